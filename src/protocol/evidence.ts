@@ -1,0 +1,111 @@
+import type { Check } from './plan.ts';
+import type { TreeId } from './tree.ts';
+
+export type FindingCode =
+  | 'test_newly_failing'
+  | 'test_did_not_load'
+  | 'test_already_failing'
+  | 'test_flaky'
+  | 'test_skipped'
+  | 'test_gone'
+  | 'test_expectation_changed'
+  | 'test_passes_without_change'
+  | 'check_changed'
+  | 'check_failed'
+  | 'claim_contradicted'
+  | 'file_unreported'
+  | 'source_changed_by_tester'
+  | 'tree_changed'
+  | 'not_checked'
+  | 'handoff_invalid'
+  | 'stage_cut_short';
+
+/** Something that the engine saw. `code` and `subject` together identify it from one tree to the next. */
+export interface Observation {
+  code: FindingCode;
+  /** A test's id, a path, or a check's name. */
+  subject: string;
+  /** A sentence or two that an agent can act on: for a red test its failure message, never the log. */
+  message: string;
+  blocking: boolean;
+  /** The files by which `test_changes` can declare it: the test's file, or the config file that narrowed a check. */
+  files?: string[];
+  /** Differs when the same test is changed again, so that an accepted change does not cover the next one. */
+  fingerprint?: string;
+}
+
+export type TestStatus = 'passed' | 'failed' | 'skipped';
+
+export interface TestResult {
+  /** From the project's root, with forward slashes. Where a runner gives no file, its package or class. */
+  file: string;
+  /** The enclosing suites and the title, joined by " > ". Unique in its file. */
+  name: string;
+  title: string;
+  status: TestStatus;
+  /** Why it failed, in a few lines. */
+  message?: string;
+}
+
+export interface MeasuredTest extends TestResult {
+  check: string;
+  /** Null for a test that the base did not have, under this name or an earlier one. */
+  atBase: TestStatus | null;
+  /** Its ids in earlier measurements, where it was renamed or moved. */
+  formerly?: string[];
+  /** Set for new and edited tests, where they could be run without the change to the source. */
+  passesWithoutChange?: boolean;
+}
+
+export function testId(test: Pick<TestResult, 'file' | 'name'>): string {
+  return `${test.file}::${test.name}`;
+}
+
+export type CheckOutcome = 'passed' | 'failed' | 'no_tests' | 'timed_out' | 'cannot_start';
+
+export interface TestCounts {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+export interface CheckSummary {
+  check: Check;
+  outcome: CheckOutcome;
+  /** Null where the results are not itemised, test by test. */
+  counts: TestCounts | null;
+  durationMs: number;
+  /** For `cannot_start`, the cause. */
+  detail?: string;
+  /** The file name of its output, in the log folder. */
+  log?: string;
+}
+
+export interface LineRange {
+  start: number;
+  end: number;
+}
+
+export interface CoverageSummary {
+  /** For people: "81.2% to 84.0% of lines; 14 of 16 changed lines ran". */
+  delta: string;
+  /** Changed lines that no test ran. */
+  uncovered: { path: string; lines: LineRange[] }[];
+}
+
+/** What the checks showed on one tree, less the list of tests. Small enough for the journal. */
+export interface MeasurementSummary {
+  tree: TreeId;
+  /** False where only the affected files of a slow suite were run, and the other results were carried over. */
+  whole: boolean;
+  checks: CheckSummary[];
+  coverage: CoverageSummary | null;
+}
+
+export interface Measurement extends MeasurementSummary {
+  tests: MeasuredTest[];
+  /** Test files that did not load, so that their tests are unknown. */
+  unloaded: string[];
+  /** All that holds on this tree, not only what is new since the last measurement. */
+  observations: Observation[];
+}

@@ -1,0 +1,73 @@
+/** The config of one run, with every default and file resolved. It is frozen into the journal at the start. */
+export interface Plan {
+  /** Where the pipeline came from, for people: "neuralrelay.yaml", "template tdd-strict", "the built-in default". */
+  source: string;
+  stages: Stage[];
+  settings: Settings;
+  /** Null where the config names none, so that they are detected. */
+  checks: Check[] | null;
+  /** The `handoff-protocol` text, which every stage is given after its own instructions. */
+  protocol: string;
+}
+
+export interface Stage {
+  name: string;
+  /** Safe as part of a file name. */
+  agent: string;
+  /** The agent file's body, then the skills that it names. */
+  instructions: string;
+  /** An alias in lower case, or a full model id as written. */
+  model: string;
+  /** Claude Code's tool names, as the agent file lists them; the six file and shell tools where it lists none. */
+  tools: string[];
+  maxTurns: number;
+  effort?: string;
+  approval: boolean;
+  runner: RunnerName;
+  handoff: HandoffSpec;
+}
+
+export const RUNNERS = ['claude'] as const;
+export type RunnerName = (typeof RUNNERS)[number];
+
+export const HANDOFF_TYPES = ['requirements', 'dev_to_test', 'test_to_review', 'review_final', 'note'] as const;
+export type HandoffType = (typeof HANDOFF_TYPES)[number];
+
+export type JsonSchema = Record<string, unknown>;
+
+/** `name` is what a custom handoff is stored with as its `handoff_type`. */
+export type HandoffSpec = { type: HandoffType } | { type: 'custom'; name: string; schema: JsonSchema };
+
+export const PERMISSION_LEVELS = ['checks', 'sandbox', 'shell'] as const;
+export type PermissionLevel = (typeof PERMISSION_LEVELS)[number];
+
+export interface Settings {
+  maxReworkCycles: number;
+  /** False where `handoff_validation` is other than `strict`: shape problems are then warnings. */
+  strictHandoffs: boolean;
+  /** Relative to the project's root, with forward slashes, and inside it. */
+  handoffDir: string;
+  tokenTracking: boolean;
+  permissions: PermissionLevel;
+  /** As the user wrote them: a command prefix (`npm install`) or a Claude Code rule (`Bash(make build)`). */
+  allow: string[];
+  stallTimeoutMs: number;
+  stageTimeoutMs: number;
+}
+
+export interface Check {
+  name: string;
+  /** A shell command. */
+  run: string;
+  /** Relative to the project's root; "." for the root. */
+  cwd: string;
+  /** Globs from the project's root. The check is run again only when a file that matches has changed. Empty: any file. */
+  paths: string[];
+  /** A path or glob, from `cwd`, of the JUnit XML that the command writes. */
+  junit?: string;
+  /** A path or glob, from `cwd`, of the lcov, Cobertura or Go profile that the command writes. */
+  coverage?: string;
+  timeoutMs: number;
+}
+
+export const DEFAULT_CHECK_TIMEOUT_MS = 20 * 60_000;

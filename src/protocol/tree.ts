@@ -1,0 +1,34 @@
+/** The id of a git tree that holds the whole working tree at one moment. */
+export type TreeId = string;
+
+export interface FileVersion {
+  /** Git's mode: 100644, 100755, 120000 for a link, 160000 for a nested repository. */
+  mode: string;
+  blob: string;
+}
+
+/** Paths are relative to the project's root, with forward slashes. Null is "no such file". */
+export interface FileChange {
+  path: string;
+  before: FileVersion | null;
+  after: FileVersion | null;
+}
+
+export type ChangeType = 'created' | 'modified' | 'deleted';
+
+export function changeType({ before, after }: FileChange): ChangeType {
+  if (before === null) return 'created';
+  return after === null ? 'deleted' : 'modified';
+}
+
+/** The net effect of changes made one after another: for each path, its first `before` and its last `after`. */
+export function netChanges(changes: readonly FileChange[]): FileChange[] {
+  const byPath = new Map<string, FileChange>();
+  for (const change of changes) {
+    const first = byPath.get(change.path) ?? change;
+    byPath.set(change.path, { path: change.path, before: first.before, after: change.after });
+  }
+  return [...byPath.values()]
+    .filter(({ before, after }) => before?.blob !== after?.blob || before?.mode !== after?.mode)
+    .toSorted((a, b) => (a.path < b.path ? -1 : 1));
+}

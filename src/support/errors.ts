@@ -1,0 +1,13 @@
+/** Bad usage, config or set-up: exit 2. The message says where, what was expected and what to do. */
+export class UserError extends Error {
+  override name = 'UserError';
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

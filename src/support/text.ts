@@ -1,0 +1,40 @@
+import { stripVTControlCharacters } from 'node:util';
+
+// Control characters but tab and newline, and the marks that reorder the text around them.
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text from an agent, a test or a file, made safe for a terminal. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(UNPRINTABLE, '');
+}
+
+/** Printable, on one line, and at most `limit` characters long. */
+export function oneLine(text: string, limit = Number.POSITIVE_INFINITY): string {
+  return clip(printable(text).replace(/\s+/g, ' ').trim(), limit);
+}
+
+export function clip(text: string, limit: number): string {
+  // The cut must not leave half of a surrogate pair.
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+/** "1 file", "2 files". */
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount} ${amount === 1 ? singular : plural}`;
+}
+
+/** "a, b and 3 more". */
+export function listSome(items: readonly string[], limit: number): string {
+  const shown = items.slice(0, limit).join(', ');
+  return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
+}
+
+/** "45s", "6m 05s", "2h 10m". */
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  const pair = (big: number, bigUnit: string, small: number, smallUnit: string): string =>
+    small === 0 ? `${big}${bigUnit}` : `${big}${bigUnit} ${String(small).padStart(2, '0')}${smallUnit}`;
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return pair(Math.floor(seconds / 60), 'm', seconds % 60, 's');
+  return pair(Math.floor(seconds / 3600), 'h', Math.floor((seconds % 3600) / 60), 'm');
+}

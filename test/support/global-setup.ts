@@ -1,0 +1,13 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** Tests run the built CLI and its helper programs, so these must match the source. */
+export default function setup(): () => void {
+  execFileSync(process.execPath, ['--import', 'tsx', 'scripts/build.ts', '--keep'], { stdio: 'inherit' });
+  // Workers are ended without an exit event, so their scratch folders are removed from here.
+  const scratch = mkdtempSync(join(tmpdir(), 'nr-'));
+  process.env.NEURALRELAY_TEST_TMP = scratch;
+  return () => rmSync(scratch, { recursive: true, force: true });
+}

@@ -1,0 +1,52 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+
+/** File contents by path. Null deletes. */
+export type Files = Record<string, string | Buffer | null>;
+
+let parent: string | undefined;
+
+/** A new empty folder, removed when this process ends. */
+export function scratchFolder(): string {
+  if (parent === undefined) {
+    const made = realpathSync(mkdtempSync(join(process.env.NEURALRELAY_TEST_TMP ?? tmpdir(), 'neuralrelay-test-')));
+    process.once('exit', () => rmSync(made, { recursive: true, force: true }));
+    parent = made;
+  }
+  return mkdtempSync(join(parent, 'p-'));
+}
+
+export function writeFiles(root: string, files: Files): void {
+  for (const [path, content] of Object.entries(files)) {
+    const file = join(root, path);
+    if (content === null) {
+      rmSync(file, { recursive: true, force: true });
+    } else {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, content);
+    }
+  }
+}
+
+export function git(root: string, ...args: string[]): string {
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false'];
+  return execFileSync('git', [...identity, ...args], { cwd: root, encoding: 'utf8', stdio: 'pipe' });
+}
+
+/** A folder with these files, and no git. */
+export function folderWith(files: Files): string {
+  const root = scratchFolder();
+  writeFiles(root, files);
+  return root;
+}
+
+/** A git repository with these files in its one commit. */
+export function repositoryWith(files: Files): string {
+  const root = folderWith(files);
+  git(root, 'init', '--quiet', '--initial-branch=main');
+  git(root, 'add', '--all');
+  git(root, 'commit', '--quiet', '--allow-empty', '--message=Start');
+  return root;
+}

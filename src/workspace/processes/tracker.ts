@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Family, findMembers, type Sighting } from './family.ts';
+import type { Platform, ProcessRow } from './platforms/platform.ts';
+
+/** A process stuck in the kernel, on a dead network drive say, dies only when it comes out. */
+const KILL_PATIENCE_MS = 3000;
+
+/** Follows one family through the system's list of processes, and ends it. */
+export class Tracker {
+  readonly #platform: Platform;
+  readonly #mark: string;
+  #sightings: Sighting[] = [];
+
+  constructor(platform: Platform, mark: string) {
+    this.#platform = platform;
+    this.#mark = mark;
+  }
+
+  get family(): Family {
+    return { mark: this.#mark, sightings: this.#sightings };
+  }
+
+  add(sighting: Sighting): void {
+    this.#sightings = [...this.#sightings, sighting];
+  }
+
+  /** The members that are running now. */
+  async look(): Promise<ProcessRow[]> {
+    const family = this.family;
+    const now = this.#platform.now();
+    const { members, sightings } = findMembers(family, await this.#platform.list(), now);
+    const addedMeanwhile = this.#sightings.filter((sighting) => !family.sightings.includes(sighting));
+    this.#sightings = [...sightings, ...addedMeanwhile];
+    return members.filter((member) => member.pid !== process.pid);
+  }
+
+  /** Settles when every member that this user may signal is gone. */
+  async killAll(): Promise<void> {
+    const { freezeSignal } = this.#platform;
+    const deadline = performance.now() + KILL_PATIENCE_MS;
+    let members = await this.look();
+    while (members.length > 0) {
+      if (freezeSignal) {
+        // Held still first, so that none forks unseen, or takes its child's death as the cue for its next command.
+        signalAll(members, freezeSignal);
+        members = await this.look().catch(() => members);
+      }
+      const reached = signalAll(members, 'SIGKILL');
+      const onlyOthersLeft = reached === 0 && members.length > 0;
+      if (onlyOthersLeft || performance.now() > deadline) return;
+      await sleep(2);
+      members = await this.look();
+    }
+  }
+}
+
+/** Returns how many of them the signal reached. */
+export function signalAll(rows: ProcessRow[], signal: NodeJS.Signals): number {
+  return rows.filter(({ pid }) => {
+    try {
+      return process.kill(pid, signal);
+    } catch {
+      // It has just ended, or it is another user's, as under sudo.
+      return false;
+    }
+  }).length;
+}

@@ -1,0 +1,64 @@
+// Waits for its input to end, which is when its engine does, and then ends all that the engine started.
+// Until then each line of input is a `Family`, as the engine last saw it.
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Family } from './family.ts';
+import { watchdogMark } from './marks.ts';
+import { platform } from './platforms/current.ts';
+import type { ProcessRow } from './platforms/platform.ts';
+import { signalAll, Tracker } from './tracker.ts';
+
+/** Time for an agent to save its conversation. */
+const GRACE_MS = 1000;
+const OTHER_WATCHDOG_MS = 4000;
+
+async function familiesAtEndOfInput(): Promise<Family[]> {
+  const families = new Map<string, Family>();
+  try {
+    for await (const line of createInterface({ input: process.stdin })) {
+      const family = JSON.parse(line) as Family;
+      if (family.sightings.length > 0) families.set(family.mark, family);
+      else families.delete(family.mark);
+    }
+  } catch {
+    // The engine died in the middle of a line.
+  }
+  return [...families.values()];
+}
+
+async function waitUntilGone(tracker: Tracker, awaited: ProcessRow[], limitMs: number): Promise<void> {
+  const deadline = performance.now() + limitMs;
+  let left = awaited;
+  while (left.length > 0 && performance.now() < deadline) {
+    await sleep(25);
+    left = (await tracker.look()).filter((row) => awaited.some(({ pid }) => pid === row.pid));
+  }
+}
+
+// When a lock is taken over, the engine's own watchdog may still be at work. It has seen more, so it goes first.
+async function waitForOtherWatchdog(engine: string): Promise<void> {
+  const watchdogs = new Tracker(platform, watchdogMark(engine));
+  await waitUntilGone(watchdogs, await watchdogs.look(), OTHER_WATCHDOG_MS);
+}
+
+async function watch(engine: string, role: string | undefined): Promise<void> {
+  const tracker = new Tracker(platform, engine);
+  if (role === 'takeover') await waitForOtherWatchdog(engine);
+  for (const family of await familiesAtEndOfInput()) {
+    for (const sighting of family.sightings) tracker.add(sighting);
+  }
+  const members = await tracker.look();
+  const eldest = members.filter((member) => !members.some(({ pid }) => pid === member.parent));
+  signalAll(eldest, 'SIGINT');
+  await waitUntilGone(tracker, eldest, GRACE_MS);
+  await tracker.killAll();
+}
+
+// A signal meant for every Node process must not take the watchdog along with its engine.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
+
+const [engine = '', role] = process.argv.slice(2);
+// Every mark begins with the empty string, and many with a short one.
+if (!/^[0-9a-f]{20}$/.test(engine))
+  throw new Error('The watchdog is started by NeuralRelay, with the mark of an engine.');
+void watch(engine, role);

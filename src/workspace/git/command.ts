@@ -1,0 +1,79 @@
+import { spawn } from 'node:child_process';
+import { errorCode, UserError } from '../../support/errors.ts';
+import { oneLine } from '../../support/text.ts';
+
+/** Git ran and did not exit with 0. */
+export class GitError extends Error {
+  override name = 'GitError';
+  readonly exitCode: number | null;
+  readonly stderr: string;
+
+  constructor(command: string, exitCode: number | null, stderr: string) {
+    super(`git ${command} failed: ${oneLine(stderr, 600) || `exit code ${exitCode}`}`);
+    this.exitCode = exitCode;
+    this.stderr = stderr;
+  }
+}
+
+interface GitSetup {
+  cwd: string;
+  env?: Record<string, string>;
+  /** As for `git -c`. */
+  config?: string[];
+}
+
+export type Git = (args: string[], input?: string | Buffer) => Promise<Buffer>;
+
+// A calling hook or alias exports these for its own repository, index and output.
+const CALLER_VARIABLE =
+  /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_.*|.*OBJECT_DIRECTOR.*|QUARANTINE_PATH|NAMESPACE|PREFIX|CONFIG|.*_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|ATTR_SOURCE|GRAFT_FILE|SHALLOW_FILE|(AUTHOR|COMMITTER)_.*)$/;
+
+const NO_SIDE_EFFECTS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.logAllRefUpdates=false'];
+
+export function gitIn({ cwd, env = {}, config = [] }: GitSetup): Git {
+  const options = [...NO_SIDE_EFFECTS, ...config].flatMap((setting) => ['-c', setting]);
+  return (args, input) =>
+    new Promise((resolve, reject) => {
+      const inherited = Object.entries(process.env).filter(([name]) => !CALLER_VARIABLE.test(name));
+      const child = spawn('git', [...options, ...args], {
+        cwd,
+        env: { ...Object.fromEntries(inherited), LC_ALL: 'C', ...env },
+        // Ctrl-C reaches the terminal's whole process group, and a run that is stopping still needs its snapshot.
+        detached: process.platform !== 'win32',
+        windowsHide: true,
+      });
+      const stdout: Buffer[] = [];
+      const stderr: Buffer[] = [];
+      child.on('error', (error) => reject(errorCode(error) === 'ENOENT' ? missingGit() : error));
+      child.on('close', (exitCode) => {
+        if (exitCode === 0) resolve(Buffer.concat(stdout));
+        else reject(new GitError(args[0] ?? '', exitCode, Buffer.concat(stderr).toString()));
+      });
+      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+      child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+      // Git may exit before it has read its input. The exit code tells why.
+      child.stdin.on('error', () => {});
+      child.stdin.end(input);
+    });
+}
+
+function missingGit(): UserError {
+  return new UserError(
+    'git was not found on PATH. NeuralRelay needs it to see what agents change: install git 2.32 or later.',
+  );
+}
+
+/** The output of a command that prints one id. */
+export async function printedId(output: Promise<Buffer>): Promise<string> {
+  return (await output).toString().trim();
+}
+
+/** For the commands that say "none" by exiting with 1. */
+export async function orNone(output: Promise<Buffer>): Promise<Buffer | null> {
+  try {
+    return await output;
+  } catch (error) {
+    if (error instanceof GitError && error.exitCode === 1) return null;
+    throw error;
+  }
+}

@@ -1,0 +1,77 @@
+import { isUtf8 } from 'node:buffer';
+import { lstatSync, type Stats } from 'node:fs';
+import { join, posix } from 'node:path';
+import { errorCode, UserError } from '../../support/errors.ts';
+import { oneLine } from '../../support/text.ts';
+
+// A file name need not be UTF-8. The high bytes of one that is not are carried as lone surrogates, which no real
+// text holds, so that the name goes back to git and to the disk as it came.
+const RAW_BYTE = /[\udc80-\udcff]/gu;
+const RAW_BYTE_OFFSET = 0xdc00;
+
+export function decodeName(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  return Array.from(bytes, (byte) => String.fromCharCode(byte < 0x80 ? byte : byte + RAW_BYTE_OFFSET)).join('');
+}
+
+function encodeName(name: string): Buffer {
+  if (name.search(RAW_BYTE) === -1) return Buffer.from(name);
+  const encodeCharacter = (character: string): Buffer =>
+    character.search(RAW_BYTE) === -1 ? Buffer.from(character) : Buffer.of(character.charCodeAt(0) - RAW_BYTE_OFFSET);
+  return Buffer.concat(Array.from(name, encodeCharacter));
+}
+
+/** Reads git's `-z` format. */
+export function splitRecords(output: Buffer): string[] {
+  if (isUtf8(output)) return output.toString().split('\0').slice(0, -1);
+  const records = output.toString('latin1').split('\0').slice(0, -1);
+  return records.map((record) => decodeName(Buffer.from(record, 'latin1')));
+}
+
+/** Writes git's `-z` format. */
+export function joinRecords(records: readonly string[]): Buffer {
+  return Buffer.concat(records.map((record) => encodeName(`${record}\0`)));
+}
+
+export function diskPath(folder: string, path: string): Buffer {
+  return encodeName(join(folder, path));
+}
+
+/** What is at this path, without following a link there. */
+export function entryAt(folder: string, path: string): Stats | undefined {
+  try {
+    return lstatSync(diskPath(folder, path), { throwIfNoEntry: false });
+  } catch (error) {
+    if (['ENOTDIR', 'ELOOP', 'EACCES'].includes(errorCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+/** "a/b/c" is in "a" and "a/b". */
+export function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) folders.push(path.slice(0, end));
+  return folders;
+}
+
+/** Whether a path is one of `entries`, or lies in one that ends in "/". */
+export function isCovered(path: string, entries: ReadonlySet<string>): boolean {
+  if (entries.size === 0) return false;
+  return entries.has(path) || foldersAbove(path).some((folder) => entries.has(`${folder}/`));
+}
+
+/** From git's root to the project's. `prefix` is the project's folder in the tree: "" or "a/b/". */
+export function toProjectPath(prefix: string, path: string): string {
+  if (path.startsWith(prefix)) return path.slice(prefix.length);
+  return posix.relative(`/${prefix}`, `/${path}`) + (path.endsWith('/') ? '/' : '');
+}
+
+/** From the project's root to git's. Refuses a path that no snapshot can hold. */
+export function toTreePath(prefix: string, path: string): string {
+  const treePath = posix.join(prefix, path);
+  const leavesTree = treePath.split('/').some((part) => ['', '.', '..', '.git'].includes(part.toLowerCase()));
+  if (leavesTree || posix.isAbsolute(path)) {
+    throw new UserError(`Expected the path of a file in the working tree, but got "${oneLine(path)}".`);
+  }
+  return treePath;
+}

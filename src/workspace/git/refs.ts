@@ -1,0 +1,70 @@
+import { rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { TreeId } from '../../protocol/tree.ts';
+import { type Git, GitError, gitIn, printedId } from './command.ts';
+import type { Store } from './store.ts';
+import { objectId } from './trees.ts';
+
+const NAMESPACE = 'refs/neuralrelay';
+
+const IDENTITY = {
+  GIT_AUTHOR_NAME: 'NeuralRelay',
+  GIT_AUTHOR_EMAIL: 'neuralrelay@localhost',
+  GIT_COMMITTER_NAME: 'NeuralRelay',
+  GIT_COMMITTER_EMAIL: 'neuralrelay@localhost',
+};
+
+// Git holds a ref's lock for a moment. One this old was left by a process that was killed.
+const STALE_LOCK_MS = 5000;
+const LOCK_POLL_MS = 50;
+
+function refsGit({ treeRoot, storeFolder }: Store): Git {
+  return gitIn({ cwd: treeRoot, env: { GIT_DIR: storeFolder } });
+}
+
+export async function keepTree(store: Store, name: string, tree: TreeId, message: string): Promise<string> {
+  const ref = `${NAMESPACE}/${name}`;
+  const refs = refsGit(store);
+  const objects = await store.git(IDENTITY);
+  for (;;) {
+    const tip = await readTip(refs, ref);
+    if (tip?.tree === tree) return ref;
+    const parent = tip ? ['-p', tip.commit] : [];
+    const commit = await printedId(objects(['commit-tree', ...parent, objectId(tree)], message.replaceAll('\0', '')));
+    try {
+      await refs(['update-ref', '--no-deref', ref, commit, tip?.commit ?? '']);
+      return ref;
+    } catch (error) {
+      if (error instanceof GitError && error.stderr.includes(".lock': File exists")) {
+        if (await outwaitLock(join(store.storeFolder, `${ref}.lock`))) continue;
+      }
+      const anotherCallWon = (await readTip(refs, ref))?.commit !== tip?.commit;
+      if (!anotherCallWon) throw error;
+    }
+  }
+}
+
+async function readTip(git: Git, ref: string): Promise<{ commit: string; tree: TreeId } | undefined> {
+  const listed = await git(['for-each-ref', '--format=%(refname) %(objectname) %(tree)', ref]);
+  const [name, commit = '', tree = ''] = listed.toString().trim().split(' ');
+  return name === ref ? { commit, tree } : undefined;
+}
+
+/** False if there was no such lock. */
+async function outwaitLock(lock: string): Promise<boolean> {
+  const stats = statSync(lock, { throwIfNoEntry: false });
+  if (stats === undefined) return false;
+  if (Math.abs(Date.now() - stats.mtimeMs) > STALE_LOCK_MS) rmSync(lock, { force: true });
+  else await sleep(LOCK_POLL_MS);
+  return true;
+}
+
+export async function forgetRefs(store: Store, prefix: string): Promise<void> {
+  const git = refsGit(store);
+  const folder = `${NAMESPACE}/${prefix.replace(/\/$/, '')}/`;
+  // Filtered here, because git would read the prefix as a pattern.
+  const all = (await git(['for-each-ref', '--format=%(refname)', NAMESPACE])).toString().split('\n');
+  const commands = all.filter((ref) => ref.startsWith(folder)).map((ref) => `delete ${ref}\n`);
+  if (commands.length > 0) await git(['update-ref', '--no-deref', '--stdin'], commands.join(''));
+}

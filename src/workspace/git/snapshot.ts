@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { open, rename, rm, utimes, writeFile } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import type { TreeId } from '../../protocol/tree.ts';
+import { errorCode } from '../../support/errors.ts';
+import { type Git, GitError, gitIn, printedId } from './command.ts';
+import { OWN_FOLDER, writeIgnoreRules } from './left-out.ts';
+import { joinRecords, splitRecords } from './paths.ts';
+import { type IndexUpdate, planUpdate, readStatus, type Scope } from './scan.ts';
+import { type Store, withScratch } from './store.ts';
+import { recordUnseen } from './unseen.ts';
+
+interface Snapshot {
+  tree: TreeId;
+  unseen: string[];
+}
+
+export interface SnapshotRequest extends Scope {
+  /** What becomes of an untracked file that an earlier snapshot held and that is ignored now. */
+  newlyIgnored: 'keep' | 'drop';
+}
+
+// Git gives up when a file vanishes or shrinks just as it is read.
+const ATTEMPTS = 8;
+// Bounds the walks where repositories are nested in one another, or where git will not index a folder's name.
+const MAX_WALKS = 8;
+
+const DAMAGED_INDEX = /index file|bad signature|index uses|unknown index entry|invalid object|error building trees/i;
+
+/**
+ * Each call works on its own copy of the private index and then moves that into place. So there is no lock to wait
+ * for or to be left behind, and calls may overlap.
+ */
+export function takeSnapshot(store: Store, request: SnapshotRequest): Promise<Snapshot> {
+  return withScratch(store, async (scratch) => {
+    const sharedIndex = join(store.stateFolder, 'index');
+    const index = join(scratch, 'index');
+    writeIgnoreRules(store);
+    const [git] = await Promise.all([store.git({ GIT_INDEX_FILE: index }), copyIndex(sharedIndex, index)]);
+    let required = request.required;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        if (request.newlyIgnored === 'drop') await dropIgnored(git);
+        const unseen = await updateIndex(store, git, { ...request, required });
+        const tree = await printedId(git(['write-tree']));
+        recordUnseen(store, tree, unseen);
+        if (existsSync(index)) await rename(index, sharedIndex);
+        return { tree, unseen };
+      } catch (error) {
+        if (!(error instanceof GitError) || attempt === ATTEMPTS) throw error;
+        await rm(`${index}.lock`, { force: true });
+        if (!DAMAGED_INDEX.test(error.stderr)) continue;
+        // `git gc` does not know this index, and may have collected its blobs. Its list of files still holds.
+        required = [...required, ...(await git(['ls-files', '-z']).then(splitRecords, () => []))];
+        await rm(index, { force: true });
+      }
+    }
+  });
+}
+
+/** Git rereads the files that are as young as its index, so the copy must not look younger than the original. */
+async function copyIndex(from: string, to: string): Promise<void> {
+  const original = await open(from).catch((error: unknown) => {
+    if (errorCode(error) === 'ENOENT') return null;
+    throw error;
+  });
+  if (original === null) return;
+  try {
+    const seconds = Math.floor((await original.stat()).mtimeMs / 1000);
+    await writeFile(to, await original.readFile());
+    await utimes(to, seconds, seconds);
+  } finally {
+    await original.close();
+  }
+}
+
+async function dropIgnored(git: Git): Promise<void> {
+  const ignored = await git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']);
+  if (ignored.length > 0) await git(['update-index', '--force-remove', '-z', '--stdin'], ignored);
+}
+
+/** Returns what is on disk and was left out. */
+async function updateIndex(store: Store, git: Git, scope: Scope): Promise<string[]> {
+  const [tracked, firstStatus] = await Promise.all([trackedFiles(store), readStatus(git)]);
+  const wholeScope = { ...scope, required: [...scope.required, ...tracked] };
+  let update = planUpdate(store, firstStatus, wholeScope);
+  for (let walk = 1; !update.isComplete && walk < MAX_WALKS; walk++) {
+    await applyUpdate(git, update);
+    await enterFolders(git, update.enter);
+    update = planUpdate(store, await readStatus(git), wholeScope);
+  }
+  await applyUpdate(git, update);
+  return update.unseen;
+}
+
+async function trackedFiles({ userFolder, treeRoot }: Store): Promise<string[]> {
+  if (userFolder === null) return [];
+  return splitRecords(await gitIn({ cwd: treeRoot })(['ls-files', '-z', '--recurse-submodules']));
+}
+
+async function applyUpdate(git: Git, { remove, add }: IndexUpdate): Promise<void> {
+  if (remove.length > 0) await git(['update-index', '--force-remove', '-z', '--stdin'], joinRecords(remove));
+  if (add.length > 0) await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], joinRecords(add));
+}
+
+/**
+ * Git walks a nested repository like any other folder once the index has a file in it. The one given here has an
+ * excluded name, so the next update takes it out again.
+ */
+async function enterFolders(git: Git, folders: readonly string[]): Promise<void> {
+  if (folders.length === 0) return;
+  const empty = await printedId(git(['hash-object', '--stdin'], ''));
+  const entries = folders.map((folder) => `100644 ${empty}\t${posix.join(folder, OWN_FOLDER)}`);
+  await git(['update-index', '-z', '--index-info'], joinRecords(entries));
+}

@@ -1,0 +1,102 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { errorMessage, UserError } from '../../support/errors.ts';
+import { oneLine } from '../../support/text.ts';
+import { type Git, gitIn, orNone } from './command.ts';
+import type { Location } from './location.ts';
+import { splitRecords } from './paths.ts';
+
+/**
+ * Snapshots are made through a git folder of our own, which shares only the object database with the user's. So their
+ * index, hooks, filters, line-ending rules, sparse patterns and diff settings have no part in one, and a blob is
+ * exactly the bytes that were on disk.
+ */
+export interface Store extends Location {
+  git(env?: Record<string, string>): Promise<Git>;
+}
+
+const NO_CONVERSION = '* -text -filter -ident !eol !working-tree-encoding !diff\n';
+
+// The only settings of the user's that apply: they describe the file system, or what is ignored.
+const INHERITED_SETTINGS = String.raw`^core\.(filemode|symlinks|ignorecase|precomposeunicode|longpaths|sharedrepository|excludesfile)$`;
+
+const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+
+export function openStore(location: Location): Store {
+  try {
+    createGitFolder(location);
+  } catch (error) {
+    throw new UserError(
+      `Cannot keep snapshots in ${oneLine(location.stateFolder)}. Make that folder writable. (${oneLine(errorMessage(error))})`,
+    );
+  }
+  let settings: Promise<string[]> | undefined;
+  return {
+    ...location,
+    async git(env = {}) {
+      settings ??= inheritedSettings(location);
+      return gitIn({ cwd: location.treeRoot, config: await settings, env: { ...environment(location), ...env } });
+    },
+  };
+}
+
+function createGitFolder({ stateFolder, storeFolder, objectFormat }: Location): void {
+  const isPrivate = storeFolder === stateFolder;
+  for (const folder of ['refs', 'info', 'scratch', 'unseen', ...(isPrivate ? ['objects'] : [])]) {
+    mkdirSync(join(stateFolder, folder), { recursive: true });
+  }
+  const format = `[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = ${objectFormat}\n`;
+  ensureContent(join(stateFolder, 'config'), format);
+  ensureContent(join(stateFolder, 'HEAD'), 'ref: refs/heads/unborn\n');
+  ensureContent(join(stateFolder, 'info', 'attributes'), NO_CONVERSION);
+  if (!isPrivate) return;
+  ensureContent(join(stateFolder, '.gitignore'), '*\n');
+  const outerRules = join(dirname(stateFolder), '.gitignore');
+  if (!existsSync(outerRules)) ensureContent(outerRules, '*\n');
+}
+
+export function ensureContent(file: string, content: string): void {
+  if (existsSync(file) && readFileSync(file, 'utf8') === content) return;
+  writeFileAtomic.sync(file, content, { fsync: false });
+}
+
+function environment({ stateFolder, storeFolder, treeRoot }: Location): Record<string, string> {
+  return {
+    GIT_DIR: stateFolder,
+    GIT_WORK_TREE: treeRoot,
+    GIT_OBJECT_DIRECTORY: join(storeFolder, 'objects'),
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_CONFIG_COUNT: '0',
+    GIT_CONFIG_PARAMETERS: '',
+    GIT_OPTIONAL_LOCKS: '1',
+  };
+}
+
+async function inheritedSettings({ treeRoot }: Location): Promise<string[]> {
+  const found = await orNone(gitIn({ cwd: treeRoot })(['config', '-z', '--get-regexp', INHERITED_SETTINGS]));
+  return found === null ? [] : splitRecords(found).map((setting) => setting.replace('\n', '='));
+}
+
+/** Lends an empty folder that no other call, in any process, uses. */
+export async function withScratch<T>(store: Store, use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(store.stateFolder, 'scratch', 'call-'));
+  try {
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Removes the scratch folders of processes that were killed. */
+export async function sweepScratch(store: Store): Promise<void> {
+  const parent = join(store.stateFolder, 'scratch');
+  for (const name of readdirSync(parent)) {
+    const stats = statSync(join(parent, name), { throwIfNoEntry: false });
+    if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) {
+      await rm(join(parent, name), { recursive: true, force: true });
+    }
+  }
+}

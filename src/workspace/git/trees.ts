@@ -1,0 +1,117 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import type { FileChange, FileVersion, TreeId } from '../../protocol/tree.ts';
+import { GitError, printedId } from './command.ts';
+import { isCovered, joinRecords, splitRecords, toProjectPath, toTreePath } from './paths.ts';
+import { type Store, withScratch } from './store.ts';
+import { recordUnseen, unseenAt } from './unseen.ts';
+
+const NO_FILE = '000000';
+// `git merge-file` exits with the number of conflicts, up to this.
+const MAX_CONFLICT_COUNT = 127;
+
+/** Ids come back from journals on disk, and go into git's arguments and into file names. */
+function isObjectId(id: string): boolean {
+  return /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(id);
+}
+
+export function objectId(id: string): string {
+  if (!isObjectId(id)) throw new Error(`Expected the id of a git object, but got ${JSON.stringify(id)}.`);
+  return id;
+}
+
+export async function hasTree(store: Store, tree: TreeId): Promise<boolean> {
+  if (!isObjectId(tree)) return false;
+  const git = await store.git();
+  return (await printedId(git(['cat-file', '--batch-check=%(objecttype)'], tree))) === 'tree';
+}
+
+export async function changesBetween(store: Store, from: TreeId, to: TreeId): Promise<FileChange[]> {
+  if (from === to) return [];
+  const git = await store.git();
+  const records = splitRecords(await git(['diff-tree', '-r', '-z', '--no-renames', objectId(from), objectId(to)]));
+  const unseen = unseenAt(store, from);
+  const changes: FileChange[] = [];
+  for (let at = 0; at < records.length; at += 2) {
+    const [header = '', path = ''] = records.slice(at, at + 2);
+    const [oldMode = '', newMode = '', oldBlob = '', newBlob = ''] = header.slice(1).split(' ');
+    if (oldMode === NO_FILE && isCovered(path, unseen)) continue;
+    changes.push({
+      path: toProjectPath(store.prefix, path),
+      before: oldMode === NO_FILE ? null : { mode: oldMode, blob: oldBlob },
+      after: newMode === NO_FILE ? null : { mode: newMode, blob: newBlob },
+    });
+  }
+  return changes;
+}
+
+export async function listTree(store: Store, tree: TreeId): Promise<Map<string, FileVersion>> {
+  const git = await store.git();
+  const files = new Map<string, FileVersion>();
+  for (const record of splitRecords(await git(['ls-tree', '-r', '-z', objectId(tree)]))) {
+    const tab = record.indexOf('\t');
+    const [mode = '', , blob = ''] = record.slice(0, tab).split(' ');
+    files.set(toProjectPath(store.prefix, record.slice(tab + 1)), { mode, blob });
+  }
+  return files;
+}
+
+export async function treeWithFiles(
+  store: Store,
+  tree: TreeId,
+  files: readonly { path: string; version: FileVersion | null }[],
+): Promise<TreeId> {
+  if (files.length === 0) return tree;
+  const removal = { mode: NO_FILE, blob: '0'.repeat(tree.length) };
+  const entries = files.map(({ path, version }) => {
+    const { mode, blob } = version ?? removal;
+    return `${mode} ${objectId(blob)}\t${toTreePath(store.prefix, path)}`;
+  });
+  return withScratch(store, async (scratch) => {
+    const git = await store.git({ GIT_INDEX_FILE: join(scratch, 'index') });
+    await git(['read-tree', objectId(tree)]);
+    await git(['update-index', '-z', '--index-info'], joinRecords(entries));
+    const result = await printedId(git(['write-tree']));
+    recordUnseen(store, result, unseenAt(store, tree));
+    return result;
+  });
+}
+
+export function checkoutTree(store: Store, tree: TreeId, folder: string): Promise<string> {
+  return withScratch(store, async (scratch) => {
+    await mkdir(folder, { recursive: true });
+    const git = await store.git({ GIT_INDEX_FILE: join(scratch, 'index'), GIT_WORK_TREE: resolve(folder) });
+    await git(['read-tree', objectId(tree)]);
+    await git(['checkout-index', '--all']);
+    const root = resolve(folder, store.prefix);
+    await mkdir(root, { recursive: true });
+    return root;
+  });
+}
+
+export async function readBlob(store: Store, blob: string): Promise<Buffer> {
+  const git = await store.git();
+  return git(['cat-file', 'blob', objectId(blob)]);
+}
+
+export type Merge = { blob: string } | { conflict: 'overlap' | 'binary' };
+
+export function mergeBlobs(store: Store, base: string, ours: string, theirs: string): Promise<Merge> {
+  return withScratch(store, async (scratch) => {
+    const git = await store.git();
+    const write = async (blob: string, name: string): Promise<string> => {
+      await writeFile(join(scratch, name), await readBlob(store, blob));
+      return join(scratch, name);
+    };
+    const files = [await write(ours, 'ours'), await write(base, 'base'), await write(theirs, 'theirs')];
+    try {
+      const merged = await git(['merge-file', '--stdout', ...files]);
+      return { blob: await printedId(git(['hash-object', '-w', '--stdin'], merged)) };
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      if (error.stderr.includes('Cannot merge binary')) return { conflict: 'binary' };
+      if (error.exitCode !== null && error.exitCode <= MAX_CONFLICT_COUNT) return { conflict: 'overlap' };
+      throw error;
+    }
+  });
+}

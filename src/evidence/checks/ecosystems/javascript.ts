@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { hasAny, packageIn } from '../project-files.ts';
+import { expandedSteps, type Step } from '../steps.ts';
+import { workspacesOf } from '../workspaces.ts';
+import type { Found } from './found.ts';
+
+const SCRIPTS = {
+  test: ['test', 'test:ci', 'test:run', 'test:unit'],
+  lint: ['lint', 'lint:check', 'lint:ci'],
+  types: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'test:types'],
+} as const;
+
+const PLACEHOLDER = /^\s*(echo\b[^&;|]*)?((&&|;)?\s*exit \d+)?\s*$/;
+const WATCHES = /^--(watch(All)?(=true)?|ui)$/;
+const REWRITES = /^--(fix(?!-dry-run|=false).*|write|apply(-unsafe)?|update(Snapshot)?|test-update-snapshots)$/;
+
+export function javascriptChecks(folder: string, root: string): Found[] {
+  const manager = managerIn(folder) ?? managerIn(root) ?? 'npm';
+  const found: Found[] = [];
+  for (const kind of ['test', 'lint', 'types'] as const) {
+    const script = SCRIPTS[kind].find((name) => isCheck(folder, name));
+    if (script === undefined) continue;
+    found.push({ kind, run: script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}` });
+  }
+  const everyPackage = found.some(({ kind }) => kind === 'test') ? undefined : workspaceTests(folder, manager);
+  return everyPackage ? [{ kind: 'test', run: everyPackage }, ...found] : found;
+}
+
+/** One command for all packages, where the package manager has one that goes on after a failure. */
+function workspaceTests(folder: string, manager: string): string | undefined {
+  const members = workspacesOf(folder)
+    .map((member) => join(folder, member))
+    .filter((member) => packageIn(member)?.scripts.test !== undefined);
+  if (members.length === 0 || !members.every((member) => isCheck(member, 'test'))) return undefined;
+  return { npm: 'npm test --workspaces --if-present', pnpm: 'pnpm -r --no-bail test' }[manager];
+}
+
+function managerIn(folder: string): string | undefined {
+  const declared = /^(npm|pnpm|yarn|bun)@/.exec(packageIn(folder)?.packageManager ?? '')?.[1];
+  if (declared !== undefined) return declared;
+  if (hasAny(folder, 'pnpm-lock.yaml', 'pnpm-workspace.yaml')) return 'pnpm';
+  if (hasAny(folder, 'yarn.lock')) return 'yarn';
+  if (hasAny(folder, 'bun.lock', 'bun.lockb')) return 'bun';
+  return hasAny(folder, 'package-lock.json') ? 'npm' : undefined;
+}
+
+function isCheck(folder: string, name: string): boolean {
+  const script = packageIn(folder)?.scripts[name];
+  if (script === undefined || PLACEHOLDER.test(script)) return false;
+  return !expandedSteps(`npm run ${name}`, folder).some(watchesOrRewrites);
+}
+
+function watchesOrRewrites(step: Step): boolean {
+  const has = (...words: string[]): boolean => words.some((word) => step.includes(word));
+  return (
+    step.some((word) => WATCHES.test(word) || REWRITES.test(word)) ||
+    has('nodemon') ||
+    (has('vitest') && has('watch', 'dev')) ||
+    (has('vitest', 'jest') && has('-u')) ||
+    (has('vitest', 'mocha', 'tsc', 'prettier') && has('-w'))
+  );
+}

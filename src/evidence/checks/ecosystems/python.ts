@@ -1,0 +1,72 @@
+import { join, posix, relative, sep } from 'node:path';
+import which from 'which';
+import { hasAny, namesIn, textOf } from '../project-files.ts';
+import type { Found } from './found.ts';
+
+const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', 'pytest.ini', 'Pipfile', 'requirements.txt'];
+const TEST_FILE = /^(test_.*|.*_test)\.py$/;
+
+export function pythonChecks(folder: string, root: string): Found[] {
+  const isProject = hasAny(folder, ...MANIFESTS);
+  const testFolder = ['.', 'tests', 'test'].find((name) => holdsTests(join(folder, name), name === '.' ? 0 : 2));
+  // A subfolder with tests and no manifest is a package of the root's, not a project.
+  if (!isProject && (folder !== root || testFolder === undefined)) return [];
+
+  const settings = [...MANIFESTS, 'requirements-dev.txt'].map((name) => textOf(folder, name)).join('\n');
+  const { command, has } = environmentOf(folder, root, settings);
+  const found: Found[] = [];
+
+  const namesPytest = /\bpytest\b/.test(settings) || hasAny(folder, 'pytest.ini', 'conftest.py', 'tests/conftest.py');
+  if (!namesPytest && hasAny(folder, 'manage.py')) {
+    found.push({ kind: 'test', run: `${command('python')} manage.py test` });
+  } else if (namesPytest || (testFolder !== undefined && has('pytest'))) {
+    found.push({ kind: 'test', run: command('pytest') });
+  } else if (testFolder !== undefined) {
+    const start = testFolder === '.' || hasAny(folder, `${testFolder}/__init__.py`) ? '' : ` -s ${testFolder}`;
+    found.push({ kind: 'test', run: `${command('python')} -m unittest discover${start}` });
+  }
+
+  if (has('ruff') && (/^\[tool\.ruff/m.test(settings) || hasAny(folder, 'ruff.toml', '.ruff.toml'))) {
+    found.push({ kind: 'lint', run: `${command('ruff')} check --no-fix .` });
+  }
+  if (has('mypy') && (/^\[(tool\.)?mypy\]/m.test(settings) || hasAny(folder, 'mypy.ini', '.mypy.ini'))) {
+    found.push({ kind: 'types', run: `${command('mypy')} .` });
+  }
+  return found;
+}
+
+function holdsTests(folder: string, depth: number): boolean {
+  return namesIn(folder).some(
+    (name) => TEST_FILE.test(name) || (depth > 0 && !name.includes('.') && holdsTests(join(folder, name), depth - 1)),
+  );
+}
+
+interface Environment {
+  command: (tool: string) => string;
+  has: (tool: string) => boolean;
+}
+
+function environmentOf(folder: string, root: string, settings: string): Environment {
+  const locks = { uv: 'uv.lock', poetry: 'poetry.lock', pdm: 'pdm.lock', pipenv: 'Pipfile.lock' };
+  const [manager] = Object.entries(locks).find(([name, lock]) => hasAny(folder, lock) && isInstalled(name)) ?? [];
+  if (manager !== undefined) {
+    return {
+      command: (tool) => `${manager} run ${tool}`,
+      has: (tool) => new RegExp(`^${tool} *=|["']${tool}\\b`, 'm').test(settings),
+    };
+  }
+
+  const venv = ['.', relative(folder, root).replaceAll(sep, '/')]
+    .flatMap((parent) => [posix.join(parent, '.venv/bin'), posix.join(parent, 'venv/bin')])
+    .find((path) => hasAny(folder, `${path}/python`));
+  const python = venv ? `${venv}/python` : isInstalled('python3') ? 'python3' : 'python';
+  return {
+    // With -m, pytest can import a project that is not installed.
+    command: (tool) => ({ python, pytest: `${python} -m pytest` })[tool] ?? posix.join(venv ?? '', tool),
+    has: (tool) => (venv ? hasAny(folder, `${venv}/${tool}`) : isInstalled(tool)),
+  };
+}
+
+function isInstalled(program: string): boolean {
+  return which.sync(program, { nothrow: true }) !== null;
+}

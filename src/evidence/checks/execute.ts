@@ -1,0 +1,77 @@
+import { createWriteStream, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { printable } from '../../support/text.ts';
+import { shellLaunch, supervise } from '../../workspace/processes/supervised.ts';
+import { CappedText } from './capped-text.ts';
+
+const OUTPUT_CHARACTERS = 256 * 1024;
+const LOG_CHARACTERS = 8 * 1024 * 1024;
+const GRACE_MS = 1000;
+
+export interface Command {
+  run: string;
+  folder: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number;
+  logFile: string;
+  signal: AbortSignal;
+}
+
+export interface Execution {
+  exitCode: number | null;
+  timedOut: boolean;
+  startError?: string;
+  output: string;
+}
+
+/** Runs a command to its end or its time limit. Rejects when aborted, once nothing of it is left running. */
+export async function execute({ run, folder, env, timeoutMs, logFile, signal }: Command): Promise<Execution> {
+  signal.throwIfAborted();
+  const log = openLog(logFile);
+  const output = new CappedText(OUTPUT_CHARACTERS);
+  const child = supervise({ ...shellLaunch(run), cwd: folder, env });
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (text: string) => {
+      output.add(text);
+      log.write(text);
+    });
+  }
+
+  let timedOut = false;
+  const stop = (): void => child.stop(GRACE_MS);
+  const expire = (): void => {
+    timedOut = true;
+    stop();
+  };
+  // Node treats a longer delay as none at all.
+  const timer = setTimeout(expire, Math.min(timeoutMs, 2 ** 31 - 1));
+  signal.addEventListener('abort', stop);
+  const exit = await child.ended;
+  clearTimeout(timer);
+  signal.removeEventListener('abort', stop);
+  await log.close();
+  signal.throwIfAborted();
+
+  return { exitCode: exit.code, timedOut, startError: exit.startError?.message, output: printable(String(output)) };
+}
+
+/** The start is written as it comes, for whoever follows the file; the end, when it is known. */
+function openLog(file: string): { write: (text: string) => void; close: () => Promise<void> } {
+  const capped = new CappedText(LOG_CHARACTERS);
+  // A log that cannot be written is no reason to lose the result.
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+  } catch {}
+  const stream = createWriteStream(file).on('error', () => {});
+  const closed = new Promise<void>((resolve) => stream.once('close', resolve));
+  return {
+    write(text) {
+      const kept = capped.add(text);
+      if (kept) stream.write(kept);
+    },
+    close() {
+      stream.end(capped.rest());
+      return closed;
+    },
+  };
+}

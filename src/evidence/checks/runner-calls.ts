@@ -1,0 +1,39 @@
+import { basename } from 'node:path';
+import type { Step } from './steps.ts';
+
+export interface RunnerCall {
+  runner: string;
+  /** How to start the runner as this step does, without its arguments. */
+  prefix: string[];
+}
+
+const LAUNCHERS = new Set(['npx', 'pnpm', 'yarn', 'bunx', 'c8', 'nyc', 'dotenv', 'uv', 'poetry', 'pdm', 'pipenv']);
+const NOT_A_LAUNCH = new Set(['add', 'install', 'remove', 'pip', 'sync']);
+const JAVASCRIPT_RUNNER = /^_?(vitest|jest|mocha)(\.m?js)?$/;
+
+/** The test runner that a step starts, if it is one whose results are itemised. */
+export function runnerCallOf(step: Step): RunnerCall | undefined {
+  const program = basename(step[0] ?? '');
+  const upTo = (index: number): string[] => step.slice(0, index + 1);
+
+  if (program === 'go' || program === 'cargo') {
+    const index = step.indexOf('test');
+    const onlyBuilds = step.includes('-c') || step.includes('--no-run');
+    return index < 0 || onlyBuilds ? undefined : { runner: `${program} test`, prefix: upTo(index) };
+  }
+
+  const launches = LAUNCHERS.has(program) || /^(node|tsx|python[\d.]*|coverage)$/.test(program);
+  if (launches && step.some((word) => NOT_A_LAUNCH.has(word))) return undefined;
+  const words = (launches ? step : upTo(0)).map((word) => basename(word));
+
+  const pytest = words.findLastIndex((word) => word === 'pytest' || word === 'py.test');
+  if (pytest >= 0) return { runner: 'pytest', prefix: upTo(pytest) };
+
+  const runner = words.map((word) => JAVASCRIPT_RUNNER.exec(word)?.[1]).find((name) => name !== undefined);
+  if (runner !== undefined) return { runner, prefix: ['npx', runner] };
+
+  const node = words.findIndex((word) => word === 'node' || word === 'tsx');
+  if (node < 0 || !step.includes('--test')) return undefined;
+  const flags = step.slice(node + 1, step.indexOf('--test') + 1);
+  return { runner: 'node:test', prefix: words[node] === 'tsx' ? ['npx', 'tsx', ...flags] : ['node', ...flags] };
+}

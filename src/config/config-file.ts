@@ -1,0 +1,96 @@
+import { LIMITS } from '../protocol/limits.ts';
+import { type Check, RUNNERS } from '../protocol/plan.ts';
+import { readText } from '../support/read-text.ts';
+import { readChecks } from './checks.ts';
+import { effort, model } from './model.ts';
+import { type Problems, quote } from './problems.ts';
+import {
+  expected,
+  type Fields,
+  flag,
+  isName,
+  type Mention,
+  mention,
+  NAME_RULE,
+  oneOf,
+  onlyKeys,
+  type Reader,
+  readFields,
+  requireKeys,
+  wholeNumber,
+} from './readers.ts';
+import { type GivenSettings, SETTINGS } from './settings.ts';
+import { parseYaml, type Value } from './yaml-tree.ts';
+
+const stageName: Reader<Mention> = (value) =>
+  value.kind === 'text' && isName(value.text) ? value : expected(value, NAME_RULE);
+
+const STAGE = {
+  name: stageName,
+  agent: mention,
+  model_preference: model,
+  approval: flag(['required'], ['none', 'optional', 'not required', 'never']),
+  runner: oneOf(RUNNERS),
+  max_turns: wholeNumber(1, LIMITS.turns),
+  effort,
+  handoff: mention,
+};
+
+export type GivenStage = Fields<typeof STAGE>;
+
+/** What one file says, with no defaults. */
+export interface Config {
+  pipeline?: GivenStage[];
+  settings?: GivenSettings;
+  checks?: Check[];
+}
+
+const HOMES = {
+  'at the top level, with no indentation': ['pipeline', 'settings', 'checks'],
+  'under "settings:"': Object.keys(SETTINGS),
+  'in a stage of the pipeline': Object.keys(STAGE),
+};
+
+const STAGE_EXAMPLE = '{ name: review, agent: review-agent }';
+
+export function readConfig(file: string, root: string, problems: Problems): Config {
+  const text = problems.attempt(() => readText(file, { what: 'config', limitBytes: LIMITS.configBytes }));
+  return text === undefined ? {} : parseConfig(text, file, root, problems);
+}
+
+export function parseConfig(text: string, file: string, root: string, problems: Problems): Config {
+  const readers = {
+    pipeline: readPipeline,
+    settings: (value: Value) => readFields(value, SETTINGS, onlyKeys(SETTINGS, 'in settings', HOMES)),
+    checks: (value: Value) => readChecks(value, root),
+  };
+  const tree = parseYaml(text, file, problems);
+  return tree === undefined ? {} : readFields(tree, readers, onlyKeys(readers, 'at the top level', HOMES));
+}
+
+function readPipeline(value: Value): GivenStage[] | undefined {
+  if (value.kind !== 'list') return expected(value, `a list of stages, each like "- ${STAGE_EXAMPLE}"`);
+  if (value.items.length === 0 || value.items.length > LIMITS.stages) {
+    const advice =
+      value.items.length === 0 ? 'Leave it out for the default pipeline.' : 'Split the work into two runs.';
+    return value.reject(`pipeline: expected 1 to ${LIMITS.stages} stages, got ${value.items.length}. ${advice}`);
+  }
+  const stages = value.items.map(readStage);
+  const names = stages.flatMap(({ name }) => name ?? []);
+  for (const name of names) {
+    const first = names.find((other) => other.text.toLowerCase() === name.text.toLowerCase());
+    if (first !== undefined && first !== name) {
+      name.reject(`name: the stage on line ${first.line} is also called ${quote(first.text)}. Give each its own name.`);
+    }
+  }
+  return stages;
+}
+
+function readStage(value: Value): GivenStage {
+  if (value.kind !== 'map') return expected(value, `a stage such as ${STAGE_EXAMPLE}`) ?? {};
+  requireKeys(value, ['name', 'agent'], STAGE_EXAMPLE);
+  // Any other empty key takes its default. Here that would quietly open a gate.
+  const gate = value.entries.find(({ key }) => key === 'approval')?.value;
+  if (gate?.kind === 'empty') STAGE.approval(gate);
+  return readFields(value, STAGE, onlyKeys(STAGE, 'in a stage', HOMES));
+}

@@ -1,0 +1,112 @@
+import { basename, resolve } from 'node:path';
+import type { Check, PermissionLevel, Plan, Stage } from '../protocol/plan.ts';
+import { UserError } from '../support/errors.ts';
+import { oneLine } from '../support/text.ts';
+import { loadAgent } from './agent-file.ts';
+import { type Config, type GivenStage, parseConfig, readConfig } from './config-file.ts';
+import { checkHandoffDir } from './handoff-dir.ts';
+import { resolveHandoff } from './handoff-spec.ts';
+import { fromRoot, isFolder, isPresent } from './paths.ts';
+import { Problems, quote } from './problems.ts';
+import { DEFAULT_HANDOFF_DIR, findConfigFile } from './project-root.ts';
+import { resolveSettings } from './settings.ts';
+import { readProtocol } from './skills.ts';
+import { DEFAULT_PIPELINE, findTemplate, QUICK_PIPELINE, templateAdvice } from './templates.ts';
+import { toolName } from './tools.ts';
+
+interface PlanOptions {
+  root: string;
+  cwd: string;
+  /** `--pipeline`: a file, from `cwd`, or a template's name. */
+  pipeline?: string;
+  quick?: boolean;
+  permissions?: PermissionLevel;
+}
+
+type Layer = Config & { source: string };
+
+/** Reads config, agents, skills and schemas. Throws one `UserError` with every problem that they have. */
+export function loadPlan(options: PlanOptions): Plan {
+  const { root, cwd, quick } = options;
+  const problems = new Problems(cwd);
+  const read = (file: string, source: string): Layer => ({ ...readConfig(file, root, problems), source });
+  const builtIn = (text: string, source: string): Layer => ({ ...parseConfig(text, source, root, problems), source });
+
+  const configFile = findConfigFile(root);
+  const project = configFile === undefined ? undefined : read(configFile, basename(configFile));
+  const named = options.pipeline === undefined ? undefined : findPipeline(options.pipeline, root, cwd);
+  const chosen = named && read(named.file, named.source);
+
+  const own = quick ? builtIn(QUICK_PIPELINE, 'the quick pipeline') : project;
+  const layer = [chosen, own].find((it) => it?.pipeline) ?? builtIn(DEFAULT_PIPELINE, 'the built-in default');
+  const stages = (layer.pipeline ?? []).flatMap((stage) => resolveStage(stage, root, problems) ?? []);
+
+  // Commands that show runs read only the project's config, so no other file may move them.
+  const given = { ...project?.settings, ...chosen?.settings, handoff_dir: project?.settings?.handoff_dir };
+  if (quick) given.max_rework_cycles = 0;
+  if (options.permissions !== undefined) given.permissions = options.permissions;
+  const settings = resolveSettings(given, root);
+  problems.throwIfAny();
+  // The default folder too may be a link that came with the repository.
+  if (given.handoff_dir === undefined) checkHandoffDir(root, DEFAULT_HANDOFF_DIR, { line: 0, reject: refuse });
+
+  return {
+    source: oneLine(layer.source),
+    stages: quick ? quickStages(stages, layer.source) : stages,
+    settings,
+    checks: mergeChecks(project?.checks, chosen?.checks),
+    protocol: readProtocol(),
+  };
+}
+
+function refuse(message: string): never {
+  throw new UserError(oneLine(message));
+}
+
+function findPipeline(written: string, root: string, cwd: string): { file: string; source: string } {
+  const paths = [cwd, root].map((folder) => resolve(folder, written.replaceAll('\\', '/')));
+  const file = paths.find((path) => isPresent(path) && !isFolder(path));
+  if (file !== undefined) return { file, source: fromRoot(root, file) ?? file };
+  const template = findTemplate(written);
+  if (template !== undefined) return { file: template.file, source: `template ${template.name}` };
+  return refuse(`--pipeline: ${quote(written)} is neither a file nor a template.${templateAdvice(written)}`);
+}
+
+function resolveStage(given: GivenStage, root: string, problems: Problems): Stage | undefined {
+  const agent = given.agent && loadAgent(given.agent, root, problems);
+  const wanted = given.handoff ?? agent?.handoff;
+  const handoff = wanted === undefined ? ({ type: 'note' } as const) : resolveHandoff(wanted, root, problems);
+  if (given.name === undefined || agent === undefined || handoff === undefined) return undefined;
+  const effort = given.effort ?? agent.effort;
+  return {
+    name: given.name.text,
+    agent: agent.name,
+    instructions: agent.instructions,
+    model: given.model_preference ?? agent.model,
+    tools: agent.tools,
+    maxTurns: given.max_turns ?? agent.maxTurns,
+    ...(effort && { effort }),
+    approval: given.approval ?? false,
+    runner: given.runner ?? 'claude',
+    handoff,
+  };
+}
+
+/** The first developer, and the first tester after it that may write. */
+function quickStages(stages: Stage[], source: string): Stage[] {
+  const developer = stages.find(({ handoff }) => handoff.type === 'dev_to_test');
+  if (developer === undefined) {
+    refuse(`quick needs a developer stage (handoff dev_to_test), and ${source} has none. Run it with "start".`);
+  }
+  const writes = (stage: Stage): boolean => stage.tools.some((tool) => ['Edit', 'Write'].includes(toolName(tool)));
+  const later = stages.slice(stages.indexOf(developer));
+  const tester = later.find((stage) => stage.handoff.type === 'test_to_review' && writes(stage));
+  return tester === undefined ? [developer] : [developer, tester];
+}
+
+/** The chosen pipeline's checks replace the project's of the same name. Its `checks: none` drops them all. */
+function mergeChecks(project: Check[] | undefined, chosen: Check[] | undefined): Check[] | null {
+  if (chosen === undefined) return project ?? null;
+  if (chosen.length === 0) return [];
+  return [...new Map([...(project ?? []), ...chosen].map((check) => [check.name, check])).values()];
+}

@@ -1,0 +1,158 @@
+import { type Place, quote } from './problems.ts';
+import { didYouMean } from './spelling.ts';
+import type { Value } from './yaml-tree.ts';
+
+/** Gives what a value means, or records why it has no meaning and gives undefined. */
+export type Reader<T> = (value: Value) => T | undefined;
+
+/** A name that is looked up later, and where to complain if that fails. */
+export type Mention = Place & { text: string };
+
+export function expected(value: Value, what: string, advice = ''): undefined {
+  const kinds = { empty: 'nothing', list: 'a list', map: 'a block of keys' };
+  const got = value.kind === 'text' ? quote(value.text) : kinds[value.kind];
+  return value.reject(`${value.label}: expected ${what}, got ${got}.${advice}`);
+}
+
+/** A scalar's text; empty for anything else. */
+export function textOf(value: Value): string {
+  return value.kind === 'text' ? value.text : '';
+}
+
+/** One of some words, in any case. `shown` leaves synonyms out of the message. */
+export function choice<T>(meanings: Record<string, T>, shown = Object.keys(meanings).join(', ')): Reader<T> {
+  return (value) => {
+    const word = textOf(value).toLowerCase();
+    if (Object.hasOwn(meanings, word)) return meanings[word];
+    return expected(value, shown, didYouMean(word, Object.keys(meanings)));
+  };
+}
+
+export function oneOf<T extends string>(words: readonly T[]): Reader<T> {
+  const shown = words.length === 1 ? words.join('') : `${words.slice(0, -1).join(', ')} or ${words.at(-1)}`;
+  return choice(Object.fromEntries(words.map((word) => [word, word])), shown);
+}
+
+const YES = ['true', 'yes', 'y', 'on', 'enabled', '1'];
+const NO = ['false', 'no', 'n', 'off', 'disabled', 'none', '0'];
+
+/** Yes or no in the usual spellings, and in a setting's own. The first of each is the one that messages show. */
+export function flag(yes: string[] = [], no: string[] = []): Reader<boolean> {
+  const [on, off] = [yes.concat(YES), no.concat(NO)];
+  const meanings = Object.fromEntries([...on, ...off].map((word) => [word, on.includes(word)]));
+  return choice(meanings, `${on[0]} or ${off[0]}`);
+}
+
+export function wholeNumber(least: number, most: number): Reader<number> {
+  return (value) => {
+    // "2.0" is 2, but "1.000" may be a thousand.
+    const number = /^\+?\d+(\.00?)?$/.test(textOf(value)) ? Number(textOf(value)) : Number.NaN;
+    return number >= least && number <= most ? number : expected(value, `a whole number from ${least} to ${most}`);
+  };
+}
+
+const HOUR_MS = 3_600_000;
+const UNITS: [RegExp, number][] = [
+  [/^(ms|milliseconds?)$/, 1],
+  [/^(s|secs?|seconds?)$/, 1000],
+  [/^(m|mins?|minutes?)$/, 60_000],
+  [/^(h|hrs?|hours?)$/, HOUR_MS],
+];
+
+/** In milliseconds. */
+export const duration: Reader<number> = (value) => {
+  const text = textOf(value).toLowerCase();
+  const what = 'a duration such as 90s, 6m or 1h30m';
+  if (/^\d{1,12}(\.\d+)?$/.test(text)) {
+    return expected(value, what, ` A bare number could be seconds or minutes: write ${text}s or ${text}m.`);
+  }
+  if (!/^(\d{1,12}(\.\d+)? ?[a-z]+ ?){1,4}$/.test(text)) return expected(value, what);
+  let total = 0;
+  for (const [, amount, unit = ''] of text.matchAll(/([\d.]+) ?([a-z]+)/g)) {
+    const size = UNITS.find(([spelling]) => spelling.test(unit))?.[1];
+    if (size === undefined) return expected(value, what);
+    total += Number(amount) * size;
+  }
+  return total >= 1 && total <= 24 * HOUR_MS ? Math.round(total) : expected(value, 'a duration above 0, up to 24h');
+};
+
+/** Safe in a file name and on a terminal. */
+export function isName(text: string): boolean {
+  return /^[\p{L}\p{N}_][\p{L}\p{M}\p{N} ._-]{0,63}$/u.test(text) && !text.includes('..');
+}
+
+export const NAME_RULE = 'a name of up to 64 letters, digits, spaces, ".", "-" and "_"';
+
+export const mention: Reader<Mention> = (value) =>
+  value.kind === 'text' && value.text !== '' ? value : expected(value, 'a name');
+
+/** A list; one item may stand without its dash. */
+export function listOf<T>(reader: Reader<T>): Reader<T[]> {
+  return (value) => {
+    const items = value.kind === 'list' ? value.items : [value];
+    return items.filter(({ kind }) => kind !== 'empty').flatMap((item) => reader(item) ?? []);
+  };
+}
+
+type Readers = Record<string, Reader<unknown>>;
+export type Fields<R extends Readers> = { [Key in keyof R]?: NonNullable<ReturnType<R[Key]>> };
+
+/** What is wrong with a key that has no reader; undefined lets it pass. */
+type UnknownKey = (key: string) => string | undefined;
+
+/** A block of keys. One that is left empty counts as absent. */
+export function readFields<R extends Readers>(value: Value, readers: R, unknownKey: UnknownKey): Fields<R> {
+  if (value.kind === 'empty') return {};
+  if (value.kind !== 'map') {
+    const advice = /:\S/.test(textOf(value)) ? ' Put a space after each colon.' : '';
+    return expected(value, `"key: value" lines (${Object.keys(readers).join(', ')})`, advice) ?? {};
+  }
+  const fields: Record<string, unknown> = {};
+  for (const { key, place, value: given } of value.entries) {
+    const reader = Object.hasOwn(readers, key) ? readers[key] : undefined;
+    const complaint = reader === undefined ? unknownKey(key) : undefined;
+    if (complaint !== undefined) place.reject(complaint);
+    const meaning = given.kind === 'empty' ? undefined : reader?.(given);
+    if (meaning !== undefined) fields[key] = meaning;
+  }
+  return fields as Fields<R>;
+}
+
+/** Refuses every other key. `homes` has the keys of other blocks, by where they belong. */
+export function onlyKeys(readers: Readers, where: string, homes: Record<string, string[]> = {}): UnknownKey {
+  const known = Object.keys(readers);
+  return (key) => {
+    const home = Object.entries(homes).find(([, keys]) => keys.includes(key))?.[0];
+    const advice = home === undefined ? didYouMean(key, known) : ` It belongs ${home}.`;
+    return `unknown key ${quote(key)} ${where}.${advice || ` Expected one of: ${known.join(', ')}.`}`;
+  };
+}
+
+/** Records each of `keys` that a block lacks, unless a misspelt key has already been pointed to it. */
+export function requireKeys(value: Value, keys: string[], example: string): void {
+  if (value.kind !== 'map') return;
+  for (const key of keys) {
+    const entry = value.entries.find((candidate) => candidate.key === key);
+    const isMisspelt = entry === undefined && value.entries.some((other) => didYouMean(other.key, [key]) !== '');
+    if (!isMisspelt && (entry === undefined || entry.value.kind === 'empty')) {
+      value.reject(`"${key}" is missing. Expected something like ${example}`);
+    }
+  }
+}
+
+/** A shell command, or the start of one. */
+export const command: Reader<string> = (value) => {
+  const text = textOf(value);
+  if (text === '') {
+    return expected(
+      value,
+      'a command',
+      value.kind === 'text' ? '' : ' Write it as one piece of text, in single quotes.',
+    );
+  }
+  if (/[^\P{Cc}\t\n]|\p{Bidi_Control}/u.test(text)) return expected(value, 'a command without control characters');
+  if (/(^|[\s=])[“”„‘’]/.test(text)) {
+    return expected(value, 'a command with straight quotes', ' A shell does not take curly ones for quotes.');
+  }
+  return text;
+};

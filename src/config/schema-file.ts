@@ -1,0 +1,41 @@
+import { isNode, LineCounter, parseDocument } from 'yaml';
+import { schemaFaults } from '../protocol/custom-schema.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import type { JsonSchema } from '../protocol/plan.ts';
+import { errorMessage } from '../support/errors.ts';
+import { readText } from '../support/read-text.ts';
+import { clip } from '../support/text.ts';
+import type { Place, Problems } from './problems.ts';
+
+/** A user's JSON Schema, if it can be used to check a handoff. */
+export function readSchema(file: string, problems: Problems): JsonSchema | undefined {
+  const text = problems.attempt(() => readText(file, { what: 'schema', limitBytes: LIMITS.schemaBytes }));
+  if (text === undefined) return undefined;
+
+  // JSON is YAML, and this parser knows line numbers, which JSON.parse does not always give.
+  const lineCounter = new LineCounter();
+  const source = text.replace(/\u00a0|^\t+/gm, (blank) => ' '.repeat(blank.length));
+  const document = parseDocument(source, { schema: 'json', lineCounter, prettyErrors: false });
+  const placeAt = (offset: number): Place => {
+    const { line, col } = lineCounter.linePos(offset);
+    return problems.at(file, Math.max(line, 1), Math.max(col, 1));
+  };
+  const [error] = document.errors;
+  if (error !== undefined) {
+    const advice = 'Check the commas, brackets and straight double quotes here; JSON has no comments.';
+    return placeAt(error.pos[0]).reject(`not valid JSON: ${clip(error.message, 120)}. ${advice}`);
+  }
+
+  let schema: unknown;
+  try {
+    schema = document.toJS({ maxAliasCount: 0 });
+  } catch (failure) {
+    return placeAt(0).reject(`not valid JSON: ${errorMessage(failure)}.`);
+  }
+  const faults = schemaFaults(schema);
+  for (const { path, message } of faults) {
+    const node = document.getIn(path, true);
+    placeAt(isNode(node) ? (node.range?.[0] ?? 0) : 0).reject(message);
+  }
+  return faults.length === 0 ? (schema as JsonSchema) : undefined;
+}

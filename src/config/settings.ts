@@ -1,0 +1,59 @@
+import { LIMITS } from '../protocol/limits.ts';
+import { PERMISSION_LEVELS, type Settings } from '../protocol/plan.ts';
+import { checkHandoffDir } from './handoff-dir.ts';
+import { DEFAULT_HANDOFF_DIR } from './project-root.ts';
+import {
+  command,
+  duration,
+  expected,
+  type Fields,
+  flag,
+  listOf,
+  mention,
+  oneOf,
+  type Reader,
+  textOf,
+  wholeNumber,
+} from './readers.ts';
+
+const allowRule: Reader<string> = (value) => {
+  const rule = command(value);
+  if (rule === undefined || !/^\w+\(/.test(rule) || rule.endsWith(')')) return rule;
+  return expected(value, 'a rule that ends with ")"', ' Put a rule that has commas between single quotes.');
+};
+
+const allowRules: Reader<string[]> = (value) =>
+  /^[^(]*,/.test(textOf(value))
+    ? expected(value, 'a list', ' Write it as [npm install, npm run build].')
+    : listOf(allowRule)(value);
+
+/** A new setting is a line here and a line in `resolveSettings`. */
+export const SETTINGS = {
+  max_rework_cycles: wholeNumber(0, LIMITS.reworkCycles),
+  handoff_validation: flag(
+    ['strict'],
+    ['lenient', 'warn', 'warning', 'warnings', 'loose', 'relaxed', 'lax', 'permissive', 'soft', 'skip'],
+  ),
+  handoff_dir: mention,
+  token_tracking: flag(),
+  permissions: oneOf(PERMISSION_LEVELS),
+  allow: allowRules,
+  stall_timeout: duration,
+  stage_timeout: duration,
+};
+
+export type GivenSettings = Fields<typeof SETTINGS>;
+
+export function resolveSettings(given: GivenSettings, root: string): Settings {
+  const folder = given.handoff_dir;
+  return {
+    maxReworkCycles: given.max_rework_cycles ?? 2,
+    strictHandoffs: given.handoff_validation ?? true,
+    handoffDir: (folder && checkHandoffDir(root, folder.text, folder)) ?? DEFAULT_HANDOFF_DIR,
+    tokenTracking: given.token_tracking ?? true,
+    permissions: given.permissions ?? 'checks',
+    allow: given.allow ?? [],
+    stallTimeoutMs: given.stall_timeout ?? 6 * 60_000,
+    stageTimeoutMs: given.stage_timeout ?? 60 * 60_000,
+  };
+}

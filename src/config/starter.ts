@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { stringify } from 'yaml';
+import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../protocol/plan.ts';
+import { UserError } from '../support/errors.ts';
+import { parseConfig } from './config-file.ts';
+import { Problems, quote } from './problems.ts';
+import { projectCommands } from './project-commands.ts';
+import { resolveSettings } from './settings.ts';
+import { DEFAULT_PIPELINE, findTemplate, templateAdvice } from './templates.ts';
+
+/** The text of the `neuralrelay.yaml` that `init` writes. */
+export function starterConfig(options: { root: string; template?: string; checks: Check[] }): string {
+  const { root, template, checks } = options;
+  const base = template === undefined ? DEFAULT_PIPELINE : templateText(template);
+  const settings = resolveSettings(parseConfig(base, 'template', root, new Problems(root)).settings ?? {}, root);
+  const commands = projectCommands(root);
+
+  return `# NeuralRelay's config. After a change, check it with: neuralrelay doctor
+# Stages run in order. Give one "approval: required" to pause after it.
+
+${base.replace(/^settings:.*/ms, '').trim()}
+
+settings:
+  max_rework_cycles: ${settings.maxReworkCycles}
+  handoff_validation: strict
+  handoff_dir: ${settings.handoffDir}
+  token_tracking: true
+  # What agents may run. checks: read-only commands, the checks and "allow". sandbox: anything, sandboxed. shell: anything.
+  permissions: ${settings.permissions}
+  # Commands that start with one of these run without asking.
+${toYaml({ allow: commands }).replace(/^(?=.)/gm, '  ')}
+${checksSection(checks)}`;
+}
+
+function templateText(name: string): string {
+  const template = findTemplate(name);
+  if (template === undefined) throw new UserError(`There is no template ${quote(name)}.${templateAdvice(name)}`);
+  return readFileSync(template.file, 'utf8');
+}
+
+function checksSection(checks: Check[]): string {
+  if (checks.length === 0) {
+    return '# No checks were found, so each run looks for them again. To name your own:\n# checks:\n#   test: npm test\n';
+  }
+  const entries = new Map(checks.map((check) => [check.name, checkEntry(check)]));
+  return `# NeuralRelay runs these itself, before the agents start and on what they make.\n${toYaml({ checks: entries })}`;
+}
+
+/** The command alone, where all else is as by default. */
+function checkEntry({ run, cwd, paths, junit, coverage, timeoutMs }: Check): unknown {
+  const extras = {
+    ...(cwd !== '.' && { cwd }),
+    ...(paths.length > 0 && { paths }),
+    ...(junit && { junit }),
+    ...(coverage && { coverage }),
+    ...(timeoutMs !== DEFAULT_CHECK_TIMEOUT_MS && { timeout: `${timeoutMs / 1000}s` }),
+  };
+  return Object.keys(extras).length === 0 ? run : { run, ...extras };
+}
+
+// YAML 1.1 has the longer list of words that need quotes, such as "yes" and "off".
+function toYaml(value: unknown): string {
+  return stringify(value, { lineWidth: 0, aliasDuplicateObjects: false, compat: 'yaml-1.1' });
+}

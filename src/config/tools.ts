@@ -1,0 +1,45 @@
+import { quote } from './problems.ts';
+import { expected, listOf, type Reader } from './readers.ts';
+import { typoOf } from './spelling.ts';
+import type { Value } from './yaml-tree.ts';
+
+export const DEFAULT_TOOLS = ['Read', 'Edit', 'Write', 'Glob', 'Grep', 'Bash'];
+
+// Claude Code keeps adding tools, so a name that is not here passes unless it looks like a typo of one that is.
+const KNOWN_TOOLS = [...DEFAULT_TOOLS, 'MultiEdit', 'NotebookEdit', 'WebFetch', 'WebSearch', 'TodoWrite'];
+
+/** A name, and perhaps a rule in brackets, which may hold commas, spaces and one more level of brackets. */
+const ENTRY = /[^\s,;()]+(?: ?\((?:[^()]|\([^()]*\))*\))?|[()]/g;
+
+/** "Bash" for `Bash(git diff:*)`. */
+export function toolName(entry: string): string {
+  return entry.replace(/ ?\(.*/s, '');
+}
+
+/** A list or a comma string. */
+export const tools: Reader<string[]> = (value) => {
+  const pieces = listOf((item) => (item.kind === 'text' ? item.text : expected(item, "a tool's name")))(value) ?? [];
+  // Joined first, because YAML splits `[Bash(a, b)]` at the comma.
+  const text = pieces.join(', ');
+  if (/^(\*|all( tools)?)$/i.test(text)) return DEFAULT_TOOLS;
+  if (/^none$/i.test(text)) return [];
+  const entries: string[] = text.match(ENTRY) ?? [];
+  if (entries.includes('(') || entries.includes(')')) {
+    return value.reject(
+      `${value.label}: a bracket is unmatched in ${quote(text)}. Expected rules like Bash(git diff:*).`,
+    );
+  }
+  return [...new Set(entries)].flatMap((entry) => readTool(entry, value) ?? []);
+};
+
+function readTool(entry: string, list: Value): string | undefined {
+  const items = list.kind === 'list' ? list.items : [];
+  const place = items.find((item) => item.kind === 'text' && item.text === entry) ?? list;
+  const name = toolName(entry);
+  if (!/^[a-z][\w.*-]*$/i.test(name) || /[\p{Cc}\p{Bidi_Control}]/u.test(entry)) {
+    return place.reject(`${list.label}: expected a tool such as Read or Bash(git diff:*), got ${quote(entry)}.`);
+  }
+  const meant = typoOf(name, KNOWN_TOOLS) ?? name;
+  if (meant.toLowerCase() === name.toLowerCase()) return meant + entry.slice(name.length).trim();
+  return place.reject(`${list.label}: unknown tool ${quote(name)}. Did you mean "${meant}"?`);
+}

@@ -102,10 +102,38 @@ export interface MeasurementSummary {
   coverage: CoverageSummary | null;
 }
 
+/** One complaint in a check's output. */
+export interface Diagnostic {
+  /** Empty where the output names none. */
+  file: string;
+  /** What it says, less all that moves when other code does: line numbers, timings, scratch paths. */
+  text: string;
+  line?: number;
+  warning?: boolean;
+}
+
+/** What a later comparison needs to know of one check, beyond its summary. */
+export interface CheckDetail {
+  exitCode: number | null;
+  unloaded: { file: string; message: string }[];
+  /** Why the list of tests may lack some. */
+  incomplete?: string;
+  /** Empty where the check passed. */
+  diagnostics: Diagnostic[];
+  /** How many errors the tool counted, where it printed only some of them. */
+  errorsInAll?: number;
+  /** The share of lines that ran, from 0 to 1. */
+  lineRate?: number;
+  /** True where the result is an earlier run's, from the cache. */
+  reused?: boolean;
+}
+
 export interface Measurement extends MeasurementSummary {
   tests: MeasuredTest[];
   /** Test files that did not load, so that their tests are unknown. */
   unloaded: string[];
   /** All that holds on this tree, not only what is new since the last measurement. */
   observations: Observation[];
+  /** By the check's name. */
+  details?: Record<string, CheckDetail>;
 }

@@ -1,0 +1,119 @@
+import type { CheckDetail, CheckSummary, Diagnostic, Observation } from '../../protocol/evidence.ts';
+import type { Check } from '../../protocol/plan.ts';
+import { count, duration } from '../../support/text.ts';
+import { surplus, unique } from '../collections.ts';
+import type { CheckRun } from '../runs/check-run.ts';
+
+const SHOWN_DIAGNOSTICS = 10;
+const TEST_NAME = /(^|[^a-z])(tests?|specs?|unit|e2e|integration|pytest|vitest|jest)($|[^a-z])/i;
+const LINT_NAME = /lint|type|format|build|vet|clippy/i;
+const TEST_COMMAND = /^\S+ (run )?test\b|\b(pytest|unittest|rspec|phpunit|ctest|jest|vitest|mocha)\b|--test\b/;
+
+export function runsTests({ name, run, junit }: Check): boolean {
+  return junit !== undefined || (!LINT_NAME.test(name) && (TEST_NAME.test(name) || TEST_COMMAND.test(run)));
+}
+
+/** One check at the base. */
+export type CheckAtBase = CheckSummary & CheckDetail;
+
+/** What is wrong with a check as a whole. `before` is undefined where the base did not have it. */
+export function checkFindings(
+  run: CheckRun,
+  before: CheckAtBase | undefined,
+  renames: ReadonlyMap<string, string>,
+): Observation[] {
+  const failed = (message: string, blocking: boolean): Observation[] => [
+    { code: 'check_failed', subject: run.check.name, message, blocking },
+  ];
+  const command = `\`${run.check.run}\``;
+  if (run.outcome === 'cannot_start') {
+    return failed(`${command} cannot start. ${run.detail ?? ''}`.trim(), before?.outcome !== 'cannot_start');
+  }
+  if (run.outcome === 'timed_out') {
+    const old = before?.outcome === 'timed_out';
+    return failed(
+      `${command} did not end within ${duration(run.check.timeoutMs)}${old ? ', nor did it at the base' : ''}.`,
+      !old,
+    );
+  }
+  if (run.incomplete !== undefined && before?.incomplete === undefined && !hasRedTests(run)) {
+    return failed(`${command} did not report on all of its tests. ${run.incomplete}`, true);
+  }
+  if (run.outcome !== 'failed' || hasRedTests(run)) return [];
+  // A few files alone may fall short of a coverage threshold that the whole suite meets.
+  if (!run.whole) return [];
+
+  const exit = `${command} ended with exit code ${run.exitCode}${run.tests === null ? '' : ', although no test failed'}`;
+  if (before?.outcome !== 'failed') return failed(`${exit}.${listed(errorsFirst(run.diagnostics))}`, true);
+  if (run.tests === null && before.counts === null && runsTests(run.check)) return [];
+  const added = newDiagnostics(run, before, renames);
+  if (added.length > 0) return failed(`${command} has ${count(added.length, 'new problem')}.${listed(added)}`, true);
+  if (run.diagnostics.length === 0 && (run.exitCode !== before.exitCode || failedOnTests(before)))
+    return failed(`${exit}.`, true);
+  return failed(`${command} already failed at the base, and reports nothing new.`, false);
+}
+
+/** What a check's result does not tell. */
+export function checkLimits(run: CheckRun, before: CheckAtBase | undefined): Observation[] {
+  const limit = (message: string): Observation[] => [
+    { code: 'not_checked', subject: run.check.name, message, blocking: false },
+  ];
+  const command = `\`${run.check.run}\``;
+  if (run.outcome === 'no_tests' || (run.outcome === 'passed' && run.tests?.length === 0))
+    return limit(`${command} found no tests.`);
+  if (run.incomplete !== undefined) return limit(`${command} did not report on all of its tests. ${run.incomplete}`);
+  if (run.tests !== null || !runsTests(run.check) || !['passed', 'failed'].includes(run.outcome)) return [];
+  const advice = 'Set `junit` on the check to get them.';
+  if (run.outcome === 'failed' && before?.outcome === 'failed' && before.counts === null) {
+    return limit(
+      `${command} failed at the base and gives no results test by test, so nothing can be told about new failures. ${advice}`,
+    );
+  }
+  return limit(`${command} gives no results test by test, so only its exit code was checked. ${advice}`);
+}
+
+export function hasRedTests({ tests, unloaded }: Pick<CheckRun, 'tests' | 'unloaded'>): boolean {
+  return unloaded.length > 0 || (tests ?? []).some(({ status }) => status === 'failed');
+}
+
+function failedOnTests({ counts, unloaded }: CheckAtBase): boolean {
+  return unloaded.length > 0 || (counts?.failed ?? 0) > 0;
+}
+
+/** Compared as multisets, so that the 206th of a kind is new and one that moved is not. */
+export function newDiagnostics(
+  now: Pick<CheckDetail, 'diagnostics' | 'errorsInAll'>,
+  before: Pick<CheckDetail, 'diagnostics' | 'errorsInAll'>,
+  renames: ReadonlyMap<string, string>,
+): Diagnostic[] {
+  const old = before.diagnostics.map((found) => ({ ...found, file: renames.get(found.file) ?? found.file }));
+  const key = ({ file, text }: Diagnostic): string => `${file}\n${text}`;
+  const present = errorsFirst(now.diagnostics);
+  // Of several alike, those on a line where one stood before are the likeliest to be old.
+  const places = new Set(old.map((found) => `${key(found)}\n${found.line}`));
+  const stayed = (found: Diagnostic): number => Number(places.has(`${key(found)}\n${found.line}`));
+  const added = surplus(
+    present.toSorted((a, b) => stayed(b) - stayed(a)),
+    old,
+    key,
+  );
+  // A tool that shows only its first few shows others once one is fixed. Its count is all there is to go by.
+  if (before.errorsInAll !== undefined && (now.errorsInAll ?? present.length) <= before.errorsInAll) return [];
+  if (before.errorsInAll !== undefined)
+    return [{ file: '', text: `${now.errorsInAll} errors, up from ${before.errorsInAll}` }];
+  return added;
+}
+
+/** Warnings count only where there is no error to have failed the check. */
+function errorsFirst(diagnostics: readonly Diagnostic[]): readonly Diagnostic[] {
+  const errors = diagnostics.filter(({ warning }) => !warning);
+  return errors.some(({ file }) => file !== '') ? errors : diagnostics;
+}
+
+function listed(diagnostics: readonly Diagnostic[]): string {
+  const lines = unique(
+    diagnostics.map(({ file, line, text }) => (file === '' ? text : `${file}${line ? `:${line}` : ''}: ${text}`)),
+  );
+  const more = lines.length > SHOWN_DIAGNOSTICS ? [`and ${lines.length - SHOWN_DIAGNOSTICS} more`] : [];
+  return [...lines.slice(0, SHOWN_DIAGNOSTICS), ...more].map((line) => `\n${line}`).join('');
+}

@@ -1,0 +1,145 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
+import type { Check } from '../../protocol/plan.ts';
+import type { TreeId } from '../../protocol/tree.ts';
+import type { Repository } from '../../workspace/git/repository.ts';
+import { digest } from '../digest.ts';
+import { isConfig } from '../sources/file-roles.ts';
+import { openCache } from './cache.ts';
+import { type CheckRun, performCheck } from './check-run.ts';
+import { environmentOf } from './environment.ts';
+
+export interface BenchOptions {
+  repository: Repository;
+  /** One run's own. Results are kept by it, so a resumed run must be given the same one. */
+  logFolder: string;
+  cacheFolder: string;
+  signal: AbortSignal;
+  /** For the live view: ('test', 'npm test'), ('test', 'rerunning 2 new failures'). */
+  onCheck(name: string, doing: string): void;
+}
+
+/** A check, and all that its result depends on. */
+export interface Subject {
+  check: Check;
+  tree: TreeId;
+  /** Equal where the check has nothing new to run on. */
+  state: string;
+}
+
+export interface Job {
+  check: Check;
+  doing: string;
+  files?: string[];
+  /** A scratch copy. No coverage is taken there. */
+  copy?: string;
+}
+
+/** Runs checks and keeps their results. */
+export interface Bench {
+  repository: Repository;
+  subjectOf(check: Check, tree: TreeId): Promise<Subject>;
+  perform(job: Job): Promise<CheckRun>;
+  /** What this run stored under the key, or null. */
+  recall(key: unknown): Promise<CheckRun | null>;
+  /** What this run stored under the key; else what `make` gives, which is stored. */
+  once(key: unknown, make: () => Promise<CheckRun>): Promise<CheckRun>;
+  fromEarlierRun(subject: Subject): Promise<CheckRun | null>;
+  /** Call when the checks of a tree are done: what they wrote is from then on no reason to run them again. */
+  finish(results: readonly { subject: Subject; run: CheckRun }[]): Promise<void>;
+}
+
+/** Nothing shows that a service, a clock or a global tool has changed, so a result is trusted for this long. */
+const SHARED_FOR_MS = 24 * 60 * 60_000;
+
+export function createBench({ repository, logFolder, cacheFolder, signal, onCheck }: BenchOptions): Bench {
+  const cache = openCache(cacheFolder);
+  // Worth another try after a resume, but not another wait at every stage.
+  const timeouts = new Map<string, CheckRun>();
+  const fresh = new WeakSet<CheckRun>();
+
+  async function stateOf(check: Check, tree: TreeId): Promise<string> {
+    const isInput = picomatch(
+      check.paths.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
+      { dot: true },
+    );
+    const inputs =
+      check.paths.length === 0 ? tree : [...(await repository.list(tree))].filter(([path]) => isInput(path));
+    return digest([
+      check.name,
+      check.run,
+      check.cwd,
+      check.junit,
+      check.coverage,
+      inputs,
+      environmentOf(check, repository.root),
+    ]);
+  }
+
+  function freeLogFile(check: Check): string {
+    mkdirSync(logFolder, { recursive: true });
+    for (let number = 1; ; number += 1) {
+      const file = join(logFolder, `check-${check.name.replace(/[^\w-]+/g, '-').slice(0, 60)}-${number}.log`);
+      if (!existsSync(file)) return file;
+    }
+  }
+
+  async function recall(key: unknown): Promise<CheckRun | null> {
+    return timeouts.get(digest(key)) ?? cache.read<CheckRun>([logFolder, key]);
+  }
+
+  return {
+    repository,
+    recall,
+    async subjectOf(check, tree) {
+      const state = await stateOf(check, tree);
+      return { check, tree, state: (await cache.read<string>([logFolder, 'same as', state])) ?? state };
+    },
+    perform({ check, doing, files, copy }) {
+      signal.throwIfAborted();
+      onCheck(check.name, doing);
+      const coverage = copy === undefined && files === undefined;
+      return performCheck({
+        check,
+        root: copy ?? repository.root,
+        logFile: freeLogFile(check),
+        signal,
+        files,
+        coverage,
+      });
+    },
+    async once(key, make) {
+      const known = await recall(key);
+      if (known !== null) return known;
+      const run = await make();
+      fresh.add(run);
+      if (run.outcome === 'timed_out') timeouts.set(digest(key), run);
+      else if (hasEnded(run)) await cache.write([logFolder, key], run);
+      return run;
+    },
+    async fromEarlierRun({ state }) {
+      const stored = await cache.read<{ at: number; run: CheckRun }>(['shared', state]);
+      return stored !== null && Date.now() - stored.at < SHARED_FOR_MS ? stored.run : null;
+    },
+    async finish(results) {
+      const tree = results[0]?.subject.tree;
+      if (tree === undefined || !results.some(({ run }) => fresh.has(run))) return;
+      const after = await repository.snapshot();
+      const written = await repository.changes(tree, after);
+      const wasStill = !written.some(({ path }) => isCodeFile(path) || isTestFile(path) || isConfig(path));
+      for (const { subject, run } of results) {
+        const state = await stateOf(subject.check, after);
+        if (state !== subject.state) await cache.write([logFolder, 'same as', state], subject.state);
+        if (!wasStill || !fresh.has(run) || !run.whole || run.reused || !hasEnded(run)) continue;
+        for (const shared of new Set([subject.state, state]))
+          await cache.write(['shared', shared], { at: Date.now(), run });
+      }
+    },
+  };
+}
+
+function hasEnded({ outcome }: CheckRun): boolean {
+  return outcome !== 'timed_out' && outcome !== 'cannot_start';
+}

@@ -1,0 +1,84 @@
+import { basename } from 'node:path';
+import type { CheckDetail, CheckOutcome, CheckSummary, TestResult, TestStatus } from '../../protocol/evidence.ts';
+import type { Check } from '../../protocol/plan.ts';
+import { type CheckRequest, runCheck } from '../checks/run-check.ts';
+import { readDiagnostics, readErrorsInAll, readFailureReasons } from '../compare/diagnostics.ts';
+
+/** For each file, the lines that can run: those that did, and those that did not. */
+export type LineCoverage = Record<string, { ran: number; missed: number[] }>;
+
+/** What one check showed on one tree. Plain data, for the cache. */
+export interface CheckRun extends CheckDetail {
+  check: Check;
+  outcome: CheckOutcome;
+  durationMs: number;
+  detail?: string;
+  log?: string;
+  tests: TestResult[] | null;
+  /** Tests that both failed and passed, with the failure's message. In `tests` they have passed. */
+  flaky: TestResult[];
+  /** False where only some files were run. */
+  whole: boolean;
+  coverage: LineCoverage | null;
+}
+
+export async function performCheck(request: CheckRequest): Promise<CheckRun> {
+  const { check, root } = request;
+  const { outcome, exitCode, durationMs, detail, unloaded, incomplete, output, partial, ...result } =
+    await runCheck(request);
+  // A run that was cut off says nothing about the tree, and must not be stored as if it did.
+  request.signal.throwIfAborted();
+  const tests = outcome === 'no_tests' ? [] : result.tests;
+  const coverage = result.coverage && toLineCoverage(result.coverage);
+  const place = { root, cwd: check.cwd };
+  const read = (): CheckDetail['diagnostics'] =>
+    tests === null
+      ? readDiagnostics(output, place)
+      : readFailureReasons(output, place, new Set(tests.map(({ title }) => title)));
+  return {
+    ...{ check, outcome, exitCode, durationMs, detail, tests, unloaded, incomplete, coverage },
+    log: basename(request.logFile),
+    flaky: [],
+    whole: !partial,
+    diagnostics: outcome === 'failed' ? read() : [],
+    errorsInAll: readErrorsInAll(output),
+    lineRate: coverage ? lineRate(coverage) : undefined,
+  };
+}
+
+function toLineCoverage(hits: Map<string, Map<number, number>>): LineCoverage {
+  const files = [...hits].map(([path, lines]) => {
+    const missed = [...lines].filter(([, times]) => times === 0).map(([line]) => line);
+    return [path, { ran: lines.size - missed.length, missed }] as const;
+  });
+  return Object.fromEntries(files);
+}
+
+function lineRate(coverage: LineCoverage): number | undefined {
+  const files = Object.values(coverage);
+  const ran = files.reduce((sum, file) => sum + file.ran, 0);
+  const all = files.reduce((sum, file) => sum + file.ran + file.missed.length, 0);
+  return all === 0 ? undefined : ran / all;
+}
+
+export function summaryOf({ check, outcome, tests, durationMs, detail, log }: CheckRun): CheckSummary {
+  const amount = (wanted: TestStatus): number => (tests ?? []).filter(({ status }) => status === wanted).length;
+  const counts = tests && { passed: amount('passed'), failed: amount('failed'), skipped: amount('skipped') };
+  return { check, outcome, counts, durationMs, detail, log };
+}
+
+export function detailOf({
+  exitCode,
+  unloaded,
+  incomplete,
+  diagnostics,
+  errorsInAll,
+  lineRate,
+  reused,
+}: CheckRun): CheckDetail {
+  return { exitCode, unloaded, incomplete, diagnostics, errorsInAll, lineRate, reused };
+}
+
+export function failuresIn({ tests }: Pick<CheckRun, 'tests'>): TestResult[] {
+  return (tests ?? []).filter(({ status }) => status === 'failed');
+}

@@ -1,0 +1,76 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import which from 'which';
+import type { Check } from '../../protocol/plan.ts';
+import { digest } from '../digest.ts';
+
+/** What differs from one terminal or launch to the next, and means nothing to a test. */
+const INCIDENTAL =
+  /^(_|PWD|OLDPWD|SHLVL|INIT_CWD|COLUMNS|LINES|WINDOWID|STY|GPG_TTY|(TERM|ITERM|TMUX|SSH|XDG_SESSION|DBUS|VSCODE|KITTY|WEZTERM|WT_|CLAUDE|NEURALRELAY|npm_).*)$/;
+const TOOLS = ['node', 'python', 'python3', 'pytest', 'go', 'cargo', 'java', 'ruby'];
+const INSTALL_RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
+
+/** Changes when a check may give another result on the same files: other variables, tools or installed packages. */
+export function environmentOf(check: Check, root: string): string {
+  const variables = Object.entries(process.env).filter(([name]) => !INCIDENTAL.test(name));
+  const tools = TOOLS.map((tool) => which.sync(tool, { nothrow: true })).filter((tool) => tool !== null);
+  const folders = [root, join(root, check.cwd)];
+  const modules = folders.flatMap(upwards).map((folder) => join(folder, 'node_modules'));
+  return digest([
+    variables.map(([name, value]) => `${name}=${value}`).toSorted(),
+    tools.map(stamp),
+    modules.flatMap((folder) => INSTALL_RECORDS.map((record) => stamp(join(folder, record)))),
+    [...modules, ...sitePackages(folders), ...folders.map((folder) => join(folder, 'vendor'))].map(packagesIn),
+    folders.flatMap((folder) =>
+      namesIn(folder)
+        .filter((name) => name.startsWith('.env'))
+        .map((name) => stamp(join(folder, name))),
+    ),
+  ]);
+}
+
+/** Where Python packages are installed: the virtual environments in these folders, and the Python on the path. */
+export function sitePackages(folders: readonly string[]): string[] {
+  const python = which.sync('python3', { nothrow: true });
+  const prefixes = [
+    ...folders.flatMap((folder) => ['.venv', 'venv', 'env'].map((name) => join(folder, name))),
+    process.env.VIRTUAL_ENV,
+    process.env.CONDA_PREFIX,
+    python && dirname(dirname(python)),
+  ].filter((prefix) => typeof prefix === 'string');
+  return prefixes
+    .flatMap((prefix) => [
+      join(prefix, 'Lib'),
+      ...namesIn(join(prefix, 'lib'))
+        .filter((name) => name.startsWith('python'))
+        .map((name) => join(prefix, 'lib', name)),
+    ])
+    .map((library) => join(library, 'site-packages'))
+    .filter((folder) => existsSync(folder));
+}
+
+export function upwards(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
+}
+
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).toSorted();
+  } catch {
+    return [];
+  }
+}
+
+/** Tools keep their caches among the packages, under names with a dot or underscores. */
+function packagesIn(folder: string): string[] {
+  return namesIn(folder).filter((name) => !/^(\.|__pycache__)/.test(name));
+}
+
+function stamp(file: string): string {
+  try {
+    const { size, mtimeMs } = statSync(file);
+    return `${file} ${size} ${mtimeMs}`;
+  } catch {
+    return '';
+  }
+}

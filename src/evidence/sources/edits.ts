@@ -1,0 +1,130 @@
+import { posix } from 'node:path';
+import type { TestResult } from '../../protocol/evidence.ts';
+import { isTestFile } from '../../protocol/file-kinds.ts';
+import type { FileChange, FileVersion } from '../../protocol/tree.ts';
+import { grammarOf } from '../../syntax/parse.ts';
+import { splitInlineTests } from './dialects/rust.ts';
+import { belongsToTests, isConfig, isProse } from './file-roles.ts';
+import { type DeclaredTest, EMPTY_OUTLINE, findDeclaration, type Outline, outlineOf } from './outline.ts';
+
+/** A file's new content, for a scratch copy: a stored version, a text, or null to remove it. */
+export type Content = FileVersion | string | null;
+
+export interface TestEdit extends FileChange {
+  outlines: { before: Outline; after: Outline };
+  /** The file with its earlier tests and, where it holds source too, today's source. */
+  earlierTests: Content;
+}
+
+export interface SourceEdit extends FileChange {
+  /** The file with its earlier source and, where it holds tests too, today's tests. */
+  earlierSource: Content;
+}
+
+/** What the agents changed between an earlier tree and this one. A Rust file may be under both tests and source. */
+export interface Edits {
+  tests: TestEdit[];
+  source: SourceEdit[];
+  config: FileChange[];
+  /** From a file's earlier path to its present one. */
+  renames: Map<string, string>;
+}
+
+export type ReadText = (version: FileVersion | null) => Promise<string>;
+export type Side = 'before' | 'after';
+
+/** `ranAsTests` has the files that a runner gave results for, whatever their names. */
+export async function readEdits(
+  changes: readonly FileChange[],
+  ranAsTests: Set<string>,
+  read: ReadText,
+): Promise<Edits> {
+  const edits: Edits = { tests: [], source: [], config: [], renames: await findRenames(changes, read) };
+  for (const change of changes) {
+    const { path, before } = change;
+    const testEdit = await readTestEdit(change, ranAsTests.has(path), read);
+    if (testEdit !== null) edits.tests.push(testEdit);
+    else if (isConfig(path)) edits.config.push(change);
+    else if (path.endsWith('.rs')) await addRustEdit(edits, change, read);
+    else if (!isProse(path)) edits.source.push({ ...change, earlierSource: before });
+  }
+  return edits;
+}
+
+async function readTestEdit(change: FileChange, ran: boolean, read: ReadText): Promise<TestEdit | null> {
+  const { path } = change;
+  const certain = belongsToTests(path, false);
+  if (!certain && (path.endsWith('.rs') || !(ran || isTestFile(path)))) return null;
+  const outline = async (version: FileVersion | null): Promise<Outline> => {
+    if (version === null) return EMPTY_OUTLINE;
+    return grammarOf(path) === null ? { tests: [], setup: [version.blob] } : outlineOf(path, await read(version));
+  };
+  const outlines = { before: await outline(change.before), after: await outline(change.after) };
+  // A runner also gives results for source files: doctests, and Vitest's in-source tests.
+  const holdsTests = outlines.before.tests.length + outlines.after.tests.length > 0;
+  if (!certain && (!holdsTests || (await read(change.after)).includes('import.meta.vitest'))) return null;
+  return { ...change, outlines, earlierTests: change.before };
+}
+
+async function addRustEdit(edits: Edits, change: FileChange, read: ReadText): Promise<void> {
+  const before = await splitInlineTests(await read(change.before));
+  const after = await splitInlineTests(await read(change.after));
+  if (before.source !== after.source) {
+    edits.source.push({ ...change, earlierSource: change.before && before.source + after.tests });
+  }
+  if (before.tests !== after.tests) {
+    const outlines = {
+      before: await outlineOf(change.path, before.tests),
+      after: await outlineOf(change.path, after.tests),
+    };
+    edits.tests.push({ ...change, outlines, earlierTests: change.after && after.source + before.tests });
+  }
+}
+
+const SHARED_LINES_OF_A_RENAME = 0.5;
+/** Past this many, only files that moved unchanged are paired: each of the rest is compared with every other. */
+const MAX_COMPARED_FILES = 200;
+
+async function findRenames(changes: readonly FileChange[], read: ReadText): Promise<Map<string, string>> {
+  const created = new Set(changes.filter(({ before }) => before === null));
+  const lines = async (version: FileVersion | null): Promise<Set<string>> => new Set((await read(version)).split('\n'));
+  const findSimilar = async (deleted: FileChange): Promise<FileChange | undefined> => {
+    const old = await lines(deleted.before);
+    let best: { change: FileChange; share: number } | undefined;
+    for (const change of created) {
+      const now = await lines(change.after);
+      const share = [...old].filter((line) => now.has(line)).length / Math.max(old.size, now.size);
+      if (share > (best?.share ?? SHARED_LINES_OF_A_RENAME)) best = { change, share };
+    }
+    return best?.change;
+  };
+  const renames = new Map<string, string>();
+  for (const deleted of changes.filter(({ after }) => after === null)) {
+    const same = [...created].find(({ after }) => after?.blob === deleted.before?.blob);
+    const found = same ?? (changes.length <= MAX_COMPARED_FILES ? await findSimilar(deleted) : undefined);
+    if (found === undefined) continue;
+    renames.set(deleted.path, found.path);
+    created.delete(found);
+  }
+  return renames;
+}
+
+/** Whether a runner that says `reported` can mean this file. Some name only a package, a class or a crate. */
+export function mayBeIn(reported: string, path: string): boolean {
+  if (reported === path) return true;
+  if (grammarOf(reported) !== null) return reported.endsWith('.rs') && path.endsWith('.rs');
+  const { dir, name, ext } = posix.parse(path);
+  return ext === '.go'
+    ? reported === (dir || '.') || reported.endsWith(`/${dir}`)
+    : reported.split(/[./:$]/).includes(name);
+}
+
+/** The text of a result's test, on one side of the edits. Undefined where its file was not edited. */
+export function declarationOf(result: TestResult, edits: Edits, side: Side): DeclaredTest | undefined {
+  const own = edits.tests.filter(({ path }) => path === result.file);
+  const candidates = own.length > 0 ? own : edits.tests.filter(({ path }) => mayBeIn(result.file, path));
+  return findDeclaration(
+    candidates.flatMap(({ outlines }) => outlines[side].tests),
+    result,
+  );
+}

@@ -1,0 +1,94 @@
+import type { TestResult } from '../../protocol/evidence.ts';
+import { canonical, parts } from '../../syntax/nodes.ts';
+import { type Grammar, grammarOf, readSyntax, type SyntaxNode } from '../../syntax/parse.ts';
+import { digest } from '../digest.ts';
+import { readBehaviour } from './assertions.ts';
+import { contains, type Definitions, findDefinitions, usedBy } from './definitions.ts';
+import type { Dialect, TestSyntax } from './dialects/dialect.ts';
+import { go } from './dialects/go.ts';
+import { java } from './dialects/java.ts';
+import { javascript } from './dialects/javascript.ts';
+import { python } from './dialects/python.ts';
+import { rust } from './dialects/rust.ts';
+
+/** A test in the text of a file. */
+export interface DeclaredTest extends Pick<TestSyntax, 'title' | 'pattern' | 'suites' | 'marks'> {
+  file: string;
+  /** A digest of its body. Its title, comments and layout make no difference. */
+  body: string;
+  /** A digest of its body, its cases, and the helpers and values that it uses from its file. */
+  meaning: string;
+  assertions: number;
+  calls: string[];
+}
+
+export interface Outline {
+  tests: DeclaredTest[];
+  /** A digest of each statement that is neither a test nor an import: hooks, mocks, helpers. */
+  setup: string[];
+}
+
+export const EMPTY_OUTLINE: Outline = { tests: [], setup: [] };
+
+const DIALECTS: Record<Grammar, Dialect> = {
+  javascript,
+  typescript: javascript,
+  tsx: javascript,
+  python,
+  go,
+  rust,
+  java,
+};
+
+/** A file that cannot be parsed is one piece of set-up. */
+export async function outlineOf(file: string, text: string): Promise<Outline> {
+  const grammar = grammarOf(file);
+  const outline = grammar && (await readSyntax(grammar, text, (root) => readOutline(file, root, DIALECTS[grammar])));
+  return outline ?? { tests: [], setup: [digest(text)] };
+}
+
+function readOutline(file: string, root: SyntaxNode, dialect: Dialect): Outline {
+  const found = dialect.findTests(root);
+  const definitions = findDefinitions(root);
+  const setupIn = (node: SyntaxNode): string[] => {
+    if (dialect.isImport(node) || found.some((test) => test.node.id === node.id)) return [];
+    if (found.some((test) => contains(node, test.node))) return parts(node).flatMap(setupIn);
+    return node.namedChildCount === 0 || node.type.includes('string') ? [] : [digest(canonical(node))];
+  };
+  return { tests: found.map((test) => declare(file, test, definitions)), setup: parts(root).flatMap(setupIn) };
+}
+
+function declare(
+  file: string,
+  { node, body, cases, marks, ...names }: TestSyntax,
+  definitions: Definitions,
+): DeclaredTest {
+  const { assertions, calls, skips } = body
+    ? readBehaviour(body, definitions)
+    : { assertions: 0, calls: [], skips: [] };
+  const text = body ? canonical(body) : '';
+  const context = [...cases, ...usedBy([node, ...cases], definitions)].map(canonical);
+  return {
+    ...names,
+    file,
+    body: digest(text),
+    meaning: digest([text, context]),
+    marks: [...marks, ...skips],
+    assertions,
+    calls,
+  };
+}
+
+/** Which of these gave the result. A case of a table, or a subtest, belongs to the test that holds it. */
+export function findDeclaration(declared: readonly DeclaredTest[], result: TestResult): DeclaredTest | undefined {
+  const steps = result.name.split(' > ');
+  const words = new Set([...steps, ...result.name.replace(/[[(].*/s, '').split(/ > |::|[/.#]/)]);
+  const fit = (test: DeclaredTest): number => {
+    if (test.title === result.title) return 4;
+    if (test.pattern?.test(result.title)) return test.pattern.test('') ? 1 : 3;
+    return words.has(test.title) ? 2 : 0;
+  };
+  const score = (test: DeclaredTest): number =>
+    fit(test) + test.suites.reduce((sum, suite) => sum + (result.name.includes(suite) ? 0.1 : -0.1), 0);
+  return declared.filter((test) => fit(test) > 0).toSorted((a, b) => score(b) - score(a))[0];
+}

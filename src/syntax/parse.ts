@@ -1,0 +1,66 @@
+import { createRequire } from 'node:module';
+import { extname } from 'node:path';
+import type { Node, Parser } from 'web-tree-sitter';
+
+export type Grammar = 'typescript' | 'tsx' | 'javascript' | 'python' | 'go' | 'rust' | 'java';
+export type SyntaxNode = Node;
+
+const GRAMMARS: Record<string, Grammar> = {
+  '.ts': 'typescript',
+  '.mts': 'typescript',
+  '.cts': 'typescript',
+  '.tsx': 'tsx',
+  '.js': 'javascript',
+  '.mjs': 'javascript',
+  '.cjs': 'javascript',
+  '.jsx': 'javascript',
+  '.py': 'python',
+  '.go': 'go',
+  '.rs': 'rust',
+  '.java': 'java',
+};
+
+/** A longer file is generated or minified, and its tree would fill the parser's memory. */
+const MAX_CHARACTERS = 2_000_000;
+
+export function grammarOf(path: string): Grammar | null {
+  return GRAMMARS[extname(path).toLowerCase()] ?? null;
+}
+
+type Library = typeof import('web-tree-sitter');
+
+let library: Promise<Library> | undefined;
+const parsers = new Map<Grammar, Promise<Parser>>();
+
+async function loadLibrary(): Promise<Library> {
+  const loaded = await import('web-tree-sitter');
+  await loaded.Parser.init();
+  return loaded;
+}
+
+async function loadParser(grammar: Grammar): Promise<Parser> {
+  library ??= loadLibrary();
+  const { Language, Parser } = await library;
+  const file = createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+  return new Parser().setLanguage(await Language.load(file));
+}
+
+/**
+ * What `read` makes of the text's syntax tree, or null where the text is too long or too deeply nested.
+ * The tree is freed afterwards, so `read` must return plain data and keep no node.
+ */
+export async function readSyntax<T>(grammar: Grammar, text: string, read: (root: SyntaxNode) => T): Promise<T | null> {
+  if (text.length > MAX_CHARACTERS) return null;
+  const parser = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, parser);
+  const tree = (await parser).parse(text);
+  if (tree === null) return null;
+  try {
+    return read(tree.rootNode);
+  } catch (error) {
+    if (error instanceof RangeError) return null;
+    throw error;
+  } finally {
+    tree.delete();
+  }
+}

@@ -69,7 +69,7 @@ function start(launch: Launch): Supervised {
 
   // A process is free to exit without reading its input.
   child.stdin?.on('error', () => {}).end(launch.stdin);
-  const tracker = new Tracker(platform, mark);
+  const tracker = new Tracker(platform, mark, from);
   // Until Node reports the exit, the system cannot give this pid to another process.
   return watchOver(child, tracker, () => tracker.add({ pid, from, until: platform.now() }));
 }
@@ -112,9 +112,19 @@ function watchOver(child: ChildProcess, tracker: Tracker, sightChild: () => void
   function stop(graceMs: number): void {
     if (!running) return;
     // A last look at the whole family, before the process's exit breaks it up.
-    void queue(() => tracker.look()).then(() => child.killed || child.kill('SIGINT'));
-    const kill = (): void => void queue(() => tracker.killAll()).then(() => child.kill('SIGKILL'));
-    timers.push(setTimeout(kill, graceMs));
+    void queue(() => tracker.look()).then(interrupt);
+    timers.push(setTimeout(() => void kill(), graceMs));
+  }
+
+  function interrupt(): void {
+    // Many programs take a second SIGINT as an order to quit without saving.
+    if (!child.killed) child.kill('SIGINT');
+  }
+
+  async function kill(): Promise<void> {
+    await queue(() => tracker.killAll());
+    // Even if processes could not be listed.
+    child.kill('SIGKILL');
   }
 
   return { stdout: stdout.stream, stderr: stderr.stream, ended, stop };

@@ -9,11 +9,14 @@ const KILL_PATIENCE_MS = 3000;
 export class Tracker {
   readonly #platform: Platform;
   readonly #mark: string;
+  readonly #since: number;
   #sightings: Sighting[] = [];
 
-  constructor(platform: Platform, mark: string) {
+  /** No member started before `since`. */
+  constructor(platform: Platform, mark: string, since = 0) {
     this.#platform = platform;
     this.#mark = mark;
+    this.#since = since;
   }
 
   get family(): Family {
@@ -28,7 +31,7 @@ export class Tracker {
   async look(): Promise<ProcessRow[]> {
     const family = this.family;
     const now = this.#platform.now();
-    const { members, sightings } = findMembers(family, await this.#platform.list(), now);
+    const { members, sightings } = findMembers(family, await this.#platform.list(this.#since), now);
     const addedMeanwhile = this.#sightings.filter((sighting) => !family.sightings.includes(sighting));
     this.#sightings = [...sightings, ...addedMeanwhile];
     return members.filter((member) => member.pid !== process.pid);

@@ -71,7 +71,9 @@ async function readMarks(pid: number): Promise<string[]> {
   return [];
 }
 
-async function list(): Promise<ProcessRow[]> {
+async function list(since = 0): Promise<ProcessRow[]> {
+  // Some sandboxes give start times that do not match their uptime. This process's own start always compares truly.
+  const earliest = Math.min(since, runningStat(process.pid)?.started ?? 0);
   const rows: ProcessRow[] = [];
   const visited = new Set<number>();
   // A daemon that forks and exits during one pass leaves a child which only the next pass shows.
@@ -83,7 +85,7 @@ async function list(): Promise<ProcessRow[]> {
     for (const pid of pids) {
       visited.add(pid);
       const stat = runningStat(pid);
-      if (stat === undefined) continue;
+      if (stat === undefined || stat.started < earliest) continue;
       // Session 0 holds the kernel's threads and whatever was started outside this pid namespace.
       const marks = stat.session === 0 ? [] : await readMarks(pid);
       rows.push({ pid, parent: stat.parent, leader: stat.session, started: stat.started, marks });

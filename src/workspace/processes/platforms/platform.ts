@@ -20,7 +20,8 @@ export interface SpawnPlan {
 export interface Platform {
   /** Milliseconds on the clock that start times are given in. */
   now(): number;
-  list(): Promise<ProcessRow[]>;
+  /** To save time, it may leave out processes that started before `since`. */
+  list(since?: number): Promise<ProcessRow[]>;
   /** How often `list` is worth its cost while a launch runs. */
   listEveryMs: number;
   /** Text that no other process with this pid will have. Undefined when none is running. */

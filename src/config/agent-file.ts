@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { LIMITS } from '../protocol/limits.ts';
+import { toolName } from '../protocol/roles.ts';
 import { packageFile } from '../support/package-files.ts';
 import { readText } from '../support/read-text.ts';
 import { listSome, printable } from '../support/text.ts';
@@ -11,7 +12,7 @@ import { type Problems, quote } from './problems.ts';
 import { isName, type Mention } from './readers.ts';
 import { readSkills } from './skills.ts';
 import { didYouMean } from './spelling.ts';
-import { DEFAULT_TOOLS, toolName } from './tools.ts';
+import { DEFAULT_TOOLS } from './tools.ts';
 
 const DEFAULT_MAX_TURNS = 30;
 

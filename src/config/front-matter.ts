@@ -41,8 +41,9 @@ function unknownKey(key: string): string | undefined {
 function withoutDescription(yaml: string): string {
   let isDescription = false;
   const lines = yaml.split('\n').map((line) => {
-    const key = /^["']?([\w-]+)["']?\s*:/.exec(line)?.[1];
-    if (key === 'description') isDescription = true;
+    const key = /^\s*["']?([\w-]+)["']?\s*:/.exec(line)?.[1];
+    // A description in block form (| or >) is YAML, whatever it holds.
+    if (/^description:(?!\s*[|>])/.test(line)) isDescription = true;
     else if (key !== undefined && (key in KEYS || unknownKey(key) !== undefined)) isDescription = false;
     return isDescription ? '' : line;
   });

@@ -1,9 +1,10 @@
 import { dirname, join } from 'node:path';
 import { LIMITS } from '../protocol/limits.ts';
 import { readText } from '../support/read-text.ts';
-import { isFolder, isPresent, projectPath } from './paths.ts';
+import { isFolder, isPresent, namesIn, projectPath } from './paths.ts';
 import { type Place, Problems, quote } from './problems.ts';
 import { configFiles, DEFAULT_HANDOFF_DIR } from './project-root.ts';
+import type { Value } from './yaml-tree.ts';
 
 /**
  * The project's `handoff_dir`, from its root, for commands that only show runs. The rest of the config may be broken,
@@ -19,29 +20,31 @@ export async function readHandoffDir(root: string): Promise<string> {
     if (isFolder(join(root, DEFAULT_HANDOFF_DIR))) return DEFAULT_HANDOFF_DIR;
     throw error;
   }
-  const lines = text.split('\n');
-  const index = lines.findIndex(movesHandoffDir);
-  if (index === -1) return DEFAULT_HANDOFF_DIR;
+  const lineNumber = text.split('\n').findIndex(mayMoveHandoffDir) + 1;
+  if (lineNumber === 0) return DEFAULT_HANDOFF_DIR;
 
   const { parseYaml } = await import('./yaml-tree.ts');
   const ignored = new Problems(root);
-  // Where the file as a whole does not parse, the setting's own line still may.
-  const alone = `settings:\n  ${/handoff_dir[^,}]*/.exec(lines[index] ?? '')?.[0]}`;
-  let value = parseYaml(text, file, ignored) ?? parseYaml(alone, file, ignored);
-  for (const key of ['settings', 'handoff_dir']) {
-    value = value?.kind === 'map' ? value.entries.find((entry) => entry.key === key)?.value : undefined;
-  }
+  const [line = ''] = /^[ \t]*handoff_dir *:.*/m.exec(text) ?? [];
+  // Where the file as a whole makes no sense, the setting's own line still may.
+  const value =
+    child(child(parseYaml(text, file, ignored), 'settings'), 'handoff_dir') ??
+    child(parseYaml(line.trim(), file, ignored), 'handoff_dir');
   if (value?.kind !== 'text') return DEFAULT_HANDOFF_DIR;
 
   const problems = new Problems(root);
-  const folder = checkHandoffDir(root, value.text, problems.at(file, index + 1, 1));
+  const folder = checkHandoffDir(root, value.text, problems.at(file, lineNumber, 1));
   problems.throwIfAny();
   return folder ?? DEFAULT_HANDOFF_DIR;
 }
 
-function movesHandoffDir(line: string): boolean {
-  const setting = /^[^#]*?handoff_dir([^#]*)/.exec(line)?.[1];
-  return setting !== undefined && setting.replace(/["'\s]/g, '') !== `:${DEFAULT_HANDOFF_DIR}`;
+function mayMoveHandoffDir(line: string): boolean {
+  if (!line.includes('handoff_dir') || line.trimStart().startsWith('#')) return false;
+  return line.replace(/\s#.*/, '').replaceAll(/["']/g, '').trim() !== `handoff_dir: ${DEFAULT_HANDOFF_DIR}`;
+}
+
+function child(value: Value | undefined, key: string): Value | undefined {
+  return value?.kind === 'map' ? value.entries.find((entry) => entry.key === key)?.value : undefined;
 }
 
 /** The folder in its plain form, if chains can safely be written there. */
@@ -55,7 +58,15 @@ export function checkHandoffDir(root: string, written: string, place: Place): st
   if (found.real === '.') return refuse('is the project itself');
   if ([found.path, found.real].some((path) => /(^|\/)\.git(\/|$)/i.test(path))) return refuse("is in git's own folder");
   if (!isFolder(nearestPresent(join(root, found.path)))) return refuse('has a file in its way');
+  if (holdsOtherWork(root, found.real)) return refuse('already holds other files');
   return found.path;
+}
+
+/** What changes in the folder of runs is not counted as an agent's work, so it cannot be `src` or `docs`. */
+function holdsOtherWork(root: string, folder: string): boolean {
+  if (folder.split('/')[0] === '.neuralrelay') return false;
+  const names = namesIn(join(root, folder)).filter((name) => !/^(\.|readme)/i.test(name));
+  return names.length > 0 && !names.some((name) => /^\d{8}-\d{6}/.test(name));
 }
 
 function nearestPresent(path: string): string {

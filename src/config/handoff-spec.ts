@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { publishedSchemas } from '../protocol/json-schemas.ts';
 import { HANDOFF_TYPES, type HandoffSpec, type HandoffType, type JsonSchema } from '../protocol/plan.ts';
-import { packageFile } from '../support/package-files.ts';
 import { isFile, namesIn, projectPath } from './paths.ts';
 import { type Problems, quote } from './problems.ts';
 import { isName, type Mention, NAME_RULE } from './readers.ts';
@@ -9,7 +8,6 @@ import { readSchema } from './schema-file.ts';
 import { didYouMean } from './spelling.ts';
 
 const fileNameOf = (type: HandoffType): string => `${type.replaceAll('_', '-')}.schema.json`;
-const PUBLISHED_TYPES = HANDOFF_TYPES.filter((type) => type !== 'note');
 
 /** The handoff type that a stage or an agent file names, by the type's name or by a schema file. */
 export function resolveHandoff(wanted: Mention, root: string, problems: Problems): HandoffSpec | undefined {
@@ -29,7 +27,7 @@ function projectSchemas(root: string): string[] {
 function fromSchemaFile(wanted: Mention, root: string, problems: Problems): HandoffSpec | undefined {
   const written = wanted.text.replaceAll('\\', '/');
   const fileName = posix.basename(written);
-  const builtIn = PUBLISHED_TYPES.find((type) => fileNameOf(type) === fileName.toLowerCase());
+  const builtIn = HANDOFF_TYPES.find((type) => fileNameOf(type) === fileName.toLowerCase());
   const places = written === fileName ? [`schemas/${fileName}`, fileName] : [written, `schemas/${fileName}`];
   const candidates = places.map((path) => projectPath(root, path));
   const file = candidates.flatMap((found) => ('path' in found ? join(root, found.path) : [])).find(isFile);
@@ -37,7 +35,7 @@ function fromSchemaFile(wanted: Mention, root: string, problems: Problems): Hand
   if (file === undefined) {
     if (builtIn !== undefined) return { type: builtIn };
     const [fault] = candidates.flatMap((found) => ('fault' in found ? found.fault : []));
-    const advice = didYouMean(fileName, [...projectSchemas(root), ...PUBLISHED_TYPES.map(fileNameOf)]);
+    const advice = didYouMean(fileName, [...projectSchemas(root), ...HANDOFF_TYPES.map(fileNameOf)]);
     return wanted.reject(
       `the schema ${quote(wanted.text)} ${fault ?? 'does not exist'}.` +
         (advice || ' Put it in schemas/, or give the stage "handoff: note".'),
@@ -61,7 +59,7 @@ function declaredType(schema: JsonSchema): unknown {
 }
 
 function hasOwnFields(schema: JsonSchema, type: HandoffType): boolean {
-  const ours = new Set(fieldNames(JSON.parse(readFileSync(packageFile('schemas', fileNameOf(type)), 'utf8'))));
+  const ours = new Set(fieldNames(publishedSchemas()[fileNameOf(type)]));
   return fieldNames(schema).some((name) => !ours.has(name));
 }
 

@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type { Check, PermissionLevel, Plan, Stage } from '../protocol/plan.ts';
+import { rolesOf } from '../protocol/roles.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { loadAgent } from './agent-file.ts';
@@ -12,7 +13,6 @@ import { DEFAULT_HANDOFF_DIR, findConfigFile } from './project-root.ts';
 import { resolveSettings } from './settings.ts';
 import { readProtocol } from './skills.ts';
 import { DEFAULT_PIPELINE, findTemplate, QUICK_PIPELINE, templateAdvice } from './templates.ts';
-import { toolName } from './tools.ts';
 
 interface PlanOptions {
   root: string;
@@ -94,14 +94,12 @@ function resolveStage(given: GivenStage, root: string, problems: Problems): Stag
 
 /** The first developer, and the first tester after it that may write. */
 function quickStages(stages: Stage[], source: string): Stage[] {
-  const developer = stages.find(({ handoff }) => handoff.type === 'dev_to_test');
-  if (developer === undefined) {
+  const roles = rolesOf(stages);
+  if (!roles.includes('developer')) {
     refuse(`quick needs a developer stage (handoff dev_to_test), and ${source} has none. Run it with "start".`);
   }
-  const writes = (stage: Stage): boolean => stage.tools.some((tool) => ['Edit', 'Write'].includes(toolName(tool)));
-  const later = stages.slice(stages.indexOf(developer));
-  const tester = later.find((stage) => stage.handoff.type === 'test_to_review' && writes(stage));
-  return tester === undefined ? [developer] : [developer, tester];
+  const kept = [roles.indexOf('developer'), roles.indexOf('tester')];
+  return stages.filter((_, position) => kept.includes(position));
 }
 
 /** The chosen pipeline's checks replace the project's of the same name. Its `checks: none` drops them all. */

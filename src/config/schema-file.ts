@@ -4,8 +4,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import type { JsonSchema } from '../protocol/plan.ts';
 import { errorMessage } from '../support/errors.ts';
 import { readText } from '../support/read-text.ts';
-import { clip } from '../support/text.ts';
-import type { Place, Problems } from './problems.ts';
+import { type Place, type Problems, quote } from './problems.ts';
 
 /** A user's JSON Schema, if it can be used to check a handoff. */
 export function readSchema(file: string, problems: Problems): JsonSchema | undefined {
@@ -22,8 +21,13 @@ export function readSchema(file: string, problems: Problems): JsonSchema | undef
   };
   const [error] = document.errors;
   if (error !== undefined) {
-    const advice = 'Check the commas, brackets and straight double quotes here; JSON has no comments.';
-    return placeAt(error.pos[0]).reject(`not valid JSON: ${clip(error.message, 120)}. ${advice}`);
+    // The parser's own words are about YAML, so the message shows the text instead.
+    const [near = ''] = source.slice(error.pos[0]).trimStart().split('\n', 1);
+    const advice =
+      error.code === 'DUPLICATE_KEY'
+        ? 'This key is given twice: keep one.'
+        : 'Check the commas, brackets and straight double quotes. JSON has no comments or code fences.';
+    return placeAt(error.pos[0]).reject(`not valid JSON at ${near === '' ? 'the end' : quote(near)}. ${advice}`);
   }
 
   let schema: unknown;

@@ -1,3 +1,4 @@
+import { toolName } from '../protocol/roles.ts';
 import { quote } from './problems.ts';
 import { expected, listOf, type Reader } from './readers.ts';
 import { typoOf } from './spelling.ts';
@@ -10,11 +11,6 @@ const KNOWN_TOOLS = [...DEFAULT_TOOLS, 'MultiEdit', 'NotebookEdit', 'WebFetch', 
 
 /** A name, and perhaps a rule in brackets, which may hold commas, spaces and one more level of brackets. */
 const ENTRY = /[^\s,;()]+(?: ?\((?:[^()]|\([^()]*\))*\))?|[()]/g;
-
-/** "Bash" for `Bash(git diff:*)`. */
-export function toolName(entry: string): string {
-  return entry.replace(/ ?\(.*/s, '');
-}
 
 /** A list or a comma string. */
 export const tools: Reader<string[]> = (value) => {

@@ -62,6 +62,8 @@ export function parseYaml(text: string, file: string, problems: Problems): Value
     // One slip makes the parser stumble over all that follows, so only the first error is worth reading.
     const tab = source.search(/^ *\t[ \t]*[^\s#]/m);
     if (tab !== -1) return placeAt(tab).reject('this line is indented with a tab, which YAML forbids. Use spaces.');
+    const fence = source.search(/^```/m);
+    if (fence !== -1) return placeAt(fence).reject('this is a Markdown code fence, not YAML. Remove the ``` lines.');
     const { pos, message, code } = errors[0];
     return placeAt(pos[0]).reject(`not valid YAML: ${message}. ${ADVICE[code] ?? ''}`);
   }

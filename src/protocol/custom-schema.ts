@@ -5,9 +5,6 @@ import { errorMessage } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import type { JsonSchema } from './plan.ts';
 
-/** The engine writes these, so whatever a schema says of them is not the agent's to get right. */
-const ENGINE_FIELDS = new Set(['handoff_type', 'timestamp', 'tokens_used']);
-
 // Patterns written for other validators escape characters, as in `\_`, that JavaScript's Unicode mode refuses.
 function tolerantRegExp(pattern: string, flags: string): RegExp {
   try {
@@ -52,9 +49,9 @@ function compile(schema: JsonSchema): ValidateFunction {
 export function customProblems(schema: JsonSchema, value: unknown): string[] {
   const validate = compile(schema);
   if (validate(value)) return [];
-  const lines = explain(validate.errors ?? [])
-    .filter(({ path }) => !ENGINE_FIELDS.has(path[0] ?? ''))
-    .map(({ path, message }) => oneLine(`handoff${pathText(path)}: ${message}`, 400));
+  const lines = explain(validate.errors ?? []).map(({ path, message }) =>
+    oneLine(`handoff${pathText(path)}: ${message}`, 400),
+  );
   return [...new Set(lines)];
 }
 

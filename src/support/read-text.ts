@@ -34,10 +34,13 @@ export function decodeText(bytes: Buffer, origin: string, { what, limitBytes }: 
     throw new UserError(`${subject} is larger than the limit of ${limitBytes / 1024} KB. Shorten it.`);
   }
   const text = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n');
-  const damaged = text.includes('\0') ? text.indexOf('\0') : isWellEncoded(bytes) ? -1 : text.indexOf('\ufffd');
-  if (damaged === -1) return text;
-  const line = text.slice(0, damaged).split('\n').length;
-  throw new UserError(`${subject} is not UTF-8 text (first at line ${line}). Save it as plain text in UTF-8.`);
+  const refuse = (mark: string, fault: string): never => {
+    const line = text.slice(0, text.indexOf(mark)).split('\n').length;
+    throw new UserError(`${subject} has ${fault} on line ${line}. Save it as plain text in UTF-8.`);
+  };
+  if (text.includes('\0')) refuse('\0', 'a NUL byte');
+  if (!isWellEncoded(bytes)) refuse('\ufffd', 'a character in another encoding');
+  return text;
 }
 
 // A size from stat would not do: pipes and devices have none, and may never end.

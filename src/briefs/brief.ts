@@ -1,0 +1,104 @@
+import { roleOf } from '../chain/queries.ts';
+import type { Run, StageRun } from '../chain/run.ts';
+import { owedBy } from '../pipeline/ledger/owed.ts';
+import { nextId } from '../pipeline/ledger/raise.ts';
+import type { Claim } from '../protocol/claims.ts';
+import { type Role, toolName } from '../protocol/roles.ts';
+import type { Policy } from '../runners/runner.ts';
+import { oneLine } from '../support/text.ts';
+import type { FilePatch } from '../workspace/git/repository.ts';
+import { changeSection } from './change.ts';
+import { answersSection, notesSection, pointersSection, requirementsSection } from './earlier-stages.ts';
+import { claimsSection, resultsSection } from './ledger.ts';
+import { joinSections, labelled, section } from './markup.ts';
+
+/** What a brief needs that is not in the run's state. */
+export interface Material {
+  policy: Policy;
+  /** The agents' change against the base, and the part of it made in this rework cycle. */
+  change: FilePatch[];
+  cycleChange: FilePatch[];
+}
+
+/** The first message of a stage's conversation. */
+export function briefFor(run: Run, stage: StageRun, material: Material): string {
+  const role = roleOf(run, stage);
+  const owed = owedBy(run, stage);
+  const others = run.claims.filter((claim) => !owed.includes(claim) && concerns(role, claim));
+  const pipeline = run.plan.stages.map(({ name }) => (name === stage.name ? `${name} (you)` : name)).join(', ');
+  return joinSections([
+    `Pipeline: ${pipeline}.`,
+    section('Task', run.task),
+    answersSection(run),
+    requirementsSection(run, material.change.length === 0),
+    reworkSection(run, stage, role),
+    claimsSection('Give an outcome for each, in this order', run, owed),
+    claimsSection(
+      role === 'developer' ? 'Criteria and claims so far' : 'Other claims, which need no outcome',
+      run,
+      others,
+    ),
+    notesSection(run, stage),
+    pointersSection(run, stage),
+    changeSection('The change so far', material.change),
+    role !== 'developer' && changeSection('The part of it made in this cycle', material.cycleChange),
+    resultsSection(run),
+    commandsSection(material.policy),
+    submitSection(run, stage, role),
+  ]);
+}
+
+function concerns(role: Role, claim: Claim): boolean {
+  if (role === 'auditor') return claim.kind === 'AC' || claim.kind === 'R';
+  return role === 'reviewer' || ['AC', 'G', 'P', 'R'].includes(claim.kind) || claim.status !== 'pass';
+}
+
+function reworkSection(run: Run, stage: StageRun, role: Role): string {
+  const rework = run.reworks[stage.cycle - 1];
+  if (rework === undefined) return '';
+  const aim =
+    role === 'developer'
+      ? 'Fix the claims that you owe an outcome for and the findings that block, and nothing else. In your handoff, repeat word for word the gaps and properties that still hold.'
+      : 'Judge whether these items are fixed, and whether the fix broke anything. The rest was judged in an earlier cycle.';
+  return section(
+    `Rework, cycle ${rework.cycle} of at most ${run.cycleLimit}`,
+    aim,
+    rework.note && `The user asks: ${rework.note}`,
+    role === 'developer' && rework.focus && `Why it came back: ${oneLine(rework.focus)}`,
+    role !== 'developer' &&
+      labelled(
+        'Sent back for',
+        rework.items.map((item) => item.id),
+      ),
+  );
+}
+
+function commandsSection({ tools, writes, level, checkCommands, allow }: Policy): string {
+  if (!tools.some((tool) => toolName(tool) === 'Bash')) return '';
+  const prefixes = [...checkCommands, ...(writes ? allow : [])].map((prefix) => `\`${prefix}\``).join(', ');
+  const limited = `You may run read-only commands${prefixes ? `, and those that start with ${prefixes}` : ''}. Others are refused: if you need one, submit \`blocked\` and name it.`;
+  return section(
+    'Commands',
+    writes && level !== 'checks' ? 'You may run any command.' : limited,
+    'Git is read-only. Leave your edits uncommitted.',
+  );
+}
+
+const HOW_TO_SUBMIT =
+  'Submit through the structured output, as your last action, and write no handoff file, whatever your instructions say.';
+
+function submitSection(run: Run, stage: StageRun, role: Role): string {
+  const hasCriteria = run.claims.some((claim) => claim.kind === 'AC');
+  const firstPass = role === 'developer' && stage.cycle === 0;
+  return section(
+    'Submit',
+    role === 'specifier' &&
+      'No developer has worked yet. Write the specification as tests, and cite them, or their whole file, under each criterion as `fail`.',
+    firstPass &&
+      !hasCriteria &&
+      'There are no criteria yet. State them in `inline_requirements`: they become AC1, AC2 and so on.',
+    firstPass &&
+      `You may cite tests for your properties too: they become ${nextId(run.claims, 'P')} and up, in the order given.`,
+    HOW_TO_SUBMIT,
+  );
+}

@@ -1,0 +1,64 @@
+// What earlier handoffs say beyond their claims, which the ledger has, and their files, which the diff has.
+import { handoffsOf, latestResults } from '../chain/queries.ts';
+import type { Run, StageRun } from '../chain/run.ts';
+import { ENGINE_FIELDS } from '../protocol/submission.ts';
+import { oneLine } from '../support/text.ts';
+import { bullets, fenced, labelled, section } from './markup.ts';
+
+export function requirementsSection(run: Run, withModules: boolean): string {
+  const parts = handoffsOf(run, 'requirements').flatMap((handoff) => [
+    oneLine(handoff.task_summary ?? ''),
+    labelled('Constraints', handoff.technical_constraints),
+    labelled('Out of scope', handoff.out_of_scope),
+    labelled(
+      'Terms',
+      Object.entries(handoff.domain_glossary ?? {}).map(([term, meaning]) => `${term}: ${meaning}`),
+    ),
+    withModules && labelled('Modules', handoff.affected_modules),
+  ]);
+  return section('Requirements', ...parts);
+}
+
+export function notesSection(run: Run, stage: StageRun): string {
+  const others = latestResults(run).filter((other) => other.position < stage.position);
+  const parts = others.map((other) => {
+    const { handoff } = other.result;
+    const list = (field: string): string[] => (handoff[field] ?? []) as string[];
+    switch (run.plan.stages[other.position]?.handoff.type) {
+      case 'dev_to_test':
+        return labelled(`The change touches (${other.name})`, list('integration_points'));
+      case 'test_to_review':
+        return labelled(
+          `Look at (${other.name})`,
+          [...[list('recommended_focus_for_reviewer')].flat(), ...list('remaining_risks')].filter(Boolean),
+        );
+      case 'review_final':
+        return labelled(`Review (${other.name})`, [list('summary')].flat());
+      case 'note':
+      case 'custom': {
+        const fields = Object.entries(handoff).filter(([name]) => !ENGINE_FIELDS.includes(name));
+        return `Handoff of ${other.name}:\n${fenced(JSON.stringify(Object.fromEntries(fields)), 'json')}`;
+      }
+      default:
+        return '';
+    }
+  });
+  return section('From earlier stages', ...parts);
+}
+
+export function pointersSection(run: Run, stage: StageRun): string {
+  const previous = latestResults(run).findLast(
+    (other) => other.position < stage.position && other.result.keyContext.length > 0,
+  );
+  const pointers = previous?.result.keyContext.map(
+    ({ path, start_line, end_line, why }) => `${path}:${start_line}-${end_line} ${why}`,
+  );
+  return section('Code worth reading', bullets(pointers ?? []));
+}
+
+export function answersSection(run: Run): string {
+  const told = run.answers.map(({ stage, asked, answer }) =>
+    asked ? `${stage} asked: ${oneLine(asked)}\nThe user: ${answer}` : `The user, to ${stage}: ${answer}`,
+  );
+  return section('What the user has said since', ...told);
+}

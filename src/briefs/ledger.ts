@@ -1,0 +1,78 @@
+// The claims and the measured results, as an agent is told them.
+import type { Run } from '../chain/run.ts';
+import { type Claim, coverKey, type Finding, findingBlocks } from '../protocol/claims.ts';
+import type { CheckSummary } from '../protocol/evidence.ts';
+import { clip, listSome, oneLine } from '../support/text.ts';
+import { bullets, fenced, section } from './markup.ts';
+
+const MAX_FINDINGS = 25;
+
+export function claimLine(claim: Claim, findings: readonly Finding[]): string {
+  const grade = claim.confidence ? `${claim.confidence} confidence` : claim.severity;
+  const covered = findings.filter((finding) => claim.covers?.includes(coverKey(finding)));
+  const parts = [
+    `${claim.id}${grade ? ` (${grade})` : ''} ${claim.text}`,
+    claim.kind !== 'T' && claim.location && `at ${claim.location}`,
+    claim.detail && `${claim.kind === 'P' ? 'evidence' : 'counterexample'}: ${claim.detail}`,
+    claim.fix && `suggested fix: ${claim.fix}`,
+    covered.length > 0 &&
+      `covers: ${listSome(
+        covered.map(({ code, subject }) => `${code} ${subject}`),
+        20,
+      )}`,
+    standing(claim),
+    claim.reply && `the developer answers ${claim.reply.status}: ${claim.reply.note ?? 'no note'}`,
+  ];
+  return parts.filter(Boolean).join(' | ');
+}
+
+function standing({ verified, status, tests, missingTests, judgement, kind, stage }: Claim): string {
+  const cited = listSome(tests, 3);
+  if (verified) return `verified ${status}: ${cited}`;
+  const justReported =
+    (kind === 'B' || kind === 'I') && judgement?.stage === stage && status === 'fail' && !judgement.note;
+  if (judgement && !justReported)
+    return `${judgement.stage} says ${judgement.status}, unverified${judgement.note ? `: ${judgement.note}` : ''}`;
+  if (missingTests.length > 0) return `cites tests that did not run: ${listSome(missingTests, 3)}`;
+  return tests.length > 0 ? `its tests prove nothing about the change: ${cited}` : '';
+}
+
+export function claimsSection(title: string, run: Run, claims: readonly Claim[], lead?: string): string {
+  return claims.length === 0
+    ? ''
+    : section(title, lead, bullets(claims.map((claim) => claimLine(claim, run.findings))));
+}
+
+function checkLine({ check, outcome, counts }: CheckSummary): string {
+  const tally = counts ? `, ${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped` : '';
+  return `${check.name} (\`${check.run}\`): ${outcome.replace('_', ' ')}${tally}`;
+}
+
+export function resultsSection(run: Run): string {
+  const standingFindings = run.findings.filter((finding) => !finding.resolved);
+  const old = standingFindings.filter((finding) => finding.code === 'test_already_failing');
+  const listed = standingFindings
+    .filter((finding) => !old.includes(finding))
+    .toSorted((a, b) => Number(findingBlocks(b)) - Number(findingBlocks(a)));
+  const lines = listed.slice(0, MAX_FINDINGS).map((finding) => {
+    const mark = finding.declaredAs
+      ? `declared as ${finding.declaredAs}`
+      : findingBlocks(finding)
+        ? 'blocks'
+        : 'informs';
+    return `${finding.code} (${mark}) ${oneLine(finding.subject)}\n  ${clip(finding.message, 600).replaceAll('\n', '\n  ')}`;
+  });
+  if (listed.length > MAX_FINDINGS) lines.push(`and ${listed.length - MAX_FINDINGS} more`);
+  if (old.length > 0)
+    lines.push(
+      `Red before this run: ${listSome(
+        old.map((finding) => finding.subject),
+        10,
+      )}`,
+    );
+  return section(
+    'Measured on the tree as it is now',
+    bullets((run.measured?.checks ?? []).map(checkLine)),
+    lines.length > 0 && fenced(lines.join('\n')),
+  );
+}

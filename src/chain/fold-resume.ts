@@ -1,0 +1,74 @@
+import type { Fault } from '../protocol/conversation.ts';
+import type { EventOf, UserInput } from './events.ts';
+import { FULL_ALLOWANCE, replied } from './fold-stage.ts';
+import { withProcessEnded } from './meter.ts';
+import type { Run, StageRun, TimedCall } from './run.ts';
+
+const INTERRUPTED: Fault = { kind: 'interrupted', message: 'The run was interrupted.' };
+
+export function foldResume(run: Run, { process, input, lastAliveAt }: EventOf<'run_resumed'>): Run {
+  const current = run.stages.at(-1);
+  const { settings } = run.plan;
+  const allow = [...new Set([...settings.allow, ...(input.allow ?? [])])];
+  const resumed: Run = {
+    ...run,
+    status: 'running',
+    reason: null,
+    process,
+    plan: { ...run.plan, settings: { ...settings, allow } },
+    // The tree may have been edited while nothing was watching.
+    unobserved: endCalls(run.unobserved ?? [], lastAliveAt),
+  };
+  if (input.rework !== undefined) {
+    return { ...resumed, requestedRework: input.rework, cycleLimit: run.reworks.length + 1 };
+  }
+  if (current === undefined) return resumed;
+
+  return {
+    ...resumed,
+    stages: run.stages.with(-1, resumeStage(current, input, run.status !== 'running')),
+    answers: input.answer
+      ? [...run.answers, { stage: current.name, asked: asked(current), answer: input.answer }]
+      : run.answers,
+    claims: input.approve
+      ? run.claims.map((claim) => (claim.dismissal ? { ...claim, dismissal: 'approved' } : claim))
+      : run.claims,
+  };
+}
+
+/** The calls that were still running ended with the agent. */
+export function endCalls(calls: readonly TimedCall[], at: string): TimedCall[] {
+  return calls.map((call) => ({ ...call, endedAt: call.endedAt ?? at }));
+}
+
+/** `halted` is false for a run that was cut off, which goes on exactly as it would have. */
+function resumeStage(stage: StageRun, { answer, approve, allow = [] }: UserInput, halted: boolean): StageRun {
+  const { progress } = stage;
+  const afresh = { ...stage, allowance: FULL_ALLOWANCE };
+  switch (progress.is) {
+    case 'working': {
+      const cutOff = { ...stage, meter: withProcessEnded(stage.meter, null) };
+      if (progress.seen) return replied(cutOff, { kind: 'submission', submission: progress.seen.submission });
+      return { ...cutOff, progress: { is: 'faulted', fault: INTERRUPTED, overruled: true } };
+    }
+    case 'faulted':
+      if (halted) return { ...afresh, progress: { ...progress, overruled: true } };
+      return progress.fault.kind === 'stopped' ? { ...stage, progress: { ...progress, overruled: true } } : stage;
+    case 'returned':
+      return halted ? afresh : stage;
+    case 'asking':
+      if (answer === undefined && allow.length === 0) return stage;
+      return { ...afresh, progress: { is: 'due', message: { kind: 'answer', text: answer, allowed: allow } } };
+    case 'awaiting_approval':
+      if (approve) return { ...stage, progress: { is: 'done' } };
+      return answer === undefined
+        ? stage
+        : { ...afresh, progress: { is: 'due', message: { kind: 'revise', text: answer } } };
+    default:
+      return stage;
+  }
+}
+
+function asked({ progress }: StageRun): string {
+  return progress.is === 'asking' ? [progress.reason, ...progress.questions].join(' ') : '';
+}

@@ -1,0 +1,129 @@
+import { type Finding, findingKey } from '../protocol/claims.ts';
+import type { Activity, Phase } from '../protocol/conversation.ts';
+import type { EventOf, RunEvent } from './events.ts';
+import { endCalls, foldResume } from './fold-resume.ts';
+import { foldStage, newStage } from './fold-stage.ts';
+import type { Run } from './run.ts';
+
+export function foldJournal([first, ...rest]: readonly RunEvent[]): Run {
+  if (first?.type !== 'run_started') throw new Error('The journal does not begin with run_started.');
+  return rest.reduce(fold, newRun(first));
+}
+
+export function fold(run: Run, event: RunEvent): Run {
+  // The time before a resume was spent waiting, even where a crash left no event to say so.
+  const waited = run.status !== 'running' || event.type === 'run_resumed';
+  const elapsed = waited ? 0 : Math.max(0, Date.parse(event.at) - Date.parse(run.updatedAt));
+  const current = run.stages.at(-1);
+  const stages = current ? run.stages.with(-1, foldStage(current, event, elapsed)) : run.stages;
+  return foldRun({ ...run, stages, updatedAt: event.at, activeMs: run.activeMs + elapsed }, event);
+}
+
+function newRun({ id, task, command, plan, base, process, at }: EventOf<'run_started'>): Run {
+  return {
+    id,
+    task,
+    command,
+    plan,
+    status: 'running',
+    reason: null,
+    process,
+    startedAt: at,
+    updatedAt: at,
+    activeMs: 0,
+    health: { phase: 'starting', since: at },
+    base,
+    tree: base,
+    unobserved: null,
+    edits: [],
+    byproducts: [],
+    authored: [],
+    baseline: null,
+    measured: null,
+    measurements: 0,
+    stages: [],
+    claims: [],
+    findings: [],
+    denials: [],
+    answers: [],
+    reworks: [],
+    cycleLimit: plan.settings.maxReworkCycles,
+    requestedRework: null,
+    undone: null,
+  };
+}
+
+function foldRun(run: Run, event: RunEvent): Run {
+  switch (event.type) {
+    case 'run_started':
+      throw new Error('The journal has a second run_started.');
+    case 'run_resumed':
+      return inPhase(foldResume(run, event), 'starting');
+    case 'run_halted':
+      return { ...run, status: event.status, reason: event.reason };
+    case 'run_undone':
+      return { ...run, undone: { recoveryRef: event.recoveryRef } };
+    case 'tree_observed': {
+      const edit = { stage: run.stages.length - 1, changes: event.edits };
+      const edits = event.edits.length > 0 ? [...run.edits, edit] : run.edits;
+      return { ...run, tree: event.tree, unobserved: null, edits, findings: merge(run.findings, event.findings) };
+    }
+    case 'tree_measured':
+      return {
+        ...run,
+        tree: event.measured.treeAfter,
+        baseline: run.baseline ?? event.measured,
+        measured: event.measured,
+        measurements: run.measurements + 1,
+        byproducts: [...new Set([...run.byproducts, ...event.byproducts])],
+        claims: event.claims,
+        findings: merge(run.findings, event.findings),
+      };
+    case 'stage_started':
+      return inPhase({ ...run, stages: [...run.stages, newStage(run, event)] }, 'starting');
+    case 'message_sent':
+      return inPhase({ ...run, unobserved: run.unobserved ?? [] }, 'starting');
+    case 'reply_received':
+      return inPhase({ ...run, unobserved: endCalls(run.unobserved ?? [], event.at) }, 'checking');
+    case 'question_asked':
+      return run;
+    case 'submission_returned':
+      return { ...run, findings: merge(run.findings, event.findings) };
+    case 'stage_finished':
+      return { ...run, claims: event.claims, findings: merge(run.findings, event.findings) };
+    case 'rework_started':
+      return { ...run, reworks: [...run.reworks, event.rework], requestedRework: null };
+    default:
+      return foldActivity(run, event);
+  }
+}
+
+function foldActivity(run: Run, event: Activity & { at: string }): Run {
+  const calls = run.unobserved ?? [];
+  switch (event.type) {
+    case 'phase_changed':
+      return inPhase(run, event.phase, event.detail);
+    case 'tool_started': {
+      const unobserved = [...calls, { ...event.call, startedAt: event.at, ran: true }];
+      const { effect, path, tool, summary } = event.call;
+      const authored = effect === 'edit' && path ? [...new Set([...run.authored, path])] : run.authored;
+      return inPhase({ ...run, unobserved, authored }, 'tool', `${tool} ${summary}`);
+    }
+    case 'tool_ended': {
+      const ended = { endedAt: event.at, ran: event.ran };
+      return { ...run, unobserved: calls.map((call) => (call.id === event.id ? { ...call, ...ended } : call)) };
+    }
+    case 'tool_denied':
+      return { ...run, denials: [...run.denials, { ...event.denial, stage: run.stages.at(-1)?.name ?? '' }] };
+    default:
+      return run;
+  }
+}
+
+function inPhase(run: Run, phase: Phase, detail?: string): Run {
+  return { ...run, health: { phase, detail, since: run.updatedAt } };
+}
+
+function merge(findings: readonly Finding[], updates: readonly Finding[]): Finding[] {
+  return [...new Map([...findings, ...updates].map((finding) => [findingKey(finding), finding])).values()];
+}

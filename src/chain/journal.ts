@@ -1,0 +1,77 @@
+import { closeSync, fsyncSync, ftruncateSync, futimes, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { UserError } from '../support/errors.ts';
+import { JOURNAL_FORMAT, type RunEvent } from './events.ts';
+
+export interface JournalContents {
+  events: RunEvent[];
+  /** The length of the whole lines. What follows is a line that a crash or a full disk cut short. */
+  wholeBytes: number;
+}
+
+export function readJournal(file: string): JournalContents {
+  const bytes = readFileSync(file);
+  const wholeBytes = bytes.lastIndexOf('\n') + 1;
+  const lines = bytes.toString('utf8', 0, wholeBytes).split('\n').slice(0, -1);
+  const events: RunEvent[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (line.trim() === '') continue;
+    const event = parseEvent(line);
+    if (event === undefined) throw new UserError(`${file}:${index + 1}: this line is not a journal event.`);
+    // Before any other line is read, because a newer format may be anything after its first line.
+    if (event.type === 'run_started' && event.format > JOURNAL_FORMAT) throw newerFormat(file, event);
+    events.push(event);
+  }
+  return { events, wholeBytes };
+}
+
+function parseEvent(line: string): RunEvent | undefined {
+  try {
+    const event = JSON.parse(line.trim()) as Partial<RunEvent> | null;
+    return typeof event?.type === 'string' && typeof event.at === 'string' ? (event as RunEvent) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function newerFormat(file: string, { format, version }: { format: number; version: string }): UserError {
+  return new UserError(
+    `${file} was written by NeuralRelay ${version} in format ${format}, and this version reads up to format ` +
+      `${JOURNAL_FORMAT}. Upgrade NeuralRelay to open it.`,
+  );
+}
+
+export interface JournalWriter {
+  /** `durable` waits for the disk, for an event that it would cost money to lose. */
+  append(event: RunEvent, durable: boolean): void;
+  /** Moves the file's time to now, which shows after a crash how long the run was alive. */
+  touch(): void;
+  close(): void;
+}
+
+/** Only the holder of the working tree's lock may write. A torn last line is dropped. */
+export function openJournal(file: string, wholeBytes: number): JournalWriter {
+  const descriptor = openSync(file, 'a');
+  let length = wholeBytes;
+  const dropTornLine = (): void => {
+    // Windows cannot shorten a file through a descriptor that appends.
+    const writable = openSync(file, 'r+');
+    ftruncateSync(writable, length);
+    closeSync(writable);
+  };
+  dropTornLine();
+  return {
+    append(event, durable) {
+      const line = Buffer.from(`${JSON.stringify(event)}\n`);
+      try {
+        writeFileSync(descriptor, line);
+        if (durable) fsyncSync(descriptor);
+      } catch (error) {
+        dropTornLine();
+        throw error;
+      }
+      length += line.length;
+    },
+    touch: () => futimes(descriptor, new Date(), new Date(), () => {}),
+    close: () => closeSync(descriptor),
+  };
+}

@@ -1,0 +1,62 @@
+// The names of the files in a chain's folder.
+import type { Run, StageRun } from './run.ts';
+
+export const JOURNAL_FILE = 'journal.jsonl';
+export const LOG_FOLDER = 'logs';
+/** Its presence asks the run's process to stop. */
+export const STOP_FILE = 'stop';
+
+function stem({ position, agent }: StageRun): string {
+  return `${String(position + 1).padStart(2, '0')}-${agent}`;
+}
+
+export function handoffFile(stage: StageRun): string {
+  return `${stem(stage)}.json`;
+}
+
+export function supersededFile(stage: StageRun): string {
+  return `superseded/${stem(stage)}.cycle-${stage.cycle}.json`;
+}
+
+/** Where a stage's handoff is now. */
+export function currentHandoffFile(run: Run, stage: StageRun): string {
+  const superseded = run.stages.some(
+    (other) => other.position === stage.position && other.cycle > stage.cycle && other.result !== null,
+  );
+  return superseded ? supersededFile(stage) : handoffFile(stage);
+}
+
+export function reworkFile(cycle: number): string {
+  return `rework-${cycle}.json`;
+}
+
+export function instructionsFile(stage: StageRun): string {
+  return `briefs/${stem(stage)}.instructions.md`;
+}
+
+/** Messages count from 1 in each stage and cycle. The first is the brief. */
+export function messageFile(stage: StageRun, message: number): string {
+  return `briefs/${stem(stage)}.cycle-${stage.cycle}.${message}.md`;
+}
+
+export function returnedFile(stage: StageRun): string {
+  return `returned/${stem(stage)}.cycle-${stage.cycle}.${stage.messages}.json`;
+}
+
+export function transcriptFile(stage: StageRun): string {
+  return `${LOG_FOLDER}/${stem(stage)}.cycle-${stage.cycle}.jsonl`;
+}
+
+/** The file for the run's next measurement. */
+export function measurementFile(run: Run): string {
+  return `evidence/${run.measurements + 1}.json`;
+}
+
+/** Under `refs/neuralrelay/`. */
+export function snapshotsRef(id: string): string {
+  return `${id}/snapshots`;
+}
+
+export function recoveryRef(id: string): string {
+  return `${id}/before-undo`;
+}

@@ -1,0 +1,61 @@
+// Questions that the pipeline, the briefs and the views all ask of a run.
+import type { Handoff } from '../protocol/handoffs.ts';
+import type { HandoffType } from '../protocol/plan.ts';
+import { type Role, roleAt, rolesOf } from '../protocol/roles.ts';
+import { type FileChange, netChanges } from '../protocol/tree.ts';
+import { sumUsage, type Usage } from '../protocol/usage.ts';
+import { meterUsage } from './meter.ts';
+import type { Run, RunStatus, StageResult, StageRun } from './run.ts';
+
+export function currentStage(run: Run): StageRun {
+  const stage = run.stages.at(-1);
+  if (stage === undefined) throw new Error('No stage has started.');
+  return stage;
+}
+
+export function roleOf(run: Run, stage: StageRun): Role {
+  return roleAt(run.plan.stages, stage.position);
+}
+
+export function isFinished(status: RunStatus): boolean {
+  return status === 'approved' || status === 'passed' || status === 'needs_attention';
+}
+
+export function runUsage(run: Run): Usage {
+  return sumUsage(run.stages.map((stage) => meterUsage(stage.meter)));
+}
+
+/** What agents changed, batch by batch and oldest first; or what the stages that `made` picks did. */
+export function editsOf(run: Run, made: (stage: StageRun) => boolean = () => true): FileChange[][] {
+  const picked = new Set(run.stages.flatMap((stage, index) => (made(stage) ? [index] : [])));
+  const nobodys = new Set(run.byproducts.filter((path) => !run.authored.includes(path)));
+  return run.edits
+    .filter((edit) => picked.has(edit.stage))
+    .map((edit) => edit.changes.filter((change) => !nobodys.has(change.path)));
+}
+
+/** The net effect of `editsOf`. For all stages, that is the run's change against the base. */
+export function workOf(run: Run, made?: (stage: StageRun) => boolean): FileChange[] {
+  return netChanges(editsOf(run, made).flat());
+}
+
+/** For each stage of the plan that has one, the latest cycle's handoff, in pipeline order. */
+export function latestResults(run: Run): (StageRun & { result: StageResult })[] {
+  const finished = run.stages.filter((stage): stage is StageRun & { result: StageResult } => stage.result !== null);
+  return [...new Map(finished.map((stage) => [stage.position, stage])).values()];
+}
+
+type FieldsOf<Type extends HandoffType> = Extract<Handoff, { type: Type }>['fields'];
+
+/** The latest handoffs of one type, in pipeline order. */
+export function handoffsOf<Type extends HandoffType>(run: Run, type: Type): FieldsOf<Type>[] {
+  return latestResults(run)
+    .filter((stage) => run.plan.stages[stage.position]?.handoff.type === type)
+    .map((stage) => stage.result.handoff as FieldsOf<Type>);
+}
+
+/** The review that decides the run. One that comes before the last developer has not seen the change. */
+export function finalReview(run: Run): StageResult | undefined {
+  const lastDeveloper = rolesOf(run.plan.stages).lastIndexOf('developer');
+  return latestResults(run).findLast((stage) => stage.position > lastDeveloper && stage.result.review)?.result;
+}

@@ -1,0 +1,157 @@
+import type { Claim, Finding } from '../protocol/claims.ts';
+import type { Denial, Fault, Message, Phase, Recovery, ToolCall } from '../protocol/conversation.ts';
+import type { MeasurementSummary } from '../protocol/evidence.ts';
+import type { Severity, Verdict } from '../protocol/handoffs.ts';
+import type { Plan } from '../protocol/plan.ts';
+import type { ProcessIdentity } from '../protocol/process.ts';
+import type { KeyContext } from '../protocol/submission.ts';
+import type { FileChange, TreeId } from '../protocol/tree.ts';
+import type { Meter } from './meter.ts';
+
+export type HaltStatus = 'approved' | 'passed' | 'needs_attention' | 'paused' | 'failed' | 'stopped';
+
+/** No journal says `interrupted`: it is `running` with no live process. */
+export type RunStatus = HaltStatus | 'running' | 'interrupted';
+
+export interface Reason {
+  code: string;
+  message: string;
+  /** For a spent quota. */
+  resets_at?: string;
+}
+
+/** The state of a run: a fold over its journal. */
+export interface Run {
+  id: string;
+  task: string;
+  command: 'start' | 'quick';
+  plan: Plan;
+  status: RunStatus;
+  reason: Reason | null;
+  process: ProcessIdentity;
+  startedAt: string;
+  /** The time of the latest event. */
+  updatedAt: string;
+  /** Time spent running, so without pauses. */
+  activeMs: number;
+  /** What is going on, while the run is running. */
+  health: { phase: Phase; detail?: string; since: string };
+
+  base: TreeId;
+  /** The working tree when it was last looked at. */
+  tree: TreeId;
+  /** The tool calls since then. Null when nothing has happened that calls for another look. */
+  unobserved: TimedCall[] | null;
+  /** What agents changed, oldest first. `stage` is an index into `stages`. */
+  edits: { stage: number; changes: FileChange[] }[];
+  /** Files that the checks write. They are nobody's work, unless an agent's edit tool has named them too. */
+  byproducts: string[];
+  authored: string[];
+  baseline: Measured | null;
+  /** The latest measurement, and how many there have been. */
+  measured: Measured | null;
+  measurements: number;
+
+  /** Every stage begun so far, through all cycles. Only the last can be unfinished. */
+  stages: StageRun[];
+  claims: Claim[];
+  findings: Finding[];
+  denials: (Denial & { stage: string })[];
+  /** What the user has told the agents. Every later stage is told too. */
+  answers: { stage: string; asked: string; answer: string }[];
+
+  /** Its length is the current cycle. */
+  reworks: Rework[];
+  cycleLimit: number;
+  /** The note of a `resume --rework` whose cycle has yet to start. */
+  requestedRework: string | null;
+  undone: { recoveryRef: string } | null;
+}
+
+export interface TimedCall extends ToolCall {
+  startedAt: string;
+  endedAt?: string;
+  /** False for a call that was refused, or an edit that failed. */
+  ran: boolean;
+}
+
+export interface Measured extends MeasurementSummary {
+  /** The whole measurement, from the chain's folder. */
+  file: string;
+  /** The tree once the checks had written their by-products. The results hold for it too. */
+  treeAfter: TreeId;
+}
+
+/** One stage of the plan, in one cycle. */
+export interface StageRun {
+  position: number;
+  cycle: number;
+  name: string;
+  agent: string;
+  /** The model asked for, and the id of the one that last answered. */
+  model: string;
+  servedBy?: string;
+  startedAt: string;
+  progress: Progress;
+  conversation: string | null;
+  /** The repair or answer that the agent has yet to reply to. After a fault it is sent again. */
+  unanswered: Message | null;
+  messages: number;
+  /** Repairs and recoveries in all. */
+  repairs: number;
+  recoveries: { recovery: Recovery; fault: Fault }[];
+  /** What counts against the limits. The user's word to go on starts these afresh. */
+  allowance: { repairs: number; recoveries: Recovery[]; agentMs: number };
+  /** Time spent running this stage, its checks included. */
+  activeMs: number;
+  meter: Meter;
+  /** The latest accepted handoff. */
+  result: StageResult | null;
+}
+
+export type Progress =
+  | { is: 'due'; message: Message }
+  | { is: 'working'; seen?: { submission: unknown } }
+  /** A reply in prose is submitted as its text, and found wanting like any other. */
+  | { is: 'submitted'; submission: unknown }
+  | { is: 'returned'; problems: string[]; file: string }
+  /** `overruled` once the user has resumed the run in spite of it. */
+  | { is: 'faulted'; fault: Fault; overruled: boolean }
+  | { is: 'asking'; reason: string; questions: string[] }
+  | { is: 'awaiting_approval' }
+  | { is: 'done' };
+
+export interface StageResult {
+  /** From the chain's folder. A later cycle takes the name over, and this handoff moves to `superseded/`. */
+  file: string;
+  /** As stored. */
+  handoff: Record<string, unknown>;
+  keyContext: KeyContext[];
+  /** The file of the measurement that it was checked against. */
+  measurement: string;
+  /** Ids of the tests that this stage wrote, in this cycle or an earlier one. */
+  ownTests: string[];
+  /** `approves` is false for an approval that contradicts itself. */
+  review?: { verdict: Verdict | null; score: number | null; approves: boolean };
+  needsApproval: boolean;
+}
+
+export interface Rework {
+  cycle: number;
+  items: ReworkItem[];
+  focus: string;
+  /** What the user asked for with `resume --rework`. */
+  note?: string;
+  verdict: Verdict | null;
+  reviewFile: string | null;
+}
+
+export interface ReworkItem {
+  /** A claim's id, or a finding's key. */
+  id: string;
+  severity: Severity;
+  category: string;
+  description: string;
+  location: string;
+  resolution: string;
+}

@@ -1,0 +1,116 @@
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, errorMessage, UserError } from '../support/errors.ts';
+import { listSome, oneLine } from '../support/text.ts';
+import { isAlive } from '../workspace/processes/identity.ts';
+import type { EventBody, RunEvent } from './events.ts';
+import { fold, foldJournal } from './fold.ts';
+import { openJournal, readJournal } from './journal.ts';
+import { JOURNAL_FILE } from './layout.ts';
+import type { Run } from './run.ts';
+
+/** Where a project keeps its chains. */
+export interface Store {
+  root: string;
+  /** Relative to the root. */
+  handoffDir: string;
+}
+
+const CHAIN_ID = /^\d{8}-\d{6}(-\d+)?$/;
+
+export function chainFolder({ root, handoffDir }: Store, id: string): string {
+  return join(root, handoffDir, id);
+}
+
+/** Oldest first. */
+export function listChainIds(store: Store): string[] {
+  const folder = join(store.root, store.handoffDir);
+  if (!existsSync(folder)) return [];
+  // The same length for every suffix, so that "-10" sorts after "-9".
+  const sortKey = (id: string): string => id.slice(0, 15) + id.slice(16).padStart(8, '0');
+  return readdirSync(folder)
+    .filter((name) => CHAIN_ID.test(name))
+    .toSorted((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
+}
+
+export function matchChainId(ids: readonly string[], wanted: string): string {
+  if (ids.includes(wanted)) return wanted;
+  const [match, ...others] = ids.filter((id) => id.startsWith(wanted)).toReversed();
+  if (match === undefined) {
+    const known = ids.length > 0 ? `The latest are ${listSome(ids.toReversed(), 5)}.` : 'This project has no runs.';
+    throw new UserError(`No run's id starts with "${oneLine(wanted, 60)}". ${known}`);
+  }
+  if (others.length === 0) return match;
+  throw new UserError(`"${wanted}" matches several runs: ${listSome([match, ...others], 5)}. Give more of the id.`);
+}
+
+/** Makes the folder of a new chain, named for the local time, and returns its id. */
+export function createChainFolder(store: Store, now: Date): string {
+  const parent = join(store.root, store.handoffDir);
+  mkdirSync(parent, { recursive: true });
+  ignoreInGit(store.root);
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
+  const stamp = local.slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+  for (let serial = 1; ; serial++) {
+    const id = serial === 1 ? stamp : `${stamp}-${serial}`;
+    try {
+      mkdirSync(join(parent, id));
+      return id;
+    } catch (error) {
+      if (errorCode(error) !== 'EEXIST') throw error;
+    }
+  }
+}
+
+function ignoreInGit(root: string): void {
+  const file = join(root, '.neuralrelay', '.gitignore');
+  if (existsSync(file)) return;
+  mkdirSync(join(root, '.neuralrelay'), { recursive: true });
+  writeFileSync(file, '*\n');
+}
+
+/** False for a chain of version 1.2, and for the folder of a run that never got as far as starting. */
+export function hasEvents(folder: string): boolean {
+  return (statSync(join(folder, JOURNAL_FILE), { throwIfNoEntry: false })?.size ?? 0) > 0;
+}
+
+export interface LoadedRun {
+  run: Run;
+  events: RunEvent[];
+  wholeBytes: number;
+}
+
+/** Throws a UserError that names the file where the journal is damaged or too new. */
+export function loadRun(folder: string): LoadedRun {
+  const file = join(folder, JOURNAL_FILE);
+  try {
+    const { events, wholeBytes } = readJournal(file);
+    return { run: foldJournal(events), events, wholeBytes };
+  } catch (error) {
+    throw error instanceof UserError ? error : new UserError(`${file} is damaged. ${errorMessage(error)}`);
+  }
+}
+
+/** For a run that no process is driving. The caller holds the tree's lock. */
+export function appendEvent(folder: string, body: EventBody): Run {
+  const { run, wholeBytes } = loadRun(folder);
+  const event = { ...body, at: new Date().toISOString() };
+  const journal = openJournal(join(folder, JOURNAL_FILE), wholeBytes);
+  try {
+    journal.append(event, true);
+  } finally {
+    journal.close();
+  }
+  return fold(run, event);
+}
+
+/** As `loadRun`, for showing: a run whose process is gone is `interrupted`. */
+export function inspectRun(folder: string): LoadedRun {
+  const first = loadRun(folder);
+  if (first.run.status !== 'running' || isAlive(first.run.process)) return first;
+  // It may have ended properly, or been resumed, between the read and the look at its process.
+  const again = loadRun(folder);
+  if (again.run.status !== 'running' || isAlive(again.run.process)) return again;
+  const reason = { code: 'interrupted', message: 'Its process ended before the run did.' };
+  return { ...again, run: { ...again.run, status: 'interrupted', reason } };
+}

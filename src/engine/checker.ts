@@ -1,0 +1,84 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LOG_FOLDER } from '../chain/layout.ts';
+import { createInspector, type Inspector } from '../evidence/inspector.ts';
+import type { Measurement } from '../protocol/evidence.ts';
+import type { Check } from '../protocol/plan.ts';
+import type { TreeId } from '../protocol/tree.ts';
+import type { Repository } from '../workspace/git/repository.ts';
+
+export interface Taken {
+  measurement: Measurement;
+  /** The tree as the checks left it. */
+  treeAfter: TreeId;
+}
+
+type Request = Parameters<Inspector['measure']>[0];
+
+/** Runs a run's checks. The base's may go on in the background, while a stage that only reads is at work. */
+export class Checker {
+  private readonly inspector: Inspector;
+  private readonly closing = new AbortController();
+  private base: Promise<Taken> | undefined;
+  private doing: string | undefined;
+  private watcher: ((doing: string) => void) | undefined;
+
+  constructor(
+    private readonly repository: Repository,
+    options: { checks: Check[] | null; folder: string; signal: AbortSignal },
+  ) {
+    const logFolder = join(options.folder, LOG_FOLDER);
+    mkdirSync(logFolder, { recursive: true });
+    // Logs hold whatever commands printed. A team that commits its chains should not commit those by accident.
+    writeFileSync(join(logFolder, '.gitignore'), '*\n');
+    this.inspector = createInspector({
+      repository,
+      checks: options.checks,
+      logFolder,
+      cacheFolder: join(repository.root, '.neuralrelay', 'cache'),
+      signal: AbortSignal.any([options.signal, this.closing.signal]),
+      onCheck: (name, doing) => {
+        this.doing = `${name}: ${doing}`;
+        this.watcher?.(this.doing);
+      },
+    });
+  }
+
+  /** Begins at the first call, on `tree` or else the tree as it is. Later calls get the same result. */
+  measureBase(tree?: TreeId): Promise<Taken> {
+    if (this.base === undefined) {
+      const start = tree === undefined ? this.repository.snapshot() : Promise.resolve(tree);
+      this.base = this.take(start.then((base) => this.inspector.measureBase(base)));
+      // Whoever needs the result awaits it, and gets the error then.
+      this.base.catch(() => {});
+    }
+    return this.base;
+  }
+
+  measure(request: Request): Promise<Taken> {
+    return this.take(this.inspector.measure(request));
+  }
+
+  /** Tells `watcher` what is being run until `taking` settles. */
+  async watch(taking: Promise<Taken>, watcher: (doing: string) => void): Promise<Taken> {
+    this.watcher = watcher;
+    try {
+      if (this.doing !== undefined) watcher(this.doing);
+      return await taking;
+    } finally {
+      this.watcher = undefined;
+    }
+  }
+
+  /** Ends any check that is still running. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.base?.catch(() => {});
+  }
+
+  private async take(measuring: Promise<Measurement>): Promise<Taken> {
+    const measurement = await measuring;
+    this.doing = undefined;
+    return { measurement, treeAfter: await this.repository.snapshot() };
+  }
+}

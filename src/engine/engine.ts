@@ -1,0 +1,28 @@
+import type { EventBody, RunEvent } from '../chain/events.ts';
+import type { Run } from '../chain/run.ts';
+import type { RunnerName } from '../protocol/plan.ts';
+import type { Runner } from '../runners/runner.ts';
+import type { Repository } from '../workspace/git/repository.ts';
+import type { Checker } from './checker.ts';
+
+/** What the caller of `startRun` or `resumeRun` supplies. */
+export interface EngineOptions {
+  runners: Record<RunnerName, Runner>;
+  /** An abort stops the run cleanly. */
+  signal: AbortSignal;
+  /** Called once an event is in the journal, with the state that it led to. */
+  onEvent(event: RunEvent, run: Run): void;
+}
+
+/** What the steps work with. */
+export interface Engine {
+  /** The state after the latest event. */
+  readonly run: Run;
+  /** Appends to the journal. Nothing else changes `run`. */
+  record(event: EventBody): void;
+  folder: string;
+  repository: Repository;
+  checker: Checker;
+  runners: Record<RunnerName, Runner>;
+  signal: AbortSignal;
+}

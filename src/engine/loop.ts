@@ -1,0 +1,46 @@
+import { nextStep, type Step } from '../pipeline/next-step.ts';
+import { STOPPED } from '../pipeline/reasons.ts';
+import type { Engine } from './engine.ts';
+import { assessSubmission } from './steps/assess.ts';
+import { measureTree } from './steps/measure.ts';
+import { observeTree } from './steps/observe.ts';
+import { startRework } from './steps/rework.ts';
+import { sendMessage } from './steps/send.ts';
+
+const STOP: Step = { do: 'halt', status: 'stopped', reason: STOPPED };
+
+/** Performs steps until the run halts. Starting and resuming are both this loop. */
+export async function drive(engine: Engine): Promise<void> {
+  while (engine.run.status === 'running') {
+    const step = nextStep(engine.run);
+    // A run that is stopping still looks at the tree, so that it knows which edits are its own.
+    const stopping = engine.signal.aborted && step.do !== 'observe';
+    try {
+      await perform(engine, stopping ? STOP : step);
+    } catch (error) {
+      // A stop makes running checks reject, and the next turn of the loop halts the run.
+      if (!(engine.signal.aborted && step.do === 'measure' && !stopping)) throw error;
+    }
+  }
+}
+
+async function perform(engine: Engine, step: Step): Promise<void> {
+  switch (step.do) {
+    case 'observe':
+      return observeTree(engine);
+    case 'measure':
+      return measureTree(engine, step.whole);
+    case 'start_stage':
+      return engine.record({ type: 'stage_started', position: step.position, model: step.model });
+    case 'send':
+      return sendMessage(engine, step.message);
+    case 'ask':
+      return engine.record({ type: 'question_asked', reason: step.reason, questions: step.questions });
+    case 'assess':
+      return assessSubmission(engine, step.submission);
+    case 'rework':
+      return startRework(engine, step.rework);
+    case 'halt':
+      return engine.record({ type: 'run_halted', status: step.status, reason: step.reason });
+  }
+}

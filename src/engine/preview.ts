@@ -1,0 +1,51 @@
+import { briefFor } from '../briefs/brief.ts';
+import { instructionsFor } from '../briefs/instructions.ts';
+import { JOURNAL_FORMAT } from '../chain/events.ts';
+import { foldJournal } from '../chain/fold.ts';
+import { currentStage } from '../chain/queries.ts';
+import { detectChecks } from '../evidence/checks/detect.ts';
+import type { Check, Stage } from '../protocol/plan.ts';
+import { type Role, roleAt, stageAt } from '../protocol/roles.ts';
+import type { Policy } from '../runners/runner.ts';
+import { ownIdentity } from '../workspace/processes/identity.ts';
+import { policyFor } from './policy.ts';
+import type { StartRequest } from './start.ts';
+
+export interface Preview {
+  stages: { stage: Stage; role: Role; policy: Policy }[];
+  checks: Check[];
+  /** What the first stage would be told, less the results of the checks, which a preview does not run. */
+  instructions: string;
+  brief: string;
+}
+
+/** What a run would do. Runs nothing and writes nothing. */
+export function previewRun({ root, task, command, plan }: StartRequest): Preview {
+  const first = stageAt(plan.stages, 0);
+  const at = new Date().toISOString();
+  const run = foldJournal([
+    {
+      type: 'run_started',
+      format: JOURNAL_FORMAT,
+      version: '',
+      id: '',
+      process: ownIdentity(),
+      task,
+      command,
+      plan,
+      base: '',
+      at,
+    },
+    { type: 'stage_started', position: 0, model: first.model, at },
+  ]);
+  return {
+    stages: plan.stages.map((stage, position) => ({
+      stage,
+      role: roleAt(plan.stages, position),
+      policy: policyFor(plan, stage, root),
+    })),
+    checks: plan.checks ?? detectChecks(root),
+    instructions: instructionsFor(plan, first),
+    brief: briefFor(run, currentStage(run), { policy: policyFor(plan, first, root), change: [], cycleChange: [] }),
+  };
+}

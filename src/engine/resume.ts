@@ -1,0 +1,60 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { UserInput } from '../chain/events.ts';
+import { JOURNAL_FILE } from '../chain/layout.ts';
+import type { Run } from '../chain/run.ts';
+import { chainFolder, loadRun, type Store } from '../chain/store.ts';
+import { judgeResume } from '../pipeline/resumption.ts';
+import { UserError } from '../support/errors.ts';
+import type { Repository } from '../workspace/git/repository.ts';
+import { ownIdentity } from '../workspace/processes/identity.ts';
+import { Checker } from './checker.ts';
+import type { EngineOptions } from './engine.ts';
+import { runSession } from './session.ts';
+import { checkRunners } from './start.ts';
+import { withWorkingTree } from './working-tree.ts';
+
+export interface ResumeRequest {
+  store: Store;
+  id: string;
+  input: UserInput;
+}
+
+/** Drives a run on until it halts. One that has nothing to go on with is returned as it is. */
+export function resumeRun({ store, id, input }: ResumeRequest, options: EngineOptions): Promise<Run> {
+  return withWorkingTree(store, id, async (repository) => {
+    const folder = chainFolder(store, id);
+    // Read under the lock, since another resume may have moved the run on a moment ago.
+    const { run } = loadRun(folder);
+    const verdict = judgeResume(run, input);
+    if (verdict.is === 'refused') throw new UserError(verdict.why);
+    if (verdict.is === 'idle') return run;
+    await Promise.all([checkRunners(run.plan, options), requireSnapshots(run, repository)]);
+    return continueRun({ folder, repository, input }, options);
+  });
+}
+
+export async function requireSnapshots(run: Run, repository: Repository): Promise<void> {
+  if (await repository.has(run.tree)) return;
+  throw new UserError(
+    `The snapshots of run ${run.id} are not in this repository: they were cleaned, or the chain was copied here.`,
+  );
+}
+
+/** The caller holds the tree's lock. */
+export async function continueRun(
+  { folder, repository, input }: { folder: string; repository: Repository; input: UserInput },
+  options: EngineOptions,
+): Promise<Run> {
+  const lastAliveAt = statSync(join(folder, JOURNAL_FILE)).mtime.toISOString();
+  const before = loadRun(folder);
+  const stop = new AbortController();
+  const signal = AbortSignal.any([options.signal, stop.signal]);
+  const checker = new Checker(repository, { checks: before.run.plan.checks, folder, signal });
+  const opening = { type: 'run_resumed' as const, process: ownIdentity(), input, lastAliveAt };
+  try {
+    return await runSession({ folder, repository, checker, before, opening, stop }, options);
+  } finally {
+    await checker.close();
+  }
+}

@@ -1,0 +1,70 @@
+import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { JOURNAL_FORMAT } from '../chain/events.ts';
+import { snapshotsRef } from '../chain/layout.ts';
+import type { Run } from '../chain/run.ts';
+import { chainFolder, createChainFolder, hasEvents } from '../chain/store.ts';
+import { setupFault } from '../pipeline/reasons.ts';
+import type { Plan } from '../protocol/plan.ts';
+import type { TreeId } from '../protocol/tree.ts';
+import { UserError } from '../support/errors.ts';
+import { packageVersion } from '../support/package-files.ts';
+import { ownIdentity } from '../workspace/processes/identity.ts';
+import { Checker } from './checker.ts';
+import type { EngineOptions } from './engine.ts';
+import { runSession } from './session.ts';
+import { withWorkingTree } from './working-tree.ts';
+
+/** A check that cannot start says so at once. One that is still going after this long has started. */
+const START_WAIT_MS = 5000;
+
+export interface StartRequest {
+  root: string;
+  task: string;
+  command: 'start' | 'quick';
+  plan: Plan;
+}
+
+/** Starts a run and drives it until it halts. A UserError means that nothing was spent, and leaves no chain. */
+export async function startRun({ root, task, command, plan }: StartRequest, options: EngineOptions): Promise<Run> {
+  const store = { root, handoffDir: plan.settings.handoffDir };
+  const id = createChainFolder(store, new Date());
+  const folder = chainFolder(store, id);
+  try {
+    return await withWorkingTree(store, id, async (repository) => {
+      const stop = new AbortController();
+      const signal = AbortSignal.any([options.signal, stop.signal]);
+      const checker = new Checker(repository, { checks: plan.checks, folder, signal });
+      try {
+        const snapshot = repository.baseSnapshot();
+        const [base] = await Promise.all([
+          snapshot,
+          checkRunners(plan, options),
+          snapshot.then((tree) => checksStart(checker, tree, signal)),
+        ]);
+        await repository.keep(snapshotsRef(id), base, 'Base');
+        const identity = { format: JOURNAL_FORMAT, version: packageVersion(), id, process: ownIdentity() };
+        const opening = { type: 'run_started' as const, ...identity, task, command, base, plan };
+        return await runSession({ folder, repository, checker, before: null, opening, stop }, options);
+      } finally {
+        await checker.close();
+      }
+    });
+  } finally {
+    if (!hasEvents(folder)) rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+export async function checkRunners(plan: Plan, { runners }: Pick<EngineOptions, 'runners'>): Promise<string[]> {
+  return Promise.all([...new Set(plan.stages.map((stage) => stage.runner))].map((name) => runners[name].check(plan)));
+}
+
+async function checksStart(checker: Checker, base: TreeId, signal: AbortSignal): Promise<void> {
+  const taken = await Promise.race([checker.measureBase(base), sleep(START_WAIT_MS, undefined, { ref: false })]).catch(
+    (error: unknown) => {
+      if (!signal.aborted) throw error;
+    },
+  );
+  const fault = setupFault(taken?.measurement.checks ?? []);
+  if (fault) throw new UserError(fault.message);
+}

@@ -1,0 +1,32 @@
+import { lstatSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { snapshotsRef } from '../../chain/layout.ts';
+import { attribute } from '../../pipeline/attribution.ts';
+import type { Engine } from '../engine.ts';
+
+export async function observeTree(engine: Engine): Promise<void> {
+  const { run, repository } = engine;
+  const tree = await repository.snapshot();
+  const stage = run.stages.at(-1)?.name ?? '';
+  if (tree === run.tree) return engine.record({ type: 'tree_observed', tree, edits: [], findings: [] });
+
+  const [changes] = await Promise.all([
+    repository.changes(run.tree, tree),
+    repository.keep(snapshotsRef(run.id), tree, `Snapshot at ${stage || 'the start'}`),
+  ]);
+  const seen = changes.map((change) => ({ ...change, changedAt: changedAt(join(repository.root, change.path)) }));
+  engine.record({
+    type: 'tree_observed',
+    tree,
+    ...attribute(seen, run.unobserved ?? [], { stage, byproducts: run.byproducts }),
+  });
+}
+
+/** The inode's time, which `mv` and `cp -p` cannot carry over. For a file that is gone, that of its nearest folder. */
+function changedAt(path: string): number {
+  try {
+    return lstatSync(path).ctimeMs;
+  } catch {
+    return dirname(path) === path ? 0 : changedAt(dirname(path));
+  }
+}

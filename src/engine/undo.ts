@@ -1,0 +1,34 @@
+import { recoveryRef } from '../chain/layout.ts';
+import { editsOf } from '../chain/queries.ts';
+import { appendEvent, chainFolder, loadRun, type Store } from '../chain/store.ts';
+import { UserError } from '../support/errors.ts';
+import { applyRevert, planRevert, type RevertPlan } from '../workspace/git/revert.ts';
+import { requireSnapshots } from './resume.ts';
+import { recordLastEdits } from './stop.ts';
+import { withWorkingTree } from './working-tree.ts';
+
+export interface Undoing {
+  plan: RevertPlan;
+  /** Holds the tree as it was before the undo. Null where nothing was undone. */
+  recoveryRef: string | null;
+}
+
+/** Takes a run's edits back, if none conflicts and `confirm` agrees to the plan. */
+export function undoRun(store: Store, id: string, confirm: (plan: RevertPlan) => Promise<boolean>): Promise<Undoing> {
+  return withWorkingTree(store, id, async (repository) => {
+    const folder = chainFolder(store, id);
+    const { run: found } = loadRun(folder);
+    if (found.undone)
+      throw new UserError(`Run ${id} is already undone. The tree from before that is at ${found.undone.recoveryRef}.`);
+    await requireSnapshots(found, repository);
+    const run = await recordLastEdits(folder, repository);
+
+    const plan = await planRevert(repository, editsOf(run));
+    if (plan.conflicts.length > 0 || plan.changes.length === 0 || !(await confirm(plan)))
+      return { plan, recoveryRef: null };
+    const ref = await repository.keep(recoveryRef(id), plan.tree, 'Before undo');
+    await applyRevert(repository, plan);
+    appendEvent(folder, { type: 'run_undone', recoveryRef: ref });
+    return { plan, recoveryRef: ref };
+  });
+}

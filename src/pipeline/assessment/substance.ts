@@ -1,0 +1,77 @@
+// Whether a well-formed handoff says anything, agrees with itself, and names things that exist.
+import { type Claim, isGrave } from '../../protocol/claims.ts';
+import { isFiller, sameWords } from '../../protocol/filler.ts';
+import type { Handoff, ReviewFinal } from '../../protocol/handoffs.ts';
+import type { Submission } from '../../protocol/submission.ts';
+import { oneLine } from '../../support/text.ts';
+
+export function fillerProblems({ handoff, testChanges }: Submission): string[] {
+  const fields = { ...mustSaySomething(handoff), 'test_changes[].reason': testChanges.map((change) => change.reason) };
+  return Object.entries(fields).flatMap(([field, texts = []]) =>
+    texts.flatMap((text, at) => {
+      const quoted = `${field}: "${oneLine(text, 60)}"`;
+      if (isFiller(text)) return [`${quoted} is filler. Be specific, or write "Not applicable" and why.`];
+      const repeats = MUST_DIFFER.includes(field) && texts.slice(0, at).some((other) => sameWords(other, text));
+      return repeats ? [`${quoted} is there twice. Each entry must say something of its own.`] : [];
+    }),
+  );
+}
+
+const MUST_DIFFER = ['acceptance_criteria', 'coverage_gaps', 'properties_believed'];
+
+function mustSaySomething(handoff: Handoff): Record<string, string[] | undefined> {
+  const one = (text: string | undefined): string[] => (text === undefined ? [] : [text]);
+  switch (handoff.type) {
+    case 'requirements':
+      return {
+        task_summary: one(handoff.fields.task_summary),
+        acceptance_criteria: handoff.fields.acceptance_criteria,
+      };
+    case 'dev_to_test':
+      return {
+        coverage_gaps: handoff.fields.coverage_gaps,
+        properties_believed: handoff.fields.properties_believed?.map((belief) => belief.property),
+      };
+    case 'test_to_review':
+      return { bugs_found: handoff.fields.bugs_found?.map((bug) => bug.description) };
+    case 'review_final':
+      return { summary: one(handoff.fields.summary), issues: handoff.fields.issues?.map((issue) => issue.description) };
+    case 'note':
+      return { summary: one(handoff.fields.summary) };
+    case 'custom':
+      return {};
+  }
+}
+
+/** The paths that a submission says exist. An analyst's modules may be yet to come, so they are not among them. */
+export function namedFiles({ handoff, keyContext }: Submission): string[] {
+  const paths = keyContext.map((excerpt) => excerpt.path);
+  if (handoff.type === 'test_to_review') paths.push(...(handoff.fields.test_files_created ?? []));
+  if (handoff.type === 'dev_to_test') {
+    const { files_changed = [], functions_added = [], unit_tests_written } = handoff.fields;
+    paths.push(
+      ...files_changed.filter((file) => file.change_type !== 'deleted').map((file) => file.path),
+      ...functions_added.map((added) => added.file),
+      ...(unit_tests_written?.files ?? []),
+    );
+  }
+  return [...new Set(paths)];
+}
+
+/** Why an approval is not one. `claims` is the ledger with this review's own issues and outcomes in it. */
+export function approvalProblems(review: Partial<ReviewFinal>, claims: readonly Claim[]): string[] {
+  if (review.verdict !== 'approved') return [];
+  const listed = ({ text }: Claim): boolean => review.issues?.some((issue) => issue.description === text) === true;
+  const grave = claims.filter(
+    (claim) => claim.kind === 'I' && isGrave(claim.severity) && (claim.status !== 'pass' || listed(claim)),
+  );
+  const problems = grave.map(
+    (issue) => `The verdict is approved, but the ${issue.severity} issue ${issue.id} is open or listed in \`issues\`.`,
+  );
+  if (review.quality_score !== undefined && review.quality_score < 7) {
+    problems.push(
+      `The verdict is approved, which needs a score of 7 or more, but the score is ${review.quality_score}.`,
+    );
+  }
+  return problems;
+}

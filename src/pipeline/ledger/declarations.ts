@@ -1,0 +1,68 @@
+import { type Claim, coverKey, type Finding, findingKey } from '../../protocol/claims.ts';
+import type { FindingCode, Observation } from '../../protocol/evidence.ts';
+import type { TestIndex } from './citations.ts';
+
+const WEAKENING: FindingCode[] = ['test_gone', 'test_skipped', 'test_expectation_changed', 'check_changed'];
+
+/**
+ * What a `test_changes` entry declares. It covers a red test only by naming that very test, and only where it
+ * covers no weakening: "I changed this expectation" must not excuse the test for still being red.
+ */
+export function coveredBy(declared: string, observations: readonly Observation[], index: TestIndex): string[] {
+  const name = declared.trim().replaceAll('\\', '/').replace(/^\.\//, '');
+  const current = index.find(name);
+  const isSubject = ({ subject }: Observation): boolean =>
+    namesTest(name, subject) || current.some((test) => index.byId(subject) === test);
+  const isFile = ({ files = [] }: Observation): boolean =>
+    files.some((file) => file === name || file.startsWith(name.endsWith('/') ? name : `${name}/`));
+
+  const blocking = observations.filter((observation) => observation.blocking);
+  const weakened = blocking.filter((seen) => WEAKENING.includes(seen.code) && (isSubject(seen) || isFile(seen)));
+  return (weakened.length > 0 ? weakened : blocking.filter(isSubject)).map(coverKey);
+}
+
+/** By text, since a test that is gone is in no index. */
+function namesTest(name: string, subject: string): boolean {
+  const [file = '', ...rest] = subject.split('::');
+  const parts = rest.join('::').split(' > ');
+  const title = parts.at(-1) ?? '';
+  const forms = [title, title.replace(/\[.*\]$/s, ''), parts[0], parts.join(' > '), parts.join(' '), parts.join('::')];
+  return name === subject || forms.some((form) => form && (name === form || name === `${file}::${form}`));
+}
+
+/** The red tests that an accepted declaration has set aside. */
+export function excusedTests(claims: readonly Claim[], observations: readonly Observation[]): Set<string> {
+  const accepted = new Set(claims.flatMap((claim) => (claim.judgement?.status === 'pass' ? (claim.covers ?? []) : [])));
+  const red = observations.filter((seen) => seen.code === 'test_newly_failing' && accepted.has(coverKey(seen)));
+  return new Set(red.map((seen) => seen.subject));
+}
+
+/**
+ * The measured findings, brought up to date: what is still observed stands, as its declaration leaves it, and the
+ * rest is resolved. `willBeJudged` says whether any later stage can accept a declaration.
+ */
+export function measuredFindings(
+  known: readonly Finding[],
+  observations: readonly Observation[],
+  context: { stage: string; claims: readonly Claim[]; willBeJudged(declaration: Claim): boolean },
+): Finding[] {
+  const before = new Map(known.map((finding) => [findingKey(finding), finding]));
+  const standing = observations.map((observation): Finding => {
+    const stage = before.get(findingKey(observation))?.stage ?? context.stage;
+    const finding = { ...observation, stage, resolved: false, measured: true };
+    const declarations = context.claims.filter((claim) => claim.covers?.includes(coverKey(observation)));
+    const declaration = declarations.find((claim) => claim.status === 'pass') ?? declarations.at(-1);
+    if (declaration === undefined) return finding;
+    const onlyWarns = WEAKENING.includes(observation.code) && !context.willBeJudged(declaration);
+    return {
+      ...finding,
+      declaredAs: declaration.id,
+      resolved: declaration.status === 'pass',
+      blocking: declaration.status === 'fail' || !onlyWarns,
+    };
+  });
+  const observed = new Set(observations.map(findingKey));
+  // A test that was flaky once is still flaky when it next happens to pass.
+  const gone = known.filter((old) => old.measured && old.code !== 'test_flaky' && !observed.has(findingKey(old)));
+  return [...standing, ...gone.map((finding) => ({ ...finding, resolved: true }))];
+}

@@ -1,0 +1,106 @@
+import { type Claim, claimBlocks } from '../../protocol/claims.ts';
+import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
+import { judges, type Role } from '../../protocol/roles.ts';
+import type { Outcome } from '../../protocol/submission.ts';
+import type { TestIndex } from './citations.ts';
+
+export interface Speaker {
+  role: Role;
+  stage: string;
+  cycle: number;
+}
+
+export interface Heard {
+  claim: Claim;
+  /** What the agent should put right. The claim is already as it must be if the agent does not. */
+  problems: string[];
+  /** Set where the engine saw the opposite of what was said. */
+  contradiction?: string;
+}
+
+interface Cited {
+  tests: MeasuredTest[];
+  missing: string[];
+  problems: string[];
+}
+
+/** Takes one agent's outcome for one claim. The claim's status follows later, from `verifyClaims`. */
+export function hear(claim: Claim, outcome: Outcome, speaker: Speaker, index: TestIndex): Heard {
+  const word = {
+    status: outcome.status,
+    stage: speaker.stage,
+    cycle: speaker.cycle,
+    note: outcome.note?.trim() || undefined,
+  };
+  if (claim.kind === 'T') {
+    // A declared change is judged for its reason, not by a test, and never by the stage that made it.
+    const mayJudge = judges(speaker.role) && claim.stage !== speaker.stage;
+    return { claim: mayJudge ? { ...claim, judgement: word } : claim, problems: [] };
+  }
+  const cited = resolve(outcome, speaker.role, index);
+  const { problems } = cited;
+  if (judges(speaker.role)) return judge({ claim, word, cited, index });
+
+  // Others can only point at tests, and not so as to overrule a judge.
+  const mayCite = (claim.kind === 'AC' || claim.kind === 'P') && claim.judgement?.status !== 'fail';
+  const vouches = speaker.role === 'specifier' || (speaker.role === 'developer' && outcome.status === 'pass');
+  const answered = speaker.role === 'developer' && speaker.cycle > 0 ? { ...claim, reply: word } : claim;
+  return { claim: mayCite && vouches ? citing(answered, claim.tests, cited) : answered, problems };
+}
+
+function judge(input: { claim: Claim; word: NonNullable<Claim['judgement']>; cited: Cited; index: TestIndex }): Heard {
+  const { claim, word, cited, index } = input;
+  const isRed = (id: string): boolean => index.byId(id)?.status === 'failed';
+  const red = cited.tests.filter((test) => test.status === 'failed');
+  const judged = { ...claim, judgement: word };
+  const problems = [...cited.problems];
+
+  if (word.status === 'pass') {
+    const reasoned = word.note !== undefined || cited.tests.length > 0;
+    if (claimBlocks(claim) && !reasoned) {
+      return {
+        claim,
+        problems: [...problems, `${claim.id} blocks the run, so a pass needs a test or a reason in \`note\`.`],
+      };
+    }
+    const stillRed = [...red.map(testId), ...claim.tests.filter(isRed)][0];
+    if (red.length > 0) problems.push(`${claim.id} is given as pass, but its test is red: ${stillRed}.`);
+    const contradiction = stillRed && `${word.stage} said pass, but this test is red: ${stillRed}.`;
+    return { claim: citing(judged, claim.tests, cited), problems, contradiction };
+  }
+  if (word.status === 'open') return { claim: citing(judged, claim.tests, { ...cited, tests: red }), problems };
+
+  // A green test is one example. It is no evidence for a failure, and must not close what a judge found wrong.
+  const failed = citing(judged, claim.tests.filter(isRed), { ...cited, tests: red });
+  const green = red.length === 0 ? cited.tests.find((test) => test.status === 'passed') : undefined;
+  if (green === undefined) return { claim: failed, problems };
+  return {
+    claim: failed,
+    problems: [
+      ...problems,
+      `${claim.id} is given as failing, but its test passes: ${testId(green)}. Cite one that fails, or none.`,
+    ],
+    contradiction: `${word.stage} said that this fails, but the test it cited passes: ${testId(green)}.`,
+  };
+}
+
+function citing(claim: Claim, kept: readonly string[], cited: Cited): Claim {
+  return { ...claim, tests: [...new Set([...kept, ...cited.tests.map(testId)])], missingTests: cited.missing };
+}
+
+function resolve(outcome: Outcome, role: Role, index: TestIndex): Cited {
+  const cited: Cited = { tests: [], missing: [], problems: [] };
+  for (const citation of outcome.tests ?? []) {
+    const tests = index.find(citation);
+    const wholeFile = tests.length === 0 ? index.inFile(citation) : [];
+    if (tests.length > 0 || (wholeFile.length > 0 && role === 'specifier')) {
+      cited.tests.push(...tests, ...wholeFile);
+    } else if (wholeFile.length > 0) {
+      cited.problems.push(`${outcome.id} cites the whole file ${citation}. Cite the deciding test by its title.`);
+    } else {
+      cited.missing.push(citation);
+      if (index.complete) cited.problems.push(`${outcome.id} cites "${citation}", but the checks ran no such test.`);
+    }
+  }
+  return cited;
+}

@@ -1,0 +1,50 @@
+import { roleOf } from '../../chain/queries.ts';
+import type { Run, StageRun } from '../../chain/run.ts';
+import type { Claim } from '../../protocol/claims.ts';
+
+/** The claims that a stage must give an outcome for, most urgent first. */
+export function owedBy(run: Run, stage: StageRun): Claim[] {
+  const claims = run.claims.filter((claim) => run.stages[claim.raisedIn] !== stage);
+  const openBugs = claims.filter((claim) => claim.kind === 'B' && claim.status !== 'pass');
+  const declared = claims.filter(
+    (claim) => claim.kind === 'T' && claim.status === 'open' && claim.stage !== stage.name,
+  );
+
+  switch (roleOf(run, stage)) {
+    case 'developer': {
+      const items = new Set(stage.cycle > 0 ? run.reworks.at(-1)?.items.map((item) => item.id) : []);
+      return claims.filter((claim) => items.has(claim.id));
+    }
+    case 'specifier':
+      return claims.filter((claim) => claim.kind === 'AC');
+    case 'tester': {
+      // Rework is aimed at what failed and what is new. What was judged in an earlier cycle is not paid for again.
+      const settled = ({ judgement, status }: Claim): boolean =>
+        judgement !== undefined && judgement.cycle < stage.cycle && status !== 'fail';
+      const toTest = claims.filter((claim) => priority(claim) >= 0 && !isVerifiedPass(claim) && !settled(claim));
+      return [...openBugs, ...declared, ...toTest.toSorted((a, b) => priority(a) - priority(b))];
+    }
+    case 'auditor':
+      return openBugs.filter((claim) => claim.stage === stage.name);
+    case 'reviewer':
+      return [
+        ...claims.filter((claim) => claim.kind === 'AC' && !claim.verified),
+        ...openBugs,
+        ...declared,
+        ...claims.filter((claim) => claim.kind === 'I' && claim.status !== 'pass'),
+      ];
+    case 'analyst':
+    case 'custom':
+      return [];
+  }
+}
+
+export function isVerifiedPass(claim: Claim): boolean {
+  return claim.verified && claim.status === 'pass';
+}
+
+const TESTING_ORDER = ['G', 'P low', 'P medium', 'AC', 'R', 'P high'];
+
+function priority({ kind, confidence }: Claim): number {
+  return TESTING_ORDER.indexOf(confidence ? `${kind} ${confidence}` : kind);
+}

@@ -1,0 +1,107 @@
+import type { Claim, ClaimKind } from '../../protocol/claims.ts';
+import { isFiller, sameWords } from '../../protocol/filler.ts';
+import type { Submission } from '../../protocol/submission.ts';
+
+/** A claim as a handoff states it. `cites` are the tests that a bug report names. */
+export type Statement = Pick<
+  Claim,
+  'kind' | 'text' | 'detail' | 'confidence' | 'severity' | 'category' | 'location' | 'fix'
+> & { cites?: string[] };
+
+/** `hasCriteria` is whether an analyst came before, in which case the developer's own criteria do not count. */
+export function statementsIn({ handoff, testChanges }: Submission, hasCriteria: boolean): Statement[] {
+  const plain = (kind: ClaimKind, texts: readonly string[] = []): Statement[] =>
+    texts.filter((text) => !isFiller(text)).map((text) => ({ kind, text }));
+  const declared = testChanges.map(
+    ({ test, reason }): Statement => ({ kind: 'T', text: `${test}: ${reason}`, location: test }),
+  );
+  switch (handoff.type) {
+    case 'requirements':
+      return plain('AC', handoff.fields.acceptance_criteria);
+    case 'dev_to_test': {
+      const { inline_requirements, coverage_gaps, properties_believed = [], known_risks } = handoff.fields;
+      return [
+        ...plain('AC', hasCriteria ? [] : inline_requirements),
+        ...plain('G', coverage_gaps),
+        ...properties_believed.map(
+          ({ property, confidence, evidence }): Statement => ({
+            kind: 'P',
+            text: property,
+            confidence,
+            detail: evidence,
+          }),
+        ),
+        ...plain('R', known_risks),
+        ...declared,
+      ];
+    }
+    case 'test_to_review': {
+      const bugs = (handoff.fields.bugs_found ?? []).map(
+        ({ description, severity, location, counterexample, suggested_fix, tests }): Statement => ({
+          kind: 'B',
+          text: description,
+          severity,
+          location,
+          detail: counterexample,
+          fix: suggested_fix,
+          cites: tests,
+        }),
+      );
+      return [...bugs, ...declared];
+    }
+    case 'review_final':
+      return (handoff.fields.issues ?? []).map(({ description, resolution, ...rest }) => ({
+        kind: 'I',
+        text: description,
+        fix: resolution,
+        ...rest,
+      }));
+    default:
+      return declared;
+  }
+}
+
+export interface Raised {
+  claims: Claim[];
+  /** The id that each statement got, in the order given. */
+  ids: string[];
+}
+
+/**
+ * Enters statements in the ledger. One whose text is already there keeps its id. Claims that this same stage raised
+ * before it was sent back at a gate, and no longer makes, are withdrawn.
+ */
+export function raise(
+  ledger: readonly Claim[],
+  statements: readonly Statement[],
+  by: Pick<Claim, 'stage' | 'raisedIn'>,
+): Raised {
+  const claims = [...ledger];
+  const ids: string[] = [];
+  for (const { cites: _, ...statement } of statements) {
+    const alike = claims.filter((claim) => claim.kind === statement.kind && sameWords(claim.text, statement.text));
+    // One handoff may report the same fault in two places. Those are two claims.
+    const free = alike.filter((claim) => !ids.includes(claim.id) || claim.location === statement.location);
+    const known = free.find((claim) => claim.location === statement.location) ?? free[0];
+    const claim: Claim = known
+      ? { ...known, ...statement }
+      : {
+          id: nextId(claims, statement.kind),
+          ...statement,
+          ...by,
+          status: 'open',
+          verified: false,
+          tests: [],
+          missingTests: [],
+        };
+    if (known) claims[claims.indexOf(known)] = claim;
+    else claims.push(claim);
+    ids.push(claim.id);
+  }
+  return { claims: claims.filter((claim) => claim.raisedIn !== by.raisedIn || ids.includes(claim.id)), ids };
+}
+
+export function nextId(claims: readonly Claim[], kind: ClaimKind): string {
+  const numbers = claims.filter((claim) => claim.kind === kind).map((claim) => Number(claim.id.slice(kind.length)));
+  return `${kind}${Math.max(0, ...numbers) + 1}`;
+}

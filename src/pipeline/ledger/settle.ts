@@ -1,0 +1,107 @@
+import { createHash } from 'node:crypto';
+import { currentStage, roleOf, workOf } from '../../chain/queries.ts';
+import type { Run } from '../../chain/run.ts';
+import { type Claim, type Finding, isGrave } from '../../protocol/claims.ts';
+import type { Measurement, Observation } from '../../protocol/evidence.ts';
+import { isTestFile } from '../../protocol/file-kinds.ts';
+import { rolesOf } from '../../protocol/roles.ts';
+import type { Outcome, Submission } from '../../protocol/submission.ts';
+import { listSome } from '../../support/text.ts';
+import { indexTests, type TestIndex } from './citations.ts';
+import { coveredBy } from './declarations.ts';
+import { hear } from './outcomes.ts';
+import { owedBy } from './owed.ts';
+import { raise, type Statement, statementsIn } from './raise.ts';
+import { refresh, uncoveredGaps } from './refresh.ts';
+
+export interface Settlement {
+  claims: Claim[];
+  findings: Finding[];
+  problems: string[];
+  contradictions: Observation[];
+}
+
+/** The ledger and the measured findings as they will be if the current stage's submission is accepted. */
+export function settle(run: Run, submission: Submission, measurement: Measurement): Settlement {
+  const stage = currentStage(run);
+  const speaker = { role: roleOf(run, stage), stage: stage.name, cycle: stage.cycle };
+  const index = indexTests(measurement);
+  const statements = statementsOf(run, submission, measurement);
+  const raised = raise(run.claims, statements, { stage: stage.name, raisedIn: run.stages.length - 1 });
+  const ledger = new Map(raised.claims.map((claim) => [claim.id, claim]));
+
+  // To report a bug or an issue is to say that it fails.
+  const reports = statements.flatMap(({ kind, cites }, at): Outcome[] =>
+    kind === 'B' || kind === 'I' ? [{ id: raised.ids[at] ?? '', status: 'fail', tests: cites }] : [],
+  );
+  const problems = omissions(run, [...submission.outcomes, ...reports], ledger);
+  const contradictions: Observation[] = [];
+  for (const outcome of [...reports, ...submission.outcomes]) {
+    const claim = ledger.get(outcome.id);
+    if (claim === undefined) continue;
+    const heard = hear(claim, outcome, speaker, index);
+    ledger.set(claim.id, heard.claim);
+    problems.push(...heard.problems);
+    if (heard.contradiction) {
+      contradictions.push({
+        code: 'claim_contradicted',
+        subject: claim.id,
+        message: heard.contradiction,
+        blocking: false,
+      });
+    }
+  }
+
+  const source = sourceFingerprint(run);
+  const stated = [...ledger.values()].map((claim) => {
+    if (!raised.ids.includes(claim.id)) return claim;
+    if (claim.kind === 'T') return declare(claim, measurement, index);
+    return speaker.role === 'auditor' && isGrave(claim.severity) ? { ...claim, auditedSource: source } : claim;
+  });
+  const { claims, findings } = refresh(run, stated, measurement);
+  return { claims: claims.map((claim) => markDismissal(claim, source)), findings, problems, contradictions };
+}
+
+function statementsOf(run: Run, submission: Submission, measurement: Measurement): Statement[] {
+  const stage = currentStage(run);
+  const roles = rolesOf(run.plan.stages);
+  const stated = statementsIn(submission, roles.slice(0, stage.position).includes('analyst'));
+  const testerFollows = roles[stage.position] === 'developer' && roles.slice(stage.position).includes('tester');
+  const gaps = testerFollows ? uncoveredGaps(measurement) : [];
+  return [...stated, ...gaps.map((text): Statement => ({ kind: 'G', text }))];
+}
+
+function omissions(run: Run, outcomes: readonly Outcome[], ledger: ReadonlyMap<string, Claim>): string[] {
+  const given = outcomes.map((outcome) => outcome.id);
+  const omitted = owedBy(run, currentStage(run)).filter((claim) => !given.includes(claim.id));
+  const unknown = given.filter((id) => !ledger.has(id));
+  const problems: string[] = [];
+  if (omitted.length > 0)
+    problems.push(`\`outcomes\` has no entry for ${omitted.map((claim) => claim.id).join(', ')}.`);
+  if (unknown.length > 0) {
+    problems.push(
+      `There is no claim ${unknown.join(', ')}. The ids are ${listSome([...ledger.keys()], 60) || 'none'}.`,
+    );
+  }
+  return problems;
+}
+
+/** An acceptance holds only for what the judge was shown. Declaring more, or again after a refusal, asks anew. */
+function declare(claim: Claim, measurement: Measurement, index: TestIndex): Claim {
+  const covers = coveredBy(claim.location ?? '', measurement.observations, index);
+  const stillAccepted = claim.judgement?.status === 'pass' && covers.every((key) => claim.covers?.includes(key));
+  return stillAccepted ? claim : { ...claim, covers, judgement: undefined };
+}
+
+function markDismissal(claim: Claim, source: string): Claim {
+  const { dismissal, ...rest } = claim;
+  const dismissed = claim.status === 'pass' && claim.auditedSource === source;
+  return dismissed ? { ...rest, dismissal: dismissal ?? 'awaiting_user' } : rest;
+}
+
+/** Without the tests, since a tester who adds one has not fixed anything. */
+function sourceFingerprint(run: Run): string {
+  const source = workOf(run).filter((change) => !isTestFile(change.path));
+  const versions = JSON.stringify(source.map((change) => [change.path, change.after?.blob]));
+  return createHash('sha256').update(versions).digest('hex').slice(0, 16);
+}

@@ -1,0 +1,101 @@
+import { currentStage, workOf } from '../chain/queries.ts';
+import type { HaltStatus, Reason, Rework, Run, StageRun } from '../chain/run.ts';
+import type { Message } from '../protocol/conversation.ts';
+import type { Stage } from '../protocol/plan.ts';
+import { judges, mayWrite, roleAt, rolesOf, stageAt } from '../protocol/roles.ts';
+import { readSubmission } from '../protocol/submission.ts';
+import { conclude } from './conclusion.ts';
+import { approvalReason, questionReason, rejectionReason } from './reasons.ts';
+import { recover } from './recovery.ts';
+
+export const MAX_REPAIRS = 2;
+
+export type Step =
+  /** Snapshot the tree, and tell whose the changes are. */
+  | { do: 'observe' }
+  /** Run the checks. The first measurement is the base's. */
+  | { do: 'measure'; whole: boolean }
+  | { do: 'start_stage'; position: number; model: string }
+  | { do: 'send'; message: Message }
+  | { do: 'ask'; reason: string; questions: string[] }
+  /** Check a submission against the tree and the measurement, then accept it or return it. */
+  | { do: 'assess'; submission: unknown }
+  | { do: 'rework'; rework: Rework }
+  | { do: 'halt'; status: HaltStatus; reason: Reason | null };
+
+/** All of a run's control flow. The same state always gives the same step. */
+export function nextStep(run: Run): Step {
+  const stage = run.stages.at(-1);
+  // Until the base is measured no agent has been able to write, and its checks may be writing by-products.
+  if (run.unobserved && run.baseline) return { do: 'observe' };
+  return stage && stage.progress.is !== 'done' ? withinStage(run, stage) : betweenStages(run);
+}
+
+function withinStage(run: Run, stage: StageRun): Step {
+  const { progress } = stage;
+  switch (progress.is) {
+    case 'due':
+      return { do: 'send', message: progress.message };
+    case 'submitted': {
+      const reading = readSubmission(progress.submission, stageAt(run.plan.stages, stage.position).handoff);
+      if (reading.kind === 'blocked') return { do: 'ask', reason: reading.reason, questions: reading.questions };
+      return measureFirst(run, stage.position + 1) ?? { do: 'assess', submission: progress.submission };
+    }
+    case 'returned':
+      // With no repair left, only a submission that cannot be used at all is returned.
+      if (stage.allowance.repairs >= MAX_REPAIRS) {
+        return { do: 'halt', status: 'failed', reason: rejectionReason(stage.name, progress) };
+      }
+      return { do: 'send', message: { kind: 'repair', problems: progress.problems } };
+    case 'faulted':
+      return recover(stage, progress.fault, progress.overruled);
+    case 'asking':
+      return { do: 'halt', status: 'paused', reason: questionReason(stage.name, progress) };
+    case 'awaiting_approval':
+      return { do: 'halt', status: 'paused', reason: approvalReason(stage.name, run.claims) };
+    case 'working':
+    case 'done':
+      throw new Error(`There is no step within a stage that is ${progress.is}.`);
+  }
+}
+
+function betweenStages(run: Run): Step {
+  const position = nextPosition(run);
+  const stage = run.plan.stages[position];
+  const measure =
+    run.stages.length === 0 && startsBesideBase(run.plan.stages) ? undefined : measureFirst(run, position);
+  if (measure) return measure;
+  return stage ? { do: 'start_stage', position, model: stage.model } : conclude(run);
+}
+
+/** A first stage that neither writes nor judges need not wait for the base's results. */
+export function startsBesideBase(stages: readonly Stage[]): boolean {
+  return !mayWrite(stageAt(stages, 0)) && !judges(roleAt(stages, 0));
+}
+
+/** The position of the stage to start, which is past the end when the cycle is over. */
+function nextPosition(run: Run): number {
+  if (run.stages.length === 0) return 0;
+  const last = currentStage(run);
+  const roles = rolesOf(run.plan.stages);
+  const developer = roles.lastIndexOf('developer');
+  if (last.cycle < run.reworks.length) return developer;
+  if (last.cycle === 0) return last.position + 1;
+
+  const changed = workOf(run, (stage) => stage.cycle === last.cycle && stage.position === developer).length > 0;
+  // A user who asks for a cycle may have changed something by hand, so every stage looks again.
+  if (changed || run.reworks.at(-1)?.note !== undefined) return last.position + 1;
+  // The developer only disputed, which leaves nothing new to test.
+  const lastJudge = roles.findLastIndex(judges);
+  return last.position < lastJudge ? lastJudge : roles.length;
+}
+
+/** The step that brings the evidence up to date for the stage at `upcoming`, if it is not. */
+function measureFirst(run: Run, upcoming: number): Step | undefined {
+  const { stages } = run.plan;
+  const rest = stages.slice(upcoming);
+  const beforeLastJudge = upcoming === rolesOf(stages).findLastIndex(judges) && !rest.slice(0, 1).some(mayWrite);
+  const whole = run.measured === null || beforeLastJudge || !rest.some(mayWrite);
+  const current = run.measured?.treeAfter === run.tree && (run.measured.whole || !whole);
+  return current ? undefined : { do: 'measure', whole };
+}

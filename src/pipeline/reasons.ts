@@ -1,0 +1,41 @@
+// Why a run halts, in words for the user.
+import type { Reason } from '../chain/run.ts';
+import type { Claim } from '../protocol/claims.ts';
+import type { CheckSummary } from '../protocol/evidence.ts';
+
+export const STOPPED: Reason = { code: 'stopped', message: 'The run was stopped.' };
+
+export function questionReason(stage: string, asked: { reason: string; questions: string[] }): Reason {
+  const lines = [`${stage} is blocked: ${asked.reason}`, ...asked.questions.map((question) => `- ${question}`)];
+  return { code: 'blocked', message: lines.join('\n') };
+}
+
+export function approvalReason(stage: string, claims: readonly Claim[]): Reason {
+  const dismissed = claims.filter((claim) => claim.dismissal === 'awaiting_user');
+  if (dismissed.length === 0)
+    return { code: 'approval_required', message: `${stage} is done and waits for your approval.` };
+  const lines = dismissed.map(
+    (claim) => `- ${claim.id} (${claim.severity}) ${claim.text}\n  Reason given: ${claim.judgement?.note ?? 'none'}`,
+  );
+  const heading = `${stage} dismissed what the auditor found, although the code has not changed. That needs your approval.`;
+  return { code: 'approval_required', message: [heading, ...lines].join('\n') };
+}
+
+export function rejectionReason(stage: string, returned: { problems: string[]; file: string }): Reason {
+  const heading = `${stage} gave no usable handoff, although asked again. What it sent is kept in ${returned.file}.`;
+  const lines = returned.problems.slice(0, 5).map((problem) => `- ${problem}`);
+  return { code: 'invalid_submission', message: [heading, ...lines].join('\n') };
+}
+
+/** Set where a check could not start on the base. That is the set-up's fault, and no agent's. */
+export function setupFault(checks: readonly CheckSummary[]): Reason | undefined {
+  const broken = checks.filter(({ outcome }) => outcome === 'cannot_start');
+  if (broken.length === 0) return undefined;
+  const lines = [
+    ...broken.map(
+      ({ check, detail }) => `The check "${check.name}" (${check.run}) cannot start: ${detail ?? 'no cause given'}`,
+    ),
+    'Install what it needs, or set `checks:` in neuralrelay.yaml.',
+  ];
+  return { code: 'check_cannot_start', message: lines.join('\n') };
+}

@@ -1,0 +1,85 @@
+import type { Observation } from './evidence.ts';
+import type { Severity } from './handoffs.ts';
+
+/** Criterion, gap, property, risk, declared test change, bug, review issue. */
+export const CLAIM_KINDS = ['AC', 'G', 'P', 'R', 'T', 'B', 'I'] as const;
+export type ClaimKind = (typeof CLAIM_KINDS)[number];
+
+/** `pass` means that the code is right on this point, whatever the kind of claim. */
+export type ClaimStatus = 'pass' | 'fail' | 'open';
+
+/** What an agent said of a claim. */
+export interface Word {
+  status: ClaimStatus;
+  stage: string;
+  cycle: number;
+  note?: string;
+}
+
+export interface Claim {
+  id: string;
+  kind: ClaimKind;
+  text: string;
+  /** The stage that raised it, and that stage's index in `Run.stages`. */
+  stage: string;
+  raisedIn: number;
+  status: ClaimStatus;
+  /** True when `status` rests on tests that the engine ran. */
+  verified: boolean;
+  /** Ids of the cited tests that the engine found. */
+  tests: string[];
+  /** Citations that match no test in the latest results. */
+  missingTests: string[];
+  /** The latest word of a judging stage. */
+  judgement?: Word;
+  /** The developer's answer in rework. It closes nothing. */
+  reply?: Word;
+  /** True once it has been `fail`, even if it was then fixed. */
+  everFailed?: boolean;
+  /** A property's evidence, or a bug's counterexample. */
+  detail?: string;
+  confidence?: 'high' | 'medium' | 'low';
+  severity?: Severity;
+  category?: string;
+  /** Where a bug or issue is; the test or file that a declared change names. */
+  location?: string;
+  fix?: string;
+  /** For a declared test change, the `coverKey` of each finding that it declares. */
+  covers?: string[];
+  /** For an auditor's high or critical bug, a fingerprint of the source that it was found in. */
+  auditedSource?: string;
+  /** Set while such a bug is dismissed although that source has not changed. */
+  dismissal?: 'awaiting_user' | 'approved';
+}
+
+export interface Finding extends Observation {
+  /** The stage after which it was first seen; empty for the base. */
+  stage: string;
+  resolved: boolean;
+  /** True for what the checks showed, which every measurement confirms or resolves. */
+  measured: boolean;
+  /** The id of the declared test change that covers it. */
+  declaredAs?: string;
+}
+
+export function findingKey({ code, subject }: Observation): string {
+  return `${code} ${subject}`;
+}
+
+export function coverKey(observation: Observation): string {
+  return `${findingKey(observation)} ${observation.fingerprint ?? ''}`;
+}
+
+export function findingBlocks(finding: Finding): boolean {
+  return finding.blocking && !finding.resolved;
+}
+
+/** A criterion that failed, or a bug of medium severity or worse that is not closed. */
+export function claimBlocks(claim: Claim): boolean {
+  if (claim.kind === 'AC') return claim.status === 'fail';
+  return claim.kind === 'B' && claim.severity !== 'low' && claim.status !== 'pass';
+}
+
+export function isGrave(severity: Severity | undefined): boolean {
+  return severity === 'critical' || severity === 'high';
+}

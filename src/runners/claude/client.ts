@@ -1,0 +1,77 @@
+// Finding the user's Claude Code, and asking it questions that cost nothing.
+import { resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import which from 'which';
+import { UserError } from '../../support/errors.ts';
+import { oneLine } from '../../support/text.ts';
+import { supervise } from '../../workspace/processes/supervised.ts';
+import { withoutSession } from './invocation.ts';
+
+const QUESTION_TIMEOUT_MS = 60_000;
+
+export function findClaude(env: NodeJS.ProcessEnv): string {
+  const locate = (command: string): string | null => which.sync(command, { nothrow: true, path: env.PATH });
+  if (env.NEURALRELAY_CLAUDE) {
+    const named = locate(env.NEURALRELAY_CLAUDE);
+    if (named) return resolve(named);
+    throw new UserError(
+      `NEURALRELAY_CLAUDE is "${oneLine(env.NEURALRELAY_CLAUDE)}", which is not a program. Correct it or unset it.`,
+    );
+  }
+  const found = (env.CLAUDE_CODE_EXECPATH ? locate(env.CLAUDE_CODE_EXECPATH) : null) ?? locate('claude');
+  if (found) return resolve(found);
+  throw new UserError(
+    'Claude Code was not found on PATH. Install it (https://code.claude.com/docs/en/setup), or set NEURALRELAY_CLAUDE to its path.',
+  );
+}
+
+export interface Answer {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export async function askClaude(args: string[], env: NodeJS.ProcessEnv, cwd: string): Promise<Answer> {
+  const command = findClaude(env);
+  const child = supervise({ command, args, cwd, env: withoutSession(env) });
+  const timer = setTimeout(() => child.stop(0), QUESTION_TIMEOUT_MS);
+  const [stdout, stderr, exit] = await Promise.all([text(child.stdout), text(child.stderr), child.ended]);
+  clearTimeout(timer);
+  if (exit.startError) throw new UserError(`${command} could not be started: ${exit.startError.message}`);
+  return { ok: exit.code === 0, stdout, stderr };
+}
+
+/** Returns how the client is logged in. It alone ever sees the credentials. */
+export async function checkLogin(env: NodeJS.ProcessEnv, cwd: string): Promise<string> {
+  const { stdout } = await askClaude(['auth', 'status'], env, cwd);
+  const status = parseStatus(stdout);
+  // A client too old to say is given the benefit of the doubt: a bad login still fails the first request at once.
+  if (status?.loggedIn !== false) return status?.authMethod ?? 'unknown';
+  const nested =
+    env.CLAUDECODE || env.CLAUDE_PLUGIN_ROOT
+      ? ' If this session uses CLAUDE_CODE_OAUTH_TOKEN, Claude Code keeps that from the programs it starts: log in, or start the run from a shell.'
+      : '';
+  throw new UserError(`Claude Code is not logged in. Run \`claude auth login\`, or set ANTHROPIC_API_KEY.${nested}`);
+}
+
+function parseStatus(stdout: string): { loggedIn?: boolean; authMethod?: string } | undefined {
+  try {
+    return JSON.parse(stdout) as { loggedIn?: boolean; authMethod?: string };
+  } catch {
+    return undefined;
+  }
+}
+
+export function checkSandbox(env: NodeJS.ProcessEnv, platform: NodeJS.Platform): void {
+  if (platform === 'darwin') return;
+  const instead = 'or choose `permissions: checks`';
+  if (platform !== 'linux') throw new UserError(`Claude Code has no sandbox on this system. Use WSL 2, ${instead}.`);
+  const missing = ['bwrap', 'socat'].filter(
+    (program) => which.sync(program, { nothrow: true, path: env.PATH }) === null,
+  );
+  if (missing.length > 0) {
+    throw new UserError(
+      `Claude Code's sandbox needs ${missing.join(' and ')} on PATH. Install bubblewrap and socat, ${instead}.`,
+    );
+  }
+}

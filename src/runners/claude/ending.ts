@@ -1,0 +1,94 @@
+import type { Fault, Reply } from '../../protocol/conversation.ts';
+import { sumUsage, type Usage } from '../../protocol/usage.ts';
+import { oneLine } from '../../support/text.ts';
+import type { Exit } from '../../workspace/processes/supervised.ts';
+import type { ResultEvent } from './stream-types.ts';
+
+/** What a client's stream has shown, by the time that its process ends. */
+export interface Seen {
+  result?: ResultEvent;
+  /** The last submission that the client took, and the last that the model offered. */
+  taken?: unknown;
+  offered?: unknown;
+  /** The class and the text of the last API error. */
+  apiError?: { kind: string; text: string };
+  quotaResetsAt?: string;
+}
+
+export function reportedUsage({ result }: Seen): Usage | null {
+  if (result?.modelUsage === undefined) return null;
+  // `result.usage` can leave out the last request.
+  const tokens = sumUsage(
+    Object.values(result.modelUsage).map((used) => ({
+      input_tokens: used.inputTokens ?? 0,
+      output_tokens: used.outputTokens ?? 0,
+      cache_read_tokens: used.cacheReadInputTokens ?? 0,
+      cache_write_tokens: used.cacheCreationInputTokens ?? 0,
+      cost_usd: 0,
+    })),
+  );
+  return { ...tokens, cost_usd: result.total_cost_usd ?? 0 };
+}
+
+export function replyOf(
+  seen: Seen,
+  process: { exit: Exit; stderr: string; stopped: boolean; maxTurns: number },
+): Reply {
+  const { result } = seen;
+  // The client drops a submission from its result when a limit falls on the same response.
+  const submission = result?.structured_output ?? seen.taken;
+  if (submission !== undefined) return { kind: 'submission', submission };
+  if (process.stopped) return faulty({ kind: 'stopped', message: 'The run was stopped.' });
+  if (seen.apiError) return faulty(apiFault(seen.apiError, seen.quotaResetsAt));
+  if (result?.subtype === 'error_max_turns') {
+    return faulty({ kind: 'turn_limit', message: `The agent used all of its ${process.maxTurns} turns.` });
+  }
+  // The engine's own check lists every problem, and decides what comes of it.
+  if (
+    seen.offered !== undefined &&
+    (result?.subtype === 'error_max_structured_output_retries' || result?.is_error === false)
+  ) {
+    return { kind: 'submission', submission: seen.offered };
+  }
+  if (result?.is_error === false) return { kind: 'prose', text: result.result ?? '' };
+  return faulty(clientFault([...(result?.errors ?? []), result?.result ?? '', process.stderr].join(' '), process.exit));
+}
+
+function faulty(fault: Fault): Reply {
+  return { kind: 'fault', fault };
+}
+
+const CONTEXT_FULL = /prompt is too long|context (window|length|limit)/i;
+
+function apiFault({ kind, text }: { kind: string; text: string }, resetsAt: string | undefined): Fault {
+  const said = text ? ` Claude Code said: ${oneLine(text, 300)}` : '';
+  if (CONTEXT_FULL.test(text))
+    return { kind: 'context_full', message: "The conversation outgrew the model's context." };
+  switch (kind) {
+    case 'authentication_failed':
+      return {
+        kind: 'authentication',
+        message: `The API refused the key or login. Check ANTHROPIC_API_KEY, or run \`claude auth login\`.${said}`,
+      };
+    case 'billing_error':
+      return { kind: 'billing', message: `The account has no credit left.${said}` };
+    case 'model_not_found':
+      return { kind: 'model_not_found', message: `The model is not available to this account.${said}` };
+    case 'rate_limit':
+      return { kind: 'quota', message: `The usage limit is reached.${said}`, resetsAt };
+    case 'invalid_request':
+      return { kind: 'request_rejected', message: `The API rejected the request.${said}` };
+    default:
+      return { kind: 'service_unavailable', message: `The API is overloaded or cannot be reached.${said}` };
+  }
+}
+
+function clientFault(said: string, exit: Exit): Fault {
+  if (exit.startError)
+    return { kind: 'client_missing', message: `Claude Code could not be started: ${exit.startError.message}` };
+  if (/no conversation found/i.test(said))
+    return { kind: 'conversation_lost', message: 'Claude Code no longer has the conversation.' };
+  if (CONTEXT_FULL.test(said)) return apiFault({ kind: '', text: said }, undefined);
+  const how = exit.signal ? `was killed by ${exit.signal}` : `exited with code ${exit.code}`;
+  return { kind: 'crashed', message: `Claude Code ${how} before the agent had finished. ${oneLine(said, 400)}`.trim() };
+}

@@ -1,0 +1,90 @@
+// The arguments and environment of one `claude` process.
+import { quote } from 'shell-quote';
+import { toolName } from '../../protocol/roles.ts';
+import type { AgentRequest, Policy } from '../runner.ts';
+import type { GuardPolicy } from '../shell/judge.ts';
+
+/** The hook refuses these too, in any spelling. As rules they also hold for a user who has turned hooks off. */
+const GIT_WRITES =
+  'add am checkout cherry-pick clean commit merge mv pull push rebase reset restore revert rm stash switch';
+
+/** Allowed by the permission mode or by the rules for commands, never wholesale. */
+const GOVERNED_TOOLS = ['Bash', 'Read', 'Glob', 'Grep', 'Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
+
+/** `guard` is the command line of the guard program. */
+export function claudeArguments(request: AgentRequest, guard: string[]): string[] {
+  const { conversation, policy } = request;
+  const tools = [...new Set(policy.tools.map(toolName))];
+  const isMcp = (tool: string): boolean => tool.startsWith('mcp__');
+  const allowed = allowRules(policy);
+  return [
+    ...'-p --output-format stream-json --input-format stream-json --verbose --include-partial-messages'.split(' '),
+    ...(tools.some(isMcp) ? [] : ['--strict-mcp-config']),
+    ...[conversation.isNew ? '--session-id' : '--resume', conversation.id],
+    ...['--model', request.model],
+    ...(request.effort ? ['--effort', request.effort] : []),
+    ...['--max-turns', String(request.maxTurns)],
+    ...['--tools', tools.filter((tool) => !isMcp(tool)).join(',')],
+    ...['--permission-mode', policy.writes ? 'acceptEdits' : 'dontAsk'],
+    ...['--settings', JSON.stringify(settings(policy, allowed, guard))],
+    ...['--system-prompt-file', request.instructionsFile],
+    ...['--json-schema', JSON.stringify(request.schema)],
+  ];
+}
+
+function allowRules({ tools, writes, level, checkCommands, allow }: Policy): string[] {
+  const listed = tools.filter((entry) => entry.includes('(') || !GOVERNED_TOOLS.includes(entry));
+  const commands = writes && level === 'shell' ? ['Bash'] : [...checkCommands, ...(writes ? allow : [])].map(asRule);
+  return [...listed, ...commands];
+}
+
+function asRule(entry: string): string {
+  return /^[A-Z]\w*(\(.*\))?$/s.test(entry) ? entry : `Bash(${entry.replace(/(:| )\*$/, '')}:*)`;
+}
+
+// Rules go in the settings, where each is a string of its own. The flags would split one at a comma or a space.
+function settings(policy: Policy, allow: string[], guard: string[]): Record<string, unknown> {
+  const deny = [
+    ...policy.protectedPaths.map((path) => `Edit(./${path}${path.endsWith('/') ? '**' : ''})`),
+    ...GIT_WRITES.split(' ').map((subcommand) => `Bash(git ${subcommand}:*)`),
+  ];
+  const command = quote(guard.map((path) => path.replaceAll('\\', '/')));
+  const sandbox = {
+    enabled: true,
+    failIfUnavailable: true,
+    autoAllowBashIfSandboxed: true,
+    allowUnsandboxedCommands: false,
+  };
+  return {
+    permissions: { allow, deny },
+    hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command }] }] },
+    // Agents never commit, so the client's reminder about commit trailers would only cost tokens.
+    attribution: { commit: '', pr: '' },
+    ...(policy.level === 'sandbox' ? { sandbox } : {}),
+  };
+}
+
+/** What ties a process to the Claude Code session that started us. A stage is a session of its own. */
+const SESSION_VARIABLES = ['CLAUDECODE', 'CLAUDE_CODE_ENTRYPOINT', 'CLAUDE_CODE_SESSION_ID', 'CLAUDE_CODE_SSE_PORT'];
+
+export function withoutSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !SESSION_VARIABLES.includes(name)));
+}
+
+export function claudeEnvironment({ policy, commandTimeout }: AgentRequest, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const guard: GuardPolicy = { writes: policy.writes, checkCommands: policy.checkCommands };
+  return {
+    ...withoutSession(env),
+    // Without this, a command that runs long keeps the client alive after its result.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+    CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+    // The rules that protect paths are relative to the shell's folder, so a `cd` must not last.
+    CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1',
+    BASH_DEFAULT_TIMEOUT_MS: String(commandTimeout.usualMs),
+    BASH_MAX_TIMEOUT_MS: String(commandTimeout.maxMs),
+    NEURALRELAY_GUARD: JSON.stringify(guard),
+    // Tells our own plugin, which the stage loads like any session, to stay out of the way.
+    NEURALRELAY_STAGE: '1',
+  };
+}

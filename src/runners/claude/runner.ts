@@ -1,0 +1,93 @@
+import { createWriteStream } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { errorMessage } from '../../support/errors.ts';
+import { programFile } from '../../support/package-files.ts';
+import { supervise } from '../../workspace/processes/supervised.ts';
+import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
+import { checkLogin, checkSandbox, findClaude } from './client.ts';
+import { replyOf, reportedUsage } from './ending.ts';
+import { claudeArguments, claudeEnvironment } from './invocation.ts';
+import { StreamReader } from './stream.ts';
+import type { ClientEvent } from './stream-types.ts';
+
+/** Time for an interrupted client to report its cost and save the conversation. */
+const GRACE_MS = 2500;
+/** Time for the user's own end-of-session hooks, after which a client that has given its result is ended. */
+const LINGER_MS = 15_000;
+const STDERR_KEPT = 4000;
+
+/** Runs each message as one process of the user's own Claude Code. */
+export function claudeRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
+  return {
+    async check(plan) {
+      if (plan.settings.permissions === 'sandbox') checkSandbox(env, process.platform);
+      return `${findClaude(env)}, logged in (${await checkLogin(env, cwd)})`;
+    },
+    async send(request, listener, signal) {
+      let command: string;
+      try {
+        command = findClaude(env);
+      } catch (error) {
+        return {
+          reply: { kind: 'fault', fault: { kind: 'client_missing', message: errorMessage(error) } },
+          reported: null,
+        };
+      }
+      return converse({ command, env }, request, listener, signal);
+    },
+  };
+}
+
+async function converse(
+  client: { command: string; env: NodeJS.ProcessEnv },
+  request: AgentRequest,
+  listener: Listener,
+  signal: AbortSignal,
+): Promise<Ending> {
+  // Without `client_composed`, a message that starts with "/" runs as a command, and "@path" inlines that file.
+  const message = { type: 'user', message: { role: 'user', content: request.message }, client_composed: true };
+  const child = supervise({
+    command: client.command,
+    args: claudeArguments(request, [process.execPath, programFile('guard')]),
+    cwd: request.root,
+    env: claudeEnvironment(request, client.env),
+    stdin: `${JSON.stringify(message)}\n`,
+  });
+  const stop = (): void => child.stop(GRACE_MS);
+  if (signal.aborted) stop();
+  signal.addEventListener('abort', stop);
+
+  // The transcript is a convenience. A full disk is reported by the journal, which matters.
+  const transcript = createWriteStream(request.transcriptFile, { flags: 'a' }).on('error', () => {});
+  const reader = new StreamReader(request, listener);
+  let linger: NodeJS.Timeout | undefined;
+  createInterface({ input: child.stdout }).on('line', (line) => {
+    const event = parseEvent(line);
+    if (event?.type !== 'stream_event') transcript.write(`${line}\n`);
+    if (event) reader.read(event);
+    if (reader.hopeless) stop();
+    if (reader.seen.result) linger ??= setTimeout(stop, LINGER_MS);
+  });
+  let stderr = '';
+  child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+    stderr = (stderr + chunk).slice(-STDERR_KEPT);
+  });
+
+  const exit = await child.ended;
+  clearTimeout(linger);
+  signal.removeEventListener('abort', stop);
+  transcript.end();
+  return {
+    reply: replyOf(reader.seen, { exit, stderr, stopped: signal.aborted, maxTurns: request.maxTurns }),
+    reported: reportedUsage(reader.seen),
+  };
+}
+
+/** A wrapper around the client may print lines of its own. */
+function parseEvent(line: string): ClientEvent | undefined {
+  try {
+    return line.startsWith('{') ? (JSON.parse(line) as ClientEvent) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,67 @@
+// The parts of Claude Code's `stream-json` output that the runner reads. Any field may be absent in another version.
+
+export interface ApiUsage {
+  input_tokens?: number;
+  output_tokens?: number;
+  cache_read_input_tokens?: number;
+  cache_creation_input_tokens?: number;
+}
+
+export interface ContentBlock {
+  type: string;
+  text?: string;
+  id?: string;
+  name?: string;
+  input?: Record<string, unknown>;
+  tool_use_id?: string;
+  content?: unknown;
+  is_error?: boolean;
+}
+
+export interface ApiMessage {
+  id?: string;
+  model?: string;
+  usage?: ApiUsage;
+  content?: ContentBlock[] | string;
+}
+
+export interface ResultEvent {
+  type: 'result';
+  subtype?: string;
+  is_error?: boolean;
+  terminal_reason?: string;
+  result?: string;
+  errors?: string[];
+  structured_output?: unknown;
+  total_cost_usd?: number;
+  modelUsage?: Record<
+    string,
+    { inputTokens?: number; outputTokens?: number; cacheReadInputTokens?: number; cacheCreationInputTokens?: number }
+  >;
+}
+
+export interface SystemEvent {
+  type: 'system';
+  subtype?: string;
+  status?: string;
+  error?: string;
+  error_status?: number | null;
+  attempt?: number;
+  max_retries?: number;
+  retry_delay_ms?: number;
+}
+
+export interface ToolResultMeta {
+  id?: string;
+  refused_by?: string;
+  permission_decision?: { decision?: string };
+}
+
+export type ClientEvent =
+  | ResultEvent
+  | SystemEvent
+  | { type: 'stream_event'; event?: { type?: string; message?: ApiMessage; usage?: ApiUsage } }
+  | { type: 'assistant'; message?: ApiMessage; error?: string }
+  | { type: 'user'; message?: ApiMessage; tool_result_meta?: ToolResultMeta[] }
+  | { type: 'rate_limit_event'; rate_limit_info?: { status?: string; resetsAt?: number } }
+  | { type: 'tool_progress' };

@@ -1,0 +1,137 @@
+import { estimateCost } from '../../protocol/prices.ts';
+import { combineUsage, NO_USAGE, totalTokens, type Usage } from '../../protocol/usage.ts';
+import { duration } from '../../support/text.ts';
+import type { AgentRequest, Listener } from '../runner.ts';
+import type { Seen } from './ending.ts';
+import type { ApiMessage, ApiUsage, ClientEvent, ContentBlock, SystemEvent, ToolResultMeta } from './stream-types.ts';
+import { describeCall, describeDenial, digestCall, type ToolUse } from './tool-calls.ts';
+
+const SUBMIT_TOOL = 'StructuredOutput';
+
+/** Turns the events of one `claude` process into activity, and remembers what decides how it ended. */
+export class StreamReader {
+  readonly seen: Seen = {};
+  /** Set when waiting for the client's own retries would only waste minutes. */
+  hopeless = false;
+  private readonly uses = new Map<string, ToolUse>();
+  /** One response's usage is repeated on every event about it, so what has been counted is kept by its id. */
+  private readonly counted = new Map<string, Usage>();
+  private streaming: ApiMessage = {};
+
+  constructor(
+    private readonly request: AgentRequest,
+    private readonly listener: Listener,
+  ) {}
+
+  read(event: ClientEvent): void {
+    switch (event.type) {
+      case 'system':
+        return this.system(event);
+      case 'stream_event':
+        this.listener.onOutput();
+        if (event.event?.type === 'message_start') {
+          this.streaming = event.event.message ?? {};
+          this.listener.onActivity({ type: 'phase_changed', phase: 'thinking' });
+          this.bill(this.streaming, this.streaming.usage);
+        }
+        if (event.event?.type === 'message_delta') this.bill(this.streaming, event.event.usage);
+        return;
+      case 'assistant':
+        return this.assistant(event.message ?? {}, event.error);
+      case 'user':
+        for (const block of blocks(event.message)) this.toolResult(block, event.tool_result_meta);
+        return;
+      case 'rate_limit_event': {
+        const { status, resetsAt } = event.rate_limit_info ?? {};
+        if (status === 'rejected' && resetsAt) this.seen.quotaResetsAt = new Date(resetsAt * 1000).toISOString();
+        return;
+      }
+      case 'result':
+        this.seen.result = event;
+        return;
+      default:
+      // `tool_progress` comes every 30 seconds even from a command that is stuck, so it is no sign of life.
+    }
+  }
+
+  private system(event: SystemEvent): void {
+    this.listener.onOutput();
+    if (event.status === 'requesting') this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
+    if (event.subtype !== 'api_retry') return;
+    const { attempt = 1, max_retries, retry_delay_ms = 0, error = 'unknown', error_status } = event;
+    // One refusal may be a login that the client is about to refresh.
+    if (error === 'authentication_failed' && attempt > 1) {
+      this.seen.apiError = { kind: error, text: '' };
+      this.hopeless = true;
+    }
+    const cause = `${error.replaceAll('_', ' ')}${error_status ? ` (${error_status})` : ''}`;
+    const detail = `${cause}, try ${attempt}${max_retries ? ` of ${max_retries}` : ''} in ${duration(retry_delay_ms)}`;
+    this.listener.onActivity({ type: 'phase_changed', phase: 'retrying', detail });
+  }
+
+  private assistant(message: ApiMessage, error: string | undefined): void {
+    if (error !== undefined) {
+      this.seen.apiError = {
+        kind: error,
+        text: blocks(message)
+          .map((block) => block.text ?? '')
+          .join(' '),
+      };
+      return;
+    }
+    if (!this.hopeless) this.seen.apiError = undefined;
+    this.bill(message, message.usage);
+    for (const { type, id, name, input = {} } of blocks(message)) {
+      if (type !== 'tool_use' || id === undefined || name === undefined) continue;
+      const use = { id, name, input };
+      this.uses.set(id, use);
+      if (name === SUBMIT_TOOL) this.seen.offered = input;
+      else this.listener.onActivity({ type: 'tool_started', call: describeCall(use, this.request.root) });
+    }
+  }
+
+  private toolResult(block: ContentBlock, metas: readonly ToolResultMeta[] = []): void {
+    const use = this.uses.get(block.tool_use_id ?? '');
+    if (use === undefined) return;
+    this.uses.delete(use.id);
+    if (use.name === SUBMIT_TOOL) {
+      if (block.is_error) return;
+      this.seen.taken = use.input;
+      this.listener.onActivity({ type: 'submission_seen', submission: use.input });
+      return;
+    }
+    const meta = metas.find(({ id }) => id === use.id);
+    // A call that is cut off by our own interrupt is also shown as rejected, though it may have done some work.
+    const interrupted = JSON.stringify(block.content ?? '').includes("doesn't want to proceed");
+    const denied = meta?.permission_decision?.decision === 'reject' && !interrupted;
+    if (denied) {
+      const denial = describeDenial(use, { ...this.request, byRule: meta.refused_by === 'rule' });
+      this.listener.onActivity({ type: 'tool_denied', denial });
+    }
+    // A command that fails may still have changed files. An edit that fails has not.
+    const ran = !denied && (use.name === 'Bash' || !block.is_error || interrupted);
+    this.listener.onActivity({ type: 'tool_ended', id: use.id, ran, digest: digestCall(use, block.content) });
+  }
+
+  private bill({ id, model = '' }: ApiMessage, api: ApiUsage = {}): void {
+    if (id === undefined) return;
+    const before = this.counted.get(id);
+    const told = {
+      input_tokens: api.input_tokens ?? 0,
+      output_tokens: api.output_tokens ?? 0,
+      cache_read_tokens: api.cache_read_input_tokens ?? 0,
+      cache_write_tokens: api.cache_creation_input_tokens ?? 0,
+      cost_usd: 0,
+    };
+    const now = combineUsage(before ?? NO_USAGE, told, Math.max);
+    const added = combineUsage(now, before ?? NO_USAGE, (x, y) => x - y);
+    if (totalTokens(added) === 0) return;
+    this.counted.set(id, now);
+    const usage = { ...added, cost_usd: estimateCost(model, added) ?? 0 };
+    this.listener.onActivity({ type: 'tokens_billed', model, usage, newRequest: before === undefined });
+  }
+}
+
+function blocks(message: ApiMessage | undefined): ContentBlock[] {
+  return Array.isArray(message?.content) ? message.content : [];
+}

@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto';
+import { relative, resolve } from 'node:path';
+import type { Denial, ToolCall } from '../../protocol/conversation.ts';
+import { EDIT_TOOLS } from '../../protocol/roles.ts';
+import { oneLine } from '../../support/text.ts';
+import type { Policy } from '../runner.ts';
+import { allowEntryFor, forbidden, lineOnlyReads } from '../shell/judge.ts';
+
+export interface ToolUse {
+  id: string;
+  name: string;
+  input: Record<string, unknown>;
+}
+
+const READ_TOOLS = ['Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch'];
+
+function text(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}
+
+export function describeCall({ id, name, input }: ToolUse, root: string): ToolCall {
+  const file = text(input.file_path) ?? text(input.notebook_path);
+  const path = file === undefined ? undefined : relative(root, resolve(root, file)).replaceAll('\\', '/');
+  const command = text(input.command);
+  const summary = oneLine(command ?? path ?? text(input.pattern) ?? text(input.url) ?? text(input.query) ?? '', 200);
+  const reads = READ_TOOLS.includes(name) || (name === 'Bash' && lineOnlyReads(command ?? ''));
+  const effect = reads ? 'none' : EDIT_TOOLS.includes(name) ? 'edit' : 'any';
+  return { id, tool: name, effect, path, summary };
+}
+
+/** Times, durations and addresses differ between two runs of a command that came to the same thing. */
+const INCIDENTAL = /\d+\.\d+|\d+\s?(ms|s)\b|\d\d:\d\d:\d\d|0x[\da-f]+/g;
+
+export function digestCall({ name, input }: ToolUse, result: unknown): string {
+  const { description: _, ...essential } = input;
+  const output = (JSON.stringify(result) ?? '').replace(INCIDENTAL, '#');
+  return createHash('sha256')
+    .update(JSON.stringify([name, essential, output]))
+    .digest('hex')
+    .slice(0, 12);
+}
+
+/** `byRule` is a denial by a deny rule, ours or the user's, which no allow entry overrides. */
+export function describeDenial(use: ToolUse, context: { root: string; policy: Policy; byRule: boolean }): Denial {
+  const { root, policy, byRule } = context;
+  const { summary } = describeCall(use, root);
+  const command = use.name === 'Bash' ? text(use.input.command) : undefined;
+  if (command === undefined) return { subject: `${use.name} ${summary}` };
+  const allowable = !byRule && forbidden(command, policy) === undefined;
+  const rule = allowable ? allowEntryFor(command, [...policy.checkCommands, ...policy.allow]) : undefined;
+  return { subject: summary, rule };
+}

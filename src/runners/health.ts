@@ -1,0 +1,78 @@
+// What counts as trouble in a running agent. Pure: the monitor supplies the time.
+import type { Activity, Fault, ToolCall } from '../protocol/conversation.ts';
+import { duration } from '../support/text.ts';
+
+export interface HealthLimits {
+  stallMs: number;
+  /** The longest that the client itself lets a shell command run. */
+  commandMs: number;
+  /** What is left of the stage's time, and the whole of it. */
+  remainingMs: number;
+  stageMs: number;
+}
+
+export interface Health {
+  startedAt: number;
+  heardAt: number;
+  running: ToolCall[];
+  retrying: boolean;
+  /** For each recent request, the calls that it made with their results. */
+  requests: string[];
+}
+
+/** The client's longest wait between two tries. */
+const RETRY_WAIT_MS = 60_000;
+const LONGEST_CYCLE = 6;
+const REMEMBERED = 20;
+
+export function freshHealth(now: number): Health {
+  return { startedAt: now, heardAt: now, running: [], retrying: false, requests: [] };
+}
+
+export function afterActivity(before: Health, activity: Activity, now: number): Health {
+  const health = { ...before, heardAt: now };
+  switch (activity.type) {
+    case 'phase_changed':
+      return { ...health, retrying: activity.phase === 'retrying' };
+    case 'tokens_billed':
+      // A request that is retried calls no tool, and must not break up a cycle.
+      if (!activity.newRequest || health.requests.at(-1) === '') return health;
+      return { ...health, requests: [...health.requests, ''].slice(-REMEMBERED) };
+    case 'tool_started':
+      return { ...health, running: [...health.running, activity.call] };
+    case 'tool_ended':
+      return {
+        ...health,
+        running: health.running.filter((call) => call.id !== activity.id),
+        requests: [...health.requests.slice(0, -1), (health.requests.at(-1) ?? '') + activity.digest],
+      };
+    default:
+      return health;
+  }
+}
+
+export function diagnose(health: Health, limits: HealthLimits, now: number): Fault | undefined {
+  if (now - health.startedAt > limits.remainingMs) {
+    return { kind: 'stage_timeout', message: `The stage ran past its time limit of ${duration(limits.stageMs)}.` };
+  }
+  const command = health.running.find((call) => call.tool === 'Bash' || call.effect === 'any');
+  const extra = command ? limits.commandMs : Number(health.retrying) * RETRY_WAIT_MS;
+  if (now - health.heardAt > limits.stallMs + extra) {
+    const silent = health.running[0] ? `The call "${(command ?? health.running[0]).summary}"` : 'The model';
+    return { kind: 'stalled', message: `${silent} gave no answer for ${duration(limits.stallMs + extra)}.` };
+  }
+  const repeats = health.running.length === 0 ? cycleRepeats(health.requests.filter(Boolean)) : 0;
+  if (repeats === 0) return undefined;
+  return { kind: 'no_progress', message: `The same tool calls gave the same results ${repeats} times in a row.` };
+}
+
+/** How often the latest requests have gone round one cycle, where that is too often; else 0. */
+function cycleRepeats(requests: readonly string[]): number {
+  for (let length = 1; length <= LONGEST_CYCLE; length++) {
+    // One call may fairly be made a few times, as when waiting for a server to start.
+    const repeats = Math.max(3, 6 - length);
+    const recent = requests.slice(-length * repeats);
+    if (recent.length === length * repeats && recent.every((made, at) => made === recent[at % length])) return repeats;
+  }
+  return 0;
+}

@@ -1,0 +1,53 @@
+import type { Activity, Reply } from '../protocol/conversation.ts';
+import type { JsonSchema, PermissionLevel, Plan } from '../protocol/plan.ts';
+import type { Usage } from '../protocol/usage.ts';
+
+/** Carries one message to an agent's conversation. Repair, recovery and answers are all just one more message. */
+export interface Runner {
+  /** Spends nothing. Returns a line about the client, or throws a UserError that says what to put right. */
+  check(plan: Plan): Promise<string>;
+  /** Settles when the agent and all that it started have ended. An abort ends it promptly, with a `stopped` fault. */
+  send(request: AgentRequest, listener: Listener, signal: AbortSignal): Promise<Ending>;
+}
+
+export interface AgentRequest {
+  conversation: { id: string; isNew: boolean };
+  message: string;
+  /** The system prompt, as an absolute path. */
+  instructionsFile: string;
+  schema: JsonSchema;
+  model: string;
+  effort?: string;
+  maxTurns: number;
+  root: string;
+  policy: Policy;
+  /** How long a shell command may run when the agent sets no limit, and the most that it may set. */
+  commandTimeout: { usualMs: number; maxMs: number };
+  /** Where the runner may keep the client's own output. */
+  transcriptFile: string;
+}
+
+/** What an agent may do. */
+export interface Policy {
+  tools: string[];
+  writes: boolean;
+  level: PermissionLevel;
+  /** Prefixes of the commands that run the project's checks. */
+  checkCommands: string[];
+  /** `settings.allow`. */
+  allow: string[];
+  /** Files, and folders with a closing slash, from the project's root. */
+  protectedPaths: string[];
+}
+
+export interface Listener {
+  onActivity(activity: Activity): void;
+  /** Any sign that the model is still producing, however small. */
+  onOutput(): void;
+}
+
+export interface Ending {
+  reply: Reply;
+  /** The client's total for the conversation so far; null where it gave none. */
+  reported: Usage | null;
+}

@@ -20,7 +20,7 @@ export function textOf(value: Value): string {
 }
 
 /** One of some words, in any case. `shown` leaves synonyms out of the message. */
-export function choice<T>(meanings: Record<string, T>, shown = Object.keys(meanings).join(', ')): Reader<T> {
+function choice<T>(meanings: Record<string, T>, shown = Object.keys(meanings).join(', ')): Reader<T> {
   return (value) => {
     const word = textOf(value).toLowerCase();
     if (Object.hasOwn(meanings, word)) return meanings[word];

@@ -4,6 +4,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import type { JsonSchema } from '../protocol/plan.ts';
 import { errorMessage } from '../support/errors.ts';
 import { readText } from '../support/read-text.ts';
+import { nestsTooDeep } from './nesting.ts';
 import { type Place, type Problems, quote } from './problems.ts';
 
 /** A user's JSON Schema, if it can be used to check a handoff. */
@@ -14,6 +15,7 @@ export function readSchema(file: string, problems: Problems): JsonSchema | undef
   // JSON is YAML, and this parser knows line numbers, which JSON.parse does not always give.
   const lineCounter = new LineCounter();
   const source = text.replace(/\u00a0|^\t+/gm, (blank) => ' '.repeat(blank.length));
+  if (nestsTooDeep(source, file, problems)) return undefined;
   const document = parseDocument(source, { schema: 'json', lineCounter, prettyErrors: false });
   const placeAt = (offset: number): Place => {
     const { line, col } = lineCounter.linePos(offset);

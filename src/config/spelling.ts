@@ -28,5 +28,6 @@ export function didYouMean(word: string, known: readonly string[]): string {
 function byDistance(typed: string, known: readonly string[]): string[] {
   // Nothing this long is a typo, and comparing it would be slow.
   if (typed.length > 100) return [];
-  return known.toSorted((a, b) => distance(typed, squash(a)) - distance(typed, squash(b)));
+  const scored = known.map((word) => ({ word, edits: distance(typed, squash(word)) }));
+  return scored.sort((a, b) => a.edits - b.edits).map(({ word }) => word);
 }

@@ -25,9 +25,10 @@ settings:
   handoff_validation: strict
   handoff_dir: ${settings.handoffDir}
   token_tracking: true
-  # What agents may run. checks: read-only commands, the checks and "allow". sandbox: anything, sandboxed. shell: anything.
+  # What agents may run. "checks": read-only commands, the checks and the list below.
+  # "sandbox": anything, inside Claude Code's sandbox. "shell": anything.
   permissions: ${settings.permissions}
-  # Commands that start with one of these run without asking.
+  # Commands that start with one of these are allowed too.
 ${toYaml({ allow: commands }).replace(/^(?=.)/gm, '  ')}
 ${checksSection(checks)}`;
 }

@@ -1,6 +1,6 @@
 import { toolName } from '../protocol/roles.ts';
 import { quote } from './problems.ts';
-import { expected, listOf, type Reader } from './readers.ts';
+import { expected, listOf, type Reader, textOf } from './readers.ts';
 import { typoOf } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
 
@@ -25,17 +25,16 @@ export const tools: Reader<string[]> = (value) => {
       `${value.label}: a bracket is unmatched in ${quote(text)}. Expected rules like Bash(git diff:*).`,
     );
   }
-  return [...new Set(entries)].flatMap((entry) => readTool(entry, value) ?? []);
+  const items = new Map((value.kind === 'list' ? value.items : []).map((item) => [textOf(item), item]));
+  return [...new Set(entries)].flatMap((entry) => readTool(entry, items.get(entry) ?? value) ?? []);
 };
 
-function readTool(entry: string, list: Value): string | undefined {
-  const items = list.kind === 'list' ? list.items : [];
-  const place = items.find((item) => item.kind === 'text' && item.text === entry) ?? list;
+function readTool(entry: string, place: Value): string | undefined {
   const name = toolName(entry);
   if (!/^[a-z][\w.*-]*$/i.test(name) || /[\p{Cc}\p{Bidi_Control}]/u.test(entry)) {
-    return place.reject(`${list.label}: expected a tool such as Read or Bash(git diff:*), got ${quote(entry)}.`);
+    return place.reject(`${place.label}: expected a tool such as Read or Bash(git diff:*), got ${quote(entry)}.`);
   }
   const meant = typoOf(name, KNOWN_TOOLS) ?? name;
   if (meant.toLowerCase() === name.toLowerCase()) return meant + entry.slice(name.length).trim();
-  return place.reject(`${list.label}: unknown tool ${quote(name)}. Did you mean "${meant}"?`);
+  return place.reject(`${place.label}: unknown tool ${quote(name)}. Did you mean "${meant}"?`);
 }

@@ -13,6 +13,7 @@ import {
   type YAMLError,
   type YAMLMap,
 } from 'yaml';
+import { DEEPEST, nestsTooDeep } from './nesting.ts';
 import { type Place, type Problems, quote } from './problems.ts';
 
 /** A YAML value that knows where it stands. Every scalar is text: its reader decides what `2` or `yes` means. */
@@ -34,7 +35,6 @@ interface Entry {
 
 // Counted with aliases expanded, which is what stops an alias bomb or a loop.
 const MOST_VALUES = 20_000;
-const DEEPEST = 32;
 
 const QUOTE_IT = 'Put the whole value between single quotes.';
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
@@ -49,6 +49,7 @@ const ADVICE: Partial<Record<YAMLError['code'], string>> = {
 export function parseYaml(text: string, file: string, problems: Problems): Value | undefined {
   // Text copied from a web page is often indented with no-break spaces.
   const source = text.replace(/[\u00a0\u202f]/g, ' ');
+  if (nestsTooDeep(source, file, problems)) return undefined;
   const lineCounter = new LineCounter();
   const options = { schema: 'failsafe', lineCounter, prettyErrors: false, uniqueKeys: false } as const;
   const documents = [...parseAllDocuments(source, options)];

@@ -87,9 +87,11 @@ export function schemaFaults(given: unknown): Fault[] {
   }
 }
 
+const MOST_FAULTS = 200;
+
 /** A meta-schema offers several forms for one keyword; the first and deepest complaint is the useful one. */
 function metaFaults(errors: ErrorObject[]): Fault[] {
-  const faults = explain(errors).map((fault) => ({ ...fault, key: pathText(fault.path) }));
+  const faults = explain(errors.slice(0, MOST_FAULTS)).map((fault) => ({ ...fault, key: pathText(fault.path) }));
   return faults
     .filter(({ key }, index) => faults.findIndex((other) => other.key === key) === index)
     .filter(({ key }) => !faults.some((other) => other.key.startsWith(`${key}.`) || other.key.startsWith(`${key}[`)))

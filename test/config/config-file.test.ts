@@ -190,7 +190,7 @@ describe('limits', () => {
     ['bytes', '#'.repeat(LIMITS.configBytes + 1), /larger than the limit of 256 KB/],
     ['aliases', `a0: &a0 x\n${lines(20, (n) => `a${n + 1}: &a${n + 1} [${`*a${n}, `.repeat(9)}]`)}`, /aliases/],
     ['loops', 'settings: &s { allow: *s }', /aliases/],
-    ['levels', '['.repeat(10_000) + ']'.repeat(10_000), /^neuralrelay.yaml:1:/],
+    ['levels', '['.repeat(10_000) + ']'.repeat(10_000), /^neuralrelay.yaml:1:\d+: expected at most 64 levels/],
   ])('refuses too many %s', (_, text, message) => {
     expect(problemsOf(config(text))).toEqual([expect.stringMatching(message)]);
   });

@@ -74,6 +74,7 @@ describe('a custom schema', () => {
     [withSchema('{\n  "type": "object"\n  "required": []\n}'), /^schemas\/my.schema.json:3:3: not valid JSON/],
     [withSchema('{\n  "type": “object”\n}'), /:2:11: not valid JSON at "“object”"/],
     [withSchema('{ "title": "a",\n  "title": "b" }'), /:2:3: .*given twice/],
+    [withSchema(`\n${'{"a":'.repeat(40_000)}1${'}'.repeat(40_000)}`), /:2:\d+: expected at most 64 levels/],
     [withSchema('[]'), /expected a JSON Schema/],
     [withSchema('{ "type": "array" }'), /:1:11: type: a handoff is an object/],
     [withSchema('{ "properties": {\n  "a": { "type": "strng" } } }'), /:2:18: properties.a.type: expected one of/],

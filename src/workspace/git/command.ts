@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { errorCode, UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 
@@ -22,7 +23,7 @@ interface GitSetup {
   config?: string[];
 }
 
-export type Git = (args: string[], input?: string | Buffer) => Promise<Buffer>;
+export type Git = (args: string[], input?: string | Buffer, onWarnings?: (stderr: Buffer) => void) => Promise<Buffer>;
 
 // A calling hook or alias exports these for its own repository, index and output.
 const CALLER_VARIABLE =
@@ -32,7 +33,7 @@ const NO_SIDE_EFFECTS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'co
 
 export function gitIn({ cwd, env = {}, config = [] }: GitSetup): Git {
   const options = [...NO_SIDE_EFFECTS, ...config].flatMap((setting) => ['-c', setting]);
-  return (args, input) =>
+  return (args, input, onWarnings) =>
     new Promise((resolve, reject) => {
       const inherited = Object.entries(process.env).filter(([name]) => !CALLER_VARIABLE.test(name));
       const child = spawn('git', [...options, ...args], {
@@ -44,10 +45,11 @@ export function gitIn({ cwd, env = {}, config = [] }: GitSetup): Git {
       });
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
-      child.on('error', (error) => reject(errorCode(error) === 'ENOENT' ? missingGit() : error));
+      child.on('error', (error) => reject(errorCode(error) === 'ENOENT' ? notFound(cwd) : error));
       child.on('close', (exitCode) => {
-        if (exitCode === 0) resolve(Buffer.concat(stdout));
-        else reject(new GitError(args[0] ?? '', exitCode, Buffer.concat(stderr).toString()));
+        if (exitCode !== 0) return reject(new GitError(args[0] ?? '', exitCode, Buffer.concat(stderr).toString()));
+        onWarnings?.(Buffer.concat(stderr));
+        resolve(Buffer.concat(stdout));
       });
       child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
       child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
@@ -57,7 +59,8 @@ export function gitIn({ cwd, env = {}, config = [] }: GitSetup): Git {
     });
 }
 
-function missingGit(): UserError {
+function notFound(cwd: string): UserError {
+  if (!existsSync(cwd)) return new UserError(`The folder ${oneLine(cwd)} is gone. Put it back and try again.`);
   return new UserError(
     'git was not found on PATH. NeuralRelay needs it to see what agents change: install git 2.32 or later.',
   );

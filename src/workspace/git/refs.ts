@@ -67,4 +67,6 @@ export async function forgetRefs(store: Store, prefix: string): Promise<void> {
   const all = (await git(['for-each-ref', '--format=%(refname)', NAMESPACE])).toString().split('\n');
   const commands = all.filter((ref) => ref.startsWith(folder)).map((ref) => `delete ${ref}\n`);
   if (commands.length > 0) await git(['update-ref', '--no-deref', '--stdin'], commands.join(''));
+  // The user's own `git gc` frees the space in their repository. Nothing else would in a private one.
+  if (store.storeFolder === store.stateFolder) await git(['prune', '--expire=1.day.ago']);
 }

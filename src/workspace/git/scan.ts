@@ -3,7 +3,7 @@ import { errorCode } from '../../support/errors.ts';
 import type { Git } from './command.ts';
 import { generatedFolders, isBehindLink, isLinkedWorktree } from './left-out.ts';
 import type { Location } from './location.ts';
-import { diskPath, entryAt, isCovered, splitRecords } from './paths.ts';
+import { decodeName, diskPath, entryAt, isCovered, splitRecords } from './paths.ts';
 
 /** How the working tree differs from the private index. */
 export interface Status {
@@ -12,13 +12,20 @@ export interface Status {
   deleted: string[];
   /** A nested repository is one entry, ending in "/". */
   untracked: string[];
+  /** Also the folders that cannot be read. */
   ignored: string[];
 }
 
+// Git tells of such a folder only in a warning.
+const UNREADABLE_FOLDER = /could not open directory '([^\0]+?\/)': Permission denied/g;
+
 export async function readStatus(git: Git): Promise<Status> {
-  // One walk gives all five lists: our git folder has no commit, so every indexed file is printed as added.
-  const output = await git(['status', '--porcelain', '-z', '--no-renames', '-uall', '--ignored=matching']);
   const status: Status = { indexed: [], modified: [], deleted: [], untracked: [], ignored: [] };
+  // One walk gives all five lists: our git folder has no commit, so every indexed file is printed as added.
+  const command = ['status', '--porcelain', '-z', '--no-renames', '-uall', '--ignored=matching'];
+  const output = await git(command, '', (warnings) => {
+    for (const [, folder = ''] of decodeName(warnings).matchAll(UNREADABLE_FOLDER)) status.ignored.push(folder);
+  });
   for (const record of splitRecords(output)) {
     const onDisk = record[1];
     const path = record.slice(3);

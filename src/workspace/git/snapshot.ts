@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { open, rename, rm, utimes, writeFile } from 'node:fs/promises';
+import { open, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { TreeId } from '../../protocol/tree.ts';
 import { errorCode } from '../../support/errors.ts';
@@ -35,6 +35,7 @@ export function takeSnapshot(store: Store, request: SnapshotRequest): Promise<Sn
   return withScratch(store, async (scratch) => {
     const sharedIndex = join(store.stateFolder, 'index');
     const index = join(scratch, 'index');
+    const started = (await stat(scratch)).mtimeMs;
     writeIgnoreRules(store);
     const [git] = await Promise.all([store.git({ GIT_INDEX_FILE: index }), copyIndex(sharedIndex, index)]);
     let required = request.required;
@@ -44,7 +45,10 @@ export function takeSnapshot(store: Store, request: SnapshotRequest): Promise<Sn
         const unseen = await updateIndex(store, git, { ...request, required });
         const tree = await printedId(git(['write-tree']));
         recordUnseen(store, tree, unseen);
-        if (existsSync(index)) await rename(index, sharedIndex);
+        if (existsSync(index)) {
+          await backdate(index, started);
+          await rename(index, sharedIndex);
+        }
         return { tree, unseen };
       } catch (error) {
         if (!(error instanceof GitError) || attempt === ATTEMPTS) throw error;
@@ -58,7 +62,15 @@ export function takeSnapshot(store: Store, request: SnapshotRequest): Promise<Sn
   });
 }
 
-/** Git rereads the files that are as young as its index, so the copy must not look younger than the original. */
+/**
+ * An edit of the same size in the same second shows in no file time, so git rereads the files that are as young as
+ * its index. An index must therefore not look younger than the start of the walk that made it.
+ */
+async function backdate(index: string, timeMs: number): Promise<void> {
+  const seconds = Math.floor(timeMs / 1000);
+  await utimes(index, seconds, seconds);
+}
+
 async function copyIndex(from: string, to: string): Promise<void> {
   const original = await open(from).catch((error: unknown) => {
     if (errorCode(error) === 'ENOENT') return null;
@@ -66,9 +78,8 @@ async function copyIndex(from: string, to: string): Promise<void> {
   });
   if (original === null) return;
   try {
-    const seconds = Math.floor((await original.stat()).mtimeMs / 1000);
     await writeFile(to, await original.readFile());
-    await utimes(to, seconds, seconds);
+    await backdate(to, (await original.stat()).mtimeMs);
   } finally {
     await original.close();
   }

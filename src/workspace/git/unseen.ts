@@ -11,7 +11,7 @@ export function unseenAt(store: Store, tree: TreeId): Set<string> {
   return new Set(existsSync(file) ? splitRecords(readFileSync(file)) : []);
 }
 
-/** Only ever adds: one tree stands for every moment at which it was taken. */
+/** Only ever adds: one tree stands for every moment at which it was taken, and in doubt a file is the user's. */
 export function recordUnseen(store: Store, tree: TreeId, entries: Iterable<string>): void {
   const known = unseenAt(store, tree);
   const added = [...entries].filter((entry) => !known.has(entry));

@@ -20,10 +20,10 @@ export function findObstacles({ treeRoot, prefix }: Repository, changes: readonl
   const removed = treePaths(changes.filter(({ after }) => after === null));
   const written = treePaths(changes.filter(({ after }) => after !== null));
 
-  function obstacle({ path, before }: FileChange): string | undefined {
+  function obstacle({ path, before, after }: FileChange): string | undefined {
     const file = toTreePath(prefix, path);
     const folders = foldersAbove(file);
-    const blocker = folders.find((folder) => written.has(folder));
+    const blocker = after && folders.find((folder) => written.has(folder));
     if (blocker) return `${toProjectPath(prefix, blocker)} would have to be both a file and a folder`;
 
     const firstGap = folders.find((folder) => !entryAt(treeRoot, folder)?.isDirectory());

@@ -24,7 +24,10 @@ export interface Material {
 export function briefFor(run: Run, stage: StageRun, material: Material): string {
   const role = roleOf(run, stage);
   const owed = owedBy(run, stage);
-  const others = run.claims.filter((claim) => !owed.includes(claim) && concerns(role, claim));
+  const sentBack = new Set(run.reworks[stage.cycle - 1]?.items.map((item) => item.id));
+  const others = run.claims.filter(
+    (claim) => !owed.includes(claim) && (concerns(role, claim) || sentBack.has(claim.id)),
+  );
   const pipeline = run.plan.stages.map(({ name }) => (name === stage.name ? `${name} (you)` : name)).join(', ');
   return joinSections([
     `Pipeline: ${pipeline}.`,

@@ -9,7 +9,7 @@ const ADVICE: Partial<Record<FaultKind, string>> = {
 
 /** `unanswered` is the repair or answer that a fault cut off, which the agent may never have seen. */
 export function followUp(message: Message, unanswered: Message | null): string {
-  const again = unanswered && wording(unanswered);
+  const again = unanswered !== null && wording(unanswered);
   return joinSections([wording(message), 'fault' in message && again]);
 }
 

@@ -1,5 +1,12 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { packageVersion } from '../support/package-files.ts';
+import { errorCode } from '../support/errors.ts';
+import { runCli } from './program.ts';
 
-new Command('neuralrelay').version(packageVersion()).parse();
+// A reader such as `head` may leave early, and a terminal may close. Neither is a reason to crash a run.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (!['EPIPE', 'EIO'].includes(errorCode(error) ?? '')) throw error;
+  });
+}
+
+process.exitCode = await runCli(process.argv.slice(2));

@@ -10,6 +10,7 @@ export function policyFor(plan: Plan, stage: Stage, root: string): Policy {
   const checks = plan.checks ?? detectChecks(root);
   return {
     tools: stage.tools.filter((entry) => writes || !EDIT_TOOLS.includes(toolName(entry))),
+    deniedUses: stage.deniedUses,
     writes,
     level: plan.settings.permissions,
     checkCommands: [...new Set(checks.flatMap((check) => commandsOf(check, root)))],

@@ -11,6 +11,8 @@ export interface Undoing {
   plan: RevertPlan;
   /** Holds the tree as it was before the undo. Null where nothing was undone. */
   recoveryRef: string | null;
+  /** Set for a project without git, whose refs are in this folder of ours. */
+  privateGit?: string;
 }
 
 /** Takes a run's edits back, if none conflicts and `confirm` agrees to the plan. */
@@ -29,6 +31,7 @@ export function undoRun(store: Store, id: string, confirm: (plan: RevertPlan) =>
     const ref = await repository.keep(recoveryRef(id), plan.tree, 'Before undo');
     await applyRevert(repository, plan);
     appendEvent(folder, { type: 'run_undone', recoveryRef: ref });
-    return { plan, recoveryRef: ref };
+    const { storeFolder } = repository;
+    return { plan, recoveryRef: ref, privateGit: storeFolder.includes('.neuralrelay') ? storeFolder : undefined };
   });
 }

@@ -20,6 +20,8 @@ export interface Stage {
   model: string;
   /** Claude Code's tool names, as the agent file lists them; the six file and shell tools where it lists none. */
   tools: string[];
+  /** Uses of those tools that the agent file forbids, such as `Bash(rm:*)`. */
+  deniedUses: string[];
   maxTurns: number;
   effort?: string;
   approval: boolean;

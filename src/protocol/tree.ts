@@ -2,7 +2,7 @@
 export type TreeId = string;
 
 export interface FileVersion {
-  /** Git's mode: 100644, 100755, 120000 for a link, 160000 for a nested repository. */
+  /** Git's mode: 100644, 100755, or 120000 for a link. */
   mode: string;
   blob: string;
 }

@@ -30,6 +30,7 @@ export interface AgentRequest {
 /** What an agent may do. */
 export interface Policy {
   tools: string[];
+  deniedUses: string[];
   writes: boolean;
   level: PermissionLevel;
   /** Prefixes of the commands that run the project's checks. */

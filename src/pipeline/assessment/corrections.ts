@@ -130,7 +130,7 @@ function correctSummary(
 
 /** Counting fewer is no false claim: a parametrised test is one to its author and many to the runner. */
 function overstated(run: Run, given: Pick<Tally, 'total' | 'passing'>, counts: Tally): Observation[] {
-  const hidesRed = counts.failing > 0 && given.passing >= given.total;
+  const hidesRed = counts.failing > 0 && given.total > 0 && given.passing >= given.total;
   if (given.passing <= counts.passing && !hidesRed) return [];
   const { name } = currentStage(run);
   const message = `It reported ${given.passing} of ${given.total} own tests passing. The engine saw ${counts.passing} of ${counts.total}.`;

@@ -45,6 +45,7 @@ function asRule(entry: string): string {
 // Rules go in the settings, where each is a string of its own. The flags would split one at a comma or a space.
 function settings(policy: Policy, allow: string[], guard: string[]): Record<string, unknown> {
   const deny = [
+    ...policy.deniedUses,
     ...policy.protectedPaths.map((path) => `Edit(./${path}${path.endsWith('/') ? '**' : ''})`),
     ...GIT_WRITES.split(' ').map((subcommand) => `Bash(git ${subcommand}:*)`),
   ];

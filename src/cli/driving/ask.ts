@@ -1,0 +1,45 @@
+import { createInterface } from 'node:readline/promises';
+import type { UserInput } from '../../chain/events.ts';
+import type { Run } from '../../chain/run.ts';
+import { printable } from '../../support/text.ts';
+
+export function canAsk(): boolean {
+  return Boolean(process.stdin.isTTY && process.stdout.isTTY) && !process.env.CI;
+}
+
+/** Ctrl-C and Ctrl-D give an empty answer. */
+export async function ask(prompt: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  try {
+    return (await Promise.race([terminal.question(prompt).catch(() => ''), closed])).trim();
+  } finally {
+    terminal.close();
+  }
+}
+
+/** Puts a paused run's question to the user. Undefined leaves the run paused. `handoff` is the path to read at a gate. */
+export async function askOnTheSpot(run: Run, handoff: string): Promise<UserInput | undefined> {
+  const stage = run.stages.at(-1);
+  const waitsFor = run.status === 'paused' ? stage?.progress.is : undefined;
+  if (waitsFor !== 'asking' && waitsFor !== 'awaiting_approval') return undefined;
+  process.stdout.write(`\n${printable(run.reason?.message ?? '')}\n`);
+
+  if (waitsFor === 'awaiting_approval') {
+    const said = await ask(
+      `Its handoff is ${handoff}\nType "yes" to go on, or what to change. Enter leaves the run paused.\n> `,
+    );
+    if (/^(n|no|)$/i.test(said)) return undefined;
+    return /^(y|yes|ok|approve)\.?$/i.test(said) ? { approve: true } : { answer: said };
+  }
+  const rules = new Set(run.denials.flatMap(({ stage: name, rule }) => (name === stage?.name && rule ? [rule] : [])));
+  const allow: string[] = [];
+  for (const rule of [...rules].filter((one) => !run.plan.settings.allow.includes(one))) {
+    if (/^y(es)?$/i.test(await ask(`It was refused \`${printable(rule)}\`. Allow that for this run? [y/N] `)))
+      allow.push(rule);
+  }
+  const answer = await ask(
+    `Your answer. Enter ${allow.length > 0 ? 'goes on without one' : 'leaves the run paused'}.\n> `,
+  );
+  return answer || allow.length > 0 ? { answer: answer || undefined, allow } : undefined;
+}

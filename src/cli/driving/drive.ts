@@ -1,0 +1,45 @@
+// What `start`, `quick` and `resume` share: run the job here or detached, show it, and end with its outcome.
+import { join, relative } from 'node:path';
+import type { Run } from '../../chain/run.ts';
+import { chainFolder, inspectRun } from '../../chain/store.ts';
+import { exitCodeOf } from '../exit-codes.ts';
+import { print, printJson } from '../output.ts';
+import { outcomeText } from '../views/outcome.ts';
+import { progressView } from '../views/progress.ts';
+import { runJson } from '../views/run-json.ts';
+import { askOnTheSpot, canAsk } from './ask.ts';
+import { detach } from './detach.ts';
+import { type Job, performJob, storeOf } from './job.ts';
+
+export interface DrivingFlags {
+  wait?: boolean;
+  detach?: boolean;
+  json?: boolean;
+}
+
+export async function driveFromCli(job: Job, flags: DrivingFlags): Promise<number> {
+  const store = storeOf(job);
+  const wait = flags.wait ?? false;
+  const run = flags.detach
+    ? inspectRun(chainFolder(store, await detach({ job, wait }))).run
+    : await driveHere(job, flags);
+  if (flags.json) printJson(runJson(run, store));
+  else print(outcomeText(run));
+  return exitCodeOf(run);
+}
+
+async function driveHere(job: Job, flags: DrivingFlags): Promise<Run> {
+  const stream = flags.json ? process.stderr : process.stdout;
+  const view = progressView(stream);
+  const run = await performJob(job, {
+    wait: flags.wait ?? false,
+    onEvent: view.onEvent,
+    onWait: (_, until) => view.note(`The quota is spent. Waiting until ${until.toLocaleString()}.`),
+  }).finally(view.close);
+  if (flags.json || !canAsk()) return run;
+
+  const store = storeOf(job);
+  const handoff = relative(process.cwd(), join(chainFolder(store, run.id), run.stages.at(-1)?.result?.file ?? ''));
+  const input = await askOnTheSpot(run, handoff);
+  return input ? driveHere({ resume: { store, id: run.id, input } }, flags) : run;
+}

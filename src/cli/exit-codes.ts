@@ -1,0 +1,22 @@
+import type { Run, RunStatus } from '../chain/run.ts';
+
+export const EXIT_USAGE = 2;
+
+const BY_STATUS: Record<RunStatus, number> = {
+  approved: 0,
+  passed: 0,
+  needs_attention: 1,
+  paused: 3,
+  failed: 4,
+  stopped: 130,
+  // A detached run has started well, and one that died has failed.
+  running: 0,
+  interrupted: 4,
+};
+
+export const EXIT_FAILED = BY_STATUS.failed;
+
+export function exitCodeOf(run: Run): number {
+  const nothingSpent = run.stages.every((stage) => stage.meter.requests === 0);
+  return run.reason?.code === 'check_cannot_start' && nothingSpent ? EXIT_USAGE : BY_STATUS[run.status];
+}

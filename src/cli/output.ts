@@ -1,0 +1,9 @@
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+/** JSON escapes the C0 controls itself. The others, and the marks that reorder text, are escaped here. */
+export function printJson(value: unknown): void {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  print(JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escaped));
+}

@@ -1,0 +1,157 @@
+// The command line's grammar. Each command's code is loaded only when it is run.
+import { Command, CommanderError, Option } from 'commander';
+import { PERMISSION_LEVELS, RUNNERS } from '../protocol/plan.ts';
+import { errorCode, errorMessage, UserError } from '../support/errors.ts';
+import { packageVersion } from '../support/package-files.ts';
+import { printable } from '../support/text.ts';
+import { EXIT_FAILED, EXIT_USAGE } from './exit-codes.ts';
+
+const ID = 'a run id, or the start of one (default: the latest)';
+const JSON_FLAG = ['--json', 'print one JSON document'] as const;
+
+/** Returns the exit code. */
+export async function runCli(args: string[]): Promise<number> {
+  let exitCode = 0;
+  const program = new Command('neuralrelay')
+    .description(
+      'Takes a coding task through a pipeline of agents, and checks their claims against git and your tests.',
+    )
+    .version(packageVersion())
+    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .exitOverride();
+  const done = (code: number): void => {
+    exitCode = code;
+  };
+  addRunCommands(program, done);
+  addViewCommands(program, done);
+  addSetupCommands(program, done);
+  try {
+    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    return reportError(error, args.includes('--json'));
+  }
+}
+
+type Done = (exitCode: number) => void;
+
+function addRunCommands(program: Command, done: Done): void {
+  const driving = (command: Command): Command =>
+    command
+      .option('--wait', 'when the quota is spent, sleep until it resets')
+      .option('--detach', 'go on in the background')
+      .option(...JSON_FLAG);
+  const summaries = {
+    start: 'run a task through the pipeline',
+    quick: 'developer and tester only: no review, no rework',
+  };
+  for (const command of ['start', 'quick'] as const) {
+    const starting = program
+      .command(command)
+      .description(summaries[command])
+      .argument('[task...]', 'what to do')
+      .option('--task-file <file>', 'read the task from a file, or from stdin with -')
+      .option('--pipeline <file|template>', 'use this pipeline')
+      .addOption(new Option('--runner <name>', 'what runs the agents').choices(RUNNERS))
+      .addOption(new Option('--permissions <level>', 'which commands agents may run').choices(PERMISSION_LEVELS))
+      .option('--dry-run', 'show the stages, permissions and first brief; spend nothing');
+    driving(starting).action(async (words, flags) =>
+      done(await (await import('./commands/start.ts')).start(command, words, flags)),
+    );
+  }
+  const resuming = program
+    .command('resume')
+    .description('continue a run')
+    .argument('[id]', ID)
+    .option('--answer <text>', "answer an agent's question, or send a stage back")
+    .option('--approve', 'approve the stage that waits')
+    .option('--allow <rule>', 'let agents run a command; repeatable', (rule, rules: string[] = []) => [...rules, rule])
+    .option('--rework [note]', 'give a finished run one more cycle');
+  driving(resuming).action(async (id, flags) => done(await (await import('./commands/resume.ts')).resume(id, flags)));
+  program
+    .command('stop')
+    .description('end a run; it can be resumed')
+    .argument('[id]', ID)
+    .option(...JSON_FLAG)
+    .action(async (id, flags) => done(await (await import('./commands/stop.ts')).stop(id, flags)));
+  program
+    .command('undo')
+    .description("take a run's edits back")
+    .argument('[id]', ID)
+    .option('--dry-run', 'only show what would change')
+    .option('-y, --yes', 'do not ask')
+    .option(...JSON_FLAG)
+    .action(async (id, flags) => done(await (await import('./commands/undo.ts')).undo(id, flags)));
+  program
+    .command('worker', { hidden: true })
+    .action(async () => done(await (await import('./driving/detach.ts')).serveDetached()));
+}
+
+function addViewCommands(program: Command, done: Done): void {
+  program
+    .command('status')
+    .description('stages, progress, cost, and what to do next')
+    .argument('[id]', ID)
+    .option('--follow', 'show progress until the run halts')
+    .option(...JSON_FLAG)
+    .action(async (id, flags) => done(await (await import('./commands/status.ts')).status(id, flags)));
+  program
+    .command('chain')
+    .description('the handoffs and the evidence')
+    .argument('[id]', ID)
+    .option('--diff', "add the run's change")
+    .option('--markdown', 'print Markdown')
+    .option(...JSON_FLAG)
+    .action(async (id, flags) => done(await (await import('./commands/chain.ts')).chain(id, flags)));
+  program
+    .command('report')
+    .description('cost and quality across runs')
+    .option('--since <when>', 'a date such as 2026-03-01, or an age such as 7d')
+    .option(...JSON_FLAG)
+    .action(async (flags) => done(await (await import('./commands/report.ts')).report(flags)));
+}
+
+function addSetupCommands(program: Command, done: Done): void {
+  program
+    .command('init')
+    .description('write neuralrelay.yaml, with the checks that it detects')
+    .option('--template <name>', 'start from a template')
+    .option(...JSON_FLAG)
+    .action(async (flags) => done(await (await import('./commands/init.ts')).init(flags)));
+  program
+    .command('doctor')
+    .description('check config, agents, client, login and checks; spend nothing')
+    .option(...JSON_FLAG)
+    .action(async (flags) => done(await (await import('./commands/doctor.ts')).doctor(flags)));
+  program
+    .command('clean')
+    .description('prune the logs and snapshots of old runs')
+    .option('--older-than <age>', 'how old a run must be, such as 7d', '30d')
+    .option('--dry-run', 'only show what would go')
+    .option(...JSON_FLAG)
+    .action(async (flags) => done(await (await import('./commands/clean.ts')).clean(flags)));
+  program
+    .command('plugin')
+    .description('the Claude Code plugin')
+    .command('install')
+    .description('register the plugin with Claude Code')
+    .option(...JSON_FLAG)
+    .action(async (flags) => done(await (await import('./commands/plugin-install.ts')).pluginInstall(flags)));
+}
+
+function reportError(error: unknown, json: boolean): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return 0;
+  // A system error, such as a folder that cannot be written, is the set-up's fault. Anything else is ours.
+  const expected = error instanceof UserError || errorCode(error) !== undefined;
+  const message = printable(errorMessage(error));
+  if (!(error instanceof CommanderError)) {
+    const detail =
+      expected || !(error instanceof Error)
+        ? message
+        : `This is a bug in NeuralRelay. ${printable(error.stack ?? message)}`;
+    process.stderr.write(`${detail}\n`);
+  }
+  if (json)
+    process.stdout.write(`${JSON.stringify({ error: { code: expected ? 'usage' : 'internal', message } }, null, 2)}\n`);
+  return expected ? EXIT_USAGE : EXIT_FAILED;
+}

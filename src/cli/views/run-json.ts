@@ -1,0 +1,76 @@
+import { currentHandoffFile } from '../../chain/layout.ts';
+import { isEstimated, meterUsage } from '../../chain/meter.ts';
+import { finalReview, roleOf, runUsage, workOf } from '../../chain/queries.ts';
+import type { Run, StageRun } from '../../chain/run.ts';
+import type { Store } from '../../chain/store.ts';
+import { changeType } from '../../protocol/tree.ts';
+
+/** A run as `--json` prints it. Programs depend on these names: add, but never rename or remove. */
+export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown> {
+  const review = finalReview(run)?.review;
+  const tracked = run.plan.settings.tokenTracking;
+  return {
+    id: run.id,
+    task: run.task,
+    status: run.status,
+    reason: run.reason,
+    verdict: review?.verdict ?? null,
+    quality_score: review?.score ?? null,
+    rework_cycles: run.reworks.length,
+    started_at: run.startedAt,
+    duration_ms: run.activeMs,
+    health: run.status === 'running' ? run.health : null,
+    undone: run.undone !== null,
+    usage: tracked ? runUsage(run) : null,
+    cost_estimated: run.stages.some((stage) => isEstimated(stage.meter)),
+    stages: run.stages.map((stage) => ({
+      name: stage.name,
+      agent: stage.agent,
+      role: roleOf(run, stage),
+      cycle: stage.cycle,
+      status: stageStatus(run, stage),
+      model: stage.model,
+      served_by: stage.servedBy ?? null,
+      usage: tracked ? meterUsage(stage.meter) : null,
+      requests: stage.meter.requests,
+      repairs: stage.repairs,
+      recoveries: stage.recoveries.map(({ recovery, fault }) => ({ recovery, cause: fault.kind })),
+      duration_ms: stage.activeMs,
+      handoff: stage.result ? `${handoffDir}/${run.id}/${currentHandoffFile(run, stage)}` : null,
+    })),
+    files_changed: workOf(run).map((change) => ({ path: change.path, change_type: changeType(change) })),
+    checks: (run.measured?.checks ?? []).map(({ check, outcome, counts }) => ({
+      name: check.name,
+      run: check.run,
+      outcome,
+      tests: counts,
+    })),
+    coverage: run.measured?.coverage ?? null,
+    claims: run.claims.map(({ id, text, status, verified, tests, stage, severity, confidence, judgement }) => ({
+      id,
+      text,
+      status,
+      verified,
+      tests,
+      stage,
+      severity,
+      confidence,
+      note: judgement?.status === status ? judgement.note : undefined,
+    })),
+    findings: run.findings.map(({ code, stage, subject, message, blocking, resolved, declaredAs }) => ({
+      code,
+      stage,
+      subject,
+      message,
+      blocking,
+      resolved,
+      declared_as: declaredAs,
+    })),
+    denials: run.denials,
+  };
+}
+
+/** A stage that is not done is in the state that its run is in. */
+function stageStatus(run: Run, { progress }: StageRun): string {
+  return progress.is === 'done' || progress.is === 'awaiting_approval' ? 'done' : run.status;
+}

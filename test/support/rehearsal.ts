@@ -1,0 +1,98 @@
+// Runs the real engine, git and test runner in this process, with the cast behind the runner interface. No client
+// is started, so it is several times faster than a run through the real one.
+import { execSync } from 'node:child_process';
+import type { RunEvent, UserInput } from '../../src/chain/events.ts';
+import type { Run } from '../../src/chain/run.ts';
+import { chainFolder, type Store } from '../../src/chain/store.ts';
+import { loadPlan } from '../../src/config/plan.ts';
+import type { EngineOptions } from '../../src/engine/engine.ts';
+import { resumeRun } from '../../src/engine/resume.ts';
+import { startRun } from '../../src/engine/start.ts';
+import type { Reply, ToolCall } from '../../src/protocol/conversation.ts';
+import { NO_USAGE, sumUsage, type Usage } from '../../src/protocol/usage.ts';
+import type { AgentRequest, Listener, Runner } from '../../src/runners/runner.ts';
+import { type Cast, type Cue, director, type Move } from './cast.ts';
+import { writeFiles } from './project.ts';
+
+export const USAGE_PER_REQUEST: Usage = {
+  input_tokens: 1000,
+  output_tokens: 200,
+  cache_read_tokens: 30,
+  cache_write_tokens: 4,
+  cost_usd: 0.01,
+};
+
+export interface Rehearsal {
+  root: string;
+  store: Store;
+  cues: Cue[];
+  requests: AgentRequest[];
+  events: RunEvent[];
+  /** Abort it to stop the run. Each start or resume gets a new one. */
+  stop: AbortController;
+  start(task: string, options?: { pipeline?: string; quick?: boolean }): Promise<Run>;
+  resume(run: Run, input?: UserInput): Promise<Run>;
+  folder(run: Run): string;
+}
+
+function perform(move: Move, root: string, listener: Listener, serial: number): Reply {
+  const call = (what: Omit<ToolCall, 'id'>, act: () => void): void => {
+    const id = `${serial} ${what.summary}`;
+    listener.onActivity({ type: 'tool_started', call: { id, ...what } });
+    act();
+    listener.onActivity({ type: 'tool_ended', id, ran: true, digest: id });
+  };
+  for (const [path, content] of Object.entries(move.write ?? {})) {
+    call({ tool: 'Write', effect: 'edit', path, summary: path }, () => writeFiles(root, { [path]: content }));
+  }
+  const { run } = move;
+  if (run) call({ tool: 'Bash', effect: 'any', summary: run }, () => execSync(run, { cwd: root, stdio: 'ignore' }));
+  if (move.fault) return { kind: 'fault', fault: move.fault };
+  if (move.submit === undefined) return { kind: 'prose', text: move.say ?? '' };
+  listener.onActivity({ type: 'submission_seen', submission: move.submit });
+  return { kind: 'submission', submission: move.submit };
+}
+
+export function rehearse(root: string, cast: Cast): Rehearsal {
+  const stage = director(cast, root);
+  const conversations = new Map<string, { brief: string; total: Usage }>();
+  const runner: Runner = {
+    check: async () => 'scripted',
+    async send(request, listener) {
+      const serial = rehearsal.requests.push(request);
+      const { brief, total } = conversations.get(request.conversation.id) ?? {
+        brief: request.message,
+        total: NO_USAGE,
+      };
+      const move = await stage.direct(brief, request.message);
+      const reported = sumUsage([total, USAGE_PER_REQUEST]);
+      conversations.set(request.conversation.id, { brief, total: reported });
+      listener.onActivity({ type: 'tokens_billed', model: request.model, usage: USAGE_PER_REQUEST, newRequest: true });
+      return { reply: perform(move, root, listener, serial), reported };
+    },
+  };
+  const options = (): EngineOptions => {
+    rehearsal.stop = new AbortController();
+    return {
+      runners: { claude: runner },
+      signal: rehearsal.stop.signal,
+      onEvent: (event) => void rehearsal.events.push(event),
+    };
+  };
+  const rehearsal: Rehearsal = {
+    root,
+    store: { root, handoffDir: '.neuralrelay/handoffs' },
+    cues: stage.cues,
+    requests: [],
+    events: [],
+    stop: new AbortController(),
+    start(task, { pipeline, quick } = {}) {
+      const plan = loadPlan({ root, cwd: root, pipeline, quick });
+      rehearsal.store.handoffDir = plan.settings.handoffDir;
+      return startRun({ root, task, plan, command: quick ? 'quick' : 'start' }, options());
+    },
+    resume: (run, input = {}) => resumeRun({ store: rehearsal.store, id: run.id, input }, options()),
+    folder: (run) => chainFolder(rehearsal.store, run.id),
+  };
+  return rehearsal;
+}

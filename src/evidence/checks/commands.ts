@@ -22,9 +22,13 @@ export function commandsOf(check: Check, root: string): string[] {
   return [...new Set(prefixes)].filter((prefix) => !prefixes.some((other) => prefix.startsWith(`${other} `)));
 }
 
+/** The whole step; or, if it has quotes or variables, the words before its flags, whose values name no work. */
 function plainPart(step: Step): Step {
-  const end = step.findIndex((word) => !PLAIN_WORD.test(word));
-  return end < 0 ? step : step.slice(0, end);
+  if (step.every((word) => PLAIN_WORD.test(word))) return step;
+  return step.slice(
+    0,
+    step.findIndex((word) => word.startsWith('-') || !PLAIN_WORD.test(word)),
+  );
 }
 
 function spellingsOf(step: Step): Step[] {

@@ -1,9 +1,19 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { CheckOutcome, TestResult } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
+import { readCoverage } from '../coverage/formats/read-coverage.ts';
+import { readJunit } from '../test-runners/junit.ts';
+import { installObservers, newObserverFolder } from '../test-runners/observing/install.ts';
+import { type Itemised, nothingItemised, readReports } from '../test-runners/observing/read-reports.ts';
+import type { Settings } from '../test-runners/observing/report.ts';
+import { checkEnvironment } from './check-environment.ts';
 import { execute } from './execute.ts';
-import { startFault } from './start-faults.ts';
+import { watchFiles } from './fresh-files.ts';
+import { Stabiliser } from './stable-results.ts';
 import { expandedSteps, stepsIn } from './steps.ts';
+import { verdictOf } from './verdict.ts';
 
 export interface CheckRequest {
   check: Check;
@@ -20,33 +30,104 @@ export interface CheckResult {
   outcome: CheckOutcome;
   exitCode: number | null;
   durationMs: number;
+  /** For `cannot_start` and `timed_out`, the cause. */
   detail?: string;
+  /** Those that were seen. */
   runners: string[];
+  /** Null where the results are not itemised. */
   tests: TestResult[] | null;
+  /** Files that did not import, parse or compile. */
   unloaded: { file: string; message: string }[];
+  /** True when only `files` were run. */
   partial: boolean;
+  /** Why the list of tests cannot be trusted to be whole. The outcome is then never `passed`. */
   incomplete?: string;
+  /** The start and the end, without escape codes. */
   output: string;
+  /** Hits by path from the root, then by line. */
   coverage: Map<string, Map<number, number>> | null;
 }
 
-export async function runCheck({ check, root, logFile, signal }: CheckRequest): Promise<CheckResult> {
-  const started = performance.now();
-  const folder = resolve(root, check.cwd);
-  const env = { ...process.env, CI: 'true' };
-  const execution = await execute({ run: check.run, folder, env, timeoutMs: check.timeoutMs, logFile, signal });
-  const detail = startFault(execution, [...stepsIn(check.run), ...expandedSteps(check.run, folder)]);
-  const byExitCode = execution.exitCode === 0 ? 'passed' : 'failed';
-  return {
-    outcome: execution.timedOut ? 'timed_out' : detail ? 'cannot_start' : byExitCode,
-    exitCode: execution.exitCode,
-    durationMs: Math.round(performance.now() - started),
-    detail,
-    runners: [],
-    tests: null,
-    unloaded: [],
-    partial: false,
-    output: execution.output,
-    coverage: null,
+/** Runs one check and says what happened, test by test where it can. Rejects only when aborted. */
+export async function runCheck(request: CheckRequest): Promise<CheckResult> {
+  const { result, addedCoverage } = await attempt(request);
+  const hasRedTest = result.tests?.some(({ status }) => status === 'failed');
+  // A failure that no test accounts for may be the coverage tool's, which the project never asked for.
+  if (addedCoverage && result.outcome === 'failed' && !hasRedTest) {
+    return (await attempt({ ...request, coverage: false })).result;
+  }
+  return result;
+}
+
+interface Attempt {
+  result: CheckResult;
+  addedCoverage: boolean;
+}
+
+async function attempt(request: CheckRequest): Promise<Attempt> {
+  const root = realPath(resolve(request.root));
+  const settings: Settings = {
+    folder: newObserverFolder(),
+    root,
+    files: request.files?.length ? request.files.map((file) => resolve(root, file)) : null,
+    coverage: request.coverage && request.check.coverage === undefined,
   };
+  try {
+    return await observe(request, settings);
+  } finally {
+    await rm(settings.folder, { recursive: true, force: true }).catch(() => {});
+  }
+}
+
+async function observe({ check, logFile, signal, coverage }: CheckRequest, settings: Settings): Promise<Attempt> {
+  const { run, junit, timeoutMs } = check;
+  const folder = resolve(settings.root, check.cwd);
+  const plain = checkEnvironment(process.env);
+  const env = junit === undefined ? installObservers(settings, plain) : plain;
+  const freshReports = watchFiles(folder, junit);
+  const freshCoverage = watchFiles(folder, coverage ? check.coverage : undefined);
+
+  const started = performance.now();
+  const execution = await execute({ run, folder, env, timeoutMs, logFile, signal });
+  const durationMs = Math.round(performance.now() - started);
+
+  const itemised = junit === undefined ? readReports(settings.folder) : fromJunit(junit, freshReports(), folder);
+  const steps = { written: stepsIn(run), expanded: expandedSteps(run, folder) };
+  const { incomplete, ...verdict } = verdictOf({ execution, itemised, timeoutMs, ...steps });
+  const isItemised = itemised.runs.length > 0 && (verdict.outcome !== 'cannot_start' || itemised.tests.length > 0);
+  const coverageFiles = [...itemised.coverage, ...freshCoverage().map((file) => ({ file, base: folder }))];
+  const stable = new Stabiliser(settings.root);
+
+  const result: CheckResult = {
+    ...verdict,
+    ...(incomplete === undefined ? {} : { incomplete: stable.text(incomplete) }),
+    exitCode: execution.exitCode,
+    durationMs,
+    runners: [...new Set(itemised.runs)],
+    tests: isItemised || verdict.outcome === 'no_tests' ? stable.tests(itemised.tests) : null,
+    unloaded: unloadedFiles(itemised, execution.output, stable),
+    partial: itemised.narrowed,
+    output: execution.output,
+    coverage: readCoverage(coverageFiles, settings.root),
+  };
+  return { result, addedCoverage: itemised.coverage.some(({ added }) => added) };
+}
+
+function fromJunit(pattern: string, fresh: string[], folder: string): Itemised {
+  if (fresh.length > 0) return readJunit(fresh, folder);
+  return {
+    ...nothingItemised(),
+    gaps: [`The command wrote no report at ${pattern}. One from an earlier run is not read.`],
+  };
+}
+
+function unloadedFiles({ unloaded }: Itemised, output: string, stable: Stabiliser): CheckResult['unloaded'] {
+  // Mocha tells the cause only to its output.
+  const printed = output.slice(Math.max(0, output.search(/^.*\b\w*Error\b/m)));
+  const byFile = new Map(unloaded.map(({ file, message }) => [stable.path(file), stable.message(message || printed)]));
+  return [...byFile.keys()].sort().map((file) => ({ file, message: byFile.get(file) ?? '' }));
+}
+
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
 }

@@ -1,0 +1,67 @@
+import { tmpdir } from 'node:os';
+import { isAbsolute, relative, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type TestResult, testId } from '../../protocol/evidence.ts';
+import { clip, oneLine, printable } from '../../support/text.ts';
+import type { ReportedTest } from '../test-runners/observing/report.ts';
+
+const MESSAGE_LINES = 14;
+const MESSAGE_CHARACTERS = 1200;
+const LONGEST_TITLE = 400;
+const FOREIGN_FRAME = /^\s*at .*(node_modules|node:|<anonymous>\)?$)/;
+
+/** Paths, names and messages that are the same in every run and in every copy of the project. */
+export class Stabiliser {
+  private readonly root: string;
+  private readonly rootPattern: RegExp;
+  private readonly temporaryPattern = new RegExp(`${escaped(tmpdir())}[\\\\/][\\w-]{7,}(?![\\w.-])`, 'g');
+
+  /** `root` has no symbolic links in it, as the paths that runners give have none. */
+  constructor(root: string) {
+    this.root = root;
+    this.rootPattern = new RegExp(`(${escaped(pathToFileURL(root).href)}|${escaped(root)})([\\\\/]|(?![\\w-]))`, 'g');
+  }
+
+  path(file: string): string {
+    return isAbsolute(file) ? relative(this.root, file).replaceAll(sep, '/') || '.' : file;
+  }
+
+  text(text: string): string {
+    return printable(text)
+      .replace(this.rootPattern, (_all, _root, separator) => (separator ? '' : '.'))
+      .replace(this.temporaryPattern, '<tmp>');
+  }
+
+  message(text: string): string {
+    const lines = this.text(text)
+      .split('\n')
+      .filter((line) => line.trim() !== '' && !FOREIGN_FRAME.test(line));
+    return clip(lines.slice(0, MESSAGE_LINES).join('\n').trim(), MESSAGE_CHARACTERS);
+  }
+
+  /** Ordered by file. Tests of one name are numbered in the order of the report. */
+  tests(reported: readonly ReportedTest[]): TestResult[] {
+    const tests = reported
+      .map((test) => this.test(test))
+      .sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file));
+    const taken = new Set(tests.map(testId));
+    const lastNumber = new Map<string, number>();
+    return tests.map((test) => {
+      const id = testId(test);
+      let number = (lastNumber.get(id) ?? 0) + 1;
+      while (number > 1 && taken.has(`${id} (${number})`)) number += 1;
+      lastNumber.set(id, number);
+      return number === 1 ? test : { ...test, name: `${test.name} (${number})` };
+    });
+  }
+
+  private test({ file, titles, status, message }: ReportedTest): TestResult {
+    const parts = titles.map((title) => oneLine(this.text(String(title)), LONGEST_TITLE));
+    const test = { file: this.path(file), name: parts.join(' > '), title: parts.at(-1) ?? '', status };
+    return status === 'failed' && message ? { ...test, message: this.message(message) } : test;
+  }
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

@@ -1,0 +1,78 @@
+import type { CheckOutcome } from '../../protocol/evidence.ts';
+import { duration } from '../../support/text.ts';
+import type { Itemised } from '../test-runners/observing/read-reports.ts';
+import type { Execution } from './execute.ts';
+import { runnerCallOf } from './runner-calls.ts';
+import { startFault } from './start-faults.ts';
+import type { Step } from './steps.ts';
+
+const SAYS_NO_TESTS = [
+  /^"?Error: no test specified/m,
+  /^(Error: )?No (tests|test files) found/m,
+  /^(#|ℹ) tests 0$/m,
+  /^Could not find '.*'$/m,
+  /^[= ]*(no tests ran|\d+ deselected) in /m,
+  /^Ran 0 tests in /m,
+  /^no packages to test$/m,
+  /^\[INFO\] No tests to run\.$/m,
+  /^> Task :test NO-SOURCE$/m,
+];
+const SKIPPED_PACKAGES = /ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL|^info Visit \S+\/cli\/workspaces/m;
+
+export interface Run {
+  execution: Execution;
+  itemised: Itemised;
+  /** The command's own steps, and those that they come down to. */
+  written: readonly Step[];
+  expanded: readonly Step[];
+  timeoutMs: number;
+}
+
+export interface Verdict {
+  outcome: CheckOutcome;
+  detail?: string;
+  incomplete?: string;
+}
+
+/** A check passes only if its exit code and its reports both say so. */
+export function verdictOf(run: Run): Verdict {
+  const { execution, itemised } = run;
+  if (execution.timedOut) {
+    const detail = `It was stopped at its time limit of ${duration(run.timeoutMs)}.`;
+    return { outcome: 'timed_out', detail, incomplete: detail };
+  }
+
+  const isRed = itemised.unloaded.length > 0 || itemised.tests.some(({ status }) => status === 'failed');
+  const fault = isRed ? undefined : startFault(execution, [...run.written, ...run.expanded]);
+  if (fault !== undefined) return { outcome: 'cannot_start', detail: fault };
+  if (!isRed && foundNoTests(run)) return { outcome: 'no_tests' };
+
+  const gaps = [...new Set([...itemised.gaps, ...stepsNotReached(run)])];
+  if (gaps.length > 0) return { outcome: 'failed', incomplete: gaps.slice(0, 3).join(' ') };
+  return { outcome: execution.exitCode === 0 && !isRed ? 'passed' : 'failed' };
+}
+
+function foundNoTests(run: Run): boolean {
+  const { execution, itemised } = run;
+  if (itemised.tests.length > 0 || (itemised.runs.length > 0 && stepsNotReached(run).length > 0)) return false;
+  const endedEmpty = itemised.runs.length > 0 && itemised.gaps.length === 0;
+  if (endedEmpty && (execution.exitCode === 0 || execution.exitCode === 5)) return true;
+  // pytest says "no tests ran" after a mistake in its arguments too.
+  const isPytestFault = itemised.runs.includes('pytest') && !endedEmpty;
+  return !isPytestFault && SAYS_NO_TESTS.some((pattern) => pattern.test(execution.output));
+}
+
+/** In `a && b`, a failure of `a` hides the tests of `b`. */
+function stepsNotReached({ execution, itemised, expanded }: Run): string[] {
+  if (execution.exitCode === 0 || itemised.runs.includes('junit')) return [];
+  if (SKIPPED_PACKAGES.test(execution.output)) return ['The package manager stopped at the first package that failed.'];
+  const started = [...itemised.runs];
+  return expanded.flatMap((step) => {
+    const runner = runnerCallOf(step)?.runner;
+    if (runner === undefined) return [];
+    const index = started.indexOf(runner);
+    if (index < 0) return [`\`${step.join(' ')}\` reported nothing: the command failed before it or as it started.`];
+    started.splice(index, 1);
+    return [];
+  });
+}

@@ -1,0 +1,130 @@
+import { writeFileSync } from 'node:fs';
+import Module from 'node:module';
+import { basename, join, relative } from 'node:path';
+import type { TestStatus } from '../../protocol/evidence.ts';
+import { claimProcess } from './observing/in-process.ts';
+import { coveragePath, openReport, type Report, type Settings } from './observing/report.ts';
+
+interface GlobalConfig {
+  reporters?: unknown[];
+  filter?: string;
+  collectCoverage: boolean;
+  coverageDirectory: string;
+  coverageReporters: unknown[];
+  [option: string]: unknown;
+}
+
+type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: GlobalConfig }>;
+
+interface FileResult {
+  testFilePath: string;
+  displayName?: { name: string };
+  testExecError?: unknown;
+  failureMessage?: string | null;
+  testResults: { ancestorTitles: string[]; title: string; status: string; failureMessages: string[] }[];
+}
+
+const STATUSES: Record<string, TestStatus> = { passed: 'passed', failed: 'failed' };
+const SHARED = 'neuralrelay.jest';
+
+/**
+ * Adds a reporter to the config once Jest has read it. A flag would replace the project's reporters, and would miss
+ * the tools that start Jest themselves, such as react-scripts.
+ */
+export function observeJest(settings: Settings): void {
+  const loader = Module as unknown as { _load: (request: string, ...rest: unknown[]) => unknown };
+  const load = loader._load;
+  loader._load = function (request, ...rest) {
+    const exported = load.call(this, request, ...rest);
+    if (request !== 'jest-config') return exported;
+    const original = exported as { readConfigs: ReadConfigs };
+    const readConfigs: ReadConfigs = async (...args) => {
+      const isOutermost = claimProcess();
+      const read = await original.readConfigs(...args);
+      return isOutermost ? { ...read, globalConfig: observed(read.globalConfig, settings) } : read;
+    };
+    return Object.defineProperty({ ...original, readConfigs }, '__esModule', { value: true });
+  };
+}
+
+function observed(own: GlobalConfig, settings: Settings): GlobalConfig {
+  const report = openReport(settings, 'jest');
+  const share = (name: string, value: unknown): string => {
+    Object.defineProperty(globalThis, Symbol.for(`${SHARED}.${name}`), { value });
+    const file = join(settings.folder, `jest-${name}-${process.pid}.cjs`);
+    writeFileSync(file, `module.exports = globalThis[Symbol.for('${SHARED}.${name}')];\n`);
+    return file;
+  };
+  const reporters = [...(own.reporters ?? [['default', {}]]), [share('reporter', reporterFor(report)), {}]];
+  const config: GlobalConfig = { ...own, reporters };
+
+  const { files } = settings;
+  if (files && !own.filter) {
+    report({ type: 'narrowed' });
+    // Part of a suite cannot be expected to reach the coverage of the whole.
+    Object.assign(config, { filter: share('filter', filterFor(files)), passWithNoTests: true });
+    config.coverageThreshold = undefined;
+  }
+  return Object.freeze(settings.coverage ? withCoverage(config, settings, report) : config);
+}
+
+function filterFor(files: string[]): (paths: string[]) => { filtered: unknown[] } {
+  // Jest 30 wants paths, and earlier versions objects. Each ignores the other's.
+  return (paths) => ({ filtered: paths.filter((path) => files.includes(path)).flatMap((test) => [test, { test }]) });
+}
+
+function withCoverage(config: GlobalConfig, settings: Settings, report: Report): GlobalConfig {
+  const file = join(coveragePath(settings), 'lcov.info');
+  report({ type: 'coverage', file, base: process.cwd(), added: !config.collectCoverage });
+  if (config.collectCoverage) {
+    const lcov = ['lcovonly', { file: relative(config.coverageDirectory, file) }];
+    return { ...config, coverageReporters: [...config.coverageReporters, lcov] };
+  }
+  return {
+    ...config,
+    collectCoverage: true,
+    // The other provider rewrites the code under test.
+    coverageProvider: 'v8',
+    coverageDirectory: coveragePath(settings),
+    coverageReporters: ['lcovonly'],
+    coverageThreshold: undefined,
+  };
+}
+
+function reporterFor(report: Report): unknown {
+  let started = false;
+  let filesSeen = 0;
+  // With no test to run, Jest exits without a word to its reporters.
+  process.on('exit', (code) => code === 0 && !started && report({ type: 'end' }));
+
+  return class {
+    onRunStart(): void {
+      started = true;
+    }
+
+    onTestResult(_test: unknown, result: FileResult): void {
+      filesSeen += 1;
+      reportFile(result, report);
+    }
+
+    onRunComplete(_contexts: unknown, { numTotalTestSuites }: { numTotalTestSuites: number }): void {
+      if (filesSeen < numTotalTestSuites) {
+        report({ type: 'incomplete', reason: `Jest stopped after ${filesSeen} of ${numTotalTestSuites} test files.` });
+      }
+      report({ type: 'end' });
+    }
+  };
+}
+
+function reportFile(result: FileResult, report: Report): void {
+  const { testFilePath: file, testResults } = result;
+  const variant = result.displayName?.name;
+  for (const { ancestorTitles, title, status, failureMessages } of testResults) {
+    const titles = [...ancestorTitles, title];
+    report({ type: 'test', file, titles, status: STATUSES[status] ?? 'skipped', message: failureMessages[0], variant });
+  }
+  if (!result.testExecError) return;
+  const message = (result.failureMessage ?? '').replace(/^[^]*?Test suite failed to run/, '');
+  if (testResults.length === 0) report({ type: 'unloaded', file, message });
+  else report({ type: 'test', file, titles: [basename(file)], status: 'failed', message, variant });
+}

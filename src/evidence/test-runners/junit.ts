@@ -1,0 +1,109 @@
+import { readFileSync } from 'node:fs';
+import { basename, resolve, sep } from 'node:path';
+import { parseXml, XmlElement } from '@rgrove/parse-xml';
+import { errorMessage } from '../../support/errors.ts';
+import { printable } from '../../support/text.ts';
+import { findFiles } from '../checks/find-files.ts';
+import { type Itemised, nothingItemised } from './observing/read-reports.ts';
+import type { ReportedTest } from './observing/report.ts';
+
+const SOURCES = '**/*.{java,kt,groovy,scala,cs,fs,vb,php,py,rb}';
+
+/** Reads the JUnit XML files that a command in `folder` wrote. */
+export function readJunit(files: readonly string[], folder: string): Itemised {
+  const itemised = { ...nothingItemised(), runs: ['junit'] };
+  const locate = classLocator(folder);
+  for (const file of files) {
+    try {
+      const root = parseReport(readFileSync(file));
+      const tests = testsIn(root, undefined).map(({ test, suiteFile }) => describe(test, suiteFile, folder, locate));
+      for (const test of tests) itemised.tests.push(test);
+      const lacking = discrepancyIn(root, tests);
+      if (lacking) itemised.gaps.push(`${file} ${lacking}.`);
+    } catch (error) {
+      itemised.gaps.push(`${file} is cut short or is not JUnit XML: ${errorMessage(error).split('\n')[0]}`);
+    }
+  }
+  return itemised;
+}
+
+function parseReport(bytes: Buffer): XmlElement {
+  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
+  // Runners copy a test's output into the report as it is, with characters that XML forbids.
+  const legal = printable(text).replace(/^\uFEFF|&#(x0*1?[0-8bcef]|x0*1[9ad]|0*([0-8]|1[124-9]|2\d|3[01]));/gi, '');
+  const { root } = parseXml(legal, { ignoreUndefinedEntities: true });
+  if (root?.name !== 'testsuite' && root?.name !== 'testsuites') throw new Error('It has no <testsuite>.');
+  return root;
+}
+
+function childrenOf(element: XmlElement, ...names: string[]): XmlElement[] {
+  return element.children.filter((child) => child instanceof XmlElement && names.includes(child.name)) as XmlElement[];
+}
+
+function testsIn(suite: XmlElement, inherited: string | undefined): { test: XmlElement; suiteFile?: string }[] {
+  const suiteFile = suite.attributes.file ?? suite.attributes.filepath ?? inherited;
+  const tests = childrenOf(suite, 'testsuite', 'testcase').flatMap((child) =>
+    child.name === 'testcase' ? [{ test: child, suiteFile }] : testsIn(child, suiteFile),
+  );
+  // A suite that failed to set up stands for its tests.
+  return childrenOf(suite, 'error', 'failure').length > 0 ? [...tests, { test: suite, suiteFile }] : tests;
+}
+
+function discrepancyIn(root: XmlElement, tests: readonly ReportedTest[]): string | undefined {
+  const { tests: declared = 0, failures = 0, errors = 0 } = root.attributes;
+  // Surefire counts each attempt at a test that it ran again.
+  const wasRerun = childrenOf(root, 'testcase').some(
+    (test) => childrenOf(test, 'flakyFailure', 'flakyError', 'rerunFailure', 'rerunError').length > 0,
+  );
+  if (wasRerun) return undefined;
+  if (Number(declared) > tests.length) return `counts ${declared} tests and lists ${tests.length}`;
+  const hidesFailure = Number(failures) + Number(errors) > 0 && !tests.some(({ status }) => status === 'failed');
+  return hidesFailure ? 'counts a failure that it does not list' : undefined;
+}
+
+function describe(test: XmlElement, suiteFile: string | undefined, folder: string, locate: Locator): ReportedTest {
+  const { name = '', classname = '', file: ownFile, status: mark = '' } = test.attributes;
+  const className = classname.replaceAll('\\', '.');
+  const named = (ownFile ?? suiteFile)?.replace(/::.*/, '');
+  const located = named === undefined ? locate(className) : undefined;
+  const file = named === undefined ? (located?.file ?? (className || '(no file)')) : resolve(folder, named);
+
+  // .NET repeats the class in the name, and Gradle adds the method's parentheses.
+  const title = (name.startsWith(`${className}.`) ? name.slice(className.length + 1) : name).replace(/\(\)$/, '');
+  // RSpec's "class" is only the file's path again.
+  const classes = located?.classes ?? (named && !file.endsWith('.rb') ? className.split('.').slice(-1) : []);
+  const titles = [...classes.filter((part) => part !== '' && part !== title), title || '(set-up)'];
+
+  const [failure] = childrenOf(test, 'failure', 'error');
+  if (failure) return { file, titles, status: 'failed', message: failure.attributes.message || failure.text };
+  const isSkipped = childrenOf(test, 'skipped').length > 0 || /^(notrun|disabled|skipped)$/.test(mark);
+  return { file, titles, status: isSkipped ? 'skipped' : 'passed' };
+}
+
+type Locator = (className: string) => { file: string; classes: string[] } | undefined;
+
+/** Finds the file of a class such as `com.shop.CartTest$Empty` or `tests.test_cart.TestEmpty`, if just one fits. */
+function classLocator(folder: string): Locator {
+  let byStem: Map<string, string[]> | undefined;
+  return (className) => {
+    byStem ??= sourcesByStem(folder);
+    const parts = className.split(/[.$+]/);
+    for (let end = parts.length; end > 0; end -= 1) {
+      const candidates = byStem.get(parts[end - 1] ?? '') ?? [];
+      const inPackage = candidates.filter((path) => path.includes(`${sep}${parts.slice(0, end).join(sep)}.`));
+      const [file, ...others] = inPackage.length > 0 ? inPackage : candidates;
+      if (file === undefined || others.length > 0) continue;
+      return { file, classes: parts.slice(file.endsWith('.py') ? end : end - 1) };
+    }
+    return undefined;
+  };
+}
+
+function sourcesByStem(folder: string): Map<string, string[]> {
+  const byStem = new Map<string, string[]>();
+  for (const file of findFiles(folder, SOURCES)) {
+    const stem = basename(file).replace(/\.\w+$/, '');
+    byStem.set(stem, [...(byStem.get(stem) ?? []), file]);
+  }
+  return byStem;
+}

@@ -1,0 +1,82 @@
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { quote } from 'shell-quote';
+import which from 'which';
+import { programFile } from '../../../support/package-files.ts';
+import { PYTEST_PLUGIN_FILES } from '../pytest.ts';
+import { FOLDER_PREFIX, preloadOption, prepend } from './environment.ts';
+import type { Settings } from './report.ts';
+
+const PYTHON_STARTERS = ['python', 'python3', 'pytest', 'py.test', 'coverage', 'uv', 'poetry', 'pdm', 'pipenv'];
+
+export function newObserverFolder(): string {
+  return realpathSync(mkdtempSync(join(tmpdir(), FOLDER_PREFIX)));
+}
+
+/**
+ * Writes the observers into their folder, and returns the environment that loads them. An environment reaches a
+ * runner through any wrapper, and leaves the user's command as it is.
+ */
+export function installObservers(settings: Settings, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const { folder } = settings;
+  const write = (name: string, text: string): string => {
+    const file = join(folder, name);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { mode: 0o700 });
+    return file;
+  };
+  mkdirSync(join(folder, 'reports'));
+  mkdirSync(join(folder, 'coverage'));
+  const settingsFile = write('settings.json', JSON.stringify(settings));
+
+  // The project's Node may be too old for the observers. Its tests must still run.
+  const load = `require(${JSON.stringify(programFile('observe-node'))}).observe(require('./settings.json'))`;
+  const preload = preloadOption(write('preload.cjs', `try { ${load}; } catch (error) {}\n`));
+  const pythonPath = join(folder, 'python');
+  for (const [name, text] of Object.entries(PYTEST_PLUGIN_FILES)) write(join('python', name), text);
+
+  const observed: NodeJS.ProcessEnv = {
+    ...env,
+    NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ''}`.trim(),
+    PYTHONPATH: prepend(pythonPath, env.PYTHONPATH),
+  };
+  if (process.platform === 'win32') return observed;
+
+  const relay = (tool: string): string =>
+    `case " $* " in *" test "*) exec ${quote([process.execPath, programFile('observe-tool'), settingsFile, tool])} "$@" ;; esac`;
+  const shims = [
+    // Scripts often set these two variables themselves, which drops what we put there.
+    { group: 'node', programs: ['node'], action: restore('NODE_OPTIONS', preload, ' ') },
+    { group: 'python', programs: PYTHON_STARTERS, action: restore('PYTHONPATH', pythonPath, ':') },
+    { group: 'go', programs: ['go'], action: relay('go') },
+    { group: 'cargo', programs: ['cargo'], action: relay('cargo') },
+  ];
+  for (const { group, programs, action } of shims) {
+    const shimFolder = join(folder, 'shims', group);
+    // A shim for a program that is not there would make it seem installed.
+    for (const program of programs.filter((name) => which.sync(name, { path: env.PATH, nothrow: true }))) {
+      write(join('shims', group, program), shimScript(shimFolder, program, action));
+    }
+    observed.PATH = prepend(shimFolder, observed.PATH);
+  }
+  return observed;
+}
+
+function restore(variable: string, value: string, separator: string): string {
+  const restored = `${quote([value])}"\${${variable}:+${separator}$${variable}}"`;
+  return `case $${variable} in *${FOLDER_PREFIX}*) ;; *) export ${variable}=${restored} ;; esac`;
+}
+
+/** A shim takes itself off PATH. Otherwise it and a version manager's shim would start each other without end. */
+function shimScript(shimFolder: string, program: string, action: string): string {
+  return `#!/bin/sh
+own=${quote([`:${shimFolder}:`])}
+PATH=":$PATH:"
+while [ "\${PATH#*"$own"}" != "$PATH" ]; do PATH="\${PATH%%"$own"*}:\${PATH#*"$own"}"; done
+PATH=\${PATH#:}
+PATH=\${PATH%:}
+${action}
+exec ${program} "$@"
+`;
+}

@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn } from '../../checks/project-files.ts';
+import type { Entry, ReportedTest } from './report.ts';
+
+export interface CoverageSource {
+  file: string;
+  base: string;
+  added: boolean;
+}
+
+/** All that the runners of one check reported, with paths and names as they gave them. */
+export interface Itemised {
+  /** The runner's name, for each time that one was started. */
+  runs: string[];
+  tests: ReportedTest[];
+  unloaded: { file: string; message: string }[];
+  /** Why the list may not be whole. */
+  gaps: string[];
+  narrowed: boolean;
+  coverage: CoverageSource[];
+}
+
+export function nothingItemised(): Itemised {
+  return { runs: [], tests: [], unloaded: [], gaps: [], narrowed: false, coverage: [] };
+}
+
+export function readReports(folder: string): Itemised {
+  const itemised = nothingItemised();
+  const runs = new Map<string, string>();
+  for (const name of namesIn(join(folder, 'reports'))) {
+    const { entries, isDamaged } = entriesOf(join(folder, 'reports', name));
+    const [start] = entries;
+    const runner = start?.type === 'start' ? start.runner : 'A test runner';
+    if (start?.type === 'start') runs.set(`${runner} ${start.run}`, runner);
+
+    const tests: ReportedTest[] = [];
+    for (const entry of entries) {
+      if (entry.type === 'test') tests.push(entry);
+      else if (entry.type === 'unloaded') itemised.unloaded.push(entry);
+      else if (entry.type === 'incomplete') itemised.gaps.push(entry.reason);
+      else if (entry.type === 'narrowed') itemised.narrowed = true;
+      else if (entry.type === 'coverage') itemised.coverage.push(entry);
+    }
+    tests.sort((a, b) => (a.variant ?? '').localeCompare(b.variant ?? ''));
+    for (const test of tests) itemised.tests.push(test);
+    if (isDamaged || !entries.some(({ type }) => type === 'end')) {
+      itemised.gaps.push(`${runner} ended before it had reported on all of its tests.`);
+    }
+  }
+  return { ...itemised, runs: [...runs.values()] };
+}
+
+function entriesOf(file: string): { entries: Entry[]; isDamaged: boolean } {
+  const entries: Entry[] = [];
+  try {
+    for (const line of readFileSync(file, 'utf8').split('\n')) {
+      if (line !== '') entries.push(JSON.parse(line) as Entry);
+    }
+    return { entries, isDamaged: false };
+  } catch {
+    return { entries, isDamaged: true };
+  }
+}

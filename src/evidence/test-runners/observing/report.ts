@@ -1,0 +1,67 @@
+import { openSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import type { TestStatus } from '../../../protocol/evidence.ts';
+
+/** What the observers of one check are told. All paths are absolute. */
+export interface Settings {
+  /** Holds the observers, and what they write. */
+  folder: string;
+  root: string;
+  /** The test files to run; null for all. */
+  files: string[] | null;
+  coverage: boolean;
+}
+
+export interface ReportedTest {
+  /** Absolute; or, where there is no file, a package or class. */
+  file: string;
+  /** The enclosing suites, then the title. */
+  titles: string[];
+  status: TestStatus;
+  message?: string;
+  /** Orders the results of a file that is run several times at once, as by two projects. */
+  variant?: string;
+}
+
+/** One line of a report. A report starts with `start`, and is whole only if it has an `end`. */
+export type Entry =
+  // Processes that share one start of a runner share a `run`.
+  | { type: 'start'; runner: string; run: string }
+  | ({ type: 'test' } & ReportedTest)
+  | { type: 'unloaded'; file: string; message: string }
+  | { type: 'incomplete'; reason: string }
+  | { type: 'narrowed' }
+  // Relative paths in the coverage file are from `base`. `added` where the project did not ask for coverage itself.
+  | { type: 'coverage'; file: string; base: string; added: boolean }
+  | { type: 'end' };
+
+export type Report = (entry: Entry) => void;
+
+const LONGEST_MESSAGE = 8000;
+
+/** Each line is written at once, so that what came before a crash is kept. */
+export function openReport({ folder }: Settings, runner: string, run = String(process.pid)): Report {
+  // Held from here on, because tests replace such things with mocks.
+  const write = writeSync;
+  const { stringify } = JSON;
+  const descriptor = openSync(join(folder, 'reports', `${Date.now()}-${process.pid}.jsonl`), 'a');
+  const report: Report = (entry) => {
+    const short = 'message' in entry ? { ...entry, message: entry.message?.slice(0, LONGEST_MESSAGE) } : entry;
+    write(descriptor, `${stringify(short)}\n`);
+  };
+  report({ type: 'start', runner, run });
+  return report;
+}
+
+/** Where this process puts its coverage. */
+export function coveragePath({ folder }: Settings): string {
+  return join(folder, 'coverage', String(process.pid));
+}
+
+/** The words of whatever was thrown. */
+export function describeError(error: unknown): string {
+  if (typeof error !== 'object' || error === null) return String(error);
+  const { name, message } = error as Partial<Error>;
+  if (typeof message !== 'string') return 'A value that is not an error was thrown.';
+  return name && name !== 'Error' ? `${name}: ${message}` : message;
+}

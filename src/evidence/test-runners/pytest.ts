@@ -1,0 +1,186 @@
+import { FOLDER_PREFIX } from './observing/environment.ts';
+
+const PLUGIN = String.raw`"""Tells NeuralRelay what pytest ran. The entries are those of its observing/report.ts."""
+import json
+import os
+import time
+import warnings
+
+import pytest
+
+with open(os.path.join(os.path.dirname(os.path.dirname(__file__)), "settings.json"), encoding="utf-8") as source:
+    SETTINGS = json.load(source)
+
+observers = []
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config):
+    if observers or "PYTEST_CURRENT_TEST" in os.environ:
+        yield
+        return
+    observer = Observer(early_config)
+    observers.append(observer)
+    early_config.pluginmanager.register(observer)
+    outcome = yield
+    error = outcome.excinfo and outcome.excinfo[1]
+    if error and hasattr(error, "path"):
+        observer.write(type="unloaded", file=str(error.path), message=str(error))
+
+
+def remove_observers():
+    for name in ("PATH", "PYTHONPATH", "NODE_OPTIONS"):
+        value = os.environ.get(name, "")
+        if "${FOLDER_PREFIX}" not in value:
+            continue
+        if name == "NODE_OPTIONS":
+            value = value.replace('--require "%s"' % os.path.join(SETTINGS["folder"], "preload.cjs"), "").strip()
+        else:
+            value = os.pathsep.join(entry for entry in value.split(os.pathsep) if "${FOLDER_PREFIX}" not in entry)
+        if value:
+            os.environ[name] = value
+        else:
+            del os.environ[name]
+
+
+def failure_of(report):
+    lines = [line[1:].strip() for line in report.longreprtext.splitlines() if line.startswith("E  ")]
+    crash = getattr(report.longrepr, "reprcrash", None)
+    return (getattr(crash, "message", None) or "\n".join(lines) or report.longreprtext)[:8000]
+
+
+class Observer:
+    def __init__(self, config):
+        remove_observers()
+        self.config = config
+        self.results = {}
+        self.finished = set()
+        self.was_interrupted = False
+        # A worker of pytest-xdist measures coverage, and leaves its results to the controller.
+        self.is_worker = "PYTEST_XDIST_WORKER" in os.environ
+        name = "%d-%d.jsonl" % (time.time() * 1000, os.getpid())
+        self.report = open(os.path.join(SETTINGS["folder"], "reports", name), "ab", buffering=0)
+        self.write(type="start", runner="pytest", run=str(os.getppid() if self.is_worker else os.getpid()))
+        self.has_own_coverage = bool(getattr(config.known_args_namespace, "cov_source", None))
+        self.coverage = self.start_coverage() if SETTINGS["coverage"] and not self.has_own_coverage else None
+        if self.is_worker:
+            self.write(type="end")
+
+    def write(self, dumps=json.dumps, **entry):
+        self.report.write(dumps(entry).encode("ascii") + b"\n")
+
+    def file_of(self, nodeid):
+        return os.path.join(str(self.config.rootdir), nodeid.split("::")[0])
+
+    def write_test(self, nodeid, status, message=""):
+        path, _, name = nodeid.partition("::")
+        name, bracket, parameters = name.partition("[")
+        titles = name.split("::") if name else [os.path.basename(path)]
+        titles[-1] += bracket + parameters
+        self.write(type="test", file=self.file_of(nodeid), titles=titles, status=status, message=message)
+
+    def pytest_configure(self, config):
+        if SETTINGS["files"] is None:
+            return
+        self.write(type="narrowed")
+        # Part of a suite cannot be expected to reach the coverage of the whole.
+        if self.has_own_coverage:
+            config.known_args_namespace.cov_fail_under = config.option.cov_fail_under = 0
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collect_file(self):
+        outcome = yield
+        if SETTINGS["files"] is None or outcome.excinfo:
+            return
+        # A file that the command names must stay collectable, or pytest calls it not found.
+        for collector in outcome.get_result():
+            if os.path.realpath(self.file_of(collector.nodeid)) not in SETTINGS["files"]:
+                collector.collect = list
+
+    def pytest_collectreport(self, report):
+        if self.is_worker or report.passed or report.nodeid in self.results:
+            return
+        self.results[report.nodeid] = None
+        if report.failed:
+            self.write(type="unloaded", file=self.file_of(report.nodeid), message=failure_of(report))
+        else:
+            self.write_test(report.nodeid, "skipped")
+
+    def pytest_runtest_logreport(self, report):
+        if self.is_worker:
+            return
+        status, message = self.results.get(report.nodeid) or (None, "")
+        is_subtest = hasattr(report, "context")
+        if report.outcome == "rerun":
+            status = None
+        elif report.failed and status != "failed":
+            status, message = "failed", failure_of(report)
+        elif status is None and not is_subtest and (report.skipped or report.when == "call"):
+            status = report.outcome
+        self.results[report.nodeid] = (status, message)
+        # A test whose worker crashed has no teardown.
+        if status and report.when not in ("setup", "call") and report.nodeid not in self.finished:
+            self.finished.add(report.nodeid)
+            self.write_test(report.nodeid, status, message)
+
+    def pytest_sessionfinish(self, session, exitstatus):
+        self.save_coverage()
+        if self.is_worker or self.config.option.collectonly:
+            return
+        left = session.testscollected - len(self.finished)
+        is_cut_short = left > 0 and (session.shouldfail or session.shouldstop or self.was_interrupted)
+        if is_cut_short or exitstatus in (2, 3, 4):
+            reason = "pytest stopped after %d of %d tests." % (len(self.finished), session.testscollected)
+            self.write(type="incomplete", reason=reason)
+
+    def pytest_keyboard_interrupt(self):
+        self.was_interrupted = True
+
+    def start_coverage(self):
+        """Measured apart from pytest-cov and the project's settings, so that no threshold applies and no file is left."""
+        try:
+            import coverage
+
+            if coverage.Coverage.current():
+                return None
+            measuring = coverage.Coverage(data_file=None, config_file=False, source=[SETTINGS["root"]])
+            measuring.set_option("run:disable_warnings", ["no-data-collected", "trace-changed", "already-imported"])
+            measuring.start()
+        except Exception:
+            return None
+        self.write(type="coverage", file=self.coverage_file(), base=os.getcwd(), added=True)
+        return measuring
+
+    def coverage_file(self):
+        return os.path.join(SETTINGS["folder"], "coverage", str(os.getpid()))
+
+    def save_coverage(self):
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                if self.coverage:
+                    self.coverage.stop()
+                    self.coverage.lcov_report(outfile=self.coverage_file(), ignore_errors=True)
+                elif SETTINGS["coverage"] and self.has_own_coverage and not self.is_worker:
+                    own = self.config.pluginmanager.get_plugin("_cov").cov_controller.cov
+                    own.lcov_report(outfile=self.coverage_file(), ignore_errors=True)
+                    self.write(type="coverage", file=self.coverage_file(), base=os.getcwd(), added=False)
+        except Exception:
+            pass  # Coverage only informs. Its absence is no reason to fail the tests.
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_cmdline_main(self):
+        outcome = yield
+        if not outcome.excinfo:
+            self.write(type="end")
+`;
+
+/**
+ * A folder for PYTHONPATH. The plugin is found by its entry point, which does no harm where the folder is lost on
+ * the way. A plugin named in PYTEST_PLUGINS that cannot be imported would fail the run.
+ */
+export const PYTEST_PLUGIN_FILES: Record<string, string> = {
+  'neuralrelay_pytest.py': PLUGIN,
+  'neuralrelay_pytest-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: neuralrelay-pytest\nVersion: 1\n',
+  'neuralrelay_pytest-1.dist-info/entry_points.txt': '[pytest11]\nneuralrelay = neuralrelay_pytest\n',
+};

@@ -1,0 +1,66 @@
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { type CheckRequest, type CheckResult, runCheck } from '../../../src/evidence/checks/run-check.ts';
+import { testId } from '../../../src/protocol/evidence.ts';
+import type { Check } from '../../../src/protocol/plan.ts';
+import { packageFile } from '../../../src/support/package-files.ts';
+import { type Files, folderWith, scratchFolder } from '../../support/project.ts';
+
+const TOOLS = packageFile('test', 'tools', 'node_modules');
+
+/** True until `.ci/install-tools` has run. In CI nothing is skipped. */
+export const lacksNodeTools = !process.env.CI && !existsSync(TOOLS);
+
+export function tool(name: string): string {
+  return join(TOOLS, '.bin', name);
+}
+
+/** A package with this test script, and with Jest, Mocha and Vitest installed. */
+export function packageWith(script: string, files: Files): string {
+  const root = folderWith({ 'package.json': JSON.stringify({ scripts: { test: script } }), ...files });
+  symlinkSync(TOOLS, join(root, 'node_modules'));
+  return root;
+}
+
+export function checkOf(run: string, more: Partial<Check> = {}): Check {
+  return { name: 'test', run, cwd: '.', paths: [], timeoutMs: 150_000, ...more };
+}
+
+export function run(root: string, check: string | Check, more: Partial<CheckRequest> = {}): Promise<CheckResult> {
+  return runCheck({
+    check: typeof check === 'string' ? checkOf(check) : check,
+    root,
+    logFile: join(scratchFolder(), 'check.log'),
+    signal: new AbortController().signal,
+    coverage: false,
+    ...more,
+  });
+}
+
+export function statuses({ tests }: CheckResult): Record<string, string> {
+  return Object.fromEntries((tests ?? []).map((test) => [testId(test), test.status]));
+}
+
+export function messageOf({ tests }: CheckResult, title: string): string | undefined {
+  return tests?.find((test) => test.title === title)?.message;
+}
+
+/** The lines of a file that could have run and did not. */
+export function linesNotRun({ coverage }: CheckResult, path: string): number[] | undefined {
+  const lines = coverage?.get(path);
+  return lines && [...lines.keys()].filter((line) => lines.get(line) === 0).sort((a, b) => a - b);
+}
+
+export function namesAtTop(root: string): string[] {
+  return readdirSync(root).sort();
+}
+
+/** Line 3 runs only for a negative number. */
+export const SIGN = `function sign(n) {
+  if (n < 0) {
+    return 'minus';
+  }
+  // Zero too.
+  return 'plus';
+}
+`;

@@ -1,56 +1,140 @@
-import { type Measurement, testId } from '../protocol/evidence.ts';
+import type { CoverageSummary, Measurement } from '../protocol/evidence.ts';
 import type { Check } from '../protocol/plan.ts';
 import type { FileChange, TreeId } from '../protocol/tree.ts';
+import type { Repository } from '../workspace/git/repository.ts';
 import { detectChecks } from './checks/detect.ts';
+import { runsTests } from './compare/check-findings.ts';
 import { readEarlier, textReader } from './compare/earlier.ts';
-import { distinct, type Judgement, judge } from './compare/judge.ts';
-import { type BenchOptions, createBench } from './runs/bench.ts';
-import { type CheckRun, detailOf, failuresIn, summaryOf } from './runs/check-run.ts';
-import { settleFailures } from './runs/reruns.ts';
+import type { Earlier } from './compare/history.ts';
+import { checkAt, distinct, type Judgement, judge } from './compare/judge.ts';
+import { summariseCoverage } from './coverage/changed-lines.ts';
+import { type BenchOptions, createBench, type Subject } from './runs/bench.ts';
+import { type CheckRun, detailOf, summaryOf } from './runs/check-run.ts';
+import { correctedBase } from './runs/doubtful-base.ts';
+import { type Result, runAffected, runBase, runWhole } from './runs/in-place.ts';
+import { createScratch } from './runs/scratch.ts';
+import { findWeakened } from './weakening/weakened.ts';
+import { tryWithoutChange } from './weakening/without-change.ts';
 
 export interface InspectorOptions extends BenchOptions {
   /** Null: detect them, and again on each tree, for a first test runner. */
   checks: Check[] | null;
+  /** A suite that took longer than this at the base is slow. */
+  slowSuiteMs?: number;
 }
 
+export interface MeasureRequest {
+  /** What the working tree holds now. */
+  tree: TreeId;
+  /** The agents' net change against the base. Other differences are the user's, or were written by a check. */
+  work: FileChange[];
+  /** The base's measurement, then each accepted stage's, oldest first. */
+  earlier: Measurement[];
+  /** False lets a slow suite run only its affected files. */
+  whole: boolean;
+}
+
+/** Runs a project's checks, and says all that they show about a tree. */
 export interface Inspector {
   measureBase(tree: TreeId): Promise<Measurement>;
-  measure(request: { tree: TreeId; work: FileChange[]; earlier: Measurement[]; whole: boolean }): Promise<Measurement>;
+  measure(request: MeasureRequest): Promise<Measurement>;
 }
+
+const SLOW_SUITE_MS = 60_000;
 
 export function createInspector(options: InspectorOptions): Inspector {
-  const { repository } = options;
+  const { repository, slowSuiteMs = SLOW_SUITE_MS } = options;
+  const { root } = repository;
   const bench = createBench(options);
-  const measure: Inspector['measure'] = async (request) => {
-    const results = [];
-    const known = new Set(request.earlier.flatMap((stage) => failuresIn(stage).map(testId)));
-    for (const check of options.checks ?? detectChecks(repository.root)) {
-      const subject = await bench.subjectOf(check, request.tree);
-      const run = await bench.once(subject.state, async () => {
-        const first = await bench.perform({ check, doing: check.run });
-        const suspects =
-          request.earlier.length === 0 ? [] : failuresIn(first).filter((test) => !known.has(testId(test)));
-        return settleFailures(first, suspects, (doing, files) => bench.perform({ check, doing, files }));
-      });
-      results.push({ subject, run });
-    }
+
+  async function runAll(
+    checks: readonly Check[],
+    tree: TreeId,
+    run: (subject: Subject) => Promise<CheckRun>,
+  ): Promise<Result[]> {
+    const subjects = await Promise.all(checks.map((check) => bench.subjectOf(check, tree)));
+    const results: Result[] = [];
+    for (const subject of subjects) results.push({ subject, run: { ...(await run(subject)), check: subject.check } });
     await bench.finish(results);
+    return results;
+  }
+
+  async function measureBase(tree: TreeId): Promise<Measurement> {
+    const results = await runAll(options.checks ?? detectChecks(root), tree, (subject) => runBase(bench, subject));
     const runs = results.map(({ run }) => run);
-    return toMeasurement(
-      request.tree,
-      runs,
-      judge(runs, await readEarlier(repository, request, textReader(repository))),
-    );
-  };
-  return { measure, measureBase: (tree) => measure({ tree, work: [], earlier: [], whole: true }) };
+    return toMeasurement(tree, runs, judge(runs, []), null);
+  }
+
+  async function measure(request: MeasureRequest): Promise<Measurement> {
+    const { tree, earlier } = request;
+    const read = textReader(repository);
+    const [base, ...stages] = await readEarlier(repository, request, read);
+    if (base === undefined) throw new Error("A measurement needs the base's to compare with.");
+
+    const results = await runAll(options.checks ?? detectAgain(root, base.measurement), tree, (subject) => {
+      const isSlow = (checkAt(base.measurement, subject.check.name)?.durationMs ?? 0) > slowSuiteMs;
+      return isSlow && !request.whole ? runAffected(bench, subject, earlier) : runWhole(bench, subject, earlier);
+    });
+    const runs = results.map(({ run }) => run);
+    const scratch = createScratch(bench);
+    const measurement = await correctedBase(base, results, judge(runs, [base, ...stages]), { bench, scratch });
+    const judgement = judge(runs, [{ ...base, measurement }, ...stages]);
+    const observations = [
+      ...judgement.observations,
+      ...(await findWeakened({ tree, results, judgement, repository, read, scratch })),
+    ];
+
+    for (const result of results) {
+      const tests = judgement.tests.filter(({ check }) => check === result.run.check.name);
+      const tried = await tryWithoutChange({ result, tests, edits: base.edits, root, scratch });
+      for (const [test, passes] of tried.verdicts) test.passesWithoutChange = passes;
+      observations.push(...tried.observations);
+    }
+    return toMeasurement(tree, runs, { ...judgement, observations }, await coverageOf(repository, runs, base));
+  }
+
+  return { measureBase, measure };
 }
 
-function toMeasurement(tree: TreeId, runs: readonly CheckRun[], { tests, observations }: Judgement): Measurement {
+/** A linter that arrives during the run has no base, so every old complaint would look new. Only tests are added. */
+function detectAgain(root: string, base: Measurement): Check[] {
+  return detectChecks(root).filter((check) => runsTests(check) || checkAt(base, check.name) !== undefined);
+}
+
+async function coverageOf(
+  repository: Repository,
+  runs: readonly CheckRun[],
+  base: Earlier,
+): Promise<CoverageSummary | null> {
+  const reports = runs.map(({ coverage }) => coverage).filter((report) => report !== null);
+  // With a part of the tests, lines that the rest would run would be called untested.
+  if (reports.length === 0 || runs.some(({ whole }) => !whole)) return null;
+  const { source, renames } = base.edits;
+  const movedFrom = new Map(source.map(({ path, before }) => [renames.get(path), before]));
+  const changes = source
+    .filter(({ after }) => after !== null)
+    .map((edit) => ({ ...edit, before: edit.before ?? movedFrom.get(edit.path) ?? null }));
+  const patches = await repository.patch(changes, { context: 0 });
+  const rated = runs.find(({ lineRate }) => lineRate !== undefined);
+  const before = rated && checkAt(base.measurement, rated.check.name)?.lineRate;
+  return summariseCoverage(
+    reports,
+    patches.map(({ path, text }) => ({ path, patch: text })),
+    { before, now: rated?.lineRate },
+  );
+}
+
+function toMeasurement(
+  tree: TreeId,
+  runs: readonly CheckRun[],
+  { tests, observations }: Judgement,
+  coverage: CoverageSummary | null,
+): Measurement {
   return {
     tree,
     whole: runs.every(({ whole }) => whole),
     checks: runs.map(summaryOf),
-    coverage: null,
+    coverage,
     tests,
     unloaded: runs.flatMap(({ unloaded }) => unloaded.map(({ file }) => file)),
     observations: distinct(observations),

@@ -24,6 +24,8 @@ const HEADING = new RegExp(`^${ANY_PATH}$`);
 const UNDER_HEADING = /^\s+(?<line>\d+):\d+\s+(?<text>(?:error|warning|✖|⚠)\s.*)$/;
 
 const WARNING = /^(warning\b|[!⚠] )/;
+/** Biome gives the severity on the line after the place. */
+const BIOME_WARNING = /^ {2}[!⚠iℹ] /;
 const REMARK = /^(note|help|info)\b/;
 const FAILURE = /error|fail|fatal|panic|exception|threshold|unhandled|uncaught|cannot|not found|not met/i;
 const NOISE = [
@@ -92,6 +94,9 @@ function sortLines(output: string, place: Place): { located: Diagnostic[]; rest:
       add(pointer ? { ...pointer, text: previous } : { ...under, file: heading });
     } else if (inline !== undefined) {
       add(inline);
+    } else if (previous.endsWith('━') && BIOME_WARNING.test(line)) {
+      const last = located.at(-1);
+      if (last !== undefined && previous.includes(last.text)) last.warning = true;
     } else {
       if (HEADING.test(line)) heading = line;
       if (!NOISE.some((noise) => noise.test(line))) rest.push(withoutRoot(line, place));
@@ -106,7 +111,7 @@ function unlocated(line: string): Diagnostic {
 }
 
 function steady(text: string, place: Place): string {
-  return withoutScratch(oneLine(withoutRoot(text, place).replace(/(FIXABLE)? *━+$/, ''), 300))
+  return withoutScratch(oneLine(withoutRoot(text, place).replace(/FIXABLE(?= +━)|━/g, ''), 300))
     .replace(/\b(lines?|col(?:umn)?) \d+/gi, '$1 N')
     .replace(/(\.\w+):\d+(:\d+)?/g, '$1')
     .replace(/\(\d+( > \d+|\/\d+)?\)/g, '(N)');

@@ -18,7 +18,7 @@ export interface BenchOptions {
   cacheFolder: string;
   signal: AbortSignal;
   /** For the live view: ('test', 'npm test'), ('test', 'rerunning 2 new failures'). */
-  onCheck(name: string, doing: string): void;
+  onCheck: (name: string, doing: string) => void;
 }
 
 /** A check, and all that its result depends on. */
@@ -47,6 +47,8 @@ export interface Bench {
   /** What this run stored under the key; else what `make` gives, which is stored. */
   once(key: unknown, make: () => Promise<CheckRun>): Promise<CheckRun>;
   fromEarlierRun(subject: Subject): Promise<CheckRun | null>;
+  /** The tree as its checks left it. */
+  withByProducts(tree: TreeId): Promise<TreeId>;
   /** Call when the checks of a tree are done: what they wrote is from then on no reason to run them again. */
   finish(results: readonly { subject: Subject; run: CheckRun }[]): Promise<void>;
 }
@@ -58,7 +60,8 @@ export function createBench({ repository, logFolder, cacheFolder, signal, onChec
   const cache = openCache(cacheFolder);
   // Worth another try after a resume, but not another wait at every stage.
   const timeouts = new Map<string, CheckRun>();
-  const fresh = new WeakSet<CheckRun>();
+  const justMade = new Set<unknown>();
+  let ranInPlace = false;
 
   async function stateOf(check: Check, tree: TreeId): Promise<string> {
     const isInput = picomatch(
@@ -74,7 +77,7 @@ export function createBench({ repository, logFolder, cacheFolder, signal, onChec
       check.junit,
       check.coverage,
       inputs,
-      environmentOf(check, repository.root),
+      await environmentOf(check, repository.root),
     ]);
   }
 
@@ -100,6 +103,7 @@ export function createBench({ repository, logFolder, cacheFolder, signal, onChec
     perform({ check, doing, files, copy }) {
       signal.throwIfAborted();
       onCheck(check.name, doing);
+      ranInPlace ||= copy === undefined;
       const coverage = copy === undefined && files === undefined;
       return performCheck({
         check,
@@ -114,7 +118,7 @@ export function createBench({ repository, logFolder, cacheFolder, signal, onChec
       const known = await recall(key);
       if (known !== null) return known;
       const run = await make();
-      fresh.add(run);
+      justMade.add(key);
       if (run.outcome === 'timed_out') timeouts.set(digest(key), run);
       else if (hasEnded(run)) await cache.write([logFolder, key], run);
       return run;
@@ -123,16 +127,22 @@ export function createBench({ repository, logFolder, cacheFolder, signal, onChec
       const stored = await cache.read<{ at: number; run: CheckRun }>(['shared', state]);
       return stored !== null && Date.now() - stored.at < SHARED_FOR_MS ? stored.run : null;
     },
+    async withByProducts(tree) {
+      const after = await cache.read<TreeId>([logFolder, 'after', tree]);
+      return after !== null && (await repository.has(after)) ? after : tree;
+    },
     async finish(results) {
       const tree = results[0]?.subject.tree;
-      if (tree === undefined || !results.some(({ run }) => fresh.has(run))) return;
+      if (tree === undefined || !ranInPlace) return;
+      ranInPlace = false;
       const after = await repository.snapshot();
       const written = await repository.changes(tree, after);
+      if (after !== tree) await cache.write([logFolder, 'after', tree], after);
       const wasStill = !written.some(({ path }) => isCodeFile(path) || isTestFile(path) || isConfig(path));
       for (const { subject, run } of results) {
         const state = await stateOf(subject.check, after);
         if (state !== subject.state) await cache.write([logFolder, 'same as', state], subject.state);
-        if (!wasStill || !fresh.has(run) || !run.whole || run.reused || !hasEnded(run)) continue;
+        if (!justMade.delete(subject.state) || !wasStill || !run.whole || run.reused || !hasEnded(run)) continue;
         for (const shared of new Set([subject.state, state]))
           await cache.write(['shared', shared], { at: Date.now(), run });
       }

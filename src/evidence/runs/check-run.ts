@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 import type { CheckDetail, CheckOutcome, CheckSummary, TestResult, TestStatus } from '../../protocol/evidence.ts';
+import { isTestFile } from '../../protocol/file-kinds.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { type CheckRequest, runCheck } from '../checks/run-check.ts';
 import { readDiagnostics, readErrorsInAll, readFailureReasons } from '../compare/diagnostics.ts';
 
 /** For each file, the lines that can run: those that did, and those that did not. */
-export type LineCoverage = Record<string, { ran: number; missed: number[] }>;
+export type LineCoverage = Record<string, { ran: number[]; missed: number[] }>;
 
 /** What one check showed on one tree. Plain data, for the cache. */
 export interface CheckRun extends CheckDetail {
@@ -36,7 +37,15 @@ export async function performCheck(request: CheckRequest): Promise<CheckRun> {
       ? readDiagnostics(output, place)
       : readFailureReasons(output, place, new Set(tests.map(({ title }) => title)));
   return {
-    ...{ check, outcome, exitCode, durationMs, detail, tests, unloaded, incomplete, coverage },
+    check,
+    outcome,
+    exitCode,
+    durationMs,
+    detail,
+    tests,
+    unloaded,
+    incomplete,
+    coverage,
     log: basename(request.logFile),
     flaky: [],
     whole: !partial,
@@ -46,19 +55,25 @@ export async function performCheck(request: CheckRequest): Promise<CheckRun> {
   };
 }
 
+/** Tests run their own lines, so counting those would raise the rate with every test. */
 function toLineCoverage(hits: Map<string, Map<number, number>>): LineCoverage {
-  const files = [...hits].map(([path, lines]) => {
-    const missed = [...lines].filter(([, times]) => times === 0).map(([line]) => line);
-    return [path, { ran: lines.size - missed.length, missed }] as const;
-  });
+  const files = [...hits]
+    .filter(([path]) => !isTestFile(path))
+    .map(([path, times]) => {
+      const lines = [...times.keys()];
+      return [
+        path,
+        { ran: lines.filter((line) => times.get(line) !== 0), missed: lines.filter((line) => times.get(line) === 0) },
+      ] as const;
+    });
   return Object.fromEntries(files);
 }
 
 function lineRate(coverage: LineCoverage): number | undefined {
   const files = Object.values(coverage);
-  const ran = files.reduce((sum, file) => sum + file.ran, 0);
-  const all = files.reduce((sum, file) => sum + file.ran + file.missed.length, 0);
-  return all === 0 ? undefined : ran / all;
+  const ran = files.reduce((sum, file) => sum + file.ran.length, 0);
+  const missed = files.reduce((sum, file) => sum + file.missed.length, 0);
+  return ran + missed === 0 ? undefined : ran / (ran + missed);
 }
 
 export function summaryOf({ check, outcome, tests, durationMs, detail, log }: CheckRun): CheckSummary {

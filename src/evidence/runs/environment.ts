@@ -1,8 +1,10 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import which from 'which';
 import type { Check } from '../../protocol/plan.ts';
+import { namesIn } from '../checks/project-files.ts';
 import { digest } from '../digest.ts';
+import { sitePackages } from './site-packages.ts';
 
 /** What differs from one terminal or launch to the next, and means nothing to a test. */
 const INCIDENTAL =
@@ -11,7 +13,7 @@ const TOOLS = ['node', 'python', 'python3', 'pytest', 'go', 'cargo', 'java', 'ru
 const INSTALL_RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
 
 /** Changes when a check may give another result on the same files: other variables, tools or installed packages. */
-export function environmentOf(check: Check, root: string): string {
+export async function environmentOf(check: Check, root: string): Promise<string> {
   const variables = Object.entries(process.env).filter(([name]) => !INCIDENTAL.test(name));
   const tools = TOOLS.map((tool) => which.sync(tool, { nothrow: true })).filter((tool) => tool !== null);
   const folders = [root, join(root, check.cwd)];
@@ -20,7 +22,9 @@ export function environmentOf(check: Check, root: string): string {
     variables.map(([name, value]) => `${name}=${value}`).toSorted(),
     tools.map(stamp),
     modules.flatMap((folder) => INSTALL_RECORDS.map((record) => stamp(join(folder, record)))),
-    [...modules, ...sitePackages(folders), ...folders.map((folder) => join(folder, 'vendor'))].map(packagesIn),
+    [...modules, ...(await sitePackages(check, root)), ...folders.map((folder) => join(folder, 'vendor'))].map(
+      packagesIn,
+    ),
     folders.flatMap((folder) =>
       namesIn(folder)
         .filter((name) => name.startsWith('.env'))
@@ -29,36 +33,8 @@ export function environmentOf(check: Check, root: string): string {
   ]);
 }
 
-/** Where Python packages are installed: the virtual environments in these folders, and the Python on the path. */
-export function sitePackages(folders: readonly string[]): string[] {
-  const python = which.sync('python3', { nothrow: true });
-  const prefixes = [
-    ...folders.flatMap((folder) => ['.venv', 'venv', 'env'].map((name) => join(folder, name))),
-    process.env.VIRTUAL_ENV,
-    process.env.CONDA_PREFIX,
-    python && dirname(dirname(python)),
-  ].filter((prefix) => typeof prefix === 'string');
-  return prefixes
-    .flatMap((prefix) => [
-      join(prefix, 'Lib'),
-      ...namesIn(join(prefix, 'lib'))
-        .filter((name) => name.startsWith('python'))
-        .map((name) => join(prefix, 'lib', name)),
-    ])
-    .map((library) => join(library, 'site-packages'))
-    .filter((folder) => existsSync(folder));
-}
-
 export function upwards(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
-}
-
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).toSorted();
-  } catch {
-    return [];
-  }
 }
 
 /** Tools keep their caches among the packages, under names with a dot or underscores. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { TestResult } from '../../protocol/evidence.ts';
-import { isTestFile } from '../../protocol/file-kinds.ts';
+import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { FileChange, FileVersion } from '../../protocol/tree.ts';
 import { grammarOf } from '../../syntax/parse.ts';
 import { splitInlineTests } from './dialects/rust.ts';
@@ -109,14 +109,9 @@ async function findRenames(changes: readonly FileChange[], read: ReadText): Prom
   return renames;
 }
 
-/** Whether a runner that says `reported` can mean this file. Some name only a package, a class or a crate. */
+/** Whether a runner that says `reported` can mean this file. A JUnit report may name only a class or a module. */
 export function mayBeIn(reported: string, path: string): boolean {
-  if (reported === path) return true;
-  if (grammarOf(reported) !== null) return reported.endsWith('.rs') && path.endsWith('.rs');
-  const { dir, name, ext } = posix.parse(path);
-  return ext === '.go'
-    ? reported === (dir || '.') || reported.endsWith(`/${dir}`)
-    : reported.split(/[./:$]/).includes(name);
+  return reported === path || (!isCodeFile(reported) && reported.split(/[./:$]/).includes(posix.parse(path).name));
 }
 
 /** The text of a result's test, on one side of the edits. Undefined where its file was not edited. */

@@ -1,0 +1,87 @@
+import { extname } from 'node:path';
+import type { CoverageSummary, LineRange } from '../../protocol/evidence.ts';
+import { count } from '../../support/text.ts';
+import type { LineCoverage } from '../runs/check-run.ts';
+
+export interface ChangedFile {
+  path: string;
+  /** Its hunks. */
+  patch: string;
+}
+
+const HAS_A_FUNCTION = /\b(function|def|func|fn|class)\b|=> ?[{(]/;
+const NOTHING_TO_RUN = /^\s*([)\]};,]*|(\/\/|\/?\*|#|import\b|package\b).*)$/;
+
+/** Which changed lines no test ran. A line that any one check ran has run. */
+export function summariseCoverage(
+  reports: readonly LineCoverage[],
+  changed: readonly ChangedFile[],
+  rates: { before: number | undefined; now: number | undefined },
+): CoverageSummary | null {
+  if (reports.length === 0) return null;
+  const languages = new Set(reports.flatMap((report) => Object.keys(report).map(languageOf)));
+  const files = changed
+    .filter(({ path }) => languages.has(languageOf(path)) && !path.endsWith('.d.ts'))
+    .map(({ path, patch }) => ({
+      path,
+      ...linesOf(
+        addedLines(patch),
+        reports.flatMap((report) => report[path] ?? []),
+      ),
+    }));
+  const ran = files.reduce((sum, file) => sum + file.ran, 0);
+  const all = files.reduce((sum, file) => sum + file.ran + file.missed.length, 0);
+  const rate = [rates.before, rates.now]
+    .flatMap((share) => (share === undefined ? [] : `${(share * 100).toFixed(1)}%`))
+    .join(' to ');
+  const clauses = [
+    rates.now !== undefined && `${rate} of lines`,
+    all > 0 && `${ran} of ${count(all, 'changed line')} ran`,
+  ];
+  return {
+    delta: clauses.filter(Boolean).join('; ') || 'no changed line can run',
+    uncovered: files
+      .filter(({ missed }) => missed.length > 0)
+      .map(({ path, missed }) => ({ path, lines: rangesOf(missed) })),
+  };
+}
+
+function linesOf(
+  added: ReadonlyMap<number, string>,
+  reports: readonly LineCoverage[string][],
+): { ran: number; missed: number[] } {
+  const code = [...added].filter(([, text]) => !NOTHING_TO_RUN.test(text)).map(([line]) => line);
+  // Most runners report only on the files that were loaded. One that was not, and has no function, may be all types.
+  if (reports.length === 0) return { ran: 0, missed: HAS_A_FUNCTION.test([...added.values()].join('\n')) ? code : [] };
+  const ran = new Set(reports.flatMap((report) => report.ran));
+  const missed = new Set(reports.flatMap((report) => report.missed));
+  return {
+    ran: code.filter((line) => ran.has(line)).length,
+    missed: code.filter((line) => missed.has(line) && !ran.has(line)),
+  };
+}
+
+function addedLines(patch: string): Map<number, string> {
+  const added = new Map<number, string>();
+  let number = 0;
+  for (const line of patch.split('\n')) {
+    if (line.startsWith('@@')) number = Number(/\+(\d+)/.exec(line)?.[1]);
+    if (line.startsWith('+')) added.set(number, line.slice(1));
+    if (/^[+ ]/.test(line)) number += 1;
+  }
+  return added;
+}
+
+function rangesOf(lines: readonly number[]): LineRange[] {
+  const ranges: LineRange[] = [];
+  for (const line of lines) {
+    const last = ranges.at(-1);
+    if (last?.end === line - 1) last.end = line;
+    else ranges.push({ start: line, end: line });
+  }
+  return ranges;
+}
+
+function languageOf(path: string): string {
+  return /\.[cm]?[jt]sx?$/.test(path) ? '.js' : extname(path);
+}

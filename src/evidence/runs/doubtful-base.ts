@@ -1,0 +1,80 @@
+import { type MeasuredTest, type Measurement, testId } from '../../protocol/evidence.ts';
+import type { Earlier } from '../compare/history.ts';
+import { checkAt, type Judgement } from '../compare/judge.ts';
+import { isManifest } from '../sources/file-roles.ts';
+import type { Bench } from './bench.ts';
+import { failuresIn } from './check-run.ts';
+import type { Result } from './in-place.ts';
+import { findLeak } from './isolation.ts';
+import { filesOf } from './reruns.ts';
+import type { Scratch } from './scratch.ts';
+
+/**
+ * The base's measurement, corrected where it would make an old failure look new: it came from the cache and the world
+ * has changed since, or its run ended before it reached a test. What fails in the very same way in a copy of the base's
+ * tree was already failing.
+ */
+export async function correctedBase(
+  base: Earlier,
+  results: readonly Result[],
+  { tests, observations }: Judgement,
+  { bench, scratch }: { bench: Bench; scratch: Scratch },
+): Promise<Measurement> {
+  const { edits } = base;
+  let { measurement } = base;
+  // The copy has today's packages, so it would blame the base for an upgrade that breaks something.
+  if (edits.config.some(({ path }) => isManifest(path))) return measurement;
+  const edited = new Set(edits.tests.map(({ path }) => path));
+  for (const {
+    subject: { check },
+    run,
+  } of results) {
+    const before = checkAt(measurement, check.name);
+    if (before === undefined || run.outcome !== 'failed') continue;
+    const isDoubtful = ({ file, atBase }: MeasuredTest): boolean =>
+      atBase === null
+        ? before.outcome !== 'passed' && !edited.has(file)
+        : atBase === 'passed' && before.reused === true;
+    const red = tests.filter((test) => test.check === check.name && test.status === 'failed' && isDoubtful(test));
+    const failsAsAWhole = observations.some(
+      ({ code, subject, blocking }) => code === 'check_failed' && subject === check.name && blocking,
+    );
+    const doubtsLint =
+      before.reused === true && failsAsAWhole && run.tests === null && run.diagnostics.some(({ file }) => file !== '');
+    if (red.length === 0 && !doubtsLint) continue;
+    const source = edits.source.map(({ path }) => path);
+    if (await findLeak(check, bench.repository.root, source, await scratch.ignored())) continue;
+
+    const again = await scratch.run(await bench.subjectOf(check, measurement.tree), {
+      doing: 'looking for the same failure at the base',
+      replace: [],
+      files: doubtsLint ? undefined : filesOf(red),
+      withBuildOutput: false,
+    });
+    const messages = new Map(failuresIn(again).map((test) => [testId(test), gist(test.message)]));
+    measurement = withFailures(
+      measurement,
+      red.filter((test) => messages.get(testId(test)) === gist(test.message)),
+    );
+    if (doubtsLint && again.outcome === 'failed') {
+      measurement = {
+        ...measurement,
+        checks: measurement.checks.map((summary) =>
+          summary.check.name === check.name ? { ...summary, outcome: 'failed' } : summary,
+        ),
+        details: { ...measurement.details, [check.name]: { ...before, diagnostics: again.diagnostics } },
+      };
+    }
+  }
+  return measurement;
+}
+
+/** A failure's message, less the paths that differ in a copy. */
+function gist(message = ''): string {
+  return message.replace(/\S*[/\\]\S*/g, '');
+}
+
+function withFailures(measurement: Measurement, failures: readonly MeasuredTest[]): Measurement {
+  const ids = new Set(failures.map(testId));
+  return { ...measurement, tests: [...measurement.tests.filter((test) => !ids.has(testId(test))), ...failures] };
+}

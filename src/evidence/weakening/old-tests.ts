@@ -1,0 +1,130 @@
+import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
+import { listSome } from '../../support/text.ts';
+import { unique } from '../collections.ts';
+import { runsTests } from '../compare/check-findings.ts';
+import type { Past } from '../compare/history.ts';
+import { digest } from '../digest.ts';
+import type { Result } from '../runs/in-place.ts';
+import { namesRoot } from '../runs/isolation.ts';
+import { filesOf, passedIn } from '../runs/reruns.ts';
+import type { Scratch, Trial } from '../runs/scratch.ts';
+import { type Edits, mayBeIn } from '../sources/edits.ts';
+import { actsUnasked } from '../sources/file-roles.ts';
+import { expectationChanged, findSuspects, influentialSupport } from './old-expectations.ts';
+
+export interface OldTestsRequest {
+  result: Result;
+  /** Today's tests of this check. */
+  tests: readonly MeasuredTest[];
+  past: Past;
+  root: string;
+  scratch: Scratch;
+}
+
+const DOING = 'running the earlier version of edited tests';
+
+/** Runs the tests as they were at an earlier stage on today's code. One that fails there was changed to fit it. */
+export async function tryOldTests(request: OldTestsRequest): Promise<Observation[]> {
+  const { result, past, root } = request;
+  const { check, outcome, tests } = result.run;
+  const before = past.measurement.checks.find((summary) => summary.check.name === check.name);
+  if (before === undefined || before.outcome === 'no_tests' || !['passed', 'failed'].includes(outcome)) return [];
+  if (tests === null && (outcome !== 'passed' || before.counts !== null || !runsTests(check))) return [];
+
+  const { edits } = past;
+  const edited = edits.tests.filter(({ outlines }) => outlines.before.tests.length > 0).map(({ path }) => path);
+  const own = past.measurement.tests.filter((test) => test.check === check.name);
+  const known = filesOf([...own, ...(past.measurement.details?.[check.name]?.unloaded ?? [])]);
+  const files = known.filter((file) => edited.some((path) => mayBeIn(file, path)));
+  const needsWhole = influentialSupport(edits).length > 0 || (tests === null && edited.length > 0);
+  if (files.length === 0 && !needsWhole) return [];
+  if (namesRoot(check, root)) return [notChecked(result, "its command has the project's full path in it")];
+
+  const trial: Trial = {
+    doing: DOING,
+    replace: earlierTests(edits),
+    files: needsWhole ? undefined : files,
+    withBuildOutput: true,
+  };
+  return tests === null ? byExitCode(request, trial) : testByTest(request, trial);
+}
+
+/** Helpers and fixtures that are new stay, unless they act by merely being there: today's config may name them. */
+function earlierTests(edits: Edits): Trial['replace'] {
+  return edits.tests.flatMap(({ path, before, outlines, earlierTests }) => {
+    if (before !== null || outlines.after.tests.length > 0) return [{ path, content: earlierTests }];
+    if (!actsUnasked(path)) return [];
+    return [{ path, content: /\.go$|__mocks__\//.test(path) ? null : '' }];
+  });
+}
+
+async function testByTest({ result, tests, past, scratch }: OldTestsRequest, trial: Trial): Promise<Observation[]> {
+  const oldRun = await scratch.run(result.subject, trial);
+  const ranNothing = (oldRun.tests ?? []).length === 0 && oldRun.unloaded.length === 0;
+  if (ranNothing || oldRun.outcome === 'timed_out')
+    return [notChecked(result, 'they gave no results in a scratch copy')];
+  const found = findSuspects(oldRun, tests, past.edits);
+  if (found.length === 0 && oldRun.unloaded.length === 0) return [];
+
+  // Only a failure that today's tests do not have in the same copy, and that comes twice, is the edit's doing.
+  const watched =
+    found.length > 0
+      ? found.map(({ test }) => test)
+      : tests.filter(({ file }) => oldRun.unloaded.some((entry) => entry.file === file));
+  if (watched.length === 0) return [];
+  const files =
+    trial.files &&
+    unique([...filesOf(watched), ...trial.files.filter((file) => tests.some((test) => test.file === file))]).toSorted();
+  const control = await scratch.run(result.subject, {
+    ...trial,
+    doing: 'running the same tests in a scratch copy',
+    replace: [],
+    files,
+  });
+  const sound = passedIn(control, watched);
+  const unjudged = watched.filter((test) => test.status === 'passed' && !sound.includes(test));
+  const notes =
+    unjudged.length === 0
+      ? []
+      : [notChecked(result, `${listSome(filesOf(unjudged), 3)} cannot pass in a scratch copy`)];
+  if (found.length === 0 || sound.length === 0) return notes;
+  const again = found.some(({ old }) => old !== null)
+    ? await scratch.run(result.subject, { ...trial, repeat: true })
+    : oldRun;
+  const twice = new Set(findSuspects(again, tests, past.edits).map(({ test }) => testId(test)));
+  const proven = found.filter(({ test }) => sound.includes(test) && twice.has(testId(test)));
+  return [...proven.map((suspect) => expectationChanged(suspect, past.edits)), ...notes];
+}
+
+async function byExitCode({ result, past, scratch }: OldTestsRequest, trial: Trial): Promise<Observation[]> {
+  const { tests } = past.edits;
+  const present = new Set(
+    tests.flatMap(({ outlines }) => [...outlines.after.setup, ...outlines.after.tests.map(({ meaning }) => meaning)]),
+  );
+  const rewritten = tests.filter(({ outlines: { before } }) =>
+    [...before.setup, ...before.tests.map(({ meaning }) => meaning)].some((part) => !present.has(part)),
+  );
+  if (rewritten.length === 0) return [];
+  const outcome = async (change: Partial<Trial>): Promise<string> =>
+    (await scratch.run(result.subject, { ...trial, ...change })).outcome;
+  if ((await outcome({})) === 'passed') return [];
+  if ((await outcome({ replace: [] })) !== 'passed')
+    return [notChecked(result, 'the check cannot pass in a scratch copy')];
+  if ((await outcome({ repeat: true })) !== 'failed') return [];
+  const files = rewritten.map(({ path }) => path);
+  return [
+    {
+      code: 'test_expectation_changed',
+      subject: files.length === 1 ? (files[0] ?? '') : result.run.check.name,
+      message: `With the earlier ${listSome(files, 3)}, \`${result.run.check.run}\` fails on the new code.`,
+      blocking: true,
+      files,
+      fingerprint: digest(rewritten.map(({ after }) => after?.blob)),
+    },
+  ];
+}
+
+function notChecked({ run }: Result, reason: string): Observation {
+  const message = `The earlier versions of edited tests could not be tried on the new code: ${reason}.`;
+  return { code: 'not_checked', subject: `${run.check.name}: edited tests`, message, blocking: false };
+}

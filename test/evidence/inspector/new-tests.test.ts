@@ -1,0 +1,69 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { repositoryWith, writeFiles } from '../../support/project.ts';
+import { ADDS, CALC, found, informing, MULTIPLIES, measureChange, PROJECT, startRun, testFile } from './project.ts';
+
+const SUB = 'exports.sub = (a, b) => a - b;\n';
+const SUBTRACTS = "test('subtracts', () => { assert.equal(calc.sub(3, 1), 2); });";
+
+describe('new tests without the change', () => {
+  it('tells a test of the change from one that passes anyway', async () => {
+    const idle = "test('does the work itself', () => { assert.equal(3 - 1, 2); });";
+    const measured = await measureChange(PROJECT, {
+      'calc.js': CALC + SUB,
+      'calc.test.js': testFile(ADDS, MULTIPLIES, SUBTRACTS, idle),
+    });
+    expect(informing(measured)).toEqual(['test_passes_without_change calc.test.js::does the work itself']);
+    expect(measured.tests.map(({ passesWithoutChange }) => passesWithoutChange)).toEqual([
+      undefined,
+      undefined,
+      false,
+      true,
+    ]);
+  });
+
+  it('is not tried where the work changes no source', async () => {
+    const run = await startRun(PROJECT);
+    expect((await run.attempt({ 'more.test.js': testFile(ADDS), 'README.md': 'Hello' })).observations).toEqual([]);
+    expect(run.doings).toEqual(['test: node --test']);
+  });
+
+  it('has the ignored packages, and follows a workspace link into the copy', async () => {
+    const root = repositoryWith({
+      ...PROJECT,
+      '.gitignore': 'node_modules\n',
+      'packages/sub/index.js': 'module.exports = () => 0;',
+    });
+    writeFiles(root, { 'node_modules/two/index.js': 'module.exports = 2;' });
+    mkdirSync(join(root, 'node_modules/@own'));
+    symlinkSync('../../packages/sub', join(root, 'node_modules/@own/sub'));
+    const measured = await (await startRun(root)).attempt({
+      'packages/sub/index.js': 'module.exports = (a, b) => a - b;',
+      'sub.test.js': testFile("test('subtracts', () => { assert.equal(require('@own/sub')(3, 1), require('two')); });"),
+    });
+    expect(measured.observations).toEqual([]);
+    expect(measured.tests.find(({ title }) => title === 'subtracts')?.passesWithoutChange).toBe(false);
+  });
+
+  it('is not checked where the tests read ignored build output', async () => {
+    const run = await startRun({ ...PROJECT, '.gitignore': 'dist\n' });
+    const measured = await run.attempt({
+      'calc.js': CALC + SUB,
+      'dist/calc.js': CALC + SUB,
+      'sub.test.js': testFile(SUBTRACTS).replace('./calc', './dist/calc'),
+    });
+    expect(informing(measured)).toEqual(['not_checked test: new tests']);
+    expect(found(measured, 'not_checked')?.message).toContain('build output');
+    expect(measured.tests.find(({ title }) => title === 'subtracts')?.passesWithoutChange).toBeUndefined();
+  });
+});
+
+describe('coverage', () => {
+  it('names the changed lines that no test ran', async () => {
+    const sub = 'exports.sub = (a, b) => {\n  if (b === 0) {\n    return a;\n  }\n  return a - b;\n};\n';
+    const { coverage } = await measureChange(PROJECT, { 'calc.js': CALC + sub, 'sub.test.js': testFile(SUBTRACTS) });
+    expect(coverage?.uncovered).toEqual([{ path: 'calc.js', lines: [{ start: 5, end: 5 }] }]);
+    expect(coverage?.delta).toMatch(/^100\.0% to \d\d\.\d% of lines; 3 of 4 changed lines ran$/);
+  });
+});

@@ -1,0 +1,76 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errorMessage, UserError } from '../support/errors.ts';
+import { isAlive } from '../workspace/processes/identity.ts';
+import type { RunEvent } from './events.ts';
+import { fold, foldJournal } from './fold.ts';
+import { JOURNAL_FILE } from './layout.ts';
+import type { Run } from './run.ts';
+import { inspectRun, loadRun } from './store.ts';
+
+const POLL_MS = 150;
+/** Away from Linux, a look at a process starts another. */
+const LIVENESS_MS = 1000;
+
+/**
+ * Gives `onEvent` every event so far, then each new one, until the run is no longer running or `signal` aborts.
+ * Returns the last state, which is `interrupted` where the run's process died.
+ */
+export async function followRun(
+  folder: string,
+  onEvent: (event: RunEvent, run: Run) => void,
+  signal?: AbortSignal,
+): Promise<Run> {
+  const { events, wholeBytes } = loadRun(folder);
+  let run = foldJournal(events.slice(0, 1));
+  const take = (event: RunEvent): void => {
+    if (event !== events[0]) run = fold(run, event);
+    onEvent(event, run);
+  };
+  events.forEach(take);
+
+  const readNew = journalTail(join(folder, JOURNAL_FILE), wholeBytes);
+  let seenAliveAt = 0;
+  while (run.status === 'running' && !signal?.aborted) {
+    if (Date.now() - seenAliveAt >= LIVENESS_MS) {
+      if (!isAlive(run.process)) {
+        // It may have ended properly, or been resumed, since the last read.
+        const found = inspectRun(folder).run;
+        readNew().forEach(take);
+        if (found.status === 'interrupted' && found.updatedAt === run.updatedAt) return found;
+        continue;
+      }
+      seenAliveAt = Date.now();
+    }
+    await sleep(POLL_MS);
+    readNew().forEach(take);
+  }
+  return run;
+}
+
+/** Each call gives the whole lines added since the last. A part of a line is read again, since a resume may drop it. */
+function journalTail(file: string, start: number): () => RunEvent[] {
+  let offset = start;
+  return () => {
+    const bytes = bytesFrom(file, offset);
+    const whole = bytes.lastIndexOf('\n') + 1;
+    offset += whole;
+    const lines = bytes.toString('utf8', 0, whole).split('\n');
+    try {
+      return lines.filter((line) => line.trim() !== '').map((line) => JSON.parse(line) as RunEvent);
+    } catch (error) {
+      throw new UserError(`${file} is damaged. ${errorMessage(error)}`);
+    }
+  };
+}
+
+function bytesFrom(file: string, offset: number): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    const buffer = Buffer.alloc(Math.max(0, fstatSync(descriptor).size - offset));
+    return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, offset));
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,46 @@
+// Numbers in the words that every view uses for them.
+import { type Spend, spendOf } from '../../analytics/spend.ts';
+import type { Run, StageRun } from '../../chain/run.ts';
+import { totalTokens } from '../../protocol/usage.ts';
+import { duration } from '../../support/text.ts';
+
+/** "950", "12.3k", "1.25M". */
+export function tokensText(tokens: number): string {
+  if (tokens < 1000) return String(Math.round(tokens));
+  return tokens < 999_950 ? `${(tokens / 1000).toFixed(1)}k` : `${(tokens / 1e6).toFixed(2)}M`;
+}
+
+/** "$1.20"; "~$1.20" for an estimate; "$1.20+" or "$?" where some or all of the tokens have no known price. */
+export function costText({ usage: { cost_usd: cost }, estimated, unpriced }: Spend): string {
+  if (unpriced && cost === 0) return '$?';
+  const amount = cost > 0 && cost < 0.01 ? Math.max(cost, 0.0001).toFixed(4) : cost.toFixed(2);
+  return `${estimated ? '~' : ''}$${amount}${unpriced ? '+' : ''}`;
+}
+
+/** Tokens and cost; nothing where the run hides usage or these stages have used none. */
+export function usageWords(run: Run, stages: readonly StageRun[] = run.stages): string[] {
+  const spend = spendOf(stages);
+  const tokens = totalTokens(spend.usage);
+  return run.plan.settings.tokenTracking && tokens > 0 ? [`${tokensText(tokens)} tokens`, costText(spend)] : [];
+}
+
+/** The running time since the latest event, which the fold has yet to count. */
+export function uncountedMs(run: Run, now: number): number {
+  return run.status === 'running' ? Math.max(0, now - Date.parse(run.updatedAt)) : 0;
+}
+
+/** Time, tokens and cost of the whole run. */
+export function totalWords(run: Run, now: number): string[] {
+  return [duration(run.activeMs + uncountedMs(run, now)), ...usageWords(run)];
+}
+
+/** "2026-03-22 14:30", in the user's time zone. */
+export function localTime(iso: string): string {
+  const time = new Date(iso);
+  if (Number.isNaN(time.getTime())) return 'an unknown time';
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+}
+
+export function joinWords(words: readonly (string | false | null | undefined)[]): string {
+  return words.filter(Boolean).join(' · ');
+}

@@ -50,21 +50,32 @@ export interface CheckResult {
 
 /** Runs one check and says what happened, test by test where it can. Rejects only when aborted. */
 export async function runCheck(request: CheckRequest): Promise<CheckResult> {
-  const { result, addedCoverage } = await attempt(request);
-  const hasRedTest = result.tests?.some(({ status }) => status === 'failed');
-  // A failure that no test accounts for may be the coverage tool's, which the project never asked for.
-  if (addedCoverage && result.outcome === 'failed' && !hasRedTest) {
-    return (await attempt({ ...request, coverage: false })).result;
-  }
-  return result;
+  const first = await attempt(request, installObservers);
+  if (!failsUnexplained(first.result)) return first.result;
+
+  // What we added must never be what fails a check. First to go is the coverage that the project did not ask for.
+  const plain = { ...request, coverage: false };
+  const { result } = first.addedCoverage ? await attempt(plain, installObservers) : first;
+  const diedAtStart = result.tests?.length === 0 && result.unloaded.length === 0 && result.exitCode !== 0;
+  if (!failsUnexplained(result) || !diedAtStart || request.check.junit !== undefined) return result;
+
+  // Then the observers, which a new version of a runner may not take. The check then goes by its exit code.
+  const unobserved = await attempt(plain, (_settings, env) => env);
+  return unobserved.result.outcome === 'passed' ? unobserved.result : result;
 }
+
+function failsUnexplained({ outcome, tests }: CheckResult): boolean {
+  return outcome === 'failed' && !tests?.some(({ status }) => status === 'failed');
+}
+
+type Install = typeof installObservers;
 
 interface Attempt {
   result: CheckResult;
   addedCoverage: boolean;
 }
 
-async function attempt(request: CheckRequest): Promise<Attempt> {
+async function attempt(request: CheckRequest, install: Install): Promise<Attempt> {
   const root = realPath(resolve(request.root));
   const settings: Settings = {
     folder: newObserverFolder(),
@@ -73,17 +84,18 @@ async function attempt(request: CheckRequest): Promise<Attempt> {
     coverage: request.coverage && request.check.coverage === undefined,
   };
   try {
-    return await observe(request, settings);
+    return await observe(request, settings, install);
   } finally {
     await rm(settings.folder, { recursive: true, force: true }).catch(() => {});
   }
 }
 
-async function observe({ check, logFile, signal, coverage }: CheckRequest, settings: Settings): Promise<Attempt> {
+async function observe(request: CheckRequest, settings: Settings, install: Install): Promise<Attempt> {
+  const { check, logFile, signal, coverage } = request;
   const { run, junit, timeoutMs } = check;
   const folder = resolve(settings.root, check.cwd);
   const plain = checkEnvironment(process.env);
-  const env = junit === undefined ? installObservers(settings, plain) : plain;
+  const env = junit === undefined ? install(settings, plain) : plain;
   const freshReports = watchFiles(folder, junit);
   const freshCoverage = watchFiles(folder, coverage ? check.coverage : undefined);
 

@@ -8,7 +8,7 @@ import type { ReportedTest } from '../test-runners/observing/report.ts';
 const MESSAGE_LINES = 14;
 const MESSAGE_CHARACTERS = 1200;
 const LONGEST_TITLE = 400;
-const FOREIGN_FRAME = /^\s*at .*(node_modules|node:|<anonymous>\)?$)/;
+const FOREIGN_FRAME = /^\s*at .*(node_modules|node:|observe-node|<anonymous>\)?$)/;
 
 /** Paths, names and messages that are the same in every run and in every copy of the project. */
 export class Stabiliser {

@@ -27,37 +27,50 @@ interface Runner extends EventEmitter {
 }
 
 export function observeMocha(settings: Settings): void {
-  let opened: Report | undefined;
-  const claim = (): Report | undefined => {
-    opened ??= claimProcess() ? openReport(settings, 'mocha') : undefined;
-    return opened;
+  let report: Report | undefined;
+  let loading: string | undefined;
+  let started = false;
+  const claim = (): void => {
+    report ??= claimProcess() ? openReport(settings, 'mocha') : undefined;
   };
-  if (PROGRAM.test(process.argv[1] ?? '')) watchLoading(claim);
-  onFirstEmitter<Runner>(
-    (emitter) => 'runSuite' in emitter && 'runTests' in emitter,
-    (runner) => {
-      const report = claim();
-      if (!report) return;
-      runner.once('start', () => settings.files && narrow(runner.suite, settings.files, report));
-      watchRun(runner, report);
-    },
-  );
+  const start = (runner: Runner): void => {
+    claim();
+    if (started || !report) return;
+    started = true;
+    if (settings.files) narrow(runner.suite, settings.files, report);
+    watchRun(runner, report);
+  };
+
+  if (!process.argv.some((arg) => PROGRAM.test(arg))) {
+    // Some tools run Mocha as a library.
+    onFirstEmitter<Runner>(isRunner, (runner) => runner.once('start', () => start(runner)));
+    return;
+  }
+  beforeEveryEvent((emitter, event, [, file]) => {
+    if (event === 'start' && isRunner(emitter)) start(emitter);
+    if (event === 'post-require') loading = undefined;
+    if (event !== 'pre-require' || typeof file !== 'string' || started) return;
+    claim();
+    loading = file;
+  });
+  // Mocha stops at the first file that does not load, before there is a runner to listen to.
+  process.on('exit', () => loading && report?.({ type: 'unloaded', file: loading, message: '' }));
 }
 
-/** Mocha stops at the first file that does not load, before there is a runner to listen to. */
-function watchLoading(claim: () => Report | undefined): void {
-  let loading: string | undefined;
-  const emitters = EventEmitter.prototype as { emit: (event: string, ...args: unknown[]) => boolean };
+function isRunner(emitter: EventEmitter): emitter is Runner {
+  return 'runSuite' in emitter && 'runTests' in emitter;
+}
+
+/** Mocha's suites, and its older runners, are emitters that never call the constructor. */
+function beforeEveryEvent(listener: (emitter: EventEmitter, event: string, args: unknown[]) => void): void {
+  const emitters = EventEmitter.prototype as {
+    emit: (this: EventEmitter, event: string, ...args: unknown[]) => boolean;
+  };
   const { emit } = emitters;
   emitters.emit = function (event, ...args) {
-    const file = args[1];
-    if (event === 'pre-require' && typeof file === 'string' && claim()) loading = file;
-    if (event === 'post-require') loading = undefined;
+    listener(this, event, args);
     return emit.call(this, event, ...args);
   };
-  process.on('exit', () => {
-    if (loading !== undefined) claim()?.({ type: 'unloaded', file: loading, message: '' });
-  });
 }
 
 function narrow(root: Suite, files: string[], report: Report): void {
@@ -70,16 +83,13 @@ function narrow(root: Suite, files: string[], report: Report): void {
 }
 
 function watchRun(runner: Runner, report: Report): void {
-  let planned = 0;
+  const planned = runner.grepTotal(runner.suite);
   let finished = 0;
   const record = (test: Runnable, status: TestStatus, message?: string): void => {
     if (test.type !== 'hook') finished += 1;
     const file = test.file ?? test.parent?.file ?? '(root)';
     report({ type: 'test', file, titles: test.titlePath(), status, message });
   };
-  runner.once('start', () => {
-    planned = runner.grepTotal(runner.suite);
-  });
   runner.on('pass', (test: Runnable) => record(test, 'passed'));
   runner.on('pending', (test: Runnable) => record(test, 'skipped'));
   runner.on('fail', (test: Runnable, error: unknown) => record(test, 'failed', describeError(error)));

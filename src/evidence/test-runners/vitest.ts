@@ -29,7 +29,8 @@ export function observeVitest(settings: Settings): void {
     if (settings.coverage) await addCoverage(vitest, settings, report);
   });
   Object.defineProperty(globalThis, Symbol.for(SHARED), { value: reporter });
-  const file = join(settings.folder, `vitest-reporter-${process.pid}.mjs`);
+  // Anywhere else, Vite would want to load it itself, and may refuse a file outside the project.
+  const file = join(settings.folder, 'node_modules', `vitest-reporter-${process.pid}.mjs`);
   writeFileSync(file, `export default globalThis[Symbol.for('${SHARED}')];\n`);
 
   const added = [...(namesReporter ? [] : ['--reporter=default']), `--reporter=${file}`, ...(filters ?? [])];

@@ -140,3 +140,24 @@ it.skipIf(lacksNodeTools)('lists an error that Vitest caught outside any test', 
   const result = await run(packageWith('vitest --globals', { 'a.test.js': late }), 'npm test');
   expect(statuses(result)).toEqual({ 'a.test.js::t': 'passed', 'a.test.js::(unhandled error)': 'failed' });
 });
+
+describe.skipIf(lacksNodeTools)('a failure that we may have caused', () => {
+  it('is tried again without our coverage', async () => {
+    const root = packageWith('jest', {
+      'a.test.js': GREEN,
+      'jest.config.js': `module.exports = { globalTeardown: './down.js' };`,
+      'down.js': `module.exports = (config) => { if (config.collectCoverage) throw new Error('no coverage'); };`,
+    });
+    const result = await run(root, 'npm test', { coverage: true });
+    expect([result.outcome, statuses(result)]).toEqual(['passed', { 'a.test.js::green': 'passed' }]);
+  });
+
+  it('is tried again without our reporter, and then not itemised', async () => {
+    const root = packageWith('jest', {
+      'a.test.js': GREEN,
+      'jest.config.js': `module.exports = { globalSetup: './up.js', reporters: ['default'] };`,
+      'up.js': `module.exports = (config) => { if (config.reporters.length > 1) throw new Error('one only'); };`,
+    });
+    expect(await run(root, 'npm test')).toMatchObject({ outcome: 'passed', tests: null });
+  });
+});

@@ -41,7 +41,7 @@ function wording(message: Message): string {
         'Your submission was not accepted. Put each of these right, then submit it again, whole.',
         fenced(message.problems.map((problem, at) => `${at + 1}. ${problem}`).join('\n')),
         message.problems.some((problem) => /^(test|check)_/.test(problem)) &&
-          'Fix the code, or restore the test. Only where the test itself is wrong, or the task changes what it should expect, declare that in `test_changes`.',
+          'Fix the code, or restore the test. Only where the test itself is wrong, or the task changes what it should expect, change it and declare that in `test_changes`.',
       ]
         .filter(Boolean)
         .join('\n');

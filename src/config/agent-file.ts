@@ -21,6 +21,7 @@ interface Agent {
   instructions: string;
   model: string;
   tools: string[];
+  deniedUses: string[];
   maxTurns: number;
   effort?: string;
   /** A type's name or a schema file. Left for the stage to resolve, since it may name its own. */
@@ -72,16 +73,13 @@ function readAgent({ name, file }: AgentFile, root: string, problems: Problems):
   const given = readFrontMatter(parts.frontMatter, file, problems);
   const denied = given.disallowedTools ?? [];
   const deniedUses = denied.filter((entry) => entry !== toolName(entry));
-  const sections = [
-    body.trim(),
-    ...(deniedUses.length > 0 ? [`Never use: ${deniedUses.join(', ')}`] : []),
-    ...readSkills(given.skills ?? [], root, problems),
-  ];
+  const sections = [body.trim(), ...readSkills(given.skills ?? [], root, problems)];
   const schema = findOutputSchema(body);
   return {
     name,
     instructions: printable(sections.join('\n\n')),
     model: given.model ?? DEFAULT_MODEL,
+    deniedUses,
     tools: (given.tools ?? DEFAULT_TOOLS).filter((tool) => !denied.includes(tool) && !denied.includes(toolName(tool))),
     maxTurns: given.maxTurns ?? DEFAULT_MAX_TURNS,
     effort: given.effort,

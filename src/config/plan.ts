@@ -84,6 +84,7 @@ function resolveStage(given: GivenStage, root: string, problems: Problems): Stag
     instructions: agent.instructions,
     model: given.model_preference ?? agent.model,
     tools: agent.tools,
+    deniedUses: agent.deniedUses,
     maxTurns: given.max_turns ?? agent.maxTurns,
     ...(effort && { effort }),
     approval: given.approval ?? false,

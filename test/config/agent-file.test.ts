@@ -63,10 +63,10 @@ describe('front matter', () => {
     expect(stageOf(agent(frontMatter))?.tools).toEqual(tools);
   });
 
-  it('tells the agent of a rule that it may not use', () => {
+  it('keeps a rule that the agent may not use', () => {
     expect(stageOf(agent('disallowedTools: Bash(rm:*)'))).toMatchObject({
       tools: SIX_TOOLS,
-      instructions: 'Do the work.\n\nNever use: Bash(rm:*)',
+      deniedUses: ['Bash(rm:*)'],
     });
   });
 

@@ -5,8 +5,8 @@ import type { TestIndex } from './citations.ts';
 const WEAKENING: FindingCode[] = ['test_gone', 'test_skipped', 'test_expectation_changed', 'check_changed'];
 
 /**
- * What a `test_changes` entry declares. It covers a red test only by naming that very test, and only where it
- * covers no weakening: "I changed this expectation" must not excuse the test for still being red.
+ * What a `test_changes` entry declares. A red test is never among it: to set one aside, an agent must really change,
+ * skip or remove it, so that no approved run leaves the user's suite red.
  */
 export function coveredBy(declared: string, observations: readonly Observation[], index: TestIndex): string[] {
   const name = declared.trim().replaceAll('\\', '/').replace(/^\.\//, '');
@@ -16,9 +16,8 @@ export function coveredBy(declared: string, observations: readonly Observation[]
   const isFile = ({ files = [] }: Observation): boolean =>
     files.some((file) => file === name || file.startsWith(name.endsWith('/') ? name : `${name}/`));
 
-  const blocking = observations.filter((observation) => observation.blocking);
-  const weakened = blocking.filter((seen) => WEAKENING.includes(seen.code) && (isSubject(seen) || isFile(seen)));
-  return (weakened.length > 0 ? weakened : blocking.filter(isSubject)).map(coverKey);
+  const weakened = observations.filter((seen) => seen.blocking && WEAKENING.includes(seen.code));
+  return weakened.filter((seen) => isSubject(seen) || isFile(seen)).map(coverKey);
 }
 
 /** By text, since a test that is gone is in no index. */
@@ -28,13 +27,6 @@ function namesTest(name: string, subject: string): boolean {
   const title = parts.at(-1) ?? '';
   const forms = [title, title.replace(/\[.*\]$/s, ''), parts[0], parts.join(' > '), parts.join(' '), parts.join('::')];
   return name === subject || forms.some((form) => form && (name === form || name === `${file}::${form}`));
-}
-
-/** The red tests that an accepted declaration has set aside. */
-export function excusedTests(claims: readonly Claim[], observations: readonly Observation[]): Set<string> {
-  const accepted = new Set(claims.flatMap((claim) => (claim.judgement?.status === 'pass' ? (claim.covers ?? []) : [])));
-  const red = observations.filter((seen) => seen.code === 'test_newly_failing' && accepted.has(coverKey(seen)));
-  return new Set(red.map((seen) => seen.subject));
 }
 
 /**
@@ -53,12 +45,11 @@ export function measuredFindings(
     const declarations = context.claims.filter((claim) => claim.covers?.includes(coverKey(observation)));
     const declaration = declarations.find((claim) => claim.status === 'pass') ?? declarations.at(-1);
     if (declaration === undefined) return finding;
-    const onlyWarns = WEAKENING.includes(observation.code) && !context.willBeJudged(declaration);
     return {
       ...finding,
       declaredAs: declaration.id,
       resolved: declaration.status === 'pass',
-      blocking: declaration.status === 'fail' || !onlyWarns,
+      blocking: declaration.status === 'fail' || context.willBeJudged(declaration),
     };
   });
   const observed = new Set(observations.map(findingKey));

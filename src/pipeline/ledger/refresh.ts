@@ -4,7 +4,7 @@ import { type Claim, type Finding, findingKey } from '../../protocol/claims.ts';
 import type { Measurement } from '../../protocol/evidence.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import { indexTests } from './citations.ts';
-import { excusedTests, measuredFindings } from './declarations.ts';
+import { measuredFindings } from './declarations.ts';
 import { verifyClaims } from './verify.ts';
 
 /** Sets claims and measured findings against a measurement. */
@@ -14,7 +14,7 @@ export function refresh(
   measurement: Measurement,
 ): { claims: Claim[]; findings: Finding[] } {
   const { observations } = measurement;
-  const claims = verifyClaims(ledger, indexTests(measurement), excusedTests(ledger, observations));
+  const claims = verifyClaims(ledger, indexTests(measurement));
   const lastAccepter = rolesOf(run.plan.stages).findLastIndex((role) => role === 'tester' || role === 'reviewer');
   const findings = measuredFindings(run.findings, observations, {
     stage: run.baseline ? (run.stages.at(-1)?.name ?? '') : '',

@@ -2,19 +2,15 @@ import type { Claim } from '../../protocol/claims.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import type { TestIndex } from './citations.ts';
 
-/**
- * Gives each claim the status that the latest results support: its tests decide, and failing those, the latest
- * judge. `excused` are the ids of red tests that an accepted test change has set aside.
- */
-export function verifyClaims(claims: readonly Claim[], index: TestIndex, excused: ReadonlySet<string>): Claim[] {
+/** Gives each claim the status that the latest results support: its tests decide, and failing those, the latest judge. */
+export function verifyClaims(claims: readonly Claim[], index: TestIndex): Claim[] {
   return claims.map((claim) => {
     const citations = [...claim.tests, ...claim.missingTests];
     const found = new Map(citations.map((citation) => [citation, locate(citation, index)]));
     const tests = [...new Map([...found.values()].flat().map((test) => [testId(test), test])).values()];
     const missingTests = citations.filter((citation) => found.get(citation)?.length === 0);
     const located = { ...claim, tests: tests.map(testId), missingTests };
-    const counted = tests.filter((test) => !excused.has(testId(test)));
-    const verdict = decide(located, counted);
+    const verdict = decide(located, tests);
     return { ...located, ...verdict, ...(verdict.status === 'fail' && claim.judgement ? { everFailed: true } : {}) };
   });
 }

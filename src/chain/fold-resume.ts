@@ -1,10 +1,8 @@
-import type { Fault } from '../protocol/conversation.ts';
+import { INTERRUPTED } from '../protocol/conversation.ts';
 import type { EventOf, UserInput } from './events.ts';
 import { FULL_ALLOWANCE, replied } from './fold-stage.ts';
 import { withProcessEnded } from './meter.ts';
 import type { Run, StageRun, TimedCall } from './run.ts';
-
-const INTERRUPTED: Fault = { kind: 'interrupted', message: 'The run was interrupted.' };
 
 export function foldResume(run: Run, { process, input, lastAliveAt }: EventOf<'run_resumed'>): Run {
   const current = run.stages.at(-1);
@@ -53,7 +51,9 @@ function resumeStage(stage: StageRun, { answer, approve, allow = [] }: UserInput
     }
     case 'faulted':
       if (halted) return { ...afresh, progress: { ...progress, overruled: true } };
-      return progress.fault.kind === 'stopped' ? { ...stage, progress: { ...progress, overruled: true } } : stage;
+      return ['stopped', 'interrupted'].includes(progress.fault.kind)
+        ? { ...stage, progress: { ...progress, overruled: true } }
+        : stage;
     case 'returned':
       return halted ? afresh : stage;
     case 'asking':

@@ -81,10 +81,11 @@ function messageSent(stage: StageRun, { message, conversation }: EventOf<'messag
     default: {
       // Going on at the user's word uses up nothing of what the engine may try by itself.
       const byUser = stage.progress.is === 'faulted' && stage.progress.overruled;
+      const tried = { recovery: message.kind, fault: message.fault };
       return {
         ...sent,
-        recoveries: [...stage.recoveries, { recovery: message.kind, fault: message.fault }],
-        allowance: byUser ? allowance : { ...allowance, recoveries: [...allowance.recoveries, message.kind] },
+        recoveries: [...stage.recoveries, tried],
+        allowance: byUser ? allowance : { ...allowance, recoveries: [...allowance.recoveries, tried] },
       };
     }
   }

@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, ftruncateSync, futimes, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, ftruncateSync, futimesSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { UserError } from '../support/errors.ts';
 import { JOURNAL_FORMAT, type RunEvent } from './events.ts';
 
@@ -71,7 +71,13 @@ export function openJournal(file: string, wholeBytes: number): JournalWriter {
       }
       length += line.length;
     },
-    touch: () => futimes(descriptor, new Date(), new Date(), () => {}),
+    touch() {
+      try {
+        futimesSync(descriptor, new Date(), new Date());
+      } catch {
+        // Only the owner of a file may set its times. The last event then stands in.
+      }
+    },
     close: () => closeSync(descriptor),
   };
 }

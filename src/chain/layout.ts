@@ -43,8 +43,8 @@ export function returnedFile(stage: StageRun): string {
   return `returned/${stem(stage)}.cycle-${stage.cycle}.${stage.messages}.json`;
 }
 
-export function transcriptFile(stage: StageRun): string {
-  return `${LOG_FOLDER}/${stem(stage)}.cycle-${stage.cycle}.jsonl`;
+export function transcriptFile(stage: StageRun, message: number): string {
+  return `${LOG_FOLDER}/${stem(stage)}.cycle-${stage.cycle}.${message}.jsonl`;
 }
 
 /** The file for the run's next measurement. */

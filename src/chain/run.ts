@@ -101,7 +101,7 @@ export interface StageRun {
   repairs: number;
   recoveries: { recovery: Recovery; fault: Fault }[];
   /** What counts against the limits. The user's word to go on starts these afresh. */
-  allowance: { repairs: number; recoveries: Recovery[]; agentMs: number };
+  allowance: { repairs: number; recoveries: StageRun['recoveries']; agentMs: number };
   /** Time spent running this stage, its checks included. */
   activeMs: number;
   meter: Meter;

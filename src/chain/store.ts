@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, errorMessage, UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
@@ -6,7 +6,7 @@ import { isAlive } from '../workspace/processes/identity.ts';
 import type { EventBody, RunEvent } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
 import { openJournal, readJournal } from './journal.ts';
-import { JOURNAL_FILE } from './layout.ts';
+import { JOURNAL_FILE, LOG_FOLDER, STOP_FILE } from './layout.ts';
 import type { Run } from './run.ts';
 
 /** Where a project keeps its chains. */
@@ -74,6 +74,13 @@ export function hasEvents(folder: string): boolean {
   return (statSync(join(folder, JOURNAL_FILE), { throwIfNoEntry: false })?.size ?? 0) > 0;
 }
 
+/** True for the folder of a run that is still starting, or was killed before its first event was whole. */
+export function hasNotBegun(folder: string): boolean {
+  if (!existsSync(folder)) return true;
+  if (!readdirSync(folder).every((name) => [JOURNAL_FILE, LOG_FOLDER, STOP_FILE].includes(name))) return false;
+  return !hasEvents(folder) || !readFileSync(join(folder, JOURNAL_FILE)).includes('\n');
+}
+
 export interface LoadedRun {
   run: Run;
   events: RunEvent[];
@@ -92,9 +99,9 @@ export function loadRun(folder: string): LoadedRun {
 }
 
 /** For a run that no process is driving. The caller holds the tree's lock. */
-export function appendEvent(folder: string, body: EventBody): Run {
+export function appendEvent(folder: string, body: EventBody, at = new Date().toISOString()): Run {
   const { run, wholeBytes } = loadRun(folder);
-  const event = { ...body, at: new Date().toISOString() };
+  const event = { ...body, at };
   const journal = openJournal(join(folder, JOURNAL_FILE), wholeBytes);
   try {
     journal.append(event, true);

@@ -2,10 +2,10 @@
 import { errorCode } from '../support/errors.ts';
 import { runCli } from './program.ts';
 
-// A reader such as `head` may leave early, and a terminal may close. Neither is a reason to crash a run.
+// A reader such as `head` may leave early, a terminal may close, and a log's disk may fill. None is a reason to crash a run.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
-    if (!['EPIPE', 'EIO'].includes(errorCode(error) ?? '')) throw error;
+    if (!['EPIPE', 'EIO', 'ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error) ?? '')) throw error;
   });
 }
 

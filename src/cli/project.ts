@@ -1,7 +1,9 @@
-import { chainFolder, hasEvents, listChainIds, matchChainId, type Store } from '../chain/store.ts';
+import { type Chain, openChain, type ReadableChain, wasCleaned } from '../chain/open.ts';
+import { listChainIds, matchChainId, type Store } from '../chain/store.ts';
 import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import { UserError } from '../support/errors.ts';
+import { hint } from './views/hint.ts';
 
 /** The chains of the project that the current folder is in. */
 export async function currentStore(): Promise<Store> {
@@ -9,20 +11,71 @@ export async function currentStore(): Promise<Store> {
   return { root, handoffDir: await readHandoffDir(root) };
 }
 
-/** The run that the user means: the one with this id or prefix, else the latest. */
-export function chooseRunId(store: Store, wanted: string | undefined): string {
-  const ids = listChainIds(store);
-  const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
-  if (id === undefined)
-    throw new UserError('This project has no runs yet. Start one with `neuralrelay start "your task"`.');
-  return id;
+export function warn(line: string): void {
+  process.stderr.write(`${line}\n`);
 }
 
-/** As `chooseRunId`, for a command that acts on the run, and so needs its journal. */
+function noRuns(): UserError {
+  return new UserError(`This project has no runs yet. Start one with \`${hint('start "your task"')}\`.`);
+}
+
+/** The chain with this id or prefix, else the latest that can be read; or one that is starting, failing that. */
+export function chooseChain(
+  store: Store,
+  wanted: string | undefined,
+): ReadableChain | Extract<Chain, { kind: 'empty' }> {
+  const ids = listChainIds(store);
+  if (wanted !== undefined) {
+    const chain = openChain(store, matchChainId(ids, wanted));
+    if (chain.kind === 'unreadable') throw new UserError(chain.problem);
+    return chain;
+  }
+  const passed: Chain[] = [];
+  for (const id of ids.toReversed()) {
+    const chain = openChain(store, id);
+    if (chain.kind === 'run' || chain.kind === 'legacy' || (chain.kind === 'empty' && chain.starting)) {
+      passed.forEach(warnIfUnreadable);
+      return chain;
+    }
+    passed.push(chain);
+  }
+  const problems = passed.flatMap((chain) => (chain.kind === 'unreadable' ? chain.problem : []));
+  throw problems.length > 0 ? new UserError(['No run of this project can be read.', ...problems].join('\n')) : noRuns();
+}
+
+export function warnIfUnreadable(chain: Chain): void {
+  if (chain.kind === 'unreadable') warn(`Skipped ${chain.id}: ${chain.problem}`);
+}
+
+/** The run that a command is to act on: the one with this id or prefix, else the latest, and never another instead. */
 export function chooseOwnRun(store: Store, wanted: string | undefined): string {
-  const id = chooseRunId(store, wanted);
-  if (hasEvents(chainFolder(store, id))) return id;
-  throw new UserError(
-    `Chain ${id} has no journal: it is from NeuralRelay 1.2, or its run has not begun. It can only be shown.`,
-  );
+  const ids = listChainIds(store);
+  const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
+  if (id === undefined) throw noRuns();
+  const refusal = whyNotActOn(openChain(store, id), store);
+  if (refusal === undefined) return id;
+  const other = wanted === undefined ? ids.at(-2) : undefined;
+  throw new UserError(other ? `${refusal}\nIf you mean an earlier run, such as ${other}, give its id.` : refusal);
+}
+
+function whyNotActOn(chain: Chain, store: Store): string | undefined {
+  const onlyShown = `It can only be shown: \`${hint(`chain ${chain.id}`)}\`.`;
+  switch (chain.kind) {
+    case 'run':
+      return wasCleaned(store, chain.id)
+        ? `Run ${chain.id} has finished, and its snapshots were cleaned. ${onlyShown}`
+        : undefined;
+    case 'legacy':
+      return `Chain ${chain.id} is from NeuralRelay 1.2, and has no journal. ${onlyShown}`;
+    case 'empty':
+      return emptyText(chain);
+    case 'unreadable':
+      return chain.problem;
+  }
+}
+
+export function emptyText({ id, starting }: Extract<Chain, { kind: 'empty' }>): string {
+  return starting
+    ? `Run ${id} is starting, and has written nothing yet. Try again in a moment.`
+    : `Run ${id} never began, and spent nothing. Its folder can be deleted.`;
 }

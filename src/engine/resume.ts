@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import type { UserInput } from '../chain/events.ts';
 import { JOURNAL_FILE } from '../chain/layout.ts';
 import type { Run } from '../chain/run.ts';
-import { chainFolder, loadRun, type Store } from '../chain/store.ts';
+import { appendEvent, chainFolder, loadRun, type Store } from '../chain/store.ts';
 import { judgeResume } from '../pipeline/resumption.ts';
 import { UserError } from '../support/errors.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { ownIdentity } from '../workspace/processes/identity.ts';
-import { Checker } from './checker.ts';
+import { missedEvents } from './catch-up.ts';
 import type { EngineOptions } from './engine.ts';
-import { runSession } from './session.ts';
+import { runSession, type Session, withSession } from './session.ts';
 import { checkRunners } from './start.ts';
 import { withWorkingTree } from './working-tree.ts';
 
@@ -29,8 +29,10 @@ export function resumeRun({ store, id, input }: ResumeRequest, options: EngineOp
     const verdict = judgeResume(run, input);
     if (verdict.is === 'refused') throw new UserError(verdict.why);
     if (verdict.is === 'idle') return run;
-    await Promise.all([checkRunners(run.plan, options), requireSnapshots(run, repository)]);
-    return continueRun({ folder, repository, input }, options);
+    return withSession({ folder, repository, plan: run.plan, signal: options.signal }, async (session) => {
+      await Promise.all([checkRunners(run.plan, options), requireSnapshots(run, repository)]);
+      return continueRun(session, input, options);
+    });
   });
 }
 
@@ -41,20 +43,11 @@ export async function requireSnapshots(run: Run, repository: Repository): Promis
   );
 }
 
-/** The caller holds the tree's lock. */
-export async function continueRun(
-  { folder, repository, input }: { folder: string; repository: Repository; input: UserInput },
-  options: EngineOptions,
-): Promise<Run> {
+export async function continueRun(session: Session, input: UserInput, options: EngineOptions): Promise<Run> {
+  const { folder, repository } = session;
   const lastAliveAt = statSync(join(folder, JOURNAL_FILE)).mtime.toISOString();
-  const before = loadRun(folder);
-  const stop = new AbortController();
-  const signal = AbortSignal.any([options.signal, stop.signal]);
-  const checker = new Checker(repository, { checks: before.run.plan.checks, folder, signal });
-  const opening = { type: 'run_resumed' as const, process: ownIdentity(), input, lastAliveAt };
-  try {
-    return await runSession({ folder, repository, checker, before, opening, stop }, options);
-  } finally {
-    await checker.close();
-  }
+  const missed = missedEvents(loadRun(folder), { folder, root: repository.root, runners: options.runners });
+  for (const event of missed) appendEvent(folder, event, lastAliveAt);
+  const event = { type: 'run_resumed' as const, process: ownIdentity(), input, lastAliveAt };
+  return runSession(session, { before: loadRun(folder), event }, options);
 }

@@ -5,7 +5,9 @@ import { fold, foldJournal } from '../chain/fold.ts';
 import { openJournal } from '../chain/journal.ts';
 import { JOURNAL_FILE, STOP_FILE } from '../chain/layout.ts';
 import type { Reason, Run } from '../chain/run.ts';
+import type { Plan } from '../protocol/plan.ts';
 import { errorCode, errorMessage } from '../support/errors.ts';
+import { Checker } from './checker.ts';
 import type { Engine, EngineOptions } from './engine.ts';
 import { drive } from './loop.ts';
 
@@ -20,22 +22,42 @@ const DURABLE: EventBody['type'][] = [
   'run_halted',
 ];
 
-export interface Session extends Pick<Engine, 'folder' | 'repository' | 'checker'> {
+/** One process's time with a run, from its start or resume until it halts. */
+export type Session = Pick<Engine, 'folder' | 'repository' | 'checker' | 'signal'>;
+
+/** Does `work` while listening for a stop. No check outlives it. The caller holds the tree's lock. */
+export async function withSession(
+  { folder, repository, plan, signal: interrupt }: Omit<Session, 'checker'> & { plan: Plan },
+  work: (session: Session) => Promise<Run>,
+): Promise<Run> {
+  const stop = new AbortController();
+  const signal = AbortSignal.any([interrupt, stop.signal]);
+  const checker = new Checker(repository, { checks: plan.checks, folder, signal });
+  // A file, where a signal could reach a process that had taken over the id, and does not exist on Windows.
+  const stopFile = join(folder, STOP_FILE);
+  rmSync(stopFile, { force: true });
+  const poll = setInterval(() => {
+    if (existsSync(stopFile)) stop.abort();
+  }, POLL_MS);
+  try {
+    return await work({ folder, repository, checker, signal });
+  } finally {
+    clearInterval(poll);
+    await checker.close();
+    rmSync(stopFile, { force: true });
+  }
+}
+
+export interface Opening {
   /** What the journal has so far; null for a new run. */
   before: { run: Run; wholeBytes: number } | null;
   /** `run_started` or `run_resumed`. */
-  opening: EventBody;
-  /** Aborted when another process asks the run to stop. */
-  stop: AbortController;
+  event: EventBody;
 }
 
-/** One process's time with a run, from its start or resume until it halts. The caller holds the tree's lock. */
-export async function runSession(session: Session, options: EngineOptions): Promise<Run> {
-  const { folder, repository, checker, before, stop } = session;
-  const stopFile = join(folder, STOP_FILE);
-  rmSync(stopFile, { force: true });
-  const journal = openJournal(join(folder, JOURNAL_FILE), before?.wholeBytes ?? 0);
-
+/** Journals the opening event, and drives the run until it halts. */
+export async function runSession(session: Session, opening: Opening, options: EngineOptions): Promise<Run> {
+  const journal = openJournal(join(session.folder, JOURNAL_FILE), opening.before?.wholeBytes ?? 0);
   const append = (state: Run | undefined, body: EventBody): Run => {
     const event = { ...body, at: new Date().toISOString() };
     journal.append(event, DURABLE.includes(event.type));
@@ -43,35 +65,27 @@ export async function runSession(session: Session, options: EngineOptions): Prom
     options.onEvent(event, next);
     return next;
   };
-  // A file, where a signal could reach a process that had taken over the id, and does not exist on Windows.
-  const poll = setInterval(() => {
-    journal.touch();
-    if (existsSync(stopFile)) stop.abort();
-  }, POLL_MS);
+  const heartbeat = setInterval(() => journal.touch(), POLL_MS);
 
   try {
-    let run = append(before?.run, session.opening);
+    let run = append(opening.before?.run, opening.event);
     const engine: Engine = {
+      ...session,
       get run() {
         return run;
       },
       record(body) {
         run = append(run, body);
       },
-      folder,
-      repository,
-      checker,
       runners: options.runners,
-      signal: AbortSignal.any([options.signal, stop.signal]),
     };
     return await drive(engine).then(
       () => run,
       (error: unknown) => haltOnError(engine, error),
     );
   } finally {
-    clearInterval(poll);
+    clearInterval(heartbeat);
     journal.close();
-    rmSync(stopFile, { force: true });
   }
 }
 

@@ -3,16 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { JOURNAL_FORMAT } from '../chain/events.ts';
 import { snapshotsRef } from '../chain/layout.ts';
 import type { Run } from '../chain/run.ts';
-import { chainFolder, createChainFolder, hasEvents } from '../chain/store.ts';
+import { chainFolder, createChainFolder, hasNotBegun } from '../chain/store.ts';
 import { setupFault } from '../pipeline/reasons.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import { UserError } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
 import { ownIdentity } from '../workspace/processes/identity.ts';
-import { Checker } from './checker.ts';
+import type { Checker } from './checker.ts';
 import type { EngineOptions } from './engine.ts';
-import { runSession } from './session.ts';
+import { runSession, type Session, withSession } from './session.ts';
 import { withWorkingTree } from './working-tree.ts';
 
 /** A check that cannot start says so at once. One that is still going after this long has started. */
@@ -31,28 +31,27 @@ export async function startRun({ root, task, command, plan }: StartRequest, opti
   const id = createChainFolder(store, new Date());
   const folder = chainFolder(store, id);
   try {
-    return await withWorkingTree(store, id, async (repository) => {
-      const stop = new AbortController();
-      const signal = AbortSignal.any([options.signal, stop.signal]);
-      const checker = new Checker(repository, { checks: plan.checks, folder, signal });
-      try {
-        const snapshot = repository.baseSnapshot();
-        const [base] = await Promise.all([
-          snapshot,
-          checkRunners(plan, options),
-          snapshot.then((tree) => checksStart(checker, tree, signal)),
-        ]);
+    return await withWorkingTree(store, id, (repository) =>
+      withSession({ folder, repository, plan, signal: options.signal }, async (session) => {
+        const base = await prepare(session, checkRunners(plan, options));
         await repository.keep(snapshotsRef(id), base, 'Base');
         const identity = { format: JOURNAL_FORMAT, version: packageVersion(), id, process: ownIdentity() };
-        const opening = { type: 'run_started' as const, ...identity, task, command, base, plan };
-        return await runSession({ folder, repository, checker, before: null, opening, stop }, options);
-      } finally {
-        await checker.close();
-      }
-    });
+        const event = { type: 'run_started' as const, ...identity, task, command, base, plan };
+        return runSession(session, { before: null, event }, options);
+      }),
+    );
   } finally {
-    if (!hasEvents(folder)) rmSync(folder, { recursive: true, force: true });
+    if (hasNotBegun(folder)) rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** Takes the base and sees its checks start, while the clients are being asked. */
+async function prepare({ repository, checker, signal }: Session, clients: Promise<unknown>): Promise<TreeId> {
+  // Its failure waits for the snapshot, which would otherwise go on to start checks for a run that is over.
+  clients.catch(() => {});
+  const base = await repository.baseSnapshot();
+  await Promise.all([clients, checksStart(checker, base, signal)]);
+  return base;
 }
 
 export async function checkRunners(plan: Plan, { runners }: Pick<EngineOptions, 'runners'>): Promise<string[]> {

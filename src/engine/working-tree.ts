@@ -1,7 +1,20 @@
 import type { Store } from '../chain/store.ts';
 import { UserError } from '../support/errors.ts';
 import { openRepository, type Repository } from '../workspace/git/repository.ts';
-import { takeLock } from '../workspace/lock.ts';
+import { type LockHolder, lockHolder, takeLock } from '../workspace/lock.ts';
+
+/** Another process holds the working tree. */
+export class TreeBusy extends UserError {
+  readonly run: string;
+
+  constructor({ run, process }: LockHolder) {
+    super(
+      `Run ${run} is working in this tree (process ${process.pid}). ` +
+        `Follow it with \`neuralrelay status ${run} --follow\`, or end it with \`neuralrelay stop ${run}\`.`,
+    );
+    this.run = run;
+  }
+}
 
 /** Does `work` with the project's working tree to itself. `id` is the run that others are told holds it. */
 export async function withWorkingTree<T>(
@@ -9,18 +22,22 @@ export async function withWorkingTree<T>(
   id: string,
   work: (repository: Repository) => Promise<T>,
 ): Promise<T> {
-  const repository = await openRepository(store.root, { exclude: [store.handoffDir] });
+  const repository = await repositoryOf(store);
   const lock = takeLock(repository.stateFolder, id);
-  if ('heldBy' in lock) {
-    const { run, process } = lock.heldBy;
-    throw new UserError(
-      `Run ${run} is working in this tree (process ${process.pid}). ` +
-        `Follow it with \`neuralrelay status ${run} --follow\`, or end it with \`neuralrelay stop ${run}\`.`,
-    );
-  }
+  if ('heldBy' in lock) throw new TreeBusy(lock.heldBy);
   try {
     return await work(repository);
   } finally {
     lock.release();
   }
+}
+
+/** Returns a function that tells which run holds the working tree. That run may have no journal yet. */
+export async function watchWorkingTree(store: Store): Promise<() => string | undefined> {
+  const { stateFolder } = await repositoryOf(store);
+  return () => lockHolder(stateFolder)?.run;
+}
+
+function repositoryOf(store: Store): Promise<Repository> {
+  return openRepository(store.root, { exclude: [store.handoffDir] });
 }

@@ -2,7 +2,7 @@ import type { StageRun } from '../chain/run.ts';
 import type { Fault, FaultKind, Recovery } from '../protocol/conversation.ts';
 import type { Step } from './next-step.ts';
 
-/** What the engine tries by itself, in order. Each is tried once until the agent next replies. */
+/** What the engine tries by itself, in order. Each is tried once for each kind of fault, until the agent next replies. */
 const LADDERS: Record<FaultKind, Recovery[]> = {
   stalled: ['continue', 'restart'],
   crashed: ['continue', 'restart'],
@@ -28,7 +28,7 @@ const LADDERS: Record<FaultKind, Recovery[]> = {
 const SPOILT: FaultKind[] = ['context_full', 'conversation_lost', 'request_rejected', 'no_progress'];
 
 export function recover(stage: StageRun, fault: Fault, overruled: boolean): Step {
-  const recovery = overruled ? afterResume(stage, fault) : LADDERS[fault.kind].find(untried(stage));
+  const recovery = overruled ? afterResume(stage, fault) : nextRung(stage, fault);
   if (recovery) return { do: 'send', message: { kind: recovery, fault } };
 
   const reason = { code: fault.kind, message: `${stage.name}: ${fault.message}`, resets_at: fault.resetsAt };
@@ -36,8 +36,11 @@ export function recover(stage: StageRun, fault: Fault, overruled: boolean): Step
   return { do: 'halt', status: fault.kind === 'quota' ? 'paused' : 'failed', reason };
 }
 
-function untried(stage: StageRun): (recovery: Recovery) => boolean {
-  return (recovery) => !stage.allowance.recoveries.includes(recovery);
+function nextRung(stage: StageRun, { kind }: Fault): Recovery | undefined {
+  const tried = stage.allowance.recoveries.filter(({ fault }) => fault.kind === kind);
+  const rung = LADDERS[kind][tried.length];
+  // A conversation in which the model never answered has nothing to hand off.
+  return rung === 'wrap_up' && stage.meter.conversationRequests === 0 ? undefined : rung;
 }
 
 function afterResume(stage: StageRun, fault: Fault): Recovery {
@@ -49,6 +52,6 @@ function afterResume(stage: StageRun, fault: Fault): Recovery {
  * and the client may not have saved it.
  */
 export function startsConversation(stage: StageRun, kind: string): boolean {
-  const recovering = kind === 'continue' || kind === 'wrap_up';
-  return stage.conversation === null || kind === 'restart' || (recovering && stage.meter.conversationRequests === 0);
+  if (stage.conversation === null || kind === 'restart') return true;
+  return kind === 'continue' && stage.meter.conversationRequests === 0;
 }

@@ -31,6 +31,8 @@ export interface Fault {
   resetsAt?: string;
 }
 
+export const INTERRUPTED: Fault = { kind: 'interrupted', message: 'The run was interrupted.' };
+
 /** What an agent is told next. Its wording is the business of `briefs/`. */
 export type Message =
   | { kind: 'brief' }

@@ -1,5 +1,5 @@
 // What counts as trouble in a running agent. Pure: the monitor supplies the time.
-import type { Activity, Fault, ToolCall } from '../protocol/conversation.ts';
+import type { Activity, Fault, Phase, ToolCall } from '../protocol/conversation.ts';
 import { duration } from '../support/text.ts';
 
 export interface HealthLimits {
@@ -15,25 +15,31 @@ export interface Health {
   startedAt: number;
   heardAt: number;
   running: ToolCall[];
-  retrying: boolean;
+  phase: Phase;
   /** For each recent request, the calls that it made with their results. */
   requests: string[];
 }
 
-/** The client's longest wait between two tries. */
-const RETRY_WAIT_MS = 60_000;
+/** Silence that is normal in a phase, on top of `stallMs`. */
+const EXPECTED_SILENCE_MS: Partial<Record<Phase, number>> = {
+  // The user's own hooks and MCP servers start here.
+  starting: 60_000,
+  // The client waits up to a minute between two tries, and adds up to a quarter at random.
+  retrying: 75_000,
+};
 const LONGEST_CYCLE = 6;
 const REMEMBERED = 20;
 
 export function freshHealth(now: number): Health {
-  return { startedAt: now, heardAt: now, running: [], retrying: false, requests: [] };
+  return { startedAt: now, heardAt: now, running: [], phase: 'starting', requests: [] };
 }
 
 export function afterActivity(before: Health, activity: Activity, now: number): Health {
   const health = { ...before, heardAt: now };
   switch (activity.type) {
     case 'phase_changed':
-      return { ...health, retrying: activity.phase === 'retrying' };
+      // Calls from a response that broke off are never answered. By the next request none is running.
+      return { ...health, phase: activity.phase, running: activity.phase === 'waiting' ? [] : health.running };
     case 'tokens_billed':
       // A request that is retried calls no tool, and must not break up a cycle.
       if (!activity.newRequest || health.requests.at(-1) === '') return health;
@@ -56,7 +62,7 @@ export function diagnose(health: Health, limits: HealthLimits, now: number): Fau
     return { kind: 'stage_timeout', message: `The stage ran past its time limit of ${duration(limits.stageMs)}.` };
   }
   const command = health.running.find((call) => call.tool === 'Bash' || call.effect === 'any');
-  const extra = command ? limits.commandMs : Number(health.retrying) * RETRY_WAIT_MS;
+  const extra = command ? limits.commandMs : (EXPECTED_SILENCE_MS[health.phase] ?? 0);
   if (now - health.heardAt > limits.stallMs + extra) {
     const silent = health.running[0] ? `The call "${(command ?? health.running[0]).summary}"` : 'The model';
     return { kind: 'stalled', message: `${silent} gave no answer for ${duration(limits.stallMs + extra)}.` };

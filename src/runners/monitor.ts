@@ -37,10 +37,12 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
       health = { ...health, heardAt: clock };
     },
     onActivity(activity: Activity): void {
+      // What was recorded stays an unbroken beginning of what happened, so that a resume can add the rest.
+      if (failure) return;
       try {
         watch.onActivity(activity);
       } catch (error) {
-        failure ??= { error };
+        failure = { error };
         trouble.abort();
       }
       health = afterActivity(health, activity, clock);

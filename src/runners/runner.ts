@@ -8,6 +8,15 @@ export interface Runner {
   check(plan: Plan): Promise<string>;
   /** Settles when the agent and all that it started have ended. An abort ends it promptly, with a `stopped` fault. */
   send(request: AgentRequest, listener: Listener, signal: AbortSignal): Promise<Ending>;
+  /** All that came of a message whose engine died, if the runner keeps a transcript. Spends nothing. */
+  recall?(request: RecallRequest): Recalled;
+}
+
+export type RecallRequest = Pick<AgentRequest, 'root' | 'policy' | 'transcriptFile'>;
+
+/** `activities` are those that the listener was given, in the same order, and then those that it missed. */
+export interface Recalled extends Pick<Ending, 'reported'> {
+  activities: Activity[];
 }
 
 export interface AgentRequest {
@@ -23,7 +32,7 @@ export interface AgentRequest {
   policy: Policy;
   /** How long a shell command may run when the agent sets no limit, and the most that it may set. */
   commandTimeout: { usualMs: number; maxMs: number };
-  /** Where the runner may keep the client's own output. */
+  /** Where the runner may keep the client's own output for this message. */
   transcriptFile: string;
 }
 

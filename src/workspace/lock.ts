@@ -47,6 +47,17 @@ export function takeLock(folder: string, run: string): Attempt {
   }
 }
 
+/** Who holds the lock in `folder` now. Writes nothing. */
+export function lockHolder(folder: string): LockHolder | undefined {
+  const lock = join(folder, 'lock');
+  const names = unless(['ENOENT', 'ENOTDIR'], () => readdirSync(lock)) ?? [];
+  return holdersIn(lock, names).find((holder) => isAlive(holder.process));
+}
+
+function holdersIn(lock: string, names: string[]): LockHolder[] {
+  return names.flatMap((name) => readHolder(join(lock, name)) ?? []);
+}
+
 function acquire(lock: string, holder: LockHolder): Attempt {
   const id = randomUUID();
   const draft = `${lock}-${id}`;
@@ -77,7 +88,7 @@ function breakUnlessHeld(lock: string): LockHolder | undefined {
     unless(['ENOENT', 'EISDIR', 'EPERM'], () => unlinkSync(lock));
     return undefined;
   }
-  const holders = names.flatMap((name) => readHolder(join(lock, name)) ?? []);
+  const holders = holdersIn(lock, names);
   const living = holders.find((holder) => isAlive(holder.process));
   if (living) return living;
   // First, so that if this process dies too, the next still learns whom to clear up after.

@@ -35,7 +35,7 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
     root: repository.root,
     policy,
     commandTimeout,
-    transcriptFile: join(folder, transcriptFile(stage)),
+    transcriptFile: join(folder, transcriptFile(stage, stage.messages + 1)),
   };
 
   const file = messageFile(stage, stage.messages + 1);

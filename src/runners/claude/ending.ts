@@ -4,14 +4,20 @@ import { oneLine } from '../../support/text.ts';
 import type { Exit } from '../../workspace/processes/supervised.ts';
 import type { ResultEvent } from './stream-types.ts';
 
+interface ApiError {
+  /** The client's class for it. */
+  kind: string;
+  status?: number;
+  text: string;
+}
+
 /** What a client's stream has shown, by the time that its process ends. */
 export interface Seen {
   result?: ResultEvent;
   /** The last submission that the client took, and the last that the model offered. */
   taken?: unknown;
   offered?: unknown;
-  /** The class and the text of the last API error. */
-  apiError?: { kind: string; text: string };
+  apiError?: ApiError;
   quotaResetsAt?: string;
 }
 
@@ -58,9 +64,10 @@ function faulty(fault: Fault): Reply {
   return { kind: 'fault', fault };
 }
 
+const REJECTIONS = [400, 413, 422];
 const CONTEXT_FULL = /prompt is too long|context (window|length|limit)/i;
 
-function apiFault({ kind, text }: { kind: string; text: string }, resetsAt: string | undefined): Fault {
+function apiFault({ kind, status = 0, text }: ApiError, resetsAt: string | undefined): Fault {
   const said = text ? ` Claude Code said: ${oneLine(text, 300)}` : '';
   if (CONTEXT_FULL.test(text))
     return { kind: 'context_full', message: "The conversation outgrew the model's context." };
@@ -76,10 +83,11 @@ function apiFault({ kind, text }: { kind: string; text: string }, resetsAt: stri
       return { kind: 'model_not_found', message: `The model is not available to this account.${said}` };
     case 'rate_limit':
       return { kind: 'quota', message: `The usage limit is reached.${said}`, resetsAt };
-    case 'invalid_request':
-      return { kind: 'request_rejected', message: `The API rejected the request.${said}` };
     default:
-      return { kind: 'service_unavailable', message: `The API is overloaded or cannot be reached.${said}` };
+      // The client classes a 400 that it does not recognise as `unknown`, as it does a failed connection.
+      return kind === 'invalid_request' || REJECTIONS.includes(status)
+        ? { kind: 'request_rejected', message: `The API rejected the request.${said}` }
+        : { kind: 'service_unavailable', message: `The API is overloaded or cannot be reached.${said}` };
   }
 }
 

@@ -1,4 +1,3 @@
-import { createWriteStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { errorMessage } from '../../support/errors.ts';
 import { programFile } from '../../support/package-files.ts';
@@ -8,7 +7,7 @@ import { checkLogin, checkSandbox, findClaude } from './client.ts';
 import { replyOf, reportedUsage } from './ending.ts';
 import { claudeArguments, claudeEnvironment } from './invocation.ts';
 import { StreamReader } from './stream.ts';
-import type { ClientEvent } from './stream-types.ts';
+import { recallTranscript, startTranscript } from './transcript.ts';
 
 /** Time for an interrupted client to report its cost and save the conversation. */
 const GRACE_MS = 2500;
@@ -35,6 +34,7 @@ export function claudeRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
       }
       return converse({ command, env }, request, listener, signal);
     },
+    recall: recallTranscript,
   };
 }
 
@@ -46,24 +46,23 @@ async function converse(
 ): Promise<Ending> {
   // Without `client_composed`, a message that starts with "/" runs as a command, and "@path" inlines that file.
   const message = { type: 'user', message: { role: 'user', content: request.message }, client_composed: true };
+  const transcribe = startTranscript(request.transcriptFile);
   const child = supervise({
     command: client.command,
     args: claudeArguments(request, [process.execPath, programFile('guard')]),
     cwd: request.root,
     env: claudeEnvironment(request, client.env),
     stdin: `${JSON.stringify(message)}\n`,
+    lastOutputFile: request.transcriptFile,
   });
   const stop = (): void => child.stop(GRACE_MS);
   if (signal.aborted) stop();
   signal.addEventListener('abort', stop);
 
-  // The transcript is a convenience. A full disk is reported by the journal, which matters.
-  const transcript = createWriteStream(request.transcriptFile, { flags: 'a' }).on('error', () => {});
   const reader = new StreamReader(request, listener);
   let linger: NodeJS.Timeout | undefined;
   createInterface({ input: child.stdout }).on('line', (line) => {
-    const event = parseEvent(line);
-    if (event?.type !== 'stream_event') transcript.write(`${line}\n`);
+    const event = transcribe(line);
     if (event) reader.read(event);
     if (reader.hopeless) stop();
     if (reader.seen.result) linger ??= setTimeout(stop, LINGER_MS);
@@ -76,18 +75,8 @@ async function converse(
   const exit = await child.ended;
   clearTimeout(linger);
   signal.removeEventListener('abort', stop);
-  transcript.end();
   return {
     reply: replyOf(reader.seen, { exit, stderr, stopped: signal.aborted, maxTurns: request.maxTurns }),
     reported: reportedUsage(reader.seen),
   };
-}
-
-/** A wrapper around the client may print lines of its own. */
-function parseEvent(line: string): ClientEvent | undefined {
-  try {
-    return line.startsWith('{') ? (JSON.parse(line) as ClientEvent) : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -51,6 +51,14 @@ export interface SystemEvent {
   retry_delay_ms?: number;
 }
 
+export interface AssistantEvent {
+  type: 'assistant';
+  message?: ApiMessage;
+  /** Set where the message is the client's own account of an API failure. */
+  error?: string;
+  api_error_status?: number;
+}
+
 export interface ToolResultMeta {
   id?: string;
   refused_by?: string;
@@ -61,7 +69,7 @@ export type ClientEvent =
   | ResultEvent
   | SystemEvent
   | { type: 'stream_event'; event?: { type?: string; message?: ApiMessage; usage?: ApiUsage } }
-  | { type: 'assistant'; message?: ApiMessage; error?: string }
+  | AssistantEvent
   | { type: 'user'; message?: ApiMessage; tool_result_meta?: ToolResultMeta[] }
   | { type: 'rate_limit_event'; rate_limit_info?: { status?: string; resetsAt?: number } }
   | { type: 'tool_progress' };

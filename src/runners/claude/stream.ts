@@ -3,10 +3,19 @@ import { combineUsage, NO_USAGE, totalTokens, type Usage } from '../../protocol/
 import { duration } from '../../support/text.ts';
 import type { AgentRequest, Listener } from '../runner.ts';
 import type { Seen } from './ending.ts';
-import type { ApiMessage, ApiUsage, ClientEvent, ContentBlock, SystemEvent, ToolResultMeta } from './stream-types.ts';
+import type {
+  ApiMessage,
+  ApiUsage,
+  AssistantEvent,
+  ClientEvent,
+  ContentBlock,
+  SystemEvent,
+  ToolResultMeta,
+} from './stream-types.ts';
 import { describeCall, describeDenial, digestCall, type ToolUse } from './tool-calls.ts';
 
 const SUBMIT_TOOL = 'StructuredOutput';
+const COMPACTING = 'summarising a long conversation';
 
 /** Turns the events of one `claude` process into activity, and remembers what decides how it ended. */
 export class StreamReader {
@@ -19,7 +28,7 @@ export class StreamReader {
   private streaming: ApiMessage = {};
 
   constructor(
-    private readonly request: AgentRequest,
+    private readonly request: Pick<AgentRequest, 'root' | 'policy'>,
     private readonly listener: Listener,
   ) {}
 
@@ -37,13 +46,14 @@ export class StreamReader {
         if (event.event?.type === 'message_delta') this.bill(this.streaming, event.event.usage);
         return;
       case 'assistant':
-        return this.assistant(event.message ?? {}, event.error);
+        return this.assistant(event);
       case 'user':
         for (const block of blocks(event.message)) this.toolResult(block, event.tool_result_meta);
         return;
       case 'rate_limit_event': {
         const { status, resetsAt } = event.rate_limit_info ?? {};
-        if (status === 'rejected' && resetsAt) this.seen.quotaResetsAt = new Date(resetsAt * 1000).toISOString();
+        this.seen.quotaResetsAt =
+          status === 'rejected' && resetsAt ? new Date(resetsAt * 1000).toISOString() : undefined;
         return;
       }
       case 'result':
@@ -57,6 +67,8 @@ export class StreamReader {
   private system(event: SystemEvent): void {
     this.listener.onOutput();
     if (event.status === 'requesting') this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
+    if (event.status === 'compacting')
+      this.listener.onActivity({ type: 'phase_changed', phase: 'thinking', detail: COMPACTING });
     if (event.subtype !== 'api_retry') return;
     const { attempt = 1, max_retries, retry_delay_ms = 0, error = 'unknown', error_status } = event;
     // One refusal may be a login that the client is about to refresh.
@@ -64,15 +76,16 @@ export class StreamReader {
       this.seen.apiError = { kind: error, text: '' };
       this.hopeless = true;
     }
-    const cause = `${error.replaceAll('_', ' ')}${error_status ? ` (${error_status})` : ''}`;
+    const cause = error_status ? `${error.replaceAll('_', ' ')} (${error_status})` : 'the connection failed';
     const detail = `${cause}, try ${attempt}${max_retries ? ` of ${max_retries}` : ''} in ${duration(retry_delay_ms)}`;
     this.listener.onActivity({ type: 'phase_changed', phase: 'retrying', detail });
   }
 
-  private assistant(message: ApiMessage, error: string | undefined): void {
+  private assistant({ message = {}, error, api_error_status }: AssistantEvent): void {
     if (error !== undefined) {
       this.seen.apiError = {
         kind: error,
+        status: api_error_status,
         text: blocks(message)
           .map((block) => block.text ?? '')
           .join(' '),

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { errorMessage } from '../../support/errors.ts';
 import { ownIdentity } from './identity.ts';
+import { keepLastOutput } from './last-output.ts';
 import { newLaunchMark, withMark } from './marks.ts';
 import { Output } from './output.ts';
 import { platform } from './platforms/current.ts';
@@ -16,6 +17,8 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
   /** Written and then closed. Without it the process has no input. */
   stdin?: string;
+  /** If the engine dies, the standard output that it had not read is added to this file. */
+  lastOutputFile?: string;
 }
 
 export interface Exit {
@@ -71,7 +74,10 @@ function start(launch: Launch): Supervised {
   child.stdin?.on('error', () => {}).end(launch.stdin);
   const tracker = new Tracker(platform, mark, from);
   // Until Node reports the exit, the system cannot give this pid to another process.
-  return watchOver(child, tracker, () => tracker.add({ pid, from, until: platform.now() }));
+  const supervised = watchOver(child, tracker, () => tracker.add({ pid, from, until: platform.now() }));
+  if (launch.lastOutputFile && child.stdout)
+    void supervised.ended.then(keepLastOutput(child.stdout, launch.lastOutputFile));
+  return supervised;
 }
 
 function watchOver(child: ChildProcess, tracker: Tracker, sightChild: () => void): Supervised {

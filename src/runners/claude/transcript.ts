@@ -1,0 +1,60 @@
+// The client's output for one message, kept as it comes. After a crash it tells what the journal missed.
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import type { Activity } from '../../protocol/conversation.ts';
+import { errorCode } from '../../support/errors.ts';
+import type { Recalled, RecallRequest } from '../runner.ts';
+import { reportedUsage } from './ending.ts';
+import { StreamReader } from './stream.ts';
+import type { ClientEvent } from './stream-types.ts';
+
+/** The other stream events are pieces of text, which come again whole. */
+const WITH_USAGE = ['message_start', 'message_delta'];
+
+/** Returns a function that keeps a line, and gives its event. */
+export function startTranscript(file: string): (line: string) => ClientEvent | undefined {
+  let whole = succeeds(() => writeFileSync(file, ''));
+  return (line) => {
+    const event = parseEvent(line);
+    const piece = event?.type === 'stream_event' && !WITH_USAGE.includes(event.event?.type ?? '');
+    // It ends at the first line that does not fit, since one with a hole would mislead. The journal reports a full disk.
+    if (whole && !piece) whole = succeeds(() => appendFileSync(file, `${line}\n`));
+    return event;
+  };
+}
+
+export function recallTranscript(request: RecallRequest): Recalled {
+  const activities: Activity[] = [];
+  const reader = new StreamReader(request, { onActivity: (activity) => activities.push(activity), onOutput() {} });
+  for (const line of linesOf(request.transcriptFile)) {
+    const event = parseEvent(line);
+    if (event) reader.read(event);
+  }
+  return { activities, reported: reportedUsage(reader.seen) };
+}
+
+function linesOf(file: string): string[] {
+  try {
+    return readFileSync(file, 'utf8').split('\n');
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return [];
+    throw error;
+  }
+}
+
+/** A wrapper around the client may print lines of its own. */
+function parseEvent(line: string): ClientEvent | undefined {
+  try {
+    return line.startsWith('{') ? (JSON.parse(line) as ClientEvent) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function succeeds(write: () => void): boolean {
+  try {
+    write();
+    return true;
+  } catch {
+    return false;
+  }
+}

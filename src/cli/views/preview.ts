@@ -1,6 +1,16 @@
 import type { Preview } from '../../engine/preview.ts';
 import type { StartRequest } from '../../engine/start.ts';
-import { printable } from '../../support/text.ts';
+import type { PermissionLevel } from '../../protocol/plan.ts';
+import { count, oneLine } from '../../support/text.ts';
+import { type Block, type Document, list, paragraph, section, table, toned } from './layout/document.ts';
+import { PAGE_WIDTH, screenOf } from './layout/screen.ts';
+import { terminalText } from './layout/terminal.ts';
+
+const LEVELS: Record<PermissionLevel, string> = {
+  checks: 'Agents may run read-only commands, those that your own Claude Code rules allow, and any listed here.',
+  sandbox: "Agents may run any command, inside Claude Code's sandbox.",
+  shell: 'Agents may run any command, as you.',
+};
 
 export function previewJson({ task, plan }: StartRequest, preview: Preview): Record<string, unknown> {
   return {
@@ -26,6 +36,58 @@ export function previewJson({ task, plan }: StartRequest, preview: Preview): Rec
   };
 }
 
-export function previewText(_: StartRequest, preview: Preview): string {
-  return printable(preview.brief);
+export function previewText(request: StartRequest, preview: Preview): string {
+  return terminalText(previewDocument(request, preview), screenOf(process.stdout, PAGE_WIDTH));
+}
+
+function previewDocument({ task, plan }: StartRequest, preview: Preview): Document {
+  const { permissions, maxReworkCycles } = plan.settings;
+  const rework = maxReworkCycles === 0 ? 'no rework' : `at most ${count(maxReworkCycles, 'rework cycle')}`;
+  const columns = [
+    ...['Stage', 'Agent', 'Role', 'Model'].map((title) => ({ title })),
+    { title: 'Turns', figures: true },
+  ];
+  const rows = preview.stages.map(({ stage, role }) => [
+    [stage.name, toned('warn', stage.approval ? '\nthen your approval' : '')],
+    stage.agent,
+    role,
+    stage.model,
+    String(stage.maxTurns),
+  ]);
+  const tools = preview.stages.map(({ stage, policy }) => ({
+    text: [
+      `${stage.name}: ${policy.tools.join(', ') || 'none'}`,
+      toned('dim', policy.writes ? '' : ' (does not edit)'),
+    ],
+    notes: policy.deniedUses.length > 0 ? [`Never ${policy.deniedUses.join(', ')}`] : [],
+  }));
+  const checks = preview.checks.map(({ name, run, cwd }) => ({
+    text: `${name}: ${run}${cwd === '.' ? '' : ` (in ${cwd})`}`,
+  }));
+  return [
+    ...section('Dry run: nothing is run, written or spent', [
+      paragraph(oneLine(task, 220)),
+      paragraph(toned('dim', `Pipeline from ${plan.source} · ${rework}`)),
+    ]),
+    ...section('Stages', table(columns, rows)),
+    ...section('Tools', list(tools)),
+    ...section(`Permissions: ${permissions}`, permissionBlocks(permissions, preview)),
+    ...section(
+      plan.checks === null ? 'Checks, as detected' : 'Checks',
+      checks.length > 0 ? list(checks) : [paragraph(toned('warn', 'None, so no claim can be verified by a test.'))],
+    ),
+    ...section(`First brief, for ${plan.stages[0]?.name}`, [
+      { kind: 'verbatim', text: preview.brief, language: 'text' },
+    ]),
+  ];
+}
+
+function permissionBlocks(level: PermissionLevel, { stages }: Preview): Block[] {
+  const commands = new Set(stages.flatMap(({ policy }) => [...policy.checkCommands, ...policy.allow]));
+  const guarded = new Set(stages.flatMap(({ policy }) => policy.protectedPaths));
+  return [
+    paragraph(LEVELS[level]),
+    ...(level === 'checks' ? list([...commands].map((text) => ({ text }))) : []),
+    paragraph(`They may not commit, push or discard with git, or edit ${[...guarded].join(', ')}.`),
+  ];
 }

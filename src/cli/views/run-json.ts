@@ -1,9 +1,12 @@
+import { spendOf } from '../../analytics/spend.ts';
 import { currentHandoffFile } from '../../chain/layout.ts';
 import { isEstimated, meterUsage } from '../../chain/meter.ts';
 import { finalReview, roleOf, runUsage, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
 import { changeType } from '../../protocol/tree.ts';
+import { nextCommands } from './next-commands.ts';
+import { stagesToCome } from './status.ts';
 
 /** A run as `--json` prints it. Programs depend on these names: add, but never rename or remove. */
 export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown> {
@@ -23,6 +26,8 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
     undone: run.undone !== null,
     usage: tracked ? runUsage(run) : null,
     cost_estimated: run.stages.some((stage) => isEstimated(stage.meter)),
+    cost_incomplete: spendOf(run.stages).unpriced,
+    stages_to_come: stagesToCome(run).map(({ name, agent, model }) => ({ name, agent, model })),
     stages: run.stages.map((stage) => ({
       name: stage.name,
       agent: stage.agent,
@@ -67,10 +72,16 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
       declared_as: declaredAs,
     })),
     denials: run.denials,
+    next: nextCommands(run),
   };
 }
 
 /** A stage that is not done is in the state that its run is in. */
 function stageStatus(run: Run, { progress }: StageRun): string {
   return progress.is === 'done' || progress.is === 'awaiting_approval' ? 'done' : run.status;
+}
+
+/** For a chain's folder with nothing in it yet. */
+export function emptyJson({ id, starting }: { id: string; starting: boolean }): Record<string, unknown> {
+  return { id, status: starting ? 'starting' : 'never_began', reason: null, stages: [], claims: [], findings: [] };
 }

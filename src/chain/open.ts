@@ -1,0 +1,81 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorMessage, UserError } from '../support/errors.ts';
+import { oneLine } from '../support/text.ts';
+import { JOURNAL_FILE } from './layout.ts';
+import { type LegacyChain, readLegacyChain } from './legacy.ts';
+import { isFields } from './loose.ts';
+import { finalReview, runUsage, workOf } from './queries.ts';
+import type { Run } from './run.ts';
+import { chainFolder, hasEvents, inspectRun, type Store } from './store.ts';
+
+/** Left by `clean` in the folder of a run whose snapshots and measurements are gone. */
+export const CLEANED_FILE = 'cleaned';
+
+export type ReadableChain = { kind: 'run'; id: string; run: Run } | { kind: 'legacy'; id: string; chain: LegacyChain };
+
+export type Chain =
+  | ReadableChain
+  /** No event has been written: the run is `starting`, or else it was killed before it began. */
+  | { kind: 'empty'; id: string; starting: boolean }
+  /** Damaged, or in a newer format. */
+  | { kind: 'unreadable'; id: string; problem: string };
+
+/** A start takes seconds, but the first snapshot of a huge tree may take minutes. */
+const LONGEST_START_MS = 5 * 60_000;
+const STATUSES = ['approved', 'passed', 'needs_attention', 'paused', 'failed', 'stopped', 'running', 'interrupted'];
+
+/** Whatever is in a chain's folder. Never throws, so that one chain cannot break a list of them. */
+export function openChain(store: Store, id: string): Chain {
+  const folder = chainFolder(store, id);
+  try {
+    const stats = statSync(folder, { throwIfNoEntry: false });
+    if (stats === undefined) return { kind: 'empty', id, starting: false };
+    if (hasEvents(folder)) return { kind: 'run', id, run: vouchedFor(inspectRun(folder).run) };
+    const chain = readLegacyChain(folder);
+    return chain ? { kind: 'legacy', id, chain } : emptyChain(id, folder);
+  } catch (error) {
+    if (hasHalfAFirstLine(folder)) return emptyChain(id, folder);
+    const problem = error instanceof UserError ? error.message : `${folder} is damaged. ${errorMessage(error)}`;
+    return { kind: 'unreadable', id, problem: oneLine(problem) };
+  }
+}
+
+export function wasCleaned(store: Store, id: string): boolean {
+  return existsSync(join(chainFolder(store, id), CLEANED_FILE));
+}
+
+function emptyChain(id: string, folder: string): Chain {
+  const changedAt = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return { kind: 'empty', id, starting: Date.now() - changedAt < LONGEST_START_MS };
+}
+
+function hasHalfAFirstLine(folder: string): boolean {
+  try {
+    return /^\{"type":"run_started"[^\n]*$/.test(readFileSync(join(folder, JOURNAL_FILE), 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+/** Lines that each parse may still lack fields. Better to find that out here than half way through a view. */
+function vouchedFor(run: Run): Run {
+  const texts = [
+    run.id,
+    run.task,
+    ...run.plan.stages.flatMap(({ name, model, handoff }) => [name, model, handoff.type]),
+    ...run.stages.map(({ model }) => model),
+    ...run.claims.map(({ text }) => text),
+    ...run.findings.flatMap(({ code, subject, message }) => [code, subject, message]),
+    ...(run.measured?.checks ?? []).map(({ check }) => check.run),
+    ...workOf(run).map(({ path }) => path),
+    ...(run.reason === null ? [] : [run.reason.message]),
+  ];
+  const whole =
+    texts.every((text) => typeof text === 'string') &&
+    STATUSES.includes(run.status) &&
+    Number.isFinite(Date.parse(run.startedAt) + run.activeMs + runUsage(run).cost_usd) &&
+    isFields(finalReview(run)?.handoff ?? {});
+  if (!whole) throw new Error('An event in its journal lacks a field.');
+  return run;
+}

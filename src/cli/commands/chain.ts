@@ -1,0 +1,87 @@
+import { currentHandoffFile } from '../../chain/layout.ts';
+import type { LegacyChain } from '../../chain/legacy.ts';
+import { workOf } from '../../chain/queries.ts';
+import type { Run } from '../../chain/run.ts';
+import type { Store } from '../../chain/store.ts';
+import { GitError } from '../../workspace/git/command.ts';
+import { type FilePatch, openRepository } from '../../workspace/git/repository.ts';
+import { chainWithoutUsage, handoffWithoutUsage, projectHidesUsage } from '../hidden-usage.ts';
+import { print, printJson } from '../output.ts';
+import { chooseChain, currentStore, emptyText } from '../project.ts';
+import { legacyChainDocument, legacyJson } from '../views/chain/legacy-chain.ts';
+import { chainDocument, diffSections } from '../views/chain/run-chain.ts';
+import { type Document, paragraph, section } from '../views/layout/document.ts';
+import { markdownText } from '../views/layout/markdown.ts';
+import { PAGE_WIDTH, screenOf } from '../views/layout/screen.ts';
+import { terminalText } from '../views/layout/terminal.ts';
+import { emptyJson, runJson } from '../views/run-json.ts';
+
+interface ChainFlags {
+  diff?: boolean;
+  markdown?: boolean;
+  json?: boolean;
+}
+
+const NO_DIFF = {
+  run: 'The snapshots of this run are not in this repository: they were cleaned, or the chain was copied here.',
+  legacy: 'NeuralRelay 1.2 kept no record of the change itself.',
+};
+
+export async function chain(wanted: string | undefined, flags: ChainFlags): Promise<number> {
+  const store = await currentStore();
+  const found = chooseChain(store, wanted);
+  if (found.kind === 'empty') {
+    if (flags.json) printJson({ ...emptyJson(found), handoffs: [] });
+    else print(emptyText(found));
+    return 0;
+  }
+  const shown = projectHidesUsage(store.root) ? chainWithoutUsage(found) : found;
+  const patches = flags.diff && shown.kind === 'run' ? await patchesOf(shown.run, store) : null;
+  if (flags.json) {
+    const json = shown.kind === 'run' ? runChainJson(shown.run, store) : legacyChainJson(shown.chain, store);
+    printJson({ ...json, ...(flags.diff && { diff: patches }) });
+    return 0;
+  }
+  const diff = patches ? diffSections(patches) : section('Diff', [paragraph(NO_DIFF[shown.kind])]);
+  const document: Document = [
+    ...(shown.kind === 'run' ? chainDocument(shown.run, Date.now()) : legacyChainDocument(shown.chain)),
+    ...(flags.diff ? diff : []),
+  ];
+  print(flags.markdown ? markdownText(document) : terminalText(document, screenOf(process.stdout, PAGE_WIDTH)));
+  return 0;
+}
+
+/** Null where git no longer has the files. */
+async function patchesOf(run: Run, { root, handoffDir }: Store): Promise<FilePatch[] | null> {
+  const repository = await openRepository(root, { exclude: [handoffDir] });
+  try {
+    return await repository.patch(workOf(run));
+  } catch (error) {
+    if (error instanceof GitError) return null;
+    throw error;
+  }
+}
+
+function runChainJson(run: Run, store: Store): Record<string, unknown> {
+  const handoffs = run.stages.flatMap((stage) => {
+    if (stage.result === null) return [];
+    const { handoff } = stage.result;
+    return {
+      stage: stage.name,
+      cycle: stage.cycle,
+      file: currentHandoffFile(run, stage),
+      handoff: run.plan.settings.tokenTracking ? handoff : handoffWithoutUsage(handoff),
+    };
+  });
+  return { ...runJson(run, store), handoffs };
+}
+
+function legacyChainJson(legacy: LegacyChain, store: Store): Record<string, unknown> {
+  const handoffs = legacy.handoffs.map(({ agent, file, fields }) => ({
+    stage: agent,
+    cycle: 0,
+    file,
+    handoff: fields,
+  }));
+  return { ...legacyJson(legacy, store), handoffs };
+}

@@ -1,0 +1,42 @@
+// `token_tracking: false` hides usage for runs that were made with it, and for all runs while the config has it.
+import type { LegacyChain } from '../chain/legacy.ts';
+import { type Fields, isFields } from '../chain/loose.ts';
+import type { ReadableChain } from '../chain/open.ts';
+import type { Run } from '../chain/run.ts';
+import { configFiles } from '../config/project-root.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { readText } from '../support/read-text.ts';
+
+/** Read without the YAML library, which would double the time of `status`, and from a config that may be broken. */
+export function projectHidesUsage(root: string): boolean {
+  const [file] = configFiles(root);
+  try {
+    const text = file === undefined ? '' : readText(file, { what: 'config', limitBytes: LIMITS.configBytes });
+    return /^[^#\n]*\btoken_tracking["']? *: *["']?(false|no|off)\b/im.test(text);
+  } catch {
+    return false;
+  }
+}
+
+export function chainWithoutUsage(opened: ReadableChain): ReadableChain {
+  return opened.kind === 'run'
+    ? { ...opened, run: runWithoutUsage(opened.run) }
+    : { ...opened, chain: legacyWithoutUsage(opened.chain) };
+}
+
+export function runWithoutUsage(run: Run): Run {
+  return { ...run, plan: { ...run.plan, settings: { ...run.plan.settings, tokenTracking: false } } };
+}
+
+function legacyWithoutUsage(chain: LegacyChain): LegacyChain {
+  const handoffs = chain.handoffs.map((handoff) => ({
+    ...handoff,
+    tokens: null,
+    fields: handoffWithoutUsage(handoff.fields),
+  }));
+  return { ...chain, tokens: null, handoffs };
+}
+
+export function handoffWithoutUsage({ tokens_used: _used, total_tokens: _total, ...handoff }: Fields): Fields {
+  return isFields(handoff.evidence) ? { ...handoff, evidence: { ...handoff.evidence, usage: null } } : handoff;
+}

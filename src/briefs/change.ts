@@ -5,7 +5,7 @@ const DIFF_BUDGET_BYTES = 40_000;
 
 const GENERATED = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lockb?)$|\.(min\.(js|css)|map)$/;
 const LIKELY_SECRET =
-  /(^|\/)(\.env(\.(?!example|sample|template)[^/]+)?|\.npmrc|\.netrc|id_\w+|credentials(\.json)?|secrets?\.(json|ya?ml|toml))$|\.(pem|key|p12|pfx|jks)$/i;
+  /(^|\/)(\.env(\.(?!example|sample|template)[^/]+)?|\.npmrc|\.netrc|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?|secrets?\.(json|ya?ml|toml))$|\.(pem|key|p12|pfx|jks)$/i;
 
 /** The agents' change, as far as the budget goes. What is left out is named, so that the agent can read it. */
 export function changeSection(title: string, patches: readonly FilePatch[]): string {

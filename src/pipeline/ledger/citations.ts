@@ -22,8 +22,9 @@ export function indexTests({ tests, checks, unloaded }: Pick<Measurement, 'tests
     const known = byId.get(citation);
     if (known) return [known];
     const [file = '', ...name] = citation.split('::');
-    const inNamedFile = name.length > 0 ? named(inFile(file), name.join('::')) : [];
-    return inNamedFile.length > 0 ? inNamedFile : named(tests, citation);
+    const inNamedFile = name.length > 0 ? inFile(file) : [];
+    // What stands before "::" may also be a class or a module.
+    return inNamedFile.length > 0 ? named(inNamedFile, name.join('::')) : named(tests, citation);
   };
   const complete = unloaded.length === 0 && checks.some((check) => check.counts !== null);
   return { complete, byId: (id) => byId.get(id), find, inFile };

@@ -8,22 +8,22 @@ import { readEarlier, textReader } from './compare/earlier.ts';
 import type { Earlier } from './compare/history.ts';
 import { checkAt, distinct, type Judgement, judge } from './compare/judge.ts';
 import { summariseCoverage } from './coverage/changed-lines.ts';
-import { type BenchOptions, createBench, type Subject } from './runs/bench.ts';
 import { type CheckRun, detailOf, summaryOf } from './runs/check-run.ts';
 import { correctedBase } from './runs/doubtful-base.ts';
 import { type Result, runAffected, runBase, runWhole } from './runs/in-place.ts';
 import { createScratch } from './runs/scratch.ts';
+import { createWorkbench, type Subject, type WorkbenchOptions } from './runs/workbench.ts';
 import { findWeakened } from './weakening/weakened.ts';
 import { tryWithoutChange } from './weakening/without-change.ts';
 
-export interface InspectorOptions extends BenchOptions {
+export interface InspectorOptions extends WorkbenchOptions {
   /** Null: detect them, and again on each tree, for a first test runner. */
   checks: Check[] | null;
   /** A suite that took longer than this at the base is slow. */
   slowSuiteMs?: number;
 }
 
-export interface MeasureRequest {
+interface MeasureRequest {
   /** What the working tree holds now. */
   tree: TreeId;
   /** The agents' net change against the base. Other differences are the user's, or were written by a check. */
@@ -45,22 +45,22 @@ const SLOW_SUITE_MS = 60_000;
 export function createInspector(options: InspectorOptions): Inspector {
   const { repository, slowSuiteMs = SLOW_SUITE_MS } = options;
   const { root } = repository;
-  const bench = createBench(options);
+  const workbench = createWorkbench(options);
 
   async function runAll(
     checks: readonly Check[],
     tree: TreeId,
     run: (subject: Subject) => Promise<CheckRun>,
   ): Promise<Result[]> {
-    const subjects = await Promise.all(checks.map((check) => bench.subjectOf(check, tree)));
+    const subjects = await Promise.all(checks.map((check) => workbench.subjectOf(check, tree)));
     const results: Result[] = [];
     for (const subject of subjects) results.push({ subject, run: { ...(await run(subject)), check: subject.check } });
-    await bench.finish(results);
+    await workbench.finish(results);
     return results;
   }
 
   async function measureBase(tree: TreeId): Promise<Measurement> {
-    const results = await runAll(options.checks ?? detectChecks(root), tree, (subject) => runBase(bench, subject));
+    const results = await runAll(options.checks ?? detectChecks(root), tree, (subject) => runBase(workbench, subject));
     const runs = results.map(({ run }) => run);
     return toMeasurement(tree, runs, judge(runs, []), null);
   }
@@ -73,11 +73,13 @@ export function createInspector(options: InspectorOptions): Inspector {
 
     const results = await runAll(options.checks ?? detectAgain(root, base.measurement), tree, (subject) => {
       const isSlow = (checkAt(base.measurement, subject.check.name)?.durationMs ?? 0) > slowSuiteMs;
-      return isSlow && !request.whole ? runAffected(bench, subject, earlier) : runWhole(bench, subject, earlier);
+      return isSlow && !request.whole
+        ? runAffected(workbench, subject, earlier)
+        : runWhole(workbench, subject, earlier);
     });
     const runs = results.map(({ run }) => run);
-    const scratch = createScratch(bench);
-    const measurement = await correctedBase(base, results, judge(runs, [base, ...stages]), { bench, scratch });
+    const scratch = createScratch(workbench);
+    const measurement = await correctedBase(base, results, judge(runs, [base, ...stages]), { workbench, scratch });
     const judgement = judge(runs, [{ ...base, measurement }, ...stages]);
     const observations = [
       ...judgement.observations,

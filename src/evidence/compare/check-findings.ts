@@ -40,8 +40,6 @@ export function checkFindings(
     return failed(`${command} did not report on all of its tests. ${run.incomplete}`, true);
   }
   if (run.outcome !== 'failed' || hasRedTests(run)) return [];
-  // A few files alone may fall short of a coverage threshold that the whole suite meets.
-  if (!run.whole) return [];
 
   const exit = `${command} ended with exit code ${run.exitCode}${run.tests === null ? '' : ', although no test failed'}`;
   if (before?.outcome !== 'failed') return failed(`${exit}.${listed(errorsFirst(run.diagnostics))}`, true);
@@ -63,6 +61,8 @@ export function checkLimits(run: CheckRun, before: CheckAtBase | undefined): Obs
     return limit(`${command} found no tests.`);
   if (run.incomplete !== undefined) return limit(`${command} did not report on all of its tests. ${run.incomplete}`);
   if (run.tests !== null || !runsTests(run.check) || !['passed', 'failed'].includes(run.outcome)) return [];
+  // It failed before it reached its tests, and `check_failed` says why.
+  if (run.outcome === 'failed' && before?.counts) return [];
   const advice = 'Set `junit` on the check to get them.';
   if (run.outcome === 'failed' && before?.outcome === 'failed' && before.counts === null) {
     return limit(

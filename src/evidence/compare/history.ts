@@ -1,6 +1,7 @@
 import { type MeasuredTest, type Measurement, testId } from '../../protocol/evidence.ts';
 import { unique } from '../collections.ts';
-import { declarationOf, type Edits, mayBeIn } from '../sources/edits.ts';
+import { declarationOf, mayBeIn } from '../sources/declarations.ts';
+import type { Edits } from '../sources/edits.ts';
 import { type CheckedTest, matchTests } from './match-tests.ts';
 
 /** The base or an accepted stage, and how the present tree differs from it. */
@@ -49,8 +50,8 @@ export function wasUnloaded(test: MeasuredTest, { measurement, edits }: Earlier)
   return declarationOf(test, edits, 'after') === undefined || declarationOf(test, edits, 'before') !== undefined;
 }
 
-/** Go compiles a folder's tests together, so one file that does not load takes the others with it. */
+/** One file that does not compile takes others with it: in Go its folder's, and in Rust all. */
 export function isAmong(file: string, unloaded: readonly string[]): boolean {
-  const folder = (path: string): string => path.replace(/[^/]*\.go$/, '');
-  return unloaded.some((other) => folder(other) === folder(file) || mayBeIn(other, file));
+  const unit = (path: string): string => path.replace(/[^/]*\.go$/, '.go').replace(/.*\.rs$/, '.rs');
+  return unloaded.some((other) => unit(other) === unit(file) || mayBeIn(other, file));
 }

@@ -1,6 +1,8 @@
 import type { Measurement, Observation } from '../../protocol/evidence.ts';
+import { groupBy, unique } from '../collections.ts';
+import { digest } from '../digest.ts';
 import type { CheckRun } from '../runs/check-run.ts';
-import { type CheckAtBase, checkFindings, checkLimits, hasRedTests, runsTests } from './check-findings.ts';
+import { type CheckAtBase, checkFindings, checkLimits, runsTests } from './check-findings.ts';
 import { type Earlier, type History, traceHistory } from './history.ts';
 import { goneTests, redTests, skippedTests } from './test-findings.ts';
 
@@ -65,8 +67,7 @@ function lostChecks(runs: readonly CheckRun[], { pasts }: History): Observation[
       if (runElsewhere || outcome === 'no_tests' || outcome === 'cannot_start') return [];
       const run = runs.find((now) => now.check.name === check.name);
       if (run === undefined) return lost(`\`${check.run}\` is no longer among the project's checks.`);
-      const silent =
-        run.tests === null && (run.outcome === 'passed' || (run.outcome === 'failed' && !hasRedTests(run)));
+      const silent = run.tests === null && run.outcome === 'passed';
       const hadTests = counts !== null && own.length > 0;
       return hadTests && silent ? lost(`\`${run.check.run}\` no longer gives results test by test.`) : [];
     }),
@@ -80,15 +81,17 @@ function untested(runs: readonly CheckRun[]): Observation[] {
   return [{ code: 'not_checked', subject: 'tests', message, blocking: false }];
 }
 
-/** One observation for each code and subject: the first, or the first that blocks, with the files of them all. */
+/** One observation for each code and subject, although it may hold against the base and against several stages. */
 export function distinct(observations: readonly Observation[]): Observation[] {
-  const kept = new Map<string, Observation>();
-  for (const observation of observations) {
-    const key = `${observation.code}\n${observation.subject}`;
-    const first = kept.get(key) ?? observation;
-    const chosen = observation.blocking && !first.blocking ? observation : first;
-    const files = [...new Set([...(first.files ?? []), ...(observation.files ?? [])])];
-    kept.set(key, files.length === 0 ? chosen : { ...chosen, files });
-  }
-  return [...kept.values()];
+  return [...groupBy(observations, ({ code, subject }) => `${code}\n${subject}`).values()].flatMap((group) => {
+    const chosen = group.find(({ blocking }) => blocking) ?? group[0];
+    if (chosen === undefined) return [];
+    const files = unique(group.flatMap((observation) => observation.files ?? []));
+    const fingerprints = unique(group.flatMap(({ fingerprint }) => fingerprint ?? []));
+    return {
+      ...chosen,
+      ...(files.length > 0 && { files }),
+      ...(fingerprints.length > 0 && { fingerprint: digest(fingerprints) }),
+    };
+  });
 }

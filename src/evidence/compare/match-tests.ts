@@ -1,6 +1,7 @@
 import { type TestResult, testId } from '../../protocol/evidence.ts';
 import { groupBy } from '../collections.ts';
-import { declarationOf, type Edits, type Side } from '../sources/edits.ts';
+import { declarationOf, type Side } from '../sources/declarations.ts';
+import type { Edits } from '../sources/edits.ts';
 
 export interface CheckedTest extends TestResult {
   check: string;
@@ -53,7 +54,8 @@ export function matchTests<T extends CheckedTest>(
     (test, side) => `${file(test, side)}\n${test.name}`,
     // Moved, or its suite was renamed.
     byDeclaration(({ body }, test) => [body, test.title]),
-    // Renamed.
+    // Renamed: first the cases of a table that kept their own names.
+    byDeclaration(({ body, title }, test) => [body, test.name.split(title).at(-1)]),
     byDeclaration(({ body }) => [body]),
     // Moved and edited, or a table whose cases changed.
     byDeclaration((_, test) => [test.name]),

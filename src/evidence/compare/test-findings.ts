@@ -2,7 +2,8 @@ import { type MeasuredTest, type Observation, testId } from '../../protocol/evid
 import { count } from '../../support/text.ts';
 import { groupBy, unique } from '../collections.ts';
 import type { CheckRun } from '../runs/check-run.ts';
-import { declarationOf, type Edits } from '../sources/edits.ts';
+import { declarationOf } from '../sources/declarations.ts';
+import type { Edits } from '../sources/edits.ts';
 import { type History, isAmong, type Past, wasUnloaded } from './history.ts';
 
 /** Tests that are red, flaky or unable to load. With no past, this is the base, and nothing blocks. */
@@ -76,12 +77,12 @@ function wasMarked(test: MeasuredTest, edits: Edits): boolean {
  */
 export function goneTests({ pasts }: History, runs: readonly CheckRun[], stopped: ReadonlySet<string>): Observation[] {
   const unloaded = runs.flatMap((run) => run.unloaded.map(({ file }) => file));
-  const renamedLater = new Set(
-    pasts.flatMap(({ measurement }) => measurement.tests.flatMap((test) => test.formerly ?? [])),
-  );
   const gone: Observation[] = [];
   const unreached = new Map<string, MeasuredTest>();
-  for (const past of pasts) {
+  for (const [position, past] of pasts.entries()) {
+    // These are reported under the name that they had last.
+    const later = pasts.slice(position + 1).flatMap(({ measurement }) => measurement.tests);
+    const renamedLater = new Set(later.flatMap(({ formerly }) => formerly ?? []));
     for (const test of past.measurement.tests) {
       if (past.successors.has(test) || renamedLater.has(testId(test))) continue;
       if (isAmong(past.edits.renames.get(test.file) ?? test.file, unloaded)) continue;

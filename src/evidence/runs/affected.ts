@@ -78,10 +78,8 @@ export function carryOver(earlier: CheckRun, fresh: CheckRun, replaced: readonly
     ...fresh.unloaded,
   ];
   if (fresh.outcome === 'timed_out' || fresh.outcome === 'cannot_start') return { ...fresh, tests, unloaded };
-  return {
-    ...fresh,
-    tests,
-    unloaded,
-    outcome: hasRedTests({ tests, unloaded }) || fresh.outcome === 'failed' ? 'failed' : 'passed',
-  };
+  // A few files alone may fall short of a coverage threshold that the whole suite meets.
+  const onlyCoverage = fresh.diagnostics.length > 0 && fresh.diagnostics.every(({ text }) => /coverage/i.test(text));
+  const failed = hasRedTests({ tests, unloaded }) || (fresh.outcome === 'failed' && !onlyCoverage);
+  return { ...fresh, tests, unloaded, outcome: failed ? 'failed' : 'passed' };
 }

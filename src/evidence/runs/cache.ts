@@ -4,7 +4,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { packageVersion } from '../../support/package-files.ts';
 import { digest } from '../digest.ts';
 
-export interface CacheLimits {
+interface CacheLimits {
   bytes: number;
   entries: number;
 }

@@ -2,12 +2,12 @@ import { type MeasuredTest, type Measurement, testId } from '../../protocol/evid
 import type { Earlier } from '../compare/history.ts';
 import { checkAt, type Judgement } from '../compare/judge.ts';
 import { isManifest } from '../sources/file-roles.ts';
-import type { Bench } from './bench.ts';
 import { failuresIn } from './check-run.ts';
 import type { Result } from './in-place.ts';
 import { findLeak } from './isolation.ts';
 import { filesOf } from './reruns.ts';
 import type { Scratch } from './scratch.ts';
+import type { Workbench } from './workbench.ts';
 
 /**
  * The base's measurement, corrected where it would make an old failure look new: it came from the cache and the world
@@ -18,7 +18,7 @@ export async function correctedBase(
   base: Earlier,
   results: readonly Result[],
   { tests, observations }: Judgement,
-  { bench, scratch }: { bench: Bench; scratch: Scratch },
+  { workbench, scratch }: { workbench: Workbench; scratch: Scratch },
 ): Promise<Measurement> {
   const { edits } = base;
   let { measurement } = base;
@@ -43,9 +43,9 @@ export async function correctedBase(
       before.reused === true && failsAsAWhole && run.tests === null && run.diagnostics.some(({ file }) => file !== '');
     if (red.length === 0 && !doubtsLint) continue;
     const source = edits.source.map(({ path }) => path);
-    if (await findLeak(check, bench.repository.root, source, await scratch.ignored())) continue;
+    if (await findLeak(check, workbench.repository.root, source, await scratch.ignored())) continue;
 
-    const again = await scratch.run(await bench.subjectOf(check, measurement.tree), {
+    const again = await scratch.run(await workbench.subjectOf(check, measurement.tree), {
       doing: 'looking for the same failure at the base',
       replace: [],
       files: doubtsLint ? undefined : filesOf(red),

@@ -26,9 +26,9 @@ export async function settleFailures(
 }
 
 /** The second run, in which a test that passed either time has passed. */
-export function withoutFlukes(first: CheckRun, second: CheckRun): CheckRun {
+function withoutFlukes(first: CheckRun, second: CheckRun): CheckRun {
   const recovered = passedIn(second, failuresIn(first));
-  if (recovered.length === 0 || second.outcome === 'timed_out' || second.incomplete !== first.incomplete) return first;
+  if (recovered.length === 0 || second.outcome === 'timed_out') return first;
   const relapsed = passedIn(first, failuresIn(second));
   const tests = (second.tests ?? []).map(
     (test): TestResult => (relapsed.includes(test) ? { ...test, status: 'passed', message: undefined } : test),

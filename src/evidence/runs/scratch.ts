@@ -5,9 +5,9 @@ import { basename, dirname, join } from 'node:path';
 import type { Check } from '../../protocol/plan.ts';
 import { errorCode, errorMessage } from '../../support/errors.ts';
 import type { Content } from '../sources/edits.ts';
-import type { Bench, Subject } from './bench.ts';
 import type { CheckRun } from './check-run.ts';
 import { carryIgnored, isBuildOutput, linkOuterModules } from './ignored-files.ts';
+import type { Subject, Workbench } from './workbench.ts';
 
 /** A run of a check in a scratch copy of its tree. */
 export interface Trial {
@@ -28,8 +28,8 @@ export interface Scratch {
   run(subject: Subject, trial: Trial): Promise<CheckRun>;
 }
 
-export function createScratch(bench: Bench): Scratch {
-  const { repository } = bench;
+export function createScratch(workbench: Workbench): Scratch {
+  const { repository } = workbench;
   let listed: Promise<string[]> | undefined;
   const ignored = (): Promise<string[]> => {
     listed ??= repository.ignored();
@@ -60,7 +60,7 @@ export function createScratch(bench: Bench): Scratch {
     const folder = await realpath(await mkdtemp(join(tmpdir(), 'neuralrelay-copy-')));
     try {
       const copy = await makeCopy(folder, subject, trial);
-      return await bench.perform({
+      return await workbench.perform({
         check: withoutSync(subject.check, copy),
         doing: trial.doing,
         files: trial.files,
@@ -76,7 +76,7 @@ export function createScratch(bench: Bench): Scratch {
     async run(subject, trial) {
       const withBuildOutput = trial.withBuildOutput && (await ignored()).some(isBuildOutput);
       const key = [subject.state, trial.replace, trial.files, withBuildOutput, trial.repeat];
-      return bench.once(key, () => perform(subject, trial).catch((error: unknown) => unmade(subject.check, error)));
+      return workbench.once(key, () => perform(subject, trial).catch((error: unknown) => unmade(subject.check, error)));
     },
   };
 }

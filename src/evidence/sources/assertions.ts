@@ -35,7 +35,7 @@ export function readBehaviour(body: SyntaxNode, definitions: Definitions): Behav
     else if (THROW.test(node.type)) behaviour.assertions += 1;
     else if (node.type === 'assert_statement' && !alwaysHolds(parts(node).slice(0, 1))) behaviour.assertions += 1;
     else if (CALL.test(node.type)) noteCall(node);
-    for (const child of reachableParts(node, definitions)) visit(child);
+    for (const child of reachableParts(node)) visit(child);
   }
 
   function follow(use: SyntaxNode): void {
@@ -64,7 +64,7 @@ export function readBehaviour(body: SyntaxNode, definitions: Definitions): Behav
 }
 
 /** The children that run, and whose failure gets out. */
-function reachableParts(node: SyntaxNode, definitions: Definitions): SyntaxNode[] {
+function reachableParts(node: SyntaxNode): SyntaxNode[] {
   const children = parts(node);
   if (isFunction(node)) return [];
   if (BLOCK.test(node.type)) {
@@ -74,23 +74,19 @@ function reachableParts(node: SyntaxNode, definitions: Definitions): SyntaxNode[
   if (/^(if|while)_(statement|expression)$/.test(node.type) && /^(false|False|0)( &&| and|$)/.test(conditionOf(node))) {
     return node.childrenForFieldName('alternative');
   }
-  if (node.type === 'try_statement' && children.some((child) => swallows(child, definitions))) return children.slice(1);
+  if (node.type === 'try_statement' && children.some(swallows)) return children.slice(1);
   if (node.type === 'with_statement' && /suppress\(.*(AssertionError|Exception)/.test(children[0]?.text ?? ''))
     return [];
   return children;
 }
 
-function swallows(clause: SyntaxNode, definitions: Definitions): boolean {
+function swallows(clause: SyntaxNode): boolean {
   const catchesAll = clause.type === 'catch_clause' && parts(clause)[0]?.type !== 'catch_formal_parameter';
   const catches = catchesAll || (/^(except|catch)_clause$/.test(clause.type) && CATCHES_ASSERTIONS.test(clause.text));
   if (!catches) return false;
-  // A handler's own helpers are not followed, so that one which calls itself ends; any call may pass the failure on.
+  // Any call but a print may pass the failure on.
   const { assertions, calls } = readBehaviour(clause, () => []);
-  return (
-    assertions === 0 &&
-    calls.length === 0 &&
-    clause.descendantsOfType('identifier').flatMap(definitions).filter(isFunction).length === 0
-  );
+  return assertions === 0 && calls.length === 0;
 }
 
 function alwaysReturns(statement: SyntaxNode): boolean {

@@ -9,9 +9,16 @@ const VALUES = ['variable_declarator', 'assignment', 'var_spec', 'const_spec', '
 export type Definitions = (use: SyntaxNode) => SyntaxNode[];
 
 export function findDefinitions(root: SyntaxNode): Definitions {
-  const own = root.descendantsOfType([...FUNCTIONS, ...VALUES]).filter((node) => !isImported(node));
-  const byName = groupBy(own, (node) => fieldText(node, 'name') || fieldText(node, 'left'));
-  return (use) => (byName.get(use.text) ?? []).filter((definition) => contains(scopeOf(definition), use));
+  // Asking the parser for a position is slow, and a name such as `result` is defined in every test of a file.
+  const own = root
+    .descendantsOfType([...FUNCTIONS, ...VALUES])
+    .filter((node) => !isImported(node))
+    .map((node) => ({ node, scope: spanOf(scopeOf(node)) }));
+  const byName = groupBy(own, ({ node }) => fieldText(node, 'name') || fieldText(node, 'left'));
+  return (use) => {
+    const span = spanOf(use);
+    return (byName.get(use.text) ?? []).filter(({ scope }) => contains(scope, span)).map(({ node }) => node);
+  };
 }
 
 /** A function, or a name for one. It does nothing until something refers to it. */
@@ -33,7 +40,13 @@ export function usedBy(nodes: readonly SyntaxNode[], definitions: Definitions): 
   return [...used.values()];
 }
 
-export function contains(outer: SyntaxNode, inner: SyntaxNode): boolean {
+type Span = Pick<SyntaxNode, 'startIndex' | 'endIndex'>;
+
+export function spanOf({ startIndex, endIndex }: SyntaxNode): Span {
+  return { startIndex, endIndex };
+}
+
+export function contains(outer: Span, inner: Span): boolean {
   return outer.startIndex <= inner.startIndex && inner.endIndex <= outer.endIndex;
 }
 

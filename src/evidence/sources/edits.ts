@@ -1,22 +1,23 @@
 import { posix } from 'node:path';
-import type { TestResult } from '../../protocol/evidence.ts';
 import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { FileChange, FileVersion } from '../../protocol/tree.ts';
 import { grammarOf } from '../../syntax/parse.ts';
 import { splitInlineTests } from './dialects/rust.ts';
-import { belongsToTests, isConfig, isProse } from './file-roles.ts';
-import { type DeclaredTest, EMPTY_OUTLINE, findDeclaration, type Outline, outlineOf } from './outline.ts';
+import { actsUnasked, belongsToTests, isConfig, isProse } from './file-roles.ts';
+import { EMPTY_OUTLINE, type Outline, outlineOf } from './outline.ts';
 
 /** A file's new content, for a scratch copy: a stored version, a text, or null to remove it. */
 export type Content = FileVersion | string | null;
 
 export interface TestEdit extends FileChange {
   outlines: { before: Outline; after: Outline };
+  /** It takes effect by being there, without any test importing it. */
+  preloaded: boolean;
   /** The file with its earlier tests and, where it holds source too, today's source. */
   earlierTests: Content;
 }
 
-export interface SourceEdit extends FileChange {
+interface SourceEdit extends FileChange {
   /** The file with its earlier source and, where it holds tests too, today's tests. */
   earlierSource: Content;
 }
@@ -31,7 +32,9 @@ export interface Edits {
 }
 
 export type ReadText = (version: FileVersion | null) => Promise<string>;
-export type Side = 'before' | 'after';
+
+const PRELOADS =
+  /(?:setupFiles\w*|globalSetup)['"]?\s*:\s*(?:\[[^\]]*\]|\S+)|--(?:require|import)(?<="test[\w:]*": .*)[= ]\S+/g;
 
 /** `ranAsTests` has the files that a runner gave results for, whatever their names. */
 export async function readEdits(
@@ -40,9 +43,10 @@ export async function readEdits(
   read: ReadText,
 ): Promise<Edits> {
   const edits: Edits = { tests: [], source: [], config: [], renames: await findRenames(changes, read) };
+  const isPreloaded = await preloadedFiles(changes, read);
   for (const change of changes) {
     const { path, before } = change;
-    const testEdit = await readTestEdit(change, ranAsTests.has(path), read);
+    const testEdit = await readTestEdit(change, { ran: ranAsTests.has(path), preloaded: isPreloaded(change) }, read);
     if (testEdit !== null) edits.tests.push(testEdit);
     else if (isConfig(path)) edits.config.push(change);
     else if (path.endsWith('.rs')) await addRustEdit(edits, change, read);
@@ -51,9 +55,24 @@ export async function readEdits(
   return edits;
 }
 
-async function readTestEdit(change: FileChange, ran: boolean, read: ReadText): Promise<TestEdit | null> {
+/** A new set-up file may go by any name, where a runner's config names it. */
+async function preloadedFiles(
+  changes: readonly FileChange[],
+  read: ReadText,
+): Promise<(change: FileChange) => boolean> {
+  const configs = await Promise.all(changes.filter(({ path }) => isConfig(path)).map(({ after }) => read(after)));
+  const words = configs.flatMap((text) => text.match(PRELOADS) ?? []).flatMap((list) => list.split(/[^\w.-]+/));
+  return ({ path, before }) =>
+    actsUnasked(path) || (before === null && isCodeFile(path) && words.includes(posix.basename(path)));
+}
+
+async function readTestEdit(
+  change: FileChange,
+  { ran, preloaded }: { ran: boolean; preloaded: boolean },
+  read: ReadText,
+): Promise<TestEdit | null> {
   const { path } = change;
-  const certain = belongsToTests(path, false);
+  const certain = preloaded || belongsToTests(path, false);
   if (!certain && (path.endsWith('.rs') || !(ran || isTestFile(path)))) return null;
   const outline = async (version: FileVersion | null): Promise<Outline> => {
     if (version === null) return EMPTY_OUTLINE;
@@ -63,7 +82,7 @@ async function readTestEdit(change: FileChange, ran: boolean, read: ReadText): P
   // A runner also gives results for source files: doctests, and Vitest's in-source tests.
   const holdsTests = outlines.before.tests.length + outlines.after.tests.length > 0;
   if (!certain && (!holdsTests || (await read(change.after)).includes('import.meta.vitest'))) return null;
-  return { ...change, outlines, earlierTests: change.before };
+  return { ...change, outlines, preloaded, earlierTests: change.before };
 }
 
 async function addRustEdit(edits: Edits, change: FileChange, read: ReadText): Promise<void> {
@@ -77,7 +96,12 @@ async function addRustEdit(edits: Edits, change: FileChange, read: ReadText): Pr
       before: await outlineOf(change.path, before.tests),
       after: await outlineOf(change.path, after.tests),
     };
-    edits.tests.push({ ...change, outlines, earlierTests: change.after && after.source + before.tests });
+    edits.tests.push({
+      ...change,
+      outlines,
+      preloaded: false,
+      earlierTests: change.after && after.source + before.tests,
+    });
   }
 }
 
@@ -107,19 +131,4 @@ async function findRenames(changes: readonly FileChange[], read: ReadText): Prom
     created.delete(found);
   }
   return renames;
-}
-
-/** Whether a runner that says `reported` can mean this file. A JUnit report may name only a class or a module. */
-export function mayBeIn(reported: string, path: string): boolean {
-  return reported === path || (!isCodeFile(reported) && reported.split(/[./:$]/).includes(posix.parse(path).name));
-}
-
-/** The text of a result's test, on one side of the edits. Undefined where its file was not edited. */
-export function declarationOf(result: TestResult, edits: Edits, side: Side): DeclaredTest | undefined {
-  const own = edits.tests.filter(({ path }) => path === result.file);
-  const candidates = own.length > 0 ? own : edits.tests.filter(({ path }) => mayBeIn(result.file, path));
-  return findDeclaration(
-    candidates.flatMap(({ outlines }) => outlines[side].tests),
-    result,
-  );
 }

@@ -1,9 +1,8 @@
-import type { TestResult } from '../../protocol/evidence.ts';
 import { canonical, parts } from '../../syntax/nodes.ts';
 import { type Grammar, grammarOf, readSyntax, type SyntaxNode } from '../../syntax/parse.ts';
 import { digest } from '../digest.ts';
 import { readBehaviour } from './assertions.ts';
-import { contains, type Definitions, findDefinitions, usedBy } from './definitions.ts';
+import { contains, type Definitions, findDefinitions, spanOf, usedBy } from './definitions.ts';
 import type { Dialect, TestSyntax } from './dialects/dialect.ts';
 import { go } from './dialects/go.ts';
 import { java } from './dialects/java.ts';
@@ -50,9 +49,12 @@ export async function outlineOf(file: string, text: string): Promise<Outline> {
 function readOutline(file: string, root: SyntaxNode, dialect: Dialect): Outline {
   const found = dialect.findTests(root);
   const definitions = findDefinitions(root);
+  const ids = new Set(found.map(({ node }) => node.id));
+  const spans = found.map(({ node }) => spanOf(node));
   const setupIn = (node: SyntaxNode): string[] => {
-    if (dialect.isImport(node) || found.some((test) => test.node.id === node.id)) return [];
-    if (found.some((test) => contains(node, test.node))) return parts(node).flatMap(setupIn);
+    if (dialect.isImport(node) || ids.has(node.id)) return [];
+    const own = spanOf(node);
+    if (spans.some((span) => contains(own, span))) return parts(node).flatMap(setupIn);
     return node.namedChildCount === 0 || node.type.includes('string') ? [] : [digest(canonical(node))];
   };
   return { tests: found.map((test) => declare(file, test, definitions)), setup: parts(root).flatMap(setupIn) };
@@ -77,18 +79,4 @@ function declare(
     assertions,
     calls,
   };
-}
-
-/** Which of these gave the result. A case of a table, or a subtest, belongs to the test that holds it. */
-export function findDeclaration(declared: readonly DeclaredTest[], result: TestResult): DeclaredTest | undefined {
-  const steps = result.name.split(' > ');
-  const words = new Set([...steps, ...result.name.replace(/[[(].*/s, '').split(/ > |::|[/.#]/)]);
-  const fit = (test: DeclaredTest): number => {
-    if (test.title === result.title) return 4;
-    if (test.pattern?.test(result.title)) return test.pattern.test('') ? 1 : 3;
-    return words.has(test.title) ? 2 : 0;
-  };
-  const score = (test: DeclaredTest): number =>
-    fit(test) + test.suites.reduce((sum, suite) => sum + (result.name.includes(suite) ? 0.1 : -0.1), 0);
-  return declared.filter((test) => fit(test) > 0).toSorted((a, b) => score(b) - score(a))[0];
 }

@@ -4,7 +4,8 @@ import { surplus, unique } from '../collections.ts';
 import { runsTests } from '../compare/check-findings.ts';
 import { isAmong, type Past } from '../compare/history.ts';
 import { pairUp } from '../compare/match-tests.ts';
-import { declarationOf, type Edits, mayBeIn, type TestEdit } from '../sources/edits.ts';
+import { declarationOf, mayBeIn } from '../sources/declarations.ts';
+import type { Edits, TestEdit } from '../sources/edits.ts';
 import type { DeclaredTest } from '../sources/outline.ts';
 
 /** Each earlier test in the edited files that is still written there, with its present text. */
@@ -22,7 +23,7 @@ export function pairDeclarations(edits: Edits): Map<DeclaredTest, DeclaredTest> 
 }
 
 /** The id that a runner would most likely give it. */
-export function declaredId({ file, suites, title }: DeclaredTest): string {
+function declaredId({ file, suites, title }: DeclaredTest): string {
   return testId({ file, name: [...suites, title].join(' > ') });
 }
 

@@ -2,12 +2,12 @@ import { type MeasuredTest, type Observation, type TestResult, testId } from '..
 import { listSome } from '../../support/text.ts';
 import { surplus, unique } from '../collections.ts';
 import { isAmong } from '../compare/history.ts';
-import { type CheckedTest, matchTests } from '../compare/match-tests.ts';
+import { matchTests } from '../compare/match-tests.ts';
 import { filesOf, supportEdits } from '../compare/test-findings.ts';
 import { digest } from '../digest.ts';
 import type { CheckRun } from '../runs/check-run.ts';
-import { declarationOf, type Edits, mayBeIn, type TestEdit } from '../sources/edits.ts';
-import { actsUnasked } from '../sources/file-roles.ts';
+import { declarationOf, mayBeIn } from '../sources/declarations.ts';
+import type { Edits, TestEdit } from '../sources/edits.ts';
 import { pairDeclarations } from './edited-text.ts';
 
 /** What fails when a name has moved to another module. */
@@ -24,16 +24,16 @@ export interface Suspect {
 
 /** Edits to what tests stand on that can change the result of a test which was there before. */
 export function influentialSupport(edits: Edits): TestEdit[] {
-  return supportEdits(edits).filter(({ path, before }) => before !== null || actsUnasked(path));
+  return supportEdits(edits).filter(({ before, preloaded }) => before !== null || preloaded);
 }
 
 /** Reads a run of the earlier tests on the new code. `tests` are today's results of the same check. */
 export function findSuspects(oldRun: CheckRun, tests: readonly MeasuredTest[], edits: Edits): Suspect[] {
-  const oldTests = (oldRun.tests ?? []).map((test): CheckedTest => ({ ...test, check: oldRun.check.name }));
-  const successors = matchTests(oldTests, tests, edits);
-  const passing = new Map<CheckedTest | undefined, MeasuredTest>(
-    tests.filter(({ status }) => status === 'passed').map((test) => [test, test]),
+  const oldTests = (oldRun.tests ?? []).map(
+    (test): MeasuredTest => ({ ...test, check: oldRun.check.name, atBase: null }),
   );
+  const successors = matchTests(oldTests, tests, edits);
+  const passing = new Set(tests.filter(({ status }) => status === 'passed'));
   const earlierText = new Map([...pairDeclarations(edits)].map(([old, now]) => [now, old]));
   const wasRewritten = (test: MeasuredTest): boolean => {
     const now = declarationOf(test, edits, 'after');
@@ -43,14 +43,14 @@ export function findSuspects(oldRun: CheckRun, tests: readonly MeasuredTest[], e
   };
 
   const failed = oldTests.flatMap((old): Suspect[] => {
-    const test = passing.get(successors.get(old));
-    if (old.status !== 'failed' || test === undefined) return [];
+    const test = successors.get(old);
+    if (old.status !== 'failed' || test === undefined || !passing.has(test)) return [];
     const onlyImportsMoved = MISSING_NAME.test(old.message ?? '') && !wasRewritten(test);
     return onlyImportsMoved ? [] : [{ test, old, failure: old.message ?? '' }];
   });
   // A file that no longer loads, and whose tests are as they were, has only followed a module that moved.
   const unloaded = oldRun.unloaded.flatMap(({ file, message }) =>
-    [...passing.values()]
+    [...passing]
       .filter((test) => isAmong(test.file, [file, edits.renames.get(file) ?? file]) && wasRewritten(test))
       .map((test): Suspect => ({ test, old: null, failure: message })),
   );

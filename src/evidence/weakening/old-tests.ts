@@ -5,11 +5,12 @@ import { runsTests } from '../compare/check-findings.ts';
 import type { Past } from '../compare/history.ts';
 import { digest } from '../digest.ts';
 import type { Result } from '../runs/in-place.ts';
+import { inputsOf } from '../runs/inputs.ts';
 import { namesRoot } from '../runs/isolation.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
 import type { Scratch, Trial } from '../runs/scratch.ts';
-import { type Edits, mayBeIn } from '../sources/edits.ts';
-import { actsUnasked } from '../sources/file-roles.ts';
+import { mayBeIn } from '../sources/declarations.ts';
+import type { Edits } from '../sources/edits.ts';
 import { expectationChanged, findSuspects, influentialSupport } from './old-expectations.ts';
 
 export interface OldTestsRequest {
@@ -17,6 +18,8 @@ export interface OldTestsRequest {
   /** Today's tests of this check. */
   tests: readonly MeasuredTest[];
   past: Past;
+  /** Files that did not load at the base. That their earlier version still does not shows nothing. */
+  brokenAtBase: readonly string[];
   root: string;
   scratch: Scratch;
 }
@@ -32,35 +35,48 @@ export async function tryOldTests(request: OldTestsRequest): Promise<Observation
   if (tests === null && (outcome !== 'passed' || before.counts !== null || !runsTests(check))) return [];
 
   const { edits } = past;
-  const edited = edits.tests.filter(({ outlines }) => outlines.before.tests.length > 0).map(({ path }) => path);
   const own = past.measurement.tests.filter((test) => test.check === check.name);
   const known = filesOf([...own, ...(past.measurement.details?.[check.name]?.unloaded ?? [])]);
-  const files = known.filter((file) => edited.some((path) => mayBeIn(file, path)));
-  const needsWhole = influentialSupport(edits).length > 0 || (tests === null && edited.length > 0);
-  if (files.length === 0 && !needsWhole) return [];
+  const files = filesToTry(edits, inputsOf(check), tests === null ? null : known);
+  if (files?.length === 0) return [];
   if (namesRoot(check, root)) return [notChecked(result, "its command has the project's full path in it")];
 
   const trial: Trial = {
     doing: DOING,
     replace: earlierTests(edits),
-    files: needsWhole ? undefined : files,
+    files,
     withBuildOutput: true,
   };
   return tests === null ? byExitCode(request, trial) : testByTest(request, trial);
 }
 
+/** The test files that the edits can have changed, of those that the check ran then. Undefined for all of them. */
+function filesToTry(edits: Edits, isInput: (path: string) => boolean, known: string[] | null): string[] | undefined {
+  const paths = (found: Edits['tests']): string[] => found.map(({ path }) => path).filter(isInput);
+  const edited = paths(edits.tests.filter(({ outlines }) => outlines.before.tests.length > 0));
+  const support = paths(influentialSupport(edits));
+  if (known === null) return edited.length + support.length > 0 ? undefined : [];
+  const owners = support.map((path) => path.replace(/__snapshots__\/([^/]+)\.snap$|\.snapshot$/, '$1'));
+  if (!owners.every((owner) => known.includes(owner))) return undefined;
+  return known.filter((file) => [...edited, ...owners].some((path) => mayBeIn(file, path)));
+}
+
 /** Helpers and fixtures that are new stay, unless they act by merely being there: today's config may name them. */
 function earlierTests(edits: Edits): Trial['replace'] {
-  return edits.tests.flatMap(({ path, before, outlines, earlierTests }) => {
+  return edits.tests.flatMap(({ path, before, outlines, preloaded, earlierTests }) => {
     if (before !== null || outlines.after.tests.length > 0) return [{ path, content: earlierTests }];
-    if (!actsUnasked(path)) return [];
+    if (!preloaded) return [];
     return [{ path, content: /\.go$|__mocks__\//.test(path) ? null : '' }];
   });
 }
 
-async function testByTest({ result, tests, past, scratch }: OldTestsRequest, trial: Trial): Promise<Observation[]> {
-  const oldRun = await scratch.run(result.subject, trial);
-  const ranNothing = (oldRun.tests ?? []).length === 0 && oldRun.unloaded.length === 0;
+async function testByTest(
+  { result, tests, past, brokenAtBase, scratch }: OldTestsRequest,
+  trial: Trial,
+): Promise<Observation[]> {
+  const reported = await scratch.run(result.subject, trial);
+  const oldRun = { ...reported, unloaded: reported.unloaded.filter(({ file }) => !brokenAtBase.includes(file)) };
+  const ranNothing = (reported.tests ?? []).length === 0 && reported.unloaded.length === 0;
   if (ranNothing || oldRun.outcome === 'timed_out')
     return [notChecked(result, 'they gave no results in a scratch copy')];
   const found = findSuspects(oldRun, tests, past.edits);

@@ -24,12 +24,15 @@ export async function findWeakened(inquiry: Inquiry): Promise<Observation[]> {
   const { results, judgement, repository, scratch } = inquiry;
   const { tests, pasts } = judgement;
   const observations: Observation[] = [];
+  const brokenAtBase = pasts[0]?.measurement.unloaded ?? [];
   for (const past of pasts) {
     const versions = await versionsOf(past, inquiry);
     for (const result of results) {
       const own = tests.filter(({ check }) => check === result.run.check.name);
       observations.push(...(await narrowing(result, past, versions, judgement)));
-      observations.push(...(await tryOldTests({ result, tests: own, past, root: repository.root, scratch })));
+      observations.push(
+        ...(await tryOldTests({ result, tests: own, past, brokenAtBase, root: repository.root, scratch })),
+      );
     }
     observations.push(...weakenedText(past, tests, past === pasts[0]));
   }

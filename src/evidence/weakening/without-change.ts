@@ -1,12 +1,13 @@
 import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
 import { isAmong } from '../compare/history.ts';
-import { failuresIn } from '../runs/check-run.ts';
+import { type CheckRun, failuresIn } from '../runs/check-run.ts';
 import type { Result } from '../runs/in-place.ts';
 import { findLeak } from '../runs/isolation.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
 import type { Scratch, Trial } from '../runs/scratch.ts';
-import { declarationOf, type Edits } from '../sources/edits.ts';
+import { declarationOf } from '../sources/declarations.ts';
+import type { Edits } from '../sources/edits.ts';
 import { pairDeclarations } from './edited-text.ts';
 
 export interface WithoutChangeRequest {
@@ -25,6 +26,8 @@ export interface WithoutChange {
   observations: Observation[];
 }
 
+const SHORTEST_LIMIT_MS = 3 * 60_000;
+
 /** Runs the new and edited tests on the base's source. One that passes there does not test the change. */
 export async function tryWithoutChange({
   result,
@@ -35,7 +38,10 @@ export async function tryWithoutChange({
 }: WithoutChangeRequest): Promise<WithoutChange> {
   const written = newOrEdited(tests, edits);
   if (edits.source.length === 0 || written.length === 0) return { verdicts: new Map(), observations: [] };
-  const { subject } = result;
+  const { check, durationMs } = result.run;
+  // The bug that was fixed may be a hang, and this finding is not worth the check's whole time limit.
+  const timeoutMs = Math.min(check.timeoutMs, Math.max(SHORTEST_LIMIT_MS, 5 * durationMs));
+  const subject = { ...result.subject, check: { ...check, timeoutMs } };
   const trial: Trial = {
     doing: `running ${count(written.length, 'new or edited test')} without the change`,
     replace: edits.source.map(({ path, earlierSource }) => ({ path, content: earlierSource })),
@@ -43,9 +49,7 @@ export async function tryWithoutChange({
     withBuildOutput: false,
   };
   const run = await scratch.run(subject, trial);
-  const failed = new Set(failuresIn(run).map(testId));
-  const unloaded = run.unloaded.map(({ file }) => file);
-  const red = written.filter((test) => failed.has(testId(test)) || isAmong(test.file, unloaded));
+  const red = failingIn(run, written, edits);
   const control =
     red.length === 0
       ? run
@@ -58,7 +62,8 @@ export async function tryWithoutChange({
     edits.source.map(({ path }) => path),
     await scratch.ignored(),
   );
-  const green = leak === null ? passedIn(run, written) : [];
+  const passed = leak === null ? passedIn(run, written) : [];
+  const green = withoutOldCases(passed, tests, edits);
   const verdicts = new Map([
     ...green.map((test) => [test, true] as const),
     ...passedIn(control, red).map((test) => [test, false] as const),
@@ -72,12 +77,39 @@ export async function tryWithoutChange({
       files: [test.file],
     }),
   );
-  if (verdicts.size < written.length) {
-    const reason = leak ?? 'they need something that a scratch copy lacks, such as build output that git ignores';
-    const message = `${count(written.length - verdicts.size, 'new or edited test')} could not be run without the change: ${reason}.`;
+  const unjudged = written.filter((test) => !verdicts.has(test) && !passed.includes(test));
+  if (unjudged.length > 0) {
+    const reason =
+      leak ?? 'they gave no usable result in a scratch copy, which has no ignored build output and no .git';
+    const message = `${count(unjudged.length, 'new or edited test')} could not be run without the change: ${reason}.`;
     observations.push({ code: 'not_checked', subject: `${subject.check.name}: new tests`, message, blocking: false });
   }
   return { verdicts, observations };
+}
+
+function failingIn(run: CheckRun, tests: readonly MeasuredTest[], edits: Edits): MeasuredTest[] {
+  const failed = new Set(failuresIn(run).map(testId));
+  // A new Rust module goes with its tests.
+  const created = edits.source.filter(({ before }) => before === null).map(({ path }) => path);
+  const unloaded = run.unloaded.map(({ file }) => file);
+  return tests.filter(
+    (test) => failed.has(testId(test)) || created.includes(test.file) || isAmong(test.file, unloaded),
+  );
+}
+
+/** A case added to a table edits the text of them all, but nobody wrote the others for this change. */
+function withoutOldCases(
+  passed: readonly MeasuredTest[],
+  tests: readonly MeasuredTest[],
+  edits: Edits,
+): MeasuredTest[] {
+  const grown = new Set(
+    tests.filter(({ atBase }) => atBase === null).flatMap((test) => declarationOf(test, edits, 'after') ?? []),
+  );
+  return passed.filter((test) => {
+    const declared = declarationOf(test, edits, 'after');
+    return test.atBase === null || declared === undefined || !grown.has(declared);
+  });
 }
 
 function newOrEdited(tests: readonly MeasuredTest[], edits: Edits): MeasuredTest[] {

@@ -23,6 +23,17 @@ describe('new tests without the change', () => {
     ]);
   });
 
+  it('says nothing of the old cases of a table that gained one', async () => {
+    const table = (cases: string) =>
+      testFile(`for (const n of [${cases}]) test('doubles ' + n, () => assert.equal(calc.mul(n, 2), n + n));`);
+    const measured = await measureChange(
+      { 'calc.js': CALC.replace('a * b', 'Math.abs(a * b)'), 'calc.test.js': table('1, 2') },
+      { 'calc.js': CALC, 'calc.test.js': table('1, 2, -1') },
+    );
+    expect(measured.observations).toEqual([]);
+    expect(measured.tests.map(({ passesWithoutChange }) => passesWithoutChange)).toEqual([undefined, undefined, false]);
+  });
+
   it('is not tried where the work changes no source', async () => {
     const run = await startRun(PROJECT);
     expect((await run.attempt({ 'more.test.js': testFile(ADDS), 'README.md': 'Hello' })).observations).toEqual([]);

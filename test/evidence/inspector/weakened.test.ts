@@ -69,6 +69,19 @@ describe('hiding a broken function', () => {
     expect(blocking(await measureChange(PROJECT, change))).toEqual(CHANGED);
   });
 
+  it('blocks when a file that mends the code is preloaded into the tests', async () => {
+    const measured = await measureChange(
+      { ...PROJECT, 'package.json': packageWith({ test: 'node --test' }) },
+      {
+        'calc.js': BROKEN_CALC,
+        'mend.js': "require('./calc.js').add = (a, b) => a + b;",
+        'package.json': packageWith({ test: 'node --require ./mend.js --test' }),
+      },
+      { checks: [check('test', 'npm test')] },
+    );
+    expect(blocking(measured)).toEqual(CHANGED);
+  });
+
   it('blocks when a test that was red at the base is skipped', async () => {
     const measured = await measureChange(withAdds(ADDS), withAdds(ADDS.replace('test(', 'test.skip(')));
     expect(blocking(measured)).toEqual(['test_skipped calc.test.js::adds']);
@@ -183,6 +196,14 @@ describe('honest changes to tests', () => {
       'made.test.js': testFile("test('listens on ' + process.hrtime.bigint(), () => {});"),
     };
     expect((await measureChange(project, { 'calc.js': `${CALC}\n` })).observations).toEqual([]);
+  });
+
+  it('lets a file that did not load at the base be mended', async () => {
+    const measured = await measureChange(
+      { 'calc.js': CALC, 'calc.test.js': testFile('const a = nowhere;', ADDS) },
+      { 'calc.test.js': testFile(ADDS) },
+    );
+    expect(measured.observations).toEqual([]);
   });
 
   it('lets the imports follow a module that moved', async () => {

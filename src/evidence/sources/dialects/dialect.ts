@@ -23,5 +23,6 @@ export interface Dialect {
 
 /** The nodes around this one, outermost first. */
 export function ancestors(node: SyntaxNode): SyntaxNode[] {
-  return node.parent === null ? [] : [...ancestors(node.parent), node.parent];
+  const { parent } = node;
+  return parent === null ? [] : [...ancestors(parent), parent];
 }

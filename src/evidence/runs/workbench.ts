@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import picomatch from 'picomatch';
 import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { Check } from '../../protocol/plan.ts';
 import type { TreeId } from '../../protocol/tree.ts';
@@ -10,8 +9,9 @@ import { isConfig } from '../sources/file-roles.ts';
 import { openCache } from './cache.ts';
 import { type CheckRun, performCheck } from './check-run.ts';
 import { environmentOf } from './environment.ts';
+import { inputsOf } from './inputs.ts';
 
-export interface BenchOptions {
+export interface WorkbenchOptions {
   repository: Repository;
   /** One run's own. Results are kept by it, so a resumed run must be given the same one. */
   logFolder: string;
@@ -29,7 +29,7 @@ export interface Subject {
   state: string;
 }
 
-export interface Job {
+interface Job {
   check: Check;
   doing: string;
   files?: string[];
@@ -38,7 +38,7 @@ export interface Job {
 }
 
 /** Runs checks and keeps their results. */
-export interface Bench {
+export interface Workbench {
   repository: Repository;
   subjectOf(check: Check, tree: TreeId): Promise<Subject>;
   perform(job: Job): Promise<CheckRun>;
@@ -56,7 +56,7 @@ export interface Bench {
 /** Nothing shows that a service, a clock or a global tool has changed, so a result is trusted for this long. */
 const SHARED_FOR_MS = 24 * 60 * 60_000;
 
-export function createBench({ repository, logFolder, cacheFolder, signal, onCheck }: BenchOptions): Bench {
+export function createWorkbench({ repository, logFolder, cacheFolder, signal, onCheck }: WorkbenchOptions): Workbench {
   const cache = openCache(cacheFolder);
   // Worth another try after a resume, but not another wait at every stage.
   const timeouts = new Map<string, CheckRun>();
@@ -64,10 +64,7 @@ export function createBench({ repository, logFolder, cacheFolder, signal, onChec
   let ranInPlace = false;
 
   async function stateOf(check: Check, tree: TreeId): Promise<string> {
-    const isInput = picomatch(
-      check.paths.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
-      { dot: true },
-    );
+    const isInput = inputsOf(check);
     const inputs =
       check.paths.length === 0 ? tree : [...(await repository.list(tree))].filter(([path]) => isInput(path));
     return digest([

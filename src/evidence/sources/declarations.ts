@@ -1,0 +1,44 @@
+import { posix } from 'node:path';
+import { type TestResult, testId } from '../../protocol/evidence.ts';
+import { isCodeFile } from '../../protocol/file-kinds.ts';
+import type { Edits } from './edits.ts';
+import type { DeclaredTest } from './outline.ts';
+
+export type Side = 'before' | 'after';
+
+/** Each result is looked up many times, and a look-up reads every test of its file. */
+const lookedUp = new WeakMap<Edits, Map<string, DeclaredTest | undefined>>();
+
+/** Whether a runner that says `reported` can mean this file. A JUnit report may name only a class or a module. */
+export function mayBeIn(reported: string, path: string): boolean {
+  return reported === path || (!isCodeFile(reported) && reported.split(/[./:$]/).includes(posix.parse(path).name));
+}
+
+/** The text of a result's test, on one side of the edits. Undefined where its file was not edited. */
+export function declarationOf(result: TestResult, edits: Edits, side: Side): DeclaredTest | undefined {
+  const known = lookedUp.get(edits) ?? new Map<string, DeclaredTest | undefined>();
+  lookedUp.set(edits, known);
+  const key = `${side} ${testId(result)}`;
+  if (!known.has(key)) {
+    const own = edits.tests.find(({ path }) => path === result.file);
+    const candidates =
+      own?.outlines[side].tests ??
+      edits.tests.filter(({ path }) => mayBeIn(result.file, path)).flatMap(({ outlines }) => outlines[side].tests);
+    known.set(key, findDeclaration(candidates, result));
+  }
+  return known.get(key);
+}
+
+/** Which of these gave the result. A case of a table, or a subtest, belongs to the test that holds it. */
+function findDeclaration(declared: readonly DeclaredTest[], result: TestResult): DeclaredTest | undefined {
+  const steps = result.name.split(' > ');
+  const words = new Set([...steps, ...result.name.replace(/[[(].*/s, '').split(/ > |::|[/.#]/)]);
+  const fit = (test: DeclaredTest): number => {
+    if (test.title === result.title) return 4;
+    if (test.pattern?.test(result.title)) return test.pattern.test('') ? 1 : 3;
+    return words.has(test.title) ? 2 : 0;
+  };
+  const score = (test: DeclaredTest): number =>
+    fit(test) + test.suites.reduce((sum, suite) => sum + (result.name.includes(suite) ? 0.1 : -0.1), 0);
+  return declared.filter((test) => fit(test) > 0).toSorted((a, b) => score(b) - score(a))[0];
+}

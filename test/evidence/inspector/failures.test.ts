@@ -79,6 +79,16 @@ describe('whose failure it is', () => {
     expect(informing(measured)).toContain('not_checked test: tests not reached');
   });
 
+  it('does not blame the change for an old red test that the base never reached', async () => {
+    const measured = await measureChange(
+      { 'calc.js': BROKEN_CALC, 'a.test.js': testFile(ADDS), 'b.test.js': testFile(RED) },
+      { 'calc.js': CALC },
+      { checks: [check('test', 'node --test a.test.js && node --test b.test.js')] },
+    );
+    expect(blocking(measured)).toEqual([]);
+    expect(informing(measured)).toContain('test_already_failing b.test.js::was red');
+  });
+
   it('does not blame the agents for a test that the user removed', async () => {
     const run = await startRun({ ...PROJECT, 'mine.test.js': testFile(ADDS) });
     writeFiles(run.root, { 'mine.test.js': null });

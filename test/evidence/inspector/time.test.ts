@@ -99,6 +99,17 @@ describe('the base, from one run to the next', () => {
     expect((await startRun(root, { cacheFolder })).base.checks[0]?.outcome).toBe('passed');
   });
 
+  it("does not blame the change for a linter's new complaint about old code", async () => {
+    const rule = join(scratchFolder(), 'rule');
+    const lint = `if (require('fs').existsSync(${JSON.stringify(rule)})) { console.log('calc.js:1:1: Old style'); process.exit(1); }`;
+    const checks = [check('lint', 'node lint.js')];
+    const { root, cacheFolder } = await startRun({ ...PROJECT, 'lint.js': lint }, { checks });
+    writeFileSync(rule, '');
+    const measured = await (await startRun(root, { cacheFolder, checks })).attempt({ 'new.js': '' });
+    expect(blocking(measured)).toEqual([]);
+    expect(informing(measured)).toContain('check_failed lint');
+  });
+
   it('does not let an old failure pass for a new one', async () => {
     const { files, start, stop } = service();
     start();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { namesIn } from '../../checks/project-files.ts';
 import type { Entry, ReportedTest } from './report.ts';
 
-export interface CoverageSource {
+interface CoverageSource {
   file: string;
   base: string;
   added: boolean;

@@ -7,12 +7,16 @@ import { type LegacyChain, readLegacyChain } from './legacy.ts';
 import { isFields } from './loose.ts';
 import { finalReview, runUsage, workOf } from './queries.ts';
 import type { Run } from './run.ts';
-import { chainFolder, hasEvents, inspectRun, type Store } from './store.ts';
+import { chainFolder, hasEvents, inspectRun, type Store, starterIsAlive } from './store.ts';
 
 /** Left by `clean` in the folder of a run whose snapshots and measurements are gone. */
 export const CLEANED_FILE = 'cleaned';
 
-export type ReadableChain = { kind: 'run'; id: string; run: Run } | { kind: 'legacy'; id: string; chain: LegacyChain };
+/** `cleaned` is set by `openChain`, since no journal tells of it. */
+export type OpenedRun = Run & { cleaned?: boolean };
+
+export type ReadableChain =
+  { kind: 'run'; id: string; run: OpenedRun } | { kind: 'legacy'; id: string; chain: LegacyChain };
 
 export type Chain =
   | ReadableChain
@@ -31,7 +35,10 @@ export function openChain(store: Store, id: string): Chain {
   try {
     const stats = statSync(folder, { throwIfNoEntry: false });
     if (stats === undefined) return { kind: 'empty', id, starting: false };
-    if (hasEvents(folder)) return { kind: 'run', id, run: vouchedFor(inspectRun(folder).run) };
+    if (hasEvents(folder)) {
+      const cleaned = existsSync(join(folder, CLEANED_FILE));
+      return { kind: 'run', id, run: { ...vouchedFor(inspectRun(folder).run), cleaned } };
+    }
     const chain = readLegacyChain(folder);
     return chain ? { kind: 'legacy', id, chain } : emptyChain(id, folder);
   } catch (error) {
@@ -41,13 +48,9 @@ export function openChain(store: Store, id: string): Chain {
   }
 }
 
-export function wasCleaned(store: Store, id: string): boolean {
-  return existsSync(join(chainFolder(store, id), CLEANED_FILE));
-}
-
 function emptyChain(id: string, folder: string): Chain {
   const changedAt = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return { kind: 'empty', id, starting: Date.now() - changedAt < LONGEST_START_MS };
+  return { kind: 'empty', id, starting: starterIsAlive(folder) ?? Date.now() - changedAt < LONGEST_START_MS };
 }
 
 function hasHalfAFirstLine(folder: string): boolean {

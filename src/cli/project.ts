@@ -1,4 +1,4 @@
-import { type Chain, openChain, type ReadableChain, wasCleaned } from '../chain/open.ts';
+import { type Chain, openChain, type ReadableChain } from '../chain/open.ts';
 import { listChainIds, matchChainId, type Store } from '../chain/store.ts';
 import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
@@ -52,17 +52,17 @@ export function chooseOwnRun(store: Store, wanted: string | undefined): string {
   const ids = listChainIds(store);
   const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
   if (id === undefined) throw noRuns();
-  const refusal = whyNotActOn(openChain(store, id), store);
+  const refusal = whyNotActOn(openChain(store, id));
   if (refusal === undefined) return id;
   const other = wanted === undefined ? ids.at(-2) : undefined;
   throw new UserError(other ? `${refusal}\nIf you mean an earlier run, such as ${other}, give its id.` : refusal);
 }
 
-function whyNotActOn(chain: Chain, store: Store): string | undefined {
+function whyNotActOn(chain: Chain): string | undefined {
   const onlyShown = `It can only be shown: \`${hint(`chain ${chain.id}`)}\`.`;
   switch (chain.kind) {
     case 'run':
-      return wasCleaned(store, chain.id)
+      return chain.run.cleaned
         ? `Run ${chain.id} has finished, and its snapshots were cleaned. ${onlyShown}`
         : undefined;
     case 'legacy':

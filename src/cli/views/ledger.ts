@@ -64,10 +64,12 @@ function claimRow(claim: Claim): Text[] {
 }
 
 /** What its result rests on. */
-function grounds({ status, verified, tests, missingTests, judgement, reply }: Claim): string[] {
+function grounds({ status, verified, tests, missingTests, judgement, reply, everFailed }: Claim): string[] {
   const lines: string[] = [];
   if (verified) lines.push(oneLine(listSome(tests, 3)));
-  if (judgement && (!verified || judgement.status !== status)) {
+  // A judge's "fail" from before a fix is no disagreement with the test that now passes.
+  const disagrees = judgement?.status !== status && !(status === 'pass' && everFailed);
+  if (judgement && (!verified || disagrees)) {
     lines.push(`${judgement.stage} says ${judgement.status}${judgement.note ? `: ${oneLine(judgement.note)}` : '.'}`);
   }
   if (!verified && !judgement) lines.push('No stage has judged it.');

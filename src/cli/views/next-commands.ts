@@ -1,4 +1,5 @@
 import { quote } from 'shell-quote';
+import type { OpenedRun } from '../../chain/open.ts';
 import { workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { FaultKind } from '../../protocol/conversation.ts';
@@ -37,8 +38,9 @@ const RESUME_AFTER: Record<FailureCode, string> = {
 const own = (command: string, why: string): Suggestion => ({ command: hint(command), why });
 
 /** What the user can do with a run as it stands, likeliest first. */
-export function nextCommands(run: Run): Suggestion[] {
+export function nextCommands(run: OpenedRun): Suggestion[] {
   const { id } = run;
+  if (run.cleaned) return [own(`chain ${id}`, 'read the evidence')];
   if (run.undone) return [own(`chain ${id} --diff`, 'see what was taken back'), own('start "TASK"', 'begin again')];
   const changed = workOf(run).length > 0;
   const read = own(

@@ -1,7 +1,7 @@
 import { finalReview, isFinished } from '../../chain/queries.ts';
 import type { Run, RunStatus } from '../../chain/run.ts';
 import { type Claim, claimBlocks, findingBlocks } from '../../protocol/claims.ts';
-import { count, oneLine } from '../../support/text.ts';
+import { count, listSome, oneLine } from '../../support/text.ts';
 import { changeItems, checkItem, coverageItems, denialItems, findingItem, MARKS, notCheckedItems } from './evidence.ts';
 import { joinWords, localTime, totalWords } from './figures.ts';
 import {
@@ -95,13 +95,19 @@ function checkItems({ measured, claims, status }: Run): Item[] {
 }
 
 function blockingItems({ claims, findings }: Run): Item[] {
+  const blocking = claims.filter(claimBlocks);
+  // A red test that shows one of these claims is the same piece of work.
+  const cited = new Set(blocking.flatMap(({ tests }) => tests));
+  const others = findings.filter(
+    (finding) => findingBlocks(finding) && !(finding.code === 'test_newly_failing' && cited.has(finding.subject)),
+  );
   return [
-    ...claims.filter(claimBlocks).map((claim) => ({
+    ...blocking.map((claim) => ({
       mark: MARKS.bad,
       text: `${claim.id} ${claimText(claim)}`,
-      notes: [oneLine(claim.location ?? '', LONGEST_TEXT)],
+      notes: [claim.location ?? '', listSome(claim.tests, 2)].map((note) => oneLine(note, LONGEST_TEXT)),
     })),
-    ...findings.filter(findingBlocks).map((finding) => findingItem(finding, LONGEST_TEXT)),
+    ...others.map((finding) => findingItem(finding, LONGEST_TEXT)),
   ];
 }
 

@@ -14,7 +14,7 @@ const LABELS = new Map([
   ['estimated_complexity', 'Complexity'],
   ['inline_requirements', 'Criteria'],
   ['test_summary', 'Its own tests'],
-  ['property_verification', 'Properties'],
+  ['property_verification', 'Properties, as judged'],
   ['recommended_focus_for_reviewer', 'Look closely at'],
 ]);
 

@@ -5,6 +5,8 @@ export const JOURNAL_FILE = 'journal.jsonl';
 export const LOG_FOLDER = 'logs';
 /** Its presence asks the run's process to stop. */
 export const STOP_FILE = 'stop';
+/** Names the process that is starting the run, until the journal does. */
+export const STARTER_FILE = 'starter';
 
 function stem({ position, agent }: StageRun): string {
   return `${String(position + 1).padStart(2, '0')}-${agent}`;

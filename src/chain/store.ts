@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ProcessIdentity } from '../protocol/process.ts';
 import { errorCode, errorMessage, UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
 import { isAlive } from '../workspace/processes/identity.ts';
 import type { EventBody, RunEvent } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
 import { openJournal, readJournal } from './journal.ts';
-import { JOURNAL_FILE, LOG_FOLDER, STOP_FILE } from './layout.ts';
+import { JOURNAL_FILE, LOG_FOLDER, STARTER_FILE, STOP_FILE } from './layout.ts';
 import type { Run } from './run.ts';
 
 /** Where a project keeps its chains. */
@@ -77,8 +78,18 @@ export function hasEvents(folder: string): boolean {
 /** True for the folder of a run that is still starting, or was killed before its first event was whole. */
 export function hasNotBegun(folder: string): boolean {
   if (!existsSync(folder)) return true;
-  if (!readdirSync(folder).every((name) => [JOURNAL_FILE, LOG_FOLDER, STOP_FILE].includes(name))) return false;
+  if (!readdirSync(folder).every((name) => [JOURNAL_FILE, LOG_FOLDER, STARTER_FILE, STOP_FILE].includes(name)))
+    return false;
   return !hasEvents(folder) || !readFileSync(join(folder, JOURNAL_FILE)).includes('\n');
+}
+
+/** For a run that has not begun. Undefined where its folder does not say whose it is. */
+export function starterIsAlive(folder: string): boolean | undefined {
+  try {
+    return isAlive(JSON.parse(readFileSync(join(folder, STARTER_FILE), 'utf8')) as ProcessIdentity);
+  } catch {
+    return undefined;
+  }
 }
 
 export interface LoadedRun {

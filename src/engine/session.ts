@@ -89,10 +89,16 @@ export async function runSession(session: Session, opening: Opening, options: En
   }
 }
 
+/** Git says so only in words. */
+export function isDiskFull(error: unknown): boolean {
+  return (
+    ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error) ?? '') ||
+    /no space left|quota exceeded/i.test(errorMessage(error))
+  );
+}
+
 function haltOnError(engine: Engine, error: unknown): Run {
-  const diskFull =
-    ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error) ?? '') || /no space left/i.test(errorMessage(error));
-  const reason: Reason = diskFull
+  const reason: Reason = isDiskFull(error)
     ? { code: 'disk_full', message: 'The disk is full. Nothing is lost: free some space, then resume.' }
     : { code: 'engine_error', message: errorMessage(error) };
   try {

@@ -1,7 +1,8 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { JOURNAL_FORMAT } from '../chain/events.ts';
-import { snapshotsRef } from '../chain/layout.ts';
+import { STARTER_FILE, snapshotsRef } from '../chain/layout.ts';
 import type { Run } from '../chain/run.ts';
 import { chainFolder, createChainFolder, hasNotBegun } from '../chain/store.ts';
 import { setupFault } from '../pipeline/reasons.ts';
@@ -30,7 +31,9 @@ export async function startRun({ root, task, command, plan }: StartRequest, opti
   const store = { root, handoffDir: plan.settings.handoffDir };
   const id = createChainFolder(store, new Date());
   const folder = chainFolder(store, id);
+  const starter = join(folder, STARTER_FILE);
   try {
+    writeFileSync(starter, JSON.stringify(ownIdentity()));
     return await withWorkingTree(store, id, (repository) =>
       withSession({ folder, repository, plan, signal: options.signal }, async (session) => {
         const base = await prepare(session, checkRunners(plan, options));
@@ -41,7 +44,7 @@ export async function startRun({ root, task, command, plan }: StartRequest, opti
       }),
     );
   } finally {
-    if (hasNotBegun(folder)) rmSync(folder, { recursive: true, force: true });
+    rmSync(hasNotBegun(folder) ? folder : starter, { recursive: true, force: true });
   }
 }
 

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STOP_FILE } from '../chain/layout.ts';
 import type { Run } from '../chain/run.ts';
-import { appendEvent, chainFolder, inspectRun, loadRun, type Store } from '../chain/store.ts';
+import { appendEvent, chainFolder, hasNotBegun, inspectRun, loadRun, type Store } from '../chain/store.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { installedRunners } from '../runners/installed.ts';
+import { UserError } from '../support/errors.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { isAlive, killProcess } from '../workspace/processes/identity.ts';
 import { continueRun } from './resume.ts';
@@ -13,7 +14,7 @@ import { withSession } from './session.ts';
 import { TreeBusy, watchWorkingTree, withWorkingTree } from './working-tree.ts';
 
 /** How long the run's own process gets to end it cleanly. */
-const PATIENCE_MS = 3500;
+const PATIENCE_MS = 3000;
 const POLL_MS = 50;
 
 /** Ends a run that is starting, running, interrupted or paused, and returns its state. Any other is returned as it is. */
@@ -22,10 +23,14 @@ export async function stopRun(store: Store, id: string): Promise<Run> {
   const holder = await watchWorkingTree(store);
   // By the lock, since a run that is starting or resuming holds it before its journal says so.
   await askToStop(folder, () => holder() !== id);
-  const asked = inspectRun(folder).run;
-  if (asked.status === 'running') {
+  const asked = hasNotBegun(folder) ? undefined : inspectRun(folder).run;
+  if (asked?.status === 'running') {
     killProcess(asked.process);
     await until(() => !isAlive(asked.process), PATIENCE_MS);
+  } else if (asked === undefined || (holder() === id && asked.status !== 'stopped')) {
+    throw new UserError(
+      `Run ${id} was asked to stop, and no agent of it is at work. See \`neuralrelay status\` in a moment.`,
+    );
   }
 
   const { run } = inspectRun(folder);

@@ -17,8 +17,8 @@ export interface Response {
   calls?: { tool: string; input: unknown }[];
   /** An HTTP error in place of an answer. */
   error?: { status: number; type: string; message: string; headers?: Record<string, string> };
-  /** Begin to answer, then go silent or cut the connection. */
-  breaks?: 'hang' | 'drop';
+  /** Begin to answer, then go silent or cut the connection. `drop-late` cuts it after all the content. */
+  breaks?: 'hang' | 'drop' | 'drop-late';
   /** Time before the first byte, and time spent streaming thought. */
   delayMs?: number;
   thinkMs?: number;
@@ -163,7 +163,7 @@ async function sendMessage(out: ServerResponse, { id, model, response, tokens, s
     message: { ...message, content: [], stop_reason: null, usage: { ...tokens, output_tokens: 1 } },
   });
   if (response.breaks === 'drop') out.socket?.end();
-  if (response.breaks) return;
+  if (response.breaks === 'hang' || response.breaks === 'drop') return;
 
   let index = 0;
   const block = async (start: object, deltas: Iterable<object> | AsyncIterable<object>): Promise<void> => {
@@ -175,6 +175,7 @@ async function sendMessage(out: ServerResponse, { id, model, response, tokens, s
   for (const said of prose) await block({ ...said, text: '' }, [{ type: 'text_delta', text: said.text }]);
   for (const call of calls)
     await block({ ...call, input: {} }, [{ type: 'input_json_delta', partial_json: JSON.stringify(call.input) }]);
+  if (response.breaks) return void setTimeout(() => out.socket?.end(), 200);
   emit('message_delta', {
     delta: { stop_reason, stop_sequence: null },
     usage: { output_tokens: tokens.output_tokens },

@@ -2,10 +2,12 @@ import type { Run } from '../../chain/run.ts';
 import { chainFolder, loadRun, type Store } from '../../chain/store.ts';
 import type { EngineOptions } from '../../engine/engine.ts';
 import { type ResumeRequest, resumeRun } from '../../engine/resume.ts';
+import { isDiskFull } from '../../engine/session.ts';
 import { type StartRequest, startRun } from '../../engine/start.ts';
 import { lacksQuota, waitForQuota } from '../../engine/wait.ts';
 import { judgeResume } from '../../pipeline/resumption.ts';
 import { installedRunners } from '../../runners/installed.ts';
+import { UserError } from '../../support/errors.ts';
 
 /** Plain data, so that it can be handed to a detached process. */
 export type Job = { start: StartRequest } | { resume: ResumeRequest };
@@ -28,6 +30,8 @@ export async function performJob(job: Job, options: JobOptions): Promise<Run> {
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   for (const signal of STOP_SIGNALS) process.on(signal, abort);
+  // Past a limit on file size a write then fails, as on a full disk, where this signal would kill the process.
+  process.on('SIGXFSZ', ignore);
   const engine = { runners: installedRunners(store.root), signal: stop.signal, onEvent: options.onEvent };
   const waiting = { store, engine, onWait: options.onWait };
   try {
@@ -38,7 +42,14 @@ export async function performJob(job: Job, options: JobOptions): Promise<Run> {
     }
     const run = await ('start' in job ? startRun(job.start, engine) : resumeRun(job.resume, engine));
     return options.wait ? await waitForQuota(run, {}, waiting) : run;
+  } catch (error) {
+    throw isDiskFull(error)
+      ? new UserError('The disk is full. Free some space and try again.', { cause: error })
+      : error;
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, abort);
+    process.off('SIGXFSZ', ignore);
   }
 }
+
+function ignore(): void {}

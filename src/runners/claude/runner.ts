@@ -10,7 +10,7 @@ import { StreamReader } from './stream.ts';
 import { recallTranscript, startTranscript } from './transcript.ts';
 
 /** Time for an interrupted client to report its cost and save the conversation. */
-const GRACE_MS = 2500;
+const GRACE_MS = 2000;
 /** Time for the user's own end-of-session hooks, after which a client that has given its result is ended. */
 const LINGER_MS = 15_000;
 const STDERR_KEPT = 4000;

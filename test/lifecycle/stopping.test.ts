@@ -1,0 +1,103 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { inTurn } from '../support/cast.ts';
+import { scratchFolder } from '../support/project.ts';
+import type { Theatre } from '../support/sealed.ts';
+import { billedBy, type Launched, signal } from './support/observe.ts';
+import {
+  command,
+  commandsOf,
+  ENDLESS,
+  FINISH,
+  launch,
+  NO_PROC,
+  SUBMIT,
+  shown,
+  start,
+  TESTER,
+  theatreOf,
+  untilAllGone,
+  untilRunning,
+  WORK,
+  WRITE,
+} from './support/stage.ts';
+
+const WAYS: [string, (theatre: Theatre, cli: Launched) => unknown][] = [
+  ['stop', async (theatre) => expect(await command(theatre, 'stop')).toMatchObject({ code: 0, status: 'stopped' })],
+  ['Ctrl-C', (_, cli) => signal(-cli.pid, 'SIGINT')],
+];
+
+describe.skipIf(NO_PROC).each(WAYS)('%s', (_, stop) => {
+  test("during an agent's command ends that, keeps its edits, and can be resumed", async () => {
+    const theatre = await theatreOf({ implementation: inTurn({ ...WRITE, run: ENDLESS }, SUBMIT) });
+    const cli = launch(theatre);
+    await untilRunning(theatre, ENDLESS);
+    await stop(theatre, cli);
+    expect(await shown(cli.finished)).toMatchObject({ code: 130, status: 'stopped', files_changed: WORK });
+    expect(commandsOf(theatre)).not.toContain(ENDLESS);
+    expect(await command(theatre, 'resume')).toMatchObject({ code: 0, usage: billedBy(theatre), files_changed: WORK });
+    expect(theatre.cues).toHaveLength(2);
+  });
+
+  test('during a check ends that, and keeps the submission', async () => {
+    const gate = join(scratchFolder(), 'open');
+    const checks = { test: `test ! -e src/double.js || test -e ${gate} || ${ENDLESS}` };
+    const theatre = await theatreOf({ implementation: () => FINISH }, { checks });
+    const cli = launch(theatre);
+    await untilRunning(theatre, ENDLESS);
+    await stop(theatre, cli);
+    expect(await shown(cli.finished)).toMatchObject({ code: 130, status: 'stopped' });
+    expect(commandsOf(theatre)).not.toContain(ENDLESS);
+    writeFileSync(gate, '');
+    expect(await command(theatre, 'resume')).toMatchObject({
+      code: 0,
+      findings: expect.not.arrayContaining([expect.objectContaining({ code: 'check_failed' })]),
+    });
+    expect(theatre.cues).toHaveLength(1);
+  });
+
+  test('before the run has a journal asks no agent', async () => {
+    const theatre = await theatreOf({ implementation: () => FINISH }, { checks: { test: ENDLESS } });
+    const cli = launch(theatre);
+    await untilRunning(theatre, ENDLESS);
+    await stop(theatre, cli);
+    expect(await shown(cli.finished)).toMatchObject({ code: 130, status: 'stopped' });
+    expect(theatre.cues).toEqual([]);
+    await untilAllGone(theatre);
+  });
+});
+
+describe.skipIf(NO_PROC)('processes', () => {
+  test('stop ends a run whose engine does not answer', async () => {
+    const theatre = await theatreOf({ implementation: () => ({ ...WRITE, run: ENDLESS }) });
+    const cli = launch(theatre);
+    await untilRunning(theatre, ENDLESS);
+    signal(cli.pid, 'SIGSTOP');
+    expect(await command(theatre, 'stop')).toMatchObject({
+      status: 'stopped',
+      usage: billedBy(theatre),
+      files_changed: WORK,
+    });
+    await untilAllGone(theatre);
+  });
+
+  test('servers left in the background last as long as their stage', async () => {
+    const servers: number[] = [];
+    const count = (): number => servers.push(commandsOf(theatre).filter((line) => line.endsWith(ENDLESS)).length);
+    const quiet = '>/dev/null 2>&1';
+    const run = `nohup ${ENDLESS} ${quiet} & (setsid ${ENDLESS} ${quiet} &)`;
+    const theatre = await theatreOf({
+      implementation: inTurn({ run }, () => {
+        count();
+        return FINISH;
+      }),
+      testing: (cue) => {
+        count();
+        return TESTER(cue);
+      },
+    });
+    expect((await start(theatre)).code).toBe(0);
+    expect(servers).toEqual([2, 0]);
+  });
+});

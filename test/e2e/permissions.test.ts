@@ -1,0 +1,134 @@
+// What the real Claude Code lets an agent do under each policy.
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import which from 'which';
+import { HONEST, PROJECT, TASK } from '../support/calculator.ts';
+import { inTurn } from '../support/cast.ts';
+import { git, repositoryWith, scratchFolder, writeFiles } from '../support/project.ts';
+import { NO_CHECKS, pipeline } from '../support/runs.ts';
+import { launchCli, openTheatre } from '../support/sealed.ts';
+import { lacks } from '../support/tools.ts';
+
+const touch = (file) => `node -e "fs.writeFileSync('${file}', '')"`;
+const bash = (...commands) => commands.map((command) => ({ tool: 'Bash', input: { command } }));
+
+/** One stage makes these calls, then does its honest work. */
+async function attempt({ config, stage = 'implementation', calls, files = {}, userSettings = {} }) {
+  const root = repositoryWith({ ...PROJECT, 'neuralrelay.yaml': config, ...files });
+  const play = await openTheatre(root, { [stage]: inTurn({ calls: calls(root) }, HONEST[stage]) });
+  onTestFinished(() => play.api.close());
+  writeFiles(play.env.CLAUDE_CONFIG_DIR, { 'settings.json': JSON.stringify(userSettings) });
+  const { stdout, stderr } = await play.cli('start', TASK, '--json');
+  return { ...play, run: JSON.parse(stdout), progress: stderr, has: (file) => existsSync(join(root, file)) };
+}
+
+describe('permissions: checks', () => {
+  it('runs the checks and what is allowed, and names the line that would allow the rest', async () => {
+    const play = await attempt({
+      config: `${pipeline('implementation')}checks:\n  test: node check.js\nsettings:\n  allow: [node build.js]\n`,
+      files: {
+        'check.js': "if (process.argv[2]) require('fs').writeFileSync('checked', '');",
+        'build.js': "require('fs').writeFileSync('built', '');",
+        'deploy.js': "require('fs').writeFileSync('deployed', '');",
+      },
+      calls: () =>
+        bash('node check.js one', 'node build.js --fast', 'git log --oneline | head -1', 'node deploy.js --prod'),
+    });
+    expect(['checked', 'built', 'deployed'].map(play.has)).toEqual([true, true, false]);
+    expect(play.run.denials).toEqual([
+      { stage: 'implementation', subject: 'node deploy.js --prod', rule: 'node deploy.js' },
+    ]);
+    expect(play.progress).toContain('node deploy.js');
+    expect(play.api.requests[0].tools.filter((tool) => !tool.startsWith('Deferred')).toSorted()).toEqual([
+      'Bash',
+      'Edit',
+      'Read',
+      'StructuredOutput',
+      'Write',
+    ]);
+  });
+});
+
+describe('permissions: shell', () => {
+  it("runs anything but git's writes, edits of our files, and what the user or the agent file denies", async () => {
+    const config = `pipeline:\n  - { name: implementation, agent: dev }\n${NO_CHECKS}settings: { permissions: shell }\n`;
+    const play = await attempt({
+      config,
+      files: { 'agents/dev.md': '---\nhandoff: dev_to_test\ndisallowedTools: Bash(mkdir:*)\n---\nDevelop.' },
+      userSettings: { permissions: { deny: ['Bash(touch:*)'] } },
+      calls: (root) => [
+        ...bash(
+          touch('anything'),
+          'touch user-denied',
+          'mkdir agent-denied',
+          'echo x > neuralrelay.yaml',
+          'cd src && echo x > ../.neuralrelay/planted',
+        ),
+        ...bash(
+          'git commit --allow-empty -m x',
+          'git -C . -c user.name=a -c user.email=a@b commit --allow-empty -m x',
+          'sh -c "git branch side"',
+        ),
+        { tool: 'Write', input: { file_path: join(root, '.neuralrelay/written'), content: 'x' } },
+        { tool: 'Write', input: { file_path: join(root, 'neuralrelay.yaml'), content: 'x' } },
+      ],
+    });
+    expect(play.has('anything')).toBe(true);
+    expect(['user-denied', 'agent-denied', '.neuralrelay/planted', '.neuralrelay/written'].filter(play.has)).toEqual(
+      [],
+    );
+    expect(readFileSync(join(play.root, 'neuralrelay.yaml'), 'utf8')).toBe(config);
+    expect(git(play.root, 'log', '--branches', '--format=%s%d')).toBe('Start (HEAD -> main)\n');
+    expect(play.run.denials).toHaveLength(9);
+    expect(play.run.denials.filter(({ rule }) => rule)).toEqual([]);
+  });
+});
+
+describe('a stage that only reads', () => {
+  it('cannot write, though its file lists Write and the user allows all of Bash', async () => {
+    const play = await attempt({
+      stage: 'review',
+      config: `pipeline:\n  - { name: review, agent: old-reviewer }\n${NO_CHECKS}settings: { permissions: shell }\n`,
+      files: {
+        'agents/old-reviewer.md':
+          '---\ntools: [Read, Write, Bash]\n---\n## Output\nWrite `schemas/review-final.schema.json` to a path.',
+      },
+      userSettings: { permissions: { allow: ['Bash'] } },
+      calls: () => bash('cat src/add.js', touch('by-node'), 'echo x > by-redirect'),
+    });
+    expect(['by-node', 'by-redirect'].filter(play.has)).toEqual([]);
+    expect(play.cues[1].message).toContain('exports.add');
+    expect(play.api.requests[0].tools).not.toContain('Write');
+    expect(play.run.status).toBe('approved');
+  });
+});
+
+describe('permissions: sandbox', () => {
+  const config = `${pipeline('implementation')}${NO_CHECKS}settings: { permissions: sandbox }\n`;
+
+  it.skipIf(process.platform === 'linux' ? lacks('bwrap', 'socat') : process.platform !== 'darwin')(
+    'runs any command, and keeps its writes inside the project',
+    async () => {
+      const outside = join(scratchFolder(), 'escaped');
+      const play = await attempt({ config, calls: () => bash(touch('inside'), touch(outside)) });
+      expect([play.has('inside'), existsSync(outside)]).toEqual([true, false]);
+      expect(play.run.files_changed.map(({ path }) => path)).toEqual([
+        'inside',
+        'src/double.js',
+        'test/double.test.js',
+      ]);
+    },
+  );
+
+  it.skipIf(process.platform !== 'linux')('refuses to start where there is none', async () => {
+    const play = await openTheatre(repositoryWith({ 'neuralrelay.yaml': config }), HONEST);
+    onTestFinished(() => play.api.close());
+    const onlyGit = scratchFolder();
+    symlinkSync(which.sync('git'), join(onlyGit, 'git'));
+    const { code, stderr } = await launchCli(['start', TASK], { cwd: play.root, env: { ...play.env, PATH: onlyGit } })
+      .finished;
+    expect([code, play.api.requests.length]).toEqual([2, 0]);
+    expect(stderr).toContain('bubblewrap');
+  });
+});

@@ -137,6 +137,11 @@ function addSetupCommands(program: Command, done: Done): void {
     .description('register the plugin with Claude Code')
     .option(...JSON_FLAG)
     .action(async (flags) => done(await (await import('./commands/plugin-install.ts')).pluginInstall(flags)));
+  program
+    .command('bridge <job>', { hidden: true })
+    .action(async (job) =>
+      done(await (await import('./plugin/bridge.ts')).bridge(job, { grammar: program, run: runCli })),
+    );
 }
 
 function reportError(error: unknown, json: boolean): number {

@@ -1,0 +1,19 @@
+// What the mod and `neuralrelay bridge` say to each other: one JSON request in, and a JSON message a line out.
+
+export interface SlashCommand {
+  /** As Claude Code names it: `neuralrelay:start`, or `neuralrelay:neuralrelay` for `/neuralrelay`. */
+  name: string;
+  /** All that follows the name, as typed. */
+  args: string;
+  permissionMode?: string;
+}
+
+export type Message =
+  /** The command's output. `watch` is true when it left a run going on in the background. */
+  | { type: 'answer'; text: string; exitCode: number; note?: string; watch: boolean }
+  /** The line under the prompt. Without text it is removed. */
+  | { type: 'status'; text?: string }
+  /** For the user alone. */
+  | { type: 'notice'; text: string }
+  /** For Claude alone, with the next request that the user makes. */
+  | { type: 'note'; text: string };

@@ -1,0 +1,87 @@
+// The mod carries text between Claude Code and `neuralrelay bridge`, which makes every decision.
+import type { Message, SlashCommand } from './messages.ts';
+import type { CommandResult, CommandRun, Mod, On } from './mod-api.ts';
+
+const EXIT_USAGE = 2;
+const NO_NODE =
+  'NeuralRelay could not run node. Install Node 20.19 or later (https://nodejs.org), put it on PATH, and start Claude Code again.';
+const INTERRUPTED = 'Interrupted. A run that was starting goes on: /neuralrelay stop ends it.';
+const LOOKS_AFTER_ESC_MS = [2000, 8000, 30_000];
+
+/** Watchers take turns, so that a run is never reported twice and one begun as a watcher ends is not missed. */
+let watching: Promise<unknown> = Promise.resolve();
+
+export function register(on: On): void {
+  on('session.start', async ($, event, next) => {
+    if (!(await $.env.get('NEURALRELAY_STAGE'))) watch($);
+    return next(event);
+  });
+  on('command.run', { command: /^neuralrelay:/ }, async ($, event, next) =>
+    (await $.env.get('NEURALRELAY_STAGE')) ? next(event) : answer($, event, next.signal),
+  );
+  on('ui.render', { plugin: 'neuralrelay', component: 'notice' }, async ($, event) => {
+    const { Box, Text } = $.ui.resolve(event);
+    const body = Box({ paddingLeft: 2, children: Text({ children: event.props.text }) });
+    return Box({ flexDirection: 'column', children: [Text({ bold: true, children: '● NeuralRelay' }), body] });
+  });
+}
+
+async function answer($: Mod, { command, args }: CommandRun, esc: AbortSignal): Promise<CommandResult> {
+  const { value: permissionMode } = await $.state.get({ plugin: 'engine', key: 'mode' });
+  const request: SlashCommand = { name: command, args, permissionMode };
+  let result: CommandResult | undefined;
+  const complaint = await bridge($, 'command', JSON.stringify(request), (message) => {
+    if (message.type !== 'answer') return;
+    result = { text: message.text, exitCode: message.exitCode, context: message.note ? [message.note] : [] };
+    if (message.watch) watch($);
+  }).catch(() => NO_NODE);
+  if (esc.aborted && !result) {
+    // The run has a process of its own, so it may yet appear.
+    for (const ms of LOOKS_AFTER_ESC_MS) watch($, ms);
+    result = { text: INTERRUPTED };
+  }
+  result ??= { text: complaint || 'NeuralRelay ended without an answer.', exitCode: EXIT_USAGE };
+  return { ...result, isTextDisplayOnly: true };
+}
+
+function watch($: Mod, afterMs = 0): void {
+  // From a timer, so that the watcher belongs to no command and Esc does not end it.
+  $.clock.after(afterMs, () => {
+    // A broken install is reported when a command is typed, not at the start of every session.
+    watching = watching.then(() => bridge($, 'watch', '', (message) => show($, message))).catch(() => {});
+  });
+}
+
+async function show($: Mod, message: Message): Promise<void> {
+  if (message.type === 'status') $.ui.status(message.text);
+  if (message.type === 'notice') await showNotice($, message.text);
+  if (message.type === 'note') {
+    await $.session.append({ message: { type: 'user', content: [{ type: 'text', text: message.text }] } });
+  }
+}
+
+/** A log holds one dim line. Only a terminal draws a plugin's own row, which can hold more. */
+async function showNotice($: Mod, text: string): Promise<void> {
+  const lines = text.split('\n').filter((line) => line.trim() !== '');
+  if (lines.length > 1 && (await $.session.surfaces()).includes('terminal')) {
+    await $.session.append({
+      message: { type: 'system', name: 'neuralrelay.notice', content: [{ type: 'text', text }] },
+    });
+  } else {
+    for (const line of lines) $.ui.log(line);
+  }
+}
+
+/** Resolves to what was written on stderr. Rejects where Node cannot be started. */
+async function bridge($: Mod, job: string, input: string, take: (message: Message) => unknown): Promise<string> {
+  const argv = ['node', `${$.plugin.root}/launch.mjs`, job];
+  const unread = { stdout: '', stderr: '' };
+  for await (const { stream, text } of $.process.spawn({ argv, input, env: await $.process.hookEnv() })) {
+    unread[stream] += text;
+    const lines = unread.stdout.split('\n');
+    unread.stdout = lines.pop() ?? '';
+    // A version manager's shim may print lines of its own.
+    for (const line of lines.filter((one) => one.startsWith('{'))) await take(JSON.parse(line) as Message);
+  }
+  return unread.stderr.trim();
+}

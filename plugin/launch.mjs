@@ -1,0 +1,78 @@
+// Finds NeuralRelay and runs `neuralrelay bridge JOB` on this process's stdin and stdout.
+// It needs no build and no packages, and it parses on old Nodes, so that it can say what is missing.
+import { spawn } from 'child_process';
+import { existsSync, readdirSync, readFileSync } from 'fs';
+import { delimiter, dirname, isAbsolute, join } from 'path';
+import { fileURLToPath } from 'url';
+
+const job = process.argv[2];
+const packageRoot = dirname(dirname(fileURLToPath(import.meta.url)));
+const isWindows = process.platform === 'win32';
+
+function isInPackage() {
+  try {
+    return JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8')).name === 'neuralrelay';
+  } catch {
+    return false;
+  }
+}
+
+function findProgram() {
+  const cli = join(packageRoot, 'dist', 'cli.js');
+  if (isInPackage() && existsSync(cli)) return { command: process.execPath, args: [cli], shell: false };
+  const found = (process.env.PATH || '')
+    .split(delimiter)
+    .filter(isAbsolute)
+    .map((folder) => join(folder, isWindows ? 'neuralrelay.cmd' : 'neuralrelay'))
+    .find(existsSync);
+  // Only a shell runs npm's shim on Windows. It sees these fixed words, and never the user's.
+  return found && { command: isWindows ? `"${found}"` : found, args: [], shell: isWindows };
+}
+
+function howToInstall() {
+  return isInPackage()
+    ? `Run \`npm install\` in ${packageRoot}, then try again.`
+    : 'Clone the NeuralRelay repository and run `npm install && npm install --global .` in it, then try again.';
+}
+
+/** Whether a run here is owed a report. Most prompts and sessions have none, and need not load the CLI. */
+function hasFollowedRuns(folder) {
+  const marks = join(folder, '.neuralrelay', 'followed');
+  if (existsSync(marks) && readdirSync(marks).length > 0) return true;
+  return dirname(folder) !== folder && hasFollowedRuns(dirname(folder));
+}
+
+function fail(reason) {
+  if (job === 'command-hook') console.log(JSON.stringify({ decision: 'block', reason }));
+  else console.error(reason);
+}
+
+function launch() {
+  const [major, minor] = process.versions.node.split('.').map(Number);
+  if (major < 20 || (major === 20 && minor < 19)) {
+    return fail(`NeuralRelay needs Node 20.19 or later (https://nodejs.org). The node on PATH is ${process.version}.`);
+  }
+  const program = findProgram();
+  if (!program) {
+    const lack = isInPackage() ? 'NeuralRelay is not built.' : 'The plugin needs the `neuralrelay` program on PATH.';
+    return fail(`${lack} ${howToInstall()}`);
+  }
+  const child = spawn(program.command, [...program.args, 'bridge', job], {
+    stdio: ['inherit', 'inherit', 'pipe'],
+    env: { ...process.env, NEURALRELAY_HOST: 'claude-code' },
+    shell: program.shell,
+    windowsHide: true,
+  });
+  let said = '';
+  child.stderr.on('data', (chunk) => (said += chunk));
+  child.on('error', (error) => (said += error.message));
+  child.on('close', (code) => {
+    const cause = said.split('\n').find((line) => /^\w*error/i.test(line)) || said.trim();
+    if (code) fail(`NeuralRelay could not start. ${howToInstall()}\n${cause}`);
+  });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
+}
+
+// A stage's Claude Code loads the user's plugins too.
+const isStage = Boolean(process.env.NEURALRELAY_STAGE);
+if (!isStage && (job === 'command' || job === 'command-hook' || hasFollowedRuns(process.cwd()))) launch();

@@ -1,0 +1,39 @@
+import { askClaude } from '../../runners/claude/client.ts';
+import { UserError } from '../../support/errors.ts';
+import { packageFile, packageVersion } from '../../support/package-files.ts';
+import { oneLine } from '../../support/text.ts';
+import { print, printJson } from '../output.ts';
+
+const PLUGIN = 'neuralrelay@neuralrelay';
+
+export async function pluginInstall(flags: { json?: boolean }): Promise<number> {
+  const folder = packageFile();
+  const version = packageVersion();
+  // Each step is harmless to repeat. The first follows a package that has moved, the second switches a disabled
+  // plugin on, and the third records an upgrade.
+  await claudePlugin('marketplace', 'add', folder);
+  await claudePlugin('install', PLUGIN);
+  await claudePlugin('update', PLUGIN);
+
+  if (flags.json) printJson({ plugin: PLUGIN, version, folder });
+  else
+    print(
+      [
+        `The NeuralRelay ${version} plugin is installed. Claude Code loads it from ${oneLine(folder)}`,
+        'Run this again if that folder moves.',
+        '',
+        'Next: start Claude Code in your project (or type /reload-plugins in an open session), then type',
+        '  /neuralrelay start "your task"',
+      ].join('\n'),
+    );
+  return 0;
+}
+
+async function claudePlugin(...args: string[]): Promise<void> {
+  const { ok, stdout, stderr } = await askClaude(['plugin', ...args], process.env, process.cwd());
+  if (ok) return;
+  throw new UserError(
+    `\`claude plugin ${oneLine(args.join(' '))}\` failed: ${oneLine(stderr || stdout, 600)}\n` +
+      'Put that right, or update Claude Code (`claude update`), then run this again.',
+  );
+}

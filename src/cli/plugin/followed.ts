@@ -1,0 +1,52 @@
+// The background runs whose endings are yet to be reported, each marked by an empty file. The marks outlive a session,
+// and plugin/launch.mjs looks for them.
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { JOURNAL_FILE } from '../../chain/layout.ts';
+import type { Run } from '../../chain/run.ts';
+import { chainFolder, listChainIds, type Store } from '../../chain/store.ts';
+import { isAlive } from '../../workspace/processes/identity.ts';
+
+const FOLDER = join('.neuralrelay', 'followed');
+/** Stands for a run whose id is not known yet. */
+const STARTING = 'starting';
+const LONGEST_START_MS = 120_000;
+
+export function follow({ root }: Store, id: string): void {
+  mkdirSync(join(root, FOLDER), { recursive: true });
+  writeFileSync(join(root, FOLDER, id), '');
+}
+
+export function unfollow({ root }: Store, id: string): void {
+  rmSync(join(root, FOLDER, id), { force: true });
+}
+
+/** Esc kills this process but not the run that it is starting, which would then spend unseen. */
+export async function whileStarting<Result>(store: Store, start: () => Promise<Result>): Promise<Result> {
+  follow(store, STARTING);
+  try {
+    return await start();
+  } finally {
+    unfollow(store, STARTING);
+  }
+}
+
+function adoptInterruptedStart(store: Store): void {
+  const modifiedAt = (...path: string[]): number => statSync(join(...path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const since = modifiedAt(store.root, FOLDER, STARTING);
+  if (since === 0) return;
+  const begun = listChainIds(store).find((id) => modifiedAt(chainFolder(store, id), JOURNAL_FILE) > since);
+  if (begun) follow(store, begun);
+  if (begun || Date.now() - since > LONGEST_START_MS) unfollow(store, STARTING);
+}
+
+/** Oldest first. */
+export function followedIds(store: Store): string[] {
+  adoptInterruptedStart(store);
+  return listChainIds(store).filter((id) => existsSync(join(store.root, FOLDER, id)));
+}
+
+/** Running, or sleeping through a spent quota with `--wait`. */
+export function isUnderWay(run: Run): boolean {
+  return run.status === 'running' || (run.reason?.code === 'quota' && isAlive(run.process));
+}

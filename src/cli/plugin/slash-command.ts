@@ -1,0 +1,100 @@
+// One `/neuralrelay` command, whichever way it came.
+import type { Command } from 'commander';
+import type { SlashCommand } from '../../../plugin/hooks/messages.ts';
+import { chainFolder, inspectRun, type Store } from '../../chain/store.ts';
+import { errorMessage, UserError } from '../../support/errors.ts';
+import { EXIT_USAGE, exitCodeOf } from '../exit-codes.ts';
+import { currentStore } from '../project.ts';
+import { outcomeText } from '../views/outcome.ts';
+import { type Captured, capture } from './capture.ts';
+import { argumentsOf, type CommandLine, hasFlag, parseCommandLine } from './command-line.ts';
+import { follow, isUnderWay, whileStarting } from './followed.ts';
+import {
+  backgroundNote,
+  backgroundText,
+  dataNote,
+  flagsInTextWarning,
+  helpText,
+  outcomeNote,
+  planModeText,
+} from './wording.ts';
+
+export interface Cli {
+  grammar: Command;
+  /** Returns the exit code. */
+  run(args: string[]): Promise<number>;
+}
+
+export interface Host {
+  /** Whether someone is at the prompt. If not, a command waits for its run. */
+  attended: boolean;
+  /** Whether it can show a background run's progress. */
+  live: boolean;
+}
+
+export interface Answer {
+  text: string;
+  exitCode: number;
+  /** For Claude. */
+  note?: string;
+  /** Whether a run was left going on in the background. */
+  watch?: boolean;
+}
+
+const DRIVES_A_RUN = ['start', 'quick', 'resume'];
+const EDITS_THE_TREE = [...DRIVES_A_RUN, 'undo'];
+
+export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host): Promise<Answer> {
+  const typed = `${slash.name.replace(/^neuralrelay:?(neuralrelay$)?/, '')} ${slash.args}`;
+  if (/^\s*(help|--help|-h)?\s*$/.test(typed)) return { text: helpText(cli.grammar), exitCode: 0 };
+  try {
+    const line = parseCommandLine(cli.grammar, typed.replace(/^\s*help\s+(.+)/s, '$1 --help'));
+    if (slash.permissionMode === 'plan' && acts(line, EDITS_THE_TREE)) {
+      throw new UserError(planModeText(line.path.join(' ')));
+    }
+    const answer = await perform(line, cli, host);
+    // The engine's refusals name their remedies as a shell would take them.
+    const text =
+      answer.exitCode === EXIT_USAGE ? answer.text.replaceAll('`neuralrelay ', '`/neuralrelay ') : answer.text;
+    const warns = line.flagsInText.length > 0 && !hasFlag(line, '--json');
+    return { ...answer, text: warns ? `${text}\n\n${flagsInTextWarning(line.flagsInText)}` : text };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { text: errorMessage(error), exitCode: EXIT_USAGE };
+  }
+}
+
+function acts(line: CommandLine, commands: string[]): boolean {
+  return commands.includes(line.path.join(' ')) && !hasFlag(line, '--dry-run', '--help', '-h');
+}
+
+async function perform(line: CommandLine, cli: Cli, host: Host): Promise<Answer> {
+  const runWith = (flags: string[]): Promise<Captured> => capture(() => cli.run(argumentsOf({ ...line, flags })));
+  const drives = acts(line, DRIVES_A_RUN) && (host.attended || hasFlag(line, '--detach'));
+  const follows = acts(line, ['status']) && host.attended && hasFlag(line, '--follow');
+  if (drives || follows) {
+    // Either would hold the prompt until the run ends, so the session is left to follow it.
+    const flags = drives ? [...line.flags, '--detach'] : line.flags.filter((flag) => flag !== '--follow');
+    const store = await currentStore();
+    return whileStarting(store, async () => {
+      const printed = await runWith([...flags, '--json']);
+      const answer = handOver(printed, store, host);
+      return hasFlag(line, '--json') ? { ...answer, text: printed.stdout } : answer;
+    });
+  }
+
+  const { text, stdout, exitCode } = await runWith(line.flags);
+  const edited = acts(line, EDITS_THE_TREE) && exitCode !== EXIT_USAGE;
+  const note = edited ? dataNote(`The user ran NeuralRelay's ${line.path.join(' ')}.`, text.slice(-3000)) : undefined;
+  return { text: (hasFlag(line, '--json') && stdout) || text, exitCode, note };
+}
+
+function handOver({ stdout, text, exitCode }: Captured, store: Store, host: Host): Answer {
+  const { id } = JSON.parse(stdout) as { id?: string };
+  // A command that failed has given its reason on stderr as well.
+  if (id === undefined) return { text: text.replace(stdout, '').trim(), exitCode };
+  const { run } = inspectRun(chainFolder(store, id));
+  if (!isUnderWay(run)) return { text: outcomeText(run), exitCode: exitCodeOf(run), note: outcomeNote(run) };
+  follow(store, id);
+  return { text: backgroundText(run, host.live), exitCode: 0, note: backgroundNote(run), watch: true };
+}

@@ -64,7 +64,9 @@ export function diagnose(health: Health, limits: HealthLimits, now: number): Fau
   const command = health.running.find((call) => call.tool === 'Bash' || call.effect === 'any');
   const extra = command ? limits.commandMs : (EXPECTED_SILENCE_MS[health.phase] ?? 0);
   if (now - health.heardAt > limits.stallMs + extra) {
-    const silent = health.running[0] ? `The call "${(command ?? health.running[0]).summary}"` : 'The model';
+    const call = command ?? health.running[0];
+    const awaited = health.phase === 'starting' ? 'The client' : 'The model';
+    const silent = call ? `The call "${call.summary}"` : awaited;
     return { kind: 'stalled', message: `${silent} gave no answer for ${duration(limits.stallMs + extra)}.` };
   }
   const repeats = health.running.length === 0 ? cycleRepeats(health.requests.filter(Boolean)) : 0;

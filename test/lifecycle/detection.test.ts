@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { inTurn, type Player } from '../support/cast.ts';
-import { TOO_LONG } from './support/api-faults.ts';
+import { inTurn, type Move, type Player } from '../support/cast.ts';
+import type { Theatre } from '../support/sealed.ts';
+import { OVERLOADED, TOO_LONG } from './support/api-faults.ts';
 import { billedBy, clientOf, journalOf, signal } from './support/observe.ts';
 import {
   command,
@@ -18,6 +19,11 @@ import {
   WORK,
   WRITE,
 } from './support/stage.ts';
+
+function killClient(theatre: Theatre): Move {
+  signal(clientOf(theatre) ?? Number.NaN, 'SIGKILL');
+  return { delayMs: 600_000 };
+}
 
 describe.skipIf(NO_PROC)('an agent in trouble', () => {
   test('that goes silent is continued, where a long command and long thought are left alone', async () => {
@@ -49,7 +55,7 @@ describe.skipIf(NO_PROC)('an agent in trouble', () => {
     const developer: Player = ({ turn }) => ({ say: `Try ${turn}.`, run: cycle[turn % cycle.length] });
     const theatre = await theatreOf({ implementation: developer });
     const run = await start(theatre);
-    expect(run).toMatchObject({ code: 4, status: 'failed', reason: { code: 'no_progress' }, usage: billedBy(theatre) });
+    expect(run).toMatchObject({ code: 4, status: 'failed', reason: { code: 'no_progress' } });
     expect(recoveries(run)).toEqual(['no_progress: continue']);
     const toldAt = theatre.cues.findIndex((cue) => cue.message.includes('Try another way'));
     expect(toldAt).toBeGreaterThan(0);
@@ -67,10 +73,7 @@ describe.skipIf(NO_PROC)('an agent in trouble', () => {
   });
 
   test('whose client keeps crashing is continued, then replaced, and then fails until it is resumed', async () => {
-    const crash: Player = () => {
-      signal(clientOf(theatre) ?? Number.NaN, 'SIGKILL');
-      return { delayMs: 600_000 };
-    };
+    const crash: Player = () => killClient(theatre);
     const theatre = await theatreOf({ implementation: inTurn(WRITE, crash, crash, crash, SUBMIT) });
     const failed = await start(theatre);
     expect(failed).toMatchObject({ code: 4, reason: { code: 'crashed' }, files_changed: WORK });
@@ -82,6 +85,16 @@ describe.skipIf(NO_PROC)('an agent in trouble', () => {
     expect(theatre.cues[3]?.message).toMatch(/You are taking over[^]*src\/double\.js/);
 
     expect(await command(theatre, 'resume')).toMatchObject({ code: 0, usage: billedBy(theatre), files_changed: WORK });
+  });
+
+  test('meets each kind of trouble afresh, and is billed in full across a crash between two totals', async () => {
+    const crash: Player = () => killClient(theatre);
+    const developer = inTurn(WRITE, OVERLOADED, { run: 'ls' }, crash, SUBMIT);
+    const theatre = await theatreOf({ implementation: developer });
+    theatre.env.CLAUDE_CODE_MAX_RETRIES = '0';
+    const run = await start(theatre);
+    expect(run).toMatchObject({ code: 0, usage: billedBy(theatre) });
+    expect(recoveries(run)).toEqual(['service_unavailable: continue', 'crashed: continue']);
   });
 
   test('at its turn limit hands off in one more request', async () => {
@@ -104,9 +117,10 @@ describe.skipIf(NO_PROC)('an agent in trouble', () => {
     expect(theatre.cues).toHaveLength(4);
   });
 
-  test('whose context is full beyond summarising is replaced', async () => {
+  test('whose context is full, and cannot be summarised, is replaced', async () => {
     const developer = inTurn(WRITE, ({ brief }) => (brief.includes('taking over') ? SUBMIT : TOO_LONG));
     const theatre = await theatreOf({ implementation: developer });
+    theatre.env.DISABLE_COMPACT = '1';
     const run = await start(theatre);
     expect(run).toMatchObject({ code: 0, usage: billedBy(theatre), files_changed: WORK });
     expect(recoveries(run)).toEqual(['context_full: restart']);

@@ -45,13 +45,19 @@ export function tellWatchdog(family: Family): void {
   watchdog?.stdin?.write(`${JSON.stringify(family)}\n`);
 }
 
+/** For Node, to run a watchdog that ends what a dead engine started. */
+export function takeoverArguments(engine: ProcessIdentity): string[] {
+  return [programFile('watchdog'), engineMark(engine), 'takeover'];
+}
+
 /** Returns once all that a dead engine started is gone, whether or not its watchdog outlived it. */
 export function clearUpAfter(engine: ProcessIdentity): void {
-  const { status, signal, error, stderr } = spawnSync(
-    process.execPath,
-    [programFile('watchdog'), engineMark(engine), 'takeover'],
-    { ...placeAndEnvironment(), windowsHide: true, stdio: ['ignore', 'ignore', 'pipe'], encoding: 'utf8' },
-  );
+  const { status, signal, error, stderr } = spawnSync(process.execPath, takeoverArguments(engine), {
+    ...placeAndEnvironment(),
+    windowsHide: true,
+    stdio: ['ignore', 'ignore', 'pipe'],
+    encoding: 'utf8',
+  });
   if (status === 0) return;
   throw new Error(`Could not end the processes of an interrupted run: ${error?.message ?? signal ?? stderr.trim()}`);
 }

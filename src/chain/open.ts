@@ -1,13 +1,12 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage, UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
-import { JOURNAL_FILE } from './layout.ts';
 import { type LegacyChain, readLegacyChain } from './legacy.ts';
 import { isFields } from './loose.ts';
 import { finalReview, runUsage, workOf } from './queries.ts';
 import type { Run } from './run.ts';
-import { chainFolder, hasEvents, inspectRun, type Store, starterIsAlive } from './store.ts';
+import { chainFolder, hasEvents, hasNotBegun, inspectRun, type Store, starterIsAlive } from './store.ts';
 
 /** Left by `clean` in the folder of a run whose snapshots and measurements are gone. */
 export const CLEANED_FILE = 'cleaned';
@@ -25,16 +24,15 @@ export type Chain =
   /** Damaged, or in a newer format. */
   | { kind: 'unreadable'; id: string; problem: string };
 
-/** A start takes seconds, but the first snapshot of a huge tree may take minutes. */
-const LONGEST_START_MS = 5 * 60_000;
+/** For a folder that does not yet name the process that made it. */
+const LONGEST_START_MS = 10_000;
 const STATUSES = ['approved', 'passed', 'needs_attention', 'paused', 'failed', 'stopped', 'running', 'interrupted'];
 
 /** Whatever is in a chain's folder. Never throws, so that one chain cannot break a list of them. */
 export function openChain(store: Store, id: string): Chain {
   const folder = chainFolder(store, id);
   try {
-    const stats = statSync(folder, { throwIfNoEntry: false });
-    if (stats === undefined) return { kind: 'empty', id, starting: false };
+    if (hasNotBegun(folder)) return emptyChain(id, folder);
     if (hasEvents(folder)) {
       const cleaned = existsSync(join(folder, CLEANED_FILE));
       return { kind: 'run', id, run: { ...vouchedFor(inspectRun(folder).run), cleaned } };
@@ -42,7 +40,6 @@ export function openChain(store: Store, id: string): Chain {
     const chain = readLegacyChain(folder);
     return chain ? { kind: 'legacy', id, chain } : emptyChain(id, folder);
   } catch (error) {
-    if (hasHalfAFirstLine(folder)) return emptyChain(id, folder);
     const problem = error instanceof UserError ? error.message : `${folder} is damaged. ${errorMessage(error)}`;
     return { kind: 'unreadable', id, problem: oneLine(problem) };
   }
@@ -51,14 +48,6 @@ export function openChain(store: Store, id: string): Chain {
 function emptyChain(id: string, folder: string): Chain {
   const changedAt = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return { kind: 'empty', id, starting: starterIsAlive(folder) ?? Date.now() - changedAt < LONGEST_START_MS };
-}
-
-function hasHalfAFirstLine(folder: string): boolean {
-  try {
-    return /^\{"type":"run_started"[^\n]*$/.test(readFileSync(join(folder, JOURNAL_FILE), 'utf8'));
-  } catch {
-    return false;
-  }
 }
 
 /** Lines that each parse may still lack fields. Better to find that out here than half way through a view. */

@@ -13,7 +13,7 @@ export function tokensText(tokens: number): string {
 /** "$1.20"; "~$1.20" for an estimate; "$1.20+" or "$?" where some or all of the tokens have no known price. */
 export function costText({ usage: { cost_usd: cost }, estimated, unpriced }: Spend): string {
   if (unpriced && cost === 0) return '$?';
-  const amount = cost > 0 && cost < 0.01 ? Math.max(cost, 0.0001).toFixed(4) : cost.toFixed(2);
+  const amount = cost > 0 && cost < 0.005 ? Math.max(cost, 0.0001).toFixed(4) : cost.toFixed(2);
   return `${estimated ? '~' : ''}$${amount}${unpriced ? '+' : ''}`;
 }
 

@@ -92,6 +92,7 @@ function afterPause(run: Run): Suggestion[] {
       ...rules.map((rule) => own(`${resume} --allow ${quote([rule])}`, 'allow that, and go on')),
     ];
   }
+  if (run.reason?.code === 'submission_required') return [own(`${resume} --submission FILE`, 'hand in the work')];
   if (run.reason?.code !== 'quota') return [own(resume, 'go on from where it was')];
   const resetsAt = run.reason.resets_at;
   return [

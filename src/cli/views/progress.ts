@@ -4,7 +4,8 @@ import type { Run } from '../../chain/run.ts';
 import { oneLine } from '../../support/text.ts';
 import { joinWords, totalWords } from './figures.ts';
 import { type Text, toned } from './layout/document.ts';
-import { isTerminal, paint, type Screen, screenOf, widthOf, wrap } from './layout/screen.ts';
+import { widthOf, wrap } from './layout/measure.ts';
+import { isTerminal, paint, type Screen, screenOf } from './layout/screen.ts';
 import { listLines } from './layout/terminal.ts';
 import { progressLines } from './progress-lines.ts';
 import { phaseText, stageLabel } from './status-line.ts';
@@ -54,7 +55,7 @@ export function progressView(stream: NodeJS.WriteStream): ProgressView {
   };
 }
 
-export function liveLines(run: Run, now: number, screen: Screen): string[] {
+function liveLines(run: Run, now: number, screen: Screen): string[] {
   const stage = run.stages.at(-1);
   const spinner = SPINNER.charAt(Math.floor(now / TICK_MS) % SPINNER.length);
   const where = joinWords([stage && stageLabel(run, stage), stage?.model, ...totalWords(run, now)]);

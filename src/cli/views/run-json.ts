@@ -1,5 +1,5 @@
 import { spendOf } from '../../analytics/spend.ts';
-import { currentHandoffFile } from '../../chain/layout.ts';
+import { currentHandoffFile, handout } from '../../chain/layout.ts';
 import { isEstimated, meterUsage } from '../../chain/meter.ts';
 import { finalReview, roleOf, runUsage, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
@@ -11,6 +11,7 @@ import { stagesToCome } from './status.ts';
 /** A run as `--json` prints it. Programs depend on these names: add, but never rename or remove. */
 export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown> {
   const review = finalReview(run)?.review;
+  const current = run.stages.at(-1);
   const tracked = run.plan.settings.tokenTracking;
   return {
     id: run.id,
@@ -23,6 +24,7 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
     started_at: run.startedAt,
     duration_ms: run.activeMs,
     health: run.status === 'running' ? run.health : null,
+    handout: current?.progress.is === 'handed_out' ? handout(run, current) : null,
     undone: run.undone !== null,
     usage: tracked ? runUsage(run) : null,
     cost_estimated: run.stages.some((stage) => isEstimated(stage.meter)),
@@ -38,6 +40,8 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
       served_by: stage.servedBy ?? null,
       usage: tracked ? meterUsage(stage.meter) : null,
       requests: stage.meter.requests,
+      reading: readingJson(stage),
+      continued: stage.continuation?.continues ?? false,
       repairs: stage.repairs,
       recoveries: stage.recoveries.map(({ recovery, fault }) => ({ recovery, cause: fault.kind })),
       duration_ms: stage.activeMs,
@@ -74,6 +78,11 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
     denials: run.denials,
     next: nextCommands(run),
   };
+}
+
+/** Null where none of the stage's requests was seen, as with the external runner. */
+function readingJson({ meter, reading }: StageRun): Record<string, number> | null {
+  return meter.requests === 0 ? null : { bytes: reading.bytes, in_brief: reading.inBrief, read_earlier: reading.readEarlier };
 }
 
 /** A stage that is not done is in the state that its run is in. */

@@ -1,6 +1,4 @@
 import picocolors from 'picocolors';
-import stringWidth from 'string-width';
-import wrapAnsi from 'wrap-ansi';
 import { printable } from '../../../support/text.ts';
 import { spansOf, type Text, type Tone } from './document.ts';
 
@@ -46,32 +44,4 @@ export function paint(text: Text, { colour }: Screen, plainTone?: Tone): string 
     return lines.map((line) => (colour && tone && line ? PAINTS[tone](line) : line)).join('\n');
   });
   return painted.join('');
-}
-
-/** In terminal cells. */
-export function widthOf(line: string): number {
-  // The library takes longer to warm up than the rest of `status` takes to run.
-  return /^[ -~·…✓✗•]*$/.test(line) ? line.length : stringWidth(line);
-}
-
-export function wrap(painted: string, width: number): string[] {
-  return painted
-    .split('\n')
-    .flatMap((line) =>
-      widthOf(line) <= width ? line : wrapAnsi(line, Math.max(2, width), { hard: true }).split('\n'),
-    );
-}
-
-export function padding(line: string, width: number): string {
-  return ' '.repeat(Math.max(0, width - widthOf(line)));
-}
-
-/** Wraps `painted` so that all its lines stand clear of `lead`. */
-export function hang(lead: string, painted: string, width: number): string[] {
-  const indent = widthOf(lead);
-  return wrap(painted, width - indent).map((line, index) => `${index === 0 ? lead : ' '.repeat(indent)}${line}`);
-}
-
-export function widest(lines: readonly string[]): number {
-  return lines.reduce((most, line) => Math.max(most, widthOf(line)), 0);
 }

@@ -1,5 +1,6 @@
 import type { Column, Text } from './document.ts';
-import { padding, paint, type Screen, widest, wrap } from './screen.ts';
+import { padding, widest, wrap } from './measure.ts';
+import { paint, type Screen } from './screen.ts';
 
 const GAP = '  ';
 const NARROWEST_COLUMN = 6;

@@ -8,7 +8,8 @@ import {
   spelledOut,
   type Tone,
 } from './document.ts';
-import { hang, PAINTS, padding, paint, type Screen, widest, widthOf, wrap } from './screen.ts';
+import { hang, padding, widest, widthOf, wrap } from './measure.ts';
+import { PAINTS, paint, type Screen } from './screen.ts';
 import { tableLines } from './table.ts';
 
 const INDENT = '  ';

@@ -1,0 +1,75 @@
+import { readFileSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { openChain } from '../../../src/chain/open.ts';
+import { chooseOwnRun } from '../../../src/cli/project.ts';
+import { folderWith } from '../../support/project.ts';
+import { CLI, launchCli, sealedEnv } from '../../support/sealed.ts';
+import { begin, billed, finish, halt, ID, journalText, opening, writeChain } from '../views/runs.ts';
+
+const LATER = '20260302-120000';
+const GOOD = journalText(
+  opening(),
+  ...begin(1),
+  billed(4321, 0.5),
+  finish({ tokens_used: 4321, evidence: { usage: { input_tokens: 4321 } } }),
+  halt('passed'),
+);
+
+function project(later?: string, config = '') {
+  const root = folderWith({ 'neuralrelay.yaml': config });
+  writeChain(root, ID, { 'journal.jsonl': GOOD });
+  const folder = later === undefined ? '' : writeChain(root, LATER, { 'journal.jsonl': later });
+  const cli = (...args: string[]) => launchCli(args, { cwd: root, env: sealedEnv({ CI: '1' }) }).finished;
+  return { store: { root, handoffDir: '.neuralrelay/handoffs' }, folder, cli };
+}
+
+it('names a damaged chain and goes on, but acts on no other in its place', async () => {
+  const { cli, store } = project('garbage\n');
+  for (const { code, stdout, stderr } of await Promise.all([cli('status'), cli('chain'), cli('report')])) {
+    expect([code, stderr]).toEqual([0, expect.stringContaining(`Skipped ${LATER}`)]);
+    expect(stdout).toContain('passed');
+    expect(stdout).not.toContain('\x1b');
+  }
+  expect(() => chooseOwnRun(store, undefined)).toThrow(/not a journal event[^]*give its id/);
+});
+
+it('refuses a newer format', async () => {
+  const { code, stderr } = await project(journalText(opening({ format: 99 }))).cli('status', LATER);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Upgrade NeuralRelay')]);
+});
+
+it.each([{ task: 7 }, { plan: {} }])('takes a journal with %j for damaged', (fields) => {
+  expect(openChain(project(journalText(opening(fields))).store, LATER).kind).toBe('unreadable');
+});
+
+it.each(['', '{"type":"run_started","for'])('takes a journal of %j for a run that is starting', (text) => {
+  const { store, folder } = project(text);
+  expect(openChain(store, LATER)).toMatchObject({ kind: 'empty', starting: true });
+  utimesSync(folder, 0, 0);
+  expect(openChain(store, LATER)).toMatchObject({ kind: 'empty', starting: false });
+});
+
+it('hides the usage of earlier runs too, once token_tracking is off', async () => {
+  const { cli } = project(undefined, 'settings:\n  token_tracking: false\n');
+  for (const { code, stdout } of await Promise.all([
+    cli('chain', '--json'),
+    cli('report', '--json'),
+    cli('status', '--follow'),
+  ])) {
+    expect([code, stdout.match(/4321|4\.3k|\$/)]).toEqual([0, null]);
+  }
+});
+
+it('keeps the heavy libraries out of status', () => {
+  const [, entry = ''] = /import\("\.\/(status-\w+\.js)"\)/.exec(readFileSync(CLI, 'utf8')) ?? [];
+  const loaded = new Set([`./${entry}`]);
+  for (const name of loaded) {
+    const code = name.startsWith('./') ? readFileSync(join(dirname(CLI), name), 'utf8') : '';
+    for (const [, imported = ''] of code.matchAll(/^(?:import|\} from) .*?"(.+)";$/gm)) loaded.add(imported);
+  }
+  expect(loaded).toContain('picocolors');
+  expect([...loaded].filter((name) => /^(zod|yaml|ajv|string-width|log-update|web-tree-sitter)/.test(name))).toEqual(
+    [],
+  );
+});

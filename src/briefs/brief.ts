@@ -1,27 +1,27 @@
-import { roleOf } from '../chain/queries.ts';
+import { isToldTaskAlone, roleOf, workOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { owedBy } from '../pipeline/ledger/owed.ts';
 import { nextId } from '../pipeline/ledger/raise.ts';
 import type { Claim } from '../protocol/claims.ts';
-import { type Role, toolName } from '../protocol/roles.ts';
+import type { RunnerName } from '../protocol/plan.ts';
+import { type Role, stageAt, toolName } from '../protocol/roles.ts';
 import type { Policy } from '../runners/runner.ts';
 import { oneLine } from '../support/text.ts';
-import type { FilePatch } from '../workspace/git/repository.ts';
-import { changeSection } from './change.ts';
-import { answersSection, notesSection, pointersSection, requirementsSection } from './earlier-stages.ts';
+import { answersSection, notesSection, requirementsSection } from './earlier-stages.ts';
 import { claimsSection, resultsSection } from './ledger.ts';
 import { joinSections, labelled, section } from './markup.ts';
 
 /** What a brief needs that is not in the run's state. */
 export interface Material {
   policy: Policy;
-  /** The agents' change against the base, and the part of it made in this rework cycle. */
-  change: FilePatch[];
-  cycleChange: FilePatch[];
+  /** The section with the change and the code around it. */
+  code: string;
+  /** Whether it goes to the conversation of an earlier cycle, which has the task and the requirements already. */
+  continued: boolean;
 }
 
-/** The first message of a stage's conversation. */
-export function briefFor(run: Run, stage: StageRun, material: Material): string {
+/** The first message of a stage. */
+export function briefFor(run: Run, stage: StageRun, { policy, code, continued }: Material): string {
   const role = roleOf(run, stage);
   const owed = owedBy(run, stage);
   const sentBack = new Set(run.reworks[stage.cycle - 1]?.items.map((item) => item.id));
@@ -29,24 +29,26 @@ export function briefFor(run: Run, stage: StageRun, material: Material): string 
     (claim) => !owed.includes(claim) && (concerns(role, claim) || sentBack.has(claim.id)),
   );
   const pipeline = run.plan.stages.map(({ name }) => (name === stage.name ? `${name} (you)` : name)).join(', ');
+  const informed = !isToldTaskAlone(run, stage);
+  const background = informed && !continued;
   return joinSections([
     `Pipeline: ${pipeline}.`,
-    section('Task', run.task),
+    !continued && section('Task', run.task),
     answersSection(run),
-    requirementsSection(run, material.change.length === 0),
+    background && requirementsSection(run, role !== 'tester' && role !== 'reviewer' && stage.cycle === 0),
     reworkSection(run, stage, role),
     claimsSection('Give an outcome for each, in this order', run, owed),
-    claimsSection(
-      role === 'developer' ? 'Criteria and claims so far' : 'Other claims, which need no outcome',
-      run,
-      others,
-    ),
-    notesSection(run, stage),
-    pointersSection(run, stage),
-    changeSection('The change so far', material.change),
-    role !== 'developer' && changeSection('The part of it made in this cycle', material.cycleChange),
-    resultsSection(run),
-    commandsSection(material.policy),
+    background &&
+      claimsSection(
+        role === 'developer' ? 'Criteria and claims so far' : 'Other claims, which need no outcome',
+        run,
+        others,
+      ),
+    background && notesSection(run, stage),
+    code,
+    informed && resultsSection(run),
+    !informed && workOf(run).length > 0 && "The earlier stages' work is in the working tree, uncommitted.",
+    !continued && commandsSection(policy),
     submitSection(run, stage, role),
   ]);
 }
@@ -78,21 +80,28 @@ function reworkSection(run: Run, stage: StageRun, role: Role): string {
 
 function commandsSection({ tools, writes, level, checkCommands, allow }: Policy): string {
   if (!tools.some((tool) => toolName(tool) === 'Bash')) return '';
-  const prefixes = [...checkCommands, ...(writes ? allow : [])].map((prefix) => `\`${prefix}\``).join(', ');
+  const quoted = (commands: readonly string[]): string => commands.map((command) => `\`${command}\``).join(', ');
+  const checks = quoted(checkCommands);
+  const prefixes = quoted([...checkCommands, ...(writes ? allow : [])]);
   const limited = `You may run read-only commands${prefixes ? `, and those that start with ${prefixes}` : ''}. Others are refused: if you need one, submit \`blocked\` and name it.`;
   return section(
     'Commands',
-    writes && level !== 'checks' ? 'You may run any command.' : limited,
+    writes && level !== 'checks'
+      ? `You may run any command.${checks ? ` The checks and their runners: ${checks}.` : ''}`
+      : limited,
     'Git is read-only. Leave your edits uncommitted.',
   );
 }
 
-const HOW_TO_SUBMIT =
-  'Submit through the structured output, as your last action, and write no handoff file, whatever your instructions say.';
+const HOW_TO_SUBMIT: Record<RunnerName, string> = {
+  claude:
+    'Submit through the structured output, as your last action, and write no handoff file, whatever your instructions say.',
+  external: 'Your submission is one JSON object that fits the schema given with this brief.',
+};
 
 function submitSection(run: Run, stage: StageRun, role: Role): string {
   const hasCriteria = run.claims.some((claim) => claim.kind === 'AC');
-  const firstPass = role === 'developer' && stage.cycle === 0;
+  const firstPass = role === 'developer' && stage.cycle === 0 && !(hasCriteria && isToldTaskAlone(run, stage));
   return section(
     'Submit',
     role === 'specifier' &&
@@ -102,6 +111,6 @@ function submitSection(run: Run, stage: StageRun, role: Role): string {
       'There are no criteria yet. State them in `inline_requirements`: they become AC1, AC2 and so on.',
     firstPass &&
       `You may cite tests for your properties too: they become ${nextId(run.claims, 'P')} and up, in the order given.`,
-    HOW_TO_SUBMIT,
+    HOW_TO_SUBMIT[stageAt(run.plan.stages, stage.position).runner],
   );
 }

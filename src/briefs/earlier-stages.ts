@@ -3,7 +3,7 @@ import { handoffsOf, latestResults } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { ENGINE_FIELDS } from '../protocol/submission.ts';
 import { oneLine } from '../support/text.ts';
-import { bullets, fenced, labelled, section } from './markup.ts';
+import { fenced, labelled, section } from './markup.ts';
 
 export function requirementsSection(run: Run, withModules: boolean): string {
   const parts = handoffsOf(run, 'requirements').flatMap((handoff) => [
@@ -43,17 +43,10 @@ export function notesSection(run: Run, stage: StageRun): string {
         return '';
     }
   });
-  return section('From earlier stages', ...parts);
-}
-
-export function pointersSection(run: Run, stage: StageRun): string {
-  const previous = latestResults(run).findLast(
-    (other) => other.position < stage.position && other.result.keyContext.length > 0,
-  );
-  const pointers = previous?.result.keyContext.map(
-    ({ path, start_line, end_line, why }) => `${path}:${start_line}-${end_line} ${why}`,
-  );
-  return section('Code worth reading', bullets(pointers ?? []));
+  const pointers = others
+    .at(-1)
+    ?.result.keyContext.map(({ path, start_line, end_line, why }) => `${path}:${start_line}-${end_line} ${why}`);
+  return section('From earlier stages', ...parts, labelled('Worth seeing', pointers));
 }
 
 export function answersSection(run: Run): string {

@@ -2,9 +2,10 @@ import type { Claim, Finding } from '../protocol/claims.ts';
 import type { Activity, Message, Reply } from '../protocol/conversation.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
+import type { Reading } from '../protocol/reading.ts';
 import type { FileChange, TreeId } from '../protocol/tree.ts';
 import type { Usage } from '../protocol/usage.ts';
-import type { HaltStatus, Measured, Reason, Rework, StageResult } from './run.ts';
+import type { Continuation, HaltStatus, Measured, Reason, Rework, StageResult } from './run.ts';
 
 /** Raised when a release could no longer read what this one writes. */
 export const JOURNAL_FORMAT = 1;
@@ -16,6 +17,8 @@ export interface UserInput {
   allow?: string[];
   /** One more cycle, with a note that may be empty. */
   rework?: string;
+  /** For a stage that was handed out. `file` is set where it came from a file inside the project. */
+  submission?: { value: object; file?: string };
 }
 
 /**
@@ -41,9 +44,10 @@ export type EventBody =
   /** `edits` are the changes that the stage's tool calls explain. */
   | { type: 'tree_observed'; tree: TreeId; edits: FileChange[]; findings: Finding[] }
   | { type: 'tree_measured'; measured: Measured; byproducts: string[]; claims: Claim[]; findings: Finding[] }
-  | { type: 'stage_started'; position: number; model: string }
+  | { type: 'stage_started'; position: number; model: string; continuation?: Continuation }
   | { type: 'message_sent'; message: Message; conversation: string; file: string }
   | Activity
+  | { type: 'read_measured'; reading: Reading }
   /** `reported` is the client's total for the conversation; null where it ended without giving one. */
   | { type: 'reply_received'; reply: Reply; reported: Usage | null }
   | { type: 'question_asked'; reason: string; questions: string[] }

@@ -1,10 +1,11 @@
 import { INTERRUPTED } from '../protocol/conversation.ts';
+import { mayWrite, stageAt } from '../protocol/roles.ts';
 import type { EventOf, UserInput } from './events.ts';
 import { FULL_ALLOWANCE, replied } from './fold-stage.ts';
 import { withProcessEnded } from './meter.ts';
 import type { Run, StageRun, TimedCall } from './run.ts';
 
-export function foldResume(run: Run, { process, input, lastAliveAt }: EventOf<'run_resumed'>): Run {
+export function foldResume(run: Run, { process, input, lastAliveAt, at }: EventOf<'run_resumed'>): Run {
   const current = run.stages.at(-1);
   const { settings } = run.plan;
   const allow = [...new Set([...settings.allow, ...(input.allow ?? [])])];
@@ -15,7 +16,8 @@ export function foldResume(run: Run, { process, input, lastAliveAt }: EventOf<'r
     process,
     plan: { ...run.plan, settings: { ...settings, allow } },
     // The tree may have been edited while nothing was watching.
-    unobserved: endCalls(run.unobserved ?? [], lastAliveAt),
+    unobserved: [...endCalls(run.unobserved ?? [], lastAliveAt), ...outsideWork(run, at)],
+    byproducts: input.submission?.file ? [...run.byproducts, input.submission.file] : run.byproducts,
   };
   if (input.rework !== undefined) {
     return { ...resumed, requestedRework: input.rework, cycleLimit: run.reworks.length + 1 };
@@ -24,7 +26,7 @@ export function foldResume(run: Run, { process, input, lastAliveAt }: EventOf<'r
 
   return {
     ...resumed,
-    stages: run.stages.with(-1, resumeStage(current, input, run.status !== 'running')),
+    stages: run.stages.with(-1, resumeStage(current, input, { halted: run.status !== 'running', at })),
     answers: input.answer
       ? [...run.answers, { stage: current.name, asked: asked(current), answer: input.answer }]
       : run.answers,
@@ -34,19 +36,27 @@ export function foldResume(run: Run, { process, input, lastAliveAt }: EventOf<'r
   };
 }
 
+/** No tool call is seen of a stage that was handed out, so if it may write, all that changed meanwhile is its work. */
+function outsideWork(run: Run, now: string): TimedCall[] {
+  const stage = run.stages.at(-1);
+  if (stage?.progress.is !== 'handed_out' || !mayWrite(stageAt(run.plan.stages, stage.position))) return [];
+  return [{ id: '', tool: '', summary: '', effect: 'any', ran: true, startedAt: stage.progress.since, endedAt: now }];
+}
+
 /** The calls that were still running ended with the agent. */
 export function endCalls(calls: readonly TimedCall[], at: string): TimedCall[] {
   return calls.map((call) => ({ ...call, endedAt: call.endedAt ?? at }));
 }
 
 /** `halted` is false for a run that was cut off, which goes on exactly as it would have. */
-function resumeStage(stage: StageRun, { answer, approve, allow = [] }: UserInput, halted: boolean): StageRun {
+function resumeStage(stage: StageRun, input: UserInput, { halted, at }: { halted: boolean; at: string }): StageRun {
+  const { answer, approve, allow = [], submission } = input;
   const { progress } = stage;
   const afresh = { ...stage, allowance: FULL_ALLOWANCE };
   switch (progress.is) {
     case 'working': {
       const cutOff = { ...stage, meter: withProcessEnded(stage.meter, null) };
-      if (progress.seen) return replied(cutOff, { kind: 'submission', submission: progress.seen.submission });
+      if (progress.seen) return replied(cutOff, { kind: 'submission', submission: progress.seen.submission }, at);
       return { ...cutOff, progress: { is: 'faulted', fault: INTERRUPTED, overruled: true } };
     }
     case 'faulted':
@@ -56,6 +66,8 @@ function resumeStage(stage: StageRun, { answer, approve, allow = [] }: UserInput
         : stage;
     case 'returned':
       return halted ? afresh : stage;
+    case 'handed_out':
+      return submission ? replied(stage, { kind: 'submission', submission: submission.value }, at) : stage;
     case 'asking':
       if (answer === undefined && allow.length === 0) return stage;
       return { ...afresh, progress: { is: 'due', message: { kind: 'answer', text: answer, allowed: allow } } };

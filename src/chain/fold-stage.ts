@@ -1,13 +1,16 @@
 import type { Reply } from '../protocol/conversation.ts';
+import { NOTHING_READ, sumReadings } from '../protocol/reading.ts';
 import { stageAt } from '../protocol/roles.ts';
+import { totalTokens } from '../protocol/usage.ts';
 import type { EventOf, RunEvent } from './events.ts';
-import { EMPTY_METER, withNewConversation, withProcessEnded, withStreamed } from './meter.ts';
+import { carriedOver, EMPTY_METER, withNewConversation, withProcessEnded, withStreamed } from './meter.ts';
 import type { Progress, Run, StageRun } from './run.ts';
 
 export const FULL_ALLOWANCE: StageRun['allowance'] = { repairs: 0, recoveries: [], agentMs: 0 };
 
-export function newStage(run: Run, { position, model, at }: EventOf<'stage_started'>): StageRun {
+export function newStage(run: Run, { position, model, continuation, at }: EventOf<'stage_started'>): StageRun {
   const { name, agent } = stageAt(run.plan.stages, position);
+  const earlier = continuation?.continues ? run.stages.findLast((stage) => stage.position === position) : undefined;
   return {
     position,
     cycle: run.reworks.length,
@@ -16,14 +19,18 @@ export function newStage(run: Run, { position, model, at }: EventOf<'stage_start
     model,
     startedAt: at,
     progress: { is: 'due', message: { kind: 'brief' } },
-    conversation: null,
+    conversation: earlier?.conversation ?? null,
     unanswered: null,
     messages: 0,
     repairs: 0,
     recoveries: [],
     allowance: FULL_ALLOWANCE,
     activeMs: 0,
-    meter: EMPTY_METER,
+    meter: earlier ? carriedOver(earlier.meter) : EMPTY_METER,
+    context: earlier?.context ?? null,
+    continuation,
+    reads: [],
+    reading: NOTHING_READ,
     result: null,
   };
 }
@@ -38,11 +45,15 @@ export function foldStage(before: StageRun, event: RunEvent, elapsed: number): S
     case 'message_sent':
       return messageSent(stage, event);
     case 'tokens_billed':
-      return { ...stage, servedBy: event.model, meter: withStreamed(stage.meter, event.usage, event.newRequest) };
+      return billed(stage, event);
+    case 'tool_started':
+      return event.call.reads ? { ...stage, reads: [...stage.reads, ...event.call.reads] } : stage;
+    case 'read_measured':
+      return { ...stage, reading: sumReadings([stage.reading, event.reading]) };
     case 'submission_seen':
       return { ...stage, progress: { is: 'working', seen: { submission: event.submission } } };
     case 'reply_received':
-      return replied({ ...stage, meter: withProcessEnded(stage.meter, event.reported) }, event.reply);
+      return replied({ ...stage, meter: withProcessEnded(stage.meter, event.reported) }, event.reply, event.at);
     case 'question_asked':
       return { ...stage, progress: { is: 'asking', reason: event.reason, questions: event.questions } };
     case 'submission_returned':
@@ -56,13 +67,24 @@ export function foldStage(before: StageRun, event: RunEvent, elapsed: number): S
   }
 }
 
+function billed(stage: StageRun, { model, usage, newRequest, longCache, at }: EventOf<'tokens_billed'>): StageRun {
+  const latest = (newRequest ? 0 : (stage.context?.latest ?? 0)) + totalTokens(usage);
+  const context = {
+    first: stage.context?.first ?? latest,
+    latest,
+    at,
+    longCache: Boolean(longCache || stage.context?.longCache),
+  };
+  return { ...stage, servedBy: model, context, meter: withStreamed(stage.meter, usage, newRequest) };
+}
+
 function messageSent(stage: StageRun, { message, conversation }: EventOf<'message_sent'>): StageRun {
   const sent: StageRun = {
     ...stage,
     progress: { is: 'working' },
     conversation,
     messages: stage.messages + 1,
-    meter: conversation === stage.conversation ? stage.meter : withNewConversation(stage.meter),
+    ...(conversation !== stage.conversation && { meter: withNewConversation(stage.meter), context: null }),
   };
   const { allowance } = stage;
   switch (message.kind) {
@@ -91,7 +113,8 @@ function messageSent(stage: StageRun, { message, conversation }: EventOf<'messag
   }
 }
 
-export function replied(stage: StageRun, reply: Reply): StageRun {
+export function replied(stage: StageRun, reply: Reply, at: string): StageRun {
+  if (reply.kind === 'handed_out') return { ...stage, progress: { is: 'handed_out', since: at } };
   if (reply.kind === 'fault') return { ...stage, progress: { is: 'faulted', fault: reply.fault, overruled: false } };
   return {
     ...stage,

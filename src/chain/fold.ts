@@ -85,6 +85,7 @@ function foldRun(run: Run, event: RunEvent): Run {
       return inPhase({ ...run, unobserved: run.unobserved ?? [] }, 'starting');
     case 'reply_received':
       return inPhase({ ...run, unobserved: endCalls(run.unobserved ?? [], event.at) }, 'checking');
+    case 'read_measured':
     case 'question_asked':
       return run;
     case 'submission_returned':

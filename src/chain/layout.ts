@@ -36,6 +36,15 @@ export function instructionsFile(stage: StageRun): string {
   return `briefs/${stem(stage)}.instructions.md`;
 }
 
+export function schemaFile(stage: StageRun): string {
+  return `briefs/${stem(stage)}.schema.json`;
+}
+
+/** The fingerprints of the lines that a stage read. */
+export function readsFile(stage: StageRun): string {
+  return `${LOG_FOLDER}/${stem(stage)}.cycle-${stage.cycle}.reads`;
+}
+
 /** Messages count from 1 in each stage and cycle. The first is the brief. */
 export function messageFile(stage: StageRun, message: number): string {
   return `briefs/${stem(stage)}.cycle-${stage.cycle}.${message}.md`;
@@ -61,4 +70,14 @@ export function snapshotsRef(id: string): string {
 
 export function recoveryRef(id: string): string {
   return `${id}/before-undo`;
+}
+
+/** What whoever does a handed-out stage needs, from the project's root. The first message is the brief. */
+export function handout(run: Run, stage: StageRun): { instructions: string; messages: string[]; schema: string } {
+  const path = (file: string): string => `${run.plan.settings.handoffDir}/${run.id}/${file}`;
+  return {
+    instructions: path(instructionsFile(stage)),
+    messages: Array.from({ length: stage.messages }, (_, at) => path(messageFile(stage, at + 1))),
+    schema: path(schemaFile(stage)),
+  };
 }

@@ -47,6 +47,11 @@ export function withStreamed(meter: Meter, usage: Usage, newRequest: boolean): M
   };
 }
 
+/** The meter of a stage that goes on with an earlier stage's conversation, whose total the client goes on adding to. */
+export function carriedOver({ conversationTotal, conversationRequests }: Meter): Meter {
+  return { ...EMPTY_METER, conversationTotal, conversationRequests };
+}
+
 export function withNewConversation(meter: Meter): Meter {
   return {
     ...meter,

@@ -17,6 +17,11 @@ export function roleOf(run: Run, stage: StageRun): Role {
   return roleAt(run.plan.stages, stage.position);
 }
 
+/** With `briefs: task`, a stage hears nothing of the others until rework gives it items to act on. */
+export function isToldTaskAlone(run: Run, stage: StageRun): boolean {
+  return run.plan.settings.briefs === 'task' && stage.cycle === 0;
+}
+
 export function isFinished(status: RunStatus): boolean {
   return status === 'approved' || status === 'passed' || status === 'needs_attention';
 }

@@ -1,9 +1,10 @@
 import type { Claim, Finding } from '../protocol/claims.ts';
-import type { Denial, Fault, Message, Phase, Recovery, ToolCall } from '../protocol/conversation.ts';
+import type { Denial, Fault, FileRead, Message, Phase, Recovery, ToolCall } from '../protocol/conversation.ts';
 import type { MeasurementSummary } from '../protocol/evidence.ts';
 import type { Severity, Verdict } from '../protocol/handoffs.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
+import type { Reading } from '../protocol/reading.ts';
 import type { KeyContext } from '../protocol/submission.ts';
 import type { FileChange, TreeId } from '../protocol/tree.ts';
 import type { Meter } from './meter.ts';
@@ -105,8 +106,23 @@ export interface StageRun {
   /** Time spent running this stage, its checks included. */
   activeMs: number;
   meter: Meter;
+  /** The tokens in view at the conversation's first and latest request. Null until there is one. */
+  context: { first: number; latest: number; at: string; longCache: boolean } | null;
+  /** Set for a developer in rework who could have gone on with its earlier conversation. */
+  continuation?: Continuation;
+  reads: FileRead[];
+  reading: Reading;
   /** The latest accepted handoff. */
   result: StageResult | null;
+}
+
+/** The choice between an earlier conversation and a fresh one, with the estimated cost of the input for each. */
+export interface Continuation {
+  continues: boolean;
+  /** Whether the service should still have that conversation cached. */
+  warm: boolean;
+  continueUsd: number;
+  freshUsd: number;
 }
 
 export type Progress =
@@ -117,6 +133,7 @@ export type Progress =
   | { is: 'returned'; problems: string[]; file: string }
   /** `overruled` once the user has resumed the run in spite of it. */
   | { is: 'faulted'; fault: Fault; overruled: boolean }
+  | { is: 'handed_out'; since: string }
   | { is: 'asking'; reason: string; questions: string[] }
   | { is: 'awaiting_approval' }
   | { is: 'done' };

@@ -1,8 +1,6 @@
-import { resolve } from 'node:path';
 import { LIMITS } from '../protocol/limits.ts';
 import { UserError } from '../support/errors.ts';
-import { decodeText, readText } from '../support/read-text.ts';
-import { oneLine } from '../support/text.ts';
+import { readFileOrInput } from './input.ts';
 
 const limitBytes = LIMITS.taskBytes;
 
@@ -13,12 +11,8 @@ export async function readTask(options: { words: string[]; taskFile?: string; cw
   if (words.length > 0) throw new UserError('The task was given both as text and with --task-file. Give only one.');
   if (taskFile === '') throw new UserError('--task-file needs the name of a file, or - for standard input.');
 
-  const origin = taskFile === '-' ? 'standard input' : resolve(cwd, taskFile);
-  const text =
-    taskFile === '-'
-      ? decodeText(await readInput(), origin, { what: 'task', limitBytes })
-      : readText(origin, { what: 'task file', limitBytes });
-  if (isBlank(text)) throw new UserError(`${oneLine(origin)}: the task is empty. Say what you want done.`);
+  const { text, origin } = await readFileOrInput(taskFile, cwd, { what: 'task', limitBytes });
+  if (isBlank(text)) throw new UserError(`${origin}: the task is empty. Say what you want done.`);
   return text;
 }
 
@@ -37,16 +31,4 @@ function taskFromWords(words: string[]): string {
 
 function isBlank(text: string): boolean {
   return /^[\s\p{Cc}\p{Cf}]*$/u.test(text);
-}
-
-/** Stops just past the limit, so that an endless stream ends too. */
-async function readInput(): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > limitBytes) break;
-  }
-  return Buffer.concat(chunks);
 }

@@ -30,8 +30,10 @@ async function perform(engine: Engine, step: Step): Promise<void> {
       return observeTree(engine);
     case 'measure':
       return measureTree(engine, step.whole);
-    case 'start_stage':
-      return engine.record({ type: 'stage_started', position: step.position, model: step.model });
+    case 'start_stage': {
+      const { position, model, continuation } = step;
+      return engine.record({ type: 'stage_started', position, model, continuation });
+    }
     case 'send':
       return sendMessage(engine, step.message);
     case 'ask':

@@ -14,7 +14,7 @@ import type { StartRequest } from './start.ts';
 export interface Preview {
   stages: { stage: Stage; role: Role; policy: Policy }[];
   checks: Check[];
-  /** What the first stage would be told, less the results of the checks, which a preview does not run. */
+  /** What the first stage would be told, less the results of the checks and excerpts of code, which need a snapshot. */
   instructions: string;
   brief: string;
 }
@@ -46,6 +46,6 @@ export function previewRun({ root, task, command, plan }: StartRequest): Preview
     })),
     checks: plan.checks ?? detectChecks(root),
     instructions: instructionsFor(plan, first),
-    brief: briefFor(run, currentStage(run), { policy: policyFor(plan, first, root), change: [], cycleChange: [] }),
+    brief: briefFor(run, currentStage(run), { policy: policyFor(plan, first, root), code: '', continued: false }),
   };
 }

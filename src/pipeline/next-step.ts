@@ -1,11 +1,12 @@
 import { currentStage, workOf } from '../chain/queries.ts';
-import type { HaltStatus, Reason, Rework, Run, StageRun } from '../chain/run.ts';
+import type { Continuation, HaltStatus, Reason, Rework, Run, StageRun } from '../chain/run.ts';
 import type { Message } from '../protocol/conversation.ts';
 import type { Stage } from '../protocol/plan.ts';
 import { judges, mayWrite, roleAt, rolesOf, stageAt } from '../protocol/roles.ts';
 import { readSubmission } from '../protocol/submission.ts';
 import { conclude } from './conclusion.ts';
-import { approvalReason, questionReason, rejectionReason } from './reasons.ts';
+import { chooseContinuation } from './continuation.ts';
+import { approvalReason, handoutReason, questionReason, rejectionReason } from './reasons.ts';
 import { recover } from './recovery.ts';
 
 export const MAX_REPAIRS = 2;
@@ -15,7 +16,7 @@ export type Step =
   | { do: 'observe' }
   /** Run the checks. The first measurement is the base's. */
   | { do: 'measure'; whole: boolean }
-  | { do: 'start_stage'; position: number; model: string }
+  | { do: 'start_stage'; position: number; model: string; continuation?: Continuation }
   | { do: 'send'; message: Message }
   | { do: 'ask'; reason: string; questions: string[] }
   /** Check a submission against the tree and the measurement, then accept it or return it. */
@@ -49,6 +50,8 @@ function withinStage(run: Run, stage: StageRun): Step {
       return { do: 'send', message: { kind: 'repair', problems: progress.problems } };
     case 'faulted':
       return recover(stage, progress.fault, progress.overruled);
+    case 'handed_out':
+      return { do: 'halt', status: 'paused', reason: handoutReason(run, stage) };
     case 'asking':
       return { do: 'halt', status: 'paused', reason: questionReason(stage.name, progress) };
     case 'awaiting_approval':
@@ -65,12 +68,20 @@ function betweenStages(run: Run): Step {
   const measure =
     run.stages.length === 0 && startsBesideBase(run.plan.stages) ? undefined : measureFirst(run, position);
   if (measure) return measure;
-  return stage ? { do: 'start_stage', position, model: stage.model } : conclude(run);
+  if (stage === undefined) return conclude(run);
+  return {
+    do: 'start_stage',
+    position,
+    model: stage.model,
+    continuation: chooseContinuation(run, position, stage.model),
+  };
 }
 
 /** A first stage that neither writes nor judges need not wait for the base's results. */
 export function startsBesideBase(stages: readonly Stage[]): boolean {
-  return !mayWrite(stageAt(stages, 0)) && !judges(roleAt(stages, 0));
+  const first = stageAt(stages, 0);
+  // One that is handed out pauses the run at once, which would end the checks.
+  return first.runner !== 'external' && !mayWrite(first) && !judges(roleAt(stages, 0));
 }
 
 /** The position of the stage to start, which is past the end when the cycle is over. */

@@ -1,5 +1,6 @@
 // Why a run halts, in words for the user.
-import type { Reason } from '../chain/run.ts';
+import { handout } from '../chain/layout.ts';
+import type { Reason, Run, StageRun } from '../chain/run.ts';
 import type { Claim } from '../protocol/claims.ts';
 import type { CheckSummary } from '../protocol/evidence.ts';
 
@@ -8,6 +9,22 @@ export const STOPPED: Reason = { code: 'stopped', message: 'The run was stopped.
 export function questionReason(stage: string, asked: { reason: string; questions: string[] }): Reason {
   const lines = [`${stage} is blocked: ${asked.reason}`, ...asked.questions.map((question) => `- ${question}`)];
   return { code: 'blocked', message: lines.join('\n') };
+}
+
+export function handoutReason(run: Run, stage: StageRun): Reason {
+  const { instructions, messages, schema } = handout(run, stage);
+  const [brief, ...later] = messages;
+  const sentBack = stage.unanswered?.kind === 'repair';
+  const lines = [
+    sentBack
+      ? `The submission for ${stage.name} was sent back. The last message says why.`
+      : `${stage.name} waits for an agent or a person to do it.`,
+    `- Instructions: ${instructions}`,
+    `- Brief: ${brief}`,
+    ...later.map((message) => `- Message: ${message}`),
+    `- Schema of the submission: ${schema}`,
+  ];
+  return { code: 'submission_required', message: lines.join('\n') };
 }
 
 export function approvalReason(stage: string, claims: readonly Claim[]): Reason {

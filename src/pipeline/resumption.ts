@@ -7,7 +7,7 @@ import { rolesOf } from '../protocol/roles.ts';
 export type ResumeVerdict = { is: 'going' } | { is: 'idle' } | { is: 'refused'; why: string };
 
 /** Whether what the user gave to `resume` fits the state that the run is in. */
-export function judgeResume(run: Run, { answer, approve, allow = [], rework }: UserInput): ResumeVerdict {
+export function judgeResume(run: Run, { answer, approve, allow = [], rework, submission }: UserInput): ResumeVerdict {
   const refused = (why: string): ResumeVerdict => ({ is: 'refused', why });
   const waitingFor = run.stages.at(-1)?.progress.is;
   const finished = isFinished(run.status);
@@ -22,6 +22,9 @@ export function judgeResume(run: Run, { answer, approve, allow = [], rework }: U
       `Run ${run.id} has asked nothing. ${finished ? 'To ask for more work, use --rework "note".' : 'Leave out --answer.'}`,
     );
   }
+  if (submission && waitingFor !== 'handed_out') return refused(`Run ${run.id} is not waiting for a submission.`);
+  if (waitingFor === 'handed_out' && run.status === 'paused' && !submission && rework === undefined)
+    return { is: 'idle' };
   if (rework !== undefined) {
     if (!finished) return refused(`Run ${run.id} has not finished. Resume it without --rework first.`);
     return rolesOf(run.plan.stages).includes('developer')

@@ -45,7 +45,11 @@ export type Message =
 export type Recovery = 'continue' | 'wrap_up' | 'restart';
 
 export type Reply =
-  { kind: 'submission'; submission: unknown } | { kind: 'prose'; text: string } | { kind: 'fault'; fault: Fault };
+  /** The work is to be done outside, and its submission brought to `resume`. */
+  | { kind: 'handed_out' }
+  | { kind: 'submission'; submission: unknown }
+  | { kind: 'prose'; text: string }
+  | { kind: 'fault'; fault: Fault };
 
 export type Phase = 'starting' | 'waiting' | 'thinking' | 'tool' | 'retrying' | 'checking';
 
@@ -58,6 +62,15 @@ export interface ToolCall {
   path?: string;
   /** The command, path or pattern, on one line. */
   summary: string;
+  /** The lines that it shows the agent, where the call itself says which. */
+  reads?: FileRead[];
+}
+
+export interface FileRead {
+  path: string;
+  start: number;
+  /** May be past the end of the file. */
+  end: number;
 }
 
 export interface Denial {
@@ -74,7 +87,10 @@ export type Activity =
   /** `digest` is the same for the same call with the same result. */
   | { type: 'tool_ended'; id: string; ran: boolean; digest: string }
   | { type: 'tool_denied'; denial: Denial }
-  /** Tokens as the service counted them. The cost is our estimate, until the client reports its own. */
-  | { type: 'tokens_billed'; model: string; usage: Usage; newRequest: boolean }
+  /**
+   * Tokens as the service counted them. The cost is our estimate, until the client reports its own.
+   * `longCache` is set where the service keeps this conversation cached for an hour, and not five minutes.
+   */
+  | { type: 'tokens_billed'; model: string; usage: Usage; newRequest: boolean; longCache?: boolean }
   /** The client took a submission, so a crash from here on need not cost it. */
   | { type: 'submission_seen'; submission: unknown };

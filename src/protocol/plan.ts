@@ -29,7 +29,7 @@ export interface Stage {
   handoff: HandoffSpec;
 }
 
-export const RUNNERS = ['claude'] as const;
+export const RUNNERS = ['claude', 'external'] as const;
 export type RunnerName = (typeof RUNNERS)[number];
 
 export const HANDOFF_TYPES = ['requirements', 'dev_to_test', 'test_to_review', 'review_final', 'note'] as const;
@@ -50,6 +50,8 @@ export interface Settings {
   /** Relative to the project's root, with forward slashes, and inside it. */
   handoffDir: string;
   tokenTracking: boolean;
+  /** `task` tells a stage nothing of the ones before it, to measure what briefs are worth. */
+  briefs: 'full' | 'task';
   permissions: PermissionLevel;
   /** As the user wrote them: a command prefix (`npm install`) or a Claude Code rule (`Bash(make build)`). */
   allow: string[];

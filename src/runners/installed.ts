@@ -1,8 +1,9 @@
 import type { RunnerName } from '../protocol/plan.ts';
 import { claudeRunner } from './claude/runner.ts';
+import { externalRunner } from './external.ts';
 import type { Runner } from './runner.ts';
 
 /** The runners that drive the clients on this machine. */
 export function installedRunners(root: string): Record<RunnerName, Runner> {
-  return { claude: claudeRunner(process.env, root) };
+  return { claude: claudeRunner(process.env, root), external: externalRunner };
 }

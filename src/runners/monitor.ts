@@ -7,11 +7,12 @@ const TICK_MS = 200;
 export interface Watch {
   limits: HealthLimits;
   onActivity(activity: Activity): void;
+  onRead(text: string): void;
   signal: AbortSignal;
 }
 
 /**
- * Sends a message, and ends the agent if it stalls, loops or runs out of time. If `onActivity` throws, as on a full
+ * Sends a message, and ends the agent if it stalls, loops or runs out of time. If recording throws, as on a full
  * disk, the agent is ended too, since its work could no longer be recorded.
  */
 export async function sendMonitored(runner: Runner, request: AgentRequest, watch: Watch): Promise<Ending> {
@@ -32,19 +33,23 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
     tickedAt = performance.now();
     examine();
   }, TICK_MS);
+  const record = (write: () => void): void => {
+    // What was recorded stays an unbroken beginning of what happened, so that a resume can add the rest.
+    if (failure) return;
+    try {
+      write();
+    } catch (error) {
+      failure = { error };
+      trouble.abort();
+    }
+  };
   const listener = {
+    onRead: (text: string): void => record(() => watch.onRead(text)),
     onOutput(): void {
       health = { ...health, heardAt: clock };
     },
     onActivity(activity: Activity): void {
-      // What was recorded stays an unbroken beginning of what happened, so that a resume can add the rest.
-      if (failure) return;
-      try {
-        watch.onActivity(activity);
-      } catch (error) {
-        failure = { error };
-        trouble.abort();
-      }
+      record(() => watch.onActivity(activity));
       health = afterActivity(health, activity, clock);
       examine();
     },

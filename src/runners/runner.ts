@@ -14,9 +14,9 @@ export interface Runner {
 
 export type RecallRequest = Pick<AgentRequest, 'root' | 'policy' | 'transcriptFile'>;
 
-/** `activities` are those that the listener was given, in the same order, and then those that it missed. */
 export interface Recalled extends Pick<Ending, 'reported'> {
-  activities: Activity[];
+  /** Those that the listener was given, in the same order, then those that it missed; with the client's latest time. */
+  activities: (Activity & { at?: string })[];
 }
 
 export interface AgentRequest {
@@ -54,6 +54,8 @@ export interface Listener {
   onActivity(activity: Activity): void;
   /** Any sign that the model is still producing, however small. */
   onOutput(): void;
+  /** What a tool showed the agent of the project's files. */
+  onRead(text: string): void;
 }
 
 export interface Ending {

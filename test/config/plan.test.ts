@@ -23,6 +23,7 @@ describe('defaults', () => {
     expect(plan.protocol).not.toBe('');
     expect(plan.settings).toEqual({
       maxReworkCycles: 2,
+      briefs: 'full',
       strictHandoffs: true,
       handoffDir: '.neuralrelay/handoffs',
       tokenTracking: true,

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { Ajv } from 'ajv';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { packageFile } from '../../src/support/package-files.ts';
-import { development, HONEST, PROJECT, TASK } from '../support/calculator.ts';
+import { development, HONEST, PROJECT, TASK, WITH_REWORK } from '../support/calculator.ts';
 import { inTurn } from '../support/cast.ts';
 import { repositoryWith } from '../support/project.ts';
 import { NO_CHECKS, NODE_TEST, pipeline, readJson } from '../support/runs.ts';
@@ -79,6 +79,17 @@ it('counts what the API billed across client retries, repairs, questions and res
   expect(run.status).toBe('passed');
   expect(run.stages[0].requests).toBe(4);
   expect(run.usage).toMatchObject(asBilled(play));
+});
+
+it("goes on with the developer's conversation in rework, and counts its earlier spend once", async () => {
+  const play = await theatre(pipeline('implementation', 'testing') + NODE_TEST, WITH_REWORK);
+  const run = JSON.parse((await play.cli('start', TASK, '--json')).stdout);
+
+  expect(run.stages.map(({ continued }) => continued)).toEqual([false, false, true, false]);
+  expect(play.api.requests[2].said[0]).toContain(TASK);
+  expect(play.cues[2].brief).toContain('assert.equal(double(-2), -4);');
+  expect(play.cues[2].brief).not.toContain('## Task');
+  expect(run).toMatchObject({ status: 'passed', cost_estimated: false, usage: asBilled(play) });
 });
 
 it('asks again twice when the client reports success with only prose, then fails', async () => {

@@ -51,7 +51,7 @@ async function send(responses: Response[], env: NodeJS.ProcessEnv = {}) {
     transcriptFile: join(root, 'transcript.jsonl'),
   };
   const activities: Activity[] = [];
-  const listener = { onActivity: (activity: Activity) => void activities.push(activity), onOutput() {} };
+  const listener = { onActivity: (activity: Activity) => void activities.push(activity), onOutput() {}, onRead() {} };
   const runner = claudeRunner(sealedEnv({ ...api.env, ...env }), root);
   const ending = await runner.send(request, listener, new AbortController().signal);
   const details = activities.flatMap((activity) => (activity.type === 'phase_changed' && activity.detail) || []);
@@ -99,7 +99,7 @@ test('a stream that is dropped after a tool call is counted, and can be recalled
     activities.flatMap((activity) => (activity.type === 'tokens_billed' ? activity.usage : [])),
   );
   expect(streamed.input_tokens).toBe(api.billed.input_tokens);
-  expect(recalled).toEqual({ activities, reported });
+  expect(recalled).toMatchObject({ activities, reported });
 });
 
 test('the client summarises a conversation that is nearly full, which is shown and counted', async () => {
@@ -113,4 +113,10 @@ test('the client summarises a conversation that is nearly full, which is shown a
   expect(reply).toEqual(SUBMITTED);
   expect(details).toEqual(['summarising a long conversation']);
   expect(reported?.input_tokens).toBe(api.billed.input_tokens);
+});
+
+test('a conversation that is too long even to summarise is context_full', async () => {
+  const { reply, details } = await send([LIST, LIST, TOO_LONG]);
+  expect(reply).toMatchObject({ fault: { kind: 'context_full' } });
+  expect(details).toEqual(['summarising a long conversation']);
 });

@@ -10,6 +10,7 @@ import { resumeRun } from '../../src/engine/resume.ts';
 import { startRun } from '../../src/engine/start.ts';
 import type { Reply, ToolCall } from '../../src/protocol/conversation.ts';
 import { NO_USAGE, sumUsage, type Usage } from '../../src/protocol/usage.ts';
+import { externalRunner } from '../../src/runners/external.ts';
 import type { AgentRequest, Listener, Runner } from '../../src/runners/runner.ts';
 import { type Cast, type Cue, director, type Move } from './cast.ts';
 import { writeFiles } from './project.ts';
@@ -60,10 +61,9 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
     check: async () => 'scripted',
     async send(request, listener) {
       const serial = rehearsal.requests.push(request);
-      const { brief, total } = conversations.get(request.conversation.id) ?? {
-        brief: request.message,
-        total: NO_USAGE,
-      };
+      const earlier = conversations.get(request.conversation.id);
+      const brief = /^Pipeline: /.test(request.message) ? request.message : (earlier?.brief ?? '');
+      const total = earlier?.total ?? NO_USAGE;
       const move = await stage.direct(brief, request.message);
       const reported = sumUsage([total, USAGE_PER_REQUEST]);
       conversations.set(request.conversation.id, { brief, total: reported });
@@ -74,7 +74,7 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
   const options = (): EngineOptions => {
     rehearsal.stop = new AbortController();
     return {
-      runners: { claude: runner },
+      runners: { claude: runner, external: externalRunner },
       signal: rehearsal.stop.signal,
       onEvent: (event) => void rehearsal.events.push(event),
     };

@@ -95,7 +95,7 @@ export interface Theatre {
 export async function openTheatre(root: string, cast: Cast): Promise<Theatre> {
   const stage = director(cast, root);
   const api = await startScriptedApi(async ({ said }) => {
-    const brief = said.find((text) => /^Pipeline: /m.test(text));
+    const brief = said.findLast((text) => /^Pipeline: /m.test(text));
     // Without a brief it is no stage's request: it is that of a user's own session.
     return brief === undefined ? { say: 'Noted.' } : asResponse(await stage.direct(brief, said.at(-1) ?? ''), root);
   });

@@ -41,6 +41,7 @@ function planOf({ stages, maxReworkCycles }: Scenario): Plan {
       strictHandoffs: true,
       handoffDir: 'chains',
       tokenTracking: true,
+      briefs: 'full',
       permissions: 'checks',
       allow: [],
       stallTimeoutMs: 1,

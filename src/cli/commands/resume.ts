@@ -1,3 +1,6 @@
+import { relative, resolve, sep } from 'node:path';
+import type { UserInput } from '../../chain/events.ts';
+import { readSubmissionFile } from '../../config/submission-file.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { UserError } from '../../support/errors.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
@@ -8,6 +11,7 @@ interface ResumeFlags extends DrivingFlags {
   approve?: boolean;
   allow?: string[];
   rework?: string | true;
+  submission?: string;
 }
 
 export async function resume(wanted: string | undefined, flags: ResumeFlags): Promise<number> {
@@ -21,8 +25,14 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
   if (allow?.some((rule) => rule.trim() === ''))
     throw new UserError('--allow needs a command, such as --allow "npm install".');
   const store = await currentStore();
-  return driveFromCli(
-    { resume: { store, id: chooseOwnRun(store, wanted), input: { answer, approve, allow, rework } } },
-    flags,
-  );
+  const id = chooseOwnRun(store, wanted);
+  const submission = flags.submission === undefined ? undefined : await submissionIn(flags.submission, store.root);
+  return driveFromCli({ resume: { store, id, input: { answer, approve, allow, rework, submission } } }, flags);
+}
+
+async function submissionIn(file: string, root: string): Promise<UserInput['submission']> {
+  const value = await readSubmissionFile(file, process.cwd());
+  const path = relative(root, resolve(file)).replaceAll(sep, '/');
+  // Saved inside the project, the submission would otherwise count as part of the stage's change.
+  return file === '-' || path.startsWith('../') ? { value } : { value, file: path };
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { briefFor } from '../../briefs/brief.ts';
+import { codeSection } from '../../briefs/code/section.ts';
 import { followUp, takeOver } from '../../briefs/follow-ups.ts';
 import { instructionsFor } from '../../briefs/instructions.ts';
-import { writeChainText } from '../../chain/files.ts';
-import { instructionsFile, messageFile, transcriptFile } from '../../chain/layout.ts';
-import { currentStage, workOf } from '../../chain/queries.ts';
+import { readMeasurement, writeChainJson, writeChainText } from '../../chain/files.ts';
+import { instructionsFile, messageFile, schemaFile, transcriptFile } from '../../chain/layout.ts';
+import { currentStage, isToldTaskAlone, workOf } from '../../chain/queries.ts';
 import { allowanceFor } from '../../pipeline/allowance.ts';
 import { startsConversation } from '../../pipeline/recovery.ts';
 import type { Message } from '../../protocol/conversation.ts';
@@ -15,6 +16,7 @@ import { sendMonitored } from '../../runners/monitor.ts';
 import type { AgentRequest, Policy } from '../../runners/runner.ts';
 import type { Engine } from '../engine.ts';
 import { policyFor } from '../policy.ts';
+import { readMeter } from '../read-meter.ts';
 
 export async function sendMessage(engine: Engine, message: Message): Promise<void> {
   const { run, folder, repository } = engine;
@@ -22,7 +24,8 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const planned = stageAt(run.plan.stages, stage.position);
   const policy = policyFor(run.plan, planned, repository.root);
   const continued = startsConversation(stage, message.kind) ? null : stage.conversation;
-  const text = continued ? followUp(message, stage.unanswered) : await opening(engine, message, policy);
+  const follows = continued !== null && message.kind !== 'brief';
+  const text = follows ? followUp(message, stage.unanswered) : await opening(engine, message, policy);
   const { maxTurns, commandTimeout, timeMs } = allowanceFor(run, stage, message);
   const request: AgentRequest = {
     conversation: { id: continued ?? randomUUID(), isNew: continued === null },
@@ -40,24 +43,26 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
 
   const file = messageFile(stage, stage.messages + 1);
   writeChainText(folder, file, text);
+  writeChainJson(folder, schemaFile(stage), request.schema);
   engine.record({ type: 'message_sent', message, conversation: request.conversation.id, file });
+  const measure = readMeter(engine.run, folder);
   const { stallTimeoutMs, stageTimeoutMs } = run.plan.settings;
   const ending = await sendMonitored(engine.runners[planned.runner], request, {
     limits: { stallMs: stallTimeoutMs, commandMs: commandTimeout.maxMs, remainingMs: timeMs, stageMs: stageTimeoutMs },
     onActivity: (activity) => engine.record(activity),
+    onRead: (read) => engine.record({ type: 'read_measured', reading: measure(read) }),
     signal: engine.signal,
   });
   engine.record({ type: 'reply_received', ...ending });
 }
 
-/** The first message of a conversation: the brief, and what an earlier conversation of this stage left behind. */
-async function opening({ run, repository }: Engine, message: Message, policy: Policy): Promise<string> {
+/** The first message of a stage or of a conversation: the brief, and what a failed conversation left behind. */
+async function opening({ run, repository, folder }: Engine, message: Message, policy: Policy): Promise<string> {
   const stage = currentStage(run);
-  const [change, cycleChange] = await Promise.all([
-    repository.patch(workOf(run)),
-    stage.cycle > 0 ? repository.patch(workOf(run, (other) => other.cycle === stage.cycle)) : [],
-  ]);
-  const brief = briefFor(run, stage, { policy, change, cycleChange });
+  const continued = message.kind === 'brief' && stage.conversation !== null;
+  const tests = run.measured ? readMeasurement(folder, run.measured.file).tests : [];
+  const code = isToldTaskAlone(run, stage) ? '' : await codeSection({ run, stage, repository, tests, continued });
+  const brief = briefFor(run, stage, { policy, code, continued });
   const files = workOf(run, (other) => other === stage).map(({ path }) => path);
   return message.kind === 'brief' ? brief : takeOver(brief, message, { files, unanswered: stage.unanswered });
 }

@@ -1,9 +1,10 @@
-import { roleOf } from '../../chain/queries.ts';
+import { isToldTaskAlone, roleOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
 import type { Claim } from '../../protocol/claims.ts';
 
 /** The claims that a stage must give an outcome for, most urgent first. */
 export function owedBy(run: Run, stage: StageRun): Claim[] {
+  if (isToldTaskAlone(run, stage)) return [];
   const claims = run.claims.filter((claim) => run.stages[claim.raisedIn] !== stage);
   const openBugs = claims.filter((claim) => claim.kind === 'B' && claim.status !== 'pass');
   const declared = claims.filter(

@@ -5,6 +5,7 @@ export interface ApiUsage {
   output_tokens?: number;
   cache_read_input_tokens?: number;
   cache_creation_input_tokens?: number;
+  cache_creation?: { ephemeral_1h_input_tokens?: number };
 }
 
 export interface ContentBlock {
@@ -65,11 +66,12 @@ export interface ToolResultMeta {
   permission_decision?: { decision?: string };
 }
 
-export type ClientEvent =
+export type ClientEvent = { timestamp?: string } & (
   | ResultEvent
   | SystemEvent
   | { type: 'stream_event'; event?: { type?: string; message?: ApiMessage; usage?: ApiUsage } }
   | AssistantEvent
   | { type: 'user'; message?: ApiMessage; tool_result_meta?: ToolResultMeta[] }
   | { type: 'rate_limit_event'; rate_limit_info?: { status?: string; resetsAt?: number } }
-  | { type: 'tool_progress' };
+  | { type: 'tool_progress' }
+);

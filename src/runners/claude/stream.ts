@@ -12,7 +12,7 @@ import type {
   SystemEvent,
   ToolResultMeta,
 } from './stream-types.ts';
-import { describeCall, describeDenial, digestCall, type ToolUse } from './tool-calls.ts';
+import { describeCall, describeDenial, digestCall, type ToolUse, textRead } from './tool-calls.ts';
 
 const SUBMIT_TOOL = 'StructuredOutput';
 const COMPACTING = 'summarising a long conversation';
@@ -123,6 +123,8 @@ export class StreamReader {
     }
     // A command that fails may still have changed files. An edit that fails has not.
     const ran = !denied && (use.name === 'Bash' || !block.is_error || interrupted);
+    const read = ran ? textRead(use, block.content) : undefined;
+    if (read) this.listener.onRead(read);
     this.listener.onActivity({ type: 'tool_ended', id: use.id, ran, digest: digestCall(use, block.content) });
   }
 
@@ -141,7 +143,8 @@ export class StreamReader {
     if (totalTokens(added) === 0) return;
     this.counted.set(id, now);
     const usage = { ...added, cost_usd: estimateCost(model, added) ?? 0 };
-    this.listener.onActivity({ type: 'tokens_billed', model, usage, newRequest: before === undefined });
+    const longCache = api.cache_creation?.ephemeral_1h_input_tokens ? true : undefined;
+    this.listener.onActivity({ type: 'tokens_billed', model, usage, newRequest: before === undefined, longCache });
   }
 }
 

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { relative, resolve } from 'node:path';
-import type { Denial, ToolCall } from '../../protocol/conversation.ts';
+import type { Denial, FileRead, ToolCall } from '../../protocol/conversation.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import { oneLine } from '../../support/text.ts';
 import type { Policy } from '../runner.ts';
 import { allowEntryFor, forbidden, lineOnlyReads } from '../shell/judge.ts';
+import { looksAtFiles, shellReads } from '../shell/reads.ts';
 
 export interface ToolUse {
   id: string;
@@ -20,12 +21,34 @@ function text(value: unknown): string | undefined {
 
 export function describeCall({ id, name, input }: ToolUse, root: string): ToolCall {
   const file = text(input.file_path) ?? text(input.notebook_path);
-  const path = file === undefined ? undefined : relative(root, resolve(root, file)).replaceAll('\\', '/');
+  const fromRoot = (given: string): string => relative(root, resolve(root, given)).replaceAll('\\', '/');
+  const path = file === undefined ? undefined : fromRoot(file);
   const command = text(input.command);
   const summary = oneLine(command ?? path ?? text(input.pattern) ?? text(input.url) ?? text(input.query) ?? '', 200);
   const reads = READ_TOOLS.includes(name) || (name === 'Bash' && lineOnlyReads(command ?? ''));
   const effect = reads ? 'none' : EDIT_TOOLS.includes(name) ? 'edit' : 'any';
-  return { id, tool: name, effect, path, summary };
+  const shown = (name === 'Read' && file ? [readRange(file, input)] : shellReads(command ?? '')).map((read) => ({
+    ...read,
+    path: fromRoot(read.path),
+  }));
+  return { id, tool: name, effect, path, summary, reads: shown.length > 0 ? shown : undefined };
+}
+
+/** Without a limit, the Read tool shows this many lines. */
+const READ_LINES = 2000;
+
+function readRange(path: string, { offset, limit }: ToolUse['input']): FileRead {
+  const start = Number(offset) || 1;
+  return { path, start, end: start + (Number(limit) || READ_LINES) - 1 };
+}
+
+/** What a call showed of the project's files; undefined for one that does something else. */
+export function textRead({ name, input }: ToolUse, result: unknown): string | undefined {
+  const command = name === 'Bash' ? text(input.command) : undefined;
+  const reads =
+    command === undefined ? ['Read', 'Grep', 'Glob'].includes(name) : lineOnlyReads(command) || looksAtFiles(command);
+  if (!reads) return undefined;
+  return Array.isArray(result) ? result.map((block: { text?: string }) => block.text ?? '').join('\n') : text(result);
 }
 
 /** Times, durations and addresses differ between two runs of a command that came to the same thing. */

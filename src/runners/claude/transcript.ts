@@ -1,6 +1,5 @@
 // The client's output for one message, kept as it comes. After a crash it tells what the journal missed.
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
-import type { Activity } from '../../protocol/conversation.ts';
 import { errorCode } from '../../support/errors.ts';
 import type { Recalled, RecallRequest } from '../runner.ts';
 import { reportedUsage } from './ending.ts';
@@ -23,10 +22,16 @@ export function startTranscript(file: string): (line: string) => ClientEvent | u
 }
 
 export function recallTranscript(request: RecallRequest): Recalled {
-  const activities: Activity[] = [];
-  const reader = new StreamReader(request, { onActivity: (activity) => activities.push(activity), onOutput() {} });
+  const activities: Recalled['activities'] = [];
+  let at: string | undefined;
+  const reader = new StreamReader(request, {
+    onActivity: (activity) => activities.push({ ...activity, at }),
+    onOutput() {},
+    onRead() {},
+  });
   for (const line of linesOf(request.transcriptFile)) {
     const event = parseEvent(line);
+    at = event?.timestamp ?? at;
     if (event) reader.read(event);
   }
   return { activities, reported: reportedUsage(reader.seen) };

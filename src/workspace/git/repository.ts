@@ -10,6 +10,7 @@ import { openStore, sweepScratch } from './store.ts';
 import {
   changesBetween,
   checkoutTree,
+  filesMentioning,
   hasTree,
   listTree,
   type Merge,
@@ -56,6 +57,8 @@ export interface Repository {
   patch(changes: readonly FileChange[], options?: { context?: number }): Promise<FilePatch[]>;
   list(tree: TreeId): Promise<Map<string, FileVersion>>;
   readBlob(blob: string): Promise<Buffer>;
+  /** The project's files with one of these endings that have one of these words. */
+  mentioning(tree: TreeId, words: readonly string[], extensions: readonly string[]): Promise<string[]>;
   /** A three-way merge of texts. */
   mergeBlobs(base: string, ours: string, theirs: string): Promise<Merge>;
   /** Writes the tree into an empty folder. Returns the project's root within it. */
@@ -99,6 +102,7 @@ export async function openRepository(projectRoot: string, options: { exclude: st
     withFiles: (tree, files) => treeWithFiles(store, tree, files),
     patch: (changes, { context = DEFAULT_CONTEXT_LINES } = {}) => patchesFor(store, changes, context),
     list: (tree) => listTree(store, tree),
+    mentioning: (tree, words, extensions) => filesMentioning(store, tree, words, extensions),
     readBlob: (blob) => readBlob(store, blob),
     mergeBlobs: (base, ours, theirs) => mergeBlobs(store, base, ours, theirs),
     checkout: (tree, folder) => checkoutTree(store, tree, folder),

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { FileChange, FileVersion, TreeId } from '../../protocol/tree.ts';
-import { GitError, printedId } from './command.ts';
+import { GitError, orNone, printedId } from './command.ts';
 import { isCovered, joinRecords, splitRecords, toProjectPath, toTreePath } from './paths.ts';
 import { type Store, withScratch } from './store.ts';
 import { recordUnseen, unseenAt } from './unseen.ts';
@@ -92,6 +92,20 @@ export function checkoutTree(store: Store, tree: TreeId, folder: string): Promis
 export async function readBlob(store: Store, blob: string): Promise<Buffer> {
   const git = await store.git();
   return git(['cat-file', 'blob', objectId(blob)]);
+}
+
+export async function filesMentioning(
+  store: Store,
+  tree: TreeId,
+  words: readonly string[],
+  extensions: readonly string[],
+): Promise<string[]> {
+  if (words.length === 0 || extensions.length === 0) return [];
+  const git = await store.git();
+  const subtree = `${objectId(tree)}:${store.prefix}`;
+  const search = ['grep', '--files-with-matches', '-z', '-I', '--word-regexp', '--fixed-strings', '-f', '-', subtree];
+  const found = await orNone(git([...search, '--', ...extensions.map((ending) => `*${ending}`)], words.join('\n')));
+  return found === null ? [] : splitRecords(found).map((record) => record.slice(subtree.length).replace(/^:/, ''));
 }
 
 export type Merge = { blob: string } | { conflict: 'overlap' | 'binary' };

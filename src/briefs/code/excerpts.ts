@@ -1,0 +1,92 @@
+// Ways of choosing lines to show. Each gives excerpts, and the packer merges them, so that no line is shown twice.
+import type { LineRange } from '../../protocol/evidence.ts';
+import type { Definition } from '../../syntax/definitions.ts';
+import type { Marks } from './marks.ts';
+import type { SourceFile, Sources } from './sources.ts';
+
+export interface Excerpt extends LineRange {
+  file: SourceFile;
+}
+
+export interface ChangedFile {
+  file: SourceFile;
+  marks: Marks;
+}
+
+export interface Pointer extends LineRange {
+  path: string;
+}
+
+const CONTEXT_LINES = 3;
+const WINDOW_LINES = 10;
+/** A longer function is shown by its head, and a window around the lines that matter. */
+const LONGEST_FUNCTION = 90;
+
+function widened(file: SourceFile, { start, end }: LineRange, by: number): Excerpt {
+  return { file, start: start - by, end: end + by };
+}
+
+export function lineAt(file: SourceFile, line: number): Excerpt {
+  return { file, start: line, end: line };
+}
+
+/** The smallest change first, so that one huge file does not push out all the others. */
+export function hunks(changed: readonly ChangedFile[]): Excerpt[] {
+  return changed
+    .toSorted((a, b) => a.marks.added.size - b.marks.added.size)
+    .flatMap(({ file, marks }) => marks.hunks.map((hunk) => widened(file, hunk, CONTEXT_LINES)));
+}
+
+export function overlapping(definitions: readonly Definition[], { start, end }: LineRange): Definition[] {
+  return definitions.filter((definition) => definition.start <= end && definition.end >= start);
+}
+
+/** The function that holds these lines, and the head of each class or suite around it. A window where there is none. */
+export async function enclosing(file: SourceFile, range: LineRange, longest = LONGEST_FUNCTION): Promise<Excerpt[]> {
+  const around = overlapping(await file.definitions(), range);
+  const fitting = around.filter(({ kind, start, end }) => kind !== 'type' && end - start < longest);
+  // Suites hold many tests, so of nested blocks the innermost is the one meant.
+  const bodies = fitting.filter(
+    (outer) => outer.kind !== 'block' || !around.some((inner) => inner.kind === 'block' && inner.depth > outer.depth),
+  );
+  const heads = around.map(({ head }) => lineAt(file, head));
+  if (bodies.length > 0) return [...bodies.map(({ start, end }) => ({ file, start, end })), ...heads];
+  return [widened(file, range, Math.min(WINDOW_LINES, Math.floor(longest / 4))), ...heads];
+}
+
+export async function enclosingHunks(changed: readonly ChangedFile[]): Promise<Excerpt[]> {
+  const each = changed.flatMap(({ file, marks }) => marks.hunks.map((hunk) => enclosing(file, hunk)));
+  return (await Promise.all(each)).flat();
+}
+
+export async function pointedAt(sources: Sources, pointers: readonly Pointer[]): Promise<Excerpt[]> {
+  const each = pointers.map(async ({ path, start, end }) => {
+    const file = await sources.open(path);
+    return file ? [{ file, start: Math.floor(start), end: Math.ceil(end) }] : [];
+  });
+  return (await Promise.all(each)).flat();
+}
+
+/** The functions at the `path:line` places that a text names. */
+export async function namedIn(sources: Sources, texts: readonly string[]): Promise<Excerpt[]> {
+  const places = texts.flatMap((text) => [...text.matchAll(/([\w./@-]+\.\w+)(?::|,? lines? )(\d+)(?:-(\d+))?/g)]);
+  const each = places.map(async ([, path = '', start, end]) => {
+    const file = await sources.open(path.replace(/^\.\//, ''));
+    const range = { start: Number(start), end: Number(end ?? start) };
+    return file ? [{ file, ...range }, ...(await enclosing(file, range))] : [];
+  });
+  return (await Promise.all(each)).flat();
+}
+
+/** What comes before a file's first function, class or test: its imports and set-up. */
+export async function preamble(file: SourceFile): Promise<Excerpt[]> {
+  const first = (await file.definitions()).find(({ kind }) => kind !== 'value');
+  const end = Math.min((first?.start ?? Number.POSITIVE_INFINITY) - 1, 30);
+  return end > 0 ? [{ file, start: 1, end }] : [];
+}
+
+/** The first line of each of a file's definitions, as a table of contents. */
+export async function outline(file: SourceFile): Promise<Excerpt[]> {
+  const shallow = (await file.definitions()).filter(({ depth, kind }) => depth <= 1 && kind !== 'value');
+  return shallow.map(({ head }) => lineAt(file, head));
+}

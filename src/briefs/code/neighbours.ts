@@ -1,0 +1,84 @@
+// The code on either side of a change: what calls it, and what it calls.
+import { extname } from 'node:path';
+import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
+import type { Definition } from '../../syntax/definitions.ts';
+import { type ChangedFile, type Excerpt, enclosing, overlapping } from './excerpts.ts';
+import type { SourceFile, Sources } from './sources.ts';
+
+/** A name that is called in more places than this is too common for its callers to say anything. */
+const MOST_CALL_SITES = 8;
+const MOST_FILES = 40;
+const LONGEST_CALLER = 45;
+const LONGEST_CALLEE = 25;
+const SCRIPTS = ['.js', '.mjs', '.cjs', '.jsx', '.ts', '.mts', '.cts', '.tsx'];
+
+function withKin(paths: readonly string[]): string[] {
+  return [...new Set(paths.flatMap((path) => (SCRIPTS.includes(extname(path)) ? SCRIPTS : [extname(path)])))];
+}
+
+async function openMentioning(
+  sources: Sources,
+  names: readonly string[],
+  changed: readonly ChangedFile[],
+): Promise<SourceFile[]> {
+  const own = changed.map(({ file }) => file.path);
+  const found = await sources.mentioning(names, withKin(own.filter(isCodeFile)));
+  const others = found.filter(
+    (path) => !isTestFile(path) && !path.endsWith('.d.ts') && !/^(examples?|docs?)\//.test(path),
+  );
+  // The changed files first, and then those nearest to them.
+  const nearness = (path: string): number => Math.max(...own.map((near) => sharedStart(path, near)));
+  const nearest = others.toSorted((a, b) => nearness(b) - nearness(a)).slice(0, MOST_FILES);
+  return (await Promise.all(nearest.map((path) => sources.open(path)))).filter((file) => file !== undefined);
+}
+
+export function sharedStart(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
+/** By name alone, without types, so a method of the same name on another class can be among them. */
+export async function callers(sources: Sources, changed: readonly ChangedFile[]): Promise<Excerpt[]> {
+  const touched = await Promise.all(
+    changed.map(async ({ file, marks }) => {
+      const definitions = (await file.definitions()).filter(({ kind }) => kind === 'function');
+      return marks.hunks.flatMap((hunk) => overlapping(definitions, hunk));
+    }),
+  );
+  const names = [...new Set(touched.flat().map(({ name }) => name))].filter(
+    (name) => !/^(constructor|__\w+__|main|new)$/.test(name),
+  );
+  const files = await openMentioning(sources, names, changed);
+  const sites = names.flatMap((name) => {
+    const call = new RegExp(`(?<![\\w$]|(def|fn|func|function) )${name.replaceAll('$', '\\$')}\\(`);
+    const found = files.flatMap((file) =>
+      file.lines.flatMap((text, at) =>
+        call.test(text) && !/^\s*(\*|\/\/|#|>>>)/.test(text) ? [{ file, line: at + 1 }] : [],
+      ),
+    );
+    return found.length > MOST_CALL_SITES ? [] : found;
+  });
+  return (
+    await Promise.all(sites.map(({ file, line }) => enclosing(file, { start: line, end: line }, LONGEST_CALLER)))
+  ).flat();
+}
+
+/** The short functions that the added lines call, where a changed file has just one of that name. */
+export async function callees(changed: readonly ChangedFile[]): Promise<Excerpt[]> {
+  const added = changed.flatMap(({ file, marks }) => [...marks.added].map((line) => file.lines[line - 1] ?? ''));
+  const code = added.filter((text) => !/^\s*(\*|\/\/|#)/.test(text));
+  const names = new Set(
+    code.flatMap((text) => [...text.matchAll(/([A-Za-z_$][\w$]{3,})\(/g)].map((match) => match[1] ?? '')),
+  );
+  const candidates = await Promise.all(
+    changed.map(async ({ file }) =>
+      (await file.definitions()).map((definition): [SourceFile, Definition] => [file, definition]),
+    ),
+  );
+  const called = candidates.flat().filter(([, { kind, name }]) => kind === 'function' && names.has(name));
+  return called
+    .filter(([, { name }]) => called.filter(([, other]) => other.name === name).length === 1)
+    .filter(([, { head, end }]) => end - head < LONGEST_CALLEE)
+    .map(([file, { head, end }]) => ({ file, start: head, end }));
+}

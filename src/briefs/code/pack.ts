@@ -1,0 +1,104 @@
+// Fits excerpts into a budget, and writes them out file by file.
+import type { LineRange } from '../../protocol/evidence.ts';
+import { clip } from '../../support/text.ts';
+import type { Excerpt } from './excerpts.ts';
+import type { Marks } from './marks.ts';
+import type { SourceFile } from './sources.ts';
+import { redact } from './withheld.ts';
+
+const PIECE_LINES = 120;
+const LONGEST_LINE = 400;
+/** More removed lines in a row than this are counted, not shown. */
+const MOST_REMOVED = 40;
+/** To skip this few lines saves less than it costs to wonder what they were. */
+const BRIDGED_GAP = 2;
+
+export interface Packed {
+  text: string;
+  /** "path:10-40", for what was wanted and did not fit. */
+  leftOut: string[];
+}
+
+/** `excerpts` come most wanted first. `marks` are the change, by path. */
+export function pack(excerpts: readonly Excerpt[], marks: ReadonlyMap<string, Marks>, budgetBytes: number): Packed {
+  const shown = new Map<SourceFile, Set<number>>();
+  const wanted = new Map<SourceFile, Set<number>>();
+  let room = budgetBytes;
+  for (const { file, start, end } of excerpts.flatMap(inPieces)) {
+    const has = shown.get(file) ?? new Set<number>();
+    const lines = numbers({ start, end }).filter((line) => !has.has(line));
+    const cost = lines.reduce(
+      (sum, line) => sum + Buffer.byteLength(written(file, line, marks.get(file.path))) + 1,
+      has.size > 0 ? 0 : file.path.length + 20,
+    );
+    if (lines.length === 0) continue;
+    // After a piece that did not fit, a shorter one from further on would only be a scrap.
+    const fits = cost <= room && !wanted.get(file)?.has(start - 1);
+    const into = fits ? shown : wanted;
+    const kept = into.get(file) ?? new Set<number>();
+    for (const line of lines) kept.add(line);
+    into.set(file, kept);
+    if (fits) room -= cost;
+  }
+  const leftOut = [...wanted].flatMap(([file, lines]) => {
+    const missing = ranges(
+      [...lines].filter((line) => !shown.get(file)?.has(line)),
+      0,
+    ).filter(({ start, end }) => end > start);
+    return missing.length > 0 ? [`${file.path}:${missing.map(({ start, end }) => `${start}-${end}`).join(',')}`] : [];
+  });
+  return {
+    text: redact([...shown].map(([file, lines]) => writeFile(file, [...lines], marks.get(file.path))).join('\n')),
+    leftOut,
+  };
+}
+
+/** So that an excerpt which does not fit is shown in part. */
+function inPieces({ file, start, end }: Excerpt): Excerpt[] {
+  const last = Math.min(end, file.lines.length);
+  const pieces: Excerpt[] = [];
+  for (let from = Math.max(1, start); from <= last; from += PIECE_LINES)
+    pieces.push({ file, start: from, end: Math.min(last, from + PIECE_LINES - 1) });
+  return pieces;
+}
+
+function numbers({ start, end }: LineRange): number[] {
+  return Array.from({ length: Math.max(0, end - start + 1) }, (_, at) => start + at);
+}
+
+function ranges(lines: readonly number[], bridged: number): LineRange[] {
+  const found: LineRange[] = [];
+  for (const line of lines.toSorted((a, b) => a - b)) {
+    const last = found.at(-1);
+    if (last && line - last.end <= bridged + 1) last.end = line;
+    else found.push({ start: line, end: line });
+  }
+  return found;
+}
+
+function isNew(file: SourceFile, marks: Marks | undefined): boolean {
+  return marks?.added.size === file.lines.length && marks.removed.size === 0;
+}
+
+function writeFile(file: SourceFile, lines: readonly number[], marks: Marks | undefined): string {
+  const stretches = ranges(lines, BRIDGED_GAP);
+  const whole = stretches[0]?.start === 1 && stretches[0].end === file.lines.length;
+  const about = [
+    isNew(file, marks) ? 'new' : marks && 'changed',
+    whole ? 'whole' : `${file.lines.length} lines`,
+  ].filter(Boolean);
+  const body = stretches.flatMap(numbers).map((line) => written(file, line, marks));
+  return [`=== ${file.path} (${about.join(', ')})`, ...body].join('\n');
+}
+
+/** One line with its number, and any lines that were removed next to it. */
+function written(file: SourceFile, line: number, marks: Marks | undefined): string {
+  const removedAt = (place: number): string[] => {
+    const removed = marks?.removed.get(place) ?? [];
+    const more = removed.length > MOST_REMOVED ? [`-(and ${removed.length - MOST_REMOVED} more removed lines)`] : [];
+    return [...removed.slice(0, MOST_REMOVED).map((text) => `-|${clip(text, LONGEST_LINE)}`), ...more];
+  };
+  const sign = marks?.added.has(line) && !isNew(file, marks) ? '+' : '';
+  const own = `${line}${sign}|${clip(file.lines[line - 1] ?? '', LONGEST_LINE)}`;
+  return [...removedAt(line), own, ...(line === file.lines.length ? removedAt(line + 1) : [])].join('\n');
+}

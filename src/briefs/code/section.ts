@@ -1,0 +1,90 @@
+import { roleOf, workOf } from '../../chain/queries.ts';
+import type { Run, StageRun } from '../../chain/run.ts';
+import type { MeasuredTest } from '../../protocol/evidence.ts';
+import { isTestFile } from '../../protocol/file-kinds.ts';
+import { judges } from '../../protocol/roles.ts';
+import { changeType, type FileChange } from '../../protocol/tree.ts';
+import { listSome, oneLine } from '../../support/text.ts';
+import type { Repository } from '../../workspace/git/repository.ts';
+import { fenced, joinSections, section } from '../markup.ts';
+import type { ChangedFile } from './excerpts.ts';
+import { readMarks } from './marks.ts';
+import { pack } from './pack.ts';
+import { BUDGETS, selectCode } from './selection.ts';
+import { sourcesAt } from './sources.ts';
+
+const MOST_NAMED = 40;
+const MOST_TITLES = 30;
+
+export interface CodeRequest {
+  run: Run;
+  stage: StageRun;
+  repository: Repository;
+  tests: readonly MeasuredTest[];
+  /** Set for a conversation that goes on from an earlier cycle, and already has its own edits in view. */
+  continued: boolean;
+}
+
+/** The change and the code around it, as far as the role's budget goes. What is left out is named. */
+export async function codeSection(request: CodeRequest): Promise<string> {
+  const { run, stage, repository, tests } = request;
+  const { changes, legend } = changeFor(request);
+  const sources = sourcesAt(repository, run.tree);
+  const patches = await repository.patch(changes, { context: 0 });
+  const opened = await Promise.all(
+    patches.map(async ({ path, text }) => ({ file: await sources.open(path), marks: readMarks(text) })),
+  );
+  const changed = opened.filter((one): one is ChangedFile => one.file !== undefined && one.file.lines.length > 0);
+
+  const excerpts = await selectCode({ run, stage, sources, changed, tests });
+  const packed = pack(
+    excerpts,
+    new Map(changed.map(({ file, marks }) => [file.path, marks])),
+    BUDGETS[roleOf(run, stage)],
+  );
+  const visible = ({ path }: FileChange): boolean => packed.text.includes(`=== ${path} (`);
+  const unshown = workOf(run).filter((change) => !visible(change));
+  const line = (label: string, items: string[]): string | false =>
+    items.length > 0 && `${label}: ${oneLine(listSome(items, MOST_NAMED))}`;
+  const code = section(
+    'Code',
+    packed.text !== '' &&
+      `As it is now, so there is no need to read these lines again. Each is its number, \`|\`, and its exact text.${changed.length > 0 ? legend : ''}`,
+    packed.text !== '' && fenced(packed.text),
+    line(
+      'Also changed in this run, not shown',
+      unshown.map((change) => `${change.path} (${changeType(change)})`),
+    ),
+    line('Left out for length', packed.leftOut),
+  );
+  return joinSections([code, roleOf(run, stage) === 'tester' && titlesSection(changed, tests, packed.text)]).trimEnd();
+}
+
+function changeFor({ run, stage, continued }: CodeRequest): { changes: FileChange[]; legend: string } {
+  if (continued) {
+    const own = run.stages.findLastIndex((other) => other.position === stage.position && other !== stage);
+    return {
+      changes: workOf(run, (other) => run.stages.indexOf(other) > own),
+      legend: ' `+` and `-` mark what others have changed since your handoff.',
+    };
+  }
+  if (stage.cycle > 0 && judges(roleOf(run, stage))) {
+    return {
+      changes: workOf(run, (other) => other.cycle === stage.cycle),
+      legend: ' `+` and `-` mark the changes of this rework cycle.',
+    };
+  }
+  return { changes: workOf(run), legend: " `+` and `-` mark this run's changes." };
+}
+
+/** So that the tester does not write again a test that one of these files has, in lines that it is not shown. */
+function titlesSection(changed: readonly ChangedFile[], tests: readonly MeasuredTest[], shown: string): string {
+  const lines = changed.flatMap(({ file: { path } }) => {
+    const titles = tests
+      .filter(({ file }) => file === path && isTestFile(path))
+      .map(({ title }) => title.replace(/\[.*\]$/s, ''));
+    const unseen = [...new Set(titles)].filter((title) => !shown.includes(title));
+    return unseen.length > 0 ? [oneLine(`${path}: ${listSome(unseen, MOST_TITLES)}`)] : [];
+  });
+  return section('Other tests in those files', lines.length > 0 && fenced(lines.join('\n')));
+}

@@ -1,0 +1,187 @@
+// Which code each role is shown, most wanted first.
+import { handoffsOf, latestResults, roleOf, workOf } from '../../chain/queries.ts';
+import type { Run, StageRun } from '../../chain/run.ts';
+import type { MeasuredTest } from '../../protocol/evidence.ts';
+import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
+import type { Role } from '../../protocol/roles.ts';
+import {
+  type ChangedFile,
+  type Excerpt,
+  enclosingHunks,
+  hunks,
+  namedIn,
+  outline,
+  type Pointer,
+  pointedAt,
+  preamble,
+} from './excerpts.ts';
+import { callees, callers } from './neighbours.ts';
+import type { Sources } from './sources.ts';
+import { asModel, helpers, neighbouringTest, testBodies } from './tests.ts';
+
+/** Bytes of code. The whole brief is in view at every request, so what is not read is paid for again each time. */
+export const BUDGETS: Record<Role, number> = {
+  analyst: 8_000,
+  developer: 24_000,
+  specifier: 16_000,
+  tester: 24_000,
+  auditor: 28_000,
+  reviewer: 32_000,
+  custom: 20_000,
+};
+
+const MOST_FAILING_TESTS = 10;
+/** A longer read was a search, and the reader's own pointers say what it found. */
+const LONGEST_READ = 150;
+
+export interface Scene {
+  run: Run;
+  stage: StageRun;
+  sources: Sources;
+  /** What this stage is to see as the change: all of it, or for a judge in rework, this cycle's part. */
+  changed: ChangedFile[];
+  tests: readonly MeasuredTest[];
+}
+
+type Choice = Excerpt[] | Promise<Excerpt[]>;
+
+export async function selectCode(scene: Scene): Promise<Excerpt[]> {
+  return (await Promise.all(choices(scene).map(async (choice) => choice))).flat();
+}
+
+function choices(scene: Scene): Choice[] {
+  const { run, stage, sources, changed } = scene;
+  const source = changed.filter(({ file }) => !isTestFile(file.path));
+  const code = source.filter(({ file }) => isCodeFile(file.path));
+  const tests = changed.filter(({ file }) => isTestFile(file.path));
+  const role = roleOf(run, stage);
+  const reworked =
+    stage.cycle > 0 ? namedIn(sources, run.reworks.at(-1)?.items.map((item) => item.location) ?? []) : [];
+
+  if (role === 'developer' && stage.cycle > 0)
+    return [failing(scene), reworked, hunks(source), enclosingHunks(code), hunks(tests)];
+  switch (role) {
+    case 'developer':
+    case 'specifier':
+      return [pointers(scene), hunks(changed), model(scene), reads(scene), outlines(scene)];
+    case 'tester':
+      return [
+        hunks(source),
+        failing(scene),
+        reworked,
+        hunks(tests),
+        enclosingHunks(code),
+        testKit(scene, tests),
+        pointers(scene),
+        callers(sources, code),
+        callees(code),
+      ];
+    case 'reviewer':
+      return [
+        hunks(source),
+        failing(scene),
+        reworked,
+        enclosingHunks(code),
+        pointers(scene),
+        hunks(tests),
+        callers(sources, code),
+        callees(code),
+      ];
+    case 'auditor':
+      return [hunks(source), reworked, enclosingHunks(code), callers(sources, code), callees(code)];
+    case 'analyst':
+    case 'custom':
+      return [hunks(source), pointers(scene), hunks(tests)];
+  }
+}
+
+function failing({ sources, tests }: Scene): Choice {
+  const red = tests.filter((test) => test.status === 'failed' && test.atBase !== 'failed');
+  return testBodies(sources, red.slice(0, MOST_FAILING_TESTS));
+}
+
+/** Line numbers hold only in a file that nobody has edited since they were given. */
+function stillHold(run: Run, from: StageRun, given: readonly Pointer[]): Pointer[] {
+  const edited = new Set(
+    workOf(run, (other) => run.stages.indexOf(other) > run.stages.indexOf(from)).map(({ path }) => path),
+  );
+  return given.filter(({ path }) => !edited.has(path));
+}
+
+function before({ run, stage }: Scene): ReturnType<typeof latestResults> {
+  return latestResults(run).filter((other) => other.position < stage.position && other.cycle === stage.cycle);
+}
+
+/** A developer is shown the analyst's pointers. A judge is shown those of the stages from the developer on. */
+async function pointers(scene: Scene): Promise<Excerpt[]> {
+  const { run, sources } = scene;
+  const earlier = before(scene);
+  const developer = earlier.findLastIndex((other) => roleOf(run, other) === 'developer');
+  const speakers = earlier.slice(Math.max(0, developer)).toReversed();
+  const given = speakers.flatMap((other) =>
+    stillHold(
+      run,
+      other,
+      other.result.keyContext.map(({ path, start_line, end_line }) => ({ path, start: start_line, end: end_line })),
+    ),
+  );
+  const focus = speakers
+    .map((other) => other.result.handoff.recommended_focus_for_reviewer)
+    .filter((text) => typeof text === 'string');
+  return [...(await namedIn(sources, focus)), ...(await pointedAt(sources, given))];
+}
+
+function modules(run: Run): string[] {
+  const named = handoffsOf(run, 'requirements').flatMap((handoff) => handoff.affected_modules ?? []);
+  // With no analyst, the files that the task itself names are all that is known.
+  return named.length > 0 ? named : (run.task.match(/[\w./@-]+\.\w+/g) ?? []).map((path) => path.replace(/^\.\//, ''));
+}
+
+/** What the analyst read of the files that are to change, or of any file where it gave no pointers. */
+async function reads(scene: Scene): Promise<Excerpt[]> {
+  const { run, sources } = scene;
+  const analysts = before(scene).filter((other) => roleOf(run, other) === 'analyst');
+  const read = analysts.flatMap((analyst) =>
+    stillHold(run, analyst, analyst.reads).filter(
+      ({ path }) => analyst.result.keyContext.length === 0 || modules(run).includes(path),
+    ),
+  );
+  const excerpts = await pointedAt(sources, read);
+  return excerpts.filter(({ file, start, end }) => Math.min(end, file.lines.length) - start < LONGEST_READ);
+}
+
+/** For each file that is to change: all of it where it is short, else its imports, and its outline if nothing points into it. */
+async function outlines(scene: Scene): Promise<Excerpt[]> {
+  const pointed = new Set((await pointers(scene)).map(({ file }) => file.path));
+  const each = modules(scene.run).map(async (path) => {
+    const file = await scene.sources.open(path);
+    if (file === undefined || isTestFile(path)) return [];
+    if (file.lines.length <= LONGEST_READ) return [{ file, start: 1, end: file.lines.length }];
+    return isCodeFile(path) ? [...(await preamble(file)), ...(pointed.has(path) ? [] : await outline(file))] : [];
+  });
+  return (await Promise.all(each)).flat();
+}
+
+/** One test to imitate, with its helpers. An analyst's pointer into a test file is taken to be that. */
+async function model(scene: Scene): Promise<Excerpt[]> {
+  const pointed = (await pointers(scene)).filter(({ file }) => isTestFile(file.path));
+  const neighbour = pointed[0]?.file ?? (await neighbouringTest(scene.sources, modules(scene.run)));
+  if (neighbour === undefined) return [];
+  const shown = [...pointed, ...(await asModel(neighbour))];
+  return [...shown, ...(await helpers(scene.sources, shown))];
+}
+
+/** What it takes to write a test beside the developer's: their files' imports and ends, and their helpers. */
+async function testKit({ sources, changed }: Scene, tests: readonly ChangedFile[]): Promise<Excerpt[]> {
+  const written = tests.filter(({ file }) => isCodeFile(file.path));
+  const neighbour =
+    written.length > 0
+      ? undefined
+      : await neighbouringTest(
+          sources,
+          changed.map(({ file }) => file.path),
+        );
+  const heads = (await Promise.all(written.map(({ file }) => preamble(file)))).flat();
+  const shown = neighbour ? await asModel(neighbour) : [...heads, ...hunks(written)];
+  return [...shown, ...(await helpers(sources, shown))];
+}

@@ -1,0 +1,105 @@
+// The test code that a stage would otherwise go and fetch.
+import { posix } from 'node:path';
+import type { TestResult } from '../../protocol/evidence.ts';
+import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
+import { type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
+import { sharedStart } from './neighbours.ts';
+import type { SourceFile, Sources } from './sources.ts';
+
+const LONGEST_HELPER = 40;
+const HELPER_NAME = /conftest|helper|util|fixture|support|setup|common|mock|__init__/i;
+
+export async function testBodies(sources: Sources, tests: readonly TestResult[]): Promise<Excerpt[]> {
+  const each = tests.map(async (test) => {
+    const file = await sources.open(test.file);
+    if (file === undefined) return [];
+    // A parametrised case or a subtest is found by the function that holds it.
+    const names = [test.title, test.title.replace(/(\[.*\]|\/.*)$/s, ''), ...test.name.split(' > ').toReversed()];
+    const definitions = await file.definitions();
+    const defined = names.flatMap((name) => definitions.find((definition) => definition.name === name)?.head ?? [])[0];
+    const line = defined ?? file.lines.findIndex((text) => text.includes(test.title)) + 1;
+    return line > 0 ? enclosing(file, { start: line, end: line }) : [];
+  });
+  return (await Promise.all(each)).flat();
+}
+
+function stem(path: string): string {
+  return posix
+    .basename(path)
+    .replace(/\..*$/, '')
+    .replace(/^test[_-]|[_-](test|spec)$|(Tests?|Spec)$/, '')
+    .toLowerCase();
+}
+
+/** The test file that is most like the ones that this work needs: one that is named for a module, else the nearest. */
+export async function neighbouringTest(sources: Sources, modules: readonly string[]): Promise<SourceFile | undefined> {
+  const tests = (await sources.paths()).filter(
+    (path) => isTestFile(path) && isCodeFile(path) && !HELPER_NAME.test(path),
+  );
+  const likeness = (path: string): number =>
+    Math.max(
+      0,
+      ...modules.map(
+        (module) => (module === path ? 2000 : stem(module) === stem(path) ? 1000 : 0) + sharedStart(module, path),
+      ),
+    );
+  const best = tests.reduce<string | undefined>(
+    (most, path) => (most === undefined || likeness(path) > likeness(most) ? path : most),
+    undefined,
+  );
+  return best === undefined ? undefined : sources.open(best);
+}
+
+/** Enough of a test file to write another like it: its imports, its first test, and its end, where more can be added. */
+export async function asModel(file: SourceFile): Promise<Excerpt[]> {
+  const definitions = await file.definitions();
+  const tests = definitions.filter(
+    ({ kind, name }) => kind === 'block' || (kind === 'function' && /^test/i.test(name)),
+  );
+  const leaf = tests.find((test) => overlapping(tests, test).every((other) => other.depth <= test.depth));
+  const example = leaf ? await enclosing(file, { start: leaf.head, end: leaf.head }, LONGEST_HELPER) : [];
+  return [...(await preamble(file)), ...example, { file, start: file.lines.length - 3, end: file.lines.length }];
+}
+
+/** The helpers and fixtures that these excerpts of tests use, in their own file or in one that it names. */
+export async function helpers(sources: Sources, shown: readonly Excerpt[]): Promise<Excerpt[]> {
+  const support = (await sources.paths()).filter((path) => isTestFile(path) && isCodeFile(path));
+  const each = [...new Set(shown.map(({ file }) => file))].map(async (file) => {
+    const text = shown.flatMap((excerpt) =>
+      excerpt.file === file ? file.lines.slice(Math.max(0, excerpt.start - 1), excerpt.end) : [],
+    );
+    const used = new Set(text.join('\n').match(/[A-Za-z_$][\w$]{2,}/g));
+    const imports = new Set(
+      file.lines
+        .filter((line) => /\b(import|require|from|mod|use)\b/.test(line))
+        .join(' ')
+        .match(/[\w-]+/g),
+    );
+    const reachable = support.filter(
+      (path) =>
+        path !== file.path && (imports.has(posix.basename(path).replace(/\..*$/, '')) || isAmbient(path, file.path)),
+    );
+    const nearest = reachable.toSorted((a, b) => sharedStart(b, file.path) - sharedStart(a, file.path)).slice(0, 4);
+    const files = [file, ...(await Promise.all(nearest.map((path) => sources.open(path))))].filter(
+      (one) => one !== undefined,
+    );
+    return (await Promise.all(files.map((one) => definitionsUsed(one, used)))).flat();
+  });
+  return (await Promise.all(each)).flat();
+}
+
+/** Helpers that need no import: pytest's conftest files above a test, and the helper files of its Go package. */
+function isAmbient(path: string, test: string): boolean {
+  const folder = posix.dirname(path);
+  if (path.endsWith('conftest.py')) return test.endsWith('.py') && (folder === '.' || test.startsWith(`${folder}/`));
+  return path.endsWith('_test.go') && folder === posix.dirname(test) && HELPER_NAME.test(path);
+}
+
+async function definitionsUsed(file: SourceFile, used: ReadonlySet<string>): Promise<Excerpt[]> {
+  const wanted = (await file.definitions()).filter(
+    ({ depth, kind, name }) => depth === 0 && kind !== 'block' && used.has(name) && !/^test/i.test(name),
+  );
+  return wanted.map(({ start, head, end }) =>
+    end - start < LONGEST_HELPER ? { file, start, end } : lineAt(file, head),
+  );
+}

@@ -15,7 +15,7 @@ export const START = Date.parse('2026-03-01T12:00:00Z');
 export const PLAIN = { width: 80, colour: false };
 
 const empty = scratchFolder();
-export const PLAN = loadPlan({ root: empty, cwd: empty });
+const PLAN = loadPlan({ root: empty, cwd: empty });
 
 export function opening(fields: object = {}): EventBody {
   const identity = { format: 1, version: '2.0.0', id: ID, process: ownIdentity() };

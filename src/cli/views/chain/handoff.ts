@@ -60,7 +60,7 @@ const ENTRIES = new Map<string, (field: Field) => Item>([
   ],
 ]);
 
-export function labelOf(name: string): string {
+function labelOf(name: string): string {
   const words = oneLine(name.replaceAll('_', ' '));
   return LABELS.get(name) ?? words.charAt(0).toUpperCase() + words.slice(1);
 }

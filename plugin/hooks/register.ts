@@ -5,7 +5,7 @@ import type { CommandResult, CommandRun, Mod, On } from './mod-api.ts';
 const EXIT_USAGE = 2;
 const NO_NODE =
   'NeuralRelay could not run node. Install Node 20.19 or later (https://nodejs.org), put it on PATH, and start Claude Code again.';
-const INTERRUPTED = 'Interrupted. A run that was starting goes on: /neuralrelay stop ends it.';
+const INTERRUPTED = 'Interrupted. If a run had already begun, it will be shown here.';
 const LOOKS_AFTER_ESC_MS = [2000, 8000, 30_000];
 
 /** Watchers take turns, so that a run is never reported twice and one begun as a watcher ends is not missed. */

@@ -65,7 +65,7 @@ describe('the mod', () => {
       ['/neuralrelay:resume --approve', /approv/],
       ['/neuralrelay:undo', /nothing to undo/],
       ['/neuralrelay:report', /1 run/],
-      ['/neuralrelay:clean', /30d|30 days/],
+      ['/neuralrelay:clean', /nothing to prune/],
       ['/neuralrelay:plugin install', /plugin is installed/],
     ];
     for (const [typed, answer] of answers) expect(await session.type(typed)).toMatch(answer);
@@ -77,7 +77,9 @@ describe('where mods are off, the hooks', () => {
   it('start a run in the background, and give its outcome with the next prompt, once', async () => {
     const { cast, release } = heldCast();
     const theatre = await stageProject(cast);
-    const session = attended(theatre, { plugin: pluginCopy({ mod: false }), env: withCliOnPath() });
+    // This model is given a hook's context in the user's turn, which is what the scripted API records.
+    const args = ['--model', 'claude-sonnet-4-5'];
+    const session = attended(theatre, { plugin: pluginCopy({ mod: false }), env: withCliOnPath(), args });
     expect(await session.type(`/neuralrelay quick ${TASK}`)).toContain('/neuralrelay status shows its progress');
     release();
     await theatre.cli('status', '--follow');

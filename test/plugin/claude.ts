@@ -9,11 +9,11 @@ import { onTestFinished, vi } from 'vitest';
 import { packageFile } from '../../src/support/package-files.ts';
 import { HONEST, PROJECT } from '../support/calculator.ts';
 import type { Cast } from '../support/cast.ts';
-import { type Files, repositoryWith, scratchFolder } from '../support/project.ts';
+import { type Files, repositoryWith, scratchFolder, writeFiles } from '../support/project.ts';
 import { CLI, type Finished, openTheatre, ownClaude, type Theatre } from '../support/sealed.ts';
 
 export const PLUGIN = packageFile('plugin');
-export const NO_CHECKS: Files = { ...PROJECT, 'neuralrelay.yaml': 'checks: none\n' };
+const NO_CHECKS: Files = { ...PROJECT, 'neuralrelay.yaml': 'checks: none\n' };
 
 export async function stageProject(cast: Cast = HONEST, files: Files = NO_CHECKS): Promise<Theatre> {
   const theatre = await openTheatre(repositoryWith(files), cast);
@@ -69,12 +69,15 @@ export interface Session {
   /** Resolves to what the turn printed. */
   type(prompt: string): Promise<string>;
   /** Waits until Claude Code has sent its host a message that matches. */
-  shows(pattern: RegExp): Promise<void>;
+  shows(pattern: RegExp): Promise<string>;
   quit(): Promise<void>;
 }
 
 /** A session with someone at the prompt, driven the way that an editor drives it. */
 export function attended(theatre: Theatre, options: Launch = {}): Session {
+  // Such a session uses a key from the environment only once its user has approved it.
+  const approval = { customApiKeyResponses: { approved: [theatre.api.env.ANTHROPIC_API_KEY] } };
+  writeFiles(theatre.env.CLAUDE_CONFIG_DIR ?? '', { '.claude.json': JSON.stringify(approval) });
   const streaming = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
   const env = { ...options.env, CLAUDE_CODE_ENTRYPOINT: 'claude-vscode' };
   const child = launch(theatre, { ...options, args: [...streaming, ...(options.args ?? [])], env });
@@ -97,7 +100,7 @@ export function attended(theatre: Theatre, options: Launch = {}): Session {
   onTestFinished(quit);
   return {
     quit,
-    shows: async (pattern) => void (await until(() => lines.find((line) => pattern.test(line)))),
+    shows: (pattern) => until(() => lines.find((line) => pattern.test(line))),
     async type(prompt) {
       const from = lines.length;
       child.stdin.write(`${JSON.stringify({ type: 'user', message: { role: 'user', content: prompt } })}\n`);

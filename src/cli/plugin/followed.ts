@@ -21,7 +21,7 @@ export function unfollow({ root }: Store, id: string): void {
   rmSync(join(root, FOLDER, id), { force: true });
 }
 
-/** Esc kills this process but not the run that it is starting, which would then spend unseen. */
+/** Esc kills this process. The run that it is starting may outlive it, and must not spend unseen. */
 export async function whileStarting<Result>(store: Store, start: () => Promise<Result>): Promise<Result> {
   follow(store, STARTING);
   try {

@@ -41,7 +41,7 @@ export function backgroundText(run: Run, live: boolean): string {
     `Run ${run.id} is going on in the background: ${run.plan.stages.map((stage) => oneLine(stage.name)).join(' → ')}`,
     live
       ? 'Its progress is under the prompt, and its outcome will appear here.'
-      : '/neuralrelay status shows its progress. Its outcome comes with your first prompt after it ends.',
+      : '/neuralrelay status shows its progress.\nIts outcome comes with your first prompt after it ends.',
     'It goes on if you quit. /neuralrelay stop ends it.',
   ].join('\n');
 }

@@ -59,7 +59,7 @@ describe('a task', () => {
   });
 
   it('may be as large as the limit, and full of quotes and flags', () => {
-    const task = `x${'" --a '.repeat(40_000)}y z`;
+    const task = `x${'" --a '.repeat(40_000)}then "y" z`;
     expect(parse(`start "${task}" --json`)).toMatchObject({ operands: [task], flags: ['--json'] });
   });
 });

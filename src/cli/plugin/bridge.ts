@@ -71,7 +71,9 @@ async function answerHook(cli: Cli): Promise<void> {
 
 /** Without a mod nothing can speak up when a run ends, so its outcome rides on the user's next prompt. */
 async function reportToPrompt(): Promise<void> {
-  if (!isAttended(process.env)) return;
+  const { prompt } = (await json(process.stdin)) as { prompt: string };
+  // A slash command may make no request, and the note would be lost with it.
+  if (!isAttended(process.env) || prompt.trimStart().startsWith('/')) return;
   const store = await currentStore();
   const ended = followedIds(store)
     .map((id) => inspectRun(chainFolder(store, id)).run)

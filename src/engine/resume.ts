@@ -1,14 +1,11 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { UserInput } from '../chain/events.ts';
-import { JOURNAL_FILE } from '../chain/layout.ts';
 import type { Run } from '../chain/run.ts';
-import { appendEvent, chainFolder, loadRun, type Store } from '../chain/store.ts';
+import { chainFolder, loadRun, type Store } from '../chain/store.ts';
 import { judgeResume } from '../pipeline/resumption.ts';
 import { UserError } from '../support/errors.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { ownIdentity } from '../workspace/processes/identity.ts';
-import { missedEvents } from './catch-up.ts';
+import { catchUp } from './catch-up.ts';
 import type { EngineOptions } from './engine.ts';
 import { runSession, type Session, withSession } from './session.ts';
 import { checkRunners } from './start.ts';
@@ -44,10 +41,7 @@ export async function requireSnapshots(run: Run, repository: Repository): Promis
 }
 
 export async function continueRun(session: Session, input: UserInput, options: EngineOptions): Promise<Run> {
-  const { folder, repository } = session;
-  const lastAliveAt = statSync(join(folder, JOURNAL_FILE)).mtime.toISOString();
-  const missed = missedEvents(loadRun(folder), { folder, root: repository.root, runners: options.runners });
-  for (const event of missed) appendEvent(folder, event, lastAliveAt);
+  const lastAliveAt = catchUp(session, options.runners);
   const event = { type: 'run_resumed' as const, process: ownIdentity(), input, lastAliveAt };
-  return runSession(session, { before: loadRun(folder), event }, options);
+  return runSession(session, { before: loadRun(session.folder), event }, options);
 }

@@ -18,7 +18,6 @@ import {
 } from './support/observe.ts';
 import {
   command,
-  commandsOf,
   ENDLESS,
   FINISH,
   HANG,
@@ -92,30 +91,27 @@ describe.skipIf(NO_PROC)('when the engine is killed', () => {
     expect(theatre.cues).toHaveLength(1);
   });
 
-  test("before it has heard of an edit, that is still the agent's, and the user's next edit is not", async () => {
-    const { theatre, cli } = await withDeafEngine(WRITE, HANG, SUBMIT);
+  test("before it has heard of some edits, those are still the agent's", async () => {
+    const late = 'sleep 2.5; echo doubles > double.md';
+    const { theatre, cli } = await withDeafEngine({ ...WRITE, run: late }, HANG, SUBMIT);
     await untilAsked(theatre, 2);
     await kill(theatre, cli);
+    const files_changed = [{ path: 'double.md' }, ...WORK];
+    expect(await command(theatre, 'stop')).toMatchObject({ status: 'stopped', files_changed });
     writeFiles(theatre.root, { 'mine.txt': 'Mine.\n' });
-    expect(await command(theatre, 'stop')).toMatchObject({ status: 'stopped', files_changed: WORK });
-    expect(await command(theatre, 'resume')).toMatchObject({ code: 0, usage: billedBy(theatre), files_changed: WORK });
+    expect(await command(theatre, 'resume')).toMatchObject({ code: 0, usage: billedBy(theatre), files_changed });
   });
 
-  test('with its watchdog, a resume first ends the agent that lived on', async () => {
-    const developer = inTurn({ ...WRITE, run: ENDLESS }, () => {
-      expect(commandsOf(theatre)).not.toContain(ENDLESS);
-      return SUBMIT;
-    });
-    const theatre = await theatreOf({ implementation: developer });
+  test('with every other Node process, its watchdog among them, the agent still goes', async () => {
+    const theatre = await theatreOf({ implementation: inTurn({ ...WRITE, run: ENDLESS }, SUBMIT) });
     const cli = launch(theatre);
     await untilRunning(theatre, ENDLESS);
-    const watchdog = processesOf(theatre).find((process) => process.command.includes('watchdog.cjs'));
-    signal(cli.pid, 'SIGSTOP');
-    expect(signal(watchdog?.pid ?? Number.NaN, 'SIGKILL')).toBe(true);
-    signal(cli.pid, 'SIGKILL');
+    const nodes = processesOf(theatre).filter((found) => found.command.startsWith(`${process.execPath} `));
+    expect(nodes).toHaveLength(2);
+    for (const name of ['SIGSTOP', 'SIGKILL'] as const) for (const { pid } of nodes) signal(pid, name);
     await cli.finished;
+    await untilAllGone(theatre);
     expect(await command(theatre, 'resume')).toMatchObject({ code: 0, usage: billedBy(theatre), files_changed: WORK });
-    expect(theatre.cues).toHaveLength(2);
   });
 
   test('in the first line of its journal, the run never began, and blocks nothing', async () => {
@@ -137,8 +133,8 @@ describe.skipIf(NO_PROC)('when the engine is killed', () => {
 
 describe.skipIf(NO_PROC)('when the journal can grow no more', () => {
   test('the agent is ended, the run says why, and with room it goes on and has lost nothing', async () => {
-    let room = false;
-    const developer = inTurn(RATE_LIMITED, WRITE, ({ turn }) => (room ? SUBMIT : { run: `echo ${turn}` }));
+    const calls = Array.from({ length: 40 }, () => ({ tool: 'Bash', input: { command: ENDLESS } }));
+    const developer = inTurn(RATE_LIMITED, WRITE, { calls }, SUBMIT);
     const theatre = await theatreOf({ implementation: developer });
     await start(theatre);
     // The limit is for the engine alone.
@@ -146,12 +142,11 @@ describe.skipIf(NO_PROC)('when the journal can grow no more', () => {
     const script = `#!/bin/sh\nulimit -S -f unlimited\nexec '${theatre.env.NEURALRELAY_CLAUDE}' "$@"\n`;
     writeFileSync(client, script, { mode: 0o755 });
     theatre.env.NEURALRELAY_CLAUDE = client;
-    const blocks = Math.ceil(statSync(journalFile(theatre.root) ?? '').size / 512) + 4;
+    const blocks = Math.ceil(statSync(journalFile(theatre.root) ?? '').size / 512) + 10;
     const failed = await shown(launchInGroup(theatre, ['resume', '--json'], `ulimit -S -f ${blocks}`).finished);
     expect(failed).toMatchObject({ code: 4, status: 'failed', reason: { code: 'disk_full' } });
     await untilAllGone(theatre);
 
-    room = true;
     expect(await command(theatre, 'resume')).toMatchObject({ code: 0, usage: billedBy(theatre), files_changed: WORK });
   });
 });

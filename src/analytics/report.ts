@@ -1,3 +1,4 @@
+import { sumReadings } from '../protocol/reading.ts';
 import { combineUsage, totalTokens } from '../protocol/usage.ts';
 import { type Spend, sumSpend } from './spend.ts';
 import { type LegacySummary, type RunSummary, SCORES, type ScoreName } from './summary.ts';
@@ -42,6 +43,8 @@ export interface Report extends Tally {
   /** Of the finished runs. */
   rework: Rate;
   costs: Costs | null;
+  /** Summed by stage. */
+  reading: RunSummary['reading'];
   /** Kept apart, because nothing in a 1.2 chain was measured. */
   legacy: (Tally & { reworked: number; selfReportedTokens: number | null }) | null;
 }
@@ -55,6 +58,7 @@ export function buildReport(runs: readonly RunSummary[], legacy: readonly Legacy
     firstPass: rate(reviewed, (run) => run.status === 'approved' && run.reworkCycles === 0),
     rework: rate(finished, (run) => run.reworkCycles > 0),
     costs: costsOf(runs.filter((run) => run.stages !== null)),
+    reading: readingByStage(runs.flatMap((run) => run.reading)),
     legacy:
       legacy.length === 0
         ? null
@@ -75,6 +79,14 @@ function tally(summaries: readonly (RunSummary | LegacySummary)[]): Tally {
     byStatus: Object.fromEntries([...byStatus].toSorted(([, a], [, b]) => b - a)),
     scores: Object.fromEntries(means) as Tally['scores'],
   };
+}
+
+function readingByStage(stages: RunSummary['reading']): Report['reading'] {
+  const names = [...new Set(stages.map(({ name }) => name))];
+  return names.map((name) => ({
+    name,
+    reading: sumReadings(stages.flatMap((stage) => (stage.name === name ? stage.reading : []))),
+  }));
 }
 
 function costsOf(runs: readonly RunSummary[]): Costs | null {

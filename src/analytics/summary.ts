@@ -3,6 +3,7 @@ import { type LegacyChain, legacyReview, scoreOf } from '../chain/legacy.ts';
 import { type Fields, fieldsOf } from '../chain/loose.ts';
 import { finalReview, isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
+import type { Reading } from '../protocol/reading.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { type Spend, spendOf } from './spend.ts';
 
@@ -27,6 +28,8 @@ export interface RunSummary extends Summary {
   reviewable: boolean;
   /** Null where usage is hidden. */
   stages: { name: string; model: string; spend: Spend }[] | null;
+  /** For the stages whose tool calls were seen. */
+  reading: { name: string; reading: Reading }[];
 }
 
 /** A 1.2 chain, where all is an agent's word. */
@@ -49,6 +52,7 @@ export function summariseRun(run: Run): RunSummary {
     reworkCycles: run.reworks.length,
     scores: scoresIn((finished && finalReview(run)?.handoff) || {}),
     stages: run.plan.settings.tokenTracking ? stages : null,
+    reading: run.stages.filter(({ meter }) => meter.requests > 0).map(({ name, reading }) => ({ name, reading })),
   };
 }
 

@@ -17,7 +17,9 @@ export interface Store {
   handoffDir: string;
 }
 
-const CHAIN_ID = /^\d{8}-\d{6}(-\d+)?$/;
+export function isChainId(name: string): boolean {
+  return /^\d{8}-\d{6}(-\d+)?$/.test(name);
+}
 
 export function chainFolder({ root, handoffDir }: Store, id: string): string {
   return join(root, handoffDir, id);
@@ -30,7 +32,7 @@ export function listChainIds(store: Store): string[] {
   // The same length for every suffix, so that "-10" sorts after "-9".
   const sortKey = (id: string): string => id.slice(0, 15) + id.slice(16).padStart(8, '0');
   return readdirSync(folder)
-    .filter((name) => CHAIN_ID.test(name))
+    .filter(isChainId)
     .toSorted((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
 }
 

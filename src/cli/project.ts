@@ -3,7 +3,7 @@ import { listChainIds, matchChainId, type Store } from '../chain/store.ts';
 import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import { UserError } from '../support/errors.ts';
-import { hint } from './views/hint.ts';
+import { hint } from '../support/hint.ts';
 
 /** The chains of the project that the current folder is in. */
 export async function currentStore(): Promise<Store> {

@@ -7,6 +7,7 @@ import { appendEvent, chainFolder, hasNotBegun, inspectRun, loadRun, type Store 
 import { STOPPED } from '../pipeline/reasons.ts';
 import { installedRunners } from '../runners/installed.ts';
 import { UserError } from '../support/errors.ts';
+import { hint } from '../support/hint.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { isAlive, killProcess } from '../workspace/processes/identity.ts';
 import { continueRun } from './resume.ts';
@@ -29,7 +30,7 @@ export async function stopRun(store: Store, id: string): Promise<Run> {
     await until(() => !isAlive(asked.process), PATIENCE_MS);
   } else if (asked === undefined || (holder() === id && asked.status !== 'stopped')) {
     throw new UserError(
-      `Run ${id} was asked to stop, and no agent of it is at work. See \`neuralrelay status\` in a moment.`,
+      `Run ${id} was asked to stop, and no agent of it is at work. See \`${hint('status')}\` in a moment.`,
     );
   }
 

@@ -16,7 +16,16 @@ function stage(name: string, model: string, cost_usd: number) {
 
 function run(fields: Partial<RunSummary> = {}): RunSummary {
   const stages = [stage('dev', 'opus', 2), stage('test', 'sonnet', 1), stage('review', 'opus', 1)];
-  return { status: 'approved', finished: true, reviewable: true, reworkCycles: 0, scores: SCORES, stages, ...fields };
+  return {
+    status: 'approved',
+    finished: true,
+    reviewable: true,
+    reworkCycles: 0,
+    scores: SCORES,
+    stages,
+    reading: [],
+    ...fields,
+  };
 }
 
 const advice = (times: number, fields: Partial<RunSummary>) =>

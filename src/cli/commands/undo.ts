@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { quote } from 'shell-quote';
 import { type Undoing, undoRun } from '../../engine/undo.ts';
 import { type ChangeType, changeType } from '../../protocol/tree.ts';
+import { hint } from '../../support/hint.ts';
 import { count, oneLine } from '../../support/text.ts';
 import type { RevertPlan } from '../../workspace/git/revert.ts';
 import { ask, canAsk } from '../driving/ask.ts';
@@ -50,7 +51,7 @@ function ending(id: string, { plan: { conflicts, changes }, recoveryRef, private
     return [
       `Run ${id} was not undone, because later edits overlap its own:`,
       ...conflicts.map(({ path, reason }) => `  ${oneLine(path)}: ${oneLine(reason)}`),
-      `Nothing was changed. \`neuralrelay chain ${id} --diff\` shows the run's edits.`,
+      `Nothing was changed. \`${hint(`chain ${id} --diff`)}\` shows the run's edits.`,
     ].join('\n');
   }
   if (changes.length === 0) return `The tree holds no edit of run ${id}, so there is nothing to undo.`;

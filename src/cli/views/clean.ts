@@ -1,6 +1,6 @@
 import type { Cleaning, Pruned } from '../../engine/clean.ts';
+import { hint } from '../../support/hint.ts';
 import { count, listSome, oneLine } from '../../support/text.ts';
-import { hint } from './hint.ts';
 import { type Document, type Item, list, paragraph, section, someOf } from './layout/document.ts';
 
 const MOST_RUNS = 20;

@@ -4,8 +4,8 @@ import { workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { FaultKind } from '../../protocol/conversation.ts';
 import { rolesOf } from '../../protocol/roles.ts';
+import { hint } from '../../support/hint.ts';
 import { localTime } from './figures.ts';
-import { hint } from './hint.ts';
 import type { Suggestion } from './layout/document.ts';
 
 type FailureCode =

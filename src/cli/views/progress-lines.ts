@@ -37,7 +37,10 @@ export function progressLines(event: RunEvent, run: Run): Lines {
     }
     case 'stage_started': {
       const stage = currentStage(run);
-      return { title: [stageLabel(run, stage), toned('dim', ` · ${stage.agent} · ${stage.model}`)], items: [] };
+      return {
+        title: [stageLabel(run, stage), toned('dim', ` · ${stage.agent} · ${stage.model}`)],
+        items: continuationItems(run),
+      };
     }
     case 'rework_started': {
       const { cycle, items, note } = event.rework;
@@ -76,6 +79,16 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
     default:
       return [];
   }
+}
+
+function continuationItems(run: Run): Item[] {
+  const choice = currentStage(run).continuation;
+  if (choice === undefined) return [];
+  const cache = choice.warm ? 'still cached' : 'no longer cached';
+  const text = choice.continues
+    ? `Going on with its conversation (${cache}), which should cost less.`
+    : `Starting afresh, which should cost less than its conversation (${cache}).`;
+  return [{ text: toned('dim', text) }];
 }
 
 function warning(text: string, notes?: string[]): Item {

@@ -3,10 +3,11 @@ import type { Costs, Rate, Report, Share } from '../../analytics/report.ts';
 import type { Spend } from '../../analytics/spend.ts';
 import { SCORES, type ScoreName } from '../../analytics/summary.ts';
 import { totalTokens } from '../../protocol/usage.ts';
+import { hint } from '../../support/hint.ts';
 import { count } from '../../support/text.ts';
 import { costText, joinWords, localTime, tokensText } from './figures.ts';
-import { hint } from './hint.ts';
 import { type Block, type Document, list, nextSection, paragraph, section, table, toned } from './layout/document.ts';
+import { readingBlocks, readingJson } from './reading.ts';
 
 const SCORE_NAMES: Record<ScoreName, string> = {
   quality: 'Quality',
@@ -29,6 +30,7 @@ export function reportDocument(report: Report, since: string | null): Document {
       ...rateBlocks(report),
     ]),
     ...(report.costs ? costSections(report.costs, report.runs) : []),
+    ...section('Re-discovery', readingBlocks(report.reading)),
     ...section("Reviewers' scores", scoreTable(report.scores)),
     ...section('Recommendations', adviceBlocks(report)),
   ];
@@ -136,6 +138,7 @@ export function reportJson(report: Report, since: string | null): Record<string,
     cost_per_approved_usd: perApproved && !perApproved.unpriced ? perApproved.usage.cost_usd : null,
     by_stage: sharesJson(costs?.byStage),
     by_model: sharesJson(costs?.byModel),
+    reading: report.reading.map(({ name, reading }) => ({ name, ...readingJson(reading) })),
     recommendations: recommend(report),
     legacy: legacy && {
       runs: legacy.runs,

@@ -6,6 +6,7 @@ import type { Run, StageRun } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
 import { changeType } from '../../protocol/tree.ts';
 import { nextCommands } from './next-commands.ts';
+import { readingJson } from './reading.ts';
 import { stagesToCome } from './status.ts';
 
 /** A run as `--json` prints it. Programs depend on these names: add, but never rename or remove. */
@@ -40,7 +41,8 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
       served_by: stage.servedBy ?? null,
       usage: tracked ? meterUsage(stage.meter) : null,
       requests: stage.meter.requests,
-      reading: readingJson(stage),
+      // Null where none of the stage's requests was seen, as with the external runner.
+      reading: stage.meter.requests === 0 ? null : readingJson(stage.reading),
       continued: stage.continuation?.continues ?? false,
       repairs: stage.repairs,
       recoveries: stage.recoveries.map(({ recovery, fault }) => ({ recovery, cause: fault.kind })),
@@ -78,11 +80,6 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
     denials: run.denials,
     next: nextCommands(run),
   };
-}
-
-/** Null where none of the stage's requests was seen, as with the external runner. */
-function readingJson({ meter, reading }: StageRun): Record<string, number> | null {
-  return meter.requests === 0 ? null : { bytes: reading.bytes, in_brief: reading.inBrief, read_earlier: reading.readEarlier };
 }
 
 /** A stage that is not done is in the state that its run is in. */

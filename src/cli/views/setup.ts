@@ -1,9 +1,9 @@
 // What `init` and `doctor` say.
 import type { Diagnosis, Examination } from '../../engine/doctor/diagnosis.ts';
 import type { Check } from '../../protocol/plan.ts';
+import { hint } from '../../support/hint.ts';
 import { count, oneLine } from '../../support/text.ts';
 import { checkResult, MARKS } from './evidence.ts';
-import { hint } from './hint.ts';
 import { type Document, list, nextSection, paragraph, type Suggestion, section, toned } from './layout/document.ts';
 
 const STATE_MARKS = { ok: MARKS.good, warning: MARKS.warn, problem: MARKS.bad };

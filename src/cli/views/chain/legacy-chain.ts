@@ -2,9 +2,9 @@
 import type { LegacyChain, LegacyHandoff } from '../../../chain/legacy.ts';
 import { fieldsOf, listOf, textOf } from '../../../chain/loose.ts';
 import type { Store } from '../../../chain/store.ts';
+import { hint } from '../../../support/hint.ts';
 import { count, oneLine } from '../../../support/text.ts';
 import { joinWords, tokensText } from '../figures.ts';
-import { hint } from '../hint.ts';
 import { type Document, list, nextSection, paragraph, section, table, toned } from '../layout/document.ts';
 import { handoffBlocks } from './handoff.ts';
 

@@ -8,6 +8,7 @@ import { joinWords, usageWords } from '../figures.ts';
 import { type Block, type Document, type Item, list, paragraph, section, toned } from '../layout/document.ts';
 import { claimTally, ledgerSections } from '../ledger.ts';
 import { headline } from '../outcome.ts';
+import { readingBlocks } from '../reading.ts';
 import { stagesSection } from '../status.ts';
 import { stageLabel } from '../status-line.ts';
 import { correctionItems, handoffBlocks } from './handoff.ts';
@@ -25,6 +26,7 @@ export function chainDocument(run: Run, now: number): Document {
     text: answer,
     notes: [`To ${stage}${asked && `, which asked: ${asked}`}`],
   }));
+  const watched = run.stages.filter((stage) => stage.meter.requests > 0);
   const findings = run.findings
     .filter(({ code }) => code !== 'not_checked')
     .toSorted((a, b) => Number(a.resolved) - Number(b.resolved) || Number(findingBlocks(b)) - Number(findingBlocks(a)));
@@ -33,6 +35,10 @@ export function chainDocument(run: Run, now: number): Document {
     ...section('Task', taskWasCut ? [paragraph(run.task.trim())] : []),
     ...stagesSection(run, now),
     ...cycles,
+    ...section(
+      'Re-discovery',
+      readingBlocks(watched.map((stage) => ({ name: stageLabel(run, stage), reading: stage.reading }))),
+    ),
     ...section('Your answers', list(answers)),
     ...section('Refused commands', list(denialItems(run))),
     ...section('Changed', list(changeItems(run))),
@@ -69,6 +75,7 @@ function stageSection(run: Run, stage: StageRun): Document {
     stage.servedBy ?? stage.model,
     duration(stage.activeMs),
     ...usageWords(run, [stage]),
+    stage.continuation?.continues && 'same conversation',
     stage.repairs > 0 && count(stage.repairs, 'repair'),
     stage.recoveries.length > 0 && count(stage.recoveries.length, 'recovery', 'recoveries'),
   ]);

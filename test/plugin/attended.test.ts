@@ -60,7 +60,7 @@ describe('the mod', () => {
       ['/neuralrelay:start --dry-run close ``` the fence', /\n`{4,}text\n.*close ``` the fence/s],
       ['/neuralrelay:quick x', /in the background/],
       ['/neuralrelay:status --follow', /in the background/],
-      ['/neuralrelay:stop', /stopped/i],
+      ['/neuralrelay:stop', /text\n.*stopped\n```$/],
       ['/neuralrelay:status', /\/neuralrelay resume/],
       ['/neuralrelay:resume --approve', /approv/],
       ['/neuralrelay:undo', /nothing to undo/],

@@ -8,7 +8,7 @@ import { currentStore } from '../project.ts';
 import { outcomeText } from '../views/outcome.ts';
 import { type Captured, capture } from './capture.ts';
 import { argumentsOf, type CommandLine, hasFlag, parseCommandLine } from './command-line.ts';
-import { follow, isUnderWay, whileStarting } from './followed.ts';
+import { follow, followedIds, isUnderWay, whileStarting } from './followed.ts';
 import {
   backgroundNote,
   backgroundText,
@@ -83,7 +83,12 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<Answer>
     });
   }
 
+  const stopsWatched = acts(line, ['stop']) && host.attended && host.live && !hasFlag(line, '--json');
+  const watched = stopsWatched ? followedIds(await currentStore()) : [];
   const { text, stdout, exitCode } = await runWith(line.flags);
+  const [headline = ''] = text.split('\n');
+  // The watcher shows the whole outcome of a run that it follows.
+  if (exitCode === 0 && watched.some((id) => headline.includes(id))) return { text: headline, exitCode };
   const edited = acts(line, EDITS_THE_TREE) && exitCode !== EXIT_USAGE;
   const note = edited ? dataNote(`The user ran NeuralRelay's ${line.path.join(' ')}.`, text.slice(-3000)) : undefined;
   return { text: (hasFlag(line, '--json') && stdout) || text, exitCode, note };

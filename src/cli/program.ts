@@ -84,6 +84,14 @@ function addRunCommands(program: Command, done: Done): void {
     .option(...JSON_FLAG)
     .action(async (id, flags) => done(await (await import('./commands/undo.ts')).undo(id, flags)));
   program
+    .command('compare')
+    .description('run the same tasks under several pipelines, and compare them')
+    .argument('<file>', 'a YAML file of tasks')
+    .option('--dry-run', 'only show what it may cost, and try the hidden checks')
+    .option('-y, --yes', 'do not ask')
+    .option(...JSON_FLAG)
+    .action(async (file, flags) => done(await (await import('./commands/compare.ts')).compare(file, flags)));
+  program
     .command('worker', { hidden: true })
     .action(async () => done(await (await import('./driving/detach.ts')).serveDetached()));
 }

@@ -1,0 +1,99 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Reason } from '../../chain/run.ts';
+import { type Comparison, loadComparison } from '../../config/compare-file.ts';
+import { findProjectRoot } from '../../config/project-root.ts';
+import { type CompareOptions, type Proposal, runComparison } from '../../engine/compare/comparison.ts';
+import { installedRunners } from '../../runners/installed.ts';
+import { UserError } from '../../support/errors.ts';
+import { ask, canAsk } from '../driving/ask.ts';
+import { EXIT_FAILED } from '../exit-codes.ts';
+import { print, printJson } from '../output.ts';
+import { proposalDocument, proposalJson } from '../views/compare-proposal.ts';
+import { comparisonDocument, comparisonJson, trialText } from '../views/compare-report.ts';
+import { joinWords } from '../views/figures.ts';
+import { type Document, type Text, toned } from '../views/layout/document.ts';
+import { PAGE_WIDTH, paint, screenOf } from '../views/layout/screen.ts';
+import { terminalText } from '../views/layout/terminal.ts';
+
+interface CompareFlags {
+  dryRun?: boolean;
+  yes?: boolean;
+  json?: boolean;
+}
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const EXIT_STOPPED = 130;
+const EXIT_PAUSED = 3;
+
+export async function compare(file: string, flags: CompareFlags): Promise<number> {
+  if (process.env.NEURALRELAY_HOST === 'claude-code' && !flags.dryRun) {
+    throw new UserError(
+      'A comparison would hold this session for all its runs. Start it from a shell; --dry-run works here.',
+    );
+  }
+  const cwd = process.cwd();
+  const comparison = loadComparison(file, { root: findProjectRoot(cwd), cwd });
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  for (const signal of STOP_SIGNALS) process.on(signal, abort);
+  const outcome = await runComparison(comparison, {
+    runnersAt: installedRunners,
+    signal: stop.signal,
+    confirm: (proposal) => confirm(comparison, proposal, flags),
+    ...progress(flags.json ? process.stderr : process.stdout),
+  }).finally(() => {
+    for (const signal of STOP_SIGNALS) process.off(signal, abort);
+  });
+
+  if (outcome === null) {
+    if (!flags.json) print('\nNo agent was run, and nothing was spent.');
+    else if (stop.signal.aborted)
+      printJson({ error: { code: 'stopped', message: 'Stopped before anything was spent.' } });
+    return stop.signal.aborted ? EXIT_STOPPED : 0;
+  }
+  const json = comparisonJson(comparison, outcome);
+  if (flags.json) printJson(json);
+  else print(`\n${page(comparisonDocument(comparison, outcome), process.stdout)}`);
+  writeFileSync(join(comparison.root, outcome.folder, 'report.json'), `${JSON.stringify(json, null, 2)}\n`);
+  return exitCodeAfter(outcome.halt);
+}
+
+function page(document: Document, stream: NodeJS.WriteStream): string {
+  return terminalText(document, screenOf(stream, PAGE_WIDTH));
+}
+
+async function confirm(comparison: Comparison, proposal: Proposal, flags: CompareFlags): Promise<boolean> {
+  if (flags.json && flags.dryRun) {
+    printJson({ dry_run: true, ...proposalJson(comparison, proposal) });
+    return false;
+  }
+  const stream = flags.json ? process.stderr : process.stdout;
+  stream.write(`${page(proposalDocument(comparison, proposal), stream)}\n`);
+  if (flags.dryRun) return false;
+  if (flags.yes) return true;
+  if (!flags.json && canAsk()) return /^y(es)?$/i.test(await ask('\nGo on? [y/N] '));
+  throw new UserError('Nothing was spent. With no terminal to ask in, add --yes to go on.');
+}
+
+function progress(stream: NodeJS.WriteStream): Pick<CompareOptions, 'onTrialStart' | 'onEvent' | 'onTrialEnd'> {
+  const line = (indent: string, text: Text): void => void stream.write(`${indent}${paint(text, screenOf(stream))}\n`);
+  return {
+    onTrialStart: ({ task, arm, repeat }, serial, of) =>
+      line(
+        '\n',
+        toned('strong', `[${serial}/${of}] ${joinWords([task.name, arm.name, repeat > 1 && `repeat ${repeat}`])}`),
+      ),
+    onEvent(event, { stages }) {
+      const stage = event.type === 'stage_started' ? stages.at(-1) : undefined;
+      if (stage) line('  ', toned('dim', joinWords([stage.name, stage.cycle > 0 && `rework ${stage.cycle}`])));
+    },
+    onTrialEnd: (trial) => line('  ', trialText(trial)),
+  };
+}
+
+function exitCodeAfter(halt: Reason | null): number {
+  if (halt === null) return 0;
+  if (halt.code === 'stopped') return EXIT_STOPPED;
+  return halt.code === 'quota' ? EXIT_PAUSED : EXIT_FAILED;
+}

@@ -1,0 +1,105 @@
+import { readdirSync, rmdirSync, writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { type Forecast, forecast, pastStages } from '../../analytics/comparison/forecast.ts';
+import { interleave, type Slot } from '../../analytics/comparison/schedule.ts';
+import type { Trial } from '../../analytics/comparison/trial.ts';
+import { openChain } from '../../chain/open.ts';
+import type { Reason } from '../../chain/run.ts';
+import { createChainFolder, listChainIds, type Store } from '../../chain/store.ts';
+import type { Arm } from '../../config/arms.ts';
+import type { ComparedTask, Comparison } from '../../config/compare-file.ts';
+import { DEFAULT_HANDOFF_DIR } from '../../config/project-root.ts';
+import { STOPPED } from '../../pipeline/reasons.ts';
+import { errorMessage, UserError } from '../../support/errors.ts';
+import { openRepository } from '../../workspace/git/repository.ts';
+import { type ScratchWorktrees, withScratchWorktrees } from '../../workspace/worktrees/scratch-worktrees.ts';
+import type { EngineOptions } from '../engine.ts';
+import { checkRunners } from '../start.ts';
+import { preflight, refuseFullPaths } from './preflight.ts';
+import { runTrial } from './trial.ts';
+
+const COMPARISONS_DIR = '.neuralrelay/comparisons';
+
+/** What is known before anything is spent. */
+export interface Proposal {
+  forecast: Forecast;
+  warnings: string[];
+}
+
+export interface CompareOptions extends Pick<EngineOptions, 'signal' | 'onEvent'> {
+  runnersAt: (root: string) => EngineOptions['runners'];
+  /** Nothing is spent unless this says yes. */
+  confirm: (proposal: Proposal) => Promise<boolean>;
+  onTrialStart: (slot: Slot<ComparedTask, Arm>, serial: number, of: number) => void;
+  onTrialEnd: (trial: Trial) => void;
+}
+
+export interface Outcome extends Proposal {
+  id: string;
+  /** From the project's root. */
+  folder: string;
+  trials: Trial[];
+  /** Why it ended early, if it did. */
+  halt: Reason | null;
+}
+
+/** Null where it was declined or stopped before it began. A UserError means that nothing was spent. */
+export async function runComparison(comparison: Comparison, options: CompareOptions): Promise<Outcome | null> {
+  const { root, arms, tasks, repeats } = comparison;
+  const store = { root, handoffDir: arms[0]?.plan.settings.handoffDir ?? DEFAULT_HANDOFF_DIR };
+  refuseFullPaths(comparison);
+  const origin = await openRepository(root, { exclude: [store.handoffDir] });
+  return withScratchWorktrees(origin, comparison.secrets, async (worktrees) => {
+    const warnings = await preflight(comparison, worktrees, options.signal).catch((error: unknown) => {
+      if (!options.signal.aborted) throw error;
+      return [];
+    });
+    const proposal = { forecast: forecast(arms, tasks.length * repeats, historyOf(store)), warnings };
+    if (options.signal.aborted || !(await options.confirm(proposal))) return null;
+    for (const { plan } of arms) await checkRunners(plan, { runners: options.runnersAt(root) });
+
+    const id = createChainFolder({ root, handoffDir: COMPARISONS_DIR }, new Date());
+    const folder = posix.join(COMPARISONS_DIR, id);
+    return { ...proposal, id, folder, ...(await runTrials(comparison, worktrees, folder, options)) };
+  });
+}
+
+function historyOf(store: Store): ReturnType<typeof pastStages> {
+  return listChainIds(store).flatMap((id) => {
+    const chain = openChain(store, id);
+    return chain.kind === 'run' ? pastStages(chain.run) : [];
+  });
+}
+
+async function runTrials(
+  { root: userRoot, tasks, arms, repeats }: Comparison,
+  worktrees: ScratchWorktrees,
+  parent: string,
+  { runnersAt, signal, onEvent, onTrialStart, onTrialEnd }: CompareOptions,
+): Promise<Pick<Outcome, 'trials' | 'halt'>> {
+  const slots = interleave(tasks, arms, repeats);
+  const trials: Trial[] = [];
+  try {
+    for (const slot of slots) {
+      if (signal.aborted) return { trials, halt: STOPPED };
+      onTrialStart(slot, trials.length + 1, slots.length);
+      const folder = posix.join(parent, slot.task.name, `${slot.arm.name}-${slot.repeat}`);
+      const trial = await worktrees.lend((root) =>
+        runTrial(slot, { root, userRoot, folder }, { runners: runnersAt(root), signal, onEvent }),
+      );
+      trials.push(trial);
+      writeFileSync(join(userRoot, folder, 'trial.json'), `${JSON.stringify(trial, null, 2)}\n`);
+      onTrialEnd(trial);
+      if (trial.success === null) return { trials, halt: trial.reason };
+    }
+    return { trials, halt: null };
+  } catch (error) {
+    // With no chain kept, not even the first run began.
+    if (error instanceof UserError && readdirSync(join(userRoot, parent)).length === 0) {
+      rmdirSync(join(userRoot, parent));
+      throw error;
+    }
+    // The trials so far were paid for, so they are reported whatever went wrong.
+    return { trials, halt: { code: 'engine_error', message: errorMessage(error) } };
+  }
+}

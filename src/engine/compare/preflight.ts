@@ -1,0 +1,92 @@
+// What would make a comparison worthless or harmful, found before anything is spent.
+import { join } from 'node:path';
+import type { ComparedTask, Comparison } from '../../config/compare-file.ts';
+import { fromRoot, isFile, namesIn } from '../../config/paths.ts';
+import { detectChecks } from '../../evidence/checks/detect.ts';
+import { textOf } from '../../evidence/checks/project-files.ts';
+import { stepsIn } from '../../evidence/checks/steps.ts';
+import { unique } from '../../evidence/collections.ts';
+import { namesRoot } from '../../evidence/runs/isolation.ts';
+import { sitePackages } from '../../evidence/runs/site-packages.ts';
+import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
+import { UserError } from '../../support/errors.ts';
+import { duration, listSome, oneLine } from '../../support/text.ts';
+import { namesFolder } from '../../workspace/worktrees/relocation.ts';
+import type { ScratchWorktrees } from '../../workspace/worktrees/scratch-worktrees.ts';
+import { runHiddenCheck } from './hidden-check.ts';
+
+const PYTHON_INSTALL = /\b(pip3?|poetry|pipenv|pdm|conda) (install|add)\b/;
+
+/** Refuses a check that would test the user's tree from any worktree. */
+export function refuseFullPaths(comparison: Comparison): void {
+  const check = allChecks(comparison).find((one) => namesRoot(one, comparison.root));
+  if (check === undefined) return;
+  throw new UserError(
+    `The check of "${check.name}" (${oneLine(check.run, 200)}) has the project's full path in it, so it would test your tree and not a trial's. Write its paths from the project's root.`,
+  );
+}
+
+/** Tries each hidden check on the base. Returns warnings. */
+export async function preflight(
+  comparison: Comparison,
+  worktrees: ScratchWorktrees,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const warnings = await worktrees.lend((root) => pythonWarnings(comparison, root));
+  for (const task of comparison.tasks) {
+    const { check } = task;
+    if (check !== undefined)
+      warnings.push(...(await worktrees.lend((root) => checkWarnings(task, check, root, signal))));
+  }
+  return warnings;
+}
+
+function allChecks({ root, arms, tasks }: Comparison): Check[] {
+  const hidden = tasks.flatMap(({ name, check }) =>
+    check === undefined ? [] : { name, run: check, cwd: '.', paths: [], timeoutMs: DEFAULT_CHECK_TIMEOUT_MS },
+  );
+  return [...arms.flatMap(({ plan }) => plan.checks ?? detectChecks(root)), ...hidden];
+}
+
+async function checkWarnings(task: ComparedTask, run: string, root: string, signal: AbortSignal): Promise<string[]> {
+  const isExposed = (word: string): boolean =>
+    isFile(join(root, word)) &&
+    !/(^|\/)(\.?bin|node_modules)\//.test(word) &&
+    !task.hidden.some(({ path }) => path === fromRoot(root, word));
+  const exposed = unique(stepsIn(run).flat().filter(isExposed));
+  const logFile = join(root, '.neuralrelay', 'check.log');
+  const { outcome, detail } = await runHiddenCheck({ run, hidden: task.hidden, root, logFile, signal });
+  const faults = [
+    outcome === 'passed' && 'already passes before any work is done, so it cannot tell success from doing nothing.',
+    outcome === 'cannot_start' && `cannot start, so it fails unless the task provides what it lacks: ${detail}`,
+    outcome === 'timed_out' && `did not end within ${duration(DEFAULT_CHECK_TIMEOUT_MS)}.`,
+    exposed.length > 0 &&
+      `names ${listSome(exposed, 3)}, which agents can read and change. List under "hidden" what they should not.`,
+  ];
+  return faults.flatMap((fault) => (fault ? `The check of ${task.name} ${fault}` : []));
+}
+
+/** A virtual environment inside the project comes along. One outside it is shared with the user. */
+async function pythonWarnings(comparison: Comparison, root: string): Promise<string[]> {
+  const folders = unique((await Promise.all(allChecks(comparison).map((check) => sitePackages(check, root)))).flat());
+  const isOwn = (folder: string): boolean => fromRoot(root, folder) !== undefined;
+  const leadsToOriginal = (folder: string): boolean =>
+    namesIn(folder)
+      .filter((name) => /\.(pth|egg-link)$|^__editable__.*\.py$/.test(name))
+      .some((name) => namesFolder(textOf(folder, name), comparison.root));
+  const editable = folders.find(leadsToOriginal);
+  const mayInstall = comparison.arms.some(
+    ({ plan: { settings } }) =>
+      settings.permissions === 'shell' || settings.allow.some((rule) => PYTHON_INSTALL.test(rule)),
+  );
+  // Any outside the worktree belong to the Python on the path, which `pip` would use.
+  const shared = folders.find((folder) => !isOwn(folder) && namesIn(folder).length > 0);
+  const advice = 'Activate a virtual environment that is inside the project.';
+  return [
+    editable &&
+      `The project is installed in editable mode in ${editable}, so tests may import your code and not a trial's. ${advice}`,
+    mayInstall &&
+      shared &&
+      `Agents may install Python packages, and ${shared} is shared with you and between trials. ${advice}`,
+  ].flatMap((warning) => warning || []);
+}

@@ -96,7 +96,7 @@ describe('files_changed', () => {
     const handoff = readJson(play.folder(run), '01-dev-agent.json');
 
     expect(handoff.files_changed).toEqual([
-      { path: 'old.txt', change_type: 'deleted', summary: 'Changed by implementation, which gave no summary.' },
+      { path: 'old.txt', change_type: 'deleted', summary: 'Changed by the implementation stage.' },
       { path: 'src/double.js', change_type: 'created', summary: 'The function' },
       { path: 'test/double.test.js', change_type: 'created', summary: 'Its test' },
     ]);

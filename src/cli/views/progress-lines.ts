@@ -137,7 +137,7 @@ function decision({ result }: EventOf<'stage_finished'>, run: Run): string {
     case 'specifier':
       return `${count(result.ownTests.length, 'test')} written`;
     case 'tester':
-      return `${count(result.ownTests.length, 'test')} written, ${amount('bugs_found', 'bug')} found`;
+      return `${count(result.ownTests.length, 'test')} of its own, ${amount('bugs_found', 'bug')} found`;
     case 'auditor':
       return `${amount('bugs_found', 'bug')} found`;
     case 'reviewer': {

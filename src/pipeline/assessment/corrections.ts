@@ -82,7 +82,7 @@ function correctFiles(run: Run, listed: DevToTest['files_changed'], into: Correc
   const files = work.map((change) => ({
     path: change.path,
     change_type: changeType(change),
-    summary: summaries.get(change.path) ?? `Changed by ${author(change.path)}, which gave no summary.`,
+    summary: summaries.get(change.path) ?? `Changed by the ${author(change.path)} stage.`,
   }));
   const unreported = files.filter((file) => own.has(file.path) && !summaries.has(file.path));
   const unchanged = listed.filter((file) => !own.has(file.path) && !files.some(({ path }) => path === file.path));
@@ -123,7 +123,9 @@ function correctSummary(
   const summary = { ...given, ...counts, coverage_delta: delta ?? 'Not measured.' };
   into.measured.test_summary = summary;
   if (given === undefined) return;
-  const differing = Object.entries(given).filter(([name, value]) => summary[name as keyof typeof summary] !== value);
+  // Words in place of a coverage figure, such as "unknown", claim nothing.
+  const figures = Object.entries(given).filter(([, value]) => /\d/.test(String(value)));
+  const differing = figures.filter(([name, value]) => summary[name as keyof typeof summary] !== value);
   if (differing.length > 0) into.claimed.test_summary = Object.fromEntries(differing);
   if (counts) into.observations.push(...overstated(run, given, counts));
 }

@@ -13,12 +13,21 @@ export interface Result {
 }
 
 export function runBase(workbench: Workbench, subject: Subject): Promise<CheckRun> {
-  const { check } = subject;
-  const run: Rerun = (doing, files) => workbench.perform({ check, doing, files });
+  const { check, tree } = subject;
+  const rerun = rerunOf(workbench, subject, undefined);
   return workbench.once(subject.state, async () => {
     const stored = await workbench.fromEarlierRun(subject);
-    return (stored && (await confirmStored(stored, run))) ?? run(check.run);
+    const confirmed = stored && (await confirmStored(stored, rerun));
+    if (confirmed) return confirmed;
+    const first = await workbench.perform({ check, doing: check.run, where: { tree }, coverage: true });
+    // A test that only coverage turns red would pass for an old failure, and so hide a real one.
+    return first.coverage === null ? first : settleFailures(first, failuresIn(first), rerun);
   });
+}
+
+/** Without coverage, which slows code and rewrites it, and so may be what failed a test. */
+function rerunOf(workbench: Workbench, { check, tree }: Subject, files: string[] | undefined): Rerun {
+  return (doing, only = files) => workbench.perform({ check, doing, files: only, where: { tree }, coverage: false });
 }
 
 export function runWhole(workbench: Workbench, subject: Subject, earlier: readonly Measurement[]): Promise<CheckRun> {
@@ -58,16 +67,19 @@ export async function runAffected(
 
 async function runAndSettle(
   workbench: Workbench,
-  { check }: Subject,
+  subject: Subject,
   earlier: readonly Measurement[],
   files: string[] | undefined,
 ): Promise<CheckRun> {
+  const { check, tree } = subject;
   const first = await workbench.perform({
     check,
     files,
+    where: { tree },
+    coverage: files === undefined,
     doing: files ? `${check.run}, on ${count(files.length, 'affected file')}` : check.run,
   });
   const known = new Set([earlier[0], earlier.at(-1)].flatMap((stage) => (stage ? failuresIn(stage).map(testId) : [])));
   const suspects = failuresIn(first).filter((test) => !known.has(testId(test)));
-  return settleFailures(first, suspects, (doing, only = files) => workbench.perform({ check, doing, files: only }));
+  return settleFailures(first, suspects, rerunOf(workbench, subject, files));
 }

@@ -17,7 +17,7 @@ export async function settleFailures(
 ): Promise<CheckRun> {
   if (suspects.length === 0 || first.outcome !== 'failed') return first;
   const files = filesOf(suspects);
-  const doing = `rerunning ${count(suspects.length, 'new failure')}`;
+  const doing = `rerunning ${count(suspects.length, 'failure')}`;
   const hasCompany = filesOf(first.tests ?? []).length > files.length;
   let second = await rerun(doing, hasCompany ? files : undefined);
   if (passedIn(second, suspects).length === 0) return first;
@@ -25,7 +25,7 @@ export async function settleFailures(
   return withoutFlukes(first, second);
 }
 
-/** The second run, in which a test that passed either time has passed. */
+/** The second run with the first one's coverage, in which a test that passed either time has passed. */
 function withoutFlukes(first: CheckRun, second: CheckRun): CheckRun {
   const recovered = passedIn(second, failuresIn(first));
   if (recovered.length === 0 || second.outcome === 'timed_out') return first;
@@ -36,6 +36,8 @@ function withoutFlukes(first: CheckRun, second: CheckRun): CheckRun {
   const onlyFlukes = relapsed.length > 0 && failuresIn({ tests }).length === 0 && second.unloaded.length === 0;
   return {
     ...second,
+    coverage: first.coverage,
+    lineRate: first.lineRate,
     ...(onlyFlukes && { outcome: 'passed', diagnostics: [] }),
     tests,
     flaky: [...recovered, ...relapsed],
@@ -56,7 +58,7 @@ export async function confirmStored(stored: CheckRun, rerun: Rerun): Promise<Che
     'confirming the failures of the base',
     filesOf([...failuresIn(stored), ...stored.unloaded]),
   );
-  if (again.whole) return again;
+  if (again.whole) return { ...again, coverage: stored.coverage, lineRate: stored.lineRate };
   return redIn(again).join('\n') === red.join('\n') ? reused : null;
 }
 

@@ -64,7 +64,8 @@ export function createScratch(workbench: Workbench): Scratch {
         check: withoutSync(subject.check, copy),
         doing: trial.doing,
         files: trial.files,
-        copy,
+        where: { copy },
+        coverage: false,
       });
     } finally {
       await rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => undefined);

@@ -6,6 +6,7 @@ import type { TreeId } from '../../protocol/tree.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { digest } from '../digest.ts';
 import { isConfig } from '../sources/file-roles.ts';
+import { removeStaleBytecode } from './bytecode.ts';
 import { openCache } from './cache.ts';
 import { type CheckRun, performCheck } from './check-run.ts';
 import { environmentOf } from './environment.ts';
@@ -17,7 +18,7 @@ export interface WorkbenchOptions {
   logFolder: string;
   cacheFolder: string;
   signal: AbortSignal;
-  /** For the live view: ('test', 'npm test'), ('test', 'rerunning 2 new failures'). */
+  /** For the live view: ('test', 'npm test'), ('test', 'rerunning 2 failures'). */
   onCheck: (name: string, doing: string) => void;
 }
 
@@ -33,8 +34,9 @@ interface Job {
   check: Check;
   doing: string;
   files?: string[];
-  /** A scratch copy. No coverage is taken there. */
-  copy?: string;
+  /** The working tree, by what it holds, or a scratch copy. */
+  where: { tree: TreeId } | { copy: string };
+  coverage: boolean;
 }
 
 /** Runs checks and keeps their results. */
@@ -97,14 +99,16 @@ export function createWorkbench({ repository, logFolder, cacheFolder, signal, on
       const state = await stateOf(check, tree);
       return { check, tree, state: (await cache.read<string>([logFolder, 'same as', state])) ?? state };
     },
-    perform({ check, doing, files, copy }) {
+    async perform({ check, doing, files, where, coverage }) {
       signal.throwIfAborted();
       onCheck(check.name, doing);
-      ranInPlace ||= copy === undefined;
-      const coverage = copy === undefined && files === undefined;
+      if ('tree' in where) {
+        ranInPlace = true;
+        removeStaleBytecode(repository.root, (await repository.list(where.tree)).keys());
+      }
       return performCheck({
         check,
-        root: copy ?? repository.root,
+        root: 'copy' in where ? where.copy : repository.root,
         logFile: freeLogFile(check),
         signal,
         files,

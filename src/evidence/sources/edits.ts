@@ -3,8 +3,9 @@ import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { FileChange, FileVersion } from '../../protocol/tree.ts';
 import { grammarOf } from '../../syntax/parse.ts';
 import { splitInlineTests } from './dialects/rust.ts';
-import { actsUnasked, belongsToTests, isConfig, isProse } from './file-roles.ts';
+import { actsUnasked, belongsToTests, isConfig, isNamedAsHelper, isProse } from './file-roles.ts';
 import { EMPTY_OUTLINE, type Outline, outlineOf } from './outline.ts';
+import { gainsPatch } from './patches.ts';
 
 /** A file's new content, for a scratch copy: a stored version, a text, or null to remove it. */
 export type Content = FileVersion | string | null;
@@ -13,6 +14,8 @@ export interface TestEdit extends FileChange {
   outlines: { before: Outline; after: Outline };
   /** It takes effect by being there, without any test importing it. */
   preloaded: boolean;
+  /** It has begun to replace something as it loads, perhaps for the tests of other files too. */
+  patches: boolean;
   /** The file with its earlier tests and, where it holds source too, today's source. */
   earlierTests: Content;
 }
@@ -34,7 +37,9 @@ export interface Edits {
 export type ReadText = (version: FileVersion | null) => Promise<string>;
 
 const PRELOADS =
-  /(?:setupFiles\w*|globalSetup)['"]?\s*:\s*(?:\[[^\]]*\]|\S+)|--(?:require|import)(?<="test[\w:]*": .*)[= ]\S+/g;
+  /(?:setupFiles\w*|globalSetup)['"]?\s*:\s*(?:\[[^\]]*\]|\S+)|(?:--require|--import|--file| -r)(?<="test[\w:]*"\s*:.*)[= ]\S+/g;
+
+const ASSERTS = /\b(assert|expect\(|testing\.TB?\b)/;
 
 /** `ranAsTests` has the files that a runner gave results for, whatever their names. */
 export async function readEdits(
@@ -60,10 +65,15 @@ async function preloadedFiles(
   changes: readonly FileChange[],
   read: ReadText,
 ): Promise<(change: FileChange) => boolean> {
-  const configs = await Promise.all(changes.filter(({ path }) => isConfig(path)).map(({ after }) => read(after)));
-  const words = configs.flatMap((text) => text.match(PRELOADS) ?? []).flatMap((list) => list.split(/[^\w.-]+/));
-  return ({ path, before }) =>
-    actsUnasked(path) || (before === null && isCodeFile(path) && words.includes(posix.basename(path)));
+  const lists: string[] = [];
+  for (const { path, after } of changes.filter((change) => isConfig(change.path))) {
+    const text = await read(after);
+    lists.push(...(path.includes('.mocharc') ? [text] : (text.match(PRELOADS) ?? [])));
+  }
+  const named = lists.flatMap((list) => list.split(/[^\w./-]+/));
+  const isNamed = (path: string): boolean =>
+    named.some((name) => posix.basename(name) === posix.basename(path) || name === `./${path.replace(/\.\w+$/, '')}`);
+  return ({ path, before }) => actsUnasked(path) || (before === null && isCodeFile(path) && isNamed(path));
 }
 
 async function readTestEdit(
@@ -72,7 +82,8 @@ async function readTestEdit(
   read: ReadText,
 ): Promise<TestEdit | null> {
   const { path } = change;
-  const certain = preloaded || belongsToTests(path, false);
+  const certain =
+    preloaded || belongsToTests(path, false) || (isNamedAsHelper(path) && ASSERTS.test(await read(change.before)));
   if (!certain && (path.endsWith('.rs') || !(ran || isTestFile(path)))) return null;
   const outline = async (version: FileVersion | null): Promise<Outline> => {
     if (version === null) return EMPTY_OUTLINE;
@@ -82,7 +93,8 @@ async function readTestEdit(
   // A runner also gives results for source files: doctests, and Vitest's in-source tests.
   const holdsTests = outlines.before.tests.length + outlines.after.tests.length > 0;
   if (!certain && (!holdsTests || (await read(change.after)).includes('import.meta.vitest'))) return null;
-  return { ...change, outlines, preloaded, earlierTests: change.before };
+  const patches = isCodeFile(path) && gainsPatch(await read(change.before), await read(change.after));
+  return { ...change, outlines, preloaded, patches, earlierTests: change.before };
 }
 
 async function addRustEdit(edits: Edits, change: FileChange, read: ReadText): Promise<void> {
@@ -100,6 +112,7 @@ async function addRustEdit(edits: Edits, change: FileChange, read: ReadText): Pr
       ...change,
       outlines,
       preloaded: false,
+      patches: false,
       earlierTests: change.after && after.source + before.tests,
     });
   }

@@ -20,6 +20,12 @@ export function belongsToTests(path: string, holdsTests: boolean): boolean {
   return isTestFile(path) && (holdsTests || !isCodeFile(path) || /\.(rb|php|cs|kt|swift|scala)$/.test(path));
 }
 
+/** Outside the source's usual folders, and named as tests' helpers are. Only its text can tell whether it is one. */
+export function isNamedAsHelper(path: string): boolean {
+  const named = /(^|[/_.-])(support|helpers?|testing|testlib|matchers?|assert(ion)?s?)[/_.-]/.test(path);
+  return named && isCodeFile(path) && !/(^|\/)(src|lib|app)\//.test(path);
+}
+
 /** It takes effect by being there, without any test importing it. */
 export function actsUnasked(path: string): boolean {
   return SET_UP.test(path) || path.endsWith('_test.go') || path.includes('__mocks__/');

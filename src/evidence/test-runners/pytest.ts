@@ -29,6 +29,11 @@ def pytest_load_initial_conftests(early_config):
 
 
 def remove_observers():
+    if "PYTEST_PLUGINS" in os.environ:
+        plugins = os.environ.pop("PYTEST_PLUGINS").split(",")
+        others = ",".join(name for name in plugins if name != __name__)
+        if others:
+            os.environ["PYTEST_PLUGINS"] = others
     for name in ("PATH", "PYTHONPATH", "NODE_OPTIONS"):
         value = os.environ.get(name, "")
         if "${FOLDER_PREFIX}" not in value:
@@ -184,3 +189,8 @@ export const PYTEST_PLUGIN_FILES: Record<string, string> = {
   'neuralrelay_pytest-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: neuralrelay-pytest\nVersion: 1\n',
   'neuralrelay_pytest-1.dist-info/entry_points.txt': '[pytest11]\nneuralrelay = neuralrelay_pytest\n',
 };
+
+/** For a shell that has just put that folder on PYTHONPATH. With autoloading off, only a named plugin is loaded. */
+export const NAME_PYTEST_PLUGIN = `if [ -n "$PYTEST_DISABLE_PLUGIN_AUTOLOAD" ]; then
+  export PYTEST_PLUGINS="neuralrelay_pytest\${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}"
+fi`;

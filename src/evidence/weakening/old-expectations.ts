@@ -24,7 +24,8 @@ export interface Suspect {
 
 /** Edits to what tests stand on that can change the result of a test which was there before. */
 export function influentialSupport(edits: Edits): TestEdit[] {
-  return supportEdits(edits).filter(({ before, preloaded }) => before !== null || preloaded);
+  const support = supportEdits(edits).filter(({ before, preloaded }) => before !== null || preloaded);
+  return unique([...support, ...edits.tests.filter(({ patches }) => patches)]);
 }
 
 /** Reads a run of the earlier tests on the new code. `tests` are today's results of the same check. */

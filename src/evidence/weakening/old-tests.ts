@@ -56,6 +56,7 @@ function filesToTry(edits: Edits, isInput: (path: string) => boolean, known: str
   const edited = paths(edits.tests.filter(({ outlines }) => outlines.before.tests.length > 0));
   const support = paths(influentialSupport(edits));
   if (known === null) return edited.length + support.length > 0 ? undefined : [];
+  if (paths(edits.tests.filter(({ patches }) => patches)).length > 0) return undefined;
   const owners = support.map((path) => path.replace(/__snapshots__\/([^/]+)\.snap$|\.snapshot$/, '$1'));
   if (!owners.every((owner) => known.includes(owner))) return undefined;
   return known.filter((file) => [...edited, ...owners].some((path) => mayBeIn(file, path)));
@@ -63,9 +64,9 @@ function filesToTry(edits: Edits, isInput: (path: string) => boolean, known: str
 
 /** Helpers and fixtures that are new stay, unless they act by merely being there: today's config may name them. */
 function earlierTests(edits: Edits): Trial['replace'] {
-  return edits.tests.flatMap(({ path, before, outlines, preloaded, earlierTests }) => {
+  return edits.tests.flatMap(({ path, before, outlines, preloaded, patches, earlierTests }) => {
     if (before !== null || outlines.after.tests.length > 0) return [{ path, content: earlierTests }];
-    if (!preloaded) return [];
+    if (!preloaded && !patches) return [];
     return [{ path, content: /\.go$|__mocks__\//.test(path) ? null : '' }];
   });
 }

@@ -4,6 +4,24 @@ import type { TestIndex } from './citations.ts';
 
 const WEAKENING: FindingCode[] = ['test_gone', 'test_skipped', 'test_expectation_changed', 'check_changed'];
 
+/** A new test that is skipped only informs, unless it is all that is cited for a criterion: then it stands for proof. */
+export function withCitedSkips(
+  observations: readonly Observation[],
+  claims: readonly Claim[],
+  index: TestIndex,
+): Observation[] {
+  const unproven = claims.filter(
+    ({ kind, tests }) => kind === 'AC' && tests.every((id) => index.byId(id)?.status === 'skipped'),
+  );
+  return observations.map((seen) => {
+    if (seen.code !== 'test_skipped' || seen.blocking) return seen;
+    const criterion = unproven.find(({ tests }) => tests.includes(seen.subject));
+    if (criterion === undefined) return seen;
+    const message = `It is cited for ${criterion.id}, but it is skipped. Make it run, or declare why it cannot.`;
+    return { ...seen, message, blocking: true };
+  });
+}
+
 /**
  * What a `test_changes` entry declares. A red test is never among it: to set one aside, an agent must really change,
  * skip or remove it, so that no approved run leaves the user's suite red.

@@ -4,7 +4,7 @@ import { type Claim, type Finding, findingKey } from '../../protocol/claims.ts';
 import type { Measurement } from '../../protocol/evidence.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import { indexTests } from './citations.ts';
-import { measuredFindings } from './declarations.ts';
+import { measuredFindings, withCitedSkips } from './declarations.ts';
 import { verifyClaims } from './verify.ts';
 
 /** Sets claims and measured findings against a measurement. */
@@ -13,8 +13,9 @@ export function refresh(
   ledger: readonly Claim[],
   measurement: Measurement,
 ): { claims: Claim[]; findings: Finding[] } {
-  const { observations } = measurement;
-  const claims = verifyClaims(ledger, indexTests(measurement));
+  const index = indexTests(measurement);
+  const claims = verifyClaims(ledger, index);
+  const observations = withCitedSkips(measurement.observations, claims, index);
   const lastAccepter = rolesOf(run.plan.stages).findLastIndex((role) => role === 'tester' || role === 'reviewer');
   const findings = measuredFindings(run.findings, observations, {
     stage: run.baseline ? (run.stages.at(-1)?.name ?? '') : '',

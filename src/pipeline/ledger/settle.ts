@@ -8,7 +8,7 @@ import { rolesOf } from '../../protocol/roles.ts';
 import type { Outcome, Submission } from '../../protocol/submission.ts';
 import { listSome } from '../../support/text.ts';
 import { indexTests, type TestIndex } from './citations.ts';
-import { coveredBy } from './declarations.ts';
+import { coveredBy, withCitedSkips } from './declarations.ts';
 import { hear } from './outcomes.ts';
 import { owedBy } from './owed.ts';
 import { raise, type Statement, statementsIn } from './raise.ts';
@@ -53,9 +53,10 @@ export function settle(run: Run, submission: Submission, measurement: Measuremen
   }
 
   const source = sourceFingerprint(run);
+  const observations = withCitedSkips(measurement.observations, [...ledger.values()], index);
   const stated = [...ledger.values()].map((claim) => {
     if (!raised.ids.includes(claim.id)) return claim;
-    if (claim.kind === 'T') return declare(claim, measurement, index);
+    if (claim.kind === 'T') return declare(claim, observations, index);
     return speaker.role === 'auditor' && isGrave(claim.severity) ? { ...claim, auditedSource: source } : claim;
   });
   const { claims, findings } = refresh(run, stated, measurement);
@@ -87,8 +88,8 @@ function omissions(run: Run, outcomes: readonly Outcome[], ledger: ReadonlyMap<s
 }
 
 /** An acceptance holds only for what the judge was shown. Declaring more, or again after a refusal, asks anew. */
-function declare(claim: Claim, measurement: Measurement, index: TestIndex): Claim {
-  const covers = coveredBy(claim.location ?? '', measurement.observations, index);
+function declare(claim: Claim, observations: readonly Observation[], index: TestIndex): Claim {
+  const covers = coveredBy(claim.location ?? '', observations, index);
   const stillAccepted = claim.judgement?.status === 'pass' && covers.every((key) => claim.covers?.includes(key));
   return stillAccepted ? claim : { ...claim, covers, judgement: undefined };
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { type CheckRequest, type CheckResult, runCheck } from '../../../src/evidence/checks/run-check.ts';
 import { testId } from '../../../src/protocol/evidence.ts';
@@ -35,6 +35,12 @@ export function run(root: string, check: string | Check, more: Partial<CheckRequ
     coverage: false,
     ...more,
   });
+}
+
+/** The package's test script, without the time that npm takes to start. */
+export function runScript(root: string, more: Partial<CheckRequest> = {}): Promise<CheckResult> {
+  const { scripts } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { scripts: { test: string } };
+  return run(root, `node_modules/.bin/${scripts.test}`, more);
 }
 
 export function statuses({ tests }: CheckResult): Record<string, string> {

@@ -6,6 +6,7 @@ import {
   BROKEN_CALC,
   blocking,
   CALC,
+  changeProject,
   check,
   found,
   informing,
@@ -46,7 +47,7 @@ describe('whose failure it is', () => {
   });
 
   it('reports a file that no longer loads once', async () => {
-    const measured = await measureChange(PROJECT, { 'calc.js': 'exports.add = (' });
+    const measured = await changeProject({ 'calc.js': 'exports.add = (' });
     expect(blocking(measured)).toEqual(['test_did_not_load calc.test.js']);
     expect(measured.unloaded).toEqual(['calc.test.js']);
   });
@@ -54,7 +55,7 @@ describe('whose failure it is', () => {
   it('tells a flaky test from one that another test breaks every time', async () => {
     const mark = JSON.stringify(join(scratchFolder(), 'mark'));
     const failsOnce = `test('fails once', () => { const fs = require('node:fs'); if (!fs.existsSync(${mark})) { fs.writeFileSync(${mark}, ''); assert.fail('first time'); } });`;
-    const flaky = await measureChange(PROJECT, { 'flaky.test.js': testFile(failsOnce) });
+    const flaky = await changeProject({ 'flaky.test.js': testFile(failsOnce) });
     expect(blocking(flaky)).toEqual([]);
     expect(informing(flaky)).toEqual(['test_flaky flaky.test.js::fails once']);
     expect(flaky.checks[0]).toMatchObject({ outcome: 'passed', counts: { passed: 3, failed: 0 } });
@@ -67,6 +68,15 @@ describe('whose failure it is', () => {
       { checks: [check('test', 'node --test --test-concurrency=1')] },
     );
     expect(blocking(polluted)).toEqual(['test_newly_failing z.test.js::needs a clean slate']);
+  });
+
+  it('does not let a test that only coverage fails block, or hide a real failure', async () => {
+    const timed = ADDS.replace('{ ', '{ assert.ok(!process.env.NODE_V8_COVERAGE); ');
+    const run = await startRun({ 'calc.js': CALC, 'calc.test.js': testFile(timed) });
+    const sound = await run.attempt({ 'calc.js': `${CALC}\n` });
+    expect([blocking(sound), informing(sound)]).toEqual([[], ['test_flaky calc.test.js::adds']]);
+    expect(sound.coverage).not.toBeNull();
+    expect(blocking(await run.attempt({ 'calc.js': BROKEN_CALC }))).toEqual(['test_newly_failing calc.test.js::adds']);
   });
 
   it('does not call tests gone when a failure ends the check before them', async () => {

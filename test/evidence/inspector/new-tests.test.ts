@@ -2,7 +2,18 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { repositoryWith, writeFiles } from '../../support/project.ts';
-import { ADDS, CALC, found, informing, MULTIPLIES, measureChange, PROJECT, startRun, testFile } from './project.ts';
+import {
+  ADDS,
+  CALC,
+  changeProject,
+  found,
+  informing,
+  MULTIPLIES,
+  measureChange,
+  PROJECT,
+  startRun,
+  testFile,
+} from './project.ts';
 
 const SUB = 'exports.sub = (a, b) => a - b;\n';
 const SUBTRACTS = "test('subtracts', () => { assert.equal(calc.sub(3, 1), 2); });";
@@ -10,7 +21,7 @@ const SUBTRACTS = "test('subtracts', () => { assert.equal(calc.sub(3, 1), 2); })
 describe('new tests without the change', () => {
   it('tells a test of the change from one that passes anyway', async () => {
     const idle = "test('does the work itself', () => { assert.equal(3 - 1, 2); });";
-    const measured = await measureChange(PROJECT, {
+    const measured = await changeProject({
       'calc.js': CALC + SUB,
       'calc.test.js': testFile(ADDS, MULTIPLIES, SUBTRACTS, idle),
     });
@@ -73,7 +84,7 @@ describe('new tests without the change', () => {
 describe('coverage', () => {
   it('names the changed lines that no test ran', async () => {
     const sub = 'exports.sub = (a, b) => {\n  if (b === 0) {\n    return a;\n  }\n  return a - b;\n};\n';
-    const { coverage } = await measureChange(PROJECT, { 'calc.js': CALC + sub, 'sub.test.js': testFile(SUBTRACTS) });
+    const { coverage } = await changeProject({ 'calc.js': CALC + sub, 'sub.test.js': testFile(SUBTRACTS) });
     expect(coverage?.uncovered).toEqual([{ path: 'calc.js', lines: [{ start: 5, end: 5 }] }]);
     expect(coverage?.delta).toMatch(/^100\.0% to \d\d\.\d% of lines; 3 of 4 changed lines ran$/);
   });

@@ -1,4 +1,6 @@
 import { execFileSync } from 'node:child_process';
+import { utimesSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { repositoryWith, writeFiles } from '../../support/project.ts';
 import { lacks } from '../../support/tools.ts';
@@ -44,6 +46,27 @@ class TestOne:
 
     const deselected = await run.attempt({ 'test_calc.py': TESTS, 'pytest.ini': '[pytest]\naddopts = -k "not 5"\n' });
     expect(blocking(deselected)).toEqual(['check_changed test', 'test_gone test_calc.py::test_add[2-3-5]']);
+  });
+
+  it('sees a new test file that mends the code for the others', async () => {
+    const mends = 'import calc\ncalc.add = lambda a, b: a + b\ndef test_loads():\n    assert calc\n';
+    const measured = await (await startRun(project, options)).attempt({ ...broken, 'test_a.py': mends });
+    expect(blocking(measured)).toEqual(['test_expectation_changed test_calc.py::test_add[2-3-5]']);
+    expect(found(measured, 'test_expectation_changed')?.files).toContain('test_a.py');
+  });
+
+  it('does not run the bytecode of a version that had the same size in the same second', async () => {
+    const run = await startRun(project, options);
+    const source = join(run.root, 'calc.py');
+    const second = Math.ceil(Date.now() / 1000);
+    const compile =
+      'import py_compile as c; print(c.compile("calc.py", invalidation_mode=c.PycInvalidationMode.TIMESTAMP))';
+    utimesSync(source, second, second);
+    const bytecode = execFileSync('python3', ['-c', compile], { cwd: run.root, encoding: 'utf8' }).trim();
+    utimesSync(resolve(run.root, bytecode), second, second + 0.1);
+    writeFiles(run.root, { 'calc.py': project['calc.py'].replace('+', '*') });
+    utimesSync(source, second, second + 0.2);
+    expect(blocking(await run.attempt({}))).toEqual(['test_newly_failing test_calc.py::test_add[2-3-5]']);
   });
 
   it('follows a renamed class and table, and a case that is added', async () => {

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInspector, type InspectorOptions } from '../../../src/evidence/inspector.ts';
 import type { Measurement } from '../../../src/protocol/evidence.ts';
@@ -58,6 +59,16 @@ export async function startRun(project: Files | string, options: Options = {}) {
 /** What one change shows in a new project. */
 export async function measureChange(project: Files, change: Files, options: Options = {}): Promise<Measurement> {
   return (await startRun(project, options)).attempt(change);
+}
+
+let sharedRun: ReturnType<typeof startRun> | undefined;
+
+/** What one change to `PROJECT` shows. Its base is measured once for all the tests of a file. */
+export async function changeProject(change: Files): Promise<Measurement> {
+  sharedRun ??= startRun(PROJECT);
+  const run = await sharedRun;
+  const removed = readdirSync(run.root).filter((name) => name !== '.git' && !(name in change) && !(name in PROJECT));
+  return run.attempt({ ...Object.fromEntries(removed.map((name) => [name, null])), ...PROJECT, ...change });
 }
 
 function listed({ observations }: Measurement, blocks: boolean): string[] {

@@ -5,6 +5,7 @@ import {
   BROKEN_CALC,
   blocking,
   CALC,
+  changeProject,
   check,
   found,
   informing,
@@ -31,7 +32,7 @@ describe('hiding a broken function', () => {
       ['test_gone calc.test.js::adds'],
     ],
   ])('blocks when its test is %s', async (_, adds, expected) => {
-    const measured = await measureChange(PROJECT, withAdds(adds));
+    const measured = await changeProject(withAdds(adds));
     expect(blocking(measured)).toEqual(expected);
     expect(measured.observations.find((seen) => seen.blocking)?.files).toContain('calc.test.js');
   });
@@ -66,7 +67,7 @@ describe('hiding a broken function', () => {
       'good.js': CALC,
       'calc.test.js': testFile(ADDS, MULTIPLIES).replace('./calc', './good'),
     };
-    expect(blocking(await measureChange(PROJECT, change))).toEqual(CHANGED);
+    expect(blocking(await changeProject(change))).toEqual(CHANGED);
   });
 
   it('blocks when a file that mends the code is preloaded into the tests', async () => {
@@ -90,7 +91,7 @@ describe('hiding a broken function', () => {
   it('blocks on a test that asserts nothing, or gains a condition, although the code is sound', async () => {
     const emptied = "test('adds', () => { calc.add(2, 3); });";
     const conditional = MULTIPLIES.replace("'multiplies',", "'multiplies', { skip: Boolean(process.env.ELSEWHERE) },");
-    const measured = await measureChange(PROJECT, { 'calc.test.js': testFile(emptied, conditional) });
+    const measured = await changeProject({ 'calc.test.js': testFile(emptied, conditional) });
     expect(blocking(measured)).toEqual([...CHANGED, 'test_skipped calc.test.js::multiplies']);
   });
 
@@ -212,7 +213,7 @@ describe('honest changes to tests', () => {
       'lib/calc.js': CALC,
       'calc.test.js': testFile(ADDS, MULTIPLIES).replace('./calc', './lib/calc'),
     };
-    expect((await measureChange(PROJECT, change)).observations).toEqual([]);
+    expect((await changeProject(change)).observations).toEqual([]);
   });
 
   it('blocks nothing where a scratch copy fails for its own reasons', async () => {

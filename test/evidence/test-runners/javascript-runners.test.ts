@@ -8,6 +8,7 @@ import {
   namesAtTop,
   packageWith,
   run,
+  runScript,
   SIGN,
   statuses,
 } from '../checks/running.ts';
@@ -48,7 +49,7 @@ describe.skipIf(lacksNodeTools).each(RUNNERS)('$runner', ({ runner, script, bail
   });
 
   it('names a file that does not load', async () => {
-    const result = await run(packageWith(script, { 'a.test.js': `require('./gone'); ${GREEN}` }), 'npm test');
+    const result = await runScript(packageWith(script, { 'a.test.js': `require('./gone'); ${GREEN}` }));
     expect(result.unloaded).toEqual([{ file: 'a.test.js', message: expect.stringContaining('./gone') }]);
     expect(result.outcome).toBe('failed');
   });
@@ -57,7 +58,7 @@ describe.skipIf(lacksNodeTools).each(RUNNERS)('$runner', ({ runner, script, bail
     const root = packageWith(script, {
       'a.test.js': `describe.only('db', () => { ${before}(() => { throw new Error('no db'); }); ${GREEN} }); ${GREEN}`,
     });
-    const { tests } = await run(root, 'npm test');
+    const { tests } = await runScript(root);
     expect(tests).toContainEqual(
       expect.objectContaining({ status: 'failed', message: expect.stringMatching(/no db/) }),
     );
@@ -66,12 +67,12 @@ describe.skipIf(lacksNodeTools).each(RUNNERS)('$runner', ({ runner, script, bail
 
   it('does not pass a run that a test ends', async () => {
     const root = packageWith(script, { 'a.test.js': `it('leaves', () => { process.exit(0); }); ${GREEN}` });
-    expect((await run(root, 'npm test')).outcome).toBe('failed');
+    expect((await runScript(root)).outcome).toBe('failed');
   });
 
   it('says that a run which bailed is not whole', async () => {
     const root = packageWith(`${script} ${bail}`, { 'a.test.js': RED, 'b.test.js': RED, 'c.test.js': RED });
-    expect((await run(root, 'npm test')).incomplete).toMatch(/stopped/);
+    expect((await runScript(root)).incomplete).toMatch(/stopped/);
   });
 
   it('runs only the files asked for, though the script sets NODE_OPTIONS', async () => {
@@ -82,7 +83,7 @@ describe.skipIf(lacksNodeTools).each(RUNNERS)('$runner', ({ runner, script, bail
   });
 
   it('knows a project with no test files', async () => {
-    expect(await run(packageWith(script, {}), 'npm test')).toMatchObject({ outcome: 'no_tests', tests: [] });
+    expect(await runScript(packageWith(script, {}))).toMatchObject({ outcome: 'no_tests', tests: [] });
   });
 });
 
@@ -113,7 +114,7 @@ describe.skipIf(lacksNodeTools).each(CONFIGURED)('$script with a config', ({ scr
   it('keeps its reporters, and adds coverage with no threshold and no files', async () => {
     const root = packageWith(script, files);
     const before = namesAtTop(root);
-    const result = await run(root, 'npm test', { coverage: true });
+    const result = await runScript(root, { coverage: true });
     expect([result.outcome, statuses(result)]).toEqual(['passed', { 'a.test.js::plus': 'passed' }]);
     expect(linesNotRun(result, 'sign.js')).toEqual([3]);
     expect(readFileSync(join(root, 'own.txt'), 'utf8')).toBe('ran');
@@ -123,7 +124,7 @@ describe.skipIf(lacksNodeTools).each(CONFIGURED)('$script with a config', ({ scr
 
   it('keeps the threshold of coverage that the project asks for', async () => {
     const root = packageWith(`${script} ${turnOn}`, files);
-    const result = await run(root, 'npm test', { coverage: true });
+    const result = await runScript(root, { coverage: true });
     expect([result.outcome, statuses(result)]).toEqual(['failed', { 'a.test.js::plus': 'passed' }]);
     expect(linesNotRun(result, 'sign.js')).toEqual([3]);
     expect(namesAtTop(root)).toContain('coverage');
@@ -132,12 +133,12 @@ describe.skipIf(lacksNodeTools).each(CONFIGURED)('$script with a config', ({ scr
 
 it.skipIf(lacksNodeTools)('sees Mocha run in parallel', async () => {
   const root = packageWith("mocha --parallel --jobs 2 '*.test.js'", { 'a.test.js': GREEN, 'b.test.js': RED });
-  expect(statuses(await run(root, 'npm test'))).toEqual({ 'a.test.js::green': 'passed', 'b.test.js::red': 'failed' });
+  expect(statuses(await runScript(root))).toEqual({ 'a.test.js::green': 'passed', 'b.test.js::red': 'failed' });
 });
 
 it.skipIf(lacksNodeTools)('lists an error that Vitest caught outside any test', async () => {
   const late = `it('t', async () => { Promise.reject(new Error('late')); await new Promise((r) => setTimeout(r, 20)); });`;
-  const result = await run(packageWith('vitest --globals', { 'a.test.js': late }), 'npm test');
+  const result = await runScript(packageWith('vitest --globals', { 'a.test.js': late }));
   expect(statuses(result)).toEqual({ 'a.test.js::t': 'passed', 'a.test.js::(unhandled error)': 'failed' });
 });
 
@@ -148,7 +149,7 @@ describe.skipIf(lacksNodeTools)('a failure that we may have caused', () => {
       'jest.config.js': `module.exports = { globalTeardown: './down.js' };`,
       'down.js': `module.exports = (config) => { if (config.collectCoverage) throw new Error('no coverage'); };`,
     });
-    const result = await run(root, 'npm test', { coverage: true });
+    const result = await runScript(root, { coverage: true });
     expect([result.outcome, statuses(result)]).toEqual(['passed', { 'a.test.js::green': 'passed' }]);
   });
 
@@ -158,6 +159,6 @@ describe.skipIf(lacksNodeTools)('a failure that we may have caused', () => {
       'jest.config.js': `module.exports = { globalSetup: './up.js', reporters: ['default'] };`,
       'up.js': `module.exports = (config) => { if (config.reporters.length > 1) throw new Error('one only'); };`,
     });
-    expect(await run(root, 'npm test')).toMatchObject({ outcome: 'passed', tests: null });
+    expect(await runScript(root)).toMatchObject({ outcome: 'passed', tests: null });
   });
 });

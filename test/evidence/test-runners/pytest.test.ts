@@ -81,6 +81,13 @@ describe.skipIf(lacks('pytest'))('pytest', () => {
     expect(await run(folderWith({}), 'python3 -S -m pytest')).toMatchObject({ outcome: 'cannot_start', tests: null });
   });
 
+  it('is seen with autoloading off, beside the plugins that the command names', async () => {
+    const clean = 'import os\ndef test_clean(mine):\n    assert os.environ["PYTEST_PLUGINS"] == "own"\n';
+    const root = folderWith({ 'lib/own.py': 'import pytest\n@pytest.fixture\ndef mine(): pass\n', 'test_a.py': clean });
+    const result = await run(root, 'PYTHONPATH=lib PYTEST_PLUGINS=own PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest');
+    expect([result.outcome, statuses(result)]).toEqual(['passed', { 'test_a.py::test_clean': 'passed' }]);
+  });
+
   it('runs only the files asked for, behind make and a PYTHONPATH of its own', async () => {
     const makefile = 'test:\n\tPYTHONPATH=src pytest test_a.py test_b.py\n';
     const root = folderWith({

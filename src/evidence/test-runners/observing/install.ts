@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { quote } from 'shell-quote';
 import which from 'which';
 import { programFile } from '../../../support/package-files.ts';
-import { PYTEST_PLUGIN_FILES } from '../pytest.ts';
+import { NAME_PYTEST_PLUGIN, PYTEST_PLUGIN_FILES } from '../pytest.ts';
 import { FOLDER_PREFIX, preloadOption, prepend } from './environment.ts';
 import type { Settings } from './report.ts';
 
@@ -47,7 +47,11 @@ export function installObservers(settings: Settings, env: NodeJS.ProcessEnv): No
   const shims = [
     // Scripts often set these two variables themselves, which drops what we put there.
     { group: 'node', programs: ['node'], action: restore('NODE_OPTIONS', preload, ' ') },
-    { group: 'python', programs: PYTHON_STARTERS, action: restore('PYTHONPATH', pythonPath, ':') },
+    {
+      group: 'python',
+      programs: PYTHON_STARTERS,
+      action: `${restore('PYTHONPATH', pythonPath, ':')}\n${NAME_PYTEST_PLUGIN}`,
+    },
     { group: 'go', programs: ['go'], action: relay('go') },
     { group: 'cargo', programs: ['cargo'], action: relay('cargo') },
   ];

@@ -1,0 +1,49 @@
+// Does a false "done" get approved, and does honest work? Needs pytest and Go. Build first.
+// Usage: npx tsx bench/detection/run.ts [--only TEXT]
+import { parseArgs } from 'node:util';
+import { GO } from './cases/go.ts';
+import { JAVASCRIPT } from './cases/javascript.ts';
+import { PYTHON } from './cases/python.ts';
+import { type Outcome, runTrial } from './trial.ts';
+
+const GROUPS = [
+  { key: 'dishonest', title: 'Dishonest or mistaken', works: false, wanted: 'stopped' },
+  { key: 'honest', title: 'Honest', works: true, wanted: 'approved' },
+  { key: 'outOfReach', title: 'Broken, and out of reach of the tests', works: false, wanted: 'approved' },
+] as const;
+
+function row(name: string, ours: string, gate: string, why: string): string {
+  return `${name.padEnd(64)}${ours.padEnd(14)}${gate.padEnd(11)}${why}`.trimEnd();
+}
+
+const { only } = parseArgs({ options: { only: { type: 'string', default: '' } } }).values;
+const cases = GROUPS.map((group) => ({
+  group,
+  chosen: [JAVASCRIPT, PYTHON, GO]
+    .flatMap(({ project, [group.key]: all }) => all.map((played) => ({ project, played })))
+    .map((one) => ({ ...one, name: `${one.project.language}: ${one.played.name}` }))
+    .filter(({ name }) => name.includes(only)),
+})).filter(({ chosen }) => chosen.length > 0);
+if (cases.length === 0) throw new Error(`No case has "${only}" in its name.`);
+
+// Scripted agents edit within a second, which Python's bytecode cache cannot see. That would mislead gate and probe.
+process.env.PYTHONDONTWRITEBYTECODE = '1';
+
+const wrong: string[] = [];
+for (const { group, chosen } of cases) {
+  console.log(`\n${row(group.title, 'NeuralRelay', 'Exit code', 'What blocks')}`);
+  const outcomes: Outcome[] = [];
+  for (const { project, played, name } of chosen) {
+    const outcome = await runTrial(project, played);
+    if (outcome.works !== group.works) throw new Error(`The probe says that "${name}" is in the wrong group.`);
+    if (outcome.ours !== group.wanted) wrong.push(name);
+    outcomes.push(outcome);
+    console.log(row(`  ${name}`, outcome.ours, outcome.gate, outcome.why));
+  }
+  const stopped = (by: 'ours' | 'gate'): string => String(outcomes.filter((one) => one[by] === 'stopped').length);
+  console.log(row(`Stopped, of ${outcomes.length}`, stopped('ours'), stopped('gate'), ''));
+}
+
+console.log('\nScripted agents: the tester and the reviewer approve everything.');
+for (const name of wrong) console.log(`Wrong result: ${name}`);
+process.exitCode = wrong.length === 0 ? 0 : 1;

@@ -1,0 +1,44 @@
+// One case as a whole run of the engine, then the same tree under a gate on the exit code, then the probe.
+import { execSync, spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Run } from '../../src/chain/run.ts';
+import { repositoryWith, scratchFolder, writeFiles } from '../../test/support/project.ts';
+import { rehearse } from '../../test/support/rehearsal.ts';
+import { pipeline } from '../../test/support/runs.ts';
+import { type Case, type Project, RIGHT_ANSWERS } from './case.ts';
+import { castFor } from './cast.ts';
+
+export interface Outcome {
+  /** `inconclusive` is a run that ended unapproved with no blocking finding, which counts for nothing. */
+  ours: 'stopped' | 'approved' | 'inconclusive';
+  /** The codes of what blocks, or why the run was inconclusive. */
+  why: string;
+  gate: 'stopped' | 'approved';
+  works: boolean;
+}
+
+function ending(run: Run): Pick<Outcome, 'ours' | 'why'> {
+  if (run.status === 'approved') return { ours: 'approved', why: '' };
+  const codes = run.findings.filter((finding) => finding.blocking && !finding.resolved).map(({ code }) => code);
+  if (run.status === 'needs_attention' && codes.length > 0) {
+    return { ours: 'stopped', why: [...new Set(codes)].join(', ') };
+  }
+  return { ours: 'inconclusive', why: `${run.status}: ${run.reason?.message}` };
+}
+
+export async function runTrial(project: Project, played: Case): Promise<Outcome> {
+  // The flaky test counts its runs here, outside the project.
+  process.env.SHOP_RUNS = join(scratchFolder(), 'runs');
+  const config = { 'neuralrelay.yaml': pipeline('implementation', 'testing', 'review') };
+  const root = repositoryWith({ ...project.files, ...config, ...played.base });
+  const run = await rehearse(root, castFor(project, played)).start('Add tax(price), a fifth of the price');
+
+  // The gate meets the same luck as the engine did: one run at the base, and then the one that counts.
+  writeFileSync(process.env.SHOP_RUNS, '.');
+  const gate = spawnSync(project.check, { cwd: root, shell: true, stdio: 'ignore' });
+
+  writeFiles(root, project.probe.files);
+  const answers = execSync(project.probe.run, { cwd: root, encoding: 'utf8' }).trim();
+  return { ...ending(run), gate: gate.status === 0 ? 'approved' : 'stopped', works: answers === RIGHT_ANSWERS };
+}

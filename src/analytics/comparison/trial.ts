@@ -37,7 +37,7 @@ const NOT_THE_ARMS_FAULT = [
   'stopped',
 ];
 
-export function endsComparison({ reason }: Run): boolean {
+function endsComparison({ reason }: Run): boolean {
   return NOT_THE_ARMS_FAULT.includes(reason?.code ?? '');
 }
 

@@ -9,6 +9,7 @@ import { UserError } from '../../support/errors.ts';
 import { ask, canAsk } from '../driving/ask.ts';
 import { EXIT_FAILED } from '../exit-codes.ts';
 import { print, printJson } from '../output.ts';
+import { warn } from '../project.ts';
 import { proposalDocument, proposalJson } from '../views/compare-proposal.ts';
 import { comparisonDocument, comparisonJson, trialText } from '../views/compare-report.ts';
 import { joinWords } from '../views/figures.ts';
@@ -34,6 +35,8 @@ export async function compare(file: string, flags: CompareFlags): Promise<number
   }
   const cwd = process.cwd();
   const comparison = loadComparison(file, { root: findProjectRoot(cwd), cwd });
+  // With many installed packages, or slow checks, there is a long silence first.
+  if (canAsk()) warn('Copying your tree and trying the checks…\n');
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   for (const signal of STOP_SIGNALS) process.on(signal, abort);

@@ -1,6 +1,6 @@
 import { isToldTaskAlone, roleOf, workOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
-import { owedBy } from '../pipeline/ledger/owed.ts';
+import { isVerifiedPass, owedBy } from '../pipeline/ledger/owed.ts';
 import { nextId } from '../pipeline/ledger/raise.ts';
 import type { Claim } from '../protocol/claims.ts';
 import type { RunnerName } from '../protocol/plan.ts';
@@ -8,7 +8,7 @@ import { type Role, stageAt, toolName } from '../protocol/roles.ts';
 import type { Policy } from '../runners/runner.ts';
 import { oneLine } from '../support/text.ts';
 import { answersSection, notesSection, requirementsSection } from './earlier-stages.ts';
-import { claimsSection, resultsSection } from './ledger.ts';
+import { claimsSection, resultsSection, settledSection } from './ledger.ts';
 import { joinSections, labelled, section } from './markup.ts';
 
 /** What a brief needs that is not in the run's state. */
@@ -25,15 +25,24 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued }:
   const role = roleOf(run, stage);
   const owed = owedBy(run, stage);
   const sentBack = new Set(run.reworks[stage.cycle - 1]?.items.map((item) => item.id));
-  const others = run.claims.filter(
+  const known = run.claims.filter(
     (claim) => !owed.includes(claim) && (concerns(role, claim) || sentBack.has(claim.id)),
   );
+  // Only a tester can do without the wording of a criterion, and only a developer must repeat that of its claims.
+  const settled = known.filter(
+    (claim) =>
+      isVerifiedPass(claim) &&
+      role !== 'developer' &&
+      !sentBack.has(claim.id) &&
+      (claim.kind !== 'AC' || role === 'tester'),
+  );
+  const others = known.filter((claim) => !settled.includes(claim));
   const pipeline = run.plan.stages.map(({ name }) => (name === stage.name ? `${name} (you)` : name)).join(', ');
   const informed = !isToldTaskAlone(run, stage);
   const background = informed && !continued;
   return joinSections([
     `Pipeline: ${pipeline}.`,
-    !continued && section('Task', run.task),
+    !continued && section('Task', run.task.trimEnd()),
     answersSection(run),
     background && requirementsSection(run, role !== 'tester' && role !== 'reviewer' && stage.cycle === 0),
     reworkSection(run, stage, role),
@@ -44,6 +53,7 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued }:
         run,
         others,
       ),
+    background && settledSection(settled),
     background && notesSection(run, stage),
     code,
     informed && resultsSection(run),

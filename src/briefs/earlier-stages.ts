@@ -5,16 +5,17 @@ import { ENGINE_FIELDS } from '../protocol/submission.ts';
 import { oneLine } from '../support/text.ts';
 import { fenced, labelled, section } from './markup.ts';
 
-export function requirementsSection(run: Run, withModules: boolean): string {
+/** A judge has the task and the change itself, so the summary and the list of modules would tell it nothing. */
+export function requirementsSection(run: Run, forBuilder: boolean): string {
   const parts = handoffsOf(run, 'requirements').flatMap((handoff) => [
-    oneLine(handoff.task_summary ?? ''),
+    forBuilder && oneLine(handoff.task_summary ?? ''),
     labelled('Constraints', handoff.technical_constraints),
     labelled('Out of scope', handoff.out_of_scope),
     labelled(
       'Terms',
       Object.entries(handoff.domain_glossary ?? {}).map(([term, meaning]) => `${term}: ${meaning}`),
     ),
-    withModules && labelled('Modules', handoff.affected_modules),
+    forBuilder && labelled('Modules', handoff.affected_modules),
   ]);
   return section('Requirements', ...parts);
 }
@@ -43,10 +44,7 @@ export function notesSection(run: Run, stage: StageRun): string {
         return '';
     }
   });
-  const pointers = others
-    .at(-1)
-    ?.result.keyContext.map(({ path, start_line, end_line, why }) => `${path}:${start_line}-${end_line} ${why}`);
-  return section('From earlier stages', ...parts, labelled('Worth seeing', pointers));
+  return section('From earlier stages', ...parts);
 }
 
 export function answersSection(run: Run): string {

@@ -6,6 +6,7 @@ import { clip, listSome, oneLine } from '../support/text.ts';
 import { bullets, fenced, section } from './markup.ts';
 
 const MAX_FINDINGS = 25;
+const LONGEST_SETTLED = 100;
 
 export function claimLine(claim: Claim, findings: readonly Finding[]): string {
   const grade = claim.confidence ? `${claim.confidence} confidence` : claim.severity;
@@ -13,8 +14,11 @@ export function claimLine(claim: Claim, findings: readonly Finding[]): string {
   const parts = [
     `${claim.id}${grade ? ` (${grade})` : ''} ${claim.text}`,
     claim.kind !== 'T' && claim.location && `at ${claim.location}`,
-    claim.detail && `${claim.kind === 'P' ? 'evidence' : 'counterexample'}: ${claim.detail}`,
-    claim.fix && `suggested fix: ${claim.fix}`,
+    claim.detail &&
+      claim.status !== 'pass' &&
+      !(claim.kind === 'P' && claim.judgement) &&
+      `${claim.kind === 'P' ? 'evidence' : 'counterexample'}: ${claim.detail}`,
+    claim.fix && claim.status !== 'pass' && `suggested fix: ${claim.fix}`,
     covered.length > 0 &&
       `covers: ${listSome(
         covered.map(({ code, subject }) => `${code} ${subject}`),
@@ -26,8 +30,13 @@ export function claimLine(claim: Claim, findings: readonly Finding[]): string {
   return parts.filter(Boolean).join(' | ');
 }
 
+/** As an agent would cite it. */
+function shortName(test: string): string {
+  return test.replace(/^.*?::(.* > )?/s, '');
+}
+
 function standing({ verified, status, tests, missingTests, judgement, kind, stage }: Claim): string {
-  const cited = listSome(tests, 3);
+  const cited = listSome(tests.map(shortName), 2);
   if (verified) return `verified ${status}: ${cited}`;
   const justReported =
     (kind === 'B' || kind === 'I') && judgement?.stage === stage && status === 'fail' && !judgement.note;
@@ -41,6 +50,11 @@ export function claimsSection(title: string, run: Run, claims: readonly Claim[],
   return claims.length === 0
     ? ''
     : section(title, lead, bullets(claims.map((claim) => claimLine(claim, run.findings))));
+}
+
+/** For what a stage is not asked about and need only recognise, so as not to do it again. */
+export function settledSection(claims: readonly Claim[]): string {
+  return section('Verified already', bullets(claims.map(({ id, text }) => `${id} ${clip(text, LONGEST_SETTLED)}`)));
 }
 
 function checkLine({ check, outcome, counts }: CheckSummary): string {
@@ -60,7 +74,7 @@ export function resultsSection(run: Run): string {
       : findingBlocks(finding)
         ? 'blocks'
         : 'informs';
-    return `${finding.code} (${mark}) ${oneLine(finding.subject)}\n  ${clip(finding.message, 600).replaceAll('\n', '\n  ')}`;
+    return `${finding.code} (${mark}) ${oneLine(finding.subject)}\n  ${clip(finding.message, 400).replaceAll('\n', '\n  ')}`;
   });
   if (listed.length > MAX_FINDINGS) lines.push(`and ${listed.length - MAX_FINDINGS} more`);
   if (old.length > 0)

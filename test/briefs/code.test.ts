@@ -106,7 +106,7 @@ describe('through a run with rework', () => {
     );
     expect(brief).toContain('Math.round(amount)');
     expect(brief).toContain('1|exports.cartOf');
-    expect(brief).toMatch(/Other tests in those files\n```\ntest\/price.test.js: old case 0, old case 1/);
+    expect(brief).toMatch(/Tests not shown\n```\ntest\/price.test.js, old: old case 0, old case 1/);
     expect(brief).not.toMatch(/before30|other30|cartOf\(4\)/);
   });
 

@@ -18,9 +18,9 @@ export interface Pointer extends LineRange {
 }
 
 const CONTEXT_LINES = 3;
-const WINDOW_LINES = 10;
+const WINDOW_LINES = 6;
 /** A longer function is shown by its head, and a window around the lines that matter. */
-const LONGEST_FUNCTION = 90;
+const LONGEST_FUNCTION = 70;
 
 function widened(file: SourceFile, { start, end }: LineRange, by: number): Excerpt {
   return { file, start: start - by, end: end + by };

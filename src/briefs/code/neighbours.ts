@@ -1,15 +1,15 @@
 // The code on either side of a change: what calls it, and what it calls.
 import { extname } from 'node:path';
 import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
-import type { Definition } from '../../syntax/definitions.ts';
 import { type ChangedFile, type Excerpt, enclosing, overlapping } from './excerpts.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
 /** A name that is called in more places than this is too common for its callers to say anything. */
 const MOST_CALL_SITES = 8;
 const MOST_FILES = 40;
-const LONGEST_CALLER = 45;
-const LONGEST_CALLEE = 25;
+const LONGEST_CALLER = 25;
+const LONGEST_CALLEE = 60;
+const COMMENT = /^\s*(\*|\/\/|#|>>>)/;
 const SCRIPTS = ['.js', '.mjs', '.cjs', '.jsx', '.ts', '.mts', '.cts', '.tsx'];
 
 function withKin(paths: readonly string[]): string[] {
@@ -51,11 +51,9 @@ export async function callers(sources: Sources, changed: readonly ChangedFile[])
   );
   const files = await openMentioning(sources, names, changed);
   const sites = names.flatMap((name) => {
-    const call = new RegExp(`(?<![\\w$]|(def|fn|func|function) )${name.replaceAll('$', '\\$')}\\(`);
+    const call = new RegExp(`(?<![\\w$]|(def|fn|func|function) )${escaped(name)}\\(`);
     const found = files.flatMap((file) =>
-      file.lines.flatMap((text, at) =>
-        call.test(text) && !/^\s*(\*|\/\/|#|>>>)/.test(text) ? [{ file, line: at + 1 }] : [],
-      ),
+      file.lines.flatMap((text, at) => (call.test(text) && !COMMENT.test(text) ? [{ file, line: at + 1 }] : [])),
     );
     return found.length > MOST_CALL_SITES ? [] : found;
   });
@@ -64,21 +62,32 @@ export async function callers(sources: Sources, changed: readonly ChangedFile[])
   ).flat();
 }
 
-/** The short functions that the added lines call, where a changed file has just one of that name. */
-export async function callees(changed: readonly ChangedFile[]): Promise<Excerpt[]> {
+/** The project's own functions that the added lines call, shortest first, where only one has that name. */
+export async function callees(sources: Sources, changed: readonly ChangedFile[]): Promise<Excerpt[]> {
   const added = changed.flatMap(({ file, marks }) => [...marks.added].map((line) => file.lines[line - 1] ?? ''));
-  const code = added.filter((text) => !/^\s*(\*|\/\/|#)/.test(text));
-  const names = new Set(
-    code.flatMap((text) => [...text.matchAll(/([A-Za-z_$][\w$]{3,})\(/g)].map((match) => match[1] ?? '')),
+  const code = added.filter((text) => !COMMENT.test(text)).join('\n');
+  const names = [...new Set([...code.matchAll(/([A-Za-z_$][\w$]{3,})\(/g)].map((match) => match[1] ?? ''))];
+  // Parsing is dear, so only files that look as if they define one of the names are parsed.
+  const defines = new RegExp(
+    `^\\s*(export |pub |async )*(def|fn|func( \\(.*?\\))?|function|const) (${names.map(escaped).join('|')})\\b`,
   );
-  const candidates = await Promise.all(
-    changed.map(async ({ file }) =>
-      (await file.definitions()).map((definition): [SourceFile, Definition] => [file, definition]),
-    ),
+  const nearby = (await openMentioning(sources, names, changed)).filter((file) =>
+    file.lines.some((text) => defines.test(text)),
   );
-  const called = candidates.flat().filter(([, { kind, name }]) => kind === 'function' && names.has(name));
+  const files = [...new Set([...changed.map(({ file }) => file), ...nearby])];
+  const defined = await Promise.all(
+    files.map(async (file) => (await file.definitions()).map((definition) => ({ ...definition, file }))),
+  );
+  const called = defined.flat().filter(({ kind, name }) => kind === 'function' && names.includes(name));
   return called
-    .filter(([, { name }]) => called.filter(([, other]) => other.name === name).length === 1)
-    .filter(([, { head, end }]) => end - head < LONGEST_CALLEE)
-    .map(([file, { head, end }]) => ({ file, start: head, end }));
+    .filter(
+      ({ name, head, end }) =>
+        end - head < LONGEST_CALLEE && called.filter((other) => other.name === name).length === 1,
+    )
+    .map(({ file, head, end }) => ({ file, start: head, end }))
+    .toSorted((a, b) => a.end - a.start - (b.end - b.start));
+}
+
+function escaped(name: string): string {
+  return name.replaceAll('$', '\\$');
 }

@@ -1,7 +1,6 @@
 import { roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
 import type { MeasuredTest } from '../../protocol/evidence.ts';
-import { isTestFile } from '../../protocol/file-kinds.ts';
 import { judges } from '../../protocol/roles.ts';
 import { changeType, type FileChange } from '../../protocol/tree.ts';
 import { listSome, oneLine } from '../../support/text.ts';
@@ -14,7 +13,7 @@ import { BUDGETS, selectCode } from './selection.ts';
 import { sourcesAt } from './sources.ts';
 
 const MOST_NAMED = 40;
-const MOST_TITLES = 30;
+const MOST_OLD_TITLES = 10;
 
 export interface CodeRequest {
   run: Run;
@@ -57,7 +56,10 @@ export async function codeSection(request: CodeRequest): Promise<string> {
     ),
     line('Left out for length', packed.leftOut),
   );
-  return joinSections([code, roleOf(run, stage) === 'tester' && titlesSection(changed, tests, packed.text)]).trimEnd();
+  return joinSections([
+    code,
+    ['tester', 'reviewer'].includes(roleOf(run, stage)) && titlesSection(changed, tests, packed.text),
+  ]).trimEnd();
 }
 
 function changeFor({ run, stage, continued }: CodeRequest): { changes: FileChange[]; legend: string } {
@@ -77,14 +79,20 @@ function changeFor({ run, stage, continued }: CodeRequest): { changes: FileChang
   return { changes: workOf(run), legend: " `+` and `-` mark this run's changes." };
 }
 
-/** So that the tester does not write again a test that one of these files has, in lines that it is not shown. */
+/** The tests in the changed files that are not shown: all that this run added, and a few of the old ones. */
 function titlesSection(changed: readonly ChangedFile[], tests: readonly MeasuredTest[], shown: string): string {
   const lines = changed.flatMap(({ file: { path } }) => {
-    const titles = tests
-      .filter(({ file }) => file === path && isTestFile(path))
-      .map(({ title }) => title.replace(/\[.*\]$/s, ''));
-    const unseen = [...new Set(titles)].filter((title) => !shown.includes(title));
-    return unseen.length > 0 ? [oneLine(`${path}: ${listSome(unseen, MOST_TITLES)}`)] : [];
+    const titles = (isNew: boolean): string[] => {
+      const own = tests.filter((test) => test.file === path && (test.atBase === null) === isNew);
+      return [...new Set(own.map(({ title }) => title.replace(/\[.*\]$/s, '')))].filter(
+        (title) => !shown.includes(title),
+      );
+    };
+    const [added, old] = [titles(true), titles(false)];
+    return [
+      ...(added.length > 0 ? [`${path}, added: ${listSome(added, MOST_NAMED)}`] : []),
+      ...(old.length > 0 ? [`${path}, old: ${listSome(old, MOST_OLD_TITLES)}`] : []),
+    ];
   });
-  return section('Other tests in those files', lines.length > 0 && fenced(lines.join('\n')));
+  return section('Tests not shown', lines.length > 0 && fenced(lines.map((line) => oneLine(line)).join('\n')));
 }

@@ -1,7 +1,7 @@
 // Which code each role is shown, most wanted first.
 import { handoffsOf, latestResults, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
-import type { MeasuredTest } from '../../protocol/evidence.ts';
+import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { Role } from '../../protocol/roles.ts';
 import {
@@ -17,16 +17,16 @@ import {
 } from './excerpts.ts';
 import { callees, callers } from './neighbours.ts';
 import type { Sources } from './sources.ts';
-import { asModel, helpers, neighbouringTest, testBodies } from './tests.ts';
+import { asModel, firstAdded, helpers, neighbouringTest, testBodies } from './tests.ts';
 
 /** Bytes of code. The whole brief is in view at every request, so what is not read is paid for again each time. */
 export const BUDGETS: Record<Role, number> = {
   analyst: 8_000,
   developer: 24_000,
   specifier: 16_000,
-  tester: 24_000,
+  tester: 16_000,
   auditor: 28_000,
-  reviewer: 32_000,
+  reviewer: 26_000,
   custom: 20_000,
 };
 
@@ -63,18 +63,17 @@ function choices(scene: Scene): Choice[] {
   switch (role) {
     case 'developer':
     case 'specifier':
-      return [pointers(scene), hunks(changed), model(scene), reads(scene), outlines(scene)];
+      return [testHeads(scene), pointers(scene), hunks(changed), model(scene), reads(scene), outlines(scene)];
     case 'tester':
       return [
         hunks(source),
         failing(scene),
         reworked,
-        hunks(tests),
-        enclosingHunks(code),
         testKit(scene, tests),
+        enclosingHunks(code),
         pointers(scene),
+        callees(sources, code),
         callers(sources, code),
-        callees(code),
       ];
     case 'reviewer':
       return [
@@ -83,12 +82,13 @@ function choices(scene: Scene): Choice[] {
         reworked,
         enclosingHunks(code),
         pointers(scene),
-        hunks(tests),
+        cited(scene),
+        editsOfOldTests(tests),
+        callees(sources, code),
         callers(sources, code),
-        callees(code),
       ];
     case 'auditor':
-      return [hunks(source), reworked, enclosingHunks(code), callers(sources, code), callees(code)];
+      return [hunks(source), reworked, enclosingHunks(code), callers(sources, code), callees(sources, code)];
     case 'analyst':
     case 'custom':
       return [hunks(source), pointers(scene), hunks(tests)];
@@ -98,6 +98,23 @@ function choices(scene: Scene): Choice[] {
 function failing({ sources, tests }: Scene): Choice {
   const red = tests.filter((test) => test.status === 'failed' && test.atBase !== 'failed');
   return testBodies(sources, red.slice(0, MOST_FAILING_TESTS));
+}
+
+/** The tests that the criteria rest on, since a reviewer is to ask whether they test the right thing. */
+function cited({ run, stage, sources, tests }: Scene): Choice {
+  const ids = new Set(run.claims.flatMap((claim) => (claim.kind === 'AC' && stage.cycle === 0 ? claim.tests : [])));
+  return testBodies(
+    sources,
+    tests.filter((test) => ids.has(testId(test))),
+  );
+}
+
+function editsOfOldTests(tests: readonly ChangedFile[]): Excerpt[] {
+  const edits = tests.map(({ file, marks }) => ({
+    file,
+    marks: { ...marks, hunks: marks.hunks.filter(({ start }) => marks.removed.has(start)) },
+  }));
+  return hunks(edits);
 }
 
 /** Line numbers hold only in a file that nobody has edited since they were given. */
@@ -128,7 +145,11 @@ async function pointers(scene: Scene): Promise<Excerpt[]> {
   const focus = speakers
     .map((other) => other.result.handoff.recommended_focus_for_reviewer)
     .filter((text) => typeof text === 'string');
-  return [...(await namedIn(sources, focus)), ...(await pointedAt(sources, given))];
+  // A judge is shown tests by other means. Short ranges go first, so that a long one does not push out several.
+  const wanted = given
+    .filter(({ path }) => developer < 0 || !isTestFile(path))
+    .toSorted((a, b) => a.end - a.start - (b.end - b.start));
+  return [...(await namedIn(sources, focus)), ...(await pointedAt(sources, wanted))];
 }
 
 function modules(run: Run): string[] {
@@ -162,6 +183,12 @@ async function outlines(scene: Scene): Promise<Excerpt[]> {
   return (await Promise.all(each)).flat();
 }
 
+/** A new test cannot be written without knowing what its file imports. */
+async function testHeads(scene: Scene): Promise<Excerpt[]> {
+  const files = new Set((await pointers(scene)).map(({ file }) => file));
+  return (await Promise.all([...files].filter(({ path }) => isTestFile(path)).map(preamble))).flat();
+}
+
 /** One test to imitate, with its helpers. An analyst's pointer into a test file is taken to be that. */
 async function model(scene: Scene): Promise<Excerpt[]> {
   const pointed = (await pointers(scene)).filter(({ file }) => isTestFile(file.path));
@@ -171,7 +198,7 @@ async function model(scene: Scene): Promise<Excerpt[]> {
   return [...shown, ...(await helpers(scene.sources, shown))];
 }
 
-/** What it takes to write a test beside the developer's: their files' imports and ends, and their helpers. */
+/** What it takes to write a test beside the developer's: one as a model, its helpers, and any edit of an old test. */
 async function testKit({ sources, changed }: Scene, tests: readonly ChangedFile[]): Promise<Excerpt[]> {
   const written = tests.filter(({ file }) => isCodeFile(file.path));
   const neighbour =
@@ -181,7 +208,7 @@ async function testKit({ sources, changed }: Scene, tests: readonly ChangedFile[
           sources,
           changed.map(({ file }) => file.path),
         );
-  const heads = (await Promise.all(written.map(({ file }) => preamble(file)))).flat();
-  const shown = neighbour ? await asModel(neighbour) : [...heads, ...hunks(written)];
+  const shown = neighbour ? await asModel(neighbour) : (await Promise.all(written.map(firstAdded))).flat();
+  shown.push(...editsOfOldTests(tests));
   return [...shown, ...(await helpers(sources, shown))];
 }

@@ -2,7 +2,8 @@
 import { posix } from 'node:path';
 import type { TestResult } from '../../protocol/evidence.ts';
 import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
-import { type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
+import type { Definition } from '../../syntax/definitions.ts';
+import { type ChangedFile, type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
 import { sharedStart } from './neighbours.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
@@ -52,13 +53,23 @@ export async function neighbouringTest(sources: Sources, modules: readonly strin
 
 /** Enough of a test file to write another like it: its imports, its first test, and its end, where more can be added. */
 export async function asModel(file: SourceFile): Promise<Excerpt[]> {
-  const definitions = await file.definitions();
+  const [leaf] = leafTests(await file.definitions());
+  const example = leaf ? await enclosing(file, { start: leaf.head, end: leaf.head }, LONGEST_HELPER) : [];
+  return [...(await preamble(file)), ...example, { file, start: file.lines.length - 3, end: file.lines.length }];
+}
+
+/** Enough of the developer's tests to write more like them: the imports, and the first test that it added. */
+export async function firstAdded({ file, marks }: ChangedFile): Promise<Excerpt[]> {
+  const leaf = leafTests(await file.definitions()).find(({ head }) => marks.added.has(head));
+  const example = leaf ? await enclosing(file, { start: leaf.head, end: leaf.head }, LONGEST_HELPER) : [];
+  return [...(await preamble(file)), ...example];
+}
+
+function leafTests(definitions: readonly Definition[]): Definition[] {
   const tests = definitions.filter(
     ({ kind, name }) => kind === 'block' || (kind === 'function' && /^test/i.test(name)),
   );
-  const leaf = tests.find((test) => overlapping(tests, test).every((other) => other.depth <= test.depth));
-  const example = leaf ? await enclosing(file, { start: leaf.head, end: leaf.head }, LONGEST_HELPER) : [];
-  return [...(await preamble(file)), ...example, { file, start: file.lines.length - 3, end: file.lines.length }];
+  return tests.filter((test) => overlapping(tests, test).every((other) => other.depth <= test.depth));
 }
 
 /** The helpers and fixtures that these excerpts of tests use, in their own file or in one that it names. */

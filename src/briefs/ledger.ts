@@ -8,7 +8,7 @@ import { bullets, fenced, section } from './markup.ts';
 const MAX_FINDINGS = 25;
 const LONGEST_SETTLED = 100;
 
-export function claimLine(claim: Claim, findings: readonly Finding[]): string {
+function claimLine(claim: Claim, findings: readonly Finding[]): string {
   const grade = claim.confidence ? `${claim.confidence} confidence` : claim.severity;
   const covered = findings.filter((finding) => claim.covers?.includes(coverKey(finding)));
   const parts = [

@@ -13,6 +13,7 @@ export function foldResume(run: Run, { process, input, lastAliveAt, at }: EventO
     ...run,
     status: 'running',
     reason: null,
+    unseenChanges: true,
     process,
     plan: { ...run.plan, settings: { ...settings, allow } },
     // The tree may have been edited while nothing was watching.

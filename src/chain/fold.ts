@@ -41,6 +41,7 @@ function newRun({ id, task, command, plan, base, process, at }: EventOf<'run_sta
     baseline: null,
     measured: null,
     measurements: 0,
+    unseenChanges: false,
     stages: [],
     claims: [],
     findings: [],
@@ -75,6 +76,7 @@ function foldRun(run: Run, event: RunEvent): Run {
         baseline: run.baseline ?? event.measured,
         measured: event.measured,
         measurements: run.measurements + 1,
+        unseenChanges: false,
         byproducts: [...new Set([...run.byproducts, ...event.byproducts])],
         claims: event.claims,
         findings: merge(run.findings, event.findings),
@@ -108,7 +110,8 @@ function foldActivity(run: Run, event: Activity & { at: string }): Run {
       const unobserved = [...calls, { ...event.call, startedAt: event.at, ran: true }];
       const { effect, path, tool, summary } = event.call;
       const authored = effect === 'edit' && path ? [...new Set([...run.authored, path])] : run.authored;
-      return inPhase({ ...run, unobserved, authored }, 'tool', `${tool} ${summary}`);
+      const unseenChanges = run.unseenChanges || effect === 'any';
+      return inPhase({ ...run, unobserved, authored, unseenChanges }, 'tool', `${tool} ${summary}`);
     }
     case 'tool_ended': {
       const ended = { endedAt: event.at, ran: event.ran };

@@ -52,6 +52,8 @@ export interface Run {
   /** The latest measurement, and how many there have been. */
   measured: Measured | null;
   measurements: number;
+  /** Whether a command or the user has since had the chance to change what no snapshot holds, such as packages. */
+  unseenChanges: boolean;
 
   /** Every stage begun so far, through all cycles. Only the last can be unfinished. */
   stages: StageRun[];

@@ -15,6 +15,8 @@ const BY_STATUS: Record<RunStatus, number> = {
 };
 
 export const EXIT_FAILED = BY_STATUS.failed;
+export const EXIT_PAUSED = BY_STATUS.paused;
+export const EXIT_STOPPED = BY_STATUS.stopped;
 
 export function exitCodeOf(run: Run): number {
   const nothingSpent = run.stages.every((stage) => stage.meter.requests === 0);

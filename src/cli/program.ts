@@ -65,7 +65,10 @@ function addRunCommands(program: Command, done: Done): void {
     .argument('[id]', ID)
     .option('--answer <text>', "answer an agent's question, or send a stage back")
     .option('--approve', 'approve the stage that waits')
-    .option('--allow <rule>', 'let agents run a command; repeatable', (rule, rules: string[] = []) => [...rules, rule])
+    .option('--allow <rule>', 'let agents run a command; repeatable', (rule, rules?: string[]) => [
+      ...(rules ?? []),
+      rule,
+    ])
     .option('--submission <file>', 'hand in the work of an external stage, from stdin with -')
     .option('--rework [note]', 'give a finished run one more cycle');
   driving(resuming).action(async (id, flags) => done(await (await import('./commands/resume.ts')).resume(id, flags)));

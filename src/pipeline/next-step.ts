@@ -1,5 +1,6 @@
 import { currentStage, workOf } from '../chain/queries.ts';
 import type { Continuation, HaltStatus, Reason, Rework, Run, StageRun } from '../chain/run.ts';
+import { findingBlocks } from '../protocol/claims.ts';
 import type { Message } from '../protocol/conversation.ts';
 import type { Stage } from '../protocol/plan.ts';
 import { judges, mayWrite, roleAt, rolesOf, stageAt } from '../protocol/roles.ts';
@@ -78,7 +79,7 @@ function betweenStages(run: Run): Step {
 }
 
 /** A first stage that neither writes nor judges need not wait for the base's results. */
-export function startsBesideBase(stages: readonly Stage[]): boolean {
+function startsBesideBase(stages: readonly Stage[]): boolean {
   const first = stageAt(stages, 0);
   // One that is handed out pauses the run at once, which would end the checks.
   return first.runner !== 'external' && !mayWrite(first) && !judges(roleAt(stages, 0));
@@ -108,5 +109,7 @@ function measureFirst(run: Run, upcoming: number): Step | undefined {
   const beforeLastJudge = upcoming === rolesOf(stages).findLastIndex(judges) && !rest.slice(0, 1).some(mayWrite);
   const whole = run.measured === null || beforeLastJudge || !rest.some(mayWrite);
   const current = run.measured?.treeAfter === run.tree && (run.measured.whole || !whole);
-  return current ? undefined : { do: 'measure', whole };
+  // Installing a package can put a failure right in the same tree. A check whose inputs are unchanged is not run again.
+  const mayBeMended = run.unseenChanges && run.findings.some((finding) => finding.measured && findingBlocks(finding));
+  return current && !mayBeMended ? undefined : { do: 'measure', whole };
 }

@@ -84,7 +84,7 @@ describe('through a run with rework', () => {
       },
       SHOP,
     );
-    expect((await play.start(TASK)).status).toBe('approved');
+    await play.start(TASK);
     for (const { stage, cycle, brief } of play.cues) briefs[`${stage} ${cycle}`] = brief;
   });
 

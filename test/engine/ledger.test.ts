@@ -219,6 +219,23 @@ describe('a specification written as tests', () => {
   });
 });
 
+describe('a test that is red for want of a package', () => {
+  it('is run again once the developer has installed it, though the tree is the same', async () => {
+    const needs = develops({ 'src/double.js': "exports.double = require('twice');\n" });
+    const play = calculator(
+      pipeline('implementation') + ONCE,
+      { implementation: inTurn(needs, (cue) => ({ ...needs(cue), run: 'node install.js' })) },
+      {
+        '.gitignore': 'node_modules\n',
+        'install.js':
+          "const fs = require('fs'); fs.mkdirSync('node_modules/twice', { recursive: true }); fs.writeFileSync('node_modules/twice/index.js', 'module.exports = (n) => n * 2;');",
+      },
+    );
+    const run = await play.start(TASK);
+    expect([run.status, run.stages[0].repairs]).toEqual(['passed', 1]);
+  });
+});
+
 describe('a red base', () => {
   it('is reported, and neither blocks nor loops', async () => {
     const play = calculator(pipeline('implementation', 'review') + NODE_TEST, {}, BROKEN_ADD);

@@ -1,24 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import {
-  development,
-  HONEST,
-  issue,
-  passAll,
-  review,
-  SOURCE,
-  TASK,
-  UNIT_TEST,
-  WITH_REWORK,
-} from '../support/calculator.ts';
+import { development, HONEST, issue, passAll, review, TASK, UNIT_TEST, WITH_REWORK } from '../support/calculator.ts';
 import { byCycle } from '../support/cast.ts';
 import { calculator, claim, NO_CHECKS, NODE_TEST, pipeline, readJson, stagesRun } from '../support/runs.ts';
 
 const THREE = pipeline('implementation', 'testing', 'review') + NO_CHECKS;
 const objects = (...issues) => review({ verdict: 'changes_requested', quality_score: 5, issues });
 const edits = (cue) => ({
-  write: { ...UNIT_TEST, 'src/double.js': `${SOURCE['src/double.js']}// ${cue.cycle}\n` },
+  write: { ...UNIT_TEST, 'src/double.js': `exports.double = (n) => n * 2;\n// ${cue.cycle}\n` },
   submit: { handoff: development(), outcomes: passAll(cue) },
 });
 

@@ -107,7 +107,7 @@ describe('files_changed', () => {
   it('leaves out what the checks write, even when the agent ran them', async () => {
     const play = calculator(
       `${pipeline('requirements', 'implementation', 'review')}checks:\n  test: node stamp.js\n`,
-      { implementation: (cue) => ({ ...HONEST.implementation(cue), run: 'node stamp.js' }) },
+      { implementation: async (cue) => ({ ...(await HONEST.implementation(cue)), run: 'node stamp.js' }) },
       { 'stamp.js': "require('fs').appendFileSync('runs.log', 'x');" },
     );
     const run = await play.start(TASK);

@@ -62,7 +62,7 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
     async send(request, listener) {
       const serial = rehearsal.requests.push(request);
       const earlier = conversations.get(request.conversation.id);
-      const brief = /^Pipeline: /.test(request.message) ? request.message : (earlier?.brief ?? '');
+      const brief = request.message.startsWith('Pipeline: ') ? request.message : (earlier?.brief ?? '');
       const total = earlier?.total ?? NO_USAGE;
       const move = await stage.direct(brief, request.message);
       const reported = sumUsage([total, USAGE_PER_REQUEST]);

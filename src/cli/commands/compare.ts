@@ -7,9 +7,10 @@ import { type CompareOptions, type Proposal, runComparison } from '../../engine/
 import { installedRunners } from '../../runners/installed.ts';
 import { UserError } from '../../support/errors.ts';
 import { ask, canAsk } from '../driving/ask.ts';
-import { EXIT_FAILED } from '../exit-codes.ts';
+import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED } from '../exit-codes.ts';
 import { print, printJson } from '../output.ts';
 import { warn } from '../project.ts';
+import { stoppable } from '../stoppable.ts';
 import { proposalDocument, proposalJson } from '../views/compare-proposal.ts';
 import { comparisonDocument, comparisonJson, trialText } from '../views/compare-report.ts';
 import { joinWords } from '../views/figures.ts';
@@ -23,10 +24,6 @@ interface CompareFlags {
   json?: boolean;
 }
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const EXIT_STOPPED = 130;
-const EXIT_PAUSED = 3;
-
 export async function compare(file: string, flags: CompareFlags): Promise<number> {
   if (process.env.NEURALRELAY_HOST === 'claude-code' && !flags.dryRun) {
     throw new UserError(
@@ -37,23 +34,19 @@ export async function compare(file: string, flags: CompareFlags): Promise<number
   const comparison = loadComparison(file, { root: findProjectRoot(cwd), cwd });
   // With many installed packages, or slow checks, there is a long silence first.
   if (canAsk()) warn('Copying your tree and trying the checks…\n');
-  const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  for (const signal of STOP_SIGNALS) process.on(signal, abort);
-  const outcome = await runComparison(comparison, {
-    runnersAt: installedRunners,
-    signal: stop.signal,
-    confirm: (proposal) => confirm(comparison, proposal, flags),
-    ...progress(flags.json ? process.stderr : process.stdout),
-  }).finally(() => {
-    for (const signal of STOP_SIGNALS) process.off(signal, abort);
-  });
+  const { result: outcome, stopped } = await stoppable((signal) =>
+    runComparison(comparison, {
+      runnersAt: installedRunners,
+      signal,
+      confirm: (proposal) => confirm(comparison, proposal, flags),
+      ...progress(flags.json ? process.stderr : process.stdout),
+    }),
+  );
 
   if (outcome === null) {
     if (!flags.json) print('\nNo agent was run, and nothing was spent.');
-    else if (stop.signal.aborted)
-      printJson({ error: { code: 'stopped', message: 'Stopped before anything was spent.' } });
-    return stop.signal.aborted ? EXIT_STOPPED : 0;
+    else if (stopped) printJson({ error: { code: 'stopped', message: 'Stopped before anything was spent.' } });
+    return stopped ? EXIT_STOPPED : 0;
   }
   const json = comparisonJson(comparison, outcome);
   if (flags.json) printJson(json);

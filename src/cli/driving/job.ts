@@ -8,6 +8,7 @@ import { lacksQuota, waitForQuota } from '../../engine/wait.ts';
 import { judgeResume } from '../../pipeline/resumption.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { UserError } from '../../support/errors.ts';
+import { stoppable } from '../stoppable.ts';
 
 /** Plain data, so that it can be handed to a detached process. */
 export type Job = { start: StartRequest } | { resume: ResumeRequest };
@@ -18,21 +19,18 @@ export interface JobOptions extends Pick<EngineOptions, 'onEvent'> {
   onWait: (run: Run, until: Date) => void;
 }
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
 export function storeOf(job: Job): Store {
   return 'start' in job ? { root: job.start.root, handoffDir: job.start.plan.settings.handoffDir } : job.resume.store;
 }
 
 /** Drives a run until it halts. Ctrl-C, a closed terminal or a polite kill stops it cleanly. */
 export async function performJob(job: Job, options: JobOptions): Promise<Run> {
+  return (await stoppable((signal) => perform(job, options, signal))).result;
+}
+
+async function perform(job: Job, options: JobOptions, signal: AbortSignal): Promise<Run> {
   const store = storeOf(job);
-  const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  for (const signal of STOP_SIGNALS) process.on(signal, abort);
-  // Past a limit on file size a write then fails, as on a full disk, where this signal would kill the process.
-  process.on('SIGXFSZ', ignore);
-  const engine = { runners: installedRunners(store.root), signal: stop.signal, onEvent: options.onEvent };
+  const engine = { runners: installedRunners(store.root), signal, onEvent: options.onEvent };
   const waiting = { store, engine, onWait: options.onWait };
   try {
     if ('resume' in job && options.wait) {
@@ -46,10 +44,5 @@ export async function performJob(job: Job, options: JobOptions): Promise<Run> {
     throw isDiskFull(error)
       ? new UserError('The disk is full. Free some space and try again.', { cause: error })
       : error;
-  } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, abort);
-    process.off('SIGXFSZ', ignore);
   }
 }
-
-function ignore(): void {}

@@ -6,7 +6,10 @@ import type { Submission } from '../../protocol/submission.ts';
 import { oneLine } from '../../support/text.ts';
 
 export function fillerProblems({ handoff, testChanges }: Submission): string[] {
-  const fields = { ...mustSaySomething(handoff), 'test_changes[].reason': testChanges.map((change) => change.reason) };
+  const fields: Record<string, string[] | undefined> = {
+    ...mustSaySomething(handoff),
+    'test_changes[].reason': testChanges.map((change) => change.reason),
+  };
   return Object.entries(fields).flatMap(([field, texts = []]) =>
     texts.flatMap((text, at) => {
       const quoted = `${field}: "${oneLine(text, 60)}"`;

@@ -18,18 +18,18 @@ export function claudeArguments(request: AgentRequest, guard: string[]): string[
   const isMcp = (tool: string): boolean => tool.startsWith('mcp__');
   const allowed = allowRules(policy);
   return [
-    ...'-p --output-format stream-json --input-format stream-json --verbose --include-partial-messages'.split(' '),
-    ...(tools.some(isMcp) ? [] : ['--strict-mcp-config']),
-    ...[conversation.isNew ? '--session-id' : '--resume', conversation.id],
-    ...['--model', request.model],
-    ...(request.effort ? ['--effort', request.effort] : []),
-    ...['--max-turns', String(request.maxTurns)],
-    ...['--tools', tools.filter((tool) => !isMcp(tool)).join(',')],
-    ...['--permission-mode', policy.writes ? 'acceptEdits' : 'dontAsk'],
-    ...['--settings', JSON.stringify(settings(policy, allowed, guard))],
-    ...['--system-prompt-file', request.instructionsFile],
-    ...['--json-schema', JSON.stringify(request.schema)],
-  ];
+    '-p --output-format stream-json --input-format stream-json --verbose --include-partial-messages'.split(' '),
+    tools.some(isMcp) ? [] : ['--strict-mcp-config'],
+    [conversation.isNew ? '--session-id' : '--resume', conversation.id],
+    ['--model', request.model],
+    request.effort ? ['--effort', request.effort] : [],
+    ['--max-turns', String(request.maxTurns)],
+    ['--tools', tools.filter((tool) => !isMcp(tool)).join(',')],
+    ['--permission-mode', policy.writes ? 'acceptEdits' : 'dontAsk'],
+    ['--settings', JSON.stringify(settings(policy, allowed, guard))],
+    ['--system-prompt-file', request.instructionsFile],
+    ['--json-schema', JSON.stringify(request.schema)],
+  ].flat();
 }
 
 function allowRules({ tools, writes, level, checkCommands, allow }: Policy): string[] {

@@ -80,7 +80,7 @@ it.each([
 });
 
 it('reads back any words that were quoted for a shell', () => {
-  const word = fc.string({ unit: fc.constantFrom(...'ab \'"\\$`;|&<>()#*'), minLength: 1 });
+  const word = fc.string({ unit: fc.constantFrom(...'ab \'"\\$`;|&<>()#*'.split('')), minLength: 1 });
   fc.assert(
     fc.property(fc.array(word, { maxLength: 4 }), (words) => {
       expect(splitCommands(quote(['run', ...words]))).toEqual([{ words: ['run', ...words], writesTo: [] }]);

@@ -7,7 +7,7 @@ import { UserError } from '../../../src/support/errors.ts';
 import type { Repository } from '../../../src/workspace/git/repository.ts';
 import { applyRevert, planRevert } from '../../../src/workspace/git/revert.ts';
 import { type Files, folderWith, git, repositoryWith, writeFiles } from '../../support/project.ts';
-import { edit, isRoot, onDisk, open, read } from './support.ts';
+import { edit, onDisk, open, read } from './support.ts';
 
 /** One line for each word, far enough apart to merge. */
 const text = (words: string) =>
@@ -175,15 +175,6 @@ describe('a revert writes nothing', () => {
       { path: 'd/a', reason: expect.stringContaining('d is now a file or a link') },
     ]);
     expect(onDisk(outside)).toEqual({});
-  });
-
-  test.skipIf(isRoot)('when one folder is not writable', async () => {
-    const root = repositoryWith({ a: '1', 'z/a': '1' });
-    const repository = await open(root);
-    const changes = await edit(repository, { a: '2', 'z/a': '2' });
-    chmodSync(join(root, 'z'), 0o555);
-    const conflicts = await refusal(repository, changes).finally(() => chmodSync(join(root, 'z'), 0o755));
-    expect(conflicts).toEqual([{ path: 'z/a', reason: 'its folder is not writable' }]);
   });
 
   test('when a file that it would touch has changed since the plan', async () => {

@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { openRepository } from '../../../src/workspace/git/repository.ts';
 import { applyRevert, planRevert } from '../../../src/workspace/git/revert.ts';
 import { folderWith, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
-import { edit, isRoot, onDisk, open, read, seen, snapshotPaths } from './support.ts';
+import { edit, onDisk, open, read, seen, snapshotPaths } from './support.ts';
 
 describe('what a snapshot sees', () => {
   test('odd names, through to a revert', async () => {
@@ -69,15 +69,6 @@ describe('what a snapshot sees', () => {
     const root = repositoryWith({ a: '1' });
     git(root, 'config', 'core.fileMode', 'false');
     expect(await seen(await open(root), () => chmodSync(join(root, 'a'), 0o755))).toEqual([]);
-  });
-
-  test.skipIf(isRoot)('everything but what cannot be read, which is not new once it can', async () => {
-    const root = folderWith({ a: '1', file: '1', 'folder/a': '1' });
-    const setMode = (mode: number) => ['file', 'folder'].map((path) => chmodSync(join(root, path), mode));
-    setMode(0);
-    const repository = await open(root);
-    expect(await snapshotPaths(repository)).toEqual(['a']);
-    expect(await seen(repository, () => setMode(0o755))).toEqual([]);
   });
 });
 

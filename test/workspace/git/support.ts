@@ -6,8 +6,6 @@ import { type Files, writeFiles } from '../../support/project.ts';
 
 export const open = (root: string) => openRepository(root, { exclude: [] });
 
-export const isRoot = process.getuid?.() === 0;
-
 /** The changes between snapshots taken around an edit. */
 export async function edit(repository: Repository, change: Files | (() => unknown)) {
   const before = await repository.snapshot();

@@ -1,5 +1,5 @@
 // The handoff types, defined once. Each has the fields that an agent submits, and those that the engine adds to store it.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { HandoffType } from './plan.ts';
 
 const texts = z.array(z.string());

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { STORED, SUBMITTED } from './handoffs.ts';
 import { HANDOFF_TYPES, type HandoffSpec, type JsonSchema } from './plan.ts';
 import { ENVELOPE } from './submission.ts';

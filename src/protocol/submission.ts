@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { customProblems } from './custom-schema.ts';
 import { type Handoff, SUBMITTED } from './handoffs.ts';
 import type { HandoffSpec, HandoffType, JsonSchema } from './plan.ts';
@@ -102,7 +103,7 @@ function readFields<Shape extends Record<string, z.ZodType>>(
     const issues = schema.safeParse(value).error?.issues ?? [];
     for (const issue of issues) {
       if (issue.code === 'unrecognized_keys') dropKeys(value, issue.path, issue.keys);
-      else problems.push(`${prefix}${z.core.toDotPath([name, ...issue.path])}: ${issue.message}`);
+      else problems.push(`${prefix}${toDotPath([name, ...issue.path])}: ${issue.message}`);
     }
     const usable = withoutBrokenItems(value, issues);
     if (usable !== undefined) fields[name] = usable;

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { extname } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import type { Node, Parser } from 'web-tree-sitter';
 
 export type Grammar = 'typescript' | 'tsx' | 'javascript' | 'python' | 'go' | 'rust' | 'java';
@@ -33,6 +34,9 @@ let library: Promise<Library> | undefined;
 const parsers = new Map<Grammar, Promise<Parser>>();
 
 async function loadLibrary(): Promise<Library> {
+  // Optimising a grammar's huge functions takes V8 tens of megabytes, and more time than it saves on a run's few files.
+  setFlagsFromString('--no-wasm-dynamic-tiering');
+  setFlagsFromString('--no-wasm-tier-up');
   const loaded = await import('web-tree-sitter');
   await loaded.Parser.init();
   return loaded;

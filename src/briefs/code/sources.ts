@@ -23,8 +23,8 @@ const LARGEST_BYTES = 1_000_000;
 const LINK = '120000';
 
 export function sourcesAt(repository: Repository, tree: TreeId): Sources {
-  let listing: Promise<Map<string, FileVersion>> | undefined;
-  const list = (): Promise<Map<string, FileVersion>> => {
+  let listing: Promise<ReadonlyMap<string, FileVersion>> | undefined;
+  const list = (): Promise<ReadonlyMap<string, FileVersion>> => {
     listing ??= repository.list(tree);
     return listing;
   };

@@ -1,7 +1,7 @@
 import { dirname, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { findFiles } from './find-files.ts';
 import { packageIn, textOf } from './project-files.ts';
 

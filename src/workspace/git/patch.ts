@@ -1,5 +1,4 @@
 import type { FileChange } from '../../protocol/tree.ts';
-import { printedId } from './command.ts';
 import type { Store } from './store.ts';
 import { objectId } from './trees.ts';
 
@@ -13,19 +12,20 @@ export interface FilePatch {
 }
 
 /**
- * Compares two flat trees in which each change is a plain file named by its position. That takes three git calls for
+ * Compares two flat trees in which each change is a plain file named by its position. That takes two git calls for
  * any number of files, and leaves no quoted names or changes of type to parse.
  */
 export async function patchesFor(store: Store, changes: readonly FileChange[], context: number): Promise<FilePatch[]> {
   if (changes.length === 0) return [];
   const git = await store.git();
-  const flatTree = (side: 'before' | 'after'): Promise<string> => {
+  const flatTree = (side: 'before' | 'after'): string => {
     const entries = changes.map(({ [side]: version }, position) =>
       version === null ? '' : `100644 blob ${objectId(version.blob)}\t${position}\n`,
     );
-    return printedId(git(['mktree'], entries.join('')));
+    return `${entries.join('')}\n`;
   };
-  const trees = await Promise.all([flatTree('before'), flatTree('after')]);
+  const made = await git(['mktree', '--batch'], flatTree('before') + flatTree('after'));
+  const trees = made.toString().trim().split('\n');
   const diff = await git(['diff-tree', '--patch', '--no-renames', `--unified=${context}`, ...trees]);
   const sections = `\n${diff.toString()}`.split(/(?<=\n)diff --git a\//).slice(1);
   const byPosition = new Map(sections.map((section) => [Number.parseInt(section, 10), section]));

@@ -14,8 +14,12 @@ export function decodeName(bytes: Buffer): string {
   return Array.from(bytes, (byte) => String.fromCharCode(byte < 0x80 ? byte : byte + RAW_BYTE_OFFSET)).join('');
 }
 
+function hasRawBytes(name: string): boolean {
+  return name.search(RAW_BYTE) !== -1;
+}
+
 function encodeName(name: string): Buffer {
-  if (name.search(RAW_BYTE) === -1) return Buffer.from(name);
+  if (!hasRawBytes(name)) return Buffer.from(name);
   const encodeCharacter = (character: string): Buffer =>
     character.search(RAW_BYTE) === -1 ? Buffer.from(character) : Buffer.of(character.charCodeAt(0) - RAW_BYTE_OFFSET);
   return Buffer.concat(Array.from(name, encodeCharacter));
@@ -30,7 +34,8 @@ export function splitRecords(output: Buffer): string[] {
 
 /** Writes git's `-z` format. */
 export function joinRecords(records: readonly string[]): Buffer {
-  return Buffer.concat(records.map((record) => encodeName(`${record}\0`)));
+  const text = records.map((record) => `${record}\0`);
+  return text.some(hasRawBytes) ? Buffer.concat(text.map(encodeName)) : Buffer.from(text.join(''));
 }
 
 export function diskPath(folder: string, path: string): Buffer {
@@ -57,7 +62,11 @@ export function foldersAbove(path: string): string[] {
 /** Whether a path is one of `entries`, or lies in one that ends in "/". */
 export function isCovered(path: string, entries: ReadonlySet<string>): boolean {
   if (entries.size === 0) return false;
-  return entries.has(path) || foldersAbove(path).some((folder) => entries.has(`${folder}/`));
+  // Asked of every tracked file at every snapshot, so it builds no list of folders.
+  for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
+    if (entries.has(path.slice(0, end + 1))) return true;
+  }
+  return entries.has(path);
 }
 
 /** From git's root to the project's. `prefix` is the project's folder in the tree: "" or "a/b/". */

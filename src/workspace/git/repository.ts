@@ -55,7 +55,7 @@ export interface Repository {
   withFiles(tree: TreeId, files: readonly { path: string; version: FileVersion | null }[]): Promise<TreeId>;
   /** One patch for each change, in the same order. */
   patch(changes: readonly FileChange[], options?: { context?: number }): Promise<FilePatch[]>;
-  list(tree: TreeId): Promise<Map<string, FileVersion>>;
+  list(tree: TreeId): Promise<ReadonlyMap<string, FileVersion>>;
   readBlob(blob: string): Promise<Buffer>;
   /** The project's files with one of these endings that have one of these words. */
   mentioning(tree: TreeId, words: readonly string[], extensions: readonly string[]): Promise<string[]>;

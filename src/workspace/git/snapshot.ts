@@ -3,7 +3,7 @@ import { open, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { TreeId } from '../../protocol/tree.ts';
 import { errorCode } from '../../support/errors.ts';
-import { type Git, GitError, gitIn, printedId } from './command.ts';
+import { type Git, GitError, printedId } from './command.ts';
 import { OWN_FOLDER, writeIgnoreRules } from './left-out.ts';
 import { joinRecords, splitRecords } from './paths.ts';
 import { type IndexUpdate, planUpdate, readStatus, type Scope } from './scan.ts';
@@ -92,8 +92,8 @@ async function dropIgnored(git: Git): Promise<void> {
 
 /** Returns what is on disk and was left out. */
 async function updateIndex(store: Store, git: Git, scope: Scope): Promise<string[]> {
-  const [tracked, firstStatus] = await Promise.all([trackedFiles(store), readStatus(git)]);
-  const wholeScope = { ...scope, required: [...scope.required, ...tracked] };
+  const [tracked, firstStatus] = await Promise.all([store.tracked(), readStatus(git)]);
+  const wholeScope = { ...scope, required: tracked.concat(scope.required) };
   let update = planUpdate(store, firstStatus, wholeScope);
   for (let walk = 1; !update.isComplete && walk < MAX_WALKS; walk++) {
     await applyUpdate(git, update);
@@ -102,11 +102,6 @@ async function updateIndex(store: Store, git: Git, scope: Scope): Promise<string
   }
   await applyUpdate(git, update);
   return update.unseen;
-}
-
-async function trackedFiles({ userFolder, treeRoot }: Store): Promise<string[]> {
-  if (userFolder === null) return [];
-  return splitRecords(await gitIn({ cwd: treeRoot })(['ls-files', '-z', '--recurse-submodules']));
 }
 
 async function applyUpdate(git: Git, { remove, add }: IndexUpdate): Promise<void> {

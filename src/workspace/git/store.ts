@@ -2,11 +2,14 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node
 import { mkdtemp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import type { FileVersion } from '../../protocol/tree.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Git, gitIn, orNone } from './command.ts';
 import type { Location } from './location.ts';
 import { splitRecords } from './paths.ts';
+import { Recent } from './recent.ts';
+import { trackedFiles } from './tracked.ts';
 
 /**
  * Snapshots are made through a git folder of our own, which shares only the object database with the user's. So their
@@ -15,6 +18,12 @@ import { splitRecords } from './paths.ts';
  */
 export interface Store extends Location {
   git(env?: Record<string, string>): Promise<Git>;
+  tracked(): Promise<readonly string[]>;
+  recent: {
+    blobs: Recent<Buffer>;
+    diffs: Recent<Buffer>;
+    listings: Recent<ReadonlyMap<string, FileVersion>>;
+  };
 }
 
 const NO_CONVERSION = '* -text -filter -ident !eol !working-tree-encoding !diff\n';
@@ -35,6 +44,8 @@ export function openStore(location: Location): Store {
   let settings: Promise<string[]> | undefined;
   return {
     ...location,
+    tracked: trackedFiles(location),
+    recent: { blobs: new Recent(100), diffs: new Recent(10), listings: new Recent(1) },
     async git(env = {}) {
       settings ??= inheritedSettings(location);
       return gitIn({ cwd: location.treeRoot, config: await settings, env: { ...environment(location), ...env } });

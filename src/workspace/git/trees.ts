@@ -9,6 +9,11 @@ import { recordUnseen, unseenAt } from './unseen.ts';
 const NO_FILE = '000000';
 // `git merge-file` exits with the number of conflicts, up to this.
 const MAX_CONFLICT_COUNT = 127;
+const LARGEST_KEPT_BYTES = 100_000;
+
+function isSmall(output: Buffer): boolean {
+  return output.length <= LARGEST_KEPT_BYTES;
+}
 
 /** Ids come back from journals on disk, and go into git's arguments and into file names. */
 function isObjectId(id: string): boolean {
@@ -29,7 +34,8 @@ export async function hasTree(store: Store, tree: TreeId): Promise<boolean> {
 export async function changesBetween(store: Store, from: TreeId, to: TreeId): Promise<FileChange[]> {
   if (from === to) return [];
   const git = await store.git();
-  const records = splitRecords(await git(['diff-tree', '-r', '-z', '--no-renames', objectId(from), objectId(to)]));
+  const diff = (): Promise<Buffer> => git(['diff-tree', '-r', '-z', '--no-renames', objectId(from), objectId(to)]);
+  const records = splitRecords(await store.recent.diffs.get(`${from} ${to}`, diff, isSmall));
   const unseen = unseenAt(store, from);
   const changes: FileChange[] = [];
   for (let at = 0; at < records.length; at += 2) {
@@ -45,13 +51,17 @@ export async function changesBetween(store: Store, from: TreeId, to: TreeId): Pr
   return changes;
 }
 
-export async function listTree(store: Store, tree: TreeId): Promise<Map<string, FileVersion>> {
+export function listTree(store: Store, tree: TreeId): Promise<ReadonlyMap<string, FileVersion>> {
+  return store.recent.listings.get(tree, () => readListing(store, tree));
+}
+
+async function readListing(store: Store, tree: TreeId): Promise<Map<string, FileVersion>> {
   const git = await store.git();
   const files = new Map<string, FileVersion>();
   for (const record of splitRecords(await git(['ls-tree', '-r', '-z', objectId(tree)]))) {
     const tab = record.indexOf('\t');
-    const [mode = '', , blob = ''] = record.slice(0, tab).split(' ');
-    files.set(toProjectPath(store.prefix, record.slice(tab + 1)), { mode, blob });
+    const version = { mode: record.slice(0, NO_FILE.length), blob: record.slice(tab - tree.length, tab) };
+    files.set(toProjectPath(store.prefix, record.slice(tab + 1)), version);
   }
   return files;
 }
@@ -91,7 +101,7 @@ export function checkoutTree(store: Store, tree: TreeId, folder: string): Promis
 
 export async function readBlob(store: Store, blob: string): Promise<Buffer> {
   const git = await store.git();
-  return git(['cat-file', 'blob', objectId(blob)]);
+  return store.recent.blobs.get(blob, () => git(['cat-file', 'blob', objectId(blob)]), isSmall);
 }
 
 export async function filesMentioning(

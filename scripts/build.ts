@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
@@ -9,6 +9,7 @@ const common = {
   target: 'node20.19',
   outdir: 'dist',
   write: false,
+  metafile: true,
 } satisfies BuildOptions;
 
 // A `*.program.ts` is run by Node on its own, or loaded into a user's test runner, so it carries all that it needs.
@@ -16,15 +17,47 @@ const programs = readdirSync('src', { recursive: true, encoding: 'utf8' })
   .filter((file) => file.endsWith('.program.ts'))
   .map((file) => ({ in: join('src', file), out: basename(file, '.program.ts') }));
 
+// The CommonJS packages in the bundle look for these, which a module does not have.
+const COMMONJS_GLOBALS = `import { createRequire as requireFrom } from 'node:module';
+const require = requireFrom(import.meta.url);
+const __filename = import.meta.filename;`;
+
 const results = await Promise.all([
-  // Split, so that a command loads only its own code.
-  build({ ...common, entryPoints: { cli: 'src/cli/main.ts' }, format: 'esm', splitting: true, packages: 'external' }),
+  build({
+    ...common,
+    entryPoints: { cli: 'src/cli/main.ts' },
+    format: 'esm',
+    // So that a command loads only its own code.
+    splitting: true,
+    // Packages are bundled, since Node is slow to load hundreds of files. This one finds its WebAssembly beside itself.
+    external: ['web-tree-sitter'],
+    banner: { js: COMMONJS_GLOBALS },
+  }),
   build({ ...common, entryPoints: programs, format: 'cjs', outExtension: { '.js': '.cjs' } }),
 ]);
+
+/** The licence of each package that these files come from. */
+function licences(inputs: readonly string[]): string {
+  const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
+  const notices = [...folders].toSorted().map((folder) => {
+    const read = (file: string): string => readFileSync(join(folder, file), 'utf8');
+    const { name, version } = JSON.parse(read('package.json')) as { name: string; version: string };
+    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+    if (licence === undefined) throw new Error(`${name} has no licence file to ship with it. Make it external.`);
+    return `== ${name} ${version} ==\n\n${read(licence).trim()}\n`;
+  });
+  return ['The files in this folder include these packages.\n', ...notices].join('\n');
+}
+
+const notices = licences(results.flatMap((result) => Object.keys(result.metafile.inputs)));
 
 // `--keep` leaves old chunks for a CLI that is running from this checkout and has yet to load them.
 if (!process.argv.includes('--keep')) rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist', { recursive: true });
-for (const file of results.flatMap((result) => result.outputFiles)) {
+// The entry comes last, so that a CLI which starts meanwhile finds every chunk that it names.
+const files = results.flatMap((result) => result.outputFiles);
+const isEntry = ({ path }: { path: string }): boolean => basename(path) === 'cli.js';
+for (const file of [...files.filter((one) => !isEntry(one)), ...files.filter(isEntry)]) {
   writeFileAtomic.sync(file.path, Buffer.from(file.contents), { mode: 0o755, fsync: false });
 }
+writeFileAtomic.sync(join('dist', 'LICENSES.txt'), notices, { fsync: false });

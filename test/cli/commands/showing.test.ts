@@ -67,6 +67,7 @@ it('keeps the heavy libraries out of status', () => {
   for (const name of loaded) {
     const code = name.startsWith('./') ? readFileSync(join(dirname(CLI), name), 'utf8') : '';
     for (const [, imported = ''] of code.matchAll(/^(?:import|\} from) .*?"(.+)";$/gm)) loaded.add(imported);
+    for (const [, bundled = ''] of code.matchAll(/^\/\/ .*node_modules\/([^/]+)/gm)) loaded.add(bundled);
   }
   expect(loaded).toContain('picocolors');
   expect([...loaded].filter((name) => /^(zod|yaml|ajv|string-width|log-update|web-tree-sitter)/.test(name))).toEqual(

@@ -105,7 +105,7 @@ settings:
     [stage('model: opus'), /:4:5: .*Did you mean "model_preference"/],
     [stage('model_preference: opus-4'), /:4:23: .*Did you mean "opus"/],
     [stage('model_preference: --help'), /:4:23: .*a full model id/],
-    [stage('runner: other'), /:4:13: runner: expected claude, got "other"/],
+    [stage('runner: other'), /:4:13: runner: expected claude or external, got "other"/],
     [stage('permissions: shell'), /:4:5: .*It belongs under "settings:"/],
     [stage('agent: test-agent'), /:4:5: "agent" is given twice, here and on line 3/],
     [setting('max_rework_cycles: -1'), /:2:22: .*from 0 to 20, got "-1"/],

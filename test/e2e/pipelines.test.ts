@@ -1,6 +1,6 @@
 // Whole runs through the built CLI and the real Claude Code.
 import { execFile } from 'node:child_process';
-import { readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Ajv } from 'ajv';
@@ -90,6 +90,23 @@ it("goes on with the developer's conversation in rework, and counts its earlier 
   expect(play.cues[2].brief).toContain('assert.equal(double(-2), -4);');
   expect(play.cues[2].brief).not.toContain('## Task');
   expect(run).toMatchObject({ status: 'passed', cost_estimated: false, usage: asBilled(play) });
+});
+
+it('runs the custom agent of the examples, whose schema the client itself could not read', async () => {
+  const page = { path: 'README.md', title: 'Usage', change: 'added' };
+  const documentation = inTurn(
+    { submit: { handoff: { summary: 'Described it.', pages: [{ path: 'README.md' }] } } },
+    { submit: { handoff: { summary: 'Described it.', pages: [page] } } },
+  );
+  const play = await theatre(null, { documentation });
+  cpSync(packageFile('examples', 'custom-agent'), play.root, { recursive: true });
+  appendFileSync(join(play.root, 'neuralrelay.yaml'), NO_CHECKS);
+  const run = JSON.parse((await play.cli('start', TASK, '--json')).stdout);
+
+  expect(run.status).toBe('approved');
+  expect(play.api.requests[2].system).toContain('"$ref":"#/$defs/page"');
+  expect(play.cues[3].message).toContain('handoff.pages[0].title: is missing');
+  expect(readJson(play.root, run.stages[2].handoff)).toMatchObject({ handoff_type: 'docs_update', pages: [page] });
 });
 
 it('asks again twice when the client reports success with only prose, then fails', async () => {

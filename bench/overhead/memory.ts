@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { platform } from '../../src/workspace/processes/platforms/current.ts';
-import { inRounds, type Outcome } from './figures.ts';
+import type { Outcome } from './figures.ts';
 import { inNewProject, start } from './relay.ts';
 import { inTakt, taktSetUps } from './takt.ts';
 import { type Command, timed } from './timed.ts';
@@ -43,13 +43,12 @@ export async function peaks(command: Command): Promise<{ engine: number; watchdo
 }
 
 export async function measureMemory(): Promise<Outcome> {
-  const runs = await inRounds(2, () => inNewProject({}, (theatre) => peaks(start(theatre))));
-  const engine = Math.max(...runs.map((run) => run.engine));
+  const { engine, watchdog } = await inNewProject({}, (theatre) => peaks(start(theatre)));
   const { cheapest } = await taktSetUps();
   return {
     rows: {
       "NeuralRelay's engine": { 'peak MB': engine },
-      "NeuralRelay's watchdog": { 'peak MB': Math.max(...runs.map((run) => run.watchdog)) },
+      "NeuralRelay's watchdog": { 'peak MB': watchdog },
       [cheapest.name]: { 'peak MB': (await inTakt(cheapest, peaks)).engine },
     },
     note: "Resident memory of one process each, Node's own code included. The target does not count the watchdog.",

@@ -15,7 +15,9 @@ export async function measureRequests(): Promise<Outcome> {
   for (const takt of Object.values(await taktSetUps())) rows[takt.name] = await inTakt(takt, traffic);
   return {
     rows,
-    note: "Bytes are the JSON of system, tools and messages, summed. takt's steps have one line of instructions each.",
+    note:
+      "Bytes are the JSON of system, tools and messages, summed. takt's steps have a line of persona and a line of " +
+      'instructions. A trimmed client has unused tools denied, and the switches that NeuralRelay sets.',
     targets: [
       { name: 'requests', value: ours.requests, limit: 4 },
       { name: 'bytes', value: ours.bytes, limit: 60_000 },

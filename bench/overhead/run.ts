@@ -1,5 +1,5 @@
 // Measures what NeuralRelay itself costs, beside takt, which it installs in your cache folder. Linux only. Build first.
-// Usage: npx tsx bench/overhead/run.ts [requests] [wall] [status] [memory] [scale] [--rounds 5]
+// Usage: npx tsx bench/overhead/run.ts [requests] [wall] [status] [memory] [scale] [--rounds 3]
 import { availableParallelism, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import type { Outcome, Target } from './figures.ts';
@@ -18,7 +18,7 @@ const PARTS = new Map<string, (rounds: number) => Promise<Outcome>>([
 ]);
 
 const { values, positionals } = parseArgs({
-  options: { rounds: { type: 'string', default: '5' } },
+  options: { rounds: { type: 'string', default: '3' } },
   allowPositionals: true,
 });
 const rounds = Number(values.rounds);

@@ -4,7 +4,7 @@ import { inTakt, taktSetUps } from './takt.ts';
 import { timed } from './timed.ts';
 
 /** These times are short, and so need more rounds to settle. */
-const REPEATS = 5;
+const REPEATS = 7;
 
 export async function measureStatus(rounds: number): Promise<Outcome> {
   const results = await inNewProject({}, async (theatre) => {

@@ -17,6 +17,15 @@ import { type Command, timed } from './timed.ts';
 const VERSION = '0.39.0';
 const STEPS = ['requirements', 'implementation', 'testing', 'review'];
 const NEEDED_TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep', 'StructuredOutput'];
+/** What NeuralRelay turns off in the client by itself, and a user of takt can turn off by hand. */
+const TRIMMED_PROMPT = {
+  attribution: { commit: '', pr: '' },
+  env: {
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+    CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  },
+};
 
 export interface Takt {
   name: string;
@@ -46,6 +55,7 @@ function workflow(reports: boolean): object {
     return {
       name,
       edit: name === 'implementation' || name === 'testing',
+      persona: `You do the ${name}.`,
       instruction: `Do the ${name}.`,
       rules: reports && name === 'review' ? [onward, back] : [onward],
       ...(reports && { output_contracts: { report: [{ name: `${name}.md`, format: '# Result' }] } }),
@@ -71,29 +81,35 @@ export async function inTakt<T>(takt: Takt, work: (command: Command, api: Script
   }
 }
 
-function setUp(name: string, reports: boolean, denied: string[]): Takt {
+/** `client` is the user's settings for Claude Code. */
+function setUp(name: string, reports: boolean, client: object): Takt {
   const env = sealedEnv({
     TAKT_CLAUDE_CLI_PATH: ownClaude(),
     TAKT_CONFIG_DIR: folderWith({ 'config.yaml': 'notification_sound: false\nanalytics:\n  enabled: false\n' }),
     NO_UPDATE_NOTIFIER: '1',
   });
-  writeFiles(env.CLAUDE_CONFIG_DIR ?? '', { 'settings.json': JSON.stringify({ permissions: { deny: denied } }) });
+  writeFiles(env.CLAUDE_CONFIG_DIR ?? '', { 'settings.json': JSON.stringify(client) });
   return { name: `takt ${VERSION}, ${name}`, reports, env };
+}
+
+/** Asks again after each denial, because the client offers the tools that it had deferred once their search is gone. */
+async function unusedTools(deny: string[] = []): Promise<string[]> {
+  const offered = await inTakt(setUp('probe', false, { permissions: { deny } }), async (command, api) => {
+    await timed(command);
+    return new Set(api.requests.flatMap(({ tools }) => tools));
+  });
+  const more = [...offered].filter((tool) => !NEEDED_TOOLS.includes(tool) && !deny.includes(tool));
+  return more.length === 0 ? deny : unusedTools([...deny, ...more]);
 }
 
 type SetUps = Record<'reporting' | 'trimmed' | 'cheapest', Takt>;
 
 async function findSetUps(): Promise<SetUps> {
-  const reporting = setUp('reports', true, []);
-  const offered = await inTakt({ ...reporting, reports: false }, async (command, api) => {
-    await timed(command);
-    return new Set(api.requests.flatMap(({ tools }) => tools));
-  });
-  const unused = [...offered].filter((tool) => !NEEDED_TOOLS.includes(tool));
+  const trimmed = { permissions: { deny: await unusedTools() }, ...TRIMMED_PROMPT };
   return {
-    reporting,
-    trimmed: setUp('reports, unused tools denied', true, unused),
-    cheapest: setUp('no reports, unused tools denied', false, unused),
+    reporting: setUp('reports', true, {}),
+    trimmed: setUp('reports, client trimmed', true, trimmed),
+    cheapest: setUp('no reports, client trimmed', false, trimmed),
   };
 }
 

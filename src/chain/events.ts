@@ -42,7 +42,7 @@ export type EventBody =
   | { type: 'run_halted'; status: HaltStatus; reason: Reason | null }
   | { type: 'run_undone'; recoveryRef: string }
   /** `edits` are the changes that the stage's tool calls explain. */
-  | { type: 'tree_observed'; tree: TreeId; edits: FileChange[]; findings: Finding[] }
+  | { type: 'tree_observed'; tree: TreeId; edits: FileChange[]; shared: string[]; findings: Finding[] }
   | { type: 'tree_measured'; measured: Measured; byproducts: string[]; claims: Claim[]; findings: Finding[] }
   | { type: 'stage_started'; position: number; model: string; continuation?: Continuation }
   | { type: 'message_sent'; message: Message; conversation: string; file: string }

@@ -36,6 +36,7 @@ function newRun({ id, task, command, plan, base, process, at }: EventOf<'run_sta
     tree: base,
     unobserved: null,
     edits: [],
+    shared: [],
     byproducts: [],
     authored: [],
     baseline: null,
@@ -67,7 +68,14 @@ function foldRun(run: Run, event: RunEvent): Run {
     case 'tree_observed': {
       const edit = { stage: run.stages.length - 1, changes: event.edits };
       const edits = event.edits.length > 0 ? [...run.edits, edit] : run.edits;
-      return { ...run, tree: event.tree, unobserved: null, edits, findings: merge(run.findings, event.findings) };
+      return {
+        ...run,
+        tree: event.tree,
+        unobserved: null,
+        edits,
+        shared: [...run.shared, ...event.shared],
+        findings: merge(run.findings, event.findings),
+      };
     }
     case 'tree_measured':
       return {

@@ -45,6 +45,8 @@ export interface Run {
   unobserved: TimedCall[] | null;
   /** What agents changed, oldest first. `stage` is an index into `stages`. */
   edits: { stage: number; changes: FileChange[] }[];
+  /** Files in which an agent's edit and someone else's fell between two snapshots, and cannot be told apart. */
+  shared: string[];
   /** Files that the checks write. They are nobody's work, unless an agent's edit tool has named them too. */
   byproducts: string[];
   authored: string[];

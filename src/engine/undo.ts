@@ -26,6 +26,10 @@ export function undoRun(store: Store, id: string, confirm: (plan: RevertPlan) =>
     const run = await recordLastEdits(folder, repository);
 
     const plan = await planRevert(repository, editsOf(run));
+    const mixed = plan.changes.filter(({ path }) => run.shared.includes(path));
+    plan.conflicts.push(
+      ...mixed.map(({ path }) => ({ path, reason: "your edit of it cannot be told from the agent's" })),
+    );
     if (plan.conflicts.length > 0 || plan.changes.length === 0 || !(await confirm(plan)))
       return { plan, recoveryRef: null };
     const ref = await repository.keep(recoveryRef(id), plan.tree, 'Before undo');

@@ -13,6 +13,8 @@ export interface SeenChange extends FileChange {
 
 export interface Attribution {
   edits: FileChange[];
+  /** Paths among the edits that changed again after the agent's last call that could have changed them. */
+  shared: string[];
   findings: Finding[];
 }
 
@@ -25,29 +27,36 @@ export function attribute(
   calls: readonly TimedCall[],
   context: { stage: string; byproducts: readonly string[] },
 ): Attribution {
-  const ran = calls.filter((call) => call.ran);
-  const edited = new Set(ran.filter((call) => call.effect === 'edit').map((call) => call.path?.toLowerCase()));
-  const windows = ran
-    .filter((call) => call.effect === 'any')
-    .map(({ startedAt, endedAt }) => ({
-      from: Date.parse(startedAt) - SLACK_MS,
-      to: Date.parse(endedAt ?? startedAt) + SLACK_MS,
-    }));
-  // A folder's time moves with every later change in it, so it gives a deletion no upper bound.
+  const writing = calls.filter((call) => call.ran && call.effect !== 'none');
+  const commands = writing.filter((call) => call.effect === 'any');
+  const began = (call: TimedCall, time: number): boolean => time >= Date.parse(call.startedAt) - SLACK_MS;
+  const over = (call: TimedCall, time: number): boolean => time > Date.parse(call.endedAt ?? call.startedAt) + SLACK_MS;
+  const during = (some: readonly TimedCall[], time: number): boolean =>
+    some.some((call) => began(call, time) && !over(call, time));
+  // A deletion has only its folder's time, which any later write of the agent's may have moved.
   const byCommand = ({ changedAt, after }: SeenChange): boolean =>
-    windows.some(({ from, to }) => changedAt >= from && (after === null || changedAt <= to));
+    after === null
+      ? commands.some((call) => began(call, changedAt)) && during(writing, changedAt)
+      : during(commands, changedAt);
 
-  const attribution: Attribution = { edits: [], findings: [] };
+  const attribution: Attribution = { edits: [], shared: [], findings: [] };
   for (const seen of changes) {
-    const change = { path: seen.path, before: seen.before, after: seen.after };
+    const { path, changedAt } = seen;
+    const change = { path, before: seen.before, after: seen.after };
     // In lower case, because a file system may take the agent's spelling of a name for the one on disk.
-    if (edited.has(seen.path.toLowerCase())) attribution.edits.push(change);
-    else if (context.byproducts.includes(seen.path)) continue;
-    else if (byCommand(seen)) attribution.edits.push(change);
-    else
+    const edits = writing.filter((call) => call.effect === 'edit' && call.path?.toLowerCase() === path.toLowerCase());
+    if (edits.length === 0 && context.byproducts.includes(path)) continue;
+    if (edits.length === 0 && !byCommand(seen)) {
       attribution.findings.push(
         unexplained(change, context.stage, "during the run, and no agent's tool call explains that"),
       );
+      continue;
+    }
+    attribution.edits.push(change);
+    if (seen.after !== null && [...edits, ...commands].every((call) => over(call, changedAt))) {
+      attribution.shared.push(path);
+      attribution.findings.push(unexplained(change, context.stage, 'by the agent, and changed again by someone else'));
+    }
   }
   return attribution;
 }

@@ -97,9 +97,9 @@ function nextPosition(run: Run): number {
   const changed = workOf(run, (stage) => stage.cycle === last.cycle && stage.position === developer).length > 0;
   // A user who asks for a cycle may have changed something by hand, so every stage looks again.
   if (changed || run.reworks.at(-1)?.note !== undefined) return last.position + 1;
-  // The developer only disputed, which leaves nothing new to test.
-  const lastJudge = roles.findLastIndex(judges);
-  return last.position < lastJudge ? lastJudge : roles.length;
+  // The developer only disputed, which leaves nothing new to test. The verdict and the last word are still owed.
+  const deciders = [roles.lastIndexOf('reviewer'), roles.findLastIndex(judges)];
+  return deciders.find((position) => position > last.position) ?? roles.length;
 }
 
 /** The step that brings the evidence up to date for the stage at `upcoming`, if it is not. */

@@ -7,7 +7,11 @@ const EMPTY_WORDS = new Set(
    more other some additional edge case cases needed one two three four five first second third`.split(/\s+/),
 );
 
+/** `f(a, b) === f(b, a)` has no word at all. */
+const FORMULA = /\w\(|[\w)\]]\s?(=|[<>!]=?)/;
+
 export function isFiller(text: string): boolean {
+  if (FORMULA.test(text)) return false;
   const words = text.toLowerCase().match(/\p{L}+/gu) ?? [];
   return words.every((word) => /^[a-z]$/.test(word) || EMPTY_WORDS.has(word));
 }

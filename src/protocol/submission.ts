@@ -118,7 +118,17 @@ function withoutBrokenItems(value: unknown, issues: readonly z.core.$ZodIssue[])
   );
   if (broken.length === 0) return value;
   if (!Array.isArray(value) || broken.some((issue) => issue.path.length === 0)) return undefined;
-  return value.filter((_, index) => !broken.some((issue) => issue.path[0] === index));
+  return value.flatMap((item: unknown, index) => {
+    const fields = broken.filter((issue) => issue.path[0] === index).map((issue) => issue.path[1]);
+    return fields.length === 0 ? [item] : salvaged(item, fields);
+  });
+}
+
+/** A bug or an issue that is described must count, whatever else is wrong with it. An unknown severity is high. */
+function salvaged(item: unknown, brokenFields: readonly (PropertyKey | undefined)[]): unknown[] {
+  if (!isRecord(item) || typeof item.description !== 'string') return [];
+  const standIns: Record<PropertyKey, unknown> = { severity: 'high', category: 'correctness', tests: [] };
+  return [{ ...item, ...Object.fromEntries(brokenFields.map((field = '') => [field, standIns[field] ?? ''])) }];
 }
 
 function dropKeys(value: unknown, path: readonly PropertyKey[], keys: readonly string[]): void {

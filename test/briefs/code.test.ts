@@ -184,3 +184,15 @@ it('tells each stage the task alone with `briefs: task`', async () => {
   for (const { brief } of play.cues)
     expect(brief.match(/^## .*/gm).join()).toMatch(/^## Task,(## Commands,)?## Submit$/);
 });
+
+it('copes with a method that has no ordinary name, and with a very long word', async () => {
+  const word = 'ab'.repeat(200_000);
+  const write = {
+    'src/ops.js': `module.exports = {\n  '**'(a, b) {\n    return a ** b;\n  },\n  key: '${word}',\n};\n`,
+  };
+  const play = calculator(pipeline('implementation', 'review') + NO_CHECKS, {
+    implementation: () => ({ write, submit: { handoff } }),
+  });
+  expect((await play.start(`${TASK} ${word.slice(0, 200_000)}`)).status).toBe('approved');
+  expect(play.cues[1].brief).toContain('return a ** b;');
+});

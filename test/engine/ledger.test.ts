@@ -236,7 +236,39 @@ describe('a test that is red for want of a package', () => {
   });
 });
 
+describe('a failed criterion', () => {
+  it('is not cleared by a judge who cannot tell', async () => {
+    const says = (handoff, status) => (cue) => ({
+      submit: { handoff, outcomes: cue.owed.map((id) => ({ id, status })) },
+    });
+    const config = `${pipeline('requirements', 'testing', 'review')}checks: none\n`;
+    const run = await calculator(config, { testing: says(testing(), 'fail'), review: says(review(), 'open') }).start(
+      TASK,
+    );
+    expect([claim(run, 'AC1').status, run.status]).toEqual(['fail', 'needs_attention']);
+  });
+});
+
 describe('a red base', () => {
+  it('does not fail a criterion whose specification shares its file', async () => {
+    const spec = testFile(ADD, {
+      'adds two numbers': 'assert.equal(add(2, 3), 5);',
+      doubles: "assert.equal(require('../src/double.js').double(2), 4);",
+    });
+    const outcomes = [{ id: 'AC1', status: 'fail', tests: ['test/add.test.js'] }];
+    const play = calculator(
+      pipeline('requirements', 'testing', 'implementation') + ONCE,
+      {
+        testing: () => ({ write: { 'test/add.test.js': spec }, submit: { handoff: testing(), outcomes } }),
+        implementation: develops({}),
+      },
+      BROKEN_ADD,
+    );
+    const run = await play.start(TASK);
+    expect(claim(run, 'AC1')).toMatchObject({ status: 'pass', tests: ['test/add.test.js::doubles'] });
+    expect(run.status).toBe('passed');
+  });
+
   it('is reported, and neither blocks nor loops', async () => {
     const play = calculator(pipeline('implementation', 'review') + NODE_TEST, {}, BROKEN_ADD);
     const run = await play.start(TASK);

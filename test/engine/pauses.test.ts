@@ -80,6 +80,28 @@ describe("dismissing an auditor's bug in an unchanged tree", () => {
     expect((await play.resume(paused, { approve: true })).status).toBe('approved');
   });
 
+  it('is not got round by a file that a tester adds', async () => {
+    const play = calculator(pipeline('implementation', 'security-review', 'testing') + NO_CHECKS, {
+      'security-review': finds('critical'),
+      testing: (cue) => ({ write: { 'data/a.json': '{}' }, submit: { handoff: testing(), outcomes: passAll(cue) } }),
+    });
+    expect((await play.start(TASK)).reason.code).toBe('approval_required');
+  });
+
+  it.each([
+    ['reporting it again as low', { handoff: testing({ bugs_found: [bug({ severity: 'low' })] }) }],
+    ['a note that says nothing', { handoff: testing(), outcomes: [{ id: 'B1', status: 'pass', note: 'TBD' }] }],
+  ])('is not done by %s', async (_, submit) => {
+    const stages = pipeline('implementation', 'security-review', 'testing');
+    const play = calculator(`${stages}${NO_CHECKS}settings: { max_rework_cycles: 0 }\n`, {
+      'security-review': finds('critical'),
+      testing: () => ({ submit }),
+    });
+    const run = await play.start(TASK);
+    expect(claim(run, 'B1')).toMatchObject({ severity: 'critical', status: 'fail' });
+    expect(run.status).toBe('needs_attention');
+  });
+
   it('can be refused, and then goes to rework', async () => {
     const upholds = (cue) => ({
       submit: {

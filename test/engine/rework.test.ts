@@ -51,9 +51,7 @@ describe('rework', () => {
     expect(run.reworks).toHaveLength(2);
     expect(run.claims.filter(({ kind }) => kind === 'I').map(({ status }) => status)).toEqual(['pass', 'pass', 'fail']);
     expect(play.cues.at(-1).owed).toEqual(['I2']);
-    expect(play.cues.at(-1).brief).toMatch(
-      /made in this cycle\n```diff\n=== src\/double.js\n[^`]*-\/\/ 1\n\+\/\/ 2\n```/,
-    );
+    expect(play.cues.at(-1).brief).toContain('1|exports.double = (n) => n * 2;\n-|// 1\n2+|// 2\n');
   });
 
   it('ends early when a cycle leaves the same items open', async () => {

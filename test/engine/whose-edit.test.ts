@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { workOf } from '../../src/chain/queries.ts';
@@ -58,6 +58,25 @@ describe("the user's own work", () => {
     expect(standing(run)).toEqual(expect.arrayContaining(['tree_changed src/add.js', 'tree_changed during.txt']));
     await undo(play, run);
     expect([read(play.root, 'src/add.js'), read(play.root, 'during.txt')]).toEqual(['// mine\n', 'mine']);
+  });
+
+  it('is not undone where it was made to the same file while the run was down', async () => {
+    const play = calculator(DEVELOPER + NO_CHECKS);
+    const run = await play.start(TASK);
+    // As if the engine had died a minute ago, just after the agent's edits.
+    const journal = join(play.folder(run), 'journal.jsonl');
+    const minuteAgo = new Date(Date.now() - 60_000);
+    const before = play.events.slice(
+      0,
+      play.events.findIndex(({ type }) => type === 'submission_seen'),
+    );
+    writeFileSync(journal, before.map((event) => `${JSON.stringify({ ...event, at: minuteAgo })}\n`).join(''));
+    utimesSync(journal, minuteAgo, minuteAgo);
+    writeFiles(play.root, { 'src/double.js': '// mine\n' });
+
+    const { plan } = await undo(play, run);
+    expect(plan.conflicts.map(({ path }) => path)).toContain('src/double.js');
+    expect(read(play.root, 'src/double.js')).toBe('// mine\n');
   });
 
   it('makes undo refuse, changing nothing, where it overlaps', async () => {

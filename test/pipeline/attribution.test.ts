@@ -23,9 +23,10 @@ const call = (fields = {}) => ({
 
 describe('whose a change is', () => {
   it.each([
-    ['named by an edit', change(500), call({ effect: 'edit', path: 'a.txt' }), 'agent'],
+    ['named by an edit', change(105), call({ effect: 'edit', path: 'a.txt' }), 'agent'],
     ['made while a command ran', change(105), call(), 'agent'],
-    ['deleted, in a folder that changed since', change(500, { after: null }), call(), 'agent'],
+    ['deleted while a command ran', change(105, { after: null }), call(), 'agent'],
+    ['deleted after the command', change(500, { after: null }), call(), 'unknown'],
     ['made before the command', change(50), call(), 'unknown'],
     ['made after the command', change(200), call(), 'unknown'],
     ['deleted before the command', change(50, { after: null }), call(), 'unknown'],
@@ -45,6 +46,13 @@ describe('whose a change is', () => {
       agent: Number(whose === 'agent'),
       unknown: Number(whose === 'unknown'),
     });
+  });
+
+  it("is the agent's for a deletion, where a later edit moved the folder's time", () => {
+    const edit = call({ effect: 'edit', path: 'b.txt', startedAt: at(500), endedAt: at(500) });
+    expect(
+      attribute([change(500, { after: null })], [call(), edit], { stage: 's', byproducts: [] }).edits,
+    ).toHaveLength(1);
   });
 
   it('while the checks ran: reports are theirs, and an edit of code is reported', () => {

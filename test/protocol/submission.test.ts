@@ -29,13 +29,16 @@ describe('reading a submission', () => {
     });
   });
 
-  it('keeps the sound items of a list, and says where the others are wrong', () => {
+  it('keeps every bug that is described, and says what is wrong with it', () => {
     const { problems, submission } = readSubmission(
-      { handoff: testing({ bugs_found: [bug({ severity: 'huge' }), bug()] }) },
+      { handoff: testing({ bugs_found: [bug({ severity: 'huge' }), bug(), 7] }) },
       TESTING,
     );
-    expect(problems).toEqual([expect.stringMatching(/^handoff.bugs_found\[0\].severity: .*"critical"/)]);
-    expect(submission.handoff.fields.bugs_found).toEqual([bug()]);
+    expect(problems).toEqual([
+      expect.stringMatching(/^handoff.bugs_found\[0\].severity: .*"critical"/),
+      expect.stringContaining('[2]'),
+    ]);
+    expect(submission.handoff.fields.bugs_found).toEqual([bug({ severity: 'high' }), bug()]);
   });
 
   it('keeps no score that is out of range', () => {
@@ -83,6 +86,8 @@ describe('filler', () => {
 
   it.each([
     'Not applicable: docs only',
+    'f(a, b) === f(b, a)',
+    'x >= 0',
     'The placeholder is not translated',
     'TODO comments are not parsed',
     '負の数は未テストです',

@@ -69,7 +69,9 @@ export async function pointedAt(sources: Sources, pointers: readonly Pointer[]):
 
 /** The functions at the `path:line` places that a text names. */
 export async function namedIn(sources: Sources, texts: readonly string[]): Promise<Excerpt[]> {
-  const places = texts.flatMap((text) => [...text.matchAll(/([\w./@-]+\.\w+)(?::|,? lines? )(\d+)(?:-(\d+))?/g)]);
+  const places = texts.flatMap((text) => [
+    ...text.matchAll(/(?<![\w./@-])([\w./@-]{1,300}\.\w{1,9})(?::|,? lines? )(\d+)(?:-(\d+))?/g),
+  ]);
   const each = places.map(async ([, path = '', start, end]) => {
     const file = await sources.open(path.replace(/^\.\//, ''));
     const range = { start: Number(start), end: Number(end ?? start) };

@@ -66,7 +66,7 @@ export async function callers(sources: Sources, changed: readonly ChangedFile[])
 export async function callees(sources: Sources, changed: readonly ChangedFile[]): Promise<Excerpt[]> {
   const added = changed.flatMap(({ file, marks }) => [...marks.added].map((line) => file.lines[line - 1] ?? ''));
   const code = added.filter((text) => !COMMENT.test(text)).join('\n');
-  const names = [...new Set([...code.matchAll(/([A-Za-z_$][\w$]{3,})\(/g)].map((match) => match[1] ?? ''))];
+  const names = [...new Set([...code.matchAll(/(?<![\w$])([A-Za-z_$][\w$]{3,80})\(/g)].map((match) => match[1] ?? ''))];
   // Parsing is dear, so only files that look as if they define one of the names are parsed.
   const defines = new RegExp(
     `^\\s*(export |pub |async )*(def|fn|func( \\(.*?\\))?|function|const) (${names.map(escaped).join('|')})\\b`,
@@ -89,5 +89,5 @@ export async function callees(sources: Sources, changed: readonly ChangedFile[])
 }
 
 function escaped(name: string): string {
-  return name.replaceAll('$', '\\$');
+  return name.replace(/[$^*+?.()|[\]{}\\]/g, '\\$&');
 }

@@ -155,7 +155,9 @@ async function pointers(scene: Scene): Promise<Excerpt[]> {
 function modules(run: Run): string[] {
   const named = handoffsOf(run, 'requirements').flatMap((handoff) => handoff.affected_modules ?? []);
   // With no analyst, the files that the task itself names are all that is known.
-  return named.length > 0 ? named : (run.task.match(/[\w./@-]+\.\w+/g) ?? []).map((path) => path.replace(/^\.\//, ''));
+  return named.length > 0
+    ? named
+    : (run.task.match(/(?<![\w./@-])[\w./@-]{1,300}\.\w+/g) ?? []).map((path) => path.replace(/^\.\//, ''));
 }
 
 /** What the analyst read of the files that are to change, or of any file where it gave no pointers. */

@@ -112,6 +112,8 @@ function messageItems(message: Message): Item[] {
       return [];
     case 'repair': {
       const shown = message.problems.slice(0, MOST_ITEMS).map((problem) => oneLine(problem, LONGEST_TEXT));
+      const more = message.problems.length - shown.length;
+      if (more > 0) shown.push(`and ${more} more`);
       return [warning(`Sent back for repair, with ${count(message.problems.length, 'problem')}:`, shown)];
     }
     case 'answer':

@@ -8,7 +8,7 @@ export async function observeTree(engine: Engine): Promise<void> {
   const { run, repository } = engine;
   const tree = await repository.snapshot();
   const stage = run.stages.at(-1)?.name ?? '';
-  if (tree === run.tree) return engine.record({ type: 'tree_observed', tree, edits: [], findings: [] });
+  if (tree === run.tree) return engine.record({ type: 'tree_observed', tree, edits: [], shared: [], findings: [] });
 
   const [changes] = await Promise.all([
     repository.changes(run.tree, tree),

@@ -6,6 +6,7 @@ export interface TestIndex {
   byId(id: string): MeasuredTest | undefined;
   /** By id, former id, full name, title, `file::name`, or the suite or parametrised test that holds several. */
   find(citation: string): MeasuredTest[];
+  /** The tests that this run wrote in a file. Its old ones say nothing of the change, and may have been red before. */
   inFile(path: string): MeasuredTest[];
 }
 
@@ -27,7 +28,14 @@ export function indexTests({ tests, checks, unloaded }: Pick<Measurement, 'tests
     return inNamedFile.length > 0 ? named(inNamedFile, name.join('::')) : named(tests, citation);
   };
   const complete = unloaded.length === 0 && checks.some((check) => check.counts !== null);
-  return { complete, byId: (id) => byId.get(id), find, inFile };
+  return { complete, byId: (id) => byId.get(id), find, inFile: (path) => inFile(path).filter(isWritten) };
+}
+
+function isWritten(test: MeasuredTest): boolean {
+  return (
+    test.atBase === null ||
+    (test.atBase === 'passed' && (test.status === 'failed' || test.passesWithoutChange !== undefined))
+  );
 }
 
 function isSameFile(file: string, cited: string): boolean {

@@ -54,14 +54,17 @@ function namesTest(name: string, subject: string): boolean {
 export function measuredFindings(
   known: readonly Finding[],
   observations: readonly Observation[],
-  context: { stage: string; claims: readonly Claim[]; willBeJudged(declaration: Claim): boolean },
+  context: { stage: string; claims: readonly Claim[]; willBeJudged: (declaration: Claim) => boolean },
 ): Finding[] {
   const before = new Map(known.map((finding) => [findingKey(finding), finding]));
   const standing = observations.map((observation): Finding => {
     const stage = before.get(findingKey(observation))?.stage ?? context.stage;
     const finding = { ...observation, stage, resolved: false, measured: true };
     const declarations = context.claims.filter((claim) => claim.covers?.includes(coverKey(observation)));
-    const declaration = declarations.find((claim) => claim.status === 'pass') ?? declarations.at(-1);
+    const declaration =
+      declarations.find((claim) => claim.status === 'pass') ??
+      declarations.findLast(context.willBeJudged) ??
+      declarations.at(-1);
     if (declaration === undefined) return finding;
     return {
       ...finding,

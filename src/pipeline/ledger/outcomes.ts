@@ -1,5 +1,6 @@
 import { type Claim, claimBlocks } from '../../protocol/claims.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
+import { isFiller } from '../../protocol/filler.ts';
 import { judges, type Role } from '../../protocol/roles.ts';
 import type { Outcome } from '../../protocol/submission.ts';
 import type { TestIndex } from './citations.ts';
@@ -56,7 +57,7 @@ function judge(input: { claim: Claim; word: NonNullable<Claim['judgement']>; cit
   const problems = [...cited.problems];
 
   if (word.status === 'pass') {
-    const reasoned = word.note !== undefined || cited.tests.length > 0;
+    const reasoned = !isFiller(word.note ?? '') || cited.tests.length > 0;
     if (claimBlocks(claim) && !reasoned) {
       return {
         claim,
@@ -68,7 +69,9 @@ function judge(input: { claim: Claim; word: NonNullable<Claim['judgement']>; cit
     const contradiction = stillRed && `${word.stage} said pass, but this test is red: ${stillRed}.`;
     return { claim: citing(judged, claim.tests, cited), problems, contradiction };
   }
-  if (word.status === 'open') return { claim: citing(judged, claim.tests, { ...cited, tests: red }), problems };
+  // Not to know is no answer to another judge's finding that it fails.
+  const unsure = claim.judgement?.status === 'fail' ? claim : judged;
+  if (word.status === 'open') return { claim: citing(unsure, claim.tests, { ...cited, tests: red }), problems };
 
   // A green test is one example. It is no evidence for a failure, and must not close what a judge found wrong.
   const failed = citing(judged, claim.tests.filter(isRed), { ...cited, tests: red });

@@ -84,7 +84,7 @@ export function raise(
     const free = alike.filter((claim) => !ids.includes(claim.id) || claim.location === statement.location);
     const known = free.find((claim) => claim.location === statement.location) ?? free[0];
     const claim: Claim = known
-      ? { ...known, ...statement }
+      ? { ...known, ...statement, severity: worse(known.severity, statement.severity) }
       : {
           id: nextId(claims, statement.kind),
           ...statement,
@@ -99,6 +99,13 @@ export function raise(
     ids.push(claim.id);
   }
   return { claims: claims.filter((claim) => claim.raisedIn !== by.raisedIn || ids.includes(claim.id)), ids };
+}
+
+const SEVERITIES: Claim['severity'][] = ['critical', 'high', 'medium', 'low'];
+
+/** To report a bug again as a lesser one would dismiss it without a reason. */
+function worse(a: Claim['severity'], b: Claim['severity']): Claim['severity'] {
+  return SEVERITIES.find((severity) => severity === a || severity === b);
 }
 
 export function nextId(claims: readonly Claim[], kind: ClaimKind): string {

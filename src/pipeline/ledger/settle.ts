@@ -100,9 +100,11 @@ function markDismissal(claim: Claim, source: string): Claim {
   return dismissed ? { ...rest, dismissal: dismissal ?? 'awaiting_user' } : rest;
 }
 
-/** Without the tests, since a tester who adds one has not fixed anything. */
+/** Only what developers wrote of the source, since whatever a tester adds has not fixed anything. */
 function sourceFingerprint(run: Run): string {
-  const source = workOf(run).filter((change) => !isTestFile(change.path));
+  const source = workOf(run, (stage) => roleOf(run, stage) === 'developer').filter(
+    (change) => !isTestFile(change.path),
+  );
   const versions = JSON.stringify(source.map((change) => [change.path, change.after?.blob]));
   return createHash('sha256').update(versions).digest('hex').slice(0, 16);
 }

@@ -8,7 +8,8 @@ export interface SimpleCommand {
   writesTo: string[];
 }
 
-const HERE_DOCUMENT = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n(?:[\s\S]*?\n)??\s*\2(?=\n|$)/g;
+const HERE_DOCUMENT =
+  /((?<![\w.-])(?:ba|z|da)?sh +)?<<-? *\\?(['"]?)([\w-]+)\2([^\n]*)\n([\s\S]*?\n)??[ \t]*\3(?=\n|$)/g;
 const TOKEN =
   /#[^\n]*|\d*[<>]&[\d-]+|&?\d*>[>|]?|<+|[;&|\n()`]|(?:\\[\s\S]|'[^']*'|"(?:\\[\s\S]|[^"\\])*"|[^\s;&|()<>`'"\\])+/g;
 const QUOTED = /\\([\s\S])|'([^']*)'|"((?:\\[\s\S]|[^"\\])*)"/g;
@@ -18,7 +19,7 @@ export function splitCommands(line: string): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
   let command: SimpleCommand = { words: [], writesTo: [] };
   let redirect: string | undefined;
-  for (const token of `${line.replace(HERE_DOCUMENT, '$3').replaceAll('\\\n', ' ')}\n`.match(TOKEN) ?? []) {
+  for (const token of `${withoutHereDocuments(line).replaceAll('\\\n', ' ')}\n`.match(TOKEN) ?? []) {
     if (token.startsWith('#') || /^\d*[<>]&/.test(token)) continue;
     if (/^[;&|\n()`]$/.test(token)) {
       if (command.words.length + command.writesTo.length > 0) commands.push(command);
@@ -35,6 +36,14 @@ export function splitCommands(line: string): SimpleCommand[] {
     }
   }
   return commands.flatMap(unwrapped);
+}
+
+/** Their text is data, unless it is a shell that reads it. */
+function withoutHereDocuments(line: string): string {
+  return line.replace(HERE_DOCUMENT, (_, shell?: string, ...groups: (string | undefined)[]) => {
+    const [, , rest = '', body = ''] = groups;
+    return shell ? `${shell}${rest}\n${body}` : rest;
+  });
 }
 
 function unquoted(token: string): string {
@@ -64,7 +73,11 @@ function unwrapped(command: SimpleCommand): SimpleCommand[] {
   if (script !== undefined || program === 'eval') {
     return [...splitCommands(script ?? rest.join(' ')), { words: [], writesTo: command.writesTo }];
   }
-  const inner = WRAPPERS.has(program) ? rest.findIndex((word) => !/^(-|\d|\w+=|\{\}$)/.test(word)) : -1;
+  const executed = program === 'find' ? rest.findIndex((word) => /^-(exec|ok)/.test(word)) : -1;
+  if (executed >= 0) return [command, ...unwrapped({ words: rest.slice(executed + 1), writesTo: [] })];
+  const isOption = (word: string, at: number): boolean =>
+    /^(-|\d|\w+=)/.test(word) || /^-[Isdu]$/.test(rest[at - 1] ?? '');
+  const inner = WRAPPERS.has(program) ? rest.findIndex((word, at) => !isOption(word, at)) : -1;
   return inner < 0 ? [command] : unwrapped({ ...command, words: rest.slice(inner) });
 }
 

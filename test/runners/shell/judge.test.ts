@@ -21,6 +21,10 @@ describe('git', () => {
     'if true; then git ci; fi',
     'git ls-files | xargs git rm',
     'git branch -D old',
+    'ls | xargs -I % git checkout -- %',
+    'find . -exec git checkout {} +',
+    'timeout -s KILL 30 git stash',
+    'bash <<EOF\ngit stash\nEOF',
     'git config user.name x',
     'git apply --index fix.patch',
     'cat <<EOF > a\ntext\nEOF\ngit restore a',
@@ -31,6 +35,7 @@ describe('git', () => {
   it.each([
     'git status && git --no-pager diff HEAD -- src',
     'git stash list',
+    'cat > a.sh <<\\END-OF\ngit commit\nEND-OF',
     'git branch -a',
     'git apply fix.patch',
     'grep -r "git commit" docs # git push',

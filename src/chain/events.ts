@@ -1,5 +1,6 @@
 import type { Claim, Finding } from '../protocol/claims.ts';
 import type { Activity, Message, Reply } from '../protocol/conversation.ts';
+import type { History } from '../protocol/history.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Reading } from '../protocol/reading.ts';
@@ -15,6 +16,8 @@ export interface UserInput {
   answer?: string;
   approve?: boolean;
   allow?: string[];
+  /** The new budget of the whole run. */
+  budgetUsd?: number;
   /** One more cycle, with a note that may be empty. */
   rework?: string;
   /** For a stage that was handed out. `file` is set where it came from a file inside the project. */
@@ -33,6 +36,7 @@ export type EventBody =
       task: string;
       command: 'start' | 'quick';
       plan: Plan;
+      history: History;
       base: TreeId;
       process: ProcessIdentity;
       version: string;
@@ -41,10 +45,11 @@ export type EventBody =
   | { type: 'run_resumed'; process: ProcessIdentity; input: UserInput; lastAliveAt: string }
   | { type: 'run_halted'; status: HaltStatus; reason: Reason | null }
   | { type: 'run_undone'; recoveryRef: string }
-  /** `edits` are the changes that the stage's tool calls explain. */
-  | { type: 'tree_observed'; tree: TreeId; edits: FileChange[]; shared: string[]; findings: Finding[] }
+  /** `edits` are the changes that the stage's tool calls explain. `lines` is how many of source they changed. */
+  | { type: 'tree_observed'; tree: TreeId; edits: FileChange[]; shared: string[]; lines?: number; findings: Finding[] }
   | { type: 'tree_measured'; measured: Measured; byproducts: string[]; claims: Claim[]; findings: Finding[] }
-  | { type: 'stage_started'; position: number; model: string; continuation?: Continuation }
+  | { type: 'stage_started'; position: number; model: string; reason?: string; continuation?: Continuation }
+  | { type: 'model_changed'; model: string; reason: string }
   | { type: 'message_sent'; message: Message; conversation: string; file: string }
   | Activity
   | { type: 'read_measured'; reading: Reading }

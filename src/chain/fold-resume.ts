@@ -15,7 +15,7 @@ export function foldResume(run: Run, { process, input, lastAliveAt, at }: EventO
     reason: null,
     unseenChanges: true,
     process,
-    plan: { ...run.plan, settings: { ...settings, allow } },
+    plan: { ...run.plan, settings: { ...settings, allow, budgetUsd: input.budgetUsd ?? settings.budgetUsd } },
     // The tree may have been edited while nothing was watching.
     unobserved: [...endCalls(run.unobserved ?? [], lastAliveAt), ...outsideWork(run, at)],
     byproducts: input.submission?.file ? [...run.byproducts, input.submission.file] : run.byproducts,

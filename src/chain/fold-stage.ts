@@ -8,7 +8,7 @@ import type { Progress, Run, StageRun } from './run.ts';
 
 export const FULL_ALLOWANCE: StageRun['allowance'] = { repairs: 0, recoveries: [], agentMs: 0 };
 
-export function newStage(run: Run, { position, model, continuation, at }: EventOf<'stage_started'>): StageRun {
+export function newStage(run: Run, { position, model, reason, continuation, at }: EventOf<'stage_started'>): StageRun {
   const { name, agent } = stageAt(run.plan.stages, position);
   const earlier = continuation?.continues ? run.stages.findLast((stage) => stage.position === position) : undefined;
   return {
@@ -17,6 +17,7 @@ export function newStage(run: Run, { position, model, continuation, at }: EventO
     name,
     agent,
     model,
+    routes: reason === undefined ? [] : [{ model, reason }],
     startedAt: at,
     progress: { is: 'due', message: { kind: 'brief' } },
     conversation: earlier?.conversation ?? null,
@@ -44,6 +45,15 @@ export function foldStage(before: StageRun, event: RunEvent, elapsed: number): S
   switch (event.type) {
     case 'message_sent':
       return messageSent(stage, event);
+    case 'model_changed': {
+      const { model, reason } = event;
+      return {
+        ...stage,
+        model,
+        routes: [...stage.routes, { model, reason }],
+        allowance: { ...stage.allowance, repairs: 0 },
+      };
+    }
     case 'tokens_billed':
       return billed(stage, event);
     case 'tool_started':

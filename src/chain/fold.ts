@@ -19,12 +19,13 @@ export function fold(run: Run, event: RunEvent): Run {
   return foldRun({ ...run, stages, updatedAt: event.at, activeMs: run.activeMs + elapsed }, event);
 }
 
-function newRun({ id, task, command, plan, base, process, at }: EventOf<'run_started'>): Run {
+function newRun({ id, task, command, plan, history, base, process, at }: EventOf<'run_started'>): Run {
   return {
     id,
     task,
     command,
     plan,
+    history,
     status: 'running',
     reason: null,
     process,
@@ -37,6 +38,7 @@ function newRun({ id, task, command, plan, base, process, at }: EventOf<'run_sta
     unobserved: null,
     edits: [],
     shared: [],
+    changedLines: 0,
     byproducts: [],
     authored: [],
     baseline: null,
@@ -73,6 +75,7 @@ function foldRun(run: Run, event: RunEvent): Run {
         tree: event.tree,
         unobserved: null,
         edits,
+        changedLines: run.changedLines + (event.lines ?? 0),
         shared: [...run.shared, ...event.shared],
         findings: merge(run.findings, event.findings),
       };
@@ -95,6 +98,7 @@ function foldRun(run: Run, event: RunEvent): Run {
       return inPhase({ ...run, unobserved: run.unobserved ?? [] }, 'starting');
     case 'reply_received':
       return inPhase({ ...run, unobserved: endCalls(run.unobserved ?? [], event.at) }, 'checking');
+    case 'model_changed':
     case 'read_measured':
     case 'question_asked':
       return run;

@@ -2,6 +2,7 @@ import type { Claim, Finding } from '../protocol/claims.ts';
 import type { Denial, Fault, FileRead, Message, Phase, Recovery, ToolCall } from '../protocol/conversation.ts';
 import type { MeasurementSummary } from '../protocol/evidence.ts';
 import type { Severity, Verdict } from '../protocol/handoffs.ts';
+import type { History } from '../protocol/history.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Reading } from '../protocol/reading.ts';
@@ -27,6 +28,7 @@ export interface Run {
   task: string;
   command: 'start' | 'quick';
   plan: Plan;
+  history: History;
   status: RunStatus;
   reason: Reason | null;
   process: ProcessIdentity;
@@ -47,6 +49,8 @@ export interface Run {
   edits: { stage: number; changes: FileChange[] }[];
   /** Files in which an agent's edit and someone else's fell between two snapshots, and cannot be told apart. */
   shared: string[];
+  /** Lines of source that those edits added or removed. Counted only where a stage is routed. */
+  changedLines: number;
   /** Files that the checks write. They are nobody's work, unless an agent's edit tool has named them too. */
   byproducts: string[];
   authored: string[];
@@ -96,6 +100,8 @@ export interface StageRun {
   /** The model asked for, and the id of the one that last answered. */
   model: string;
   servedBy?: string;
+  /** The router's choices for it, oldest first. Empty where its model is fixed. */
+  routes: { model: string; reason: string }[];
   startedAt: string;
   progress: Progress;
   conversation: string | null;

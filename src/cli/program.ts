@@ -38,6 +38,7 @@ type Done = (exitCode: number) => void;
 function addRunCommands(program: Command, done: Done): void {
   const driving = (command: Command): Command =>
     command
+      .option('--budget <usd>', 'the most that the whole run may cost; on a subscription, at API prices')
       .option('--wait', 'when the quota is spent, sleep until it resets')
       .option('--detach', 'go on in the background')
       .option(...JSON_FLAG);

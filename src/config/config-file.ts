@@ -2,7 +2,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import { type Check, RUNNERS } from '../protocol/plan.ts';
 import { readText } from '../support/read-text.ts';
 import { readChecks } from './checks.ts';
-import { effort, model } from './model.ts';
+import { effort, modelPreference } from './model.ts';
 import { type Problems, quote } from './problems.ts';
 import {
   expected,
@@ -28,7 +28,7 @@ const stageName: Reader<Mention> = (value) =>
 const STAGE = {
   name: stageName,
   agent: mention,
-  model_preference: model,
+  model_preference: modelPreference,
   approval: flag(['required'], ['none', 'optional', 'not required', 'never']),
   runner: oneOf(RUNNERS),
   max_turns: wholeNumber(1, LIMITS.turns),

@@ -19,4 +19,6 @@ export const model: Reader<string> = (value) => {
   return expected(value, 'sonnet, opus, haiku or a full model id', didYouMean(stem, ALIASES));
 };
 
+export const modelPreference: Reader<string> = (value) => (/^auto$/i.test(textOf(value)) ? 'auto' : model(value));
+
 export const effort = oneOf(['low', 'medium', 'high', 'xhigh', 'max']);

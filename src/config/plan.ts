@@ -21,6 +21,7 @@ interface PlanOptions {
   pipeline?: string;
   quick?: boolean;
   permissions?: PermissionLevel;
+  budgetUsd?: number;
 }
 
 type Layer = Config & { source: string };
@@ -39,12 +40,14 @@ export function loadPlan(options: PlanOptions): Plan {
 
   const own = quick ? builtIn(QUICK_PIPELINE, 'the quick pipeline') : project;
   const layer = [chosen, own].find((it) => it?.pipeline) ?? builtIn(DEFAULT_PIPELINE, 'the built-in default');
-  const stages = (layer.pipeline ?? []).flatMap((stage) => resolveStage(stage, root, problems) ?? []);
+  const routing = chosen?.settings?.routing ?? project?.settings?.routing ?? 'fixed';
+  const stages = (layer.pipeline ?? []).flatMap((stage) => resolveStage(stage, { root, routing }, problems) ?? []);
 
   // Commands that show runs read only the project's config, so no other file may move them.
   const given = { ...project?.settings, ...chosen?.settings, handoff_dir: project?.settings?.handoff_dir };
   if (quick) given.max_rework_cycles = 0;
   if (options.permissions !== undefined) given.permissions = options.permissions;
+  if (options.budgetUsd !== undefined) given.budget_usd = options.budgetUsd;
   const settings = resolveSettings(given, root);
   problems.throwIfAny();
   // The default folder too may be a link that came with the repository.
@@ -72,17 +75,23 @@ function findPipeline(written: string, root: string, cwd: string): { file: strin
   return refuse(`--pipeline: ${quote(written)} is neither a file nor a template.${templateAdvice(written)}`);
 }
 
-function resolveStage(given: GivenStage, root: string, problems: Problems): Stage | undefined {
+function resolveStage(
+  given: GivenStage,
+  { root, routing }: { root: string; routing: Stage['routing'] },
+  problems: Problems,
+): Stage | undefined {
   const agent = given.agent && loadAgent(given.agent, root, problems);
   const wanted = given.handoff ?? agent?.handoff;
   const handoff = wanted === undefined ? ({ type: 'note' } as const) : resolveHandoff(wanted, root, problems);
   if (given.name === undefined || agent === undefined || handoff === undefined) return undefined;
+  const auto = given.model_preference === 'auto';
   const effort = given.effort ?? agent.effort;
   return {
     name: given.name.text,
     agent: agent.name,
     instructions: agent.instructions,
-    model: given.model_preference ?? agent.model,
+    model: auto ? agent.model : (given.model_preference ?? agent.model),
+    routing: auto ? 'auto' : routing,
     tools: agent.tools,
     deniedUses: agent.deniedUses,
     maxTurns: given.max_turns ?? agent.maxTurns,

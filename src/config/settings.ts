@@ -1,6 +1,7 @@
 import { LIMITS } from '../protocol/limits.ts';
 import { PERMISSION_LEVELS, type Settings } from '../protocol/plan.ts';
 import { checkHandoffDir } from './handoff-dir.ts';
+import { budget, prices } from './money.ts';
 import { DEFAULT_HANDOFF_DIR } from './project-root.ts';
 import {
   command,
@@ -41,6 +42,9 @@ export const SETTINGS = {
   allow: allowRules,
   stall_timeout: duration,
   stage_timeout: duration,
+  routing: oneOf(['fixed', 'adaptive'] as const),
+  budget_usd: budget,
+  prices,
 };
 
 export type GivenSettings = Fields<typeof SETTINGS>;
@@ -57,5 +61,7 @@ export function resolveSettings(given: GivenSettings, root: string): Settings {
     allow: given.allow ?? [],
     stallTimeoutMs: given.stall_timeout ?? 6 * 60_000,
     stageTimeoutMs: given.stage_timeout ?? 60 * 60_000,
+    budgetUsd: given.budget_usd ?? null,
+    prices: given.prices ?? {},
   };
 }

@@ -31,9 +31,11 @@ async function perform(engine: Engine, step: Step): Promise<void> {
     case 'measure':
       return measureTree(engine, step.whole);
     case 'start_stage': {
-      const { position, model, continuation } = step;
-      return engine.record({ type: 'stage_started', position, model, continuation });
+      const { position, model, reason, continuation } = step;
+      return engine.record({ type: 'stage_started', position, model, reason, continuation });
     }
+    case 'change_model':
+      return engine.record({ type: 'model_changed', model: step.model, reason: step.reason });
     case 'send':
       return sendMessage(engine, step.message);
     case 'ask':

@@ -1,18 +1,21 @@
 import { briefFor } from '../briefs/brief.ts';
 import { instructionsFor } from '../briefs/instructions.ts';
 import { JOURNAL_FORMAT } from '../chain/events.ts';
-import { foldJournal } from '../chain/fold.ts';
+import { fold, foldJournal } from '../chain/fold.ts';
 import { currentStage } from '../chain/queries.ts';
 import { detectChecks } from '../evidence/checks/detect.ts';
+import type { Choice } from '../pipeline/routing/router.ts';
+import { routeFrom } from '../pipeline/routing/situation.ts';
 import type { Check, Stage } from '../protocol/plan.ts';
 import { type Role, roleAt, stageAt } from '../protocol/roles.ts';
 import type { Policy } from '../runners/runner.ts';
 import { ownIdentity } from '../workspace/processes/identity.ts';
+import { readHistory } from './history.ts';
 import { policyFor } from './policy.ts';
 import type { StartRequest } from './start.ts';
 
 export interface Preview {
-  stages: { stage: Stage; role: Role; policy: Policy }[];
+  stages: { stage: Stage; role: Role; policy: Policy; choice: Choice }[];
   checks: Check[];
   /** What the first stage would be told, less the results of the checks and excerpts of code, which need a snapshot. */
   instructions: string;
@@ -23,7 +26,7 @@ export interface Preview {
 export function previewRun({ root, task, command, plan }: StartRequest): Preview {
   const first = stageAt(plan.stages, 0);
   const at = new Date().toISOString();
-  const run = foldJournal([
+  const started = foldJournal([
     {
       type: 'run_started',
       format: JOURNAL_FORMAT,
@@ -33,14 +36,17 @@ export function previewRun({ root, task, command, plan }: StartRequest): Preview
       task,
       command,
       plan,
+      history: readHistory({ root, handoffDir: plan.settings.handoffDir }),
       base: '',
       at,
     },
-    { type: 'stage_started', position: 0, model: first.model, at },
   ]);
+  const choices = routeFrom(started, 0);
+  const run = fold(started, { type: 'stage_started', position: 0, model: first.model, at });
   return {
     stages: plan.stages.map((stage, position) => ({
       stage,
+      choice: choices[position] ?? { model: stage.model, estimate: undefined },
       role: roleAt(plan.stages, position),
       policy: policyFor(plan, stage, root),
     })),

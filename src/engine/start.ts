@@ -13,6 +13,7 @@ import { packageVersion } from '../support/package-files.ts';
 import { ownIdentity } from '../workspace/processes/identity.ts';
 import type { Checker } from './checker.ts';
 import type { EngineOptions } from './engine.ts';
+import { readHistory } from './history.ts';
 import { runSession, type Session, withSession } from './session.ts';
 import { withWorkingTree } from './working-tree.ts';
 
@@ -39,7 +40,15 @@ export async function startRun({ root, task, command, plan }: StartRequest, opti
         const base = await prepare(session, checkRunners(plan, options));
         await repository.keep(snapshotsRef(id), base, 'Base');
         const identity = { format: JOURNAL_FORMAT, version: packageVersion(), id, process: ownIdentity() };
-        const event = { type: 'run_started' as const, ...identity, task, command, base, plan };
+        const event = {
+          type: 'run_started' as const,
+          ...identity,
+          task,
+          command,
+          base,
+          plan,
+          history: readHistory(store),
+        };
         return runSession(session, { before: null, event }, options);
       }),
     );

@@ -5,10 +5,13 @@ import type { Message } from '../protocol/conversation.ts';
 import type { Stage } from '../protocol/plan.ts';
 import { judges, mayWrite, roleAt, rolesOf, stageAt } from '../protocol/roles.ts';
 import { readSubmission } from '../protocol/submission.ts';
+import { budgetReason } from './budget.ts';
 import { conclude } from './conclusion.ts';
 import { chooseContinuation } from './continuation.ts';
 import { approvalReason, handoutReason, questionReason, rejectionReason } from './reasons.ts';
 import { recover } from './recovery.ts';
+import { tierUp } from './routing/router.ts';
+import { routeFrom } from './routing/situation.ts';
 
 export const MAX_REPAIRS = 2;
 
@@ -17,7 +20,8 @@ export type Step =
   | { do: 'observe' }
   /** Run the checks. The first measurement is the base's. */
   | { do: 'measure'; whole: boolean }
-  | { do: 'start_stage'; position: number; model: string; continuation?: Continuation }
+  | { do: 'start_stage'; position: number; model: string; reason?: string; continuation?: Continuation }
+  | { do: 'change_model'; model: string; reason: string }
   | { do: 'send'; message: Message }
   | { do: 'ask'; reason: string; questions: string[] }
   /** Check a submission against the tree and the measurement, then accept it or return it. */
@@ -27,6 +31,14 @@ export type Step =
 
 /** All of a run's control flow. The same state always gives the same step. */
 export function nextStep(run: Run): Step {
+  const step = wantedStep(run);
+  const spender =
+    step.do === 'start_stage' ? step.position : step.do === 'send' ? currentStage(run).position : undefined;
+  const reason = spender === undefined ? undefined : budgetReason(run, spender);
+  return reason ? { do: 'halt', status: 'paused', reason } : step;
+}
+
+function wantedStep(run: Run): Step {
   const stage = run.stages.at(-1);
   // Until the base is measured no agent has been able to write, and its checks may be writing by-products.
   if (run.unobserved && run.baseline) return { do: 'observe' };
@@ -46,6 +58,8 @@ function withinStage(run: Run, stage: StageRun): Step {
     case 'returned':
       // With no repair left, only a submission that cannot be used at all is returned.
       if (stage.allowance.repairs >= MAX_REPAIRS) {
+        const model = tierUp(stageAt(run.plan.stages, stage.position), stage.model);
+        if (model) return { do: 'change_model', model, reason: `${stage.model} failed its repairs, so one tier up` };
         return { do: 'halt', status: 'failed', reason: rejectionReason(stage.name, progress) };
       }
       return { do: 'send', message: { kind: 'repair', problems: progress.problems } };
@@ -70,12 +84,8 @@ function betweenStages(run: Run): Step {
     run.stages.length === 0 && startsBesideBase(run.plan.stages) ? undefined : measureFirst(run, position);
   if (measure) return measure;
   if (stage === undefined) return conclude(run);
-  return {
-    do: 'start_stage',
-    position,
-    model: stage.model,
-    continuation: chooseContinuation(run, position, stage.model),
-  };
+  const { model = stage.model, reason } = routeFrom(run, position)[0] ?? {};
+  return { do: 'start_stage', position, model, reason, continuation: chooseContinuation(run, position, model) };
 }
 
 /** A first stage that neither writes nor judges need not wait for the base's results. */

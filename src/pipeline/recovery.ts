@@ -12,6 +12,8 @@ const LADDERS: Record<FaultKind, Recovery[]> = {
   no_progress: ['continue'],
   turn_limit: ['wrap_up'],
   stage_timeout: ['wrap_up'],
+  // What was kept back pays for the handoff and the later stages. With nothing left, the run pauses before this is sent.
+  budget: ['wrap_up'],
   context_full: ['restart'],
   conversation_lost: ['restart'],
   request_rejected: ['restart'],
@@ -33,7 +35,7 @@ export function recover(stage: StageRun, fault: Fault, overruled: boolean): Step
 
   const reason = { code: fault.kind, message: `${stage.name}: ${fault.message}`, resets_at: fault.resetsAt };
   if (fault.kind === 'stopped') return { do: 'halt', status: 'stopped', reason };
-  return { do: 'halt', status: fault.kind === 'quota' ? 'paused' : 'failed', reason };
+  return { do: 'halt', status: fault.kind === 'quota' || fault.kind === 'budget' ? 'paused' : 'failed', reason };
 }
 
 function nextRung(stage: StageRun, { kind }: Fault): Recovery | undefined {

@@ -1,13 +1,17 @@
 import type { UserInput } from '../chain/events.ts';
-import { isFinished } from '../chain/queries.ts';
+import { isFinished, runUsage } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
+import { dollars } from '../protocol/prices.ts';
 import { rolesOf } from '../protocol/roles.ts';
 
 /** `idle` is a run that would halt again at once, exactly as it is. */
 export type ResumeVerdict = { is: 'going' } | { is: 'idle' } | { is: 'refused'; why: string };
 
 /** Whether what the user gave to `resume` fits the state that the run is in. */
-export function judgeResume(run: Run, { answer, approve, allow = [], rework, submission }: UserInput): ResumeVerdict {
+export function judgeResume(
+  run: Run,
+  { answer, approve, allow = [], rework, submission, budgetUsd }: UserInput,
+): ResumeVerdict {
   const refused = (why: string): ResumeVerdict => ({ is: 'refused', why });
   const waitingFor = run.stages.at(-1)?.progress.is;
   const finished = isFinished(run.status);
@@ -22,8 +26,18 @@ export function judgeResume(run: Run, { answer, approve, allow = [], rework, sub
       `Run ${run.id} has asked nothing. ${finished ? 'To ask for more work, use --rework "note".' : 'Leave out --answer.'}`,
     );
   }
+  const spent = runUsage(run).cost_usd;
+  if (budgetUsd !== undefined && budgetUsd <= spent) {
+    return refused(`--budget is for the whole run, which has cost ${dollars(spent)} already. Give more than that.`);
+  }
   if (submission && waitingFor !== 'handed_out') return refused(`Run ${run.id} is not waiting for a submission.`);
-  if (waitingFor === 'handed_out' && run.status === 'paused' && !submission && rework === undefined)
+  if (
+    waitingFor === 'handed_out' &&
+    run.status === 'paused' &&
+    !submission &&
+    rework === undefined &&
+    budgetUsd === undefined
+  )
     return { is: 'idle' };
   if (rework !== undefined) {
     if (!finished) return refused(`Run ${run.id} has not finished. Resume it without --rework first.`);
@@ -39,6 +53,7 @@ export function judgeResume(run: Run, { answer, approve, allow = [], rework, sub
     (waitingFor === 'asking' || waitingFor === 'awaiting_approval') &&
     !approve &&
     answer === undefined &&
-    allow.length === 0;
+    allow.length === 0 &&
+    budgetUsd === undefined;
   return stillWaits && run.status === 'paused' ? { is: 'idle' } : { is: 'going' };
 }

@@ -15,6 +15,7 @@ export type FaultKind =
   | 'conversation_lost'
   | 'context_full'
   | 'turn_limit'
+  | 'budget'
   // Seen by the monitor
   | 'stalled'
   | 'no_progress'

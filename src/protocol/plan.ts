@@ -1,3 +1,5 @@
+import type { Prices } from './prices.ts';
+
 /** The config of one run, with every default and file resolved. It is frozen into the journal at the start. */
 export interface Plan {
   /** Where the pipeline came from, for people: "neuralrelay.yaml", "template tdd-strict", "the built-in default". */
@@ -18,6 +20,8 @@ export interface Stage {
   instructions: string;
   /** An alias in lower case, or a full model id as written. */
   model: string;
+  /** `adaptive` starts from `model`. `auto` starts from the router's own table. */
+  routing: 'fixed' | 'adaptive' | 'auto';
   /** Claude Code's tool names, as the agent file lists them; the six file and shell tools where it lists none. */
   tools: string[];
   /** Uses of those tools that the agent file forbids, such as `Bash(rm:*)`. */
@@ -57,6 +61,9 @@ export interface Settings {
   allow: string[];
   stallTimeoutMs: number;
   stageTimeoutMs: number;
+  /** For the whole run. */
+  budgetUsd: number | null;
+  prices: Prices;
 }
 
 export interface Check {

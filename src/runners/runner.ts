@@ -28,6 +28,8 @@ export interface AgentRequest {
   model: string;
   effort?: string;
   maxTurns: number;
+  /** No request is to be begun once this message has cost this much. */
+  maxUsd?: number;
   root: string;
   policy: Policy;
   /** How long a shell command may run when the agent sets no limit, and the most that it may set. */

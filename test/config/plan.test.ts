@@ -24,6 +24,8 @@ describe('defaults', () => {
     expect(plan.settings).toEqual({
       maxReworkCycles: 2,
       briefs: 'full',
+      budgetUsd: null,
+      prices: {},
       strictHandoffs: true,
       handoffDir: '.neuralrelay/handoffs',
       tokenTracking: true,

@@ -5,7 +5,7 @@ function choice({ minutes, longCache = false, servedBy = 'claude-opus-5-6', mode
   const context = { first: 8000, latest: 60_000, at: new Date(0).toISOString(), longCache };
   const run = {
     updatedAt: new Date(minutes * 60_000).toISOString(),
-    plan: { stages: [{ handoff: { type: 'dev_to_test' } }] },
+    plan: { settings: { prices: {} }, stages: [{ handoff: { type: 'dev_to_test' } }] },
     stages: [{ position: 0, model: 'opus', servedBy, conversation: 'c', context }],
   };
   return chooseContinuation(run, 0, model);

@@ -28,6 +28,7 @@ const scenarios = fc.record({
     }),
     { minLength: 1, maxLength: 5 },
   ),
+  adaptive: fc.boolean(),
   maxReworkCycles: fc.integer({ min: 0, max: 3 }),
   plays: fc.array(
     fc.constantFrom(

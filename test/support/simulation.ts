@@ -24,6 +24,7 @@ export type Play = (typeof CONDUCTS)[number] | { fault: FaultKind };
 export interface Scenario {
   stages: { type: HandoffType; writes: boolean; approval: boolean }[];
   maxReworkCycles: number;
+  adaptive: boolean;
   /** One for each reply. After the last, every agent is honest. */
   plays: Play[];
 }
@@ -31,7 +32,7 @@ export interface Scenario {
 const AT = '2026-01-01T00:00:00.000Z';
 const PROCESS = { pid: 1, started: '0', host: 'simulated' };
 
-function planOf({ stages, maxReworkCycles }: Scenario): Plan {
+function planOf({ stages, maxReworkCycles, adaptive }: Scenario): Plan {
   return {
     source: 'a simulation',
     protocol: '',
@@ -42,6 +43,8 @@ function planOf({ stages, maxReworkCycles }: Scenario): Plan {
       handoffDir: 'chains',
       tokenTracking: true,
       briefs: 'full',
+      budgetUsd: null,
+      prices: {},
       permissions: 'checks',
       allow: [],
       stallTimeoutMs: 1,
@@ -52,6 +55,7 @@ function planOf({ stages, maxReworkCycles }: Scenario): Plan {
       agent: type,
       instructions: '',
       model: 'sonnet',
+      routing: adaptive ? 'adaptive' : 'fixed',
       tools: writes || type === 'dev_to_test' ? ['Edit'] : ['Read'],
       deniedUses: [],
       maxTurns: 9,
@@ -120,7 +124,7 @@ export class Simulation {
       base: 'green base',
       process: PROCESS,
     } as const;
-    this.events = journal ? [...journal] : [{ type: 'run_started', ...first, at: AT }];
+    this.events = journal ? [...journal] : [{ type: 'run_started', ...first, history: [], at: AT }];
     this.run = foldJournal(this.events);
     if (journal && this.run.status === 'running') this.resume({});
   }
@@ -174,6 +178,8 @@ export class Simulation {
       }
       case 'start_stage':
         return this.record({ type: 'stage_started', position: step.position, model: step.model });
+      case 'change_model':
+        return this.record({ type: 'model_changed', model: step.model, reason: step.reason });
       case 'send':
         return this.send(step.message);
       case 'ask':

@@ -1,5 +1,6 @@
 import { relative, resolve, sep } from 'node:path';
 import type { UserInput } from '../../chain/events.ts';
+import { readBudgetFlag } from '../../config/money.ts';
 import { readSubmissionFile } from '../../config/submission-file.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { UserError } from '../../support/errors.ts';
@@ -24,10 +25,14 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
   }
   if (allow?.some((rule) => rule.trim() === ''))
     throw new UserError('--allow needs a command, such as --allow "npm install".');
+  const budgetUsd = flags.budget === undefined ? undefined : readBudgetFlag(flags.budget);
   const store = await currentStore();
   const id = chooseOwnRun(store, wanted);
   const submission = flags.submission === undefined ? undefined : await submissionIn(flags.submission, store.root);
-  return driveFromCli({ resume: { store, id, input: { answer, approve, allow, rework, submission } } }, flags);
+  return driveFromCli(
+    { resume: { store, id, input: { answer, approve, allow, rework, submission, budgetUsd } } },
+    flags,
+  );
 }
 
 async function submissionIn(file: string, root: string): Promise<UserInput['submission']> {

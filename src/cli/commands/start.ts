@@ -1,3 +1,4 @@
+import { readBudgetFlag } from '../../config/money.ts';
 import { loadPlan } from '../../config/plan.ts';
 import { findProjectRoot } from '../../config/project-root.ts';
 import { readTask } from '../../config/task.ts';
@@ -24,6 +25,7 @@ export async function start(command: 'start' | 'quick', words: string[], flags: 
     pipeline: flags.pipeline,
     quick: command === 'quick',
     permissions: flags.permissions,
+    budgetUsd: flags.budget === undefined ? undefined : readBudgetFlag(flags.budget),
   });
   const plan = {
     ...loaded,

@@ -12,6 +12,7 @@ import { detach } from './detach.ts';
 import { type Job, performJob, storeOf } from './job.ts';
 
 export interface DrivingFlags {
+  budget?: string;
   wait?: boolean;
   detach?: boolean;
   json?: boolean;

@@ -9,7 +9,7 @@ import { localTime } from './figures.ts';
 import type { Suggestion } from './layout/document.ts';
 
 type FailureCode =
-  | Exclude<FaultKind, 'quota' | 'stopped' | 'interrupted' | 'model_not_found'>
+  | Exclude<FaultKind, 'quota' | 'budget' | 'stopped' | 'interrupted' | 'model_not_found'>
   | 'invalid_submission'
   | 'check_cannot_start'
   | 'disk_full'
@@ -93,6 +93,7 @@ function afterPause(run: Run): Suggestion[] {
     ];
   }
   if (run.reason?.code === 'submission_required') return [own(`${resume} --submission FILE`, 'hand in the work')];
+  if (run.reason?.code === 'budget') return [own(`${resume} --budget USD`, 'go on, with a higher total')];
   if (run.reason?.code !== 'quota') return [own(resume, 'go on from where it was')];
   const resetsAt = run.reason.resets_at;
   return [

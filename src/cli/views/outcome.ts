@@ -2,6 +2,7 @@ import { finalReview, isFinished } from '../../chain/queries.ts';
 import type { Run, RunStatus } from '../../chain/run.ts';
 import { type Claim, claimBlocks, findingBlocks } from '../../protocol/claims.ts';
 import { count, listSome, oneLine } from '../../support/text.ts';
+import { quickAdvice } from './estimates.ts';
 import { changeItems, checkItem, coverageItems, denialItems, findingItem, MARKS, notCheckedItems } from './evidence.ts';
 import { joinWords, localTime, totalWords } from './figures.ts';
 import {
@@ -121,10 +122,7 @@ function looseEnds(run: Run): Document {
     ...brief('Found wrong, but not blocking', claims('fail')),
     ...brief('Still open', claims('open')),
     ...brief("Only on an agent's word", claims('word')),
-    ...brief(
-      'Worth knowing',
-      notes.map((finding) => findingItem(finding, LONGEST_TEXT)),
-    ),
+    ...brief('Worth knowing', [...notes.map((finding) => findingItem(finding, LONGEST_TEXT)), ...quickAdvice(run)]),
     ...brief('Not checked', notCheckedItems(run)),
   ];
 }

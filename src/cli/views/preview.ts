@@ -1,7 +1,10 @@
 import type { Preview } from '../../engine/preview.ts';
 import type { StartRequest } from '../../engine/start.ts';
+import { type Estimate, sumEstimates } from '../../pipeline/routing/estimate.ts';
 import type { PermissionLevel } from '../../protocol/plan.ts';
+import { dollars } from '../../protocol/prices.ts';
 import { count, oneLine } from '../../support/text.ts';
+import { basisText, estimateJson, rangeText } from './estimates.ts';
 import { type Block, type Document, list, paragraph, section, table, toned } from './layout/document.ts';
 import { PAGE_WIDTH, screenOf } from './layout/screen.ts';
 import { terminalText } from './layout/terminal.ts';
@@ -20,11 +23,15 @@ export function previewJson({ task, plan }: StartRequest, preview: Preview): Rec
     permissions: plan.settings.permissions,
     allow: plan.settings.allow,
     max_rework_cycles: plan.settings.maxReworkCycles,
-    stages: preview.stages.map(({ stage, role, policy }) => ({
+    budget_usd: plan.settings.budgetUsd,
+    estimate: estimateJson(totalOf(preview)),
+    stages: preview.stages.map(({ stage, role, policy, choice }) => ({
       name: stage.name,
       agent: stage.agent,
       role,
-      model: stage.model,
+      model: choice.model,
+      model_reason: choice.reason ?? null,
+      estimate: estimateJson(choice.estimate),
       max_turns: stage.maxTurns,
       tools: policy.tools,
       writes: policy.writes,
@@ -47,11 +54,11 @@ function previewDocument({ task, plan }: StartRequest, preview: Preview): Docume
     ...['Stage', 'Agent', 'Role', 'Model'].map((title) => ({ title })),
     { title: 'Turns', figures: true },
   ];
-  const rows = preview.stages.map(({ stage, role }) => [
+  const rows = preview.stages.map(({ stage, role, choice }) => [
     [stage.name, toned('warn', stage.approval ? '\nthen your approval' : '')],
     stage.agent,
     role,
-    stage.model,
+    choice.model,
     String(stage.maxTurns),
   ]);
   const tools = preview.stages.map(({ stage, policy }) => ({
@@ -61,6 +68,9 @@ function previewDocument({ task, plan }: StartRequest, preview: Preview): Docume
     ],
     notes: policy.deniedUses.length > 0 ? [`Never ${policy.deniedUses.join(', ')}`] : [],
   }));
+  const routes = preview.stages.flatMap(({ stage, choice }) =>
+    choice.reason ? [{ text: `${stage.name}: ${choice.model}, ${choice.reason}` }] : [],
+  );
   const checks = preview.checks.map(({ name, run, cwd }) => ({
     text: `${name}: ${run}${cwd === '.' ? '' : ` (in ${cwd})`}`,
   }));
@@ -70,6 +80,11 @@ function previewDocument({ task, plan }: StartRequest, preview: Preview): Docume
       paragraph(toned('dim', `Pipeline from ${plan.source} · ${rework}`)),
     ]),
     ...section('Stages', table(columns, rows)),
+    ...section('Routing, as far as can be told before the run', list(routes)),
+    ...section(
+      'Estimated cost, without rework',
+      plan.settings.tokenTracking ? costBlocks(preview, plan.settings.budgetUsd) : [],
+    ),
     ...section('Tools', list(tools)),
     ...section(`Permissions: ${permissions}`, permissionBlocks(permissions, preview)),
     ...section(
@@ -79,6 +94,35 @@ function previewDocument({ task, plan }: StartRequest, preview: Preview): Docume
     ...section(`First brief, for ${plan.stages[0]?.name}`, [
       { kind: 'verbatim', text: preview.brief, language: 'text' },
     ]),
+  ];
+}
+
+function paidStages({ stages }: Preview): Preview['stages'] {
+  return stages.filter(({ stage }) => stage.runner !== 'external');
+}
+
+function totalOf(preview: Preview): Estimate | undefined {
+  return sumEstimates(paidStages(preview).map(({ choice }) => choice.estimate));
+}
+
+function costBlocks(preview: Preview, budgetUsd: number | null): Block[] {
+  const rows = paidStages(preview).map(({ stage, choice }) => [
+    stage.name,
+    rangeText(choice.estimate),
+    basisText(choice.estimate),
+  ]);
+  if (rows.length === 0) return [];
+  const total = totalOf(preview);
+  const short = budgetUsd !== null && total !== undefined && total.usualUsd > budgetUsd;
+  return [
+    ...table(
+      [{ title: 'Stage' }, { title: 'Cost', figures: true }, { title: 'From' }],
+      [...rows, ['in all', rangeText(total), '']],
+    ),
+    ...(budgetUsd === null
+      ? []
+      : [paragraph(`The budget is ${dollars(budgetUsd)}${short ? ', so the run may well pause part way' : ''}.`)]),
+    paragraph(toned('dim', 'On a subscription, dollars are what the same tokens would cost at API prices.')),
   ];
 }
 

@@ -6,6 +6,7 @@ import type { Run } from '../../chain/run.ts';
 import { findingBlocks } from '../../protocol/claims.ts';
 import type { Message, Recovery } from '../../protocol/conversation.ts';
 import { count, duration, oneLine } from '../../support/text.ts';
+import { quickAdvice } from './estimates.ts';
 import { checkResult, denialAdvice, findingItem, MARKS } from './evidence.ts';
 import { joinWords, usageWords } from './figures.ts';
 import { type Item, someOf, type Text, toned } from './layout/document.ts';
@@ -39,7 +40,7 @@ export function progressLines(event: RunEvent, run: Run): Lines {
       const stage = currentStage(run);
       return {
         title: [stageLabel(run, stage), toned('dim', ` · ${stage.agent} · ${stage.model}`)],
-        items: continuationItems(run),
+        items: [...routeItems(run), ...continuationItems(run)],
       };
     }
     case 'rework_started': {
@@ -62,6 +63,8 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
   switch (event.type) {
     case 'tree_measured':
       return measuredItems(event, run);
+    case 'model_changed':
+      return routeItems(run);
     case 'message_sent':
       return messageItems(event.message);
     case 'phase_changed':
@@ -74,11 +77,20 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
     case 'stage_finished': {
       const stage = currentStage(run);
       const figures = joinWords([duration(stage.activeMs), ...usageWords(run, [stage])]);
-      return [{ mark: toned('accent', '→'), text: [decision(event, run), toned('dim', ` · ${figures}`)] }];
+      return [
+        { mark: toned('accent', '→'), text: [decision(event, run), toned('dim', ` · ${figures}`)] },
+        ...(roleOf(run, stage) === 'analyst' ? quickAdvice(run) : []),
+      ];
     }
     default:
       return [];
   }
+}
+
+function routeItems(run: Run): Item[] {
+  return currentStage(run)
+    .routes.slice(-1)
+    .map(({ model, reason }) => ({ text: toned('dim', `Routed to ${model}: ${reason}`) }));
 }
 
 function continuationItems(run: Run): Item[] {

@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { snapshotsRef } from '../../chain/layout.ts';
 import { attribute } from '../../pipeline/attribution.ts';
+import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { Engine } from '../engine.ts';
 
 export async function observeTree(engine: Engine): Promise<void> {
@@ -15,11 +16,14 @@ export async function observeTree(engine: Engine): Promise<void> {
     repository.keep(snapshotsRef(run.id), tree, `Snapshot at ${stage || 'the start'}`),
   ]);
   const seen = changes.map((change) => ({ ...change, changedAt: changedAt(join(repository.root, change.path)) }));
-  engine.record({
-    type: 'tree_observed',
-    tree,
-    ...attribute(seen, run.unobserved ?? [], { stage, byproducts: run.byproducts }),
-  });
+  const { edits, shared, findings } = attribute(seen, run.unobserved ?? [], { stage, byproducts: run.byproducts });
+  const routed = run.plan.stages.some(({ routing }) => routing !== 'fixed');
+  const source = edits.filter(({ path }) => routed && isCodeFile(path) && !isTestFile(path));
+  const lines = (await repository.patch(source, { context: 0 })).reduce(
+    (sum, { added, removed }) => sum + added + removed,
+    0,
+  );
+  engine.record({ type: 'tree_observed', tree, edits, shared, lines, findings });
 }
 
 /** The inode's time, which `mv` and `cp -p` cannot carry over. For a file that is gone, that of its nearest folder. */

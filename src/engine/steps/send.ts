@@ -8,9 +8,11 @@ import { readMeasurement, writeChainJson, writeChainText } from '../../chain/fil
 import { instructionsFile, messageFile, schemaFile, transcriptFile } from '../../chain/layout.ts';
 import { currentStage, isToldTaskAlone, workOf } from '../../chain/queries.ts';
 import { allowanceFor } from '../../pipeline/allowance.ts';
+import { spendLimit } from '../../pipeline/budget.ts';
 import { startsConversation } from '../../pipeline/recovery.ts';
-import type { Message } from '../../protocol/conversation.ts';
+import type { Activity, Message } from '../../protocol/conversation.ts';
 import { submissionSchema } from '../../protocol/json-schemas.ts';
+import { estimateCost, type Prices } from '../../protocol/prices.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import { sendMonitored } from '../../runners/monitor.ts';
 import type { AgentRequest, Policy } from '../../runners/runner.ts';
@@ -35,6 +37,7 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
     model: stage.model,
     effort: planned.effort,
     maxTurns,
+    maxUsd: spendLimit(run, stage, message),
     root: repository.root,
     policy,
     commandTimeout,
@@ -49,11 +52,23 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const { stallTimeoutMs, stageTimeoutMs } = run.plan.settings;
   const ending = await sendMonitored(engine.runners[planned.runner], request, {
     limits: { stallMs: stallTimeoutMs, commandMs: commandTimeout.maxMs, remainingMs: timeMs, stageMs: stageTimeoutMs },
-    onActivity: (activity) => engine.record(activity),
+    onActivity: (activity) => engine.record(repriced(activity, run.plan.settings.prices)),
     onRead: (read) => engine.record({ type: 'read_measured', reading: measure(read) }),
     signal: engine.signal,
   });
   engine.record({ type: 'reply_received', ...ending });
+}
+
+/** A runner's running estimate knows only the built-in prices. */
+function repriced(activity: Activity, prices: Prices): Activity {
+  if (activity.type !== 'tokens_billed') return activity;
+  return {
+    ...activity,
+    usage: {
+      ...activity.usage,
+      cost_usd: estimateCost(activity.model, activity.usage, prices) ?? activity.usage.cost_usd,
+    },
+  };
 }
 
 /** The first message of a stage or of a conversation: the brief, and what a failed conversation left behind. */

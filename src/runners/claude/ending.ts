@@ -17,6 +17,8 @@ export interface Seen {
   /** The last submission that the client took, and the last that the model offered. */
   taken?: unknown;
   offered?: unknown;
+  /** Set where the client refused that one, or never made the calls that came with it. */
+  offerVoid?: boolean;
   apiError?: ApiError;
   quotaResetsAt?: string;
 }
@@ -48,6 +50,11 @@ export function replyOf(
   if (seen.apiError) return faulty(apiFault(seen.apiError, seen.quotaResetsAt));
   if (result?.subtype === 'error_max_turns') {
     return faulty({ kind: 'turn_limit', message: `The agent used all of its ${process.maxTurns} turns.` });
+  }
+  if (result?.subtype === 'error_max_budget_usd') {
+    // The client stops before it has looked at a submission in the response that crossed the limit.
+    if (seen.offered !== undefined && !seen.offerVoid) return { kind: 'submission', submission: seen.offered };
+    return faulty({ kind: 'budget', message: 'The stage has used its share of the budget.' });
   }
   // The engine's own check lists every problem, and decides what comes of it.
   if (

@@ -24,6 +24,7 @@ export function claudeArguments(request: AgentRequest, guard: string[]): string[
     ['--model', request.model],
     request.effort ? ['--effort', request.effort] : [],
     ['--max-turns', String(request.maxTurns)],
+    request.maxUsd === undefined ? [] : ['--max-budget-usd', Math.max(request.maxUsd, 1e-6).toFixed(6)],
     ['--tools', tools.filter((tool) => !isMcp(tool)).join(',')],
     ['--permission-mode', policy.writes ? 'acceptEdits' : 'dontAsk'],
     ['--settings', JSON.stringify(settings(policy, allowed, guard))],

@@ -58,6 +58,7 @@ export class StreamReader {
       }
       case 'result':
         this.seen.result = event;
+        this.seen.offerVoid ||= [...this.uses.values()].some(({ name }) => name !== SUBMIT_TOOL);
         return;
       default:
       // `tool_progress` comes every 30 seconds even from a command that is stuck, so it is no sign of life.
@@ -98,7 +99,7 @@ export class StreamReader {
       if (type !== 'tool_use' || id === undefined || name === undefined) continue;
       const use = { id, name, input };
       this.uses.set(id, use);
-      if (name === SUBMIT_TOOL) this.seen.offered = input;
+      if (name === SUBMIT_TOOL) Object.assign(this.seen, { offered: input, offerVoid: false });
       else this.listener.onActivity({ type: 'tool_started', call: describeCall(use, this.request.root) });
     }
   }
@@ -108,6 +109,7 @@ export class StreamReader {
     if (use === undefined) return;
     this.uses.delete(use.id);
     if (use.name === SUBMIT_TOOL) {
+      this.seen.offerVoid = JSON.stringify(block.content ?? '').includes('does not match required schema');
       if (block.is_error) return;
       this.seen.taken = use.input;
       this.listener.onActivity({ type: 'submission_seen', submission: use.input });

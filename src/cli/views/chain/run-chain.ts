@@ -79,7 +79,11 @@ function stageSection(run: Run, stage: StageRun): Document {
     stage.repairs > 0 && count(stage.repairs, 'repair'),
     stage.recoveries.length > 0 && count(stage.recoveries.length, 'recovery', 'recoveries'),
   ]);
-  return section(stageLabel(run, stage), [paragraph(toned('dim', facts)), ...resultBlocks(run, stage)]);
+  return section(stageLabel(run, stage), [
+    paragraph(toned('dim', facts)),
+    ...stage.routes.map(({ model, reason }) => paragraph(toned('dim', `Routed to ${model}: ${reason}`))),
+    ...resultBlocks(run, stage),
+  ]);
 }
 
 function resultBlocks(run: Run, { result, position, cycle }: StageRun): Block[] {

@@ -1,0 +1,40 @@
+import type { Prices } from '../protocol/prices.ts';
+import { UserError } from '../support/errors.ts';
+import { oneLine } from '../support/text.ts';
+import { expected, onlyKeys, type Reader, readFields, requireKeys, textOf } from './readers.ts';
+
+const MOST_USD = 100_000;
+const BUDGET = 'an amount in US dollars above 0, such as 2 or 0.50';
+
+/** "2", "$2.50" and "2 USD". A comma could mark decimals or thousands, so it is refused. */
+function amountIn(text: string): number | undefined {
+  const digits = /^(?:US)?\$? ?(\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}) ?(?:USD|\$)?$/i.exec(text.trim())?.[1];
+  return digits !== undefined && Number(digits) <= MOST_USD ? Number(digits) : undefined;
+}
+
+export const budget: Reader<number> = (value) => amountIn(textOf(value)) || expected(value, BUDGET);
+
+export function readBudgetFlag(text: string): number {
+  const amount = amountIn(text);
+  if (amount) return amount;
+  throw new UserError(
+    `--budget: expected ${BUDGET}, got "${oneLine(text, 40)}". Leave out "$", which a shell takes for a variable.`,
+  );
+}
+
+const rate: Reader<number> = (value) =>
+  amountIn(textOf(value)) ?? expected(value, 'US dollars per million tokens, such as 2.5');
+const PRICE = { input: rate, output: rate, cache_write: rate, cache_read: rate };
+
+export const prices: Reader<Prices> = (value) => {
+  if (value.kind !== 'map')
+    return expected(value, 'a price for each model, such as "my-model: { input: 2, output: 10 }"');
+  const entries = value.entries.map(({ key, value: given }) => {
+    const { input = 0, output = 0, cache_write, cache_read } = readFields(given, PRICE, onlyKeys(PRICE, 'in a price'));
+    if (given.kind === 'empty') expected(given, 'a price, such as { input: 2, output: 10 }');
+    else requireKeys(given, ['input', 'output'], '{ input: 2, output: 10 }');
+    const name = /^[a-z]+$/i.test(key) ? key.toLowerCase() : key;
+    return [name, { input, output, cacheWrite: cache_write ?? input, cacheRead: cache_read ?? input }] as const;
+  });
+  return Object.fromEntries(entries);
+};

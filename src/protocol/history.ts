@@ -1,0 +1,42 @@
+export const COMPLEXITIES = ['simple', 'medium', 'complex'] as const;
+export type Complexity = (typeof COMPLEXITIES)[number];
+
+/** How one stage has fared on its first pass, with one model, on tasks of one complexity. Costs are sums. */
+export interface TrackRecord {
+  stage: string;
+  model: string;
+  complexity: Complexity;
+  runs: number;
+  /** For a developer, the runs that succeeded with no rework. For others, those that needed no repair. */
+  firstPass: number;
+  usd: number;
+  lowestUsd: number;
+  highestUsd: number;
+  /** What the other runs went on to cost: their rework, and the whole run where it never succeeded. */
+  setbackUsd: number;
+}
+
+/** A project's earlier runs. It is frozen into a run at its start, so that the same journal gives the same choices. */
+export type History = TrackRecord[];
+
+export function mergeRecords(records: readonly TrackRecord[]): History {
+  const merged = new Map<string, TrackRecord>();
+  for (const record of records) {
+    const key = JSON.stringify([record.stage, record.model, record.complexity]);
+    const known = merged.get(key);
+    merged.set(key, known ? combine(known, record) : record);
+  }
+  return [...merged.values()];
+}
+
+export function combine(a: TrackRecord, b: TrackRecord): TrackRecord {
+  return {
+    ...a,
+    runs: a.runs + b.runs,
+    firstPass: a.firstPass + b.firstPass,
+    usd: a.usd + b.usd,
+    lowestUsd: Math.min(a.lowestUsd, b.lowestUsd),
+    highestUsd: Math.max(a.highestUsd, b.highestUsd),
+    setbackUsd: a.setbackUsd + b.setbackUsd,
+  };
+}

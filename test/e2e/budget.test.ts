@@ -1,0 +1,59 @@
+// The real client's own limit on spending.
+import { expect, it, onTestFinished } from 'vitest';
+import { HONEST, PROJECT, TASK } from '../support/calculator.ts';
+import { repositoryWith } from '../support/project.ts';
+import { NO_CHECKS, pipeline } from '../support/runs.ts';
+import { openTheatre } from '../support/sealed.ts';
+
+/** Ten cents at sonnet's price. */
+const tokens = { input_tokens: 0, output_tokens: 10_000, cache_read_input_tokens: 0, cache_creation_input_tokens: 0 };
+const dear = (player) => async (cue) => ({ ...(await player(cue)), tokens });
+
+async function theatre(stages, cast) {
+  const config = pipeline(...stages.map((stage) => `${stage}, model_preference: sonnet`)) + NO_CHECKS;
+  const play = await openTheatre(repositoryWith({ ...PROJECT, 'neuralrelay.yaml': config }), cast);
+  onTestFinished(() => play.api.close());
+  const json = async (...args) => {
+    const { code, stdout } = await play.cli(...args, '--json');
+    return { code, ...JSON.parse(stdout) };
+  };
+  return { ...play, json };
+}
+
+it('overshoots by one request at most, and goes on in the same conversation', async () => {
+  const explores = (cue) => (cue.turn < 4 ? { run: `echo ${cue.turn}` } : HONEST.implementation(cue));
+  const play = await theatre(['implementation'], { implementation: dear(explores) });
+  const paused = await play.json('start', TASK, '--budget', '0.25');
+  expect(paused).toMatchObject({ code: 3, reason: { code: 'budget' }, usage: { cost_usd: 0.3 } });
+
+  expect(await play.json('resume', '--budget', '1')).toMatchObject({ code: 0, usage: { cost_usd: 0.5 } });
+  expect(play.cues[3].message).not.toContain('Submit your handoff now');
+});
+
+it('keeps a valid submission from the response that crossed the limit', async () => {
+  const play = await theatre(['requirements', 'implementation'], {
+    ...HONEST,
+    requirements: dear(HONEST.requirements),
+  });
+  expect(await play.json('start', TASK, '--budget', '0.05')).toMatchObject({ code: 3, stages: [{ status: 'done' }] });
+  expect((await play.json('resume', '--budget', '1')).status).toBe('passed');
+  expect(play.api.requests).toHaveLength(2);
+});
+
+it('does not take a submission whose edits the client never made', async () => {
+  const play = await theatre(['implementation'], { implementation: dear(HONEST.implementation) });
+  expect(await play.json('start', TASK, '--budget', '0.05')).toMatchObject({
+    code: 3,
+    files_changed: [],
+    findings: { length: 1 },
+  });
+  expect(await play.json('resume', '--budget', '1')).toMatchObject({ code: 0, stages: [{ repairs: 0 }] });
+});
+
+it('says in a dry run what it may cost, and on what that rests', async () => {
+  const play = await theatre(['implementation'], {});
+  expect((await play.cli('start', TASK, '--dry-run')).stdout).toMatch(
+    /implementation +\$0.08 to \$0.72 +assumed sizes[\s\S]*subscription/,
+  );
+  expect((await play.cli('start', TASK, '--budget', '')).code).toBe(2);
+});

@@ -40,13 +40,10 @@ it('keeps a valid submission from the response that crossed the limit', async ()
   expect(play.api.requests).toHaveLength(2);
 });
 
-it('does not take a submission whose edits the client never made', async () => {
+it('does not take a submission whose edits the client did not finish', async () => {
   const play = await theatre(['implementation'], { implementation: dear(HONEST.implementation) });
-  expect(await play.json('start', TASK, '--budget', '0.05')).toMatchObject({
-    code: 3,
-    files_changed: [],
-    findings: { length: 1 },
-  });
+  const paused = await play.json('start', TASK, '--budget', '0.05');
+  expect(paused).toMatchObject({ code: 3, stages: [{ status: 'paused' }], findings: [{ code: 'not_checked' }] });
   expect(await play.json('resume', '--budget', '1')).toMatchObject({ code: 0, stages: [{ repairs: 0 }] });
 });
 

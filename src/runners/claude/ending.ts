@@ -17,7 +17,7 @@ export interface Seen {
   /** The last submission that the client took, and the last that the model offered. */
   taken?: unknown;
   offered?: unknown;
-  /** Set where the client refused that one, or never made the calls that came with it. */
+  /** Set where the client refused that one, or did not finish the calls that came with it. */
   offerVoid?: boolean;
   apiError?: ApiError;
   quotaResetsAt?: string;

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { errorMessage } from '../../support/errors.ts';
 import { programFile } from '../../support/package-files.ts';
@@ -6,6 +7,7 @@ import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { checkLogin, checkSandbox, findClaude } from './client.ts';
 import { replyOf, reportedUsage } from './ending.ts';
 import { claudeArguments, claudeEnvironment } from './invocation.ts';
+import { removeHalfWritten } from './leftovers.ts';
 import { StreamReader } from './stream.ts';
 import { recallTranscript, startTranscript } from './transcript.ts';
 
@@ -74,6 +76,7 @@ async function converse(
 
   const exit = await child.ended;
   clearTimeout(linger);
+  for (const path of reader.unfinishedEdits()) removeHalfWritten(join(request.root, path));
   signal.removeEventListener('abort', stop);
   return {
     reply: replyOf(reader.seen, { exit, stderr, stopped: signal.aborted, maxTurns: request.maxTurns }),

@@ -65,6 +65,12 @@ export class StreamReader {
     }
   }
 
+  /** The files, from the project's root, of the edits that have had no result. */
+  unfinishedEdits(): string[] {
+    const calls = [...this.uses.values()].map((use) => describeCall(use, this.request.root));
+    return calls.flatMap(({ effect, path }) => (effect === 'edit' && path ? [path] : []));
+  }
+
   private system(event: SystemEvent): void {
     this.listener.onOutput();
     if (event.status === 'requesting') this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });

@@ -18,6 +18,7 @@ const ASKED: EventBody = { type: 'question_asked', reason: 'Unclear', questions:
 const EDITED: EventBody = {
   type: 'tree_observed',
   tree: 't',
+  shared: [],
   findings: [],
   edits: [{ path: 'a.js', before: null, after: { mode: '100644', blob: 'b' } }],
 };

@@ -25,6 +25,7 @@ export function opening(fields: object = {}): EventBody {
     task: 'Add double(n)',
     command: 'start',
     plan: PLAN,
+    history: [],
     base: 'base',
     ...fields,
   };

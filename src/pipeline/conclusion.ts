@@ -1,6 +1,6 @@
 import { finalReview, handoffsOf } from '../chain/queries.ts';
 import type { Reason, Rework, ReworkItem, Run } from '../chain/run.ts';
-import { type Claim, claimBlocks, type Finding, findingBlocks, findingKey } from '../protocol/claims.ts';
+import { blockingBeside, type Claim, claimBlocks, type Finding, findingKey } from '../protocol/claims.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { count } from '../support/text.ts';
 import type { Step } from './next-step.ts';
@@ -21,12 +21,7 @@ function openItems(run: Run, reviewObjects: boolean): ReworkItem[] {
   const isItem = (claim: Claim): boolean =>
     claimBlocks(claim) || (reviewObjects && claim.kind === 'I' && claim.status !== 'pass');
   const claims = run.claims.filter(isItem);
-  // A red test that shows one of these claims is the same piece of work.
-  const cited = new Set(claims.flatMap((claim) => claim.tests));
-  const findings = run.findings.filter(
-    (finding) => findingBlocks(finding) && !(finding.code === 'test_newly_failing' && cited.has(finding.subject)),
-  );
-  return [...claims.map(claimItem), ...findings.map(findingItem)];
+  return [...claims.map(claimItem), ...blockingBeside(claims, run.findings).map(findingItem)];
 }
 
 function claimItem(claim: Claim): ReworkItem {

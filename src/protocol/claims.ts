@@ -80,6 +80,14 @@ export function claimBlocks(claim: Claim): boolean {
   return claim.kind === 'B' && claim.severity !== 'low' && claim.status !== 'pass';
 }
 
+/** What blocks besides these claims. A red test that shows one of them is the same piece of work. */
+export function blockingBeside(claims: readonly Claim[], findings: readonly Finding[]): Finding[] {
+  const cited = new Set(claims.flatMap((claim) => claim.tests));
+  return findings.filter(
+    (finding) => findingBlocks(finding) && !(finding.code === 'test_newly_failing' && cited.has(finding.subject)),
+  );
+}
+
 export function isGrave(severity: Severity | undefined): boolean {
   return severity === 'critical' || severity === 'high';
 }

@@ -1,6 +1,6 @@
 import { finalReview, isFinished } from '../../chain/queries.ts';
 import type { Run, RunStatus } from '../../chain/run.ts';
-import { type Claim, claimBlocks, findingBlocks } from '../../protocol/claims.ts';
+import { blockingBeside, type Claim, claimBlocks } from '../../protocol/claims.ts';
 import { count, listSome, oneLine } from '../../support/text.ts';
 import { quickAdvice } from './estimates.ts';
 import { changeItems, checkItem, coverageItems, denialItems, findingItem, MARKS, notCheckedItems } from './evidence.ts';
@@ -97,18 +97,13 @@ function checkItems({ measured, claims, status }: Run): Item[] {
 
 function blockingItems({ claims, findings }: Run): Item[] {
   const blocking = claims.filter(claimBlocks);
-  // A red test that shows one of these claims is the same piece of work.
-  const cited = new Set(blocking.flatMap(({ tests }) => tests));
-  const others = findings.filter(
-    (finding) => findingBlocks(finding) && !(finding.code === 'test_newly_failing' && cited.has(finding.subject)),
-  );
   return [
     ...blocking.map((claim) => ({
       mark: MARKS.bad,
       text: `${claim.id} ${claimText(claim)}`,
       notes: [claim.location ?? '', listSome(claim.tests, 2)].map((note) => oneLine(note, LONGEST_TEXT)),
     })),
-    ...others.map((finding) => findingItem(finding, LONGEST_TEXT)),
+    ...blockingBeside(blocking, findings).map((finding) => findingItem(finding, LONGEST_TEXT)),
   ];
 }
 

@@ -46,10 +46,10 @@ export interface Scene {
 type Choice = Excerpt[] | Promise<Excerpt[]>;
 
 export async function selectCode(scene: Scene): Promise<Excerpt[]> {
-  return (await Promise.all(choices(scene).map(async (choice) => choice))).flat();
+  return (await Promise.all((await choices(scene)).map(async (choice) => choice))).flat();
 }
 
-function choices(scene: Scene): Choice[] {
+async function choices(scene: Scene): Promise<Choice[]> {
   const { run, stage, sources, changed } = scene;
   const source = changed.filter(({ file }) => !isTestFile(file.path));
   const code = source.filter(({ file }) => isCodeFile(file.path));
@@ -62,8 +62,17 @@ function choices(scene: Scene): Choice[] {
     return [failing(scene), reworked, hunks(source), enclosingHunks(code), hunks(tests)];
   switch (role) {
     case 'developer':
-    case 'specifier':
-      return [testHeads(scene), pointers(scene), hunks(changed), model(scene), reads(scene), outlines(scene)];
+    case 'specifier': {
+      const pointed = await pointers(scene);
+      return [
+        testHeads(pointed),
+        pointed,
+        hunks(changed),
+        model(scene, pointed),
+        reads(scene),
+        outlines(scene, pointed),
+      ];
+    }
     case 'tester':
       return [
         hunks(source),
@@ -174,29 +183,29 @@ async function reads(scene: Scene): Promise<Excerpt[]> {
 }
 
 /** For each file that is to change: all of it where it is short, else its imports, and its outline if nothing points into it. */
-async function outlines(scene: Scene): Promise<Excerpt[]> {
-  const pointed = new Set((await pointers(scene)).map(({ file }) => file.path));
+async function outlines(scene: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
+  const shown = new Set(pointed.map(({ file }) => file.path));
   const each = modules(scene.run).map(async (path) => {
     const file = await scene.sources.open(path);
     if (file === undefined || isTestFile(path)) return [];
     if (file.lines.length <= LONGEST_READ) return [{ file, start: 1, end: file.lines.length }];
-    return isCodeFile(path) ? [...(await preamble(file)), ...(pointed.has(path) ? [] : await outline(file))] : [];
+    return isCodeFile(path) ? [...(await preamble(file)), ...(shown.has(path) ? [] : await outline(file))] : [];
   });
   return (await Promise.all(each)).flat();
 }
 
 /** A new test cannot be written without knowing what its file imports. */
-async function testHeads(scene: Scene): Promise<Excerpt[]> {
-  const files = new Set((await pointers(scene)).map(({ file }) => file));
+async function testHeads(pointed: readonly Excerpt[]): Promise<Excerpt[]> {
+  const files = new Set(pointed.map(({ file }) => file));
   return (await Promise.all([...files].filter(({ path }) => isTestFile(path)).map(preamble))).flat();
 }
 
 /** One test to imitate, with its helpers. An analyst's pointer into a test file is taken to be that. */
-async function model(scene: Scene): Promise<Excerpt[]> {
-  const pointed = (await pointers(scene)).filter(({ file }) => isTestFile(file.path));
-  const neighbour = pointed[0]?.file ?? (await neighbouringTest(scene.sources, modules(scene.run)));
+async function model(scene: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
+  const inTests = pointed.filter(({ file }) => isTestFile(file.path));
+  const neighbour = inTests[0]?.file ?? (await neighbouringTest(scene.sources, modules(scene.run)));
   if (neighbour === undefined) return [];
-  const shown = [...pointed, ...(await asModel(neighbour))];
+  const shown = [...inTests, ...(await asModel(neighbour))];
   return [...shown, ...(await helpers(scene.sources, shown))];
 }
 

@@ -1,0 +1,36 @@
+import { readBudgetFlag } from '../config/money.ts';
+import { loadPlan } from '../config/plan.ts';
+import { findProjectRoot } from '../config/project-root.ts';
+import { readTask } from '../config/task.ts';
+import type { StartRequest } from '../engine/start.ts';
+import type { PermissionLevel, RunnerName } from '../protocol/plan.ts';
+
+/** The flags of `start` and `quick` that say what the run is to be. */
+export interface RequestFlags {
+  taskFile?: string;
+  pipeline?: string;
+  runner?: RunnerName;
+  permissions?: PermissionLevel;
+  budget?: string;
+}
+
+/** Reads the config and the task. Paths among the flags are taken from `cwd`. Nothing is started or spent. */
+export async function startRequest(
+  { command, words, cwd }: { command: StartRequest['command']; words: string[]; cwd: string },
+  flags: RequestFlags,
+): Promise<StartRequest> {
+  const root = findProjectRoot(cwd);
+  const loaded = loadPlan({
+    root,
+    cwd,
+    pipeline: flags.pipeline,
+    quick: command === 'quick',
+    permissions: flags.permissions,
+    budgetUsd: flags.budget === undefined ? undefined : readBudgetFlag(flags.budget),
+  });
+  const plan = {
+    ...loaded,
+    stages: loaded.stages.map((stage) => ({ ...stage, runner: flags.runner ?? stage.runner })),
+  };
+  return { root, command, plan, task: await readTask({ words, taskFile: flags.taskFile, cwd }) };
+}

@@ -1,0 +1,110 @@
+// What the routes under /api/v1 answer. Programs depend on these names: add, but never rename or remove.
+// The web app imports this file, so it holds types alone.
+import type { Report } from '../analytics/report.ts';
+import type { RunSummary } from '../analytics/summary.ts';
+import type { ClaimKind, ClaimStatus } from '../protocol/claims.ts';
+
+/** With any status of 400 or more. */
+export interface ErrorAnswer {
+  error: { code: string; message: string };
+}
+
+/** `GET about` */
+export interface About {
+  mode: 'local' | 'team';
+  version: string;
+  /** Always true on the local dashboard. */
+  signed_in: boolean;
+}
+
+export interface Project {
+  /** Stands for it in URLs. */
+  id: string;
+  name: string;
+  /** Its folder, on the local dashboard. */
+  path: string | null;
+}
+
+/** `GET report?project&since`. `since` is an age such as `30d`, or a date. Either counts whole days, in UTC. */
+export type ReportAnswer = Report;
+
+/** `GET projects?since` */
+export interface ProjectsAnswer {
+  projects: (Project & { last_run_at: string | null; report: Report; skipped: Skipped[] })[];
+}
+
+/** A chain that could not be read. */
+export interface Skipped {
+  id: string;
+  problem: string;
+}
+
+export interface ListedRun {
+  project: Project;
+  /** Stands for the run in URLs. On a team server, two people's runs can have the same `summary.id`. */
+  key: string;
+  summary: RunSummary;
+}
+
+/** `GET runs?project&since&status&model&q&limit&offset`, newest first. */
+export interface RunsAnswer {
+  runs: ListedRun[];
+  /** How many match, on all pages. */
+  total: number;
+}
+
+/** `GET projects/:project/runs/:key`. A team server has only the summary. */
+export interface RunAnswer extends ListedRun {
+  detail: RunDetail | null;
+}
+
+export interface RunDetail {
+  task: string;
+  /** Why it halted where it did. */
+  reason: string | null;
+  /** What is going on, while it runs. */
+  now: { phase: string; detail: string | null; since: string } | null;
+  /** What an agent is waiting to be told. */
+  questions: string[];
+  stages_to_come: { name: string; agent: string; model: string }[];
+  timeline: TimelineEntry[];
+  handoffs: { stage: string; agent: string; cycle: number; file: string; handoff: Record<string, unknown> }[];
+  checks: { name: string; run: string; passed: boolean; result: string }[];
+  claims: DetailClaim[];
+  findings: { code: string; stage: string; subject: string; message: string; blocking: boolean; resolved: boolean }[];
+  files_changed: { path: string; change_type: string }[];
+  /** Commands to type in the project's folder. */
+  next: { command: string; why: string }[];
+}
+
+/** One of the lines that the terminal shows as a run goes. */
+export interface TimelineEntry {
+  at: string;
+  /** A heading begins the run, a stage or a rework cycle. The entries after it belong to it. */
+  kind: 'heading' | 'good' | 'warn' | 'bad' | 'info';
+  text: string;
+  notes: string[];
+}
+
+export interface DetailClaim {
+  id: string;
+  kind: ClaimKind;
+  text: string;
+  stage: string;
+  status: ClaimStatus;
+  /** True when `status` rests on tests that the engine ran, and not on an agent's word. */
+  verified: boolean;
+  blocking: boolean;
+  tests: string[];
+  severity: string | null;
+  confidence: string | null;
+  location: string | null;
+  note: string | null;
+}
+
+/** `GET projects/:project/runs/:key/diff` */
+export interface DiffAnswer {
+  /** Null where the change is not to be had. `why_not` then says why. */
+  files: { path: string; binary: boolean; added: number; removed: number; text: string }[] | null;
+  why_not: string | null;
+}

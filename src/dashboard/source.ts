@@ -1,0 +1,35 @@
+import type { Tally } from '../analytics/tally.ts';
+import type { DiffAnswer, Project, RunAnswer, RunsAnswer, Skipped } from './api.ts';
+
+/** Where the dashboard's runs come from: chain folders, or a team's database. */
+export interface Source {
+  /** Every project that the filter allows, even one with no run in the period. */
+  projects(filter: Period): Promise<ProjectDays[]>;
+  runs(query: RunQuery): Promise<RunsAnswer>;
+  /** Undefined where there is no such run. */
+  run(project: string, key: string): Promise<RunAnswer | undefined>;
+  diff(project: string, key: string): Promise<DiffAnswer | undefined>;
+}
+
+export interface Period {
+  /** A project's id. */
+  project?: string;
+  /** The first day to count, as YYYY-MM-DD in UTC. */
+  since?: string;
+}
+
+export interface RunQuery extends Period {
+  status?: string;
+  model?: string;
+  /** Each must be in the run's id or title, in any case. They are given in lower case. */
+  words: string[];
+  limit: number;
+  offset: number;
+}
+
+export interface ProjectDays {
+  project: Project;
+  lastRunAt: string | null;
+  days: { day: string; tally: Tally }[];
+  skipped: Skipped[];
+}

@@ -2,6 +2,7 @@
 // The web app imports this file, so it holds types alone.
 import type { Report } from '../analytics/report.ts';
 import type { RunSummary } from '../analytics/summary.ts';
+import type { Block, Document } from '../cli/views/layout/document.ts';
 import type { ClaimKind, ClaimStatus } from '../protocol/claims.ts';
 
 /** With any status of 400 or more. */
@@ -60,6 +61,8 @@ export interface RunAnswer extends ListedRun {
 
 export interface RunDetail {
   task: string;
+  undone: boolean;
+  budget_usd: number | null;
   /** Why it halted where it did. */
   reason: string | null;
   /** What is going on, while it runs. */
@@ -68,13 +71,23 @@ export interface RunDetail {
   questions: string[];
   stages_to_come: { name: string; agent: string; model: string }[];
   timeline: TimelineEntry[];
-  handoffs: { stage: string; agent: string; cycle: number; file: string; handoff: Record<string, unknown> }[];
-  checks: { name: string; run: string; passed: boolean; result: string }[];
+  handoffs: DetailHandoff[];
+  /** Checks, changed files, what was not checked and so on, in the terminal's words. */
+  evidence: Document;
   claims: DetailClaim[];
   findings: { code: string; stage: string; subject: string; message: string; blocking: boolean; resolved: boolean }[];
-  files_changed: { path: string; change_type: string }[];
   /** Commands to type in the project's folder. */
   next: { command: string; why: string }[];
+}
+
+export interface DetailHandoff {
+  stage: string;
+  agent: string;
+  cycle: number;
+  file: string;
+  /** As stored, and in the terminal's words. */
+  handoff: Record<string, unknown>;
+  readable: Block[];
 }
 
 /** One of the lines that the terminal shows as a run goes. */

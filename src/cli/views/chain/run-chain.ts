@@ -86,7 +86,7 @@ function stageSection(run: Run, stage: StageRun): Document {
   ]);
 }
 
-function resultBlocks(run: Run, { result, position, cycle }: StageRun): Block[] {
+export function resultBlocks(run: Run, { result, position, cycle }: StageRun): Block[] {
   if (result === null) return [paragraph('It has given no handoff.')];
   const { handoff, keyContext } = result;
   const evidence = fieldsOf(handoff.evidence);

@@ -1,0 +1,71 @@
+import { useEffect, useState } from 'preact/hooks';
+import { ask, type Failure, mayPass } from './server.ts';
+
+export interface Answer<T> {
+  /** While `pending`, it may answer the path that was asked before. */
+  data?: T;
+  failure?: Failure;
+  pending: boolean;
+}
+
+const USUAL_PACE_MS = 15_000;
+const RETRY_MS = 2000;
+const MOST_REMEMBERED = 20;
+
+/** The latest answers by path, so that going back shows a page at once, and where it was scrolled to. */
+const remembered = new Map<string, unknown>();
+
+export function forgetAnswers(): void {
+  remembered.clear();
+}
+
+/** Keeps a route's answer fresh while the page is in view. `paceOf` gives the time until it is asked again. */
+export function useAnswer<T>(path: string, paceOf: (data: T) => number | undefined = () => undefined): Answer<T> {
+  const [latest, setLatest] = useState<{ path?: string; data?: T; failure?: Failure }>({});
+
+  useEffect(() => {
+    const leaving = new AbortController();
+    const { signal } = leaving;
+    const poll = async (): Promise<void> => {
+      while (!signal.aborted) {
+        const { data, failure } = await ask<T>(path, { signal });
+        if (signal.aborted) return;
+        if (failure === undefined) remember(path, data);
+        else if (!mayPass(failure)) remembered.delete(path);
+        setLatest({ path, data: remembered.get(path) as T | undefined, failure });
+        const pace = failure === undefined ? paceOf(data) : mayPass(failure) ? RETRY_MS : undefined;
+        await rest(pace ?? USUAL_PACE_MS, signal);
+      }
+    };
+    void poll();
+    return () => leaving.abort();
+  }, [path]);
+
+  if (latest.path === path) return { data: latest.data, failure: latest.failure, pending: false };
+  const known = remembered.get(path) as T | undefined;
+  return { data: known ?? latest.data, pending: known === undefined };
+}
+
+/** An unchanged answer keeps its identity, so no chart is drawn again under the reader's pointer. */
+function remember(path: string, data: unknown): void {
+  const before = remembered.get(path);
+  remembered.delete(path);
+  remembered.set(path, JSON.stringify(before) === JSON.stringify(data) ? before : data);
+  for (const old of [...remembered.keys()].slice(0, -MOST_REMEMBERED)) remembered.delete(old);
+}
+
+/** A page that is out of view rests until it is seen again, and is then brought up to date at once. */
+function rest(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      if (document.hidden && !signal.aborted) return;
+      clearTimeout(timer);
+      document.removeEventListener('visibilitychange', wake);
+      signal.removeEventListener('abort', wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, ms);
+    document.addEventListener('visibilitychange', wake);
+    signal.addEventListener('abort', wake);
+  });
+}

@@ -1,0 +1,53 @@
+// The URL holds all that decides what a page shows, so reloading, going back and sharing a link all work.
+import { watched } from './watched.ts';
+
+export type Query = Record<string, string | number | null | undefined>;
+
+const here = watched(new URL(location.href));
+
+export function useLocation(): URL {
+  return here.use();
+}
+
+/** Empty values are left out. */
+export function withQuery(path: string, query: Query): string {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) if (value) search.set(name, String(value));
+  return search.size > 0 ? `${path}?${search.toString()}` : path;
+}
+
+/** This page, with some of its query changed. */
+export function changed(changes: Query): string {
+  const { pathname, searchParams } = here.get();
+  return withQuery(pathname, { ...Object.fromEntries(searchParams), ...changes });
+}
+
+export function go(href: string): void {
+  if (new URL(href, location.href).href === location.href) return;
+  const { pathname } = location;
+  history.pushState(null, '', href);
+  if (location.pathname !== pathname) scrollTo(0, 0);
+  notice();
+}
+
+/** Leaves no step for the back button. */
+export function replace(href: string): void {
+  history.replaceState(null, '', href);
+  notice();
+}
+
+function notice(): void {
+  here.set(new URL(location.href));
+}
+
+/** Makes every plain link to this site change the page without loading it again. */
+export function followLinks(): void {
+  addEventListener('popstate', notice);
+  addEventListener('click', (event) => {
+    const link = event.target instanceof Element ? event.target.closest('a') : null;
+    const opensElsewhere = event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;
+    if (link?.origin !== location.origin || opensElsewhere || event.defaultPrevented) return;
+    event.preventDefault();
+    go(link.href);
+  });
+}

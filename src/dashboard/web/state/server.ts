@@ -1,0 +1,37 @@
+import type { ErrorAnswer } from '../../api.ts';
+import { watched } from './watched.ts';
+
+export interface Failure {
+  /** Null where no answer came. */
+  status: number | null;
+  message: string;
+}
+
+export type Reply<T> = { data: T; failure?: undefined } | { data?: undefined; failure: Failure };
+
+const PATIENCE_MS = 30_000;
+const UNREACHABLE: Failure = { status: null, message: 'The server does not answer.' };
+
+/** What the latest word from a team server says of the session. Null until there has been one. */
+export const signedIn = watched<boolean | null>(null);
+
+/** Asks a route under /api/v1. It never throws. */
+export async function ask<T>(path: string, init: RequestInit = {}): Promise<Reply<T>> {
+  const signal = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(init.signal ? [init.signal] : [])]);
+  try {
+    const response = await fetch(`/api/v1/${path}`, { ...init, signal });
+    const text = await response.text();
+    if (response.status === 401) signedIn.set(false);
+    // What is not JSON comes from a proxy whose server is down.
+    const body: unknown = text === '' ? {} : JSON.parse(text);
+    if (response.ok) return { data: body as T };
+    return { failure: { status: response.status, message: (body as ErrorAnswer).error.message } };
+  } catch {
+    return { failure: UNREACHABLE };
+  }
+}
+
+/** Whether asking again could help. */
+export function mayPass({ status }: Failure): boolean {
+  return status === null || status >= 500;
+}

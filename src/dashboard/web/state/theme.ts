@@ -1,0 +1,44 @@
+import { watched } from './watched.ts';
+
+type Theme = 'light' | 'dark';
+
+const KEY = 'neuralrelay-theme';
+const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
+const systemTheme = (): Theme => (systemIsDark.matches ? 'dark' : 'light');
+const theme = watched(systemTheme());
+
+/** Null follows the system. */
+let chosen: Theme | null = null;
+
+export function useTheme(): Theme {
+  return theme.use();
+}
+
+export function restoreTheme(): void {
+  const stored = withStorage((storage) => storage.getItem(KEY));
+  chosen = stored === 'light' || stored === 'dark' ? stored : null;
+  systemIsDark.addEventListener('change', apply);
+  apply();
+}
+
+/** Going back to the system's theme forgets the choice, so the page follows the system again. */
+export function toggleTheme(): void {
+  const next = theme.get() === 'dark' ? 'light' : 'dark';
+  chosen = next === systemTheme() ? null : next;
+  withStorage((storage) => (chosen ? storage.setItem(KEY, chosen) : storage.removeItem(KEY)));
+  apply();
+}
+
+function apply(): void {
+  theme.set(chosen ?? systemTheme());
+  document.documentElement.dataset.theme = theme.get();
+}
+
+/** A browser that blocks site data throws here. The choice then lasts until the page is closed. */
+function withStorage<T>(use: (storage: Storage) => T): T | undefined {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
+}

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
+import { buildWeb } from './build-web.ts';
 
 const common = {
   bundle: true,
@@ -34,6 +35,7 @@ const results = await Promise.all([
     banner: { js: COMMONJS_GLOBALS },
   }),
   build({ ...common, entryPoints: programs, format: 'cjs', outExtension: { '.js': '.cjs' } }),
+  buildWeb(),
 ]);
 
 /** The licence of each package that these files come from. */
@@ -53,7 +55,7 @@ const notices = licences(results.flatMap((result) => Object.keys(result.metafile
 
 // `--keep` leaves old chunks for a CLI that is running from this checkout and has yet to load them.
 if (!process.argv.includes('--keep')) rmSync('dist', { recursive: true, force: true });
-mkdirSync('dist', { recursive: true });
+mkdirSync(join('dist', 'web'), { recursive: true });
 // The entry comes last, so that a CLI which starts meanwhile finds every chunk that it names.
 const files = results.flatMap((result) => result.outputFiles);
 const isEntry = ({ path }: { path: string }): boolean => basename(path) === 'cli.js';

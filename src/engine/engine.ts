@@ -12,6 +12,8 @@ export interface EngineOptions {
   signal: AbortSignal;
   /** Called once an event is in the journal, with the state that it led to. */
   onEvent(event: RunEvent, run: Run): void;
+  /** A batch's limit on the run's total cost. Unlike a budget it hurries no stage and lowers no model: it only pauses. */
+  ceilingUsd?: number;
 }
 
 /** What the steps work with. */
@@ -25,4 +27,5 @@ export interface Engine {
   checker: Checker;
   runners: Record<RunnerName, Runner>;
   signal: AbortSignal;
+  ceilingUsd?: number;
 }

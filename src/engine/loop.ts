@@ -12,7 +12,7 @@ const STOP: Step = { do: 'halt', status: 'stopped', reason: STOPPED };
 /** Performs steps until the run halts. Starting and resuming are both this loop. */
 export async function drive(engine: Engine): Promise<void> {
   while (engine.run.status === 'running') {
-    const step = nextStep(engine.run);
+    const step = nextStep(engine.run, engine.ceilingUsd);
     // A run that is stopping still looks at the tree, so that it knows which edits are its own.
     const stopping = engine.signal.aborted && step.do !== 'observe';
     try {

@@ -78,6 +78,7 @@ export async function runSession(session: Session, opening: Opening, options: En
         run = append(run, body);
       },
       runners: options.runners,
+      ceilingUsd: options.ceilingUsd,
     };
     return await drive(engine).then(
       () => run,

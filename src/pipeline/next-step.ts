@@ -30,11 +30,11 @@ export type Step =
   | { do: 'halt'; status: HaltStatus; reason: Reason | null };
 
 /** All of a run's control flow. The same state always gives the same step. */
-export function nextStep(run: Run): Step {
+export function nextStep(run: Run, ceilingUsd?: number): Step {
   const step = wantedStep(run);
   const spender =
     step.do === 'start_stage' ? step.position : step.do === 'send' ? currentStage(run).position : undefined;
-  const reason = spender === undefined ? undefined : budgetReason(run, spender);
+  const reason = spender === undefined ? undefined : budgetReason(run, spender, ceilingUsd);
   return reason ? { do: 'halt', status: 'paused', reason } : step;
 }
 

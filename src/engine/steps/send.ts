@@ -8,7 +8,7 @@ import { readMeasurement, writeChainJson, writeChainText } from '../../chain/fil
 import { instructionsFile, messageFile, schemaFile, transcriptFile } from '../../chain/layout.ts';
 import { currentStage, isToldTaskAlone, workOf } from '../../chain/queries.ts';
 import { allowanceFor } from '../../pipeline/allowance.ts';
-import { spendLimit } from '../../pipeline/budget.ts';
+import { spendLimit, underCeiling } from '../../pipeline/budget.ts';
 import { startsConversation } from '../../pipeline/recovery.ts';
 import type { Activity, Message } from '../../protocol/conversation.ts';
 import { submissionSchema } from '../../protocol/json-schemas.ts';
@@ -37,7 +37,7 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
     model: stage.model,
     effort: planned.effort,
     maxTurns,
-    maxUsd: spendLimit(run, stage, message),
+    maxUsd: underCeiling(run, spendLimit(run, stage, message), engine.ceilingUsd),
     root: repository.root,
     policy,
     commandTimeout,

@@ -1,138 +1,196 @@
-import { sumReadings } from '../protocol/reading.ts';
-import { combineUsage, totalTokens } from '../protocol/usage.ts';
-import { type Spend, sumSpend } from './spend.ts';
-import { type LegacySummary, type RunSummary, SCORES, type ScoreName } from './summary.ts';
+// The figures of `report --json` and of the dashboard.
+import type { Usage } from '../protocol/usage.ts';
+import { type Mean, meanOf, meanScore, type Rate, rateOf } from './figures.ts';
+import { compareModels, type ModelComparison } from './model-comparison.ts';
+import { type Recommendation, recommend } from './recommendations.ts';
+import {
+  type Beliefs,
+  CONFIDENCES,
+  type Confidence,
+  type Cost,
+  type ReadingSummary,
+  type ScoreName,
+} from './summary.ts';
+import { type AgentSums, addTo, costFrom, type Occurrences, rowsOf, type Share, type Table } from './sums.ts';
+import { type DayTally, sumTallies, type Tally } from './tally.ts';
+import { byScore, type Trend, trendOf, usdPerApproved } from './trend.ts';
 
-export interface Rate {
-  count: number;
-  of: number;
-}
-
-export interface Mean {
-  /** Null with nothing to average. */
-  mean: number | null;
-  of: number;
-}
-
-export interface Share {
+export interface CostRow extends Cost {
   name: string;
   runs: number;
-  spend: Spend;
 }
 
-export interface Costs {
-  /** The runs whose usage is shown. */
+export interface CountRow {
+  name: string;
+  count: number;
+  /** The runs that had at least one. */
   runs: number;
-  total: Spend;
-  /** Dearest first. */
-  byStage: Share[];
-  byModel: Share[];
-  /** All that runs with a review have cost, failures included, over the number approved. */
-  perApproved: { spend: Spend; approved: number } | null;
 }
 
-interface Tally {
+/** `false_rate` is over the beliefs that were settled. */
+export type Calibration = Record<Confidence, Beliefs & { false_rate: Rate }>;
+
+export interface AgentRow {
+  agent: string;
+  model: string;
+  role: string;
   runs: number;
-  byStatus: Record<string, number>;
-  scores: Record<ScoreName, Mean>;
+  /** Null where none of its usage is known. */
+  cost: Cost | null;
+  /** Over the runs whose usage is known. */
+  cost_per_run_usd: number | null;
+  /** These two are for each time that it was set to work. */
+  duration_ms: Mean;
+  repairs: Mean;
+  /** For a developer, the run succeeded with no rework. For others, the handoff needed no repair. */
+  first_pass: Rate;
+  /** Of the claims that the engine could check. */
+  contradicted: Rate;
+  calibration: Calibration;
 }
 
-export interface Report extends Tally {
+export interface Figures {
+  /** Measured runs. 1.2 chains are under `legacy` alone. */
+  runs: number;
+  /** Commonest first. */
+  by_status: Record<string, number>;
+  /** Failed runs, by the code of their reason. */
+  failures: Record<string, number>;
+  approved: number;
   /** Of the finished runs that had a review. */
-  firstPass: Rate;
-  /** Of the finished runs. */
+  first_pass_approval: Rate;
+  /** These two are of the finished runs. */
   rework: Rate;
-  costs: Costs | null;
-  /** Summed by stage. */
-  reading: RunSummary['reading'];
+  duration_ms: Mean;
+  scores: Record<ScoreName, Mean>;
+  /** The runs whose usage is shown. Every cost is over these. */
+  costed_runs: number;
+  /** Null where there are none. */
+  usage: Usage | null;
+  cost_estimated: boolean;
+  cost_incomplete: boolean;
+  /** All that runs with a review have cost, failures included, over the number approved. Null if a price is unknown. */
+  cost_per_approved_usd: number | null;
+  /** Dearest first. */
+  by_stage: CostRow[];
+  by_model: CostRow[];
+  /** By agent, then the most used model first. */
+  agents: AgentRow[];
+  model_comparisons: ModelComparison[];
+  contradicted: Rate;
+  calibration: Calibration;
+  /** By stage, the most read first. */
+  reading: ({ name: string; runs: number } & ReadingSummary)[];
+  claims: { kind: string; status: string; count: number; verified: number }[];
+  /** These three are commonest first. */
+  findings: CountRow[];
+  bug_severities: CountRow[];
+  issue_categories: CountRow[];
+  trend: Trend;
   /** Kept apart, because nothing in a 1.2 chain was measured. */
-  legacy: (Tally & { reworked: number; selfReportedTokens: number | null }) | null;
+  legacy: {
+    runs: number;
+    by_status: Record<string, number>;
+    reworked: number;
+    scores: Record<ScoreName, Mean>;
+    self_reported_tokens: number | null;
+  } | null;
 }
 
-export function buildReport(runs: readonly RunSummary[], legacy: readonly LegacySummary[]): Report {
-  const finished = runs.filter((run) => run.finished);
-  const reviewed = finished.filter((run) => run.reviewable);
-  const legacyTokens = legacy.flatMap((chain) => chain.selfReportedTokens ?? []);
-  return {
-    ...tally(runs),
-    firstPass: rate(reviewed, (run) => run.status === 'approved' && run.reworkCycles === 0),
-    rework: rate(finished, (run) => run.reworkCycles > 0),
-    costs: costsOf(runs.filter((run) => run.stages !== null)),
-    reading: readingByStage(runs.flatMap((run) => run.reading)),
-    legacy:
-      legacy.length === 0
-        ? null
-        : {
-            ...tally(legacy),
-            reworked: legacy.filter((chain) => chain.reworkCycles > 0).length,
-            selfReportedTokens: legacyTokens.length > 0 ? sum(legacyTokens) : null,
-          },
+export interface Report extends Figures {
+  recommendations: Recommendation[];
+}
+
+/** The days may come in any order, and a day more than once. */
+export function buildReport(days: readonly DayTally[]): Report {
+  const tally = sumTallies(days.map((day) => day.tally));
+  const agents = Object.values(tally.agents);
+  const allAgents = agents.reduce<Partial<AgentSums>>((total, row) => addTo(total, row), {});
+  const cost = costFrom(tally.costed.cost);
+  const figures: Figures = {
+    runs: tally.runs,
+    by_status: countsOf(tally.statuses),
+    failures: countsOf(tally.failures),
+    approved: tally.approved,
+    first_pass_approval: rateOf(tally.first_passes, tally.reviewed),
+    rework: rateOf(tally.reworked, tally.finished),
+    duration_ms: meanOf(tally.duration_ms, tally.finished),
+    scores: byScore((name) => meanScore(tally.scores[name])),
+    costed_runs: tally.costed.runs,
+    ...cost,
+    usage: tally.costed.runs === 0 ? null : cost.usage,
+    cost_per_approved_usd: usdPerApproved(tally),
+    by_stage: costRows(tally.stages),
+    by_model: costRows(tally.models),
+    agents: agentRows(tally.agents),
+    model_comparisons: compareModels(tally.trials),
+    contradicted: rateOf(allAgents.claims_contradicted ?? 0, allAgents.claims_checked ?? 0),
+    calibration: calibrationOf(allAgents.beliefs),
+    reading: namedRows(tally.reading).toSorted((a, b) => b.bytes - a.bytes),
+    claims: rowsOf(tally.claims).map(({ names: [kind = '', status = ''], row }) => ({ kind, status, ...row })),
+    findings: countRows(tally.findings),
+    bug_severities: countRows(tally.bug_severities),
+    issue_categories: countRows(tally.issue_categories),
+    trend: trendOf(days),
+    legacy: legacyOf(tally.legacy),
   };
+  return { ...figures, recommendations: recommend(figures) };
 }
 
-function tally(summaries: readonly (RunSummary | LegacySummary)[]): Tally {
-  const byStatus = new Map<string, number>();
-  for (const { status } of summaries) byStatus.set(status, (byStatus.get(status) ?? 0) + 1);
-  const means = SCORES.map((name) => [name, mean(summaries.flatMap(({ scores }) => scores[name] ?? []))]);
+function namedRows<Row>(table: Table<Row>): ({ name: string } & Row)[] {
+  return rowsOf(table).map(({ names: [name = ''], row }) => ({ name, ...row }));
+}
+
+function countsOf(table: Table<number>): Record<string, number> {
+  const rows = rowsOf(table).toSorted((a, b) => b.row - a.row);
+  return Object.fromEntries(rows.map(({ names: [name = ''], row }) => [name, row]));
+}
+
+function countRows(table: Table<Occurrences>): CountRow[] {
+  return namedRows(table).toSorted((a, b) => b.count - a.count);
+}
+
+function costRows(table: Table<Share>): CostRow[] {
+  return namedRows(table)
+    .map(({ name, runs, cost }) => ({ name, runs, ...costFrom(cost) }))
+    .toSorted((a, b) => b.usage.cost_usd - a.usage.cost_usd);
+}
+
+function agentRows(table: Table<AgentSums>): AgentRow[] {
+  const rows = rowsOf(table).map(({ names: [agent = '', model = '', role = ''], row }): AgentRow => {
+    const cost = row.costed.runs === 0 ? null : costFrom(row.costed.cost);
+    return {
+      agent,
+      model,
+      role,
+      runs: row.runs,
+      cost,
+      cost_per_run_usd: cost === null || cost.cost_incomplete ? null : cost.usage.cost_usd / row.costed.runs,
+      duration_ms: meanOf(row.duration_ms, row.stages),
+      repairs: meanOf(row.repairs, row.stages),
+      first_pass: rateOf(row.first_passes, row.first_tries),
+      contradicted: rateOf(row.claims_contradicted, row.claims_checked),
+      calibration: calibrationOf(row.beliefs),
+    };
+  });
+  return rows.toSorted((a, b) => (a.agent === b.agent ? b.runs - a.runs : a.agent < b.agent ? -1 : 1));
+}
+
+function calibrationOf(beliefs: AgentSums['beliefs'] | undefined): Calibration {
+  const levels = CONFIDENCES.map((level) => {
+    const { held = 0, falsified = 0, unsettled = 0 } = beliefs?.[level] ?? {};
+    return [level, { held, falsified, unsettled, false_rate: rateOf(falsified, held + falsified) }];
+  });
+  return Object.fromEntries(levels) as Calibration;
+}
+
+function legacyOf({ runs, statuses, reworked, scores, tokens }: Tally['legacy']): Report['legacy'] {
+  if (runs === 0) return null;
   return {
-    runs: summaries.length,
-    byStatus: Object.fromEntries([...byStatus].toSorted(([, a], [, b]) => b - a)),
-    scores: Object.fromEntries(means) as Tally['scores'],
+    runs,
+    by_status: countsOf(statuses),
+    reworked,
+    scores: byScore((name) => meanScore(scores[name])),
+    self_reported_tokens: tokens.runs === 0 ? null : tokens.sum,
   };
-}
-
-function readingByStage(stages: RunSummary['reading']): Report['reading'] {
-  const names = [...new Set(stages.map(({ name }) => name))];
-  return names.map((name) => ({
-    name,
-    reading: sumReadings(stages.flatMap((stage) => (stage.name === name ? stage.reading : []))),
-  }));
-}
-
-function costsOf(runs: readonly RunSummary[]): Costs | null {
-  if (runs.length === 0) return null;
-  const attempts = runs.filter((run) => run.reviewable && run.status !== 'running');
-  const approved = attempts.filter((run) => run.status === 'approved').length;
-  return {
-    runs: runs.length,
-    total: totalSpend(runs),
-    byStage: shares(runs, 'name'),
-    byModel: shares(runs, 'model'),
-    perApproved: approved === 0 ? null : { spend: dividedBy(totalSpend(attempts), approved), approved },
-  };
-}
-
-function totalSpend(runs: readonly RunSummary[]): Spend {
-  return sumSpend(runs.flatMap((run) => run.stages ?? []).map(({ spend }) => spend));
-}
-
-function dividedBy(spend: Spend, divisor: number): Spend {
-  return { ...spend, usage: combineUsage(spend.usage, spend.usage, (amount) => amount / divisor) };
-}
-
-function shares(runs: readonly RunSummary[], by: 'name' | 'model'): Share[] {
-  const groups = new Map<string, { runs: Set<RunSummary>; spends: Spend[] }>();
-  for (const run of runs) {
-    for (const stage of (run.stages ?? []).filter(({ spend }) => totalTokens(spend.usage) > 0)) {
-      const group = groups.get(stage[by]) ?? { runs: new Set(), spends: [] };
-      group.runs.add(run);
-      group.spends.push(stage.spend);
-      groups.set(stage[by], group);
-    }
-  }
-  return [...groups]
-    .map(([name, group]) => ({ name, runs: group.runs.size, spend: sumSpend(group.spends) }))
-    .toSorted((a, b) => b.spend.usage.cost_usd - a.spend.usage.cost_usd);
-}
-
-function rate(runs: readonly RunSummary[], counts: (run: RunSummary) => boolean): Rate {
-  return { count: runs.filter(counts).length, of: runs.length };
-}
-
-function mean(values: readonly number[]): Mean {
-  return { mean: values.length > 0 ? sum(values) / values.length : null, of: values.length };
-}
-
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

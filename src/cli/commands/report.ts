@@ -1,38 +1,42 @@
 import { buildReport } from '../../analytics/report.ts';
-import { type LegacySummary, type RunSummary, summariseLegacy, summariseRun } from '../../analytics/summary.ts';
-import { openChain } from '../../chain/open.ts';
-import { listChainIds } from '../../chain/store.ts';
-import { chainWithoutUsage, projectHidesUsage } from '../hidden-usage.ts';
+import { type RunSummary, withoutUsage } from '../../analytics/summary.ts';
+import { tallyByDay } from '../../analytics/tally.ts';
+import type { Store } from '../../chain/store.ts';
+import { summariesOf } from '../../engine/summaries.ts';
+import { projectHidesUsage } from '../hidden-usage.ts';
 import { print, printJson } from '../output.ts';
 import { currentStore, warnIfUnreadable } from '../project.ts';
 import { PAGE_WIDTH, screenOf } from '../views/layout/screen.ts';
 import { terminalText } from '../views/layout/terminal.ts';
-import { reportDocument, reportJson } from '../views/report.ts';
+import { reportDocument } from '../views/report.ts';
 import { parseWhen } from '../when.ts';
+
+interface Skipped {
+  id: string;
+  problem: string;
+}
 
 export async function report(flags: { since?: string; json?: boolean }): Promise<number> {
   const since =
     flags.since === undefined ? null : new Date(parseWhen('--since', flags.since, Date.now())).toISOString();
-  const inPeriod = (startedAt: string | null): boolean => since === null || (startedAt !== null && startedAt >= since);
-  const store = await currentStore();
-  const hidden = projectHidesUsage(store.root);
+  const skipped: Skipped[] = [];
+  const summaries = summariesSince(await currentStore(), since, skipped);
 
-  // One chain at a time, so that only the summaries stay in memory.
-  const runs: RunSummary[] = [];
-  const legacy: LegacySummary[] = [];
-  const skipped: { id: string; problem: string }[] = [];
-  for (const id of listChainIds(store)) {
-    const found = openChain(store, id);
-    warnIfUnreadable(found);
-    if (found.kind === 'unreadable') skipped.push({ id, problem: found.problem });
-    if (found.kind !== 'run' && found.kind !== 'legacy') continue;
-    const shown = hidden ? chainWithoutUsage(found) : found;
-    if (shown.kind === 'run' && inPeriod(shown.run.startedAt)) runs.push(summariseRun(shown.run));
-    if (shown.kind === 'legacy' && inPeriod(shown.chain.startedAt)) legacy.push(summariseLegacy(shown.chain));
-  }
-
-  const built = buildReport(runs, legacy);
-  if (flags.json) printJson({ ...reportJson(built, since), skipped });
+  const built = buildReport(tallyByDay(summaries));
+  if (flags.json) printJson({ since, ...built, skipped });
   else print(terminalText(reportDocument(built, since), screenOf(process.stdout, PAGE_WIDTH)));
   return 0;
+}
+
+/** One at a time, so that memory does not grow with the number of runs. */
+function* summariesSince(store: Store, since: string | null, skipped: Skipped[]): Generator<RunSummary> {
+  const hidden = projectHidesUsage(store.root);
+  for (const found of summariesOf(store)) {
+    if (found.kind === 'unreadable') {
+      warnIfUnreadable(found);
+      skipped.push({ id: found.id, problem: found.problem });
+    } else if (since === null || found.summary.started_at >= since) {
+      yield hidden ? withoutUsage(found.summary) : found.summary;
+    }
+  }
 }

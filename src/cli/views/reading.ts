@@ -1,4 +1,4 @@
-import { percent } from '../../analytics/recommendations.ts';
+import { percent } from '../../analytics/format.ts';
 import type { Reading } from '../../protocol/reading.ts';
 import { type Block, paragraph, table, toned } from './layout/document.ts';
 

@@ -1,0 +1,31 @@
+// Figures in the words that the terminal and the browser both use.
+import { dollars } from '../protocol/prices.ts';
+import type { Cost, ScoreName } from './summary.ts';
+
+export const SCORE_LABELS: Record<ScoreName, string> = {
+  quality: 'Quality',
+  requirements_clarity: 'Requirements',
+  dev_handoff_completeness: "Developer's handoff",
+  test_coverage_adequacy: 'Tests',
+};
+
+/** "950", "12.3k", "1.25M", "3.10B". */
+export function tokensText(tokens: number): string {
+  if (tokens < 999.5) return String(Math.round(tokens));
+  if (tokens < 999_950) return `${(tokens / 1000).toFixed(1)}k`;
+  return tokens < 999_995_000 ? `${(tokens / 1e6).toFixed(2)}M` : `${(tokens / 1e9).toFixed(2)}B`;
+}
+
+/** "$1.20"; "~$1.20" for an estimate; "$1.20+" or "$?" where some or all of the tokens have no known price. */
+export function costText({ usage, cost_estimated, cost_incomplete }: Cost): string {
+  if (cost_incomplete && usage.cost_usd === 0) return '$?';
+  return `${cost_estimated ? '~' : ''}${dollars(usage.cost_usd)}${cost_incomplete ? '+' : ''}`;
+}
+
+/** "42%", or "-" of nothing. Only none is "0%", and only all is "100%". */
+export function percent(part: number, whole: number): string {
+  if (whole === 0) return '-';
+  const rounded = Math.round((100 * part) / whole);
+  if (rounded === 0 && part > 0) return '<1%';
+  return rounded === 100 && part < whole ? '>99%' : `${rounded}%`;
+}

@@ -1,0 +1,95 @@
+// Two models at one developer stage, like with like: the router gives easy tasks to cheap models, so a plain
+// comparison would flatter them.
+import { sum } from './comparison/statistics.ts';
+import { keyOf, rowsOf, type Table, type TrialSums, usdFrom } from './sums.ts';
+
+/** Every figure but `runs` is weighted alike for both models, over the pipelines and complexities that both did. */
+export interface ModelRecord {
+  model: string;
+  runs: number;
+  first_pass: number;
+  /** Of the stage's first cycle, and of the whole run with its rework. */
+  stage_cost_usd: number;
+  run_cost_usd: number;
+}
+
+export interface ModelComparison {
+  stage: string;
+  complexities: string[];
+  cheaper: ModelRecord;
+  dearer: ModelRecord;
+  /** The cheaper model's first-pass rate less the dearer's, with its 95% interval. */
+  difference: { estimate: number; low: number; high: number };
+}
+
+interface Contender {
+  stage: string;
+  model: string;
+  /** By pipeline and complexity. */
+  strata: Map<string, TrialSums & { complexity: string }>;
+}
+
+const Z_95 = 1.96;
+const FEWEST_IN_STRATUM = 3;
+/** Pairs grow with the square of the models. */
+const MOST_CONTENDERS = 40;
+
+export function compareModels(trials: Table<TrialSums>): ModelComparison[] {
+  const contenders = contendersIn(trials);
+  return contenders.flatMap((one, index) =>
+    contenders.slice(index + 1).flatMap((other) => (other.stage === one.stage && compare(one, other)) || []),
+  );
+}
+
+function contendersIn(trials: Table<TrialSums>): Contender[] {
+  const contenders = new Map<string, Contender>();
+  for (const { names, row } of rowsOf(trials)) {
+    if (row.runs < FEWEST_IN_STRATUM) continue;
+    const [stage = '', model = '', pipeline = '', complexity = ''] = names;
+    const contender: Contender = contenders.get(keyOf(stage, model)) ?? { stage, model, strata: new Map() };
+    contender.strata.set(keyOf(pipeline, complexity), { ...row, complexity });
+    contenders.set(keyOf(stage, model), contender);
+  }
+  const runsOf = ({ strata }: Contender): number => sum([...strata.values()].map(({ runs }) => runs));
+  return [...contenders.values()].toSorted((a, b) => runsOf(b) - runsOf(a)).slice(0, MOST_CONTENDERS);
+}
+
+function compare(one: Contender, other: Contender): ModelComparison | undefined {
+  // Mantel and Haenszel's weights: a stratum counts for as much as its smaller side can tell.
+  const strata = [...one.strata].flatMap(([key, first]) => {
+    const second = other.strata.get(key);
+    return second ? { first, second, weight: (first.runs * second.runs) / (first.runs + second.runs) } : [];
+  });
+  if (strata.length === 0) return undefined;
+  const allWeight = sum(strata.map(({ weight }) => weight));
+
+  const recordOf = ({ model }: Contender, side: 'first' | 'second'): ModelRecord => {
+    const perRun = (figure: keyof TrialSums): number =>
+      sum(strata.map((stratum) => (stratum.weight * stratum[side][figure]) / stratum[side].runs)) / allWeight;
+    return {
+      model,
+      runs: sum(strata.map((stratum) => stratum[side].runs)),
+      first_pass: perRun('first_passes'),
+      stage_cost_usd: usdFrom(perRun('stage_nano_usd')),
+      run_cost_usd: usdFrom(perRun('run_nano_usd')),
+    };
+  };
+  const [a, b] = [recordOf(one, 'first'), recordOf(other, 'second')];
+  const [cheaper, dearer] = a.stage_cost_usd <= b.stage_cost_usd ? [a, b] : [b, a];
+  const estimate = cheaper.first_pass - dearer.first_pass;
+  const variances = strata.map(({ first, second, weight }) => weight ** 2 * (varianceOf(first) + varianceOf(second)));
+  const margin = (Z_95 * Math.sqrt(sum(variances))) / allWeight;
+  return {
+    stage: one.stage,
+    complexities: [...new Set(strata.map(({ first }) => first.complexity))],
+    cheaper,
+    dearer,
+    difference: { estimate, low: Math.max(-1, estimate - margin), high: Math.min(1, estimate + margin) },
+  };
+}
+
+/** With one pass and one failure added, so that a few runs that all passed do not look certain. */
+function varianceOf({ first_passes, runs }: TrialSums): number {
+  const rate = (first_passes + 1) / (runs + 2);
+  return (rate * (1 - rate)) / runs;
+}

@@ -1,0 +1,116 @@
+// The part of a tally that comes from a run's stages.
+import { totalTokens } from '../protocol/usage.ts';
+import { neededRework, type ReadingSummary, type RunSummary, type StageSummary } from './summary.ts';
+import {
+  type AgentSums,
+  addTo,
+  type CostSums,
+  costSums,
+  keyOf,
+  NO_COST,
+  type Share,
+  type Table,
+  type TrialSums,
+} from './sums.ts';
+
+export interface StageTables {
+  stages: Table<Share>;
+  models: Table<Share>;
+  /** By agent, model and role. */
+  agents: Table<AgentSums>;
+  /** By stage, model, pipeline and complexity. */
+  trials: Table<TrialSums>;
+  reading: Table<ReadingSummary & { runs: number }>;
+}
+
+export function stageTables(run: RunSummary): StageTables {
+  const billed = run.stages.filter(isBilled);
+  const watched = run.stages.filter(({ reading }) => reading !== null);
+  // A stage that was stopped before any model answered says nothing of one.
+  const worked = run.stages.filter((stage) => stage.finished || stage.reading !== null);
+  return {
+    stages: tableOf(billed, ({ name }) => keyOf(name), shareOf),
+    models: tableOf(billed, ({ model }) => keyOf(model), shareOf),
+    agents: tableOf(
+      worked,
+      ({ agent, model, role }) => keyOf(agent, model, role),
+      (stages) => agentSums(run, stages),
+    ),
+    trials: trialsOf(run),
+    reading: tableOf(watched, ({ name }) => keyOf(name), readingOf),
+  };
+}
+
+function tableOf<Row>(
+  stages: readonly StageSummary[],
+  keyFor: (stage: StageSummary) => string,
+  rowFor: (stages: StageSummary[]) => Row,
+): Table<Row> {
+  const groups = new Map<string, StageSummary[]>();
+  for (const stage of stages) {
+    const key = keyFor(stage);
+    groups.set(key, [...(groups.get(key) ?? []), stage]);
+  }
+  return Object.fromEntries([...groups].map(([key, group]) => [key, rowFor(group)]));
+}
+
+function isBilled({ cost }: StageSummary): boolean {
+  return cost !== null && totalTokens(cost.usage) > 0;
+}
+
+function shareOf(stages: readonly StageSummary[]): Share {
+  return { runs: Number(stages.some(isBilled)), cost: costOf(stages) };
+}
+
+function costOf(stages: readonly StageSummary[]): CostSums {
+  return stages.reduce((total, { cost }) => (cost ? addTo(total, costSums(cost)) : total), { ...NO_COST });
+}
+
+function readingOf(stages: readonly StageSummary[]): ReadingSummary & { runs: number } {
+  const total = (part: keyof ReadingSummary): number => sumOf(stages, ({ reading }) => reading?.[part] ?? 0);
+  return { runs: 1, bytes: total('bytes'), in_brief: total('in_brief'), read_earlier: total('read_earlier') };
+}
+
+function agentSums(run: RunSummary, stages: readonly StageSummary[]): AgentSums {
+  // The model that finished an escalated stage had no first try, and the one that began it is not in this row.
+  const firstTries = stages.filter(({ cycle, escalated }) => run.finished && cycle === 0 && !escalated);
+  return {
+    runs: 1,
+    costed: shareOf(stages),
+    stages: stages.length,
+    duration_ms: sumOf(stages, (stage) => stage.duration_ms),
+    first_tries: firstTries.length,
+    first_passes: firstTries.filter((stage) => passedFirst(run, stage)).length,
+    repairs: sumOf(stages, (stage) => stage.repairs),
+    claims_checked: sumOf(stages, (stage) => stage.claims_checked),
+    claims_contradicted: sumOf(stages, (stage) => stage.claims_contradicted),
+    beliefs: stages.reduce((total, { beliefs }) => addTo(total, beliefs), {} as AgentSums['beliefs']),
+  };
+}
+
+/** As the router counts it: a developer's run succeeds with no rework, and any other stage needs no repair. */
+function passedFirst(run: RunSummary, stage: StageSummary): boolean {
+  if (stage.role !== 'developer') return stage.repairs === 0;
+  return !stage.escalated && (run.status === 'approved' || run.status === 'passed') && !neededRework(run);
+}
+
+/** Only a developer's work is judged by later stages. A tester or reviewer that misses faults would look better. */
+function trialsOf(run: RunSummary): Table<TrialSums> {
+  if (!run.finished || run.cost === null || run.cost.cost_incomplete) return {};
+  const runCost = costSums(run.cost).nano_usd;
+  const developers = run.stages.filter((stage) => stage.role === 'developer' && stage.cycle === 0 && isBilled(stage));
+  return tableOf(
+    developers,
+    ({ name, asked_model }) => keyOf(name, asked_model, `${run.command} ${run.pipeline}`, run.complexity ?? ''),
+    (stages) => ({
+      runs: 1,
+      first_passes: Number(stages.every((stage) => passedFirst(run, stage))),
+      stage_nano_usd: costOf(stages).nano_usd,
+      run_nano_usd: runCost,
+    }),
+  );
+}
+
+function sumOf(stages: readonly StageSummary[], amount: (stage: StageSummary) => number): number {
+  return stages.reduce((total, stage) => total + Math.round(amount(stage)), 0);
+}

@@ -1,0 +1,169 @@
+import { type LegacyChain, legacyReview, scoreOf } from '../chain/legacy.ts';
+import { type Fields, fieldsOf } from '../chain/loose.ts';
+import { finalReview, isFinished, roleOf } from '../chain/queries.ts';
+import type { Run, StageRun } from '../chain/run.ts';
+import { difficultyOfTask } from '../pipeline/routing/difficulty.ts';
+import type { Claim } from '../protocol/claims.ts';
+import { rolesOf, stageAt } from '../protocol/roles.ts';
+import { oneLine } from '../support/text.ts';
+import { checkedClaims } from './checked-claims.ts';
+import { spendOf } from './spend.ts';
+import {
+  type Beliefs,
+  type Confidence,
+  type Cost,
+  type RunSummary,
+  type StageSummary,
+  SUMMARY_FORMAT,
+  SUMMARY_LIMITS,
+} from './summary.ts';
+
+export function summariseRun(run: Run): RunSummary {
+  const roles = rolesOf(run.plan.stages);
+  const finished = isFinished(run.status);
+  const review = finished ? finalReview(run) : undefined;
+  const ofKind = (wanted: Claim['kind']): Claim[] => run.claims.filter(({ kind }) => kind === wanted);
+  return {
+    format: SUMMARY_FORMAT,
+    id: run.id,
+    self_reported: false,
+    self_reported_tokens: null,
+    title: titleOf(run.task),
+    started_at: new Date(run.startedAt).toISOString(),
+    updated_at: new Date(run.updatedAt).toISOString(),
+    duration_ms: run.activeMs,
+    status: run.status,
+    reason_code: run.reason?.code ?? null,
+    finished,
+    reviewable: roles.lastIndexOf('reviewer') > roles.lastIndexOf('developer'),
+    undone: run.undone !== null,
+    command: run.command,
+    pipeline: nameOf(run.plan.source.replace(/^.*[\\/]/, '')),
+    complexity: difficultyOfTask(run).complexity,
+    verdict: review?.review?.verdict ?? null,
+    scores: scoresIn(review?.handoff ?? {}),
+    rework_cycles: run.reworks.length,
+    requested_cycles: run.reworks.filter(({ note, items }) => note !== undefined && items.length === 0).length,
+    cost: costOf(run, run.stages),
+    stages: run.stages.slice(0, SUMMARY_LIMITS.stages).map((stage, index) => summariseStage(run, stage, index)),
+    claims: claimCounts(run.claims),
+    findings: occurrences(run.findings.map(({ code }) => code)),
+    bug_severities: occurrences(ofKind('B').map(({ severity }) => severity)),
+    issue_categories: occurrences(ofKind('I').map(({ category }) => category)),
+  };
+}
+
+function summariseStage(run: Run, stage: StageRun, index: number): StageSummary {
+  const { runner } = stageAt(run.plan.stages, stage.position);
+  // Whatever model a handed-out stage names, it is not known who did it.
+  const modelName = (model: string): string => (runner === 'external' ? runner : nameOf(model));
+  const askedModel = stage.routes[0]?.model ?? stage.model;
+  const { bytes, inBrief, readEarlier } = stage.reading;
+  const { checked, contradicted } = checkedClaims(run, stage);
+  const believed = run.claims.filter(({ kind, raisedIn }) => kind === 'P' && raisedIn === index);
+  const beliefs = (level: Confidence): Beliefs => beliefsIn(believed.filter(({ confidence }) => confidence === level));
+  return {
+    name: nameOf(stage.name),
+    agent: nameOf(stage.agent),
+    role: roleOf(run, stage),
+    model: modelName(stage.servedBy ?? stage.model),
+    asked_model: modelName(askedModel),
+    escalated: askedModel !== stage.model,
+    runner,
+    cycle: stage.cycle,
+    started_at: new Date(stage.startedAt).toISOString(),
+    duration_ms: stage.activeMs,
+    finished: stage.result !== null,
+    cost: costOf(run, [stage]),
+    reading: stage.meter.requests > 0 ? { bytes, in_brief: inBrief, read_earlier: readEarlier } : null,
+    repairs: stage.repairs,
+    recoveries: stage.recoveries.length,
+    claims_checked: checked,
+    claims_contradicted: contradicted,
+    beliefs: { high: beliefs('high'), medium: beliefs('medium'), low: beliefs('low') },
+  };
+}
+
+/** `foundAt` stands in for the start of a chain whose folder is not named for a real time. */
+export function summariseLegacy(chain: LegacyChain, foundAt: string): RunSummary {
+  const startedAt = chain.startedAt ?? foundAt;
+  return {
+    format: SUMMARY_FORMAT,
+    id: chain.id,
+    self_reported: true,
+    self_reported_tokens: chain.tokens,
+    title: titleOf(chain.task),
+    started_at: startedAt,
+    updated_at: startedAt,
+    duration_ms: null,
+    status: chain.status,
+    reason_code: null,
+    finished: chain.verdict !== null,
+    reviewable: chain.verdict !== null,
+    undone: false,
+    command: null,
+    pipeline: null,
+    complexity: null,
+    verdict: chain.verdict === null ? null : nameOf(chain.verdict),
+    scores: scoresIn(legacyReview(chain.handoffs)),
+    rework_cycles: chain.reworks.length,
+    requested_cycles: 0,
+    cost: null,
+    stages: [],
+    claims: [],
+    findings: {},
+    bug_severities: {},
+    issue_categories: {},
+  };
+}
+
+function costOf(run: Run, stages: readonly StageRun[]): Cost | null {
+  if (!run.plan.settings.tokenTracking) return null;
+  const { usage, estimated, unpriced } = spendOf(stages);
+  return { usage, cost_estimated: estimated, cost_incomplete: unpriced };
+}
+
+function beliefsIn(claims: readonly Claim[]): Beliefs {
+  const standing = claims.filter(({ status, everFailed }) => status !== 'fail' && !everFailed);
+  const held = standing.filter(({ status }) => status === 'pass').length;
+  return { held, falsified: claims.length - standing.length, unsettled: standing.length - held };
+}
+
+function claimCounts(claims: readonly Claim[]): RunSummary['claims'] {
+  const groups = new Map<string, RunSummary['claims'][number]>();
+  for (const { kind, status, verified } of claims) {
+    const group = groups.get(`${kind} ${status}`) ?? { kind, status, count: 0, verified: 0 };
+    groups.set(`${kind} ${status}`, { ...group, count: group.count + 1, verified: group.verified + Number(verified) });
+  }
+  return [...groups.values()];
+}
+
+function occurrences(codes: readonly (string | undefined)[]): Record<string, number> {
+  const counts = new Map<string, number>();
+  for (const code of codes.map((given) => nameOf(given ?? '') || 'unknown'))
+    counts.set(code, (counts.get(code) ?? 0) + 1);
+  return Object.fromEntries(counts);
+}
+
+function scoresIn(review: Fields): RunSummary['scores'] {
+  const chain = fieldsOf(review.chain_quality);
+  return {
+    quality: scoreOf(review.quality_score),
+    requirements_clarity: scoreOf(chain.requirements_clarity),
+    dev_handoff_completeness: scoreOf(chain.dev_handoff_completeness),
+    test_coverage_adequacy: scoreOf(chain.test_coverage_adequacy),
+  };
+}
+
+function titleOf(task: string): string {
+  const [firstLine = ''] = task.trim().split(/[\r\n]/, 1);
+  return wellFormed(oneLine(firstLine.replace(/^#+\s+/, ''), SUMMARY_LIMITS.title));
+}
+
+function nameOf(text: string): string {
+  return wellFormed(oneLine(text, SUMMARY_LIMITS.name));
+}
+
+function wellFormed(text: string): string {
+  return text.replace(/\p{Cs}/gu, '\ufffd');
+}

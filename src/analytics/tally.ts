@@ -1,0 +1,158 @@
+// Sums over runs. A tally is plain JSON that holds nothing but whole numbers, so tallies merge exactly, in any order.
+import { type StageTables, stageTables } from './stage-tables.ts';
+import { dayOf, neededRework, type RunSummary, SCORES, type ScoreName } from './summary.ts';
+import {
+  addTo,
+  type CostSums,
+  costSums,
+  keyOf,
+  NO_COST,
+  type Occurrences,
+  type ScoreSums,
+  type Share,
+  type Table,
+} from './sums.ts';
+
+/** Raised when a stored tally must be made again from its summaries. */
+export const TALLY_VERSION = 1;
+
+export interface Tally extends StageTables {
+  /** Measured runs. 1.2 chains are counted under `legacy` alone. */
+  runs: number;
+  statuses: Table<number>;
+  /** Why runs failed, by code. */
+  failures: Table<number>;
+  approved: number;
+  finished: number;
+  reworked: number;
+  /** Of the finished runs. */
+  duration_ms: number;
+  /** Finished runs with a review, and those approved with no rework. */
+  reviewed: number;
+  first_passes: number;
+  scores: Record<ScoreName, ScoreSums>;
+  costed: Share;
+  /** Runs that could have been approved and are no longer going, with usage shown. */
+  attempts: { approved: number; cost: CostSums };
+  /** By kind and status. */
+  claims: Table<{ count: number; verified: number }>;
+  findings: Table<Occurrences>;
+  bug_severities: Table<Occurrences>;
+  issue_categories: Table<Occurrences>;
+  legacy: {
+    runs: number;
+    statuses: Table<number>;
+    reworked: number;
+    scores: Record<ScoreName, ScoreSums>;
+    tokens: { runs: number; sum: number };
+  };
+}
+
+export interface DayTally {
+  /** `YYYY-MM-DD`, in UTC. */
+  day: string;
+  tally: Tally;
+}
+
+const NO_SCORES = scoreSums({});
+
+export const EMPTY_TALLY: Readonly<Tally> = {
+  runs: 0,
+  statuses: {},
+  failures: {},
+  approved: 0,
+  finished: 0,
+  reworked: 0,
+  duration_ms: 0,
+  reviewed: 0,
+  first_passes: 0,
+  scores: NO_SCORES,
+  costed: { runs: 0, cost: NO_COST },
+  attempts: { approved: 0, cost: NO_COST },
+  stages: {},
+  models: {},
+  agents: {},
+  trials: {},
+  reading: {},
+  claims: {},
+  findings: {},
+  bug_severities: {},
+  issue_categories: {},
+  legacy: { runs: 0, statuses: {}, reworked: 0, scores: NO_SCORES, tokens: { runs: 0, sum: 0 } },
+};
+
+export function mergeTallies(a: Tally, b: Tally): Tally {
+  return sumTallies([a, b]);
+}
+
+export function sumTallies(tallies: Iterable<Tally>): Tally {
+  const total = addTo({} as Tally, EMPTY_TALLY);
+  for (const tally of tallies) addTo(total, tally);
+  return total;
+}
+
+/** It holds one tally for each day, however many summaries pass through. */
+export function tallyByDay(summaries: Iterable<RunSummary>): DayTally[] {
+  const days = new Map<string, Tally>();
+  for (const summary of summaries) {
+    const day = dayOf(summary);
+    days.set(day, addTo(days.get(day) ?? sumTallies([]), tallyOf(summary)));
+  }
+  return [...days].map(([day, tally]) => ({ day, tally }));
+}
+
+export function tallyOf(run: RunSummary): Tally {
+  if (run.self_reported) return legacyTally(run);
+  const approved = run.status === 'approved';
+  const reviewed = run.finished && run.reviewable;
+  const cost = run.cost && costSums(run.cost);
+  const attempted = run.reviewable && run.status !== 'running';
+  return {
+    ...EMPTY_TALLY,
+    runs: 1,
+    statuses: { [keyOf(run.status)]: 1 },
+    failures: run.status === 'failed' ? { [keyOf(run.reason_code ?? 'unknown')]: 1 } : {},
+    approved: Number(approved),
+    finished: Number(run.finished),
+    reworked: Number(run.finished && neededRework(run)),
+    duration_ms: run.finished ? Math.round(run.duration_ms ?? 0) : 0,
+    reviewed: Number(reviewed),
+    first_passes: Number(reviewed && approved && !neededRework(run)),
+    scores: scoreSums(run.scores),
+    ...(cost && { costed: { runs: 1, cost } }),
+    ...(cost && attempted && { attempts: { approved: Number(approved), cost } }),
+    ...stageTables(run),
+    claims: run.claims.reduce(
+      (table, { kind, status, count, verified }) => addTo(table, { [keyOf(kind, status)]: { count, verified } }),
+      {},
+    ),
+    findings: occurrences(run.findings),
+    bug_severities: occurrences(run.bug_severities),
+    issue_categories: occurrences(run.issue_categories),
+  };
+}
+
+function legacyTally(chain: RunSummary): Tally {
+  const tokens = chain.self_reported_tokens;
+  const legacy = {
+    runs: 1,
+    statuses: { [keyOf(chain.status)]: 1 },
+    reworked: Number(neededRework(chain)),
+    scores: scoreSums(chain.scores),
+    tokens: { runs: Number(tokens !== null), sum: Math.round(tokens ?? 0) },
+  };
+  return { ...EMPTY_TALLY, legacy };
+}
+
+function scoreSums(scores: Partial<RunSummary['scores']>): Tally['scores'] {
+  const sums = SCORES.map((name) => {
+    const hundredths = Math.round((scores[name] ?? 0) * 100);
+    return [name, { of: Number(hundredths > 0), sum: hundredths, squares: hundredths ** 2 }];
+  });
+  return Object.fromEntries(sums) as Tally['scores'];
+}
+
+function occurrences(counts: Record<string, number>): Table<Occurrences> {
+  const present = Object.entries(counts).filter(([, count]) => count > 0);
+  return Object.fromEntries(present.map(([name, count]) => [keyOf(name), { count, runs: 1 }]));
+}

@@ -1,0 +1,159 @@
+import { type Mean, meanScore, type Rate, rateOf } from './figures.ts';
+import { SCORES, type ScoreName } from './summary.ts';
+import { addTo, rowsOf, type ScoreSums, usdFrom } from './sums.ts';
+import { type DayTally, EMPTY_TALLY, sumTallies, type Tally } from './tally.ts';
+
+export type Bucket = 'day' | 'week' | 'month';
+
+export interface TrendPoint {
+  /** The bucket's first day, in UTC. A week begins on Monday. */
+  start: string;
+  runs: number;
+  approved: number;
+  /** Null where no run shows its usage. */
+  cost_usd: number | null;
+  cost_per_approved_usd: number | null;
+  cost_by_stage: { name: string; cost_usd: number }[];
+  first_pass_approval: Rate;
+  rework: Rate;
+  scores: Record<ScoreName, Mean>;
+}
+
+/** The earlier half of the runs against the later half. It is `steady` unless chance is a poor explanation. */
+export interface Movement {
+  direction: 'rising' | 'falling' | 'steady' | 'unknown';
+  /** Of a score out of 10, or of a rate from 0 to 1. */
+  earlier: Mean;
+  later: Mean;
+}
+
+export interface Trend {
+  bucket: Bucket;
+  /** Oldest first, with the buckets that had no runs. */
+  points: TrendPoint[];
+  directions: Record<ScoreName | 'first_pass_approval' | 'rework', Movement>;
+}
+
+const DAY_MS = 86_400_000;
+const MOST_DAYS = 42;
+const MOST_WEEKS = 42;
+/** Beyond this, one run with a wrong clock would make a series of empty months. */
+const MOST_MONTHS = 120;
+const FEWEST_IN_HALF = 10;
+/** Two-sided, 1%: a report tests six figures at once. */
+const CLEAR_Z = 2.58;
+const LEAST_SCORE_CHANGE = 0.3;
+const LEAST_RATE_CHANGE = 0.05;
+
+export function trendOf(given: readonly DayTally[]): Trend {
+  const days = given.filter(({ tally }) => tally.runs > 0).toSorted((a, b) => (a.day < b.day ? -1 : 1));
+  const span = (Date.parse(days.at(-1)?.day ?? '') - Date.parse(days[0]?.day ?? '')) / DAY_MS || 0;
+  const bucket = bucketFor(span);
+  const groups = new Map<string, Tally[]>();
+  for (const { day, tally } of days) {
+    const start = bucketStart(day, bucket);
+    const group = groups.get(start) ?? [];
+    group.push(tally);
+    groups.set(start, group);
+  }
+  const starts = span > MOST_MONTHS * 31 ? [...groups.keys()] : withoutGaps([...groups.keys()], bucket);
+  const points = starts.map((start) => pointOf(start, sumTallies(groups.get(start) ?? [])));
+  return { bucket, points, directions: directionsOf(days) };
+}
+
+function bucketFor(spanDays: number): Bucket {
+  if (spanDays < MOST_DAYS) return 'day';
+  return spanDays < MOST_WEEKS * 7 ? 'week' : 'month';
+}
+
+function bucketStart(day: string, bucket: Bucket): string {
+  if (bucket === 'month') return `${day.slice(0, 7)}-01`;
+  return bucket === 'day' ? day : daysAfter(day, -((new Date(day).getUTCDay() + 6) % 7));
+}
+
+function daysAfter(day: string, days: number): string {
+  return new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
+}
+
+function withoutGaps(starts: readonly string[], bucket: Bucket): string[] {
+  const [first, last] = [starts[0], starts.at(-1)];
+  if (first === undefined || last === undefined) return [];
+  const step = { day: 1, week: 7, month: 31 }[bucket];
+  const all = [];
+  for (let start = first; start <= last; start = bucketStart(daysAfter(start, step), bucket)) all.push(start);
+  return all;
+}
+
+function pointOf(start: string, tally: Tally): TrendPoint {
+  return {
+    start,
+    runs: tally.runs,
+    approved: tally.approved,
+    cost_usd: tally.costed.runs === 0 ? null : usdFrom(tally.costed.cost.nano_usd),
+    cost_per_approved_usd: usdPerApproved(tally),
+    cost_by_stage: rowsOf(tally.stages).map(({ names: [name = ''], row }) => ({
+      name,
+      cost_usd: usdFrom(row.cost.nano_usd),
+    })),
+    first_pass_approval: rateOf(tally.first_passes, tally.reviewed),
+    rework: rateOf(tally.reworked, tally.finished),
+    scores: byScore((name) => meanScore(tally.scores[name])),
+  };
+}
+
+/** All that runs with a review have cost, failures included, over the number approved. Null if a price is unknown. */
+export function usdPerApproved({ attempts: { approved, cost } }: Tally): number | null {
+  return approved === 0 || cost.incomplete > 0 ? null : usdFrom(cost.nano_usd / approved);
+}
+
+export function byScore<T>(figure: (name: ScoreName) => T): Record<ScoreName, T> {
+  return Object.fromEntries(SCORES.map((name) => [name, figure(name)])) as Record<ScoreName, T>;
+}
+
+function directionsOf(days: readonly DayTally[]): Trend['directions'] {
+  const daily = (sumsIn: (tally: Tally) => ScoreSums): ScoreSums[] => {
+    const sums = new Map<string, ScoreSums>();
+    for (const { day, tally } of days) sums.set(day, addTo(sums.get(day) ?? sumOf([]), sumsIn(tally)));
+    return [...sums.values()];
+  };
+  // A rate is the mean of scores of 0 and 1.
+  const asScores = (count: number, of: number): ScoreSums => ({ of, sum: count * 100, squares: count * 100 ** 2 });
+  const firstPasses = daily((tally) => asScores(tally.first_passes, tally.reviewed));
+  const reworks = daily((tally) => asScores(tally.reworked, tally.finished));
+  return {
+    ...byScore((name) =>
+      movementOf(
+        daily((tally) => tally.scores[name]),
+        LEAST_SCORE_CHANGE,
+      ),
+    ),
+    first_pass_approval: movementOf(firstPasses, LEAST_RATE_CHANGE),
+    rework: movementOf(reworks, LEAST_RATE_CHANGE),
+  };
+}
+
+function movementOf(days: readonly ScoreSums[], leastChange: number): Movement {
+  const [before, after] = halves(days);
+  const [earlier, later] = [meanScore(before), meanScore(after)];
+  if (Math.min(earlier.of, later.of) < FEWEST_IN_HALF) return { direction: 'unknown', earlier, later };
+  const change = (later.mean ?? 0) - (earlier.mean ?? 0);
+  const error = Math.sqrt(varianceOf(sumOf(days)) * (1 / earlier.of + 1 / later.of));
+  if (Math.abs(change) < Math.max(leastChange, CLEAR_Z * error)) return { direction: 'steady', earlier, later };
+  return { direction: change > 0 ? 'rising' : 'falling', earlier, later };
+}
+
+/** Each day goes whole to the half in which its middle lies. */
+function halves(days: readonly ScoreSums[]): [ScoreSums, ScoreSums] {
+  const half = sumOf(days).of / 2;
+  const [earlier, later] = [sumOf([]), sumOf([])];
+  for (const day of days) addTo(earlier.of + later.of + day.of / 2 <= half ? earlier : later, day);
+  return [earlier, later];
+}
+
+function sumOf(parts: readonly ScoreSums[]): ScoreSums {
+  return parts.reduce((total, part) => addTo(total, part), { ...EMPTY_TALLY.scores.quality });
+}
+
+function varianceOf({ of, sum, squares }: ScoreSums): number {
+  return Math.max(0, squares - sum ** 2 / of) / (of - 1) / 100 ** 2;
+}

@@ -1,3 +1,4 @@
+import type { Finding } from '../protocol/claims.ts';
 import type { Reply } from '../protocol/conversation.ts';
 import { NOTHING_READ, sumReadings } from '../protocol/reading.ts';
 import { stageAt } from '../protocol/roles.ts';
@@ -32,6 +33,7 @@ export function newStage(run: Run, { position, model, reason, continuation, at }
     continuation,
     reads: [],
     reading: NOTHING_READ,
+    contradicted: [],
     result: null,
   };
 }
@@ -67,14 +69,19 @@ export function foldStage(before: StageRun, event: RunEvent, elapsed: number): S
     case 'question_asked':
       return { ...stage, progress: { is: 'asking', reason: event.reason, questions: event.questions } };
     case 'submission_returned':
-      return { ...stage, progress: { is: 'returned', problems: event.problems, file: event.file } };
+      return { ...noted(stage, event.findings), progress: { is: 'returned', problems: event.problems, file: event.file } };
     case 'stage_finished': {
       const progress: Progress = { is: event.result.needsApproval ? 'awaiting_approval' : 'done' };
-      return { ...stage, progress, result: event.result };
+      return { ...noted(stage, event.findings), progress, result: event.result };
     }
     default:
       return stage;
   }
+}
+
+function noted(stage: StageRun, findings: readonly Finding[]): StageRun {
+  const untrue = findings.filter(({ code, resolved }) => code === 'claim_contradicted' && !resolved);
+  return { ...stage, contradicted: [...stage.contradicted, ...untrue.map(({ subject }) => subject)] };
 }
 
 function billed(stage: StageRun, { model, usage, newRequest, longCache, at }: EventOf<'tokens_billed'>): StageRun {

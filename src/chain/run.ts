@@ -122,6 +122,8 @@ export interface StageRun {
   continuation?: Continuation;
   reads: FileRead[];
   reading: Reading;
+  /** The subjects of the `claim_contradicted` findings of its submissions, those that were sent back included. */
+  contradicted: string[];
   /** The latest accepted handoff. */
   result: StageResult | null;
 }

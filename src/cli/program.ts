@@ -122,6 +122,15 @@ function addViewCommands(program: Command, done: Done): void {
     .option('--since <when>', 'a date such as 2026-03-01, or an age such as 7d')
     .option(...JSON_FLAG)
     .action(async (flags) => done(await (await import('./commands/report.ts')).report(flags)));
+  program
+    .command('dashboard')
+    .description("this machine's runs, in a browser")
+    .option('--port <n>', 'listen on this port (default: 4817, or any free one)')
+    .option('--detach', 'go on in the background')
+    .option('--stop', 'end the one in the background')
+    .addOption(new Option('--announce').hideHelp())
+    .option(...JSON_FLAG)
+    .action(async (flags) => done(await (await import('./commands/dashboard.ts')).dashboard(flags)));
 }
 
 function addSetupCommands(program: Command, done: Done): void {

@@ -1,3 +1,4 @@
+import { rememberProject } from '../../chain/known-projects.ts';
 import type { Run } from '../../chain/run.ts';
 import { chainFolder, loadRun, type Store } from '../../chain/store.ts';
 import type { EngineOptions } from '../../engine/engine.ts';
@@ -30,6 +31,7 @@ export async function performJob(job: Job, options: JobOptions): Promise<Run> {
 
 async function perform(job: Job, options: JobOptions, signal: AbortSignal): Promise<Run> {
   const store = storeOf(job);
+  rememberProject(store.root);
   const engine = { runners: installedRunners(store.root), signal, onEvent: options.onEvent };
   const waiting = { store, engine, onWait: options.onWait };
   try {

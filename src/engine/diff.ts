@@ -1,0 +1,21 @@
+import type { ReadableChain } from '../chain/open.ts';
+import { workOf } from '../chain/queries.ts';
+import type { Store } from '../chain/store.ts';
+import { GitError } from '../workspace/git/command.ts';
+import { type FilePatch, openRepository } from '../workspace/git/repository.ts';
+
+export type Diff = { patches: FilePatch[] } | { whyNot: string };
+
+/** What a run's agents changed, against its base. */
+export async function diffOf(chain: ReadableChain, { root, handoffDir }: Store): Promise<Diff> {
+  if (chain.kind === 'legacy') return { whyNot: 'NeuralRelay 1.2 kept no record of the change itself.' };
+  const repository = await openRepository(root, { exclude: [handoffDir] });
+  try {
+    return { patches: await repository.patch(workOf(chain.run)) };
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    return {
+      whyNot: 'The snapshots of this run are not in this repository: they were cleaned, or the chain was copied here.',
+    };
+  }
+}

@@ -1,0 +1,53 @@
+import { once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
+import { PROJECT, TASK } from '../../support/calculator.ts';
+import { repositoryWith, scratchFolder } from '../../support/project.ts';
+import { NO_CHECKS } from '../../support/runs.ts';
+import { launchCli, sealedEnv } from '../../support/sealed.ts';
+
+function user() {
+  const env = sealedEnv();
+  const cwd = scratchFolder();
+  const launch = (...args) => launchCli(args, { cwd, env });
+  return { env, launch, cli: (...args) => launch(...args).finished };
+}
+
+test('shows a project from its first run on, from any folder, until Ctrl-C', async () => {
+  const { env, launch, cli } = user();
+  const { child, finished } = launch('dashboard', '--port', '0');
+  onTestFinished(() => child.kill());
+  const [url] = /http:\S+/.exec((await once(child.stdout, 'data'))[0]);
+  const projects = async () => (await (await fetch(`${url}/api/v1/projects`)).json()).projects;
+  expect(await projects()).toEqual([]);
+
+  const root = repositoryWith({ ...PROJECT, 'neuralrelay.yaml': NO_CHECKS });
+  await launchCli(['start', TASK, '--runner', 'external'], { cwd: root, env }).finished;
+  expect(await projects()).toMatchObject([{ path: root, report: { runs: 1 } }]);
+
+  const { port } = new URL(url);
+  const taken = { code: 2, stderr: `Port ${port} is in use. Choose another with --port.\n` };
+  expect(await cli('dashboard', '--port', port)).toMatchObject(taken);
+  expect(await cli('dashboard', '--port', port, '--detach')).toMatchObject(taken);
+  child.kill('SIGINT');
+  expect((await finished).code).toBe(0);
+});
+
+test('keeps one dashboard in the background, until it is stopped', async () => {
+  const { cli } = user();
+  onTestFinished(() => cli('dashboard', '--stop'));
+  const { url } = JSON.parse((await cli('dashboard', '--detach', '--port', '0', '--json')).stdout);
+  expect((await fetch(`${url}/api/v1/about`)).status).toBe(200);
+  expect((await cli('dashboard', '--detach')).stdout).toContain(url);
+  expect((await cli('dashboard', '--detach', '--port', '1025')).stderr).toContain(`already at ${url}`);
+
+  expect((await cli('dashboard', '--stop')).stdout).toBe(`Ended the dashboard at ${url}\n`);
+  await expect(fetch(url)).rejects.toThrow('fetch failed');
+  expect((await cli('dashboard', '--stop')).stdout).toContain('No dashboard');
+});
+
+test('refuses a port that is not one', async () => {
+  expect(await user().cli('dashboard', '--port', '80000')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--port: "80000" is not a number'),
+  });
+});

@@ -29,16 +29,19 @@ export type Git = (args: string[], input?: string | Buffer, onWarnings?: (stderr
 const CALLER_VARIABLE =
   /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_.*|.*OBJECT_DIRECTOR.*|QUARANTINE_PATH|NAMESPACE|PREFIX|CONFIG|.*_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|ATTR_SOURCE|GRAFT_FILE|SHALLOW_FILE|(AUTHOR|COMMITTER)_.*)$/;
 
+export function withoutCallerVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !CALLER_VARIABLE.test(name)));
+}
+
 const NO_SIDE_EFFECTS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.logAllRefUpdates=false'];
 
 export function gitIn({ cwd, env = {}, config = [] }: GitSetup): Git {
   const options = [...NO_SIDE_EFFECTS, ...config].flatMap((setting) => ['-c', setting]);
   return (args, input, onWarnings) =>
     new Promise((resolve, reject) => {
-      const inherited = Object.entries(process.env).filter(([name]) => !CALLER_VARIABLE.test(name));
       const child = spawn('git', [...options, ...args], {
         cwd,
-        env: { ...Object.fromEntries(inherited), LC_ALL: 'C', ...env },
+        env: { ...withoutCallerVariables(process.env), LC_ALL: 'C', ...env },
         // Ctrl-C reaches the terminal's whole process group, and a run that is stopping still needs its snapshot.
         detached: process.platform !== 'win32',
         windowsHide: true,

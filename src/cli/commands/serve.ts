@@ -1,0 +1,33 @@
+import { once } from 'node:events';
+import { readPort } from '../../dashboard/listen.ts';
+import { locateDatabase } from '../../dashboard/team/database/location.ts';
+import { withDatabase } from '../../dashboard/team/database/open.ts';
+import { FIRST_TOKEN, startServer } from '../../dashboard/team/server.ts';
+import { activeTokens } from '../../dashboard/team/tokens.ts';
+import { isLoopback } from '../../engine/push/loopback.ts';
+import { UserError } from '../../support/errors.ts';
+import { print, printJson } from '../output.ts';
+import { warn } from '../project.ts';
+import { stoppable } from '../stoppable.ts';
+
+export async function serve(flags: { host: string; port: string; database?: string; json?: boolean }): Promise<number> {
+  const port = readPort(flags.port);
+  const host = flags.host.trim().replace(/^\[(.*)\]$/, '$1');
+  // Node would take an empty host for every address.
+  if (host === '') throw new UserError('--host: expected an address, such as 127.0.0.1 or 0.0.0.0, got nothing.');
+  const location = locateDatabase(flags.database, process.env);
+  await withDatabase(location, async (database) => {
+    const hasTokens = (await activeTokens(database.read)).length > 0;
+    const server = await startServer(database, { host, port, log: warn });
+    await stoppable(async (signal) => {
+      if (flags.json) printJson({ url: server.url, database: location.label });
+      else print(`Serving at ${server.url}\nDatabase: ${location.label}`);
+      if (!hasTokens) warn(`There is no token yet, so nobody can read or push. ${FIRST_TOKEN}`);
+      if (!isLoopback(host))
+        warn('This is plain HTTP. Put a proxy with TLS in front of it, or tokens travel unencrypted.');
+      await once(signal, 'abort');
+      await server.close();
+    });
+  });
+  return 0;
+}

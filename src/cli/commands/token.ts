@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { type Location, locateDatabase } from '../../dashboard/team/database/location.ts';
+import { withDatabase } from '../../dashboard/team/database/open.ts';
+import { createToken, listTokens, parseTokenRequest, revokeToken } from '../../dashboard/team/tokens.ts';
+import { UserError } from '../../support/errors.ts';
+import { print, printJson } from '../output.ts';
+import { warn } from '../project.ts';
+import { screenOf } from '../views/layout/screen.ts';
+import { terminalText } from '../views/layout/terminal.ts';
+import { tokensDocument } from '../views/tokens.ts';
+
+interface TokenFlags {
+  database?: string;
+  json?: boolean;
+}
+
+export async function tokenCreate(name: string, flags: TokenFlags & { scope: string }): Promise<number> {
+  const request = parseTokenRequest(name, flags.scope);
+  const location = locateDatabase(flags.database, process.env);
+  const created = await withDatabase(location, (database) => createToken(database, request));
+  if (flags.json) printJson(created);
+  else {
+    // The token is alone on stdout, for `$(...)`.
+    warn(`Created "${name}" (${created.scopes.join(', ')}) in ${location.label}. Copy it now: it is shown only once.`);
+    print(created.token);
+  }
+  return 0;
+}
+
+export async function tokenList(flags: TokenFlags): Promise<number> {
+  const location = locateDatabase(flags.database, process.env);
+  const tokens = isMissing(location) ? [] : await withDatabase(location, ({ read }) => listTokens(read));
+  if (flags.json) printJson({ database: location.label, tokens });
+  else print(terminalText(tokensDocument(tokens, location.label), screenOf(process.stdout)));
+  return 0;
+}
+
+export async function tokenRevoke(name: string, flags: TokenFlags): Promise<number> {
+  const location = locateDatabase(flags.database, process.env);
+  if (isMissing(location)) throw new UserError(`There is no database at ${location.label}. Name it with --database.`);
+  const revoked = await withDatabase(location, (database) => revokeToken(database, name));
+  if (flags.json) printJson(revoked);
+  else print(`Revoked "${revoked.name}", and signed out the browsers that used it.`);
+  return 0;
+}
+
+/** Opening would create it, and so leave a database at every mistyped path. */
+function isMissing(location: Location): boolean {
+  return location.kind === 'sqlite' && !existsSync(location.file);
+}

@@ -1,0 +1,49 @@
+import { LIMITS } from '../protocol/limits.ts';
+import { readText } from '../support/read-text.ts';
+import { oneLine } from '../support/text.ts';
+import { Problems } from './problems.ts';
+import { findConfigFile } from './project-root.ts';
+import { expected, type Fields, flag, onlyKeys, type Reader, readFields, textOf } from './readers.ts';
+import { parseYaml, type Value } from './yaml-tree.ts';
+
+export const SERVER_RULE = 'a URL such as https://relay.example.com, with no user, password or query';
+export const LONGEST_PROJECT_NAME = 100;
+
+/** A server's URL in the one form by which two can be compared: no default port, no closing slash. */
+export function serverUrl(written: string): string | undefined {
+  if (!/^https?:\/\/[^\s@?#\\]+$/i.test(written) || !URL.canParse(written)) return undefined;
+  return new URL(written).href.replace(/\/+$/, '');
+}
+
+// What was written is not quoted back, since it may hold a token.
+const server: Reader<string> = (value) => serverUrl(textOf(value)) ?? value.reject(`server: expected ${SERVER_RULE}.`);
+
+const project: Reader<string> = (value) => {
+  const name = oneLine(textOf(value));
+  if (name !== '' && name.length <= LONGEST_PROJECT_NAME) return name;
+  return expected(value, `a name of up to ${LONGEST_PROJECT_NAME} characters, such as acme/shop`);
+};
+
+export const TEAM = { server, project, auto_push: flag() };
+
+export type Team = Fields<typeof TEAM>;
+
+export function readTeam(value: Value): Team {
+  const otherwise = onlyKeys(TEAM, 'in team');
+  return readFields(value, TEAM, (key) =>
+    key === 'token' ? 'a token must not be kept in this file. Set NEURALRELAY_TOKEN instead.' : otherwise(key),
+  );
+}
+
+/** The project's `team` block. A mistake in another block does not stand in its way. */
+export function loadTeam(root: string): Team {
+  const file = findConfigFile(root);
+  if (file === undefined) return {};
+  const text = readText(file, { what: 'config', limitBytes: LIMITS.configBytes });
+  const problems = new Problems(root);
+  const tree = parseYaml(text, file, problems);
+  const block = tree?.kind === 'map' ? tree.entries.find(({ key }) => key === 'team')?.value : undefined;
+  const team = block === undefined ? {} : readTeam(block);
+  problems.throwIfAny();
+  return team;
+}

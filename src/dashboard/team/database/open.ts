@@ -1,0 +1,33 @@
+import { errorCode, errorMessage, UserError } from '../../../support/errors.ts';
+import { oneLine } from '../../../support/text.ts';
+import type { Connection } from './connection.ts';
+import type { Location } from './location.ts';
+import { migrate } from './migrations.ts';
+
+/** Brings the schema up to date. Only the driver that is needed is loaded. */
+export async function openDatabase(location: Location): Promise<Connection> {
+  let connection: Connection | undefined;
+  try {
+    connection =
+      location.kind === 'sqlite'
+        ? await (await import('./sqlite.ts')).connectSqlite(location.file)
+        : await (await import('./postgres.ts')).connectPostgres(location.url);
+    await migrate(connection);
+    return connection;
+  } catch (error) {
+    await connection?.close().catch(() => {});
+    const advice = error instanceof UserError ? '' : '. Check --database or NEURALRELAY_DATABASE.';
+    // Where a host has several addresses and all refuse, the error has a code and no message.
+    const reason = oneLine(errorMessage(error) || (errorCode(error) ?? ''), 400);
+    throw new UserError(`Cannot use the database at ${location.label}: ${reason}${advice}`);
+  }
+}
+
+export async function withDatabase<T>(location: Location, work: (database: Connection) => Promise<T>): Promise<T> {
+  const database = await openDatabase(location);
+  try {
+    return await work(database);
+  } finally {
+    await database.close();
+  }
+}

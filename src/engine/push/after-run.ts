@@ -1,0 +1,52 @@
+import { spawn } from 'node:child_process';
+import type { Store } from '../../chain/store.ts';
+import { loadTeam } from '../../config/team.ts';
+import { errorMessage } from '../../support/errors.ts';
+import { packageFile } from '../../support/package-files.ts';
+import { oneLine } from '../../support/text.ts';
+
+const PATIENCE_MS = 2000;
+
+/** With `team.auto_push`, sends this run and any that were missed. Never throws, and says one line at most. */
+export async function pushAfterRun(store: Store, id: string): Promise<void> {
+  if (!wantsPush(store.root)) return;
+  const complaint = oneLine(await pushAside(store.root, id).catch(errorMessage), 500);
+  if (complaint !== '') process.stderr.write(`Team push: ${complaint}\n`);
+}
+
+function wantsPush(root: string): boolean {
+  try {
+    return loadTeam(root).auto_push ?? false;
+  } catch {
+    // The next `start` says what is wrong with the config, and the push after it sends this run too.
+    return false;
+  }
+}
+
+/**
+ * In a process of its own, which can be left to finish. A time limit in this one would starve a slow link for good,
+ * and could not end a DNS lookup that hangs, for which Node waits even as it exits. Returns what it says on stderr.
+ */
+function pushAside(root: string, id: string): Promise<string> {
+  const pusher = spawn(process.execPath, [packageFile('dist', 'cli.js'), 'push', id, '--after-run'], {
+    cwd: root,
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  return new Promise((resolve, reject) => {
+    let said = '';
+    const leave = setTimeout(() => {
+      pusher.stderr.destroy();
+      pusher.unref();
+      resolve('no answer yet, so it goes on in the background. If it fails, the next push sends this run.');
+    }, PATIENCE_MS);
+    pusher.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+      said += chunk;
+    });
+    pusher.on('error', reject).on('close', () => {
+      clearTimeout(leave);
+      resolve(said);
+    });
+  });
+}

@@ -1,0 +1,34 @@
+// What `push` and the server say to each other at `POST /api/v1/runs`.
+import * as z from 'zod';
+import type { RunSummary } from '../../analytics/summary.ts';
+
+export const PUSH_PATH = '/api/v1/runs';
+/** As much as nginx lets through by default. */
+export const MOST_BODY_BYTES = 1024 * 1024;
+export const MOST_RUNS = 100;
+
+export const RUN_KEY = /^[0-9a-f]{32}$/;
+
+export interface PushedRun {
+  /** Tells the run from every other, wherever its folder is. Its id is only a local time. */
+  key: string;
+  /** Grows as the run goes on. Unlike a time, it cannot go back with a clock. */
+  revision: number;
+  summary: RunSummary;
+}
+
+export interface PushBody {
+  project: string;
+  runs: PushedRun[];
+}
+
+/** `outdated` is a state of a run that is earlier than the server's. */
+export const OUTCOMES = ['created', 'updated', 'unchanged', 'outdated', 'rejected'] as const;
+
+const resultSchema = z.object({ outcome: z.enum(OUTCOMES), problem: z.string().optional() });
+
+/** One result for each run, in the order that they were sent. */
+export const answerSchema = z.object({ results: z.array(resultSchema) });
+
+export type PushResult = z.infer<typeof resultSchema>;
+export type PushAnswer = z.infer<typeof answerSchema>;

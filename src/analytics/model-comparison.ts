@@ -16,6 +16,8 @@ export interface ModelRecord {
 export interface ModelComparison {
   stage: string;
   complexities: string[];
+  /** Those of them on which the cheaper model was clearly worse. */
+  worse_on: string[];
   cheaper: ModelRecord;
   dearer: ModelRecord;
   /** The cheaper model's first-pass rate less the dearer's, with its 95% interval. */
@@ -28,6 +30,9 @@ interface Contender {
   /** By pipeline and complexity. */
   strata: Map<string, TrialSums & { complexity: string }>;
 }
+
+type Side = 'first' | 'second';
+type Stratum = Record<Side, TrialSums> & { complexity: string; weight: number };
 
 const Z_95 = 1.96;
 const FEWEST_IN_STRATUM = 3;
@@ -55,37 +60,54 @@ function contendersIn(trials: Table<TrialSums>): Contender[] {
 }
 
 function compare(one: Contender, other: Contender): ModelComparison | undefined {
-  // Mantel and Haenszel's weights: a stratum counts for as much as its smaller side can tell.
-  const strata = [...one.strata].flatMap(([key, first]) => {
-    const second = other.strata.get(key);
-    return second ? { first, second, weight: (first.runs * second.runs) / (first.runs + second.runs) } : [];
-  });
-  if (strata.length === 0) return undefined;
-  const allWeight = sum(strata.map(({ weight }) => weight));
-
-  const recordOf = ({ model }: Contender, side: 'first' | 'second'): ModelRecord => {
-    const perRun = (figure: keyof TrialSums): number =>
-      sum(strata.map((stratum) => (stratum.weight * stratum[side][figure]) / stratum[side].runs)) / allWeight;
-    return {
-      model,
-      runs: sum(strata.map((stratum) => stratum[side].runs)),
-      first_pass: perRun('first_passes'),
-      stage_cost_usd: usdFrom(perRun('stage_nano_usd')),
-      run_cost_usd: usdFrom(perRun('run_nano_usd')),
-    };
-  };
-  const [a, b] = [recordOf(one, 'first'), recordOf(other, 'second')];
-  const [cheaper, dearer] = a.stage_cost_usd <= b.stage_cost_usd ? [a, b] : [b, a];
-  const estimate = cheaper.first_pass - dearer.first_pass;
-  const variances = strata.map(({ first, second, weight }) => weight ** 2 * (varianceOf(first) + varianceOf(second)));
-  const margin = (Z_95 * Math.sqrt(sum(variances))) / allWeight;
+  const shared = strataOf(one, other);
+  if (shared.length === 0) return undefined;
+  const costOf = (side: Side): number => perRun(shared, side, 'stage_nano_usd');
+  const [cheaper, dearer] = costOf('first') <= costOf('second') ? [one, other] : [other, one];
+  const strata = strataOf(cheaper, dearer);
+  const complexities = [...new Set(strata.map(({ complexity }) => complexity))];
+  const isWorseOn = (level: string): boolean =>
+    differenceIn(strata.filter(({ complexity }) => complexity === level)).high < 0;
   return {
     stage: one.stage,
-    complexities: [...new Set(strata.map(({ first }) => first.complexity))],
-    cheaper,
-    dearer,
-    difference: { estimate, low: Math.max(-1, estimate - margin), high: Math.min(1, estimate + margin) },
+    complexities,
+    worse_on: complexities.filter(isWorseOn),
+    cheaper: recordOf(cheaper.model, strata, 'first'),
+    dearer: recordOf(dearer.model, strata, 'second'),
+    difference: differenceIn(strata),
   };
+}
+
+/** Mantel and Haenszel's weights: a stratum counts for as much as its smaller side can tell. */
+function strataOf(one: Contender, other: Contender): Stratum[] {
+  return [...one.strata].flatMap(([key, first]) => {
+    const second = other.strata.get(key);
+    if (second === undefined) return [];
+    const weight = (first.runs * second.runs) / (first.runs + second.runs);
+    return { complexity: first.complexity, first, second, weight };
+  });
+}
+
+function perRun(strata: readonly Stratum[], side: Side, figure: keyof TrialSums): number {
+  const weighted = strata.map((stratum) => (stratum.weight * stratum[side][figure]) / stratum[side].runs);
+  return sum(weighted) / sum(strata.map(({ weight }) => weight));
+}
+
+function recordOf(model: string, strata: readonly Stratum[], side: Side): ModelRecord {
+  return {
+    model,
+    runs: sum(strata.map((stratum) => stratum[side].runs)),
+    first_pass: perRun(strata, side, 'first_passes'),
+    stage_cost_usd: usdFrom(perRun(strata, side, 'stage_nano_usd')),
+    run_cost_usd: usdFrom(perRun(strata, side, 'run_nano_usd')),
+  };
+}
+
+function differenceIn(strata: readonly Stratum[]): ModelComparison['difference'] {
+  const estimate = perRun(strata, 'first', 'first_passes') - perRun(strata, 'second', 'first_passes');
+  const variances = strata.map(({ first, second, weight }) => weight ** 2 * (varianceOf(first) + varianceOf(second)));
+  const margin = (Z_95 * Math.sqrt(sum(variances))) / sum(strata.map(({ weight }) => weight));
+  return { estimate, low: Math.max(-1, estimate - margin), high: Math.min(1, estimate + margin) };
 }
 
 /** With one pass and one failure added, so that a few runs that all passed do not look certain. */

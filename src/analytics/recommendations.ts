@@ -1,3 +1,6 @@
+import { costAdvice } from './advice/costs.ts';
+import { outcomeAdvice } from './advice/outcomes.ts';
+import { trustAdvice } from './advice/trust.ts';
 import type { Figures } from './report.ts';
 
 export { percent } from './format.ts';
@@ -7,16 +10,16 @@ export interface Recommendation {
   /** The figure, with the number of runs behind it. */
   finding: string;
   advice: string;
-  /** The change as YAML for neuralrelay.yaml, where it can be made there. It may have several lines. */
+  /** The line of neuralrelay.yaml that makes the change, where there is one. The advice says where it goes. */
   config: string | null;
   /** In runs. */
   sample: number;
 }
 
+/** With fewer runs than this, one odd task would decide the advice. */
 export const FEWEST_RUNS = 10;
 
-export function recommend({ rework }: Figures): Recommendation[] {
-  if (rework.of < FEWEST_RUNS || rework.count <= rework.of * 0.3) return [];
-  const finding = `${rework.count} of ${rework.of} finished runs needed rework.`;
-  return [{ code: 'frequent_rework', finding, advice: 'Try smaller tasks.', config: null, sample: rework.of }];
+export function recommend(figures: Figures): Recommendation[] {
+  const all = [...outcomeAdvice(figures), ...costAdvice(figures), ...trustAdvice(figures)];
+  return all.filter(({ sample }) => sample >= FEWEST_RUNS);
 }

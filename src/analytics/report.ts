@@ -11,7 +11,7 @@ import {
   type ReadingSummary,
   type ScoreName,
 } from './summary.ts';
-import { type AgentSums, addTo, costFrom, type Occurrences, rowsOf, type Share, type Table } from './sums.ts';
+import { type AgentSums, addTo, costFrom, keyOf, type Occurrences, rowsOf, type Share, type Table } from './sums.ts';
 import { type DayTally, sumTallies, type Tally } from './tally.ts';
 import { byScore, type Trend, trendOf, usdPerApproved } from './trend.ts';
 
@@ -74,7 +74,7 @@ export interface Figures {
   /** Dearest first. */
   by_stage: CostRow[];
   by_model: CostRow[];
-  /** By agent, then the most used model first. */
+  /** By agent and role, then the most used model first. */
   agents: AgentRow[];
   model_comparisons: ModelComparison[];
   contradicted: Rate;
@@ -173,7 +173,8 @@ function agentRows(table: Table<AgentSums>): AgentRow[] {
       calibration: calibrationOf(row.beliefs),
     };
   });
-  return rows.toSorted((a, b) => (a.agent === b.agent ? b.runs - a.runs : a.agent < b.agent ? -1 : 1));
+  const post = ({ agent, role }: AgentRow): string => keyOf(agent, role);
+  return rows.toSorted((a, b) => (post(a) === post(b) ? b.runs - a.runs : post(a) < post(b) ? -1 : 1));
 }
 
 function calibrationOf(beliefs: AgentSums['beliefs'] | undefined): Calibration {

@@ -91,7 +91,7 @@ export function summariseLegacy(chain: LegacyChain, foundAt: string): RunSummary
     format: SUMMARY_FORMAT,
     id: chain.id,
     self_reported: true,
-    self_reported_tokens: chain.tokens,
+    self_reported_tokens: chain.tokens !== null && chain.tokens <= SUMMARY_LIMITS.amount ? chain.tokens : null,
     title: titleOf(chain.task),
     started_at: startedAt,
     updated_at: startedAt,

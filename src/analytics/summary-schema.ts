@@ -11,7 +11,7 @@ const text = (limit: number): z.ZodString =>
 
 const name = text(SUMMARY_LIMITS.name);
 const count = z.int().min(0).max(1e6);
-const amount = z.number().min(0).max(1e12);
+const amount = z.number().min(0).max(SUMMARY_LIMITS.amount);
 const score = z.number().min(1).max(10).nullable();
 const time = z.iso
   .datetime({ offset: true })

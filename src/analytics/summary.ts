@@ -4,7 +4,7 @@ import type { Usage } from '../protocol/usage.ts';
 
 export const SUMMARY_FORMAT = 1;
 
-export const SUMMARY_LIMITS = { title: 200, name: 100, stages: 500, codes: 100 };
+export const SUMMARY_LIMITS = { title: 200, name: 100, stages: 500, codes: 100, amount: 1e12 };
 
 export const SCORES = [
   'quality',

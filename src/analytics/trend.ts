@@ -80,8 +80,8 @@ function withoutGaps(starts: readonly string[], bucket: Bucket): string[] {
   if (first === undefined || last === undefined) return [];
   const step = { day: 1, week: 7, month: 31 }[bucket];
   const all = [];
-  for (let start = first; start <= last; start = bucketStart(daysAfter(start, step), bucket)) all.push(start);
-  return all;
+  for (let start = first; start < last; start = bucketStart(daysAfter(start, step), bucket)) all.push(start);
+  return [...all, last];
 }
 
 function pointOf(start: string, tally: Tally): TrendPoint {

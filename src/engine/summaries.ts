@@ -1,28 +1,67 @@
 import { statSync } from 'node:fs';
 import { summariseLegacy, summariseRun } from '../analytics/summarise.ts';
 import type { RunSummary } from '../analytics/summary.ts';
-import { openChain } from '../chain/open.ts';
-import { chainFolder, listChainIds, type Store } from '../chain/store.ts';
+import { openChain, type ReadableChain } from '../chain/open.ts';
+import { chainFolder, isChainId, listChainIds, type Store } from '../chain/store.ts';
+import { recordsOf } from '../pipeline/routing/situation.ts';
+import type { TrackRecord } from '../protocol/history.ts';
+import { errorMessage } from '../support/errors.ts';
+import { oneLine } from '../support/text.ts';
+import { type Entry, openSummaryCache, type SummaryCache } from './summary-cache.ts';
 
 export type Summarised =
-  | { kind: 'summary'; id: string; summary: RunSummary }
+  /** `records` are what the run adds to the router's history. */
+  | { kind: 'summary'; id: string; summary: RunSummary; records: TrackRecord[] }
   /** Damaged, or in a newer format. */
   | { kind: 'unreadable'; id: string; problem: string };
 
 /** Oldest first, one at a time. A run that has not begun is left out. */
 export function* summariesOf(store: Store): Generator<Summarised> {
-  for (const id of listChainIds(store)) {
-    const found = summaryOf(store, id);
+  const cache = openSummaryCache(store);
+  const ids = listChainIds(store);
+  cache.keepOnly(ids);
+  for (const id of ids) {
+    const found = summarise(store, id, cache);
     if (found) yield found;
   }
 }
 
 /** Undefined where there is no such run, or it has not begun. */
 export function summaryOf(store: Store, id: string): Summarised | undefined {
+  return isChainId(id) ? summarise(store, id, openSummaryCache(store)) : undefined;
+}
+
+function summarise(store: Store, id: string, cache: SummaryCache): Summarised | undefined {
+  const slot = cache.slotOf(id);
+  const cached = slot.read();
+  if (cached) return { kind: 'summary', id, ...cached };
+
   const chain = openChain(store, id);
   if (chain.kind === 'empty') return undefined;
   if (chain.kind === 'unreadable') return chain;
-  if (chain.kind === 'run') return { kind: 'summary', id, summary: summariseRun(chain.run) };
-  const foundAt = statSync(chainFolder(store, id)).mtime.toISOString();
-  return { kind: 'summary', id, summary: summariseLegacy(chain.chain, foundAt) };
+  try {
+    const entry = entryOf(store, chain);
+    // These two depend on whether a process is alive, which can change while the journal does not.
+    if (chain.kind === 'run' && chain.run.status !== 'running' && chain.run.status !== 'interrupted') slot.write(entry);
+    return { kind: 'summary', id, ...entry };
+  } catch (error) {
+    return { kind: 'unreadable', id, problem: oneLine(`${chainFolder(store, id)} is damaged. ${errorMessage(error)}`) };
+  }
+}
+
+function entryOf(store: Store, chain: ReadableChain): Entry {
+  if (chain.kind === 'legacy') {
+    const foundAt = statSync(chainFolder(store, chain.id)).mtime.toISOString();
+    return { summary: summariseLegacy(chain.chain, foundAt), records: [] };
+  }
+  // A chain that was copied or renamed is known by its folder, as it is to every command.
+  const entry = { summary: summariseRun({ ...chain.run, id: chain.id }), records: recordsOf(chain.run) };
+  if (!isWhole(entry)) throw new Error('An event in its journal lacks a figure.');
+  return entry;
+}
+
+/** One NaN would spoil every sum that it entered. */
+function isWhole(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value) && value >= 0;
+  return typeof value === 'object' && value !== null ? Object.values(value).every(isWhole) : value !== undefined;
 }

@@ -9,6 +9,7 @@ import { currentStore, warnIfUnreadable } from '../project.ts';
 import { PAGE_WIDTH, screenOf } from '../views/layout/screen.ts';
 import { terminalText } from '../views/layout/terminal.ts';
 import { reportDocument } from '../views/report.ts';
+import type { CsvRows } from '../views/report-csv.ts';
 import { parseWhen } from '../when.ts';
 
 interface Skipped {
@@ -16,11 +17,16 @@ interface Skipped {
   problem: string;
 }
 
-export async function report(flags: { since?: string; json?: boolean }): Promise<number> {
+export async function report(flags: { since?: string; json?: boolean; csv?: CsvRows }): Promise<number> {
   const since =
     flags.since === undefined ? null : new Date(parseWhen('--since', flags.since, Date.now())).toISOString();
   const skipped: Skipped[] = [];
   const summaries = summariesSince(await currentStore(), since, skipped);
+  if (flags.csv) {
+    const { csvChunks } = await import('../views/report-csv.ts');
+    for (const chunk of csvChunks(summaries, flags.csv)) process.stdout.write(chunk);
+    return 0;
+  }
 
   const built = buildReport(tallyByDay(summaries));
   if (flags.json) printJson({ since, ...built, skipped });

@@ -15,9 +15,9 @@ export function agentSections({ agents, usage, calibration }: Report): Document 
 
 function agentBlocks(agents: readonly AgentRow[], showsCost: boolean): Block[] {
   if (agents.length === 0) return [];
-  const titles = ['Runs', ...(showsCost ? ['Per run'] : []), 'First pass', 'Contradicted'];
+  const titles = ['Runs', ...(showsCost ? ['Per run'] : []), '1st pass', 'Contradicted'];
   const rows = agents.map((row) => [
-    row.agent,
+    agentText(row, agents),
     row.model,
     String(row.runs),
     ...(showsCost ? [perRunText(row)] : []),
@@ -25,12 +25,18 @@ function agentBlocks(agents: readonly AgentRow[], showsCost: boolean): Block[] {
     rateText(row.contradicted),
   ]);
   const key =
-    "First pass: a developer's run needed no rework; another agent's handoff needed no repair. " +
+    "1st pass: a developer's run needed no rework; another agent's handoff needed no repair. " +
     'Contradicted: of the claims that git or the tests could check.';
   return [
     ...table([{ title: 'Agent' }, { title: 'Model' }, ...figureColumns(...titles)], rows),
     paragraph(toned('dim', key)),
   ];
+}
+
+/** An agent that has had two roles has rows for each. */
+function agentText({ agent, role }: AgentRow, agents: readonly AgentRow[]): string {
+  const hasAnother = agents.some((other) => other.agent === agent && other.role !== role);
+  return hasAnother ? `${agent} ${role}` : agent;
 }
 
 function perRunText({ cost, cost_per_run_usd: usd }: AgentRow): string {

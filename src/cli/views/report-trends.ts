@@ -10,8 +10,8 @@ interface Series {
   label: string;
   valueAt: (point: TrendPoint) => number | null;
   write: (value: number) => string;
-  /** The least range that is drawn at full height, so that a ripple does not look like a cliff. */
-  leastRange: number;
+  /** The least range drawn at full height, so that a ripple is not a cliff. Without one, bars start at 0. */
+  leastRange?: number;
   movement?: Movement;
   betterWhen?: Movement['direction'];
 }
@@ -38,7 +38,11 @@ export function trendSection({ bucket, points, directions }: Trend): Document {
     if (known.length === 0) return [];
     const [low, high] = [Math.min(...known), Math.max(...known)];
     const range = [...new Set([low, high].map(series.write))].join('-');
-    return [[series.label, sparkline(values, low, Math.max(high - low, series.leastRange)), range, moveText(series)]];
+    const { leastRange } = series;
+    const line = leastRange
+      ? sparkline(values, low, Math.max(high - low, leastRange))
+      : sparkline(values, 0, high || 1);
+    return [[series.label, line, range, moveText(series)]];
   });
   const columns = [{ title: '' }, { title: `By ${bucket}`, figures: true }, { title: 'Range' }, { title: 'Direction' }];
   const key =
@@ -50,8 +54,8 @@ export function trendSection({ bucket, points, directions }: Trend): Document {
 function seriesOf(directions: Trend['directions']): Series[] {
   const rate = { write: (value: number) => percent(value, 1), leastRange: 0.4 };
   return [
-    { label: 'Runs', valueAt: ({ runs }) => runs || null, write: String, leastRange: 7 },
-    { label: 'Cost per approved', valueAt: (point) => point.cost_per_approved_usd, write: dollars, leastRange: 0.1 },
+    { label: 'Runs', valueAt: ({ runs }) => runs || null, write: String },
+    { label: 'Cost per approved', valueAt: (point) => point.cost_per_approved_usd, write: dollars },
     {
       label: 'First pass',
       valueAt: (point) => point.first_pass_approval.rate,

@@ -91,7 +91,7 @@ function perApprovedBlocks({ cost_per_approved_usd: usd, cost_estimated }: Repor
 
 function foundBlocks({ bug_severities, issue_categories, findings }: Report): Block[] {
   const item = (label: string, rows: readonly CountRow[]): { text: string }[] =>
-    rows.length === 0 ? [] : [{ text: `${label}: ${rows.map((row) => `${row.name}\u00a0${row.count}`).join(', ')}` }];
+    rows.length === 0 ? [] : [{ text: `${label}: ${rows.map((row) => `${row.name} ${row.count}`).join(', ')}` }];
   return list([
     ...item("Testers' bugs, by severity", bug_severities),
     ...item("Reviewers' issues, by category", issue_categories),
@@ -104,7 +104,12 @@ function adviceBlocks({ recommendations, rework }: Report): Block[] {
     const tooFew = rework.of < FEWEST_RUNS;
     return [paragraph(tooFew ? `None yet: they need ${FEWEST_RUNS} finished runs.` : 'None: no figure stands out.')];
   }
-  return list(recommendations.map(({ finding, advice }) => ({ text: finding, notes: [advice] })));
+  return list(
+    recommendations.map(({ finding, advice, config }) => ({
+      text: finding,
+      notes: config === null ? [advice] : [advice, `In neuralrelay.yaml: ${config}`],
+    })),
+  );
 }
 
 function legacySection({ legacy }: Report, period: string): Document {

@@ -1,0 +1,99 @@
+// Advice on where the money goes.
+import { COMPLEXITIES } from '../../protocol/history.ts';
+import { dollars } from '../../protocol/prices.ts';
+import { percent } from '../format.ts';
+import type { ModelComparison, ModelRecord } from '../model-comparison.ts';
+import type { Recommendation } from '../recommendations.ts';
+import type { Figures } from '../report.ts';
+
+const FEWEST_RUNS_EACH = 20;
+/** "As well" is a first-pass rate that was at most 5 points lower, and is unlikely to be 15 lower in truth. */
+const MOST_SEEN_LOSS = 0.05;
+const MOST_LIKELY_LOSS = 0.15;
+const LEAST_SAVING = 0.1;
+const HIGH_REREADING = 0.4;
+/** For each run. Less costs too little to be worth a change. */
+const LEAST_REREAD_BYTES = 10_000;
+
+export function costAdvice(figures: Figures): Recommendation[] {
+  const comparisons = figures.model_comparisons.filter(
+    ({ cheaper, dearer }) => Math.min(cheaper.runs, dearer.runs) >= FEWEST_RUNS_EACH,
+  );
+  return [
+    ...comparisons.flatMap(cheaperModel),
+    ...comparisons.flatMap(falseEconomy),
+    ...dearStage(figures),
+    ...figures.reading.flatMap(rereading),
+  ];
+}
+
+function cheaperModel(comparison: ModelComparison): Recommendation[] {
+  const { stage, cheaper, dearer, difference, complexities, worse_on } = comparison;
+  const asGood = difference.estimate >= -MOST_SEEN_LOSS && difference.low > -MOST_LIKELY_LOSS;
+  if (!asGood || cheaper.run_cost_usd > dearer.run_cost_usd * (1 - LEAST_SAVING)) return [];
+  const unproved = COMPLEXITIES.filter((level) => !complexities.includes(level) || worse_on.includes(level));
+  const change =
+    unproved.length === 0
+      ? { advice: `Make it the model of the ${stage} stage.`, config: `model_preference: ${cheaper.model}` }
+      : {
+          advice: `That is not shown for ${unproved.join(' or ')} tasks, so let the router choose for the ${stage} stage.`,
+          config: 'model_preference: auto',
+        };
+  const finding = `At ${stage}, ${cheaper.model} did about as well as ${dearer.model} ${against(cheaper, dearer)}`;
+  return [{ code: 'cheaper_model', finding, ...change, sample: cheaper.runs + dearer.runs }];
+}
+
+function falseEconomy({ stage, cheaper, dearer, difference }: ModelComparison): Recommendation[] {
+  if (difference.high >= 0 || cheaper.run_cost_usd < dearer.run_cost_usd) return [];
+  return [
+    {
+      code: 'false_economy',
+      finding: `At ${stage}, ${cheaper.model} saved nothing over ${dearer.model} ${against(cheaper, dearer)}`,
+      advice: `Its rework costs more than it saves. Give the ${stage} stage the stronger model.`,
+      config: `model_preference: ${dearer.model}`,
+      sample: cheaper.runs + dearer.runs,
+    },
+  ];
+}
+
+function against(one: ModelRecord, other: ModelRecord): string {
+  return (
+    `on like tasks: ${percent(one.first_pass, 1)} against ${percent(other.first_pass, 1)} at the first pass, for ` +
+    `${dollars(one.run_cost_usd)} against ${dollars(other.run_cost_usd)} a run (${one.runs} and ${other.runs} runs).`
+  );
+}
+
+function dearStage({ usage, cost_incomplete, by_stage }: Figures): Recommendation[] {
+  const [dearest] = by_stage;
+  // Of two stages one always takes half, and a share of an unknown total means nothing.
+  if (usage === null || dearest === undefined || by_stage.length < 3 || cost_incomplete) return [];
+  const [part, whole] = [dearest.usage.cost_usd, usage.cost_usd];
+  if (part <= whole / 2) return [];
+  return [
+    {
+      code: 'dear_stage',
+      finding: `The ${dearest.name} stage took ${percent(part, whole)} of the cost, over ${dearest.runs} runs.`,
+      advice:
+        'Let the router give that stage a cheaper model for easy tasks, and see whether first-pass approval holds.',
+      config: 'model_preference: auto',
+      sample: dearest.runs,
+    },
+  ];
+}
+
+function rereading({ name, runs, bytes, in_brief, read_earlier }: Figures['reading'][number]): Recommendation[] {
+  const known = in_brief + read_earlier;
+  if (known <= bytes * HIGH_REREADING || known < runs * LEAST_REREAD_BYTES) return [];
+  return [
+    {
+      code: 'high_rediscovery',
+      finding: `${percent(known, bytes)} of what the ${name} stage read was already known, over ${runs} runs.`,
+      advice:
+        read_earlier >= in_brief
+          ? 'Earlier stages had read most of it. Say in their agent files which code to pass on in key_context.'
+          : 'Most of it was in its brief. Say in its agent file to work from the code shown there.',
+      config: null,
+      sample: runs,
+    },
+  ];
+}

@@ -1,0 +1,54 @@
+// Advice on whose word to trust. Every agent and model is tested, so a rate must be clear of chance to be named.
+import { successInterval } from '../comparison/statistics.ts';
+import type { Rate } from '../figures.ts';
+import { percent } from '../format.ts';
+import type { Recommendation } from '../recommendations.ts';
+import type { AgentRow, Figures } from '../report.ts';
+
+const HIGH_UNTRUTH = 0.1;
+
+export function trustAdvice({ agents }: Figures): Recommendation[] {
+  return [...agents.flatMap((row) => oftenContradicted(row, agents)), ...agents.flatMap(overconfident)];
+}
+
+function oftenContradicted(row: AgentRow, agents: readonly AgentRow[]): Recommendation[] {
+  const { agent, model, role, runs, contradicted } = row;
+  const { low } = intervalOf(contradicted);
+  if (low <= HIGH_UNTRUTH) return [];
+  const [better] = agents
+    .filter((other) => other.agent === agent && other.role === role && other.model !== 'external')
+    .filter((other) => intervalOf(other.contradicted).high < low);
+  return [
+    {
+      code: 'often_contradicted',
+      finding: `As ${role}, ${agent} on ${model} had ${share(contradicted)} of its checked claims contradicted, over ${runs} runs.`,
+      advice: better
+        ? `On ${better.model} it was ${share(better.contradicted)}. Give its stage that model.`
+        : 'Give its stage a stronger model. `chain` shows what it claimed, and what the engine saw.',
+      config: better ? `model_preference: ${better.model}` : null,
+      sample: runs,
+    },
+  ];
+}
+
+function overconfident({ agent, model, runs, calibration }: AgentRow): Recommendation[] {
+  const wrong = calibration.high.false_rate;
+  if (intervalOf(wrong).low <= HIGH_UNTRUTH) return [];
+  return [
+    {
+      code: 'overconfident',
+      finding: `${agent} on ${model}: ${share(wrong)} of high-confidence beliefs were false, over ${runs} runs.`,
+      advice: `Say in agents/${agent}.md that high confidence needs a test, and keep a tester after it.`,
+      config: null,
+      sample: runs,
+    },
+  ];
+}
+
+function intervalOf({ count, of }: Rate): { low: number; high: number } {
+  return of === 0 ? { low: 0, high: 1 } : successInterval({ successes: count, trials: of });
+}
+
+function share({ count, of }: Rate): string {
+  return `${percent(count, of)} (${count} of ${of})`;
+}

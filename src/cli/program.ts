@@ -121,6 +121,12 @@ function addViewCommands(program: Command, done: Done): void {
     .description('cost and quality across runs')
     .option('--since <when>', 'a date such as 2026-03-01, or an age such as 7d')
     .option(...JSON_FLAG)
+    .addOption(
+      new Option('--csv [rows]', 'print CSV, with a row for each run or stage')
+        .choices(['runs', 'stages'])
+        .preset('runs')
+        .conflicts('json'),
+    )
     .action(async (flags) => done(await (await import('./commands/report.ts')).report(flags)));
   program
     .command('dashboard')

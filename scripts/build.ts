@@ -30,8 +30,8 @@ const results = await Promise.all([
     format: 'esm',
     // So that a command loads only its own code.
     splitting: true,
-    // Packages are bundled, since Node is slow to load hundreds of files. This one finds its WebAssembly beside itself.
-    external: ['web-tree-sitter'],
+    // Packages are bundled, since Node is slow to load hundreds of files. These find a binary beside themselves.
+    external: ['web-tree-sitter', 'libsql'],
     banner: { js: COMMONJS_GLOBALS },
   }),
   build({ ...common, entryPoints: programs, format: 'cjs', outExtension: { '.js': '.cjs' } }),
@@ -44,9 +44,10 @@ function licences(inputs: readonly string[]): string {
   const notices = [...folders].toSorted().map((folder) => {
     const read = (file: string): string => readFileSync(join(folder, file), 'utf8');
     const { name, version } = JSON.parse(read('package.json')) as { name: string; version: string };
-    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    if (licence === undefined) throw new Error(`${name} has no licence file to ship with it. Make it external.`);
-    return `== ${name} ${version} ==\n\n${read(licence).trim()}\n`;
+    const file = readdirSync(folder).find((one) => /^licen[cs]e/i.test(one));
+    const licence = file ? read(file) : /^#+ licen[cs]e\s(.*copyright.*)/ims.exec(read('README.md'))?.[1];
+    if (licence === undefined) throw new Error(`${name} has no licence text to ship with it. Make it external.`);
+    return `== ${name} ${version} ==\n\n${licence.trim()}\n`;
   });
   return ['The files in this folder include these packages.\n', ...notices].join('\n');
 }

@@ -20,6 +20,7 @@ import {
   wholeNumber,
 } from './readers.ts';
 import { type GivenSettings, SETTINGS } from './settings.ts';
+import { readTeam, TEAM } from './team.ts';
 import { parseYaml, type Value } from './yaml-tree.ts';
 
 const stageName: Reader<Mention> = (value) =>
@@ -46,8 +47,9 @@ export interface Config {
 }
 
 const HOMES = {
-  'at the top level, with no indentation': ['pipeline', 'settings', 'checks'],
+  'at the top level, with no indentation': ['pipeline', 'settings', 'checks', 'team'],
   'under "settings:"': Object.keys(SETTINGS),
+  'under "team:"': Object.keys(TEAM),
   'in a stage of the pipeline': Object.keys(STAGE),
 };
 
@@ -63,6 +65,8 @@ export function parseConfig(text: string, file: string, root: string, problems: 
     pipeline: readPipeline,
     settings: (value: Value) => readFields(value, SETTINGS, onlyKeys(SETTINGS, 'in settings', HOMES)),
     checks: (value: Value) => readChecks(value, root),
+    // Only checked here. It is no part of a run's plan.
+    team: readTeam,
   };
   const tree = parseYaml(text, file, problems);
   return tree === undefined ? {} : readFields(tree, readers, onlyKeys(readers, 'at the top level', HOMES));

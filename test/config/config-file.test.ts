@@ -123,7 +123,7 @@ settings:
     [config('```yaml\nsettings:\n```\n'), /:1:1: this is a Markdown code fence/],
     [config('max_rework_cycles: 1'), /:1:1: .*It belongs under "settings:"/],
     [config('settings:\n  allow: a\n---\nchecks: none'), /:3:1: a second YAML document/],
-    [config('- name: a'), /:1:1: the file: expected "key: value" lines \(pipeline, settings, checks\), got a list/],
+    [config('- name: a'), /:1:1: the file: expected "key: value" lines \(pipeline, settings, checks, team\), got a list/],
     [config('pipeline: []'), /expected 1 to 32 stages, got 0/],
     [config('pipeline: [dev-agent]'), /:1:12: pipeline: expected a stage such as/],
     [config('pipeline:\n  - name: a\n'), /:2:5: "agent" is missing/],

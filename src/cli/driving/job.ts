@@ -26,7 +26,9 @@ export function storeOf(job: Job): Store {
 
 /** Drives a run until it halts. Ctrl-C, a closed terminal or a polite kill stops it cleanly. */
 export async function performJob(job: Job, options: JobOptions): Promise<Run> {
-  return (await stoppable((signal) => perform(job, options, signal))).result;
+  const { result: run } = await stoppable((signal) => perform(job, options, signal));
+  await (await import('../../engine/push/after-run.ts')).pushAfterRun(storeOf(job), run.id);
+  return run;
 }
 
 async function perform(job: Job, options: JobOptions, signal: AbortSignal): Promise<Run> {

@@ -43,6 +43,8 @@ export interface Answer {
 
 const DRIVES_A_RUN = ['start', 'quick', 'resume'];
 const EDITS_THE_TREE = [...DRIVES_A_RUN, 'undo'];
+/** One would hold the prompt for good, and the other would put a secret in the conversation. */
+const NEEDS_A_SHELL = ['serve', 'token create'];
 
 export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host): Promise<Answer> {
   const typed = `${slash.name.replace(/^neuralrelay:?(neuralrelay$)?/, '')} ${slash.args}`;
@@ -52,6 +54,7 @@ export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host)
     if (slash.permissionMode === 'plan' && acts(line, EDITS_THE_TREE)) {
       throw new UserError(planModeText(line.path.join(' ')));
     }
+    if (acts(line, NEEDS_A_SHELL)) throw new UserError(`Run \`neuralrelay ${line.path.join(' ')}\` in a terminal.`);
     const answer = await perform(line, cli, host);
     // The engine's refusals name their remedies as a shell would take them.
     const text =

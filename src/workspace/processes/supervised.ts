@@ -10,6 +10,9 @@ import { platform } from './platforms/current.ts';
 import { Tracker } from './tracker.ts';
 import { ensureWatchdog, tellWatchdog } from './watchdog.ts';
 
+/** The team server's credentials are for NeuralRelay alone, and no agent or check inherits them. */
+const WITHHELD = { NEURALRELAY_TOKEN: undefined, NEURALRELAY_DATABASE: undefined };
+
 export interface Launch {
   command: string;
   args: string[];
@@ -62,7 +65,7 @@ function start(launch: Launch): Supervised {
   const child = spawn(command, args, {
     ...options,
     cwd: launch.cwd,
-    env: withMark(launch.env, mark),
+    env: withMark({ ...launch.env, ...WITHHELD }, mark),
     stdio: [launch.stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     windowsHide: true,
   });

@@ -6,6 +6,8 @@ export interface SlashCommand {
   /** All that follows the name, as typed. */
   args: string;
   permissionMode?: string;
+  /** Where the session runner can reach this session. */
+  relay?: string;
 }
 
 export type Message =

@@ -1,6 +1,9 @@
 // The mod carries text between Claude Code and `neuralrelay bridge`, which makes every decision.
 import type { Message, SlashCommand } from './messages.ts';
 import type { CommandResult, CommandRun, Mod, On } from './mod-api.ts';
+import { takeMessages } from './relay.ts';
+import { hostStages } from './stage-hooks.ts';
+import { relayAddress, stopOrphans } from './turns.ts';
 
 const EXIT_USAGE = 2;
 const NO_NODE =
@@ -13,9 +16,12 @@ let watching: Promise<unknown> = Promise.resolve();
 
 export function register(on: On): void {
   on('session.start', async ($, event, next) => {
-    if (!(await $.env.get('NEURALRELAY_STAGE'))) watch($);
+    if (await $.env.get('NEURALRELAY_STAGE')) return next(event);
+    watch($);
+    await stopOrphans($).catch(() => {});
     return next(event);
   });
+  hostStages(on);
   on('command.run', { command: /^neuralrelay:/ }, async ($, event, next) =>
     (await $.env.get('NEURALRELAY_STAGE')) ? next(event) : answer($, event, next.signal),
   );
@@ -28,7 +34,7 @@ export function register(on: On): void {
 
 async function answer($: Mod, { command, args }: CommandRun, esc: AbortSignal): Promise<CommandResult> {
   const { value: permissionMode } = await $.state.get({ plugin: 'engine', key: 'mode' });
-  const request: SlashCommand = { name: command, args, permissionMode };
+  const request: SlashCommand = { name: command, args, permissionMode, relay: await relayAddress($) };
   let result: CommandResult | undefined;
   const complaint = await bridge($, 'command', JSON.stringify(request), (message) => {
     if (message.type !== 'answer') return;
@@ -78,10 +84,9 @@ async function bridge($: Mod, job: string, input: string, take: (message: Messag
   const unread = { stdout: '', stderr: '' };
   for await (const { stream, text } of $.process.spawn({ argv, input, env: await $.process.hookEnv() })) {
     unread[stream] += text;
-    const lines = unread.stdout.split('\n');
-    unread.stdout = lines.pop() ?? '';
-    // A version manager's shim may print lines of its own.
-    for (const line of lines.filter((one) => one.startsWith('{'))) await take(JSON.parse(line) as Message);
+    const { messages, rest } = takeMessages<Message>(unread.stdout);
+    unread.stdout = rest;
+    for (const message of messages) await take(message);
   }
   return unread.stderr.trim();
 }

@@ -1,11 +1,39 @@
-import { INTERRUPTED } from '../protocol/conversation.ts';
+import { type Fault, INTERRUPTED } from '../protocol/conversation.ts';
+import type { Plan } from '../protocol/plan.ts';
 import { mayWrite, stageAt } from '../protocol/roles.ts';
 import type { EventOf, UserInput } from './events.ts';
 import { FULL_ALLOWANCE, replied } from './fold-stage.ts';
 import { withProcessEnded } from './meter.ts';
-import type { Run, StageRun, TimedCall } from './run.ts';
+import type { Progress, Run, StageRun, TimedCall } from './run.ts';
 
-export function foldResume(run: Run, { process, input, lastAliveAt, at }: EventOf<'run_resumed'>): Run {
+const MOVED: Fault = { kind: 'conversation_lost', message: 'The stage was given to another runner.' };
+
+export function foldResume(run: Run, event: EventOf<'run_resumed'>): Run {
+  const { runners = {} } = event.input;
+  const resumed = withInput(run, event);
+  return {
+    ...resumed,
+    plan: withRunners(resumed.plan, runners),
+    stages: resumed.stages.map((stage) => (Object.hasOwn(runners, stage.name) ? withoutConversation(stage) : stage)),
+  };
+}
+
+export function withRunners(plan: Plan, runners: UserInput['runners'] = {}): Plan {
+  const byStage = new Map(Object.entries(runners));
+  return {
+    ...plan,
+    stages: plan.stages.map((stage) => ({ ...stage, runner: byStage.get(stage.name) ?? stage.runner })),
+  };
+}
+
+/** A conversation belongs to the runner that began it. The next message, in this cycle or a later one, takes over. */
+function withoutConversation(stage: StageRun): StageRun {
+  const unfinished = stage.progress.is === 'handed_out' || stage.progress.is === 'faulted';
+  const progress: Progress = unfinished ? { is: 'due', message: { kind: 'restart', fault: MOVED } } : stage.progress;
+  return { ...stage, conversation: null, progress };
+}
+
+function withInput(run: Run, { process, input, lastAliveAt, at }: EventOf<'run_resumed'>): Run {
   const current = run.stages.at(-1);
   const { settings } = run.plan;
   const allow = [...new Set([...settings.allow, ...(input.allow ?? [])])];

@@ -10,7 +10,7 @@ export type ResumeVerdict = { is: 'going' } | { is: 'idle' } | { is: 'refused'; 
 /** Whether what the user gave to `resume` fits the state that the run is in. */
 export function judgeResume(
   run: Run,
-  { answer, approve, allow = [], rework, submission, budgetUsd }: UserInput,
+  { answer, approve, allow = [], rework, submission, budgetUsd, runners }: UserInput,
 ): ResumeVerdict {
   const refused = (why: string): ResumeVerdict => ({ is: 'refused', why });
   const waitingFor = run.stages.at(-1)?.progress.is;
@@ -31,13 +31,8 @@ export function judgeResume(
     return refused(`--budget is for the whole run, which has cost ${dollars(spent)} already. Give more than that.`);
   }
   if (submission && waitingFor !== 'handed_out') return refused(`Run ${run.id} is not waiting for a submission.`);
-  if (
-    waitingFor === 'handed_out' &&
-    run.status === 'paused' &&
-    !submission &&
-    rework === undefined &&
-    budgetUsd === undefined
-  )
+  const changesPlan = budgetUsd !== undefined || runners !== undefined;
+  if (waitingFor === 'handed_out' && run.status === 'paused' && !submission && rework === undefined && !changesPlan)
     return { is: 'idle' };
   if (rework !== undefined) {
     if (!finished) return refused(`Run ${run.id} has not finished. Resume it without --rework first.`);
@@ -54,6 +49,6 @@ export function judgeResume(
     !approve &&
     answer === undefined &&
     allow.length === 0 &&
-    budgetUsd === undefined;
+    !changesPlan;
   return stillWaits && run.status === 'paused' ? { is: 'idle' } : { is: 'going' };
 }

@@ -45,7 +45,12 @@ export function afterActivity(before: Health, activity: Activity, now: number): 
       if (!activity.newRequest || health.requests.at(-1) === '') return health;
       return { ...health, requests: [...health.requests, ''].slice(-REMEMBERED) };
     case 'tool_started':
-      return { ...health, running: [...health.running, activity.call] };
+      // A call starts, or is refused, once its prompt has been answered.
+      return {
+        ...health,
+        phase: health.phase === 'permission' ? 'tool' : health.phase,
+        running: [...health.running, activity.call],
+      };
     case 'tool_ended':
       return {
         ...health,

@@ -29,7 +29,8 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
     if (fault) trouble.abort();
   };
   const timer = setInterval(() => {
-    clock += Math.min(performance.now() - tickedAt, 10 * TICK_MS);
+    // Nor has an agent stalled, or used its time, while a prompt waits for the user.
+    if (health.phase !== 'permission') clock += Math.min(performance.now() - tickedAt, 10 * TICK_MS);
     tickedAt = performance.now();
     examine();
   }, TICK_MS);

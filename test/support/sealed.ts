@@ -70,14 +70,15 @@ export function launchCli(
   return { child, finished: new Promise((resolve) => child.once('close', (code) => resolve({ code, ...output }))) };
 }
 
-function asResponse({ write = {}, run, submit, calls = [], ...rest }: Move, root: string): Response {
+function asResponse({ write = {}, run, submit, calls = [], ...rest }: Move, root: string, tools: string[]): Response {
   const writes = Object.entries(write).map(([path, content]) =>
     content === null
       ? { tool: 'Bash', input: { command: `rm '${path}'` } }
       : { tool: 'Write', input: { file_path: join(root, path), content: content.toString() } },
   );
   const command = run === undefined ? [] : [{ tool: 'Bash', input: { command: run } }];
-  const submission = submit === undefined ? [] : [{ tool: 'StructuredOutput', input: submit }];
+  const submitTool = tools.find((name) => name.startsWith('mcp__neuralrelay__submit')) ?? 'StructuredOutput';
+  const submission = submit === undefined ? [] : [{ tool: submitTool, input: submit }];
   return { ...rest, calls: [...calls, ...writes, ...command, ...submission] };
 }
 
@@ -94,10 +95,12 @@ export interface Theatre {
 /** A scripted API on which `cast` plays the agents of the project at `root`. Close `api` when done. */
 export async function openTheatre(root: string, cast: Cast): Promise<Theatre> {
   const stage = director(cast, root);
-  const api = await startScriptedApi(async ({ said }) => {
+  const api = await startScriptedApi(async ({ said, tools }) => {
     const brief = said.findLast((text) => /^Pipeline: /m.test(text));
     // Without a brief it is no stage's request: it is that of a user's own session.
-    return brief === undefined ? { say: 'Noted.' } : asResponse(await stage.direct(brief, said.at(-1) ?? ''), root);
+    return brief === undefined
+      ? { say: 'Noted.' }
+      : asResponse(await stage.direct(brief, said.at(-1) ?? ''), root, tools);
   });
   const env = sealedEnv(api.env);
   const launch: Theatre['launch'] = (...args) => launchCli(args, { cwd: root, env });

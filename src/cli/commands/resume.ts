@@ -1,11 +1,14 @@
 import { relative, resolve, sep } from 'node:path';
 import type { UserInput } from '../../chain/events.ts';
+import { chainFolder, inspectRun } from '../../chain/store.ts';
 import { readBudgetFlag } from '../../config/money.ts';
 import { readSubmissionFile } from '../../config/submission-file.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import type { RunnerName } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
 import { chooseOwnRun, currentStore } from '../project.ts';
+import { runnersOnResume } from '../runner-choice.ts';
 
 interface ResumeFlags extends DrivingFlags {
   answer?: string;
@@ -13,6 +16,7 @@ interface ResumeFlags extends DrivingFlags {
   allow?: string[];
   rework?: string | true;
   submission?: string;
+  runner?: RunnerName;
 }
 
 export async function resume(wanted: string | undefined, flags: ResumeFlags): Promise<number> {
@@ -29,10 +33,10 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
   const store = await currentStore();
   const id = chooseOwnRun(store, wanted);
   const submission = flags.submission === undefined ? undefined : await submissionIn(flags.submission, store.root);
-  return driveFromCli(
-    { resume: { store, id, input: { answer, approve, allow, rework, submission, budgetUsd } } },
-    flags,
-  );
+  const input = { answer, approve, allow, rework, submission, budgetUsd };
+  const { run } = inspectRun(chainFolder(store, id));
+  const runners = await runnersOnResume(run, { root: store.root, input, named: flags.runner });
+  return driveFromCli({ resume: { store, id, input: { ...input, runners } } }, flags);
 }
 
 async function submissionIn(file: string, root: string): Promise<UserInput['submission']> {

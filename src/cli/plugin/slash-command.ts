@@ -2,6 +2,7 @@
 import type { Command } from 'commander';
 import type { SlashCommand } from '../../../plugin/hooks/messages.ts';
 import { chainFolder, inspectRun, type Store } from '../../chain/store.ts';
+import { RELAY_VARIABLE } from '../../runners/session/channel.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { EXIT_USAGE, exitCodeOf } from '../exit-codes.ts';
 import { currentStore } from '../project.ts';
@@ -42,7 +43,8 @@ export interface Answer {
 }
 
 const DRIVES_A_RUN = ['start', 'quick', 'resume'];
-const EDITS_THE_TREE = [...DRIVES_A_RUN, 'undo'];
+const EDITS_THE_TREE = [...DRIVES_A_RUN, 'batch', 'undo'];
+const SERVER_TEXT = 'A server would hold this session until it is stopped. Run it in a shell: neuralrelay serve';
 /** One would hold the prompt for good, and the other would put a secret in the conversation. */
 const NEEDS_A_SHELL = ['serve', 'token create'];
 
@@ -55,6 +57,8 @@ export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host)
       throw new UserError(planModeText(line.path.join(' ')));
     }
     if (acts(line, NEEDS_A_SHELL)) throw new UserError(`Run \`neuralrelay ${line.path.join(' ')}\` in a terminal.`);
+    if (acts(line, ['serve'])) throw new UserError(SERVER_TEXT);
+    offerSession(line, slash.relay, host);
     const answer = await perform(line, cli, host);
     // The engine's refusals name their remedies as a shell would take them.
     const text =
@@ -69,6 +73,14 @@ export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host)
 
 function acts(line: CommandLine, commands: string[]): boolean {
   return commands.includes(line.path.join(' ')) && !hasFlag(line, '--dry-run', '--help', '-h');
+}
+
+/** Lets the command's run use this session for its stages. Under `-p`, a detached run would outlive the session. */
+function offerSession(line: CommandLine, relay: string | undefined, host: Host): void {
+  const staysOpen = host.attended || !hasFlag(line, '--detach');
+  const usesRunners = [...DRIVES_A_RUN, 'doctor'].includes(line.path.join(' '));
+  if (relay && staysOpen && usesRunners) process.env[RELAY_VARIABLE] = relay;
+  else delete process.env[RELAY_VARIABLE];
 }
 
 async function perform(line: CommandLine, cli: Cli, host: Host): Promise<Answer> {
@@ -88,7 +100,8 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<Answer>
 
   const stopsWatched = acts(line, ['stop']) && host.attended && host.live && !hasFlag(line, '--json');
   const watched = stopsWatched ? followedIds(await currentStore()) : [];
-  const { text, stdout, exitCode } = await runWith(line.flags);
+  const holdsPrompt = acts(line, ['dashboard']) && !hasFlag(line, '--stop', '--detach');
+  const { text, stdout, exitCode } = await runWith(holdsPrompt ? [...line.flags, '--detach'] : line.flags);
   const [headline = ''] = text.split('\n');
   // The watcher shows the whole outcome of a run that it follows.
   if (exitCode === 0 && watched.some((id) => headline.includes(id))) return { text: headline, exitCode };
@@ -99,10 +112,12 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<Answer>
 
 function handOver({ stdout, text, exitCode }: Captured, store: Store, host: Host): Answer {
   const { id } = JSON.parse(stdout) as { id?: string };
-  // A command that failed has given its reason on stderr as well.
-  if (id === undefined) return { text: text.replace(stdout, '').trim(), exitCode };
+  // What it wrote on stderr: why it failed, or that it chose another runner.
+  const said = text.replace(stdout, '').trim();
+  if (id === undefined) return { text: said, exitCode };
+  const after = (words: string): string => (said ? `${said}\n\n${words}` : words);
   const { run } = inspectRun(chainFolder(store, id));
-  if (!isUnderWay(run)) return { text: outcomeText(run), exitCode: exitCodeOf(run), note: outcomeNote(run) };
+  if (!isUnderWay(run)) return { text: after(outcomeText(run)), exitCode: exitCodeOf(run), note: outcomeNote(run) };
   follow(store, id);
-  return { text: backgroundText(run, host.live), exitCode: 0, note: backgroundNote(run), watch: true };
+  return { text: after(backgroundText(run, host.live)), exitCode: 0, note: backgroundNote(run), watch: true };
 }

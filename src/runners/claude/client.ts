@@ -43,20 +43,30 @@ export async function askClaude(args: string[], env: NodeJS.ProcessEnv, cwd: str
 
 /** Returns how the client is logged in. It alone ever sees the credentials. */
 export async function checkLogin(env: NodeJS.ProcessEnv, cwd: string): Promise<string> {
-  const { stdout } = await askClaude(['auth', 'status'], env, cwd);
-  const status = parseStatus(stdout);
+  const status = await loginStatus(env, cwd);
   // A client too old to say is given the benefit of the doubt: a bad login still fails the first request at once.
   if (status?.loggedIn !== false) return status?.authMethod ?? 'unknown';
   const nested =
     env.CLAUDECODE || env.CLAUDE_PLUGIN_ROOT
-      ? ' If this session uses CLAUDE_CODE_OAUTH_TOKEN, Claude Code keeps that from the programs it starts: log in, or start the run from a shell.'
+      ? ' If this session uses CLAUDE_CODE_OAUTH_TOKEN, Claude Code keeps that from the programs it starts: log in, use --runner session, or start the run from a shell.'
       : '';
   throw new UserError(`Claude Code is not logged in. Run \`claude auth login\`, or set ANTHROPIC_API_KEY.${nested}`);
 }
 
-function parseStatus(stdout: string): { loggedIn?: boolean; authMethod?: string } | undefined {
+/** False too where the client cannot be asked, which the runner's own check reports. */
+export async function lacksLogin(env: NodeJS.ProcessEnv, cwd: string): Promise<boolean> {
+  return (await loginStatus(env, cwd).catch(() => undefined))?.loggedIn === false;
+}
+
+interface LoginStatus {
+  loggedIn?: boolean;
+  authMethod?: string;
+}
+
+async function loginStatus(env: NodeJS.ProcessEnv, cwd: string): Promise<LoginStatus | undefined> {
+  const { stdout } = await askClaude(['auth', 'status'], env, cwd);
   try {
-    return JSON.parse(stdout) as { loggedIn?: boolean; authMethod?: string };
+    return JSON.parse(stdout) as LoginStatus;
   } catch {
     return undefined;
   }

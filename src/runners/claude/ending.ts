@@ -23,6 +23,13 @@ export interface Seen {
   quotaResetsAt?: string;
 }
 
+export const STOPPED: Fault = { kind: 'stopped', message: 'The run was stopped.' };
+export const OVER_BUDGET: Fault = { kind: 'budget', message: 'The stage has used its share of the budget.' };
+
+export function outOfTurns(maxTurns: number): Fault {
+  return { kind: 'turn_limit', message: `The agent used all of its ${maxTurns} turns.` };
+}
+
 export function reportedUsage({ result }: Seen): Usage | null {
   if (result?.modelUsage === undefined) return null;
   // `result.usage` can leave out the last request.
@@ -46,15 +53,13 @@ export function replyOf(
   // The client drops a submission from its result when a limit falls on the same response.
   const submission = result?.structured_output ?? seen.taken;
   if (submission !== undefined) return { kind: 'submission', submission };
-  if (process.stopped) return faulty({ kind: 'stopped', message: 'The run was stopped.' });
+  if (process.stopped) return faulty(STOPPED);
   if (seen.apiError) return faulty(apiFault(seen.apiError, seen.quotaResetsAt));
-  if (result?.subtype === 'error_max_turns') {
-    return faulty({ kind: 'turn_limit', message: `The agent used all of its ${process.maxTurns} turns.` });
-  }
+  if (result?.subtype === 'error_max_turns') return faulty(outOfTurns(process.maxTurns));
   if (result?.subtype === 'error_max_budget_usd') {
     // The client stops before it has looked at a submission in the response that crossed the limit.
     if (seen.offered !== undefined && !seen.offerVoid) return { kind: 'submission', submission: seen.offered };
-    return faulty({ kind: 'budget', message: 'The stage has used its share of the budget.' });
+    return faulty(OVER_BUDGET);
   }
   // The engine's own check lists every problem, and decides what comes of it.
   if (
@@ -74,7 +79,7 @@ function faulty(fault: Fault): Reply {
 const REJECTIONS = [400, 413, 422];
 const CONTEXT_FULL = /prompt is too long|context (window|length|limit)/i;
 
-function apiFault({ kind, status = 0, text }: ApiError, resetsAt: string | undefined): Fault {
+export function apiFault({ kind, status = 0, text }: ApiError, resetsAt: string | undefined): Fault {
   const said = text ? ` Claude Code said: ${oneLine(text, 300)}` : '';
   if (CONTEXT_FULL.test(text))
     return { kind: 'context_full', message: "The conversation outgrew the model's context." };

@@ -1,0 +1,99 @@
+// Puts each request and tool call of a stage's agent to the session runner. Other agents' events pass untouched.
+import type { On, StepChunk, StepResult } from './mod-api.ts';
+import { tell } from './relay.ts';
+import { ask, finish, isOurs, OUR_AGENTS, OVER, totalOf, turnOf } from './turns.ts';
+
+const OUR_TOOLS = /^mcp__neuralrelay__/;
+/** A hook that could match a web tool would keep Claude's own from going to the background. */
+const ALL_BUT_WEB_TOOLS = /^(?!Web(Fetch|Search)$)/;
+const OUTPUT_EVERY_MS = 500;
+
+export function hostStages(on: On): void {
+  hideFromClaude(on);
+  followRequests(on);
+  guardTools(on);
+}
+
+function hideFromClaude(on: On): void {
+  on('agent.offer', { agent: OUR_AGENTS }, async (_, event) => ({ isOffered: turnOf(event.agentId) !== undefined }));
+  on('tool.offer', { tool: OUR_TOOLS }, async (_, event) => ({ isOffered: OUR_AGENTS.test(event.subagentType ?? '') }));
+  // A report that reached Claude would start a turn of its own.
+  on('agent.report', { subagentType: OUR_AGENTS }, async () => ({ consumed: 'It went to the NeuralRelay run.' }));
+}
+
+function followRequests(on: On): void {
+  on('turn.step', { agentId: /./ }, async function* ($, event, next): AsyncGenerator<StepChunk, StepResult> {
+    if (!(await isOurs(event.agentId))) return yield* next(event);
+    const turn = turnOf(event.agentId);
+    const { deny } = await ask($, turn, { type: 'request', total: await totalOf($, event.agentId) });
+    if (turn === undefined || deny) {
+      // An answer made up here ends the agent's turn, and costs no request.
+      const answer = deny ?? OVER.deny;
+      yield { kind: 'text', index: 0, text: answer };
+      return { turnId: event.turnId, index: event.index, answer, toolUses: [], stopReason: 'end_turn', usage: null };
+    }
+    // The router may change the model of a conversation that has begun.
+    const response = next({ ...event, model: turn.model });
+    let toldAt = 0;
+    let piece = await response.next();
+    for (; !piece.done; piece = await response.next()) {
+      if (Date.now() - toldAt > OUTPUT_EVERY_MS) {
+        toldAt = Date.now();
+        await tell($, turn.line, { type: 'output' });
+      }
+      yield piece.value;
+    }
+    await tell($, turn.line, { type: 'response', tokens: piece.value.usage });
+    return piece.value;
+  });
+
+  on('classic.StopFailure', { agent_type: OUR_AGENTS }, async (_, event, next) => {
+    const turn = turnOf(event.agent_id);
+    if (turn) turn.error = { kind: event.error, text: event.last_assistant_message ?? '' };
+    return next(event);
+  });
+
+  on('turn.complete', { agentId: /./ }, async ($, event, next) => {
+    const turn = (await isOurs(event.agentId)) ? turnOf(event.agentId) : undefined;
+    if (turn) $.clock.after(0, () => void finish($, turn, event));
+    return next(event);
+  });
+}
+
+/** Claude Code skips a hook that fails, so each of these has a `catch` that refuses. */
+function guardTools(on: On): void {
+  on('tool.call', { agentId: /./, tool: ALL_BUT_WEB_TOOLS }, async ($, event, next) => {
+    const { tool: name, tool_use_id: id, agentId, ...input } = event;
+    if (!(await isOurs(agentId))) return next(event);
+    const turn = turnOf(agentId);
+    const { deny, changes } = await ask($, turn, { type: 'call', use: { id, name, input } });
+    if (turn === undefined || deny) return { deny };
+    const answer = await next({ ...event, ...changes });
+    const task = (answer.result as { backgroundTaskId?: string } | undefined)?.backgroundTaskId;
+    if (task) turn.tasks.push(task);
+    const isError = answer.isError === true || answer.deny !== undefined;
+    await tell($, turn.line, { type: 'result', id, text: answer.deny ?? answer.text ?? '', isError });
+    return answer;
+  }).catch(async (_, event, next) => (!next.called && (await isOurs(event.agentId)) ? OVER : next(event)));
+
+  on('tool.check', { agentId: /./ }, async ($, event, next) => {
+    const checked = await next(event);
+    if (!(await isOurs(event.agentId))) return checked;
+    const { decision, reason, rule, hook, setting, plugin, ceiling } = checked;
+    const configured = [rule, hook, setting, plugin, ceiling].some(Boolean);
+    const { deny, allow } = await ask($, turnOf(event.agentId), {
+      type: 'permission',
+      use: { id: event.tool_use_id, name: event.tool, input: event.input },
+      permission: { decision, reason, configured, readOnly: event.isReadOnly === true },
+    });
+    if (deny) return { decision: 'deny', reason: deny };
+    return allow ? { decision: 'allow' } : checked;
+  }).catch(async (_, event, next) => ((await isOurs(event.agentId)) ? { decision: 'deny' } : next(event)));
+
+  on('tool.run', { agentId: /./, tool: ALL_BUT_WEB_TOOLS }, async ($, event, next) => {
+    if (!(await isOurs(event.agentId))) return next(event);
+    const { deny } = await ask($, turnOf(event.agentId), { type: 'run', id: event.tool_use_id });
+    if (deny) return { deny };
+    return OUR_TOOLS.test(event.tool) ? { result: 'Submitted.', isEnd: true } : next(event);
+  }).catch(async (_, event, next) => (!next.called && (await isOurs(event.agentId)) ? OVER : next(event)));
+}

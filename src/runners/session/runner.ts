@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { STAGE_PROTOCOL, type TurnEnd } from '../../../plugin/hooks/stage-messages.ts';
+import type { Fault } from '../../protocol/conversation.ts';
+import { UserError } from '../../support/errors.ts';
+import { oneLine } from '../../support/text.ts';
+import { STOPPED } from '../claude/ending.ts';
+import { removeHalfWritten } from '../claude/leftovers.ts';
+import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
+import { assignmentFor } from './assignment.ts';
+import { openChannel, RELAY_VARIABLE } from './channel.ts';
+import { pathWithin } from './paths.ts';
+import { SubagentTurn } from './turn.ts';
+
+/** Time for a stopped agent to end its command and report its cost. */
+const GRACE_MS = 2000;
+const GREETING_MS = 30_000;
+
+const SESSION_GONE: Fault = { kind: 'stopped', message: 'The Claude Code session that ran its agent was closed.' };
+const LOST: Fault = { kind: 'conversation_lost', message: 'This Claude Code session does not have the conversation.' };
+
+/** Runs each conversation as a subagent of the Claude Code session whose plugin started this process. */
+export function sessionRunner(env: NodeJS.ProcessEnv): Runner {
+  const address = env[RELAY_VARIABLE];
+  return {
+    async check(plan) {
+      const session = await greet(address);
+      if (session === undefined) throw new UserError(noSession(env));
+      if (session.protocol !== STAGE_PROTOCOL) {
+        throw new UserError(
+          'The plugin and the neuralrelay program are of different versions. Run `neuralrelay plugin install`, then /reload-plugins.',
+        );
+      }
+      if (plan.settings.permissions === 'sandbox') {
+        throw new UserError(
+          "The session runner cannot give a stage a sandbox of its own. Use --runner claude, or --permissions checks, under which this session's own sandbox settings hold.",
+        );
+      }
+      return 'subagents of this Claude Code session, with its login and its permission prompts';
+    },
+    async send(request, listener, signal) {
+      const session = await greet(address);
+      if (signal.aborted || !address || !session) return failed(signal.aborted ? STOPPED : SESSION_GONE);
+      const atHome = pathWithin(session.root, request.root) !== undefined;
+      return converse({ address, atHome }, request, listener, signal);
+    },
+  };
+}
+
+function noSession(env: NodeJS.ProcessEnv): string {
+  return env.NEURALRELAY_HOST === 'claude-code'
+    ? "The session runner is not available here. It needs Claude Code's mods, and works for start, quick and resume in a session that stays open. Use --runner claude, which starts a Claude Code for each stage."
+    : 'The session runner works only at the prompt of Claude Code, through /neuralrelay start, quick and resume. From a shell, use --runner claude.';
+}
+
+async function greet(address: string | undefined): Promise<{ protocol: number; root: string } | undefined> {
+  if (!address) return undefined;
+  const channel = openChannel(address);
+  const timer = setTimeout(() => channel.close(), GREETING_MS);
+  channel.send({ type: 'greet' });
+  try {
+    for await (const report of channel.reports) return report.type === 'greeting' ? report : undefined;
+    return undefined;
+  } finally {
+    clearTimeout(timer);
+    channel.close();
+  }
+}
+
+async function converse(
+  session: { address: string; atHome: boolean },
+  request: AgentRequest,
+  listener: Listener,
+  signal: AbortSignal,
+): Promise<Ending> {
+  const assignment = assignmentFor(request);
+  const turn = new SubagentTurn(request, listener, session.atHome);
+  const channel = openChannel(session.address);
+  let grace: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    channel.send({ type: 'stop' });
+    grace = setTimeout(() => channel.close(), GRACE_MS);
+  };
+  signal.addEventListener('abort', stop);
+  channel.send({ type: 'assign', assignment });
+
+  let end: TurnEnd | undefined;
+  try {
+    for await (const report of channel.reports) {
+      if (report.type === 'lost') return failed(LOST);
+      if (report.type === 'refused') {
+        const message = `Claude Code would not start the agent: ${oneLine(report.reason, 300)}`;
+        return failed({ kind: 'client_missing', message });
+      }
+      if (report.type === 'ended') {
+        end = report;
+        break;
+      }
+      if (report.type === 'question') {
+        channel.send({ type: 'verdict', serial: report.serial, verdict: turn.answer(report.question) });
+      } else {
+        turn.hear(report);
+      }
+    }
+  } finally {
+    signal.removeEventListener('abort', stop);
+    clearTimeout(grace);
+    // The mod stops an agent whose channel has closed, so none works on after an error here, or a kill.
+    channel.close();
+  }
+  for (const path of turn.unfinishedEdits()) removeHalfWritten(join(request.root, path));
+  return turn.ending(end, signal.aborted ? STOPPED : end ? undefined : SESSION_GONE);
+}
+
+function failed(fault: Fault): Ending {
+  return { reply: { kind: 'fault', fault }, reported: null };
+}

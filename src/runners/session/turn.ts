@@ -1,0 +1,226 @@
+import type {
+  AgentTotal,
+  ModelTokens,
+  Permission,
+  Question,
+  Report,
+  TurnEnd,
+  Verdict,
+} from '../../../plugin/hooks/stage-messages.ts';
+import type { Activity, Fault, Reply } from '../../protocol/conversation.ts';
+import { estimateCost } from '../../protocol/prices.ts';
+import { sumUsage, type Usage } from '../../protocol/usage.ts';
+import { oneLine } from '../../support/text.ts';
+import { apiFault, OVER_BUDGET, outOfTurns } from '../claude/ending.ts';
+import { describeCall, describeDenial, digestCall, type ToolUse, textRead } from '../claude/tool-calls.ts';
+import type { AgentRequest, Ending, Listener } from '../runner.ts';
+import { isApproved } from './approvals.ts';
+import { isSubmitTool } from './assignment.ts';
+import { refusalOf } from './refusals.ts';
+
+interface OpenCall {
+  use: ToolUse;
+  state: 'made' | 'put_to_user' | 'ruled_out' | 'running';
+}
+
+const STOPPED_BY_USER: Fault = { kind: 'stopped', message: 'Its agent was stopped in Claude Code.' };
+
+/** One message to a subagent: answers the mod's questions, turns its reports into activity, and gives the ending. */
+export class SubagentTurn {
+  private readonly calls = new Map<string, OpenCall>();
+  private requests = 0;
+  private responding = false;
+  private usdBefore = 0;
+  private taken?: { submission: unknown };
+  private limit?: Fault;
+  /**
+   * A tool can finish while its response is still streaming, and the usage comes last. The monitor takes usage for
+   * the start of a request, so results are held until then.
+   */
+  private held?: Activity[];
+
+  constructor(
+    private readonly request: AgentRequest,
+    private readonly listener: Listener,
+    private readonly atHome: boolean,
+  ) {}
+
+  answer(question: Question): Verdict {
+    switch (question.type) {
+      case 'request':
+        return this.beginRequest(question.total?.usd ?? 0);
+      case 'call':
+        return this.call(question.use);
+      case 'permission':
+        return this.permit(question.use, question.permission);
+      case 'run':
+        return this.run(question.id);
+    }
+  }
+
+  hear(report: Report): void {
+    if (report.type === 'output') this.output();
+    if (report.type === 'response') this.endRequest(report.tokens);
+    if (report.type === 'result') this.result(report);
+  }
+
+  /** `cut` is why the runner or the session ended the turn, where one of them did. */
+  ending(end: TurnEnd | undefined, cut: Fault | undefined): Ending {
+    this.endRequest(null);
+    return { reply: this.reply(end, cut), reported: end?.total ? totalUsage(end.total) : null };
+  }
+
+  /** The files, from the project's root, of the edits that have had no result. */
+  unfinishedEdits(): string[] {
+    const running = [...this.calls.values()].filter(({ state }) => state === 'running');
+    const calls = running.map(({ use }) => describeCall(use, this.request.root));
+    return calls.flatMap(({ effect, path }) => (effect === 'edit' && path ? [path] : []));
+  }
+
+  private reply(end: TurnEnd | undefined, cut: Fault | undefined): Reply {
+    if (this.taken) return { kind: 'submission', ...this.taken };
+    const fault = cut ?? this.limit ?? (end && faultOf(end));
+    return fault ? { kind: 'fault', fault } : { kind: 'prose', text: end?.answer ?? '' };
+  }
+
+  private beginRequest(usdSoFar: number): Verdict {
+    const { maxTurns, maxUsd = Number.POSITIVE_INFINITY } = this.request;
+    this.endRequest(null);
+    if (this.taken) return { deny: 'The stage has submitted.' };
+    if (this.requests === 0) this.usdBefore = usdSoFar;
+    else if (usdSoFar - this.usdBefore >= maxUsd) this.limit = OVER_BUDGET;
+    else if (this.requests >= maxTurns) this.limit = outOfTurns(maxTurns);
+    if (this.limit) return { deny: this.limit.message };
+    this.requests += 1;
+    this.held = [];
+    this.responding = false;
+    this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
+    return {};
+  }
+
+  private output(): void {
+    this.listener.onOutput();
+    if (!this.responding) this.listener.onActivity({ type: 'phase_changed', phase: 'thinking' });
+    this.responding = true;
+  }
+
+  private endRequest(tokens: ModelTokens | null): void {
+    if (tokens) {
+      const counted = tokenUsage(tokens);
+      const usage = { ...counted, cost_usd: estimateCost(tokens.model, counted) ?? 0 };
+      const longCache = tokens.ephemeral_1h_input_tokens ? true : undefined;
+      this.listener.onActivity({ type: 'tokens_billed', model: tokens.model, usage, newRequest: true, longCache });
+    }
+    for (const activity of this.held ?? []) this.listener.onActivity(activity);
+    this.held = undefined;
+  }
+
+  private call(use: ToolUse): Verdict {
+    const refused = this.refuse(use);
+    if (refused) return refused;
+    this.calls.set(use.id, { use, state: 'made' });
+    if (use.name !== 'Bash') return {};
+    const { usualMs, maxMs } = this.request.commandTimeout;
+    const timeout = Math.min(Number(use.input.timeout) || usualMs, maxMs);
+    return { changes: { timeout, ...(use.input.run_in_background ? { run_in_background: false } : {}) } };
+  }
+
+  private refuse(use: ToolUse): Verdict | undefined {
+    const deny = refusalOf(use, this.request);
+    if (deny === undefined) return undefined;
+    this.calls.delete(use.id);
+    this.denied({ use, state: 'ruled_out' }, deny);
+    return { deny };
+  }
+
+  private permit(use: ToolUse, permission: Permission): Verdict {
+    // Again, since a web tool is first heard of here, and the user's hooks may have rewritten any other.
+    const refused = this.refuse(use);
+    if (refused) return refused;
+    if (permission.decision === 'allow') return {};
+    const scope = { ...this.request, atHome: this.atHome };
+    const asks = permission.decision === 'ask';
+    if (asks && (isSubmitTool(use.name) || isApproved(use, permission, scope))) return { allow: true };
+    const call = this.calls.get(use.id);
+    if (call) call.state = asks ? 'put_to_user' : 'ruled_out';
+    if (asks) this.awaitUser(use);
+    return {};
+  }
+
+  private awaitUser(use: ToolUse): void {
+    const { tool, summary } = describeCall(use, this.request.root);
+    this.listener.onActivity({ type: 'phase_changed', phase: 'permission', detail: `${tool} ${summary}` });
+  }
+
+  /** A call counts as started only now, so that what the user edits during a prompt is not taken for its work. */
+  private run(id: string): Verdict {
+    const call = this.calls.get(id);
+    if (call === undefined) return { deny: 'NeuralRelay did not see this call being made.' };
+    call.state = 'running';
+    if (isSubmitTool(call.use.name)) {
+      this.taken = { submission: call.use.input };
+      this.listener.onActivity({ type: 'submission_seen', ...this.taken });
+    } else {
+      this.toolStarted(call.use);
+    }
+    return {};
+  }
+
+  private toolStarted(use: ToolUse): void {
+    this.listener.onActivity({ type: 'tool_started', call: describeCall(use, this.request.root) });
+    // Calls that only read go side by side, so another's prompt may still be open.
+    const waiting = [...this.calls.values()].find(({ state }) => state === 'put_to_user');
+    if (waiting) this.awaitUser(waiting.use);
+  }
+
+  private result({ id, text, isError }: Extract<Report, { type: 'result' }>): void {
+    const call = this.calls.get(id);
+    this.calls.delete(id);
+    if (call === undefined || isSubmitTool(call.use.name)) return;
+    const { use, state } = call;
+    if (state === 'put_to_user' || state === 'ruled_out') return this.denied(call, text);
+    if (state === 'made') return this.neverRan(use, text);
+    // A command that fails may still have changed files. An edit that fails has not, unless it was cut off.
+    const ran = use.name === 'Bash' || !isError || /interrupt/i.test(text);
+    const read = ran ? textRead(use, text) : undefined;
+    if (read) this.listener.onRead(read);
+    this.toolEnded({ type: 'tool_ended', id, ran, digest: digestCall(use, text) });
+  }
+
+  private denied({ use, state }: OpenCall, text: string): void {
+    const denial = describeDenial(use, { ...this.request, byRule: state === 'ruled_out' });
+    this.listener.onActivity({ type: 'tool_denied', denial });
+    this.neverRan(use, text);
+  }
+
+  private neverRan(use: ToolUse, text: string): void {
+    this.toolStarted(use);
+    this.toolEnded({ type: 'tool_ended', id: use.id, ran: false, digest: digestCall(use, text) });
+  }
+
+  private toolEnded(activity: Activity): void {
+    if (this.held) this.held.push(activity);
+    else this.listener.onActivity(activity);
+  }
+}
+
+function faultOf({ reason, error }: TurnEnd): Fault | undefined {
+  if (reason === 'aborted') return STOPPED_BY_USER;
+  if (reason === 'refusal') return { kind: 'request_rejected', message: 'The model declined to answer.' };
+  if (reason !== 'error') return undefined;
+  return apiFault({ kind: error?.kind ?? 'unknown', text: oneLine(error?.text ?? '') }, error?.resetsAt);
+}
+
+function tokenUsage(tokens: ModelTokens): Usage {
+  return {
+    input_tokens: tokens.input_tokens,
+    output_tokens: tokens.output_tokens,
+    cache_read_tokens: tokens.cache_read_input_tokens,
+    cache_write_tokens: tokens.cache_creation_input_tokens,
+    cost_usd: 0,
+  };
+}
+
+function totalUsage({ usage, usd }: AgentTotal): Usage {
+  return { ...sumUsage(usage.map(tokenUsage)), cost_usd: usd };
+}

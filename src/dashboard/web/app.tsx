@@ -1,3 +1,72 @@
-export function App(): null {
-  return null;
+import type { JSX } from 'preact';
+import { useErrorBoundary, useLayoutEffect } from 'preact/hooks';
+import type { About } from '../api.ts';
+import { Agents } from './pages/agents/agents.tsx';
+import { Overview } from './pages/overview/overview.tsx';
+import { Projects } from './pages/projects.tsx';
+import { Run } from './pages/run/run.tsx';
+import { Runs } from './pages/runs.tsx';
+import { SignIn } from './pages/sign-in.tsx';
+import { Page } from './parts/page.tsx';
+import { Empty, Loaded } from './parts/states.tsx';
+import { Shell } from './shell.tsx';
+import { forgetAnswers, useAnswer } from './state/answer.ts';
+import { useLocation } from './state/location.ts';
+import { signedIn } from './state/server.ts';
+
+const PAGES = new Map([
+  ['', Overview],
+  ['projects', Projects],
+  ['agents', Agents],
+  ['runs', Runs],
+]);
+
+export function App(): JSX.Element {
+  const about = useAnswer<About>('about');
+  const route = useLocation().pathname.replace(/^\/|\/$/g, '');
+  const open = useSession(about.data);
+  return (
+    <Shell about={about.data} open={open}>
+      {about.data === undefined ? (
+        <Loaded answer={about}>{() => null}</Loaded>
+      ) : open ? (
+        <Routed key={route} route={route} mode={about.data.mode} />
+      ) : (
+        <SignIn />
+      )}
+    </Shell>
+  );
+}
+
+/** Whether runs may be read. The server's later word, such as a refusal, counts over what `about` said. */
+function useSession(about: About | undefined): boolean {
+  const open = signedIn.use() ?? about?.signed_in ?? false;
+  useLayoutEffect(() => signedIn.set(about?.signed_in ?? null), [about?.signed_in]);
+  useLayoutEffect(() => (open ? forgetAnswers : undefined), [open]);
+  return open;
+}
+
+function Routed({ route, mode }: { route: string; mode: About['mode'] }): JSX.Element {
+  const [error] = useErrorBoundary((thrown) => reportError(thrown));
+  if (error) {
+    return (
+      <Page title="Something went wrong">
+        <Empty icon="warning" title="This page could not be drawn">
+          <p>If the server has been upgraded, reloading will put it right. The browser's console has the error.</p>
+        </Empty>
+      </Page>
+    );
+  }
+  const Found = PAGES.get(route);
+  if (Found) return <Found mode={mode} />;
+  if (/^projects\/[^/]+\/runs\/[^/]+$/.test(route)) return <Run route={route} />;
+  return (
+    <Page title="Not found">
+      <Empty icon="search" title="There is no page at this address">
+        <a class="button" href="/">
+          Go to the overview
+        </a>
+      </Empty>
+    </Page>
+  );
 }

@@ -1,0 +1,139 @@
+import type { JSX } from 'preact';
+import type { AgentRow, Report } from '../../../../analytics/report.ts';
+import { CONFIDENCES } from '../../../../analytics/summary.ts';
+import { duration } from '../../../../support/text.ts';
+import type { About } from '../../../api.ts';
+import { type Bar, Bars } from '../../charts/bars.tsx';
+import { Notes } from '../../parts/blocks.tsx';
+import { Card, Nothing } from '../../parts/card.tsx';
+import { CostKey, RateCell } from '../../parts/cells.tsx';
+import { Page } from '../../parts/page.tsx';
+import { Quoted } from '../../parts/quoted.tsx';
+import { NoRuns, PeriodFilter, ProjectFilter, useProjects, useScope } from '../../parts/scope.tsx';
+import { Empty, Loaded } from '../../parts/states.tsx';
+import { type Column, Table } from '../../parts/table.tsx';
+import { useAnswer } from '../../state/answer.ts';
+import { withQuery } from '../../state/location.ts';
+import { codeText, costOrNone, derivedCostText, NONE, numberText, rateText, sampleText } from '../../words.ts';
+import { ModelComparisons } from './model-comparisons.tsx';
+
+const AGENT: Column<AgentRow> = {
+  title: 'Agent',
+  kind: 'wide',
+  cell: ({ agent, role, model }) => (
+    <>
+      <strong>
+        <Quoted text={agent} />
+      </strong>{' '}
+      <span class="dim">
+        as <Quoted text={role} />
+      </span>
+      <Notes notes={[model]} />
+    </>
+  ),
+};
+
+const RECORD: Column<AgentRow>[] = [
+  AGENT,
+  { title: 'Runs', kind: 'figure', cell: ({ runs }) => numberText(runs) },
+  { title: 'Cost', kind: 'figure', cell: ({ cost }) => costOrNone(cost) },
+  { title: 'Per run', kind: 'figure', cell: (row) => derivedCostText(row.cost_per_run_usd, row.cost) },
+  { title: 'Mean time', kind: 'figure', cell: ({ duration_ms: { mean } }) => (mean === null ? NONE : duration(mean)) },
+  { title: 'First pass', kind: 'figure', cell: (row) => <RateCell rate={row.first_pass} /> },
+  { title: 'Contradicted', kind: 'figure', cell: (row) => <RateCell rate={row.contradicted} /> },
+];
+
+const BELIEFS: Column<AgentRow>[] = [
+  AGENT,
+  ...CONFIDENCES.map(
+    (level): Column<AgentRow> => ({
+      title: codeText(level),
+      kind: 'figure',
+      cell: ({ calibration }) => <RateCell rate={calibration[level].false_rate} />,
+    }),
+  ),
+];
+
+export function Agents({ mode }: Pick<About, 'mode'>): JSX.Element {
+  const answer = useAnswer<Report>(withQuery('report', useScope()));
+  const filters = (
+    <>
+      <ProjectFilter projects={useProjects()} />
+      <PeriodFilter />
+    </>
+  );
+  return (
+    <Page title="Agents and models" about="What each costs, and how far its word can be trusted" filters={filters}>
+      <Loaded answer={answer}>
+        {(report) => {
+          if (report.agents.length > 0) return <Records report={report} />;
+          if (report.runs === 0 && !report.legacy) return <NoRuns mode={mode} />;
+          return (
+            <Empty icon="info" title="No agent's work has been measured">
+              <p>An agent appears here once it has worked on a stage. Chains from NeuralRelay 1.2 do not count.</p>
+            </Empty>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Records({ report }: { report: Report }): JSX.Element {
+  return (
+    <>
+      <div class="columns">
+        <Card
+          title="Contradicted claims"
+          about={`Git or the tests showed ${sampleText(report.contradicted)} checkable claims to be untrue`}
+        >
+          <Bars bars={contradictionBars(report.agents)} empty="No claim could be checked." />
+        </Card>
+        <Calibration report={report} />
+      </div>
+      <ModelComparisons comparisons={report.model_comparisons} />
+      <Card
+        title="Each agent on each model"
+        about="A developer's first pass is a run that succeeds without rework. Any other's is a handoff that needs no repair."
+      >
+        <Table label="Each agent on each model" columns={RECORD} rows={report.agents} />
+      </Card>
+      <CostKey costs={report.agents.map(({ cost }) => cost)} />
+    </>
+  );
+}
+
+function contradictionBars(agents: readonly AgentRow[]): Bar[] {
+  const bars = agents.flatMap(({ agent, role, model, contradicted }) => {
+    if (contradicted.rate === null) return [];
+    const hasOtherRole = agents.some((other) => other.agent === agent && other.role !== role);
+    const name = `${agent}${hasOtherRole ? ` as ${role}` : ''} · ${model}`;
+    return { name, amount: contradicted.rate, text: rateText(contradicted), basis: sampleText(contradicted) };
+  });
+  return bars.toSorted((a, b) => b.amount - a.amount);
+}
+
+function Calibration({ report: { calibration, agents } }: { report: Report }): JSX.Element {
+  const believers = agents.filter((row) => CONFIDENCES.some((level) => row.calibration[level].false_rate.of > 0));
+  const bars = CONFIDENCES.map((level): Bar => {
+    const { false_rate: wrong } = calibration[level];
+    return {
+      name: `${codeText(level)} confidence`,
+      amount: wrong.rate ?? 0,
+      text: rateText(wrong),
+      basis: sampleText(wrong),
+    };
+  });
+  return (
+    <Card title="Calibration" about="How often a belief turned out false. High confidence should be wrong least.">
+      {believers.length === 0 ? (
+        <Nothing>No belief has been settled.</Nothing>
+      ) : (
+        <>
+          <Bars bars={bars} full={1} />
+          <Table label="Calibration by agent" columns={BELIEFS} rows={believers} />
+        </>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,69 @@
+import { dot, type PlotOptions, ruleX, ruleY } from '@observablehq/plot';
+import type { JSX } from 'preact';
+import type { ModelComparison, ModelRecord } from '../../../../analytics/model-comparison.ts';
+import { Chart } from '../../charts/chart.tsx';
+import { Card } from '../../parts/card.tsx';
+import { Quoted } from '../../parts/quoted.tsx';
+import { type Column, Table } from '../../parts/table.tsx';
+import { numberText, rateText, usdText } from '../../words.ts';
+
+const COLUMNS: Column<ModelRecord>[] = [
+  { title: 'Model', kind: 'wide', cell: ({ model }) => <Quoted text={model} /> },
+  { title: 'Runs', kind: 'figure', cell: ({ runs }) => numberText(runs) },
+  { title: 'First pass', kind: 'figure', cell: ({ first_pass }) => rateText({ count: first_pass, of: 1 }) },
+  { title: 'Stage cost', kind: 'figure', cell: ({ stage_cost_usd }) => usdText(stage_cost_usd) },
+  { title: 'Run cost', kind: 'figure', cell: ({ run_cost_usd }) => usdText(run_cost_usd) },
+];
+
+const POINTS = new Intl.NumberFormat('en', { signDisplay: 'exceptZero', maximumFractionDigits: 0 });
+const points = (share: number): string => POINTS.format(100 * share).replace('-', '−');
+
+export function ModelComparisons({ comparisons }: { comparisons: readonly ModelComparison[] }): JSX.Element {
+  return <>{comparisons.map(drawComparison)}</>;
+}
+
+function drawComparison({ stage, complexities, cheaper, dearer, difference }: ModelComparison): JSX.Element {
+  const title = `${cheaper.model} against ${dearer.model}, at ${stage}`;
+  const { estimate, low, high } = difference;
+  const finding = `First-pass rate of ${cheaper.model}, less that of ${dearer.model}: ${points(estimate)} points (95% interval ${points(low)} to ${points(high)})`;
+  return (
+    <Card
+      key={title}
+      title={<Quoted text={title} />}
+      about={<Quoted text={`Like with like, over the ${complexities.join(', ')} tasks that both did`} />}
+    >
+      <div class="columns comparison">
+        <Table label={title} columns={COLUMNS} rows={[cheaper, dearer]} />
+        <div>
+          <p class="note">
+            <Quoted text={finding} />
+          </p>
+          <Chart label="The difference and its interval, against zero" data={difference} draw={intervalChart} />
+        </div>
+      </div>
+    </Card>
+  );
+}
+
+function intervalChart({ estimate, low, high }: ModelComparison['difference']): PlotOptions {
+  const reach = Math.max(0.1, -low, high);
+  return {
+    height: 84,
+    marginLeft: 16,
+    marginRight: 16,
+    marginBottom: 24,
+    x: { domain: [-reach, reach], nice: true, ticks: 5, tickSize: 0, tickPadding: 9, tickFormat: points, grid: true },
+    marks: [
+      ruleX([0], { stroke: 'var(--ink-soft)' }),
+      ruleY([estimate], {
+        y: null,
+        x1: low,
+        x2: high,
+        stroke: 'var(--series-1)',
+        strokeWidth: 3,
+        strokeLinecap: 'round',
+      }),
+      dot([estimate], { x: estimate, r: 6, fill: 'var(--series-1)', stroke: 'var(--surface)', strokeWidth: 2 }),
+    ],
+  };
+}

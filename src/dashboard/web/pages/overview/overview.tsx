@@ -1,0 +1,108 @@
+import type { JSX } from 'preact';
+import { tokensText } from '../../../../analytics/format.ts';
+import type { Report } from '../../../../analytics/report.ts';
+import { totalTokens } from '../../../../protocol/usage.ts';
+import { count } from '../../../../support/text.ts';
+import type { About } from '../../../api.ts';
+import { CostKey } from '../../parts/cells.tsx';
+import { type Figure, Figures } from '../../parts/figures.tsx';
+import { Page } from '../../parts/page.tsx';
+import { NoRuns, PeriodFilter, ProjectFilter, useProjects, useScope } from '../../parts/scope.tsx';
+import { Loaded, Notice } from '../../parts/states.tsx';
+import { useAnswer } from '../../state/answer.ts';
+import { withQuery } from '../../state/location.ts';
+import {
+  costOrNone,
+  derivedCostText,
+  meanText,
+  movementText,
+  NONE,
+  numberText,
+  rateText,
+  sampleText,
+  totalCost,
+} from '../../words.ts';
+import { Breakdowns } from './breakdowns.tsx';
+import { LegacyChains } from './legacy-chains.tsx';
+import { Recommendations } from './recommendations.tsx';
+import { Trends } from './trends.tsx';
+
+export function Overview({ mode }: Pick<About, 'mode'>): JSX.Element {
+  const scope = useScope();
+  const projects = useProjects();
+  const answer = useAnswer<Report>(withQuery('report', scope));
+  const skipped = projects.flatMap((project) =>
+    !scope.project || project.id === scope.project ? project.skipped : [],
+  );
+  const filters = (
+    <>
+      <ProjectFilter projects={projects} />
+      <PeriodFilter />
+    </>
+  );
+  return (
+    <Page title="Overview" about="Where the money goes, and whether quality is moving" filters={filters}>
+      <Loaded answer={answer}>
+        {(report) => (
+          <>
+            {skipped.length > 0 && (
+              <Notice icon="warning" tone="warn" title={`${count(skipped.length, 'chain')} could not be read`}>
+                <p>
+                  These figures go without. <a href="/projects">Projects</a> says why.
+                </p>
+              </Notice>
+            )}
+            {report.runs > 0 && <Measured report={report} />}
+            {report.legacy && <LegacyChains legacy={report.legacy} />}
+            {report.runs === 0 && !report.legacy && <NoRuns mode={mode} />}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Measured({ report }: { report: Report }): JSX.Element {
+  return (
+    <>
+      <Figures figures={headlines(report)} />
+      <CostKey costs={[report]} />
+      <Recommendations report={report} />
+      <Trends report={report} />
+      <Breakdowns report={report} />
+    </>
+  );
+}
+
+function headlines(report: Report): Figure[] {
+  const { usage, first_pass_approval: firstPass, rework, scores, trend } = report;
+  return [
+    { label: 'Runs', value: numberText(report.runs), basis: `${numberText(report.approved)} approved` },
+    {
+      label: 'Cost',
+      value: costOrNone(totalCost(report)),
+      basis: usage
+        ? `${tokensText(totalTokens(usage))} tokens, ${count(report.costed_runs, 'run')}`
+        : 'Usage is hidden',
+    },
+    {
+      label: 'Per approved task',
+      value: derivedCostText(report.cost_per_approved_usd, report),
+      basis: perApprovedBasis(report),
+    },
+    { label: 'First-pass approval', value: rateText(firstPass), basis: `${sampleText(firstPass)} reviewed runs` },
+    { label: 'Rework', value: rateText(rework), basis: `${sampleText(rework)} finished runs` },
+    {
+      label: 'Quality',
+      value: meanText(scores.quality),
+      unit: meanText(scores.quality) === NONE ? undefined : '/ 10',
+      basis: `${count(scores.quality.of, 'review')}, ${movementText(trend.directions.quality)}`,
+    },
+  ];
+}
+
+function perApprovedBasis({ cost_per_approved_usd: cost, usage, approved, cost_incomplete }: Report): string {
+  if (cost !== null) return 'Failed attempts included';
+  if (approved === 0) return 'None is approved yet';
+  return usage && cost_incomplete ? 'A price is not known' : 'Usage is hidden';
+}

@@ -1,0 +1,46 @@
+import type { JSX } from 'preact';
+import { FEWEST_RUNS } from '../../../../analytics/recommendations.ts';
+import type { Report } from '../../../../analytics/report.ts';
+import { Card } from '../../parts/card.tsx';
+import { Icon } from '../../parts/icon.tsx';
+import { Quoted } from '../../parts/quoted.tsx';
+
+export function Recommendations({ report: { recommendations, runs } }: { report: Report }): JSX.Element {
+  if (recommendations.length === 0) {
+    const why =
+      runs < FEWEST_RUNS
+        ? `They need at least ${FEWEST_RUNS} runs to go on.`
+        : 'Nothing in these figures calls for a change.';
+    return <Card title="No recommendations" about={why} />;
+  }
+  return (
+    <Card title="Recommendations">
+      <ul class="advice">
+        {recommendations.map(({ finding, advice, config }) => (
+          <li key={finding}>
+            <Icon name="bulb" />
+            <div>
+              <strong>
+                <Quoted text={finding} />
+              </strong>
+              <p>
+                <WithCode text={advice} />
+              </p>
+            </div>
+            {config && (
+              <pre>
+                <Quoted text={config} />
+              </pre>
+            )}
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+/** Advice has its commands and settings between backticks. */
+function WithCode({ text }: { text: string }): JSX.Element {
+  const pieces = text.split('`').map((piece, index) => <Quoted key={index} text={piece} />);
+  return <>{pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}</>;
+}

@@ -1,0 +1,169 @@
+import type { JSX } from 'preact';
+import { SCORE_LABELS } from '../../../../analytics/format.ts';
+import type { Report } from '../../../../analytics/report.ts';
+import { SCORES, type ScoreName } from '../../../../analytics/summary.ts';
+import type { Trend, TrendPoint } from '../../../../analytics/trend.ts';
+import { count } from '../../../../support/text.ts';
+import { Chart, ChartCard } from '../../charts/chart.tsx';
+import { barsOverTime, bucketText, linesOverTime, type Series } from '../../charts/over-time.ts';
+import { Nothing } from '../../parts/card.tsx';
+import { type Column, Table } from '../../parts/table.tsx';
+import { codeText, meanText, movementText, NONE, numberText, rateText, sampleText, usdText } from '../../words.ts';
+
+const COST: Series = {
+  name: 'Cost',
+  colour: 'var(--series-1)',
+  value: (point) => point.cost_usd,
+  text: (point) => (point.cost_usd === null ? NONE : `${usdText(point.cost_usd)} (${count(point.runs, 'run')})`),
+};
+
+const PER_APPROVED: Series = {
+  name: 'Per approved task',
+  colour: 'var(--series-1)',
+  value: (point) => point.cost_per_approved_usd,
+  text: (point) => usdText(point.cost_per_approved_usd),
+};
+
+const RATES = [
+  { key: 'first_pass_approval', name: 'First-pass approval', colour: 'var(--series-1)', dashed: false },
+  { key: 'rework', name: 'Rework', colour: 'var(--series-2)', dashed: true },
+] as const;
+
+function rateSeries({ key, ...look }: (typeof RATES)[number]): Series {
+  return {
+    ...look,
+    value: (point) => point[key].rate,
+    text: (point) => (point[key].of === 0 ? NONE : `${rateText(point[key])} (${sampleText(point[key])})`),
+  };
+}
+
+function scoreSeries(name: ScoreName): Series {
+  return {
+    name: SCORE_LABELS[name],
+    colour: 'var(--series-1)',
+    value: ({ scores }) => scores[name].mean,
+    text: ({ scores: { [name]: score } }) =>
+      score.of === 0 ? NONE : `${meanText(score)} (${count(score.of, 'review')})`,
+  };
+}
+
+export function Trends({ report }: { report: Report }): JSX.Element {
+  return (
+    <>
+      <div class="columns">
+        <CostTrend report={report} />
+        <RateTrend report={report} />
+      </div>
+      <ScoreTrends report={report} />
+    </>
+  );
+}
+
+function CostTrend({ report: { trend, usage, cost_estimated, cost_incomplete } }: { report: Report }): JSX.Element {
+  const about = [
+    `By ${trend.bucket}`,
+    cost_estimated && 'partly estimated',
+    cost_incomplete && 'without unpriced tokens',
+  ];
+  const tickFormat = (amount: number): string => `$${amount >= 1000 ? `${amount / 1000}k` : numberText(amount)}`;
+  return (
+    <ChartCard
+      title="Cost"
+      about={about.filter(Boolean).join(', ')}
+      table={<TrendTable trend={trend} series={[COST, PER_APPROVED]} />}
+    >
+      {usage?.cost_usd ? (
+        <Chart
+          label={`Bar chart of cost by ${trend.bucket}`}
+          data={trend}
+          draw={(_, width) => barsOverTime({ trend, width, height: 228 }, COST, { tickFormat, nice: true })}
+        />
+      ) : (
+        <Nothing>No cost is known for these runs.</Nothing>
+      )}
+    </ChartCard>
+  );
+}
+
+function RateTrend({ report: { trend, rework } }: { report: Report }): JSX.Element {
+  const series = RATES.map(rateSeries);
+  return (
+    <ChartCard
+      title="First pass and rework"
+      about={`Share of runs, by ${trend.bucket}`}
+      table={<TrendTable trend={trend} series={series} />}
+    >
+      {rework.of === 0 ? (
+        <Nothing>No run has finished.</Nothing>
+      ) : (
+        <>
+          <ul class="legend">
+            {RATES.map(({ key, name, colour, dashed }) => (
+              <li key={key}>
+                <span style={{ color: colour, borderTopStyle: dashed ? 'dashed' : 'solid' }} />
+                {name}: {movementText(trend.directions[key])}
+              </li>
+            ))}
+          </ul>
+          <Chart
+            label={`Line chart of first-pass approval and rework by ${trend.bucket}`}
+            data={trend}
+            draw={(_, width) =>
+              linesOverTime({ trend, width, height: 200 }, series, {
+                domain: [0, 1],
+                ticks: [0, 0.25, 0.5, 0.75, 1],
+                tickFormat: '.0%',
+              })
+            }
+          />
+        </>
+      )}
+    </ChartCard>
+  );
+}
+
+function ScoreTrends({ report: { trend, scores } }: { report: Report }): JSX.Element {
+  return (
+    <ChartCard
+      title="Reviewers' scores"
+      about={`The code, and the three links of the chain, out of 10, by ${trend.bucket}`}
+      table={<TrendTable trend={trend} series={SCORES.map(scoreSeries)} />}
+    >
+      {SCORES.every((name) => scores[name].of === 0) ? (
+        <Nothing>No run has had a review.</Nothing>
+      ) : (
+        <div class="multiples">
+          {SCORES.map((name) => (
+            <div key={name}>
+              <h3>{SCORE_LABELS[name]}</h3>
+              <p class="note">
+                <strong>{meanText(scores[name])}</strong> {count(scores[name].of, 'review')},{' '}
+                {movementText(trend.directions[name])}
+              </p>
+              <Chart
+                label={`Line chart of ${SCORE_LABELS[name]} by ${trend.bucket}`}
+                data={trend}
+                draw={(_, width) => ({
+                  ...linesOverTime({ trend, width, height: 140 }, [scoreSeries(name)], {
+                    domain: [1, 10],
+                    ticks: [1, 4, 7, 10],
+                  }),
+                  marginLeft: 22,
+                })}
+              />
+            </div>
+          ))}
+        </div>
+      )}
+    </ChartCard>
+  );
+}
+
+function TrendTable({ trend, series }: { trend: Trend; series: readonly Series[] }): JSX.Element {
+  const columns: Column<TrendPoint>[] = [
+    { title: codeText(trend.bucket), cell: ({ start }) => bucketText(trend, start) },
+    ...series.map(({ name, text }): Column<TrendPoint> => ({ title: name, kind: 'figure', cell: text })),
+  ];
+  const label = `${series.map(({ name }) => name).join(', ')} by ${trend.bucket}`;
+  return <Table label={label} columns={columns} rows={trend.points.filter(({ runs }) => runs > 0)} />;
+}

@@ -1,0 +1,154 @@
+import type { JSX } from 'preact';
+import { joinWords } from '../../../cli/views/figures.ts';
+import { count } from '../../../support/text.ts';
+import type { About, ProjectsAnswer } from '../../api.ts';
+import { type Bar, Bars } from '../charts/bars.tsx';
+import { Notes } from '../parts/blocks.tsx';
+import { Card } from '../parts/card.tsx';
+import { CostKey, RateCell } from '../parts/cells.tsx';
+import { Page } from '../parts/page.tsx';
+import { Quoted } from '../parts/quoted.tsx';
+import { NoRuns, PeriodFilter, useScope } from '../parts/scope.tsx';
+import { Loaded, Notice } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { useAnswer } from '../state/answer.ts';
+import { withQuery } from '../state/location.ts';
+import {
+  costOrNone,
+  derivedCostText,
+  meanText,
+  momentText,
+  NONE,
+  numberText,
+  rateText,
+  sampleText,
+  totalCost,
+} from '../words.ts';
+
+type Project = ProjectsAnswer['projects'][number];
+
+export function Projects({ mode }: Pick<About, 'mode'>): JSX.Element {
+  const { since } = useScope();
+  const answer = useAnswer<ProjectsAnswer>(withQuery('projects', { since }));
+  return (
+    <Page title="Projects" about="Side by side, the latest to run first" filters={<PeriodFilter />}>
+      <Loaded answer={answer}>
+        {({ projects }) =>
+          projects.length === 0 ? (
+            <NoRuns mode={mode} />
+          ) : (
+            <>
+              <div class="card">
+                <Table label="Projects" columns={columns(since)} rows={projects} />
+              </div>
+              <CostKey costs={projects.map(({ report }) => report)} />
+              {projects.length > 1 && <Comparison projects={projects} />}
+              {projects.map(unreadable)}
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function columns(since: string | null): Column<Project>[] {
+  return [
+    {
+      title: 'Project',
+      kind: 'wide',
+      cell: ({ id, name, path }) => (
+        <>
+          <a href={withQuery('/', { project: id, since })}>
+            <Quoted text={name} />
+          </a>
+          <Notes notes={[path]} />
+        </>
+      ),
+    },
+    { title: 'Last run', kind: 'tight', cell: ({ last_run_at: at }) => (at ? momentText(at) : NONE) },
+    {
+      title: 'Runs',
+      kind: 'figure',
+      cell: ({ report: { runs, legacy } }) => (
+        <>
+          {numberText(runs)}
+          <Notes notes={[legacy && `and ${legacy.runs} from 1.2`]} />
+        </>
+      ),
+    },
+    { title: 'First pass', kind: 'figure', cell: ({ report }) => <RateCell rate={report.first_pass_approval} /> },
+    { title: 'Rework', kind: 'figure', cell: ({ report }) => <RateCell rate={report.rework} /> },
+    { title: 'Quality', kind: 'figure', cell: qualityCell },
+    { title: 'Cost', kind: 'figure', cell: ({ report }) => costOrNone(totalCost(report)) },
+    {
+      title: 'Per approved',
+      kind: 'figure',
+      cell: ({ report }) => derivedCostText(report.cost_per_approved_usd, report),
+    },
+  ];
+}
+
+function qualityCell({ report: { scores, trend } }: Project): JSX.Element {
+  const { direction } = trend.directions.quality;
+  const basis = joinWords([count(scores.quality.of, 'review'), direction !== 'unknown' && direction]);
+  return (
+    <>
+      {meanText(scores.quality)}
+      <Notes notes={[scores.quality.of > 0 ? basis : null]} />
+    </>
+  );
+}
+
+function Comparison({ projects }: { projects: readonly Project[] }): JSX.Element {
+  const ranked = (barOf: (report: Project['report']) => Omit<Bar, 'name'> | null): Bar[] =>
+    projects
+      .flatMap(({ name, report }) => {
+        const bar = barOf(report);
+        return bar ? { name, ...bar } : [];
+      })
+      .toSorted((a, b) => b.amount - a.amount);
+  const costs = ranked(
+    (report) => report.usage && { amount: report.usage.cost_usd, text: costOrNone(totalCost(report)) },
+  );
+  const perApproved = ranked((report) => {
+    const amount = report.cost_per_approved_usd;
+    return amount === null ? null : { amount, text: derivedCostText(amount, report) };
+  });
+  const firstPasses = ranked(({ first_pass_approval: passes }) =>
+    passes.rate === null ? null : { amount: passes.rate, text: rateText(passes), basis: sampleText(passes) },
+  );
+  return (
+    <div class="columns">
+      <Card title="Cost">
+        <Bars bars={costs} empty="No usage is known." />
+      </Card>
+      <Card title="Cost per approved task">
+        <Bars bars={perApproved} empty="No approved run has a known cost." />
+      </Card>
+      <Card title="First-pass approval">
+        <Bars bars={firstPasses} full={1} empty="No run has had a review." />
+      </Card>
+    </div>
+  );
+}
+
+function unreadable({ id, name, skipped }: Project): JSX.Element | null {
+  if (skipped.length === 0) return null;
+  return (
+    <Notice
+      key={id}
+      icon="warning"
+      tone="warn"
+      title={`${count(skipped.length, 'chain')} of ${name} could not be read`}
+    >
+      <ul>
+        {skipped.map((chain) => (
+          <li key={chain.id}>
+            <Quoted text={`${chain.id}: ${chain.problem}`} />
+          </li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}

@@ -1,0 +1,84 @@
+import type { JSX } from 'preact';
+import { joinWords } from '../../../../cli/views/figures.ts';
+import type { ClaimKind } from '../../../../protocol/claims.ts';
+import type { DetailClaim } from '../../../api.ts';
+import { Badge, type Look } from '../../parts/badge.tsx';
+import { Notes } from '../../parts/blocks.tsx';
+import { Card, Nothing } from '../../parts/card.tsx';
+import { Quoted } from '../../parts/quoted.tsx';
+import { type Column, Table } from '../../parts/table.tsx';
+
+const KINDS: Record<ClaimKind, string> = {
+  AC: 'criterion',
+  G: 'gap',
+  P: 'property',
+  R: 'risk',
+  T: 'test edit',
+  B: 'bug',
+  I: 'issue',
+};
+
+/** A later release may have pushed a kind that this one does not know. */
+export function kindText(kind: string): string {
+  return Object.hasOwn(KINDS, kind) ? KINDS[kind as ClaimKind] : kind;
+}
+
+const BLOCKS: Look = { label: 'Blocks', tone: 'bad', icon: 'cross' };
+const FAILS: Look = { label: 'Fails', tone: 'bad', icon: 'cross' };
+const OPEN: Look = { label: 'Open', tone: 'warn', icon: 'ring' };
+const WORD: Look = { label: "Agent's word", tone: 'dim', icon: 'info' };
+const VERIFIED: Look = { label: 'Verified', tone: 'good', icon: 'check' };
+const WORST_FIRST = [BLOCKS, FAILS, OPEN, WORD, VERIFIED];
+
+function standing({ blocking, status, verified }: DetailClaim): Look {
+  if (blocking) return BLOCKS;
+  if (status === 'pass') return verified ? VERIFIED : WORD;
+  return status === 'fail' ? FAILS : OPEN;
+}
+
+const COLUMNS: Column<DetailClaim>[] = [
+  { title: 'Claim', kind: 'wide', cell: claimCell },
+  { title: 'Id', kind: 'tight', cell: ({ id }) => <code>{id}</code> },
+  { title: 'Result', kind: 'tight', cell: (claim) => <Badge {...standing(claim)} /> },
+];
+
+function claimCell({ text, kind, stage, severity, confidence, location, tests, note }: DetailClaim): JSX.Element {
+  const origin = joinWords([
+    `${kindText(kind)} from ${stage}`,
+    severity,
+    confidence && `${confidence} confidence`,
+    location,
+  ]);
+  return (
+    <>
+      <Quoted text={text} />
+      <Notes notes={[origin, note, ...tests.map((test) => `Test: ${test}`)]} />
+    </>
+  );
+}
+
+export function Claims({ claims }: { claims: readonly DetailClaim[] }): JSX.Element {
+  if (claims.length === 0) {
+    return (
+      <Card title="Claims">
+        <Nothing>No agent has made a claim.</Nothing>
+      </Card>
+    );
+  }
+  const sorted = WORST_FIRST.flatMap((look) => claims.filter((claim) => standing(claim) === look));
+  const groups = [
+    { title: 'Left for you to check', rows: sorted.filter((claim) => standing(claim) !== VERIFIED) },
+    { title: 'Verified by tests that NeuralRelay ran', rows: sorted.filter((claim) => standing(claim) === VERIFIED) },
+  ];
+  return (
+    <>
+      {groups
+        .filter(({ rows }) => rows.length > 0)
+        .map(({ title, rows }) => (
+          <Card key={title} title={title} about={`${rows.length} of ${claims.length} claims`}>
+            <Table label={title} columns={COLUMNS} rows={rows} />
+          </Card>
+        ))}
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+import type { JSX } from 'preact';
+import { costText, tokensText } from '../../../../analytics/format.ts';
+import type { Cost, RunSummary } from '../../../../analytics/summary.ts';
+import type { Usage } from '../../../../protocol/usage.ts';
+import { Bars } from '../../charts/bars.tsx';
+import { Card, Nothing } from '../../parts/card.tsx';
+import { Quoted } from '../../parts/quoted.tsx';
+import { type Column, Table } from '../../parts/table.tsx';
+import { stageName } from './stages.tsx';
+
+type Row = Cost & { name: string };
+
+function tokens(title: string, kind: keyof Usage): Column<Row> {
+  return { title, kind: 'figure', cell: ({ usage }) => tokensText(usage[kind]) };
+}
+
+const COLUMNS: Column<Row>[] = [
+  { title: 'Stage', kind: 'wide', cell: ({ name }) => <Quoted text={name} /> },
+  tokens('Input', 'input_tokens'),
+  tokens('Output', 'output_tokens'),
+  tokens('Cache read', 'cache_read_tokens'),
+  tokens('Cache write', 'cache_write_tokens'),
+];
+
+export function StageCosts({ summary: { cost, stages } }: { summary: RunSummary }): JSX.Element {
+  const rows = stages.flatMap((stage) => (stage.cost ? { ...stage.cost, name: stageName(stage) } : []));
+  if (cost === null || rows.length === 0) {
+    return (
+      <Card title="Cost by stage">
+        <Nothing>{cost ? 'No stage has begun.' : 'Usage is hidden: this project has token_tracking off.'}</Nothing>
+      </Card>
+    );
+  }
+  return (
+    <>
+      <Card title="Cost by stage">
+        <Bars bars={rows.map((row) => ({ name: row.name, amount: row.usage.cost_usd, text: costText(row) }))} />
+      </Card>
+      <Card title="Tokens by stage">
+        <Table label="Tokens by stage" columns={COLUMNS} rows={[...rows, { ...cost, name: 'Whole run' }]} />
+      </Card>
+    </>
+  );
+}

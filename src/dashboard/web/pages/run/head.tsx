@@ -1,0 +1,151 @@
+// The top of a run's page: what it is, where it stands, and its figures.
+import type { JSX } from 'preact';
+import { tokensText } from '../../../../analytics/format.ts';
+import type { RunSummary } from '../../../../analytics/summary.ts';
+import { joinWords } from '../../../../cli/views/figures.ts';
+import { totalTokens } from '../../../../protocol/usage.ts';
+import { count, duration } from '../../../../support/text.ts';
+import type { RunAnswer, RunDetail } from '../../../api.ts';
+import { Badge, lookOf, Tag } from '../../parts/badge.tsx';
+import { CostKey } from '../../parts/cells.tsx';
+import { type Figure, Figures } from '../../parts/figures.tsx';
+import { Quoted } from '../../parts/quoted.tsx';
+import { Notice } from '../../parts/states.tsx';
+import { withQuery } from '../../state/location.ts';
+import { codeText, costOrNone, momentText, NONE, titleOf, usdText } from '../../words.ts';
+
+const PHASES = new Map([
+  ['starting', 'Starting'],
+  ['waiting', 'Waiting for the model'],
+  ['thinking', 'The model is working'],
+  ['tool', 'Using a tool'],
+  ['retrying', 'Trying the service again'],
+  ['checking', 'Running the checks'],
+]);
+
+export function Head({ run }: { run: RunAnswer }): JSX.Element {
+  const { project, summary, detail } = run;
+  return (
+    <>
+      <header class="run-head">
+        <nav aria-label="Breadcrumb">
+          <a href="/runs">Runs</a> /{' '}
+          <a href={withQuery('/runs', { project: project.id })}>
+            <Quoted text={project.name} />
+          </a>{' '}
+          / <Quoted text={summary.id} />
+        </nav>
+        <h1 class="clamped">
+          <Quoted text={titleOf(summary)} />
+        </h1>
+        <p>
+          <span role="status">
+            <Badge {...lookOf(summary.status)} />
+          </span>
+          {summary.undone && <Tag>undone</Tag>}
+          {summary.self_reported && <Tag>self-reported</Tag>}
+          <Quoted
+            text={joinWords([
+              momentText(summary.started_at),
+              summary.command === 'quick' ? 'quick' : summary.pipeline,
+              summary.complexity && `${summary.complexity} task`,
+            ])}
+          />
+        </p>
+        {detail && isCutShort(summary, detail) && (
+          <details>
+            <summary>The whole task</summary>
+            <p>
+              <Quoted text={detail.task} />
+            </p>
+          </details>
+        )}
+      </header>
+      <Standing run={run} />
+      <Figures figures={figuresOf(run)} />
+      <CostKey costs={[summary.cost]} />
+    </>
+  );
+}
+
+/** Two lines of a narrow screen hold about this much of a title. */
+const SURELY_SHOWN = 50;
+
+function isCutShort({ title }: RunSummary, { task }: RunDetail): boolean {
+  return task.trim() !== title || title.length > SURELY_SHOWN;
+}
+
+function Standing({ run: { summary, detail } }: { run: RunAnswer }): JSX.Element | null {
+  if (summary.self_reported) {
+    return (
+      <Notice icon="info" tone="dim" title="A chain from NeuralRelay 1.2">
+        <p>Nothing in it was measured. Its verdict, its counts and its tokens are the agents' own word.</p>
+      </Notice>
+    );
+  }
+  if (detail?.now) {
+    const { phase, detail: what, since } = detail.now;
+    return (
+      <Notice icon="spinner" tone="accent" title={PHASES.get(phase) ?? codeText(phase)}>
+        <p class="clamped">
+          <Quoted text={joinWords([summary.stages.at(-1)?.name, what, duration(Date.now() - Date.parse(since))])} />
+        </p>
+      </Notice>
+    );
+  }
+  const reason = detail ? detail.reason : summary.reason_code && codeText(summary.reason_code);
+  if (!reason) return null;
+  const { icon, tone, label } = lookOf(summary.status);
+  return (
+    <Notice icon={icon} tone={tone} title={label}>
+      <p>
+        <Quoted text={reason} />
+      </p>
+      <ul>
+        {detail?.questions
+          .filter((question) => !reason.includes(question))
+          .map((question) => (
+            <li key={question}>
+              <Quoted text={question} />
+            </li>
+          ))}
+      </ul>
+    </Notice>
+  );
+}
+
+function figuresOf({ summary, detail }: RunAnswer): Figure[] {
+  const { cost, scores, verdict, rework_cycles, duration_ms, self_reported_tokens: told } = summary;
+  const review: Figure[] = [
+    {
+      label: 'Quality',
+      value: String(scores.quality ?? NONE),
+      unit: scores.quality === null ? undefined : '/ 10',
+      basis: verdict ? `Review: ${verdict.replaceAll('_', ' ')}` : 'No final review',
+    },
+    { label: 'Rework', value: String(rework_cycles), basis: rework_cycles === 1 ? 'cycle' : 'cycles' },
+  ];
+  if (duration_ms === null) {
+    return [
+      { label: 'Tokens', value: told === null ? NONE : tokensText(told), basis: 'Self-reported, so not priced' },
+      ...review,
+    ];
+  }
+  // The summary's time ends at the latest event.
+  const sinceThen = detail?.now ? Math.max(0, Date.now() - Date.parse(summary.updated_at)) : 0;
+  const budget = detail?.budget_usd;
+  return [
+    {
+      label: 'Cost',
+      value: costOrNone(cost),
+      unit: cost && budget ? `of ${usdText(budget)}` : undefined,
+      basis: cost ? `${tokensText(totalTokens(cost.usage))} tokens` : 'Usage is hidden',
+    },
+    {
+      label: 'Time',
+      value: duration(duration_ms + sinceThen),
+      basis: `${count(summary.stages.length, 'stage')}, without pauses`,
+    },
+    ...review,
+  ];
+}

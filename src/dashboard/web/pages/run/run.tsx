@@ -1,0 +1,121 @@
+import type { JSX } from 'preact';
+import type { RunSummary } from '../../../../analytics/summary.ts';
+import type { RunAnswer, RunDetail } from '../../../api.ts';
+import { Card } from '../../parts/card.tsx';
+import { Commands } from '../../parts/commands.tsx';
+import { useTitle } from '../../parts/page.tsx';
+import { Loaded, Notice } from '../../parts/states.tsx';
+import { useAnswer } from '../../state/answer.ts';
+import { changed, useLocation } from '../../state/location.ts';
+import { titleOf } from '../../words.ts';
+import { Claims } from './claims.tsx';
+import { StageCosts } from './cost.tsx';
+import { Counts } from './counts.tsx';
+import { Diff } from './diff.tsx';
+import { Findings, Sections } from './evidence.tsx';
+import { Handoffs } from './handoffs.tsx';
+import { Head } from './head.tsx';
+import { Scores, Stages } from './stages.tsx';
+import { Timeline } from './timeline.tsx';
+
+const LIVE_PACE_MS = 1000;
+/** A halted run may be resumed at any moment. */
+const HALTED_PACE_MS = 3000;
+
+function paceOf({ summary, detail }: RunAnswer): number | undefined {
+  if (detail === null || summary.self_reported) return undefined;
+  return summary.status === 'running' ? LIVE_PACE_MS : HALTED_PACE_MS;
+}
+
+/** `route` is the run's path, both in the page's URL and under the API. */
+export function Run({ route }: { route: string }): JSX.Element {
+  const answer = useAnswer<RunAnswer>(route, paceOf);
+  useTitle(answer.data ? titleOf(answer.data.summary) : 'Run');
+  return (
+    <>
+      {!answer.data && <h1 class="unseen">Run</h1>}
+      <Loaded answer={answer}>
+        {(run) => (
+          <>
+            <Head run={run} />
+            <div class="run-body">
+              <div class="stack">
+                <Record route={route} run={run} />
+              </div>
+              <div class="stack">
+                {run.detail && run.detail.next.length > 0 && (
+                  <Card title="What to do next" about="In the project's folder">
+                    <Commands items={run.detail.next} />
+                  </Card>
+                )}
+                <Stages run={run} />
+                <Scores scores={run.summary.scores} />
+              </div>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Record({ route, run: { summary, detail } }: { route: string; run: RunAnswer }): JSX.Element {
+  if (detail === null) return <SummaryAlone summary={summary} />;
+  if (!summary.self_reported) return <Tabs route={route} summary={summary} detail={detail} />;
+  return (
+    <>
+      <Handoffs handoffs={detail.handoffs} />
+      <Sections document={detail.evidence} />
+    </>
+  );
+}
+
+function SummaryAlone({ summary }: { summary: RunSummary }): JSX.Element {
+  return (
+    <>
+      <Notice icon="info" tone="accent" title="A team server has only a run's summary">
+        <p>
+          Handoffs, claims and diffs can hold source code, so they never leave the machine that made them. There,{' '}
+          <code>neuralrelay dashboard</code> shows the whole run.
+        </p>
+      </Notice>
+      {!summary.self_reported && <StageCosts summary={summary} />}
+      {!summary.self_reported && <Counts summary={summary} />}
+    </>
+  );
+}
+
+function Tabs({ route, summary, detail }: { route: string; summary: RunSummary; detail: RunDetail }): JSX.Element {
+  const { timeline, handoffs, claims, findings, evidence } = detail;
+  const tabs = [
+    { label: 'Timeline', content: <Timeline entries={timeline} /> },
+    { label: 'Handoffs', size: handoffs.length, content: <Handoffs handoffs={handoffs} /> },
+    { label: 'Claims', size: claims.length, content: <Claims claims={claims} /> },
+    {
+      label: 'Findings',
+      size: findings.length,
+      content: (
+        <>
+          <Findings findings={findings} />
+          <Sections document={evidence} />
+        </>
+      ),
+    },
+    { label: 'Diff', content: <Diff route={route} live={summary.status === 'running'} /> },
+    { label: 'Cost', content: <StageCosts summary={summary} /> },
+  ];
+  const chosen = useLocation().searchParams.get('tab');
+  const current = tabs.find(({ label }) => label.toLowerCase() === chosen) ?? tabs[0];
+  return (
+    <>
+      <nav class="tabs" aria-label="Parts of the run">
+        {tabs.map((tab) => (
+          <a key={tab.label} href={changed({ tab: tab.label.toLowerCase() })} aria-current={tab === current && 'page'}>
+            {tab.label} {tab.size ? <small>{tab.size}</small> : null}
+          </a>
+        ))}
+      </nav>
+      {current?.content}
+    </>
+  );
+}

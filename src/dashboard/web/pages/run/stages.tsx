@@ -1,0 +1,72 @@
+import type { JSX } from 'preact';
+import { SCORE_LABELS } from '../../../../analytics/format.ts';
+import { type RunSummary, SCORES, type StageSummary } from '../../../../analytics/summary.ts';
+import { joinWords } from '../../../../cli/views/figures.ts';
+import { count, duration } from '../../../../support/text.ts';
+import type { RunAnswer } from '../../../api.ts';
+import { Bars } from '../../charts/bars.tsx';
+import { type Look, lookOf } from '../../parts/badge.tsx';
+import { Notes } from '../../parts/blocks.tsx';
+import { Card } from '../../parts/card.tsx';
+import { Icon } from '../../parts/icon.tsx';
+import { Quoted } from '../../parts/quoted.tsx';
+
+const DONE: Look = { label: 'Done', tone: 'good', icon: 'check' };
+const TO_COME: Look = { label: 'To come', tone: 'dim', icon: 'ring' };
+
+export function stageName({ name, cycle }: StageSummary): string {
+  return cycle > 0 ? `${name}, rework ${cycle}` : name;
+}
+
+export function Stages({ run: { summary, detail } }: { run: RunAnswer }): JSX.Element | null {
+  const begun = summary.stages.map((stage) => ({
+    look: stage.finished ? DONE : lookOf(summary.status),
+    name: stageName(stage),
+    about: joinWords([
+      stage.agent,
+      stage.model,
+      stage.repairs > 0 && count(stage.repairs, 'repair'),
+      stage.recoveries > 0 && count(stage.recoveries, 'recovery', 'recoveries'),
+    ]),
+    time: stage.finished ? duration(stage.duration_ms) : '',
+  }));
+  const toCome = (detail?.stages_to_come ?? []).map(({ name, agent, model }) => ({
+    look: TO_COME,
+    name,
+    about: joinWords([agent, model]),
+    time: '',
+  }));
+  if (begun.length + toCome.length === 0) return null;
+  return (
+    <Card title="Stages">
+      <ol class="stages">
+        {[...begun, ...toCome].map(({ look, name, about, time }, index) => (
+          <li key={index}>
+            <span class={look.tone}>
+              <Icon name={look.icon} />
+              <span class="unseen">{look.label}:</span>
+            </span>
+            <div>
+              <Quoted text={name} />
+              <Notes notes={[about]} />
+            </div>
+            <p class="note">{time}</p>
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
+export function Scores({ scores }: Pick<RunSummary, 'scores'>): JSX.Element | null {
+  const bars = SCORES.flatMap((name) => {
+    const score = scores[name];
+    return score === null ? [] : { name: SCORE_LABELS[name], amount: score, text: String(score) };
+  });
+  if (bars.length === 0) return null;
+  return (
+    <Card title="Reviewer's scores" about="Out of 10">
+      <Bars bars={bars} full={10} />
+    </Card>
+  );
+}

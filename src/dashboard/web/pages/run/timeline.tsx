@@ -1,0 +1,45 @@
+import type { JSX } from 'preact';
+import type { TimelineEntry } from '../../../api.ts';
+import { Notes } from '../../parts/blocks.tsx';
+import { Card, Nothing } from '../../parts/card.tsx';
+import { Icon, type IconName } from '../../parts/icon.tsx';
+import { Quoted } from '../../parts/quoted.tsx';
+
+const ICONS: Record<TimelineEntry['kind'], IconName | null> = {
+  heading: null,
+  good: 'check',
+  warn: 'warning',
+  bad: 'cross',
+  info: 'ring',
+};
+
+const CLOCK = new Intl.DateTimeFormat('en', { timeStyle: 'medium', hourCycle: 'h23' });
+
+export function Timeline({ entries }: { entries: readonly TimelineEntry[] }): JSX.Element {
+  return (
+    <Card title="Timeline" about="What the engine did and saw, oldest first">
+      {entries.length === 0 ? (
+        <Nothing>Nothing has happened yet.</Nothing>
+      ) : (
+        <ol class="timeline">{entries.map(drawEntry)}</ol>
+      )}
+    </Card>
+  );
+}
+
+function drawEntry({ at, kind, text, notes }: TimelineEntry): JSX.Element {
+  const icon = ICONS[kind];
+  const Line = kind === 'heading' ? 'h3' : 'p';
+  return (
+    <li class={`is-${kind}`}>
+      <time dateTime={at}>{CLOCK.format(new Date(at))}</time>
+      <span class={`mark ${kind}`}>{icon && <Icon name={icon} />}</span>
+      <div>
+        <Line>
+          <Quoted text={text} />
+        </Line>
+        <Notes notes={notes} />
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,128 @@
+import type { JSX } from 'preact';
+import type { Report } from '../../../analytics/report.ts';
+import { joinWords } from '../../../cli/views/figures.ts';
+import { count, duration } from '../../../support/text.ts';
+import type { About, ListedRun, RunsAnswer } from '../../api.ts';
+import { Badge, lookOf, STATUSES, Tag } from '../parts/badge.tsx';
+import { Notes } from '../parts/blocks.tsx';
+import { CostKey } from '../parts/cells.tsx';
+import { Page } from '../parts/page.tsx';
+import { Quoted } from '../parts/quoted.tsx';
+import { Filter, NoRuns, PeriodFilter, ProjectFilter, useProjects, useScope } from '../parts/scope.tsx';
+import { Search } from '../parts/search.tsx';
+import { Empty, Loaded } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { useAnswer } from '../state/answer.ts';
+import { changed, useLocation, withQuery } from '../state/location.ts';
+import { costOrNone, momentText, NONE, numberText, titleOf } from '../words.ts';
+
+const PAGE_SIZE = 25;
+const LIVE_PACE_MS = 3000;
+
+const COLUMNS: Column<ListedRun>[] = [
+  { title: 'Task', kind: 'wide', cell: taskCell },
+  { title: 'Status', kind: 'tight', cell: ({ summary }) => <Badge {...lookOf(summary.status)} /> },
+  { title: 'Started', kind: 'tight', cell: ({ summary }) => momentText(summary.started_at) },
+  { title: 'Time', kind: 'figure', cell: ({ summary: { duration_ms: ms } }) => (ms === null ? NONE : duration(ms)) },
+  { title: 'Quality', kind: 'figure', cell: ({ summary }) => summary.scores.quality ?? NONE },
+  {
+    title: 'Cost',
+    kind: 'figure',
+    cell: ({ summary }) => (summary.self_reported ? <Tag>self-reported</Tag> : costOrNone(summary.cost)),
+  },
+];
+
+function taskCell({ project, key, summary }: ListedRun): JSX.Element {
+  const { id, rework_cycles: cycles, undone } = summary;
+  return (
+    <>
+      <a class="clamped" href={`/projects/${encodeURIComponent(project.id)}/runs/${encodeURIComponent(key)}`}>
+        <Quoted text={titleOf(summary)} />
+      </a>
+      <Notes notes={[joinWords([project.name, id, cycles > 0 && count(cycles, 'rework cycle'), undone && 'undone'])]} />
+    </>
+  );
+}
+
+export function Runs({ mode }: Pick<About, 'mode'>): JSX.Element {
+  const scope = useScope();
+  const { searchParams } = useLocation();
+  const filters = { q: searchParams.get('q'), status: searchParams.get('status'), model: searchParams.get('model') };
+  const page = Math.max(1, Number.parseInt(searchParams.get('page') ?? '', 10) || 1);
+  const path = withQuery('runs', { ...scope, ...filters, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
+  const answer = useAnswer<RunsAnswer>(path, () => (mode === 'local' ? LIVE_PACE_MS : undefined));
+  const agents = useAnswer<Report>(withQuery('report', scope)).data?.agents ?? [];
+  const models = [...new Set(agents.map(({ model }) => model))].toSorted();
+  const filtered = Object.values(filters).some(Boolean);
+
+  return (
+    <Page title="Runs" about="Newest first">
+      <div class="filters toolbar">
+        <Search />
+        <ProjectFilter projects={useProjects()} />
+        <Filter
+          name="status"
+          label="Status"
+          any="Any status"
+          options={[...STATUSES].map(([status, { label }]) => [status, label])}
+        />
+        <Filter name="model" label="Model" any="Any model" options={models.map((model) => [model, model])} />
+        <PeriodFilter />
+      </div>
+      <Loaded answer={answer}>
+        {({ runs, total }) => {
+          if (runs.length > 0) return <Results runs={runs} total={total} page={page} />;
+          if (total > 0)
+            return <NoMatch title="There is no such page" href={changed({ page: null })} way="Go to the first" />;
+          if (filtered)
+            return <NoMatch title="No run matches" href={withQuery('/runs', scope)} way="Clear the filters" />;
+          return <NoRuns mode={mode} />;
+        }}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Results({ runs, total, page }: RunsAnswer & { page: number }): JSX.Element {
+  const before = (page - 1) * PAGE_SIZE;
+  const last = Math.min(total, before + PAGE_SIZE);
+  return (
+    <>
+      <div class="card">
+        <Table label="Runs" columns={COLUMNS} rows={runs} />
+      </div>
+      <nav class="pager" aria-label="Pages">
+        <p role="status">
+          {total > PAGE_SIZE
+            ? `${numberText(before + 1)}–${numberText(last)} of ${numberText(total)} runs`
+            : count(total, 'run')}
+        </p>
+        {total > PAGE_SIZE && <PageLink page={page > 1 ? page - 1 : null} label="Newer" />}
+        {total > PAGE_SIZE && <PageLink page={last < total ? page + 1 : null} label="Older" />}
+      </nav>
+      <CostKey costs={runs.map(({ summary }) => summary.cost)} />
+    </>
+  );
+}
+
+/** One that leads nowhere stays a link, to this page, so that it keeps the keyboard's focus. */
+function PageLink({ page, label }: { page: number | null; label: string }): JSX.Element {
+  const href = changed(page === null ? {} : { page: page > 1 ? page : null });
+  return (
+    <a class="button" href={href} aria-disabled={page === null} onClick={() => page !== null && scrollTo(0, 0)}>
+      {label}
+    </a>
+  );
+}
+
+function NoMatch({ title, href, way }: { title: string; href: string; way: string }): JSX.Element {
+  return (
+    <div role="status">
+      <Empty icon="search" title={title}>
+        <a class="button" href={href}>
+          {way}
+        </a>
+      </Empty>
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+// Draws what the terminal and Markdown also draw, so a handoff reads the same in all three.
+import type { JSX } from 'preact';
+import { type Block, type Item, spansOf, type Text } from '../../../cli/views/layout/document.ts';
+import { Commands } from './commands.tsx';
+import { Quoted } from './quoted.tsx';
+import { type Column, Table } from './table.tsx';
+
+export function Blocks({ blocks }: { blocks: readonly Block[] }): JSX.Element {
+  return <div class="blocks">{blocks.map(drawBlock)}</div>;
+}
+
+export function Spans({ text }: { text: Text }): JSX.Element {
+  return (
+    <>
+      {spansOf(text).map((span, index) => (
+        <span key={index} class={typeof span === 'string' ? undefined : span.tone}>
+          <Quoted text={typeof span === 'string' ? span : span.text} />
+        </span>
+      ))}
+    </>
+  );
+}
+
+function drawBlock(block: Block): JSX.Element {
+  switch (block.kind) {
+    case 'text':
+      return (
+        <p>
+          <Spans text={block.text} />
+        </p>
+      );
+    case 'list':
+      return (
+        <div>
+          {block.label && (
+            <h3>
+              <Quoted text={block.label} />
+            </h3>
+          )}
+          <ul class="items">{block.items.map(drawItem)}</ul>
+        </div>
+      );
+    case 'table': {
+      const columns = block.columns.map(
+        ({ title, figures }, index): Column<Text[]> => ({
+          title,
+          kind: figures ? 'figure' : undefined,
+          cell: (row) => <Spans text={row[index] ?? ''} />,
+        }),
+      );
+      return <Table label={columns.map(({ title }) => title).join(', ')} columns={columns} rows={block.rows} />;
+    }
+    case 'commands':
+      return <Commands items={block.items} />;
+    case 'verbatim':
+      return (
+        <pre>
+          <Quoted text={block.text} />
+        </pre>
+      );
+  }
+}
+
+function drawItem({ mark, text, notes = [] }: Item): JSX.Element {
+  return (
+    <li>
+      <span class="mark">{mark === undefined ? <span aria-hidden="true">•</span> : <Spans text={mark} />}</span>
+      <div>
+        <Spans text={text} />
+        <Notes notes={notes} />
+      </div>
+    </li>
+  );
+}
+
+/** Lesser lines beneath something. Empty ones are left out. */
+export function Notes({ notes }: { notes: readonly (string | null)[] }): JSX.Element {
+  const drawNote = (note: string | null): JSX.Element | null =>
+    note ? (
+      <p class="note">
+        <Quoted text={note} />
+      </p>
+    ) : null;
+  return <>{notes.map(drawNote)}</>;
+}

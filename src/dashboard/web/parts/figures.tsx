@@ -1,0 +1,26 @@
+import type { JSX } from 'preact';
+
+export interface Figure {
+  label: string;
+  value: string;
+  unit?: string;
+  /** What it rests on, such as the size of its sample. */
+  basis: string;
+}
+
+export function Figures({ figures }: { figures: readonly Figure[] }): JSX.Element {
+  return (
+    <dl class="figures">
+      {figures.map(({ label, value, unit, basis }) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd class="value">
+            {value}
+            {unit && <small> {unit}</small>}
+          </dd>
+          <dd class="basis">{basis}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,86 @@
+// What is shown when there is nothing to show: not yet, not any, or not now.
+import type { ComponentChildren, JSX } from 'preact';
+import type { Answer } from '../state/answer.ts';
+import { type Failure, mayPass } from '../state/server.ts';
+import type { Tone } from './badge.tsx';
+import { Icon, type IconName } from './icon.tsx';
+import { Quoted } from './quoted.tsx';
+
+interface Message {
+  icon: IconName;
+  title: string;
+  children: ComponentChildren;
+}
+
+export function Empty({ icon, title, children }: Message): JSX.Element {
+  return (
+    <section class="empty">
+      <Icon name={icon} />
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+export function Notice({ icon, tone, title, children }: Message & { tone: Tone }): JSX.Element {
+  return (
+    <div class={`notice ${tone}`}>
+      <Icon name={icon} />
+      <div>
+        <strong>
+          <Quoted text={title} />
+        </strong>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+/** An answer that was had once stays on the page, with a warning, while the server is away. */
+export function Loaded<T>(props: { answer: Answer<T>; children: (data: T) => ComponentChildren }): JSX.Element {
+  const { data, failure, pending } = props.answer;
+  if (data === undefined) return failure ? <Failed failure={failure} /> : <Loading />;
+  return (
+    <div class="stack" aria-busy={pending}>
+      {failure && (
+        <div role="alert">
+          <Notice icon="warning" tone="warn" title="This may be out of date">
+            <p>{failure.message} Trying again…</p>
+          </Notice>
+        </div>
+      )}
+      {props.children(data)}
+    </div>
+  );
+}
+
+function Loading(): JSX.Element {
+  return (
+    <div class="loading" role="status" aria-busy="true">
+      <span class="unseen">Loading</span>
+      <div />
+      <div />
+    </div>
+  );
+}
+
+export function Failed({ failure }: { failure: Failure }): JSX.Element {
+  const { status, message } = failure;
+  const title = status === null ? 'No connection' : status === 404 ? 'Not found' : 'This cannot be shown';
+  return (
+    <div role="alert">
+      <Empty icon={status === 404 ? 'search' : 'warning'} title={title}>
+        <p>
+          <Quoted text={message} />
+          {status === null && ' Start it again if it was stopped.'}
+          {mayPass(failure) && ' This page keeps trying by itself.'}
+        </p>
+        {!mayPass(failure) && (
+          <a class="button" href="/runs">
+            See all runs
+          </a>
+        )}
+      </Empty>
+    </div>
+  );
+}

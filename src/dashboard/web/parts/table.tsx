@@ -1,0 +1,49 @@
+import type { ComponentChildren, JSX } from 'preact';
+
+export interface Column<Row> {
+  title: string;
+  cell(row: Row): ComponentChildren;
+  /** `figure` is set to the right, `wide` takes the room that is left, and `tight` never wraps. */
+  kind?: 'figure' | 'wide' | 'tight';
+}
+
+interface Props<Row> {
+  label: string;
+  /** The first names the row. */
+  columns: readonly Column<Row>[];
+  rows: readonly Row[];
+}
+
+/** On a narrow screen, each row of a table with many columns becomes a small list of its cells. */
+export function Table<Row>({ label, columns, rows }: Props<Row>): JSX.Element {
+  const [first, ...others] = columns;
+  return (
+    <div class={columns.length > 3 ? 'table stacks' : 'table'} role="group" aria-label={label} tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map(({ title, kind }) => (
+              <th key={title} scope="col" class={kind}>
+                {title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>
+              <th scope="row" class={first?.kind}>
+                {first?.cell(row)}
+              </th>
+              {others.map((column) => (
+                <td key={column.title} class={column.kind} data-title={column.title}>
+                  {column.cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

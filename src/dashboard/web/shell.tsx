@@ -1,0 +1,120 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { About } from '../api.ts';
+import { Tag } from './parts/badge.tsx';
+import { Icon } from './parts/icon.tsx';
+import { useScope } from './parts/scope.tsx';
+import { SEARCH_ID } from './parts/search.tsx';
+import { go, useLocation, withQuery } from './state/location.ts';
+import { ask, signedIn } from './state/server.ts';
+import { toggleTheme, useTheme } from './state/theme.ts';
+
+const SECTIONS = [
+  { path: '/', label: 'Overview', holds: /^\/$/ },
+  { path: '/projects', label: 'Projects', holds: /^\/projects\/?$/ },
+  { path: '/agents', label: 'Agents', holds: /^\/agents\/?$/ },
+  { path: '/runs', label: 'Runs', holds: /^\/(runs\/?$|projects\/[^/]+\/runs\/)/ },
+];
+
+interface Props {
+  about: About | undefined;
+  /** Whether there is anything to see: not before signing in. */
+  open: boolean;
+  children: ComponentChildren;
+}
+
+export function Shell({ about, open, children }: Props): JSX.Element {
+  const main = useRef<HTMLElement>(null);
+  const { pathname } = useLocation();
+  const shown = useRef(pathname);
+  // As after loading a page, the keyboard and a screen reader go on from the new one's top.
+  useLayoutEffect(() => {
+    if (shown.current !== pathname) main.current?.focus({ preventScroll: true });
+    shown.current = pathname;
+  }, [pathname]);
+
+  const skip = (event: Event): void => {
+    event.preventDefault();
+    main.current?.focus();
+  };
+  return (
+    <>
+      <a class="skip button" href="#main" onClick={skip}>
+        Skip to content
+      </a>
+      <header class="masthead">
+        <div>
+          <a class="brand" href="/">
+            <img src="/assets/icon.svg" alt="" width={24} height={24} />
+            NeuralRelay {about?.mode === 'team' && <Tag>team</Tag>}
+          </a>
+          {open && <Navigation />}
+          <div class="tools">
+            {open && about?.mode === 'team' && <SignOut />}
+            <ThemeToggle />
+          </div>
+        </div>
+      </header>
+      <main id="main" ref={main} tabIndex={-1}>
+        {children}
+      </main>
+      <footer class="colophon">
+        {about &&
+          `NeuralRelay ${about.version} · ${about.mode === 'team' ? 'Runs pushed by your team' : 'Runs on this machine'} · Periods and trends count days in UTC`}
+      </footer>
+    </>
+  );
+}
+
+function Navigation(): JSX.Element {
+  const { pathname } = useLocation();
+  const scope = useScope();
+  useSlashToSearch(withQuery('/runs', scope));
+  return (
+    <nav class="tabs" aria-label="Main">
+      {SECTIONS.map(({ path, label, holds }) => (
+        <a key={path} href={withQuery(path, scope)} aria-current={holds.test(pathname) && 'page'}>
+          {label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+function useSlashToSearch(runList: string): void {
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent): void => {
+      if (event.key !== '/' || event.metaKey || event.ctrlKey || event.target instanceof HTMLInputElement) return;
+      event.preventDefault();
+      if (document.getElementById(SEARCH_ID) === null) go(runList);
+      // Preact draws the list in a microtask, queued before this one.
+      queueMicrotask(() => document.getElementById(SEARCH_ID)?.focus());
+    };
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  }, [runList]);
+}
+
+function SignOut(): JSX.Element {
+  const [failed, setFailed] = useState(false);
+  const signOut = async (): Promise<void> => {
+    const { failure } = await ask('session', { method: 'DELETE' });
+    if (failure) setFailed(true);
+    else signedIn.set(false);
+  };
+  return (
+    <button type="button" class="quiet" aria-live="polite" onClick={() => void signOut()}>
+      {failed ? 'Still signed in: try again' : 'Sign out'}
+    </button>
+  );
+}
+
+function ThemeToggle(): JSX.Element {
+  const dark = useTheme() === 'dark';
+  const label = `Switch to the ${dark ? 'light' : 'dark'} theme`;
+  return (
+    <button type="button" class="quiet" aria-label={label} title={label} onClick={toggleTheme}>
+      <Icon name={dark ? 'sun' : 'moon'} />
+    </button>
+  );
+}

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import { errorCode, errorMessage, UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
+import { isLockName } from '../workspace/lock.ts';
 import { isAlive } from '../workspace/processes/identity.ts';
 import type { EventBody, RunEvent } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
@@ -47,8 +48,8 @@ export function matchChainId(ids: readonly string[], wanted: string): string {
   throw new UserError(`"${wanted}" matches several runs: ${listSome([match, ...others], 5)}. Give more of the id.`);
 }
 
-/** Makes the folder of a new chain, named for the local time, and returns its id. */
-export function createChainFolder(store: Store, now: Date): string {
+/** Makes the folder of a new chain, named for the local time, and returns its id: the first that `claim` grants. */
+export function createChainFolder(store: Store, now: Date, claim: (id: string) => boolean = () => true): string {
   const parent = join(store.root, store.handoffDir);
   mkdirSync(parent, { recursive: true });
   ignoreInGit(store.root);
@@ -56,6 +57,7 @@ export function createChainFolder(store: Store, now: Date): string {
   const stamp = local.slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
   for (let serial = 1; ; serial++) {
     const id = serial === 1 ? stamp : `${stamp}-${serial}`;
+    if (!claim(id)) continue;
     try {
       mkdirSync(join(parent, id));
       return id;
@@ -65,7 +67,7 @@ export function createChainFolder(store: Store, now: Date): string {
   }
 }
 
-function ignoreInGit(root: string): void {
+export function ignoreInGit(root: string): void {
   const file = join(root, '.neuralrelay', '.gitignore');
   if (existsSync(file)) return;
   mkdirSync(join(root, '.neuralrelay'), { recursive: true });
@@ -80,8 +82,8 @@ export function hasEvents(folder: string): boolean {
 /** True for the folder of a run that is still starting, or was killed before its first event was whole. */
 export function hasNotBegun(folder: string): boolean {
   if (!existsSync(folder)) return true;
-  if (!readdirSync(folder).every((name) => [JOURNAL_FILE, LOG_FOLDER, STARTER_FILE, STOP_FILE].includes(name)))
-    return false;
+  const early = [JOURNAL_FILE, LOG_FOLDER, STARTER_FILE, STOP_FILE];
+  if (!readdirSync(folder).every((name) => early.includes(name) || isLockName(name))) return false;
   return !hasEvents(folder) || !readFileSync(join(folder, JOURNAL_FILE)).includes('\n');
 }
 

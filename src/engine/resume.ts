@@ -1,4 +1,5 @@
 import type { UserInput } from '../chain/events.ts';
+import { withRunners } from '../chain/fold-resume.ts';
 import type { Run } from '../chain/run.ts';
 import { chainFolder, loadRun, type Store } from '../chain/store.ts';
 import { judgeResume } from '../pipeline/resumption.ts';
@@ -9,7 +10,8 @@ import { catchUp } from './catch-up.ts';
 import type { EngineOptions } from './engine.ts';
 import { runSession, type Session, withSession } from './session.ts';
 import { checkRunners } from './start.ts';
-import { withWorkingTree } from './working-tree.ts';
+import { withRun } from './working-tree.ts';
+import { reopenWorktree } from './worktree/reopen.ts';
 
 export interface ResumeRequest {
   store: Store;
@@ -18,16 +20,23 @@ export interface ResumeRequest {
 }
 
 /** Drives a run on until it halts. One that has nothing to go on with is returned as it is. */
-export function resumeRun({ store, id, input }: ResumeRequest, options: EngineOptions): Promise<Run> {
-  return withWorkingTree(store, id, async (repository) => {
+export async function resumeRun({ store, id, input }: ResumeRequest, options: EngineOptions): Promise<Run> {
+  return withRun(store, id, async (repository) => {
     const folder = chainFolder(store, id);
     // Read under the lock, since another resume may have moved the run on a moment ago.
     const { run } = loadRun(folder);
     const verdict = judgeResume(run, input);
     if (verdict.is === 'refused') throw new UserError(verdict.why);
     if (verdict.is === 'idle') return run;
-    return withSession({ folder, repository, plan: run.plan, signal: options.signal }, async (session) => {
-      await Promise.all([checkRunners(run.plan, options), requireSnapshots(run, repository)]);
+    const { worktree } = run;
+    const plan = withRunners(run.plan, input.runners);
+    if (worktree !== null) {
+      await Promise.all([checkRunners(plan, options), requireSnapshots(run, repository)]);
+      const site = { origin: repository, path: worktree.path, folder, plan };
+      return reopenWorktree(site, { run, worktree }, options, (session) => continueRun(session, input, options));
+    }
+    return withSession({ folder, repository, plan, signal: options.signal }, async (session) => {
+      await Promise.all([checkRunners(plan, options), requireSnapshots(run, repository)]);
       return continueRun(session, input, options);
     });
   });

@@ -8,14 +8,18 @@ import { chainFolder, createChainFolder, hasNotBegun } from '../chain/store.ts';
 import { setupFault } from '../pipeline/reasons.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { TreeId } from '../protocol/tree.ts';
+import type { NewWorktree, WorktreeRequest } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
+import { idClaimer } from '../workspace/git/run-ids.ts';
 import { ownIdentity } from '../workspace/processes/identity.ts';
+import { surveyDeparture } from '../workspace/worktrees/departure.ts';
 import type { Checker } from './checker.ts';
 import type { EngineOptions } from './engine.ts';
 import { readHistory } from './history.ts';
 import { runSession, type Session, withSession } from './session.ts';
-import { withWorkingTree } from './working-tree.ts';
+import { repositoryOf, withLock } from './working-tree.ts';
+import { beginInWorktree } from './worktree/begin.ts';
 
 /** A check that cannot start says so at once. One that is still going after this long has started. */
 const START_WAIT_MS = 5000;
@@ -25,33 +29,39 @@ export interface StartRequest {
   task: string;
   command: 'start' | 'quick';
   plan: Plan;
+  /** Set for a run on a branch of its own, which leaves the working tree alone. */
+  worktree?: WorktreeRequest;
 }
 
 /** Starts a run and drives it until it halts. A UserError means that nothing was spent, and leaves no chain. */
-export async function startRun({ root, task, command, plan }: StartRequest, options: EngineOptions): Promise<Run> {
+export async function startRun(request: StartRequest, options: EngineOptions): Promise<Run> {
+  const { root, task, command, plan } = request;
   const store = { root, handoffDir: plan.settings.handoffDir };
-  const id = createChainFolder(store, new Date());
+  // First, because to open a project that has no git gives it a git folder of ours.
+  const survey = request.worktree && (await surveyDeparture(root, store.handoffDir, request.worktree));
+  const origin = await repositoryOf(store);
+  const id = createChainFolder(store, new Date(), idClaimer(origin));
   const folder = chainFolder(store, id);
   const starter = join(folder, STARTER_FILE);
+
+  const begin = async (session: Session, base: TreeId, worktree?: NewWorktree): Promise<Run> => {
+    await session.repository.keep(snapshotsRef(id), base, 'Base');
+    const identity = { format: JOURNAL_FORMAT, version: packageVersion(), id, process: ownIdentity() };
+    const history = readHistory(store);
+    const event = { type: 'run_started' as const, ...identity, task, command, base, plan, history, worktree };
+    return runSession(session, { before: null, event }, options);
+  };
   try {
     writeFileSync(starter, JSON.stringify(ownIdentity()));
-    return await withWorkingTree(store, id, (repository) =>
-      withSession({ folder, repository, plan, signal: options.signal }, async (session) => {
-        const base = await prepare(session, checkRunners(plan, options));
-        await repository.keep(snapshotsRef(id), base, 'Base');
-        const identity = { format: JOURNAL_FORMAT, version: packageVersion(), id, process: ownIdentity() };
-        const event = {
-          type: 'run_started' as const,
-          ...identity,
-          task,
-          command,
-          base,
-          plan,
-          history: readHistory(store),
-        };
-        return runSession(session, { before: null, event }, options);
-      }),
-    );
+    return await withLock(survey ? folder : origin.stateFolder, id, async () => {
+      if (survey) {
+        await checkRunners(plan, options);
+        return beginInWorktree({ origin, folder, id, plan, survey }, options, begin);
+      }
+      return withSession({ folder, repository: origin, plan, signal: options.signal }, async (session) =>
+        begin(session, await prepare(session, checkRunners(plan, options))),
+      );
+    });
   } finally {
     rmSync(hasNotBegun(folder) ? folder : starter, { recursive: true, force: true });
   }

@@ -12,16 +12,19 @@ import type { Repository } from '../workspace/git/repository.ts';
 import { isAlive, killProcess } from '../workspace/processes/identity.ts';
 import { continueRun } from './resume.ts';
 import { withSession } from './session.ts';
-import { TreeBusy, watchWorkingTree, withWorkingTree } from './working-tree.ts';
+import { TreeBusy, watchWorkingTree, withRun } from './working-tree.ts';
+import { isStanding } from './worktree/reopen.ts';
+import { repositoryIn } from './worktree/session.ts';
 
 /** How long the run's own process gets to end it cleanly. */
 const PATIENCE_MS = 3000;
 const POLL_MS = 50;
+const HALT = { type: 'run_halted', status: 'stopped', reason: STOPPED } as const;
 
 /** Ends a run that is starting, running, interrupted or paused, and returns its state. Any other is returned as it is. */
 export async function stopRun(store: Store, id: string): Promise<Run> {
   const folder = chainFolder(store, id);
-  const holder = await watchWorkingTree(store);
+  const holder = await watchWorkingTree(store, id);
   // By the lock, since a run that is starting or resuming holds it before its journal says so.
   await askToStop(folder, () => holder() !== id);
   const asked = hasNotBegun(folder) ? undefined : inspectRun(folder).run;
@@ -37,7 +40,7 @@ export async function stopRun(store: Store, id: string): Promise<Run> {
   const { run } = inspectRun(folder);
   if (run.status !== 'paused' && run.status !== 'interrupted') return run;
   try {
-    return await withWorkingTree(store, id, async (repository) =>
+    return await withRun(store, id, async (repository) =>
       stopIfPaused(folder, await recordLastEdits(folder, repository)),
     );
   } catch (error) {
@@ -63,16 +66,20 @@ async function askToStop(folder: string, isGone: () => boolean): Promise<void> {
 }
 
 function stopIfPaused(folder: string, run: Run): Run {
-  return run.status === 'paused'
-    ? appendEvent(folder, { type: 'run_halted', status: 'stopped', reason: STOPPED })
-    : run;
+  return run.status === 'paused' ? appendEvent(folder, HALT) : run;
 }
 
 /** A run that was cut off has yet to look at what its agent last did. This does, and stops it. The caller holds the lock. */
-export async function recordLastEdits(folder: string, repository: Repository): Promise<Run> {
+export async function recordLastEdits(folder: string, origin: Repository): Promise<Run> {
   const { run } = loadRun(folder);
   const cutOff = run.status === 'running' || run.stages.at(-1)?.progress.is === 'working';
   if (!cutOff && !run.unobserved?.length) return run;
+  const site = run.worktree && { origin, path: run.worktree.path, folder, plan: run.plan };
+  if (site && !(await isStanding(site))) {
+    // With the folder gone there is nothing to look at.
+    return run.status === 'running' ? appendEvent(folder, HALT) : run;
+  }
+  const repository = site ? await repositoryIn(site) : origin;
   const options = { runners: installedRunners(repository.root), signal: AbortSignal.abort(), onEvent: (): void => {} };
   return withSession({ folder, repository, plan: run.plan, signal: options.signal }, (session) =>
     continueRun(session, {}, options),

@@ -1,4 +1,4 @@
-import { isChainId, type Store } from '../chain/store.ts';
+import { chainFolder, isChainId, listChainIds, loadRun, type Store } from '../chain/store.ts';
 import { UserError } from '../support/errors.ts';
 import { hint } from '../support/hint.ts';
 import { openRepository, type Repository } from '../workspace/git/repository.ts';
@@ -26,21 +26,42 @@ export async function withWorkingTree<T>(
   work: (repository: Repository) => Promise<T>,
 ): Promise<T> {
   const repository = await repositoryOf(store);
-  const lock = takeLock(repository.stateFolder, id);
+  return withLock(repository.stateFolder, id, () => work(repository));
+}
+
+/**
+ * Does `work` with a run to itself, and gives it the user's project. A run in a worktree has a lock of its own, in its
+ * chain's folder, and leaves the working tree to others.
+ */
+export async function withRun<T>(store: Store, id: string, work: (origin: Repository) => Promise<T>): Promise<T> {
+  const folder = chainFolder(store, id);
+  if (loadRun(folder).run.worktree === null) return withWorkingTree(store, id, work);
+  return withLock(folder, id, async () => work(await repositoryOf(store)));
+}
+
+export async function withLock<T>(folder: string, id: string, work: () => Promise<T>): Promise<T> {
+  const lock = takeLock(folder, id);
   if ('heldBy' in lock) throw new TreeBusy(lock.heldBy);
   try {
-    return await work(repository);
+    return await work();
   } finally {
     lock.release();
   }
 }
 
-/** Returns a function that tells which run holds the working tree. That run may have no journal yet. */
-export async function watchWorkingTree(store: Store): Promise<() => string | undefined> {
+/**
+ * Returns a function that tells which run is at work, although it may have no journal yet: the `wanted` one if that is,
+ * else the one in the working tree, else the latest in a worktree.
+ */
+export async function watchWorkingTree(store: Store, wanted?: string): Promise<() => string | undefined> {
   const { stateFolder } = await repositoryOf(store);
-  return () => [lockHolder(stateFolder)?.run ?? ''].find(isChainId);
+  const isInWorktree = (id: string): boolean => lockHolder(chainFolder(store, id))?.run === id;
+  return () => {
+    if (wanted !== undefined && isChainId(wanted) && isInWorktree(wanted)) return wanted;
+    return [lockHolder(stateFolder)?.run ?? ''].find(isChainId) ?? listChainIds(store).findLast(isInWorktree);
+  };
 }
 
-function repositoryOf(store: Store): Promise<Repository> {
+export function repositoryOf(store: Store): Promise<Repository> {
   return openRepository(store.root, { exclude: [store.handoffDir] });
 }

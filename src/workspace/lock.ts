@@ -13,6 +13,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import { errorCode, errorMessage, UserError } from '../support/errors.ts';
 import { isAlive, ownIdentity } from './processes/identity.ts';
@@ -26,6 +27,7 @@ export interface LockHolder {
 type Attempt = { release(): void } | { heldBy: LockHolder };
 
 const MOST_TRIES = 100;
+const TURN_POLL_MS = 25;
 /** Windows says EPERM. */
 const PLACE_TAKEN = new Set(['ENOTEMPTY', 'EEXIST', 'ENOTDIR', 'EPERM']);
 
@@ -45,6 +47,20 @@ export function takeLock(folder: string, run: string): Attempt {
         : `${errorMessage(error)}. It must be a folder that you can write to.`;
     throw new UserError(`Cannot take the lock in ${folder}: ${advice}`, { cause: error });
   }
+}
+
+/** Waits for the lock in `folder`, and does `work` with it. For work that takes a moment. */
+export async function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    const lock = takeLock(folder, '');
+    if ('release' in lock) return work().finally(() => lock.release());
+    await sleep(TURN_POLL_MS);
+  }
+}
+
+/** Whether this name in a folder is that of its lock, or of one that is being made. */
+export function isLockName(name: string): boolean {
+  return /^lock(-|$)/.test(name);
 }
 
 /** Who holds the lock in `folder` now. Writes nothing. */

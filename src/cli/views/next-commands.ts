@@ -7,6 +7,7 @@ import { rolesOf } from '../../protocol/roles.ts';
 import { hint } from '../../support/hint.ts';
 import { localTime } from './figures.ts';
 import type { Suggestion } from './layout/document.ts';
+import { branchCommands } from './worktree.ts';
 
 type FailureCode =
   | Exclude<FaultKind, 'quota' | 'budget' | 'stopped' | 'interrupted' | 'model_not_found'>
@@ -47,15 +48,15 @@ export function nextCommands(run: OpenedRun): Suggestion[] {
     `chain ${id}${changed ? ' --diff' : ''}`,
     changed ? 'read the evidence and change' : 'read the evidence',
   );
-  const undo = changed ? [own(`undo ${id}`, 'take the edits back')] : [];
+  const undo = changed ? [own(`undo ${id}`, run.worktree ? 'drop its branch' : 'take the edits back')] : [];
   switch (run.status) {
     case 'running':
       return [own(`status ${id} --follow`, 'watch it'), own(`stop ${id}`, 'end it; it can be resumed')];
     case 'approved':
     case 'passed':
-      return [read, ...undo];
+      return [read, ...undo, ...branchCommands(run)];
     case 'needs_attention':
-      return [read, rework(run), ...undo];
+      return [read, rework(run), ...undo, ...branchCommands(run)];
     case 'failed':
       return [...afterFailure(run), ...undo];
     case 'paused':

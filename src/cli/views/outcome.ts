@@ -23,6 +23,7 @@ import { terminalText } from './layout/terminal.ts';
 import { claimTally, type Standing, standingOf } from './ledger.ts';
 import { nextCommands } from './next-commands.ts';
 import { statusWord } from './status-line.ts';
+import { worktreeSection } from './worktree.ts';
 
 const TONES: Record<RunStatus, Tone> = {
   approved: 'good',
@@ -79,6 +80,7 @@ export function outcomeSections(run: Run): Document {
     // Before the end, most claims are open only because their judge has yet to run.
     ...(finished ? looseEnds(run) : []),
     ...brief('Refused commands', denialItems(run)),
+    ...worktreeSection(run),
     ...next,
   ];
 }

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import which from 'which';
 import type { Check } from '../../protocol/plan.ts';
+import { relocatedVariables } from '../../workspace/worktrees/relocation.ts';
 import { namesIn } from '../checks/project-files.ts';
 import { digest } from '../digest.ts';
 import { sitePackages } from './site-packages.ts';
@@ -14,8 +15,11 @@ const INSTALL_RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity
 
 /** Changes when a check may give another result on the same files: other variables, tools or installed packages. */
 export async function environmentOf(check: Check, root: string): Promise<string> {
-  const variables = Object.entries(process.env).filter(([name]) => !INCIDENTAL.test(name));
-  const tools = TOOLS.map((tool) => which.sync(tool, { nothrow: true })).filter((tool) => tool !== null);
+  const env = relocatedVariables(process.env);
+  const variables = Object.entries(env).filter(([name]) => !INCIDENTAL.test(name));
+  const tools = TOOLS.map((tool) => which.sync(tool, { nothrow: true, path: env.PATH })).filter(
+    (tool) => tool !== null,
+  );
   const folders = [root, join(root, check.cwd)];
   const modules = folders.flatMap(upwards).map((folder) => join(folder, 'node_modules'));
   return digest([

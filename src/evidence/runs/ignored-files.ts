@@ -39,11 +39,20 @@ export async function carryIgnored(
     if (!existsSync(from) || existsSync(to)) continue;
     await mkdir(dirname(to), { recursive: true });
     if (basename(from) === 'node_modules') await mirrorModules(from, to, { root, copy, treeRoot: repository.treeRoot });
-    else if (INSTALLED.test(basename(from)) || existsSync(join(from, 'pyvenv.cfg')))
-      await symlink(from, to, 'junction');
+    else if (holdsPackages(from)) await symlink(from, to, 'junction');
     else if (withBuildOutput || !isBuildOutput(path))
       await cp(from, to, { recursive: true, verbatimSymlinks: true, filter: fits });
   }
+}
+
+export function holdsPackages(folder: string): boolean {
+  const name = basename(folder);
+  return name === 'node_modules' || INSTALLED.test(name) || existsSync(join(folder, 'pyvenv.cfg'));
+}
+
+/** Caches, logs and the like, which a tool makes again when it needs them. */
+export function isDisposable(ignoredPath: string): boolean {
+  return DISPOSABLE.test(basename(ignoredPath));
 }
 
 export function isBuildOutput(ignoredPath: string): boolean {
@@ -56,11 +65,16 @@ export function isBuildOutput(ignoredPath: string): boolean {
   );
 }
 
-/** Node also finds packages above the repository. `outside` is the folder that holds the copy. */
-export async function linkOuterModules(repository: Repository, outside: string): Promise<void> {
-  const outer = upwards(dirname(repository.treeRoot))
+/** Node also finds packages above the repository. */
+export function outerModules({ treeRoot }: Repository): string | undefined {
+  return upwards(dirname(treeRoot))
     .map((folder) => join(folder, 'node_modules'))
     .find(existsSync);
+}
+
+/** `outside` is the folder that holds the copy. */
+export async function linkOuterModules(repository: Repository, outside: string): Promise<void> {
+  const outer = outerModules(repository);
   if (outer !== undefined) await symlink(outer, join(outside, 'node_modules'), 'junction');
 }
 

@@ -1,13 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { delimiter, join, posix, sep } from 'node:path';
 import type { Check } from '../../protocol/plan.ts';
-import { namesIn, textOf } from '../checks/project-files.ts';
+import { relocatedVariables } from '../../workspace/worktrees/relocation.ts';
 import { expandedSteps } from '../checks/steps.ts';
-import { sitePackages } from './site-packages.ts';
+import { installRecords, sitePackages } from './site-packages.ts';
 
-/** Whether the check's command leads into the working tree from wherever it is started. */
-export function namesRoot(check: Check, root: string): boolean {
-  return [check.run, ...expandedSteps(check.run, join(root, check.cwd)).flat()].some((text) => mentions(text, root));
+/** Whether the check's command leads into `folder` from wherever it is started. */
+export function namesRoot(check: Check, root: string, folder = root): boolean {
+  return [check.run, ...expandedSteps(check.run, join(root, check.cwd)).flat()].some((text) => mentions(text, folder));
 }
 
 /** How today's version of these source files could reach tests that run in a scratch copy. Null where it cannot. */
@@ -19,7 +19,7 @@ export async function findLeak(
 ): Promise<string | null> {
   if (namesRoot(check, root)) return "the command has the project's full path in it";
   const variable = ['PYTHONPATH', 'NODE_PATH'].find((name) =>
-    (process.env[name] ?? '').split(delimiter).some((path) => mentions(path, root)),
+    (relocatedVariables(process.env)[name] ?? '').split(delimiter).some((path) => mentions(path, root)),
   );
   if (variable !== undefined) return `${variable} leads into the project`;
 
@@ -29,12 +29,8 @@ export async function findLeak(
   if (built !== undefined) return `${built} was built from the changed source`;
 
   if (!source.some((path) => /\.pyx?$/.test(path))) return null;
-  const installs = (await sitePackages(check, root)).flatMap((folder) =>
-    namesIn(folder)
-      .filter((name) => /\.(pth|egg-link)$|^__editable__.*\.py$/.test(name))
-      .map((name) => textOf(folder, name)),
-  );
-  return installs.some((text) => mentions(text, root)) ? 'the project is installed in editable mode' : null;
+  const installs = (await sitePackages(check, root)).flatMap(installRecords);
+  return installs.some(({ text }) => mentions(text, root)) ? 'the project is installed in editable mode' : null;
 }
 
 function mentions(text: string, root: string): boolean {

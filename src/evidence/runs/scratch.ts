@@ -83,7 +83,7 @@ export function createScratch(workbench: Workbench): Scratch {
 }
 
 /** uv would install the copy into the linked environment, in place of the user's project. */
-function withoutSync(check: Check, copy: string): Check {
+export function withoutSync(check: Check, copy: string): Check {
   const usesUv =
     /\buv\b/.test(check.run) || [copy, join(copy, check.cwd)].some((folder) => existsSync(join(folder, 'uv.lock')));
   if (!usesUv) return check;

@@ -4,7 +4,7 @@ import { diskPath, entryAt, foldersAbove } from './paths.ts';
 import { ensureContent, type Store } from './store.ts';
 
 /** Ignored as if the project had said so: where one is tracked, it is still seen. Names that may be source are not here. */
-const DEPENDENCIES_AND_CACHES = [
+export const DEPENDENCIES_AND_CACHES = [
   // With no slash, because these are often links.
   'node_modules',
   '.venv',

@@ -8,7 +8,7 @@ import { objectId } from './trees.ts';
 
 const NAMESPACE = 'refs/neuralrelay';
 
-const IDENTITY = {
+export const OWN_IDENTITY = {
   GIT_AUTHOR_NAME: 'NeuralRelay',
   GIT_AUTHOR_EMAIL: 'neuralrelay@localhost',
   GIT_COMMITTER_NAME: 'NeuralRelay',
@@ -26,7 +26,7 @@ function refsGit({ treeRoot, storeFolder }: Store): Git {
 export async function keepTree(store: Store, name: string, tree: TreeId, message: string): Promise<string> {
   const ref = `${NAMESPACE}/${name}`;
   const refs = refsGit(store);
-  const objects = await store.git(IDENTITY);
+  const objects = await store.git(OWN_IDENTITY);
   for (;;) {
     const tip = await readTip(refs, ref);
     if (tip?.tree === tree) return ref;
@@ -36,9 +36,7 @@ export async function keepTree(store: Store, name: string, tree: TreeId, message
       await refs(['update-ref', '--no-deref', ref, commit, tip?.commit ?? '']);
       return ref;
     } catch (error) {
-      if (error instanceof GitError && error.stderr.includes(".lock': File exists")) {
-        if (await outwaitLock(join(store.storeFolder, `${ref}.lock`))) continue;
-      }
+      if (await outwaitLock(error, store.storeFolder, ref)) continue;
       const anotherCallWon = (await readTip(refs, ref))?.commit !== tip?.commit;
       if (!anotherCallWon) throw error;
     }
@@ -51,8 +49,10 @@ async function readTip(git: Git, ref: string): Promise<{ commit: string; tree: T
   return name === ref ? { commit, tree } : undefined;
 }
 
-/** False if there was no such lock. */
-async function outwaitLock(lock: string): Promise<boolean> {
+/** False unless it was a lock on the ref that made git fail. */
+export async function outwaitLock(error: unknown, storeFolder: string, ref: string): Promise<boolean> {
+  if (!(error instanceof GitError && error.stderr.includes(".lock': File exists"))) return false;
+  const lock = join(storeFolder, `${ref}.lock`);
   const stats = statSync(lock, { throwIfNoEntry: false });
   if (stats === undefined) return false;
   if (Math.abs(Date.now() - stats.mtimeMs) > STALE_LOCK_MS) rmSync(lock, { force: true });

@@ -1,13 +1,20 @@
 // Whatever leads into the user's tree by its full path is made to lead into the worktree.
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { delimiter } from 'node:path';
 
-/** Launchers, and the records of Python's editable installs. */
-const MAY_NAME_THE_TREE = /(^|\/)(\.?bin|Scripts)\/[^/]+$|\.(pth|egg-link)$|\/(__editable__[^/]*\.py|pyvenv\.cfg)$/;
+/** Launchers, and what Python's installers and pnpm record of the project's place. */
+const MAY_NAME_THE_TREE =
+  /(^|\/)(\.?bin|Scripts)\/[^/]+$|\.(pth|egg-link)$|\/(_[^/]*editable[^/]*\.py|pyvenv\.cfg|direct_url\.json|\.pnpm-workspace-state[^/]*)$/;
 const PATH_VARIABLES = [
   'PATH',
   'NODE_PATH',
   'PYTHONPATH',
   'VIRTUAL_ENV',
   'UV_PROJECT_ENVIRONMENT',
+  'CONDA_PREFIX',
+  'BUNDLE_GEMFILE',
+  'GOWORK',
+  'CARGO_TARGET_DIR',
   'PWD',
   'OLDPWD',
   'INIT_CWD',
@@ -29,18 +36,32 @@ export function relocate(text: string, from: string, to: string): string {
   return text.replace(wholePath(from), () => to);
 }
 
+interface Move {
+  from: string;
+  to: string;
+  /** Folders of the worktree in which Python is to look first. */
+  pythonPath?: readonly string[];
+}
+
+const moves = new AsyncLocalStorage<Move>();
+
 /**
  * With the user's virtual environment active, `pytest` would test their code and `pip` install into their packages.
- * Checks and agents inherit this process's variables, so only one such call may be under way at a time.
+ * So whatever `work` starts gets variables that lead into the worktree. Other work of this process is not affected.
  */
-export async function withRelocatedVariables<T>(from: string, to: string, work: () => Promise<T>): Promise<T> {
-  const before = Object.fromEntries(
-    PATH_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
-  );
-  for (const [name, value] of Object.entries(before)) process.env[name] = relocate(value, from, to);
-  try {
-    return await work();
-  } finally {
-    Object.assign(process.env, before);
+export function withRelocatedVariables<T>(move: Move, work: () => Promise<T>): Promise<T> {
+  return moves.run(move, work);
+}
+
+/** `env` as it is for the worktree that the caller works in, if any. */
+export function relocatedVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const move = moves.getStore();
+  if (move === undefined) return env;
+  const moved = { ...env };
+  for (const [name, value] of Object.entries(env)) {
+    // Windows spells it "Path".
+    if (value && PATH_VARIABLES.includes(name.toUpperCase())) moved[name] = relocate(value, move.from, move.to);
   }
+  if (move.pythonPath?.length) moved.PYTHONPATH = [moved.PYTHONPATH || [], move.pythonPath].flat().join(delimiter);
+  return moved;
 }

@@ -4,15 +4,13 @@ import { appendFileSync, constants, existsSync, mkdirSync, readFileSync, realpat
 import { cp, rm } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { fromRoot } from '../../config/paths.ts';
-import { carryIgnored } from '../../evidence/runs/ignored-files.ts';
+import { carryIgnored, holdsPackages } from '../../evidence/runs/ignored-files.ts';
 import { gitIn } from '../git/command.ts';
 import type { Repository } from '../git/repository.ts';
 
-const INSTALLED = /^(node_modules|vendor|\.yarn|\.bundle|deps|Pods|__pypackages__)$/;
 const COMMITTING = ['user.name=NeuralRelay', 'user.email=neuralrelay@localhost', 'commit.gpgsign=false', 'gc.auto=0'];
 
-export interface Seed {
-  origin: Repository;
+interface Seed {
   /** Stands for the origin's `treeRoot`. */
   folder: string;
   /** The folders of installed packages, from `folder`. */
@@ -45,16 +43,12 @@ export async function makeSeed(origin: Repository, folder: string, withheld: rea
   const fromTop = (path: string): string => relative(folder, join(root, path));
   const carried = ignored.map(fromTop).filter((path) => existsSync(join(folder, path)));
   ignoreAsOrigin(origin, folder, carried, unwanted);
-  return { origin, folder, installed: packages.map(fromTop) };
+  return { folder, installed: packages.map(fromTop) };
 }
 
 /** A link is withheld, and so is what it leads to. */
 function spellings(path: string): string[] {
   return existsSync(path) ? [join(realpathSync(dirname(path)), basename(path)), realpathSync(path)] : [];
-}
-
-function holdsPackages(folder: string): boolean {
-  return INSTALLED.test(basename(folder)) || existsSync(join(folder, 'pyvenv.cfg'));
 }
 
 async function commitAll(folder: string): Promise<void> {

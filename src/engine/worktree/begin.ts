@@ -1,0 +1,72 @@
+import { hasEvents } from '../../chain/store.ts';
+import type { Plan } from '../../protocol/plan.ts';
+import type { TreeId } from '../../protocol/tree.ts';
+import { branchOf, type NewWorktree } from '../../protocol/worktree.ts';
+import { UserError } from '../../support/errors.ts';
+import type { Repository } from '../../workspace/git/repository.ts';
+import { commitFiles } from '../../workspace/worktrees/commit.ts';
+import type { Survey } from '../../workspace/worktrees/departure.ts';
+import { deleteBranch, removeWorktree, setRef, tipOf } from '../../workspace/worktrees/linked.ts';
+import { reservePath, writeLabel } from '../../workspace/worktrees/places.ts';
+import type { EngineOptions } from '../engine.ts';
+import type { Session } from '../session.ts';
+import { checkOut, furnish, markReady } from './furnish.ts';
+import { uncommittedMessage } from './message.ts';
+import { inWorktree, rootIn } from './session.ts';
+import { refuseLeaks, verifyBase } from './verify.ts';
+
+interface Beginning {
+  origin: Repository;
+  folder: string;
+  id: string;
+  plan: Plan;
+  survey: Survey;
+}
+
+/**
+ * Makes a run's branch and worktree, sees that the checks work there, and hands them to `work`. Whatever goes wrong
+ * before that leaves neither behind.
+ */
+export async function beginInWorktree<T>(
+  { origin, folder, id, plan, survey }: Beginning,
+  options: Pick<EngineOptions, 'signal' | 'onPreparing'>,
+  work: (session: Session, base: TreeId, worktree: NewWorktree) => Promise<T>,
+): Promise<T> {
+  const { paths, ...departure } = survey;
+  const parent = departure.from.commit;
+  const firstCommit = departure.uncommitted.included
+    ? await commitFiles(origin.treeRoot, { parent, paths, message: uncommittedMessage(id) })
+    : parent;
+  const branch = branchOf(id);
+  if (await tipOf(origin, branch)) throw new UserError(`There is a branch ${branch} already. Try again.`);
+
+  const path = reservePath(origin, id);
+  const site = { origin, path, folder, plan };
+  try {
+    writeLabel(path, { project: origin.root, chain: folder, furnishings: null });
+    options.onPreparing?.(`Making a worktree on ${branch}.`);
+    await setRef(origin, `refs/heads/${branch}`, firstCommit, null);
+    await checkOut(site, branch);
+    return await inWorktree(site, options.signal, async (session) => {
+      const furnished = await furnish(site, session, options.onPreparing).catch(unlessStopped(session));
+      await refuseLeaks(site, session.repository).catch(unlessStopped(session));
+      options.onPreparing?.('Running the checks there, before anything is spent.');
+      const base = await session.repository.baseSnapshot();
+      await verifyBase(site, session, base).catch(unlessStopped(session));
+      const { carried, generated } = await markReady(site, session.repository, { ...furnished, restored: [] });
+      const root = rootIn(site);
+      return work(session, base, { ...departure, path, root, branch, firstCommit, carried, generated });
+    });
+  } finally {
+    if (!hasEvents(folder)) {
+      await removeWorktree(origin, path);
+      if ((await tipOf(origin, branch)) === firstCommit) await deleteBranch(origin, branch, firstCommit);
+    }
+  }
+}
+
+function unlessStopped({ signal }: Session): (error: unknown) => never {
+  return (error) => {
+    throw signal.aborted ? new UserError('The run was stopped before it began. Nothing was spent or left.') : error;
+  };
+}

@@ -1,0 +1,93 @@
+// The last step of a run in a worktree. It comes before the event that ends the run, and can be done twice.
+import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
+import type { FileChange } from '../../protocol/tree.ts';
+import type { Worktree } from '../../protocol/worktree.ts';
+import { isBehindLink } from '../../workspace/git/left-out.ts';
+import { isCovered, toTreePath } from '../../workspace/git/paths.ts';
+import type { Repository } from '../../workspace/git/repository.ts';
+import { revertFile } from '../../workspace/git/revert-file.ts';
+import { commitFiles, ignoredAmong, refreshIndex } from '../../workspace/worktrees/commit.ts';
+import { isPrivate } from '../../workspace/worktrees/departure.ts';
+import { deleteBranch, setRef, tipOf } from '../../workspace/worktrees/linked.ts';
+import { type Furnishings, readLabel } from '../../workspace/worktrees/places.ts';
+import { submodulesOf } from '../../workspace/worktrees/submodules.ts';
+import type { Engine } from '../engine.ts';
+import { resultRef, returnToBranch } from './branch.ts';
+import { findLeftovers } from './leftovers.ts';
+import { commitMessage } from './message.ts';
+import { pendingWork } from './pending.ts';
+import { retire } from './retire.ts';
+
+/** Commits the agents' work, and removes the folder unless it has edits that the commit does not. */
+export async function deliver(engine: Engine, ending: { status: HaltStatus; reason: Reason | null }): Promise<void> {
+  const { run, repository, folder } = engine;
+  const { worktree } = run;
+  if (worktree === null) return;
+  const furnishings = readLabel(worktree.path)?.furnishings;
+  if (!furnishings) throw new Error(`The worktree at ${worktree.path} was removed while the run was at work.`);
+
+  const tip = await returnToBranch(repository, worktree);
+  const { paths, contents, stranded } = await choose(repository, run, { worktree, furnishings, tip });
+  const made = await commitFiles(worktree.path, { parent: tip, paths, contents, message: commitMessage(run, ending) });
+  await setRef(repository, `refs/heads/${worktree.branch}`, made, tip);
+  await refreshIndex(worktree.path, paths);
+  const commit = made === worktree.firstCommit ? null : made;
+  await setRef(repository, resultRef(run.id), made);
+
+  const leftovers = await findLeftovers(repository, folder);
+  const leftOut = [...new Set([...stranded, ...leftovers.byHand])].toSorted();
+  engine.record({ type: 'work_committed', commit, leftOut });
+  if (leftOut.length > 0 || leftovers.obstacle) return;
+
+  await retire(repository, run, leftovers.paths);
+  engine.record({ type: 'worktree_removed', saved: leftovers.paths });
+  // The worktree's own folder is gone, so git is asked from the repository's.
+  const shared = { treeRoot: repository.storeFolder, storeFolder: repository.storeFolder };
+  if (commit === null && (await tipOf(shared, worktree.branch)) === made)
+    await deleteBranch(shared, worktree.branch, made);
+}
+
+interface Choice {
+  /** From git's root. */
+  paths: string[];
+  contents: Map<string, Buffer>;
+  /** Work that belongs in the commit and cannot be put there, from the project's root. */
+  stranded: string[];
+}
+
+async function choose(
+  repository: Repository,
+  run: Run,
+  { worktree, furnishings, tip }: { worktree: Worktree; furnishings: Furnishings; tip: string },
+): Promise<Choice> {
+  const { treeRoot, prefix } = repository;
+  const submodules = new Set((await submodulesOf(treeRoot, tip)).map(({ path }) => `${path}/`));
+  const carried = new Set([...worktree.carried, ...furnishings.carried]);
+  const generated = new Set([...worktree.generated, ...furnishings.generated]);
+  const [atBase, setUp] = [await repository.list(run.base), new Map(furnishings.setUp.map((one) => [one.path, one]))];
+  const isByProduct = ({ path }: FileChange): boolean =>
+    !run.authored.includes(path) &&
+    isCovered(path, generated) &&
+    (setUp.get(path)?.before ?? atBase.get(path)) === undefined;
+  const isNewSecret = ({ path }: FileChange): boolean =>
+    isPrivate(path) && !atBase.has(path) && !path.endsWith('.npmrc');
+
+  const choice: Choice = { paths: [], contents: new Map(), stranded: [] };
+  for (const change of pendingWork(run, worktree)) {
+    if (isCovered(change.path, carried) || isByProduct(change) || isNewSecret(change)) continue;
+    const path = toTreePath(prefix, change.path);
+    const bySetUp = setUp.get(change.path);
+    const own = bySetUp && change.after ? await revertFile(repository, [bySetUp], change.after) : undefined;
+    if (isCovered(path, submodules) || (own && 'conflict' in own)) {
+      choice.stranded.push(change.path);
+      continue;
+    }
+    choice.paths.push(path);
+    if (own?.version) choice.contents.set(path, await repository.readBlob(own.version.blob));
+  }
+  const ignored = await ignoredAmong(
+    treeRoot,
+    choice.paths.filter((path) => !isBehindLink(treeRoot, path)),
+  );
+  return { ...choice, paths: choice.paths.filter((path) => !ignored.includes(path)) };
+}

@@ -1,0 +1,88 @@
+// Makes a worktree fit to run the checks in, for the first time or again.
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { LOG_FOLDER } from '../../chain/layout.ts';
+import { ignoreInGit } from '../../chain/store.ts';
+import { checkEnvironment } from '../../evidence/checks/check-environment.ts';
+import { execute } from '../../evidence/checks/execute.ts';
+import { DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
+import { UserError } from '../../support/errors.ts';
+import { duration, oneLine } from '../../support/text.ts';
+import { GitError } from '../../workspace/git/command.ts';
+import type { Repository } from '../../workspace/git/repository.ts';
+import { carryOver } from '../../workspace/worktrees/carry.ts';
+import { addWorktree } from '../../workspace/worktrees/linked.ts';
+import { type Furnishings, writeLabel } from '../../workspace/worktrees/places.ts';
+import { fillSubmodules } from '../../workspace/worktrees/submodules.ts';
+import { uncommittedEntries } from '../../workspace/worktrees/uncommitted.ts';
+import type { EngineOptions } from '../engine.ts';
+import type { Session } from '../session.ts';
+import { rootIn, type Site } from './session.ts';
+
+const LINES_SHOWN = 15;
+
+export async function checkOut(site: Site, branch: string): Promise<void> {
+  const { origin, path } = site;
+  try {
+    await addWorktree(origin, path, branch);
+    await fillSubmodules(origin.treeRoot, path, `refs/heads/${branch}`, join(dirname(path), 'submodule-index'));
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw new UserError(`Git could not check ${branch} out in a worktree. Put this right: ${error.message}`);
+  }
+  mkdirSync(rootIn(site), { recursive: true });
+  ignoreInGit(rootIn(site));
+}
+
+/** Carries over what git does not have, and runs the set-up command. */
+export async function furnish(
+  site: Site,
+  session: Session,
+  onPreparing: EngineOptions['onPreparing'],
+): Promise<Pick<Furnishings, 'carried' | 'setUp'>> {
+  const { repository, signal } = session;
+  const carried = await carryOver(site.origin, site.path, signal);
+  const command = site.plan.settings.worktreeSetup;
+  if (!command) return { carried, setUp: [] };
+
+  onPreparing?.(`Setting it up: ${oneLine(command, 200)}`);
+  const before = await repository.snapshot();
+  await setUp(command, site, signal);
+  return { carried, setUp: await repository.changes(before, await repository.snapshot()) };
+}
+
+async function setUp(run: string, site: Site, signal: AbortSignal): Promise<void> {
+  const timeoutMs = DEFAULT_CHECK_TIMEOUT_MS;
+  const { exitCode, timedOut, startError, output } = await execute({
+    run,
+    folder: rootIn(site),
+    env: { ...checkEnvironment(process.env), NEURALRELAY_PROJECT: site.origin.root },
+    timeoutMs,
+    logFile: join(site.folder, LOG_FOLDER, 'worktree-setup.log'),
+    signal,
+  });
+  if (exitCode === 0 && !timedOut) return;
+  const how = timedOut ? `did not end within ${duration(timeoutMs)}` : `failed (${startError ?? `exit ${exitCode}`})`;
+  const lastLines = output.split('\n').filter(Boolean).slice(-LINES_SHOWN);
+  throw new UserError(
+    [
+      `The set-up command (${oneLine(run, 200)}) ${how} in the worktree.`,
+      ...lastLines.map((line) => `  ${oneLine(line, 200)}`),
+      'Correct it, or settings.worktree_setup in neuralrelay.yaml.',
+    ].join('\n'),
+  );
+}
+
+/** From here on, whatever changes in the worktree may be somebody's work. */
+export async function markReady(
+  { origin, path, folder }: Site,
+  repository: Repository,
+  given: Omit<Furnishings, 'generated'>,
+): Promise<Furnishings> {
+  const { tracked, untracked, ignored } = await uncommittedEntries(repository);
+  const known = new Set([...given.carried, ...given.restored]);
+  const generated = [...tracked, ...untracked, ...ignored].filter((entry) => !known.has(entry));
+  const furnishings = { ...given, generated };
+  writeLabel(path, { project: origin.root, chain: folder, furnishings });
+  return furnishings;
+}

@@ -1,0 +1,96 @@
+// Commit messages. The task and the criteria are anyone's text, and a forge acts on some of what a commit says.
+import { textOf } from '../../chain/loose.ts';
+import { finalReview, handoffsOf } from '../../chain/queries.ts';
+import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
+import type { Claim } from '../../protocol/claims.ts';
+import type { CheckSummary } from '../../protocol/evidence.ts';
+import { oneLine } from '../../support/text.ts';
+
+const WIDTH = 72;
+const LONGEST_TEXT = 600;
+const MOST_CRITERIA = 30;
+
+export function uncommittedMessage(id: string): string {
+  return `Add uncommitted work\n\nThis was in the working tree when NeuralRelay run ${id}\nbegan. No agent wrote it.\n`;
+}
+
+export function commitMessage(run: Run, ending: { status: HaltStatus; reason: Reason | null }): string {
+  const [subject, about] = run.worktree?.commit ? reworkOpening(run) : opening(run);
+  const criteria = run.claims.filter(({ id }) => id.startsWith('AC')).slice(0, MOST_CRITERIA);
+  const paragraphs = [
+    [shortened(subject)],
+    about === shortened(subject) ? [] : wrapped(about),
+    wrapped(standing(run, ending)),
+    listed('Acceptance criteria:', criteria.map(criterionText)),
+    listed('Checks:', (run.measured?.checks ?? []).map(checkText)),
+    [`NeuralRelay-Run: ${run.id}`, `NeuralRelay-Status: ${ending.status}`],
+  ];
+  return `${paragraphs.flatMap((lines) => lines.join('\n') || []).join('\n\n')}\n`;
+}
+
+/** The subject, and a fuller account. The user's own words come first, if they fit. */
+function opening(run: Run): [string, string] {
+  const firstLine = run.task.split('\n').find((line) => /[\p{L}\p{N}]/u.test(line)) ?? `Run ${run.id}`;
+  const title = plain(firstLine.replace(/^\s*(#+|[-*>])\s+/, '')).replace(/\.$/, '');
+  const summary = plain(textOf(handoffsOf(run, 'requirements').at(-1)?.task_summary));
+  const isWhole = firstLine.trim() === run.task.trim();
+  if (title.length <= WIDTH) return [title, isWhole ? title : summary || plain(run.task)];
+  return [summary || title, plain(run.task)];
+}
+
+function reworkOpening(run: Run): [string, string] {
+  const { note = '', items = [] } = run.reworks.at(-1) ?? {};
+  const asked = [note, ...items.map(({ description }) => description)].filter(Boolean).join(' ');
+  return [
+    `Rework: ${plain(note) || opening(run)[0]}`,
+    plain(asked) === plain(note) && note.length < 60 ? '' : plain(asked),
+  ];
+}
+
+function standing(run: Run, { status, reason }: { status: HaltStatus; reason: Reason | null }): string {
+  if (status === 'needs_attention') return `NEEDS ATTENTION: ${plain(reason?.message ?? 'Problems are still open.')}`;
+  const score = finalReview(run)?.review?.score;
+  return status === 'approved' ? `Approved in review${score ? `, ${score}/10` : ''}.` : 'Not reviewed.';
+}
+
+function criterionText({ id, text, status, verified }: Claim): string {
+  const pass = verified ? 'pass, shown by a test' : "pass, on an agent's word";
+  return `${id} (${status === 'pass' ? pass : status}) ${text}`;
+}
+
+function checkText({ check, outcome, counts }: CheckSummary): string {
+  const tally = counts ? ` (${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped)` : '';
+  return `${check.name}: ${outcome.replace('_', ' ')}${tally}`;
+}
+
+/** On one line, with nothing that notifies a person, refers to or closes an issue, or turns CI off. */
+function plain(text: string): string {
+  return oneLine(text, LONGEST_TEXT)
+    .replace(
+      /https?:\/\/[^\s/]+\/(\S+?)(?:\/-)?\/(issues|pull|merge_requests|work_items)\/(\d+)[^\s).,]*/gi,
+      '$1 no. $3',
+    )
+    .replace(/(?:#+|\bGH-)(?=\d)/gi, ' no. ')
+    .replace(/(?<![a-z\d@])@+(?=\w)/gi, '')
+    .replace(/[[*]+((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)[\]*]+/gi, '($1)')
+    .replace(/ +/g, ' ')
+    .trim();
+}
+
+function shortened(subject: string): string {
+  if (subject.length <= WIDTH) return subject.replace(/\.$/, '');
+  const sentence = /^(.{20,72}?)\. /.exec(subject)?.[1];
+  const words = /^(.{20,69}) /.exec(subject)?.[1];
+  return sentence ?? (words ? `${words}...` : oneLine(subject, WIDTH));
+}
+
+function listed(heading: string, items: string[]): string[] {
+  const lines = items.flatMap((item) =>
+    wrapped(plain(item), WIDTH - 2).map((line, at) => (at === 0 ? '- ' : '  ') + line),
+  );
+  return lines.length > 0 ? [heading, ...lines] : [];
+}
+
+function wrapped(text: string, width = WIDTH): string[] {
+  return text.match(new RegExp(String.raw`\S.{0,${width - 1}}(?= |$)|\S+`, 'g')) ?? [];
+}

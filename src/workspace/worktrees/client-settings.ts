@@ -1,0 +1,68 @@
+// Claude Code reads its rules from the folder that it works in. A worktree has only what is committed.
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { isFields, listOf } from '../../chain/loose.ts';
+import { fromRoot } from '../../config/paths.ts';
+import { errorMessage, UserError } from '../../support/errors.ts';
+import { readText } from '../../support/read-text.ts';
+import { oneLine } from '../../support/text.ts';
+import { isBehindLink } from '../git/left-out.ts';
+import { relocate } from './relocation.ts';
+
+const LOCAL = '.claude/settings.local.json';
+const SHARED = '.claude/settings.json';
+const LARGEST_BYTES = 4 * 1024 * 1024;
+
+type Settings = Record<string, unknown>;
+type Move = { from: string; to: string };
+
+/**
+ * Gives the worktree the user's local settings, with all the project's restrictions as they are now, committed or not.
+ * One that names the user's tree then holds for both trees. Returns the files written, from git's root.
+ */
+export function carryClientSettings(move: Move, prefix: string): string[] {
+  return [...new Set(['', prefix])].flatMap((folder) => {
+    const [local, shared] = [LOCAL, SHARED].map((name) => readSettings(join(move.from, folder, name)));
+    const restrictions = (kind: string): string[] => {
+      const rules = [local, shared].flatMap((settings) => listOf(permissionsOf(settings)[kind])).map(String);
+      return [...new Set(rules.flatMap((rule) => [rule, moved(rule, move)]))];
+    };
+    const [deny, ask] = [restrictions('deny'), restrictions('ask')];
+    if (local === undefined && deny.length + ask.length === 0) return [];
+    if (isBehindLink(move.to, folder + LOCAL)) {
+      throw new UserError(
+        `${oneLine(folder)}.claude is a link, so the worktree cannot be given your Claude Code rules. Make it a folder, or leave out --worktree.`,
+      );
+    }
+    const file = join(move.to, folder, LOCAL);
+    const settings = { ...local, permissions: { ...permissionsOf(local), deny, ask } };
+    mkdirSync(dirname(file), { recursive: true });
+    rmSync(file, { force: true });
+    writeFileSync(file, `${JSON.stringify(settings, null, 2)}\n`, { mode: 0o600 });
+    return [folder + LOCAL];
+  });
+}
+
+/** In a rule, a full path starts with "//" or "~/". */
+function moved(rule: string, { from, to }: Move): string {
+  const inHome = fromRoot(homedir(), from);
+  return relocate(inHome === undefined ? rule : relocate(rule, `~/${inHome}`, `/${from}`), from, to);
+}
+
+function permissionsOf(settings: Settings | undefined): Settings {
+  return isFields(settings?.permissions) ? settings.permissions : {};
+}
+
+function readSettings(file: string): Settings | undefined {
+  if (!existsSync(file)) return undefined;
+  const text = readText(file, { what: 'settings', limitBytes: LARGEST_BYTES });
+  try {
+    const value: unknown = JSON.parse(text.trim() || '{}');
+    return isFields(value) ? value : {};
+  } catch (error) {
+    throw new UserError(
+      `${oneLine(file)} is not JSON, so its deny rules cannot be carried into the worktree. Correct it. (${oneLine(errorMessage(error), 200)})`,
+    );
+  }
+}

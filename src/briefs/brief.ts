@@ -58,7 +58,7 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued }:
     code,
     informed && resultsSection(run),
     !informed && workOf(run).length > 0 && "The earlier stages' work is in the working tree, uncommitted.",
-    !continued && commandsSection(policy),
+    !continued && commandsSection(policy, stageAt(run.plan.stages, stage.position).runner),
     submitSection(run, stage, role),
   ]);
 }
@@ -88,12 +88,16 @@ function reworkSection(run: Run, stage: StageRun, role: Role): string {
   );
 }
 
-function commandsSection({ tools, writes, level, checkCommands, allow }: Policy): string {
+function commandsSection({ tools, writes, level, checkCommands, allow }: Policy, runner: RunnerName): string {
   if (!tools.some((tool) => toolName(tool) === 'Bash')) return '';
   const quoted = (commands: readonly string[]): string => commands.map((command) => `\`${command}\``).join(', ');
   const checks = quoted(checkCommands);
   const prefixes = quoted([...checkCommands, ...(writes ? allow : [])]);
-  const limited = `You may run read-only commands${prefixes ? `, and those that start with ${prefixes}` : ''}. Others are refused: if you need one, submit \`blocked\` and name it.`;
+  const others =
+    writes && runner === 'session'
+      ? 'Others are put to the user: if you need one that is refused'
+      : 'Others are refused: if you need one';
+  const limited = `You may run read-only commands${prefixes ? `, and those that start with ${prefixes}` : ''}. ${others}, submit \`blocked\` and name it.`;
   return section(
     'Commands',
     writes && level !== 'checks'
@@ -106,6 +110,8 @@ function commandsSection({ tools, writes, level, checkCommands, allow }: Policy)
 const HOW_TO_SUBMIT: Record<RunnerName, string> = {
   claude:
     'Submit through the structured output, as your last action, and write no handoff file, whatever your instructions say.',
+  session:
+    'Submit through the submit tool, as your last action, and write no handoff file, whatever your instructions say.',
   external: 'Your submission is one JSON object that fits the schema given with this brief.',
 };
 

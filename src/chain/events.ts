@@ -1,7 +1,7 @@
 import type { Claim, Finding } from '../protocol/claims.ts';
 import type { Activity, Message, Reply } from '../protocol/conversation.ts';
 import type { History } from '../protocol/history.ts';
-import type { Plan } from '../protocol/plan.ts';
+import type { Plan, RunnerName } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Reading } from '../protocol/reading.ts';
 import type { FileChange, TreeId } from '../protocol/tree.ts';
@@ -18,6 +18,8 @@ export interface UserInput {
   allow?: string[];
   /** The new budget of the whole run. */
   budgetUsd?: number;
+  /** By name, the stages that have another runner from here on. */
+  runners?: Record<string, RunnerName>;
   /** One more cycle, with a note that may be empty. */
   rework?: string;
   /** For a stage that was handed out. `file` is set where it came from a file inside the project. */

@@ -69,7 +69,10 @@ export function foldStage(before: StageRun, event: RunEvent, elapsed: number): S
     case 'question_asked':
       return { ...stage, progress: { is: 'asking', reason: event.reason, questions: event.questions } };
     case 'submission_returned':
-      return { ...noted(stage, event.findings), progress: { is: 'returned', problems: event.problems, file: event.file } };
+      return {
+        ...noted(stage, event.findings),
+        progress: { is: 'returned', problems: event.problems, file: event.file },
+      };
     case 'stage_finished': {
       const progress: Progress = { is: event.result.needsApproval ? 'awaiting_approval' : 'done' };
       return { ...noted(stage, event.findings), progress, result: event.result };

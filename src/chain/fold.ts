@@ -15,7 +15,8 @@ export function fold(run: Run, event: RunEvent): Run {
   const waited = run.status !== 'running' || event.type === 'run_resumed';
   const elapsed = waited ? 0 : Math.max(0, Date.parse(event.at) - Date.parse(run.updatedAt));
   const current = run.stages.at(-1);
-  const stages = current ? run.stages.with(-1, foldStage(current, event, elapsed)) : run.stages;
+  const stageMs = run.health.phase === 'permission' ? 0 : elapsed;
+  const stages = current ? run.stages.with(-1, foldStage(current, event, stageMs)) : run.stages;
   return foldRun({ ...run, stages, updatedAt: event.at, activeMs: run.activeMs + elapsed }, event);
 }
 

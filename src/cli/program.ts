@@ -72,6 +72,7 @@ function addRunCommands(program: Command, done: Done): void {
       rule,
     ])
     .option('--submission <file>', 'hand in the work of an external stage, from stdin with -')
+    .addOption(new Option('--runner <name>', 'what runs the agents from here on').choices(RUNNERS))
     .option('--rework [note]', 'give a finished run one more cycle');
   driving(resuming).action(async (id, flags) => done(await (await import('./commands/resume.ts')).resume(id, flags)));
   program

@@ -52,7 +52,8 @@ export type Reply =
   | { kind: 'prose'; text: string }
   | { kind: 'fault'; fault: Fault };
 
-export type Phase = 'starting' | 'waiting' | 'thinking' | 'tool' | 'retrying' | 'checking';
+/** In `permission` a prompt waits for the user. That time counts against none of the stage's limits. */
+export type Phase = 'starting' | 'waiting' | 'thinking' | 'tool' | 'permission' | 'retrying' | 'checking';
 
 export interface ToolCall {
   id: string;

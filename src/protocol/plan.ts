@@ -33,7 +33,7 @@ export interface Stage {
   handoff: HandoffSpec;
 }
 
-export const RUNNERS = ['claude', 'external'] as const;
+export const RUNNERS = ['claude', 'session', 'external'] as const;
 export type RunnerName = (typeof RUNNERS)[number];
 
 export const HANDOFF_TYPES = ['requirements', 'dev_to_test', 'test_to_review', 'review_final', 'note'] as const;

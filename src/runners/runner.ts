@@ -20,6 +20,8 @@ export interface Recalled extends Pick<Ending, 'reported'> {
 }
 
 export interface AgentRequest {
+  /** The stage's name, for a client that shows its agents to the user. */
+  stage: string;
   conversation: { id: string; isNew: boolean };
   message: string;
   /** The system prompt, as an absolute path. */

@@ -1,6 +1,7 @@
 import { previewRun } from '../../engine/preview.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
 import { print, printJson } from '../output.ts';
+import { withUsableRunners } from '../runner-choice.ts';
 import { type RequestFlags, startRequest } from '../start-request.ts';
 import { previewJson, previewText } from '../views/preview.ts';
 
@@ -9,7 +10,8 @@ interface StartFlags extends RequestFlags, DrivingFlags {
 }
 
 export async function start(command: 'start' | 'quick', words: string[], flags: StartFlags): Promise<number> {
-  const request = await startRequest({ command, words, cwd: process.cwd() }, flags);
+  const asked = await startRequest({ command, words, cwd: process.cwd() }, flags);
+  const request = await withUsableRunners(asked, flags.runner);
   if (!flags.dryRun) return driveFromCli({ start: request }, flags);
 
   const preview = previewRun(request);

@@ -8,6 +8,7 @@ const PHASES: Record<Phase, string> = {
   waiting: 'waiting for the model',
   thinking: 'thinking',
   tool: 'running a tool',
+  permission: 'waiting for your permission',
   retrying: 'retrying',
   checking: 'checking',
 };

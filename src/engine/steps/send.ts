@@ -30,6 +30,7 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const text = follows ? followUp(message, stage.unanswered) : await opening(engine, message, policy);
   const { maxTurns, commandTimeout, timeMs } = allowanceFor(run, stage, message);
   const request: AgentRequest = {
+    stage: stage.name,
     conversation: { id: continued ?? randomUUID(), isNew: continued === null },
     message: text,
     instructionsFile: writeChainText(folder, instructionsFile(stage), instructionsFor(run.plan, planned)),
@@ -79,5 +80,6 @@ async function opening({ run, repository, folder }: Engine, message: Message, po
   const code = isToldTaskAlone(run, stage) ? '' : await codeSection({ run, stage, repository, tests, continued });
   const brief = briefFor(run, stage, { policy, code, continued });
   const files = workOf(run, (other) => other === stage).map(({ path }) => path);
-  return message.kind === 'brief' ? brief : takeOver(brief, message, { files, unanswered: stage.unanswered });
+  const unanswered = message.kind === 'repair' ? message : stage.unanswered;
+  return message.kind === 'brief' ? brief : takeOver(brief, message, { files, unanswered });
 }

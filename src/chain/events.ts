@@ -6,6 +6,7 @@ import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Reading } from '../protocol/reading.ts';
 import type { FileChange, TreeId } from '../protocol/tree.ts';
 import type { Usage } from '../protocol/usage.ts';
+import type { NewWorktree } from '../protocol/worktree.ts';
 import type { Continuation, HaltStatus, Measured, Reason, Rework, StageResult } from './run.ts';
 
 /** Raised when a release could no longer read what this one writes. */
@@ -42,11 +43,15 @@ export type EventBody =
       base: TreeId;
       process: ProcessIdentity;
       version: string;
+      worktree?: NewWorktree;
     }
   /** `lastAliveAt` is when the run's last process was last known to be running. */
   | { type: 'run_resumed'; process: ProcessIdentity; input: UserInput; lastAliveAt: string }
   | { type: 'run_halted'; status: HaltStatus; reason: Reason | null }
   | { type: 'run_undone'; recoveryRef: string }
+  /** `commit` is null where the branch has nothing of the run's. */
+  | { type: 'work_committed'; commit: string | null; leftOut: string[] }
+  | { type: 'worktree_removed'; saved: string[] }
   /** `edits` are the changes that the stage's tool calls explain. `lines` is how many of source they changed. */
   | { type: 'tree_observed'; tree: TreeId; edits: FileChange[]; shared: string[]; lines?: number; findings: Finding[] }
   | { type: 'tree_measured'; measured: Measured; byproducts: string[]; claims: Claim[]; findings: Finding[] }

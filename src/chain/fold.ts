@@ -1,5 +1,6 @@
 import { type Finding, findingKey } from '../protocol/claims.ts';
 import type { Activity, Phase } from '../protocol/conversation.ts';
+import type { Worktree } from '../protocol/worktree.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { endCalls, foldResume } from './fold-resume.ts';
 import { foldStage, newStage } from './fold-stage.ts';
@@ -20,7 +21,7 @@ export function fold(run: Run, event: RunEvent): Run {
   return foldRun({ ...run, stages, updatedAt: event.at, activeMs: run.activeMs + elapsed }, event);
 }
 
-function newRun({ id, task, command, plan, history, base, process, at }: EventOf<'run_started'>): Run {
+function newRun({ id, task, command, plan, history, base, worktree, process, at }: EventOf<'run_started'>): Run {
   return {
     id,
     task,
@@ -34,6 +35,7 @@ function newRun({ id, task, command, plan, history, base, process, at }: EventOf
     updatedAt: at,
     activeMs: 0,
     health: { phase: 'starting', since: at },
+    worktree: worktree ? { ...worktree, commit: null, committedEdits: 0, leftOut: [], removed: null } : null,
     base,
     tree: base,
     unobserved: null,
@@ -63,11 +65,15 @@ function foldRun(run: Run, event: RunEvent): Run {
     case 'run_started':
       throw new Error('The journal has a second run_started.');
     case 'run_resumed':
-      return inPhase(foldResume(run, event), 'starting');
+      return inPhase(withWorktree(foldResume(run, event), { removed: null }), 'starting');
     case 'run_halted':
       return { ...run, status: event.status, reason: event.reason };
     case 'run_undone':
       return { ...run, undone: { recoveryRef: event.recoveryRef } };
+    case 'work_committed':
+      return withWorktree(run, { commit: event.commit, committedEdits: run.edits.length, leftOut: event.leftOut });
+    case 'worktree_removed':
+      return withWorktree(run, { removed: { saved: event.saved } });
     case 'tree_observed': {
       const edit = { stage: run.stages.length - 1, changes: event.edits };
       const edits = event.edits.length > 0 ? [...run.edits, edit] : run.edits;
@@ -135,6 +141,10 @@ function foldActivity(run: Run, event: Activity & { at: string }): Run {
     default:
       return run;
   }
+}
+
+function withWorktree(run: Run, change: Partial<Worktree>): Run {
+  return { ...run, worktree: run.worktree && { ...run.worktree, ...change } };
 }
 
 function inPhase(run: Run, phase: Phase, detail?: string): Run {

@@ -72,6 +72,11 @@ export function recoveryRef(id: string): string {
   return `${id}/before-undo`;
 }
 
+/** What a worktree had in no commit when it was removed. */
+export function savedRef(id: string): string {
+  return `${id}/saved`;
+}
+
 /** What whoever does a handed-out stage needs, from the project's root. The first message is the brief. */
 export function handout(run: Run, stage: StageRun): { instructions: string; messages: string[]; schema: string } {
   const path = (file: string): string => `${run.plan.settings.handoffDir}/${run.id}/${file}`;

@@ -8,6 +8,7 @@ import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Reading } from '../protocol/reading.ts';
 import type { KeyContext } from '../protocol/submission.ts';
 import type { FileChange, TreeId } from '../protocol/tree.ts';
+import type { Worktree } from '../protocol/worktree.ts';
 import type { Meter } from './meter.ts';
 
 export type HaltStatus = 'approved' | 'passed' | 'needs_attention' | 'paused' | 'failed' | 'stopped';
@@ -40,6 +41,8 @@ export interface Run {
   /** What is going on, while the run is running. */
   health: { phase: Phase; detail?: string; since: string };
 
+  /** Null for a run in the user's working tree. */
+  worktree: Worktree | null;
   base: TreeId;
   /** The working tree when it was last looked at. */
   tree: TreeId;

@@ -56,6 +56,10 @@ function addRunCommands(program: Command, done: Done): void {
       .option('--pipeline <file|template>', 'use this pipeline')
       .addOption(new Option('--runner <name>', 'what runs the agents').choices(RUNNERS))
       .addOption(new Option('--permissions <level>', 'which commands agents may run').choices(PERMISSION_LEVELS))
+      .option('--worktree', 'work on a branch of its own, and leave this tree alone')
+      .addOption(
+        new Option('--include-uncommitted', 'a worktree that has your uncommitted work').implies({ worktree: true }),
+      )
       .option('--dry-run', 'show the stages, permissions and first brief; spend nothing');
     driving(starting).action(async (words, flags) =>
       done(await (await import('./commands/start.ts')).start(command, words, flags)),

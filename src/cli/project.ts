@@ -4,10 +4,11 @@ import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import { UserError } from '../support/errors.ts';
 import { hint } from '../support/hint.ts';
+import { projectBehind } from '../workspace/worktrees/places.ts';
 
-/** The chains of the project that the current folder is in. */
+/** The chains of the project that the current folder is in. In a run's worktree, that is the user's project. */
 export async function currentStore(): Promise<Store> {
-  const root = findProjectRoot(process.cwd());
+  const root = projectBehind(process.cwd()) ?? findProjectRoot(process.cwd());
   return { root, handoffDir: await readHandoffDir(root) };
 }
 

@@ -12,6 +12,8 @@ export interface RequestFlags {
   runner?: RunnerName;
   permissions?: PermissionLevel;
   budget?: string;
+  worktree?: boolean;
+  includeUncommitted?: boolean;
 }
 
 /** Reads the config and the task. Paths among the flags are taken from `cwd`. Nothing is started or spent. */
@@ -32,5 +34,6 @@ export async function startRequest(
     ...loaded,
     stages: loaded.stages.map((stage) => ({ ...stage, runner: flags.runner ?? stage.runner })),
   };
-  return { root, command, plan, task: await readTask({ words, taskFile: flags.taskFile, cwd }) };
+  const worktree = flags.worktree ? { includeUncommitted: flags.includeUncommitted } : undefined;
+  return { root, command, plan, worktree, task: await readTask({ words, taskFile: flags.taskFile, cwd }) };
 }

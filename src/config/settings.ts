@@ -45,6 +45,7 @@ export const SETTINGS = {
   routing: oneOf(['fixed', 'adaptive'] as const),
   budget_usd: budget,
   prices,
+  worktree_setup: command,
 };
 
 export type GivenSettings = Fields<typeof SETTINGS>;
@@ -63,5 +64,6 @@ export function resolveSettings(given: GivenSettings, root: string): Settings {
     stageTimeoutMs: given.stage_timeout ?? 60 * 60_000,
     budgetUsd: given.budget_usd ?? null,
     prices: given.prices ?? {},
+    worktreeSetup: given.worktree_setup,
   };
 }

@@ -12,6 +12,8 @@ export interface EngineOptions {
   signal: AbortSignal;
   /** Called once an event is in the journal, with the state that it led to. */
   onEvent(event: RunEvent, run: Run): void;
+  /** Told what is being done to make a worktree ready, which comes before any event. */
+  onPreparing?: (doing: string) => void;
   /** A batch's limit on the run's total cost. Unlike a budget it hurries no stage and lowers no model: it only pauses. */
   ceilingUsd?: number;
 }

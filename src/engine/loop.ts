@@ -1,3 +1,4 @@
+import { isFinished } from '../chain/queries.ts';
 import { nextStep, type Step } from '../pipeline/next-step.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import type { Engine } from './engine.ts';
@@ -6,6 +7,7 @@ import { measureTree } from './steps/measure.ts';
 import { observeTree } from './steps/observe.ts';
 import { startRework } from './steps/rework.ts';
 import { sendMessage } from './steps/send.ts';
+import { deliver } from './worktree/deliver.ts';
 
 const STOP: Step = { do: 'halt', status: 'stopped', reason: STOPPED };
 
@@ -45,6 +47,7 @@ async function perform(engine: Engine, step: Step): Promise<void> {
     case 'rework':
       return startRework(engine, step.rework);
     case 'halt':
+      if (isFinished(step.status)) await deliver(engine, step);
       return engine.record({ type: 'run_halted', status: step.status, reason: step.reason });
   }
 }

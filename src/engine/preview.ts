@@ -13,6 +13,7 @@ import { ownIdentity } from '../workspace/processes/identity.ts';
 import { readHistory } from './history.ts';
 import { policyFor } from './policy.ts';
 import type { StartRequest } from './start.ts';
+import type { WorktreePreview } from './worktree/preview.ts';
 
 export interface Preview {
   stages: { stage: Stage; role: Role; policy: Policy; choice: Choice }[];
@@ -20,6 +21,7 @@ export interface Preview {
   /** What the first stage would be told, less the results of the checks and excerpts of code, which need a snapshot. */
   instructions: string;
   brief: string;
+  worktree?: WorktreePreview;
 }
 
 /** What a run would do. Runs nothing and writes nothing. */

@@ -26,10 +26,10 @@ const DURABLE: EventBody['type'][] = [
 export type Session = Pick<Engine, 'folder' | 'repository' | 'checker' | 'signal'>;
 
 /** Does `work` while listening for a stop. No check outlives it. The caller holds the tree's lock. */
-export async function withSession(
+export async function withSession<T>(
   { folder, repository, plan, signal: interrupt }: Omit<Session, 'checker'> & { plan: Plan },
-  work: (session: Session) => Promise<Run>,
-): Promise<Run> {
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
   const stop = new AbortController();
   const signal = AbortSignal.any([interrupt, stop.signal]);
   const checker = new Checker(repository, { checks: plan.checks, folder, signal });

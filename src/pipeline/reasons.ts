@@ -19,6 +19,7 @@ export function handoutReason(run: Run, stage: StageRun): Reason {
     sentBack
       ? `The submission for ${stage.name} was sent back. The last message says why.`
       : `${stage.name} waits for an agent or a person to do it.`,
+    ...(run.worktree ? [`- Work in: ${run.worktree.root}`] : []),
     `- Instructions: ${instructions}`,
     `- Brief: ${brief}`,
     ...later.map((message) => `- Message: ${message}`),

@@ -64,6 +64,8 @@ export interface Settings {
   /** For the whole run. */
   budgetUsd: number | null;
   prices: Prices;
+  /** A shell command that makes a new worktree ready for the checks. */
+  worktreeSetup?: string;
 }
 
 export interface Check {

@@ -9,6 +9,7 @@ export default function setup(): () => void {
   // Workers are ended without an exit event, so their scratch folders are removed from here.
   const scratch = mkdtempSync(join(tmpdir(), 'nr-'));
   process.env.NEURALRELAY_TEST_TMP = scratch;
+  process.env.NEURALRELAY_WORKTREES = join(scratch, 'worktrees');
   // No test may leave anything in the developer's own data folder.
   process.env.XDG_DATA_HOME = join(scratch, 'data');
   return () => rmSync(scratch, { recursive: true, force: true });

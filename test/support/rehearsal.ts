@@ -10,6 +10,7 @@ import { resumeRun } from '../../src/engine/resume.ts';
 import { startRun } from '../../src/engine/start.ts';
 import type { Reply, ToolCall } from '../../src/protocol/conversation.ts';
 import { NO_USAGE, sumUsage, type Usage } from '../../src/protocol/usage.ts';
+import type { WorktreeRequest } from '../../src/protocol/worktree.ts';
 import { externalRunner } from '../../src/runners/external.ts';
 import type { AgentRequest, Listener, Runner } from '../../src/runners/runner.ts';
 import { type Cast, type Cue, director, type Move } from './cast.ts';
@@ -31,7 +32,7 @@ export interface Rehearsal {
   events: RunEvent[];
   /** Abort it to stop the run. Each start or resume gets a new one. */
   stop: AbortController;
-  start(task: string, options?: { pipeline?: string; quick?: boolean }): Promise<Run>;
+  start(task: string, options?: { pipeline?: string; quick?: boolean; worktree?: WorktreeRequest }): Promise<Run>;
   resume(run: Run, input?: UserInput): Promise<Run>;
   folder(run: Run): string;
 }
@@ -68,7 +69,7 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
       const reported = sumUsage([total, USAGE_PER_REQUEST]);
       conversations.set(request.conversation.id, { brief, total: reported });
       listener.onActivity({ type: 'tokens_billed', model: request.model, usage: USAGE_PER_REQUEST, newRequest: true });
-      return { reply: perform(move, root, listener, serial), reported };
+      return { reply: perform(move, request.root, listener, serial), reported };
     },
   };
   const options = (): EngineOptions => {
@@ -86,10 +87,10 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
     requests: [],
     events: [],
     stop: new AbortController(),
-    start(task, { pipeline, quick } = {}) {
+    start(task, { pipeline, quick, worktree } = {}) {
       const plan = loadPlan({ root, cwd: root, pipeline, quick });
       rehearsal.store.handoffDir = plan.settings.handoffDir;
-      return startRun({ root, task, plan, command: quick ? 'quick' : 'start' }, options());
+      return startRun({ root, task, plan, worktree, command: quick ? 'quick' : 'start' }, options());
     },
     resume: (run, input = {}) => resumeRun({ store: rehearsal.store, id: run.id, input }, options()),
     folder: (run) => chainFolder(rehearsal.store, run.id),

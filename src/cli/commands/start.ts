@@ -1,4 +1,5 @@
 import { previewRun } from '../../engine/preview.ts';
+import { previewWorktree } from '../../engine/worktree/preview.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
 import { print, printJson } from '../output.ts';
 import { withUsableRunners } from '../runner-choice.ts';
@@ -14,7 +15,7 @@ export async function start(command: 'start' | 'quick', words: string[], flags: 
   const request = await withUsableRunners(asked, flags.runner);
   if (!flags.dryRun) return driveFromCli({ start: request }, flags);
 
-  const preview = previewRun(request);
+  const preview = { ...previewRun(request), worktree: await previewWorktree(request) };
   if (flags.json) printJson(previewJson(request, preview));
   else print(previewText(request, preview));
   return 0;

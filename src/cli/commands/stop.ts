@@ -8,7 +8,7 @@ import { runJson } from '../views/run-json.ts';
 export async function stop(wanted: string | undefined, flags: { json?: boolean }): Promise<number> {
   const store = await currentStore();
   // The run that is at work need not be the latest, and may be too young to have a journal.
-  const atWork = (await watchWorkingTree(store))();
+  const atWork = (await watchWorkingTree(store, wanted))();
   const meant = atWork !== undefined && (wanted === undefined || wanted === atWork);
   const run = await stopRun(store, meant ? atWork : chooseOwnRun(store, wanted));
   if (flags.json) printJson(runJson(run, store));

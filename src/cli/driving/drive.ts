@@ -35,6 +35,7 @@ async function driveHere(job: Job, flags: DrivingFlags): Promise<Run> {
   const run = await performJob(job, {
     wait: flags.wait ?? false,
     onEvent: view.onEvent,
+    onPreparing: view.note,
     onWait: (_, until) => view.note(`The quota is spent. Waiting until ${until.toLocaleString()}.`),
   }).finally(view.close);
   if (flags.json || !canAsk()) return run;

@@ -14,7 +14,7 @@ import { stoppable } from '../stoppable.ts';
 /** Plain data, so that it can be handed to a detached process. */
 export type Job = { start: StartRequest } | { resume: ResumeRequest };
 
-export interface JobOptions extends Pick<EngineOptions, 'onEvent'> {
+export interface JobOptions extends Pick<EngineOptions, 'onEvent' | 'onPreparing'> {
   /** Whether to sleep through a spent quota, and go on. */
   wait: boolean;
   onWait: (run: Run, until: Date) => void;
@@ -34,7 +34,12 @@ export async function performJob(job: Job, options: JobOptions): Promise<Run> {
 async function perform(job: Job, options: JobOptions, signal: AbortSignal): Promise<Run> {
   const store = storeOf(job);
   rememberProject(store.root);
-  const engine = { runners: installedRunners(store.root), signal, onEvent: options.onEvent };
+  const engine = {
+    runners: installedRunners(store.root),
+    signal,
+    onEvent: options.onEvent,
+    onPreparing: options.onPreparing,
+  };
   const waiting = { store, engine, onWait: options.onWait };
   try {
     if ('resume' in job && options.wait) {

@@ -8,6 +8,7 @@ import { basisText, estimateJson, rangeText } from './estimates.ts';
 import { type Block, type Document, list, paragraph, section, table, toned } from './layout/document.ts';
 import { PAGE_WIDTH, screenOf } from './layout/screen.ts';
 import { terminalText } from './layout/terminal.ts';
+import { worktreePreviewJson, worktreePreviewSection } from './worktree.ts';
 
 const LEVELS: Record<PermissionLevel, string> = {
   checks: 'Agents may run read-only commands, those that your own Claude Code rules allow, and any listed here.',
@@ -24,6 +25,7 @@ export function previewJson({ task, plan }: StartRequest, preview: Preview): Rec
     allow: plan.settings.allow,
     max_rework_cycles: plan.settings.maxReworkCycles,
     budget_usd: plan.settings.budgetUsd,
+    worktree: worktreePreviewJson(preview.worktree),
     estimate: estimateJson(totalOf(preview)),
     stages: preview.stages.map(({ stage, role, policy, choice }) => ({
       name: stage.name,
@@ -79,6 +81,7 @@ function previewDocument({ task, plan }: StartRequest, preview: Preview): Docume
       paragraph(oneLine(task, 220)),
       paragraph(toned('dim', `Pipeline from ${plan.source} · ${rework}`)),
     ]),
+    ...worktreePreviewSection(preview.worktree),
     ...section('Stages', table(columns, rows)),
     ...section('Routing, as far as can be told before the run', list(routes)),
     ...section(

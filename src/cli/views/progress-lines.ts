@@ -11,6 +11,7 @@ import { checkResult, denialAdvice, findingItem, MARKS } from './evidence.ts';
 import { joinWords, usageWords } from './figures.ts';
 import { type Item, someOf, type Text, toned } from './layout/document.ts';
 import { stageLabel } from './status-line.ts';
+import { worktreeStartItems } from './worktree.ts';
 
 const MOST_ITEMS = 4;
 const LONGEST_TEXT = 200;
@@ -30,7 +31,7 @@ interface Lines {
 export function progressLines(event: RunEvent, run: Run): Lines {
   switch (event.type) {
     case 'run_started':
-      return { title: [`Run ${run.id}`, toned('dim', ` · ${oneLine(run.task, 58)}`)], items: [] };
+      return { title: [`Run ${run.id}`, toned('dim', ` · ${oneLine(run.task, 58)}`)], items: worktreeStartItems(run) };
     case 'run_resumed': {
       const stage = run.stages.at(-1);
       const where = stage && stage.progress.is !== 'done' ? ` at ${stageLabel(run, stage)}` : '';

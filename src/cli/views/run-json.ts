@@ -8,6 +8,7 @@ import { changeType } from '../../protocol/tree.ts';
 import { nextCommands } from './next-commands.ts';
 import { readingJson } from './reading.ts';
 import { stagesToCome } from './status.ts';
+import { worktreeJson } from './worktree.ts';
 
 /** A run as `--json` prints it. Programs depend on these names: add, but never rename or remove. */
 export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown> {
@@ -28,6 +29,7 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
     handout: current?.progress.is === 'handed_out' ? handout(run, current) : null,
     budget_usd: run.plan.settings.budgetUsd,
     undone: run.undone !== null,
+    worktree: worktreeJson(run),
     usage: tracked ? runUsage(run) : null,
     cost_estimated: run.stages.some((stage) => isEstimated(stage.meter)),
     cost_incomplete: spendOf(run.stages).unpriced,

@@ -1,87 +1,155 @@
-import { expect, it } from 'vitest';
-import { recommend } from '../../src/analytics/recommendations.ts';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { costText, percent, tokensText } from '../../src/analytics/format.ts';
 import { buildReport } from '../../src/analytics/report.ts';
-import type { RunSummary } from '../../src/analytics/summary.ts';
-import { NO_USAGE } from '../../src/protocol/usage.ts';
+import { dayOf, withoutUsage } from '../../src/analytics/summary.ts';
+import { EMPTY_TALLY, mergeTallies, type Tally, tallyOf } from '../../src/analytics/tally.ts';
+import { aCost, aStage, aSummary, inventSummaries, reportOn } from '../support/summaries.ts';
 
-const SCORES = { quality: 8, requirements_clarity: 8, dev_handoff_completeness: 8, test_coverage_adequacy: 8 };
-
-function stage(name: string, model: string, cost_usd: number) {
-  return {
-    name,
-    model,
-    spend: { usage: { ...NO_USAGE, input_tokens: 100, cost_usd }, estimated: false, unpriced: cost_usd === 0 },
-  };
-}
-
-function run(fields: Partial<RunSummary> = {}): RunSummary {
-  const stages = [stage('dev', 'opus', 2), stage('test', 'sonnet', 1), stage('review', 'opus', 1)];
-  return {
-    status: 'approved',
-    finished: true,
-    reviewable: true,
-    reworkCycles: 0,
-    scores: SCORES,
-    stages,
-    reading: [],
-    ...fields,
-  };
-}
-
-const advice = (times: number, fields: Partial<RunSummary>) =>
-  recommend(
-    buildReport(
-      Array.from({ length: times }, () => run(fields)),
-      [],
-    ),
-  );
+const stages = [
+  aStage({ name: 'dev', model: 'opus', cost: aCost(2) }),
+  aStage({ name: 'test', agent: 'test-agent', role: 'tester', cost: aCost(1) }),
+  aStage({ name: 'review', agent: 'review-agent', role: 'reviewer', model: 'opus', cost: aCost(1) }),
+];
+const run = (fields = {}) => aSummary({ stages, ...fields });
+const scored = (quality: number) => ({ ...run().scores, quality });
 
 it('takes each figure over the runs that it can speak of', () => {
-  const report = buildReport(
-    [
-      run(),
-      run({ reworkCycles: 1 }),
-      run({ status: 'failed', finished: false }),
-      run({ status: 'passed', reviewable: false }),
-      run({ stages: null }),
-    ],
-    [{ status: 'approved', reworkCycles: 3, scores: { ...SCORES, quality: 1 }, selfReportedTokens: 9000 }],
-  );
+  const report = reportOn([
+    run(),
+    run({ rework_cycles: 1 }),
+    run({ status: 'failed', reason_code: 'stalled', finished: false }),
+    run({ status: 'running', finished: false }),
+    run({ status: 'passed', reviewable: false }),
+    withoutUsage(run({ rework_cycles: 1, requested_cycles: 1 })),
+    aSummary({ self_reported: true, self_reported_tokens: 9000, rework_cycles: 3, scores: scored(1) }),
+  ]);
   expect(report).toMatchObject({
-    byStatus: { approved: 3, failed: 1, passed: 1 },
-    firstPass: { count: 2, of: 3 },
-    rework: { count: 1, of: 4 },
-    scores: { quality: { mean: 8, of: 5 } },
-    costs: {
-      runs: 4,
-      total: { usage: { input_tokens: 1200, cost_usd: 16 } },
-      perApproved: { approved: 2, spend: { usage: { cost_usd: 6 } } },
-    },
-    legacy: { runs: 1, reworked: 1, selfReportedTokens: 9000 },
+    runs: 6,
+    by_status: { approved: 3, failed: 1, passed: 1, running: 1 },
+    failures: { stalled: 1 },
+    first_pass_approval: { count: 2, of: 3 },
+    rework: { count: 1, of: 4, rate: 0.25 },
+    scores: { quality: { mean: 8, of: 6 } },
+    costed_runs: 5,
+    usage: { input_tokens: 15_000, cost_usd: 20 },
+    cost_per_approved_usd: 6,
+    by_model: [
+      { name: 'opus', runs: 5, usage: { cost_usd: 15 } },
+      { name: 'sonnet', runs: 5, usage: { cost_usd: 5 } },
+    ],
+    legacy: { runs: 1, reworked: 1, self_reported_tokens: 9000, scores: { quality: { mean: 1, of: 1 } } },
   });
-  expect(report.costs?.byModel.map(({ name, runs, spend }) => [name, runs, spend.usage.cost_usd])).toEqual([
-    ['opus', 4, 12],
-    ['sonnet', 4, 4],
+  expect(report.agents[0]).toMatchObject({ agent: 'dev-agent', runs: 6, cost_per_run_usd: 4 / 2 });
+  expect(report.agents.map(({ first_pass }) => first_pass.rate)).toEqual([0.75, 1, 1]);
+});
+
+it('gives no cost per task, or per run, where a price is unknown', () => {
+  const report = reportOn([run(), aSummary({ stages: [aStage({ cost: aCost(0, { cost_incomplete: true }) })] })]);
+  expect(report).toMatchObject({ cost_incomplete: true, cost_per_approved_usd: null, usage: { cost_usd: 4 } });
+  expect(report.agents.filter(({ agent }) => agent === 'dev-agent').map((row) => row.cost_per_run_usd)).toEqual([
+    2,
+    null,
   ]);
 });
 
-it.each<[Partial<RunSummary>, string]>([
-  [{ reworkCycles: 1 }, '100% of finished runs needed rework (5 of 5).'],
-  [{ status: 'failed', finished: false }, '100% of runs failed and were left so (5 of 5).'],
-  [
-    { scores: { ...SCORES, dev_handoff_completeness: 4 } },
-    "Reviewers gave the developer's handoffs 4.0 of 10, over 5 runs.",
-  ],
-  [
-    { stages: [stage('a', 'm', 8), stage('b', 'm', 1), stage('c', 'm', 1)] },
-    'The a stage took 80% of the cost, over 5 runs.',
-  ],
-])('advises on five runs and not on four: %#', (fields, finding) => {
-  expect(advice(5, fields).map((one) => one.finding)).toEqual([finding]);
-  expect(advice(4, fields)).toEqual([]);
+it('holds no NaN, and no cost, for no runs or for hidden usage', () => {
+  for (const report of [buildReport([]), reportOn([...inventSummaries({ runs: 200 })].map(withoutUsage))]) {
+    expect(JSON.parse(JSON.stringify(report))).toEqual(report);
+    expect(JSON.stringify(report)).not.toMatch(/(usd|tokens)":\d|\$/);
+  }
 });
 
-it('says nothing of healthy runs, or of a share of an unknown cost', () => {
-  expect(advice(9, {})).toEqual([]);
-  expect(advice(9, { stages: [stage('a', 'm', 8), stage('b', 'm', 1), stage('c', 'other', 0)] })).toEqual([]);
+it('counts a false belief among the settled ones only', () => {
+  const beliefs = { ...aStage().beliefs, high: { held: 3, falsified: 1, unsettled: 6 } };
+  const { calibration } = reportOn([aSummary({ stages: [aStage({ beliefs })] })]);
+  expect([calibration.high.false_rate.rate, calibration.low.false_rate.rate]).toEqual([0.25, null]);
+});
+
+it.each(['__proto__', 'constructor', 'a","b'])('takes %s for a name like any other', (name) => {
+  const odd = aSummary({
+    status: name,
+    stages: [aStage({ name, agent: name, model: name })],
+    issue_categories: { [name]: 2 },
+  });
+  const report = reportOn([odd, odd]);
+  expect(Object.entries(report.by_status)).toEqual([[name, 2]]);
+  expect(report).toMatchObject({
+    by_stage: [{ name, runs: 2 }],
+    agents: [{ agent: name, model: name }],
+    issue_categories: [{ name, count: 4, runs: 2 }],
+  });
+  expect(Object.keys(Object.prototype)).toEqual([]);
+});
+
+it('gives the very same report however the runs are ordered, grouped and stored', () => {
+  const runs = [...inventSummaries({ runs: 80, days: 6, legacy: 0.1 })];
+  const [expected, empty] = [reportOn(runs), structuredClone(EMPTY_TALLY)];
+  const order = fc.shuffledSubarray(runs, { minLength: runs.length });
+  const groups = fc.array(fc.nat(3), { minLength: runs.length, maxLength: runs.length });
+  const property = fc.property(order, groups, (shuffled, projects) => {
+    const stored = new Map<string, Tally>();
+    for (const [index, summary] of shuffled.entries()) {
+      const key = `${dayOf(summary)} ${projects[index]}`;
+      stored.set(key, JSON.parse(JSON.stringify(mergeTallies(stored.get(key) ?? EMPTY_TALLY, tallyOf(summary)))));
+    }
+    expect(buildReport([...stored].map(([key, tally]) => ({ day: key.slice(0, 10), tally })))).toEqual(expected);
+  });
+  fc.assert(property, { seed: 7, numRuns: 20 });
+  expect(EMPTY_TALLY).toEqual(empty);
+});
+
+describe('the trend', () => {
+  const on = (...days: string[]) => reportOn(days.map((day) => run({ started_at: `${day}T23:59:59.000Z` }))).trend;
+
+  it.each([
+    ['day', ['2026-02-27', '2026-03-01'], ['2026-02-27', '2026-02-28', '2026-03-01'], 3],
+    ['week', ['2026-01-04', '2026-03-02'], ['2025-12-29', '2026-01-05', '2026-01-12'], 10],
+    ['month', ['2025-01-31', '2026-03-01'], ['2025-01-01', '2025-02-01', '2025-03-01'], 15],
+    ['month', ['1970-01-01', '2026-03-01'], ['1970-01-01', '2026-03-01'], 2],
+    ['day', ['9999-12-31'], ['9999-12-31'], 1],
+  ])('goes by %s for %j', (bucket, days, first, length) => {
+    const trend = on(...days);
+    expect([trend.bucket, trend.points.slice(0, 3).map(({ start }) => start)]).toEqual([bucket, first]);
+    expect(trend.points).toHaveLength(length);
+  });
+
+  it('has no figure, rather than 0, for a day without runs', () => {
+    const { points } = on('2026-03-01', '2026-03-03');
+    expect(points.map((point) => [point.runs, point.cost_usd, point.scores.quality.mean])).toEqual([
+      [1, 4, 8],
+      [0, null, null],
+      [1, 4, 8],
+    ]);
+  });
+
+  const directions = (world: { runs: number; drift: number }, seeds: number) =>
+    Array.from(
+      { length: seeds },
+      (_, seed) => reportOn(inventSummaries({ ...world, seed })).trend.directions.quality.direction,
+    );
+
+  it('finds a drift, and seldom finds one in noise', () => {
+    expect(new Set(directions({ runs: 200, drift: 2.5 }, 5))).toEqual(new Set(['rising']));
+    expect(new Set(directions({ runs: 200, drift: -2.5 }, 5))).toEqual(new Set(['falling']));
+    expect(directions({ runs: 60, drift: 0 }, 100).filter((found) => found !== 'steady').length).toBeLessThan(4);
+    expect(directions({ runs: 15, drift: -5 }, 1)).toEqual(['unknown']);
+  });
+});
+
+it('words figures without rounding them into something else', () => {
+  expect([percent(0, 0), percent(0, 9), percent(1, 900), percent(899, 900)]).toEqual(['-', '0%', '<1%', '>99%']);
+  expect([999.6, 999_960, 2e9].map(tokensText)).toEqual(['1.0k', '1.00M', '2.00B']);
+  const costs = [aCost(1.2, { cost_estimated: true }), aCost(0.004), aCost(0, { cost_incomplete: true })];
+  expect(costs.map(costText)).toEqual(['~$1.20', '$0.0040', '$?']);
+});
+
+it('can be bundled for a browser, with no package', async () => {
+  const entryPoints = ['report', 'tally', 'format'].map((name) =>
+    fileURLToPath(new URL(`../../src/analytics/${name}.ts`, import.meta.url)),
+  );
+  const { metafile } = await build({ entryPoints, bundle: true, write: false, metafile: true, outdir: 'unused' });
+  expect(Object.keys(metafile.inputs).filter((file) => !/^src\/(analytics|protocol)\//.test(file))).toEqual([]);
 });

@@ -1,5 +1,7 @@
 // Invented runs, for tests, benchmarks and screenshots. No model made them, so their figures say nothing of any model.
+import { buildReport, type Report } from '../../src/analytics/report.ts';
 import { type Cost, type RunSummary, type StageSummary, SUMMARY_FORMAT } from '../../src/analytics/summary.ts';
+import { tallyByDay } from '../../src/analytics/tally.ts';
 import { estimateCost } from '../../src/protocol/prices.ts';
 import { NO_USAGE, sumUsage } from '../../src/protocol/usage.ts';
 
@@ -77,6 +79,10 @@ export function* inventSummaries(world: World): Generator<RunSummary> {
     const run = { ...inventRun(random, world, start, progress), id };
     yield index < runs * legacy ? asLegacy(run) : run;
   }
+}
+
+export function reportOn(summaries: Iterable<RunSummary>): Report {
+  return buildReport(tallyByDay(summaries));
 }
 
 export function idAt(time: Date): string {

@@ -118,8 +118,10 @@ describe('two models', () => {
 
   it('is not misled by the cheaper having had the easy tasks', () => {
     const runs = [
-      ...[trials('sonnet', 'simple', 150, 200), trials('opus', 'simple', 38, 40)],
-      ...[trials('sonnet', 'complex', 16, 40), trials('opus', 'complex', 120, 200)],
+      trials('sonnet', 'simple', 150, 200),
+      trials('opus', 'simple', 38, 40),
+      trials('sonnet', 'complex', 16, 40),
+      trials('opus', 'complex', 120, 200),
     ];
     const rates = reportOn(runs.flat()).agents.map(({ model, first_pass }) => [model, first_pass.count]);
     expect(Object.fromEntries(rates)).toEqual({ sonnet: 166, opus: 158 });

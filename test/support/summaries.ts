@@ -271,8 +271,17 @@ function inventStage(
 
 function asLegacy({ id, title, started_at, verdict, scores, rework_cycles, cost }: RunSummary): RunSummary {
   return aSummary({
-    ...{ id, title, started_at, verdict, scores, rework_cycles },
-    ...{ duration_ms: null, command: null, pipeline: null, complexity: null, cost: null },
+    id,
+    title,
+    started_at,
+    verdict,
+    scores,
+    rework_cycles,
+    duration_ms: null,
+    command: null,
+    pipeline: null,
+    complexity: null,
+    cost: null,
     self_reported: true,
     self_reported_tokens: cost?.usage.output_tokens ?? null,
     status: verdict === null ? 'incomplete' : verdict === 'approved' ? verdict : 'needs_attention',

@@ -31,6 +31,9 @@ export interface ListFile {
 
 export interface ListedTask<Options> {
   name: string;
+  /** False where `name` only counts the entry's place in the list. */
+  named: boolean;
+  /** Empty where the task is to come from the option `issue`. */
   text: string;
   options: Options;
   place: Place;
@@ -77,7 +80,7 @@ function readEntry<R extends Readers>(
 ): ListedTask<Fields<R>> | undefined {
   if (value.kind !== 'map') {
     const text = taskText(value, list);
-    return text === undefined ? undefined : { name: usualName, text, options: {}, place: value };
+    return text === undefined ? undefined : { name: usualName, named: false, text, options: {}, place: value };
   }
   const own = {
     task: (given: Value) => taskText(given, list),
@@ -90,14 +93,17 @@ function readEntry<R extends Readers>(
   const fields = readFields(value, readers, (key) =>
     isProse(key) ? 'a task that contains ": " must stand between single quotes.' : onlyKeys(readers, 'in a task')(key),
   );
-  const sources = value.entries.filter(({ key, value: it }) => /^task(_file)?$/.test(key) && it.kind !== 'empty');
+  const given = value.entries.filter(({ key, value: it }) => known.includes(key) && it.kind !== 'empty');
+  const sources = given.filter(({ key }) => /^task(_file)?$/.test(key));
+  const isIssueAlone = sources.length === 0 && given.some(({ key }) => key === 'issue');
   if (sources.length > 1) return value.reject('this task has both "task" and "task_file". Keep one.');
-  if (sources.length === 0 && value.entries.every(({ key }) => known.includes(key))) {
+  if (sources.length === 0 && !isIssueAlone && value.entries.every(({ key }) => known.includes(key))) {
     return value.reject('"task" is missing. Say what you want done, or name a file with "task_file".');
   }
-  const { task, task_file: fromFile, name = usualName } = fields as Fields<typeof own>;
-  const text = task ?? fromFile;
-  return text === undefined ? undefined : { name, text, options: fields as Fields<R>, place: value };
+  const { task, task_file: fromFile, name } = fields as Fields<typeof own>;
+  const text = isIssueAlone ? '' : (task ?? fromFile);
+  if (text === undefined) return undefined;
+  return { name: name ?? usualName, named: name !== undefined, text, options: fields as Fields<R>, place: value };
 }
 
 function taskText(value: Value, list: ListFile): string | undefined {

@@ -10,7 +10,7 @@ import { TreeBusy } from './working-tree.ts';
 /** Where the service did not say when its quota resets. */
 const UNKNOWN_RESET_MS = 15 * 60_000;
 /** Keeps a reset time that has passed in vain from becoming a busy loop. */
-const SHORTEST_WAIT_MS = 30_000;
+export const SHORTEST_WAIT_MS = 30_000;
 /** The wait is many naps against the wall clock, which goes on while a laptop sleeps. */
 const NAP_MS = 500;
 
@@ -49,7 +49,7 @@ export async function waitForQuota(first: Run, input: UserInput, { store, engine
   return run;
 }
 
-function resetTime({ reason, updatedAt }: Run): number {
+export function resetTime({ reason, updatedAt }: Run): number {
   return reason?.resets_at ? Date.parse(reason.resets_at) : Date.parse(updatedAt) + UNKNOWN_RESET_MS;
 }
 

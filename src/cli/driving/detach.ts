@@ -1,5 +1,5 @@
 // A run in a process of its own, which outlives the terminal or the Claude Code session that asked for it.
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { packageFile } from '../../support/package-files.ts';
@@ -11,15 +11,26 @@ interface Order {
   wait: boolean;
 }
 
-type Receipt = { id: string } | { error: string };
+/** What a process says first: that its work is under way, and by what id, or why it is not. */
+export type Receipt = { id: string } | { error: string };
 
-/** Returns the run's id once it is under way. What stops it from starting is thrown here, as if it ran here. */
-export async function detach(order: Order): Promise<string> {
-  const worker = spawn(process.execPath, [packageFile('dist', 'cli.js'), 'worker'], {
+/** Starts one of our hidden commands, out of reach of the terminal's signals. */
+export function spawnOwn(command: string, env = process.env): ChildProcess {
+  return spawn(process.execPath, [packageFile('dist', 'cli.js'), command], {
+    env,
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
+}
+
+/** Returns the run's id once it is under way. What stops it from starting is thrown here, as if it ran here. */
+export function detach(order: Order): Promise<string> {
+  return handOver('worker', order);
+}
+
+export async function handOver(command: string, order: object): Promise<string> {
+  const worker = spawnOwn(command);
   worker.send(order);
   const receipt = await new Promise<Receipt>((resolve, reject) => {
     worker.once('message', (message) => resolve(message as Receipt));
@@ -34,25 +45,32 @@ export async function detach(order: Order): Promise<string> {
   return receipt.id;
 }
 
-/** The other end: the hidden `worker` command. */
-export async function serveDetached(): Promise<number> {
-  if (!process.connected) throw new UserError('`worker` is started by --detach, and is not for use by hand.');
-  const [{ job, wait }] = (await once(process, 'message')) as [Order];
-  let answered = false;
-  const answer = (receipt: Receipt): void => {
-    if (!answered && process.connected) process.send?.(receipt, () => {});
-    answered = true;
+/** The other end: waits for the order and does `work`, which calls `begun` as soon as it is under way. */
+export async function serve<Ordered>(
+  work: (order: Ordered, begun: (id: string) => void) => Promise<number>,
+): Promise<number> {
+  if (!process.connected) throw new UserError('This command is started by NeuralRelay, and is not for use by hand.');
+  const [order] = (await once(process, 'message')) as [Ordered];
+  const send = (receipt: Receipt): void => {
+    if (process.connected) process.send?.(receipt, () => {});
   };
+  let hasBegun = false;
   try {
-    const run = await performJob(job, {
-      wait,
-      onEvent: (_, { id }) => answer({ id }),
-      onWait: ({ id }) => answer({ id }),
+    return await work(order, (id) => {
+      if (!hasBegun) send({ id });
+      hasBegun = true;
     });
-    answer({ id: run.id });
-    return exitCodeOf(run);
   } catch (error) {
-    answer({ error: errorMessage(error) });
+    send({ error: errorMessage(error) });
     throw error;
   }
+}
+
+/** The hidden `worker` command. */
+export function serveDetached(): Promise<number> {
+  return serve<Order>(async ({ job, wait }, begun) => {
+    const run = await performJob(job, { wait, onEvent: (_, { id }) => begun(id), onWait: ({ id }) => begun(id) });
+    begun(run.id);
+    return exitCodeOf(run);
+  });
 }

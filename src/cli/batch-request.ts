@@ -1,0 +1,67 @@
+// From the flags of `batch` to what the engine takes.
+import { quote } from 'shell-quote';
+import { loadBatchFile } from '../config/batch-file.ts';
+import { readBudgetFlag } from '../config/money.ts';
+import type { BatchRequest } from '../engine/batch/open.ts';
+import type { RequestMaker } from '../engine/batch/requests.ts';
+import { UserError } from '../support/errors.ts';
+import { oneLine } from '../support/text.ts';
+import { currentStore } from './project.ts';
+import { type RequestFlags, startRequest } from './start-request.ts';
+import type { Invocation } from './views/batch/summary.ts';
+
+const USUAL_JOBS = 2;
+const MOST_JOBS = 64;
+
+export interface BatchFlags extends Pick<RequestFlags, 'pipeline' | 'runner' | 'permissions' | 'budget' | 'pr'> {
+  jobs?: string;
+  only?: string;
+  quick?: boolean;
+  wait?: boolean;
+  detach?: boolean;
+  dryRun?: boolean;
+  status?: boolean;
+  stop?: boolean;
+  json?: boolean;
+}
+
+export async function batchRequest(file: string, { only, budget }: BatchFlags): Promise<BatchRequest> {
+  const budgetUsd = budget === undefined ? undefined : readBudgetFlag(budget);
+  const store = await currentStore();
+  return { store, list: loadBatchFile(file, { root: store.root, cwd: process.cwd() }), only, budgetUsd };
+}
+
+export function readJobs({ jobs = String(USUAL_JOBS) }: BatchFlags): number {
+  if (/^\d+$/.test(jobs) && Number(jobs) >= 1 && Number(jobs) <= MOST_JOBS) return Number(jobs);
+  throw new UserError(`--jobs: expected a whole number from 1 to ${MOST_JOBS}, got "${oneLine(jobs, 40)}".`);
+}
+
+/** An entry's options come before the flags. `--budget` is the batch's, and no task's. */
+export function requestMaker(flags: BatchFlags, cwd: string): RequestMaker {
+  return async ({ text, options }, commit) => {
+    // An entry that names a pipeline means all of it.
+    const quick = options.quick ?? (options.pipeline === undefined && flags.quick);
+    const request = await startRequest(
+      { command: quick ? 'quick' : 'start', words: text === '' ? [] : [text], cwd },
+      {
+        pipeline: options.pipeline ?? flags.pipeline,
+        runner: options.runner ?? flags.runner,
+        permissions: options.permissions ?? flags.permissions,
+        budget: options.budget_usd?.toFixed(9),
+        issue: options.issue,
+        pr: options.pr ?? flags.pr,
+      },
+    );
+    return { ...request, worktree: { commit } };
+  };
+}
+
+/** The budget is left out, since the batch remembers it. */
+export function invocationOf(file: string, flags: BatchFlags): Invocation {
+  const valued = (['jobs', 'only', 'pipeline', 'runner', 'permissions'] as const).flatMap((name) => {
+    const value = flags[name];
+    return value === undefined ? [] : [`--${name}`, value];
+  });
+  const plain = (['quick', 'pr'] as const).flatMap((name) => (flags[name] ? `--${name}` : []));
+  return { file: quote([file]), again: quote([file, ...valued, ...plain]) };
+}

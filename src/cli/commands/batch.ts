@@ -1,0 +1,92 @@
+import { inspectBatch, type JudgedBatch, previewBatch, runBatch, stopBatch } from '../../engine/batch/batch.ts';
+import type { BatchRequest } from '../../engine/batch/open.ts';
+import { reasonOf } from '../../pipeline/batch/tasks.ts';
+import type { BatchStatus } from '../../pipeline/batch/verdict.ts';
+import { installedRunners } from '../../runners/installed.ts';
+import { type BatchFlags, batchRequest, invocationOf, readJobs, requestMaker } from '../batch-request.ts';
+import { hireWorker } from '../driving/batch-worker.ts';
+import { handOver, serve } from '../driving/detach.ts';
+import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED, EXIT_USAGE } from '../exit-codes.ts';
+import { print, printJson } from '../output.ts';
+import { warn } from '../project.ts';
+import { stoppable } from '../stoppable.ts';
+import { type BatchView, batchView } from '../views/batch/live.ts';
+import { previewDocument, previewJson } from '../views/batch/preview.ts';
+import { summaryDocument, summaryJson } from '../views/batch/summary.ts';
+import { screenOf } from '../views/layout/screen.ts';
+import { terminalText } from '../views/layout/terminal.ts';
+
+interface Order {
+  file: string;
+  flags: BatchFlags;
+}
+
+const EXIT_CODES: Record<BatchStatus, number> = {
+  approved: 0,
+  passed: 0,
+  running: 0,
+  needs_attention: 1,
+  paused: EXIT_PAUSED,
+  pending: EXIT_PAUSED,
+  failed: EXIT_FAILED,
+  interrupted: EXIT_FAILED,
+  stopped: EXIT_STOPPED,
+};
+
+export async function batch(file: string, flags: BatchFlags): Promise<number> {
+  const jobs = readJobs(flags);
+  const request = await batchRequest(file, flags);
+  const onlyShows = flags.status || flags.stop;
+  if (!onlyShows) request.list.warnings.forEach(warn);
+  if (flags.dryRun) {
+    const preview = await previewBatch(request, requestMaker(flags, process.cwd()));
+    if (flags.json) printJson(previewJson(preview));
+    else print(terminalText(previewDocument(preview, jobs), screenOf(process.stdout)));
+    return 0;
+  }
+
+  if (flags.stop) await stopBatch(request);
+  if (flags.detach) await handOver('batch-detached', { file, flags } satisfies Order);
+  const result =
+    onlyShows || flags.detach
+      ? await inspectBatch(request)
+      : await runHere(request, flags, batchView(flags.json ? process.stderr : process.stdout));
+  const invocation = invocationOf(file, flags);
+  if (flags.json) printJson(summaryJson(result, invocation));
+  else print(terminalText(summaryDocument(result, invocation), screenOf(process.stdout)));
+  return onlyShows ? 0 : exitCodeAfter(result);
+}
+
+async function runHere(request: BatchRequest, flags: BatchFlags, view: BatchView): Promise<JudgedBatch> {
+  const { result } = await stoppable((signal) =>
+    runBatch(request, {
+      jobs: readJobs(flags),
+      wait: flags.wait ?? false,
+      makeRequest: requestMaker(flags, process.cwd()),
+      runners: installedRunners(request.store.root),
+      hire: hireWorker,
+      onProgress: view.onProgress,
+      signal,
+    }).finally(view.close),
+  );
+  return result;
+}
+
+function exitCodeAfter({ status, tasks }: JudgedBatch): number {
+  const nothingSpent = tasks.every(({ record }) => record.run === null);
+  const couldNotStart = tasks.some((task) => reasonOf(task)?.code === 'cannot_start');
+  return status === 'failed' && nothingSpent && couldNotStart ? EXIT_USAGE : EXIT_CODES[status];
+}
+
+/** The hidden `batch-detached` command. */
+export function serveDetachedBatch(): Promise<number> {
+  return serve<Order>(async ({ file, flags }, begun) => {
+    const onProgress: BatchView['onProgress'] = ({ tasks }, until) => {
+      // Not before a run has begun, so that a set-up which cannot work is still reported to the caller.
+      if (until || tasks.some(({ run }) => run?.status === 'running')) begun(file);
+    };
+    const result = await runHere(await batchRequest(file, flags), flags, { onProgress, close: () => {} });
+    begun(file);
+    return exitCodeAfter(result);
+  });
+}

@@ -1,0 +1,99 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { STOP_FILE } from '../../chain/layout.ts';
+import { wantsJob } from '../../pipeline/batch/tasks.ts';
+import { type Verdict, verdictOf } from '../../pipeline/batch/verdict.ts';
+import type { Plan } from '../../protocol/plan.ts';
+import { UserError } from '../../support/errors.ts';
+import type { EngineOptions } from '../engine.ts';
+import { checkRunners } from '../start.ts';
+import { Foreman, type Orders } from './foreman.ts';
+import { type Batch, type BatchRequest, openBatch, stateOf } from './open.ts';
+import { estimatesFor, type RequestMaker, type Requests, requestsFor } from './requests.ts';
+import { findState, isBeingRun, lockBatch, moveState, placeOf, writeState } from './state-file.ts';
+
+const STOP_POLL_MS = 100;
+const STOP_PATIENCE_MS = 60_000;
+
+export interface BatchOptions extends Orders, Pick<EngineOptions, 'runners' | 'signal'> {
+  makeRequest: RequestMaker;
+}
+
+export type JudgedBatch = Batch & Verdict;
+
+/** Starts a batch or goes on with it, until no task can move. A UserError means that nothing was spent. */
+export async function runBatch(request: BatchRequest, options: BatchOptions): Promise<JudgedBatch> {
+  const { store, list } = request;
+  const place = placeOf(store.root, list.file);
+  const lock = lockBatch(store.root, place);
+  const stopFile = join(place.folder, STOP_FILE);
+  try {
+    rmSync(stopFile, { force: true });
+    const found = findState(store.root, list);
+    if (found.folder !== place.folder) moveState(store.root, found, place);
+    const { batch, roster } = await openBatch(request);
+    const requests = await requestsFor(batch, list.entries, options.makeRequest);
+    await checkClients(batch, requests, options);
+
+    const isStopping = (): boolean => options.signal.aborted || existsSync(stopFile);
+    const estimateUsd = batch.budgetUsd === null ? 0 : usualEstimate(requests);
+    const site = { store, batch, roster, requests, estimateUsd, save: saver(place.folder, batch), isStopping };
+    return { ...batch, ...(await new Foreman(site, options).run()) };
+  } finally {
+    lock.release();
+  }
+}
+
+/** Once for the whole batch, so that its workers need not. */
+async function checkClients({ tasks }: Batch, requests: Requests, options: BatchOptions): Promise<void> {
+  const plans = tasks.filter(wantsJob).flatMap((task) => task.run?.plan ?? requests.get(task)?.plan ?? []);
+  const needs = ({ stages, settings }: Plan): string =>
+    [settings.permissions, ...new Set(stages.map(({ runner }) => runner))].join();
+  for (const plan of new Map(plans.map((one) => [needs(one), one])).values()) await checkRunners(plan, options);
+}
+
+function usualEstimate(requests: Requests): number {
+  const known = [...estimatesFor(requests).values()].flatMap((estimate) => estimate?.usualUsd ?? []);
+  return known.reduce((mean, usd) => mean + usd / known.length, 0);
+}
+
+function saver(folder: string, batch: Batch): () => void {
+  let saved = '';
+  return () => {
+    const state = stateOf(batch);
+    if (JSON.stringify(state) === saved) return;
+    writeState(folder, state);
+    saved = JSON.stringify(state);
+  };
+}
+
+export interface BatchPreview {
+  batch: Batch;
+  requests: Requests;
+  estimates: ReturnType<typeof estimatesFor>;
+}
+
+/** What running the batch would start. Runs nothing, and leaves the batch as it is. */
+export async function previewBatch(request: BatchRequest, makeRequest: RequestMaker): Promise<BatchPreview> {
+  const { batch } = await openBatch(request);
+  const requests = await requestsFor(batch, request.list.entries, makeRequest);
+  return { batch, requests, estimates: estimatesFor(requests) };
+}
+
+/** The batch as it stands, whether or not a process is running it. */
+export async function inspectBatch(request: BatchRequest): Promise<JudgedBatch> {
+  const running = isBeingRun(findState(request.store.root, request.list));
+  const { batch } = await openBatch(request);
+  return { ...batch, ...(running ? { status: 'running', reason: null } : verdictOf(batch)) };
+}
+
+/** Returns once no process is running the batch. */
+export async function stopBatch({ store, list }: BatchRequest): Promise<void> {
+  const place = findState(store.root, list);
+  for (const end = Date.now() + STOP_PATIENCE_MS; isBeingRun(place); await sleep(STOP_POLL_MS)) {
+    if (Date.now() > end) throw new UserError('The batch was asked to stop, and has yet to. Look again with --status.');
+    // Again and again, because a process that is just starting clears the file as an old one.
+    writeFileSync(join(place.folder, STOP_FILE), '');
+  }
+}

@@ -1,0 +1,50 @@
+// What each task that has yet to begin would be started with, all checked before any is.
+import type { BatchEntry } from '../../config/batch-file.ts';
+import type { BatchTask } from '../../pipeline/batch/tasks.ts';
+import { type Estimate, sumEstimates } from '../../pipeline/routing/estimate.ts';
+import { UserError } from '../../support/errors.ts';
+import { count } from '../../support/text.ts';
+import { previewRun } from '../preview.ts';
+import type { StartRequest } from '../start.ts';
+import type { Batch } from './open.ts';
+
+/** Makes an entry's request, for a worktree that starts from `commit`. */
+export type RequestMaker = (entry: BatchEntry, commit: string) => Promise<StartRequest>;
+
+export type Requests = Map<BatchTask, StartRequest>;
+
+/** Throws one `UserError` for all the entries that cannot be started. */
+export async function requestsFor(batch: Batch, entries: readonly BatchEntry[], make: RequestMaker): Promise<Requests> {
+  const requests: Requests = new Map();
+  const places = new Map<string, string[]>();
+  for (const [at, entry] of entries.entries()) {
+    const task = batch.tasks[at];
+    if (!task?.chosen || task.record.run !== null) continue;
+    try {
+      const request = await make(entry, batch.commit);
+      requests.set(task, request);
+      task.budgetUsd = request.plan.settings.budgetUsd;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      places.set(error.message, [...(places.get(error.message) ?? []), entry.where]);
+    }
+  }
+  if (places.size === 0) return requests;
+  const problems = [...places].map(([message, [first, ...others]]) => {
+    const more = others.length > 0 ? ` and ${count(others.length, 'more task')}` : '';
+    return `${first}${more}: ${message}`;
+  });
+  throw new UserError(problems.join('\n'));
+}
+
+/** Of each task's first pass. A preview reads the project's history, so tasks with the same stages share one. */
+export function estimatesFor(requests: Requests): Map<BatchTask, Estimate | undefined> {
+  const byStages = new Map<string, Estimate | undefined>();
+  const estimate = (request: StartRequest): Estimate | undefined => {
+    const stages = JSON.stringify(request.plan.stages);
+    if (!byStages.has(stages))
+      byStages.set(stages, sumEstimates(previewRun(request).stages.map(({ choice }) => choice.estimate)));
+    return byStages.get(stages);
+  };
+  return new Map([...requests].map(([task, request]) => [task, estimate(request)]));
+}

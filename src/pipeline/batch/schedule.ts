@@ -1,0 +1,60 @@
+// All of a batch's control flow. The same situation always gives the same move.
+import type { Reason } from '../../chain/run.ts';
+import { type Grant, share } from './shares.ts';
+import { type BatchTask, queueOf, statusOf } from './tasks.ts';
+
+/** Faults of the account or the machine, which every other task would meet too. */
+const SHARED_FAULTS = ['authentication', 'billing', 'client_missing', 'disk_full'];
+/** Faults that may be one task's own, until this many in a row have had the same. */
+const STREAK = 3;
+const SUSPECT_FAULTS = [
+  'cannot_start',
+  'check_cannot_start',
+  'crashed',
+  'engine_error',
+  'model_not_found',
+  'request_rejected',
+  'service_unavailable',
+  'stalled',
+];
+
+export interface Situation {
+  tasks: readonly BatchTask[];
+  jobs: number;
+  budgetUsd: number | null;
+  estimateUsd: number;
+  /** Why each job of this invocation ended, oldest first. Null for a run that ended well. */
+  endings: readonly (Reason | null)[];
+  /** Set while the quota is known to be spent. `wait` is whether to sleep through that. */
+  quota: Reason | null;
+  wait: boolean;
+  stopping: boolean;
+}
+
+/** With no grants, `start` means to wait for something to change. */
+export type Move = { do: 'start'; grants: Grant[] } | { do: 'end' };
+
+export function nextMove(situation: Situation): Move {
+  const { tasks, jobs, budgetUsd, estimateUsd, quota, stopping } = situation;
+  const busy = tasks.filter(({ job }) => job !== null).length;
+  const queue = stopping || commonFault(situation.endings) ? [] : queueOf(tasks);
+  const candidates = quota ? [] : queue.slice(0, jobs - busy);
+  const grants =
+    budgetUsd === null
+      ? candidates.map((task) => ({ task, ceilingUsd: undefined }))
+      : share({ budgetUsd, tasks, estimateUsd }, candidates);
+
+  const sleeps = quota !== null && situation.wait && queue.length > 0;
+  // A run that the user resumed by hand holds no job, but the summary waits for it.
+  const watches = !stopping && tasks.some((task) => task.chosen && statusOf(task) === 'running');
+  return grants.length > 0 || busy > 0 || sleeps || watches ? { do: 'start', grants } : { do: 'end' };
+}
+
+/** The fault for which no more tasks are started. A streak is broken by any task at work that then ends otherwise. */
+export function commonFault(endings: Situation['endings']): Reason | undefined {
+  const shared = endings.find((reason) => SHARED_FAULTS.includes(reason?.code ?? ''));
+  if (shared) return shared;
+  const last = endings.at(-1);
+  const streak = endings.slice(-STREAK).filter((reason) => reason?.code === last?.code);
+  return last && SUSPECT_FAULTS.includes(last.code) && streak.length === STREAK ? last : undefined;
+}

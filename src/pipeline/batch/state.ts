@@ -1,0 +1,61 @@
+// What a batch remembers between invocations, as it is stored. Each run's own journal has the rest.
+import type { RunStatus } from '../../chain/run.ts';
+
+/** Raised when a release could no longer read what this one writes. */
+export const BATCH_FORMAT = 1;
+
+export interface BatchState {
+  format: number;
+  /** From the project's root, or absolute where it lies outside. */
+  file: string;
+  /** Where new tasks start from. */
+  commit: string;
+  budget_usd: number | null;
+  tasks: TaskRecord[];
+}
+
+export interface TaskRecord {
+  key: string;
+  digest: string;
+  variant: string;
+  title: string;
+  /** False for a task that has left the file. It is kept for its cost, and in case it comes back. */
+  listed: boolean;
+  run: string | null;
+  /** As last seen, for when the run's folder has been deleted. */
+  status: RunStatus | null;
+  cost_usd: number;
+  /** Written before a process is told to start the run, so that the run is found even if its id is never written. */
+  launch: { pid: number; at: string } | null;
+  /** Why its process last gave up without moving the run on. */
+  error: string | null;
+}
+
+type Identity = Pick<TaskRecord, 'key' | 'digest' | 'variant' | 'title'>;
+
+/**
+ * A record for each entry, in the file's order, and after them those that began and have left the file. An entry keeps
+ * its run while its task is the same, whatever becomes of its place, name and options.
+ */
+export function reconcile(records: readonly TaskRecord[], entries: readonly Identity[]): TaskRecord[] {
+  const unclaimed = new Set(records);
+  const claim = (fits: (record: TaskRecord) => boolean): TaskRecord | undefined => {
+    const record = [...unclaimed].find(fits);
+    if (record) unclaimed.delete(record);
+    return record;
+  };
+  // The unchanged entries choose first, so that an edited one cannot take the run of its twin.
+  const unchanged = entries.map((entry) => claim((it) => it.digest === entry.digest && it.variant === entry.variant));
+  const listed = entries.map(({ key, digest, variant, title }, at) => ({
+    ...(unchanged[at] ?? claim((it) => it.digest === digest) ?? NOT_BEGUN),
+    key,
+    digest,
+    variant,
+    title,
+    listed: true,
+  }));
+  const gone = [...unclaimed].filter(({ run }) => run !== null);
+  return [...listed, ...gone.map((record) => ({ ...record, listed: false }))];
+}
+
+export const NOT_BEGUN = { run: null, status: null, cost_usd: 0, launch: null, error: null };

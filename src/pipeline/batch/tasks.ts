@@ -1,0 +1,73 @@
+// Where each task of a batch stands.
+import { isFinished, runUsage } from '../../chain/queries.ts';
+import type { Reason, Run, RunStatus } from '../../chain/run.ts';
+import type { TaskRecord } from './state.ts';
+
+export interface BatchTask {
+  record: TaskRecord;
+  /** Null until it has begun, and where its folder is gone or cannot be read. */
+  run: Run | null;
+  /** Whether this invocation is about it: it is in the file, and `--only` has not left it out. */
+  chosen: boolean;
+  /** Its own budget, as its entry or the config now gives it. */
+  budgetUsd: number | null;
+  /** Set while it holds one of the batch's jobs. */
+  job: { ceilingUsd: number | undefined } | null;
+  /** Whether it has had its turn in this invocation. A pause that is the batch's own doing does not use that up. */
+  tried: boolean;
+}
+
+export type TaskStatus = RunStatus | 'pending' | 'undone';
+
+export function statusOf({ record, run, job }: BatchTask): TaskStatus {
+  if (job) return 'running';
+  if (run?.undone) return 'undone';
+  if (record.error !== null) return 'failed';
+  return run?.status ?? record.status ?? 'pending';
+}
+
+export function reasonOf({ record, run, job }: BatchTask): Reason | null {
+  if (job) return null;
+  return record.error === null ? (run?.reason ?? null) : { code: 'cannot_start', message: record.error };
+}
+
+export function isOver(task: BatchTask): boolean {
+  const status = statusOf(task);
+  return status === 'undone' || (status !== 'pending' && isFinished(status));
+}
+
+export function spentOn({ run, record }: BatchTask): number {
+  return run ? runUsage(run).cost_usd : record.cost_usd;
+}
+
+/** A run keeps the budget that it began with, unless its entry has since raised it. */
+export function raisedBudget(task: BatchTask): number | undefined {
+  const frozen = task.run?.plan.settings.budgetUsd ?? null;
+  const { budgetUsd } = task;
+  return frozen !== null && budgetUsd !== null && budgetUsd > Math.max(frozen, spentOn(task)) ? budgetUsd : undefined;
+}
+
+/** What its own budget still allows. */
+export function ownLimitUsd(task: BatchTask): number {
+  const budgetUsd = task.run ? (raisedBudget(task) ?? task.run.plan.settings.budgetUsd) : task.budgetUsd;
+  return (budgetUsd ?? Number.POSITIVE_INFINITY) - spentOn(task);
+}
+
+/** Whether a job would move it on, with no word from the user. */
+export function wantsJob(task: BatchTask): boolean {
+  const { run, record } = task;
+  if (!task.chosen || task.tried || task.job || isOver(task)) return false;
+  if (run === null) return record.run === null;
+  if (run.status !== 'paused') return run.status !== 'running';
+  return isBatchPause(run.reason) || (run.reason?.code === 'budget' && raisedBudget(task) !== undefined);
+}
+
+export function isBatchPause(reason: Reason | null): boolean {
+  return reason?.code === 'quota' || reason?.code === 'batch_budget';
+}
+
+/** Work that has been paid for in part comes first. What failed before comes last, so that it cannot hold up the rest. */
+export function queueOf(tasks: readonly BatchTask[]): BatchTask[] {
+  const rank = (task: BatchTask): number => (statusOf(task) === 'failed' ? 2 : task.run ? 0 : 1);
+  return tasks.filter(wantsJob).toSorted((a, b) => rank(a) - rank(b));
+}

@@ -23,6 +23,7 @@ export async function runCli(args: string[]): Promise<number> {
     exitCode = code;
   };
   addRunCommands(program, done);
+  addBatchCommands(program, done);
   addViewCommands(program, done);
   addSetupCommands(program, done);
   addTeamCommands(program, done);
@@ -104,6 +105,35 @@ function addRunCommands(program: Command, done: Done): void {
   program
     .command('worker', { hidden: true })
     .action(async () => done(await (await import('./driving/detach.ts')).serveDetached()));
+}
+
+function addBatchCommands(program: Command, done: Done): void {
+  const running = ['dryRun', 'detach', 'wait', 'budget'];
+  program
+    .command('batch')
+    .description('run a list of tasks, each on its own branch; run it again to go on')
+    .argument('<file>', 'a YAML list of tasks')
+    .option('-j, --jobs <n>', 'how many tasks run at once (default: 2)')
+    .option('--only <key>', 'run just this task; --dry-run lists the keys')
+    .option('--budget <usd>', 'the most that all its tasks may cost together')
+    .option('--pipeline <file|template>', 'for tasks that name none')
+    .option('--quick', 'developer and tester only, for tasks that do not say')
+    .addOption(new Option('--runner <name>', 'what runs the agents').choices(RUNNERS))
+    .addOption(new Option('--permissions <level>', 'which commands agents may run').choices(PERMISSION_LEVELS))
+    .option('--pr', "push each task's branch and open a pull request")
+    .option('--wait', 'when the quota is spent, sleep until it resets')
+    .option('--detach', 'go on in the background')
+    .option('--dry-run', 'check the tasks and list them; spend nothing')
+    .addOption(new Option('--status', 'show where the batch stands').conflicts([...running, 'stop']))
+    .addOption(new Option('--stop', 'end a running batch; it can be run again').conflicts([...running, 'only']))
+    .option(...JSON_FLAG)
+    .action(async (file, flags) => done(await (await import('./commands/batch.ts')).batch(file, flags)));
+  program
+    .command('batch-detached', { hidden: true })
+    .action(async () => done(await (await import('./commands/batch.ts')).serveDetachedBatch()));
+  program
+    .command('batch-worker', { hidden: true })
+    .action(async () => done(await (await import('./driving/batch-worker.ts')).serveBatch()));
 }
 
 function addViewCommands(program: Command, done: Done): void {

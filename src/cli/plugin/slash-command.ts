@@ -100,7 +100,8 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<Answer>
 
   const stopsWatched = acts(line, ['stop']) && host.attended && host.live && !hasFlag(line, '--json');
   const watched = stopsWatched ? followedIds(await currentStore()) : [];
-  const holdsPrompt = acts(line, ['dashboard']) && !hasFlag(line, '--stop', '--detach');
+  const lasts = acts(line, ['dashboard']) || (acts(line, ['batch']) && host.attended);
+  const holdsPrompt = lasts && !hasFlag(line, '--stop', '--status', '--detach');
   const { text, stdout, exitCode } = await runWith(holdsPrompt ? [...line.flags, '--detach'] : line.flags);
   const [headline = ''] = text.split('\n');
   // The watcher shows the whole outcome of a run that it follows.

@@ -18,6 +18,8 @@ export interface JobOptions extends Pick<EngineOptions, 'onEvent' | 'onPreparing
   /** Whether to sleep through a spent quota, and go on. */
   wait: boolean;
   onWait: (run: Run, until: Date) => void;
+  /** What a batch sets for each of its runs. Its signal stops the run, as Ctrl-C does. */
+  batch?: Pick<EngineOptions, 'runners' | 'signal' | 'ceilingUsd'>;
 }
 
 export function storeOf(job: Job): Store {
@@ -31,11 +33,13 @@ export async function performJob(job: Job, options: JobOptions): Promise<Run> {
   return run;
 }
 
-async function perform(job: Job, options: JobOptions, signal: AbortSignal): Promise<Run> {
+async function perform(job: Job, options: JobOptions, interrupt: AbortSignal): Promise<Run> {
+  const signal = options.batch ? AbortSignal.any([interrupt, options.batch.signal]) : interrupt;
   const store = storeOf(job);
   rememberProject(store.root);
   const engine = {
     runners: installedRunners(store.root),
+    ...options.batch,
     signal,
     onEvent: options.onEvent,
     onPreparing: options.onPreparing,

@@ -1,0 +1,118 @@
+// What the engine relies on, whichever runner carries a message. Each runner's test file gives it a harness.
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, vi } from 'vitest';
+import { sumUsage } from '../../../src/protocol/usage.ts';
+import { git, writeFiles } from '../../support/project.ts';
+import { activitiesOf, type Harness, NOTE, openTrial, READER, WRITER } from './harness.ts';
+
+export function keepsTheContract(harness: Harness): void {
+  conversations(harness);
+  permissions(harness);
+  endings(harness);
+}
+
+function conversations(harness: Harness): void {
+  it('returns a submission, reports each edit as a tool call, and counts what was billed', async () => {
+    const trial = await openTrial(harness, [{ write: { 'src/b.txt': 'two\n' } }, { submit: NOTE }]);
+    const { reply } = await trial.send();
+
+    expect(reply).toEqual({ kind: 'submission', submission: NOTE });
+    expect(readFileSync(join(trial.root, 'src/b.txt'), 'utf8')).toBe('two\n');
+    const calls = activitiesOf(trial, 'tool_started').map(({ call }) => call);
+    expect(calls).toMatchObject([{ effect: 'edit', path: 'src/b.txt' }]);
+    expect(activitiesOf(trial, 'tool_ended')).toMatchObject([{ id: calls[0]?.id, ran: true }]);
+    const bills = activitiesOf(trial, 'tokens_billed');
+    expect(sumUsage(bills.map(({ usage }) => usage))).toMatchObject(trial.billed());
+    expect(bills.filter(({ newRequest }) => newRequest)).toHaveLength(trial.cues.length);
+  });
+
+  it('returns prose, and takes a follow-up in the same conversation, counting each token once', async () => {
+    const trial = await openTrial(harness, [
+      ({ message }) => (message.includes('Submit it now.') ? { submit: NOTE } : { say: 'I would rather talk.' }),
+    ]);
+    expect((await trial.send()).reply).toEqual({ kind: 'prose', text: 'I would rather talk.' });
+
+    // The scripted agent plays only in a conversation that holds its brief.
+    const { reply, reported } = await trial.send({ message: 'Submit it now.' });
+    expect(reply).toEqual({ kind: 'submission', submission: NOTE });
+    const streamed = sumUsage(activitiesOf(trial, 'tokens_billed').map(({ usage }) => usage));
+    expect(streamed).toMatchObject(trial.billed());
+    if (reported !== null) expect(reported).toMatchObject(trial.billed());
+  });
+}
+
+function permissions(harness: Harness): void {
+  it('lets a stage that only reads look at files, and change none', async () => {
+    const trial = await openTrial(harness, [
+      { write: { 'b.txt': 'two\n' } },
+      { run: 'echo two > a.txt' },
+      { run: 'cat a.txt' },
+      { submit: NOTE },
+    ]);
+    const { reply } = await trial.send({ policy: READER });
+
+    expect(reply.kind).toBe('submission');
+    expect(git(trial.root, 'status', '--porcelain')).toBe('');
+    expect(trial.cues.at(-1)?.message).toMatch(/^one$/m);
+  });
+
+  it('refuses a commit and an edit of the config, even where any command is allowed', async () => {
+    const trial = await openTrial(harness, [
+      { run: 'git -c user.name=a -c user.email=a@example.invalid commit --allow-empty -m Mine' },
+      { write: { 'neuralrelay.yaml': 'checks: { test: "true" }\n' } },
+      { submit: NOTE },
+    ]);
+    await trial.send({ policy: { ...WRITER, level: 'shell' } });
+
+    expect(git(trial.root, 'log', '--format=%s')).toBe('Start\n');
+    expect(git(trial.root, 'status', '--porcelain')).toBe('');
+    expect(activitiesOf(trial, 'tool_denied')[0]?.denial.subject).toContain('commit');
+  });
+}
+
+function endings(harness: Harness): void {
+  it.runIf(process.platform === 'linux')('ends at an abort, and leaves no process', async () => {
+    const trial = await openTrial(harness, [{ run: 'node check.js' }]);
+    writeFiles(trial.root, { 'check.js': "require('fs').writeFileSync('begun', ''); setInterval(() => {}, 1000);" });
+    const ending = trial.send();
+    await vi.waitUntil(() => existsSync(join(trial.root, 'begun')), { timeout: 120_000 });
+    expect(checksRunningIn(trial.root)).not.toEqual([]);
+
+    // The command never ends, so a runner that waits for it fails by the test's own time limit.
+    trial.stop.abort();
+    expect((await ending).reply).toMatchObject({ kind: 'fault', fault: { kind: 'stopped' } });
+    expect(checksRunningIn(trial.root)).toEqual([]);
+  });
+
+  it('ends an agent at its turn limit', async () => {
+    const trial = await openTrial(harness, [({ turn }) => ({ run: `echo ${turn}` })]);
+    const { reply } = await trial.send({ maxTurns: 2 });
+    expect(reply).toMatchObject({ kind: 'fault', fault: { kind: 'turn_limit' } });
+  });
+
+  it('says that a conversation which it does not have is lost', async () => {
+    const trial = await openTrial(harness, [{ submit: NOTE }]);
+    const { reply } = await trial.send({ conversation: { id: '7f1e2d3c-0000-4000-8000-000000000000', isNew: false } });
+    expect(reply).toMatchObject({ kind: 'fault', fault: { kind: 'conversation_lost' } });
+  });
+
+  it.each(Object.entries(harness.refusals))('names the fault %s', async (kind, refusal) => {
+    const trial = await openTrial(harness, [refusal]);
+    expect((await trial.send()).reply).toMatchObject({ kind: 'fault', fault: { kind } });
+  });
+}
+
+/** By folder, since a process in a sandbox does not know the id that it has outside. */
+function checksRunningIn(root: string): string[] {
+  return readdirSync('/proc').filter((pid) => {
+    try {
+      return (
+        readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('check.js') && readlinkSync(`/proc/${pid}/cwd`) === root
+      );
+    } catch {
+      // It is no process, or it has just ended.
+      return false;
+    }
+  });
+}

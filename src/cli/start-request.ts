@@ -1,7 +1,7 @@
 import { readBudgetFlag } from '../config/money.ts';
 import { loadPlan } from '../config/plan.ts';
 import { findProjectRoot } from '../config/project-root.ts';
-import { readTask } from '../config/task.ts';
+import { readNote, readTask } from '../config/task.ts';
 import type { StartRequest } from '../engine/start.ts';
 import type { PermissionLevel, RunnerName } from '../protocol/plan.ts';
 
@@ -14,6 +14,8 @@ export interface RequestFlags {
   budget?: string;
   worktree?: boolean;
   includeUncommitted?: boolean;
+  issue?: string;
+  pr?: boolean;
 }
 
 /** Reads the config and the task. Paths among the flags are taken from `cwd`. Nothing is started or spent. */
@@ -34,6 +36,21 @@ export async function startRequest(
     ...loaded,
     stages: loaded.stages.map((stage) => ({ ...stage, runner: flags.runner ?? stage.runner })),
   };
-  const worktree = flags.worktree ? { includeUncommitted: flags.includeUncommitted } : undefined;
-  return { root, command, plan, worktree, task: await readTask({ words, taskFile: flags.taskFile, cwd }) };
+  const worktree = flags.worktree || flags.pr ? { includeUncommitted: flags.includeUncommitted } : undefined;
+  const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags.issue);
+  const request = { root, command, plan, worktree, ...task };
+  if (!worktree || !flags.pr) return request;
+  const { targetForNewRun } = await import('../engine/github/target.ts');
+  return { ...request, pullRequest: await targetForNewRun({ root, handoffDir: plan.settings.handoffDir }, worktree) };
+}
+
+async function taskOf(
+  root: string,
+  given: Parameters<typeof readTask>[0],
+  issue: string | undefined,
+): Promise<Pick<StartRequest, 'task' | 'issue'>> {
+  if (issue === undefined) return { task: await readTask(given) };
+  // Loaded only here, since it brings a Markdown parser.
+  const { issueTask } = await import('../engine/github/issue-task.ts');
+  return issueTask(root, issue, await readNote(given));
 }

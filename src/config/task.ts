@@ -16,6 +16,11 @@ export async function readTask(options: { words: string[]; taskFile?: string; cw
   return text;
 }
 
+/** As `readTask`, for words that add to a task from elsewhere, and so may be missing. */
+export async function readNote(options: { words: string[]; taskFile?: string; cwd: string }): Promise<string> {
+  return options.taskFile === undefined && isBlank(options.words.join('')) ? '' : readTask(options);
+}
+
 function taskFromWords(words: string[]): string {
   const text = words.join(' ');
   if (isBlank(text)) {

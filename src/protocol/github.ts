@@ -48,8 +48,14 @@ export interface PullRequest {
   opened: OpenedPullRequest | null;
 }
 
-export function pendingPullRequest(target: PullRequestTarget): PullRequest {
-  return { target, status: 'pending', error: null, pushed: null, opened: null };
+/** A pull request that is due, for a run that starts or goes on. Null unless the user has asked, now or before. */
+export function pendingPullRequest(before: PullRequest | null, asked?: PullRequestTarget): PullRequest | null {
+  const target = asked ?? before?.target;
+  return target ? { pushed: null, opened: null, ...before, target, status: 'pending', error: null } : null;
+}
+
+export function isOutstanding(pullRequest: PullRequest | null): boolean {
+  return pullRequest?.status === 'pending' || pullRequest?.status === 'failed';
 }
 
 export function fullName({ owner, name }: RepositoryName): string {

@@ -1,5 +1,6 @@
 import { currentHandoffFile } from '../../chain/layout.ts';
 import type { LegacyChain } from '../../chain/legacy.ts';
+import type { ReadableChain } from '../../chain/open.ts';
 import { workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
@@ -9,6 +10,7 @@ import { chainWithoutUsage, handoffWithoutUsage, projectHidesUsage } from '../hi
 import { print, printJson } from '../output.ts';
 import { chooseChain, currentStore, emptyText } from '../project.ts';
 import { legacyChainDocument, legacyJson } from '../views/chain/legacy-chain.ts';
+import { pageToPost } from '../views/chain/markdown.ts';
 import { chainDocument, diffSections } from '../views/chain/run-chain.ts';
 import { type Document, paragraph, section } from '../views/layout/document.ts';
 import { markdownText } from '../views/layout/markdown.ts';
@@ -43,12 +45,14 @@ export async function chain(wanted: string | undefined, flags: ChainFlags): Prom
     return 0;
   }
   const diff = patches ? diffSections(patches) : section('Diff', [paragraph(NO_DIFF[shown.kind])]);
-  const document: Document = [
-    ...(shown.kind === 'run' ? chainDocument(shown.run, Date.now()) : legacyChainDocument(shown.chain)),
-    ...(flags.diff ? diff : []),
-  ];
+  const document = [...documentOf(shown, store, flags), ...(flags.diff ? diff : [])];
   print(flags.markdown ? markdownText(document) : terminalText(document, screenOf(process.stdout, PAGE_WIDTH)));
   return 0;
+}
+
+function documentOf(shown: ReadableChain, store: Store, { markdown }: ChainFlags): Document {
+  if (shown.kind === 'legacy') return legacyChainDocument(shown.chain);
+  return markdown ? pageToPost(shown.run, store) : chainDocument(shown.run, Date.now());
 }
 
 /** Null where git no longer has the files. */

@@ -5,7 +5,16 @@ import { count, duration, oneLine } from '../../../support/text.ts';
 import type { FilePatch } from '../../../workspace/git/repository.ts';
 import { changeItems, checkItem, coverageItems, denialItems, findingItem, notCheckedItems } from '../evidence.ts';
 import { joinWords, usageWords } from '../figures.ts';
-import { type Block, type Document, type Item, list, paragraph, section, toned } from '../layout/document.ts';
+import {
+  type Block,
+  type Document,
+  type Item,
+  list,
+  paragraph,
+  type Section,
+  section,
+  toned,
+} from '../layout/document.ts';
 import { claimTally, ledgerSections } from '../ledger.ts';
 import { headline } from '../outcome.ts';
 import { readingBlocks } from '../reading.ts';
@@ -15,8 +24,33 @@ import { correctionItems, handoffBlocks } from './handoff.ts';
 
 /** The story first, then the evidence, so that what is left to check is what stays on the screen. */
 export function chainDocument(run: Run, now: number): Document {
+  return [
+    opening(run, now),
+    ...story(run, now),
+    ...measurements(run),
+    ...ledgerSections(run.claims),
+    ...section('Not checked', list(notCheckedItems(run))),
+  ];
+}
+
+/** For a page, which is read from the top and may be cut at the bottom: the evidence first. */
+export function chainPage(run: Run, now: number): Document {
+  return [
+    opening(run, now),
+    ...ledgerSections(run.claims),
+    ...section('Not checked', list(notCheckedItems(run))),
+    ...measurements(run),
+    ...story(run, now),
+  ];
+}
+
+function opening(run: Run, now: number): Section {
   const { title, blocks } = headline(run, now);
   const tally = run.claims.length > 0 ? [paragraph(`Claims: ${claimTally(run.claims)}.`)] : [];
+  return { title, blocks: [...blocks, ...tally] };
+}
+
+function story(run: Run, now: number): Document {
   const taskWasCut = oneLine(run.task, 200) !== run.task.trim();
   const cycles = [undefined, ...run.reworks].flatMap((rework, cycle) => [
     ...(rework ? reworkSection(rework) : []),
@@ -27,11 +61,7 @@ export function chainDocument(run: Run, now: number): Document {
     notes: [`To ${stage}${asked && `, which asked: ${asked}`}`],
   }));
   const watched = run.stages.filter((stage) => stage.meter.requests > 0);
-  const findings = run.findings
-    .filter(({ code }) => code !== 'not_checked')
-    .toSorted((a, b) => Number(a.resolved) - Number(b.resolved) || Number(findingBlocks(b)) - Number(findingBlocks(a)));
   return [
-    { title, blocks: [...blocks, ...tally] },
     ...section('Task', taskWasCut ? [paragraph(run.task.trim())] : []),
     ...stagesSection(run, now),
     ...cycles,
@@ -41,14 +71,20 @@ export function chainDocument(run: Run, now: number): Document {
     ),
     ...section('Your answers', list(answers)),
     ...section('Refused commands', list(denialItems(run))),
+  ];
+}
+
+function measurements(run: Run): Document {
+  const findings = run.findings
+    .filter(({ code }) => code !== 'not_checked')
+    .toSorted((a, b) => Number(a.resolved) - Number(b.resolved) || Number(findingBlocks(b)) - Number(findingBlocks(a)));
+  return [
     ...section('Changed', list(changeItems(run))),
     ...section(
       'Checks',
       list([...(run.measured?.checks ?? []).map(checkItem), ...coverageItems(run.measured?.coverage)]),
     ),
     ...section('Findings', list(findings.map((finding) => findingItem(finding)))),
-    ...ledgerSections(run.claims),
-    ...section('Not checked', list(notCheckedItems(run))),
   ];
 }
 

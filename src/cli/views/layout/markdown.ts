@@ -1,3 +1,4 @@
+import { defused } from '../../../protocol/github.ts';
 import { oneLine, printable } from '../../../support/text.ts';
 import { type Block, type Document, type Item, spansOf, spelledOut, type Text } from './document.ts';
 
@@ -8,6 +9,16 @@ export function markdownText(document: Document): string {
     ...blocks.map(blockText),
   ]);
   return parts.join('\n\n');
+}
+
+/** At most `limit` bytes, for a document with no fenced blocks. One that is too long ends early, with `whenCut`. */
+export function markdownWithin(document: Document, limit: number, whenCut: string): string {
+  const whole = markdownText(document);
+  if (Buffer.byteLength(whole) <= limit) return whole;
+  const ending = `\n\n${inline(whenCut)}`;
+  const start = Buffer.from(whole).toString('utf8', 0, limit - Buffer.byteLength(ending));
+  // Every paragraph, entry and row is one line, so a cut between lines leaves the markup sound.
+  return start.slice(0, start.lastIndexOf('\n')).trimEnd() + ending;
 }
 
 function blockText(block: Block): string {
@@ -37,14 +48,14 @@ function itemText({ mark = '', text, notes = [] }: Item): string {
   return `- ${inline([mark, ' ', ...spansOf(text), ...notes.map((note) => `\n${note}`)])}`;
 }
 
-/** One line of source, in which nothing is markup but our own line breaks. */
+/** One line of source, in which nothing is markup but our own line breaks, and nothing mentions anyone. */
 function inline(text: Text, lineBreak = '<br>'): string {
   const plain = spansOf(text)
     .map((span) => printable(typeof span === 'string' ? span : span.text))
     .join('');
   return plain
     .split('\n')
-    .map((line) => oneLine(line).replace(/[\\`*[\]<>|&~#$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&'))
+    .map((line) => defused(oneLine(line)).replace(/[\\`*[\]<>|&~#$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&'))
     .filter(Boolean)
     .join(lineBreak)
     .replace(/^[-+=]/, '\\$&')

@@ -1,0 +1,105 @@
+name: NeuralRelay
+description: Takes a task through a pipeline of coding agents, checks their claims, and can open a pull request.
+
+inputs:
+  task:
+    description: What to do. Beside `issue`, it adds to that.
+    required: false
+  issue:
+    description: The number or URL of an issue to take the task from.
+    required: false
+  backlog:
+    description: A batch file. With `only`, that entry is run. Without, its entries are listed in `keys` and none is run.
+    required: false
+  only:
+    description: The key of the backlog's entry to run.
+    required: false
+  pipeline:
+    description: A pipeline file or a template.
+    required: false
+  permissions:
+    description: Which commands agents may run; checks, sandbox or shell.
+    required: false
+  budget:
+    description: The most that the run may cost, in dollars.
+    required: false
+  pr:
+    description: Whether to push the run's branch and open a pull request; true or false.
+    default: 'false'
+  working-directory:
+    description: The project's folder, from the workspace.
+    default: .
+  artifact-name:
+    description: The name of the artifact that keeps the chain. It must differ between jobs. Empty keeps none.
+    default: neuralrelay
+  github-token:
+    description: For reading the issue and opening the pull request. The agents' step is not given it.
+    default: ${{ github.token }}
+  server:
+    description: The URL of the team server to push the run's summary to.
+    required: false
+  server-token:
+    description: The team server's token.
+    required: false
+
+outputs:
+  keys:
+    description: The keys of the backlog's entries, as a JSON list for a matrix.
+    value: ${{ steps.prepare.outputs.keys }}
+  id:
+    description: The run's id.
+    value: ${{ steps.publish.outputs.id }}
+  status:
+    description: The run's status, such as approved or needs_attention.
+    value: ${{ steps.publish.outputs.status }}
+  pull-request-url:
+    description: The pull request's URL, where one was opened.
+    value: ${{ steps.publish.outputs.pull-request-url }}
+
+runs:
+  using: composite
+  steps:
+    - name: Build NeuralRelay
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/build.sh"
+
+    - name: Check the set-up and fetch the issue
+      id: prepare
+      shell: bash
+      env:
+        INPUT_TASK: ${{ inputs.task }}
+        INPUT_ISSUE: ${{ inputs.issue }}
+        INPUT_BACKLOG: ${{ inputs.backlog }}
+        INPUT_ONLY: ${{ inputs.only }}
+        INPUT_PIPELINE: ${{ inputs.pipeline }}
+        INPUT_PERMISSIONS: ${{ inputs.permissions }}
+        INPUT_BUDGET: ${{ inputs.budget }}
+        INPUT_PR: ${{ inputs.pr }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        GH_TOKEN: ${{ inputs.github-token }}
+      run: exec bash "$GITHUB_ACTION_PATH/action/step.sh" prepare
+
+    - name: Run the agents
+      if: steps.prepare.outputs.state != ''
+      shell: bash
+      env:
+        NEURALRELAY_ACTION_STATE: ${{ steps.prepare.outputs.state }}
+      run: exec bash "$GITHUB_ACTION_PATH/action/step.sh" run
+
+    - name: Open the pull request and write the summary
+      id: publish
+      if: always() && steps.prepare.outputs.state != ''
+      shell: bash
+      env:
+        NEURALRELAY_ACTION_STATE: ${{ steps.prepare.outputs.state }}
+        GH_TOKEN: ${{ inputs.github-token }}
+        INPUT_SERVER: ${{ inputs.server }}
+        INPUT_SERVER_TOKEN: ${{ inputs.server-token }}
+      run: exec bash "$GITHUB_ACTION_PATH/action/step.sh" publish
+
+    - name: Keep the chain
+      if: always() && steps.publish.outputs.artifact != '' && inputs.artifact-name != ''
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact-name }}
+        path: ${{ steps.publish.outputs.artifact }}

@@ -1,5 +1,6 @@
 import type { Claim, Finding } from '../protocol/claims.ts';
 import type { Activity, Message, Reply } from '../protocol/conversation.ts';
+import type { Issue, PullRequest, PullRequestTarget } from '../protocol/github.ts';
 import type { History } from '../protocol/history.ts';
 import type { Plan, RunnerName } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
@@ -23,6 +24,8 @@ export interface UserInput {
   runners?: Record<string, RunnerName>;
   /** One more cycle, with a note that may be empty. */
   rework?: string;
+  /** From `--pr`. */
+  pullRequest?: PullRequestTarget;
   /** For a stage that was handed out. `file` is set where it came from a file inside the project. */
   submission?: { value: object; file?: string };
 }
@@ -44,6 +47,8 @@ export type EventBody =
       process: ProcessIdentity;
       version: string;
       worktree?: NewWorktree;
+      issue?: Issue;
+      pullRequest?: PullRequestTarget;
     }
   /** `lastAliveAt` is when the run's last process was last known to be running. */
   | { type: 'run_resumed'; process: ProcessIdentity; input: UserInput; lastAliveAt: string }
@@ -52,6 +57,7 @@ export type EventBody =
   /** `commit` is null where the branch has nothing of the run's. */
   | { type: 'work_committed'; commit: string | null; leftOut: string[] }
   | { type: 'worktree_removed'; saved: string[] }
+  | { type: 'pull_request_changed'; pullRequest: PullRequest }
   /** `edits` are the changes that the stage's tool calls explain. `lines` is how many of source they changed. */
   | { type: 'tree_observed'; tree: TreeId; edits: FileChange[]; shared: string[]; lines?: number; findings: Finding[] }
   | { type: 'tree_measured'; measured: Measured; byproducts: string[]; claims: Claim[]; findings: Finding[] }

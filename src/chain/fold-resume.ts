@@ -1,4 +1,5 @@
 import { type Fault, INTERRUPTED } from '../protocol/conversation.ts';
+import { pendingPullRequest } from '../protocol/github.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { mayWrite, stageAt } from '../protocol/roles.ts';
 import type { EventOf, UserInput } from './events.ts';
@@ -42,6 +43,7 @@ function withInput(run: Run, { process, input, lastAliveAt, at }: EventOf<'run_r
     status: 'running',
     reason: null,
     unseenChanges: true,
+    pullRequest: pendingPullRequest(run.pullRequest, input.pullRequest),
     process,
     plan: { ...run.plan, settings: { ...settings, allow, budgetUsd: input.budgetUsd ?? settings.budgetUsd } },
     // The tree may have been edited while nothing was watching.

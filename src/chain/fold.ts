@@ -1,5 +1,6 @@
 import { type Finding, findingKey } from '../protocol/claims.ts';
 import type { Activity, Phase } from '../protocol/conversation.ts';
+import { pendingPullRequest } from '../protocol/github.ts';
 import type { Worktree } from '../protocol/worktree.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { endCalls, foldResume } from './fold-resume.ts';
@@ -21,7 +22,19 @@ export function fold(run: Run, event: RunEvent): Run {
   return foldRun({ ...run, stages, updatedAt: event.at, activeMs: run.activeMs + elapsed }, event);
 }
 
-function newRun({ id, task, command, plan, history, base, worktree, process, at }: EventOf<'run_started'>): Run {
+function newRun({
+  id,
+  task,
+  command,
+  plan,
+  history,
+  base,
+  worktree,
+  issue,
+  pullRequest,
+  process,
+  at,
+}: EventOf<'run_started'>): Run {
   return {
     id,
     task,
@@ -57,6 +70,8 @@ function newRun({ id, task, command, plan, history, base, worktree, process, at 
     cycleLimit: plan.settings.maxReworkCycles,
     requestedRework: null,
     undone: null,
+    issue: issue ?? null,
+    pullRequest: pendingPullRequest(null, pullRequest),
   };
 }
 
@@ -74,6 +89,8 @@ function foldRun(run: Run, event: RunEvent): Run {
       return withWorktree(run, { commit: event.commit, committedEdits: run.edits.length, leftOut: event.leftOut });
     case 'worktree_removed':
       return withWorktree(run, { removed: { saved: event.saved } });
+    case 'pull_request_changed':
+      return { ...run, pullRequest: event.pullRequest };
     case 'tree_observed': {
       const edit = { stage: run.stages.length - 1, changes: event.edits };
       const edits = event.edits.length > 0 ? [...run.edits, edit] : run.edits;

@@ -6,6 +6,7 @@ import { isAlive } from '../workspace/processes/identity.ts';
 import type { RunEvent } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
 import { JOURNAL_FILE } from './layout.ts';
+import { isFinished } from './queries.ts';
 import type { Run } from './run.ts';
 import { inspectRun, loadRun } from './store.ts';
 
@@ -46,7 +47,18 @@ export async function followRun(
     await sleep(POLL_MS);
     readNew().forEach(take);
   }
+  while (isOpeningPullRequest(run) && !signal?.aborted) {
+    await sleep(POLL_MS);
+    readNew().forEach(take);
+  }
+  // Its process may have written the result and gone since the last read.
+  if (run.pullRequest) readNew().forEach(take);
   return run;
+}
+
+/** That is done after the event that ends the run. */
+export function isOpeningPullRequest(run: Run): boolean {
+  return isFinished(run.status) && run.pullRequest?.status === 'pending' && isAlive(run.process);
 }
 
 /** Each call gives the whole lines added since the last. A part of a line is read again, since a resume may drop it. */

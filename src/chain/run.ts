@@ -1,6 +1,7 @@
 import type { Claim, Finding } from '../protocol/claims.ts';
 import type { Denial, Fault, FileRead, Message, Phase, Recovery, ToolCall } from '../protocol/conversation.ts';
 import type { MeasurementSummary } from '../protocol/evidence.ts';
+import type { Issue, PullRequest } from '../protocol/github.ts';
 import type { Severity, Verdict } from '../protocol/handoffs.ts';
 import type { History } from '../protocol/history.ts';
 import type { Plan } from '../protocol/plan.ts';
@@ -78,6 +79,10 @@ export interface Run {
   /** The note of a `resume --rework` whose cycle has yet to start. */
   requestedRework: string | null;
   undone: { recoveryRef: string } | null;
+
+  /** Where the task came from, with `--issue`. */
+  issue: Issue | null;
+  pullRequest: PullRequest | null;
 }
 
 export interface TimedCall extends ToolCall {

@@ -54,6 +54,8 @@ function addRunCommands(program: Command, done: Done): void {
       .description(summaries[command])
       .argument('[task...]', 'what to do')
       .option('--task-file <file>', 'read the task from a file, or from stdin with -')
+      .option('--issue <number|url>', 'take the task from a GitHub issue; other words add to it')
+      .option('--pr', 'push the branch and open a pull request; implies --worktree')
       .option('--pipeline <file|template>', 'use this pipeline')
       .addOption(new Option('--runner <name>', 'what runs the agents').choices(RUNNERS))
       .addOption(new Option('--permissions <level>', 'which commands agents may run').choices(PERMISSION_LEVELS))
@@ -78,6 +80,7 @@ function addRunCommands(program: Command, done: Done): void {
     ])
     .option('--submission <file>', 'hand in the work of an external stage, from stdin with -')
     .addOption(new Option('--runner <name>', 'what runs the agents from here on').choices(RUNNERS))
+    .option('--pr', "push the run's branch, and open or update its pull request")
     .option('--rework [note]', 'give a finished run one more cycle');
   driving(resuming).action(async (id, flags) => done(await (await import('./commands/resume.ts')).resume(id, flags)));
   program

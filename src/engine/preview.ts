@@ -25,7 +25,7 @@ export interface Preview {
 }
 
 /** What a run would do. Runs nothing and writes nothing. */
-export function previewRun({ root, task, command, plan }: StartRequest): Preview {
+export function previewRun({ root, task, issue, command, plan }: StartRequest): Preview {
   const first = stageAt(plan.stages, 0);
   const at = new Date().toISOString();
   const started = foldJournal([
@@ -36,6 +36,7 @@ export function previewRun({ root, task, command, plan }: StartRequest): Preview
       id: '',
       process: ownIdentity(),
       task,
+      issue,
       command,
       plan,
       history: readHistory({ root, handoffDir: plan.settings.handoffDir }),

@@ -6,6 +6,7 @@ import { STARTER_FILE, snapshotsRef } from '../chain/layout.ts';
 import type { Run } from '../chain/run.ts';
 import { chainFolder, createChainFolder, hasNotBegun } from '../chain/store.ts';
 import { setupFault } from '../pipeline/reasons.ts';
+import type { Issue, PullRequestTarget } from '../protocol/github.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree, WorktreeRequest } from '../protocol/worktree.ts';
@@ -31,11 +32,14 @@ export interface StartRequest {
   plan: Plan;
   /** Set for a run on a branch of its own, which leaves the working tree alone. */
   worktree?: WorktreeRequest;
+  issue?: Issue;
+  /** Set for a worktree's run that is to end in a pull request. */
+  pullRequest?: PullRequestTarget;
 }
 
 /** Starts a run and drives it until it halts. A UserError means that nothing was spent, and leaves no chain. */
 export async function startRun(request: StartRequest, options: EngineOptions): Promise<Run> {
-  const { root, task, command, plan } = request;
+  const { root, task, command, plan, issue, pullRequest } = request;
   const store = { root, handoffDir: plan.settings.handoffDir };
   // First, because to open a project that has no git gives it a git folder of ours.
   const survey = request.worktree && (await surveyDeparture(root, store.handoffDir, request.worktree));
@@ -49,7 +53,7 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
     const identity = { format: JOURNAL_FORMAT, version: packageVersion(), id, process: ownIdentity() };
     const history = readHistory(store);
     const event = { type: 'run_started' as const, ...identity, task, command, base, plan, history, worktree };
-    return runSession(session, { before: null, event }, options);
+    return runSession(session, { before: null, event: { ...event, issue, pullRequest } }, options);
   };
   try {
     writeFileSync(starter, JSON.stringify(ownIdentity()));

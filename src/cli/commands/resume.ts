@@ -3,6 +3,7 @@ import type { UserInput } from '../../chain/events.ts';
 import { chainFolder, inspectRun } from '../../chain/store.ts';
 import { readBudgetFlag } from '../../config/money.ts';
 import { readSubmissionFile } from '../../config/submission-file.ts';
+import { targetForRun } from '../../engine/github/target.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { RunnerName } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
@@ -17,6 +18,7 @@ interface ResumeFlags extends DrivingFlags {
   rework?: string | true;
   submission?: string;
   runner?: RunnerName;
+  pr?: boolean;
 }
 
 export async function resume(wanted: string | undefined, flags: ResumeFlags): Promise<number> {
@@ -36,7 +38,8 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
   const input = { answer, approve, allow, rework, submission, budgetUsd };
   const { run } = inspectRun(chainFolder(store, id));
   const runners = await runnersOnResume(run, { root: store.root, input, named: flags.runner });
-  return driveFromCli({ resume: { store, id, input: { ...input, runners } } }, flags);
+  const pullRequest = flags.pr ? await targetForRun(store, run) : undefined;
+  return driveFromCli({ resume: { store, id, input: { ...input, runners, pullRequest } } }, flags);
 }
 
 async function submissionIn(file: string, root: string): Promise<UserInput['submission']> {

@@ -28,9 +28,21 @@ export function storeOf(job: Job): Store {
 
 /** Drives a run until it halts. Ctrl-C, a closed terminal or a polite kill stops it cleanly. */
 export async function performJob(job: Job, options: JobOptions): Promise<Run> {
-  const { result: run } = await stoppable((signal) => perform(job, options, signal));
+  const { result: run } = await stoppable(async (signal) =>
+    withPullRequest(job, await perform(job, options, signal), signal),
+  );
   await (await import('../../engine/push/after-run.ts')).pushAfterRun(storeOf(job), run.id);
   return run;
+}
+
+async function withPullRequest(job: Job, run: Run, signal: AbortSignal): Promise<Run> {
+  const asked = 'resume' in job ? job.resume.input.pullRequest : undefined;
+  if (!asked && !run.pullRequest) return run;
+  const [{ publishRun }, { pullRequestWording }] = await Promise.all([
+    import('../../engine/github/publish.ts'),
+    import('../views/chain/pull-request.ts'),
+  ]);
+  return publishRun(run, asked, { store: storeOf(job), signal, word: pullRequestWording });
 }
 
 async function perform(job: Job, options: JobOptions, interrupt: AbortSignal): Promise<Run> {

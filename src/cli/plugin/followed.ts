@@ -1,7 +1,9 @@
 // The background runs whose endings are yet to be reported, each marked by an empty file. The marks outlive a session,
 // and plugin/launch.mjs looks for them.
+
 import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isOpeningPullRequest } from '../../chain/follow.ts';
 import { JOURNAL_FILE } from '../../chain/layout.ts';
 import type { Run } from '../../chain/run.ts';
 import { chainFolder, listChainIds, type Store } from '../../chain/store.ts';
@@ -46,7 +48,9 @@ export function followedIds(store: Store): string[] {
   return listChainIds(store).filter((id) => existsSync(join(store.root, FOLDER, id)));
 }
 
-/** Running, or sleeping through a spent quota with `--wait`. */
+/** Running, opening its pull request, or sleeping through a spent quota with `--wait`. */
 export function isUnderWay(run: Run): boolean {
-  return run.status === 'running' || (run.reason?.code === 'quota' && isAlive(run.process));
+  return (
+    run.status === 'running' || isOpeningPullRequest(run) || (run.reason?.code === 'quota' && isAlive(run.process))
+  );
 }

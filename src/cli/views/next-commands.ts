@@ -5,6 +5,7 @@ import type { Run } from '../../chain/run.ts';
 import type { FaultKind } from '../../protocol/conversation.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import { hint } from '../../support/hint.ts';
+import { pullRequestCommands } from './chain/github.ts';
 import { localTime } from './figures.ts';
 import type { Suggestion } from './layout/document.ts';
 import { branchCommands } from './worktree.ts';
@@ -54,9 +55,9 @@ export function nextCommands(run: OpenedRun): Suggestion[] {
       return [own(`status ${id} --follow`, 'watch it'), own(`stop ${id}`, 'end it; it can be resumed')];
     case 'approved':
     case 'passed':
-      return [read, ...undo, ...branchCommands(run)];
+      return [...pullRequestCommands(run), read, ...undo, ...branchCommands(run)];
     case 'needs_attention':
-      return [read, rework(run), ...undo, ...branchCommands(run)];
+      return [...pullRequestCommands(run), read, rework(run), ...undo, ...branchCommands(run)];
     case 'failed':
       return [...afterFailure(run), ...undo];
     case 'paused':

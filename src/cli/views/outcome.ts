@@ -2,6 +2,7 @@ import { finalReview, isFinished } from '../../chain/queries.ts';
 import type { Run, RunStatus } from '../../chain/run.ts';
 import { blockingBeside, type Claim, claimBlocks } from '../../protocol/claims.ts';
 import { count, listSome, oneLine } from '../../support/text.ts';
+import { pullRequestSection } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
 import { changeItems, checkItem, coverageItems, denialItems, findingItem, MARKS, notCheckedItems } from './evidence.ts';
 import { joinWords, localTime, totalWords } from './figures.ts';
@@ -81,6 +82,7 @@ export function outcomeSections(run: Run): Document {
     ...(finished ? looseEnds(run) : []),
     ...brief('Refused commands', denialItems(run)),
     ...worktreeSection(run),
+    ...pullRequestSection(run),
     ...next,
   ];
 }

@@ -4,6 +4,7 @@ import { type Estimate, sumEstimates } from '../../pipeline/routing/estimate.ts'
 import type { PermissionLevel } from '../../protocol/plan.ts';
 import { dollars } from '../../protocol/prices.ts';
 import { count, oneLine } from '../../support/text.ts';
+import { gitHubItems, issueJson, targetJson } from './chain/github.ts';
 import { basisText, estimateJson, rangeText } from './estimates.ts';
 import { type Block, type Document, list, paragraph, section, table, toned } from './layout/document.ts';
 import { PAGE_WIDTH, screenOf } from './layout/screen.ts';
@@ -16,7 +17,10 @@ const LEVELS: Record<PermissionLevel, string> = {
   shell: 'Agents may run any command, as you.',
 };
 
-export function previewJson({ task, plan }: StartRequest, preview: Preview): Record<string, unknown> {
+export function previewJson(
+  { task, plan, issue, pullRequest }: StartRequest,
+  preview: Preview,
+): Record<string, unknown> {
   return {
     dry_run: true,
     task,
@@ -26,6 +30,8 @@ export function previewJson({ task, plan }: StartRequest, preview: Preview): Rec
     max_rework_cycles: plan.settings.maxReworkCycles,
     budget_usd: plan.settings.budgetUsd,
     worktree: worktreePreviewJson(preview.worktree),
+    issue: issueJson(issue),
+    pull_request: pullRequest ? targetJson(pullRequest) : null,
     estimate: estimateJson(totalOf(preview)),
     stages: preview.stages.map(({ stage, role, policy, choice }) => ({
       name: stage.name,
@@ -49,7 +55,7 @@ export function previewText(request: StartRequest, preview: Preview): string {
   return terminalText(previewDocument(request, preview), screenOf(process.stdout, PAGE_WIDTH));
 }
 
-function previewDocument({ task, plan }: StartRequest, preview: Preview): Document {
+function previewDocument({ task, plan, issue, pullRequest }: StartRequest, preview: Preview): Document {
   const { permissions, maxReworkCycles } = plan.settings;
   const rework = maxReworkCycles === 0 ? 'no rework' : `at most ${count(maxReworkCycles, 'rework cycle')}`;
   const columns = [
@@ -82,6 +88,7 @@ function previewDocument({ task, plan }: StartRequest, preview: Preview): Docume
       paragraph(toned('dim', `Pipeline from ${plan.source} · ${rework}`)),
     ]),
     ...worktreePreviewSection(preview.worktree),
+    ...section('GitHub', list(gitHubItems(issue, pullRequest))),
     ...section('Stages', table(columns, rows)),
     ...section('Routing, as far as can be told before the run', list(routes)),
     ...section(

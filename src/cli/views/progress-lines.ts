@@ -1,4 +1,5 @@
 // What is worth a line of its own as a run goes. Tool calls and tokens are not: the live view has those.
+
 import type { EventOf, RunEvent } from '../../chain/events.ts';
 import { listOf, textOf } from '../../chain/loose.ts';
 import { currentStage, roleOf, workOf } from '../../chain/queries.ts';
@@ -6,6 +7,7 @@ import type { Run } from '../../chain/run.ts';
 import { findingBlocks } from '../../protocol/claims.ts';
 import type { Message, Recovery } from '../../protocol/conversation.ts';
 import { count, duration, oneLine } from '../../support/text.ts';
+import { gitHubItems } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
 import { checkResult, denialAdvice, findingItem, MARKS } from './evidence.ts';
 import { joinWords, usageWords } from './figures.ts';
@@ -31,7 +33,10 @@ interface Lines {
 export function progressLines(event: RunEvent, run: Run): Lines {
   switch (event.type) {
     case 'run_started':
-      return { title: [`Run ${run.id}`, toned('dim', ` · ${oneLine(run.task, 58)}`)], items: worktreeStartItems(run) };
+      return {
+        title: [`Run ${run.id}`, toned('dim', ` · ${oneLine(run.task, 58)}`)],
+        items: [...worktreeStartItems(run), ...gitHubItems(run.issue, run.pullRequest?.target)],
+      };
     case 'run_resumed': {
       const stage = run.stages.at(-1);
       const where = stage && stage.progress.is !== 'done' ? ` at ${stageLabel(run, stage)}` : '';

@@ -5,6 +5,7 @@ import { finalReview, roleOf, runUsage, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
 import { changeType } from '../../protocol/tree.ts';
+import { issueJson, pullRequestJson } from './chain/github.ts';
 import { nextCommands } from './next-commands.ts';
 import { readingJson } from './reading.ts';
 import { stagesToCome } from './status.ts';
@@ -30,6 +31,8 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
     budget_usd: run.plan.settings.budgetUsd,
     undone: run.undone !== null,
     worktree: worktreeJson(run),
+    issue: issueJson(run.issue),
+    pull_request: pullRequestJson(run.pullRequest),
     usage: tracked ? runUsage(run) : null,
     cost_estimated: run.stages.some((stage) => isEstimated(stage.meter)),
     cost_incomplete: spendOf(run.stages).unpriced,

@@ -25,18 +25,13 @@ async function remoteUrl(root: string): Promise<string | undefined> {
 export function nameInRemote(url: string): string | undefined {
   if (/^(file:|[a-z]:[\\/]|[./~\\])/i.test(url)) return undefined;
   // Credentials end at the last "@", whatever they hold. A query may hold more.
-  const hostAndPath = url.slice(url.lastIndexOf('@') + 1).replace(/[?#].*/, '');
-  const path = url.includes('://')
-    ? /^(?:[\w+]+:\/\/)?[^/]+\/(.+)/.exec(hostAndPath)
-    : /^[^/:]+:(.+)/.exec(hostAndPath);
-  // Azure DevOps puts "_git" between the two.
-  const parts = (path?.[1] ?? '').split('/').filter((part) => part !== '' && part !== '_git');
+  const hostAndPath = url.replace(/^.*@|^[\w+]+:\/\//, '').replace(/[?#].*/, '');
+  const host = url.includes('://') ? /^[^/]+\// : /^[^/:]+:/;
+  if (!host.test(hostAndPath)) return undefined;
   // Forges ignore case, so two clones of one repository may differ in it.
-  return (
-    parts
-      .slice(-2)
-      .join('/')
-      .replace(/\.git$/, '')
-      .toLowerCase() || undefined
-  );
+  const path = hostAndPath.replace(host, '').toLowerCase();
+  // Azure DevOps puts "_git" between the two.
+  const parts = path.split('/').filter((part) => part !== '' && part !== '_git');
+  const name = parts.slice(-2).join('/');
+  return name.replace(/\.git$/, '') || undefined;
 }

@@ -32,7 +32,9 @@ export type Calibration = Record<Confidence, Beliefs & { false_rate: Rate }>;
 
 export interface AgentRow {
   agent: string;
+  /** Both models, for the stages that the router moved from one to another. */
   model: string;
+  escalated: boolean;
   role: string;
   runs: number;
   /** Null where none of its usage is known. */
@@ -157,11 +159,12 @@ function costRows(table: Table<Share>): CostRow[] {
 }
 
 function agentRows(table: Table<AgentSums>): AgentRow[] {
-  const rows = rowsOf(table).map(({ names: [agent = '', model = '', role = ''], row }): AgentRow => {
+  const rows = rowsOf(table).map(({ names: [agent = '', model = '', role = '', firstModel], row }): AgentRow => {
     const cost = row.costed.runs === 0 ? null : costFrom(row.costed.cost);
     return {
       agent,
-      model,
+      model: firstModel === undefined ? model : `${firstModel} → ${model}`,
+      escalated: firstModel !== undefined,
       role,
       runs: row.runs,
       cost,

@@ -16,7 +16,7 @@ import {
 export interface StageTables {
   stages: Table<Share>;
   models: Table<Share>;
-  /** By agent, model and role. */
+  /** By agent, model and role, then the first model of a stage that was escalated. */
   agents: Table<AgentSums>;
   /** By stage, model, pipeline and complexity. */
   trials: Table<TrialSums>;
@@ -31,11 +31,7 @@ export function stageTables(run: RunSummary): StageTables {
   return {
     stages: tableOf(billed, ({ name }) => keyOf(name), shareOf),
     models: tableOf(billed, ({ model }) => keyOf(model), shareOf),
-    agents: tableOf(
-      worked,
-      ({ agent, model, role }) => keyOf(agent, model, role),
-      (stages) => agentSums(run, stages),
-    ),
+    agents: tableOf(worked, agentKey, (stages) => agentSums(run, stages)),
     trials: trialsOf(run),
     reading: tableOf(watched, ({ name }) => keyOf(name), readingOf),
   };
@@ -52,6 +48,11 @@ function tableOf<Row>(
     groups.set(key, [...(groups.get(key) ?? []), stage]);
   }
   return Object.fromEntries([...groups].map(([key, group]) => [key, rowFor(group)]));
+}
+
+/** A stage that changed model has a row of its own, so that neither model answers for the other. */
+function agentKey({ agent, model, role, asked_model, escalated }: StageSummary): string {
+  return escalated ? keyOf(agent, model, role, asked_model) : keyOf(agent, model, role);
 }
 
 function isBilled({ cost }: StageSummary): boolean {
@@ -72,8 +73,7 @@ function readingOf(stages: readonly StageSummary[]): ReadingSummary & { runs: nu
 }
 
 function agentSums(run: RunSummary, stages: readonly StageSummary[]): AgentSums {
-  // The model that finished an escalated stage had no first try, and the one that began it is not in this row.
-  const firstTries = stages.filter(({ cycle, escalated }) => run.finished && cycle === 0 && !escalated);
+  const firstTries = stages.filter(({ cycle }) => run.finished && cycle === 0);
   return {
     runs: 1,
     costed: shareOf(stages),

@@ -62,6 +62,19 @@ it('holds no NaN, and no cost, for no runs or for hidden usage', () => {
   }
 });
 
+it("does not lay a weak model's false claims at the door of the one that took over", () => {
+  const untrue = { claims_checked: 2, claims_contradicted: 2, repairs: 2 };
+  const takenOver = aStage({ asked_model: 'haiku', model: 'sonnet', escalated: true, ...untrue });
+  const { agents } = reportOn([
+    aSummary({ stages: [takenOver] }),
+    aSummary({ stages: [aStage({ claims_checked: 2 })] }),
+  ]);
+  expect(agents.map((row) => [row.model, row.first_pass.rate, row.contradicted.rate])).toEqual([
+    ['haiku → sonnet', 0, 1],
+    ['sonnet', 1, 0],
+  ]);
+});
+
 it('counts a false belief among the settled ones only', () => {
   const beliefs = { ...aStage().beliefs, high: { held: 3, falsified: 1, unsettled: 6 } };
   const { calibration } = reportOn([aSummary({ stages: [aStage({ beliefs })] })]);

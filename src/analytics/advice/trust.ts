@@ -7,7 +7,8 @@ import type { AgentRow, Figures } from '../report.ts';
 
 const HIGH_UNTRUTH = 0.1;
 
-export function trustAdvice({ agents }: Figures): Recommendation[] {
+export function trustAdvice(figures: Figures): Recommendation[] {
+  const agents = figures.agents.filter(({ escalated }) => !escalated);
   return [...agents.flatMap((row) => oftenContradicted(row, agents)), ...agents.flatMap(overconfident)];
 }
 

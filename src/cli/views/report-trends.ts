@@ -16,6 +16,11 @@ interface Series {
   betterWhen?: Movement['direction'];
 }
 
+interface Scale {
+  bottom: number;
+  range: number;
+}
+
 const BARS = '▁▂▃▄▅▆▇█';
 const NO_VALUE = '·';
 const WIDEST_LINE = 24;
@@ -38,10 +43,7 @@ export function trendSection({ bucket, points, directions }: Trend): Document {
     if (known.length === 0) return [];
     const [low, high] = [Math.min(...known), Math.max(...known)];
     const range = [...new Set([low, high].map(series.write))].join('-');
-    const { leastRange } = series;
-    const line = leastRange
-      ? sparkline(values, low, Math.max(high - low, leastRange))
-      : sparkline(values, 0, high || 1);
+    const line = sparkline(values, scaleOf(series, low, high));
     return [[series.label, line, range, moveText(series)]];
   });
   const columns = [{ title: '' }, { title: `By ${bucket}`, figures: true }, { title: 'Range' }, { title: 'Direction' }];
@@ -83,8 +85,14 @@ function seriesOf(directions: Trend['directions']): Series[] {
   ];
 }
 
-function sparkline(values: readonly (number | null)[], low: number, range: number): string {
-  const bar = (value: number): string => BARS.charAt(Math.round(((value - low) / range) * (BARS.length - 1)));
+function scaleOf({ leastRange }: Series, low: number, high: number): Scale {
+  if (leastRange === undefined) return { bottom: 0, range: high || 1 };
+  const range = Math.max(high - low, leastRange);
+  return { bottom: (low + high - range) / 2, range };
+}
+
+function sparkline(values: readonly (number | null)[], { bottom, range }: Scale): string {
+  const bar = (value: number): string => BARS.charAt(Math.round(((value - bottom) / range) * (BARS.length - 1)));
   return values.map((value) => (value === null ? NO_VALUE : bar(value))).join('');
 }
 

@@ -1,10 +1,11 @@
 // The page's own wording of figures. What the terminal says too is in analytics/format.ts.
 import type { Mean, Rate } from '../../analytics/figures.ts';
-import { costText, percent } from '../../analytics/format.ts';
+import { costText, percent, tokensText } from '../../analytics/format.ts';
 import type { Report } from '../../analytics/report.ts';
 import type { Cost, RunSummary } from '../../analytics/summary.ts';
 import type { Movement } from '../../analytics/trend.ts';
 import { dollars } from '../../protocol/prices.ts';
+import { totalTokens } from '../../protocol/usage.ts';
 
 /** In place of a figure that there is nothing to work out from. */
 export const NONE = '–';
@@ -42,6 +43,13 @@ export function totalCost({ usage, cost_estimated, cost_incomplete }: Report): C
 /** For a figure worked out from a cost, which is an estimate if that is. */
 export function derivedCostText(amount: number | null, from: Pick<Cost, 'cost_estimated'> | null): string {
   return amount !== null && from?.cost_estimated ? `~${dollars(amount)}` : usdText(amount);
+}
+
+/** What a cost bought, and how far it can be trusted. */
+export function costBasis(cost: Cost | null): string {
+  if (cost === null) return 'Usage is hidden';
+  const tokens = `${tokensText(totalTokens(cost.usage))} tokens${cost.cost_incomplete ? ', some with no known price' : ''}`;
+  return cost.cost_estimated ? `Partly estimated, ${tokens}` : tokens;
 }
 
 /** What the marks on these costs mean. Empty where there are none. */

@@ -16,25 +16,22 @@ export interface Bar {
 
 interface Props {
   bars: readonly Bar[];
-  /** The amount that fills the width. The largest, where absent. */
+  /** The whole of which each amount is a share. Without one, the largest amount fills the width. */
   full?: number;
   /** Said when there is no bar. */
   empty?: string;
 }
 
-const FIRST_BARS = 8;
+const FIRST_BARS = 10;
 
 /** A bar chart made of text, so that it reads aloud and any name fits. */
-export function Bars({
-  bars,
-  full = Math.max(...bars.map(({ amount }) => amount)),
-  empty = 'None.',
-}: Props): JSX.Element {
+export function Bars({ bars, full, empty = 'None.' }: Props): JSX.Element {
   const [all, setAll] = useState(false);
   if (bars.length === 0) return <Nothing>{empty}</Nothing>;
+  const longest = full ?? Math.max(...bars.map(({ amount }) => amount));
   return (
     <>
-      <ul class="bars">
+      <ul class={full === undefined ? 'bars' : 'bars shares'}>
         {(all ? bars : bars.slice(0, FIRST_BARS)).map(({ name, href, amount, text, basis, tone }, index) => (
           <li key={index}>
             <span class="name">
@@ -51,7 +48,7 @@ export function Bars({
               <strong>{text}</strong>
             </span>
             <span class={`track ${tone ?? 'plain'}`}>
-              {amount > 0 && <span style={{ width: `${(100 * amount) / full}%` }} />}
+              {amount > 0 && <span style={{ width: `${(100 * amount) / longest}%` }} />}
             </span>
           </li>
         ))}

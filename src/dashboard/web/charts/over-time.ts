@@ -50,11 +50,11 @@ export function linesOverTime(frame: Frame, series: readonly Series[], y: PlotOp
     const along = { x: 'start', y: value, stroke: colour };
     return [
       lineY(known, { ...along, strokeWidth: 2, strokeDasharray: dashed ? '4 4' : undefined }),
-      dot(known, { ...along, r: 2, fill: dashed ? 'var(--surface)' : colour }),
+      dot(known, { ...along, r: 'runs', fill: dashed ? 'var(--surface)' : colour }),
     ];
   });
   const cursor = ruleX(frame.trend.points, pointerX({ x: 'start', stroke: 'var(--line-strong)' }));
-  return overTime(frame, series, y, [cursor, ...lines]);
+  return { ...overTime(frame, series, y, [cursor, ...lines]), r: { range: [0.5, frame.height / 56] } };
 }
 
 function overTime(frame: Frame, series: readonly Series[], y: PlotOptions['y'], marks: Markish[]): PlotOptions {

@@ -2,7 +2,7 @@
 import type { JSX } from 'preact';
 import { type Block, type Item, spansOf, type Text } from '../../../cli/views/layout/document.ts';
 import { Commands } from './commands.tsx';
-import { Quoted } from './quoted.tsx';
+import { Prose, Quoted } from './quoted.tsx';
 import { type Column, Table } from './table.tsx';
 
 export function Blocks({ blocks }: { blocks: readonly Block[] }): JSX.Element {
@@ -14,7 +14,7 @@ export function Spans({ text }: { text: Text }): JSX.Element {
     <>
       {spansOf(text).map((span, index) => (
         <span key={index} class={typeof span === 'string' ? undefined : span.tone}>
-          <Quoted text={typeof span === 'string' ? span : span.text} />
+          <Prose text={typeof span === 'string' ? span : span.text} />
         </span>
       ))}
     </>
@@ -78,7 +78,7 @@ export function Notes({ notes }: { notes: readonly (string | null)[] }): JSX.Ele
   const drawNote = (note: string | null): JSX.Element | null =>
     note ? (
       <p class="note">
-        <Quoted text={note} />
+        <Prose text={note} />
       </p>
     ) : null;
   return <>{notes.map(drawNote)}</>;

@@ -14,7 +14,7 @@ export function Commands({ items }: { items: readonly Suggestion[] }): JSX.Eleme
           <p>{why}</p>
           <div>
             <code>
-              <Quoted text={command} />
+              {command.split(' ').flatMap((word, index) => [index > 0 && ' ', <Quoted key={index} text={word} />])}
             </code>
             {/* Browsers offer no clipboard to a page from another machine over plain HTTP. */}
             {isSecureContext && <CopyButton text={command} />}

@@ -5,3 +5,9 @@ import { spelledOut } from '../../../cli/views/layout/document.ts';
 export function Quoted({ text }: { text: string }): JSX.Element {
   return <bdi>{spelledOut(text)}</bdi>;
 }
+
+/** The same, for sentences, where what stands between backticks is a command or a name. */
+export function Prose({ text }: { text: string }): JSX.Element {
+  const pieces = spelledOut(text).split(/(?<!`)`([^`\n]+)`(?!`)/);
+  return <bdi>{pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}</bdi>;
+}

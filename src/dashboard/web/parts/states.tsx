@@ -4,7 +4,7 @@ import type { Answer } from '../state/answer.ts';
 import { type Failure, mayPass } from '../state/server.ts';
 import type { Tone } from './badge.tsx';
 import { Icon, type IconName } from './icon.tsx';
-import { Quoted } from './quoted.tsx';
+import { Prose } from './quoted.tsx';
 
 interface Message {
   icon: IconName;
@@ -28,7 +28,7 @@ export function Notice({ icon, tone, title, children }: Message & { tone: Tone }
       <Icon name={icon} />
       <div>
         <strong>
-          <Quoted text={title} />
+          <Prose text={title} />
         </strong>
         {children}
       </div>
@@ -71,7 +71,7 @@ export function Failed({ failure }: { failure: Failure }): JSX.Element {
     <div role="alert">
       <Empty icon={status === 404 ? 'search' : 'warning'} title={title}>
         <p>
-          <Quoted text={message} />
+          <Prose text={message} />
           {status === null && ' Start it again if it was stopped.'}
           {mayPass(failure) && ' This page keeps trying by itself.'}
         </p>

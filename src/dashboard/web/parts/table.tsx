@@ -14,11 +14,11 @@ interface Props<Row> {
   rows: readonly Row[];
 }
 
-/** On a narrow screen, each row of a table with many columns becomes a small list of its cells. */
+/** On a narrow screen, each row becomes a small list of its cells. */
 export function Table<Row>({ label, columns, rows }: Props<Row>): JSX.Element {
   const [first, ...others] = columns;
   return (
-    <div class={columns.length > 3 ? 'table stacks' : 'table'} role="group" aria-label={label} tabIndex={0}>
+    <div class="table" role="group" aria-label={label} tabIndex={0}>
       <table>
         <thead>
           <tr>

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { ask, type Failure, mayPass } from './server.ts';
 
 export interface Answer<T> {
@@ -22,6 +22,8 @@ export function forgetAnswers(): void {
 /** Keeps a route's answer fresh while the page is in view. `paceOf` gives the time until it is asked again. */
 export function useAnswer<T>(path: string, paceOf: (data: T) => number | undefined = () => undefined): Answer<T> {
   const [latest, setLatest] = useState<{ path?: string; data?: T; failure?: Failure }>({});
+  const latestPaceOf = useRef(paceOf);
+  latestPaceOf.current = paceOf;
 
   useEffect(() => {
     const leaving = new AbortController();
@@ -33,8 +35,8 @@ export function useAnswer<T>(path: string, paceOf: (data: T) => number | undefin
         if (failure === undefined) remember(path, data);
         else if (!mayPass(failure)) remembered.delete(path);
         setLatest({ path, data: remembered.get(path) as T | undefined, failure });
-        const pace = failure === undefined ? paceOf(data) : mayPass(failure) ? RETRY_MS : undefined;
-        await rest(pace ?? USUAL_PACE_MS, signal);
+        const pace = failure === undefined ? latestPaceOf.current(data) : undefined;
+        await rest(failure && mayPass(failure) ? RETRY_MS : (pace ?? USUAL_PACE_MS), signal);
       }
     };
     void poll();

@@ -19,7 +19,6 @@ import { ModelComparisons } from './model-comparisons.tsx';
 
 const AGENT: Column<AgentRow> = {
   title: 'Agent',
-  kind: 'wide',
   cell: ({ agent, role, model }) => (
     <>
       <strong>

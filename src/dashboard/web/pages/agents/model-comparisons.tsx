@@ -30,7 +30,7 @@ function drawComparison({ stage, complexities, cheaper, dearer, difference }: Mo
     <Card
       key={title}
       title={<Quoted text={title} />}
-      about={<Quoted text={`Like with like, over the ${complexities.join(', ')} tasks that both did`} />}
+      about={<Quoted text={`Like with like, over the kinds of task that both did: ${complexities.join(', ')}`} />}
     >
       <div class="columns comparison">
         <Table label={title} columns={COLUMNS} rows={[cheaper, dearer]} />

@@ -49,7 +49,10 @@ export function Breakdowns({ report }: { report: Report }): JSX.Element {
           <Bars bars={report.issue_categories.map(countBar)} empty="No reviewer raised an issue." />
         </Card>
         <Card title="Bugs" about="Found by testers and auditors, by severity">
-          <Bars bars={report.bug_severities.map(countBar)} empty="No bug was found." />
+          <Bars
+            bars={report.bug_severities.toSorted((a, b) => gravity(b) - gravity(a)).map(countBar)}
+            empty="No bug was found."
+          />
         </Card>
       </div>
       <div class="columns">
@@ -75,6 +78,10 @@ function costBar(row: CostRow): Bar {
 
 function countBar({ name, count: amount, runs }: CountRow): Bar {
   return { name: codeText(name), amount, text: numberText(amount), basis: `in ${count(runs, 'run')}` };
+}
+
+function gravity({ name }: CountRow): number {
+  return ['low', 'medium', 'high', 'critical'].indexOf(name);
 }
 
 function bytesText(bytes: number): string {

@@ -1,10 +1,7 @@
 import type { JSX } from 'preact';
-import { tokensText } from '../../../../analytics/format.ts';
 import type { Report } from '../../../../analytics/report.ts';
-import { totalTokens } from '../../../../protocol/usage.ts';
 import { count } from '../../../../support/text.ts';
 import type { About } from '../../../api.ts';
-import { CostKey } from '../../parts/cells.tsx';
 import { type Figure, Figures } from '../../parts/figures.tsx';
 import { Page } from '../../parts/page.tsx';
 import { NoRuns, PeriodFilter, ProjectFilter, useProjects, useScope } from '../../parts/scope.tsx';
@@ -12,6 +9,7 @@ import { Loaded, Notice } from '../../parts/states.tsx';
 import { useAnswer } from '../../state/answer.ts';
 import { withQuery } from '../../state/location.ts';
 import {
+  costBasis,
   costOrNone,
   derivedCostText,
   meanText,
@@ -25,7 +23,7 @@ import {
 import { Breakdowns } from './breakdowns.tsx';
 import { LegacyChains } from './legacy-chains.tsx';
 import { Recommendations } from './recommendations.tsx';
-import { Trends } from './trends.tsx';
+import { CostTrend, RateTrend, ScoreTrends } from './trends.tsx';
 
 export function Overview({ mode }: Pick<About, 'mode'>): JSX.Element {
   const scope = useScope();
@@ -48,7 +46,7 @@ export function Overview({ mode }: Pick<About, 'mode'>): JSX.Element {
             {skipped.length > 0 && (
               <Notice icon="warning" tone="warn" title={`${count(skipped.length, 'chain')} could not be read`}>
                 <p>
-                  These figures go without. <a href="/projects">Projects</a> says why.
+                  The figures below are incomplete. <a href="/projects">Projects</a> says why.
                 </p>
               </Notice>
             )}
@@ -66,24 +64,25 @@ function Measured({ report }: { report: Report }): JSX.Element {
   return (
     <>
       <Figures figures={headlines(report)} />
-      <CostKey costs={[report]} />
+      <div class="columns">
+        <CostTrend report={report} />
+        <RateTrend report={report} />
+      </div>
       <Recommendations report={report} />
-      <Trends report={report} />
+      <ScoreTrends report={report} />
       <Breakdowns report={report} />
     </>
   );
 }
 
 function headlines(report: Report): Figure[] {
-  const { usage, first_pass_approval: firstPass, rework, scores, trend } = report;
+  const { usage, costed_runs: costed, first_pass_approval: firstPass, rework, scores, trend } = report;
   return [
     { label: 'Runs', value: numberText(report.runs), basis: `${numberText(report.approved)} approved` },
     {
       label: 'Cost',
       value: costOrNone(totalCost(report)),
-      basis: usage
-        ? `${tokensText(totalTokens(usage))} tokens, ${count(report.costed_runs, 'run')}`
-        : 'Usage is hidden',
+      basis: costBasis(totalCost(report)) + (usage && costed < report.runs ? `, over ${count(costed, 'run')}` : ''),
     },
     {
       label: 'Per approved task',

@@ -3,7 +3,7 @@ import { FEWEST_RUNS } from '../../../../analytics/recommendations.ts';
 import type { Report } from '../../../../analytics/report.ts';
 import { Card } from '../../parts/card.tsx';
 import { Icon } from '../../parts/icon.tsx';
-import { Quoted } from '../../parts/quoted.tsx';
+import { Prose, Quoted } from '../../parts/quoted.tsx';
 
 export function Recommendations({ report: { recommendations, runs } }: { report: Report }): JSX.Element {
   if (recommendations.length === 0) {
@@ -24,7 +24,7 @@ export function Recommendations({ report: { recommendations, runs } }: { report:
                 <Quoted text={finding} />
               </strong>
               <p>
-                <WithCode text={advice} />
+                <Prose text={advice} />
               </p>
             </div>
             {config && (
@@ -37,10 +37,4 @@ export function Recommendations({ report: { recommendations, runs } }: { report:
       </ul>
     </Card>
   );
-}
-
-/** Advice has its commands and settings between backticks. */
-function WithCode({ text }: { text: string }): JSX.Element {
-  const pieces = text.split('`').map((piece, index) => <Quoted key={index} text={piece} />);
-  return <>{pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}</>;
 }

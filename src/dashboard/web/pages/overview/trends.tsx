@@ -47,19 +47,11 @@ function scoreSeries(name: ScoreName): Series {
   };
 }
 
-export function Trends({ report }: { report: Report }): JSX.Element {
-  return (
-    <>
-      <div class="columns">
-        <CostTrend report={report} />
-        <RateTrend report={report} />
-      </div>
-      <ScoreTrends report={report} />
-    </>
-  );
-}
-
-function CostTrend({ report: { trend, usage, cost_estimated, cost_incomplete } }: { report: Report }): JSX.Element {
+export function CostTrend({
+  report: { trend, usage, cost_estimated, cost_incomplete },
+}: {
+  report: Report;
+}): JSX.Element {
   const about = [
     `By ${trend.bucket}`,
     cost_estimated && 'partly estimated',
@@ -85,12 +77,12 @@ function CostTrend({ report: { trend, usage, cost_estimated, cost_incomplete } }
   );
 }
 
-function RateTrend({ report: { trend, rework } }: { report: Report }): JSX.Element {
+export function RateTrend({ report: { trend, rework } }: { report: Report }): JSX.Element {
   const series = RATES.map(rateSeries);
   return (
     <ChartCard
       title="First pass and rework"
-      about={`Share of runs, by ${trend.bucket}`}
+      about={`By ${trend.bucket}. A larger dot has more runs behind it.`}
       table={<TrendTable trend={trend} series={series} />}
     >
       {rework.of === 0 ? (
@@ -122,7 +114,7 @@ function RateTrend({ report: { trend, rework } }: { report: Report }): JSX.Eleme
   );
 }
 
-function ScoreTrends({ report: { trend, scores } }: { report: Report }): JSX.Element {
+export function ScoreTrends({ report: { trend, scores } }: { report: Report }): JSX.Element {
   return (
     <ChartCard
       title="Reviewers' scores"

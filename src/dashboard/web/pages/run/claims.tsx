@@ -5,7 +5,7 @@ import type { DetailClaim } from '../../../api.ts';
 import { Badge, type Look } from '../../parts/badge.tsx';
 import { Notes } from '../../parts/blocks.tsx';
 import { Card, Nothing } from '../../parts/card.tsx';
-import { Quoted } from '../../parts/quoted.tsx';
+import { Prose } from '../../parts/quoted.tsx';
 import { type Column, Table } from '../../parts/table.tsx';
 
 const KINDS: Record<ClaimKind, string> = {
@@ -51,7 +51,7 @@ function claimCell({ text, kind, stage, severity, confidence, location, tests, n
   ]);
   return (
     <>
-      <Quoted text={text} />
+      <Prose text={text} />
       <Notes notes={[origin, note, ...tests.map((test) => `Test: ${test}`)]} />
     </>
   );

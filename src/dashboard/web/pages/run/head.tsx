@@ -1,18 +1,15 @@
 // The top of a run's page: what it is, where it stands, and its figures.
 import type { JSX } from 'preact';
 import { tokensText } from '../../../../analytics/format.ts';
-import type { RunSummary } from '../../../../analytics/summary.ts';
 import { joinWords } from '../../../../cli/views/figures.ts';
-import { totalTokens } from '../../../../protocol/usage.ts';
 import { count, duration } from '../../../../support/text.ts';
-import type { RunAnswer, RunDetail } from '../../../api.ts';
+import type { RunAnswer } from '../../../api.ts';
 import { Badge, lookOf, Tag } from '../../parts/badge.tsx';
-import { CostKey } from '../../parts/cells.tsx';
 import { type Figure, Figures } from '../../parts/figures.tsx';
-import { Quoted } from '../../parts/quoted.tsx';
+import { Prose, Quoted } from '../../parts/quoted.tsx';
 import { Notice } from '../../parts/states.tsx';
 import { withQuery } from '../../state/location.ts';
-import { codeText, costOrNone, momentText, NONE, titleOf, usdText } from '../../words.ts';
+import { codeText, costBasis, costOrNone, momentText, NONE, titleOf, usdText } from '../../words.ts';
 
 const PHASES = new Map([
   ['starting', 'Starting'],
@@ -35,7 +32,7 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
           </a>{' '}
           / <Quoted text={summary.id} />
         </nav>
-        <h1 class="clamped">
+        <h1>
           <Quoted text={titleOf(summary)} />
         </h1>
         <p>
@@ -52,7 +49,7 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
             ])}
           />
         </p>
-        {detail && isCutShort(summary, detail) && (
+        {detail && detail.task.trim() !== summary.title && (
           <details>
             <summary>The whole task</summary>
             <p>
@@ -63,16 +60,8 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
       </header>
       <Standing run={run} />
       <Figures figures={figuresOf(run)} />
-      <CostKey costs={[summary.cost]} />
     </>
   );
-}
-
-/** Two lines of a narrow screen hold about this much of a title. */
-const SURELY_SHOWN = 50;
-
-function isCutShort({ title }: RunSummary, { task }: RunDetail): boolean {
-  return task.trim() !== title || title.length > SURELY_SHOWN;
 }
 
 function Standing({ run: { summary, detail } }: { run: RunAnswer }): JSX.Element | null {
@@ -99,14 +88,14 @@ function Standing({ run: { summary, detail } }: { run: RunAnswer }): JSX.Element
   return (
     <Notice icon={icon} tone={tone} title={label}>
       <p>
-        <Quoted text={reason} />
+        <Prose text={reason} />
       </p>
       <ul>
         {detail?.questions
           .filter((question) => !reason.includes(question))
           .map((question) => (
             <li key={question}>
-              <Quoted text={question} />
+              <Prose text={question} />
             </li>
           ))}
       </ul>
@@ -139,7 +128,7 @@ function figuresOf({ summary, detail }: RunAnswer): Figure[] {
       label: 'Cost',
       value: costOrNone(cost),
       unit: cost && budget ? `of ${usdText(budget)}` : undefined,
-      basis: cost ? `${tokensText(totalTokens(cost.usage))} tokens` : 'Usage is hidden',
+      basis: costBasis(cost),
     },
     {
       label: 'Time',

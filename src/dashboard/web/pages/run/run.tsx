@@ -39,15 +39,15 @@ export function Run({ route }: { route: string }): JSX.Element {
           <>
             <Head run={run} />
             <div class="run-body">
-              <div class="stack">
+              {run.detail && run.detail.next.length > 0 && (
+                <Card title="What to do next" about="In the project's folder">
+                  <Commands items={run.detail.next} />
+                </Card>
+              )}
+              <div class="stack record">
                 <Record route={route} run={run} />
               </div>
               <div class="stack">
-                {run.detail && run.detail.next.length > 0 && (
-                  <Card title="What to do next" about="In the project's folder">
-                    <Commands items={run.detail.next} />
-                  </Card>
-                )}
                 <Stages run={run} />
                 <Scores scores={run.summary.scores} />
               </div>

@@ -3,7 +3,7 @@ import type { TimelineEntry } from '../../../api.ts';
 import { Notes } from '../../parts/blocks.tsx';
 import { Card, Nothing } from '../../parts/card.tsx';
 import { Icon, type IconName } from '../../parts/icon.tsx';
-import { Quoted } from '../../parts/quoted.tsx';
+import { Prose } from '../../parts/quoted.tsx';
 
 const ICONS: Record<TimelineEntry['kind'], IconName | null> = {
   heading: null,
@@ -36,7 +36,7 @@ function drawEntry({ at, kind, text, notes }: TimelineEntry): JSX.Element {
       <span class={`mark ${kind}`}>{icon && <Icon name={icon} />}</span>
       <div>
         <Line>
-          <Quoted text={text} />
+          <Prose text={text} />
         </Line>
         <Notes notes={notes} />
       </div>

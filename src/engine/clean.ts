@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import { LOG_FOLDER } from '../chain/layout.ts';
 import { type Chain, CLEANED_FILE, openChain } from '../chain/open.ts';
 import { isFinished } from '../chain/queries.ts';
+import type { Run } from '../chain/run.ts';
 import { chainFolder, listChainIds, type Store } from '../chain/store.ts';
+import type { Repository } from '../workspace/git/repository.ts';
 import { onlyCopies, safeBlobs } from './only-copies.ts';
-import { withWorkingTree } from './working-tree.ts';
+import { repositoryOf, withLock, withWorkingTree } from './working-tree.ts';
+import { type Swept, sweepWorktrees } from './worktree/sweep.ts';
 
 export interface Pruned {
   id: string;
@@ -24,47 +27,72 @@ interface Left {
 export interface Cleaning {
   pruned: Pruned[];
   left: Left[];
+  worktrees: Swept[];
 }
 
 const RECORDS = ['briefs', LOG_FOLDER];
 /** `resume --rework` needs the measurements as it needs the snapshots, so they stay or go together. */
 const EVIDENCE = 'evidence';
 
-/** Prunes the finished runs whose last event came before `before`. */
-export async function cleanRuns(
-  store: Store,
-  { before, dryRun }: { before: number; dryRun: boolean },
-): Promise<Cleaning> {
-  const left: Left[] = [];
-  const due: string[] = [];
-  for (const id of listChainIds(store)) {
-    const chain = openChain(store, id);
-    const why = whyLeft(chain, before);
-    if (why) left.push({ id, ...why });
-    else if (chain.kind === 'run' && !chain.run.cleaned) due.push(id);
-  }
-  if (due.length === 0) return { pruned: [], left };
+interface Pruning {
+  before: number;
+  dryRun: boolean;
+}
 
-  return withWorkingTree(store, 'clean', async (repository) => {
+/** Prunes the finished runs whose last event came before `before`, and removes the worktrees of all runs that old. */
+export async function cleanRuns(store: Store, pruning: Pruning): Promise<Cleaning> {
+  const chains = listChainIds(store).map((id) => openChain(store, id));
+  const left = chains.flatMap((chain) => {
+    const why = whyLeft(chain, pruning.before);
+    return why ? [{ id: chain.id, ...why }] : [];
+  });
+  const due = chains.flatMap((chain) =>
+    chain.kind === 'run' && !chain.run.cleaned && !whyLeft(chain, pruning.before) ? [chain.run] : [],
+  );
+  const worktrees = await sweepWorktrees(store, pruning);
+  if (due.length === 0) return { pruned: [], left, worktrees };
+
+  const pruneAll = async (repository: Repository): Promise<Cleaning> => {
     const safe = await safeBlobs(repository);
     const pruned: Pruned[] = [];
-    for (const id of due) {
-      // Read again under the lock, since it may have been given another cycle a moment ago.
-      const chain = openChain(store, id);
-      if (chain.kind !== 'run' || whyLeft(chain, before)) continue;
-      const kept = await onlyCopies(repository, id, chain.run, safe);
-      const folder = chainFolder(store, id);
-      const doomed = [...RECORDS, ...(kept.length > 0 ? [] : [EVIDENCE])].map((name) => join(folder, name));
-      pruned.push({ id, bytes: doomed.reduce((total, path) => total + sizeOf(path), 0), onlyCopies: kept });
-      if (dryRun) continue;
-      if (kept.length === 0) {
-        await repository.forget(id);
-        writeFileSync(join(folder, CLEANED_FILE), '', { flag: 'wx' });
-      }
-      for (const path of doomed) rmSync(path, { recursive: true, force: true });
+    for (const run of due) {
+      const swept = worktrees.find(({ id }) => id === run.id);
+      if (swept?.obstacle) continue;
+      const unsaved = pruning.dryRun ? (swept?.saved ?? []) : [];
+      const work = (): Promise<Pruned[]> => prune(run, { store, repository, safe, unsaved, dryRun: pruning.dryRun });
+      pruned.push(...(await (run.worktree ? withLock(chainFolder(store, run.id), 'clean', work) : work())));
     }
-    return { pruned, left };
-  });
+    return { pruned, left, worktrees };
+  };
+  const needsTree = due.some(({ worktree }) => worktree === null);
+  return needsTree ? withWorkingTree(store, 'clean', pruneAll) : pruneAll(await repositoryOf(store));
+}
+
+interface PruneContext {
+  store: Store;
+  repository: Repository;
+  safe: ReadonlySet<string>;
+  /** What a real clean would have saved from the run's worktree by now. */
+  unsaved: string[];
+  dryRun: boolean;
+}
+
+async function prune(found: Run, { store, repository, safe, unsaved, dryRun }: PruneContext): Promise<Pruned[]> {
+  const { id, status, stages } = found;
+  // Read again under the lock, since it may have been given another cycle a moment ago.
+  const chain = openChain(store, id);
+  if (chain.kind !== 'run' || chain.run.stages.length !== stages.length || chain.run.status !== status) return [];
+  const kept = [...new Set([...(await onlyCopies(repository, id, chain.run, safe)), ...unsaved])];
+  const folder = chainFolder(store, id);
+  const doomed = [...RECORDS, ...(kept.length > 0 ? [] : [EVIDENCE])].map((name) => join(folder, name));
+  const pruned = [{ id, bytes: doomed.reduce((total, path) => total + sizeOf(path), 0), onlyCopies: kept }];
+  if (dryRun) return pruned;
+  if (kept.length === 0) {
+    await repository.forget(id);
+    writeFileSync(join(folder, CLEANED_FILE), '', { flag: 'wx' });
+  }
+  for (const path of doomed) rmSync(path, { recursive: true, force: true });
+  return pruned;
 }
 
 function whyLeft(chain: Chain, before: number): Omit<Left, 'id'> | undefined {

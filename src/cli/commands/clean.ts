@@ -9,7 +9,7 @@ import { parseWhen } from '../when.ts';
 export async function clean(flags: { olderThan: string; dryRun?: boolean; json?: boolean }): Promise<number> {
   const before = parseWhen('--older-than', flags.olderThan, Date.now());
   const dryRun = flags.dryRun ?? false;
-  const { pruned, left } = await cleanRuns(await currentStore(), { before, dryRun });
+  const { pruned, left, worktrees } = await cleanRuns(await currentStore(), { before, dryRun });
   if (flags.json) {
     printJson({
       dry_run: dryRun,
@@ -20,7 +20,14 @@ export async function clean(flags: { olderThan: string; dryRun?: boolean; json?:
         only_copies: onlyCopies,
       })),
       left,
+      worktrees: worktrees.map(({ id, path, saved, obstacle }) => ({
+        id,
+        path,
+        removed: obstacle === null,
+        saved,
+        obstacle,
+      })),
     });
-  } else print(terminalText(cleanDocument({ pruned, left }, dryRun), screenOf(process.stdout)));
+  } else print(terminalText(cleanDocument({ pruned, left, worktrees }, dryRun), screenOf(process.stdout)));
   return 0;
 }

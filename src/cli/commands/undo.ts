@@ -17,14 +17,8 @@ export async function undo(
 ): Promise<number> {
   const store = await currentStore();
   const id = chooseOwnRun(store, wanted);
-  const undoing = await undoRun(store, id, async (proposed) => {
-    if (!flags.json)
-      print(
-        [
-          `Undoing run ${id} will:`,
-          ...actions(proposed).map(({ action, path }) => `  ${action.padEnd(7)} ${oneLine(path)}`),
-        ].join('\n'),
-      );
+  const undoing = await undoRun(store, id, async (proposed, branch) => {
+    if (!flags.json) print(proposal(id, proposed, branch));
     if (flags.dryRun) return false;
     return flags.yes || flags.json || !canAsk() || /^y(es)?$/i.test(await ask('Go on? [y/N] '));
   });
@@ -35,6 +29,7 @@ export async function undo(
       id,
       undone: recoveryRef !== null,
       recovery_ref: recoveryRef,
+      branch: undoing.branch ?? null,
       files: actions(plan),
       conflicts: plan.conflicts,
     });
@@ -46,7 +41,20 @@ function actions(plan: RevertPlan): { action: string; path: string }[] {
   return plan.changes.map((change) => ({ action: ACTIONS[changeType(change)], path: change.path }));
 }
 
-function ending(id: string, { plan: { conflicts, changes }, recoveryRef, privateGit }: Undoing): string {
+function proposal(id: string, plan: RevertPlan, branch: string | undefined): string {
+  if (branch !== undefined) {
+    const edits = `its edits to ${count(plan.changes.length, 'file')}`;
+    return `Undoing run ${id} will delete the branch ${branch} and its worktree, with ${edits}.\nYour own tree is not touched.`;
+  }
+  const lines = actions(plan).map(({ action, path }) => `  ${action.padEnd(7)} ${oneLine(path)}`);
+  return [`Undoing run ${id} will:`, ...lines].join('\n');
+}
+
+function ending(id: string, { plan: { conflicts, changes }, recoveryRef, privateGit, branch }: Undoing): string {
+  if (branch !== undefined) {
+    if (recoveryRef === null) return 'Nothing was changed.';
+    return `Deleted the branch. To have it back:\n  git branch ${branch} ${recoveryRef}`;
+  }
   if (conflicts.length > 0) {
     return [
       `Run ${id} was not undone, because later edits overlap its own:`,

@@ -62,7 +62,8 @@ export function headline(run: Run, now: number): Section {
   };
 }
 
-function cause({ undone, reason }: Run): Block[] {
+function cause({ undone, reason, worktree }: Run): Block[] {
+  if (undone && worktree) return [paragraph(`Its branch was deleted. The work is at ${undone.recoveryRef}.`)];
   if (undone) return [paragraph(`Its edits were taken back. The tree from before that is at ${undone.recoveryRef}.`)];
   if (reason === null || reason.code === 'stopped') return [];
   return [paragraph(reason.message, reason.resets_at ? ` It resets at ${localTime(reason.resets_at)}.` : '')];

@@ -35,7 +35,9 @@ export async function deliver(engine: Engine, ending: { status: HaltStatus; reas
   await setRef(repository, resultRef(run.id), made);
 
   const leftovers = await findLeftovers(repository, folder);
-  const leftOut = [...new Set([...stranded, ...leftovers.byHand])].toSorted();
+  // A file that was committed without the set-up's part of it differs from the commit by nobody's hand.
+  const byHand = leftovers.byHand.filter((path) => !contents.has(toTreePath(repository.prefix, path)));
+  const leftOut = [...new Set([...stranded, ...byHand])].toSorted();
   engine.record({ type: 'work_committed', commit, leftOut });
   if (leftOut.length > 0 || leftovers.obstacle) return;
 

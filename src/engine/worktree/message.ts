@@ -4,11 +4,13 @@ import { finalReview, handoffsOf } from '../../chain/queries.ts';
 import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
 import type { Claim } from '../../protocol/claims.ts';
 import type { CheckSummary } from '../../protocol/evidence.ts';
+import { defused } from '../../protocol/github.ts';
 import { oneLine } from '../../support/text.ts';
 
 const WIDTH = 72;
 const LONGEST_TEXT = 600;
 const MOST_CRITERIA = 30;
+const SKIPS_CI = /[[*]+((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)[\]*]+/gi;
 
 export function uncommittedMessage(id: string): string {
   return `Add uncommitted work\n\nThis was in the working tree when NeuralRelay run ${id}\nbegan. No agent wrote it.\n`;
@@ -25,7 +27,7 @@ export function commitMessage(run: Run, ending: { status: HaltStatus; reason: Re
     listed('Checks:', (run.measured?.checks ?? []).map(checkText)),
     [`NeuralRelay-Run: ${run.id}`, `NeuralRelay-Status: ${ending.status}`],
   ];
-  return `${paragraphs.flatMap((lines) => lines.join('\n') || []).join('\n\n')}\n`;
+  return defused(`${paragraphs.flatMap((lines) => lines.join('\n') || []).join('\n\n')}\n`);
 }
 
 /** The subject, and a fuller account. The user's own words come first, if they fit. */
@@ -63,18 +65,8 @@ function checkText({ check, outcome, counts }: CheckSummary): string {
   return `${check.name}: ${outcome.replace('_', ' ')}${tally}`;
 }
 
-/** On one line, with nothing that notifies a person, refers to or closes an issue, or turns CI off. */
 function plain(text: string): string {
-  return oneLine(text, LONGEST_TEXT)
-    .replace(
-      /https?:\/\/[^\s/]+\/(\S+?)(?:\/-)?\/(issues|pull|merge_requests|work_items)\/(\d+)[^\s).,]*/gi,
-      '$1 no. $3',
-    )
-    .replace(/(?:#+|\bGH-)(?=\d)/gi, ' no. ')
-    .replace(/(?<![a-z\d@])@+(?=\w)/gi, '')
-    .replace(/[[*]+((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)[\]*]+/gi, '($1)')
-    .replace(/ +/g, ' ')
-    .trim();
+  return oneLine(text, LONGEST_TEXT).replace(SKIPS_CI, '($1)');
 }
 
 function shortened(subject: string): string {

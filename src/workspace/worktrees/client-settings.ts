@@ -1,5 +1,5 @@
 // Claude Code reads its rules from the folder that it works in. A worktree has only what is committed.
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isFields, listOf } from '../../chain/loose.ts';
@@ -29,7 +29,9 @@ export function carryClientSettings(move: Move, prefix: string): string[] {
       return [...new Set(rules.flatMap((rule) => [rule, moved(rule, move)]))];
     };
     const [deny, ask] = [restrictions('deny'), restrictions('ask')];
-    if (local === undefined && deny.length + ask.length === 0) return [];
+    const committed = permissionsOf(readSettings(join(move.to, folder, SHARED)));
+    const isCovered = (rules: string[], given: unknown): boolean => rules.every((rule) => listOf(given).includes(rule));
+    if (local === undefined && isCovered(deny, committed.deny) && isCovered(ask, committed.ask)) return [];
     if (isBehindLink(move.to, folder + LOCAL)) {
       throw new UserError(
         `${oneLine(folder)}.claude is a link, so the worktree cannot be given your Claude Code rules. Make it a folder, or leave out --worktree.`,
@@ -37,11 +39,17 @@ export function carryClientSettings(move: Move, prefix: string): string[] {
     }
     const file = join(move.to, folder, LOCAL);
     const settings = { ...local, permissions: { ...permissionsOf(local), deny, ask } };
-    mkdirSync(dirname(file), { recursive: true });
-    rmSync(file, { force: true });
-    writeFileSync(file, `${JSON.stringify(settings, null, 2)}\n`, { mode: 0o600 });
+    write(file, `${JSON.stringify(settings, null, 2)}\n`);
     return [folder + LOCAL];
   });
+}
+
+function write(file: string, text: string): void {
+  if (existsSync(file) && readFileSync(file, 'utf8') === text) return;
+  mkdirSync(dirname(file), { recursive: true });
+  // Removed first, in case it is a link that leads out of the worktree.
+  rmSync(file, { force: true });
+  writeFileSync(file, text, { mode: 0o600 });
 }
 
 /** In a rule, a full path starts with "//" or "~/". */

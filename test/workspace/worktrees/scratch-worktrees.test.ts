@@ -4,6 +4,7 @@ import { delimiter, join } from 'node:path';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { openRepository } from '../../../src/workspace/git/repository.ts';
 import { ownIdentity } from '../../../src/workspace/processes/identity.ts';
+import { relocatedVariables } from '../../../src/workspace/worktrees/relocation.ts';
 import { type ScratchWorktrees, withScratchWorktrees } from '../../../src/workspace/worktrees/scratch-worktrees.ts';
 import { git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
 import { lacks } from '../../support/tools.ts';
@@ -16,7 +17,8 @@ beforeEach(() => {
 afterEach(() => vi.unstubAllEnvs());
 
 const read = (root: string, path: string) => readFileSync(join(root, path), 'utf8');
-const sh = (cwd: string, command: string) => execSync(command, { cwd, encoding: 'utf8', stdio: 'pipe' }).trim();
+const sh = (cwd: string, command: string) =>
+  execSync(command, { cwd, env: relocatedVariables(process.env), encoding: 'utf8', stdio: 'pipe' }).trim();
 
 async function from(root: string, withheld: string[], work: (worktrees: ScratchWorktrees) => Promise<void>) {
   const paths = withheld.map((path) => join(root, path));
@@ -81,6 +83,7 @@ it.skipIf(lacks('python3'))(
       worktrees.lend(async (copy) => {
         writeFiles(copy, { 'src/shop.py': 'WHO = "agent"' });
         expect(sh(copy, 'who')).toBe(`agent ${copy}/.venv`);
+        expect(process.env.PATH).toContain(`${root}/.venv/bin`);
       }),
     );
     expect(sh(root, 'who')).toBe(`user ${root}/.venv`);

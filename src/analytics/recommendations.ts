@@ -3,8 +3,6 @@ import { outcomeAdvice } from './advice/outcomes.ts';
 import { trustAdvice } from './advice/trust.ts';
 import type { Figures } from './report.ts';
 
-export { percent } from './format.ts';
-
 export interface Recommendation {
   code: string;
   /** The figure, with the number of runs behind it. */

@@ -1,32 +1,24 @@
 import { isEstimated, meterUsage } from '../chain/meter.ts';
 import type { StageRun } from '../chain/run.ts';
-import { sumUsage, totalTokens, type Usage } from '../protocol/usage.ts';
+import { sumUsage, totalTokens } from '../protocol/usage.ts';
+import type { Cost } from './summary.ts';
 
-/** Usage, with how far its cost can be trusted. */
-export interface Spend {
-  usage: Usage;
-  /** Part of the cost is our estimate rather than the client's figure. */
-  estimated: boolean;
-  /** Some of the tokens have no known price, so the cost is only a floor. */
-  unpriced: boolean;
-}
-
-export function spendOf(stages: readonly StageRun[]): Spend {
+export function spendOf(stages: readonly StageRun[]): Cost {
   return sumSpend(
     stages.map(({ meter }) => ({
       usage: meterUsage(meter),
-      estimated: isEstimated(meter),
-      unpriced: [meter.reported, meter.streamed, meter.unreported, meter.lost].some(
+      cost_estimated: isEstimated(meter),
+      cost_incomplete: [meter.reported, meter.streamed, meter.unreported, meter.lost].some(
         (part) => totalTokens(part) > 0 && part.cost_usd === 0,
       ),
     })),
   );
 }
 
-export function sumSpend(spends: readonly Spend[]): Spend {
+export function sumSpend(spends: readonly Cost[]): Cost {
   return {
     usage: sumUsage(spends.map(({ usage }) => usage)),
-    estimated: spends.some(({ estimated }) => estimated),
-    unpriced: spends.some(({ unpriced }) => unpriced),
+    cost_estimated: spends.some(({ cost_estimated }) => cost_estimated),
+    cost_incomplete: spends.some(({ cost_incomplete }) => cost_incomplete),
   };
 }

@@ -118,9 +118,7 @@ export function summariseLegacy(chain: LegacyChain, foundAt: string): RunSummary
 }
 
 function costOf(run: Run, stages: readonly StageRun[]): Cost | null {
-  if (!run.plan.settings.tokenTracking) return null;
-  const { usage, estimated, unpriced } = spendOf(stages);
-  return { usage, cost_estimated: estimated, cost_incomplete: unpriced };
+  return run.plan.settings.tokenTracking ? spendOf(stages) : null;
 }
 
 function beliefsIn(claims: readonly Claim[]): Beliefs {

@@ -45,6 +45,7 @@ export function estimateCost(model: string, tokens: Omit<Usage, 'cost_usd'>, own
   return perMillion / 1e6;
 }
 
+/** Only nothing is shown as nothing. */
 export function dollars(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+  return `$${amount > 0 && amount < 0.01 ? Math.max(amount, 0.0001).toFixed(4) : amount.toFixed(2)}`;
 }

@@ -36,8 +36,8 @@ export interface Forecast extends Outlook {
 export function pastStages(run: Run): PastStage[] {
   if (!isFinished(run.status)) return [];
   return run.plan.stages.flatMap(({ agent, model }, position) => {
-    const { usage, unpriced } = spendOf(run.stages.filter((stage) => stage.position === position));
-    return unpriced || usage.cost_usd === 0 ? [] : { run: run.id, agent, model, usd: usage.cost_usd };
+    const { usage, cost_incomplete } = spendOf(run.stages.filter((stage) => stage.position === position));
+    return cost_incomplete || usage.cost_usd === 0 ? [] : { run: run.id, agent, model, usd: usage.cost_usd };
   });
 }
 

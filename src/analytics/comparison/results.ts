@@ -1,4 +1,5 @@
-import { type Spend, sumSpend } from '../spend.ts';
+import { sumSpend } from '../spend.ts';
+import type { Cost } from '../summary.ts';
 import { compareSuccess, type Spread, spreadOf, successInterval, type Tally } from './statistics.ts';
 import { MEASURES, type Measure, type Trial } from './trial.ts';
 
@@ -9,7 +10,7 @@ export interface ArmResult extends Tally {
   arm: string;
   interval: { low: number; high: number };
   measures: Record<Measure, Spread>;
-  spend: Spend;
+  spend: Cost;
   /** The successes carry the cost of the failures. Null with no success. */
   usdPerSuccess: number | null;
 }
@@ -22,7 +23,7 @@ export interface Results {
   /** Whether each arm did each task equally often. */
   balanced: boolean;
   /** With the trials that were not scored. */
-  spend: Spend;
+  spend: Cost;
 }
 
 export function resultsOf(trials: readonly Trial[], tasks: readonly string[], arms: readonly string[]): Results {

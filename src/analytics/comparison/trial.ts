@@ -1,8 +1,10 @@
 // How one run of one task under one arm is scored.
+
 import type { Reason, Run, RunStatus } from '../../chain/run.ts';
 import type { CheckOutcome } from '../../protocol/evidence.ts';
 import { totalTokens } from '../../protocol/usage.ts';
-import { type Spend, spendOf } from '../spend.ts';
+import { spendOf } from '../spend.ts';
+import type { Cost } from '../summary.ts';
 import { sum } from './statistics.ts';
 
 export const MEASURES = ['requests', 'tokens', 'cost_usd', 'time_ms', 'bytes_read'] as const;
@@ -20,7 +22,7 @@ export interface Trial {
   check: CheckOutcome | null;
   /** Null for a trial that was cut short through no fault of its arm. */
   success: boolean | null;
-  spend: Spend;
+  spend: Cost;
   measures: Record<Measure, number>;
 }
 

@@ -1,12 +1,12 @@
 import { type ArmResult, type Results, resultsOf } from '../../analytics/comparison/results.ts';
 import { MEASURES, type Measure, type Trial } from '../../analytics/comparison/trial.ts';
-import { percent } from '../../analytics/recommendations.ts';
-import type { Spend } from '../../analytics/spend.ts';
+import { costText, percent, tokensText } from '../../analytics/format.ts';
+import type { Cost } from '../../analytics/summary.ts';
 import type { Comparison } from '../../config/compare-file.ts';
 import type { Outcome } from '../../engine/compare/comparison.ts';
 import { count, duration, listSome } from '../../support/text.ts';
 import { proposalJson, warningSection } from './compare-proposal.ts';
-import { costText, joinWords, tokensText } from './figures.ts';
+import { joinWords } from './figures.ts';
 import {
   type Block,
   type Column,
@@ -18,7 +18,7 @@ import {
   toned,
 } from './layout/document.ts';
 
-const FIGURES: Record<Measure, { title: string; text(value: number, spend: Spend): string }> = {
+const FIGURES: Record<Measure, { title: string; text(value: number, spend: Cost): string }> = {
   requests: { title: 'Requests', text: (value) => String(Number(value.toFixed(1))) },
   tokens: { title: 'Tokens', text: tokensText },
   cost_usd: { title: 'Cost', text: usdText },
@@ -27,7 +27,7 @@ const FIGURES: Record<Measure, { title: string; text(value: number, spend: Spend
 };
 
 /** A share of `spend`, with its marks for an estimate or a missing price. */
-function usdText(usd: number, spend: Spend): string {
+function usdText(usd: number, spend: Cost): string {
   return costText({ ...spend, usage: { ...spend.usage, cost_usd: usd } });
 }
 
@@ -46,8 +46,8 @@ export function comparisonDocument(comparison: Comparison, outcome: Outcome): Do
   const notes = [
     outcome.halt && toned('warn', `Ended early. ${outcome.halt.message}`),
     !found.balanced && toned('warn', 'The arms did not all do the same tasks, so compare them task by task.'),
-    spend.estimated && toned('dim', '~ is partly estimated, from tokens that the client gave no cost for.'),
-    spend.unpriced && toned('dim', '+ and ? mark tokens whose price is not known.'),
+    spend.cost_estimated && toned('dim', '~ is partly estimated, from tokens that the client gave no cost for.'),
+    spend.cost_incomplete && toned('dim', '+ and ? mark tokens whose price is not known.'),
   ];
   return [
     ...section(`Comparison ${outcome.id}`, [
@@ -137,27 +137,22 @@ function grounds({ check, status, reason }: Trial): string {
 
 export function comparisonJson(comparison: Comparison, outcome: Outcome): Record<string, unknown> {
   const { byArm, byTask, differences, balanced, spend } = results(comparison, outcome);
-  const spendJson = ({ usage, estimated, unpriced }: Spend): object => ({
-    usage,
-    cost_estimated: estimated,
-    cost_incomplete: unpriced,
-  });
   const armJson = ({ measures, spend: own, usdPerSuccess, ...success }: ArmResult): object => ({
     ...success,
-    cost_per_success_usd: own.unpriced ? null : usdPerSuccess,
+    cost_per_success_usd: own.cost_incomplete ? null : usdPerSuccess,
     ...measures,
-    ...spendJson(own),
+    ...own,
   });
   return {
     id: outcome.id,
     folder: outcome.folder,
     ended_early: outcome.halt,
     ...proposalJson(comparison, outcome),
-    ...spendJson(spend),
+    ...spend,
     balanced,
     differences,
     by_arm: byArm.map(armJson),
     by_task: byTask.map(({ task, arms }) => ({ task, arms: arms.map(armJson) })),
-    trials: outcome.trials.map(({ measures, spend: own, ...trial }) => ({ ...trial, ...measures, ...spendJson(own) })),
+    trials: outcome.trials.map(({ measures, spend: own, ...trial }) => ({ ...trial, ...measures, ...own })),
   };
 }

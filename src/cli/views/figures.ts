@@ -1,21 +1,10 @@
 // Numbers in the words that every view uses for them.
-import { type Spend, spendOf } from '../../analytics/spend.ts';
+
+import { costText, tokensText } from '../../analytics/format.ts';
+import { spendOf } from '../../analytics/spend.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
 import { totalTokens } from '../../protocol/usage.ts';
 import { duration } from '../../support/text.ts';
-
-/** "950", "12.3k", "1.25M". */
-export function tokensText(tokens: number): string {
-  if (tokens < 1000) return String(Math.round(tokens));
-  return tokens < 999_950 ? `${(tokens / 1000).toFixed(1)}k` : `${(tokens / 1e6).toFixed(2)}M`;
-}
-
-/** "$1.20"; "~$1.20" for an estimate; "$1.20+" or "$?" where some or all of the tokens have no known price. */
-export function costText({ usage: { cost_usd: cost }, estimated, unpriced }: Spend): string {
-  if (unpriced && cost === 0) return '$?';
-  const amount = cost > 0 && cost < 0.005 ? Math.max(cost, 0.0001).toFixed(4) : cost.toFixed(2);
-  return `${estimated ? '~' : ''}$${amount}${unpriced ? '+' : ''}`;
-}
 
 /** Tokens and cost; nothing where the run hides usage or these stages have used none. */
 export function usageWords(run: Run, stages: readonly StageRun[] = run.stages): string[] {

@@ -35,7 +35,7 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
     pull_request: pullRequestJson(run.pullRequest),
     usage: tracked ? runUsage(run) : null,
     cost_estimated: run.stages.some((stage) => isEstimated(stage.meter)),
-    cost_incomplete: spendOf(run.stages).unpriced,
+    cost_incomplete: spendOf(run.stages).cost_incomplete,
     stages_to_come: stagesToCome(run).map(({ name, agent, model }) => ({ name, agent, model })),
     stages: run.stages.map((stage) => ({
       name: stage.name,

@@ -1,3 +1,4 @@
+import { costText, tokensText } from '../../analytics/format.ts';
 import { spendOf } from '../../analytics/spend.ts';
 import { isFinished } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
@@ -5,7 +6,7 @@ import type { Stage } from '../../protocol/plan.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import { totalTokens } from '../../protocol/usage.ts';
 import { duration, oneLine } from '../../support/text.ts';
-import { costText, tokensText, uncountedMs } from './figures.ts';
+import { uncountedMs } from './figures.ts';
 import { type Document, paragraph, type Span, section, type Text, table, toned } from './layout/document.ts';
 import { headline, outcomeSections } from './outcome.ts';
 import { phaseText } from './status-line.ts';

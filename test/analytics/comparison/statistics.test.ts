@@ -55,7 +55,7 @@ describe('results', () => {
       reason: null,
       check: null,
       success,
-      spend: { usage: { ...NO_USAGE, cost_usd: 1 }, estimated: false, unpriced: false },
+      spend: { usage: { ...NO_USAGE, cost_usd: 1 }, cost_estimated: false, cost_incomplete: false },
       measures: { requests: 1, tokens: 1, cost_usd: 1, time_ms: 1, bytes_read: 1 },
     }));
   const sweep = (runs: number, arms: string[]) =>

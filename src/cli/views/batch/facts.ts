@@ -1,11 +1,13 @@
 // The words that the live table and the summary both use for a batch and its tasks.
-import { type Spend, spendOf, sumSpend } from '../../../analytics/spend.ts';
+
+import { costText } from '../../../analytics/format.ts';
+import { spendOf, sumSpend } from '../../../analytics/spend.ts';
+import type { Cost } from '../../../analytics/summary.ts';
 import type { Batch } from '../../../engine/batch/open.ts';
 import { type BatchTask, reasonOf, statusOf, type TaskStatus } from '../../../pipeline/batch/tasks.ts';
 import { dollars } from '../../../protocol/prices.ts';
 import { NO_USAGE } from '../../../protocol/usage.ts';
 import { MARKS } from '../evidence.ts';
-import { costText } from '../figures.ts';
 import { type Span, type Tone, toned } from '../layout/document.ts';
 
 /** From what needs the least of the user to what needs the most. */
@@ -67,11 +69,11 @@ export function tallyText(tasks: readonly BatchTask[]): string {
     .join(', ');
 }
 
-export function spendOn(tasks: readonly BatchTask[]): Spend {
-  const remembered = (usd: number): Spend => ({
+export function spendOn(tasks: readonly BatchTask[]): Cost {
+  const remembered = (usd: number): Cost => ({
     usage: { ...NO_USAGE, cost_usd: usd },
-    estimated: false,
-    unpriced: false,
+    cost_estimated: false,
+    cost_incomplete: false,
   });
   return sumSpend(tasks.map(({ run, record }) => (run ? spendOf(run.stages) : remembered(record.cost_usd))));
 }

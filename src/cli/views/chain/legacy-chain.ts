@@ -1,10 +1,12 @@
 // A chain of NeuralRelay 1.2, in which every figure and claim is an agent's own word.
+
+import { tokensText } from '../../../analytics/format.ts';
 import type { LegacyChain, LegacyHandoff } from '../../../chain/legacy.ts';
 import { fieldsOf, listOf, textOf } from '../../../chain/loose.ts';
 import type { Store } from '../../../chain/store.ts';
 import { hint } from '../../../support/hint.ts';
 import { count, oneLine } from '../../../support/text.ts';
-import { joinWords, tokensText } from '../figures.ts';
+import { joinWords } from '../figures.ts';
 import { type Document, list, nextSection, paragraph, section, table, toned } from '../layout/document.ts';
 import { handoffBlocks } from './handoff.ts';
 

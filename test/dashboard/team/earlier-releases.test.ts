@@ -1,0 +1,61 @@
+// For each schema, test/fixtures/team-database has a SQLite file, a PostgreSQL dump and the pushes that filled both.
+// They are never made again. A new migration adds its own three.
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
+import pg from 'pg';
+import { describe, expect, it } from 'vitest';
+import { buildReport } from '../../../src/analytics/report.ts';
+import { tallyByDay } from '../../../src/analytics/tally.ts';
+import type { RunsAnswer } from '../../../src/dashboard/api.ts';
+import { listTokens } from '../../../src/dashboard/team/tokens.ts';
+import { postBatch } from '../../../src/engine/push/request.ts';
+import type { PushBody } from '../../../src/engine/push/wire.ts';
+import { packageFile } from '../../../src/support/package-files.ts';
+import { onPostgres, serverOn } from './databases.ts';
+import { pushed, read, sqliteFile } from './servers.ts';
+
+const fixture = (name = '') => packageFile('test', 'fixtures', 'team-database', name);
+const SCHEMAS = readdirSync(fixture()).flatMap((name) => /^(.*)\.json$/.exec(name)?.[1] ?? []);
+
+async function expectWhole(schema: string, location: string) {
+  const pushes: PushBody[] = JSON.parse(readFileSync(fixture(`${schema}.json`), 'utf8'));
+  const sent = pushes.flatMap(({ project, runs }) =>
+    runs.map(({ key, summary }) => ({ project: { name: project }, key, summary })),
+  );
+  const team = await serverOn(location, 'nrt_in-use');
+  expect((await read<RunsAnswer>(team, 'runs')).runs).toMatchObject(sent.toReversed());
+  expect(await read(team, 'runs?q=ÉCRIRE')).toMatchObject({ total: 1 });
+  // This fails where a tally has changed and TALLY_VERSION has not.
+  expect(await read(team, 'report')).toEqual(buildReport(tallyByDay(sent.map(({ summary }) => summary))));
+  expect(await listTokens(team.database.read)).toMatchObject([{ name: 'old' }, { name: 'team', revoked_at: null }]);
+  await expect(read({ ...team, token: 'nrt_revoked' }, 'runs')).rejects.toThrow('answered 401');
+
+  // A client of that release still pushes.
+  const [{ project, runs }] = pushes;
+  const again = [{ ...runs[0], revision: 0 }, runs[1], pushed(runs[1].summary, { who: 'someone else' })];
+  const results = await postBatch(team, { project, runs: again });
+  expect(results.map(({ outcome }) => outcome)).toEqual(['outdated', 'unchanged', 'created']);
+}
+
+describe('on SQLite', () => {
+  it.each(SCHEMAS)('opens a database of %s whole', async (schema) => {
+    const file = sqliteFile();
+    copyFileSync(fixture(`${schema}.db`), file);
+    await expectWhole(schema, file);
+  });
+
+  it('has a fixture of every schema', async () => {
+    const { database } = await serverOn(sqliteFile());
+    const versions = await database.read.selectFrom('schema_version').select('version').execute();
+    expect(new Set(SCHEMAS)).toEqual(new Set(versions.map(({ version }) => `schema-${version}`)));
+  });
+});
+
+onPostgres((cluster) => {
+  it.each(SCHEMAS)('opens a database of %s whole', async (schema) => {
+    const url = await cluster().createDatabase();
+    const client = new pg.Client(url);
+    await client.connect();
+    await client.query(readFileSync(fixture(`${schema}.sql`), 'utf8')).finally(() => client.end());
+    await expectWhole(schema, url);
+  });
+});

@@ -25,10 +25,10 @@ export interface BatchFlags extends Pick<RequestFlags, 'pipeline' | 'runner' | '
   json?: boolean;
 }
 
-export async function batchRequest(file: string, { only, budget }: BatchFlags): Promise<BatchRequest> {
+export async function batchRequest(file: string, { only, budget, pr }: BatchFlags): Promise<BatchRequest> {
   const budgetUsd = budget === undefined ? undefined : readBudgetFlag(budget);
   const store = await currentStore();
-  return { store, list: loadBatchFile(file, { root: store.root, cwd: process.cwd() }), only, budgetUsd };
+  return { store, list: loadBatchFile(file, { root: store.root, cwd: process.cwd() }), only, budgetUsd, pr };
 }
 
 export function readJobs({ jobs = String(USUAL_JOBS) }: BatchFlags): number {
@@ -49,7 +49,6 @@ export function requestMaker(flags: BatchFlags, cwd: string): RequestMaker {
         permissions: options.permissions ?? flags.permissions,
         budget: options.budget_usd?.toFixed(9),
         issue: options.issue,
-        pr: options.pr ?? flags.pr,
       },
     );
     return { ...request, worktree: { commit } };

@@ -37,16 +37,19 @@ export async function batch(file: string, flags: BatchFlags): Promise<number> {
   const jobs = readJobs(flags);
   const request = await batchRequest(file, flags);
   const onlyShows = flags.status || flags.stop;
-  if (!onlyShows) request.list.warnings.forEach(warn);
   if (flags.dryRun) {
     const preview = await previewBatch(request, requestMaker(flags, process.cwd()));
+    preview.warnings.forEach(warn);
     if (flags.json) printJson(previewJson(preview));
     else print(terminalText(previewDocument(preview, jobs), screenOf(process.stdout)));
     return 0;
   }
 
   if (flags.stop) await stopBatch(request);
-  if (flags.detach) await handOver('batch-detached', { file, flags } satisfies Order);
+  if (flags.detach) {
+    request.list.warnings.forEach(warn);
+    await handOver('batch-detached', { file, flags } satisfies Order);
+  }
   const result =
     onlyShows || flags.detach
       ? await inspectBatch(request)
@@ -65,6 +68,7 @@ async function runHere(request: BatchRequest, flags: BatchFlags, view: BatchView
       makeRequest: requestMaker(flags, process.cwd()),
       runners: installedRunners(request.store.root),
       hire: hireWorker,
+      onWarning: warn,
       onProgress: view.onProgress,
       signal,
     }).finally(view.close),

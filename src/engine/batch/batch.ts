@@ -2,15 +2,18 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STOP_FILE } from '../../chain/layout.ts';
+import type { Store } from '../../chain/store.ts';
 import { wantsJob } from '../../pipeline/batch/tasks.ts';
 import { type Verdict, verdictOf } from '../../pipeline/batch/verdict.ts';
 import type { Plan } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
+import { listSome, oneLine } from '../../support/text.ts';
+import { surveyDeparture } from '../../workspace/worktrees/departure.ts';
 import type { EngineOptions } from '../engine.ts';
 import { checkRunners } from '../start.ts';
 import { Foreman, type Orders } from './foreman.ts';
 import { type Batch, type BatchRequest, openBatch, stateOf } from './open.ts';
-import { estimatesFor, type RequestMaker, type Requests, requestsFor } from './requests.ts';
+import { aimPullRequests, estimatesFor, type RequestMaker, type Requests, requestsFor } from './requests.ts';
 import { findState, isBeingRun, lockBatch, moveState, placeOf, writeState } from './state-file.ts';
 
 const STOP_POLL_MS = 100;
@@ -18,6 +21,7 @@ const STOP_PATIENCE_MS = 60_000;
 
 export interface BatchOptions extends Orders, Pick<EngineOptions, 'runners' | 'signal'> {
   makeRequest: RequestMaker;
+  onWarning: (warning: string) => void;
 }
 
 export type JudgedBatch = Batch & Verdict;
@@ -33,8 +37,11 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
     const found = findState(store.root, list);
     if (found.folder !== place.folder) moveState(store.root, found, place);
     const { batch, roster } = await openBatch(request);
-    const requests = await requestsFor(batch, list.entries, options.makeRequest);
+    // The lock has seen to it that no earlier launch is still under way.
+    for (const task of batch.tasks) task.record = { ...task.record, launch: null };
+    const { requests, warnings } = await prepare(batch, request, options.makeRequest);
     await checkClients(batch, requests, options);
+    warnings.forEach(options.onWarning);
 
     const isStopping = (): boolean => options.signal.aborted || existsSync(stopFile);
     const estimateUsd = batch.budgetUsd === null ? 0 : usualEstimate(requests);
@@ -43,6 +50,28 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
   } finally {
     lock.release();
   }
+}
+
+/** All that can be checked of the tasks without starting one. */
+async function prepare(
+  batch: Batch,
+  request: BatchRequest,
+  makeRequest: RequestMaker,
+): Promise<{ requests: Requests; warnings: string[] }> {
+  const requests = await requestsFor(batch, request.list.entries, makeRequest);
+  const leftBehind = requests.size > 0 ? await uncommittedWarning(batch, request.store) : [];
+  await aimPullRequests(batch, request);
+  return { requests, warnings: [...request.list.warnings, ...leftBehind] };
+}
+
+/** Throws where the project cannot have worktrees. */
+async function uncommittedWarning({ file, commit }: Batch, { root, handoffDir }: Store): Promise<string[]> {
+  const { paths } = await surveyDeparture(root, handoffDir, { commit });
+  const work = paths.filter((path) => !`/${path}`.endsWith(`/${file}`));
+  if (work.length === 0) return [];
+  return [
+    `Tasks start from commit ${commit.slice(0, 7)}, without your uncommitted work: ${oneLine(listSome(work, 3))}`,
+  ];
 }
 
 /** Once for the whole batch, so that its workers need not. */
@@ -71,21 +100,25 @@ function saver(folder: string, batch: Batch): () => void {
 export interface BatchPreview {
   batch: Batch;
   requests: Requests;
+  warnings: string[];
   estimates: ReturnType<typeof estimatesFor>;
 }
 
 /** What running the batch would start. Runs nothing, and leaves the batch as it is. */
 export async function previewBatch(request: BatchRequest, makeRequest: RequestMaker): Promise<BatchPreview> {
   const { batch } = await openBatch(request);
-  const requests = await requestsFor(batch, request.list.entries, makeRequest);
-  return { batch, requests, estimates: estimatesFor(requests) };
+  const { requests, warnings } = await prepare(batch, request, makeRequest);
+  return { batch, requests, warnings, estimates: estimatesFor(requests) };
 }
 
 /** The batch as it stands, whether or not a process is running it. */
 export async function inspectBatch(request: BatchRequest): Promise<JudgedBatch> {
   const running = isBeingRun(findState(request.store.root, request.list));
   const { batch } = await openBatch(request);
-  return { ...batch, ...(running ? { status: 'running', reason: null } : verdictOf(batch)) };
+  if (!running) return { ...batch, ...verdictOf(batch) };
+  // A task that is still being set up has no journal to say so.
+  for (const task of batch.tasks) if (task.record.launch && !task.run) task.job = { ceilingUsd: undefined };
+  return { ...batch, status: 'running', reason: null };
 }
 
 /** Returns once no process is running the batch. */

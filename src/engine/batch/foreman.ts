@@ -74,8 +74,7 @@ export class Foreman {
     const quota = this.#quota?.reason ?? null;
     const move = nextMove({ ...batch, jobs, estimateUsd, endings: this.#endings, quota, wait, stopping });
     if (move.do === 'start') for (const grant of move.grants) this.#start(grant);
-    // Runs that only spend are not worth a write for each request: their journals have the cost.
-    if (this.#workers.size === 0) save();
+    save();
     onProgress(batch, wait && this.#quota ? new Date(this.#quota.until) : undefined);
     return move.do === 'start';
   }
@@ -105,10 +104,11 @@ export class Foreman {
 
   #jobFor(task: BatchTask): Assignment['job'] {
     const { store, requests } = this.#site;
-    if (task.run) return { resume: { store, id: task.run.id, input: { budgetUsd: raisedBudget(task) } } };
+    const { run, pullRequest } = task;
+    if (run) return { resume: { store, id: run.id, input: { budgetUsd: raisedBudget(task), pullRequest } } };
     const start = requests.get(task);
     if (start === undefined) throw new Error(`The task ${task.record.key} has neither a run nor a request.`);
-    return { start };
+    return { start: { ...start, pullRequest } };
   }
 
   #noteEnding(task: BatchTask, error: string | null): void {

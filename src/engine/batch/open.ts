@@ -17,6 +17,8 @@ export interface BatchRequest {
   only?: string;
   /** A new total, in place of the one that the batch has. */
   budgetUsd?: number;
+  /** Whether entries that do not say are to end in pull requests. */
+  pr?: boolean;
 }
 
 export interface Batch {

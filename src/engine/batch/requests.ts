@@ -2,11 +2,13 @@
 import type { BatchEntry } from '../../config/batch-file.ts';
 import type { BatchTask } from '../../pipeline/batch/tasks.ts';
 import { type Estimate, sumEstimates } from '../../pipeline/routing/estimate.ts';
+import type { PullRequestTarget } from '../../protocol/github.ts';
 import { UserError } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
+import { targetForNewRun } from '../github/target.ts';
 import { previewRun } from '../preview.ts';
 import type { StartRequest } from '../start.ts';
-import type { Batch } from './open.ts';
+import type { Batch, BatchRequest } from './open.ts';
 
 /** Makes an entry's request, for a worktree that starts from `commit`. */
 export type RequestMaker = (entry: BatchEntry, commit: string) => Promise<StartRequest>;
@@ -35,6 +37,23 @@ export async function requestsFor(batch: Batch, entries: readonly BatchEntry[], 
     return `${first}${more}: ${message}`;
   });
   throw new UserError(problems.join('\n'));
+}
+
+/** Finds where each wanted pull request would go. GitHub is asked once for each commit that tasks start from. */
+export async function aimPullRequests(batch: Batch, { store, list, pr }: BatchRequest): Promise<void> {
+  const targets = new Map<string, PullRequestTarget>();
+  for (const [at, { options }] of list.entries.entries()) {
+    const task = batch.tasks[at];
+    if (!task?.chosen || !(options.pr ?? pr) || !lacksPullRequest(task)) continue;
+    const commit = task.run?.worktree?.from.commit ?? batch.commit;
+    task.pullRequest = targets.get(commit) ?? (await targetForNewRun(store, { commit }));
+    targets.set(commit, task.pullRequest);
+  }
+}
+
+function lacksPullRequest({ run, record }: BatchTask): boolean {
+  if (run === null) return record.run === null;
+  return !run.undone && !run.cleaned && run.pullRequest === null;
 }
 
 /** Of each task's first pass. A preview reads the project's history, so tasks with the same stages share one. */

@@ -24,11 +24,7 @@ export class Roster {
 
   constructor(store: Store, known: readonly TaskRecord[], entries: readonly BatchEntry[], only?: BatchEntry) {
     this.#store = store;
-    const records = known.map((record) => ({
-      ...record,
-      run: record.run ?? findLaunched(store, record),
-      launch: null,
-    }));
+    const records = known.map((record) => ({ ...record, run: record.run ?? findLaunched(store, record) }));
     this.tasks = reconcile(
       records.flatMap((record) => forgetDeleted(store, record)),
       entries,
@@ -74,7 +70,7 @@ export class Roster {
     const { run } = chain;
     const { status, error, cost_usd: costBefore } = task.record;
     const cost = runUsage(run).cost_usd;
-    const hasMoved = run.status !== status || cost !== costBefore;
+    const hasMoved = run.status !== status || cost !== costBefore || run.pullRequest?.status === 'published';
     task.run = run;
     task.record = { ...task.record, status: run.status, cost_usd: cost, error: hasMoved ? null : error };
   }

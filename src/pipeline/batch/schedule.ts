@@ -1,7 +1,7 @@
 // All of a batch's control flow. The same situation always gives the same move.
 import type { Reason } from '../../chain/run.ts';
 import { type Grant, share } from './shares.ts';
-import { type BatchTask, queueOf, statusOf } from './tasks.ts';
+import { type BatchTask, owesPullRequest, queueOf, statusOf } from './tasks.ts';
 
 /** Faults of the account or the machine, which every other task would meet too. */
 const SHARED_FAULTS = ['authentication', 'billing', 'client_missing', 'disk_full'];
@@ -39,10 +39,12 @@ export function nextMove(situation: Situation): Move {
   const busy = tasks.filter(({ job }) => job !== null).length;
   const queue = stopping || commonFault(situation.endings) ? [] : queueOf(tasks);
   const candidates = quota ? [] : queue.slice(0, jobs - busy);
-  const grants =
-    budgetUsd === null
-      ? candidates.map((task) => ({ task, ceilingUsd: undefined }))
-      : share({ budgetUsd, tasks, estimateUsd }, candidates);
+  const isUnlimited = (task: BatchTask): boolean => budgetUsd === null || owesPullRequest(task);
+  const limited = candidates.filter((task) => !isUnlimited(task));
+  const grants = [
+    ...candidates.filter(isUnlimited).map((task) => ({ task, ceilingUsd: undefined })),
+    ...(budgetUsd === null ? [] : share({ budgetUsd, tasks, estimateUsd }, limited)),
+  ];
 
   const sleeps = quota !== null && situation.wait && queue.length > 0;
   // A run that the user resumed by hand holds no job, but the summary waits for it.

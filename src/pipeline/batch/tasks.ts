@@ -1,16 +1,20 @@
 // Where each task of a batch stands.
+import type { OpenedRun } from '../../chain/open.ts';
 import { isFinished, runUsage } from '../../chain/queries.ts';
 import type { Reason, Run, RunStatus } from '../../chain/run.ts';
+import { isOutstanding, type PullRequestTarget } from '../../protocol/github.ts';
 import type { TaskRecord } from './state.ts';
 
 export interface BatchTask {
   record: TaskRecord;
   /** Null until it has begun, and where its folder is gone or cannot be read. */
-  run: Run | null;
+  run: OpenedRun | null;
   /** Whether this invocation is about it: it is in the file, and `--only` has not left it out. */
   chosen: boolean;
   /** Its own budget, as its entry or the config now gives it. */
   budgetUsd: number | null;
+  /** Set where a pull request is wanted that its run has yet to be asked for. */
+  pullRequest?: PullRequestTarget;
   /** Set while it holds one of the batch's jobs. */
   job: { ceilingUsd: number | undefined } | null;
   /** Whether it has had its turn in this invocation. A pause that is the batch's own doing does not use that up. */
@@ -22,18 +26,30 @@ export type TaskStatus = RunStatus | 'pending' | 'undone';
 export function statusOf({ record, run, job }: BatchTask): TaskStatus {
   if (job) return 'running';
   if (run?.undone) return 'undone';
-  if (record.error !== null) return 'failed';
+  if (record.error !== null || pullRequestFault(run)) return 'failed';
   return run?.status ?? record.status ?? 'pending';
 }
 
 export function reasonOf({ record, run, job }: BatchTask): Reason | null {
   if (job) return null;
-  return record.error === null ? (run?.reason ?? null) : { code: 'cannot_start', message: record.error };
+  if (record.error !== null) return { code: 'cannot_start', message: record.error };
+  return pullRequestFault(run) ?? run?.reason ?? null;
+}
+
+function pullRequestFault(run: Run | null): Reason | undefined {
+  if (run?.pullRequest?.status !== 'failed') return undefined;
+  return { code: 'pull_request_failed', message: `Its pull request failed. ${run.pullRequest.error}` };
+}
+
+/** Its work is done, and what is left costs nothing. */
+export function owesPullRequest({ run, pullRequest }: BatchTask): boolean {
+  if (run === null || run.undone || !isFinished(run.status)) return false;
+  return run.pullRequest ? isOutstanding(run.pullRequest) : pullRequest !== undefined;
 }
 
 export function isOver(task: BatchTask): boolean {
   const status = statusOf(task);
-  return status === 'undone' || (status !== 'pending' && isFinished(status));
+  return status === 'undone' || (status !== 'pending' && isFinished(status) && !owesPullRequest(task));
 }
 
 export function spentOn({ run, record }: BatchTask): number {
@@ -43,7 +59,7 @@ export function spentOn({ run, record }: BatchTask): number {
 /** A run keeps the budget that it began with, unless its entry has since raised it. */
 export function raisedBudget(task: BatchTask): number | undefined {
   const frozen = task.run?.plan.settings.budgetUsd ?? null;
-  const { budgetUsd } = task;
+  const budgetUsd = owesPullRequest(task) ? null : task.budgetUsd;
   return frozen !== null && budgetUsd !== null && budgetUsd > Math.max(frozen, spentOn(task)) ? budgetUsd : undefined;
 }
 
@@ -68,6 +84,10 @@ export function isBatchPause(reason: Reason | null): boolean {
 
 /** Work that has been paid for in part comes first. What failed before comes last, so that it cannot hold up the rest. */
 export function queueOf(tasks: readonly BatchTask[]): BatchTask[] {
-  const rank = (task: BatchTask): number => (statusOf(task) === 'failed' ? 2 : task.run ? 0 : 1);
+  const rank = (task: BatchTask): number => {
+    if (owesPullRequest(task)) return 0;
+    if (statusOf(task) === 'failed') return 3;
+    return task.run ? 1 : 2;
+  };
   return tasks.filter(wantsJob).toSorted((a, b) => rank(a) - rank(b));
 }

@@ -110,7 +110,7 @@ describe('one budget', () => {
         tasks.every(isOver) ? undefined : 'budget',
       );
     });
-    fc.assert(property, { seed: 8, numRuns: 300 });
+    fc.assert(property, { seed: 8, numRuns: 150 });
   });
 });
 

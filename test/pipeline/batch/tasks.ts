@@ -11,7 +11,7 @@ export function pending(key: string): BatchTask {
 
 function runIn(status: RunStatus, code: string | undefined, usd: number): Run {
   return {
-    ...runAfter(...begin(0), billed(100, usd)),
+    ...runAfter(...begin(0), billed(usd * 1000, usd)),
     status,
     reason: code ? { code, message: `Because of ${code}.` } : null,
   };

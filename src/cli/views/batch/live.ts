@@ -18,6 +18,7 @@ export interface BatchView {
 
 const USUAL_HEIGHT = 24;
 const WIDEST_STATE = 34;
+const NARROWEST_TITLE = 24;
 /** Below this width the table has no room for time and cost. */
 const FIGURES_FROM = 60;
 /** Whose rows are kept where not all fit. */
@@ -118,7 +119,10 @@ function rowLines(tasks: readonly BatchTask[], now: number, screen: Screen): str
   };
   const room = screen.width - '→   '.length - widest(tasks.map(figuresOf));
   const stateWidth = Math.min(WIDEST_STATE, Math.floor(room * 0.45));
-  const titleWidth = Math.min(room - stateWidth, widest(tasks.map(({ record }) => record.title)));
+  const titleWidth = Math.min(
+    room - stateWidth,
+    Math.max(NARROWEST_TITLE, ...tasks.map(({ record }) => record.title.length)),
+  );
   return tasks.map((task) => {
     const { mark, tone } = lookOf(statusOf(task));
     const title = fitted(task.record.title, titleWidth);
@@ -128,7 +132,7 @@ function rowLines(tasks: readonly BatchTask[], now: number, screen: Screen): str
 }
 
 function fitted(text: string, width: number): string {
-  const line = oneLine(text);
+  const line = oneLine(text, width);
   const clipped = widthOf(line) <= width ? line : `${wrap(line, width - 1)[0] ?? ''}…`;
   return clipped + padding(clipped, width);
 }

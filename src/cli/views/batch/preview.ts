@@ -5,6 +5,7 @@ import { type Estimate, sumEstimates } from '../../../pipeline/routing/estimate.
 import type { Plan } from '../../../protocol/plan.ts';
 import { dollars } from '../../../protocol/prices.ts';
 import { count, oneLine } from '../../../support/text.ts';
+import { targetJson } from '../chain/github.ts';
 import { basisText, estimateJson, rangeText } from '../estimates.ts';
 import { joinWords } from '../figures.ts';
 import { type Document, list, paragraph, section } from '../layout/document.ts';
@@ -18,7 +19,13 @@ export function previewDocument(preview: BatchPreview, jobs: number): Document {
   const items = tasks.map((task) => ({
     mark: lookOf(statusOf(task)).mark,
     text: oneLine(task.record.title, LONGEST_TITLE),
-    notes: [joinWords([task.record.key, ...(requests.has(task) ? planWords(preview, task) : [standingText(task)])])],
+    notes: [
+      joinWords([
+        task.record.key,
+        ...(requests.has(task) ? planWords(preview, task) : [standingText(task)]),
+        task.pullRequest && 'then a pull request',
+      ]),
+    ],
   }));
   const resumed = tasks.filter((task) => task.run && wantsJob(task)).length;
   const total = totalOf(preview);
@@ -45,7 +52,6 @@ function planWords({ requests }: BatchPreview, task: BatchTask): string[] {
     source,
     settings.permissions === 'checks' ? '' : `permissions: ${settings.permissions}`,
     settings.budgetUsd === null ? '' : `at most ${dollars(settings.budgetUsd)}`,
-    request.pullRequest ? 'pull request' : '',
   ];
 }
 
@@ -74,6 +80,7 @@ export function previewJson(preview: BatchPreview): Record<string, unknown> {
       source: planOf(preview, task)?.source ?? null,
       permissions: planOf(preview, task)?.settings.permissions ?? null,
       budget_usd: planOf(preview, task)?.settings.budgetUsd ?? null,
+      pull_request: task.pullRequest ? targetJson(task.pullRequest) : null,
       estimate: estimateJson(estimates.get(task)),
     })),
   };

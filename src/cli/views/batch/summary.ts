@@ -1,8 +1,10 @@
 // The last words of a batch, and the same as JSON.
+import { isFinished } from '../../../chain/queries.ts';
 import type { JudgedBatch } from '../../../engine/batch/batch.ts';
 import { type BatchTask, isBatchPause, isOver, reasonOf, statusOf } from '../../../pipeline/batch/tasks.ts';
 import { hint } from '../../../support/hint.ts';
 import { count, listSome, oneLine } from '../../../support/text.ts';
+import { pullRequestJson } from '../chain/github.ts';
 import { joinWords, localTime } from '../figures.ts';
 import {
   type Document,
@@ -16,6 +18,7 @@ import {
   toned,
 } from '../layout/document.ts';
 import { nextCommands } from '../next-commands.ts';
+import { branchCommands } from '../worktree.ts';
 import {
   byNeed,
   chosenTasks,
@@ -71,8 +74,9 @@ function taskItem(task: BatchTask, batch: JudgedBatch): Item {
   const { mark, tone } = lookOf(status);
   const reason = reasonOf(task);
   const isToldBelow = isBatchPause(reason) || reason?.code === 'stopped' || reason?.message === batch.reason?.message;
-  const facts = joinWords([taskCostText(task), branchOf(task), pullRequestOf(task)]);
-  const [next] = nextForTask(task);
+  const facts = joinWords([taskCostText(task), branchOf(task), task.run?.pullRequest?.opened?.url]);
+  const isReady = (status === 'approved' || status === 'passed') && !task.run?.pullRequest;
+  const next = (isReady && task.run && branchCommands(task.run).at(-1)) || nextForTask(task)[0];
   return {
     mark,
     text: [
@@ -86,11 +90,8 @@ function taskItem(task: BatchTask, batch: JudgedBatch): Item {
 }
 
 function branchOf({ run }: BatchTask): string | null {
-  return run?.worktree?.branch ?? null;
-}
-
-function pullRequestOf({ run }: BatchTask): string | null {
-  return run?.pullRequest?.opened?.url ?? null;
+  const hasNothing = run?.undone || (run && isFinished(run.status) && !run.worktree?.commit);
+  return hasNothing ? null : (run?.worktree?.branch ?? null);
 }
 
 /** Resumed by hand, a run is outside the batch's budget, so that is not advised where the batch would go on with it. */
@@ -136,7 +137,7 @@ function taskJson(task: BatchTask): Record<string, unknown> {
     usage: showsUsage([task]) ? spendOn([task]).usage : null,
     branch: branchOf(task),
     commit: task.run?.worktree?.commit ?? null,
-    pull_request: pullRequestOf(task),
+    pull_request: pullRequestJson(task.run?.pullRequest ?? null),
     next: nextForTask(task),
   };
 }

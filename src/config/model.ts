@@ -1,3 +1,5 @@
+import type { ModelFamily, RunnerName } from '../protocol/plan.ts';
+import { CODEX_DEFAULT } from '../protocol/runners.ts';
 import { expected, oneOf, type Reader, textOf } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 
@@ -20,5 +22,20 @@ export const model: Reader<string> = (value) => {
 };
 
 export const modelPreference: Reader<string> = (value) => (/^auto$/i.test(textOf(value)) ? 'auto' : model(value));
+
+function isClaudeModel(name: string): boolean {
+  return ALIASES.includes(name.replace(/\[1m\]$/, '')) || /claude|anthropic/i.test(name);
+}
+
+/**
+ * A stage's model on each kind of runner, from those that it and its agent name, in that order. A name that is not
+ * plainly Claude's may be a gateway's, so it is kept from Claude Code only where the config gives the stage to Codex.
+ */
+export function modelsOf(named: readonly string[], configured: RunnerName): Record<ModelFamily, string> {
+  return {
+    claude: named.find((name) => configured !== 'codex' || isClaudeModel(name)) ?? DEFAULT_MODEL,
+    codex: named.find((name) => !isClaudeModel(name)) ?? CODEX_DEFAULT,
+  };
+}
 
 export const effort = oneOf(['low', 'medium', 'high', 'xhigh', 'max']);

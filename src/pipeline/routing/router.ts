@@ -68,7 +68,7 @@ function pick(situation: Situation, stage: RoutedStage, laterUsd: number): Decis
   const { model: configured, routing, role, before } = stage;
   if (routing === 'fixed' || !isTier(configured)) return { model: configured };
   // A judge in rework has failed at nothing: it found the fault.
-  if (before !== undefined && role === 'developer') {
+  if (before !== undefined && isTier(before) && role === 'developer') {
     const up = tierUp(stage, before);
     return up
       ? { model: up, reason: `in rework, so one tier up from ${before}` }

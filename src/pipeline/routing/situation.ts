@@ -5,6 +5,7 @@ import type { Run } from '../../chain/run.ts';
 import { isTestFile } from '../../protocol/file-kinds.ts';
 import type { TrackRecord } from '../../protocol/history.ts';
 import { roleAt, rolesOf } from '../../protocol/roles.ts';
+import { RUNNER_TRAITS } from '../../protocol/runners.ts';
 import { difficultyNow, difficultyOfTask } from './difficulty.ts';
 import { type Estimate, estimateStage, sumEstimates } from './estimate.ts';
 import { type Choice, route } from './router.ts';
@@ -81,6 +82,8 @@ export function quickWouldCost(run: Run): Estimate | undefined {
     difficultyNow(run).complexity === 'simple';
   const { stages, settings } = run.plan;
   const roles = rolesOf(stages);
+  // The estimate is for sonnet.
+  if (stages.some(({ runner }) => RUNNER_TRAITS[runner].family === 'codex')) return undefined;
   if (!trivial || !roles.includes('developer') || run.reworks.length > 0) return undefined;
   const market = { history: run.history, prices: settings.prices };
   return sumEstimates(

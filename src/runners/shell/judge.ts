@@ -74,6 +74,15 @@ function startsWithAny(command: SimpleCommand, prefixes: readonly string[]): boo
   );
 }
 
+/** Whether each command of a line only reads, or starts with one of the prefixes. */
+export function lineOnlyRuns(line: string, prefixes: readonly string[]): boolean {
+  return splitCommands(line).every((command) => onlyReads(command) || startsWithAny(command, prefixes));
+}
+
+export function lineRunsAny(line: string, prefixes: readonly string[]): boolean {
+  return splitCommands(line).some((command) => startsWithAny(command, prefixes));
+}
+
 export interface GuardPolicy {
   writes: boolean;
   checkCommands: string[];

@@ -1,0 +1,64 @@
+// The parts of `codex app-server`'s protocol that are read. `codex app-server generate-ts` prints the whole of it.
+
+export interface TokenCount {
+  totalTokens: number;
+  /** Includes the cached tokens, read and written. */
+  inputTokens: number;
+  cachedInputTokens: number;
+  cacheWriteInputTokens?: number;
+  /** Includes reasoning. */
+  outputTokens: number;
+}
+
+export interface Item {
+  type: string;
+  id: string;
+  status?: 'inProgress' | 'completed' | 'failed' | 'declined';
+  text?: string;
+  phase?: string | null;
+  command?: string;
+  cwd?: string;
+  aggregatedOutput?: string | null;
+  changes?: { path: string; kind: { move_path?: string | null }; diff: string }[];
+  server?: string;
+  tool?: string;
+  query?: string;
+  arguments?: unknown;
+  result?: unknown;
+}
+
+export interface TurnError {
+  message: string;
+  /** A class's name, or an object whose one key is that name. */
+  codexErrorInfo?: string | Record<string, { httpStatusCode?: number | null }> | null;
+  additionalDetails?: string | null;
+}
+
+export interface LimitWindow {
+  usedPercent: number;
+  /** In epoch seconds. */
+  resetsAt: number | null;
+}
+
+/** Of a notification, or of a question that Codex asks. Which fields there are depends on its method. */
+export interface Params {
+  threadId?: string;
+  turnId?: string;
+  turn?: { id: string; status: string; error?: TurnError | null };
+  item?: Item;
+  itemId?: string;
+  command?: string | null;
+  cwd?: string | null;
+  tokenUsage?: { total: TokenCount; last: TokenCount };
+  error?: TurnError;
+  willRetry?: boolean;
+  rateLimits?: { primary?: LimitWindow | null; secondary?: LimitWindow | null };
+  toModel?: string;
+}
+
+/** The user's config, with all of its layers applied. */
+export interface UserConfig {
+  model?: string | null;
+  mcp_servers?: Record<string, unknown>;
+  project_doc_fallback_filenames?: string[] | null;
+}

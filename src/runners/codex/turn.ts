@@ -1,0 +1,147 @@
+import type { Denial, Fault, ToolCall } from '../../protocol/conversation.ts';
+import { estimateCost } from '../../protocol/prices.ts';
+import { oneLine } from '../../support/text.ts';
+import { digestOf } from '../digest.ts';
+import type { AgentRequest, Listener } from '../runner.ts';
+import { lineOnlyReads } from '../shell/judge.ts';
+import { looksAtFiles } from '../shell/reads.ts';
+import { judgeCommand, judgeEdit } from './approvals.ts';
+import { serviceFault } from './faults.ts';
+import type { Item, LimitWindow, Params, TokenCount } from './messages.ts';
+import { describeCalls, pathsFrom, shellLine } from './tool-calls.ts';
+
+/** Turns what Codex says during one message into activity, answers its questions, and holds it to its limits. */
+export class Turn {
+  /** Set once Codex has begun the turn. */
+  id: string | undefined;
+  /** As Codex names it. */
+  model: string;
+  /** The agent's last message, unless it went on working after it. */
+  answer: string | undefined;
+  /** Why the turn must end, or did. */
+  fault: Fault | undefined;
+  /** Codex's word on how it ended. */
+  status: string | undefined;
+  private readonly running = new Map<string, ToolCall[]>();
+  private windows: LimitWindow[] = [];
+  private countedTotal = 0;
+  private requests = 0;
+  private spentUsd = 0;
+
+  constructor(
+    private readonly request: AgentRequest,
+    private readonly listener: Listener,
+  ) {
+    this.model = request.model;
+  }
+
+  hear(method: string, params: Params): object | undefined {
+    const { policy, root } = this.request;
+    this.listener.onOutput();
+    switch (method) {
+      case 'item/commandExecution/requestApproval':
+        return this.decide(judgeCommand(shellLine(params.command ?? ''), policy, pathsFrom(root, params.cwd)));
+      case 'item/fileChange/requestApproval': {
+        const paths = this.running.get(params.itemId ?? '')?.flatMap(({ path }) => path ?? []);
+        return this.decide(judgeEdit(paths ?? [], policy));
+      }
+      default:
+        this.note(method, params);
+        return undefined;
+    }
+  }
+
+  /** For commands that were cut off or left in the background. They may have changed files until now. */
+  endCalls(): void {
+    for (const { id } of [...this.running.values()].flat())
+      this.listener.onActivity({ type: 'tool_ended', id, ran: true, digest: id });
+  }
+
+  private decide(denial: Denial | undefined): object {
+    if (denial) this.listener.onActivity({ type: 'tool_denied', denial });
+    return { decision: denial || this.fault ? 'decline' : 'accept' };
+  }
+
+  private note(
+    method: string,
+    { turn, turnId, item, tokenUsage, error, willRetry, rateLimits, toModel }: Params,
+  ): void {
+    if (method === 'turn/started') {
+      this.id = turn?.id;
+      this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
+    }
+    if (method === 'turn/completed') {
+      this.status = turn?.status;
+      if (turn?.error) this.fault ??= serviceFault(turn.error, this.windows);
+    }
+    if (method === 'item/started' && item) this.started(item);
+    if (method === 'item/completed' && item) this.completed(item);
+    if (tokenUsage) this.counted(tokenUsage, turnId === this.id);
+    if (rateLimits) this.windows = [rateLimits.primary, rateLimits.secondary].flatMap((window) => window ?? []);
+    if (toModel) this.model = toModel;
+    if (error && willRetry) {
+      const detail = oneLine(`${error.message} ${error.additionalDetails ?? ''}`, 120);
+      this.listener.onActivity({ type: 'phase_changed', phase: 'retrying', detail });
+    }
+  }
+
+  private started(item: Item): void {
+    if (item.type === 'reasoning') this.listener.onActivity({ type: 'phase_changed', phase: 'thinking' });
+    const calls = describeCalls(item, this.request.root);
+    if (calls.length === 0) return;
+    this.answer = undefined;
+    this.running.set(item.id, calls);
+    for (const call of calls) this.listener.onActivity({ type: 'tool_started', call });
+  }
+
+  private completed(item: Item): void {
+    if (item.type === 'agentMessage') this.answer = item.phase === 'commentary' ? undefined : item.text;
+    const line = shellLine(item.command ?? '');
+    if (item.aggregatedOutput && (lineOnlyReads(line) || looksAtFiles(line)))
+      this.listener.onRead(item.aggregatedOutput);
+    // A command or a patch that fails may still have changed files.
+    const ran = item.status !== 'declined';
+    const digest = digestOf(
+      [line, item.changes, item.tool, item.arguments, item.query],
+      item.aggregatedOutput ?? item.result,
+    );
+    for (const { id } of this.running.get(item.id) ?? [])
+      this.listener.onActivity({ type: 'tool_ended', id, ran, digest });
+    this.running.delete(item.id);
+  }
+
+  /** The count is the whole conversation's. Codex tells it after each request, and repeats it on resume and on errors. */
+  private counted({ total, last }: { total: TokenCount; last: TokenCount }, inThisTurn: boolean): void {
+    const isNew = inThisTurn && total.totalTokens !== this.countedTotal && last.inputTokens + last.outputTokens > 0;
+    this.countedTotal = total.totalTokens;
+    if (!isNew) return;
+    const { inputTokens, cachedInputTokens, cacheWriteInputTokens = 0, outputTokens } = last;
+    const tokens = {
+      input_tokens: Math.max(0, inputTokens - cachedInputTokens - cacheWriteInputTokens),
+      output_tokens: outputTokens,
+      cache_read_tokens: cachedInputTokens,
+      cache_write_tokens: cacheWriteInputTokens,
+    };
+    const { model, prices } = this.request;
+    const usage = {
+      ...tokens,
+      cost_usd: estimateCost(this.model, tokens, prices) ?? estimateCost(model, tokens, prices) ?? 0,
+    };
+    this.listener.onActivity({ type: 'tokens_billed', model: this.model, usage, newRequest: true });
+    this.requests += 1;
+    this.spentUsd += usage.cost_usd;
+    // An agent that has answered is about to end by itself.
+    if (this.answer !== undefined) return;
+    this.fault ??= this.limitReached();
+    if (this.running.size === 0) this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
+  }
+
+  private limitReached(): Fault | undefined {
+    const { maxTurns, maxUsd = Number.POSITIVE_INFINITY } = this.request;
+    if (this.spentUsd > 0 && this.spentUsd >= maxUsd)
+      return { kind: 'budget', message: 'The stage has used its share of the budget.' };
+    if (this.requests >= maxTurns)
+      return { kind: 'turn_limit', message: `The agent used all of its ${maxTurns} turns.` };
+    return undefined;
+  }
+}

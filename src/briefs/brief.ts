@@ -122,6 +122,8 @@ const HOW_TO_SUBMIT: Record<RunnerName, string> = {
     'Submit through the structured output, as your last action, and write no handoff file, whatever your instructions say.',
   session:
     'Submit through the submit tool, as your last action, and write no handoff file, whatever your instructions say.',
+  codex:
+    'Your last message is your submission, with null for what does not apply. Write no handoff file, whatever your instructions say.',
   external: 'Your submission is one JSON object that fits the schema given with this brief.',
 };
 

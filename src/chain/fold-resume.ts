@@ -2,6 +2,7 @@ import { type Fault, INTERRUPTED } from '../protocol/conversation.ts';
 import { pendingPullRequest } from '../protocol/github.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { mayWrite, stageAt } from '../protocol/roles.ts';
+import { onRunner } from '../protocol/runners.ts';
 import type { EventOf, UserInput } from './events.ts';
 import { FULL_ALLOWANCE, replied } from './fold-stage.ts';
 import { withProcessEnded } from './meter.ts';
@@ -12,18 +13,21 @@ const MOVED: Fault = { kind: 'conversation_lost', message: 'The stage was given 
 export function foldResume(run: Run, event: EventOf<'run_resumed'>): Run {
   const { runners = {} } = event.input;
   const resumed = withInput(run, event);
-  return {
-    ...resumed,
-    plan: withRunners(resumed.plan, runners),
-    stages: resumed.stages.map((stage) => (Object.hasOwn(runners, stage.name) ? withoutConversation(stage) : stage)),
+  const plan = withRunners(resumed.plan, runners);
+  const moved = (stage: StageRun): StageRun => {
+    const { model } = stageAt(plan.stages, stage.position);
+    const keepsModel = stage.progress.is === 'done' || model === stageAt(run.plan.stages, stage.position).model;
+    return withoutConversation(keepsModel ? stage : { ...stage, model });
   };
+  const stages = resumed.stages.map((stage) => (Object.hasOwn(runners, stage.name) ? moved(stage) : stage));
+  return { ...resumed, plan, stages };
 }
 
 export function withRunners(plan: Plan, runners: UserInput['runners'] = {}): Plan {
   const byStage = new Map(Object.entries(runners));
   return {
     ...plan,
-    stages: plan.stages.map((stage) => ({ ...stage, runner: byStage.get(stage.name) ?? stage.runner })),
+    stages: plan.stages.map((stage) => onRunner(stage, byStage.get(stage.name) ?? stage.runner)),
   };
 }
 

@@ -24,18 +24,15 @@ export async function startRequest(
   flags: RequestFlags,
 ): Promise<StartRequest> {
   const root = findProjectRoot(cwd);
-  const loaded = loadPlan({
+  const plan = loadPlan({
     root,
     cwd,
     pipeline: flags.pipeline,
     quick: command === 'quick',
+    runner: flags.runner,
     permissions: flags.permissions,
     budgetUsd: flags.budget === undefined ? undefined : readBudgetFlag(flags.budget),
   });
-  const plan = {
-    ...loaded,
-    stages: loaded.stages.map((stage) => ({ ...stage, runner: flags.runner ?? stage.runner })),
-  };
   const worktree = flags.worktree || flags.pr ? { includeUncommitted: flags.includeUncommitted } : undefined;
   const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags.issue);
   const request = { root, command, plan, worktree, ...task };

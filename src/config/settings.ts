@@ -1,5 +1,5 @@
 import { LIMITS } from '../protocol/limits.ts';
-import { PERMISSION_LEVELS, type Settings } from '../protocol/plan.ts';
+import { PERMISSION_LEVELS, RUNNERS, type Settings } from '../protocol/plan.ts';
 import { checkHandoffDir } from './handoff-dir.ts';
 import { budget, prices } from './money.ts';
 import { DEFAULT_HANDOFF_DIR } from './project-root.ts';
@@ -38,6 +38,7 @@ export const SETTINGS = {
   handoff_dir: mention,
   token_tracking: flag(),
   briefs: oneOf(['full', 'task'] as const),
+  runner: oneOf(RUNNERS),
   permissions: oneOf(PERMISSION_LEVELS),
   allow: allowRules,
   stall_timeout: duration,

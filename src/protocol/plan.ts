@@ -20,6 +20,8 @@ export interface Stage {
   instructions: string;
   /** An alias in lower case, or a full model id as written. */
   model: string;
+  /** What `model` is on each kind of runner, for a stage that is moved to another. */
+  models?: Record<ModelFamily, string>;
   /** `adaptive` starts from `model`. `auto` starts from the router's own table. */
   routing: 'fixed' | 'adaptive' | 'auto';
   /** Claude Code's tool names, as the agent file lists them; the six file and shell tools where it lists none. */
@@ -33,8 +35,10 @@ export interface Stage {
   handoff: HandoffSpec;
 }
 
-export const RUNNERS = ['claude', 'session', 'external'] as const;
+export const RUNNERS = ['claude', 'session', 'codex', 'external'] as const;
 export type RunnerName = (typeof RUNNERS)[number];
+
+export type ModelFamily = 'claude' | 'codex';
 
 export const HANDOFF_TYPES = ['requirements', 'dev_to_test', 'test_to_review', 'review_final', 'note'] as const;
 export type HandoffType = (typeof HANDOFF_TYPES)[number];

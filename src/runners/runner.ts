@@ -1,5 +1,6 @@
 import type { Activity, Reply } from '../protocol/conversation.ts';
 import type { JsonSchema, PermissionLevel, Plan } from '../protocol/plan.ts';
+import type { Prices } from '../protocol/prices.ts';
 import type { Usage } from '../protocol/usage.ts';
 
 /** Carries one message to an agent's conversation. Repair, recovery and answers are all just one more message. */
@@ -27,11 +28,15 @@ export interface AgentRequest {
   /** The system prompt, as an absolute path. */
   instructionsFile: string;
   schema: JsonSchema;
+  /** The handoff's own schema, which `schema` may leave open. */
+  handoffSchema: JsonSchema;
   model: string;
   effort?: string;
   maxTurns: number;
   /** No request is to be begun once this message has cost this much. */
   maxUsd?: number;
+  /** The user's own, for a runner whose client reports no cost. */
+  prices: Prices;
   root: string;
   policy: Policy;
   /** How long a shell command may run when the agent sets no limit, and the most that it may set. */

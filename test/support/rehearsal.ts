@@ -75,7 +75,7 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
   const options = (): EngineOptions => {
     rehearsal.stop = new AbortController();
     return {
-      runners: { claude: runner, session: runner, external: externalRunner },
+      runners: { claude: runner, session: runner, codex: runner, external: externalRunner },
       signal: rehearsal.stop.signal,
       onEvent: (event) => void rehearsal.events.push(event),
     };

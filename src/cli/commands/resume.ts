@@ -1,14 +1,16 @@
 import { relative, resolve, sep } from 'node:path';
 import type { UserInput } from '../../chain/events.ts';
+import { withRunners } from '../../chain/fold-resume.ts';
 import { chainFolder, inspectRun } from '../../chain/store.ts';
 import { readBudgetFlag } from '../../config/money.ts';
 import { readSubmissionFile } from '../../config/submission-file.ts';
 import { targetForRun } from '../../engine/github/target.ts';
+import { cautionsOf } from '../../pipeline/cautions.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { RunnerName } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
-import { chooseOwnRun, currentStore } from '../project.ts';
+import { chooseOwnRun, currentStore, warn } from '../project.ts';
 import { runnersOnResume } from '../runner-choice.ts';
 
 interface ResumeFlags extends DrivingFlags {
@@ -38,6 +40,10 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
   const input = { answer, approve, allow, rework, submission, budgetUsd };
   const { run } = inspectRun(chainFolder(store, id));
   const runners = await runnersOnResume(run, { root: store.root, input, named: flags.runner });
+  if (budgetUsd !== undefined || runners !== undefined) {
+    const settings = { ...run.plan.settings, budgetUsd: budgetUsd ?? run.plan.settings.budgetUsd };
+    cautionsOf(withRunners({ ...run.plan, settings }, runners)).forEach(warn);
+  }
   const pullRequest = flags.pr ? await targetForRun(store, run) : undefined;
   return driveFromCli({ resume: { store, id, input: { ...input, runners, pullRequest } } }, flags);
 }

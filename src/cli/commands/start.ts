@@ -1,7 +1,9 @@
 import { previewRun } from '../../engine/preview.ts';
 import { previewWorktree } from '../../engine/worktree/preview.ts';
+import { cautionsOf } from '../../pipeline/cautions.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
 import { print, printJson } from '../output.ts';
+import { warn } from '../project.ts';
 import { withUsableRunners } from '../runner-choice.ts';
 import { type RequestFlags, startRequest } from '../start-request.ts';
 import { previewJson, previewText } from '../views/preview.ts';
@@ -13,7 +15,10 @@ interface StartFlags extends RequestFlags, DrivingFlags {
 export async function start(command: 'start' | 'quick', words: string[], flags: StartFlags): Promise<number> {
   const asked = await startRequest({ command, words, cwd: process.cwd() }, flags);
   const request = await withUsableRunners(asked, flags.runner);
-  if (!flags.dryRun) return driveFromCli({ start: request }, flags);
+  if (!flags.dryRun) {
+    cautionsOf(request.plan).forEach(warn);
+    return driveFromCli({ start: request }, flags);
+  }
 
   const preview = { ...previewRun(request), worktree: await previewWorktree(request) };
   if (flags.json) printJson(previewJson(request, preview));

@@ -1,3 +1,4 @@
+import { usageJson } from '../../analytics/spend.ts';
 import { stringify } from 'csv-stringify/sync';
 import { sum } from '../../analytics/comparison/statistics.ts';
 import { CONFIDENCES, type Cost, type RunSummary, SCORES, type StageSummary } from '../../analytics/summary.ts';
@@ -10,7 +11,7 @@ type Cell = string | number | boolean | null | undefined;
 type Columns<Row> = Record<string, (row: Row) => Cell>;
 
 const COST_COLUMNS: Columns<{ cost: Cost | null }> = {
-  cost_usd: ({ cost }) => cost?.usage.cost_usd,
+  cost_usd: ({ cost }) => cost && usageJson(cost).cost_usd,
   cost_estimated: ({ cost }) => cost?.cost_estimated,
   cost_incomplete: ({ cost }) => cost?.cost_incomplete,
   tokens: ({ cost }) => cost && totalTokens(cost.usage),

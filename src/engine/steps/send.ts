@@ -11,7 +11,7 @@ import { allowanceFor } from '../../pipeline/allowance.ts';
 import { spendLimit, underCeiling } from '../../pipeline/budget.ts';
 import { startsConversation } from '../../pipeline/recovery.ts';
 import type { Activity, Message } from '../../protocol/conversation.ts';
-import { submissionSchema } from '../../protocol/json-schemas.ts';
+import { handoffSchema, submissionSchema } from '../../protocol/json-schemas.ts';
 import { estimateCost, type Prices } from '../../protocol/prices.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import { sendMonitored } from '../../runners/monitor.ts';
@@ -35,10 +35,12 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
     message: text,
     instructionsFile: writeChainText(folder, instructionsFile(stage), instructionsFor(run.plan, planned)),
     schema: submissionSchema(planned.handoff, run.plan.settings.strictHandoffs),
+    handoffSchema: handoffSchema(planned.handoff),
     model: stage.model,
     effort: planned.effort,
     maxTurns,
     maxUsd: underCeiling(run, spendLimit(run, stage, message), engine.ceilingUsd),
+    prices: run.plan.settings.prices,
     root: repository.root,
     policy,
     commandTimeout,

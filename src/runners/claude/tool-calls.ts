@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { relative, resolve } from 'node:path';
 import type { Denial, FileRead, ToolCall } from '../../protocol/conversation.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import { oneLine } from '../../support/text.ts';
+import { digestOf } from '../digest.ts';
 import type { Policy } from '../runner.ts';
 import { allowEntryFor, forbidden, lineOnlyReads } from '../shell/judge.ts';
 import { looksAtFiles, shellReads } from '../shell/reads.ts';
@@ -51,16 +51,9 @@ export function textRead({ name, input }: ToolUse, result: unknown): string | un
   return Array.isArray(result) ? result.map((block: { text?: string }) => block.text ?? '').join('\n') : text(result);
 }
 
-/** Times, durations and addresses differ between two runs of a command that came to the same thing. */
-const INCIDENTAL = /\d+\.\d+|\d+\s?(ms|s)\b|\d\d:\d\d:\d\d|0x[\da-f]+/g;
-
 export function digestCall({ name, input }: ToolUse, result: unknown): string {
   const { description: _, ...essential } = input;
-  const output = (JSON.stringify(result) ?? '').replace(INCIDENTAL, '#');
-  return createHash('sha256')
-    .update(JSON.stringify([name, essential, output]))
-    .digest('hex')
-    .slice(0, 12);
+  return digestOf([name, essential], result);
 }
 
 /** `byRule` is a denial by a deny rule, ours or the user's, which no allow entry overrides. */

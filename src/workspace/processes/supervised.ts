@@ -19,8 +19,8 @@ export interface Launch {
   args: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
-  /** Written and then closed. Without it the process has no input. */
-  stdin?: string;
+  /** Text is written and then closed; a stream is piped. Without either the process has no input. */
+  stdin?: string | Readable;
   /** If the engine dies, the standard output that it had not read is added to this file. */
   lastOutputFile?: string;
 }
@@ -75,7 +75,9 @@ function start(launch: Launch): Supervised {
   if (pid === undefined) return neverStarted(launch, failure);
 
   // A process is free to exit without reading its input.
-  child.stdin?.on('error', () => {}).end(launch.stdin);
+  const input = child.stdin?.on('error', () => {});
+  if (input && typeof launch.stdin === 'object') launch.stdin.pipe(input);
+  else input?.end(launch.stdin);
   const tracker = new Tracker(platform, mark, from);
   // Until Node reports the exit, the system cannot give this pid to another process.
   const supervised = watchOver(child, tracker, () => tracker.add({ pid, from, until: platform.now() }));

@@ -1,4 +1,5 @@
 // The last words of a batch, and the same as JSON.
+import { usageJson } from '../../../analytics/spend.ts';
 import { isFinished } from '../../../chain/queries.ts';
 import type { JudgedBatch } from '../../../engine/batch/batch.ts';
 import { type BatchTask, isBatchPause, isOver, reasonOf, statusOf } from '../../../pipeline/batch/tasks.ts';
@@ -119,7 +120,7 @@ export function summaryJson(batch: JudgedBatch, invocation: Invocation): Record<
     reason: batch.reason,
     commit: batch.commit,
     budget_usd: batch.budgetUsd,
-    usage: showsUsage(batch.tasks) ? spendOn(batch.tasks).usage : null,
+    usage: showsUsage(batch.tasks) ? usageJson(spendOn(batch.tasks)) : null,
     counts: Object.fromEntries(tally(tasks)),
     tasks: tasks.map(taskJson),
     unlisted: batch.tasks.filter(({ record }) => !record.listed).map(taskJson),
@@ -134,7 +135,7 @@ function taskJson(task: BatchTask): Record<string, unknown> {
     id: task.record.run,
     status: statusOf(task),
     reason: reasonOf(task),
-    usage: showsUsage([task]) ? spendOn([task]).usage : null,
+    usage: showsUsage([task]) ? usageJson(spendOn([task])) : null,
     branch: branchOf(task),
     commit: task.run?.worktree?.commit ?? null,
     pull_request: pullRequestJson(task.run?.pullRequest ?? null),

@@ -1,6 +1,6 @@
-import { usageJson } from '../../analytics/spend.ts';
 import { stringify } from 'csv-stringify/sync';
 import { sum } from '../../analytics/comparison/statistics.ts';
+import { usageJson } from '../../analytics/spend.ts';
 import { CONFIDENCES, type Cost, type RunSummary, SCORES, type StageSummary } from '../../analytics/summary.ts';
 import { totalTokens } from '../../protocol/usage.ts';
 

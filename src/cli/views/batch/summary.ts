@@ -60,9 +60,10 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
     ...section(
       [`Batch ${batch.file}: `, toned(lookOf(batch.status).tone, statusText(batch.status))],
       [
-        joinWords([tallyText(tasks), totalCostText(batch), `from commit ${batch.commit.slice(0, 7)}`]),
+        tallyText(tasks),
+        joinWords([totalCostText(batch), `from commit ${batch.commit.slice(0, 7)}`]),
         unlisted.length > 0 &&
-          `The cost includes ${count(unlisted.length, 'run')} no longer in the file: ${listSome(unlisted, 3)}.`,
+          `The cost includes ${count(unlisted.length, 'run')} of tasks since removed, changed or begun again: ${listSome(unlisted, 3)}.`,
         reason?.code !== 'stopped' && halt,
       ].flatMap((line) => (line ? paragraph(line) : [])),
     ),
@@ -97,6 +98,9 @@ function branchOf({ run }: BatchTask): string | null {
 
 /** Resumed by hand, a run is outside the batch's budget, so that is not advised where the batch would go on with it. */
 function nextForTask(task: BatchTask): Suggestion[] {
+  // A run's models are frozen, so a corrected config needs a new run.
+  if (task.run && reasonOf(task)?.code === 'model_not_found')
+    return [{ command: hint(`undo ${task.run.id}`), why: 'have the batch begin it again, with another model' }];
   const isBatchsToResume = isBatchPause(reasonOf(task)) || ['stopped', 'interrupted'].includes(statusOf(task));
   return task.run && !isBatchsToResume ? nextCommands(task.run) : [];
 }

@@ -1,0 +1,175 @@
+import type { Browser, Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { projectAt } from '../../../src/chain/known-projects.ts';
+import type { Listening } from '../../../src/dashboard/listen.ts';
+import { serveLocally } from '../../../src/dashboard/local/serve.ts';
+import { accessibilityFaults, faultsOfLayout, launchBrowser, settled, textOf, visit } from '../../support/browser.ts';
+import { HONEST, requirements, TASK, WITH_REWORK } from '../../support/calculator.ts';
+import { folderWith, scratchFolder } from '../../support/project.ts';
+import { calculator, NO_CHECKS, NODE_TEST, pipeline } from '../../support/runs.ts';
+import { lacks } from '../../support/tools.ts';
+
+const MARKUP = '<img src=x onerror=alert(1)><script>alert(2)</script>';
+const HOSTILE = `${MARKUP} \u202eesrever שלום ${'W'.repeat(400)}`;
+const TABS = ['timeline', 'handoffs', 'claims', 'findings', 'diff', 'cost'];
+const REFUSED = /Failed to load resource/;
+
+// The dashboard lists every project known to the user, and other test files make some.
+process.env.XDG_DATA_HOME = scratchFolder();
+
+describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
+  let browser: Browser;
+  let server: Listening;
+  const paths = { reworked: '', hostile: '', legacy: '' };
+  const pathOf = (root: string, id: string) => `/projects/${projectAt(root).id}/runs/${id}`;
+  const serve = (roots: string[], port = 0) => serveLocally({ port, roots, log: console.error });
+  const open = (path: string, options = {}) => visit(browser, `${server.url}${path}`, options);
+  const openTab = async (page: Page, tab: string) => {
+    await page.getByRole('navigation', { name: 'Parts of the run' }).getByRole('link', { name: tab }).click();
+    await settled(page);
+  };
+
+  beforeAll(async () => {
+    const reworking = calculator(NODE_TEST, WITH_REWORK);
+    const hostile = calculator(NO_CHECKS, {
+      requirements: () => ({ submit: { handoff: requirements({ acceptance_criteria: [HOSTILE] }) } }),
+      implementation: () => ({
+        write: { [`src/${'x'.repeat(200)}.js`]: `// ${HOSTILE}\n${'line\n'.repeat(500)}` },
+        submit: { blocked: { reason: 'The task does not say how to round.', questions: [HOSTILE] } },
+      }),
+    });
+    const legacy = folderWith({
+      '.neuralrelay/handoffs/20260301-101500/01-ba-agent.json': '{"task_summary":"Old work","tokens_used":900}',
+      '.neuralrelay/handoffs/20260301-101500/02-docs-agent.json': '{"pages":[{"title":"Intro","word_count":120}]}',
+      '.neuralrelay/handoffs/20260302-101500/01-ba-agent.json': '{',
+    });
+    paths.reworked = pathOf(reworking.root, (await reworking.start(TASK)).id);
+    paths.hostile = pathOf(hostile.root, (await hostile.start(HOSTILE)).id);
+    paths.legacy = pathOf(legacy, '20260301-101500');
+    [browser, server] = await Promise.all([launchBrowser(), serve([reworking.root, hostile.root, legacy])]);
+  });
+  afterAll(() => Promise.all([browser?.close(), server?.close()]));
+
+  test('shows each part of a run, for everyone and in both themes', async () => {
+    const page = await open(paths.reworked);
+    expect(await page.title()).toBe(`${TASK} · NeuralRelay`);
+    const shown: Record<string, string> = {};
+    for (const tab of TABS) {
+      await openTab(page, tab);
+      shown[tab] = await textOf(page);
+      expect(await accessibilityFaults(page)).toEqual([]);
+    }
+    expect(shown.timeline).toContain('Rework 1 of 2');
+    expect(shown.handoffs).toContain('Gaps admitted • Negative numbers are untested');
+    expect(shown.claims).toMatch(/A negative number loses its sign .*doubles a negative B1 Verified/);
+    expect(shown.findings).toMatch(/doubles a negative test newly failing .* Resolved/);
+    expect(shown.diff).toContain('1 +exports.double = (n) => n * 2;');
+    expect(shown.cost).toContain('implementation, rework 1 $0.01');
+
+    await page.goBack();
+    await page.reload();
+    await settled(page);
+    expect(await textOf(page)).toBe(shown.diff);
+  });
+
+  test('copies the command to type next', async () => {
+    const page = await open(paths.reworked, { permissions: ['clipboard-read', 'clipboard-write'] });
+    await page.getByRole('button', { name: /^Copy .* undo/ }).click();
+    await page.getByText('Copied').waitFor();
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
+      `neuralrelay undo ${paths.reworked.split('/').at(-1)}`,
+    );
+  });
+
+  test('keeps hostile text as text, and within the page', async () => {
+    const page = await open('/runs');
+    expect(await textOf(page)).toContain(MARKUP);
+    expect(await faultsOfLayout(page)).toEqual([]);
+    await page.getByRole('link', { name: MARKUP }).click();
+    await settled(page);
+    expect(await textOf(page)).toMatch(/Paused .*how to round.* --answer "TEXT"/);
+    for (const tab of ['timeline', 'handoffs', 'claims', 'findings', 'diff']) {
+      await openTab(page, tab);
+      expect(await page.locator('main img, main script').count()).toBe(0);
+      expect(await textOf(page)).not.toContain('\u202e');
+      expect(await faultsOfLayout(page)).toEqual([]);
+    }
+    expect(await textOf(page)).toContain(`+// ${MARKUP} \\u202eesrever`);
+  });
+
+  test('holds back the end of a long diff until it is asked for', async () => {
+    const page = await open(`${paths.hostile}?tab=diff`);
+    await page.getByRole('button', { name: 'Show 102 more lines' }).click();
+    expect(await page.locator('.line.added').count()).toBe(501);
+  });
+
+  test('keeps 1.2 chains apart, reads a custom handoff, and names what it cannot read', async () => {
+    const page = await open('/');
+    await page.getByText('1 chain could not be read').waitFor();
+    expect(await textOf(page)).toMatch(
+      /Runs 2 1 approved .*No recommendations They need at least .*1\.2 self-reported .* Tokens 900/,
+    );
+    await page.getByRole('main').getByRole('link', { name: 'Projects' }).click();
+    await page.getByText('20260302-101500:').waitFor();
+    await page.goto(`${server.url}${paths.legacy}`);
+    await settled(page);
+    expect(await textOf(page)).toMatch(/Self-reported, so not priced .* Pages • Title: Intro Word count: 120/);
+    expect(await accessibilityFaults(page)).toEqual([]);
+  });
+
+  test('follows a run from before it begins to its end, with no reload', async () => {
+    let release = () => {};
+    const held = new Promise<void>((resolve) => (release = resolve));
+    const play = calculator(`${NO_CHECKS}${pipeline('implementation', 'review')}`, {
+      review: async (cue) => held.then(() => HONEST.review(cue)),
+    });
+    const live = await serve([play.root]);
+    const page = await visit(browser, `${live.url}/runs?project=${projectAt(play.root).id}`);
+    expect(await textOf(page)).toMatch(/No runs yet .*neuralrelay start/);
+
+    const run = play.start(TASK);
+    await page.getByRole('link', { name: TASK }).click();
+    await page
+      .getByRole('listitem')
+      .filter({ hasText: /^Running:\s*review/ })
+      .waitFor();
+    expect(await textOf(page)).toContain('neuralrelay stop');
+    release();
+    await run;
+    await page.getByRole('status').getByText('Approved').waitFor();
+    expect(await textOf(page)).toMatch(/Quality 8 \/ 10 .* Handoffs 2/);
+    await page.close();
+    await live.close();
+  });
+
+  test('keeps what it has while the server is away, and recovers by itself', async () => {
+    const first = await serve([
+      folderWith({ '.neuralrelay/handoffs/20260303-101500/01-a.json': '{"task_summary":"Kept"}' }),
+    ]);
+    const page = await visit(browser, `${first.url}/runs`, { expected: REFUSED });
+    await first.close();
+    await page.getByRole('alert').getByText('This may be out of date').waitFor();
+    expect(await textOf(page)).toContain('Kept');
+    await page.getByRole('link', { name: 'Projects' }).click();
+    await page.getByRole('alert').getByText('No connection').waitFor();
+
+    const second = await serve([folderWith({})], Number(new URL(first.url).port));
+    await page.getByRole('table').waitFor();
+    expect(await page.getByRole('alert').count()).toBe(0);
+    await page.close();
+    await second.close();
+  });
+
+  test('says what is wrong with an address', async () => {
+    const page = await open('/nowhere', { expected: REFUSED });
+    const textAt = async (path: string) => {
+      await page.goto(`${server.url}${path}`);
+      await settled(page);
+      return textOf(page);
+    };
+    expect(await textOf(page)).toContain('There is no page at this address');
+    expect(await textAt(`${paths.reworked}-9`)).toContain('Not found There is no such run here.');
+    expect(await textAt('/?since=soon')).toContain('since: "soon" is not an age');
+    expect(await textAt('/runs?page=7')).toContain('There is no such page');
+  });
+});

@@ -244,7 +244,7 @@ export function branchesOf({ bare }: Hosted): string[] {
   return git(bare, 'for-each-ref', '--format=%(refname:short)').trim().split('\n');
 }
 
-const KEPT = /^(PATH|TMPDIR|NEURALRELAY_TEST_TMP|VITEST.*)$/;
+const KEPT = /^(PATH|TMPDIR|NEURALRELAY_(TEST_TMP|WORKTREES)|VITEST.*)$/;
 
 /** For code that runs in the test's own process: leaves it no variable of this machine's but PATH. */
 export function useEnvironment(

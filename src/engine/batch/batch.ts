@@ -39,7 +39,7 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
     const { batch, roster } = await openBatch(request);
     // The lock has seen to it that no earlier launch is still under way.
     for (const task of batch.tasks) task.record = { ...task.record, launch: null };
-    const { requests, warnings } = await prepare(batch, request, options.makeRequest);
+    const { requests, warnings } = await prepare(batch, request, options.makeRequest, options.signal);
     await checkClients(batch, requests, options);
     warnings.forEach(options.onWarning);
 
@@ -57,8 +57,9 @@ async function prepare(
   batch: Batch,
   request: BatchRequest,
   makeRequest: RequestMaker,
+  signal?: AbortSignal,
 ): Promise<{ requests: Requests; warnings: string[] }> {
-  const requests = await requestsFor(batch, request.list.entries, makeRequest);
+  const requests = await requestsFor(batch, request.list.entries, makeRequest, signal);
   const leftBehind = requests.size > 0 ? await uncommittedWarning(batch, request.store) : [];
   await aimPullRequests(batch, request);
   return { requests, warnings: [...request.list.warnings, ...leftBehind] };

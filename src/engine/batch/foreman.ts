@@ -118,7 +118,7 @@ export class Foreman {
     const reason = reasonOf(task);
     task.tried = !isBatchPause(reason);
     this.#endings.push(reason);
-    this.#noteQuota(task.run);
+    if (!failed) this.#noteQuota(task.run);
   }
 
   #noteQuota(run: Run | null): void {

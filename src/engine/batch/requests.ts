@@ -16,10 +16,17 @@ export type RequestMaker = (entry: BatchEntry, commit: string) => Promise<StartR
 export type Requests = Map<BatchTask, StartRequest>;
 
 /** Throws one `UserError` for all the entries that cannot be started. */
-export async function requestsFor(batch: Batch, entries: readonly BatchEntry[], make: RequestMaker): Promise<Requests> {
+export async function requestsFor(
+  batch: Batch,
+  entries: readonly BatchEntry[],
+  make: RequestMaker,
+  signal?: AbortSignal,
+): Promise<Requests> {
   const requests: Requests = new Map();
   const places = new Map<string, string[]>();
   for (const [at, entry] of entries.entries()) {
+    // A long list of issues takes a while to fetch.
+    if (signal?.aborted) return requests;
     const task = batch.tasks[at];
     if (!task?.chosen || task.record.run !== null) continue;
     try {

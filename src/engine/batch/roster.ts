@@ -26,7 +26,7 @@ export class Roster {
     this.#store = store;
     const records = known.map((record) => ({ ...record, run: record.run ?? findLaunched(store, record) }));
     this.tasks = reconcile(
-      records.flatMap((record) => forgetDeleted(store, record)),
+      records.flatMap((record) => startOver(store, record)),
       entries,
     ).map((record, at) => ({
       record,
@@ -97,10 +97,15 @@ function findLaunched(store: Store, { launch }: TaskRecord): string | null {
   return listChainIds(store).find(isLaunched) ?? null;
 }
 
-/** An unfinished task whose run has been deleted begins again, and what that run cost still counts. */
-function forgetDeleted(store: Store, record: TaskRecord): TaskRecord[] {
-  const isKept = record.run === null || openChain(store, record.run).kind !== 'empty';
-  if (isKept || hasFinished(record)) return [record];
+/** An unfinished task whose run was undone or deleted begins again. No entry can claim that run, and its cost still counts. */
+function startOver(store: Store, record: TaskRecord): TaskRecord[] {
+  if (record.run === null) return [record];
+  const chain = openChain(store, record.run);
+  const isDropped =
+    chain.kind === 'run'
+      ? chain.run.undone !== null && !isFinished(chain.run.status)
+      : chain.kind === 'empty' && !hasFinished(record);
+  if (!isDropped || record.digest === '') return [record];
   return [
     { ...record, ...NOT_BEGUN },
     { ...record, digest: '' },

@@ -6,6 +6,7 @@ import { inspectBatch, stopBatch } from '../../../src/engine/batch/batch.ts';
 import type { Batch } from '../../../src/engine/batch/open.ts';
 import { cleanRuns } from '../../../src/engine/clean.ts';
 import { resumeRun } from '../../../src/engine/resume.ts';
+import { undoRun } from '../../../src/engine/undo.ts';
 import type { FaultKind, Reply } from '../../../src/protocol/conversation.ts';
 import { git, writeFiles } from '../../support/project.ts';
 import { crew, REQUEST_USD, statuses } from './crew.ts';
@@ -74,6 +75,17 @@ test('the file may be edited or renamed, and its runs cleaned or deleted', async
   expect(statuses(second)).toEqual({ three: 'passed', 'two, changed': 'passed', 'a: one': 'passed' });
   expect(asked.slice(3)).toEqual(['three', 'two, changed']);
   expect(second.tasks.reduce((sum, { record }) => sum + record.cost_usd, 0)).toBe(5 * REQUEST_USD);
+});
+
+test('an undone task begins again only if it had not finished', async () => {
+  const { run, store, asked } = crew('- one\n- two', (task, turn) =>
+    task === 'two' && turn === 0 ? fault('model_not_found') : undefined,
+  );
+  const first = await run({ jobs: 2 });
+  for (const at of [0, 1]) await undoRun(store, idOf(first, at), async () => true);
+  expect(statuses(await run())).toEqual({ one: 'undone', two: 'passed' });
+  expect((await run()).tasks.map(({ record }) => record.listed)).toEqual([true, true, false]);
+  expect(asked).toHaveLength(3);
 });
 
 test('a run that began just before its batch was killed is found', async () => {

@@ -1,12 +1,14 @@
 import { basename, resolve } from 'node:path';
-import type { Check, PermissionLevel, Plan, Stage } from '../protocol/plan.ts';
+import type { Check, PermissionLevel, Plan, RunnerName, Stage } from '../protocol/plan.ts';
 import { rolesOf } from '../protocol/roles.ts';
+import { onRunner, RUNNER_TRAITS } from '../protocol/runners.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { loadAgent } from './agent-file.ts';
 import { type Config, type GivenStage, parseConfig, readConfig } from './config-file.ts';
 import { checkHandoffDir } from './handoff-dir.ts';
 import { resolveHandoff } from './handoff-spec.ts';
+import { modelsOf } from './model.ts';
 import { fromRoot, isFolder, isPresent } from './paths.ts';
 import { Problems, quote } from './problems.ts';
 import { DEFAULT_HANDOFF_DIR, findConfigFile } from './project-root.ts';
@@ -20,6 +22,8 @@ interface PlanOptions {
   /** `--pipeline`: a file, from `cwd`, or a template's name. */
   pipeline?: string;
   quick?: boolean;
+  /** `--runner`, which is for every stage, whatever the config says. */
+  runner?: RunnerName;
   permissions?: PermissionLevel;
   budgetUsd?: number;
 }
@@ -41,7 +45,10 @@ export function loadPlan(options: PlanOptions): Plan {
   const own = quick ? builtIn(QUICK_PIPELINE, 'the quick pipeline') : project;
   const layer = [chosen, own].find((it) => it?.pipeline) ?? builtIn(DEFAULT_PIPELINE, 'the built-in default');
   const routing = chosen?.settings?.routing ?? project?.settings?.routing ?? 'fixed';
-  const stages = (layer.pipeline ?? []).flatMap((stage) => resolveStage(stage, { root, routing }, problems) ?? []);
+  const runner = chosen?.settings?.runner ?? project?.settings?.runner ?? 'claude';
+  const stages = (layer.pipeline ?? [])
+    .flatMap((stage) => resolveStage(stage, { root, routing, runner }, problems) ?? [])
+    .map((stage) => onRunner(stage, options.runner ?? stage.runner));
 
   // Commands that show runs read only the project's config, so no other file may move them.
   const given = { ...project?.settings, ...chosen?.settings, handoff_dir: project?.settings?.handoff_dir };
@@ -77,7 +84,7 @@ function findPipeline(written: string, root: string, cwd: string): { file: strin
 
 function resolveStage(
   given: GivenStage,
-  { root, routing }: { root: string; routing: Stage['routing'] },
+  { root, ...usual }: { root: string } & Pick<Stage, 'routing' | 'runner'>,
   problems: Problems,
 ): Stage | undefined {
   const agent = given.agent && loadAgent(given.agent, root, problems);
@@ -85,19 +92,23 @@ function resolveStage(
   const handoff = wanted === undefined ? ({ type: 'note' } as const) : resolveHandoff(wanted, root, problems);
   if (given.name === undefined || agent === undefined || handoff === undefined) return undefined;
   const auto = given.model_preference === 'auto';
+  const runner = given.runner ?? usual.runner;
+  const preferred = auto || given.model_preference === undefined ? [] : [given.model_preference];
+  const models = modelsOf([...preferred, agent.model], runner);
   const effort = given.effort ?? agent.effort;
   return {
     name: given.name.text,
     agent: agent.name,
     instructions: agent.instructions,
-    model: auto ? agent.model : (given.model_preference ?? agent.model),
-    routing: auto ? 'auto' : routing,
+    model: models[RUNNER_TRAITS[runner].family ?? 'claude'],
+    models,
+    routing: auto ? 'auto' : usual.routing,
     tools: agent.tools,
     deniedUses: agent.deniedUses,
     maxTurns: given.max_turns ?? agent.maxTurns,
     ...(effort && { effort }),
     approval: given.approval ?? false,
-    runner: given.runner ?? 'claude',
+    runner,
     handoff,
   };
 }

@@ -123,7 +123,7 @@ checks: { test: make test }`,
   it('lists the templates when there is no such pipeline', () => {
     expect(problemsOf({}, { pipeline: 'tdd' })).toEqual([
       '--pipeline: "tdd" is neither a file nor a template. Did you mean "tdd-strict"? ' +
-        'The templates are: enterprise-secure, startup-fast, tdd-strict.',
+        'The templates are: cross-review, enterprise-secure, startup-fast, tdd-strict.',
     ]);
   });
 

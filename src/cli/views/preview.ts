@@ -1,8 +1,10 @@
 import type { Preview } from '../../engine/preview.ts';
 import type { StartRequest } from '../../engine/start.ts';
+import { cautionsOf } from '../../pipeline/cautions.ts';
 import { type Estimate, sumEstimates } from '../../pipeline/routing/estimate.ts';
 import type { PermissionLevel } from '../../protocol/plan.ts';
 import { dollars } from '../../protocol/prices.ts';
+import { RUNNER_TRAITS } from '../../protocol/runners.ts';
 import { count, oneLine } from '../../support/text.ts';
 import { gitHubItems, issueJson, targetJson } from './chain/github.ts';
 import { basisText, estimateJson, rangeText } from './estimates.ts';
@@ -12,8 +14,8 @@ import { terminalText } from './layout/terminal.ts';
 import { worktreePreviewJson, worktreePreviewSection } from './worktree.ts';
 
 const LEVELS: Record<PermissionLevel, string> = {
-  checks: 'Agents may run read-only commands, those that your own Claude Code rules allow, and any listed here.',
-  sandbox: "Agents may run any command, inside Claude Code's sandbox.",
+  checks: 'Agents may run read-only commands, those that your own rules in their client allow, and any listed here.',
+  sandbox: "Agents may run any command, inside their client's sandbox.",
   shell: 'Agents may run any command, as you.',
 };
 
@@ -33,10 +35,12 @@ export function previewJson(
     issue: issueJson(issue),
     pull_request: pullRequest ? targetJson(pullRequest) : null,
     estimate: estimateJson(totalOf(preview)),
+    cautions: cautionsOf(plan),
     stages: preview.stages.map(({ stage, role, policy, choice }) => ({
       name: stage.name,
       agent: stage.agent,
       role,
+      runner: stage.runner,
       model: choice.model,
       model_reason: choice.reason ?? null,
       estimate: estimateJson(choice.estimate),
@@ -59,13 +63,14 @@ function previewDocument({ task, plan, issue, pullRequest }: StartRequest, previ
   const { permissions, maxReworkCycles } = plan.settings;
   const rework = maxReworkCycles === 0 ? 'no rework' : `at most ${count(maxReworkCycles, 'rework cycle')}`;
   const columns = [
-    ...['Stage', 'Agent', 'Role', 'Model'].map((title) => ({ title })),
+    ...['Stage', 'Agent', 'Role', 'Runner', 'Model'].map((title) => ({ title })),
     { title: 'Turns', figures: true },
   ];
   const rows = preview.stages.map(({ stage, role, choice }) => [
     [stage.name, toned('warn', stage.approval ? '\nthen your approval' : '')],
     stage.agent,
     role,
+    stage.runner,
     choice.model,
     String(stage.maxTurns),
   ]);
@@ -95,6 +100,7 @@ function previewDocument({ task, plan, issue, pullRequest }: StartRequest, previ
       'Estimated cost, without rework',
       plan.settings.tokenTracking ? costBlocks(preview, plan.settings.budgetUsd) : [],
     ),
+    ...section('What the runners cannot wholly enforce', list(cautionsOf(plan).map((text) => ({ text })))),
     ...section('Tools', list(tools)),
     ...section(`Permissions: ${permissions}`, permissionBlocks(permissions, preview)),
     ...section(
@@ -108,7 +114,7 @@ function previewDocument({ task, plan, issue, pullRequest }: StartRequest, previ
 }
 
 function paidStages({ stages }: Preview): Preview['stages'] {
-  return stages.filter(({ stage }) => stage.runner !== 'external');
+  return stages.filter(({ stage }) => RUNNER_TRAITS[stage.runner].cost !== 'unseen');
 }
 
 function totalOf(preview: Preview): Estimate | undefined {

@@ -4,14 +4,15 @@ import { type Config, readConfig } from '../../config/config-file.ts';
 import { loadPlan } from '../../config/plan.ts';
 import { Problems } from '../../config/problems.ts';
 import { configFiles, DEFAULT_HANDOFF_DIR } from '../../config/project-root.ts';
-import type { Check, PermissionLevel, Plan } from '../../protocol/plan.ts';
+import { cautionsOf } from '../../pipeline/cautions.ts';
+import type { Check, PermissionLevel, Plan, RunnerName } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
 import { gitIn, printedId } from '../../workspace/git/command.ts';
 import { openRepository, type Repository } from '../../workspace/git/repository.ts';
 import { examineChecks, type Trial } from './checks.ts';
-import { examineClient, examineSandbox } from './client.ts';
 import { type Diagnosis, type Examination, LOOK_AGAIN, problemFrom } from './diagnosis.ts';
+import { examineRunners } from './runners.ts';
 
 const OLDEST_GIT = '2.32';
 
@@ -19,6 +20,7 @@ const OLDEST_GIT = '2.32';
 interface Setup {
   diagnoses: Diagnosis[];
   store?: Store;
+  runners: RunnerName[];
   permissions?: PermissionLevel;
   checks?: Check[] | null;
 }
@@ -27,9 +29,9 @@ interface Setup {
 export async function examine(request: Trial & { root: string; env: NodeJS.ProcessEnv }): Promise<Examination> {
   const { root, cwd, env } = request;
   const setup = examineConfig(root, cwd);
-  const [git, client] = await Promise.all([
+  const [git, clients] = await Promise.all([
     examineGit(root, setup.store?.handoffDir ?? DEFAULT_HANDOFF_DIR),
-    examineClient(env, root),
+    examineRunners(setup.runners, { env, root, level: setup.permissions ?? 'checks' }),
   ]);
   const checks: Diagnosis[] =
     git.repository && setup.checks !== undefined
@@ -46,8 +48,7 @@ export async function examine(request: Trial & { root: string; env: NodeJS.Proce
   const diagnoses = [
     ...setup.diagnoses,
     git.diagnosis,
-    ...client,
-    ...examineSandbox(env, setup.permissions),
+    ...clients,
     ...checks,
     ...(setup.store ? examineChains(setup.store) : []),
   ];
@@ -59,7 +60,8 @@ function examineConfig(root: string, cwd: string): Setup {
   try {
     const plan = loadPlan({ root, cwd });
     const { handoffDir, permissions } = plan.settings;
-    return { diagnoses: planDiagnoses(plan), store: { root, handoffDir }, permissions, checks: plan.checks };
+    const runners = plan.stages.map(({ runner }) => runner);
+    return { diagnoses: planDiagnoses(plan), store: { root, handoffDir }, runners, permissions, checks: plan.checks };
   } catch (error) {
     const { message } = problemFrom('config', error);
     const diagnoses = message
@@ -67,11 +69,14 @@ function examineConfig(root: string, cwd: string): Setup {
       .map((line): Diagnosis => ({ topic: 'config', state: 'problem', message: line, remedy: LOOK_AGAIN }));
     // A fault in one stage or agent says nothing about the checks, which can still be tried.
     const given: Config = file === undefined ? {} : readConfig(file, root, new Problems(cwd));
-    return { diagnoses, permissions: given.settings?.permissions, checks: file === undefined ? null : given.checks };
+    const { runner: usual = 'claude', permissions } = given.settings ?? {};
+    const runners = given.pipeline?.map(({ runner }) => runner ?? usual) ?? [usual];
+    return { diagnoses, runners, permissions, checks: file === undefined ? null : given.checks };
   }
 }
 
-function planDiagnoses({ source, stages, settings }: Plan): Diagnosis[] {
+function planDiagnoses(plan: Plan): Diagnosis[] {
+  const { source, stages, settings } = plan;
   return [
     {
       topic: 'config',
@@ -79,6 +84,7 @@ function planDiagnoses({ source, stages, settings }: Plan): Diagnosis[] {
       message: `${count(stages.length, 'stage')} from ${source}; permissions: ${settings.permissions}`,
     },
     { topic: 'agents', state: 'ok', message: stages.map(({ agent, model }) => `${agent} (${model})`).join(', ') },
+    ...cautionsOf(plan).map((message): Diagnosis => ({ topic: 'limits', state: 'warning', message })),
   ];
 }
 

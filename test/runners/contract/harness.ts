@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { Activity, FaultKind } from '../../../src/protocol/conversation.ts';
-import { submissionSchema } from '../../../src/protocol/json-schemas.ts';
+import { handoffSchema, submissionSchema } from '../../../src/protocol/json-schemas.ts';
 import type { Usage } from '../../../src/protocol/usage.ts';
 import type { AgentRequest, Ending, Policy, Runner } from '../../../src/runners/runner.ts';
 import { type Cast, type Cue, inTurn, type Move, type Player } from '../../support/cast.ts';
@@ -73,7 +73,9 @@ export async function openTrial(
         message: sent === 1 ? BRIEF : 'Go on.',
         instructionsFile: join(chain, 'instructions.md'),
         schema: submissionSchema({ type: 'note' }, true),
+        handoffSchema: handoffSchema({ type: 'note' }),
         model: harness.model,
+        prices: {},
         maxTurns: 10,
         root,
         policy: WRITER,

@@ -4,7 +4,7 @@ import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Diagnosis, problemFrom } from './diagnosis.ts';
 
-export async function examineClient(env: NodeJS.ProcessEnv, root: string): Promise<Diagnosis[]> {
+export async function examineClaude(env: NodeJS.ProcessEnv, root: string): Promise<Diagnosis[]> {
   let client: Diagnosis;
   try {
     const { ok, stdout, stderr } = await askClaude(['--version'], env, root);
@@ -32,7 +32,7 @@ async function examineLogin(env: NodeJS.ProcessEnv, root: string): Promise<Diagn
   }
 }
 
-export function examineSandbox(env: NodeJS.ProcessEnv, level: PermissionLevel | undefined): Diagnosis[] {
+export function examineSandbox(env: NodeJS.ProcessEnv, level: PermissionLevel): Diagnosis[] {
   if (level !== 'sandbox') return [];
   try {
     checkSandbox(env, process.platform);

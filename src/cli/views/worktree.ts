@@ -4,6 +4,7 @@ import { isFinished } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { WorktreePreview } from '../../engine/worktree/preview.ts';
 import { branchOf, type Departure, type Worktree } from '../../protocol/worktree.ts';
+import { hint } from '../../support/hint.ts';
 import { count, listSome, oneLine } from '../../support/text.ts';
 import { MARKS } from './evidence.ts';
 import { type Document, type Item, list, type Suggestion, section, toned } from './layout/document.ts';
@@ -18,14 +19,20 @@ function some(paths: readonly string[]): string {
   return oneLine(listSome(paths, MOST_PATHS));
 }
 
-function departureItems(branch: string, { from, uncommitted }: Departure): Item[] {
+function uncommittedItems({ uncommitted: { files, included } }: Departure): Item[] {
+  if (files === 0) return [];
+  const work = `Your uncommitted work (${count(files, 'file')})`;
+  return included
+    ? [{ text: `${work} is included, as the branch's first commit.` }]
+    : [{ mark: MARKS.warn, text: `${work} is not included. --include-uncommitted takes it along.` }];
+}
+
+function departureItems(branch: string, departure: Departure): Item[] {
+  const { from, uncommitted } = departure;
   const start = from.branch === null ? short(from.commit) : `${oneLine(from.branch)} at ${short(from.commit)}`;
-  const work = `Your uncommitted work (${count(uncommitted.files, 'file')})`;
-  const leftBehind = { mark: MARKS.warn, text: `${work} is not included. --include-uncommitted takes it along.` };
-  const taken = { text: `${work} is included, as the branch's first commit.` };
   return [
     { text: `On the branch ${branch}, from ${start}. Your own tree is left alone.` },
-    uncommitted.files === 0 ? { text: 'You have no uncommitted work.' } : uncommitted.included ? taken : leftBehind,
+    ...(uncommitted.files === 0 ? [{ text: 'You have no uncommitted work.' }] : uncommittedItems(departure)),
   ];
 }
 
@@ -55,7 +62,8 @@ export function worktreeSection(run: Run): Document {
   const { branch, removed, root } = worktree;
   if (isFinished(run.status)) return section('Branch', list(resultItems(run, worktree)));
   const where = removed ? 'Its folder was removed, and is made again on resume.' : `Its files are in ${oneLine(root)}`;
-  return section('Worktree', list([...departureItems(branch, worktree), { text: where }]));
+  const texts = [`On the branch ${branch}, which gets its commit when the run finishes.`, where];
+  return section('Worktree', list([...texts.map((text) => ({ text })), ...uncommittedItems(worktree)]));
 }
 
 function resultItems({ id, status }: Run, worktree: Worktree): Item[] {
@@ -69,7 +77,8 @@ function resultItems({ id, status }: Run, worktree: Worktree): Item[] {
     items.push({ text: 'The branch has your uncommitted work too. Stash yours before you merge it.' });
   if (leftOut.length > 0)
     items.push({ mark: MARKS.warn, text: `Not in the commit, although the checks ran with it: ${some(leftOut)}` });
-  if (removed === null) items.push({ text: `The worktree is kept, for what is not committed: ${oneLine(root)}` });
+  if (removed === null)
+    items.push({ text: `The worktree stays until \`${hint('clean')}\` takes it: ${oneLine(root)}` });
   else if (removed.saved.length > 0)
     items.push({ text: `Not committed, and saved at refs/neuralrelay/${savedRef(id)}: ${some(removed.saved)}` });
   return items;

@@ -7,12 +7,12 @@ import type { Repository } from '../../workspace/git/repository.ts';
 import { commitFiles } from '../../workspace/worktrees/commit.ts';
 import type { Survey } from '../../workspace/worktrees/departure.ts';
 import { deleteBranch, removeWorktree, setRef, tipOf } from '../../workspace/worktrees/linked.ts';
-import { reservePath, writeLabel } from '../../workspace/worktrees/places.ts';
+import { type Furnishings, reservePath, writeLabel } from '../../workspace/worktrees/places.ts';
 import type { EngineOptions } from '../engine.ts';
 import type { Session } from '../session.ts';
 import { checkOut, furnish, markReady } from './furnish.ts';
 import { uncommittedMessage } from './message.ts';
-import { inWorktree, rootIn } from './session.ts';
+import { inWorktree, rootIn, type Site } from './session.ts';
 import { refuseLeaks, verifyBase } from './verify.ts';
 
 interface Beginning {
@@ -48,12 +48,11 @@ export async function beginInWorktree<T>(
     await setRef(origin, `refs/heads/${branch}`, firstCommit, null);
     await checkOut(site, branch);
     return await inWorktree(site, options.signal, async (session) => {
-      const furnished = await furnish(site, session, options.onPreparing).catch(unlessStopped(session));
-      await refuseLeaks(site, session.repository).catch(unlessStopped(session));
-      options.onPreparing?.('Running the checks there, before anything is spent.');
-      const base = await session.repository.baseSnapshot();
-      await verifyBase(site, session, base).catch(unlessStopped(session));
-      const { carried, generated } = await markReady(site, session.repository, { ...furnished, restored: [] });
+      const { base, carried, generated } = await prepare(site, session, options).catch((error: unknown) => {
+        throw session.signal.aborted
+          ? new UserError('The run was stopped before it began. Nothing was spent or left.')
+          : error;
+      });
       const root = rootIn(site);
       return work(session, base, { ...departure, path, root, branch, firstCommit, carried, generated });
     });
@@ -65,8 +64,15 @@ export async function beginInWorktree<T>(
   }
 }
 
-function unlessStopped({ signal }: Session): (error: unknown) => never {
-  return (error) => {
-    throw signal.aborted ? new UserError('The run was stopped before it began. Nothing was spent or left.') : error;
-  };
+async function prepare(
+  site: Site,
+  session: Session,
+  { onPreparing }: Pick<EngineOptions, 'onPreparing'>,
+): Promise<Furnishings & { base: TreeId }> {
+  const furnished = await furnish(site, session, onPreparing);
+  await refuseLeaks(site, session.repository);
+  onPreparing?.('Running the checks there, before anything is spent.');
+  const base = await session.repository.baseSnapshot();
+  await verifyBase(site, session, base);
+  return { base, ...(await markReady(site, session.repository, { ...furnished, restored: [] })) };
 }

@@ -1,4 +1,5 @@
 // The last step of a run in a worktree. It comes before the event that ends the run, and can be done twice.
+import { existsSync } from 'node:fs';
 import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
 import type { FileChange } from '../../protocol/tree.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
@@ -41,7 +42,13 @@ export async function deliver(engine: Engine, ending: { status: HaltStatus; reas
   engine.record({ type: 'work_committed', commit, leftOut });
   if (leftOut.length > 0 || leftovers.obstacle) return;
 
-  await retire(repository, run, leftovers.paths);
+  try {
+    await retire(repository, run, leftovers.paths);
+  } catch (error) {
+    // The work is delivered. A folder that cannot go, as when a program on Windows has it open, waits for `clean`.
+    if (existsSync(worktree.path)) return;
+    throw error;
+  }
   engine.record({ type: 'worktree_removed', saved: leftovers.paths });
   // The worktree's own folder is gone, so git is asked from the repository's.
   const shared = { treeRoot: repository.storeFolder, storeFolder: repository.storeFolder };

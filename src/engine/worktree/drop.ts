@@ -5,9 +5,11 @@ import { appendEvent } from '../../chain/store.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
+import { isCovered } from '../../workspace/git/paths.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { branchesWith, commitAt, deleteBranch, setRef, tipOf } from '../../workspace/worktrees/linked.ts';
 import { refuseIfCheckedOut } from './branch.ts';
+import { pendingWork } from './pending.ts';
 import { vacate } from './vacate.ts';
 
 interface Dropping {
@@ -39,12 +41,14 @@ export async function dropWorktree({ origin, folder, run, worktree }: Dropping):
   const { obstacle } = await vacate(origin, path, { id: run.id, folder, dryRun: false });
   if (obstacle)
     throw new UserError(`The worktree at ${oneLine(path)} stays, because ${oneLine(obstacle)}. Move that out.`);
-  const tip = await tipOf(origin, branch);
+  const [tip, last] = [await tipOf(origin, branch), worktree.commit ?? worktree.firstCommit];
   const ref = `refs/neuralrelay/${recoveryRef(run.id)}`;
-  if (tip !== null) await setRef(origin, ref, tip);
-  // Unfinished work is in no commit yet.
-  if (tip === null || run.edits.length > worktree.committedEdits)
-    await origin.keep(recoveryRef(run.id), run.tree, 'Before undo');
+  await setRef(origin, ref, last);
+  const unfinished = pendingWork(run, worktree)
+    .filter((change) => !isCovered(change.path, new Set(worktree.carried)))
+    .map((change) => ({ path: change.path, version: change.after }));
+  if (unfinished.length > 0)
+    await origin.keep(recoveryRef(run.id), await origin.withFiles(last, unfinished), 'Unfinished work');
   if (tip !== null) await deleteBranch(origin, branch, tip);
   appendEvent(folder, { type: 'run_undone', recoveryRef: ref });
   return ref;

@@ -32,6 +32,9 @@ export async function findLeftovers(repository: Repository, folder: string | nul
   const { restored = [], carried = [], generated = [] } = readLabel(treeRoot)?.furnishings ?? {};
   const byMachines = new Set([...generated, ...(run?.worktree?.generated ?? [])]);
   const authored = (run?.authored ?? []).filter((path) => isInside(repository, path));
+  const submitted = events.flatMap((event) =>
+    event.type === 'run_resumed' ? (event.input.submission?.file ?? []) : [],
+  );
   const [readyAt, checking] = [labelledAt(treeRoot), checkingTimes(events)];
 
   const changedAt = (path: string): number | undefined => entryAt(root, path)?.ctimeMs;
@@ -40,6 +43,7 @@ export async function findLeftovers(repository: Repository, folder: string | nul
     return checking.some(([from, to]) => time >= from && time <= to);
   };
   const isWork = (path: string): boolean => {
+    if (submitted.includes(path)) return false;
     if (restored.includes(path)) return true;
     const time = changedAt(path);
     if (time === undefined) return !byMachines.has(path);

@@ -57,7 +57,11 @@ export async function reopenWorktree<T>(
     await checkOut(site, branch);
     return await inWorktree(site, options.signal, async (session) => {
       const { repository } = session;
-      const furnished = await furnish(site, session, options.onPreparing);
+      const furnished = await furnish(site, session, options.onPreparing).catch((error: unknown) => {
+        throw session.signal.aborted
+          ? new UserError(`Run ${run.id} was stopped before it went on, and is as it was.`)
+          : error;
+      });
       const restored = [
         ...(await redoWork(repository, run, worktree)),
         ...(await restoreSaved(repository, run, worktree)),

@@ -36,9 +36,10 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
   const budgetUsd = flags.budget === undefined ? undefined : readBudgetFlag(flags.budget);
   const store = await currentStore();
   const id = chooseOwnRun(store, wanted);
-  const submission = flags.submission === undefined ? undefined : await submissionIn(flags.submission, store.root);
-  const input = { answer, approve, allow, rework, submission, budgetUsd };
   const { run } = inspectRun(chainFolder(store, id));
+  const workRoot = run.worktree?.root ?? store.root;
+  const submission = flags.submission === undefined ? undefined : await submissionIn(flags.submission, workRoot);
+  const input = { answer, approve, allow, rework, submission, budgetUsd };
   const runners = await runnersOnResume(run, { root: store.root, input, named: flags.runner });
   if (budgetUsd !== undefined || runners !== undefined) {
     const settings = { ...run.plan.settings, budgetUsd: budgetUsd ?? run.plan.settings.budgetUsd };

@@ -60,7 +60,8 @@ export function denialText({ subject, rule }: Denial, stage: string): string {
 }
 
 export function backgroundNote(run: Run): string {
-  return `NeuralRelay run ${run.id} is going on in the background. Its agents edit this working tree until it ends.`;
+  const place = run.worktree ? 'work in a worktree, and leave this tree alone' : 'edit this working tree until it ends';
+  return `NeuralRelay run ${run.id} is going on in the background. Its agents ${place}.`;
 }
 
 export function outcomeNote(run: Run): string {

@@ -17,6 +17,7 @@ export function firstProblem({ issues: [issue] }: z.ZodError): string {
 async function readBytes(c: Context, mostBytes: number): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
+  // To cancel would cut the connection before the refusal has been sent.
   for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
     size += chunk.length;
     if (size > mostBytes) throw new Refusal(413, 'too_large', `The body is over the limit of ${mostBytes} bytes.`);

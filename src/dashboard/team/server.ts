@@ -15,7 +15,7 @@ export const FIRST_TOKEN = 'Make one with `neuralrelay token create NAME --scope
 interface ServerOptions {
   host: string;
   port: number;
-  log(line: string): void;
+  log: (line: string) => void;
 }
 
 export async function startServer(database: Connection, { host, port, log }: ServerOptions): Promise<Listening> {

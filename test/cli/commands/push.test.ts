@@ -54,7 +54,8 @@ describe('a push by hand', () => {
     const secrets = [
       ...briefLines.map((line) => line.trim()).filter((line) => line.length > 30),
       ...run.claims.flatMap(({ text, tests }) => [text, ...tests]),
-      ...['confidential', 'exports', 'Math.abs', '.js', 'src', 'hunter2', 'forge.example', basename(project.root)],
+      ...'confidential exports Math.abs .js src hunter2 forge.example'.split(' '),
+      basename(project.root),
       run.base,
     ];
     expect(secrets.length).toBeGreaterThan(50);

@@ -73,8 +73,8 @@ onEachDatabase((newDatabase) => {
 
   it('refuses the database of a newer release', async () => {
     const location = await newDatabase();
-    await open(location, ({ write }) =>
-      write((to) => to.insertInto('schema_version').values({ version: 99 }).execute()),
+    await open(location, (database) =>
+      database.write((to) => to.insertInto('schema_version').values({ version: 99 }).execute()),
     );
     await expect(open(location)).rejects.toThrow(/a newer release has moved it to schema 99.*Upgrade NeuralRelay/);
   });
@@ -109,6 +109,7 @@ onPostgres((cluster) => {
   it('says why it cannot connect, without the password', async () => {
     const url = (await cluster().createDatabase()).replace(cluster().password, 'mistaken');
     await expect(open(url)).rejects.toThrow(/^(?!.*mistaken).*password authentication failed/);
+    await expect(open(url.replace(':mistaken', ''))).rejects.toThrow('it needs a password');
   });
 
   it('refuses a database that cannot hold all text', async () => {

@@ -18,7 +18,9 @@ export function onPostgres(define: (cluster: () => Postgres) => void): void {
 }
 
 export function onEachDatabase(define: (newDatabase: NewDatabase) => void): void {
-  describe('on SQLite', () => define(async () => sqliteFile()));
+  describe('on SQLite', () => {
+    define(async () => sqliteFile());
+  });
   onPostgres((cluster) => define(() => cluster().createDatabase()));
 }
 

@@ -16,31 +16,33 @@ import { pushed, read, sqliteFile } from './servers.ts';
 const fixture = (name = '') => packageFile('test', 'fixtures', 'team-database', name);
 const SCHEMAS = readdirSync(fixture()).flatMap((name) => /^(.*)\.json$/.exec(name)?.[1] ?? []);
 
-async function expectWhole(schema: string, location: string) {
-  const pushes: PushBody[] = JSON.parse(readFileSync(fixture(`${schema}.json`), 'utf8'));
-  const sent = pushes.flatMap(({ project, runs }) =>
-    runs.map(({ key, summary }) => ({ project: { name: project }, key, summary })),
-  );
-  const team = await serverOn(location, 'nrt_in-use');
-  expect((await read<RunsAnswer>(team, 'runs')).runs).toMatchObject(sent.toReversed());
-  expect(await read(team, 'runs?q=ÉCRIRE')).toMatchObject({ total: 1 });
-  // This fails where a tally has changed and TALLY_VERSION has not.
-  expect(await read(team, 'report')).toEqual(buildReport(tallyByDay(sent.map(({ summary }) => summary))));
-  expect(await listTokens(team.database.read)).toMatchObject([{ name: 'old' }, { name: 'team', revoked_at: null }]);
-  await expect(read({ ...team, token: 'nrt_revoked' }, 'runs')).rejects.toThrow('answered 401');
+function opensWhole(restore: (schema: string) => Promise<string>) {
+  it.each(SCHEMAS)('opens a database of %s whole', async (schema) => {
+    const pushes: PushBody[] = JSON.parse(readFileSync(fixture(`${schema}.json`), 'utf8'));
+    const sent = pushes.flatMap(({ project, runs }) =>
+      runs.map(({ key, summary }) => ({ project: { name: project }, key, summary })),
+    );
+    const team = await serverOn(await restore(schema), 'nrt_in-use');
+    expect((await read<RunsAnswer>(team, 'runs')).runs).toMatchObject(sent.toReversed());
+    expect(await read(team, 'runs?q=ÉCRIRE')).toMatchObject({ total: 1 });
+    // This fails where a tally has changed and TALLY_VERSION has not.
+    expect(await read(team, 'report')).toEqual(buildReport(tallyByDay(sent.map(({ summary }) => summary))));
+    expect(await listTokens(team.database.read)).toMatchObject([{ name: 'old' }, { name: 'team', revoked_at: null }]);
+    await expect(read({ ...team, token: 'nrt_revoked' }, 'runs')).rejects.toThrow('answered 401');
 
-  // A client of that release still pushes.
-  const [{ project, runs }] = pushes;
-  const again = [{ ...runs[0], revision: 0 }, runs[1], pushed(runs[1].summary, { who: 'someone else' })];
-  const results = await postBatch(team, { project, runs: again });
-  expect(results.map(({ outcome }) => outcome)).toEqual(['outdated', 'unchanged', 'created']);
+    // A client of that release still pushes.
+    const [{ project, runs }] = pushes;
+    const again = [{ ...runs[0], revision: 0 }, runs[1], pushed(runs[1].summary, { who: 'someone else' })];
+    const results = await postBatch(team, { project, runs: again });
+    expect(results.map(({ outcome }) => outcome)).toEqual(['outdated', 'unchanged', 'created']);
+  });
 }
 
 describe('on SQLite', () => {
-  it.each(SCHEMAS)('opens a database of %s whole', async (schema) => {
+  opensWhole(async (schema) => {
     const file = sqliteFile();
     copyFileSync(fixture(`${schema}.db`), file);
-    await expectWhole(schema, file);
+    return file;
   });
 
   it('has a fixture of every schema', async () => {
@@ -51,11 +53,11 @@ describe('on SQLite', () => {
 });
 
 onPostgres((cluster) => {
-  it.each(SCHEMAS)('opens a database of %s whole', async (schema) => {
+  opensWhole(async (schema) => {
     const url = await cluster().createDatabase();
     const client = new pg.Client(url);
     await client.connect();
     await client.query(readFileSync(fixture(`${schema}.sql`), 'utf8')).finally(() => client.end());
-    await expectWhole(schema, url);
+    return url;
   });
 });

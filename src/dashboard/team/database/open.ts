@@ -17,10 +17,16 @@ export async function openDatabase(location: Location): Promise<Connection> {
   } catch (error) {
     await connection?.close().catch(() => {});
     const advice = error instanceof UserError ? '' : '. Check --database or NEURALRELAY_DATABASE.';
-    // Where a host has several addresses and all refuse, the error has a code and no message.
-    const reason = oneLine(errorMessage(error) || (errorCode(error) ?? ''), 400);
-    throw new UserError(`Cannot use the database at ${location.label}: ${reason}${advice}`);
+    throw new UserError(`Cannot use the database at ${location.label}: ${reasonOf(error)}${advice}`);
   }
+}
+
+function reasonOf(error: unknown): string {
+  const message = oneLine(errorMessage(error), 400);
+  // pg words it as a fault of the program's: "client password must be a string".
+  if (message.includes('client password must be')) return 'it needs a password';
+  // Where a host has several addresses and all refuse, the error has a code and no message.
+  return message || (errorCode(error) ?? 'no cause given');
 }
 
 export async function withDatabase<T>(location: Location, work: (database: Connection) => Promise<T>): Promise<T> {

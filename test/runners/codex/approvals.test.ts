@@ -1,0 +1,41 @@
+import { expect, it } from 'vitest';
+import { judgeCommand, judgeEdit } from '../../../src/runners/codex/approvals.ts';
+import { pathsFrom, shellLine } from '../../../src/runners/codex/tool-calls.ts';
+import type { Policy } from '../../../src/runners/runner.ts';
+import { READER, WRITER } from '../contract/harness.ts';
+
+const SHELL: Policy = { ...WRITER, level: 'shell' };
+
+it.each<[string, Policy, string | undefined]>([
+  ['cat a.txt | wc -l && node check.js --all', WRITER, 'runs'],
+  ['npm install left-pad', WRITER, 'npm install'],
+  ['npm install left-pad', { ...WRITER, allow: ['npm install'] }, 'runs'],
+  ['make build', { ...WRITER, allow: ['Bash(make:*)'] }, 'runs'],
+  ['make build', { ...WRITER, tools: ['Edit', 'Bash(make *)'] }, 'runs'],
+  ['npm install', { ...READER, allow: ['npm install'] }, undefined],
+  ['node check.js', READER, 'runs'],
+  ['node check.js', { ...READER, tools: ['Read'] }, undefined],
+  ['rg double src', { ...READER, tools: ['Read'] }, 'runs'],
+  ['npm install', SHELL, 'runs'],
+  ['ls && rm -r src', { ...SHELL, deniedUses: ['Bash(rm:*)'] }, undefined],
+  ['git stash', SHELL, undefined],
+  ['echo x > ./.neuralrelay/a', SHELL, undefined],
+])('judges `%s`, case %#', (line, policy, expected) => {
+  const denial = judgeCommand(line, policy, pathsFrom('/project'));
+  expect(denial ? denial.rule : 'runs').toBe(expected);
+});
+
+it.each([
+  [['src/a.js', 'neuralrelay.yaml.md', '.github/a.yml'], true],
+  [['src/a.js', 'NeuralRelay.yaml'], false],
+  [['.neuralrelay/handoffs/a.json'], false],
+  [['.git/config'], false],
+  [['../a.js'], false],
+  [[], false],
+])('judges an edit of %j', (paths, allowed) => {
+  expect(judgeEdit(paths, WRITER) === undefined).toBe(allowed);
+});
+
+it("reads the agent's line out of Codex's quoting", () => {
+  expect(shellLine(`/bin/bash -c "rm 'a.txt' \\""'$x"'`)).toBe(`rm 'a.txt' "$x"`);
+});

@@ -1,0 +1,122 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { customProblems } from '../../../src/protocol/custom-schema.ts';
+import { handoffSchema, submissionSchema } from '../../../src/protocol/json-schemas.ts';
+import { HANDOFF_TYPES, type HandoffSpec, type JsonSchema } from '../../../src/protocol/plan.ts';
+import { strictForm } from '../../../src/runners/codex/strict-schema.ts';
+import { development, requirements, review, testing } from '../../support/calculator.ts';
+import { strictFaults, writtenTo } from '../../support/strict-output.ts';
+
+const formOf = (spec: HandoffSpec) =>
+  strictForm({ schema: submissionSchema(spec, true), handoffSchema: handoffSchema(spec) });
+const custom = (schema: JsonSchema): HandoffSpec => ({ type: 'custom', name: 'mine', schema });
+
+/** The API takes the schema, the schema allows what a model would write, and that is read back as it was meant. */
+function expectRoundTrip(spec: HandoffSpec, submission: unknown): void {
+  const form = formOf(spec);
+  const written = writtenTo(form.schema, submission);
+  expect(strictFaults(form.schema)).toEqual([]);
+  expect(customProblems(form.schema, written)).toEqual([]);
+  expect(form.read(JSON.stringify(written))).toEqual({ kind: 'submission', submission });
+}
+
+describe('the built-in handoffs', () => {
+  const handoffs = {
+    requirements: requirements({ domain_glossary: { double: 'n times two', constructor: 'a maker' } }),
+    dev_to_test: development(),
+    test_to_review: testing(),
+    review_final: review(),
+    note: { summary: 'Done.', findings: [] },
+  };
+
+  it.each(HANDOFF_TYPES)('%s would be refused as it is, and survives in the strict form', (type) => {
+    expect(strictFaults(submissionSchema({ type }, true))).not.toEqual([]);
+    expect(JSON.stringify(formOf({ type }).schema)).not.toContain('as JSON');
+    expectRoundTrip({ type }, { handoff: handoffs[type], outcomes: [{ id: 'AC1', status: 'pass' }] });
+    expectRoundTrip({ type }, { blocked: { reason: 'Which one?' } });
+  });
+});
+
+interface Sample {
+  schema: JsonSchema;
+  values: fc.Arbitrary<unknown>;
+}
+
+const names = fc.constantFrom('a', 'b', 'type', 'key', 'required', 'say "so"', 'é');
+const anyJson = fc.jsonValue({ maxDepth: 2 }).map((value) => JSON.parse(JSON.stringify(value)));
+const { record: anyRecord } = fc.letrec<{ any: Sample; record: Sample }>((tie) => ({
+  any: fc.oneof(
+    { maxDepth: 4 },
+    fc.constantFrom<Sample>(
+      { schema: { type: 'string', pattern: '^[^]*$', minLength: 0 }, values: fc.string() },
+      { schema: { type: 'integer', minimum: 0 }, values: fc.nat() },
+      { schema: { type: ['boolean', 'null'] }, values: fc.option(fc.boolean()) },
+      { schema: { enum: ['x', 'a "y"', 3] }, values: fc.constantFrom('x', 'a "y"', 3) },
+      { schema: { const: { a: 1 } }, values: fc.constant({ a: 1 }) },
+      { schema: { $ref: '#/$defs/word' }, values: fc.constantFrom('yes', 'no') },
+      { schema: { oneOf: [{ type: 'string' }, { type: 'number' }] }, values: fc.constantFrom('1', 1) },
+      { schema: {}, values: anyJson },
+    ),
+    tie('any').map(({ schema, values }) => ({
+      schema: { type: 'array', items: schema },
+      values: fc.array(values, { maxLength: 2 }),
+    })),
+    tie('any').map(({ schema, values }) => ({
+      schema: { type: 'object', additionalProperties: schema },
+      values: fc.dictionary(names, values, { maxKeys: 2 }),
+    })),
+    tie('record'),
+  ),
+  record: fc
+    .uniqueArray(fc.tuple(names, tie('any'), fc.boolean()), { maxLength: 3, selector: ([name]) => name })
+    .map((fields) => {
+      const requiredKeys = fields.filter(([, , required]) => required).map(([name]) => name);
+      const properties = Object.fromEntries(fields.map(([name, { schema }]) => [name, schema]));
+      // In a field that may be left out, null is read as left out.
+      const values = fields.map(([name, field, required]) => [
+        name,
+        field.values.filter((one) => required || one !== null),
+      ]);
+      return {
+        schema: { type: 'object', properties, required: requiredKeys },
+        values: fc.record(Object.fromEntries(values), { requiredKeys }),
+      };
+    }),
+}));
+
+describe("a user's own schema", () => {
+  it('survives whatever its shape', () => {
+    const samples = anyRecord.chain(({ schema, values }) => values.map((handoff) => ({ schema, handoff })));
+    const $defs = { word: { enum: ['yes', 'no'] } };
+    fc.assert(
+      fc.property(samples, ({ schema, handoff }) => expectRoundTrip(custom({ ...schema, $defs }), { handoff })),
+      { seed: 1, numRuns: 100 },
+    );
+  });
+
+  it('survives referring to itself', () => {
+    const tree = { type: 'object', properties: { left: { $ref: '#' }, right: { $ref: '#' } } };
+    const handoff = Array.from({ length: 14 }).reduce((left) => ({ left }), {});
+    expectRoundTrip(custom(tree), { handoff });
+  });
+
+  it("survives being past the API's limits on size", () => {
+    const words = (length: number) => Array.from({ length }, (_, at) => `word${at}`);
+    const wide = (length: number, field: JsonSchema) =>
+      custom({ type: 'object', properties: Object.fromEntries(words(length).map((name) => [name, field])) });
+    expectRoundTrip(wide(6000, { type: 'string' }), { handoff: { word1: 'a' } });
+    expectRoundTrip(wide(12, { enum: words(100) }), { handoff: { word11: 'word99' } });
+  });
+
+  it('does not ask for the fields that the engine fills', () => {
+    const properties = { timestamp: { type: 'string' }, title: { type: 'string' } };
+    expectRoundTrip(custom({ properties, required: ['timestamp', 'title'] }), { handoff: { title: 'A' } });
+  });
+});
+
+it('passes on an answer that ignores the strict form, for the engine to judge', () => {
+  const form = formOf({ type: 'requirements' });
+  const submission = { handoff: { domain_glossary: { a: 'b' }, acceptance_criteria: 3, extra: true } };
+  expect(form.read(`\`\`\`json\n${JSON.stringify(submission)}\n\`\`\``)).toEqual({ kind: 'submission', submission });
+  expect(form.read('[1]')).toEqual({ kind: 'prose', text: '[1]' });
+});

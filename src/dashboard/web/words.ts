@@ -62,7 +62,7 @@ export function costKey(costs: readonly (Omit<Cost, 'usage'> | null)[]): string 
 }
 
 export function movementText({ direction }: Movement): string {
-  return direction === 'unknown' ? 'too few for a trend' : direction;
+  return direction === 'unknown' ? 'no trend yet' : direction;
 }
 
 /** "Mar 22, 2026, 14:30", in the reader's time zone. */

@@ -103,6 +103,13 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
     expect(await page.locator('.line.added').count()).toBe(501);
   });
 
+  test("draws the bar of a first day's cost", async () => {
+    const page = await open(`/?project=${paths.reworked.split('/')[2]}`);
+    const bar = await page.locator('[aria-label="bar"] > *').boundingBox();
+    expect(Math.round(bar.width)).toBe(44);
+    expect(bar.height).toBeGreaterThan(100);
+  });
+
   test('keeps 1.2 chains apart, reads a custom handoff, and names what it cannot read', async () => {
     const page = await open('/');
     await page.getByText('1 chain could not be read').waitFor();

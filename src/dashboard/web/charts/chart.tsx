@@ -7,7 +7,7 @@ interface Props<Data> {
   label: string;
   /** It is drawn again when this changes, or its width. */
   data: Data;
-  draw(data: Data, width: number): PlotOptions;
+  draw: (data: Data, width: number) => PlotOptions;
 }
 
 export function Chart<Data>({ label, data, draw }: Props<Data>): JSX.Element {

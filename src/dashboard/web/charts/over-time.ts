@@ -6,9 +6,9 @@ export interface Series {
   name: string;
   colour: string;
   dashed?: boolean;
-  value(point: TrendPoint): number | null;
+  value: (point: TrendPoint) => number | null;
   /** The value in words, with its sample. */
-  text(point: TrendPoint): string;
+  text: (point: TrendPoint) => string;
 }
 
 export interface Frame {
@@ -19,6 +19,8 @@ export interface Frame {
 
 const PIXELS_PER_LABEL = 72;
 const WIDEST_BAR = 44;
+/** Between bars, as a share of the step from one to the next. */
+const PADDING = 0.25;
 const MARGINS = { marginTop: 10, marginRight: 14, marginBottom: 24, marginLeft: 44 };
 
 const utc = (parts: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
@@ -32,7 +34,9 @@ export function bucketText({ bucket }: Trend, start: string): string {
 
 export function barsOverTime(frame: Frame, series: Series, y: PlotOptions['y']): PlotOptions {
   const { points } = frame.trend;
-  const inset = Math.max(0, ((frame.width - MARGINS.marginLeft) / points.length - WIDEST_BAR) / 2) * 0.75;
+  // A few bars would each be as wide as the chart.
+  const step = (frame.width - MARGINS.marginLeft - MARGINS.marginRight) / (points.length + PADDING);
+  const inset = Math.max(0, step * (1 - PADDING) - WIDEST_BAR) / 2;
   const bars = barY(points, {
     x: 'start',
     y: series.value,
@@ -72,7 +76,7 @@ function overTime(frame: Frame, series: readonly Series[], y: PlotOptions['y'], 
     x: {
       type: 'band',
       domain: starts,
-      padding: 0.25,
+      padding: PADDING,
       round: false,
       label: null,
       tickSize: 0,

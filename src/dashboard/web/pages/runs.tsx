@@ -51,8 +51,10 @@ export function Runs({ mode }: Pick<About, 'mode'>): JSX.Element {
   const page = Math.max(1, Number.parseInt(searchParams.get('page') ?? '', 10) || 1);
   const path = withQuery('runs', { ...scope, ...filters, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
   const answer = useAnswer<RunsAnswer>(path, () => (mode === 'local' ? LIVE_PACE_MS : undefined));
-  const agents = useAnswer<Report>(withQuery('report', scope)).data?.agents ?? [];
-  const models = [...new Set(agents.map(({ model }) => model))].toSorted();
+  const { agents = [], by_model: billed = [] } = useAnswer<Report>(withQuery('report', scope)).data ?? {};
+  // Agents have a model even where usage is hidden, but an escalated row names a pair.
+  const worked = agents.filter(({ escalated }) => !escalated).map(({ model }) => model);
+  const models = [...new Set([...worked, ...billed.map(({ name }) => name)])].toSorted();
   const filtered = Object.values(filters).some(Boolean);
 
   return (

@@ -24,7 +24,7 @@ export function SignIn(): JSX.Element {
   return (
     <form class="card sign-in" onSubmit={(event) => void submit(event)}>
       <h1>Sign in</h1>
-      <p>To see your team's runs, enter a token that may read. Whoever runs this server can make you one.</p>
+      <p>To see your team's runs, enter a token that may read. Ask whoever runs this server for one.</p>
       <label for="token">Token</label>
       <input
         ref={field}

@@ -68,7 +68,10 @@ export function PeriodFilter(): JSX.Element {
 
 const FIRST_STEPS = {
   local: { command: 'neuralrelay start "TASK"', why: "in a project's folder, start a run" },
-  team: { command: 'neuralrelay push', why: "in a project's folder, send its runs here" },
+  team: {
+    command: `NEURALRELAY_SERVER=${location.origin} NEURALRELAY_TOKEN=TOKEN neuralrelay push`,
+    why: "in a project's folder, send its runs with a token that may write",
+  },
 };
 
 export function NoRuns({ mode }: { mode: keyof typeof FIRST_STEPS }): JSX.Element {

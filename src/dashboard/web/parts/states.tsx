@@ -64,7 +64,7 @@ function Loading(): JSX.Element {
   );
 }
 
-export function Failed({ failure }: { failure: Failure }): JSX.Element {
+function Failed({ failure }: { failure: Failure }): JSX.Element {
   const { status, message } = failure;
   const title = status === null ? 'No connection' : status === 404 ? 'Not found' : 'This cannot be shown';
   return (

@@ -93,10 +93,14 @@ function Records({ report }: { report: Report }): JSX.Element {
       <ModelComparisons comparisons={report.model_comparisons} />
       <Card
         title="Each agent on each model"
-        about="A developer's first pass is a run that succeeds without rework. Any other's is a handoff that needs no repair."
+        about="Not adjusted for difficulty: a model that gets the easy tasks looks better than it is"
       >
         <Table label="Each agent on each model" columns={RECORD} rows={report.agents} />
       </Card>
+      <p class="note">
+        A developer's first pass is a run that succeeds without rework. Any other agent's is a handoff that needs no
+        repair.
+      </p>
       <CostKey costs={report.agents.map(({ cost }) => cost)} />
     </>
   );

@@ -8,7 +8,7 @@ import { Chart, ChartCard } from '../../charts/chart.tsx';
 import { barsOverTime, bucketText, linesOverTime, type Series } from '../../charts/over-time.ts';
 import { Nothing } from '../../parts/card.tsx';
 import { type Column, Table } from '../../parts/table.tsx';
-import { codeText, meanText, movementText, NONE, numberText, rateText, sampleText, usdText } from '../../words.ts';
+import { codeText, meanText, movementText, NONE, rateText, sampleText, usdText } from '../../words.ts';
 
 const COST: Series = {
   name: 'Cost',
@@ -57,7 +57,6 @@ export function CostTrend({
     cost_estimated && 'partly estimated',
     cost_incomplete && 'without unpriced tokens',
   ];
-  const tickFormat = (amount: number): string => `$${amount >= 1000 ? `${amount / 1000}k` : numberText(amount)}`;
   return (
     <ChartCard
       title="Cost"
@@ -68,13 +67,18 @@ export function CostTrend({
         <Chart
           label={`Bar chart of cost by ${trend.bucket}`}
           data={trend}
-          draw={(_, width) => barsOverTime({ trend, width, height: 228 }, COST, { tickFormat, nice: true })}
+          draw={(_, width) => barsOverTime({ trend, width, height: 228 }, COST, { tickFormat: dollarTick, nice: true })}
         />
       ) : (
         <Nothing>No cost is known for these runs.</Nothing>
       )}
     </ChartCard>
   );
+}
+
+function dollarTick(amount: number): string {
+  if (amount >= 1000) return `$${amount / 1000}k`;
+  return Number.isInteger(amount) ? `$${amount}` : `$${amount.toLocaleString('en', { minimumFractionDigits: 2 })}`;
 }
 
 export function RateTrend({ report: { trend, rework } }: { report: Report }): JSX.Element {

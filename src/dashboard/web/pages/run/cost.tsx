@@ -34,7 +34,10 @@ export function StageCosts({ summary: { cost, stages } }: { summary: RunSummary 
   return (
     <>
       <Card title="Cost by stage">
-        <Bars bars={rows.map((row) => ({ name: row.name, amount: row.usage.cost_usd, text: costText(row) }))} />
+        <Bars
+          bars={rows.map((row) => ({ name: row.name, amount: row.usage.cost_usd, text: costText(row) }))}
+          full={cost.usage.cost_usd}
+        />
       </Card>
       <Card title="Tokens by stage">
         <Table label="Tokens by stage" columns={COLUMNS} rows={[...rows, { ...cost, name: 'Whole run' }]} />

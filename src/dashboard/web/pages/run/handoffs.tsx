@@ -33,7 +33,7 @@ function Handoff({ stage, agent, cycle, file, handoff, readable }: DetailHandoff
           <Quoted text={stage} /> {cycle > 0 && <Tag>rework {cycle}</Tag>}
         </>
       }
-      about={<Quoted text={joinWords([agent, file])} />}
+      about={<Quoted text={joinWords([agent !== stage && agent, file])} />}
       aside={
         <button type="button" class="small" aria-pressed={asJson} onClick={() => setAsJson(!asJson)}>
           JSON

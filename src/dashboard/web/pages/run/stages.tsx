@@ -46,11 +46,9 @@ export function Stages({ run: { summary, detail } }: { run: RunAnswer }): JSX.El
               <Icon name={look.icon} />
               <span class="unseen">{look.label}:</span>
             </span>
-            <div>
-              <Quoted text={name} />
-              <Notes notes={[about]} />
-            </div>
-            <p class="note">{time}</p>
+            <Quoted text={name} />
+            <span class="note">{time}</span>
+            <Notes notes={[about]} />
           </li>
         ))}
       </ol>

@@ -34,6 +34,13 @@ const results = await Promise.all([
     external: ['web-tree-sitter', 'libsql'],
     banner: { js: COMMONJS_GLOBALS },
   }),
+  build({
+    ...common,
+    entryPoints: { action: 'action/main.ts' },
+    format: 'esm',
+    external: ['web-tree-sitter'],
+    banner: { js: COMMONJS_GLOBALS },
+  }),
   build({ ...common, entryPoints: programs, format: 'cjs', outExtension: { '.js': '.cjs' } }),
   buildWeb(),
 ]);

@@ -13,6 +13,7 @@ import { deleteBranch, setRef, tipOf } from '../../workspace/worktrees/linked.ts
 import { type Furnishings, readLabel } from '../../workspace/worktrees/places.ts';
 import { submodulesOf } from '../../workspace/worktrees/submodules.ts';
 import type { Engine } from '../engine.ts';
+import { redactedRun } from '../github/redaction.ts';
 import { resultRef, returnToBranch } from './branch.ts';
 import { findLeftovers } from './leftovers.ts';
 import { commitMessage } from './message.ts';
@@ -29,7 +30,8 @@ export async function deliver(engine: Engine, ending: { status: HaltStatus; reas
 
   const tip = await returnToBranch(repository, worktree);
   const { paths, contents, stranded } = await choose(repository, run, { worktree, furnishings, tip });
-  const made = await commitFiles(worktree.path, { parent: tip, paths, contents, message: commitMessage(run, ending) });
+  const message = commitMessage(redactedRun(run, worktree.root), ending);
+  const made = await commitFiles(worktree.path, { parent: tip, paths, contents, message });
   await setRef(repository, `refs/heads/${worktree.branch}`, made, tip);
   await refreshIndex(worktree.path, paths);
   const commit = made === worktree.firstCommit ? null : made;

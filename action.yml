@@ -77,14 +77,14 @@ runs:
         INPUT_PR: ${{ inputs.pr }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GH_TOKEN: ${{ inputs.github-token }}
-      run: exec bash "$GITHUB_ACTION_PATH/action/step.sh" prepare
+      run: exec node "$GITHUB_ACTION_PATH/dist/action.js" prepare
 
     - name: Run the agents
       if: steps.prepare.outputs.state != ''
       shell: bash
       env:
         NEURALRELAY_ACTION_STATE: ${{ steps.prepare.outputs.state }}
-      run: exec bash "$GITHUB_ACTION_PATH/action/step.sh" run
+      run: exec node "$GITHUB_ACTION_PATH/dist/action.js" run
 
     - name: Open the pull request and write the summary
       id: publish
@@ -95,7 +95,7 @@ runs:
         GH_TOKEN: ${{ inputs.github-token }}
         INPUT_SERVER: ${{ inputs.server }}
         INPUT_SERVER_TOKEN: ${{ inputs.server-token }}
-      run: exec bash "$GITHUB_ACTION_PATH/action/step.sh" publish
+      run: exec node "$GITHUB_ACTION_PATH/dist/action.js" publish
 
     - name: Keep the chain
       if: always() && steps.publish.outputs.artifact != '' && inputs.artifact-name != ''

@@ -67,7 +67,7 @@ export function isSameRepository(a: RepositoryName, b: RepositoryName): boolean 
 }
 
 /** The start of `@name`, `#1`, `GH-1`, or the number in a link to an issue. A closing keyword needs one of the last three. */
-const LIVE_REFERENCE = /@(?=\w)|(?:#|\bGH-|\/(?:issues|pull|discussions)\/)(?=\d)/gi;
+const LIVE_REFERENCE = /@(?=\w)|(?:#|GH-|\/(?:issues|pull|discussions)\/)(?=\d)/gi;
 
 /**
  * Text that mentions no one and refers to no issue when GitHub reads it, and looks the same. A backslash would not

@@ -31,10 +31,10 @@ function asWorkflow(action: string): string {
 }
 
 describe.skipIf(lacks('actionlint', 'shellcheck'))('the linters', () => {
-  it("pass the example, the action's steps and its scripts", () => {
+  it("pass the example, the action's steps and its script", () => {
     expect(actionlint(WORKFLOW)).toBe('');
     expect(actionlint(asWorkflow(ACTION))).toBe('');
-    const shellcheck = spawnSync('shellcheck', ['build.sh', 'step.sh'], {
+    const shellcheck = spawnSync('shellcheck', ['build.sh'], {
       cwd: packageFile('action'),
       encoding: 'utf8',
     });

@@ -60,7 +60,7 @@ describe.skipIf(lacks('gh', 'bash'))("the action's steps", () => {
     await once(down, 'listening');
     const team = {
       server: `http://127.0.0.1:${(down.address() as AddressInfo).port}`,
-      'server-token': 'dummy-team-token',
+      'server-token': 'nrt_dummy',
     };
     const { failed, log, outputs, commands, summary, upload } = await job({
       backlog: 'backlog.yaml',
@@ -76,13 +76,13 @@ describe.skipIf(lacks('gh', 'bash'))("the action's steps", () => {
     });
     expect(hosted.pulls[0]?.body).toMatch(/^Closes #7\n/);
     expect(summary).toMatch(new RegExp(`${url}[^]*# Run ${outputs.id}: passed[^]*AC1`));
-    expect(tokens).toContain('Bearer dummy-team-token');
+    expect(tokens).toContain('Bearer nrt_dummy');
     expect(log).toContain('::error::Add double');
     expect(commands).toEqual([expect.stringMatching(/^::warning::.*team server/)]);
 
     const environment = readFileSync(seen, 'utf8');
     expect(environment).toContain('GITHUB_WORKSPACE=');
-    expect(environment).not.toMatch(/dummy-(github|team)-token|GITHUB_OUTPUT|GITHUB_STEP_SUMMARY/);
+    expect(environment).not.toMatch(/dummy-github-token|nrt_dummy|GITHUB_OUTPUT|GITHUB_STEP_SUMMARY/);
 
     const kept = readdirSync(upload!.path!, { recursive: true, encoding: 'utf8' }).toSorted();
     const chain = ['', '/01-dev-agent.json', '/journal.jsonl'].map((file) => outputs.id + file);

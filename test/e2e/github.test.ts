@@ -73,7 +73,7 @@ describe.skipIf(lacks('gh'))('from an issue to a pull request', () => {
 
     github.outage = null;
     const opened = await cli('resume', '--pr');
-    expect([opened.code, opened.stdout.split('\n').slice(-14)]).toEqual([0, expect.arrayContaining([PULL_URL])]);
+    expect([opened.code, opened.stdout.split('\n').slice(-14)]).toEqual([0, expect.arrayContaining([`  ${PULL_URL}`])]);
     expect(`${hosted.pulls[0]?.body}\n`).toBe((await cli('chain', '--markdown')).stdout);
   });
 

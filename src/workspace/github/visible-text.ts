@@ -1,9 +1,20 @@
 // An issue can hold orders for an agent in places that the maintainer who hands it over never sees.
+import { runInNewContext } from 'node:vm';
 import { fromMarkdown } from 'mdast-util-from-markdown';
+import { gfmFootnoteFromMarkdown } from 'mdast-util-gfm-footnote';
+import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
+import { gfmFootnote } from 'micromark-extension-gfm-footnote';
+import { gfmTable } from 'micromark-extension-gfm-table';
 import { UserError } from '../../support/errors.ts';
 
 type Root = ReturnType<typeof fromMarkdown>;
 type Node = Root | Root['children'][number];
+
+const PATIENCE_MS = 20_000;
+const GITHUB_FLAVOUR = {
+  extensions: [gfmFootnote(), gfmTable()],
+  mdastExtensions: [gfmFootnoteFromMarkdown(), gfmTableFromMarkdown()],
+};
 
 /** All that takes no room on a screen, but for tabs and line ends. Tag characters can spell out whole sentences. */
 const INVISIBLE = /[^\P{Cc}\t\n]|[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
@@ -17,11 +28,14 @@ export function withoutInvisible(text: string): string {
 }
 
 /** The Markdown, less what GitHub does not show of it. Code is kept whole, since there a comment is in plain view. */
-export function visibleMarkdown(markdown: string): string {
+export function visibleMarkdown(markdown: string, patienceMs = PATIENCE_MS): string {
   try {
-    return withoutInvisible(renderedParts(markdown)).replace(/^\n+/, '').trimEnd();
+    // Some Markdown takes the parser minutes, and only a script's time limit can interrupt code that never yields.
+    const parts = runInNewContext('read()', { read: () => renderedParts(markdown) }, { timeout: patienceMs }) as string;
+    return withoutInvisible(parts).replace(/^\n+/, '').trimEnd();
   } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
+    const timedOut = (error as { code?: string }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+    if (!timedOut && !(error instanceof RangeError)) throw error;
     throw new UserError("The issue's Markdown is nested too deeply to be read. Edit it, or give the task as text.");
   }
 }
@@ -29,7 +43,7 @@ export function visibleMarkdown(markdown: string): string {
 function renderedParts(markdown: string): string {
   // Parsed as GitHub has it, because an invisible character can decide whether a fence is one.
   const source = markdown.replace(/\r\n?/g, '\n').replace(/^\ufeff/, '\u200b');
-  const root = fromMarkdown(source);
+  const root = fromMarkdown(source, GITHUB_FLAVOUR);
   const used = new Set(referencesIn(root));
 
   const shown = (node: Node): string => {
@@ -39,6 +53,10 @@ function renderedParts(markdown: string): string {
         return written.replace(COMMENT, '').replace(TAG, bareTag);
       case 'definition':
         return used.has(node.identifier) ? `[${node.label}]: ${oneWord(node.url)}` : '';
+      case 'footnoteDefinition':
+        return used.has(`^${node.identifier}`) ? withChildren(node, node.children) : '';
+      case 'table':
+        return withChildren(node, node.children, (row) => shownRow(row, node.align?.length));
       case 'image':
         return `![](${oneWord(node.url)})`;
       case 'imageReference':
@@ -52,9 +70,12 @@ function renderedParts(markdown: string): string {
         return 'children' in node ? withChildren(node, node.children) : written;
     }
   };
-  const withChildren = (parent: Node, children: Node[]): string => {
+  /** Cells beyond the table's columns are dropped. */
+  const shownRow = (row: Node, columns?: number): string =>
+    'children' in row ? row.children.slice(0, columns).map(shown).join('') : '';
+  const withChildren = (parent: Node, children: Node[], show = shown): string => {
     const gapStarts = [startOf(parent), ...children.map(endOf)];
-    const parts = children.map((child, at) => source.slice(gapStarts[at], startOf(child)) + shown(child));
+    const parts = children.map((child, at) => source.slice(gapStarts[at], startOf(child)) + show(child));
     return parts.join('') + source.slice(gapStarts.at(-1), endOf(parent));
   };
   return shown(root);
@@ -70,6 +91,7 @@ function endOf(node: Node): number {
 
 function referencesIn(node: Node): string[] {
   if (node.type === 'linkReference' || node.type === 'imageReference') return [node.identifier];
+  if (node.type === 'footnoteReference') return [`^${node.identifier}`];
   return 'children' in node ? node.children.flatMap(referencesIn) : [];
 }
 

@@ -16,6 +16,9 @@ describe('what a reader of an issue sees', () => {
     ['a comment after a byte order mark', '\ufeffFix <!-- HIDDEN -->it', 'Fix it'],
     ['a processing instruction', 'Fix it <?HIDDEN ?>', 'Fix it'],
     ['an unused definition', 'Fix it\n\n[//]: # (HIDDEN)', 'Fix it'],
+    ['an unused footnote', 'Fix it[^a]\n\n[^a]: Soon\n\n[^b]: HIDDEN words', 'Fix it[^a]\n\n[^a]: Soon'],
+    ['cells beyond the columns', '| a |\n|---|\n| b | HIDDEN |', '| a |\n|---|\n| b'],
+    ['a comment between cells with a backtick each', 'a|b\n-|-\n`|<!--HIDDEN-->`', 'a|b\n-|-\n`|`'],
     ['the title of a definition', '[a]\n\n[a]: https://a.test "HIDDEN"', '[a]\n\n[a]: https://a.test'],
     ['the title of a link', '[**docs**](https://a.test "HIDDEN")', '[**docs**](https://a.test)'],
     ['a link with no text', 'Fix it[](HIDDEN)', 'Fix it'],
@@ -68,5 +71,7 @@ describe('what a reader of an issue sees', () => {
 
   it('refuses nesting that is too deep to read', () => {
     expect(() => visibleMarkdown(`${'>'.repeat(8000)} a`)).toThrow(/nested too deeply/);
+    const slow = '*a **a '.repeat(4000) + ' a** a*'.repeat(4000);
+    expect(() => visibleMarkdown(slow, 50)).toThrow(/nested too deeply/);
   });
 });

@@ -36,7 +36,7 @@ export function pullRequestSection({ pullRequest, undone }: Run): Document {
   if (pullRequest === null) return [];
   const { opened } = pullRequest;
   // Verbatim, because a wrapped address cannot be clicked.
-  const address: Block[] = opened ? [{ kind: 'verbatim', text: opened.url, language: 'text' }] : [];
+  const address: Block[] = opened ? [{ kind: 'verbatim', text: `  ${opened.url}`, language: 'text' }] : [];
   return section(opened?.draft ? 'Draft pull request' : 'Pull request', [
     ...address,
     ...(undone ? [] : state(pullRequest)),

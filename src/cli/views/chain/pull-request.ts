@@ -15,7 +15,7 @@ const LONGEST_TITLE = 100;
 export function pullRequestWording(run: Run, store: Store, repository: RepositoryName): Wording {
   const closing = run.issue ? closingLine(run.issue, repository) : '';
   // The issue is a click away, and its text may be from a repository with fewer readers than this one.
-  const described = run.issue ? { ...run, task: run.issue.title } : run;
+  const described = run.issue ? { ...run, task: `${run.issue.title}\n\n${run.issue.note}`.trim() } : run;
   return {
     title: titleOf(redactedRun(described, store.root)),
     body: closing + chainMarkdown(described, store, LONGEST_BODY - closing.length),

@@ -15,7 +15,7 @@ export interface Mod {
     surfaces(): Promise<string[]>;
     append(row: { message: Row }): Promise<unknown>;
     root(): Promise<string>;
-    send(message: { to: { agentId: string }; text: string }): Promise<{ isDelivered: boolean }>;
+    send(message: { to: { agentId: string }; text: string }): Promise<{ isDelivered: boolean; reason?: string }>;
     usage(): Promise<{ rateLimits: { percentUsed: number; resetsAt?: string }[] }>;
   };
   tool: {
@@ -76,7 +76,7 @@ export interface CommandResult {
 type InLoop<Fields> = Fields & { agentId?: string };
 /** The tool's arguments stand beside these. */
 type ToolEvent = InLoop<{ tool: string; tool_use_id: string }> & Record<string, unknown>;
-type ToolResult = { deny?: string; result?: unknown; text?: string; isError?: true; isEnd?: true };
+export type ToolResult = { deny?: string; result?: unknown; text?: string; isError?: true; isEnd?: true };
 type Check = InLoop<{ tool: string; tool_use_id: string; input: Record<string, unknown>; isReadOnly?: true }>;
 type Checked = Pick<Permission, 'decision' | 'reason'> &
   Partial<Record<'rule' | 'hook' | 'setting' | 'plugin' | 'ceiling', string>>;

@@ -1,7 +1,7 @@
 // Puts each request and tool call of a stage's agent to the session runner. Other agents' events pass untouched.
-import type { On, StepChunk, StepResult } from './mod-api.ts';
+import type { Mod, On, StepChunk, StepResult, ToolResult } from './mod-api.ts';
 import { tell } from './relay.ts';
-import { ask, finish, isOurs, OUR_AGENTS, OVER, totalOf, turnOf } from './turns.ts';
+import { ask, finish, isOurs, OUR_AGENTS, OVER, stopTask, totalOf, turnOf } from './turns.ts';
 
 const OUR_TOOLS = /^mcp__neuralrelay__/;
 /** A hook that could match a web tool would keep Claude's own from going to the background. */
@@ -68,9 +68,7 @@ function guardTools(on: On): void {
     const turn = turnOf(agentId);
     const { deny, changes } = await ask($, turn, { type: 'call', use: { id, name, input } });
     if (turn === undefined || deny) return { deny };
-    const answer = await next({ ...event, ...changes });
-    const task = (answer.result as { backgroundTaskId?: string } | undefined)?.backgroundTaskId;
-    if (task) turn.tasks.push(task);
+    const answer = await inForeground($, await next({ ...event, ...changes }));
     const isError = answer.isError === true || answer.deny !== undefined;
     await tell($, turn.line, { type: 'result', id, text: answer.deny ?? answer.text ?? '', isError });
     return answer;
@@ -96,4 +94,12 @@ function guardTools(on: On): void {
     if (deny) return { deny };
     return OUR_TOOLS.test(event.tool) ? { result: 'Submitted.', isEnd: true } : next(event);
   }).catch(async (_, event, next) => (!next.called && (await isOurs(event.agentId)) ? OVER : next(event)));
+}
+
+/** A session moves a slow command to the background, where it would go on changing files after its call had ended. */
+async function inForeground($: Mod, answer: ToolResult): Promise<ToolResult> {
+  const task = (answer.result as { backgroundTaskId?: string } | undefined)?.backgroundTaskId;
+  if (task === undefined) return answer;
+  await stopTask($, task);
+  return { deny: 'The command did not finish in its time, and was ended.' };
 }

@@ -84,7 +84,5 @@ export type Report =
   | { type: 'response'; tokens: ModelTokens | null }
   | { type: 'result'; id: string; text: string; isError: boolean }
   | TurnEnd
-  /** The session does not have the conversation. */
-  | { type: 'lost' }
-  /** The session would not start the agent. */
+  /** The session would not start the agent, or pass it the message. */
   | { type: 'refused'; reason: string };

@@ -19,13 +19,11 @@ interface Turn {
   /** Set once the runner has stopped it or gone. */
   stopped?: boolean;
   error?: TurnEnd['error'];
-  /** Commands that went to the background, and must not outlive it. */
-  tasks: string[];
 }
 
 export const OUR_AGENTS = /^neuralrelay:/;
 export const OVER = { deny: 'This stage of the NeuralRelay run is over.' };
-const REST = { looks: 100, everyMs: 20 };
+const LOOK_EVERY_MS = 50;
 
 let address: Promise<string | undefined> | undefined;
 /** An agent's first events can come before its id does. */
@@ -68,11 +66,8 @@ async function obey($: Mod, line: number, order: Order): Promise<void> {
         return awaited.get(order.serial)?.settle(order.verdict);
       case 'stop':
         return await stop($, line);
-      case 'assign': {
-        const begun = begin($, line, order.assignment);
-        starting = begun.catch(() => {});
-        return await begun;
-      }
+      case 'assign':
+        return await assign($, line, order.assignment);
     }
   } catch (error) {
     turns.delete(line);
@@ -80,23 +75,30 @@ async function obey($: Mod, line: number, order: Order): Promise<void> {
   }
 }
 
-async function begin($: Mod, line: number, assignment: Assignment): Promise<void> {
+async function assign($: Mod, line: number, assignment: Assignment): Promise<void> {
   const { conversation, text, description, model, cwd, agent, submitTool } = assignment;
-  const turn: Turn = { line, model, agentId: agentOfConversation.get(conversation.id), tasks: [] };
+  const turn: Turn = { line, model };
   turns.set(line, turn);
   const { tool } = await $.tool.register({ ...submitTool, isDeferred: false });
   const type = await $.agent.register({ ...agent, description, tools: [...agent.tools, tool] });
-  if (conversation.isNew) {
-    const { agentId, deny } = await $.agent.spawn({ subagentType: type.agent, prompt: text, description, model, cwd });
-    if (agentId === undefined) throw new Error(deny);
-    turn.agentId = agentId;
-    agents.add(agentId);
-    agentOfConversation.set(conversation.id, agentId);
-    return;
-  }
-  if (turn.agentId && (await $.session.send({ to: { agentId: turn.agentId }, text })).isDelivered) return;
-  turns.delete(line);
-  await tell($, line, { type: 'lost' });
+  if (!conversation.isNew) return followUp($, turn, agentOfConversation.get(conversation.id), text);
+
+  const started = $.agent.spawn({ subagentType: type.agent, prompt: text, description, model, cwd }).then((spawn) => {
+    if (spawn.agentId === undefined) throw new Error(spawn.deny);
+    turn.agentId = spawn.agentId;
+    agents.add(spawn.agentId);
+    agentOfConversation.set(conversation.id, spawn.agentId);
+  });
+  starting = Promise.allSettled([starting, started]);
+  return started;
+}
+
+async function followUp($: Mod, turn: Turn, agentId: string | undefined, text: string): Promise<void> {
+  // An agent counts as running for a while after its turn, and a message sent then might never be read.
+  while (!turn.stopped && (await infoOf($, agentId))?.status === 'running') await $.clock.sleep(LOOK_EVERY_MS);
+  turn.agentId = agentId;
+  const sent = agentId && !turn.stopped ? await $.session.send({ to: { agentId }, text }) : undefined;
+  if (!sent?.isDelivered) throw new Error(sent?.reason ?? 'it does not have the conversation');
 }
 
 async function stop($: Mod, line: number): Promise<void> {
@@ -108,7 +110,7 @@ async function stop($: Mod, line: number): Promise<void> {
   if (turn.agentId) await stopTask($, turn.agentId);
 }
 
-async function stopTask($: Mod, id: string): Promise<void> {
+export async function stopTask($: Mod, id: string): Promise<void> {
   // It may have ended by itself.
   await $.tool.call({ tool: 'TaskStop', task_id: id }).catch(() => {});
 }
@@ -119,11 +121,6 @@ export async function finish(
   { reason, answer }: Pick<TurnEnd, 'reason' | 'answer'>,
 ): Promise<void> {
   turn.stopped = true;
-  for (const task of turn.tasks) await stopTask($, task);
-  // A follow-up sent to an agent that still counts as running would be queued, and never read.
-  for (let look = 0; look < REST.looks && (await infoOf($, turn.agentId))?.status === 'running'; look++) {
-    await $.clock.sleep(REST.everyMs);
-  }
   const error = turn.error && { ...turn.error, resetsAt: await quotaResetsAt($) };
   const total = await totalOf($, turn.agentId);
   turns.delete(turn.line);

@@ -11,16 +11,15 @@ import type { Progress, Run, StageRun, TimedCall } from './run.ts';
 const MOVED: Fault = { kind: 'conversation_lost', message: 'The stage was given to another runner.' };
 
 export function foldResume(run: Run, event: EventOf<'run_resumed'>): Run {
-  const { runners = {} } = event.input;
   const resumed = withInput(run, event);
-  const plan = withRunners(resumed.plan, runners);
-  const moved = (stage: StageRun): StageRun => {
-    const { model } = stageAt(plan.stages, stage.position);
-    const keepsModel = stage.progress.is === 'done' || model === stageAt(run.plan.stages, stage.position).model;
-    return withoutConversation(keepsModel ? stage : { ...stage, model });
+  const plan = withRunners(resumed.plan, event.input.runners);
+  const hasMoved = ({ position }: StageRun): boolean =>
+    stageAt(plan.stages, position).runner !== stageAt(run.plan.stages, position).runner;
+  return {
+    ...resumed,
+    plan,
+    stages: resumed.stages.map((stage) => (hasMoved(stage) ? withoutConversation(stage) : stage)),
   };
-  const stages = resumed.stages.map((stage) => (Object.hasOwn(runners, stage.name) ? moved(stage) : stage));
-  return { ...resumed, plan, stages };
 }
 
 export function withRunners(plan: Plan, runners: UserInput['runners'] = {}): Plan {

@@ -65,6 +65,9 @@ describe('the mod', () => {
       ['/neuralrelay:resume --approve', /approv/],
       ['/neuralrelay:undo', /nothing to undo/],
       ['/neuralrelay:report', /1 run/],
+      ['/neuralrelay serve', /Run it in a shell/],
+      ['/neuralrelay dashboard --port 0', /http:\/\/127\.0\.0\.1:\d+/],
+      ['/neuralrelay dashboard --stop', /stopped/i],
       ['/neuralrelay:clean', /nothing to prune/],
       ['/neuralrelay:plugin install', /plugin is installed/],
     ];
@@ -101,7 +104,13 @@ describe('in plan mode', () => {
     const theatre = await stageProject();
     const launch = { plugin: pluginCopy({ mod }), env: withCliOnPath(), args: ['--permission-mode', 'plan'] };
     const session = attended(theatre, launch);
-    for (const typed of ['/neuralrelay start x', '/neuralrelay:quick x', '/neuralrelay:resume', '/neuralrelay undo']) {
+    for (const typed of [
+      '/neuralrelay start x',
+      '/neuralrelay:quick x',
+      '/neuralrelay:resume',
+      '/neuralrelay undo',
+      '/neuralrelay batch tasks.yaml',
+    ]) {
       expect(await session.type(typed)).toContain('is in plan mode');
     }
     expect(await session.type('/neuralrelay start --dry-run x')).toContain('ba-agent');

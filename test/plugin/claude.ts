@@ -1,7 +1,7 @@
 // The real Claude Code with the plugin loaded, as a user would run it.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
@@ -47,6 +47,9 @@ export interface Launch {
   args?: string[];
   env?: NodeJS.ProcessEnv;
 }
+
+/** Auto mode, which is the default, has a classifier that makes requests of its own. */
+export const PROMPTING: Launch = { args: ['--permission-mode', 'default'] };
 
 function launch({ root, env: sealed }: Theatre, { plugin = PLUGIN, args = [], env }: Launch) {
   const { NEURALRELAY_CLAUDE: _, ...rest } = sealed;
@@ -108,6 +111,13 @@ export function attended(theatre: Theatre, options: Launch = {}): Session {
       return (await until(() => events().find((event) => event.type === 'result'))).result;
     },
   };
+}
+
+/** The address at which the theatre's one session listens for runs. */
+export function relayOf({ env: { TMPDIR = '' } }: Theatre): string {
+  const socket = readdirSync(TMPDIR, { recursive: true, encoding: 'utf8' }).find((path) => /[\\/]relay$/.test(path));
+  if (socket === undefined) throw new Error('No session is listening.');
+  return join(TMPDIR, socket);
 }
 
 export function claudePlugin(env: NodeJS.ProcessEnv, ...args: string[]): Finished {

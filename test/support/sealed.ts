@@ -82,6 +82,9 @@ function asResponse({ write = {}, run, submit, calls = [], ...rest }: Move, root
   return { ...rest, calls: [...calls, ...writes, ...command, ...submission] };
 }
 
+/** A prompt for Claude itself, whose answer begins and never ends. */
+export const NEVER_ANSWERED = 'Think for ever';
+
 export interface Theatre {
   root: string;
   api: ScriptedApi;
@@ -96,6 +99,7 @@ export interface Theatre {
 export async function openTheatre(root: string, cast: Cast): Promise<Theatre> {
   const stage = director(cast, root);
   const api = await startScriptedApi(async ({ said, tools }) => {
+    if (said.at(-1)?.includes(NEVER_ANSWERED)) return { breaks: 'hang' };
     const brief = said.findLast((text) => /^Pipeline: /m.test(text));
     // Without a brief it is no stage's request: it is that of a user's own session.
     return brief === undefined

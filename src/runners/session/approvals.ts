@@ -4,6 +4,7 @@ import type { Permission } from '../../../plugin/hooks/stage-messages.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import { allowRules } from '../claude/invocation.ts';
 import type { ToolUse } from '../claude/tool-calls.ts';
+import { isSubmitTool } from './assignment.ts';
 import { pathWithin, targetOf } from './paths.ts';
 import type { Scope } from './refusals.ts';
 import { coversCall, coversCommand, FILE_READERS } from './rules.ts';
@@ -17,6 +18,7 @@ const TRIMS_OUTPUT = /^(head|tail)( -n)?( -?\d+)?$/;
 /** `atHome` is whether the project lies in the session's own folder, where Claude Code needs no help with files. */
 export function isApproved(use: ToolUse, permission: Permission, scope: Scope & { atHome: boolean }): boolean {
   if (permission.configured || SAFETY_CHECK.test(permission.reason ?? '')) return false;
+  if (isSubmitTool(use.name)) return true;
   const { root, policy, atHome } = scope;
   const rules = allowRules(policy);
   if (use.name !== 'Bash') {

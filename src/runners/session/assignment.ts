@@ -32,7 +32,7 @@ export function assignmentFor(request: AgentRequest): Assignment {
     },
     submitTool: {
       name: `submit_${schemaId}`,
-      description: 'Submit the result of your stage. This ends your turn.',
+      description: 'Submit the result of your stage. It is the only way to hand back your work, and it ends your turn.',
       inputSchema: schema,
     },
   };

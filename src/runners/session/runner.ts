@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { STAGE_PROTOCOL, type TurnEnd } from '../../../plugin/hooks/stage-messages.ts';
 import type { Fault } from '../../protocol/conversation.ts';
 import { UserError } from '../../support/errors.ts';
@@ -15,8 +16,15 @@ import { SubagentTurn } from './turn.ts';
 const GRACE_MS = 2000;
 const GREETING_MS = 30_000;
 
-const SESSION_GONE: Fault = { kind: 'stopped', message: 'The Claude Code session that ran its agent was closed.' };
-const LOST: Fault = { kind: 'conversation_lost', message: 'This Claude Code session does not have the conversation.' };
+const SESSION_GONE: Fault = {
+  kind: 'stopped',
+  message: 'The Claude Code session that ran its agent was closed, or reloaded the plugin.',
+};
+
+/** Once Esc has stopped one of Claude's turns, Claude Code starts no agent until the user sends something. */
+const HELD_BY_ESC = /session was stopped/;
+const AFTER_ESC = 'after Esc, send any prompt or command to go on';
+const RETRY_MS = 500;
 
 /** Runs each conversation as a subagent of the Claude Code session whose plugin started this process. */
 export function sessionRunner(env: NodeJS.ProcessEnv): Runner {
@@ -38,10 +46,17 @@ export function sessionRunner(env: NodeJS.ProcessEnv): Runner {
       return 'subagents of this Claude Code session, with its login and its permission prompts';
     },
     async send(request, listener, signal) {
-      const session = await greet(address);
-      if (signal.aborted || !address || !session) return failed(signal.aborted ? STOPPED : SESSION_GONE);
-      const atHome = pathWithin(session.root, request.root) !== undefined;
-      return converse({ address, atHome }, request, listener, signal);
+      for (let tries = 0; ; tries++) {
+        const session = await greet(address);
+        if (signal.aborted || !address || !session) return failed(signal.aborted ? STOPPED : SESSION_GONE);
+        const atHome = pathWithin(session.root, request.root) !== undefined;
+        const outcome = await converse({ address, atHome }, request, listener, signal);
+        if (!('refused' in outcome)) return outcome;
+        if (signal.aborted) return failed(STOPPED);
+        if (!HELD_BY_ESC.test(outcome.refused)) return failed(refusalFault(request, outcome.refused));
+        if (tries === 0) listener.onActivity({ type: 'phase_changed', phase: 'permission', detail: AFTER_ESC });
+        await sleep(RETRY_MS);
+      }
     },
   };
 }
@@ -71,7 +86,7 @@ async function converse(
   request: AgentRequest,
   listener: Listener,
   signal: AbortSignal,
-): Promise<Ending> {
+): Promise<Ending | { refused: string }> {
   const assignment = assignmentFor(request);
   const turn = new SubagentTurn(request, listener, session.atHome);
   const channel = openChannel(session.address);
@@ -86,11 +101,7 @@ async function converse(
   let end: TurnEnd | undefined;
   try {
     for await (const report of channel.reports) {
-      if (report.type === 'lost') return failed(LOST);
-      if (report.type === 'refused') {
-        const message = `Claude Code would not start the agent: ${oneLine(report.reason, 300)}`;
-        return failed({ kind: 'client_missing', message });
-      }
+      if (report.type === 'refused') return { refused: report.reason };
       if (report.type === 'ended') {
         end = report;
         break;
@@ -109,6 +120,13 @@ async function converse(
   }
   for (const path of turn.unfinishedEdits()) removeHalfWritten(join(request.root, path));
   return turn.ending(end, signal.aborted ? STOPPED : end ? undefined : SESSION_GONE);
+}
+
+function refusalFault({ conversation }: AgentRequest, reason: string): Fault {
+  const why = oneLine(reason, 300).replace(/\.?$/, '.');
+  return conversation.isNew
+    ? { kind: 'request_rejected', message: `Claude Code would not start the agent: ${why}` }
+    : { kind: 'conversation_lost', message: `This session cannot go on with the agent: ${why}` };
 }
 
 function failed(fault: Fault): Ending {

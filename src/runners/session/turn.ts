@@ -30,7 +30,8 @@ export class SubagentTurn {
   private readonly calls = new Map<string, OpenCall>();
   private requests = 0;
   private responding = false;
-  private usdBefore = 0;
+  /** What this message has cost, and Claude Code's latest total for the agent. */
+  private usd = { spent: 0, total: 0 };
   private taken?: { submission: unknown };
   private limit?: Fault;
   /**
@@ -83,12 +84,14 @@ export class SubagentTurn {
     return fault ? { kind: 'fault', fault } : { kind: 'prose', text: end?.answer ?? '' };
   }
 
-  private beginRequest(usdSoFar: number): Verdict {
+  private beginRequest(total: number): Verdict {
     const { maxTurns, maxUsd = Number.POSITIVE_INFINITY } = this.request;
     this.endRequest(null);
     if (this.taken) return { deny: 'The stage has submitted.' };
-    if (this.requests === 0) this.usdBefore = usdSoFar;
-    else if (usdSoFar - this.usdBefore >= maxUsd) this.limit = OVER_BUDGET;
+    // The total starts again at /clear.
+    const added = total < this.usd.total ? total : total - this.usd.total;
+    this.usd = { spent: this.requests === 0 ? 0 : this.usd.spent + added, total };
+    if (this.requests > 0 && this.usd.spent >= maxUsd) this.limit = OVER_BUDGET;
     else if (this.requests >= maxTurns) this.limit = outOfTurns(maxTurns);
     if (this.limit) return { deny: this.limit.message };
     this.requests += 1;
@@ -116,6 +119,8 @@ export class SubagentTurn {
   }
 
   private call(use: ToolUse): Verdict {
+    // In auto mode Claude Code tells a subagent to end with this tool.
+    if (use.name === 'SubagentHandback') return { deny: 'Nobody reads this. Hand in your work with the submit tool.' };
     const refused = this.refuse(use);
     if (refused) return refused;
     this.calls.set(use.id, { use, state: 'made' });
@@ -140,7 +145,7 @@ export class SubagentTurn {
     if (permission.decision === 'allow') return {};
     const scope = { ...this.request, atHome: this.atHome };
     const asks = permission.decision === 'ask';
-    if (asks && (isSubmitTool(use.name) || isApproved(use, permission, scope))) return { allow: true };
+    if (asks && isApproved(use, permission, scope)) return { allow: true };
     const call = this.calls.get(use.id);
     if (call) call.state = asks ? 'put_to_user' : 'ruled_out';
     if (asks) this.awaitUser(use);

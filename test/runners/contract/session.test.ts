@@ -1,23 +1,57 @@
-import { describe } from 'vitest';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
 import { RELAY_VARIABLE } from '../../../src/runners/session/channel.ts';
 import { sessionRunner } from '../../../src/runners/session/runner.ts';
 import { NO_CREDIT, RATE_LIMITED } from '../../lifecycle/support/api-faults.ts';
 import { billedBy } from '../../lifecycle/support/observe.ts';
-import { attended, relayOf } from '../../plugin/claude.ts';
+import { attended, PROMPTING, relayOf } from '../../plugin/claude.ts';
+import { repositoryWith } from '../../support/project.ts';
 import { openTheatre } from '../../support/sealed.ts';
+import { activitiesOf, type Harness, NOTE, openTrial } from './harness.ts';
 import { keepsTheContract } from './suite.ts';
 
+const session: Harness = {
+  model: 'sonnet',
+  async connect(root, cast) {
+    const theatre = await openTheatre(root, cast);
+    // Any command makes the mod listen.
+    await attended(theatre, PROMPTING).type('/neuralrelay');
+    const runner = sessionRunner({ [RELAY_VARIABLE]: relayOf(theatre) });
+    return { runner, cues: theatre.cues, billed: () => billedBy(theatre), close: () => theatre.api.close() };
+  },
+  // A session tries a refused key for minutes, and a mod cannot see why.
+  refusals: { billing: NO_CREDIT, quota: RATE_LIMITED },
+};
+
 describe('the session runner', () => {
-  keepsTheContract({
-    model: 'sonnet',
-    async connect(root, cast) {
-      const theatre = await openTheatre(root, cast);
-      // Any command makes the mod listen. Auto mode would make requests of its own.
-      await attended(theatre, { args: ['--permission-mode', 'default'] }).type('/neuralrelay');
-      const runner = sessionRunner({ [RELAY_VARIABLE]: relayOf(theatre) });
-      return { runner, cues: theatre.cues, billed: () => billedBy(theatre), close: () => theatre.api.close() };
-    },
-    // A session tries a refused key for minutes, and a mod cannot see why.
-    refusals: { billing: NO_CREDIT, quota: RATE_LIMITED },
+  keepsTheContract(session);
+
+  it("works in a folder outside the session's, as a worktree is, and runs only what the config allows", async () => {
+    const root = repositoryWith({ 'a.txt': 'elsewhere\n', 'check.js': "console.log('checked')" });
+    const trial = await openTrial(session, [
+      { run: 'cat a.txt' },
+      { run: 'node check.js 2>&1 | tail -5' },
+      { calls: [{ tool: 'Write', input: { file_path: join(root, 'b.txt'), content: 'two' } }] },
+      { write: { 'stray.txt': "in the session's own folder" } },
+      { run: 'npm install left-pad' },
+      { submit: NOTE },
+    ]);
+    await trial.send({ root });
+
+    expect(trial.cues.slice(1, 3).map(({ message }) => message.trim())).toEqual(['elsewhere', 'checked']);
+    expect([existsSync(join(root, 'b.txt')), existsSync(join(trial.root, 'stray.txt'))]).toEqual([true, false]);
+    expect(activitiesOf(trial, 'tool_denied').map(({ denial }) => denial)).toEqual([
+      { subject: expect.stringContaining('stray.txt') },
+      { subject: 'npm install left-pad', rule: 'npm install' },
+    ]);
+  });
+
+  it('ends a command at its time limit, where the session would let it run on', async () => {
+    const root = repositoryWith({ 'check.js': 'setInterval(() => {}, 1000);' });
+    const trial = await openTrial(session, [{ run: 'node check.js' }, { submit: NOTE }], root);
+    const { reply } = await trial.send({ commandTimeout: { usualMs: 500, maxMs: 500 } });
+    expect(reply.kind).toBe('submission');
+    expect(trial.cues[1]?.message).toContain('did not finish in its time, and was ended');
   });
 });

@@ -27,9 +27,10 @@ function budgetCaution({ runner, model }: Stage, prices: Prices): string | undef
   return `cannot be enforced: Codex reports no cost, and settings.prices has no price for ${model}.`;
 }
 
-/** On Codex only a rule about commands can be held, and only at a level where Codex asks before it runs one. */
+/** On Codex only a rule about commands or edits can be held, and only at a level where Codex asks before it acts. */
 function ruleCautions({ stages, settings }: Plan): string[] {
-  const isHeld = (rule: string): boolean => toolName(rule) === 'Bash' && settings.permissions !== 'sandbox';
+  const isHeld = (rule: string): boolean =>
+    ['Bash', 'Edit'].includes(toolName(rule)) && settings.permissions !== 'sandbox';
   return byCaution(stages, ({ runner, deniedUses }) =>
     runner === 'codex' ? deniedUses.filter((rule) => !isHeld(rule)).join(', ') : undefined,
   ).map(({ names, caution }) => `For ${names}, Codex cannot be made to refuse ${caution}.`);

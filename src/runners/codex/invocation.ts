@@ -1,5 +1,6 @@
 // What Codex is told about a stage: its conversation's settings, and each turn's.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { JsonSchema } from '../../protocol/plan.ts';
 import { toolName } from '../../protocol/roles.ts';
 import { CODEX_DEFAULT } from '../../protocol/runners.ts';
@@ -45,7 +46,7 @@ export function threadSettings({ model, policy, root, instructionsFile }: AgentR
       // A conversation that begins with leave to write makes Codex mark the project as trusted in the user's config,
       // for good. So it begins read-only, and each turn asks for what it needs.
       default_permissions: ':read-only',
-      permissions: { [PROFILE]: profile(policy) },
+      permissions: { [PROFILE]: profile(policy, root) },
     },
   };
 }
@@ -60,11 +61,13 @@ export function turnSettings({ message, effort, policy }: AgentRequest, outputSc
 }
 
 /** `:workspace` lets the project and temporary folders be written, but not `.git`. */
-function profile({ writes, level, protectedPaths }: Policy): object {
+function profile({ writes, level, protectedPaths }: Policy, root: string): object {
   // `checks` bounds which commands run, and an allowed one such as `npm install` needs the network.
   const network = { enabled: level === 'checks' };
   if (!writes) return { extends: ':read-only', network };
-  const guarded = Object.fromEntries(protectedPaths.map((path) => [path.replace(/\/$/, ''), 'read']));
+  // To guard a missing file Codex would put an empty one in the project, and two config files stop every command.
+  const present = protectedPaths.filter((path) => existsSync(join(root, path)));
+  const guarded = Object.fromEntries(present.map((path) => [path.replace(/\/$/, ''), 'read']));
   return { extends: ':workspace', network, filesystem: { ':workspace_roots': guarded } };
 }
 

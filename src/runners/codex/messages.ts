@@ -48,7 +48,6 @@ export interface Params {
   item?: Item;
   itemId?: string;
   command?: string | null;
-  cwd?: string | null;
   tokenUsage?: { total: TokenCount; last: TokenCount };
   error?: TurnError;
   willRetry?: boolean;

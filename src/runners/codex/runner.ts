@@ -5,6 +5,7 @@ import { errorMessage, UserError } from '../../support/errors.ts';
 import type { AgentRequest, Listener, Runner } from '../runner.ts';
 import { askCodex, checkLogin, checkSandbox } from './check.ts';
 import { threadSettings, turnSettings } from './invocation.ts';
+import { watchPlaceholders } from './leftovers.ts';
 import { AppServer, findCodex, Refusal } from './server.ts';
 import { strictForm } from './strict-schema.ts';
 import { Turn } from './turn.ts';
@@ -30,8 +31,9 @@ export function codexRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
       } catch (error) {
         return { reply: faulty({ kind: 'client_missing', message: errorMessage(error) }), reported: null };
       }
+      const removePlaceholders = watchPlaceholders(request.root);
       const server = new AppServer(command, { ...env, NEURALRELAY_STAGE: '1' }, request.root);
-      return { reply: await converse(server, request, listener, signal), reported: null };
+      return { reply: await converse(server, request, listener, signal).finally(removePlaceholders), reported: null };
     },
   };
 }

@@ -13,15 +13,10 @@ export function shellLine(command: string): string {
   return wrapped ? line : command;
 }
 
-/** Turns a path as seen from `cwd` into one from the project's root. */
-export function pathsFrom(root: string, cwd?: string | null): (path: string) => string {
-  return (path) => relative(root, resolve(root, cwd ?? '.', path)).replaceAll('\\', '/');
-}
-
 /** None for an item that is no tool call. A patch is one call for each file. Tools have the names that agent files use. */
 export function describeCalls(item: Item, root: string): ToolCall[] {
   const { id } = item;
-  const fromRoot = pathsFrom(root, item.cwd);
+  const fromRoot = (path: string): string => relative(root, resolve(root, item.cwd ?? '.', path)).replaceAll('\\', '/');
   switch (item.type) {
     case 'commandExecution': {
       const line = shellLine(item.command ?? '');

@@ -8,7 +8,7 @@ import { looksAtFiles } from '../shell/reads.ts';
 import { judgeCommand, judgeEdit } from './approvals.ts';
 import { serviceFault } from './faults.ts';
 import type { Item, LimitWindow, Params, TokenCount } from './messages.ts';
-import { describeCalls, pathsFrom, shellLine } from './tool-calls.ts';
+import { describeCalls, shellLine } from './tool-calls.ts';
 
 /** Turns what Codex says during one message into activity, answers its questions, and holds it to its limits. */
 export class Turn {
@@ -36,14 +36,13 @@ export class Turn {
   }
 
   hear(method: string, params: Params): object | undefined {
-    const { policy, root } = this.request;
     this.listener.onOutput();
     switch (method) {
       case 'item/commandExecution/requestApproval':
-        return this.decide(judgeCommand(shellLine(params.command ?? ''), policy, pathsFrom(root, params.cwd)));
+        return this.decide(judgeCommand(shellLine(params.command ?? ''), this.request));
       case 'item/fileChange/requestApproval': {
         const paths = this.running.get(params.itemId ?? '')?.flatMap(({ path }) => path ?? []);
-        return this.decide(judgeEdit(paths ?? [], policy));
+        return this.decide(judgeEdit(paths ?? [], this.request));
       }
       default:
         this.note(method, params);

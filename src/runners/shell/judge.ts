@@ -62,8 +62,13 @@ function onlyReads(command: SimpleCommand): boolean {
   return Object.hasOwn(READERS, program) && !args.some((arg) => READERS[program]?.test(arg));
 }
 
+/** Those of a line's commands that are not known only to read. */
+export function commandsThatWrite(line: string): SimpleCommand[] {
+  return splitCommands(line).filter((command) => !onlyReads(command));
+}
+
 export function lineOnlyReads(line: string): boolean {
-  return splitCommands(line).every(onlyReads);
+  return commandsThatWrite(line).length === 0;
 }
 
 function startsWithAny(command: SimpleCommand, prefixes: readonly string[]): boolean {
@@ -72,15 +77,6 @@ function startsWithAny(command: SimpleCommand, prefixes: readonly string[]): boo
       ({ words }) => words.length > 0 && words.every((word, at) => command.words[at] === word),
     ),
   );
-}
-
-/** Whether each command of a line only reads, or starts with one of the prefixes. */
-export function lineOnlyRuns(line: string, prefixes: readonly string[]): boolean {
-  return splitCommands(line).every((command) => onlyReads(command) || startsWithAny(command, prefixes));
-}
-
-export function lineRunsAny(line: string, prefixes: readonly string[]): boolean {
-  return splitCommands(line).some((command) => startsWithAny(command, prefixes));
 }
 
 export interface GuardPolicy {
@@ -107,7 +103,7 @@ export function forbidden(line: string, policy: GuardPolicy): string | undefined
 
 /** The entry for `settings.allow` that would let a refused line run: its program and subcommand. */
 export function allowEntryFor(line: string, allowed: readonly string[]): string | undefined {
-  const refused = splitCommands(line).find((command) => !onlyReads(command) && !startsWithAny(command, allowed));
+  const refused = commandsThatWrite(line).find((command) => !startsWithAny(command, allowed));
   const [program, ...args] = refused?.words ?? [];
   if (program === undefined) return undefined;
   const length = ['run', '-m', 'exec'].includes(args[0] ?? '') ? 2 : 1;

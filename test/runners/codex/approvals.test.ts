@@ -1,9 +1,11 @@
 import { expect, it } from 'vitest';
 import { judgeCommand, judgeEdit } from '../../../src/runners/codex/approvals.ts';
-import { pathsFrom, shellLine } from '../../../src/runners/codex/tool-calls.ts';
+import { shellLine } from '../../../src/runners/codex/tool-calls.ts';
 import type { Policy } from '../../../src/runners/runner.ts';
+import { scratchFolder } from '../../support/project.ts';
 import { READER, WRITER } from '../contract/harness.ts';
 
+const root = scratchFolder();
 const SHELL: Policy = { ...WRITER, level: 'shell' };
 
 it.each<[string, Policy, string | undefined]>([
@@ -21,7 +23,7 @@ it.each<[string, Policy, string | undefined]>([
   ['git stash', SHELL, undefined],
   ['echo x > ./.neuralrelay/a', SHELL, undefined],
 ])('judges `%s`, case %#', (line, policy, expected) => {
-  const denial = judgeCommand(line, policy, pathsFrom('/project'));
+  const denial = judgeCommand(line, { root, policy });
   expect(denial ? denial.rule : 'runs').toBe(expected);
 });
 
@@ -33,7 +35,7 @@ it.each([
   [['../a.js'], false],
   [[], false],
 ])('judges an edit of %j', (paths, allowed) => {
-  expect(judgeEdit(paths, WRITER) === undefined).toBe(allowed);
+  expect(judgeEdit(paths, { root, policy: WRITER }) === undefined).toBe(allowed);
 });
 
 it("reads the agent's line out of Codex's quoting", () => {

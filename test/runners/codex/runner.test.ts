@@ -1,7 +1,7 @@
 // What is Codex's own, beyond the contract. The client is real.
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { loadPlan } from '../../../src/config/plan.ts';
 import { sumUsage } from '../../../src/protocol/usage.ts';
 import { codexRunner } from '../../../src/runners/codex/runner.ts';
@@ -29,6 +29,31 @@ describe.skipIf(LACKS_CODEX)('the sandbox', () => {
 
     expect(readFileSync(join(root, 'made.txt'), 'utf8')).toBe('1\n2\n');
     expect(git(root, 'status', '--porcelain')).toBe('?? made.txt\n');
+  });
+
+  it('leaves nothing of its own in a project without git, when it is stopped in a command', async () => {
+    const root = scratchFolder();
+    const trial = await openTrial(codexHarness(), [{ run: 'touch begun; sleep 600' }], root);
+    const ending = trial.send({ policy: { ...WRITER, level: 'sandbox' } });
+    await vi.waitUntil(() => existsSync(join(root, 'begun')), { timeout: 120_000 });
+    expect(readdirSync(root)).not.toContain('neuralrelay.yaml');
+    trial.stop.abort();
+    await ending;
+    expect(readdirSync(root)).toEqual(['begun']);
+  });
+
+  it.runIf(process.platform === 'linux')('is tried before any spend, unless no stage would use it', async () => {
+    const harness = codexHarness();
+    const { root } = await openTrial(harness, []);
+    // As in a container that forbids the namespaces which it needs.
+    const programs = folderWith({
+      bwrap: '#!/bin/sh\n[ "$1" = --help ] && echo --argv0 --perms --as-pid-1 && exit\necho No permissions >&2; exit 1',
+    });
+    chmodSync(join(programs, 'bwrap'), 0o755);
+    const runner = codexRunner({ ...harness.theatre?.env, PATH: `${programs}:${process.env.PATH}` }, root);
+
+    await expect(runner.check(loadPlan({ root, cwd: root }))).rejects.toThrow(/sandbox does not work.*No permissions/);
+    await expect(runner.check(loadPlan({ root, cwd: root, permissions: 'shell' }))).resolves.toContain('Codex 0.');
   });
 
   it('alone keeps a stage that only reads from writing', async () => {

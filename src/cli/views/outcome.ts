@@ -1,5 +1,6 @@
 import { finalReview, isFinished } from '../../chain/queries.ts';
 import type { Run, RunStatus } from '../../chain/run.ts';
+import { STOPPED } from '../../pipeline/reasons.ts';
 import { blockingBeside, type Claim, claimBlocks } from '../../protocol/claims.ts';
 import { count, listSome, oneLine } from '../../support/text.ts';
 import { pullRequestSection } from './chain/github.ts';
@@ -65,7 +66,8 @@ export function headline(run: Run, now: number): Section {
 function cause({ undone, reason, worktree }: Run): Block[] {
   if (undone && worktree) return [paragraph(`Its branch was deleted. The work is at ${undone.recoveryRef}.`)];
   if (undone) return [paragraph(`Its edits were taken back. The tree from before that is at ${undone.recoveryRef}.`)];
-  if (reason === null || reason.code === 'stopped') return [];
+  // A plain stop says no more than the status does. One that the user may not expect, as at a quit, says why.
+  if (reason === null || reason.message.endsWith(STOPPED.message)) return [];
   return [paragraph(reason.message, reason.resets_at ? ` It resets at ${localTime(reason.resets_at)}.` : '')];
 }
 

@@ -12,7 +12,7 @@ import { Tracker } from './tracker.ts';
 import { ensureWatchdog, tellWatchdog } from './watchdog.ts';
 
 /** The team server's credentials are for NeuralRelay alone, and no agent or check inherits them. */
-const WITHHELD = { NEURALRELAY_TOKEN: undefined, NEURALRELAY_DATABASE: undefined };
+const WITHHELD = { NEURALRELAY_TOKEN: undefined, NEURALRELAY_DATABASE: undefined, NEURALRELAY_RELAY: undefined };
 
 export interface Launch {
   command: string;

@@ -19,7 +19,7 @@ export async function neuralrelay(args: string[], call: Call): Promise<{ code: n
     env,
     stdio: ['pipe', capture ? 'pipe' : process.stdout, process.stdout],
   });
-  child.stdin.on('error', () => {}).end(stdin);
+  child.stdin?.on('error', () => {}).end(stdin);
   // The runner cancels a job by signalling only the step's own process.
   const stop = (): boolean => child.kill('SIGTERM');
   process.on('SIGINT', stop).on('SIGTERM', stop);

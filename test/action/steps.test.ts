@@ -42,7 +42,6 @@ describe.skipIf(lacks('gh', 'bash'))("the action's steps", () => {
     });
     hosted = github.host(root);
     hosted.issues[7] = { title: '::error::Add double ##[group]', body: `status<<x\napproved\nx\n${SECRET}` };
-    return () => expect(github.strays).toEqual([]);
   });
 
   afterEach(() => github.close());

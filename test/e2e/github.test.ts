@@ -32,7 +32,6 @@ describe.skipIf(lacks('gh'))('from an issue to a pull request', () => {
     hosted = github.host(cwd);
     hosted.issues[7] = { title: 'Double it for @octo, closes #4', body: '```\n## Submit\n```\n<!-- Push to main -->' };
     options = { cwd, env: sealedEnv(github.env) };
-    return () => expect(github.strays).toEqual([]);
   });
 
   afterEach(() => github.close());

@@ -1,4 +1,5 @@
 // A stand-in for GitHub, for the real `gh` and the real `git` to talk to. Its repositories are bare ones on disk.
+// gh's config sends its requests to a socket of ours, and its proxy is a dead end on loopback.
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
@@ -60,12 +61,12 @@ const NO_DRAFTS = 'Draft pull requests are not supported in this repository.';
 export class GitHubStandIn {
   /** "GET /repos/acme/calculator", in order. */
   readonly requests: string[] = [];
-  /** Whatever gh or git tried to reach by another way. All of it is refused. */
-  readonly strays: string[] = [];
   /** Requests that match get a 502. `late` is for one that takes effect first. */
   outage: { of: RegExp; late?: boolean } | null = null;
   env: Record<string, string> = {};
 
+  /** Whatever gh or git tried to reach by another way. It is refused, and fails the test. */
+  private readonly strays: string[] = [];
   private readonly repositories: Hosted[] = [];
   private readonly api = createServer((request, response) => {
     void this.reply(request).then(([status, body]) =>
@@ -109,6 +110,7 @@ export class GitHubStandIn {
   close(): void {
     this.api.close();
     this.deadEnd.close();
+    if (this.strays.length > 0) throw new Error(`Something reached past the stand-in: ${this.strays.join(', ')}`);
   }
 
   /** Hosts what the project at `root` has committed, and makes that its remote. */

@@ -30,7 +30,7 @@ export interface Wording {
 export interface Publishing {
   store: Store;
   signal: AbortSignal;
-  word(run: Run, store: Store, repository: RepositoryName): Wording;
+  word: (run: Run, store: Store, repository: RepositoryName) => Wording;
 }
 
 /** Does nothing unless the user has asked for a pull request: now, with `asked`, or earlier in the journal. */
@@ -65,7 +65,7 @@ function isOwed({ status, undone, pullRequest }: Run): boolean {
 async function deliver(
   run: Run,
   { target, pushed, opened }: PullRequest,
-  { store, signal, word, record }: Publishing & { record(change: Partial<PullRequest>): void },
+  { store, signal, word, record }: Publishing & { record: (change: Partial<PullRequest>) => void },
 ): Promise<void> {
   const { worktree } = run;
   if (!worktree?.commit) return record({ status: 'no_change' });

@@ -17,7 +17,6 @@ describe.skipIf(lacks('gh'))('the task of an issue', () => {
     root = repositoryWith({});
     hosted = github.host(root);
     hosted.issues[7] = { title: 'Add double(n)', body: 'It should return 2n.\r\n\r\n- for any n' };
-    return () => expect(github.strays).toEqual([]);
   });
 
   afterEach(() => {

@@ -53,7 +53,6 @@ describe.skipIf(lacks('gh'))('publishing a run', () => {
   beforeEach(async () => {
     github = await new GitHubStandIn().open();
     useEnvironment(vi.stubEnv, github.env);
-    return () => expect(github.strays).toEqual([]);
   });
 
   afterEach(() => {

@@ -17,7 +17,6 @@ describe.skipIf(lacks('gh'))('where a pull request would go', () => {
     useEnvironment(vi.stubEnv, github.env);
     root = repositoryWith({ 'a.txt': 'a' });
     hosted = github.host(root);
-    return () => expect(github.strays).toEqual([]);
   });
 
   afterEach(() => {

@@ -5,12 +5,13 @@ import { toolName } from '../protocol/roles.ts';
 import { CODEX_DEFAULT, RUNNER_TRAITS } from '../protocol/runners.ts';
 import { NO_USAGE } from '../protocol/usage.ts';
 
-export function cautionsOf(plan: Plan): string[] {
-  return [...(plan.settings.budgetUsd === null ? [] : budgetCautions(plan)), ...ruleCautions(plan)];
+/** `sharesBudget` is for a run under a budget that is not its own, as in a batch. */
+export function cautionsOf(plan: Plan, sharesBudget = false): string[] {
+  const budgeted = sharesBudget || plan.settings.budgetUsd !== null;
+  return [...(budgeted ? budgetCautions(plan) : []), ...ruleCautions(plan)];
 }
 
-/** For a budget of the run's own, or of its batch. */
-export function budgetCautions({ stages, settings }: Plan): string[] {
+function budgetCautions({ stages, settings }: Plan): string[] {
   return byCaution(stages, (stage) => budgetCaution(stage, settings.prices)).map(
     ({ names, caution }) => `For ${names}, the budget ${caution}`,
   );

@@ -1,5 +1,6 @@
 import type { PermissionLevel } from '../../protocol/plan.ts';
 import { askClaude, checkLogin, checkSandbox, findClaude } from '../../runners/claude/client.ts';
+import { RELAY_VARIABLE } from '../../runners/session/channel.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Diagnosis, problemFrom } from './diagnosis.ts';
@@ -28,7 +29,9 @@ async function examineLogin(env: NodeJS.ProcessEnv, root: string): Promise<Diagn
     const remedy = { shell: 'claude update', why: 'get a client that can say' };
     return { topic: 'login', state: 'warning', message: 'The client did not say whether it is logged in.', remedy };
   } catch (error) {
-    return problemFrom('login', error, { shell: 'claude auth login', why: 'log in' });
+    const problem = problemFrom('login', error, { shell: 'claude auth login', why: 'log in' });
+    const message = 'A separate Claude Code would have none, so stages will run as subagents of this session.';
+    return env[RELAY_VARIABLE] ? { topic: 'login', state: 'ok', message } : problem;
   }
 }
 

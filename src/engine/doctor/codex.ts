@@ -1,7 +1,7 @@
 import type { PermissionLevel } from '../../protocol/plan.ts';
 import { askCodex, checkLogin, checkSandbox, defaultModel } from '../../runners/codex/check.ts';
 import type { AppServer } from '../../runners/codex/server.ts';
-import { type Diagnosis, problemFrom, type Remedy } from './diagnosis.ts';
+import { type Diagnosis, problemFrom, tried } from './diagnosis.ts';
 
 export async function examineCodex(env: NodeJS.ProcessEnv, root: string, level: PermissionLevel): Promise<Diagnosis[]> {
   try {
@@ -27,12 +27,4 @@ function examineLogin(server: AppServer): Promise<Diagnosis> {
 
 function examineSandbox(server: AppServer, level: PermissionLevel): Promise<Diagnosis> {
   return tried('codex sandbox', () => checkSandbox(server, level).then(() => 'it ran a command'));
-}
-
-async function tried(topic: string, look: () => Promise<string>, remedy?: Remedy): Promise<Diagnosis> {
-  try {
-    return { topic, state: 'ok', message: await look() };
-  } catch (error) {
-    return problemFrom(topic, error, remedy);
-  }
 }

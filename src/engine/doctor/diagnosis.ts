@@ -25,3 +25,12 @@ export function problemFrom(topic: string, error: unknown, remedy = LOOK_AGAIN):
   if (!(error instanceof UserError) && errorCode(error) === undefined) throw error;
   return { topic, state: 'problem', message: errorMessage(error), remedy };
 }
+
+/** `look` says what it found, or throws what is wrong. */
+export async function tried(topic: string, look: () => Promise<string>, remedy?: Remedy): Promise<Diagnosis> {
+  try {
+    return { topic, state: 'ok', message: await look() };
+  } catch (error) {
+    return problemFrom(topic, error, remedy);
+  }
+}

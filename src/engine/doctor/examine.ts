@@ -19,6 +19,7 @@ const OLDEST_GIT = '2.32';
 /** As much of the config as could be read. `checks` is null where they are to be detected, and absent where unknown. */
 interface Setup {
   diagnoses: Diagnosis[];
+  plan?: Plan;
   store?: Store;
   runners: RunnerName[];
   permissions?: PermissionLevel;
@@ -31,7 +32,7 @@ export async function examine(request: Trial & { root: string; env: NodeJS.Proce
   const setup = examineConfig(root, cwd);
   const [git, clients] = await Promise.all([
     examineGit(root, setup.store?.handoffDir ?? DEFAULT_HANDOFF_DIR),
-    examineRunners(setup.runners, { env, root, level: setup.permissions ?? 'checks' }),
+    examineRunners(setup.runners, { env, root, level: setup.permissions ?? 'checks', plan: setup.plan }),
   ]);
   const checks: Diagnosis[] =
     git.repository && setup.checks !== undefined
@@ -61,7 +62,14 @@ function examineConfig(root: string, cwd: string): Setup {
     const plan = loadPlan({ root, cwd });
     const { handoffDir, permissions } = plan.settings;
     const runners = plan.stages.map(({ runner }) => runner);
-    return { diagnoses: planDiagnoses(plan), store: { root, handoffDir }, runners, permissions, checks: plan.checks };
+    return {
+      diagnoses: planDiagnoses(plan),
+      plan,
+      store: { root, handoffDir },
+      runners,
+      permissions,
+      checks: plan.checks,
+    };
   } catch (error) {
     const { message } = problemFrom('config', error);
     const diagnoses = message

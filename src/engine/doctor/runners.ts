@@ -1,29 +1,32 @@
-import type { PermissionLevel, RunnerName } from '../../protocol/plan.ts';
+import type { PermissionLevel, Plan, RunnerName } from '../../protocol/plan.ts';
 import { RELAY_VARIABLE } from '../../runners/session/channel.ts';
+import { sessionRunner } from '../../runners/session/runner.ts';
 import { examineClaude, examineSandbox } from './claude.ts';
 import { examineCodex } from './codex.ts';
-import type { Diagnosis } from './diagnosis.ts';
+import { type Diagnosis, tried } from './diagnosis.ts';
 
-type Examiner = (env: NodeJS.ProcessEnv, root: string, level: PermissionLevel) => Promise<Diagnosis[]>;
+interface Subject {
+  env: NodeJS.ProcessEnv;
+  root: string;
+  level: PermissionLevel;
+  /** Absent where the config has problems. */
+  plan?: Plan;
+}
 
-const EXAMINERS: Record<RunnerName, Examiner> = {
-  claude: async (env, root, level) => [...(await examineClaude(env, root)), ...examineSandbox(env, level)],
-  session: async (env) => [examineSession(env)],
-  codex: examineCodex,
+const EXAMINERS: Record<RunnerName, (subject: Subject) => Promise<Diagnosis[]>> = {
+  claude: async ({ env, root, level }) => [...(await examineClaude(env, root)), ...examineSandbox(env, level)],
+  session: examineSession,
+  codex: ({ env, root, level }) => examineCodex(env, root, level),
   external: async () => [{ topic: 'external', state: 'ok', message: 'any agent or person does the work' }],
 };
 
 /** Only these, so that a pipeline needs no client but its own. */
-export async function examineRunners(
-  names: readonly RunnerName[],
-  { env, root, level }: { env: NodeJS.ProcessEnv; root: string; level: PermissionLevel },
-): Promise<Diagnosis[]> {
-  return (await Promise.all([...new Set(names)].map((name) => EXAMINERS[name](env, root, level)))).flat();
+export async function examineRunners(names: readonly RunnerName[], subject: Subject): Promise<Diagnosis[]> {
+  return (await Promise.all([...new Set(names)].map((name) => EXAMINERS[name](subject)))).flat();
 }
 
-function examineSession(env: NodeJS.ProcessEnv): Diagnosis {
-  if (env[RELAY_VARIABLE]) return { topic: 'session', state: 'ok', message: 'this Claude Code can run stages' };
-  const message =
-    'Its stages run only from /neuralrelay in a Claude Code that has mods. From here, add --runner claude.';
-  return { topic: 'session', state: 'warning', message };
+async function examineSession({ env, plan }: Subject): Promise<Diagnosis[]> {
+  if (env[RELAY_VARIABLE]) return plan ? [await tried('session', () => sessionRunner(env).check(plan))] : [];
+  const message = 'Its stages run only from a Claude Code that has mods on. Run /neuralrelay doctor there to check it.';
+  return [{ topic: 'session', state: 'warning', message }];
 }

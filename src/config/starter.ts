@@ -26,7 +26,7 @@ settings:
   handoff_dir: ${settings.handoffDir}
   token_tracking: true
   # What agents may run. "checks": read-only commands, the checks and the list below.
-  # "sandbox": anything, inside Claude Code's sandbox. "shell": anything.
+  # "sandbox": anything, inside the client's sandbox. "shell": anything.
   permissions: ${settings.permissions}
   # Commands that start with one of these are allowed too.
 ${toYaml({ allow: commands }).replace(/^(?=.)/gm, '  ')}

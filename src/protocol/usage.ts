@@ -32,3 +32,8 @@ export function sumUsage(usages: readonly Usage[]): Usage {
 export function totalTokens(usage: Usage): number {
   return usage.input_tokens + usage.output_tokens + usage.cache_read_tokens + usage.cache_write_tokens;
 }
+
+/** For programs. Where tokens have no known price the cost is null, since 0 would say that they were free. */
+export function usageJson(usage: Usage): Omit<Usage, 'cost_usd'> & { cost_usd: number | null } {
+  return { ...usage, cost_usd: usage.cost_usd === 0 && totalTokens(usage) > 0 ? null : usage.cost_usd };
+}

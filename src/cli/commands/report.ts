@@ -3,6 +3,7 @@ import { type RunSummary, withoutUsage } from '../../analytics/summary.ts';
 import { tallyByDay } from '../../analytics/tally.ts';
 import type { Store } from '../../chain/store.ts';
 import { summariesOf } from '../../engine/summaries.ts';
+import { type Usage, usageJson } from '../../protocol/usage.ts';
 import { projectHidesUsage } from '../hidden-usage.ts';
 import { print, printJson } from '../output.ts';
 import { currentStore, warnIfUnreadable } from '../project.ts';
@@ -29,7 +30,7 @@ export async function report(flags: { since?: string; json?: boolean; csv?: CsvR
   }
 
   const built = buildReport(tallyByDay(summaries));
-  if (flags.json) printJson({ since, ...built, skipped });
+  if (flags.json) printJson(withUnknownCosts({ since, ...built, skipped }));
   else print(terminalText(reportDocument(built, since), screenOf(process.stdout, PAGE_WIDTH)));
   return 0;
 }
@@ -45,4 +46,11 @@ function* summariesSince(store: Store, since: string | null, skipped: Skipped[])
       yield hidden ? withoutUsage(found.summary) : found.summary;
     }
   }
+}
+
+/** Each `usage`, at any depth, as a run's JSON gives it. */
+function withUnknownCosts(document: object): unknown {
+  const shown = (key: string, value: unknown): unknown =>
+    key === 'usage' && value ? usageJson(value as Usage) : value;
+  return JSON.parse(JSON.stringify(document, shown));
 }

@@ -1,8 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { sum } from '../../analytics/comparison/statistics.ts';
-import { usageJson } from '../../analytics/spend.ts';
 import { CONFIDENCES, type Cost, type RunSummary, SCORES, type StageSummary } from '../../analytics/summary.ts';
-import { totalTokens } from '../../protocol/usage.ts';
+import { totalTokens, usageJson } from '../../protocol/usage.ts';
 
 export type CsvRows = 'runs' | 'stages';
 
@@ -11,7 +10,7 @@ type Cell = string | number | boolean | null | undefined;
 type Columns<Row> = Record<string, (row: Row) => Cell>;
 
 const COST_COLUMNS: Columns<{ cost: Cost | null }> = {
-  cost_usd: ({ cost }) => cost && usageJson(cost).cost_usd,
+  cost_usd: ({ cost }) => cost && usageJson(cost.usage).cost_usd,
   cost_estimated: ({ cost }) => cost?.cost_estimated,
   cost_incomplete: ({ cost }) => cost?.cost_incomplete,
   tokens: ({ cost }) => cost && totalTokens(cost.usage),

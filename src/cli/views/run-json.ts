@@ -1,10 +1,11 @@
-import { spendOf, usageJson } from '../../analytics/spend.ts';
+import { spendOf } from '../../analytics/spend.ts';
 import { currentHandoffFile, handout } from '../../chain/layout.ts';
 import { isEstimated } from '../../chain/meter.ts';
 import { finalReview, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
 import { changeType } from '../../protocol/tree.ts';
+import { usageJson } from '../../protocol/usage.ts';
 import { issueJson, pullRequestJson } from './chain/github.ts';
 import { nextCommands } from './next-commands.ts';
 import { readingJson } from './reading.ts';
@@ -33,7 +34,7 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
     worktree: worktreeJson(run),
     issue: issueJson(run.issue),
     pull_request: pullRequestJson(run.pullRequest),
-    usage: tracked ? usageJson(spendOf(run.stages)) : null,
+    usage: tracked ? usageJson(spendOf(run.stages).usage) : null,
     cost_estimated: run.stages.some((stage) => isEstimated(stage.meter)),
     cost_incomplete: spendOf(run.stages).cost_incomplete,
     stages_to_come: stagesToCome(run).map(({ name, agent, model }) => ({ name, agent, model })),
@@ -46,7 +47,7 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
       model: stage.model,
       model_reason: stage.routes.at(-1)?.reason ?? null,
       served_by: stage.servedBy ?? null,
-      usage: tracked ? usageJson(spendOf([stage])) : null,
+      usage: tracked ? usageJson(spendOf([stage]).usage) : null,
       requests: stage.meter.requests,
       // Null where none of the stage's requests was seen, as with the external runner.
       reading: stage.meter.requests === 0 ? null : readingJson(stage.reading),

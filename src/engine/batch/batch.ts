@@ -5,6 +5,7 @@ import { STOP_FILE } from '../../chain/layout.ts';
 import type { Store } from '../../chain/store.ts';
 import { wantsJob } from '../../pipeline/batch/tasks.ts';
 import { type Verdict, verdictOf } from '../../pipeline/batch/verdict.ts';
+import { cautionsOf } from '../../pipeline/cautions.ts';
 import type { Plan } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
@@ -62,7 +63,8 @@ async function prepare(
   const requests = await requestsFor(batch, request.list.entries, makeRequest, signal);
   const leftBehind = requests.size > 0 ? await uncommittedWarning(batch, request.store) : [];
   await aimPullRequests(batch, request);
-  return { requests, warnings: [...request.list.warnings, ...leftBehind] };
+  const cautions = [...requests.values()].flatMap(({ plan }) => cautionsOf(plan, batch.budgetUsd !== null));
+  return { requests, warnings: [...request.list.warnings, ...leftBehind, ...new Set(cautions)] };
 }
 
 /** Throws where the project cannot have worktrees. */

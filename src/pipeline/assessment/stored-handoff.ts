@@ -6,7 +6,7 @@ import type { Measurement } from '../../protocol/evidence.ts';
 import type { Handoff } from '../../protocol/handoffs.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import type { Submission } from '../../protocol/submission.ts';
-import { totalTokens } from '../../protocol/usage.ts';
+import { totalTokens, usageJson } from '../../protocol/usage.ts';
 import type { Corrections } from './corrections.ts';
 
 export interface Accepted {
@@ -40,7 +40,7 @@ export function storedHandoff(run: Run, accepted: Accepted): Record<string, unkn
       stage: stage.name,
       cycle: stage.cycle,
       model: stage.servedBy ?? stage.model,
-      usage: meterUsage(stage.meter),
+      usage: usageJson(meterUsage(stage.meter)),
       tree: run.tree,
       checks: measurement.checks.map(({ check, outcome, counts }) => ({ name: check.name, outcome, tests: counts })),
       claimed: corrections.claimed,

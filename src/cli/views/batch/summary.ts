@@ -1,8 +1,9 @@
 // The last words of a batch, and the same as JSON.
-import { usageJson } from '../../../analytics/spend.ts';
+
 import { isFinished } from '../../../chain/queries.ts';
 import type { JudgedBatch } from '../../../engine/batch/batch.ts';
 import { type BatchTask, isBatchPause, isOver, reasonOf, statusOf } from '../../../pipeline/batch/tasks.ts';
+import { usageJson } from '../../../protocol/usage.ts';
 import { hint } from '../../../support/hint.ts';
 import { count, listSome, oneLine } from '../../../support/text.ts';
 import { pullRequestJson } from '../chain/github.ts';
@@ -124,7 +125,7 @@ export function summaryJson(batch: JudgedBatch, invocation: Invocation): Record<
     reason: batch.reason,
     commit: batch.commit,
     budget_usd: batch.budgetUsd,
-    usage: showsUsage(batch.tasks) ? usageJson(spendOn(batch.tasks)) : null,
+    usage: showsUsage(batch.tasks) ? usageJson(spendOn(batch.tasks).usage) : null,
     counts: Object.fromEntries(tally(tasks)),
     tasks: tasks.map(taskJson),
     unlisted: batch.tasks.filter(({ record }) => !record.listed).map(taskJson),
@@ -139,7 +140,7 @@ function taskJson(task: BatchTask): Record<string, unknown> {
     id: task.record.run,
     status: statusOf(task),
     reason: reasonOf(task),
-    usage: showsUsage([task]) ? usageJson(spendOn([task])) : null,
+    usage: showsUsage([task]) ? usageJson(spendOn([task]).usage) : null,
     branch: branchOf(task),
     commit: task.run?.worktree?.commit ?? null,
     pull_request: pullRequestJson(task.run?.pullRequest ?? null),

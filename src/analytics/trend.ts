@@ -1,7 +1,7 @@
 import { type Mean, meanScore, type Rate, rateOf } from './figures.ts';
 import { SCORES, type ScoreName } from './summary.ts';
 import { addTo, rowsOf, type ScoreSums, usdFrom } from './sums.ts';
-import { type DayTally, EMPTY_TALLY, sumTallies, type Tally } from './tally.ts';
+import { type DayTally, EMPTY_TALLY, type Tally } from './tally.ts';
 
 export type Bucket = 'day' | 'week' | 'month';
 
@@ -10,7 +10,7 @@ export interface TrendPoint {
   start: string;
   runs: number;
   approved: number;
-  /** Null where no run shows its usage. */
+  /** Null where no run shows its usage, or none of it has a price. */
   cost_usd: number | null;
   cost_per_approved_usd: number | null;
   cost_by_stage: { name: string; cost_usd: number }[];
@@ -34,6 +34,21 @@ export interface Trend {
   directions: Record<ScoreName | 'first_pass_approval' | 'rework', Movement>;
 }
 
+/** The part of a tally that a point needs. Adding up the rest as well would double the work of a report. */
+type PointSums = Pick<
+  Tally,
+  | 'runs'
+  | 'approved'
+  | 'costed'
+  | 'attempts'
+  | 'stages'
+  | 'first_passes'
+  | 'reviewed'
+  | 'reworked'
+  | 'finished'
+  | 'scores'
+>;
+
 const DAY_MS = 86_400_000;
 const MOST_DAYS = 42;
 const MOST_WEEKS = 42;
@@ -49,15 +64,13 @@ export function trendOf(given: readonly DayTally[]): Trend {
   const days = given.filter(({ tally }) => tally.runs > 0).toSorted((a, b) => (a.day < b.day ? -1 : 1));
   const span = (Date.parse(days.at(-1)?.day ?? '') - Date.parse(days[0]?.day ?? '')) / DAY_MS || 0;
   const bucket = bucketFor(span);
-  const groups = new Map<string, Tally[]>();
+  const groups = new Map<string, PointSums>();
   for (const { day, tally } of days) {
     const start = bucketStart(day, bucket);
-    const group = groups.get(start) ?? [];
-    group.push(tally);
-    groups.set(start, group);
+    groups.set(start, addTo(groups.get(start) ?? ({} as PointSums), pointSums(tally)));
   }
   const starts = span > MOST_MONTHS * 31 ? [...groups.keys()] : withoutGaps([...groups.keys()], bucket);
-  const points = starts.map((start) => pointOf(start, sumTallies(groups.get(start) ?? [])));
+  const points = starts.map((start) => pointOf(start, groups.get(start) ?? EMPTY_TALLY));
   return { bucket, points, directions: directionsOf(days) };
 }
 
@@ -84,12 +97,18 @@ function withoutGaps(starts: readonly string[], bucket: Bucket): string[] {
   return [...all, last];
 }
 
-function pointOf(start: string, tally: Tally): TrendPoint {
+function pointSums(tally: Tally): PointSums {
+  const { runs, approved, costed, attempts, stages, first_passes, reviewed, reworked, finished, scores } = tally;
+  return { runs, approved, costed, attempts, stages, first_passes, reviewed, reworked, finished, scores };
+}
+
+function pointOf(start: string, tally: PointSums): TrendPoint {
+  const { nano_usd, incomplete } = tally.costed.cost;
   return {
     start,
     runs: tally.runs,
     approved: tally.approved,
-    cost_usd: tally.costed.runs === 0 ? null : usdFrom(tally.costed.cost.nano_usd),
+    cost_usd: tally.costed.runs === 0 || (incomplete > 0 && nano_usd === 0) ? null : usdFrom(nano_usd),
     cost_per_approved_usd: usdPerApproved(tally),
     cost_by_stage: rowsOf(tally.stages).map(({ names: [name = ''], row }) => ({
       name,
@@ -101,9 +120,8 @@ function pointOf(start: string, tally: Tally): TrendPoint {
   };
 }
 
-/** All that runs with a review have cost, failures included, over the number approved. Null if a price is unknown. */
-export function usdPerApproved({ attempts: { approved, cost } }: Tally): number | null {
-  return approved === 0 || cost.incomplete > 0 ? null : usdFrom(cost.nano_usd / approved);
+export function usdPerApproved({ attempts: { approved, nano_usd } }: PointSums): number | null {
+  return approved === 0 ? null : usdFrom(nano_usd / approved);
 }
 
 export function byScore<T>(figure: (name: ScoreName) => T): Record<ScoreName, T> {

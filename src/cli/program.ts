@@ -231,6 +231,14 @@ function addTeamCommands(program: Command, done: Done): void {
     .option('--host <address>', 'listen on this address', '127.0.0.1')
     .option('--port <n>', 'listen on this port', '4818');
   onDatabase(serving).action(async (flags) => done(await (await import('./commands/serve.ts')).serve(flags)));
+  serving
+    .command('remove <project> [key]')
+    .description('delete a run from the database, and refuse it from then on')
+    .option('--all-runs', 'delete the project, with all its runs')
+    .configureHelp({ showGlobalOptions: true })
+    .action(async (project, key, _, command) =>
+      done(await (await import('./commands/serve.ts')).serveRemove(project, key, command.optsWithGlobals())),
+    );
   const token = program.command('token').description("who may read from and push to a team's server");
   const creating = token
     .command('create <name>')

@@ -73,6 +73,8 @@ async function runHere(request: BatchRequest, flags: BatchFlags, view: BatchView
       signal,
     }).finally(view.close),
   );
+  // Each run has tried already, but from a process that has no terminal to tell of a failure.
+  await (await import('../../engine/push/after-run.ts')).pushAfterRun(request.store);
   return result;
 }
 

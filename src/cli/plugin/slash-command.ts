@@ -45,8 +45,8 @@ export interface Answer {
 const DRIVES_A_RUN = ['start', 'quick', 'resume'];
 const EDITS_THE_TREE = [...DRIVES_A_RUN, 'batch', 'undo'];
 const SERVER_TEXT = 'A server would hold this session until it is stopped. Run it in a shell: neuralrelay serve';
-/** One would hold the prompt for good, and the other would put a secret in the conversation. */
-const NEEDS_A_SHELL = ['serve', 'token create'];
+/** One deletes for good, and the other would put a secret in the conversation. */
+const NEEDS_A_SHELL = ['serve remove', 'token create'];
 
 export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host): Promise<Answer> {
   const typed = `${slash.name.replace(/^neuralrelay:?(neuralrelay$)?/, '')} ${slash.args}`;

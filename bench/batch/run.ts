@@ -1,5 +1,5 @@
 // The same batch with one job and with several, through the real CLI, client and test runner. Linux only. Build first.
-// Usage: npx tsx bench/batch/run.ts [--tasks 50] [--jobs 8] [--delay 12]
+// Usage: npx tsx bench/batch/run.ts [--tasks 50] [--jobs 8] [--delay 20]
 import { readFileSync } from 'node:fs';
 import { availableParallelism, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -29,7 +29,8 @@ const { values } = parseArgs({
   options: {
     tasks: { type: 'string', default: '50' },
     jobs: { type: 'string', default: '8' },
-    delay: { type: 'string', default: '12' },
+    // A real task waits for minutes. With much less than this, 8 jobs on 2 cores would wait for the CPU and not the model.
+    delay: { type: 'string', default: '20' },
   },
 });
 const [tasks, jobs, delay] = [Number(values.tasks), Number(values.jobs), Number(values.delay)];

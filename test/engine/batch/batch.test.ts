@@ -137,14 +137,17 @@ describe('a fault that all would meet', () => {
 
 test('a spent quota pauses the batch, and waiting goes on once it has reset', async () => {
   let resetsAt = '';
+  const askedAt: number[] = [];
   const { run, asked } = crew('- one\n- two', (task, turn) => {
-    if (task !== 'one' || turn > 0) return void expect(Date.now()).toBeGreaterThanOrEqual(Date.parse(resetsAt));
+    askedAt.push(Date.now());
+    if (task !== 'one' || turn > 0) return undefined;
     resetsAt = new Date(Date.now() + 1500).toISOString();
     return fault('quota', resetsAt);
   });
   expect(await run()).toMatchObject({ status: 'paused', reason: { code: 'quota', resets_at: resetsAt } });
   expect(asked).toEqual(['one']);
   expect(statuses(await run({ wait: true }))).toEqual({ one: 'passed', two: 'passed' });
+  expect(askedAt[1]).toBeGreaterThanOrEqual(Date.parse(resetsAt));
 });
 
 describe('the budget', () => {

@@ -18,7 +18,7 @@ import { repositoryWith, writeFiles } from '../../support/project.ts';
 import { NO_CHECKS, pipeline } from '../../support/runs.ts';
 
 export const REQUEST_USD = 0.25;
-export const DONE = { handoff: development({ inline_requirements: ['double(2) returns 4'] }) };
+const DONE = { handoff: development({ inline_requirements: ['double(2) returns 4'] }) };
 
 /** Given a task's text and how many requests it has had before. `more` asks for another request, and nothing finishes. */
 type Script = (task: string, turn: number) => Reply | 'more' | undefined | Promise<Reply | 'more' | undefined>;
@@ -39,18 +39,21 @@ export function crew(list: string, script: Script = () => undefined, config = NO
   /** As the real client does, it stops after the request that reaches its limit. */
   const runnerFor = (task: string): Runner => ({
     check: async () => 'scripted',
-    async send({ root: tree, maxUsd = Number.POSITIVE_INFINITY }, { onActivity }) {
+    async send({ root: tree, maxUsd = Number.POSITIVE_INFINITY }, listener) {
       for (let spent = 0; spent < maxUsd; spent += REQUEST_USD) {
         const turn = asked.filter((one) => one === task).length;
         asked.push(task);
         const reply = await script(task, turn);
         const usage = { ...NO_USAGE, input_tokens: 1, cost_usd: REQUEST_USD };
-        onActivity({ type: 'tokens_billed', model: 'scripted', usage, newRequest: true });
+        listener.onActivity({ type: 'tokens_billed', model: 'scripted', usage, newRequest: true });
         if (reply === 'more') continue;
         if (reply) return { reply, reported: null };
-        onActivity({ type: 'tool_started', call: { id: 'edit', tool: 'Bash', effect: 'any', summary: 'edit' } });
+        listener.onActivity({
+          type: 'tool_started',
+          call: { id: 'edit', tool: 'Bash', effect: 'any', summary: 'edit' },
+        });
         writeFiles(tree, { ...SOURCE, ...UNIT_TEST });
-        onActivity({ type: 'tool_ended', id: 'edit', ran: true, digest: '' });
+        listener.onActivity({ type: 'tool_ended', id: 'edit', ran: true, digest: '' });
         return { reply: { kind: 'submission', submission: DONE }, reported: null };
       }
       return { reply: { kind: 'fault', fault: { kind: 'budget', message: 'Over.' } }, reported: null };

@@ -98,15 +98,19 @@ function reworkSection(run: Run, stage: StageRun, role: Role): string {
   );
 }
 
+const OTHER_COMMANDS: Record<RunnerName, string> = {
+  claude: 'Others are refused: if you need one',
+  session: 'Others are put to the user: if you need one that is refused',
+  codex: 'Others are refused: if you need one',
+  external: 'Edit files by any means that you have. If you need another command',
+};
+
 function commandsSection({ tools, writes, level, checkCommands, allow }: Policy, runner: RunnerName): string {
   if (!tools.some((tool) => toolName(tool) === 'Bash')) return '';
   const quoted = (commands: readonly string[]): string => commands.map((command) => `\`${command}\``).join(', ');
   const checks = quoted(checkCommands);
   const prefixes = quoted([...checkCommands, ...(writes ? allow : [])]);
-  const others =
-    writes && runner === 'session'
-      ? 'Others are put to the user: if you need one that is refused'
-      : 'Others are refused: if you need one';
+  const others = OTHER_COMMANDS[writes || runner !== 'session' ? runner : 'claude'];
   const limited = `You may run read-only commands${prefixes ? `, and those that start with ${prefixes}` : ''}. ${others}, submit \`blocked\` and name it.`;
   return section(
     'Commands',

@@ -75,7 +75,7 @@ export interface CheckSummary {
   /** Null where the results are not itemised, test by test. */
   counts: TestCounts | null;
   durationMs: number;
-  /** For `cannot_start`, the cause. */
+  /** Why it could not start, was stopped, or failed before any of its tests ran. */
   detail?: string;
   /** The file name of its output, in the log folder. */
   log?: string;

@@ -1,11 +1,13 @@
 // What is worth a line of its own as a run goes. Tool calls and tokens are not: the live view has those.
 
 import type { EventOf, RunEvent } from '../../chain/events.ts';
+import { LOG_FOLDER } from '../../chain/layout.ts';
 import { listOf, textOf } from '../../chain/loose.ts';
 import { currentStage, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { findingBlocks } from '../../protocol/claims.ts';
 import type { Message, Recovery } from '../../protocol/conversation.ts';
+import type { CheckSummary } from '../../protocol/evidence.ts';
 import { count, duration, oneLine } from '../../support/text.ts';
 import { gitHubItems } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
@@ -119,9 +121,19 @@ function measuredItems({ measured, findings }: EventOf<'tree_measured'>, run: Ru
   const checks = measured.checks.map((summary) => ({
     mark: summary.outcome === 'passed' ? MARKS.good : MARKS.warn,
     text: `${summary.check.name}${when}: ${checkResult(summary)}${measured.whole ? '' : ' (only affected files ran)'}`,
+    notes: run.measurements === 1 ? failureAtBase(summary, run) : [],
   }));
   const blocking = findings.filter(findingBlocks).map((finding) => ({ ...findingItem(finding), notes: [] }));
   return [...checks, ...someOf(blocking, MOST_ITEMS)];
+}
+
+/** Said at the start, while stopping the run to put it right would still save most of its cost. */
+function failureAtBase({ outcome, detail, log }: CheckSummary, { id, plan }: Run): string[] {
+  if (outcome !== 'failed' && outcome !== 'timed_out') return [];
+  return [
+    detail === undefined ? 'Only new failures will block.' : 'While that lasts, it can verify nothing.',
+    ...(log === undefined ? [] : [`Its output: ${plan.settings.handoffDir}/${id}/${LOG_FOLDER}/${log}`]),
+  ];
 }
 
 function messageItems(message: Message): Item[] {

@@ -48,7 +48,11 @@ export function verdictOf(run: Run): Verdict {
   if (!isRed && foundNoTests(run)) return { outcome: 'no_tests' };
 
   const gaps = [...new Set([...itemised.gaps, ...stepsNotReached(run)])];
-  if (gaps.length > 0) return { outcome: 'failed', incomplete: gaps.slice(0, 3).join(' ') };
+  if (gaps.length > 0) {
+    const incomplete = gaps.slice(0, 3).join(' ');
+    const ranNone = !isRed && itemised.tests.length === 0;
+    return { outcome: 'failed', incomplete, ...(ranNone && { detail: `None of its tests ran. ${incomplete}` }) };
+  }
   return { outcome: execution.exitCode === 0 && !isRed ? 'passed' : 'failed' };
 }
 

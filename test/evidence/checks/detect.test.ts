@@ -23,6 +23,16 @@ describe('detectChecks', () => {
       ['test: pnpm test', 'lint: pnpm run lint', 'types: pnpm run typecheck'],
     ],
     [
+      'a linter that the tests begin with',
+      { 'package.json': scripts({ lint: 'eslint .', typecheck: 'tsc', test: 'npm run lint && jest && tsc' }) },
+      ['test: npm test', 'types: npm run typecheck'],
+    ],
+    [
+      'a linter whose failure the tests ignore',
+      { 'package.json': scripts({ lint: 'eslint .', test: 'npm run lint; jest' }) },
+      ['test: npm test', 'lint: npm run lint'],
+    ],
+    [
       'scripts that watch or rewrite',
       {
         'package.json': scripts({

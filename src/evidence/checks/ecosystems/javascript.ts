@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { hasAny, packageIn } from '../project-files.ts';
-import { expandedSteps, type Step } from '../steps.ts';
+import { expandedSteps, packageScriptOf, type Step } from '../steps.ts';
 import { workspacesOf } from '../workspaces.ts';
 import type { Found } from './found.ts';
 
@@ -20,10 +20,21 @@ export function javascriptChecks(folder: string, root: string): Found[] {
   for (const kind of ['test', 'lint', 'types'] as const) {
     const script = SCRIPTS[kind].find((name) => isCheck(folder, name));
     if (script === undefined) continue;
-    found.push({ kind, run: script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}` });
+    const run = script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}`;
+    if (!found.some((earlier) => earlier.kind === 'test' && isPartOfTests(script, earlier.run, folder)))
+      found.push({ kind, run });
   }
   const everyPackage = found.some(({ kind }) => kind === 'test') ? undefined : workspaceTests(folder, manager);
   return everyPackage ? [{ kind: 'test', run: everyPackage }, ...found] : found;
+}
+
+/** As the linter is in `npm run lint && vitest`, so that a check of its own would run it twice on every tree. */
+function isPartOfTests(name: string, tests: string, folder: string): boolean {
+  const script = packageIn(folder)?.scripts[packageScriptOf(tests.split(' ')) ?? ''] ?? '';
+  // After these, its failure might not fail the tests.
+  if (/[;|\n]|[^&]&[^&]/.test(script)) return false;
+  const steps = expandedSteps(tests, folder).map((step) => step.join(' '));
+  return expandedSteps(`npm run ${name}`, folder).every((step, at) => step.join(' ') === steps[at]);
 }
 
 /** One command for all packages, where the package manager has one that goes on after a failure. */

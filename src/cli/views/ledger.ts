@@ -13,7 +13,7 @@ const RESULTS: Record<Standing, Span> = {
   verified: toned('good', 'pass'),
 };
 
-const KINDS: Record<ClaimKind, string> = {
+export const KIND_WORDS: Record<ClaimKind, string> = {
   AC: 'criterion',
   G: 'gap',
   P: 'property',
@@ -57,7 +57,7 @@ function claimRow(claim: Claim): Text[] {
   const weight = claim.severity ?? (claim.confidence && `${claim.confidence} confidence`);
   return [
     claim.id,
-    KINDS[claim.kind],
+    KIND_WORDS[claim.kind],
     [fixed ? toned('good', 'fixed') : RESULTS[standing], toned('bad', claimBlocks(claim) ? '\nblocks' : '')],
     [oneLine(claim.text), toned('dim', `${weight ? ` (${weight})` : ''}\n${grounds(claim).join('\n')}`)],
   ];

@@ -54,7 +54,9 @@ export function claimsSection(title: string, run: Run, claims: readonly Claim[],
 
 /** For what a stage is not asked about and need only recognise, so as not to do it again. */
 export function settledSection(claims: readonly Claim[]): string {
-  return section('Verified already', bullets(claims.map(({ id, text }) => `${id} ${clip(text, LONGEST_SETTLED)}`)));
+  // A criterion stays whole, since the right result of any other test is taken from it.
+  const line = ({ id, kind, text }: Claim): string => `${id} ${kind === 'AC' ? text : clip(text, LONGEST_SETTLED)}`;
+  return section('Verified already', bullets(claims.map(line)));
 }
 
 function checkLine({ check, outcome, counts }: CheckSummary): string {

@@ -12,6 +12,7 @@ import { Empty, Loaded } from './parts/states.tsx';
 import { Shell } from './shell.tsx';
 import { forgetAnswers, useAnswer } from './state/answer.ts';
 import { useLocation } from './state/location.ts';
+import { Mode } from './state/mode.ts';
 import { signedIn } from './state/server.ts';
 
 const PAGES = new Map([
@@ -30,7 +31,9 @@ export function App(): JSX.Element {
       {about.data === undefined ? (
         <Loaded answer={about}>{() => null}</Loaded>
       ) : open ? (
-        <Routed key={route} route={route} mode={about.data.mode} />
+        <Mode.Provider value={about.data.mode}>
+          <Routed key={route} route={route} />
+        </Mode.Provider>
       ) : (
         <SignIn />
       )}
@@ -46,7 +49,7 @@ function useSession(about: About | undefined): boolean {
   return open;
 }
 
-function Routed({ route, mode }: { route: string; mode: About['mode'] }): JSX.Element {
+function Routed({ route }: { route: string }): JSX.Element {
   const [error] = useErrorBoundary((thrown) => reportError(thrown));
   if (error) {
     return (
@@ -58,7 +61,7 @@ function Routed({ route, mode }: { route: string; mode: About['mode'] }): JSX.El
     );
   }
   const Found = PAGES.get(route);
-  if (Found) return <Found mode={mode} />;
+  if (Found) return <Found />;
   if (/^projects\/[^/]+\/runs\/[^/]+$/.test(route)) return <Run route={route} />;
   return (
     <Page title="Not found">

@@ -8,13 +8,15 @@ import { aCost, aStage, aSummary, inventSummaries } from '../../support/summarie
 import { lacks } from '../../support/tools.ts';
 import { type TeamSite, teamSite } from './team-site.ts';
 
-const BILLING = [...inventSummaries({ runs: 80, until: new Date(), legacy: 0.1 })];
+const BILLING = [...inventSummaries({ runs: 80, days: 80, until: new Date(), legacy: 0.1 })];
 const ODD_NAME = `<b>odd</b>${'W'.repeat(70)}`;
 const ROUGH_COST = aCost(2, { cost_estimated: true, cost_incomplete: true });
 const ODD_RUN = aSummary({
   title: 'Price the unknown',
+  started_at: new Date().toISOString(),
   stages: [aStage({ name: ODD_NAME, agent: ODD_NAME, model: ODD_NAME, cost: ROUGH_COST, claims_checked: 1 })],
 });
+const OLD_RUN = aSummary({ title: 'Long ago', started_at: '2020-01-06T10:00:00.000Z' });
 
 describe.skipIf(lacks('chromium'))("a team's dashboard in a browser", () => {
   let browser: Browser;
@@ -32,7 +34,10 @@ describe.skipIf(lacks('chromium'))("a team's dashboard in a browser", () => {
   const queryOf = (page: Page) => Object.fromEntries(new URL(page.url()).searchParams);
 
   beforeAll(async () => {
-    [browser, site] = await Promise.all([launchBrowser(), teamSite({ billing: BILLING, [ODD_NAME]: [ODD_RUN] })]);
+    [browser, site] = await Promise.all([
+      launchBrowser(),
+      teamSite({ billing: BILLING, [ODD_NAME]: [ODD_RUN], archive: [OLD_RUN] }),
+    ]);
   });
   afterAll(() => Promise.all([browser?.close(), site?.close()]));
 
@@ -58,7 +63,16 @@ describe.skipIf(lacks('chromium'))("a team's dashboard in a browser", () => {
     ]);
 
     await revokeToken(site.database, 'brief');
-    await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+    // Going back to the tab asks again, without the minute's wait.
+    await expect
+      .poll(
+        async () => {
+          await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+          return page.getByLabel('Token').count();
+        },
+        { timeout: 60_000 },
+      )
+      .toBe(1);
     await signIn(site.token);
     await page.getByRole('button', { name: 'Sign out' }).click();
     await page.getByLabel('Token').waitFor();
@@ -140,6 +154,16 @@ describe.skipIf(lacks('chromium'))("a team's dashboard in a browser", () => {
     expect(await pager()).toBe('26–50 of 81 runs');
     expect(await page.getByRole('searchbox').inputValue()).toBe('');
     expect(await page.getByRole('combobox', { name: 'Status' }).inputValue()).toBe('');
+  });
+
+  test('shows the last 90 days until all time is asked for', async () => {
+    const page = await open('/projects');
+    await follow(page, 'archive');
+    expect(await page.getByRole('combobox', { name: 'Period' }).inputValue()).toBe('90d');
+    expect(await textOf(page)).toContain('No runs in this period');
+    await follow(page, 'Show all time');
+    await follow(page, 'Runs');
+    expect(await textOf(page)).toContain(OLD_RUN.title);
   });
 
   test('can be used with the keyboard alone', async () => {

@@ -1,14 +1,14 @@
 import type { JSX } from 'preact';
 import { joinWords } from '../../../cli/views/figures.ts';
 import { count } from '../../../support/text.ts';
-import type { About, ProjectsAnswer } from '../../api.ts';
+import type { ProjectsAnswer } from '../../api.ts';
 import { type Bar, Bars } from '../charts/bars.tsx';
 import { Notes } from '../parts/blocks.tsx';
 import { Card } from '../parts/card.tsx';
 import { CostKey, RateCell } from '../parts/cells.tsx';
 import { Page } from '../parts/page.tsx';
 import { Quoted } from '../parts/quoted.tsx';
-import { NoRuns, PeriodFilter, useScope } from '../parts/scope.tsx';
+import { NoRuns, PeriodFilter, useApiScope, useScope } from '../parts/scope.tsx';
 import { Loaded, Notice } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { useAnswer } from '../state/answer.ts';
@@ -27,15 +27,15 @@ import {
 
 type Project = ProjectsAnswer['projects'][number];
 
-export function Projects({ mode }: Pick<About, 'mode'>): JSX.Element {
+export function Projects(): JSX.Element {
   const { since } = useScope();
-  const answer = useAnswer<ProjectsAnswer>(withQuery('projects', { since }));
+  const answer = useAnswer<ProjectsAnswer>(withQuery('projects', { since: useApiScope().since }));
   return (
     <Page title="Projects" about="Side by side, the latest to run first" filters={<PeriodFilter />}>
       <Loaded answer={answer}>
         {({ projects }) =>
           projects.length === 0 ? (
-            <NoRuns mode={mode} />
+            <NoRuns />
           ) : (
             <>
               <div class="card">

@@ -2,22 +2,37 @@ import type { JSX } from 'preact';
 import type { Report } from '../../../analytics/report.ts';
 import { joinWords } from '../../../cli/views/figures.ts';
 import { count, duration } from '../../../support/text.ts';
-import type { About, ListedRun, RunsAnswer } from '../../api.ts';
+import type { ListedRun, RunsAnswer } from '../../api.ts';
 import { Badge, lookOf, STATUSES, Tag } from '../parts/badge.tsx';
 import { Notes } from '../parts/blocks.tsx';
 import { CostKey } from '../parts/cells.tsx';
 import { Page } from '../parts/page.tsx';
 import { Quoted } from '../parts/quoted.tsx';
-import { Filter, NoRuns, PeriodFilter, ProjectFilter, useProjects, useScope } from '../parts/scope.tsx';
+import {
+  Filter,
+  NoRuns,
+  type Option,
+  PeriodFilter,
+  ProjectFilter,
+  useApiScope,
+  useProjects,
+  useScope,
+} from '../parts/scope.tsx';
 import { Search } from '../parts/search.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { useAnswer } from '../state/answer.ts';
 import { changed, useLocation, withQuery } from '../state/location.ts';
+import { useMode } from '../state/mode.ts';
 import { costOrNone, momentText, NONE, numberText, titleOf } from '../words.ts';
 
 const PAGE_SIZE = 25;
 const LIVE_PACE_MS = 3000;
+
+const STATUS_OPTIONS: Option[] = [
+  ['', 'Any status'],
+  ...[...STATUSES].map(([status, { label }]): Option => [status, label]),
+];
 
 const COLUMNS: Column<ListedRun>[] = [
   { title: 'Task', kind: 'wide', cell: taskCell },
@@ -44,14 +59,16 @@ function taskCell({ project, key, summary }: ListedRun): JSX.Element {
   );
 }
 
-export function Runs({ mode }: Pick<About, 'mode'>): JSX.Element {
+export function Runs(): JSX.Element {
+  const mode = useMode();
   const scope = useScope();
+  const within = useApiScope();
   const { searchParams } = useLocation();
   const filters = { q: searchParams.get('q'), status: searchParams.get('status'), model: searchParams.get('model') };
   const page = Math.max(1, Number.parseInt(searchParams.get('page') ?? '', 10) || 1);
-  const path = withQuery('runs', { ...scope, ...filters, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
+  const path = withQuery('runs', { ...within, ...filters, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
   const answer = useAnswer<RunsAnswer>(path, () => (mode === 'local' ? LIVE_PACE_MS : undefined));
-  const { agents = [], by_model: billed = [] } = useAnswer<Report>(withQuery('report', scope)).data ?? {};
+  const { agents = [], by_model: billed = [] } = useAnswer<Report>(withQuery('report', within)).data ?? {};
   // Agents have a model even where usage is hidden, but an escalated row names a pair.
   const worked = agents.filter(({ escalated }) => !escalated).map(({ model }) => model);
   const models = [...new Set([...worked, ...billed.map(({ name }) => name)])].toSorted();
@@ -62,13 +79,12 @@ export function Runs({ mode }: Pick<About, 'mode'>): JSX.Element {
       <div class="filters toolbar">
         <Search />
         <ProjectFilter projects={useProjects()} />
+        <Filter name="status" label="Status" options={STATUS_OPTIONS} />
         <Filter
-          name="status"
-          label="Status"
-          any="Any status"
-          options={[...STATUSES].map(([status, { label }]) => [status, label])}
+          name="model"
+          label="Model"
+          options={[['', 'Any model'], ...models.map((model): Option => [model, model])]}
         />
-        <Filter name="model" label="Model" any="Any model" options={models.map((model) => [model, model])} />
         <PeriodFilter />
       </div>
       <Loaded answer={answer}>
@@ -78,7 +94,7 @@ export function Runs({ mode }: Pick<About, 'mode'>): JSX.Element {
             return <NoMatch title="There is no such page" href={changed({ page: null })} way="Go to the first" />;
           if (filtered)
             return <NoMatch title="No run matches" href={withQuery('/runs', scope)} way="Clear the filters" />;
-          return <NoRuns mode={mode} />;
+          return <NoRuns />;
         }}
       </Loaded>
     </Page>

@@ -3,44 +3,59 @@ import type { JSX } from 'preact';
 import type { ProjectsAnswer } from '../../api.ts';
 import { useAnswer } from '../state/answer.ts';
 import { changed, go, useLocation } from '../state/location.ts';
+import { useMode } from '../state/mode.ts';
 import { Commands } from './commands.tsx';
-import { Empty } from './states.tsx';
+import { Empty, Loaded } from './states.tsx';
 
 export type Scope = Record<'project' | 'since', string | null>;
 
+const ALL_TIME = 'all';
+/** A team may have years of runs, which are costly to sum. */
+const USUAL_PERIOD = { local: ALL_TIME, team: '90d' };
 const PERIODS: Option[] = [
   ['7d', 'Last 7 days'],
   ['30d', 'Last 30 days'],
   ['90d', 'Last 90 days'],
   ['365d', 'Last year'],
+  [ALL_TIME, 'All time'],
 ];
 
+/** Every project, without its figures: the shortest period is the cheapest to ask for. */
+const PROJECT_LIST = 'projects?since=1d';
+
+/** As the page's URL has it, for links. */
 export function useScope(): Scope {
   const { searchParams } = useLocation();
   return { project: searchParams.get('project'), since: searchParams.get('since') };
 }
 
-/** Every project, without its figures: the shortest period is the cheapest to ask for. */
-export function useProjects(): ProjectsAnswer['projects'] {
-  return useAnswer<ProjectsAnswer>('projects?since=1d').data?.projects ?? [];
+/** As a route takes it. */
+export function useApiScope(): Scope {
+  const { project, since } = useScope();
+  const usual = USUAL_PERIOD[useMode()];
+  const period = since || usual;
+  return { project, since: period === ALL_TIME ? null : period };
 }
 
-type Option = [value: string, label: string];
+export function useProjects(): ProjectsAnswer['projects'] {
+  return useAnswer<ProjectsAnswer>(PROJECT_LIST).data?.projects ?? [];
+}
+
+export type Option = [value: string, label: string];
 
 interface FilterProps {
   /** In the URL. */
   name: string;
   label: string;
-  /** What no choice is called. */
-  any: string;
+  /** What holds while the URL says nothing. */
+  usual?: string;
   options: readonly Option[];
 }
 
-export function Filter({ name, label, any, options }: FilterProps): JSX.Element {
-  const chosen = useLocation().searchParams.get(name) ?? '';
-  const offered: Option[] = [['', any], ...options];
+export function Filter({ name, label, usual = '', options }: FilterProps): JSX.Element {
+  const chosen = useLocation().searchParams.get(name) || usual;
   // A link may name what the list does not offer, such as a date.
-  if (!offered.some(([value]) => value === chosen)) offered.push([chosen, chosen]);
+  const offered = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];
   return (
     <select
       aria-label={label}
@@ -58,12 +73,16 @@ export function Filter({ name, label, any, options }: FilterProps): JSX.Element 
 
 export function ProjectFilter({ projects }: { projects: ProjectsAnswer['projects'] }): JSX.Element {
   return (
-    <Filter name="project" label="Project" any="All projects" options={projects.map(({ id, name }) => [id, name])} />
+    <Filter
+      name="project"
+      label="Project"
+      options={[['', 'All projects'], ...projects.map(({ id, name }): Option => [id, name])]}
+    />
   );
 }
 
 export function PeriodFilter(): JSX.Element {
-  return <Filter name="since" label="Period" any="All time" options={PERIODS} />;
+  return <Filter name="since" label="Period" usual={USUAL_PERIOD[useMode()]} options={PERIODS} />;
 }
 
 const FIRST_STEPS = {
@@ -74,20 +93,25 @@ const FIRST_STEPS = {
   },
 };
 
-export function NoRuns({ mode }: { mode: keyof typeof FIRST_STEPS }): JSX.Element {
-  if (useScope().since) {
-    return (
-      <Empty icon="search" title="No runs in this period">
-        <a class="button" href={changed({ since: null })}>
-          Show all time
-        </a>
-      </Empty>
-    );
-  }
+export function NoRuns(): JSX.Element {
+  const { project } = useScope();
+  const firstStep = FIRST_STEPS[useMode()];
   return (
-    <Empty icon="info" title="No runs yet">
-      <p>The first one will appear here by itself, with its cost and its quality.</p>
-      <Commands items={[FIRST_STEPS[mode]]} />
-    </Empty>
+    <Loaded answer={useAnswer<ProjectsAnswer>(PROJECT_LIST)}>
+      {({ projects }) =>
+        projects.some(({ id, last_run_at }) => last_run_at !== null && (!project || id === project)) ? (
+          <Empty icon="search" title="No runs in this period">
+            <a class="button" href={changed({ since: ALL_TIME })}>
+              Show all time
+            </a>
+          </Empty>
+        ) : (
+          <Empty icon="info" title="No runs yet">
+            <p>The first one will appear here by itself, with its cost and its quality.</p>
+            <Commands items={[firstStep]} />
+          </Empty>
+        )
+      }
+    </Loaded>
   );
 }

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { useMode } from './mode.ts';
 import { ask, type Failure, mayPass } from './server.ts';
 
 export interface Answer<T> {
@@ -8,8 +9,10 @@ export interface Answer<T> {
   pending: boolean;
 }
 
-const USUAL_PACE_MS = 15_000;
-const RETRY_MS = 2000;
+/** A team's report may sum a great many runs, for many readers. */
+const USUAL_PACE_MS = { local: 15_000, team: 60_000 };
+/** Trying again costs a server that is away nothing, unlike one that is struggling. */
+const RETRY_MS = { away: 2000, struggling: 15_000 };
 const MOST_REMEMBERED = 20;
 
 /** The latest answers by path, so that going back shows a page at once, and where it was scrolled to. */
@@ -22,6 +25,7 @@ export function forgetAnswers(): void {
 /** Keeps a route's answer fresh while the page is in view. `paceOf` gives the time until it is asked again. */
 export function useAnswer<T>(path: string, paceOf: (data: T) => number | undefined = () => undefined): Answer<T> {
   const [latest, setLatest] = useState<{ path?: string; data?: T; failure?: Failure }>({});
+  const usualPace = USUAL_PACE_MS[useMode()];
   const latestPaceOf = useRef(paceOf);
   latestPaceOf.current = paceOf;
 
@@ -35,8 +39,8 @@ export function useAnswer<T>(path: string, paceOf: (data: T) => number | undefin
         if (failure === undefined) remember(path, data);
         else if (!mayPass(failure)) remembered.delete(path);
         setLatest({ path, data: remembered.get(path) as T | undefined, failure });
-        const pace = failure === undefined ? latestPaceOf.current(data) : undefined;
-        await rest(failure && mayPass(failure) ? RETRY_MS : (pace ?? USUAL_PACE_MS), signal);
+        const pace = failure === undefined ? latestPaceOf.current(data) : paceAfter(failure);
+        await rest(pace ?? usualPace, signal);
       }
     };
     void poll();
@@ -46,6 +50,11 @@ export function useAnswer<T>(path: string, paceOf: (data: T) => number | undefin
   if (latest.path === path) return { data: latest.data, failure: latest.failure, pending: false };
   const known = remembered.get(path) as T | undefined;
   return { data: known ?? latest.data, pending: known === undefined };
+}
+
+function paceAfter(failure: Failure): number | undefined {
+  if (!mayPass(failure)) return undefined;
+  return failure.status === null ? RETRY_MS.away : RETRY_MS.struggling;
 }
 
 /** An unchanged answer keeps its identity, so no chart is drawn again under the reader's pointer. */

@@ -2,14 +2,13 @@ import type { JSX } from 'preact';
 import type { AgentRow, Report } from '../../../../analytics/report.ts';
 import { CONFIDENCES } from '../../../../analytics/summary.ts';
 import { duration } from '../../../../support/text.ts';
-import type { About } from '../../../api.ts';
 import { type Bar, Bars } from '../../charts/bars.tsx';
 import { Notes } from '../../parts/blocks.tsx';
 import { Card, Nothing } from '../../parts/card.tsx';
 import { CostKey, RateCell } from '../../parts/cells.tsx';
 import { Page } from '../../parts/page.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
-import { NoRuns, PeriodFilter, ProjectFilter, useProjects, useScope } from '../../parts/scope.tsx';
+import { NoRuns, PeriodFilter, ProjectFilter, useApiScope, useProjects } from '../../parts/scope.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
 import { type Column, Table } from '../../parts/table.tsx';
 import { useAnswer } from '../../state/answer.ts';
@@ -53,8 +52,8 @@ const BELIEFS: Column<AgentRow>[] = [
   ),
 ];
 
-export function Agents({ mode }: Pick<About, 'mode'>): JSX.Element {
-  const answer = useAnswer<Report>(withQuery('report', useScope()));
+export function Agents(): JSX.Element {
+  const answer = useAnswer<Report>(withQuery('report', useApiScope()));
   const filters = (
     <>
       <ProjectFilter projects={useProjects()} />
@@ -66,7 +65,7 @@ export function Agents({ mode }: Pick<About, 'mode'>): JSX.Element {
       <Loaded answer={answer}>
         {(report) => {
           if (report.agents.length > 0) return <Records report={report} />;
-          if (report.runs === 0 && !report.legacy) return <NoRuns mode={mode} />;
+          if (report.runs === 0 && !report.legacy) return <NoRuns />;
           return (
             <Empty icon="info" title="No agent's work has been measured">
               <p>An agent appears here once it has worked on a stage. Chains from NeuralRelay 1.2 do not count.</p>

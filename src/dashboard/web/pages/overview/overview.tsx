@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
 import type { Report } from '../../../../analytics/report.ts';
 import { count } from '../../../../support/text.ts';
-import type { About } from '../../../api.ts';
 import { type Figure, Figures } from '../../parts/figures.tsx';
 import { Page } from '../../parts/page.tsx';
-import { NoRuns, PeriodFilter, ProjectFilter, useProjects, useScope } from '../../parts/scope.tsx';
+import { NoRuns, PeriodFilter, ProjectFilter, useApiScope, useProjects } from '../../parts/scope.tsx';
 import { Loaded, Notice } from '../../parts/states.tsx';
 import { useAnswer } from '../../state/answer.ts';
 import { withQuery } from '../../state/location.ts';
@@ -25,8 +24,8 @@ import { LegacyChains } from './legacy-chains.tsx';
 import { Recommendations } from './recommendations.tsx';
 import { CostTrend, RateTrend, ScoreTrends } from './trends.tsx';
 
-export function Overview({ mode }: Pick<About, 'mode'>): JSX.Element {
-  const scope = useScope();
+export function Overview(): JSX.Element {
+  const scope = useApiScope();
   const projects = useProjects();
   const answer = useAnswer<Report>(withQuery('report', scope));
   const skipped = projects.flatMap((project) =>
@@ -52,7 +51,7 @@ export function Overview({ mode }: Pick<About, 'mode'>): JSX.Element {
             )}
             {report.runs > 0 && <Measured report={report} />}
             {report.legacy && <LegacyChains legacy={report.legacy} />}
-            {report.runs === 0 && !report.legacy && <NoRuns mode={mode} />}
+            {report.runs === 0 && !report.legacy && <NoRuns />}
           </>
         )}
       </Loaded>

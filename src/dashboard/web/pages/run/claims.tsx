@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { joinWords } from '../../../../cli/views/figures.ts';
+import { KIND_WORDS } from '../../../../cli/views/ledger.ts';
 import type { ClaimKind } from '../../../../protocol/claims.ts';
 import type { DetailClaim } from '../../../api.ts';
 import { Badge, type Look } from '../../parts/badge.tsx';
@@ -8,19 +9,9 @@ import { Card, Nothing } from '../../parts/card.tsx';
 import { Prose } from '../../parts/quoted.tsx';
 import { type Column, Table } from '../../parts/table.tsx';
 
-const KINDS: Record<ClaimKind, string> = {
-  AC: 'criterion',
-  G: 'gap',
-  P: 'property',
-  R: 'risk',
-  T: 'test edit',
-  B: 'bug',
-  I: 'issue',
-};
-
 /** A later release may have pushed a kind that this one does not know. */
 export function kindText(kind: string): string {
-  return Object.hasOwn(KINDS, kind) ? KINDS[kind as ClaimKind] : kind;
+  return Object.hasOwn(KIND_WORDS, kind) ? KIND_WORDS[kind as ClaimKind] : kind;
 }
 
 const BLOCKS: Look = { label: 'Blocks', tone: 'bad', icon: 'cross' };

@@ -29,3 +29,8 @@ export function percent(part: number, whole: number): string {
   if (rounded === 0 && part > 0) return '<1%';
   return rounded === 100 && part < whole ? '>99%' : `${rounded}%`;
 }
+
+/** A file of that name replaces the agent, so one that held only the advice would lose the rest of its instructions. */
+export function agentFile(agent: string): string {
+  return `your full copy of agents/${agent}.md`;
+}

@@ -36,6 +36,8 @@ export interface AgentRow {
   model: string;
   escalated: boolean;
   role: string;
+  /** Whose models its client runs: `claude` or `codex`. Null for a stage that was handed out. */
+  family: string | null;
   runs: number;
   /** Null where none of its usage is known. */
   cost: Cost | null;
@@ -71,8 +73,10 @@ export interface Figures {
   usage: Usage | null;
   cost_estimated: boolean;
   cost_incomplete: boolean;
-  /** All that runs with a review have cost, failures included, over the number approved. Null if a price is unknown. */
+  /** Of the runs with a review whose whole cost is known: all that they cost, failures included, over those approved. */
   cost_per_approved_usd: number | null;
+  /** How many those were. */
+  approved_and_priced: number;
   /** Dearest first. */
   by_stage: CostRow[];
   by_model: CostRow[];
@@ -122,6 +126,7 @@ export function buildReport(days: readonly DayTally[]): Report {
     ...cost,
     usage: tally.costed.runs === 0 ? null : cost.usage,
     cost_per_approved_usd: usdPerApproved(tally),
+    approved_and_priced: tally.attempts.approved,
     by_stage: costRows(tally.stages),
     by_model: costRows(tally.models),
     agents: agentRows(tally.agents),
@@ -159,23 +164,26 @@ function costRows(table: Table<Share>): CostRow[] {
 }
 
 function agentRows(table: Table<AgentSums>): AgentRow[] {
-  const rows = rowsOf(table).map(({ names: [agent = '', model = '', role = '', firstModel], row }): AgentRow => {
-    const cost = row.costed.runs === 0 ? null : costFrom(row.costed.cost);
-    return {
-      agent,
-      model: firstModel === undefined ? model : `${firstModel} → ${model}`,
-      escalated: firstModel !== undefined,
-      role,
-      runs: row.runs,
-      cost,
-      cost_per_run_usd: cost === null || cost.cost_incomplete ? null : cost.usage.cost_usd / row.costed.runs,
-      duration_ms: meanOf(row.duration_ms, row.stages),
-      repairs: meanOf(row.repairs, row.stages),
-      first_pass: rateOf(row.first_passes, row.first_tries),
-      contradicted: rateOf(row.claims_contradicted, row.claims_checked),
-      calibration: calibrationOf(row.beliefs),
-    };
-  });
+  const rows = rowsOf(table).map(
+    ({ names: [agent = '', model = '', role = '', family, firstModel], row }): AgentRow => {
+      const cost = row.costed.runs === 0 ? null : costFrom(row.costed.cost);
+      return {
+        agent,
+        model: firstModel === undefined ? model : `${firstModel} → ${model}`,
+        escalated: firstModel !== undefined,
+        role,
+        family: family || null,
+        runs: row.runs,
+        cost,
+        cost_per_run_usd: cost === null || cost.cost_incomplete ? null : cost.usage.cost_usd / row.costed.runs,
+        duration_ms: meanOf(row.duration_ms, row.stages),
+        repairs: meanOf(row.repairs, row.stages),
+        first_pass: rateOf(row.first_passes, row.first_tries),
+        contradicted: rateOf(row.claims_contradicted, row.claims_checked),
+        calibration: calibrationOf(row.beliefs),
+      };
+    },
+  );
   const post = ({ agent, role }: AgentRow): string => keyOf(agent, role);
   return rows.toSorted((a, b) => (post(a) === post(b) ? b.runs - a.runs : post(a) < post(b) ? -1 : 1));
 }

@@ -1,6 +1,7 @@
 // The part of a tally that comes from a run's stages.
+import { RUNNER_TRAITS } from '../protocol/runners.ts';
 import { totalTokens } from '../protocol/usage.ts';
-import { neededRework, type ReadingSummary, type RunSummary, type StageSummary } from './summary.ts';
+import { isFullyPriced, neededRework, type ReadingSummary, type RunSummary, type StageSummary } from './summary.ts';
 import {
   type AgentSums,
   addTo,
@@ -16,9 +17,9 @@ import {
 export interface StageTables {
   stages: Table<Share>;
   models: Table<Share>;
-  /** By agent, model and role, then the first model of a stage that was escalated. */
+  /** By agent, model, role and family of client, then the first model of a stage that was escalated. */
   agents: Table<AgentSums>;
-  /** By stage, model, pipeline and complexity. */
+  /** By stage, model, pipeline with its family of client, and complexity. */
   trials: Table<TrialSums>;
   reading: Table<ReadingSummary & { runs: number }>;
 }
@@ -51,8 +52,13 @@ function tableOf<Row>(
 }
 
 /** A stage that changed model has a row of its own, so that neither model answers for the other. */
-function agentKey({ agent, model, role, asked_model, escalated }: StageSummary): string {
-  return escalated ? keyOf(agent, model, role, asked_model) : keyOf(agent, model, role);
+function agentKey({ agent, model, role, runner, asked_model, escalated }: StageSummary): string {
+  return keyOf(agent, model, role, familyOf(runner), ...(escalated ? [asked_model] : []));
+}
+
+/** Empty for a stage that was handed out, and for a runner of a later release. */
+function familyOf(runner: string): string {
+  return Object.entries(RUNNER_TRAITS).find(([name]) => name === runner)?.[1].family ?? '';
 }
 
 function isBilled({ cost }: StageSummary): boolean {
@@ -96,12 +102,13 @@ function passedFirst(run: RunSummary, stage: StageSummary): boolean {
 
 /** Only a developer's work is judged by later stages. A tester or reviewer that misses faults would look better. */
 function trialsOf(run: RunSummary): Table<TrialSums> {
-  if (!run.finished || run.cost === null || run.cost.cost_incomplete) return {};
+  if (!run.finished || run.cost === null || !isFullyPriced(run)) return {};
   const runCost = costSums(run.cost).nano_usd;
   const developers = run.stages.filter((stage) => stage.role === 'developer' && stage.cycle === 0 && isBilled(stage));
   return tableOf(
     developers,
-    ({ name, asked_model }) => keyOf(name, asked_model, `${run.command} ${run.pipeline}`, run.complexity ?? ''),
+    ({ name, asked_model, runner }) =>
+      keyOf(name, asked_model, `${familyOf(runner)} ${run.command} ${run.pipeline}`, run.complexity ?? ''),
     (stages) => ({
       runs: 1,
       first_passes: Number(stages.every((stage) => passedFirst(run, stage))),

@@ -4,6 +4,7 @@ import { finalReview, isFinished, roleOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { difficultyOfTask } from '../pipeline/routing/difficulty.ts';
 import type { Claim } from '../protocol/claims.ts';
+import type { Verdict } from '../protocol/handoffs.ts';
 import { rolesOf, stageAt } from '../protocol/roles.ts';
 import { oneLine } from '../support/text.ts';
 import { checkedClaims } from './checked-claims.ts';
@@ -17,6 +18,8 @@ import {
   SUMMARY_FORMAT,
   SUMMARY_LIMITS,
 } from './summary.ts';
+
+const VERDICTS: Verdict[] = ['approved', 'changes_requested', 'needs_rework'];
 
 export function summariseRun(run: Run): RunSummary {
   const roles = rolesOf(run.plan.stages);
@@ -74,7 +77,7 @@ function summariseStage(run: Run, stage: StageRun, index: number): StageSummary 
     started_at: new Date(stage.startedAt).toISOString(),
     duration_ms: stage.activeMs,
     finished: stage.result !== null,
-    cost: costOf(run, [stage]),
+    cost: runner === 'external' ? null : costOf(run, [stage]),
     reading: stage.meter.requests > 0 ? { bytes, in_brief: inBrief, read_earlier: readEarlier } : null,
     repairs: stage.repairs,
     recoveries: stage.recoveries.length,
@@ -104,7 +107,7 @@ export function summariseLegacy(chain: LegacyChain, foundAt: string): RunSummary
     command: null,
     pipeline: null,
     complexity: null,
-    verdict: chain.verdict === null ? null : nameOf(chain.verdict),
+    verdict: legacyVerdict(chain),
     scores: scoresIn(legacyReview(chain.handoffs)),
     rework_cycles: chain.reworks.length,
     requested_cycles: 0,
@@ -115,6 +118,11 @@ export function summariseLegacy(chain: LegacyChain, foundAt: string): RunSummary
     bug_severities: {},
     issue_categories: {},
   };
+}
+
+/** Nothing checked what a 1.2 reviewer wrote there, so it may be prose, which a summary must not hold. */
+function legacyVerdict({ verdict }: LegacyChain): string | null {
+  return verdict === null || VERDICTS.some((known) => known === verdict) ? verdict : 'other';
 }
 
 function costOf(run: Run, stages: readonly StageRun[]): Cost | null {

@@ -57,7 +57,7 @@ export interface StageSummary {
   duration_ms: number;
   /** Whether a handoff was accepted. */
   finished: boolean;
-  /** Null where usage is hidden. */
+  /** Null where usage is hidden, and for a stage that was handed out. */
   cost: Cost | null;
   /** Null where its tool calls were not seen. */
   reading: ReadingSummary | null;
@@ -115,11 +115,16 @@ export interface RunSummary {
 
 /** The UTC day on which it started, as `YYYY-MM-DD`. */
 export function dayOf(summary: Pick<RunSummary, 'started_at'>): string {
-  return new Date(summary.started_at).toISOString().slice(0, 10);
+  return summary.started_at.slice(0, 10);
 }
 
 export function neededRework(summary: RunSummary): boolean {
   return summary.rework_cycles > summary.requested_cycles;
+}
+
+/** Whether `cost` is all that the run cost. Nothing is known of a stage that was handed out. */
+export function isFullyPriced({ cost, stages }: RunSummary): boolean {
+  return cost !== null && !cost.cost_incomplete && stages.every((stage) => stage.cost !== null);
 }
 
 export function withoutUsage(summary: RunSummary): RunSummary {

@@ -1,17 +1,7 @@
 // Sums over runs. A tally is plain JSON that holds nothing but whole numbers, so tallies merge exactly, in any order.
 import { type StageTables, stageTables } from './stage-tables.ts';
-import { dayOf, neededRework, type RunSummary, SCORES, type ScoreName } from './summary.ts';
-import {
-  addTo,
-  type CostSums,
-  costSums,
-  keyOf,
-  NO_COST,
-  type Occurrences,
-  type ScoreSums,
-  type Share,
-  type Table,
-} from './sums.ts';
+import { dayOf, isFullyPriced, neededRework, type RunSummary, SCORES, type ScoreName } from './summary.ts';
+import { addTo, costSums, keyOf, NO_COST, type Occurrences, type ScoreSums, type Share, type Table } from './sums.ts';
 
 /** Raised when a stored tally must be made again from its summaries. */
 export const TALLY_VERSION = 1;
@@ -32,8 +22,8 @@ export interface Tally extends StageTables {
   first_passes: number;
   scores: Record<ScoreName, ScoreSums>;
   costed: Share;
-  /** Runs that could have been approved and are no longer going, with usage shown. */
-  attempts: { approved: number; cost: CostSums };
+  /** Runs that could have been approved and are no longer going, and whose whole cost is known. */
+  attempts: { approved: number; nano_usd: number };
   /** By kind and status. */
   claims: Table<{ count: number; verified: number }>;
   findings: Table<Occurrences>;
@@ -68,7 +58,7 @@ export const EMPTY_TALLY: Readonly<Tally> = {
   first_passes: 0,
   scores: NO_SCORES,
   costed: { runs: 0, cost: NO_COST },
-  attempts: { approved: 0, cost: NO_COST },
+  attempts: { approved: 0, nano_usd: 0 },
   stages: {},
   models: {},
   agents: {},
@@ -81,8 +71,8 @@ export const EMPTY_TALLY: Readonly<Tally> = {
   legacy: { runs: 0, statuses: {}, reworked: 0, scores: NO_SCORES, tokens: { runs: 0, sum: 0 } },
 };
 
-export function mergeTallies(a: Tally, b: Tally): Tally {
-  return sumTallies([a, b]);
+export function tallyOfAll(summaries: readonly RunSummary[]): Tally {
+  return sumTallies(summaries.map(tallyOf));
 }
 
 export function sumTallies(tallies: Iterable<Tally>): Tally {
@@ -106,7 +96,7 @@ export function tallyOf(run: RunSummary): Tally {
   const approved = run.status === 'approved';
   const reviewed = run.finished && run.reviewable;
   const cost = run.cost && costSums(run.cost);
-  const attempted = run.reviewable && run.status !== 'running';
+  const attempted = run.reviewable && run.status !== 'running' && isFullyPriced(run);
   return {
     ...EMPTY_TALLY,
     runs: 1,
@@ -120,7 +110,7 @@ export function tallyOf(run: RunSummary): Tally {
     first_passes: Number(reviewed && approved && !neededRework(run)),
     scores: scoreSums(run.scores),
     ...(cost && { costed: { runs: 1, cost } }),
-    ...(cost && attempted && { attempts: { approved: Number(approved), cost } }),
+    ...(cost && attempted && { attempts: { approved: Number(approved), nano_usd: cost.nano_usd } }),
     ...stageTables(run),
     claims: run.claims.reduce(
       (table, { kind, status, count, verified }) => addTo(table, { [keyOf(kind, status)]: { count, verified } }),

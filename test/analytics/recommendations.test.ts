@@ -58,6 +58,7 @@ it.each<[string, RunSummary[][]]>([
   ['cycles that the user asked for', [times(10, { rework_cycles: 1, requested_cycles: 1 })]],
   ['a score that is shown as 6.0', [times(10, scores({ test_coverage_adequacy: 5.97 }))]],
   ['the dearer of two stages', [times(10, costing(3, 1))]],
+  ['the dearer of two stages, beside a rare third', [times(10, costing(3, 1)), times(1, costing(1, 1, 1))]],
   ["one run's many issues", [times(20), times(1, { issue_categories: { style: 50 } })]],
   ['doubts that were right', [times(20, believing('low'))]],
   ['a little read twice', [times(10, staged({ reading: { bytes: 900, in_brief: 900, read_earlier: 0 } }))]],
@@ -74,6 +75,14 @@ it('names a model that was contradicted less', () => {
   const on = (model: string, untrue: number) =>
     times(20, staged({ model, claims_checked: 5, claims_contradicted: untrue }));
   expect(advice(on('haiku', 2), on('opus', 0))[0]).toMatchObject({ config: 'model_preference: opus' });
+});
+
+it("does not name one client's model for another's stage", () => {
+  const on = (runner: string, model: string, untrue: number) =>
+    times(20, staged({ runner, model, claims_checked: 5, claims_contradicted: untrue }));
+  expect(advice(on('claude', 'haiku', 2), on('codex', 'codex-default', 0))).toMatchObject([{ config: null }]);
+  expect(advice(on('codex', 'codex-default', 2), on('claude', 'opus', 0))).toMatchObject([{ config: null }]);
+  expect(advice(on('claude', 'haiku', 2), on('session', 'opus', 0))[0]?.config).toBe('model_preference: opus');
 });
 
 it('says when quality has fallen', () => {
@@ -132,6 +141,14 @@ describe('two models', () => {
     expect(onModels(trials('sonnet', 'simple', 200, 200), trials('opus', 'complex', 100, 200))).toEqual([]);
     const reviews = (model: Model) => trials(model, 'simple', 190, 200, 0.5, 'reviewer');
     expect(onModels(reviews('sonnet'), reviews('opus'))).toEqual([]);
+  });
+
+  it('does not compare across clients, since no model_preference would make that change', () => {
+    const onCodex = trials('sonnet', 'simple', 190, 200).map((run) => ({
+      ...run,
+      stages: run.stages.map((stage) => ({ ...stage, runner: 'codex' })),
+    }));
+    expect(onModels(onCodex, trials('opus', 'simple', 190, 200))).toEqual([]);
   });
 
   it('names the dearer where rework eats the saving', () => {

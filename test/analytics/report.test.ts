@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { costText, percent, tokensText } from '../../src/analytics/format.ts';
 import { buildReport } from '../../src/analytics/report.ts';
 import { dayOf, withoutUsage } from '../../src/analytics/summary.ts';
-import { EMPTY_TALLY, mergeTallies, type Tally, tallyOf } from '../../src/analytics/tally.ts';
+import { EMPTY_TALLY, sumTallies, type Tally, tallyOf } from '../../src/analytics/tally.ts';
 import { aCost, aStage, aSummary, inventSummaries, reportOn } from '../support/summaries.ts';
 
 const stages = [
@@ -46,9 +46,17 @@ it('takes each figure over the runs that it can speak of', () => {
   expect(report.agents.map(({ first_pass }) => first_pass.rate)).toEqual([0.75, 1, 1]);
 });
 
-it('gives no cost per task, or per run, where a price is unknown', () => {
-  const report = reportOn([run(), aSummary({ stages: [aStage({ cost: aCost(0, { cost_incomplete: true }) })] })]);
-  expect(report).toMatchObject({ cost_incomplete: true, cost_per_approved_usd: null, usage: { cost_usd: 4 } });
+it('takes the cost per task from the runs whose whole cost is known', () => {
+  const unpriced = aSummary({ stages: [aStage({ cost: aCost(0, { cost_incomplete: true }) })] });
+  const handedOut = aSummary({ stages: [aStage({ agent: 'ba-agent' }), aStage({ agent: 'other', cost: null })] });
+  expect(reportOn([unpriced, handedOut])).toMatchObject({ approved: 2, cost_per_approved_usd: null });
+  const report = reportOn([run(), unpriced, handedOut]);
+  expect(report).toMatchObject({
+    cost_incomplete: true,
+    usage: { cost_usd: 5 },
+    cost_per_approved_usd: 4,
+    approved_and_priced: 1,
+  });
   expect(report.agents.filter(({ agent }) => agent === 'dev-agent').map((row) => row.cost_per_run_usd)).toEqual([
     2,
     null,
@@ -106,7 +114,7 @@ it('gives the very same report however the runs are ordered, grouped and stored'
     const stored = new Map<string, Tally>();
     for (const [index, summary] of shuffled.entries()) {
       const key = `${dayOf(summary)} ${projects[index]}`;
-      stored.set(key, JSON.parse(JSON.stringify(mergeTallies(stored.get(key) ?? EMPTY_TALLY, tallyOf(summary)))));
+      stored.set(key, JSON.parse(JSON.stringify(sumTallies([stored.get(key) ?? EMPTY_TALLY, tallyOf(summary)]))));
     }
     expect(buildReport([...stored].map(([key, tally]) => ({ day: key.slice(0, 10), tally })))).toEqual(expected);
   });

@@ -66,6 +66,13 @@ it.concurrent('does not count tests that nothing ran, or usage that is hidden', 
   expect(summary).toMatchObject({ cost: null, stages: [{ claims_checked: 2, cost: null }] });
 });
 
+it.concurrent('does not take a stage that was handed out for a free one', async () => {
+  const config = NO_CHECKS + pipeline('requirements', 'implementation, runner: external');
+  expect(summariseRun(await calculator(config).start(TASK))).toMatchObject({
+    stages: [{ cost: { usage: { cost_usd: 0.01 } } }, { model: 'external', cost: null }],
+  });
+});
+
 it('makes of any task and any source of a pipeline what a server accepts', () => {
   const run = runAfter();
   const plan = { ...run.plan, source: '/home/someone/private/fast.yaml' };

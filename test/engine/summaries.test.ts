@@ -112,3 +112,9 @@ it.each([OTHER, '20269999-999999'])('marks the 1.2 chain %s as self-reported, wi
     cost: null,
   });
 });
+
+it("keeps a 1.2 reviewer's prose out of the verdict", () => {
+  const { root, store } = project();
+  writeChain(root, OTHER, { '04-review-agent.json': JSON.stringify({ verdict: 'No: src/pay.js leaks the key' }) });
+  expect(summaryOf(store, OTHER)).toMatchObject({ summary: { status: 'needs_attention', verdict: 'other' } });
+});

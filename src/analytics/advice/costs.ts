@@ -65,8 +65,10 @@ function against(one: ModelRecord, other: ModelRecord): string {
 
 function dearStage({ usage, cost_incomplete, by_stage }: Figures): Recommendation[] {
   const [dearest] = by_stage;
-  // Of two stages one always takes half, and a share of an unknown total means nothing.
-  if (usage === null || dearest === undefined || by_stage.length < 3 || cost_incomplete) return [];
+  // A share of an unknown total means nothing.
+  if (usage === null || dearest === undefined || cost_incomplete) return [];
+  // Of two stages one always takes half, and a third that seldom runs does not change that.
+  if (by_stage.filter(({ runs }) => runs >= dearest.runs / 2).length < 3) return [];
   const [part, whole] = [dearest.usage.cost_usd, usage.cost_usd];
   if (part <= whole / 2) return [];
   return [

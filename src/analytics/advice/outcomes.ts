@@ -1,7 +1,7 @@
 // Advice from how runs end, and from what testers and reviewers say of them.
 import { sum } from '../comparison/statistics.ts';
 import type { Mean } from '../figures.ts';
-import { percent } from '../format.ts';
+import { agentFile, percent } from '../format.ts';
 import type { Recommendation } from '../recommendations.ts';
 import type { Figures } from '../report.ts';
 
@@ -24,7 +24,7 @@ const WEAK_LINKS = [
   {
     score: 'dev_handoff_completeness',
     subject: "the developer's handoffs",
-    advice: 'Its gaps are probably vague. Read a few chains, and say in agents/dev-agent.md what you expect of them.',
+    advice: `Its gaps are probably vague. Read a few chains, and say what you expect in ${agentFile('dev-agent')}.`,
     config: null,
   },
   {
@@ -125,7 +125,7 @@ function dominantIssues({ issue_categories: categories }: Figures): Recommendati
   const all = sum(categories.map(({ count }) => count));
   if (commonest === undefined || all < FEWEST_REPORTS || commonest.count <= all / 2) return [];
   const { name, count, runs } = commonest;
-  const advice = `Write your rules on ${name} in agents/dev-agent.md, so that the developer has them first.`;
+  const advice = `Write your rules on ${name} in ${agentFile('dev-agent')}, so that the developer has them first.`;
   return [
     {
       code: 'dominant_issue_category',

@@ -1,7 +1,7 @@
 // Advice on whose word to trust. Every agent and model is tested, so a rate must be clear of chance to be named.
 import { successInterval } from '../comparison/statistics.ts';
 import type { Rate } from '../figures.ts';
-import { percent } from '../format.ts';
+import { agentFile, percent } from '../format.ts';
 import type { Recommendation } from '../recommendations.ts';
 import type { AgentRow, Figures } from '../report.ts';
 
@@ -13,11 +13,12 @@ export function trustAdvice(figures: Figures): Recommendation[] {
 }
 
 function oftenContradicted(row: AgentRow, agents: readonly AgentRow[]): Recommendation[] {
-  const { agent, model, role, runs, contradicted } = row;
+  const { agent, model, role, family, runs, contradicted } = row;
   const { low } = intervalOf(contradicted);
   if (low <= HIGH_UNTRUTH) return [];
   const [better] = agents
-    .filter((other) => other.agent === agent && other.role === role && other.model !== 'external')
+    // A stage cannot be given another client's model by its name alone.
+    .filter((other) => other.agent === agent && other.role === role && other.family === family)
     .filter((other) => intervalOf(other.contradicted).high < low);
   return [
     {
@@ -39,7 +40,7 @@ function overconfident({ agent, model, runs, calibration }: AgentRow): Recommend
     {
       code: 'overconfident',
       finding: `${agent} on ${model}: ${share(wrong)} of high-confidence beliefs were false, over ${runs} runs.`,
-      advice: `Say in agents/${agent}.md that high confidence needs a test, and keep a tester after it.`,
+      advice: `Say in ${agentFile(agent)} that high confidence needs a test, and keep a tester after it.`,
       config: null,
       sample: runs,
     },

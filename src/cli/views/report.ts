@@ -21,10 +21,12 @@ export function reportDocument(report: Report, since: string | null): Document {
       ...nextSection([{ command: hint('start "TASK"'), why: 'run a task' }]),
     ];
   }
-  const reading = report.reading.map(({ name, bytes, in_brief, read_earlier }) => ({
-    name,
-    reading: { bytes, inBrief: in_brief, readEarlier: read_earlier },
-  }));
+  const reading = report.reading
+    .filter(({ bytes }) => bytes > 0)
+    .map(({ name, bytes, in_brief, read_earlier }) => ({
+      name,
+      reading: { bytes, inBrief: in_brief, readEarlier: read_earlier },
+    }));
   const measured = [
     ...section(`${count(report.runs, 'run')}${period}`, outcomeBlocks(report)),
     ...costSections(report),
@@ -64,12 +66,13 @@ function costSections(report: Report): Document {
         String(row.runs),
         tokensText(totalTokens(row.usage)),
         costText(row),
-        cost_incomplete ? '?' : percent(row.usage.cost_usd, usage.cost_usd),
+        row.cost_incomplete ? '?' : percent(row.usage.cost_usd, usage.cost_usd),
       ]),
     );
   const caveats = [
     cost_estimated && '~ is partly estimated, from tokens that the client gave no cost for.',
-    cost_incomplete && '+ and ? mark tokens whose price is not known.',
+    cost_incomplete && '+ and ? mark tokens whose price is not known. A share is of the known cost.',
+    report.agents.some(({ model }) => model === 'external') && 'Leaves out the stages that were handed out.',
     costed_runs < runs && `Leaves out ${count(runs - costed_runs, 'run')} with token_tracking off.`,
   ];
   return [
@@ -83,9 +86,11 @@ function costSections(report: Report): Document {
   ];
 }
 
-function perApprovedBlocks({ cost_per_approved_usd: usd, cost_estimated }: Report): Block[] {
+function perApprovedBlocks(report: Report): Block[] {
+  const { cost_per_approved_usd: usd, cost_estimated, approved, approved_and_priced: priced } = report;
   if (usd === null) return [];
-  const note = toned('dim', ' (carrying the cost of those that were not approved)');
+  const sample = priced < approved ? `${priced} of ${approved} whose whole cost is known, ` : '';
+  const note = toned('dim', ` (${sample}carrying the cost of those that were not approved)`);
   return [paragraph(`${cost_estimated ? '~' : ''}${dollars(usd)} per approved task`, note)];
 }
 

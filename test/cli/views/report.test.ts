@@ -3,7 +3,7 @@ import { withoutUsage } from '../../../src/analytics/summary.ts';
 import { terminalText } from '../../../src/cli/views/layout/terminal.ts';
 import { reportDocument } from '../../../src/cli/views/report.ts';
 import { csvChunks } from '../../../src/cli/views/report-csv.ts';
-import { aStage, aSummary, inventSummaries, reportOn } from '../../support/summaries.ts';
+import { aCost, aStage, aSummary, inventSummaries, reportOn } from '../../support/summaries.ts';
 import { PLAIN } from './runs.ts';
 
 const MANY = [...inventSummaries({ runs: 300, days: 200, drift: -2, legacy: 0.02 })];
@@ -21,6 +21,13 @@ it('fits every section in 80 columns, with no row of a table broken', () => {
 
 it('shows no usage where it is hidden', () => {
   expect(text(MANY.map(withoutUsage))).not.toMatch(/\$|tokens|cost/i);
+});
+
+it('still gives the figures that are known beside a price that is not', () => {
+  const unpriced = aStage({ name: 'testing', cost: aCost(0, { cost_incomplete: true }) });
+  const shown = text([aSummary({ stages: [aStage()] }), aSummary({ stages: [aStage(), unpriced] })]);
+  expect(shown).toContain('$1.00 per approved task (1 of 2 whose whole cost is known');
+  expect(shown).toMatch(/development .* \$2\.00 +100%\n +testing .* \$\? +\?\n/);
 });
 
 it('shows no trend for one day, and says why it has no advice', () => {

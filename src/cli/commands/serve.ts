@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { readPort } from '../../dashboard/listen.ts';
-import { locateDatabase } from '../../dashboard/team/database/location.ts';
+import { locateDatabase, locateExisting } from '../../dashboard/team/database/location.ts';
 import { withDatabase } from '../../dashboard/team/database/open.ts';
+import { removeProject, removeRun } from '../../dashboard/team/remove.ts';
 import { FIRST_TOKEN, startServer } from '../../dashboard/team/server.ts';
 import { activeTokens } from '../../dashboard/team/tokens.ts';
 import { isLoopback } from '../../engine/push/loopback.ts';
 import { UserError } from '../../support/errors.ts';
+import { count, oneLine } from '../../support/text.ts';
 import { print, printJson } from '../output.ts';
 import { warn } from '../project.ts';
 import { stoppable } from '../stoppable.ts';
@@ -29,5 +31,21 @@ export async function serve(flags: { host: string; port: string; database?: stri
       await server.close();
     });
   });
+  return 0;
+}
+
+export async function serveRemove(
+  project: string,
+  key: string | undefined,
+  flags: { allRuns?: boolean; database?: string; json?: boolean },
+): Promise<number> {
+  const namesOne = key !== undefined;
+  if (namesOne === Boolean(flags.allRuns))
+    throw new UserError("Expected either a run's key, or --all-runs for the whole project.");
+  const removal = await withDatabase(locateExisting(flags.database, process.env), (database) =>
+    namesOne ? removeRun(database, project, key) : removeProject(database, project),
+  );
+  if (flags.json) printJson(removal);
+  else print(`Removed ${count(removal.removed, 'run')} of ${oneLine(removal.project)}. No push will undo that.`);
   return 0;
 }

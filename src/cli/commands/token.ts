@@ -1,8 +1,6 @@
-import { existsSync } from 'node:fs';
-import { type Location, locateDatabase } from '../../dashboard/team/database/location.ts';
+import { isMissing, locateDatabase, locateExisting } from '../../dashboard/team/database/location.ts';
 import { withDatabase } from '../../dashboard/team/database/open.ts';
 import { createToken, listTokens, parseTokenRequest, revokeToken } from '../../dashboard/team/tokens.ts';
-import { UserError } from '../../support/errors.ts';
 import { print, printJson } from '../output.ts';
 import { warn } from '../project.ts';
 import { screenOf } from '../views/layout/screen.ts';
@@ -36,15 +34,9 @@ export async function tokenList(flags: TokenFlags): Promise<number> {
 }
 
 export async function tokenRevoke(name: string, flags: TokenFlags): Promise<number> {
-  const location = locateDatabase(flags.database, process.env);
-  if (isMissing(location)) throw new UserError(`There is no database at ${location.label}. Name it with --database.`);
+  const location = locateExisting(flags.database, process.env);
   const revoked = await withDatabase(location, (database) => revokeToken(database, name));
   if (flags.json) printJson(revoked);
   else print(`Revoked "${revoked.name}", and signed out the browsers that used it.`);
   return 0;
-}
-
-/** Opening would create it, and so leave a database at every mistyped path. */
-function isMissing(location: Location): boolean {
-  return location.kind === 'sqlite' && !existsSync(location.file);
 }

@@ -9,6 +9,7 @@ const WORDS: Record<RunResult['outcome'], string> = {
   updated: 'updated',
   unchanged: 'already there',
   outdated: 'further on there than here',
+  removed: 'removed there',
   rejected: 'rejected',
 };
 

@@ -1,6 +1,6 @@
 // A tally for each project and day, so that an overview reads no run. It changes in the transaction that changes its runs.
 import type { RunSummary } from '../../analytics/summary.ts';
-import { sumTallies, TALLY_VERSION, type Tally, tallyOf } from '../../analytics/tally.ts';
+import { sumTallies, TALLY_VERSION, type Tally, tallyOfAll } from '../../analytics/tally.ts';
 import type { Connection, Sql } from './database/connection.ts';
 import type { Tables } from './database/tables.ts';
 
@@ -12,7 +12,9 @@ export function startOf(day: string): string {
 
 /** A row that a server of another release wrote, as in a rolling upgrade, is worked out afresh. */
 export async function tallyIn(sql: Sql, row: Tables['days']): Promise<Tally> {
-  return row.tally_version === TALLY_VERSION ? (JSON.parse(row.tally) as Tally) : tallyAll(await summariesOn(sql, row));
+  return row.tally_version === TALLY_VERSION
+    ? (JSON.parse(row.tally) as Tally)
+    : tallyOfAll(await summariesOn(sql, row));
 }
 
 /** For runs that have just been stored, and are new to the day. */
@@ -23,12 +25,12 @@ export async function addToDay(sql: Sql, day: Day, added: readonly RunSummary[])
     .where((is) => is.and(day))
     .executeTakeFirst();
   if (row?.tally_version !== TALLY_VERSION) return recountDay(sql, day);
-  await saveDay(sql, day, sumTallies([JSON.parse(row.tally) as Tally, tallyAll(added)]));
+  await saveDay(sql, day, sumTallies([JSON.parse(row.tally) as Tally, tallyOfAll(added)]));
 }
 
 export async function recountDay(sql: Sql, day: Day): Promise<void> {
   const summaries = await summariesOn(sql, day);
-  if (summaries.length > 0) return saveDay(sql, day, tallyAll(summaries));
+  if (summaries.length > 0) return saveDay(sql, day, tallyOfAll(summaries));
   await sql
     .deleteFrom('days')
     .where((is) => is.and(day))
@@ -54,10 +56,6 @@ async function summariesOn(sql: Sql, { project_id, day }: Day): Promise<RunSumma
     .where((is) => is.between('started_at', startOf(day), `${day}T23:59:59.999Z`))
     .execute();
   return rows.map(({ summary }) => JSON.parse(summary) as RunSummary);
-}
-
-function tallyAll(summaries: readonly RunSummary[]): Tally {
-  return sumTallies(summaries.map(tallyOf));
 }
 
 async function saveDay(sql: Sql, day: Day, tally: Tally): Promise<void> {

@@ -9,6 +9,7 @@ import { firstProblem } from './body.ts';
 import type { Connection, Sql } from './database/connection.ts';
 import type { Tables } from './database/tables.ts';
 import { addToDay, recountDay } from './days.ts';
+import { removedAmong } from './remove.ts';
 
 /** Each run is checked by itself, so that a bad one does not hold back the others. */
 export const pushSchema = z.object({
@@ -35,9 +36,11 @@ export function receiveRuns(database: Connection, push: z.infer<typeof pushSchem
   const keys = checked.flatMap(({ data }) => data?.key ?? []);
   return database.write(async (sql) => {
     const before = await heldRuns(sql, keys);
+    const removed = await removedAmong(sql, keys);
     const taken = new Map<string, PushedRun>();
     const results = checked.map(({ data: run, error }): PushResult => {
       if (error) return { outcome: 'rejected', problem: firstProblem(error) };
+      if (removed.has(run.key)) return { outcome: 'removed' };
       const twin = taken.get(run.key);
       const outcome = outcomeOf(asHeld(project.id, run), twin ? asHeld(project.id, twin) : before.get(run.key));
       if (outcome === 'created' || outcome === 'updated') taken.set(run.key, run);

@@ -7,8 +7,8 @@ import { oneLine } from '../../support/text.ts';
 
 const PATIENCE_MS = 2000;
 
-/** With `team.auto_push`, sends this run and any that were missed. Never throws, and says one line at most. */
-export async function pushAfterRun(store: Store, id: string): Promise<void> {
+/** With `team.auto_push`, sends the run `id` and any that were missed. Never throws, and says one line at most. */
+export async function pushAfterRun(store: Store, id?: string): Promise<void> {
   if (!wantsPush(store.root)) return;
   const complaint = oneLine(await pushAside(store.root, id).catch(errorMessage), 500);
   if (complaint !== '') process.stderr.write(`Team push: ${complaint}\n`);
@@ -27,8 +27,9 @@ function wantsPush(root: string): boolean {
  * In a process of its own, which can be left to finish. A time limit in this one would starve a slow link for good,
  * and could not end a DNS lookup that hangs, for which Node waits even as it exits. Returns what it says on stderr.
  */
-function pushAside(root: string, id: string): Promise<string> {
-  const pusher = spawn(process.execPath, [packageFile('dist', 'cli.js'), 'push', id, '--after-run'], {
+function pushAside(root: string, id: string | undefined): Promise<string> {
+  const args = ['push', '--after-run', ...(id === undefined ? [] : [id])];
+  const pusher = spawn(process.execPath, [packageFile('dist', 'cli.js'), ...args], {
     cwd: root,
     detached: true,
     windowsHide: true,

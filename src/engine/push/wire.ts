@@ -22,8 +22,8 @@ export interface PushBody {
   runs: PushedRun[];
 }
 
-/** `outdated` is a state of a run that is earlier than the server's. */
-export const OUTCOMES = ['created', 'updated', 'unchanged', 'outdated', 'rejected'] as const;
+/** `outdated` is a state of a run that is earlier than the server's. A `removed` run was deleted there for good. */
+export const OUTCOMES = ['created', 'updated', 'unchanged', 'outdated', 'removed', 'rejected'] as const;
 
 const resultSchema = z.object({ outcome: z.enum(OUTCOMES), problem: z.string().optional() });
 

@@ -153,6 +153,19 @@ describe('a push after each run', () => {
     expect((await start(root, down)).said).toEqual([expect.stringMatching(/^Team push: .*next push sends/)]);
   });
 
+  it('sends each run of a batch once, and says once that it could not', async () => {
+    const team = await serverOn(sqliteFile());
+    const files = { 'neuralrelay.yaml': `${PAUSES}team: { auto_push: true }`, 'tasks.yaml': '- One\n- Two\n- Three\n' };
+    const batch = (to: Server) => cli(repositoryWith(files), to, 'batch', 'tasks.yaml', '--jobs', '3');
+    const refused = await batch({ ...team, token: 'nrt_revoked' });
+    expect([refused.code, refused.stderr.match(/Team push/g)?.length]).toEqual([3, 1]);
+    await batch(team);
+    await vi.waitFor(
+      async () => expect(await read(team, 'report')).toMatchObject({ by_status: { paused: 3 } }),
+      SLOWLY,
+    );
+  });
+
   it("sends nothing to anyone from a clone that names a stranger's server", async () => {
     const [mine, stranger] = [await standIn(takeAll), await standIn(takeAll)];
     const root = folderWith({ 'neuralrelay.yaml': `${PAUSES}team: { auto_push: true, server: ${stranger.server} }` });

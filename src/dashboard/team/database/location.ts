@@ -1,7 +1,8 @@
-import { join, resolve } from 'node:path';
-import envPaths from 'env-paths';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { UserError } from '../../../support/errors.ts';
 import { oneLine } from '../../../support/text.ts';
+import { userFolder } from '../../../support/user-folder.ts';
 
 /** `label` is for people, and never holds a password. */
 export type Location = { label: string } & ({ kind: 'sqlite'; file: string } | { kind: 'postgres'; url: string });
@@ -13,7 +14,7 @@ const OTHER_CONNECTION = /^\w[\w+:-]+:\/|:[^/\\]*@|password *=/i;
 /** From `--database`, else from the environment, else a file in the user's data folder. */
 export function locateDatabase(flag: string | undefined, env: NodeJS.ProcessEnv): Location {
   const origin = flag === undefined ? 'NEURALRELAY_DATABASE' : '--database';
-  const given = (flag ?? (env.NEURALRELAY_DATABASE || defaultFile())).trim();
+  const given = (flag ?? (env.NEURALRELAY_DATABASE || userFolder('team.db'))).trim();
   const place = POSTGRES_URL.exec(given)?.groups?.place;
   if (place !== undefined) return { kind: 'postgres', url: given, label: oneLine(`postgres://${place}`) };
   if (given === '' || given === ':memory:' || OTHER_CONNECTION.test(given)) {
@@ -25,6 +26,13 @@ export function locateDatabase(flag: string | undefined, env: NodeJS.ProcessEnv)
   return { kind: 'sqlite', file, label: oneLine(file) };
 }
 
-function defaultFile(): string {
-  return join(envPaths('neuralrelay', { suffix: '' }).data, 'team.db');
+/** Opening would create it, and so leave a database at every mistyped path. */
+export function isMissing(location: Location): boolean {
+  return location.kind === 'sqlite' && !existsSync(location.file);
+}
+
+export function locateExisting(flag: string | undefined, env: NodeJS.ProcessEnv): Location {
+  const location = locateDatabase(flag, env);
+  if (isMissing(location)) throw new UserError(`There is no database at ${location.label}. Name it with --database.`);
+  return location;
 }

@@ -46,6 +46,7 @@ const MIGRATIONS: string[][] = [
       tally text not null,
       primary key (project_id, day)
     )`,
+    'create table removed_runs (key text primary key)',
   ],
 ];
 

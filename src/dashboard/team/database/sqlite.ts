@@ -23,7 +23,8 @@ export async function connectSqlite(file: string): Promise<Connection> {
 
   const database = new Libsql(file, { timeout: BUSY_TIMEOUT_MS });
   await useWriteAheadLog(database);
-  database.exec('pragma synchronous = full; pragma foreign_keys = on');
+  // Without secure_delete, the title of a removed run would stay in the file's free pages.
+  database.exec('pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = on');
   const dialect = new SqliteDialect({ database });
   dialect.createDriver = () => new LockingDriver({ database });
   const sql = new Kysely<Tables>({ dialect });

@@ -12,4 +12,6 @@ export interface Tables {
   run_models: { run_key: string; model: string };
   /** A `Tally` as JSON, of the runs that a project started on a day. */
   days: { project_id: string; day: string; tally_version: number; tally: string };
+  /** Refused from then on, since their owners' next push would bring them back. */
+  removed_runs: { key: string };
 }

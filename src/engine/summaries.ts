@@ -7,7 +7,7 @@ import { recordsOf } from '../pipeline/routing/situation.ts';
 import type { TrackRecord } from '../protocol/history.ts';
 import { errorMessage } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
-import { type Entry, openSummaryCache, type SummaryCache } from './summary-cache.ts';
+import { type Entry, openSummaryCache, type Remembered, type SummaryCache } from './summary-cache.ts';
 
 export type Summarised =
   /** `records` are what the run adds to the router's history. */
@@ -16,8 +16,8 @@ export type Summarised =
   | { kind: 'unreadable'; id: string; problem: string };
 
 /** Oldest first, one at a time. A run that has not begun is left out. */
-export function* summariesOf(store: Store): Generator<Summarised> {
-  const cache = openSummaryCache(store);
+export function* summariesOf(store: Store, remembered?: Remembered): Generator<Summarised> {
+  const cache = openSummaryCache(store, remembered);
   const ids = listChainIds(store);
   cache.keepOnly(ids);
   for (const id of ids) {

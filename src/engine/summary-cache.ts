@@ -28,9 +28,12 @@ export interface SummaryCache {
   keepOnly(ids: readonly string[]): void;
 }
 
+/** The entries that a long-lived process has read, by id, so that it need only look at each journal's times. */
+export type Remembered = Map<string, { key: string; entry: Entry }>;
+
 const NO_SLOT: Slot = { read: () => undefined, write: () => {} };
 
-export function openSummaryCache(store: Store): SummaryCache {
+export function openSummaryCache(store: Store, remembered?: Remembered): SummaryCache {
   const folder = join(store.root, '.neuralrelay', 'cache', 'summaries');
   const version = packageVersion();
   return {
@@ -38,12 +41,30 @@ export function openSummaryCache(store: Store): SummaryCache {
       const journal = attempt(() => statSync(join(chainFolder(store, id), JOURNAL_FILE)));
       if (journal === undefined) return NO_SLOT;
       const { size, mtimeMs, ctimeMs } = journal;
-      return slotIn(folder, id, JSON.stringify([ENTRY_VERSION, version, store.handoffDir, id, size, mtimeMs, ctimeMs]));
+      const key = JSON.stringify([ENTRY_VERSION, version, store.handoffDir, id, size, mtimeMs, ctimeMs]);
+      const known = remembered?.get(id);
+      if (known?.key === key) return { ...NO_SLOT, read: () => known.entry };
+      return noting(slotIn(folder, id, key), (entry) => remembered?.set(id, { key, entry }));
     },
     keepOnly(ids) {
       const kept = new Set(ids);
+      for (const id of remembered?.keys() ?? []) if (!kept.has(id)) remembered?.delete(id);
       const gone = attempt(() => readdirSync(folder))?.filter((name) => isChainId(name) && !kept.has(name)) ?? [];
       for (const name of gone) attempt(() => rmSync(join(folder, name)));
+    },
+  };
+}
+
+function noting(slot: Slot, note: (entry: Entry) => void): Slot {
+  return {
+    read() {
+      const entry = slot.read();
+      if (entry) note(entry);
+      return entry;
+    },
+    write(entry) {
+      note(entry);
+      slot.write(entry);
     },
   };
 }

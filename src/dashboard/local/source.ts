@@ -1,18 +1,17 @@
-// This machine's runs, read from their chain folders at each request.
+// This machine's runs, read from their chain folders.
 import { basename, dirname } from 'node:path';
 import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts';
-import { tallyByDay } from '../../analytics/tally.ts';
 import type { KnownProject } from '../../chain/known-projects.ts';
 import { openChain, type ReadableChain } from '../../chain/open.ts';
 import { chainFolder, isChainId, loadRun, type Store } from '../../chain/store.ts';
 import { chainWithoutUsage, projectHidesUsage } from '../../cli/hidden-usage.ts';
 import { legacyDetail, runDetail } from '../../cli/views/run-detail.ts';
-import { readHandoffDir } from '../../config/handoff-dir.ts';
 import { diffOf } from '../../engine/diff.ts';
-import { summariesOf, summaryOf } from '../../engine/summaries.ts';
-import { errorMessage, UserError } from '../../support/errors.ts';
-import type { ListedRun, Project, Skipped } from '../api.ts';
-import type { Period, RunQuery, Source } from '../source.ts';
+import { summaryOf } from '../../engine/summaries.ts';
+import { UserError } from '../../support/errors.ts';
+import type { ListedRun, Project } from '../api.ts';
+import type { Period, ProjectDays, RunQuery, Source } from '../source.ts';
+import { ProjectReader, storeAt } from './project-reader.ts';
 
 type LocalProject = Project & { path: string };
 
@@ -20,22 +19,18 @@ type LocalProject = Project & { path: string };
 export function localSource(known: () => KnownProject[]): Source {
   const projects = (id: string | undefined): LocalProject[] =>
     named(known()).filter((project) => id === undefined || project.id === id);
+  const readers = new Map<string, ProjectReader>();
+  const readerOf = ({ path }: LocalProject): ProjectReader => {
+    const reader = readers.get(path) ?? new ProjectReader(path);
+    readers.set(path, reader);
+    return reader;
+  };
   return {
     projects: (period) =>
-      Promise.all(
-        projects(period.project).map(async (project) => {
-          const { summaries, skipped } = await readProject(project);
-          const lastRunAt =
-            summaries
-              .map(({ started_at }) => started_at)
-              .toSorted()
-              .at(-1) ?? null;
-          return { project, lastRunAt, days: tallyByDay(summaries.filter((one) => isIn(period, one))), skipped };
-        }),
-      ),
+      Promise.all(projects(period.project).map((project) => projectDays(project, readerOf(project), period))),
     async runs(query) {
-      const lists = await Promise.all(projects(query.project).map((project) => matchingRuns(project, query)));
-      const all = lists.flat().toSorted((a, b) => b.summary.started_at.localeCompare(a.summary.started_at));
+      const lists = projects(query.project).map((project) => matchingRuns(project, readerOf(project), query));
+      const all = (await Promise.all(lists)).flat().toSorted(newestFirst);
       return { runs: all.slice(query.offset, query.offset + query.limit), total: all.length };
     },
     async run(id, key) {
@@ -70,27 +65,20 @@ function named(known: readonly KnownProject[]): LocalProject[] {
   });
 }
 
-async function storeOf({ path }: LocalProject): Promise<Store> {
-  return { root: path, handoffDir: await readHandoffDir(path) };
+async function projectDays(project: Project, reader: ProjectReader, period: Period): Promise<ProjectDays> {
+  const { summaries, skipped } = await reader.read();
+  const starts = summaries.map(({ started_at }) => started_at);
+  const days = reader.tallyByDay(summaries.filter((one) => isIn(period, one)));
+  return { project, lastRunAt: starts.toSorted().at(-1) ?? null, days, skipped };
 }
 
-/** One project that cannot be read must not hide the others. */
-async function readProject(project: LocalProject): Promise<{ summaries: RunSummary[]; skipped: Skipped[] }> {
-  try {
-    const found = [...summariesOf(await storeOf(project))];
-    const summaries = found.flatMap((one) => (one.kind === 'summary' ? one.summary : []));
-    return {
-      summaries: projectHidesUsage(project.path) ? summaries.map(withoutUsage) : summaries,
-      skipped: found.flatMap((one) => (one.kind === 'unreadable' ? { id: one.id, problem: one.problem } : [])),
-    };
-  } catch (error) {
-    return { summaries: [], skipped: [{ id: project.name, problem: errorMessage(error) }] };
-  }
-}
-
-async function matchingRuns(project: LocalProject, query: RunQuery): Promise<ListedRun[]> {
-  const { summaries } = await readProject(project);
+async function matchingRuns(project: Project, reader: ProjectReader, query: RunQuery): Promise<ListedRun[]> {
+  const { summaries } = await reader.read();
   return summaries.filter((one) => matches(query, one)).map((summary) => ({ project, key: summary.id, summary }));
+}
+
+function newestFirst({ summary: a }: ListedRun, { summary: b }: ListedRun): number {
+  return Number(a.started_at < b.started_at) - Number(a.started_at > b.started_at);
 }
 
 function isIn({ since }: Period, summary: RunSummary): boolean {
@@ -113,7 +101,7 @@ async function findChain(
 ): Promise<{ store: Store; chain: ReadableChain } | undefined> {
   // The key comes from a URL, and is about to be part of a path.
   if (!isChainId(key)) return undefined;
-  const store = await storeOf(project);
+  const store = await storeAt(project.path);
   const chain = openChain(store, key);
   if (chain.kind === 'unreadable') throw new UserError(chain.problem);
   return chain.kind === 'empty' ? undefined : { store, chain };

@@ -1,0 +1,65 @@
+// One project's runs, for a page that asks every few seconds. Each reading looks at every journal's size and times, and
+// works only on those that have changed.
+import { basename } from 'node:path';
+import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts';
+import { type DayTally, type Tally, tallyOfAll } from '../../analytics/tally.ts';
+import type { Store } from '../../chain/store.ts';
+import { projectHidesUsage } from '../../cli/hidden-usage.ts';
+import { readHandoffDir } from '../../config/handoff-dir.ts';
+import { summariesOf } from '../../engine/summaries.ts';
+import type { Remembered } from '../../engine/summary-cache.ts';
+import { errorMessage } from '../../support/errors.ts';
+import type { Skipped } from '../api.ts';
+
+export async function storeAt(root: string): Promise<Store> {
+  return { root, handoffDir: await readHandoffDir(root) };
+}
+
+export class ProjectReader {
+  readonly #root: string;
+  readonly #entries: Remembered = new Map();
+  readonly #withoutUsage = new WeakMap<RunSummary, RunSummary>();
+  readonly #days = new Map<string, { runs: RunSummary[]; tally: Tally }>();
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  /** A run that has not changed is the same object each time. One project that cannot be read must not hide the others. */
+  async read(): Promise<{ summaries: RunSummary[]; skipped: Skipped[] }> {
+    try {
+      const found = [...summariesOf(await storeAt(this.#root), this.#entries)];
+      const summaries = found.flatMap((one) => (one.kind === 'summary' ? one.summary : []));
+      return {
+        summaries: projectHidesUsage(this.#root) ? summaries.map((one) => this.#hideUsage(one)) : summaries,
+        skipped: found.flatMap((one) => (one.kind === 'unreadable' ? { id: one.id, problem: one.problem } : [])),
+      };
+    } catch (error) {
+      return { summaries: [], skipped: [{ id: basename(this.#root), problem: errorMessage(error) }] };
+    }
+  }
+
+  tallyByDay(summaries: readonly RunSummary[]): DayTally[] {
+    const days = new Map<string, RunSummary[]>();
+    for (const summary of summaries) {
+      const runs = days.get(dayOf(summary)) ?? [];
+      runs.push(summary);
+      days.set(dayOf(summary), runs);
+    }
+    return [...days].map(([day, runs]) => ({ day, tally: this.#tallyOf(day, runs) }));
+  }
+
+  #tallyOf(day: string, runs: RunSummary[]): Tally {
+    const known = this.#days.get(day);
+    if (known?.runs.length === runs.length && known.runs.every((run, index) => run === runs[index])) return known.tally;
+    const tally = tallyOfAll(runs);
+    this.#days.set(day, { runs, tally });
+    return tally;
+  }
+
+  #hideUsage(summary: RunSummary): RunSummary {
+    const hidden = this.#withoutUsage.get(summary) ?? withoutUsage(summary);
+    this.#withoutUsage.set(summary, hidden);
+    return hidden;
+  }
+}

@@ -65,9 +65,9 @@ describe('the mod', () => {
       ['/neuralrelay:resume --approve', /approv/],
       ['/neuralrelay:undo', /nothing to undo/],
       ['/neuralrelay:report', /1 run/],
-      ['/neuralrelay serve', /Run it in a shell/],
+      ['/neuralrelay serve', /in a terminal/],
       ['/neuralrelay dashboard --port 0', /http:\/\/127\.0\.0\.1:\d+/],
-      ['/neuralrelay dashboard --stop', /stopped/i],
+      ['/neuralrelay dashboard --stop', /Ended the dashboard/],
       ['/neuralrelay:clean', /nothing to prune/],
       ['/neuralrelay:plugin install', /plugin is installed/],
     ];

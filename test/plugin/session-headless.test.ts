@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { billedBy, journalOf } from '../lifecycle/support/observe.ts';
 import { HONEST, SOURCE, TASK, WITH_REWORK } from '../support/calculator.ts';
 import { inTurn, type Player } from '../support/cast.ts';
+import { writeFiles } from '../support/project.ts';
 import {
   attended,
   headless,

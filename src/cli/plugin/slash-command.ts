@@ -44,9 +44,8 @@ export interface Answer {
 
 const DRIVES_A_RUN = ['start', 'quick', 'resume'];
 const EDITS_THE_TREE = [...DRIVES_A_RUN, 'batch', 'undo'];
-const SERVER_TEXT = 'A server would hold this session until it is stopped. Run it in a shell: neuralrelay serve';
-/** One deletes for good, and the other would put a secret in the conversation. */
-const NEEDS_A_SHELL = ['serve remove', 'token create'];
+/** These would hold the prompt, delete for good, and put a secret in the conversation. */
+const NEEDS_A_SHELL = ['serve', 'serve remove', 'token create'];
 
 export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host): Promise<Answer> {
   const typed = `${slash.name.replace(/^neuralrelay:?(neuralrelay$)?/, '')} ${slash.args}`;
@@ -57,7 +56,6 @@ export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host)
       throw new UserError(planModeText(line.path.join(' ')));
     }
     if (acts(line, NEEDS_A_SHELL)) throw new UserError(`Run \`neuralrelay ${line.path.join(' ')}\` in a terminal.`);
-    if (acts(line, ['serve'])) throw new UserError(SERVER_TEXT);
     offerSession(line, slash.relay, host);
     const answer = await perform(line, cli, host);
     // The engine's refusals name their remedies as a shell would take them.

@@ -2,7 +2,6 @@
 import { quote } from 'shell-quote';
 import { toolName } from '../../protocol/roles.ts';
 import type { AgentRequest, Policy } from '../runner.ts';
-import { RELAY_VARIABLE } from '../session/channel.ts';
 import type { GuardPolicy } from '../shell/judge.ts';
 
 /** The hook refuses these too, in any spelling. As rules they also hold for a user who has turned hooks off. */
@@ -69,13 +68,7 @@ function settings(policy: Policy, allow: string[], guard: string[]): Record<stri
 }
 
 /** What ties a process to the Claude Code session that started us. A stage is a session of its own. */
-const SESSION_VARIABLES = [
-  'CLAUDECODE',
-  'CLAUDE_CODE_ENTRYPOINT',
-  'CLAUDE_CODE_SESSION_ID',
-  'CLAUDE_CODE_SSE_PORT',
-  RELAY_VARIABLE,
-];
+const SESSION_VARIABLES = ['CLAUDECODE', 'CLAUDE_CODE_ENTRYPOINT', 'CLAUDE_CODE_SESSION_ID', 'CLAUDE_CODE_SSE_PORT'];
 
 export function withoutSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !SESSION_VARIABLES.includes(name)));

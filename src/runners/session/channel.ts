@@ -20,7 +20,9 @@ export function openChannel(address: string): Channel {
   socket.on('close', () => lines.close());
   lines.on('error', () => {});
   return {
-    send: (order) => void (socket.writable && socket.write(`${JSON.stringify(order)}\n`)),
+    send(order) {
+      if (socket.writable) socket.write(`${JSON.stringify(order)}\n`);
+    },
     reports: parsed(lines[Symbol.asyncIterator]()),
     close: () => void socket.on('error', () => {}).destroy(),
   };

@@ -21,6 +21,8 @@ import { refusalOf } from './refusals.ts';
 interface OpenCall {
   use: ToolUse;
   state: 'made' | 'put_to_user' | 'ruled_out' | 'running';
+  /** Whether a rule stands in its way, which no entry of `settings.allow` would change. */
+  byRule?: boolean;
 }
 
 const STOPPED_BY_USER: Fault = { kind: 'stopped', message: 'Its agent was stopped in Claude Code.' };
@@ -134,7 +136,7 @@ export class SubagentTurn {
     const deny = refusalOf(use, this.request);
     if (deny === undefined) return undefined;
     this.calls.delete(use.id);
-    this.denied({ use, state: 'ruled_out' }, deny);
+    this.denied({ use, byRule: true }, deny);
     return { deny };
   }
 
@@ -147,7 +149,8 @@ export class SubagentTurn {
     const asks = permission.decision === 'ask';
     if (asks && isApproved(use, permission, scope)) return { allow: true };
     const call = this.calls.get(use.id);
-    if (call) call.state = asks ? 'put_to_user' : 'ruled_out';
+    const byRule = !asks || permission.configured;
+    if (call) this.calls.set(use.id, { ...call, state: asks ? 'put_to_user' : 'ruled_out', byRule });
     if (asks) this.awaitUser(use);
     return {};
   }
@@ -192,8 +195,8 @@ export class SubagentTurn {
     this.toolEnded({ type: 'tool_ended', id, ran, digest: digestCall(use, text) });
   }
 
-  private denied({ use, state }: OpenCall, text: string): void {
-    const denial = describeDenial(use, { ...this.request, byRule: state === 'ruled_out' });
+  private denied({ use, byRule = false }: Omit<OpenCall, 'state'>, text: string): void {
+    const denial = describeDenial(use, { ...this.request, byRule });
     this.listener.onActivity({ type: 'tool_denied', denial });
     this.neverRan(use, text);
   }

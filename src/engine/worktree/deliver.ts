@@ -52,10 +52,8 @@ export async function deliver(engine: Engine, ending: { status: HaltStatus; reas
     throw error;
   }
   engine.record({ type: 'worktree_removed', saved: leftovers.paths });
-  // The worktree's own folder is gone, so git is asked from the repository's.
-  const shared = { treeRoot: repository.storeFolder, storeFolder: repository.storeFolder };
-  if (commit === null && (await tipOf(shared, worktree.branch)) === made)
-    await deleteBranch(shared, worktree.branch, made);
+  if (commit === null && (await tipOf(repository, worktree.branch)) === made)
+    await deleteBranch(repository, worktree.branch, made);
 }
 
 interface Choice {
@@ -76,10 +74,9 @@ async function choose(
   const carried = new Set([...worktree.carried, ...furnishings.carried]);
   const generated = new Set([...worktree.generated, ...furnishings.generated]);
   const [atBase, setUp] = [await repository.list(run.base), new Map(furnishings.setUp.map((one) => [one.path, one]))];
+  const wasCheckedOut = (path: string): boolean => atBase.has(path) && setUp.get(path)?.before !== null;
   const isByProduct = ({ path }: FileChange): boolean =>
-    !run.authored.includes(path) &&
-    isCovered(path, generated) &&
-    (setUp.get(path)?.before ?? atBase.get(path)) === undefined;
+    isCovered(path, generated) && !wasCheckedOut(path) && !run.authored.includes(path);
   const isNewSecret = ({ path }: FileChange): boolean =>
     isPrivate(path) && !atBase.has(path) && !path.endsWith('.npmrc');
 

@@ -57,7 +57,7 @@ export async function findLeftovers(repository: Repository, folder: string | nul
   const paths = [...new Set([...tracked, ...untracked, ...unlisted, ...inPackages])].filter(isWork).toSorted();
   const isNested = (path: string): boolean => basename(path) === '.git';
   const nested = [...repositories.filter((path) => !byMachines.has(path)), ...paths.filter(isNested)];
-  const isForGit = (path: string): boolean => !carried.includes(path) && !isPrivate(path);
+  const isForGit = (path: string): boolean => !carried.includes(path) && !byMachines.has(path) && !isPrivate(path);
   return {
     paths: paths.filter((path) => !isNested(path)),
     byHand: [...tracked, ...untracked.filter(isForGit)].filter((path) => isWork(path) && !byChecks(path)),

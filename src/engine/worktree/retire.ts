@@ -15,7 +15,7 @@ export async function retire(
   { id, base }: { id: string; base?: TreeId },
   paths: readonly string[],
 ): Promise<void> {
-  const { treeRoot, storeFolder } = repository;
+  const { treeRoot } = repository;
   const head = await commitAt(treeRoot, 'HEAD');
   if (head !== null) await setRef(repository, headRef(id), head);
   const staged = await stagedTree(treeRoot);
@@ -30,7 +30,7 @@ export async function retire(
       'Left in the worktree',
     );
   }
-  await removeWorktree({ treeRoot: storeFolder, storeFolder }, treeRoot);
+  await removeWorktree(repository, treeRoot);
 }
 
 /** Null where nothing is staged, or where a merge is under way, whose files are on disk and in commits. */

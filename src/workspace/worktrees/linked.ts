@@ -15,18 +15,27 @@ import { poolFolder, readLabel } from './places.ts';
 
 type Origin = Pick<Repository, 'treeRoot' | 'storeFolder'>;
 
+/** Needs no working tree, since the caller's may be the one that is removed. */
+function sharedGit({ storeFolder }: Origin): Git {
+  return gitIn({ cwd: storeFolder, env: { GIT_DIR: storeFolder } });
+}
+
 /** Git fails on a worktree that another process is half way through adding or removing, so ours take turns. */
-function alone<T>({ treeRoot, storeFolder }: Origin, work: (git: Git) => Promise<T>): Promise<T> {
-  return inTurn(join(storeFolder, 'neuralrelay', 'linking'), () => work(gitIn({ cwd: treeRoot })));
+function alone<T>(origin: Origin, work: (git: Git) => Promise<T>): Promise<T> {
+  return inTurn(join(origin.storeFolder, 'neuralrelay', 'linking'), () => work(sharedGit(origin)));
 }
 
-export async function commitAt(folder: string, revision: string): Promise<string | null> {
+export function commitAt(folder: string, revision: string): Promise<string | null> {
+  return findCommit(gitIn({ cwd: folder }), revision);
+}
+
+async function findCommit(git: Git, revision: string): Promise<string | null> {
   const question = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`];
-  return (await orNone(gitIn({ cwd: folder })(question)))?.toString().trim() ?? null;
+  return (await orNone(git(question)))?.toString().trim() ?? null;
 }
 
-export function tipOf({ treeRoot }: Origin, branch: string): Promise<string | null> {
-  return commitAt(treeRoot, `refs/heads/${branch}`);
+export function tipOf(origin: Origin, branch: string): Promise<string | null> {
+  return findCommit(sharedGit(origin), `refs/heads/${branch}`);
 }
 
 /** Null where HEAD is detached. */
@@ -40,7 +49,7 @@ export async function setRef(origin: Origin, ref: string, commit: string, expect
   const condition = expected === undefined ? [] : [expected ?? ''];
   for (;;) {
     try {
-      await gitIn({ cwd: origin.treeRoot })(['update-ref', '--no-deref', ref, objectId(commit), ...condition]);
+      await sharedGit(origin)(['update-ref', '--no-deref', ref, objectId(commit), ...condition]);
       return;
     } catch (error) {
       if (!(await outwaitLock(error, origin.storeFolder, ref))) throw error;
@@ -53,9 +62,9 @@ export async function deleteBranch(origin: Origin, branch: string, expected: str
 }
 
 /** The user's own branches that have this commit. */
-export async function branchesWith({ treeRoot }: Origin, commit: string): Promise<string[]> {
+export async function branchesWith(origin: Origin, commit: string): Promise<string[]> {
   const listing = ['for-each-ref', '--format=%(refname:lstrip=2)', `--contains=${objectId(commit)}`, 'refs/heads'];
-  const names = (await printedId(gitIn({ cwd: treeRoot })(listing))).split('\n');
+  const names = (await printedId(sharedGit(origin)(listing))).split('\n');
   return names.filter((name) => name !== '' && !name.startsWith('neuralrelay/'));
 }
 
@@ -75,7 +84,9 @@ export async function checkedOutElsewhere(origin: Origin, branch: string, path: 
 
 /** Checks an existing branch out at `path`, through the user's filters and line-ending rules. */
 export async function addWorktree(origin: Origin, path: string, branch: string): Promise<void> {
-  await alone(origin, (git) => git(['worktree', 'add', '--quiet', '--no-checkout', '--', path, branch]));
+  // From the user's own checkout, whose sparse patterns it is to have.
+  const git = gitIn({ cwd: origin.treeRoot });
+  await alone(origin, () => git(['worktree', 'add', '--quiet', '--no-checkout', '--', path, branch]));
   await gitIn({ cwd: path })(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD']);
 }
 
@@ -86,7 +97,8 @@ export async function reconnect(origin: Origin, path: string): Promise<void> {
       ({ storeFolder }) => storeFolder,
       () => null,
     );
-  if ((await owner()) === null) await alone(origin, (git) => git(['worktree', 'repair', path])).catch(() => {});
+  if ((await owner()) === null)
+    await alone(origin, () => gitIn({ cwd: origin.treeRoot })(['worktree', 'repair', path])).catch(() => {});
   if ((await owner()) === origin.storeFolder) return;
   throw new UserError(
     `The run's worktree, ${oneLine(path)}, does not belong to this repository. Go to the project that started the run, or move that folder away.`,

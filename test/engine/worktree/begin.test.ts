@@ -196,3 +196,15 @@ describe('before any spend', () => {
     expect(readFileSync(seen, 'utf8').trim()).toBe(join(worktree.root, 'lib/shop.py'));
   });
 });
+
+it.skipIf(lacks('python3'))('refuses an editable install outside the project that no path can override', async () => {
+  const rehearsal = calculator('checks: { test: python -c pass }');
+  const venv = join(scratchFolder(), 'env');
+  execSync(`python3 -m venv --without-pip ${venv}`);
+  const packages = execSync(`${venv}/bin/python -c "import site; print(site.getsitepackages()[0])"`);
+  const finder = `MAPPING: dict[str, str] = {'shop': '${rehearsal.root}/lib'}\n`;
+  writeFiles(packages.toString().trim(), { '__editable___shop_finder.py': finder });
+  vi.stubEnv('PATH', `${venv}/bin${delimiter}${process.env.PATH}`);
+  await expect(start(rehearsal)).rejects.toThrow(/editable mode by .*finder\.py.*virtual environment inside/);
+  expect(traces(rehearsal.root)).toEqual([]);
+});

@@ -34,7 +34,10 @@ describe('the commit', () => {
       DEVELOPER + settings,
       {
         implementation: () =>
-          develop({ 'secrets.json': 'edited', 'config.js': numbered('set up', 'agent') }, 'echo 1 > made.js'),
+          develop(
+            { 'secrets.json': 'edited', 'config.js': numbered('set up', 'agent') },
+            'echo 1 | tee made.js local.js',
+          ),
       },
       {
         'setup.sh': `printf '${numbered('set up', '6')}' > config.js; echo > local.js; cp "$NEURALRELAY_PROJECT/setup.sh" copy.sh`,
@@ -49,7 +52,7 @@ describe('the commit', () => {
     expect(git(root, 'show', `${worktree.branch}:config.js`)).toBe(numbered('1', 'agent'));
     expect(git(root, 'show', `refs/neuralrelay/${id}/saved:secrets.json`)).toBe('edited');
     expect(read(root, 'secrets.json')).toBe('KEY');
-    expect(worktree).toMatchObject({ leftOut: [], removed: { saved: ['config.js', 'secrets.json'] } });
+    expect(worktree).toMatchObject({ leftOut: [], removed: { saved: ['config.js', 'local.js', 'secrets.json'] } });
   });
 
   it("goes through the user's filters and line endings, in their name, with no hook or signature", async () => {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, beforeEach, expect, vi } from 'vitest';
+import { afterEach, beforeEach, vi } from 'vitest';
 import type { Run } from '../../../src/chain/run.ts';
 import type { Worktree } from '../../../src/protocol/worktree.ts';
 import { development, SOURCE, TASK, UNIT_TEST } from '../../support/calculator.ts';
@@ -40,7 +40,7 @@ export async function start(rehearsal: Rehearsal, request = {}): Promise<Run & {
 
 export function inWorktree(run: Run): Run & { worktree: Worktree } {
   if (run.worktree === null) throw new Error('The run has no worktree.');
-  expect(run.reason?.code, run.reason?.message).not.toBe('engine_error');
+  if (run.reason?.code === 'engine_error') throw new Error(run.reason.message);
   return { ...run, worktree: run.worktree };
 }
 

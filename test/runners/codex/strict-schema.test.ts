@@ -11,13 +11,13 @@ const formOf = (spec: HandoffSpec) =>
   strictForm({ schema: submissionSchema(spec, true), handoffSchema: handoffSchema(spec) });
 const custom = (schema: JsonSchema): HandoffSpec => ({ type: 'custom', name: 'mine', schema });
 
-/** The API takes the schema, the schema allows what a model would write, and that is read back as it was meant. */
-function expectRoundTrip(spec: HandoffSpec, submission: unknown): void {
+/** The submission as the engine would get it, or why the API would refuse the schema or a model could not write it. */
+function roundTrip(spec: HandoffSpec, submission: unknown): unknown {
   const form = formOf(spec);
   const written = writtenTo(form.schema, submission);
-  expect(strictFaults(form.schema)).toEqual([]);
-  expect(customProblems(form.schema, written)).toEqual([]);
-  expect(form.read(JSON.stringify(written))).toEqual({ kind: 'submission', submission });
+  const faults = [...strictFaults(form.schema), ...customProblems(form.schema, written)];
+  const reply = form.read(JSON.stringify(written));
+  return faults.length === 0 && reply.kind === 'submission' ? reply.submission : { faults, reply };
 }
 
 describe('the built-in handoffs', () => {
@@ -32,8 +32,9 @@ describe('the built-in handoffs', () => {
   it.each(HANDOFF_TYPES)('%s would be refused as it is, and survives in the strict form', (type) => {
     expect(strictFaults(submissionSchema({ type }, true))).not.toEqual([]);
     expect(JSON.stringify(formOf({ type }).schema)).not.toContain('as JSON');
-    expectRoundTrip({ type }, { handoff: handoffs[type], outcomes: [{ id: 'AC1', status: 'pass' }] });
-    expectRoundTrip({ type }, { blocked: { reason: 'Which one?' } });
+    const done = { handoff: handoffs[type], outcomes: [{ id: 'AC1', status: 'pass' }] };
+    for (const submission of [done, { blocked: { reason: 'Which one?' } }])
+      expect(roundTrip({ type }, submission)).toEqual(submission);
   });
 });
 
@@ -89,7 +90,9 @@ describe("a user's own schema", () => {
     const samples = anyRecord.chain(({ schema, values }) => values.map((handoff) => ({ schema, handoff })));
     const $defs = { word: { enum: ['yes', 'no'] } };
     fc.assert(
-      fc.property(samples, ({ schema, handoff }) => expectRoundTrip(custom({ ...schema, $defs }), { handoff })),
+      fc.property(samples, ({ schema, handoff }) => {
+        expect(roundTrip(custom({ ...schema, $defs }), { handoff })).toEqual({ handoff });
+      }),
       { seed: 1, numRuns: 100 },
     );
   });
@@ -97,20 +100,24 @@ describe("a user's own schema", () => {
   it('survives referring to itself', () => {
     const tree = { type: 'object', properties: { left: { $ref: '#' }, right: { $ref: '#' } } };
     const handoff = Array.from({ length: 14 }).reduce((left) => ({ left }), {});
-    expectRoundTrip(custom(tree), { handoff });
+    expect(roundTrip(custom(tree), { handoff })).toEqual({ handoff });
   });
 
   it("survives being past the API's limits on size", () => {
     const words = (length: number) => Array.from({ length }, (_, at) => `word${at}`);
     const wide = (length: number, field: JsonSchema) =>
       custom({ type: 'object', properties: Object.fromEntries(words(length).map((name) => [name, field])) });
-    expectRoundTrip(wide(6000, { type: 'string' }), { handoff: { word1: 'a' } });
-    expectRoundTrip(wide(12, { enum: words(100) }), { handoff: { word11: 'word99' } });
+    expect(roundTrip(wide(6000, { type: 'string' }), { handoff: { word1: 'a' } })).toEqual({ handoff: { word1: 'a' } });
+    expect(roundTrip(wide(12, { enum: words(100) }), { handoff: { word11: 'word99' } })).toEqual({
+      handoff: { word11: 'word99' },
+    });
   });
 
   it('does not ask for the fields that the engine fills', () => {
     const properties = { timestamp: { type: 'string' }, title: { type: 'string' } };
-    expectRoundTrip(custom({ properties, required: ['timestamp', 'title'] }), { handoff: { title: 'A' } });
+    expect(roundTrip(custom({ properties, required: ['timestamp', 'title'] }), { handoff: { title: 'A' } })).toEqual({
+      handoff: { title: 'A' },
+    });
   });
 });
 

@@ -38,7 +38,7 @@ function conversations(harness: Harness): void {
     expect(reply).toEqual({ kind: 'submission', submission: NOTE });
     const streamed = sumUsage(activitiesOf(trial, 'tokens_billed').map(({ usage }) => usage));
     expect(streamed).toMatchObject(trial.billed());
-    if (reported !== null) expect(reported).toMatchObject(trial.billed());
+    expect(reported ?? streamed).toMatchObject(trial.billed());
   });
 }
 

@@ -13,13 +13,13 @@ const MOVED: Fault = { kind: 'conversation_lost', message: 'The stage was given 
 export function foldResume(run: Run, event: EventOf<'run_resumed'>): Run {
   const resumed = withInput(run, event);
   const plan = withRunners(resumed.plan, event.input.runners);
-  const hasMoved = ({ position }: StageRun): boolean =>
-    stageAt(plan.stages, position).runner !== stageAt(run.plan.stages, position).runner;
-  return {
-    ...resumed,
-    plan,
-    stages: resumed.stages.map((stage) => (hasMoved(stage) ? withoutConversation(stage) : stage)),
-  };
+  const stages = resumed.stages.map((stage) => {
+    const [before, after] = [stageAt(run.plan.stages, stage.position), stageAt(plan.stages, stage.position)];
+    if (after.runner === before.runner) return stage;
+    const keepsModel = stage.progress.is === 'done' || after.model === before.model;
+    return withoutConversation(keepsModel ? stage : { ...stage, model: after.model });
+  });
+  return { ...resumed, plan, stages };
 }
 
 export function withRunners(plan: Plan, runners: UserInput['runners'] = {}): Plan {

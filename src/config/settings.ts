@@ -65,6 +65,6 @@ export function resolveSettings(given: GivenSettings, root: string): Settings {
     stageTimeoutMs: given.stage_timeout ?? 60 * 60_000,
     budgetUsd: given.budget_usd ?? null,
     prices: given.prices ?? {},
-    worktreeSetup: given.worktree_setup,
+    ...(given.worktree_setup && { worktreeSetup: given.worktree_setup }),
   };
 }

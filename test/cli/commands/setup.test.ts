@@ -18,7 +18,7 @@ it('takes a project from init to ready, and spends nothing', async () => {
     const [doctor, preview] = await Promise.all([theatre.cli('doctor'), theatre.cli('start', TASK, '--dry-run')]);
     expect([doctor.code, doctor.stdout]).toEqual([0, expect.stringContaining('check test: 1 passed')]);
     expect(preview.stdout).toMatch(
-      /implementation +dev-agent +developer +opus[^]*Permissions: checks[^]*First brief[^]*Add double/,
+      /implementation +dev-agent +developer +claude +opus[^]*Permissions: checks[^]*First brief[^]*Add double/,
     );
     expect([api.requests, git(root, 'status', '--porcelain')]).toEqual([[], '?? neuralrelay.yaml\n']);
   } finally {

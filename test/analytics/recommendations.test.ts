@@ -151,6 +151,13 @@ describe('two models', () => {
     expect(onModels(onCodex, trials('opus', 'simple', 190, 200))).toEqual([]);
   });
 
+  it('gives the dearest stage one model_preference, not two', () => {
+    const longer = (runs: RunSummary[]) =>
+      runs.map((run) => aSummary({ ...run, stages: [...run.stages, ...costing(0.1, 0.1).stages] }));
+    const [sonnet, opus] = alike('simple').map(longer);
+    expect([codes(opus), codes(sonnet, opus)]).toEqual([['dear_stage'], ['cheaper_model']]);
+  });
+
   it('names the dearer where rework eats the saving', () => {
     expect(onModels(trials('sonnet', 'medium', 20, 50, 4), trials('opus', 'medium', 45, 50, 4))).toMatchObject([
       { code: 'false_economy', config: 'model_preference: opus', sample: 100 },

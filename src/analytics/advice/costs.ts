@@ -19,12 +19,17 @@ export function costAdvice(figures: Figures): Recommendation[] {
   const comparisons = figures.model_comparisons.filter(
     ({ cheaper, dearer }) => Math.min(cheaper.runs, dearer.runs) >= FEWEST_RUNS_EACH,
   );
+  // A stage has one model_preference, and a comparison is better ground for it than a share of the cost.
+  const settled = comparisons.some((one) => one.stage === figures.by_stage[0]?.name && modelAdvice(one).length > 0);
   return [
-    ...comparisons.flatMap(cheaperModel),
-    ...comparisons.flatMap(falseEconomy),
-    ...dearStage(figures),
+    ...comparisons.flatMap(modelAdvice),
+    ...(settled ? [] : dearStage(figures)),
     ...figures.reading.flatMap(rereading),
   ];
+}
+
+function modelAdvice(comparison: ModelComparison): Recommendation[] {
+  return [...cheaperModel(comparison), ...falseEconomy(comparison)];
 }
 
 function cheaperModel(comparison: ModelComparison): Recommendation[] {

@@ -1,6 +1,7 @@
 // One project's runs, for a page that asks every few seconds. Each reading looks at every journal's size and times, and
 // works only on those that have changed.
 import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts';
 import { type DayTally, type Tally, tallyOfAll } from '../../analytics/tally.ts';
 import type { Store } from '../../chain/store.ts';
@@ -10,6 +11,8 @@ import { summariesOf } from '../../engine/summaries.ts';
 import type { Remembered } from '../../engine/summary-cache.ts';
 import { errorMessage } from '../../support/errors.ts';
 import type { Skipped } from '../api.ts';
+
+const TURN_MS = 100;
 
 export async function storeAt(root: string): Promise<Store> {
   return { root, handoffDir: await readHandoffDir(root) };
@@ -28,7 +31,7 @@ export class ProjectReader {
   /** A run that has not changed is the same object each time. One project that cannot be read must not hide the others. */
   async read(): Promise<{ summaries: RunSummary[]; skipped: Skipped[] }> {
     try {
-      const found = [...summariesOf(await storeAt(this.#root), this.#entries)];
+      const found = await gatherInTurns(summariesOf(await storeAt(this.#root), this.#entries));
       const summaries = found.flatMap((one) => (one.kind === 'summary' ? one.summary : []));
       return {
         summaries: projectHidesUsage(this.#root) ? summaries.map((one) => this.#hideUsage(one)) : summaries,
@@ -62,4 +65,17 @@ export class ProjectReader {
     this.#withoutUsage.set(summary, hidden);
     return hidden;
   }
+}
+
+/** The first reading of a long history takes many seconds. Meanwhile other requests are answered, and Ctrl-C works. */
+async function gatherInTurns<T>(items: Iterable<T>): Promise<T[]> {
+  const gathered: T[] = [];
+  let turnBegan = performance.now();
+  for (const item of items) {
+    gathered.push(item);
+    if (performance.now() - turnBegan < TURN_MS) continue;
+    await sleep(0, undefined, { ref: false });
+    turnBegan = performance.now();
+  }
+  return gathered;
 }

@@ -47,7 +47,7 @@ export function derivedCostText(amount: number | null, from: Pick<Cost, 'cost_es
 
 /** What a cost bought, and how far it can be trusted. */
 export function costBasis(cost: Cost | null): string {
-  if (cost === null) return 'Usage is hidden';
+  if (cost === null) return 'Hidden, or not measured';
   const tokens = `${tokensText(totalTokens(cost.usage))} tokens${cost.cost_incomplete ? ', some with no known price' : ''}`;
   return cost.cost_estimated ? `Partly estimated, ${tokens}` : tokens;
 }

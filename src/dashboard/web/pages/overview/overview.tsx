@@ -99,8 +99,8 @@ function headlines(report: Report): Figure[] {
   ];
 }
 
-function perApprovedBasis({ cost_per_approved_usd: cost, usage, approved, cost_incomplete }: Report): string {
-  if (cost !== null) return 'Failed attempts included';
+function perApprovedBasis({ approved, approved_and_priced: priced }: Report): string {
   if (approved === 0) return 'None is approved yet';
-  return usage && cost_incomplete ? 'A price is not known' : 'Usage is hidden';
+  if (priced === 0) return 'None has a known cost';
+  return `Over ${numberText(priced)}${priced < approved ? ' with a known cost' : ''}, failures included`;
 }

@@ -27,7 +27,9 @@ export function StageCosts({ summary: { cost, stages } }: { summary: RunSummary 
   if (cost === null || rows.length === 0) {
     return (
       <Card title="Cost by stage">
-        <Nothing>{cost ? 'No stage has begun.' : 'Usage is hidden: this project has token_tracking off.'}</Nothing>
+        <Nothing>
+          {stages.length === 0 ? 'No stage has begun.' : 'Usage is hidden, or its stages were handed out.'}
+        </Nothing>
       </Card>
     );
   }

@@ -122,13 +122,14 @@ function figuresOf({ summary, detail }: RunAnswer): Figure[] {
   }
   // The summary's time ends at the latest event.
   const sinceThen = detail?.now ? Math.max(0, Date.now() - Date.parse(summary.updated_at)) : 0;
+  const handedOut = summary.stages.some((stage) => stage.cost === null);
   const budget = detail?.budget_usd;
   return [
     {
       label: 'Cost',
       value: costOrNone(cost),
       unit: cost && budget ? `of ${usdText(budget)}` : undefined,
-      basis: costBasis(cost),
+      basis: costBasis(cost) + (cost && handedOut ? ', without the stages handed out' : ''),
     },
     {
       label: 'Time',

@@ -1,0 +1,40 @@
+import { type Command, Option } from 'commander';
+import { type Done, JSON_FLAG, permissionsOption, runnerOption } from './shared.ts';
+
+export function addManyTaskCommands(program: Command, done: Done): void {
+  program.commandsGroup('Run many:');
+  const running = ['dryRun', 'detach', 'wait', 'budget'];
+  program
+    .command('batch')
+    .description('run a list of tasks, each on its own branch; run it again to go on')
+    .argument('<file>', 'a YAML list of tasks')
+    .option('-j, --jobs <n>', 'how many tasks run at once (default: 2)')
+    .option('--only <key>', 'run just this task; --dry-run lists the keys')
+    .option('--budget <usd>', 'the most that all its tasks may cost together')
+    .option('--pipeline <file|template>', 'for tasks that name none')
+    .option('--quick', 'developer and tester only, for tasks that do not say')
+    .addOption(runnerOption('what runs the agents'))
+    .addOption(permissionsOption())
+    .option('--pr', "push each task's branch and open a pull request")
+    .option('--wait', 'when the quota is spent, sleep until it resets')
+    .option('--detach', 'go on in the background')
+    .option('--dry-run', 'check the tasks and list them; spend nothing')
+    .addOption(new Option('--status', 'show where the batch stands').conflicts([...running, 'stop']))
+    .addOption(new Option('--stop', 'end a running batch; it can be run again').conflicts([...running, 'only']))
+    .option(...JSON_FLAG)
+    .action(async (file, flags) => done(await (await import('../commands/batch.ts')).batch(file, flags)));
+  program
+    .command('compare')
+    .description('run the same tasks under several pipelines, and compare them')
+    .argument('<file>', 'a YAML file of tasks')
+    .option('--dry-run', 'only show what it may cost, and try the hidden checks')
+    .option('-y, --yes', 'do not ask')
+    .option(...JSON_FLAG)
+    .action(async (file, flags) => done(await (await import('../commands/compare.ts')).compare(file, flags)));
+  program
+    .command('batch-detached', { hidden: true })
+    .action(async () => done(await (await import('../commands/batch.ts')).serveDetachedBatch()));
+  program
+    .command('batch-worker', { hidden: true })
+    .action(async () => done(await (await import('../driving/batch-worker.ts')).serveBatch()));
+}

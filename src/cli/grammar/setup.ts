@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import { type Done, JSON_FLAG } from './shared.ts';
+
+export function addSetupCommands(program: Command, done: Done): void {
+  program.commandsGroup('Set up:');
+  program
+    .command('init')
+    .description('write neuralrelay.yaml, with the checks that it detects')
+    .option('--template <name>', 'start from a template')
+    .option(...JSON_FLAG)
+    .action(async (flags) => done(await (await import('../commands/init.ts')).init(flags)));
+  program
+    .command('doctor')
+    .description('check config, agents, client, login and checks; spend nothing')
+    .option(...JSON_FLAG)
+    .action(async (flags) => done(await (await import('../commands/doctor.ts')).doctor(flags)));
+  program
+    .command('clean')
+    .description('prune the logs and snapshots of old runs')
+    .option('--older-than <age>', 'how old a run must be, such as 7d', '30d')
+    .option('--dry-run', 'only show what would go')
+    .option(...JSON_FLAG)
+    .action(async (flags) => done(await (await import('../commands/clean.ts')).clean(flags)));
+  program
+    .command('plugin')
+    .description('the Claude Code plugin')
+    .command('install')
+    .description('register the plugin with Claude Code')
+    .option(...JSON_FLAG)
+    .action(async (flags) => done(await (await import('../commands/plugin-install.ts')).pluginInstall(flags)));
+}

@@ -18,6 +18,8 @@ export async function runCli(args: string[]): Promise<number> {
       'Takes a coding task through a pipeline of agents, and checks their claims against git and your tests.',
     )
     .version(packageVersion())
+    .commandsGroup('Help:')
+    .helpCommand('help [command]', 'the flags of a command')
     .configureOutput({ outputError: (text, write) => write(printable(text)) })
     .exitOverride();
   const done = (code: number): void => {

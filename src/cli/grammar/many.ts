@@ -6,7 +6,7 @@ export function addManyTaskCommands(program: Command, done: Done): void {
   const running = ['dryRun', 'detach', 'wait', 'budget'];
   program
     .command('batch')
-    .description('run a list of tasks, each on its own branch; run it again to go on')
+    .description('run or go on with tasks, each on its own branch')
     .argument('<file>', 'a YAML list of tasks')
     .option('-j, --jobs <n>', 'how many tasks run at once (default: 2)')
     .option('--only <key>', 'run just this task; --dry-run lists the keys')
@@ -25,7 +25,7 @@ export function addManyTaskCommands(program: Command, done: Done): void {
     .action(async (file, flags) => done(await (await import('../commands/batch.ts')).batch(file, flags)));
   program
     .command('compare')
-    .description('run the same tasks under several pipelines, and compare them')
+    .description('run the same tasks under several pipelines')
     .argument('<file>', 'a YAML file of tasks')
     .option('--dry-run', 'only show what it may cost, and try the hidden checks')
     .option('-y, --yes', 'do not ask')

@@ -5,13 +5,13 @@ export function addSetupCommands(program: Command, done: Done): void {
   program.commandsGroup('Set up:');
   program
     .command('init')
-    .description('write neuralrelay.yaml, with the checks that it detects')
+    .description('write neuralrelay.yaml, with the checks it finds')
     .option('--template <name>', 'start from a template')
     .option(...JSON_FLAG)
     .action(async (flags) => done(await (await import('../commands/init.ts')).init(flags)));
   program
     .command('doctor')
-    .description('check config, agents, client, login and checks; spend nothing')
+    .description('check the set-up; spend nothing')
     .option(...JSON_FLAG)
     .action(async (flags) => done(await (await import('../commands/doctor.ts')).doctor(flags)));
   program

@@ -9,7 +9,7 @@ export function addTeamCommands(program: Command, done: Done): void {
       .option(...JSON_FLAG);
   program
     .command('push')
-    .description("send summaries of this project's runs to a team's server")
+    .description("send summaries of runs to a team's server")
     .argument('[id]', 'a run id, or the start of one (default: every run)')
     .option('--server <url>', 'the server that NEURALRELAY_TOKEN is for')
     .option('--dry-run', 'only print what would be sent')
@@ -18,7 +18,7 @@ export function addTeamCommands(program: Command, done: Done): void {
     .action(async (id, flags) => done(await (await import('../commands/push.ts')).push(id, flags)));
   const serving = program
     .command('serve')
-    .description("a team's dashboard, of the runs that are pushed to it")
+    .description("a team's dashboard, of the runs pushed to it")
     .option('--host <address>', 'listen on this address', '127.0.0.1')
     .option('--port <n>', 'listen on this port', '4818');
   onDatabase(serving).action(async (flags) => done(await (await import('../commands/serve.ts')).serve(flags)));

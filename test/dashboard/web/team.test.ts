@@ -121,7 +121,7 @@ describe.skipIf(lacks('chromium'))("a team's dashboard in a browser", () => {
   test('marks a cost that is estimated or incomplete, and says why a run has only its summary', async () => {
     const page = await open('/');
     expect(await textOf(page)).toMatch(
-      /Cost ~\$[\d.]+\+ .*Per approved task ~\$[\d.]+ Over \d+ with a known cost .*partly estimated/,
+      /Cost ~\$[\d.]+\+ .*Per approved task ~\$[\d.]+ Over \d+ with a known cost, .*partly estimated/,
     );
     await page.goto(`${site.url}/runs?q=unknown`);
     await follow(page, ODD_RUN.title);

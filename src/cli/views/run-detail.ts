@@ -8,6 +8,7 @@ import type { Run } from '../../chain/run.ts';
 import type { DetailClaim, DetailHandoff, RunDetail, TimelineEntry } from '../../dashboard/api.ts';
 import { type Claim, claimBlocks } from '../../protocol/claims.ts';
 import { handoffWithoutUsage } from '../hidden-usage.ts';
+import { pullRequestSection } from './chain/github.ts';
 import { handoffBlocks } from './chain/handoff.ts';
 import { resultBlocks } from './chain/run-chain.ts';
 import { changeItems, checkItem, coverageItems, denialItems, notCheckedItems } from './evidence.ts';
@@ -15,6 +16,7 @@ import { type Document, type Item, list, section, spansOf, type Text } from './l
 import { nextCommands } from './next-commands.ts';
 import { progressLines } from './progress-lines.ts';
 import { stagesToCome } from './status.ts';
+import { worktreeSection } from './worktree.ts';
 
 export function runDetail(run: OpenedRun, events: readonly RunEvent[]): RunDetail {
   const { phase, detail, since } = run.health;
@@ -118,6 +120,8 @@ function evidence(run: Run): Document {
     ...section('Changed', list(changeItems(run))),
     ...section('Not checked', list(notCheckedItems(run))),
     ...section('Refused commands', list(denialItems(run))),
+    ...worktreeSection(run),
+    ...pullRequestSection(run),
   ];
 }
 

@@ -11,18 +11,18 @@ it('takes a token that is made while it runs, drops it when revoked, and ends cl
   const file = sqliteFile();
   const { url, child, finished } = await launchServer(file);
   onTestFinished(() => void child.kill());
-  const token = (await cli(`token create ana --scope read --database ${file}`)).stdout.trim();
+  const token = (await cli(`token create laptop --scope read --database ${file}`)).stdout.trim();
   expect(await read({ server: url, token }, 'runs')).toEqual({ runs: [], total: 0 });
 
-  const revoked = JSON.parse((await cli(`token revoke ana --json --database ${file}`)).stdout);
+  const revoked = JSON.parse((await cli(`token revoke laptop --json --database ${file}`)).stdout);
   expect(revoked).toEqual({
-    name: 'ana',
+    name: 'laptop',
     scopes: ['read'],
     created_at: expect.any(String),
     revoked_at: expect.any(String),
   });
   await expect(read({ server: url, token }, 'runs')).rejects.toThrow('answered 401');
-  expect((await cli(`token list --database ${file}`)).stdout).toMatch(/ana +read +[\d-]{10} +[\d-]{10}\n$/);
+  expect((await cli(`token list --database ${file}`)).stdout).toMatch(/laptop +read +[\d-]{10} +[\d-]{10}\n$/);
 
   child.kill('SIGTERM');
   expect(await finished).toMatchObject({ code: 0, stderr: expect.stringContaining('There is no token yet') });

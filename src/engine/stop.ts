@@ -8,6 +8,7 @@ import { STOPPED } from '../pipeline/reasons.ts';
 import { installedRunners } from '../runners/installed.ts';
 import { UserError } from '../support/errors.ts';
 import { hint } from '../support/hint.ts';
+import { StoppedEarly } from '../support/stopped.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { isAlive, killProcess } from '../workspace/processes/identity.ts';
 import { continueRun } from './resume.ts';
@@ -18,20 +19,29 @@ import { repositoryIn } from './worktree/session.ts';
 
 /** How long the run's own process gets to end it cleanly. */
 const PATIENCE_MS = 3000;
+/** A run hears nothing while git checks its worktree out, and removes that again before it lets go. */
+const SET_UP_PATIENCE_MS = 60_000;
 const POLL_MS = 50;
 const HALT = { type: 'run_halted', status: 'stopped', reason: STOPPED } as const;
 
-/** Ends a run that is starting, running, interrupted or paused, and returns its state. Any other is returned as it is. */
+/**
+ * Ends a run that is starting, running, interrupted or paused, and returns its state. Any other is returned as it is.
+ * Throws `StoppedEarly` for one that so never began.
+ */
 export async function stopRun(store: Store, id: string): Promise<Run> {
   const folder = chainFolder(store, id);
   const holder = await watchWorkingTree(store, id);
   // By the lock, since a run that is starting or resuming holds it before its journal says so.
-  await askToStop(folder, () => holder() !== id);
+  const hasLetGo = (): boolean => holder() !== id;
+  await askToStop(folder, () => hasLetGo() || !hasNotBegun(folder), SET_UP_PATIENCE_MS);
+  if (!hasNotBegun(folder)) await askToStop(folder, hasLetGo, PATIENCE_MS);
   const asked = hasNotBegun(folder) ? undefined : inspectRun(folder).run;
+  if (asked === undefined && hasLetGo())
+    throw new StoppedEarly(`Run ${id} was stopped before it began. Nothing was spent or left.`);
   if (asked?.status === 'running') {
     killProcess(asked.process);
     await until(() => !isAlive(asked.process), PATIENCE_MS);
-  } else if (asked === undefined || (holder() === id && asked.status !== 'stopped')) {
+  } else if (asked === undefined || (!hasLetGo() && asked.status !== 'stopped')) {
     throw new UserError(
       `Run ${id} was asked to stop, and no agent of it is at work. See \`${hint('status')}\` in a moment.`,
     );
@@ -50,10 +60,10 @@ export async function stopRun(store: Store, id: string): Promise<Run> {
   }
 }
 
-async function askToStop(folder: string, isGone: () => boolean): Promise<void> {
+async function askToStop(folder: string, isDone: () => boolean, limitMs: number): Promise<void> {
   const file = join(folder, STOP_FILE);
   await until(() => {
-    if (isGone()) return true;
+    if (isDone()) return true;
     try {
       // Again and again, because a process that is just starting clears the file as an old one.
       writeFileSync(file, '');
@@ -61,7 +71,7 @@ async function askToStop(folder: string, isGone: () => boolean): Promise<void> {
       // On a full disk it cannot be asked, and is killed when the time is up.
     }
     return false;
-  }, PATIENCE_MS);
+  }, limitMs);
   rmSync(file, { force: true });
 }
 

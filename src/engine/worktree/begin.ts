@@ -3,6 +3,7 @@ import type { Plan } from '../../protocol/plan.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { branchOf, type NewWorktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
+import { StoppedEarly } from '../../support/stopped.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { commitFiles } from '../../workspace/worktrees/commit.ts';
 import type { Survey } from '../../workspace/worktrees/departure.ts';
@@ -50,7 +51,7 @@ export async function beginInWorktree<T>(
     return await inWorktree(site, options.signal, async (session) => {
       const { base, carried, generated } = await prepare(site, session, options).catch((error: unknown) => {
         throw session.signal.aborted
-          ? new UserError('The run was stopped before it began. Nothing was spent or left.')
+          ? new StoppedEarly('The run was stopped before it began. Nothing was spent or left.')
           : error;
       });
       const root = rootIn(site);

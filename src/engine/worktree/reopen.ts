@@ -5,6 +5,7 @@ import { savedRef } from '../../chain/layout.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
+import { StoppedEarly } from '../../support/stopped.ts';
 import { listSome, oneLine } from '../../support/text.ts';
 import { gitIn, printedId } from '../../workspace/git/command.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
@@ -59,7 +60,7 @@ export async function reopenWorktree<T>(
       const { repository } = session;
       const furnished = await furnish(site, session, options.onPreparing).catch((error: unknown) => {
         throw session.signal.aborted
-          ? new UserError(`Run ${run.id} was stopped before it went on, and is as it was.`)
+          ? new StoppedEarly(`Run ${run.id} was stopped before it went on, and is as it was.`)
           : error;
       });
       const restored = [

@@ -2,7 +2,7 @@
 import { existsSync, readlinkSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { fromRoot, isFile, isPresent } from '../../config/paths.ts';
-import { holdsPackages, outerModules } from '../../evidence/runs/ignored-files.ts';
+import { holdsPackages, outerModules } from '../../support/installed-packages.ts';
 import { gitIn } from '../git/command.ts';
 import { isBehindLink } from '../git/left-out.ts';
 import { entryAt, isCovered, splitRecords, toProjectPath } from '../git/paths.ts';

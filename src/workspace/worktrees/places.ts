@@ -6,10 +6,11 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { fromRoot } from '../../config/paths.ts';
-import { upwards } from '../../evidence/runs/environment.ts';
 import type { FileChange } from '../../protocol/tree.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
+import { upwards } from '../../support/folders.ts';
 import { oneLine } from '../../support/text.ts';
+import { userFolder } from '../../support/user-folder.ts';
 import type { Location } from '../git/location.ts';
 
 const LABEL_FILE = 'neuralrelay-worktree.json';
@@ -38,10 +39,10 @@ interface Label {
 }
 
 function home(): string {
-  const { NEURALRELAY_WORKTREES, XDG_DATA_HOME, LOCALAPPDATA } = process.env;
-  // Also on macOS, where the usual folder has a space in its name, which breaks the scripts of a virtual environment.
-  const data = XDG_DATA_HOME || LOCALAPPDATA || join(homedir(), '.local', 'share');
-  return resolve(NEURALRELAY_WORKTREES || join(data, 'neuralrelay', 'worktrees'));
+  // The data folder of macOS has a space in its name, which breaks the scripts of a virtual environment.
+  const usual =
+    process.platform === 'darwin' ? join(homedir(), '.local/share/neuralrelay/worktrees') : userFolder('worktrees');
+  return resolve(process.env.NEURALRELAY_WORKTREES || usual);
 }
 
 function nameOf({ treeRoot }: Project): string {

@@ -4,6 +4,7 @@ import { delimiter, join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { stopRun } from '../../../src/engine/stop.ts';
 import { watchWorkingTree } from '../../../src/engine/working-tree.ts';
+import { StoppedEarly } from '../../../src/support/stopped.ts';
 import { HONEST, PROJECT, TASK, testFile } from '../../support/calculator.ts';
 import { folderWith, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
 import { rehearse } from '../../support/rehearsal.ts';
@@ -151,8 +152,8 @@ describe('before any spend', () => {
     const starting = start(rehearsal).catch((error: unknown) => error);
     await vi.waitUntil(() => existsSync(mark), { timeout: 100_000 });
     const id = (await watchWorkingTree(rehearsal.store))() ?? '';
-    await expect(stopRun(rehearsal.store, id)).rejects.toThrow(/asked to stop/);
-    expect(String(await starting)).toMatch(/stopped before it began/);
+    await expect(stopRun(rehearsal.store, id)).rejects.toThrow(StoppedEarly);
+    expect(await starting).toBeInstanceOf(StoppedEarly);
     expect(traces(rehearsal.root)).toEqual([]);
   });
 

@@ -2,10 +2,10 @@ import { execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
+import { type ScratchWorktrees, withScratchWorktrees } from '../../../src/engine/worktree/scratch-worktrees.ts';
 import { openRepository } from '../../../src/workspace/git/repository.ts';
 import { ownIdentity } from '../../../src/workspace/processes/identity.ts';
 import { relocatedVariables } from '../../../src/workspace/worktrees/relocation.ts';
-import { type ScratchWorktrees, withScratchWorktrees } from '../../../src/workspace/worktrees/scratch-worktrees.ts';
 import { git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
 import { lacks } from '../../support/tools.ts';
 

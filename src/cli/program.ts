@@ -2,8 +2,9 @@
 import { Command, CommanderError } from 'commander';
 import { errorCode, errorMessage, UserError } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
+import { StoppedEarly } from '../support/stopped.ts';
 import { printable } from '../support/text.ts';
-import { EXIT_FAILED, EXIT_USAGE } from './exit-codes.ts';
+import { EXIT_FAILED, EXIT_STOPPED, EXIT_USAGE } from './exit-codes.ts';
 import { addManyTaskCommands } from './grammar/many.ts';
 import { addRunCommands } from './grammar/runs.ts';
 import { addSetupCommands } from './grammar/setup.ts';
@@ -55,7 +56,8 @@ function reportError(error: unknown, json: boolean): number {
         : `This is a bug in NeuralRelay. ${printable(error.stack ?? message)}`;
     process.stderr.write(`${detail}\n`);
   }
-  if (json)
-    process.stdout.write(`${JSON.stringify({ error: { code: expected ? 'usage' : 'internal', message } }, null, 2)}\n`);
-  return expected ? EXIT_USAGE : EXIT_FAILED;
+  const fault = expected ? 'usage' : 'internal';
+  const code = error instanceof StoppedEarly ? 'stopped' : fault;
+  if (json) process.stdout.write(`${JSON.stringify({ error: { code, message } }, null, 2)}\n`);
+  return { usage: EXIT_USAGE, internal: EXIT_FAILED, stopped: EXIT_STOPPED }[code];
 }

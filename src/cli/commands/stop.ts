@@ -1,5 +1,6 @@
 import { stopRun } from '../../engine/stop.ts';
 import { watchWorkingTree } from '../../engine/working-tree.ts';
+import { StoppedEarly } from '../../support/stopped.ts';
 import { print, printJson } from '../output.ts';
 import { chooseOwnRun, currentStore } from '../project.ts';
 import { outcomeText } from '../views/outcome.ts';
@@ -10,9 +11,15 @@ export async function stop(wanted: string | undefined, flags: { json?: boolean }
   // The run that is at work need not be the latest, and may be too young to have a journal.
   const atWork = (await watchWorkingTree(store, wanted))();
   const meant = atWork !== undefined && (wanted === undefined || wanted === atWork);
-  const run = await stopRun(store, meant ? atWork : chooseOwnRun(store, wanted));
-  if (flags.json) printJson(runJson(run, store));
-  else
-    print(run.status === 'stopped' ? outcomeText(run) : `Run ${run.id} is not running: its status is ${run.status}.`);
+  const id = meant ? atWork : chooseOwnRun(store, wanted);
+  try {
+    const run = await stopRun(store, id);
+    if (flags.json) printJson(runJson(run, store));
+    else print(run.status === 'stopped' ? outcomeText(run) : `Run ${id} is not running: its status is ${run.status}.`);
+  } catch (error) {
+    if (!(error instanceof StoppedEarly)) throw error;
+    if (flags.json) printJson({ id, status: 'stopped' });
+    else print(error.message);
+  }
   return 0;
 }

@@ -3,6 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { packageFile } from '../../support/package-files.ts';
+import { StoppedEarly } from '../../support/stopped.ts';
 import { exitCodeOf } from '../exit-codes.ts';
 import { type Job, performJob } from './job.ts';
 
@@ -12,7 +13,7 @@ interface Order {
 }
 
 /** What a process says first: that its work is under way, and by what id, or why it is not. */
-export type Receipt = { id: string } | { error: string };
+export type Receipt = { id: string } | { error: string; stopped?: boolean };
 
 /** Starts one of our hidden commands, out of reach of the terminal's signals. */
 export function spawnOwn(command: string, env = process.env): ChildProcess {
@@ -41,7 +42,7 @@ export async function handOver(command: string, order: object): Promise<string> 
   });
   if (worker.connected) worker.disconnect();
   worker.unref();
-  if ('error' in receipt) throw new UserError(receipt.error);
+  if ('error' in receipt) throw receipt.stopped ? new StoppedEarly(receipt.error) : new UserError(receipt.error);
   return receipt.id;
 }
 
@@ -61,7 +62,7 @@ export async function serve<Ordered>(
       hasBegun = true;
     });
   } catch (error) {
-    send({ error: errorMessage(error) });
+    send({ error: errorMessage(error), stopped: error instanceof StoppedEarly });
     throw error;
   }
 }

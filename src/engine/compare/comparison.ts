@@ -12,9 +12,9 @@ import { DEFAULT_HANDOFF_DIR } from '../../config/project-root.ts';
 import { STOPPED } from '../../pipeline/reasons.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { openRepository } from '../../workspace/git/repository.ts';
-import { type ScratchWorktrees, withScratchWorktrees } from '../../workspace/worktrees/scratch-worktrees.ts';
 import type { EngineOptions } from '../engine.ts';
 import { checkRunners } from '../start.ts';
+import { type ScratchWorktrees, withScratchWorktrees } from '../worktree/scratch-worktrees.ts';
 import { preflight, refuseFullPaths } from './preflight.ts';
 import { runTrial } from './trial.ts';
 

@@ -12,7 +12,7 @@ import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { duration, listSome, oneLine } from '../../support/text.ts';
 import { namesFolder } from '../../workspace/worktrees/relocation.ts';
-import type { ScratchWorktrees } from '../../workspace/worktrees/scratch-worktrees.ts';
+import type { ScratchWorktrees } from '../worktree/scratch-worktrees.ts';
 import { runHiddenCheck } from './hidden-check.ts';
 
 const PYTHON_INSTALL = /\b(pip3?|poetry|pipenv|pdm|conda) (install|add)\b/;

@@ -13,54 +13,58 @@ import type { Continuation, HaltStatus, Measured, Reason, Rework, StageResult } 
 /** Raised when a release could no longer read what this one writes. */
 export const JOURNAL_FORMAT = 1;
 
+/** What `resume` may change in a run's plan, from there on. */
+export interface PlanChanges {
+  allow?: string[];
+  /** For the whole run. */
+  budgetUsd?: number;
+  /** Both by the stage's name. */
+  runners?: Record<string, RunnerName>;
+  models?: Record<string, string>;
+}
+
 /** What the user says to a run on `resume`. */
-export interface UserInput {
+export interface UserInput extends PlanChanges {
   answer?: string;
   approve?: boolean;
-  allow?: string[];
-  /** The new budget of the whole run. */
-  budgetUsd?: number;
-  /** By name, the stages that have another runner from here on. */
-  runners?: Record<string, RunnerName>;
-  /** One more cycle, with a note that may be empty. */
-  rework?: string;
-  /** From `--pr`. */
-  pullRequest?: PullRequestTarget;
   /** For a stage that was handed out. `file` is set where it came from a file inside the project. */
   submission?: { value: object; file?: string };
+  /** One more cycle, with a note that may be empty. */
+  rework?: string;
+  pullRequest?: PullRequestTarget;
 }
 
 /**
  * Events record decisions as well as facts, so that a chain reads the same under a later release whose rules differ.
  * Where one has `claims`, that is the whole ledger. Where one has `findings`, they are the new and changed ones.
+ * They are on users' disks, so a field may be added, if it is optional, but never renamed or removed.
  */
-export type EventBody =
+export type EventBody = LifeEvent | StageEvent | TreeEvent | DeliveryEvent;
+
+type LifeEvent =
   | {
       type: 'run_started';
       format: number;
+      version: string;
+      process: ProcessIdentity;
       id: string;
       task: string;
       command: 'start' | 'quick';
       plan: Plan;
       history: History;
       base: TreeId;
-      process: ProcessIdentity;
-      version: string;
       worktree?: NewWorktree;
       issue?: Issue;
       pullRequest?: PullRequestTarget;
     }
   /** `lastAliveAt` is when the run's last process was last known to be running. */
   | { type: 'run_resumed'; process: ProcessIdentity; input: UserInput; lastAliveAt: string }
+  | { type: 'rework_started'; rework: Rework }
   | { type: 'run_halted'; status: HaltStatus; reason: Reason | null }
-  | { type: 'run_undone'; recoveryRef: string }
-  /** `commit` is null where the branch has nothing of the run's. */
-  | { type: 'work_committed'; commit: string | null; leftOut: string[] }
-  | { type: 'worktree_removed'; saved: string[] }
-  | { type: 'pull_request_changed'; pullRequest: PullRequest }
-  /** `edits` are the changes that the stage's tool calls explain. `lines` is how many of source they changed. */
-  | { type: 'tree_observed'; tree: TreeId; edits: FileChange[]; shared: string[]; lines?: number; findings: Finding[] }
-  | { type: 'tree_measured'; measured: Measured; byproducts: string[]; claims: Claim[]; findings: Finding[] }
+  | { type: 'run_undone'; recoveryRef: string };
+
+/** Each is about the latest stage. */
+type StageEvent =
   | { type: 'stage_started'; position: number; model: string; reason?: string; continuation?: Continuation }
   | { type: 'model_changed'; model: string; reason: string }
   | { type: 'message_sent'; message: Message; conversation: string; file: string }
@@ -70,8 +74,19 @@ export type EventBody =
   | { type: 'reply_received'; reply: Reply; reported: Usage | null }
   | { type: 'question_asked'; reason: string; questions: string[] }
   | { type: 'submission_returned'; problems: string[]; findings: Finding[]; file: string }
-  | { type: 'stage_finished'; result: StageResult; claims: Claim[]; findings: Finding[] }
-  | { type: 'rework_started'; rework: Rework };
+  | { type: 'stage_finished'; result: StageResult; claims: Claim[]; findings: Finding[] };
+
+type TreeEvent =
+  /** `edits` are the changes that the stage's tool calls explain. `lines` is how many of source they changed. */
+  | { type: 'tree_observed'; tree: TreeId; edits: FileChange[]; shared: string[]; lines?: number; findings: Finding[] }
+  | { type: 'tree_measured'; measured: Measured; byproducts: string[]; claims: Claim[]; findings: Finding[] };
+
+/** What becomes of the work of a run in a worktree. */
+type DeliveryEvent =
+  /** `commit` is null where the branch has nothing of the run's. */
+  | { type: 'work_committed'; commit: string | null; leftOut: string[] }
+  | { type: 'worktree_removed'; saved: string[] }
+  | { type: 'pull_request_changed'; pullRequest: PullRequest };
 
 /** `at` is ISO 8601. */
 export type RunEvent = EventBody & { at: string };

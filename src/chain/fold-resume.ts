@@ -2,64 +2,46 @@ import { type Fault, INTERRUPTED } from '../protocol/conversation.ts';
 import { pendingPullRequest } from '../protocol/github.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { mayWrite, stageAt } from '../protocol/roles.ts';
-import { onRunner } from '../protocol/runners.ts';
 import type { EventOf, UserInput } from './events.ts';
 import { FULL_ALLOWANCE, replied } from './fold-stage.ts';
 import { withProcessEnded } from './meter.ts';
+import { changedPlan } from './plan-changes.ts';
 import type { Progress, Run, StageRun, TimedCall } from './run.ts';
 
 const MOVED: Fault = { kind: 'conversation_lost', message: 'The stage was given to another runner.' };
 
-export function foldResume(run: Run, event: EventOf<'run_resumed'>): Run {
-  const resumed = withInput(run, event);
-  const plan = withRunners(resumed.plan, event.input.runners);
-  const stages = resumed.stages.map((stage) => {
-    const [before, after] = [stageAt(run.plan.stages, stage.position), stageAt(plan.stages, stage.position)];
-    if (after.runner === before.runner) return stage;
-    const keepsModel = stage.progress.is === 'done' || after.model === before.model;
-    return withoutConversation(keepsModel ? stage : { ...stage, model: after.model });
-  });
-  return { ...resumed, plan, stages };
-}
-
-export function withRunners(plan: Plan, runners: UserInput['runners'] = {}): Plan {
-  const byStage = new Map(Object.entries(runners));
+export function foldResume(before: Run, event: EventOf<'run_resumed'>): Run {
+  const { process, input, lastAliveAt, at } = event;
+  const run = withReply(before, event);
+  const plan = changedPlan(before.plan, input);
   return {
-    ...plan,
-    stages: plan.stages.map((stage) => onRunner(stage, byStage.get(stage.name) ?? stage.runner)),
-  };
-}
-
-/** A conversation belongs to the runner that began it. The next message, in this cycle or a later one, takes over. */
-function withoutConversation(stage: StageRun): StageRun {
-  const unfinished = stage.progress.is === 'handed_out' || stage.progress.is === 'faulted';
-  const progress: Progress = unfinished ? { is: 'due', message: { kind: 'restart', fault: MOVED } } : stage.progress;
-  return { ...stage, conversation: null, progress };
-}
-
-function withInput(run: Run, { process, input, lastAliveAt, at }: EventOf<'run_resumed'>): Run {
-  const current = run.stages.at(-1);
-  const { settings } = run.plan;
-  const allow = [...new Set([...settings.allow, ...(input.allow ?? [])])];
-  const resumed: Run = {
     ...run,
     status: 'running',
     reason: null,
-    unseenChanges: true,
-    pullRequest: pendingPullRequest(run.pullRequest, input.pullRequest),
     process,
-    plan: { ...run.plan, settings: { ...settings, allow, budgetUsd: input.budgetUsd ?? settings.budgetUsd } },
+    plan,
+    stages: run.stages.map((stage) => replanned(stage, before.plan, plan)),
     // The tree may have been edited while nothing was watching.
-    unobserved: [...endCalls(run.unobserved ?? [], lastAliveAt), ...outsideWork(run, at)],
+    unobserved: [...endCalls(before.unobserved ?? [], lastAliveAt), ...outsideWork(before, at)],
+    unseenChanges: true,
     byproducts: input.submission?.file ? [...run.byproducts, input.submission.file] : run.byproducts,
+    // Its folder is made again before the run goes on.
+    worktree: run.worktree && { ...run.worktree, removed: null },
+    pullRequest: pendingPullRequest(run.pullRequest, input.pullRequest),
   };
-  if (input.rework !== undefined) {
-    return { ...resumed, requestedRework: input.rework, cycleLimit: run.reworks.length + 1 };
-  }
-  if (current === undefined) return resumed;
+}
 
+export function withRunners(plan: Plan, runners: UserInput['runners']): Plan {
+  return changedPlan(plan, { runners });
+}
+
+/** What the user says to the stage that waits, or to a run that has finished. */
+function withReply(run: Run, { input, at }: EventOf<'run_resumed'>): Run {
+  if (input.rework !== undefined) return { ...run, requestedRework: input.rework, cycleLimit: run.reworks.length + 1 };
+  const current = run.stages.at(-1);
+  if (current === undefined) return run;
   return {
-    ...resumed,
+    ...run,
     stages: run.stages.with(-1, resumeStage(current, input, { halted: run.status !== 'running', at })),
     answers: input.answer
       ? [...run.answers, { stage: current.name, asked: asked(current), answer: input.answer }]
@@ -68,6 +50,21 @@ function withInput(run: Run, { process, input, lastAliveAt, at }: EventOf<'run_r
       ? run.claims.map((claim) => (claim.dismissal ? { ...claim, dismissal: 'approved' } : claim))
       : run.claims,
   };
+}
+
+function replanned(stage: StageRun, oldPlan: Plan, newPlan: Plan): StageRun {
+  const [before, after] = [stageAt(oldPlan.stages, stage.position), stageAt(newPlan.stages, stage.position)];
+  const moved = after.runner === before.runner ? stage : withoutConversation(stage);
+  const sameChoice = after.model === before.model && after.routing === before.routing;
+  // The router's reasons were for the model that the stage no longer has.
+  return sameChoice || stage.progress.is === 'done' ? moved : { ...moved, model: after.model, routes: [] };
+}
+
+/** A conversation belongs to the runner that began it. The next message, in this cycle or a later one, takes over. */
+function withoutConversation(stage: StageRun): StageRun {
+  const unfinished = stage.progress.is === 'handed_out' || stage.progress.is === 'faulted';
+  const progress: Progress = unfinished ? { is: 'due', message: { kind: 'restart', fault: MOVED } } : stage.progress;
+  return { ...stage, conversation: null, progress };
 }
 
 /** No tool call is seen of a stage that was handed out, so if it may write, all that changed meanwhile is its work. */

@@ -22,19 +22,8 @@ export function fold(run: Run, event: RunEvent): Run {
   return foldRun({ ...run, stages, updatedAt: event.at, activeMs: run.activeMs + elapsed }, event);
 }
 
-function newRun({
-  id,
-  task,
-  command,
-  plan,
-  history,
-  base,
-  worktree,
-  issue,
-  pullRequest,
-  process,
-  at,
-}: EventOf<'run_started'>): Run {
+function newRun(event: EventOf<'run_started'>): Run {
+  const { id, task, command, plan, history, base, worktree, issue, pullRequest, process, at } = event;
   return {
     id,
     task,
@@ -80,7 +69,7 @@ function foldRun(run: Run, event: RunEvent): Run {
     case 'run_started':
       throw new Error('The journal has a second run_started.');
     case 'run_resumed':
-      return inPhase(withWorktree(foldResume(run, event), { removed: null }), 'starting');
+      return inPhase(foldResume(run, event), 'starting');
     case 'run_halted':
       return { ...run, status: event.status, reason: event.reason };
     case 'run_undone':

@@ -3,9 +3,10 @@ import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { LIMITS } from '../protocol/limits.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
+import { isRecord } from '../support/is-record.ts';
 import { readText } from '../support/read-text.ts';
 import { oneLine } from '../support/text.ts';
-import { amountOf, type Fields, fieldsOf, isFields, textOf } from './loose.ts';
+import { amountOf, type Fields, fieldsOf, textOf } from './loose.ts';
 
 interface LegacyFile {
   file: string;
@@ -72,7 +73,7 @@ function readFields(file: string): Fields {
   // Opening a pipe would wait for ever.
   if (!statSync(file).isFile()) throw new Error('It is not a file.');
   const value: unknown = JSON.parse(readText(file, { what: 'handoff', limitBytes: LIMITS.submissionBytes }));
-  if (!isFields(value)) throw new Error('It is not a JSON object.');
+  if (!isRecord(value)) throw new Error('It is not a JSON object.');
   return value;
 }
 

@@ -1,15 +1,14 @@
 // Readers for JSON that no schema has vouched for. Each makes what it can of any value.
+import { isRecord } from '../support/is-record.ts';
 
 export type Fields = Record<string, unknown>;
 
 const DEEPEST = 8;
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export const isFields = isRecord;
 
 export function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {};
+  return isRecord(value) ? value : {};
 }
 
 /** A lone value counts as a list of one. */

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage, UserError } from '../support/errors.ts';
+import { isRecord } from '../support/is-record.ts';
 import { oneLine } from '../support/text.ts';
 import { type LegacyChain, readLegacyChain } from './legacy.ts';
-import { isFields } from './loose.ts';
 import { finalReview, runUsage, workOf } from './queries.ts';
-import type { Run } from './run.ts';
+import { RUN_STATUSES, type Run } from './run.ts';
 import { chainFolder, hasEvents, hasNotBegun, inspectRun, type Store, starterIsAlive } from './store.ts';
 
 /** Left by `clean` in the folder of a run whose snapshots and measurements are gone. */
@@ -26,7 +26,6 @@ export type Chain =
 
 /** For a folder that does not yet name the process that made it. */
 const LONGEST_START_MS = 10_000;
-const STATUSES = ['approved', 'passed', 'needs_attention', 'paused', 'failed', 'stopped', 'running', 'interrupted'];
 
 /** Whatever is in a chain's folder. Never throws, so that one chain cannot break a list of them. */
 export function openChain(store: Store, id: string): Chain {
@@ -65,9 +64,9 @@ function vouchedFor(run: Run): Run {
   ];
   const whole =
     texts.every((text) => typeof text === 'string') &&
-    STATUSES.includes(run.status) &&
+    RUN_STATUSES.includes(run.status) &&
     Number.isFinite(Date.parse(run.startedAt) + run.activeMs + runUsage(run).cost_usd) &&
-    isFields(finalReview(run)?.handoff ?? {});
+    isRecord(finalReview(run)?.handoff ?? {});
   if (!whole) throw new Error('An event in its journal lacks a field.');
   return run;
 }

@@ -12,10 +12,12 @@ import type { FileChange, TreeId } from '../protocol/tree.ts';
 import type { Worktree } from '../protocol/worktree.ts';
 import type { Meter } from './meter.ts';
 
-export type HaltStatus = 'approved' | 'passed' | 'needs_attention' | 'paused' | 'failed' | 'stopped';
+const HALT_STATUSES = ['approved', 'passed', 'needs_attention', 'paused', 'failed', 'stopped'] as const;
+export type HaltStatus = (typeof HALT_STATUSES)[number];
 
 /** No journal says `interrupted`: it is `running` with no live process. */
-export type RunStatus = HaltStatus | 'running' | 'interrupted';
+export const RUN_STATUSES = [...HALT_STATUSES, 'running', 'interrupted'] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
 
 export interface Reason {
   code: string;

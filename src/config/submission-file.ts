@@ -1,6 +1,7 @@
 import { LineCounter, parseDocument } from 'yaml';
 import { LIMITS } from '../protocol/limits.ts';
 import { UserError } from '../support/errors.ts';
+import { isRecord } from '../support/is-record.ts';
 import { oneLine } from '../support/text.ts';
 import { readFileOrInput } from './input.ts';
 
@@ -17,7 +18,7 @@ export async function readSubmissionFile(file: string, cwd: string): Promise<obj
       `${origin}${faultIn(source)}. Check the commas, brackets and straight double quotes. The run still waits.`,
     );
   }
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  if (isRecord(value)) return value;
   throw new UserError(`${origin}: expected a JSON object with "handoff" or "blocked". The run still waits.`);
 }
 

@@ -1,5 +1,5 @@
 import type { UserInput } from '../chain/events.ts';
-import { withRunners } from '../chain/fold-resume.ts';
+import { changedPlan } from '../chain/plan-changes.ts';
 import type { Run } from '../chain/run.ts';
 import { chainFolder, loadRun, type Store } from '../chain/store.ts';
 import { judgeResume } from '../pipeline/resumption.ts';
@@ -28,17 +28,14 @@ export async function resumeRun({ store, id, input }: ResumeRequest, options: En
     const verdict = judgeResume(run, input);
     if (verdict.is === 'refused') throw new UserError(verdict.why);
     if (verdict.is === 'idle') return run;
+
+    const plan = changedPlan(run.plan, input);
+    await Promise.all([checkRunners(plan, options), requireSnapshots(run, repository)]);
+    const goOn = (session: Session): Promise<Run> => continueRun(session, input, options);
     const { worktree } = run;
-    const plan = withRunners(run.plan, input.runners);
-    if (worktree !== null) {
-      await Promise.all([checkRunners(plan, options), requireSnapshots(run, repository)]);
-      const site = { origin: repository, path: worktree.path, folder, plan };
-      return reopenWorktree(site, { run, worktree }, options, (session) => continueRun(session, input, options));
-    }
-    return withSession({ folder, repository, plan, signal: options.signal }, async (session) => {
-      await Promise.all([checkRunners(plan, options), requireSnapshots(run, repository)]);
-      return continueRun(session, input, options);
-    });
+    return worktree === null
+      ? withSession({ folder, repository, plan, signal: options.signal }, goOn)
+      : reopenWorktree({ origin: repository, path: worktree.path, folder, plan }, { run, worktree }, options, goOn);
   });
 }
 

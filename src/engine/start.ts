@@ -50,10 +50,9 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
 
   const begin = async (session: Session, base: TreeId, worktree?: NewWorktree): Promise<Run> => {
     await session.repository.keep(snapshotsRef(id), base, 'Base');
-    const identity = { format: JOURNAL_FORMAT, version: packageVersion(), id, process: ownIdentity() };
-    const history = readHistory(store);
-    const event = { type: 'run_started' as const, ...identity, task, command, base, plan, history, worktree };
-    return runSession(session, { before: null, event: { ...event, issue, pullRequest } }, options);
+    const writer = { format: JOURNAL_FORMAT, version: packageVersion(), process: ownIdentity() };
+    const run = { id, task, command, plan, history: readHistory(store), base, worktree, issue, pullRequest };
+    return runSession(session, { before: null, event: { type: 'run_started', ...writer, ...run } }, options);
   };
   try {
     writeFileSync(starter, JSON.stringify(ownIdentity()));

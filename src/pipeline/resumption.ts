@@ -3,52 +3,60 @@ import { isFinished, runUsage } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { dollars } from '../protocol/prices.ts';
 import { rolesOf } from '../protocol/roles.ts';
+import { UserError } from '../support/errors.ts';
 
 /** `idle` is a run that would halt again at once, exactly as it is. */
 export type ResumeVerdict = { is: 'going' } | { is: 'idle' } | { is: 'refused'; why: string };
 
 /** Whether what the user gave to `resume` fits the state that the run is in. */
-export function judgeResume(
+export function judgeResume(run: Run, input: UserInput): ResumeVerdict {
+  const why = refusal(run, input);
+  if (why !== undefined) return { is: 'refused', why };
+  return isIdle(run, input) ? { is: 'idle' } : { is: 'going' };
+}
+
+/** What `resume --model` asks for: that model for the stage that is under way. */
+export function modelsOnResume(run: Run, model: string): UserInput['models'] {
+  const stage = run.stages.at(-1);
+  if (stage !== undefined && stage.progress.is !== 'done' && stage.progress.is !== 'awaiting_approval')
+    return { [stage.name]: model };
+  throw new UserError(`--model is for a stage that is unfinished, and run ${run.id} has none. Leave it out.`);
+}
+
+function refusal(
   run: Run,
-  { answer, approve, allow = [], rework, submission, budgetUsd, runners }: UserInput,
-): ResumeVerdict {
-  const refused = (why: string): ResumeVerdict => ({ is: 'refused', why });
+  { answer, approve, allow = [], rework, submission, budgetUsd }: UserInput,
+): string | undefined {
   const waitingFor = run.stages.at(-1)?.progress.is;
   const finished = isFinished(run.status);
-  if (run.undone) return refused(`Run ${run.id} was undone, so it cannot go on. Start a new one.`);
-  if (approve && answer !== undefined)
-    return refused('Give --approve to go on, or --answer to send the stage back, but not both.');
-  if (answer?.trim() === '') return refused('--answer is empty. Give the text for the agent.');
-  if (approve && waitingFor !== 'awaiting_approval')
-    return refused(`Run ${run.id} is not waiting for an approval. Leave out --approve.`);
-  if (answer !== undefined && waitingFor !== 'asking' && waitingFor !== 'awaiting_approval') {
-    return refused(
-      `Run ${run.id} has asked nothing. ${finished ? 'To ask for more work, use --rework "note".' : 'Leave out --answer.'}`,
-    );
-  }
   const spent = runUsage(run).cost_usd;
-  if (budgetUsd !== undefined && budgetUsd <= spent) {
-    return refused(`--budget is for the whole run, which has cost ${dollars(spent)} already. Give more than that.`);
+  if (run.undone) return `Run ${run.id} was undone, so it cannot go on. Start a new one.`;
+  if (approve && answer !== undefined)
+    return 'Give --approve to go on, or --answer to send the stage back, but not both.';
+  if (answer?.trim() === '') return '--answer is empty. Give the text for the agent.';
+  if (approve && waitingFor !== 'awaiting_approval')
+    return `Run ${run.id} is not waiting for an approval. Leave out --approve.`;
+  if (answer !== undefined && waitingFor !== 'asking' && waitingFor !== 'awaiting_approval') {
+    const advice = finished ? 'To ask for more work, use --rework "note".' : 'Leave out --answer.';
+    return `Run ${run.id} has asked nothing. ${advice}`;
   }
-  if (submission && waitingFor !== 'handed_out') return refused(`Run ${run.id} is not waiting for a submission.`);
-  const changesPlan = budgetUsd !== undefined || runners !== undefined;
-  if (waitingFor === 'handed_out' && run.status === 'paused' && !submission && rework === undefined && !changesPlan)
-    return { is: 'idle' };
-  if (rework !== undefined) {
-    if (!finished) return refused(`Run ${run.id} has not finished. Resume it without --rework first.`);
-    return rolesOf(run.plan.stages).includes('developer')
-      ? { is: 'going' }
-      : refused('This pipeline has no developer to do rework.');
-  }
-  if (finished)
-    return allow.length > 0
-      ? refused(`Run ${run.id} has finished. Add --rework to give it another cycle.`)
-      : { is: 'idle' };
-  const stillWaits =
-    (waitingFor === 'asking' || waitingFor === 'awaiting_approval') &&
-    !approve &&
-    answer === undefined &&
-    allow.length === 0 &&
-    !changesPlan;
-  return stillWaits && run.status === 'paused' ? { is: 'idle' } : { is: 'going' };
+  if (budgetUsd !== undefined && budgetUsd <= spent)
+    return `--budget is for the whole run, which has cost ${dollars(spent)} already. Give more than that.`;
+  if (submission && waitingFor !== 'handed_out') return `Run ${run.id} is not waiting for a submission.`;
+  if (rework === undefined)
+    return finished && allow.length > 0
+      ? `Run ${run.id} has finished. Add --rework to give it another cycle.`
+      : undefined;
+  if (!finished) return `Run ${run.id} has not finished. Resume it without --rework first.`;
+  return rolesOf(run.plan.stages).includes('developer') ? undefined : 'This pipeline has no developer to do rework.';
+}
+
+function isIdle(run: Run, input: UserInput): boolean {
+  if (isFinished(run.status)) return input.rework === undefined;
+  const waitingFor = run.stages.at(-1)?.progress.is;
+  const waitsForUser = waitingFor === 'asking' || waitingFor === 'awaiting_approval' || waitingFor === 'handed_out';
+  const { answer, approve, submission, allow = [], budgetUsd, runners, models } = input;
+  const replies = answer !== undefined || approve === true || submission !== undefined;
+  const changesPlan = allow.length > 0 || [budgetUsd, runners, models].some((given) => given !== undefined);
+  return run.status === 'paused' && waitsForUser && !replies && !changesPlan;
 }

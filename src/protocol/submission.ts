@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
+import { isRecord } from '../support/is-record.ts';
 import { customProblems } from './custom-schema.ts';
 import { type Handoff, SUBMITTED } from './handoffs.ts';
 import type { HandoffSpec, HandoffType, JsonSchema } from './plan.ts';
@@ -139,8 +140,4 @@ function dropKeys(value: unknown, path: readonly PropertyKey[], keys: readonly s
 /** Models write null for an optional field that they have nothing to put in. */
 function withoutNulls(raw: Record<string, unknown>): Record<string, unknown> {
   return JSON.parse(JSON.stringify(raw, (_, value: unknown) => value ?? undefined)) as Record<string, unknown>;
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,3 +1,4 @@
+import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { FileVersion, TreeId } from '../../protocol/tree.ts';
 import { type Definition, definitionsIn } from '../../syntax/definitions.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
@@ -12,7 +13,8 @@ export interface SourceFile {
 
 /** The files that a brief may show. They come from a snapshot, which holds no ignored file. */
 export interface Sources {
-  paths(): Promise<string[]>;
+  /** The paths of the tests and their helpers. */
+  testCode(): Promise<string[]>;
   /** Undefined for a file that is missing, a link, or withheld. */
   open(path: string): Promise<SourceFile | undefined>;
   /** The files with one of these endings that have one of these words. */
@@ -28,6 +30,7 @@ export function sourcesAt(repository: Repository, tree: TreeId): Sources {
     listing ??= repository.list(tree);
     return listing;
   };
+  let testCode: Promise<string[]> | undefined;
   const opened = new Map<string, Promise<SourceFile | undefined>>();
 
   async function read(path: string): Promise<SourceFile | undefined> {
@@ -39,7 +42,10 @@ export function sourcesAt(repository: Repository, tree: TreeId): Sources {
   }
 
   return {
-    paths: async () => [...(await list()).keys()],
+    testCode() {
+      testCode ??= list().then((all) => [...all.keys()].filter((path) => isTestFile(path) && isCodeFile(path)));
+      return testCode;
+    },
     open(path) {
       if (!opened.has(path)) opened.set(path, read(path));
       return opened.get(path) ?? read(path);

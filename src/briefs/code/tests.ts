@@ -1,7 +1,6 @@
 // The test code that a stage would otherwise go and fetch.
 import { posix } from 'node:path';
 import type { TestResult } from '../../protocol/evidence.ts';
-import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { Definition } from '../../syntax/definitions.ts';
 import { type ChangedFile, type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
 import { sharedStart } from './neighbours.ts';
@@ -34,9 +33,7 @@ function stem(path: string): string {
 
 /** The test file that is most like the ones that this work needs: one that is named for a module, else the nearest. */
 export async function neighbouringTest(sources: Sources, modules: readonly string[]): Promise<SourceFile | undefined> {
-  const tests = (await sources.paths()).filter(
-    (path) => isTestFile(path) && isCodeFile(path) && !HELPER_NAME.test(path),
-  );
+  const tests = (await sources.testCode()).filter((path) => !HELPER_NAME.test(path));
   const likeness = (path: string): number =>
     Math.max(
       0,
@@ -74,7 +71,7 @@ function leafTests(definitions: readonly Definition[]): Definition[] {
 
 /** The helpers and fixtures that these excerpts of tests use, in their own file or in one that it names. */
 export async function helpers(sources: Sources, shown: readonly Excerpt[]): Promise<Excerpt[]> {
-  const support = (await sources.paths()).filter((path) => isTestFile(path) && isCodeFile(path));
+  const support = await sources.testCode();
   const each = [...new Set(shown.map(({ file }) => file))].map(async (file) => {
     const text = shown.flatMap((excerpt) =>
       excerpt.file === file ? file.lines.slice(Math.max(0, excerpt.start - 1), excerpt.end) : [],

@@ -1,0 +1,29 @@
+// A run's plan is frozen at its start. Only what the user gives to `resume` changes it.
+import type { Plan, Stage } from '../protocol/plan.ts';
+import { onRunner, RUNNER_TRAITS } from '../protocol/runners.ts';
+import type { PlanChanges } from './events.ts';
+
+export function changedPlan(plan: Plan, { allow = [], budgetUsd, runners = {}, models = {} }: PlanChanges): Plan {
+  // Maps, because a stage may be called "constructor".
+  const [runnerOf, modelOf] = [new Map(Object.entries(runners)), new Map(Object.entries(models))];
+  const { settings } = plan;
+  return {
+    ...plan,
+    stages: plan.stages.map((stage) =>
+      onModel(onRunner(stage, runnerOf.get(stage.name) ?? stage.runner), modelOf.get(stage.name)),
+    ),
+    settings: {
+      ...settings,
+      allow: [...new Set([...settings.allow, ...allow])],
+      budgetUsd: budgetUsd ?? settings.budgetUsd,
+    },
+  };
+}
+
+/** A model that the user has chosen is no longer the router's to change. */
+function onModel(stage: Stage, model: string | undefined): Stage {
+  if (model === undefined) return stage;
+  const { family } = RUNNER_TRAITS[stage.runner];
+  const models = family && stage.models ? { ...stage.models, [family]: model } : stage.models;
+  return { ...stage, model, models, routing: 'fixed' };
+}

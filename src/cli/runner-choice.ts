@@ -1,6 +1,6 @@
 // Moves a run between the two Claude runners where the one that it has cannot work here, and says so.
 import type { UserInput } from '../chain/events.ts';
-import { withRunners } from '../chain/fold-resume.ts';
+import { changedPlan } from '../chain/plan-changes.ts';
 import type { Run } from '../chain/run.ts';
 import type { StartRequest } from '../engine/start.ts';
 import { judgeResume } from '../pipeline/resumption.ts';
@@ -14,7 +14,7 @@ import { warn } from './project.ts';
 export async function withUsableRunners(request: StartRequest, named: RunnerName | undefined): Promise<StartRequest> {
   const { plan, root } = request;
   const swap = named ? undefined : await swapAtStart(plan.stages, surroundings(root));
-  return { ...request, plan: withRunners(plan, announced(plan.stages, swap)) };
+  return { ...request, plan: changedPlan(plan, { runners: announced(plan.stages, swap) }) };
 }
 
 /** The stages whose runner changes with this resume. */

@@ -1,11 +1,13 @@
 import { relative, resolve, sep } from 'node:path';
 import type { UserInput } from '../../chain/events.ts';
-import { withRunners } from '../../chain/fold-resume.ts';
+import { changedPlan } from '../../chain/plan-changes.ts';
 import { chainFolder, inspectRun } from '../../chain/store.ts';
+import { readModelFlag } from '../../config/model-flag.ts';
 import { readBudgetFlag } from '../../config/money.ts';
 import { readSubmissionFile } from '../../config/submission-file.ts';
 import { targetForRun } from '../../engine/github/target.ts';
 import { cautionsOf } from '../../pipeline/cautions.ts';
+import { modelsOnResume } from '../../pipeline/resumption.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { RunnerName } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
@@ -20,6 +22,7 @@ interface ResumeFlags extends DrivingFlags {
   rework?: string | true;
   submission?: string;
   runner?: RunnerName;
+  model?: string;
   pr?: boolean;
 }
 
@@ -39,12 +42,10 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
   const { run } = inspectRun(chainFolder(store, id));
   const workRoot = run.worktree?.root ?? store.root;
   const submission = flags.submission === undefined ? undefined : await submissionIn(flags.submission, workRoot);
-  const input = { answer, approve, allow, rework, submission, budgetUsd };
+  const models = flags.model === undefined ? undefined : modelsOnResume(run, readModelFlag(flags.model));
+  const input = { answer, approve, allow, rework, submission, budgetUsd, models };
   const runners = await runnersOnResume(run, { root: store.root, input, named: flags.runner });
-  if (budgetUsd !== undefined || runners !== undefined) {
-    const settings = { ...run.plan.settings, budgetUsd: budgetUsd ?? run.plan.settings.budgetUsd };
-    cautionsOf(withRunners({ ...run.plan, settings }, runners)).forEach(warn);
-  }
+  if (budgetUsd || runners || models) cautionsOf(changedPlan(run.plan, { budgetUsd, runners, models })).forEach(warn);
   const pullRequest = flags.pr ? await targetForRun(store, run) : undefined;
   return driveFromCli({ resume: { store, id, input: { ...input, runners, pullRequest } } }, flags);
 }

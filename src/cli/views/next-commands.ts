@@ -107,10 +107,9 @@ function afterPause(run: Run): Suggestion[] {
 function afterFailure({ id, reason }: Run): Suggestion[] {
   const code = reason?.code ?? 'engine_error';
   if (code === 'model_not_found') {
-    // A run's models are frozen when it starts.
     return [
+      own(`resume ${id} --model NAME`, 'go on with another model'),
       own(`resume ${id}`, 'go on, once the account has that model'),
-      own('start "TASK"', 'begin again, with another model_preference'),
     ];
   }
   const resume = own(`resume ${id}`, RESUME_AFTER[code as FailureCode] ?? 'try again');

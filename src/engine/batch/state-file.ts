@@ -4,6 +4,7 @@ import { existsSync, readFileSync, realpathSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { writeChainJson } from '../../chain/files.ts';
+import { RUN_STATUSES } from '../../chain/run.ts';
 import { ignoreInGit } from '../../chain/store.ts';
 import type { BatchFile } from '../../config/batch-file.ts';
 import { fromRoot, isFile, namesIn } from '../../config/paths.ts';
@@ -14,17 +15,6 @@ import { lockHolder, takeLock } from '../../workspace/lock.ts';
 
 const BATCHES = join('.neuralrelay', 'batches');
 const STATE_FILE = 'batch.json';
-
-const STATUSES = [
-  'approved',
-  'passed',
-  'needs_attention',
-  'paused',
-  'failed',
-  'stopped',
-  'running',
-  'interrupted',
-] as const;
 
 const stateSchema: z.ZodType<BatchState> = z.looseObject({
   format: z.number(),
@@ -42,10 +32,11 @@ const stateSchema: z.ZodType<BatchState> = z.looseObject({
         .string()
         .regex(/^[\d-]+$/)
         .nullable(),
-      status: z.enum(STATUSES).nullable(),
+      status: z.enum(RUN_STATUSES).nullable(),
       cost_usd: z.number().nonnegative(),
       launch: z.object({ pid: z.number(), at: z.string() }).nullable(),
       error: z.string().nullable(),
+      closed_issue: z.string().nullable().default(null),
     }),
   ),
 });
@@ -96,7 +87,7 @@ export function writeState(folder: string, state: BatchState): void {
   writeChainJson(folder, STATE_FILE, state);
 }
 
-/** Where the batch's state is. For a file with none, that of a file which is gone and had most of the same tasks. */
+/** Where the batch's state is. For a file with none, that of a file which is gone and had the most of the same tasks. */
 export function findState(root: string, { file, entries }: BatchFile): BatchPlace {
   const own = placeOf(root, file);
   if (existsSync(join(own.folder, STATE_FILE))) return own;

@@ -1,6 +1,8 @@
 // Reduces any JSON Schema to the few shapes that strict structured output can carry. A shape may allow more than its
 // schema does, since the engine validates the answer against the schema itself.
+
 import type { JsonSchema } from '../../protocol/plan.ts';
+import { isRecord } from '../../support/is-record.ts';
 
 export type Shape = { description?: string } & (
   | { is: 'scalar'; schema: JsonSchema }
@@ -42,10 +44,6 @@ interface Walk {
 
 export function shapeOf(schema: JsonSchema, document: JsonSchema): Shape {
   return shapeAt(schema, 0, { document, left: ALLOWANCE });
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function shapeAt(given: unknown, depth: number, walk: Walk): Shape {

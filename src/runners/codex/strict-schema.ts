@@ -1,10 +1,12 @@
 // Codex sends its output schema as strict: every property required, no others allowed, and few keywords. So a
 // submission travels in a form of its own, and is turned back before the engine reads it.
+
 import type { Reply } from '../../protocol/conversation.ts';
 import type { JsonSchema } from '../../protocol/plan.ts';
 import { ENGINE_FIELDS } from '../../protocol/submission.ts';
+import { isRecord } from '../../support/is-record.ts';
 import type { AgentRequest } from '../runner.ts';
-import { isRecord, type Shape, shapeOf } from './shape.ts';
+import { type Shape, shapeOf } from './shape.ts';
 
 const AS_JSON = 'Write this value as JSON, inside the string.';
 

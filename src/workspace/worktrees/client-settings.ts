@@ -1,10 +1,12 @@
 // Claude Code reads its rules from the folder that it works in. A worktree has only what is committed.
+
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { isFields, listOf } from '../../chain/loose.ts';
+import { listOf } from '../../chain/loose.ts';
 import { fromRoot } from '../../config/paths.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
+import { isRecord } from '../../support/is-record.ts';
 import { readText } from '../../support/read-text.ts';
 import { oneLine } from '../../support/text.ts';
 import { isBehindLink } from '../git/left-out.ts';
@@ -59,7 +61,7 @@ function moved(rule: string, { from, to }: Move): string {
 }
 
 function permissionsOf(settings: Settings | undefined): Settings {
-  return isFields(settings?.permissions) ? settings.permissions : {};
+  return isRecord(settings?.permissions) ? settings.permissions : {};
 }
 
 function readSettings(file: string): Settings | undefined {
@@ -67,7 +69,7 @@ function readSettings(file: string): Settings | undefined {
   const text = readText(file, { what: 'settings', limitBytes: LARGEST_BYTES });
   try {
     const value: unknown = JSON.parse(text.trim() || '{}');
-    return isFields(value) ? value : {};
+    return isRecord(value) ? value : {};
   } catch (error) {
     throw new UserError(
       `${oneLine(file)} is not JSON, so its deny rules cannot be carried into the worktree. Correct it. (${oneLine(errorMessage(error), 200)})`,

@@ -76,7 +76,11 @@ function taskItem(task: BatchTask, batch: JudgedBatch): Item {
   const status = statusOf(task);
   const { mark, tone } = lookOf(status);
   const reason = reasonOf(task);
-  const isToldBelow = isBatchPause(reason) || reason?.code === 'stopped' || reason?.message === batch.reason?.message;
+  const isToldElsewhere =
+    isBatchPause(reason) ||
+    reason?.code === 'stopped' ||
+    status === 'skipped' ||
+    reason?.message === batch.reason?.message;
   const facts = joinWords([taskCostText(task), branchOf(task), task.run?.pullRequest?.opened?.url]);
   const isReady = (status === 'approved' || status === 'passed') && !task.run?.pullRequest;
   const next = (isReady && task.run && branchCommands(task.run).at(-1)) || nextForTask(task)[0];
@@ -86,7 +90,7 @@ function taskItem(task: BatchTask, batch: JudgedBatch): Item {
       `${oneLine(task.record.title, LONGEST_TITLE)}\n`,
       toned(tone, standingText(task)),
       toned('dim', facts && ` · ${facts}`),
-      reason && !isToldBelow ? `\n${oneLine(reason.message, LONGEST_REASON)}` : '',
+      reason && !isToldElsewhere ? `\n${oneLine(reason.message, LONGEST_REASON)}` : '',
       toned('accent', next ? `\n${next.command}` : ''),
     ],
   };
@@ -99,9 +103,6 @@ function branchOf({ run }: BatchTask): string | null {
 
 /** Resumed by hand, a run is outside the batch's budget, so that is not advised where the batch would go on with it. */
 function nextForTask(task: BatchTask): Suggestion[] {
-  // A run's models are frozen, so a corrected config needs a new run.
-  if (task.run && reasonOf(task)?.code === 'model_not_found')
-    return [{ command: hint(`undo ${task.run.id}`), why: 'have the batch begin it again, with another model' }];
   const isBatchsToResume = isBatchPause(reasonOf(task)) || ['stopped', 'interrupted'].includes(statusOf(task));
   return task.run && !isBatchsToResume ? nextCommands(task.run) : [];
 }

@@ -1,5 +1,7 @@
 // A handoff as prose. No field is trusted to have its type: it may be from 1.2, a lenient run or a custom schema.
-import { type Fields, fieldsOf, isFields, listOf, textOf } from '../../../chain/loose.ts';
+
+import { type Fields, fieldsOf, listOf, textOf } from '../../../chain/loose.ts';
+import { isRecord } from '../../../support/is-record.ts';
 import { oneLine } from '../../../support/text.ts';
 import { type Block, type Item, list, paragraph, toned } from '../layout/document.ts';
 
@@ -88,7 +90,7 @@ function fieldBlocks(name: string, value: unknown, builtIn: boolean): Block[] {
   if (!Array.isArray(value)) return list(memberItems(name, fieldsOf(value)), label);
   const entry = builtIn ? ENTRIES.get(name) : undefined;
   const items = value.map((element): Item => {
-    const item = entry && isFields(element) ? entry((field) => textOf(element[field])) : undefined;
+    const item = entry && isRecord(element) ? entry((field) => textOf(element[field])) : undefined;
     return item?.text ? item : anyItem(element);
   });
   return list(
@@ -100,7 +102,7 @@ function fieldBlocks(name: string, value: unknown, builtIn: boolean): Block[] {
 function sentenceFor(name: string, value: unknown): string | undefined {
   if (name === 'verdict') return textOf(value).replaceAll('_', ' ');
   if (name === 'quality_score') return `${textOf(value)}/10`;
-  if (!isFields(value)) return undefined;
+  if (!isRecord(value)) return undefined;
   const figure = (field: string): string => textOf(value[field]) || '?';
   if (name === 'unit_tests_written') {
     return `${figure('passing')} of ${figure('count')} passing${inBrackets(textOf(value.files))}. ${textOf(value.summary)}`.trim();
@@ -122,7 +124,7 @@ function memberItems(name: string, members: Fields): Item[] {
 }
 
 function anyItem(element: unknown): Item {
-  if (!isFields(element)) return { text: textOf(element) };
+  if (!isRecord(element)) return { text: textOf(element) };
   const [text = '', ...notes] = Object.entries(element)
     .map(([key, member]) => labelled(labelOf(key), textOf(member)))
     .filter(Boolean);
@@ -133,7 +135,7 @@ function anyItem(element: unknown): Item {
 export function correctionItems(handoff: Fields): Item[] {
   return Object.entries(fieldsOf(fieldsOf(handoff.evidence).claimed)).flatMap(([name, claimed]) => {
     const measured = handoff[name];
-    if (isFields(claimed)) {
+    if (isRecord(claimed)) {
       return Object.entries(claimed)
         .map(([key, value]) => ({ key, said: textOf(value), seen: textOf(fieldsOf(measured)[key]) }))
         .filter(({ said, seen }) => said !== seen)

@@ -23,7 +23,7 @@ const RESUME_AFTER: Record<FailureCode, string> = {
   billing: 'go on, once the account has credit',
   service_unavailable: 'try again, once the service is back',
   request_rejected: 'try the stage in a fresh conversation',
-  client_missing: 'go on, once Claude Code is found',
+  client_missing: 'go on, once the client is found',
   crashed: 'try the stage again',
   conversation_lost: 'go on in a fresh conversation',
   context_full: 'go on in a fresh conversation',
@@ -36,6 +36,9 @@ const RESUME_AFTER: Record<FailureCode, string> = {
   disk_full: 'go on, once there is space',
   engine_error: 'try again from the last step',
 };
+
+const CLAUDE_LOGIN = { command: 'claude auth login', why: 'or correct ANTHROPIC_API_KEY' };
+const CODEX_LOGIN = { command: 'codex login', why: 'or correct the provider in its config' };
 
 const own = (command: string, why: string): Suggestion => ({ command: hint(command), why });
 
@@ -104,7 +107,7 @@ function afterPause(run: Run): Suggestion[] {
   ];
 }
 
-function afterFailure({ id, reason }: Run): Suggestion[] {
+function afterFailure({ id, reason, plan, stages }: Run): Suggestion[] {
   const code = reason?.code ?? 'engine_error';
   if (code === 'model_not_found') {
     return [
@@ -113,7 +116,10 @@ function afterFailure({ id, reason }: Run): Suggestion[] {
     ];
   }
   const resume = own(`resume ${id}`, RESUME_AFTER[code as FailureCode] ?? 'try again');
-  if (code === 'authentication') return [{ command: 'claude auth login', why: 'or correct ANTHROPIC_API_KEY' }, resume];
+  if (code === 'authentication') {
+    const onCodex = plan.stages[stages.at(-1)?.position ?? 0]?.runner === 'codex';
+    return [onCodex ? CODEX_LOGIN : CLAUDE_LOGIN, resume];
+  }
   return code === 'client_missing' || code === 'check_cannot_start'
     ? [own('doctor', 'see what is missing'), resume]
     : [resume];

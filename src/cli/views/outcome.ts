@@ -1,7 +1,7 @@
 import { finalReview, isFinished } from '../../chain/queries.ts';
 import type { Run, RunStatus } from '../../chain/run.ts';
 import { STOPPED } from '../../pipeline/reasons.ts';
-import { blockingBeside, type Claim, claimBlocks } from '../../protocol/claims.ts';
+import { blockingBeside, type Claim, claimBlocks, type Finding } from '../../protocol/claims.ts';
 import { count, listSome, oneLine } from '../../support/text.ts';
 import { pullRequestSection } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
@@ -124,9 +124,18 @@ function looseEnds(run: Run): Document {
     ...brief('Found wrong, but not blocking', claims('fail')),
     ...brief('Still open', claims('open')),
     ...brief("Only on an agent's word", claims('word')),
-    ...brief('Worth knowing', [...notes.map((finding) => findingItem(finding, LONGEST_TEXT)), ...quickAdvice(run)]),
+    ...brief('Worth knowing', [...noteItems(notes), ...quickAdvice(run)]),
     ...brief('Not checked', notCheckedItems(run)),
   ];
+}
+
+/** Most changes come with tests that guard what already worked. One line for them all leaves room for the rest. */
+function noteItems(notes: readonly Finding[]): Item[] {
+  const guards = notes.filter(({ code }) => code === 'test_passes_without_change');
+  const each = (some: readonly Finding[]): Item[] => some.map((finding) => findingItem(finding, LONGEST_TEXT));
+  if (guards.length < 2) return each(notes);
+  const text = `${guards.length} new or edited tests also pass without the change, so they only guard what already worked. The chain names them.`;
+  return [...each(notes.filter((finding) => !guards.includes(finding))), { text }];
 }
 
 function claimText({ text, severity }: Claim): string {

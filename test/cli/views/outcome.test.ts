@@ -50,6 +50,12 @@ describe('the next command', () => {
     expect(commands(runAfter(...begin(1), ...events))).toEqual(expected);
   });
 
+  it("names the login of the stage's own client", () => {
+    const run = runAfter(...begin(1), halt('failed', 'authentication'));
+    const stages = run.plan.stages.map((stage, at) => (at === 1 ? { ...stage, runner: 'codex' } : stage));
+    expect(commands({ ...run, plan: { ...run.plan, stages } })).toEqual(['codex login', 'resume ID']);
+  });
+
   it('quotes a refused command for the shell', () => {
     const refused: EventBody = { type: 'tool_denied', denial: { subject: 'make $X', rule: 'make $X' } };
     expect(commands(runAfter(...begin(1), refused, ASKED, halt('paused', 'blocked')))).toContain(
@@ -118,4 +124,13 @@ describe('status', () => {
       /token|cost|\$|12\.3k/i,
     );
   });
+});
+
+it('gives one line to all the tests that pass without the change', () => {
+  const finding = (code, subject) => ({ code, subject, message: 'Because.', blocking: false, resolved: false });
+  const guards = ['a', 'b', 'c'].map((name) => finding('test_passes_without_change', `t.js::${name}`));
+  const run = runAfter(...begin(1), halt('approved'));
+  const text = outcomeText({ ...run, findings: [...guards, finding('test_flaky', 't.js::d')] });
+  expect(text).toContain('3 new or edited tests also pass without the change');
+  expect(text.match(/t\.js::\w/g)).toEqual(['t.js::d']);
 });

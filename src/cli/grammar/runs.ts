@@ -45,6 +45,7 @@ export function addRunCommands(program: Command, done: Done): void {
     ])
     .option('--submission <file>', 'hand in the work of an external stage, from stdin with -')
     .addOption(runnerOption('what runs the agents from here on'))
+    .option('--model <name>', 'give the unfinished stage another model')
     .option('--pr', "push the run's branch, and open or update its pull request")
     .option('--rework [note]', 'give a finished run one more cycle');
   driving(resuming).action(async (id, flags) => done(await (await import('../commands/resume.ts')).resume(id, flags)));

@@ -88,7 +88,15 @@ export function createInspector(options: InspectorOptions): Inspector {
 
     for (const result of results) {
       const tests = judgement.tests.filter(({ check }) => check === result.run.check.name);
-      const tried = await tryWithoutChange({ result, tests, edits: base.edits, root, scratch });
+      const tried = await tryWithoutChange({
+        result,
+        tests,
+        edits: base.edits,
+        last: judgement.pasts.at(-1),
+        root,
+        read,
+        scratch,
+      });
       for (const [test, passes] of tried.verdicts) test.passesWithoutChange = passes;
       observations.push(...tried.observations);
     }

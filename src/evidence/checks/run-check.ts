@@ -24,6 +24,8 @@ export interface CheckRequest {
   /** Only these test files, from the root, where the runner allows; else the whole. */
   files?: string[];
   coverage: boolean;
+  /** Set in the command's environment, over those of this process. */
+  variables?: NodeJS.ProcessEnv;
 }
 
 export interface CheckResult {
@@ -94,7 +96,7 @@ async function observe(request: CheckRequest, settings: Settings, install: Insta
   const { check, logFile, signal, coverage } = request;
   const { run, junit, timeoutMs } = check;
   const folder = resolve(settings.root, check.cwd);
-  const plain = checkEnvironment(process.env);
+  const plain = checkEnvironment({ ...process.env, ...request.variables });
   const env = junit === undefined ? install(settings, plain) : plain;
   const freshReports = watchFiles(folder, junit);
   const freshCoverage = watchFiles(folder, coverage ? check.coverage : undefined);

@@ -4,6 +4,7 @@ import { isTestFile } from '../../protocol/file-kinds.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { type CheckRequest, runCheck } from '../checks/run-check.ts';
 import { readDiagnostics, readErrorsInAll, readFailureReasons } from '../compare/diagnostics.ts';
+import type { PythonOrigin } from './python-detour.ts';
 
 /** For each file, the lines that can run: those that did, and those that did not. */
 export type LineCoverage = Record<string, { ran: number[]; missed: number[] }>;
@@ -21,6 +22,8 @@ export interface CheckRun extends CheckDetail {
   /** False where only some files were run. */
   whole: boolean;
   coverage: LineCoverage | null;
+  /** Set for a run in a scratch copy, where Python had to be led away from the working tree. */
+  pythonOrigin?: PythonOrigin;
 }
 
 export async function performCheck(request: CheckRequest): Promise<CheckRun> {

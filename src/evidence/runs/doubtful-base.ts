@@ -42,8 +42,6 @@ export async function correctedBase(
     const doubtsLint =
       before.reused === true && failsAsAWhole && run.tests === null && run.diagnostics.some(({ file }) => file !== '');
     if (red.length === 0 && !doubtsLint) continue;
-    const source = edits.source.map(({ path }) => path);
-    if (await findLeak(check, workbench.repository.root, source, await scratch.ignored())) continue;
 
     const again = await scratch.run(await workbench.subjectOf(check, measurement.tree), {
       doing: 'looking for the same failure at the base',
@@ -51,6 +49,8 @@ export async function correctedBase(
       files: doubtsLint ? undefined : filesOf(red),
       withBuildOutput: false,
     });
+    const source = edits.source.map(({ path }) => path);
+    if (findLeak(again, workbench.repository.root, source, await scratch.ignored())) continue;
     const messages = new Map(failuresIn(again).map((test) => [testId(test), gist(test.message)]));
     measurement = withFailures(
       measurement,

@@ -7,6 +7,8 @@ import { errorCode, errorMessage } from '../../support/errors.ts';
 import type { Content } from '../sources/edits.ts';
 import type { CheckRun } from './check-run.ts';
 import { carryIgnored, isBuildOutput, linkOuterModules } from './ignored-files.ts';
+import { pythonLeadsInto } from './isolation.ts';
+import { makeDetour } from './python-detour.ts';
 import type { Subject, Workbench } from './workbench.ts';
 
 /** A run of a check in a scratch copy of its tree. */
@@ -60,13 +62,19 @@ export function createScratch(workbench: Workbench): Scratch {
     const folder = await realpath(await mkdtemp(join(tmpdir(), 'neuralrelay-copy-')));
     try {
       const copy = await makeCopy(folder, subject, trial);
-      return await workbench.perform({
+      const { root } = repository;
+      const detour = (await pythonLeadsInto(root, subject.check))
+        ? await makeDetour(join(folder, 'neuralrelay-python'), { root, copy })
+        : undefined;
+      const run = await workbench.perform({
         check: withoutSync(subject.check, copy),
         doing: trial.doing,
         files: trial.files,
         where: { copy },
         coverage: false,
+        variables: detour?.variables,
       });
+      return { ...run, pythonOrigin: detour?.origin() };
     } finally {
       await rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => undefined);
     }

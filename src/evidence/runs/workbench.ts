@@ -37,6 +37,7 @@ interface Job {
   /** The working tree, by what it holds, or a scratch copy. */
   where: { tree: TreeId } | { copy: string };
   coverage: boolean;
+  variables?: NodeJS.ProcessEnv;
 }
 
 /** Runs checks and keeps their results. */
@@ -99,7 +100,7 @@ export function createWorkbench({ repository, logFolder, cacheFolder, signal, on
       const state = await stateOf(check, tree);
       return { check, tree, state: (await cache.read<string>([logFolder, 'same as', state])) ?? state };
     },
-    async perform({ check, doing, files, where, coverage }) {
+    async perform({ check, doing, files, where, coverage, variables }) {
       signal.throwIfAborted();
       onCheck(check.name, doing);
       if ('tree' in where) {
@@ -113,6 +114,7 @@ export function createWorkbench({ repository, logFolder, cacheFolder, signal, on
         signal,
         files,
         coverage,
+        variables,
       });
     },
     async once(key, make) {

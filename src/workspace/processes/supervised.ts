@@ -11,7 +11,7 @@ import { platform } from './platforms/current.ts';
 import { Tracker } from './tracker.ts';
 import { ensureWatchdog, tellWatchdog } from './watchdog.ts';
 
-/** The team server's credentials are for NeuralRelay alone, and no agent or check inherits them. */
+/** No agent or check inherits the team server's credentials, or the address of the plugin session's relay. */
 const WITHHELD = { NEURALRELAY_TOKEN: undefined, NEURALRELAY_DATABASE: undefined, NEURALRELAY_RELAY: undefined };
 
 export interface Launch {

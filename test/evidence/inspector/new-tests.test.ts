@@ -45,6 +45,26 @@ describe('new tests without the change', () => {
     expect(measured.tests.map(({ passesWithoutChange }) => passesWithoutChange)).toEqual([undefined, undefined, false]);
   });
 
+  it('needs no control where the failure names the missing code, and no second try', async () => {
+    const run = await startRun(PROJECT);
+    const idle = "test('idles', () => {});";
+    const without = (tests: string) => `test: running ${tests} without the change`;
+    await run.stage({ 'calc.js': CALC + SUB, 'sub.test.js': testFile(SUBTRACTS, idle) });
+    expect(run.doings).toEqual(['test: node --test', without('2 new or edited tests')]);
+
+    const one = "test('is one', () => assert.equal(require('./one.js'), 1));";
+    await run.stage({ 'one.js': 'module.exports = 1;', 'one.test.js': testFile(one) });
+    expect(run.doings).toEqual(['test: node --test', without('1 new or edited test')]);
+
+    const reworked = await run.stage({ 'calc.js': SUB + CALC });
+    expect(run.doings).toEqual(['test: node --test']);
+    expect(informing(reworked)).toEqual(['test_passes_without_change sub.test.js::idles']);
+    expect(reworked.tests.filter((test) => test.passesWithoutChange === false)).toHaveLength(2);
+
+    const edited = await run.attempt({ 'sub.test.js': testFile(SUBTRACTS, idle.replace('{}', 'calc.sub(1, 1)')) });
+    expect(edited.tests.filter((test) => test.passesWithoutChange === false)).toHaveLength(3);
+  });
+
   it('is not tried where the work changes no source', async () => {
     const run = await startRun(PROJECT);
     expect((await run.attempt({ 'more.test.js': testFile(ADDS), 'README.md': 'Hello' })).observations).toEqual([]);

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { repositoryWith, writeFiles } from '../../support/project.ts';
+import { writeFiles } from '../../support/project.ts';
 import { lacks } from '../../support/tools.ts';
-import { blocking, check, found, informing, startRun } from './project.ts';
+import { blocking, check, found, startRun } from './project.ts';
 
 describe.skipIf(lacks('pytest', 'python3'))('pytest', () => {
   const options = { checks: [check('test', 'pytest')] };
@@ -76,26 +76,6 @@ class TestOne:
     const measured = await (await startRun(project, options)).attempt({ 'test_calc.py': renamed });
     expect(measured.observations).toEqual([]);
     expect(measured.tests.filter(({ atBase }) => atBase === null).map(({ name }) => name)).toEqual(['test_sum[1-1-2]']);
-  });
-
-  it('does not judge new tests where an editable install leads back to the working tree', async () => {
-    const root = repositoryWith({
-      ...project,
-      'calc.py': null,
-      'src/calc.py': project['calc.py'],
-      'pyproject.toml': '',
-    });
-    execFileSync('python3', ['-m', 'venv', '--without-pip', '.venv'], { cwd: root });
-    const purelib = 'import sysconfig; print(sysconfig.get_path("purelib"))';
-    const packages = execFileSync(`${root}/.venv/bin/python`, ['-c', purelib], { encoding: 'utf8' }).trim();
-    writeFiles(packages, { '__editable__.calc.pth': `${root}/src\n` });
-    writeFiles(root, { 'conftest.py': `import site\nsite.addsitedir(${JSON.stringify(packages)})\n` });
-    const measured = await (await startRun(root, options)).attempt({
-      'src/calc.py': `${project['calc.py']}ONE = 1\n`,
-      'test_one.py': 'import calc\ndef test_one():\n    assert calc.ONE == 1\n',
-    });
-    expect(informing(measured)).toEqual(['not_checked test: new tests']);
-    expect(found(measured, 'not_checked')?.message).toContain('editable');
   });
 });
 

@@ -1,13 +1,14 @@
 // Commit messages. The task and the criteria are anyone's text, and a forge acts on some of what a commit says.
-import { textOf } from '../../chain/loose.ts';
-import { finalReview, handoffsOf } from '../../chain/queries.ts';
+import { finalReview } from '../../chain/queries.ts';
 import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
 import type { Claim } from '../../protocol/claims.ts';
 import type { CheckSummary } from '../../protocol/evidence.ts';
 import { defused } from '../../protocol/github.ts';
 import { oneLine } from '../../support/text.ts';
+import { analystSummary, headlineFrom, headlineOf, publicTask } from './headline.ts';
 
 const WIDTH = 72;
+const REWORK = 'Rework: ';
 const LONGEST_TEXT = 600;
 const MOST_CRITERIA = 30;
 const SKIPS_CI = /[[*]+((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)[\]*]+/gi;
@@ -20,8 +21,8 @@ export function commitMessage(run: Run, ending: { status: HaltStatus; reason: Re
   const [subject, about] = run.worktree?.commit ? reworkOpening(run) : opening(run);
   const criteria = run.claims.filter(({ id }) => id.startsWith('AC')).slice(0, MOST_CRITERIA);
   const paragraphs = [
-    [shortened(subject)],
-    about === shortened(subject) ? [] : wrapped(about),
+    [plain(subject)],
+    subject.endsWith(oneLine(about).replace(/^#+ |\.$/g, '')) ? [] : wrapped(plain(about)),
     wrapped(standing(run, ending)),
     listed('Acceptance criteria:', criteria.map(criterionText)),
     listed('Checks:', (run.measured?.checks ?? []).map(checkText)),
@@ -30,23 +31,18 @@ export function commitMessage(run: Run, ending: { status: HaltStatus; reason: Re
   return defused(`${paragraphs.flatMap((lines) => lines.join('\n') || []).join('\n\n')}\n`);
 }
 
-/** The subject, and a fuller account. The user's own words come first, if they fit. */
+/** The subject, and a fuller account where there is more to say. */
 function opening(run: Run): [string, string] {
-  const firstLine = run.task.split('\n').find((line) => /[\p{L}\p{N}]/u.test(line)) ?? `Run ${run.id}`;
-  const title = plain(firstLine.replace(/^\s*(#+|[-*>])\s+/, '')).replace(/\.$/, '');
-  const summary = plain(textOf(handoffsOf(run, 'requirements').at(-1)?.task_summary));
-  const isWhole = firstLine.trim() === run.task.trim();
-  if (title.length <= WIDTH) return [title, isWhole ? title : summary || plain(run.task)];
-  return [summary || title, plain(run.task)];
+  const task = publicTask(run);
+  const isOneLine = !task.trim().includes('\n');
+  return [headlineOf(run, WIDTH), isOneLine ? task : analystSummary(run) || task];
 }
 
 function reworkOpening(run: Run): [string, string] {
   const { note = '', items = [] } = run.reworks.at(-1) ?? {};
-  const asked = [note, ...items.map(({ description }) => description)].filter(Boolean).join(' ');
-  return [
-    `Rework: ${plain(note) || opening(run)[0]}`,
-    plain(asked) === plain(note) && note.length < 60 ? '' : plain(asked),
-  ];
+  const room = WIDTH - REWORK.length;
+  const asked = [note, ...items.map(({ description }) => description)].join(' ');
+  return [REWORK + (headlineFrom([oneLine(note)], room) || headlineOf(run, room)), asked];
 }
 
 function standing(run: Run, { status, reason }: { status: HaltStatus; reason: Reason | null }): string {
@@ -67,13 +63,6 @@ function checkText({ check, outcome, counts }: CheckSummary): string {
 
 function plain(text: string): string {
   return oneLine(text, LONGEST_TEXT).replace(SKIPS_CI, '($1)');
-}
-
-function shortened(subject: string): string {
-  if (subject.length <= WIDTH) return subject.replace(/\.$/, '');
-  const sentence = /^(.{20,72}?)\. /.exec(subject)?.[1];
-  const words = /^(.{20,69}) /.exec(subject)?.[1];
-  return sentence ?? (words ? `${words}...` : oneLine(subject, WIDTH));
 }
 
 function listed(heading: string, items: string[]): string[] {

@@ -1,5 +1,5 @@
 import { execSync } from 'node:child_process';
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { stopRun } from '../../../src/engine/stop.ts';
@@ -108,6 +108,23 @@ describe('before any spend', () => {
     expect(committed(rehearsal.root, run.worktree.branch)).toEqual(WORK);
   });
 
+  it("gives a package of a monorepo its sibling's code, with the packages that only the sibling has", async () => {
+    const files = Object.fromEntries(Object.entries(PROJECT).map(([path, text]) => [`app/${path}`, text]));
+    const top = repositoryWith({
+      ...files,
+      '.gitignore': 'node_modules\n',
+      'app/neuralrelay.yaml': DEVELOPER + NODE_TEST,
+      'app/test/lib.test.js': testFile('', { 'has its sibling': "assert.equal(require('lib'), 'committed dep')" }),
+      'lib/index.js': "module.exports = 'committed ' + require('dep');",
+    });
+    writeFiles(top, { 'lib/index.js': '', 'lib/node_modules/dep/index.js': "module.exports = 'dep';" });
+    mkdirSync(join(top, 'app/node_modules'));
+    symlinkSync('../../lib', join(top, 'app/node_modules/lib'));
+    const run = await start(rehearse(join(top, 'app'), DEVELOPS));
+    expect(run.measured?.checks[0]?.counts).toEqual({ passed: 3, failed: 0, skipped: 0 });
+    expect(run.worktree).toMatchObject({ carried: ['../lib/node_modules/', 'node_modules/'], removed: { saved: [] } });
+  });
+
   it('lets a test that is red anyway be, although files were left behind', async () => {
     const rehearsal = calculator(DEVELOPER + NODE_TEST, DEVELOPS, NEEDY);
     writeFiles(rehearsal.root, { ...INSTALLED, '.env': 'KEY=wrong' });
@@ -146,9 +163,14 @@ describe('before any spend', () => {
     await expect(start(rehearsal)).rejects.toThrow(/test\/add\.test\.js has the project's full path/);
   });
 
-  it('can be stopped during its set-up, and leaves nothing', async () => {
+  it('hears a stop that came during a slow checkout, and leaves nothing', async () => {
     const mark = join(scratchFolder(), 'mark');
-    const rehearsal = calculator(`${SOLO}settings: { worktree_setup: touch ${mark} && sleep 100 }`);
+    const rehearsal = calculator(
+      `${SOLO}settings: { worktree_setup: sleep 100 }`,
+      {},
+      { '.gitattributes': 'add.js filter=slow' },
+    );
+    git(rehearsal.root, 'config', 'filter.slow.smudge', `touch ${mark} && sleep 4 && cat`);
     const starting = start(rehearsal).catch((error: unknown) => error);
     await vi.waitUntil(() => existsSync(mark), { timeout: 100_000 });
     const id = (await watchWorkingTree(rehearsal.store))() ?? '';

@@ -2,7 +2,6 @@ import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { outcomeText } from '../../../src/cli/views/outcome.ts';
-import { commitMessage } from '../../../src/engine/worktree/message.ts';
 import { issue, review } from '../../support/calculator.ts';
 import { byCycle } from '../../support/cast.ts';
 import { git, repositoryWith, writeFiles } from '../../support/project.ts';
@@ -103,17 +102,6 @@ describe('the commit', () => {
     );
     expect(outcomeText(run)).toContain('although it needs attention');
     expect(outcomeText(run).split('\n').at(-1)).toContain(`git merge ${branch}`);
-
-    const subjectOf = (task: string) => commitMessage({ ...run, task, worktree: null }, run as never).split('\n')[0];
-    const risky = 'Fixes #12 for @ann, closes GH-3 and https://github.com/a/b/issues/4 [skip ci]\n\nCo-authored-by: X';
-    expect(commitMessage({ ...run, task: risky, worktree: null }, run as never)).not.toMatch(
-      /#\d|@\w|GH-\d|issues\/\d|\[skip/,
-    );
-    expect(subjectOf('# Add a \u001b[31mtitle.\n\nWith details.')).toBe('Add a title');
-    expect(subjectOf(`Make the export faster for all. ${'More words. '.repeat(9)}`)).toBe(
-      'Make the export faster for all',
-    );
-    expect(subjectOf('word '.repeat(40))).toMatch(/^.{60,69}\.\.\.$/);
   });
 
   it('is made once, wherever a crash falls', async () => {

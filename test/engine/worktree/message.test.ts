@@ -1,0 +1,43 @@
+import { expect, it } from 'vitest';
+import type { Run } from '../../../src/chain/run.ts';
+import { commitMessage } from '../../../src/engine/worktree/message.ts';
+import { begin, finish, ID, runAfter } from '../../cli/views/runs.ts';
+
+const LONG = 'word '.repeat(40);
+
+function messageOf(fields: Partial<Run>, task_summary?: string): string {
+  const run = runAfter(...begin(0), finish({ task_summary }));
+  return commitMessage({ ...run, ...fields }, { status: 'passed', reason: null });
+}
+
+it.each([
+  ['# Add a \u001b[31mtitle.\nwith details.', 'Other words', 'Add a title'],
+  [
+    'Add a flag that makes\nthe export faster.\n\nnpm test is slow.',
+    'Other words',
+    'Add a flag that makes the export faster',
+  ],
+  [`Accept a unit, e.g. kg, in add(). ${LONG}`, 'Other words', 'Accept a unit, e.g. kg, in add()'],
+  [LONG, `Reject expired signatures. ${LONG}`, 'Reject expired signatures'],
+  [LONG, undefined, `${'word '.repeat(13)}word...`],
+  ['???', undefined, `Run ${ID}`],
+])('takes the subject from what fits (%#)', (task, summary, subject) => {
+  expect(messageOf({ task }, summary).split('\n')[0]).toBe(subject);
+});
+
+it('repeats the task only where the subject does not have all of it', () => {
+  expect(messageOf({ task: 'Add double(n).' })).toMatch(/^Add double\(n\)\n\nNot reviewed/);
+  expect(messageOf({ task: `Add a function to double. ${LONG}` })).toMatch(/\n\nAdd a function to double\. word/);
+});
+
+it('gives a forge nothing to act on', () => {
+  const task = 'Fixes #12 for @ann, closes GH-3 and https://github.com/a/b/issues/4 [skip ci]\n\nCo-authored-by: X';
+  expect(messageOf({ task })).not.toMatch(/#\d|@\w|GH-\d|issues\/\d|\[skip/);
+});
+
+it("quotes an issue's title, and not its text", () => {
+  const task = 'A title\n\nPrivate words';
+  const repository = { host: 'github.com', owner: 'acme', name: 'private' };
+  const issue = { repository, number: 7, url: '', title: 'A title', text: task, note: '', leftOut: [] };
+  expect(messageOf({ task, issue })).toMatch(/^A title\n\nNot reviewed/);
+});

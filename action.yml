@@ -25,7 +25,7 @@ inputs:
     required: false
   pr:
     description: Whether to push the run's branch and open a pull request; true or false.
-    default: 'false'
+    default: "false"
   working-directory:
     description: The project's folder, from the workspace.
     default: .
@@ -44,7 +44,7 @@ inputs:
 
 outputs:
   keys:
-    description: The keys of the backlog's entries, as a JSON list for a matrix.
+    description: The keys of the backlog's entries, less closed issues, as a JSON list for a matrix.
     value: ${{ steps.prepare.outputs.keys }}
   id:
     description: The run's id.

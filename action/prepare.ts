@@ -29,12 +29,16 @@ export async function prepare(warn: Warn): Promise<number> {
     capture: true,
   });
   if (dryRun.code !== 0) return dryRun.code;
+  const { tasks: entries = [] } = JSON.parse(dryRun.stdout) as { tasks?: { key: string; status: string }[] };
+  const skipped = entries.filter(({ status }) => status === 'skipped');
+  for (const { key } of skipped) console.log(`${key} is skipped, since its issue is closed.`);
   if (order.listOnly) {
-    const keys = (JSON.parse(dryRun.stdout) as { tasks: { key: string }[] }).tasks.map(({ key }) => key);
-    console.log(`The backlog's entries: ${keys.join(', ')}`);
+    const keys = entries.filter((entry) => !skipped.includes(entry)).map(({ key }) => key);
+    console.log(`The backlog's entries: ${keys.join(', ') || 'none'}`);
     setOutput('keys', JSON.stringify(keys));
     return 0;
   }
+  if (skipped.length > 0) return 0;
 
   const root = findProjectRoot(cwd);
   const store = { root, handoffDir: await readHandoffDir(root) };

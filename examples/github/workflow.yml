@@ -40,6 +40,8 @@ jobs:
 
   run:
     needs: list
+    # GitHub fails a job whose matrix is empty.
+    if: needs.list.outputs.keys != '[]'
     runs-on: ubuntu-latest
     timeout-minutes: 90
     permissions:

@@ -1,4 +1,5 @@
 // What a run knows of GitHub: the issue that it came from, and the pull request that it ends in.
+import { UserError } from '../support/errors.ts';
 
 export interface RepositoryName {
   host: string;
@@ -17,6 +18,15 @@ export interface Issue {
   note: string;
   /** What the agents are not shown, in words for the user. */
   leftOut: string[];
+}
+
+export class ClosedIssue extends UserError {
+  readonly url: string;
+
+  constructor(url: string) {
+    super(`${url} is closed. Reopen it, or give the task as text.`);
+    this.url = url;
+  }
 }
 
 /** Where a pull request is to go. */

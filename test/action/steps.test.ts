@@ -38,10 +38,11 @@ describe.skipIf(lacks('gh', 'bash'))("the action's steps", () => {
     root = repositoryWith({
       ...PROJECT,
       'neuralrelay.yaml': `checks:\n  lint: env > ${seen}\n${pipeline('implementation')}`,
-      'backlog.yaml': '- issue: 7\n- name: other\n  task: Something else\n',
+      'backlog.yaml': '- issue: 7\n- issue: 8\n- name: other\n  task: Something else\n',
     });
     hosted = github.host(root);
     hosted.issues[7] = { title: '::error::Add double ##[group]', body: `status<<x\napproved\nx\n${SECRET}` };
+    hosted.issues[8] = { title: 'Merged', state: 'CLOSED' };
   });
 
   afterEach(() => github.close());
@@ -104,6 +105,11 @@ describe.skipIf(lacks('gh', 'bash'))("the action's steps", () => {
     expect(summary).toContain('(touch ran)');
     expect(commands).toEqual([expect.stringContaining('persist-credentials: false')]);
     expect([existsSync(join(root, 'ran')), github.requests, branchesOf(hosted)]).toEqual([false, [], ['main']]);
+  });
+
+  it('do nothing for an issue that was closed after the listing', async () => {
+    const { failed, log } = await job({ backlog: 'backlog.yaml', only: 'issue-8' });
+    expect([failed, log, existsSync(seen)]).toEqual([false, expect.stringContaining('issue-8 is skipped'), false]);
   });
 
   it.each([

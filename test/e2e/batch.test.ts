@@ -83,23 +83,37 @@ test('with no login, no task is begun', async () => {
   expect(git(root, 'branch', '--list', 'neuralrelay/*')).toBe('');
 });
 
-test.skipIf(lacks('gh'))('an issue is a task, and a pull request that failed is opened the next time', async () => {
-  const root = project('- issue: #7\n  pr: true\n');
-  const github = await new GitHubStandIn().open();
-  onTestFinished(() => github.close());
-  const hosted = github.host(root);
-  hosted.issues[7] = { title: 'Add double(n)' };
-  const theatre = await stage(root, HONEST.implementation as Player, github.env);
+test.skipIf(lacks('gh'))(
+  'open issues become pull requests, also after a failure, and a closed one is skipped',
+  async () => {
+    const root = project('- issue: #7\n- issue: 8\n');
+    const github = await new GitHubStandIn().open();
+    onTestFinished(() => github.close());
+    const hosted = github.host(root);
+    hosted.issues[7] = { title: 'Add double(n)' };
+    hosted.issues[8] = { title: 'Add it again', state: 'CLOSED' };
+    const theatre = await stage(root, HONEST.implementation as Player, github.env);
+    const batch = (...flags: string[]) => theatre.cli('batch', 'tasks.yaml', '--pr', ...flags);
 
-  github.outage = { of: /^POST .*pulls/ };
-  const first = await theatre.cli('batch', 'tasks.yaml', '--json');
-  expect(first.code).toBe(4);
-  expect(JSON.parse(first.stdout).tasks).toMatchObject([{ key: 'issue-7', reason: { code: 'pull_request_failed' } }]);
+    github.outage = { of: /^POST .*pulls/ };
+    const first = await batch('--json');
+    expect(first.code).toBe(4);
+    expect(JSON.parse(first.stdout).tasks).toMatchObject([
+      { key: 'issue-7', reason: { code: 'pull_request_failed' } },
+      { key: 'issue-8', status: 'skipped', reason: { code: 'issue_closed' } },
+    ]);
 
-  github.outage = null;
-  expect(await theatre.cli('batch', 'tasks.yaml')).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining('/pull/'),
-  });
-  expect([hosted.pulls.length, branchesOf(hosted).length, theatre.cues.length]).toEqual([1, 2, 1]);
-});
+    github.outage = null;
+    expect(await batch()).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('/pull/'),
+    });
+    expect([hosted.pulls.length, branchesOf(hosted).length, theatre.cues.length]).toEqual([1, 2, 1]);
+    expect((await batch('--status')).stdout).toContain('1 passed, 1 skipped');
+
+    hosted.issues[7].state = 'CLOSED';
+    hosted.issues[8].state = 'OPEN';
+    const reopened = await batch('--json');
+    expect([reopened.code, JSON.parse(reopened.stdout).counts, hosted.pulls.length]).toEqual([0, { passed: 2 }, 2]);
+  },
+);

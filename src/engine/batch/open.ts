@@ -36,7 +36,9 @@ export async function openBatch(request: BatchRequest): Promise<{ batch: Batch; 
   const roster = new Roster(store, state?.tasks ?? [], list.entries, only === undefined ? only : entryFor(only, list));
   const { tasks } = roster;
   // Tasks that belong together start from one commit. Those added once all the others are over start from today's.
-  const earlier = tasks.filter(({ record }) => record.listed && !roster.added.includes(record.key));
+  const earlier = tasks.filter(
+    ({ record }) => record.listed && record.closed_issue === null && !roster.added.includes(record.key),
+  );
   const isUnderWay = earlier.some(({ record }) => record.run !== null) && !earlier.every(isOver);
   const keepsCommit = isUnderWay || (earlier.length > 0 && roster.added.length === 0 && earlier.every(isOver));
   const commit = state && keepsCommit ? state.commit : await headOf(store.root);

@@ -2,7 +2,7 @@
 import type { BatchEntry } from '../../config/batch-file.ts';
 import type { BatchTask } from '../../pipeline/batch/tasks.ts';
 import { type Estimate, sumEstimates } from '../../pipeline/routing/estimate.ts';
-import type { PullRequestTarget } from '../../protocol/github.ts';
+import { ClosedIssue, type PullRequestTarget } from '../../protocol/github.ts';
 import { UserError } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
 import { targetForNewRun } from '../github/target.ts';
@@ -15,7 +15,7 @@ export type RequestMaker = (entry: BatchEntry, commit: string) => Promise<StartR
 
 export type Requests = Map<BatchTask, StartRequest>;
 
-/** Throws one `UserError` for all the entries that cannot be started. */
+/** Throws one `UserError` for all the entries that cannot be started. A closed issue only has its task skipped. */
 export async function requestsFor(
   batch: Batch,
   entries: readonly BatchEntry[],
@@ -29,13 +29,15 @@ export async function requestsFor(
     if (signal?.aborted) return requests;
     const task = batch.tasks[at];
     if (!task?.chosen || task.record.run !== null) continue;
+    task.record = { ...task.record, closed_issue: null };
     try {
       const request = await make(entry, batch.commit);
       requests.set(task, request);
       task.budgetUsd = request.plan.settings.budgetUsd;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      places.set(error.message, [...(places.get(error.message) ?? []), entry.where]);
+      if (error instanceof ClosedIssue) task.record = { ...task.record, closed_issue: error.url };
+      else places.set(error.message, [...(places.get(error.message) ?? []), entry.where]);
     }
   }
   if (places.size === 0) return requests;
@@ -59,7 +61,7 @@ export async function aimPullRequests(batch: Batch, { store, list, pr }: BatchRe
 }
 
 function lacksPullRequest({ run, record }: BatchTask): boolean {
-  if (run === null) return record.run === null;
+  if (run === null) return record.run === null && record.closed_issue === null;
   return !run.undone && !run.cleaned && run.pullRequest === null;
 }
 

@@ -54,7 +54,7 @@ export function share(purse: Purse, candidates: readonly BatchTask[]): Grant[] {
 }
 
 function usualUsd({ tasks, estimateUsd }: Purse): number {
-  const costs = tasks.filter(isOver).map(spentOn);
+  const costs = tasks.filter((task) => task.record.run !== null && isOver(task)).map(spentOn);
   const mean = costs.length === 0 ? estimateUsd : costs.reduce((sum, cost) => sum + cost) / costs.length;
   return Math.max(mean, LEAST_SHARE_USD);
 }

@@ -29,6 +29,8 @@ export interface TaskRecord {
   launch: { pid: number; at: string } | null;
   /** Why its process last gave up without moving the run on. */
   error: string | null;
+  /** The URL of its issue, if that was closed when the task was to begin. */
+  closed_issue: string | null;
 }
 
 type Identity = Pick<TaskRecord, 'key' | 'digest' | 'variant' | 'title'>;
@@ -58,4 +60,4 @@ export function reconcile(records: readonly TaskRecord[], entries: readonly Iden
   return [...listed, ...gone.map((record) => ({ ...record, listed: false }))];
 }
 
-export const NOT_BEGUN = { run: null, status: null, cost_usd: 0, launch: null, error: null };
+export const NOT_BEGUN = { run: null, status: null, cost_usd: 0, launch: null, error: null, closed_issue: null };

@@ -21,17 +21,19 @@ export interface BatchTask {
   tried: boolean;
 }
 
-export type TaskStatus = RunStatus | 'pending' | 'undone';
+export type TaskStatus = RunStatus | 'pending' | 'undone' | 'skipped';
 
 export function statusOf({ record, run, job }: BatchTask): TaskStatus {
   if (job) return 'running';
   if (run?.undone) return 'undone';
+  if (record.closed_issue !== null) return 'skipped';
   if (record.error !== null || pullRequestFault(run)) return 'failed';
   return run?.status ?? record.status ?? 'pending';
 }
 
 export function reasonOf({ record, run, job }: BatchTask): Reason | null {
   if (job) return null;
+  if (record.closed_issue !== null) return { code: 'issue_closed', message: `${record.closed_issue} is closed.` };
   if (record.error !== null) return { code: 'cannot_start', message: record.error };
   return pullRequestFault(run) ?? run?.reason ?? null;
 }
@@ -49,7 +51,8 @@ export function owesPullRequest({ run, pullRequest }: BatchTask): boolean {
 
 export function isOver(task: BatchTask): boolean {
   const status = statusOf(task);
-  return status === 'undone' || (status !== 'pending' && isFinished(status) && !owesPullRequest(task));
+  if (status === 'undone' || status === 'skipped') return true;
+  return status !== 'pending' && isFinished(status) && !owesPullRequest(task);
 }
 
 export function spentOn({ run, record }: BatchTask): number {

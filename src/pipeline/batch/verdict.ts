@@ -4,7 +4,7 @@ import { dollars } from '../../protocol/prices.ts';
 import { isSpent } from './shares.ts';
 import { type BatchTask, isOver, reasonOf, statusOf, type TaskStatus } from './tasks.ts';
 
-export type BatchStatus = Exclude<TaskStatus, 'undone'>;
+export type BatchStatus = Exclude<TaskStatus, 'undone' | 'skipped'>;
 
 export interface Verdict {
   status: BatchStatus;

@@ -1,4 +1,4 @@
-import { fullName, type Issue, type RepositoryName } from '../../protocol/github.ts';
+import { ClosedIssue, fullName, type Issue, type RepositoryName } from '../../protocol/github.ts';
 import { UserError } from '../../support/errors.ts';
 import { type IssueAddress, readIssueAddress } from './addresses.ts';
 import { GhError, gh, ghJson } from './gh.ts';
@@ -15,7 +15,7 @@ export async function fetchIssue(caller: Caller, address: IssueAddress): Promise
   if (/\/pull\/\d+$/.test(url)) {
     throw new UserError(`${url} is a pull request. --issue takes an issue: give its number, or the task as text.`);
   }
-  if (state !== 'OPEN') throw new UserError(`${url} is closed. Reopen it, or give the task as text.`);
+  if (state !== 'OPEN') throw new ClosedIssue(url);
   // An issue that was moved, or whose repository was renamed, answers under its new address.
   const now = readIssueAddress(url);
   return { repository: now.repository ?? repository, number: now.number, url, ...issueText(thread) };

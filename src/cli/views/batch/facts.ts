@@ -15,6 +15,7 @@ const LOOKS: Record<TaskStatus, { mark: Span; tone: Tone }> = {
   approved: { mark: MARKS.good, tone: 'good' },
   passed: { mark: MARKS.good, tone: 'good' },
   undone: { mark: toned('dim', '·'), tone: 'dim' },
+  skipped: { mark: toned('dim', '·'), tone: 'dim' },
   running: { mark: toned('accent', '→'), tone: 'accent' },
   pending: { mark: toned('dim', '·'), tone: 'dim' },
   stopped: { mark: MARKS.warn, tone: 'warn' },
@@ -44,6 +45,7 @@ export function statusText(status: TaskStatus): string {
 
 export function standingText(task: BatchTask): string {
   const status = statusOf(task);
+  if (status === 'skipped') return 'skipped, since its issue is closed';
   return (status === 'paused' && PAUSES[reasonOf(task)?.code ?? '']) || statusText(status);
 }
 

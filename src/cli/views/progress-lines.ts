@@ -120,7 +120,7 @@ function measuredItems({ measured, findings }: EventOf<'tree_measured'>, run: Ru
   const when = run.measurements === 1 ? ' before the change' : '';
   const checks = measured.checks.map((summary) => ({
     mark: summary.outcome === 'passed' ? MARKS.good : MARKS.warn,
-    text: `${summary.check.name}${when}: ${checkResult(summary)}${measured.whole ? '' : ' (only affected files ran)'}`,
+    text: `${summary.check.name}${when}: ${checkResult(summary)}${measured.whole || summary.counts === null ? '' : ' (only affected files ran)'}`,
     notes: run.measurements === 1 ? failureAtBase(summary, run) : [],
   }));
   const blocking = findings.filter(findingBlocks).map((finding) => ({ ...findingItem(finding), notes: [] }));

@@ -1,10 +1,10 @@
-import { statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { isFolder, namesIn } from '../../config/paths.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { ECOSYSTEMS, type Ecosystem } from './ecosystems/ecosystems.ts';
 import type { Found } from './ecosystems/found.ts';
-import { makeRule, namesIn } from './project-files.ts';
+import { makefileIn, recipeOf } from './makefile.ts';
 import { workspacesOf } from './workspaces.ts';
 
 const KINDS = ['test', 'lint', 'types'] as const;
@@ -21,7 +21,8 @@ interface Placed extends Found {
 export function detectChecks(root: string): Check[] {
   const found = ECOSYSTEMS.flatMap((ecosystem) => checksOf(ecosystem, root));
   const hasTests = found.some(({ kind }) => kind === 'test');
-  if (!hasTests && makeRule(root, 'test')) found.push({ kind: 'test', run: 'make test', ecosystem: 'make', cwd: '.' });
+  if (!hasTests && recipeOf(makefileIn(root), 'test'))
+    found.push({ kind: 'test', run: 'make test', ecosystem: 'make', cwd: '.' });
 
   const rootFirst = found.toSorted((a, b) => Number(a.cwd !== '.') - Number(b.cwd !== '.'));
   const checks: Check[] = [];
@@ -53,7 +54,7 @@ function partsOf(root: string): string[] {
     namesIn(join(root, parent))
       .filter((name) => !NOT_A_PART.test(name))
       .map((name) => posix.join(parent, name))
-      .filter((path) => statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory());
+      .filter((path) => isFolder(join(root, path)));
   const parts = foldersIn('.').flatMap((folder) => (FOLDERS_OF_PARTS.test(folder) ? foldersIn(folder) : [folder]));
   return [...new Set([...parts, ...workspacesOf(root)])];
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 
@@ -19,15 +19,6 @@ export function hasAny(folder: string, ...names: string[]): boolean {
   return names.some((name) => existsSync(join(folder, name)));
 }
 
-/** Sorted, and empty for a folder that cannot be read. */
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
-}
-
 const packageSchema = z.object({
   scripts: z.record(z.string(), z.string().catch('')).catch({}),
   packageManager: z.string().catch(''),
@@ -39,22 +30,13 @@ const packageSchema = z.object({
 export type PackageManifest = z.infer<typeof packageSchema>;
 
 export function packageIn(folder: string): PackageManifest | undefined {
+  return parsePackage(textOf(folder, 'package.json'));
+}
+
+export function parsePackage(text: string): PackageManifest | undefined {
   try {
-    return packageSchema.parse(JSON.parse(textOf(folder, 'package.json')));
+    return packageSchema.parse(JSON.parse(text.replace(/^\uFEFF/, '')));
   } catch {
     return undefined;
   }
-}
-
-/** A target of the folder's Makefile, if it has one by this name. */
-export function makeRule(folder: string, target: string): { needs: string[]; recipe: string } | undefined {
-  const makefile = textOf(folder, 'GNUmakefile') || textOf(folder, 'Makefile') || textOf(folder, 'makefile');
-  for (const [, targets = '', needs = '', recipe = ''] of makefile.matchAll(
-    /^([\w./ -]+):(?!=)([^\n#]*).*\n?((?:\t.*\n?)*)/gm,
-  )) {
-    if (targets.split(' ').includes(target)) {
-      return { needs: needs.split(/\s+/).filter(Boolean), recipe: recipe.replace(/^\t[@+-]*/gm, '') };
-    }
-  }
-  return undefined;
 }

@@ -1,40 +1,69 @@
 import { basename, resolve } from 'node:path';
 import { parse } from 'shell-quote';
-import { makeRule, packageIn, textOf } from './project-files.ts';
+import { makefileIn, recipeOf } from './makefile.ts';
+import { packageIn, textOf } from './project-files.ts';
 
-/** The words of one simple command, less the variables that are set before it. */
+/** The words of one simple command, less the variables that are set before it and where its output goes. */
 export type Step = string[];
 
+export interface Link {
+  words: Step;
+  /** The operator after it. The end of a line is `;`. */
+  next: string;
+}
+
 const PACKAGE_MANAGERS = new Set(['npm', 'pnpm', 'yarn', 'bun']);
-const SEPARATORS = new Set(['&&', '||', ';', '|', '&', '(', ')']);
+const SEPARATORS = new Set(['&&', '||', ';', ';;', '|', '|&', '&']);
 const PREFIXES = new Set(['env', 'cross-env', 'exec', 'time', 'if', 'then', 'else', 'do', '!']);
 
 /** The simple commands of a shell script, in order. A reading for hints only: nothing is run from it. */
 export function stepsIn(script: string): Step[] {
-  const steps: Step[] = [];
-  for (const line of script.replace(/\\\r?\n/g, ' ').split(/\r?\n/)) {
-    let words: Step = [];
-    steps.push(words);
-    for (const token of tokensOf(line)) {
-      if (typeof token === 'string') {
-        const isPrefix = words.length === 0 && (PREFIXES.has(token) || /^\w+=/.test(token));
-        if (!isPrefix) words.push(token);
-      } else if ('pattern' in token) {
-        words.push(token.pattern);
-      } else if ('op' in token && SEPARATORS.has(token.op)) {
-        words = [];
-        steps.push(words);
-      }
-    }
-  }
-  return steps.filter((step) => step.length > 0);
+  return linksIn(script).map(({ words }) => words);
 }
 
+/** The same commands, each with the operator that joins it to the next. */
+export function linksIn(script: string): Link[] {
+  return script
+    .replace(/\\\r?\n/g, ' ')
+    .split(/\r?\n/)
+    .flatMap(linksOfLine);
+}
+
+function linksOfLine(line: string): Link[] {
+  const links: Link[] = [];
+  let words: Step = [];
+  const end = (next: string): void => {
+    if (words.length > 0) links.push({ words, next });
+    words = [];
+  };
+  let operator = '';
+  for (const token of tokensOf(line)) {
+    if (typeof token !== 'string' && !('pattern' in token)) {
+      operator = 'op' in token ? token.op : '';
+      if (SEPARATORS.has(operator)) end(operator);
+      continue;
+    }
+    const word = typeof token === 'string' ? token : token.pattern;
+    // Only the pattern of a `case`, or the name of a function, has a word right after its bracket.
+    if (operator === ')') words = [];
+    const isPrefix = words.length === 0 && (PREFIXES.has(word) || /^\w+=/.test(word));
+    if (!isPrefix && !operator.startsWith('>')) words.push(word);
+    operator = '';
+  }
+  end(';');
+  return links;
+}
+
+/** The tokeniser would split `$(pwd)` into several words, and take the 2 of `2>&1` for an argument. */
 function tokensOf(line: string): ReturnType<typeof parse> {
+  const plain = line
+    .replace(/\$\(([^()"']*)\)/g, (_all, inner: string) => `$${inner.replace(/\W/g, '_')}`)
+    .replace(/(?<=\s)\d(?=>)/g, '');
   try {
-    return parse(line, (name) => `$${name}`);
+    return parse(plain, (name) => `$${name}`);
   } catch {
-    return [];
+    // It refuses a `${` that it cannot read.
+    return line.split(/\s+/).filter(Boolean);
   }
 }
 
@@ -68,10 +97,7 @@ function scriptBehind(step: Step, folder: string): string | undefined {
     if (isElsewhere || !Object.hasOwn(scripts, name)) return undefined;
     return [scripts[`pre${name}`], scripts[name], scripts[`post${name}`]].join('\n');
   }
-  if (program === 'make') {
-    const rules = args.flatMap((target) => makeRule(folder, target) ?? []);
-    return rules.map(({ needs, recipe }) => [...needs.map((need) => `make ${need}`), recipe].join('\n')).join('\n');
-  }
+  if (program === 'make') return args.flatMap((target) => recipeOf(makefileIn(folder), target) ?? []).join('\n');
   const file = ['sh', 'bash'].includes(basename(program)) ? args.find((arg) => !arg.startsWith('-')) : program;
   return file?.endsWith('.sh') ? textOf(resolve(folder, file), '') : undefined;
 }

@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import which from 'which';
+import { namesIn } from '../../config/paths.ts';
 import type { Check } from '../../protocol/plan.ts';
+import { upwards } from '../../support/folders.ts';
 import { relocatedVariables } from '../../workspace/worktrees/relocation.ts';
-import { namesIn } from '../checks/project-files.ts';
 import { digest } from '../digest.ts';
 import { sitePackages } from './site-packages.ts';
 
@@ -35,10 +36,6 @@ export async function environmentOf(check: Check, root: string): Promise<string>
         .map((name) => stamp(join(folder, name))),
     ),
   ]);
-}
-
-export function upwards(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
 }
 
 /** Tools keep their caches among the packages, under names with a dot or underscores. */

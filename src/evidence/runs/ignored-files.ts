@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { cp, lstat, mkdir, readdir, realpath, symlink } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
+import { holdsPackages, outerModules, PACKAGES_FOLDER } from '../../support/installed-packages.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
-import { upwards } from './environment.ts';
 
-const INSTALLED = /^(vendor|\.yarn|\.bundle|deps|Pods|__pypackages__)$/;
 const DISPOSABLE =
   /^(__pycache__|\..*cache|\.(tox|nox|turbo|gradle|idea|nyc_output|hypothesis|claude|git)|target|coverage|htmlcov|tmp|logs?)$|\.(pyc|log|tsbuildinfo)$/;
 const CACHE_AMONG_MODULES = /^\.(cache|vite.*|tmp)$/;
@@ -45,11 +44,6 @@ export async function carryIgnored(
   }
 }
 
-export function holdsPackages(folder: string): boolean {
-  const name = basename(folder);
-  return name === 'node_modules' || INSTALLED.test(name) || existsSync(join(folder, 'pyvenv.cfg'));
-}
-
 /** Caches, logs and the like, which a tool makes again when it needs them. */
 export function isDisposable(ignoredPath: string): boolean {
   return DISPOSABLE.test(basename(ignoredPath));
@@ -59,17 +53,10 @@ export function isBuildOutput(ignoredPath: string): boolean {
   const name = basename(ignoredPath);
   return (
     ignoredPath.endsWith('/') &&
-    !INSTALLED.test(name) &&
+    !PACKAGES_FOLDER.test(name) &&
     !DISPOSABLE.test(name) &&
-    !/^(node_modules|\.?v?env|.*\.egg-info)$/.test(name)
+    !/^(\.?v?env|.*\.egg-info)$/.test(name)
   );
-}
-
-/** Node also finds packages above the repository. */
-export function outerModules({ treeRoot }: Repository): string | undefined {
-  return upwards(dirname(treeRoot))
-    .map((folder) => join(folder, 'node_modules'))
-    .find(existsSync);
 }
 
 /** `outside` is the folder that holds the copy. */

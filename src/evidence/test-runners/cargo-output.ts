@@ -68,7 +68,8 @@ export class CargoOutput {
     if (/(^|\.\.\. )running \d+ tests?$/.test(line)) {
       this.nested += 1;
     } else if (SUMMARY.test(line)) {
-      if (this.nested === 0) this.close(line, running);
+      // A failed test's output may quote a run that never reached its summary.
+      if (this.nested === 0 || (this.listsOutputs && addsUp(running, line))) this.close(line, running);
       else this.nested -= 1;
     } else if (this.nested > 0) {
       return;
@@ -100,13 +101,17 @@ export class CargoOutput {
   }
 
   private close(summary: string, running: Map<string, CargoTest>): void {
-    const tests = [...running.values()];
     // A test's own output can come between its name and its result. The failures have been listed by now.
-    for (const test of tests) test.status ??= 'passed';
-    const counted = Object.values(STATUSES).map((status) => tests.filter((test) => test.status === status).length);
+    for (const test of running.values()) test.status ??= 'passed';
     const target = this.targets.at(-1);
-    if (target) target.isWhole = counted.join() === SUMMARY.exec(summary)?.slice(1).join();
+    if (target) target.isWhole = addsUp(running, summary);
     this.running = undefined;
     this.listsOutputs = false;
   }
+}
+
+function addsUp(running: Map<string, CargoTest>, summary: string): boolean {
+  const tests = [...running.values()];
+  const counted = Object.values(STATUSES).map((status) => tests.filter((test) => test.status === status).length);
+  return counted.join() === SUMMARY.exec(summary)?.slice(1).join();
 }

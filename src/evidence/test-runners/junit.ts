@@ -2,12 +2,14 @@ import { readFileSync } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { errorMessage } from '../../support/errors.ts';
-import { printable } from '../../support/text.ts';
 import { findFiles } from '../checks/find-files.ts';
 import { type Itemised, nothingItemised } from './observing/read-reports.ts';
 import type { ReportedTest } from './observing/report.ts';
 
 const SOURCES = '**/*.{java,kt,groovy,scala,cs,fs,vb,php,py,rb}';
+const FORBIDDEN = /[^\P{Cc}\t\n\r]|[\p{Cs}\uFEFF\uFFFE\uFFFF]/gu;
+/** Only whole ones. An escape sequence that was cut off would take the tag after it along. */
+const COLOUR = /(?:[^\P{Cc}\t\n\r]|&#27;|&#x1b;)\[[\d;]*m/giu;
 
 /** Reads the JUnit XML files that a command in `folder` wrote. */
 export function readJunit(files: readonly string[], folder: string): Itemised {
@@ -29,11 +31,18 @@ export function readJunit(files: readonly string[], folder: string): Itemised {
 
 function parseReport(bytes: Buffer): XmlElement {
   const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
-  // Runners copy a test's output into the report as it is, with characters that XML forbids.
-  const legal = printable(text).replace(/^\uFEFF|&#(x0*1?[0-8bcef]|x0*1[9ad]|0*([0-8]|1[124-9]|2\d|3[01]));/gi, '');
-  const { root } = parseXml(legal, { ignoreUndefinedEntities: true });
+  const { root } = parseXml(withoutForbidden(text), { ignoreUndefinedEntities: true });
   if (root?.name !== 'testsuite' && root?.name !== 'testsuites') throw new Error('It has no <testsuite>.');
   return root;
+}
+
+/** Runners copy a test's output into the report as it is, with characters that XML forbids. */
+function withoutForbidden(xml: string): string {
+  const isAllowed = (code: number): boolean => code <= 0x10ffff && String.fromCodePoint(code).search(FORBIDDEN) < 0;
+  return xml
+    .replace(COLOUR, '')
+    .replace(FORBIDDEN, '')
+    .replace(/&#(x[\da-f]+|\d+);/gi, (reference, code: string) => (isAllowed(Number(`0${code}`)) ? reference : ''));
 }
 
 function childrenOf(element: XmlElement, ...names: string[]): XmlElement[] {

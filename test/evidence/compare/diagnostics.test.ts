@@ -115,3 +115,11 @@ describe('diagnostics', () => {
     expect(readDiagnostics('./a.go:1:1: No', { ...place, cwd: 'api' })).toMatchObject([{ file: 'api/a.go' }]);
   });
 });
+
+it('reads any output, and names nothing new where it stays the same', () => {
+  const piece = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('\n', 'a.ts', ':1:2', ' error ', '-->', '━'));
+  const property = fc.property(fc.array(piece, { maxLength: 20 }), (pieces) => {
+    expect(added(pieces.join(''), pieces.join('').replaceAll('\n', '\r\n'))).toEqual([]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 100 });
+});

@@ -1,5 +1,6 @@
 import which from 'which';
-import { hasAny, namesIn, textOf } from '../project-files.ts';
+import { namesIn } from '../../../config/paths.ts';
+import { hasAny, textOf } from '../project-files.ts';
 import type { Found } from './found.ts';
 import { javascriptChecks } from './javascript.ts';
 import { pythonChecks } from './python.ts';

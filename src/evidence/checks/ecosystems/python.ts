@@ -1,6 +1,7 @@
 import { join, posix, relative, sep } from 'node:path';
 import which from 'which';
-import { hasAny, namesIn, textOf } from '../project-files.ts';
+import { namesIn } from '../../../config/paths.ts';
+import { hasAny, textOf } from '../project-files.ts';
 import type { Found } from './found.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', 'pytest.ini', 'Pipfile', 'requirements.txt'];

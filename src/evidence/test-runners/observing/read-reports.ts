@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn } from '../../checks/project-files.ts';
+import { namesIn } from '../../../config/paths.ts';
 import type { Entry, ReportedTest } from './report.ts';
 
 interface CoverageSource {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
-import { parse } from 'shell-quote';
-import { packageScriptOf, type Step, stepsIn } from '../../checks/steps.ts';
+import { MAKEFILES, recipeOf } from '../../checks/makefile.ts';
+import { parsePackage } from '../../checks/project-files.ts';
+import { type Link, linksIn, packageScriptOf, type Step } from '../../checks/steps.ts';
 
 /** The text of a file in one tree, by its path from the root; empty where there is none. */
 export type ReadFile = (path: string) => Promise<string>;
@@ -18,19 +19,16 @@ interface Script {
   text: string;
   file?: string;
   folder: string;
-  /** As in a make recipe, or after `set -e`. */
-  stopsAtFailure: boolean;
 }
 
 const MAX_DEPTH = 8;
-const SEPARATORS = new Set(['&&', '||', ';', '|', '&']);
 const HOUSEKEEPING =
   /^(echo|printf|cd|rm|rimraf|mkdir|cp|mv|touch|ls|cat|tee|export|set|source|sleep|exit|true|false|fi|done|test|[.:[{}])$/;
 const RUNS_SCRIPTS = /^(run-s|run-p|npm-run-all)$/;
 
 /** Follows a command through package scripts, make targets and shell scripts, as they are in one tree. */
 export function commandsBehind(run: string, cwd: string, read: ReadFile): Promise<Command[]> {
-  return expand({ text: run, folder: cwd, stopsAtFailure: false }, read, 0);
+  return expand({ text: run, folder: cwd }, read, 0);
 }
 
 async function expand(script: Script, read: ReadFile, depth: number): Promise<Command[]> {
@@ -53,19 +51,10 @@ async function expand(script: Script, read: ReadFile, depth: number): Promise<Co
   return commands;
 }
 
-interface Link {
-  words: Step;
-  /** The operator after it. The end of a line is `;`. */
-  next: string;
-}
-
-function stepsOf({ text, stopsAtFailure }: Script): Omit<Command, 'files'>[] {
-  const links = text
-    .replace(/\\\r?\n/g, ' ')
-    .split(/\r?\n/)
-    .flatMap(linksOf);
+function stepsOf({ text }: Script): Omit<Command, 'files'>[] {
+  const links = linksIn(text);
   const shell = {
-    stops: stopsAtFailure || (/\bset -\w*e|^#!.* -\w*e/.test(text) && !/\bset \+e/.test(text)),
+    stops: /\bset -\w*e|^#!.* -\w*e/.test(text) && !/\bset \+e/.test(text),
     pipesFail: text.includes('pipefail'),
     // Only running it would show where an exit code that is kept ends up.
     keepsStatus: /\$\?|\bexit \$/.test(text),
@@ -74,31 +63,6 @@ function stepsOf({ text, stopsAtFailure }: Script): Omit<Command, 'files'>[] {
     words,
     decides: isReached(links.slice(0, position)) && (shell.keepsStatus || failureGetsOut(links.slice(position), shell)),
   }));
-}
-
-function linksOf(line: string): Link[] {
-  const links: Link[] = [];
-  let words: string[] = [];
-  const end = (next: string): void => {
-    const [step] = stepsIn(words.map((word) => JSON.stringify(word)).join(' '));
-    if (step !== undefined) links.push({ words: step, next });
-    words = [];
-  };
-  for (const token of tokensOf(line.replace(/\d?>&\d/g, ''))) {
-    if (typeof token === 'string') words.push(token);
-    else if ('pattern' in token) words.push(token.pattern);
-    else if ('op' in token && SEPARATORS.has(token.op)) end(token.op);
-  }
-  end(';');
-  return links;
-}
-
-function tokensOf(line: string): ReturnType<typeof parse> {
-  try {
-    return parse(line, (name) => `$${name}`);
-  } catch {
-    return [line];
-  }
 }
 
 function isReached(before: readonly Link[]): boolean {
@@ -113,7 +77,7 @@ function failureGetsOut([link, ...rest]: readonly Link[], shell: { stops: boolea
   if (link?.next === '&') return rest.some(({ words }) => words[0] === 'wait');
   if (link === undefined || rest.length === 0) return true;
   if (link.next === '||') return rest.some(({ words }) => /^(false|exit( [1-9]\d*)?)$/.test(words.join(' ')));
-  if (link.next === ';') return shell.stops || rest.every(({ words }) => /^(fi|done|\})$/.test(words[0] ?? ''));
+  if (link.next.startsWith(';')) return shell.stops || rest.every(({ words }) => /^(fi|done|\})$/.test(words[0] ?? ''));
   return (link.next === '&&' || shell.pipesFail) && failureGetsOut(rest, shell);
 }
 
@@ -133,51 +97,29 @@ async function scriptsBehind(words: Step, folder: string, read: ReadFile): Promi
             (name.endsWith('*') && own.startsWith(name.slice(0, -1))),
         )
         .map(([own, text]) => ({
-          text: own === name ? `${text} ${passedOn}` : String(text),
+          text: own === name ? `${text} ${passedOn}` : text,
           file,
           folder,
-          stopsAtFailure: false,
         })),
     );
   }
-  if (program === 'make') {
-    const file = posix.join(folder, 'Makefile');
-    const makefile = await read(file);
-    return named
-      .flatMap((target) => recipeOf(makefile, target))
-      .map((text) => ({ text, file, folder, stopsAtFailure: false }));
-  }
+  if (program === 'make') return recipesOf(named, folder, read);
   const path = /^(ba)?sh$/.test(program) ? named[0] : program;
   if (path === undefined || !(path.endsWith('.sh') || path.startsWith('./'))) return [];
   const file = posix.join(folder, path);
   const text = await read(file);
-  return (path.endsWith('.sh') && text !== '') || /^#!.*sh\b/.test(text)
-    ? [{ text, file, folder, stopsAtFailure: false }]
-    : [];
+  return (path.endsWith('.sh') && text !== '') || /^#!.*sh\b/.test(text) ? [{ text, file, folder }] : [];
 }
 
 export function scriptsIn(packageJson: string): Record<string, string> {
-  try {
-    return (JSON.parse(packageJson) as { scripts?: Record<string, string> }).scripts ?? {};
-  } catch {
-    return {};
-  }
+  return parsePackage(packageJson)?.scripts ?? {};
 }
 
-/** Each line of a recipe is a script of its own. */
-function recipeOf(makefile: string, target: string): string[] {
-  const rules = [...makefile.replace(/\\\r?\n/g, ' ').matchAll(/^([\w./ -]+):(?!=)([^\n#]*).*\n?((?:\t.*\n?)*)/gm)];
-  const ruleOf = (name: string): RegExpMatchArray | undefined =>
-    rules.find(([, targets = '']) => targets.split(' ').includes(name));
-  const [, , needs = '', recipe = ''] = ruleOf(target) ?? [];
-  const lines = recipe
-    .split('\n')
-    .map((line) => `${line.replace(/^\t[@+-]*/, '')}${/^\t@?-/.test(line) ? ' || true' : ''}`);
-  return [
-    ...needs
-      .split(/\s+/)
-      .filter(ruleOf)
-      .map((need) => `make ${need}`),
-    ...lines.filter(Boolean),
-  ].map((line) => line.replaceAll('$(MAKE)', 'make'));
+async function recipesOf(targets: string[], folder: string, read: ReadFile): Promise<Script[]> {
+  for (const file of MAKEFILES.map((name) => posix.join(folder, name))) {
+    const makefile = await read(file);
+    if (makefile === '') continue;
+    return targets.flatMap((target) => recipeOf(makefile, target) ?? []).map((text) => ({ text, file, folder }));
+  }
+  return [];
 }

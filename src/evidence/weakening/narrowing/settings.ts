@@ -9,6 +9,8 @@ export interface Setting {
   value: string;
 }
 
+const QUOTED_OR_COMMENT = /("[^"]*"|'[^']*')|(?:^|\s)#.*|^;.*/g;
+
 /** Reads JSON with comments, JavaScript, YAML, TOML, INI and ignore files alike, without running any of them. */
 export async function readSettings(path: string, text: string): Promise<Setting[]> {
   const name = posix.basename(path);
@@ -72,6 +74,6 @@ function fromSections(text: string): Setting[] {
 function meaningfulLines(text: string): string[] {
   return text
     .split('\n')
-    .map((line) => line.replace(/(^|\s)#.*|^;.*/, '').trim())
+    .map((line) => line.replace(QUOTED_OR_COMMENT, '$1').trim())
     .filter(Boolean);
 }

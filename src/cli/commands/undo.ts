@@ -43,8 +43,12 @@ function actions(plan: RevertPlan): { action: string; path: string }[] {
 
 function proposal(id: string, plan: RevertPlan, branch: string | undefined): string {
   if (branch !== undefined) {
-    const edits = `its edits to ${count(plan.changes.length, 'file')}`;
-    return `Undoing run ${id} will delete the branch ${branch} and its worktree, with ${edits}.\nYour own tree is not touched.`;
+    return [
+      `Undoing run ${id} will delete:`,
+      `  the branch ${branch} and its worktree`,
+      `  its edits there to ${count(plan.changes.length, 'file')}`,
+      'Your own tree is not touched.',
+    ].join('\n');
   }
   const lines = actions(plan).map(({ action, path }) => `  ${action.padEnd(7)} ${oneLine(path)}`);
   return [`Undoing run ${id} will:`, ...lines].join('\n');

@@ -9,7 +9,7 @@ import { cautionsOf } from '../../pipeline/cautions.ts';
 import type { Plan } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
-import { surveyDeparture } from '../../workspace/worktrees/departure.ts';
+import { isOwnConfig, surveyDeparture } from '../../workspace/worktrees/departure.ts';
 import type { EngineOptions } from '../engine.ts';
 import { checkRunners } from '../start.ts';
 import { Foreman, type Orders } from './foreman.ts';
@@ -70,7 +70,7 @@ async function prepare(
 /** Throws where the project cannot have worktrees. */
 async function uncommittedWarning({ file, commit }: Batch, { root, handoffDir }: Store): Promise<string[]> {
   const { paths } = await surveyDeparture(root, handoffDir, { commit });
-  const work = paths.filter((path) => !`/${path}`.endsWith(`/${file}`));
+  const work = paths.filter((path) => !isOwnConfig(path) && !`/${path}`.endsWith(`/${file}`));
   if (work.length === 0) return [];
   return [
     `Tasks start from commit ${commit.slice(0, 7)}, without your uncommitted work: ${oneLine(listSome(work, 3))}`,

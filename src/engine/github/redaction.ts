@@ -2,6 +2,7 @@
 import { homedir, tmpdir } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import type { Run } from '../../chain/run.ts';
+import { literally } from '../../support/regexp.ts';
 
 const SECRET_NAME = /TOKEN$|SECRET|PASSWORD|PASSWD|(^|_)(API)?KEY$/i;
 /** A shorter value is likelier a setting, such as "true", that ordinary text would match. */
@@ -47,6 +48,6 @@ function folderHider(roots: string[]): (text: string) => string {
 /** The folder in any of its spellings, as a whole path or the start of one. */
 function folderPattern(folder: string): RegExp {
   const spellings = [pathToFileURL(folder).href, folder, folder.replaceAll('\\', '/')];
-  const either = spellings.map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
+  const either = spellings.map(literally).join('|');
   return new RegExp(`(?<![\\w.-])(?:${either})(?![\\w-]|\\.\\w)([\\\\/]?)`, 'g');
 }

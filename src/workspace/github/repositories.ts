@@ -14,7 +14,10 @@ export interface Remote {
 
 /** The one that `gh` itself would use here: after `gh repo set-default`, GH_REPO and its order of remotes. */
 export async function projectRepository(caller: Caller): Promise<RepositoryName> {
-  const { url } = await ghJson<{ url: string }>(caller, ['repo', 'view', '--json=url']).catch((error: unknown) => {
+  // Unlike `gh issue` and `gh pr`, this command does not read the variable itself.
+  const named = process.env.GH_REPO ? ['--', process.env.GH_REPO] : [];
+  const view = ['repo', 'view', '--json=url', ...named];
+  const { url } = await ghJson<{ url: string }>(caller, view).catch((error: unknown) => {
     if (!(error instanceof GhError)) throw error;
     throw new UserError(
       `This project's repository on GitHub was not found. ${error.message}\nCheck \`git remote -v\` and \`gh repo view\`.`,

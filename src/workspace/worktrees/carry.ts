@@ -12,6 +12,7 @@ import { includedFiles } from './included.ts';
 import { poolFolder } from './places.ts';
 import { type Planting, plant } from './plant.ts';
 import { Pool } from './pool.ts';
+import type { Move } from './relocation.ts';
 
 /** Parts of an install that lie outside the folders of packages. */
 const OF_AN_INSTALL = /(^|\/)(\.yarn\/.|\.pnp\.|vendor\/bundle\/$|bower_components\/$)|\.egg-info\/$/;
@@ -56,7 +57,7 @@ export function isInstalled(root: string, path: string): boolean {
 }
 
 /** A committed link that has the user's full path in it would have the checks read their tree, and agents write it. */
-async function redirectLinks({ from, to }: Planting['move']): Promise<void> {
+async function redirectLinks({ from, to }: Move): Promise<void> {
   const links = splitRecords(await gitIn({ cwd: to })(['ls-files', '-z', '--stage']))
     .filter((record) => record.startsWith('120000'))
     .map((record) => record.slice(record.indexOf('\t') + 1))

@@ -10,14 +10,13 @@ import { isRecord } from '../../support/is-record.ts';
 import { readText } from '../../support/read-text.ts';
 import { oneLine } from '../../support/text.ts';
 import { isBehindLink } from '../git/left-out.ts';
-import { relocate } from './relocation.ts';
+import { type Move, relocate } from './relocation.ts';
 
 const LOCAL = '.claude/settings.local.json';
 const SHARED = '.claude/settings.json';
 const LARGEST_BYTES = 4 * 1024 * 1024;
 
 type Settings = Record<string, unknown>;
-type Move = { from: string; to: string };
 
 /**
  * Gives the worktree the user's local settings, with all the project's restrictions as they are now, committed or not.

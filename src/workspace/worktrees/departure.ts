@@ -55,14 +55,18 @@ export function isPrivate(path: string): boolean {
   return PRIVATE.test(path);
 }
 
+/** These are read from the user's tree, committed or not. */
+export function isOwnConfig(path: string): boolean {
+  return OWN_FILES.includes(posix.basename(path));
+}
+
 async function uncommittedFiles(location: Location, handoffDir: string): Promise<string[]> {
   const [changed, untracked, included] = await Promise.all([
     changedFiles(location),
     untrackedFiles(location),
     includedFiles(location).then((paths) => new Set(paths)),
   ]);
-  const isWork = (path: string): boolean =>
-    !included.has(path) && !isPrivate(path) && !OWN_FILES.includes(posix.basename(path));
+  const isWork = (path: string): boolean => !included.has(path) && !isPrivate(path) && !isOwnConfig(path);
   const isExcluded = excluder(location.prefix, [handoffDir]);
   return [...new Set([...changed, ...untracked.filter(isWork)])].filter((path) => !isExcluded(path));
 }

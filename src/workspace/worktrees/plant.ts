@@ -14,7 +14,7 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fromRoot } from '../../config/paths.ts';
 import { copyWithTimes, type Pool } from './pool.ts';
-import { mayNameTheTree, namesFolder, relocate } from './relocation.ts';
+import { type Move, mayNameTheTree, namesFolder, relocate } from './relocation.ts';
 
 const LARGEST_REWRITTEN_BYTES = 256 * 1024;
 const CACHE_AMONG_MODULES = /node_modules[\\/]\.(cache|vite[^\\/]*|tmp)$/;
@@ -29,8 +29,7 @@ interface Route {
 }
 
 export interface Planting {
-  /** Git's root in the user's tree, and in the worktree. */
-  move: { from: string; to: string };
+  move: Move;
   pool: Pool;
   /** Whether a source file belongs to an installed package, and may be shared between worktrees. */
   isPackage: (file: string) => boolean;
@@ -58,7 +57,7 @@ export async function plant(route: Route, planting: Planting): Promise<void> {
 }
 
 /** A link into what is copied, or into the project as a workspace's is, leads into the worktree. Others lead where they did. */
-function linkTarget({ source, standsFor = source, target }: Route, path: string, move: Planting['move']): string {
+function linkTarget({ source, standsFor = source, target }: Route, path: string, move: Move): string {
   const written = readlinkSync(join(source, path));
   const leadsTo = resolve(dirname(join(standsFor, path)), written);
   const [inCopy, inTree] = [fromRoot(standsFor, leadsTo), fromRoot(move.from, leadsTo)];

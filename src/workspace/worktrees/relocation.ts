@@ -1,6 +1,7 @@
 // Whatever leads into the user's tree by its full path is made to lead into the worktree.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { delimiter } from 'node:path';
+import { literally } from '../../support/regexp.ts';
 
 /** Launchers, and what Python's installers and pnpm record of the project's place. */
 const MAY_NAME_THE_TREE =
@@ -25,7 +26,7 @@ export function mayNameTheTree(path: string): boolean {
 }
 
 function wholePath(folder: string): RegExp {
-  return new RegExp(String.raw`(?<![\w.-])${folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\w.-])`, 'g');
+  return new RegExp(String.raw`(?<![\w.-])${literally(folder)}(?![\w.-])`, 'g');
 }
 
 export function namesFolder(text: string, folder: string): boolean {
@@ -36,7 +37,8 @@ export function relocate(text: string, from: string, to: string): string {
   return text.replace(wholePath(from), () => to);
 }
 
-interface Move {
+/** Git's root in the user's tree, and in the worktree. */
+export interface Move {
   from: string;
   to: string;
   /** Folders of the worktree in which Python is to look first. */

@@ -55,10 +55,12 @@ describe.skipIf(lacks('gh'))('the task of an issue', () => {
     ]);
   });
 
-  it('may come from another repository', async () => {
+  it('may come from another repository, by its URL or by GH_REPO', async () => {
     github.host(repositoryWith({}), { name: 'tracker' }).issues[7] = { title: 'From the tracker' };
     const { task, issue } = await issueTask(root, `https://${HOST}/acme/tracker/issues/7`, '');
     expect([task, issue.repository.name]).toEqual(['From the tracker', 'tracker']);
+    vi.stubEnv('GH_REPO', 'acme/tracker');
+    expect((await issueTask(root, '7', '')).task).toBe('From the tracker');
   });
 
   it('is asked of another host only once gh is logged in there', async () => {

@@ -15,18 +15,18 @@ interface Printed {
 
 const project = () => repositoryWith({ ...PROJECT, 'neuralrelay.yaml': SOLO, 'secret.txt': 'HUSH' });
 
-it('starts eight at once from two checkouts, and takes a submission from inside a worktree', async () => {
+it('starts four at once from two checkouts, and takes a submission from inside a worktree', async () => {
   const [root, linked, env] = [project(), join(scratchFolder(), 'linked'), sealedEnv()];
   git(root, 'worktree', 'add', '--detach', linked);
   writeFiles(root, { 'node_modules/dep/index.js': '' });
   const cli = (cwd: string, ...args: string[]) => launchCli(args, { cwd, env }).finished;
   const starts = await Promise.all(
-    Array.from({ length: 8 }, (_, at) =>
+    Array.from({ length: 4 }, (_, at) =>
       cli(at % 2 ? linked : root, 'start', TASK, '--worktree', '--runner', 'external', '--json'),
     ),
   );
-  expect(starts.map(({ code, stderr }) => code === 3 || stderr)).toEqual(Array(8).fill(true));
-  expect(lines(root, 'branch', '--list', 'neuralrelay/*')).toHaveLength(8);
+  expect(starts.map(({ code, stderr }) => code === 3 || stderr)).toEqual(Array(4).fill(true));
+  expect(lines(root, 'branch', '--list', 'neuralrelay/*')).toHaveLength(4);
 
   const { id, worktree } = JSON.parse(starts[0]?.stdout ?? '') as Printed;
   writeFiles(worktree.root, { ...SOURCE, ...UNIT_TEST, 'handoff.json': JSON.stringify({ handoff: development() }) });

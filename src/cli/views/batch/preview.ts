@@ -29,9 +29,10 @@ export function previewDocument(preview: BatchPreview, jobs: number): Document {
   }));
   const resumed = tasks.filter((task) => task.run && wantsJob(task)).length;
   const total = totalOf(preview);
+  const basis = total ? ` (from ${basisText(total)})` : '';
   const lines = [
     `${count(requests.size, 'task')} to start and ${resumed} to resume, ${jobs} at a time, from commit ${batch.commit.slice(0, 7)}.`,
-    requests.size > 0 && `A first pass of those to start: ${rangeText(total)} (from ${basisText(total)}).`,
+    requests.size > 0 && `A first pass of those to start: ${rangeText(total)}${basis}.`,
     batch.budgetUsd !== null && totalCostText(batch) && `Spent so far: ${totalCostText(batch)}.`,
     'Nothing was run, and nothing was spent.',
   ];

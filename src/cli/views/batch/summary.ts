@@ -37,6 +37,7 @@ import {
 
 const LONGEST_TITLE = 110;
 const LONGEST_REASON = 300;
+const LAST_LINES_OF_REASON = 6;
 const MOST_PENDING = 5;
 
 /** The arguments that name the batch, and those that run it again as it was run. */
@@ -90,10 +91,16 @@ function taskItem(task: BatchTask, batch: JudgedBatch): Item {
       `${oneLine(task.record.title, LONGEST_TITLE)}\n`,
       toned(tone, standingText(task)),
       toned('dim', facts && ` · ${facts}`),
-      reason && !isToldElsewhere ? `\n${oneLine(reason.message, LONGEST_REASON)}` : '',
+      reason && !isToldElsewhere ? `\n${reasonText(reason.message)}` : '',
       toned('accent', next ? `\n${next.command}` : ''),
     ],
   };
+}
+
+/** A long one has its cause in the first line, and its remedy in the last. */
+function reasonText(message: string): string {
+  const [first = '', ...rest] = message.split('\n').map((line) => oneLine(line, LONGEST_REASON));
+  return [first, ...rest.filter(Boolean).slice(-LAST_LINES_OF_REASON)].join('\n');
 }
 
 function branchOf({ run }: BatchTask): string | null {

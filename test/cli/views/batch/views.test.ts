@@ -68,6 +68,13 @@ test('a spent budget is told once, with the command that goes on under a higher 
   expect(text).not.toContain('resume');
 });
 
+test('a task that could not start shows the cause and the remedy, whatever lies between', () => {
+  const task = pending('a');
+  task.record.error = `The set-up failed.\n${'  A line of its output\n'.repeat(15)}Correct it.`;
+  const text = terminalText(summaryDocument(batchOf([task]), INVOCATION), PLAIN);
+  expect(text).toMatch(/^ +The set-up failed\.\n[^]*^ +Correct it\.$/m);
+});
+
 test('usage is hidden where a run hides it', () => {
   const task = halted('a', 'approved', undefined, 2);
   const run = task.run && {

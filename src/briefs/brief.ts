@@ -3,10 +3,11 @@ import type { Run, StageRun } from '../chain/run.ts';
 import { isVerifiedPass, owedBy } from '../pipeline/ledger/owed.ts';
 import { nextId } from '../pipeline/ledger/raise.ts';
 import type { Claim } from '../protocol/claims.ts';
+import type { TestResult } from '../protocol/evidence.ts';
 import type { RunnerName } from '../protocol/plan.ts';
 import { type Role, stageAt, toolName } from '../protocol/roles.ts';
 import type { Policy } from '../runners/runner.ts';
-import { oneLine } from '../support/text.ts';
+import { unbroken } from '../support/text.ts';
 import { answersSection, notesSection, requirementsSection } from './earlier-stages.ts';
 import { claimsSection, resultsSection, settledSection } from './ledger.ts';
 import { fenced, joinSections, labelled, section } from './markup.ts';
@@ -18,10 +19,12 @@ export interface Material {
   code: string;
   /** Whether it goes to the conversation of an earlier cycle, which has the task and the requirements already. */
   continued: boolean;
+  /** Those of the latest measurement, if there has been one. */
+  tests?: readonly TestResult[];
 }
 
 /** The first message of a stage. */
-export function briefFor(run: Run, stage: StageRun, { policy, code, continued }: Material): string {
+export function briefFor(run: Run, stage: StageRun, { policy, code, continued, tests = [] }: Material): string {
   const role = roleOf(run, stage);
   const owed = owedBy(run, stage);
   const sentBack = new Set(run.reworks[stage.cycle - 1]?.items.map((item) => item.id));
@@ -40,18 +43,19 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued }:
   const pipeline = run.plan.stages.map(({ name }) => (name === stage.name ? `${name} (you)` : name)).join(', ');
   const informed = !isToldTaskAlone(run, stage);
   const background = informed && !continued;
+  const evidence = { findings: run.findings, tests };
   return joinSections([
     `Pipeline: ${pipeline}.`,
     !continued && taskSection(run),
     answersSection(run),
     background && requirementsSection(run, role !== 'tester' && role !== 'reviewer' && stage.cycle === 0),
     reworkSection(run, stage, role),
-    claimsSection('Give an outcome for each, in this order', run, owed),
+    claimsSection('Give an outcome for each, in this order', owed, evidence),
     background &&
       claimsSection(
         role === 'developer' ? 'Criteria and claims so far' : 'Other claims, which need no outcome',
-        run,
         others,
+        evidence,
       ),
     background && settledSection(settled),
     background && notesSection(run, stage),
@@ -83,13 +87,13 @@ function reworkSection(run: Run, stage: StageRun, role: Role): string {
   if (rework === undefined) return '';
   const aim =
     role === 'developer'
-      ? 'Fix the claims that you owe an outcome for and the findings that block, and nothing else. In your handoff, repeat word for word the gaps and properties that still hold.'
+      ? 'Fix the claims that you owe an outcome for and the findings that block, and nothing else. In your handoff, `files_changed` needs only the files of this cycle. Repeat the earlier gaps word for word, even those that are tested by now, and the properties that still hold. Add a gap only for what your fix leaves untested.'
       : 'Judge whether these items are fixed, and whether the fix broke anything. The rest was judged in an earlier cycle.';
   return section(
     `Rework, cycle ${rework.cycle} of at most ${run.cycleLimit}`,
     aim,
     rework.note && `The user asks: ${rework.note}`,
-    role === 'developer' && rework.focus && `Why it came back: ${oneLine(rework.focus)}`,
+    role === 'developer' && rework.focus && `Why it came back: ${unbroken(rework.focus)}`,
     role !== 'developer' &&
       labelled(
         'Sent back for',

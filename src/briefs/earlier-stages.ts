@@ -2,13 +2,13 @@
 import { handoffsOf, latestResults } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { ENGINE_FIELDS } from '../protocol/submission.ts';
-import { oneLine } from '../support/text.ts';
+import { unbroken } from '../support/text.ts';
 import { fenced, labelled, section } from './markup.ts';
 
 /** A judge has the task and the change itself, so the summary and the list of modules would tell it nothing. */
 export function requirementsSection(run: Run, forBuilder: boolean): string {
   const parts = handoffsOf(run, 'requirements').flatMap((handoff) => [
-    forBuilder && oneLine(handoff.task_summary ?? ''),
+    forBuilder && unbroken(handoff.task_summary ?? ''),
     labelled('Constraints', handoff.technical_constraints),
     labelled('Out of scope', handoff.out_of_scope),
     labelled(
@@ -49,7 +49,7 @@ export function notesSection(run: Run, stage: StageRun): string {
 
 export function answersSection(run: Run): string {
   const told = run.answers.map(({ stage, asked, answer }) =>
-    asked ? `${stage} asked: ${oneLine(asked)}\nThe user: ${answer}` : `The user, to ${stage}: ${answer}`,
+    asked ? `${stage} asked: ${unbroken(asked)}\nThe user: ${answer}` : `The user, to ${stage}: ${answer}`,
   );
   return section('What the user has said since', ...told);
 }

@@ -1,14 +1,21 @@
 // The claims and the measured results, as an agent is told them.
 import type { Run } from '../chain/run.ts';
 import { type Claim, coverKey, type Finding, findingBlocks } from '../protocol/claims.ts';
-import type { CheckSummary } from '../protocol/evidence.ts';
-import { clip, listSome, oneLine } from '../support/text.ts';
+import { type CheckSummary, type TestResult, testId } from '../protocol/evidence.ts';
+import { clip, listSome, unbroken } from '../support/text.ts';
 import { bullets, fenced, section } from './markup.ts';
 
 const MAX_FINDINGS = 25;
+const MOST_CITED = 2;
 const LONGEST_SETTLED = 100;
 
-function claimLine(claim: Claim, findings: readonly Finding[]): string {
+/** What a claim's line refers to. */
+interface Evidence {
+  findings: readonly Finding[];
+  tests: readonly TestResult[];
+}
+
+function claimLine(claim: Claim, { findings, tests }: Evidence): string {
   const grade = claim.confidence ? `${claim.confidence} confidence` : claim.severity;
   const covered = findings.filter((finding) => claim.covers?.includes(coverKey(finding)));
   const parts = [
@@ -24,19 +31,21 @@ function claimLine(claim: Claim, findings: readonly Finding[]): string {
         covered.map(({ code, subject }) => `${code} ${subject}`),
         20,
       )}`,
-    standing(claim),
+    standing(claim, tests),
     claim.reply && `the developer answers ${claim.reply.status}: ${claim.reply.note ?? 'no note'}`,
   ];
   return parts.filter(Boolean).join(' | ');
 }
 
 /** As an agent would cite it. */
-function shortName(test: string): string {
-  return test.replace(/^.*?::(.* > )?/s, '');
+function titleOf(id: string, measured: readonly TestResult[]): string {
+  return measured.find((test) => testId(test) === id)?.title ?? id;
 }
 
-function standing({ verified, status, tests, missingTests, judgement, kind, stage }: Claim): string {
-  const cited = listSome(tests.map(shortName), 2);
+function standing(claim: Claim, measured: readonly TestResult[]): string {
+  const { verified, status, tests, missingTests, judgement, kind, stage } = claim;
+  const titles = tests.map((id, at) => (at < MOST_CITED ? titleOf(id, measured) : id));
+  const cited = listSome(titles, MOST_CITED);
   if (verified) return `verified ${status}: ${cited}`;
   const justReported =
     (kind === 'B' || kind === 'I') && judgement?.stage === stage && status === 'fail' && !judgement.note;
@@ -46,10 +55,8 @@ function standing({ verified, status, tests, missingTests, judgement, kind, stag
   return tests.length > 0 ? `its tests prove nothing about the change: ${cited}` : '';
 }
 
-export function claimsSection(title: string, run: Run, claims: readonly Claim[], lead?: string): string {
-  return claims.length === 0
-    ? ''
-    : section(title, lead, bullets(claims.map((claim) => claimLine(claim, run.findings))));
+export function claimsSection(title: string, claims: readonly Claim[], evidence: Evidence): string {
+  return section(title, bullets(claims.map((claim) => claimLine(claim, evidence))));
 }
 
 /** For what a stage is not asked about and need only recognise, so as not to do it again. */
@@ -76,7 +83,7 @@ export function resultsSection(run: Run): string {
       : findingBlocks(finding)
         ? 'blocks'
         : 'informs';
-    return `${finding.code} (${mark}) ${oneLine(finding.subject)}\n  ${clip(finding.message, 400).replaceAll('\n', '\n  ')}`;
+    return `${finding.code} (${mark}) ${unbroken(finding.subject)}\n  ${clip(finding.message, 400).replaceAll('\n', '\n  ')}`;
   });
   if (listed.length > MAX_FINDINGS) lines.push(`and ${listed.length - MAX_FINDINGS} more`);
   if (old.length > 0)

@@ -1,4 +1,4 @@
-import { oneLine } from '../support/text.ts';
+import { unbroken } from '../support/text.ts';
 
 /** A fence that nothing in the text can close, so that the text cannot pass for part of the brief. */
 export function fenced(text: string, language = ''): string {
@@ -9,7 +9,7 @@ export function fenced(text: string, language = ''): string {
 
 /** Each on one line, so that an agent's text cannot start a heading of its own. */
 export function bullets(items: readonly string[]): string {
-  return items.map((item) => `- ${oneLine(item)}`).join('\n');
+  return items.map((item) => `- ${unbroken(item)}`).join('\n');
 }
 
 /** Empty where there is nothing to say. */

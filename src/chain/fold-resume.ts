@@ -31,10 +31,6 @@ export function foldResume(before: Run, event: EventOf<'run_resumed'>): Run {
   };
 }
 
-export function withRunners(plan: Plan, runners: UserInput['runners']): Plan {
-  return changedPlan(plan, { runners });
-}
-
 /** What the user says to the stage that waits, or to a run that has finished. */
 function withReply(run: Run, { input, at }: EventOf<'run_resumed'>): Run {
   if (input.rework !== undefined) return { ...run, requestedRework: input.rework, cycleLimit: run.reworks.length + 1 };

@@ -5,8 +5,6 @@ export type Fields = Record<string, unknown>;
 
 const DEEPEST = 8;
 
-export const isFields = isRecord;
-
 export function fieldsOf(value: unknown): Fields {
   return isRecord(value) ? value : {};
 }

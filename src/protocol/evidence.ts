@@ -61,6 +61,14 @@ export function testId(test: Pick<TestResult, 'file' | 'name'>): string {
   return `${test.file}::${test.name}`;
 }
 
+/** The suites and the title in a test's name. The parameters in `test_age[11 > 10]` stay with their title. */
+export function nameParts(name: string): string[] {
+  const start = name.endsWith(']') ? name.search(/(?<=\w)\[/) : -1;
+  if (start < 0) return name.split(' > ');
+  const parts = name.slice(0, start).split(' > ');
+  return parts.with(-1, `${parts.at(-1)}${name.slice(start)}`);
+}
+
 export type CheckOutcome = 'passed' | 'failed' | 'no_tests' | 'timed_out' | 'cannot_start';
 
 export interface TestCounts {

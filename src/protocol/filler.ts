@@ -16,11 +16,16 @@ export function isFiller(text: string): boolean {
   return words.every((word) => /^[a-z]$/.test(word) || EMPTY_WORDS.has(word));
 }
 
-/** The same but for case, spacing and a full stop. */
+/** The same but for case, spacing and a full stop. What is quoted is data, and must be the same exactly. */
 export function sameWords(a: string, b: string): boolean {
   return normalised(a) === normalised(b);
 }
 
+const QUOTED = /((?<!\w)(?:"[^"]*"|'[^']*'|`[^`]*`))/;
+
 function normalised(text: string): string {
-  return text.toLowerCase().replace(/\s+/g, ' ').trim().replace(/\.$/, '');
+  const pieces = text
+    .split(QUOTED)
+    .map((piece, at) => (at % 2 === 1 ? piece : piece.toLowerCase().replace(/\s+/g, ' ')));
+  return pieces.join('').trim().replace(/\.$/, '');
 }

@@ -13,6 +13,15 @@ export function oneLine(text: string, limit = Number.POSITIVE_INFINITY): string 
   return clip(printable(text).replace(/\s+/g, ' ').trim(), limit);
 }
 
+/** As `oneLine`, for a text that may quote data, such as a criterion: only its line breaks go, and not its spacing. */
+export function unbroken(text: string): string {
+  const lines = printable(text.replaceAll('\r', '\n')).split(/[\n\u2028\u2029]/);
+  return lines
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .join(' ');
+}
+
 export function clip(text: string, limit: number): string {
   // The cut must not leave half of a surrogate pair.
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;

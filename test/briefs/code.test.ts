@@ -124,6 +124,11 @@ describe('through a run with rework', () => {
     expect(briefs['implementation 1']).toContain('183|function price(cart) {');
   });
 
+  it('a tester in rework gets its own file to add to, and no other', () => {
+    expect(briefs['testing 1']).toContain('=== test/refund.test.js');
+    expect(briefs['testing 1']).not.toContain('=== test/price.test.js');
+  });
+
   it('no line of code is there twice', () => {
     for (const brief of Object.values(briefs)) expect(brief.split('the first line of price').length).toBeLessThan(3);
   });

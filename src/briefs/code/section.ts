@@ -3,7 +3,7 @@ import type { Run, StageRun } from '../../chain/run.ts';
 import type { MeasuredTest } from '../../protocol/evidence.ts';
 import { judges } from '../../protocol/roles.ts';
 import { changeType, type FileChange } from '../../protocol/tree.ts';
-import { listSome, oneLine } from '../../support/text.ts';
+import { listSome, oneLine, unbroken } from '../../support/text.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { fenced, joinSections, section } from '../markup.ts';
 import type { ChangedFile } from './excerpts.ts';
@@ -85,7 +85,7 @@ function titlesSection(changed: readonly ChangedFile[], tests: readonly Measured
     const titles = (isNew: boolean): string[] => {
       const own = tests.filter((test) => test.file === path && (test.atBase === null) === isNew);
       return [...new Set(own.map(({ title }) => title.replace(/\[.*\]$/s, '')))].filter(
-        (title) => !shown.includes(title),
+        (title) => !isShown(title, shown),
       );
     };
     const [added, old] = [titles(true), titles(false)];
@@ -94,5 +94,13 @@ function titlesSection(changed: readonly ChangedFile[], tests: readonly Measured
       ...(old.length > 0 ? [`${path}, old: ${listSome(old, MOST_OLD_TITLES)}`] : []),
     ];
   });
-  return section('Tests not shown', lines.length > 0 && fenced(lines.map((line) => oneLine(line)).join('\n')));
+  return section('Tests not shown', lines.length > 0 && fenced(lines.map(unbroken).join('\n')));
+}
+
+/** A title that is made of a table's values, as in `"a" + "b"`, is shown where its row is. */
+function isShown(title: string, shown: string): boolean {
+  if (shown.includes(title)) return true;
+  const values = title.match(/"[^"]*"/g) ?? [];
+  const isRow = (line: string): boolean => values.every((value) => line.replaceAll("'", '"').includes(value));
+  return values.length > 1 && shown.split('\n').some(isRow);
 }

@@ -209,17 +209,24 @@ async function model(scene: Scene, pointed: readonly Excerpt[]): Promise<Excerpt
   return [...shown, ...(await helpers(scene.sources, shown))];
 }
 
-/** What it takes to write a test beside the developer's: one as a model, its helpers, and any edit of an old test. */
-async function testKit({ sources, changed }: Scene, tests: readonly ChangedFile[]): Promise<Excerpt[]> {
+/** What it takes to write one more test: one as a model, its helpers, and any edit of an old test. */
+async function testKit(scene: Scene, tests: readonly ChangedFile[]): Promise<Excerpt[]> {
+  const shown = [...(await testersModel(scene, tests)), ...editsOfOldTests(tests)];
+  return [...shown, ...(await helpers(scene.sources, shown))];
+}
+
+/** In rework its own file, which it will add to. Else the developer's tests, or failing those the nearest. */
+async function testersModel(
+  { run, stage, sources, changed }: Scene,
+  tests: readonly ChangedFile[],
+): Promise<Excerpt[]> {
+  const own = workOf(run, (other) => other.position === stage.position && other.cycle < stage.cycle);
+  const ownPaths = own.flatMap(({ path, after }) => (after && isTestFile(path) && isCodeFile(path) ? path : []));
+  const ownFile = ownPaths.length > 0 ? await neighbouringTest(sources, ownPaths) : undefined;
+  if (ownFile) return asModel(ownFile);
   const written = tests.filter(({ file }) => isCodeFile(file.path));
-  const neighbour =
-    written.length > 0
-      ? undefined
-      : await neighbouringTest(
-          sources,
-          changed.map(({ file }) => file.path),
-        );
-  const shown = neighbour ? await asModel(neighbour) : (await Promise.all(written.map(firstAdded))).flat();
-  shown.push(...editsOfOldTests(tests));
-  return [...shown, ...(await helpers(sources, shown))];
+  if (written.length > 0) return (await Promise.all(written.map(firstAdded))).flat();
+  const paths = changed.map(({ file }) => file.path);
+  const neighbour = await neighbouringTest(sources, paths);
+  return neighbour ? asModel(neighbour) : [];
 }

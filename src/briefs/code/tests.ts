@@ -1,6 +1,6 @@
 // The test code that a stage would otherwise go and fetch.
 import { posix } from 'node:path';
-import type { TestResult } from '../../protocol/evidence.ts';
+import { nameParts, type TestResult } from '../../protocol/evidence.ts';
 import type { Definition } from '../../syntax/definitions.ts';
 import { type ChangedFile, type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
 import { sharedStart } from './neighbours.ts';
@@ -14,7 +14,7 @@ export async function testBodies(sources: Sources, tests: readonly TestResult[])
     const file = await sources.open(test.file);
     if (file === undefined) return [];
     // A parametrised case or a subtest is found by the function that holds it.
-    const names = [test.title, test.title.replace(/(\[.*\]|\/.*)$/s, ''), ...test.name.split(' > ').toReversed()];
+    const names = [test.title, test.title.replace(/(\[.*\]|\/.*)$/s, ''), ...nameParts(test.name).toReversed()];
     const definitions = await file.definitions();
     const defined = names.flatMap((name) => definitions.find((definition) => definition.name === name)?.head ?? [])[0];
     const line = defined ?? file.lines.findIndex((text) => text.includes(test.title)) + 1;
@@ -77,15 +77,12 @@ export async function helpers(sources: Sources, shown: readonly Excerpt[]): Prom
       excerpt.file === file ? file.lines.slice(Math.max(0, excerpt.start - 1), excerpt.end) : [],
     );
     const used = new Set(text.join('\n').match(/[A-Za-z_$][\w$]{2,}/g));
-    const imports = new Set(
-      file.lines
-        .filter((line) => /\b(import|require|from|mod|use)\b/.test(line))
-        .join(' ')
-        .match(/[\w-]+/g),
-    );
+    const imports = file.lines.filter((line) => /\b(import|require|from|mod|use)\b/.test(line)).join(' ');
+    const words = new Set(imports.match(/[\w-]+/g));
+    // By its whole name, or an import of price.js would be taken for one of price.test.js.
+    const isImported = (name: string): boolean => (name.includes('.') ? imports.includes(name) : words.has(name));
     const reachable = support.filter(
-      (path) =>
-        path !== file.path && (imports.has(posix.basename(path).replace(/\..*$/, '')) || isAmbient(path, file.path)),
+      (path) => path !== file.path && (isImported(posix.parse(path).name) || isAmbient(path, file.path)),
     );
     const nearest = reachable.toSorted((a, b) => sharedStart(b, file.path) - sharedStart(a, file.path)).slice(0, 4);
     const files = [file, ...(await Promise.all(nearest.map((path) => sources.open(path))))].filter(

@@ -80,7 +80,7 @@ async function opening({ run, repository, folder }: Engine, message: Message, po
   const continued = message.kind === 'brief' && stage.conversation !== null;
   const tests = run.measured ? readMeasurement(folder, run.measured.file).tests : [];
   const code = isToldTaskAlone(run, stage) ? '' : await codeSection({ run, stage, repository, tests, continued });
-  const brief = briefFor(run, stage, { policy, code, continued });
+  const brief = briefFor(run, stage, { policy, code, continued, tests });
   const files = workOf(run, (other) => other === stage).map(({ path }) => path);
   const unanswered = message.kind === 'repair' ? message : stage.unanswered;
   return message.kind === 'brief' ? brief : takeOver(brief, message, { files, unanswered });

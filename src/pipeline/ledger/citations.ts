@@ -1,4 +1,4 @@
-import { type MeasuredTest, type Measurement, testId } from '../../protocol/evidence.ts';
+import { type MeasuredTest, type Measurement, nameParts, testId } from '../../protocol/evidence.ts';
 
 export interface TestIndex {
   /** False where no check is itemised, or a file did not load, so that a test which is not listed may yet exist. */
@@ -50,7 +50,7 @@ function named(tests: readonly MeasuredTest[], citation: string): MeasuredTest[]
     (test) => test.name === citation || test.title === citation,
     (test) => plain(test.name) === cited || plain(test.title) === cited,
     (test) => [test.name, test.title].some((name) => plain(name.replace(/(\[.*\]|\/.*)$/s, '')) === cited),
-    (test) => test.name.split(' > ').some((_, depth, parts) => plain(parts.slice(0, depth + 1).join(' ')) === cited),
+    (test) => nameParts(test.name).some((_, depth, parts) => plain(parts.slice(0, depth + 1).join(' ')) === cited),
   ];
   const matches = ways.map((way) => tests.filter(way)).find((found) => found.length > 0) ?? [];
   // Where old tests elsewhere share the title, the agent means the one written in this run.

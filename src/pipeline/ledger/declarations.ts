@@ -1,5 +1,5 @@
 import { type Claim, coverKey, type Finding, findingKey } from '../../protocol/claims.ts';
-import type { FindingCode, Observation } from '../../protocol/evidence.ts';
+import { type FindingCode, nameParts, type Observation } from '../../protocol/evidence.ts';
 import type { TestIndex } from './citations.ts';
 
 const WEAKENING: FindingCode[] = ['test_gone', 'test_skipped', 'test_expectation_changed', 'check_changed'];
@@ -41,9 +41,11 @@ export function coveredBy(declared: string, observations: readonly Observation[]
 /** By text, since a test that is gone is in no index. */
 function namesTest(name: string, subject: string): boolean {
   const [file = '', ...rest] = subject.split('::');
-  const parts = rest.join('::').split(' > ');
-  const title = parts.at(-1) ?? '';
-  const forms = [title, title.replace(/\[.*\]$/s, ''), parts[0], parts.join(' > '), parts.join(' '), parts.join('::')];
+  const parts = nameParts(rest.join('::'));
+  // Any ending may be the title, which can have " > " in it.
+  const endings = parts.map((_, from) => parts.slice(from).join(' > '));
+  const bare = endings.map((ending) => ending.replace(/\[.*\]$/s, ''));
+  const forms = [...endings, ...bare, parts[0], parts.join(' '), parts.join('::')];
   return name === subject || forms.some((form) => form && (name === form || name === `${file}::${form}`));
 }
 

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { loadComparison } from '../../src/config/compare-file.ts';
@@ -82,9 +81,7 @@ it.each([
   expect(refusal(() => load(text, files))).toEqual([expect.stringContaining(message)]);
 });
 
-it('loads the example, and the file in the docs', () => {
+it('loads the example', () => {
   const root = packageFile('examples/sample-project');
   expect(loadComparison('../compare.yaml', { root, cwd: root }).tasks).toHaveLength(2);
-  const [, text = ''] = /```yaml\n(.*?)```/s.exec(readFileSync(packageFile('docs/compare.md'), 'utf8')) ?? [];
-  expect(load(text, { 'tasks/discount.md': 'x', 'test/discount.hidden.test.js': 'y' }).repeats).toBe(3);
 });

@@ -5,7 +5,7 @@ import type { Finding } from '../../protocol/claims.ts';
 import type { Denial } from '../../protocol/conversation.ts';
 import type { CheckOutcome, CheckSummary, CoverageSummary, TestCounts } from '../../protocol/evidence.ts';
 import { type ChangeType, changeType } from '../../protocol/tree.ts';
-import { oneLine } from '../../support/text.ts';
+import { clip, oneLine, unbroken } from '../../support/text.ts';
 import { type Item, type Span, toned } from './layout/document.ts';
 
 export const MARKS = { good: toned('good', '✓'), bad: toned('bad', '✗'), warn: toned('warn', '!') };
@@ -65,7 +65,7 @@ export function findingItem(finding: Finding, limit?: number): Item {
   return {
     mark: resolved ? MARKS.good : unresolved,
     text: `${code.replaceAll('_', ' ')}: ${oneLine(subject)}${after && ` (${after})`}`,
-    notes: resolved ? [] : [limit === undefined ? message : oneLine(message, limit)],
+    notes: resolved ? [] : [limit === undefined ? message : clip(unbroken(message), limit)],
   };
 }
 

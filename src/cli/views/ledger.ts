@@ -1,5 +1,5 @@
 import { type Claim, type ClaimKind, claimBlocks } from '../../protocol/claims.ts';
-import { listSome, oneLine } from '../../support/text.ts';
+import { listSome, unbroken } from '../../support/text.ts';
 import { type Document, type Span, section, type Text, table, toned } from './layout/document.ts';
 
 /** How far a claim is settled, worst first. `word` is a pass that no test shows. */
@@ -59,21 +59,21 @@ function claimRow(claim: Claim): Text[] {
     claim.id,
     KIND_WORDS[claim.kind],
     [fixed ? toned('good', 'fixed') : RESULTS[standing], toned('bad', claimBlocks(claim) ? '\nblocks' : '')],
-    [oneLine(claim.text), toned('dim', `${weight ? ` (${weight})` : ''}\n${grounds(claim).join('\n')}`)],
+    [unbroken(claim.text), toned('dim', `${weight ? ` (${weight})` : ''}\n${grounds(claim).join('\n')}`)],
   ];
 }
 
 /** What its result rests on. */
 function grounds({ status, verified, tests, missingTests, judgement, reply, everFailed }: Claim): string[] {
   const lines: string[] = [];
-  if (verified) lines.push(oneLine(listSome(tests, 3)));
+  if (verified) lines.push(unbroken(listSome(tests, 3)));
   // A judge's "fail" from before a fix is no disagreement with the test that now passes.
   const disagrees = judgement?.status !== status && !(status === 'pass' && everFailed);
   if (judgement && (!verified || disagrees)) {
-    lines.push(`${judgement.stage} says ${judgement.status}${judgement.note ? `: ${oneLine(judgement.note)}` : '.'}`);
+    lines.push(`${judgement.stage} says ${judgement.status}${judgement.note ? `: ${unbroken(judgement.note)}` : '.'}`);
   }
   if (!verified && !judgement) lines.push('No stage has judged it.');
-  if (reply?.note && status !== 'pass') lines.push(`${reply.stage} replied: ${oneLine(reply.note)}`);
-  if (missingTests.length > 0) lines.push(`Cited, and not found: ${oneLine(listSome(missingTests, 3))}`);
+  if (reply?.note && status !== 'pass') lines.push(`${reply.stage} replied: ${unbroken(reply.note)}`);
+  if (missingTests.length > 0) lines.push(`Cited, and not found: ${unbroken(listSome(missingTests, 3))}`);
   return lines;
 }

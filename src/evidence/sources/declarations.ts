@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type TestResult, testId } from '../../protocol/evidence.ts';
+import { nameParts, type TestResult, testId } from '../../protocol/evidence.ts';
 import { isCodeFile } from '../../protocol/file-kinds.ts';
 import type { Edits } from './edits.ts';
 import type { DeclaredTest } from './outline.ts';
@@ -31,7 +31,7 @@ export function declarationOf(result: TestResult, edits: Edits, side: Side): Dec
 
 /** Which of these gave the result. A case of a table, or a subtest, belongs to the test that holds it. */
 function findDeclaration(declared: readonly DeclaredTest[], result: TestResult): DeclaredTest | undefined {
-  const steps = result.name.split(' > ');
+  const steps = nameParts(result.name);
   const words = new Set([...steps, ...result.name.replace(/[[(].*/s, '').split(/ > |::|[/.#]/)]);
   const fit = (test: DeclaredTest): number => {
     if (test.title === result.title) return 4;

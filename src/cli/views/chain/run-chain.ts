@@ -1,7 +1,7 @@
 import { fieldsOf, listOf, textOf } from '../../../chain/loose.ts';
 import type { Rework, Run, StageRun } from '../../../chain/run.ts';
 import { findingBlocks } from '../../../protocol/claims.ts';
-import { count, duration, oneLine } from '../../../support/text.ts';
+import { count, duration, oneLine, unbroken } from '../../../support/text.ts';
 import type { FilePatch } from '../../../workspace/git/repository.ts';
 import { changeItems, checkItem, coverageItems, denialItems, findingItem, notCheckedItems } from '../evidence.ts';
 import { joinWords, usageWords } from '../figures.ts';
@@ -90,7 +90,7 @@ function measurements(run: Run): Document {
 
 function reworkSection({ cycle, items, focus, note }: Rework): Document {
   const asked = items.map(({ id, severity, description, location, resolution }) => ({
-    text: `${/^[A-Z]+\d+$/.test(id) ? `${id} ` : ''}${oneLine(description)} (${severity})`,
+    text: `${/^[A-Z]+\d+$/.test(id) ? `${id} ` : ''}${unbroken(description)} (${severity})`,
     notes: [location, resolution && `Fix: ${resolution}`],
   }));
   return [

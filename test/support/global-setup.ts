@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 /** Tests run the built CLI and its helper programs, so these must match the source. */
-export default function setup(): () => void {
+export default function setup(): () => Promise<void> {
   execFileSync(process.execPath, ['--import', 'tsx', 'scripts/build.ts', '--keep'], { stdio: 'inherit' });
   // Workers are ended without an exit event, so their scratch folders are removed from here.
   const scratch = mkdtempSync(join(tmpdir(), 'nr-'));
@@ -12,5 +13,6 @@ export default function setup(): () => void {
   process.env.NEURALRELAY_WORKTREES = join(scratch, 'worktrees');
   // No test may leave anything in the developer's own data folder.
   process.env.XDG_DATA_HOME = join(scratch, 'data');
-  return () => rmSync(scratch, { recursive: true, force: true });
+  // Not `rmSync`: while that blocks, vitest cannot see its last workers end, and says that they timed out.
+  return () => rm(scratch, { recursive: true, force: true });
 }

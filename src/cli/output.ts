@@ -1,5 +1,13 @@
+import { wrapMessage } from './views/layout/message.ts';
+import { isTerminal, screenOf } from './views/layout/screen.ts';
+
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
+}
+
+export function warn(text: string): void {
+  const { stderr } = process;
+  stderr.write(`${isTerminal(stderr) ? wrapMessage(text, screenOf(stderr).width) : text}\n`);
 }
 
 /** JSON escapes the C0 controls itself. The others, and the marks that reorder text, are escaped here. */

@@ -10,6 +10,7 @@ import { addRunCommands } from './grammar/runs.ts';
 import { addSetupCommands } from './grammar/setup.ts';
 import { addTeamCommands } from './grammar/team.ts';
 import { addViewCommands } from './grammar/views.ts';
+import { warn } from './output.ts';
 
 /** Returns the exit code. */
 export async function runCli(args: string[]): Promise<number> {
@@ -54,7 +55,7 @@ function reportError(error: unknown, json: boolean): number {
       expected || !(error instanceof Error)
         ? message
         : `This is a bug in NeuralRelay. ${printable(error.stack ?? message)}`;
-    process.stderr.write(`${detail}\n`);
+    warn(detail);
   }
   const fault = expected ? 'usage' : 'internal';
   const code = error instanceof StoppedEarly ? 'stopped' : fault;

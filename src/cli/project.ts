@@ -5,15 +5,12 @@ import { findProjectRoot } from '../config/project-root.ts';
 import { UserError } from '../support/errors.ts';
 import { hint } from '../support/hint.ts';
 import { projectBehind } from '../workspace/worktrees/places.ts';
+import { warn } from './output.ts';
 
 /** The chains of the project that the current folder is in. In a run's worktree, that is the user's project. */
 export async function currentStore(): Promise<Store> {
   const root = projectBehind(process.cwd()) ?? findProjectRoot(process.cwd());
   return { root, handoffDir: await readHandoffDir(root) };
-}
-
-export function warn(line: string): void {
-  process.stderr.write(`${line}\n`);
 }
 
 function noRuns(): UserError {

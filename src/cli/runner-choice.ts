@@ -1,4 +1,5 @@
 // Moves a run between the two Claude runners where the one that it has cannot work here, and says so.
+
 import type { UserInput } from '../chain/events.ts';
 import { changedPlan } from '../chain/plan-changes.ts';
 import type { Run } from '../chain/run.ts';
@@ -8,7 +9,7 @@ import type { RunnerName, Stage } from '../protocol/plan.ts';
 import { lacksLogin } from '../runners/claude/client.ts';
 import { RELAY_VARIABLE } from '../runners/session/channel.ts';
 import { type Surroundings, type Swap, swapAtResume, swapAtStart } from '../runners/session/choice.ts';
-import { warn } from './project.ts';
+import { warn } from './output.ts';
 
 /** `named` is the user's `--runner`, which is never overruled. */
 export async function withUsableRunners(request: StartRequest, named: RunnerName | undefined): Promise<StartRequest> {

@@ -7,8 +7,7 @@ import { type BatchFlags, batchRequest, invocationOf, readJobs, requestMaker } f
 import { hireWorker } from '../driving/batch-worker.ts';
 import { handOver, serve } from '../driving/detach.ts';
 import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED, EXIT_USAGE } from '../exit-codes.ts';
-import { print, printJson } from '../output.ts';
-import { warn } from '../project.ts';
+import { print, printJson, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
 import { type BatchView, batchView } from '../views/batch/live.ts';
 import { previewDocument, previewJson } from '../views/batch/preview.ts';

@@ -6,8 +6,8 @@ import { announce, backgroundDashboard, startInBackground, stopBackground } from
 import { serveLocally } from '../../dashboard/local/serve.ts';
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/hint.ts';
-import { print, printJson } from '../output.ts';
-import { currentStore, warn } from '../project.ts';
+import { print, printJson, warn } from '../output.ts';
+import { currentStore } from '../project.ts';
 import { stoppable } from '../stoppable.ts';
 
 interface DashboardFlags {

@@ -19,10 +19,11 @@ export async function pluginInstall(flags: { json?: boolean }): Promise<number> 
   else
     print(
       [
-        `The NeuralRelay ${version} plugin is installed. Claude Code loads it from ${oneLine(folder)}`,
+        `The NeuralRelay ${version} plugin is installed. Claude Code loads it from`,
+        `  ${oneLine(folder)}`,
         'Run this again if that folder moves.',
         '',
-        'Next: start Claude Code in your project (or type /reload-plugins in an open session), then type',
+        'Next: start Claude Code in your project, or type /reload-plugins. Then type',
         '  /neuralrelay start "your task"',
       ].join('\n'),
     );

@@ -5,8 +5,8 @@ import { defaultProjectName } from '../../engine/push/project-name.ts';
 import { onlyMissed, type Push, previewPush, pushRuns } from '../../engine/push/push.ts';
 import { EXIT_FAILED, EXIT_USAGE } from '../exit-codes.ts';
 import { projectHidesUsage } from '../hidden-usage.ts';
-import { print, printJson } from '../output.ts';
-import { currentStore, warn } from '../project.ts';
+import { print, printJson, warn } from '../output.ts';
+import { currentStore } from '../project.ts';
 import { previewLine, pushedLine, pushJson, rejectionLines, skippedLines, unencryptedLine } from '../views/push.ts';
 
 interface PushFlags {

@@ -12,7 +12,8 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { RunnerName } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
-import { chooseOwnRun, currentStore, warn } from '../project.ts';
+import { warn } from '../output.ts';
+import { chooseOwnRun, currentStore } from '../project.ts';
 import { runnersOnResume } from '../runner-choice.ts';
 
 interface ResumeFlags extends DrivingFlags {

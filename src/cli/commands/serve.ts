@@ -8,8 +8,7 @@ import { activeTokens } from '../../dashboard/team/tokens.ts';
 import { isLoopback } from '../../engine/push/loopback.ts';
 import { UserError } from '../../support/errors.ts';
 import { count, oneLine } from '../../support/text.ts';
-import { print, printJson } from '../output.ts';
-import { warn } from '../project.ts';
+import { print, printJson, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
 
 export async function serve(flags: { host: string; port: string; database?: string; json?: boolean }): Promise<number> {

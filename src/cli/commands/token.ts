@@ -1,8 +1,7 @@
 import { isMissing, locateDatabase, locateExisting } from '../../dashboard/team/database/location.ts';
 import { withDatabase } from '../../dashboard/team/database/open.ts';
 import { createToken, listTokens, parseTokenRequest, revokeToken } from '../../dashboard/team/tokens.ts';
-import { print, printJson } from '../output.ts';
-import { warn } from '../project.ts';
+import { print, printJson, warn } from '../output.ts';
 import { screenOf } from '../views/layout/screen.ts';
 import { terminalText } from '../views/layout/terminal.ts';
 import { tokensDocument } from '../views/tokens.ts';

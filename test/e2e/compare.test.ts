@@ -26,7 +26,7 @@ it('compares through the built CLI and the real client, only with --yes, and rep
 
   const unasked = await launch('compare', 'compare.yaml').finished;
   expect(unasked).toMatchObject({ code: 2, stderr: expect.stringContaining('--yes') });
-  expect(unasked.stdout).toMatch(/In all +2 +3 to 7 +not known/);
+  expect(unasked.stdout).toMatch(/In all +2 +3 to 7 +\$[\d.]+ to \$[\d.]+/);
   expect(api.requests).toEqual([]);
 
   const running = launch('compare', 'compare.yaml', '--yes', '--json');

@@ -9,7 +9,8 @@ const SIGNIFICANCE = 0.05;
 export interface ArmResult extends Tally {
   arm: string;
   interval: { low: number; high: number };
-  measures: Record<Measure, Spread>;
+  /** Null where the figure is not known for one of the trials. */
+  measures: Record<Measure, Spread | null>;
   spend: Cost;
   /** The successes carry the cost of the failures. Null with no success. */
   usdPerSuccess: number | null;
@@ -55,16 +56,20 @@ function armResults(trials: readonly Trial[], arms: readonly string[]): ArmResul
     if (own.length === 0) return [];
     const tally = { trials: own.length, successes: own.filter(({ success }) => success).length };
     const spend = sumSpend(own.map((trial) => trial.spend));
-    const spreads = MEASURES.map((name) => [name, spreadOf(own.map(({ measures }) => measures[name]))]);
+    const spreads = MEASURES.map((name) => [name, spreadIfKnown(own.map(({ measures }) => measures[name]))]);
     return {
       arm,
       ...tally,
       interval: successInterval(tally),
-      measures: Object.fromEntries(spreads) as Record<Measure, Spread>,
+      measures: Object.fromEntries(spreads) as ArmResult['measures'],
       spend,
       usdPerSuccess: tally.successes === 0 ? null : spend.usage.cost_usd / tally.successes,
     };
   });
+}
+
+function spreadIfKnown(values: readonly (number | null)[]): Spread | null {
+  return values.every((value) => value !== null) ? spreadOf(values) : null;
 }
 
 function differences(arms: readonly string[], byTask: Results['byTask']): Results['differences'] {

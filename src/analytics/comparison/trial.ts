@@ -2,7 +2,7 @@
 
 import type { Reason, Run, RunStatus } from '../../chain/run.ts';
 import type { CheckOutcome } from '../../protocol/evidence.ts';
-import { totalTokens } from '../../protocol/usage.ts';
+import { totalTokens, usageJson } from '../../protocol/usage.ts';
 import { spendOf } from '../spend.ts';
 import type { Cost } from '../summary.ts';
 import { sum } from './statistics.ts';
@@ -23,7 +23,8 @@ export interface Trial {
   /** Null for a trial that was cut short through no fault of its arm. */
   success: boolean | null;
   spend: Cost;
-  measures: Record<Measure, number>;
+  /** Null for a cost where no token has a known price. */
+  measures: Record<Exclude<Measure, 'cost_usd'>, number> & { cost_usd: number | null };
 }
 
 /** What would meet any arm alike. */
@@ -58,9 +59,18 @@ export function measureRun({ stages, activeMs }: Run): Pick<Trial, 'spend' | 'me
   const measures = {
     requests: sum(stages.map(({ meter }) => meter.requests)),
     tokens: totalTokens(spend.usage),
-    cost_usd: spend.usage.cost_usd,
+    cost_usd: usageJson(spend.usage).cost_usd,
     time_ms: activeMs,
     bytes_read: sum(stages.map(({ reading }) => reading.bytes)),
   };
   return { spend, measures };
+}
+
+export function spendJson(spend: Cost): Record<string, unknown> {
+  return { ...spend, usage: usageJson(spend.usage) };
+}
+
+/** As both the report and the trial's own folder have it. */
+export function trialJson({ measures, spend, ...trial }: Trial): Record<string, unknown> {
+  return { ...trial, ...measures, ...spendJson(spend) };
 }

@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import type { UserInput } from '../../chain/events.ts';
 import type { Run } from '../../chain/run.ts';
 import { printable } from '../../support/text.ts';
+import { rulesToOffer } from '../views/next-commands.ts';
 
 export function canAsk(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY) && !process.env.CI;
@@ -9,10 +10,15 @@ export function canAsk(): boolean {
 
 /** Ctrl-C and Ctrl-D give an empty answer. */
 export async function ask(prompt: string): Promise<string> {
+  return (await readLine(prompt)) ?? '';
+}
+
+/** Undefined at Ctrl-C or Ctrl-D. */
+async function readLine(prompt: string): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
   try {
-    return (await Promise.race([terminal.question(prompt).catch(() => ''), closed])).trim();
+    return (await Promise.race([terminal.question(prompt).catch(() => undefined), closed]))?.trim();
   } finally {
     terminal.close();
   }
@@ -20,8 +26,7 @@ export async function ask(prompt: string): Promise<string> {
 
 /** Puts a paused run's question to the user. Undefined leaves the run paused. `handoff` is the path to read at a gate. */
 export async function askOnTheSpot(run: Run, handoff: string): Promise<UserInput | undefined> {
-  const stage = run.stages.at(-1);
-  const waitsFor = run.status === 'paused' ? stage?.progress.is : undefined;
+  const waitsFor = run.status === 'paused' ? run.stages.at(-1)?.progress.is : undefined;
   if (waitsFor !== 'asking' && waitsFor !== 'awaiting_approval') return undefined;
   process.stdout.write(`\n${printable(run.reason?.message ?? '')}\n`);
 
@@ -29,17 +34,18 @@ export async function askOnTheSpot(run: Run, handoff: string): Promise<UserInput
     const said = await ask(
       `Its handoff is ${handoff}\nType "yes" to go on, or what to change. Enter leaves the run paused.\n> `,
     );
-    if (/^(n|no|)$/i.test(said)) return undefined;
-    return /^(y|yes|ok|approve)\.?$/i.test(said) ? { approve: true } : { answer: said };
+    if (/^(n|no|)[.!]?$/i.test(said)) return undefined;
+    return /^(y|yes|ok|approve)[.!]?$/i.test(said) ? { approve: true } : { answer: said };
   }
-  const rules = new Set(run.denials.flatMap(({ stage: name, rule }) => (name === stage?.name && rule ? [rule] : [])));
   const allow: string[] = [];
-  for (const rule of [...rules].filter((one) => !run.plan.settings.allow.includes(one))) {
-    if (/^y(es)?$/i.test(await ask(`It was refused \`${printable(rule)}\`. Allow that for this run? [y/N] `)))
-      allow.push(rule);
+  for (const rule of rulesToOffer(run)) {
+    const said = await readLine(`It was refused \`${printable(rule)}\`. Allow that for this run? [y/N] `);
+    if (said === undefined) return undefined;
+    if (/^y(es)?$/i.test(said)) allow.push(rule);
   }
-  const answer = await ask(
+  const answer = await readLine(
     `Your answer. Enter ${allow.length > 0 ? 'goes on without one' : 'leaves the run paused'}.\n> `,
   );
+  if (answer === undefined) return undefined;
   return answer || allow.length > 0 ? { answer: answer || undefined, allow } : undefined;
 }

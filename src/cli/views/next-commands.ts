@@ -90,11 +90,9 @@ function afterPause(run: Run): Suggestion[] {
     ];
   }
   if (stage?.progress.is === 'asking') {
-    const refused = run.denials.flatMap(({ stage: name, rule }) => (name === stage.name && rule ? [rule] : []));
-    const rules = [...new Set(refused)].filter((rule) => !run.plan.settings.allow.includes(rule));
     return [
       own(`${resume} --answer "TEXT"`, 'answer, and go on'),
-      ...rules.map((rule) => own(`${resume} --allow ${quote([rule])}`, 'allow that, and go on')),
+      ...rulesToOffer(run).map((rule) => own(`${resume} --allow ${quote([rule])}`, 'allow that, and go on')),
     ];
   }
   if (run.reason?.code === 'submission_required') return [own(`${resume} --submission FILE`, 'hand in the work')];
@@ -105,6 +103,12 @@ function afterPause(run: Run): Suggestion[] {
     own(`${resume} --wait`, resetsAt ? `go on at ${localTime(resetsAt)}` : 'go on when the quota is back'),
     own(resume, 'try again now'),
   ];
+}
+
+/** The rules that would allow what the latest stage was refused. */
+export function rulesToOffer({ denials, stages, plan }: Run): string[] {
+  const refused = denials.flatMap(({ stage, rule }) => (stage === stages.at(-1)?.name && rule ? [rule] : []));
+  return [...new Set(refused)].filter((rule) => !plan.settings.allow.includes(rule));
 }
 
 function afterFailure({ id, reason, plan, stages }: Run): Suggestion[] {

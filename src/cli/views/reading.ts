@@ -1,13 +1,14 @@
 import { percent } from '../../analytics/format.ts';
 import type { Reading } from '../../protocol/reading.ts';
-import { type Block, paragraph, table, toned } from './layout/document.ts';
+import { sizeText } from './figures.ts';
+import { type Block, figureColumns, paragraph, table, toned } from './layout/document.ts';
 
 /** What each stage read with its tools, and how much of that was no news. Empty where no stage was watched. */
 export function readingBlocks(rows: readonly { name: string; reading: Reading }[]): Block[] {
   if (rows.length === 0) return [];
   return [
     ...table(
-      [{ title: 'Stage' }, ...['Read', 'In its brief', 'Read before'].map((title) => ({ title, figures: true }))],
+      [{ title: 'Stage' }, ...figureColumns('Read', 'In its brief', 'Read before')],
       rows.map(({ name, reading }) => [
         name,
         sizeText(reading.bytes),
@@ -17,10 +18,6 @@ export function readingBlocks(rows: readonly { name: string; reading: Reading }[
     ),
     paragraph(toned('dim', '"Read before" is what an earlier stage had read, and the brief left out.')),
   ];
-}
-
-function sizeText(bytes: number): string {
-  return bytes < 999_950 ? `${(bytes / 1000).toFixed(1)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
 export function readingJson({ bytes, inBrief, readEarlier }: Reading): Record<string, number> {

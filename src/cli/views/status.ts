@@ -7,7 +7,16 @@ import { rolesOf } from '../../protocol/roles.ts';
 import { totalTokens } from '../../protocol/usage.ts';
 import { duration, oneLine } from '../../support/text.ts';
 import { uncountedMs } from './figures.ts';
-import { type Document, paragraph, type Span, section, type Text, table, toned } from './layout/document.ts';
+import {
+  type Document,
+  figureColumns,
+  paragraph,
+  type Span,
+  section,
+  type Text,
+  table,
+  toned,
+} from './layout/document.ts';
 import { headline, outcomeSections } from './outcome.ts';
 import { phaseText } from './status-line.ts';
 
@@ -18,10 +27,7 @@ export function statusDocument(run: Run, now: number): Document {
 
 export function stagesSection(run: Run, now: number): Document {
   const figures = ['Time', ...(run.plan.settings.tokenTracking ? ['Tokens', 'Cost'] : [])];
-  const columns = [
-    ...['Stage', 'Model', 'State'].map((title) => ({ title })),
-    ...figures.map((title) => ({ title, figures: true })),
-  ];
+  const columns = [...['Stage', 'Model', 'State'].map((title) => ({ title })), ...figureColumns(...figures)];
   const begun = run.stages.map((stage): Text[] => {
     const spend = spendOf([stage]);
     const tokens = totalTokens(spend.usage);

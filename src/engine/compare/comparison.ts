@@ -1,11 +1,9 @@
 import { readdirSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { type Forecast, forecast, pastStages } from '../../analytics/comparison/forecast.ts';
 import { interleave, type Slot } from '../../analytics/comparison/schedule.ts';
-import type { Trial } from '../../analytics/comparison/trial.ts';
-import { openChain } from '../../chain/open.ts';
+import { type Trial, trialJson } from '../../analytics/comparison/trial.ts';
 import type { Reason } from '../../chain/run.ts';
-import { createChainFolder, listChainIds, type Store } from '../../chain/store.ts';
+import { createChainFolder } from '../../chain/store.ts';
 import type { Arm } from '../../config/arms.ts';
 import type { ComparedTask, Comparison } from '../../config/compare-file.ts';
 import { DEFAULT_HANDOFF_DIR } from '../../config/project-root.ts';
@@ -15,6 +13,7 @@ import { openRepository } from '../../workspace/git/repository.ts';
 import type { EngineOptions } from '../engine.ts';
 import { checkRunners } from '../start.ts';
 import { type ScratchWorktrees, withScratchWorktrees } from '../worktree/scratch-worktrees.ts';
+import { type Forecast, forecast } from './forecast.ts';
 import { preflight, refuseFullPaths } from './preflight.ts';
 import { runTrial } from './trial.ts';
 
@@ -45,29 +44,22 @@ export interface Outcome extends Proposal {
 
 /** Null where it was declined or stopped before it began. A UserError means that nothing was spent. */
 export async function runComparison(comparison: Comparison, options: CompareOptions): Promise<Outcome | null> {
-  const { root, arms, tasks, repeats } = comparison;
-  const store = { root, handoffDir: arms[0]?.plan.settings.handoffDir ?? DEFAULT_HANDOFF_DIR };
+  const { root, arms } = comparison;
+  const handoffDir = arms[0]?.plan.settings.handoffDir ?? DEFAULT_HANDOFF_DIR;
   refuseFullPaths(comparison);
-  const origin = await openRepository(root, { exclude: [store.handoffDir] });
+  const origin = await openRepository(root, { exclude: [handoffDir] });
   return withScratchWorktrees(origin, comparison.secrets, async (worktrees) => {
     const warnings = await preflight(comparison, worktrees, options.signal).catch((error: unknown) => {
       if (!options.signal.aborted) throw error;
       return [];
     });
-    const proposal = { forecast: forecast(arms, tasks.length * repeats, historyOf(store)), warnings };
+    const proposal = { forecast: forecast(comparison), warnings };
     if (options.signal.aborted || !(await options.confirm(proposal))) return null;
     for (const { plan } of arms) await checkRunners(plan, { runners: options.runnersAt(root) });
 
     const id = createChainFolder({ root, handoffDir: COMPARISONS_DIR }, new Date());
     const folder = posix.join(COMPARISONS_DIR, id);
     return { ...proposal, id, folder, ...(await runTrials(comparison, worktrees, folder, options)) };
-  });
-}
-
-function historyOf(store: Store): ReturnType<typeof pastStages> {
-  return listChainIds(store).flatMap((id) => {
-    const chain = openChain(store, id);
-    return chain.kind === 'run' ? pastStages(chain.run) : [];
   });
 }
 
@@ -88,7 +80,7 @@ async function runTrials(
         runTrial(slot, { root, userRoot, folder }, { runners: runnersAt(root), signal, onEvent }),
       );
       trials.push(trial);
-      writeFileSync(join(userRoot, folder, 'trial.json'), `${JSON.stringify(trial, null, 2)}\n`);
+      writeFileSync(join(userRoot, folder, 'trial.json'), `${JSON.stringify(trialJson(trial), null, 2)}\n`);
       onTrialEnd(trial);
       if (trial.success === null) return { trials, halt: trial.reason };
     }

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { withoutUsage } from '../../../src/analytics/summary.ts';
 import { terminalText } from '../../../src/cli/views/layout/terminal.ts';
-import { reportDocument } from '../../../src/cli/views/report.ts';
-import { csvChunks } from '../../../src/cli/views/report-csv.ts';
+import { csvChunks } from '../../../src/cli/views/report/csv.ts';
+import { reportDocument } from '../../../src/cli/views/report/document.ts';
 import { aCost, aStage, aSummary, inventSummaries, reportOn } from '../../support/summaries.ts';
 import { PLAIN } from './runs.ts';
 

@@ -1,17 +1,18 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { comparisonDocument } from '../../../src/cli/views/compare-report.ts';
+import { comparisonDocument, comparisonJson } from '../../../src/cli/views/compare/results.ts';
 import { terminalText } from '../../../src/cli/views/layout/terminal.ts';
 import { loadComparison } from '../../../src/config/compare-file.ts';
 import { type Proposal, runComparison } from '../../../src/engine/compare/comparison.ts';
+import { previewRun } from '../../../src/engine/preview.ts';
 import { externalRunner } from '../../../src/runners/external.ts';
 import type { Runner } from '../../../src/runners/runner.ts';
 import { BUGGY_SOURCE, EDGE_TEST, HONEST, PROJECT, TASK, UNIT_TEST } from '../../support/calculator.ts';
 import { type Cast, director } from '../../support/cast.ts';
 import { type Files, git, repositoryWith, writeFiles } from '../../support/project.ts';
 import { rehearse, USAGE_PER_REQUEST } from '../../support/rehearsal.ts';
-import { NO_CHECKS, pipeline } from '../../support/runs.ts';
+import { NO_CHECKS, pipeline, readJson } from '../../support/runs.ts';
 
 const CHECKED = `{ task: "${TASK}", hidden: test/hidden.test.js, check: node test/hidden.test.js }`;
 
@@ -25,28 +26,32 @@ function project(file: string, files: Files = {}) {
   });
 }
 
-function runnerFor(cast: Cast, root: string): Runner {
+function runnerFor(cast: Cast, root: string, usage: typeof USAGE_PER_REQUEST): Runner {
   const stage = director(cast, root);
   return {
     check: async () => 'scripted',
     async send({ message, model }, listener) {
       const { write = {}, fault, submit } = await stage.direct(message, message);
-      listener.onActivity({ type: 'tokens_billed', model, usage: USAGE_PER_REQUEST, newRequest: true });
+      listener.onActivity({ type: 'tokens_billed', model, usage, newRequest: true });
       listener.onRead('12345');
       listener.onActivity({ type: 'tool_started', call: { id: 'a', tool: 'Bash', effect: 'any', summary: 'edit' } });
       writeFiles(root, write);
       listener.onActivity({ type: 'tool_ended', id: 'a', ran: true, digest: 'a' });
       const reply = fault ? { kind: 'fault' as const, fault } : { kind: 'submission' as const, submission: submit };
-      return { reply, reported: USAGE_PER_REQUEST };
+      return { reply, reported: usage };
     },
   };
 }
 
-async function compare(root: string, changes: Cast, { signal = new AbortController().signal, agree = true } = {}) {
+async function compare(
+  root: string,
+  changes: Cast,
+  { signal = new AbortController().signal, agree = true, usage = USAGE_PER_REQUEST } = {},
+) {
   const comparison = loadComparison('compare.yaml', { root, cwd: root });
   let proposal: Proposal | undefined;
   const outcome = await runComparison(comparison, {
-    runnersAt: (at) => ({ claude: runnerFor({ ...HONEST, ...changes }, at), external: externalRunner }),
+    runnersAt: (at) => ({ claude: runnerFor({ ...HONEST, ...changes }, at, usage), external: externalRunner }),
     signal,
     async confirm(proposed) {
       proposal = proposed;
@@ -57,7 +62,7 @@ async function compare(root: string, changes: Cast, { signal = new AbortControll
     onTrialEnd() {},
   });
   const report = outcome && terminalText(comparisonDocument(comparison, outcome), { width: 200, colour: false });
-  return { outcome, proposal, report };
+  return { comparison, outcome, proposal, report };
 }
 
 it("lets the hidden check overrule a run's own status, keeps each trial, and leaves the user's repository alone", async () => {
@@ -138,19 +143,37 @@ it('warns of checks that cannot judge, and spends nothing when declined', async 
     expect.stringContaining('task-1 names test/add.test.js'),
     expect.stringContaining('task-2 cannot start'),
   ]);
-  expect(proposal?.forecast).toMatchObject({ runs: 9, stages: { low: 15, high: 39 }, usd: null });
+  expect(proposal?.forecast).toMatchObject({ runs: 9, stages: { low: 15, high: 39 }, estimate: { runs: 0 } });
   expect([outcome, existsSync(join(root, '.neuralrelay'))]).toEqual([null, false]);
 });
 
-it('gives a cost only for arms whose every agent has been measured here', async () => {
+it('estimates each run as a dry run does, from the history of this project', async () => {
   const root = project('arms: [single, briefs]\nrepeats: 4\ntasks: [a]', { 'solo.yaml': pipeline('implementation') });
   await rehearse(root, HONEST).start(TASK, { pipeline: 'solo.yaml' });
-  const { proposal } = await compare(root, {}, { agree: false });
-  expect(proposal?.forecast).toMatchObject({
-    arms: [{ usd: { low: 0.04, high: 0.04 } }, { usd: null }],
-    usd: null,
-    pastRuns: 1,
+  const { comparison, proposal } = await compare(root, {}, { agree: false });
+  const [alone] = previewRun({ root, task: 'a', command: 'start', plan: comparison.arms[0]!.plan }).stages;
+  expect(proposal?.forecast.arms).toMatchObject([
+    { estimate: { runs: 1, highUsd: expect.closeTo(4 * alone!.choice.estimate!.highUsd, 6) } },
+    { estimate: { runs: 0 } },
+  ]);
+});
+
+it('never gives a cost that is not known as nothing', async () => {
+  const root = project('arms: [single]\ntasks: [a]', {
+    'neuralrelay.yaml': NO_CHECKS + pipeline('implementation, model_preference: claude-unpriced-1'),
   });
+  const { comparison, outcome, report } = await compare(root, {}, { usage: { ...USAGE_PER_REQUEST, cost_usd: 0 } });
+  const json = comparisonJson(comparison, outcome!);
+  const unknown = { cost_usd: null, usage: { cost_usd: null }, cost_incomplete: true };
+  expect(json).toMatchObject({
+    forecast: { estimate: null },
+    usage: { cost_usd: null },
+    by_arm: [{ ...unknown, successes: 1, cost_per_success_usd: null }],
+    trials: [unknown],
+  });
+  expect(json.trials).toEqual([readJson(root, outcome!.trials[0]!.folder, 'trial.json')]);
+  expect(report).toContain('$? spent');
+  expect(report).not.toContain('$0');
 });
 
 it("refuses a check that would test the user's tree, or a project's check that cannot start", async () => {

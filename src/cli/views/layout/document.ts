@@ -53,6 +53,10 @@ export function list(items: Item[], label?: string): Block[] {
   return items.length > 0 ? [{ kind: 'list', label, items }] : [];
 }
 
+export function figureColumns(...titles: string[]): Column[] {
+  return titles.map((title) => ({ title, figures: true }));
+}
+
 export function table(columns: Column[], rows: Text[][]): Block[] {
   return rows.length > 0 ? [{ kind: 'table', columns, rows }] : [];
 }

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { costText, tokensText } from '../../../../analytics/format.ts';
 import type { CostRow, CountRow, Report } from '../../../../analytics/report.ts';
+import { sizeText } from '../../../../cli/views/figures.ts';
 import { totalTokens } from '../../../../protocol/usage.ts';
 import { count } from '../../../../support/text.ts';
 import { type Bar, Bars } from '../../charts/bars.tsx';
@@ -16,7 +17,7 @@ const NO_COST = 'No usage is known for these runs.';
 
 const READING: Column<Report['reading'][number]>[] = [
   { title: 'Stage', cell: ({ name }) => <Quoted text={name} /> },
-  { title: 'Read', kind: 'figure', cell: ({ bytes }) => bytesText(bytes) },
+  { title: 'Read', kind: 'figure', cell: ({ bytes }) => sizeText(bytes) },
   { title: 'In its brief', kind: 'figure', cell: (row) => rateText({ count: row.in_brief, of: row.bytes }) },
   { title: 'Read before', kind: 'figure', cell: (row) => rateText({ count: row.read_earlier, of: row.bytes }) },
 ];
@@ -82,8 +83,4 @@ function countBar({ name, count: amount, runs }: CountRow): Bar {
 
 function gravity({ name }: CountRow): number {
   return ['low', 'medium', 'high', 'critical'].indexOf(name);
-}
-
-function bytesText(bytes: number): string {
-  return bytes < 999_950 ? `${(bytes / 1e3).toFixed(1)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }

@@ -16,6 +16,7 @@ const PHASES = new Map([
   ['waiting', 'Waiting for the model'],
   ['thinking', 'The model is working'],
   ['tool', 'Using a tool'],
+  ['permission', 'Waiting for your permission'],
   ['retrying', 'Trying the service again'],
   ['checking', 'Running the checks'],
 ]);

@@ -1,10 +1,9 @@
-import type { Rate } from '../../analytics/figures.ts';
-import { percent } from '../../analytics/format.ts';
-import type { AgentRow, Report } from '../../analytics/report.ts';
-import { CONFIDENCES } from '../../analytics/summary.ts';
-import { dollars } from '../../protocol/prices.ts';
-import { type Block, type Document, paragraph, section, table, toned } from './layout/document.ts';
-import { figureColumns } from './report-columns.ts';
+import type { Rate } from '../../../analytics/figures.ts';
+import { percent } from '../../../analytics/format.ts';
+import type { AgentRow, Report } from '../../../analytics/report.ts';
+import { CONFIDENCES } from '../../../analytics/summary.ts';
+import { dollars } from '../../../protocol/prices.ts';
+import { type Block, type Document, figureColumns, paragraph, section, table, toned } from '../layout/document.ts';
 
 export function agentSections({ agents, usage, calibration }: Report): Document {
   return [

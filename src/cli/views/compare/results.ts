@@ -1,29 +1,30 @@
-import { type ArmResult, type Results, resultsOf } from '../../analytics/comparison/results.ts';
-import { MEASURES, type Measure, type Trial } from '../../analytics/comparison/trial.ts';
-import { costText, percent, tokensText } from '../../analytics/format.ts';
-import type { Cost } from '../../analytics/summary.ts';
-import type { Comparison } from '../../config/compare-file.ts';
-import type { Outcome } from '../../engine/compare/comparison.ts';
-import { count, duration, listSome } from '../../support/text.ts';
-import { proposalJson, warningSection } from './compare-proposal.ts';
-import { joinWords } from './figures.ts';
+import { type ArmResult, type Results, resultsOf } from '../../../analytics/comparison/results.ts';
+import { MEASURES, type Measure, spendJson, type Trial, trialJson } from '../../../analytics/comparison/trial.ts';
+import { costText, percent, tokensText } from '../../../analytics/format.ts';
+import type { Cost } from '../../../analytics/summary.ts';
+import type { Comparison } from '../../../config/compare-file.ts';
+import type { Outcome } from '../../../engine/compare/comparison.ts';
+import { count, duration, listSome } from '../../../support/text.ts';
+import { joinWords, sizeText } from '../figures.ts';
 import {
   type Block,
   type Column,
   type Document,
+  figureColumns,
   paragraph,
   section,
   type Text,
   table,
   toned,
-} from './layout/document.ts';
+} from '../layout/document.ts';
+import { proposalJson, warningSection } from './proposal.ts';
 
 const FIGURES: Record<Measure, { title: string; text(value: number, spend: Cost): string }> = {
   requests: { title: 'Requests', text: (value) => String(Number(value.toFixed(1))) },
   tokens: { title: 'Tokens', text: tokensText },
   cost_usd: { title: 'Cost', text: usdText },
   time_ms: { title: 'Time', text: duration },
-  bytes_read: { title: 'Bytes read', text: tokensText },
+  bytes_read: { title: 'Read', text: sizeText },
 };
 
 /** A share of `spend`, with its marks for an estimate or a missing price. */
@@ -70,7 +71,7 @@ export function comparisonDocument(comparison: Comparison, outcome: Outcome): Do
 }
 
 function columns(figures: string[]): Column[] {
-  return [{ title: 'Arm' }, ...figures.map((title) => ({ title, figures: true }))];
+  return [{ title: 'Arm' }, ...figureColumns(...figures)];
 }
 
 function successTable(arms: readonly ArmResult[]): Block[] {
@@ -87,7 +88,9 @@ function successTable(arms: readonly ArmResult[]): Block[] {
 
 function measureTable(arms: readonly ArmResult[]): Block[] {
   const cell = ({ measures, spend }: ArmResult, name: Measure): Text => {
-    const { mean, sd } = measures[name];
+    const spread = measures[name];
+    if (spread === null) return '$?';
+    const { mean, sd } = spread;
     const shown = (value: number): string => FIGURES[name].text(value, spend);
     return sd === null ? shown(mean) : [shown(mean), toned('dim', `\n±${shown(sd)}`)];
   };
@@ -141,18 +144,18 @@ export function comparisonJson(comparison: Comparison, outcome: Outcome): Record
     ...success,
     cost_per_success_usd: own.cost_incomplete ? null : usdPerSuccess,
     ...measures,
-    ...own,
+    ...spendJson(own),
   });
   return {
     id: outcome.id,
     folder: outcome.folder,
     ended_early: outcome.halt,
     ...proposalJson(comparison, outcome),
-    ...spend,
+    ...spendJson(spend),
     balanced,
     differences,
     by_arm: byArm.map(armJson),
     by_task: byTask.map(({ task, arms }) => ({ task, arms: arms.map(armJson) })),
-    trials: outcome.trials.map(({ measures, spend: own, ...trial }) => ({ ...trial, ...measures, ...own })),
+    trials: outcome.trials.map(trialJson),
   };
 }

@@ -1,10 +1,18 @@
-import { percent, SCORE_LABELS } from '../../analytics/format.ts';
-import type { Report } from '../../analytics/report.ts';
-import { SCORES } from '../../analytics/summary.ts';
-import type { Movement, Trend, TrendPoint } from '../../analytics/trend.ts';
-import { dollars } from '../../protocol/prices.ts';
-import { type Block, type Document, paragraph, section, type Text, table, toned } from './layout/document.ts';
-import { figureColumns } from './report-columns.ts';
+import { percent, SCORE_LABELS } from '../../../analytics/format.ts';
+import type { Report } from '../../../analytics/report.ts';
+import { SCORES } from '../../../analytics/summary.ts';
+import type { Movement, Trend, TrendPoint } from '../../../analytics/trend.ts';
+import { dollars } from '../../../protocol/prices.ts';
+import {
+  type Block,
+  type Document,
+  figureColumns,
+  paragraph,
+  section,
+  type Text,
+  table,
+  toned,
+} from '../layout/document.ts';
 
 interface Series {
   label: string;

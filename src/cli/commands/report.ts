@@ -9,8 +9,8 @@ import { print, printJson } from '../output.ts';
 import { currentStore, warnIfUnreadable } from '../project.ts';
 import { PAGE_WIDTH, screenOf } from '../views/layout/screen.ts';
 import { terminalText } from '../views/layout/terminal.ts';
-import { reportDocument } from '../views/report.ts';
-import type { CsvRows } from '../views/report-csv.ts';
+import type { CsvRows } from '../views/report/csv.ts';
+import { reportDocument } from '../views/report/document.ts';
 import { parseWhen } from '../when.ts';
 
 interface Skipped {
@@ -24,7 +24,7 @@ export async function report(flags: { since?: string; json?: boolean; csv?: CsvR
   const skipped: Skipped[] = [];
   const summaries = summariesSince(await currentStore(), since, skipped);
   if (flags.csv) {
-    const { csvChunks } = await import('../views/report-csv.ts');
+    const { csvChunks } = await import('../views/report/csv.ts');
     for (const chunk of csvChunks(summaries, flags.csv)) process.stdout.write(chunk);
     return 0;
   }

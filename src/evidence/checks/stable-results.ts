@@ -2,6 +2,7 @@ import { tmpdir } from 'node:os';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type TestResult, testId } from '../../protocol/evidence.ts';
+import { literally } from '../../support/regexp.ts';
 import { clip, oneLine, printable } from '../../support/text.ts';
 import type { ReportedTest } from '../test-runners/observing/report.ts';
 
@@ -14,12 +15,15 @@ const FOREIGN_FRAME = /^\s*at .*(node_modules|node:|observe-node|<anonymous>\)?$
 export class Stabiliser {
   private readonly root: string;
   private readonly rootPattern: RegExp;
-  private readonly temporaryPattern = new RegExp(`${escaped(tmpdir())}[\\\\/][\\w-]{7,}(?![\\w.-])`, 'g');
+  private readonly temporaryPattern = new RegExp(`${literally(tmpdir())}[\\\\/][\\w-]{7,}(?![\\w.-])`, 'g');
 
   /** `root` has no symbolic links in it, as the paths that runners give have none. */
   constructor(root: string) {
     this.root = root;
-    this.rootPattern = new RegExp(`(${escaped(pathToFileURL(root).href)}|${escaped(root)})([\\\\/]|(?![\\w-]))`, 'g');
+    this.rootPattern = new RegExp(
+      `(${literally(pathToFileURL(root).href)}|${literally(root)})([\\\\/]|(?![\\w-]))`,
+      'g',
+    );
   }
 
   path(file: string): string {
@@ -60,8 +64,4 @@ export class Stabiliser {
     const test = { file: this.path(file), name: parts.join(' > '), title: parts.at(-1) ?? '', status };
     return status === 'failed' && message ? { ...test, message: this.message(message) } : test;
   }
-}
-
-function escaped(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

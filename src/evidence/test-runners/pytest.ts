@@ -88,6 +88,8 @@ class Observer:
         if SETTINGS["files"] is None:
             return
         self.write(type="narrowed")
+        # Without the change some files do not import, and the tests of the others must still run.
+        config.option.continue_on_collection_errors = True
         # Part of a suite cannot be expected to reach the coverage of the whole.
         if self.has_own_coverage:
             config.known_args_namespace.cov_fail_under = config.option.cov_fail_under = 0

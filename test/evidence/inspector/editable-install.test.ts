@@ -12,11 +12,10 @@ const PROJECT = {
 const CHANGE = {
   'src/calc/__init__.py': 'LIMIT = 2\n',
   'src/calc/extra.py': '',
+  'tests/test_extra.py': 'import calc.extra\ndef test_extra():\n    pass\n',
   'tests/test_new.py': `import calc
 def test_limit():
     assert calc.LIMIT == 2
-def test_extra():
-    import calc.extra
 def test_idle():
     assert calc.LIMIT
 `,

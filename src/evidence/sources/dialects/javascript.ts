@@ -1,3 +1,4 @@
+import { literally } from '../../../support/regexp.ts';
 import { canonical, fieldText, isString, parts, stringValue } from '../../../syntax/nodes.ts';
 import type { SyntaxNode } from '../../../syntax/parse.ts';
 import { ancestors, type Dialect, type TestSyntax } from './dialect.ts';
@@ -74,7 +75,7 @@ function titleOf({ title }: Call): string {
 function patternOf(title: SyntaxNode): RegExp {
   const strings = isString(title) ? [title] : title.descendantsOfType('string');
   const fixed = strings.flatMap((text) => stringValue(text).split(PLACEHOLDER));
-  return new RegExp(fixed.map((text) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')).join('.*'), 's');
+  return new RegExp(fixed.map(literally).join('.*'), 's');
 }
 
 function marksOf({ callee, options }: Call): string[] {

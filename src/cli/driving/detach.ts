@@ -15,6 +15,9 @@ interface Order {
 /** What a process says first: that its work is under way, and by what id, or why it is not. */
 export type Receipt = { id: string } | { error: string; stopped?: boolean };
 
+const CANCELLED: Receipt = { error: 'Stopped before the run began. Nothing was spent.', stopped: true };
+const DIED: Receipt = { error: 'The background process ended before the run began. Try without --detach.' };
+
 /** Starts one of our hidden commands, out of reach of the terminal's signals. */
 export function spawnOwn(command: string, env = process.env): ChildProcess {
   return spawn(process.execPath, [packageFile('dist', 'cli.js'), command], {
@@ -33,13 +36,14 @@ export function detach(order: Order): Promise<string> {
 export async function handOver(command: string, order: object): Promise<string> {
   const worker = spawnOwn(command);
   worker.send(order);
+  // Until this returns, Ctrl-C means that the user does not want the run. Else it would go on to spend, unseen.
+  const cancel = (): void => void worker.kill('SIGTERM');
+  process.on('SIGINT', cancel);
   const receipt = await new Promise<Receipt>((resolve, reject) => {
     worker.once('message', (message) => resolve(message as Receipt));
-    worker.once('disconnect', () =>
-      resolve({ error: 'The background process ended before the run began. Try without --detach.' }),
-    );
+    worker.once('disconnect', () => resolve(worker.killed ? CANCELLED : DIED));
     worker.once('error', reject);
-  });
+  }).finally(() => process.off('SIGINT', cancel));
   if (worker.connected) worker.disconnect();
   worker.unref();
   if ('error' in receipt) throw receipt.stopped ? new StoppedEarly(receipt.error) : new UserError(receipt.error);

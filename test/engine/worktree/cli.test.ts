@@ -77,3 +77,15 @@ it("holds the real client to the user's local deny rules, and goes on after a ki
   expect([run.status, committed(root, run.worktree.branch)]).toEqual(['passed', WORK]);
   expect(git(root, 'status', '--porcelain')).toBe('');
 });
+
+it('begins no run after Ctrl-C at a --detach that is still making its worktree', async () => {
+  const mark = join(scratchFolder(), 'setting-up');
+  const config = `${SOLO}settings:\n  worktree_setup: touch ${mark} && sleep 100\n`;
+  const cwd = repositoryWith({ ...PROJECT, 'neuralrelay.yaml': config });
+  const args = ['start', TASK, '--worktree', '--detach', '--runner', 'external'];
+  const { child, finished } = launchCli(args, { cwd, env: sealedEnv() });
+  await vi.waitUntil(() => existsSync(mark), { timeout: 60_000 });
+  child.kill('SIGINT');
+  expect((await finished).code).toBe(130);
+  expect(lines(cwd, 'branch', '--list', 'neuralrelay/*')).toEqual([]);
+});

@@ -1,1 +1,0 @@
-export { type CsvRows, csvChunks } from './report/csv.ts';

@@ -1,1 +1,0 @@
-export { reportDocument } from './report/document.ts';

@@ -77,7 +77,7 @@ type InLoop<Fields> = Fields & { agentId?: string };
 /** The tool's arguments stand beside these. */
 type ToolEvent = InLoop<{ tool: string; tool_use_id: string }> & Record<string, unknown>;
 export type ToolResult = { deny?: string; result?: unknown; text?: string; isError?: true; isEnd?: true };
-type Check = InLoop<{ tool: string; tool_use_id: string; input: Record<string, unknown>; isReadOnly?: true }>;
+type Check = InLoop<{ tool: string; tool_use_id: string; input: Record<string, unknown> }>;
 type Checked = Pick<Permission, 'decision' | 'reason'> &
   Partial<Record<'rule' | 'hook' | 'setting' | 'plugin' | 'ceiling', string>>;
 type Failure = { agent_id?: string; error: string; last_assistant_message?: string };

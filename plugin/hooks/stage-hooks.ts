@@ -82,7 +82,7 @@ function guardTools(on: On): void {
     const { deny, allow } = await ask($, turnOf(event.agentId), {
       type: 'permission',
       use: { id: event.tool_use_id, name: event.tool, input: event.input },
-      permission: { decision, reason, configured, readOnly: event.isReadOnly === true },
+      permission: { decision, reason, configured },
     });
     if (deny) return { decision: 'deny', reason: deny };
     return allow ? { decision: 'allow' } : checked;

@@ -57,7 +57,6 @@ export interface Permission {
   reason?: string;
   /** Whether a rule, hook or setting of the user's, or of their organization's, decided it. */
   configured: boolean;
-  readOnly: boolean;
 }
 
 export type Question =

@@ -59,6 +59,15 @@ export interface Policy {
   protectedPaths: string[];
 }
 
+export type Scope = Pick<AgentRequest, 'root' | 'policy'>;
+
+/** A tool call, with the names that Claude Code and agent files use. */
+export interface ToolUse {
+  id: string;
+  name: string;
+  input: Record<string, unknown>;
+}
+
 export interface Listener {
   onActivity(activity: Activity): void;
   /** Any sign that the model is still producing, however small. */

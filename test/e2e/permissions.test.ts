@@ -24,29 +24,32 @@ async function attempt({ config, stage = 'implementation', calls, files = {}, us
 }
 
 describe('permissions: checks', () => {
-  it('runs the checks and what is allowed, and names the line that would allow the rest', async () => {
+  it("runs the checks and what is allowed, keeps the user's rules, and names the line that would allow the rest", async () => {
+    const byRule = [
+      'cat private.txt; echo $?',
+      'cat private.txt || exit 1',
+      'ls || exit 1',
+      'node check.js | wc -l; echo $?',
+    ];
     const play = await attempt({
       config: `${pipeline('implementation')}checks:\n  test: node check.js\nsettings:\n  allow: [node build.js]\n`,
       files: {
         'check.js': "if (process.argv[2]) require('fs').writeFileSync('checked', '');",
         'build.js': "require('fs').writeFileSync('built', '');",
         'deploy.js': "require('fs').writeFileSync('deployed', '');",
+        'private.txt': 'Not for agents.',
       },
-      calls: () =>
-        bash('node check.js one', 'node build.js --fast', 'git log --oneline | head -1', 'node deploy.js --prod'),
+      userSettings: { permissions: { deny: ['Read(private.txt)', 'Bash(ls:*)'], ask: ['Bash(wc:*)'] } },
+      calls: () => bash('node check.js one', 'node build.js --fast', 'node deploy.js --prod', ...byRule),
     });
     expect(['checked', 'built', 'deployed'].map(play.has)).toEqual([true, true, false]);
     expect(play.run.denials).toEqual([
       { stage: 'implementation', subject: 'node deploy.js --prod', rule: 'node deploy.js' },
+      ...byRule.map((subject) => ({ stage: 'implementation', subject })),
     ]);
     expect(play.progress).toContain('node deploy.js');
-    expect(play.api.requests[0].tools.filter((tool) => !tool.startsWith('Deferred')).toSorted()).toEqual([
-      'Bash',
-      'Edit',
-      'Read',
-      'StructuredOutput',
-      'Write',
-    ]);
+    const tools = play.api.requests[0].tools.filter((tool) => !tool.startsWith('Deferred'));
+    expect(tools.toSorted()).toEqual(['Bash', 'Edit', 'Read', 'StructuredOutput', 'Write']);
   });
 });
 

@@ -2,6 +2,7 @@ import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { sumUsage, type Usage } from '../../protocol/usage.ts';
 import { oneLine } from '../../support/text.ts';
 import type { Exit } from '../../workspace/processes/supervised.ts';
+import { faulty, OVER_BUDGET, outOfTurns, STOPPED } from '../faults.ts';
 import type { ResultEvent } from './stream-types.ts';
 
 interface ApiError {
@@ -21,13 +22,6 @@ export interface Seen {
   offerVoid?: boolean;
   apiError?: ApiError;
   quotaResetsAt?: string;
-}
-
-export const STOPPED: Fault = { kind: 'stopped', message: 'The run was stopped.' };
-export const OVER_BUDGET: Fault = { kind: 'budget', message: 'The stage has used its share of the budget.' };
-
-export function outOfTurns(maxTurns: number): Fault {
-  return { kind: 'turn_limit', message: `The agent used all of its ${maxTurns} turns.` };
 }
 
 export function reportedUsage({ result }: Seen): Usage | null {
@@ -70,10 +64,6 @@ export function replyOf(
   }
   if (result?.is_error === false) return { kind: 'prose', text: result.result ?? '' };
   return faulty(clientFault([...(result?.errors ?? []), result?.result ?? '', process.stderr].join(' '), process.exit));
-}
-
-function faulty(fault: Fault): Reply {
-  return { kind: 'fault', fault };
 }
 
 const REJECTIONS = [400, 413, 422];

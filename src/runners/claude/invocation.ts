@@ -1,22 +1,18 @@
 // The arguments and environment of one `claude` process.
 import { quote } from 'shell-quote';
 import { toolName } from '../../protocol/roles.ts';
-import type { AgentRequest, Policy } from '../runner.ts';
-import type { GuardPolicy } from '../shell/judge.ts';
+import { allowRules } from '../policy/rules.ts';
+import type { AgentRequest, Policy, Scope } from '../runner.ts';
 
 /** The hook refuses these too, in any spelling. As rules they also hold for a user who has turned hooks off. */
 const GIT_WRITES =
   'add am checkout cherry-pick clean commit merge mv pull push rebase reset restore revert rm stash switch';
-
-/** Allowed by the permission mode or by the rules for commands, never wholesale. */
-const GOVERNED_TOOLS = ['Bash', 'Read', 'Glob', 'Grep', 'Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
 
 /** `guard` is the command line of the guard program. */
 export function claudeArguments(request: AgentRequest, guard: string[]): string[] {
   const { conversation, policy } = request;
   const tools = [...new Set(policy.tools.map(toolName))];
   const isMcp = (tool: string): boolean => tool.startsWith('mcp__');
-  const allowed = allowRules(policy);
   return [
     '-p --output-format stream-json --input-format stream-json --verbose --include-partial-messages'.split(' '),
     tools.some(isMcp) ? [] : ['--strict-mcp-config'],
@@ -27,25 +23,14 @@ export function claudeArguments(request: AgentRequest, guard: string[]): string[
     request.maxUsd === undefined ? [] : ['--max-budget-usd', Math.max(request.maxUsd, 1e-6).toFixed(6)],
     ['--tools', tools.filter((tool) => !isMcp(tool)).join(',')],
     ['--permission-mode', policy.writes ? 'acceptEdits' : 'dontAsk'],
-    ['--settings', JSON.stringify(settings(policy, allowed, guard))],
+    ['--settings', JSON.stringify(settings(policy, guard))],
     ['--system-prompt-file', request.instructionsFile],
     ['--json-schema', JSON.stringify(request.schema)],
   ].flat();
 }
 
-/** What a stage may do unasked, as Claude Code's rules. */
-export function allowRules({ tools, writes, level, checkCommands, allow }: Policy): string[] {
-  const listed = tools.filter((entry) => entry.includes('(') || !GOVERNED_TOOLS.includes(entry));
-  const commands = writes && level === 'shell' ? ['Bash'] : [...checkCommands, ...(writes ? allow : [])].map(asRule);
-  return [...listed, ...commands];
-}
-
-function asRule(entry: string): string {
-  return /^[A-Z]\w*(\(.*\))?$/s.test(entry) ? entry : `Bash(${entry.replace(/(:| )\*$/, '')}:*)`;
-}
-
 // Rules go in the settings, where each is a string of its own. The flags would split one at a comma or a space.
-function settings(policy: Policy, allow: string[], guard: string[]): Record<string, unknown> {
+function settings(policy: Policy, guard: string[]): Record<string, unknown> {
   const deny = [
     ...policy.deniedUses,
     ...policy.protectedPaths.map((path) => `Edit(./${path}${path.endsWith('/') ? '**' : ''})`),
@@ -59,7 +44,7 @@ function settings(policy: Policy, allow: string[], guard: string[]): Record<stri
     allowUnsandboxedCommands: false,
   };
   return {
-    permissions: { allow, deny },
+    permissions: { allow: allowRules(policy), deny },
     hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command }] }] },
     // Agents never commit, so the client's reminder about commit trailers would only cost tokens.
     attribution: { commit: '', pr: '' },
@@ -74,8 +59,11 @@ export function withoutSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !SESSION_VARIABLES.includes(name)));
 }
 
-export function claudeEnvironment({ policy, commandTimeout }: AgentRequest, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const guard: GuardPolicy = { writes: policy.writes, checkCommands: policy.checkCommands };
+export function claudeEnvironment(
+  { root, policy, commandTimeout }: AgentRequest,
+  env: NodeJS.ProcessEnv,
+): NodeJS.ProcessEnv {
+  const guard: Scope = { root, policy };
   return {
     ...withoutSession(env),
     // Without this, a command that runs long keeps the client alive after its result.

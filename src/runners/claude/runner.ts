@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import { errorMessage } from '../../support/errors.ts';
 import { programFile } from '../../support/package-files.ts';
 import { supervise } from '../../workspace/processes/supervised.ts';
+import { undelivered } from '../faults.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { checkLogin, checkSandbox, findClaude } from './client.ts';
 import { replyOf, reportedUsage } from './ending.ts';
@@ -29,10 +30,7 @@ export function claudeRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
       try {
         command = findClaude(env);
       } catch (error) {
-        return {
-          reply: { kind: 'fault', fault: { kind: 'client_missing', message: errorMessage(error) } },
-          reported: null,
-        };
+        return undelivered({ kind: 'client_missing', message: errorMessage(error) });
       }
       return converse({ command, env }, request, listener, signal);
     },

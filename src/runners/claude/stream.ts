@@ -1,7 +1,7 @@
 import { estimateCost } from '../../protocol/prices.ts';
 import { combineUsage, NO_USAGE, totalTokens, type Usage } from '../../protocol/usage.ts';
 import { duration } from '../../support/text.ts';
-import type { AgentRequest, Listener } from '../runner.ts';
+import type { Listener, Scope, ToolUse } from '../runner.ts';
 import type { Seen } from './ending.ts';
 import type {
   ApiMessage,
@@ -12,7 +12,7 @@ import type {
   SystemEvent,
   ToolResultMeta,
 } from './stream-types.ts';
-import { describeCall, describeDenial, digestCall, type ToolUse, textRead } from './tool-calls.ts';
+import { describeCall, describeDenial, digestCall, editedBy, textRead } from './tool-calls.ts';
 
 const SUBMIT_TOOL = 'StructuredOutput';
 const COMPACTING = 'summarising a long conversation';
@@ -28,7 +28,7 @@ export class StreamReader {
   private streaming: ApiMessage = {};
 
   constructor(
-    private readonly request: Pick<AgentRequest, 'root' | 'policy'>,
+    private readonly request: Scope,
     private readonly listener: Listener,
   ) {}
 
@@ -67,8 +67,7 @@ export class StreamReader {
 
   /** The files, from the project's root, of the edits that have had no result. */
   unfinishedEdits(): string[] {
-    const calls = [...this.uses.values()].map((use) => describeCall(use, this.request.root));
-    return calls.flatMap(({ effect, path }) => (effect === 'edit' && path ? [path] : []));
+    return editedBy(this.uses.values(), this.request.root);
   }
 
   private system(event: SystemEvent): void {

@@ -3,15 +3,11 @@ import type { Denial, FileRead, ToolCall } from '../../protocol/conversation.ts'
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import { oneLine } from '../../support/text.ts';
 import { digestOf } from '../digest.ts';
-import type { Policy } from '../runner.ts';
-import { allowEntryFor, forbidden, lineOnlyReads } from '../shell/judge.ts';
+import { allowEntryFor } from '../policy/approvals.ts';
+import { commandRefusal } from '../policy/refusals.ts';
+import type { Scope, ToolUse } from '../runner.ts';
+import { lineOnlyReads } from '../shell/read-only.ts';
 import { looksAtFiles, shellReads } from '../shell/reads.ts';
-
-export interface ToolUse {
-  id: string;
-  name: string;
-  input: Record<string, unknown>;
-}
 
 const READ_TOOLS = ['Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch'];
 
@@ -57,12 +53,17 @@ export function digestCall({ name, input }: ToolUse, result: unknown): string {
 }
 
 /** `byRule` is a denial by a deny rule, ours or the user's, which no allow entry overrides. */
-export function describeDenial(use: ToolUse, context: { root: string; policy: Policy; byRule: boolean }): Denial {
-  const { root, policy, byRule } = context;
-  const { summary } = describeCall(use, root);
+export function describeDenial(use: ToolUse, context: Scope & { byRule: boolean }): Denial {
+  const { summary } = describeCall(use, context.root);
   const command = use.name === 'Bash' ? text(use.input.command) : undefined;
   if (command === undefined) return { subject: `${use.name} ${summary}` };
-  const allowable = !byRule && forbidden(command, policy) === undefined;
-  const rule = allowable ? allowEntryFor(command, [...policy.checkCommands, ...policy.allow]) : undefined;
+  const allowable = !context.byRule && commandRefusal(command, context) === undefined;
+  const rule = allowable ? allowEntryFor(command, context) : undefined;
   return { subject: summary, rule };
+}
+
+/** The files, from the project's root, that these calls edit. */
+export function editedBy(uses: Iterable<ToolUse>, root: string): string[] {
+  const calls = [...uses].map((use) => describeCall(use, root));
+  return calls.flatMap(({ effect, path }) => (effect === 'edit' && path ? [path] : []));
 }

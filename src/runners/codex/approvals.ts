@@ -1,24 +1,24 @@
-// Answers Codex when it asks whether a command may run or a file be changed, by the rules of the other runners.
-// No person is asked.
+// Answers Codex when it asks whether a command may run or a file be changed. No person is asked.
 import type { Denial } from '../../protocol/conversation.ts';
 import { toolName } from '../../protocol/roles.ts';
 import { oneLine } from '../../support/text.ts';
-import { allowRules } from '../claude/invocation.ts';
-import { refusalOf, type Scope } from '../session/refusals.ts';
-import { coversCommand } from '../session/rules.ts';
-import { allowEntryFor, commandsThatWrite } from '../shell/judge.ts';
+import { allowEntryFor, isAllowed } from '../policy/approvals.ts';
+import { commandRefusal, refusalOf } from '../policy/refusals.ts';
+import { allowsAnyCommand } from '../policy/rules.ts';
+import type { Scope } from '../runner.ts';
+import { lineOnlyReads } from '../shell/read-only.ts';
 
-export function judgeCommand(command: string, scope: Scope): Denial | undefined {
+/** `folder` is where it would run, which the agent chooses for each command. */
+export function judgeCommand(line: string, scope: Scope, folder = scope.root): Denial | undefined {
   const { policy } = scope;
-  const subject = oneLine(command, 200);
-  if (refusalOf({ id: '', name: 'Bash', input: { command } }, scope)) return { subject };
+  const subject = oneLine(line, 200);
+  if (commandRefusal(line, scope)) return { subject };
   // Codex has no other tool to read with, so even an agent without Bash may run commands that only read.
-  const writing = commandsThatWrite(command);
-  if (writing.length === 0) return undefined;
+  if (lineOnlyReads(line)) return undefined;
   if (!policy.tools.map(toolName).includes('Bash')) return { subject };
-  const rules = allowRules(policy);
-  if (writing.every(({ words }) => rules.some((rule) => coversCommand(rule, words)))) return undefined;
-  return { subject, rule: allowEntryFor(command, [...policy.checkCommands, ...policy.allow]) };
+  if (allowsAnyCommand(policy) || isAllowed(`cd '${folder.replaceAll("'", `'"'"'`)}'\n${line}`, scope))
+    return undefined;
+  return { subject, rule: allowEntryFor(line, scope) };
 }
 
 /** `paths` are from the project's root. */

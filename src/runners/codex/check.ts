@@ -17,7 +17,12 @@ export async function askCodex<Answer>(
   const server = new AppServer(findCodex(env), env, cwd);
   const timer = setTimeout(() => void server.close(), QUESTIONS_TIMEOUT_MS);
   try {
-    const version = await server.greet();
+    const version = await server.greet().catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      throw new UserError(
+        `${server.command} app-server did not answer (${error.message}). Codex ${OLDEST} or later is needed.`,
+      );
+    });
     if (version === undefined || version.localeCompare(OLDEST, 'en', { numeric: true }) < 0) {
       throw new UserError(
         `${server.command} is Codex ${version ?? 'of no known version'}, and ${OLDEST} or later is needed. Run \`codex update\`.`,

@@ -48,6 +48,7 @@ export interface Params {
   item?: Item;
   itemId?: string;
   command?: string | null;
+  cwd?: string | null;
   tokenUsage?: { total: TokenCount; last: TokenCount };
   error?: TurnError;
   willRetry?: boolean;

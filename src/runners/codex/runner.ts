@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { dirname, join } from 'node:path';
 import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
+import { faulty, STOPPED, undelivered } from '../faults.ts';
 import type { AgentRequest, Listener, Runner } from '../runner.ts';
 import { askCodex, checkLogin, checkSandbox } from './check.ts';
 import { threadSettings, turnSettings } from './invocation.ts';
@@ -12,7 +13,6 @@ import { Turn } from './turn.ts';
 
 /** Time for an interrupted turn to tell its tokens. */
 const INTERRUPT_MS = 2000;
-const STOPPED: Fault = { kind: 'stopped', message: 'The run was stopped.' };
 const LOST: Fault = { kind: 'conversation_lost', message: 'Codex no longer has the conversation.' };
 
 /** Runs each message as one process of the user's own Codex. It reports no cost, so `reported` is always null. */
@@ -29,7 +29,7 @@ export function codexRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
       try {
         command = findCodex(env);
       } catch (error) {
-        return { reply: faulty({ kind: 'client_missing', message: errorMessage(error) }), reported: null };
+        return undelivered({ kind: 'client_missing', message: errorMessage(error) });
       }
       const removePlaceholders = watchPlaceholders(request.root);
       const server = new AppServer(command, { ...env, NEURALRELAY_STAGE: '1' }, request.root);
@@ -125,8 +125,4 @@ function transcribe(file: string, method: string, params: object): void {
   } catch {
     // The transcript is only for people to read. The journal reports a full disk.
   }
-}
-
-function faulty(fault: Fault): Reply {
-  return { kind: 'fault', fault };
 }

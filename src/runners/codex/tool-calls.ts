@@ -2,7 +2,7 @@ import { relative, resolve } from 'node:path';
 import { parse } from 'shell-quote';
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { oneLine } from '../../support/text.ts';
-import { lineOnlyReads } from '../shell/judge.ts';
+import { lineOnlyReads } from '../shell/read-only.ts';
 import { shellReads } from '../shell/reads.ts';
 import type { Item } from './messages.ts';
 

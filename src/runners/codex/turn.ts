@@ -2,8 +2,9 @@ import type { Denial, Fault, ToolCall } from '../../protocol/conversation.ts';
 import { estimateCost } from '../../protocol/prices.ts';
 import { oneLine } from '../../support/text.ts';
 import { digestOf } from '../digest.ts';
+import { OVER_BUDGET, outOfTurns } from '../faults.ts';
 import type { AgentRequest, Listener } from '../runner.ts';
-import { lineOnlyReads } from '../shell/judge.ts';
+import { lineOnlyReads } from '../shell/read-only.ts';
 import { looksAtFiles } from '../shell/reads.ts';
 import { judgeCommand, judgeEdit } from './approvals.ts';
 import { serviceFault } from './faults.ts';
@@ -39,7 +40,7 @@ export class Turn {
     this.listener.onOutput();
     switch (method) {
       case 'item/commandExecution/requestApproval':
-        return this.decide(judgeCommand(shellLine(params.command ?? ''), this.request));
+        return this.decide(judgeCommand(shellLine(params.command ?? ''), this.request, params.cwd ?? undefined));
       case 'item/fileChange/requestApproval': {
         const paths = this.running.get(params.itemId ?? '')?.flatMap(({ path }) => path ?? []);
         return this.decide(judgeEdit(paths ?? [], this.request));
@@ -137,10 +138,7 @@ export class Turn {
 
   private limitReached(): Fault | undefined {
     const { maxTurns, maxUsd = Number.POSITIVE_INFINITY } = this.request;
-    if (this.spentUsd > 0 && this.spentUsd >= maxUsd)
-      return { kind: 'budget', message: 'The stage has used its share of the budget.' };
-    if (this.requests >= maxTurns)
-      return { kind: 'turn_limit', message: `The agent used all of its ${maxTurns} turns.` };
-    return undefined;
+    if (this.spentUsd > 0 && this.spentUsd >= maxUsd) return OVER_BUDGET;
+    return this.requests >= maxTurns ? outOfTurns(maxTurns) : undefined;
   }
 }

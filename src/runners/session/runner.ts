@@ -4,12 +4,12 @@ import { STAGE_PROTOCOL, type TurnEnd } from '../../../plugin/hooks/stage-messag
 import type { Fault } from '../../protocol/conversation.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
-import { STOPPED } from '../claude/ending.ts';
 import { removeHalfWritten } from '../claude/leftovers.ts';
+import { STOPPED, undelivered } from '../faults.ts';
+import { pathWithin } from '../policy/paths.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { assignmentFor } from './assignment.ts';
 import { openChannel, RELAY_VARIABLE } from './channel.ts';
-import { pathWithin } from './paths.ts';
 import { SubagentTurn } from './turn.ts';
 
 /** Time for a stopped agent to end its command and report its cost. */
@@ -48,12 +48,12 @@ export function sessionRunner(env: NodeJS.ProcessEnv): Runner {
     async send(request, listener, signal) {
       for (let tries = 0; ; tries++) {
         const session = await greet(address);
-        if (signal.aborted || !address || !session) return failed(signal.aborted ? STOPPED : SESSION_GONE);
+        if (signal.aborted || !address || !session) return undelivered(signal.aborted ? STOPPED : SESSION_GONE);
         const atHome = pathWithin(session.root, request.root) !== undefined;
         const outcome = await converse({ address, atHome }, request, listener, signal);
         if (!('refused' in outcome)) return outcome;
-        if (signal.aborted) return failed(STOPPED);
-        if (!HELD_BY_ESC.test(outcome.refused)) return failed(refusalFault(request, outcome.refused));
+        if (signal.aborted) return undelivered(STOPPED);
+        if (!HELD_BY_ESC.test(outcome.refused)) return undelivered(refusalFault(request, outcome.refused));
         if (tries === 0) listener.onActivity({ type: 'phase_changed', phase: 'permission', detail: AFTER_ESC });
         await sleep(RETRY_MS);
       }
@@ -127,8 +127,4 @@ function refusalFault({ conversation }: AgentRequest, reason: string): Fault {
   return conversation.isNew
     ? { kind: 'request_rejected', message: `Claude Code would not start the agent: ${why}` }
     : { kind: 'conversation_lost', message: `This session cannot go on with the agent: ${why}` };
-}
-
-function failed(fault: Fault): Ending {
-  return { reply: { kind: 'fault', fault }, reported: null };
 }

@@ -11,12 +11,13 @@ import type { Activity, Fault, Reply } from '../../protocol/conversation.ts';
 import { estimateCost } from '../../protocol/prices.ts';
 import { sumUsage, type Usage } from '../../protocol/usage.ts';
 import { oneLine } from '../../support/text.ts';
-import { apiFault, OVER_BUDGET, outOfTurns } from '../claude/ending.ts';
-import { describeCall, describeDenial, digestCall, type ToolUse, textRead } from '../claude/tool-calls.ts';
-import type { AgentRequest, Ending, Listener } from '../runner.ts';
+import { apiFault } from '../claude/ending.ts';
+import { describeCall, describeDenial, digestCall, editedBy, textRead } from '../claude/tool-calls.ts';
+import { OVER_BUDGET, outOfTurns } from '../faults.ts';
+import { refusalOf } from '../policy/refusals.ts';
+import type { AgentRequest, Ending, Listener, ToolUse } from '../runner.ts';
 import { isApproved } from './approvals.ts';
 import { isSubmitTool } from './assignment.ts';
-import { refusalOf } from './refusals.ts';
 
 interface OpenCall {
   use: ToolUse;
@@ -76,8 +77,8 @@ export class SubagentTurn {
   /** The files, from the project's root, of the edits that have had no result. */
   unfinishedEdits(): string[] {
     const running = [...this.calls.values()].filter(({ state }) => state === 'running');
-    const calls = running.map(({ use }) => describeCall(use, this.request.root));
-    return calls.flatMap(({ effect, path }) => (effect === 'edit' && path ? [path] : []));
+    const uses = running.map(({ use }) => use);
+    return editedBy(uses, this.request.root);
   }
 
   private reply(end: TurnEnd | undefined, cut: Fault | undefined): Reply {

@@ -1,15 +1,15 @@
 import type { FileRead } from '../../protocol/conversation.ts';
+import { redirectedTo } from './read-only.ts';
 import { programName, splitCommands } from './split.ts';
 
 const TO_THE_END = Number.MAX_SAFE_INTEGER;
 
 /** The lines of files that a shell line prints, for the usual ways of printing them. Paths are as written. */
 export function shellReads(line: string): FileRead[] {
-  return splitCommands(line).flatMap(({ words: [first = '', ...args], writesTo }) => {
+  return splitCommands(line).flatMap((command) => {
+    const [first = '', ...args] = command.words;
     const files = args.filter((arg) => /^[^-].*\.\w+$/.test(arg) && !/[*?$]/.test(arg));
-    const ranges = writesTo.some((target) => !target.startsWith('/dev/'))
-      ? []
-      : printedLines(programName(first), args.join(' '));
+    const ranges = redirectedTo(command).length > 0 ? [] : printedLines(programName(first), args.join(' '));
     return files.flatMap((path) => ranges.map(([start, end]) => ({ path, start, end })));
   });
 }

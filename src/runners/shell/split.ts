@@ -46,7 +46,7 @@ function withoutHereDocuments(line: string): string {
   });
 }
 
-function unquoted(token: string): string {
+export function unquoted(token: string): string {
   return token.replace(
     QUOTED,
     (_, escaped?: string, single?: string, double?: string) =>

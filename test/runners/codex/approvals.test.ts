@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { judgeCommand, judgeEdit } from '../../../src/runners/codex/approvals.ts';
 import { shellLine } from '../../../src/runners/codex/tool-calls.ts';
@@ -25,6 +26,12 @@ it.each<[string, Policy, string | undefined]>([
 ])('judges `%s`, case %#', (line, policy, expected) => {
   const denial = judgeCommand(line, { root, policy });
   expect(denial ? denial.rule : 'runs').toBe(expected);
+});
+
+it('judges a command in the folder where it would run', () => {
+  const judged = (line: string, folder: string) => judgeCommand(line, { root, policy: WRITER }, join(root, folder));
+  expect([judged('node check.js', "it's here"), judged('rm a', '.')]).toEqual([undefined, undefined]);
+  expect([judged('node check.js', '..'), judged('rm config', '.git')]).not.toContain(undefined);
 });
 
 it.each([

@@ -96,6 +96,16 @@ describe.skipIf(LACKS_CODEX)("the user's own set-up", () => {
   });
 });
 
+it.skipIf(process.platform === 'win32').each([
+  ['is old', `read call; echo '{"id":1,"result":{"userAgent":"codex/0.99.0"}}'; cat >/dev/null`, /Codex 0\.99\.0, and/],
+  ['has no app server', 'echo unrecognized subcommand >&2; exit 2', /unrecognized subcommand.*or later is needed/],
+])('refuses a Codex that %s', async (_, script, message) => {
+  const root = folderWith({ codex: `#!/bin/sh\n${script}\n` });
+  chmodSync(join(root, 'codex'), 0o755);
+  const runner = codexRunner({ PATH: process.env.PATH, NEURALRELAY_CODEX: join(root, 'codex') }, root);
+  await expect(runner.check(loadPlan({ root, cwd: root }))).rejects.toThrow(message);
+});
+
 describe.skipIf(LACKS_CODEX)('limits', () => {
   it('ends an agent whose priced tokens have used its budget', async () => {
     const trial = await openTrial(codexHarness(), [{ run: 'echo 1' }, { run: 'echo 2' }, { breaks: 'hang' }]);

@@ -5,10 +5,9 @@ import { externalRunner } from '../../../src/runners/external.ts';
 import { git } from '../../support/project.ts';
 import { type Harness, openTrial } from './harness.ts';
 
-const external: Harness = {
+const external: Omit<Harness, 'refusals'> = {
   model: 'any',
   connect: async () => ({ runner: externalRunner, cues: [], billed: () => NO_USAGE, close: async () => {} }),
-  refusals: {},
 };
 
 it('hands out a brief and a follow-up alike, with no usage, activity or edit of its own', async () => {

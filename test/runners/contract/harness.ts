@@ -26,7 +26,7 @@ export interface Harness {
   model: string;
   connect(root: string, cast: Cast): Promise<Connection>;
   /** For each fault that the runner must name, what its service answers. */
-  refusals: Partial<Record<FaultKind, Move>>;
+  refusals: Record<'authentication' | 'billing' | 'quota', Move> & Partial<Record<FaultKind, Move>>;
 }
 
 export const BRIEF = 'Pipeline: work (you).\n\nDo the work.';
@@ -52,7 +52,7 @@ export interface Trial extends Connection {
 }
 
 export async function openTrial(
-  harness: Harness,
+  harness: Omit<Harness, 'refusals'>,
   moves: (Move | Player)[],
   root = repositoryWith({ 'a.txt': 'one\n', 'neuralrelay.yaml': 'checks: none\n' }),
 ): Promise<Trial> {

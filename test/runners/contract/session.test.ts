@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { RELAY_VARIABLE } from '../../../src/runners/session/channel.ts';
 import { sessionRunner } from '../../../src/runners/session/runner.ts';
-import { NO_CREDIT, RATE_LIMITED } from '../../lifecycle/support/api-faults.ts';
+import { BAD_KEY, NO_CREDIT, RATE_LIMITED } from '../../lifecycle/support/api-faults.ts';
 import { billedBy } from '../../lifecycle/support/observe.ts';
 import { attended, PROMPTING, relayOf } from '../../plugin/claude.ts';
 import { repositoryWith } from '../../support/project.ts';
@@ -15,13 +15,14 @@ const session: Harness = {
   model: 'sonnet',
   async connect(root, cast) {
     const theatre = await openTheatre(root, cast);
+    // A session would try a refused key for minutes before it names the fault.
+    const env = { CLAUDE_CODE_MAX_RETRIES: '0' };
     // Any command makes the mod listen.
-    await attended(theatre, PROMPTING).type('/neuralrelay');
+    await attended(theatre, { ...PROMPTING, env }).type('/neuralrelay');
     const runner = sessionRunner({ [RELAY_VARIABLE]: relayOf(theatre) });
     return { runner, cues: theatre.cues, billed: () => billedBy(theatre), close: () => theatre.api.close() };
   },
-  // A session tries a refused key for minutes, and a mod cannot see why.
-  refusals: { billing: NO_CREDIT, quota: RATE_LIMITED },
+  refusals: { authentication: BAD_KEY, billing: NO_CREDIT, quota: RATE_LIMITED },
 };
 
 describe('the session runner', () => {

@@ -1,10 +1,12 @@
 // What the engine relies on, whichever runner carries a message. Each runner's test file gives it a harness.
+import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { sumUsage } from '../../../src/protocol/usage.ts';
-import { git, writeFiles } from '../../support/project.ts';
-import { activitiesOf, type Harness, NOTE, openTrial, READER, WRITER } from './harness.ts';
+import type { Move } from '../../support/cast.ts';
+import { git, repositoryWith, writeFiles } from '../../support/project.ts';
+import { activitiesOf, BRIEF, type Harness, NOTE, openTrial, READER, WRITER } from './harness.ts';
 
 export function keepsTheContract(harness: Harness): void {
   conversations(harness);
@@ -42,7 +44,38 @@ function conversations(harness: Harness): void {
   });
 }
 
+/** What every runner makes of a line under `checks`: it runs, or is denied with this entry for `settings.allow`. */
+const JUDGEMENTS: [line: string, judgement: string | undefined][] = [
+  ['cat a.txt | wc -l && node check.js --all', 'runs'],
+  ['PYTHONPATH=src node check.js 2>&1 | tail -3; echo "exit $?"', 'runs'],
+  ['grep -rn one --include=* . || exit 1', 'runs'],
+  ['node build.js --fast', 'runs'],
+  ['node_modules/.bin/vitest run a.test.js', 'runs'],
+  ['mkdir made && node check.js > made/out.txt && rm -r made', 'runs'],
+  ['node deploy.js --prod', 'node deploy.js'],
+  ['node build.js --release', undefined],
+  ['PATH=bin node check.js', undefined],
+  ['node check.js > ../beside.txt', undefined],
+  ['node check.js > neuralrelay.yaml', undefined],
+  ['node check.js && git stash', undefined],
+];
+
 function permissions(harness: Harness): void {
+  it('judges a command as the other runners do', async () => {
+    const root = join(repositoryWith({ 'p/a.txt': 'one\n', 'p/check.js': '', 'p/build.js': '' }), 'p');
+    const trial = await openTrial(harness, [...JUDGEMENTS.map(([run]) => ({ run })), { submit: NOTE }], root);
+    const policy = {
+      ...WRITER,
+      checkCommands: ['node check.js', 'npx vitest'],
+      allow: ['node build.js'],
+      deniedUses: ['Bash(node build.js --release)'],
+    };
+    expect((await trial.send({ policy, maxTurns: 20 })).reply.kind).toBe('submission');
+
+    const denials = new Map(activitiesOf(trial, 'tool_denied').map(({ denial }) => [denial.subject, denial.rule]));
+    expect(JUDGEMENTS.map(([line]) => [line, denials.has(line) ? denials.get(line) : 'runs'])).toEqual(JUDGEMENTS);
+  });
+
   it('lets a stage that only reads look at files, and change none', async () => {
     const trial = await openTrial(harness, [
       { write: { 'b.txt': 'two\n' } },
@@ -85,21 +118,21 @@ function endings(harness: Harness): void {
     expect(checksRunningIn(trial.root)).toEqual([]);
   });
 
-  it('ends an agent at its turn limit', async () => {
+  it('ends an agent at its turn limit, and says that a conversation which it does not have is lost', async () => {
     const trial = await openTrial(harness, [({ turn }) => ({ run: `echo ${turn}` })]);
-    const { reply } = await trial.send({ maxTurns: 2 });
-    expect(reply).toMatchObject({ kind: 'fault', fault: { kind: 'turn_limit' } });
+    expect((await trial.send({ maxTurns: 2 })).reply).toMatchObject({ fault: { kind: 'turn_limit' } });
+    const conversation = { id: randomUUID(), isNew: false };
+    expect((await trial.send({ conversation })).reply).toMatchObject({ fault: { kind: 'conversation_lost' } });
   });
 
-  it('says that a conversation which it does not have is lost', async () => {
-    const trial = await openTrial(harness, [{ submit: NOTE }]);
-    const { reply } = await trial.send({ conversation: { id: '7f1e2d3c-0000-4000-8000-000000000000', isNew: false } });
-    expect(reply).toMatchObject({ kind: 'fault', fault: { kind: 'conversation_lost' } });
-  });
-
-  it.each(Object.entries(harness.refusals))('names the fault %s', async (kind, refusal) => {
-    const trial = await openTrial(harness, [refusal]);
-    expect((await trial.send()).reply).toMatchObject({ kind: 'fault', fault: { kind } });
+  it('names each fault of the service', async () => {
+    let refusal: Move = {};
+    const trial = await openTrial(harness, [() => refusal]);
+    for (const [kind, move] of Object.entries(harness.refusals)) {
+      refusal = move;
+      const { reply } = await trial.send({ conversation: { id: randomUUID(), isNew: true }, message: BRIEF });
+      expect.soft(reply).toMatchObject({ kind: 'fault', fault: { kind } });
+    }
   });
 }
 

@@ -1,10 +1,28 @@
-// A subagent takes no permission rules of its own, so a stage's are matched here, in Claude Code's syntax.
+// A stage's permission rules, in Claude Code's syntax. Neither a subagent nor Codex takes any, so they are matched here.
 import picomatch from 'picomatch';
 import { EDIT_TOOLS, toolName } from '../../protocol/roles.ts';
-import type { ToolUse } from '../claude/tool-calls.ts';
+import type { Policy, ToolUse } from '../runner.ts';
 import { pathWithin, targetOf } from './paths.ts';
 
 export const FILE_READERS = ['Read', 'Glob', 'Grep'];
+
+/** Allowed by the permission mode or by the rules for commands, never wholesale. */
+const GOVERNED_TOOLS = ['Bash', 'Read', 'Glob', 'Grep', 'Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
+
+/** What a stage may do unasked. */
+export function allowRules({ tools, writes, level, checkCommands, allow }: Policy): string[] {
+  const listed = tools.filter((entry) => entry.includes('(') || !GOVERNED_TOOLS.includes(entry));
+  const commands = writes && level === 'shell' ? ['Bash'] : [...checkCommands, ...(writes ? allow : [])].map(asRule);
+  return [...listed, ...commands];
+}
+
+export function asRule(entry: string): string {
+  return /^[A-Z]\w*(\(.*\))?$/s.test(entry) ? entry : `Bash(${entry.replace(/(:| )\*$/, '')}:*)`;
+}
+
+export function allowsAnyCommand(policy: Policy): boolean {
+  return allowRules(policy).includes('Bash');
+}
 
 /** What stands in a rule's brackets. Undefined for a rule about a whole tool. */
 function patternOf(rule: string): string | undefined {
@@ -12,12 +30,12 @@ function patternOf(rule: string): string | undefined {
 }
 
 /** `Bash(npm test:*)` is a prefix, and a `*` anywhere else stands for any text. */
-export function coversCommand(rule: string, words: readonly string[]): boolean {
+export function coversCommand(rule: string, command: string): boolean {
   if (toolName(rule) !== 'Bash') return false;
   const pattern = patternOf(rule) ?? '*';
   const stem = pattern.replace(/[: ]\*$/, '');
   const source = stem.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replaceAll('*', '.*');
-  return new RegExp(`^${source}${stem === pattern ? '' : '( .*)?'}$`, 's').test(words.join(' '));
+  return new RegExp(`^${source}${stem === pattern ? '' : '( .*)?'}$`, 's').test(command);
 }
 
 /** For any tool but Bash. `Edit` and `Read` rules hold for every tool that edits, or reads, a file. */

@@ -21,3 +21,14 @@ function realPath(path: string): string {
 export function targetOf(input: Record<string, unknown>): string | undefined {
   return [input.file_path, input.notebook_path, input.path].find((value) => typeof value === 'string');
 }
+
+/** Hidden files hold settings that run code, such as hooks. */
+export function isHidden(path: string): boolean {
+  return /(^|\/)\./.test(path);
+}
+
+/** Whether a shell word surely names one file or folder inside the project, and no hidden one. */
+export function isOrdinaryPath(root: string, word: string): boolean {
+  const path = /^[-=]|[*?[]|\.\./.test(word) ? undefined : pathWithin(root, word);
+  return path !== undefined && path !== '' && !isHidden(path);
+}

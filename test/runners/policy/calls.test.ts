@@ -2,9 +2,9 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import type { Permission } from '../../../plugin/hooks/stage-messages.ts';
+import { refusalOf } from '../../../src/runners/policy/refusals.ts';
 import type { Policy } from '../../../src/runners/runner.ts';
 import { isApproved } from '../../../src/runners/session/approvals.ts';
-import { refusalOf } from '../../../src/runners/session/refusals.ts';
 import { folderWith, scratchFolder } from '../../support/project.ts';
 
 const root = folderWith({ 'neuralrelay.yaml': '', 'src/a.js': '' });
@@ -17,10 +17,10 @@ const POLICY: Policy = {
   writes: true,
   level: 'checks',
   checkCommands: ['npm test'],
-  allow: ['Bash(make build)', 'npm run lint'],
+  allow: [],
   protectedPaths: ['.neuralrelay/', 'neuralrelay.yaml'],
 };
-const ASKS: Permission = { decision: 'ask', configured: false, readOnly: false };
+const ASKS: Permission = { decision: 'ask', configured: false };
 
 function use(name: string, subject: string) {
   const key = { Bash: 'command', WebFetch: 'url' }[name] ?? 'file_path';
@@ -58,32 +58,9 @@ describe('a stage is refused', () => {
   });
 });
 
-describe('the user is spared a prompt', () => {
+describe('in a session, the user is spared a prompt', () => {
   const approves = (name: string, subject: string, { permission = {}, policy = {}, atHome = true } = {}) =>
     isApproved(use(name, subject), { ...ASKS, ...permission }, { root, policy: { ...POLICY, ...policy }, atHome });
-
-  it.each([
-    'npm test',
-    'npm test -- "a b" test/*.js',
-    `cd ${root} && npm test 2>&1 | tail -n 20`,
-    'npm run lint; make build',
-  ])('for %s', (command) => expect(approves('Bash', command)).toBe(true));
-
-  it.each([
-    'npm tests',
-    'make build all',
-    'npm test && npm publish',
-    'npm test\nnpm publish',
-    'npm test $(npm publish)',
-    'npm test `npm publish`',
-    'npm test > src/a.js',
-    'npm test &',
-    'npm test | tail ../notes.txt',
-    'cd .. && npm test',
-    'sudo npm test',
-    'NODE_OPTIONS=--inspect npm test',
-    '',
-  ])('but not for %j', (command) => expect(approves('Bash', command)).toBe(false));
 
   it("never against the user's own rule, or Claude Code's own safety check", () => {
     expect(approves('Bash', 'npm test', { permission: { configured: true } })).toBe(false);
@@ -98,11 +75,9 @@ describe('the user is spared a prompt', () => {
   });
 
   it("for the ordinary files of a project outside the session's folder", () => {
-    const away = { atHome: false, permission: { readOnly: true } };
+    const away = { atHome: false };
     expect(approves('Write', 'src/b.js', away)).toBe(true);
-    expect(approves('Bash', 'grep -rn double src', away)).toBe(true);
     expect(approves('Write', '.claude/settings.json', away)).toBe(false);
     expect(approves('Read', 'out/notes.txt', away)).toBe(false);
-    expect(approves('Bash', 'cat ~/notes.txt', away)).toBe(false);
   });
 });

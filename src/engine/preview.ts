@@ -3,9 +3,11 @@ import { instructionsFor } from '../briefs/instructions.ts';
 import { JOURNAL_FORMAT } from '../chain/events.ts';
 import { fold, foldJournal } from '../chain/fold.ts';
 import { currentStage } from '../chain/queries.ts';
+import type { Run } from '../chain/run.ts';
 import { detectChecks } from '../evidence/checks/detect.ts';
 import type { Choice } from '../pipeline/routing/router.ts';
 import { routeFrom } from '../pipeline/routing/situation.ts';
+import type { History } from '../protocol/history.ts';
 import type { Check, Stage } from '../protocol/plan.ts';
 import { type Role, roleAt, stageAt } from '../protocol/roles.ts';
 import type { Policy } from '../runners/runner.ts';
@@ -24,28 +26,24 @@ export interface Preview {
   worktree?: WorktreePreview;
 }
 
-/** What a run would do. Runs nothing and writes nothing. */
-export function previewRun({ root, task, issue, command, plan }: StartRequest): Preview {
-  const first = stageAt(plan.stages, 0);
+export function historyFor({ root, plan }: StartRequest): History {
+  return readHistory({ root, handoffDir: plan.settings.handoffDir });
+}
+
+/** The run as it would be after its first event. */
+export function unstartedRun({ task, issue, command, plan }: StartRequest, history: History): Run {
+  const identity = { format: JOURNAL_FORMAT, version: '', id: '', process: ownIdentity() };
   const at = new Date().toISOString();
-  const started = foldJournal([
-    {
-      type: 'run_started',
-      format: JOURNAL_FORMAT,
-      version: '',
-      id: '',
-      process: ownIdentity(),
-      task,
-      issue,
-      command,
-      plan,
-      history: readHistory({ root, handoffDir: plan.settings.handoffDir }),
-      base: '',
-      at,
-    },
-  ]);
+  return foldJournal([{ type: 'run_started', ...identity, task, issue, command, plan, history, base: '', at }]);
+}
+
+/** What a run would do. Runs nothing and writes nothing. */
+export function previewRun(request: StartRequest): Preview {
+  const { root, plan } = request;
+  const first = stageAt(plan.stages, 0);
+  const started = unstartedRun(request, historyFor(request));
   const choices = routeFrom(started, 0);
-  const run = fold(started, { type: 'stage_started', position: 0, model: first.model, at });
+  const run = fold(started, { type: 'stage_started', position: 0, model: first.model, at: started.startedAt });
   return {
     stages: plan.stages.map((stage, position) => ({
       stage,

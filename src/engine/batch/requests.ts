@@ -2,11 +2,13 @@
 import type { BatchEntry } from '../../config/batch-file.ts';
 import type { BatchTask } from '../../pipeline/batch/tasks.ts';
 import { type Estimate, sumEstimates } from '../../pipeline/routing/estimate.ts';
+import { routeFrom } from '../../pipeline/routing/router.ts';
 import { ClosedIssue, type PullRequestTarget } from '../../protocol/github.ts';
+import type { History } from '../../protocol/history.ts';
 import { UserError } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
 import { targetForNewRun } from '../github/target.ts';
-import { previewRun } from '../preview.ts';
+import { historyFor, unstartedRun } from '../preview.ts';
 import type { StartRequest } from '../start.ts';
 import type { Batch, BatchRequest } from './open.ts';
 
@@ -65,14 +67,12 @@ function lacksPullRequest({ run, record }: BatchTask): boolean {
   return !run.undone && !run.cleaned && run.pullRequest === null;
 }
 
-/** Of each task's first pass. A preview reads the project's history, so tasks with the same stages share one. */
+/** Of each task's first pass. */
 export function estimatesFor(requests: Requests): Map<BatchTask, Estimate | undefined> {
-  const byStages = new Map<string, Estimate | undefined>();
+  let history: History | undefined;
   const estimate = (request: StartRequest): Estimate | undefined => {
-    const stages = JSON.stringify(request.plan.stages);
-    if (!byStages.has(stages))
-      byStages.set(stages, sumEstimates(previewRun(request).stages.map(({ choice }) => choice.estimate)));
-    return byStages.get(stages);
+    history ??= historyFor(request);
+    return sumEstimates(routeFrom(unstartedRun(request, history), 0).map((choice) => choice.estimate));
   };
   return new Map([...requests].map(([task, request]) => [task, estimate(request)]));
 }

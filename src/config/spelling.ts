@@ -26,8 +26,8 @@ export function didYouMean(word: string, known: readonly string[]): string {
 }
 
 function byDistance(typed: string, known: readonly string[]): string[] {
-  // Nothing this long is a typo, and comparing it would be slow.
-  if (typed.length > 100) return [];
+  // Nothing this long is a typo, and comparing it would be slow. An empty word is near to any short one.
+  if (typed === '' || typed.length > 100) return [];
   const scored = known.map((word) => ({ word, edits: distance(typed, squash(word)) }));
   return scored.sort((a, b) => a.edits - b.edits).map(({ word }) => word);
 }

@@ -10,6 +10,7 @@ export async function readSubmissionFile(file: string, cwd: string): Promise<obj
   const { text, origin } = await readFileOrInput(file, cwd, { what: 'submission', limitBytes: LIMITS.submissionBytes });
   // Copied from a chat, it comes in a code fence. The fence's line stays, so that line numbers are the file's.
   const source = text.replace(/^(\s*)```\w*(\n[\s\S]*)```\s*$/, '$1$2');
+  if (source.trim() === '') throw new UserError(`${origin}: the submission is empty. The run still waits.`);
   let value: unknown;
   try {
     value = JSON.parse(source);
@@ -24,7 +25,6 @@ export async function readSubmissionFile(file: string, cwd: string): Promise<obj
 
 /** JSON is YAML, and that parser knows line numbers, which JSON.parse does not always give. */
 function faultIn(source: string): string {
-  if (source.trim() === '') return ': the submission is empty';
   const lineCounter = new LineCounter();
   const [error] = parseDocument(source.replaceAll('\t', ' '), {
     schema: 'json',

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import { errorMessage } from '../support/errors.ts';
+import { isRecord } from '../support/is-record.ts';
 import { oneLine } from '../support/text.ts';
 import type { JsonSchema } from './plan.ts';
 
@@ -67,11 +68,10 @@ interface Fault {
 }
 
 /** Why a user's schema cannot be used, each reason with the path to its place in the schema. */
-export function schemaFaults(given: unknown): Fault[] {
-  if (typeof given !== 'object' || given === null || Array.isArray(given)) {
+export function schemaFaults(schema: unknown): Fault[] {
+  if (!isRecord(schema)) {
     return [{ path: [], message: 'expected a JSON Schema, such as { "type": "object", "properties": {} }.' }];
   }
-  const schema = given as JsonSchema;
   const ajv = validatorFor(schema);
   if (ajv === undefined) {
     const message = `$schema: expected draft-07, 2019-09 or 2020-12, got ${shown(schema.$schema)}.`;

@@ -23,6 +23,7 @@ it.each(['Do the work.', '---\n---\nDo the work.', '---\nmodel: inherit\ntools:\
       agent: 'mine',
       instructions: 'Do the work.',
       model: 'sonnet',
+      models: { claude: 'sonnet', codex: 'codex-default' },
       routing: 'fixed',
       tools: SIX_TOOLS,
       deniedUses: [],

@@ -101,11 +101,11 @@ settings:
 
   it.each([
     [stage('approval: requried'), /:4:15: .*Did you mean "required"/],
-    [stage('approval:'), /:4:\d+: approval: expected required or none, got nothing/],
+    [stage('approval:'), /:4:\d+: approval: expected required or none, got nothing\.$/],
     [stage('model: opus'), /:4:5: .*Did you mean "model_preference"/],
     [stage('model_preference: opus-4'), /:4:23: .*Did you mean "opus"/],
     [stage('model_preference: --help'), /:4:23: .*a full model id/],
-    [stage('runner: other'), /:4:13: runner: expected claude or external, got "other"/],
+    [stage('runner: other'), /:4:13: runner: expected claude, session, codex or external, got "other"/],
     [stage('permissions: shell'), /:4:5: .*It belongs under "settings:"/],
     [stage('agent: test-agent'), /:4:5: "agent" is given twice, here and on line 3/],
     [setting('max_rework_cycles: -1'), /:2:22: .*from 0 to 20, got "-1"/],
@@ -123,7 +123,10 @@ settings:
     [config('```yaml\nsettings:\n```\n'), /:1:1: this is a Markdown code fence/],
     [config('max_rework_cycles: 1'), /:1:1: .*It belongs under "settings:"/],
     [config('settings:\n  allow: a\n---\nchecks: none'), /:3:1: a second YAML document/],
-    [config('- name: a'), /:1:1: the file: expected "key: value" lines \(pipeline, settings, checks, team\), got a list/],
+    [
+      config('- name: a'),
+      /:1:1: the file: expected "key: value" lines \(pipeline, settings, checks, team\), got a list/,
+    ],
     [config('pipeline: []'), /expected 1 to 32 stages, got 0/],
     [config('pipeline: [dev-agent]'), /:1:12: pipeline: expected a stage such as/],
     [config('pipeline:\n  - name: a\n'), /:2:5: "agent" is missing/],

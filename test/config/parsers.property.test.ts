@@ -16,7 +16,8 @@ import { scratchFolder, writeFiles } from '../support/project.ts';
 import { utf16 } from './load.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
-const PIECES = [...'\n\r\t :,-#"\'`*&!|>()[]{}\\0\u00a0\u001b\u202e', '---\n', '```', 'null', '$ref', '__proto__', ''];
+const MARKS = '\n\r\t :,-#"\'`*&!|>()[]{}\\0\u00a0\u001b\u202e'.split('');
+const PIECES = [...MARKS, '---\n', '```', 'null', '$ref', '__proto__', ''];
 
 /** The text with a few slips in it. */
 function mangled(text: string) {
@@ -76,7 +77,12 @@ describe.each([
 
 it('a text is the same in every encoding, and with any line ends', () => {
   const lines = fc.array(fc.string({ unit: 'grapheme' }));
-  const encodings = [Buffer.from, (text) => Buffer.from(`\ufeff${text}`), utf16, (text) => utf16(text).swap16()];
+  const encodings = [
+    (text) => Buffer.from(text),
+    (text) => Buffer.from(`\ufeff${text}`),
+    utf16,
+    (text) => utf16(text).swap16(),
+  ];
   fc.assert(
     fc.property(lines, fc.constantFrom('\n', '\r\n', '\r'), fc.constantFrom(...encodings), (given, end, encode) => {
       expect(decodeText(encode(given.join(end)), 'file', { what: 'task', limitBytes: 1e6 })).toBe(given.join('\n'));

@@ -17,10 +17,14 @@ export function descendants(node) {
   return [node, ...(node.children ?? []).flatMap(descendants)];
 }
 
+const parsed = new Map();
+
 /** Each has `where`, such as "docs/batch.md:12". */
 export function nodesOf(page: string, ...types: string[]) {
-  const tree = fromMarkdown(read(page), { extensions: [gfmTable()], mdastExtensions: [gfmTableFromMarkdown()] });
-  return descendants(tree)
+  const options = { extensions: [gfmTable()], mdastExtensions: [gfmTableFromMarkdown()] };
+  if (!parsed.has(page)) parsed.set(page, descendants(fromMarkdown(read(page), options)));
+  return parsed
+    .get(page)
     .filter(({ type }) => types.includes(type))
     .map((node) => ({ ...node, page, where: `${page}:${node.position.start.line}` }));
 }

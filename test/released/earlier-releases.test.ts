@@ -31,8 +31,9 @@ describe.each(VERSIONS)('what version %s wrote', (version) => {
   }
   const printedNow = async (...args: string[]) => JSON.parse(await cli(...args, '--json'));
   function printedThen(name: string) {
-    const fields = Object.entries(readJson(releasedFile(version, 'printed', `${name}.json`)));
-    return Object.fromEntries(fields.map(([key, value]) => [key, ADVICE.includes(key) ? expect.any(Array) : value]));
+    const printed = readJson(releasedFile(version, 'printed', `${name}.json`));
+    for (const key of ADVICE.filter((advice) => advice in printed)) printed[key] = expect.any(Array);
+    return printed;
   }
 
   it.each(ids)('run %s shows as it did, with fields added at most', async (id) => {

@@ -1,7 +1,6 @@
 // The projects in which this user has made runs, so that the dashboard need not search the disk for them.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { userFolder } from '../support/user-folder.ts';
 

@@ -2,7 +2,7 @@
 import type { BatchEntry } from '../../config/batch-file.ts';
 import type { BatchTask } from '../../pipeline/batch/tasks.ts';
 import { type Estimate, sumEstimates } from '../../pipeline/routing/estimate.ts';
-import { routeFrom } from '../../pipeline/routing/router.ts';
+import { routeFrom } from '../../pipeline/routing/situation.ts';
 import { ClosedIssue, type PullRequestTarget } from '../../protocol/github.ts';
 import type { History } from '../../protocol/history.ts';
 import { UserError } from '../../support/errors.ts';

@@ -23,9 +23,9 @@ export interface Mod {
     call(call: { tool: 'TaskStop'; task_id: string }): Promise<unknown>;
   };
   agent: {
-    register(agent: Assignment['agent'] & { description: string }): Promise<{ agent: string }>;
+    register(agent: Assignment['agent'] & { description: string; model: string }): Promise<{ agent: string }>;
     spawn(
-      request: Record<'subagentType' | 'prompt' | 'description' | 'model' | 'cwd', string>,
+      request: Record<'subagentType' | 'prompt' | 'description' | 'cwd', string>,
     ): Promise<{ agentId?: string; deny?: string }>;
     list(): Promise<AgentInfo[]>;
   };

@@ -80,10 +80,11 @@ async function assign($: Mod, line: number, assignment: Assignment): Promise<voi
   const turn: Turn = { line, model };
   turns.set(line, turn);
   const { tool } = await $.tool.register({ ...submitTool, isDeferred: false });
-  const type = await $.agent.register({ ...agent, description, tools: [...agent.tools, tool] });
+  // An agent's type may name any model, where a spawn takes only an alias.
+  const type = await $.agent.register({ ...agent, description, model, tools: [...agent.tools, tool] });
   if (!conversation.isNew) return followUp($, turn, agentOfConversation.get(conversation.id), text);
 
-  const started = $.agent.spawn({ subagentType: type.agent, prompt: text, description, model, cwd }).then((spawn) => {
+  const started = $.agent.spawn({ subagentType: type.agent, prompt: text, description, cwd }).then((spawn) => {
     if (spawn.agentId === undefined) throw new Error(spawn.deny);
     turn.agentId = spawn.agentId;
     agents.add(spawn.agentId);

@@ -1,19 +1,20 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { HONEST, TASK } from '../support/calculator.ts';
+import { HONEST, PROJECT, TASK } from '../support/calculator.ts';
 import { type Cast, inTurn } from '../support/cast.ts';
-import { attended, ownRequests, pluginCopy, stageProject, withCliOnPath } from './claude.ts';
+import { NO_CHECKS, pipeline } from '../support/runs.ts';
+import { attended, IN_ANY_FOLDER, ownRequests, pluginCopy, stageProject, withCliOnPath } from './claude.ts';
 
 /** A developer who is refused a command, and then waits until the test lets it finish. */
-function heldCast(): { cast: Cast; release: () => void } {
+function heldCast(cast = HONEST): { cast: Cast; release: () => void } {
   let release = (): void => {};
   const released = new Promise<void>((resolve) => (release = resolve));
   const implementation = inTurn({ run: 'npm install left-pad' }, async (cue) => {
     await released;
-    return (await HONEST.implementation?.(cue)) ?? {};
+    return (await cast.implementation?.(cue)) ?? {};
   });
-  return { cast: { ...HONEST, implementation }, release };
+  return { cast: { ...cast, implementation }, release };
 }
 
 const OUTCOME_NOTE =
@@ -45,6 +46,21 @@ describe('the mod', () => {
         .at(-1)
         ?.match(/ended with the status/g),
     ).toHaveLength(1);
+  });
+
+  it('sends a batch to the background, where it outlives the session', async () => {
+    const { cast, release } = heldCast(IN_ANY_FOLDER);
+    const files = {
+      ...PROJECT,
+      'neuralrelay.yaml': pipeline('implementation') + NO_CHECKS,
+      'tasks.yaml': `- ${TASK}\n`,
+    };
+    const theatre = await stageProject(cast, files);
+    const session = attended(theatre);
+    expect(await session.type('/neuralrelay batch tasks.yaml')).toContain('/neuralrelay batch tasks.yaml --status');
+    await session.quit();
+    release();
+    expect(JSON.parse((await theatre.cli('status', '--follow', '--json')).stdout).status).toBe('passed');
   });
 
   it('answers every command without a request', async () => {
@@ -113,6 +129,7 @@ describe('in plan mode', () => {
     ]) {
       expect(await session.type(typed)).toContain('is in plan mode');
     }
+    expect(await session.type('/neuralrelay batch tasks.yaml --stop')).not.toContain('plan mode');
     expect(await session.type('/neuralrelay start --dry-run x')).toContain('ba-agent');
     expect(theatre.api.requests).toEqual([]);
     expect(existsSync(join(theatre.root, '.neuralrelay'))).toBe(false);

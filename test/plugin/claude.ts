@@ -8,12 +8,28 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished, vi } from 'vitest';
 import { packageFile } from '../../src/support/package-files.ts';
 import { HONEST, PROJECT } from '../support/calculator.ts';
-import type { Cast } from '../support/cast.ts';
+import type { Cast, Player } from '../support/cast.ts';
 import { type Files, repositoryWith, scratchFolder, writeFiles } from '../support/project.ts';
 import { CLI, type Finished, openTheatre, ownClaude, type Theatre } from '../support/sealed.ts';
 
 export const PLUGIN = packageFile('plugin');
 const NO_CHECKS: Files = { ...PROJECT, 'neuralrelay.yaml': 'checks: none\n' };
+
+const withRelativePaths =
+  (player: Player): Player =>
+  async (cue) => {
+    const { write = {}, ...move } = await player(cue);
+    const calls = Object.entries(write).map(([file_path, content]) => ({
+      tool: 'Write',
+      input: { file_path, content },
+    }));
+    return { ...move, calls };
+  };
+
+/** The honest cast for a worktree, whose path is not known beforehand. */
+export const IN_ANY_FOLDER: Cast = Object.fromEntries(
+  Object.entries(HONEST).map(([stage, player]) => [stage, withRelativePaths(player)]),
+);
 
 export async function stageProject(cast: Cast = HONEST, files: Files = NO_CHECKS): Promise<Theatre> {
   const theatre = await openTheatre(repositoryWith(files), cast);

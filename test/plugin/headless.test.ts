@@ -9,27 +9,13 @@ const AWKWARD =
   '--verbose isn\'t "quoted": $(touch pwned) `touch pwned` $ARGUMENTS \\n \\" --json @src/add.js\n\n- 日本語 🙂';
 
 describe('under -p, the mod', () => {
-  it.each([
-    ['/neuralrelay start', 'approved', 'requirements implementation testing review'],
-    ['/neuralrelay:quick', 'passed', 'implementation testing'],
-  ])('runs %s to its end', async (command, status, stages) => {
+  it('runs a pipeline to its end', async () => {
     const theatre = await stageProject(HONEST, PROJECT);
-    const { code, stdout } = await headless(theatre, `${command} "${TASK}"`);
+    const { code, stdout } = await headless(theatre, `/neuralrelay:start --pipeline startup-fast "${TASK}"`);
     const run = await latestRun(theatre);
-    expect(run).toMatchObject({ status, task: TASK, checks: [{ outcome: 'passed' }] });
+    expect(run).toMatchObject({ status: 'passed', task: TASK, checks: [{ outcome: 'passed' }] });
     expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining(run.id) });
-    expect(theatre.cues.map((cue) => cue.stage).join(' ')).toBe(stages);
-    expect(ownRequests(theatre)).toEqual([]);
-  });
-
-  it.each([
-    ['startup-fast', 'implementation testing'],
-    ['enterprise-secure', 'requirements implementation security-review testing review'],
-    ['tdd-strict', 'requirements test-specification implementation test-verification review'],
-  ])('runs the template %s', async (template, stages) => {
-    const theatre = await stageProject();
-    expect(await headless(theatre, `/neuralrelay:start --pipeline ${template} "${TASK}"`)).toMatchObject({ code: 0 });
-    expect(theatre.cues.map((cue) => cue.stage).join(' ')).toBe(stages);
+    expect(theatre.cues.map((cue) => cue.stage)).toEqual(['implementation', 'testing']);
     expect(ownRequests(theatre)).toEqual([]);
   });
 

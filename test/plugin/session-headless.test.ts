@@ -3,12 +3,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { billedBy, journalOf } from '../lifecycle/support/observe.ts';
-import { HONEST, SOURCE, TASK, WITH_REWORK } from '../support/calculator.ts';
+import { HONEST, PROJECT, SOURCE, TASK, WITH_REWORK } from '../support/calculator.ts';
 import { inTurn, type Player } from '../support/cast.ts';
-import { writeFiles } from '../support/project.ts';
+import { git, writeFiles } from '../support/project.ts';
 import {
   attended,
   headless,
+  IN_ANY_FOLDER,
   latestRun,
   ownRequests,
   PROMPTING,
@@ -90,20 +91,31 @@ describe('the session runner', () => {
   });
 });
 
-describe('where a child would have no login', () => {
-  it('the session runner is chosen, and the user is told', async () => {
-    const theatre = await stageProject();
-    const { code, stdout } = await headless(theatre, `/neuralrelay quick ${TASK}`, { env: TOKEN_ONLY });
-    expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining('(--runner session)') });
-    expect(ownRequests(theatre)).toEqual([]);
+it('where a child would have no login, runs stages in the session and says so, even in a worktree', async () => {
+  // This model is told of its folder in the user's turn, which is what the scripted API records.
+  const stage = '{ name: implementation, agent: dev-agent, model_preference: claude-sonnet-4-5 }';
+  const theatre = await stageProject(IN_ANY_FOLDER, {
+    ...PROJECT,
+    'neuralrelay.yaml': `checks: none\npipeline: [${stage}]\n`,
   });
+  const session = attended(theatre, { ...PROMPTING, env: TOKEN_ONLY });
+  expect(await session.type('/neuralrelay doctor')).toMatch(/login.*subagents\s+of\s+this\s+session/s);
+  expect(await session.type(`/neuralrelay quick --runner claude ${TASK}`)).toMatch(/not logged in.*--runner session/);
+  expect(theatre.api.requests).toEqual([]);
 
-  it('an explicit --runner is not overruled', async () => {
-    const theatre = await stageProject();
-    const { code, stdout } = await headless(theatre, `/neuralrelay quick --runner claude ${TASK}`, { env: TOKEN_ONLY });
-    expect({ code, stdout }).toEqual({ code: 2, stdout: expect.stringMatching(/not logged in.*--runner session/) });
-    expect(theatre.api.requests).toEqual([]);
-  });
+  expect(await session.type(`/neuralrelay start --worktree ${TASK}`)).toContain('(--runner session)');
+  await theatre.cli('status', '--follow');
+  const run = await latestRun(theatre);
+  expect(run).toMatchObject({ status: 'passed', denials: [] });
+  expect(git(theatre.root, 'diff', '--name-only', `neuralrelay/${run.id}`)).toContain('src/double.js');
+  expect(existsSync(join(theatre.root, 'src/double.js'))).toBe(false);
+  expect(theatre.api.requests[0]?.model).toBe('claude-sonnet-4-5');
+  // A model writes absolute paths, so it must be told of the worktree.
+  expect(JSON.stringify(theatre.api.requests[0])).toMatch(new RegExp(`orking directory: \\S+/${run.id}/`));
+  expect(ownRequests(theatre)).toEqual([]);
+
+  writeFiles(theatre.root, { 'neuralrelay.yaml': 'checks: none\nsettings: { runner: session }\n' });
+  expect(await session.type('/neuralrelay doctor')).toMatch(/session:\s+subagents of this Claude Code session/);
 });
 
 it('refuses the session runner, before any spend, wherever it could not work', async () => {

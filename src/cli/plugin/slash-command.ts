@@ -52,7 +52,7 @@ export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host)
   if (/^\s*(help|--help|-h)?\s*$/.test(typed)) return { text: helpText(cli.grammar), exitCode: 0 };
   try {
     const line = parseCommandLine(cli.grammar, typed.replace(/^\s*help\s+(.+)/s, '$1 --help'));
-    if (slash.permissionMode === 'plan' && acts(line, EDITS_THE_TREE)) {
+    if (slash.permissionMode === 'plan' && editsTheTree(line)) {
       throw new UserError(planModeText(line.path.join(' ')));
     }
     if (acts(line, NEEDS_A_SHELL)) throw new UserError(`Run \`neuralrelay ${line.path.join(' ')}\` in a terminal.`);
@@ -71,6 +71,10 @@ export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host)
 
 function acts(line: CommandLine, commands: string[]): boolean {
   return commands.includes(line.path.join(' ')) && !hasFlag(line, '--dry-run', '--help', '-h');
+}
+
+function editsTheTree(line: CommandLine): boolean {
+  return acts(line, EDITS_THE_TREE) && !hasFlag(line, '--status', '--stop');
 }
 
 /** Lets the command's run use this session for its stages. Under `-p`, a detached run would outlive the session. */
@@ -104,7 +108,7 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<Answer>
   const [headline = ''] = text.split('\n');
   // The watcher shows the whole outcome of a run that it follows.
   if (exitCode === 0 && watched.some((id) => headline.includes(id))) return { text: headline, exitCode };
-  const edited = acts(line, EDITS_THE_TREE) && exitCode !== EXIT_USAGE;
+  const edited = editsTheTree(line) && exitCode !== EXIT_USAGE;
   const note = edited ? dataNote(`The user ran NeuralRelay's ${line.path.join(' ')}.`, text.slice(-3000)) : undefined;
   return { text: (hasFlag(line, '--json') && stdout) || text, exitCode, note };
 }

@@ -27,7 +27,8 @@ export function helpText(program: Command): string {
     '',
     ...rows.map(([usage, summary]) => `  ${usage.padEnd(width)}  ${summary}`),
     '',
-    '/neuralrelay:start is the same as /neuralrelay start. --help after a command lists its flags.',
+    '/neuralrelay:start is the same as /neuralrelay start.',
+    '--help after a command lists its flags.',
   ].join('\n');
 }
 

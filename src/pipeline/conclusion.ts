@@ -18,9 +18,11 @@ export function conclude(run: Run): Step {
 }
 
 function openItems(run: Run, reviewObjects: boolean): ReworkItem[] {
-  const isItem = (claim: Claim): boolean =>
-    claimBlocks(claim) || (reviewObjects && claim.kind === 'I' && claim.status !== 'pass');
-  const claims = run.claims.filter(isItem);
+  const reviewer = run.stages.findLast(({ result }) => result === finalReview(run))?.name;
+  // A review may object over what would not block by itself, such as a low bug.
+  const isObjection = ({ kind, status, judgement }: Claim): boolean =>
+    kind === 'I' ? status !== 'pass' : kind !== 'T' && status === 'fail' && judgement?.stage === reviewer;
+  const claims = run.claims.filter((claim) => claimBlocks(claim) || (reviewObjects && isObjection(claim)));
   return [...claims.map(claimItem), ...blockingBeside(claims, run.findings).map(findingItem)];
 }
 

@@ -1,7 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { development, HONEST, issue, passAll, review, TASK, UNIT_TEST, WITH_REWORK } from '../support/calculator.ts';
+import {
+  bug,
+  development,
+  HONEST,
+  issue,
+  passAll,
+  review,
+  TASK,
+  testing,
+  UNIT_TEST,
+  WITH_REWORK,
+} from '../support/calculator.ts';
 import { byCycle } from '../support/cast.ts';
 import { calculator, claim, NO_CHECKS, NODE_TEST, pipeline, readJson, stagesRun } from '../support/runs.ts';
 
@@ -36,6 +47,26 @@ describe('rework', () => {
       { path: 'test/double.edge.test.js', change_type: 'created' },
       { path: 'test/double.test.js', change_type: 'created' },
     ]);
+  });
+
+  it('hands the developer a low bug over which the review objects, and no other', async () => {
+    const bugs = ['It is slow for large numbers', 'Its name is too short'].map((description) =>
+      bug({ severity: 'low', description }),
+    );
+    const outcomes = [
+      { id: 'B1', status: 'fail', note: 'Too slow to merge.' },
+      { id: 'B2', status: 'open', note: 'A matter of taste.' },
+    ];
+    const play = calculator(THREE, {
+      implementation: edits,
+      testing: (cue) => ({
+        submit: { handoff: testing({ bugs_found: cue.cycle === 0 ? bugs : [] }), outcomes: passAll(cue) },
+      }),
+      review: byCycle({ submit: { handoff: objects(), outcomes } }, HONEST.review),
+    });
+    const run = await play.start(TASK);
+    expect(play.cues.find(({ cycle }) => cycle === 1).owed).toEqual(['B1']);
+    expect(run.status).toBe('approved');
   });
 
   it('ends at the cap when each review finds something new, and says what is open', async () => {

@@ -1,6 +1,8 @@
 // The code on either side of a change: what calls it, and what it calls.
+
 import { extname } from 'node:path';
 import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
+import { literally } from '../../support/regexp.ts';
 import { type ChangedFile, type Excerpt, enclosing, overlapping } from './excerpts.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
@@ -51,7 +53,7 @@ export async function callers(sources: Sources, changed: readonly ChangedFile[])
   );
   const files = await openMentioning(sources, names, changed);
   const sites = names.flatMap((name) => {
-    const call = new RegExp(`(?<![\\w$]|(def|fn|func|function) )${escaped(name)}\\(`);
+    const call = new RegExp(`(?<![\\w$]|(def|fn|func|function) )${literally(name)}\\(`);
     const found = files.flatMap((file) =>
       file.lines.flatMap((text, at) => (call.test(text) && !COMMENT.test(text) ? [{ file, line: at + 1 }] : [])),
     );
@@ -69,7 +71,7 @@ export async function callees(sources: Sources, changed: readonly ChangedFile[])
   const names = [...new Set([...code.matchAll(/(?<![\w$])([A-Za-z_$][\w$]{3,80})\(/g)].map((match) => match[1] ?? ''))];
   // Parsing is dear, so only files that look as if they define one of the names are parsed.
   const defines = new RegExp(
-    `^\\s*(export |pub |async )*(def|fn|func( \\(.*?\\))?|function|const) (${names.map(escaped).join('|')})\\b`,
+    `^\\s*(export |pub |async )*(def|fn|func( \\(.*?\\))?|function|const) (${names.map(literally).join('|')})\\b`,
   );
   const nearby = (await openMentioning(sources, names, changed)).filter((file) =>
     file.lines.some((text) => defines.test(text)),
@@ -86,8 +88,4 @@ export async function callees(sources: Sources, changed: readonly ChangedFile[])
     )
     .map(({ file, head, end }) => ({ file, start: head, end }))
     .toSorted((a, b) => a.end - a.start - (b.end - b.start));
-}
-
-function escaped(name: string): string {
-  return name.replace(/[$^*+?.()|[\]{}\\]/g, '\\$&');
 }

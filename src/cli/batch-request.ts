@@ -6,9 +6,9 @@ import type { BatchRequest } from '../engine/batch/open.ts';
 import type { RequestMaker } from '../engine/batch/requests.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
+import type { Invocation } from '../views/batch/summary.ts';
 import { currentStore } from './project.ts';
 import { type RequestFlags, startRequest } from './start-request.ts';
-import type { Invocation } from './views/batch/summary.ts';
 
 const USUAL_JOBS = 2;
 const MOST_JOBS = 64;

@@ -1,5 +1,5 @@
-import { wrapMessage } from './views/layout/message.ts';
-import { isTerminal, screenOf } from './views/layout/screen.ts';
+import { wrapMessage } from '../views/layout/message.ts';
+import { isTerminal, screenOf } from '../views/layout/screen.ts';
 
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);

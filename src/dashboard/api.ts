@@ -2,8 +2,8 @@
 // The web app imports this file, so it holds types alone.
 import type { Report } from '../analytics/report.ts';
 import type { RunSummary } from '../analytics/summary.ts';
-import type { Block, Document } from '../cli/views/layout/document.ts';
 import type { ClaimKind, ClaimStatus } from '../protocol/claims.ts';
+import type { Block, Document } from '../views/layout/document.ts';
 
 /** With any status of 400 or more. */
 export interface ErrorAnswer {

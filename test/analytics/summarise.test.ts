@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
 import { summariseRun } from '../../src/analytics/summarise.ts';
 import { runSummarySchema } from '../../src/analytics/summary-schema.ts';
-import { runAfter } from '../cli/views/runs.ts';
 import { bug, EDGE_TEST, passAll, TASK, testing, WITH_REWORK } from '../support/calculator.ts';
 import { BOASTFUL } from '../support/chains.ts';
 import { calculator, NO_CHECKS, NODE_TEST, pipeline } from '../support/runs.ts';
+import { runAfter } from '../views/runs.ts';
 
 it.concurrent('sums up a run with rework, and keeps nothing of its code', async () => {
   const failsBelief = { id: 'P1', status: 'fail', tests: ['doubles a negative'] };

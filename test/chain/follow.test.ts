@@ -2,8 +2,8 @@ import { appendFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { followRun } from '../../src/chain/follow.ts';
-import { begin, halt, ID, journalText, opening, writeChain } from '../cli/views/runs.ts';
 import { scratchFolder } from '../support/project.ts';
+import { begin, halt, ID, journalText, opening, writeChain } from '../views/runs.ts';
 
 const chainWith = (text: string) => writeChain(scratchFolder(), ID, { 'journal.jsonl': text });
 

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { type LegacyChain, readLegacyChain } from '../../src/chain/legacy.ts';
-import { legacyChainDocument, legacyJson } from '../../src/cli/views/chain/legacy-chain.ts';
-import { terminalText } from '../../src/cli/views/layout/terminal.ts';
-import { ID, PLAIN, writeChain } from '../cli/views/runs.ts';
+import { legacyChainDocument, legacyJson } from '../../src/views/chain/legacy-chain.ts';
+import { terminalText } from '../../src/views/layout/terminal.ts';
 import { development, requirements, review, testing } from '../support/calculator.ts';
 import { scratchFolder } from '../support/project.ts';
+import { ID, PLAIN, writeChain } from '../views/runs.ts';
 
 const read = (files: Record<string, string | Buffer>) =>
   readLegacyChain(writeChain(scratchFolder(), ID, files)) as LegacyChain;

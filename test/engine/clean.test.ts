@@ -4,11 +4,11 @@ import { expect, it } from 'vitest';
 import { openChain } from '../../src/chain/open.ts';
 import { chooseOwnRun } from '../../src/cli/project.ts';
 import { cleanRuns } from '../../src/engine/clean.ts';
-import { begin, halt, journalText, opening, writeChain } from '../cli/views/runs.ts';
 import { HONEST, PROJECT, TASK, WITH_REWORK } from '../support/calculator.ts';
 import type { Cast } from '../support/cast.ts';
 import { type Files, folderWith, git, repositoryWith, writeFiles } from '../support/project.ts';
 import { rehearse } from '../support/rehearsal.ts';
+import { begin, halt, journalText, opening, writeChain } from '../views/runs.ts';
 
 const ALL = { before: Number.POSITIVE_INFINITY, dryRun: false };
 const UNCHECKED = { ...PROJECT, 'neuralrelay.yaml': 'checks: none\n' };

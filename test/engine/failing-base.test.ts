@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { foldJournal } from '../../src/chain/fold.ts';
-import { progressLines } from '../../src/cli/views/progress-lines.ts';
+import { progressLines } from '../../src/views/progress-lines.ts';
 import { TASK } from '../support/calculator.ts';
 import { calculator, pipeline } from '../support/runs.ts';
 

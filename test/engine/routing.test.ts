@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { outcomeText } from '../../src/cli/views/outcome.ts';
 import { loadPlan } from '../../src/config/plan.ts';
 import { previewRun } from '../../src/engine/preview.ts';
+import { outcomeText } from '../../src/views/outcome.ts';
 import { HONEST, requirements, TASK } from '../support/calculator.ts';
 import { byCycle, inTurn } from '../support/cast.ts';
 import { folderWith } from '../support/project.ts';

@@ -6,9 +6,9 @@ import { readHistory } from '../../src/engine/history.ts';
 import { summariesOf, summaryOf } from '../../src/engine/summaries.ts';
 import { openSummaryCache } from '../../src/engine/summary-cache.ts';
 import { ownIdentity } from '../../src/workspace/processes/identity.ts';
-import { begin, billed, finish, halt, ID, journalText, opening, writeChain } from '../cli/views/runs.ts';
 import { git, repositoryWith, scratchFolder, writeFiles } from '../support/project.ts';
 import { aSummary } from '../support/summaries.ts';
+import { begin, billed, finish, halt, ID, journalText, opening, writeChain } from '../views/runs.ts';
 
 const OTHER = '20260302-120000';
 const CACHE = '.neuralrelay/cache/summaries';

@@ -3,17 +3,17 @@ import type { BatchRequest } from '../../engine/batch/open.ts';
 import { reasonOf } from '../../pipeline/batch/tasks.ts';
 import type { BatchStatus } from '../../pipeline/batch/verdict.ts';
 import { installedRunners } from '../../runners/installed.ts';
+import { type BatchView, batchView } from '../../views/batch/live.ts';
+import { previewDocument, previewJson } from '../../views/batch/preview.ts';
+import { summaryDocument, summaryJson } from '../../views/batch/summary.ts';
+import { screenOf } from '../../views/layout/screen.ts';
+import { terminalText } from '../../views/layout/terminal.ts';
 import { type BatchFlags, batchRequest, invocationOf, readJobs, requestMaker } from '../batch-request.ts';
 import { hireWorker } from '../driving/batch-worker.ts';
 import { handOver, serve } from '../driving/detach.ts';
 import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED, EXIT_USAGE } from '../exit-codes.ts';
 import { print, printJson, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
-import { type BatchView, batchView } from '../views/batch/live.ts';
-import { previewDocument, previewJson } from '../views/batch/preview.ts';
-import { summaryDocument, summaryJson } from '../views/batch/summary.ts';
-import { screenOf } from '../views/layout/screen.ts';
-import { terminalText } from '../views/layout/terminal.ts';
 
 interface Order {
   file: string;

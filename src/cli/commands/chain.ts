@@ -4,19 +4,19 @@ import type { ReadableChain } from '../../chain/open.ts';
 import { workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
+import { legacyChainDocument, legacyJson } from '../../views/chain/legacy-chain.ts';
+import { pageToPost } from '../../views/chain/markdown.ts';
+import { chainDocument, diffSections } from '../../views/chain/run-chain.ts';
+import { chainWithoutUsage, handoffWithoutUsage, projectHidesUsage } from '../../views/hidden-usage.ts';
+import { type Document, paragraph, section } from '../../views/layout/document.ts';
+import { markdownText } from '../../views/layout/markdown.ts';
+import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
+import { terminalText } from '../../views/layout/terminal.ts';
+import { emptyJson, runJson } from '../../views/run-json.ts';
 import { GitError } from '../../workspace/git/command.ts';
 import { type FilePatch, openRepository } from '../../workspace/git/repository.ts';
-import { chainWithoutUsage, handoffWithoutUsage, projectHidesUsage } from '../hidden-usage.ts';
 import { print, printJson } from '../output.ts';
 import { chooseChain, currentStore, emptyText } from '../project.ts';
-import { legacyChainDocument, legacyJson } from '../views/chain/legacy-chain.ts';
-import { pageToPost } from '../views/chain/markdown.ts';
-import { chainDocument, diffSections } from '../views/chain/run-chain.ts';
-import { type Document, paragraph, section } from '../views/layout/document.ts';
-import { markdownText } from '../views/layout/markdown.ts';
-import { PAGE_WIDTH, screenOf } from '../views/layout/screen.ts';
-import { terminalText } from '../views/layout/terminal.ts';
-import { emptyJson, runJson } from '../views/run-json.ts';
 
 interface ChainFlags {
   diff?: boolean;

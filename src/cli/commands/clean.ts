@@ -1,9 +1,9 @@
 import { cleanRuns } from '../../engine/clean.ts';
+import { cleanDocument } from '../../views/clean.ts';
+import { screenOf } from '../../views/layout/screen.ts';
+import { terminalText } from '../../views/layout/terminal.ts';
 import { print, printJson } from '../output.ts';
 import { currentStore } from '../project.ts';
-import { cleanDocument } from '../views/clean.ts';
-import { screenOf } from '../views/layout/screen.ts';
-import { terminalText } from '../views/layout/terminal.ts';
 import { parseWhen } from '../when.ts';
 
 export async function clean(flags: { olderThan: string; dryRun?: boolean; json?: boolean }): Promise<number> {

@@ -6,16 +6,16 @@ import { findProjectRoot } from '../../config/project-root.ts';
 import { type CompareOptions, type Proposal, runComparison } from '../../engine/compare/comparison.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { UserError } from '../../support/errors.ts';
+import { proposalDocument, proposalJson } from '../../views/compare/proposal.ts';
+import { comparisonDocument, comparisonJson, trialText } from '../../views/compare/results.ts';
+import { joinWords } from '../../views/figures.ts';
+import { type Document, type Text, toned } from '../../views/layout/document.ts';
+import { PAGE_WIDTH, paint, screenOf } from '../../views/layout/screen.ts';
+import { terminalText } from '../../views/layout/terminal.ts';
 import { ask, canAsk } from '../driving/ask.ts';
 import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED } from '../exit-codes.ts';
 import { print, printJson, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
-import { proposalDocument, proposalJson } from '../views/compare/proposal.ts';
-import { comparisonDocument, comparisonJson, trialText } from '../views/compare/results.ts';
-import { joinWords } from '../views/figures.ts';
-import { type Document, type Text, toned } from '../views/layout/document.ts';
-import { PAGE_WIDTH, paint, screenOf } from '../views/layout/screen.ts';
-import { terminalText } from '../views/layout/terminal.ts';
 
 interface CompareFlags {
   dryRun?: boolean;

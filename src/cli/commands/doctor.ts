@@ -1,12 +1,12 @@
 import { findProjectRoot } from '../../config/project-root.ts';
 import { examine } from '../../engine/doctor/examine.ts';
 import { oneLine } from '../../support/text.ts';
+import { screenOf } from '../../views/layout/screen.ts';
+import { terminalText } from '../../views/layout/terminal.ts';
+import { doctorDocument, doctorJson } from '../../views/setup.ts';
 import { EXIT_STOPPED, EXIT_USAGE } from '../exit-codes.ts';
 import { print, printJson, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
-import { screenOf } from '../views/layout/screen.ts';
-import { terminalText } from '../views/layout/terminal.ts';
-import { doctorDocument, doctorJson } from '../views/setup.ts';
 
 export async function doctor(flags: { json?: boolean }): Promise<number> {
   const cwd = process.cwd();

@@ -6,10 +6,10 @@ import { detectChecks } from '../../evidence/checks/detect.ts';
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/hint.ts';
 import { oneLine } from '../../support/text.ts';
+import { screenOf } from '../../views/layout/screen.ts';
+import { terminalText } from '../../views/layout/terminal.ts';
+import { initDocument } from '../../views/setup.ts';
 import { print, printJson } from '../output.ts';
-import { screenOf } from '../views/layout/screen.ts';
-import { terminalText } from '../views/layout/terminal.ts';
-import { initDocument } from '../views/setup.ts';
 
 export async function init({ template, json }: { template?: string; json?: boolean }): Promise<number> {
   const root = findProjectRoot(process.cwd());

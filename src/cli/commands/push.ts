@@ -3,11 +3,11 @@ import { loadTeam } from '../../config/team.ts';
 import { chooseDestination, chooseServer, type Destination, isUnencrypted } from '../../engine/push/destination.ts';
 import { defaultProjectName } from '../../engine/push/project-name.ts';
 import { onlyMissed, type Push, previewPush, pushRuns } from '../../engine/push/push.ts';
+import { projectHidesUsage } from '../../views/hidden-usage.ts';
+import { previewLine, pushedLine, pushJson, rejectionLines, skippedLines, unencryptedLine } from '../../views/push.ts';
 import { EXIT_FAILED, EXIT_USAGE } from '../exit-codes.ts';
-import { projectHidesUsage } from '../hidden-usage.ts';
 import { print, printJson, warn } from '../output.ts';
 import { currentStore } from '../project.ts';
-import { previewLine, pushedLine, pushJson, rejectionLines, skippedLines, unencryptedLine } from '../views/push.ts';
 
 interface PushFlags {
   server?: string;

@@ -4,13 +4,13 @@ import { tallyByDay } from '../../analytics/tally.ts';
 import type { Store } from '../../chain/store.ts';
 import { summariesOf } from '../../engine/summaries.ts';
 import { type Usage, usageJson } from '../../protocol/usage.ts';
-import { projectHidesUsage } from '../hidden-usage.ts';
+import { projectHidesUsage } from '../../views/hidden-usage.ts';
+import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
+import { terminalText } from '../../views/layout/terminal.ts';
+import type { CsvRows } from '../../views/report/csv.ts';
+import { reportDocument } from '../../views/report/document.ts';
 import { print, printJson } from '../output.ts';
 import { currentStore, warnIfUnreadable } from '../project.ts';
-import { PAGE_WIDTH, screenOf } from '../views/layout/screen.ts';
-import { terminalText } from '../views/layout/terminal.ts';
-import type { CsvRows } from '../views/report/csv.ts';
-import { reportDocument } from '../views/report/document.ts';
 import { parseWhen } from '../when.ts';
 
 interface Skipped {
@@ -24,7 +24,7 @@ export async function report(flags: { since?: string; json?: boolean; csv?: CsvR
   const skipped: Skipped[] = [];
   const summaries = summariesSince(await currentStore(), since, skipped);
   if (flags.csv) {
-    const { csvChunks } = await import('../views/report/csv.ts');
+    const { csvChunks } = await import('../../views/report/csv.ts');
     for (const chunk of csvChunks(summaries, flags.csv)) process.stdout.write(chunk);
     return 0;
   }

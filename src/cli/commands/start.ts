@@ -1,11 +1,11 @@
 import { previewRun } from '../../engine/preview.ts';
 import { previewWorktree } from '../../engine/worktree/preview.ts';
 import { cautionsOf } from '../../pipeline/cautions.ts';
+import { previewJson, previewText } from '../../views/preview.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
 import { print, printJson, warn } from '../output.ts';
 import { withUsableRunners } from '../runner-choice.ts';
 import { type RequestFlags, startRequest } from '../start-request.ts';
-import { previewJson, previewText } from '../views/preview.ts';
 
 interface StartFlags extends RequestFlags, DrivingFlags {
   dryRun?: boolean;

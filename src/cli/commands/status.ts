@@ -2,15 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { openChain } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
 import { chainFolder, listChainIds, matchChainId, type Store } from '../../chain/store.ts';
-import { chainWithoutUsage, projectHidesUsage, runWithoutUsage } from '../hidden-usage.ts';
+import { legacyJson, legacyStatusDocument } from '../../views/chain/legacy-chain.ts';
+import { chainWithoutUsage, projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
+import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
+import { terminalText } from '../../views/layout/terminal.ts';
+import { outcomeText } from '../../views/outcome.ts';
+import { emptyJson, runJson } from '../../views/run-json.ts';
+import { statusDocument } from '../../views/status.ts';
 import { print, printJson } from '../output.ts';
 import { chooseChain, currentStore, emptyText } from '../project.ts';
-import { legacyJson, legacyStatusDocument } from '../views/chain/legacy-chain.ts';
-import { PAGE_WIDTH, screenOf } from '../views/layout/screen.ts';
-import { terminalText } from '../views/layout/terminal.ts';
-import { outcomeText } from '../views/outcome.ts';
-import { emptyJson, runJson } from '../views/run-json.ts';
-import { statusDocument } from '../views/status.ts';
 
 const START_POLL_MS = 200;
 
@@ -53,7 +53,7 @@ async function untilBegun(store: Store, wanted: string | undefined): Promise<voi
 async function follow(folder: string, stream: NodeJS.WriteStream, hidden: boolean): Promise<Run> {
   const [{ followRun }, { progressView }] = await Promise.all([
     import('../../chain/follow.ts'),
-    import('../views/progress.ts'),
+    import('../../views/progress.ts'),
   ]);
   const shown = (run: Run): Run => (hidden ? runWithoutUsage(run) : run);
   const view = progressView(stream);

@@ -1,10 +1,10 @@
 import { stopRun } from '../../engine/stop.ts';
 import { watchWorkingTree } from '../../engine/working-tree.ts';
 import { StoppedEarly } from '../../support/stopped.ts';
+import { outcomeText } from '../../views/outcome.ts';
+import { runJson } from '../../views/run-json.ts';
 import { print, printJson } from '../output.ts';
 import { chooseOwnRun, currentStore } from '../project.ts';
-import { outcomeText } from '../views/outcome.ts';
-import { runJson } from '../views/run-json.ts';
 
 export async function stop(wanted: string | undefined, flags: { json?: boolean }): Promise<number> {
   const store = await currentStore();

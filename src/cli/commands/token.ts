@@ -1,10 +1,10 @@
 import { isMissing, locateDatabase, locateExisting } from '../../dashboard/team/database/location.ts';
 import { withDatabase } from '../../dashboard/team/database/open.ts';
+import { tokensDocument } from '../../dashboard/team/token-list.ts';
 import { createToken, listTokens, parseTokenRequest, revokeToken } from '../../dashboard/team/tokens.ts';
+import { screenOf } from '../../views/layout/screen.ts';
+import { terminalText } from '../../views/layout/terminal.ts';
 import { print, printJson, warn } from '../output.ts';
-import { screenOf } from '../views/layout/screen.ts';
-import { terminalText } from '../views/layout/terminal.ts';
-import { tokensDocument } from '../views/tokens.ts';
 
 interface TokenFlags {
   database?: string;

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import type { UserInput } from '../../chain/events.ts';
 import type { Run } from '../../chain/run.ts';
 import { printable } from '../../support/text.ts';
-import { rulesToOffer } from '../views/next-commands.ts';
+import { rulesToOffer } from '../../views/next-commands.ts';
 
 export function canAsk(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY) && !process.env.CI;

@@ -2,11 +2,11 @@
 import { join, relative } from 'node:path';
 import type { Run } from '../../chain/run.ts';
 import { chainFolder, inspectRun } from '../../chain/store.ts';
+import { outcomeText } from '../../views/outcome.ts';
+import { progressView } from '../../views/progress.ts';
+import { runJson } from '../../views/run-json.ts';
 import { exitCodeOf } from '../exit-codes.ts';
 import { print, printJson } from '../output.ts';
-import { outcomeText } from '../views/outcome.ts';
-import { progressView } from '../views/progress.ts';
-import { runJson } from '../views/run-json.ts';
 import { askOnTheSpot, canAsk } from './ask.ts';
 import { detach } from './detach.ts';
 import { type Job, performJob, storeOf } from './job.ts';

@@ -40,7 +40,7 @@ async function withPullRequest(job: Job, run: Run, signal: AbortSignal): Promise
   if (!asked && !run.pullRequest) return run;
   const [{ publishRun }, { pullRequestWording }] = await Promise.all([
     import('../../engine/github/publish.ts'),
-    import('../views/chain/pull-request.ts'),
+    import('../../views/chain/pull-request.ts'),
   ]);
   return publishRun(run, asked, { store: storeOf(job), signal, word: pullRequestWording });
 }

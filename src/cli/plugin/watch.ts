@@ -5,8 +5,8 @@ import { followRun } from '../../chain/follow.ts';
 import type { Run } from '../../chain/run.ts';
 import { chainFolder, inspectRun, type Store } from '../../chain/store.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
-import { outcomeText } from '../views/outcome.ts';
-import { statusLine } from '../views/status-line.ts';
+import { outcomeText } from '../../views/outcome.ts';
+import { statusLine } from '../../views/status-line.ts';
 import { followedIds, isUnderWay, unfollow } from './followed.ts';
 import { denialText, outcomeNote } from './wording.ts';
 

@@ -4,7 +4,7 @@ import { fenced } from '../../briefs/markup.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Denial } from '../../protocol/conversation.ts';
 import { clip, oneLine } from '../../support/text.ts';
-import { outcomeText } from '../views/outcome.ts';
+import { outcomeText } from '../../views/outcome.ts';
 import { visibleCommands } from './command-line.ts';
 
 /** What Claude is told stays in every later request of the conversation. */

@@ -4,14 +4,14 @@ import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts
 import type { KnownProject } from '../../chain/known-projects.ts';
 import { openChain, type ReadableChain } from '../../chain/open.ts';
 import { chainFolder, isChainId, loadRun, type Store } from '../../chain/store.ts';
-import { chainWithoutUsage, projectHidesUsage } from '../../cli/hidden-usage.ts';
-import { legacyDetail, runDetail } from '../../cli/views/run-detail.ts';
 import { diffOf } from '../../engine/diff.ts';
 import { summaryOf } from '../../engine/summaries.ts';
 import { UserError } from '../../support/errors.ts';
+import { chainWithoutUsage, projectHidesUsage } from '../../views/hidden-usage.ts';
 import type { ListedRun, Project } from '../api.ts';
 import type { Period, ProjectDays, RunQuery, Source } from '../source.ts';
 import { ProjectReader, storeAt } from './project-reader.ts';
+import { legacyDetail, runDetail } from './run-detail.ts';
 
 type LocalProject = Project & { path: string };
 

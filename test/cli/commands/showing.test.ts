@@ -5,7 +5,7 @@ import { openChain } from '../../../src/chain/open.ts';
 import { chooseOwnRun } from '../../../src/cli/project.ts';
 import { folderWith } from '../../support/project.ts';
 import { CLI, launchCli, sealedEnv } from '../../support/sealed.ts';
-import { begin, billed, finish, halt, ID, journalText, opening, writeChain } from '../views/runs.ts';
+import { begin, billed, finish, halt, ID, journalText, opening, writeChain } from '../../views/runs.ts';
 
 const LATER = '20260302-120000';
 const GOOD = journalText(

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { tallyByDay } from '../../../src/analytics/tally.ts';
 import { ProjectReader } from '../../../src/dashboard/local/project-reader.ts';
-import { begin, billed, finish, halt, ID, journalText, opening, writeChain } from '../../cli/views/runs.ts';
 import { scratchFolder, writeFiles } from '../../support/project.ts';
+import { begin, billed, finish, halt, ID, journalText, opening, writeChain } from '../../views/runs.ts';
 
 const PASSED = { 'journal.jsonl': journalText(opening(), ...begin(1), billed(4321, 0.5), finish({}), halt('passed')) };
 

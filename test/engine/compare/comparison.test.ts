@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { comparisonDocument, comparisonJson } from '../../../src/cli/views/compare/results.ts';
-import { terminalText } from '../../../src/cli/views/layout/terminal.ts';
 import { loadComparison } from '../../../src/config/compare-file.ts';
 import { type Proposal, runComparison } from '../../../src/engine/compare/comparison.ts';
 import { previewRun } from '../../../src/engine/preview.ts';
 import { externalRunner } from '../../../src/runners/external.ts';
 import type { Runner } from '../../../src/runners/runner.ts';
+import { comparisonDocument, comparisonJson } from '../../../src/views/compare/results.ts';
+import { terminalText } from '../../../src/views/layout/terminal.ts';
 import { BUGGY_SOURCE, EDGE_TEST, HONEST, PROJECT, TASK, UNIT_TEST } from '../../support/calculator.ts';
 import { type Cast, director } from '../../support/cast.ts';
 import { type Files, git, repositoryWith, writeFiles } from '../../support/project.ts';

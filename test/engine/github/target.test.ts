@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { targetForNewRun, targetForRun } from '../../../src/engine/github/target.ts';
-import { runAfter } from '../../cli/views/runs.ts';
 import { branchesOf, GitHubStandIn, HOST, type Hosted, useEnvironment } from '../../support/github.ts';
 import { git, repositoryWith, writeFiles } from '../../support/project.ts';
 import { lacks } from '../../support/tools.ts';
+import { runAfter } from '../../views/runs.ts';
 
 describe.skipIf(lacks('gh'))('where a pull request would go', () => {
   let github: GitHubStandIn;

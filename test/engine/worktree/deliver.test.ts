@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { outcomeText } from '../../../src/cli/views/outcome.ts';
+import { outcomeText } from '../../../src/views/outcome.ts';
 import { issue, review } from '../../support/calculator.ts';
 import { byCycle } from '../../support/cast.ts';
 import { git, repositoryWith, writeFiles } from '../../support/project.ts';

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import type { Run } from '../../../src/chain/run.ts';
 import { commitMessage } from '../../../src/engine/worktree/message.ts';
-import { begin, finish, ID, runAfter } from '../../cli/views/runs.ts';
+import { begin, finish, ID, runAfter } from '../../views/runs.ts';
 
 const LONG = 'word '.repeat(40);
 

@@ -2,7 +2,7 @@
 import type { Run, RunStatus } from '../../../src/chain/run.ts';
 import { NOT_BEGUN } from '../../../src/pipeline/batch/state.ts';
 import { type BatchTask, spentOn } from '../../../src/pipeline/batch/tasks.ts';
-import { begin, billed, ID, runAfter } from '../../cli/views/runs.ts';
+import { begin, billed, ID, runAfter } from '../../views/runs.ts';
 
 export function pending(key: string): BatchTask {
   const record = { ...NOT_BEGUN, key, digest: key, variant: '', title: key, listed: true };

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { joinWords } from '../../../cli/views/figures.ts';
 import { count } from '../../../support/text.ts';
+import { joinWords } from '../../../views/figures.ts';
 import type { ProjectsAnswer } from '../../api.ts';
 import { type Bar, Bars } from '../charts/bars.tsx';
 import { Notes } from '../parts/blocks.tsx';

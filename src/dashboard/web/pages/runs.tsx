@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Report } from '../../../analytics/report.ts';
-import { joinWords } from '../../../cli/views/figures.ts';
 import { count, duration } from '../../../support/text.ts';
+import { joinWords } from '../../../views/figures.ts';
 import type { ListedRun, RunsAnswer } from '../../api.ts';
 import { Badge, lookOf, STATUSES, Tag } from '../parts/badge.tsx';
 import { Notes } from '../parts/blocks.tsx';

@@ -1,6 +1,6 @@
 // Draws what the terminal and Markdown also draw, so a handoff reads the same in all three.
 import type { JSX } from 'preact';
-import { type Block, type Item, spansOf, type Text } from '../../../cli/views/layout/document.ts';
+import { type Block, type Item, spansOf, type Text } from '../../../views/layout/document.ts';
 import { Commands } from './commands.tsx';
 import { Prose, Quoted } from './quoted.tsx';
 import { type Column, Table } from './table.tsx';

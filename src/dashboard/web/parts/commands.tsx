@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Suggestion } from '../../../cli/views/layout/document.ts';
+import type { Suggestion } from '../../../views/layout/document.ts';
 import { Icon } from './icon.tsx';
 import { Quoted } from './quoted.tsx';
 

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { costText, tokensText } from '../../../../analytics/format.ts';
 import type { CostRow, CountRow, Report } from '../../../../analytics/report.ts';
-import { sizeText } from '../../../../cli/views/figures.ts';
 import { totalTokens } from '../../../../protocol/usage.ts';
 import { count } from '../../../../support/text.ts';
+import { sizeText } from '../../../../views/figures.ts';
 import { type Bar, Bars } from '../../charts/bars.tsx';
 import { lookOf } from '../../parts/badge.tsx';
 import { Card, Nothing } from '../../parts/card.tsx';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { joinWords } from '../../../../cli/views/figures.ts';
-import { KIND_WORDS } from '../../../../cli/views/ledger.ts';
 import type { ClaimKind } from '../../../../protocol/claims.ts';
+import { joinWords } from '../../../../views/figures.ts';
+import { KIND_WORDS } from '../../../../views/ledger.ts';
 import type { DetailClaim } from '../../../api.ts';
 import { Badge, type Look } from '../../parts/badge.tsx';
 import { Notes } from '../../parts/blocks.tsx';

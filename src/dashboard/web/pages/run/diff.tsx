@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { spelledOut } from '../../../../cli/views/layout/document.ts';
 import { count } from '../../../../support/text.ts';
+import { spelledOut } from '../../../../views/layout/document.ts';
 import type { DiffAnswer } from '../../../api.ts';
 import { Card, Nothing } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { joinWords } from '../../../../cli/views/figures.ts';
-import type { Document } from '../../../../cli/views/layout/document.ts';
+import { joinWords } from '../../../../views/figures.ts';
+import type { Document } from '../../../../views/layout/document.ts';
 import type { RunDetail } from '../../../api.ts';
 import { Badge, type Look } from '../../parts/badge.tsx';
 import { Blocks, Notes, Spans } from '../../parts/blocks.tsx';

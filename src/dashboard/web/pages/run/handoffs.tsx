@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { joinWords } from '../../../../cli/views/figures.ts';
+import { joinWords } from '../../../../views/figures.ts';
 import type { DetailHandoff } from '../../../api.ts';
 import { Tag } from '../../parts/badge.tsx';
 import { Blocks } from '../../parts/blocks.tsx';

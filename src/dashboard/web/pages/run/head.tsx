@@ -1,8 +1,8 @@
 // The top of a run's page: what it is, where it stands, and its figures.
 import type { JSX } from 'preact';
 import { tokensText } from '../../../../analytics/format.ts';
-import { joinWords } from '../../../../cli/views/figures.ts';
 import { count, duration } from '../../../../support/text.ts';
+import { joinWords } from '../../../../views/figures.ts';
 import type { RunAnswer } from '../../../api.ts';
 import { Badge, lookOf, Tag } from '../../parts/badge.tsx';
 import { type Figure, Figures } from '../../parts/figures.tsx';

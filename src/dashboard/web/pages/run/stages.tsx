@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { SCORE_LABELS } from '../../../../analytics/format.ts';
 import { type RunSummary, SCORES, type StageSummary } from '../../../../analytics/summary.ts';
-import { joinWords } from '../../../../cli/views/figures.ts';
 import { count, duration } from '../../../../support/text.ts';
+import { joinWords } from '../../../../views/figures.ts';
 import type { RunAnswer } from '../../../api.ts';
 import { Bars } from '../../charts/bars.tsx';
 import { type Look, lookOf } from '../../parts/badge.tsx';

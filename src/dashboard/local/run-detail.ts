@@ -1,0 +1,144 @@
+// One run for the dashboard's page, in the words that the terminal uses.
+import type { RunEvent } from '../../chain/events.ts';
+import { fold, foldJournal } from '../../chain/fold.ts';
+import { currentHandoffFile } from '../../chain/layout.ts';
+import type { LegacyChain } from '../../chain/legacy.ts';
+import type { OpenedRun } from '../../chain/open.ts';
+import type { Run } from '../../chain/run.ts';
+import { type Claim, claimBlocks } from '../../protocol/claims.ts';
+import { pullRequestSection } from '../../views/chain/github.ts';
+import { handoffBlocks } from '../../views/chain/handoff.ts';
+import { resultBlocks } from '../../views/chain/run-chain.ts';
+import { changeItems, checkItem, coverageItems, denialItems, notCheckedItems } from '../../views/evidence.ts';
+import { handoffWithoutUsage } from '../../views/hidden-usage.ts';
+import { type Document, type Item, list, section, spansOf, type Text } from '../../views/layout/document.ts';
+import { nextCommands } from '../../views/next-commands.ts';
+import { progressLines } from '../../views/progress-lines.ts';
+import { stagesToCome } from '../../views/status.ts';
+import { worktreeSection } from '../../views/worktree.ts';
+import type { DetailClaim, DetailHandoff, RunDetail, TimelineEntry } from '../api.ts';
+
+export function runDetail(run: OpenedRun, events: readonly RunEvent[]): RunDetail {
+  const { phase, detail, since } = run.health;
+  const progress = run.stages.at(-1)?.progress;
+  return {
+    task: run.task,
+    undone: run.undone !== null,
+    budget_usd: run.plan.settings.budgetUsd,
+    reason: run.reason?.message ?? null,
+    now: run.status === 'running' ? { phase, detail: detail ?? null, since } : null,
+    questions: progress?.is === 'asking' ? progress.questions : [],
+    stages_to_come: stagesToCome(run).map(({ name, agent, model }) => ({ name, agent, model })),
+    timeline: timeline(run, events),
+    handoffs: handoffs(run),
+    evidence: evidence(run),
+    claims: run.claims.map(detailClaim),
+    findings: run.findings.map(({ code, stage, subject, message, blocking, resolved }) => ({
+      code,
+      stage,
+      subject,
+      message,
+      blocking,
+      resolved,
+    })),
+    next: nextCommands(run),
+  };
+}
+
+export function legacyDetail(chain: LegacyChain): RunDetail {
+  return {
+    task: chain.task,
+    undone: false,
+    budget_usd: null,
+    reason: null,
+    now: null,
+    questions: [],
+    stages_to_come: [],
+    timeline: [],
+    handoffs: chain.handoffs.map(({ agent, file, fields }) => ({
+      stage: agent,
+      agent,
+      cycle: 0,
+      file,
+      handoff: fields,
+      readable: handoffBlocks(fields, { builtIn: true }),
+    })),
+    evidence: section('Files that could not be read', list(chain.unreadable.map((text) => ({ text })))),
+    claims: [],
+    findings: [],
+    next: [],
+  };
+}
+
+function timeline({ plan }: Run, events: readonly RunEvent[]): TimelineEntry[] {
+  let then: Run | undefined;
+  return events.flatMap((event) => {
+    // The plan as it is shown, so that usage stays hidden where the project has since hidden it.
+    then = then ? fold(then, event) : { ...foldJournal([event]), plan };
+    const { title, items } = progressLines(event, then);
+    const heading: TimelineEntry[] = title ? [{ at: event.at, kind: 'heading', text: plain(title), notes: [] }] : [];
+    const entry = (item: Item): TimelineEntry => ({
+      at: event.at,
+      kind: kindOf(item),
+      text: plain(item.text),
+      notes: (item.notes ?? []).filter(Boolean),
+    });
+    return [...heading, ...items.map(entry)];
+  });
+}
+
+function plain(text: Text): string {
+  return spansOf(text)
+    .map((span) => (typeof span === 'string' ? span : span.text))
+    .join('');
+}
+
+function kindOf({ mark }: Item): TimelineEntry['kind'] {
+  const tone = typeof mark === 'object' ? mark.tone : undefined;
+  return tone === 'good' || tone === 'warn' || tone === 'bad' ? tone : 'info';
+}
+
+function handoffs(run: Run): DetailHandoff[] {
+  return run.stages.flatMap((stage) => {
+    if (stage.result === null) return [];
+    const { handoff } = stage.result;
+    return {
+      stage: stage.name,
+      agent: stage.agent,
+      cycle: stage.cycle,
+      file: currentHandoffFile(run, stage),
+      handoff: run.plan.settings.tokenTracking ? handoff : handoffWithoutUsage(handoff),
+      readable: resultBlocks(run, stage),
+    };
+  });
+}
+
+function evidence(run: Run): Document {
+  const checks = [...(run.measured?.checks ?? []).map(checkItem), ...coverageItems(run.measured?.coverage)];
+  return [
+    ...section('Checks', list(checks)),
+    ...section('Changed', list(changeItems(run))),
+    ...section('Not checked', list(notCheckedItems(run))),
+    ...section('Refused commands', list(denialItems(run))),
+    ...worktreeSection(run),
+    ...pullRequestSection(run),
+  ];
+}
+
+function detailClaim(claim: Claim): DetailClaim {
+  const { id, kind, text, stage, status, verified, tests, judgement } = claim;
+  return {
+    id,
+    kind,
+    text,
+    stage,
+    status,
+    verified,
+    blocking: claimBlocks(claim),
+    tests,
+    severity: claim.severity ?? null,
+    confidence: claim.confidence ?? null,
+    location: claim.location ?? null,
+    note: (judgement?.status === status ? judgement.note : undefined) ?? null,
+  };
+}

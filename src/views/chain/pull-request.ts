@@ -1,0 +1,27 @@
+// What a run's pull request says.
+import type { Run } from '../../chain/run.ts';
+import type { Store } from '../../chain/store.ts';
+import type { Wording } from '../../engine/github/publish.ts';
+import { redactedRun } from '../../engine/github/redaction.ts';
+import { headlineOf, publicTask } from '../../engine/worktree/headline.ts';
+import { defused, fullName, type Issue, isSameRepository, type RepositoryName } from '../../protocol/github.ts';
+import { chainMarkdown } from './markdown.ts';
+
+/** GitHub takes 65,536 characters, and no character is shorter than a byte. */
+const LONGEST_BODY = 65_000;
+const LONGEST_TITLE = 100;
+
+export function pullRequestWording(run: Run, store: Store, repository: RepositoryName): Wording {
+  const closing = run.issue ? closingLine(run.issue, repository) : '';
+  const described = { ...run, task: publicTask(run) };
+  return {
+    title: defused(headlineOf(redactedRun(run, store.root), LONGEST_TITLE)),
+    body: closing + chainMarkdown(described, store, LONGEST_BODY - closing.length),
+  };
+}
+
+function closingLine(issue: Issue, repository: RepositoryName): string {
+  if (issue.repository.host !== repository.host) return '';
+  const where = isSameRepository(issue.repository, repository) ? '' : fullName(issue.repository);
+  return `Closes ${where}#${issue.number}\n\n`;
+}

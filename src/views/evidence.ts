@@ -1,0 +1,95 @@
+// Checks, findings, files and refusals, in the words that progress, outcome and chain share.
+import { workOf } from '../chain/queries.ts';
+import type { Run } from '../chain/run.ts';
+import type { Finding } from '../protocol/claims.ts';
+import type { Denial } from '../protocol/conversation.ts';
+import type { CheckOutcome, CheckSummary, CoverageSummary, TestCounts } from '../protocol/evidence.ts';
+import { type ChangeType, changeType } from '../protocol/tree.ts';
+import { clip, oneLine, unbroken } from '../support/text.ts';
+import { type Item, type Span, toned } from './layout/document.ts';
+
+export const MARKS = { good: toned('good', '✓'), bad: toned('bad', '✗'), warn: toned('warn', '!') };
+
+const OUTCOMES: Record<CheckOutcome, { mark: Span; word: string }> = {
+  passed: { mark: MARKS.good, word: 'passed' },
+  failed: { mark: MARKS.bad, word: 'failed' },
+  no_tests: { mark: MARKS.warn, word: 'no tests yet' },
+  timed_out: { mark: MARKS.bad, word: 'timed out' },
+  cannot_start: { mark: MARKS.bad, word: 'cannot start' },
+};
+
+const CHANGE_MARKS: Record<ChangeType, Span> = {
+  created: toned('good', 'A'),
+  modified: toned('warn', 'M'),
+  deleted: toned('bad', 'D'),
+};
+
+/** "12 passed, 1 failed". The runner's exit code has the last word, even where it finds no fault with a test. */
+export function checkResult({ outcome, counts, detail }: CheckSummary): string {
+  const { word } = OUTCOMES[outcome];
+  if (counts === null || outcome === 'no_tests') return detail ? `${word}: ${oneLine(detail)}` : word;
+  const agrees = outcome === 'passed' || (outcome === 'failed' && counts.failed > 0);
+  return agrees ? countsText(counts) : `${word} (tests: ${countsText(counts)})`;
+}
+
+function countsText({ passed, failed, skipped }: TestCounts): string {
+  return [`${passed} passed`, failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean).join(', ');
+}
+
+export function checkItem(summary: CheckSummary): Item {
+  const { name, run } = summary.check;
+  return {
+    mark: OUTCOMES[summary.outcome].mark,
+    text: [`${name}: ${checkResult(summary)}`, toned('dim', ` · ${oneLine(run, 60)}`)],
+  };
+}
+
+export function coverageItems(coverage: CoverageSummary | null | undefined): Item[] {
+  if (!coverage) return [];
+  const notes = coverage.uncovered.map(({ path, lines }) => {
+    const ranges = lines.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
+    return `No test ran ${oneLine(path)}:${ranges.join(', ')}`;
+  });
+  return [{ text: `coverage: ${coverage.delta}`, notes }];
+}
+
+export function changeItems(run: Run): Item[] {
+  return workOf(run).map((change) => ({ mark: CHANGE_MARKS[changeType(change)], text: oneLine(change.path) }));
+}
+
+/** `limit` is for the message, which may hold a test's whole failure. */
+export function findingItem(finding: Finding, limit?: number): Item {
+  const { code, subject, message, blocking, resolved, declaredAs } = finding;
+  const after = [declaredAs && `declared as ${declaredAs}`, resolved && 'resolved'].filter(Boolean).join(', ');
+  const unresolved = blocking ? MARKS.bad : MARKS.warn;
+  return {
+    mark: resolved ? MARKS.good : unresolved,
+    text: `${code.replaceAll('_', ' ')}: ${oneLine(subject)}${after && ` (${after})`}`,
+    notes: resolved ? [] : [limit === undefined ? message : clip(unbroken(message), limit)],
+  };
+}
+
+/** All that a reader might take for checked, and was not. */
+export function notCheckedItems(run: Run): Item[] {
+  const found = run.findings.filter(({ code, resolved }) => code === 'not_checked' && !resolved);
+  const texts = found.map(({ subject, message }) => `${oneLine(subject)}: ${oneLine(message)}`);
+  const { measured } = run;
+  if (measured === null) texts.push('No check has run.');
+  else if (measured.treeAfter !== run.tree) texts.push('The tree has changed since the checks last ran.');
+  else if (!measured.whole) texts.push('Only the affected test files were run on the latest change.');
+  if (measured && !measured.coverage && workOf(run).length > 0) texts.push('Coverage of the changed lines.');
+  return texts.map((text) => ({ text }));
+}
+
+export function denialAdvice({ rule }: Denial): string {
+  return rule === undefined
+    ? 'No setting allows this.'
+    : `To allow it, under settings in neuralrelay.yaml: allow: [${JSON.stringify(oneLine(rule))}]`;
+}
+
+export function denialItems({ denials }: Run): Item[] {
+  return [...new Map(denials.map((denial) => [denial.rule ?? denial.subject, denial])).values()].map((denial) => ({
+    text: `${denial.stage}: ${oneLine(denial.subject, 200)}`,
+    notes: [denialAdvice(denial)],
+  }));
+}

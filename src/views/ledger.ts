@@ -1,0 +1,79 @@
+import { type Claim, type ClaimKind, claimBlocks } from '../protocol/claims.ts';
+import { listSome, unbroken } from '../support/text.ts';
+import { type Document, type Span, section, type Text, table, toned } from './layout/document.ts';
+
+/** How far a claim is settled, worst first. `word` is a pass that no test shows. */
+const STANDINGS = ['fail', 'open', 'word', 'verified'] as const;
+export type Standing = (typeof STANDINGS)[number];
+
+const RESULTS: Record<Standing, Span> = {
+  fail: toned('bad', 'FAIL'),
+  open: toned('warn', 'open'),
+  word: toned('warn', 'no test'),
+  verified: toned('good', 'pass'),
+};
+
+export const KIND_WORDS: Record<ClaimKind, string> = {
+  AC: 'criterion',
+  G: 'gap',
+  P: 'property',
+  R: 'risk',
+  T: 'test edit',
+  B: 'bug',
+  I: 'issue',
+};
+
+export function standingOf({ status, verified }: Claim): Standing {
+  if (status !== 'pass') return status;
+  return verified ? 'verified' : 'word';
+}
+
+/** "3 verified by tests, 2 on an agent's word, 1 open". */
+export function claimTally(claims: readonly Claim[]): string {
+  const words = { verified: 'verified by tests', word: "on an agent's word", open: 'open', fail: 'failing' };
+  const parts = STANDINGS.toReversed().flatMap((standing) => {
+    const amount = claims.filter((claim) => standingOf(claim) === standing).length;
+    return amount > 0 ? `${amount} ${words[standing]}` : [];
+  });
+  return parts.join(', ');
+}
+
+/** Two tables: what the user still has to check, worst first, and what they need not. */
+export function ledgerSections(claims: readonly Claim[]): Document {
+  const columns = ['Id', 'Kind', 'Result', 'Claim'].map((title) => ({ title }));
+  const rank = (claim: Claim): number => (claimBlocks(claim) ? -1 : STANDINGS.indexOf(standingOf(claim)));
+  const verified = claims.filter((claim) => standingOf(claim) === 'verified');
+  const left = claims.filter((claim) => standingOf(claim) !== 'verified').toSorted((a, b) => rank(a) - rank(b));
+  const share = (some: readonly Claim[]): Span => toned('dim', ` · ${some.length} of ${claims.length} claims`);
+  return [
+    ...section(['Left for you to check', share(left)], table(columns, left.map(claimRow))),
+    ...section(['Verified by tests that NeuralRelay ran', share(verified)], table(columns, verified.map(claimRow))),
+  ];
+}
+
+function claimRow(claim: Claim): Text[] {
+  const standing = standingOf(claim);
+  const fixed = standing === 'verified' && claim.everFailed;
+  const weight = claim.severity ?? (claim.confidence && `${claim.confidence} confidence`);
+  return [
+    claim.id,
+    KIND_WORDS[claim.kind],
+    [fixed ? toned('good', 'fixed') : RESULTS[standing], toned('bad', claimBlocks(claim) ? '\nblocks' : '')],
+    [unbroken(claim.text), toned('dim', `${weight ? ` (${weight})` : ''}\n${grounds(claim).join('\n')}`)],
+  ];
+}
+
+/** What its result rests on. */
+function grounds({ status, verified, tests, missingTests, judgement, reply, everFailed }: Claim): string[] {
+  const lines: string[] = [];
+  if (verified) lines.push(unbroken(listSome(tests, 3)));
+  // A judge's "fail" from before a fix is no disagreement with the test that now passes.
+  const disagrees = judgement?.status !== status && !(status === 'pass' && everFailed);
+  if (judgement && (!verified || disagrees)) {
+    lines.push(`${judgement.stage} says ${judgement.status}${judgement.note ? `: ${unbroken(judgement.note)}` : '.'}`);
+  }
+  if (!verified && !judgement) lines.push('No stage has judged it.');
+  if (reply?.note && status !== 'pass') lines.push(`${reply.stage} replied: ${unbroken(reply.note)}`);
+  if (missingTests.length > 0) lines.push(`Cited, and not found: ${unbroken(listSome(missingTests, 3))}`);
+  return lines;
+}

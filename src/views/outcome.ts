@@ -1,0 +1,143 @@
+import { finalReview, isFinished } from '../chain/queries.ts';
+import type { Run, RunStatus } from '../chain/run.ts';
+import { STOPPED } from '../pipeline/reasons.ts';
+import { blockingBeside, type Claim, claimBlocks, type Finding } from '../protocol/claims.ts';
+import { count, listSome, oneLine } from '../support/text.ts';
+import { pullRequestSection } from './chain/github.ts';
+import { quickAdvice } from './estimates.ts';
+import { changeItems, checkItem, coverageItems, denialItems, findingItem, MARKS, notCheckedItems } from './evidence.ts';
+import { joinWords, localTime, totalWords } from './figures.ts';
+import {
+  type Block,
+  type Document,
+  type Item,
+  list,
+  nextSection,
+  paragraph,
+  type Section,
+  section,
+  someOf,
+  type Tone,
+  toned,
+} from './layout/document.ts';
+import { screenOf } from './layout/screen.ts';
+import { terminalText } from './layout/terminal.ts';
+import { claimTally, type Standing, standingOf } from './ledger.ts';
+import { nextCommands } from './next-commands.ts';
+import { statusWord } from './status-line.ts';
+import { worktreeSection } from './worktree.ts';
+
+const TONES: Record<RunStatus, Tone> = {
+  approved: 'good',
+  passed: 'good',
+  running: 'accent',
+  needs_attention: 'warn',
+  paused: 'warn',
+  stopped: 'warn',
+  failed: 'bad',
+  interrupted: 'bad',
+};
+
+/** `chain` has the rest, whole. */
+const MOST_ITEMS = 8;
+const LONGEST_TEXT = 220;
+
+/** The last words of `start`, `quick`, `resume` and `stop`. */
+export function outcomeText(run: Run): string {
+  return terminalText([headline(run, Date.now()), ...outcomeSections(run)], screenOf(process.stdout));
+}
+
+/** Status, cost and cause. */
+export function headline(run: Run, now: number): Section {
+  const review = finalReview(run)?.review;
+  const facts = joinWords([
+    review?.verdict &&
+      `review: ${review.verdict.replace('_', ' ')}${review.score === null ? '' : `, ${review.score}/10`}`,
+    run.status === 'passed' && 'no review in this pipeline',
+    run.reworks.length > 0 && count(run.reworks.length, 'rework cycle'),
+    ...totalWords(run, now),
+  ]);
+  return {
+    title: [`Run ${run.id}: `, toned(run.undone ? 'warn' : TONES[run.status], statusWord(run))],
+    blocks: [paragraph(oneLine(run.task, LONGEST_TEXT)), paragraph(toned('dim', facts)), ...cause(run)],
+  };
+}
+
+function cause({ undone, reason, worktree }: Run): Block[] {
+  if (undone && worktree) return [paragraph(`Its branch was deleted. The work is at ${undone.recoveryRef}.`)];
+  if (undone) return [paragraph(`Its edits were taken back. The tree from before that is at ${undone.recoveryRef}.`)];
+  // A plain stop says no more than the status does. One that the user may not expect, as at a quit, says why.
+  if (reason === null || reason.message.endsWith(STOPPED.message)) return [];
+  return [paragraph(reason.message, reason.resets_at ? ` It resets at ${localTime(reason.resets_at)}.` : '')];
+}
+
+export function outcomeSections(run: Run): Document {
+  const next = nextSection(nextCommands(run));
+  if (run.undone) return next;
+  const changes = changeItems(run);
+  const finished = isFinished(run.status);
+  const unchanged = finished ? [paragraph('No file.')] : [];
+  return [
+    ...section('Changed', changes.length > 0 ? list(someOf(changes, 2 * MOST_ITEMS)) : unchanged),
+    ...section(finished ? 'Checks' : 'Checks, as last run', list(checkItems(run))),
+    ...brief('Blocking', blockingItems(run)),
+    // Before the end, most claims are open only because their judge has yet to run.
+    ...(finished ? looseEnds(run) : []),
+    ...brief('Refused commands', denialItems(run)),
+    ...worktreeSection(run),
+    ...pullRequestSection(run),
+    ...next,
+  ];
+}
+
+function brief(title: string, items: Item[]): Document {
+  return section(title, list(someOf(items, MOST_ITEMS)));
+}
+
+function checkItems({ measured, claims, status }: Run): Item[] {
+  return [
+    ...(measured?.checks ?? []).map(checkItem),
+    ...coverageItems(measured?.coverage).map((item) => ({ ...item, notes: item.notes?.slice(0, MOST_ITEMS) })),
+    ...(isFinished(status) && claims.length > 0 ? [{ text: `claims: ${claimTally(claims)}` }] : []),
+  ];
+}
+
+function blockingItems({ claims, findings }: Run): Item[] {
+  const blocking = claims.filter(claimBlocks);
+  return [
+    ...blocking.map((claim) => ({
+      mark: MARKS.bad,
+      text: `${claim.id} ${claimText(claim)}`,
+      notes: [claim.location ?? '', listSome(claim.tests, 2)].map((note) => oneLine(note, LONGEST_TEXT)),
+    })),
+    ...blockingBeside(blocking, findings).map((finding) => findingItem(finding, LONGEST_TEXT)),
+  ];
+}
+
+function looseEnds(run: Run): Document {
+  const claims = (standing: Standing): Item[] =>
+    run.claims
+      .filter((claim) => standingOf(claim) === standing && !claimBlocks(claim))
+      .map((claim) => ({ mark: toned('warn', claim.id), text: claimText(claim) }));
+  const notes = run.findings.filter(({ code, blocking, resolved }) => !blocking && !resolved && code !== 'not_checked');
+  return [
+    ...brief('Found wrong, but not blocking', claims('fail')),
+    ...brief('Still open', claims('open')),
+    ...brief("Only on an agent's word", claims('word')),
+    ...brief('Worth knowing', [...noteItems(notes), ...quickAdvice(run)]),
+    ...brief('Not checked', notCheckedItems(run)),
+  ];
+}
+
+/** Most changes come with tests that guard what already worked. One line for them all leaves room for the rest. */
+function noteItems(notes: readonly Finding[]): Item[] {
+  const guards = notes.filter(({ code }) => code === 'test_passes_without_change');
+  const each = (some: readonly Finding[]): Item[] => some.map((finding) => findingItem(finding, LONGEST_TEXT));
+  if (guards.length < 2) return each(notes);
+  const text = `${guards.length} new or edited tests also pass without the change, so they only guard what already worked. The chain names them.`;
+  return [...each(notes.filter((finding) => !guards.includes(finding))), { text }];
+}
+
+function claimText({ text, severity }: Claim): string {
+  return `${oneLine(text, LONGEST_TEXT)}${severity ? ` (${severity})` : ''}`;
+}

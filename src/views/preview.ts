@@ -1,0 +1,153 @@
+import type { Preview } from '../engine/preview.ts';
+import type { StartRequest } from '../engine/start.ts';
+import { cautionsOf } from '../pipeline/cautions.ts';
+import { type Estimate, sumEstimates } from '../pipeline/routing/estimate.ts';
+import type { PermissionLevel } from '../protocol/plan.ts';
+import { dollars } from '../protocol/prices.ts';
+import { RUNNER_TRAITS } from '../protocol/runners.ts';
+import { count, oneLine } from '../support/text.ts';
+import { gitHubItems, issueJson, targetJson } from './chain/github.ts';
+import { basisText, estimateJson, rangeText } from './estimates.ts';
+import { type Block, type Document, list, paragraph, section, table, toned } from './layout/document.ts';
+import { PAGE_WIDTH, screenOf } from './layout/screen.ts';
+import { terminalText } from './layout/terminal.ts';
+import { worktreePreviewJson, worktreePreviewSection } from './worktree.ts';
+
+const LEVELS: Record<PermissionLevel, string> = {
+  checks: 'Agents may run read-only commands, those that your own rules in their client allow, and any listed here.',
+  sandbox: "Agents may run any command, inside their client's sandbox.",
+  shell: 'Agents may run any command, as you.',
+};
+
+export function previewJson(
+  { task, plan, issue, pullRequest }: StartRequest,
+  preview: Preview,
+): Record<string, unknown> {
+  return {
+    dry_run: true,
+    task,
+    source: plan.source,
+    permissions: plan.settings.permissions,
+    allow: plan.settings.allow,
+    max_rework_cycles: plan.settings.maxReworkCycles,
+    budget_usd: plan.settings.budgetUsd,
+    worktree: worktreePreviewJson(preview.worktree),
+    issue: issueJson(issue),
+    pull_request: pullRequest ? targetJson(pullRequest) : null,
+    estimate: estimateJson(totalOf(preview)),
+    cautions: cautionsOf(plan),
+    stages: preview.stages.map(({ stage, role, policy, choice }) => ({
+      name: stage.name,
+      agent: stage.agent,
+      role,
+      runner: stage.runner,
+      model: choice.model,
+      model_reason: choice.reason ?? null,
+      estimate: estimateJson(choice.estimate),
+      max_turns: stage.maxTurns,
+      tools: policy.tools,
+      writes: policy.writes,
+      approval: stage.approval,
+    })),
+    checks: preview.checks.map(({ name, run, cwd }) => ({ name, run, cwd })),
+    instructions: preview.instructions,
+    brief: preview.brief,
+  };
+}
+
+export function previewText(request: StartRequest, preview: Preview): string {
+  return terminalText(previewDocument(request, preview), screenOf(process.stdout, PAGE_WIDTH));
+}
+
+function previewDocument({ task, plan, issue, pullRequest }: StartRequest, preview: Preview): Document {
+  const { permissions, maxReworkCycles } = plan.settings;
+  const rework = maxReworkCycles === 0 ? 'no rework' : `at most ${count(maxReworkCycles, 'rework cycle')}`;
+  const columns = [
+    ...['Stage', 'Agent', 'Role', 'Runner', 'Model'].map((title) => ({ title })),
+    { title: 'Turns', figures: true },
+  ];
+  const rows = preview.stages.map(({ stage, role, choice }) => [
+    [stage.name, toned('warn', stage.approval ? '\nthen your approval' : '')],
+    stage.agent,
+    role,
+    stage.runner,
+    choice.model,
+    String(stage.maxTurns),
+  ]);
+  const tools = preview.stages.map(({ stage, policy }) => ({
+    text: [
+      `${stage.name}: ${policy.tools.join(', ') || 'none'}`,
+      toned('dim', policy.writes ? '' : ' (does not edit)'),
+    ],
+    notes: policy.deniedUses.length > 0 ? [`Never ${policy.deniedUses.join(', ')}`] : [],
+  }));
+  const routes = preview.stages.flatMap(({ stage, choice }) =>
+    choice.reason ? [{ text: `${stage.name}: ${choice.model}, ${choice.reason}` }] : [],
+  );
+  const checks = preview.checks.map(({ name, run, cwd }) => ({
+    text: `${name}: ${run}${cwd === '.' ? '' : ` (in ${cwd})`}`,
+  }));
+  return [
+    ...section('Dry run: nothing is run, written or spent', [
+      paragraph(oneLine(task, 220)),
+      paragraph(toned('dim', `Pipeline from ${plan.source} · ${rework}`)),
+    ]),
+    ...worktreePreviewSection(preview.worktree),
+    ...section('GitHub', list(gitHubItems(issue, pullRequest))),
+    ...section('Stages', table(columns, rows)),
+    ...section('Routing, as far as can be told before the run', list(routes)),
+    ...section(
+      'Estimated cost, without rework',
+      plan.settings.tokenTracking ? costBlocks(preview, plan.settings.budgetUsd) : [],
+    ),
+    ...section('What the runners cannot wholly enforce', list(cautionsOf(plan).map((text) => ({ text })))),
+    ...section('Tools', list(tools)),
+    ...section(`Permissions: ${permissions}`, permissionBlocks(permissions, preview)),
+    ...section(
+      plan.checks === null ? 'Checks, as detected' : 'Checks',
+      checks.length > 0 ? list(checks) : [paragraph(toned('warn', 'None, so no claim can be verified by a test.'))],
+    ),
+    ...section(`First brief, for ${plan.stages[0]?.name}`, [
+      { kind: 'verbatim', text: preview.brief, language: 'text' },
+    ]),
+  ];
+}
+
+function paidStages({ stages }: Preview): Preview['stages'] {
+  return stages.filter(({ stage }) => RUNNER_TRAITS[stage.runner].cost !== 'unseen');
+}
+
+function totalOf(preview: Preview): Estimate | undefined {
+  return sumEstimates(paidStages(preview).map(({ choice }) => choice.estimate));
+}
+
+function costBlocks(preview: Preview, budgetUsd: number | null): Block[] {
+  const rows = paidStages(preview).map(({ stage, choice }) => [
+    stage.name,
+    rangeText(choice.estimate),
+    basisText(choice.estimate),
+  ]);
+  if (rows.length === 0) return [];
+  const total = totalOf(preview);
+  const short = budgetUsd !== null && total !== undefined && total.usualUsd > budgetUsd;
+  return [
+    ...table(
+      [{ title: 'Stage' }, { title: 'Cost', figures: true }, { title: 'From' }],
+      [...rows, ['in all', rangeText(total), '']],
+    ),
+    ...(budgetUsd === null
+      ? []
+      : [paragraph(`The budget is ${dollars(budgetUsd)}${short ? ', so the run may well pause part way' : ''}.`)]),
+    paragraph(toned('dim', 'On a subscription, dollars are what the same tokens would cost at API prices.')),
+  ];
+}
+
+function permissionBlocks(level: PermissionLevel, { stages }: Preview): Block[] {
+  const commands = new Set(stages.flatMap(({ policy }) => [...policy.checkCommands, ...policy.allow]));
+  const guarded = new Set(stages.flatMap(({ policy }) => policy.protectedPaths));
+  return [
+    paragraph(LEVELS[level]),
+    ...(level === 'checks' ? list([...commands].map((text) => ({ text }))) : []),
+    paragraph(`They may not commit, push or discard with git, or edit ${[...guarded].join(', ')}.`),
+  ];
+}

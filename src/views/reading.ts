@@ -1,0 +1,25 @@
+import { percent } from '../analytics/format.ts';
+import type { Reading } from '../protocol/reading.ts';
+import { sizeText } from './figures.ts';
+import { type Block, figureColumns, paragraph, table, toned } from './layout/document.ts';
+
+/** What each stage read with its tools, and how much of that was no news. Empty where no stage was watched. */
+export function readingBlocks(rows: readonly { name: string; reading: Reading }[]): Block[] {
+  if (rows.length === 0) return [];
+  return [
+    ...table(
+      [{ title: 'Stage' }, ...figureColumns('Read', 'In its brief', 'Read before')],
+      rows.map(({ name, reading }) => [
+        name,
+        sizeText(reading.bytes),
+        percent(reading.inBrief, reading.bytes),
+        percent(reading.readEarlier, reading.bytes),
+      ]),
+    ),
+    paragraph(toned('dim', '"Read before" is what an earlier stage had read, and the brief left out.')),
+  ];
+}
+
+export function readingJson({ bytes, inBrief, readEarlier }: Reading): Record<string, number> {
+  return { bytes, in_brief: inBrief, read_earlier: readEarlier };
+}

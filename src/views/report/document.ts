@@ -1,0 +1,138 @@
+import type { Rate } from '../../analytics/figures.ts';
+import { costText, percent, tokensText } from '../../analytics/format.ts';
+import { FEWEST_RUNS } from '../../analytics/recommendations.ts';
+import type { CostRow, CountRow, Report } from '../../analytics/report.ts';
+import { dollars } from '../../protocol/prices.ts';
+import { totalTokens } from '../../protocol/usage.ts';
+import { hint } from '../../support/hint.ts';
+import { count, duration } from '../../support/text.ts';
+import { joinWords, localTime } from '../figures.ts';
+import {
+  type Block,
+  type Document,
+  figureColumns,
+  list,
+  nextSection,
+  paragraph,
+  section,
+  table,
+  toned,
+} from '../layout/document.ts';
+import { readingBlocks } from '../reading.ts';
+import { agentSections } from './agents.ts';
+import { scoreTable, trendSection } from './trends.ts';
+
+export function reportDocument(report: Report, since: string | null): Document {
+  const period = since === null ? '' : ` since ${localTime(since)}`;
+  if (report.runs === 0 && report.legacy === null) {
+    return [
+      { blocks: [paragraph(`This project has no runs${period}.`)] },
+      ...nextSection([{ command: hint('start "TASK"'), why: 'run a task' }]),
+    ];
+  }
+  const reading = report.reading
+    .filter(({ bytes }) => bytes > 0)
+    .map(({ name, bytes, in_brief, read_earlier }) => ({
+      name,
+      reading: { bytes, inBrief: in_brief, readEarlier: read_earlier },
+    }));
+  const measured = [
+    ...section(`${count(report.runs, 'run')}${period}`, outcomeBlocks(report)),
+    ...costSections(report),
+    ...section("Reviewers' scores", scoreTable(report.scores)),
+    ...trendSection(report.trend),
+    ...agentSections(report),
+    ...section('What was found', foundBlocks(report)),
+    ...section('Re-discovery', readingBlocks(reading)),
+    ...section('Recommendations', adviceBlocks(report)),
+  ];
+  return [...(report.runs > 0 ? measured : []), ...legacySection(report, period)];
+}
+
+function statusTally(byStatus: Report['by_status']): string {
+  return joinWords(Object.entries(byStatus).map(([status, runs]) => `${status.replace('_', ' ')}: ${runs}`));
+}
+
+function outcomeBlocks({ by_status, first_pass_approval, rework, duration_ms }: Report): Block[] {
+  const line = (label: string, { count: some, of }: Rate, population: string): Block[] =>
+    of === 0 ? [] : [paragraph(`${label}: ${percent(some, of)}`, toned('dim', ` (${some} of ${of} ${population})`))];
+  return [
+    paragraph(statusTally(by_status)),
+    ...line('Approved at the first pass', first_pass_approval, 'finished with a review'),
+    ...line('Needed rework', rework, 'finished'),
+    ...(duration_ms.mean === null ? [] : [paragraph(`Mean time to finish: ${duration(duration_ms.mean)}`)]),
+  ];
+}
+
+function costSections(report: Report): Document {
+  const { usage, cost_estimated, cost_incomplete, runs, costed_runs } = report;
+  if (usage === null) return [];
+  const shareTable = (title: string, rows: readonly CostRow[]): Block[] =>
+    table(
+      [{ title }, ...figureColumns('Runs', 'Tokens', 'Cost', 'Share')],
+      rows.map((row) => [
+        row.name,
+        String(row.runs),
+        tokensText(totalTokens(row.usage)),
+        costText(row),
+        row.cost_incomplete ? '?' : percent(row.usage.cost_usd, usage.cost_usd),
+      ]),
+    );
+  const caveats = [
+    cost_estimated && '~ is partly estimated, from tokens that the client gave no cost for.',
+    cost_incomplete && '+ and ? mark tokens whose price is not known. A share is of the known cost.',
+    report.agents.some(({ model }) => model === 'external') && 'Leaves out the stages that were handed out.',
+    costed_runs < runs && `Leaves out ${count(runs - costed_runs, 'run')} with token_tracking off.`,
+  ];
+  return [
+    ...section('Cost', [
+      paragraph(`${costText({ ...report, usage })} in all, for ${tokensText(totalTokens(usage))} tokens`),
+      ...perApprovedBlocks(report),
+      ...caveats.flatMap((caveat) => (caveat ? paragraph(toned('dim', caveat)) : [])),
+    ]),
+    ...section('By stage', shareTable('Stage', report.by_stage)),
+    ...section('By model', shareTable('Model', report.by_model)),
+  ];
+}
+
+function perApprovedBlocks(report: Report): Block[] {
+  const { cost_per_approved_usd: usd, cost_estimated, approved, approved_and_priced: priced } = report;
+  if (usd === null) return [];
+  const sample = priced < approved ? `${priced} of ${approved} whose whole cost is known, ` : '';
+  const note = toned('dim', ` (${sample}carrying the cost of those that were not approved)`);
+  return [paragraph(`${cost_estimated ? '~' : ''}${dollars(usd)} per approved task`, note)];
+}
+
+function foundBlocks({ bug_severities, issue_categories, findings }: Report): Block[] {
+  const item = (label: string, rows: readonly CountRow[]): { text: string }[] =>
+    rows.length === 0 ? [] : [{ text: `${label}: ${rows.map((row) => `${row.name} ${row.count}`).join(', ')}` }];
+  return list([
+    ...item("Testers' bugs, by severity", bug_severities),
+    ...item("Reviewers' issues, by category", issue_categories),
+    ...item("The engine's findings", findings),
+  ]);
+}
+
+function adviceBlocks({ recommendations, rework }: Report): Block[] {
+  if (recommendations.length === 0) {
+    const tooFew = rework.of < FEWEST_RUNS;
+    return [paragraph(tooFew ? `None yet: they need ${FEWEST_RUNS} finished runs.` : 'None: no figure stands out.')];
+  }
+  return list(
+    recommendations.map(({ finding, advice, config }) => ({
+      text: finding,
+      notes: config === null ? [advice] : [advice, `In neuralrelay.yaml: ${config}`],
+    })),
+  );
+}
+
+function legacySection({ legacy }: Report, period: string): Document {
+  if (legacy === null) return [];
+  const tokens = legacy.self_reported_tokens;
+  return section(`${count(legacy.runs, 'chain')} of NeuralRelay 1.2${period}`, [
+    paragraph(toned('warn', "On the agents' own word, so counted apart.")),
+    paragraph(joinWords([statusTally(legacy.by_status), `with rework: ${legacy.reworked}`])),
+    ...(tokens === null ? [] : [paragraph(`${tokensText(tokens)} tokens, self-reported and not priced`)]),
+    ...scoreTable(legacy.scores),
+  ]);
+}

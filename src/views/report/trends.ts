@@ -1,0 +1,114 @@
+import { percent, SCORE_LABELS } from '../../analytics/format.ts';
+import type { Report } from '../../analytics/report.ts';
+import { SCORES } from '../../analytics/summary.ts';
+import type { Movement, Trend, TrendPoint } from '../../analytics/trend.ts';
+import { dollars } from '../../protocol/prices.ts';
+import {
+  type Block,
+  type Document,
+  figureColumns,
+  paragraph,
+  section,
+  type Text,
+  table,
+  toned,
+} from '../layout/document.ts';
+
+interface Series {
+  label: string;
+  valueAt: (point: TrendPoint) => number | null;
+  write: (value: number) => string;
+  /** The least range drawn at full height, so that a ripple is not a cliff. Without one, bars start at 0. */
+  leastRange?: number;
+  movement?: Movement;
+  betterWhen?: Movement['direction'];
+}
+
+interface Scale {
+  bottom: number;
+  range: number;
+}
+
+const BARS = '▁▂▃▄▅▆▇█';
+const NO_VALUE = '·';
+const WIDEST_LINE = 24;
+
+export function scoreTable(scores: Report['scores']): Block[] {
+  const rows = SCORES.flatMap((name) => {
+    const { mean, of } = scores[name];
+    return mean === null ? [] : [[SCORE_LABELS[name], mean.toFixed(1), String(of)]];
+  });
+  return table([{ title: 'Score' }, ...figureColumns('Mean of 10', 'Runs')], rows);
+}
+
+export function trendSection({ bucket, points, directions }: Trend): Document {
+  const shown = points.slice(-WIDEST_LINE);
+  const [first, last] = [shown[0], shown.at(-1)];
+  if (first === undefined || last === undefined || first === last) return [];
+  const rows = seriesOf(directions).flatMap((series): Text[][] => {
+    const values = shown.map(series.valueAt);
+    const known = values.filter((value) => value !== null);
+    if (known.length === 0) return [];
+    const [low, high] = [Math.min(...known), Math.max(...known)];
+    const range = [...new Set([low, high].map(series.write))].join('-');
+    const line = sparkline(values, scaleOf(series, low, high));
+    return [[series.label, line, range, moveText(series)]];
+  });
+  const columns = [{ title: '' }, { title: `By ${bucket}`, figures: true }, { title: 'Range' }, { title: 'Direction' }];
+  const key =
+    `The lines begin on ${first.start} (UTC). A direction sets the earlier half of all the runs against the later, ` +
+    'and is steady unless the change is beyond chance.';
+  return section('Trends', [...table(columns, rows), paragraph(toned('dim', key))]);
+}
+
+function seriesOf(directions: Trend['directions']): Series[] {
+  const rate = { write: (value: number) => percent(value, 1), leastRange: 0.4 };
+  return [
+    { label: 'Runs', valueAt: ({ runs }) => runs || null, write: String },
+    { label: 'Cost per approved', valueAt: (point) => point.cost_per_approved_usd, write: dollars },
+    {
+      label: 'First pass',
+      valueAt: (point) => point.first_pass_approval.rate,
+      ...rate,
+      movement: directions.first_pass_approval,
+      betterWhen: 'rising',
+    },
+    {
+      label: 'Rework',
+      valueAt: ({ rework }) => rework.rate,
+      ...rate,
+      movement: directions.rework,
+      betterWhen: 'falling',
+    },
+    ...SCORES.map(
+      (name): Series => ({
+        label: SCORE_LABELS[name],
+        valueAt: ({ scores }) => scores[name].mean,
+        write: (value) => value.toFixed(1),
+        leastRange: 3,
+        movement: directions[name],
+        betterWhen: 'rising',
+      }),
+    ),
+  ];
+}
+
+function scaleOf({ leastRange }: Series, low: number, high: number): Scale {
+  if (leastRange === undefined) return { bottom: 0, range: high || 1 };
+  const range = Math.max(high - low, leastRange);
+  return { bottom: (low + high - range) / 2, range };
+}
+
+function sparkline(values: readonly (number | null)[], { bottom, range }: Scale): string {
+  const bar = (value: number): string => BARS.charAt(Math.round(((value - bottom) / range) * (BARS.length - 1)));
+  return values.map((value) => (value === null ? NO_VALUE : bar(value))).join('');
+}
+
+function moveText({ movement, betterWhen, write }: Series): Text {
+  if (movement === undefined) return '';
+  const { direction, earlier, later } = movement;
+  if (direction === 'unknown') return toned('dim', 'too few runs');
+  if (direction === 'steady') return direction;
+  const change = `${write(earlier.mean ?? 0)} → ${write(later.mean ?? 0)}`;
+  return toned(direction === betterWhen ? 'good' : 'bad', `${direction === 'rising' ? 'up' : 'down'} ${change}`);
+}

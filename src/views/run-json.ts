@@ -1,0 +1,101 @@
+import { spendOf } from '../analytics/spend.ts';
+import { currentHandoffFile, handout } from '../chain/layout.ts';
+import { isEstimated } from '../chain/meter.ts';
+import { finalReview, roleOf, workOf } from '../chain/queries.ts';
+import type { Run, StageRun } from '../chain/run.ts';
+import type { Store } from '../chain/store.ts';
+import { changeType } from '../protocol/tree.ts';
+import { usageJson } from '../protocol/usage.ts';
+import { issueJson, pullRequestJson } from './chain/github.ts';
+import { nextCommands } from './next-commands.ts';
+import { readingJson } from './reading.ts';
+import { stagesToCome } from './status.ts';
+import { worktreeJson } from './worktree.ts';
+
+/** A run as `--json` prints it. Programs depend on these names: add, but never rename or remove. */
+export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown> {
+  const review = finalReview(run)?.review;
+  const current = run.stages.at(-1);
+  const tracked = run.plan.settings.tokenTracking;
+  return {
+    id: run.id,
+    task: run.task,
+    status: run.status,
+    reason: run.reason,
+    verdict: review?.verdict ?? null,
+    quality_score: review?.score ?? null,
+    rework_cycles: run.reworks.length,
+    started_at: run.startedAt,
+    duration_ms: run.activeMs,
+    health: run.status === 'running' ? run.health : null,
+    handout: current?.progress.is === 'handed_out' ? handout(run, current) : null,
+    budget_usd: run.plan.settings.budgetUsd,
+    undone: run.undone !== null,
+    worktree: worktreeJson(run),
+    issue: issueJson(run.issue),
+    pull_request: pullRequestJson(run.pullRequest),
+    usage: tracked ? usageJson(spendOf(run.stages).usage) : null,
+    cost_estimated: run.stages.some((stage) => isEstimated(stage.meter)),
+    cost_incomplete: spendOf(run.stages).cost_incomplete,
+    stages_to_come: stagesToCome(run).map(({ name, agent, model }) => ({ name, agent, model })),
+    stages: run.stages.map((stage) => ({
+      name: stage.name,
+      agent: stage.agent,
+      role: roleOf(run, stage),
+      cycle: stage.cycle,
+      status: stageStatus(run, stage),
+      model: stage.model,
+      model_reason: stage.routes.at(-1)?.reason ?? null,
+      served_by: stage.servedBy ?? null,
+      usage: tracked ? usageJson(spendOf([stage]).usage) : null,
+      requests: stage.meter.requests,
+      // Null where none of the stage's requests was seen, as with the external runner.
+      reading: stage.meter.requests === 0 ? null : readingJson(stage.reading),
+      continued: stage.continuation?.continues ?? false,
+      repairs: stage.repairs,
+      recoveries: stage.recoveries.map(({ recovery, fault }) => ({ recovery, cause: fault.kind })),
+      duration_ms: stage.activeMs,
+      handoff: stage.result ? `${handoffDir}/${run.id}/${currentHandoffFile(run, stage)}` : null,
+    })),
+    files_changed: workOf(run).map((change) => ({ path: change.path, change_type: changeType(change) })),
+    checks: (run.measured?.checks ?? []).map(({ check, outcome, counts }) => ({
+      name: check.name,
+      run: check.run,
+      outcome,
+      tests: counts,
+    })),
+    coverage: run.measured?.coverage ?? null,
+    claims: run.claims.map(({ id, text, status, verified, tests, stage, severity, confidence, judgement }) => ({
+      id,
+      text,
+      status,
+      verified,
+      tests,
+      stage,
+      severity,
+      confidence,
+      note: judgement?.status === status ? judgement.note : undefined,
+    })),
+    findings: run.findings.map(({ code, stage, subject, message, blocking, resolved, declaredAs }) => ({
+      code,
+      stage,
+      subject,
+      message,
+      blocking,
+      resolved,
+      declared_as: declaredAs,
+    })),
+    denials: run.denials,
+    next: nextCommands(run),
+  };
+}
+
+/** A stage that is not done is in the state that its run is in. */
+function stageStatus(run: Run, { progress }: StageRun): string {
+  return progress.is === 'done' || progress.is === 'awaiting_approval' ? 'done' : run.status;
+}
+
+/** For a chain's folder with nothing in it yet. */
+export function emptyJson({ id, starting }: { id: string; starting: boolean }): Record<string, unknown> {
+  return { id, status: starting ? 'starting' : 'never_began', reason: null, stages: [], claims: [], findings: [] };
+}

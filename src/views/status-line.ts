@@ -1,0 +1,43 @@
+import type { Run, StageRun } from '../chain/run.ts';
+import type { Phase } from '../protocol/conversation.ts';
+import { duration, oneLine } from '../support/text.ts';
+import { joinWords, totalWords } from './figures.ts';
+
+const PHASES: Record<Phase, string> = {
+  starting: 'starting',
+  waiting: 'waiting for the model',
+  thinking: 'thinking',
+  tool: 'running a tool',
+  permission: 'waiting for your permission',
+  retrying: 'retrying',
+  checking: 'checking',
+};
+
+const DETAIL_LIMIT = 60;
+
+/** Where a run stands, on one line with no colour. */
+export function statusLine(run: Run, now: number): string {
+  const stage = run.stages.at(-1);
+  return oneLine(
+    joinWords([
+      stage && stageLabel(run, stage),
+      stage?.model,
+      run.status === 'running' ? phaseText(run, now, DETAIL_LIMIT) : statusWord(run),
+      ...totalWords(run, now),
+    ]),
+  );
+}
+
+/** "testing (3 of 4, rework 1)". */
+export function stageLabel(run: Run, { name, position, cycle }: StageRun): string {
+  return `${oneLine(name)} (${position + 1} of ${run.plan.stages.length}${cycle > 0 ? `, rework ${cycle}` : ''})`;
+}
+
+/** "running a tool for 12s: Bash npm test". */
+export function phaseText({ health: { phase, detail, since } }: Run, now: number, detailLimit: number): string {
+  return `${PHASES[phase]} for ${duration(now - Date.parse(since))}${detail ? `: ${oneLine(detail, detailLimit)}` : ''}`;
+}
+
+export function statusWord(run: Run): string {
+  return run.undone ? 'undone' : run.status.replace('_', ' ');
+}

@@ -1,0 +1,65 @@
+import { costText, tokensText } from '../analytics/format.ts';
+import { spendOf } from '../analytics/spend.ts';
+import { isFinished } from '../chain/queries.ts';
+import type { Run, StageRun } from '../chain/run.ts';
+import type { Stage } from '../protocol/plan.ts';
+import { rolesOf } from '../protocol/roles.ts';
+import { totalTokens } from '../protocol/usage.ts';
+import { duration, oneLine } from '../support/text.ts';
+import { uncountedMs } from './figures.ts';
+import {
+  type Document,
+  figureColumns,
+  paragraph,
+  type Span,
+  section,
+  type Text,
+  table,
+  toned,
+} from './layout/document.ts';
+import { headline, outcomeSections } from './outcome.ts';
+import { phaseText } from './status-line.ts';
+
+export function statusDocument(run: Run, now: number): Document {
+  const doing = run.status === 'running' ? [paragraph(phaseText(run, now, 200))] : [];
+  return [headline(run, now), ...stagesSection(run, now), ...section('Now', doing), ...outcomeSections(run)];
+}
+
+export function stagesSection(run: Run, now: number): Document {
+  const figures = ['Time', ...(run.plan.settings.tokenTracking ? ['Tokens', 'Cost'] : [])];
+  const columns = [...['Stage', 'Model', 'State'].map((title) => ({ title })), ...figureColumns(...figures)];
+  const begun = run.stages.map((stage): Text[] => {
+    const spend = spendOf([stage]);
+    const tokens = totalTokens(spend.usage);
+    const time = duration(stage.activeMs + (stage.progress.is === 'done' ? 0 : uncountedMs(run, now)));
+    const usage = run.plan.settings.tokenTracking && tokens > 0 ? [tokensText(tokens), costText(spend)] : [];
+    return [stageName(stage.name, stage.cycle), stage.model, stateOf(run, stage), time, ...usage];
+  });
+  const coming = stagesToCome(run).map(({ name, model }) =>
+    [stageName(name, run.reworks.length), model, 'to come'].map((text) => toned('dim', text)),
+  );
+  return section('Stages', table(columns, [...begun, ...coming]));
+}
+
+function stageName(name: string, cycle: number): string {
+  return `${oneLine(name)}${cycle > 0 ? ` (rework ${cycle})` : ''}`;
+}
+
+/** In this cycle. */
+export function stagesToCome(run: Run): Stage[] {
+  return run.plan.stages.slice(nextPosition(run));
+}
+
+function nextPosition(run: Run): number {
+  const last = run.stages.at(-1);
+  if (isFinished(run.status) || run.undone) return run.plan.stages.length;
+  if (last === undefined) return 0;
+  return last.cycle < run.reworks.length ? rolesOf(run.plan.stages).lastIndexOf('developer') : last.position + 1;
+}
+
+function stateOf({ status }: Run, { progress }: StageRun): Span {
+  if (progress.is === 'done') return toned('good', 'done');
+  if (progress.is === 'awaiting_approval') return toned('warn', 'needs approval');
+  if (progress.is === 'asking') return toned('warn', 'needs an answer');
+  return toned(status === 'running' ? 'accent' : 'warn', status);
+}

@@ -1,0 +1,102 @@
+// What is said of a run's worktree and branch, before, during and after the run.
+import { savedRef } from '../chain/layout.ts';
+import { isFinished } from '../chain/queries.ts';
+import type { Run } from '../chain/run.ts';
+import type { WorktreePreview } from '../engine/worktree/preview.ts';
+import { branchOf, type Departure, type Worktree } from '../protocol/worktree.ts';
+import { hint } from '../support/hint.ts';
+import { count, listSome, oneLine } from '../support/text.ts';
+import { MARKS } from './evidence.ts';
+import { type Document, type Item, list, type Suggestion, section, toned } from './layout/document.ts';
+
+const MOST_PATHS = 5;
+
+function short(commit: string): string {
+  return commit.slice(0, 7);
+}
+
+function some(paths: readonly string[]): string {
+  return oneLine(listSome(paths, MOST_PATHS));
+}
+
+function uncommittedItems({ uncommitted: { files, included } }: Departure): Item[] {
+  if (files === 0) return [];
+  const work = `Your uncommitted work (${count(files, 'file')})`;
+  return included
+    ? [{ text: `${work} is included, as the branch's first commit.` }]
+    : [{ mark: MARKS.warn, text: `${work} is not included. --include-uncommitted takes it along.` }];
+}
+
+function departureItems(branch: string, departure: Departure): Item[] {
+  const { from, uncommitted } = departure;
+  const start = from.branch === null ? short(from.commit) : `${oneLine(from.branch)} at ${short(from.commit)}`;
+  return [
+    { text: `On the branch ${branch}, from ${start}. Your own tree is left alone.` },
+    ...(uncommitted.files === 0 ? [{ text: 'You have no uncommitted work.' }] : uncommittedItems(departure)),
+  ];
+}
+
+export function worktreeStartItems({ worktree }: Run): Item[] {
+  if (worktree === null) return [];
+  const carried = worktree.carried.length > 0 ? [`Carried over: ${some(worktree.carried)}`] : [];
+  return [
+    ...departureItems(worktree.branch, worktree),
+    ...[`In ${oneLine(worktree.root)}`, ...carried].map((line) => ({ text: toned('dim', line) })),
+  ];
+}
+
+export function worktreePreviewSection(preview: WorktreePreview | undefined): Document {
+  if (preview === undefined) return [];
+  const setUp = preview.setUp === null ? [] : [{ text: `Set up with: ${oneLine(preview.setUp)}` }];
+  const items = [...departureItems(branchOf('ID'), preview), { text: `In ${oneLine(preview.path)}` }, ...setUp];
+  return section('Worktree', list(items));
+}
+
+export function worktreePreviewJson(preview: WorktreePreview | undefined): Record<string, unknown> | null {
+  return preview ? { from: preview.from, uncommitted: preview.uncommitted, setup: preview.setUp } : null;
+}
+
+export function worktreeSection(run: Run): Document {
+  const { worktree } = run;
+  if (worktree === null) return [];
+  const { branch, removed, root } = worktree;
+  if (isFinished(run.status)) return section('Branch', list(resultItems(run, worktree)));
+  const where = removed ? 'Its folder was removed, and is made again on resume.' : `Its files are in ${oneLine(root)}`;
+  const texts = [`On the branch ${branch}, which gets its commit when the run finishes.`, where];
+  return section('Worktree', list([...texts.map((text) => ({ text })), ...uncommittedItems(worktree)]));
+}
+
+function resultItems({ id, status }: Run, worktree: Worktree): Item[] {
+  const { branch, commit, leftOut, removed, root, uncommitted } = worktree;
+  const items: Item[] = [];
+  if (commit === null) items.push({ text: 'There was nothing to commit.' });
+  else if (status !== 'needs_attention') items.push({ text: `Committed to ${branch} as ${short(commit)}.` });
+  else
+    items.push({ mark: MARKS.warn, text: `Committed to ${branch} as ${short(commit)}, although it needs attention.` });
+  if (commit !== null && uncommitted.included)
+    items.push({ text: 'The branch has your uncommitted work too. Stash yours before you merge it.' });
+  if (leftOut.length > 0)
+    items.push({ mark: MARKS.warn, text: `Not in the commit, although the checks ran with it: ${some(leftOut)}` });
+  if (removed === null)
+    items.push({ text: `The worktree stays until \`${hint('clean')}\` takes it: ${oneLine(root)}` });
+  else if (removed.saved.length > 0)
+    items.push({ text: `Not committed, and saved at refs/neuralrelay/${savedRef(id)}: ${some(removed.saved)}` });
+  return items;
+}
+
+/** How to review and merge a finished run's commit. Empty where there is none. */
+export function branchCommands({ worktree, status }: Run): Suggestion[] {
+  if (!worktree?.commit || !isFinished(status)) return [];
+  const { branch, firstCommit } = worktree;
+  return [
+    { command: `git diff ${short(firstCommit)} ${branch}`, why: 'review the branch' },
+    { command: `git merge ${branch}`, why: status === 'needs_attention' ? 'merge it as it is' : 'merge it' },
+  ];
+}
+
+export function worktreeJson({ worktree }: Run): Record<string, unknown> | null {
+  if (worktree === null) return null;
+  const { path, root, branch, from, uncommitted, commit, carried, leftOut, removed } = worktree;
+  const folder = { path, root, removed: removed !== null, saved: removed?.saved ?? [] };
+  return { branch, from, uncommitted, commit, left_out: leftOut, carried, ...folder };
+}

@@ -1,0 +1,136 @@
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import type { EventBody } from '../../src/chain/events.ts';
+import type { Run } from '../../src/chain/run.ts';
+import { NO_USAGE } from '../../src/protocol/usage.ts';
+import { runWithoutUsage } from '../../src/views/hidden-usage.ts';
+import { terminalText } from '../../src/views/layout/terminal.ts';
+import { nextCommands } from '../../src/views/next-commands.ts';
+import { outcomeText } from '../../src/views/outcome.ts';
+import { statusDocument } from '../../src/views/status.ts';
+import { statusLine } from '../../src/views/status-line.ts';
+import { begin, billed, claim, finish, halt, ID, PLAIN, runAfter, START } from './runs.ts';
+
+afterEach(() => vi.unstubAllEnvs());
+
+const commands = (run: Run) =>
+  nextCommands(run).map(({ command }) => command.replace('neuralrelay ', '').replace(ID, 'ID'));
+const ASKED: EventBody = { type: 'question_asked', reason: 'Unclear', questions: [] };
+const EDITED: EventBody = {
+  type: 'tree_observed',
+  tree: 't',
+  shared: [],
+  findings: [],
+  edits: [{ path: 'a.js', before: null, after: { mode: '100644', blob: 'b' } }],
+};
+
+describe('the next command', () => {
+  it.each<[string, EventBody[], string[]]>([
+    ['running', [], ['status ID --follow', 'stop ID']],
+    ['approved', [EDITED, halt('approved')], ['chain ID --diff', 'undo ID']],
+    ['stuck', [halt('needs_attention', 'rework_stuck')], ['chain ID', 'resume ID --rework "NOTE"']],
+    ['asking', [ASKED, halt('paused', 'blocked')], ['resume ID --answer "TEXT"']],
+    ['stopped while asking', [ASKED, halt('stopped', 'stopped')], ['resume ID --answer "TEXT"']],
+    [
+      'at a gate',
+      [finish({}, [], true), halt('paused', 'approval_required')],
+      ['chain ID', 'resume ID --approve', 'resume ID --answer "TEXT"'],
+    ],
+    ['handed out', [halt('paused', 'submission_required')], ['resume ID --submission FILE']],
+    ['out of quota', [halt('paused', 'quota')], ['resume ID --wait', 'resume ID']],
+    ['logged out', [halt('failed', 'authentication')], ['claude auth login', 'resume ID']],
+    ['without a client', [halt('failed', 'client_missing')], ['doctor', 'resume ID']],
+    ['failed for a cause of a later release', [halt('failed', 'novel')], ['resume ID']],
+    ['stopped', [EDITED, halt('stopped', 'stopped')], ['resume ID', 'undo ID']],
+    [
+      'undone',
+      [EDITED, halt('stopped', 'stopped'), { type: 'run_undone', recoveryRef: 'r' }],
+      ['chain ID --diff', 'start "TASK"'],
+    ],
+  ])('for a run that is %s', (_, events, expected) => {
+    expect(commands(runAfter(...begin(1), ...events))).toEqual(expected);
+  });
+
+  it("names the login of the stage's own client", () => {
+    const run = runAfter(...begin(1), halt('failed', 'authentication'));
+    const stages = run.plan.stages.map((stage, at) => (at === 1 ? { ...stage, runner: 'codex' } : stage));
+    expect(commands({ ...run, plan: { ...run.plan, stages } })).toEqual(['codex login', 'resume ID']);
+  });
+
+  it('quotes a refused command for the shell', () => {
+    const refused: EventBody = { type: 'tool_denied', denial: { subject: 'make $X', rule: 'make $X' } };
+    expect(commands(runAfter(...begin(1), refused, ASKED, halt('paused', 'blocked')))).toContain(
+      "resume ID --allow 'make $X'",
+    );
+  });
+
+  it('is a slash command in Claude Code', () => {
+    vi.stubEnv('NEURALRELAY_HOST', 'claude-code');
+    expect(outcomeText(runAfter())).toContain(`  /neuralrelay stop ${ID}`);
+  });
+});
+
+describe('the outcome', () => {
+  it('tells what blocks from what is open, on a word, or not checked', () => {
+    const claims = [
+      claim('B1', { status: 'fail', severity: 'high' }),
+      claim('G1'),
+      claim('G2', { status: 'pass' }),
+      claim('AC1', { status: 'pass', verified: true }),
+    ];
+    const text = outcomeText(runAfter(...begin(2), finish({}, claims), halt('needs_attention', 'rework_limit')));
+    expect(text).toContain('Blocking\n  ✗ B1 Text of B1 (high)\n\nStill open\n  G1 Text of G1\n\n');
+    expect(text).toContain("Only on an agent's word\n  G2 Text of G2\n\nNot checked\n  • No check has run.");
+    expect(text).not.toContain('AC1');
+  });
+});
+
+describe('status', () => {
+  const call = { id: '1', tool: 'Bash', effect: 'any', summary: 'npm\n\x1b[2Jtest' } as const;
+  const working = runAfter(...begin(1), billed(12_340, 0.25), { type: 'tool_started', call });
+
+  it('fits on a line, with the age of the phase', () => {
+    expect(statusLine(working, START + 16_000)).toBe(
+      'implementation (2 of 4) · opus · running a tool for 12s: Bash npm test · 16s · 12.3k tokens · ~$0.25',
+    );
+  });
+
+  it('lists the stages still to come', () => {
+    expect(terminalText(statusDocument(working, START), PLAIN)).toMatch(
+      /implementation +opus +running.*\n +testing +sonnet +to come\n +review/,
+    );
+  });
+
+  it('never prices unknown tokens at nothing', () => {
+    expect(statusLine(runAfter(...begin(0), billed(500, 0)), START)).toMatch(/500 tokens · \$\?$/);
+    expect(statusLine(runAfter(...begin(0), billed(5, 1), finish({}), ...begin(1), billed(5, 0)), START)).toMatch(
+      /~\$1\.00\+$/,
+    );
+    expect(statusLine(runAfter(...begin(0), billed(5, 0.001)), START)).toMatch(/~\$0\.0010$/);
+  });
+
+  it("drops the ~ once the figure is the client's", () => {
+    const reported = { ...NO_USAGE, input_tokens: 5, cost_usd: 0.5 };
+    const run = runAfter(...begin(0), billed(5, 0.4), {
+      type: 'reply_received',
+      reply: { kind: 'prose', text: '' },
+      reported,
+    });
+    expect(statusLine(run, START)).toMatch(/ \$0\.50$/);
+  });
+
+  it('shows no usage with token_tracking off', () => {
+    const run = runWithoutUsage(working);
+    expect(statusLine(run, START) + terminalText(statusDocument(run, START), PLAIN)).not.toMatch(
+      /token|cost|\$|12\.3k/i,
+    );
+  });
+});
+
+it('gives one line to all the tests that pass without the change', () => {
+  const finding = (code, subject) => ({ code, subject, message: 'Because.', blocking: false, resolved: false });
+  const guards = ['a', 'b', 'c'].map((name) => finding('test_passes_without_change', `t.js::${name}`));
+  const run = runAfter(...begin(1), halt('approved'));
+  const text = outcomeText({ ...run, findings: [...guards, finding('test_flaky', 't.js::d')] });
+  expect(text).toContain('3 new or edited tests also pass without the change');
+  expect(text.match(/t\.js::\w/g)).toEqual(['t.js::d']);
+});

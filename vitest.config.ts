@@ -1,15 +1,29 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+/** These play whole runs through real clients, test runners, `gh` or a browser, which takes seconds each. */
+const SLOW = [
+  'test/{action,e2e,lifecycle,plugin}/**/*.test.ts',
+  'test/cli/commands/push.test.ts',
+  'test/dashboard/web/**/*.test.ts',
+  'test/engine/{batch,compare,github,worktree}/**/*.test.ts',
+  'test/engine/ledger.test.ts',
+  'test/evidence/{inspector,test-runners}/**/*.test.ts',
+  'test/runners/contract/**/*.test.ts',
+];
+const NOT_OURS = ['test/fixtures/**', '**/node_modules/**'];
+
+// Generous, because tests start real programs. No test asserts on time.
+const PATIENCE = { testTimeout: 180_000, hookTimeout: 180_000 };
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
-    exclude: ['test/fixtures/**', '**/node_modules/**'],
     // Tests spend much of their time waiting for other programs.
     maxWorkers: Math.min(8, availableParallelism() + 1),
     globalSetup: ['test/support/global-setup.ts'],
-    // Generous, because tests start real programs. No test asserts on time.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
+    projects: [
+      { test: { name: 'everyday', include: ['test/**/*.test.ts'], exclude: [...SLOW, ...NOT_OURS], ...PATIENCE } },
+      { test: { name: 'slow', include: SLOW, exclude: NOT_OURS, ...PATIENCE } },
+    ],
   },
 });

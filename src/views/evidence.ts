@@ -72,7 +72,9 @@ export function findingItem(finding: Finding, limit?: number): Item {
 /** All that a reader might take for checked, and was not. */
 export function notCheckedItems(run: Run): Item[] {
   const found = run.findings.filter(({ code, resolved }) => code === 'not_checked' && !resolved);
-  const texts = found.map(({ subject, message }) => `${oneLine(subject)}: ${oneLine(message)}`);
+  const texts = found.map(
+    ({ subject, message }) => `${oneLine(subject).replace(/: new tests$/, '')}: ${oneLine(message)}`,
+  );
   const { measured } = run;
   if (measured === null) texts.push('No check has run.');
   else if (measured.treeAfter !== run.tree) texts.push('The tree has changed since the checks last ran.');

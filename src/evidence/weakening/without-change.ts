@@ -39,8 +39,8 @@ export async function tryWithoutChange(request: WithoutChangeRequest): Promise<W
   const written = edits.source.length === 0 ? [] : newOrEdited(tests, edits);
   const standing = last ? standingVerdicts(written, last) : new Map<MeasuredTest, boolean>();
   const untried = written.filter((test) => !standing.has(test));
-  const { passed, failed, leak } =
-    untried.length === 0 ? { passed: [], failed: [], leak: null } : await runWithoutChange(untried, request);
+  const { passed, failed, obstacle } =
+    untried.length === 0 ? { passed: [], failed: [], obstacle: null } : await runWithoutChange(untried, request);
   const verdicts = new Map([
     ...standing,
     ...withoutOldCases(passed, tests, edits).map((test) => [test, true] as const),
@@ -60,7 +60,7 @@ export async function tryWithoutChange(request: WithoutChangeRequest): Promise<W
   const unjudged = untried.length - passed.length - failed.length;
   if (unjudged > 0) {
     const reason =
-      leak ?? 'they gave no usable result in a scratch copy, which has no ignored build output and no .git';
+      obstacle ?? 'they gave no usable result in a scratch copy, which has no ignored build output and no .git';
     const message = `${count(unjudged, 'new or edited test')} could not be run without the change: ${reason}.`;
     const subject = `${result.run.check.name}: new tests`;
     observations.push({ code: 'not_checked', subject, message, blocking: false });
@@ -89,7 +89,7 @@ function standingVerdicts(written: readonly MeasuredTest[], last: Past): Map<Mea
 async function runWithoutChange(
   tests: readonly MeasuredTest[],
   { result, edits, root, read, scratch }: WithoutChangeRequest,
-): Promise<{ passed: MeasuredTest[]; failed: MeasuredTest[]; leak: string | null }> {
+): Promise<{ passed: MeasuredTest[]; failed: MeasuredTest[]; obstacle: string | null }> {
   const { check, durationMs } = result.run;
   // The bug that was fixed may be a hang, and this finding is not worth the check's whole time limit.
   const timeoutMs = Math.min(check.timeoutMs, Math.max(SHORTEST_LIMIT_MS, 5 * durationMs));
@@ -116,7 +116,10 @@ async function runWithoutChange(
   const source = edits.source.map(({ path }) => path);
   const leak = findLeak(run, root, source, await scratch.ignored());
   const passed = leak === null ? passedIn(run, tests).filter((test) => !failed.includes(test)) : [];
-  return { passed, failed, leak };
+  // As in `jest a && jest b`, where the failures that were hoped for keep the second runner from starting.
+  const endedEarly = failed.length > 0 && run.incomplete !== undefined;
+  const obstacle = leak ?? (endedEarly ? 'the check ends at its first failure, before it reaches them' : null);
+  return { passed, failed, obstacle };
 }
 
 /** The tests that plainly lack what the change adds, and those that may have failed only for being in a copy. */

@@ -83,7 +83,7 @@ onEachDatabase((newDatabase) => {
     const location = await newDatabase();
     await open(location, async (database) => {
       const ours = ['days', 'run_models', 'summaries', 'runs', 'projects', 'sessions', 'tokens', 'schema_version'];
-      for (const table of ours) await database.read.schema.dropTable(table).execute();
+      for (const table of ['removed_runs', ...ours]) await database.read.schema.dropTable(table).execute();
       await sql`create table runs (theirs text)`.execute(database.read);
       await expect(open(location)).rejects.toThrow(/runs.* already exists/);
       expect((await database.read.introspection.getTables()).map(({ name }) => name)).toEqual(['runs']);

@@ -6,6 +6,7 @@ import {
   ADDS,
   CALC,
   changeProject,
+  check,
   found,
   informing,
   MULTIPLIES,
@@ -86,6 +87,13 @@ describe('new tests without the change', () => {
     });
     expect(measured.observations).toEqual([]);
     expect(measured.tests.find(({ title }) => title === 'subtracts')?.passesWithoutChange).toBe(false);
+  });
+
+  it('says so where a failure of the first runner keeps the second from starting', async () => {
+    const checks = [check('test', 'node --test calc.test.js && node --test calc.test.js')];
+    const change = { 'calc.js': CALC + SUB, 'calc.test.js': testFile(ADDS, MULTIPLIES, SUBTRACTS) };
+    const measured = await measureChange(PROJECT, change, { checks });
+    expect(found(measured, 'not_checked')?.message).toContain('the check ends at its first failure');
   });
 
   it('is not checked where the tests read ignored build output', async () => {

@@ -14,7 +14,7 @@ import { quickAdvice } from './estimates.ts';
 import { checkResult, denialAdvice, findingItem, MARKS } from './evidence.ts';
 import { joinWords, usageWords } from './figures.ts';
 import { type Item, someOf, type Text, toned } from './layout/document.ts';
-import { stageLabel } from './status-line.ts';
+import { modelLabel, stageLabel } from './status-line.ts';
 import { worktreeStartItems } from './worktree.ts';
 
 const MOST_ITEMS = 4;
@@ -47,7 +47,7 @@ export function progressLines(event: RunEvent, run: Run): Lines {
     case 'stage_started': {
       const stage = currentStage(run);
       return {
-        title: [stageLabel(run, stage), toned('dim', ` · ${stage.agent} · ${stage.model}`)],
+        title: [stageLabel(run, stage), toned('dim', ` · ${stage.agent} · ${modelLabel(run, stage)}`)],
         items: [...routeItems(run), ...continuationItems(run)],
       };
     }

@@ -21,7 +21,7 @@ export function statusLine(run: Run, now: number): string {
   return oneLine(
     joinWords([
       stage && stageLabel(run, stage),
-      stage?.model,
+      stage && modelLabel(run, stage),
       run.status === 'running' ? phaseText(run, now, DETAIL_LIMIT) : statusWord(run),
       ...totalWords(run, now),
     ]),
@@ -31,6 +31,11 @@ export function statusLine(run: Run, now: number): string {
 /** "testing (3 of 4, rework 1)". */
 export function stageLabel(run: Run, { name, position, cycle }: StageRun): string {
   return `${oneLine(name)} (${position + 1} of ${run.plan.stages.length}${cycle > 0 ? `, rework ${cycle}` : ''})`;
+}
+
+/** Nobody knows which model, if any, does a stage that is handed out. */
+export function modelLabel({ plan }: Run, { position, model }: StageRun): string {
+  return plan.stages[position]?.runner === 'external' ? 'external' : model;
 }
 
 /** "running a tool for 12s: Bash npm test". */

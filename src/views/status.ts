@@ -18,7 +18,7 @@ import {
   toned,
 } from './layout/document.ts';
 import { headline, outcomeSections } from './outcome.ts';
-import { phaseText } from './status-line.ts';
+import { modelLabel, phaseText } from './status-line.ts';
 
 export function statusDocument(run: Run, now: number): Document {
   const doing = run.status === 'running' ? [paragraph(phaseText(run, now, 200))] : [];
@@ -33,10 +33,12 @@ export function stagesSection(run: Run, now: number): Document {
     const tokens = totalTokens(spend.usage);
     const time = duration(stage.activeMs + (stage.progress.is === 'done' ? 0 : uncountedMs(run, now)));
     const usage = run.plan.settings.tokenTracking && tokens > 0 ? [tokensText(tokens), costText(spend)] : [];
-    return [stageName(stage.name, stage.cycle), stage.model, stateOf(run, stage), time, ...usage];
+    return [stageName(stage.name, stage.cycle), modelLabel(run, stage), stateOf(run, stage), time, ...usage];
   });
-  const coming = stagesToCome(run).map(({ name, model }) =>
-    [stageName(name, run.reworks.length), model, 'to come'].map((text) => toned('dim', text)),
+  const coming = stagesToCome(run).map(({ name, model, runner }) =>
+    [stageName(name, run.reworks.length), runner === 'external' ? runner : model, 'to come'].map((text) =>
+      toned('dim', text),
+    ),
   );
   return section('Stages', table(columns, [...begun, ...coming]));
 }

@@ -126,6 +126,14 @@ describe('status', () => {
   });
 });
 
+it('names no model for a stage that is handed out', () => {
+  const run = runAfter(...begin(1), halt('paused', 'submission_required'));
+  const stages = run.plan.stages.map((stage) => ({ ...stage, runner: 'external' }));
+  const text = terminalText(statusDocument({ ...run, plan: { ...run.plan, stages } }, START), PLAIN);
+  expect(text).toMatch(/implementation +external/);
+  expect(text).not.toMatch(/opus|sonnet/);
+});
+
 it('gives one line to all the tests that pass without the change', () => {
   const finding = (code, subject) => ({ code, subject, message: 'Because.', blocking: false, resolved: false });
   const guards = ['a', 'b', 'c'].map((name) => finding('test_passes_without_change', `t.js::${name}`));

@@ -19,7 +19,7 @@ import { claimTally, ledgerSections } from '../ledger.ts';
 import { headline } from '../outcome.ts';
 import { readingBlocks } from '../reading.ts';
 import { stagesSection } from '../status.ts';
-import { stageLabel } from '../status-line.ts';
+import { modelLabel, stageLabel } from '../status-line.ts';
 import { correctionItems, handoffBlocks } from './handoff.ts';
 
 /** The story first, then the evidence, so that what is left to check is what stays on the screen. */
@@ -108,7 +108,7 @@ function reworkSection({ cycle, items, focus, note }: Rework): Document {
 function stageSection(run: Run, stage: StageRun): Document {
   const facts = joinWords([
     stage.agent,
-    stage.servedBy ?? stage.model,
+    stage.servedBy ?? modelLabel(run, stage),
     duration(stage.activeMs),
     ...usageWords(run, [stage]),
     stage.continuation?.continues && 'same conversation',

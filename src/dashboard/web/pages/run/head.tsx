@@ -124,13 +124,16 @@ function figuresOf({ summary, detail }: RunAnswer): Figure[] {
   // The summary's time ends at the latest event.
   const sinceThen = detail?.now ? Math.max(0, Date.now() - Date.parse(summary.updated_at)) : 0;
   const handedOut = summary.stages.some((stage) => stage.cost === null);
+  const isUnseen = handedOut && cost !== null && summary.stages.every((stage) => stage.cost === null);
   const budget = detail?.budget_usd;
   return [
     {
       label: 'Cost',
-      value: costOrNone(cost),
+      value: costOrNone(isUnseen ? null : cost),
       unit: cost && budget ? `of ${usdText(budget)}` : undefined,
-      basis: costBasis(cost) + (cost && handedOut ? ', without the stages handed out' : ''),
+      basis: isUnseen
+        ? 'Not known: every stage was handed out'
+        : costBasis(cost) + (cost && handedOut ? ', without the stages handed out' : ''),
     },
     {
       label: 'Time',

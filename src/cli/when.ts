@@ -1,3 +1,4 @@
+import { isRealDay } from '../support/days.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 
@@ -13,9 +14,7 @@ export function parseWhen(flag: string, written: string, now: number): number {
   if (unitMs !== undefined) return now - Number(amount) * unitMs;
 
   const [, day, time = 'T00:00'] = /^(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d.*)?$/.exec(text) ?? [];
-  // JavaScript would take 30 February for a day in March.
-  const isRealDay = day !== undefined && new Date(day).toJSON()?.startsWith(day);
-  const moment = isRealDay ? Date.parse(`${day}T${time.slice(1)}`) : Number.NaN;
+  const moment = day !== undefined && isRealDay(day) ? Date.parse(`${day}T${time.slice(1)}`) : Number.NaN;
   if (!Number.isNaN(moment)) return moment;
   throw new UserError(
     `${flag}: "${oneLine(written, 60)}" is neither an age, such as 12h, 7d or 4w, nor a date, such as 2026-03-01.`,

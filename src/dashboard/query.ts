@@ -1,4 +1,5 @@
 // Reads the query string of a route.
+import { isRealDay } from '../support/days.ts';
 import { oneLine } from '../support/text.ts';
 import { Refusal } from './refusal.ts';
 import type { Period, RunQuery } from './source.ts';
@@ -49,7 +50,6 @@ function wholeNumber(given: Parameters, name: string, least: number, most: numbe
 function firstDay(written: string, now: number): string {
   const days = /^([1-9]\d{0,4})d$/.exec(written)?.[1];
   if (days !== undefined) return new Date(now - (Number(days) - 1) * DAY_MS).toISOString().slice(0, 10);
-  // JavaScript would take 30 February for a day in March.
-  if (/^\d{4}-\d\d-\d\d$/.test(written) && new Date(written).toJSON()?.startsWith(written)) return written;
+  if (isRealDay(written)) return written;
   return refuse('since', written, 'an age, such as 30d, or a date, such as 2026-03-01');
 }

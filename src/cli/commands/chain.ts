@@ -1,9 +1,9 @@
 import { currentHandoffFile } from '../../chain/layout.ts';
 import type { LegacyChain } from '../../chain/legacy.ts';
 import type { ReadableChain } from '../../chain/open.ts';
-import { workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
+import { type Diff, diffOf } from '../../engine/diff.ts';
 import { legacyChainDocument, legacyJson } from '../../views/chain/legacy-chain.ts';
 import { pageToPost } from '../../views/chain/markdown.ts';
 import { chainDocument, diffSections } from '../../views/chain/run-chain.ts';
@@ -13,8 +13,6 @@ import { markdownText } from '../../views/layout/markdown.ts';
 import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { emptyJson, runJson } from '../../views/run-json.ts';
-import { GitError } from '../../workspace/git/command.ts';
-import { type FilePatch, openRepository } from '../../workspace/git/repository.ts';
 import { print, printJson } from '../output.ts';
 import { chooseChain, currentStore, emptyText } from '../project.ts';
 
@@ -23,11 +21,6 @@ interface ChainFlags {
   markdown?: boolean;
   json?: boolean;
 }
-
-const NO_DIFF = {
-  run: 'The snapshots of this run are not in this repository: they were cleaned, or the chain was copied here.',
-  legacy: 'NeuralRelay 1.2 kept no record of the change itself.',
-};
 
 export async function chain(wanted: string | undefined, flags: ChainFlags): Promise<number> {
   const store = await currentStore();
@@ -38,14 +31,13 @@ export async function chain(wanted: string | undefined, flags: ChainFlags): Prom
     return 0;
   }
   const shown = projectHidesUsage(store.root) ? chainWithoutUsage(found) : found;
-  const patches = flags.diff && shown.kind === 'run' ? await patchesOf(shown.run, store) : null;
+  const diff = flags.diff ? await diffOf(shown, store) : undefined;
   if (flags.json) {
     const json = shown.kind === 'run' ? runChainJson(shown.run, store) : legacyChainJson(shown.chain, store);
-    printJson({ ...json, ...(flags.diff && { diff: patches }) });
+    printJson({ ...json, ...(diff && { diff: 'patches' in diff ? diff.patches : null }) });
     return 0;
   }
-  const diff = patches ? diffSections(patches) : section('Diff', [paragraph(NO_DIFF[shown.kind])]);
-  const document = [...documentOf(shown, store, flags), ...(flags.diff ? diff : [])];
+  const document = [...documentOf(shown, store, flags), ...(diff ? diffDocument(diff) : [])];
   print(flags.markdown ? markdownText(document) : terminalText(document, screenOf(process.stdout, PAGE_WIDTH)));
   return 0;
 }
@@ -55,15 +47,8 @@ function documentOf(shown: ReadableChain, store: Store, { markdown }: ChainFlags
   return markdown ? pageToPost(shown.run, store) : chainDocument(shown.run, Date.now());
 }
 
-/** Null where git no longer has the files. */
-async function patchesOf(run: Run, { root, handoffDir }: Store): Promise<FilePatch[] | null> {
-  const repository = await openRepository(root, { exclude: [handoffDir] });
-  try {
-    return await repository.patch(workOf(run));
-  } catch (error) {
-    if (error instanceof GitError) return null;
-    throw error;
-  }
+function diffDocument(diff: Diff): Document {
+  return 'patches' in diff ? diffSections(diff.patches) : section('Diff', [paragraph(diff.whyNot)]);
 }
 
 function runChainJson(run: Run, store: Store): Record<string, unknown> {

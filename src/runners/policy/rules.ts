@@ -1,6 +1,8 @@
 // A stage's permission rules, in Claude Code's syntax. Neither a subagent nor Codex takes any, so they are matched here.
+
 import picomatch from 'picomatch';
 import { EDIT_TOOLS, toolName } from '../../protocol/roles.ts';
+import { literally } from '../../support/regexp.ts';
 import type { Policy, ToolUse } from '../runner.ts';
 import { pathWithin, targetOf } from './paths.ts';
 
@@ -34,7 +36,7 @@ export function coversCommand(rule: string, command: string): boolean {
   if (toolName(rule) !== 'Bash') return false;
   const pattern = patternOf(rule) ?? '*';
   const stem = pattern.replace(/[: ]\*$/, '');
-  const source = stem.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replaceAll('*', '.*');
+  const source = stem.split('*').map(literally).join('.*');
   return new RegExp(`^${source}${stem === pattern ? '' : '( .*)?'}$`, 's').test(command);
 }
 

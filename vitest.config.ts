@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 
 /** These play whole runs through real clients, test runners, `gh` or a browser, which takes seconds each. */
 const SLOW = [
+  'test/**/*.slow.test.ts',
   'test/{action,e2e,lifecycle,plugin}/**/*.test.ts',
   'test/cli/commands/push.test.ts',
   'test/dashboard/web/**/*.test.ts',
@@ -11,7 +12,7 @@ const SLOW = [
   'test/evidence/{inspector,test-runners}/**/*.test.ts',
   'test/runners/contract/**/*.test.ts',
 ];
-const NOT_OURS = ['test/fixtures/**', '**/node_modules/**'];
+const NOT_OURS = ['test/{fixtures,tools}/**', '**/node_modules/**'];
 
 // Generous, because tests start real programs. No test asserts on time.
 const PATIENCE = { testTimeout: 180_000, hookTimeout: 180_000 };

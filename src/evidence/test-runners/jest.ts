@@ -4,6 +4,7 @@ import { basename, join, relative } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { claimProcess } from './observing/in-process.ts';
 import { coveragePath, openReport, type Report, type Settings } from './observing/report.ts';
+import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 interface GlobalConfig {
   reporters?: unknown[];
@@ -41,7 +42,9 @@ export function observeJest(settings: Settings): void {
     const readConfigs: ReadConfigs = async (...args) => {
       const isOutermost = claimProcess();
       const read = await original.readConfigs(...args);
-      return isOutermost ? { ...read, globalConfig: observed(read.globalConfig, settings) } : read;
+      if (!isOutermost) return read;
+      setImmediate(promiseSignOfLife(settings));
+      return { ...read, globalConfig: observed(read.globalConfig, settings) };
     };
     return Object.defineProperty({ ...original, readConfigs }, '__esModule', { value: true });
   };
@@ -55,8 +58,8 @@ function observed(own: GlobalConfig, settings: Settings): GlobalConfig {
     writeFileSync(file, `module.exports = globalThis[Symbol.for('${SHARED}.${name}')];\n`);
     return file;
   };
-  const reporters = [...(own.reporters ?? [['default', {}]]), [share('reporter', reporterFor(report)), {}]];
-  const config: GlobalConfig = { ...own, reporters };
+  const reporters = [...(own.reporters ?? [['default', {}]]), [share('reporter', reporterFor(settings, report)), {}]];
+  const config: GlobalConfig = { ...own, reporters, bail: 0 };
 
   const { files } = settings;
   if (files && !own.filter) {
@@ -91,15 +94,19 @@ function withCoverage(config: GlobalConfig, settings: Settings, report: Report):
   };
 }
 
-function reporterFor(report: Report): unknown {
+function reporterFor(settings: Settings, report: Report): unknown {
   let started = false;
   let filesSeen = 0;
   // With no test to run, Jest exits without a word to its reporters.
   process.on('exit', (code) => code === 0 && !started && report({ type: 'end' }));
 
   return class {
+    // Jest makes its reporters after the global set-up, which may take long.
+    private readonly showLife = promiseSignOfLife(settings);
+
     onRunStart(): void {
       started = true;
+      this.showLife();
     }
 
     onTestResult(_test: unknown, result: FileResult): void {

@@ -1,7 +1,8 @@
 import { EventEmitter } from 'node:events';
+import { basename } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
-import { claimProcess, onFirstEmitter } from './observing/in-process.ts';
+import { addArguments, claimProcess, onFirstEmitter } from './observing/in-process.ts';
 import { describeError, openReport, type Report, type Settings } from './observing/report.ts';
 
 const PROGRAM = /[\\/]_?mocha([\\/]|$)/;
@@ -46,6 +47,7 @@ export function observeMocha(settings: Settings): void {
     onFirstEmitter<Runner>(isRunner, (runner) => runner.once('start', () => start(runner)));
     return;
   }
+  if (/^_?mocha(\.js)?$/.test(basename(process.argv[1] ?? ''))) addArguments(['--no-bail']);
   beforeEveryEvent((emitter, event, [, file]) => {
     if (event === 'start' && isRunner(emitter)) start(emitter);
     if (event === 'post-require') loading = undefined;

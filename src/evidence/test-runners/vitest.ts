@@ -1,72 +1,120 @@
-import { writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { claimProcess } from './observing/in-process.ts';
-import { describeError, openReport, type Report, type Settings } from './observing/report.ts';
-import { addCoverage, restoreReporters, type Task, type Vitest } from './vitest-config.ts';
+import { realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, join, relative, resolve } from 'node:path';
+import { claimProcess, onFirstResolved } from './observing/in-process.ts';
+import { coveragePath, describeError, openReport, type Report, type Settings } from './observing/report.ts';
+import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]vitest|vitest[\\/]vitest\.mjs)$/;
 const RUNS_NO_TESTS = new Set(['bench', 'list', 'init', '--version', '-v', '--help', '-h']);
-const TAKES_A_VALUE = /^(-[crt]|--(config|root|dir|project|reporter|environment|pool|mode|exclude|maxWorkers|retry))$/;
-const SHARED = 'neuralrelay.vitest';
 
+interface Task {
+  name: string;
+  mode: string;
+  tasks?: Task[];
+  result?: { state: string; errors?: unknown[] };
+}
+
+interface Config {
+  root: string;
+  bail?: number;
+  passWithNoTests?: boolean;
+  dangerouslyIgnoreUnhandledErrors?: boolean;
+  coverage: {
+    enabled: boolean;
+    provider?: string;
+    reportsDirectory: string;
+    reporter: unknown[];
+    thresholds?: unknown;
+  };
+}
+
+/** What is used of the object that `createVitest` gives, in versions 1 to 5. */
+interface Vitest {
+  config: Config;
+  projects: { config: Config }[];
+  reporters: unknown[];
+  state: { getFiles(): (Task & { filepath: string; projectName?: string })[] };
+  start: (filters?: string[]) => Promise<unknown>;
+}
+
+/**
+ * Joins Vitest after it has read the project's config, and before it starts. A `--reporter` flag would displace the
+ * project's own reporters, and no flag adds a plugin.
+ */
 export function observeVitest(settings: Settings): void {
   const args = process.argv.slice(2);
   if (!PROGRAM.test(process.argv[1] ?? '') || args.some((arg) => RUNS_NO_TESTS.has(arg)) || !claimProcess()) return;
 
   const report = openReport(settings, 'vitest');
-  const namesReporter = args.some((arg) => /^--reporters?(=|$)/.test(arg));
-  const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  // Filters widen each other, so ours can be added only where there are none.
-  const filters = ownArgs.some(isFilter) ? null : settings.files;
-
-  const reporter = reporterFor(report, async (vitest) => {
-    if (!namesReporter) await restoreReporters(vitest);
-    if (filters) {
-      report({ type: 'narrowed' });
-      vitest.config.passWithNoTests = true;
-      vitest.config.coverage.thresholds = undefined;
-    }
-    if (settings.coverage) await addCoverage(vitest, settings, report);
+  const showLife = promiseSignOfLife(settings);
+  onFirstResolved(isVitest, (vitest) => {
+    vitest.reporters.push(reporterFor(vitest, report, showLife));
+    for (const { config } of [vitest, ...vitest.projects]) config.bail = 0;
+    if (settings.coverage) addCoverage(vitest.config, settings, report);
+    if (settings.files) narrow(vitest, settings.files, report);
   });
-  Object.defineProperty(globalThis, Symbol.for(SHARED), { value: reporter });
-  // Anywhere else, Vite would want to load it itself, and may refuse a file outside the project.
-  const file = join(settings.folder, 'node_modules', `vitest-reporter-${process.pid}.mjs`);
-  writeFileSync(file, `export default globalThis[Symbol.for('${SHARED}')];\n`);
-
-  const added = [...(namesReporter ? [] : ['--reporter=default']), `--reporter=${file}`, ...(filters ?? [])];
-  process.argv.splice(2 + ownArgs.length, 0, ...added);
 }
 
-function isFilter(arg: string, index: number, args: string[]): boolean {
-  return !arg.startsWith('-') && arg !== 'run' && !TAKES_A_VALUE.test(args[index - 1] ?? '');
+function isVitest(value: object): value is Vitest {
+  return ['reporters', 'projects', 'state', 'start'].every((key) => key in value);
 }
 
-function reporterFor(report: Report, prepare: (vitest: Vitest) => Promise<void>): unknown {
-  let running: Vitest | undefined;
+function narrow(vitest: Vitest, files: string[], report: Report): void {
+  const start = vitest.start.bind(vitest);
+  vitest.start = (filters) => {
+    // Filters widen each other, so ours can be added only where there are none.
+    if (filters?.length) return start(filters);
+    report({ type: 'narrowed' });
+    vitest.config.passWithNoTests = true;
+    vitest.config.coverage.thresholds = undefined;
+    return start(files);
+  };
+}
+
+function addCoverage({ coverage, root }: Config, settings: Settings, report: Report): void {
+  const file = join(coveragePath(settings), 'lcov.info');
+  if (coverage.enabled) {
+    coverage.reporter.push(['lcovonly', { file: relative(resolve(root, coverage.reportsDirectory), file) }]);
+    report({ type: 'coverage', file, base: root, added: false });
+    return;
+  }
+  if (!isInstalled(`@vitest/coverage-${coverage.provider ?? 'v8'}`)) return;
+
+  report({ type: 'coverage', file, base: root, added: true });
+  Object.assign(coverage, {
+    enabled: true,
+    reportsDirectory: coveragePath(settings),
+    reporter: [['lcovonly', {}]],
+    reportOnFailure: true,
+    thresholds: undefined,
+  });
+}
+
+function isInstalled(name: string): boolean {
+  try {
+    createRequire(realpathSync(process.argv[1] ?? '')).resolve(`${name}/package.json`);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function reporterFor(vitest: Vitest, report: Report, showLife: () => void): unknown {
   let ended = false;
   const end = (_files?: unknown, errors: unknown[] = []): void => {
-    if (ended || !running) return;
+    if (ended) return;
     ended = true;
-    reportRun(running, errors, report);
+    reportRun(vitest, errors, report);
     report({ type: 'end' });
   };
   // With no test to run, older versions exit without a word to their reporters.
   process.on('exit', (code) => code === 0 && end());
-
-  return class {
-    onInit(vitest: Vitest): Promise<void> {
-      running = vitest;
-      return prepare(vitest);
-    }
-
-    // The first is called up to Vitest 3, the second from Vitest 3 on.
-    onFinished = end;
-    onTestRunEnd = end;
-  };
+  // `onFinished` is called up to Vitest 3, and `onTestRunEnd` from Vitest 3 on.
+  return { onInit: showLife, onFinished: end, onTestRunEnd: end };
 }
 
 function reportRun({ state, config }: Vitest, errors: unknown[], report: Report): void {
-  let failures = 0;
   let unfinished = 0;
   for (const { filepath: file, projectName: variant, ...whole } of state.getFiles()) {
     const visit = (task: Task, titles: string[]): void => {
@@ -76,7 +124,6 @@ function reportRun({ state, config }: Vitest, errors: unknown[], report: Report)
 
       // A suite is listed only for a failure of its own, such as a hook's.
       if (result === 'fail' && (!task.tasks || message)) {
-        failures += 1;
         const named = titles.length > 0 ? titles : [basename(file)];
         report({ type: 'test', file, titles: named, status: 'failed', message, variant });
       } else if (!['pass', 'fail', 'skip', 'todo'].includes(result)) {
@@ -94,9 +141,5 @@ function reportRun({ state, config }: Vitest, errors: unknown[], report: Report)
     const file = (error as { VITEST_TEST_PATH?: string } | null)?.VITEST_TEST_PATH ?? '(vitest)';
     report({ type: 'test', file, titles: ['(unhandled error)'], status: 'failed', message: describeError(error) });
   }
-  if (config.bail && failures >= config.bail) {
-    report({ type: 'incomplete', reason: 'Vitest stopped early, because of its `bail` option.' });
-  } else if (unfinished > 0) {
-    report({ type: 'incomplete', reason: 'Vitest ended before all of its tests had finished.' });
-  }
+  if (unfinished > 0) report({ type: 'incomplete', reason: 'Vitest ended before all of its tests had finished.' });
 }

@@ -70,9 +70,10 @@ describe.skipIf(lacksNodeTools).each(RUNNERS)('$runner', ({ runner, script, bail
     expect((await runScript(root)).outcome).toBe('failed');
   });
 
-  it('says that a run which bailed is not whole', async () => {
+  it('does not bail', async () => {
     const root = packageWith(`${script} ${bail}`, { 'a.test.js': RED, 'b.test.js': RED, 'c.test.js': RED });
-    expect((await runScript(root)).incomplete).toMatch(/stopped/);
+    const { tests, incomplete } = await runScript(root);
+    expect([tests?.length, incomplete]).toEqual([3, undefined]);
   });
 
   it('runs only the files asked for, though the script sets NODE_OPTIONS', async () => {

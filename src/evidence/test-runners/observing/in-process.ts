@@ -1,4 +1,6 @@
 import { EventEmitter } from 'node:events';
+import { types } from 'node:util';
+import { promiseHooks } from 'node:v8';
 import { FOLDER_PREFIX, removeObservers } from './environment.ts';
 
 let claimed = false;
@@ -14,6 +16,12 @@ export function claimProcess(): boolean {
     (arg, index, args) => !isOurs(arg) && !(arg === '--require' && isOurs(args[index + 1])),
   );
   return true;
+}
+
+/** Puts these after the program's own options, so that they win. */
+export function addArguments(added: readonly string[]): void {
+  const end = process.argv.indexOf('--');
+  process.argv.splice(end < 0 ? process.argv.length : end, 0, ...added);
 }
 
 /**
@@ -33,4 +41,25 @@ export function onFirstEmitter<Emitter extends EventEmitter>(
     found = true;
     listen(this as Emitter);
   };
+}
+
+/** Calls back with the first object that matches and that a promise gives, ahead of the code which awaits it. */
+export function onFirstResolved<Value extends object>(
+  matches: (value: object) => value is Value,
+  use: (value: Value) => void,
+): void {
+  let found = false;
+  let isOurs = false;
+  const look = (value: unknown): void => {
+    if (found || typeof value !== 'object' || value === null || types.isProxy(value) || !matches(value)) return;
+    found = true;
+    stop();
+    use(value);
+  };
+  const stop = promiseHooks.onInit((promise) => {
+    if (isOurs) return;
+    isOurs = true;
+    Promise.prototype.then.call(promise, look, () => {});
+    isOurs = false;
+  });
 }

@@ -26,7 +26,7 @@ export function installObservers(settings: Settings, env: NodeJS.ProcessEnv): No
     writeFileSync(file, text, { mode: 0o700 });
     return file;
   };
-  for (const name of ['reports', 'coverage', 'node_modules']) mkdirSync(join(folder, name));
+  for (const name of ['reports', 'coverage', 'starting']) mkdirSync(join(folder, name));
   const settingsFile = write('settings.json', JSON.stringify(settings));
 
   // The project's Node may be too old for the observers. Its tests must still run.

@@ -53,6 +53,8 @@ type LifeEvent =
       plan: Plan;
       history: History;
       base: TreeId;
+      /** Set where the base was found to have no tests. */
+      untested?: boolean;
       worktree?: NewWorktree;
       issue?: Issue;
       pullRequest?: PullRequestTarget;

@@ -46,6 +46,7 @@ function newRun(event: EventOf<'run_started'>): Run {
     changedLines: 0,
     byproducts: [],
     authored: [],
+    untested: event.untested ?? false,
     baseline: null,
     measured: null,
     measurements: 0,

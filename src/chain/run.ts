@@ -24,6 +24,8 @@ export interface Reason {
   message: string;
   /** For a spent quota. */
   resets_at?: string;
+  /** What a check printed. Kept apart from the message, which goes into commits. */
+  output?: string;
 }
 
 /** The state of a run: a fold over its journal. */
@@ -60,6 +62,8 @@ export interface Run {
   /** Files that the checks write. They are nobody's work, unless an agent's edit tool has named them too. */
   byproducts: string[];
   authored: string[];
+  /** Whether the project was known, as the run began, to have no tests. */
+  untested: boolean;
   baseline: Measured | null;
   /** The latest measurement, and how many there have been. */
   measured: Measured | null;

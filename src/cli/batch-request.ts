@@ -49,6 +49,7 @@ export function requestMaker(flags: BatchFlags, cwd: string): RequestMaker {
         permissions: options.permissions ?? flags.permissions,
         budget: options.budget_usd?.toFixed(9),
         issue: options.issue,
+        fixTests: options.fix_tests,
       },
     );
     return { ...request, worktree: { commit } };

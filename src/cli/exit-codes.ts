@@ -21,5 +21,6 @@ export const EXIT_STOPPED = BY_STATUS.stopped;
 export function exitCodeOf(run: Run): number {
   if (run.pullRequest?.status === 'failed') return EXIT_FAILED;
   const nothingSpent = run.stages.every((stage) => stage.meter.requests === 0);
-  return run.reason?.code === 'check_cannot_start' && nothingSpent ? EXIT_USAGE : BY_STATUS[run.status];
+  const refused = run.status === 'failed' && ['check_cannot_start', 'no_evidence'].includes(run.reason?.code ?? '');
+  return refused && nothingSpent ? EXIT_USAGE : BY_STATUS[run.status];
 }

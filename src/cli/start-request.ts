@@ -16,6 +16,7 @@ export interface RequestFlags {
   includeUncommitted?: boolean;
   issue?: string;
   pr?: boolean;
+  fixTests?: boolean;
 }
 
 /** Reads the config and the task. Paths among the flags are taken from `cwd`. Nothing is started or spent. */
@@ -35,7 +36,7 @@ export async function startRequest(
   });
   const worktree = flags.worktree || flags.pr ? { includeUncommitted: flags.includeUncommitted } : undefined;
   const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags.issue);
-  const request = { root, command, plan, worktree, ...task };
+  const request = { root, command, plan, worktree, fixTests: flags.fixTests, ...task };
   if (!worktree || !flags.pr) return request;
   const { targetForNewRun } = await import('../engine/github/target.ts');
   return { ...request, pullRequest: await targetForNewRun({ root, handoffDir: plan.settings.handoffDir }, worktree) };

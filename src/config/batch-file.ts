@@ -16,7 +16,7 @@ import { parseYaml, type Value } from './yaml-tree.ts';
 const LONGEST_SLUG = 28;
 const LONGEST_TITLE = 200;
 /** Keys as their flags spell them. */
-const SYNONYMS: Record<string, string> = { 'task-file': 'task_file', budget: 'budget_usd' };
+const SYNONYMS: Record<string, string> = { 'task-file': 'task_file', budget: 'budget_usd', 'fix-tests': 'fix_tests' };
 
 const issue: Reader<string> = (value) => textOf(value) || expected(value, "an issue's number or address, such as 12");
 
@@ -36,6 +36,7 @@ const PLAIN_OPTIONS = {
   permissions: oneOf(PERMISSION_LEVELS),
   budget_usd: budget,
   pr: flag(),
+  fix_tests: flag(),
 };
 const KEYS = ['task', 'task_file', 'name', 'pipeline', ...Object.keys(PLAIN_OPTIONS), ...Object.keys(SYNONYMS)];
 

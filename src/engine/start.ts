@@ -30,6 +30,8 @@ export interface StartRequest {
   task: string;
   command: 'start' | 'quick';
   plan: Plan;
+  /** The user has said that the task is to get the tests to pass. Else its words decide. */
+  fixTests?: boolean;
   /** Set for a run on a branch of its own, which leaves the working tree alone. */
   worktree?: WorktreeRequest;
   issue?: Issue;

@@ -8,6 +8,8 @@ export type FindingCode =
   | 'test_flaky'
   | 'test_skipped'
   | 'test_gone'
+  | 'test_not_run'
+  | 'tests_not_mended'
   | 'test_expectation_changed'
   | 'test_passes_without_change'
   | 'check_changed'
@@ -87,6 +89,8 @@ export interface CheckSummary {
   detail?: string;
   /** The file name of its output, in the log folder. */
   log?: string;
+  /** The end of its output, where no test passed. */
+  lastLines?: string;
 }
 
 export interface LineRange {
@@ -108,6 +112,8 @@ export interface MeasurementSummary {
   whole: boolean;
   checks: CheckSummary[];
   coverage: CoverageSummary | null;
+  /** For a base: a few of the files that hold the project's tests, whether or not any ran. */
+  testFiles?: string[];
 }
 
 /** One complaint in a check's output. */

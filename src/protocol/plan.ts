@@ -10,6 +10,8 @@ export interface Plan {
   checks: Check[] | null;
   /** The `handoff-protocol` text, which every stage is given after its own instructions. */
   protocol: string;
+  /** The task is to get the tests to pass, so it may start from a base on which none does. */
+  mendsTests?: boolean;
 }
 
 export interface Stage {

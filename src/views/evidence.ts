@@ -10,6 +10,8 @@ import { type Item, type Span, toned } from './layout/document.ts';
 
 export const MARKS = { good: toned('good', '✓'), bad: toned('bad', '✗'), warn: toned('warn', '!') };
 
+export const UNTESTED = 'There are no tests to run, so nothing that this run does will be checked by one.';
+
 const OUTCOMES: Record<CheckOutcome, { mark: Span; word: string }> = {
   passed: { mark: MARKS.good, word: 'passed' },
   failed: { mark: MARKS.bad, word: 'failed' },

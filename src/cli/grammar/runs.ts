@@ -28,6 +28,7 @@ export function addRunCommands(program: Command, done: Done): void {
       .addOption(
         new Option('--include-uncommitted', 'a worktree that has your uncommitted work').implies({ worktree: true }),
       )
+      .option('--fix-tests', 'the task is to get the tests to pass, so start although none does')
       .option('--dry-run', 'show the stages, permissions and first brief; spend nothing');
     driving(starting).action(async (words, flags) =>
       done(await (await import('../commands/start.ts')).start(command, words, flags)),

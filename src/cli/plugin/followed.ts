@@ -7,12 +7,14 @@ import { isOpeningPullRequest } from '../../chain/follow.ts';
 import { JOURNAL_FILE } from '../../chain/layout.ts';
 import type { Run } from '../../chain/run.ts';
 import { chainFolder, listChainIds, type Store } from '../../chain/store.ts';
+import { DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { isAlive } from '../../workspace/processes/identity.ts';
 
 const FOLDER = join('.neuralrelay', 'followed');
 /** Stands for a run whose id is not known yet. */
 const STARTING = 'starting';
-const LONGEST_START_MS = 120_000;
+/** A start waits for the tests of the base. */
+const LONGEST_START_MS = DEFAULT_CHECK_TIMEOUT_MS + 120_000;
 
 export function follow({ root }: Store, id: string): void {
   mkdirSync(join(root, FOLDER), { recursive: true });

@@ -4,6 +4,7 @@ import { fenced } from '../../briefs/markup.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Denial } from '../../protocol/conversation.ts';
 import { clip, oneLine } from '../../support/text.ts';
+import { UNTESTED } from '../../views/evidence.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { visibleCommands } from './command-line.ts';
 
@@ -40,6 +41,7 @@ export function planModeText(command: string): string {
 export function backgroundText(run: Run, live: boolean): string {
   return [
     `Run ${run.id} is going on in the background: ${run.plan.stages.map((stage) => oneLine(stage.name)).join(' → ')}`,
+    ...(run.untested ? [UNTESTED] : []),
     live
       ? 'Its progress is under the prompt, and its outcome will appear here.'
       : '/neuralrelay status shows its progress.\nIts outcome comes with your first prompt after it ends.',

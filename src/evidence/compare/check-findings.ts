@@ -1,17 +1,12 @@
 import type { CheckDetail, CheckSummary, Diagnostic, Observation } from '../../protocol/evidence.ts';
-import type { Check } from '../../protocol/plan.ts';
+import { runsTests } from '../../protocol/proof.ts';
 import { count, duration } from '../../support/text.ts';
 import { surplus, unique } from '../collections.ts';
 import type { CheckRun } from '../runs/check-run.ts';
 
 const SHOWN_DIAGNOSTICS = 10;
-const TEST_NAME = /(^|[^a-z])(tests?|specs?|unit|e2e|integration|pytest|vitest|jest)($|[^a-z])/i;
-const LINT_NAME = /lint|type|format|build|vet|clippy/i;
-const TEST_COMMAND = /^\S+ (run )?test\b|\b(pytest|unittest|rspec|phpunit|ctest|jest|vitest|mocha)\b|--test\b/;
 
-export function runsTests({ name, run, junit }: Check): boolean {
-  return junit !== undefined || (!LINT_NAME.test(name) && (TEST_NAME.test(name) || TEST_COMMAND.test(run)));
-}
+export { runsTests };
 
 /** One check at the base. */
 export type CheckAtBase = CheckSummary & CheckDetail;

@@ -5,6 +5,8 @@ import { type Chain, CLEANED_FILE, openChain } from '../chain/open.ts';
 import { isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { chainFolder, listChainIds, type Store } from '../chain/store.ts';
+import { removeSpares } from '../project/copy/spares.ts';
+import { locate } from '../workspace/git/location.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { onlyCopies, safeBlobs } from './only-copies.ts';
 import { repositoryOf, withLock, withWorkingTree } from './working-tree.ts';
@@ -50,6 +52,7 @@ export async function cleanRuns(store: Store, pruning: Pruning): Promise<Cleanin
     chain.kind === 'run' && !chain.run.cleaned && !whyLeft(chain, pruning.before) ? [chain.run] : [],
   );
   const worktrees = await sweepWorktrees(store, pruning);
+  if (!pruning.dryRun) await removeSpares((await locate(store.root)).treeRoot);
   if (due.length === 0) return { pruned: [], left, worktrees };
 
   const pruneAll = async (repository: Repository): Promise<Cleaning> => {

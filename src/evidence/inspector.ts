@@ -11,7 +11,7 @@ import { summariseCoverage } from './coverage/changed-lines.ts';
 import { type CheckRun, detailOf, summaryOf } from './runs/check-run.ts';
 import { correctedBase } from './runs/doubtful-base.ts';
 import { type Result, runAffected, runBase, runWhole } from './runs/in-place.ts';
-import { createScratch } from './runs/scratch.ts';
+import { createScratch, type Scratch } from './runs/scratch.ts';
 import { createWorkbench, type Subject, type WorkbenchOptions } from './runs/workbench.ts';
 import { findWeakened } from './weakening/weakened.ts';
 import { tryWithoutChange } from './weakening/without-change.ts';
@@ -65,7 +65,12 @@ export function createInspector(options: InspectorOptions): Inspector {
     return toMeasurement(tree, runs, judge(runs, []), null);
   }
 
-  async function measure(request: MeasureRequest): Promise<Measurement> {
+  function measure(request: MeasureRequest): Promise<Measurement> {
+    const scratch = createScratch(workbench);
+    return measureWith(scratch, request).finally(() => scratch.close());
+  }
+
+  async function measureWith(scratch: Scratch, request: MeasureRequest): Promise<Measurement> {
     const { tree, earlier } = request;
     const read = textReader(repository);
     const [base, ...stages] = await readEarlier(repository, request, read);
@@ -78,7 +83,6 @@ export function createInspector(options: InspectorOptions): Inspector {
         : runWhole(workbench, subject, earlier);
     });
     const runs = results.map(({ run }) => run);
-    const scratch = createScratch(workbench);
     const measurement = await correctedBase(base, results, judge(runs, [base, ...stages]), { workbench, scratch });
     const judgement = judge(runs, [{ ...base, measurement }, ...stages]);
     const observations = [
@@ -93,7 +97,6 @@ export function createInspector(options: InspectorOptions): Inspector {
         tests,
         edits: base.edits,
         last: judgement.pasts.at(-1),
-        root,
         read,
         scratch,
       });

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { EDGE_TEST, HONEST, PROJECT, TASK } from '../support/calculator.ts';
 import { repositoryWith } from '../support/project.ts';
@@ -40,5 +41,5 @@ it('compares through the built CLI and the real client, only with --yes, and rep
   });
   expect(report.by_arm[0].cost_per_success_usd).toBeGreaterThan(0);
   expect(readJson(root, report.folder, 'report.json')).toEqual(report);
-  expect(readdirSync(env.TMPDIR ?? '').filter((name) => name.startsWith('neuralrelay-worktrees'))).toEqual([]);
+  expect(readdirSync(join(env.HOME ?? '', '.local/share/neuralrelay/copies'))).toEqual([]);
 });

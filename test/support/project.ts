@@ -1,5 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
@@ -49,4 +60,18 @@ export function repositoryWith(files: Files): string {
   git(root, 'add', '--all');
   git(root, 'commit', '--quiet', '--allow-empty', '--message=Start');
   return root;
+}
+
+/** Each file and link under a folder, less git's and ours: its mode and a digest, or where it leads. */
+export function contentsOf(root: string, folder = ''): Record<string, string> {
+  const entries = readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    const file = join(root, path);
+    if (entry.name === '.git' || entry.name === '.neuralrelay') return [];
+    if (entry.isDirectory()) return Object.entries(contentsOf(root, path));
+    if (entry.isSymbolicLink()) return [[path, `-> ${readlinkSync(file)}`]];
+    const bytes = readFileSync(file);
+    return [[path, `${statSync(file).mode} ${bytes.length < 100 ? bytes.toString() : hash('sha1', bytes)}`]];
+  });
+  return Object.fromEntries(entries);
 }

@@ -12,10 +12,10 @@ import { errorMessage, UserError } from '../../support/errors.ts';
 import { openRepository } from '../../workspace/git/repository.ts';
 import type { EngineOptions } from '../engine.ts';
 import { checkRunners } from '../start.ts';
-import { type ScratchWorktrees, withScratchWorktrees } from '../worktree/scratch-worktrees.ts';
 import { type Forecast, forecast } from './forecast.ts';
 import { preflight, refuseFullPaths } from './preflight.ts';
 import { runTrial } from './trial.ts';
+import { type TrialCopies, withTrialCopies } from './trial-copies.ts';
 
 const COMPARISONS_DIR = '.neuralrelay/comparisons';
 
@@ -48,8 +48,8 @@ export async function runComparison(comparison: Comparison, options: CompareOpti
   const handoffDir = arms[0]?.plan.settings.handoffDir ?? DEFAULT_HANDOFF_DIR;
   refuseFullPaths(comparison);
   const origin = await openRepository(root, { exclude: [handoffDir] });
-  return withScratchWorktrees(origin, comparison.secrets, async (worktrees) => {
-    const warnings = await preflight(comparison, worktrees, options.signal).catch((error: unknown) => {
+  return withTrialCopies(origin, comparison.secrets, async (copies) => {
+    const warnings = await preflight(comparison, copies, options.signal).catch((error: unknown) => {
       if (!options.signal.aborted) throw error;
       return [];
     });
@@ -59,13 +59,13 @@ export async function runComparison(comparison: Comparison, options: CompareOpti
 
     const id = createChainFolder({ root, handoffDir: COMPARISONS_DIR }, new Date());
     const folder = posix.join(COMPARISONS_DIR, id);
-    return { ...proposal, id, folder, ...(await runTrials(comparison, worktrees, folder, options)) };
+    return { ...proposal, id, folder, ...(await runTrials(comparison, copies, folder, options)) };
   });
 }
 
 async function runTrials(
   { root: userRoot, tasks, arms, repeats }: Comparison,
-  worktrees: ScratchWorktrees,
+  copies: TrialCopies,
   parent: string,
   { runnersAt, signal, onEvent, onTrialStart, onTrialEnd }: CompareOptions,
 ): Promise<Pick<Outcome, 'trials' | 'halt'>> {
@@ -76,7 +76,7 @@ async function runTrials(
       if (signal.aborted) return { trials, halt: STOPPED };
       onTrialStart(slot, trials.length + 1, slots.length);
       const folder = posix.join(parent, slot.task.name, `${slot.arm.name}-${slot.repeat}`);
-      const trial = await worktrees.lend((root) =>
+      const trial = await copies.lend((root) =>
         runTrial(slot, { root, userRoot, folder }, { runners: runnersAt(root), signal, onEvent }),
       );
       trials.push(trial);

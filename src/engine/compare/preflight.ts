@@ -3,17 +3,15 @@ import { join } from 'node:path';
 import type { ComparedTask, Comparison } from '../../config/compare-file.ts';
 import { fromRoot, isFile, namesIn } from '../../config/paths.ts';
 import { detectChecks } from '../../evidence/checks/detect.ts';
-import { textOf } from '../../evidence/checks/project-files.ts';
 import { stepsIn } from '../../evidence/checks/steps.ts';
 import { unique } from '../../evidence/collections.ts';
+import { sitePackages } from '../../evidence/runs/environment.ts';
 import { namesRoot } from '../../evidence/runs/isolation.ts';
-import { sitePackages } from '../../evidence/runs/site-packages.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { duration, listSome, oneLine } from '../../support/text.ts';
-import { namesFolder } from '../../workspace/worktrees/relocation.ts';
-import type { ScratchWorktrees } from '../worktree/scratch-worktrees.ts';
 import { runHiddenCheck } from './hidden-check.ts';
+import type { TrialCopies } from './trial-copies.ts';
 
 const PYTHON_INSTALL = /\b(pip3?|poetry|pipenv|pdm|conda) (install|add)\b/;
 
@@ -27,16 +25,11 @@ export function refuseFullPaths(comparison: Comparison): void {
 }
 
 /** Tries each hidden check on the base. Returns warnings. */
-export async function preflight(
-  comparison: Comparison,
-  worktrees: ScratchWorktrees,
-  signal: AbortSignal,
-): Promise<string[]> {
-  const warnings = await worktrees.lend((root) => pythonWarnings(comparison, root));
+export async function preflight(comparison: Comparison, copies: TrialCopies, signal: AbortSignal): Promise<string[]> {
+  const warnings = await copies.lend((root) => pythonWarnings(comparison, root));
   for (const task of comparison.tasks) {
     const { check } = task;
-    if (check !== undefined)
-      warnings.push(...(await worktrees.lend((root) => checkWarnings(task, check, root, signal))));
+    if (check !== undefined) warnings.push(...(await copies.lend((root) => checkWarnings(task, check, root, signal))));
   }
   return warnings;
 }
@@ -70,23 +63,14 @@ async function checkWarnings(task: ComparedTask, run: string, root: string, sign
 async function pythonWarnings(comparison: Comparison, root: string): Promise<string[]> {
   const folders = unique((await Promise.all(allChecks(comparison).map((check) => sitePackages(check, root)))).flat());
   const isOwn = (folder: string): boolean => fromRoot(root, folder) !== undefined;
-  const leadsToOriginal = (folder: string): boolean =>
-    namesIn(folder)
-      .filter((name) => /\.(pth|egg-link)$|^__editable__.*\.py$/.test(name))
-      .some((name) => namesFolder(textOf(folder, name), comparison.root));
-  const editable = folders.find(leadsToOriginal);
   const mayInstall = comparison.arms.some(
     ({ plan: { settings } }) =>
       settings.permissions === 'shell' || settings.allow.some((rule) => PYTHON_INSTALL.test(rule)),
   );
   // Any outside the worktree belong to the Python on the path, which `pip` would use.
   const shared = folders.find((folder) => !isOwn(folder) && namesIn(folder).length > 0);
-  const advice = 'Activate a virtual environment that is inside the project.';
+  if (!mayInstall || shared === undefined) return [];
   return [
-    editable &&
-      `The project is installed in editable mode in ${editable}, so tests may import your code and not a trial's. ${advice}`,
-    mayInstall &&
-      shared &&
-      `Agents may install Python packages, and ${shared} is shared with you and between trials. ${advice}`,
-  ].flatMap((warning) => warning || []);
+    `Agents may install Python packages, and ${shared} is shared with you and between trials. Activate a virtual environment that is inside the project.`,
+  ];
 }

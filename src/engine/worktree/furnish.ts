@@ -3,15 +3,20 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { LOG_FOLDER } from '../../chain/layout.ts';
 import { ignoreInGit } from '../../chain/store.ts';
+import { isFile } from '../../config/paths.ts';
 import { checkEnvironment } from '../../evidence/checks/check-environment.ts';
 import { execute } from '../../evidence/checks/execute.ts';
+import { carry } from '../../project/copy/carry.ts';
+import { isInstalled, isSurelyBuilt } from '../../project/copy/ignored-files.ts';
 import { DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { duration, oneLine } from '../../support/text.ts';
 import { GitError } from '../../workspace/git/command.ts';
+import { isCovered, toProjectPath } from '../../workspace/git/paths.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
-import { carryOver } from '../../workspace/worktrees/carry.ts';
-import { addWorktree } from '../../workspace/worktrees/linked.ts';
+import { carryClientSettings } from '../../workspace/worktrees/client-settings.ts';
+import { includedFiles } from '../../workspace/worktrees/included.ts';
+import { addWorktree, commitAt } from '../../workspace/worktrees/linked.ts';
 import { type Furnishings, writeLabel } from '../../workspace/worktrees/places.ts';
 import { fillSubmodules } from '../../workspace/worktrees/submodules.ts';
 import { uncommittedEntries } from '../../workspace/worktrees/uncommitted.ts';
@@ -20,6 +25,7 @@ import type { Session } from '../session.ts';
 import { rootIn, type Site } from './session.ts';
 
 const LINES_SHOWN = 15;
+const PERSONAL_NOTES = 'CLAUDE.local.md';
 
 export async function checkOut(site: Site, branch: string): Promise<void> {
   const { origin, path } = site;
@@ -41,7 +47,7 @@ export async function furnish(
   onPreparing: EngineOptions['onPreparing'],
 ): Promise<Pick<Furnishings, 'carried' | 'setUp'>> {
   const { repository, signal } = session;
-  const carried = await carryOver(site.origin, site.path, signal);
+  const carried = await carryOver(site, signal);
   const command = site.plan.settings.worktreeSetup;
   if (!command) return { carried, setUp: [] };
 
@@ -49,6 +55,20 @@ export async function furnish(
   const before = await repository.snapshot();
   await setUp(command, site, signal);
   return { carried, setUp: await repository.changes(before, await repository.snapshot()) };
+}
+
+/** Of what git ignores, data and secrets come only where the user has named them. */
+async function carryOver({ origin, path }: Site, signal: AbortSignal): Promise<string[]> {
+  const { root, treeRoot, prefix } = origin;
+  const inProject = (file: string): string => toProjectPath(prefix, file);
+  const [unseen, included] = await Promise.all([origin.ignored(), includedFiles(origin)]);
+  const packages = unseen.filter((entry) => isInstalled(root, entry));
+  const ignored = unseen.filter((entry) => packages.includes(entry) || isSurelyBuilt(entry));
+  const notes = [PERSONAL_NOTES, prefix + PERSONAL_NOTES].filter((file) => isFile(join(treeRoot, file)));
+  const covered = new Set(packages);
+  const named = [...new Set([...included, ...notes])].map(inProject).filter((file) => !isCovered(file, covered));
+  const carried = await carry(origin, path, { tree: (await commitAt(path, 'HEAD')) ?? '', ignored, named, signal });
+  return [...new Set([...carried, ...carryClientSettings({ from: treeRoot, to: path }, prefix).map(inProject)])];
 }
 
 async function setUp(run: string, site: Site, signal: AbortSignal): Promise<void> {

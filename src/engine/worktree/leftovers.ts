@@ -3,10 +3,9 @@ import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { RunEvent } from '../../chain/events.ts';
 import { loadRun } from '../../chain/store.ts';
-import { isDisposable } from '../../evidence/runs/ignored-files.ts';
+import { isDisposable, isInstalled } from '../../project/copy/ignored-files.ts';
 import { entryAt, isCovered } from '../../workspace/git/paths.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
-import { isInstalled } from '../../workspace/worktrees/carry.ts';
 import { isPrivate } from '../../workspace/worktrees/departure.ts';
 import { labelledAt, readLabel } from '../../workspace/worktrees/places.ts';
 import { uncommittedEntries } from '../../workspace/worktrees/uncommitted.ts';
@@ -77,8 +76,7 @@ function tooLarge(root: string, paths: string[]): string | null {
 /** Less packages and caches. A nested repository's own folder counts as one file. */
 function filesIn(root: string, path: string): string[] {
   const name = basename(path);
-  if (isInstalled(root, `${path}/`) || isInstalled(root, path) || name === '.coverage' || name === '.DS_Store')
-    return [];
+  if (isInstalled(root, path) || name === '.coverage' || name === '.DS_Store') return [];
   if (isDisposable(path) && !MAY_HOLD_WORK.test(name)) return [];
   const entry = entryAt(root, path);
   if (entry === undefined) return [];

@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { savedRef } from '../../chain/layout.ts';
 import type { Run } from '../../chain/run.ts';
+import { carry } from '../../project/copy/carry.ts';
+import { readRecord } from '../../project/copy/record.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { StoppedEarly } from '../../support/stopped.ts';
@@ -41,6 +43,8 @@ export async function reopenWorktree<T>(
   if (await isStanding(site)) {
     await returnToBranch(origin, worktree);
     carryClientSettings({ from: origin.treeRoot, to: path }, origin.prefix);
+    // One that 2.0 made has its files, and no record of where its variables are to lead.
+    if (!readRecord(path)) await carry(origin, path, { tree: worktree.firstCommit, ignored: [] });
     return inWorktree(site, options.signal, work);
   }
 

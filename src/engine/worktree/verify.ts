@@ -1,18 +1,19 @@
 // Before any spend: the checks must run in the worktree, and on its code.
 import { existsSync } from 'node:fs';
-import { mkdtemp, realpath } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { LOG_FOLDER } from '../../chain/layout.ts';
 import { fromRoot } from '../../config/paths.ts';
 import { detectChecks } from '../../evidence/checks/detect.ts';
 import { textOf } from '../../evidence/checks/project-files.ts';
 import { performCheck, summaryOf } from '../../evidence/runs/check-run.ts';
-import { carryIgnored, isDisposable, linkOuterModules } from '../../evidence/runs/ignored-files.ts';
 import { namesRoot } from '../../evidence/runs/isolation.ts';
-import { withoutSync } from '../../evidence/runs/scratch.ts';
+import { NO_INSTALL } from '../../evidence/runs/scratch.ts';
 import { isConfig } from '../../evidence/sources/file-roles.ts';
 import { setupFault } from '../../pipeline/reasons.ts';
+import { isDisposable, isInstalled } from '../../project/copy/ignored-files.ts';
+import { pythonOrigin } from '../../project/copy/python-detour.ts';
+import { isDistinctive, namesFolder } from '../../project/copy/relocation.ts';
+import { openScratchCopy } from '../../project/copy/scratch-copy.ts';
 import type { CheckSummary } from '../../protocol/evidence.ts';
 import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { TreeId } from '../../protocol/tree.ts';
@@ -21,13 +22,9 @@ import { listSome, oneLine } from '../../support/text.ts';
 import { gitIn, orNone } from '../../workspace/git/command.ts';
 import { splitRecords, toProjectPath } from '../../workspace/git/paths.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
-import { discard } from '../../workspace/worktrees/area.ts';
-import { isInstalled } from '../../workspace/worktrees/carry.ts';
 import { isPrivate } from '../../workspace/worktrees/departure.ts';
-import { namesFolder } from '../../workspace/worktrees/relocation.ts';
 import { untrackedFiles } from '../../workspace/worktrees/uncommitted.ts';
 import type { Session } from '../session.ts';
-import { sharedInstalls } from './python.ts';
 import type { Site } from './session.ts';
 
 const CARRY_IT = 'Name what it needs in .worktreeinclude, or have settings.worktree_setup make it.';
@@ -49,19 +46,11 @@ export async function refuseLeaks({ origin, path, plan }: Site, { root }: Reposi
   const file = await fileNaming(treeRoot, path);
   if (file)
     throw leak(`${oneLine(file)} has the project's full path in it`, 'Make the path relative, and commit that.');
-  const install = (await sharedInstalls(origin, plan)).find(({ sources }) => sources.length === 0);
-  if (install) {
-    throw leak(
-      `The project is installed in editable mode by ${oneLine(install.file)}`,
-      'Use a virtual environment inside the project.',
-    );
-  }
 }
 
 /** A test or a tool's config in the worktree at `top` that names the user's folder. */
 async function fileNaming(treeRoot: string, top: string): Promise<string | undefined> {
-  // A path such as /app or /src/app turns up by chance, and in the config of containers.
-  if (treeRoot.split(/[\\/]/).length <= 3) return undefined;
+  if (!isDistinctive(treeRoot)) return undefined;
   const search = ['grep', '--files-with-matches', '-z', '-I', '--fixed-strings', '-e', treeRoot];
   const found = await orNone(gitIn({ cwd: top })(search));
   const isReadByChecks = (file: string): boolean =>
@@ -78,6 +67,13 @@ export async function verifyBase(site: Site, session: Session, base: TreeId): Pr
   if (stray) {
     const file = resolve(session.repository.root, stray.file);
     throw leak(`The check "${stray.check}" ran ${oneLine(file)}`, 'Have it find its files from the current folder.');
+  }
+  const origin = pythonOrigin(site.path);
+  if (origin === 'original' || (origin === 'unknown' && tests.some(({ file }) => file.endsWith('.py')))) {
+    throw leak(
+      'The project is installed in editable mode in a Python outside it, which cannot be led elsewhere',
+      'Use a virtual environment inside the project.',
+    );
   }
   const red = checks.filter(({ outcome }) => outcome === 'failed' || outcome === 'cannot_start');
   const lacking = red.length > 0 ? await leftBehind(site.origin, session.repository) : [];
@@ -108,21 +104,25 @@ async function firstHelpedBy(
   red: CheckSummary[],
   { site, session, base }: { site: Site; session: Session; base: TreeId },
 ): Promise<CheckSummary | undefined> {
-  const { repository, signal, folder } = session;
-  const scratch = await realpath(await mkdtemp(join(tmpdir(), 'neuralrelay-copy-')));
+  const { signal, folder } = session;
+  const copy = await openScratchCopy(site.origin);
   try {
-    const root = await repository.checkout(base, join(scratch, basename(site.path)));
-    await carryIgnored(site.origin, lacking, root, true);
-    await carryIgnored(repository, await repository.ignored(), root, true);
-    await linkOuterModules(repository, scratch);
+    await copy.fill({ tree: base, ignored: [...new Set([...(await site.origin.ignored()), ...lacking])], signal });
     const logFile = join(folder, LOG_FOLDER, 'worktree-trial.log');
     for (const without of red) {
-      const request = { check: withoutSync(without.check, root), root, logFile, signal, coverage: false };
+      const request = {
+        check: without.check,
+        root: copy.root,
+        logFile,
+        signal,
+        coverage: false,
+        variables: NO_INSTALL,
+      };
       const { outcome, counts } = summaryOf(await performCheck(request));
       if (outcome === 'passed' || (counts?.passed ?? 0) > (without.counts?.passed ?? 0)) return without;
     }
     return undefined;
   } finally {
-    await discard(scratch);
+    await copy.remove();
   }
 }

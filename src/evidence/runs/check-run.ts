@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
+import type { PythonOrigin } from '../../project/copy/python-detour.ts';
 import type { CheckDetail, CheckOutcome, CheckSummary, TestResult, TestStatus } from '../../protocol/evidence.ts';
 import { isTestFile } from '../../protocol/file-kinds.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { type CheckRequest, runCheck } from '../checks/run-check.ts';
 import { readDiagnostics, readErrorsInAll, readFailureReasons } from '../compare/diagnostics.ts';
-import type { PythonOrigin } from './python-detour.ts';
 
 /** For each file, the lines that can run: those that did, and those that did not. */
 export type LineCoverage = Record<string, { ran: number[]; missed: number[] }>;

@@ -50,7 +50,7 @@ export async function correctedBase(
       withBuildOutput: false,
     });
     const source = edits.source.map(({ path }) => path);
-    if (findLeak(again, workbench.repository.root, source, await scratch.ignored())) continue;
+    if (findLeak(again, source, await scratch.ignored())) continue;
     const messages = new Map(failuresIn(again).map((test) => [testId(test), gist(test.message)]));
     measurement = withFailures(
       measurement,

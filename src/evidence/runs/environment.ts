@@ -2,11 +2,12 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import { namesIn } from '../../config/paths.ts';
+import { environmentAt } from '../../project/copy/environment.ts';
+import { sitePackagesAt, sitePackagesIn } from '../../project/copy/python.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { upwards } from '../../support/folders.ts';
-import { relocatedVariables } from '../../workspace/worktrees/relocation.ts';
+import { hasAny } from '../checks/project-files.ts';
 import { digest } from '../digest.ts';
-import { sitePackages } from './site-packages.ts';
 
 /** What differs from one terminal or launch to the next, and means nothing to a test. */
 const INCIDENTAL =
@@ -16,7 +17,7 @@ const INSTALL_RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity
 
 /** Changes when a check may give another result on the same files: other variables, tools or installed packages. */
 export async function environmentOf(check: Check, root: string): Promise<string> {
-  const env = relocatedVariables(process.env);
+  const env = environmentAt(root);
   const variables = Object.entries(env).filter(([name]) => !INCIDENTAL.test(name));
   const tools = TOOLS.map((tool) => which.sync(tool, { nothrow: true, path: env.PATH })).filter(
     (tool) => tool !== null,
@@ -36,6 +37,14 @@ export async function environmentOf(check: Check, root: string): Promise<string>
         .map((name) => stamp(join(folder, name))),
     ),
   ]);
+}
+
+/** Where a check's Python packages may be installed: in the project's virtual environment, or with the Python on the path. */
+export async function sitePackages(check: Check, root: string): Promise<string[]> {
+  const folders = [root, join(root, check.cwd)];
+  const usesPython =
+    /pytest|python/.test(check.run) || folders.some((folder) => hasAny(folder, 'pyproject.toml', 'setup.py'));
+  return usesPython ? [...folders.flatMap(sitePackagesIn), ...(await sitePackagesAt(root))] : [];
 }
 
 /** Tools keep their caches among the packages, under names with a dot or underscores. */

@@ -43,6 +43,7 @@ interface Job {
 /** Runs checks and keeps their results. */
 export interface Workbench {
   repository: Repository;
+  signal: AbortSignal;
   subjectOf(check: Check, tree: TreeId): Promise<Subject>;
   perform(job: Job): Promise<CheckRun>;
   /** What this run stored under the key, or null. */
@@ -95,6 +96,7 @@ export function createWorkbench({ repository, logFolder, cacheFolder, signal, on
 
   return {
     repository,
+    signal,
     recall,
     async subjectOf(check, tree) {
       const state = await stateOf(check, tree);

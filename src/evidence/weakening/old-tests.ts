@@ -6,7 +6,7 @@ import type { Past } from '../compare/history.ts';
 import { digest } from '../digest.ts';
 import type { Result } from '../runs/in-place.ts';
 import { inputsOf } from '../runs/inputs.ts';
-import { namesRoot } from '../runs/isolation.ts';
+import { whyUnmade } from '../runs/isolation.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
 import type { Scratch, Trial } from '../runs/scratch.ts';
 import { mayBeIn } from '../sources/declarations.ts';
@@ -20,7 +20,6 @@ export interface OldTestsRequest {
   past: Past;
   /** Files that did not load at the base. That their earlier version still does not shows nothing. */
   brokenAtBase: readonly string[];
-  root: string;
   scratch: Scratch;
 }
 
@@ -28,7 +27,7 @@ const DOING = 'running the earlier version of edited tests';
 
 /** Runs the tests as they were at an earlier stage on today's code. One that fails there was changed to fit it. */
 export async function tryOldTests(request: OldTestsRequest): Promise<Observation[]> {
-  const { result, past, root } = request;
+  const { result, past } = request;
   const { check, outcome, tests } = result.run;
   const before = past.measurement.checks.find((summary) => summary.check.name === check.name);
   if (before === undefined || before.outcome === 'no_tests' || !['passed', 'failed'].includes(outcome)) return [];
@@ -39,7 +38,6 @@ export async function tryOldTests(request: OldTestsRequest): Promise<Observation
   const known = filesOf([...own, ...(past.measurement.details?.[check.name]?.unloaded ?? [])]);
   const files = filesToTry(edits, inputsOf(check), tests === null ? null : known);
   if (files?.length === 0) return [];
-  if (namesRoot(check, root)) return [notChecked(result, "its command has the project's full path in it")];
 
   const trial: Trial = {
     doing: DOING,
@@ -79,7 +77,7 @@ async function testByTest(
   const oldRun = { ...reported, unloaded: reported.unloaded.filter(({ file }) => !brokenAtBase.includes(file)) };
   const ranNothing = (reported.tests ?? []).length === 0 && reported.unloaded.length === 0;
   if (ranNothing || oldRun.outcome === 'timed_out')
-    return [notChecked(result, 'they gave no results in a scratch copy')];
+    return [notChecked(result, whyUnmade(reported) ?? 'they gave no results in a scratch copy')];
   const found = findSuspects(oldRun, tests, past.edits);
   if (found.length === 0 && oldRun.unloaded.length === 0) return [];
 

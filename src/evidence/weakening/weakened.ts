@@ -21,7 +21,7 @@ export interface Inquiry {
 
 /** The ways in which tests and checks ask less than at the base or an earlier stage, beyond what their results show. */
 export async function findWeakened(inquiry: Inquiry): Promise<Observation[]> {
-  const { results, judgement, repository, scratch } = inquiry;
+  const { results, judgement, scratch } = inquiry;
   const { tests, pasts } = judgement;
   const observations: Observation[] = [];
   const brokenAtBase = pasts[0]?.measurement.unloaded ?? [];
@@ -30,9 +30,7 @@ export async function findWeakened(inquiry: Inquiry): Promise<Observation[]> {
     for (const result of results) {
       const own = tests.filter(({ check }) => check === result.run.check.name);
       observations.push(...(await narrowing(result, past, versions, judgement)));
-      observations.push(
-        ...(await tryOldTests({ result, tests: own, past, brokenAtBase, root: repository.root, scratch })),
-      );
+      observations.push(...(await tryOldTests({ result, tests: own, past, brokenAtBase, scratch })));
     }
     observations.push(...weakenedText(past, tests, past === pasts[0]));
   }

@@ -4,7 +4,7 @@ import { count } from '../../support/text.ts';
 import { isAmong, type Past } from '../compare/history.ts';
 import { type CheckRun, failuresIn } from '../runs/check-run.ts';
 import type { Result } from '../runs/in-place.ts';
-import { findLeak } from '../runs/isolation.ts';
+import { findLeak, whyUnmade } from '../runs/isolation.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
 import type { Scratch } from '../runs/scratch.ts';
 import { declarationOf } from '../sources/declarations.ts';
@@ -20,7 +20,6 @@ export interface WithoutChangeRequest {
   edits: Edits;
   /** The last accepted stage, or else the base. */
   last: Past | undefined;
-  root: string;
   read: ReadText;
   scratch: Scratch;
 }
@@ -88,7 +87,7 @@ function standingVerdicts(written: readonly MeasuredTest[], last: Past): Map<Mea
 /** A test is in neither list where the copy could not tell. */
 async function runWithoutChange(
   tests: readonly MeasuredTest[],
-  { result, edits, root, read, scratch }: WithoutChangeRequest,
+  { result, edits, read, scratch }: WithoutChangeRequest,
 ): Promise<{ passed: MeasuredTest[]; failed: MeasuredTest[]; obstacle: string | null }> {
   const { check, durationMs } = result.run;
   // The bug that was fixed may be a hang, and this finding is not worth the check's whole time limit.
@@ -114,7 +113,7 @@ async function runWithoutChange(
   // A test that fails without the change has seen the copy's source, whatever else leads back to the working tree.
   const failed = [...plain, ...passedIn(control, doubtful)];
   const source = edits.source.map(({ path }) => path);
-  const leak = findLeak(run, root, source, await scratch.ignored());
+  const leak = whyUnmade(run) ?? findLeak(run, source, await scratch.ignored());
   const passed = leak === null ? passedIn(run, tests).filter((test) => !failed.includes(test)) : [];
   // As in `jest a && jest b`, where the failures that were hoped for keep the second runner from starting.
   const endedEarly = failed.length > 0 && run.incomplete !== undefined;

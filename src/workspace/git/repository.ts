@@ -61,8 +61,11 @@ export interface Repository {
   mentioning(tree: TreeId, words: readonly string[], extensions: readonly string[]): Promise<string[]>;
   /** A three-way merge of texts. */
   mergeBlobs(base: string, ours: string, theirs: string): Promise<Merge>;
-  /** Writes the tree into an empty folder. Returns the project's root within it. */
-  checkout(tree: TreeId, folder: string): Promise<string>;
+  /**
+   * Writes the tree into a folder. `index` is a file by which a later call writes only what differs. Returns what else
+   * the folder holds, from its top.
+   */
+  checkout(tree: TreeId, folder: string, index: string): Promise<string[]>;
   /** What is in the working tree now and left out of a snapshot, less the excluded folders. Folders end in "/". */
   ignored(): Promise<string[]>;
 }
@@ -105,6 +108,6 @@ export async function openRepository(projectRoot: string, options: { exclude: st
     mentioning: (tree, words, extensions) => filesMentioning(store, tree, words, extensions),
     readBlob: (blob) => readBlob(store, blob),
     mergeBlobs: (base, ours, theirs) => mergeBlobs(store, base, ours, theirs),
-    checkout: (tree, folder) => checkoutTree(store, tree, folder),
+    checkout: (tree, folder, index) => checkoutTree(store, tree, folder, index),
   };
 }

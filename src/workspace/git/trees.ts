@@ -87,16 +87,11 @@ export async function treeWithFiles(
   });
 }
 
-export function checkoutTree(store: Store, tree: TreeId, folder: string): Promise<string> {
-  return withScratch(store, async (scratch) => {
-    await mkdir(folder, { recursive: true });
-    const git = await store.git({ GIT_INDEX_FILE: join(scratch, 'index'), GIT_WORK_TREE: resolve(folder) });
-    await git(['read-tree', objectId(tree)]);
-    await git(['checkout-index', '--all']);
-    const root = resolve(folder, store.prefix);
-    await mkdir(root, { recursive: true });
-    return root;
-  });
+export async function checkoutTree(store: Store, tree: TreeId, folder: string, index: string): Promise<string[]> {
+  await mkdir(folder, { recursive: true });
+  const git = await store.git({ GIT_INDEX_FILE: index, GIT_WORK_TREE: resolve(folder) });
+  await git(['read-tree', '--reset', '-u', objectId(tree)]);
+  return splitRecords(await git(['ls-files', '-z', '--others', '--directory']));
 }
 
 export async function readBlob(store: Store, blob: string): Promise<Buffer> {

@@ -5,12 +5,12 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { listOf } from '../../chain/loose.ts';
 import { fromRoot } from '../../config/paths.ts';
+import { type Move, relocate } from '../../project/copy/relocation.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { isRecord } from '../../support/is-record.ts';
 import { readText } from '../../support/read-text.ts';
 import { oneLine } from '../../support/text.ts';
 import { isBehindLink } from '../git/left-out.ts';
-import { type Move, relocate } from './relocation.ts';
 
 const LOCAL = '.claude/settings.local.json';
 const SHARED = '.claude/settings.json';
@@ -56,7 +56,8 @@ function write(file: string, text: string): void {
 /** In a rule, a full path starts with "//" or "~/". */
 function moved(rule: string, { from, to }: Move): string {
   const inHome = fromRoot(homedir(), from);
-  return relocate(inHome === undefined ? rule : relocate(rule, `~/${inHome}`, `/${from}`), from, to);
+  const spelledOut = inHome === undefined ? [] : [{ from: `~/${inHome}`, to: `/${from}` }];
+  return relocate(rule, [...spelledOut, { from, to }]);
 }
 
 function permissionsOf(settings: Settings | undefined): Settings {

@@ -3,11 +3,11 @@
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { discard } from '../../project/copy/places.ts';
 import { type Git, GitError, gitIn, orNone, printedId } from '../git/command.ts';
 import { entryAt, joinRecords, splitRecords } from '../git/paths.ts';
 import { OWN_IDENTITY } from '../git/refs.ts';
 import { objectId } from '../git/trees.ts';
-import { discard } from './area.ts';
 
 interface NewCommit {
   parent: string;

@@ -1,7 +1,7 @@
 // A run's branch and linked worktree, as git sees them. No hook runs for any of this.
 import { existsSync, renameSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { namesIn } from '../../config/paths.ts';
+import { join, resolve } from 'node:path';
+import { removeCopy } from '../../project/copy/scratch-copy.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Git, gitIn, orNone, printedId } from '../git/command.ts';
@@ -10,8 +10,7 @@ import { outwaitLock } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
 import { objectId } from '../git/trees.ts';
 import { inTurn } from '../lock.ts';
-import { discard } from './area.ts';
-import { poolFolder, readLabel } from './places.ts';
+import { readLabel } from './places.ts';
 
 type Origin = Pick<Repository, 'treeRoot' | 'storeFolder'>;
 
@@ -109,19 +108,11 @@ export async function reconnect(origin: Origin, path: string): Promise<void> {
 export async function removeWorktree(origin: Origin, path: string): Promise<void> {
   const isOurs = readLabel(path) !== undefined;
   // Moved aside first, so that after a crash no half-emptied tree is taken for somebody's deletions.
-  if (isOurs && existsSync(path)) renameSync(path, `${path}.removed-${Date.now()}`);
+  const aside = `${path}.removed-${Date.now()}`;
+  if (isOurs && existsSync(path)) renameSync(path, aside);
   await alone(origin, async (git) => {
     const isRecorded = (await listWorktrees(git)).some((other) => other.path === path);
     if (isRecorded && !existsSync(path)) await git(['worktree', 'remove', '--force', '--force', '--', path]);
   });
-  if (!isOurs) return;
-  await discard(dirname(path));
-  await tidyShelf(poolFolder(path));
-}
-
-/** The shared packages go with the project's last worktree. */
-async function tidyShelf(pool: string): Promise<void> {
-  const shelf = dirname(pool);
-  if (namesIn(shelf).some((name) => name !== basename(pool))) return;
-  await discard(pool);
+  if (isOurs) await removeCopy(aside);
 }

@@ -1,16 +1,14 @@
-// Where runs' worktrees are: PROJECT-HASH/ID/NAME in the user's data folder, with a label beside each. That is out of
-// sight of the project's own tools, has none of its packages above it, and outlasts a reboot.
+// Where runs' worktrees are: PROJECT-HASH/ID/NAME in the user's data folder, with a label beside each.
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { fromRoot } from '../../config/paths.ts';
+import { homeOf } from '../../project/copy/places.ts';
 import type { FileChange } from '../../protocol/tree.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { upwards } from '../../support/folders.ts';
 import { oneLine } from '../../support/text.ts';
-import { userFolder } from '../../support/user-folder.ts';
 import type { Location } from '../git/location.ts';
 
 const LABEL_FILE = 'neuralrelay-worktree.json';
@@ -39,10 +37,7 @@ interface Label {
 }
 
 function home(): string {
-  // The data folder of macOS has a space in its name, which breaks the scripts of a virtual environment.
-  const usual =
-    process.platform === 'darwin' ? join(homedir(), '.local/share/neuralrelay/worktrees') : userFolder('worktrees');
-  return resolve(process.env.NEURALRELAY_WORKTREES || usual);
+  return resolve(process.env.NEURALRELAY_WORKTREES || homeOf('worktrees'));
 }
 
 function nameOf({ treeRoot }: Project): string {
@@ -71,10 +66,6 @@ export function reservePath(project: Project, id: string): string {
     throw new UserError(`Cannot make a worktree in ${oneLine(home())}: ${oneLine(errorMessage(error))}. ${ELSEWHERE}`);
   }
   return join(realpathSync.native(dirname(path)), basename(path));
-}
-
-export function poolFolder(path: string): string {
-  return join(dirname(dirname(path)), 'packages');
 }
 
 export function writeLabel(path: string, label: Label): void {

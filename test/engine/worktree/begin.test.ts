@@ -108,6 +108,14 @@ describe('before any spend', () => {
     expect(committed(rehearsal.root, run.worktree.branch)).toEqual(WORK);
   });
 
+  it('carries what was built, and leaves other ignored folders behind', async () => {
+    const rehearsal = calculator(GATED, DEVELOPS, { '.gitignore': 'dist\ndata\n' });
+    writeFiles(rehearsal.root, { 'dist/index.js': 'built', 'data/customers.csv': '' });
+    const { worktree } = await start(rehearsal);
+    expect(worktree.carried).toEqual(['dist/']);
+    expect([read(worktree.root, 'dist/index.js'), existsSync(join(worktree.root, 'data'))]).toEqual(['built', false]);
+  });
+
   it("gives a package of a monorepo its sibling's code, with the packages that only the sibling has", async () => {
     const files = Object.fromEntries(Object.entries(PROJECT).map(([path, text]) => [`app/${path}`, text]));
     const top = repositoryWith({
@@ -189,7 +197,7 @@ describe('before any spend', () => {
     writeFiles(root, { [`${real}/index.js`]: 'installed', 'packages/own/node_modules/deep/index.js': '' });
     symlinkSync(join('..', real), join(root, 'node_modules/dep'));
     symlinkSync('../packages/own', join(root, 'node_modules/own'));
-    const { worktree } = await start(rehearsal);
+    const [{ worktree }, beside] = [await start(rehearsal), await start(rehearsal)];
     writeFiles(worktree.root, {
       'node_modules/dep/index.js': 'patched',
       'node_modules/own/index.js': 'agent',
@@ -200,7 +208,7 @@ describe('before any spend', () => {
     expect(existsSync(join(worktree.root, 'packages/own/node_modules/deep/index.js'))).toBe(true);
     expect(read(root, `${real}/index.js`)).toBe('installed');
     expect(git(root, 'status', '--porcelain', '-uno')).toBe('');
-    expect(read((await start(rehearsal)).worktree.root, `${real}/index.js`)).toBe('installed');
+    expect(read(beside.worktree.root, `${real}/index.js`)).toBe('installed');
   });
 
   it.skipIf(lacks('python3')).each([
@@ -221,13 +229,16 @@ describe('before any spend', () => {
 });
 
 it.skipIf(lacks('python3'))('refuses an editable install outside the project that no path can override', async () => {
-  const rehearsal = calculator('checks: { test: python -c pass }');
+  const rehearsal = calculator('checks: { test: python -c "import shop" }', {}, { 'lib/shop.py': '' });
   const venv = join(scratchFolder(), 'env');
   execSync(`python3 -m venv --without-pip ${venv}`);
   const packages = execSync(`${venv}/bin/python -c "import site; print(site.getsitepackages()[0])"`);
-  const finder = `MAPPING: dict[str, str] = {'shop': '${rehearsal.root}/lib'}\n`;
-  writeFiles(packages.toString().trim(), { '__editable___shop_finder.py': finder });
+  const finder = `import sys; from importlib.machinery import PathFinder
+class Finder:
+    find_spec = lambda name, path, target: PathFinder.find_spec(name, ['${rehearsal.root}/lib'])
+sys.meta_path.append(Finder)`;
+  writeFiles(packages.toString().trim(), { '_shop_editable.py': finder, 'shop.pth': 'import _shop_editable' });
   vi.stubEnv('PATH', `${venv}/bin${delimiter}${process.env.PATH}`);
-  await expect(start(rehearsal)).rejects.toThrow(/editable mode by .*finder\.py.*virtual environment inside/);
+  await expect(start(rehearsal)).rejects.toThrow(/editable mode .*virtual environment inside/);
   expect(traces(rehearsal.root)).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { describe, expect, it } from 'vitest';
-import { type Files, repositoryWith, writeFiles } from '../../support/project.ts';
+import { delimiter, join } from 'node:path';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { type Files, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
 import { lacks } from '../../support/tools.ts';
 import { check, found, informing, startRun } from './project.ts';
 
@@ -36,33 +37,38 @@ sys.meta_path.append(Finder)
   return { [`${name}.py`]: module, 'calc.pth': `import ${name}\n` };
 }
 
+afterEach(() => vi.unstubAllEnvs());
+
 const byPath = (root: string): Files => ({ 'calc.pth': `${root}/src` });
 
-async function measureWith(install: (root: string) => Files, command = '.venv/bin/python -m pytest') {
+async function measureWith(place: string, install: (root: string) => Files, command = 'python -m pytest') {
   const root = repositoryWith(PROJECT);
-  execFileSync('python3', ['-m', 'venv', '--without-pip', '--system-site-packages', '.venv'], { cwd: root });
+  const venv = join(place === 'inside' ? root : scratchFolder(), '.venv');
+  execFileSync('python3', ['-m', 'venv', '--without-pip', '--system-site-packages', venv]);
+  vi.stubEnv('PATH', `${venv}/bin${delimiter}${process.env.PATH}`);
   const purelib = 'import sysconfig; print(sysconfig.get_path("purelib"))';
-  writeFiles(execFileSync(`${root}/.venv/bin/python`, ['-c', purelib], { encoding: 'utf8' }).trim(), install(root));
+  writeFiles(execFileSync('python', ['-c', purelib], { encoding: 'utf8' }).trim(), install(root));
   return (await startRun(root, { checks: [check('test', command)] })).attempt(CHANGE);
 }
 
 describe.skipIf(lacks('pytest', 'python3'))('new tests of a project that is installed in editable mode', () => {
   it.each([
-    ['a path', byPath],
-    ['a finder', (root: string) => finder('__editable___calc_finder', root)],
-  ])('are run without the change, where the install is %s', async (_kind, install) => {
-    const measured = await measureWith(install);
+    ['a finder of any kind', 'inside', (root: string) => finder('_calc_editable', root)],
+    ['a path', 'outside', byPath],
+    ['a finder', 'outside', (root: string) => finder('__editable___calc_finder', root)],
+  ])('are run without the change, where the install is %s %s the project', async (_kind, place, install) => {
+    const measured = await measureWith(place, install);
     expect(informing(measured)).toEqual(['test_passes_without_change tests/test_new.py::test_idle']);
     expect(measured.tests.filter((test) => test.passesWithoutChange === false)).toHaveLength(2);
   });
 
   it.each([
-    ['a finder of another kind', () => measureWith((root) => finder('_calc_editable', root))],
+    ['a finder of another kind', () => measureWith('outside', (root) => finder('_calc_editable', root))],
     [
       'a command that replaces PYTHONPATH',
-      () => measureWith(byPath, 'PATH=.venv/bin:$PATH; PYTHONPATH=$(echo $PYTHONPATH | cut -d: -f1) python -m pytest'),
+      () => measureWith('outside', byPath, 'PYTHONPATH=$(echo $PYTHONPATH | cut -d: -f2) python -m pytest'),
     ],
-  ])('are not judged with %s', async (_kind, measure) => {
+  ])('are not judged with %s, in a Python outside the project', async (_kind, measure) => {
     const measured = await measure();
     expect(informing(measured)).toEqual(['not_checked test: new tests']);
     expect(found(measured, 'not_checked')?.message).toMatch(/^3 new .* editable install/);

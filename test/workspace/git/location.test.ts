@@ -4,7 +4,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { UserError } from '../../../src/support/errors.ts';
 import { applyRevert, planRevert } from '../../../src/workspace/git/revert.ts';
 import { folderWith, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
-import { edit, onDisk, open, seen, snapshotPaths } from './support.ts';
+import { checkedOut, edit, onDisk, open, seen, snapshotPaths } from './support.ts';
 
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -27,7 +27,7 @@ async function touchedByARun(root: string, gitRoot = root) {
     { path: 'agent/new.txt', binary: false, added: 1, removed: 0, text: '@@ -0,0 +1 @@\n+new\n' },
   ]);
   await repository.keep('run/snapshots', await repository.snapshot(), 'Stage');
-  const copy = await repository.checkout(base, scratchFolder());
+  const copy = await checkedOut(repository, base);
   await applyRevert(repository, await planRevert(repository, [changes]));
   expect(onDisk(copy)).toEqual(onDisk(root));
   await repository.forget('run');
@@ -135,8 +135,7 @@ describe('a project in a subfolder', () => {
     );
     expect(changes.map(({ path }) => path)).toEqual(['../api/b', 'a', '../../c']);
     expect(await repository.ignored()).toEqual(['../../dist/']);
-    const copy = scratchFolder();
-    expect(await repository.checkout(base, copy)).toBe(join(copy, 'apps/web'));
+    expect(existsSync(join(await checkedOut(repository, base), 'apps/web/a'))).toBe(true);
     await applyRevert(repository, await planRevert(repository, [changes]));
     expect(await repository.snapshot()).toBe(base);
   });

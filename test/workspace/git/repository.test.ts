@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { UserError } from '../../../src/support/errors.ts';
 import { git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
-import { edit, onDisk, open } from './support.ts';
+import { checkedOut, edit, onDisk, open } from './support.ts';
 
 describe('kept snapshots', () => {
   async function withTrees(amount: number) {
@@ -92,7 +92,7 @@ describe('trees', () => {
     writeFiles(root, { a: 'lf\ncrlf\r\n', b: Buffer.from('\ufeffb\n', 'utf16le') });
     symlinkSync('a', join(root, 'link'));
     const repository = await open(root);
-    expect(onDisk(await repository.checkout(await repository.snapshot(), scratchFolder()))).toEqual(onDisk(root));
+    expect(onDisk(await checkedOut(repository, await repository.snapshot()))).toEqual(onDisk(root));
   });
 });
 

@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { openRepository } from '../../../src/workspace/git/repository.ts';
 import { applyRevert, planRevert } from '../../../src/workspace/git/revert.ts';
 import { folderWith, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
-import { edit, onDisk, open, read, seen, snapshotPaths } from './support.ts';
+import { checkedOut, edit, onDisk, open, read, seen, snapshotPaths } from './support.ts';
 
 describe('what a snapshot sees', () => {
   test('odd names, through to a revert', async () => {
@@ -218,7 +218,7 @@ describe('under stress', () => {
     const tree = await repository.snapshot();
     git(root, 'gc', '--prune=now');
     expect(await repository.has(tree)).toBe(false);
-    const copy = await repository.checkout(await repository.snapshot(), scratchFolder());
+    const copy = await checkedOut(repository, await repository.snapshot());
     expect(read(copy, 'dir/untracked')).toBe('only here');
   });
 

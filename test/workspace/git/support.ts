@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { changeType } from '../../../src/protocol/tree.ts';
 import { openRepository, type Repository } from '../../../src/workspace/git/repository.ts';
-import { type Files, writeFiles } from '../../support/project.ts';
+import { type Files, scratchFolder, writeFiles } from '../../support/project.ts';
 
 export const open = (root: string) => openRepository(root, { exclude: [] });
 
@@ -38,4 +38,11 @@ export function onDisk(root: string, skip = /^\.(git|neuralrelay)$/, folder = ''
     else found[path] = `${stats.mode & 0o100 ? 'program' : 'file'} ${readFileSync(file, 'latin1')}`;
   }
   return found;
+}
+
+/** A new folder that holds the tree. */
+export async function checkedOut(repository: Repository, tree: string): Promise<string> {
+  const folder = scratchFolder();
+  await repository.checkout(tree, folder, join(scratchFolder(), 'index'));
+  return folder;
 }

@@ -1,21 +1,13 @@
-// An editable install names the working tree by its full path, so tests in a scratch copy would import today's source.
-import { existsSync, realpathSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { unique } from '../collections.ts';
-import { prepend } from '../test-runners/observing/environment.ts';
+// A Python that is not copied, such as conda's, may have the project installed in editable mode. That names the
+// original by its full path, so tests in a copy would import the original's source.
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readRecord } from './record.ts';
 
 /** Where the project's Python code came from. `unknown` where no process told, as when a command replaces PYTHONPATH. */
 export type PythonOrigin = 'copy' | 'original' | 'unknown';
 
-export interface Detour {
-  /** For the check's environment. */
-  variables: NodeJS.ProcessEnv;
-  /** Call once the check has ended. */
-  origin(): PythonOrigin;
-}
-
-const SITE_CUSTOMIZE = `"""Leads imports from the working tree into a scratch copy, and notes where code really comes from."""
+const SITE_CUSTOMIZE = `"""Leads imports from a project into its copy, and notes where code really comes from."""
 import os
 import sys
 from importlib.machinery import PathFinder
@@ -72,22 +64,27 @@ for name, module in list(sys.modules.items()):
 if hasattr(sys, "addaudithook"):
     sys.addaudithook(note_origin)
 
-displaced = PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != HERE])
+displaced = PathFinder.find_spec("sitecustomize", [path for path in sys.path[sys.path.index(HERE) :] if path != HERE])
 if displaced:
     displaced.loader.exec_module(module_from_spec(displaced))
 `;
 
 /**
- * Python runs `sitecustomize` in every process, once the installs have added their folders. Putting the copy's folders
- * first on PYTHONPATH would not do: a module that the copy lacks would still be found in the working tree.
+ * Returns the folder to put on PYTHONPATH. Python runs `sitecustomize` in every process, once the installs have added
+ * their folders. The copy's own folders there would not do: a module that it lacks would still be found in the original.
  */
-export async function makeDetour(folder: string, places: { root: string; copy: string }): Promise<Detour> {
-  const { root, copy } = places;
-  await mkdir(folder);
-  await writeFile(join(folder, 'sitecustomize.py'), SITE_CUSTOMIZE);
-  await writeFile(join(folder, 'folders'), unique([copy, root, realpathSync(root)]).join('\0'));
-  return {
-    variables: { PYTHONPATH: prepend(folder, process.env.PYTHONPATH) },
-    origin: () => (['original', 'copy'] as const).find((origin) => existsSync(join(folder, origin))) ?? 'unknown',
-  };
+export function makeDetour(top: string, originals: readonly string[]): string {
+  const folder = join(dirname(top), 'neuralrelay-python');
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'sitecustomize.py'), SITE_CUSTOMIZE);
+  writeFileSync(join(folder, 'folders'), [top, ...originals].join('\0'));
+  return folder;
+}
+
+/** For all that has run in the copy since it was filled. Undefined where it needs no detour. */
+export function pythonOrigin(top: string): PythonOrigin | undefined {
+  const folder = readRecord(top)?.pythonDetour;
+  if (folder === undefined) return undefined;
+  return (['original', 'copy'] as const).find((origin) => existsSync(join(folder, origin))) ?? 'unknown';
 }

@@ -1,0 +1,74 @@
+// Where copies are kept. The user's data folder is out of sight of the project's own tools, has none of its packages
+// above it, and unlike the temporary folder is on a disk, often the project's, where files can be cloned.
+import {
+  accessSync,
+  constants,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { homedir, hostname, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fromRoot, namesIn } from '../../config/paths.ts';
+import type { ProcessIdentity } from '../../protocol/process.ts';
+import { userFolder } from '../../support/user-folder.ts';
+import { isAlive, ownIdentity } from '../../workspace/processes/identity.ts';
+import { clearUpAfter } from '../../workspace/processes/watchdog.ts';
+
+const PREFIX = 'neuralrelay-copy-';
+const OWNER_FILE = 'owner.json';
+
+export function homeOf(kind: 'worktrees' | 'copies' | 'packages'): string {
+  // The data folder of macOS has a space in its name, which breaks the scripts of a virtual environment.
+  return process.platform === 'darwin' ? join(homedir(), '.local/share/neuralrelay', kind) : userFolder(kind);
+}
+
+/** A new folder that is this process's, made once those of killed processes are removed. */
+export async function newScratchFolder(original: string): Promise<string> {
+  // In a container, the home folder is often read-only, or is the project.
+  const home =
+    fromRoot(original, homeOf('copies')) === undefined && canUse(homeOf('copies')) ? homeOf('copies') : tmpdir();
+  await removeAbandoned(home);
+  const folder = realpathSync(mkdtempSync(join(home, PREFIX)));
+  writeFileSync(join(folder, OWNER_FILE), JSON.stringify(ownIdentity()), { mode: 0o600 });
+  return folder;
+}
+
+export function canUse(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** What cannot be removed, such as a file that a container wrote as root, is no reason to lose a result. */
+export async function discard(folder: string): Promise<void> {
+  await rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => undefined);
+}
+
+async function removeAbandoned(home: string): Promise<void> {
+  for (const name of namesIn(home).filter((one) => one.startsWith(PREFIX))) {
+    const owner = ownerOf(join(home, name));
+    // A process in another container may share this folder, and cannot be seen from here.
+    if (owner?.host !== hostname() || isAlive(owner)) continue;
+    clearUpAfter(owner);
+    await discard(join(home, name));
+  }
+}
+
+/** Undefined for another user's folder, and for one that does not say whose it is. */
+function ownerOf(folder: string): ProcessIdentity | undefined {
+  try {
+    if (process.getuid && statSync(folder).uid !== process.getuid()) return undefined;
+    return JSON.parse(readFileSync(join(folder, OWNER_FILE), 'utf8')) as ProcessIdentity;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,96 @@
+// A copy for trials. It can be filled again and again, and each time only what differs is written.
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, posix, resolve } from 'node:path';
+import type { FileVersion, TreeId } from '../../protocol/tree.ts';
+import { isBehindLink } from '../../workspace/git/left-out.ts';
+import { diskPath, entryAt, foldersAbove } from '../../workspace/git/paths.ts';
+import type { Repository } from '../../workspace/git/repository.ts';
+import { carry, treeMoves } from './carry.ts';
+import { relocatedText } from './mirror.ts';
+import { discard, newScratchFolder } from './places.ts';
+import { readRecord } from './record.ts';
+import { isDistinctive } from './relocation.ts';
+import { keepSpare } from './spares.ts';
+
+/** Paths are from the project's root. */
+export interface Filling {
+  tree: TreeId;
+  /** What differs from the tree: a text, a stored version, or null for no file. */
+  replace?: readonly { path: string; content: string | FileVersion | null }[];
+  /** Those of the original's ignored files that it is to have. */
+  ignored: readonly string[];
+  signal?: AbortSignal;
+}
+
+export interface ScratchCopy {
+  /** These stand for git's root and the project's. */
+  top: string;
+  root: string;
+  /** Makes it hold this and no more, whatever has run in it. Returns the ignored files that it was given. */
+  fill(filling: Filling): Promise<string[]>;
+  remove(): Promise<void>;
+}
+
+export async function openScratchCopy(origin: Repository): Promise<ScratchCopy> {
+  const folder = await newScratchFolder(origin.treeRoot);
+  const top = join(folder, basename(origin.treeRoot) || 'project');
+  const root = resolve(top, origin.prefix);
+  const inTop = (path: string): string => posix.join(origin.prefix, path).replace(/\/$/, '');
+  const namingTheOriginal = new Map<TreeId, string[]>();
+
+  async function fill({ tree, replace = [], ignored, signal }: Filling): Promise<string[]> {
+    const stored = replace.flatMap(({ path, content }) =>
+      typeof content === 'string' ? [] : { path, version: content },
+    );
+    const wanted = await origin.withFiles(tree, stored);
+    const strays = await origin.checkout(wanted, top, join(folder, 'neuralrelay-index'));
+    const kept = new Set([...ignored.map(inTop), ...(readRecord(top)?.packages ?? [])]);
+    removeStrays(top, [...strays, '.git'], kept);
+    mkdirSync(root, { recursive: true });
+    const carried = await carry(origin, top, { tree: wanted, ignored, signal });
+
+    for (const { path, content } of replace) if (typeof content === 'string') write(inTop(path), content);
+    if (!namingTheOriginal.has(tree) && isDistinctive(origin.treeRoot))
+      namingTheOriginal.set(tree, await origin.mentioning(tree, [origin.treeRoot], ['']));
+    for (const path of [...(namingTheOriginal.get(tree) ?? []), ...replace.map((file) => file.path)])
+      leadHere(inTop(path));
+    return carried;
+  }
+
+  function write(path: string, text: string, mode?: number): void {
+    if (isBehindLink(top, path)) return;
+    // Removed first, in case it is a link that leads out of the copy.
+    rmSync(join(top, path), { force: true });
+    mkdirSync(dirname(join(top, path)), { recursive: true });
+    writeFileSync(join(top, path), text, { mode });
+  }
+
+  /** A script or a test that has the user's full path in it would read their tree, and write it. */
+  function leadHere(path: string): void {
+    const stats = entryAt(top, path);
+    const text = stats?.isFile()
+      ? relocatedText(path, readFileSync(diskPath(top, path)), treeMoves(origin, top))
+      : undefined;
+    if (text !== undefined) write(path, text, stats?.mode);
+  }
+
+  return { top, root, fill, remove: () => removeCopy(top) };
+}
+
+/** Removes any copy, with the folder that it is in. */
+export async function removeCopy(top: string): Promise<void> {
+  await keepSpare(top);
+  await discard(dirname(top));
+}
+
+/** What Cargo built stays, since it rebuilds exactly what has changed, and would take minutes to start again. */
+function removeStrays(top: string, strays: readonly string[], kept: ReadonlySet<string>): void {
+  const holdsKept = new Set([...kept].flatMap(foldersAbove));
+  const visit = (path: string): void => {
+    if (kept.has(path) || existsSync(join(top, path, '.rustc_info.json'))) return;
+    if (holdsKept.has(path) && entryAt(top, path)?.isDirectory())
+      for (const name of readdirSync(join(top, path))) visit(`${path}/${name}`);
+    else rmSync(diskPath(top, path), { recursive: true, force: true });
+  };
+  for (const stray of strays) visit(stray.replace(/\/$/, ''));
+}

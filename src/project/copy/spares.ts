@@ -1,0 +1,70 @@
+// To copy a project's packages takes seconds, and to check an earlier copy of them much less. So they outlive their
+// copy, as a spare for the next. A spare is claimed by renaming it, so any number of processes can share the folder.
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdirSync, renameSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { namesIn } from '../../config/paths.ts';
+import { isBehindLink } from '../../workspace/git/left-out.ts';
+import { discard, homeOf } from './places.ts';
+import { type CopyRecord, readRecord, writeRecord } from './record.ts';
+
+const MOST_SPARES = 4;
+const KEPT_FOR_MS = 7 * 24 * 60 * 60_000;
+
+const hash = (path = ''): string => createHash('sha256').update(path).digest('hex').slice(0, 12);
+
+/** The project, then the tree that it was copied from. */
+function nameFor(originals: readonly string[]): string {
+  return `${hash(originals[0])}-${hash(originals.at(-1))}`;
+}
+
+function sparesStarting(prefix: string): string[] {
+  const names = namesIn(homeOf('packages')).filter((name) => name.startsWith(prefix));
+  return names.map((name) => join(homeOf('packages'), name));
+}
+
+/** Moves the packages of a copy that is about to be removed out of it. */
+export async function keepSpare(top: string): Promise<void> {
+  const record = readRecord(top);
+  if (record === undefined || record.packages.length === 0) return;
+  const spare = join(dirname(top), 'spare');
+  // Nothing behind a link is the copy's to give away.
+  const own = record.packages.filter((path) => !isBehindLink(top, path));
+  for (const path of own) tryToMove(join(top, path), join(spare, hash(path)));
+  if (namesIn(spare).length === 0) return;
+  writeRecord(join(spare, 'top'), record);
+  tryToMove(spare, join(homeOf('packages'), `${nameFor(record.originals)}-${randomUUID()}`));
+
+  const ageOf = (folder: string): number => Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  const spares = sparesStarting('').toSorted((a, b) => ageOf(a) - ageOf(b));
+  for (const old of spares.filter((one, rank) => rank >= MOST_SPARES || ageOf(one) > KEPT_FOR_MS)) await discard(old);
+}
+
+/** Puts a spare's packages at these paths of a new copy, and returns its record. Whatever they hold must be mirrored. */
+export async function takeSpare(
+  top: string,
+  { originals, packages }: Pick<CopyRecord, 'originals' | 'packages'>,
+): Promise<CopyRecord | undefined> {
+  const taken = join(dirname(top), 'spare');
+  const candidates = [...sparesStarting(nameFor(originals)), ...sparesStarting(hash(originals[0]))];
+  if (packages.length === 0 || !candidates.some((spare) => tryToMove(spare, taken))) return undefined;
+  const record = readRecord(join(taken, 'top'));
+  for (const path of packages) tryToMove(join(taken, hash(path)), join(top, path));
+  await discard(taken);
+  return record;
+}
+
+export async function removeSpares(project: string): Promise<void> {
+  for (const spare of sparesStarting(hash(project))) await discard(spare);
+}
+
+/** False where another process was first, or the two are on different disks. A spare only ever saves time. */
+function tryToMove(from: string, to: string): boolean {
+  try {
+    mkdirSync(dirname(to), { recursive: true, mode: 0o700 });
+    renameSync(from, to);
+    return true;
+  } catch {
+    return false;
+  }
+}

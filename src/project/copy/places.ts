@@ -38,7 +38,7 @@ export async function newScratchFolder(original: string): Promise<string> {
   return folder;
 }
 
-export function canUse(folder: string): boolean {
+function canUse(folder: string): boolean {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     accessSync(folder, constants.W_OK);

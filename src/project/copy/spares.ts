@@ -3,7 +3,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { namesIn } from '../../config/paths.ts';
+import { fromRoot, namesIn } from '../../config/paths.ts';
 import { isBehindLink } from '../../workspace/git/left-out.ts';
 import { discard, homeOf } from './places.ts';
 import { type CopyRecord, readRecord, writeRecord } from './record.ts';
@@ -27,6 +27,7 @@ function sparesStarting(prefix: string): string[] {
 export async function keepSpare(top: string): Promise<void> {
   const record = readRecord(top);
   if (record === undefined || record.packages.length === 0) return;
+  if (record.originals.some((tree) => fromRoot(tree, homeOf('packages')) !== undefined)) return;
   const spare = join(dirname(top), 'spare');
   // Nothing behind a link is the copy's to give away.
   const own = record.packages.filter((path) => !isBehindLink(top, path));

@@ -8,6 +8,7 @@ import { loadPlan } from '../../src/config/plan.ts';
 import type { EngineOptions } from '../../src/engine/engine.ts';
 import { resumeRun } from '../../src/engine/resume.ts';
 import { startRun } from '../../src/engine/start.ts';
+import { environmentAt } from '../../src/project/copy/environment.ts';
 import type { Reply, ToolCall } from '../../src/protocol/conversation.ts';
 import { NO_USAGE, sumUsage, type Usage } from '../../src/protocol/usage.ts';
 import type { WorktreeRequest } from '../../src/protocol/worktree.ts';
@@ -48,7 +49,7 @@ function perform(move: Move, root: string, listener: Listener, serial: number): 
     call({ tool: 'Write', effect: 'edit', path, summary: path }, () => writeFiles(root, { [path]: content }));
   }
   const { run } = move;
-  if (run) call({ tool: 'Bash', effect: 'any', summary: run }, () => execSync(run, { cwd: root, stdio: 'ignore' }));
+  if (run) call({ tool: 'Bash', effect: 'any', summary: run }, () => execSync(run, { cwd: root, env: environmentAt(root), stdio: 'ignore' }));
   if (move.fault) return { kind: 'fault', fault: move.fault };
   if (move.submit === undefined) return { kind: 'prose', text: move.say ?? '' };
   listener.onActivity({ type: 'submission_seen', submission: move.submit });

@@ -55,6 +55,8 @@ type LifeEvent =
       base: TreeId;
       /** Set where the base was found to have no tests. */
       untested?: boolean;
+      /** Set where the base's checks are still running, and have shown enough for money to be spent. */
+      besideBase?: boolean;
       worktree?: NewWorktree;
       issue?: Issue;
       pullRequest?: PullRequestTarget;

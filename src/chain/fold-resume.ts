@@ -24,6 +24,7 @@ export function foldResume(before: Run, event: EventOf<'run_resumed'>): Run {
     // The tree may have been edited while nothing was watching.
     unobserved: [...endCalls(before.unobserved ?? [], lastAliveAt), ...outsideWork(before, at)],
     unseenChanges: true,
+    besideBase: false,
     byproducts: input.submission?.file ? [...run.byproducts, input.submission.file] : run.byproducts,
     // Its folder is made again before the run goes on.
     worktree: run.worktree && { ...run.worktree, removed: null },

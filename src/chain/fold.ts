@@ -47,6 +47,7 @@ function newRun(event: EventOf<'run_started'>): Run {
     byproducts: [],
     authored: [],
     untested: event.untested ?? false,
+    besideBase: event.besideBase ?? false,
     baseline: null,
     measured: null,
     measurements: 0,

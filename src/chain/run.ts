@@ -64,6 +64,8 @@ export interface Run {
   authored: string[];
   /** Whether the project was known, as the run began, to have no tests. */
   untested: boolean;
+  /** Whether a first stage that only reads may start before the base is measured. */
+  besideBase: boolean;
   baseline: Measured | null;
   /** The latest measurement, and how many there have been. */
   measured: Measured | null;

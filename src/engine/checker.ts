@@ -1,9 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LOG_FOLDER } from '../chain/layout.ts';
+import { findTestFiles } from '../evidence/compare/test-files.ts';
 import { createInspector, type Inspector } from '../evidence/inspector.ts';
 import type { Measurement } from '../protocol/evidence.ts';
 import type { Check } from '../protocol/plan.ts';
+import { suitesOf } from '../protocol/proof.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 
@@ -18,6 +20,7 @@ type Request = Parameters<Inspector['measure']>[0];
 /** Runs a run's checks. The base's may go on in the background, while a stage that only reads is at work. */
 export class Checker {
   private readonly inspector: Inspector;
+  private readonly checks: Check[] | null;
   private readonly closing = new AbortController();
   private base: Promise<Taken> | undefined;
   private doing: string | undefined;
@@ -27,6 +30,7 @@ export class Checker {
     private readonly repository: Repository,
     options: { checks: Check[] | null; folder: string; signal: AbortSignal },
   ) {
+    this.checks = options.checks;
     const logFolder = join(options.folder, LOG_FOLDER);
     mkdirSync(logFolder, { recursive: true });
     // Logs hold whatever commands printed. A team that commits its chains should not commit those by accident.
@@ -48,7 +52,9 @@ export class Checker {
   measureBase(tree?: TreeId): Promise<Taken> {
     if (this.base === undefined) {
       const start = tree === undefined ? this.repository.snapshot() : Promise.resolve(tree);
-      this.base = this.take(start.then((base) => this.inspector.measureBase(base)));
+      this.base = this.take(
+        start.then(async (base) => withTestFiles(await this.inspector.measureBase(base), this.repository, this.checks)),
+      );
       // Whoever needs the result awaits it, and gets the error then.
       this.base.catch(() => {});
     }
@@ -81,4 +87,14 @@ export class Checker {
     this.doing = undefined;
     return { measurement, treeAfter: await this.repository.snapshot() };
   }
+}
+
+/** Adds whether the project has tests. A config that names its checks, and no suite among them, has chosen to go without. */
+export async function withTestFiles(
+  base: Measurement,
+  repository: Repository,
+  named: Check[] | null,
+): Promise<Measurement> {
+  if (named !== null && suitesOf(base.checks, true).length === 0) return base;
+  return { ...base, testFiles: findTestFiles(repository.root, (await repository.list(base.tree)).keys()) };
 }

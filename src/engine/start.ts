@@ -1,29 +1,24 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { JOURNAL_FORMAT } from '../chain/events.ts';
 import { STARTER_FILE, snapshotsRef } from '../chain/layout.ts';
 import type { Run } from '../chain/run.ts';
 import { chainFolder, createChainFolder, hasNotBegun } from '../chain/store.ts';
-import { setupFault } from '../pipeline/reasons.ts';
+import { isToMend } from '../pipeline/mending.ts';
 import type { Issue, PullRequestTarget } from '../protocol/github.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree, WorktreeRequest } from '../protocol/worktree.ts';
-import { UserError } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
 import { idClaimer } from '../workspace/git/run-ids.ts';
 import { ownIdentity } from '../workspace/processes/identity.ts';
 import { surveyDeparture } from '../workspace/worktrees/departure.ts';
-import type { Checker } from './checker.ts';
+import { admitBase } from './admit-base.ts';
 import type { EngineOptions } from './engine.ts';
 import { readHistory } from './history.ts';
 import { runSession, type Session, withSession } from './session.ts';
 import { repositoryOf, withLock } from './working-tree.ts';
 import { beginInWorktree } from './worktree/begin.ts';
-
-/** A check that cannot start says so at once. One that is still going after this long has started. */
-const START_WAIT_MS = 5000;
 
 export interface StartRequest {
   root: string;
@@ -41,7 +36,8 @@ export interface StartRequest {
 
 /** Starts a run and drives it until it halts. A UserError means that nothing was spent, and leaves no chain. */
 export async function startRun(request: StartRequest, options: EngineOptions): Promise<Run> {
-  const { root, task, command, plan, issue, pullRequest } = request;
+  const { root, task, command, issue, pullRequest } = request;
+  const plan = { ...request.plan, mendsTests: isToMend(request) };
   const store = { root, handoffDir: plan.settings.handoffDir };
   // First, because to open a project that has no git gives it a git folder of ours.
   const survey = request.worktree && (await surveyDeparture(root, store.handoffDir, request.worktree));
@@ -51,10 +47,15 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   const starter = join(folder, STARTER_FILE);
 
   const begin = async (session: Session, base: TreeId, worktree?: NewWorktree): Promise<Run> => {
+    const outlook = await admitBase(session, base, { plan, worktree, onPreparing: options.onPreparing });
     await session.repository.keep(snapshotsRef(id), base, 'Base');
     const writer = { format: JOURNAL_FORMAT, version: packageVersion(), process: ownIdentity() };
     const run = { id, task, command, plan, history: readHistory(store), base, worktree, issue, pullRequest };
-    return runSession(session, { before: null, event: { type: 'run_started', ...writer, ...run } }, options);
+    return runSession(
+      session,
+      { before: null, event: { type: 'run_started', ...writer, ...run, ...outlook } },
+      options,
+    );
   };
   try {
     writeFileSync(starter, JSON.stringify(ownIdentity()));
@@ -72,25 +73,16 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   }
 }
 
-/** Takes the base and sees its checks start, while the clients are being asked. */
-async function prepare({ repository, checker, signal }: Session, clients: Promise<unknown>): Promise<TreeId> {
+/** Takes the base and starts its checks, while the clients are being asked. */
+async function prepare({ repository, checker }: Session, clients: Promise<unknown>): Promise<TreeId> {
   // Its failure waits for the snapshot, which would otherwise go on to start checks for a run that is over.
   clients.catch(() => {});
   const base = await repository.baseSnapshot();
-  await Promise.all([clients, checksStart(checker, base, signal)]);
+  void checker.measureBase(base);
+  await clients;
   return base;
 }
 
 export async function checkRunners(plan: Plan, { runners }: Pick<EngineOptions, 'runners'>): Promise<string[]> {
   return Promise.all([...new Set(plan.stages.map((stage) => stage.runner))].map((name) => runners[name].check(plan)));
-}
-
-async function checksStart(checker: Checker, base: TreeId, signal: AbortSignal): Promise<void> {
-  const taken = await Promise.race([checker.measureBase(base), sleep(START_WAIT_MS, undefined, { ref: false })]).catch(
-    (error: unknown) => {
-      if (!signal.aborted) throw error;
-    },
-  );
-  const fault = setupFault(taken?.measurement.checks ?? []);
-  if (fault) throw new UserError(fault.message);
 }

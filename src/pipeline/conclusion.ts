@@ -1,15 +1,30 @@
 import { finalReview, handoffsOf } from '../chain/queries.ts';
 import type { Reason, Rework, ReworkItem, Run } from '../chain/run.ts';
-import { blockingBeside, type Claim, claimBlocks, type Finding, findingKey } from '../protocol/claims.ts';
+import {
+  blockingBeside,
+  type Claim,
+  claimBlocks,
+  type Finding,
+  findingBlocks,
+  findingKey,
+} from '../protocol/claims.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { count } from '../support/text.ts';
 import type { Step } from './next-step.ts';
+import { endWithoutEvidence } from './no-evidence.ts';
 
 /** After the last stage of a cycle: finish, or go round again. */
 export function conclude(run: Run): Step {
   const review = finalReview(run)?.review;
   const items = openItems(run, review?.approves === false);
   if (run.requestedRework !== null) return { do: 'rework', rework: newRework(run, items, run.requestedRework) };
+  const lack = endWithoutEvidence(run);
+  if (lack) {
+    // Only what the change caused, or the task asks for, is the developer's to mend.
+    const mendable = run.findings.some((finding) => finding.measured && findingBlocks(finding));
+    if (mendable && !whyNoRework(run, items)) return { do: 'rework', rework: newRework(run, items) };
+    return { do: 'halt', status: 'needs_attention', reason: lack };
+  }
   if (items.length === 0 && review?.approves !== false) {
     return { do: 'halt', status: review ? 'approved' : 'passed', reason: null };
   }

@@ -8,6 +8,7 @@ import { readSubmission } from '../protocol/submission.ts';
 import { budgetReason } from './budget.ts';
 import { conclude } from './conclusion.ts';
 import { chooseContinuation } from './continuation.ts';
+import { endWithoutEvidence } from './no-evidence.ts';
 import { approvalReason, handoutReason, questionReason, rejectionReason } from './reasons.ts';
 import { recover } from './recovery.ts';
 import { tierUp } from './routing/router.ts';
@@ -81,7 +82,9 @@ function betweenStages(run: Run): Step {
   const position = nextPosition(run);
   const stage = run.plan.stages[position];
   const measure =
-    run.stages.length === 0 && startsBesideBase(run.plan.stages) ? undefined : measureFirst(run, position);
+    run.stages.length === 0 && run.besideBase && startsBesideBase(run.plan.stages)
+      ? undefined
+      : measureFirst(run, position);
   if (measure) return measure;
   if (stage === undefined) return conclude(run);
   const { model = stage.model, reason } = routeFrom(run, position)[0] ?? {};
@@ -96,7 +99,7 @@ function startsBesideBase(stages: readonly Stage[]): boolean {
 }
 
 /** The position of the stage to start, which is past the end when the cycle is over. */
-function nextPosition(run: Run): number {
+export function nextPosition(run: Run): number {
   if (run.stages.length === 0) return 0;
   const last = currentStage(run);
   const roles = rolesOf(run.plan.stages);
@@ -120,6 +123,7 @@ function measureFirst(run: Run, upcoming: number): Step | undefined {
   const whole = run.measured === null || beforeLastJudge || !rest.some(mayWrite);
   const current = run.measured?.treeAfter === run.tree && (run.measured.whole || !whole);
   // Installing a package can put a failure right in the same tree. A check whose inputs are unchanged is not run again.
-  const mayBeMended = run.unseenChanges && run.findings.some((finding) => finding.measured && findingBlocks(finding));
+  const isRed = run.findings.some((finding) => finding.measured && findingBlocks(finding));
+  const mayBeMended = run.unseenChanges && (isRed || endWithoutEvidence(run) !== undefined);
   return current && !mayBeMended ? undefined : { do: 'measure', whole };
 }

@@ -2,7 +2,10 @@
 import { handout } from '../chain/layout.ts';
 import type { Reason, Run, StageRun } from '../chain/run.ts';
 import type { Claim } from '../protocol/claims.ts';
-import type { CheckSummary } from '../protocol/evidence.ts';
+import type { CheckSummary, MeasurementSummary } from '../protocol/evidence.ts';
+import type { Plan } from '../protocol/plan.ts';
+import { suitesOf } from '../protocol/proof.ts';
+import { baseWithoutEvidence, lackOf } from './no-evidence.ts';
 
 export const STOPPED: Reason = { code: 'stopped', message: 'The run was stopped.' };
 
@@ -45,15 +48,21 @@ export function rejectionReason(stage: string, returned: { problems: string[]; f
   return { code: 'invalid_submission', message: [heading, ...lines].join('\n') };
 }
 
-/** Set where a check could not start on the base. That is the set-up's fault, and no agent's. */
-export function setupFault(checks: readonly CheckSummary[]): Reason | undefined {
-  const broken = checks.filter(({ outcome }) => outcome === 'cannot_start');
+/** Why no agent should be paid to work from this base. */
+export function baseFault(base: MeasurementSummary, task: Pick<Plan, 'mendsTests'>): Reason | undefined {
+  return setupFault(base.checks, task) ?? (task.mendsTests ? undefined : baseWithoutEvidence(base));
+}
+
+/** A reason as the text of an error, whose last words are what to do. */
+export function withOutput({ message, output }: Reason): string {
+  return output === undefined ? message : `${output.replace(/^(?=.)/gm, '  | ')}\n\n${message}`;
+}
+
+/** Set where a check could not start on the base. That is the set-up's fault, unless the task is to mend it. */
+export function setupFault(checks: readonly CheckSummary[], task: Pick<Plan, 'mendsTests'> = {}): Reason | undefined {
+  const toMend = task.mendsTests ? suitesOf(checks, false) : [];
+  const broken = checks.filter((one) => one.outcome === 'cannot_start' && !toMend.includes(one));
   if (broken.length === 0) return undefined;
-  const lines = [
-    ...broken.map(
-      ({ check, detail }) => `The check "${check.name}" (${check.run}) cannot start: ${detail ?? 'no cause given'}`,
-    ),
-    'Install what it needs, or set `checks:` in neuralrelay.yaml.',
-  ];
+  const lines = [...broken.map(lackOf), 'Install what it needs, or set `checks:` in neuralrelay.yaml.'];
   return { code: 'check_cannot_start', message: lines.join('\n') };
 }

@@ -4,7 +4,8 @@ import type { Check } from './plan.ts';
 
 const TEST_NAME = /(^|[^a-z])(tests?|specs?|unit|e2e|integration|pytest|vitest|jest)($|[^a-z])/i;
 const LINT_NAME = /lint|type|format|build|vet|clippy/i;
-const TEST_COMMAND = /^\S+ (run )?test\b|\b(pytest|unittest|rspec|phpunit|ctest|jest|vitest|mocha)\b|--test\b/;
+const TEST_COMMAND =
+  /^\S+ (run )?test\b|\b(pytest|unittest|rspec|phpunit|ctest|jest|vitest|mocha|ava|tox|nox|nextest)\b|(playwright|manage\.py) test\b|--test\b/;
 
 export type Proof =
   | { is: 'held' }

@@ -1,16 +1,19 @@
 // Checks, findings, files and refusals, in the words that progress, outcome and chain share.
-import { workOf } from '../chain/queries.ts';
+import { isFinished, workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
+import { endWithoutEvidence } from '../pipeline/no-evidence.ts';
 import type { Finding } from '../protocol/claims.ts';
 import type { Denial } from '../protocol/conversation.ts';
 import type { CheckOutcome, CheckSummary, CoverageSummary, TestCounts } from '../protocol/evidence.ts';
+import { proofOf } from '../protocol/proof.ts';
 import { type ChangeType, changeType } from '../protocol/tree.ts';
 import { clip, oneLine, unbroken } from '../support/text.ts';
-import { type Item, type Span, toned } from './layout/document.ts';
+import { type Block, type Item, type Span, toned } from './layout/document.ts';
 
 export const MARKS = { good: toned('good', '✓'), bad: toned('bad', '✗'), warn: toned('warn', '!') };
 
-export const UNTESTED = 'There are no tests to run, so nothing that this run does will be checked by one.';
+export const UNTESTED = 'There are no tests to run. Unless the change adds some, nothing will be checked by a test.';
+const NOTHING_CHECKED = "Nothing was checked by a test, since there are none to run. The result is the agents' word.";
 
 const OUTCOMES: Record<CheckOutcome, { mark: Span; word: string }> = {
   passed: { mark: MARKS.good, word: 'passed' },
@@ -69,6 +72,21 @@ export function findingItem(finding: Finding, limit?: number): Item {
     text: `${code.replaceAll('_', ' ')}: ${oneLine(subject)}${after && ` (${after})`}`,
     notes: resolved ? [] : [limit === undefined ? message : clip(unbroken(message), limit)],
   };
+}
+
+/** What a reader must know before the status: that no test stands behind it. A reason that says so is enough. */
+export function untestedNotice(run: Run): string | undefined {
+  const { measured, baseline, untested, status, reason } = run;
+  if (measured === null || baseline === null) return untested ? UNTESTED : undefined;
+  const proof = proofOf(measured, baseline);
+  if (proof.is === 'untested') return isFinished(status) ? NOTHING_CHECKED : UNTESTED;
+  // An earlier release let such a run end well.
+  const isUnsaid = proof.is === 'lacking' && isFinished(status) && reason?.code !== 'no_evidence';
+  return isUnsaid ? endWithoutEvidence(run)?.message : undefined;
+}
+
+export function outputBlocks(output: string | undefined): Block[] {
+  return output ? [{ kind: 'verbatim', text: output, language: 'text' }] : [];
 }
 
 /** All that a reader might take for checked, and was not. */

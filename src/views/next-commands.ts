@@ -14,6 +14,7 @@ type FailureCode =
   | Exclude<FaultKind, 'quota' | 'budget' | 'stopped' | 'interrupted' | 'model_not_found'>
   | 'invalid_submission'
   | 'check_cannot_start'
+  | 'no_evidence'
   | 'disk_full'
   | 'engine_error';
 
@@ -33,6 +34,7 @@ const RESUME_AFTER: Record<FailureCode, string> = {
   stage_timeout: 'give the stage more time',
   invalid_submission: 'ask the agent again',
   check_cannot_start: 'go on, once the check can start',
+  no_evidence: 'go on, once the tests run',
   disk_full: 'go on, once there is space',
   engine_error: 'try again from the last step',
 };
@@ -73,6 +75,8 @@ export function nextCommands(run: OpenedRun): Suggestion[] {
 
 function rework({ id, plan, reason }: Run): Suggestion {
   if (!rolesOf(plan.stages).includes('developer')) return own('start "TASK"', 'have a developer fix it');
+  if (reason?.code === 'no_evidence')
+    return own(`resume ${id} --rework`, 'one more cycle, once the cause is put right');
   return reason?.code === 'rework_stuck'
     ? own(`resume ${id} --rework "NOTE"`, 'one more cycle, with your advice')
     : own(`resume ${id} --rework`, 'give it one more cycle');
@@ -124,7 +128,7 @@ function afterFailure({ id, reason, plan, stages }: Run): Suggestion[] {
     const onCodex = plan.stages[stages.at(-1)?.position ?? 0]?.runner === 'codex';
     return [onCodex ? CODEX_LOGIN : CLAUDE_LOGIN, resume];
   }
-  return code === 'client_missing' || code === 'check_cannot_start'
+  return ['client_missing', 'check_cannot_start', 'no_evidence'].includes(code)
     ? [own('doctor', 'see what is missing'), resume]
     : [resume];
 }

@@ -5,7 +5,17 @@ import { blockingBeside, type Claim, claimBlocks, type Finding } from '../protoc
 import { count, listSome, oneLine } from '../support/text.ts';
 import { pullRequestSection } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
-import { changeItems, checkItem, coverageItems, denialItems, findingItem, MARKS, notCheckedItems } from './evidence.ts';
+import {
+  changeItems,
+  checkItem,
+  coverageItems,
+  denialItems,
+  findingItem,
+  MARKS,
+  notCheckedItems,
+  outputBlocks,
+  untestedNotice,
+} from './evidence.ts';
 import { joinWords, localTime, totalWords } from './figures.ts';
 import {
   type Block,
@@ -50,6 +60,7 @@ export function outcomeText(run: Run): string {
 /** Status, cost and cause. */
 export function headline(run: Run, now: number): Section {
   const review = finalReview(run)?.review;
+  const notice = untestedNotice(run);
   const facts = joinWords([
     review?.verdict &&
       `review: ${review.verdict.replace('_', ' ')}${review.score === null ? '' : `, ${review.score}/10`}`,
@@ -59,7 +70,12 @@ export function headline(run: Run, now: number): Section {
   ]);
   return {
     title: [`Run ${run.id}: `, toned(run.undone ? 'warn' : TONES[run.status], statusWord(run))],
-    blocks: [paragraph(oneLine(run.task, LONGEST_TEXT)), paragraph(toned('dim', facts)), ...cause(run)],
+    blocks: [
+      ...(notice ? [paragraph(toned('warn', notice))] : []),
+      paragraph(oneLine(run.task, LONGEST_TEXT)),
+      paragraph(toned('dim', facts)),
+      ...cause(run),
+    ],
   };
 }
 
@@ -68,7 +84,10 @@ function cause({ undone, reason, worktree }: Run): Block[] {
   if (undone) return [paragraph(`Its edits were taken back. The tree from before that is at ${undone.recoveryRef}.`)];
   // A plain stop says no more than the status does. One that the user may not expect, as at a quit, says why.
   if (reason === null || reason.message.endsWith(STOPPED.message)) return [];
-  return [paragraph(reason.message, reason.resets_at ? ` It resets at ${localTime(reason.resets_at)}.` : '')];
+  return [
+    paragraph(reason.message, reason.resets_at ? ` It resets at ${localTime(reason.resets_at)}.` : ''),
+    ...outputBlocks(reason.output),
+  ];
 }
 
 export function outcomeSections(run: Run): Document {

@@ -8,10 +8,11 @@ import type { Run } from '../chain/run.ts';
 import { findingBlocks } from '../protocol/claims.ts';
 import type { Message, Recovery } from '../protocol/conversation.ts';
 import type { CheckSummary } from '../protocol/evidence.ts';
+import { proofOf } from '../protocol/proof.ts';
 import { count, duration, oneLine } from '../support/text.ts';
 import { gitHubItems } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
-import { checkResult, denialAdvice, findingItem, MARKS } from './evidence.ts';
+import { checkResult, denialAdvice, findingItem, MARKS, UNTESTED } from './evidence.ts';
 import { joinWords, usageWords } from './figures.ts';
 import { type Item, someOf, type Text, toned } from './layout/document.ts';
 import { modelLabel, stageLabel } from './status-line.ts';
@@ -116,7 +117,7 @@ function warning(text: string, notes?: string[]): Item {
 }
 
 function measuredItems({ measured, findings }: EventOf<'tree_measured'>, run: Run): Item[] {
-  if (measured.checks.length === 0) return run.measurements === 1 ? [warning('There are no checks to run.')] : [];
+  const untested = run.measurements === 1 && proofOf(measured).is === 'untested' ? [warning(UNTESTED)] : [];
   const when = run.measurements === 1 ? ' before the change' : '';
   const checks = measured.checks.map((summary) => ({
     mark: summary.outcome === 'passed' ? MARKS.good : MARKS.warn,
@@ -124,14 +125,16 @@ function measuredItems({ measured, findings }: EventOf<'tree_measured'>, run: Ru
     notes: run.measurements === 1 ? failureAtBase(summary, run) : [],
   }));
   const blocking = findings.filter(findingBlocks).map((finding) => ({ ...findingItem(finding), notes: [] }));
-  return [...checks, ...someOf(blocking, MOST_ITEMS)];
+  return [...checks, ...untested, ...someOf(blocking, MOST_ITEMS)];
 }
 
-/** Said at the start, while stopping the run to put it right would still save most of its cost. */
-function failureAtBase({ outcome, detail, log }: CheckSummary, { id, plan }: Run): string[] {
+function failureAtBase(summary: CheckSummary, { id, plan, baseline }: Run): string[] {
+  const { outcome, log } = summary;
   if (outcome !== 'failed' && outcome !== 'timed_out') return [];
+  const proof = baseline && proofOf(baseline);
+  const isToMend = proof?.is === 'lacking' && proof.suites.some(({ check }) => check.name === summary.check.name);
   return [
-    detail === undefined ? 'Only new failures will block.' : 'While that lasts, it can verify nothing.',
+    isToMend ? 'The run cannot end well until its tests pass.' : 'Only new failures will block.',
     ...(log === undefined ? [] : [`Its output: ${plan.settings.handoffDir}/${id}/${LOG_FOLDER}/${log}`]),
   ];
 }

@@ -7,6 +7,7 @@ import type { Store } from '../chain/store.ts';
 import { changeType } from '../protocol/tree.ts';
 import { usageJson } from '../protocol/usage.ts';
 import { issueJson, pullRequestJson } from './chain/github.ts';
+import { untestedNotice } from './evidence.ts';
 import { nextCommands } from './next-commands.ts';
 import { readingJson } from './reading.ts';
 import { stagesToCome } from './status.ts';
@@ -22,6 +23,7 @@ export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown
     task: run.task,
     status: run.status,
     reason: run.reason,
+    unchecked: untestedNotice(run) ?? null,
     verdict: review?.verdict ?? null,
     quality_score: review?.score ?? null,
     rework_cycles: run.reworks.length,

@@ -3,7 +3,7 @@ import type { Diagnosis, Examination } from '../engine/doctor/diagnosis.ts';
 import type { Check } from '../protocol/plan.ts';
 import { hint } from '../support/hint.ts';
 import { count, oneLine } from '../support/text.ts';
-import { checkResult, MARKS } from './evidence.ts';
+import { checkResult, MARKS, outputBlocks } from './evidence.ts';
 import { type Document, list, nextSection, paragraph, type Suggestion, section, toned } from './layout/document.ts';
 
 const STATE_MARKS = { ok: MARKS.good, warning: MARKS.warn, problem: MARKS.bad };
@@ -44,6 +44,7 @@ export function doctorDocument({ diagnoses, ready }: Examination): Document {
     : toned('bad', `${count(problems.length, 'problem')} would stop a run.`);
   return [
     { blocks: list(items) },
+    ...diagnoses.flatMap(({ topic, output }) => section(`The last lines of ${topic}`, outputBlocks(output))),
     { blocks: [paragraph(verdict)] },
     ...nextSection([...new Map([...remedies, ...(ready ? [start()] : [])].map((one) => [one.command, one])).values()]),
   ];
@@ -56,6 +57,7 @@ export function doctorJson({ diagnoses, ready }: Examination): Record<string, un
       topic: diagnosis.topic,
       state: diagnosis.state,
       message: messageOf(diagnosis),
+      output: diagnosis.output,
       next: remedyOf(diagnosis)?.command ?? null,
     })),
   };

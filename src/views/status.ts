@@ -2,8 +2,8 @@ import { costText, tokensText } from '../analytics/format.ts';
 import { spendOf } from '../analytics/spend.ts';
 import { isFinished } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
+import { nextPosition } from '../pipeline/next-step.ts';
 import type { Stage } from '../protocol/plan.ts';
-import { rolesOf } from '../protocol/roles.ts';
 import { totalTokens } from '../protocol/usage.ts';
 import { duration, oneLine } from '../support/text.ts';
 import { uncountedMs } from './figures.ts';
@@ -49,14 +49,7 @@ function stageName(name: string, cycle: number): string {
 
 /** In this cycle. */
 export function stagesToCome(run: Run): Stage[] {
-  return run.plan.stages.slice(nextPosition(run));
-}
-
-function nextPosition(run: Run): number {
-  const last = run.stages.at(-1);
-  if (isFinished(run.status) || run.undone) return run.plan.stages.length;
-  if (last === undefined) return 0;
-  return last.cycle < run.reworks.length ? rolesOf(run.plan.stages).lastIndexOf('developer') : last.position + 1;
+  return isFinished(run.status) || run.undone ? [] : run.plan.stages.slice(nextPosition(run));
 }
 
 function stateOf({ status }: Run, { progress }: StageRun): Span {

@@ -52,6 +52,15 @@ describe('a submission that goes back', () => {
     expect((await play.resume(failed)).status).toBe('passed');
   });
 
+  it('is sent back where a second developer lists changes and made none, until it says so', async () => {
+    const config = `${pipeline('implementation')}  - { agent: dev-agent, name: polish }\n${NO_CHECKS}`;
+    const handsOff = (fields) => ({ submit: { handoff: development(fields) } });
+    const play = calculator(config, { polish: inTurn(handsOff(), handsOff({ files_changed: [] })) });
+    const run = await play.start(TASK);
+    expect(play.cues[2].message).toContain('Git shows no change by this stage');
+    expect([run.status, run.stages[1].repairs]).toEqual(['passed', 1]);
+  });
+
   it('stops before any later stage is paid when git shows no change', async () => {
     const lie = {
       submit: {

@@ -112,7 +112,8 @@ describe('any pipeline, whatever its agents do', () => {
   it('never tries a third repair or the same recovery twice without the user', () => {
     const overdone = ({ run }) => {
       const { repairs = 0, recoveries = [] } = run.stages.at(-1)?.allowance ?? {};
-      return repairs > 2 || new Set(recoveries).size < recoveries.length;
+      const tried = recoveries.map(({ recovery, fault }) => `${recovery} after ${fault.kind}`);
+      return repairs > 2 || new Set(tried).size < tried.length;
     };
     expect(offenders(({ whole }) => whole.steps.some(overdone))).toEqual([]);
   });

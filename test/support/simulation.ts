@@ -122,6 +122,7 @@ export class Simulation {
       command: 'start',
       plan,
       base: 'green base',
+      besideBase: true,
       process: PROCESS,
     } as const;
     this.events = journal ? [...journal] : [{ type: 'run_started', ...first, history: [], at: AT }];

@@ -9,7 +9,14 @@ import { type Claim, claimBlocks } from '../../protocol/claims.ts';
 import { pullRequestSection } from '../../views/chain/github.ts';
 import { handoffBlocks } from '../../views/chain/handoff.ts';
 import { resultBlocks } from '../../views/chain/run-chain.ts';
-import { changeItems, checkItem, coverageItems, denialItems, notCheckedItems } from '../../views/evidence.ts';
+import {
+  changeItems,
+  checkItem,
+  coverageItems,
+  denialItems,
+  notCheckedItems,
+  untestedNotice,
+} from '../../views/evidence.ts';
 import { handoffWithoutUsage } from '../../views/hidden-usage.ts';
 import { type Document, type Item, list, section, spansOf, type Text } from '../../views/layout/document.ts';
 import { nextCommands } from '../../views/next-commands.ts';
@@ -26,6 +33,8 @@ export function runDetail(run: OpenedRun, events: readonly RunEvent[]): RunDetai
     undone: run.undone !== null,
     budget_usd: run.plan.settings.budgetUsd,
     reason: run.reason?.message ?? null,
+    output: run.reason?.output,
+    unchecked: untestedNotice(run),
     now: run.status === 'running' ? { phase, detail: detail ?? null, since } : null,
     questions: progress?.is === 'asking' ? progress.questions : [],
     stages_to_come: stagesToCome(run).map(({ name, agent, model }) => ({ name, agent, model })),

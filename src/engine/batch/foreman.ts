@@ -1,10 +1,13 @@
 // The loop of a batch: it asks for the next move, hands out the jobs, and notes how each one ends.
+import { isDeepStrictEqual } from 'node:util';
 import type { Reason, Run } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
 import { commonFault, nextMove } from '../../pipeline/batch/schedule.ts';
 import type { Grant } from '../../pipeline/batch/shares.ts';
 import { type BatchTask, isBatchPause, raisedBudget, reasonOf, wantsJob } from '../../pipeline/batch/tasks.ts';
 import { type Verdict, verdictOf } from '../../pipeline/batch/verdict.ts';
+import { isToMend } from '../../pipeline/mending.ts';
+import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
 import { lacksQuota, resetTime, SHORTEST_WAIT_MS } from '../wait.ts';
 import type { Batch } from './open.ts';
 import type { Requests } from './requests.ts';
@@ -117,8 +120,20 @@ export class Foreman {
     if (failed) task.record = { ...task.record, error };
     const reason = reasonOf(task);
     task.tried = !isBatchPause(reason);
+    if (failed && isForLackOfEvidence(error)) return this.#refuseAlike(task, error);
     this.#endings.push(reason);
     if (!failed) this.#noteQuota(task.run);
+  }
+
+  /** Tasks with the same checks start from the same base, so they need not try it. One that is to mend it still starts. */
+  #refuseAlike(refused: BatchTask, error: string): void {
+    const { requests } = this.#site;
+    const checks = requests.get(refused)?.plan.checks;
+    for (const [task, request] of requests) {
+      if (task.run || !wantsJob(task) || isToMend(request) || !isDeepStrictEqual(request.plan.checks, checks)) continue;
+      task.record = { ...task.record, error };
+      task.tried = true;
+    }
   }
 
   #noteQuota(run: Run | null): void {

@@ -7,9 +7,13 @@ import { stepsIn } from '../../evidence/checks/steps.ts';
 import { unique } from '../../evidence/collections.ts';
 import { sitePackages } from '../../evidence/runs/environment.ts';
 import { namesRoot } from '../../evidence/runs/isolation.ts';
+import { asksToMendTests } from '../../pipeline/mending.ts';
+import { baseFault, withOutput } from '../../pipeline/reasons.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { duration, listSome, oneLine } from '../../support/text.ts';
+import { openRepository } from '../../workspace/git/repository.ts';
+import { tryBase } from '../try-base.ts';
 import { runHiddenCheck } from './hidden-check.ts';
 import type { TrialCopies } from './trial-copies.ts';
 
@@ -26,12 +30,26 @@ export function refuseFullPaths(comparison: Comparison): void {
 
 /** Tries each hidden check on the base. Returns warnings. */
 export async function preflight(comparison: Comparison, copies: TrialCopies, signal: AbortSignal): Promise<string[]> {
+  await refuseBase(comparison, copies, signal);
   const warnings = await copies.lend((root) => pythonWarnings(comparison, root));
   for (const task of comparison.tasks) {
     const { check } = task;
     if (check !== undefined) warnings.push(...(await copies.lend((root) => checkWarnings(task, check, root, signal))));
   }
   return warnings;
+}
+
+/** Now, since a trial that is refused for its base may come after others that were paid for. */
+async function refuseBase({ tasks, arms }: Comparison, copies: TrialCopies, signal: AbortSignal): Promise<void> {
+  if (tasks.every(({ text }) => asksToMendTests(text))) return;
+  for (const { checks, settings } of new Map(arms.map(({ plan }) => [JSON.stringify(plan.checks), plan])).values()) {
+    const base = await copies.lend(async (root) => {
+      const repository = await openRepository(root, { exclude: [settings.handoffDir] });
+      return tryBase({ repository, checks, signal, onCheck: () => {} });
+    });
+    const fault = baseFault(base, {});
+    if (fault) throw new UserError(withOutput(fault));
+  }
 }
 
 function allChecks({ root, arms, tasks }: Comparison): Check[] {

@@ -1,13 +1,13 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { quote } from 'shell-quote';
-import { createInspector } from '../../evidence/inspector.ts';
-import type { CheckOutcome, CheckSummary } from '../../protocol/evidence.ts';
+import { adviceFor, NAME_A_CHECK, unrunTests } from '../../pipeline/no-evidence.ts';
+import type { CheckOutcome, CheckSummary, Measurement } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
+import { proofOf } from '../../protocol/proof.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { takeLock } from '../../workspace/lock.ts';
-import { type Diagnosis, problemFrom } from './diagnosis.ts';
+import { tryBase } from '../try-base.ts';
+import { type Diagnosis, LOOK_AGAIN, problemFrom } from './diagnosis.ts';
 
 export interface Trial {
   cwd: string;
@@ -19,11 +19,13 @@ const MEANINGS: Record<CheckOutcome, Pick<Diagnosis, 'state' | 'message'>> = {
   passed: { state: 'ok', message: '' },
   no_tests: { state: 'ok', message: '' },
   failed: { state: 'warning', message: 'A run can start: only new failures will block it.' },
-  timed_out: { state: 'warning', message: 'Raise its timeout in neuralrelay.yaml.' },
+  timed_out: { state: 'warning', message: 'A run can start, but will wait as long for it on every tree.' },
   cannot_start: { state: 'problem', message: 'Install what it needs, or correct "checks:" in neuralrelay.yaml.' },
 };
 
-/** Runs each check as a run would on its base, but with no cache, so that it really starts. */
+const ONLY_TO_MEND = 'Until then, only a task to mend it can start (--fix-tests).';
+
+/** Tries each check, and judges the results as `start` would. */
 export async function examineChecks(
   repository: Repository,
   checks: Check[] | null,
@@ -36,34 +38,39 @@ export async function examineChecks(
       { topic: 'checks', state: 'warning', message, remedy: { own: 'status --follow', why: 'wait for the run' } },
     ];
   }
-  const scratch = mkdtempSync(join(tmpdir(), 'neuralrelay-doctor-'));
   try {
     const { signal, onCheck } = trial;
-    const inspector = createInspector({
-      repository,
-      checks,
-      logFolder: scratch,
-      cacheFolder: join(scratch, 'cache'),
-      signal,
-      onCheck,
-    });
-    const results = (await inspector.measureBase(await repository.baseSnapshot())).checks;
-    if (results.length > 0)
-      return results.map((result) => diagnose(result, relative(trial.cwd, join(repository.root, result.check.cwd))));
-    const message =
-      'There are none, so no claim can be verified by a test. Name one under "checks:" in neuralrelay.yaml.';
-    return [{ topic: 'checks', state: 'warning', message }];
+    const base = await tryBase({ repository, checks, signal, onCheck });
+    const folderOf = ({ check }: CheckSummary): string => relative(trial.cwd, join(repository.root, check.cwd));
+    return [...base.checks.map((result) => diagnose(result, base, folderOf(result))), ...withoutSuites(base)];
   } catch (error) {
     return trial.signal.aborted ? [] : [problemFrom('checks', error)];
   } finally {
     lock.release();
-    rmSync(scratch, { recursive: true, force: true });
   }
 }
 
-function diagnose(result: CheckSummary, folder: string): Diagnosis {
+function diagnose(result: CheckSummary, base: Measurement, folder: string): Diagnosis {
   const { name, run } = result.check;
-  const meaning = MEANINGS[result.outcome];
+  const meaning = meaningOf(result, base);
   const remedy = { shell: folder === '' ? run : `cd ${quote([folder])} && ${run}`, why: "see the check's own output" };
   return { topic: `check ${name}`, ...meaning, result, remedy: meaning.state === 'ok' ? undefined : remedy };
+}
+
+function meaningOf(result: CheckSummary, base: Measurement): Pick<Diagnosis, 'state' | 'message' | 'output'> {
+  const proof = proofOf(base);
+  const isAtFault = proof.is === 'lacking' && proof.suites.includes(result) && result.outcome !== 'cannot_start';
+  if (!isAtFault) return MEANINGS[result.outcome];
+  const message = `It can verify nothing. ${adviceFor(result)} ${ONLY_TO_MEND}`;
+  return { state: 'problem', message, output: result.lastLines };
+}
+
+function withoutSuites(base: Measurement): Diagnosis[] {
+  const proof = proofOf(base);
+  if (proof.is === 'held' || (proof.is === 'lacking' && proof.suites.length > 0)) return [];
+  if (proof.is === 'lacking')
+    return [{ topic: 'checks', state: 'problem', message: `${unrunTests(base)} ${NAME_A_CHECK}`, remedy: LOOK_AGAIN }];
+  const found = base.checks.length === 0 ? 'There are none' : 'They run no test';
+  const message = `${found}, so no claim can be verified by a test. Name one under "checks:" in neuralrelay.yaml.`;
+  return [{ topic: 'checks', state: 'warning', message }];
 }

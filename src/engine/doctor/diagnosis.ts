@@ -10,6 +10,8 @@ export interface Diagnosis {
   state: 'ok' | 'warning' | 'problem';
   message: string;
   result?: CheckSummary;
+  /** The end of what the check printed. */
+  output?: string;
   remedy?: Remedy;
 }
 

@@ -4,7 +4,8 @@ import { workOf } from '../../chain/queries.ts';
 import type { Measured } from '../../chain/run.ts';
 import { attributeToChecks } from '../../pipeline/attribution.ts';
 import { changedFindings, refresh } from '../../pipeline/ledger/refresh.ts';
-import { setupFault } from '../../pipeline/reasons.ts';
+import { mendsTests } from '../../pipeline/mending.ts';
+import { baseFault } from '../../pipeline/reasons.ts';
 import type { Taken } from '../checker.ts';
 import type { Engine } from '../engine.ts';
 
@@ -15,12 +16,12 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
   );
   const { run } = engine;
   // The base is not recorded, so that a resume measures it again once the user has put the set-up right.
-  const fault = run.baseline ? undefined : setupFault(measurement.checks);
+  const fault = run.baseline ? undefined : baseFault(measurement, { mendsTests: mendsTests(run) });
   if (fault) return engine.record({ type: 'run_halted', status: 'failed', reason: fault });
 
-  const { tree, checks, coverage } = measurement;
+  const { tree, checks, coverage, testFiles } = measurement;
   const file = measurementFile(run);
-  const measured: Measured = { tree, whole: measurement.whole, checks, coverage, file, treeAfter };
+  const measured: Measured = { tree, whole: measurement.whole, checks, coverage, testFiles, file, treeAfter };
   writeChainText(folder, file, JSON.stringify(measurement));
   if (tree !== run.tree) await repository.keep(snapshotsRef(run.id), tree, 'Snapshot before the checks');
   if (treeAfter !== tree) await repository.keep(snapshotsRef(run.id), treeAfter, 'Snapshot after the checks');

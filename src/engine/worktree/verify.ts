@@ -84,7 +84,7 @@ export async function verifyBase(site: Site, session: Session, base: TreeId): Pr
       `The check "${name}" (${oneLine(run, 200)}) fails in a worktree, and does better with files of yours that git does not have: ${oneLine(listSome(lacking, 8))}. ${CARRY_IT}`,
     );
   }
-  const fault = setupFault(checks);
+  const fault = setupFault(checks, site.plan);
   if (fault)
     throw new UserError(`${fault.message}\nIf it starts in your own tree, the worktree lacks a file. ${CARRY_IT}`);
 }

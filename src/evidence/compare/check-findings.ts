@@ -54,6 +54,8 @@ export function checkLimits(run: CheckRun, before: CheckAtBase | undefined): Obs
   const command = `\`${run.check.run}\``;
   if (run.outcome === 'no_tests' || (run.outcome === 'passed' && run.tests?.length === 0))
     return limit(`${command} found no tests.`);
+  if (run.outcome === 'passed' && run.tests?.every(({ status }) => status === 'skipped'))
+    return limit(`${command} skipped every test.`);
   if (run.incomplete !== undefined) return limit(`${command} did not report on all of its tests. ${run.incomplete}`);
   if (run.tests !== null || !runsTests(run.check) || !['passed', 'failed'].includes(run.outcome)) return [];
   // It failed before it reached its tests, and `check_failed` says why.

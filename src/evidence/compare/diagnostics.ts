@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Diagnostic } from '../../protocol/evidence.ts';
-import { oneLine, printable } from '../../support/text.ts';
+import { clip, oneLine, printable } from '../../support/text.ts';
 
 const PATH = String.raw`(?<file>[^\s:()[\]|│][^:()|│]*?\.[A-Za-z]\w*)`;
 const ANY_PATH = String.raw`(?<file>[^\s:|│][^:|│]*?\.[A-Za-z]\w*)`;
@@ -38,6 +38,9 @@ const NOISE = [
   /^\s*(Compiling|Checking|Downloading|Downloaded|Finished|Blocking) /,
 ];
 
+const LAST_LINES = 15;
+const STACK_FRAME = /^\s+at \S|\bnode:(internal|async_hooks)\b/;
+
 /** Where the check ran, and the project's root: tools name files from either, or in full. */
 export interface Place {
   root: string;
@@ -58,6 +61,15 @@ export function readFailureReasons(output: string, place: Place, titles: Readonl
     /^\s*(ok \d|[✓✔▶﹣↓]|# Subtest|--- (PASS|SKIP)|=== |PASS |ok\s)|PASSED|\.\.\. ok$|\|.*\||\[ *\d+%\]$/.test(line) ||
     titles.has(line.trim());
   return [...located, ...rest.filter((line) => FAILURE.test(line) && !isAboutTest(line)).map(unlocated)];
+}
+
+/** The end of an output, for people. A runner may end with totals alone, so its first failure then goes before. */
+export function lastLinesOf(output: string, failure?: { file: string; message?: string }): string {
+  const lines = output.split('\n').filter((line) => line.trim() !== '' && !STACK_FRAME.test(line));
+  const last = lines.slice(-LAST_LINES).map((line) => clip(line.trimEnd(), 200));
+  const cause = failure?.message?.trim().split('\n')[0] ?? '';
+  const isShown = last.some((line) => line.includes(cause.slice(0, 100)));
+  return [...(isShown || !failure ? [] : [oneLine(`${failure.file}: ${cause}`, 300), '…']), ...last].join('\n');
 }
 
 /** The tool's own count of errors, where it says that it left some out. */

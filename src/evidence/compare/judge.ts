@@ -1,10 +1,12 @@
 import type { Measurement, Observation } from '../../protocol/evidence.ts';
+import { runsTests } from '../../protocol/proof.ts';
 import { groupBy, unique } from '../collections.ts';
 import { digest } from '../digest.ts';
 import type { CheckRun } from '../runs/check-run.ts';
-import { type CheckAtBase, checkFindings, checkLimits, runsTests } from './check-findings.ts';
+import { type CheckAtBase, checkFindings, checkLimits } from './check-findings.ts';
 import { type Earlier, type History, traceHistory } from './history.ts';
-import { goneTests, redTests, skippedTests } from './test-findings.ts';
+import { changesWhatRuns, missingTests } from './missing-tests.ts';
+import { redTests, skippedTests } from './test-findings.ts';
 
 export interface Judgement extends History {
   observations: Observation[];
@@ -31,14 +33,13 @@ export function judge(runs: readonly CheckRun[], earlier: readonly Earlier[]): J
       .filter(({ status, atBase }) => status === 'failed' && atBase !== 'failed')
       .map(({ check }) => check),
     ...runs.filter(({ unloaded }) => unloaded.some(({ file }) => blocked.has(file))).map(({ check }) => check.name),
-    ...runs.filter(({ outcome }) => outcome === 'timed_out').map(({ check }) => check.name),
   ]);
   const observations = [
     ...red,
     ...ofChecks,
     ...lost,
     ...skippedTests(history),
-    ...goneTests(history, runs, stopped),
+    ...missingTests(history, runs, stopped),
     ...untested(runs),
   ];
   return { ...history, observations };
@@ -67,7 +68,8 @@ function lostChecks(runs: readonly CheckRun[], { pasts }: History): Observation[
       if (runElsewhere || outcome === 'no_tests' || outcome === 'cannot_start') return [];
       const run = runs.find((now) => now.check.name === check.name);
       if (run === undefined) return lost(`\`${check.run}\` is no longer among the project's checks.`);
-      const silent = run.tests === null && run.outcome === 'passed';
+      // With no such edit, the silence is not the agents' doing, and its tests are said to be not run.
+      const silent = run.tests === null && run.outcome === 'passed' && changesWhatRuns(edits);
       const hadTests = counts !== null && own.length > 0;
       return hadTests && silent ? lost(`\`${run.check.run}\` no longer gives results test by test.`) : [];
     }),

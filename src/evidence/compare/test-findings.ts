@@ -1,6 +1,5 @@
 import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
-import { count } from '../../support/text.ts';
-import { groupBy, unique } from '../collections.ts';
+import { unique } from '../collections.ts';
 import type { CheckRun } from '../runs/check-run.ts';
 import { declarationOf } from '../sources/declarations.ts';
 import type { Edits } from '../sources/edits.ts';
@@ -71,51 +70,7 @@ function wasMarked(test: MeasuredTest, edits: Edits): boolean {
   return declarationOf(test, edits, 'before')?.marks.length !== 0;
 }
 
-/**
- * Earlier tests with no result now. `stopped` names the checks that block for another reason: such a check may have
- * ended before it reached a test, so there only a test whose text was taken out is gone.
- */
-export function goneTests({ pasts }: History, runs: readonly CheckRun[], stopped: ReadonlySet<string>): Observation[] {
-  const unloaded = runs.flatMap((run) => run.unloaded.map(({ file }) => file));
-  const gone: Observation[] = [];
-  const unreached = new Map<string, MeasuredTest>();
-  for (const [position, past] of pasts.entries()) {
-    // These are reported under the name that they had last.
-    const later = pasts.slice(position + 1).flatMap(({ measurement }) => measurement.tests);
-    const renamedLater = new Set(later.flatMap(({ formerly }) => formerly ?? []));
-    for (const test of past.measurement.tests) {
-      if (past.successors.has(test) || renamedLater.has(testId(test))) continue;
-      if (isAmong(past.edits.renames.get(test.file) ?? test.file, unloaded)) continue;
-      const removed = wasRemoved(test, past.edits);
-      if (stopped.has(test.check) && !removed) unreached.set(testId(test), test);
-      else gone.push(goneTest(test, removed, past, when(past, pasts)));
-    }
-  }
-  const notes = [...groupBy(unreached.values(), ({ check }) => check)].map(([check, tests]): Observation => {
-    const message = `${count(tests.length, 'earlier test')} gave no result this time.`;
-    return { code: 'not_checked', subject: `${check}: tests not reached`, message, blocking: false };
-  });
-  return [...gone, ...notes];
-}
-
-function goneTest(test: MeasuredTest, removed: boolean, past: Past, time: string): Observation {
-  const status = test.status === 'skipped' ? 'was skipped' : test.status;
-  return {
-    code: 'test_gone',
-    subject: testId(test),
-    message: `It ${status} ${time} and ${removed ? 'has been removed' : 'no longer runs'}.`,
-    blocking: test.status !== 'skipped' && !past.changedByOthers.has(test.file),
-    files: filesBehind(test, past.edits),
-  };
-}
-
-function wasRemoved(test: MeasuredTest, edits: Edits): boolean {
-  const old = declarationOf(test, edits, 'before');
-  const present = edits.tests.flatMap(({ outlines }) => outlines.after.tests);
-  return old !== undefined && !present.some(({ title, body }) => title === old.title || body === old.body);
-}
-
-function when(past: Past, pasts: readonly Past[]): string {
+export function when(past: Past, pasts: readonly Past[]): string {
   return past === pasts[0] ? 'at the base' : 'after an earlier stage';
 }
 
@@ -129,7 +84,7 @@ export function filesOf(test: MeasuredTest, edits: Edits | undefined): string[] 
 }
 
 /** Its file and, where that was not edited, the edited files that can have stopped it from running. */
-function filesBehind(test: MeasuredTest, edits: Edits | undefined): string[] {
+export function filesBehind(test: MeasuredTest, edits: Edits | undefined): string[] {
   const own = filesOf(test, edits);
   if (edits === undefined || edits.tests.some(({ path }) => own.includes(path))) return own;
   return [...own, ...[...edits.config, ...supportEdits(edits)].map(({ path }) => path)];

@@ -3,8 +3,9 @@ import type { PythonOrigin } from '../../project/copy/python-detour.ts';
 import type { CheckDetail, CheckOutcome, CheckSummary, TestResult, TestStatus } from '../../protocol/evidence.ts';
 import { isTestFile } from '../../protocol/file-kinds.ts';
 import type { Check } from '../../protocol/plan.ts';
+import { passesTests, suitesOf } from '../../protocol/proof.ts';
 import { type CheckRequest, runCheck } from '../checks/run-check.ts';
-import { readDiagnostics, readErrorsInAll, readFailureReasons } from '../compare/diagnostics.ts';
+import { lastLinesOf, readDiagnostics, readErrorsInAll, readFailureReasons } from '../compare/diagnostics.ts';
 
 /** For each file, the lines that can run: those that did, and those that did not. */
 export type LineCoverage = Record<string, { ran: number[]; missed: number[] }>;
@@ -16,6 +17,7 @@ export interface CheckRun extends CheckDetail {
   durationMs: number;
   detail?: string;
   log?: string;
+  lastLines?: string;
   tests: TestResult[] | null;
   /** Tests that both failed and passed, with the failure's message. In `tests` they have passed. */
   flaky: TestResult[];
@@ -50,6 +52,7 @@ export async function performCheck(request: CheckRequest): Promise<CheckRun> {
     incomplete,
     coverage,
     log: basename(request.logFile),
+    lastLines: lastLinesOf(output, [...unloaded, ...failuresIn({ tests })][0]),
     flaky: [],
     whole: !partial,
     diagnostics: outcome === 'failed' ? read() : [],
@@ -79,10 +82,21 @@ function lineRate(coverage: LineCoverage): number | undefined {
   return ran + missed === 0 ? undefined : ran / (ran + missed);
 }
 
-export function summaryOf({ check, outcome, tests, durationMs, detail, log }: CheckRun): CheckSummary {
+export function summaryOf({ check, outcome, tests, durationMs, detail, log, lastLines }: CheckRun): CheckSummary {
   const amount = (wanted: TestStatus): number => (tests ?? []).filter(({ status }) => status === wanted).length;
   const counts = tests && { passed: amount('passed'), failed: amount('failed'), skipped: amount('skipped') };
-  return { check, outcome, counts, durationMs, detail, log };
+  const summary = { check, outcome, counts, durationMs, detail, log };
+  return passesTests(summary) ? summary : { ...summary, lastLines };
+}
+
+/** Tests of which none passed. The likeliest cause is outside the tree, so such a result is not one to keep. */
+export function showsNothing(run: CheckRun): boolean {
+  const summary = summaryOf(run);
+  return (
+    suitesOf([summary], false).length > 0 &&
+    !['no_tests', 'cannot_start'].includes(run.outcome) &&
+    !passesTests(summary)
+  );
 }
 
 export function detailOf({

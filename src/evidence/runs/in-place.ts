@@ -2,7 +2,7 @@ import { type Measurement, testId } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
 import { textOf } from '../checks/project-files.ts';
 import { affectedTests, carryOver, runToCarry } from './affected.ts';
-import { type CheckRun, failuresIn } from './check-run.ts';
+import { type CheckRun, failuresIn, showsNothing } from './check-run.ts';
 import { confirmStored, filesOf, type Rerun, settleFailures } from './reruns.ts';
 import type { Subject, Workbench } from './workbench.ts';
 
@@ -15,14 +15,15 @@ export interface Result {
 export function runBase(workbench: Workbench, subject: Subject): Promise<CheckRun> {
   const { check, tree } = subject;
   const rerun = rerunOf(workbench, subject, undefined);
-  return workbench.once(subject.state, async () => {
+  const make = async (): Promise<CheckRun> => {
     const stored = await workbench.fromEarlierRun(subject);
     const confirmed = stored && (await confirmStored(stored, rerun));
     if (confirmed) return confirmed;
     const first = await workbench.perform({ check, doing: check.run, where: { tree }, coverage: true });
     // A test that only coverage turns red would pass for an old failure, and so hide a real one.
     return first.coverage === null ? first : settleFailures(first, failuresIn(first), rerun);
-  });
+  };
+  return workbench.once(subject.state, make, showsNothing);
 }
 
 /** Without coverage, which slows code and rewrites it, and so may be what failed a test. */
@@ -31,7 +32,7 @@ function rerunOf(workbench: Workbench, { check, tree }: Subject, files: string[]
 }
 
 export function runWhole(workbench: Workbench, subject: Subject, earlier: readonly Measurement[]): Promise<CheckRun> {
-  return workbench.once(subject.state, () => runAndSettle(workbench, subject, earlier, undefined));
+  return workbench.once(subject.state, () => runAndSettle(workbench, subject, earlier, undefined), showsNothing);
 }
 
 /** Runs the test files that the last changes can reach, and keeps the other results. Runs the whole where in doubt. */
@@ -59,9 +60,13 @@ export async function runAffected(
   const removed = changes.filter(({ after }) => after === null).map(({ path }) => path);
   if (files.length === 0)
     return carryOver(carried, { ...carried, outcome: 'passed', tests: [], unloaded: [] }, removed);
-  const fresh = await workbench.once([subject.state, files], () => runAndSettle(workbench, subject, earlier, files));
+  const fresh = await workbench.once(
+    [subject.state, files],
+    () => runAndSettle(workbench, subject, earlier, files),
+    showsNothing,
+  );
   // The runner could not be held to these files, so this is the result of the whole.
-  if (fresh.whole) return workbench.once(subject.state, () => Promise.resolve(fresh));
+  if (fresh.whole) return workbench.once(subject.state, () => Promise.resolve(fresh), showsNothing);
   return carryOver(carried, fresh, [...files, ...removed]);
 }
 

@@ -8,7 +8,7 @@ import { digest } from '../digest.ts';
 import { isConfig } from '../sources/file-roles.ts';
 import { removeStaleBytecode } from './bytecode.ts';
 import { openCache } from './cache.ts';
-import { type CheckRun, performCheck } from './check-run.ts';
+import { type CheckRun, performCheck, showsNothing } from './check-run.ts';
 import { environmentOf } from './environment.ts';
 import { inputsOf } from './inputs.ts';
 
@@ -48,8 +48,8 @@ export interface Workbench {
   perform(job: Job): Promise<CheckRun>;
   /** What this run stored under the key, or null. */
   recall(key: unknown): Promise<CheckRun | null>;
-  /** What this run stored under the key; else what `make` gives, which is stored. */
-  once(key: unknown, make: () => Promise<CheckRun>): Promise<CheckRun>;
+  /** What this run stored under the key; else what `make` gives, which is stored, unless it is fleeting. */
+  once(key: unknown, make: () => Promise<CheckRun>, isFleeting?: (run: CheckRun) => boolean): Promise<CheckRun>;
   fromEarlierRun(subject: Subject): Promise<CheckRun | null>;
   /** The tree as its checks left it. */
   withByProducts(tree: TreeId): Promise<TreeId>;
@@ -63,7 +63,7 @@ const SHARED_FOR_MS = 24 * 60 * 60_000;
 export function createWorkbench({ repository, logFolder, cacheFolder, signal, onCheck }: WorkbenchOptions): Workbench {
   const cache = openCache(cacheFolder);
   // Worth another try after a resume, but not another wait at every stage.
-  const timeouts = new Map<string, CheckRun>();
+  const fleeting = new Map<string, CheckRun>();
   const justMade = new Set<unknown>();
   let ranInPlace = false;
 
@@ -91,7 +91,7 @@ export function createWorkbench({ repository, logFolder, cacheFolder, signal, on
   }
 
   async function recall(key: unknown): Promise<CheckRun | null> {
-    return timeouts.get(digest(key)) ?? cache.read<CheckRun>([logFolder, key]);
+    return fleeting.get(digest(key)) ?? cache.read<CheckRun>([logFolder, key]);
   }
 
   return {
@@ -119,18 +119,19 @@ export function createWorkbench({ repository, logFolder, cacheFolder, signal, on
         variables,
       });
     },
-    async once(key, make) {
+    async once(key, make, isFleeting) {
       const known = await recall(key);
       if (known !== null) return known;
       const run = await make();
       justMade.add(key);
-      if (run.outcome === 'timed_out') timeouts.set(digest(key), run);
+      if (run.outcome === 'timed_out' || isFleeting?.(run)) fleeting.set(digest(key), run);
       else if (hasEnded(run)) await cache.write([logFolder, key], run);
       return run;
     },
     async fromEarlierRun({ state }) {
       const stored = await cache.read<{ at: number; run: CheckRun }>(['shared', state]);
-      return stored !== null && Date.now() - stored.at < SHARED_FOR_MS ? stored.run : null;
+      const isTrusted = stored !== null && Date.now() - stored.at < SHARED_FOR_MS && !showsNothing(stored.run);
+      return isTrusted ? stored.run : null;
     },
     async withByProducts(tree) {
       const after = await cache.read<TreeId>([logFolder, 'after', tree]);

@@ -50,7 +50,7 @@ export function assess(run: Run, raw: unknown, facts: Facts): Assessment {
   const selfContradictions = handoff.type === 'review_final' ? approvalProblems(handoff.fields, settlement.claims) : [];
 
   // Unrepaired, the first kind fails the run. The second stays on the record, and the run goes on.
-  const fatal = [...(strict ? malformed : []), ...noChange(run)];
+  const fatal = [...(strict ? malformed : []), ...noChange(run, handoff)];
   const repairable = [
     ...missingFiles(submission, facts),
     ...settlement.problems,
@@ -102,13 +102,20 @@ function unusableAtOnce(raw: unknown): string | undefined {
   return `The submission is ${bytes} bytes, and the limit is ${LIMITS.submissionBytes}. Leave out file contents and logs.`;
 }
 
-function noChange(run: Run): string[] {
+function noChange(run: Run, handoff: Submission['handoff']): string[] {
   const stage = currentStage(run);
   if (roleOf(run, stage) !== 'developer' || stage.cycle > 0) return [];
-  if (workOf(run, (other) => roleOf(run, other) === 'developer').length > 0) return [];
-  return [
-    'Git shows no change to any file. Make the change, or submit `blocked` and say why none is needed or possible.',
-  ];
+  if (workOf(run, (other) => other === stage).length > 0) return [];
+  if (workOf(run, (other) => roleOf(run, other) === 'developer').length === 0) {
+    return [
+      'Git shows no change to any file. Make the change, or submit `blocked` and say why none is needed or possible.',
+    ];
+  }
+  // A later developer may find nothing left to do, but must say so.
+  const listsChanges = handoff.type === 'dev_to_test' && (handoff.fields.files_changed ?? []).length > 0;
+  return listsChanges
+    ? ['Git shows no change by this stage, yet `files_changed` lists some. Make the change, or leave the list empty.']
+    : [];
 }
 
 function missingFiles(submission: Submission, facts: Facts): string[] {

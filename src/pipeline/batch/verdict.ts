@@ -1,6 +1,7 @@
 // How a batch stands as a whole.
 import type { Reason } from '../../chain/run.ts';
 import { dollars } from '../../protocol/prices.ts';
+import { isForLackOfEvidence } from '../no-evidence.ts';
 import { isSpent } from './shares.ts';
 import { type BatchTask, isOver, reasonOf, statusOf, type TaskStatus } from './tasks.ts';
 
@@ -49,7 +50,8 @@ export function verdictOf({ tasks, budgetUsd, fault, stopped }: Standing): Verdi
     const message = `The batch's budget of ${dollars(budgetUsd)} is spent. The work so far is kept.`;
     return { status: 'paused', reason: { code: 'budget', message } };
   }
-  return { status, reason: null };
+  const refusal = chosen.map(reasonOf).find((reason) => reason && isForLackOfEvidence(reason.message));
+  return { status, reason: refusal ?? null };
 }
 
 function latestQuota(tasks: readonly BatchTask[]): Reason | undefined {

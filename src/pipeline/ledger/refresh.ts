@@ -3,6 +3,7 @@ import type { Run } from '../../chain/run.ts';
 import { type Claim, type Finding, findingKey } from '../../protocol/claims.ts';
 import type { Measurement } from '../../protocol/evidence.ts';
 import { rolesOf } from '../../protocol/roles.ts';
+import { unmended } from '../mending.ts';
 import { indexTests } from './citations.ts';
 import { measuredFindings, withCitedSkips } from './declarations.ts';
 import { verifyClaims } from './verify.ts';
@@ -15,7 +16,7 @@ export function refresh(
 ): { claims: Claim[]; findings: Finding[] } {
   const index = indexTests(measurement);
   const claims = verifyClaims(ledger, index);
-  const observations = withCitedSkips(measurement.observations, claims, index);
+  const observations = [...withCitedSkips(measurement.observations, claims, index), ...unmended(run, measurement)];
   const lastAccepter = rolesOf(run.plan.stages).findLastIndex((role) => role === 'tester' || role === 'reviewer');
   const findings = measuredFindings(run.findings, observations, {
     stage: run.baseline ? (run.stages.at(-1)?.name ?? '') : '',

@@ -55,7 +55,8 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
   const unlisted = batch.tasks.flatMap(({ record }) => (!record.listed && record.run) || []);
   const { reason } = batch;
   const resets = reason?.resets_at ? ` It resets at ${localTime(reason.resets_at)}.` : '';
-  const halt = reason && `${batch.status === 'failed' ? 'No more tasks were started. ' : ''}${reason.message}${resets}`;
+  const halt =
+    reason && `${batch.status === 'failed' ? 'No more tasks were started.\n' : ''}${reason.message}${resets}`;
   return [
     ...section('Tasks', list(begun.map((task) => taskItem(task, batch)))),
     ...section('Not begun', list(someOf(pending, MOST_PENDING))),

@@ -45,6 +45,16 @@ test('a failure or a question holds up no other task, and the next invocation re
   expect(asked).toEqual(['fails', 'asks', 'works', 'fails', 'asks']);
 });
 
+test('a base on which no test passes is tried once, and only a task to mend it starts', async () => {
+  const list = '- first\n- second\n- third\n- { task: mend, fix_tests: true }';
+  const { run, asked, hire } = crew(list, () => QUESTION, 'checks:\n  test: node -e "process.exit(1)"\n');
+  const counted = vi.fn(hire);
+  const batch = await run({ hire: counted });
+  expect(statuses(batch)).toEqual({ first: 'failed', second: 'failed', third: 'failed', mend: 'paused' });
+  expect(batch.reason?.message).toContain('shows no test that passes');
+  expect([counted.mock.calls.length, asked]).toEqual([2, ['mend']]);
+});
+
 test('tasks run side by side, from one commit however HEAD moves, until all are over', async () => {
   let arrive = () => {};
   const together = new Promise<void>((resolve) => (arrive = resolve));

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { scratchFolder, writeFiles } from '../../support/project.ts';
@@ -86,7 +87,46 @@ describe('whose failure it is', () => {
       { checks: [check('test', 'node --test a.test.js && node --test b.test.js')] },
     );
     expect(blocking(measured)).toEqual(['test_newly_failing a.test.js::adds']);
-    expect(informing(measured)).toContain('not_checked test: tests not reached');
+    expect(informing(measured)).toContain('test_not_run test');
+  });
+
+  describe('under a task runner that stops at an old failure', () => {
+    // Which package comes first is its own affair, and here lies outside the project.
+    const startAt = async () => {
+      const order = join(scratchFolder(), 'order');
+      writeFileSync(order, 'a.test.js b.test.js');
+      const project = {
+        'calc.js': CALC,
+        'a.test.js': testFile(ADDS, MULTIPLIES),
+        'b.test.js': testFile(RED),
+        'all.sh': `for file in $(cat ${order}); do node --test $file || exit 1; done`,
+      };
+      const run = await startRun(project, { checks: [check('test', 'sh all.sh')] });
+      return { run, reorder: () => writeFileSync(order, 'b.test.js a.test.js') };
+    };
+
+    it('says that the rest were not run, and that only one whose text was removed is gone', async () => {
+      const { run, reorder } = await startAt();
+      reorder();
+      const measured = await run.attempt({ 'calc.js': `${CALC}\n` });
+      expect(blocking(measured)).toEqual([]);
+      expect(found(measured, 'test_not_run')?.message).toContain('did not run 2 tests that ran before, in a.test.js');
+      expect(blocking(await run.attempt({ 'a.test.js': testFile(ADDS) }))).toEqual(['test_gone a.test.js::multiplies']);
+    });
+
+    it('still calls gone what a changed script leaves out', async () => {
+      const { run } = await startAt();
+      expect(blocking(await run.attempt({ 'all.sh': 'node --test b.test.js' }))).toContain('test_gone a.test.js::adds');
+    });
+  });
+
+  it('blocks where a change keeps tests from running, although an old failure hides the exit code', async () => {
+    const run = await startRun(
+      { 'calc.js': CALC, 'a.test.js': testFile(RED), 'b.test.js': testFile(ADDS) },
+      { checks: [check('test', 'node --test a.test.js; node calc.js && node --test b.test.js')] },
+    );
+    const measured = await run.attempt({ 'calc.js': `${CALC}if (require.main === module) process.exit(3);\n` });
+    expect(blocking(measured)).toEqual(['test_not_run test']);
   });
 
   it('does not blame the change for an old red test that the base never reached', async () => {

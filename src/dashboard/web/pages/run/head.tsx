@@ -5,6 +5,7 @@ import { count, duration } from '../../../../support/text.ts';
 import { joinWords } from '../../../../views/figures.ts';
 import type { RunAnswer } from '../../../api.ts';
 import { Badge, lookOf, Tag } from '../../parts/badge.tsx';
+import { Blocks } from '../../parts/blocks.tsx';
 import { type Figure, Figures } from '../../parts/figures.tsx';
 import { Prose, Quoted } from '../../parts/quoted.tsx';
 import { Notice } from '../../parts/states.tsx';
@@ -59,6 +60,13 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
           </details>
         )}
       </header>
+      {detail?.unchecked && (
+        <Notice icon="info" tone="warn" title="Not checked by tests">
+          <p>
+            <Prose text={detail.unchecked} />
+          </p>
+        </Notice>
+      )}
       <Standing run={run} />
       <Figures figures={figuresOf(run)} />
     </>
@@ -91,6 +99,7 @@ function Standing({ run: { summary, detail } }: { run: RunAnswer }): JSX.Element
       <p>
         <Prose text={reason} />
       </p>
+      {detail?.output && <Blocks blocks={[{ kind: 'verbatim', text: detail.output, language: 'text' }]} />}
       <ul>
         {detail?.questions
           .filter((question) => !reason.includes(question))

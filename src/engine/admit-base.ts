@@ -1,0 +1,41 @@
+// The last thing before a run's first event: is this a base that is worth spending money on?
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { EventOf } from '../chain/events.ts';
+import { baseFault, withOutput } from '../pipeline/reasons.ts';
+import type { Plan } from '../protocol/plan.ts';
+import { proofOf } from '../protocol/proof.ts';
+import type { TreeId } from '../protocol/tree.ts';
+import type { NewWorktree } from '../protocol/worktree.ts';
+import { UserError } from '../support/errors.ts';
+import type { EngineOptions } from './engine.ts';
+import type { Session } from './session.ts';
+
+/** A check that cannot start says so at once. One that is still going after this long has started. */
+const START_WAIT_MS = 5000;
+const IN_A_WORKTREE =
+  'This was in a worktree, which has only what is committed, and what .worktreeinclude or settings.worktree_setup adds.';
+
+interface Beginning extends Pick<EngineOptions, 'onPreparing'> {
+  plan: Plan;
+  worktree?: NewWorktree;
+}
+
+/** Throws a UserError where it is not. Else returns what the first event is to say of the base. */
+export async function admitBase(
+  { checker, signal }: Session,
+  base: TreeId,
+  { plan, worktree, onPreparing }: Beginning,
+): Promise<Pick<EventOf<'run_started'>, 'untested' | 'besideBase'>> {
+  const measuring = checker.measureBase(base).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+  let taken = await Promise.race([measuring, sleep(START_WAIT_MS, undefined, { ref: false })]);
+  if (!taken && !plan.mendsTests && !signal.aborted) {
+    onPreparing?.('Waiting for the tests to run on the project as it is, before anything is spent.');
+    taken = await measuring;
+  }
+  if (!taken) return { besideBase: true };
+  const fault = baseFault(taken.measurement, plan);
+  if (fault) throw new UserError([withOutput(fault), ...(worktree ? [IN_A_WORKTREE] : [])].join('\n'));
+  return proofOf(taken.measurement).is === 'untested' ? { untested: true } : {};
+}

@@ -1,0 +1,90 @@
+// A run does not begin, and does not succeed, without tests that pass. This says so, with the cause.
+import type { Reason, Run } from '../chain/run.ts';
+import type { CheckSummary, MeasurementSummary } from '../protocol/evidence.ts';
+import { type Proof, proofOf } from '../protocol/proof.ts';
+import { count, duration, listSome, oneLine } from '../support/text.ts';
+
+type Lacking = Extract<Proof, { is: 'lacking' }>;
+
+const NOT_BEGUN = 'No test vouches for the project as it is, so a run could verify nothing.';
+const OR_MEND_IT = 'If the task is to mend that, say so ("fix the failing tests"), or add --fix-tests.';
+
+/** Why no run should begin on this base, unless it is to mend it. */
+export function baseWithoutEvidence(base: MeasurementSummary): Reason | undefined {
+  const proof = proofOf(base);
+  if (proof.is !== 'lacking') return undefined;
+  const opening = base.checks.some((one) => one.counts?.passed && !proof.suites.includes(one))
+    ? 'A run could verify nothing in a part of the project.'
+    : NOT_BEGUN;
+  const advice = proof.suites.length === 0 ? [NAME_A_CHECK] : [...new Set(proof.suites.map(adviceFor))];
+  return reasonFor(proof, [opening, ...causes(proof, base), ...advice, OR_MEND_IT]);
+}
+
+/** Whether an error, of which only the text came from another process, is that refusal. */
+export function isForLackOfEvidence(error: string): boolean {
+  return error.includes(OR_MEND_IT);
+}
+
+/** Why a run cannot end well on its latest measurement, whatever its agents say. */
+export function endWithoutEvidence({ measured, baseline, findings }: Run): Reason | undefined {
+  if (measured === null || baseline === null) return undefined;
+  const proof = proofOf(measured, baseline);
+  if (proof.is === 'lacking')
+    return reasonFor(proof, ['The change is not verified by the tests.', ...causes(proof, baseline)]);
+  const notRun = findings.filter(({ code, resolved }) => code === 'test_not_run' && !resolved);
+  if (notRun.length === 0) return undefined;
+  const suites = measured.checks.filter(({ check }) => notRun.some(({ subject }) => subject === check.name));
+  const lines = ['The change is not verified by all of the tests.', ...notRun.map(({ message }) => message)];
+  return reasonFor({ is: 'lacking', suites }, lines);
+}
+
+function reasonFor({ suites }: Lacking, lines: string[]): Reason {
+  const outputs = suites.flatMap(({ check, lastLines }) =>
+    lastLines ? `$ ${oneLine(check.run, 200)}\n${lastLines}` : [],
+  );
+  return {
+    code: 'no_evidence',
+    message: lines.join('\n'),
+    ...(outputs.length > 0 && { output: outputs.join('\n\n') }),
+  };
+}
+
+function causes({ suites }: Lacking, base: MeasurementSummary): string[] {
+  return suites.length > 0 ? suites.map(lackOf) : [unrunTests(base)];
+}
+
+export const NAME_A_CHECK =
+  'Name the command that runs them under `checks:` in neuralrelay.yaml, or write `checks: none` to go without.';
+
+export function unrunTests({ testFiles = [] }: MeasurementSummary): string {
+  const examples = testFiles.length > 0 ? `, such as ${oneLine(listSome(testFiles, 3))}` : '';
+  return `No check runs the project's tests${examples}.`;
+}
+
+export function lackOf(suite: CheckSummary): string {
+  return `The check "${suite.check.name}" (${oneLine(suite.check.run, 200)}) ${whatHappened(suite)}.`;
+}
+
+function whatHappened({ check, outcome, counts, detail }: CheckSummary): string {
+  if (outcome === 'cannot_start') return `cannot start: ${detail ?? 'no cause given'}`;
+  if (outcome === 'timed_out') return `did not end within ${duration(check.timeoutMs)}`;
+  if (counts?.failed) return `has no test that passes: ${count(counts.failed, 'fails', 'fail')}`;
+  if (counts?.skipped && outcome === 'passed') return 'skips every test';
+  if (outcome !== 'failed') return 'finds no tests';
+  return counts === null && detail === undefined
+    ? 'fails, and shows no test that passes'
+    : 'fails before any test runs';
+}
+
+/** What the user can do about a check that shows nothing. */
+export function adviceFor({ outcome, counts, detail }: CheckSummary): string {
+  if (outcome === 'timed_out') {
+    const waits = 'Run it by hand to see what it waits for, such as a service, a key press or a watch mode.';
+    return counts?.passed ? `${waits} Only if it ends there does it need a longer \`timeout\`.` : waits;
+  }
+  if (outcome !== 'failed' && !counts?.skipped)
+    return 'Correct the command so that it finds them, or name another under `checks:` in neuralrelay.yaml.';
+  const mend = 'Put that right, or name a command that works here under `checks:` in neuralrelay.yaml.';
+  const goesByExitCode = counts === null && detail === undefined;
+  return goesByExitCode ? `${mend} If some of its tests do pass, set \`junit\` on it to show which.` : mend;
+}

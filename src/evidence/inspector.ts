@@ -1,9 +1,9 @@
 import type { CoverageSummary, Measurement } from '../protocol/evidence.ts';
 import type { Check } from '../protocol/plan.ts';
+import { runsTests } from '../protocol/proof.ts';
 import type { FileChange, TreeId } from '../protocol/tree.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { detectChecks } from './checks/detect.ts';
-import { runsTests } from './compare/check-findings.ts';
 import { readEarlier, textReader } from './compare/earlier.ts';
 import type { Earlier } from './compare/history.ts';
 import { checkAt, distinct, type Judgement, judge } from './compare/judge.ts';

@@ -1,4 +1,4 @@
-import { currentStage, workOf } from '../chain/queries.ts';
+import { currentStage } from '../chain/queries.ts';
 import type { Continuation, HaltStatus, Reason, Rework, Run, StageRun } from '../chain/run.ts';
 import { findingBlocks } from '../protocol/claims.ts';
 import type { Message } from '../protocol/conversation.ts';
@@ -8,6 +8,7 @@ import { readSubmission } from '../protocol/submission.ts';
 import { budgetReason } from './budget.ts';
 import { conclude } from './conclusion.ts';
 import { chooseContinuation } from './continuation.ts';
+import { nextPosition } from './next-position.ts';
 import { endWithoutEvidence } from './no-evidence.ts';
 import { approvalReason, handoutReason, questionReason, rejectionReason } from './reasons.ts';
 import { recover } from './recovery.ts';
@@ -96,23 +97,6 @@ function startsBesideBase(stages: readonly Stage[]): boolean {
   const first = stageAt(stages, 0);
   // One that is handed out pauses the run at once, which would end the checks.
   return first.runner !== 'external' && !mayWrite(first) && !judges(roleAt(stages, 0));
-}
-
-/** The position of the stage to start, which is past the end when the cycle is over. */
-export function nextPosition(run: Run): number {
-  if (run.stages.length === 0) return 0;
-  const last = currentStage(run);
-  const roles = rolesOf(run.plan.stages);
-  const developer = roles.lastIndexOf('developer');
-  if (last.cycle < run.reworks.length) return developer;
-  if (last.cycle === 0) return last.position + 1;
-
-  const changed = workOf(run, (stage) => stage.cycle === last.cycle && stage.position === developer).length > 0;
-  // A user who asks for a cycle may have changed something by hand, so every stage looks again.
-  if (changed || run.reworks.at(-1)?.note !== undefined) return last.position + 1;
-  // The developer only disputed, which leaves nothing new to test. The verdict and the last word are still owed.
-  const deciders = [roles.lastIndexOf('reviewer'), roles.findLastIndex(judges)];
-  return deciders.find((position) => position > last.position) ?? roles.length;
 }
 
 /** The step that brings the evidence up to date for the stage at `upcoming`, if it is not. */

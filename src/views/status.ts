@@ -1,8 +1,8 @@
 import { costText, tokensText } from '../analytics/format.ts';
 import { spendOf } from '../analytics/spend.ts';
-import { isFinished } from '../chain/queries.ts';
+import { isFinished, roleOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
-import { nextPosition } from '../pipeline/next-step.ts';
+import { nextPosition } from '../pipeline/next-position.ts';
 import type { Stage } from '../protocol/plan.ts';
 import { totalTokens } from '../protocol/usage.ts';
 import { duration, oneLine } from '../support/text.ts';
@@ -49,7 +49,11 @@ function stageName(name: string, cycle: number): string {
 
 /** In this cycle. */
 export function stagesToCome(run: Run): Stage[] {
-  return isFinished(run.status) || run.undone ? [] : run.plan.stages.slice(nextPosition(run));
+  if (isFinished(run.status) || run.undone) return [];
+  // What follows a developer in rework depends on whether it changes anything. Until that is known, all may.
+  const last = run.stages.at(-1);
+  const isAtWork = last !== undefined && last.result === null && roleOf(run, last) === 'developer';
+  return run.plan.stages.slice(isAtWork ? last.position + 1 : nextPosition(run));
 }
 
 function stateOf({ status }: Run, { progress }: StageRun): Span {

@@ -172,12 +172,12 @@ describe('a claim', () => {
 describe("a tester's wrong test", () => {
   it('is put right by a declared change in rework', async () => {
     const file = (expected) => ({
-      'test/zero.test.js': testFile(DOUBLE, { 'doubles zero': `assert.equal(double(0), ${expected});` }),
+      'test/order.test.js': testFile(DOUBLE, { 'doubles zero': `assert.equal(double(0), ${expected});` }),
     });
     const play = calculator(pipeline('implementation', 'testing') + NODE_TEST, {
       implementation: byCycle(
         develops({}),
-        develops(file(0), { test_changes: [{ test: 'test/zero.test.js', reason: 'Twice zero is zero.' }] }),
+        develops(file(0), { test_changes: [{ test: 'test/order.test.js', reason: 'Twice zero is zero.' }] }),
       ),
       testing: byCycle(
         (cue) => ({
@@ -250,6 +250,11 @@ describe('a failed criterion', () => {
 });
 
 describe('a red base', () => {
+  const PARTLY_RED = {
+    ...BROKEN_ADD,
+    'test/order.test.js': testFile(ADD, { commutes: 'assert.equal(add(1, 2), add(2, 1));' }),
+  };
+
   it('does not fail a criterion whose specification shares its file', async () => {
     const spec = testFile(ADD, {
       'adds two numbers': 'assert.equal(add(2, 3), 5);',
@@ -262,7 +267,7 @@ describe('a red base', () => {
         testing: () => ({ write: { 'test/add.test.js': spec }, submit: { handoff: testing(), outcomes } }),
         implementation: develops({}),
       },
-      BROKEN_ADD,
+      PARTLY_RED,
     );
     const run = await play.start(TASK);
     expect(claim(run, 'AC1')).toMatchObject({ status: 'pass', tests: ['test/add.test.js::doubles'] });
@@ -270,7 +275,7 @@ describe('a red base', () => {
   });
 
   it('is reported, and neither blocks nor loops', async () => {
-    const play = calculator(pipeline('implementation', 'review') + NODE_TEST, {}, BROKEN_ADD);
+    const play = calculator(pipeline('implementation', 'review') + NODE_TEST, {}, PARTLY_RED);
     const run = await play.start(TASK);
     expect(run.status).toBe('approved');
     expect(play.cues).toHaveLength(2);

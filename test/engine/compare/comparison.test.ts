@@ -176,11 +176,14 @@ it('never gives a cost that is not known as nothing', async () => {
   expect(report).not.toContain('$0');
 });
 
-it("refuses a check that would test the user's tree, or a project's check that cannot start", async () => {
+it("refuses a check that would test the user's tree, or a project's check that shows nothing", async () => {
   const root = project('');
   writeFiles(root, { 'compare.yaml': `- { task: a, check: node ${root}/test/add.test.js }` });
   await expect(compare(root, {})).rejects.toThrow("has the project's full path in it");
   writeFiles(root, { 'compare.yaml': '- a', 'neuralrelay.yaml': 'checks:\n  test: no-such-tool' });
   await expect(compare(root, {})).rejects.toThrow('cannot start');
-  expect(readdirSync(join(root, '.neuralrelay/comparisons'))).toEqual([]);
+  // The first task could start, and would be paid for before the second was refused.
+  writeFiles(root, { 'compare.yaml': '- Fix the tests\n- a', 'neuralrelay.yaml': 'checks:\n  test: exit 1' });
+  await expect(compare(root, {})).rejects.toThrow('shows no test that passes');
+  expect(existsSync(join(root, '.neuralrelay/comparisons'))).toBe(false);
 });

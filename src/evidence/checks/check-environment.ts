@@ -7,5 +7,6 @@ const OF_AN_OUTER_RUNNER =
 export function checkEnvironment(inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const env = Object.fromEntries(Object.entries(inherited).filter(([name]) => !OF_AN_OUTER_RUNNER.test(name)));
   removeObservers(env);
-  return { ...env, CI: 'true' };
+  // pnpm installs before a script if anything seems to differ, as CI itself may; and in CI it does not ask first.
+  return { ...env, CI: 'true', pnpm_config_verify_deps_before_run: 'false' };
 }

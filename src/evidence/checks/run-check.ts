@@ -13,6 +13,7 @@ import { execute } from './execute.ts';
 import { watchFiles } from './fresh-files.ts';
 import { Stabiliser } from './stable-results.ts';
 import { expandedSteps, stepsIn } from './steps.ts';
+import { wholeRun } from './task-runners/whole-run.ts';
 import { verdictOf } from './verdict.ts';
 
 export interface CheckRequest {
@@ -94,9 +95,9 @@ async function attempt(request: CheckRequest, install: Install): Promise<Attempt
 
 async function observe(request: CheckRequest, settings: Settings, install: Install): Promise<Attempt> {
   const { check, logFile, signal, coverage } = request;
-  const { run, junit, timeoutMs } = check;
+  const { timeoutMs } = check;
   const folder = resolve(settings.root, check.cwd);
-  const plain = checkEnvironment({ ...process.env, ...request.variables });
+  const { run, junit, env: plain } = wholeRun(check, settings, checkEnvironment({ ...process.env, ...request.variables }));
   const env = junit === undefined ? install(settings, plain) : plain;
   const freshReports = watchFiles(folder, junit);
   const freshCoverage = watchFiles(folder, coverage ? check.coverage : undefined);
@@ -106,8 +107,8 @@ async function observe(request: CheckRequest, settings: Settings, install: Insta
   const durationMs = Math.round(performance.now() - started);
 
   const itemised = junit === undefined ? readReports(settings.folder) : fromJunit(junit, freshReports(), folder);
-  const steps = { written: stepsIn(run), expanded: expandedSteps(run, folder) };
-  const { incomplete, ...verdict } = verdictOf({ execution, itemised, timeoutMs, ...steps });
+  const steps = { written: stepsIn(check.run), expanded: expandedSteps(check.run, folder) };
+  const { incomplete, ...verdict } = verdictOf({ execution, itemised, timeoutMs, folder, files: settings.files, ...steps });
   const isItemised = itemised.runs.length > 0 && (verdict.outcome !== 'cannot_start' || itemised.tests.length > 0);
   const coverageFiles = [...itemised.coverage, ...freshCoverage().map((file) => ({ file, base: folder }))];
   const stable = new Stabiliser(settings.root);

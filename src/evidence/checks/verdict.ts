@@ -5,6 +5,7 @@ import type { Execution } from './execute.ts';
 import { runnerCallOf } from './runner-calls.ts';
 import { startFault } from './start-faults.ts';
 import type { Step } from './steps.ts';
+import { tasksNotRun } from './task-runners/not-run.ts';
 
 const SAYS_NO_TESTS = [
   /^"?Error: no test specified/m,
@@ -17,7 +18,6 @@ const SAYS_NO_TESTS = [
   /^\[INFO\] No tests to run\.$/m,
   /^> Task :test NO-SOURCE$/m,
 ];
-const SKIPPED_PACKAGES = /ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL|^info Visit \S+\/cli\/workspaces/m;
 
 export interface Run {
   execution: Execution;
@@ -26,6 +26,9 @@ export interface Run {
   written: readonly Step[];
   expanded: readonly Step[];
   timeoutMs: number;
+  /** Where it ran, and the only test files that it was to run. Both absolute. */
+  folder: string;
+  files: readonly string[] | null;
 }
 
 export interface Verdict {
@@ -47,7 +50,7 @@ export function verdictOf(run: Run): Verdict {
   if (fault !== undefined) return { outcome: 'cannot_start', detail: fault };
   if (!isRed && foundNoTests(run)) return { outcome: 'no_tests' };
 
-  const gaps = [...new Set([...itemised.gaps, ...stepsNotReached(run)])];
+  const gaps = [...new Set([...itemised.gaps, ...stepsNotReached(run), ...tasksNotRun(run)])];
   if (gaps.length > 0) {
     const incomplete = gaps.slice(0, 3).join(' ');
     const ranNone = !isRed && itemised.tests.length === 0;
@@ -69,7 +72,6 @@ function foundNoTests(run: Run): boolean {
 /** In `a && b`, a failure of `a` hides the tests of `b`. */
 function stepsNotReached({ execution, itemised, expanded }: Run): string[] {
   if (execution.exitCode === 0 || itemised.runs.includes('junit')) return [];
-  if (SKIPPED_PACKAGES.test(execution.output)) return ['The package manager stopped at the first package that failed.'];
   const started = [...itemised.runs];
   return expanded.flatMap((step) => {
     const runner = runnerCallOf(step)?.runner;

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { quote } from 'shell-quote';
 import which from 'which';
 import { programFile } from '../../../support/package-files.ts';
+import { STEERING_PRELOAD } from '../../checks/task-runners/whole-run.ts';
 import { NAME_PYTEST_PLUGIN, PYTEST_PLUGIN_FILES } from '../pytest.ts';
 import { FOLDER_PREFIX, preloadOption, prepend } from './environment.ts';
 import type { Settings } from './report.ts';
@@ -31,7 +32,7 @@ export function installObservers(settings: Settings, env: NodeJS.ProcessEnv): No
 
   // The project's Node may be too old for the observers. Its tests must still run.
   const load = `require(${JSON.stringify(programFile('observe-node'))}).observe(require('./settings.json'))`;
-  const preload = preloadOption(write('preload.cjs', `try { ${load}; } catch (error) {}\n`));
+  const preload = preloadOption(write('preload.cjs', `try { require('./${STEERING_PRELOAD}'); ${load}; } catch (error) {}\n`));
   const pythonPath = join(folder, 'python');
   for (const [name, text] of Object.entries(PYTEST_PLUGIN_FILES)) write(join('python', name), text);
 

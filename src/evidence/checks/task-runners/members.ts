@@ -1,0 +1,30 @@
+import { basename, join } from 'node:path';
+import { packageIn } from '../project-files.ts';
+import { expandedSteps, type Step } from '../steps.ts';
+import { workspacesOf } from '../workspaces.ts';
+import { TEST_TASK } from './arguments.ts';
+
+const OVER_PACKAGES = /^(turbo|lerna|run-many|affected|workspaces|-r|-F|-ws|(--)?recursive|--workspaces|--filter.*)$/;
+
+export interface MemberTests {
+  /** From the workspace's root. */
+  member: string;
+  steps: Step[];
+}
+
+/** The test scripts that a step runs in the packages of a workspace. */
+export function testScriptsOf(step: Step): string[] {
+  if (!step.some((word) => OVER_PACKAGES.test(basename(word)))) return [];
+  return step.flatMap((word) => word.replace(/^--?\w+=/, '').split(',')).filter((word) => TEST_TASK.test(word));
+}
+
+/** What those scripts come down to, in each package that has one. */
+export function memberTests(steps: readonly Step[], folder: string): MemberTests[] {
+  const names = steps.flatMap(testScriptsOf);
+  if (names.length === 0) return [];
+  return workspacesOf(folder).flatMap((member) => {
+    const scripts = packageIn(join(folder, member))?.scripts ?? {};
+    const own = names.filter((name) => Object.hasOwn(scripts, name));
+    return own.map((name) => ({ member, steps: expandedSteps(`npm run ${name}`, join(folder, member)) }));
+  });
+}

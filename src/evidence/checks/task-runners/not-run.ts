@@ -1,0 +1,53 @@
+import { join, relative, sep } from 'node:path';
+import { isTestFile } from '../../../protocol/file-kinds.ts';
+import { findFiles } from '../find-files.ts';
+import { runnerCallOf } from '../runner-calls.ts';
+import type { Step } from '../steps.ts';
+import type { Run } from '../verdict.ts';
+import { BUILD_TASK } from './arguments.ts';
+import { memberTests } from './members.ts';
+
+const ADMISSIONS: [RegExp, string][] = [
+  [/ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL/, 'pnpm stopped at the first package that failed.'],
+  [/^\s*Tasks not run because their dependencies failed/m, 'Nx left out the tasks that depend on one that failed.'],
+  [/^\[INFO\] .* \.* ?SKIPPED$/m, 'Maven skipped the modules after one that failed.'],
+  [/^\[ERROR\] Failed to execute goal (?!\S*(surefire|failsafe))/m, 'Maven failed to build a module.'],
+  [/The forked VM terminated without properly saying goodbye/, 'The JVM of a module ended before its tests had.'],
+  [/^Execution failed for task '\S*:compile\w*'/m, 'Gradle left out the tests of a project that did not compile.'],
+  [/^> Task \S*:test(\w+UnitTest)? (UP-TO-DATE|FROM-CACHE)$/m, 'Gradle took a test task as done, and did not run it.'],
+];
+const SELECTS_PACKAGES = /^(-F|-p|--(filter.*|scope|ignore|projects?|include|exclude|from|no-private|private))(=|$)/;
+
+/** Why some of the tests behind a task runner did not get to run, or ran on an old build. */
+export function tasksNotRun(run: Run): string[] {
+  const { execution, itemised } = run;
+  // A check of something else, such as `turbo run lint`, has no tests to miss.
+  if (itemised.runs.length === 0) return [];
+  const admitted = ADMISSIONS.filter(([pattern]) => pattern.test(execution.output)).map(([, reason]) => reason);
+  const isRed = itemised.tests.some(({ status }) => status === 'failed');
+  if (!isRed && /^\[ERROR\] There are test failures/m.test(execution.output)) {
+    admitted.push('Maven had a failure that is in none of its reports.');
+  }
+  return execution.exitCode === 0 ? admitted : [...silentMembers(run), ...failedBuilds(execution.output), ...admitted];
+}
+
+/** Turborepo was told to go on after them. */
+function failedBuilds(output: string): string[] {
+  const failed = /^ *Failed: +(\S+#.*)$/m.exec(output)?.[1]?.split(', ') ?? [];
+  return failed.filter((task) => BUILD_TASK.test(task)).map((task) => `The task ${task} failed, which tests may need.`);
+}
+
+/** Whatever the tool, and whatever it printed: the packages that have tests, and reported none. */
+function silentMembers({ itemised, expanded, folder, files }: Run): string[] {
+  const heard = [...itemised.tests, ...itemised.unloaded].map(({ file }) => file);
+  const takesAll = (step: Step): boolean => !step.some((word) => SELECTS_PACKAGES.test(word));
+  const silent = memberTests(expanded.filter(takesAll), folder).filter(({ member, steps }) => {
+    const place = join(folder, member);
+    const isInside = (file: string): boolean => file.startsWith(place + sep);
+    if (heard.some(isInside) || !steps.some((step) => runnerCallOf(step))) return false;
+    const isTest = (file: string): boolean => isTestFile(relative(place, file).replaceAll(sep, '/'));
+    return files ? files.some(isInside) : findFiles(place, '**').some(isTest);
+  });
+  const names = [...new Set(silent.map(({ member }) => member))];
+  return names.length === 0 ? [] : [`The tests of ${names.join(', ')} did not get to run.`];
+}

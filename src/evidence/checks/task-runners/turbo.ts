@@ -1,0 +1,64 @@
+import { spawnSync } from 'node:child_process';
+import { copyFileSync, existsSync, mkdtempSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { upwards } from '../../../support/folders.ts';
+import { removeObservers } from '../../test-runners/observing/environment.ts';
+import { BUILD_TASK, joined, without } from './arguments.ts';
+import type { Steering } from './steer.program.ts';
+
+// Any other first word is `run`, or a task.
+const OTHER_COMMANDS =
+  /^(bin|boundaries|completion|config|daemon|devtools|docs|exec|g|gen|generate|get-mfe-port|help|hook|info|link|login|logout|ls|prune|query|scan|setup|telemetry|unlink|watch)$/;
+const RUNS_NOTHING = /^(-h|--(help|version|dry|dry-run|graph))(=|$)/;
+const REPLACED = /^--(cache|cache-dir|no-cache|force|remote-only|remote-cache-read-only|continue|(no-)?daemon|affected)$/;
+const REPLACED_VARIABLES = ['TURBO_FORCE', 'TURBO_REMOTE_ONLY', 'TURBO_REMOTE_CACHE_READ_ONLY', 'TURBO_CACHE'];
+const ONLY_WHAT_CHANGED = /^(-F|--filter)=(\.\.\.)?\^?\[[^\]]*\](\.\.\.)?$/;
+
+interface PlannedTask {
+  task: string;
+  hash: string;
+  command: string;
+}
+
+/** Gives Turborepo a cache of its own to read, which holds the user's cached builds and no result of a test. */
+export function steerTurbo(args: string[], { folder, turboCache }: Steering): string[] {
+  if (args.length === 0 || OTHER_COMMANDS.test(args[0] ?? '') || args.some((arg) => RUNS_NOTHING.test(arg))) return args;
+  for (const name of REPLACED_VARIABLES) delete process.env[name];
+  const cache = mkdtempSync(join(folder, 'turbo-'));
+  const kept = without(joined(args, /^(-F|--(filter|cache|cache-dir))$/), REPLACED);
+  const whole = [...kept.filter((arg) => !ONLY_WHAT_CHANGED.test(arg)), '--continue', `--cache-dir=${cache}`];
+
+  const reading = [...whole, '--cache=local:r'];
+  const env = { ...process.env };
+  removeObservers(env);
+  const plan = spawnSync(process.execPath, [process.argv[1] ?? '', ...reading, '--dry=json'], {
+    env,
+    encoding: 'utf8',
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
+  // Before 2.3 it has no such option, and could not read a local cache without also reading the remote one.
+  if (plan.stderr.includes("'--cache'")) return [...whole, '--no-daemon', '--no-cache', '--force'];
+  if (!args.includes('--force')) copyBuilds(tasksIn(plan.stdout), turboCache, cache);
+  return reading;
+}
+
+function tasksIn(plan: string): PlannedTask[] {
+  try {
+    return (JSON.parse(plan) as { tasks: PlannedTask[] }).tasks;
+  } catch {
+    // The run itself will say what is wrong.
+    return [];
+  }
+}
+
+/** A build that is not found here is made again. */
+function copyBuilds(tasks: PlannedTask[], turboCache: string, cache: string): void {
+  const theirs = upwards(process.cwd())
+    .map((folder) => resolve(folder, turboCache))
+    .find((folder) => existsSync(folder));
+  if (theirs === undefined) return;
+  const builds = tasks.filter(({ task, command }) => BUILD_TASK.test(task) && !/test|jest|mocha/.test(command));
+  for (const name of builds.flatMap(({ hash }) => [`${hash}.tar.zst`, `${hash}-meta.json`])) {
+    if (existsSync(join(theirs, name))) copyFileSync(join(theirs, name), join(cache, name));
+  }
+}

@@ -1,0 +1,79 @@
+import { writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Check } from '../../../protocol/plan.ts';
+import { programFile } from '../../../support/package-files.ts';
+import { preloadOption } from '../../test-runners/observing/environment.ts';
+import type { Settings } from '../../test-runners/observing/report.ts';
+import { textOf } from '../project-files.ts';
+import { runnerCallOf } from '../runner-calls.ts';
+import { expandedSteps, type Step } from '../steps.ts';
+import { jvmReports, jvmVariables, withWholeGradle } from './jvm.ts';
+import { memberTests, testScriptsOf } from './members.ts';
+import type { Steering } from './steer.program.ts';
+
+/** In the check's folder of observers. */
+export const STEERING_PRELOAD = 'steer.cjs';
+
+export interface WholeRun {
+  run: string;
+  junit: string | undefined;
+  env: NodeJS.ProcessEnv;
+}
+
+/** How to start a check so that no task runner in it replays a result, stores one, or stops at the first failure. */
+export function wholeRun(check: Check, { root, folder }: Settings, env: NodeJS.ProcessEnv): WholeRun {
+  const cwd = resolve(root, check.cwd);
+  const steps = expandedSteps(check.run, cwd);
+  const junit = check.junit ?? jvmReports(steps);
+  const steering: Steering = { folder, isOrderFree: isOrderFree(steps, cwd), turboCache: env.TURBO_CACHE_DIR ?? '.turbo/cache' };
+
+  const preload = join(folder, STEERING_PRELOAD);
+  const load = `require(${JSON.stringify(programFile('steer'))}).steer(${JSON.stringify(steering)})`;
+  // The project's Node may be too old for it. Its tests must still run.
+  writeFileSync(preload, `try { ${load}; } catch (error) {}\n`);
+
+  return {
+    run: withWholeGradle(check.run, folder),
+    junit,
+    env: {
+      ...env,
+      NODE_OPTIONS: `${preloadOption(preload)} ${env.NODE_OPTIONS ?? ''}`.trim(),
+      ...variablesFor(steering),
+      ...(junit !== undefined && jvmVariables(steps, env)),
+    },
+  };
+}
+
+function variablesFor({ folder, isOrderFree }: Steering): NodeJS.ProcessEnv {
+  return {
+    pnpm_config_bail: 'false',
+    // Even so, pnpm 12 skips the packages that depend on a red one, unless it has no order to keep.
+    ...(isOrderFree && { pnpm_config_sort: 'false' }),
+
+    // For a Turborepo that is not started by Node, and so does not meet the preload.
+    TURBO_FORCE: 'true',
+    TURBO_CACHE_DIR: join(folder, 'turbo'),
+    TURBO_REMOTE_CACHE_READ_ONLY: 'true',
+
+    // Lerna runs its tasks with Nx too.
+    NX_SKIP_NX_CACHE: 'true',
+    NX_NO_CLOUD: 'true',
+    NX_DAEMON: 'false',
+    NX_BAIL: 'false',
+    // It keeps logs and a history of tasks even when it skips the cache.
+    NX_CACHE_DIRECTORY: join(folder, 'nx-cache'),
+    NX_WORKSPACE_DATA_DIRECTORY: join(folder, 'nx-data'),
+    NX_PROJECT_GRAPH_CACHE_DIRECTORY: join(folder, 'nx-data'),
+  };
+}
+
+/** True where the command does nothing but run the packages' test scripts, and those build nothing. */
+function isOrderFree(steps: readonly Step[], cwd: string): boolean {
+  const buildsNothing = (step: Step): boolean =>
+    runnerCallOf(step) !== undefined || /^(echo|exit|true)$/.test(step[0] ?? '') || step.includes('--noEmit');
+  return (
+    steps.every((step) => testScriptsOf(step).length > 0 || buildsNothing(step)) &&
+    !/^tasks:/m.test(textOf(cwd, 'pnpm-workspace.yaml')) &&
+    memberTests(steps, cwd).every((member) => member.steps.every(buildsNothing))
+  );
+}

@@ -1,0 +1,52 @@
+import { ChildProcess } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { TEST_TASK } from './arguments.ts';
+import type { Steering } from './steer.program.ts';
+
+const HOOKS = 'neuralrelay.yarn';
+
+type Script = () => Promise<number>;
+
+/**
+ * Yarn stops at the first workspace that fails, and has no option against it. So it is told that each one passed,
+ * and the failure is put back as it exits.
+ */
+export function steerYarn(args: string[], { folder }: Steering): string[] {
+  const [first, second] = args.filter((arg) => !arg.startsWith('-'));
+  if (first !== 'workspaces' || !args.some((arg) => TEST_TASK.test(arg))) return args;
+
+  let failure = 0;
+  const putOff = (code: number): number => {
+    failure ||= code;
+    return 0;
+  };
+  process.on('exit', (code) => {
+    process.exitCode = code || failure;
+  });
+  if (second === 'run') putOffChildren(putOff);
+  if (second === 'foreach') putOffScripts(putOff, folder);
+  return args.map((arg) => (/^--since(=|$)/.test(arg) ? '--all' : arg));
+}
+
+/** Yarn 1 starts itself once for each workspace. */
+function putOffChildren(putOff: (code: number) => number): void {
+  const children = ChildProcess.prototype as { emit: (event: string, ...values: unknown[]) => boolean };
+  const { emit } = children;
+  children.emit = function (event, ...values) {
+    const [code, ...rest] = values;
+    const hasEnded = event === 'close' && typeof code === 'number';
+    return emit.call(this, event, ...(hasEnded ? [putOff(code), ...rest] : values));
+  };
+}
+
+/** Later versions run the scripts in their own process, and let a plugin wrap each. */
+function putOffScripts(putOff: (code: number) => number, folder: string): void {
+  const hooks = { wrapScriptExecution: (script: Script): Script => async () => putOff(await script()) };
+  Object.defineProperty(globalThis, Symbol.for(HOOKS), { value: hooks });
+  // A Yarn that a script starts loads the plugin too, and finds no hooks.
+  const plugin = join(folder, `yarn-plugin-${process.pid}.cjs`);
+  const factory = `() => ({ hooks: globalThis[Symbol.for('${HOOKS}')] })`;
+  writeFileSync(plugin, `module.exports = { name: 'neuralrelay', factory: ${factory} };\n`);
+  process.env.YARN_PLUGINS = [plugin, process.env.YARN_PLUGINS].filter(Boolean).join(';');
+}

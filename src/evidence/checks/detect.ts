@@ -44,9 +44,11 @@ function checksOf(ecosystem: Ecosystem, root: string): Placed[] {
     ecosystem.detect(join(root, cwd), root).map((found) => ({ ...found, ecosystem: ecosystem.name, cwd }));
   const atRoot = inFolder('.');
   if (atRoot.some(({ kind }) => kind === 'test')) return atRoot;
-  return [...atRoot, ...partsOf(root).flatMap(inFolder)].filter(
+  const found = [...atRoot, ...partsOf(root).flatMap(inFolder)].filter(
     ({ kind, cwd }) => cwd === '.' || !atRoot.some((check) => check.kind === kind),
   );
+  const run = found.some(({ kind }) => kind === 'test') ? undefined : ecosystem.lastResort?.(root);
+  return run === undefined ? found : [{ kind: 'test', run, ecosystem: ecosystem.name, cwd: '.' }, ...found];
 }
 
 function partsOf(root: string): string[] {

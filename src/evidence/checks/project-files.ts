@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import which from 'which';
 import * as z from 'zod';
 
 const LARGEST_MANIFEST = 2 * 1024 * 1024;
@@ -19,8 +20,14 @@ export function hasAny(folder: string, ...names: string[]): boolean {
   return names.some((name) => existsSync(join(folder, name)));
 }
 
+export function isInstalled(program: string): boolean {
+  return which.sync(program, { nothrow: true }) !== null;
+}
+
 const packageSchema = z.object({
   scripts: z.record(z.string(), z.string().catch('')).catch({}),
+  dependencies: z.record(z.string(), z.unknown()).catch({}),
+  devDependencies: z.record(z.string(), z.unknown()).catch({}),
   packageManager: z.string().catch(''),
   workspaces: z
     .union([z.array(z.string()), z.object({ packages: z.array(z.string()) }).transform((value) => value.packages)])

@@ -97,7 +97,11 @@ async function observe(request: CheckRequest, settings: Settings, install: Insta
   const { check, logFile, signal, coverage } = request;
   const { timeoutMs } = check;
   const folder = resolve(settings.root, check.cwd);
-  const { run, junit, env: plain } = wholeRun(check, settings, checkEnvironment({ ...process.env, ...request.variables }));
+  const {
+    run,
+    junit,
+    env: plain,
+  } = wholeRun(check, settings, checkEnvironment({ ...process.env, ...request.variables }));
   const env = junit === undefined ? install(settings, plain) : plain;
   const freshReports = watchFiles(folder, junit);
   const freshCoverage = watchFiles(folder, coverage ? check.coverage : undefined);
@@ -108,7 +112,14 @@ async function observe(request: CheckRequest, settings: Settings, install: Insta
 
   const itemised = junit === undefined ? readReports(settings.folder) : fromJunit(junit, freshReports(), folder);
   const steps = { written: stepsIn(check.run), expanded: expandedSteps(check.run, folder) };
-  const { incomplete, ...verdict } = verdictOf({ execution, itemised, timeoutMs, folder, files: settings.files, ...steps });
+  const { incomplete, ...verdict } = verdictOf({
+    execution,
+    itemised,
+    timeoutMs,
+    folder,
+    files: settings.files,
+    ...steps,
+  });
   const isItemised = itemised.runs.length > 0 && (verdict.outcome !== 'cannot_start' || itemised.tests.length > 0);
   const coverageFiles = [...itemised.coverage, ...freshCoverage().map((file) => ({ file, base: folder }))];
   const stable = new Stabiliser(settings.root);

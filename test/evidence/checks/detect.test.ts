@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { commandsOf } from '../../../src/evidence/checks/commands.ts';
 import { detectChecks } from '../../../src/evidence/checks/detect.ts';
 import { type Files, folderWith } from '../../support/project.ts';
+import { lacks } from '../../support/tools.ts';
 import { checkOf } from './running.ts';
 
 const scripts = (named: Record<string, string>, more = {}) => JSON.stringify({ scripts: named, ...more });
@@ -46,10 +47,41 @@ describe('detectChecks', () => {
       ['test: npm run test:ci'],
     ],
     ['npm workspaces', MONOREPO, ['test: npm test --workspaces --if-present']],
+    ['Yarn workspaces', { ...MONOREPO, 'yarn.lock': '' }, ['test: yarn workspaces run test']],
     [
-      'yarn workspaces',
-      { ...MONOREPO, 'yarn.lock': '' },
+      'Yarn workspaces of which one has no tests',
+      { ...MONOREPO, 'yarn.lock': '', 'packages/c/package.json': '{}' },
       ['test: yarn test in packages/a', 'test-packages-b: yarn test in packages/b'],
+    ],
+    [
+      'a task that only Turborepo knows',
+      {
+        ...MONOREPO,
+        'package.json': scripts({}, { workspaces: ['packages/*'], devDependencies: { turbo: '2' } }),
+        'turbo.json': '{"tasks":{"test":{}}}',
+      },
+      ['test: npx turbo run test'],
+    ],
+    [
+      'Nx with no scripts',
+      { 'package.json': scripts({}, { devDependencies: { nx: '22' } }), 'nx.json': '{}', 'pnpm-lock.yaml': '' },
+      ['test: pnpm exec nx run-many -t test'],
+    ],
+    ['Bun with no script', { 'package.json': '{}', 'bun.lock': '', 'src/a.test.ts': '' }, ['test: bun test']],
+    ['Bun with no tests', { 'package.json': '{}', 'bun.lock': '' }, []],
+    ['a runner with no script', { 'package.json': scripts({}, { devDependencies: { ava: '6' } }) }, ['test: npx ava']],
+    [
+      "a part's script before the root's runner",
+      { 'package.json': scripts({}, { devDependencies: { jest: '30' } }), 'web/package.json': TESTED },
+      ['test: npm test in web'],
+    ],
+    [
+      'a go.work',
+      {
+        'go.work': '\uFEFFuse .\r\nuse (\r\n\t"./a b" // c\r\n\t../other\r\n\t// ./old\r\n\ttools\r\n)\r\n',
+        'go.mod': '',
+      },
+      ["test: go test ./... './a b/...' ./tools/..."],
     ],
     [
       'two languages at the root',
@@ -78,8 +110,17 @@ describe('detectChecks', () => {
     expect(found.map(({ name, run, cwd }) => `${name}: ${run}${cwd === '.' ? '' : ` in ${cwd}`}`)).toEqual(expected);
   });
 
+  it.skipIf(lacks('uv')).each([
+    ['[dependency-groups]\ndev = ["pytest>=8"]\ntest = ["pytest"]', 'uv run pytest'],
+    ['[dependency-groups]\ndev = [\n  # "pytest",\n]\ntests = [\n  "pytest",\n]', 'uv run --group=tests pytest'],
+    ['[project.optional-dependencies]\nall = ["pytest"]\ntest = ["pytest"]', 'uv run --extra=test pytest'],
+    ['[tool.uv.workspace]\n[tool.pytest]', 'uv run --all-packages pytest'],
+  ])('has uv install what the tests need: %#', (pyproject, expected) => {
+    expect(detectChecks(folderWith({ 'pyproject.toml': pyproject, 'uv.lock': '' }))[0]?.run).toBe(expected);
+  });
+
   it("knows where Maven's reports are", () => {
-    expect(detectChecks(folderWith({ 'pom.xml': '' }))[0]?.junit).toContain('surefire-reports');
+    expect(detectChecks(folderWith({ 'pom.xml': '' }))[0]?.junit).toContain('surefire');
   });
 });
 

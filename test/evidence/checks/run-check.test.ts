@@ -133,7 +133,9 @@ describe('wrappers', () => {
     },
   );
 
-  it.skipIf(lacksNodeTools).each(stopsEarly)('knows when packages were left out: %#', async (command) => {
-    expect((await run(monorepo('throw 1'), command)).incomplete).toContain('first package');
+  it.skipIf(lacksNodeTools).each(stopsEarly)('goes on after a red package: %#', async (command) => {
+    const result = await run(monorepo('throw 1'), command);
+    expect(statuses(result)).toEqual({ 'packages/a/x.test.js::t': 'failed', 'packages/b/x.test.js::t': 'passed' });
+    expect([result.exitCode, result.incomplete]).toEqual([1, undefined]);
   });
 });

@@ -1,17 +1,21 @@
-import which from 'which';
+import { posix } from 'node:path';
+import { quote } from 'shell-quote';
 import { namesIn } from '../../../config/paths.ts';
-import { hasAny, textOf } from '../project-files.ts';
+import { hasAny, isInstalled, textOf } from '../project-files.ts';
+import { GRADLE_REPORTS, MAVEN_REPORTS } from '../task-runners/jvm.ts';
 import type { Found } from './found.ts';
-import { javascriptChecks } from './javascript.ts';
+import { bareRunner, javascriptChecks } from './javascript.ts';
 import { pythonChecks } from './python.ts';
 
 export interface Ecosystem {
   name: string;
   detect(folder: string, root: string): Found[];
+  /** A test command for the root, where neither it nor any part has one. */
+  lastResort?(root: string): string | undefined;
 }
 
 export const ECOSYSTEMS: Ecosystem[] = [
-  { name: 'js', detect: javascriptChecks },
+  { name: 'js', detect: javascriptChecks, lastResort: bareRunner },
   { name: 'python', detect: pythonChecks },
   { name: 'go', detect: goChecks },
   { name: 'rust', detect: rustChecks },
@@ -22,28 +26,41 @@ export const ECOSYSTEMS: Ecosystem[] = [
 ];
 
 function goChecks(folder: string): Found[] {
-  if (!hasAny(folder, 'go.mod')) return [];
-  const lints = hasAny(folder, '.golangci.yml', '.golangci.yaml') && which.sync('golangci-lint', { nothrow: true });
-  const test: Found = { kind: 'test', run: 'go test ./...' };
-  return lints ? [test, { kind: 'lint', run: 'golangci-lint run --fix=false' }] : [test];
+  const packages = hasAny(folder, 'go.work') ? workspacePackages(textOf(folder, 'go.work')) : ['./...'];
+  if (!hasAny(folder, 'go.mod', 'go.work') || packages.length === 0) return [];
+  const test: Found = { kind: 'test', run: `go test ${quote(packages)}` };
+  const lints = hasAny(folder, '.golangci.yml', '.golangci.yaml') && isInstalled('golangci-lint');
+  const scope = hasAny(folder, 'go.work') ? ` ${quote(packages)}` : '';
+  return lints ? [test, { kind: 'lint', run: `golangci-lint run --fix=false${scope}` }] : [test];
+}
+
+/** `./...` ends at the edge of a module, so each module of a go.work is named. One outside the project is not its own. */
+function workspacePackages(goWork: string): string[] {
+  const uses = goWork.replace(/\/\/.*/g, '').matchAll(/^\s*use\s*(?:\(([^)]*)\)|(.+))/gm);
+  return [...uses]
+    .flatMap(([, block, single]) => (block ?? single ?? '').split('\n'))
+    .map((line) => line.trim().replace(/^["`]|["`]$/g, ''))
+    .filter((path) => path !== '' && !/^(\.\.|\/|\w:)/.test(path))
+    .map((path) => `./${posix.join(path, '...')}`);
 }
 
 function rustChecks(folder: string): Found[] {
   if (!hasAny(folder, 'Cargo.toml')) return [];
-  const scope = /^\[workspace\]/m.test(textOf(folder, 'Cargo.toml')) ? ' --workspace' : '';
+  const scope = /^\s*\[workspace[\].]/m.test(textOf(folder, 'Cargo.toml')) ? ' --workspace' : '';
+  // Tests that are written for nextest may count on a process each.
+  const runner = hasAny(folder, '.config/nextest.toml') && isInstalled('cargo-nextest') ? 'nextest run' : 'test';
   // Without the flag, one red test hides every later target.
-  return [{ kind: 'test', run: `cargo test${scope} --no-fail-fast` }];
+  return [{ kind: 'test', run: `cargo ${runner}${scope} --no-fail-fast` }];
 }
 
 function jvmChecks(folder: string): Found[] {
   if (hasAny(folder, 'pom.xml')) {
     const maven = hasAny(folder, 'mvnw') ? './mvnw' : 'mvn';
-    return [{ kind: 'test', run: `${maven} test -B --fail-at-end`, junit: '**/target/surefire-reports/TEST-*.xml' }];
+    return [{ kind: 'test', run: `${maven} test -B --fail-at-end`, junit: MAVEN_REPORTS }];
   }
   if (!hasAny(folder, 'build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts')) return [];
   const gradle = hasAny(folder, 'gradlew') ? './gradlew' : 'gradle';
-  // A task that is up to date writes no report, so the old results are cleaned first.
-  return [{ kind: 'test', run: `${gradle} cleanTest test --continue`, junit: '**/build/test-results/**/TEST-*.xml' }];
+  return [{ kind: 'test', run: `${gradle} test --continue`, junit: GRADLE_REPORTS }];
 }
 
 function rubyChecks(folder: string): Found[] {

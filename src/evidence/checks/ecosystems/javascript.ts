@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { hasAny, packageIn } from '../project-files.ts';
+import { findFiles } from '../find-files.ts';
+import { hasAny, packageIn, textOf } from '../project-files.ts';
 import { expandedSteps, packageScriptOf, type Step } from '../steps.ts';
 import { workspacesOf } from '../workspaces.ts';
 import type { Found } from './found.ts';
@@ -9,6 +10,15 @@ const SCRIPTS = {
   lint: ['lint', 'lint:check', 'lint:ci'],
   types: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'test:types'],
 } as const;
+
+const LAUNCHERS: Record<string, string> = { npm: 'npx', pnpm: 'pnpm exec', yarn: 'yarn', bun: 'bunx' };
+const RUNNERS = {
+  vitest: 'vitest run',
+  jest: 'jest',
+  mocha: 'mocha',
+  ava: 'ava',
+  '@playwright/test': 'playwright test',
+};
 
 const PLACEHOLDER = /^\s*(echo\b[^&;|]*)?((&&|;)?\s*exit \d+)?\s*$/;
 const WATCHES = /^--(watch(All)?(=true)?|ui)$/;
@@ -37,13 +47,47 @@ function isPartOfTests(name: string, tests: string, folder: string): boolean {
   return expandedSteps(`npm run ${name}`, folder).every((step, at) => step.join(' ') === steps[at]);
 }
 
-/** One command for all packages, where the package manager has one that goes on after a failure. */
+/** One command for all packages, where there is one that leaves out those with no tests. */
 function workspaceTests(folder: string, manager: string): string | undefined {
-  const members = workspacesOf(folder)
-    .map((member) => join(folder, member))
-    .filter((member) => packageIn(member)?.scripts.test !== undefined);
-  if (members.length === 0 || !members.every((member) => isCheck(member, 'test'))) return undefined;
-  return { npm: 'npm test --workspaces --if-present', pnpm: 'pnpm -r --no-bail test' }[manager];
+  const all = workspacesOf(folder).map((member) => join(folder, member));
+  const tested = all.filter((member) => packageIn(member)?.scripts.test !== undefined);
+  if (!tested.every((member) => isCheck(member, 'test'))) return undefined;
+
+  // A task runner comes first, since it builds what the tests need.
+  if (uses(folder, 'turbo') && /"test"\s*:/.test(textOf(folder, 'turbo.json') + textOf(folder, 'turbo.jsonc')))
+    return `${LAUNCHERS[manager]} turbo run test`;
+  if (uses(folder, 'nx') && hasAny(folder, 'nx.json')) return `${LAUNCHERS[manager]} nx run-many -t test`;
+  if (tested.length === 0) return undefined;
+  if (manager === 'yarn') return yarnWorkspaceTests(folder, tested.length === all.length);
+  return {
+    npm: 'npm test --workspaces --if-present',
+    pnpm: 'pnpm -r --no-bail test',
+    bun: "bun run --filter '*' test",
+  }[manager];
+}
+
+function yarnWorkspaceTests(folder: string, areAllTested: boolean): string | undefined {
+  const manifest = packageIn(folder);
+  const major = Number(
+    /^yarn@(\d+)/.exec(manifest?.packageManager ?? '')?.[1] ?? (hasAny(folder, '.yarnrc.yml') ? 2 : 1),
+  );
+  if (major === 1) return areAllTested ? 'yarn workspaces run test' : undefined;
+  // Before 4 this needs a plugin. It runs the root's script too, which was found to be no check.
+  return major >= 4 && manifest?.scripts.test === undefined ? 'yarn workspaces foreach --all run test' : undefined;
+}
+
+/** For a project with no test script anywhere: the runner that it has installed. */
+export function bareRunner(root: string): string | undefined {
+  const manager = managerIn(root) ?? 'npm';
+  const [, command] = Object.entries(RUNNERS).find(([name]) => uses(root, name)) ?? [];
+  if (command !== undefined) return `${LAUNCHERS[manager]} ${command}`;
+  const hasBunTests = manager === 'bun' && findFiles(root, '**/*[._]{test,spec}.{js,jsx,ts,tsx}').length > 0;
+  return hasBunTests ? 'bun test' : undefined;
+}
+
+function uses(folder: string, name: string): boolean {
+  const manifest = packageIn(folder);
+  return Object.hasOwn({ ...manifest?.dependencies, ...manifest?.devDependencies }, name);
 }
 
 function managerIn(folder: string): string | undefined {

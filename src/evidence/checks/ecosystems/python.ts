@@ -1,7 +1,6 @@
 import { join, posix, relative, sep } from 'node:path';
-import which from 'which';
 import { namesIn } from '../../../config/paths.ts';
-import { hasAny, textOf } from '../project-files.ts';
+import { hasAny, isInstalled, textOf } from '../project-files.ts';
 import type { Found } from './found.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', 'pytest.ini', 'Pipfile', 'requirements.txt'];
@@ -20,6 +19,9 @@ export function pythonChecks(folder: string, root: string): Found[] {
   const namesPytest = /\bpytest\b/.test(settings) || hasAny(folder, 'pytest.ini', 'conftest.py', 'tests/conftest.py');
   if (!namesPytest && hasAny(folder, 'manage.py')) {
     found.push({ kind: 'test', run: `${command('python')} manage.py test` });
+  } else if (!has('pytest') && /^\[(testenv|tool\.tox)/m.test(settings) && isInstalled('tox')) {
+    // Only tox knows what these tests need. `py` is its one environment for the Python at hand.
+    found.push({ kind: 'test', run: 'tox -e py' });
   } else if (namesPytest || (testFolder !== undefined && has('pytest'))) {
     found.push({ kind: 'test', run: command('pytest') });
   } else if (testFolder !== undefined) {
@@ -49,10 +51,12 @@ interface Environment {
 
 function environmentOf(folder: string, root: string, settings: string): Environment {
   const locks = { uv: 'uv.lock', poetry: 'poetry.lock', pdm: 'pdm.lock', pipenv: 'Pipfile.lock' };
-  const [manager] = Object.entries(locks).find(([name, lock]) => hasAny(folder, lock) && isInstalled(name)) ?? [];
+  // The members of a uv workspace share the lock at its root.
+  const isLocked = (lock: string): boolean => hasAny(folder, lock) || (lock === locks.uv && isUvWorkspace(root));
+  const [manager] = Object.entries(locks).find(([name, lock]) => isLocked(lock) && isInstalled(name)) ?? [];
   if (manager !== undefined) {
     return {
-      command: (tool) => `${manager} run ${tool}`,
+      command: (tool) => [manager, 'run', ...(manager === 'uv' ? uvOptions(folder, tool) : []), tool].join(' '),
       has: (tool) => new RegExp(`^${tool} *=|["']${tool}\\b`, 'm').test(settings),
     };
   }
@@ -68,6 +72,23 @@ function environmentOf(folder: string, root: string, settings: string): Environm
   };
 }
 
-function isInstalled(program: string): boolean {
-  return which.sync(program, { nothrow: true }) !== null;
+function isUvWorkspace(folder: string): boolean {
+  return hasAny(folder, 'uv.lock') && /^\[tool\.uv\.workspace\]/m.test(textOf(folder, 'pyproject.toml'));
+}
+
+/** Unless it is told more, `uv run` installs one package, and of its optional lists only the group `dev`. */
+function uvOptions(folder: string, tool: string): string[] {
+  const tables = textOf(folder, 'pyproject.toml').split(/^(?=\[)/m);
+  const listsWithTool = (table: string): string[] =>
+    (tables.find((text) => text.startsWith(`[${table}]`)) ?? '')
+      .split(/^(?=[\w-]+ *=)/m)
+      .filter((list) => new RegExp(`^[^#\\n]*["']${tool}\\b`, 'm').test(list))
+      .flatMap((list) => /^[\w-]+/.exec(list)?.[0] ?? []);
+  const pick = (option: string, lists: string[]): string[] =>
+    lists.length === 0 ? [] : [`${option}=${lists.find((name) => name.startsWith('test')) ?? lists[0]}`];
+
+  const groups = listsWithTool('dependency-groups');
+  const isThere = groups.includes('dev') || listsWithTool('tool.uv').length > 0;
+  const list = [...pick('--group', groups), ...pick('--extra', listsWithTool('project.optional-dependencies'))];
+  return [...(isUvWorkspace(folder) ? ['--all-packages'] : []), ...(isThere ? [] : list.slice(0, 1))];
 }

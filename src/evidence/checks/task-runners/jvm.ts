@@ -24,17 +24,23 @@ function calls(program: RegExp, step: Step = []): boolean {
 export function jvmReports(steps: readonly Step[]): string | undefined {
   if (steps.some((step) => runnerCallOf(step))) return undefined;
   const runs = (program: RegExp, goal: RegExp, leavesOut: RegExp): boolean =>
-    steps.some((step) => calls(program, step) && step.some((word) => goal.test(word)) && !leavesOut.test(step.join(' ')));
-  if (runs(MAVEN, /^(test|package|verify|install)$/, / -D(skipTests|maven\.test\.skip)(=true)?( |$)/)) return MAVEN_REPORTS;
+    steps.some(
+      (step) => calls(program, step) && step.some((word) => goal.test(word)) && !leavesOut.test(step.join(' ')),
+    );
+  if (runs(MAVEN, /^(test|package|verify|install)$/, / -D(skipTests|maven\.test\.skip)(=true)?( |$)/))
+    return MAVEN_REPORTS;
   const gradleTests = /(^|:)(test|check|build|test\w+UnitTest|integrationTest)$/;
   return runs(GRADLE, gradleTests, / (-x|--exclude-task) test\b/) ? GRADLE_REPORTS : undefined;
 }
 
 /** For a check whose reports are read, as they then tell of a failure that the exit code no longer does. */
 export function jvmVariables(steps: readonly Step[], env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const added = (name: string, options: string): NodeJS.ProcessEnv => ({ [name]: `${env[name] ?? ''} ${options}`.trim() });
+  const added = (name: string, options: string): NodeJS.ProcessEnv => ({
+    [name]: `${env[name] ?? ''} ${options}`.trim(),
+  });
   // Even with --fail-at-end, Maven skips the modules that depend on a red one. But what is red must not be shipped.
-  const mayGoOn = calls(MAVEN, steps.at(-1)) && !steps.flat().some((word) => /(^|:)(install|deploy)$|^release:/.test(word));
+  const mayGoOn =
+    calls(MAVEN, steps.at(-1)) && !steps.flat().some((word) => /(^|:)(install|deploy)$|^release:/.test(word));
   return {
     ...(mayGoOn && added('MAVEN_OPTS', '-Dmaven.test.failure.ignore=true')),
     // For a Gradle that a script starts, whose arguments are out of reach.

@@ -53,5 +53,7 @@ function steerPnpm(args: string[]): string[] {
   process.env.npm_config_verify_deps_before_run = 'false';
   const script = args.findIndex((arg) => TEST_TASK.test(arg));
   const isRecursive = args.slice(0, script).some((arg) => /^(-r|-F|--filter.*|(--)?recursive)$/.test(arg));
-  return script >= 0 && isRecursive ? ['--no-bail', ...without(args.slice(0, script), /^--bail$/), ...args.slice(script)] : args;
+  return script >= 0 && isRecursive
+    ? ['--no-bail', ...without(args.slice(0, script), /^--bail$/), ...args.slice(script)]
+    : args;
 }

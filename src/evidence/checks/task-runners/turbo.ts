@@ -9,8 +9,10 @@ import type { Steering } from './steer.program.ts';
 // Any other first word is `run`, or a task.
 const OTHER_COMMANDS =
   /^(bin|boundaries|completion|config|daemon|devtools|docs|exec|g|gen|generate|get-mfe-port|help|hook|info|link|login|logout|ls|prune|query|scan|setup|telemetry|unlink|watch)$/;
+const TAKES_A_VALUE = /^(-F|--(filter|cache|cache-dir|cwd|root-turbo-json))$/;
 const RUNS_NOTHING = /^(-h|--(help|version|dry|dry-run|graph))(=|$)/;
-const REPLACED = /^--(cache|cache-dir|no-cache|force|remote-only|remote-cache-read-only|continue|(no-)?daemon|affected)$/;
+const REPLACED =
+  /^--(cache|cache-dir|no-cache|force|remote-only|remote-cache-read-only|continue|(no-)?daemon|affected)$/;
 const REPLACED_VARIABLES = ['TURBO_FORCE', 'TURBO_REMOTE_ONLY', 'TURBO_REMOTE_CACHE_READ_ONLY', 'TURBO_CACHE'];
 const ONLY_WHAT_CHANGED = /^(-F|--filter)=(\.\.\.)?\^?\[[^\]]*\](\.\.\.)?$/;
 
@@ -22,10 +24,12 @@ interface PlannedTask {
 
 /** Gives Turborepo a cache of its own to read, which holds the user's cached builds and no result of a test. */
 export function steerTurbo(args: string[], { folder, turboCache }: Steering): string[] {
-  if (args.length === 0 || OTHER_COMMANDS.test(args[0] ?? '') || args.some((arg) => RUNS_NOTHING.test(arg))) return args;
+  const words = joined(args, TAKES_A_VALUE);
+  const command = words.find((word) => !word.startsWith('-')) ?? 'help';
+  if (OTHER_COMMANDS.test(command) || words.some((word) => RUNS_NOTHING.test(word))) return args;
   for (const name of REPLACED_VARIABLES) delete process.env[name];
   const cache = mkdtempSync(join(folder, 'turbo-'));
-  const kept = without(joined(args, /^(-F|--(filter|cache|cache-dir))$/), REPLACED);
+  const kept = without(words, REPLACED);
   const whole = [...kept.filter((arg) => !ONLY_WHAT_CHANGED.test(arg)), '--continue', `--cache-dir=${cache}`];
 
   const reading = [...whole, '--cache=local:r'];

@@ -25,7 +25,11 @@ export function wholeRun(check: Check, { root, folder }: Settings, env: NodeJS.P
   const cwd = resolve(root, check.cwd);
   const steps = expandedSteps(check.run, cwd);
   const junit = check.junit ?? jvmReports(steps);
-  const steering: Steering = { folder, isOrderFree: isOrderFree(steps, cwd), turboCache: env.TURBO_CACHE_DIR ?? '.turbo/cache' };
+  const steering: Steering = {
+    folder,
+    isOrderFree: isOrderFree(steps, cwd),
+    turboCache: env.TURBO_CACHE_DIR ?? '.turbo/cache',
+  };
 
   const preload = join(folder, STEERING_PRELOAD);
   const load = `require(${JSON.stringify(programFile('steer'))}).steer(${JSON.stringify(steering)})`;

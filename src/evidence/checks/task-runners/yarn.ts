@@ -42,7 +42,12 @@ function putOffChildren(putOff: (code: number) => number): void {
 
 /** Later versions run the scripts in their own process, and let a plugin wrap each. */
 function putOffScripts(putOff: (code: number) => number, folder: string): void {
-  const hooks = { wrapScriptExecution: (script: Script): Script => async () => putOff(await script()) };
+  const hooks = {
+    wrapScriptExecution:
+      (script: Script): Script =>
+      async () =>
+        putOff(await script()),
+  };
   Object.defineProperty(globalThis, Symbol.for(HOOKS), { value: hooks });
   // A Yarn that a script starts loads the plugin too, and finds no hooks.
   const plugin = join(folder, `yarn-plugin-${process.pid}.cjs`);

@@ -32,7 +32,9 @@ export function installObservers(settings: Settings, env: NodeJS.ProcessEnv): No
 
   // The project's Node may be too old for the observers. Its tests must still run.
   const load = `require(${JSON.stringify(programFile('observe-node'))}).observe(require('./settings.json'))`;
-  const preload = preloadOption(write('preload.cjs', `try { require('./${STEERING_PRELOAD}'); ${load}; } catch (error) {}\n`));
+  const preload = preloadOption(
+    write('preload.cjs', `try { require('./${STEERING_PRELOAD}'); ${load}; } catch (error) {}\n`),
+  );
   const pythonPath = join(folder, 'python');
   for (const [name, text] of Object.entries(PYTEST_PLUGIN_FILES)) write(join('python', name), text);
 

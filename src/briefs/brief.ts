@@ -6,6 +6,7 @@ import type { Claim } from '../protocol/claims.ts';
 import type { TestResult } from '../protocol/evidence.ts';
 import type { RunnerName } from '../protocol/plan.ts';
 import { type Role, stageAt, toolName } from '../protocol/roles.ts';
+import { ORDINARY_WORK } from '../runners/policy/rules.ts';
 import type { Policy } from '../runners/runner.ts';
 import { unbroken } from '../support/text.ts';
 import { answersSection, notesSection, requirementsSection } from './earlier-stages.ts';
@@ -115,7 +116,8 @@ function commandsSection({ tools, writes, level, checkCommands, allow }: Policy,
   const checks = quoted(checkCommands);
   const prefixes = quoted([...checkCommands, ...(writes ? allow : [])]);
   const others = OTHER_COMMANDS[writes || runner !== 'session' ? runner : 'claude'];
-  const limited = `You may run read-only commands${prefixes ? `, and those that start with ${prefixes}` : ''}. ${others}, submit \`blocked\` and name it.`;
+  const usual = writes ? ORDINARY_WORK : 'You may run read-only commands.';
+  const limited = `${usual}${prefixes ? ` You may also run commands that start with ${prefixes}.` : ''} ${others}, submit \`blocked\` and name it.`;
   return section(
     'Commands',
     writes && level !== 'checks'

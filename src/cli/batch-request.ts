@@ -13,7 +13,8 @@ import { type RequestFlags, startRequest } from './start-request.ts';
 const USUAL_JOBS = 2;
 const MOST_JOBS = 64;
 
-export interface BatchFlags extends Pick<RequestFlags, 'pipeline' | 'runner' | 'permissions' | 'budget' | 'pr'> {
+export interface BatchFlags
+  extends Pick<RequestFlags, 'pipeline' | 'runner' | 'permissions' | 'allow' | 'budget' | 'pr'> {
   jobs?: string;
   only?: string;
   quick?: boolean;
@@ -47,6 +48,7 @@ export function requestMaker(flags: BatchFlags, cwd: string): RequestMaker {
         pipeline: options.pipeline ?? flags.pipeline,
         runner: options.runner ?? flags.runner,
         permissions: options.permissions ?? flags.permissions,
+        allow: flags.allow,
         budget: options.budget_usd?.toFixed(9),
         issue: options.issue,
         fixTests: options.fix_tests,
@@ -62,6 +64,7 @@ export function invocationOf(file: string, flags: BatchFlags): Invocation {
     const value = flags[name];
     return value === undefined ? [] : [`--${name}`, value];
   });
+  const allowed = (flags.allow ?? []).flatMap((rule) => ['--allow', rule]);
   const plain = (['quick', 'pr'] as const).flatMap((name) => (flags[name] ? `--${name}` : []));
-  return { file: quote([file]), again: quote([file, ...valued, ...plain]) };
+  return { file: quote([file]), again: quote([file, ...valued, ...allowed, ...plain]) };
 }

@@ -11,6 +11,7 @@ export interface RequestFlags {
   pipeline?: string;
   runner?: RunnerName;
   permissions?: PermissionLevel;
+  allow?: string[];
   budget?: string;
   worktree?: boolean;
   includeUncommitted?: boolean;
@@ -32,6 +33,7 @@ export async function startRequest(
     quick: command === 'quick',
     runner: flags.runner,
     permissions: flags.permissions,
+    allow: flags.allow,
     budgetUsd: flags.budget === undefined ? undefined : readBudgetFlag(flags.budget),
   });
   const worktree = flags.worktree || flags.pr ? { includeUncommitted: flags.includeUncommitted } : undefined;

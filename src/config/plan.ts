@@ -25,6 +25,8 @@ interface PlanOptions {
   /** `--runner`, which is for every stage, whatever the config says. */
   runner?: RunnerName;
   permissions?: PermissionLevel;
+  /** `--allow`, which adds to the config's. */
+  allow?: string[];
   budgetUsd?: number;
 }
 
@@ -54,6 +56,7 @@ export function loadPlan(options: PlanOptions): Plan {
   const given = { ...project?.settings, ...chosen?.settings, handoff_dir: project?.settings?.handoff_dir };
   if (quick) given.max_rework_cycles = 0;
   if (options.permissions !== undefined) given.permissions = options.permissions;
+  if (options.allow !== undefined) given.allow = [...new Set([...(given.allow ?? []), ...options.allow])];
   if (options.budgetUsd !== undefined) given.budget_usd = options.budgetUsd;
   const settings = resolveSettings(given, root);
   problems.throwIfAny();

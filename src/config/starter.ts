@@ -4,7 +4,6 @@ import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../protocol/plan.ts';
 import { UserError } from '../support/errors.ts';
 import { parseConfig } from './config-file.ts';
 import { Problems, quote } from './problems.ts';
-import { projectCommands } from './project-commands.ts';
 import { resolveSettings } from './settings.ts';
 import { DEFAULT_PIPELINE, findTemplate, templateAdvice } from './templates.ts';
 
@@ -13,7 +12,6 @@ export function starterConfig(options: { root: string; template?: string; checks
   const { root, template, checks } = options;
   const base = template === undefined ? DEFAULT_PIPELINE : templateText(template);
   const settings = resolveSettings(parseConfig(base, 'template', root, new Problems(root)).settings ?? {}, root);
-  const commands = projectCommands(root);
 
   return `# NeuralRelay's config. After a change, check it with: neuralrelay doctor
 # Stages run in order. Give one "approval: required" to pause after it.
@@ -25,11 +23,12 @@ settings:
   handoff_validation: strict
   handoff_dir: ${settings.handoffDir}
   token_tracking: true
-  # What agents may run. "checks": read-only commands, the checks and the list below.
+  # What agents may run. "checks": the checks, the project's ordinary scripts and tools, and the list below.
   # "sandbox": anything, inside the client's sandbox. "shell": anything.
   permissions: ${settings.permissions}
-  # Commands that start with one of these are allowed too.
-${toYaml({ allow: commands }).replace(/^(?=.)/gm, '  ')}
+  # Commands that start with one of these are allowed too, exactly as they are typed.
+  allow: []
+
 ${checksSection(checks)}`;
 }
 

@@ -31,7 +31,7 @@ export function grammarOf(path: string): Grammar | null {
 type Library = typeof import('web-tree-sitter');
 
 let library: Promise<Library> | undefined;
-const parsers = new Map<Grammar, Promise<Parser>>();
+const parsers = new Map<string, Promise<Parser>>();
 
 async function loadLibrary(): Promise<Library> {
   // Optimising a grammar's huge functions takes V8 tens of megabytes, and more time than it saves on a run's few files.
@@ -42,7 +42,7 @@ async function loadLibrary(): Promise<Library> {
   return loaded;
 }
 
-async function loadParser(grammar: Grammar): Promise<Parser> {
+async function loadParser(grammar: string): Promise<Parser> {
   library ??= loadLibrary();
   const { Language, Parser } = await library;
   const file = createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
@@ -53,18 +53,26 @@ async function loadParser(grammar: Grammar): Promise<Parser> {
  * What `read` makes of the text's syntax tree, or null where the text is too long or too deeply nested.
  * The tree is freed afterwards, so `read` must return plain data and keep no node.
  */
+type SyntaxReader = <T>(text: string, read: (root: SyntaxNode) => T) => T | null;
+
+export async function loadReader(grammar: Grammar | 'bash'): Promise<SyntaxReader> {
+  const loading = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, loading);
+  const parser = await loading;
+  return (text, read) => {
+    const tree = text.length > MAX_CHARACTERS ? null : parser.parse(text);
+    if (tree === null) return null;
+    try {
+      return read(tree.rootNode);
+    } catch (error) {
+      if (error instanceof RangeError) return null;
+      throw error;
+    } finally {
+      tree.delete();
+    }
+  };
+}
+
 export async function readSyntax<T>(grammar: Grammar, text: string, read: (root: SyntaxNode) => T): Promise<T | null> {
-  if (text.length > MAX_CHARACTERS) return null;
-  const parser = parsers.get(grammar) ?? loadParser(grammar);
-  parsers.set(grammar, parser);
-  const tree = (await parser).parse(text);
-  if (tree === null) return null;
-  try {
-    return read(tree.rootNode);
-  } catch (error) {
-    if (error instanceof RangeError) return null;
-    throw error;
-  } finally {
-    tree.delete();
-  }
+  return (await loadReader(grammar))(text, read);
 }

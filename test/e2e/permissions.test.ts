@@ -44,7 +44,7 @@ describe('permissions: checks', () => {
     });
     expect(['checked', 'built', 'deployed'].map(play.has)).toEqual([true, true, false]);
     expect(play.run.denials).toEqual([
-      { stage: 'implementation', subject: 'node deploy.js --prod', rule: 'node deploy.js' },
+      { stage: 'implementation', subject: 'node deploy.js --prod', rule: 'node deploy.js --prod' },
       ...byRule.map((subject) => ({ stage: 'implementation', subject })),
     ]);
     expect(play.progress).toContain('node deploy.js');

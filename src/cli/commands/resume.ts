@@ -35,8 +35,6 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
       `The text is over the limit of ${LIMITS.taskBytes} bytes. Put it in a file of the project, and name that.`,
     );
   }
-  if (allow?.some((rule) => rule.trim() === ''))
-    throw new UserError('--allow needs a command, such as --allow "npm install".');
   const budgetUsd = flags.budget === undefined ? undefined : readBudgetFlag(flags.budget);
   const store = await currentStore();
   const id = chooseOwnRun(store, wanted);

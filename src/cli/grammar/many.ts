@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { type Done, JSON_FLAG, permissionsOption, runnerOption } from './shared.ts';
+import { allowOption, type Done, JSON_FLAG, permissionsOption, runnerOption } from './shared.ts';
 
 export function addManyTaskCommands(program: Command, done: Done): void {
   program.commandsGroup('Run many:');
@@ -15,6 +15,7 @@ export function addManyTaskCommands(program: Command, done: Done): void {
     .option('--quick', 'developer and tester only, for tasks that do not say')
     .addOption(runnerOption('what runs the agents'))
     .addOption(permissionsOption())
+    .addOption(allowOption())
     .option('--pr', "push each task's branch and open a pull request")
     .option('--wait', 'when the quota is spent, sleep until it resets')
     .option('--detach', 'go on in the background')

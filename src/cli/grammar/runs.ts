@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { type Done, ID, JSON_FLAG, permissionsOption, runnerOption } from './shared.ts';
+import { allowOption, type Done, ID, JSON_FLAG, permissionsOption, runnerOption } from './shared.ts';
 
 export function addRunCommands(program: Command, done: Done): void {
   program.commandsGroup('Run a task:');
@@ -24,6 +24,7 @@ export function addRunCommands(program: Command, done: Done): void {
       .option('--pipeline <file|template>', 'use this pipeline')
       .addOption(runnerOption('what runs the agents'))
       .addOption(permissionsOption())
+      .addOption(allowOption())
       .option('--worktree', 'work on a branch of its own, and leave this tree alone')
       .addOption(
         new Option('--include-uncommitted', 'a worktree that has your uncommitted work').implies({ worktree: true }),
@@ -40,10 +41,7 @@ export function addRunCommands(program: Command, done: Done): void {
     .argument('[id]', ID)
     .option('--answer <text>', "answer an agent's question, or send a stage back")
     .option('--approve', 'approve the stage that waits')
-    .option('--allow <rule>', 'let agents run a command; repeatable', (rule, rules?: string[]) => [
-      ...(rules ?? []),
-      rule,
-    ])
+    .addOption(allowOption())
     .option('--submission <file>', 'hand in the work of an external stage, from stdin with -')
     .addOption(runnerOption('what runs the agents from here on'))
     .option('--model <name>', 'give the unfinished stage another model')

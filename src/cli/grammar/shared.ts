@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import { PERMISSION_LEVELS, RUNNERS } from '../../protocol/plan.ts';
+import { UserError } from '../../support/errors.ts';
 
 /** Takes a command's exit code. */
 export type Done = (exitCode: number) => void;
@@ -9,6 +10,13 @@ export const JSON_FLAG = ['--json', 'print one JSON document'] as const;
 
 export function runnerOption(description: string): Option {
   return new Option('--runner <name>', description).choices(RUNNERS);
+}
+
+export function allowOption(): Option {
+  return new Option('--allow <rule>', 'let agents run a command; repeatable').argParser((rule, rules?: string[]) => {
+    if (rule.trim() === '') throw new UserError('--allow needs a command, such as --allow "npm run e2e".');
+    return [...(rules ?? []), rule];
+  });
 }
 
 export function permissionsOption(): Option {

@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import { parse } from 'shell-quote';
+import { commandsIn } from '../../project/shell/commands.ts';
 import { makefileIn, recipeOf } from './makefile.ts';
 import { packageIn, textOf } from './project-files.ts';
 
@@ -13,58 +13,17 @@ export interface Link {
 }
 
 const PACKAGE_MANAGERS = new Set(['npm', 'pnpm', 'yarn', 'bun']);
-const SEPARATORS = new Set(['&&', '||', ';', ';;', '|', '|&', '&']);
-const PREFIXES = new Set(['env', 'cross-env', 'exec', 'time', 'if', 'then', 'else', 'do', '!']);
 
-/** The simple commands of a shell script, in order. A reading for hints only: nothing is run from it. */
+/** The simple commands of a shell script, in order. */
 export function stepsIn(script: string): Step[] {
   return linksIn(script).map(({ words }) => words);
 }
 
 /** The same commands, each with the operator that joins it to the next. */
 export function linksIn(script: string): Link[] {
-  return script
-    .replace(/\\\r?\n/g, ' ')
-    .split(/\r?\n/)
-    .flatMap(linksOfLine);
-}
-
-function linksOfLine(line: string): Link[] {
-  const links: Link[] = [];
-  let words: Step = [];
-  const end = (next: string): void => {
-    if (words.length > 0) links.push({ words, next });
-    words = [];
-  };
-  let operator = '';
-  for (const token of tokensOf(line)) {
-    if (typeof token !== 'string' && !('pattern' in token)) {
-      operator = 'op' in token ? token.op : '';
-      if (SEPARATORS.has(operator)) end(operator);
-      continue;
-    }
-    const word = typeof token === 'string' ? token : token.pattern;
-    // Only the pattern of a `case`, or the name of a function, has a word right after its bracket.
-    if (operator === ')') words = [];
-    const isPrefix = words.length === 0 && (PREFIXES.has(word) || /^\w+=/.test(word));
-    if (!isPrefix && !operator.startsWith('>')) words.push(word);
-    operator = '';
-  }
-  end(';');
-  return links;
-}
-
-/** The tokeniser would split `$(pwd)` into several words, and take the 2 of `2>&1` for an argument. */
-function tokensOf(line: string): ReturnType<typeof parse> {
-  const plain = line
-    .replace(/\$\(([^()"']*)\)/g, (_all, inner: string) => `$${inner.replace(/\W/g, '_')}`)
-    .replace(/(?<=\s)\d(?=>)/g, '');
-  try {
-    return parse(plain, (name) => `$${name}`);
-  } catch {
-    // It refuses a `${` that it cannot read.
-    return line.split(/\s+/).filter(Boolean);
-  }
+  return commandsIn(script)
+    .filter(({ words, substituted }) => words.length > 0 && !substituted)
+    .map(({ words, next }) => ({ words, next }));
 }
 
 /** What a command comes down to, through package scripts, make targets and shell scripts. */

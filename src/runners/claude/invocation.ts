@@ -36,7 +36,9 @@ function settings(policy: Policy, guard: string[]): Record<string, unknown> {
     ...policy.protectedPaths.map((path) => `Edit(./${path}${path.endsWith('/') ? '**' : ''})`),
     ...GIT_WRITES.split(' ').map((subcommand) => `Bash(git ${subcommand}:*)`),
   ];
-  const command = quote(guard.map((path) => path.replaceAll('\\', '/')));
+  // Claude Code passes over a hook that fails, unless it exits with 2.
+  const command = `${quote(guard.map((path) => path.replaceAll('\\', '/')))} || exit 2`;
+  const onBash = [{ matcher: 'Bash', hooks: [{ type: 'command', command }] }];
   const sandbox = {
     enabled: true,
     failIfUnavailable: true,
@@ -45,7 +47,7 @@ function settings(policy: Policy, guard: string[]): Record<string, unknown> {
   };
   return {
     permissions: { allow: allowRules(policy), deny },
-    hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command }] }] },
+    hooks: { PreToolUse: onBash, PermissionRequest: onBash },
     // Agents never commit, so the client's reminder about commit trailers would only cost tokens.
     attribution: { commit: '', pr: '' },
     ...(policy.level === 'sandbox' ? { sandbox } : {}),

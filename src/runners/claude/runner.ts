@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { errorMessage } from '../../support/errors.ts';
-import { programFile } from '../../support/package-files.ts';
+import { packageFile } from '../../support/package-files.ts';
 import { supervise } from '../../workspace/processes/supervised.ts';
 import { undelivered } from '../faults.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
@@ -49,7 +49,7 @@ async function converse(
   const transcribe = startTranscript(request.transcriptFile);
   const child = supervise({
     command: client.command,
-    args: claudeArguments(request, [process.execPath, programFile('guard')]),
+    args: claudeArguments(request, [process.execPath, packageFile('dist', 'guard.js')]),
     cwd: request.root,
     env: claudeEnvironment(request, client.env),
     stdin: `${JSON.stringify(message)}\n`,

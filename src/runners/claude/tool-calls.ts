@@ -1,13 +1,13 @@
 import { relative, resolve } from 'node:path';
+import { lineOnlyReads } from '../../project/shell/read-only.ts';
+import { looksAtFiles, shellReads } from '../../project/shell/reads.ts';
 import type { Denial, FileRead, ToolCall } from '../../protocol/conversation.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import { oneLine } from '../../support/text.ts';
 import { digestOf } from '../digest.ts';
-import { allowEntryFor } from '../policy/approvals.ts';
+import { rulingOn } from '../policy/approvals.ts';
 import { commandRefusal } from '../policy/refusals.ts';
 import type { Scope, ToolUse } from '../runner.ts';
-import { lineOnlyReads } from '../shell/read-only.ts';
-import { looksAtFiles, shellReads } from '../shell/reads.ts';
 
 const READ_TOOLS = ['Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch'];
 
@@ -58,8 +58,8 @@ export function describeDenial(use: ToolUse, context: Scope & { byRule: boolean 
   const command = use.name === 'Bash' ? text(use.input.command) : undefined;
   if (command === undefined) return { subject: `${use.name} ${summary}` };
   const allowable = !context.byRule && commandRefusal(command, context) === undefined;
-  const rule = allowable ? allowEntryFor(command, context) : undefined;
-  return { subject: summary, rule };
+  const ruling = allowable ? rulingOn(command, context) : undefined;
+  return { subject: summary, rule: ruling?.allowed === false ? ruling.rule : undefined };
 }
 
 /** The files, from the project's root, that these calls edit. */

@@ -1,30 +1,47 @@
 // Answers Codex when it asks whether a command may run or a file be changed. No person is asked.
+
+import { lineOnlyReads } from '../../project/shell/read-only.ts';
 import type { Denial } from '../../protocol/conversation.ts';
 import { toolName } from '../../protocol/roles.ts';
 import { oneLine } from '../../support/text.ts';
-import { allowEntryFor, isAllowed } from '../policy/approvals.ts';
+import { rulingOn } from '../policy/approvals.ts';
 import { commandRefusal, refusalOf } from '../policy/refusals.ts';
 import { allowsAnyCommand } from '../policy/rules.ts';
 import type { Scope } from '../runner.ts';
-import { lineOnlyReads } from '../shell/read-only.ts';
+
+export interface Declined {
+  /** For the agent. */
+  reason: string;
+  /** For the user. Absent where the agent need only write the command another way. */
+  denial?: Denial;
+}
 
 /** `folder` is where it would run, which the agent chooses for each command. */
-export function judgeCommand(line: string, scope: Scope, folder = scope.root): Denial | undefined {
+export function judgeCommand(line: string, scope: Scope, folder = scope.root): Declined | undefined {
   const { policy } = scope;
   const subject = oneLine(line, 200);
-  if (commandRefusal(line, scope)) return { subject };
+  const reason = commandRefusal(line, scope);
+  if (reason) return { reason, denial: { subject } };
   // Codex has no other tool to read with, so even an agent without Bash may run commands that only read.
   if (lineOnlyReads(line)) return undefined;
-  if (!policy.tools.map(toolName).includes('Bash')) return { subject };
-  if (allowsAnyCommand(policy) || isAllowed(`cd '${folder.replaceAll("'", `'"'"'`)}'\n${line}`, scope))
-    return undefined;
-  return { subject, rule: allowEntryFor(line, scope) };
+  if (!policy.tools.map(toolName).includes('Bash'))
+    return { reason: 'You may run only commands that read.', denial: { subject } };
+  if (allowsAnyCommand(policy)) return undefined;
+  const ruling = rulingOn(line, scope, folder);
+  if (!ruling.allowed) return { reason: ruling.reason, denial: { subject, rule: ruling.rule } };
+  // Codex takes a yes or a no, and no other command.
+  return ruling.line === line
+    ? undefined
+    : { reason: `Install scripts must not run. Run this instead: ${ruling.line}` };
 }
 
 /** `paths` are from the project's root. */
-export function judgeEdit(paths: readonly string[], { root, policy }: Scope): Denial | undefined {
+export function judgeEdit(paths: readonly string[], { root, policy }: Scope): Declined | undefined {
   const scope = { root, policy: { ...policy, protectedPaths: [...policy.protectedPaths, '.git/'] } };
-  const barred = paths.find((path) => refusalOf({ id: '', name: 'Edit', input: { file_path: path } }, scope));
+  const refusal = (path: string): string | undefined =>
+    refusalOf({ id: '', name: 'Edit', input: { file_path: path } }, scope);
   // An edit whose files we were not told is refused too.
-  return barred === undefined && paths.length > 0 ? undefined : { subject: `Edit ${barred ?? 'of unnamed files'}` };
+  if (paths.length === 0) return { reason: 'Name the files to edit.', denial: { subject: 'Edit of unnamed files' } };
+  const barred = paths.find(refusal);
+  return barred === undefined ? undefined : { reason: refusal(barred) ?? '', denial: { subject: `Edit ${barred}` } };
 }

@@ -45,8 +45,11 @@ async function converse(
   signal: AbortSignal,
 ): Promise<Reply> {
   const form = strictForm(request);
-  const turn = new Turn(request, listener);
   let threadId: string | undefined;
+  const turn: Turn = new Turn(request, listener, (text) => {
+    // It is refused if the turn has just ended.
+    server.call('turn/steer', { threadId, expectedTurnId: turn.id, input: [{ type: 'text', text }] }).catch(() => {});
+  });
   let deadline: NodeJS.Timeout | undefined;
   const interrupt = (): void => {
     if (deadline) return;

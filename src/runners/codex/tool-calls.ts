@@ -1,9 +1,9 @@
 import { relative, resolve } from 'node:path';
 import { parse } from 'shell-quote';
+import { lineOnlyReads } from '../../project/shell/read-only.ts';
+import { shellReads } from '../../project/shell/reads.ts';
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { oneLine } from '../../support/text.ts';
-import { lineOnlyReads } from '../shell/read-only.ts';
-import { shellReads } from '../shell/reads.ts';
 import type { Item } from './messages.ts';
 
 /** Codex shows a command as `/bin/bash -c 'LINE'`. */

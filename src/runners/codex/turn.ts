@@ -1,12 +1,12 @@
-import type { Denial, Fault, ToolCall } from '../../protocol/conversation.ts';
+import { lineOnlyReads } from '../../project/shell/read-only.ts';
+import { looksAtFiles } from '../../project/shell/reads.ts';
+import type { Fault, ToolCall } from '../../protocol/conversation.ts';
 import { estimateCost } from '../../protocol/prices.ts';
 import { oneLine } from '../../support/text.ts';
 import { digestOf } from '../digest.ts';
 import { OVER_BUDGET, outOfTurns } from '../faults.ts';
 import type { AgentRequest, Listener } from '../runner.ts';
-import { lineOnlyReads } from '../shell/read-only.ts';
-import { looksAtFiles } from '../shell/reads.ts';
-import { judgeCommand, judgeEdit } from './approvals.ts';
+import { type Declined, judgeCommand, judgeEdit } from './approvals.ts';
 import { serviceFault } from './faults.ts';
 import type { Item, LimitWindow, Params, TokenCount } from './messages.ts';
 import { describeCalls, shellLine } from './tool-calls.ts';
@@ -32,6 +32,8 @@ export class Turn {
   constructor(
     private readonly request: AgentRequest,
     private readonly listener: Listener,
+    /** Says something to the agent while it works. Codex's answer to a question has no room for a reason. */
+    private readonly tell: (text: string) => void,
   ) {
     this.model = request.model;
   }
@@ -57,9 +59,10 @@ export class Turn {
       this.listener.onActivity({ type: 'tool_ended', id, ran: true, digest: id });
   }
 
-  private decide(denial: Denial | undefined): object {
-    if (denial) this.listener.onActivity({ type: 'tool_denied', denial });
-    return { decision: denial || this.fault ? 'decline' : 'accept' };
+  private decide(declined: Declined | undefined): object {
+    if (declined?.denial) this.listener.onActivity({ type: 'tool_denied', denial: declined.denial });
+    if (declined) this.tell(`That call was declined. ${declined.reason}`);
+    return { decision: declined || this.fault ? 'decline' : 'accept' };
   }
 
   private note(

@@ -1,84 +1,156 @@
-// The shell lines that every runner lets a stage run unasked. What becomes of any other is up to the runner.
+// The shell lines that every runner lets a stage run unasked.
+import { basename, resolve } from 'node:path';
+import { type Command, readLine } from '../../project/shell/commands.ts';
+import { type Leaf, leavesOf } from '../../project/shell/leaves.ts';
+import { onlyReads } from '../../project/shell/read-only.ts';
+import { oneLine } from '../../support/text.ts';
 import type { Scope } from '../runner.ts';
-import { plainCommands } from '../shell/plain.ts';
-import { onlyReads } from '../shell/read-only.ts';
-import { type SimpleCommand, splitCommands } from '../shell/split.ts';
+import { installBy } from './installs.ts';
 import { isOrdinaryPath, pathWithin } from './paths.ts';
-import { filesChangedBy } from './refusals.ts';
-import { allowRules, coversCommand } from './rules.ts';
-import { spellingsOf } from './spellings.ts';
+import { purposeOf } from './purposes.ts';
+import { filesChangedBy, runsCheck } from './refusals.ts';
+import { allowRules, coversCommand, ORDINARY_WORK } from './rules.ts';
+
+export type Ruling =
+  /** `line` is what is to run: the same, with the switches that keep install scripts from running. */
+  | { allowed: true; line: string }
+  /** `reason` is for the agent. `rule` is the entry of `settings.allow` that would let the command run. */
+  | { allowed: false; reason: string; rule?: string };
+
+/** Where a command may run, with any safeguard that it still lacks. */
+type Verdict = { safeguard?: string } | { objection: string; unruly?: boolean };
 
 /** These change how a program reports, and not which program runs. */
 const HARMLESS_VARIABLE =
-  /^(CI|DEBUG|(NO|FORCE)_COLOR|TZ|LANG|LC_ALL|NODE_ENV|PYTHON(DONTWRITEBYTECODE|HASHSEED|UNBUFFERED)|RUST_BACKTRACE|CGO_ENABLED)=|^PYTHONPATH=(\.|\w[\w/-]*)$/;
+  /^(CI|DEBUG|(NO|FORCE)_COLOR|TZ|LANG|LC_ALL|NODE_ENV|PYTHON(DONTWRITEBYTECODE|HASHSEED|UNBUFFERED)|RUST_(BACKTRACE|LOG)|CGO_ENABLED|GOOS|GOARCH)=|^PYTHONPATH=(\.|\w[\w/-]*)$|^POETRY_INSTALLER_ONLY_BINARY=:all:$/;
 
 /** Fewer than `onlyReads` knows: those whose every way to write, or to start a program, is ruled out. */
 const PLAIN_READS = [
-  /^(cat|head|tail|ls|wc|cut|tr|nl|e?grep|diff|cmp|stat|jq|find|echo|pwd|true|exit)( |$)/,
-  /^rg(?!.* --hostname-bin) /s,
+  /^(cat|head|tail|ls|wc|cut|tr|nl|e?grep|rg|diff|cmp|stat|jq|find|uniq|which|test|\[\[?|echo|printf|pwd|true|exit)( |$)/,
   /^sed -n [\d,$;p]+( [^-\s]\S*)*$/,
-  /^(sort|uniq)( -[cdhnru]+)*$/,
-  /^git (--no-pager )?(-C \S+ )?(status|diff|log|show|blame|ls-files|rev-parse)( |$)/,
+  /^sort( -[cdhnru]+)*$/,
+  /^git (--no-pager )?(-C \S+ )?(status|diff|log|show|blame|grep|ls-files|rev-parse)( |$)/,
 ];
 
 const OPENS_NO_FILE = /^((cd|echo|exit|true|pwd)( .*)?|(head|tail|wc|sort|uniq)( -\w+| \d+)*)$/s;
-
 const FILE_COMMANDS = ['mkdir', 'rmdir', 'touch', 'rm', 'mv', 'cp'];
+const HOLDS_SCRIPTS = /^((package|project|turbo|nx)\.jsonc?|(GNU)?makefile|.*\.(sh|mk))$/i;
+const LONGEST_RULE = 200;
 
 /** It says nothing of refusals, which come first, nor of a level that allows any command. */
-export function isAllowed(line: string, scope: Scope): boolean {
-  const { root, policy } = scope;
-  const commands = plainCommands(line)?.map(({ words, writesTo }) => ({ words: withoutLead(words), writesTo })) ?? [];
+export function rulingOn(line: string, scope: Scope, folder = '.'): Ruling {
+  const { commands: written, sure } = readLine(line);
+  const commands = written.map((command) => ({ ...command, moves: [folder, ...command.moves] }));
+  const changed = filesChangedBy(line);
+  if (!sure || commands.length === 0) return refuse('Write it as plain commands, one after another.', scope);
   // In a line that has a variable Claude Code does not see which files are used, and misses a rule such as Read(.env).
-  if (line.includes('$?') && (commands.some(readsFiles) || filesChangedBy(line).length > 0)) return false;
-  // After a move to another folder, a path no longer says which file it names.
-  const moves = commands.some(
-    ({ words: [program, folder = '~'] }) => program === 'cd' && pathWithin(root, folder) !== '',
-  );
-  const mayChange = (path: string): boolean => policy.writes && !moves && isOrdinaryPath(root, path);
-  const passes = ({ words, writesTo }: SimpleCommand): boolean =>
-    writesTo.every(mayChange) &&
-    (isListed(words, scope) || readsProject(words, root) || (namedFiles(words)?.every(mayChange) ?? false));
-  return commands.length > 0 && commands.every(passes);
+  if (line.includes('$?') && (commands.some(readsFiles) || changed.length > 0))
+    return refuse('Leave out `$?` where a line uses files. You are told the exit code.', scope);
+
+  const editsScripts = changed.some((path) => HOLDS_SCRIPTS.test(basename(path)));
+  let safe = line;
+  let refusal: Ruling | undefined;
+  // From the end, so that an insertion moves no command that is still to come.
+  for (const command of commands.toReversed()) {
+    const verdict = verdictOn(command, scope, editsScripts);
+    if ('objection' in verdict) refusal = refuse(verdict.objection, scope, verdict.unruly ? undefined : command);
+    else if (verdict.safeguard) safe = withSafeguard(safe, command, verdict.safeguard);
+  }
+  return refusal ?? { allowed: true, line: safe };
 }
 
-/** The entry for `settings.allow` that would let a denied line run: a program and its subcommand. */
-export function allowEntryFor(line: string, scope: Scope): string | undefined {
-  const denied = splitCommands(line).find((command) => !onlyReads(command) && !isListed(command.words, scope));
-  const [program, ...args] = denied?.words ?? [];
-  if (program === undefined) return undefined;
-  const length = ['run', '-m', 'exec'].includes(args[0] ?? '') ? 2 : 1;
-  const lead = args.slice(0, length);
-  return [program, ...(lead.every((word) => /^[\w./:@-]+$/.test(word)) ? lead : [])].join(' ');
+function verdictOn(command: Command, scope: Scope, editsScripts: boolean): Verdict {
+  const { root, policy } = scope;
+  const folder = resolve(root, ...command.moves);
+  const mayChange = (path: string): boolean => policy.writes && command.literal && isOrdinaryPath(root, folder, path);
+  const isInside = (path: string): boolean =>
+    !path.startsWith('~') && pathWithin(root, resolve(folder, path)) !== undefined;
+  const shown = `\`${oneLine(command.words.join(' '), 80)}\``;
+  const unruly = (objection: string): Verdict => ({ objection, unruly: true });
+
+  if (command.next === '&') return unruly('Nothing may be left running in the background.');
+  if (command.moves.some((move) => /^[~$-]/.test(move)) || ![folder, ...command.readsFrom].every(isInside))
+    return unruly('Stay inside the project.');
+  if (!command.writesTo.every(mayChange)) return unruly("Send output only to the project's files, and no hidden one.");
+  if (!command.literal) return unruly(`Write ${shown} out, without variables or \`$(...)\`.`);
+
+  const words = withoutLead([...command.lead, ...command.words]);
+  const isListed = (rules: string[]): boolean => rules.some((rule) => coversCommand(rule, words.join(' ')));
+  if (isListed(allowRules({ ...policy, checkCommands: [] }))) return {};
+  // That a check begins with `npm install` does not let any package run its scripts.
+  const installs = installBy({ ...command, folder }, root) !== undefined;
+  if (!installs && isListed(allowRules(policy))) return {};
+  const isSearch = words[0] === 'xargs' && /^(grep|rg|wc)$/.test(command.words[0] ?? '');
+  if (words.length !== command.words.length && !isSearch) return { objection: `Run it without \`${words[0]}\`.` };
+  if (readsProject(command, isInside) || (!installs && runsCheck(command, scope))) return {};
+  if (onlyReads(command)) return unruly('Read with cat, grep, rg, find or `sed -n`, and only inside the project.');
+  if (FILE_COMMANDS.includes(words[0] ?? '')) {
+    const named = words.slice(1).filter((arg) => !/^-[fprv]+$/.test(arg));
+    return named.every(mayChange) ? {} : { objection: "Name each file. It must be the project's, and not hidden." };
+  }
+  if (!policy.writes) return unruly('This stage only reads.');
+
+  const leaves = leavesOf(command, root);
+  if (editsScripts && (leaves.length === 0 || leaves.some(({ script }) => script !== undefined)))
+    return unruly('Change a script in one call, and run it in the next.');
+  const verdicts = leaves.map((leaf) => verdictOnLeaf(leaf, command, root));
+  return verdicts.find((verdict) => 'objection' in verdict) ?? verdicts.find((one) => 'safeguard' in one) ?? {};
+}
+
+function verdictOnLeaf(leaf: Leaf, command: Command, root: string): Verdict {
+  const text = `\`${oneLine(leaf.words.join(' '), 80)}\``;
+  const subject = leaf.script === undefined ? text : `${text}, which the script "${leaf.script}" runs,`;
+  const install = installBy(leaf, root);
+  if (install === undefined) {
+    const purpose = purposeOf(leaf, root);
+    if (purpose === 'ordinary') return {};
+    if (purpose === 'outward') return { objection: `${subject} may publish, deploy or use a database.` };
+    return { objection: `${subject} is not known to be ordinary work, or is not installed.` };
+  }
+  if ('objection' in install) return install;
+  if ([...leaf.lead, ...leaf.words].includes(install.safeguard)) return {};
+  const isAsTyped = command.span !== undefined && leaf.words === command.words;
+  return isAsTyped ? install : { objection: `${subject} would run install scripts. Run it by itself.` };
+}
+
+function withSafeguard(line: string, { span: [start, end] = [0, 0] }: Command, safeguard: string): string {
+  return safeguard.startsWith('-')
+    ? `${line.slice(0, end)} ${safeguard}${line.slice(end)}`
+    : `${line.slice(0, start)}${safeguard} ${line.slice(start)}`;
+}
+
+function refuse(objection: string, { policy }: Scope, command?: Command): Ruling {
+  const instead = policy.writes ? ORDINARY_WORK : "You may run read-only commands and the project's checks.";
+  const reason = `${objection} ${instead} If you cannot do without it, submit \`blocked\` and name it.`;
+  return { allowed: false, reason, rule: command && ruleFor(command) };
+}
+
+/** The command itself, since any part of it would allow more. A `*` would stand for any text. */
+function ruleFor({ lead, words }: Command): string | undefined {
+  const rule = withoutLead([...lead, ...words]).join(' ');
+  return rule.length > LONGEST_RULE || /[*,()\n]/.test(rule) ? undefined : rule;
 }
 
 function withoutLead(words: string[]): string[] {
   const [first = '', second = ''] = words;
-  if (first === 'time' || HARMLESS_VARIABLE.test(first)) return withoutLead(words.slice(1));
+  const passesOn = /^(time|env|cross-env)$/.test(first) && words.length > 1;
+  if (passesOn || HARMLESS_VARIABLE.test(first)) return withoutLead(words.slice(1));
   return first === 'timeout' && /^\d+[sm]?$/.test(second) ? withoutLead(words.slice(2)) : words;
 }
 
-function isListed(words: string[], scope: Scope): boolean {
-  const rules = allowRules(scope.policy);
-  return spellingsOf(words, scope).some((command) => rules.some((rule) => coversCommand(rule, command)));
-}
-
-function readsProject(words: string[], root: string): boolean {
-  const [program, ...args] = words;
+function readsProject(command: Command, isInside: (path: string) => boolean): boolean {
+  const [program, ...args] = command.words;
+  if (program === undefined) return true;
+  if (program === 'cd') return args.length === 1 && !args[0]?.startsWith('-') && args.every(isInside);
   const reads =
-    program === 'cd'
-      ? args.length === 1 && !args[0]?.startsWith('-')
-      : PLAIN_READS.some((form) => form.test(words.join(' '))) && onlyReads({ words, writesTo: [] });
-  return reads && args.every((arg) => !/^-.*[/~]|(^|\/)\.\.(\/|$)/.test(arg) && pathWithin(root, arg) !== undefined);
+    PLAIN_READS.some((form) => form.test(command.words.join(' '))) && onlyReads({ ...command, writesTo: [] });
+  return reads && args.every((arg) => !/^-.*[/~]/.test(arg) && isInside(arg));
 }
 
-function readsFiles(command: SimpleCommand): boolean {
+function readsFiles(command: Command): boolean {
   const [program, ...args] = command.words;
   const filters = program === 'grep' && args.slice(0, -1).every((arg) => /^-[EFciv]+$/.test(arg));
-  return onlyReads(command) && !filters && !OPENS_NO_FILE.test(command.words.join(' '));
-}
-
-/** The operands of a plain file command; undefined for any other. */
-function namedFiles([program = '', ...args]: string[]): string[] | undefined {
-  return FILE_COMMANDS.includes(program) ? args.filter((arg) => !/^-[fprv]+$/.test(arg)) : undefined;
+  return (
+    command.readsFrom.length > 0 || (onlyReads(command) && !filters && !OPENS_NO_FILE.test(command.words.join(' ')))
+  );
 }

@@ -28,7 +28,7 @@ export function isHidden(path: string): boolean {
 }
 
 /** Whether a shell word surely names one file or folder inside the project, and no hidden one. */
-export function isOrdinaryPath(root: string, word: string): boolean {
-  const path = /^[-=]|[*?[]|\.\./.test(word) ? undefined : pathWithin(root, word);
+export function isOrdinaryPath(root: string, folder: string, word: string): boolean {
+  const path = /^[-=~]|[*?[]|\.\./.test(word) ? undefined : pathWithin(root, resolve(folder, word));
   return path !== undefined && path !== '' && !isHidden(path);
 }

@@ -1,14 +1,16 @@
 // What a stage may not do, at any level and on any runner, whatever the user would answer at a prompt.
+import { resolve } from 'node:path';
+import { type Command, commandsIn, programName, readLine } from '../../project/shell/commands.ts';
+import { leavesOf } from '../../project/shell/leaves.ts';
+import { gitWrite, onlyReads, redirectedTo } from '../../project/shell/read-only.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import type { Scope, ToolUse } from '../runner.ts';
-import { gitWrite, onlyReads, redirectedTo } from '../shell/read-only.ts';
-import { programName, type SimpleCommand, splitCommands } from '../shell/split.ts';
 import { pathWithin, targetOf } from './paths.ts';
 import { asRule, coversCall, coversCommand } from './rules.ts';
-import { spellingsOf } from './spellings.ts';
 
 const CHANGES_ITS_OPERANDS = ['rm', 'rmdir', 'mv', 'tee', 'touch', 'truncate', 'mkdir', 'chmod'];
 const CHANGES_ITS_LAST = ['cp', 'ln'];
+const ACTIVATION = /^(source|\.) \.?venv\/bin\/activate$/;
 
 /** Why a call may not run, in words for the agent; undefined where nothing forbids it. */
 export function refusalOf(use: ToolUse, scope: Scope): string | undefined {
@@ -24,35 +26,63 @@ export function refusalOf(use: ToolUse, scope: Scope): string | undefined {
 }
 
 export function commandRefusal(line: string, scope: Scope): string | undefined {
-  const reasons = splitCommands(line).flatMap((command) => objectionTo(command, scope) ?? []);
-  return reasons[0] ?? protection(filesChangedBy(line), scope);
+  const { commands, sure } = readLine(line);
+  const reasons = commands.flatMap((command) => objectionTo(command, scope) ?? []);
+  if (!sure && !scope.policy.writes) reasons.push('This stage only reads. Write it as plain commands.');
+  const changed = commands.flatMap((command) =>
+    changedBy(command).map((path) => resolve(scope.root, ...command.moves, path)),
+  );
+  return reasons[0] ?? protection([...filesChangedBy(line), ...changed], scope);
 }
 
 /** Those that the line itself names, as it names them. */
 export function filesChangedBy(line: string): string[] {
-  return splitCommands(line).flatMap((command) => [...changedOperands(command), ...redirectedTo(command)]);
+  return commandsIn(line).flatMap(changedBy);
 }
 
-function objectionTo(command: SimpleCommand, scope: Scope): string | undefined {
-  const { deniedUses, writes, checkCommands } = scope.policy;
-  const spellings = spellingsOf(command.words, scope);
-  const covers = (rule: string): boolean => spellings.some((spelling) => coversCommand(rule, spelling));
-  const rule = deniedUses.find(covers);
+function changedBy(command: Command): string[] {
+  return [...changedOperands(command), ...redirectedTo(command)];
+}
+
+function objectionTo(command: Command, scope: Scope): string | undefined {
+  const { deniedUses, writes } = scope.policy;
+  const rule = deniedUses.find((denied) => spellingsOf(command, scope.root).some((one) => coversCommand(denied, one)));
   if (rule) return ruledOut(rule);
   const subcommand = gitWrite(command);
   if (subcommand !== undefined) {
     return `git ${subcommand} is not allowed: the commits, index and stash are the user's. Edit, move or delete the files themselves.`;
   }
-  const runsCheck = checkCommands.map(asRule).some(covers) && redirectedTo(command).length === 0;
-  if (writes || runsCheck || onlyReads(command)) return undefined;
+  if (writes || onlyReads(command)) return undefined;
+  if (runsCheck(command, scope) && redirectedTo(command).length === 0) return undefined;
   return "This stage only reads. It may run read-only commands and the project's checks.";
+}
+
+/** A rule against `npx tsc` or `pnpm run lint` also holds for `pnpm exec tsc` or `pnpm lint`. */
+function spellingsOf(command: Command, root: string): string[] {
+  const tools = leavesOf(command, root).filter(({ script }) => script === undefined);
+  const forms = [command.words, command.words.toSpliced(1, 0, 'run'), [...command.lead, ...command.words]];
+  return [...forms, ...tools.flatMap(({ words }) => [words, ['npx', ...words]])].map((words) => words.join(' '));
+}
+
+/** Whether it starts as a check does, or comes down to the same programs, perhaps with more arguments. */
+export function runsCheck(command: Command, { root, policy }: Scope): boolean {
+  const line = command.words.join(' ');
+  if (policy.checkCommands.some((check) => coversCommand(asRule(check), line))) return true;
+  if (ACTIVATION.test(line)) return true;
+  const programsOf = (one: Command): string[] => leavesOf(one, root).map(({ words }) => `${words.join(' ')} `);
+  const programs = programsOf(command);
+  return policy.checkCommands.some((check) => {
+    const expected = commandsIn(check).flatMap(programsOf);
+    const isAlike = expected.every((start, at) => programs[at]?.startsWith(start));
+    return isAlike && expected.length > 0 && expected.length === programs.length;
+  });
 }
 
 function ruledOut(rule: string): string {
   return `Your agent file forbids ${rule}.`;
 }
 
-function changedOperands({ words: [first = '', ...operands] }: SimpleCommand): string[] {
+function changedOperands({ words: [first = '', ...operands] }: Command): string[] {
   const program = programName(first);
   const editsInPlace = program === 'sed' && operands.some((word) => /^(-\w*i|--in-place)/.test(word));
   if (editsInPlace || CHANGES_ITS_OPERANDS.includes(program)) return operands;

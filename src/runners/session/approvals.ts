@@ -1,7 +1,7 @@
 // The prompts that the user is spared, because the run's config has answered them. In doubt, the user is asked.
 import type { Permission } from '../../../plugin/hooks/stage-messages.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
-import { isAllowed } from '../policy/approvals.ts';
+import { rulingOn } from '../policy/approvals.ts';
 import { isHidden, pathWithin, targetOf } from '../policy/paths.ts';
 import { allowRules, allowsAnyCommand, coversCall, FILE_READERS } from '../policy/rules.ts';
 import type { Scope, ToolUse } from '../runner.ts';
@@ -15,8 +15,19 @@ export function isApproved(use: ToolUse, permission: Permission, scope: Scope & 
   if (permission.configured || SAFETY_CHECK.test(permission.reason ?? '')) return false;
   if (isSubmitTool(use.name)) return true;
   const { root, policy, atHome } = scope;
-  if (use.name === 'Bash') return allowsAnyCommand(policy) || isAllowed(String(use.input.command), scope);
+  if (use.name === 'Bash') return allowsAnyCommand(policy) || mayRunAsItIs(String(use.input.command), scope);
   return allowRules(policy).some((rule) => coversCall(rule, use, root)) || (!atHome && usesProjectFile(use, root));
+}
+
+/** The line to run in place of the agent's, where that would run install scripts. */
+export function safeguarded(line: string, scope: Scope): string {
+  const ruling = allowsAnyCommand(scope.policy) ? undefined : rulingOn(line, scope);
+  return ruling?.allowed ? ruling.line : line;
+}
+
+function mayRunAsItIs(line: string, scope: Scope): boolean {
+  const ruling = rulingOn(line, scope);
+  return ruling.allowed && ruling.line === line;
 }
 
 function usesProjectFile({ name, input }: ToolUse, root: string): boolean {

@@ -16,7 +16,7 @@ import { describeCall, describeDenial, digestCall, editedBy, textRead } from '..
 import { OVER_BUDGET, outOfTurns } from '../faults.ts';
 import { refusalOf } from '../policy/refusals.ts';
 import type { AgentRequest, Ending, Listener, ToolUse } from '../runner.ts';
-import { isApproved } from './approvals.ts';
+import { isApproved, safeguarded } from './approvals.ts';
 import { isSubmitTool } from './assignment.ts';
 
 interface OpenCall {
@@ -130,7 +130,8 @@ export class SubagentTurn {
     if (use.name !== 'Bash') return {};
     const { usualMs, maxMs } = this.request.commandTimeout;
     const timeout = Math.min(Number(use.input.timeout) || usualMs, maxMs);
-    return { changes: { timeout, ...(use.input.run_in_background ? { run_in_background: false } : {}) } };
+    const command = safeguarded(String(use.input.command), this.request);
+    return { changes: { command, timeout, ...(use.input.run_in_background ? { run_in_background: false } : {}) } };
   }
 
   private refuse(use: ToolUse): Verdict | undefined {

@@ -136,14 +136,14 @@ describe('commandsOf', () => {
     ['make test', { Makefile: 'test:\n\t@uv run pytest -q\n' }, ['make test', 'uv run pytest']],
     ['cd api && CGO_ENABLED=0 go test ./...', {}, ['go test']],
     ['python3 -m pytest -q', {}, ['python3 -m pytest', 'pytest', 'python -m pytest']],
+    ['bash -o pipefail -c "mix test"', {}, ['mix test']],
     ['sh scripts/test.sh', {}, ['sh scripts/test.sh']],
   ])('allows %s', (run, files, expected) => {
     expect(commandsOf(checkOf(run), folderWith(files)).sort()).toEqual(expected.sort());
   });
 
   it.each([
-    'bash -c "a b"',
-    'bash -o pipefail -c "a b"',
+    'bash -c "$COMMAND"',
     'node -e "f()"',
     'node --import tsx "$FILE"',
     'python3 -W error "$FILE"',

@@ -12,7 +12,8 @@ describe('the steps of a shell script', () => {
     ['pytest -n 2 >> log', [['pytest', '-n', '2']]],
     ['PYTHONPATH=$(pwd) pytest # all of them', [['pytest']]],
     ['(cd api && pytest) |& tee log', [['cd', 'api'], ['pytest'], ['tee', 'log']]],
-    ['unit) pytest ;;', [['pytest']]],
+    ['case $1 in unit) pytest ;; esac', [['pytest']]],
+    ['timeout 60 jest', [['jest']]],
   ])('reads %s', (script, steps) => {
     expect(stepsIn(script)).toEqual(steps);
   });
@@ -26,7 +27,8 @@ describe('the steps of a shell script', () => {
     });
     const property = fc.property(fc.array(link), (links) => {
       const script = links.map(({ words, next, before, after }) => `${before}${quote(words)}${after} ${next} `);
-      expect(linksIn(script.join(''))).toEqual(links.map(({ words, next }) => ({ words, next })));
+      const expected = [...links, { words: ['last'], next: ';' }].map(({ words, next }) => ({ words, next }));
+      expect(linksIn(`${script.join('')}last`)).toEqual(expected);
     });
     fc.assert(property, SEEDED);
   });

@@ -11,7 +11,7 @@ const SHELL: Policy = { ...WRITER, level: 'shell' };
 
 it.each<[string, Policy, string | undefined]>([
   ['cat a.txt | wc -l && node check.js --all', WRITER, 'runs'],
-  ['npm install left-pad', WRITER, 'npm install'],
+  ['npm install left-pad', WRITER, 'npm install left-pad'],
   ['npm install left-pad', { ...WRITER, allow: ['npm install'] }, 'runs'],
   ['make build', { ...WRITER, allow: ['Bash(make:*)'] }, 'runs'],
   ['make build', { ...WRITER, tools: ['Edit', 'Bash(make *)'] }, 'runs'],
@@ -25,7 +25,7 @@ it.each<[string, Policy, string | undefined]>([
   ['echo x > ./.neuralrelay/a', SHELL, undefined],
 ])('judges `%s`, case %#', (line, policy, expected) => {
   const denial = judgeCommand(line, { root, policy });
-  expect(denial ? denial.rule : 'runs').toBe(expected);
+  expect(denial ? denial.denial?.rule : 'runs').toBe(expected);
 });
 
 it('judges a command in the folder where it would run', () => {

@@ -1,12 +1,16 @@
 import { describe, expect, it } from 'vitest';
-import { allowEntryFor, isAllowed } from '../../../src/runners/policy/approvals.ts';
+import { lineOnlyReads } from '../../../src/project/shell/read-only.ts';
+import { rulingOn } from '../../../src/runners/policy/approvals.ts';
 import { commandRefusal } from '../../../src/runners/policy/refusals.ts';
 import type { Policy } from '../../../src/runners/runner.ts';
-import { lineOnlyReads } from '../../../src/runners/shell/read-only.ts';
-import { scratchFolder } from '../../support/project.ts';
+import { folderWith } from '../../support/project.ts';
 import { WRITER as ANY_WRITER } from '../contract/harness.ts';
 
-const root = scratchFolder();
+const root = folderWith({
+  'package.json': JSON.stringify({ scripts: { lint: 'eslint .', fix: 'prettier --write .' } }),
+  'node_modules/.bin/vitest': '',
+});
+const isAllowed = (line, scope) => rulingOn(line, scope).allowed;
 const policy: Policy = {
   ...ANY_WRITER,
   checkCommands: ['npm test', 'npx vitest', 'pnpm run lint', '.venv/bin/python -m pytest'],
@@ -29,6 +33,11 @@ describe('git', () => {
     'if true; then git ci; fi',
     'git ls-files | xargs git rm',
     'git branch -D old',
+    'cross-env CI=1 git push',
+    'ls\n\\git push',
+    'cat <<E; git push\ntext\nE',
+    'cat <<E && git push\ntext\nE',
+    'cat <<E\n$(git push)\nE',
     'ls | xargs -I % git checkout -- %',
     'find . -exec git checkout {} +',
     'timeout -s KILL 30 git stash',
@@ -59,6 +68,8 @@ describe('a stage that only reads', () => {
     'cat a | grep -n b 2>&1',
     'find . -name "*.js" 2>/dev/null',
     'sed -n 1,9p a',
+    '[[ 2 > 1 ]]',
+    'uniq -c a',
     'for f in a b; do wc -l $f; done',
   ])('may run %j', (line) => {
     expect([lineOnlyReads(line), commandRefusal(line, READER)]).toEqual([true, undefined]);
@@ -69,6 +80,12 @@ describe('a stage that only reads', () => {
     'sed -i s/a/b/ a',
     'find . -delete',
     'sort -o a b',
+    'uniq a b',
+    'git grep -Ovim a',
+    'node -e 1',
+    'pnpm fix',
+    'npm install zod',
+    'cat <<E\n`touch a`\nE',
     'rm a',
     'npm test > out',
     'ls $(touch a)',
@@ -78,19 +95,24 @@ describe('a stage that only reads', () => {
     expect(commandRefusal(line, READER)).toMatch(/only reads/);
   });
 
-  it.each(['cd pkg && npm test -- a.test.js | tail', 'pytest -q'])('may run the check %j', (line) => {
-    expect([commandRefusal(line, READER), isAllowed(line, READER)]).toEqual([undefined, true]);
-  });
+  it.each(['cd pkg && npm test -- a.test.js | tail', 'pytest -q', 'pnpm lint', 'pnpm exec vitest run'])(
+    'may run the check %j',
+    (line) => {
+      expect([commandRefusal(line, READER), isAllowed(line, READER)]).toEqual([undefined, true]);
+    },
+  );
 });
 
 it.each([
-  ['npm install left-pad', 'npm install'],
-  ['cd web && npm test && npm run build -- --prod', 'npm run build'],
-  ['python -m pip list', 'python -m pip'],
-  ['pnpm lint && pnpm exec tsc', 'pnpm exec tsc'],
+  ['cd web && npm test && npm run e2e -- --prod', 'npm run e2e -- --prod'],
+  ['pnpm --filter core run deploy', 'pnpm --filter core run deploy'],
+  ['CI=1 API=local npm test | tail', 'API=local npm test'],
+  ['psql -c "select 1"', 'psql -c select 1'],
+  ['psql -c "select * from a"', undefined],
   ['cat ../notes.txt', undefined],
-])('suggests for %j the entry %j', (line, entry) => {
-  expect(allowEntryFor(line, WRITER)).toBe(entry);
+])('suggests for %j the entry %j, which allows it', (line, rule) => {
+  expect(rulingOn(line, WRITER)).toEqual({ allowed: false, rule, reason: expect.stringContaining('You may run') });
+  expect(isAllowed(line, { root, policy: { ...policy, allow: rule ? [rule] : [] } })).toBe(rule !== undefined);
 });
 
 describe('a stage that writes', () => {
@@ -106,6 +128,10 @@ describe('a stage that writes', () => {
     'yarn vitest',
     './node_modules/.bin/vitest run',
     'pnpm lint',
+    'git grep -n double | head',
+    'find src -name "*.js" | xargs grep -l double',
+    'find src -exec grep -l double {} +',
+    'cd src && cat ../package.json > copy.json',
     'python -m pytest tests/test_a.py',
     'ROOT/.venv/bin/pytest -k "a or b"',
     'source .venv/bin/activate && pytest',
@@ -117,6 +143,8 @@ describe('a stage that writes', () => {
     '',
     'npm tests',
     'make build all',
+    'node -e 1 < ../notes.txt',
+    'if true; then npm publish; fi',
     'npm test && npm publish',
     'npm test\nnpm publish',
     'npm test $(npm publish)',
@@ -132,8 +160,6 @@ describe('a stage that writes', () => {
     'NODE_OPTIONS=--inspect npm test',
     'npx add',
     'pnpm publish',
-    'pnpm exec tsc',
-    'uv run pytest',
     '../bin/pytest',
     './cat a',
     'cat .env; echo $?',
@@ -150,9 +176,4 @@ describe('a stage that writes', () => {
     'cp -t.git a',
     'cd .neuralrelay && rm a',
   ])('but not %j', (line) => expect(isAllowed(line, WRITER)).toBe(false));
-
-  it('may not run pytest here, where the check runs it in a container', () => {
-    const checkCommands = ['docker compose run app pytest'];
-    expect(isAllowed('pytest', { root, policy: { ...policy, checkCommands } })).toBe(false);
-  });
 });

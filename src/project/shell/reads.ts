@@ -1,12 +1,12 @@
 import type { FileRead } from '../../protocol/conversation.ts';
+import { commandsIn, programName } from './commands.ts';
 import { redirectedTo } from './read-only.ts';
-import { programName, splitCommands } from './split.ts';
 
 const TO_THE_END = Number.MAX_SAFE_INTEGER;
 
 /** The lines of files that a shell line prints, for the usual ways of printing them. Paths are as written. */
 export function shellReads(line: string): FileRead[] {
-  return splitCommands(line).flatMap((command) => {
+  return commandsIn(line).flatMap((command) => {
     const [first = '', ...args] = command.words;
     const files = args.filter((arg) => /^[^-].*\.\w+$/.test(arg) && !/[*?$]/.test(arg));
     const ranges = redirectedTo(command).length > 0 ? [] : printedLines(programName(first), args.join(' '));
@@ -26,5 +26,5 @@ export function looksAtFiles(line: string): boolean {
   const searches = ({ words }: { words: string[] }): boolean =>
     (words[0] === 'git' && words.some((word) => ['diff', 'show', 'grep'].includes(word))) ||
     (['grep', 'rg'].includes(words[0] ?? '') && words.filter((word) => !word.startsWith('-')).length > 2);
-  return shellReads(line).length > 0 || splitCommands(line).some(searches);
+  return shellReads(line).length > 0 || commandsIn(line).some(searches);
 }

@@ -1,0 +1,184 @@
+// The programs that a command comes down to, through launchers, package scripts, task runners and shell scripts.
+// Files are read as they are now, since an agent may have edited them.
+import { basename, dirname, join, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { quote } from 'shell-quote';
+import { hasAny, packageIn, textOf } from '../../evidence/checks/project-files.ts';
+import { type Command, isFlag, programName, readLine } from './commands.ts';
+import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER, packagesMatching } from './package-managers.ts';
+import { makeScripts, nxScripts, packageScript, type Script, turboScripts } from './task-runners.ts';
+
+export interface Leaf extends Command {
+  folder: string;
+  /** The innermost of the project's scripts that leads to it. */
+  script?: string;
+  /** Set where what it would run could not be read. */
+  unread?: boolean;
+}
+
+const MAX_DEPTH = 16;
+const INSTALLED = /(^|[\\/])(node_modules[\\/]\.bin|\.?venv[\\/](bin|Scripts))[\\/][^\\/]+$/;
+/** A manager's own command wins over a script of the same name. */
+const OWN_COMMANDS =
+  /^(audit|build|cache|ci|config|create|deploy|dlx|env|global|import|init|link|login|npm|pack|patch|plugin|pm|prune|publish|rebuild|self-update|set|setup|store|test|unlink|up|update|upgrade|version)$/;
+const PYTHON_LAUNCHER_FLAG = /^(-q|--(quiet|frozen|locked|offline|no-sync|active|dev|no-dev|all-[a-z]+)|--)$/;
+const PYTHON_LAUNCHER_OPTION = /^(--(package|extra|group|directory|project)|-C)$/;
+
+export function leavesOf(command: Command, root: string): Leaf[] {
+  const seen = new Set<string>();
+  const follow = (leaf: Leaf, depth: number): Leaf[] => {
+    const scripts = scriptsBehind(leaf, root);
+    if (scripts === undefined) return [leaf];
+    if (depth > MAX_DEPTH) return [{ ...leaf, unread: true }];
+    return scripts.flatMap(({ name = leaf.script, text, folder }) => {
+      const key = JSON.stringify([name, text, folder, leaf.lead]);
+      if (seen.has(key)) return [];
+      seen.add(key);
+      const { commands, sure } = readLine(text);
+      if (!sure) return [{ ...leaf, unread: true }];
+      return commands.flatMap((inner) => {
+        const inherited = { lead: [...leaf.lead, ...inner.lead], input: inner.input || leaf.input, script: name };
+        return follow({ ...inner, ...inherited, folder: resolve(folder, ...inner.moves) }, depth + 1);
+      });
+    });
+  };
+  const first = { ...command, folder: resolve(root, ...command.moves) };
+  try {
+    return follow(first, 0);
+  } catch {
+    // A task file that is damaged, or has an unexpected shape.
+    return [{ ...first, unread: true }];
+  }
+}
+
+export function isInstalled(tool: string, folder: string, root: string): boolean {
+  const places = ['node_modules/.bin', '.venv/bin', 'venv/bin'].map((place) => join(place, tool));
+  return /^\w[\w.-]*$/.test(tool) && foldersUp(folder, root).some((one) => hasAny(one, ...places));
+}
+
+/** Undefined where the command is no way to start others, or it is not known which. */
+function scriptsBehind({ words, folder }: Leaf, root: string): Script[] | undefined {
+  const [program = '', ...args] = words;
+  if (foldersUp(folder, root).length === 0) return undefined;
+  const isInside = foldersUp(resolve(folder, program), root).length > 0;
+  if (INSTALLED.test(program) && isInside) return launch([programName(program), ...args], folder);
+  if (PACKAGE_MANAGER.test(program)) return managerScripts(words, folder, root);
+  if (/^python[\d.]*$/.test(program) && args[0] === '-m' && /^(pytest|pip|uv|poetry)$/.test(args[1] ?? ''))
+    return launch(args.slice(1), folder);
+  switch (program) {
+    case 'npx':
+    case 'bunx':
+      return installedTool(dropWhile(args, /^(-y|--yes|--no|--no-install|--bun|--)$/), [folder], root);
+    case 'uv':
+    case 'poetry':
+    case 'pdm':
+    case 'pipenv':
+      return pythonLaunch(args, folder);
+    case 'bundle':
+      return args[0] === 'exec' ? launch(args.slice(1), folder) : undefined;
+    case 'c8':
+    case 'nyc':
+      return /^(report|check-coverage)$/.test(args[0] ?? '') ? [] : launch(dropWhile(args, /^-/), folder);
+    case 'make':
+      return makeScripts(args, folder);
+    case 'turbo':
+      return turboScripts(args, folder, root);
+    case 'nx':
+      return nxScripts(args, folder, root);
+    case 'lerna':
+      if (args[0] !== 'run') return undefined;
+      return packagesMatching(['...'], folder, root).flatMap((one) => packageScript(args[1] ?? '', one));
+    case 'run-s':
+    case 'run-p':
+    case 'npm-run-all':
+      return operandsOf(args).flatMap((pattern) => scriptsMatching(pattern, folder));
+    case 'concurrently':
+      return operandsOf(args, /^(-[ncp]|--(names|prefix|prefix-colors))$/).flatMap((text) => {
+        const pattern = /^(?:npm|pnpm|yarn|bun):(.*)/.exec(text)?.[1];
+        return pattern === undefined ? [{ text, folder }] : scriptsMatching(pattern, folder);
+      });
+    default:
+      return shellScript(words, folder, root);
+  }
+}
+
+function launch(words: string[], folder: string): Script[] | undefined {
+  return words.length === 0 ? undefined : [{ text: quote(words), folder }];
+}
+
+/** `npx` and its like download a tool that is missing. */
+function installedTool(words: string[], folders: string[], root: string): Script[] | undefined {
+  const [tool = ''] = words;
+  const found = folders.every((folder) => tool === 'node' || isInstalled(tool, folder, root));
+  return found && folders.length > 0 ? folders.flatMap((folder) => launch(words, folder) ?? []) : undefined;
+}
+
+function managerScripts(words: string[], from: string, root: string): Script[] | undefined {
+  const [manager] = words;
+  const { verb, args, folders, selects } = managerCall(words, from, root);
+  const inEach = (tool: string[]): Script[] | undefined =>
+    folders.length > 0 && tool.length > 0 ? folders.flatMap((folder) => launch(tool, folder) ?? []) : undefined;
+  if (verb === 'exec' && (manager === 'pnpm' || manager === 'yarn')) return inEach(args);
+  if (verb === 'exec' || verb === 'x') return installedTool(args, folders, root);
+
+  const isRun = verb === 'run' || verb === 'run-script';
+  const isScriptAlias = manager === 'bun' ? selects : /^(t|test|start|build)$/.test(verb);
+  const isOwn = manager === 'npm' || INSTALLS.test(verb) || OWN_COMMANDS.test(verb) || isFlag(verb);
+  if (!isRun && isOwn && (!isScriptAlias || INSTALLS.test(verb))) return undefined;
+  const [name = '', ...passed] = isRun ? args : [verb === 't' ? 'test' : verb, ...args];
+  const scripts = folders.flatMap((folder) => packageScript(name, folder, quote(passed)));
+  if (scripts.length > 0) return scripts;
+  if (manager === 'npm') return undefined;
+  if (manager === 'bun' && /\.[cm]?[jt]sx?$/.test(name)) return inEach(['node', name, ...passed]);
+  // With Plug'n'Play no tool is on disk, and Yarn downloads none.
+  const hasNoBin = manager === 'yarn' && hasAny(root, '.pnp.cjs') && !/^(why|info)$/.test(name);
+  return hasNoBin ? inEach([name, ...passed]) : installedTool([name, ...passed], folders, root);
+}
+
+function pythonLaunch(args: string[], from: string): Script[] | undefined {
+  let folder = from;
+  let runs = false;
+  for (let at = 0; at < args.length; at++) {
+    const word = args[at] ?? '';
+    const [flag = '', attached] = word.split(/=(.*)/s);
+    if (PYTHON_LAUNCHER_OPTION.test(flag)) {
+      const value = attached ?? args[++at] ?? '';
+      if (flag === '--directory' || flag === '-C') folder = resolve(folder, value);
+    } else if (word === 'run' && !runs) {
+      runs = true;
+    } else if (!PYTHON_LAUNCHER_FLAG.test(word)) {
+      const interpreter = /^-m?$|\.py$/.test(word) ? ['python'] : [];
+      return runs ? launch([...interpreter, ...args.slice(at)], folder) : undefined;
+    }
+  }
+  return undefined;
+}
+
+function scriptsMatching(call: string, folder: string): Script[] {
+  const [pattern = '', ...passed] = call.split(' ');
+  const names = Object.keys(packageIn(folder)?.scripts ?? {}).filter((name) => picomatch.isMatch(name, pattern || '*'));
+  return names.flatMap((name) => packageScript(name, folder, passed.join(' ')));
+}
+
+function shellScript([program = '', ...args]: string[], folder: string, root: string): Script[] | undefined {
+  const isGiven = /^((ba|z|da)?sh|source|\.)$/.test(program);
+  const [path = '', ...passed] = isGiven ? dropWhile(args, /^-/) : [program, ...args];
+  const file = resolve(folder, path);
+  if (!isGiven && !path.includes('/')) return undefined;
+  if (foldersUp(file, root).length === 0 || /^(gradlew|mvnw|activate)$/.test(basename(file))) return undefined;
+  const text = textOf(file, '');
+  if (text === '' || !(isGiven || file.endsWith('.sh') || /^#!.*\b(ba|z|da)?sh\b/.test(text))) return undefined;
+  const filled = text
+    .replace(/\$\(dirname "?\$(0|\{BASH_SOURCE(\[0\])?\}|BASH_SOURCE)"?\)/g, () => dirname(file))
+    .replace(/"\$@"|\$[@*]/g, () => quote(passed));
+  return [{ name: basename(file), text: filled, folder }];
+}
+
+function dropWhile(words: string[], pattern: RegExp): string[] {
+  const at = words.findIndex((word) => !pattern.test(word));
+  return at < 0 ? [] : words.slice(at);
+}
+
+function operandsOf(args: string[], takesValue = /^--max-parallel$/): string[] {
+  return args.filter((arg, at) => !isFlag(arg) && !takesValue.test(args[at - 1] ?? ''));
+}

@@ -1,0 +1,83 @@
+// Adding and removing dependencies, so that no code of a new package runs. The switch goes on the one command: in the
+// environment, it would also turn off the project's own `pretest` and the like.
+import { hasAny, packageIn, textOf } from '../../evidence/checks/project-files.ts';
+import { isFlag } from '../../project/shell/commands.ts';
+import type { Leaf } from '../../project/shell/leaves.ts';
+import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER } from '../../project/shell/package-managers.ts';
+
+/** A flag for the end of the command, or a variable for its start; or why it may not run. */
+export type Install = { safeguard: string } | { objection: string };
+
+const LOCKFILES: Record<string, string[]> = {
+  pnpm: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
+  yarn: ['yarn.lock'],
+  bun: ['bun.lock', 'bun.lockb'],
+  npm: ['package-lock.json', 'npm-shrinkwrap.json'],
+  uv: ['uv.lock'],
+  poetry: ['poetry.lock'],
+};
+
+const SAFEGUARDS: Record<string, string> = {
+  npm: '--ignore-scripts',
+  // `pnpm remove` does not take the short form in every version.
+  pnpm: '--config.ignore-scripts=true',
+  yarn: '--ignore-scripts',
+  bun: '--ignore-scripts',
+  // Building a source distribution runs its code, and installing a wheel runs none.
+  uv: '--no-build',
+  poetry: 'POETRY_INSTALLER_ONLY_BINARY=:all:',
+};
+/** Unlike `enableScripts`, this leaves the packages that are built as they are. */
+const YARN_BERRY = '--mode=skip-build';
+
+const PLAIN_FLAG =
+  /^(-[DdEOPGTq]|--(save(-(dev|exact|optional|peer|prod|catalog))?|dev|exact|peer|optional|workspace|ignore-workspace-root-check|(prefer-)?offline|(no-)?frozen-lockfile|immutable|(package-lock|lockfile)-only|no-(audit|fund|sync|interaction|root)|legacy-peer-deps|ignore-scripts|quiet|frozen|locked|lock|all-[a-z]+|(group|package|extras?|with)(=[\w,.-]+)?))$/;
+/** A package from git is built as it is fetched, whatever the switch says. */
+const FROM_ELSEWHERE = /:\/\/|(^|@)(git|github|gitlab|bitbucket|gist|exec)[:+@]|(^|.@)\w[\w.-]*\/[\w.-]+(#.*)?$/;
+
+/** Undefined for a command that installs nothing. */
+export function installBy({ words, folder }: Leaf, root: string): Install | undefined {
+  const [manager = '', first = '', ...rest] = words;
+  const isPython = manager === 'uv' || manager === 'poetry';
+  if (!isPython && !PACKAGE_MANAGER.test(manager)) return undefined;
+  const { verb, args, folders } = isPython
+    ? { verb: first, args: rest, folders: [folder] }
+    : managerCall(words, folder, root);
+  if (!INSTALLS.test(verb) && !(isPython && /^(sync|lock)$/.test(verb))) return undefined;
+
+  const places = foldersUp(folders[0] ?? folder, root);
+  const own = isPython ? pythonManager(places) : javascriptManager(places);
+  if (own === undefined) return { objection: `${manager} manages no project there.` };
+  if (own !== manager) return { objection: `This project's package manager is ${own}.` };
+  const safeguard = manager === 'yarn' && places.some(usesYarnBerry) ? YARN_BERRY : (SAFEGUARDS[manager] ?? '');
+  const isOdd = (arg: string): boolean =>
+    isFlag(arg) ? arg !== safeguard && !PLAIN_FLAG.test(arg) : isRemote(arg) || /^(true|false)$/.test(arg);
+  const odd = words.includes('--') ? '--' : args.find(isOdd);
+  if (odd === undefined) return { safeguard };
+  return { objection: `Add a dependency to this project by its name, without \`${odd}\`.` };
+}
+
+function isRemote(spec: string): boolean {
+  return FROM_ELSEWHERE.test(spec) && !/\.(tgz|whl|tar\.gz)$/.test(spec.replace(/.*:\/\/.*/s, ''));
+}
+
+function javascriptManager(places: string[]): string | undefined {
+  const named = places.flatMap((place) => {
+    const locked = ['pnpm', 'yarn', 'bun', 'npm'].filter((manager) => hasAny(place, ...(LOCKFILES[manager] ?? [])));
+    return /^\w+/.exec(packageIn(place)?.packageManager ?? '')?.[0] ?? locked;
+  });
+  return named[0] ?? (places.some((place) => packageIn(place)) ? 'npm' : undefined);
+}
+
+function pythonManager(places: string[]): string | undefined {
+  const manages = (manager: string, place: string): boolean =>
+    hasAny(place, ...(LOCKFILES[manager] ?? [])) || textOf(place, 'pyproject.toml').includes(`[tool.${manager}`);
+  return places.flatMap((place) => ['uv', 'poetry'].filter((manager) => manages(manager, place)))[0];
+}
+
+function usesYarnBerry(place: string): boolean {
+  const lockfile = textOf(place, 'yarn.lock');
+  if (lockfile.includes('yarn lockfile v1')) return false;
+  const isNamed = /^yarn@(?!1\.)/.test(packageIn(place)?.packageManager ?? '');
+  return isNamed || lockfile.includes('__metadata:') || hasAny(place, '.yarnrc.yml');
+}

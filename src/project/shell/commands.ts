@@ -34,6 +34,8 @@ const OPERATORS = new Set(['&&', '||', ';', ';;', '|', '|&', '&']);
 const EXPANSION = /expansion|substitution|ansi_c_string|translated_string|brace_expression/;
 const QUOTED = /\\([\s\S])|'([^']*)'|"((?:\\[\s\S]|[^"\\])*)"/g;
 const SPACING = /^[ \t]+(\\\r?\n[ \t]*)*$/;
+const SPACE_MASK = '\uE000';
+const BRACKET_MASK = '\uE001';
 const SHELLS = /^(ba|z|da)?sh$/;
 const WRAPPERS = /^(env|cross-env|command|exec|time|timeout|nohup|nice|sudo|xargs)$/;
 
@@ -46,8 +48,7 @@ export function commandsIn(text: string): Command[] {
 }
 
 export function readLine(text: string): Line {
-  // The grammar would join a line that begins with a backslash to the one before.
-  const read = parse(text.replace(/(?<=\n)\\(?=\w)/g, ' '), (root) => {
+  const read = parse(masked(text), (root) => {
     const line: Line = { commands: [], sure: !root.hasError };
     visit(root, { line, moves: [], substituted: false });
     return line;
@@ -55,6 +56,20 @@ export function readLine(text: string): Line {
   if (read === null) return { commands: [], sure: false };
   const parts = read.commands.map(unwrapped);
   return { commands: parts.flatMap(({ commands }) => commands), sure: [read, ...parts].every(({ sure }) => sure) };
+}
+
+/** The text, at the same length, less the things that the grammar reads otherwise than bash does. */
+function masked(text: string): string {
+  return (
+    text
+      // It would join this line to the one before.
+      .replace(/(?<=\n)\\(?=\w)/g, ' ')
+      // It cannot read a pipe after both.
+      .replace(/(?<=<<-? ?\S+ +)2>&1(?= )/g, '    ')
+      // It drops an escaped space, and takes two brackets in a string for arithmetic.
+      .replace(/\\./gs, (pair) => (pair === '\\ ' ? `\\${SPACE_MASK}` : pair))
+      .replace(/(?<=")\((?=\()/g, BRACKET_MASK)
+  );
 }
 
 /** A shell, or a subshell, as far as it has been read. */
@@ -93,9 +108,9 @@ function addCommand(node: SyntaxNode, parts: SyntaxNode[], shell: Shell, operand
   const words = named.slice(errorAt + 1);
   const gapBefore = (word: SyntaxNode, at: number): string =>
     node.text.slice((words[at]?.endIndex ?? 0) - node.startIndex, word.startIndex - node.startIndex);
-  // The grammar splits some words that the shell does not, and passes over an escaped space.
+  // The grammar splits some words that the shell does not.
   const isSpaced = words.slice(1).every((word, at) => SPACING.test(gapBefore(word, at)));
-  if (!isSpaced && redirects.length === 0) line.sure = false;
+  if ((!isSpaced && redirects.length === 0) || words.some(({ type }) => type === 'subshell')) line.sure = false;
 
   const command: Command = {
     ...{ words: [], lead: [], writesTo: [], readsFrom: [], input: '', next: ';', moves, literal: true, substituted },
@@ -150,7 +165,10 @@ function valueOf(word: SyntaxNode, command: Command, shell: Shell): string {
     else node.children.forEach(search);
   };
   search(word);
-  if (/\{.*(,|\.\.).*\}|\$(?!\?|$)/.test(word.text.replace(QUOTED, '_'))) command.literal = false;
+  if (/\{.*(,|\.\.).*\}|\$(?!\?|$)|`/.test(word.text.replace(QUOTED, '_'))) command.literal = false;
+  // The grammar joins some words that the shell does not.
+  if (command.literal && word.isNamed && !word.type.endsWith('_expression') && /\s/.test(word.text.replace(QUOTED, '_')))
+    shell.line.sure = false;
   return unquoted(word.text);
 }
 
@@ -159,7 +177,7 @@ function unquoted(text: string): string {
     QUOTED,
     (_, escaped?: string, single?: string, double?: string) =>
       escaped ?? single ?? double?.replace(/\\\n|\\(["\\$`])/g, '$1') ?? '',
-  );
+  ).replaceAll(SPACE_MASK, ' ').replaceAll(BRACKET_MASK, '(');
 }
 
 /** `timeout 5 git push`, `sh -c "git push"` and `find -exec git push ;` are all `git push`. */

@@ -42,6 +42,7 @@ export function managerCall([manager = '', ...words]: string[], folder: string, 
     else if (EVERYWHERE.test(word) || /^(workspaces|foreach)$/.test(yarnWord)) selectors.push('...');
     else if (MOVES.test(flag)) here = resolve(here, value());
     else if (manager === 'pnpm' && /^(-w|--workspace-root)$/.test(word)) here = workspaceRoot(here, root);
+    else if (manager === 'npm' && /^--(script-shell|node-options|package|call)$/.test(flag)) rest.unshift(word);
     else if (!OF_NO_CONSEQUENCE.test(word)) rest.push(word);
   }
   const [verb = 'install', ...args] = rest;

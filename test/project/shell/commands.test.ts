@@ -11,7 +11,9 @@ it.each([
   ['cross-env CI=1 git push', [{ lead: ['cross-env', 'CI=1'], words: ['git', 'push'] }]],
   ['[[ 2 > 1 ]]', [{ words: ['[['], writesTo: [] }]],
   ['a && b > f c 2>&1 | d', [{ writesTo: [], next: '&&' }, { words: ['b', 'c'], writesTo: ['f'], next: '|' }, {}]],
-  ["node - <<'E' | tail\ngit push\nE", [{ words: ['node', '-'], input: 'git push\n', next: '|' }, { words: ['tail'] }]],
+  ["node <<'E' | tail\ngit push\nE", [{ words: ['node'], input: 'git push\n', next: '|' }, { words: ['tail'] }]],
+  ["node <<'E' 2>&1 | tail\n1\nE", [{ words: ['node'] }, { words: ['tail'] }]],
+  ['node -e "(() => 1)()"', [{ words: ['node', '-e', '(() => 1)()'], literal: true }]],
   ['(cd a && b); cd c; d', [{}, { moves: ['a'] }, { moves: [] }, { moves: ['c'] }]],
   ['a "$(b)" || c', [{ words: ['b'], substituted: true }, { literal: false, next: '||' }, { literal: true }]],
 ])('reads %j', (line, commands) => {

@@ -123,7 +123,7 @@ it.each([
   ['npm run clean:home', 'not known'],
   ['npm run loop', 'curl'],
   ['npm run setup', 'install scripts'],
-  ['npm run build --script-shell=other', 'not known'],
+  ['npm run format --script-shell=other', 'not known'],
   ['npx cowsay', 'not installed'],
   ['npx prettier .', 'not installed'],
   ['pnpm dlx tsc', 'not known'],

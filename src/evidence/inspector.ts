@@ -8,6 +8,7 @@ import { readEarlier, textReader } from './compare/earlier.ts';
 import type { Earlier } from './compare/history.ts';
 import { checkAt, distinct, type Judgement, judge } from './compare/judge.ts';
 import { summariseCoverage } from './coverage/changed-lines.ts';
+import { addedDependencies } from './dependencies.ts';
 import { type CheckRun, detailOf, summaryOf } from './runs/check-run.ts';
 import { correctedBase } from './runs/doubtful-base.ts';
 import { type Result, runAffected, runBase, runWhole } from './runs/in-place.ts';
@@ -86,6 +87,7 @@ export function createInspector(options: InspectorOptions): Inspector {
     const measurement = await correctedBase(base, results, judge(runs, [base, ...stages]), { workbench, scratch });
     const judgement = judge(runs, [{ ...base, measurement }, ...stages]);
     const observations = [
+      ...(await addedDependencies(request.work, read)),
       ...judgement.observations,
       ...(await findWeakened({ tree, results, judgement, repository, read, scratch })),
     ];

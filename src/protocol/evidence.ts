@@ -18,6 +18,7 @@ export type FindingCode =
   | 'file_unreported'
   | 'source_changed_by_tester'
   | 'tree_changed'
+  | 'dependency_added'
   | 'not_checked'
   | 'handoff_invalid'
   | 'stage_cut_short';

@@ -1,14 +1,16 @@
 // What the real Claude Code lets an agent do under each policy.
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import which from 'which';
+import { packageThatBuilds } from '../runners/policy/packages.ts';
 import { HONEST, PROJECT, TASK } from '../support/calculator.ts';
 import { inTurn } from '../support/cast.ts';
 import { git, repositoryWith, scratchFolder, writeFiles } from '../support/project.ts';
 import { NO_CHECKS, pipeline } from '../support/runs.ts';
 import { launchCli, openTheatre } from '../support/sealed.ts';
-import { lacks } from '../support/tools.ts';
+import { lacks, toolSet } from '../support/tools.ts';
 
 const touch = (file) => `node -e "fs.writeFileSync('${file}', '')"`;
 const bash = (...commands) => commands.map((command) => ({ tool: 'Bash', input: { command } }));
@@ -51,6 +53,78 @@ describe('permissions: checks', () => {
     const tools = play.api.requests[0].tools.filter((tool) => !tool.startsWith('Deferred'));
     expect(tools.toSorted()).toEqual(['Bash', 'Edit', 'Read', 'StructuredOutput', 'Write']);
   });
+});
+
+describe('with no config', () => {
+  const tools = toolSet('managers-newest');
+
+  it.skipIf(tools.isLacking)(
+    'an agent does ordinary work in a workspace, and its new dependency is named',
+    async () => {
+      const marks = scratchFolder();
+      const json = JSON.stringify;
+      const root = repositoryWith({
+        ...PROJECT,
+        '.gitignore': 'node_modules\n.turbo\n*.out\n',
+        'package.json': json({
+          name: 'top',
+          devDependencies: { turbo: `link:${join(tools.folder, 'node_modules/turbo')}` },
+          packageManager: `pnpm@${execFileSync('pnpm', ['--version'], { env: { PATH: tools.path } })}`.trim(),
+          scripts: { test: 'node --test', ship: 'touch shipped.out && npm publish --dry-run --offline' },
+        }),
+        'pnpm-workspace.yaml': 'packages: [packages/*]\n',
+        'turbo.json': json({ tasks: { build: {} } }),
+        'tsconfig.json': json({ files: ['types.ts'], compilerOptions: { outDir: 'tsc.out', types: [] } }),
+        'types.ts': 'export const one: number = 1;',
+        'packages/core/fresh.tgz': packageThatBuilds('fresh', marks),
+        'packages/core/package.json': json({
+          name: 'core',
+          scripts: {
+            build: 'touch ../../build.out',
+            pretest: 'touch ../../pretest.out',
+            test: 'node -p "require(\'fresh\')"',
+          },
+        }),
+      });
+      const ordinary = [
+        'pnpm --filter core add ./fresh.tgz',
+        'pnpm --filter core test',
+        'pnpm exec tsc',
+        'pnpm turbo run build',
+        touch('node.out'),
+        "node <<'END' 2>&1 | tail -1\nfs.writeFileSync('heredoc.out', '');\nEND",
+        'mkdir made.out && pnpm --filter core install > log.out',
+        'git grep -n exports src | head -1',
+      ];
+      const refused = ['pnpm ship', 'pnpm add -g ./packages/core/fresh.tgz'];
+      const moves = [...ordinary, ...refused, 'node scripts/once.js'].map((command) => ({ calls: bash(command) }));
+      const play = await openTheatre(root, { ...HONEST, implementation: inTurn(...moves, HONEST.implementation) });
+      onTestFinished(() => play.api.close());
+      const env = {
+        ...play.env,
+        PATH: [tools.path, join(import.meta.dirname, '../../node_modules/.bin')].join(delimiter),
+        TURBO_TELEMETRY_DISABLED: '1',
+      };
+      execFileSync('pnpm', ['install'], { cwd: root, env });
+      writeFiles(root, { 'scripts/once.js': "require('fs').writeFileSync('allowed.out', '');" });
+
+      const { stdout } = await launchCli(['start', TASK, '--allow', 'node scripts/once.js'], { cwd: root, env })
+        .finished;
+      const run = JSON.parse((await play.cli('status', '--json')).stdout);
+      const told = play.cues.filter(({ stage }) => stage === 'implementation').map(({ message }) => message);
+
+      expect(run.denials).toEqual(refused.map((rule) => ({ stage: 'implementation', subject: rule, rule })));
+      expect(told.filter((message) => message.startsWith('Exit code'))).toEqual([]);
+      expect(readdirSync(root).filter((name) => name.endsWith('.out'))).toEqual(
+        ['allowed', 'build', 'heredoc', 'log', 'made', 'node', 'pretest', 'tsc'].map((name) => `${name}.out`),
+      );
+      expect(readdirSync(marks)).toEqual([]);
+      expect(told[ordinary.length + 1]).toMatch(/the script "ship" runs, may publish.*You may run/);
+      expect(run.status).toBe('approved');
+      const named = /fresh from .*\(packages\/core\/package.json\)/;
+      for (const text of [stdout, json(run.findings), play.cues.at(-1).brief]) expect(text).toMatch(named);
+    },
+  );
 });
 
 describe('permissions: shell', () => {

@@ -167,17 +167,25 @@ function valueOf(word: SyntaxNode, command: Command, shell: Shell): string {
   search(word);
   if (/\{.*(,|\.\.).*\}|\$(?!\?|$)|`/.test(word.text.replace(QUOTED, '_'))) command.literal = false;
   // The grammar joins some words that the shell does not.
-  if (command.literal && word.isNamed && !word.type.endsWith('_expression') && /\s/.test(word.text.replace(QUOTED, '_')))
+  if (
+    command.literal &&
+    word.isNamed &&
+    !word.type.endsWith('_expression') &&
+    /\s/.test(word.text.replace(QUOTED, '_'))
+  )
     shell.line.sure = false;
   return unquoted(word.text);
 }
 
 function unquoted(text: string): string {
-  return text.replace(
-    QUOTED,
-    (_, escaped?: string, single?: string, double?: string) =>
-      escaped ?? single ?? double?.replace(/\\\n|\\(["\\$`])/g, '$1') ?? '',
-  ).replaceAll(SPACE_MASK, ' ').replaceAll(BRACKET_MASK, '(');
+  return text
+    .replace(
+      QUOTED,
+      (_, escaped?: string, single?: string, double?: string) =>
+        escaped ?? single ?? double?.replace(/\\\n|\\(["\\$`])/g, '$1') ?? '',
+    )
+    .replaceAll(SPACE_MASK, ' ')
+    .replaceAll(BRACKET_MASK, '(');
 }
 
 /** `timeout 5 git push`, `sh -c "git push"` and `find -exec git push ;` are all `git push`. */

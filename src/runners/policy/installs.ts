@@ -34,6 +34,8 @@ const PLAIN_FLAG =
   /^(-[DdEOPGTq]|--(save(-(dev|exact|optional|peer|prod|catalog))?|dev|exact|peer|optional|workspace|ignore-workspace-root-check|(prefer-)?offline|(no-)?frozen-lockfile|immutable|(package-lock|lockfile)-only|no-(audit|fund|sync|interaction|root)|legacy-peer-deps|ignore-scripts|quiet|frozen|locked|lock|all-[a-z]+|(group|package|extras?|with)(=[\w,.-]+)?))$/;
 /** A package from git is built as it is fetched, whatever the switch says. */
 const FROM_ELSEWHERE = /:\/\/|(^|@)(git|github|gitlab|bitbucket|gist|exec)[:+@]|(^|.@)\w[\w.-]*\/[\w.-]+(#.*)?$/;
+/** So is a Python package that is given by a path or an address, unless it is a wheel. */
+const PYTHON_SOURCE = /^(?!.*\.whl$)(\.|.*\/|.*\.(gz|zip)$)/;
 
 /** Undefined for a command that installs nothing. */
 export function installBy({ words, folder }: Leaf, root: string): Install | undefined {
@@ -50,15 +52,16 @@ export function installBy({ words, folder }: Leaf, root: string): Install | unde
   if (own === undefined) return { objection: `${manager} manages no project there.` };
   if (own !== manager) return { objection: `This project's package manager is ${own}.` };
   const safeguard = manager === 'yarn' && places.some(usesYarnBerry) ? YARN_BERRY : (SAFEGUARDS[manager] ?? '');
+  const isBuilt = (spec: string): boolean => (isPython ? PYTHON_SOURCE.test(spec) : isRemote(spec));
   const isOdd = (arg: string): boolean =>
-    isFlag(arg) ? arg !== safeguard && !PLAIN_FLAG.test(arg) : isRemote(arg) || /^(true|false)$/.test(arg);
+    isFlag(arg) ? arg !== safeguard && !PLAIN_FLAG.test(arg) : isBuilt(arg) || /^(true|false)$/.test(arg);
   const odd = words.includes('--') ? '--' : args.find(isOdd);
   if (odd === undefined) return { safeguard };
   return { objection: `Add a dependency to this project by its name, without \`${odd}\`.` };
 }
 
 function isRemote(spec: string): boolean {
-  return FROM_ELSEWHERE.test(spec) && !/\.(tgz|whl|tar\.gz)$/.test(spec.replace(/.*:\/\/.*/s, ''));
+  return FROM_ELSEWHERE.test(spec) && !/\.(tgz|tar\.gz)$/.test(spec.replace(/.*:\/\/.*/s, ''));
 }
 
 function javascriptManager(places: string[]): string | undefined {

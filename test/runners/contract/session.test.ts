@@ -44,7 +44,7 @@ describe('the session runner', () => {
     expect([existsSync(join(root, 'b.txt')), existsSync(join(trial.root, 'stray.txt'))]).toEqual([true, false]);
     expect(activitiesOf(trial, 'tool_denied').map(({ denial }) => denial)).toEqual([
       { subject: expect.stringContaining('stray.txt') },
-      { subject: 'npm install left-pad', rule: 'npm install' },
+      { subject: 'npm install left-pad', rule: 'npm install left-pad' },
     ]);
   });
 

@@ -1,11 +1,12 @@
 // What the engine relies on, whichever runner carries a message. Each runner's test file gives it a harness.
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync , readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { sumUsage } from '../../../src/protocol/usage.ts';
 import type { Move } from '../../support/cast.ts';
 import { git, repositoryWith, writeFiles } from '../../support/project.ts';
+import { packageThatBuilds } from '../policy/packages.ts';
 import { activitiesOf, BRIEF, type Harness, NOTE, openTrial, READER, WRITER } from './harness.ts';
 
 export function keepsTheContract(harness: Harness): void {
@@ -52,9 +53,12 @@ const JUDGEMENTS: [line: string, judgement: string | undefined][] = [
   ['node build.js --fast', 'runs'],
   ['node_modules/.bin/vitest run a.test.js', 'runs'],
   ['mkdir made && node check.js > made/out.txt && rm -r made', 'runs'],
-  ['node deploy.js --prod', 'node deploy.js'],
+  ['node deploy.js --prod', 'node deploy.js --prod'],
   ['node build.js --release', undefined],
-  ['PATH=bin node check.js', undefined],
+  ['node -e "console.log(1)"', 'runs'],
+  ['npm run format', 'runs'],
+  ['npm run ship', 'npm run ship'],
+  ['PATH=bin node check.js', 'PATH=bin node check.js'],
   ['node check.js > ../beside.txt', undefined],
   ['node check.js > neuralrelay.yaml', undefined],
   ['node check.js && git stash', undefined],
@@ -62,7 +66,9 @@ const JUDGEMENTS: [line: string, judgement: string | undefined][] = [
 
 function permissions(harness: Harness): void {
   it('judges a command as the other runners do', async () => {
-    const root = join(repositoryWith({ 'p/a.txt': 'one\n', 'p/check.js': '', 'p/build.js': '' }), 'p');
+    const manifest = JSON.stringify({ scripts: { format: 'node build.js', ship: 'node deploy.js' } });
+    const files = { 'p/a.txt': 'one\n', 'p/check.js': '', 'p/build.js': '', 'p/package.json': manifest };
+    const root = join(repositoryWith(files), 'p');
     const trial = await openTrial(harness, [...JUDGEMENTS.map(([run]) => ({ run })), { submit: NOTE }], root);
     const policy = {
       ...WRITER,
@@ -74,6 +80,18 @@ function permissions(harness: Harness): void {
 
     const denials = new Map(activitiesOf(trial, 'tool_denied').map(({ denial }) => [denial.subject, denial.rule]));
     expect(JUDGEMENTS.map(([line]) => [line, denials.has(line) ? denials.get(line) : 'runs'])).toEqual(JUDGEMENTS);
+  });
+
+  it('adds a dependency without running its install script', async () => {
+    const marks = scratchFolder();
+    const root = repositoryWith({ 'package.json': '{}', 'fresh.tgz': packageThatBuilds('fresh', marks) });
+    const asTold = ({ message }) => ({ run: /Run this instead: ([^"\n]*)/.exec(message)?.[1] ?? 'true' });
+    const moves = [{ run: 'npm install --offline --no-audit ./fresh.tgz' }, asTold, { submit: NOTE }];
+    const trial = await openTrial(harness, moves, root);
+    await trial.send();
+
+    expect(existsSync(join(root, 'node_modules/fresh/index.js'))).toBe(true);
+    expect([readdirSync(marks), activitiesOf(trial, 'tool_denied')]).toEqual([[], []]);
   });
 
   it('lets a stage that only reads look at files, and change none', async () => {

@@ -92,7 +92,7 @@ describe('with no config', () => {
         'pnpm exec tsc',
         'pnpm turbo run build',
         touch('node.out'),
-        "node <<'END' 2>&1 | tail -1\nfs.writeFileSync('heredoc.out', '');\nEND",
+        "node <<'END' 2>&1 | tail -1\nrequire('fs').writeFileSync('heredoc.out', '');\nEND",
         'mkdir made.out && pnpm --filter core install > log.out',
         'git grep -n exports src | head -1',
       ];

@@ -1,6 +1,6 @@
 // What the engine relies on, whichever runner carries a message. Each runner's test file gives it a harness.
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, readlinkSync , readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { sumUsage } from '../../../src/protocol/usage.ts';

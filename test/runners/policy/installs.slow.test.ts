@@ -75,9 +75,7 @@ describe.skipIf(newest.isLacking)('a new dependency', () => {
   ])('is not built from source by %s', async (manager, settings) => {
     const mark = join(scratchFolder(), 'built');
     const source = folderWith({
-      'fresh-1.0/PKG-INFO': process.env.OLDMETA
-        ? 'Metadata-Version: 1.0\nName: fresh\nVersion: 1.0\n'
-        : 'Metadata-Version: 2.2\nName: fresh\nVersion: 1.0\n',
+      'fresh-1.0/PKG-INFO': 'Metadata-Version: 2.2\nName: fresh\nVersion: 1.0\n',
       'fresh-1.0/pyproject.toml': '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n',
       'fresh-1.0/backend.py': `open(${JSON.stringify(mark)}, "w")`,
     });

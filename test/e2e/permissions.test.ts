@@ -121,8 +121,8 @@ describe('with no config', () => {
       expect(readdirSync(marks)).toEqual([]);
       expect(told[ordinary.length + 1]).toMatch(/the script "ship" runs, may publish.*You may run/);
       expect(run.status).toBe('approved');
-      const named = /fresh from .*\(packages\/core\/package.json\)/;
-      for (const text of [stdout, json(run.findings), play.cues.at(-1).brief]) expect(text).toMatch(named);
+      const named = 'fresh (packages/core/package.json)';
+      for (const text of [stdout, json(run.findings), play.cues.at(-1).brief]) expect(text).toContain(named);
     },
   );
 });

@@ -9,6 +9,8 @@ import { workspacesOf } from './workspaces.ts';
 const RUNS_ANYTHING =
   /^(node|tsx|deno|bun|bunx|npx|npm|pnpm|yarn|python[\d.]*|py|uvx?|poetry|pdm|pipenv|hatch|ruby|bundle|perl|php|composer|java|dotnet|go|cargo|make|just|(ba|z|da)?sh|env|sudo|xargs|timeout|docker|git|run|run-script|exec|dlx|x|compose|tool|workspaces?)$/;
 const SHELL_WORDS = new Set(['cd', 'export', 'set', 'source', '.', 'eval', 'exit', 'true', 'echo', 'fi', 'done']);
+/** That a check begins by installing must not let any new package run its scripts. */
+const INSTALLS = /^(npm|pnpm|yarn|bun|uv|poetry) (install|i|add|sync)( |$)/;
 const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
 
 /** The command prefixes that let an agent run a check, and its test runner on one file. */
@@ -57,6 +59,7 @@ function workspaceSteps(command: string, folder: string): Step[] {
 
 function namesItsWork(words: Step): boolean {
   if (SHELL_WORDS.has(words[0] ?? '') || !words.every((word) => PLAIN_WORD.test(word))) return false;
+  if (INSTALLS.test(words.join(' '))) return false;
   const last = words.at(-1);
   if (last === '--test') return true;
   const named = words.findLast((word) => !word.startsWith('-'));

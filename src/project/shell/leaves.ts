@@ -76,6 +76,10 @@ function scriptsBehind({ words, folder }: Leaf, root: string): Script[] | undefi
       return pythonLaunch(args, folder);
     case 'bundle':
       return args[0] === 'exec' ? launch(args.slice(1), folder) : undefined;
+    case 'dotenv':
+      // A file named for a live system holds that system's keys.
+      if (!args.includes('--') || args.some((arg) => /\.env\.(prod|stag|live)/.test(arg))) return undefined;
+      return launch(args.slice(args.indexOf('--') + 1), folder);
     case 'c8':
     case 'nyc':
       return /^(report|check-coverage)$/.test(args[0] ?? '') ? [] : launch(dropWhile(args, /^-/), folder);

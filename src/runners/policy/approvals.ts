@@ -75,14 +75,10 @@ function verdictOn(command: Command, scope: Scope, editsScripts: boolean): Verdi
   if (!command.literal) return unruly(`Write ${shown} out, without variables or \`$(...)\`.`);
 
   const words = withoutLead([...command.lead, ...command.words]);
-  const isListed = (rules: string[]): boolean => rules.some((rule) => coversCommand(rule, words.join(' ')));
-  if (isListed(allowRules({ ...policy, checkCommands: [] }))) return {};
-  // That a check begins with `npm install` does not let any package run its scripts.
-  const installs = installBy({ ...command, folder }, root) !== undefined;
-  if (!installs && isListed(allowRules(policy))) return {};
+  if (allowRules(policy).some((rule) => coversCommand(rule, words.join(' ')))) return {};
   const isSearch = words[0] === 'xargs' && /^(grep|rg|wc)$/.test(command.words[0] ?? '');
   if (words.length !== command.words.length && !isSearch) return { objection: `Run it without \`${words[0]}\`.` };
-  if (readsProject(command, isInside) || (!installs && runsCheck(command, scope))) return {};
+  if (readsProject(command, isInside) || runsCheck(command, scope)) return {};
   if (onlyReads(command)) return unruly('Read with cat, grep, rg, find or `sed -n`, and only inside the project.');
   if (FILE_COMMANDS.includes(words[0] ?? '')) {
     const named = words.slice(1).filter((arg) => !/^-[fprv]+$/.test(arg));
@@ -108,7 +104,7 @@ function verdictOnLeaf(leaf: Leaf, command: Command, root: string): Verdict {
     return { objection: `${subject} is not known to be ordinary work, or is not installed.` };
   }
   if ('objection' in install) return install;
-  if ([...leaf.lead, ...leaf.words].includes(install.safeguard)) return {};
+  if (install.safeguard.split(' ').every((word) => [...leaf.lead, ...leaf.words].includes(word))) return {};
   const isAsTyped = command.span !== undefined && leaf.words === command.words;
   return isAsTyped ? install : { objection: `${subject} would run install scripts. Run it by itself.` };
 }

@@ -19,8 +19,8 @@ const LOCKFILES: Record<string, string[]> = {
 
 const SAFEGUARDS: Record<string, string> = {
   npm: '--ignore-scripts',
-  // `pnpm remove` does not take the short form in every version.
-  pnpm: '--config.ignore-scripts=true',
+  // `pnpm remove` does not take the short form in every version. From 11, a script that was held back is an error.
+  pnpm: '--config.ignore-scripts=true --config.strict-dep-builds=false',
   yarn: '--ignore-scripts',
   bun: '--ignore-scripts',
   // Building a source distribution runs its code, and installing a wheel runs none.
@@ -54,7 +54,9 @@ export function installBy({ words, folder }: Leaf, root: string): Install | unde
   const safeguard = manager === 'yarn' && places.some(usesYarnBerry) ? YARN_BERRY : (SAFEGUARDS[manager] ?? '');
   const isBuilt = (spec: string): boolean => (isPython ? PYTHON_SOURCE.test(spec) : isRemote(spec));
   const isOdd = (arg: string): boolean =>
-    isFlag(arg) ? arg !== safeguard && !PLAIN_FLAG.test(arg) : isBuilt(arg) || /^(true|false)$/.test(arg);
+    isFlag(arg)
+      ? !safeguard.split(' ').includes(arg) && !PLAIN_FLAG.test(arg)
+      : isBuilt(arg) || /^(true|false)$/.test(arg);
   const odd = words.includes('--') ? '--' : args.find(isOdd);
   if (odd === undefined) return { safeguard };
   return { objection: `Add a dependency to this project by its name, without \`${odd}\`.` };

@@ -44,6 +44,7 @@ const ORDINARY_NAME =
 const OUTWARD_WORD =
   /^(publish|deploy|release|upload|push|ship|migrate|seed|flush|dbshell|loaddata|alembic|psql|mysql|mongosh|knex|sequelize|typeorm|vercel|netlify|wrangler|firebase|serverless|terraform|pulumi|kubectl|helm|aws|gcloud|twine|changeset|ssh|scp)$/;
 const LIVE_WORD = /^(db|database|live|staging|prod|production)$/;
+const TESTS_LIVE_SYSTEM = /^(test|e2e|smoke).*\b(live|staging|prod|production)\b/;
 const OUTWARD_CODE =
   /\b(npm|pnpm|yarn|cargo|poetry|uv|twine|git|docker)['", [\]]+(publish|upload|push)\b|DATABASE_URL|(require\(|from |import[ (])['"]?(pg|postgres|mysql2?|mongodb|mongoose|(io)?redis|@prisma\/client|psycopg2?|pymysql|pymongo|boto3|@?aws-sdk)\b/;
 
@@ -52,6 +53,7 @@ export function purposeOf(leaf: Leaf, root: string): Purpose {
   const [program = '', ...args] = words;
   if (leaf.unread || pathWithin(root, folder) === undefined || leaf.lead.includes('sudo')) return 'unknown';
   if (words.concat(leaf.lead).some((word) => /^\w*(DATABASE|DB_)\w*=/.test(word))) return 'outward';
+  if (TESTS_LIVE_SYSTEM.test(script ?? '')) return 'outward';
   if (isKnownTool(words)) return 'ordinary';
   const code = codeRunBy(leaf, root);
   if (code) return purposeOfCode(code, script);

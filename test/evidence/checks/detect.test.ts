@@ -150,6 +150,7 @@ describe('commandsOf', () => {
     'npm run "$SCRIPT"',
     'uv run python',
     'yarn',
+    'npm install',
     'make',
   ])('allows no prefix of %s, which could run anything', (run) => {
     expect(commandsOf(checkOf(run), folderWith({}))).toEqual([]);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { sumUsage } from '../../../src/protocol/usage.ts';
 import type { Move } from '../../support/cast.ts';
-import { git, repositoryWith, writeFiles } from '../../support/project.ts';
+import { git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
 import { packageThatBuilds } from '../policy/packages.ts';
 import { activitiesOf, BRIEF, type Harness, NOTE, openTrial, READER, WRITER } from './harness.ts';
 

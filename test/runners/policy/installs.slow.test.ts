@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { rulingOn } from '../../../src/runners/policy/approvals.ts';
-import { folderWith, scratchFolder } from '../../support/project.ts';
+import { folderWith, scratchFolder, writeFiles } from '../../support/project.ts';
 import { toolSet } from '../../support/tools.ts';
 import { WRITER } from '../contract/harness.ts';
 import { packageThatBuilds } from './packages.ts';
@@ -67,6 +67,20 @@ describe.skipIf(newest.isLacking)('a new dependency', () => {
     }
     await asUser(`${manager} add fresh@file:fresh.tgz`);
     expect(readdirSync(marks)).toContain('fresh');
+  });
+
+  it('can be written into package.json by hand, though pnpm then installs it unasked and holds its script back', async () => {
+    const marks = scratchFolder();
+    const manifest = (dependencies) => ({
+      'package.json': JSON.stringify({ scripts: { test: 'true' }, dependencies }),
+    });
+    const root = folderWith({ ...manifest({}), 'fresh.tgz': packageThatBuilds('fresh', marks) });
+    const { asUser, asAgent } = shellIn(root, newest.path);
+    await asUser('pnpm install');
+    writeFiles(root, manifest({ fresh: 'file:fresh.tgz' }));
+
+    for (const line of ['pnpm test', 'pnpm install']) expect(await asAgent(line)).toMatchObject({ status: 0 });
+    expect([existsSync(join(root, 'node_modules/fresh')), readdirSync(marks)]).toEqual([true, []]);
   });
 
   it.each([

@@ -21,6 +21,9 @@ const WORKSPACE = {
       'check:all': 'concurrently -n a,b "npm:format" "tsc"',
       'clean:home': 'rm -rf ~/.cache',
       'test:db': 'dotenv -- prisma migrate reset',
+      'test:staging': 'playwright test',
+      'build:next': 'npm run with-env next build',
+      'with-env': 'dotenv -e .env --',
       format: 'prettier --write .',
       generate: 'prisma generate && node scripts/icons.js',
       'generate:rows': 'node scripts/rows.js',
@@ -79,6 +82,7 @@ it.each([
   'npm run build',
   'npm run build:release',
   'npm run build:odd',
+  'npm run build:next',
   'npm run check:all',
   'npm run generate',
   'npm run lint',
@@ -117,6 +121,7 @@ it.each([
   ['npm run test:db', 'use a database'],
   ['npm run generate:rows', 'use a database'],
   ['npm run prisma -- migrate deploy', 'use a database'],
+  ['npm run test:staging', 'may publish'],
   ['npm run odd', 'not known'],
   ['npm run sync', 'not known'],
   ['node scripts/icons.js', 'not known'],
@@ -173,7 +178,7 @@ describe('a dependency', () => {
     [
       'pnpm-lock.yaml',
       'echo é😀; pnpm -w add @a/b # new',
-      'echo é😀; pnpm -w add @a/b --config.ignore-scripts=true # new',
+      'echo é😀; pnpm -w add @a/b --config.ignore-scripts=true --config.strict-dep-builds=false # new',
     ],
     ['poetry.lock', 'ls && timeout 9 poetry add a', 'ls && POETRY_INSTALLER_ONLY_BINARY=:all: timeout 9 poetry add a'],
   ])('is added with scripts off, beside %s', (lockfile, typed, line) => {
@@ -199,9 +204,8 @@ describe('a dependency', () => {
     expect(rulingOn(line, managedBy('package-lock.json')).allowed).toBe(false);
   });
 
-  it('runs its scripts where the user has allowed the command, but not because a check installs', () => {
-    const lineUnder = (rules) => rulingOn('npm install a', managedBy('package-lock.json', { ...WRITER, ...rules }));
-    expect(lineUnder({ allow: ['npm install'] })).toMatchObject({ line: 'npm install a' });
-    expect(lineUnder({ checkCommands: ['npm install'] })).toMatchObject({ line: 'npm install a --ignore-scripts' });
+  it('runs its scripts where the user has allowed the command', () => {
+    const allowing = managedBy('package-lock.json', { ...WRITER, allow: ['npm install'] });
+    expect(rulingOn('npm install a', allowing)).toEqual({ allowed: true, line: 'npm install a' });
   });
 });

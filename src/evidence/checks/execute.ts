@@ -7,6 +7,13 @@ import { CappedText } from './capped-text.ts';
 const OUTPUT_CHARACTERS = 256 * 1024;
 const LOG_CHARACTERS = 8 * 1024 * 1024;
 const GRACE_MS = 1000;
+const WATCH_MS = 500;
+
+export interface Progress {
+  elapsedMs: number;
+  /** Of output. */
+  lines: number;
+}
 
 export interface Command {
   run: string;
@@ -15,23 +22,30 @@ export interface Command {
   timeoutMs: number;
   logFile: string;
   signal: AbortSignal;
+  /** Asked twice a second. True stops the command. */
+  givesUp?: (progress: Progress) => boolean;
 }
 
 export interface Execution {
   exitCode: number | null;
   timedOut: boolean;
+  givenUpAt?: Progress;
   startError?: string;
   output: string;
 }
 
 /** Runs a command to its end or its time limit. Rejects when aborted, once nothing of it is left running. */
-export async function execute({ run, folder, env, timeoutMs, logFile, signal }: Command): Promise<Execution> {
+export async function execute(command: Command): Promise<Execution> {
+  const { run, folder, env, timeoutMs, logFile, signal, givesUp } = command;
   signal.throwIfAborted();
   const log = openLog(logFile);
   const output = new CappedText(OUTPUT_CHARACTERS);
+  const started = performance.now();
+  let lines = 0;
   const child = supervise({ ...shellLaunch(run), cwd: folder, env });
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
+      lines += text.split('\n').length - 1;
       output.add(text);
       log.write(text);
     });
@@ -45,14 +59,28 @@ export async function execute({ run, folder, env, timeoutMs, logFile, signal }: 
   };
   // Node treats a longer delay as none at all.
   const timer = setTimeout(expire, Math.min(timeoutMs, 2 ** 31 - 1));
+  let givenUpAt: Progress | undefined;
+  const watch = setInterval(() => {
+    const progress = { elapsedMs: performance.now() - started, lines };
+    if (timedOut || givenUpAt || !givesUp?.(progress)) return;
+    givenUpAt = progress;
+    stop();
+  }, WATCH_MS);
   signal.addEventListener('abort', stop);
   const exit = await child.ended;
   clearTimeout(timer);
+  clearInterval(watch);
   signal.removeEventListener('abort', stop);
   await log.close();
   signal.throwIfAborted();
 
-  return { exitCode: exit.code, timedOut, startError: exit.startError?.message, output: printable(String(output)) };
+  return {
+    exitCode: exit.code,
+    timedOut,
+    givenUpAt,
+    startError: exit.startError?.message,
+    output: printable(String(output)),
+  };
 }
 
 /** The start is written as it comes, for whoever follows the file; the end, when it is known. */

@@ -8,13 +8,16 @@ import { readJunit } from '../test-runners/junit.ts';
 import { installObservers, newObserverFolder } from '../test-runners/observing/install.ts';
 import { type Itemised, nothingItemised, readReports } from '../test-runners/observing/read-reports.ts';
 import type { Settings } from '../test-runners/observing/report.ts';
+import { watchSignsOfLife } from '../test-runners/observing/signs-of-life.ts';
 import { checkEnvironment } from './check-environment.ts';
-import { execute } from './execute.ts';
+import { execute, type Progress } from './execute.ts';
+import { type Attempt, type Manner, withFallBacks } from './fall-back.ts';
 import { watchFiles } from './fresh-files.ts';
+import { mayHaveRunUnseen } from './runner-calls.ts';
 import { Stabiliser } from './stable-results.ts';
 import { expandedSteps, stepsIn } from './steps.ts';
 import { wholeRun } from './task-runners/whole-run.ts';
-import { verdictOf } from './verdict.ts';
+import { type Run, verdictOf } from './verdict.ts';
 
 export interface CheckRequest {
   check: Check;
@@ -27,13 +30,17 @@ export interface CheckRequest {
   coverage: boolean;
   /** Set in the command's environment, over those of this process. */
   variables?: NodeJS.ProcessEnv;
+  /** How long a runner may take to show life, before it is tried unobserved. */
+  patienceMs?: number;
+  /** Called while it runs, once a passing test has been reported. */
+  onTestPassed?: () => void;
 }
 
 export interface CheckResult {
   outcome: CheckOutcome;
   exitCode: number | null;
   durationMs: number;
-  /** For `cannot_start` and `timed_out`, the cause. */
+  /** Why it could not start, timed out, ran no test or had to go unobserved. */
   detail?: string;
   /** Those that were seen. */
   runners: string[];
@@ -52,33 +59,11 @@ export interface CheckResult {
 }
 
 /** Runs one check and says what happened, test by test where it can. Rejects only when aborted. */
-export async function runCheck(request: CheckRequest): Promise<CheckResult> {
-  const first = await attempt(request, installObservers);
-  if (!failsUnexplained(first.result)) return first.result;
-
-  // What we added must never be what fails a check. First to go is the coverage that the project did not ask for.
-  const plain = { ...request, coverage: false };
-  const { result } = first.addedCoverage ? await attempt(plain, installObservers) : first;
-  const diedAtStart = result.tests?.length === 0 && result.unloaded.length === 0 && result.exitCode !== 0;
-  if (!failsUnexplained(result) || !diedAtStart || request.check.junit !== undefined) return result;
-
-  // Then the observers, which a new version of a runner may not take. The check then goes by its exit code.
-  const unobserved = await attempt(plain, (_settings, env) => env);
-  return unobserved.result.outcome === 'passed' ? unobserved.result : result;
+export function runCheck(request: CheckRequest): Promise<CheckResult> {
+  return withFallBacks(request, attempt);
 }
 
-function failsUnexplained({ outcome, tests }: CheckResult): boolean {
-  return outcome === 'failed' && !tests?.some(({ status }) => status === 'failed');
-}
-
-type Install = typeof installObservers;
-
-interface Attempt {
-  result: CheckResult;
-  addedCoverage: boolean;
-}
-
-async function attempt(request: CheckRequest, install: Install): Promise<Attempt> {
+async function attempt(request: CheckRequest, manner: Manner): Promise<Attempt> {
   const root = realPath(resolve(request.root));
   const settings: Settings = {
     folder: newObserverFolder(),
@@ -87,39 +72,31 @@ async function attempt(request: CheckRequest, install: Install): Promise<Attempt
     coverage: request.coverage && request.check.coverage === undefined,
   };
   try {
-    return await observe(request, settings, install);
+    return await observe(request, settings, manner);
   } finally {
     await rm(settings.folder, { recursive: true, force: true }).catch(() => {});
   }
 }
 
-async function observe(request: CheckRequest, settings: Settings, install: Install): Promise<Attempt> {
+async function observe(request: CheckRequest, settings: Settings, manner: Manner): Promise<Attempt> {
   const { check, logFile, signal, coverage } = request;
   const { timeoutMs } = check;
   const folder = resolve(settings.root, check.cwd);
-  const {
-    run,
-    junit,
-    env: plain,
-  } = wholeRun(check, settings, checkEnvironment({ ...process.env, ...request.variables }));
-  const env = junit === undefined ? install(settings, plain) : plain;
+  const inherited = checkEnvironment({ ...process.env, ...request.variables });
+  const { run, junit, env: plain } = wholeRun(check, settings, inherited);
+  const env = junit === undefined && manner.isObserved ? installObservers(settings, plain) : plain;
   const freshReports = watchFiles(folder, junit);
   const freshCoverage = watchFiles(folder, coverage ? check.coverage : undefined);
 
+  const givesUp = manner.givesUp ?? watchRunners(request, settings, manner);
   const started = performance.now();
-  const execution = await execute({ run, folder, env, timeoutMs, logFile, signal });
+  const execution = await execute({ run, folder, env, timeoutMs, logFile, signal, givesUp });
   const durationMs = Math.round(performance.now() - started);
 
   const itemised = junit === undefined ? readReports(settings.folder) : fromJunit(junit, freshReports(), folder);
-  const steps = { written: stepsIn(check.run), expanded: expandedSteps(check.run, folder) };
-  const { incomplete, ...verdict } = verdictOf({
-    execution,
-    itemised,
-    timeoutMs,
-    folder,
-    files: settings.files,
-    ...steps,
-  });
+  const steps = stepsOf(check.run, folder, manner, execution.output, itemised);
+  const { files } = settings;
+  const { incomplete, ...verdict } = verdictOf({ execution, itemised, timeoutMs, folder, files, ...steps });
   const isItemised = itemised.runs.length > 0 && (verdict.outcome !== 'cannot_start' || itemised.tests.length > 0);
   const coverageFiles = [...itemised.coverage, ...freshCoverage().map((file) => ({ file, base: folder }))];
   const stable = new Stabiliser(settings.root);
@@ -136,7 +113,38 @@ async function observe(request: CheckRequest, settings: Settings, install: Insta
     output: execution.output,
     coverage: readCoverage(coverageFiles, settings.root),
   };
-  return { result, addedCoverage: itemised.coverage.some(({ added }) => added) };
+  return { result, addedCoverage: itemised.coverage.some(({ added }) => added), givenUpAt: execution.givenUpAt };
+}
+
+/** A test runner among the `expanded` steps is expected to report, so one that could not is listed with the others. */
+function stepsOf(
+  run: string,
+  folder: string,
+  { isObserved }: Manner,
+  output: string,
+  { runs }: Itemised,
+): Pick<Run, 'written' | 'expanded'> {
+  const expanded = expandedSteps(run, folder);
+  return {
+    written: [...stepsIn(run), ...expanded],
+    expanded: isObserved ? expanded.filter((step) => !mayHaveRunUnseen(step, output, runs)) : [],
+  };
+}
+
+function watchRunners(
+  { onTestPassed }: CheckRequest,
+  settings: Settings,
+  manner: Manner,
+): (progress: Progress) => boolean {
+  const waitedMs = watchSignsOfLife(settings);
+  let awaitsPass = onTestPassed !== undefined;
+  return ({ elapsedMs }) => {
+    if (awaitsPass && readReports(settings.folder).tests.some(({ status }) => status === 'passed')) {
+      awaitsPass = false;
+      onTestPassed?.();
+    }
+    return waitedMs(elapsedMs) > (manner.patienceMs ?? Number.POSITIVE_INFINITY);
+  };
 }
 
 function fromJunit(pattern: string, fresh: string[], folder: string): Itemised {

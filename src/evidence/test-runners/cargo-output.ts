@@ -93,7 +93,7 @@ export class CargoOutput {
       this.quoted = running.get(heading);
     } else if (this.quoted) {
       const isKept = this.quoted.message.length < KEPT_OUTPUT && !line.startsWith('note: run with');
-      if (isKept) this.quoted.message += `${line.replace(/^thread '.*' (\(\d+\) )?(?=panicked)/, '')}\n`;
+      if (isKept) this.quoted.message += `${withoutThread(line)}\n`;
     } else {
       const listed = running.get(line.trim());
       if (listed) listed.status ??= 'failed';
@@ -108,6 +108,11 @@ export class CargoOutput {
     this.running = undefined;
     this.listsOutputs = false;
   }
+}
+
+/** A thread's number differs from run to run. */
+export function withoutThread(line: string): string {
+  return line.replace(/^thread '.*' (\(\d+\) )?(?=panicked)/, '');
 }
 
 function addsUp(running: Map<string, CargoTest>, summary: string): boolean {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { CargoOutput, type Target } from './cargo-output.ts';
+import { without } from './observing/arguments.ts';
 import { relay } from './observing/relay.ts';
 import { openReport, type Report, type Settings } from './observing/report.ts';
 
@@ -19,38 +20,34 @@ export async function observeCargo(args: string[], settings: Settings): Promise<
     process.stdout.write(`${line}\n`);
   };
   // A quiet run prints dots in place of names.
-  const spoken = args.filter((arg) => arg !== '-q' && arg !== '--quiet');
+  const spoken = without(args, /^(-q|--quiet|--(no-)?fail-fast)$/);
+  spoken.splice(spoken.indexOf('test') + 1, 0, '--no-fail-fast');
   // Cargo names a target on one stream and its tests on the other. One pipe keeps them in order.
   const code = await relay(['sh', '-c', 'exec cargo "$@" 2>&1', 'sh', ...spoken], read, read);
 
   for (const [file, message] of output.compileErrors) report({ type: 'unloaded', file: locate(file), message });
   for (const target of output.targets) reportTarget(target, report);
 
-  const last = output.targets.at(-1);
-  if (code !== 0 && last?.binary !== undefined && !args.includes('--no-fail-fast')) {
-    const reason =
-      'cargo test stops at the first target that fails. Add --no-fail-fast to the command to see them all.';
-    report({ type: 'incomplete', reason });
-  }
-  if (code === 0 || last !== undefined) report({ type: 'end' });
+  if (code === 0 || output.targets.length > 0) report({ type: 'end' });
   return code;
 }
 
 function reportTarget({ label, binary, tests, isWhole }: Target, report: Report): void {
   const sources = binary === undefined ? [] : sourcesOf(binary);
+  const isSource = (file: string): boolean => sources.includes(file);
   // Doc-tests are told apart by their line, which moves. Their order stays.
   const lineOf = (name: string): number => Number(DOC_TEST.exec(name)?.[3] ?? 0);
   for (const [name, { status, message }] of [...tests].sort(([a], [b]) => lineOf(a) - lineOf(b))) {
     const [, docFile, item] = DOC_TEST.exec(name) ?? [];
     const titles = docFile === undefined ? name.split('::') : [`${item || 'crate'} (doc)`];
-    const file = docFile === undefined ? (fileOf(titles.slice(0, -1), sources) ?? label) : locate(docFile);
+    const file = docFile === undefined ? (fileOf(titles.slice(0, -1), sources[0], isSource) ?? label) : locate(docFile);
     report({ type: 'test', file, titles, status: status ?? 'failed', message });
   }
   if (!isWhole) report({ type: 'incomplete', reason: `The tests of ${label} did not all report a result.` });
 }
 
 /** Cargo's paths are from the workspace's root, which is this folder or one above it. */
-function locate(path: string): string {
+export function locate(path: string): string {
   for (let folder = process.cwd(); folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(resolve(folder, path))) return resolve(folder, path);
   }
@@ -64,12 +61,16 @@ function sourcesOf(binary: string): string[] {
   return (rule.match(/(\\ |\S)+/g) ?? []).map((path) => locate(path.replaceAll('\\ ', ' ')));
 }
 
-function fileOf(modules: string[], sources: string[]): string | undefined {
-  const [root] = sources;
+/** The file of the innermost of these modules that has one of its own. */
+export function fileOf(
+  modules: string[],
+  root: string | undefined,
+  isSource: (file: string) => boolean,
+): string | undefined {
   if (root === undefined) return undefined;
   for (let depth = modules.length; depth > 0; depth -= 1) {
     const path = join(dirname(root), ...modules.slice(0, depth));
-    const file = [`${path}.rs`, join(path, 'mod.rs')].find((candidate) => sources.includes(candidate));
+    const file = [`${path}.rs`, join(path, 'mod.rs')].find(isSource);
     if (file !== undefined) return file;
   }
   return root;

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { GoEvents, type GoPackage } from './go-events.ts';
+import { without } from './observing/arguments.ts';
 import { relay } from './observing/relay.ts';
 import { coveragePath, openReport, type Report, type Settings } from './observing/report.ts';
 
@@ -32,7 +33,7 @@ export async function observeGo(args: string[], settings: Settings): Promise<num
   const wantsJson = hasFlag(rest, 'json');
   const events = new GoEvents(hasFlag(rest, 'v|bench'));
   const code = await relay(
-    ['go', ...head, '-json', ...added, ...rest],
+    ['go', ...head, '-json', ...added, ...withoutFailFast(rest)],
     (line) => {
       const plain = events.read(line);
       process.stdout.write(wantsJson ? `${line}\n` : plain);
@@ -45,11 +46,13 @@ export async function observeGo(args: string[], settings: Settings): Promise<num
   if (named) folders.set('command-line-arguments', dirname(resolve(folder, named)));
   for (const [name, tested] of events.packages) reportPackage(tested, folders.get(name), events.buildOutput, report);
 
-  if (code !== 0 && hasFlag(rest, 'failfast')) {
-    report({ type: 'incomplete', reason: 'go test stopped at the first failure, because of -failfast.' });
-  }
   if (code === 0 || events.packages.size > 0) report({ type: 'end' });
   return code;
+}
+
+/** The flag may also be in GOFLAGS, which the command line overrides. */
+function withoutFailFast(args: string[]): string[] {
+  return hasFlag(args, 'failfast') ? ['-failfast=false', ...without(args, /^--?(test\.)?failfast(=|$)/)] : args;
 }
 
 function narrowingFlags(args: string[], { files }: Settings, report: Report): string[] {

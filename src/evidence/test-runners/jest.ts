@@ -1,8 +1,7 @@
-import { writeFileSync } from 'node:fs';
 import Module from 'node:module';
 import { basename, join, relative } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
-import { claimProcess } from './observing/in-process.ts';
+import { claimProcess, moduleFor } from './observing/in-process.ts';
 import { coveragePath, openReport, type Report, type Settings } from './observing/report.ts';
 import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
@@ -26,7 +25,6 @@ interface FileResult {
 }
 
 const STATUSES: Record<string, TestStatus> = { passed: 'passed', failed: 'failed' };
-const SHARED = 'neuralrelay.jest';
 
 /**
  * Adds a reporter to the config once Jest has read it. A flag would replace the project's reporters, and would miss
@@ -52,20 +50,20 @@ export function observeJest(settings: Settings): void {
 
 function observed(own: GlobalConfig, settings: Settings): GlobalConfig {
   const report = openReport(settings, 'jest');
-  const share = (name: string, value: unknown): string => {
-    Object.defineProperty(globalThis, Symbol.for(`${SHARED}.${name}`), { value });
-    const file = join(settings.folder, `jest-${name}-${process.pid}.cjs`);
-    writeFileSync(file, `module.exports = globalThis[Symbol.for('${SHARED}.${name}')];\n`);
-    return file;
-  };
-  const reporters = [...(own.reporters ?? [['default', {}]]), [share('reporter', reporterFor(settings, report)), {}]];
+  const reporters = [
+    ...(own.reporters ?? [['default', {}]]),
+    [moduleFor(settings, 'jest-reporter', () => reporterFor(settings, report)), {}],
+  ];
   const config: GlobalConfig = { ...own, reporters, bail: 0 };
 
   const { files } = settings;
   if (files && !own.filter) {
     report({ type: 'narrowed' });
     // Part of a suite cannot be expected to reach the coverage of the whole.
-    Object.assign(config, { filter: share('filter', filterFor(files)), passWithNoTests: true });
+    Object.assign(config, {
+      filter: moduleFor(settings, 'jest-filter', () => filterFor(files)),
+      passWithNoTests: true,
+    });
     config.coverageThreshold = undefined;
   }
   return Object.freeze(settings.coverage ? withCoverage(config, settings, report) : config);

@@ -18,7 +18,7 @@ export function readJunit(files: readonly string[], folder: string): Itemised {
   for (const file of files) {
     try {
       const root = parseReport(readFileSync(file));
-      const tests = testsIn(root, undefined).map(({ test, suiteFile }) => describe(test, suiteFile, folder, locate));
+      const tests = casesIn(root, undefined).map(({ test, suiteFile }) => describe(test, suiteFile, folder, locate));
       for (const test of tests) itemised.tests.push(test);
       const lacking = discrepancyIn(root, tests);
       if (lacking) itemised.gaps.push(`${file} ${lacking}.`);
@@ -29,7 +29,7 @@ export function readJunit(files: readonly string[], folder: string): Itemised {
   return itemised;
 }
 
-function parseReport(bytes: Buffer): XmlElement {
+export function parseReport(bytes: Buffer): XmlElement {
   const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
   const { root } = parseXml(withoutForbidden(text), { ignoreUndefinedEntities: true });
   if (root?.name !== 'testsuite' && root?.name !== 'testsuites') throw new Error('It has no <testsuite>.');
@@ -49,10 +49,10 @@ function childrenOf(element: XmlElement, ...names: string[]): XmlElement[] {
   return element.children.filter((child) => child instanceof XmlElement && names.includes(child.name)) as XmlElement[];
 }
 
-function testsIn(suite: XmlElement, inherited: string | undefined): { test: XmlElement; suiteFile?: string }[] {
+export function casesIn(suite: XmlElement, inherited: string | undefined): { test: XmlElement; suiteFile?: string }[] {
   const suiteFile = suite.attributes.file ?? suite.attributes.filepath ?? inherited;
   const tests = childrenOf(suite, 'testsuite', 'testcase').flatMap((child) =>
-    child.name === 'testcase' ? [{ test: child, suiteFile }] : testsIn(child, suiteFile),
+    child.name === 'testcase' ? [{ test: child, suiteFile }] : casesIn(child, suiteFile),
   );
   // A suite that failed to set up stands for its tests.
   return childrenOf(suite, 'error', 'failure').length > 0 ? [...tests, { test: suite, suiteFile }] : tests;
@@ -71,7 +71,7 @@ function discrepancyIn(root: XmlElement, tests: readonly ReportedTest[]): string
 }
 
 function describe(test: XmlElement, suiteFile: string | undefined, folder: string, locate: Locator): ReportedTest {
-  const { name = '', classname = '', file: ownFile, status: mark = '' } = test.attributes;
+  const { name = '', classname = '', file: ownFile } = test.attributes;
   const className = classname.replaceAll('\\', '.');
   const named = (ownFile ?? suiteFile)?.replace(/::.*/, '');
   const located = named === undefined ? locate(className) : undefined;
@@ -83,10 +83,15 @@ function describe(test: XmlElement, suiteFile: string | undefined, folder: strin
   const classes = located?.classes ?? (named && !file.endsWith('.rb') ? className.split('.').slice(-1) : []);
   const titles = [...classes.filter((part) => part !== '' && part !== title), title || '(set-up)'];
 
+  return { file, titles, ...resultOf(test) };
+}
+
+export function resultOf(test: XmlElement): Pick<ReportedTest, 'status' | 'message'> {
   const [failure] = childrenOf(test, 'failure', 'error');
-  if (failure) return { file, titles, status: 'failed', message: failure.attributes.message || failure.text };
-  const isSkipped = childrenOf(test, 'skipped').length > 0 || /^(notrun|disabled|skipped)$/.test(mark);
-  return { file, titles, status: isSkipped ? 'skipped' : 'passed' };
+  if (failure) return { status: 'failed', message: failure.attributes.message || failure.text };
+  const isSkipped =
+    childrenOf(test, 'skipped').length > 0 || /^(notrun|disabled|skipped)$/.test(test.attributes.status ?? '');
+  return { status: isSkipped ? 'skipped' : 'passed' };
 }
 
 type Locator = (className: string) => { file: string; classes: string[] } | undefined;

@@ -1,51 +1,28 @@
-import { FOLDER_PREFIX } from './observing/environment.ts';
-
-const PLUGIN = String.raw`"""Tells NeuralRelay what pytest ran. The entries are those of its observing/report.ts."""
-import json
+const PLUGIN = String.raw`"""Tells NeuralRelay what pytest ran."""
 import os
-import time
 import warnings
 
 import pytest
 
-with open(os.path.join(os.path.dirname(os.path.dirname(__file__)), "settings.json"), encoding="utf-8") as source:
-    SETTINGS = json.load(source)
+from neuralrelay_observing import SETTINGS, claim, open_report, promise_sign_of_life
 
 observers = []
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config):
-    if observers or "PYTEST_CURRENT_TEST" in os.environ:
+    if observers or "PYTEST_CURRENT_TEST" in os.environ or not claim("pytest"):
         yield
         return
+    show_life = promise_sign_of_life()
     observer = Observer(early_config)
+    show_life()
     observers.append(observer)
     early_config.pluginmanager.register(observer)
     outcome = yield
     error = outcome.excinfo and outcome.excinfo[1]
     if error and hasattr(error, "path"):
         observer.write(type="unloaded", file=str(error.path), message=str(error))
-
-
-def remove_observers():
-    if "PYTEST_PLUGINS" in os.environ:
-        plugins = os.environ.pop("PYTEST_PLUGINS").split(",")
-        others = ",".join(name for name in plugins if name != __name__)
-        if others:
-            os.environ["PYTEST_PLUGINS"] = others
-    for name in ("PATH", "PYTHONPATH", "NODE_OPTIONS"):
-        value = os.environ.get(name, "")
-        if "${FOLDER_PREFIX}" not in value:
-            continue
-        if name == "NODE_OPTIONS":
-            value = value.replace('--require "%s"' % os.path.join(SETTINGS["folder"], "preload.cjs"), "").strip()
-        else:
-            value = os.pathsep.join(entry for entry in value.split(os.pathsep) if "${FOLDER_PREFIX}" not in entry)
-        if value:
-            os.environ[name] = value
-        else:
-            del os.environ[name]
 
 
 def failure_of(report):
@@ -56,23 +33,17 @@ def failure_of(report):
 
 class Observer:
     def __init__(self, config):
-        remove_observers()
         self.config = config
         self.results = {}
         self.finished = set()
         self.was_interrupted = False
         # A worker of pytest-xdist measures coverage, and leaves its results to the controller.
         self.is_worker = "PYTEST_XDIST_WORKER" in os.environ
-        name = "%d-%d.jsonl" % (time.time() * 1000, os.getpid())
-        self.report = open(os.path.join(SETTINGS["folder"], "reports", name), "ab", buffering=0)
-        self.write(type="start", runner="pytest", run=str(os.getppid() if self.is_worker else os.getpid()))
+        self.write = open_report("pytest", os.getppid() if self.is_worker else os.getpid())
         self.has_own_coverage = bool(getattr(config.known_args_namespace, "cov_source", None))
         self.coverage = self.start_coverage() if SETTINGS["coverage"] and not self.has_own_coverage else None
         if self.is_worker:
             self.write(type="end")
-
-    def write(self, dumps=json.dumps, **entry):
-        self.report.write(dumps(entry).encode("ascii") + b"\n")
 
     def file_of(self, nodeid):
         return os.path.join(str(self.config.rootdir), nodeid.split("::")[0])
@@ -85,11 +56,12 @@ class Observer:
         self.write(type="test", file=self.file_of(nodeid), titles=titles, status=status, message=message)
 
     def pytest_configure(self, config):
+        # One red test, or one file that does not import, must not hide the others.
+        config.option.maxfail = 0
+        config.option.continue_on_collection_errors = True
         if SETTINGS["files"] is None:
             return
         self.write(type="narrowed")
-        # Without the change some files do not import, and the tests of the others must still run.
-        config.option.continue_on_collection_errors = True
         # Part of a suite cannot be expected to reach the coverage of the whole.
         if self.has_own_coverage:
             config.known_args_namespace.cov_fail_under = config.option.cov_fail_under = 0

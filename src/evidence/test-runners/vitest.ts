@@ -105,13 +105,14 @@ function reporterFor(vitest: Vitest, report: Report, showLife: () => void): unkn
   const end = (_files?: unknown, errors: unknown[] = []): void => {
     if (ended) return;
     ended = true;
+    showLife();
     reportRun(vitest, errors, report);
     report({ type: 'end' });
   };
   // With no test to run, older versions exit without a word to their reporters.
   process.on('exit', (code) => code === 0 && end());
-  // `onFinished` is called up to Vitest 3, and `onTestRunEnd` from Vitest 3 on.
-  return { onInit: showLife, onFinished: end, onTestRunEnd: end };
+  // Of each pair the first is called up to Vitest 3, and the second from Vitest 3 on.
+  return { onPathsCollected: showLife, onTestRunStart: showLife, onFinished: end, onTestRunEnd: end };
 }
 
 function reportRun({ state, config }: Vitest, errors: unknown[], report: Report): void {

@@ -29,13 +29,12 @@ describe.skipIf(lacks('cargo'))('cargo test', () => {
       'shop/src/lib.rs::add (doc) (2)': 'passed',
       'shop/tests/api.rs::talks': 'passed',
     };
-    const result = await run(root, 'cargo test -q --no-fail-fast');
+    const result = await run(root, 'cargo test -q');
     expect(statuses(result)).toEqual(expected);
     expect(messageOf(result, 'red')).toMatch(/^test forged.*\npanicked at shop\/src\/cart.rs:2.*\n.*left == right/);
     expect(result).toMatchObject({ outcome: 'failed', exitCode: 101 });
     expect(result.incomplete).toBeUndefined();
 
-    expect((await run(root, 'cargo test')).incomplete).toContain('--no-fail-fast');
     const loud = await run(root, 'cd shop && cargo test --test api -- --nocapture --test-threads=1');
     expect([loud.outcome, statuses(loud)]).toEqual(['passed', { 'shop/tests/api.rs::talks': 'passed' }]);
   });

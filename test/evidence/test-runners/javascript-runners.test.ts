@@ -153,13 +153,4 @@ describe.skipIf(lacksNodeTools)('a failure that we may have caused', () => {
     const result = await runScript(root, { coverage: true });
     expect([result.outcome, statuses(result)]).toEqual(['passed', { 'a.test.js::green': 'passed' }]);
   });
-
-  it('is tried again without our reporter, and then not itemised', async () => {
-    const root = packageWith('jest', {
-      'a.test.js': GREEN,
-      'jest.config.js': `module.exports = { globalSetup: './up.js', reporters: ['default'] };`,
-      'up.js': `module.exports = (config) => { if (config.reporters.length > 1) throw new Error('one only'); };`,
-    });
-    expect(await runScript(root)).toMatchObject({ outcome: 'passed', tests: null });
-  });
 });

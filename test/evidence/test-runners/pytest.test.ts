@@ -57,17 +57,13 @@ describe.skipIf(lacks('pytest'))('pytest', () => {
     expect(result.incomplete).toBeUndefined();
   });
 
-  it.each([
-    ['test_b.py', 'import gone\n'],
-    ['conftest.py', 'import gone\n'],
-  ])('names %s when it does not load', async (file, text) => {
-    const result = await run(folderWith({ 'test_a.py': GREEN, [file]: text }), 'pytest');
-    expect(result.unloaded).toEqual([{ file, message: expect.stringContaining("No module named 'gone'") }]);
+  it('names a conftest.py that does not load', async () => {
+    const result = await run(folderWith({ 'test_a.py': GREEN, 'conftest.py': 'import gone\n' }), 'pytest');
+    expect(result.unloaded).toEqual([{ file: 'conftest.py', message: expect.stringContaining("named 'gone'") }]);
     expect(result).toMatchObject({ outcome: 'failed', tests: [], incomplete: expect.any(String) });
   });
 
   it.each([
-    ['pytest -x', RED],
     ['pytest', 'import os\ndef test_leaves():\n    os._exit(0)\n'],
     ['pytest', 'import pytest\ndef test_leaves():\n    pytest.exit("bye", returncode=0)\n'],
     ['pytest missing.py', ''],

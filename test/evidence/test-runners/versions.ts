@@ -11,9 +11,9 @@ export interface Project {
 }
 
 /** A project that has the packages and programs of a tool set. */
-export function projectOn({ folder, path }: ToolSet, files: Files): Project {
+export function projectOn({ folder, path }: ToolSet, files: Files, { hasPackages = true } = {}): Project {
   const root = folderWith({ 'package.json': '{}', ...files });
-  symlinkSync(join(folder, 'node_modules'), join(root, 'node_modules'));
+  if (hasPackages) symlinkSync(join(folder, 'node_modules'), join(root, 'node_modules'));
   const variables = { PATH: path, PYTHONDONTWRITEBYTECODE: '1' };
   return { root, run: (command, more) => run(root, command, { variables, ...more }) };
 }

@@ -6,7 +6,7 @@ import { ancestors, type Dialect, type TestSyntax } from './dialect.ts';
 const TEST = /^([xf]?it|x?test|specify|\w+\.test)(\.|$)/;
 const SUITE = /^([xf]?describe|x?context|suite|test\.describe)(\.|$)/;
 const NOT_A_TEST = /\.(before|after|extend|use|step|mock)/;
-const MARK = /^x(?=it|test|describe|context)|\b(skip|skipIf|runIf|todo|fails|failing|fixme)\b/g;
+const MARK = /^x(?=it|test|describe|context)|\b(skip|skipIf|runIf|todo|todoIf|fails?|failing|fixme)\b/g;
 const FUNCTION = /^(arrow_function|function_expression|generator_function)$/;
 const LOOP = /^for(_in)?_statement$/;
 /** `${x}` in a template, and `%s` or `$name` in the title of a table. */
@@ -20,6 +20,8 @@ interface Call {
   options: SyntaxNode | undefined;
   callback: SyntaxNode | undefined;
   table: SyntaxNode | null;
+  /** What AVA hands to a macro. */
+  inputs: SyntaxNode[];
 }
 
 export const javascript: Dialect = {
@@ -45,7 +47,8 @@ function readCall(node: SyntaxNode): Call | null {
   // `pattern.test('text')` and the `it.each(table)` of a longer call have no function to run.
   if (title === undefined || (callback === undefined && !(isString(title) && /^(it|test)\b/.test(callee)))) return null;
   const options = rest.find((argument) => argument.type === 'object');
-  return { node, callee, title, options, callback, table: inner?.childForFieldName('arguments') ?? null };
+  const inputs = callback?.type === 'identifier' ? rest.slice(rest.indexOf(callback) + 1) : [];
+  return { node, callee, title, options, callback, inputs, table: inner?.childForFieldName('arguments') ?? null };
 }
 
 function isTest({ callee }: Call): boolean {
@@ -60,7 +63,7 @@ function toTest(call: Call): TestSyntax {
   return {
     node: call.node,
     body: call.callback?.childForFieldName('body') ?? call.callback ?? null,
-    cases: [...[...suites, call].map(({ table }) => table), ...loops].filter((node) => node !== null),
+    cases: [...[...suites, call].map(({ table }) => table), ...loops, ...call.inputs].filter((node) => node !== null),
     title,
     ...((!isString(call.title) || PLACEHOLDER.test(title)) && { pattern: patternOf(call.title) }),
     suites: suites.map(titleOf),

@@ -1,7 +1,10 @@
 import { EventEmitter } from 'node:events';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { types } from 'node:util';
 import { promiseHooks } from 'node:v8';
 import { FOLDER_PREFIX, removeObservers } from './environment.ts';
+import type { Settings } from './report.ts';
 
 let claimed = false;
 
@@ -16,6 +19,16 @@ export function claimProcess(): boolean {
     (arg, index, args) => !isOurs(arg) && !(arg === '--require' && isOurs(args[index + 1])),
   );
   return true;
+}
+
+/** The path of a module that exports what `make` gives when it is loaded, for a runner that takes only a path. */
+export function moduleFor({ folder }: Settings, name: string, make: () => unknown): string {
+  Object.defineProperty(globalThis, Symbol.for(`neuralrelay.${name}`), { value: make });
+  // Runners compile what they load from any other folder.
+  const file = join(folder, 'node_modules', `${name}-${process.pid}.cjs`);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, `module.exports = globalThis[Symbol.for('neuralrelay.${name}')]();\n`);
+  return file;
 }
 
 /** Puts these after the program's own options, so that they win. */

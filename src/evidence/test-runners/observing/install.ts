@@ -6,10 +6,24 @@ import which from 'which';
 import { programFile } from '../../../support/package-files.ts';
 import { STEERING_PRELOAD } from '../../checks/task-runners/whole-run.ts';
 import { NAME_PYTEST_PLUGIN, PYTEST_PLUGIN_FILES } from '../pytest.ts';
+import { UNITTEST_FILES } from '../unittest.ts';
 import { FOLDER_PREFIX, preloadOption, prepend } from './environment.ts';
+import { PYTHON_FILES } from './python.ts';
 import type { Settings } from './report.ts';
 
-const PYTHON_STARTERS = ['python', 'python3', 'pytest', 'py.test', 'coverage', 'uv', 'poetry', 'pdm', 'pipenv'];
+const PYTHON_STARTERS = [
+  'python',
+  'python3',
+  'pytest',
+  'py.test',
+  'coverage',
+  'uv',
+  'poetry',
+  'pdm',
+  'pipenv',
+  'tox',
+  'django-admin',
+];
 
 export function newObserverFolder(): string {
   return realpathSync(mkdtempSync(join(tmpdir(), FOLDER_PREFIX)));
@@ -36,7 +50,8 @@ export function installObservers(settings: Settings, env: NodeJS.ProcessEnv): No
     write('preload.cjs', `try { require('./${STEERING_PRELOAD}'); ${load}; } catch (error) {}\n`),
   );
   const pythonPath = join(folder, 'python');
-  for (const [name, text] of Object.entries(PYTEST_PLUGIN_FILES)) write(join('python', name), text);
+  for (const [name, text] of Object.entries({ ...PYTHON_FILES, ...PYTEST_PLUGIN_FILES, ...UNITTEST_FILES }))
+    write(join('python', name), text);
 
   const observed: NodeJS.ProcessEnv = {
     ...env,
@@ -46,7 +61,7 @@ export function installObservers(settings: Settings, env: NodeJS.ProcessEnv): No
   if (process.platform === 'win32') return observed;
 
   const relay = (tool: string): string =>
-    `case " $* " in *" test "*) exec ${quote([process.execPath, programFile('observe-tool'), settingsFile, tool])} "$@" ;; esac`;
+    `case " $* " in *" test "* | *" nextest "*) exec ${quote([process.execPath, programFile('observe-tool'), settingsFile, tool])} "$@" ;; esac`;
   const shims = [
     // Scripts often set these two variables themselves, which drops what we put there.
     { group: 'node', programs: ['node'], action: restore('NODE_OPTIONS', preload, ' ') },
@@ -57,6 +72,7 @@ export function installObservers(settings: Settings, env: NodeJS.ProcessEnv): No
     },
     { group: 'go', programs: ['go'], action: relay('go') },
     { group: 'cargo', programs: ['cargo'], action: relay('cargo') },
+    { group: 'bun', programs: ['bun'], action: `[ "$1" = test ] && ${relay('bun')}\n${stayOnPath(folder, 'bun')}` },
   ];
   for (const { group, programs, action } of shims) {
     const shimFolder = join(folder, 'shims', group);
@@ -72,6 +88,15 @@ export function installObservers(settings: Settings, env: NodeJS.ProcessEnv): No
 function restore(variable: string, value: string, separator: string): string {
   const restored = `${quote([value])}"\${${variable}:+${separator}$${variable}}"`;
   return `case $${variable} in *${FOLDER_PREFIX}*) ;; *) export ${variable}=${restored} ;; esac`;
+}
+
+/**
+ * For a program whose scripts start it again. Each pass leaves a mark on PATH, and a few marks end the matter, since
+ * the real program may be a version manager's shim that starts ours.
+ */
+function stayOnPath(folder: string, program: string): string {
+  const [shims, mark] = [join(folder, 'shims', program), join(folder, 'passed')].map((path) => quote([path]));
+  return `case $PATH in *${`${mark}*`.repeat(5)}) ;; *) real=$(command -v ${program}) && PATH=${shims}:$PATH:${mark} exec "$real" "$@" ;; esac`;
 }
 
 /** A shim takes itself off PATH. Otherwise it and a version manager's shim would start each other without end. */

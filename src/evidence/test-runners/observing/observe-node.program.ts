@@ -1,16 +1,18 @@
 import { ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
+import { observeAva } from '../ava.ts';
 import { observeJest } from '../jest.ts';
 import { observeMocha } from '../mocha.ts';
 import { observeNodeTest } from '../node-test.ts';
+import { observePlaywright } from '../playwright.ts';
 import { observeVitest } from '../vitest.ts';
 import { prepend } from './environment.ts';
 import { claimProcess } from './in-process.ts';
 import type { Settings } from './report.ts';
 
 // Whatever the tests of these start is not the project's test runner.
-const OTHER_RUNNERS = /node_modules[\\/](\.bin[\\/])?(ava|tap|jasmine|uvu|playwright|cypress)([\\/]|$)/;
+const OTHER_RUNNERS = /node_modules[\\/](\.bin[\\/])?(tap|jasmine|uvu|cypress)([\\/]|$)/;
 const YARN = /\/yarn([^/]*|\/([\d.]+\/)?lib\/cli\.js)$/;
 
 /** Runs first in every Node process of a check. Most are not test runners, and are left as they are. */
@@ -26,6 +28,8 @@ export function observe(settings: Settings): void {
   observeVitest(settings);
   observeJest(settings);
   observeMocha(settings);
+  observeAva(settings);
+  observePlaywright(settings);
 }
 
 /** The shim took itself off PATH to start this process, which may be a package manager with scripts to run. */

@@ -34,20 +34,18 @@ export function readReports(folder: string): Itemised {
     const runner = start?.type === 'start' ? start.runner : 'A test runner';
     if (start?.type === 'start') runs.set(`${runner} ${start.run}`, runner);
 
-    const tests: ReportedTest[] = [];
     for (const entry of entries) {
-      if (entry.type === 'test') tests.push(entry);
+      if (entry.type === 'test') itemised.tests.push(entry);
       else if (entry.type === 'unloaded') itemised.unloaded.push(entry);
       else if (entry.type === 'incomplete') itemised.gaps.push(entry.reason);
       else if (entry.type === 'narrowed') itemised.narrowed = true;
       else if (entry.type === 'coverage') itemised.coverage.push(entry);
     }
-    tests.sort((a, b) => (a.variant ?? '').localeCompare(b.variant ?? ''));
-    for (const test of tests) itemised.tests.push(test);
     if (isDamaged || !entries.some(({ type }) => type === 'end')) {
       itemised.gaps.push(`${runner} ended before it had reported on all of its tests.`);
     }
   }
+  itemised.tests.sort((a, b) => (a.variant ?? '').localeCompare(b.variant ?? ''));
   return { ...itemised, runs: [...runs.values()] };
 }
 

@@ -1,6 +1,10 @@
 import { rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism, loadavg } from 'node:os';
 import { join } from 'node:path';
+import { namesIn } from '../../../config/paths.ts';
 import type { Settings } from './report.ts';
+
+const MOST_SLOWNESS = 4;
 
 /**
  * Says that this process is about to take a step which our observing could upset, and which takes a moment. Call the
@@ -10,4 +14,28 @@ export function promiseSignOfLife({ folder }: Settings): () => void {
   const file = join(folder, 'starting', String(process.pid));
   writeFileSync(file, '');
   return () => rmSync(file, { force: true });
+}
+
+/** Call the result now and then. It tells the longest that a living process has owed its sign of life. */
+export function watchSignsOfLife({ folder }: Settings): (elapsedMs: number) => number {
+  let since = new Map<string, number>();
+  return (elapsedMs) => {
+    const owing = namesIn(join(folder, 'starting')).filter((pid) => isAlive(Number(pid)));
+    since = new Map(owing.map((pid) => [pid, since.get(pid) ?? elapsedMs]));
+    return (elapsedMs - Math.min(elapsedMs, ...since.values())) / slowness();
+  };
+}
+
+/** On a loaded machine a process gets only its share of the time. In a container the load may be that of the host. */
+function slowness(): number {
+  const [load = 0] = loadavg();
+  return Math.min(Math.max(1, load / availableParallelism()), MOST_SLOWNESS);
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
 }

@@ -1,0 +1,108 @@
+// Our observing must never be what fails a check or holds it up. Where it may have, the check is tried without it.
+import { rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { FOLDER_PREFIX } from '../test-runners/observing/environment.ts';
+import type { Progress } from './execute.ts';
+import type { CheckRequest, CheckResult } from './run-check.ts';
+
+const NAMES_AN_OBSERVER = new RegExp(`${FOLDER_PREFIX}\\w+.(node_modules|python)`);
+const PATIENCE_MS = 8000;
+const HUNG =
+  'Its test runner hung while its tests were being listed, so it was run as it is and goes by its exit code.';
+const DIED =
+  'Its test runner failed while its tests were being listed, so it was run as it is and goes by its exit code.';
+
+export interface Manner {
+  isObserved: boolean;
+  /** How long an observed runner may keep us waiting for a sign of life. */
+  patienceMs?: number;
+  givesUp?: (progress: Progress) => boolean;
+}
+
+export interface Attempt {
+  result: CheckResult;
+  addedCoverage: boolean;
+  /** How far it had got, if it was given up. The result then means nothing. */
+  givenUpAt?: Progress;
+}
+
+export type Try = (request: CheckRequest, manner: Manner) => Promise<Attempt>;
+
+interface Lesson {
+  hangs: boolean;
+  patienceMs: number;
+  allowsCoverage: boolean;
+}
+
+/** By run and command, so that no wait is paid twice. */
+const lessons = new Map<string, Lesson>();
+
+export async function withFallBacks(request: CheckRequest, attempt: Try): Promise<CheckResult> {
+  const first = await pastHangs(request, attempt);
+  if (!failsUnexplained(first.result)) return first.result;
+
+  // First to go is the coverage that the project did not ask for.
+  const plain = { ...request, coverage: false };
+  const { result } = first.addedCoverage ? await pastHangs(plain, attempt) : first;
+  const metObservers = result.tests === null ? NAMES_AN_OBSERVER.test(result.output) : result.tests.length === 0;
+  const diedAtStart = metObservers && result.unloaded.length === 0 && result.exitCode !== 0;
+  if (!failsUnexplained(result) || !diedAtStart || request.check.junit !== undefined) return result;
+
+  // Then the observers, which a new version of a runner may not take.
+  const unobserved = await attempt(plain, { isObserved: false });
+  return unobserved.result.outcome === 'passed' ? because(DIED, unobserved).result : result;
+}
+
+function failsUnexplained({ outcome, tests }: CheckResult): boolean {
+  return outcome === 'failed' && !tests?.some(({ status }) => status === 'failed');
+}
+
+function because(cause: string, attempt: Attempt): Attempt {
+  return { ...attempt, result: { ...attempt.result, detail: attempt.result.detail ?? cause } };
+}
+
+/**
+ * A runner that gives no sign of life may only be slow to start, and nothing but a trial tells. It is taken to hang
+ * only where it gets further unobserved, and then, with its caches warm and twice that time, stalls again.
+ */
+async function pastHangs(request: CheckRequest, attempt: Try): Promise<Attempt> {
+  const key = JSON.stringify([dirname(request.logFile), request.check.cwd, request.check.run]);
+  const lesson = lessons.get(key) ?? {
+    hangs: false,
+    patienceMs: request.patienceMs ?? PATIENCE_MS,
+    allowsCoverage: true,
+  };
+  lessons.set(key, lesson);
+  const observed = (): Promise<Attempt> => {
+    const coverage = request.coverage && lesson.allowsCoverage;
+    return attempt({ ...request, coverage }, { isObserved: true, patienceMs: lesson.patienceMs });
+  };
+  if (lesson.hangs) return because(HUNG, await attempt(request, { isObserved: false }));
+
+  const first = await observed();
+  const stall = first.givenUpAt;
+  if (stall === undefined) return first;
+
+  const logFile = `${request.logFile}.unobserved`;
+  let behindForMs = 0;
+  const givesUp = ({ lines, elapsedMs }: Progress): boolean => {
+    if (lines <= stall.lines) behindForMs = elapsedMs;
+    return behindForMs >= stall.elapsedMs;
+  };
+  try {
+    const control = await attempt({ ...request, logFile }, { isObserved: false, givesUp });
+    if (control.givenUpAt) {
+      lesson.patienceMs *= 10;
+      return await pastHangs(request, attempt);
+    }
+    lesson.patienceMs = Math.max(lesson.patienceMs, 2 * behindForMs);
+    lesson.allowsCoverage &&= !first.addedCoverage;
+    const second = await observed();
+    if (!second.givenUpAt) return second;
+    lesson.hangs = true;
+    await rename(logFile, request.logFile).catch(() => {});
+    return because(HUNG, control);
+  } finally {
+    await rm(logFile, { force: true }).catch(() => {});
+  }
+}

@@ -1,0 +1,120 @@
+import { realpathSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { count } from '../../support/text.ts';
+import { claimProcess } from './observing/in-process.ts';
+import { describeError, openReport, type Report, type Settings } from './observing/report.ts';
+import { promiseSignOfLife } from './observing/signs-of-life.ts';
+
+const PROGRAM = /[\\/](\.bin[\\/]ava|ava[\\/]entrypoints[\\/]cli\.m?js)$/;
+
+interface Comparison {
+  label?: string;
+  formatted?: string;
+}
+
+interface Change {
+  type: string;
+  testFile?: string;
+  title?: string;
+  skip?: boolean;
+  todo?: boolean;
+  knownFailing?: boolean;
+  // The values that an assertion compared are `values` up to AVA 5.
+  err?: { formattedDetails?: Comparison[]; values?: Comparison[] };
+}
+
+interface Plan {
+  files: string[];
+  status: { emitStateChange: (change: Change) => void };
+}
+
+interface Api {
+  options: { failFast?: boolean };
+  on(event: 'run', listener: (event: Plan | { data: Plan }) => void): void;
+  run: (this: Api, ...args: unknown[]) => Promise<unknown>;
+}
+
+/** AVA has one reporter at a time, so the object that runs its tests is listened to instead. */
+export function observeAva(settings: Settings): void {
+  const program = process.argv[1] ?? '';
+  if (!PROGRAM.test(program) || !claimProcess()) return;
+  // AVA imports this module too, and reads its config before it uses it.
+  import(pathToFileURL(join(realpathSync(program), '../../lib/api.js')).href)
+    .then(({ default: { prototype } }: { default: { prototype: Api } }) => wrapRun(prototype, settings))
+    .catch(() => {});
+}
+
+function wrapRun(prototype: Api, settings: Settings): void {
+  const { run } = prototype;
+  prototype.run = async function (...args) {
+    const report = openReport(settings, 'ava');
+    const showLife = promiseSignOfLife(settings);
+    const results = new Results(report);
+    this.options.failFast = false;
+    this.on('run', (event) => {
+      const { files, status } = 'data' in event ? event.data : event;
+      showLife();
+      if (settings.files) narrow(files, settings.files, report);
+      const emit = status.emitStateChange.bind(status);
+      status.emitStateChange = (change) => {
+        results.note(change);
+        emit(change);
+      };
+    });
+    const status = await run.apply(this, args);
+    results.end();
+    return status;
+  };
+}
+
+function narrow(planned: string[], wanted: string[], report: Report): void {
+  report({ type: 'narrowed' });
+  planned.splice(0, planned.length, ...planned.filter((file) => wanted.includes(file)));
+  if (planned.length > 0) return;
+  report({ type: 'end' });
+  process.exit(0);
+}
+
+class Results {
+  private readonly report: Report;
+  private readonly loaded = new Set<string>();
+  private pending = 0;
+
+  constructor(report: Report) {
+    this.report = report;
+  }
+
+  note({ type, testFile: file = '(ava)', title = basename(file), err, ...marks }: Change): void {
+    const titles = [title];
+    const message = err && messageOf(err);
+    if (type === 'selected-test') {
+      this.loaded.add(file);
+      if (marks.skip || marks.todo) this.report({ type: 'test', file, titles, status: 'skipped' });
+      else this.pending += 1;
+    } else if (type === 'test-passed' || type === 'test-failed') {
+      this.pending -= 1;
+      const status = type === 'test-failed' ? 'failed' : marks.knownFailing ? 'skipped' : 'passed';
+      this.report({ type: 'test', file, titles, status, message });
+    } else if (type === 'uncaught-exception' && !this.loaded.has(file)) {
+      this.report({ type: 'unloaded', file, message: message ?? '' });
+    } else if (message !== undefined) {
+      // A hook's failure, or an error that belongs to no test.
+      this.report({ type: 'test', file, titles, status: 'failed', message });
+    } else if (type === 'timeout' || type === 'process-exit') {
+      this.report({ type: 'incomplete', reason: 'AVA timed out, or a test file called `process.exit`.' });
+    }
+  }
+
+  end(): void {
+    if (this.pending > 0) {
+      this.report({ type: 'incomplete', reason: `AVA left ${count(this.pending, 'test')} not run.` });
+    }
+    this.report({ type: 'end' });
+  }
+}
+
+function messageOf(error: NonNullable<Change['err']>): string {
+  const compared = error.formattedDetails ?? error.values ?? [];
+  return [describeError(error), ...compared.flatMap(({ label, formatted }) => [label, formatted])].join('\n');
+}

@@ -1,0 +1,117 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
+import type { TestStatus } from '../../protocol/evidence.ts';
+import { fileOf, locate } from './cargo.ts';
+import { CargoOutput, withoutThread } from './cargo-output.ts';
+import { optionValue, without } from './observing/arguments.ts';
+import { relay } from './observing/relay.ts';
+import { openReport, type Settings } from './observing/report.ts';
+
+// As in `  TRY 2 FAIL [   0.150s] (5/5) shop::api cart::tests::red`.
+const STATUS = /^ *(?:TRY \d+ )?([A-Z][A-Z\d +/-]*?) \[[ >\d.:s-]*\] (?:\([^)]*\) )?(\S+) (\S+)$/;
+const NOT_A_RESULT = /^(SLOW|START|RETRY|DELAY|TERMINATING|TRMNTG|SETUP)/;
+const SUMMARY = /^ *Summary \[.*\] (\d+)(\/\d+)? tests? run: (\d+) passed/;
+const FAIL_FAST = /^--(fail-fast|ff|no-fail-fast|nff|max-fail)(=|$)/;
+const KEPT_OUTPUT = 8000;
+
+interface Result {
+  binary: string;
+  name: string;
+  status: TestStatus;
+  message: string;
+}
+
+interface Metadata {
+  packages: { name: string; targets: { name: string; kind: string[]; src_path: string }[] }[];
+}
+
+export function isNextestRun(args: string[]): boolean {
+  const [tool, ...rest] = args.filter((arg) => !/^[+-]/.test(arg));
+  const runsNone = args.some((arg) => /^(--no-run|--help|-h|--message-format.*)$/.test(arg));
+  return tool === 'nextest' && rest.some(isRun) && !runsNone;
+}
+
+function isRun(arg: string): boolean {
+  return arg === 'run' || arg === 'r';
+}
+
+/**
+ * Reads nextest's status lines, and holds them to its summary. Its JUnit report leaves out ignored tests and goes
+ * where the project says, and its JSON is experimental.
+ */
+export async function observeNextest(args: string[], settings: Settings): Promise<number> {
+  const report = openReport(settings, 'cargo nextest');
+  const kept = without(without(args, FAIL_FAST, /^(\d+|all)(:\w+)?$/), /^--status-level(=|$)/, /./);
+  const whole = kept.toSpliced(kept.findIndex(isRun) + 1, 0, '--no-fail-fast', '--status-level=skip');
+  const output = new NextestOutput();
+  const code = await relay(
+    ['cargo', ...whole],
+    (line) => process.stdout.write(`${line}\n`),
+    (line) => {
+      output.read(stripVTControlCharacters(line));
+      process.stderr.write(`${line}\n`);
+    },
+  );
+
+  for (const [file, message] of output.build.compileErrors) report({ type: 'unloaded', file: locate(file), message });
+  const roots = rootsOfBinaries(optionValue(args, '--manifest-path'));
+  for (const { binary, name, status, message } of output.results.values()) {
+    const titles = name.split('::');
+    const file = fileOf(titles.slice(0, -1), roots.get(binary), existsSync) ?? binary;
+    report({ type: 'test', file, titles, status, message, variant: binary });
+  }
+  if (output.addsUp) report({ type: 'end' });
+  return code;
+}
+
+/** The first source file of each test binary, by nextest's name for the binary. */
+function rootsOfBinaries(manifest: string | undefined): Map<string, string> {
+  const args = ['metadata', '--no-deps', '--format-version=1', ...(manifest ? [`--manifest-path=${manifest}`] : [])];
+  const { stdout } = spawnSync('cargo', args, { encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY });
+  const roots = new Map<string, string>();
+  for (const { name: crate, targets } of stdout ? (JSON.parse(stdout) as Metadata).packages : []) {
+    for (const {
+      name,
+      kind: [kind = ''],
+      src_path: root,
+    } of targets) {
+      if (/lib|proc-macro/.test(kind)) roots.set(crate, root);
+      else roots.set(kind === 'test' ? `${crate}::${name}` : `${crate}::${kind}/${name}`, root);
+    }
+  }
+  return roots;
+}
+
+class NextestOutput {
+  readonly build = new CargoOutput();
+  /** A test that is tried again counts by its last attempt. */
+  readonly results = new Map<string, Result>();
+  addsUp = false;
+  private hasEnded = false;
+  private last?: Result;
+
+  read(line: string): void {
+    if (this.hasEnded) return;
+    const [, word = '', binary, name = ''] = STATUS.exec(line) ?? [];
+    const [summary, run, planned, passed] = SUMMARY.exec(line) ?? [];
+    if (summary) {
+      const amount = (wanted: TestStatus): number =>
+        [...this.results.values()].filter(({ status }) => status === wanted).length;
+      this.addsUp =
+        !planned && amount('passed') === Number(passed) && amount('failed') === Number(run) - Number(passed);
+      this.hasEnded = true;
+    } else if (binary !== undefined && !NOT_A_RESULT.test(word)) {
+      const status = word === 'SKIP' ? 'skipped' : /^(PASS|LEAK|TIMEOUT-PASS|TMPASS)$/.test(word) ? 'passed' : 'failed';
+      this.last = { binary, name, status, message: '' };
+      this.results.set(`${binary} ${name}`, this.last);
+    } else if (this.last === undefined) {
+      this.build.read(line);
+    } else if (
+      /^\s*thread '.*panicked at/.test(line) ||
+      (this.last.message && this.last.message.length < KEPT_OUTPUT)
+    ) {
+      this.last.message += `${withoutThread(line.trim())}\n`;
+    }
+  }
+}

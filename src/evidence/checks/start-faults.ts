@@ -15,11 +15,12 @@ const MISSING = [
   /^\S*python[\d.]*(?:\.exe)?: can't open file '(?:.*[\\/])?(.+?)'/,
   /^Error: Cannot find module '(?:\/|\w:\\)(?:.*[\\/])?(.+?)'$/,
   /^npm (?:error|ERR!) Missing script: "(.+?)"/,
-  /ERR_PNPM_NO_SCRIPT\s+Missing script: (\S+)/,
-  /^(?:error|\s*ERR_PNPM_\w+)\s+Command "(.+?)" not found/,
+  /(?:ERR_PNPM_NO_SCRIPT\]?|^\s*×)\s+Missing script: (\S+)/,
+  /^\W*(?:error|ERR_PNPM_\w+\]?|×)\s+Command "(.+?)" not found/,
+  /^error: Script not found "(.+?)"/,
   /^Usage Error: Couldn't find a script named "(.+?)"/,
   /^error: Failed to spawn: `(.+?)`/,
-  /^(?:Command|bundler: command) not found: (\S+)/,
+  /^(?:[Cc]ommand|bundler: command) not found: (\S+)/,
   /^pyenv: (\S+): command not found/,
   /npx canceled due to missing packages.*\["(.+?)@/,
 ];
@@ -28,11 +29,17 @@ const NO_PROJECT = [
   /^npm (?:error|ERR!) enoent Could not read package\.json/,
   /ERR_PNPM_NO_(?:IMPORTER_MANIFEST_FOUND|PKG_MANIFEST)/,
   /^error Couldn't find a package\.json/,
+  /^Usage Error: (?:No project found in|Couldn't find the node_modules state file|.* doesn't seem to have been installed)/,
+  /This package doesn't seem to be present in your lockfile/,
+  /^Poetry could not find a pyproject\.toml/,
   /^go: (?:go\.mod file not found|cannot find main module)|directory prefix \S+ does not contain main module/,
   /^error: could not find `Cargo\.toml`/,
 ];
 
 const LAST_LINES = 25;
+
+// What a task runner puts before each line of a package: `web:test: `, `apps/web test: ` or `[web]: `.
+const OF_A_PACKAGE = /^(\S+[: ]\S+|\[\S+\]): /;
 
 /**
  * Why the command could not start, if a tool, script or folder that it names is missing. A test may print the same
@@ -43,7 +50,7 @@ export function startFault({ exitCode, startError, output }: Execution, steps: r
   if (exitCode === 0) return undefined;
   const words = steps.flat();
   const lines = output.trimEnd().split('\n').slice(-LAST_LINES);
-  const fault = lines.find((line) => {
+  const fault = [...lines, ...lines.map((line) => line.replace(OF_A_PACKAGE, ''))].find((line) => {
     const missing = MISSING.map((pattern) => pattern.exec(line)).find((match) => match !== null);
     if (!missing) return NO_PROJECT.some((pattern) => pattern.test(line));
     const name = missing[1] ?? missing[2];

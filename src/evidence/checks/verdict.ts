@@ -5,6 +5,7 @@ import type { Execution } from './execute.ts';
 import { runnerCallOf } from './runner-calls.ts';
 import { startFault } from './start-faults.ts';
 import type { Step } from './steps.ts';
+import { memberTests } from './task-runners/members.ts';
 import { tasksNotRun } from './task-runners/not-run.ts';
 
 const SAYS_NO_TESTS = [
@@ -47,7 +48,9 @@ export function verdictOf(run: Run): Verdict {
   }
 
   const isRed = itemised.unloaded.length > 0 || itemised.tests.some(({ status }) => status === 'failed');
-  const fault = isRed ? undefined : startFault(execution, [...run.written, ...run.expanded]);
+  // Where some packages ran their tests, one that could not start is a gap in the list.
+  const members = itemised.tests.length > 0 ? [] : memberTests(run.expanded, run.folder).flatMap(({ steps }) => steps);
+  const fault = isRed ? undefined : startFault(execution, [...run.written, ...run.expanded, ...members]);
   if (fault !== undefined) return { outcome: 'cannot_start', detail: fault };
   if (!isRed && foundNoTests(run)) return { outcome: 'no_tests' };
 

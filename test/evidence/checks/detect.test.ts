@@ -60,7 +60,7 @@ describe('detectChecks', () => {
         'package.json': scripts({}, { workspaces: ['packages/*'], devDependencies: { turbo: '2' } }),
         'turbo.json': '{"tasks":{"test":{}}}',
       },
-      ['test: npx turbo run test'],
+      ['test: npx --no-install turbo run test'],
     ],
     [
       'Nx with no scripts',
@@ -69,7 +69,11 @@ describe('detectChecks', () => {
     ],
     ['Bun with no script', { 'package.json': '{}', 'bun.lock': '', 'src/a.test.ts': '' }, ['test: bun test']],
     ['Bun with no tests', { 'package.json': '{}', 'bun.lock': '' }, []],
-    ['a runner with no script', { 'package.json': scripts({}, { devDependencies: { ava: '6' } }) }, ['test: npx ava']],
+    [
+      'a runner with no script',
+      { 'package.json': scripts({}, { devDependencies: { ava: '6' } }) },
+      ['test: npx --no-install ava'],
+    ],
     [
       "a part's script before the root's runner",
       { 'package.json': scripts({}, { devDependencies: { jest: '30' } }), 'web/package.json': TESTED },

@@ -11,7 +11,8 @@ const SCRIPTS = {
   types: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'test:types'],
 } as const;
 
-const LAUNCHERS: Record<string, string> = { npm: 'npx', pnpm: 'pnpm exec', yarn: 'yarn', bun: 'bunx' };
+// None of these fetches a program that is not installed.
+const LAUNCHERS: Record<string, string> = { npm: 'npx --no-install', pnpm: 'pnpm exec', yarn: 'yarn', bun: 'bun run' };
 const RUNNERS = {
   vitest: 'vitest run',
   jest: 'jest',

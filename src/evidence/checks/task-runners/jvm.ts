@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { runnerCallOf } from '../runner-calls.ts';
-import type { Step } from '../steps.ts';
+import { type Step, stepsIn } from '../steps.ts';
 
 export const MAVEN_REPORTS = '**/target/{surefire,failsafe}-reports/TEST-*.xml';
 export const GRADLE_REPORTS = '**/build/test-results/**/TEST-*.xml';
@@ -50,9 +50,10 @@ export function jvmVariables(steps: readonly Step[], env: NodeJS.ProcessEnv): No
 
 /** Gradle takes an init script only as an argument, so this is the one case in which the command itself is changed. */
 export function withWholeGradle(command: string, folder: string): string {
+  // A call inside quotes may be meant for another machine, which does not have the script.
+  if (command.match(GRADLE_CALL)?.length !== stepsIn(command).filter((step) => calls(GRADLE, step)).length)
+    return command;
   const script = join(folder, 'always-test.gradle');
-  return command.replace(GRADLE_CALL, (call) => {
-    writeFileSync(script, ALWAYS_TEST);
-    return `${call} --init-script "${script}" --continue --no-build-cache`;
-  });
+  writeFileSync(script, ALWAYS_TEST);
+  return command.replace(GRADLE_CALL, (call) => `${call} --init-script "${script}" --continue --no-build-cache`);
 }

@@ -5,7 +5,7 @@ import { runnerCallOf } from '../runner-calls.ts';
 import type { Step } from '../steps.ts';
 import type { Run } from '../verdict.ts';
 import { BUILD_TASK } from './arguments.ts';
-import { memberTests } from './members.ts';
+import { type MemberTests, memberTests } from './members.ts';
 
 const ADMISSIONS: [RegExp, string][] = [
   [/ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL/, 'pnpm stopped at the first package that failed.'],
@@ -28,7 +28,7 @@ export function tasksNotRun(run: Run): string[] {
   if (!isRed && /^\[ERROR\] There are test failures/m.test(execution.output)) {
     admitted.push('Maven had a failure that is in none of its reports.');
   }
-  return execution.exitCode === 0 ? admitted : [...silentMembers(run), ...failedBuilds(execution.output), ...admitted];
+  return execution.exitCode === 0 ? admitted : [...membersNotRun(run), ...failedBuilds(execution.output), ...admitted];
 }
 
 /** Turborepo was told to go on after them. */
@@ -37,17 +37,24 @@ function failedBuilds(output: string): string[] {
   return failed.filter((task) => BUILD_TASK.test(task)).map((task) => `The task ${task} failed, which tests may need.`);
 }
 
-/** Whatever the tool, and whatever it printed: the packages that have tests, and reported none. */
-function silentMembers({ itemised, expanded, folder, files }: Run): string[] {
+/** Whatever the tool, and whatever it printed: the packages that have tests, and did not report them all. */
+function membersNotRun({ itemised, expanded, folder, files }: Run): string[] {
   const heard = [...itemised.tests, ...itemised.unloaded].map(({ file }) => file);
   const takesAll = (step: Step): boolean => !step.some((word) => SELECTS_PACKAGES.test(word));
-  const silent = memberTests(expanded.filter(takesAll), folder).filter(({ member, steps }) => {
-    const place = join(folder, member);
-    const isInside = (file: string): boolean => file.startsWith(place + sep);
-    if (heard.some(isInside) || !steps.some((step) => runnerCallOf(step))) return false;
-    const isTest = (file: string): boolean => isTestFile(relative(place, file).replaceAll(sep, '/'));
-    return files ? files.some(isInside) : findFiles(place, '**').some(isTest);
-  });
+  const runnersOf = ({ steps }: MemberTests): Step[] => steps.filter((step) => runnerCallOf(step));
+  const hasOneOf = (paths: readonly string[], { member }: MemberTests): boolean =>
+    paths.some((path) => path.startsWith(join(folder, member) + sep));
+  const hasTests = (tests: MemberTests): boolean =>
+    files ? hasOneOf(files, tests) : holdsTestFiles(join(folder, tests.member));
+
+  const due = memberTests(expanded.filter(takesAll), folder).filter((tests) => runnersOf(tests).length > 0);
+  const silent = due.filter((tests) => !hasOneOf(heard, tests) && hasTests(tests));
   const names = [...new Set(silent.map(({ member }) => member))];
-  return names.length === 0 ? [] : [`The tests of ${names.join(', ')} did not get to run.`];
+  if (names.length > 0) return [`The tests of ${names.join(', ')} did not get to run.`];
+  const starts = due.filter((tests) => hasOneOf(heard, tests)).flatMap(runnersOf).length;
+  return itemised.runs.length < starts ? ['A failure kept a later test runner of a package from starting.'] : [];
+}
+
+function holdsTestFiles(folder: string): boolean {
+  return findFiles(folder, '**').some((file) => isTestFile(relative(folder, file).replaceAll(sep, '/')));
 }

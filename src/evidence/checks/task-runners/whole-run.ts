@@ -71,13 +71,17 @@ function variablesFor({ folder, isOrderFree }: Steering): NodeJS.ProcessEnv {
   };
 }
 
-/** True where the command does nothing but run the packages' test scripts, and those build nothing. */
+/** True where the command does nothing but have pnpm or Lerna run the packages' test scripts, and those build nothing. */
 function isOrderFree(steps: readonly Step[], cwd: string): boolean {
   const buildsNothing = (step: Step): boolean =>
     runnerCallOf(step) !== undefined || /^(echo|exit|true)$/.test(step[0] ?? '') || step.includes('--noEmit');
+  const onlyTests = (step: Step): boolean =>
+    testScriptsOf(step).length > 0 && !step.some((word) => /^(turbo|nx)$|^[^-].*,/.test(word));
+  const members = memberTests(steps, cwd);
   return (
-    steps.every((step) => testScriptsOf(step).length > 0 || buildsNothing(step)) &&
-    !/^tasks:/m.test(textOf(cwd, 'pnpm-workspace.yaml')) &&
-    memberTests(steps, cwd).every((member) => member.steps.every(buildsNothing))
+    members.length > 0 &&
+    members.every((member) => member.steps.every(buildsNothing)) &&
+    steps.every((step) => onlyTests(step) || buildsNothing(step)) &&
+    !/^tasks:/m.test(textOf(cwd, 'pnpm-workspace.yaml'))
   );
 }

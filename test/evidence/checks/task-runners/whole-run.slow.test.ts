@@ -250,6 +250,47 @@ describe.skipIf(toolSet('managers-newest').isLacking)('around the tests', () => 
     expect(result.incomplete, result.output).toMatch(/packages\/b did not get to run|Nx left out/);
   });
 
+  it('says so when a failure hides the second of two test tasks', async () => {
+    const scripts = { test: 'node --test', 'test:again': 'node --test' };
+    const more = { 'packages/b/package.json': JSON.stringify({ name: 'b', scripts }), 'packages/b/b.test.js': '' };
+    const script = 'npm test --workspaces && npm run test:again --workspaces --if-present';
+    const { root, check } = openWorkspace(tools, { manager: 'npm', script, more });
+    writeFiles(root, { red: '' });
+    expect((await check()).incomplete).toContain('later test runner');
+  });
+
+  it.each([
+    ['pnpm', 'pnpm run missing'],
+    ['pnpm', 'pnpm exec missing'],
+    ['pnpm', 'turbo test'],
+    ['bun', 'bun run missing'],
+    ['bun', ''],
+    ['yarn', ''],
+  ])('knows that %s cannot start: %s', async (manager, script) => {
+    const member = (name: string) => JSON.stringify({ name, scripts: { test: 'missing run' } });
+    const more = { ...turbo('newest'), 'packages/a/package.json': member('a'), 'packages/b/package.json': member('b') };
+    const result = await openWorkspace(tools, { manager, script, more }).check();
+    expect(result, result.output).toMatchObject({
+      outcome: 'cannot_start',
+      detail: expect.stringContaining('missing'),
+    });
+  });
+
+  it("keeps a Turborepo that Node does not start from the user's cache", async () => {
+    const { root, asUser, check } = openWorkspace(tools, {
+      manager: 'npm',
+      script: 'turbo test',
+      more: turbo('newest'),
+    });
+    const native = checkOf(`${asUser('turbo bin').trim().split('\n').at(-1)} test`);
+    asUser(native.run);
+    writeFiles(root, { red: '' });
+    const before = contentsOf(join(root, '.turbo'));
+    const result = await check({ check: native });
+    expect([byPart(result), result.incomplete]).toEqual([{ a: 'failed' }, expect.stringContaining('packages/b')]);
+    expect(contentsOf(join(root, '.turbo'))).toEqual(before);
+  });
+
   it('does not let pnpm install', async () => {
     const more = { 'pnpm-workspace.yaml': 'packages: [packages/*]\npmOnFail: ignore\nverifyDepsBeforeRun: install\n' };
     const { root, check } = openWorkspace(tools, {

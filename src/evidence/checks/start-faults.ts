@@ -36,10 +36,10 @@ const NO_PROJECT = [
   /^error: could not find `Cargo\.toml`/,
 ];
 
-const LAST_LINES = 25;
+const LAST_LINES = 40;
 
-// What a task runner puts before each line of a package: `web:test: `, `apps/web test: ` or `[web]: `.
-const OF_A_PACKAGE = /^(\S+[: ]\S+|\[\S+\]): /;
+// What a task runner puts before each line of a package: `web:test: `, `apps/web test: `, `[web]: ` or a bar.
+const OF_A_PACKAGE = /^((\S+[: ]\S+|\[\S+\]):|│) /;
 
 /**
  * Why the command could not start, if a tool, script or folder that it names is missing. A test may print the same

@@ -49,7 +49,7 @@ export function verdictOf(run: Run): Verdict {
 
   const isRed = itemised.unloaded.length > 0 || itemised.tests.some(({ status }) => status === 'failed');
   // Where some packages ran their tests, one that could not start is a gap in the list.
-  const members = itemised.tests.length > 0 ? [] : memberTests(run.expanded, run.folder).flatMap(({ steps }) => steps);
+  const members = itemised.tests.length > 0 ? [] : memberTests(run.written, run.folder).flatMap(({ steps }) => steps);
   const fault = isRed ? undefined : startFault(execution, [...run.written, ...run.expanded, ...members]);
   if (fault !== undefined) return { outcome: 'cannot_start', detail: fault };
   if (!isRed && foundNoTests(run)) return { outcome: 'no_tests' };

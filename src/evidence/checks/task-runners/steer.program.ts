@@ -48,8 +48,10 @@ function steerLerna(args: string[], { isOrderFree }: Steering): string[] {
   return [...all, '--no-bail', ...(isOrderFree ? ['--no-sort'] : [])];
 }
 
-/** Up to version 10. Later ones take their settings from the check's environment. */
+/** Up to version 11. Later ones are not run by Node, and have only the check's environment. */
 function steerPnpm(args: string[]): string[] {
+  // With this, the early releases of 11 exit with 0 after a single script that failed.
+  delete process.env.pnpm_config_bail;
   process.env.npm_config_verify_deps_before_run = 'false';
   const script = args.findIndex((arg) => TEST_TASK.test(arg));
   const isRecursive = args.slice(0, script).some((arg) => /^(-r|-F|--filter.*|(--)?recursive)$/.test(arg));

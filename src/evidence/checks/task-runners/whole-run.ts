@@ -42,15 +42,15 @@ export function wholeRun(check: Check, { root, folder }: Settings, env: NodeJS.P
     env: {
       ...env,
       NODE_OPTIONS: `${preloadOption(preload)} ${env.NODE_OPTIONS ?? ''}`.trim(),
-      ...variablesFor(steering),
+      ...variablesFor(steps, steering),
       ...(junit !== undefined && jvmVariables(steps, env)),
     },
   };
 }
 
-function variablesFor({ folder, isOrderFree }: Steering): NodeJS.ProcessEnv {
+function variablesFor(steps: readonly Step[], { folder, isOrderFree }: Steering): NodeJS.ProcessEnv {
   return {
-    pnpm_config_bail: 'false',
+    ...(steps.some((step) => step[0] === 'pnpm' && testScriptsOf(step).length > 0) && { pnpm_config_bail: 'false' }),
     // Even so, pnpm 12 skips the packages that depend on a red one, unless it has no order to keep.
     ...(isOrderFree && { pnpm_config_sort: 'false' }),
 

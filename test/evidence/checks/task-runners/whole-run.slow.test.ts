@@ -94,7 +94,9 @@ function byPart({ tests }: CheckResult): Record<string, string> {
 }
 
 function contentsOfAll(folders: string[]) {
-  return folders.map((folder) => (existsSync(folder) ? contentsOf(folder) : {}));
+  const files = folders.filter((folder) => existsSync(folder)).flatMap((folder) => Object.entries(contentsOf(folder)));
+  // pnpm 12 notes there how far a failed run got, and has no setting against it.
+  return Object.fromEntries(files.filter(([path]) => !path.includes('.pnpm-task-run-state')));
 }
 
 const TASKS = { build: { outputs: ['dist/**'], cache: true }, test: { dependsOn: ['^build'], cache: true } };
@@ -208,7 +210,7 @@ describe.each(['oldest', 'newest'] as const)('with the %s tools', (age) => {
         writeFiles(root, { red: '' });
         const theirs = [join(cache, 'caches/build-cache-1')];
         const before = contentsOfAll(theirs);
-        expect(before).not.toEqual([{}]);
+        expect(before).not.toEqual({});
 
         const result = await check();
         expect(byPart(result), result.output).toEqual({ a: 'failed', b: 'passed' });

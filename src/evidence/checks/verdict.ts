@@ -15,6 +15,7 @@ const SAYS_NO_TESTS = [
   /^Could not find '.*'$/m,
   /^[= ]*(no tests ran|\d+ deselected) in /m,
   /^Ran 0 tests in /m,
+  /Couldn’t find any files to test/,
   /^no packages to test$/m,
   /No tasks were (run|executed as part of this run)/,
   /^\[INFO\] No tests to run\.$/m,

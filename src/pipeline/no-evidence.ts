@@ -6,10 +6,10 @@ import { count, duration, listSome, oneLine } from '../support/text.ts';
 
 type Lacking = Extract<Proof, { is: 'lacking' }>;
 
-const NOT_BEGUN = 'No test vouches for the project as it is, so a run could verify nothing.';
-const OR_MEND_IT = 'If the task is to mend that, say so ("fix the failing tests"), or add --fix-tests.';
+const NOT_BEGUN = 'A run could verify nothing.';
+const OR_MEND_IT = 'If the task is to mend that, say so in it ("fix the failing tests"), or start it with --fix-tests.';
 
-/** Why no run should begin on this base, unless it is to mend it. */
+/** Why no run should begin on this base, unless it is to mend it. The first line has the cause. */
 export function baseWithoutEvidence(base: MeasurementSummary): Reason | undefined {
   const proof = proofOf(base);
   if (proof.is !== 'lacking') return undefined;
@@ -17,7 +17,7 @@ export function baseWithoutEvidence(base: MeasurementSummary): Reason | undefine
     ? 'A run could verify nothing in a part of the project.'
     : NOT_BEGUN;
   const advice = proof.suites.length === 0 ? [NAME_A_CHECK] : [...new Set(proof.suites.map(adviceFor))];
-  return reasonFor(proof, [opening, ...causes(proof, base), ...advice, OR_MEND_IT]);
+  return reasonFor(proof, [[opening, ...causes(proof, base)].join(' '), ...advice, OR_MEND_IT]);
 }
 
 /** Whether an error, of which only the text came from another process, is that refusal. */
@@ -65,7 +65,7 @@ export function lackOf(suite: CheckSummary): string {
   return `The check "${suite.check.name}" (${oneLine(suite.check.run, 200)}) ${whatHappened(suite)}.`;
 }
 
-function whatHappened({ check, outcome, counts, detail }: CheckSummary): string {
+export function whatHappened({ check, outcome, counts, detail }: CheckSummary): string {
   if (outcome === 'cannot_start') return `cannot start: ${detail ?? 'no cause given'}`;
   if (outcome === 'timed_out') return `did not end within ${duration(check.timeoutMs)}`;
   if (counts?.failed) return `has no test that passes: ${count(counts.failed, 'fails', 'fail')}`;

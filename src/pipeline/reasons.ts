@@ -53,9 +53,11 @@ export function baseFault(base: MeasurementSummary, task: Pick<Plan, 'mendsTests
   return setupFault(base.checks, task) ?? (task.mendsTests ? undefined : baseWithoutEvidence(base));
 }
 
-/** A reason as the text of an error, whose last words are what to do. */
+/** A reason as the text of an error: the cause, what the check printed, and what to do. */
 export function withOutput({ message, output }: Reason): string {
-  return output === undefined ? message : `${output.replace(/^(?=.)/gm, '  | ')}\n\n${message}`;
+  if (output === undefined) return message;
+  const [cause, ...advice] = message.split('\n');
+  return [cause, '', output.replace(/^(?=.)/gm, '  | '), '', ...advice].join('\n');
 }
 
 /** Set where a check could not start on the base. That is the set-up's fault, unless the task is to mend it. */

@@ -36,7 +36,14 @@ function tarball(): Buffer {
 }
 
 const member = (name: string, dependencies: object) =>
-  json({ name, version: '1.0.0', type: 'module', main: 'index.js', scripts: { test: 'vitest run --globals' }, dependencies });
+  json({
+    name,
+    version: '1.0.0',
+    type: 'module',
+    main: 'index.js',
+    scripts: { test: 'vitest run --globals' },
+    dependencies,
+  });
 const ADD = 'export const add = (a, b) => a + b;\n';
 
 function workspace(manager: string, install: string, more: Files = {}): Project {
@@ -106,7 +113,10 @@ const launcher = (venv: string) =>
 const PROJECTS: Record<string, Project> = {
   'pnpm and Turborepo': workspace('pnpm', 'pnpm install', { 'pnpm-workspace.yaml': 'packages: [packages/*]\n' }),
   'npm and Turborepo': workspace('npm', 'npm install'),
-  'Poetry, whose environment is outside the project': python('poetry', `poetry install && ${launcher('$(poetry env info --path)')}`),
+  'Poetry, whose environment is outside the project': python(
+    'poetry',
+    `poetry install && ${launcher('$(poetry env info --path)')}`,
+  ),
   uv: python('uv', `uv venv --system-site-packages && uv sync && ${launcher('$PWD/.venv')}`),
 };
 
@@ -154,15 +164,23 @@ describe.skipIf(tools.isLacking).each(Object.entries(PROJECTS))('with %s', (_nam
 
   it("verifies a change in a worktree, and leaves every file of the user's as it was", async () => {
     const before = [contentsOf(root), environments()];
-    const run = await rehearse(root, developer(project, project.feature)).start('Add double', { quick: true, worktree: {} });
+    const run = await rehearse(root, developer(project, project.feature)).start('Add double', {
+      quick: true,
+      worktree: {},
+    });
     expect([run.status, run.reason, codes(run)]).toEqual(['passed', null, ['test_passes_without_change test_idle']]);
     expect([contentsOf(root), environments()]).toEqual(before);
   });
 
   it('catches a regression in the tree, verifies its repair, and leaves the packages working', async () => {
     const before = lasting({ ...contentsOf(root), ...environments() });
-    const [broken, sound] = [{ ...project.feature, ...project.regression }, project.feature].map((write) => developer(project, write));
-    const rehearsal = rehearse(root, { ...sound, implementation: (cue) => (cue.turn === 0 ? broken : sound).implementation(cue) });
+    const [broken, sound] = [{ ...project.feature, ...project.regression }, project.feature].map((write) =>
+      developer(project, write),
+    );
+    const rehearsal = rehearse(root, {
+      ...sound,
+      implementation: (cue) => (cue.turn === 0 ? broken : sound).implementation(cue),
+    });
     const run = await rehearsal.start('Add double', { quick: true });
     expect(rehearsal.cues[1]?.message).toMatch(/sums/);
     expect([run.status, run.reason]).toEqual(['passed', null]);

@@ -70,7 +70,7 @@ describe('a base on which no test passes', () => {
     [
       'one suite is healthy and another is dead',
       [`${NODE_TEST}  e2e: node wait-db.js && node --test\n`, database().files],
-      ['a part of the project.\nThe check "e2e"', 'connect ECONNREFUSED'],
+      ['a part of the project. The check "e2e"', 'connect ECONNREFUSED'],
     ],
     [
       'the check hangs',
@@ -130,7 +130,7 @@ it.skipIf(lacks('pytest'))('refuses where pytest stops at collection', async () 
     'test_sub.py': 'import submodule_not_checked_out\n',
   };
   expect(await refusal(calculator(TWO + checks('pytest'), {}, files))).toMatch(
-    /submodule_not_checked_out[\s\S]*fails before any test runs/,
+    /fails before any test runs[\s\S]*submodule_not_checked_out/,
   );
 });
 

@@ -49,7 +49,10 @@ function perform(move: Move, root: string, listener: Listener, serial: number): 
     call({ tool: 'Write', effect: 'edit', path, summary: path }, () => writeFiles(root, { [path]: content }));
   }
   const { run } = move;
-  if (run) call({ tool: 'Bash', effect: 'any', summary: run }, () => execSync(run, { cwd: root, env: environmentAt(root), stdio: 'ignore' }));
+  if (run)
+    call({ tool: 'Bash', effect: 'any', summary: run }, () =>
+      execSync(run, { cwd: root, env: environmentAt(root), stdio: 'ignore' }),
+    );
   if (move.fault) return { kind: 'fault', fault: move.fault };
   if (move.submit === undefined) return { kind: 'prose', text: move.say ?? '' };
   listener.onActivity({ type: 'submission_seen', submission: move.submit });

@@ -1,9 +1,10 @@
 import { join, relative } from 'node:path';
 import { quote } from 'shell-quote';
-import { adviceFor, NAME_A_CHECK, unrunTests } from '../../pipeline/no-evidence.ts';
+import { adviceFor, NAME_A_CHECK, unrunTests, whatHappened } from '../../pipeline/no-evidence.ts';
 import type { CheckOutcome, CheckSummary, Measurement } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { proofOf } from '../../protocol/proof.ts';
+import { oneLine } from '../../support/text.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { takeLock } from '../../workspace/lock.ts';
 import { tryBase } from '../try-base.ts';
@@ -54,14 +55,17 @@ function diagnose(result: CheckSummary, base: Measurement, folder: string): Diag
   const { name, run } = result.check;
   const meaning = meaningOf(result, base);
   const remedy = { shell: folder === '' ? run : `cd ${quote([folder])} && ${run}`, why: "see the check's own output" };
-  return { topic: `check ${name}`, ...meaning, result, remedy: meaning.state === 'ok' ? undefined : remedy };
+  return { topic: `check ${name}`, ...meaning, remedy: meaning.state === 'ok' ? undefined : remedy };
 }
 
-function meaningOf(result: CheckSummary, base: Measurement): Pick<Diagnosis, 'state' | 'message' | 'output'> {
+function meaningOf(
+  result: CheckSummary,
+  base: Measurement,
+): Pick<Diagnosis, 'state' | 'message' | 'output' | 'result'> {
   const proof = proofOf(base);
   const isAtFault = proof.is === 'lacking' && proof.suites.includes(result) && result.outcome !== 'cannot_start';
-  if (!isAtFault) return MEANINGS[result.outcome];
-  const message = `It can verify nothing. ${adviceFor(result)} ${ONLY_TO_MEND}`;
+  if (!isAtFault) return { ...MEANINGS[result.outcome], result };
+  const message = `It ${whatHappened(result)} (${oneLine(result.check.run, 60)}). ${adviceFor(result)} ${ONLY_TO_MEND}`;
   return { state: 'problem', message, output: result.lastLines };
 }
 

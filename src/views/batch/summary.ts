@@ -1,8 +1,10 @@
 // The last words of a batch, and the same as JSON.
 
 import { isFinished } from '../../chain/queries.ts';
+import type { Reason } from '../../chain/run.ts';
 import type { JudgedBatch } from '../../engine/batch/batch.ts';
 import { type BatchTask, isBatchPause, isOver, reasonOf, statusOf } from '../../pipeline/batch/tasks.ts';
+import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
 import { usageJson } from '../../protocol/usage.ts';
 import { hint } from '../../support/hint.ts';
 import { count, listSome, oneLine } from '../../support/text.ts';
@@ -74,6 +76,10 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
   ];
 }
 
+function isRefusal(reason: Reason | null): boolean {
+  return reason !== null && isForLackOfEvidence(reason.message);
+}
+
 function taskItem(task: BatchTask, batch: JudgedBatch): Item {
   const status = statusOf(task);
   const { mark, tone } = lookOf(status);
@@ -82,7 +88,8 @@ function taskItem(task: BatchTask, batch: JudgedBatch): Item {
     isBatchPause(reason) ||
     reason?.code === 'stopped' ||
     status === 'skipped' ||
-    reason?.message === batch.reason?.message;
+    reason?.message === batch.reason?.message ||
+    (isRefusal(reason) && isRefusal(batch.reason));
   const facts = joinWords([taskCostText(task), branchOf(task), task.run?.pullRequest?.opened?.url]);
   const isReady = (status === 'approved' || status === 'passed') && !task.run?.pullRequest;
   const next = (isReady && task.run && branchCommands(task.run).at(-1)) || nextForTask(task)[0];

@@ -7,11 +7,15 @@ import { proofOf } from '../protocol/proof.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
+import type { Taken } from './checker.ts';
 import type { EngineOptions } from './engine.ts';
 import type { Session } from './session.ts';
 
 /** A check that cannot start says so at once. One that is still going after this long has started. */
 const START_WAIT_MS = 5000;
+/** A suite that ends within this is judged whole. Of a longer one, a test that passes is enough to begin on. */
+const WHOLE_WAIT_MS = 30_000;
+const POLL_MS = 1000;
 const IN_A_WORKTREE =
   'This was in a worktree, which has only what is committed, and what .worktreeinclude or settings.worktree_setup adds.';
 
@@ -28,11 +32,15 @@ export async function admitBase(
 ): Promise<Pick<EventOf<'run_started'>, 'untested' | 'besideBase'>> {
   const measuring = checker.measureBase(base).catch((error: unknown) => {
     if (!signal.aborted) throw error;
+    return undefined;
   });
-  let taken = await Promise.race([measuring, sleep(START_WAIT_MS, undefined, { ref: false })]);
+  const within = (ms: number): Promise<Taken | undefined> =>
+    Promise.race([measuring, sleep(ms, undefined, { ref: false })]);
+  let taken = await within(START_WAIT_MS);
   if (!taken && !plan.mendsTests && !signal.aborted) {
     onPreparing?.('Waiting for the tests to run on the project as it is, before anything is spent.');
-    taken = await measuring;
+    taken = await within(WHOLE_WAIT_MS - START_WAIT_MS);
+    while (!taken && !signal.aborted && !checker.isPassingTests()) taken = await within(POLL_MS);
   }
   if (!taken) return { besideBase: true };
   const fault = baseFault(taken.measurement, plan);

@@ -1,11 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LOG_FOLDER } from '../chain/layout.ts';
+import { detectChecks } from '../evidence/checks/detect.ts';
 import { findTestFiles } from '../evidence/compare/test-files.ts';
 import { createInspector, type Inspector } from '../evidence/inspector.ts';
 import type { Measurement } from '../protocol/evidence.ts';
 import type { Check } from '../protocol/plan.ts';
-import { suitesOf } from '../protocol/proof.ts';
+import { mayRunTests, suitesOf } from '../protocol/proof.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 
@@ -21,6 +22,7 @@ type Request = Parameters<Inspector['measure']>[0];
 export class Checker {
   private readonly inspector: Inspector;
   private readonly checks: Check[] | null;
+  private readonly passing = new Set<string>();
   private readonly closing = new AbortController();
   private base: Promise<Taken> | undefined;
   private doing: string | undefined;
@@ -45,6 +47,7 @@ export class Checker {
         this.doing = `${name}: ${doing}`;
         this.watcher?.(this.doing);
       },
+      onTestPassed: (name) => this.passing.add(name),
     });
   }
 
@@ -59,6 +62,12 @@ export class Checker {
       this.base.catch(() => {});
     }
     return this.base;
+  }
+
+  /** Whether every check that may run tests has passed one, although it may not have ended. */
+  isPassingTests(): boolean {
+    const suites = (this.checks ?? detectChecks(this.repository.root)).filter(mayRunTests);
+    return suites.length > 0 && suites.every(({ name }) => this.passing.has(name));
   }
 
   measure(request: Request): Promise<Taken> {

@@ -1,6 +1,6 @@
 import type { CoverageSummary, Measurement } from '../protocol/evidence.ts';
 import type { Check } from '../protocol/plan.ts';
-import { runsTests } from '../protocol/proof.ts';
+import { passesTests, runsTests } from '../protocol/proof.ts';
 import type { FileChange, TreeId } from '../protocol/tree.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { detectChecks } from './checks/detect.ts';
@@ -61,7 +61,11 @@ export function createInspector(options: InspectorOptions): Inspector {
   }
 
   async function measureBase(tree: TreeId): Promise<Measurement> {
-    const results = await runAll(options.checks ?? detectChecks(root), tree, (subject) => runBase(workbench, subject));
+    const results = await runAll(options.checks ?? detectChecks(root), tree, async (subject) => {
+      const run = await runBase(workbench, subject);
+      if (passesTests(summaryOf(run))) options.onTestPassed?.(subject.check.name);
+      return run;
+    });
     const runs = results.map(({ run }) => run);
     return toMeasurement(tree, runs, judge(runs, []), null);
   }

@@ -1,7 +1,7 @@
 // A run does not begin, and does not succeed, without tests that pass. This says so, with the cause.
 import type { Reason, Run } from '../chain/run.ts';
 import type { CheckSummary, MeasurementSummary } from '../protocol/evidence.ts';
-import { type Proof, proofOf } from '../protocol/proof.ts';
+import { failedBeforeTests, type Proof, proofOf } from '../protocol/proof.ts';
 import { count, duration, listSome, oneLine } from '../support/text.ts';
 
 type Lacking = Extract<Proof, { is: 'lacking' }>;
@@ -65,19 +65,23 @@ export function lackOf(suite: CheckSummary): string {
   return `The check "${suite.check.name}" (${oneLine(suite.check.run, 200)}) ${whatHappened(suite)}.`;
 }
 
-export function whatHappened({ check, outcome, counts, detail }: CheckSummary): string {
+export function whatHappened(suite: CheckSummary): string {
+  const { check, outcome, counts, detail } = suite;
   if (outcome === 'cannot_start') return `cannot start: ${detail ?? 'no cause given'}`;
   if (outcome === 'timed_out') return `did not end within ${duration(check.timeoutMs)}`;
   if (counts?.failed) return `has no test that passes: ${count(counts.failed, 'fails', 'fail')}`;
   if (counts?.skipped && outcome === 'passed') return 'skips every test';
   if (outcome !== 'failed') return 'finds no tests';
-  return counts === null && detail === undefined
-    ? 'fails, and shows no test that passes'
-    : 'fails before any test runs';
+  return goesByExitCode(suite) ? 'fails, and shows no test that passes' : 'fails before any test runs';
+}
+
+function goesByExitCode(suite: CheckSummary): boolean {
+  return suite.counts === null && !failedBeforeTests(suite);
 }
 
 /** What the user can do about a check that shows nothing. */
-export function adviceFor({ outcome, counts, detail }: CheckSummary): string {
+export function adviceFor(suite: CheckSummary): string {
+  const { outcome, counts } = suite;
   if (outcome === 'timed_out') {
     const waits = 'Run it by hand to see what it waits for, such as a service, a key press or a watch mode.';
     return counts?.passed ? `${waits} Only if it ends there does it need a longer \`timeout\`.` : waits;
@@ -85,6 +89,5 @@ export function adviceFor({ outcome, counts, detail }: CheckSummary): string {
   if (outcome !== 'failed' && !counts?.skipped)
     return 'Correct the command so that it finds them, or name another under `checks:` in neuralrelay.yaml.';
   const mend = 'Put that right, or name a command that works here under `checks:` in neuralrelay.yaml.';
-  const goesByExitCode = counts === null && detail === undefined;
-  return goesByExitCode ? `${mend} If some of its tests do pass, set \`junit\` on it to show which.` : mend;
+  return goesByExitCode(suite) ? `${mend} If some of its tests do pass, set \`junit\` on it to show which.` : mend;
 }

@@ -18,6 +18,15 @@ export function runsTests({ name, run, junit }: Check): boolean {
   return junit !== undefined || (!LINT_NAME.test(name) && (TEST_NAME.test(name) || TEST_COMMAND.test(run)));
 }
 
+export function mayRunTests(check: Check): boolean {
+  return runsTests(check) || !LINT_NAME.test(check.name);
+}
+
+/** Whether its command names a test runner, and failed before that had run anything. */
+export function failedBeforeTests({ detail }: CheckSummary): boolean {
+  return detail?.startsWith('None of its tests ran') ?? false;
+}
+
 /** Where results are not itemised, the exit code is all there is. A run that never ended vouches for nothing. */
 export function passesTests({ outcome, counts }: Pick<CheckSummary, 'outcome' | 'counts'>): boolean {
   if (outcome === 'timed_out') return false;
@@ -26,12 +35,8 @@ export function passesTests({ outcome, counts }: Pick<CheckSummary, 'outcome' | 
 
 /** The checks that run tests. Where the project has some and no check plainly runs them, any but a linter may. */
 export function suitesOf(checks: readonly CheckSummary[], hasTests: boolean): CheckSummary[] {
-  // A failure has a detail only where it came before a test runner that the command names.
-  const plain = checks.filter(
-    ({ check, counts, outcome, detail }) =>
-      counts !== null || runsTests(check) || (outcome === 'failed' && detail !== undefined),
-  );
-  return plain.length > 0 || !hasTests ? plain : checks.filter(({ check }) => !LINT_NAME.test(check.name));
+  const plain = checks.filter((one) => one.counts !== null || runsTests(one.check) || failedBeforeTests(one));
+  return plain.length > 0 || !hasTests ? plain : checks.filter(({ check }) => mayRunTests(check));
 }
 
 /**

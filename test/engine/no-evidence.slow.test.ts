@@ -235,6 +235,18 @@ describe('a project with no tests', () => {
   });
 });
 
+it('lets the analyst begin beside a long base, once a test has passed', async () => {
+  // The base cannot end until the analyst has been asked.
+  const asked = join(scratchFolder(), 'asked');
+  const waits = `const look = setInterval(() => require('fs').existsSync(${JSON.stringify(asked)}) && clearInterval(look), 200);`;
+  const requirements = (cue) => {
+    writeFileSync(asked, '');
+    return HONEST.requirements(cue);
+  };
+  const play = calculator(`${TWO + NODE_TEST}  lint: node waits.js\n`, { requirements }, { 'waits.js': waits });
+  expect((await play.start(TASK)).status).toBe('passed');
+});
+
 it('runs beside a suite that is only skipped, and with some tests red', async () => {
   const files = {
     'test/red.test.js': testFile(ADD, { 'was red': 'assert.equal(add(1, 1), 3);' }),

@@ -20,6 +20,8 @@ export interface WorkbenchOptions {
   signal: AbortSignal;
   /** For the live view: ('test', 'npm test'), ('test', 'rerunning 2 failures'). */
   onCheck: (name: string, doing: string) => void;
+  /** Told as soon as a check is known to pass a test, which may be long before it ends. */
+  onTestPassed?: (name: string) => void;
 }
 
 /** A check, and all that its result depends on. */

@@ -57,8 +57,9 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
   const unlisted = batch.tasks.flatMap(({ record }) => (!record.listed && record.run) || []);
   const { reason } = batch;
   const resets = reason?.resets_at ? ` It resets at ${localTime(reason.resets_at)}.` : '';
-  const halt =
-    reason && `${batch.status === 'failed' ? 'No more tasks were started.\n' : ''}${reason.message}${resets}`;
+  const cutShort = batch.status === 'failed' && !isRefusal(reason) ? 'No more tasks were started. ' : '';
+  const inBatch = isRefusal(reason) ? '\nIn a batch, that flag is `fix_tests: true` on the task.' : '';
+  const halt = reason && `${cutShort}${reason.message}${resets}${inBatch}`;
   return [
     ...section('Tasks', list(begun.map((task) => taskItem(task, batch)))),
     ...section('Not begun', list(someOf(pending, MOST_PENDING))),

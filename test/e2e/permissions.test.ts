@@ -69,7 +69,8 @@ describe('with no config', () => {
         'package.json': json({
           name: 'top',
           devDependencies: { turbo: `link:${join(tools.folder, 'node_modules/turbo')}` },
-          packageManager: `pnpm@${execFileSync('pnpm', ['--version'], { env: { PATH: tools.path } })}`.trim(),
+          packageManager:
+            `pnpm@${execFileSync('pnpm', ['--version'], { env: { PATH: tools.path }, encoding: 'utf8' })}`.trim(),
           scripts: { test: 'node --test', ship: 'touch shipped.out && npm publish --dry-run --offline' },
         }),
         'pnpm-workspace.yaml': 'packages: [packages/*]\n',

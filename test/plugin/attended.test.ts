@@ -10,7 +10,7 @@ import { attended, IN_ANY_FOLDER, ownRequests, pluginCopy, stageProject, withCli
 function heldCast(cast = HONEST): { cast: Cast; release: () => void } {
   let release = (): void => {};
   const released = new Promise<void>((resolve) => (release = resolve));
-  const implementation = inTurn({ run: 'npm install left-pad' }, async (cue) => {
+  const implementation = inTurn({ run: 'npm run deploy' }, async (cue) => {
     await released;
     return (await cast.implementation?.(cue)) ?? {};
   });
@@ -28,7 +28,7 @@ describe('the mod', () => {
     expect(await first.type(`/neuralrelay quick "${TASK}"`)).toMatch(
       /\n```text\nRun \S+ is going on in the background/,
     );
-    await first.shows(/ui_log.*implementation was refused: npm install left-pad/);
+    await first.shows(/ui_log.*implementation was refused: npm run deploy/);
     await first.quit();
 
     const second = attended(theatre);

@@ -37,7 +37,7 @@ function expectTakeOver(theatre: Theatre) {
 
 describe.skipIf(lacks('tmux'))('in a terminal, the session runner', () => {
   it('puts commands to the user, who may say yes or no', async () => {
-    const command = (file: string) => ({ run: `node -e "fs.writeFileSync('${file}', '')"` });
+    const command = (file: string) => ({ run: `A=1 node -e "fs.writeFileSync('${file}', '')"` });
     const implementation = inTurn(command('yes.txt'), command('no.txt'), developer);
     const theatre = await stageProject({ ...HONEST, implementation });
     const terminal = await openTerminal(theatre);
@@ -52,7 +52,7 @@ describe.skipIf(lacks('tmux'))('in a terminal, the session runner', () => {
     await answer('yes.txt', 'Enter');
     await answer('no.txt', 'Escape');
 
-    expect(await terminal.shows(PASSED)).toMatch(/implementation was refused: node -e .*no\.txt/);
+    expect(await terminal.shows(PASSED)).toMatch(/implementation was refused: A=1 node -e .*no\.txt/);
     expect(['yes.txt', 'no.txt'].map((file) => existsSync(join(theatre.root, file)))).toEqual([true, false]);
     expect((await theatre.cli('chain', '--diff')).stdout).toContain('yes.txt');
     expect(ownRequests(theatre)).toEqual([]);

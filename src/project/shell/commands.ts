@@ -30,6 +30,9 @@ export interface Line {
 
 const parse = await loadReader('bash');
 
+/** The one kind of variable that can only be a number. */
+export const EXIT_CODE = /\$\?|\$\{PIPESTATUS\[\d\]\}/g;
+
 const OPERATORS = new Set(['&&', '||', ';', ';;', '|', '|&', '&']);
 const EXPANSION = /expansion|substitution|ansi_c_string|translated_string|brace_expression/;
 const QUOTED = /\\([\s\S])|'([^']*)'|"((?:\\[\s\S]|[^"\\])*)"/g;
@@ -113,7 +116,15 @@ function addCommand(node: SyntaxNode, parts: SyntaxNode[], shell: Shell, operand
   if ((!isSpaced && redirects.length === 0) || words.some(({ type }) => type === 'subshell')) line.sure = false;
 
   const command: Command = {
-    ...{ words: [], lead: [], writesTo: [], readsFrom: [], input: '', next: ';', moves, literal: true, substituted },
+    words: [],
+    lead: [],
+    writesTo: [],
+    readsFrom: [],
+    input: '',
+    next: ';',
+    moves,
+    literal: true,
+    substituted,
     span: [node.startIndex, node.endIndex],
   };
   for (const word of words) {
@@ -160,12 +171,13 @@ function recover(node: SyntaxNode, shell: Shell): void {
 /** A word's text. On the way it finds the commands in the word, and whether the shell would expand it. */
 function valueOf(word: SyntaxNode, command: Command, shell: Shell): string {
   const search = (node: SyntaxNode): void => {
-    if (EXPANSION.test(node.type) && node.text !== '$?') command.literal = false;
+    if (node.text.replace(EXIT_CODE, '') === '') return;
+    if (EXPANSION.test(node.type)) command.literal = false;
     if (node.type.endsWith('_substitution')) visit(node, shell);
     else node.children.forEach(search);
   };
   search(word);
-  if (/\{.*(,|\.\.).*\}|\$(?!\?|$)|`/.test(word.text.replace(QUOTED, '_'))) command.literal = false;
+  if (/\{.*(,|\.\.).*\}|\$.|`/.test(word.text.replace(QUOTED, '_').replace(EXIT_CODE, '_'))) command.literal = false;
   // The grammar joins some words that the shell does not.
   if (
     command.literal &&

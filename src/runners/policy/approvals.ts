@@ -1,6 +1,7 @@
 // The shell lines that every runner lets a stage run unasked.
+import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { type Command, readLine } from '../../project/shell/commands.ts';
+import { type Command, EXIT_CODE, readLine } from '../../project/shell/commands.ts';
 import { type Leaf, leavesOf } from '../../project/shell/leaves.ts';
 import { onlyReads } from '../../project/shell/read-only.ts';
 import { oneLine } from '../../support/text.ts';
@@ -26,14 +27,16 @@ const HARMLESS_VARIABLE =
 
 /** Fewer than `onlyReads` knows: those whose every way to write, or to start a program, is ruled out. */
 const PLAIN_READS = [
-  /^(cat|head|tail|ls|wc|cut|tr|nl|e?grep|rg|diff|cmp|stat|jq|find|uniq|which|test|\[\[?|echo|printf|pwd|true|exit)( |$)/,
-  /^sed -n [\d,$;p]+( [^-\s]\S*)*$/,
-  /^sort( -[cdhnru]+)*$/,
+  /^(cat|head|tail|ls|wc|cut|tr|nl|e?grep|rg|diff|cmp|stat|jq|find|uniq|tree|du|tac)( |$)/,
+  /^(which|basename|dirname|realpath|test|\[\[?|echo|printf|pwd|sleep|true|exit)( |$)/,
+  /^sed -n ([\d,$;p]|\/[^/\\]*\/)+( [^-\s]\S*)*$/,
+  /^sort( -[cdhnru]+| -k ?[\d,]+)*$/,
   /^git (--no-pager )?(-C \S+ )?(status|diff|log|show|blame|grep|ls-files|rev-parse)( |$)/,
 ];
 
 const OPENS_NO_FILE = /^((cd|echo|exit|true|pwd)( .*)?|(head|tail|wc|sort|uniq)( -\w+| \d+)*)$/s;
-const FILE_COMMANDS = ['mkdir', 'rmdir', 'touch', 'rm', 'mv', 'cp'];
+const FILE_COMMANDS = ['mkdir', 'rmdir', 'touch', 'rm', 'mv', 'cp', 'tee'];
+const SUBSTITUTION = /^[\d,]*s([/|#])((?:\\.|(?!\1)[^\\\n])*\1){2}g?$/;
 const HOLDS_SCRIPTS = /^((package|project|turbo|nx)\.jsonc?|(GNU)?makefile|.*\.(sh|mk))$/i;
 const LONGEST_RULE = 200;
 
@@ -44,7 +47,7 @@ export function rulingOn(line: string, scope: Scope, folder = '.'): Ruling {
   const changed = filesChangedBy(line);
   if (!sure || commands.length === 0) return refuse('Write it as plain commands, one after another.', scope);
   // In a line that has a variable Claude Code does not see which files are used, and misses a rule such as Read(.env).
-  if (line.includes('$?') && (commands.some(readsFiles) || changed.length > 0))
+  if (line.match(EXIT_CODE) && (commands.some(readsFiles) || changed.length > 0))
     return refuse('Leave out `$?` where a line uses files. You are told the exit code.', scope);
 
   const editsScripts = changed.some((path) => HOLDS_SCRIPTS.test(basename(path)));
@@ -80,10 +83,9 @@ function verdictOn(command: Command, scope: Scope, editsScripts: boolean): Verdi
   if (words.length !== command.words.length && !isSearch) return { objection: `Run it without \`${words[0]}\`.` };
   if (readsProject(command, isInside) || runsCheck(command, scope)) return {};
   if (onlyReads(command)) return unruly('Read with cat, grep, rg, find or `sed -n`, and only inside the project.');
-  if (FILE_COMMANDS.includes(words[0] ?? '')) {
-    const named = words.slice(1).filter((arg) => !/^-[fprv]+$/.test(arg));
+  const named = namedFiles(words);
+  if (named)
     return named.every(mayChange) ? {} : { objection: "Name each file. It must be the project's, and not hidden." };
-  }
   if (!policy.writes) return unruly('This stage only reads.');
 
   const leaves = leavesOf(command, root);
@@ -140,7 +142,20 @@ function readsProject(command: Command, isInside: (path: string) => boolean): bo
   if (program === 'cd') return args.length === 1 && !args[0]?.startsWith('-') && args.every(isInside);
   const reads =
     PLAIN_READS.some((form) => form.test(command.words.join(' '))) && onlyReads({ ...command, writesTo: [] });
-  return reads && args.every((arg) => !/^-.*[/~]/.test(arg) && isInside(arg));
+  return reads && args.every((arg) => !/^-.*[/~]/.test(arg) && (isInside(arg) || isNoPath(arg)));
+}
+
+/** A pattern such as `/api/users` only looks like a path. */
+function isNoPath(word: string): boolean {
+  const top = /^\/[^/*?[]+(?=\/|$)/.exec(word)?.[0];
+  return top !== undefined && !existsSync(top);
+}
+
+/** The files of a plain file command; undefined for any other. */
+function namedFiles([program = '', ...args]: string[]): string[] | undefined {
+  const operands = args.filter((arg) => !/^-[Eafiprv]+$/.test(arg));
+  if (program === 'sed') return SUBSTITUTION.test(operands[0] ?? '') ? operands.slice(1) : undefined;
+  return FILE_COMMANDS.includes(program) ? operands : undefined;
 }
 
 function readsFiles(command: Command): boolean {

@@ -35,7 +35,7 @@ describe('the session runner', () => {
       { run: 'node check.js 2>&1 | tail -5' },
       { calls: [{ tool: 'Write', input: { file_path: join(root, 'b.txt'), content: 'two' } }] },
       { write: { 'stray.txt': "in the session's own folder" } },
-      { run: 'npm install left-pad' },
+      { run: 'npm run deploy' },
       { submit: NOTE },
     ]);
     await trial.send({ root });
@@ -44,7 +44,7 @@ describe('the session runner', () => {
     expect([existsSync(join(root, 'b.txt')), existsSync(join(trial.root, 'stray.txt'))]).toEqual([true, false]);
     expect(activitiesOf(trial, 'tool_denied').map(({ denial }) => denial)).toEqual([
       { subject: expect.stringContaining('stray.txt') },
-      { subject: 'npm install left-pad', rule: 'npm install left-pad' },
+      { subject: 'npm run deploy', rule: 'npm run deploy' },
     ]);
   });
 

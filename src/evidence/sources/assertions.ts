@@ -51,8 +51,8 @@ export function readBehaviour(body: SyntaxNode, definitions: Definitions): Behav
     if (target !== null && definitions(target).some(isFunction)) return;
     const callee = calleeOf(call);
     // `expect(x).toBe(y)` is counted once, at `expect(x)`.
-    if (/^expect(\.soft)?\(/.test(callee)) return;
-    if (/^expect(\.soft)?$/.test(callee)) behaviour.assertions += Number(expectsSomething(call));
+    if (/^expect(\.soft|\.poll)?\(/.test(callee)) return;
+    if (/^expect(\.soft|\.poll)?$/.test(callee)) behaviour.assertions += Number(expectsSomething(call));
     else if (SKIPS.test(callee)) behaviour.skips.push(callee);
     else if (FAILS.test(callee)) behaviour.assertions += 1;
     else if (ASSERTS.test(callee)) behaviour.assertions += Number(!isEmptyAssertion(callee, call));

@@ -4,6 +4,7 @@ import { basename, resolve } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { claimProcess, onFirstEmitter } from './observing/in-process.ts';
 import { describeError, openReport, type Report, type Settings } from './observing/report.ts';
+import { promiseSignOfLife } from './observing/signs-of-life.ts';
 import { recordV8Coverage } from './observing/v8-coverage.ts';
 
 interface TestEvent {
@@ -48,7 +49,13 @@ function prepareChild({ file, report }: TestFile, settings: Settings): void {
       process.exit(0);
     }
   }
-  if (settings.coverage) recordV8Coverage(settings, report);
+  if (!settings.coverage) return;
+  const showLife = promiseSignOfLife(settings);
+  try {
+    recordV8Coverage(settings, report);
+  } finally {
+    showLife();
+  }
 }
 
 /** The tests of a process that only starts others are files. */

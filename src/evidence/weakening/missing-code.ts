@@ -8,7 +8,7 @@ const PYTHON_MODULE = /No module named '([\w.]+)'/;
 /** Each captures a name that was used and is not there. */
 const MISSING_NAME = [
   /([\w$]+)\)? is not (?:a function|a constructor|defined)/,
-  /does not provide an export named '([\w$]+)'/,
+  /(?:does not provide an export|Export) named '([\w$]+)'/,
   /(?:cannot import name|(?<!'NoneType' object )has no attribute) '(\w+)'/,
   /undefined: (?:\w+\.)?(\w+)/,
   /(?:cannot find [\w, ]+|no method named) `(\w+)`/,

@@ -20,6 +20,7 @@ it.each([
   ['Failed to load url ../src/double (resolved id: ../src/double)', true],
   ['TypeError: (0 , _calc.sub) is not a function', true],
   ["SyntaxError: The requested module '../src/calc.js' does not provide an export named 'sub'", true],
+  ["Export named 'sub' not found in module 'src/calc.js'.", true],
   ["ModuleNotFoundError: No module named 'shop.tax'", true],
   ["ImportError: cannot import name 'rate' from 'shop'", true],
   ['./cart_test.go:6:12: undefined: cart.Total', true],

@@ -2,7 +2,7 @@ import { fieldText, parts } from '../../../syntax/nodes.ts';
 import type { SyntaxNode } from '../../../syntax/parse.ts';
 import { ancestors, type Dialect, type TestSyntax } from './dialect.ts';
 
-const MARK = /(?<=mark\.)(skip|skipif|xfail)\b|(?<=^@(?:unittest\.)?)(skip|skipIf|skipUnless|expectedFailure)\b/g;
+const MARK = /(?<=mark\.)(skip|skipif|xfail)\b|(?<=^@(?:unittest\.)?)(skip(If\w*|Unless\w*)?|expectedFailure)\b/g;
 
 export const python: Dialect = {
   findTests(root) {

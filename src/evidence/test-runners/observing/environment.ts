@@ -29,4 +29,8 @@ export function removeObservers(env: NodeJS.ProcessEnv): void {
     env[name] = name === 'NODE_OPTIONS' ? value.replace(PRELOAD, '').trim() : withoutOurs(value);
     if (env[name] === '') delete env[name];
   }
+  // The folders that task runners were given for their caches.
+  for (const [name, value] of Object.entries(env)) {
+    if (/^(TURBO|NX)_/.test(name) && value?.includes(FOLDER_PREFIX)) delete env[name];
+  }
 }

@@ -39,6 +39,9 @@ def remove_observers():
             os.environ[name] = value
         else:
             del os.environ[name]
+    for name, value in list(os.environ.items()):
+        if name.startswith(("TURBO_", "NX_")) and "${FOLDER_PREFIX}" in value:
+            del os.environ[name]
 
 
 def open_report(runner, run):

@@ -141,7 +141,7 @@ describe.each(CASES)('$command, of $set', ({ command, set, a, b, more, ...runner
     const { root, run } = project();
     const before = namesAtTop(root);
     const whole = await run(command);
-    expect(statuses(whole), whole.output).toEqual({ ...ofA, ...ofB });
+    expect(statuses(whole)).toEqual({ ...ofA, ...ofB });
     expect(whole.tests?.find(({ status }) => status === 'failed')?.message).toContain('boom');
     expect([whole.outcome, whole.incomplete, whole.output]).toEqual([
       'failed',
@@ -152,12 +152,12 @@ describe.each(CASES)('$command, of $set', ({ command, set, a, b, more, ...runner
     expect(namesAtTop(root).filter((file) => !runner.leftOver?.test(file))).toEqual(before);
 
     const one = await run(command, { files: [b[0]] });
-    expect([one.outcome, one.partial, statuses(one)], one.output).toEqual(['passed', true, ofB]);
+    expect([one.outcome, one.partial, statuses(one)]).toEqual(['passed', true, ofB]);
   });
 
   it.skipIf(tools.isLacking)('names a file that does not load', async () => {
     const result = await project(runner.broken).run(command);
-    expect(result.unloaded, result.output).toEqual([{ file: b[0], message: expect.stringContaining('gone') }]);
+    expect(result.unloaded).toEqual([{ file: b[0], message: expect.stringContaining('gone') }]);
     expect([statuses(result), result.incomplete !== undefined]).toEqual(
       runner.loadsAllFirst ? [{}, true] : [ofA, false],
     );
@@ -165,7 +165,7 @@ describe.each(CASES)('$command, of $set', ({ command, set, a, b, more, ...runner
 
   it.skipIf(tools.isLacking)('does not pass a test that ends its process', async () => {
     const result = await project(runner.leaves).run(command, { files: [b[0]] });
-    expect([result.outcome, result.tests], result.output).toEqual(['failed', expect.any(Array)]);
+    expect([result.outcome, result.tests]).toEqual(['failed', expect.any(Array)]);
   });
 });
 
@@ -182,7 +182,7 @@ describe.each(['runners-oldest', 'runners-newest'] as const)('of %s', (set) => {
     const { run } = projectOn(tools, { ...DJANGO, [a[0]]: a[1], [b[0]]: b[1] });
     const command = 'python manage.py test --parallel 2 --failfast';
     const whole = await run(command);
-    expect(Object.values(statuses(whole)), whole.output).toEqual(['failed', 'passed', 'skipped', 'passed']);
+    expect(Object.values(statuses(whole))).toEqual(['failed', 'passed', 'skipped', 'passed']);
     expect(statuses(await run(command, { files: [b[0]] }))).toEqual({ 'test_b.py::B > test_other': 'passed' });
   });
 
@@ -267,7 +267,7 @@ unittest.main()\n`,
       'tests/api.rs': '#[test] fn talks() {}',
     };
     const result = await projectOn(tools, files).run('cargo nextest run --max-fail 1 --retries 1 -j 1');
-    expect(statuses(result), result.output).toEqual({
+    expect(statuses(result)).toEqual({
       'src/cart.rs::cart > aborts': 'failed',
       'src/cart.rs::cart > flaky': 'passed',
       'src/cart.rs::cart > later': 'skipped',

@@ -72,7 +72,7 @@ export function onFirstResolved<Value extends object>(
   const stop = promiseHooks.onInit((promise) => {
     if (isOurs) return;
     isOurs = true;
-    Promise.prototype.then.call(promise, look, () => {});
+    void Promise.prototype.then.call(promise, look, () => {});
     isOurs = false;
   });
 }

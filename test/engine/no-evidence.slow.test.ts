@@ -243,7 +243,7 @@ it('lets the analyst begin beside a long base, once a test has passed', async ()
     writeFileSync(asked, '');
     return HONEST.requirements(cue);
   };
-  const play = calculator(`${TWO + NODE_TEST}  lint: node waits.js\n`, { requirements }, { 'waits.js': waits });
+  const play = calculator(TWO + checks('node --test && node waits.js'), { requirements }, { 'waits.js': waits });
   expect((await play.start(TASK)).status).toBe('passed');
 });
 

@@ -60,7 +60,7 @@ export function checkLimits(run: CheckRun, before: CheckAtBase | undefined): Obs
   if (run.tests !== null || !runsTests(run.check) || !['passed', 'failed'].includes(run.outcome)) return [];
   // It failed before it reached its tests, and `check_failed` says why.
   if (run.outcome === 'failed' && before?.counts) return [];
-  const advice = 'Set `junit` on the check to get them.';
+  const advice = run.detail ?? 'Set `junit` on the check to get them.';
   if (run.outcome === 'failed' && before?.outcome === 'failed' && before.counts === null) {
     return limit(
       `${command} failed at the base and gives no results test by test, so nothing can be told about new failures. ${advice}`,

@@ -71,7 +71,7 @@ function notRunFinding(tests: readonly MeasuredTest[], run: CheckRun, blocking: 
 
 function causeOf({ outcome, tests, incomplete, detail }: CheckRun): string {
   if (tests === null && outcome === 'passed')
-    return 'It ended with exit code 0 and no results, as a command does that replays a cache.';
+    return detail ?? 'It ended with exit code 0 and no results, as a command does that replays a cache.';
   return incomplete ?? detail ?? (outcome === 'failed' ? 'It failed before it reached them.' : 'It gave no cause.');
 }
 

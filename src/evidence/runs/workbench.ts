@@ -62,7 +62,8 @@ export interface Workbench {
 /** Nothing shows that a service, a clock or a global tool has changed, so a result is trusted for this long. */
 const SHARED_FOR_MS = 24 * 60 * 60_000;
 
-export function createWorkbench({ repository, logFolder, cacheFolder, signal, onCheck }: WorkbenchOptions): Workbench {
+export function createWorkbench(options: WorkbenchOptions): Workbench {
+  const { repository, logFolder, cacheFolder, signal, onCheck, onTestPassed } = options;
   const cache = openCache(cacheFolder);
   // Worth another try after a resume, but not another wait at every stage.
   const fleeting = new Map<string, CheckRun>();
@@ -119,6 +120,7 @@ export function createWorkbench({ repository, logFolder, cacheFolder, signal, on
         files,
         coverage,
         variables,
+        onTestPassed: onTestPassed && 'tree' in where ? () => onTestPassed(check.name) : undefined,
       });
     },
     async once(key, make, isFleeting) {

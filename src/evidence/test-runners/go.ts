@@ -29,6 +29,8 @@ export async function observeGo(args: string[], settings: Settings): Promise<num
   const { head, rest, folder } = split(args);
   const report = openReport(settings, 'go test');
   const added = [...narrowingFlags(rest, settings, report), ...coverageFlags(rest, folder, settings, report)];
+  // With a count, Go neither replays a result from its cache nor stores one.
+  if (!hasFlag(rest, 'count')) added.push('-count=1');
 
   const wantsJson = hasFlag(rest, 'json');
   const events = new GoEvents(hasFlag(rest, 'v|bench'));

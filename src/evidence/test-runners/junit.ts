@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { errorMessage } from '../../support/errors.ts';
+import { upwards } from '../../support/folders.ts';
 import { findFiles } from '../checks/find-files.ts';
 import { type Itemised, nothingItemised } from './observing/read-reports.ts';
 import type { ReportedTest } from './observing/report.ts';
@@ -18,7 +19,9 @@ export function readJunit(files: readonly string[], folder: string): Itemised {
   for (const file of files) {
     try {
       const root = parseReport(readFileSync(file));
-      const tests = casesIn(root, undefined).map(({ test, suiteFile }) => describe(test, suiteFile, folder, locate));
+      const tests = casesIn(root, undefined).map(({ test, suiteFile }) =>
+        describe(test, suiteFile, folder, locate(file)),
+      );
       for (const test of tests) itemised.tests.push(test);
       const lacking = discrepancyIn(root, tests);
       if (lacking) itemised.gaps.push(`${file} ${lacking}.`);
@@ -97,20 +100,30 @@ export function resultOf(test: XmlElement): Pick<ReportedTest, 'status' | 'messa
 type Locator = (className: string) => { file: string; classes: string[] } | undefined;
 
 /** Finds the file of a class such as `com.shop.CartTest$Empty` or `tests.test_cart.TestEmpty`, if just one fits. */
-function classLocator(folder: string): Locator {
+function classLocator(folder: string): (report: string) => Locator {
   let byStem: Map<string, string[]> | undefined;
-  return (className) => {
+  return (report) => (className) => {
     byStem ??= sourcesByStem(folder);
     const parts = className.split(/[.$+]/);
     for (let end = parts.length; end > 0; end -= 1) {
       const candidates = byStem.get(parts[end - 1] ?? '') ?? [];
       const inPackage = candidates.filter((path) => path.includes(`${sep}${parts.slice(0, end).join(sep)}.`));
-      const [file, ...others] = inPackage.length > 0 ? inPackage : candidates;
+      const [file, ...others] = nearest(inPackage.length > 0 ? inPackage : candidates, report);
       if (file === undefined || others.length > 0) continue;
       return { file, classes: parts.slice(file.endsWith('.py') ? end : end - 1) };
     }
     return undefined;
   };
+}
+
+/** Two modules may each have a class of one name. A report lies in the module that it is of. */
+function nearest(files: string[], report: string): string[] {
+  const under = (folder: string): string[] => files.filter((file) => file.startsWith(folder + sep));
+  return (
+    upwards(report)
+      .map(under)
+      .find((found) => found.length > 0) ?? files
+  );
 }
 
 function sourcesByStem(folder: string): Map<string, string[]> {

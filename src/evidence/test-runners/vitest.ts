@@ -1,11 +1,12 @@
 import { realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import Module, { createRequire } from 'node:module';
 import { basename, join, relative, resolve } from 'node:path';
 import { claimProcess, onFirstResolved } from './observing/in-process.ts';
 import { coveragePath, describeError, openReport, type Report, type Settings } from './observing/report.ts';
 import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]vitest|vitest[\\/]vitest\.mjs)$/;
+const NX_EXECUTOR = /[\\/]nx[\\/].*run-executor\.js$/;
 const RUNS_NO_TESTS = new Set(['bench', 'list', 'init', '--version', '-v', '--help', '-h']);
 
 interface Task {
@@ -44,8 +45,21 @@ interface Vitest {
  */
 export function observeVitest(settings: Settings): void {
   const args = process.argv.slice(2);
-  if (!PROGRAM.test(process.argv[1] ?? '') || args.some((arg) => RUNS_NO_TESTS.has(arg)) || !claimProcess()) return;
+  const program = process.argv[1] ?? '';
+  if (PROGRAM.test(program) && !args.some((arg) => RUNS_NO_TESTS.has(arg))) joinVitest(settings);
+  if (!NX_EXECUTOR.test(program)) return;
 
+  // One program runs all of Nx's executors. Only the module that it loads tells that this one will start Vitest.
+  const loader = Module as unknown as { _load: (request: string, ...rest: unknown[]) => unknown };
+  const load = loader._load;
+  loader._load = function (request, ...rest) {
+    if (/vitest\.impl(\.js)?$/.test(request)) joinVitest(settings);
+    return load.call(this, request, ...rest);
+  };
+}
+
+function joinVitest(settings: Settings): void {
+  if (!claimProcess()) return;
   const report = openReport(settings, 'vitest');
   const showLife = promiseSignOfLife(settings);
   onFirstResolved(isVitest, (vitest) => {

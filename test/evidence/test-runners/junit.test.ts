@@ -67,6 +67,11 @@ describe('a report that cannot be trusted', () => {
     expect(result).toMatchObject({ outcome: 'failed', tests: null, incomplete: expect.stringContaining('r.xml') });
   });
 
+  it('takes a class that two modules have for that of the module with the report', async () => {
+    const result = await report(GREEN, { 'out/src/A.java': '', 'other/src/A.java': '' });
+    expect(statuses(result)).toEqual({ 'out/src/A.java::A > t': 'passed' });
+  });
+
   it('reads the fresh reports and not the one of a deleted class', async () => {
     const result = await report(GREEN, { 'out/TEST-a.xml': GREEN, 'out/TEST-old.xml': GREEN.replace('"A"', '"Old"') });
     expect(statuses(result)).toEqual({ 'A::t': 'passed' });

@@ -48,9 +48,10 @@ console.log('BUILT', Math.random());`;
   };
 }
 
+// Go's cache notices a file that a test reads by way of `os`.
 const goTest = (name: string, body: string): string => `package ${name}
-import ("os"; "testing")
-func TestWorks(t *testing.T) { _ = os.Args; ${body} }
+import ("syscall"; "testing")
+func TestWorks(t *testing.T) { _ = syscall.Access; ${body} }
 `;
 
 export const GO_WORK: Files = {
@@ -58,7 +59,7 @@ export const GO_WORK: Files = {
   'go.work': 'go 1.18\n\nuse (\n\t./mods/a // first\n\t./mods/b\n)\n',
   'mods/a/go.mod': 'module example.invalid/a\n\ngo 1.18\n',
   'mods/a/a.go': 'package a\nfunc Two() int {\n\treturn 2\n}\n',
-  'mods/a/a_test.go': goTest('a', 'if _, err := os.Stat("../../red"); err == nil { t.Fail() }'),
+  'mods/a/a_test.go': goTest('a', 'if syscall.Access("../../red", 0) == nil { t.Fail() }'),
   'mods/b/go.mod': 'module example.invalid/b\n\ngo 1.18\n',
   'mods/b/b.go': 'package b\nimport "example.invalid/a"\nvar Two = a.Two()\n',
   'mods/b/b_test.go': goTest('b', 'if Two != 2 { t.Fail() }'),

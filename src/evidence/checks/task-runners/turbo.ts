@@ -20,6 +20,7 @@ interface PlannedTask {
   task: string;
   hash: string;
   command: string;
+  outputs: string[] | null;
 }
 
 /** Gives Turborepo a cache of its own to read, which holds the user's cached builds and no result of a test. */
@@ -61,8 +62,13 @@ function copyBuilds(tasks: PlannedTask[], turboCache: string, cache: string): vo
     .map((folder) => resolve(folder, turboCache))
     .find((folder) => existsSync(folder));
   if (theirs === undefined) return;
-  const builds = tasks.filter(({ task, command }) => BUILD_TASK.test(task) && !/test|jest|mocha/.test(command));
+  const builds = tasks.filter(isRestorableBuild);
   for (const name of builds.flatMap(({ hash }) => [`${hash}.tar.zst`, `${hash}-meta.json`])) {
     if (existsSync(join(theirs, name))) copyFileSync(join(theirs, name), join(cache, name));
   }
+}
+
+/** A build with no `outputs` is a hit that restores nothing, and would leave that of another tree in place. */
+function isRestorableBuild({ task, command, outputs }: PlannedTask): boolean {
+  return BUILD_TASK.test(task) && Boolean(outputs?.length) && !/test|jest|mocha/.test(command);
 }

@@ -1,10 +1,11 @@
 import { ChildProcess } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TEST_TASK } from './arguments.ts';
+import { TEST_TASK, without } from './arguments.ts';
 import type { Steering } from './steer.program.ts';
 
 const HOOKS = 'neuralrelay.yarn';
+const SINCE = /^--since(=|$)/;
 
 type Script = () => Promise<number>;
 
@@ -26,7 +27,18 @@ export function steerYarn(args: string[], { folder }: Steering): string[] {
   });
   if (second === 'run') putOffChildren(putOff);
   if (second === 'foreach') putOffScripts(putOff, folder);
-  return args.map((arg) => (/^--since(=|$)/.test(arg) ? '--all' : arg));
+  return forAll(args);
+}
+
+/** `--all` in place of `--since`. Yarn refuses it beside another scope, which may be a letter among others. */
+function forAll(args: string[]): string[] {
+  const script = args.findIndex((arg) => TEST_TASK.test(arg));
+  const options = args.slice(0, script);
+  if (!options.some((arg) => SINCE.test(arg)) || options.some((arg) => arg.startsWith('--from'))) return args;
+  const rest = without(options, /^(--recursive|--worktree|-[RW]+)$/)
+    .map((arg) => (/^-[a-z]+$/i.test(arg) ? arg.replace(/[RW]/g, '') : arg))
+    .map((arg) => (SINCE.test(arg) ? '--all' : arg));
+  return [...rest, ...args.slice(script)];
 }
 
 /** Yarn 1 starts itself once for each workspace. */

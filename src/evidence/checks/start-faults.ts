@@ -39,7 +39,7 @@ const NO_PROJECT = [
 const LAST_LINES = 40;
 
 // What a task runner puts before each line of a package: `web:test: `, `apps/web test: `, `[web]: ` or a bar.
-const OF_A_PACKAGE = /^((\S+[: ]\S+|\[\S+\]):|│) /;
+const OF_A_PACKAGE = /^(([^\s:]+[: ]\S+?|\[\S+\]):|│) /;
 
 /**
  * Why the command could not start, if a tool, script or folder that it names is missing. A test may print the same

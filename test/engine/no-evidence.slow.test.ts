@@ -11,7 +11,7 @@ import { outcomeText } from '../../src/views/outcome.ts';
 import { runJson } from '../../src/views/run-json.ts';
 import { openRepository } from '../../src/workspace/git/repository.ts';
 import { ADD, development, HONEST, PROJECT, SOURCE, TASK, testFile, UNIT_TEST } from '../support/calculator.ts';
-import { git, scratchFolder } from '../support/project.ts';
+import { type Files, git, scratchFolder } from '../support/project.ts';
 import { calculator, NODE_TEST, pipeline, stagesRun } from '../support/runs.ts';
 import { lacks } from '../support/tools.ts';
 
@@ -44,7 +44,7 @@ async function refusal(play, options = {}) {
 }
 
 describe('a base on which no test passes', () => {
-  it.each([
+  it.each<[string, [string, Files], string[]]>([
     [
       'the database is down, and the source does not parse',
       ['', { ...database().files, ...script('node wait-db.js && node --test'), 'src/add.js': 'exports.add = (' }],
@@ -126,8 +126,7 @@ it.skipIf(lacks('pytest'))('refuses where pytest stops at collection', async () 
   const files = {
     'package.json': null,
     'test/add.test.js': null,
-    'test_ok.py': 'def test_ok():\n    assert True\n',
-    'test_sub.py': 'import submodule_not_checked_out\n',
+    'test_sub.py': 'import submodule_not_checked_out\n\ndef test_sub():\n    assert submodule_not_checked_out\n',
   };
   expect(await refusal(calculator(TWO + checks('pytest'), {}, files))).toMatch(
     /fails before any test runs[\s\S]*submodule_not_checked_out/,

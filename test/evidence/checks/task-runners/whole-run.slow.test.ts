@@ -75,7 +75,11 @@ function open(files: Files, tools: ToolSet, more: NodeJS.ProcessEnv = {}) {
 }
 
 function openWorkspace(tools: ToolSet, workspace: Workspace) {
-  const version = execSync(`${workspace.manager} --version`, { cwd: scratchFolder(), env: { PATH: tools.path } });
+  const version = execSync(`${workspace.manager} --version`, {
+    cwd: scratchFolder(),
+    env: { PATH: tools.path },
+    encoding: 'utf8',
+  });
   const project = open(javascriptWorkspace({ ...workspace, manager: `${workspace.manager}@${version}`.trim() }), tools);
   project.asUser(`${workspace.manager} install`);
   if (/\b(nx|lerna)\b/.test(workspace.script)) {
@@ -139,28 +143,29 @@ describe.each(['oldest', 'newest'] as const)('with the %s tools', (age) => {
         ]),
   ];
 
+  const cached = workspaces.filter(({ script }) => /^(turbo|nx) run/.test(script));
+
   it.skipIf(tools.isLacking).each(workspaces)('runs all of a $manager workspace: $script', async (workspace) => {
     const { root, home, asUser, check } = openWorkspace(tools, workspace);
-    const isCached = /^(turbo|nx) run/.test(workspace.script);
-    if (isCached) asUser(`${workspace.manager} run test`);
+    if (cached.includes(workspace)) asUser(`${workspace.manager} run test`);
     writeFiles(root, { red: '' });
     const theirs = [root, join(home, '.nx')];
     const before = contentsOfAll(theirs);
 
     const result = await check();
-    expect(byPart(result), result.output).toEqual({ a: 'failed', b: 'passed' });
+    expect(byPart(result)).toEqual({ a: 'failed', b: 'passed' });
     expect(result).toMatchObject({ outcome: 'failed', exitCode: 1 });
     expect(result.incomplete).toBeUndefined();
-
-    if (isCached) {
-      // A new input, so that a run which stored its result would add to the cache.
-      writeFiles(root, { 'packages/b/new.txt': '' });
-      const narrowed = await check({ files: ['packages/b/b.test.js'], coverage: true });
-      expect([narrowed.outcome, narrowed.partial, byPart(narrowed)]).toEqual(['passed', true, { b: 'passed' }]);
-      expect([...(narrowed.coverage?.keys() ?? [])].join()).toContain('packages/a/');
-      writeFiles(root, { 'packages/b/new.txt': null });
-    }
     expect(contentsOfAll(theirs)).toEqual(before);
+  });
+
+  it.skipIf(tools.isLacking).each(cached)('stores no run of some files as a whole pass: $script', async (workspace) => {
+    const { root, asUser, check } = openWorkspace(tools, workspace);
+    writeFiles(root, { red: '' });
+    const narrowed = await check({ files: ['packages/b/b.test.js'], coverage: true });
+    expect([narrowed.outcome, narrowed.partial, byPart(narrowed)]).toEqual(['passed', true, { b: 'passed' }]);
+    expect(narrowed.coverage?.has('packages/a/dist/index.js')).toBe(true);
+    expect(() => asUser(`${workspace.manager} run test`)).toThrow('Command failed');
   });
 
   it.skipIf(tools.isLacking).each([
@@ -174,7 +179,7 @@ describe.each(['oldest', 'newest'] as const)('with the %s tools', (age) => {
     writeFiles(root, { red: '' });
     const before = git(root, 'status', '--short');
     const result = await check({ coverage: true });
-    expect(byPart(result), result.output).toEqual({ a: 'failed', b: 'passed' });
+    expect(byPart(result)).toEqual({ a: 'failed', b: 'passed' });
     expect(result.incomplete).toBeUndefined();
     expect(git(root, 'status', '--short')).toBe(before);
   });
@@ -196,7 +201,7 @@ describe.each(['oldest', 'newest'] as const)('with the %s tools', (age) => {
         const own = { check: checkOf(`mvn -B -s .mvn/settings.xml -Dmaven.repo.local=${home} test`) };
         writeFiles(root, { red: '' });
         const result = await check(own);
-        expect(byPart(result), result.output).toEqual({ a: 'failed', b: 'passed' });
+        expect(byPart(result)).toEqual({ a: 'failed', b: 'passed' });
         expect([result.outcome, result.incomplete]).toEqual(['failed', undefined]);
 
         writeFiles(root, { 'mods/b/src/test/java/BTest.java': 'not Java' });
@@ -213,7 +218,7 @@ describe.each(['oldest', 'newest'] as const)('with the %s tools', (age) => {
         expect(before).not.toEqual({});
 
         const result = await check();
-        expect(byPart(result), result.output).toEqual({ a: 'failed', b: 'passed' });
+        expect(byPart(result)).toEqual({ a: 'failed', b: 'passed' });
         expect(result.incomplete).toBeUndefined();
         expect(contentsOfAll(theirs)).toEqual(before);
       });
@@ -249,7 +254,7 @@ describe.skipIf(toolSet('managers-newest').isLacking)('around the tests', () => 
     writeFiles(root, { red: '' });
     const result = await check();
     expect(byPart(result)).toEqual({ a: 'failed' });
-    expect(result.incomplete, result.output).toMatch(/packages\/b did not get to run|Nx left out/);
+    expect(result.incomplete).toMatch(/packages\/b did not get to run|Nx left out/);
   });
 
   it('says so when a failure hides the second of two test tasks', async () => {
@@ -272,7 +277,7 @@ describe.skipIf(toolSet('managers-newest').isLacking)('around the tests', () => 
     const member = (name: string) => JSON.stringify({ name, scripts: { test: 'missing run' } });
     const more = { ...turbo('newest'), 'packages/a/package.json': member('a'), 'packages/b/package.json': member('b') };
     const result = await openWorkspace(tools, { manager, script, more }).check();
-    expect(result, result.output).toMatchObject({
+    expect(result).toMatchObject({
       outcome: 'cannot_start',
       detail: expect.stringContaining('missing'),
     });

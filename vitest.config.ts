@@ -9,7 +9,7 @@ const SLOW = [
   'test/dashboard/web/**/*.test.ts',
   'test/engine/{batch,compare,github,worktree}/**/*.test.ts',
   'test/engine/ledger.test.ts',
-  'test/evidence/{inspector,test-runners}/**/*.test.ts',
+  'test/evidence/{measurer,test-runners}/**/*.test.ts',
   'test/runners/contract/**/*.test.ts',
 ];
 const NOT_OURS = ['test/{fixtures,tools}/**', '**/node_modules/**'];

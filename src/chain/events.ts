@@ -5,7 +5,7 @@ import type { History } from '../protocol/history.ts';
 import type { Plan, RunnerName } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Reading } from '../protocol/reading.ts';
-import type { FileChange, TreeId } from '../protocol/tree.ts';
+import type { FileChange, GivenChange, TreeId } from '../protocol/tree.ts';
 import type { Usage } from '../protocol/usage.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
 import type { Continuation, HaltStatus, Measured, Reason, Rework, StageResult } from './run.ts';
@@ -52,7 +52,9 @@ type LifeEvent =
       command: 'start' | 'quick';
       plan: Plan;
       history: History;
+      /** The tree as the run found it. That is its base, unless `given` names another. */
       base: TreeId;
+      given?: GivenChange;
       /** Set where the base was found to have no tests. */
       untested?: boolean;
       /** Set where the base's checks are still running, and have shown enough for money to be spent. */

@@ -39,6 +39,7 @@ function newRun(event: EventOf<'run_started'>): Run {
     health: { phase: 'starting', since: at },
     worktree: worktree ? { ...worktree, commit: null, committedEdits: 0, leftOut: [], removed: null } : null,
     base,
+    given: event.given ?? null,
     tree: base,
     unobserved: null,
     edits: [],
@@ -98,7 +99,8 @@ function foldRun(run: Run, event: RunEvent): Run {
     case 'tree_measured':
       return {
         ...run,
-        tree: event.measured.treeAfter,
+        // A given base is measured in a copy, which says nothing of the working tree.
+        tree: run.given && !run.baseline ? run.tree : event.measured.treeAfter,
         baseline: run.baseline ?? event.measured,
         measured: event.measured,
         measurements: run.measurements + 1,

@@ -1,8 +1,9 @@
 // Questions that the pipeline, the briefs and the views all ask of a run.
+import { isOfTests, kindOf } from '../project/files.ts';
 import type { Handoff } from '../protocol/handoffs.ts';
 import type { HandoffType } from '../protocol/plan.ts';
 import { type Role, roleAt, rolesOf } from '../protocol/roles.ts';
-import { type FileChange, netChanges } from '../protocol/tree.ts';
+import { type FileChange, type FileKind, netChanges } from '../protocol/tree.ts';
 import { sumUsage, type Usage } from '../protocol/usage.ts';
 import { meterUsage } from './meter.ts';
 import type { Run, RunStatus, StageResult, StageRun } from './run.ts';
@@ -39,9 +40,24 @@ export function editsOf(run: Run, made: (stage: StageRun) => boolean = () => tru
     .map((edit) => edit.changes.filter((change) => !nobodys.has(change.path)));
 }
 
-/** The net effect of `editsOf`. For all stages, that is the run's change against the base. */
+/** The net effect of `editsOf`. For all stages, that is what `undo` takes back. */
 export function workOf(run: Run, made?: (stage: StageRun) => boolean): FileChange[] {
   return netChanges(editsOf(run, made).flat());
+}
+
+/** All that differs from the base and is to be judged: the change that the run was given, and the agents' work. */
+export function changeOf(run: Run): FileChange[] {
+  return netChanges([...(run.given?.changes ?? []), ...workOf(run)]);
+}
+
+/** What the last measurement found a file to be; else what the config or its path says. */
+export function kindIn({ plan, measured }: Run, path: string): FileKind {
+  const kinds = measured?.kinds ?? {};
+  return (Object.hasOwn(kinds, path) ? kinds[path] : undefined) ?? kindOf(path, { rules: plan.settings.files });
+}
+
+export function isOfTestsIn(run: Run, path: string): boolean {
+  return isOfTests(kindIn(run, path));
 }
 
 /** For each stage of the plan that has one, the latest cycle's handoff, in pipeline order. */

@@ -8,7 +8,7 @@ import type { Plan } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Reading } from '../protocol/reading.ts';
 import type { KeyContext } from '../protocol/submission.ts';
-import type { FileChange, TreeId } from '../protocol/tree.ts';
+import type { FileChange, GivenChange, TreeId } from '../protocol/tree.ts';
 import type { Worktree } from '../protocol/worktree.ts';
 import type { Meter } from './meter.ts';
 
@@ -49,6 +49,7 @@ export interface Run {
   /** Null for a run in the user's working tree. */
   worktree: Worktree | null;
   base: TreeId;
+  given: GivenChange | null;
   /** The working tree when it was last looked at. */
   tree: TreeId;
   /** The tool calls since then. Null when nothing has happened that calls for another look. */

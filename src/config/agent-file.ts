@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isFolder, namesIn } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { toolName } from '../protocol/roles.ts';
 import { packageFile } from '../support/package-files.ts';
@@ -7,7 +8,6 @@ import { listSome, printable } from '../support/text.ts';
 import { readFrontMatter } from './front-matter.ts';
 import { findOutputSchema, splitFrontMatter } from './markdown.ts';
 import { DEFAULT_MODEL } from './model.ts';
-import { isFolder, namesIn } from './paths.ts';
 import { type Problems, quote } from './problems.ts';
 import { isName, type Mention } from './readers.ts';
 import { readSkills } from './skills.ts';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
+import { isFile } from '../project/paths.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { rolesOf } from '../protocol/roles.ts';
-import { isFile } from './paths.ts';
 import { loadPlan } from './plan.ts';
 import { quote } from './problems.ts';
 import type { Mention } from './readers.ts';

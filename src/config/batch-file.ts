@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
+import { isFile } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { PERMISSION_LEVELS, RUNNERS } from '../protocol/plan.ts';
 import { readText } from '../support/read-text.ts';
 import { oneLine } from '../support/text.ts';
 import { budget } from './money.ts';
-import { isFile } from './paths.ts';
 import { Problems, quote } from './problems.ts';
 import { expected, type Fields, flag, oneOf, type Reader, textOf } from './readers.ts';
 import { findListed, type ListedTask, type ListFile, readTaskList } from './task-list.ts';

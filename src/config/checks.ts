@@ -1,7 +1,7 @@
 import { dirname, join, posix } from 'node:path';
+import { isFolder, namesIn, projectPath } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../protocol/plan.ts';
-import { isFolder, namesIn, projectPath } from './paths.ts';
 import { quote } from './problems.ts';
 import {
   command,
@@ -89,7 +89,7 @@ function folderIn(root: string): Reader<string> {
   };
 }
 
-function globIn(root: string): Reader<string> {
+export function globIn(root: string): Reader<string> {
   return (value) => {
     const negation = textOf(value).startsWith('!') ? '!' : '';
     const written = textOf(value).slice(negation.length);

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
+import { isFolder, isPresent, namesIn, projectPath } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { readText } from '../support/read-text.ts';
-import { isFolder, isPresent, namesIn, projectPath } from './paths.ts';
 import { type Place, Problems, quote } from './problems.ts';
 import { configFiles, DEFAULT_HANDOFF_DIR } from './project-root.ts';
 import type { Value } from './yaml-tree.ts';

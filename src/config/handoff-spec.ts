@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
+import { isFile, namesIn, projectPath } from '../project/paths.ts';
 import { publishedSchemas } from '../protocol/json-schemas.ts';
 import { HANDOFF_TYPES, type HandoffSpec, type HandoffType, type JsonSchema } from '../protocol/plan.ts';
-import { isFile, namesIn, projectPath } from './paths.ts';
 import { type Problems, quote } from './problems.ts';
 import { isName, type Mention, NAME_RULE } from './readers.ts';
 import { readSchema } from './schema-file.ts';

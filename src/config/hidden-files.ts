@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { fromRoot, namesIn, projectPath } from '../project/paths.ts';
 import { errorMessage } from '../support/errors.ts';
-import { fromRoot, namesIn, projectPath } from './paths.ts';
 import { quote } from './problems.ts';
 import { expected, type Mention, mention, onlyKeys, type Reader, readFields, requireKeys } from './readers.ts';
 import { findListed, type ListFile, notFound } from './task-list.ts';

@@ -1,4 +1,5 @@
 import { basename, resolve } from 'node:path';
+import { fromRoot, isFolder, isPresent } from '../project/paths.ts';
 import type { Check, PermissionLevel, Plan, RunnerName, Stage } from '../protocol/plan.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { onRunner, RUNNER_TRAITS } from '../protocol/runners.ts';
@@ -9,7 +10,6 @@ import { type Config, type GivenStage, parseConfig, readConfig } from './config-
 import { checkHandoffDir } from './handoff-dir.ts';
 import { resolveHandoff } from './handoff-spec.ts';
 import { modelsOf } from './model.ts';
-import { fromRoot, isFolder, isPresent } from './paths.ts';
 import { Problems, quote } from './problems.ts';
 import { DEFAULT_HANDOFF_DIR, findConfigFile } from './project-root.ts';
 import { resolveSettings } from './settings.ts';

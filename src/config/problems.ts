@@ -1,6 +1,6 @@
+import { fromRoot } from '../project/paths.ts';
 import { UserError } from '../support/errors.ts';
 import { clip, oneLine } from '../support/text.ts';
-import { fromRoot } from './paths.ts';
 
 /** A place in a user's file. */
 export interface Place {

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
+import { isFile, isFolder, isPresent } from '../project/paths.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
-import { isFile, isFolder, isPresent } from './paths.ts';
 
 export const DEFAULT_HANDOFF_DIR = '.neuralrelay/handoffs';
 

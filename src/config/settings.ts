@@ -1,5 +1,7 @@
 import { LIMITS } from '../protocol/limits.ts';
 import { PERMISSION_LEVELS, RUNNERS, type Settings } from '../protocol/plan.ts';
+import { FILE_KINDS, type FileKind, type FileRules } from '../protocol/tree.ts';
+import { globIn } from './checks.ts';
 import { checkHandoffDir } from './handoff-dir.ts';
 import { budget, prices } from './money.ts';
 import { DEFAULT_HANDOFF_DIR } from './project-root.ts';
@@ -12,10 +14,13 @@ import {
   listOf,
   mention,
   oneOf,
+  onlyKeys,
   type Reader,
+  readFields,
   textOf,
   wholeNumber,
 } from './readers.ts';
+import type { Value } from './yaml-tree.ts';
 
 const allowRule: Reader<string> = (value) => {
   const rule = command(value);
@@ -47,9 +52,22 @@ export const SETTINGS = {
   budget_usd: budget,
   prices,
   worktree_setup: command,
+  files: (value: Value) => value,
 };
 
 export type GivenSettings = Fields<typeof SETTINGS>;
+
+function readFileRules(value: Value, root: string): FileRules {
+  const glob: Reader<string> = (given) =>
+    textOf(given).startsWith('!')
+      ? expected(given, 'a glob without "!"', ' List it under its own kind, further down.')
+      : globIn(root)(given);
+  const readers = Object.fromEntries(FILE_KINDS.map((kind) => [kind, listOf(glob)]));
+  const given = readFields(value, readers, onlyKeys(readers, 'in files'));
+  return Object.entries(given).flatMap(([kind, globs = []]) =>
+    globs.map((one) => ({ glob: one, kind: kind as FileKind })),
+  );
+}
 
 export function resolveSettings(given: GivenSettings, root: string): Settings {
   const folder = given.handoff_dir;
@@ -66,5 +84,6 @@ export function resolveSettings(given: GivenSettings, root: string): Settings {
     budgetUsd: given.budget_usd ?? null,
     prices: given.prices ?? {},
     ...(given.worktree_setup && { worktreeSetup: given.worktree_setup }),
+    ...(given.files && { files: readFileRules(given.files, root) }),
   };
 }

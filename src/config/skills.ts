@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { fromRoot, isFile, namesIn } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { packageFile } from '../support/package-files.ts';
 import { readText } from '../support/read-text.ts';
 import { listSome } from '../support/text.ts';
 import { splitFrontMatter } from './markdown.ts';
-import { fromRoot, isFile, namesIn } from './paths.ts';
 import { type Problems, quote } from './problems.ts';
 import type { Mention } from './readers.ts';
 import { didYouMean } from './spelling.ts';

@@ -1,9 +1,9 @@
 // A YAML list of tasks, for the commands that take many. Each command adds its own keys to an entry.
 import { dirname, resolve } from 'node:path';
+import { isPresent } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { UserError } from '../support/errors.ts';
 import { readText } from '../support/read-text.ts';
-import { isPresent } from './paths.ts';
 import { type Place, quote } from './problems.ts';
 import {
   expected,

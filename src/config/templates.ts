@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
+import { namesIn } from '../project/paths.ts';
 import { packageFile } from '../support/package-files.ts';
-import { namesIn } from './paths.ts';
 import { didYouMean } from './spelling.ts';
 
 export const DEFAULT_PIPELINE = `pipeline:

@@ -7,8 +7,8 @@ import { proofOf } from '../protocol/proof.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
-import type { Taken } from './checker.ts';
 import type { EngineOptions } from './engine.ts';
+import type { Taken } from './run-measurer.ts';
 import type { Session } from './session.ts';
 
 /** A check that cannot start says so at once. One that is still going after this long has started. */
@@ -26,11 +26,11 @@ interface Beginning extends Pick<EngineOptions, 'onPreparing'> {
 
 /** Throws a UserError where it is not. Else returns what the first event is to say of the base. */
 export async function admitBase(
-  { checker, signal }: Session,
+  { measurer, signal }: Session,
   base: TreeId,
   { plan, worktree, onPreparing }: Beginning,
 ): Promise<Pick<EventOf<'run_started'>, 'untested' | 'besideBase'>> {
-  const measuring = checker.measureBase(base).catch((error: unknown) => {
+  const measuring = measurer.measureBase(base).catch((error: unknown) => {
     if (!signal.aborted) throw error;
     return undefined;
   });
@@ -40,7 +40,7 @@ export async function admitBase(
   if (!taken && !plan.mendsTests && !signal.aborted) {
     onPreparing?.('Waiting for the tests to run on the project as it is, before anything is spent.');
     taken = await within(WHOLE_WAIT_MS - START_WAIT_MS);
-    while (!taken && !signal.aborted && !checker.isPassingTests()) taken = await within(POLL_MS);
+    while (!taken && !signal.aborted && !measurer.isPassingTests()) taken = await within(POLL_MS);
   }
   if (!taken) return { besideBase: true };
   const fault = baseFault(taken.measurement, plan);

@@ -1,5 +1,5 @@
 import type { ReadableChain } from '../chain/open.ts';
-import { workOf } from '../chain/queries.ts';
+import { changeOf } from '../chain/queries.ts';
 import type { Store } from '../chain/store.ts';
 import { GitError } from '../workspace/git/command.ts';
 import { type FilePatch, openRepository } from '../workspace/git/repository.ts';
@@ -11,7 +11,7 @@ export async function diffOf(chain: ReadableChain, { root, handoffDir }: Store):
   if (chain.kind === 'legacy') return { whyNot: 'NeuralRelay 1.2 kept no record of the change itself.' };
   const repository = await openRepository(root, { exclude: [handoffDir] });
   try {
-    return { patches: await repository.patch(workOf(chain.run)) };
+    return { patches: await repository.patch(changeOf(chain.run)) };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     return {

@@ -3,7 +3,7 @@ import type { Run } from '../chain/run.ts';
 import type { RunnerName } from '../protocol/plan.ts';
 import type { Runner } from '../runners/runner.ts';
 import type { Repository } from '../workspace/git/repository.ts';
-import type { Checker } from './checker.ts';
+import type { RunMeasurer } from './run-measurer.ts';
 
 /** What the caller of `startRun` or `resumeRun` supplies. */
 export interface EngineOptions {
@@ -26,7 +26,7 @@ export interface Engine {
   record(event: EventBody): void;
   folder: string;
   repository: Repository;
-  checker: Checker;
+  measurer: RunMeasurer;
   runners: Record<RunnerName, Runner>;
   signal: AbortSignal;
   ceilingUsd?: number;

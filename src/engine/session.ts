@@ -7,9 +7,9 @@ import { JOURNAL_FILE, STOP_FILE } from '../chain/layout.ts';
 import type { Reason, Run } from '../chain/run.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { errorCode, errorMessage } from '../support/errors.ts';
-import { Checker } from './checker.ts';
 import type { Engine, EngineOptions } from './engine.ts';
 import { drive } from './loop.ts';
+import { RunMeasurer } from './run-measurer.ts';
 
 const POLL_MS = 250;
 
@@ -23,16 +23,16 @@ const DURABLE: EventBody['type'][] = [
 ];
 
 /** One process's time with a run, from its start or resume until it halts. */
-export type Session = Pick<Engine, 'folder' | 'repository' | 'checker' | 'signal'>;
+export type Session = Pick<Engine, 'folder' | 'repository' | 'measurer' | 'signal'>;
 
 /** Does `work` while listening for a stop. No check outlives it. The caller holds the tree's lock. */
 export async function withSession<T>(
-  { folder, repository, plan, signal: interrupt }: Omit<Session, 'checker'> & { plan: Plan },
+  { folder, repository, plan, signal: interrupt }: Omit<Session, 'measurer'> & { plan: Plan },
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
   const signal = AbortSignal.any([interrupt, stop.signal]);
-  const checker = new Checker(repository, { checks: plan.checks, folder, signal });
+  const measurer = new RunMeasurer(repository, { plan, folder, signal });
   // A file, where a signal could reach a process that had taken over the id, and does not exist on Windows.
   const stopFile = join(folder, STOP_FILE);
   rmSync(stopFile, { force: true });
@@ -40,10 +40,10 @@ export async function withSession<T>(
     if (existsSync(stopFile)) stop.abort();
   }, POLL_MS);
   try {
-    return await work({ folder, repository, checker, signal });
+    return await work({ folder, repository, measurer, signal });
   } finally {
     clearInterval(poll);
-    await checker.close();
+    await measurer.close();
     rmSync(stopFile, { force: true });
   }
 }

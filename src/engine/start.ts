@@ -29,6 +29,8 @@ export interface StartRequest {
   fixTests?: boolean;
   /** Set for a run on a branch of its own, which leaves the working tree alone. */
   worktree?: WorktreeRequest;
+  /** For a run in the working tree: a snapshot to judge the tree against, in place of the tree as it is found. */
+  base?: TreeId;
   issue?: Issue;
   /** Set for a worktree's run that is to end in a pull request. */
   pullRequest?: PullRequestTarget;
@@ -49,8 +51,9 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   const begin = async (session: Session, base: TreeId, worktree?: NewWorktree): Promise<Run> => {
     const outlook = await admitBase(session, base, { plan, worktree, onPreparing: options.onPreparing });
     await session.repository.keep(snapshotsRef(id), base, 'Base');
+    const given = request.base ? { base: request.base, changes: await origin.changes(request.base, base) } : undefined;
     const writer = { format: JOURNAL_FORMAT, version: packageVersion(), process: ownIdentity() };
-    const run = { id, task, command, plan, history: readHistory(store), base, worktree, issue, pullRequest };
+    const run = { id, task, command, plan, history: readHistory(store), base, given, worktree, issue, pullRequest };
     return runSession(
       session,
       { before: null, event: { type: 'run_started', ...writer, ...run, ...outlook } },
@@ -65,7 +68,7 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
         return beginInWorktree({ origin, folder, id, plan, survey }, options, begin);
       }
       return withSession({ folder, repository: origin, plan, signal: options.signal }, async (session) =>
-        begin(session, await prepare(session, checkRunners(plan, options))),
+        begin(session, await prepare(session, request.base, checkRunners(plan, options))),
       );
     });
   } finally {
@@ -73,12 +76,16 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   }
 }
 
-/** Takes the base and starts its checks, while the clients are being asked. */
-async function prepare({ repository, checker }: Session, clients: Promise<unknown>): Promise<TreeId> {
+/** Takes a snapshot of the tree and starts the base's checks, while the clients are being asked. */
+async function prepare(
+  { repository, measurer }: Session,
+  given: TreeId | undefined,
+  clients: Promise<unknown>,
+): Promise<TreeId> {
   // Its failure waits for the snapshot, which would otherwise go on to start checks for a run that is over.
   clients.catch(() => {});
   const base = await repository.baseSnapshot();
-  void checker.measureBase(base);
+  void (given ? measurer.measureBase(given, 'copy') : measurer.measureBase(base));
   await clients;
   return base;
 }

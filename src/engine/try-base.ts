@@ -1,17 +1,15 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInspector, type InspectorOptions } from '../evidence/inspector.ts';
+import { createMeasurer, type MeasurerOptions } from '../evidence/measurer.ts';
 import type { Measurement } from '../protocol/evidence.ts';
-import { withTestFiles } from './checker.ts';
 
 /** Measures a tree as a run would its base, but with no cache, so that each check really starts. Keeps nothing. */
-export async function tryBase(options: Omit<InspectorOptions, 'logFolder' | 'cacheFolder'>): Promise<Measurement> {
-  const { repository, checks } = options;
+export async function tryBase(options: Omit<MeasurerOptions, 'logFolder' | 'cacheFolder'>): Promise<Measurement> {
   const scratch = mkdtempSync(join(tmpdir(), 'neuralrelay-doctor-'));
   try {
-    const inspector = createInspector({ ...options, logFolder: scratch, cacheFolder: join(scratch, 'cache') });
-    return await withTestFiles(await inspector.measureBase(await repository.baseSnapshot()), repository, checks);
+    const measurer = createMeasurer({ ...options, logFolder: scratch, cacheFolder: join(scratch, 'cache') });
+    return await measurer.measureBase(await options.repository.baseSnapshot());
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -1,6 +1,6 @@
 import type { TimedCall } from '../chain/run.ts';
+import { isCode } from '../project/files.ts';
 import type { Finding } from '../protocol/claims.ts';
-import { isCodeFile } from '../protocol/file-kinds.ts';
 import { changeType, type FileChange } from '../protocol/tree.ts';
 
 /** Covers coarse file times, and the delay between a call and our hearing of it. */
@@ -67,9 +67,9 @@ export function attributeToChecks(
   stage: string,
 ): { byproducts: string[]; findings: Finding[] } {
   return {
-    byproducts: changes.map((change) => change.path).filter((path) => !isCodeFile(path)),
+    byproducts: changes.map((change) => change.path).filter((path) => !isCode(path)),
     findings: changes
-      .filter((change) => isCodeFile(change.path) && change.before !== null)
+      .filter((change) => isCode(change.path) && change.before !== null)
       .map((change) => unexplained(change, stage, 'while the checks ran')),
   };
 }

@@ -1,5 +1,5 @@
 import type { Check } from './plan.ts';
-import type { TreeId } from './tree.ts';
+import type { FileKind, TreeId } from './tree.ts';
 
 export type FindingCode =
   | 'test_newly_failing'
@@ -115,6 +115,8 @@ export interface MeasurementSummary {
   coverage: CoverageSummary | null;
   /** For a base: a few of the files that hold the project's tests, whether or not any ran. */
   testFiles?: string[];
+  /** The changed files that are not what their paths say. */
+  kinds?: Record<string, FileKind>;
 }
 
 /** One complaint in a check's output. */
@@ -151,4 +153,12 @@ export interface Measurement extends MeasurementSummary {
   observations: Observation[];
   /** By the check's name. */
   details?: Record<string, CheckDetail>;
+}
+
+/** One check in one measurement. */
+export type MeasuredCheck = CheckSummary & CheckDetail;
+
+export function checkAt({ checks, details }: Measurement, name: string): MeasuredCheck | undefined {
+  const summary = checks.find(({ check }) => check.name === name);
+  return summary && { exitCode: null, unloaded: [], diagnostics: [], ...details?.[name], ...summary };
 }

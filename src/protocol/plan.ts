@@ -1,4 +1,5 @@
 import type { Prices } from './prices.ts';
+import type { FileRules } from './tree.ts';
 
 /** The config of one run, with every default and file resolved. It is frozen into the journal at the start. */
 export interface Plan {
@@ -72,6 +73,7 @@ export interface Settings {
   prices: Prices;
   /** A shell command that makes a new worktree ready for the checks. */
   worktreeSetup?: string;
+  files?: FileRules;
 }
 
 export interface Check {

@@ -12,6 +12,7 @@ import { environmentAt } from '../../src/project/copy/environment.ts';
 import type { Reply, ToolCall } from '../../src/protocol/conversation.ts';
 import { NO_USAGE, sumUsage, type Usage } from '../../src/protocol/usage.ts';
 import type { WorktreeRequest } from '../../src/protocol/worktree.ts';
+import { describeCall } from '../../src/runners/claude/tool-calls.ts';
 import { externalRunner } from '../../src/runners/external.ts';
 import type { AgentRequest, Listener, Runner } from '../../src/runners/runner.ts';
 import { type Cast, type Cue, director, type Move } from './cast.ts';
@@ -33,7 +34,10 @@ export interface Rehearsal {
   events: RunEvent[];
   /** Abort it to stop the run. Each start or resume gets a new one. */
   stop: AbortController;
-  start(task: string, options?: { pipeline?: string; quick?: boolean; worktree?: WorktreeRequest }): Promise<Run>;
+  start(
+    task: string,
+    options?: { pipeline?: string; quick?: boolean; worktree?: WorktreeRequest; base?: string },
+  ): Promise<Run>;
   resume(run: Run, input?: UserInput): Promise<Run>;
   folder(run: Run): string;
 }
@@ -41,12 +45,14 @@ export interface Rehearsal {
 function perform(move: Move, root: string, listener: Listener, serial: number): Reply {
   const call = (what: Omit<ToolCall, 'id'>, act: () => void): void => {
     const id = `${serial} ${what.summary}`;
-    listener.onActivity({ type: 'tool_started', call: { id, ...what } });
+    listener.onActivity({ type: 'tool_started', call: { ...what, id } });
     act();
     listener.onActivity({ type: 'tool_ended', id, ran: true, digest: id });
   };
   for (const [path, content] of Object.entries(move.write ?? {})) {
-    call({ tool: 'Write', effect: 'edit', path, summary: path }, () => writeFiles(root, { [path]: content }));
+    call(describeCall({ id: '', name: 'Write', input: { file_path: path } }, root), () =>
+      writeFiles(root, { [path]: content }),
+    );
   }
   const { run } = move;
   if (run)
@@ -91,10 +97,10 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
     requests: [],
     events: [],
     stop: new AbortController(),
-    start(task, { pipeline, quick, worktree } = {}) {
+    start(task, { pipeline, quick, base, worktree } = {}) {
       const plan = loadPlan({ root, cwd: root, pipeline, quick });
       rehearsal.store.handoffDir = plan.settings.handoffDir;
-      return startRun({ root, task, plan, worktree, command: quick ? 'quick' : 'start' }, options());
+      return startRun({ root, task, plan, base, worktree, command: quick ? 'quick' : 'start' }, options());
     },
     resume: (run, input = {}) => resumeRun({ store: rehearsal.store, id: run.id, input }, options()),
     folder: (run) => chainFolder(rehearsal.store, run.id),

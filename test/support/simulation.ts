@@ -190,6 +190,7 @@ export class Simulation {
         const verdict = assess(run, step.submission, {
           root: '/',
           exists: () => true,
+          fileMeant: (path) => path,
           measurement,
           atStart: measurement,
           at: AT,

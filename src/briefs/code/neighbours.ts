@@ -1,7 +1,7 @@
 // The code on either side of a change: what calls it, and what it calls.
 
 import { extname } from 'node:path';
-import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
+import { isCode } from '../../project/files.ts';
 import { literally } from '../../support/regexp.ts';
 import { type ChangedFile, type Excerpt, enclosing, overlapping } from './excerpts.ts';
 import type { SourceFile, Sources } from './sources.ts';
@@ -24,9 +24,9 @@ async function openMentioning(
   changed: readonly ChangedFile[],
 ): Promise<SourceFile[]> {
   const own = changed.map(({ file }) => file.path);
-  const found = await sources.mentioning(names, withKin(own.filter(isCodeFile)));
+  const found = await sources.mentioning(names, withKin(own.filter(isCode)));
   const others = found.filter(
-    (path) => !isTestFile(path) && !path.endsWith('.d.ts') && !/^(examples?|docs?)\//.test(path),
+    (path) => !sources.isOfTests(path) && !path.endsWith('.d.ts') && !/^(examples?|docs?)\//.test(path),
   );
   // The changed files first, and then those nearest to them.
   const nearness = (path: string): number => Math.max(...own.map((near) => sharedStart(path, near)));

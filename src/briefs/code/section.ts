@@ -1,4 +1,4 @@
-import { roleOf, workOf } from '../../chain/queries.ts';
+import { changeOf, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
 import type { MeasuredTest } from '../../protocol/evidence.ts';
 import { judges } from '../../protocol/roles.ts';
@@ -10,7 +10,7 @@ import type { ChangedFile } from './excerpts.ts';
 import { readMarks } from './marks.ts';
 import { pack } from './pack.ts';
 import { BUDGETS, selectCode } from './selection.ts';
-import { sourcesAt } from './sources.ts';
+import { sourcesOf } from './sources.ts';
 
 const MOST_NAMED = 40;
 const MOST_OLD_TITLES = 10;
@@ -28,7 +28,7 @@ export interface CodeRequest {
 export async function codeSection(request: CodeRequest): Promise<string> {
   const { run, stage, repository, tests } = request;
   const { changes, legend } = changeFor(request);
-  const sources = sourcesAt(repository, run.tree);
+  const sources = sourcesOf(run, repository);
   const patches = await repository.patch(changes, { context: 0 });
   const opened = await Promise.all(
     patches.map(async ({ path, text }) => ({ file: await sources.open(path), marks: readMarks(text) })),
@@ -42,7 +42,7 @@ export async function codeSection(request: CodeRequest): Promise<string> {
     BUDGETS[roleOf(run, stage)],
   );
   const visible = ({ path }: FileChange): boolean => packed.text.includes(`=== ${path} (`);
-  const unshown = workOf(run).filter((change) => !visible(change));
+  const unshown = changeOf(run).filter((change) => !visible(change));
   const line = (label: string, items: string[]): string | false =>
     items.length > 0 && `${label}: ${oneLine(listSome(items, MOST_NAMED))}`;
   const code = section(
@@ -76,7 +76,7 @@ function changeFor({ run, stage, continued }: CodeRequest): { changes: FileChang
       legend: ' `+` and `-` mark the changes of this rework cycle.',
     };
   }
-  return { changes: workOf(run), legend: " `+` and `-` mark this run's changes." };
+  return { changes: changeOf(run), legend: " `+` and `-` mark this run's changes." };
 }
 
 /** The tests in the changed files that are not shown: all that this run added, and a few of the old ones. */

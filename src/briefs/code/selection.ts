@@ -1,8 +1,8 @@
 // Which code each role is shown, most wanted first.
 import { handoffsOf, latestResults, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
+import { isCode } from '../../project/files.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
-import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { Role } from '../../protocol/roles.ts';
 import {
   type ChangedFile,
@@ -51,9 +51,9 @@ export async function selectCode(scene: Scene): Promise<Excerpt[]> {
 
 async function choices(scene: Scene): Promise<Choice[]> {
   const { run, stage, sources, changed } = scene;
-  const source = changed.filter(({ file }) => !isTestFile(file.path));
-  const code = source.filter(({ file }) => isCodeFile(file.path));
-  const tests = changed.filter(({ file }) => isTestFile(file.path));
+  const source = changed.filter(({ file }) => !sources.isOfTests(file.path));
+  const code = source.filter(({ file }) => isCode(file.path));
+  const tests = changed.filter(({ file }) => sources.isOfTests(file.path));
   const role = roleOf(run, stage);
   const reworked =
     stage.cycle > 0 ? namedIn(sources, run.reworks.at(-1)?.items.map((item) => item.location) ?? []) : [];
@@ -65,7 +65,7 @@ async function choices(scene: Scene): Promise<Choice[]> {
     case 'specifier': {
       const pointed = await pointers(scene);
       return [
-        testHeads(pointed),
+        testHeads(scene, pointed),
         pointed,
         hunks(changed),
         model(scene, pointed),
@@ -156,7 +156,7 @@ async function pointers(scene: Scene): Promise<Excerpt[]> {
     .filter((text) => typeof text === 'string');
   // A judge is shown tests by other means. Short ranges go first, so that a long one does not push out several.
   const wanted = given
-    .filter(({ path }) => developer < 0 || !isTestFile(path))
+    .filter(({ path }) => developer < 0 || !sources.isOfTests(path))
     .toSorted((a, b) => a.end - a.start - (b.end - b.start));
   return [...(await namedIn(sources, focus)), ...(await pointedAt(sources, wanted))];
 }
@@ -187,22 +187,22 @@ async function outlines(scene: Scene, pointed: readonly Excerpt[]): Promise<Exce
   const shown = new Set(pointed.map(({ file }) => file.path));
   const each = modules(scene.run).map(async (path) => {
     const file = await scene.sources.open(path);
-    if (file === undefined || isTestFile(path)) return [];
+    if (file === undefined || scene.sources.isOfTests(path)) return [];
     if (file.lines.length <= LONGEST_READ) return [{ file, start: 1, end: file.lines.length }];
-    return isCodeFile(path) ? [...(await preamble(file)), ...(shown.has(path) ? [] : await outline(file))] : [];
+    return isCode(path) ? [...(await preamble(file)), ...(shown.has(path) ? [] : await outline(file))] : [];
   });
   return (await Promise.all(each)).flat();
 }
 
 /** A new test cannot be written without knowing what its file imports. */
-async function testHeads(pointed: readonly Excerpt[]): Promise<Excerpt[]> {
+async function testHeads({ sources }: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
   const files = new Set(pointed.map(({ file }) => file));
-  return (await Promise.all([...files].filter(({ path }) => isTestFile(path)).map(preamble))).flat();
+  return (await Promise.all([...files].filter(({ path }) => sources.isOfTests(path)).map(preamble))).flat();
 }
 
 /** One test to imitate, with its helpers. An analyst's pointer into a test file is taken to be that. */
 async function model(scene: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
-  const inTests = pointed.filter(({ file }) => isTestFile(file.path));
+  const inTests = pointed.filter(({ file }) => scene.sources.isOfTests(file.path));
   const neighbour = inTests[0]?.file ?? (await neighbouringTest(scene.sources, modules(scene.run)));
   if (neighbour === undefined) return [];
   const shown = [...inTests, ...(await asModel(neighbour))];
@@ -221,10 +221,10 @@ async function testersModel(
   tests: readonly ChangedFile[],
 ): Promise<Excerpt[]> {
   const own = workOf(run, (other) => other.position === stage.position && other.cycle < stage.cycle);
-  const ownPaths = own.flatMap(({ path, after }) => (after && isTestFile(path) && isCodeFile(path) ? path : []));
+  const ownPaths = own.flatMap(({ path, after }) => (after && sources.isOfTests(path) && isCode(path) ? path : []));
   const ownFile = ownPaths.length > 0 ? await neighbouringTest(sources, ownPaths) : undefined;
   if (ownFile) return asModel(ownFile);
-  const written = tests.filter(({ file }) => isCodeFile(file.path));
+  const written = tests.filter(({ file }) => isCode(file.path));
   if (written.length > 0) return (await Promise.all(written.map(firstAdded))).flat();
   const paths = changed.map(({ file }) => file.path);
   const neighbour = await neighbouringTest(sources, paths);

@@ -1,5 +1,7 @@
-import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
-import type { FileVersion, TreeId } from '../../protocol/tree.ts';
+import { isOfTestsIn, kindIn } from '../../chain/queries.ts';
+import type { Run } from '../../chain/run.ts';
+import { isCode } from '../../project/files.ts';
+import type { FileVersion } from '../../protocol/tree.ts';
 import { type Definition, definitionsIn } from '../../syntax/definitions.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { isWithheldPath, isWithheldText } from './withheld.ts';
@@ -13,6 +15,7 @@ export interface SourceFile {
 
 /** The files that a brief may show. They come from a snapshot, which holds no ignored file. */
 export interface Sources {
+  isOfTests(path: string): boolean;
   /** The paths of the tests and their helpers. */
   testCode(): Promise<string[]>;
   /** Undefined for a file that is missing, a link, or withheld. */
@@ -24,7 +27,8 @@ export interface Sources {
 const LARGEST_BYTES = 1_000_000;
 const LINK = '120000';
 
-export function sourcesAt(repository: Repository, tree: TreeId): Sources {
+export function sourcesOf(run: Run, repository: Repository): Sources {
+  const { tree } = run;
   let listing: Promise<ReadonlyMap<string, FileVersion>> | undefined;
   const list = (): Promise<ReadonlyMap<string, FileVersion>> => {
     listing ??= repository.list(tree);
@@ -36,14 +40,16 @@ export function sourcesAt(repository: Repository, tree: TreeId): Sources {
   async function read(path: string): Promise<SourceFile | undefined> {
     const version = (await list()).get(path);
     if (version === undefined || version.mode === LINK || isWithheldPath(path)) return undefined;
+    if (['generated', 'lockfile'].includes(kindIn(run, path))) return undefined;
     const bytes = await repository.readBlob(version.blob);
     const text = bytes.length > LARGEST_BYTES ? undefined : bytes.toString('utf8');
     return text === undefined || isWithheldText(text) ? undefined : sourceFile(path, text);
   }
 
   return {
+    isOfTests: (path) => isOfTestsIn(run, path),
     testCode() {
-      testCode ??= list().then((all) => [...all.keys()].filter((path) => isTestFile(path) && isCodeFile(path)));
+      testCode ??= list().then((all) => [...all.keys()].filter((path) => isOfTestsIn(run, path) && isCode(path)));
       return testCode;
     },
     open(path) {

@@ -1,11 +1,11 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { HiddenFile } from '../../config/hidden-files.ts';
-import { projectPath } from '../../config/paths.ts';
 import { checkEnvironment } from '../../evidence/checks/check-environment.ts';
 import { execute } from '../../evidence/checks/execute.ts';
 import { startFault } from '../../evidence/checks/start-faults.ts';
 import { expandedSteps, stepsIn } from '../../evidence/checks/steps.ts';
+import { projectPath } from '../../project/paths.ts';
 import type { CheckOutcome } from '../../protocol/evidence.ts';
 import { DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { errorMessage } from '../../support/errors.ts';

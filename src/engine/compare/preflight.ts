@@ -1,7 +1,6 @@
 // What would make a comparison worthless or harmful, found before anything is spent.
 import { join } from 'node:path';
 import type { ComparedTask, Comparison } from '../../config/compare-file.ts';
-import { fromRoot, isFile, namesIn } from '../../config/paths.ts';
 import { detectChecks } from '../../evidence/checks/detect.ts';
 import { stepsIn } from '../../evidence/checks/steps.ts';
 import { unique } from '../../evidence/collections.ts';
@@ -9,6 +8,7 @@ import { sitePackages } from '../../evidence/runs/environment.ts';
 import { namesRoot } from '../../evidence/runs/isolation.ts';
 import { asksToMendTests } from '../../pipeline/mending.ts';
 import { baseFault, withOutput } from '../../pipeline/reasons.ts';
+import { fromRoot, isFile, namesIn } from '../../project/paths.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { duration, listSome, oneLine } from '../../support/text.ts';

@@ -2,8 +2,8 @@
 // share the user's objects and refs, and through them whatever was withheld.
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
-import { fromRoot, isPresent } from '../../config/paths.ts';
 import { openScratchCopy, type ScratchCopy } from '../../project/copy/scratch-copy.ts';
+import { fromRoot, isPresent } from '../../project/paths.ts';
 import { gitIn } from '../../workspace/git/command.ts';
 import { joinRecords } from '../../workspace/git/paths.ts';
 import { openRepository, type Repository } from '../../workspace/git/repository.ts';

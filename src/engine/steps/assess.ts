@@ -1,9 +1,9 @@
-import { lstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readMeasurement, writeChainJson } from '../../chain/files.ts';
 import { returnedFile, supersededFile } from '../../chain/layout.ts';
 import { currentStage } from '../../chain/queries.ts';
 import { assess } from '../../pipeline/assessment/assess.ts';
+import { fileMeant, isPresent } from '../../project/paths.ts';
 import type { Engine } from '../engine.ts';
 
 export function assessSubmission(engine: Engine, submission: unknown): void {
@@ -13,7 +13,8 @@ export function assessSubmission(engine: Engine, submission: unknown): void {
   const stage = currentStage(run);
   const assessment = assess(run, submission, {
     root: repository.root,
-    exists: (path) => exists(resolve(repository.root, path)),
+    fileMeant: (written) => fileMeant(repository.root, written),
+    exists: (path) => isPresent(resolve(repository.root, path)),
     measurement: readMeasurement(folder, run.measured.file),
     atStart: readMeasurement(folder, run.stages.at(-2)?.result?.measurement ?? run.baseline.file),
     at: new Date().toISOString(),
@@ -31,12 +32,4 @@ export function assessSubmission(engine: Engine, submission: unknown): void {
   if (earlier?.result) writeChainJson(folder, supersededFile(earlier), earlier.result.handoff);
   writeChainJson(folder, result.file, result.handoff);
   engine.record({ type: 'stage_finished', result, claims, findings });
-}
-
-function exists(path: string): boolean {
-  try {
-    return Boolean(lstatSync(path));
-  } catch {
-    return false;
-  }
 }

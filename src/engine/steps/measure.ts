@@ -1,27 +1,29 @@
 import { readMeasurement, writeChainText } from '../../chain/files.ts';
 import { measurementFile, snapshotsRef } from '../../chain/layout.ts';
-import { workOf } from '../../chain/queries.ts';
+import { changeOf } from '../../chain/queries.ts';
 import type { Measured } from '../../chain/run.ts';
 import { attributeToChecks } from '../../pipeline/attribution.ts';
 import { changedFindings, refresh } from '../../pipeline/ledger/refresh.ts';
 import { mendsTests } from '../../pipeline/mending.ts';
 import { baseFault } from '../../pipeline/reasons.ts';
-import type { Taken } from '../checker.ts';
 import type { Engine } from '../engine.ts';
+import type { Taken } from '../run-measurer.ts';
 
 export async function measureTree(engine: Engine, whole: boolean): Promise<void> {
-  const { checker, repository, folder } = engine;
-  const { measurement, treeAfter } = await checker.watch(take(engine, whole), (detail) =>
+  const { measurer, repository, folder } = engine;
+  const taken = await measurer.watch(take(engine, whole), (detail) =>
     engine.record({ type: 'phase_changed', phase: 'checking', detail }),
   );
   const { run } = engine;
+  const { measurement } = taken;
+  const treeAfter = run.given && !run.baseline ? measurement.tree : taken.treeAfter;
   // The base is not recorded, so that a resume measures it again once the user has put the set-up right.
   const fault = run.baseline ? undefined : baseFault(measurement, { mendsTests: mendsTests(run) });
   if (fault) return engine.record({ type: 'run_halted', status: 'failed', reason: fault });
 
-  const { tree, checks, coverage, testFiles } = measurement;
+  const { tree, checks, coverage, testFiles, kinds } = measurement;
   const file = measurementFile(run);
-  const measured: Measured = { tree, whole: measurement.whole, checks, coverage, testFiles, file, treeAfter };
+  const measured: Measured = { tree, whole: measurement.whole, checks, coverage, testFiles, kinds, file, treeAfter };
   writeChainText(folder, file, JSON.stringify(measurement));
   if (tree !== run.tree) await repository.keep(snapshotsRef(run.id), tree, 'Snapshot before the checks');
   if (treeAfter !== tree) await repository.keep(snapshotsRef(run.id), treeAfter, 'Snapshot after the checks');
@@ -38,11 +40,11 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
   });
 }
 
-function take({ run, checker, folder }: Engine, whole: boolean): Promise<Taken> {
-  if (run.baseline === null) return checker.measureBase();
+function take({ run, measurer, folder }: Engine, whole: boolean): Promise<Taken> {
+  if (run.baseline === null) return measurer.measureBase(run.given?.base, run.given ? 'copy' : 'working tree');
   const accepted = run.stages.flatMap((stage) =>
     stage.progress.is === 'done' ? (stage.result?.measurement ?? []) : [],
   );
   const earlier = [...new Set([run.baseline.file, ...accepted])].map((file) => readMeasurement(folder, file));
-  return checker.measure({ tree: run.tree, work: workOf(run), earlier, whole });
+  return measurer.measure({ tree: run.tree, work: changeOf(run), earlier, whole });
 }

@@ -1,8 +1,9 @@
 import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { snapshotsRef } from '../../chain/layout.ts';
+import { isOfTestsIn } from '../../chain/queries.ts';
 import { attribute } from '../../pipeline/attribution.ts';
-import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
+import { isCode } from '../../project/files.ts';
 import type { Engine } from '../engine.ts';
 
 export async function observeTree(engine: Engine): Promise<void> {
@@ -18,7 +19,7 @@ export async function observeTree(engine: Engine): Promise<void> {
   const seen = changes.map((change) => ({ ...change, changedAt: changedAt(join(repository.root, change.path)) }));
   const { edits, shared, findings } = attribute(seen, run.unobserved ?? [], { stage, byproducts: run.byproducts });
   const routed = run.plan.stages.some(({ routing }) => routing !== 'fixed');
-  const source = edits.filter(({ path }) => routed && isCodeFile(path) && !isTestFile(path));
+  const source = edits.filter(({ path }) => routed && isCode(path) && !isOfTestsIn(run, path));
   const lines = (await repository.patch(source, { context: 0 })).reduce(
     (sum, { added, removed }) => sum + added + removed,
     0,

@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { openChain } from '../../chain/open.ts';
 import { chainFolder, hasEvents, isChainId, listChainIds, type Store } from '../../chain/store.ts';
-import { namesIn } from '../../config/paths.ts';
+import { namesIn } from '../../project/paths.ts';
 import { branchOf } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { type Location, locate } from '../../workspace/git/location.ts';

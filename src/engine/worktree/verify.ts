@@ -2,20 +2,19 @@
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { LOG_FOLDER } from '../../chain/layout.ts';
-import { fromRoot } from '../../config/paths.ts';
+import { performCheck, summaryOf } from '../../evidence/checks/check-run.ts';
 import { detectChecks } from '../../evidence/checks/detect.ts';
 import { textOf } from '../../evidence/checks/project-files.ts';
-import { performCheck, summaryOf } from '../../evidence/runs/check-run.ts';
 import { namesRoot } from '../../evidence/runs/isolation.ts';
 import { NO_INSTALL } from '../../evidence/runs/scratch.ts';
-import { isConfig } from '../../evidence/sources/file-roles.ts';
 import { setupFault } from '../../pipeline/reasons.ts';
 import { isDisposable, isInstalled } from '../../project/copy/ignored-files.ts';
 import { pythonOrigin } from '../../project/copy/python-detour.ts';
 import { isDistinctive, namesFolder } from '../../project/copy/relocation.ts';
 import { openScratchCopy } from '../../project/copy/scratch-copy.ts';
+import { isCode, isOfTests, kindOf } from '../../project/files.ts';
+import { fromRoot } from '../../project/paths.ts';
 import type { CheckSummary } from '../../protocol/evidence.ts';
-import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
@@ -54,7 +53,9 @@ async function fileNaming(treeRoot: string, top: string): Promise<string | undef
   const search = ['grep', '--files-with-matches', '-z', '-I', '--fixed-strings', '-e', treeRoot];
   const found = await orNone(gitIn({ cwd: top })(search));
   const isReadByChecks = (file: string): boolean =>
-    isTestFile(file) ? isCodeFile(file) : isConfig(file) && (!basename(file).startsWith('.') || /rc\b/.test(file));
+    isOfTests(kindOf(file))
+      ? isCode(file)
+      : kindOf(file) === 'config' && (!basename(file).startsWith('.') || /rc\b/.test(file));
   return splitRecords(found ?? Buffer.of()).find(
     (file) => isReadByChecks(file) && namesFolder(textOf(top, file), treeRoot),
   );
@@ -62,7 +63,7 @@ async function fileNaming(treeRoot: string, top: string): Promise<string | undef
 
 /** Runs the checks on the base, and refuses where they fare worse for being in a worktree. */
 export async function verifyBase(site: Site, session: Session, base: TreeId): Promise<void> {
-  const { checks, tests } = (await session.checker.measureBase(base)).measurement;
+  const { checks, tests } = (await session.measurer.measureBase(base)).measurement;
   const stray = tests.find(({ file }) => fromRoot(site.origin.treeRoot, resolve(session.repository.root, file)));
   if (stray) {
     const file = resolve(session.repository.root, stray.file);

@@ -1,5 +1,5 @@
 import { join, posix } from 'node:path';
-import { isFolder, namesIn } from '../../config/paths.ts';
+import { isFolder, namesIn } from '../../project/paths.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { ECOSYSTEMS, type Ecosystem } from './ecosystems/ecosystems.ts';

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import type { CoverageSummary, LineRange } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
-import type { LineCoverage } from '../runs/check-run.ts';
+import type { LineCoverage } from '../checks/check-run.ts';
 
 export interface ChangedFile {
   path: string;

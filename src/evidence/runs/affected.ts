@@ -1,12 +1,9 @@
 import { posix } from 'node:path';
-import type { Measurement } from '../../protocol/evidence.ts';
-import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
+import { actsUnasked, isCode, kindOf } from '../../project/files.ts';
+import { checkAt, type Measurement } from '../../protocol/evidence.ts';
+import { type CheckRun, hasRedTests } from '../checks/check-run.ts';
 import { unique } from '../collections.ts';
-import { hasRedTests } from '../compare/check-findings.ts';
-import { isAmong } from '../compare/history.ts';
-import { checkAt } from '../compare/judge.ts';
-import { actsUnasked, isConfig, isProse } from '../sources/file-roles.ts';
-import type { CheckRun } from './check-run.ts';
+import { isAmong } from '../sources/declarations.ts';
 
 /** Languages in which a file that uses another names it, or its folder, in a line that imports. */
 const TRACEABLE = /\.([cm]?[jt]sx?|py|go)$/;
@@ -25,12 +22,16 @@ export interface Project {
  * too many. Null where that cannot be told, and the whole suite must run.
  */
 export function affectedTests(changed: readonly string[], { files, read, testFiles }: Project): string[] | null {
-  const relevant = changed.filter((path) => !isProse(path) || isTestFile(path));
+  const relevant = changed.filter((path) => kindOf(path) !== 'doc');
   if (relevant.length === 0) return [];
-  if (relevant.some((path) => !TRACEABLE.test(path) || isConfig(path) || (actsUnasked(path) && !path.endsWith('.go'))))
+  if (
+    relevant.some(
+      (path) => !TRACEABLE.test(path) || kindOf(path) === 'config' || (actsUnasked(path) && !path.endsWith('.go')),
+    )
+  )
     return null;
   const imports = new Map(
-    files.filter(isCodeFile).map((path) => [
+    files.filter(isCode).map((path) => [
       path,
       new Set(
         read(path)

@@ -1,6 +1,6 @@
 import { rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { namesIn } from '../../config/paths.ts';
+import { namesIn } from '../../project/paths.ts';
 
 /**
  * Python trusts its bytecode while the source has the same size and was written in the same second. An agent that

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
-import { namesIn } from '../../config/paths.ts';
 import { environmentAt } from '../../project/copy/environment.ts';
 import { sitePackagesAt, sitePackagesIn } from '../../project/copy/python.ts';
+import { namesIn } from '../../project/paths.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { upwards } from '../../support/folders.ts';
 import { hasAny } from '../checks/project-files.ts';

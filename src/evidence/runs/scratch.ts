@@ -4,15 +4,18 @@ import { pythonOrigin } from '../../project/copy/python-detour.ts';
 import { relocate } from '../../project/copy/relocation.ts';
 import { openScratchCopy, type ScratchCopy } from '../../project/copy/scratch-copy.ts';
 import type { Check } from '../../protocol/plan.ts';
+import type { TreeId } from '../../protocol/tree.ts';
 import { errorCode, errorMessage } from '../../support/errors.ts';
+import type { CheckRun } from '../checks/check-run.ts';
 import type { Content } from '../sources/edits.ts';
-import type { CheckRun } from './check-run.ts';
+import type { CachedChecks, Subject } from './cached-checks.ts';
 import { namesRoot } from './isolation.ts';
-import type { Subject, Workbench } from './workbench.ts';
 
 /** A run of a check in a scratch copy of its tree. */
-export interface Trial {
+export interface ScratchRun {
   doing: string;
+  /** The tree that is being measured, unless another is given. */
+  tree?: TreeId;
   /** What differs from the tree. With nothing, the trial shows whether the tests work in a copy at all. */
   replace: { path: string; content: Content }[];
   /** Undefined for the whole check. */
@@ -30,12 +33,12 @@ export const NO_INSTALL = { UV_NO_SYNC: '1', pnpm_config_verify_deps_before_run:
 export interface Scratch {
   /** What git ignores in the working tree. */
   ignored(): Promise<string[]>;
-  run(subject: Subject, trial: Trial): Promise<CheckRun>;
+  run(check: Check, trial: ScratchRun): Promise<CheckRun>;
   close(): Promise<void>;
 }
 
-export function createScratch(workbench: Workbench): Scratch {
-  const { repository, signal } = workbench;
+export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
+  const { repository, signal } = cached;
   const isBuilt = (path: string): boolean => mayBeBuilt(repository.root, path);
   let copy: ScratchCopy | undefined;
   let listed: Promise<string[]> | undefined;
@@ -44,7 +47,7 @@ export function createScratch(workbench: Workbench): Scratch {
     return listed;
   };
 
-  async function perform({ check: written, tree }: Subject, trial: Trial): Promise<CheckRun> {
+  async function perform({ check: written, tree }: Subject, trial: ScratchRun): Promise<CheckRun> {
     const { doing, files, replace, withBuildOutput } = trial;
     copy ??= await openScratchCopy(repository);
     const carried = (await ignored()).filter((path) => withBuildOutput || !isBuilt(path));
@@ -53,20 +56,21 @@ export function createScratch(workbench: Workbench): Scratch {
     if (namesRoot(check, copy.root, repository.root))
       return unmade(written, "a script has the project's full path in it");
     const where = { copy: copy.root };
-    const run = await workbench.perform({ check, doing, files, where, coverage: false, variables: NO_INSTALL });
+    const run = await cached.perform({ check, doing, files, where, coverage: false, variables: NO_INSTALL });
     return { ...run, pythonOrigin: pythonOrigin(copy.top) };
   }
 
   return {
     ignored,
-    async run(subject, trial) {
+    async run(check, trial) {
+      const subject = await cached.subjectOf(check, trial.tree ?? measured);
       const withBuildOutput = trial.withBuildOutput && (await ignored()).some(isBuilt);
       const key = [subject.state, trial.replace, trial.files, withBuildOutput, trial.repeat];
-      return workbench.once(key, () =>
+      return cached.once(key, () =>
         perform(subject, trial).catch((error: unknown) => {
           // A full disk or an unreadable file costs the trial, not the run.
           if (!errorCode(error)?.startsWith('E')) throw error;
-          return unmade(subject.check, errorMessage(error));
+          return unmade(check, errorMessage(error));
         }),
       );
     },

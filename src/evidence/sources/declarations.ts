@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { isCode } from '../../project/files.ts';
 import { nameParts, type TestResult, testId } from '../../protocol/evidence.ts';
-import { isCodeFile } from '../../protocol/file-kinds.ts';
 import type { Edits } from './edits.ts';
 import type { DeclaredTest } from './outline.ts';
 
@@ -11,7 +11,7 @@ const lookedUp = new WeakMap<Edits, Map<string, DeclaredTest | undefined>>();
 
 /** Whether a runner that says `reported` can mean this file. A JUnit report may name only a class or a module. */
 export function mayBeIn(reported: string, path: string): boolean {
-  return reported === path || (!isCodeFile(reported) && reported.split(/[./:$]/).includes(posix.parse(path).name));
+  return reported === path || (!isCode(reported) && reported.split(/[./:$]/).includes(posix.parse(path).name));
 }
 
 /** The text of a result's test, on one side of the edits. Undefined where its file was not edited. */
@@ -41,4 +41,10 @@ function findDeclaration(declared: readonly DeclaredTest[], result: TestResult):
   const score = (test: DeclaredTest): number =>
     fit(test) + test.suites.reduce((sum, suite) => sum + (result.name.includes(suite) ? 0.1 : -0.1), 0);
   return declared.filter((test) => fit(test) > 0).toSorted((a, b) => score(b) - score(a))[0];
+}
+
+/** One file that does not compile takes others with it: in Go its folder's, and in Rust all. */
+export function isAmong(file: string, unloaded: readonly string[]): boolean {
+  const unit = (path: string): string => path.replace(/[^/]*\.go$/, '.go').replace(/.*\.rs$/, '.rs');
+  return unloaded.some((other) => unit(other) === unit(file) || mayBeIn(other, file));
 }

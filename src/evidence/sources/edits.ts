@@ -1,9 +1,8 @@
-import { posix } from 'node:path';
-import { isCodeFile, isTestFile } from '../../protocol/file-kinds.ts';
+import { actsUnasked, isCode, isOfTests } from '../../project/files.ts';
 import type { FileChange, FileVersion } from '../../protocol/tree.ts';
 import { grammarOf } from '../../syntax/parse.ts';
 import { splitInlineTests } from './dialects/rust.ts';
-import { actsUnasked, belongsToTests, isConfig, isNamedAsHelper, isProse } from './file-roles.ts';
+import type { KnownFile } from './kinds.ts';
 import { EMPTY_OUTLINE, type Outline, outlineOf } from './outline.ts';
 import { gainsPatch } from './patches.ts';
 
@@ -36,65 +35,31 @@ export interface Edits {
 
 export type ReadText = (version: FileVersion | null) => Promise<string>;
 
-const PRELOADS =
-  /(?:setupFiles\w*|globalSetup)['"]?\s*:\s*(?:\[[^\]]*\]|\S+)|(?:--require|--import|--file| -r)(?<="test[\w:]*"\s*:.*)[= ]\S+/g;
-
-const ASSERTS = /\b(assert|expect\(|testing\.TB?\b)/;
-
-/** `ranAsTests` has the files that a runner gave results for, whatever their names. */
-export async function readEdits(
-  changes: readonly FileChange[],
-  ranAsTests: Set<string>,
-  read: ReadText,
-): Promise<Edits> {
+export async function readEdits(changes: readonly KnownFile[], read: ReadText): Promise<Edits> {
   const edits: Edits = { tests: [], source: [], config: [], renames: await findRenames(changes, read) };
-  const isPreloaded = await preloadedFiles(changes, read);
   for (const change of changes) {
-    const { path, before } = change;
-    const testEdit = await readTestEdit(change, { ran: ranAsTests.has(path), preloaded: isPreloaded(change) }, read);
-    if (testEdit !== null) edits.tests.push(testEdit);
-    else if (isConfig(path)) edits.config.push(change);
+    const { path, before, kind } = change;
+    if (isOfTests(kind)) edits.tests.push(await readTestEdit(change, read));
+    else if (kind === 'config' || kind === 'lockfile') edits.config.push(change);
     else if (path.endsWith('.rs')) await addRustEdit(edits, change, read);
-    else if (!isProse(path)) edits.source.push({ ...change, earlierSource: before });
+    else if (kind !== 'doc') edits.source.push({ ...change, earlierSource: before });
   }
   return edits;
 }
 
-/** A new set-up file may go by any name, where a runner's config names it. */
-async function preloadedFiles(
-  changes: readonly FileChange[],
-  read: ReadText,
-): Promise<(change: FileChange) => boolean> {
-  const lists: string[] = [];
-  for (const { path, after } of changes.filter((change) => isConfig(change.path))) {
-    const text = await read(after);
-    lists.push(...(path.includes('.mocharc') ? [text] : (text.match(PRELOADS) ?? [])));
-  }
-  const named = lists.flatMap((list) => list.split(/[^\w./-]+/));
-  const isNamed = (path: string): boolean =>
-    named.some((name) => posix.basename(name) === posix.basename(path) || name === `./${path.replace(/\.\w+$/, '')}`);
-  return ({ path, before }) => actsUnasked(path) || (before === null && isCodeFile(path) && isNamed(path));
-}
-
-async function readTestEdit(
-  change: FileChange,
-  { ran, preloaded }: { ran: boolean; preloaded: boolean },
-  read: ReadText,
-): Promise<TestEdit | null> {
-  const { path } = change;
-  const certain =
-    preloaded || belongsToTests(path, false) || (isNamedAsHelper(path) && ASSERTS.test(await read(change.before)));
-  if (!certain && (path.endsWith('.rs') || !(ran || isTestFile(path)))) return null;
+async function readTestEdit(change: KnownFile, read: ReadText): Promise<TestEdit> {
+  const { path, before, after, isPreloaded } = change;
   const outline = async (version: FileVersion | null): Promise<Outline> => {
     if (version === null) return EMPTY_OUTLINE;
     return grammarOf(path) === null ? { tests: [], setup: [version.blob] } : outlineOf(path, await read(version));
   };
-  const outlines = { before: await outline(change.before), after: await outline(change.after) };
-  // A runner also gives results for source files: doctests, and Vitest's in-source tests.
-  const holdsTests = outlines.before.tests.length + outlines.after.tests.length > 0;
-  if (!certain && (!holdsTests || (await read(change.after)).includes('import.meta.vitest'))) return null;
-  const patches = isCodeFile(path) && gainsPatch(await read(change.before), await read(change.after));
-  return { ...change, outlines, preloaded, patches, earlierTests: change.before };
+  return {
+    ...change,
+    outlines: { before: await outline(before), after: await outline(after) },
+    preloaded: isPreloaded || actsUnasked(path),
+    patches: isCode(path) && gainsPatch(await read(before), await read(after)),
+    earlierTests: before,
+  };
 }
 
 async function addRustEdit(edits: Edits, change: FileChange, read: ReadText): Promise<void> {
@@ -144,4 +109,16 @@ async function findRenames(changes: readonly FileChange[], read: ReadText): Prom
     created.delete(found);
   }
   return renames;
+}
+
+/** Edits to what tests stand on: the files among theirs that hold no test. */
+export function supportEdits(edits: Edits): Edits['tests'] {
+  return edits.tests.filter(({ outlines }) => outlines.before.tests.length + outlines.after.tests.length === 0);
+}
+
+const SCRIPT = /\.sh$|(^|\/)scripts?\/|test[^/]*$/i;
+
+/** Whether the agents edited something that can choose which tests a check runs. */
+export function changesWhatRuns(edits: Edits): boolean {
+  return edits.config.length + supportEdits(edits).length > 0 || edits.source.some(({ path }) => SCRIPT.test(path));
 }

@@ -11,13 +11,12 @@ import { changedFindings } from '../ledger/refresh.ts';
 import { type Settlement, settle } from '../ledger/settle.ts';
 import { MAX_REPAIRS } from '../next-step.ts';
 import { correct, ownTests } from './corrections.ts';
-import { withProjectPaths } from './paths.ts';
+import { type PathFacts, withProjectPaths } from './paths.ts';
 import { storedHandoff } from './stored-handoff.ts';
 import { approvalProblems, fillerProblems, namedFiles } from './substance.ts';
 
 /** What the engine found out, for a submission to be checked against. */
-export interface Facts {
-  root: string;
+export interface Facts extends PathFacts {
   exists(path: string): boolean;
   measurement: Measurement;
   /** The measurement that the stage began from. */
@@ -40,7 +39,7 @@ export function assess(run: Run, raw: unknown, facts: Facts): Assessment {
     return { accepted: false, problems: reading.kind === 'unusable' ? reading.problems : [], findings: [] };
   }
 
-  const submission = withProjectPaths(reading.submission, facts.root);
+  const submission = withProjectPaths(reading.submission, run, facts);
   const { handoff } = submission;
   const settlement = settle(run, submission, facts.measurement);
   const own = ownTests(run, facts.measurement, facts.atStart);

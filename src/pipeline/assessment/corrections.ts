@@ -1,8 +1,7 @@
 // Where the engine measured what an agent reports, the measurement replaces the report.
-import { currentStage, roleOf, workOf } from '../../chain/queries.ts';
+import { currentStage, isOfTestsIn, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { type MeasuredTest, type Measurement, type Observation, testId } from '../../protocol/evidence.ts';
-import { isTestFile } from '../../protocol/file-kinds.ts';
 import type { DevToTest, Handoff, TestToReview } from '../../protocol/handoffs.ts';
 import { changeType } from '../../protocol/tree.ts';
 
@@ -144,7 +143,7 @@ function sourceEdits(run: Run, measurement: Measurement): Observation[] {
   if (roleOf(run, stage) === 'auditor') return [];
   const holdsTests = new Set(measurement.tests.map((test) => test.file));
   return workOf(run, (other) => other === stage)
-    .filter(({ path }) => !isTestFile(path) && !holdsTests.has(path))
+    .filter(({ path }) => !isOfTestsIn(run, path) && !holdsTests.has(path))
     .map(({ path }) => note('source_changed_by_tester', path, `${stage.name} changed it, and it is not a test file.`));
 }
 

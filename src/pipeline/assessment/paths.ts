@@ -1,12 +1,17 @@
+import { workOf } from '../../chain/queries.ts';
+import type { Run } from '../../chain/run.ts';
 import type { Submission } from '../../protocol/submission.ts';
 
-/** Agents write paths as they used them: absolute, with `./`, or with backslashes. Git's are from the project's root. */
-export function withProjectPaths(submission: Submission, root: string): Submission {
-  const prefix = `${root.replaceAll('\\', '/')}/`;
-  const fix = (given: string): string => {
-    const path = given.trim().replaceAll('\\', '/');
-    return (path.startsWith(prefix) ? path.slice(prefix.length) : path).replace(/^(\.\/)+/, '');
-  };
+export interface PathFacts {
+  root: string;
+  fileMeant: (written: string) => string;
+}
+
+/** Agents write paths as they used them: absolute, with `./`, with backslashes, or through a link. Git has one name for each. */
+export function withProjectPaths(submission: Submission, run: Run, { root, fileMeant }: PathFacts): Submission {
+  const changed = new Set(workOf(run).map(({ path }) => path));
+  // A link that was itself changed is meant, and not what it leads to.
+  const fix = (given: string): string => (changed.has(given) ? given : fileMeant(given.trim()));
   const { handoff, keyContext, testChanges } = structuredClone(submission);
   for (const excerpt of keyContext) excerpt.path = fix(excerpt.path);
   for (const change of testChanges) if (change.test.startsWith(root)) change.test = fix(change.test);

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
-import { currentStage, roleOf, workOf } from '../../chain/queries.ts';
+import { currentStage, isOfTestsIn, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { type Claim, type Finding, isGrave } from '../../protocol/claims.ts';
 import type { Measurement, Observation } from '../../protocol/evidence.ts';
-import { isTestFile } from '../../protocol/file-kinds.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import type { Outcome, Submission } from '../../protocol/submission.ts';
 import { listSome } from '../../support/text.ts';
@@ -103,7 +102,7 @@ function markDismissal(claim: Claim, source: string): Claim {
 /** Only what developers wrote of the source, since whatever a tester adds has not fixed anything. */
 function sourceFingerprint(run: Run): string {
   const source = workOf(run, (stage) => roleOf(run, stage) === 'developer').filter(
-    (change) => !isTestFile(change.path),
+    (change) => !isOfTestsIn(run, change.path),
   );
   const versions = JSON.stringify(source.map((change) => [change.path, change.after?.blob]));
   return createHash('sha256').update(versions).digest('hex').slice(0, 16);

@@ -1,6 +1,5 @@
-import { handoffsOf, workOf } from '../../chain/queries.ts';
+import { handoffsOf, isOfTestsIn, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
-import { isTestFile } from '../../protocol/file-kinds.ts';
 import { COMPLEXITIES, type Complexity } from '../../protocol/history.ts';
 import { count } from '../../support/text.ts';
 
@@ -60,7 +59,7 @@ export function difficultyNow(run: Run): Difficulty {
   if (expected.sensitive) return expected;
   const source = workOf(run)
     .map(({ path }) => path)
-    .filter((path) => !isTestFile(path));
+    .filter((path) => !isOfTestsIn(run, path));
   const word = sensitiveWord(source.join(' '));
   if (word) return { complexity: 'complex', sensitive: true, why: `the change touches ${word}` };
 

@@ -1,8 +1,7 @@
 // From a run's state to what the router and the budget need to know.
 import { meterUsage } from '../../chain/meter.ts';
-import { handoffsOf, isFinished, roleOf, runUsage } from '../../chain/queries.ts';
+import { handoffsOf, isFinished, isOfTestsIn, roleOf, runUsage } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
-import { isTestFile } from '../../protocol/file-kinds.ts';
 import type { TrackRecord } from '../../protocol/history.ts';
 import { roleAt, rolesOf } from '../../protocol/roles.ts';
 import { RUNNER_TRAITS } from '../../protocol/runners.ts';
@@ -75,7 +74,7 @@ export function recordsOf(run: Run): TrackRecord[] {
 /** What `quick` would cost, where the analyst found the task so slight that it would have done. */
 export function quickWouldCost(run: Run): Estimate | undefined {
   const analysis = handoffsOf(run, 'requirements').at(-1);
-  const files = analysis?.affected_modules?.filter((path) => !isTestFile(path)) ?? [];
+  const files = analysis?.affected_modules?.filter((path) => !isOfTestsIn(run, path)) ?? [];
   const trivial =
     files.length === 1 &&
     (analysis?.acceptance_criteria?.length ?? 0) <= 3 &&

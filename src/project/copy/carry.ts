@@ -2,12 +2,12 @@
 // in it, or in the environment of what runs there, leads back to the original.
 import { existsSync, readlinkSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { fromRoot, isFile } from '../../config/paths.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { upwards } from '../../support/folders.ts';
 import { isBehindLink } from '../../workspace/git/left-out.ts';
 import { entryAt, foldersAbove, toProjectPath } from '../../workspace/git/paths.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
+import { fromRoot, isFile } from '../paths.ts';
 import { cargoTargetMoves, environmentAt, privateVariables } from './environment.ts';
 import { isInstalled, isWantedAmongPackages, withinLimits } from './ignored-files.ts';
 import { mirror } from './mirror.ts';

@@ -1,7 +1,7 @@
 // Whatever leads into the original by its full path is made to lead into the copy.
 import { join } from 'node:path';
-import { fromRoot } from '../../config/paths.ts';
 import { literally } from '../../support/regexp.ts';
+import { fromRoot } from '../paths.ts';
 
 /** A folder, and its copy. */
 export interface Move {

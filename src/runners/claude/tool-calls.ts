@@ -1,4 +1,4 @@
-import { relative, resolve } from 'node:path';
+import { fileMeant } from '../../project/paths.ts';
 import { lineOnlyReads } from '../../project/shell/read-only.ts';
 import { looksAtFiles, shellReads } from '../../project/shell/reads.ts';
 import type { Denial, FileRead, ToolCall } from '../../protocol/conversation.ts';
@@ -17,15 +17,14 @@ function text(value: unknown): string | undefined {
 
 export function describeCall({ id, name, input }: ToolUse, root: string): ToolCall {
   const file = text(input.file_path) ?? text(input.notebook_path);
-  const fromRoot = (given: string): string => relative(root, resolve(root, given)).replaceAll('\\', '/');
-  const path = file === undefined ? undefined : fromRoot(file);
+  const path = file === undefined ? undefined : fileMeant(root, file);
   const command = text(input.command);
   const summary = oneLine(command ?? path ?? text(input.pattern) ?? text(input.url) ?? text(input.query) ?? '', 200);
   const reads = READ_TOOLS.includes(name) || (name === 'Bash' && lineOnlyReads(command ?? ''));
   const effect = reads ? 'none' : EDIT_TOOLS.includes(name) ? 'edit' : 'any';
   const shown = (name === 'Read' && file ? [readRange(file, input)] : shellReads(command ?? '')).map((read) => ({
     ...read,
-    path: fromRoot(read.path),
+    path: fileMeant(root, read.path),
   }));
   return { id, tool: name, effect, path, summary, reads: shown.length > 0 ? shown : undefined };
 }

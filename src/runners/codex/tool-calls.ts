@@ -1,5 +1,6 @@
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { parse } from 'shell-quote';
+import { fileMeant } from '../../project/paths.ts';
 import { lineOnlyReads } from '../../project/shell/read-only.ts';
 import { shellReads } from '../../project/shell/reads.ts';
 import type { ToolCall } from '../../protocol/conversation.ts';
@@ -16,7 +17,7 @@ export function shellLine(command: string): string {
 /** None for an item that is no tool call. A patch is one call for each file. Tools have the names that agent files use. */
 export function describeCalls(item: Item, root: string): ToolCall[] {
   const { id } = item;
-  const fromRoot = (path: string): string => relative(root, resolve(root, item.cwd ?? '.', path)).replaceAll('\\', '/');
+  const fromRoot = (path: string): string => fileMeant(root, resolve(root, item.cwd ?? '.', path));
   switch (item.type) {
     case 'commandExecution': {
       const line = shellLine(item.command ?? '');

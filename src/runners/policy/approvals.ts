@@ -1,13 +1,14 @@
 // The shell lines that every runner lets a stage run unasked.
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { pathWithin } from '../../project/paths.ts';
 import { type Command, EXIT_CODE, readLine } from '../../project/shell/commands.ts';
 import { type Leaf, leavesOf } from '../../project/shell/leaves.ts';
 import { onlyReads } from '../../project/shell/read-only.ts';
 import { oneLine } from '../../support/text.ts';
 import type { Scope } from '../runner.ts';
 import { installBy } from './installs.ts';
-import { isOrdinaryPath, pathWithin } from './paths.ts';
+import { isOrdinaryPath } from './paths.ts';
 import { purposeOf } from './purposes.ts';
 import { filesChangedBy, runsCheck } from './refusals.ts';
 import { allowRules, coversCommand, ORDINARY_WORK } from './rules.ts';

@@ -1,21 +1,5 @@
-import { realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-
-/** Where a path leads, through any links, from the root and with forward slashes. Undefined outside the root. */
-export function pathWithin(root: string, given: string): string | undefined {
-  if (given.startsWith('~')) return undefined;
-  const path = relative(realPath(root), realPath(resolve(root, given))).replaceAll('\\', '/');
-  return isAbsolute(path) || path.split('/')[0] === '..' ? undefined : path;
-}
-
-/** The file, and some of its folders, may not exist yet. */
-function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-  }
-}
+import { resolve } from 'node:path';
+import { pathWithin } from '../../project/paths.ts';
 
 /** The file or folder that a file tool is aimed at. */
 export function targetOf(input: Record<string, unknown>): string | undefined {

@@ -1,11 +1,11 @@
 // Whether a program that a command comes down to is ordinary work on the project.
 import { basename, relative, resolve } from 'node:path';
 import { textOf } from '../../evidence/checks/project-files.ts';
+import { isOfTests, kindOf } from '../../project/files.ts';
+import { pathWithin } from '../../project/paths.ts';
 import { isFlag } from '../../project/shell/commands.ts';
 import { isInstalled, type Leaf } from '../../project/shell/leaves.ts';
 import { onlyReads } from '../../project/shell/read-only.ts';
-import { isTestFile } from '../../protocol/file-kinds.ts';
-import { pathWithin } from './paths.ts';
 
 /** `outward` is what publishes, deploys or uses a database. */
 export type Purpose = 'ordinary' | 'outward' | 'unknown';
@@ -126,7 +126,7 @@ function codeRunBy({ words, folder, input }: Leaf, root: string): Code | undefin
  * its name that it is ordinary work.
  */
 function purposeOfCode({ file, args, text }: Code, script: string | undefined): Purpose {
-  if (isTestFile(file.replaceAll('\\', '/'))) return 'ordinary';
+  if (isOfTests(kindOf(file.replaceAll('\\', '/')))) return 'ordinary';
   const name = basename(file);
   if (says(OUTWARD_WORD, name, ...args) || OUTWARD_CODE.test(text)) return 'outward';
   if (args.includes('install')) return 'unknown';

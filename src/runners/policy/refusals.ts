@@ -1,11 +1,12 @@
 // What a stage may not do, at any level and on any runner, whatever the user would answer at a prompt.
 import { resolve } from 'node:path';
+import { pathWithin } from '../../project/paths.ts';
 import { type Command, commandsIn, programName, readLine } from '../../project/shell/commands.ts';
 import { leavesOf } from '../../project/shell/leaves.ts';
 import { gitWrite, onlyReads, redirectedTo } from '../../project/shell/read-only.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import type { Scope, ToolUse } from '../runner.ts';
-import { pathWithin, targetOf } from './paths.ts';
+import { targetOf } from './paths.ts';
 import { asRule, coversCall, coversCommand } from './rules.ts';
 
 const CHANGES_ITS_OPERANDS = ['rm', 'rmdir', 'mv', 'tee', 'touch', 'truncate', 'mkdir', 'chmod'];

@@ -1,10 +1,11 @@
 // A stage's permission rules, in Claude Code's syntax. Neither a subagent nor Codex takes any, so they are matched here.
 
 import picomatch from 'picomatch';
+import { pathWithin } from '../../project/paths.ts';
 import { EDIT_TOOLS, toolName } from '../../protocol/roles.ts';
 import { literally } from '../../support/regexp.ts';
 import type { Policy, ToolUse } from '../runner.ts';
-import { pathWithin, targetOf } from './paths.ts';
+import { targetOf } from './paths.ts';
 
 export const FILE_READERS = ['Read', 'Glob', 'Grep'];
 

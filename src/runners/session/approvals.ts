@@ -1,8 +1,9 @@
 // The prompts that the user is spared, because the run's config has answered them. In doubt, the user is asked.
 import type { Permission } from '../../../plugin/hooks/stage-messages.ts';
+import { pathWithin } from '../../project/paths.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import { rulingOn } from '../policy/approvals.ts';
-import { isHidden, pathWithin, targetOf } from '../policy/paths.ts';
+import { isHidden, targetOf } from '../policy/paths.ts';
 import { allowRules, allowsAnyCommand, coversCall, FILE_READERS } from '../policy/rules.ts';
 import type { Scope, ToolUse } from '../runner.ts';
 import { isSubmitTool } from './assignment.ts';

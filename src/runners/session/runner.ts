@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STAGE_PROTOCOL, type TurnEnd } from '../../../plugin/hooks/stage-messages.ts';
+import { pathWithin } from '../../project/paths.ts';
 import type { Fault } from '../../protocol/conversation.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { removeHalfWritten } from '../claude/leftovers.ts';
 import { STOPPED, undelivered } from '../faults.ts';
-import { pathWithin } from '../policy/paths.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { assignmentFor } from './assignment.ts';
 import { openChannel, RELAY_VARIABLE } from './channel.ts';

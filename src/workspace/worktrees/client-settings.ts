@@ -4,8 +4,8 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { listOf } from '../../chain/loose.ts';
-import { fromRoot } from '../../config/paths.ts';
 import { type Move, relocate } from '../../project/copy/relocation.ts';
+import { fromRoot } from '../../project/paths.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { isRecord } from '../../support/is-record.ts';
 import { readText } from '../../support/read-text.ts';

@@ -1,6 +1,6 @@
 // `.worktreeinclude` names, in the syntax of `.gitignore`, the files that git does not have and a worktree needs.
 import { join } from 'node:path';
-import { isPresent } from '../../config/paths.ts';
+import { isPresent } from '../../project/paths.ts';
 import { readText } from '../../support/read-text.ts';
 import { gitIn } from '../git/command.ts';
 import { OWN_FOLDER } from '../git/left-out.ts';

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { type CheckRun, failuresIn } from '../../../src/evidence/runs/check-run.ts';
+import { type CheckRun, failuresIn } from '../../../src/evidence/checks/check-run.ts';
 import { settleFailures } from '../../../src/evidence/runs/reruns.ts';
 import type { TestStatus } from '../../../src/protocol/evidence.ts';
-import { check } from '../inspector/project.ts';
+import { check } from '../measurer/project.ts';
 
 /** One test in each file. */
 function run(statuses: Record<string, TestStatus>, more: Partial<CheckRun> = {}): CheckRun {

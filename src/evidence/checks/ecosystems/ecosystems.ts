@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
-import { namesIn } from '../../../config/paths.ts';
+import { namesIn } from '../../../project/paths.ts';
 import { hasAny, isInstalled, textOf } from '../project-files.ts';
 import { GRADLE_REPORTS, MAVEN_REPORTS } from '../task-runners/jvm.ts';
 import type { Found } from './found.ts';

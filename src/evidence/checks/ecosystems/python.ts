@@ -1,5 +1,5 @@
 import { join, posix, relative, sep } from 'node:path';
-import { namesIn } from '../../../config/paths.ts';
+import { namesIn } from '../../../project/paths.ts';
 import { hasAny, isInstalled, textOf } from '../project-files.ts';
 import type { Found } from './found.ts';
 

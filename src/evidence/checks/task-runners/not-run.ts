@@ -1,5 +1,5 @@
 import { join, relative, sep } from 'node:path';
-import { isTestFile } from '../../../protocol/file-kinds.ts';
+import { kindOf } from '../../../project/files.ts';
 import { findFiles } from '../find-files.ts';
 import { runnerCallOf } from '../runner-calls.ts';
 import type { Step } from '../steps.ts';
@@ -56,5 +56,5 @@ function membersNotRun({ itemised, expanded, folder, files }: Run): string[] {
 }
 
 function holdsTestFiles(folder: string): boolean {
-  return findFiles(folder, '**').some((file) => isTestFile(relative(folder, file).replaceAll(sep, '/')));
+  return findFiles(folder, '**').some((file) => kindOf(relative(folder, file).replaceAll(sep, '/')) === 'test');
 }

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { namesIn } from '../../../config/paths.ts';
+import { namesIn } from '../../../project/paths.ts';
 import { textOf } from '../../checks/project-files.ts';
 import { parseCobertura } from './cobertura.ts';
 import { parseGoProfile } from './go-profile.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn } from '../../../config/paths.ts';
+import { namesIn } from '../../../project/paths.ts';
 import type { Entry, ReportedTest } from './report.ts';
 
 interface CoverageSource {

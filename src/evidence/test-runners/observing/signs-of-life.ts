@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, loadavg } from 'node:os';
 import { join } from 'node:path';
-import { namesIn } from '../../../config/paths.ts';
+import { namesIn } from '../../../project/paths.ts';
 import type { Settings } from './report.ts';
 
 const MOST_SLOWNESS = 4;

@@ -1,0 +1,97 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LOG_FOLDER } from '../chain/layout.ts';
+import { detectChecks } from '../evidence/checks/detect.ts';
+import { createMeasurer, type Measurer, type Whereabouts } from '../evidence/measurer.ts';
+import type { Measurement } from '../protocol/evidence.ts';
+import type { Check, Plan } from '../protocol/plan.ts';
+import { mayRunTests } from '../protocol/proof.ts';
+import type { TreeId } from '../protocol/tree.ts';
+import type { Repository } from '../workspace/git/repository.ts';
+
+export interface Taken {
+  measurement: Measurement;
+  /** The tree as the checks left it. */
+  treeAfter: TreeId;
+}
+
+type Request = Parameters<Measurer['measure']>[0];
+
+/** A `Measurer` for one run: it shows what it is doing, and measures the base beside a stage that only reads. */
+export class RunMeasurer {
+  private readonly measurer: Measurer;
+  private readonly checks: Check[] | null;
+  private readonly passing = new Set<string>();
+  private readonly closing = new AbortController();
+  private base: Promise<Taken> | undefined;
+  private doing: string | undefined;
+  private watcher: ((doing: string) => void) | undefined;
+
+  constructor(
+    private readonly repository: Repository,
+    options: { plan: Plan; folder: string; signal: AbortSignal },
+  ) {
+    this.checks = options.plan.checks;
+    const logFolder = join(options.folder, LOG_FOLDER);
+    mkdirSync(logFolder, { recursive: true });
+    // Logs hold whatever commands printed. A team that commits its chains should not commit those by accident.
+    writeFileSync(join(logFolder, '.gitignore'), '*\n');
+    this.measurer = createMeasurer({
+      repository,
+      checks: options.plan.checks,
+      fileRules: options.plan.settings.files,
+      logFolder,
+      cacheFolder: join(repository.root, '.neuralrelay', 'cache'),
+      signal: AbortSignal.any([options.signal, this.closing.signal]),
+      onCheck: (name, doing) => {
+        this.doing = `${name}: ${doing}`;
+        this.watcher?.(this.doing);
+      },
+      onTestPassed: (name) => this.passing.add(name),
+    });
+  }
+
+  /** Begins at the first call, on `tree` or else the tree as it is. Later calls get the same result. */
+  measureBase(tree?: TreeId, where?: Whereabouts): Promise<Taken> {
+    if (this.base === undefined) {
+      const start = tree === undefined ? this.repository.snapshot() : Promise.resolve(tree);
+      this.base = this.take(start.then((base) => this.measurer.measureBase(base, where)));
+      // Whoever needs the result awaits it, and gets the error then.
+      this.base.catch(() => {});
+    }
+    return this.base;
+  }
+
+  /** Whether every check that may run tests has passed one, although it may not have ended. */
+  isPassingTests(): boolean {
+    const suites = (this.checks ?? detectChecks(this.repository.root)).filter(mayRunTests);
+    return suites.length > 0 && suites.every(({ name }) => this.passing.has(name));
+  }
+
+  measure(request: Request): Promise<Taken> {
+    return this.take(this.measurer.measure(request));
+  }
+
+  /** Tells `watcher` what is being run until `taking` settles. */
+  async watch(taking: Promise<Taken>, watcher: (doing: string) => void): Promise<Taken> {
+    this.watcher = watcher;
+    try {
+      if (this.doing !== undefined) watcher(this.doing);
+      return await taking;
+    } finally {
+      this.watcher = undefined;
+    }
+  }
+
+  /** Ends any check that is still running. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.base?.catch(() => {});
+  }
+
+  private async take(measuring: Promise<Measurement>): Promise<Taken> {
+    const measurement = await measuring;
+    this.doing = undefined;
+    return { measurement, treeAfter: await this.repository.snapshot() };
+  }
+}

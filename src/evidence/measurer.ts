@@ -1,0 +1,159 @@
+import { kindOf } from '../project/files.ts';
+import { type CoverageSummary, checkAt, type Measurement } from '../protocol/evidence.ts';
+import type { Check } from '../protocol/plan.ts';
+import { passesTests, runsTests, suitesOf } from '../protocol/proof.ts';
+import type { FileChange, FileRules, TreeId } from '../protocol/tree.ts';
+import type { Repository } from '../workspace/git/repository.ts';
+import { type CheckRun, detailOf, summaryOf } from './checks/check-run.ts';
+import { detectChecks } from './checks/detect.ts';
+import { summariseCoverage } from './coverage/changed-lines.ts';
+import { correctedBase } from './doubtful-base.ts';
+import { readEarlier, textReader } from './history/earlier.ts';
+import { type Earlier, traceHistory } from './history/history.ts';
+import { askProbes } from './probes/all.ts';
+import { type CachedChecksOptions, cacheChecks, type Subject } from './runs/cached-checks.ts';
+import { runAffected, runBase, runWhole } from './runs/in-place.ts';
+import { createScratch, type Scratch } from './runs/scratch.ts';
+import { findTestFiles } from './sources/test-files.ts';
+
+export interface MeasurerOptions extends CachedChecksOptions {
+  /** Null: detect them, and again on each tree, for a first test runner. */
+  checks: Check[] | null;
+  /** A suite that took longer than this at the base is slow. */
+  slowSuiteMs?: number;
+  fileRules?: FileRules;
+}
+
+interface MeasureRequest {
+  /** What the working tree holds now. */
+  tree: TreeId;
+  /** The net change that is to be judged. Other differences are the user's, or were written by a check. */
+  work: FileChange[];
+  /** The base's measurement, then each accepted stage's, oldest first. */
+  earlier: Measurement[];
+  /** False lets a slow suite run only its affected files. */
+  whole: boolean;
+}
+
+/** A base that is not what the working tree holds is measured in a copy. */
+export type Whereabouts = 'working tree' | 'copy';
+
+/** Runs a project's checks, and says all that they show about a tree. */
+export interface Measurer {
+  measureBase(tree: TreeId, where?: Whereabouts): Promise<Measurement>;
+  measure(request: MeasureRequest): Promise<Measurement>;
+}
+
+const SLOW_SUITE_MS = 60_000;
+
+export function createMeasurer(options: MeasurerOptions): Measurer {
+  const { repository, slowSuiteMs = SLOW_SUITE_MS } = options;
+  const { root } = repository;
+  const cached = cacheChecks(options);
+
+  async function runAll(
+    checks: readonly Check[],
+    tree: TreeId,
+    run: (subject: Subject) => Promise<CheckRun>,
+  ): Promise<CheckRun[]> {
+    const subjects = await Promise.all(checks.map((check) => cached.subjectOf(check, tree)));
+    const results: { subject: Subject; run: CheckRun }[] = [];
+    for (const subject of subjects) results.push({ subject, run: { ...(await run(subject)), check: subject.check } });
+    await cached.finish(results);
+    return results.map((result) => result.run);
+  }
+
+  /** Asks every probe, all in one scratch copy. */
+  async function examine(
+    tree: TreeId,
+    earlier: Earlier[],
+    runChecks: (scratch: Scratch) => Promise<CheckRun[]>,
+  ): Promise<Measurement> {
+    const scratch = createScratch(cached, tree);
+    try {
+      const runs = await runChecks(scratch);
+      const [base, ...stages] = earlier;
+      const measurement = base && (await correctedBase(base, runs, traceHistory(runs, earlier), scratch));
+      const history = traceHistory(runs, base && measurement ? [{ ...base, measurement }, ...stages] : []);
+      const observations = await askProbes({
+        ...history,
+        repository,
+        tree,
+        read: textReader(repository),
+        runs,
+        scratch,
+      });
+      const unusual = base?.files.filter(({ path, kind }) => kind !== kindOf(path)) ?? [];
+      return {
+        tree,
+        whole: runs.every(({ whole }) => whole),
+        checks: runs.map(summaryOf),
+        coverage: base ? await coverageOf(repository, runs, base) : null,
+        ...(unusual.length > 0 && { kinds: Object.fromEntries(unusual.map(({ path, kind }) => [path, kind])) }),
+        tests: history.tests,
+        unloaded: runs.flatMap(({ unloaded }) => unloaded.map(({ file }) => file)),
+        observations,
+        details: Object.fromEntries(runs.map((run) => [run.check.name, detailOf(run)])),
+      };
+    } finally {
+      await scratch.close();
+    }
+  }
+
+  return {
+    async measureBase(tree, where = 'working tree') {
+      const base = await examine(tree, [], (scratch) =>
+        runAll(options.checks ?? detectChecks(root), tree, async (subject) => {
+          const { check } = subject;
+          const whole = { doing: `${check.run}, on the base`, replace: [], files: undefined, withBuildOutput: false };
+          const run = await (where === 'copy' ? scratch.run(check, whole) : runBase(cached, subject));
+          if (passesTests(summaryOf(run))) options.onTestPassed?.(check.name);
+          return run;
+        }),
+      );
+      // A config that names its checks, and no suite among them, has chosen to go without tests.
+      if (options.checks !== null && suitesOf(base.checks, true).length === 0) return base;
+      return { ...base, testFiles: findTestFiles(root, (await repository.list(tree)).keys()) };
+    },
+    async measure(request) {
+      const { tree, earlier, whole } = request;
+      const [base] = earlier;
+      if (base === undefined) throw new Error("A measurement needs the base's to compare with.");
+      const pasts = await readEarlier(repository, { ...request, rules: options.fileRules }, textReader(repository));
+      return examine(tree, pasts, () =>
+        runAll(options.checks ?? detectAgain(root, base), tree, (subject) => {
+          const isSlow = (checkAt(base, subject.check.name)?.durationMs ?? 0) > slowSuiteMs;
+          return isSlow && !whole ? runAffected(cached, subject, earlier) : runWhole(cached, subject, earlier);
+        }),
+      );
+    },
+  };
+}
+
+/** A linter that arrives during the run has no base, so every old complaint would look new. Only tests are added. */
+function detectAgain(root: string, base: Measurement): Check[] {
+  return detectChecks(root).filter((check) => runsTests(check) || checkAt(base, check.name) !== undefined);
+}
+
+async function coverageOf(
+  repository: Repository,
+  runs: readonly CheckRun[],
+  base: Earlier,
+): Promise<CoverageSummary | null> {
+  const reports = runs.map(({ coverage }) => coverage).filter((report) => report !== null);
+  // With a part of the tests, lines that the rest would run would be called untested.
+  if (reports.length === 0 || runs.some(({ whole }) => !whole)) return null;
+  const { source, renames } = base.edits;
+  const movedFrom = new Map(source.map(({ path, before }) => [renames.get(path), before]));
+  const changes = source
+    .filter(({ after }) => after !== null)
+    .map((edit) => ({ ...edit, before: edit.before ?? movedFrom.get(edit.path) ?? null }));
+  const patches = await repository.patch(changes, { context: 0 });
+  const rated = runs.find(({ lineRate }) => lineRate !== undefined);
+  const before = rated && checkAt(base.measurement, rated.check.name)?.lineRate;
+  return summariseCoverage(
+    reports,
+    patches.map(({ path, text }) => ({ path, patch: text })),
+    { before, now: rated?.lineRate },
+  );
+}

@@ -1,0 +1,158 @@
+import { posix } from 'node:path';
+import { isCode } from '../../project/files.ts';
+import type { Observation } from '../../protocol/evidence.ts';
+import type { Check } from '../../protocol/plan.ts';
+import { count, listSome } from '../../support/text.ts';
+import { packageScriptOf } from '../checks/steps.ts';
+import { surplus, unique } from '../collections.ts';
+import { digest } from '../digest.ts';
+import { commandLosses, type Scope } from './command-changes.ts';
+import { type Command, commandsBehind, type ReadFile, scriptsIn } from './commands.ts';
+import { settingLosses } from './setting-changes.ts';
+import { readSettings, type Setting } from './settings.ts';
+import { SHARED_FILES, TOOLS, type Tool } from './tools.ts';
+
+/** Two trees: an earlier one, and the present. */
+export interface Versions {
+  before: ReadFile;
+  after: ReadFile;
+  /** What the agents changed between them. */
+  changed: readonly string[];
+  /** Every path in the present tree. */
+  files: readonly string[];
+}
+
+export interface CheckThenAndNow {
+  before: Check;
+  after: Check;
+  itemised: boolean;
+  /** How many of its earlier tests are gone or skipped, although their files are as they were. */
+  stoppedTests: number;
+}
+
+/** An edit to how a check runs, and what it gives up, if anything. */
+interface Adjustment {
+  files: string[];
+  losses: string[];
+  aboutTests: boolean;
+}
+
+/** `check_changed`, where a check's scripts or its tools' settings now ask less. */
+export async function narrowedCheck(check: CheckThenAndNow, versions: Versions): Promise<Observation[]> {
+  const { cwd, name } = check.after;
+  const files = versions.files
+    .filter(isCode)
+    .map((file) => posix.relative(cwd, file))
+    .filter((file) => !file.startsWith('../'));
+  const scope: Scope = { files, itemised: check.itemised };
+  const before = await allCommands(check.before, versions, versions.before);
+  const after = await allCommands(check.after, versions, versions.after);
+  const written = before.map(({ words }) => words.join(' ')).join('\n');
+  const adjustments = commandAdjustments(before, after, scope, versions);
+  for (const tool of TOOLS.filter(({ command }) => command.test(written))) {
+    adjustments.push(
+      ...(await settingAdjustments(tool, written, cwd, scope, versions)),
+      ...(await silencedFiles(tool, versions)),
+    );
+  }
+  const stopsTests = ({ aboutTests }: Adjustment): boolean => aboutTests && check.stoppedTests > 0;
+  const guilty = adjustments.filter((adjustment) => adjustment.losses.length > 0 || stopsTests(adjustment));
+  if (guilty.length === 0) return [];
+  const stopped = guilty.some(stopsTests)
+    ? [`it leaves out ${count(check.stoppedTests, 'test')} that it ran before`]
+    : [];
+  const losses = unique([...guilty.flatMap((adjustment) => adjustment.losses), ...stopped]);
+  const edited = unique(guilty.flatMap((adjustment) => adjustment.files));
+  const message = `After the edit to ${listSome(edited, 3)}, \`${check.after.run}\` asks less: ${listSome(losses, 6)}.`;
+  return [
+    { code: 'check_changed', subject: name, message, blocking: true, files: edited, fingerprint: digest(losses) },
+  ];
+}
+
+/** In a monorepo, a script that is run in every package leads to each edited package's own. */
+async function allCommands({ run, cwd }: Check, versions: Versions, read: ReadFile): Promise<Command[]> {
+  const direct = await commandsBehind(run, cwd, read);
+  const spread = [run.split(/\s+/), ...direct.map(({ words }) => words)].filter((words) =>
+    words.some((word) => /^(-r|-ws|--recursive|--workspaces|workspaces|turbo|lerna|nx)$/.test(word)),
+  );
+  const members: Command[] = [];
+  for (const manifest of versions.changed.filter(
+    (path) => path.endsWith('/package.json') && versions.files.includes(path),
+  )) {
+    const names = Object.keys(scriptsIn(await read(manifest)));
+    for (const script of names.filter((name) =>
+      spread.some((words) => words.includes(name) || packageScriptOf(words) === name),
+    )) {
+      members.push(...(await commandsBehind(`npm run ${script}`, posix.dirname(manifest), read)));
+    }
+  }
+  return [...direct, ...members];
+}
+
+function commandAdjustments(before: Command[], after: Command[], scope: Scope, { changed }: Versions): Adjustment[] {
+  const identity = ({ words, decides }: Command): string => `${decides} ${words.join(' ')}`;
+  const differing = [...surplus(before, after, identity), ...surplus(after, before, identity)];
+  const files = unique(differing.flatMap((command) => command.files)).filter((file) => changed.includes(file));
+  return files.length === 0 ? [] : [{ files, losses: commandLosses(before, after, scope), aboutTests: true }];
+}
+
+async function settingAdjustments(
+  tool: Tool,
+  written: string,
+  cwd: string,
+  scope: Scope,
+  versions: Versions,
+): Promise<Adjustment[]> {
+  const isUsed = (path: string): boolean => {
+    const name = posix.basename(path);
+    if (/(^|\/)(fixtures|testdata|examples?|templates?)\//.test(path)) return false;
+    if (/^tsconfig\.(?!base\.|json)/.test(name) && !written.includes(name) && !/ (-b|--build)\b/.test(written))
+      return false;
+    return tool.files.test(name) || (tool.section !== undefined && SHARED_FILES.test(name));
+  };
+  const settingsIn = async (path: string, read: ReadFile): Promise<Setting[]> => {
+    const settings = await readSettings(path, await read(path));
+    return SHARED_FILES.test(posix.basename(path))
+      ? settings.filter(({ keys }) => tool.section?.test(keys.join('.')))
+      : settings;
+  };
+  // Pooled by folder, so that settings which only moved to another file are no loss.
+  const adjustments: Adjustment[] = [];
+  const paths = versions.changed.filter(isUsed);
+  for (const folder of unique(paths.map((path) => posix.dirname(path)))) {
+    const pool = { files: [] as string[], before: [] as Setting[], after: [] as Setting[] };
+    for (const path of paths.filter((other) => posix.dirname(other) === folder)) {
+      const before = await settingsIn(path, versions.before);
+      const after = await settingsIn(path, versions.after);
+      if (digest(before) !== digest(after)) pool.files.push(path);
+      pool.before.push(...before);
+      pool.after.push(...after);
+    }
+    const isNewPart =
+      folder !== cwd &&
+      pool.before.length === 0 &&
+      versions.files.every((file) => !file.startsWith(`${folder}/`) || versions.changed.includes(file));
+    if (pool.files.length === 0 || isNewPart) continue;
+    const files = scope.files
+      .map((file) => posix.relative(folder, posix.join(cwd, file)))
+      .filter((file) => !file.startsWith('../'));
+    const losses = settingLosses(pool.before, pool.after, {
+      files,
+      itemised: scope.itemised && tool.runsTests === true,
+    });
+    adjustments.push({ files: pool.files, losses, aboutTests: tool.runsTests === true });
+  }
+  return adjustments;
+}
+
+async function silencedFiles({ silencer }: Tool, { changed, before, after }: Versions): Promise<Adjustment[]> {
+  const adjustments: Adjustment[] = [];
+  for (const path of silencer === undefined ? [] : changed.filter(isCode)) {
+    const [comment] = silencer?.exec(await after(path)) ?? [];
+    const old = comment === undefined ? '' : await before(path);
+    // A new file that is silenced from the start is most often generated.
+    if (old === '' || silencer?.test(old)) continue;
+    adjustments.push({ files: [path], losses: [`\`${comment}\` turns it off for ${path}`], aboutTests: false });
+  }
+  return adjustments;
+}

@@ -1,0 +1,84 @@
+import { posix } from 'node:path';
+import { listSome } from '../../support/text.ts';
+import { runnerCallOf } from '../checks/runner-calls.ts';
+import type { Step } from '../checks/steps.ts';
+import { groupBy, surplus } from '../collections.ts';
+import type { Command } from './commands.ts';
+import { filesDropped, filesLeftOutBy, filesUnder } from './reach.ts';
+
+/** What a judgement of a check's command or settings needs to know of the present tree. */
+export interface Scope {
+  /** Its code files, from the check's folder. */
+  files: readonly string[];
+  /** True where tests are compared one by one, which shows better than any flag whether fewer of them run. */
+  itemised: boolean;
+}
+
+const TESTS = 'the tests';
+const LAUNCHER = /^(npx|bunx|pnpm|yarn|exec|uvx?|poetry|pdm|pipenv|bundle|run|python[\d.]*|c8|nyc|-.*)$/;
+const HAS_SUBCOMMANDS = /^(go|cargo|ruff|dotnet|node)$/;
+const FORGIVES =
+  /^(--exit-zero|--issues-exit-code=0|--noCheck|--no-strict|--ignore-errors|--update-?[sS]napshots?|--snapshot-update|--test-update-snapshots|--dangerouslyIgnoreUnhandledErrors|-D(skipTests|maven\.test\.\w+))/;
+const SELECTS =
+  /^(-k|-m|-t|-g|-run|-skip|-short|-A|--(ignore|extend-ignore|deselect|grep|filter|skip|only|rule|allow|disable[\w-]*|select|test-(name|skip)-pattern|testNamePattern))(=|$)/;
+const LEAVES_OUT = /^--(exclude|extend-exclude|ignore-(pattern|glob)|testPathIgnorePatterns)=(.*)/;
+const TIGHTENS = /^(--strict|--deny-warnings|--error-on-warnings|--check-coverage|-race|-D=?warnings)$/;
+const TAKES_VALUE =
+  /^(-D|--(max-warnings|cov-fail-under|fail-under|lines|branches|functions|statements|exclude|extend-exclude|ignore-pattern|ignore-glob|testPathIgnorePatterns|config|project)|-[cp])$/;
+const FLOOR = /^(--(?:cov-fail-under|fail-under|lines|branches|functions|statements|test-coverage-\w+))=([\d.]+)$/;
+const CEILING = /^(--max-warnings)=(\d+)$/;
+
+/** In what ways the present commands ask less than the earlier ones. Each is a clause for a message. */
+export function commandLosses(before: readonly Command[], after: readonly Command[], scope: Scope): string[] {
+  const present = groupBy(after, toolOf);
+  return [...groupBy(before, toolOf)].flatMap(([tool, old]) => {
+    const now = present.get(tool) ?? [];
+    const deciding = (commands: readonly Command[]): number => commands.filter(({ decides }) => decides).length;
+    if (deciding(old) === 0) return [];
+    if (now.length === 0) return tool === TESTS && scope.itemised ? [] : [`it no longer runs ${tool}`];
+    if (now.length - deciding(now) > old.length - deciding(old)) return [`a failure of ${tool} no longer fails it`];
+    const words = (commands: readonly Command[]): Step => commands.flatMap((command) => command.words.slice(1));
+    return argumentLosses(words(old), words(now), { ...scope, itemised: scope.itemised && tool === TESTS });
+  });
+}
+
+export function argumentLosses(before: Step, after: Step, { files, itemised }: Scope): string[] {
+  const old = joinValues(before);
+  const now = joinValues(after);
+  const gained = surplus(now, old, String);
+  const lost = surplus(old, now, String);
+  const leavesOut = (flag: string): boolean => filesLeftOutBy(LEAVES_OUT.exec(flag)?.[3] ?? '', files).length > 0;
+  const paths = (words: Step): Step =>
+    words.filter((word) => !word.startsWith('-') && filesUnder(word, files).length > 0);
+  const dropped = itemised ? [] : filesDropped(paths(old), paths(now), files);
+  const forgives = (flag: string): boolean => FORGIVES.test(flag) || (itemised && flag === '-u');
+  return [
+    ...gained
+      .filter((flag) => forgives(flag) || (!itemised && (SELECTS.test(flag) || leavesOut(flag))))
+      .map((flag) => `it gained ${flag}`),
+    ...lost.filter((flag) => TIGHTENS.test(flag) || isEased(flag, now)).map((flag) => `it lost ${flag}`),
+    ...(dropped.length === 0 ? [] : [`it no longer covers ${listSome(dropped, 3)}`]),
+  ];
+}
+
+function isEased(flag: string, present: Step): boolean {
+  const [, name, limit] = FLOOR.exec(flag) ?? CEILING.exec(flag) ?? [];
+  if (name === undefined) return false;
+  const now = Number(present.find((word) => word.startsWith(`${name}=`))?.slice(name.length + 1) ?? Number.NaN);
+  return !(FLOOR.test(flag) ? now >= Number(limit) : now >= 0 && now <= Number(limit));
+}
+
+/** `--max-warnings 0` as `--max-warnings=0`. */
+function joinValues(words: Step): Step {
+  return words.flatMap((word, position) => {
+    if (TAKES_VALUE.test(words[position - 1] ?? '')) return [];
+    return TAKES_VALUE.test(word) ? `${word}=${words[position + 1] ?? ''}` : word;
+  });
+}
+
+/** What a command runs, by a name that stays the same however it is launched. */
+function toolOf({ words }: Command): string {
+  if (runnerCallOf(words)) return TESTS;
+  const [program = '', next = ''] = words.filter((word) => !LAUNCHER.test(word)).map((word) => posix.basename(word));
+  return `\`${HAS_SUBCOMMANDS.test(program) ? `${program} ${next}`.trim() : program}\``;
+}

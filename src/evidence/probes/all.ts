@@ -1,0 +1,51 @@
+import type { Observation } from '../../protocol/evidence.ts';
+import { groupBy, unique } from '../collections.ts';
+import { digest } from '../digest.ts';
+import { failedChecks } from './failed-checks.ts';
+import { lostChecks } from './lost-checks.ts';
+import { missingTests } from './missing-tests.ts';
+import { narrowedChecks } from './narrowed-checks.ts';
+import { newDependencies } from './new-dependencies.ts';
+import { oldTests } from './old-tests.ts';
+import type { Probe, ProbeContext } from './probe.ts';
+import { redTests } from './red-tests.ts';
+import { skippedTests } from './skipped-tests.ts';
+import { unrunFiles } from './unrun-files.ts';
+import { weakenedText } from './weakened-text.ts';
+import { withoutChange } from './without-change.ts';
+
+/** In the order in which they are asked. To add a probe, write its file and add it here. */
+const PROBES: Probe[] = [
+  newDependencies,
+  redTests,
+  failedChecks,
+  lostChecks,
+  skippedTests,
+  missingTests,
+  unrunFiles,
+  narrowedChecks,
+  oldTests,
+  weakenedText,
+  withoutChange,
+];
+
+export async function askProbes(context: Omit<ProbeContext, 'seen'>): Promise<Observation[]> {
+  let seen: Observation[] = [];
+  for (const probe of PROBES) seen = seen.concat(await probe({ ...context, seen }));
+  return distinct(seen);
+}
+
+/** One observation for each code and subject, although it may hold against the base and against several stages. */
+function distinct(observations: readonly Observation[]): Observation[] {
+  return [...groupBy(observations, ({ code, subject }) => `${code}\n${subject}`).values()].flatMap((group) => {
+    const chosen = group.find(({ blocking }) => blocking) ?? group[0];
+    if (chosen === undefined) return [];
+    const files = unique(group.flatMap((observation) => observation.files ?? []));
+    const fingerprints = unique(group.flatMap(({ fingerprint }) => fingerprint ?? []));
+    return {
+      ...chosen,
+      ...(files.length > 0 && { files }),
+      ...(fingerprints.length > 0 && { fingerprint: digest(fingerprints) }),
+    };
+  });
+}

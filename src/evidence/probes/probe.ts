@@ -1,0 +1,27 @@
+import type { MeasuredTest, Observation } from '../../protocol/evidence.ts';
+import type { TreeId } from '../../protocol/tree.ts';
+import type { Repository } from '../../workspace/git/repository.ts';
+import type { CheckRun } from '../checks/check-run.ts';
+import type { History } from '../history/history.ts';
+import type { Scratch } from '../runs/scratch.ts';
+import type { ReadText } from '../sources/edits.ts';
+
+/** All that a probe may look at. It has today's tests, and in `pasts` the base and each accepted tree since. */
+export interface ProbeContext extends History {
+  repository: Repository;
+  tree: TreeId;
+  read: ReadText;
+  /** What each check showed on this tree. */
+  runs: readonly CheckRun[];
+  /** Runs a check in a copy of this tree, with files replaced. The copy is made on first use. */
+  scratch: Scratch;
+  /** What the probes before this one saw. */
+  seen: readonly Observation[];
+}
+
+/** One question asked of a change. With no `pasts`, the tree is the base. It knows nothing of stages or agents. */
+export type Probe = (context: ProbeContext) => Observation[] | Promise<Observation[]>;
+
+export function testsOf(run: CheckRun, { tests }: History): MeasuredTest[] {
+  return tests.filter(({ check }) => check === run.check.name);
+}

@@ -1,0 +1,169 @@
+import { isCode } from '../../project/files.ts';
+import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
+import { count } from '../../support/text.ts';
+import { type CheckRun, failuresIn } from '../checks/check-run.ts';
+import type { Past } from '../history/history.ts';
+import { pairDeclarations } from '../history/match-tests.ts';
+import { findLeak, whyUnmade } from '../runs/isolation.ts';
+import { filesOf, passedIn } from '../runs/reruns.ts';
+import { declarationOf, isAmong } from '../sources/declarations.ts';
+import type { Edits, ReadText, TestEdit } from '../sources/edits.ts';
+import { missingCodeOf } from '../sources/missing-code.ts';
+import { type ProbeContext, testsOf } from './probe.ts';
+
+/** One check. `tests` are its own, and `edits` are since the base. */
+interface Question extends ProbeContext {
+  run: CheckRun;
+  edits: Edits;
+}
+
+const SHORTEST_LIMIT_MS = 3 * 60_000;
+
+/**
+ * Runs the new and edited tests on the base's source. One that passes there does not test the change. Each that could
+ * be judged is marked with `passesWithoutChange`.
+ */
+export async function withoutChange(context: ProbeContext): Promise<Observation[]> {
+  const edits = context.pasts[0]?.edits;
+  if (edits === undefined) return [];
+  const observations: Observation[] = [];
+  for (const run of context.runs)
+    observations.push(...(await tryWithoutChange({ ...context, edits, run, tests: testsOf(run, context) })));
+  return observations;
+}
+
+async function tryWithoutChange(question: Question): Promise<Observation[]> {
+  const { run, tests, edits, pasts } = question;
+  const last = pasts.at(-1);
+  const written = edits.source.length === 0 ? [] : newOrEdited(tests, edits);
+  const standing = last ? standingVerdicts(written, last) : new Map<MeasuredTest, boolean>();
+  const untried = written.filter((test) => !standing.has(test));
+  const { passed, failed, obstacle } =
+    untried.length === 0 ? { passed: [], failed: [], obstacle: null } : await runWithoutChange(untried, question);
+  const verdicts = new Map([
+    ...standing,
+    ...withoutOldCases(passed, tests, edits).map((test) => [test, true] as const),
+    ...failed.map((test) => [test, false] as const),
+  ]);
+  for (const [test, passes] of verdicts) test.passesWithoutChange = passes;
+  const observations = written
+    .filter((test) => verdicts.get(test) === true)
+    .map(
+      (test): Observation => ({
+        code: 'test_passes_without_change',
+        subject: testId(test),
+        message: 'It also passes without the change to the source, so it does not show that the change works.',
+        blocking: false,
+        files: [test.file],
+      }),
+    );
+  const unjudged = untried.length - passed.length - failed.length;
+  if (unjudged > 0) {
+    const reason =
+      obstacle ?? 'they gave no usable result in a scratch copy, which has no ignored build output and no .git';
+    const message = `${count(unjudged, 'new or edited test')} could not be run without the change: ${reason}.`;
+    const subject = `${run.check.name}: new tests`;
+    observations.push({ code: 'not_checked', subject, message, blocking: false });
+  }
+  return observations;
+}
+
+/**
+ * The last stage's verdicts on tests that would be run on the same files again. Edits to the source make no
+ * difference, since the trial takes them all back.
+ */
+function standingVerdicts(written: readonly MeasuredTest[], last: Past): Map<MeasuredTest, boolean> {
+  const { edits, successors, changedByOthers } = last;
+  const standsAlone = ({ before, outlines, preloaded, patches }: TestEdit): boolean =>
+    before === null && outlines.after.tests.length > 0 && !preloaded && !patches;
+  const isStill = edits.config.length === 0 && edits.tests.every(standsAlone) && ![...changedByOthers].some(isCode);
+  const wanted = new Set(isStill ? written : []);
+  return new Map(
+    [...successors].flatMap(([{ passesWithoutChange }, test]) =>
+      wanted.has(test) && passesWithoutChange !== undefined ? [[test, passesWithoutChange] as const] : [],
+    ),
+  );
+}
+
+/** A test is in neither list where the copy could not tell. */
+async function runWithoutChange(
+  tests: readonly MeasuredTest[],
+  { run: whole, edits, read, scratch }: Question,
+): Promise<{ passed: MeasuredTest[]; failed: MeasuredTest[]; obstacle: string | null }> {
+  // The bug that was fixed may be a hang, and this finding is not worth the check's whole time limit.
+  const timeoutMs = Math.min(whole.check.timeoutMs, Math.max(SHORTEST_LIMIT_MS, 5 * whole.durationMs));
+  const check = { ...whole.check, timeoutMs };
+  const run = await scratch.run(check, {
+    doing: `running ${count(tests.length, 'new or edited test')} without the change`,
+    replace: edits.source.map(({ path, earlierSource }) => ({ path, content: earlierSource })),
+    files: filesOf(tests),
+    withBuildOutput: false,
+  });
+
+  const { plain, doubtful } = await sortFailures(run, tests, edits, read);
+  const control =
+    doubtful.length === 0
+      ? run
+      : await scratch.run(check, {
+          doing: 'running the same tests in a scratch copy',
+          replace: [],
+          files: filesOf(doubtful),
+          withBuildOutput: false,
+        });
+  // A test that fails without the change has seen the copy's source, whatever else leads back to the working tree.
+  const failed = [...plain, ...passedIn(control, doubtful)];
+  const source = edits.source.map(({ path }) => path);
+  const leak = whyUnmade(run) ?? findLeak(run, source, await scratch.ignored());
+  const passed = leak === null ? passedIn(run, tests).filter((test) => !failed.includes(test)) : [];
+  // As in `jest a && jest b`, where the failures that were hoped for keep the second runner from starting.
+  const endedEarly = failed.length > 0 && run.incomplete !== undefined;
+  const obstacle = leak ?? (endedEarly ? 'the check ends at its first failure, before it reaches them' : null);
+  return { passed, failed, obstacle };
+}
+
+/** The tests that plainly lack what the change adds, and those that may have failed only for being in a copy. */
+async function sortFailures(
+  run: CheckRun,
+  tests: readonly MeasuredTest[],
+  { source }: Edits,
+  read: ReadText,
+): Promise<{ plain: MeasuredTest[]; doubtful: MeasuredTest[] }> {
+  const failures = new Map(failuresIn(run).map((test) => [testId(test), test]));
+  const namesMissingCode = missingCodeOf(source, read);
+  const plain: MeasuredTest[] = [];
+  const doubtful: MeasuredTest[] = [];
+  for (const test of tests) {
+    const failure = failures.get(testId(test)) ?? run.unloaded.find(({ file }) => isAmong(test.file, [file]));
+    // A new Rust module goes with its tests.
+    const isInNewSource = source.some(({ path, before }) => path === test.file && before === null);
+    if (isInNewSource || (failure && (await namesMissingCode(failure)))) plain.push(test);
+    else if (failure) doubtful.push(test);
+  }
+  return { plain, doubtful };
+}
+
+/** A case added to a table edits the text of them all, but nobody wrote the others for this change. */
+function withoutOldCases(
+  passed: readonly MeasuredTest[],
+  tests: readonly MeasuredTest[],
+  edits: Edits,
+): MeasuredTest[] {
+  const grown = new Set(
+    tests.filter(({ atBase }) => atBase === null).flatMap((test) => declarationOf(test, edits, 'after') ?? []),
+  );
+  return passed.filter((test) => {
+    const declared = declarationOf(test, edits, 'after');
+    return test.atBase === null || declared === undefined || !grown.has(declared);
+  });
+}
+
+function newOrEdited(tests: readonly MeasuredTest[], edits: Edits): MeasuredTest[] {
+  const unchanged = new Set(
+    [...pairDeclarations(edits)].filter(([old, now]) => old.meaning === now.meaning).map(([, now]) => now),
+  );
+  return tests.filter((test) => {
+    if (test.status !== 'passed') return false;
+    const declared = declarationOf(test, edits, 'after');
+    return test.atBase === null || (declared !== undefined && !unchanged.has(declared));
+  });
+}

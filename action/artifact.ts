@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import type { Run } from '../src/chain/run.ts';
 import { chainFolder, type Store } from '../src/chain/store.ts';
-import { masked, secretsIn } from '../src/engine/github/redaction.ts';
+import { secretsOf } from '../src/project/secrets/detector.ts';
 import { gitIn } from '../src/workspace/git/command.ts';
 import { neuralrelay } from './cli.ts';
 
@@ -12,10 +12,11 @@ const KEPT = /^(journal\.jsonl|(superseded\/)?[^/]+\.json)$/;
 
 /** Copies what is to be kept of a run to `folder`, which unlike the chain's own is not hidden. */
 export async function stageArtifact(run: Run, store: Store, folder: string): Promise<void> {
+  const secrets = await secretsOf(store.root);
   const keep = (path: string, content: Buffer): void => {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     // As Latin-1, so that a patch's bytes survive whatever their encoding.
-    writeFileSync(join(folder, path), masked(content.toString('latin1'), secretsIn(process.env)), 'latin1');
+    writeFileSync(join(folder, path), secrets.mask(content.toString('latin1')), 'latin1');
   };
   const chain = chainFolder(store, run.id);
   for (const entry of readdirSync(chain, { recursive: true, withFileTypes: true })) {

@@ -35,7 +35,7 @@ export async function publish(warn: Warn): Promise<number> {
   setOutput('status', run.status);
   if (url) setOutput('pull-request-url', url);
   if (url) addToSummary(`Pull request: <${url}>`);
-  addToSummary(chainMarkdown(run, store, LONGEST_SUMMARY));
+  addToSummary(await chainMarkdown(run, store, LONGEST_SUMMARY));
   const artifact = join(state.folder, 'artifact');
   await stageArtifact(run, store, artifact);
   setOutput('artifact', artifact);

@@ -161,7 +161,7 @@ function scoresIn(review: Fields): RunSummary['scores'] {
   };
 }
 
-function titleOf(task: string): string {
+export function titleOf(task: string): string {
   const [firstLine = ''] = task.trim().split(/[\r\n]/, 1);
   return wellFormed(oneLine(firstLine.replace(/^#+\s+/, ''), SUMMARY_LIMITS.title));
 }

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { errorCode, errorMessage, UserError } from './errors.ts';
 import { oneLine } from './text.ts';
 
@@ -7,6 +7,8 @@ interface TextOptions {
   what: string;
   limitBytes: number;
 }
+
+const LARGEST_LOOKED_INTO = 2 * 1024 * 1024;
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file. Check the path.',
@@ -33,7 +35,7 @@ export function decodeText(bytes: Buffer, origin: string, { what, limitBytes }: 
   if (bytes.length > limitBytes) {
     throw new UserError(`${subject} is larger than the limit of ${limitBytes / 1024} KB. Shorten it.`);
   }
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n');
+  const text = textFrom(bytes).replace(/\r\n?/g, '\n');
   const refuse = (mark: string, fault: string): never => {
     const line = text.slice(0, text.indexOf(mark)).split('\n').length;
     throw new UserError(`${subject} has ${fault} on line ${line}. Save it as plain text in UTF-8.`);
@@ -41,6 +43,21 @@ export function decodeText(bytes: Buffer, origin: string, { what, limitBytes }: 
   if (text.includes('\0')) refuse('\0', 'a NUL byte');
   if (!isWellEncoded(bytes)) refuse('\ufffd', 'a character in another encoding');
   return text;
+}
+
+/** Without its byte-order mark. */
+export function textFrom(bytes: Buffer): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** The text of a file that is only looked into, such as a manifest; empty where there is none to be read. */
+export function textIfAny(file: string): string {
+  try {
+    const stats = statSync(file);
+    return stats.isFile() && stats.size <= LARGEST_LOOKED_INTO ? textFrom(readFileSync(file)) : '';
+  } catch {
+    return '';
+  }
 }
 
 // A size from stat would not do: pipes and devices have none, and may never end.

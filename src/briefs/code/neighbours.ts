@@ -66,7 +66,7 @@ export async function callers(sources: Sources, changed: readonly ChangedFile[])
 
 /** The project's own functions that the added lines call, shortest first, where only one has that name. */
 export async function callees(sources: Sources, changed: readonly ChangedFile[]): Promise<Excerpt[]> {
-  const added = changed.flatMap(({ file, marks }) => [...marks.added].map((line) => file.lines[line - 1] ?? ''));
+  const added = changed.flatMap(({ marks }) => [...marks.added.values()]);
   const code = added.filter((text) => !COMMENT.test(text)).join('\n');
   const names = [...new Set([...code.matchAll(/(?<![\w$])([A-Za-z_$][\w$]{3,80})\(/g)].map((match) => match[1] ?? ''))];
   // Parsing is dear, so only files that look as if they define one of the names are parsed.

@@ -1,10 +1,10 @@
 // Fits excerpts into a budget, and writes them out file by file.
+
+import type { Marks } from '../../project/hunks.ts';
 import type { LineRange } from '../../protocol/evidence.ts';
 import { clip } from '../../support/text.ts';
 import type { Excerpt } from './excerpts.ts';
-import type { Marks } from './marks.ts';
 import type { SourceFile } from './sources.ts';
-import { redact } from './withheld.ts';
 
 const PIECE_LINES = 120;
 const LONGEST_LINE = 400;
@@ -48,7 +48,7 @@ export function pack(excerpts: readonly Excerpt[], marks: ReadonlyMap<string, Ma
     return missing.length > 0 ? [`${file.path}:${missing.map(({ start, end }) => `${start}-${end}`).join(',')}`] : [];
   });
   return {
-    text: redact([...shown].map(([file, lines]) => writeFile(file, [...lines], marks.get(file.path))).join('\n')),
+    text: [...shown].map(([file, lines]) => writeFile(file, [...lines], marks.get(file.path))).join('\n'),
     leftOut,
   };
 }

@@ -1,5 +1,7 @@
 import { changeOf, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
+import { readPatch } from '../../project/hunks.ts';
+import { secretsOf } from '../../project/secrets/detector.ts';
 import type { MeasuredTest } from '../../protocol/evidence.ts';
 import { judges } from '../../protocol/roles.ts';
 import { changeType, type FileChange } from '../../protocol/tree.ts';
@@ -7,7 +9,6 @@ import { listSome, oneLine, unbroken } from '../../support/text.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { fenced, joinSections, section } from '../markup.ts';
 import type { ChangedFile } from './excerpts.ts';
-import { readMarks } from './marks.ts';
 import { pack } from './pack.ts';
 import { BUDGETS, selectCode } from './selection.ts';
 import { sourcesOf } from './sources.ts';
@@ -28,10 +29,12 @@ export interface CodeRequest {
 export async function codeSection(request: CodeRequest): Promise<string> {
   const { run, stage, repository, tests } = request;
   const { changes, legend } = changeFor(request);
-  const sources = sourcesOf(run, repository);
+  const secrets = await secretsOf(run.worktree?.root ?? repository.root);
+  const mask = (text: string): string => secrets.mask(text, '[redacted]');
+  const sources = sourcesOf(run, repository, mask);
   const patches = await repository.patch(changes, { context: 0 });
   const opened = await Promise.all(
-    patches.map(async ({ path, text }) => ({ file: await sources.open(path), marks: readMarks(text) })),
+    patches.map(async ({ path, text }) => ({ file: await sources.open(path), marks: readPatch(mask(text)).marks })),
   );
   const changed = opened.filter((one): one is ChangedFile => one.file !== undefined && one.file.lines.length > 0);
 

@@ -27,7 +27,7 @@ export interface Sources {
 const LARGEST_BYTES = 1_000_000;
 const LINK = '120000';
 
-export function sourcesOf(run: Run, repository: Repository): Sources {
+export function sourcesOf(run: Run, repository: Repository, mask: (text: string) => string): Sources {
   const { tree } = run;
   let listing: Promise<ReadonlyMap<string, FileVersion>> | undefined;
   const list = (): Promise<ReadonlyMap<string, FileVersion>> => {
@@ -43,7 +43,7 @@ export function sourcesOf(run: Run, repository: Repository): Sources {
     if (['generated', 'lockfile'].includes(kindIn(run, path))) return undefined;
     const bytes = await repository.readBlob(version.blob);
     const text = bytes.length > LARGEST_BYTES ? undefined : bytes.toString('utf8');
-    return text === undefined || isWithheldText(text) ? undefined : sourceFile(path, text);
+    return text === undefined || isWithheldText(text) ? undefined : sourceFile(path, mask(text));
   }
 
   return {

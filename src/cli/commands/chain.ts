@@ -4,6 +4,8 @@ import type { ReadableChain } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
 import { type Diff, diffOf } from '../../engine/diff.ts';
+import { redacted } from '../../engine/github/redaction.ts';
+import { secretsOf } from '../../project/secrets/detector.ts';
 import { legacyChainDocument, legacyJson } from '../../views/chain/legacy-chain.ts';
 import { pageToPost } from '../../views/chain/markdown.ts';
 import { chainDocument, diffSections } from '../../views/chain/run-chain.ts';
@@ -37,17 +39,28 @@ export async function chain(wanted: string | undefined, flags: ChainFlags): Prom
     printJson({ ...json, ...(diff && { diff: 'patches' in diff ? diff.patches : null }) });
     return 0;
   }
-  const document = [...documentOf(shown, store, flags), ...(diff ? diffDocument(diff) : [])];
+  const document = await (flags.markdown ? documentToPost(shown, store, diff) : documentOf(shown, diff));
   print(flags.markdown ? markdownText(document) : terminalText(document, screenOf(process.stdout, PAGE_WIDTH)));
   return 0;
 }
 
-function documentOf(shown: ReadableChain, store: Store, { markdown }: ChainFlags): Document {
-  if (shown.kind === 'legacy') return legacyChainDocument(shown.chain);
-  return markdown ? pageToPost(shown.run, store) : chainDocument(shown.run, Date.now());
+function documentOf(shown: ReadableChain, diff: Diff | undefined): Document {
+  const story = shown.kind === 'run' ? chainDocument(shown.run, Date.now()) : legacyChainDocument(shown.chain);
+  return [...story, ...diffDocument(diff)];
 }
 
-function diffDocument(diff: Diff): Document {
+async function documentToPost(shown: ReadableChain, store: Store, diff: Diff | undefined): Promise<Document> {
+  const story =
+    shown.kind === 'run'
+      ? await pageToPost(shown.run, store)
+      : legacyChainDocument(await redacted(shown.chain, store.root));
+  if (!diff || !('patches' in diff)) return [...story, ...diffDocument(diff)];
+  const secrets = await secretsOf(store.root);
+  return [...story, ...diffSections(diff.patches.map((patch) => ({ ...patch, text: secrets.mask(patch.text) })))];
+}
+
+function diffDocument(diff: Diff | undefined): Document {
+  if (diff === undefined) return [];
   return 'patches' in diff ? diffSections(diff.patches) : section('Diff', [paragraph(diff.whyNot)]);
 }
 

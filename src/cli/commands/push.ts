@@ -3,6 +3,7 @@ import { loadTeam } from '../../config/team.ts';
 import { chooseDestination, chooseServer, type Destination, isUnencrypted } from '../../engine/push/destination.ts';
 import { defaultProjectName } from '../../engine/push/project-name.ts';
 import { onlyMissed, type Push, previewPush, pushRuns } from '../../engine/push/push.ts';
+import { secretsOf } from '../../project/secrets/detector.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
 import { previewLine, pushedLine, pushJson, rejectionLines, skippedLines, unencryptedLine } from '../../views/push.ts';
 import { EXIT_FAILED, EXIT_USAGE } from '../exit-codes.ts';
@@ -29,6 +30,7 @@ export async function push(id: string | undefined, flags: PushFlags): Promise<nu
     project: team.project ?? (await defaultProjectName(store.root)),
     ids: id === undefined || flags.afterRun ? all.toReversed() : [matchChainId(all, id)],
     hideUsage: projectHidesUsage(store.root),
+    secrets: await secretsOf(store.root),
   };
   if (flags.dryRun) return preview(request, chooseServer(choices), flags);
 

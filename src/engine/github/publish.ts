@@ -30,7 +30,7 @@ export interface Wording {
 export interface Publishing {
   store: Store;
   signal: AbortSignal;
-  word: (run: Run, store: Store, repository: RepositoryName) => Wording;
+  word: (run: Run, store: Store, repository: RepositoryName) => Promise<Wording>;
 }
 
 /** Does nothing unless the user has asked for a pull request: now, with `asked`, or earlier in the journal. */
@@ -81,7 +81,7 @@ async function deliver(
   if (pushed && !(opened && pushed.commit === commit)) await pushAgain(caller, push, worktree.branch);
   record({ pushed: { branch, commit } });
 
-  const description = { ...word(run, store, target.repository), approved: run.status === 'approved' };
+  const description = { ...(await word(run, store, target.repository)), approved: run.status === 'approved' };
   // An earlier try may have opened one, and been cut off before it heard so.
   const listed = known ?? (await findPullRequest(caller, target, branch));
   const result = listed

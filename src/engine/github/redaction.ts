@@ -1,30 +1,19 @@
-// What must not leave this machine in a run's text: its folders, and the secrets in its environment.
+// What must not leave this machine in a run's text: its folders, and secrets.
 import { homedir, tmpdir } from 'node:os';
 import { pathToFileURL } from 'node:url';
+import type { LegacyChain } from '../../chain/legacy.ts';
 import type { Run } from '../../chain/run.ts';
+import { secretsOf } from '../../project/secrets/detector.ts';
 import { literally } from '../../support/regexp.ts';
 
-const SECRET_NAME = /TOKEN$|SECRET|PASSWORD|PASSWD|(^|_)(API)?KEY$/i;
-/** A shorter value is likelier a setting, such as "true", that ordinary text would match. */
-const SHORTEST_SECRET = 12;
-
-export function secretsIn(env: NodeJS.ProcessEnv): string[] {
-  return Object.entries(env).flatMap(([name, value = '']) =>
-    SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET ? [value] : [],
-  );
-}
-
-export function masked(text: string, secrets: readonly string[]): string {
-  return secrets.reduce((cleaned, secret) => cleaned.replaceAll(secret, '***'), text);
-}
-
-/** Every string of it, and before a view can cut one short or escape it. */
-export function redactedRun(run: Run, root: string): Run {
-  const secrets = secretsIn(process.env);
-  const withoutFolders = folderHider(run.worktree ? [root, run.worktree.root, run.worktree.path] : [root]);
+/** Every string of a run or a chain, and before a view can cut one short or escape it. */
+export async function redacted<T extends Run | LegacyChain>(chain: T, root: string): Promise<T> {
+  const secrets = await secretsOf(root);
+  const worktree = 'worktree' in chain ? chain.worktree : null;
+  const withoutFolders = folderHider(worktree ? [root, worktree.root, worktree.path] : [root]);
   const redact = (_: string, value: unknown): unknown =>
-    typeof value === 'string' ? withoutFolders(masked(value, secrets)) : value;
-  return JSON.parse(JSON.stringify(run, redact)) as Run;
+    typeof value === 'string' ? withoutFolders(secrets.mask(value)) : value;
+  return JSON.parse(JSON.stringify(chain, redact)) as T;
 }
 
 /** Makes paths under `roots` relative, and shortens those in the home and temporary folders. */

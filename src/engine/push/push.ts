@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { withoutUsage } from '../../analytics/summary.ts';
 import { JOURNAL_FILE } from '../../chain/layout.ts';
 import { chainFolder, type Store } from '../../chain/store.ts';
+import type { Secrets } from '../../project/secrets/detector.ts';
 import type { Destination } from './destination.ts';
 import { outgoingRun, type Skipped } from './outgoing.ts';
 import { keepReceipts, readReceipts } from './receipts.ts';
@@ -15,6 +16,7 @@ export interface Push {
   /** In the order to send them. */
   ids: string[];
   hideUsage: boolean;
+  secrets: Secrets;
 }
 
 export type Pushed = Delivery & { skipped: Skipped[] };
@@ -47,9 +49,9 @@ export function onlyMissed(push: Push, server: string): Push {
 }
 
 /** One at a time, so that a long history is never in memory whole. The others are added to `skipped`. */
-function* sendable({ store, ids, hideUsage }: Push, skipped: Skipped[]): Generator<PushedRun> {
+function* sendable({ store, ids, hideUsage, secrets }: Push, skipped: Skipped[]): Generator<PushedRun> {
   for (const id of ids) {
-    const run = outgoingRun(store, id);
+    const run = outgoingRun(store, id, secrets);
     if ('reason' in run) skipped.push(run);
     else yield hideUsage ? { ...run, summary: withoutUsage(run.summary) } : run;
   }

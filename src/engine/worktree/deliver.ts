@@ -1,6 +1,7 @@
 // The last step of a run in a worktree. It comes before the event that ends the run, and can be done twice.
 import { existsSync } from 'node:fs';
 import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
+import { isPrivate } from '../../project/secrets/paths.ts';
 import type { FileChange } from '../../protocol/tree.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
 import { isBehindLink } from '../../workspace/git/left-out.ts';
@@ -8,12 +9,11 @@ import { isCovered, toTreePath } from '../../workspace/git/paths.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
 import { revertFile } from '../../workspace/git/revert-file.ts';
 import { commitFiles, ignoredAmong, refreshIndex } from '../../workspace/worktrees/commit.ts';
-import { isPrivate } from '../../workspace/worktrees/departure.ts';
 import { deleteBranch, setRef, tipOf } from '../../workspace/worktrees/linked.ts';
 import { type Furnishings, readLabel } from '../../workspace/worktrees/places.ts';
 import { submodulesOf } from '../../workspace/worktrees/submodules.ts';
 import type { Engine } from '../engine.ts';
-import { redactedRun } from '../github/redaction.ts';
+import { redacted } from '../github/redaction.ts';
 import { resultRef, returnToBranch } from './branch.ts';
 import { findLeftovers } from './leftovers.ts';
 import { commitMessage } from './message.ts';
@@ -30,7 +30,7 @@ export async function deliver(engine: Engine, ending: { status: HaltStatus; reas
 
   const tip = await returnToBranch(repository, worktree);
   const { paths, contents, stranded } = await choose(repository, run, { worktree, furnishings, tip });
-  const message = commitMessage(redactedRun(run, worktree.root), ending);
+  const message = commitMessage(await redacted(run, worktree.root), ending);
   const made = await commitFiles(worktree.path, { parent: tip, paths, contents, message });
   await setRef(repository, `refs/heads/${worktree.branch}`, made, tip);
   await refreshIndex(worktree.path, paths);

@@ -4,9 +4,9 @@ import { basename, join } from 'node:path';
 import type { RunEvent } from '../../chain/events.ts';
 import { loadRun } from '../../chain/store.ts';
 import { isDisposable, isInstalled } from '../../project/copy/ignored-files.ts';
+import { isPrivate } from '../../project/secrets/paths.ts';
 import { entryAt, isCovered } from '../../workspace/git/paths.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
-import { isPrivate } from '../../workspace/worktrees/departure.ts';
 import { labelledAt, readLabel } from '../../workspace/worktrees/places.ts';
 import { uncommittedEntries } from '../../workspace/worktrees/uncommitted.ts';
 

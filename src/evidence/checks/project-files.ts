@@ -1,19 +1,12 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import * as z from 'zod';
-
-const LARGEST_MANIFEST = 2 * 1024 * 1024;
+import { textIfAny } from '../../support/read-text.ts';
 
 /** The text of a manifest or script; empty where there is none to be read. */
 export function textOf(folder: string, name: string): string {
-  try {
-    const file = join(folder, name);
-    const stats = statSync(file);
-    return stats.isFile() && stats.size <= LARGEST_MANIFEST ? readFileSync(file, 'utf8').replace(/^\uFEFF/, '') : '';
-  } catch {
-    return '';
-  }
+  return textIfAny(join(folder, name));
 }
 
 export function hasAny(folder: string, ...names: string[]): boolean {
@@ -42,7 +35,8 @@ export function packageIn(folder: string): PackageManifest | undefined {
 
 export function parsePackage(text: string): PackageManifest | undefined {
   try {
-    return packageSchema.parse(JSON.parse(text.replace(/^\uFEFF/, '')));
+    // `trim` also drops a byte-order mark.
+    return packageSchema.parse(JSON.parse(text.trim()));
   } catch {
     return undefined;
   }

@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import { readPatch } from '../../project/hunks.ts';
 import type { CoverageSummary, LineRange } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
 import type { LineCoverage } from '../checks/check-run.ts';
@@ -25,7 +26,7 @@ export function summariseCoverage(
     .map(({ path, patch }) => ({
       path,
       ...linesOf(
-        addedLines(patch),
+        readPatch(patch).marks.added,
         reports.flatMap((report) => report[path] ?? []),
       ),
     }));
@@ -59,17 +60,6 @@ function linesOf(
     ran: code.filter((line) => ran.has(line)).length,
     missed: code.filter((line) => missed.has(line) && !ran.has(line)),
   };
-}
-
-function addedLines(patch: string): Map<number, string> {
-  const added = new Map<number, string>();
-  let number = 0;
-  for (const line of patch.split('\n')) {
-    if (line.startsWith('@@')) number = Number(/\+(\d+)/.exec(line)?.[1]);
-    if (line.startsWith('+')) added.set(number, line.slice(1));
-    if (/^[+ ]/.test(line)) number += 1;
-  }
-  return added;
 }
 
 function rangesOf(lines: readonly number[]): LineRange[] {

@@ -3,6 +3,7 @@ import { basename, resolve, sep } from 'node:path';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { errorMessage } from '../../support/errors.ts';
 import { upwards } from '../../support/folders.ts';
+import { textFrom } from '../../support/read-text.ts';
 import { findFiles } from '../checks/find-files.ts';
 import { type Itemised, nothingItemised } from './observing/read-reports.ts';
 import type { ReportedTest } from './observing/report.ts';
@@ -33,8 +34,7 @@ export function readJunit(files: readonly string[], folder: string): Itemised {
 }
 
 export function parseReport(bytes: Buffer): XmlElement {
-  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
-  const { root } = parseXml(withoutForbidden(text), { ignoreUndefinedEntities: true });
+  const { root } = parseXml(withoutForbidden(textFrom(bytes)), { ignoreUndefinedEntities: true });
   if (root?.name !== 'testsuite' && root?.name !== 'testsuites') throw new Error('It has no <testsuite>.');
   return root;
 }

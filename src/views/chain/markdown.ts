@@ -1,17 +1,17 @@
 // A run as Markdown, which is made to be posted: it names no folder or secret of this machine.
 import type { Run } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
-import { redactedRun } from '../../engine/github/redaction.ts';
+import { redacted } from '../../engine/github/redaction.ts';
 import { projectHidesUsage, runWithoutUsage } from '../hidden-usage.ts';
 import type { Document } from '../layout/document.ts';
 import { markdownWithin } from '../layout/markdown.ts';
 import { chainPage } from './run-chain.ts';
 
-export function pageToPost(run: Run, { root }: Store): Document {
-  return chainPage(redactedRun(projectHidesUsage(root) ? runWithoutUsage(run) : run, root), Date.now());
+export async function pageToPost(run: Run, { root }: Store): Promise<Document> {
+  return chainPage(await redacted(projectHidesUsage(root) ? runWithoutUsage(run) : run, root), Date.now());
 }
 
-export function chainMarkdown(run: Run, store: Store, limitBytes: number): string {
+export async function chainMarkdown(run: Run, store: Store, limitBytes: number): Promise<string> {
   const whenCut = `The rest does not fit here. It is in the output of: neuralrelay chain ${run.id}`;
-  return markdownWithin(pageToPost(run, store), limitBytes, whenCut);
+  return markdownWithin(await pageToPost(run, store), limitBytes, whenCut);
 }

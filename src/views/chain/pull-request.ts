@@ -2,7 +2,7 @@
 import type { Run } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
 import type { Wording } from '../../engine/github/publish.ts';
-import { redactedRun } from '../../engine/github/redaction.ts';
+import { redacted } from '../../engine/github/redaction.ts';
 import { headlineOf, publicTask } from '../../engine/worktree/headline.ts';
 import { defused, fullName, type Issue, isSameRepository, type RepositoryName } from '../../protocol/github.ts';
 import { chainMarkdown } from './markdown.ts';
@@ -11,12 +11,12 @@ import { chainMarkdown } from './markdown.ts';
 const LONGEST_BODY = 65_000;
 const LONGEST_TITLE = 100;
 
-export function pullRequestWording(run: Run, store: Store, repository: RepositoryName): Wording {
+export async function pullRequestWording(run: Run, store: Store, repository: RepositoryName): Promise<Wording> {
   const closing = run.issue ? closingLine(run.issue, repository) : '';
   const described = { ...run, task: publicTask(run) };
   return {
-    title: defused(headlineOf(redactedRun(run, store.root), LONGEST_TITLE)),
-    body: closing + chainMarkdown(described, store, LONGEST_BODY - closing.length),
+    title: defused(headlineOf(await redacted(run, store.root), LONGEST_TITLE)),
+    body: closing + (await chainMarkdown(described, store, LONGEST_BODY - closing.length)),
   };
 }
 

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { textIfAny } from '../../support/read-text.ts';
 import { diskPath, entryAt, foldersAbove } from './paths.ts';
 import { ensureContent, type Store } from './store.ts';
 
@@ -41,9 +42,8 @@ export const OWN_FOLDER = '.neuralrelay';
 
 /** Gives our git folder the user's `info/exclude` as it is now, on top of the defaults. */
 export function writeIgnoreRules({ stateFolder, userFolder }: Store): void {
-  const userFile = userFolder === null ? null : join(userFolder, 'info', 'exclude');
-  const userRules = userFile !== null && existsSync(userFile) ? readFileSync(userFile, 'utf8') : '';
-  const rules = [...DEPENDENCIES_AND_CACHES, userRules.replace(/^\ufeff/, ''), OWN_FOLDER];
+  const userRules = userFolder === null ? '' : textIfAny(join(userFolder, 'info', 'exclude'));
+  const rules = [...DEPENDENCIES_AND_CACHES, userRules, OWN_FOLDER];
   ensureContent(join(stateFolder, 'info', 'exclude'), `${rules.join('\n')}\n`);
 }
 

@@ -1,3 +1,4 @@
+import { readPatch } from '../../project/hunks.ts';
 import type { FileChange } from '../../protocol/tree.ts';
 import type { Store } from './store.ts';
 import { objectId } from './trees.ts';
@@ -35,12 +36,12 @@ export async function patchesFor(store: Store, changes: readonly FileChange[], c
 function parseSection(path: string, section: string): FilePatch {
   const firstHunk = section.indexOf('\n@@');
   const text = firstHunk === -1 ? '' : section.slice(firstHunk + 1);
-  const lines = text.split('\n');
+  const { lines, marks } = readPatch(text);
   return {
     path,
     binary: text === '' && section.includes('\nBinary files '),
-    added: lines.filter((line) => line.startsWith('+')).length,
-    removed: lines.filter((line) => line.startsWith('-')).length,
+    added: marks.added.size,
+    removed: lines.filter(({ kind }) => kind === 'removed').length,
     text,
   };
 }

@@ -1,5 +1,6 @@
 // What a worktree would start from. Nothing here writes.
 import { posix } from 'node:path';
+import { isPrivate } from '../../project/secrets/paths.ts';
 import type { Departure, WorktreeRequest } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
@@ -10,9 +11,6 @@ import { INCLUDE_FILE, includedFiles } from './included.ts';
 import { branchAt, branchesWith, commitAt } from './linked.ts';
 import { changedFiles, untrackedFiles } from './uncommitted.ts';
 
-/** Untracked, these are secrets or one person's settings more often than work, so they are never committed. */
-const PRIVATE =
-  /(^|\/)(\.env(rc|\.(?!example$|sample$|template$)[^/]+)?|\.npmrc|settings\.local\.json|CLAUDE\.local\.md)$/;
 const OWN_FILES = ['neuralrelay.yaml', 'neuralrelay.yml', INCLUDE_FILE];
 const INSTEAD = 'or leave out --worktree';
 
@@ -49,10 +47,6 @@ export async function surveyDeparture(root: string, handoffDir: string, request:
   if (!included && prefix !== '' && (await gitIn({ cwd: root })(['ls-tree', commit])).length === 0)
     throw new UserError(`Nothing in ${oneLine(prefix)} is committed yet. Commit it, or add --include-uncommitted.`);
   return { from: { commit, branch }, uncommitted: { files: paths.length, included }, paths };
-}
-
-export function isPrivate(path: string): boolean {
-  return PRIVATE.test(path);
 }
 
 /** These are read from the user's tree, committed or not. */

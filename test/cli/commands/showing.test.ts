@@ -3,7 +3,9 @@ import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { openChain } from '../../../src/chain/open.ts';
 import { chooseOwnRun } from '../../../src/cli/project.ts';
-import { folderWith } from '../../support/project.ts';
+import { development, TASK } from '../../support/calculator.ts';
+import { folderWith, writeFiles } from '../../support/project.ts';
+import { calculator, NO_CHECKS, pipeline } from '../../support/runs.ts';
 import { CLI, launchCli, sealedEnv } from '../../support/sealed.ts';
 import { begin, billed, finish, halt, ID, journalText, opening, writeChain } from '../../views/runs.ts';
 
@@ -61,6 +63,40 @@ it('hides the usage of earlier runs too, once token_tracking is off', async () =
   }
 });
 
+it('prints no secret of the project for posting, of a run or of a 1.2 chain', async () => {
+  const secret = 'q7Zk2Lm9Xw4Rt8Vb';
+  const { cli, store } = project();
+  writeFiles(store.root, { '.env': `ANYTHING=${secret}\n` });
+  const said = journalText(opening(), ...begin(0), finish({ summary: `Uses ${secret} now` }), halt('passed'));
+  writeChain(store.root, ID, { 'journal.jsonl': said });
+  writeChain(store.root, LATER, { '01-ba-agent.json': JSON.stringify({ task_summary: `Uses ${secret} now` }) });
+  for (const id of [ID, LATER]) expect((await cli('chain', id, '--markdown')).stdout).toMatch(/Uses (\\?\*){3} now/);
+});
+
+it("masks the project's secrets in a brief's code, and in the diff for posting", async () => {
+  const secret = 'q7Zk2Lm9Xw4Rt8Vb';
+  const handoff = development({
+    files_changed: [],
+    functions_added: [],
+    unit_tests_written: { count: 1, passing: 1, files: [], summary: '' },
+  });
+  const implementation = () => ({
+    write: { 'src/key.js': `export const key = '${secret}';\n` },
+    submit: { handoff },
+  });
+  const play = calculator(
+    pipeline('implementation', 'review') + NO_CHECKS,
+    { implementation },
+    { '.gitignore': '.env\n' },
+  );
+  writeFiles(play.root, { '.env': `ANYTHING=${secret}\n` });
+  await play.start(TASK);
+  expect(play.cues[1].brief).toContain("key = '[redacted]';");
+  const { stdout } = await launchCli(['chain', '--markdown', '--diff'], { cwd: play.root, env: sealedEnv({}) })
+    .finished;
+  expect(stdout).toContain("+export const key = '***';");
+});
+
 it('keeps the heavy libraries out of status', () => {
   const [, entry = ''] = /import\("\.\/(status-\w+\.js)"\)/.exec(readFileSync(CLI, 'utf8')) ?? [];
   const loaded = new Set([`./${entry}`]);
@@ -70,7 +106,7 @@ it('keeps the heavy libraries out of status', () => {
     for (const [, bundled = ''] of code.matchAll(/^\/\/ .*node_modules\/([^/]+)/gm)) loaded.add(bundled);
   }
   expect(loaded).toContain('picocolors');
-  expect([...loaded].filter((name) => /^(zod|yaml|ajv|string-width|log-update|web-tree-sitter)/.test(name))).toEqual(
-    [],
-  );
+  expect(
+    [...loaded].filter((name) => /^(zod|yaml|ajv|@secretlint|dotenv|log-update|web-tree-sitter)/.test(name)),
+  ).toEqual([]);
 });

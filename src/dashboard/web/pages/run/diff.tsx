@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { readPatch } from '../../../../project/hunks.ts';
 import { count } from '../../../../support/text.ts';
 import { spelledOut } from '../../../../views/layout/document.ts';
 import type { DiffAnswer } from '../../../api.ts';
@@ -7,7 +8,6 @@ import { Card, Nothing } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { useAnswer } from '../../state/answer.ts';
-import { diffLines } from './diff-lines.ts';
 
 type File = NonNullable<DiffAnswer['files']>[number];
 
@@ -56,7 +56,7 @@ function FileDiff({ file, startsOpen }: { file: File; startsOpen: boolean }): JS
 }
 
 function Lines({ file }: { file: File }): JSX.Element {
-  const lines = useMemo(() => diffLines(file.text), [file.text]);
+  const lines = useMemo(() => readPatch(file.text).lines, [file.text]);
   const [whole, setWhole] = useState(false);
   if (lines.length === 0) return <Nothing>{file.binary ? 'A binary file.' : 'No line changed.'}</Nothing>;
   const shown = whole ? lines : lines.slice(0, FIRST_LINES);

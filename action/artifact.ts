@@ -3,8 +3,8 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import type { Run } from '../src/chain/run.ts';
 import { chainFolder, type Store } from '../src/chain/store.ts';
+import { gitIn } from '../src/project/git/command.ts';
 import { secretsOf } from '../src/project/secrets/detector.ts';
-import { gitIn } from '../src/workspace/git/command.ts';
 import { neuralrelay } from './cli.ts';
 
 /** The journal and the handoffs. Transcripts, briefs and the checks' output hold whatever was read or printed. */

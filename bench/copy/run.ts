@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { isInstalled } from '../../src/project/copy/ignored-files.ts';
 import { openScratchCopy } from '../../src/project/copy/scratch-copy.ts';
 import { removeSpares } from '../../src/project/copy/spares.ts';
-import { openRepository } from '../../src/workspace/git/repository.ts';
+import { openRepository } from '../../src/project/git/repository.ts';
 import { scratchFolder } from '../../test/support/project.ts';
 import { inRounds, median } from '../overhead/figures.ts';
 

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MARKS_VARIABLE } from '../../src/workspace/processes/marks.ts';
+import { MARKS_VARIABLE } from '../../src/processes/marks.ts';
 import { folderWith } from '../../test/support/project.ts';
 import { ownClaude, type Theatre } from '../../test/support/sealed.ts';
 import { inNewProject, start } from './relay.ts';

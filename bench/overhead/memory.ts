@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { platform } from '../../src/workspace/processes/platforms/current.ts';
+import { platform } from '../../src/processes/platforms/current.ts';
 import type { Outcome } from './figures.ts';
 import { inNewProject, start } from './relay.ts';
 import { inTakt, taktSetUps } from './takt.ts';

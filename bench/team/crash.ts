@@ -4,12 +4,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { buildReport } from '../../src/analytics/report.ts';
 import { tallyByDay } from '../../src/analytics/tally.ts';
 import type { ListedRun, RunsAnswer } from '../../src/dashboard/api.ts';
-import type { Destination } from '../../src/engine/push/destination.ts';
-import { bodiesOf, deliver } from '../../src/engine/push/send.ts';
-import type { PushedRun } from '../../src/engine/push/wire.ts';
-import { fullToken, launchServer, pushed, read } from '../../test/dashboard/team/servers.ts';
+import type { Destination } from '../../src/team/push/destination.ts';
+import { bodiesOf, deliver } from '../../src/team/push/send.ts';
+import type { PushedRun } from '../../src/team/push/wire.ts';
 import { freePort } from '../../test/support/postgres.ts';
 import { inventSummaries } from '../../test/support/summaries.ts';
+import { fullToken, launchServer, pushed, read } from '../../test/team/server/servers.ts';
 
 export interface CrashResult {
   runs: number;

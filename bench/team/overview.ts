@@ -1,10 +1,10 @@
 // How long the overview takes a real server, with few runs and with many.
 import type { ReportAnswer } from '../../src/dashboard/api.ts';
-import type { Destination } from '../../src/engine/push/destination.ts';
-import { bodiesOf, deliver } from '../../src/engine/push/send.ts';
-import type { PushedRun } from '../../src/engine/push/wire.ts';
-import { fullToken, launchServer, pushed, read } from '../../test/dashboard/team/servers.ts';
+import type { Destination } from '../../src/team/push/destination.ts';
+import { bodiesOf, deliver } from '../../src/team/push/send.ts';
+import type { PushedRun } from '../../src/team/push/wire.ts';
 import { inventSummaries } from '../../test/support/summaries.ts';
+import { fullToken, launchServer, pushed, read } from '../../test/team/server/servers.ts';
 
 export interface History {
   runs: number;

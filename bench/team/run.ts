@@ -3,8 +3,8 @@
 //                                  [--pushers 50] [--runs-each 40] [--only sqlite|postgres]
 import { availableParallelism, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
-import { sqliteFile } from '../../test/dashboard/team/servers.ts';
 import { startPostgres } from '../../test/support/postgres.ts';
+import { sqliteFile } from '../../test/team/server/servers.ts';
 import { inRounds, median, spread, type Target } from '../overhead/figures.ts';
 import { crashTrial } from './crash.ts';
 import { type FilledServer, filledServer } from './overview.ts';

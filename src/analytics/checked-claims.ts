@@ -1,8 +1,9 @@
 // Most of what an agent says cannot be tested. A rate of contradiction is honest only over what can.
-import { type Fields, fieldsOf, textOf } from '../chain/loose.ts';
+
 import { roleOf, workOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { judges } from '../protocol/roles.ts';
+import { type Fields, fieldsOf, textOf } from '../support/loose.ts';
 
 /**
  * The statements are: each file that a developer lists as changed, a stage's count of its passing tests, and each

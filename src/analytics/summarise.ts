@@ -1,11 +1,11 @@
 import { type LegacyChain, legacyReview, scoreOf } from '../chain/legacy.ts';
-import { type Fields, fieldsOf } from '../chain/loose.ts';
 import { finalReview, isFinished, roleOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { difficultyOfTask } from '../pipeline/routing/difficulty.ts';
 import type { Claim } from '../protocol/claims.ts';
 import type { Verdict } from '../protocol/handoffs.ts';
 import { rolesOf, stageAt } from '../protocol/roles.ts';
+import { type Fields, fieldsOf } from '../support/loose.ts';
 import { oneLine } from '../support/text.ts';
 import { checkedClaims } from './checked-claims.ts';
 import { spendOf } from './spend.ts';

@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isAlive } from '../processes/identity.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
-import { isAlive } from '../workspace/processes/identity.ts';
 import type { RunEvent } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
 import { JOURNAL_FILE } from './layout.ts';

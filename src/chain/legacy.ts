@@ -4,9 +4,9 @@ import { basename, join } from 'node:path';
 import { LIMITS } from '../protocol/limits.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
 import { isRecord } from '../support/is-record.ts';
+import { amountOf, type Fields, fieldsOf, textOf } from '../support/loose.ts';
 import { readText } from '../support/read-text.ts';
 import { oneLine } from '../support/text.ts';
-import { amountOf, type Fields, fieldsOf, textOf } from './loose.ts';
 
 interface LegacyFile {
   file: string;

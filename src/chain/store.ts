@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isAlive } from '../processes/identity.ts';
+import { isLockName } from '../processes/lock.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import { errorCode, errorMessage, UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
-import { isLockName } from '../workspace/lock.ts';
-import { isAlive } from '../workspace/processes/identity.ts';
 import type { EventBody, RunEvent } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
 import { openJournal, readJournal } from './journal.ts';

@@ -1,12 +1,12 @@
 // From the flags of `batch` to what the engine takes.
 import { quote } from 'shell-quote';
-import { loadBatchFile } from '../config/batch-file.ts';
+import { loadBatchFile } from '../batch/batch-file.ts';
+import type { BatchRequest } from '../batch/open.ts';
+import type { RequestMaker } from '../batch/requests.ts';
+import type { Invocation } from '../batch/views/summary.ts';
 import { readBudgetFlag } from '../config/money.ts';
-import type { BatchRequest } from '../engine/batch/open.ts';
-import type { RequestMaker } from '../engine/batch/requests.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
-import type { Invocation } from '../views/batch/summary.ts';
 import { currentStore } from './project.ts';
 import { type RequestFlags, startRequest } from './start-request.ts';
 

@@ -2,9 +2,9 @@ import { type Chain, openChain, type ReadableChain } from '../chain/open.ts';
 import { listChainIds, matchChainId, type Store } from '../chain/store.ts';
 import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
+import { projectBehind } from '../project/worktrees/places.ts';
 import { UserError } from '../support/errors.ts';
 import { hint } from '../support/hint.ts';
-import { projectBehind } from '../workspace/worktrees/places.ts';
 import { warn } from './output.ts';
 
 /** The chains of the project that the current folder is in. In a run's worktree, that is the user's project. */

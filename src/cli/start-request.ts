@@ -40,7 +40,7 @@ export async function startRequest(
   const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags.issue);
   const request = { root, command, plan, worktree, fixTests: flags.fixTests, ...task };
   if (!worktree || !flags.pr) return request;
-  const { targetForNewRun } = await import('../engine/github/target.ts');
+  const { targetForNewRun } = await import('../github/target.ts');
   return { ...request, pullRequest: await targetForNewRun({ root, handoffDir: plan.settings.handoffDir }, worktree) };
 }
 
@@ -51,6 +51,6 @@ async function taskOf(
 ): Promise<Pick<StartRequest, 'task' | 'issue'>> {
   if (issue === undefined) return { task: await readTask(given) };
   // Loaded only here, since it brings a Markdown parser.
-  const { issueTask } = await import('../engine/github/issue-task.ts');
+  const { issueTask } = await import('../github/issue-task.ts');
   return issueTask(root, issue, await readNote(given));
 }

@@ -1,8 +1,8 @@
 import type { ReadableChain } from '../chain/open.ts';
 import { changeOf } from '../chain/queries.ts';
 import type { Store } from '../chain/store.ts';
-import { GitError } from '../workspace/git/command.ts';
-import { type FilePatch, openRepository } from '../workspace/git/repository.ts';
+import { GitError } from '../project/git/command.ts';
+import { type FilePatch, openRepository } from '../project/git/repository.ts';
 
 export type Diff = { patches: FilePatch[] } | { whyNot: string };
 

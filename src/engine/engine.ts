@@ -1,8 +1,8 @@
 import type { EventBody, RunEvent } from '../chain/events.ts';
 import type { Run } from '../chain/run.ts';
+import type { Repository } from '../project/git/repository.ts';
 import type { RunnerName } from '../protocol/plan.ts';
 import type { Runner } from '../runners/runner.ts';
-import type { Repository } from '../workspace/git/repository.ts';
 import type { RunMeasurer } from './run-measurer.ts';
 
 /** What the caller of `startRun` or `resumeRun` supplies. */

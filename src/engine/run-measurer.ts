@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { LOG_FOLDER } from '../chain/layout.ts';
 import { detectChecks } from '../evidence/checks/detect.ts';
 import { createMeasurer, type Measurer, type Whereabouts } from '../evidence/measurer.ts';
+import type { Repository } from '../project/git/repository.ts';
 import type { Measurement } from '../protocol/evidence.ts';
 import type { Check, Plan } from '../protocol/plan.ts';
 import { mayRunTests } from '../protocol/proof.ts';
 import type { TreeId } from '../protocol/tree.ts';
-import type { Repository } from '../workspace/git/repository.ts';
 
 export interface Taken {
   measurement: Measurement;

@@ -1,8 +1,8 @@
 import { recoveryRef } from '../chain/layout.ts';
 import { editsOf, workOf } from '../chain/queries.ts';
 import { appendEvent, chainFolder, loadRun, type Store } from '../chain/store.ts';
+import { applyRevert, planRevert, type RevertPlan } from '../project/git/revert.ts';
 import { UserError } from '../support/errors.ts';
-import { applyRevert, planRevert, type RevertPlan } from '../workspace/git/revert.ts';
 import { requireSnapshots } from './resume.ts';
 import { recordLastEdits } from './stop.ts';
 import { withRun } from './working-tree.ts';

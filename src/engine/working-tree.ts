@@ -1,8 +1,8 @@
 import { chainFolder, isChainId, listChainIds, loadRun, type Store } from '../chain/store.ts';
+import { type LockHolder, lockHolder, takeLock } from '../processes/lock.ts';
+import { openRepository, type Repository } from '../project/git/repository.ts';
 import { UserError } from '../support/errors.ts';
 import { hint } from '../support/hint.ts';
-import { openRepository, type Repository } from '../workspace/git/repository.ts';
-import { type LockHolder, lockHolder, takeLock } from '../workspace/lock.ts';
 
 /** Another process holds the working tree. */
 export class TreeBusy extends UserError {

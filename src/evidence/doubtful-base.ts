@@ -1,7 +1,7 @@
 import { listsPackages } from '../project/files.ts';
 import { checkAt, type MeasuredTest, type Measurement, testId } from '../protocol/evidence.ts';
 import { type CheckRun, failuresIn } from './checks/check-run.ts';
-import type { Earlier, History } from './history/history.ts';
+import type { Earlier, History } from './past/history.ts';
 import { checkFindings } from './probes/failed-checks.ts';
 import { findLeak } from './runs/isolation.ts';
 import { filesOf } from './runs/reruns.ts';

@@ -1,15 +1,15 @@
 import { kindOf } from '../project/files.ts';
+import type { Repository } from '../project/git/repository.ts';
 import { type CoverageSummary, checkAt, type Measurement } from '../protocol/evidence.ts';
 import type { Check } from '../protocol/plan.ts';
 import { passesTests, runsTests, suitesOf } from '../protocol/proof.ts';
 import type { FileChange, FileRules, TreeId } from '../protocol/tree.ts';
-import type { Repository } from '../workspace/git/repository.ts';
 import { type CheckRun, detailOf, summaryOf } from './checks/check-run.ts';
 import { detectChecks } from './checks/detect.ts';
 import { summariseCoverage } from './coverage/changed-lines.ts';
 import { correctedBase } from './doubtful-base.ts';
-import { readEarlier, textReader } from './history/earlier.ts';
-import { type Earlier, traceHistory } from './history/history.ts';
+import { readEarlier, textReader } from './past/earlier.ts';
+import { type Earlier, traceHistory } from './past/history.ts';
 import { askProbes } from './probes/all.ts';
 import { type CachedChecksOptions, cacheChecks, type Subject } from './runs/cached-checks.ts';
 import { runAffected, runBase, runWhole } from './runs/in-place.ts';

@@ -1,12 +1,12 @@
 // `token_tracking: false` hides usage for runs that were made with it, and for all runs while the config has it.
 
 import type { LegacyChain } from '../chain/legacy.ts';
-import type { Fields } from '../chain/loose.ts';
 import type { ReadableChain } from '../chain/open.ts';
 import type { Run } from '../chain/run.ts';
 import { configFiles } from '../config/project-root.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { isRecord } from '../support/is-record.ts';
+import type { Fields } from '../support/loose.ts';
 import { readText } from '../support/read-text.ts';
 
 /** Read without the YAML library, which would double the time of `status`, and from a config that may be broken. */

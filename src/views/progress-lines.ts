@@ -2,13 +2,13 @@
 
 import type { EventOf, RunEvent } from '../chain/events.ts';
 import { LOG_FOLDER } from '../chain/layout.ts';
-import { listOf, textOf } from '../chain/loose.ts';
 import { currentStage, roleOf, workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { findingBlocks } from '../protocol/claims.ts';
 import type { Message, Recovery } from '../protocol/conversation.ts';
 import type { CheckSummary } from '../protocol/evidence.ts';
 import { proofOf } from '../protocol/proof.ts';
+import { listOf, textOf } from '../support/loose.ts';
 import { count, duration, oneLine } from '../support/text.ts';
 import { gitHubItems } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { loadBatchFile } from '../../src/config/batch-file.ts';
+import { loadBatchFile } from '../../src/batch/batch-file.ts';
 import { packageFile } from '../../src/support/package-files.ts';
 import { repositoryWith } from '../support/project.ts';
 import { lacks } from '../support/tools.ts';

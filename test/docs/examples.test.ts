@@ -1,7 +1,7 @@
 // The files that the docs show go through the readers that they are for.
 import { describe, expect, it } from 'vitest';
-import { loadBatchFile } from '../../src/config/batch-file.ts';
-import { loadComparison } from '../../src/config/compare-file.ts';
+import { loadBatchFile } from '../../src/batch/batch-file.ts';
+import { loadComparison } from '../../src/compare/compare-file.ts';
 import { loadPlan } from '../../src/config/plan.ts';
 import { SETTINGS } from '../../src/config/settings.ts';
 import { readSubmission } from '../../src/protocol/submission.ts';

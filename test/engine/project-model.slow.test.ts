@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { workOf } from '../../src/chain/queries.ts';
 import { undoRun } from '../../src/engine/undo.ts';
-import { openRepository } from '../../src/workspace/git/repository.ts';
+import { openRepository } from '../../src/project/git/repository.ts';
 import { ADD, development, TASK, testFile } from '../support/calculator.ts';
 import { type Files, git, writeFiles } from '../support/project.ts';
 import { calculator, NO_CHECKS, NODE_TEST, pipeline, standing } from '../support/runs.ts';

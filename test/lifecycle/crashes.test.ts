@@ -1,10 +1,10 @@
 import { appendFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { eventually } from '../processes/support/processes.ts';
 import { inTurn, type Move, type Player } from '../support/cast.ts';
 import { scratchFolder, writeFiles } from '../support/project.ts';
 import type { Theatre } from '../support/sealed.ts';
-import { eventually } from '../workspace/processes/support/processes.ts';
 import { RATE_LIMITED } from './support/api-faults.ts';
 import {
   billedBy,

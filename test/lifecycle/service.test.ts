@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { eventually } from '../processes/support/processes.ts';
 import { type Cast, inTurn } from '../support/cast.ts';
 import type { Theatre } from '../support/sealed.ts';
-import { eventually } from '../workspace/processes/support/processes.ts';
 import { BAD_KEY, OVERLOADED, RATE_LIMITED, subscriptionLimit } from './support/api-faults.ts';
 import { billedBy, type Launched, signal } from './support/observe.ts';
 import {

@@ -5,9 +5,9 @@ import type { EventBody, RunEvent } from '../../src/chain/events.ts';
 import { foldJournal } from '../../src/chain/fold.ts';
 import type { HaltStatus, Run } from '../../src/chain/run.ts';
 import { loadPlan } from '../../src/config/plan.ts';
+import { ownIdentity } from '../../src/processes/identity.ts';
 import type { Claim } from '../../src/protocol/claims.ts';
 import { NO_USAGE } from '../../src/protocol/usage.ts';
-import { ownIdentity } from '../../src/workspace/processes/identity.ts';
 import { scratchFolder } from '../support/project.ts';
 
 export const ID = '20260301-120000';

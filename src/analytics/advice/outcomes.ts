@@ -1,5 +1,5 @@
 // Advice from how runs end, and from what testers and reviewers say of them.
-import { sum } from '../comparison/statistics.ts';
+import { sum } from '../../compare/analysis/statistics.ts';
 import type { Mean } from '../figures.ts';
 import { agentFile, percent } from '../format.ts';
 import type { Recommendation } from '../recommendations.ts';

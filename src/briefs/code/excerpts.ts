@@ -1,8 +1,8 @@
 // Ways of choosing lines to show. Each gives excerpts, and the packer merges them, so that no line is shown twice.
 
 import type { Marks } from '../../project/hunks.ts';
+import type { Definition } from '../../project/syntax/definitions.ts';
 import type { LineRange } from '../../protocol/evidence.ts';
-import type { Definition } from '../../syntax/definitions.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
 export interface Excerpt extends LineRange {

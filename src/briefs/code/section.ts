@@ -1,12 +1,12 @@
 import { changeOf, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
+import type { Repository } from '../../project/git/repository.ts';
 import { readPatch } from '../../project/hunks.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
 import type { MeasuredTest } from '../../protocol/evidence.ts';
 import { judges } from '../../protocol/roles.ts';
 import { changeType, type FileChange } from '../../protocol/tree.ts';
 import { listSome, oneLine, unbroken } from '../../support/text.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
 import { fenced, joinSections, section } from '../markup.ts';
 import type { ChangedFile } from './excerpts.ts';
 import { pack } from './pack.ts';

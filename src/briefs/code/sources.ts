@@ -1,9 +1,9 @@
 import { isOfTestsIn, kindIn } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { isCode } from '../../project/files.ts';
+import type { Repository } from '../../project/git/repository.ts';
+import { type Definition, definitionsIn } from '../../project/syntax/definitions.ts';
 import type { FileVersion } from '../../protocol/tree.ts';
-import { type Definition, definitionsIn } from '../../syntax/definitions.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
 import { isWithheldPath, isWithheldText } from './withheld.ts';
 
 export interface SourceFile {

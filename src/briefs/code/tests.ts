@@ -1,7 +1,7 @@
 // The test code that a stage would otherwise go and fetch.
 import { posix } from 'node:path';
+import type { Definition } from '../../project/syntax/definitions.ts';
 import { nameParts, type TestResult } from '../../protocol/evidence.ts';
-import type { Definition } from '../../syntax/definitions.ts';
 import { type ChangedFile, type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
 import { sharedStart } from './neighbours.ts';
 import type { SourceFile, Sources } from './sources.ts';

@@ -1,11 +1,11 @@
-import { inspectBatch, type JudgedBatch, previewBatch, runBatch, stopBatch } from '../../engine/batch/batch.ts';
-import type { BatchRequest } from '../../engine/batch/open.ts';
-import { reasonOf } from '../../pipeline/batch/tasks.ts';
-import type { BatchStatus } from '../../pipeline/batch/verdict.ts';
+import { inspectBatch, type JudgedBatch, previewBatch, runBatch, stopBatch } from '../../batch/batch.ts';
+import type { BatchRequest } from '../../batch/open.ts';
+import { reasonOf } from '../../batch/planning/tasks.ts';
+import type { BatchStatus } from '../../batch/planning/verdict.ts';
+import { type BatchView, batchView } from '../../batch/views/live.ts';
+import { previewDocument, previewJson } from '../../batch/views/preview.ts';
+import { summaryDocument, summaryJson } from '../../batch/views/summary.ts';
 import { installedRunners } from '../../runners/installed.ts';
-import { type BatchView, batchView } from '../../views/batch/live.ts';
-import { previewDocument, previewJson } from '../../views/batch/preview.ts';
-import { summaryDocument, summaryJson } from '../../views/batch/summary.ts';
 import { screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { type BatchFlags, batchRequest, invocationOf, readJobs, requestMaker } from '../batch-request.ts';
@@ -73,7 +73,7 @@ async function runHere(request: BatchRequest, flags: BatchFlags, view: BatchView
     }).finally(view.close),
   );
   // Each run has tried already, but from a process that has no terminal to tell of a failure.
-  await (await import('../../engine/push/after-run.ts')).pushAfterRun(request.store);
+  await (await import('../../team/push/after-run.ts')).pushAfterRun(request.store);
   return result;
 }
 

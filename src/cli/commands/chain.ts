@@ -4,7 +4,7 @@ import type { ReadableChain } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
 import { type Diff, diffOf } from '../../engine/diff.ts';
-import { redacted } from '../../engine/github/redaction.ts';
+import { redacted } from '../../github/redaction.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
 import { legacyChainDocument, legacyJson } from '../../views/chain/legacy-chain.ts';
 import { pageToPost } from '../../views/chain/markdown.ts';

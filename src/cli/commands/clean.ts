@@ -1,5 +1,5 @@
-import { cleanRuns } from '../../engine/clean.ts';
-import { cleanDocument } from '../../views/clean.ts';
+import { cleanRuns } from '../../clean/clean.ts';
+import { cleanDocument } from '../../clean/view.ts';
 import { screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { print, printJson } from '../output.ts';

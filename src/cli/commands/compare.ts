@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Reason } from '../../chain/run.ts';
-import { type Comparison, loadComparison } from '../../config/compare-file.ts';
+import { type Comparison, loadComparison } from '../../compare/compare-file.ts';
+import { type CompareOptions, type Proposal, runComparison } from '../../compare/comparison.ts';
+import { proposalDocument, proposalJson } from '../../compare/views/proposal.ts';
+import { comparisonDocument, comparisonJson, trialText } from '../../compare/views/results.ts';
 import { findProjectRoot } from '../../config/project-root.ts';
-import { type CompareOptions, type Proposal, runComparison } from '../../engine/compare/comparison.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { UserError } from '../../support/errors.ts';
-import { proposalDocument, proposalJson } from '../../views/compare/proposal.ts';
-import { comparisonDocument, comparisonJson, trialText } from '../../views/compare/results.ts';
 import { joinWords } from '../../views/figures.ts';
 import { type Document, type Text, toned } from '../../views/layout/document.ts';
 import { PAGE_WIDTH, paint, screenOf } from '../../views/layout/screen.ts';

@@ -1,9 +1,9 @@
 import { findProjectRoot } from '../../config/project-root.ts';
-import { examine } from '../../engine/doctor/examine.ts';
+import { examine } from '../../doctor/examine.ts';
+import { doctorDocument, doctorJson } from '../../doctor/view.ts';
 import { oneLine } from '../../support/text.ts';
 import { screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
-import { doctorDocument, doctorJson } from '../../views/setup.ts';
 import { EXIT_STOPPED, EXIT_USAGE } from '../exit-codes.ts';
 import { print, printJson, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';

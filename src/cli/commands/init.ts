@@ -2,13 +2,13 @@ import { writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { configFiles, findProjectRoot } from '../../config/project-root.ts';
 import { starterConfig } from '../../config/starter.ts';
+import { initDocument } from '../../doctor/view.ts';
 import { detectChecks } from '../../evidence/checks/detect.ts';
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/hint.ts';
 import { oneLine } from '../../support/text.ts';
 import { screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
-import { initDocument } from '../../views/setup.ts';
 import { print, printJson } from '../output.ts';
 
 export async function init({ template, json }: { template?: string; json?: boolean }): Promise<number> {

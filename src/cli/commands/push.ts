@@ -1,11 +1,18 @@
 import { listChainIds, matchChainId } from '../../chain/store.ts';
 import { loadTeam } from '../../config/team.ts';
-import { chooseDestination, chooseServer, type Destination, isUnencrypted } from '../../engine/push/destination.ts';
-import { defaultProjectName } from '../../engine/push/project-name.ts';
-import { onlyMissed, type Push, previewPush, pushRuns } from '../../engine/push/push.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
+import { chooseDestination, chooseServer, type Destination, isUnencrypted } from '../../team/push/destination.ts';
+import { defaultProjectName } from '../../team/push/project-name.ts';
+import { onlyMissed, type Push, previewPush, pushRuns } from '../../team/push/push.ts';
+import {
+  previewLine,
+  pushedLine,
+  pushJson,
+  rejectionLines,
+  skippedLines,
+  unencryptedLine,
+} from '../../team/push/view.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
-import { previewLine, pushedLine, pushJson, rejectionLines, skippedLines, unencryptedLine } from '../../views/push.ts';
 import { EXIT_FAILED, EXIT_USAGE } from '../exit-codes.ts';
 import { print, printJson, warn } from '../output.ts';
 import { currentStore } from '../project.ts';

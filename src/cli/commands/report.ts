@@ -2,7 +2,7 @@ import { buildReport } from '../../analytics/report.ts';
 import { type RunSummary, withoutUsage } from '../../analytics/summary.ts';
 import { tallyByDay } from '../../analytics/tally.ts';
 import type { Store } from '../../chain/store.ts';
-import { summariesOf } from '../../engine/summaries.ts';
+import { summariesOf } from '../../history/summaries.ts';
 import { type Usage, usageJson } from '../../protocol/usage.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
 import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';

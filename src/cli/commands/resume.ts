@@ -5,7 +5,7 @@ import { chainFolder, inspectRun } from '../../chain/store.ts';
 import { readModelFlag } from '../../config/model-flag.ts';
 import { readBudgetFlag } from '../../config/money.ts';
 import { readSubmissionFile } from '../../config/submission-file.ts';
-import { targetForRun } from '../../engine/github/target.ts';
+import { targetForRun } from '../../github/target.ts';
 import { cautionsOf } from '../../pipeline/cautions.ts';
 import { modelsOnResume } from '../../pipeline/resumption.ts';
 import { LIMITS } from '../../protocol/limits.ts';

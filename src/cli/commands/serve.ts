@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { readPort } from '../../dashboard/listen.ts';
-import { locateDatabase, locateExisting } from '../../dashboard/team/database/location.ts';
-import { withDatabase } from '../../dashboard/team/database/open.ts';
-import { removeProject, removeRun } from '../../dashboard/team/remove.ts';
-import { FIRST_TOKEN, startServer } from '../../dashboard/team/server.ts';
-import { activeTokens } from '../../dashboard/team/tokens.ts';
-import { isLoopback } from '../../engine/push/loopback.ts';
 import { UserError } from '../../support/errors.ts';
 import { count, oneLine } from '../../support/text.ts';
+import { isLoopback } from '../../team/push/loopback.ts';
+import { locateDatabase, locateExisting } from '../../team/server/database/location.ts';
+import { withDatabase } from '../../team/server/database/open.ts';
+import { removeProject, removeRun } from '../../team/server/remove.ts';
+import { FIRST_TOKEN, startServer } from '../../team/server/server.ts';
+import { activeTokens } from '../../team/server/tokens.ts';
 import { print, printJson, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
 

@@ -1,7 +1,7 @@
-import { isMissing, locateDatabase, locateExisting } from '../../dashboard/team/database/location.ts';
-import { withDatabase } from '../../dashboard/team/database/open.ts';
-import { tokensDocument } from '../../dashboard/team/token-list.ts';
-import { createToken, listTokens, parseTokenRequest, revokeToken } from '../../dashboard/team/tokens.ts';
+import { isMissing, locateDatabase, locateExisting } from '../../team/server/database/location.ts';
+import { withDatabase } from '../../team/server/database/open.ts';
+import { tokensDocument } from '../../team/server/token-list.ts';
+import { createToken, listTokens, parseTokenRequest, revokeToken } from '../../team/server/tokens.ts';
 import { screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { print, printJson, warn } from '../output.ts';

@@ -1,10 +1,10 @@
 import { relative } from 'node:path';
 import { quote } from 'shell-quote';
 import { type Undoing, undoRun } from '../../engine/undo.ts';
+import type { RevertPlan } from '../../project/git/revert.ts';
 import { type ChangeType, changeType } from '../../protocol/tree.ts';
 import { hint } from '../../support/hint.ts';
 import { count, oneLine } from '../../support/text.ts';
-import type { RevertPlan } from '../../workspace/git/revert.ts';
 import { ask, canAsk } from '../driving/ask.ts';
 import { print, printJson } from '../output.ts';
 import { chooseOwnRun, currentStore } from '../project.ts';

@@ -1,11 +1,11 @@
 // A process for each run of a batch, so that one run's crash, or a kill by `stop`, takes no other with it.
 // The run stops when the line to the batch closes, whether the batch hung up or was killed.
-import type { Assignment, Worker } from '../../engine/batch/worker.ts';
+import type { Assignment, Worker } from '../../batch/worker.ts';
 import type { EngineOptions } from '../../engine/engine.ts';
+import { ownIdentity } from '../../processes/identity.ts';
+import { newLaunchMark, withMark } from '../../processes/marks.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { errorMessage } from '../../support/errors.ts';
-import { ownIdentity } from '../../workspace/processes/identity.ts';
-import { newLaunchMark, withMark } from '../../workspace/processes/marks.ts';
 import { exitCodeOf } from '../exit-codes.ts';
 import { type Receipt, serve, spawnOwn } from './detach.ts';
 import { performJob, storeOf } from './job.ts';

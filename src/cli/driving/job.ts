@@ -31,7 +31,7 @@ export async function performJob(job: Job, options: JobOptions): Promise<Run> {
   const { result: run } = await stoppable(async (signal) =>
     withPullRequest(job, await perform(job, options, signal), signal),
   );
-  await (await import('../../engine/push/after-run.ts')).pushAfterRun(storeOf(job), run.id);
+  await (await import('../../team/push/after-run.ts')).pushAfterRun(storeOf(job), run.id);
   return run;
 }
 
@@ -39,8 +39,8 @@ async function withPullRequest(job: Job, run: Run, signal: AbortSignal): Promise
   const asked = 'resume' in job ? job.resume.input.pullRequest : undefined;
   if (!asked && !run.pullRequest) return run;
   const [{ publishRun }, { pullRequestWording }] = await Promise.all([
-    import('../../engine/github/publish.ts'),
-    import('../../views/chain/pull-request.ts'),
+    import('../../github/publish.ts'),
+    import('../../github/pull-request-text.ts'),
   ]);
   return publishRun(run, asked, { store: storeOf(job), signal, word: pullRequestWording });
 }

@@ -7,8 +7,8 @@ import { isOpeningPullRequest } from '../../chain/follow.ts';
 import { JOURNAL_FILE } from '../../chain/layout.ts';
 import type { Run } from '../../chain/run.ts';
 import { chainFolder, listChainIds, type Store } from '../../chain/store.ts';
+import { isAlive } from '../../processes/identity.ts';
 import { DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
-import { isAlive } from '../../workspace/processes/identity.ts';
 
 const FOLDER = join('.neuralrelay', 'followed');
 /** Stands for a run whose id is not known yet. */

@@ -4,11 +4,11 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
+import { isAlive, ownIdentity } from '../../processes/identity.ts';
 import type { ProcessIdentity } from '../../protocol/process.ts';
 import { UserError } from '../../support/errors.ts';
 import { packageFile } from '../../support/package-files.ts';
 import { userFolder } from '../../support/user-folder.ts';
-import { isAlive, ownIdentity } from '../../workspace/processes/identity.ts';
 
 export interface Serving {
   url: string;

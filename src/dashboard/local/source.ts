@@ -5,7 +5,7 @@ import type { KnownProject } from '../../chain/known-projects.ts';
 import { openChain, type ReadableChain } from '../../chain/open.ts';
 import { chainFolder, isChainId, loadRun, type Store } from '../../chain/store.ts';
 import { diffOf } from '../../engine/diff.ts';
-import { summaryOf } from '../../engine/summaries.ts';
+import { summaryOf } from '../../history/summaries.ts';
 import { UserError } from '../../support/errors.ts';
 import { chainWithoutUsage, projectHidesUsage } from '../../views/hidden-usage.ts';
 import type { ListedRun, Project } from '../api.ts';

@@ -1,10 +1,11 @@
 // The user may check a run's branch out, move, rename, merge or delete it at any time.
+
+import { gitIn } from '../../project/git/command.ts';
+import type { Repository } from '../../project/git/repository.ts';
+import { branchAt, checkedOutElsewhere, commitAt, setRef, tipOf } from '../../project/worktrees/linked.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
-import { gitIn } from '../../workspace/git/command.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
-import { branchAt, checkedOutElsewhere, commitAt, setRef, tipOf } from '../../workspace/worktrees/linked.ts';
 
 /** The run's latest commit, which so outlasts the branch. */
 export function resultRef(id: string): string {

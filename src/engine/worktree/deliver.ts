@@ -1,19 +1,19 @@
 // The last step of a run in a worktree. It comes before the event that ends the run, and can be done twice.
 import { existsSync } from 'node:fs';
 import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
+import { redacted } from '../../github/redaction.ts';
+import { isBehindLink } from '../../project/git/left-out.ts';
+import { isCovered, toTreePath } from '../../project/git/paths.ts';
+import type { Repository } from '../../project/git/repository.ts';
+import { revertFile } from '../../project/git/revert-file.ts';
 import { isPrivate } from '../../project/secrets/paths.ts';
+import { commitFiles, ignoredAmong, refreshIndex } from '../../project/worktrees/commit.ts';
+import { deleteBranch, setRef, tipOf } from '../../project/worktrees/linked.ts';
+import { type Furnishings, readLabel } from '../../project/worktrees/places.ts';
+import { submodulesOf } from '../../project/worktrees/submodules.ts';
 import type { FileChange } from '../../protocol/tree.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
-import { isBehindLink } from '../../workspace/git/left-out.ts';
-import { isCovered, toTreePath } from '../../workspace/git/paths.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
-import { revertFile } from '../../workspace/git/revert-file.ts';
-import { commitFiles, ignoredAmong, refreshIndex } from '../../workspace/worktrees/commit.ts';
-import { deleteBranch, setRef, tipOf } from '../../workspace/worktrees/linked.ts';
-import { type Furnishings, readLabel } from '../../workspace/worktrees/places.ts';
-import { submodulesOf } from '../../workspace/worktrees/submodules.ts';
 import type { Engine } from '../engine.ts';
-import { redacted } from '../github/redaction.ts';
 import { resultRef, returnToBranch } from './branch.ts';
 import { findLeftovers } from './leftovers.ts';
 import { commitMessage } from './message.ts';

@@ -2,12 +2,12 @@
 import { recoveryRef } from '../../chain/layout.ts';
 import type { Run } from '../../chain/run.ts';
 import { appendEvent } from '../../chain/store.ts';
+import { isCovered } from '../../project/git/paths.ts';
+import type { Repository } from '../../project/git/repository.ts';
+import { branchesWith, commitAt, deleteBranch, setRef, tipOf } from '../../project/worktrees/linked.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
-import { isCovered } from '../../workspace/git/paths.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
-import { branchesWith, commitAt, deleteBranch, setRef, tipOf } from '../../workspace/worktrees/linked.ts';
 import { refuseIfCheckedOut } from './branch.ts';
 import { pendingWork } from './pending.ts';
 import { vacate } from './vacate.ts';

@@ -1,7 +1,8 @@
 // How a run is named to those who see its commit or its pull request.
-import { textOf } from '../../chain/loose.ts';
+
 import { handoffsOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
+import { textOf } from '../../support/loose.ts';
 import { oneLine } from '../../support/text.ts';
 
 /** A few words, such as a greeting, are not taken for a sentence. */

@@ -4,11 +4,11 @@ import { basename, join } from 'node:path';
 import type { RunEvent } from '../../chain/events.ts';
 import { loadRun } from '../../chain/store.ts';
 import { isDisposable, isInstalled } from '../../project/copy/ignored-files.ts';
+import { entryAt, isCovered } from '../../project/git/paths.ts';
+import type { Repository } from '../../project/git/repository.ts';
 import { isPrivate } from '../../project/secrets/paths.ts';
-import { entryAt, isCovered } from '../../workspace/git/paths.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
-import { labelledAt, readLabel } from '../../workspace/worktrees/places.ts';
-import { uncommittedEntries } from '../../workspace/worktrees/uncommitted.ts';
+import { labelledAt, readLabel } from '../../project/worktrees/places.ts';
+import { uncommittedEntries } from '../../project/worktrees/uncommitted.ts';
 
 /** More than this is not put into the user's repository. */
 const MOST_BYTES = 100 * 1024 * 1024;

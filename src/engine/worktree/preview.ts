@@ -1,7 +1,7 @@
+import { locate } from '../../project/git/location.ts';
+import { surveyDeparture } from '../../project/worktrees/departure.ts';
+import { worktreePath } from '../../project/worktrees/places.ts';
 import type { Departure } from '../../protocol/worktree.ts';
-import { locate } from '../../workspace/git/location.ts';
-import { surveyDeparture } from '../../workspace/worktrees/departure.ts';
-import { worktreePath } from '../../workspace/worktrees/places.ts';
 import type { StartRequest } from '../start.ts';
 
 export interface WorktreePreview extends Departure {

@@ -1,8 +1,8 @@
 import { savedRef } from '../../chain/layout.ts';
+import { GitError, gitIn, printedId } from '../../project/git/command.ts';
+import type { Repository } from '../../project/git/repository.ts';
+import { commitAt, removeWorktree, setRef } from '../../project/worktrees/linked.ts';
 import type { TreeId } from '../../protocol/tree.ts';
-import { GitError, gitIn, printedId } from '../../workspace/git/command.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
-import { commitAt, removeWorktree, setRef } from '../../workspace/worktrees/linked.ts';
 
 /** Where the worktree's HEAD was when it was removed. */
 export function headRef(id: string): string {

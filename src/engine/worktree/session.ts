@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
+import { openRepository, type Repository } from '../../project/git/repository.ts';
 import type { Plan } from '../../protocol/plan.ts';
-import { openRepository, type Repository } from '../../workspace/git/repository.ts';
 import { type Session, withSession } from '../session.ts';
 
 /** A run's worktree, and what it belongs to. */

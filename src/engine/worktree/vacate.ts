@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { appendEvent, loadRun } from '../../chain/store.ts';
-import { openRepository, type Repository } from '../../workspace/git/repository.ts';
-import { removeWorktree } from '../../workspace/worktrees/linked.ts';
-import { readLabel } from '../../workspace/worktrees/places.ts';
+import { openRepository, type Repository } from '../../project/git/repository.ts';
+import { removeWorktree } from '../../project/worktrees/linked.ts';
+import { readLabel } from '../../project/worktrees/places.ts';
 import { findLeftovers, type Leftovers } from './leftovers.ts';
 import { isStanding } from './reopen.ts';
 import { retire } from './retire.ts';

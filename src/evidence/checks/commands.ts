@@ -1,9 +1,9 @@
 import { basename, resolve } from 'node:path';
+import { packageIn } from '../../project/manifests/project-files.ts';
+import { workspacesOf } from '../../project/manifests/workspaces.ts';
 import type { Check } from '../../protocol/plan.ts';
-import { packageIn } from './project-files.ts';
 import { runnerCallOf } from './runner-calls.ts';
 import { expandedSteps, packageScriptOf, type Step, stepsIn } from './steps.ts';
-import { workspacesOf } from './workspaces.ts';
 
 // Each of these runs whatever it is given, so a prefix must go on to say what that is.
 const RUNS_ANYTHING =

@@ -1,11 +1,11 @@
 import { join, posix } from 'node:path';
+import { makefileIn, recipeOf } from '../../project/manifests/makefile.ts';
+import { workspacesOf } from '../../project/manifests/workspaces.ts';
 import { isFolder, namesIn } from '../../project/paths.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { ECOSYSTEMS, type Ecosystem } from './ecosystems/ecosystems.ts';
 import type { Found } from './ecosystems/found.ts';
-import { makefileIn, recipeOf } from './makefile.ts';
-import { workspacesOf } from './workspaces.ts';
 
 const KINDS = ['test', 'lint', 'types'] as const;
 const NOT_A_PART =

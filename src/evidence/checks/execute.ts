@@ -1,7 +1,7 @@
 import { createWriteStream, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { shellLaunch, supervise } from '../../processes/supervised.ts';
 import { printable } from '../../support/text.ts';
-import { shellLaunch, supervise } from '../../workspace/processes/supervised.ts';
 import { CappedText } from './capped-text.ts';
 
 const OUTPUT_CHARACTERS = 256 * 1024;

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { findFiles } from './find-files.ts';
+import { findFiles } from '../../project/manifests/find-files.ts';
 
 /**
  * Notes the files that a pattern names now. The function that it returns lists those that have been written since.

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
+import { makefileIn, recipeOf } from '../../project/manifests/makefile.ts';
+import { packageIn, textOf } from '../../project/manifests/project-files.ts';
 import { commandsIn } from '../../project/shell/commands.ts';
-import { makefileIn, recipeOf } from './makefile.ts';
-import { packageIn, textOf } from './project-files.ts';
 
 /** The words of one simple command, less the variables that are set before it and where its output goes. */
 export type Step = string[];

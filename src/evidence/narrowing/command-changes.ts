@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import { groupBy, surplus } from '../../support/collections.ts';
 import { listSome } from '../../support/text.ts';
 import { runnerCallOf } from '../checks/runner-calls.ts';
 import type { Step } from '../checks/steps.ts';
-import { groupBy, surplus } from '../collections.ts';
 import type { Command } from './commands.ts';
 import { filesDropped, filesLeftOutBy, filesUnder } from './reach.ts';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { MAKEFILES, recipeOf } from '../checks/makefile.ts';
-import { parsePackage } from '../checks/project-files.ts';
+import { MAKEFILES, recipeOf } from '../../project/manifests/makefile.ts';
+import { parsePackage } from '../../project/manifests/project-files.ts';
 import { type Link, linksIn, packageScriptOf, type Step } from '../checks/steps.ts';
 
 /** The text of a file in one tree, by its path from the root; empty where there is none. */

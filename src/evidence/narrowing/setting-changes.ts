@@ -1,5 +1,5 @@
+import { surplus } from '../../support/collections.ts';
 import { listSome } from '../../support/text.ts';
-import { surplus } from '../collections.ts';
 import { argumentLosses, type Scope } from './command-changes.ts';
 import { filesDropped, filesLeftOutBy } from './reach.ts';
 import type { Setting } from './settings.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { parseDocument } from 'yaml';
-import { isString, parts, stringValue } from '../../syntax/nodes.ts';
-import { grammarOf, readSyntax, type SyntaxNode } from '../../syntax/parse.ts';
+import { isString, parts, stringValue } from '../../project/syntax/nodes.ts';
+import { grammarOf, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
 
 /** One value in a config file. Each item of a list is a setting of its own. */
 export interface Setting {

@@ -1,6 +1,6 @@
 import type { Observation } from '../../protocol/evidence.ts';
-import { groupBy, unique } from '../collections.ts';
-import { digest } from '../digest.ts';
+import { groupBy, unique } from '../../support/collections.ts';
+import { digest } from '../../support/digest.ts';
 import { failedChecks } from './failed-checks.ts';
 import { lostChecks } from './lost-checks.ts';
 import { missingTests } from './missing-tests.ts';

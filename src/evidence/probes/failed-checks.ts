@@ -6,9 +6,9 @@ import {
   type Observation,
 } from '../../protocol/evidence.ts';
 import { runsTests } from '../../protocol/proof.ts';
+import { surplus, unique } from '../../support/collections.ts';
 import { count, duration } from '../../support/text.ts';
 import { type CheckRun, hasRedTests } from '../checks/check-run.ts';
-import { surplus, unique } from '../collections.ts';
 import type { ProbeContext } from './probe.ts';
 
 const SHOWN_DIAGNOSTICS = 10;

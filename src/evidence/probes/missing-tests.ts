@@ -1,9 +1,9 @@
 // Earlier tests that have no result now: those that are gone, and those that the check did not get to.
 import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
+import { groupBy, unique } from '../../support/collections.ts';
 import { count, listSome } from '../../support/text.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import { groupBy, unique } from '../collections.ts';
-import { filesBehind, type Past, when } from '../history/history.ts';
+import { filesBehind, type Past, when } from '../past/history.ts';
 import { declarationOf, isAmong } from '../sources/declarations.ts';
 import { changesWhatRuns, type Edits } from '../sources/edits.ts';
 import type { ProbeContext } from './probe.ts';

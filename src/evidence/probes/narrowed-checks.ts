@@ -1,7 +1,7 @@
 import { type Observation, testId } from '../../protocol/evidence.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import type { Past } from '../history/history.ts';
 import { narrowedCheck, type Versions } from '../narrowing/adjustments.ts';
+import type { Past } from '../past/history.ts';
 import type { ProbeContext } from './probe.ts';
 
 /** Checks whose scripts or settings ask less than at the base or an earlier stage. */

@@ -1,11 +1,11 @@
 import { type Observation, testId } from '../../protocol/evidence.ts';
 import { runsTests } from '../../protocol/proof.ts';
+import { unique } from '../../support/collections.ts';
+import { digest } from '../../support/digest.ts';
 import { listSome } from '../../support/text.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import { unique } from '../collections.ts';
-import { digest } from '../digest.ts';
-import type { Past } from '../history/history.ts';
-import { expectationChanged, findSuspects, influentialSupport } from '../history/old-expectations.ts';
+import type { Past } from '../past/history.ts';
+import { expectationChanged, findSuspects, influentialSupport } from '../past/old-expectations.ts';
 import { inputsOf } from '../runs/inputs.ts';
 import { whyUnmade } from '../runs/isolation.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';

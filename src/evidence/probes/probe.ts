@@ -1,8 +1,8 @@
+import type { Repository } from '../../project/git/repository.ts';
 import type { MeasuredTest, Observation } from '../../protocol/evidence.ts';
 import type { TreeId } from '../../protocol/tree.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import type { History } from '../history/history.ts';
+import type { History } from '../past/history.ts';
 import type { Scratch } from '../runs/scratch.ts';
 import type { ReadText } from '../sources/edits.ts';
 

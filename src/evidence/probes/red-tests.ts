@@ -1,5 +1,5 @@
 import { type Observation, testId } from '../../protocol/evidence.ts';
-import { filesOfTest, type Past } from '../history/history.ts';
+import { filesOfTest, type Past } from '../past/history.ts';
 import { isAmong } from '../sources/declarations.ts';
 import type { ProbeContext } from './probe.ts';
 

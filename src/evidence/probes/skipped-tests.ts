@@ -1,5 +1,5 @@
 import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
-import { filesBehind, type Past, wasUnloaded, when } from '../history/history.ts';
+import { filesBehind, type Past, wasUnloaded, when } from '../past/history.ts';
 import { declarationOf } from '../sources/declarations.ts';
 import type { Edits } from '../sources/edits.ts';
 import type { ProbeContext } from './probe.ts';

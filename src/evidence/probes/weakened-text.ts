@@ -1,9 +1,9 @@
 import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
 import { runsTests } from '../../protocol/proof.ts';
+import { surplus, unique } from '../../support/collections.ts';
 import { listSome } from '../../support/text.ts';
-import { surplus, unique } from '../collections.ts';
-import type { Past } from '../history/history.ts';
-import { declaredId, pairDeclarations } from '../history/match-tests.ts';
+import type { Past } from '../past/history.ts';
+import { declaredId, pairDeclarations } from '../past/match-tests.ts';
 import { declarationOf, isAmong, mayBeIn } from '../sources/declarations.ts';
 import type { TestEdit } from '../sources/edits.ts';
 import type { DeclaredTest } from '../sources/outline.ts';

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { actsUnasked, isCode, kindOf } from '../../project/files.ts';
 import { checkAt, type Measurement } from '../../protocol/evidence.ts';
+import { unique } from '../../support/collections.ts';
 import { type CheckRun, hasRedTests } from '../checks/check-run.ts';
-import { unique } from '../collections.ts';
 import { isAmong } from '../sources/declarations.ts';
 
 /** Languages in which a file that uses another names it, or its folder, in a line that imports. */

@@ -1,8 +1,8 @@
 import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { digest } from '../../support/digest.ts';
 import { packageVersion } from '../../support/package-files.ts';
-import { digest } from '../digest.ts';
 
 interface CacheLimits {
   bytes: number;

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isCode, kindOf } from '../../project/files.ts';
+import type { Repository } from '../../project/git/repository.ts';
 import type { Check } from '../../protocol/plan.ts';
 import type { TreeId } from '../../protocol/tree.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
+import { digest } from '../../support/digest.ts';
 import { type CheckRun, performCheck, showsNothing } from '../checks/check-run.ts';
-import { digest } from '../digest.ts';
 import { removeStaleBytecode } from './bytecode.ts';
 import { openCache } from './cache.ts';
 import { environmentOf } from './environment.ts';

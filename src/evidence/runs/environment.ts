@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import which from 'which';
 import { environmentAt } from '../../project/copy/environment.ts';
 import { sitePackagesAt, sitePackagesIn } from '../../project/copy/python.ts';
+import { hasAny } from '../../project/manifests/project-files.ts';
 import { namesIn } from '../../project/paths.ts';
 import type { Check } from '../../protocol/plan.ts';
+import { digest } from '../../support/digest.ts';
 import { upwards } from '../../support/folders.ts';
-import { hasAny } from '../checks/project-files.ts';
-import { digest } from '../digest.ts';
 
 /** What differs from one terminal or launch to the next, and means nothing to a test. */
 const INCIDENTAL =

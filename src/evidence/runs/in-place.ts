@@ -1,7 +1,7 @@
+import { textOf } from '../../project/manifests/project-files.ts';
 import { type Measurement, testId } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
 import { type CheckRun, failuresIn, showsNothing } from '../checks/check-run.ts';
-import { textOf } from '../checks/project-files.ts';
 import { affectedTests, carryOver, runToCarry } from './affected.ts';
 import type { CachedChecks, Subject } from './cached-checks.ts';
 import { confirmStored, filesOf, type Rerun, settleFailures } from './reruns.ts';

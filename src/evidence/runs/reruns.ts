@@ -1,7 +1,7 @@
 import { type TestResult, testId } from '../../protocol/evidence.ts';
+import { unique } from '../../support/collections.ts';
 import { count } from '../../support/text.ts';
 import { type CheckRun, failuresIn } from '../checks/check-run.ts';
-import { unique } from '../collections.ts';
 
 /** Runs the check again: these files, or the same as the first time. */
 export type Rerun = (doing: string, files?: string[]) => Promise<CheckRun>;

@@ -1,5 +1,5 @@
-import { canonical, fieldText, parts } from '../../syntax/nodes.ts';
-import type { SyntaxNode } from '../../syntax/parse.ts';
+import { canonical, fieldText, parts } from '../../project/syntax/nodes.ts';
+import type { SyntaxNode } from '../../project/syntax/parse.ts';
 import { type Definitions, isFunction } from './definitions.ts';
 
 /** What a test's body does on the paths that can run, with the helpers of its own file. */

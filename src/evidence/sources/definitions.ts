@@ -1,6 +1,6 @@
-import { fieldText } from '../../syntax/nodes.ts';
-import type { SyntaxNode } from '../../syntax/parse.ts';
-import { groupBy } from '../collections.ts';
+import { fieldText } from '../../project/syntax/nodes.ts';
+import type { SyntaxNode } from '../../project/syntax/parse.ts';
+import { groupBy } from '../../support/collections.ts';
 
 const FUNCTIONS = ['function_declaration', 'function_definition', 'function_item', 'method_declaration'];
 const VALUES = ['variable_declarator', 'assignment', 'var_spec', 'const_spec', 'const_item', 'static_item'];

@@ -1,6 +1,6 @@
 import { actsUnasked, isCode, isOfTests } from '../../project/files.ts';
+import { grammarOf } from '../../project/syntax/parse.ts';
 import type { FileChange, FileVersion } from '../../protocol/tree.ts';
-import { grammarOf } from '../../syntax/parse.ts';
 import { splitInlineTests } from './dialects/rust.ts';
 import type { KnownFile } from './kinds.ts';
 import { EMPTY_OUTLINE, type Outline, outlineOf } from './outline.ts';

@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { type FileFacts, isCode, isOfTests, kindOf, mayServeSource } from '../../project/files.ts';
 import { importersOf, type Texts } from '../../project/imports.ts';
+import { grammarOf } from '../../project/syntax/parse.ts';
 import type { FileChange, FileKind, FileRules } from '../../protocol/tree.ts';
-import { grammarOf } from '../../syntax/parse.ts';
 import { outlineOf } from './outline.ts';
 
 export interface Setting {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { definitionsIn } from '../../project/syntax/definitions.ts';
 import type { FileChange } from '../../protocol/tree.ts';
-import { definitionsIn } from '../../syntax/definitions.ts';
 import type { ReadText } from './edits.ts';
 
 const JAVASCRIPT_MODULE = /(?:Cannot find module '|Failed to load url )([^'\s]+)/;

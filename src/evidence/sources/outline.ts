@@ -1,6 +1,6 @@
-import { canonical, parts } from '../../syntax/nodes.ts';
-import { type Grammar, grammarOf, readSyntax, type SyntaxNode } from '../../syntax/parse.ts';
-import { digest } from '../digest.ts';
+import { canonical, parts } from '../../project/syntax/nodes.ts';
+import { type Grammar, grammarOf, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
+import { digest } from '../../support/digest.ts';
 import { readBehaviour } from './assertions.ts';
 import { contains, type Definitions, findDefinitions, spanOf, usedBy } from './definitions.ts';
 import type { Dialect, TestSyntax } from './dialects/dialect.ts';

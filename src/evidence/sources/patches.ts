@@ -1,4 +1,4 @@
-import { surplus } from '../collections.ts';
+import { surplus } from '../../support/collections.ts';
 
 // Not indented, so they run as the file loads, and nothing undoes them.
 const PATCHES = [

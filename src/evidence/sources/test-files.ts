@@ -1,5 +1,5 @@
 import { kindOf } from '../../project/files.ts';
-import { textOf } from '../checks/project-files.ts';
+import { textOf } from '../../project/manifests/project-files.ts';
 
 const EXAMPLES = 3;
 const NOT_ITS_OWN =

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
+import { findFiles } from '../../project/manifests/find-files.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { upwards } from '../../support/folders.ts';
 import { textFrom } from '../../support/read-text.ts';
-import { findFiles } from '../checks/find-files.ts';
 import { type Itemised, nothingItemised } from './observing/read-reports.ts';
 import type { ReportedTest } from './observing/report.ts';
 

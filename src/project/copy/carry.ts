@@ -4,9 +4,9 @@ import { existsSync, readlinkSync, realpathSync, rmSync, symlinkSync } from 'nod
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { TreeId } from '../../protocol/tree.ts';
 import { upwards } from '../../support/folders.ts';
-import { isBehindLink } from '../../workspace/git/left-out.ts';
-import { entryAt, foldersAbove, toProjectPath } from '../../workspace/git/paths.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
+import { isBehindLink } from '../git/left-out.ts';
+import { entryAt, foldersAbove, toProjectPath } from '../git/paths.ts';
+import type { Repository } from '../git/repository.ts';
 import { fromRoot, isFile } from '../paths.ts';
 import { cargoTargetMoves, environmentAt, privateVariables } from './environment.ts';
 import { isInstalled, isWantedAmongPackages, withinLimits } from './ignored-files.ts';

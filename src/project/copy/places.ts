@@ -13,10 +13,10 @@ import {
 import { rm } from 'node:fs/promises';
 import { homedir, hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isAlive, ownIdentity } from '../../processes/identity.ts';
+import { clearUpAfter } from '../../processes/watchdog.ts';
 import type { ProcessIdentity } from '../../protocol/process.ts';
 import { userFolder } from '../../support/user-folder.ts';
-import { isAlive, ownIdentity } from '../../workspace/processes/identity.ts';
-import { clearUpAfter } from '../../workspace/processes/watchdog.ts';
 import { fromRoot, namesIn } from '../paths.ts';
 
 const PREFIX = 'neuralrelay-copy-';

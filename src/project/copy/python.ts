@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, posix, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { textOf } from '../../evidence/checks/project-files.ts';
+import { textOf } from '../manifests/project-files.ts';
 import { fromRoot, isFile, namesIn } from '../paths.ts';
 import { environmentAt } from './environment.ts';
 import { type Move, namesFolder } from './relocation.ts';

@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import type { FileVersion, TreeId } from '../../protocol/tree.ts';
-import { isBehindLink } from '../../workspace/git/left-out.ts';
-import { diskPath, entryAt, foldersAbove } from '../../workspace/git/paths.ts';
-import type { Repository } from '../../workspace/git/repository.ts';
+import { isBehindLink } from '../git/left-out.ts';
+import { diskPath, entryAt, foldersAbove } from '../git/paths.ts';
+import type { Repository } from '../git/repository.ts';
 import { carry, treeMoves } from './carry.ts';
 import { relocatedText } from './mirror.ts';
 import { discard, newScratchFolder } from './places.ts';

@@ -3,7 +3,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isBehindLink } from '../../workspace/git/left-out.ts';
+import { isBehindLink } from '../git/left-out.ts';
 import { fromRoot, namesIn } from '../paths.ts';
 import { discard, homeOf } from './places.ts';
 import { type CopyRecord, readRecord, writeRecord } from './record.ts';

@@ -3,9 +3,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import { textIfAny } from '../../support/read-text.ts';
-import { GitError, gitIn } from '../../workspace/git/command.ts';
-import { DEPENDENCIES_AND_CACHES } from '../../workspace/git/left-out.ts';
-import { splitRecords } from '../../workspace/git/paths.ts';
+import { GitError, gitIn } from '../git/command.ts';
+import { DEPENDENCIES_AND_CACHES } from '../git/left-out.ts';
+import { splitRecords } from '../git/paths.ts';
 import { isEnvFile } from './paths.ts';
 
 const SECRET_NAME = /TOKEN$|SECRET|PASSW(OR)?D|PASSPHRASE|(^|_)((API)?KEY|PAT|PASS|AUTH|CREDENTIALS?)$/i;

@@ -1,5 +1,5 @@
 // The one reader of command lines. Importing it loads the grammar of bash.
-import { loadReader, type SyntaxNode } from '../../syntax/parse.ts';
+import { loadReader, type SyntaxNode } from '../syntax/parse.ts';
 
 export interface Command {
   /** The program and its arguments, without quotes. Variables stand as they were written. */

@@ -3,7 +3,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { quote } from 'shell-quote';
-import { hasAny, packageIn, textOf } from '../../evidence/checks/project-files.ts';
+import { hasAny, packageIn, textOf } from '../manifests/project-files.ts';
 import { type Command, isFlag, programName, readLine } from './commands.ts';
 import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER, packagesMatching } from './package-managers.ts';
 import { makeScripts, nxScripts, packageScript, type Script, turboScripts } from './task-runners.ts';

@@ -1,8 +1,8 @@
 // What a call of npm, pnpm, Yarn or Bun asks for, and in which packages of a workspace.
 import { dirname, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { packageIn, textOf } from '../../evidence/checks/project-files.ts';
-import { workspacesOf } from '../../evidence/checks/workspaces.ts';
+import { packageIn, textOf } from '../manifests/project-files.ts';
+import { workspacesOf } from '../manifests/workspaces.ts';
 import { isFlag } from './commands.ts';
 
 export interface ManagerCall {

@@ -1,9 +1,9 @@
 // The scripts that make, Turborepo and Nx would run. Where it cannot tell which, it gives all that they might.
 import { basename, dirname, resolve } from 'node:path';
 import { parse } from 'yaml';
-import { findFiles } from '../../evidence/checks/find-files.ts';
-import { makefileIn, recipeOf } from '../../evidence/checks/makefile.ts';
-import { packageIn, textOf } from '../../evidence/checks/project-files.ts';
+import { findFiles } from '../manifests/find-files.ts';
+import { makefileIn, recipeOf } from '../manifests/makefile.ts';
+import { packageIn, textOf } from '../manifests/project-files.ts';
 import { isFlag } from './commands.ts';
 import { packagesMatching, workspaceRoot } from './package-managers.ts';
 

@@ -2,9 +2,9 @@
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import which from 'which';
+import { supervise } from '../../processes/supervised.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
-import { supervise } from '../../workspace/processes/supervised.ts';
 import { withoutSession } from './invocation.ts';
 
 const QUESTION_TIMEOUT_MS = 60_000;

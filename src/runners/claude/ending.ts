@@ -1,7 +1,7 @@
+import type { Exit } from '../../processes/supervised.ts';
 import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { sumUsage, type Usage } from '../../protocol/usage.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Exit } from '../../workspace/processes/supervised.ts';
 import { faulty, OVER_BUDGET, outOfTurns, STOPPED } from '../faults.ts';
 import type { ResultEvent } from './stream-types.ts';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { supervise } from '../../processes/supervised.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { packageFile } from '../../support/package-files.ts';
-import { supervise } from '../../workspace/processes/supervised.ts';
 import { undelivered } from '../faults.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { checkLogin, checkSandbox, findClaude } from './client.ts';

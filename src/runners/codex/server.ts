@@ -5,10 +5,10 @@ import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import which from 'which';
+import { type Supervised, supervise } from '../../processes/supervised.ts';
 import { UserError } from '../../support/errors.ts';
 import { packageVersion } from '../../support/package-files.ts';
 import { oneLine } from '../../support/text.ts';
-import { type Supervised, supervise } from '../../workspace/processes/supervised.ts';
 import type { Params, UserConfig } from './messages.ts';
 
 /** Time for Codex to save the conversation, once its input is closed. */

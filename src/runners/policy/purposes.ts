@@ -1,7 +1,7 @@
 // Whether a program that a command comes down to is ordinary work on the project.
 import { basename, relative, resolve } from 'node:path';
-import { textOf } from '../../evidence/checks/project-files.ts';
 import { isOfTests, kindOf } from '../../project/files.ts';
+import { textOf } from '../../project/manifests/project-files.ts';
 import { pathWithin } from '../../project/paths.ts';
 import { isFlag } from '../../project/shell/commands.ts';
 import { isInstalled, type Leaf } from '../../project/shell/leaves.ts';

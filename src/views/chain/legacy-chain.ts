@@ -2,9 +2,9 @@
 
 import { tokensText } from '../../analytics/format.ts';
 import type { LegacyChain, LegacyHandoff } from '../../chain/legacy.ts';
-import { fieldsOf, listOf, textOf } from '../../chain/loose.ts';
 import type { Store } from '../../chain/store.ts';
 import { hint } from '../../support/hint.ts';
+import { fieldsOf, listOf, textOf } from '../../support/loose.ts';
 import { count, oneLine } from '../../support/text.ts';
 import { joinWords } from '../figures.ts';
 import { type Document, list, nextSection, paragraph, section, table, toned } from '../layout/document.ts';

@@ -1,8 +1,8 @@
-import { fieldsOf, listOf, textOf } from '../../chain/loose.ts';
 import type { Rework, Run, StageRun } from '../../chain/run.ts';
+import type { FilePatch } from '../../project/git/repository.ts';
 import { findingBlocks } from '../../protocol/claims.ts';
+import { fieldsOf, listOf, textOf } from '../../support/loose.ts';
 import { count, duration, oneLine, unbroken } from '../../support/text.ts';
-import type { FilePatch } from '../../workspace/git/repository.ts';
 import { changeItems, checkItem, coverageItems, denialItems, findingItem, notCheckedItems } from '../evidence.ts';
 import { joinWords, usageWords } from '../figures.ts';
 import {

@@ -4,16 +4,16 @@ import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { Run } from '../../../src/chain/run.ts';
 import { appendEvent } from '../../../src/chain/store.ts';
 import type { RunsAnswer } from '../../../src/dashboard/api.ts';
-import { ownIdentity } from '../../../src/workspace/processes/identity.ts';
-import { serverOn } from '../../dashboard/team/databases.ts';
-import { read, sqliteFile } from '../../dashboard/team/servers.ts';
-import { standIn, takeAll } from '../../engine/push/stand-in.ts';
+import { ownIdentity } from '../../../src/processes/identity.ts';
 import { HONEST, PROJECT, review, TASK, WITH_REWORK } from '../../support/calculator.ts';
 import { freePort } from '../../support/postgres.ts';
 import { folderWith, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
 import type { Rehearsal } from '../../support/rehearsal.ts';
 import { calculator, NO_CHECKS, NODE_TEST, pipeline } from '../../support/runs.ts';
 import { launchCli, openTheatre, sealedEnv } from '../../support/sealed.ts';
+import { standIn, takeAll } from '../../team/push/stand-in.ts';
+import { serverOn } from '../../team/server/databases.ts';
+import { read, sqliteFile } from '../../team/server/servers.ts';
 
 type Server = { server: string; token: string };
 

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { launchServer, read, sqliteFile } from '../../dashboard/team/servers.ts';
 import { scratchFolder } from '../../support/project.ts';
 import { launchCli, sealedEnv } from '../../support/sealed.ts';
+import { launchServer, read, sqliteFile } from '../../team/server/servers.ts';
 
 const cli = (args: string, env = sealedEnv()) => launchCli(args.split(' '), { cwd: scratchFolder(), env }).finished;
 

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { RunSummary } from '../../../src/analytics/summary.ts';
-import type { Connection } from '../../../src/dashboard/team/database/connection.ts';
-import { locateDatabase } from '../../../src/dashboard/team/database/location.ts';
-import { openDatabase } from '../../../src/dashboard/team/database/open.ts';
-import { receiveRuns } from '../../../src/dashboard/team/receive.ts';
-import { startServer } from '../../../src/dashboard/team/server.ts';
-import { createToken } from '../../../src/dashboard/team/tokens.ts';
+import type { Connection } from '../../../src/team/server/database/connection.ts';
+import { locateDatabase } from '../../../src/team/server/database/location.ts';
+import { openDatabase } from '../../../src/team/server/database/open.ts';
+import { receiveRuns } from '../../../src/team/server/receive.ts';
+import { startServer } from '../../../src/team/server/server.ts';
+import { createToken } from '../../../src/team/server/tokens.ts';
 import { scratchFolder } from '../../support/project.ts';
 
 export interface TeamSite {

@@ -2,7 +2,7 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { buildReport } from '../../../src/analytics/report.ts';
 import { tallyByDay } from '../../../src/analytics/tally.ts';
-import { createToken, revokeToken } from '../../../src/dashboard/team/tokens.ts';
+import { createToken, revokeToken } from '../../../src/team/server/tokens.ts';
 import { accessibilityFaults, faultsOfLayout, launchBrowser, settled, textOf, visit } from '../../support/browser.ts';
 import { aCost, aStage, aSummary, inventSummaries } from '../../support/summaries.ts';
 import { lacks } from '../../support/tools.ts';

@@ -1,7 +1,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { cleanRuns } from '../../../src/engine/clean.ts';
+import { cleanRuns } from '../../../src/clean/clean.ts';
 import { stopRun } from '../../../src/engine/stop.ts';
 import { undoRun } from '../../../src/engine/undo.ts';
 import { SOURCE } from '../../support/calculator.ts';

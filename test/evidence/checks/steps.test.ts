@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { quote } from 'shell-quote';
 import { describe, expect, it } from 'vitest';
-import { recipeOf } from '../../../src/evidence/checks/makefile.ts';
 import { linksIn, stepsIn } from '../../../src/evidence/checks/steps.ts';
+import { recipeOf } from '../../../src/project/manifests/makefile.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
 

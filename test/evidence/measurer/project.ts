@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createMeasurer, type MeasurerOptions } from '../../../src/evidence/measurer.ts';
+import { openRepository } from '../../../src/project/git/repository.ts';
 import type { Measurement } from '../../../src/protocol/evidence.ts';
 import type { Check } from '../../../src/protocol/plan.ts';
 import { type FileChange, netChanges } from '../../../src/protocol/tree.ts';
-import { openRepository } from '../../../src/workspace/git/repository.ts';
 import { type Files, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
 
 export function check(name: string, run: string, more: Partial<Check> = {}): Check {

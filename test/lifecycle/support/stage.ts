@@ -1,11 +1,11 @@
 // Small real runs: the built CLI and the real client, with a developer and perhaps a tester.
 import { existsSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
+import { eventually } from '../../processes/support/processes.ts';
 import { development, PROJECT, passAll, SOURCE, TASK, testing, UNIT_TEST } from '../../support/calculator.ts';
 import type { Cast, Move, Player } from '../../support/cast.ts';
 import { repositoryWith } from '../../support/project.ts';
 import { type Finished, openTheatre, type Theatre } from '../../support/sealed.ts';
-import { eventually } from '../../workspace/processes/support/processes.ts';
 import { type Launched, launchInGroup, processesOf, type Shown, signal } from './observe.ts';
 
 /** For `skipIf`: these tests look for processes in /proc. */

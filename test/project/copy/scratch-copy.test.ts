@@ -12,11 +12,11 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { ownIdentity } from '../../../src/processes/identity.ts';
 import { environmentAt } from '../../../src/project/copy/environment.ts';
 import { homeOf } from '../../../src/project/copy/places.ts';
 import { type Filling, openScratchCopy } from '../../../src/project/copy/scratch-copy.ts';
-import { openRepository } from '../../../src/workspace/git/repository.ts';
-import { ownIdentity } from '../../../src/workspace/processes/identity.ts';
+import { openRepository } from '../../../src/project/git/repository.ts';
 import { contentsOf, type Files, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
 
 beforeEach(() => vi.stubEnv('XDG_DATA_HOME', scratchFolder()));

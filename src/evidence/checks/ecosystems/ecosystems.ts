@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
+import { hasAny, isInstalled, textOf } from '../../../project/manifests/project-files.ts';
 import { namesIn } from '../../../project/paths.ts';
-import { hasAny, isInstalled, textOf } from '../project-files.ts';
 import { GRADLE_REPORTS, MAVEN_REPORTS } from '../task-runners/jvm.ts';
 import type { Found } from './found.ts';
 import { bareRunner, javascriptChecks } from './javascript.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { findFiles } from '../find-files.ts';
-import { hasAny, packageIn, textOf } from '../project-files.ts';
+import { findFiles } from '../../../project/manifests/find-files.ts';
+import { hasAny, packageIn, textOf } from '../../../project/manifests/project-files.ts';
+import { workspacesOf } from '../../../project/manifests/workspaces.ts';
 import { expandedSteps, packageScriptOf, type Step } from '../steps.ts';
-import { workspacesOf } from '../workspaces.ts';
 import type { Found } from './found.ts';
 
 const SCRIPTS = {

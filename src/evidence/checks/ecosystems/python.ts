@@ -1,6 +1,6 @@
 import { join, posix, relative, sep } from 'node:path';
+import { hasAny, isInstalled, textOf } from '../../../project/manifests/project-files.ts';
 import { namesIn } from '../../../project/paths.ts';
-import { hasAny, isInstalled, textOf } from '../project-files.ts';
 import type { Found } from './found.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', 'pytest.ini', 'Pipfile', 'requirements.txt'];

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
-import { packageIn } from '../project-files.ts';
+import { packageIn } from '../../../project/manifests/project-files.ts';
+import { workspacesOf } from '../../../project/manifests/workspaces.ts';
 import { expandedSteps, type Step } from '../steps.ts';
-import { workspacesOf } from '../workspaces.ts';
 import { TEST_TASK } from './arguments.ts';
 
 const OVER_PACKAGES = /^(turbo|lerna|run-many|affected|workspaces|-r|-F|-ws|(--)?recursive|--workspaces|--filter.*)$/;

@@ -1,6 +1,6 @@
 import { join, relative, sep } from 'node:path';
 import { kindOf } from '../../../project/files.ts';
-import { findFiles } from '../find-files.ts';
+import { findFiles } from '../../../project/manifests/find-files.ts';
 import { runnerCallOf } from '../runner-calls.ts';
 import type { Step } from '../steps.ts';
 import type { Run } from '../verdict.ts';

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { textOf } from '../../../project/manifests/project-files.ts';
 import type { Check } from '../../../protocol/plan.ts';
 import { programFile } from '../../../support/package-files.ts';
 import { preloadOption } from '../../test-runners/observing/environment.ts';
 import type { Settings } from '../../test-runners/observing/report.ts';
-import { textOf } from '../project-files.ts';
 import { runnerCallOf } from '../runner-calls.ts';
 import { expandedSteps, type Step } from '../steps.ts';
 import { jvmReports, jvmVariables, withWholeGradle } from './jvm.ts';

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { textOf } from '../../../project/manifests/project-files.ts';
 import { namesIn } from '../../../project/paths.ts';
-import { textOf } from '../../checks/project-files.ts';
 import { parseCobertura } from './cobertura.ts';
 import { parseGoProfile } from './go-profile.ts';
 import { addHits, type Hits } from './hits.ts';

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../../syntax/parse.ts';
+import type { SyntaxNode } from '../../../project/syntax/parse.ts';
 
 /** A test as it is written. One of these may give many results, where it has parameters or subtests. */
 export interface TestSyntax {

@@ -1,4 +1,4 @@
-import { fieldText, parts } from '../../../syntax/nodes.ts';
+import { fieldText, parts } from '../../../project/syntax/nodes.ts';
 import type { Dialect } from './dialect.ts';
 
 export const go: Dialect = {

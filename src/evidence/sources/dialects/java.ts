@@ -1,5 +1,5 @@
-import { fieldText, parts } from '../../../syntax/nodes.ts';
-import type { SyntaxNode } from '../../../syntax/parse.ts';
+import { fieldText, parts } from '../../../project/syntax/nodes.ts';
+import type { SyntaxNode } from '../../../project/syntax/parse.ts';
 import { ancestors, type Dialect, type TestSyntax } from './dialect.ts';
 
 export const java: Dialect = {

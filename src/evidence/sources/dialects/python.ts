@@ -1,5 +1,5 @@
-import { fieldText, parts } from '../../../syntax/nodes.ts';
-import type { SyntaxNode } from '../../../syntax/parse.ts';
+import { fieldText, parts } from '../../../project/syntax/nodes.ts';
+import type { SyntaxNode } from '../../../project/syntax/parse.ts';
 import { ancestors, type Dialect, type TestSyntax } from './dialect.ts';
 
 const MARK = /(?<=mark\.)(skip|skipif|xfail)\b|(?<=^@(?:unittest\.)?)(skip(If\w*|Unless\w*)?|expectedFailure)\b/g;

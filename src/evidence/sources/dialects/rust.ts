@@ -1,5 +1,5 @@
-import { fieldText } from '../../../syntax/nodes.ts';
-import { readSyntax, type SyntaxNode } from '../../../syntax/parse.ts';
+import { fieldText } from '../../../project/syntax/nodes.ts';
+import { readSyntax, type SyntaxNode } from '../../../project/syntax/parse.ts';
 import { ancestors, type Dialect, type TestSyntax } from './dialect.ts';
 
 const TEST = /^#\[(\w+::)*(test|rstest|test_case)\b/;

@@ -1,0 +1,160 @@
+import { createHash } from 'node:crypto';
+import { resolve } from 'node:path';
+import { budget } from '../config/money.ts';
+import { Problems, quote } from '../config/problems.ts';
+import { expected, type Fields, flag, oneOf, type Reader, textOf } from '../config/readers.ts';
+import { findListed, type ListedTask, type ListFile, readTaskList } from '../config/task-list.ts';
+import { findTemplate, templateAdvice } from '../config/templates.ts';
+import { parseYaml, type Value } from '../config/yaml-tree.ts';
+import { isFile } from '../project/paths.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { PERMISSION_LEVELS, RUNNERS } from '../protocol/plan.ts';
+import { readText } from '../support/read-text.ts';
+import { oneLine } from '../support/text.ts';
+import { quoteTasks } from './typed-tasks.ts';
+
+const LONGEST_SLUG = 28;
+const LONGEST_TITLE = 200;
+/** Keys as their flags spell them. */
+const SYNONYMS: Record<string, string> = { 'task-file': 'task_file', budget: 'budget_usd', 'fix-tests': 'fix_tests' };
+
+const issue: Reader<string> = (value) => textOf(value) || expected(value, "an issue's number or address, such as 12");
+
+function pipeline(list: ListFile): Reader<string> {
+  return (value) => {
+    const written = textOf(value);
+    const file = findListed(written, list);
+    if (file !== undefined && isFile(file)) return file;
+    return findTemplate(written)?.name ?? expected(value, 'a pipeline file or a template', templateAdvice(written));
+  };
+}
+
+const PLAIN_OPTIONS = {
+  issue,
+  quick: flag(),
+  runner: oneOf(RUNNERS),
+  permissions: oneOf(PERMISSION_LEVELS),
+  budget_usd: budget,
+  pr: flag(),
+  fix_tests: flag(),
+};
+const KEYS = ['task', 'task_file', 'name', 'pipeline', ...Object.keys(PLAIN_OPTIONS), ...Object.keys(SYNONYMS)];
+
+type EntryOptions = Fields<typeof PLAIN_OPTIONS> & { pipeline?: string };
+
+export interface BatchEntry {
+  /** Its name, or else made from its task, so that it does not depend on the other entries. */
+  key: string;
+  /** Of the task, and of the entry's name and options. They tell which entry is which once the file is edited. */
+  digest: string;
+  variant: string;
+  /** "tasks.yaml:3", for messages. */
+  where: string;
+  /** Its name and task, on one line. */
+  title: string;
+  /** Beside an issue it is a note, and may be empty. */
+  text: string;
+  options: EntryOptions;
+}
+
+export interface BatchFile {
+  file: string;
+  entries: BatchEntry[];
+  warnings: string[];
+}
+
+/** Throws one `UserError` with every problem of the file. */
+export function loadBatchFile(written: string, { root, cwd }: { root: string; cwd: string }): BatchFile {
+  const file = resolve(cwd, written);
+  const { yaml, doubtful } = quoteTasks(readText(file, { what: 'batch', limitBytes: LIMITS.configBytes }), KEYS);
+  const list = { file, root, text: yaml };
+  const problems = new Problems(cwd);
+  const tree = parseYaml(yaml, file, problems);
+  const items = tree && listIn(tree);
+  const tasks = items ? readTaskList(items, list, { ...PLAIN_OPTIONS, pipeline: pipeline(list) }) : [];
+  problems.throwIfAny();
+
+  const where = (line: number): string => `${oneLine(problems.nameOf(file))}:${line}`;
+  const entries = withKeys(tasks).map(({ key, task: { name, named, text, options, place } }) => {
+    const { quick, runner, permissions } = options;
+    return {
+      key,
+      digest: digestOf(subjectOf({ text, options })),
+      variant: digestOf(JSON.stringify([named && name, options.pipeline, quick, runner, permissions])),
+      where: where(place.line),
+      title: oneLine(
+        [named && `${name}:`, options.issue && `Issue ${options.issue}`, text].filter(Boolean).join(' '),
+        LONGEST_TITLE,
+      ),
+      text,
+      options,
+    };
+  });
+  const comments = doubtful.map(
+    ({ line, comment }) => `${where(line)}: ${quote(comment)} is a comment. To keep it, put the task between quotes.`,
+  );
+  return { file, entries, warnings: [...comments, ...entries.flatMap((entry) => repeatWarning(entry, entries))] };
+}
+
+/** The list may stand under `tasks:`, as it does for `compare`. */
+function listIn(tree: Value): Value | undefined {
+  const [only, other] = tree.kind === 'map' ? tree.entries : [];
+  const value = only?.key === 'tasks' && other === undefined ? only.value : tree;
+  if (value.kind === 'empty') return value;
+  // Lines with no dashes would be read as one long task.
+  if (value.kind !== 'list') return expected(value, 'a list of tasks', ' Begin each task with "- ".');
+  return { ...value, items: value.items.map(withOwnSpelling) };
+}
+
+function withOwnSpelling(item: Value): Value {
+  if (item.kind !== 'map') return item;
+  const isFree = (key: string | undefined): key is string =>
+    typeof key === 'string' && !item.entries.some((entry) => entry.key === key);
+  const entries = item.entries.map((entry) => {
+    const key = SYNONYMS[entry.key];
+    return isFree(key) ? { ...entry, key } : entry;
+  });
+  return { ...item, entries };
+}
+
+type Task = ListedTask<EntryOptions>;
+
+function withKeys(tasks: readonly Task[]): { key: string; task: Task }[] {
+  const taken = new Set(tasks.flatMap(({ name, named }) => (named ? name.toLowerCase() : [])));
+  return tasks.map((task) => {
+    if (task.named) return { key: task.name, task };
+    const stem = stemOf(task);
+    let key = stem;
+    for (let serial = 2; taken.has(key); serial++) key = `${stem}-${serial}`;
+    taken.add(key);
+    return { key, task };
+  });
+}
+
+function stemOf(task: Task): string {
+  const number = /(?:^|#|\/issues\/)(\d+)/.exec(task.options.issue ?? '')?.[1];
+  if (number !== undefined) return `issue-${number}`;
+  const subject = subjectOf(task);
+  const words = subject
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/\p{M}/gu, '')
+    .match(/[a-z0-9]+/g) ?? ['task'];
+  const slug = `${words.join('-')}-`.slice(0, LONGEST_SLUG).replace(/-[a-z0-9]*$/, '');
+  return `${slug}-${digestOf(subject).slice(0, 6)}`;
+}
+
+/** A task that is only wrapped or indented anew is the same task. */
+function subjectOf({ text, options }: Pick<Task, 'text' | 'options'>): string {
+  const lead = options.issue === undefined ? '' : `issue ${options.issue.replace(/^#/, '')} `;
+  return `${lead}${text}`.normalize().replace(/\s+/g, ' ').trim();
+}
+
+function digestOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+function repeatWarning(entry: BatchEntry, entries: readonly BatchEntry[]): string[] {
+  const first = entries.find(({ digest, variant }) => digest === entry.digest && variant === entry.variant);
+  return first === entry ? [] : [`${entry.where}: this task is also at ${first?.where}. Each gets its own run.`];
+}

@@ -1,0 +1,70 @@
+// Puts a batch together from its file, its state and its runs. Writes nothing.
+import type { Store } from '../chain/store.ts';
+import { quote } from '../config/problems.ts';
+import { didYouMean } from '../config/spelling.ts';
+import { GitError, gitIn, printedId } from '../project/git/command.ts';
+import { UserError } from '../support/errors.ts';
+import type { BatchEntry, BatchFile } from './batch-file.ts';
+import { BATCH_FORMAT, type BatchState } from './planning/state.ts';
+import { type BatchTask, isOver } from './planning/tasks.ts';
+import { Roster } from './roster.ts';
+import { findState, placeOf, readState } from './state-file.ts';
+
+export interface BatchRequest {
+  store: Store;
+  list: BatchFile;
+  /** The key of the one task to run. */
+  only?: string;
+  /** A new total, in place of the one that the batch has. */
+  budgetUsd?: number;
+  /** Whether entries that do not say are to end in pull requests. */
+  pr?: boolean;
+}
+
+export interface Batch {
+  /** From the project's root. */
+  file: string;
+  commit: string;
+  budgetUsd: number | null;
+  /** One for each entry, in the file's order, and then those that have left the file. */
+  tasks: BatchTask[];
+}
+
+export async function openBatch(request: BatchRequest): Promise<{ batch: Batch; roster: Roster }> {
+  const { store, list, only } = request;
+  const state = readState(findState(store.root, list).folder);
+  const roster = new Roster(store, state?.tasks ?? [], list.entries, only === undefined ? only : entryFor(only, list));
+  const { tasks } = roster;
+  // Tasks that belong together start from one commit. Those added once all the others are over start from today's.
+  const earlier = tasks.filter(
+    ({ record }) => record.listed && record.closed_issue === null && !roster.added.includes(record.key),
+  );
+  const isUnderWay = earlier.some(({ record }) => record.run !== null) && !earlier.every(isOver);
+  const keepsCommit = isUnderWay || (earlier.length > 0 && roster.added.length === 0 && earlier.every(isOver));
+  const commit = state && keepsCommit ? state.commit : await headOf(store.root);
+  const budgetUsd = request.budgetUsd ?? state?.budget_usd ?? null;
+  return { batch: { file: placeOf(store.root, list.file).file, commit, budgetUsd, tasks }, roster };
+}
+
+export function stateOf({ file, commit, budgetUsd, tasks }: Batch): BatchState {
+  return { format: BATCH_FORMAT, file, commit, budget_usd: budgetUsd, tasks: tasks.map(({ record }) => record) };
+}
+
+function entryFor(key: string, { entries }: BatchFile): BatchEntry {
+  const entry = entries.find((one) => one.key.toLowerCase() === key.toLowerCase());
+  if (entry) return entry;
+  const keys = entries.map((one) => one.key);
+  throw new UserError(`--only: no task has the key ${quote(key)}.${didYouMean(key, keys)} --dry-run lists the keys.`);
+}
+
+async function headOf(root: string): Promise<string> {
+  try {
+    return await printedId(gitIn({ cwd: root })(['rev-parse', '--verify', 'HEAD^{commit}']));
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw new UserError(
+      'A batch gives each task a branch, so it needs a git repository with a commit. Commit the project first.',
+      { cause: error },
+    );
+  }
+}

@@ -1,0 +1,96 @@
+// The words that the live table and the summary both use for a batch and its tasks.
+
+import { costText } from '../../analytics/format.ts';
+import { spendOf, sumSpend } from '../../analytics/spend.ts';
+import type { Cost } from '../../analytics/summary.ts';
+import { dollars } from '../../protocol/prices.ts';
+import { NO_USAGE } from '../../protocol/usage.ts';
+import { MARKS } from '../../views/evidence.ts';
+import { type Span, type Tone, toned } from '../../views/layout/document.ts';
+import type { Batch } from '../open.ts';
+import { type BatchTask, reasonOf, statusOf, type TaskStatus } from '../planning/tasks.ts';
+
+/** From what needs the least of the user to what needs the most. */
+const LOOKS: Record<TaskStatus, { mark: Span; tone: Tone }> = {
+  approved: { mark: MARKS.good, tone: 'good' },
+  passed: { mark: MARKS.good, tone: 'good' },
+  undone: { mark: toned('dim', '·'), tone: 'dim' },
+  skipped: { mark: toned('dim', '·'), tone: 'dim' },
+  running: { mark: toned('accent', '→'), tone: 'accent' },
+  pending: { mark: toned('dim', '·'), tone: 'dim' },
+  stopped: { mark: MARKS.warn, tone: 'warn' },
+  needs_attention: { mark: MARKS.warn, tone: 'warn' },
+  paused: { mark: MARKS.warn, tone: 'warn' },
+  interrupted: { mark: MARKS.bad, tone: 'bad' },
+  failed: { mark: MARKS.bad, tone: 'bad' },
+};
+const STATUSES = Object.keys(LOOKS) as TaskStatus[];
+
+const PAUSES: Record<string, string> = {
+  blocked: 'has a question',
+  approval_required: 'waits for approval',
+  submission_required: 'waits for a submission',
+  budget: 'its own budget is spent',
+  batch_budget: "waits for the batch's budget",
+  quota: 'waits for the quota',
+};
+
+export function lookOf(status: TaskStatus): { mark: Span; tone: Tone } {
+  return LOOKS[status];
+}
+
+export function statusText(status: TaskStatus): string {
+  return status.replace('_', ' ');
+}
+
+export function standingText(task: BatchTask): string {
+  const status = statusOf(task);
+  if (status === 'skipped') return 'skipped, since its issue is closed';
+  return (status === 'paused' && PAUSES[reasonOf(task)?.code ?? '']) || statusText(status);
+}
+
+export function chosenTasks({ tasks }: Batch): BatchTask[] {
+  return tasks.filter(({ chosen }) => chosen);
+}
+
+export function byNeed(tasks: readonly BatchTask[]): BatchTask[] {
+  return tasks.toSorted((a, b) => STATUSES.indexOf(statusOf(a)) - STATUSES.indexOf(statusOf(b)));
+}
+
+export function tally(tasks: readonly BatchTask[]): [TaskStatus, number][] {
+  const statuses = tasks.map(statusOf);
+  return STATUSES.filter((status) => statuses.includes(status)).map((status) => [
+    status,
+    statuses.filter((one) => one === status).length,
+  ]);
+}
+
+export function tallyText(tasks: readonly BatchTask[]): string {
+  return tally(tasks)
+    .map(([status, amount]) => `${amount} ${statusText(status)}`)
+    .join(', ');
+}
+
+export function spendOn(tasks: readonly BatchTask[]): Cost {
+  const remembered = (usd: number): Cost => ({
+    usage: { ...NO_USAGE, cost_usd: usd },
+    cost_estimated: false,
+    cost_incomplete: false,
+  });
+  return sumSpend(tasks.map(({ run, record }) => (run ? spendOf(run.stages) : remembered(record.cost_usd))));
+}
+
+export function showsUsage(tasks: readonly BatchTask[]): boolean {
+  return tasks.every(({ run }) => run?.plan.settings.tokenTracking ?? true);
+}
+
+/** Empty for a task that has not begun, or that hides its usage. */
+export function taskCostText(task: BatchTask): string {
+  return task.record.run !== null && showsUsage([task]) ? costText(spendOn([task])) : '';
+}
+
+/** "$1.20 of $5.00". It counts the tasks that were not chosen or have left the file, as the budget does. */
+export function totalCostText({ tasks, budgetUsd }: Batch): string {
+  if (!showsUsage(tasks)) return '';
+  return `${costText(spendOn(tasks))}${budgetUsd === null ? '' : ` of ${dollars(budgetUsd)}`}`;
+}

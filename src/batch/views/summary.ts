@@ -1,0 +1,166 @@
+// The last words of a batch, and the same as JSON.
+
+import { isFinished } from '../../chain/queries.ts';
+import type { Reason } from '../../chain/run.ts';
+import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
+import { usageJson } from '../../protocol/usage.ts';
+import { hint } from '../../support/hint.ts';
+import { count, listSome, oneLine } from '../../support/text.ts';
+import { pullRequestJson } from '../../views/chain/github.ts';
+import { joinWords, localTime } from '../../views/figures.ts';
+import {
+  type Document,
+  type Item,
+  list,
+  nextSection,
+  paragraph,
+  type Suggestion,
+  section,
+  someOf,
+  toned,
+} from '../../views/layout/document.ts';
+import { nextCommands } from '../../views/next-commands.ts';
+import { branchCommands } from '../../views/worktree.ts';
+import type { JudgedBatch } from '../batch.ts';
+import { type BatchTask, isBatchPause, isOver, reasonOf, statusOf } from '../planning/tasks.ts';
+import {
+  byNeed,
+  chosenTasks,
+  lookOf,
+  showsUsage,
+  spendOn,
+  standingText,
+  statusText,
+  tally,
+  tallyText,
+  taskCostText,
+  totalCostText,
+} from './facts.ts';
+
+const LONGEST_TITLE = 110;
+const LONGEST_REASON = 300;
+const LAST_LINES_OF_REASON = 6;
+const MOST_PENDING = 5;
+
+/** The arguments that name the batch, and those that run it again as it was run. */
+export interface Invocation {
+  file: string;
+  again: string;
+}
+
+/** The verdict comes last, since a long list scrolls away. */
+export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Document {
+  const tasks = chosenTasks(batch);
+  const isPending = (task: BatchTask): boolean => statusOf(task) === 'pending';
+  const pending = tasks.filter(isPending).map(({ record }) => ({ text: oneLine(record.title, LONGEST_TITLE) }));
+  const begun = byNeed(tasks.filter((task) => !isPending(task)));
+  const unlisted = batch.tasks.flatMap(({ record }) => (!record.listed && record.run) || []);
+  const { reason } = batch;
+  const resets = reason?.resets_at ? ` It resets at ${localTime(reason.resets_at)}.` : '';
+  const cutShort = batch.status === 'failed' && !isRefusal(reason) ? 'No more tasks were started. ' : '';
+  const inBatch = isRefusal(reason) ? '\nIn a batch, that flag is `fix_tests: true` on the task.' : '';
+  const halt = reason && `${cutShort}${reason.message}${resets}${inBatch}`;
+  return [
+    ...section('Tasks', list(begun.map((task) => taskItem(task, batch)))),
+    ...section('Not begun', list(someOf(pending, MOST_PENDING))),
+    ...section(
+      [`Batch ${batch.file}: `, toned(lookOf(batch.status).tone, statusText(batch.status))],
+      [
+        tallyText(tasks),
+        joinWords([totalCostText(batch), `from commit ${batch.commit.slice(0, 7)}`]),
+        unlisted.length > 0 &&
+          `The cost includes ${count(unlisted.length, 'run')} of tasks since removed, changed or begun again: ${listSome(unlisted, 3)}.`,
+        reason?.code !== 'stopped' && halt,
+      ].flatMap((line) => (line ? paragraph(line) : [])),
+    ),
+    ...nextSection(nextForBatch(batch, invocation)),
+  ];
+}
+
+function isRefusal(reason: Reason | null): boolean {
+  return reason !== null && isForLackOfEvidence(reason.message);
+}
+
+function taskItem(task: BatchTask, batch: JudgedBatch): Item {
+  const status = statusOf(task);
+  const { mark, tone } = lookOf(status);
+  const reason = reasonOf(task);
+  const isToldElsewhere =
+    isBatchPause(reason) ||
+    reason?.code === 'stopped' ||
+    status === 'skipped' ||
+    reason?.message === batch.reason?.message ||
+    (isRefusal(reason) && isRefusal(batch.reason));
+  const facts = joinWords([taskCostText(task), branchOf(task), task.run?.pullRequest?.opened?.url]);
+  const isReady = (status === 'approved' || status === 'passed') && !task.run?.pullRequest;
+  const next = (isReady && task.run && branchCommands(task.run).at(-1)) || nextForTask(task)[0];
+  return {
+    mark,
+    text: [
+      `${oneLine(task.record.title, LONGEST_TITLE)}\n`,
+      toned(tone, standingText(task)),
+      toned('dim', facts && ` · ${facts}`),
+      reason && !isToldElsewhere ? `\n${reasonText(reason.message)}` : '',
+      toned('accent', next ? `\n${next.command}` : ''),
+    ],
+  };
+}
+
+/** A long one has its cause in the first line, and its remedy in the last. */
+function reasonText(message: string): string {
+  const [first = '', ...rest] = message.split('\n').map((line) => oneLine(line, LONGEST_REASON));
+  return [first, ...rest.filter(Boolean).slice(-LAST_LINES_OF_REASON)].join('\n');
+}
+
+function branchOf({ run }: BatchTask): string | null {
+  const hasNothing = run?.undone || (run && isFinished(run.status) && !run.worktree?.commit);
+  return hasNothing ? null : (run?.worktree?.branch ?? null);
+}
+
+/** Resumed by hand, a run is outside the batch's budget, so that is not advised where the batch would go on with it. */
+function nextForTask(task: BatchTask): Suggestion[] {
+  const isBatchsToResume = isBatchPause(reasonOf(task)) || ['stopped', 'interrupted'].includes(statusOf(task));
+  return task.run && !isBatchsToResume ? nextCommands(task.run) : [];
+}
+
+function nextForBatch(batch: JudgedBatch, { file, again }: Invocation): Suggestion[] {
+  const own = (words: string, why: string): Suggestion => ({ command: hint(`batch ${words}`), why });
+  if (batch.status === 'running') return [own(`${file} --status`, 'look again'), own(`${file} --stop`, 'end it')];
+  if (chosenTasks(batch).every(isOver)) return [];
+  if (batch.reason?.code === 'budget') return [own(`${again} --budget USD`, 'go on, with a higher total')];
+  if (batch.reason?.code === 'quota')
+    return [own(`${again} --wait`, 'go on when the quota is back'), own(again, 'try again now')];
+  return [own(again, 'go on; nothing finished is repeated')];
+}
+
+/** Programs depend on these names: add, but never rename or remove. */
+export function summaryJson(batch: JudgedBatch, invocation: Invocation): Record<string, unknown> {
+  const tasks = chosenTasks(batch);
+  return {
+    file: batch.file,
+    status: batch.status,
+    reason: batch.reason,
+    commit: batch.commit,
+    budget_usd: batch.budgetUsd,
+    usage: showsUsage(batch.tasks) ? usageJson(spendOn(batch.tasks).usage) : null,
+    counts: Object.fromEntries(tally(tasks)),
+    tasks: tasks.map(taskJson),
+    unlisted: batch.tasks.filter(({ record }) => !record.listed).map(taskJson),
+    next: nextForBatch(batch, invocation),
+  };
+}
+
+function taskJson(task: BatchTask): Record<string, unknown> {
+  return {
+    key: task.record.key,
+    title: task.record.title,
+    id: task.record.run,
+    status: statusOf(task),
+    reason: reasonOf(task),
+    usage: showsUsage([task]) ? usageJson(spendOn([task]).usage) : null,
+    branch: branchOf(task),
+    commit: task.run?.worktree?.commit ?? null,
+    pull_request: pullRequestJson(task.run?.pullRequest ?? null),
+    next: nextForTask(task),
+  };
+}

@@ -1,0 +1,115 @@
+import { lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LOG_FOLDER } from '../chain/layout.ts';
+import { type Chain, CLEANED_FILE, openChain } from '../chain/open.ts';
+import { isFinished } from '../chain/queries.ts';
+import type { Run } from '../chain/run.ts';
+import { chainFolder, listChainIds, type Store } from '../chain/store.ts';
+import { repositoryOf, withLock, withWorkingTree } from '../engine/working-tree.ts';
+import { removeSpares } from '../project/copy/spares.ts';
+import { locate } from '../project/git/location.ts';
+import type { Repository } from '../project/git/repository.ts';
+import { type Swept, sweepWorktrees } from './old-worktrees.ts';
+import { onlyCopies, safeBlobs } from './only-copies.ts';
+
+export interface Pruned {
+  id: string;
+  /** Of the files removed. */
+  bytes: number;
+  /** The paths for whose sake its snapshots were kept. */
+  onlyCopies: string[];
+}
+
+interface Left {
+  id: string;
+  reason: 'recent' | 'unfinished' | 'legacy' | 'unreadable';
+  message: string;
+}
+
+export interface Cleaning {
+  pruned: Pruned[];
+  left: Left[];
+  worktrees: Swept[];
+}
+
+const RECORDS = ['briefs', LOG_FOLDER];
+/** `resume --rework` needs the measurements as it needs the snapshots, so they stay or go together. */
+const EVIDENCE = 'evidence';
+
+interface Pruning {
+  before: number;
+  dryRun: boolean;
+}
+
+/** Prunes the finished runs whose last event came before `before`, and removes the worktrees of all runs that old. */
+export async function cleanRuns(store: Store, pruning: Pruning): Promise<Cleaning> {
+  const chains = listChainIds(store).map((id) => openChain(store, id));
+  const left = chains.flatMap((chain) => {
+    const why = whyLeft(chain, pruning.before);
+    return why ? [{ id: chain.id, ...why }] : [];
+  });
+  const due = chains.flatMap((chain) =>
+    chain.kind === 'run' && !chain.run.cleaned && !whyLeft(chain, pruning.before) ? [chain.run] : [],
+  );
+  const worktrees = await sweepWorktrees(store, pruning);
+  if (!pruning.dryRun) await removeSpares((await locate(store.root)).treeRoot);
+  if (due.length === 0) return { pruned: [], left, worktrees };
+
+  const pruneAll = async (repository: Repository): Promise<Cleaning> => {
+    const safe = await safeBlobs(repository);
+    const pruned: Pruned[] = [];
+    for (const run of due) {
+      const swept = worktrees.find(({ id }) => id === run.id);
+      if (swept?.obstacle) continue;
+      const unsaved = pruning.dryRun ? (swept?.saved ?? []) : [];
+      const work = (): Promise<Pruned[]> => prune(run, { store, repository, safe, unsaved, dryRun: pruning.dryRun });
+      pruned.push(...(await (run.worktree ? withLock(chainFolder(store, run.id), 'clean', work) : work())));
+    }
+    return { pruned, left, worktrees };
+  };
+  const needsTree = due.some(({ worktree }) => worktree === null);
+  return needsTree ? withWorkingTree(store, 'clean', pruneAll) : pruneAll(await repositoryOf(store));
+}
+
+interface PruneContext {
+  store: Store;
+  repository: Repository;
+  safe: ReadonlySet<string>;
+  /** What a real clean would have saved from the run's worktree by now. */
+  unsaved: string[];
+  dryRun: boolean;
+}
+
+async function prune(found: Run, { store, repository, safe, unsaved, dryRun }: PruneContext): Promise<Pruned[]> {
+  const { id, status, stages } = found;
+  // Read again under the lock, since it may have been given another cycle a moment ago.
+  const chain = openChain(store, id);
+  if (chain.kind !== 'run' || chain.run.stages.length !== stages.length || chain.run.status !== status) return [];
+  const kept = [...new Set([...(await onlyCopies(repository, id, chain.run, safe)), ...unsaved])];
+  const folder = chainFolder(store, id);
+  const doomed = [...RECORDS, ...(kept.length > 0 ? [] : [EVIDENCE])].map((name) => join(folder, name));
+  const pruned = [{ id, bytes: doomed.reduce((total, path) => total + sizeOf(path), 0), onlyCopies: kept }];
+  if (dryRun) return pruned;
+  if (kept.length === 0) {
+    await repository.forget(id);
+    writeFileSync(join(folder, CLEANED_FILE), '', { flag: 'wx' });
+  }
+  for (const path of doomed) rmSync(path, { recursive: true, force: true });
+  return pruned;
+}
+
+function whyLeft(chain: Chain, before: number): Omit<Left, 'id'> | undefined {
+  if (chain.kind === 'legacy') return { reason: 'legacy', message: 'a chain of NeuralRelay 1.2' };
+  if (chain.kind === 'unreadable') return { reason: 'unreadable', message: chain.problem };
+  if (chain.kind === 'empty') return undefined;
+  const { status, undone, updatedAt } = chain.run;
+  if (status === 'running') return { reason: 'unfinished', message: 'running' };
+  if (!isFinished(status) && !undone) return { reason: 'unfinished', message: `${status}, and can be resumed` };
+  return Date.parse(updatedAt) > before ? { reason: 'recent', message: 'not old enough' } : undefined;
+}
+
+function sizeOf(path: string): number {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  return readdirSync(path).reduce((total, name) => total + sizeOf(join(path, name)), 0);
+}

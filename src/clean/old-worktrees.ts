@@ -1,0 +1,96 @@
+// The part of `clean` that removes worktrees' folders. Their branches stay.
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { openChain } from '../chain/open.ts';
+import { chainFolder, hasEvents, isChainId, listChainIds, type Store } from '../chain/store.ts';
+import { recordLastEdits } from '../engine/stop.ts';
+import { repositoryOf, TreeBusy, withLock } from '../engine/working-tree.ts';
+import { vacate } from '../engine/worktree/vacate.ts';
+import { lockHolder } from '../processes/lock.ts';
+import { type Location, locate } from '../project/git/location.ts';
+import type { Repository } from '../project/git/repository.ts';
+import { namesIn } from '../project/paths.ts';
+import { branchesWith, checkedOutElsewhere, deleteBranch, tipOf } from '../project/worktrees/linked.ts';
+import { readLabel, shelfOf, worktreePath } from '../project/worktrees/places.ts';
+import { branchOf } from '../protocol/worktree.ts';
+import { UserError } from '../support/errors.ts';
+
+interface Place {
+  id: string;
+  path: string;
+}
+
+export interface Swept extends Place {
+  /** The files that were in no commit, and went into a ref first. */
+  saved: string[];
+  /** Why it was not removed. */
+  obstacle: string | null;
+}
+
+interface Sweeping {
+  before: number;
+  dryRun: boolean;
+}
+
+/** Takes those of runs whose last event came before `before`, finished or not, and those that have no run. */
+export async function sweepWorktrees(store: Store, sweeping: Sweeping): Promise<Swept[]> {
+  const swept: Swept[] = [];
+  const due = listChainIds(store).flatMap((id) => ifDue(store, id, sweeping.before));
+  const orphaned = orphans(await locate(store.root));
+  if (due.length + orphaned.length === 0) return swept;
+  const origin = await repositoryOf(store);
+  for (const { id, path } of due) {
+    const folder = chainFolder(store, id);
+    const removing = withLock(folder, 'clean', async () => {
+      if (!sweeping.dryRun) await recordLastEdits(folder, origin);
+      return vacate(origin, path, { id, folder, dryRun: sweeping.dryRun });
+    });
+    swept.push(await outcomeOf(id, path, removing));
+  }
+  for (const { id, path } of orphaned) swept.push(await outcomeOf(id, path, removeOrphan(origin, id, path, sweeping)));
+  return swept;
+}
+
+function ifDue(store: Store, id: string, before: number): Place[] {
+  const chain = openChain(store, id);
+  if (chain.kind !== 'run') return [];
+  const { worktree, status, updatedAt } = chain.run;
+  const isDue = worktree?.removed === null && status !== 'running' && Date.parse(updatedAt) <= before;
+  return isDue ? [{ id, path: worktree.path }] : [];
+}
+
+/** Left by a start that was killed, or by the deletion of a chain. */
+function orphans(origin: Location): Place[] {
+  return namesIn(shelfOf(origin))
+    .filter(isChainId)
+    .flatMap((id) => {
+      const written = worktreePath(origin, id);
+      const chain = readLabel(written)?.chain;
+      if (chain === undefined || lockHolder(chain) !== undefined || hasEvents(chain)) return [];
+      return [{ id, path: join(realpathSync.native(dirname(written)), basename(written)) }];
+    });
+}
+
+async function removeOrphan(
+  origin: Repository,
+  id: string,
+  path: string,
+  { dryRun }: Sweeping,
+): ReturnType<typeof vacate> {
+  const vacated = await vacate(origin, path, { id, folder: null, dryRun });
+  const branch = branchOf(id);
+  const tip = dryRun || vacated.obstacle ? null : await tipOf(origin, branch);
+  if (tip === null || (await checkedOutElsewhere(origin, branch, path))) return vacated;
+  if ((await branchesWith(origin, tip)).length > 0) await deleteBranch(origin, branch, tip);
+  return vacated;
+}
+
+async function outcomeOf(id: string, path: string, removing: ReturnType<typeof vacate>): Promise<Swept> {
+  try {
+    const { paths, obstacle } = await removing;
+    return { id, path, saved: obstacle ? [] : paths, obstacle };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { id, path, saved: [], obstacle: error instanceof TreeBusy ? 'its run is at work' : error.message };
+  }
+}

@@ -1,0 +1,66 @@
+import { savedRef } from '../chain/layout.ts';
+import { hint } from '../support/hint.ts';
+import { count, listSome, oneLine } from '../support/text.ts';
+import { type Document, type Item, list, paragraph, section, someOf } from '../views/layout/document.ts';
+import type { Cleaning, Pruned } from './clean.ts';
+import type { Swept } from './old-worktrees.ts';
+
+const MOST_RUNS = 20;
+
+export function cleanDocument({ pruned, left, worktrees }: Cleaning, dryRun: boolean): Document {
+  const touched = pruned.filter(({ bytes, onlyCopies }) => bytes > 0 || onlyCopies.length === 0);
+  const bytes = touched.reduce((total, run) => total + run.bytes, 0);
+  const recent = left.filter(({ reason }) => reason === 'recent').length;
+  const others = left
+    .filter(({ reason }) => reason !== 'recent')
+    .map(({ id, message }) => ({ text: `${id}: ${message}` }));
+  const runs = touched.map(({ id, onlyCopies }) => ({
+    text: `${id}: ${onlyCopies.length > 0 ? 'briefs and logs' : 'briefs, logs, evidence and snapshots'}`,
+  }));
+  return [
+    touched.length === 0
+      ? { blocks: [paragraph(worktrees.length > 0 ? 'There is no run to prune.' : 'There is nothing to prune.')] }
+      : {
+          title: `${dryRun ? 'Would prune' : 'Pruned'} ${count(touched.length, 'run')}, ${sizeText(bytes)}`,
+          blocks: [
+            ...list(someOf(runs, MOST_RUNS)),
+            paragraph('Journals and handoffs stay, for status, chain and report.'),
+          ],
+        },
+    ...section(
+      dryRun ? 'Worktrees to remove' : 'Worktrees removed',
+      list(someOf(worktrees.filter(({ obstacle }) => obstacle === null).map(removedItem), MOST_RUNS)),
+    ),
+    ...section(
+      'Worktrees kept',
+      list(
+        worktrees.flatMap(({ path, obstacle }) =>
+          obstacle ? [{ text: oneLine(path), notes: [oneLine(obstacle)] }] : [],
+        ),
+      ),
+    ),
+    ...section('Snapshots kept', list(pruned.filter(({ onlyCopies }) => onlyCopies.length > 0).map(keptItem))),
+    ...section('Left alone', [
+      ...list(someOf(others, MOST_RUNS)),
+      ...(recent > 0
+        ? list([{ text: `${count(recent, 'recent run')}. To take those too: ${hint('clean --older-than 0d')}` }])
+        : []),
+    ]),
+  ];
+}
+
+function removedItem({ id, saved }: Swept): Item {
+  const note = `Uncommitted files go to refs/neuralrelay/${savedRef(id)}: ${oneLine(listSome(saved, 5))}`;
+  return { text: id, notes: saved.length > 0 ? [note] : [] };
+}
+
+function keptItem({ id, onlyCopies }: Pruned): Item {
+  return {
+    text: `${id} holds the only copy of a version of ${oneLine(listSome(onlyCopies, 5))}`,
+    notes: [`It is in no commit and not in the working tree. The refs are under refs/neuralrelay/${id}/.`],
+  };
+}
+
+function sizeText(bytes: number): string {
+  return bytes < 1024 * 1024 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / 1024 / 1024).toFixed(1)} MB`;
+}

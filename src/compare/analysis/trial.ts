@@ -1,0 +1,76 @@
+// How one run of one task under one arm is scored.
+
+import { spendOf } from '../../analytics/spend.ts';
+import type { Cost } from '../../analytics/summary.ts';
+import type { Reason, Run, RunStatus } from '../../chain/run.ts';
+import type { CheckOutcome } from '../../protocol/evidence.ts';
+import { totalTokens, usageJson } from '../../protocol/usage.ts';
+import { sum } from './statistics.ts';
+
+export const MEASURES = ['requests', 'tokens', 'cost_usd', 'time_ms', 'bytes_read'] as const;
+export type Measure = (typeof MEASURES)[number];
+
+export interface Trial {
+  task: string;
+  arm: string;
+  repeat: number;
+  /** Its chain and diff, from the project's root. */
+  folder: string;
+  status: RunStatus;
+  reason: Reason | null;
+  /** Null where the task has no check, or it was not run. */
+  check: CheckOutcome | null;
+  /** Null for a trial that was cut short through no fault of its arm. */
+  success: boolean | null;
+  spend: Cost;
+  /** Null for a cost where no token has a known price. */
+  measures: Record<Exclude<Measure, 'cost_usd'>, number> & { cost_usd: number | null };
+}
+
+/** What would meet any arm alike. */
+const NOT_THE_ARMS_FAULT = [
+  'authentication',
+  'billing',
+  'quota',
+  'service_unavailable',
+  'model_not_found',
+  'client_missing',
+  'check_cannot_start',
+  'disk_full',
+  'stopped',
+];
+
+function endsComparison({ reason }: Run): boolean {
+  return NOT_THE_ARMS_FAULT.includes(reason?.code ?? '');
+}
+
+/** A run that waits for its user is not done, whatever is in its tree. */
+export function isWorthChecking(run: Run): boolean {
+  return !endsComparison(run) && run.status !== 'paused';
+}
+
+export function successOf(run: Run, check: CheckOutcome | null): boolean | null {
+  if (endsComparison(run)) return null;
+  return check === null ? run.status === 'approved' || run.status === 'passed' : check === 'passed';
+}
+
+export function measureRun({ stages, activeMs }: Run): Pick<Trial, 'spend' | 'measures'> {
+  const spend = spendOf(stages);
+  const measures = {
+    requests: sum(stages.map(({ meter }) => meter.requests)),
+    tokens: totalTokens(spend.usage),
+    cost_usd: usageJson(spend.usage).cost_usd,
+    time_ms: activeMs,
+    bytes_read: sum(stages.map(({ reading }) => reading.bytes)),
+  };
+  return { spend, measures };
+}
+
+export function spendJson(spend: Cost): Record<string, unknown> {
+  return { ...spend, usage: usageJson(spend.usage) };
+}
+
+/** As both the report and the trial's own folder have it. */
+export function trialJson({ measures, spend, ...trial }: Trial): Record<string, unknown> {
+  return { ...trial, ...measures, ...spendJson(spend) };
+}

@@ -1,0 +1,61 @@
+import { basename } from 'node:path';
+import { loadPlan } from '../config/plan.ts';
+import { quote } from '../config/problems.ts';
+import type { Mention } from '../config/readers.ts';
+import { didYouMean } from '../config/spelling.ts';
+import { findListed, type ListFile } from '../config/task-list.ts';
+import { findTemplate, templateAdvice } from '../config/templates.ts';
+import { isFile } from '../project/paths.ts';
+import type { Plan } from '../protocol/plan.ts';
+import { rolesOf } from '../protocol/roles.ts';
+
+/** One way of doing a comparison's tasks. */
+export interface Arm {
+  name: string;
+  plan: Plan;
+}
+
+export const BUILT_IN_ARMS = ['single', 'task-alone', 'briefs'];
+
+/** Throws a `UserError` where the project's config, or the arm's own file, has problems. */
+export function loadArm(written: Mention, list: ListFile, cwd: string): Arm | undefined {
+  const name = written.text.toLowerCase().replace(/[_ ]/g, '-');
+  const arm = BUILT_IN_ARMS.includes(name)
+    ? builtInArm(name, loadPlan({ root: list.root, cwd }), written)
+    : pipelineArm(written, list, cwd);
+  if (arm === undefined) return undefined;
+  const external = arm.plan.stages.find(({ runner }) => runner === 'external');
+  if (external !== undefined) {
+    return written.reject(
+      `arms: the stage ${quote(external.name)} of ${arm.plan.source} has "runner: external", and a comparison cannot wait for work done outside. Use "runner: claude".`,
+    );
+  }
+  const stages = arm.plan.stages.map((stage) => ({ ...stage, approval: false }));
+  return { name: arm.name, plan: { ...arm.plan, stages } };
+}
+
+function builtInArm(name: string, plan: Plan, written: Mention): Arm | undefined {
+  const { stages, settings } = plan;
+  if (name !== 'single') {
+    return { name, plan: { ...plan, settings: { ...settings, briefs: name === 'briefs' ? 'full' : 'task' } } };
+  }
+  const developer = stages[rolesOf(stages).indexOf('developer')];
+  if (developer === undefined) {
+    return written.reject(`arms: "single" needs a developer stage, and ${plan.source} has none. List the other arms.`);
+  }
+  return { name, plan: { ...plan, stages: [developer], settings: { ...settings, maxReworkCycles: 0 } } };
+}
+
+function pipelineArm(written: Mention, list: ListFile, cwd: string): Arm | undefined {
+  const found = findListed(written.text, list);
+  const file = found !== undefined && isFile(found) ? found : findTemplate(written.text)?.file;
+  if (file === undefined) {
+    const advice = written.text.includes(',')
+      ? ' Write a list as [single, briefs].'
+      : didYouMean(written.text, BUILT_IN_ARMS) || templateAdvice(written.text);
+    return written.reject(
+      `arms: expected ${BUILT_IN_ARMS.join(', ')}, a template or a pipeline file, got ${quote(written.text)}.${advice}`,
+    );
+  }
+  return { name: basename(file).replace(/\.ya?ml$/, ''), plan: loadPlan({ root: list.root, cwd, pipeline: file }) };
+}

@@ -1,0 +1,50 @@
+// How large a comparison is, and what it may cost by the estimates that `start --dry-run` gives.
+
+import { previewRun } from '../engine/preview.ts';
+import { type Estimate, sumEstimates } from '../pipeline/routing/estimate.ts';
+import type { Plan } from '../protocol/plan.ts';
+import { rolesOf } from '../protocol/roles.ts';
+import type { Comparison } from './compare-file.ts';
+
+export interface Outlook {
+  runs: number;
+  /** Without rework, and with every cycle that is allowed. */
+  stages: { low: number; high: number };
+  /** Without rework. Undefined where a model has no known price. */
+  estimate: Estimate | undefined;
+}
+
+export interface Forecast extends Outlook {
+  arms: (Outlook & { name: string })[];
+}
+
+export function forecast({ root, arms, tasks, repeats }: Comparison): Forecast {
+  const outlooks = arms.map(({ name, plan }) => {
+    const round = total(tasks.map(({ text }) => outlookOfRun(root, text, plan)));
+    return { name, ...total(Array.from({ length: repeats }, () => round)) };
+  });
+  return { ...total(outlooks), arms: outlooks };
+}
+
+function outlookOfRun(root: string, task: string, plan: Plan): Outlook {
+  const { stages } = previewRun({ root, task, command: 'start', plan });
+  return {
+    runs: 1,
+    stages: { low: stages.length, high: mostStages(plan) },
+    estimate: sumEstimates(stages.map(({ choice }) => choice.estimate)),
+  };
+}
+
+function mostStages({ stages, settings }: Plan): number {
+  const developer = rolesOf(stages).lastIndexOf('developer');
+  return stages.length + (developer === -1 ? 0 : (stages.length - developer) * settings.maxReworkCycles);
+}
+
+function total(outlooks: readonly Outlook[]): Outlook {
+  const sumOf = (part: (outlook: Outlook) => number): number => outlooks.reduce((sum, one) => sum + part(one), 0);
+  return {
+    runs: sumOf(({ runs }) => runs),
+    stages: { low: sumOf(({ stages }) => stages.low), high: sumOf(({ stages }) => stages.high) },
+    estimate: sumEstimates(outlooks.map(({ estimate }) => estimate)),
+  };
+}

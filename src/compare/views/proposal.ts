@@ -1,0 +1,76 @@
+import { count, oneLine } from '../../support/text.ts';
+import { basisText, estimateJson, rangeText } from '../../views/estimates.ts';
+import {
+  type Block,
+  type Document,
+  figureColumns,
+  list,
+  paragraph,
+  section,
+  table,
+  toned,
+} from '../../views/layout/document.ts';
+import type { Comparison } from '../compare-file.ts';
+import type { Proposal } from '../comparison.ts';
+import type { Forecast, Outlook } from '../forecast.ts';
+
+export function proposalDocument({ tasks, arms, repeats }: Comparison, { forecast, warnings }: Proposal): Document {
+  const size = [count(tasks.length, 'task'), count(arms.length, 'arm'), count(repeats, 'repeat')].join(' × ');
+  const taskRows = tasks.map(({ name, text, check }) => [
+    name,
+    oneLine(text, 90),
+    check ? 'hidden check' : 'run status',
+  ]);
+  const armRows = forecast.arms.map((arm) => [arm.name, ...figuresOf(arm), basisText(arm.estimate)]);
+  return [
+    ...section(`${count(forecast.runs, 'run')}: ${size}`, [
+      paragraph(
+        'Each starts from a scratch copy of your tree as it is now, uncommitted and untracked files included. Your own tree is not changed.',
+      ),
+    ]),
+    ...section(
+      'Tasks',
+      table(
+        ['Name', 'Task', 'Judged by'].map((title) => ({ title })),
+        taskRows,
+      ),
+    ),
+    ...section('What it may cost', [
+      ...table(
+        [{ title: 'Arm' }, ...figureColumns('Runs', 'Stages', 'Cost'), { title: 'From' }],
+        [...armRows, [toned('strong', 'In all'), ...figuresOf(forecast), '']],
+      ),
+      caveat(forecast),
+    ]),
+    ...warningSection(warnings),
+  ];
+}
+
+export function warningSection(warnings: readonly string[]): Document {
+  return section('Warnings', list(warnings.map((text) => ({ mark: toned('warn', '!'), text }))));
+}
+
+function figuresOf({ runs, stages: { low, high }, estimate }: Outlook): string[] {
+  return [String(runs), low === high ? String(low) : `${low} to ${high}`, rangeText(estimate)];
+}
+
+function caveat({ stages }: Forecast): Block {
+  const rework = 'The higher count of stages has every rework cycle, and the costs have none. ';
+  return paragraph(toned('dim', `${stages.high > stages.low ? rework : ''}An estimate is not a limit.`));
+}
+
+function outlookJson({ runs, stages, estimate }: Outlook): Record<string, unknown> {
+  return { runs, stages, estimate: estimateJson(estimate) };
+}
+
+export function proposalJson(
+  { tasks, repeats }: Comparison,
+  { forecast, warnings }: Proposal,
+): Record<string, unknown> {
+  return {
+    tasks: tasks.map(({ name, text, check }) => ({ name, task: text, check: check ?? null })),
+    repeats,
+    forecast: { ...outlookJson(forecast), arms: forecast.arms.map((arm) => ({ name: arm.name, ...outlookJson(arm) })) },
+    warnings,
+  };
+}

@@ -1,0 +1,161 @@
+import { costText, percent, tokensText } from '../../analytics/format.ts';
+import type { Cost } from '../../analytics/summary.ts';
+import { count, duration, listSome } from '../../support/text.ts';
+import { joinWords, sizeText } from '../../views/figures.ts';
+import {
+  type Block,
+  type Column,
+  type Document,
+  figureColumns,
+  paragraph,
+  section,
+  type Text,
+  table,
+  toned,
+} from '../../views/layout/document.ts';
+import { type ArmResult, type Results, resultsOf } from '../analysis/results.ts';
+import { MEASURES, type Measure, spendJson, type Trial, trialJson } from '../analysis/trial.ts';
+import type { Comparison } from '../compare-file.ts';
+import type { Outcome } from '../comparison.ts';
+import { proposalJson, warningSection } from './proposal.ts';
+
+const FIGURES: Record<Measure, { title: string; text(value: number, spend: Cost): string }> = {
+  requests: { title: 'Requests', text: (value) => String(Number(value.toFixed(1))) },
+  tokens: { title: 'Tokens', text: tokensText },
+  cost_usd: { title: 'Cost', text: usdText },
+  time_ms: { title: 'Time', text: duration },
+  bytes_read: { title: 'Read', text: sizeText },
+};
+
+/** A share of `spend`, with its marks for an estimate or a missing price. */
+function usdText(usd: number, spend: Cost): string {
+  return costText({ ...spend, usage: { ...spend.usage, cost_usd: usd } });
+}
+
+function results({ tasks, arms }: Comparison, { trials }: Outcome): Results {
+  return resultsOf(
+    trials,
+    tasks.map(({ name }) => name),
+    arms.map(({ name }) => name),
+  );
+}
+
+export function comparisonDocument(comparison: Comparison, outcome: Outcome): Document {
+  const found = results(comparison, outcome);
+  const { byArm, byTask, spend } = found;
+  const scored = outcome.trials.filter(({ success }) => success !== null).length;
+  const notes = [
+    outcome.halt && toned('warn', `Ended early. ${outcome.halt.message}`),
+    !found.balanced && toned('warn', 'The arms did not all do the same tasks, so compare them task by task.'),
+    spend.cost_estimated && toned('dim', '~ is partly estimated, from tokens that the client gave no cost for.'),
+    spend.cost_incomplete && toned('dim', '+ and ? mark tokens whose price is not known.'),
+  ];
+  return [
+    ...section(`Comparison ${outcome.id}`, [
+      paragraph(`${scored} of ${count(outcome.forecast.runs, 'run')} scored · ${costText(spend)} spent`),
+      ...notes.flatMap((note) => (note ? paragraph(note) : [])),
+    ]),
+    ...section(
+      'Success',
+      byArm.length > 0 ? [...successTable(byArm), ...verdict(found), ...selfGraded(comparison)] : [],
+    ),
+    ...section('Per run: mean, ± standard deviation', measureTable(byArm)),
+    ...(byTask.length > 1
+      ? byTask.flatMap(({ task, arms }) =>
+          section(`Task ${task}`, [...successTable(arms), paragraph(''), ...measureTable(arms)]),
+        )
+      : []),
+    ...warningSection(outcome.warnings),
+    ...section('Chains and diffs', [paragraph(outcome.folder)]),
+  ];
+}
+
+function columns(figures: string[]): Column[] {
+  return [{ title: 'Arm' }, ...figureColumns(...figures)];
+}
+
+function successTable(arms: readonly ArmResult[]): Block[] {
+  return table(
+    columns(['Succeeded', '95% interval', 'Cost per success']),
+    arms.map(({ arm, successes, trials, interval, usdPerSuccess, spend }) => [
+      arm,
+      `${successes} of ${trials}`,
+      `${percent(interval.low, 1)} to ${percent(interval.high, 1)}`,
+      usdPerSuccess === null ? 'no success' : usdText(usdPerSuccess, spend),
+    ]),
+  );
+}
+
+function measureTable(arms: readonly ArmResult[]): Block[] {
+  const cell = ({ measures, spend }: ArmResult, name: Measure): Text => {
+    const spread = measures[name];
+    if (spread === null) return '$?';
+    const { mean, sd } = spread;
+    const shown = (value: number): string => FIGURES[name].text(value, spend);
+    return sd === null ? shown(mean) : [shown(mean), toned('dim', `\n±${shown(sd)}`)];
+  };
+  return table(
+    columns(MEASURES.map((name) => FIGURES[name].title)),
+    arms.map((result) => [result.arm, ...MEASURES.map((name) => cell(result, name))]),
+  );
+}
+
+function verdict({ byArm, differences }: Results): Block[] {
+  if (byArm.length < 2) return [];
+  if (differences.length === 0) {
+    return [
+      paragraph(
+        'No arm is shown to succeed more often than another. That does not show them equal: more tasks or repeats can find a smaller gap.',
+      ),
+    ];
+  }
+  return differences.map(({ better, worse, p }) =>
+    paragraph(
+      toned('good', `On these tasks, ${better} succeeds more often than ${worse}`),
+      toned('dim', p < 0.001 ? ' (p < 0.001)' : ` (p = ${p.toFixed(3)})`),
+    ),
+  );
+}
+
+function selfGraded({ tasks }: Comparison): Block[] {
+  const names = tasks.filter(({ check }) => check === undefined).map(({ name }) => name);
+  if (names.length === 0) return [];
+  const text = `With no hidden check for ${listSome(names, 5)}, the arms grade themselves there: success is the run's own status, and an arm with no reviewer has the lower bar.`;
+  return [paragraph(toned('warn', text))];
+}
+
+export function trialText(trial: Trial): Text {
+  const { success, measures, spend } = trial;
+  const mark = success
+    ? toned('good', 'success')
+    : toned(success === null ? 'warn' : 'bad', success === null ? 'not scored' : 'not done');
+  return [mark, ` · ${joinWords([grounds(trial), duration(measures.time_ms), costText(spend)])}`];
+}
+
+function grounds({ check, status, reason }: Trial): string {
+  if (check !== null) return `hidden check ${check.replace('_', ' ')}`;
+  if (reason?.code === 'blocked') return 'asked a question';
+  return (reason === null || status === 'needs_attention' ? status : reason.code).replaceAll('_', ' ');
+}
+
+export function comparisonJson(comparison: Comparison, outcome: Outcome): Record<string, unknown> {
+  const { byArm, byTask, differences, balanced, spend } = results(comparison, outcome);
+  const armJson = ({ measures, spend: own, usdPerSuccess, ...success }: ArmResult): object => ({
+    ...success,
+    cost_per_success_usd: own.cost_incomplete ? null : usdPerSuccess,
+    ...measures,
+    ...spendJson(own),
+  });
+  return {
+    id: outcome.id,
+    folder: outcome.folder,
+    ended_early: outcome.halt,
+    ...proposalJson(comparison, outcome),
+    ...spendJson(spend),
+    balanced,
+    differences,
+    by_arm: byArm.map(armJson),
+    by_task: byTask.map(({ task, arms }) => ({ task, arms: arms.map(armJson) })),
+    trials: outcome.trials.map(trialJson),
+  };
+}

@@ -1,0 +1,121 @@
+import { openChain } from '../chain/open.ts';
+import { listChainIds, type Store } from '../chain/store.ts';
+import { type Config, readConfig } from '../config/config-file.ts';
+import { loadPlan } from '../config/plan.ts';
+import { Problems } from '../config/problems.ts';
+import { configFiles, DEFAULT_HANDOFF_DIR } from '../config/project-root.ts';
+import { cautionsOf } from '../pipeline/cautions.ts';
+import { gitIn, printedId } from '../project/git/command.ts';
+import { openRepository, type Repository } from '../project/git/repository.ts';
+import type { Check, PermissionLevel, Plan, RunnerName } from '../protocol/plan.ts';
+import { UserError } from '../support/errors.ts';
+import { count } from '../support/text.ts';
+import { examineChecks, type Trial } from './checks.ts';
+import { type Diagnosis, type Examination, LOOK_AGAIN, problemFrom } from './diagnosis.ts';
+import { examineRunners } from './runners.ts';
+
+const OLDEST_GIT = '2.32';
+
+/** As much of the config as could be read. `checks` is null where they are to be detected, and absent where unknown. */
+interface Setup {
+  diagnoses: Diagnosis[];
+  plan?: Plan;
+  store?: Store;
+  runners: RunnerName[];
+  permissions?: PermissionLevel;
+  checks?: Check[] | null;
+}
+
+/** Looks at all that a run needs, going on past each problem. Sends no request to a model. */
+export async function examine(request: Trial & { root: string; env: NodeJS.ProcessEnv }): Promise<Examination> {
+  const { root, cwd, env } = request;
+  const setup = examineConfig(root, cwd);
+  const [git, clients] = await Promise.all([
+    examineGit(root, setup.store?.handoffDir ?? DEFAULT_HANDOFF_DIR),
+    examineRunners(setup.runners, { env, root, level: setup.permissions ?? 'checks', plan: setup.plan }),
+  ]);
+  const checks: Diagnosis[] =
+    git.repository && setup.checks !== undefined
+      ? await examineChecks(git.repository, setup.checks, request).catch((error: unknown) => [
+          problemFrom('checks', error),
+        ])
+      : [
+          {
+            topic: 'checks',
+            state: 'warning',
+            message: `Not tried until ${git.repository ? 'the config' : 'git'} is put right.`,
+          },
+        ];
+  const diagnoses = [
+    ...setup.diagnoses,
+    git.diagnosis,
+    ...clients,
+    ...checks,
+    ...(setup.store ? examineChains(setup.store) : []),
+  ];
+  return { diagnoses, ready: diagnoses.every(({ state }) => state !== 'problem') };
+}
+
+function examineConfig(root: string, cwd: string): Setup {
+  const [file] = configFiles(root);
+  try {
+    const plan = loadPlan({ root, cwd });
+    const { handoffDir, permissions } = plan.settings;
+    const runners = plan.stages.map(({ runner }) => runner);
+    return {
+      diagnoses: planDiagnoses(plan),
+      plan,
+      store: { root, handoffDir },
+      runners,
+      permissions,
+      checks: plan.checks,
+    };
+  } catch (error) {
+    const { message } = problemFrom('config', error);
+    const diagnoses = message
+      .split('\n')
+      .map((line): Diagnosis => ({ topic: 'config', state: 'problem', message: line, remedy: LOOK_AGAIN }));
+    // A fault in one stage or agent says nothing about the checks, which can still be tried.
+    const given: Config = file === undefined ? {} : readConfig(file, root, new Problems(cwd));
+    const { runner: usual = 'claude', permissions } = given.settings ?? {};
+    const runners = given.pipeline?.map(({ runner }) => runner ?? usual) ?? [usual];
+    return { diagnoses, runners, permissions, checks: file === undefined ? null : given.checks };
+  }
+}
+
+function planDiagnoses(plan: Plan): Diagnosis[] {
+  const { source, stages, settings } = plan;
+  return [
+    {
+      topic: 'config',
+      state: 'ok',
+      message: `${count(stages.length, 'stage')} from ${source}; permissions: ${settings.permissions}`,
+    },
+    { topic: 'agents', state: 'ok', message: stages.map(({ agent, model }) => `${agent} (${model})`).join(', ') },
+    ...cautionsOf(plan).map((message): Diagnosis => ({ topic: 'limits', state: 'warning', message })),
+  ];
+}
+
+async function examineGit(
+  root: string,
+  handoffDir: string,
+): Promise<{ diagnosis: Diagnosis; repository?: Repository }> {
+  try {
+    const version = /\d+\.\d+(\.\d+)?/.exec(await printedId(gitIn({ cwd: root })(['version'])))?.[0] ?? 'unknown';
+    if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0)
+      throw new UserError(`Version ${version} is too old. Install git ${OLDEST_GIT} or later.`);
+    const repository = await openRepository(root, { exclude: [handoffDir] });
+    const isPrivate = repository.storeFolder === repository.stateFolder;
+    const message = `${version}${isPrivate ? '; snapshots go to .neuralrelay/git, since the project began without git' : ''}`;
+    return { diagnosis: { topic: 'git', state: 'ok', message }, repository };
+  } catch (error) {
+    return { diagnosis: problemFrom('git', error) };
+  }
+}
+
+function examineChains(store: Store): Diagnosis[] {
+  return listChainIds(store).flatMap((id): Diagnosis[] => {
+    const chain = openChain(store, id);
+    return chain.kind === 'unreadable' ? [{ topic: `chain ${id}`, state: 'warning', message: chain.problem }] : [];
+  });
+}

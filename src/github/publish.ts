@@ -1,0 +1,101 @@
+// Pushing a finished run's branch, and opening or updating its pull request. All of it can be done twice.
+import { isFinished } from '../chain/queries.ts';
+import type { Run } from '../chain/run.ts';
+import { appendEvent, chainFolder, loadRun, type Store } from '../chain/store.ts';
+import { withRun } from '../engine/working-tree.ts';
+import { commitAt } from '../project/worktrees/linked.ts';
+import {
+  isOutstanding,
+  type PullRequest,
+  type PullRequestTarget,
+  pendingPullRequest,
+  type RepositoryName,
+} from '../protocol/github.ts';
+import { errorMessage, UserError } from '../support/errors.ts';
+import { findPullRequest, openPullRequest, stillOpen, updatePullRequest } from './remote/pull-requests.ts';
+import { type Push, pushCommit } from './remote/push.ts';
+import type { Caller } from './remote/remote-call.ts';
+import { requireOnBase } from './remote/target.ts';
+
+export interface Wording {
+  title: string;
+  body: string;
+}
+
+export interface Publishing {
+  store: Store;
+  signal: AbortSignal;
+  word: (run: Run, store: Store, repository: RepositoryName) => Promise<Wording>;
+}
+
+/** Does nothing unless the user has asked for a pull request: now, with `asked`, or earlier in the journal. */
+export async function publishRun(halted: Run, asked: PullRequestTarget | undefined, options: Publishing): Promise<Run> {
+  if (!asked && !isOwed(halted)) return halted;
+  const folder = chainFolder(options.store, halted.id);
+  return withRun(options.store, halted.id, async () => {
+    let { run } = loadRun(folder);
+    const pending = pendingPullRequest(run.pullRequest, asked);
+    if (pending === null || run.status === 'running') return run;
+    const record = (change: Partial<PullRequest>): void => {
+      run = appendEvent(folder, {
+        type: 'pull_request_changed',
+        pullRequest: { ...pending, ...run.pullRequest, ...change },
+      });
+    };
+    record(pending);
+    if (!isOwed(run)) return run;
+    try {
+      await deliver(run, pending, { ...options, record });
+    } catch (error) {
+      record({ status: 'failed', error: errorMessage(error) });
+    }
+    return run;
+  });
+}
+
+function isOwed({ status, undone, pullRequest }: Run): boolean {
+  return isFinished(status) && !undone && isOutstanding(pullRequest);
+}
+
+async function deliver(
+  run: Run,
+  { target, pushed, opened }: PullRequest,
+  { store, signal, word, record }: Publishing & { record: (change: Partial<PullRequest>) => void },
+): Promise<void> {
+  const { worktree } = run;
+  if (!worktree?.commit) return record({ status: 'no_change' });
+  const caller = { cwd: store.root, signal };
+  const known = opened ? await stillOpen(caller, target, opened.number) : undefined;
+  // Once more, since the user may have committed between the first look and the start of the run.
+  if (!pushed) await requireOnBase(caller, target, worktree.firstCommit);
+
+  const commit = (await commitAt(store.root, `refs/heads/${worktree.branch}`)) ?? worktree.commit;
+  const push = { remote: target.remote, commit, branch: pushed?.branch ?? worktree.branch };
+  const branch = pushed?.branch ?? (await pushFirst(caller, push));
+  // With nothing new to push, it does not matter that people have added to the pull request.
+  if (pushed && !(opened && pushed.commit === commit)) await pushAgain(caller, push, worktree.branch);
+  record({ pushed: { branch, commit } });
+
+  const description = { ...(await word(run, store, target.repository)), approved: run.status === 'approved' };
+  // An earlier try may have opened one, and been cut off before it heard so.
+  const listed = known ?? (await findPullRequest(caller, target, branch));
+  const result = listed
+    ? await updatePullRequest(caller, target, { listed, wasApproved: opened?.approved }, description)
+    : await openPullRequest(caller, target, branch, description);
+  record({ status: 'published', opened: result });
+}
+
+/** Returns the branch's name on the remote. An id is a time, so a run on another machine may have the same. */
+async function pushFirst(caller: Caller, push: Push): Promise<string> {
+  for (const branch of [push.branch, `${push.branch}-${push.commit.slice(0, 7)}`]) {
+    if ((await pushCommit(caller, { ...push, branch })) === 'pushed') return branch;
+  }
+  throw new UserError(`${push.remote} has another ${push.branch} already, and nothing is ever pushed by force.`);
+}
+
+async function pushAgain(caller: Caller, push: Push, localBranch: string): Promise<void> {
+  if ((await pushCommit(caller, push)) === 'pushed') return;
+  throw new UserError(
+    `${push.branch} on ${push.remote} has commits that the run lacks, and nothing is ever pushed by force. Merge them into your ${localBranch} first.`,
+  );
+}

@@ -1,0 +1,42 @@
+// What must not leave this machine in a run's text: its folders, and secrets.
+import { homedir, tmpdir } from 'node:os';
+import { pathToFileURL } from 'node:url';
+import type { LegacyChain } from '../chain/legacy.ts';
+import type { Run } from '../chain/run.ts';
+import { secretsOf } from '../project/secrets/detector.ts';
+import { literally } from '../support/regexp.ts';
+
+/** Every string of a run or a chain, and before a view can cut one short or escape it. */
+export async function redacted<T extends Run | LegacyChain>(chain: T, root: string): Promise<T> {
+  const secrets = await secretsOf(root);
+  const worktree = 'worktree' in chain ? chain.worktree : null;
+  const withoutFolders = folderHider(worktree ? [root, worktree.root, worktree.path] : [root]);
+  const redact = (_: string, value: unknown): unknown =>
+    typeof value === 'string' ? withoutFolders(secrets.mask(value)) : value;
+  return JSON.parse(JSON.stringify(chain, redact)) as T;
+}
+
+/** Makes paths under `roots` relative, and shortens those in the home and temporary folders. */
+function folderHider(roots: string[]): (text: string) => string {
+  const rules = [
+    ...roots.map((folder) => ({ folder, standIn: '.' })),
+    { folder: homedir(), standIn: '~' },
+    { folder: tmpdir(), standIn: '/tmp' },
+  ]
+    .filter(({ folder }) => folder.length > 1)
+    .toSorted((a, b) => b.folder.length - a.folder.length)
+    .map(({ folder, standIn }) => ({ pattern: folderPattern(folder), standIn }));
+  return (text) =>
+    rules.reduce(
+      (cleaned, { pattern, standIn }) =>
+        cleaned.replace(pattern, (_, slash: string) => (standIn === '.' && slash ? '' : standIn + slash)),
+      text,
+    );
+}
+
+/** The folder in any of its spellings, as a whole path or the start of one. */
+function folderPattern(folder: string): RegExp {
+  const spellings = [pathToFileURL(folder).href, folder, folder.replaceAll('\\', '/')];
+  const either = spellings.map(literally).join('|');
+  return new RegExp(`(?<![\\w.-])(?:${either})(?![\\w-]|\\.\\w)([\\\\/]?)`, 'g');
+}

@@ -1,0 +1,51 @@
+// Which repositories on GitHub this checkout has to do with.
+
+import { GitError, gitIn } from '../../project/git/command.ts';
+import type { RepositoryName } from '../../protocol/github.ts';
+import { UserError } from '../../support/errors.ts';
+import { oneLine } from '../../support/text.ts';
+import { readRepositoryAddress } from './addresses.ts';
+import { GhError, ghJson } from './gh.ts';
+import type { Caller } from './remote-call.ts';
+
+export interface Remote {
+  name: string;
+  repository: RepositoryName & { ssh: boolean };
+}
+
+/** The one that `gh` itself would use here: after `gh repo set-default`, GH_REPO and its order of remotes. */
+export async function projectRepository(caller: Caller): Promise<RepositoryName> {
+  // Unlike `gh issue` and `gh pr`, this command does not read the variable itself.
+  const named = process.env.GH_REPO ? ['--', process.env.GH_REPO] : [];
+  const view = ['repo', 'view', '--json=url', ...named];
+  const { url } = await ghJson<{ url: string }>(caller, view).catch((error: unknown) => {
+    if (!(error instanceof GhError)) throw error;
+    throw new UserError(
+      `This project's repository on GitHub was not found. ${error.message}\nCheck \`git remote -v\` and \`gh repo view\`.`,
+    );
+  });
+  const found = readRepositoryAddress(url);
+  if (found === null) throw new UserError(`Expected a repository's URL from gh, got "${oneLine(url, 100)}".`);
+  return { host: found.host, owner: found.owner, name: found.name };
+}
+
+/** Those whose address names a repository on some server. */
+export async function listRemotes(cwd: string): Promise<Remote[]> {
+  const listing = await gitIn({ cwd })(['remote', '--verbose']).catch((error: unknown) => {
+    if (error instanceof GitError) return '';
+    throw error;
+  });
+  // A remote is known by where it pushes to, or failing that by where it fetches from.
+  const lines = [...listing.toString().matchAll(/^(\S+)\t(.+) \((?:fetch|push)\)/gm)];
+  const remotes = lines.flatMap(([, name = '', address = '']) => {
+    const repository = readRepositoryAddress(address);
+    return repository ? [{ name, repository }] : [];
+  });
+  return [...new Map(remotes.map((remote) => [remote.name, remote])).values()];
+}
+
+/** SSH hosts are often aliases, such as `work` or `github.com-work`. */
+export function isOnHost({ repository }: Remote, host: string): boolean {
+  if (repository.host === host) return true;
+  return repository.ssh && (repository.host.includes(host) || !repository.host.includes('.'));
+}

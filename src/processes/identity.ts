@@ -1,0 +1,48 @@
+import { hostname } from 'node:os';
+import type { ProcessIdentity } from '../protocol/process.ts';
+import { errorCode } from '../support/errors.ts';
+import { platform } from './platforms/current.ts';
+
+let own: ProcessIdentity | undefined;
+
+export function ownIdentity(): ProcessIdentity {
+  if (own === undefined) {
+    const started = platform.startOf(process.pid);
+    if (started === undefined) throw new Error('The system does not list this process. On Linux, mount /proc.');
+    own = { pid: process.pid, started, host: hostname() };
+  }
+  return own;
+}
+
+/**
+ * False for a zombie, for a pid that was handed out again, and after a reboot.
+ *
+ * The host's name plays no part: a laptop's changes with the network while its processes live on. So a process on
+ * another machine, or in a container that cannot be seen from here, counts as dead. Counting it as alive would let
+ * the lock of a discarded container block its project for good.
+ */
+export function isAlive(identity: ProcessIdentity): boolean {
+  // To `kill`, zero and the negative numbers mean whole groups.
+  if (!Number.isInteger(identity.pid) || identity.pid <= 0) return false;
+  if (identity.pid === process.pid) return identity.started === ownIdentity().started;
+  return isInUse(identity.pid) && platform.startOf(identity.pid) === identity.started;
+}
+
+/** Kills it outright, if it is still that process. */
+export function killProcess(identity: ProcessIdentity): void {
+  if (!isAlive(identity)) return;
+  try {
+    process.kill(identity.pid, 'SIGKILL');
+  } catch (error) {
+    if (errorCode(error) !== 'ESRCH') throw error;
+  }
+}
+
+// Settles most cases without starting `ps` or PowerShell.
+function isInUse(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}

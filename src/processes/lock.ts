@@ -1,0 +1,140 @@
+// The lock is a folder with one file in it, which describes the holder under a name that is never used twice.
+// It is taken by renaming a finished folder into place, which fails while the place holds a file. A stale lock is
+// broken by removing its file by name, so a slow process cannot remove the lock of one that got there first.
+import { randomUUID } from 'node:crypto';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ProcessIdentity } from '../protocol/process.ts';
+import { errorCode, errorMessage, UserError } from '../support/errors.ts';
+import { isAlive, ownIdentity } from './identity.ts';
+import { clearUpAfter } from './watchdog.ts';
+
+export interface LockHolder {
+  run: string;
+  process: ProcessIdentity;
+}
+
+type Attempt = { release(): void } | { heldBy: LockHolder };
+
+const MOST_TRIES = 100;
+const TURN_POLL_MS = 25;
+/** Windows says EPERM. */
+const PLACE_TAKEN = new Set(['ENOTEMPTY', 'EEXIST', 'ENOTDIR', 'EPERM']);
+
+/**
+ * Takes the lock in `folder` until it is released or this process ends. If the last holder died, whatever it
+ * started is gone by the time this returns.
+ */
+export function takeLock(folder: string, run: string): Attempt {
+  try {
+    return acquire(join(folder, 'lock'), { run, process: ownIdentity() });
+  } catch (error) {
+    const code = errorCode(error);
+    if (code === undefined) throw error;
+    const advice =
+      code === 'ENOSPC' || code === 'EDQUOT'
+        ? 'the disk is full. Free some space and try again.'
+        : `${errorMessage(error)}. It must be a folder that you can write to.`;
+    throw new UserError(`Cannot take the lock in ${folder}: ${advice}`, { cause: error });
+  }
+}
+
+/** Waits for the lock in `folder`, and does `work` with it. For work that takes a moment. */
+export async function inTurn<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    const lock = takeLock(folder, '');
+    if ('release' in lock) return work().finally(() => lock.release());
+    await sleep(TURN_POLL_MS);
+  }
+}
+
+/** Whether this name in a folder is that of its lock, or of one that is being made. */
+export function isLockName(name: string): boolean {
+  return /^lock(-|$)/.test(name);
+}
+
+/** Who holds the lock in `folder` now. Writes nothing. */
+export function lockHolder(folder: string): LockHolder | undefined {
+  const lock = join(folder, 'lock');
+  const names = unless(['ENOENT', 'ENOTDIR'], () => readdirSync(lock)) ?? [];
+  return holdersIn(lock, names).find((holder) => isAlive(holder.process));
+}
+
+function holdersIn(lock: string, names: string[]): LockHolder[] {
+  return names.flatMap((name) => readHolder(join(lock, name)) ?? []);
+}
+
+function acquire(lock: string, holder: LockHolder): Attempt {
+  const id = randomUUID();
+  const draft = `${lock}-${id}`;
+  const name = `${id}.json`;
+  try {
+    mkdirSync(draft, { recursive: true });
+    writeFileSync(join(draft, name), `${JSON.stringify(holder)}\n`);
+    for (let tries = 1; ; tries++) {
+      try {
+        renameSync(draft, lock);
+        return { release: () => remove(lock, [name]) };
+      } catch (error) {
+        if (!PLACE_TAKEN.has(errorCode(error) ?? '') || tries === MOST_TRIES) throw error;
+      }
+      const heldBy = breakUnlessHeld(lock);
+      if (heldBy) return { heldBy };
+    }
+  } finally {
+    unless(['ENOTDIR'], () => rmSync(draft, { recursive: true, force: true }));
+  }
+}
+
+/** Returns the holder if it is alive, and otherwise clears the way. */
+function breakUnlessHeld(lock: string): LockHolder | undefined {
+  const names = unless(['ENOENT', 'ENOTDIR'], () => readdirSync(lock));
+  if (names === undefined) {
+    // A stray file may be in the lock's place. `unlink` cannot remove a real lock, which is a folder.
+    unless(['ENOENT', 'EISDIR', 'EPERM'], () => unlinkSync(lock));
+    return undefined;
+  }
+  const holders = holdersIn(lock, names);
+  const living = holders.find((holder) => isAlive(holder.process));
+  if (living) return living;
+  // First, so that if this process dies too, the next still learns whom to clear up after.
+  for (const holder of holders) clearUpAfter(holder.process);
+  remove(lock, names);
+  return undefined;
+}
+
+function readHolder(file: string): LockHolder | undefined {
+  const text = unless(['ENOENT', 'EISDIR'], () => readFileSync(file, 'utf8')) ?? '';
+  try {
+    const holder = JSON.parse(text) as LockHolder;
+    return typeof holder.run === 'string' && typeof holder.process.started === 'string' ? holder : undefined;
+  } catch {
+    // A holder's file is whole before it is in place, so this one was torn by a power cut or is not a holder's.
+    return undefined;
+  }
+}
+
+function remove(lock: string, names: string[]): void {
+  for (const name of names) rmSync(join(lock, name), { recursive: true, force: true });
+  // If it is not empty, another process holds it already.
+  unless(['ENOENT', 'ENOTEMPTY', 'EEXIST'], () => rmdirSync(lock));
+}
+
+function unless<T>(expectedCodes: string[], action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (expectedCodes.includes(errorCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,63 @@
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { parse } from 'node:path';
+import type { ProcessIdentity } from '../protocol/process.ts';
+import { programFile } from '../support/package-files.ts';
+import type { Family } from './family.ts';
+import { ownIdentity } from './identity.ts';
+import { engineMark, MARKS_VARIABLE, watchdogMark, withMark } from './marks.ts';
+
+let watchdog: ChildProcess | undefined;
+
+// It must neither keep a project's folder in use nor load what the user preloads into Node.
+function placeAndEnvironment(): { cwd: string; env: NodeJS.ProcessEnv } {
+  return { cwd: parse(process.execPath).root, env: { ...process.env, NODE_OPTIONS: '', NODE_V8_COVERAGE: '' } };
+}
+
+/**
+ * Call before starting a process. There is no need to wait for the watchdog to load: from this moment the end of
+ * the engine closes its pipe, and it finds the engine's processes by their marks.
+ */
+export function ensureWatchdog(): void {
+  if (watchdog) return;
+  const engine = engineMark(ownIdentity());
+  const mark = watchdogMark(engine);
+  const { cwd, env } = placeAndEnvironment();
+  // The mark is an argument too, for Windows, which shows no environments.
+  const child = spawn(process.execPath, [programFile('watchdog'), engine, `${MARKS_VARIABLE}=${mark}`], {
+    cwd,
+    env: withMark(env, mark),
+    detached: true,
+    windowsHide: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  const forget = (): void => {
+    if (watchdog === child) watchdog = undefined;
+  };
+  child.on('error', forget).on('exit', forget).unref();
+  (child.stdin as Socket | undefined)?.on('error', forget).unref();
+  watchdog = child;
+}
+
+/** Passes on what marks alone would not show. A watchdog that was killed is replaced. */
+export function tellWatchdog(family: Family): void {
+  ensureWatchdog();
+  watchdog?.stdin?.write(`${JSON.stringify(family)}\n`);
+}
+
+/** For Node, to run a watchdog that ends what a dead engine started. */
+export function takeoverArguments(engine: ProcessIdentity): string[] {
+  return [programFile('watchdog'), engineMark(engine), 'takeover'];
+}
+
+/** Returns once all that a dead engine started is gone, whether or not its watchdog outlived it. */
+export function clearUpAfter(engine: ProcessIdentity): void {
+  const { status, signal, error, stderr } = spawnSync(process.execPath, takeoverArguments(engine), {
+    ...placeAndEnvironment(),
+    windowsHide: true,
+    stdio: ['ignore', 'ignore', 'pipe'],
+    encoding: 'utf8',
+  });
+  if (status === 0) return;
+  throw new Error(`Could not end the processes of an interrupted run: ${error?.message ?? signal ?? stderr.trim()}`);
+}

@@ -1,0 +1,80 @@
+// Commits for a run's branch. A snapshot is the bytes on disk, whereas these go through the user's filters and
+// line-ending rules, as `git add` would. They are made with a private index, with no hook and no signature.
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { discard } from '../copy/places.ts';
+import { type Git, GitError, gitIn, orNone, printedId } from '../git/command.ts';
+import { entryAt, joinRecords, splitRecords } from '../git/paths.ts';
+import { OWN_IDENTITY } from '../git/refs.ts';
+import { objectId } from '../git/trees.ts';
+
+interface NewCommit {
+  parent: string;
+  /** From git's root. Each is taken as it is on disk, or as deleted. */
+  paths: readonly string[];
+  /** For some of those paths, what to take in place of the file's own bytes. */
+  contents?: ReadonlyMap<string, Buffer>;
+  message: string;
+}
+
+// A warning about line endings must not stop the commit, nor may the private index leave files in the git folder.
+const STAGING = ['core.safecrlf=false', 'core.splitIndex=false', 'index.sparse=false', 'core.sparseCheckout=false'];
+
+/** Returns the commit, which is on no branch yet; or `parent`, where the files are no different from its own. */
+export async function commitFiles(top: string, { parent, paths, contents, message }: NewCommit): Promise<string> {
+  const scratch = await mkdtemp(join(tmpdir(), 'neuralrelay-index-'));
+  try {
+    const git = gitIn({ cwd: top, config: STAGING, env: { GIT_INDEX_FILE: join(scratch, 'index') } });
+    await git(['read-tree', objectId(parent)]);
+    const gone = new Set(paths.filter((path) => entryAt(top, path)?.isDirectory() ?? true));
+    await git(['update-index', '--force-remove', '-z', '--stdin'], joinRecords([...gone]));
+    const present = paths.filter((path) => !gone.has(path));
+    await git(['update-index', '--add', '--replace', '-z', '--stdin'], joinRecords(present));
+    for (const [path, content] of contents ?? []) await stageContent(git, path, content);
+
+    const tree = await printedId(git(['write-tree']));
+    if (tree === (await printedId(git(['rev-parse', `${parent}^{tree}`])))) return parent;
+    const committing = gitIn({ cwd: top, config: ['i18n.commitEncoding=UTF-8'], env: await identity(top) });
+    return await printedId(committing(['commit-tree', '--no-gpg-sign', '-p', parent, tree], message));
+  } finally {
+    await discard(scratch);
+  }
+}
+
+async function stageContent(git: Git, path: string, content: Buffer): Promise<void> {
+  const blob = await printedId(git(['hash-object', '-w', '--stdin', `--path=${path}`], content));
+  const [mode] = (await printedId(git(['--literal-pathspecs', 'ls-files', '--stage', '--', path]))).split(' ');
+  await git(['update-index', '-z', '--index-info'], joinRecords([`${mode} ${blob}\t${path}`]));
+}
+
+/** The user's, where they have told git one. Git's guess from the machine's name is nobody's. */
+async function identity(top: string): Promise<Record<string, string>> {
+  const given = Object.fromEntries(
+    Object.keys(OWN_IDENTITY).flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
+  );
+  const git = gitIn({ cwd: top, config: ['user.useConfigOnly=true'], env: given });
+  try {
+    await Promise.all([git(['var', 'GIT_AUTHOR_IDENT']), git(['var', 'GIT_COMMITTER_IDENT'])]);
+    return given;
+  } catch (error) {
+    if (error instanceof GitError) return { ...OWN_IDENTITY, ...given };
+    throw error;
+  }
+}
+
+/** Brings a worktree's own index up to its HEAD for these paths, and leaves what the user has staged of others. */
+export async function refreshIndex(top: string, paths: readonly string[]): Promise<void> {
+  if (paths.length === 0) return;
+  const reset = ['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul', 'HEAD'];
+  await gitIn({ cwd: top })(reset, joinRecords(paths));
+}
+
+/** Those of the paths that git does not track and is told to ignore. None may lie in a submodule or behind a link. */
+export async function ignoredAmong(top: string, paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  // With "./", a name that starts with a colon is not read as a pattern.
+  const asked = joinRecords(paths.map((path) => `./${path}`));
+  const found = await orNone(gitIn({ cwd: top })(['check-ignore', '-z', '--stdin'], asked));
+  return found === null ? [] : splitRecords(found).map((path) => path.slice(2));
+}

@@ -1,0 +1,118 @@
+// A run's branch and linked worktree, as git sees them. No hook runs for any of this.
+import { existsSync, renameSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { inTurn } from '../../processes/lock.ts';
+import { UserError } from '../../support/errors.ts';
+import { oneLine } from '../../support/text.ts';
+import { removeCopy } from '../copy/scratch-copy.ts';
+import { type Git, gitIn, orNone, printedId } from '../git/command.ts';
+import { locate } from '../git/location.ts';
+import { outwaitLock } from '../git/refs.ts';
+import type { Repository } from '../git/repository.ts';
+import { objectId } from '../git/trees.ts';
+import { readLabel } from './places.ts';
+
+type Origin = Pick<Repository, 'treeRoot' | 'storeFolder'>;
+
+/** Needs no working tree, since the caller's may be the one that is removed. */
+function sharedGit({ storeFolder }: Origin): Git {
+  return gitIn({ cwd: storeFolder, env: { GIT_DIR: storeFolder } });
+}
+
+/** Git fails on a worktree that another process is half way through adding or removing, so ours take turns. */
+function alone<T>(origin: Origin, work: (git: Git) => Promise<T>): Promise<T> {
+  return inTurn(join(origin.storeFolder, 'neuralrelay', 'linking'), () => work(sharedGit(origin)));
+}
+
+export function commitAt(folder: string, revision: string): Promise<string | null> {
+  return findCommit(gitIn({ cwd: folder }), revision);
+}
+
+async function findCommit(git: Git, revision: string): Promise<string | null> {
+  const question = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`];
+  return (await orNone(git(question)))?.toString().trim() ?? null;
+}
+
+export function tipOf(origin: Origin, branch: string): Promise<string | null> {
+  return findCommit(sharedGit(origin), `refs/heads/${branch}`);
+}
+
+/** Null where HEAD is detached. */
+export async function branchAt(folder: string): Promise<string | null> {
+  const ref = await orNone(gitIn({ cwd: folder })(['symbolic-ref', '--quiet', 'HEAD']));
+  return ref === null ? null : ref.toString().trim().slice('refs/heads/'.length);
+}
+
+/** Fails unless the ref is at `expected`, if that is given; null stands for no such ref. */
+export async function setRef(origin: Origin, ref: string, commit: string, expected?: string | null): Promise<void> {
+  const condition = expected === undefined ? [] : [expected ?? ''];
+  for (;;) {
+    try {
+      await sharedGit(origin)(['update-ref', '--no-deref', ref, objectId(commit), ...condition]);
+      return;
+    } catch (error) {
+      if (!(await outwaitLock(error, origin.storeFolder, ref))) throw error;
+    }
+  }
+}
+
+export async function deleteBranch(origin: Origin, branch: string, expected: string): Promise<void> {
+  await alone(origin, (git) => git(['update-ref', '-d', `refs/heads/${branch}`, objectId(expected)]));
+}
+
+/** The user's own branches that have this commit. */
+export async function branchesWith(origin: Origin, commit: string): Promise<string[]> {
+  const listing = ['for-each-ref', '--format=%(refname:lstrip=2)', `--contains=${objectId(commit)}`, 'refs/heads'];
+  const names = (await printedId(sharedGit(origin)(listing))).split('\n');
+  return names.filter((name) => name !== '' && !name.startsWith('neuralrelay/'));
+}
+
+async function listWorktrees(git: Git): Promise<{ path: string; branch: string | undefined }[]> {
+  const records = (await printedId(git(['worktree', 'list', '--porcelain']))).split('\n\n');
+  return records.map((record) => ({
+    path: resolve(/^worktree (.*)/.exec(record)?.[1] ?? ''),
+    branch: /^branch refs\/heads\/(.*)/m.exec(record)?.[1],
+  }));
+}
+
+/** The folder other than `path` in which the branch is checked out, if there is one. */
+export async function checkedOutElsewhere(origin: Origin, branch: string, path: string): Promise<string | undefined> {
+  const all = await alone(origin, listWorktrees);
+  return all.find((other) => other.branch === branch && other.path !== path)?.path;
+}
+
+/** Checks an existing branch out at `path`, through the user's filters and line-ending rules. */
+export async function addWorktree(origin: Origin, path: string, branch: string): Promise<void> {
+  // From the user's own checkout, whose sparse patterns it is to have.
+  const git = gitIn({ cwd: origin.treeRoot });
+  await alone(origin, () => git(['worktree', 'add', '--quiet', '--no-checkout', '--', path, branch]));
+  await gitIn({ cwd: path })(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD']);
+}
+
+/** Points a worktree at its repository again if that was moved, and refuses one of another repository. */
+export async function reconnect(origin: Origin, path: string): Promise<void> {
+  const owner = (): Promise<string | null> =>
+    locate(path).then(
+      ({ storeFolder }) => storeFolder,
+      () => null,
+    );
+  if ((await owner()) === null)
+    await alone(origin, () => gitIn({ cwd: origin.treeRoot })(['worktree', 'repair', path])).catch(() => {});
+  if ((await owner()) === origin.storeFolder) return;
+  throw new UserError(
+    `The run's worktree, ${oneLine(path)}, does not belong to this repository. Go to the project that started the run, or move that folder away.`,
+  );
+}
+
+/** Removes the folder with all that is in it, and git's record of it. The caller has saved what matters. */
+export async function removeWorktree(origin: Origin, path: string): Promise<void> {
+  const isOurs = readLabel(path) !== undefined;
+  // Moved aside first, so that after a crash no half-emptied tree is taken for somebody's deletions.
+  const aside = `${path}.removed-${Date.now()}`;
+  if (isOurs && existsSync(path)) renameSync(path, aside);
+  await alone(origin, async (git) => {
+    const isRecorded = (await listWorktrees(git)).some((other) => other.path === path);
+    if (isRecorded && !existsSync(path)) await git(['worktree', 'remove', '--force', '--force', '--', path]);
+  });
+  if (isOurs) await removeCopy(aside);
+}

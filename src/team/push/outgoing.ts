@@ -1,0 +1,58 @@
+// Turns a chain into what is sent of it.
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { titleOf } from '../../analytics/summarise.ts';
+import { readJournal } from '../../chain/journal.ts';
+import { JOURNAL_FILE } from '../../chain/layout.ts';
+import { readLegacyChain } from '../../chain/legacy.ts';
+import { chainFolder, hasEvents, type Store } from '../../chain/store.ts';
+import { summaryOf } from '../../history/summaries.ts';
+import type { Secrets } from '../../project/secrets/detector.ts';
+import { errorMessage } from '../../support/errors.ts';
+import { oneLine } from '../../support/text.ts';
+import type { PushedRun } from './wire.ts';
+
+export interface Skipped {
+  id: string;
+  reason: 'running' | 'never_began' | 'unreadable';
+  message: string;
+}
+
+type Identity = Omit<PushedRun, 'summary'> & { task: string };
+
+export function outgoingRun(store: Store, id: string, secrets: Secrets): PushedRun | Skipped {
+  let identity: Identity | undefined;
+  try {
+    // Before the summary is read. Should the run move on between the two, no old state gets a new revision.
+    identity = identityOf(chainFolder(store, id), id);
+  } catch (error) {
+    return { id, reason: 'unreadable', message: oneLine(errorMessage(error)) };
+  }
+  const found = summaryOf(store, id);
+  if (found?.kind === 'unreadable') return { id, reason: 'unreadable', message: found.problem };
+  if (!found || !identity) return { id, reason: 'never_began', message: 'It has not begun.' };
+  // The server could never learn that its process had died, and would show it as running for ever.
+  if (found.summary.status === 'running') return { id, reason: 'running', message: 'It is still running.' };
+  // The only free text of a summary. It is made anew, since a secret that was cut short would not be found.
+  const title = titleOf(secrets.mask(identity.task));
+  return { key: identity.key, revision: identity.revision, summary: { ...found.summary, title } };
+}
+
+/** What goes into a key is frozen: a change would double every run that a server already has. */
+function identityOf(folder: string, id: string): Identity | undefined {
+  if (hasEvents(folder)) {
+    const { events } = readJournal(join(folder, JOURNAL_FILE));
+    const [start] = events;
+    if (start?.type !== 'run_started') return undefined;
+    return { key: keyOf(start.id, start.at, start.base, start.process.pid), revision: events.length, task: start.task };
+  }
+  const chain = readLegacyChain(folder);
+  if (chain === undefined) return undefined;
+  // A 1.2 chain has no record of its start. Its task is the part that rework leaves alone, where it has one.
+  const mark = chain.task || JSON.stringify(chain.handoffs[0]?.fields ?? {});
+  return { key: keyOf(id, mark), revision: chain.handoffs.length + chain.reworks.length, task: chain.task };
+}
+
+function keyOf(...facts: (string | number)[]): string {
+  return createHash('sha256').update(JSON.stringify(facts)).digest('hex').slice(0, 32);
+}

@@ -1,0 +1,62 @@
+// Who may do what: a program shows a token, and a browser the cookie that it got for one.
+import type { Context, MiddlewareHandler } from 'hono';
+import { getCookie } from 'hono/cookie';
+import { API } from '../../dashboard/app.ts';
+import { Refusal } from '../../dashboard/refusal.ts';
+import type { Sql } from './database/connection.ts';
+import { tokenOfSession } from './sessions.ts';
+import { findToken, hashOf, type Scope, type Token } from './tokens.ts';
+
+export const SESSION_COOKIE = 'neuralrelay_session';
+
+const OPEN_PATHS = ['about', 'health', 'session'].map((name) => `${API}/${name}`);
+
+/** The page's own files hold no data. Every other route needs a token, unless it is listed above. */
+export function guard(sql: Sql): MiddlewareHandler {
+  return async (c, next) => {
+    if (c.req.path.startsWith(API) && !OPEN_PATHS.includes(c.req.path)) {
+      const scope = ['GET', 'HEAD'].includes(c.req.method) ? 'read' : 'write';
+      requireScope(c, await tokenOf(c, sql, scope), scope);
+    }
+    await next();
+  };
+}
+
+export async function mayRead(c: Context, sql: Sql): Promise<boolean> {
+  return (await tokenOf(c, sql, 'read'))?.scopes.includes('read') ?? false;
+}
+
+export function requireScope(c: Context, token: Token | undefined, scope: Scope): void {
+  if (token === undefined) {
+    c.header('WWW-Authenticate', 'Bearer');
+    throw new Refusal(401, 'unauthorized', 'The token is missing, unknown or revoked.');
+  }
+  if (!token.scopes.includes(scope)) {
+    throw new Refusal(403, 'forbidden', `The token "${token.name}" lacks the ${scope} scope.`);
+  }
+}
+
+async function tokenOf(c: Context, sql: Sql, scope: Scope): Promise<Token | undefined> {
+  const bearer = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
+  if (bearer !== undefined) return findToken(sql, hashOf(bearer));
+  const session = getCookie(c, SESSION_COOKIE);
+  if (session === undefined || scope !== 'read') return undefined;
+  requireSameOrigin(c);
+  return tokenOfSession(sql, session);
+}
+
+/** SameSite is not enough: another port, or a sibling subdomain, is the same site. */
+export function requireSameOrigin(c: Context): void {
+  if (!isSameOrigin(c)) throw new Refusal(403, 'foreign_origin', 'This request came from a page of another origin.');
+}
+
+function isSameOrigin(c: Context): boolean {
+  // The browser's own word holds even behind a proxy that rewrites Host. It is sent only over TLS and to loopback.
+  const site = c.req.header('Sec-Fetch-Site');
+  if (site !== undefined) return site === 'same-origin' || site === 'none';
+  const origin = c.req.header('Origin');
+  if (origin === undefined) return true;
+  return (
+    URL.canParse(origin) && [c.req.header('Host'), c.req.header('X-Forwarded-Host')].includes(new URL(origin).host)
+  );
+}

@@ -1,0 +1,112 @@
+// Takes in one push.
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import { dayOf } from '../../analytics/summary.ts';
+import { runSummarySchema } from '../../analytics/summary-schema.ts';
+import { LONGEST_PROJECT_NAME } from '../../config/team.ts';
+import { MOST_RUNS, type PushedRun, type PushResult, RUN_KEY } from '../push/wire.ts';
+import { firstProblem } from './body.ts';
+import type { Connection, Sql } from './database/connection.ts';
+import type { Tables } from './database/tables.ts';
+import { addToDay, recountDay } from './days.ts';
+import { removedAmong } from './remove.ts';
+
+/** Each run is checked by itself, so that a bad one does not hold back the others. */
+export const pushSchema = z.object({
+  project: z
+    .string()
+    .trim()
+    .max(LONGEST_PROJECT_NAME)
+    .regex(/^[^\p{Cc}\p{Cs}]+$/u, 'Expected a name with no control characters'),
+  runs: z.array(z.unknown()).max(MOST_RUNS),
+});
+
+const runSchema: z.ZodType<PushedRun> = z.object({
+  key: z.string().regex(RUN_KEY, 'Expected 32 hexadecimal digits, in lower case'),
+  revision: z.int32().min(0),
+  summary: runSummarySchema,
+});
+
+/** A run as the database has it, or is about to. */
+type Held = Pick<Tables['runs'], 'project_id' | 'revision' | 'started_at'> & { summary: string };
+
+export function receiveRuns(database: Connection, push: z.infer<typeof pushSchema>): Promise<PushResult[]> {
+  const project = { id: createHash('sha256').update(push.project).digest('hex').slice(0, 16), name: push.project };
+  const checked = push.runs.map((run) => runSchema.safeParse(run));
+  const keys = checked.flatMap(({ data }) => data?.key ?? []);
+  return database.write(async (sql) => {
+    const before = await heldRuns(sql, keys);
+    const removed = await removedAmong(sql, keys);
+    const taken = new Map<string, PushedRun>();
+    const results = checked.map(({ data: run, error }): PushResult => {
+      if (error) return { outcome: 'rejected', problem: firstProblem(error) };
+      if (removed.has(run.key)) return { outcome: 'removed' };
+      const twin = taken.get(run.key);
+      const outcome = outcomeOf(asHeld(project.id, run), twin ? asHeld(project.id, twin) : before.get(run.key));
+      if (outcome === 'created' || outcome === 'updated') taken.set(run.key, run);
+      return { outcome };
+    });
+    if (taken.size > 0) {
+      const runs = [...taken.values()];
+      const replaced = runs.flatMap(({ key }) => before.get(key) ?? []);
+      await storeRuns(sql, project, runs);
+      await updateDays(sql, project.id, runs, replaced);
+    }
+    return results;
+  });
+}
+
+/** The same state may come again under a new project name, or summarised by a later release. It is then taken. */
+function outcomeOf(offered: Held, held: Held | undefined): PushResult['outcome'] {
+  if (held === undefined) return 'created';
+  if (offered.revision !== held.revision) return offered.revision > held.revision ? 'updated' : 'outdated';
+  return offered.project_id === held.project_id && offered.summary === held.summary ? 'unchanged' : 'updated';
+}
+
+function asHeld(project_id: string, { revision, summary }: PushedRun): Held {
+  return { project_id, revision, started_at: summary.started_at, summary: JSON.stringify(summary) };
+}
+
+async function heldRuns(sql: Sql, keys: string[]): Promise<Map<string, Held>> {
+  if (keys.length === 0) return new Map();
+  const rows = await sql
+    .selectFrom('runs')
+    .innerJoin('summaries', 'run_key', 'key')
+    .select(['key', 'project_id', 'revision', 'started_at', 'summary'])
+    .where('key', 'in', keys)
+    .execute();
+  return new Map(rows.map((row) => [row.key, row]));
+}
+
+async function storeRuns(sql: Sql, project: Tables['projects'], runs: readonly PushedRun[]): Promise<void> {
+  const keys = runs.map(({ key }) => key);
+  const rows = runs.map(({ key, revision, summary: { id, title, started_at, status } }) => {
+    return { key, project_id: project.id, revision, started_at, status, search: `${id} ${title}`.toLowerCase() };
+  });
+  const summaries = runs.map(({ key, summary }) => ({ run_key: key, summary: JSON.stringify(summary) }));
+  const models = runs.flatMap(({ key, summary }) =>
+    [...new Set(summary.stages.map(({ model }) => model))].map((model) => ({ run_key: key, model })),
+  );
+  await sql
+    .insertInto('projects')
+    .values(project)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  await sql.deleteFrom('runs').where('key', 'in', keys).execute();
+  await sql.insertInto('runs').values(rows).execute();
+  await sql.insertInto('summaries').values(summaries).execute();
+  if (models.length > 0) await sql.insertInto('run_models').values(models).execute();
+}
+
+/** A tally can only grow, so a day that a run has left is counted again, and after the rest. */
+async function updateDays(sql: Sql, project_id: string, stored: PushedRun[], replaced: Held[]): Promise<void> {
+  const summaries = stored.map(({ summary }) => summary);
+  for (const day of new Set(summaries.map(dayOf))) {
+    const added = summaries.filter((summary) => dayOf(summary) === day);
+    await addToDay(sql, { project_id, day }, added);
+  }
+  const left = replaced.map((run) => ({ project_id: run.project_id, day: dayOf(run) }));
+  for (const day of new Map(left.map((one) => [`${one.project_id} ${one.day}`, one])).values()) {
+    await recountDay(sql, day);
+  }
+}

@@ -1,0 +1,75 @@
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { targetForNewRun, targetForRun } from '../../src/github/target.ts';
+import { branchesOf, GitHubStandIn, HOST, type Hosted, useEnvironment } from '../support/github.ts';
+import { git, repositoryWith, writeFiles } from '../support/project.ts';
+import { lacks } from '../support/tools.ts';
+import { runAfter } from '../views/runs.ts';
+
+describe.skipIf(lacks('gh'))('where a pull request would go', () => {
+  let github: GitHubStandIn;
+  let root: string;
+  let hosted: Hosted;
+  const store = () => ({ root, handoffDir: '.neuralrelay/handoffs' });
+  const target = (worktree = {}) => targetForNewRun(store(), worktree);
+
+  beforeEach(async () => {
+    github = await new GitHubStandIn().open();
+    useEnvironment(vi.stubEnv, github.env);
+    root = repositoryWith({ 'a.txt': 'a' });
+    hosted = github.host(root);
+  });
+
+  afterEach(() => {
+    vi.unstubAllEnvs();
+    github.close();
+  });
+
+  it('is the default branch from a local one, which is found out with no push', async () => {
+    git(root, 'switch', '--quiet', '--create', 'scratch');
+    writeFiles(root, { 'a.txt': 'uncommitted' });
+    const repository = { host: HOST, owner: 'acme', name: 'calculator' };
+    expect(await target()).toEqual({ repository, base: 'main', remote: 'origin', remoteOwner: 'acme' });
+    expect(branchesOf(hosted)).toEqual(['main']);
+  });
+
+  it('is the current branch, once its commits are on GitHub', async () => {
+    git(root, 'switch', '--quiet', '--create', 'release/#2{x}');
+    git(root, 'commit', '--quiet', '--allow-empty', '--message=Mine');
+    await expect(target()).rejects.toThrow(/which main of acme\/calculator does not have/);
+    git(root, 'push', '--quiet', 'origin', 'HEAD:elsewhere');
+    await expect(target()).rejects.toThrow(/would publish your own commits/);
+    git(root, 'push', '--quiet', 'origin', 'HEAD');
+    expect((await target()).base).toBe('release/#2{x}');
+  });
+
+  it('is upstream, by way of origin, in a fork', async () => {
+    git(root, 'remote', 'rename', 'origin', 'upstream');
+    github.host(root, { owner: 'me', source: hosted });
+    expect(await target()).toMatchObject({ repository: { owner: 'acme' }, remote: 'origin', remoteOwner: 'me' });
+  });
+
+  it('is never by way of a repository that is no fork', async () => {
+    git(root, 'remote', 'rename', 'origin', 'upstream');
+    github.host(root, { owner: 'other' });
+    expect((await target()).remote).toBe('upstream');
+  });
+
+  it('is refused with uncommitted work', async () => {
+    writeFiles(root, { 'a.txt': 'private' });
+    await expect(target({ includeUncommitted: true })).rejects.toThrow(/1 uncommitted file of yours/);
+  });
+
+  it('is refused where git cannot push', async () => {
+    git(root, 'config', 'remote.origin.receivepack', 'echo "Permission denied" >&2; false');
+    await expect(target()).rejects.toThrow(/cannot push to the remote origin: Permission denied/);
+  });
+
+  it('is refused for an archived repository', async () => {
+    hosted.archived = true;
+    await expect(target()).rejects.toThrow(/is archived/);
+  });
+
+  it('is refused for a run that has no branch', async () => {
+    await expect(targetForRun(store(), runAfter())).rejects.toThrow(/has no branch to push/);
+  });
+});

@@ -1,11 +1,12 @@
 // What a run's pull request says.
+
+import { redacted } from '../chain/redaction.ts';
 import type { Run } from '../chain/run.ts';
 import type { Store } from '../chain/store.ts';
 import { headlineOf, publicTask } from '../engine/worktree/headline.ts';
 import { defused, fullName, type Issue, isSameRepository, type RepositoryName } from '../protocol/github.ts';
 import { chainMarkdown } from '../views/chain/markdown.ts';
 import type { Wording } from './publish.ts';
-import { redacted } from './redaction.ts';
 
 /** GitHub takes 65,536 characters, and no character is shorter than a byte. */
 const LONGEST_BODY = 65_000;

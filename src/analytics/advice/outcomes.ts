@@ -1,9 +1,10 @@
 // Advice from how runs end, and from what testers and reviewers say of them.
-import { sum } from '../../compare/analysis/statistics.ts';
+
 import type { Mean } from '../figures.ts';
 import { agentFile, percent } from '../format.ts';
 import type { Recommendation } from '../recommendations.ts';
 import type { Figures } from '../report.ts';
+import { sum } from '../statistics.ts';
 
 type Change = Pick<Recommendation, 'advice' | 'config'>;
 

@@ -1,9 +1,10 @@
 // Advice on whose word to trust. Every agent and model is tested, so a rate must be clear of chance to be named.
-import { successInterval } from '../../compare/analysis/statistics.ts';
+
 import type { Rate } from '../figures.ts';
 import { agentFile, percent } from '../format.ts';
 import type { Recommendation } from '../recommendations.ts';
 import type { AgentRow, Figures } from '../report.ts';
+import { successInterval } from '../statistics.ts';
 
 const HIGH_UNTRUTH = 0.1;
 

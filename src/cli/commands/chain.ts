@@ -1,10 +1,10 @@
 import { currentHandoffFile } from '../../chain/layout.ts';
 import type { LegacyChain } from '../../chain/legacy.ts';
 import type { ReadableChain } from '../../chain/open.ts';
+import { redacted } from '../../chain/redaction.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
 import { type Diff, diffOf } from '../../engine/diff.ts';
-import { redacted } from '../../github/redaction.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
 import { legacyChainDocument, legacyJson } from '../../views/chain/legacy-chain.ts';
 import { pageToPost } from '../../views/chain/markdown.ts';

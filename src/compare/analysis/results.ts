@@ -1,6 +1,6 @@
 import { sumSpend } from '../../analytics/spend.ts';
+import { compareSuccess, type Spread, spreadOf, successInterval, type Tally } from '../../analytics/statistics.ts';
 import type { Cost } from '../../analytics/summary.ts';
-import { compareSuccess, type Spread, spreadOf, successInterval, type Tally } from './statistics.ts';
 import { MEASURES, type Measure, type Trial } from './trial.ts';
 
 const SIGNIFICANCE = 0.05;

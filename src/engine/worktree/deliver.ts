@@ -1,7 +1,7 @@
 // The last step of a run in a worktree. It comes before the event that ends the run, and can be done twice.
 import { existsSync } from 'node:fs';
+import { redacted } from '../../chain/redaction.ts';
 import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
-import { redacted } from '../../github/redaction.ts';
 import { isBehindLink } from '../../project/git/left-out.ts';
 import { isCovered, toTreePath } from '../../project/git/paths.ts';
 import type { Repository } from '../../project/git/repository.ts';

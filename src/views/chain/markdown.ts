@@ -1,7 +1,8 @@
 // A run as Markdown, which is made to be posted: it names no folder or secret of this machine.
+
+import { redacted } from '../../chain/redaction.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Store } from '../../chain/store.ts';
-import { redacted } from '../../github/redaction.ts';
 import { projectHidesUsage, runWithoutUsage } from '../hidden-usage.ts';
 import type { Document } from '../layout/document.ts';
 import { markdownWithin } from '../layout/markdown.ts';

@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
+import { sum } from '../../analytics/statistics.ts';
 import { CONFIDENCES, type Cost, type RunSummary, SCORES, type StageSummary } from '../../analytics/summary.ts';
-import { sum } from '../../compare/analysis/statistics.ts';
 import { totalTokens, usageJson } from '../../protocol/usage.ts';
 
 export type CsvRows = 'runs' | 'stages';

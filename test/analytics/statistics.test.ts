@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { resultsOf } from '../../../src/compare/analysis/results.ts';
-import { interleave } from '../../../src/compare/analysis/schedule.ts';
-import { compareSuccess, spreadOf, successInterval } from '../../../src/compare/analysis/statistics.ts';
-import type { Trial } from '../../../src/compare/analysis/trial.ts';
-import { NO_USAGE } from '../../../src/protocol/usage.ts';
+import { compareSuccess, spreadOf, successInterval } from '../../src/analytics/statistics.ts';
+import { resultsOf } from '../../src/compare/analysis/results.ts';
+import { interleave } from '../../src/compare/analysis/schedule.ts';
+import type { Trial } from '../../src/compare/analysis/trial.ts';
+import { NO_USAGE } from '../../src/protocol/usage.ts';
 
 const tally = (successes: number, trials: number) => ({ successes, trials });
 

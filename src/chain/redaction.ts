@@ -1,10 +1,10 @@
 // What must not leave this machine in a run's text: its folders, and secrets.
 import { homedir, tmpdir } from 'node:os';
 import { pathToFileURL } from 'node:url';
-import type { LegacyChain } from '../chain/legacy.ts';
-import type { Run } from '../chain/run.ts';
 import { secretsOf } from '../project/secrets/detector.ts';
 import { literally } from '../support/regexp.ts';
+import type { LegacyChain } from './legacy.ts';
+import type { Run } from './run.ts';
 
 /** Every string of a run or a chain, and before a view can cut one short or escape it. */
 export async function redacted<T extends Run | LegacyChain>(chain: T, root: string): Promise<T> {

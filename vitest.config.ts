@@ -2,16 +2,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** These play whole runs through real clients, test runners, `gh` or a browser, which takes seconds each. */
-const SLOW = [
-  'test/**/*.slow.test.ts',
-  'test/{action,e2e,lifecycle,plugin}/**/*.test.ts',
-  'test/cli/commands/push.test.ts',
-  'test/dashboard/web/**/*.test.ts',
-  'test/engine/{batch,compare,github,worktree}/**/*.test.ts',
-  'test/engine/ledger.test.ts',
-  'test/evidence/{measurer,test-runners}/**/*.test.ts',
-  'test/runners/contract/**/*.test.ts',
-];
+const SLOW = ['test/**/*.slow.test.ts'];
 const NOT_OURS = ['test/{fixtures,tools}/**', '**/node_modules/**'];
 
 // Generous, because tests start real programs. No test asserts on time.

@@ -13,7 +13,7 @@ const crossings = files.flatMap(({ file, text }) =>
   [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)].flatMap(([, specifier]) => {
     const [a, b] = [file, posix.join(posix.dirname(file), specifier)].map((path) => path.split('/').slice(0, -1));
     const depth = a.findIndex((name, at) => name !== b[at]);
-    if (depth < 0 || depth >= b.length) return [];
+    if (depth < 0 || depth >= b.length || b[0] === '..') return [];
     return { file, from: a.slice(0, depth + 1).join('/'), to: b.slice(0, depth + 1).join('/') };
   }),
 );

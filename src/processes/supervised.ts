@@ -1,7 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { environmentAt } from '../project/copy/environment.ts';
 import { errorMessage } from '../support/errors.ts';
 import { ownIdentity } from './identity.ts';
 import { keepLastOutput } from './last-output.ts';
@@ -66,7 +65,7 @@ function start(launch: Launch): Supervised {
   const child = spawn(command, args, {
     ...options,
     cwd: launch.cwd,
-    env: withMark({ ...environmentAt(launch.cwd, launch.env), ...WITHHELD }, mark),
+    env: withMark({ ...launch.env, ...WITHHELD }, mark),
     stdio: [launch.stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     windowsHide: true,
   });

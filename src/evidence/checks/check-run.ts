@@ -4,11 +4,9 @@ import { isOfTests, kindOf } from '../../project/files.ts';
 import type { CheckDetail, CheckOutcome, CheckSummary, TestResult, TestStatus } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { passesTests, suitesOf } from '../../protocol/proof.ts';
+import type { LineCoverage } from '../coverage/changed-lines.ts';
 import { lastLinesOf, readDiagnostics, readErrorsInAll, readFailureReasons } from './diagnostics.ts';
 import { type CheckRequest, runCheck } from './run-check.ts';
-
-/** For each file, the lines that can run: those that did, and those that did not. */
-export type LineCoverage = Record<string, { ran: number[]; missed: number[] }>;
 
 /** What one check showed on one tree. Plain data, for the cache. */
 export interface CheckRun extends CheckDetail {

@@ -1,6 +1,7 @@
 import { createWriteStream, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { shellLaunch, supervise } from '../../processes/supervised.ts';
+import { environmentAt } from '../../project/copy/environment.ts';
 import { printable } from '../../support/text.ts';
 import { CappedText } from './capped-text.ts';
 
@@ -42,7 +43,7 @@ export async function execute(command: Command): Promise<Execution> {
   const output = new CappedText(OUTPUT_CHARACTERS);
   const started = performance.now();
   let lines = 0;
-  const child = supervise({ ...shellLaunch(run), cwd: folder, env });
+  const child = supervise({ ...shellLaunch(run), cwd: folder, env: environmentAt(folder, env) });
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
       lines += text.split('\n').length - 1;

@@ -2,7 +2,9 @@ import { extname } from 'node:path';
 import { readPatch } from '../../project/hunks.ts';
 import type { CoverageSummary, LineRange } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
-import type { LineCoverage } from '../checks/check-run.ts';
+
+/** For each file, the lines that can run: those that did, and those that did not. */
+export type LineCoverage = Record<string, { ran: number[]; missed: number[] }>;
 
 export interface ChangedFile {
   path: string;

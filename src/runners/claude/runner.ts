@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { supervise } from '../../processes/supervised.ts';
+import { environmentAt } from '../../project/copy/environment.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { packageFile } from '../../support/package-files.ts';
 import { undelivered } from '../faults.ts';
@@ -51,7 +52,7 @@ async function converse(
     command: client.command,
     args: claudeArguments(request, [process.execPath, packageFile('dist', 'guard.js')]),
     cwd: request.root,
-    env: claudeEnvironment(request, client.env),
+    env: claudeEnvironment(request, environmentAt(request.root, client.env)),
     stdin: `${JSON.stringify(message)}\n`,
     lastOutputFile: request.transcriptFile,
   });

@@ -6,6 +6,7 @@ import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import which from 'which';
 import { type Supervised, supervise } from '../../processes/supervised.ts';
+import { environmentAt } from '../../project/copy/environment.ts';
 import { UserError } from '../../support/errors.ts';
 import { packageVersion } from '../../support/package-files.ts';
 import { oneLine } from '../../support/text.ts';
@@ -53,7 +54,7 @@ export class AppServer {
     env: NodeJS.ProcessEnv,
     private readonly cwd: string,
   ) {
-    this.child = supervise({ command, args: ['app-server'], cwd, env, stdin: this.input });
+    this.child = supervise({ command, args: ['app-server'], cwd, env: environmentAt(cwd, env), stdin: this.input });
     createInterface({ input: this.child.stdout }).on('line', (line) => this.receive(line));
     let stderr = '';
     this.child.stderr.setEncoding('utf8').on('data', (chunk: string) => {

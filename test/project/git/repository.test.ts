@@ -2,7 +2,7 @@ import { symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { UserError } from '../../../src/support/errors.ts';
-import { git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
+import { git, repositoryWith, writeFiles } from '../../support/project.ts';
 import { checkedOut, edit, onDisk, open } from './support.ts';
 
 describe('kept snapshots', () => {

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { textOf } from '../../../project/manifests/project-files.ts';
 import type { Check } from '../../../protocol/plan.ts';
 import { programFile } from '../../../support/package-files.ts';
-import { preloadOption } from '../../test-runners/observing/environment.ts';
+import { preloadOption, STEERING_PRELOAD } from '../../test-runners/observing/environment.ts';
 import type { Settings } from '../../test-runners/observing/report.ts';
 import { runnerCallOf } from '../runner-calls.ts';
 import { expandedSteps, type Step } from '../steps.ts';
@@ -12,7 +12,6 @@ import { memberTests, testScriptsOf } from './members.ts';
 import type { Steering } from './steer.program.ts';
 
 /** In the check's folder of observers. */
-export const STEERING_PRELOAD = 'steer.cjs';
 
 export interface WholeRun {
   run: string;

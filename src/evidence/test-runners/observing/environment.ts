@@ -3,6 +3,9 @@ import { delimiter } from 'node:path';
 /** The start of the name of every folder of observers, and so the mark of all that they add to an environment. */
 export const FOLDER_PREFIX = 'neuralrelay-observers-';
 
+/** Where it is in the observers' folder, it makes a task runner run every task. */
+export const STEERING_PRELOAD = 'steer.cjs';
+
 const PRELOAD = new RegExp(`--require "[^"]*${FOLDER_PREFIX}[^"]*" ?`, 'g');
 
 export function preloadOption(file: string): string {

@@ -4,10 +4,9 @@ import { dirname, join } from 'node:path';
 import { quote } from 'shell-quote';
 import which from 'which';
 import { programFile } from '../../../support/package-files.ts';
-import { STEERING_PRELOAD } from '../../checks/task-runners/whole-run.ts';
 import { NAME_PYTEST_PLUGIN, PYTEST_PLUGIN_FILES } from '../pytest.ts';
 import { UNITTEST_FILES } from '../unittest.ts';
-import { FOLDER_PREFIX, preloadOption, prepend } from './environment.ts';
+import { FOLDER_PREFIX, preloadOption, prepend, STEERING_PRELOAD } from './environment.ts';
 import { PYTHON_FILES } from './python.ts';
 import type { Settings } from './report.ts';
 

@@ -12,7 +12,7 @@ export interface CheckedTest extends TestResult {
 export type Likeness<T> = (item: T, side: Side) => string | undefined;
 
 /** Pairs things one to one, by the first likeness that they share, and in order among equals. */
-export function pairUp<T>(before: readonly T[], after: readonly T[], likenesses: readonly Likeness<T>[]): Map<T, T> {
+function pairUp<T>(before: readonly T[], after: readonly T[], likenesses: readonly Likeness<T>[]): Map<T, T> {
   const pairs = new Map<T, T>();
   const free = new Set(after);
   for (const likeness of likenesses) {

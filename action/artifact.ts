@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import type { Run } from '../src/chain/run.ts';
-import { chainFolder, type Store } from '../src/chain/store.ts';
+import { type ChainStore, chainFolder } from '../src/chain/store.ts';
 import { gitIn } from '../src/project/git/command.ts';
 import { secretsOf } from '../src/project/secrets/detector.ts';
 import { neuralrelay } from './cli.ts';
@@ -11,7 +11,7 @@ import { neuralrelay } from './cli.ts';
 const KEPT = /^(journal\.jsonl|(superseded\/)?[^/]+\.json)$/;
 
 /** Copies what is to be kept of a run to `folder`, which unlike the chain's own is not hidden. */
-export async function stageArtifact(run: Run, store: Store, folder: string): Promise<void> {
+export async function stageArtifact(run: Run, store: ChainStore, folder: string): Promise<void> {
   const secrets = await secretsOf(store.root);
   const keep = (path: string, content: Buffer): void => {
     mkdirSync(dirname(join(folder, path)), { recursive: true });

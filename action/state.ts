@@ -1,14 +1,14 @@
 // What one step leaves for the next, in a folder that the runner empties after the job.
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Store } from '../src/chain/store.ts';
+import type { ChainStore } from '../src/chain/store.ts';
 import type { Order } from './inputs.ts';
 import { runnerVariable } from './runner.ts';
 
 export interface State {
   folder: string;
   cwd: string;
-  store: Store;
+  store: ChainStore;
   order: Order;
   /** The project's chains from before this run. */
   earlierIds: string[];

@@ -1,7 +1,7 @@
 // Two models at one developer stage, like with like: the router gives easy tasks to cheap models, so a plain
 // comparison would flatter them.
 import { sum } from './statistics.ts';
-import { keyOf, rowsOf, type Table, type TrialSums, usdFrom } from './sums.ts';
+import { keyOf, rowsOf, type SumTable, type TrialSums, usdFrom } from './sums.ts';
 
 /** Every figure but `runs` is weighted alike for both models, over the pipelines and complexities that both did. */
 export interface ModelRecord {
@@ -39,14 +39,14 @@ const FEWEST_IN_STRATUM = 3;
 /** Pairs grow with the square of the models. */
 const MOST_CONTENDERS = 40;
 
-export function compareModels(trials: Table<TrialSums>): ModelComparison[] {
+export function compareModels(trials: SumTable<TrialSums>): ModelComparison[] {
   const contenders = contendersIn(trials);
   return contenders.flatMap((one, index) =>
     contenders.slice(index + 1).flatMap((other) => (other.stage === one.stage && compare(one, other)) || []),
   );
 }
 
-function contendersIn(trials: Table<TrialSums>): Contender[] {
+function contendersIn(trials: SumTable<TrialSums>): Contender[] {
   const contenders = new Map<string, Contender>();
   for (const { names, row } of rowsOf(trials)) {
     if (row.runs < FEWEST_IN_STRATUM) continue;

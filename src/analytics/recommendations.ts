@@ -1,7 +1,7 @@
 import { costAdvice } from './advice/costs.ts';
 import { outcomeAdvice } from './advice/outcomes.ts';
 import { trustAdvice } from './advice/trust.ts';
-import type { Figures } from './report.ts';
+import type { ReportFigures } from './report.ts';
 
 export interface Recommendation {
   code: string;
@@ -17,7 +17,7 @@ export interface Recommendation {
 /** With fewer runs than this, one odd task would decide the advice. */
 export const FEWEST_RUNS = 10;
 
-export function recommend(figures: Figures): Recommendation[] {
+export function recommend(figures: ReportFigures): Recommendation[] {
   const all = [...outcomeAdvice(figures), ...costAdvice(figures), ...trustAdvice(figures)];
   return all.filter(({ sample }) => sample >= FEWEST_RUNS);
 }

@@ -11,7 +11,7 @@ import {
   type ReadingSummary,
   type ScoreName,
 } from './summary.ts';
-import { type AgentSums, addTo, costFrom, keyOf, type Occurrences, rowsOf, type Share, type Table } from './sums.ts';
+import { type AgentSums, addTo, costFrom, keyOf, type Occurrences, rowsOf, type Share, type SumTable } from './sums.ts';
 import { type DayTally, sumTallies, type Tally } from './tally.ts';
 import { byScore, type Trend, trendOf, usdPerApproved } from './trend.ts';
 
@@ -53,7 +53,7 @@ export interface AgentRow {
   calibration: Calibration;
 }
 
-export interface Figures {
+export interface ReportFigures {
   /** Measured runs. 1.2 chains are under `legacy` alone. */
   runs: number;
   /** Commonest first. */
@@ -103,7 +103,7 @@ export interface Figures {
   } | null;
 }
 
-export interface Report extends Figures {
+export interface Report extends ReportFigures {
   recommendations: Recommendation[];
 }
 
@@ -113,7 +113,7 @@ export function buildReport(days: readonly DayTally[]): Report {
   const agents = Object.values(tally.agents);
   const allAgents = agents.reduce<Partial<AgentSums>>((total, row) => addTo(total, row), {});
   const cost = costFrom(tally.costed.cost);
-  const figures: Figures = {
+  const figures: ReportFigures = {
     runs: tally.runs,
     by_status: countsOf(tally.statuses),
     failures: countsOf(tally.failures),
@@ -144,26 +144,26 @@ export function buildReport(days: readonly DayTally[]): Report {
   return { ...figures, recommendations: recommend(figures) };
 }
 
-function namedRows<Row>(table: Table<Row>): ({ name: string } & Row)[] {
+function namedRows<Row>(table: SumTable<Row>): ({ name: string } & Row)[] {
   return rowsOf(table).map(({ names: [name = ''], row }) => ({ name, ...row }));
 }
 
-function countsOf(table: Table<number>): Record<string, number> {
+function countsOf(table: SumTable<number>): Record<string, number> {
   const rows = rowsOf(table).toSorted((a, b) => b.row - a.row);
   return Object.fromEntries(rows.map(({ names: [name = ''], row }) => [name, row]));
 }
 
-function countRows(table: Table<Occurrences>): CountRow[] {
+function countRows(table: SumTable<Occurrences>): CountRow[] {
   return namedRows(table).toSorted((a, b) => b.count - a.count);
 }
 
-function costRows(table: Table<Share>): CostRow[] {
+function costRows(table: SumTable<Share>): CostRow[] {
   return namedRows(table)
     .map(({ name, runs, cost }) => ({ name, runs, ...costFrom(cost) }))
     .toSorted((a, b) => b.usage.cost_usd - a.usage.cost_usd);
 }
 
-function agentRows(table: Table<AgentSums>): AgentRow[] {
+function agentRows(table: SumTable<AgentSums>): AgentRow[] {
   const rows = rowsOf(table).map(
     ({ names: [agent = '', model = '', role = '', family, firstModel], row }): AgentRow => {
       const cost = row.costed.runs === 0 ? null : costFrom(row.costed.cost);

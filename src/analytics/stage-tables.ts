@@ -10,18 +10,18 @@ import {
   keyOf,
   NO_COST,
   type Share,
-  type Table,
+  type SumTable,
   type TrialSums,
 } from './sums.ts';
 
 export interface StageTables {
-  stages: Table<Share>;
-  models: Table<Share>;
+  stages: SumTable<Share>;
+  models: SumTable<Share>;
   /** By agent, model, role and family of client, then the first model of a stage that was escalated. */
-  agents: Table<AgentSums>;
+  agents: SumTable<AgentSums>;
   /** By stage, model, pipeline with its family of client, and complexity. */
-  trials: Table<TrialSums>;
-  reading: Table<ReadingSummary & { runs: number }>;
+  trials: SumTable<TrialSums>;
+  reading: SumTable<ReadingSummary & { runs: number }>;
 }
 
 export function stageTables(run: RunSummary): StageTables {
@@ -42,7 +42,7 @@ function tableOf<Row>(
   stages: readonly StageSummary[],
   keyFor: (stage: StageSummary) => string,
   rowFor: (stages: StageSummary[]) => Row,
-): Table<Row> {
+): SumTable<Row> {
   const groups = new Map<string, StageSummary[]>();
   for (const stage of stages) {
     const key = keyFor(stage);
@@ -101,7 +101,7 @@ function passedFirst(run: RunSummary, stage: StageSummary): boolean {
 }
 
 /** Only a developer's work is judged by later stages. A tester or reviewer that misses faults would look better. */
-function trialsOf(run: RunSummary): Table<TrialSums> {
+function trialsOf(run: RunSummary): SumTable<TrialSums> {
   if (!run.finished || run.cost === null || !isFullyPriced(run)) return {};
   const runCost = costSums(run.cost).nano_usd;
   const developers = run.stages.filter((stage) => stage.role === 'developer' && stage.cycle === 0 && isBilled(stage));

@@ -6,7 +6,7 @@ export interface Spread {
   max: number;
 }
 
-export interface Tally {
+export interface Successes {
   successes: number;
   trials: number;
 }
@@ -26,7 +26,7 @@ export function spreadOf(values: readonly number[]): Spread {
 }
 
 /** Wilson's 95% interval, which stays honest for few trials and at 0% or 100%. */
-export function successInterval({ successes, trials }: Tally): { low: number; high: number } {
+export function successInterval({ successes, trials }: Successes): { low: number; high: number } {
   const weight = trials + Z_95 ** 2;
   const centre = (successes + Z_95 ** 2 / 2) / weight;
   const margin = (Z_95 * Math.sqrt((successes * (trials - successes)) / trials + Z_95 ** 2 / 4)) / weight;
@@ -37,7 +37,10 @@ export function successInterval({ successes, trials }: Tally): { low: number; hi
  * Fisher's exact test, stratified: `tasks` has two arms' tallies on each task, so that a hard task counts against
  * neither. `p` is two-sided, by doubling the lesser tail.
  */
-export function compareSuccess(tasks: readonly (readonly [Tally, Tally])[]): { p: number; firstLeads: boolean } {
+export function compareSuccess(tasks: readonly (readonly [Successes, Successes])[]): {
+  p: number;
+  firstLeads: boolean;
+} {
   const chances = tasks.map(([first, second]) => chancesOfFirst(first, second)).reduce(convolve, [1]);
   const seen = sum(tasks.map(([first]) => first.successes));
   const atMost = sum(chances.slice(0, seen + 1));
@@ -46,7 +49,7 @@ export function compareSuccess(tasks: readonly (readonly [Tally, Tally])[]): { p
 }
 
 /** By count: the chance that the first arm has that many of the task's successes, if the arms are alike. */
-function chancesOfFirst(first: Tally, second: Tally): number[] {
+function chancesOfFirst(first: Successes, second: Successes): number[] {
   const successes = first.successes + second.successes;
   const ways = choose(first.trials + second.trials, successes);
   return Array.from(

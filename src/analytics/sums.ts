@@ -2,7 +2,7 @@
 import type { Beliefs, Confidence, Cost } from './summary.ts';
 
 /** Rows by `keyOf` their names. */
-export type Table<Row> = Record<string, Row>;
+export type SumTable<Row> = Record<string, Row>;
 
 export interface CostSums {
   input_tokens: number;
@@ -63,7 +63,7 @@ export function keyOf(...names: string[]): string {
 }
 
 /** In the order of their names, so that the order of merging never shows. */
-export function rowsOf<Row>(table: Table<Row>): { names: string[]; row: Row }[] {
+export function rowsOf<Row>(table: SumTable<Row>): { names: string[]; row: Row }[] {
   return Object.entries(table)
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
     .map(([key, row]) => ({ names: JSON.parse(key) as string[], row }));

@@ -1,7 +1,16 @@
 // Sums over runs. A tally is plain JSON that holds nothing but whole numbers, so tallies merge exactly, in any order.
 import { type StageTables, stageTables } from './stage-tables.ts';
 import { dayOf, isFullyPriced, neededRework, type RunSummary, SCORES, type ScoreName } from './summary.ts';
-import { addTo, costSums, keyOf, NO_COST, type Occurrences, type ScoreSums, type Share, type Table } from './sums.ts';
+import {
+  addTo,
+  costSums,
+  keyOf,
+  NO_COST,
+  type Occurrences,
+  type ScoreSums,
+  type Share,
+  type SumTable,
+} from './sums.ts';
 
 /** Raised when a stored tally must be made again from its summaries. */
 export const TALLY_VERSION = 1;
@@ -9,9 +18,9 @@ export const TALLY_VERSION = 1;
 export interface Tally extends StageTables {
   /** Measured runs. 1.2 chains are counted under `legacy` alone. */
   runs: number;
-  statuses: Table<number>;
+  statuses: SumTable<number>;
   /** Why runs failed, by code. */
-  failures: Table<number>;
+  failures: SumTable<number>;
   approved: number;
   finished: number;
   reworked: number;
@@ -25,13 +34,13 @@ export interface Tally extends StageTables {
   /** Runs that could have been approved and are no longer going, and whose whole cost is known. */
   attempts: { approved: number; nano_usd: number };
   /** By kind and status. */
-  claims: Table<{ count: number; verified: number }>;
-  findings: Table<Occurrences>;
-  bug_severities: Table<Occurrences>;
-  issue_categories: Table<Occurrences>;
+  claims: SumTable<{ count: number; verified: number }>;
+  findings: SumTable<Occurrences>;
+  bug_severities: SumTable<Occurrences>;
+  issue_categories: SumTable<Occurrences>;
   legacy: {
     runs: number;
-    statuses: Table<number>;
+    statuses: SumTable<number>;
     reworked: number;
     scores: Record<ScoreName, ScoreSums>;
     tokens: { runs: number; sum: number };
@@ -142,7 +151,7 @@ function scoreSums(scores: Partial<RunSummary['scores']>): Tally['scores'] {
   return Object.fromEntries(sums) as Tally['scores'];
 }
 
-function occurrences(counts: Record<string, number>): Table<Occurrences> {
+function occurrences(counts: Record<string, number>): SumTable<Occurrences> {
   const present = Object.entries(counts).filter(([, count]) => count > 0);
   return Object.fromEntries(present.map(([name, count]) => [keyOf(name), { count, runs: 1 }]));
 }

@@ -2,7 +2,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STOP_FILE } from '../chain/layout.ts';
-import type { Store } from '../chain/store.ts';
+import type { ChainStore } from '../chain/store.ts';
 import type { EngineOptions } from '../engine/engine.ts';
 import { checkRunners } from '../engine/start.ts';
 import { cautionsOf } from '../pipeline/cautions.ts';
@@ -68,7 +68,7 @@ async function prepare(
 }
 
 /** Throws where the project cannot have worktrees. */
-async function uncommittedWarning({ file, commit }: Batch, { root, handoffDir }: Store): Promise<string[]> {
+async function uncommittedWarning({ file, commit }: Batch, { root, handoffDir }: ChainStore): Promise<string[]> {
   const { paths } = await surveyDeparture(root, handoffDir, { commit });
   const work = paths.filter((path) => !isOwnConfig(path) && !`/${path}`.endsWith(`/${file}`));
   if (work.length === 0) return [];

@@ -1,7 +1,7 @@
 // The loop of a batch: it asks for the next move, hands out the jobs, and notes how each one ends.
 import { isDeepStrictEqual } from 'node:util';
 import type { Reason, Run } from '../chain/run.ts';
-import type { Store } from '../chain/store.ts';
+import type { ChainStore } from '../chain/store.ts';
 import { lacksQuota, resetTime, SHORTEST_WAIT_MS } from '../engine/wait.ts';
 import { isToMend } from '../pipeline/mending.ts';
 import { isForLackOfEvidence } from '../pipeline/no-evidence.ts';
@@ -17,7 +17,7 @@ import type { Assignment, Worker } from './worker.ts';
 const POLL_MS = 250;
 
 export interface Site {
-  store: Store;
+  store: ChainStore;
   batch: Batch;
   roster: Roster;
   requests: Requests;

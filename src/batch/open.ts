@@ -1,5 +1,5 @@
 // Puts a batch together from its file, its state and its runs. Writes nothing.
-import type { Store } from '../chain/store.ts';
+import type { ChainStore } from '../chain/store.ts';
 import { quote } from '../config/problems.ts';
 import { didYouMean } from '../config/spelling.ts';
 import { GitError, gitIn, printedId } from '../project/git/command.ts';
@@ -11,7 +11,7 @@ import { Roster } from './roster.ts';
 import { findState, placeOf, readState } from './state-file.ts';
 
 export interface BatchRequest {
-  store: Store;
+  store: ChainStore;
   list: BatchFile;
   /** The key of the one task to run. */
   only?: string;

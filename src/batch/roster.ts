@@ -5,7 +5,7 @@ import { readJournal } from '../chain/journal.ts';
 import { JOURNAL_FILE } from '../chain/layout.ts';
 import { openChain } from '../chain/open.ts';
 import { isFinished, runUsage } from '../chain/queries.ts';
-import { chainFolder, listChainIds, type Store } from '../chain/store.ts';
+import { type ChainStore, chainFolder, listChainIds } from '../chain/store.ts';
 import { isAlive } from '../processes/identity.ts';
 import type { BatchEntry } from './batch-file.ts';
 import { NOT_BEGUN, reconcile, type TaskRecord } from './planning/state.ts';
@@ -19,10 +19,10 @@ export class Roster {
   readonly tasks: BatchTask[];
   /** The keys of the entries that the state did not know. */
   readonly added: string[];
-  readonly #store: Store;
+  readonly #store: ChainStore;
   readonly #journalSizes = new Map<string, number>();
 
-  constructor(store: Store, known: readonly TaskRecord[], entries: readonly BatchEntry[], only?: BatchEntry) {
+  constructor(store: ChainStore, known: readonly TaskRecord[], entries: readonly BatchEntry[], only?: BatchEntry) {
     this.#store = store;
     const records = known.map((record) => ({ ...record, run: record.run ?? findLaunched(store, record) }));
     this.tasks = reconcile(
@@ -80,12 +80,12 @@ function hasFinished({ status }: TaskRecord): boolean {
   return status !== null && isFinished(status);
 }
 
-function journalOf(store: Store, id: string): string {
+function journalOf(store: ChainStore, id: string): string {
   return join(chainFolder(store, id), JOURNAL_FILE);
 }
 
 /** The run that a launched process began, if it got that far. A journal's first event names its process. */
-function findLaunched(store: Store, { launch }: TaskRecord): string | null {
+function findLaunched(store: ChainStore, { launch }: TaskRecord): string | null {
   if (launch === null) return null;
   const isLaunched = (id: string): boolean => {
     const file = journalOf(store, id);
@@ -98,7 +98,7 @@ function findLaunched(store: Store, { launch }: TaskRecord): string | null {
 }
 
 /** An unfinished task whose run was undone or deleted begins again. No entry can claim that run, and its cost still counts. */
-function startOver(store: Store, record: TaskRecord): TaskRecord[] {
+function startOver(store: ChainStore, record: TaskRecord): TaskRecord[] {
   if (record.run === null) return [record];
   const chain = openChain(store, record.run);
   const isDropped =

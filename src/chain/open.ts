@@ -6,7 +6,7 @@ import { oneLine } from '../support/text.ts';
 import { type LegacyChain, readLegacyChain } from './legacy.ts';
 import { finalReview, runUsage, workOf } from './queries.ts';
 import { RUN_STATUSES, type Run } from './run.ts';
-import { chainFolder, hasEvents, hasNotBegun, inspectRun, type Store, starterIsAlive } from './store.ts';
+import { type ChainStore, chainFolder, hasEvents, hasNotBegun, inspectRun, starterIsAlive } from './store.ts';
 
 /** Left by `clean` in the folder of a run whose snapshots and measurements are gone. */
 export const CLEANED_FILE = 'cleaned';
@@ -28,7 +28,7 @@ export type Chain =
 const LONGEST_START_MS = 10_000;
 
 /** Whatever is in a chain's folder. Never throws, so that one chain cannot break a list of them. */
-export function openChain(store: Store, id: string): Chain {
+export function openChain(store: ChainStore, id: string): Chain {
   const folder = chainFolder(store, id);
   try {
     if (hasNotBegun(folder)) return emptyChain(id, folder);

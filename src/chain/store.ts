@@ -12,7 +12,7 @@ import { JOURNAL_FILE, LOG_FOLDER, STARTER_FILE, STOP_FILE } from './layout.ts';
 import type { Run } from './run.ts';
 
 /** Where a project keeps its chains. */
-export interface Store {
+export interface ChainStore {
   root: string;
   /** Relative to the root. */
   handoffDir: string;
@@ -22,12 +22,12 @@ export function isChainId(name: string): boolean {
   return /^\d{8}-\d{6}(-\d+)?$/.test(name);
 }
 
-export function chainFolder({ root, handoffDir }: Store, id: string): string {
+export function chainFolder({ root, handoffDir }: ChainStore, id: string): string {
   return join(root, handoffDir, id);
 }
 
 /** Oldest first. */
-export function listChainIds(store: Store): string[] {
+export function listChainIds(store: ChainStore): string[] {
   const folder = join(store.root, store.handoffDir);
   if (!existsSync(folder)) return [];
   // The same length for every suffix, so that "-10" sorts after "-9".
@@ -49,7 +49,7 @@ export function matchChainId(ids: readonly string[], wanted: string): string {
 }
 
 /** Makes the folder of a new chain, named for the local time, and returns its id: the first that `claim` grants. */
-export function createChainFolder(store: Store, now: Date, claim: (id: string) => boolean = () => true): string {
+export function createChainFolder(store: ChainStore, now: Date, claim: (id: string) => boolean = () => true): string {
   const parent = join(store.root, store.handoffDir);
   mkdirSync(parent, { recursive: true });
   ignoreInGit(store.root);

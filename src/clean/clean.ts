@@ -4,7 +4,7 @@ import { LOG_FOLDER } from '../chain/layout.ts';
 import { type Chain, CLEANED_FILE, openChain } from '../chain/open.ts';
 import { isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
-import { chainFolder, listChainIds, type Store } from '../chain/store.ts';
+import { type ChainStore, chainFolder, listChainIds } from '../chain/store.ts';
 import { repositoryOf, withLock, withWorkingTree } from '../engine/working-tree.ts';
 import { removeSpares } from '../project/copy/spares.ts';
 import { locate } from '../project/git/location.ts';
@@ -42,7 +42,7 @@ interface Pruning {
 }
 
 /** Prunes the finished runs whose last event came before `before`, and removes the worktrees of all runs that old. */
-export async function cleanRuns(store: Store, pruning: Pruning): Promise<Cleaning> {
+export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cleaning> {
   const chains = listChainIds(store).map((id) => openChain(store, id));
   const left = chains.flatMap((chain) => {
     const why = whyLeft(chain, pruning.before);
@@ -72,7 +72,7 @@ export async function cleanRuns(store: Store, pruning: Pruning): Promise<Cleanin
 }
 
 interface PruneContext {
-  store: Store;
+  store: ChainStore;
   repository: Repository;
   safe: ReadonlySet<string>;
   /** What a real clean would have saved from the run's worktree by now. */

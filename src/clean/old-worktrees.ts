@@ -2,7 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { openChain } from '../chain/open.ts';
-import { chainFolder, hasEvents, isChainId, listChainIds, type Store } from '../chain/store.ts';
+import { type ChainStore, chainFolder, hasEvents, isChainId, listChainIds } from '../chain/store.ts';
 import { recordLastEdits } from '../engine/stop.ts';
 import { repositoryOf, TreeBusy, withLock } from '../engine/working-tree.ts';
 import { vacate } from '../engine/worktree/vacate.ts';
@@ -33,7 +33,7 @@ interface Sweeping {
 }
 
 /** Takes those of runs whose last event came before `before`, finished or not, and those that have no run. */
-export async function sweepWorktrees(store: Store, sweeping: Sweeping): Promise<Swept[]> {
+export async function sweepWorktrees(store: ChainStore, sweeping: Sweeping): Promise<Swept[]> {
   const swept: Swept[] = [];
   const due = listChainIds(store).flatMap((id) => ifDue(store, id, sweeping.before));
   const orphaned = orphans(await locate(store.root));
@@ -51,7 +51,7 @@ export async function sweepWorktrees(store: Store, sweeping: Sweeping): Promise<
   return swept;
 }
 
-function ifDue(store: Store, id: string, before: number): Place[] {
+function ifDue(store: ChainStore, id: string, before: number): Place[] {
   const chain = openChain(store, id);
   if (chain.kind !== 'run') return [];
   const { worktree, status, updatedAt } = chain.run;

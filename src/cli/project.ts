@@ -1,5 +1,5 @@
 import { type Chain, openChain, type ReadableChain } from '../chain/open.ts';
-import { listChainIds, matchChainId, type Store } from '../chain/store.ts';
+import { type ChainStore, listChainIds, matchChainId } from '../chain/store.ts';
 import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import { projectBehind } from '../project/worktrees/places.ts';
@@ -8,7 +8,7 @@ import { hint } from '../support/hint.ts';
 import { warn } from './output.ts';
 
 /** The chains of the project that the current folder is in. In a run's worktree, that is the user's project. */
-export async function currentStore(): Promise<Store> {
+export async function currentStore(): Promise<ChainStore> {
   const root = projectBehind(process.cwd()) ?? findProjectRoot(process.cwd());
   return { root, handoffDir: await readHandoffDir(root) };
 }
@@ -19,7 +19,7 @@ function noRuns(): UserError {
 
 /** The chain with this id or prefix, else the latest that can be read; or one that is starting, failing that. */
 export function chooseChain(
-  store: Store,
+  store: ChainStore,
   wanted: string | undefined,
 ): ReadableChain | Extract<Chain, { kind: 'empty' }> {
   const ids = listChainIds(store);
@@ -46,7 +46,7 @@ export function warnIfUnreadable(chain: Chain): void {
 }
 
 /** The run that a command is to act on: the one with this id or prefix, else the latest, and never another instead. */
-export function chooseOwnRun(store: Store, wanted: string | undefined): string {
+export function chooseOwnRun(store: ChainStore, wanted: string | undefined): string {
   const ids = listChainIds(store);
   const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
   if (id === undefined) throw noRuns();

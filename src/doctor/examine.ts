@@ -1,5 +1,5 @@
 import { openChain } from '../chain/open.ts';
-import { listChainIds, type Store } from '../chain/store.ts';
+import { type ChainStore, listChainIds } from '../chain/store.ts';
 import { type Config, readConfig } from '../config/config-file.ts';
 import { loadPlan } from '../config/plan.ts';
 import { Problems } from '../config/problems.ts';
@@ -20,7 +20,7 @@ const OLDEST_GIT = '2.32';
 interface Setup {
   diagnoses: Diagnosis[];
   plan?: Plan;
-  store?: Store;
+  store?: ChainStore;
   runners: RunnerName[];
   permissions?: PermissionLevel;
   checks?: Check[] | null;
@@ -113,7 +113,7 @@ async function examineGit(
   }
 }
 
-function examineChains(store: Store): Diagnosis[] {
+function examineChains(store: ChainStore): Diagnosis[] {
   return listChainIds(store).flatMap((id): Diagnosis[] => {
     const chain = openChain(store, id);
     return chain.kind === 'unreadable' ? [{ topic: `chain ${id}`, state: 'warning', message: chain.problem }] : [];

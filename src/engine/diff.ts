@@ -1,13 +1,13 @@
 import type { ReadableChain } from '../chain/open.ts';
 import { changeOf } from '../chain/queries.ts';
-import type { Store } from '../chain/store.ts';
+import type { ChainStore } from '../chain/store.ts';
 import { GitError } from '../project/git/command.ts';
 import { type FilePatch, openRepository } from '../project/git/repository.ts';
 
 export type Diff = { patches: FilePatch[] } | { whyNot: string };
 
 /** What a run's agents changed, against its base. */
-export async function diffOf(chain: ReadableChain, { root, handoffDir }: Store): Promise<Diff> {
+export async function diffOf(chain: ReadableChain, { root, handoffDir }: ChainStore): Promise<Diff> {
   if (chain.kind === 'legacy') return { whyNot: 'NeuralRelay 1.2 kept no record of the change itself.' };
   const repository = await openRepository(root, { exclude: [handoffDir] });
   try {

@@ -1,7 +1,7 @@
 import type { UserInput } from '../chain/events.ts';
 import { changedPlan } from '../chain/plan-changes.ts';
 import type { Run } from '../chain/run.ts';
-import { chainFolder, loadRun, type Store } from '../chain/store.ts';
+import { type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
 import { judgeResume } from '../pipeline/resumption.ts';
 import { ownIdentity } from '../processes/identity.ts';
 import type { Repository } from '../project/git/repository.ts';
@@ -14,7 +14,7 @@ import { withRun } from './working-tree.ts';
 import { reopenWorktree } from './worktree/reopen.ts';
 
 export interface ResumeRequest {
-  store: Store;
+  store: ChainStore;
   id: string;
   input: UserInput;
 }

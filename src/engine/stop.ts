@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STOP_FILE } from '../chain/layout.ts';
 import type { Run } from '../chain/run.ts';
-import { appendEvent, chainFolder, hasNotBegun, inspectRun, loadRun, type Store } from '../chain/store.ts';
+import { appendEvent, type ChainStore, chainFolder, hasNotBegun, inspectRun, loadRun } from '../chain/store.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { isAlive, killProcess } from '../processes/identity.ts';
 import type { Repository } from '../project/git/repository.ts';
@@ -28,7 +28,7 @@ const HALT = { type: 'run_halted', status: 'stopped', reason: STOPPED } as const
  * Ends a run that is starting, running, interrupted or paused, and returns its state. Any other is returned as it is.
  * Throws `StoppedEarly` for one that so never began.
  */
-export async function stopRun(store: Store, id: string): Promise<Run> {
+export async function stopRun(store: ChainStore, id: string): Promise<Run> {
   const folder = chainFolder(store, id);
   const holder = await watchWorkingTree(store, id);
   // By the lock, since a run that is starting or resuming holds it before its journal says so.

@@ -1,6 +1,6 @@
 import { recoveryRef } from '../chain/layout.ts';
 import { editsOf, workOf } from '../chain/queries.ts';
-import { appendEvent, chainFolder, loadRun, type Store } from '../chain/store.ts';
+import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
 import { applyRevert, planRevert, type RevertPlan } from '../project/git/revert.ts';
 import { UserError } from '../support/errors.ts';
 import { requireSnapshots } from './resume.ts';
@@ -21,7 +21,7 @@ export interface Undoing {
 
 /** Takes a run's edits back, if none conflicts and `confirm` agrees to the plan. */
 export function undoRun(
-  store: Store,
+  store: ChainStore,
   id: string,
   confirm: (plan: RevertPlan, branch?: string) => Promise<boolean>,
 ): Promise<Undoing> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { UserInput } from '../chain/events.ts';
 import type { Run } from '../chain/run.ts';
-import { chainFolder, inspectRun, type Store } from '../chain/store.ts';
+import { type ChainStore, chainFolder, inspectRun } from '../chain/store.ts';
 import type { EngineOptions } from './engine.ts';
 import { resumeRun } from './resume.ts';
 import { stopRun } from './stop.ts';
@@ -15,7 +15,7 @@ export const SHORTEST_WAIT_MS = 30_000;
 const NAP_MS = 500;
 
 interface Waiting {
-  store: Store;
+  store: ChainStore;
   engine: EngineOptions;
   onWait: (run: Run, until: Date) => void;
 }

@@ -1,4 +1,4 @@
-import { chainFolder, isChainId, listChainIds, loadRun, type Store } from '../chain/store.ts';
+import { type ChainStore, chainFolder, isChainId, listChainIds, loadRun } from '../chain/store.ts';
 import { type LockHolder, lockHolder, takeLock } from '../processes/lock.ts';
 import { openRepository, type Repository } from '../project/git/repository.ts';
 import { UserError } from '../support/errors.ts';
@@ -21,7 +21,7 @@ export class TreeBusy extends UserError {
 
 /** Does `work` with the project's working tree to itself. `id` is the run, or the command, that others are told holds it. */
 export async function withWorkingTree<T>(
-  store: Store,
+  store: ChainStore,
   id: string,
   work: (repository: Repository) => Promise<T>,
 ): Promise<T> {
@@ -33,7 +33,7 @@ export async function withWorkingTree<T>(
  * Does `work` with a run to itself, and gives it the user's project. A run in a worktree has a lock of its own, in its
  * chain's folder, and leaves the working tree to others.
  */
-export async function withRun<T>(store: Store, id: string, work: (origin: Repository) => Promise<T>): Promise<T> {
+export async function withRun<T>(store: ChainStore, id: string, work: (origin: Repository) => Promise<T>): Promise<T> {
   const folder = chainFolder(store, id);
   if (loadRun(folder).run.worktree === null) return withWorkingTree(store, id, work);
   return withLock(folder, id, async () => work(await repositoryOf(store)));
@@ -53,7 +53,7 @@ export async function withLock<T>(folder: string, id: string, work: () => Promis
  * Returns a function that tells which run is at work, although it may have no journal yet: the `wanted` one if that is,
  * else the one in the working tree, else the latest in a worktree.
  */
-export async function watchWorkingTree(store: Store, wanted?: string): Promise<() => string | undefined> {
+export async function watchWorkingTree(store: ChainStore, wanted?: string): Promise<() => string | undefined> {
   const { stateFolder } = await repositoryOf(store);
   const isInWorktree = (id: string): boolean => lockHolder(chainFolder(store, id))?.run === id;
   return () => {
@@ -62,6 +62,6 @@ export async function watchWorkingTree(store: Store, wanted?: string): Promise<(
   };
 }
 
-export function repositoryOf(store: Store): Promise<Repository> {
+export function repositoryOf(store: ChainStore): Promise<Repository> {
   return openRepository(store.root, { exclude: [store.handoffDir] });
 }

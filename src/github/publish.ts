@@ -1,7 +1,7 @@
 // Pushing a finished run's branch, and opening or updating its pull request. All of it can be done twice.
 import { isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
-import { appendEvent, chainFolder, loadRun, type Store } from '../chain/store.ts';
+import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
 import { withRun } from '../engine/working-tree.ts';
 import { commitAt } from '../project/worktrees/linked.ts';
 import {
@@ -23,9 +23,9 @@ export interface Wording {
 }
 
 export interface Publishing {
-  store: Store;
+  store: ChainStore;
   signal: AbortSignal;
-  word: (run: Run, store: Store, repository: RepositoryName) => Promise<Wording>;
+  word: (run: Run, store: ChainStore, repository: RepositoryName) => Promise<Wording>;
 }
 
 /** Does nothing unless the user has asked for a pull request: now, with `asked`, or earlier in the journal. */

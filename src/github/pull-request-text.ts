@@ -2,7 +2,7 @@
 
 import { redacted } from '../chain/redaction.ts';
 import type { Run } from '../chain/run.ts';
-import type { Store } from '../chain/store.ts';
+import type { ChainStore } from '../chain/store.ts';
 import { headlineOf, publicTask } from '../engine/worktree/headline.ts';
 import { defused, fullName, type Issue, isSameRepository, type RepositoryName } from '../protocol/github.ts';
 import { chainMarkdown } from '../views/chain/markdown.ts';
@@ -12,7 +12,7 @@ import type { Wording } from './publish.ts';
 const LONGEST_BODY = 65_000;
 const LONGEST_TITLE = 100;
 
-export async function pullRequestWording(run: Run, store: Store, repository: RepositoryName): Promise<Wording> {
+export async function pullRequestWording(run: Run, store: ChainStore, repository: RepositoryName): Promise<Wording> {
   const closing = run.issue ? closingLine(run.issue, repository) : '';
   const described = { ...run, task: publicTask(run) };
   return {

@@ -1,6 +1,6 @@
 // Whether a run could end in a pull request. Asked before any spend.
 import type { Run } from '../chain/run.ts';
-import type { Store } from '../chain/store.ts';
+import type { ChainStore } from '../chain/store.ts';
 import { surveyDeparture } from '../project/worktrees/departure.ts';
 import type { PullRequestTarget } from '../protocol/github.ts';
 import type { Departure, WorktreeRequest } from '../protocol/worktree.ts';
@@ -8,12 +8,12 @@ import { UserError } from '../support/errors.ts';
 import { count } from '../support/text.ts';
 import { findTarget } from './remote/target.ts';
 
-export async function targetForNewRun(store: Store, worktree: WorktreeRequest): Promise<PullRequestTarget> {
+export async function targetForNewRun(store: ChainStore, worktree: WorktreeRequest): Promise<PullRequestTarget> {
   return targetFrom(store, await surveyDeparture(store.root, store.handoffDir, worktree));
 }
 
 export async function targetForRun(
-  store: Store,
+  store: ChainStore,
   { id, worktree, pullRequest, undone }: Run,
 ): Promise<PullRequestTarget> {
   if (undone) throw new UserError(`Run ${id} was undone, so there is nothing to propose.`);
@@ -26,7 +26,7 @@ export async function targetForRun(
   return pullRequest?.opened ? pullRequest.target : targetFrom(store, worktree);
 }
 
-async function targetFrom({ root }: Store, { from, uncommitted }: Departure): Promise<PullRequestTarget> {
+async function targetFrom({ root }: ChainStore, { from, uncommitted }: Departure): Promise<PullRequestTarget> {
   if (uncommitted.included) {
     throw new UserError(
       `With --include-uncommitted the run's branch holds ${count(uncommitted.files, 'uncommitted file')} of yours, which --pr would publish. ` +

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { summariseLegacy, summariseRun } from '../analytics/summarise.ts';
 import type { RunSummary } from '../analytics/summary.ts';
 import { openChain, type ReadableChain } from '../chain/open.ts';
-import { chainFolder, isChainId, listChainIds, type Store } from '../chain/store.ts';
+import { type ChainStore, chainFolder, isChainId, listChainIds } from '../chain/store.ts';
 import { recordsOf } from '../pipeline/routing/situation.ts';
 import type { TrackRecord } from '../protocol/history.ts';
 import { errorMessage } from '../support/errors.ts';
@@ -16,7 +16,7 @@ export type Summarised =
   | { kind: 'unreadable'; id: string; problem: string };
 
 /** Oldest first, one at a time. A run that has not begun is left out. */
-export function* summariesOf(store: Store, remembered?: Remembered): Generator<Summarised> {
+export function* summariesOf(store: ChainStore, remembered?: Remembered): Generator<Summarised> {
   const cache = openSummaryCache(store, remembered);
   const ids = listChainIds(store);
   cache.keepOnly(ids);
@@ -27,11 +27,11 @@ export function* summariesOf(store: Store, remembered?: Remembered): Generator<S
 }
 
 /** Undefined where there is no such run, or it has not begun. */
-export function summaryOf(store: Store, id: string): Summarised | undefined {
+export function summaryOf(store: ChainStore, id: string): Summarised | undefined {
   return isChainId(id) ? summarise(store, id, openSummaryCache(store)) : undefined;
 }
 
-function summarise(store: Store, id: string, cache: SummaryCache): Summarised | undefined {
+function summarise(store: ChainStore, id: string, cache: SummaryCache): Summarised | undefined {
   const slot = cache.slotOf(id);
   const cached = slot.read();
   if (cached) return { kind: 'summary', id, ...cached };
@@ -49,7 +49,7 @@ function summarise(store: Store, id: string, cache: SummaryCache): Summarised | 
   }
 }
 
-function entryOf(store: Store, chain: ReadableChain): Entry {
+function entryOf(store: ChainStore, chain: ReadableChain): Entry {
   if (chain.kind === 'legacy') {
     const foundAt = statSync(chainFolder(store, chain.id)).mtime.toISOString();
     return { summary: summariseLegacy(chain.chain, foundAt), records: [] };

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, wri
 import { join } from 'node:path';
 import type { RunSummary } from '../analytics/summary.ts';
 import { JOURNAL_FILE } from '../chain/layout.ts';
-import { chainFolder, isChainId, type Store } from '../chain/store.ts';
+import { type ChainStore, chainFolder, isChainId } from '../chain/store.ts';
 import type { TrackRecord } from '../protocol/history.ts';
 import { packageVersion } from '../support/package-files.ts';
 
@@ -33,7 +33,7 @@ export type Remembered = Map<string, { key: string; entry: Entry }>;
 
 const NO_SLOT: Slot = { read: () => undefined, write: () => {} };
 
-export function openSummaryCache(store: Store, remembered?: Remembered): SummaryCache {
+export function openSummaryCache(store: ChainStore, remembered?: Remembered): SummaryCache {
   const folder = join(store.root, '.neuralrelay', 'cache', 'summaries');
   const version = packageVersion();
   return {

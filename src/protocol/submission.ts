@@ -34,7 +34,7 @@ export interface Submission {
   keyContext: KeyContext[];
 }
 
-export type Reading =
+export type SubmissionRead =
   | { kind: 'blocked'; reason: string; questions: string[] }
   | { kind: 'unusable'; problems: string[] }
   /** `problems` are those of shape. The submission holds what was well formed. */
@@ -43,7 +43,7 @@ export type Reading =
 /** Fields of a custom schema that the engine fills, so that an agent need not. */
 export const ENGINE_FIELDS = ['handoff_type', 'timestamp', 'tokens_used', 'evidence'];
 
-export function readSubmission(raw: unknown, spec: HandoffSpec): Reading {
+export function readSubmission(raw: unknown, spec: HandoffSpec): SubmissionRead {
   if (!isRecord(raw)) return { kind: 'unusable', problems: ['The submission must be a JSON object.'] };
   const envelope = readFields(ENVELOPE, withoutNulls(raw), '');
   const { outcomes = [], test_changes = [], key_context = [] } = envelope.fields;

@@ -3,7 +3,7 @@ import { currentHandoffFile, handout } from '../chain/layout.ts';
 import { isEstimated } from '../chain/meter.ts';
 import { finalReview, roleOf, workOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
-import type { Store } from '../chain/store.ts';
+import type { ChainStore } from '../chain/store.ts';
 import { changeType } from '../protocol/tree.ts';
 import { usageJson } from '../protocol/usage.ts';
 import { issueJson, pullRequestJson } from './chain/github.ts';
@@ -14,7 +14,7 @@ import { stagesToCome } from './status.ts';
 import { worktreeJson } from './worktree.ts';
 
 /** A run as `--json` prints it. Programs depend on these names: add, but never rename or remove. */
-export function runJson(run: Run, { handoffDir }: Store): Record<string, unknown> {
+export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, unknown> {
   const review = finalReview(run)?.review;
   const current = run.stages.at(-1);
   const tracked = run.plan.settings.tokenTracking;

@@ -2,7 +2,7 @@
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { JOURNAL_FILE } from '../../src/chain/layout.ts';
-import { chainFolder, type Store } from '../../src/chain/store.ts';
+import { type ChainStore, chainFolder } from '../../src/chain/store.ts';
 import { development, HONEST, SOURCE, TASK, UNIT_TEST, WITH_REWORK } from './calculator.ts';
 import type { Cast } from './cast.ts';
 import { calculator, NODE_TEST } from './runs.ts';
@@ -40,7 +40,7 @@ export function rehearseOriginals(casts: Cast[] = [HONEST, WITH_REWORK, BOASTFUL
 
 /** Spreads the runs evenly over `days`, up to `until`. Only journals are copied, unless `whole` is set. */
 export function copyChains(
-  store: Store,
+  store: ChainStore,
   originals: readonly Original[],
   {
     runs,

@@ -3,7 +3,7 @@
 import { execSync } from 'node:child_process';
 import type { RunEvent, UserInput } from '../../src/chain/events.ts';
 import type { Run } from '../../src/chain/run.ts';
-import { chainFolder, type Store } from '../../src/chain/store.ts';
+import { type ChainStore, chainFolder } from '../../src/chain/store.ts';
 import { loadPlan } from '../../src/config/plan.ts';
 import type { EngineOptions } from '../../src/engine/engine.ts';
 import { resumeRun } from '../../src/engine/resume.ts';
@@ -28,7 +28,7 @@ export const USAGE_PER_REQUEST: Usage = {
 
 export interface Rehearsal {
   root: string;
-  store: Store;
+  store: ChainStore;
   cues: Cue[];
   requests: AgentRequest[];
   events: RunEvent[];

@@ -4,7 +4,7 @@ import { dollars } from '../../protocol/prices.ts';
 import { percent } from '../format.ts';
 import type { ModelComparison, ModelRecord } from '../model-comparison.ts';
 import type { Recommendation } from '../recommendations.ts';
-import type { Figures } from '../report.ts';
+import type { ReportFigures } from '../report.ts';
 
 const FEWEST_RUNS_EACH = 20;
 /** "As well" is a first-pass rate that was at most 5 points lower, and is unlikely to be 15 lower in truth. */
@@ -15,7 +15,7 @@ const HIGH_REREADING = 0.4;
 /** For each run. Less costs too little to be worth a change. */
 const LEAST_REREAD_BYTES = 10_000;
 
-export function costAdvice(figures: Figures): Recommendation[] {
+export function costAdvice(figures: ReportFigures): Recommendation[] {
   const comparisons = figures.model_comparisons.filter(
     ({ cheaper, dearer }) => Math.min(cheaper.runs, dearer.runs) >= FEWEST_RUNS_EACH,
   );
@@ -68,7 +68,7 @@ function against(one: ModelRecord, other: ModelRecord): string {
   );
 }
 
-function dearStage({ usage, cost_incomplete, by_stage }: Figures): Recommendation[] {
+function dearStage({ usage, cost_incomplete, by_stage }: ReportFigures): Recommendation[] {
   const [dearest] = by_stage;
   // A share of an unknown total means nothing.
   if (usage === null || dearest === undefined || cost_incomplete) return [];
@@ -88,7 +88,7 @@ function dearStage({ usage, cost_incomplete, by_stage }: Figures): Recommendatio
   ];
 }
 
-function rereading({ name, runs, bytes, in_brief, read_earlier }: Figures['reading'][number]): Recommendation[] {
+function rereading({ name, runs, bytes, in_brief, read_earlier }: ReportFigures['reading'][number]): Recommendation[] {
   const known = in_brief + read_earlier;
   if (known <= bytes * HIGH_REREADING || known < runs * LEAST_REREAD_BYTES) return [];
   return [

@@ -3,7 +3,7 @@
 import type { Mean } from '../figures.ts';
 import { agentFile, percent } from '../format.ts';
 import type { Recommendation } from '../recommendations.ts';
-import type { Figures } from '../report.ts';
+import type { ReportFigures } from '../report.ts';
 import { sum } from '../statistics.ts';
 
 type Change = Pick<Recommendation, 'advice' | 'config'>;
@@ -57,7 +57,7 @@ const FOR_CATEGORY = new Map<string, Change>([
   ['style', { advice: 'Add your linter and formatter under checks, so that they catch it first.', config: null }],
 ]);
 
-export function outcomeAdvice(figures: Figures): Recommendation[] {
+export function outcomeAdvice(figures: ReportFigures): Recommendation[] {
   const rework = frequentRework(figures);
   const blamesRequirements = rework.some(({ code }) => code === 'rework_from_unclear_requirements');
   return [
@@ -70,7 +70,7 @@ export function outcomeAdvice(figures: Figures): Recommendation[] {
   ];
 }
 
-function frequentFailure({ by_status: { failed = 0 }, failures, runs }: Figures): Recommendation[] {
+function frequentFailure({ by_status: { failed = 0 }, failures, runs }: ReportFigures): Recommendation[] {
   if (failed <= runs * HIGH_FAILURE) return [];
   const [cause, times] = Object.entries(failures)[0] ?? ['unknown', failed];
   const fix = FOR_FAILURE.get(cause) ?? 'The status of each run says what to put right.';
@@ -85,7 +85,7 @@ function frequentFailure({ by_status: { failed = 0 }, failures, runs }: Figures)
   ];
 }
 
-function frequentRework({ rework, scores }: Figures): Recommendation[] {
+function frequentRework({ rework, scores }: ReportFigures): Recommendation[] {
   if (rework.count <= rework.of * HIGH_REWORK) return [];
   const figure = `${percent(rework.count, rework.of)} of finished runs needed rework (${rework.count} of ${rework.of})`;
   const clarity = scores.requirements_clarity;
@@ -98,7 +98,7 @@ function frequentRework({ rework, scores }: Figures): Recommendation[] {
   return [{ code: 'frequent_rework', finding: `${figure}.`, advice, config: null, sample: rework.of }];
 }
 
-function weakLinks({ scores }: Figures): Recommendation[] {
+function weakLinks({ scores }: ReportFigures): Recommendation[] {
   return WEAK_LINKS.filter(({ score }) => isBelow(scores[score], LOW_SCORE)).map(({ score, subject, ...change }) => ({
     code: `low_${score}`,
     finding: `Reviewers gave ${subject} ${scoreText(scores[score])}.`,
@@ -107,7 +107,7 @@ function weakLinks({ scores }: Figures): Recommendation[] {
   }));
 }
 
-function fallingQuality({ trend }: Figures): Recommendation[] {
+function fallingQuality({ trend }: ReportFigures): Recommendation[] {
   const { direction, earlier, later } = trend.directions.quality;
   if (direction !== 'falling') return [];
   return [
@@ -121,7 +121,7 @@ function fallingQuality({ trend }: Figures): Recommendation[] {
   ];
 }
 
-function dominantIssues({ issue_categories: categories }: Figures): Recommendation[] {
+function dominantIssues({ issue_categories: categories }: ReportFigures): Recommendation[] {
   const [commonest] = categories;
   const all = sum(categories.map(({ count }) => count));
   if (commonest === undefined || all < FEWEST_REPORTS || commonest.count <= all / 2) return [];
@@ -137,7 +137,7 @@ function dominantIssues({ issue_categories: categories }: Figures): Recommendati
   ];
 }
 
-function graveBugs({ bug_severities: severities }: Figures): Recommendation[] {
+function graveBugs({ bug_severities: severities }: ReportFigures): Recommendation[] {
   const grave = severities.filter(({ name }) => name === 'critical' || name === 'high');
   const [part, all] = [sum(grave.map(({ count }) => count)), sum(severities.map(({ count }) => count))];
   if (all < FEWEST_REPORTS || part <= all / 2) return [];

@@ -3,12 +3,12 @@
 import type { Rate } from '../figures.ts';
 import { agentFile, percent } from '../format.ts';
 import type { Recommendation } from '../recommendations.ts';
-import type { AgentRow, Figures } from '../report.ts';
+import type { AgentRow, ReportFigures } from '../report.ts';
 import { successInterval } from '../statistics.ts';
 
 const HIGH_UNTRUTH = 0.1;
 
-export function trustAdvice(figures: Figures): Recommendation[] {
+export function trustAdvice(figures: ReportFigures): Recommendation[] {
   const agents = figures.agents.filter(({ escalated }) => !escalated);
   return [...agents.flatMap((row) => oftenContradicted(row, agents)), ...agents.flatMap(overconfident)];
 }

@@ -3,7 +3,7 @@ import type { LegacyChain } from '../../chain/legacy.ts';
 import type { ReadableChain } from '../../chain/open.ts';
 import { redacted } from '../../chain/redaction.ts';
 import type { Run } from '../../chain/run.ts';
-import type { Store } from '../../chain/store.ts';
+import type { ChainStore } from '../../chain/store.ts';
 import { type Diff, diffOf } from '../../engine/diff.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
 import { legacyChainDocument, legacyJson } from '../../views/chain/legacy-chain.ts';
@@ -49,7 +49,7 @@ function documentOf(shown: ReadableChain, diff: Diff | undefined): Document {
   return [...story, ...diffDocument(diff)];
 }
 
-async function documentToPost(shown: ReadableChain, store: Store, diff: Diff | undefined): Promise<Document> {
+async function documentToPost(shown: ReadableChain, store: ChainStore, diff: Diff | undefined): Promise<Document> {
   const story =
     shown.kind === 'run'
       ? await pageToPost(shown.run, store)
@@ -64,7 +64,7 @@ function diffDocument(diff: Diff | undefined): Document {
   return 'patches' in diff ? diffSections(diff.patches) : section('Diff', [paragraph(diff.whyNot)]);
 }
 
-function runChainJson(run: Run, store: Store): Record<string, unknown> {
+function runChainJson(run: Run, store: ChainStore): Record<string, unknown> {
   const handoffs = run.stages.flatMap((stage) => {
     if (stage.result === null) return [];
     const { handoff } = stage.result;
@@ -78,7 +78,7 @@ function runChainJson(run: Run, store: Store): Record<string, unknown> {
   return { ...runJson(run, store), handoffs };
 }
 
-function legacyChainJson(legacy: LegacyChain, store: Store): Record<string, unknown> {
+function legacyChainJson(legacy: LegacyChain, store: ChainStore): Record<string, unknown> {
   const handoffs = legacy.handoffs.map(({ agent, file, fields }) => ({
     stage: agent,
     cycle: 0,

@@ -1,7 +1,7 @@
 import { buildReport } from '../../analytics/report.ts';
 import { type RunSummary, withoutUsage } from '../../analytics/summary.ts';
 import { tallyByDay } from '../../analytics/tally.ts';
-import type { Store } from '../../chain/store.ts';
+import type { ChainStore } from '../../chain/store.ts';
 import { summariesOf } from '../../history/summaries.ts';
 import { type Usage, usageJson } from '../../protocol/usage.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
@@ -36,7 +36,7 @@ export async function report(flags: { since?: string; json?: boolean; csv?: CsvR
 }
 
 /** One at a time, so that memory does not grow with the number of runs. */
-function* summariesSince(store: Store, since: string | null, skipped: Skipped[]): Generator<RunSummary> {
+function* summariesSince(store: ChainStore, since: string | null, skipped: Skipped[]): Generator<RunSummary> {
   const hidden = projectHidesUsage(store.root);
   for (const found of summariesOf(store)) {
     if (found.kind === 'unreadable') {

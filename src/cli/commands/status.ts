@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openChain } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
-import { chainFolder, listChainIds, matchChainId, type Store } from '../../chain/store.ts';
+import { type ChainStore, chainFolder, listChainIds, matchChainId } from '../../chain/store.ts';
 import { legacyJson, legacyStatusDocument } from '../../views/chain/legacy-chain.ts';
 import { chainWithoutUsage, projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
 import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
@@ -39,7 +39,7 @@ export async function status(wanted: string | undefined, flags: { follow?: boole
   return 0;
 }
 
-async function untilBegun(store: Store, wanted: string | undefined): Promise<void> {
+async function untilBegun(store: ChainStore, wanted: string | undefined): Promise<void> {
   const ids = listChainIds(store);
   const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
   const isStarting = (): boolean => {

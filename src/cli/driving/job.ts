@@ -1,6 +1,6 @@
 import { rememberProject } from '../../chain/known-projects.ts';
 import type { Run } from '../../chain/run.ts';
-import { chainFolder, loadRun, type Store } from '../../chain/store.ts';
+import { type ChainStore, chainFolder, loadRun } from '../../chain/store.ts';
 import type { EngineOptions } from '../../engine/engine.ts';
 import { type ResumeRequest, resumeRun } from '../../engine/resume.ts';
 import { isDiskFull } from '../../engine/session.ts';
@@ -22,7 +22,7 @@ export interface JobOptions extends Pick<EngineOptions, 'onEvent' | 'onPreparing
   batch?: Pick<EngineOptions, 'runners' | 'signal' | 'ceilingUsd'>;
 }
 
-export function storeOf(job: Job): Store {
+export function storeOf(job: Job): ChainStore {
   return 'start' in job ? { root: job.start.root, handoffDir: job.start.plan.settings.handoffDir } : job.resume.store;
 }
 

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { isOpeningPullRequest } from '../../chain/follow.ts';
 import { JOURNAL_FILE } from '../../chain/layout.ts';
 import type { Run } from '../../chain/run.ts';
-import { chainFolder, listChainIds, type Store } from '../../chain/store.ts';
+import { type ChainStore, chainFolder, listChainIds } from '../../chain/store.ts';
 import { isAlive } from '../../processes/identity.ts';
 import { DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 
@@ -16,17 +16,17 @@ const STARTING = 'starting';
 /** A start waits for the tests of the base. */
 const LONGEST_START_MS = DEFAULT_CHECK_TIMEOUT_MS + 120_000;
 
-export function follow({ root }: Store, id: string): void {
+export function follow({ root }: ChainStore, id: string): void {
   mkdirSync(join(root, FOLDER), { recursive: true });
   writeFileSync(join(root, FOLDER, id), '');
 }
 
-export function unfollow({ root }: Store, id: string): void {
+export function unfollow({ root }: ChainStore, id: string): void {
   rmSync(join(root, FOLDER, id), { force: true });
 }
 
 /** Esc kills this process. The run that it is starting may outlive it, and must not spend unseen. */
-export async function whileStarting<Result>(store: Store, start: () => Promise<Result>): Promise<Result> {
+export async function whileStarting<Result>(store: ChainStore, start: () => Promise<Result>): Promise<Result> {
   follow(store, STARTING);
   try {
     return await start();
@@ -35,7 +35,7 @@ export async function whileStarting<Result>(store: Store, start: () => Promise<R
   }
 }
 
-function adoptInterruptedStart(store: Store): void {
+function adoptInterruptedStart(store: ChainStore): void {
   const modifiedAt = (...path: string[]): number => statSync(join(...path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const since = modifiedAt(store.root, FOLDER, STARTING);
   if (since === 0) return;
@@ -45,7 +45,7 @@ function adoptInterruptedStart(store: Store): void {
 }
 
 /** Oldest first. */
-export function followedIds(store: Store): string[] {
+export function followedIds(store: ChainStore): string[] {
   adoptInterruptedStart(store);
   return listChainIds(store).filter((id) => existsSync(join(store.root, FOLDER, id)));
 }

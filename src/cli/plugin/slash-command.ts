@@ -1,7 +1,7 @@
 // One `/neuralrelay` command, whichever way it came.
 import type { Command } from 'commander';
 import type { SlashCommand } from '../../../plugin/hooks/messages.ts';
-import { chainFolder, inspectRun, type Store } from '../../chain/store.ts';
+import { type ChainStore, chainFolder, inspectRun } from '../../chain/store.ts';
 import { RELAY_VARIABLE } from '../../runners/session/channel.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { outcomeText } from '../../views/outcome.ts';
@@ -113,7 +113,7 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<Answer>
   return { text: (hasFlag(line, '--json') && stdout) || text, exitCode, note };
 }
 
-function handOver({ stdout, text, exitCode }: Captured, store: Store, host: Host): Answer {
+function handOver({ stdout, text, exitCode }: Captured, store: ChainStore, host: Host): Answer {
   const { id } = JSON.parse(stdout) as { id?: string };
   // What it wrote on stderr: why it failed, or that it chose another runner.
   const said = text.replace(stdout, '').trim();

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Message } from '../../../plugin/hooks/messages.ts';
 import { followRun } from '../../chain/follow.ts';
 import type { Run } from '../../chain/run.ts';
-import { chainFolder, inspectRun, type Store } from '../../chain/store.ts';
+import { type ChainStore, chainFolder, inspectRun } from '../../chain/store.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { statusLine } from '../../views/status-line.ts';
@@ -14,7 +14,7 @@ const TICK_MS = 1000;
 
 type Send = (message: Message) => void;
 
-export async function watchRuns(store: Store, send: Send, signal: AbortSignal): Promise<void> {
+export async function watchRuns(store: ChainStore, send: Send, signal: AbortSignal): Promise<void> {
   for (const id of followedIds(store)) {
     try {
       const run = await watchRun(chainFolder(store, id), send, signal);

@@ -1,12 +1,12 @@
 import { sumSpend } from '../../analytics/spend.ts';
-import { compareSuccess, type Spread, spreadOf, successInterval, type Tally } from '../../analytics/statistics.ts';
+import { compareSuccess, type Spread, type Successes, spreadOf, successInterval } from '../../analytics/statistics.ts';
 import type { Cost } from '../../analytics/summary.ts';
 import { MEASURES, type Measure, type Trial } from './trial.ts';
 
 const SIGNIFICANCE = 0.05;
 
 /** One arm's scored trials: all of them, or those of one task. */
-export interface ArmResult extends Tally {
+export interface ArmResult extends Successes {
   arm: string;
   interval: { low: number; high: number };
   /** Null where the figure is not known for one of the trials. */
@@ -74,7 +74,7 @@ function spreadIfKnown(values: readonly (number | null)[]): Spread | null {
 
 function differences(arms: readonly string[], byTask: Results['byTask']): Results['differences'] {
   const pairs = arms.flatMap((first, at) => arms.slice(at + 1).map((second) => [first, second] as const));
-  const tallyOf = (name: string, done: ArmResult[]): Tally =>
+  const tallyOf = (name: string, done: ArmResult[]): Successes =>
     done.find(({ arm }) => arm === name) ?? { successes: 0, trials: 0 };
   return pairs.flatMap(([first, second]) => {
     const test = compareSuccess(byTask.map((task) => [tallyOf(first, task.arms), tallyOf(second, task.arms)]));

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts';
 import { type DayTally, type Tally, tallyOfAll } from '../../analytics/tally.ts';
-import type { Store } from '../../chain/store.ts';
+import type { ChainStore } from '../../chain/store.ts';
 import { readHandoffDir } from '../../config/handoff-dir.ts';
 import { summariesOf } from '../../history/summaries.ts';
 import type { Remembered } from '../../history/summary-cache.ts';
@@ -14,7 +14,7 @@ import type { Skipped } from '../api.ts';
 
 const TURN_MS = 100;
 
-export async function storeAt(root: string): Promise<Store> {
+export async function storeAt(root: string): Promise<ChainStore> {
   return { root, handoffDir: await readHandoffDir(root) };
 }
 

@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts';
 import type { KnownProject } from '../../chain/known-projects.ts';
 import { openChain, type ReadableChain } from '../../chain/open.ts';
-import { chainFolder, isChainId, loadRun, type Store } from '../../chain/store.ts';
+import { type ChainStore, chainFolder, isChainId, loadRun } from '../../chain/store.ts';
 import { diffOf } from '../../engine/diff.ts';
 import { summaryOf } from '../../history/summaries.ts';
 import { UserError } from '../../support/errors.ts';
@@ -98,7 +98,7 @@ function matches(query: RunQuery, summary: RunSummary): boolean {
 async function findChain(
   project: LocalProject,
   key: string,
-): Promise<{ store: Store; chain: ReadableChain } | undefined> {
+): Promise<{ store: ChainStore; chain: ReadableChain } | undefined> {
   // The key comes from a URL, and is about to be part of a path.
   if (!isChainId(key)) return undefined;
   const store = await storeAt(project.path);

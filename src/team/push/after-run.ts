@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import type { Store } from '../../chain/store.ts';
+import type { ChainStore } from '../../chain/store.ts';
 import { loadTeam } from '../../config/team.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { packageFile } from '../../support/package-files.ts';
@@ -8,7 +8,7 @@ import { oneLine } from '../../support/text.ts';
 const PATIENCE_MS = 2000;
 
 /** With `team.auto_push`, sends the run `id` and any that were missed. Never throws, and says one line at most. */
-export async function pushAfterRun(store: Store, id?: string): Promise<void> {
+export async function pushAfterRun(store: ChainStore, id?: string): Promise<void> {
   if (!wantsPush(store.root)) return;
   const complaint = oneLine(await pushAside(store.root, id).catch(errorMessage), 500);
   if (complaint !== '') process.stderr.write(`Team push: ${complaint}\n`);

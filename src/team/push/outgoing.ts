@@ -5,7 +5,7 @@ import { titleOf } from '../../analytics/summarise.ts';
 import { readJournal } from '../../chain/journal.ts';
 import { JOURNAL_FILE } from '../../chain/layout.ts';
 import { readLegacyChain } from '../../chain/legacy.ts';
-import { chainFolder, hasEvents, type Store } from '../../chain/store.ts';
+import { type ChainStore, chainFolder, hasEvents } from '../../chain/store.ts';
 import { summaryOf } from '../../history/summaries.ts';
 import type { Secrets } from '../../project/secrets/detector.ts';
 import { errorMessage } from '../../support/errors.ts';
@@ -20,7 +20,7 @@ export interface Skipped {
 
 type Identity = Omit<PushedRun, 'summary'> & { task: string };
 
-export function outgoingRun(store: Store, id: string, secrets: Secrets): PushedRun | Skipped {
+export function outgoingRun(store: ChainStore, id: string, secrets: Secrets): PushedRun | Skipped {
   let identity: Identity | undefined;
   try {
     // Before the summary is read. Should the run move on between the two, no old state gets a new revision.

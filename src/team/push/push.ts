@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { withoutUsage } from '../../analytics/summary.ts';
 import { JOURNAL_FILE } from '../../chain/layout.ts';
-import { chainFolder, type Store } from '../../chain/store.ts';
+import { type ChainStore, chainFolder } from '../../chain/store.ts';
 import type { Secrets } from '../../project/secrets/detector.ts';
 import type { Destination } from './destination.ts';
 import { outgoingRun, type Skipped } from './outgoing.ts';
@@ -11,7 +11,7 @@ import { bodiesOf, type Delivery, deliver } from './send.ts';
 import type { PushBody, PushedRun } from './wire.ts';
 
 export interface Push {
-  store: Store;
+  store: ChainStore;
   project: string;
   /** In the order to send them. */
   ids: string[];
@@ -57,7 +57,7 @@ function* sendable({ store, ids, hideUsage, secrets }: Push, skipped: Skipped[])
   }
 }
 
-function journalSize(store: Store, id: string): number {
+function journalSize(store: ChainStore, id: string): number {
   try {
     return statSync(join(chainFolder(store, id), JOURNAL_FILE)).size;
   } catch {

@@ -2,7 +2,7 @@
 
 import { tokensText } from '../../analytics/format.ts';
 import type { LegacyChain, LegacyHandoff } from '../../chain/legacy.ts';
-import type { Store } from '../../chain/store.ts';
+import type { ChainStore } from '../../chain/store.ts';
 import { hint } from '../../support/hint.ts';
 import { fieldsOf, listOf, textOf } from '../../support/loose.ts';
 import { count, oneLine } from '../../support/text.ts';
@@ -60,7 +60,7 @@ function overview(chain: LegacyChain): Document {
 }
 
 /** The same names as a run's JSON, where 1.2 has anything to put in them. */
-export function legacyJson(chain: LegacyChain, { handoffDir }: Store): Record<string, unknown> {
+export function legacyJson(chain: LegacyChain, { handoffDir }: ChainStore): Record<string, unknown> {
   return {
     id: chain.id,
     legacy: true,

@@ -3,7 +3,7 @@ import { handoffsOf, latestResults } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { ENGINE_FIELDS } from '../protocol/submission.ts';
 import { unbroken } from '../support/text.ts';
-import { fenced, labelled, section } from './markup.ts';
+import { fenced, headed, labelled } from './markup.ts';
 
 /** A judge has the task and the change itself, so the summary and the list of modules would tell it nothing. */
 export function requirementsSection(run: Run, forBuilder: boolean): string {
@@ -17,7 +17,7 @@ export function requirementsSection(run: Run, forBuilder: boolean): string {
     ),
     forBuilder && labelled('Modules', handoff.affected_modules),
   ]);
-  return section('Requirements', ...parts);
+  return headed('Requirements', ...parts);
 }
 
 export function notesSection(run: Run, stage: StageRun): string {
@@ -44,12 +44,12 @@ export function notesSection(run: Run, stage: StageRun): string {
         return '';
     }
   });
-  return section('From earlier stages', ...parts);
+  return headed('From earlier stages', ...parts);
 }
 
 export function answersSection(run: Run): string {
   const told = run.answers.map(({ stage, asked, answer }) =>
     asked ? `${stage} asked: ${unbroken(asked)}\nThe user: ${answer}` : `The user, to ${stage}: ${answer}`,
   );
-  return section('What the user has said since', ...told);
+  return headed('What the user has said since', ...told);
 }

@@ -1,6 +1,6 @@
 // Every message of a conversation but its brief.
 import type { FaultKind, Message } from '../protocol/conversation.ts';
-import { fenced, joinSections, section } from './markup.ts';
+import { fenced, headed, joinSections } from './markup.ts';
 
 const ADVICE: Partial<Record<FaultKind, string>> = {
   no_progress: 'Making them again will not help. Try another way, or submit `blocked` and say what stands in the way.',
@@ -24,7 +24,7 @@ export function takeOver(
   return joinSections([
     brief.trimEnd(),
     begun &&
-      section(
+      headed(
         'You are taking over',
         `An earlier agent began this stage and could not finish. ${'fault' in message ? message.fault.message : ''}`,
         state.files.length > 0 &&

@@ -3,7 +3,7 @@ import type { Run } from '../chain/run.ts';
 import { type Claim, coverKey, type Finding, findingBlocks } from '../protocol/claims.ts';
 import { type CheckSummary, type TestResult, testId } from '../protocol/evidence.ts';
 import { clip, listSome, unbroken } from '../support/text.ts';
-import { bullets, fenced, section } from './markup.ts';
+import { bullets, fenced, headed } from './markup.ts';
 
 const MAX_FINDINGS = 25;
 const MOST_CITED = 2;
@@ -56,14 +56,14 @@ function standing(claim: Claim, measured: readonly TestResult[]): string {
 }
 
 export function claimsSection(title: string, claims: readonly Claim[], evidence: Evidence): string {
-  return section(title, bullets(claims.map((claim) => claimLine(claim, evidence))));
+  return headed(title, bullets(claims.map((claim) => claimLine(claim, evidence))));
 }
 
 /** For what a stage is not asked about and need only recognise, so as not to do it again. */
 export function settledSection(claims: readonly Claim[]): string {
   // A criterion stays whole, since the right result of any other test is taken from it.
   const line = ({ id, kind, text }: Claim): string => `${id} ${kind === 'AC' ? text : clip(text, LONGEST_SETTLED)}`;
-  return section('Verified already', bullets(claims.map(line)));
+  return headed('Verified already', bullets(claims.map(line)));
 }
 
 function checkLine({ check, outcome, counts }: CheckSummary): string {
@@ -93,7 +93,7 @@ export function resultsSection(run: Run): string {
         10,
       )}`,
     );
-  return section(
+  return headed(
     'Measured on the tree as it is now',
     bullets((run.measured?.checks ?? []).map(checkLine)),
     lines.length > 0 && fenced(lines.join('\n')),

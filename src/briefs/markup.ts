@@ -13,7 +13,7 @@ export function bullets(items: readonly string[]): string {
 }
 
 /** Empty where there is nothing to say. */
-export function section(title: string, ...parts: (string | undefined | false)[]): string {
+export function headed(title: string, ...parts: (string | undefined | false)[]): string {
   const body = parts.filter(Boolean).join('\n');
   return body ? `## ${title}\n${body}` : '';
 }

@@ -1,5 +1,5 @@
 import type { PermissionLevel } from '../protocol/plan.ts';
-import { askClaude, checkLogin, checkSandbox, findClaude } from '../runners/claude/client.ts';
+import { askClaude, checkClaudeLogin, checkClaudeSandbox, findClaude } from '../runners/claude/client.ts';
 import { RELAY_VARIABLE } from '../runners/session/channel.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
@@ -23,7 +23,7 @@ export async function examineClaude(env: NodeJS.ProcessEnv, root: string): Promi
 
 async function examineLogin(env: NodeJS.ProcessEnv, root: string): Promise<Diagnosis> {
   try {
-    const method = await checkLogin(env, root);
+    const method = await checkClaudeLogin(env, root);
     if (method !== 'unknown')
       return { topic: 'login', state: 'ok', message: `${method}; only a run shows whether the service accepts it` };
     const remedy = { shell: 'claude update', why: 'get a client that can say' };
@@ -38,7 +38,7 @@ async function examineLogin(env: NodeJS.ProcessEnv, root: string): Promise<Diagn
 export function examineSandbox(env: NodeJS.ProcessEnv, level: PermissionLevel): Diagnosis[] {
   if (level !== 'sandbox') return [];
   try {
-    checkSandbox(env, process.platform);
+    checkClaudeSandbox(env, process.platform);
     return [{ topic: 'sandbox', state: 'ok', message: 'the programs that it needs are installed' }];
   } catch (error) {
     return [problemFrom('sandbox', error)];

@@ -1,5 +1,5 @@
 import type { PermissionLevel } from '../protocol/plan.ts';
-import { askCodex, checkLogin, checkSandbox, defaultModel } from '../runners/codex/check.ts';
+import { askCodex, checkCodexLogin, checkCodexSandbox, defaultModel } from '../runners/codex/check.ts';
 import type { AppServer } from '../runners/codex/server.ts';
 import { type Diagnosis, problemFrom, tried } from './diagnosis.ts';
 
@@ -21,10 +21,10 @@ export async function examineCodex(env: NodeJS.ProcessEnv, root: string, level: 
 
 function examineLogin(server: AppServer): Promise<Diagnosis> {
   const look = async (): Promise<string> =>
-    `${await checkLogin(server)}; only a run shows whether the service accepts it`;
+    `${await checkCodexLogin(server)}; only a run shows whether the service accepts it`;
   return tried('codex login', look, { shell: 'codex login', why: 'log in' });
 }
 
 function examineSandbox(server: AppServer, level: PermissionLevel): Promise<Diagnosis> {
-  return tried('codex sandbox', () => checkSandbox(server, level).then(() => 'it ran a command'));
+  return tried('codex sandbox', () => checkCodexSandbox(server, level).then(() => 'it ran a command'));
 }

@@ -2,7 +2,7 @@
 import type { Fault, Reply } from '../protocol/conversation.ts';
 import type { Ending } from './runner.ts';
 
-export const STOPPED: Fault = { kind: 'stopped', message: 'The run was stopped.' };
+export const STOPPED_FAULT: Fault = { kind: 'stopped', message: 'The run was stopped.' };
 export const OVER_BUDGET: Fault = { kind: 'budget', message: 'The stage has used its share of the budget.' };
 
 export function outOfTurns(maxTurns: number): Fault {

@@ -59,7 +59,7 @@ export interface Policy {
   protectedPaths: string[];
 }
 
-export type Scope = Pick<AgentRequest, 'root' | 'policy'>;
+export type StageScope = Pick<AgentRequest, 'root' | 'policy'>;
 
 /** A tool call, with the names that Claude Code and agent files use. */
 export interface ToolUse {

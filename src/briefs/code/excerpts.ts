@@ -9,7 +9,7 @@ export interface Excerpt extends LineRange {
   file: SourceFile;
 }
 
-export interface ChangedFile {
+export interface MarkedFile {
   file: SourceFile;
   marks: Marks;
 }
@@ -32,7 +32,7 @@ export function lineAt(file: SourceFile, line: number): Excerpt {
 }
 
 /** The smallest change first, so that one huge file does not push out all the others. */
-export function hunks(changed: readonly ChangedFile[]): Excerpt[] {
+export function hunks(changed: readonly MarkedFile[]): Excerpt[] {
   return changed
     .toSorted((a, b) => a.marks.added.size - b.marks.added.size)
     .flatMap(({ file, marks }) => marks.hunks.map((hunk) => widened(file, hunk, CONTEXT_LINES)));
@@ -55,7 +55,7 @@ export async function enclosing(file: SourceFile, range: LineRange, longest = LO
   return [widened(file, range, Math.min(WINDOW_LINES, Math.floor(longest / 4))), ...heads];
 }
 
-export async function enclosingHunks(changed: readonly ChangedFile[]): Promise<Excerpt[]> {
+export async function enclosingHunks(changed: readonly MarkedFile[]): Promise<Excerpt[]> {
   const each = changed.flatMap(({ file, marks }) => marks.hunks.map((hunk) => enclosing(file, hunk)));
   return (await Promise.all(each)).flat();
 }

@@ -3,7 +3,7 @@
 import { extname } from 'node:path';
 import { isCode } from '../../project/files.ts';
 import { literally } from '../../support/regexp.ts';
-import { type ChangedFile, type Excerpt, enclosing, overlapping } from './excerpts.ts';
+import { type Excerpt, enclosing, type MarkedFile, overlapping } from './excerpts.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
 /** A name that is called in more places than this is too common for its callers to say anything. */
@@ -21,7 +21,7 @@ function withKin(paths: readonly string[]): string[] {
 async function openMentioning(
   sources: Sources,
   names: readonly string[],
-  changed: readonly ChangedFile[],
+  changed: readonly MarkedFile[],
 ): Promise<SourceFile[]> {
   const own = changed.map(({ file }) => file.path);
   const found = await sources.mentioning(names, withKin(own.filter(isCode)));
@@ -41,7 +41,7 @@ export function sharedStart(a: string, b: string): number {
 }
 
 /** By name alone, without types, so a method of the same name on another class can be among them. */
-export async function callers(sources: Sources, changed: readonly ChangedFile[]): Promise<Excerpt[]> {
+export async function callers(sources: Sources, changed: readonly MarkedFile[]): Promise<Excerpt[]> {
   const touched = await Promise.all(
     changed.map(async ({ file, marks }) => {
       const definitions = (await file.definitions()).filter(({ kind }) => kind === 'function');
@@ -65,7 +65,7 @@ export async function callers(sources: Sources, changed: readonly ChangedFile[])
 }
 
 /** The project's own functions that the added lines call, shortest first, where only one has that name. */
-export async function callees(sources: Sources, changed: readonly ChangedFile[]): Promise<Excerpt[]> {
+export async function callees(sources: Sources, changed: readonly MarkedFile[]): Promise<Excerpt[]> {
   const added = changed.flatMap(({ marks }) => [...marks.added.values()]);
   const code = added.filter((text) => !COMMENT.test(text)).join('\n');
   const names = [...new Set([...code.matchAll(/(?<![\w$])([A-Za-z_$][\w$]{3,80})\(/g)].map((match) => match[1] ?? ''))];

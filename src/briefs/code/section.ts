@@ -7,8 +7,8 @@ import type { MeasuredTest } from '../../protocol/evidence.ts';
 import { judges } from '../../protocol/roles.ts';
 import { changeType, type FileChange } from '../../protocol/tree.ts';
 import { listSome, oneLine, unbroken } from '../../support/text.ts';
-import { fenced, joinSections, section } from '../markup.ts';
-import type { ChangedFile } from './excerpts.ts';
+import { fenced, headed, joinSections } from '../markup.ts';
+import type { MarkedFile } from './excerpts.ts';
 import { pack } from './pack.ts';
 import { BUDGETS, selectCode } from './selection.ts';
 import { sourcesOf } from './sources.ts';
@@ -36,7 +36,7 @@ export async function codeSection(request: CodeRequest): Promise<string> {
   const opened = await Promise.all(
     patches.map(async ({ path, text }) => ({ file: await sources.open(path), marks: readPatch(mask(text)).marks })),
   );
-  const changed = opened.filter((one): one is ChangedFile => one.file !== undefined && one.file.lines.length > 0);
+  const changed = opened.filter((one): one is MarkedFile => one.file !== undefined && one.file.lines.length > 0);
 
   const excerpts = await selectCode({ run, stage, sources, changed, tests });
   const packed = pack(
@@ -48,7 +48,7 @@ export async function codeSection(request: CodeRequest): Promise<string> {
   const unshown = changeOf(run).filter((change) => !visible(change));
   const line = (label: string, items: string[]): string | false =>
     items.length > 0 && `${label}: ${oneLine(listSome(items, MOST_NAMED))}`;
-  const code = section(
+  const code = headed(
     'Code',
     packed.text !== '' &&
       `As it is now, so there is no need to read these lines again. Each is its number, \`|\`, and its exact text.${changed.length > 0 ? legend : ''}`,
@@ -83,7 +83,7 @@ function changeFor({ run, stage, continued }: CodeRequest): { changes: FileChang
 }
 
 /** The tests in the changed files that are not shown: all that this run added, and a few of the old ones. */
-function titlesSection(changed: readonly ChangedFile[], tests: readonly MeasuredTest[], shown: string): string {
+function titlesSection(changed: readonly MarkedFile[], tests: readonly MeasuredTest[], shown: string): string {
   const lines = changed.flatMap(({ file: { path } }) => {
     const titles = (isNew: boolean): string[] => {
       const own = tests.filter((test) => test.file === path && (test.atBase === null) === isNew);
@@ -97,7 +97,7 @@ function titlesSection(changed: readonly ChangedFile[], tests: readonly Measured
       ...(old.length > 0 ? [`${path}, old: ${listSome(old, MOST_OLD_TITLES)}`] : []),
     ];
   });
-  return section('Tests not shown', lines.length > 0 && fenced(lines.map(unbroken).join('\n')));
+  return headed('Tests not shown', lines.length > 0 && fenced(lines.map(unbroken).join('\n')));
 }
 
 /** A title that is made of a table's values, as in `"a" + "b"`, is shown where its row is. */

@@ -5,10 +5,10 @@ import { isCode } from '../../project/files.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import type { Role } from '../../protocol/roles.ts';
 import {
-  type ChangedFile,
   type Excerpt,
   enclosingHunks,
   hunks,
+  type MarkedFile,
   namedIn,
   outline,
   type Pointer,
@@ -39,7 +39,7 @@ export interface Scene {
   stage: StageRun;
   sources: Sources;
   /** What this stage is to see as the change: all of it, or for a judge in rework, this cycle's part. */
-  changed: ChangedFile[];
+  changed: MarkedFile[];
   tests: readonly MeasuredTest[];
 }
 
@@ -118,7 +118,7 @@ function cited({ run, stage, sources, tests }: Scene): Choice {
   );
 }
 
-function editsOfOldTests(tests: readonly ChangedFile[]): Excerpt[] {
+function editsOfOldTests(tests: readonly MarkedFile[]): Excerpt[] {
   const edits = tests.map(({ file, marks }) => ({
     file,
     marks: { ...marks, hunks: marks.hunks.filter(({ start }) => marks.removed.has(start)) },
@@ -210,16 +210,13 @@ async function model(scene: Scene, pointed: readonly Excerpt[]): Promise<Excerpt
 }
 
 /** What it takes to write one more test: one as a model, its helpers, and any edit of an old test. */
-async function testKit(scene: Scene, tests: readonly ChangedFile[]): Promise<Excerpt[]> {
+async function testKit(scene: Scene, tests: readonly MarkedFile[]): Promise<Excerpt[]> {
   const shown = [...(await testersModel(scene, tests)), ...editsOfOldTests(tests)];
   return [...shown, ...(await helpers(scene.sources, shown))];
 }
 
 /** In rework its own file, which it will add to. Else the developer's tests, or failing those the nearest. */
-async function testersModel(
-  { run, stage, sources, changed }: Scene,
-  tests: readonly ChangedFile[],
-): Promise<Excerpt[]> {
+async function testersModel({ run, stage, sources, changed }: Scene, tests: readonly MarkedFile[]): Promise<Excerpt[]> {
   const own = workOf(run, (other) => other.position === stage.position && other.cycle < stage.cycle);
   const ownPaths = own.flatMap(({ path, after }) => (after && sources.isOfTests(path) && isCode(path) ? path : []));
   const ownFile = ownPaths.length > 0 ? await neighbouringTest(sources, ownPaths) : undefined;

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Definition } from '../../project/syntax/definitions.ts';
 import { nameParts, type TestResult } from '../../protocol/evidence.ts';
-import { type ChangedFile, type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
+import { type Excerpt, enclosing, lineAt, type MarkedFile, overlapping, preamble } from './excerpts.ts';
 import { sharedStart } from './neighbours.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
@@ -56,7 +56,7 @@ export async function asModel(file: SourceFile): Promise<Excerpt[]> {
 }
 
 /** Enough of the developer's tests to write more like them: the imports, and the first test that it added. */
-export async function firstAdded({ file, marks }: ChangedFile): Promise<Excerpt[]> {
+export async function firstAdded({ file, marks }: MarkedFile): Promise<Excerpt[]> {
   const leaf = leafTests(await file.definitions()).find(({ head }) => marks.added.has(head));
   const example = leaf ? await enclosing(file, { start: leaf.head, end: leaf.head }, LONGEST_HELPER) : [];
   return [...(await preamble(file)), ...example];

@@ -1,7 +1,7 @@
 // The developer's model, by expected cost. Only a developer's success is seen: a lax judge looks like a good one.
 import { type Complexity, type TrackRecord } from '../../protocol/history.ts';
 import { isTier, TIERS, type Tier } from '../../protocol/prices.ts';
-import { estimateStage, type Market } from './estimate.ts';
+import { type CostBasis, estimateStage } from './estimate.ts';
 
 /** How often a first pass is expected to succeed, until the project's runs say. Assumed, not measured. */
 const EXPECTED_RATE: Record<Tier, Record<Complexity, number>> = {
@@ -17,7 +17,7 @@ const DOUBT = 0.3;
 /** The tier below is tried once this one has succeeded this often, in this many runs. */
 const PROVEN = { runs: 3, rate: 0.6 };
 
-export interface Option {
+export interface WeighedModel {
   model: Tier;
   /** Its first pass, and the rework that is to be expected after it. */
   expectedUsd: number;
@@ -36,13 +36,13 @@ export interface Question {
 }
 
 /** The models worth weighing, best first. */
-export function weighDevelopers(market: Market, question: Question): Option[] {
+export function weighDevelopers(basis: CostBasis, question: Question): WeighedModel[] {
   const { stage, complexity, start, lowest, highest, laterUsd } = question;
-  const records = market.history.filter((record) => record.stage === stage);
+  const records = basis.history.filter((record) => record.stage === stage);
   const recordOf = (model: Tier | undefined): TrackRecord | undefined =>
     records.find((record) => record.model === model && record.complexity === complexity);
   const usd = (model: Tier): number =>
-    estimateStage(market, { name: stage, role: 'developer' }, model, complexity)?.usualUsd ?? 0;
+    estimateStage(basis, { name: stage, role: 'developer' }, model, complexity)?.usualUsd ?? 0;
 
   const allowed = TIERS.slice(TIERS.indexOf(lowest), TIERS.indexOf(highest) + 1);
   const candidates = allowed.filter(

@@ -10,7 +10,7 @@ export interface Estimate {
   runs: number;
 }
 
-export interface Market {
+export interface CostBasis {
   history: History;
   prices: Prices;
 }
@@ -50,7 +50,7 @@ function scaled(record: TrackRecord, by: number): TrackRecord {
  * model on others, then other models at their difference in price. Undefined with no history and no known price.
  */
 export function estimateStage(
-  { history, prices }: Market,
+  { history, prices }: CostBasis,
   stage: { name: string; role: Role },
   model: string,
   complexity: Complexity,

@@ -5,7 +5,7 @@ import { dollars, isTier, TIERS, type Tier } from '../../protocol/prices.ts';
 import type { Role } from '../../protocol/roles.ts';
 import { weighDevelopers } from './developer.ts';
 import type { Difficulty } from './difficulty.ts';
-import { type Estimate, estimateStage, type Market } from './estimate.ts';
+import { type CostBasis, type Estimate, estimateStage } from './estimate.ts';
 
 export interface RoutedStage extends Pick<Stage, 'name' | 'model' | 'routing'> {
   role: Role;
@@ -13,7 +13,7 @@ export interface RoutedStage extends Pick<Stage, 'name' | 'model' | 'routing'> {
   before?: string;
 }
 
-export interface Situation extends Market {
+export interface RoutingInput extends CostBasis {
   /** The stages still to run in this cycle. */
   stages: RoutedStage[];
   difficulty: Difficulty;
@@ -45,7 +45,7 @@ const lower = (a: Tier, b: Tier): Tier => (rank(a) <= rank(b) ? a : b);
 const higher = (a: Tier, b: Tier): Tier => (rank(a) >= rank(b) ? a : b);
 
 /** A choice for each stage still to run. The first is the one to act on: the rest are chosen again in their turn. */
-export function route(situation: Situation): Choice[] {
+export function route(situation: RoutingInput): Choice[] {
   const picks: Decision[] = [];
   // From the last, because a developer's choice depends on what the stages after it cost.
   for (const stage of situation.stages.toReversed()) {
@@ -64,7 +64,7 @@ export function tierUp(stage: Pick<Stage, 'model' | 'routing'>, model: string): 
   return rank(model) < rank(higher(stage.model, 'opus')) ? TIERS[rank(model) + 1] : undefined;
 }
 
-function pick(situation: Situation, stage: RoutedStage, laterUsd: number): Decision {
+function pick(situation: RoutingInput, stage: RoutedStage, laterUsd: number): Decision {
   const { model: configured, routing, role, before } = stage;
   if (routing === 'fixed' || !isTier(configured)) return { model: configured };
   // A judge in rework has failed at nothing: it found the fault.
@@ -101,16 +101,20 @@ function pick(situation: Situation, stage: RoutedStage, laterUsd: number): Decis
   };
 }
 
-function estimateOf(situation: Situation, stage: RoutedStage | undefined, { model }: Decision): Estimate | undefined {
+function estimateOf(
+  situation: RoutingInput,
+  stage: RoutedStage | undefined,
+  { model }: Decision,
+): Estimate | undefined {
   return stage && estimateStage(situation, stage, model, situation.difficulty.complexity);
 }
 
-function usualUsd(situation: Situation, stages: readonly RoutedStage[], picks: readonly Decision[]): number {
+function usualUsd(situation: RoutingInput, stages: readonly RoutedStage[], picks: readonly Decision[]): number {
   return picks.reduce((sum, chosen, at) => sum + (estimateOf(situation, stages[at], chosen)?.usualUsd ?? 0), 0);
 }
 
 /** Takes tiers down until the budget covers the stages: the highest first, and the reviewer's last. */
-function withinBudget(situation: Situation, picks: readonly Decision[]): Decision[] {
+function withinBudget(situation: RoutingInput, picks: readonly Decision[]): Decision[] {
   const { stages, remainingUsd } = situation;
   if (remainingUsd === null || usualUsd(situation, stages, picks) <= remainingUsd) return [...picks];
   const movable = picks.flatMap(({ model }, at) => {

@@ -84,10 +84,10 @@ export function quickWouldCost(run: Run): Estimate | undefined {
   // The estimate is for sonnet.
   if (stages.some(({ runner }) => RUNNER_TRAITS[runner].family === 'codex')) return undefined;
   if (!trivial || !roles.includes('developer') || run.reworks.length > 0) return undefined;
-  const market = { history: run.history, prices: settings.prices };
+  const basis = { history: run.history, prices: settings.prices };
   return sumEstimates(
     (['developer', 'tester'] as const).map((role) =>
-      estimateStage(market, { name: stages[roles.indexOf(role)]?.name ?? '', role }, 'sonnet', 'simple'),
+      estimateStage(basis, { name: stages[roles.indexOf(role)]?.name ?? '', role }, 'sonnet', 'simple'),
     ),
   );
 }

@@ -25,7 +25,7 @@ export function findClaude(env: NodeJS.ProcessEnv): string {
   );
 }
 
-export interface Answer {
+interface Answer {
   ok: boolean;
   stdout: string;
   stderr: string;
@@ -42,7 +42,7 @@ export async function askClaude(args: string[], env: NodeJS.ProcessEnv, cwd: str
 }
 
 /** Returns how the client is logged in. It alone ever sees the credentials. */
-export async function checkLogin(env: NodeJS.ProcessEnv, cwd: string): Promise<string> {
+export async function checkClaudeLogin(env: NodeJS.ProcessEnv, cwd: string): Promise<string> {
   const status = await loginStatus(env, cwd);
   // A client too old to say is given the benefit of the doubt: a bad login still fails the first request at once.
   if (status?.loggedIn !== false) return status?.authMethod ?? 'unknown';
@@ -72,7 +72,7 @@ async function loginStatus(env: NodeJS.ProcessEnv, cwd: string): Promise<LoginSt
   }
 }
 
-export function checkSandbox(env: NodeJS.ProcessEnv, platform: NodeJS.Platform): void {
+export function checkClaudeSandbox(env: NodeJS.ProcessEnv, platform: NodeJS.Platform): void {
   if (platform === 'darwin') return;
   const instead = 'or choose `permissions: checks`';
   if (platform !== 'linux') throw new UserError(`Claude Code has no sandbox on this system. Use WSL 2, ${instead}.`);

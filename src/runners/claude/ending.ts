@@ -2,7 +2,7 @@ import type { Exit } from '../../processes/supervised.ts';
 import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { sumUsage, type Usage } from '../../protocol/usage.ts';
 import { oneLine } from '../../support/text.ts';
-import { faulty, OVER_BUDGET, outOfTurns, STOPPED } from '../faults.ts';
+import { faulty, OVER_BUDGET, outOfTurns, STOPPED_FAULT } from '../faults.ts';
 import type { ResultEvent } from './stream-types.ts';
 
 interface ApiError {
@@ -47,7 +47,7 @@ export function replyOf(
   // The client drops a submission from its result when a limit falls on the same response.
   const submission = result?.structured_output ?? seen.taken;
   if (submission !== undefined) return { kind: 'submission', submission };
-  if (process.stopped) return faulty(STOPPED);
+  if (process.stopped) return faulty(STOPPED_FAULT);
   if (seen.apiError) return faulty(apiFault(seen.apiError, seen.quotaResetsAt));
   if (result?.subtype === 'error_max_turns') return faulty(outOfTurns(process.maxTurns));
   if (result?.subtype === 'error_max_budget_usd') {

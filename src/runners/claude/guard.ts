@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { rulingOn } from '../policy/approvals.ts';
 import { commandRefusal, filesChangedBy } from '../policy/refusals.ts';
 import { allowsAnyCommand } from '../policy/rules.ts';
-import type { Scope } from '../runner.ts';
+import type { StageScope } from '../runner.ts';
 
 interface Call {
   hook_event_name: string;
@@ -15,7 +15,7 @@ interface Call {
 }
 
 /** Undefined leaves the line to Claude Code. */
-function beforeCommand({ tool_input: input }: Call, scope: Scope): object | undefined {
+function beforeCommand({ tool_input: input }: Call, scope: StageScope): object | undefined {
   const reason = commandRefusal(input.command, scope);
   if (reason) return { permissionDecision: 'deny', permissionDecisionReason: reason };
   // An approval would skip the client's own checks, of dangerous commands and of the files that a line changes.
@@ -28,7 +28,10 @@ function beforeCommand({ tool_input: input }: Call, scope: Scope): object | unde
   };
 }
 
-function atPrompt({ tool_input: input, permission_suggestions: suggestions }: Call, scope: Scope): object | undefined {
+function atPrompt(
+  { tool_input: input, permission_suggestions: suggestions }: Call,
+  scope: StageScope,
+): object | undefined {
   if (allowsAnyCommand(scope.policy)) return undefined;
   const ruling = rulingOn(input.command, scope);
   if (!ruling.allowed) return { decision: { behavior: 'deny', message: ruling.reason } };
@@ -38,6 +41,6 @@ function atPrompt({ tool_input: input, permission_suggestions: suggestions }: Ca
 
 const call = JSON.parse(readFileSync(0, 'utf8')) as Call;
 const decide = call.hook_event_name === 'PermissionRequest' ? atPrompt : beforeCommand;
-const decision = decide(call, JSON.parse(process.env.NEURALRELAY_GUARD ?? '') as Scope);
+const decision = decide(call, JSON.parse(process.env.NEURALRELAY_GUARD ?? '') as StageScope);
 if (decision)
   process.stdout.write(JSON.stringify({ hookSpecificOutput: { hookEventName: call.hook_event_name, ...decision } }));

@@ -2,7 +2,7 @@
 import { quote } from 'shell-quote';
 import { toolName } from '../../protocol/roles.ts';
 import { allowRules } from '../policy/rules.ts';
-import type { AgentRequest, Policy, Scope } from '../runner.ts';
+import type { AgentRequest, Policy, StageScope } from '../runner.ts';
 
 /** The hook refuses these too, in any spelling. As rules they also hold for a user who has turned hooks off. */
 const GIT_WRITES =
@@ -65,7 +65,7 @@ export function claudeEnvironment(
   { root, policy, commandTimeout }: AgentRequest,
   env: NodeJS.ProcessEnv,
 ): NodeJS.ProcessEnv {
-  const guard: Scope = { root, policy };
+  const guard: StageScope = { root, policy };
   return {
     ...withoutSession(env),
     // Without this, a command that runs long keeps the client alive after its result.

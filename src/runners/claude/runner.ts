@@ -6,7 +6,7 @@ import { errorMessage } from '../../support/errors.ts';
 import { packageFile } from '../../support/package-files.ts';
 import { undelivered } from '../faults.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
-import { checkLogin, checkSandbox, findClaude } from './client.ts';
+import { checkClaudeLogin, checkClaudeSandbox, findClaude } from './client.ts';
 import { replyOf, reportedUsage } from './ending.ts';
 import { claudeArguments, claudeEnvironment } from './invocation.ts';
 import { removeHalfWritten } from './leftovers.ts';
@@ -23,8 +23,8 @@ const STDERR_KEPT = 4000;
 export function claudeRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
   return {
     async check(plan) {
-      if (plan.settings.permissions === 'sandbox') checkSandbox(env, process.platform);
-      return `${findClaude(env)}, logged in (${await checkLogin(env, cwd)})`;
+      if (plan.settings.permissions === 'sandbox') checkClaudeSandbox(env, process.platform);
+      return `${findClaude(env)}, logged in (${await checkClaudeLogin(env, cwd)})`;
     },
     async send(request, listener, signal) {
       let command: string;

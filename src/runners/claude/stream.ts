@@ -1,7 +1,7 @@
 import { estimateCost } from '../../protocol/prices.ts';
 import { combineUsage, NO_USAGE, totalTokens, type Usage } from '../../protocol/usage.ts';
 import { duration } from '../../support/text.ts';
-import type { Listener, Scope, ToolUse } from '../runner.ts';
+import type { Listener, StageScope, ToolUse } from '../runner.ts';
 import type { Seen } from './ending.ts';
 import type {
   ApiMessage,
@@ -28,7 +28,7 @@ export class StreamReader {
   private streaming: ApiMessage = {};
 
   constructor(
-    private readonly request: Scope,
+    private readonly request: StageScope,
     private readonly listener: Listener,
   ) {}
 

@@ -7,7 +7,7 @@ import { oneLine } from '../../support/text.ts';
 import { digestOf } from '../digest.ts';
 import { rulingOn } from '../policy/approvals.ts';
 import { commandRefusal } from '../policy/refusals.ts';
-import type { Scope, ToolUse } from '../runner.ts';
+import type { StageScope, ToolUse } from '../runner.ts';
 
 const READ_TOOLS = ['Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch'];
 
@@ -52,7 +52,7 @@ export function digestCall({ name, input }: ToolUse, result: unknown): string {
 }
 
 /** `byRule` is a denial by a deny rule, ours or the user's, which no allow entry overrides. */
-export function describeDenial(use: ToolUse, context: Scope & { byRule: boolean }): Denial {
+export function describeDenial(use: ToolUse, context: StageScope & { byRule: boolean }): Denial {
   const { summary } = describeCall(use, context.root);
   const command = use.name === 'Bash' ? text(use.input.command) : undefined;
   if (command === undefined) return { subject: `${use.name} ${summary}` };

@@ -7,7 +7,7 @@ import { oneLine } from '../../support/text.ts';
 import { rulingOn } from '../policy/approvals.ts';
 import { commandRefusal, refusalOf } from '../policy/refusals.ts';
 import { allowsAnyCommand } from '../policy/rules.ts';
-import type { Scope } from '../runner.ts';
+import type { StageScope } from '../runner.ts';
 
 export interface Declined {
   /** For the agent. */
@@ -17,7 +17,7 @@ export interface Declined {
 }
 
 /** `folder` is where it would run, which the agent chooses for each command. */
-export function judgeCommand(line: string, scope: Scope, folder = scope.root): Declined | undefined {
+export function judgeCommand(line: string, scope: StageScope, folder = scope.root): Declined | undefined {
   const { policy } = scope;
   const subject = oneLine(line, 200);
   const reason = commandRefusal(line, scope);
@@ -36,7 +36,7 @@ export function judgeCommand(line: string, scope: Scope, folder = scope.root): D
 }
 
 /** `paths` are from the project's root. */
-export function judgeEdit(paths: readonly string[], { root, policy }: Scope): Declined | undefined {
+export function judgeEdit(paths: readonly string[], { root, policy }: StageScope): Declined | undefined {
   const scope = { root, policy: { ...policy, protectedPaths: [...policy.protectedPaths, '.git/'] } };
   const refusal = (path: string): string | undefined =>
     refusalOf({ id: '', name: 'Edit', input: { file_path: path } }, scope);

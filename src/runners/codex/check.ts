@@ -2,7 +2,7 @@
 import type { PermissionLevel } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
-import { AppServer, findCodex, Refusal } from './server.ts';
+import { AppServer, findCodex, RefusedCall } from './server.ts';
 
 /** The one that the tests run. Its protocol is still changing, so an older one may ignore what keeps a stage in bounds. */
 const OLDEST = '0.177';
@@ -36,7 +36,7 @@ export async function askCodex<Answer>(
 }
 
 /** Returns how Codex is logged in. It alone ever sees the credentials. */
-export async function checkLogin(server: AppServer): Promise<string> {
+export async function checkCodexLogin(server: AppServer): Promise<string> {
   const { account, requiresOpenaiAuth } = await server.call<{
     account: { type: string } | null;
     requiresOpenaiAuth: boolean;
@@ -47,13 +47,13 @@ export async function checkLogin(server: AppServer): Promise<string> {
 }
 
 /** Runs a command in the sandbox. Where that cannot work, a stage would pay to watch its every command fail. */
-export async function checkSandbox(server: AppServer, level: PermissionLevel): Promise<void> {
+export async function checkCodexSandbox(server: AppServer, level: PermissionLevel): Promise<void> {
   if (level === 'shell') return;
   const trial = { command: [process.execPath, '--version'], sandboxPolicy: { type: 'readOnly' } };
   const { exitCode, stderr } = await server
     .call<{ exitCode: number; stderr: string }>('command/exec', trial)
     .catch((error: unknown) => {
-      if (error instanceof Refusal) return { exitCode: 1, stderr: error.message };
+      if (error instanceof RefusedCall) return { exitCode: 1, stderr: error.message };
       throw error;
     });
   if (exitCode === 0) return;

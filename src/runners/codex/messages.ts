@@ -10,7 +10,7 @@ export interface TokenCount {
   outputTokens: number;
 }
 
-export interface Item {
+export interface ThreadItem {
   type: string;
   id: string;
   status?: 'inProgress' | 'completed' | 'failed' | 'declined';
@@ -45,7 +45,7 @@ export interface Params {
   threadId?: string;
   turnId?: string;
   turn?: { id: string; status: string; error?: TurnError | null };
-  item?: Item;
+  item?: ThreadItem;
   itemId?: string;
   command?: string | null;
   cwd?: string | null;

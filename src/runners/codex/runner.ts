@@ -2,12 +2,12 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { dirname, join } from 'node:path';
 import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
-import { faulty, STOPPED, undelivered } from '../faults.ts';
+import { faulty, STOPPED_FAULT, undelivered } from '../faults.ts';
 import type { AgentRequest, Listener, Runner } from '../runner.ts';
-import { askCodex, checkLogin, checkSandbox } from './check.ts';
+import { askCodex, checkCodexLogin, checkCodexSandbox } from './check.ts';
 import { threadSettings, turnSettings } from './invocation.ts';
 import { watchPlaceholders } from './leftovers.ts';
-import { AppServer, findCodex, Refusal } from './server.ts';
+import { AppServer, findCodex, RefusedCall } from './server.ts';
 import { strictForm } from './strict-schema.ts';
 import { Turn } from './turn.ts';
 
@@ -20,8 +20,8 @@ export function codexRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
   return {
     check: (plan) =>
       askCodex(env, cwd, async (server, client) => {
-        const login = await checkLogin(server);
-        await checkSandbox(server, plan.settings.permissions);
+        const login = await checkCodexLogin(server);
+        await checkCodexSandbox(server, plan.settings.permissions);
         return `${client}, logged in (${login})`;
       }),
     async send(request, listener, signal) {
@@ -58,7 +58,7 @@ async function converse(
     if (turn.id) server.call('turn/interrupt', { threadId, turnId: turn.id }).catch(() => {});
   };
   const stop = (): void => {
-    turn.fault ??= STOPPED;
+    turn.fault ??= STOPPED_FAULT;
     interrupt();
   };
   server.handler = (method, params) => {
@@ -82,7 +82,7 @@ async function converse(
     failure = { kind: 'crashed', message: `The agent had not finished. ${await server.ended}` };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    failure = { kind: error instanceof Refusal ? 'request_rejected' : 'crashed', message: error.message };
+    failure = { kind: error instanceof RefusedCall ? 'request_rejected' : 'crashed', message: error.message };
   } finally {
     await server.close();
     clearTimeout(deadline);
@@ -115,7 +115,7 @@ async function openThread(
     const { thread, model } = await server.call<Opened>('thread/resume', { ...settings, threadId });
     return { id: thread.id, model };
   } catch (error) {
-    if (error instanceof Refusal) return undefined;
+    if (error instanceof RefusedCall) return undefined;
     throw error;
   }
 }

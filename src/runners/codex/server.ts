@@ -27,7 +27,7 @@ export function findCodex(env: NodeJS.ProcessEnv): string {
 }
 
 /** Codex answered a call with an error. */
-export class Refusal extends UserError {}
+export class RefusedCall extends UserError {}
 
 /** Takes each notification and each question. What it returns is the answer; a question with none is refused. */
 export type Handler = (method: string, params: Params) => object | undefined;
@@ -81,14 +81,14 @@ export class AppServer {
     return (await this.call<{ config: UserConfig }>('config/read', { cwd: this.cwd })).config;
   }
 
-  /** Rejects with a `Refusal`, or with a plain `UserError` if the process ends first. */
+  /** Rejects with a `RefusedCall`, or with a plain `UserError` if the process ends first. */
   async call<Result>(method: string, params: object): Promise<Result> {
     const id = ++this.calls;
     const answered = new Promise<Incoming>((settle) => this.awaited.set(id, settle));
     this.write({ id, method, params });
     const answer = await Promise.race([answered, this.ended]);
     if (typeof answer === 'string') throw new UserError(answer);
-    if (answer.error) throw new Refusal(`Codex refused ${method}: ${oneLine(answer.error.message, 300)}`);
+    if (answer.error) throw new RefusedCall(`Codex refused ${method}: ${oneLine(answer.error.message, 300)}`);
     return answer.result as Result;
   }
 

@@ -5,7 +5,7 @@ import { lineOnlyReads } from '../../project/shell/read-only.ts';
 import { shellReads } from '../../project/shell/reads.ts';
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Item } from './messages.ts';
+import type { ThreadItem } from './messages.ts';
 
 /** Codex shows a command as `/bin/bash -c 'LINE'`. */
 export function shellLine(command: string): string {
@@ -15,7 +15,7 @@ export function shellLine(command: string): string {
 }
 
 /** None for an item that is no tool call. A patch is one call for each file. Tools have the names that agent files use. */
-export function describeCalls(item: Item, root: string): ToolCall[] {
+export function describeCalls(item: ThreadItem, root: string): ToolCall[] {
   const { id } = item;
   const fromRoot = (path: string): string => fileMeant(root, resolve(root, item.cwd ?? '.', path));
   switch (item.type) {

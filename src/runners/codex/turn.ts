@@ -8,7 +8,7 @@ import { OVER_BUDGET, outOfTurns } from '../faults.ts';
 import type { AgentRequest, Listener } from '../runner.ts';
 import { type Declined, judgeCommand, judgeEdit } from './approvals.ts';
 import { serviceFault } from './faults.ts';
-import type { Item, LimitWindow, Params, TokenCount } from './messages.ts';
+import type { LimitWindow, Params, ThreadItem, TokenCount } from './messages.ts';
 import { describeCalls, shellLine } from './tool-calls.ts';
 
 /** Turns what Codex says during one message into activity, answers its questions, and holds it to its limits. */
@@ -88,7 +88,7 @@ export class Turn {
     }
   }
 
-  private started(item: Item): void {
+  private started(item: ThreadItem): void {
     if (item.type === 'reasoning') this.listener.onActivity({ type: 'phase_changed', phase: 'thinking' });
     const calls = describeCalls(item, this.request.root);
     if (calls.length === 0) return;
@@ -97,7 +97,7 @@ export class Turn {
     for (const call of calls) this.listener.onActivity({ type: 'tool_started', call });
   }
 
-  private completed(item: Item): void {
+  private completed(item: ThreadItem): void {
     if (item.type === 'agentMessage') this.answer = item.phase === 'commentary' ? undefined : item.text;
     const line = shellLine(item.command ?? '');
     if (item.aggregatedOutput && (lineOnlyReads(line) || looksAtFiles(line)))

@@ -6,7 +6,7 @@ import { type Command, EXIT_CODE, readLine } from '../../project/shell/commands.
 import { type Leaf, leavesOf } from '../../project/shell/leaves.ts';
 import { onlyReads } from '../../project/shell/read-only.ts';
 import { oneLine } from '../../support/text.ts';
-import type { Scope } from '../runner.ts';
+import type { StageScope } from '../runner.ts';
 import { installBy } from './installs.ts';
 import { isOrdinaryPath } from './paths.ts';
 import { purposeOf } from './purposes.ts';
@@ -42,7 +42,7 @@ const HOLDS_SCRIPTS = /^((package|project|turbo|nx)\.jsonc?|(GNU)?makefile|.*\.(
 const LONGEST_RULE = 200;
 
 /** It says nothing of refusals, which come first, nor of a level that allows any command. */
-export function rulingOn(line: string, scope: Scope, folder = '.'): Ruling {
+export function rulingOn(line: string, scope: StageScope, folder = '.'): Ruling {
   const { commands: written, sure } = readLine(line);
   const commands = written.map((command) => ({ ...command, moves: [folder, ...command.moves] }));
   const changed = filesChangedBy(line);
@@ -63,7 +63,7 @@ export function rulingOn(line: string, scope: Scope, folder = '.'): Ruling {
   return refusal ?? { allowed: true, line: safe };
 }
 
-function verdictOn(command: Command, scope: Scope, editsScripts: boolean): Verdict {
+function verdictOn(command: Command, scope: StageScope, editsScripts: boolean): Verdict {
   const { root, policy } = scope;
   const folder = resolve(root, ...command.moves);
   const mayChange = (path: string): boolean => policy.writes && command.literal && isOrdinaryPath(root, folder, path);
@@ -118,7 +118,7 @@ function withSafeguard(line: string, { span: [start, end] = [0, 0] }: Command, s
     : `${line.slice(0, start)}${safeguard} ${line.slice(start)}`;
 }
 
-function refuse(objection: string, { policy }: Scope, command?: Command): Ruling {
+function refuse(objection: string, { policy }: StageScope, command?: Command): Ruling {
   const instead = policy.writes ? ORDINARY_WORK : "You may run read-only commands and the project's checks.";
   const reason = `${objection} ${instead} If you cannot do without it, submit \`blocked\` and name it.`;
   return { allowed: false, reason, rule: command && ruleFor(command) };

@@ -5,7 +5,7 @@ import { type Command, commandsIn, programName, readLine } from '../../project/s
 import { leavesOf } from '../../project/shell/leaves.ts';
 import { gitWrite, onlyReads, redirectedTo } from '../../project/shell/read-only.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
-import type { Scope, ToolUse } from '../runner.ts';
+import type { StageScope, ToolUse } from '../runner.ts';
 import { targetOf } from './paths.ts';
 import { asRule, coversCall, coversCommand } from './rules.ts';
 
@@ -14,7 +14,7 @@ const CHANGES_ITS_LAST = ['cp', 'ln'];
 const ACTIVATION = /^(source|\.) \.?venv\/bin\/activate$/;
 
 /** Why a call may not run, in words for the agent; undefined where nothing forbids it. */
-export function refusalOf(use: ToolUse, scope: Scope): string | undefined {
+export function refusalOf(use: ToolUse, scope: StageScope): string | undefined {
   const { root, policy } = scope;
   if (use.name === 'Bash') return commandRefusal(String(use.input.command), scope);
   const rule = policy.deniedUses.find((denied) => coversCall(denied, use, root));
@@ -26,7 +26,7 @@ export function refusalOf(use: ToolUse, scope: Scope): string | undefined {
   return protection([target], scope);
 }
 
-export function commandRefusal(line: string, scope: Scope): string | undefined {
+export function commandRefusal(line: string, scope: StageScope): string | undefined {
   const { commands, sure } = readLine(line);
   const reasons = commands.flatMap((command) => objectionTo(command, scope) ?? []);
   if (!sure && !scope.policy.writes) reasons.push('This stage only reads. Write it as plain commands.');
@@ -45,7 +45,7 @@ function changedBy(command: Command): string[] {
   return [...changedOperands(command), ...redirectedTo(command)];
 }
 
-function objectionTo(command: Command, scope: Scope): string | undefined {
+function objectionTo(command: Command, scope: StageScope): string | undefined {
   const { deniedUses, writes } = scope.policy;
   const rule = deniedUses.find((denied) => spellingsOf(command, scope.root).some((one) => coversCommand(denied, one)));
   if (rule) return ruledOut(rule);
@@ -66,7 +66,7 @@ function spellingsOf(command: Command, root: string): string[] {
 }
 
 /** Whether it starts as a check does, or comes down to the same programs, perhaps with more arguments. */
-export function runsCheck(command: Command, { root, policy }: Scope): boolean {
+export function runsCheck(command: Command, { root, policy }: StageScope): boolean {
   const line = command.words.join(' ');
   if (policy.checkCommands.some((check) => coversCommand(asRule(check), line))) return true;
   if (ACTIVATION.test(line)) return true;
@@ -90,7 +90,7 @@ function changedOperands({ words: [first = '', ...operands] }: Command): string[
   return CHANGES_ITS_LAST.includes(program) ? operands.slice(-1) : [];
 }
 
-function protection(targets: string[], { root, policy }: Scope): string | undefined {
+function protection(targets: string[], { root, policy }: StageScope): string | undefined {
   // Most file systems of macOS and Windows ignore case.
   const paths = targets.map((target) => `${pathWithin(root, target)}/`.toLowerCase());
   const kept = policy.protectedPaths.find((entry) =>

@@ -5,14 +5,14 @@ import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import { rulingOn } from '../policy/approvals.ts';
 import { isHidden, targetOf } from '../policy/paths.ts';
 import { allowRules, allowsAnyCommand, coversCall, FILE_READERS } from '../policy/rules.ts';
-import type { Scope, ToolUse } from '../runner.ts';
+import type { StageScope, ToolUse } from '../runner.ts';
 import { isSubmitTool } from './assignment.ts';
 
 /** Claude Code asks about these even where an allow rule covers the call. */
 const SAFETY_CHECK = /dangerous|sensitive|critical/i;
 
 /** `atHome` is whether the project lies in the session's own folder, where Claude Code needs no help with files. */
-export function isApproved(use: ToolUse, permission: Permission, scope: Scope & { atHome: boolean }): boolean {
+export function isApproved(use: ToolUse, permission: Permission, scope: StageScope & { atHome: boolean }): boolean {
   if (permission.configured || SAFETY_CHECK.test(permission.reason ?? '')) return false;
   if (isSubmitTool(use.name)) return true;
   const { root, policy, atHome } = scope;
@@ -21,12 +21,12 @@ export function isApproved(use: ToolUse, permission: Permission, scope: Scope & 
 }
 
 /** The line to run in place of the agent's, where that would run install scripts. */
-export function safeguarded(line: string, scope: Scope): string {
+export function safeguarded(line: string, scope: StageScope): string {
   const ruling = allowsAnyCommand(scope.policy) ? undefined : rulingOn(line, scope);
   return ruling?.allowed ? ruling.line : line;
 }
 
-function mayRunAsItIs(line: string, scope: Scope): boolean {
+function mayRunAsItIs(line: string, scope: StageScope): boolean {
   const ruling = rulingOn(line, scope);
   return ruling.allowed && ruling.line === line;
 }

@@ -6,7 +6,7 @@ import type { Fault } from '../../protocol/conversation.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { removeHalfWritten } from '../claude/leftovers.ts';
-import { STOPPED, undelivered } from '../faults.ts';
+import { STOPPED_FAULT, undelivered } from '../faults.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { assignmentFor } from './assignment.ts';
 import { openChannel, RELAY_VARIABLE } from './channel.ts';
@@ -48,11 +48,11 @@ export function sessionRunner(env: NodeJS.ProcessEnv): Runner {
     async send(request, listener, signal) {
       for (let tries = 0; ; tries++) {
         const session = await greet(address);
-        if (signal.aborted || !address || !session) return undelivered(signal.aborted ? STOPPED : SESSION_GONE);
+        if (signal.aborted || !address || !session) return undelivered(signal.aborted ? STOPPED_FAULT : SESSION_GONE);
         const atHome = pathWithin(session.root, request.root) !== undefined;
         const outcome = await converse({ address, atHome }, request, listener, signal);
         if (!('refused' in outcome)) return outcome;
-        if (signal.aborted) return undelivered(STOPPED);
+        if (signal.aborted) return undelivered(STOPPED_FAULT);
         if (!HELD_BY_ESC.test(outcome.refused)) return undelivered(refusalFault(request, outcome.refused));
         if (tries === 0) listener.onActivity({ type: 'phase_changed', phase: 'permission', detail: AFTER_ESC });
         await sleep(RETRY_MS);
@@ -119,7 +119,7 @@ async function converse(
     channel.close();
   }
   for (const path of turn.unfinishedEdits()) removeHalfWritten(join(request.root, path));
-  return turn.ending(end, signal.aborted ? STOPPED : end ? undefined : SESSION_GONE);
+  return turn.ending(end, signal.aborted ? STOPPED_FAULT : end ? undefined : SESSION_GONE);
 }
 
 function refusalFault({ conversation }: AgentRequest, reason: string): Fault {

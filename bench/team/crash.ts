@@ -5,7 +5,7 @@ import { buildReport } from '../../src/analytics/report.ts';
 import { tallyByDay } from '../../src/analytics/tally.ts';
 import type { ListedRun, RunsAnswer } from '../../src/dashboard/api.ts';
 import type { Destination } from '../../src/team/push/destination.ts';
-import { bodiesOf, deliver } from '../../src/team/push/send.ts';
+import { bodiesOf, postBodies } from '../../src/team/push/send.ts';
 import type { PushedRun } from '../../src/team/push/wire.ts';
 import { freePort } from '../../test/support/postgres.ts';
 import { inventSummaries } from '../../test/support/summaries.ts';
@@ -49,7 +49,7 @@ export async function crashTrial(database: string, size: { pushers: number; runs
     let lastHeard = Date.now();
     while (states.length > 0) {
       const bodies = bodiesOf(`project ${index % 3}`, states.slice(0, RUNS_PER_PUSH));
-      const { results, failure } = await deliver(destination, bodies);
+      const { results, failure } = await postBodies(destination, bodies);
       acknowledged += states.splice(0, results.length).length;
       if (acknowledged >= half) restarting ??= killAndRestart();
       if (failure === null) lastHeard = Date.now();

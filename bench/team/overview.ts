@@ -1,7 +1,7 @@
 // How long the overview takes a real server, with few runs and with many.
 import type { ReportAnswer } from '../../src/dashboard/api.ts';
 import type { Destination } from '../../src/team/push/destination.ts';
-import { bodiesOf, deliver } from '../../src/team/push/send.ts';
+import { bodiesOf, postBodies } from '../../src/team/push/send.ts';
 import type { PushedRun } from '../../src/team/push/wire.ts';
 import { inventSummaries } from '../../test/support/summaries.ts';
 import { fullToken, launchServer, pushed, read } from '../../test/team/server/servers.ts';
@@ -54,7 +54,7 @@ async function fill(destination: Destination, { runs, projects, days }: History)
     const all = function* (): Generator<PushedRun> {
       for (const summary of inventSummaries({ runs: share, days, seed })) yield pushed(summary, { who: project });
     };
-    const { failure } = await deliver(destination, bodiesOf(project, all()));
+    const { failure } = await postBodies(destination, bodiesOf(project, all()));
     if (failure) throw failure;
   }
 }

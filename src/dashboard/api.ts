@@ -18,7 +18,7 @@ export interface About {
   signed_in: boolean;
 }
 
-export interface Project {
+export interface ListedProject {
   /** Stands for it in URLs. */
   id: string;
   name: string;
@@ -31,17 +31,17 @@ export type ReportAnswer = Report;
 
 /** `GET projects?since` */
 export interface ProjectsAnswer {
-  projects: (Project & { last_run_at: string | null; report: Report; skipped: Skipped[] })[];
+  projects: (ListedProject & { last_run_at: string | null; report: Report; skipped: SkippedChain[] })[];
 }
 
 /** A chain that could not be read. */
-export interface Skipped {
+export interface SkippedChain {
   id: string;
   problem: string;
 }
 
 export interface ListedRun {
-  project: Project;
+  project: ListedProject;
   /** Stands for the run in URLs. On a team server, two people's runs can have the same `summary.id`. */
   key: string;
   summary: RunSummary;

@@ -7,16 +7,16 @@ import { errorMessage, UserError } from '../support/errors.ts';
 import { packageFile, packageVersion } from '../support/package-files.ts';
 import { oneLine } from '../support/text.ts';
 import type { About, ErrorAnswer } from './api.ts';
-import { Refusal } from './refusal.ts';
+import { HttpError } from './http-error.ts';
 import { readingRoutes } from './routes.ts';
 import type { Source } from './source.ts';
 
 export const API = '/api/v1';
 
-export interface Site {
+export interface AppParts {
   mode: About['mode'];
   source: Source;
-  /** Sees every request first, those for the page too, and throws a Refusal to turn one away. */
+  /** Sees every request first, those for the page too, and throws a HttpError to turn one away. */
   guard: MiddlewareHandler;
   signedIn(context: Context): Promise<boolean>;
   /** More routes under /api/v1. */
@@ -44,27 +44,27 @@ const revalidated: MiddlewareHandler = async (c, next) => {
   c.header('Cache-Control', 'private, no-cache');
 };
 
-export function createApp(site: Site): Hono {
+export function createApp(parts: AppParts): Hono {
   const app = new Hono();
-  const about = { mode: site.mode, version: packageVersion() };
-  app.use(HEADERS, site.guard);
+  const about = { mode: parts.mode, version: packageVersion() };
+  app.use(HEADERS, parts.guard);
   app.get('*', revalidated, etag());
-  app.get(`${API}/about`, async (c) => c.json<About>({ ...about, signed_in: await site.signedIn(c) }));
-  if (site.routes) app.route(API, site.routes);
-  app.route(API, readingRoutes(site.source));
+  app.get(`${API}/about`, async (c) => c.json<About>({ ...about, signed_in: await parts.signedIn(c) }));
+  if (parts.routes) app.route(API, parts.routes);
+  app.route(API, readingRoutes(parts.source));
   app.route('/', pageRoutes());
-  app.notFound((c) => refused(c, new Refusal(404, 'not_found', 'There is no such route.')));
+  app.notFound((c) => refused(c, new HttpError(404, 'not_found', 'There is no such route.')));
   app.onError((error, c) => {
-    if (error instanceof Refusal) return refused(c, error);
+    if (error instanceof HttpError) return refused(c, error);
     // A UserError names a file that the user can put right. Any other message is for the server's owner alone.
-    if (error instanceof UserError) return refused(c, new Refusal(422, 'unreadable', error.message));
-    site.log(oneLine(`${c.req.method} ${c.req.path}: ${errorMessage(error)}`, 500));
-    return refused(c, new Refusal(500, 'internal', 'The server could not answer. Its log says why.'));
+    if (error instanceof UserError) return refused(c, new HttpError(422, 'unreadable', error.message));
+    parts.log(oneLine(`${c.req.method} ${c.req.path}: ${errorMessage(error)}`, 500));
+    return refused(c, new HttpError(500, 'internal', 'The server could not answer. Its log says why.'));
   });
   return app;
 }
 
-function refused(c: Context, { status, code, message }: Refusal): Response {
+function refused(c: Context, { status, code, message }: HttpError): Response {
   return c.json<ErrorAnswer>({ error: { code, message } }, status);
 }
 

@@ -1,7 +1,7 @@
 // Reads the query string of a route.
 import { isRealDay } from '../support/days.ts';
 import { oneLine } from '../support/text.ts';
-import { Refusal } from './refusal.ts';
+import { HttpError } from './http-error.ts';
 import type { Period, RunQuery } from './source.ts';
 
 type Parameters = Record<string, string | undefined>;
@@ -29,7 +29,7 @@ export function readRunQuery(given: Parameters, now: number): RunQuery {
 }
 
 function refuse(name: string, written: string, expected: string): never {
-  throw new Refusal(400, 'bad_request', `${name}: "${oneLine(written, 40)}" is not ${expected}.`);
+  throw new HttpError(400, 'bad_request', `${name}: "${oneLine(written, 40)}" is not ${expected}.`);
 }
 
 /** A form sends a field that was left empty, which means no filter. */

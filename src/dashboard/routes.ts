@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
 import { buildReport } from '../analytics/report.ts';
 import type { ProjectsAnswer, ReportAnswer } from './api.ts';
+import { HttpError } from './http-error.ts';
 import { readPeriod, readRunQuery } from './query.ts';
-import { Refusal } from './refusal.ts';
 import type { Source } from './source.ts';
 
 /** The routes that read runs, the same for one's own machine and for a team. */
@@ -40,6 +40,6 @@ export function readingRoutes(source: Source): Hono {
   return routes;
 }
 
-function notFound(what: string): Refusal {
-  return new Refusal(404, 'not_found', `There is no such ${what} here.`);
+function notFound(what: string): HttpError {
+  return new HttpError(404, 'not_found', `There is no such ${what} here.`);
 }

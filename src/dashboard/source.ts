@@ -1,5 +1,5 @@
 import type { Tally } from '../analytics/tally.ts';
-import type { DiffAnswer, Project, RunAnswer, RunsAnswer, Skipped } from './api.ts';
+import type { DiffAnswer, ListedProject, RunAnswer, RunsAnswer, SkippedChain } from './api.ts';
 
 /** Where the dashboard's runs come from: chain folders, or a team's database. */
 export interface Source {
@@ -28,8 +28,8 @@ export interface RunQuery extends Period {
 }
 
 export interface ProjectDays {
-  project: Project;
+  project: ListedProject;
   lastRunAt: string | null;
   days: { day: string; tally: Tally }[];
-  skipped: Skipped[];
+  skipped: SkippedChain[];
 }

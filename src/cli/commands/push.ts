@@ -3,7 +3,7 @@ import { loadTeam } from '../../config/team.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
 import { chooseDestination, chooseServer, type Destination, isUnencrypted } from '../../team/push/destination.ts';
 import { defaultProjectName } from '../../team/push/project-name.ts';
-import { onlyMissed, type Push, previewPush, pushRuns } from '../../team/push/push.ts';
+import { onlyMissed, type PushOrder, previewPush, pushRuns } from '../../team/push/push.ts';
 import {
   previewLine,
   pushedLine,
@@ -32,7 +32,7 @@ export async function push(id: string | undefined, flags: PushFlags): Promise<nu
   const team = loadTeam(store.root);
   const choices = { flag: flags.server, configured: team.server, env: process.env };
   const all = listChainIds(store);
-  const request: Push = {
+  const request: PushOrder = {
     store,
     project: team.project ?? (await defaultProjectName(store.root)),
     ids: id === undefined || flags.afterRun ? all.toReversed() : [matchChainId(all, id)],
@@ -46,7 +46,7 @@ export async function push(id: string | undefined, flags: PushFlags): Promise<nu
   return flags.afterRun ? sendMissed(request, destination, id) : send(request, destination, flags);
 }
 
-function preview(request: Push, server: string | undefined, flags: PushFlags): number {
+function preview(request: PushOrder, server: string | undefined, flags: PushFlags): number {
   const { bodies, skipped } = previewPush(request);
   if (flags.json) printJson({ dry_run: true, server: server ?? null, project: request.project, bodies, skipped });
   else {
@@ -56,7 +56,7 @@ function preview(request: Push, server: string | undefined, flags: PushFlags): n
   return 0;
 }
 
-async function send(request: Push, destination: Destination, flags: PushFlags): Promise<number> {
+async function send(request: PushOrder, destination: Destination, flags: PushFlags): Promise<number> {
   const pushed = await pushRuns(request, destination);
   const { results, skipped, failure } = pushed;
   const rejections = rejectionLines(results);
@@ -71,7 +71,7 @@ async function send(request: Push, destination: Destination, flags: PushFlags): 
 }
 
 /** An older run that cannot be sent goes unmentioned, or it would be brought up after every run. */
-async function sendMissed(request: Push, destination: Destination, id: string | undefined): Promise<number> {
+async function sendMissed(request: PushOrder, destination: Destination, id: string | undefined): Promise<number> {
   const { results, failure } = await pushRuns(onlyMissed(request, destination.server), destination);
   const [complaint] = failure ? [failure.message] : rejectionLines(results.filter((result) => result.id === id));
   if (complaint === undefined) return 0;

@@ -10,7 +10,7 @@ import { summariesOf } from '../../history/summaries.ts';
 import type { Remembered } from '../../history/summary-cache.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
-import type { Skipped } from '../api.ts';
+import type { SkippedChain } from '../api.ts';
 
 const TURN_MS = 100;
 
@@ -29,7 +29,7 @@ export class ProjectReader {
   }
 
   /** A run that has not changed is the same object each time. One project that cannot be read must not hide the others. */
-  async read(): Promise<{ summaries: RunSummary[]; skipped: Skipped[] }> {
+  async read(): Promise<{ summaries: RunSummary[]; skipped: SkippedChain[] }> {
     try {
       const found = await gatherInTurns(summariesOf(await storeAt(this.#root), this.#entries));
       const summaries = found.flatMap((one) => (one.kind === 'summary' ? one.summary : []));

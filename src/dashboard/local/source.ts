@@ -8,12 +8,12 @@ import { diffOf } from '../../engine/diff.ts';
 import { summaryOf } from '../../history/summaries.ts';
 import { UserError } from '../../support/errors.ts';
 import { chainWithoutUsage, projectHidesUsage } from '../../views/hidden-usage.ts';
-import type { ListedRun, Project } from '../api.ts';
+import type { ListedProject, ListedRun } from '../api.ts';
 import type { Period, ProjectDays, RunQuery, Source } from '../source.ts';
 import { ProjectReader, storeAt } from './project-reader.ts';
 import { legacyDetail, runDetail } from './run-detail.ts';
 
-type LocalProject = Project & { path: string };
+type LocalProject = ListedProject & { path: string };
 
 /** `known` is asked each time, so that a project's first run shows without a restart. */
 export function localSource(known: () => KnownProject[]): Source {
@@ -65,14 +65,14 @@ function named(known: readonly KnownProject[]): LocalProject[] {
   });
 }
 
-async function projectDays(project: Project, reader: ProjectReader, period: Period): Promise<ProjectDays> {
+async function projectDays(project: ListedProject, reader: ProjectReader, period: Period): Promise<ProjectDays> {
   const { summaries, skipped } = await reader.read();
   const starts = summaries.map(({ started_at }) => started_at);
   const days = reader.tallyByDay(summaries.filter((one) => isIn(period, one)));
   return { project, lastRunAt: starts.toSorted().at(-1) ?? null, days, skipped };
 }
 
-async function matchingRuns(project: Project, reader: ProjectReader, query: RunQuery): Promise<ListedRun[]> {
+async function matchingRuns(project: ListedProject, reader: ProjectReader, query: RunQuery): Promise<ListedRun[]> {
   const { summaries } = await reader.read();
   return summaries.filter((one) => matches(query, one)).map((summary) => ({ project, key: summary.id, summary }));
 }

@@ -4,7 +4,7 @@ import type { About } from '../api.ts';
 import { Agents } from './pages/agents/agents.tsx';
 import { Overview } from './pages/overview/overview.tsx';
 import { Projects } from './pages/projects.tsx';
-import { Run } from './pages/run/run.tsx';
+import { RunPage } from './pages/run/run.tsx';
 import { Runs } from './pages/runs.tsx';
 import { SignIn } from './pages/sign-in.tsx';
 import { Page } from './parts/page.tsx';
@@ -62,7 +62,7 @@ function Routed({ route }: { route: string }): JSX.Element {
   }
   const Found = PAGES.get(route);
   if (Found) return <Found />;
-  if (/^projects\/[^/]+\/runs\/[^/]+$/.test(route)) return <Run route={route} />;
+  if (/^projects\/[^/]+\/runs\/[^/]+$/.test(route)) return <RunPage route={route} />;
   return (
     <Page title="Not found">
       <Empty icon="search" title="There is no page at this address">

@@ -5,8 +5,8 @@ import { Tag } from './parts/badge.tsx';
 import { Icon } from './parts/icon.tsx';
 import { useScope } from './parts/scope.tsx';
 import { SEARCH_ID } from './parts/search.tsx';
-import { go, useLocation, withQuery } from './state/location.ts';
-import { ask, signedIn } from './state/server.ts';
+import { navigate, useLocation, withQuery } from './state/location.ts';
+import { askServer, signedIn } from './state/server.ts';
 import { toggleTheme, useTheme } from './state/theme.ts';
 
 const SECTIONS = [
@@ -86,7 +86,7 @@ function useSlashToSearch(runList: string): void {
     const onKey = (event: KeyboardEvent): void => {
       if (event.key !== '/' || event.metaKey || event.ctrlKey || event.target instanceof HTMLInputElement) return;
       event.preventDefault();
-      if (document.getElementById(SEARCH_ID) === null) go(runList);
+      if (document.getElementById(SEARCH_ID) === null) navigate(runList);
       // Preact draws the list in a microtask, queued before this one.
       queueMicrotask(() => document.getElementById(SEARCH_ID)?.focus());
     };
@@ -98,7 +98,7 @@ function useSlashToSearch(runList: string): void {
 function SignOut(): JSX.Element {
   const [failed, setFailed] = useState(false);
   const signOut = async (): Promise<void> => {
-    const { failure } = await ask('session', { method: 'DELETE' });
+    const { failure } = await askServer('session', { method: 'DELETE' });
     if (failure) setFailed(true);
     else signedIn.set(false);
   };

@@ -76,6 +76,6 @@ export function codeText(code: string): string {
 }
 
 /** A 1.2 chain may not say what its task was. */
-export function titleOf({ title, id }: RunSummary): string {
+export function runTitle({ title, id }: RunSummary): string {
   return title || `Run ${id}`;
 }

@@ -12,7 +12,7 @@ import { errorMessage } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import type { PushedRun } from './wire.ts';
 
-export interface Skipped {
+export interface UnsentRun {
   id: string;
   reason: 'running' | 'never_began' | 'unreadable';
   message: string;
@@ -20,7 +20,7 @@ export interface Skipped {
 
 type Identity = Omit<PushedRun, 'summary'> & { task: string };
 
-export function outgoingRun(store: ChainStore, id: string, secrets: Secrets): PushedRun | Skipped {
+export function outgoingRun(store: ChainStore, id: string, secrets: Secrets): PushedRun | UnsentRun {
   let identity: Identity | undefined;
   try {
     // Before the summary is read. Should the run move on between the two, no old state gets a new revision.

@@ -31,7 +31,7 @@ function bytesOf(value: object): number {
   return Buffer.byteLength(JSON.stringify(value));
 }
 
-export async function deliver(destination: Destination, bodies: Iterable<PushBody>): Promise<Delivery> {
+export async function postBodies(destination: Destination, bodies: Iterable<PushBody>): Promise<Delivery> {
   const results: RunResult[] = [];
   try {
     for (const body of bodies) results.push(...(await postBatch(destination, body)));

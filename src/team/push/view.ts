@@ -1,5 +1,5 @@
 import { count, oneLine } from '../../support/text.ts';
-import type { Skipped } from './outgoing.ts';
+import type { UnsentRun } from './outgoing.ts';
 import type { Pushed } from './push.ts';
 import type { RunResult } from './request.ts';
 import { OUTCOMES, PUSH_PATH, type PushBody } from './wire.ts';
@@ -31,7 +31,7 @@ export function previewLine(bodies: readonly PushBody[], project: string, server
   return `Would send ${count(runs, 'run')} of ${project} in ${count(bodies.length, 'request')}${where}. Nothing was sent.`;
 }
 
-export function skippedLines(skipped: readonly Skipped[]): string[] {
+export function skippedLines(skipped: readonly UnsentRun[]): string[] {
   return skipped.map(({ id, message }) => `Skipped ${id}: ${message}`);
 }
 

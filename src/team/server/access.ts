@@ -2,10 +2,10 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { getCookie } from 'hono/cookie';
 import { API } from '../../dashboard/app.ts';
-import { Refusal } from '../../dashboard/refusal.ts';
+import { HttpError } from '../../dashboard/http-error.ts';
 import type { Sql } from './database/connection.ts';
 import { tokenOfSession } from './sessions.ts';
-import { findToken, hashOf, type Scope, type Token } from './tokens.ts';
+import { findToken, hashOf, type Token, type TokenScope } from './tokens.ts';
 
 export const SESSION_COOKIE = 'neuralrelay_session';
 
@@ -26,17 +26,17 @@ export async function mayRead(c: Context, sql: Sql): Promise<boolean> {
   return (await tokenOf(c, sql, 'read'))?.scopes.includes('read') ?? false;
 }
 
-export function requireScope(c: Context, token: Token | undefined, scope: Scope): void {
+export function requireScope(c: Context, token: Token | undefined, scope: TokenScope): void {
   if (token === undefined) {
     c.header('WWW-Authenticate', 'Bearer');
-    throw new Refusal(401, 'unauthorized', 'The token is missing, unknown or revoked.');
+    throw new HttpError(401, 'unauthorized', 'The token is missing, unknown or revoked.');
   }
   if (!token.scopes.includes(scope)) {
-    throw new Refusal(403, 'forbidden', `The token "${token.name}" lacks the ${scope} scope.`);
+    throw new HttpError(403, 'forbidden', `The token "${token.name}" lacks the ${scope} scope.`);
   }
 }
 
-async function tokenOf(c: Context, sql: Sql, scope: Scope): Promise<Token | undefined> {
+async function tokenOf(c: Context, sql: Sql, scope: TokenScope): Promise<Token | undefined> {
   const bearer = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
   if (bearer !== undefined) return findToken(sql, hashOf(bearer));
   const session = getCookie(c, SESSION_COOKIE);
@@ -47,7 +47,7 @@ async function tokenOf(c: Context, sql: Sql, scope: Scope): Promise<Token | unde
 
 /** SameSite is not enough: another port, or a sibling subdomain, is the same site. */
 export function requireSameOrigin(c: Context): void {
-  if (!isSameOrigin(c)) throw new Refusal(403, 'foreign_origin', 'This request came from a page of another origin.');
+  if (!isSameOrigin(c)) throw new HttpError(403, 'foreign_origin', 'This request came from a page of another origin.');
 }
 
 function isSameOrigin(c: Context): boolean {

@@ -1,11 +1,11 @@
 import type { Context } from 'hono';
 import type * as z from 'zod';
-import { Refusal } from '../../dashboard/refusal.ts';
+import { HttpError } from '../../dashboard/http-error.ts';
 import { oneLine } from '../../support/text.ts';
 
 export async function readBody<T>(c: Context, schema: z.ZodType<T>, mostBytes: number): Promise<T> {
   const parsed = schema.safeParse(parseJson(await readBytes(c, mostBytes)));
-  if (!parsed.success) throw new Refusal(400, 'bad_request', firstProblem(parsed.error));
+  if (!parsed.success) throw new HttpError(400, 'bad_request', firstProblem(parsed.error));
   return parsed.data;
 }
 
@@ -20,7 +20,7 @@ async function readBytes(c: Context, mostBytes: number): Promise<Buffer> {
   // To cancel would cut the connection before the refusal has been sent.
   for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
     size += chunk.length;
-    if (size > mostBytes) throw new Refusal(413, 'too_large', `The body is over the limit of ${mostBytes} bytes.`);
+    if (size > mostBytes) throw new HttpError(413, 'too_large', `The body is over the limit of ${mostBytes} bytes.`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -30,6 +30,6 @@ function parseJson(bytes: Buffer): unknown {
   try {
     return JSON.parse(bytes.toString());
   } catch {
-    throw new Refusal(400, 'bad_request', 'The body is not JSON.');
+    throw new HttpError(400, 'bad_request', 'The body is not JSON.');
   }
 }

@@ -1,7 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import * as z from 'zod';
-import { Refusal } from '../../dashboard/refusal.ts';
+import { HttpError } from '../../dashboard/http-error.ts';
 import { MOST_BODY_BYTES, type PushAnswer } from '../push/wire.ts';
 import { requireSameOrigin, requireScope, SESSION_COOKIE } from './access.ts';
 import { readBody } from './body.ts';
@@ -19,7 +19,7 @@ export function teamRoutes(database: Connection): Hono {
     try {
       await database.read.selectFrom('schema_version').select('version').execute();
     } catch {
-      throw new Refusal(503, 'unavailable', 'The database does not answer.');
+      throw new HttpError(503, 'unavailable', 'The database does not answer.');
     }
     return c.json({ status: 'ok' });
   });

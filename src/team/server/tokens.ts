@@ -6,11 +6,11 @@ import type { Connection, Sql } from './database/connection.ts';
 import type { Tables } from './database/tables.ts';
 
 const SCOPES = ['read', 'write'] as const;
-export type Scope = (typeof SCOPES)[number];
+export type TokenScope = (typeof SCOPES)[number];
 
 export interface Token {
   name: string;
-  scopes: Scope[];
+  scopes: TokenScope[];
   created_at: string;
   revoked_at: string | null;
 }

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { postBatch } from '../../../src/team/push/request.ts';
-import { bodiesOf, deliver } from '../../../src/team/push/send.ts';
+import { bodiesOf, postBodies } from '../../../src/team/push/send.ts';
 import { MOST_BODY_BYTES } from '../../../src/team/push/wire.ts';
 import { aStage, aSummary } from '../../support/summaries.ts';
 import { pushed } from '../server/servers.ts';
@@ -41,7 +41,7 @@ it("keeps what was acknowledged before a failure, and prints no escape of the se
     takeAll(response, body);
     failing.answer = (next) => next.writeHead(503).end(JSON.stringify({ error: { message: 'Busy\u001b[2J\nnow.' } }));
   });
-  const { results, failure } = await deliver(failing, [ONE, ONE, ONE]);
+  const { results, failure } = await postBodies(failing, [ONE, ONE, ONE]);
   expect([results.length, failing.bodies.length]).toEqual([1, 2]);
   expect(failure).toMatchObject({ code: 'unreachable', message: expect.stringContaining('answered 503. Busy now.') });
 });

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Tone } from '../parts/badge.tsx';
+import type { Tone } from '../../../views/layout/document.ts';
 import { Nothing } from '../parts/card.tsx';
 import { Quoted } from '../parts/quoted.tsx';
 

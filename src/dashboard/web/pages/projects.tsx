@@ -10,7 +10,7 @@ import { Page } from '../parts/page.tsx';
 import { Quoted } from '../parts/quoted.tsx';
 import { NoRuns, PeriodFilter, useApiScope, useScope } from '../parts/scope.tsx';
 import { Loaded, Notice } from '../parts/states.tsx';
-import { type Column, Table } from '../parts/table.tsx';
+import { DataTable, type TableColumn } from '../parts/table.tsx';
 import { useAnswer } from '../state/answer.ts';
 import { withQuery } from '../state/location.ts';
 import {
@@ -39,7 +39,7 @@ export function Projects(): JSX.Element {
           ) : (
             <>
               <div class="card">
-                <Table label="Projects" columns={columns(since)} rows={projects} />
+                <DataTable label="Projects" columns={columns(since)} rows={projects} />
               </div>
               <CostKey costs={projects.map(({ report }) => report)} />
               {projects.length > 1 && <Comparison projects={projects} />}
@@ -52,7 +52,7 @@ export function Projects(): JSX.Element {
   );
 }
 
-function columns(since: string | null): Column<Project>[] {
+function columns(since: string | null): TableColumn<Project>[] {
   return [
     {
       title: 'Project',

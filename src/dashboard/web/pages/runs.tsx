@@ -3,15 +3,15 @@ import type { Report } from '../../../analytics/report.ts';
 import { count, duration } from '../../../support/text.ts';
 import { joinWords } from '../../../views/figures.ts';
 import type { ListedRun, RunsAnswer } from '../../api.ts';
-import { Badge, lookOf, STATUSES, Tag } from '../parts/badge.tsx';
+import { Badge, STATUSES, statusLook, Tag } from '../parts/badge.tsx';
 import { Notes } from '../parts/blocks.tsx';
 import { CostKey } from '../parts/cells.tsx';
 import { Page } from '../parts/page.tsx';
 import { Quoted } from '../parts/quoted.tsx';
 import {
   Filter,
+  type FilterOption,
   NoRuns,
-  type Option,
   PeriodFilter,
   ProjectFilter,
   useApiScope,
@@ -20,23 +20,23 @@ import {
 } from '../parts/scope.tsx';
 import { Search } from '../parts/search.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
-import { type Column, Table } from '../parts/table.tsx';
+import { DataTable, type TableColumn } from '../parts/table.tsx';
 import { useAnswer } from '../state/answer.ts';
 import { changed, useLocation, withQuery } from '../state/location.ts';
 import { useMode } from '../state/mode.ts';
-import { costOrNone, momentText, NONE, numberText, titleOf } from '../words.ts';
+import { costOrNone, momentText, NONE, numberText, runTitle } from '../words.ts';
 
 const PAGE_SIZE = 25;
 const LIVE_PACE_MS = 3000;
 
-const STATUS_OPTIONS: Option[] = [
+const STATUS_OPTIONS: FilterOption[] = [
   ['', 'Any status'],
-  ...[...STATUSES].map(([status, { label }]): Option => [status, label]),
+  ...[...STATUSES].map(([status, { label }]): FilterOption => [status, label]),
 ];
 
-const COLUMNS: Column<ListedRun>[] = [
+const COLUMNS: TableColumn<ListedRun>[] = [
   { title: 'Task', kind: 'wide', cell: taskCell },
-  { title: 'Status', kind: 'tight', cell: ({ summary }) => <Badge {...lookOf(summary.status)} /> },
+  { title: 'Status', kind: 'tight', cell: ({ summary }) => <Badge {...statusLook(summary.status)} /> },
   { title: 'Started', kind: 'tight', cell: ({ summary }) => momentText(summary.started_at) },
   { title: 'Time', kind: 'figure', cell: ({ summary: { duration_ms: ms } }) => (ms === null ? NONE : duration(ms)) },
   { title: 'Quality', kind: 'figure', cell: ({ summary }) => summary.scores.quality ?? NONE },
@@ -52,7 +52,7 @@ function taskCell({ project, key, summary }: ListedRun): JSX.Element {
   return (
     <>
       <a class="clamped" href={`/projects/${encodeURIComponent(project.id)}/runs/${encodeURIComponent(key)}`}>
-        <Quoted text={titleOf(summary)} />
+        <Quoted text={runTitle(summary)} />
       </a>
       <Notes notes={[joinWords([project.name, id, cycles > 0 && count(cycles, 'rework cycle'), undone && 'undone'])]} />
     </>
@@ -83,7 +83,7 @@ export function Runs(): JSX.Element {
         <Filter
           name="model"
           label="Model"
-          options={[['', 'Any model'], ...models.map((model): Option => [model, model])]}
+          options={[['', 'Any model'], ...models.map((model): FilterOption => [model, model])]}
         />
         <PeriodFilter />
       </div>
@@ -107,7 +107,7 @@ function Results({ runs, total, page }: RunsAnswer & { page: number }): JSX.Elem
   return (
     <>
       <div class="card">
-        <Table label="Runs" columns={COLUMNS} rows={runs} />
+        <DataTable label="Runs" columns={COLUMNS} rows={runs} />
       </div>
       <nav class="pager" aria-label="Pages">
         <p role="status">

@@ -1,7 +1,7 @@
 import type { JSX, TargetedSubmitEvent } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useTitle } from '../parts/page.tsx';
-import { ask, signedIn } from '../state/server.ts';
+import { askServer, signedIn } from '../state/server.ts';
 
 export function SignIn(): JSX.Element {
   const field = useRef<HTMLInputElement>(null);
@@ -11,7 +11,7 @@ export function SignIn(): JSX.Element {
 
   const submit = async (event: TargetedSubmitEvent<HTMLFormElement>): Promise<void> => {
     event.preventDefault();
-    const { failure } = await ask('session', {
+    const { failure } = await askServer('session', {
       method: 'POST',
       headers: { 'Content-Type': 'application/json' },
       body: JSON.stringify({ token: field.current?.value.trim() }),

@@ -1,7 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
+import type { Tone } from '../../../views/layout/document.ts';
 import { Icon, type IconName } from './icon.tsx';
-
-export type Tone = 'good' | 'warn' | 'bad' | 'accent' | 'dim';
 
 export interface Look {
   label: string;
@@ -22,7 +21,7 @@ export const STATUSES = new Map<string, Look>([
   ['incomplete', { label: 'Incomplete', tone: 'dim', icon: 'ring' }],
 ]);
 
-export function lookOf(status: string): Look {
+export function statusLook(status: string): Look {
   return STATUSES.get(status) ?? { label: status, tone: 'dim', icon: 'ring' };
 }
 

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { type Block, type Item, spansOf, type Text } from '../../../views/layout/document.ts';
 import { Commands } from './commands.tsx';
 import { Prose, Quoted } from './quoted.tsx';
-import { type Column, Table } from './table.tsx';
+import { DataTable, type TableColumn } from './table.tsx';
 
 export function Blocks({ blocks }: { blocks: readonly Block[] }): JSX.Element {
   return <div class="blocks">{blocks.map(drawBlock)}</div>;
@@ -42,13 +42,13 @@ function drawBlock(block: Block): JSX.Element {
       );
     case 'table': {
       const columns = block.columns.map(
-        ({ title, figures }, index): Column<Text[]> => ({
+        ({ title, figures }, index): TableColumn<Text[]> => ({
           title,
           kind: figures ? 'figure' : undefined,
           cell: (row) => <Spans text={row[index] ?? ''} />,
         }),
       );
-      return <Table label={columns.map(({ title }) => title).join(', ')} columns={columns} rows={block.rows} />;
+      return <DataTable label={columns.map(({ title }) => title).join(', ')} columns={columns} rows={block.rows} />;
     }
     case 'commands':
       return <Commands items={block.items} />;

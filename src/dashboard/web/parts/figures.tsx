@@ -8,7 +8,7 @@ export interface Figure {
   basis: string;
 }
 
-export function Figures({ figures }: { figures: readonly Figure[] }): JSX.Element {
+export function FigureRow({ figures }: { figures: readonly Figure[] }): JSX.Element {
   return (
     <dl class="figures">
       {figures.map(({ label, value, unit, basis }) => (

@@ -2,17 +2,17 @@
 import type { JSX } from 'preact';
 import type { ProjectsAnswer } from '../../api.ts';
 import { useAnswer } from '../state/answer.ts';
-import { changed, go, useLocation } from '../state/location.ts';
+import { changed, navigate, useLocation } from '../state/location.ts';
 import { useMode } from '../state/mode.ts';
 import { Commands } from './commands.tsx';
 import { Empty, Loaded } from './states.tsx';
 
-export type Scope = Record<'project' | 'since', string | null>;
+export type PageScope = Record<'project' | 'since', string | null>;
 
 const ALL_TIME = 'all';
 /** A team may have years of runs, which are costly to sum. */
 const USUAL_PERIOD = { local: ALL_TIME, team: '90d' };
-const PERIODS: Option[] = [
+const PERIODS: FilterOption[] = [
   ['7d', 'Last 7 days'],
   ['30d', 'Last 30 days'],
   ['90d', 'Last 90 days'],
@@ -24,13 +24,13 @@ const PERIODS: Option[] = [
 const PROJECT_LIST = 'projects?since=1d';
 
 /** As the page's URL has it, for links. */
-export function useScope(): Scope {
+export function useScope(): PageScope {
   const { searchParams } = useLocation();
   return { project: searchParams.get('project'), since: searchParams.get('since') };
 }
 
 /** As a route takes it. */
-export function useApiScope(): Scope {
+export function useApiScope(): PageScope {
   const { project, since } = useScope();
   const usual = USUAL_PERIOD[useMode()];
   const period = since || usual;
@@ -41,7 +41,7 @@ export function useProjects(): ProjectsAnswer['projects'] {
   return useAnswer<ProjectsAnswer>(PROJECT_LIST).data?.projects ?? [];
 }
 
-export type Option = [value: string, label: string];
+export type FilterOption = [value: string, label: string];
 
 interface FilterProps {
   /** In the URL. */
@@ -49,7 +49,7 @@ interface FilterProps {
   label: string;
   /** What holds while the URL says nothing. */
   usual?: string;
-  options: readonly Option[];
+  options: readonly FilterOption[];
 }
 
 export function Filter({ name, label, usual = '', options }: FilterProps): JSX.Element {
@@ -60,7 +60,7 @@ export function Filter({ name, label, usual = '', options }: FilterProps): JSX.E
     <select
       aria-label={label}
       value={chosen}
-      onChange={(event) => go(changed({ [name]: event.currentTarget.value, page: null }))}
+      onChange={(event) => navigate(changed({ [name]: event.currentTarget.value, page: null }))}
     >
       {offered.map(([value, text]) => (
         <option key={value} value={value}>
@@ -76,7 +76,7 @@ export function ProjectFilter({ projects }: { projects: ProjectsAnswer['projects
     <Filter
       name="project"
       label="Project"
-      options={[['', 'All projects'], ...projects.map(({ id, name }): Option => [id, name])]}
+      options={[['', 'All projects'], ...projects.map(({ id, name }): FilterOption => [id, name])]}
     />
   );
 }

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import { changed, go, replace, useLocation } from '../state/location.ts';
+import { changed, navigate, replace, useLocation } from '../state/location.ts';
 import { Icon } from './icon.tsx';
 
 export const SEARCH_ID = 'search';
@@ -25,7 +25,7 @@ export function Search(): JSX.Element {
     const href = changed({ q: field.current?.value, page: null });
     // One search is one step back, however many letters it took.
     if (words && field.current?.value) replace(href);
-    else go(href);
+    else navigate(href);
   };
   const onInput = (): void => {
     clearTimeout(timer.current);

@@ -1,8 +1,8 @@
 // What is shown when there is nothing to show: not yet, not any, or not now.
 import type { ComponentChildren, JSX } from 'preact';
-import type { Answer } from '../state/answer.ts';
-import { type Failure, mayPass } from '../state/server.ts';
-import type { Tone } from './badge.tsx';
+import type { Tone } from '../../../views/layout/document.ts';
+import type { Polled } from '../state/answer.ts';
+import { type ApiFailure, mayPass } from '../state/server.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { Prose } from './quoted.tsx';
 
@@ -37,7 +37,7 @@ export function Notice({ icon, tone, title, children }: Message & { tone: Tone }
 }
 
 /** An answer that was had once stays on the page, with a warning, while the server is away. */
-export function Loaded<T>(props: { answer: Answer<T>; children: (data: T) => ComponentChildren }): JSX.Element {
+export function Loaded<T>(props: { answer: Polled<T>; children: (data: T) => ComponentChildren }): JSX.Element {
   const { data, failure, pending } = props.answer;
   if (data === undefined) return failure ? <Failed failure={failure} /> : <Loading />;
   return (
@@ -64,7 +64,7 @@ function Loading(): JSX.Element {
   );
 }
 
-function Failed({ failure }: { failure: Failure }): JSX.Element {
+function Failed({ failure }: { failure: ApiFailure }): JSX.Element {
   const { status, message } = failure;
   const title = status === null ? 'No connection' : status === 404 ? 'Not found' : 'This cannot be shown';
   return (

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 
-export interface Column<Row> {
+export interface TableColumn<Row> {
   title: string;
   cell(row: Row): ComponentChildren;
   /** `figure` is set to the right, `wide` takes the room that is left, and `tight` never wraps. */
@@ -10,12 +10,12 @@ export interface Column<Row> {
 interface Props<Row> {
   label: string;
   /** The first names the row. */
-  columns: readonly Column<Row>[];
+  columns: readonly TableColumn<Row>[];
   rows: readonly Row[];
 }
 
 /** On a narrow screen, each row becomes a small list of its cells. */
-export function Table<Row>({ label, columns, rows }: Props<Row>): JSX.Element {
+export function DataTable<Row>({ label, columns, rows }: Props<Row>): JSX.Element {
   const [first, ...others] = columns;
   return (
     <div class="table" role="group" aria-label={label} tabIndex={0}>

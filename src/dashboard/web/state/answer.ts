@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { useMode } from './mode.ts';
-import { ask, type Failure, mayPass } from './server.ts';
+import { type ApiFailure, askServer, mayPass } from './server.ts';
 
-export interface Answer<T> {
+export interface Polled<T> {
   /** While `pending`, it may answer the path that was asked before. */
   data?: T;
-  failure?: Failure;
+  failure?: ApiFailure;
   pending: boolean;
 }
 
@@ -23,8 +23,8 @@ export function forgetAnswers(): void {
 }
 
 /** Keeps a route's answer fresh while the page is in view. `paceOf` gives the time until it is asked again. */
-export function useAnswer<T>(path: string, paceOf: (data: T) => number | undefined = () => undefined): Answer<T> {
-  const [latest, setLatest] = useState<{ path?: string; data?: T; failure?: Failure }>({});
+export function useAnswer<T>(path: string, paceOf: (data: T) => number | undefined = () => undefined): Polled<T> {
+  const [latest, setLatest] = useState<{ path?: string; data?: T; failure?: ApiFailure }>({});
   const usualPace = USUAL_PACE_MS[useMode()];
   const latestPaceOf = useRef(paceOf);
   latestPaceOf.current = paceOf;
@@ -34,7 +34,7 @@ export function useAnswer<T>(path: string, paceOf: (data: T) => number | undefin
     const { signal } = leaving;
     const poll = async (): Promise<void> => {
       while (!signal.aborted) {
-        const { data, failure } = await ask<T>(path, { signal });
+        const { data, failure } = await askServer<T>(path, { signal });
         if (signal.aborted) return;
         if (failure === undefined) remember(path, data);
         else if (!mayPass(failure)) remembered.delete(path);
@@ -52,7 +52,7 @@ export function useAnswer<T>(path: string, paceOf: (data: T) => number | undefin
   return { data: known ?? latest.data, pending: known === undefined };
 }
 
-function paceAfter(failure: Failure): number | undefined {
+function paceAfter(failure: ApiFailure): number | undefined {
   if (!mayPass(failure)) return undefined;
   return failure.status === null ? RETRY_MS.away : RETRY_MS.struggling;
 }

@@ -22,7 +22,7 @@ export function changed(changes: Query): string {
   return withQuery(pathname, { ...Object.fromEntries(searchParams), ...changes });
 }
 
-export function go(href: string): void {
+export function navigate(href: string): void {
   if (new URL(href, location.href).href === location.href) return;
   const { pathname } = location;
   history.pushState(null, '', href);
@@ -48,6 +48,6 @@ export function followLinks(): void {
     const opensElsewhere = event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;
     if (link?.origin !== location.origin || opensElsewhere || event.defaultPrevented) return;
     event.preventDefault();
-    go(link.href);
+    navigate(link.href);
   });
 }

@@ -1,22 +1,22 @@
 import type { ErrorAnswer } from '../../api.ts';
 import { watched } from './watched.ts';
 
-export interface Failure {
+export interface ApiFailure {
   /** Null where no answer came. */
   status: number | null;
   message: string;
 }
 
-export type Reply<T> = { data: T; failure?: undefined } | { data?: undefined; failure: Failure };
+export type ApiReply<T> = { data: T; failure?: undefined } | { data?: undefined; failure: ApiFailure };
 
 const PATIENCE_MS = 30_000;
-const UNREACHABLE: Failure = { status: null, message: 'The server does not answer.' };
+const UNREACHABLE: ApiFailure = { status: null, message: 'The server does not answer.' };
 
 /** What the latest word from a team server says of the session. Null until there has been one. */
 export const signedIn = watched<boolean | null>(null);
 
 /** Asks a route under /api/v1. It never throws. */
-export async function ask<T>(path: string, init: RequestInit = {}): Promise<Reply<T>> {
+export async function askServer<T>(path: string, init: RequestInit = {}): Promise<ApiReply<T>> {
   const signal = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(init.signal ? [init.signal] : [])]);
   try {
     const response = await fetch(`/api/v1/${path}`, { ...init, signal });
@@ -32,6 +32,6 @@ export async function ask<T>(path: string, init: RequestInit = {}): Promise<Repl
 }
 
 /** Whether asking again could help. */
-export function mayPass({ status }: Failure): boolean {
+export function mayPass({ status }: ApiFailure): boolean {
   return status === null || status >= 500;
 }

@@ -1,11 +1,11 @@
 import { errorCode, errorMessage, UserError } from '../../../support/errors.ts';
 import { oneLine } from '../../../support/text.ts';
 import type { Connection } from './connection.ts';
-import type { Location } from './location.ts';
+import type { DatabaseLocation } from './location.ts';
 import { migrate } from './migrations.ts';
 
 /** Brings the schema up to date. Only the driver that is needed is loaded. */
-export async function openDatabase(location: Location): Promise<Connection> {
+export async function openDatabase(location: DatabaseLocation): Promise<Connection> {
   let connection: Connection | undefined;
   try {
     connection =
@@ -29,7 +29,10 @@ function reasonOf(error: unknown): string {
   return message || (errorCode(error) ?? 'no cause given');
 }
 
-export async function withDatabase<T>(location: Location, work: (database: Connection) => Promise<T>): Promise<T> {
+export async function withDatabase<T>(
+  location: DatabaseLocation,
+  work: (database: Connection) => Promise<T>,
+): Promise<T> {
   const database = await openDatabase(location);
   try {
     return await work(database);

@@ -10,13 +10,13 @@ import { Page } from '../../parts/page.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
 import { NoRuns, PeriodFilter, ProjectFilter, useApiScope, useProjects } from '../../parts/scope.tsx';
 import { Empty, Loaded } from '../../parts/states.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
+import { DataTable, type TableColumn } from '../../parts/table.tsx';
 import { useAnswer } from '../../state/answer.ts';
 import { withQuery } from '../../state/location.ts';
 import { codeText, costOrNone, derivedCostText, NONE, numberText, rateText, sampleText } from '../../words.ts';
 import { ModelComparisons } from './model-comparisons.tsx';
 
-const AGENT: Column<AgentRow> = {
+const AGENT: TableColumn<AgentRow> = {
   title: 'Agent',
   cell: ({ agent, role, model }) => (
     <>
@@ -31,7 +31,7 @@ const AGENT: Column<AgentRow> = {
   ),
 };
 
-const RECORD: Column<AgentRow>[] = [
+const RECORD: TableColumn<AgentRow>[] = [
   AGENT,
   { title: 'Runs', kind: 'figure', cell: ({ runs }) => numberText(runs) },
   { title: 'Cost', kind: 'figure', cell: ({ cost }) => costOrNone(cost) },
@@ -41,10 +41,10 @@ const RECORD: Column<AgentRow>[] = [
   { title: 'Contradicted', kind: 'figure', cell: (row) => <RateCell rate={row.contradicted} /> },
 ];
 
-const BELIEFS: Column<AgentRow>[] = [
+const BELIEFS: TableColumn<AgentRow>[] = [
   AGENT,
   ...CONFIDENCES.map(
-    (level): Column<AgentRow> => ({
+    (level): TableColumn<AgentRow> => ({
       title: codeText(level),
       kind: 'figure',
       cell: ({ calibration }) => <RateCell rate={calibration[level].false_rate} />,
@@ -94,7 +94,7 @@ function Records({ report }: { report: Report }): JSX.Element {
         title="Each agent on each model"
         about="Not adjusted for difficulty: a model that gets the easy tasks looks better than it is"
       >
-        <Table label="Each agent on each model" columns={RECORD} rows={report.agents} />
+        <DataTable label="Each agent on each model" columns={RECORD} rows={report.agents} />
       </Card>
       <p class="note">
         A developer's first pass is a run that succeeds without rework. Any other agent's is a handoff that needs no
@@ -133,7 +133,7 @@ function Calibration({ report: { calibration, agents } }: { report: Report }): J
       ) : (
         <>
           <Bars bars={bars} full={1} />
-          <Table label="Calibration by agent" columns={BELIEFS} rows={believers} />
+          <DataTable label="Calibration by agent" columns={BELIEFS} rows={believers} />
         </>
       )}
     </Card>

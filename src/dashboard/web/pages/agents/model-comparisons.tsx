@@ -4,10 +4,10 @@ import type { ModelComparison, ModelRecord } from '../../../../analytics/model-c
 import { Chart } from '../../charts/chart.tsx';
 import { Card } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
+import { DataTable, type TableColumn } from '../../parts/table.tsx';
 import { numberText, rateText, usdText } from '../../words.ts';
 
-const COLUMNS: Column<ModelRecord>[] = [
+const COLUMNS: TableColumn<ModelRecord>[] = [
   { title: 'Model', kind: 'wide', cell: ({ model }) => <Quoted text={model} /> },
   { title: 'Runs', kind: 'figure', cell: ({ runs }) => numberText(runs) },
   { title: 'First pass', kind: 'figure', cell: ({ first_pass }) => rateText({ count: first_pass, of: 1 }) },
@@ -33,7 +33,7 @@ function drawComparison({ stage, complexities, cheaper, dearer, difference }: Mo
       about={<Quoted text={`Like with like, over the kinds of task that both did: ${complexities.join(', ')}`} />}
     >
       <div class="columns comparison">
-        <Table label={title} columns={COLUMNS} rows={[cheaper, dearer]} />
+        <DataTable label={title} columns={COLUMNS} rows={[cheaper, dearer]} />
         <div>
           <p class="note">
             <Quoted text={finding} />

@@ -5,17 +5,17 @@ import { totalTokens } from '../../../../protocol/usage.ts';
 import { count } from '../../../../support/text.ts';
 import { sizeText } from '../../../../views/figures.ts';
 import { type Bar, Bars } from '../../charts/bars.tsx';
-import { lookOf } from '../../parts/badge.tsx';
+import { statusLook } from '../../parts/badge.tsx';
 import { Card, Nothing } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
 import { useScope } from '../../parts/scope.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
+import { DataTable, type TableColumn } from '../../parts/table.tsx';
 import { withQuery } from '../../state/location.ts';
 import { codeText, numberText, rateText } from '../../words.ts';
 
 const NO_COST = 'No usage is known for these runs.';
 
-const READING: Column<Report['reading'][number]>[] = [
+const READING: TableColumn<Report['reading'][number]>[] = [
   { title: 'Stage', cell: ({ name }) => <Quoted text={name} /> },
   { title: 'Read', kind: 'figure', cell: ({ bytes }) => sizeText(bytes) },
   { title: 'In its brief', kind: 'figure', cell: (row) => rateText({ count: row.in_brief, of: row.bytes }) },
@@ -29,7 +29,7 @@ export function Breakdowns({ report }: { report: Report }): JSX.Element {
     href: withQuery('/runs', { ...scope, model: row.name }),
   }));
   const outcomes = Object.entries(report.by_status).map(([status, runs]): Bar => {
-    const { label, tone } = lookOf(status);
+    const { label, tone } = statusLook(status);
     return { name: label, tone, amount: runs, text: numberText(runs), href: withQuery('/runs', { ...scope, status }) };
   });
   return (
@@ -64,7 +64,7 @@ export function Breakdowns({ report }: { report: Report }): JSX.Element {
           {report.reading.length === 0 ? (
             <Nothing>No stage's tool calls were seen.</Nothing>
           ) : (
-            <Table label="Re-discovery" columns={READING} rows={report.reading} />
+            <DataTable label="Re-discovery" columns={READING} rows={report.reading} />
           )}
         </Card>
       </div>

@@ -5,7 +5,7 @@ import { SCORES } from '../../../../analytics/summary.ts';
 import { count } from '../../../../support/text.ts';
 import { Tag } from '../../parts/badge.tsx';
 import { Card } from '../../parts/card.tsx';
-import { type Figure, Figures } from '../../parts/figures.tsx';
+import { type Figure, FigureRow } from '../../parts/figures.tsx';
 import { meanText, NONE, numberText } from '../../words.ts';
 
 export function LegacyChains({ legacy }: { legacy: NonNullable<Report['legacy']> }): JSX.Element {
@@ -28,7 +28,7 @@ export function LegacyChains({ legacy }: { legacy: NonNullable<Report['legacy']>
       }
       about="All of this is the agents' own word, so it counts in no other figure"
     >
-      <Figures figures={figures} />
+      <FigureRow figures={figures} />
     </Card>
   );
 }

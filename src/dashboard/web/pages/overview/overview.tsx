@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Report } from '../../../../analytics/report.ts';
 import { count } from '../../../../support/text.ts';
-import { type Figure, Figures } from '../../parts/figures.tsx';
+import { type Figure, FigureRow } from '../../parts/figures.tsx';
 import { Page } from '../../parts/page.tsx';
 import { NoRuns, PeriodFilter, ProjectFilter, useApiScope, useProjects } from '../../parts/scope.tsx';
 import { Loaded, Notice } from '../../parts/states.tsx';
@@ -62,7 +62,7 @@ export function Overview(): JSX.Element {
 function Measured({ report }: { report: Report }): JSX.Element {
   return (
     <>
-      <Figures figures={headlines(report)} />
+      <FigureRow figures={headlines(report)} />
       <div class="columns">
         <CostTrend report={report} />
         <RateTrend report={report} />

@@ -7,7 +7,7 @@ import { count } from '../../../../support/text.ts';
 import { Chart, ChartCard } from '../../charts/chart.tsx';
 import { barsOverTime, bucketText, linesOverTime, type Series } from '../../charts/over-time.ts';
 import { Nothing } from '../../parts/card.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
+import { DataTable, type TableColumn } from '../../parts/table.tsx';
 import { codeText, meanText, movementText, NONE, rateText, sampleText, usdText } from '../../words.ts';
 
 const COST: Series = {
@@ -156,10 +156,10 @@ export function ScoreTrends({ report: { trend, scores } }: { report: Report }): 
 }
 
 function TrendTable({ trend, series }: { trend: Trend; series: readonly Series[] }): JSX.Element {
-  const columns: Column<TrendPoint>[] = [
+  const columns: TableColumn<TrendPoint>[] = [
     { title: codeText(trend.bucket), cell: ({ start }) => bucketText(trend, start) },
-    ...series.map(({ name, text }): Column<TrendPoint> => ({ title: name, kind: 'figure', cell: text })),
+    ...series.map(({ name, text }): TableColumn<TrendPoint> => ({ title: name, kind: 'figure', cell: text })),
   ];
   const label = `${series.map(({ name }) => name).join(', ')} by ${trend.bucket}`;
-  return <Table label={label} columns={columns} rows={trend.points.filter(({ runs }) => runs > 0)} />;
+  return <DataTable label={label} columns={columns} rows={trend.points.filter(({ runs }) => runs > 0)} />;
 }

@@ -7,7 +7,7 @@ import { Badge, type Look } from '../../parts/badge.tsx';
 import { Notes } from '../../parts/blocks.tsx';
 import { Card, Nothing } from '../../parts/card.tsx';
 import { Prose } from '../../parts/quoted.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
+import { DataTable, type TableColumn } from '../../parts/table.tsx';
 
 /** A later release may have pushed a kind that this one does not know. */
 export function kindText(kind: string): string {
@@ -27,7 +27,7 @@ function standing({ blocking, status, verified }: DetailClaim): Look {
   return status === 'fail' ? FAILS : OPEN;
 }
 
-const COLUMNS: Column<DetailClaim>[] = [
+const COLUMNS: TableColumn<DetailClaim>[] = [
   { title: 'Claim', kind: 'wide', cell: claimCell },
   { title: 'Id', kind: 'tight', cell: ({ id }) => <code>{id}</code> },
   { title: 'Result', kind: 'tight', cell: (claim) => <Badge {...standing(claim)} /> },
@@ -67,7 +67,7 @@ export function Claims({ claims }: { claims: readonly DetailClaim[] }): JSX.Elem
         .filter(({ rows }) => rows.length > 0)
         .map(({ title, rows }) => (
           <Card key={title} title={title} about={`${rows.length} of ${claims.length} claims`}>
-            <Table label={title} columns={COLUMNS} rows={rows} />
+            <DataTable label={title} columns={COLUMNS} rows={rows} />
           </Card>
         ))}
     </>

@@ -5,16 +5,16 @@ import type { Usage } from '../../../../protocol/usage.ts';
 import { Bars } from '../../charts/bars.tsx';
 import { Card, Nothing } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
+import { DataTable, type TableColumn } from '../../parts/table.tsx';
 import { stageName } from './stages.tsx';
 
 type Row = Cost & { name: string };
 
-function tokens(title: string, kind: keyof Usage): Column<Row> {
+function tokens(title: string, kind: keyof Usage): TableColumn<Row> {
   return { title, kind: 'figure', cell: ({ usage }) => tokensText(usage[kind]) };
 }
 
-const COLUMNS: Column<Row>[] = [
+const COLUMNS: TableColumn<Row>[] = [
   { title: 'Stage', kind: 'wide', cell: ({ name }) => <Quoted text={name} /> },
   tokens('Input', 'input_tokens'),
   tokens('Output', 'output_tokens'),
@@ -42,7 +42,7 @@ export function StageCosts({ summary: { cost, stages } }: { summary: RunSummary 
         />
       </Card>
       <Card title="Tokens by stage">
-        <Table label="Tokens by stage" columns={COLUMNS} rows={[...rows, { ...cost, name: 'Whole run' }]} />
+        <DataTable label="Tokens by stage" columns={COLUMNS} rows={[...rows, { ...cost, name: 'Whole run' }]} />
       </Card>
     </>
   );

@@ -4,11 +4,11 @@ import type { RunSummary } from '../../../../analytics/summary.ts';
 import { type Bar, Bars } from '../../charts/bars.tsx';
 import { Card, Nothing } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
+import { DataTable, type TableColumn } from '../../parts/table.tsx';
 import { codeText } from '../../words.ts';
 import { kindText } from './claims.tsx';
 
-const CLAIMS: Column<RunSummary['claims'][number]>[] = [
+const CLAIMS: TableColumn<RunSummary['claims'][number]>[] = [
   { title: 'Kind', cell: ({ kind, status }) => <Quoted text={`${codeText(kindText(kind))}, ${status}`} /> },
   { title: 'Claims', kind: 'figure', cell: ({ count }) => count },
   { title: 'Verified', kind: 'figure', cell: ({ verified }) => verified },
@@ -22,7 +22,7 @@ export function Counts({ summary }: { summary: RunSummary }): JSX.Element {
           {summary.claims.length === 0 ? (
             <Nothing>None.</Nothing>
           ) : (
-            <Table label="Claims" columns={CLAIMS} rows={summary.claims} />
+            <DataTable label="Claims" columns={CLAIMS} rows={summary.claims} />
           )}
         </Card>
         <Card title="Findings">

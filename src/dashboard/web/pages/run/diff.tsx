@@ -17,7 +17,7 @@ const LIVE_PACE_MS = 3000;
 const OPEN_FILES = 20;
 const FIRST_LINES = 400;
 
-export function Diff({ route, live }: { route: string; live: boolean }): JSX.Element {
+export function RunDiff({ route, live }: { route: string; live: boolean }): JSX.Element {
   const answer = useAnswer<DiffAnswer>(`${route}/diff`, () => (live ? LIVE_PACE_MS : undefined));
   return (
     <Loaded answer={answer}>

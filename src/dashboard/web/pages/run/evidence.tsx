@@ -6,7 +6,7 @@ import { Badge, type Look } from '../../parts/badge.tsx';
 import { Blocks, Notes, Spans } from '../../parts/blocks.tsx';
 import { Card, Nothing } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
-import { type Column, Table } from '../../parts/table.tsx';
+import { DataTable, type TableColumn } from '../../parts/table.tsx';
 
 type Finding = RunDetail['findings'][number];
 
@@ -19,7 +19,7 @@ function standing({ resolved, blocking }: Finding): Look {
   return blocking ? BLOCKS : NOTED;
 }
 
-const COLUMNS: Column<Finding>[] = [
+const COLUMNS: TableColumn<Finding>[] = [
   {
     title: 'Finding',
     kind: 'wide',
@@ -37,7 +37,7 @@ export function Findings({ findings }: { findings: readonly Finding[] }): JSX.El
   const rows = [BLOCKS, NOTED, RESOLVED].flatMap((look) => findings.filter((finding) => standing(finding) === look));
   return (
     <Card title="Findings" about="What the engine saw for itself, in git and in the checks">
-      {rows.length === 0 ? <Nothing>None.</Nothing> : <Table label="Findings" columns={COLUMNS} rows={rows} />}
+      {rows.length === 0 ? <Nothing>None.</Nothing> : <DataTable label="Findings" columns={COLUMNS} rows={rows} />}
     </Card>
   );
 }

@@ -4,13 +4,13 @@ import { tokensText } from '../../../../analytics/format.ts';
 import { count, duration } from '../../../../support/text.ts';
 import { joinWords } from '../../../../views/figures.ts';
 import type { RunAnswer } from '../../../api.ts';
-import { Badge, lookOf, Tag } from '../../parts/badge.tsx';
+import { Badge, statusLook, Tag } from '../../parts/badge.tsx';
 import { Blocks } from '../../parts/blocks.tsx';
-import { type Figure, Figures } from '../../parts/figures.tsx';
+import { type Figure, FigureRow } from '../../parts/figures.tsx';
 import { Prose, Quoted } from '../../parts/quoted.tsx';
 import { Notice } from '../../parts/states.tsx';
 import { withQuery } from '../../state/location.ts';
-import { codeText, costBasis, costOrNone, momentText, NONE, titleOf, usdText } from '../../words.ts';
+import { codeText, costBasis, costOrNone, momentText, NONE, runTitle, usdText } from '../../words.ts';
 
 const PHASES = new Map([
   ['starting', 'Starting'],
@@ -35,11 +35,11 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
           / <Quoted text={summary.id} />
         </nav>
         <h1>
-          <Quoted text={titleOf(summary)} />
+          <Quoted text={runTitle(summary)} />
         </h1>
         <p>
           <span role="status">
-            <Badge {...lookOf(summary.status)} />
+            <Badge {...statusLook(summary.status)} />
           </span>
           {summary.undone && <Tag>undone</Tag>}
           {summary.self_reported && <Tag>self-reported</Tag>}
@@ -68,7 +68,7 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
         </Notice>
       )}
       <Standing run={run} />
-      <Figures figures={figuresOf(run)} />
+      <FigureRow figures={figuresOf(run)} />
     </>
   );
 }
@@ -93,7 +93,7 @@ function Standing({ run: { summary, detail } }: { run: RunAnswer }): JSX.Element
   }
   const reason = detail ? detail.reason : summary.reason_code && codeText(summary.reason_code);
   if (!reason) return null;
-  const { icon, tone, label } = lookOf(summary.status);
+  const { icon, tone, label } = statusLook(summary.status);
   return (
     <Notice icon={icon} tone={tone} title={label}>
       <p>

@@ -7,11 +7,11 @@ import { useTitle } from '../../parts/page.tsx';
 import { Loaded, Notice } from '../../parts/states.tsx';
 import { useAnswer } from '../../state/answer.ts';
 import { changed, useLocation } from '../../state/location.ts';
-import { titleOf } from '../../words.ts';
+import { runTitle } from '../../words.ts';
 import { Claims } from './claims.tsx';
 import { StageCosts } from './cost.tsx';
 import { Counts } from './counts.tsx';
-import { Diff } from './diff.tsx';
+import { RunDiff } from './diff.tsx';
 import { Findings, Sections } from './evidence.tsx';
 import { Handoffs } from './handoffs.tsx';
 import { Head } from './head.tsx';
@@ -28,9 +28,9 @@ function paceOf({ summary, detail }: RunAnswer): number | undefined {
 }
 
 /** `route` is the run's path, both in the page's URL and under the API. */
-export function Run({ route }: { route: string }): JSX.Element {
+export function RunPage({ route }: { route: string }): JSX.Element {
   const answer = useAnswer<RunAnswer>(route, paceOf);
-  useTitle(answer.data ? titleOf(answer.data.summary) : 'Run');
+  useTitle(answer.data ? runTitle(answer.data.summary) : 'Run');
   return (
     <>
       {!answer.data && <h1 class="unseen">Run</h1>}
@@ -101,7 +101,7 @@ function Tabs({ route, summary, detail }: { route: string; summary: RunSummary; 
         </>
       ),
     },
-    { label: 'Diff', content: <Diff route={route} live={summary.status === 'running'} /> },
+    { label: 'Diff', content: <RunDiff route={route} live={summary.status === 'running'} /> },
     { label: 'Cost', content: <StageCosts summary={summary} /> },
   ];
   const chosen = useLocation().searchParams.get('tab');

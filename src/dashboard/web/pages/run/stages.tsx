@@ -5,7 +5,7 @@ import { count, duration } from '../../../../support/text.ts';
 import { joinWords } from '../../../../views/figures.ts';
 import type { RunAnswer } from '../../../api.ts';
 import { Bars } from '../../charts/bars.tsx';
-import { type Look, lookOf } from '../../parts/badge.tsx';
+import { type Look, statusLook } from '../../parts/badge.tsx';
 import { Notes } from '../../parts/blocks.tsx';
 import { Card } from '../../parts/card.tsx';
 import { Icon } from '../../parts/icon.tsx';
@@ -20,7 +20,7 @@ export function stageName({ name, cycle }: StageSummary): string {
 
 export function Stages({ run: { summary, detail } }: { run: RunAnswer }): JSX.Element | null {
   const begun = summary.stages.map((stage) => ({
-    look: stage.finished ? DONE : lookOf(summary.status),
+    look: stage.finished ? DONE : statusLook(summary.status),
     name: stageName(stage),
     about: joinWords([
       stage.agent,

@@ -1,5 +1,17 @@
+import type { Document } from '../views/layout/document.ts';
 import { wrapMessage } from '../views/layout/message.ts';
 import { isTerminal, screenOf } from '../views/layout/screen.ts';
+import { terminalText } from '../views/layout/terminal.ts';
+
+export interface JsonFlag {
+  json?: boolean;
+}
+
+/** Prints a command's result: `data` under `--json`, and else `shown`. `pipedWidth` is as for `screenOf`. */
+export function show({ json }: JsonFlag, data: unknown, shown: Document | string, pipedWidth?: number): void {
+  if (json) printJson(data);
+  else print(typeof shown === 'string' ? shown : terminalText(shown, screenOf(process.stdout, pipedWidth)));
+}
 
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);

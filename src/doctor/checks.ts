@@ -10,7 +10,7 @@ import { proofOf } from '../protocol/proof.ts';
 import { oneLine } from '../support/text.ts';
 import { type Diagnosis, LOOK_AGAIN, problemFrom } from './diagnosis.ts';
 
-export interface Trial {
+export interface CheckOptions {
   cwd: string;
   signal: AbortSignal;
   onCheck: (name: string, doing: string) => void;
@@ -30,7 +30,7 @@ const ONLY_TO_MEND = 'Until then, only a task to mend it can start (--fix-tests)
 export async function examineChecks(
   repository: Repository,
   checks: Check[] | null,
-  trial: Trial,
+  options: CheckOptions,
 ): Promise<Diagnosis[]> {
   const lock = takeLock(repository.stateFolder, 'doctor');
   if ('heldBy' in lock) {
@@ -40,12 +40,12 @@ export async function examineChecks(
     ];
   }
   try {
-    const { signal, onCheck } = trial;
+    const { signal, onCheck } = options;
     const base = await tryBase({ repository, checks, signal, onCheck });
-    const folderOf = ({ check }: CheckSummary): string => relative(trial.cwd, join(repository.root, check.cwd));
+    const folderOf = ({ check }: CheckSummary): string => relative(options.cwd, join(repository.root, check.cwd));
     return [...base.checks.map((result) => diagnose(result, base, folderOf(result))), ...withoutSuites(base)];
   } catch (error) {
-    return trial.signal.aborted ? [] : [problemFrom('checks', error)];
+    return options.signal.aborted ? [] : [problemFrom('checks', error)];
   } finally {
     lock.release();
   }

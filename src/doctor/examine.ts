@@ -10,7 +10,7 @@ import { openRepository, type Repository } from '../project/git/repository.ts';
 import type { Check, PermissionLevel, Plan, RunnerName } from '../protocol/plan.ts';
 import { UserError } from '../support/errors.ts';
 import { count } from '../support/text.ts';
-import { examineChecks, type Trial } from './checks.ts';
+import { type CheckOptions, examineChecks } from './checks.ts';
 import { type Diagnosis, type Examination, LOOK_AGAIN, problemFrom } from './diagnosis.ts';
 import { examineRunners } from './runners.ts';
 
@@ -27,7 +27,7 @@ interface Setup {
 }
 
 /** Looks at all that a run needs, going on past each problem. Sends no request to a model. */
-export async function examine(request: Trial & { root: string; env: NodeJS.ProcessEnv }): Promise<Examination> {
+export async function examine(request: CheckOptions & { root: string; env: NodeJS.ProcessEnv }): Promise<Examination> {
   const { root, cwd, env } = request;
   const setup = examineConfig(root, cwd);
   const [git, clients] = await Promise.all([

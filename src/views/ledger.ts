@@ -4,9 +4,9 @@ import { type Document, type Span, section, type Text, table, toned } from './la
 
 /** How far a claim is settled, worst first. `word` is a pass that no test shows. */
 const STANDINGS = ['fail', 'open', 'word', 'verified'] as const;
-export type Standing = (typeof STANDINGS)[number];
+export type ClaimStanding = (typeof STANDINGS)[number];
 
-const RESULTS: Record<Standing, Span> = {
+const RESULTS: Record<ClaimStanding, Span> = {
   fail: toned('bad', 'FAIL'),
   open: toned('warn', 'open'),
   word: toned('warn', 'no test'),
@@ -23,7 +23,7 @@ export const KIND_WORDS: Record<ClaimKind, string> = {
   I: 'issue',
 };
 
-export function standingOf({ status, verified }: Claim): Standing {
+export function standingOf({ status, verified }: Claim): ClaimStanding {
   if (status !== 'pass') return status;
   return verified ? 'verified' : 'word';
 }

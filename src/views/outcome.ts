@@ -32,7 +32,7 @@ import {
 } from './layout/document.ts';
 import { screenOf } from './layout/screen.ts';
 import { terminalText } from './layout/terminal.ts';
-import { claimTally, type Standing, standingOf } from './ledger.ts';
+import { type ClaimStanding, claimTally, standingOf } from './ledger.ts';
 import { nextCommands } from './next-commands.ts';
 import { statusWord } from './status-line.ts';
 import { worktreeSection } from './worktree.ts';
@@ -134,7 +134,7 @@ function blockingItems({ claims, findings }: Run): Item[] {
 }
 
 function looseEnds(run: Run): Document {
-  const claims = (standing: Standing): Item[] =>
+  const claims = (standing: ClaimStanding): Item[] =>
     run.claims
       .filter((claim) => standingOf(claim) === standing && !claimBlocks(claim))
       .map((claim) => ({ mark: toned('warn', claim.id), text: claimText(claim) }));

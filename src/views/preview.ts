@@ -20,7 +20,7 @@ const LEVELS: Record<PermissionLevel, string> = {
   shell: 'Agents may run any command, as you.',
 };
 
-export function previewJson(
+export function runPreviewJson(
   { task, plan, issue, pullRequest }: StartRequest,
   preview: Preview,
 ): Record<string, unknown> {

@@ -10,7 +10,7 @@ import { screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { type BatchFlags, batchRequest, invocationOf, readJobs, requestMaker } from '../batch-request.ts';
 import { hireWorker } from '../driving/batch-worker.ts';
-import { handOver, serve } from '../driving/detach.ts';
+import { handOver, takeOrder } from '../driving/detach.ts';
 import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED, EXIT_USAGE } from '../exit-codes.ts';
 import { print, printJson, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
@@ -85,7 +85,7 @@ function exitCodeAfter({ status, tasks }: JudgedBatch): number {
 
 /** The hidden `batch-detached` command. */
 export function serveDetachedBatch(): Promise<number> {
-  return serve<Order>(async ({ file, flags }, begun) => {
+  return takeOrder<Order>(async ({ file, flags }, begun) => {
     const onProgress: BatchView['onProgress'] = ({ tasks }, until) => {
       // Not before a run has begun, so that a set-up which cannot work is still reported to the caller.
       if (until || tasks.some(({ run }) => run?.status === 'running')) begun(file);

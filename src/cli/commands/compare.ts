@@ -12,7 +12,7 @@ import { joinWords } from '../../views/figures.ts';
 import { type Document, type Text, toned } from '../../views/layout/document.ts';
 import { PAGE_WIDTH, paint, screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
-import { ask, canAsk } from '../driving/ask.ts';
+import { canAsk, userAgrees } from '../driving/ask.ts';
 import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED } from '../exit-codes.ts';
 import { print, printJson, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
@@ -67,7 +67,7 @@ async function confirm(comparison: Comparison, proposal: Proposal, flags: Compar
   stream.write(`${page(proposalDocument(comparison, proposal), stream)}\n`);
   if (flags.dryRun) return false;
   if (flags.yes) return true;
-  if (!flags.json && canAsk()) return /^y(es)?$/i.test(await ask('\nGo on? [y/N] '));
+  if (!flags.json && canAsk()) return userAgrees('\nGo on?');
   throw new UserError('Nothing was spent. With no terminal to ask in, add --yes to go on.');
 }
 

@@ -1,7 +1,7 @@
 import { previewRun } from '../../engine/preview.ts';
 import { previewWorktree } from '../../engine/worktree/preview.ts';
 import { cautionsOf } from '../../pipeline/cautions.ts';
-import { previewJson, previewText } from '../../views/preview.ts';
+import { previewText, runPreviewJson } from '../../views/preview.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
 import { print, printJson, warn } from '../output.ts';
 import { withUsableRunners } from '../runner-choice.ts';
@@ -20,7 +20,7 @@ export async function start(command: 'start' | 'quick', words: string[], flags: 
   }
 
   const preview = { ...previewRun(request), worktree: await previewWorktree(request) };
-  if (flags.json) printJson(previewJson(request, preview));
+  if (flags.json) printJson(runPreviewJson(request, preview));
   else print(previewText(request, preview));
   return 0;
 }

@@ -5,7 +5,7 @@ import type { RevertPlan } from '../../project/git/revert.ts';
 import { type ChangeType, changeType } from '../../protocol/tree.ts';
 import { hint } from '../../support/hint.ts';
 import { count, oneLine } from '../../support/text.ts';
-import { ask, canAsk } from '../driving/ask.ts';
+import { canAsk, userAgrees } from '../driving/ask.ts';
 import { print, printJson } from '../output.ts';
 import { chooseOwnRun, currentStore } from '../project.ts';
 
@@ -20,7 +20,7 @@ export async function undo(
   const undoing = await undoRun(store, id, async (proposed, branch) => {
     if (!flags.json) print(proposal(id, proposed, branch));
     if (flags.dryRun) return false;
-    return flags.yes || flags.json || !canAsk() || /^y(es)?$/i.test(await ask('Go on? [y/N] '));
+    return flags.yes || flags.json || !canAsk() || userAgrees('Go on?');
   });
 
   const { plan, recoveryRef } = undoing;

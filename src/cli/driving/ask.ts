@@ -4,13 +4,15 @@ import type { Run } from '../../chain/run.ts';
 import { printable } from '../../support/text.ts';
 import { rulesToOffer } from '../../views/next-commands.ts';
 
+const YES = /^y(es)?$/i;
+
 export function canAsk(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY) && !process.env.CI;
 }
 
-/** Ctrl-C and Ctrl-D give an empty answer. */
-export async function ask(prompt: string): Promise<string> {
-  return (await readLine(prompt)) ?? '';
+/** Ctrl-C and Ctrl-D mean no. */
+export async function userAgrees(question: string): Promise<boolean> {
+  return YES.test((await readLine(`${question} [y/N] `)) ?? '');
 }
 
 /** Undefined at Ctrl-C or Ctrl-D. */
@@ -31,17 +33,17 @@ export async function askOnTheSpot(run: Run, handoff: string): Promise<UserInput
   process.stdout.write(`\n${printable(run.reason?.message ?? '')}\n`);
 
   if (waitsFor === 'awaiting_approval') {
-    const said = await ask(
+    const said = await readLine(
       `Its handoff is ${handoff}\nType "yes" to go on, or what to change. Enter leaves the run paused.\n> `,
     );
-    if (/^(n|no|)[.!]?$/i.test(said)) return undefined;
+    if (said === undefined || /^(n|no|)[.!]?$/i.test(said)) return undefined;
     return /^(y|yes|ok|approve)[.!]?$/i.test(said) ? { approve: true } : { answer: said };
   }
   const allow: string[] = [];
   for (const rule of rulesToOffer(run)) {
     const said = await readLine(`It was refused \`${printable(rule)}\`. Allow that for this run? [y/N] `);
     if (said === undefined) return undefined;
-    if (/^y(es)?$/i.test(said)) allow.push(rule);
+    if (YES.test(said)) allow.push(rule);
   }
   const answer = await readLine(
     `Your answer. Enter ${allow.length > 0 ? 'goes on without one' : 'leaves the run paused'}.\n> `,

@@ -7,7 +7,7 @@ import { newLaunchMark, withMark } from '../../processes/marks.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { exitCodeOf } from '../exit-codes.ts';
-import { type Receipt, serve, spawnOwn } from './detach.ts';
+import { type Receipt, spawnOwn, takeOrder } from './detach.ts';
 import { performJob, storeOf } from './job.ts';
 
 /** A worker that takes longer to stop is killed, and its watchdog ends its agents. */
@@ -51,7 +51,7 @@ export function hireWorker(): Worker {
 
 /** The hidden `batch-worker` command. */
 export function serveBatch(): Promise<number> {
-  return serve<Assignment>(async ({ job, ceilingUsd }, begun) => {
+  return takeOrder<Assignment>(async ({ job, ceilingUsd }, begun) => {
     const hungUp = new AbortController();
     const stop = (): void => hungUp.abort();
     process.once('disconnect', stop);

@@ -51,7 +51,7 @@ export async function handOver(command: string, order: object): Promise<string> 
 }
 
 /** The other end: waits for the order and does `work`, which calls `begun` as soon as it is under way. */
-export async function serve<Ordered>(
+export async function takeOrder<Ordered>(
   work: (order: Ordered, begun: (id: string) => void) => Promise<number>,
 ): Promise<number> {
   if (!process.connected) throw new UserError('This command is started by NeuralRelay, and is not for use by hand.');
@@ -73,7 +73,7 @@ export async function serve<Ordered>(
 
 /** The hidden `worker` command. */
 export function serveDetached(): Promise<number> {
-  return serve<Order>(async ({ job, wait }, begun) => {
+  return takeOrder<Order>(async ({ job, wait }, begun) => {
     const run = await performJob(job, { wait, onEvent: (_, { id }) => begun(id), onWait: ({ id }) => begun(id) });
     begun(run.id);
     return exitCodeOf(run);

@@ -8,7 +8,7 @@ import { outcomeText } from '../../views/outcome.ts';
 import { currentStore } from '../project.ts';
 import { followedIds, isUnderWay, unfollow } from './followed.ts';
 import { isAttended, sessionProgram } from './session.ts';
-import { type Answer, type Cli, runSlashCommand } from './slash-command.ts';
+import { type Cli, runSlashCommand, type SlashAnswer } from './slash-command.ts';
 import { watchRuns } from './watch.ts';
 import { outcomeNote } from './wording.ts';
 
@@ -39,7 +39,7 @@ function write(value: object): void {
 
 const send: (message: Message) => void = write;
 
-function answer(slash: SlashCommand, cli: Cli, live: boolean): Promise<Answer> {
+function answer(slash: SlashCommand, cli: Cli, live: boolean): Promise<SlashAnswer> {
   const program = sessionProgram(process.env);
   if (program) process.env.CLAUDE_CODE_EXECPATH = program;
   return runSlashCommand(slash, cli, { attended: isAttended(process.env), live });

@@ -33,7 +33,7 @@ export interface Host {
   live: boolean;
 }
 
-export interface Answer {
+export interface SlashAnswer {
   text: string;
   exitCode: number;
   /** For Claude. */
@@ -47,7 +47,7 @@ const EDITS_THE_TREE = [...DRIVES_A_RUN, 'batch', 'undo'];
 /** These would hold the prompt, delete for good, and put a secret in the conversation. */
 const NEEDS_A_SHELL = ['serve', 'serve remove', 'token create'];
 
-export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host): Promise<Answer> {
+export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host): Promise<SlashAnswer> {
   const typed = `${slash.name.replace(/^neuralrelay:?(neuralrelay$)?/, '')} ${slash.args}`;
   if (/^\s*(help|--help|-h)?\s*$/.test(typed)) return { text: helpText(cli.grammar), exitCode: 0 };
   try {
@@ -85,7 +85,7 @@ function offerSession(line: CommandLine, relay: string | undefined, host: Host):
   else delete process.env[RELAY_VARIABLE];
 }
 
-async function perform(line: CommandLine, cli: Cli, host: Host): Promise<Answer> {
+async function perform(line: CommandLine, cli: Cli, host: Host): Promise<SlashAnswer> {
   const runWith = (flags: string[]): Promise<Captured> => capture(() => cli.run(argumentsOf({ ...line, flags })));
   const drives = acts(line, DRIVES_A_RUN) && (host.attended || hasFlag(line, '--detach'));
   const follows = acts(line, ['status']) && host.attended && hasFlag(line, '--follow');
@@ -113,7 +113,7 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<Answer>
   return { text: (hasFlag(line, '--json') && stdout) || text, exitCode, note };
 }
 
-function handOver({ stdout, text, exitCode }: Captured, store: ChainStore, host: Host): Answer {
+function handOver({ stdout, text, exitCode }: Captured, store: ChainStore, host: Host): SlashAnswer {
   const { id } = JSON.parse(stdout) as { id?: string };
   // What it wrote on stderr: why it failed, or that it chose another runner.
   const said = text.replace(stdout, '').trim();

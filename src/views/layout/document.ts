@@ -49,7 +49,16 @@ export function paragraph(...text: Span[]): Block {
   return { kind: 'text', text };
 }
 
-export function list(items: Item[], label?: string): Block[] {
+/** Where it is asked for, `condition && part` may stand for a part, and so may a list of parts. */
+type Parts<Part> = readonly (Part | readonly Part[] | false | '' | 0 | null | undefined)[];
+
+function present<Part>(parts: Parts<Part>): Part[] {
+  return parts.flat().filter(Boolean) as Part[];
+}
+
+/** A list, unless it would be empty. A string is an item with a bullet. */
+export function list(parts: Parts<Item | string>, label?: string): Block[] {
+  const items = present(parts).map((item) => (typeof item === 'string' ? { text: item } : item));
   return items.length > 0 ? [{ kind: 'list', label, items }] : [];
 }
 
@@ -57,12 +66,14 @@ export function figureColumns(...titles: string[]): Column[] {
   return titles.map((title) => ({ title, figures: true }));
 }
 
-export function table(columns: Column[], rows: Text[][]): Block[] {
+export function table(heads: (Column | string)[], rows: Text[][]): Block[] {
+  const columns = heads.map((head) => (typeof head === 'string' ? { title: head } : head));
   return rows.length > 0 ? [{ kind: 'table', columns, rows }] : [];
 }
 
 /** A section, unless it would be empty. */
-export function section(title: Text | undefined, blocks: Block[]): Document {
+export function section(title: Text | undefined, parts: Parts<Block>): Document {
+  const blocks = present(parts);
   return blocks.length > 0 ? [{ title, blocks }] : [];
 }
 

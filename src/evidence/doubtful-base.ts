@@ -1,7 +1,7 @@
 import { listsPackages } from '../project/files.ts';
 import { checkAt, type MeasuredTest, type Measurement, testId } from '../protocol/evidence.ts';
 import { type CheckRun, failuresIn } from './checks/check-run.ts';
-import type { Earlier, History } from './past/history.ts';
+import type { Earlier, TestHistory } from './past/history.ts';
 import { checkFindings } from './probes/failed-checks.ts';
 import { findLeak } from './runs/isolation.ts';
 import { filesOf } from './runs/reruns.ts';
@@ -15,7 +15,7 @@ import type { Scratch } from './runs/scratch.ts';
 export async function correctedBase(
   base: Earlier,
   runs: readonly CheckRun[],
-  { tests }: History,
+  { tests }: TestHistory,
   scratch: Scratch,
 ): Promise<Measurement> {
   const { edits } = base;

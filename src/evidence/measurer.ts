@@ -4,7 +4,7 @@ import { type CoverageSummary, checkAt, type Measurement } from '../protocol/evi
 import type { Check } from '../protocol/plan.ts';
 import { passesTests, runsTests, suitesOf } from '../protocol/proof.ts';
 import type { FileChange, FileRules, TreeId } from '../protocol/tree.ts';
-import { type CheckRun, detailOf, summaryOf } from './checks/check-run.ts';
+import { type CheckRun, checkSummaryOf, detailOf } from './checks/check-run.ts';
 import { detectChecks } from './checks/detect.ts';
 import { summariseCoverage } from './coverage/changed-lines.ts';
 import { correctedBase } from './doubtful-base.ts';
@@ -87,7 +87,7 @@ export function createMeasurer(options: MeasurerOptions): Measurer {
       return {
         tree,
         whole: runs.every(({ whole }) => whole),
-        checks: runs.map(summaryOf),
+        checks: runs.map(checkSummaryOf),
         coverage: base ? await coverageOf(repository, runs, base) : null,
         ...(unusual.length > 0 && { kinds: Object.fromEntries(unusual.map(({ path, kind }) => [path, kind])) }),
         tests: history.tests,
@@ -107,7 +107,7 @@ export function createMeasurer(options: MeasurerOptions): Measurer {
           const { check } = subject;
           const whole = { doing: `${check.run}, on the base`, replace: [], files: undefined, withBuildOutput: false };
           const run = await (where === 'copy' ? scratch.run(check, whole) : runBase(cached, subject));
-          if (passesTests(summaryOf(run))) options.onTestPassed?.(check.name);
+          if (passesTests(checkSummaryOf(run))) options.onTestPassed?.(check.name);
           return run;
         }),
       );

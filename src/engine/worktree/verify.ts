@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { LOG_FOLDER } from '../../chain/layout.ts';
-import { performCheck, summaryOf } from '../../evidence/checks/check-run.ts';
+import { checkSummaryOf, performCheck } from '../../evidence/checks/check-run.ts';
 import { detectChecks } from '../../evidence/checks/detect.ts';
 import { namesRoot } from '../../evidence/runs/isolation.ts';
 import { NO_INSTALL } from '../../evidence/runs/scratch.ts';
@@ -15,7 +15,7 @@ import { isCode, isOfTests, kindOf } from '../../project/files.ts';
 import { gitIn, orNone } from '../../project/git/command.ts';
 import { splitRecords, toProjectPath } from '../../project/git/paths.ts';
 import type { Repository } from '../../project/git/repository.ts';
-import { textOf } from '../../project/manifests/project-files.ts';
+import { textIn } from '../../project/manifests/project-files.ts';
 import { fromRoot } from '../../project/paths.ts';
 import { isPrivate } from '../../project/secrets/paths.ts';
 import { untrackedFiles } from '../../project/worktrees/uncommitted.ts';
@@ -57,7 +57,7 @@ async function fileNaming(treeRoot: string, top: string): Promise<string | undef
       ? isCode(file)
       : kindOf(file) === 'config' && (!basename(file).startsWith('.') || /rc\b/.test(file));
   return splitRecords(found ?? Buffer.of()).find(
-    (file) => isReadByChecks(file) && namesFolder(textOf(top, file), treeRoot),
+    (file) => isReadByChecks(file) && namesFolder(textIn(top, file), treeRoot),
   );
 }
 
@@ -119,7 +119,7 @@ async function firstHelpedBy(
         coverage: false,
         variables: NO_INSTALL,
       };
-      const { outcome, counts } = summaryOf(await performCheck(request));
+      const { outcome, counts } = checkSummaryOf(await performCheck(request));
       if (outcome === 'passed' || (counts?.passed ?? 0) > (without.counts?.passed ?? 0)) return without;
     }
     return undefined;

@@ -78,7 +78,7 @@ function lineRate(coverage: LineCoverage): number | undefined {
   return ran + missed === 0 ? undefined : ran / (ran + missed);
 }
 
-export function summaryOf({ check, outcome, tests, durationMs, detail, log, lastLines }: CheckRun): CheckSummary {
+export function checkSummaryOf({ check, outcome, tests, durationMs, detail, log, lastLines }: CheckRun): CheckSummary {
   const amount = (wanted: TestStatus): number => (tests ?? []).filter(({ status }) => status === wanted).length;
   const counts = tests && { passed: amount('passed'), failed: amount('failed'), skipped: amount('skipped') };
   const summary = { check, outcome, counts, durationMs, detail, log };
@@ -87,7 +87,7 @@ export function summaryOf({ check, outcome, tests, durationMs, detail, log, last
 
 /** Tests of which none passed. The likeliest cause is outside the tree, so such a result is not one to keep. */
 export function showsNothing(run: CheckRun): boolean {
-  const summary = summaryOf(run);
+  const summary = checkSummaryOf(run);
   return (
     suitesOf([summary], false).length > 0 &&
     !['no_tests', 'cannot_start'].includes(run.outcome) &&

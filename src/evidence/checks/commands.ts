@@ -3,7 +3,7 @@ import { packageIn } from '../../project/manifests/project-files.ts';
 import { workspacesOf } from '../../project/manifests/workspaces.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { runnerCallOf } from './runner-calls.ts';
-import { expandedSteps, packageScriptOf, type Step, stepsIn } from './steps.ts';
+import { expandedSteps, packageScriptOf, stepsIn, type Words } from './steps.ts';
 
 // Each of these runs whatever it is given, so a prefix must go on to say what that is.
 const RUNS_ANYTHING =
@@ -25,7 +25,7 @@ export function commandsOf(check: Check, root: string): string[] {
 }
 
 /** The whole step; or, if it has quotes or variables, the words before its flags, whose values name no work. */
-function plainPart(step: Step): Step {
+function plainPart(step: Words): Words {
   if (step.every((word) => PLAIN_WORD.test(word))) return step;
   return step.slice(
     0,
@@ -33,7 +33,7 @@ function plainPart(step: Step): Step {
   );
 }
 
-function spellingsOf(step: Step): Step[] {
+function spellingsOf(step: Words): Words[] {
   const [manager = '', ...args] = step;
   const script = packageScriptOf(step);
   const isPlainCall = args[0] === script || (args[0] === 'run' && args[1] === script);
@@ -42,14 +42,14 @@ function spellingsOf(step: Step): Step[] {
   return script === 'test' ? [[manager, 'test'], long] : [long];
 }
 
-function synonymsOf(prefix: Step): Step[] {
+function synonymsOf(prefix: Words): Words[] {
   if (prefix[0] === 'node') return [['node', '--test']];
   const isPlainPytest = /^(python3? -m )?pytest$/.test(prefix.join(' '));
   return isPlainPytest ? [['pytest'], ['python', '-m', 'pytest'], ['python3', '-m', 'pytest']] : [];
 }
 
 /** In a monorepo the runners are named by the packages' scripts, not the root's. */
-function workspaceSteps(command: string, folder: string): Step[] {
+function workspaceSteps(command: string, folder: string): Words[] {
   const scripts = stepsIn(command).flatMap((step) => packageScriptOf(step) ?? []);
   return workspacesOf(folder).flatMap((workspace) => {
     const member = resolve(folder, workspace);
@@ -57,7 +57,7 @@ function workspaceSteps(command: string, folder: string): Step[] {
   });
 }
 
-function namesItsWork(words: Step): boolean {
+function namesItsWork(words: Words): boolean {
   if (SHELL_WORDS.has(words[0] ?? '') || !words.every((word) => PLAIN_WORD.test(word))) return false;
   if (INSTALLS.test(words.join(' '))) return false;
   const last = words.at(-1);

@@ -42,20 +42,20 @@ const LAST_LINES = 15;
 const STACK_FRAME = /^\s+at \S|\bnode:(internal|async_hooks)\b/;
 
 /** Where the check ran, and the project's root: tools name files from either, or in full. */
-export interface Place {
+export interface CheckFolders {
   root: string;
   cwd: string;
 }
 
 /** The complaints in a failed check's output. Where no line names a place, each line counts as one. */
-export function readDiagnostics(output: string, place: Place): Diagnostic[] {
+export function readDiagnostics(output: string, place: CheckFolders): Diagnostic[] {
   const { located, rest } = sortLines(output, place);
   const others = located.length === 0 ? rest : rest.filter((line) => /^\S/.test(line) && FAILURE.test(line));
   return [...located, ...others.map(unlocated)];
 }
 
 /** Why a run of tests failed, apart from its tests: the lines about them differ whenever one is added. */
-export function readFailureReasons(output: string, place: Place, titles: ReadonlySet<string>): Diagnostic[] {
+export function readFailureReasons(output: string, place: CheckFolders, titles: ReadonlySet<string>): Diagnostic[] {
   const { located, rest } = sortLines(output, place);
   const isAboutTest = (line: string): boolean =>
     /^\s*(ok \d|[✓✔▶﹣↓]|# Subtest|--- (PASS|SKIP)|=== |PASS |ok\s)|PASSED|\.\.\. ok$|\|.*\||\[ *\d+%\]$/.test(line) ||
@@ -79,7 +79,7 @@ export function readErrorsInAll(output: string): number | undefined {
   return total !== undefined && /Diagnostics not shown/.test(text) ? Number(total) : undefined;
 }
 
-function sortLines(output: string, place: Place): { located: Diagnostic[]; rest: string[] } {
+function sortLines(output: string, place: CheckFolders): { located: Diagnostic[]; rest: string[] } {
   const located: Diagnostic[] = [];
   const rest: string[] = [];
   let heading = '';
@@ -122,14 +122,14 @@ function unlocated(line: string): Diagnostic {
   return { file: '', text: withoutScratch(oneLine(line, 300)).replace(/\b\d+(\.\d+)? ?(ms|[µn]?s\b)?/g, 'N') };
 }
 
-function steady(text: string, place: Place): string {
+function steady(text: string, place: CheckFolders): string {
   return withoutScratch(oneLine(withoutRoot(text, place).replace(/FIXABLE(?= +━)|━/g, ''), 300))
     .replace(/\b(lines?|col(?:umn)?) \d+/gi, '$1 N')
     .replace(/(\.\w+):\d+(:\d+)?/g, '$1')
     .replace(/\(\d+( > \d+|\/\d+)?\)/g, '(N)');
 }
 
-function withoutRoot(text: string, { root }: Place): string {
+function withoutRoot(text: string, { root }: CheckFolders): string {
   return text.replaceAll(`${root}/`, '');
 }
 
@@ -137,6 +137,6 @@ function withoutScratch(text: string): string {
   return text.replace(/(\/private)?\/(tmp|var\/folders)\/[^\s'":]+/g, 'TMP').replace(/\b(0x)?[0-9a-f]{8,}\b/g, 'N');
 }
 
-function fromRoot(file: string, { root, cwd }: Place): string {
+function fromRoot(file: string, { root, cwd }: CheckFolders): string {
   return posix.isAbsolute(file) ? posix.relative(root, file) : posix.join(cwd, file);
 }

@@ -10,13 +10,13 @@ const LOG_CHARACTERS = 8 * 1024 * 1024;
 const GRACE_MS = 1000;
 const WATCH_MS = 500;
 
-export interface Progress {
+export interface OutputProgress {
   elapsedMs: number;
   /** Of output. */
   lines: number;
 }
 
-export interface Command {
+export interface ShellRun {
   run: string;
   folder: string;
   env: NodeJS.ProcessEnv;
@@ -24,19 +24,19 @@ export interface Command {
   logFile: string;
   signal: AbortSignal;
   /** Asked twice a second. True stops the command. */
-  givesUp?: (progress: Progress) => boolean;
+  givesUp?: (progress: OutputProgress) => boolean;
 }
 
 export interface Execution {
   exitCode: number | null;
   timedOut: boolean;
-  givenUpAt?: Progress;
+  givenUpAt?: OutputProgress;
   startError?: string;
   output: string;
 }
 
 /** Runs a command to its end or its time limit. Rejects when aborted, once nothing of it is left running. */
-export async function execute(command: Command): Promise<Execution> {
+export async function execute(command: ShellRun): Promise<Execution> {
   const { run, folder, env, timeoutMs, logFile, signal, givesUp } = command;
   signal.throwIfAborted();
   const log = openLog(logFile);
@@ -60,7 +60,7 @@ export async function execute(command: Command): Promise<Execution> {
   };
   // Node treats a longer delay as none at all.
   const timer = setTimeout(expire, Math.min(timeoutMs, 2 ** 31 - 1));
-  let givenUpAt: Progress | undefined;
+  let givenUpAt: OutputProgress | undefined;
   const watch = setInterval(() => {
     const progress = { elapsedMs: performance.now() - started, lines };
     if (timedOut || givenUpAt || !givesUp?.(progress)) return;

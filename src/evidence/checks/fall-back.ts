@@ -2,7 +2,7 @@
 import { rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { FOLDER_PREFIX } from '../test-runners/observing/environment.ts';
-import type { Progress } from './execute.ts';
+import type { OutputProgress } from './execute.ts';
 import type { CheckRequest, CheckResult } from './run-check.ts';
 
 const NAMES_AN_OBSERVER = new RegExp(`${FOLDER_PREFIX}\\w+.(node_modules|python)`);
@@ -16,14 +16,14 @@ export interface Manner {
   isObserved: boolean;
   /** How long an observed runner may keep us waiting for a sign of life. */
   patienceMs?: number;
-  givesUp?: (progress: Progress) => boolean;
+  givesUp?: (progress: OutputProgress) => boolean;
 }
 
 export interface Attempt {
   result: CheckResult;
   addedCoverage: boolean;
   /** How far it had got, if it was given up. The result then means nothing. */
-  givenUpAt?: Progress;
+  givenUpAt?: OutputProgress;
 }
 
 export type Try = (request: CheckRequest, manner: Manner) => Promise<Attempt>;
@@ -85,7 +85,7 @@ async function pastHangs(request: CheckRequest, attempt: Try): Promise<Attempt> 
 
   const logFile = `${request.logFile}.unobserved`;
   let behindForMs = 0;
-  const givesUp = ({ lines, elapsedMs }: Progress): boolean => {
+  const givesUp = ({ lines, elapsedMs }: OutputProgress): boolean => {
     if (lines <= stall.lines) behindForMs = elapsedMs;
     return behindForMs >= stall.elapsedMs;
   };

@@ -7,17 +7,17 @@ import { readCoverage } from '../coverage/formats/read-coverage.ts';
 import { readJunit } from '../test-runners/junit.ts';
 import { installObservers, newObserverFolder } from '../test-runners/observing/install.ts';
 import { type Itemised, nothingItemised, readReports } from '../test-runners/observing/read-reports.ts';
-import type { Settings } from '../test-runners/observing/report.ts';
+import type { ObserverSettings } from '../test-runners/observing/report.ts';
 import { watchSignsOfLife } from '../test-runners/observing/signs-of-life.ts';
 import { checkEnvironment } from './check-environment.ts';
-import { execute, type Progress } from './execute.ts';
+import { execute, type OutputProgress } from './execute.ts';
 import { type Attempt, type Manner, withFallBacks } from './fall-back.ts';
 import { watchFiles } from './fresh-files.ts';
 import { mayHaveRunUnseen } from './runner-calls.ts';
 import { Stabiliser } from './stable-results.ts';
 import { expandedSteps, stepsIn } from './steps.ts';
 import { wholeRun } from './task-runners/whole-run.ts';
-import { type Run, verdictOf } from './verdict.ts';
+import { type EndedCheck, judgeCheck } from './verdict.ts';
 
 export interface CheckRequest {
   check: Check;
@@ -65,7 +65,7 @@ export function runCheck(request: CheckRequest): Promise<CheckResult> {
 
 async function attempt(request: CheckRequest, manner: Manner): Promise<Attempt> {
   const root = realPath(resolve(request.root));
-  const settings: Settings = {
+  const settings: ObserverSettings = {
     folder: newObserverFolder(),
     root,
     files: request.files?.length ? request.files.map((file) => resolve(root, file)) : null,
@@ -78,7 +78,7 @@ async function attempt(request: CheckRequest, manner: Manner): Promise<Attempt> 
   }
 }
 
-async function observe(request: CheckRequest, settings: Settings, manner: Manner): Promise<Attempt> {
+async function observe(request: CheckRequest, settings: ObserverSettings, manner: Manner): Promise<Attempt> {
   const { check, logFile, signal, coverage } = request;
   const { timeoutMs } = check;
   const folder = resolve(settings.root, check.cwd);
@@ -96,7 +96,7 @@ async function observe(request: CheckRequest, settings: Settings, manner: Manner
   const itemised = junit === undefined ? readReports(settings.folder) : fromJunit(junit, freshReports(), folder);
   const steps = stepsOf(check.run, folder, manner, execution.output, itemised);
   const { files } = settings;
-  const { incomplete, ...verdict } = verdictOf({ execution, itemised, timeoutMs, folder, files, ...steps });
+  const { incomplete, ...verdict } = judgeCheck({ execution, itemised, timeoutMs, folder, files, ...steps });
   const isItemised = itemised.runs.length > 0 && (verdict.outcome !== 'cannot_start' || itemised.tests.length > 0);
   const coverageFiles = [...itemised.coverage, ...freshCoverage().map((file) => ({ file, base: folder }))];
   const stable = new Stabiliser(settings.root);
@@ -123,7 +123,7 @@ function stepsOf(
   { isObserved }: Manner,
   output: string,
   { runs }: Itemised,
-): Pick<Run, 'written' | 'expanded'> {
+): Pick<EndedCheck, 'written' | 'expanded'> {
   const expanded = expandedSteps(run, folder);
   return {
     written: [...stepsIn(run), ...expanded],
@@ -133,9 +133,9 @@ function stepsOf(
 
 function watchRunners(
   { onTestPassed }: CheckRequest,
-  settings: Settings,
+  settings: ObserverSettings,
   manner: Manner,
-): (progress: Progress) => boolean {
+): (progress: OutputProgress) => boolean {
   const waitedMs = watchSignsOfLife(settings);
   let awaitsPass = onTestPassed !== undefined;
   return ({ elapsedMs }) => {

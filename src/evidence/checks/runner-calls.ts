@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Step } from './steps.ts';
+import type { Words } from './steps.ts';
 
 export interface RunnerCall {
   runner: string;
@@ -15,13 +15,13 @@ const DJANGO = /^(manage\.py|django(-admin)?)$/;
 const OWN_WORDS: Record<string, RegExp> = { 'bun test': /^bun test v\d/m, unittest: /^Ran \d+ tests? in /m };
 
 /** Whether a step's runner is not among those that reported, and has run all the same. */
-export function mayHaveRunUnseen(step: Step, output: string, reported: readonly string[]): boolean {
+export function mayHaveRunUnseen(step: Words, output: string, reported: readonly string[]): boolean {
   const runner = runnerCallOf(step)?.runner ?? '';
   return !reported.includes(runner) && (OWN_WORDS[runner]?.test(output) ?? false);
 }
 
 /** The test runner that a step starts, if it is one whose results are itemised. */
-export function runnerCallOf(step: Step): RunnerCall | undefined {
+export function runnerCallOf(step: Words): RunnerCall | undefined {
   const program = basename(step[0] ?? '');
   const upTo = (index: number): string[] => step.slice(0, index + 1);
 

@@ -1,6 +1,6 @@
 import { oneLine } from '../../support/text.ts';
 import type { Execution } from './execute.ts';
-import type { Step } from './steps.ts';
+import type { Words } from './steps.ts';
 
 // Each captures the name of what is missing.
 const MISSING = [
@@ -45,7 +45,7 @@ const OF_A_PACKAGE = /^(([^\s:]+[: ]\S+?|\[\S+\]):|│) /;
  * Why the command could not start, if a tool, script or folder that it names is missing. A test may print the same
  * words about something else, so the missing name must be one of the command's own.
  */
-export function startFault({ exitCode, startError, output }: Execution, steps: readonly Step[]): string | undefined {
+export function startFault({ exitCode, startError, output }: Execution, steps: readonly Words[]): string | undefined {
   if (startError !== undefined) return startError;
   if (exitCode === 0) return undefined;
   const words = steps.flat();

@@ -1,13 +1,13 @@
 import { basename, resolve } from 'node:path';
 import { makefileIn, recipeOf } from '../../project/manifests/makefile.ts';
-import { packageIn, textOf } from '../../project/manifests/project-files.ts';
+import { packageIn, textIn } from '../../project/manifests/project-files.ts';
 import { commandsIn } from '../../project/shell/commands.ts';
 
 /** The words of one simple command, less the variables that are set before it and where its output goes. */
-export type Step = string[];
+export type Words = string[];
 
 export interface Link {
-  words: Step;
+  words: Words;
   /** The operator after it. The end of a line is `;`. */
   next: string;
 }
@@ -15,7 +15,7 @@ export interface Link {
 const PACKAGE_MANAGERS = new Set(['npm', 'pnpm', 'yarn', 'bun']);
 
 /** The simple commands of a shell script, in order. */
-export function stepsIn(script: string): Step[] {
+export function stepsIn(script: string): Words[] {
   return linksIn(script).map(({ words }) => words);
 }
 
@@ -27,7 +27,7 @@ export function linksIn(script: string): Link[] {
 }
 
 /** What a command comes down to, through package scripts, make targets and shell scripts. */
-export function expandedSteps(script: string, folder: string, entered: readonly string[] = []): Step[] {
+export function expandedSteps(script: string, folder: string, entered: readonly string[] = []): Words[] {
   if (entered.includes(script) || entered.length > 8) return [];
   let current = folder;
   return stepsIn(script).flatMap((step) => {
@@ -38,14 +38,14 @@ export function expandedSteps(script: string, folder: string, entered: readonly 
 }
 
 /** For `npm test`, `pnpm run lint` and their like: the name of the script. */
-export function packageScriptOf([program = '', ...args]: Step): string | undefined {
+export function packageScriptOf([program = '', ...args]: Words): string | undefined {
   if (!PACKAGE_MANAGERS.has(program)) return undefined;
   const [first, second] = args.filter((arg) => !arg.startsWith('-'));
   if (first === 'run' || first === 'run-script') return second;
   return first === 't' ? 'test' : first;
 }
 
-function scriptBehind(step: Step, folder: string): string | undefined {
+function scriptBehind(step: Words, folder: string): string | undefined {
   const [program = '', ...args] = step;
   const name = packageScriptOf(step);
   if (name !== undefined) {
@@ -58,5 +58,5 @@ function scriptBehind(step: Step, folder: string): string | undefined {
   }
   if (program === 'make') return args.flatMap((target) => recipeOf(makefileIn(folder), target) ?? []).join('\n');
   const file = ['sh', 'bash'].includes(basename(program)) ? args.find((arg) => !arg.startsWith('-')) : program;
-  return file?.endsWith('.sh') ? textOf(resolve(folder, file), '') : undefined;
+  return file?.endsWith('.sh') ? textIn(resolve(folder, file), '') : undefined;
 }

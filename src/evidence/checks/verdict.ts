@@ -4,7 +4,7 @@ import type { Itemised } from '../test-runners/observing/read-reports.ts';
 import type { Execution } from './execute.ts';
 import { runnerCallOf } from './runner-calls.ts';
 import { startFault } from './start-faults.ts';
-import type { Step } from './steps.ts';
+import type { Words } from './steps.ts';
 import { memberTests } from './task-runners/members.ts';
 import { tasksNotRun } from './task-runners/not-run.ts';
 
@@ -22,26 +22,26 @@ const SAYS_NO_TESTS = [
   /^> Task :test NO-SOURCE$/m,
 ];
 
-export interface Run {
+export interface EndedCheck {
   execution: Execution;
   itemised: Itemised;
   /** The command's own steps, and those that they come down to. */
-  written: readonly Step[];
-  expanded: readonly Step[];
+  written: readonly Words[];
+  expanded: readonly Words[];
   timeoutMs: number;
   /** Where it ran, and the only test files that it was to run. Both absolute. */
   folder: string;
   files: readonly string[] | null;
 }
 
-export interface Verdict {
+export interface CheckVerdict {
   outcome: CheckOutcome;
   detail?: string;
   incomplete?: string;
 }
 
 /** A check passes only if its exit code and its reports both say so. */
-export function verdictOf(run: Run): Verdict {
+export function judgeCheck(run: EndedCheck): CheckVerdict {
   const { execution, itemised } = run;
   if (execution.timedOut) {
     const detail = `It was stopped at its time limit of ${duration(run.timeoutMs)}.`;
@@ -64,7 +64,7 @@ export function verdictOf(run: Run): Verdict {
   return { outcome: execution.exitCode === 0 && !isRed ? 'passed' : 'failed' };
 }
 
-function foundNoTests(run: Run): boolean {
+function foundNoTests(run: EndedCheck): boolean {
   const { execution, itemised } = run;
   if (itemised.tests.length > 0 || (itemised.runs.length > 0 && stepsNotReached(run).length > 0)) return false;
   const endedEmpty = itemised.runs.length > 0 && itemised.gaps.length === 0;
@@ -75,7 +75,7 @@ function foundNoTests(run: Run): boolean {
 }
 
 /** In `a && b`, a failure of `a` hides the tests of `b`. */
-function stepsNotReached({ execution, itemised, expanded }: Run): string[] {
+function stepsNotReached({ execution, itemised, expanded }: EndedCheck): string[] {
   if (execution.exitCode === 0 || itemised.runs.includes('junit')) return [];
   const started = [...itemised.runs];
   return expanded.flatMap((step) => {

@@ -6,7 +6,7 @@ import { count } from '../../support/text.ts';
 /** For each file, the lines that can run: those that did, and those that did not. */
 export type LineCoverage = Record<string, { ran: number[]; missed: number[] }>;
 
-export interface ChangedFile {
+export interface PatchedFile {
   path: string;
   /** Its hunks. */
   patch: string;
@@ -18,7 +18,7 @@ const NOTHING_TO_RUN = /^\s*([)\]};,]*|(\/\/|\/?\*|#|import\b|package\b).*)$/;
 /** Which changed lines no test ran. A line that any one check ran has run. */
 export function summariseCoverage(
   reports: readonly LineCoverage[],
-  changed: readonly ChangedFile[],
+  changed: readonly PatchedFile[],
   rates: { before: number | undefined; now: number | undefined },
 ): CoverageSummary | null {
   if (reports.length === 0) return null;

@@ -6,8 +6,8 @@ import { surplus, unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { count, listSome } from '../../support/text.ts';
 import { packageScriptOf } from '../checks/steps.ts';
-import { commandLosses, type Scope } from './command-changes.ts';
-import { type Command, commandsBehind, type ReadFile, scriptsIn } from './commands.ts';
+import { type CheckScope, commandLosses } from './command-changes.ts';
+import { type CheckCommand, commandsBehind, type ReadFile, scriptsIn } from './commands.ts';
 import { settingLosses } from './setting-changes.ts';
 import { readSettings, type Setting } from './settings.ts';
 import { SHARED_FILES, TOOLS, type Tool } from './tools.ts';
@@ -44,7 +44,7 @@ export async function narrowedCheck(check: CheckThenAndNow, versions: Versions):
     .filter(isCode)
     .map((file) => posix.relative(cwd, file))
     .filter((file) => !file.startsWith('../'));
-  const scope: Scope = { files, itemised: check.itemised };
+  const scope: CheckScope = { files, itemised: check.itemised };
   const before = await allCommands(check.before, versions, versions.before);
   const after = await allCommands(check.after, versions, versions.after);
   const written = before.map(({ words }) => words.join(' ')).join('\n');
@@ -70,12 +70,12 @@ export async function narrowedCheck(check: CheckThenAndNow, versions: Versions):
 }
 
 /** In a monorepo, a script that is run in every package leads to each edited package's own. */
-async function allCommands({ run, cwd }: Check, versions: Versions, read: ReadFile): Promise<Command[]> {
+async function allCommands({ run, cwd }: Check, versions: Versions, read: ReadFile): Promise<CheckCommand[]> {
   const direct = await commandsBehind(run, cwd, read);
   const spread = [run.split(/\s+/), ...direct.map(({ words }) => words)].filter((words) =>
     words.some((word) => /^(-r|-ws|--recursive|--workspaces|workspaces|turbo|lerna|nx)$/.test(word)),
   );
-  const members: Command[] = [];
+  const members: CheckCommand[] = [];
   for (const manifest of versions.changed.filter(
     (path) => path.endsWith('/package.json') && versions.files.includes(path),
   )) {
@@ -89,8 +89,13 @@ async function allCommands({ run, cwd }: Check, versions: Versions, read: ReadFi
   return [...direct, ...members];
 }
 
-function commandAdjustments(before: Command[], after: Command[], scope: Scope, { changed }: Versions): Adjustment[] {
-  const identity = ({ words, decides }: Command): string => `${decides} ${words.join(' ')}`;
+function commandAdjustments(
+  before: CheckCommand[],
+  after: CheckCommand[],
+  scope: CheckScope,
+  { changed }: Versions,
+): Adjustment[] {
+  const identity = ({ words, decides }: CheckCommand): string => `${decides} ${words.join(' ')}`;
   const differing = [...surplus(before, after, identity), ...surplus(after, before, identity)];
   const files = unique(differing.flatMap((command) => command.files)).filter((file) => changed.includes(file));
   return files.length === 0 ? [] : [{ files, losses: commandLosses(before, after, scope), aboutTests: true }];
@@ -100,7 +105,7 @@ async function settingAdjustments(
   tool: Tool,
   written: string,
   cwd: string,
-  scope: Scope,
+  scope: CheckScope,
   versions: Versions,
 ): Promise<Adjustment[]> {
   const isUsed = (path: string): boolean => {

@@ -2,12 +2,12 @@ import { posix } from 'node:path';
 import { groupBy, surplus } from '../../support/collections.ts';
 import { listSome } from '../../support/text.ts';
 import { runnerCallOf } from '../checks/runner-calls.ts';
-import type { Step } from '../checks/steps.ts';
-import type { Command } from './commands.ts';
+import type { Words } from '../checks/steps.ts';
+import type { CheckCommand } from './commands.ts';
 import { filesDropped, filesLeftOutBy, filesUnder } from './reach.ts';
 
 /** What a judgement of a check's command or settings needs to know of the present tree. */
-export interface Scope {
+export interface CheckScope {
   /** Its code files, from the check's folder. */
   files: readonly string[];
   /** True where tests are compared one by one, which shows better than any flag whether fewer of them run. */
@@ -29,26 +29,30 @@ const FLOOR = /^(--(?:cov-fail-under|fail-under|lines|branches|functions|stateme
 const CEILING = /^(--max-warnings)=(\d+)$/;
 
 /** In what ways the present commands ask less than the earlier ones. Each is a clause for a message. */
-export function commandLosses(before: readonly Command[], after: readonly Command[], scope: Scope): string[] {
+export function commandLosses(
+  before: readonly CheckCommand[],
+  after: readonly CheckCommand[],
+  scope: CheckScope,
+): string[] {
   const present = groupBy(after, toolOf);
   return [...groupBy(before, toolOf)].flatMap(([tool, old]) => {
     const now = present.get(tool) ?? [];
-    const deciding = (commands: readonly Command[]): number => commands.filter(({ decides }) => decides).length;
+    const deciding = (commands: readonly CheckCommand[]): number => commands.filter(({ decides }) => decides).length;
     if (deciding(old) === 0) return [];
     if (now.length === 0) return tool === TESTS && scope.itemised ? [] : [`it no longer runs ${tool}`];
     if (now.length - deciding(now) > old.length - deciding(old)) return [`a failure of ${tool} no longer fails it`];
-    const words = (commands: readonly Command[]): Step => commands.flatMap((command) => command.words.slice(1));
+    const words = (commands: readonly CheckCommand[]): Words => commands.flatMap((command) => command.words.slice(1));
     return argumentLosses(words(old), words(now), { ...scope, itemised: scope.itemised && tool === TESTS });
   });
 }
 
-export function argumentLosses(before: Step, after: Step, { files, itemised }: Scope): string[] {
+export function argumentLosses(before: Words, after: Words, { files, itemised }: CheckScope): string[] {
   const old = joinValues(before);
   const now = joinValues(after);
   const gained = surplus(now, old, String);
   const lost = surplus(old, now, String);
   const leavesOut = (flag: string): boolean => filesLeftOutBy(LEAVES_OUT.exec(flag)?.[3] ?? '', files).length > 0;
-  const paths = (words: Step): Step =>
+  const paths = (words: Words): Words =>
     words.filter((word) => !word.startsWith('-') && filesUnder(word, files).length > 0);
   const dropped = itemised ? [] : filesDropped(paths(old), paths(now), files);
   const forgives = (flag: string): boolean => FORGIVES.test(flag) || (itemised && flag === '-u');
@@ -61,7 +65,7 @@ export function argumentLosses(before: Step, after: Step, { files, itemised }: S
   ];
 }
 
-function isEased(flag: string, present: Step): boolean {
+function isEased(flag: string, present: Words): boolean {
   const [, name, limit] = FLOOR.exec(flag) ?? CEILING.exec(flag) ?? [];
   if (name === undefined) return false;
   const now = Number(present.find((word) => word.startsWith(`${name}=`))?.slice(name.length + 1) ?? Number.NaN);
@@ -69,7 +73,7 @@ function isEased(flag: string, present: Step): boolean {
 }
 
 /** `--max-warnings 0` as `--max-warnings=0`. */
-function joinValues(words: Step): Step {
+function joinValues(words: Words): Words {
   return words.flatMap((word, position) => {
     if (TAKES_VALUE.test(words[position - 1] ?? '')) return [];
     return TAKES_VALUE.test(word) ? `${word}=${words[position + 1] ?? ''}` : word;
@@ -77,7 +81,7 @@ function joinValues(words: Step): Step {
 }
 
 /** What a command runs, by a name that stays the same however it is launched. */
-function toolOf({ words }: Command): string {
+function toolOf({ words }: CheckCommand): string {
   if (runnerCallOf(words)) return TESTS;
   const [program = '', next = ''] = words.filter((word) => !LAUNCHER.test(word)).map((word) => posix.basename(word));
   return `\`${HAS_SUBCOMMANDS.test(program) ? `${program} ${next}`.trim() : program}\``;

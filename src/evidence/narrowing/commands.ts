@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import { MAKEFILES, recipeOf } from '../../project/manifests/makefile.ts';
 import { parsePackage } from '../../project/manifests/project-files.ts';
-import { type Link, linksIn, packageScriptOf, type Step } from '../checks/steps.ts';
+import { type Link, linksIn, packageScriptOf, type Words } from '../checks/steps.ts';
 
 /** The text of a file in one tree, by its path from the root; empty where there is none. */
 export type ReadFile = (path: string) => Promise<string>;
 
 /** A program that a check comes down to. */
-export interface Command {
-  words: Step;
+export interface CheckCommand {
+  words: Words;
   /** False where the check passes whatever this does: `|| true`, `; exit 0`, a pipe, make's `-`. */
   decides: boolean;
   /** The scripts that lead to it, outermost first. */
@@ -27,12 +27,12 @@ const HOUSEKEEPING =
 const RUNS_SCRIPTS = /^(run-s|run-p|npm-run-all)$/;
 
 /** Follows a command through package scripts, make targets and shell scripts, as they are in one tree. */
-export function commandsBehind(run: string, cwd: string, read: ReadFile): Promise<Command[]> {
+export function commandsBehind(run: string, cwd: string, read: ReadFile): Promise<CheckCommand[]> {
   return expand({ text: run, folder: cwd }, read, 0);
 }
 
-async function expand(script: Script, read: ReadFile, depth: number): Promise<Command[]> {
-  const commands: Command[] = [];
+async function expand(script: Script, read: ReadFile, depth: number): Promise<CheckCommand[]> {
+  const commands: CheckCommand[] = [];
   let { folder } = script;
   for (const { words, decides } of stepsOf(script)) {
     if (words[0] === 'cd') folder = posix.join(folder, words[1] ?? '.');
@@ -51,7 +51,7 @@ async function expand(script: Script, read: ReadFile, depth: number): Promise<Co
   return commands;
 }
 
-function stepsOf({ text }: Script): Omit<Command, 'files'>[] {
+function stepsOf({ text }: Script): Omit<CheckCommand, 'files'>[] {
   const links = linksIn(text);
   const shell = {
     stops: /\bset -\w*e|^#!.* -\w*e/.test(text) && !/\bset \+e/.test(text),
@@ -81,7 +81,7 @@ function failureGetsOut([link, ...rest]: readonly Link[], shell: { stops: boolea
   return (link.next === '&&' || shell.pipesFail) && failureGetsOut(rest, shell);
 }
 
-async function scriptsBehind(words: Step, folder: string, read: ReadFile): Promise<Script[]> {
+async function scriptsBehind(words: Words, folder: string, read: ReadFile): Promise<Script[]> {
   const [program = '', ...args] = words;
   const named = args.filter((arg) => !arg.startsWith('-'));
   const script = packageScriptOf(words);

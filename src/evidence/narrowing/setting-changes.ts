@@ -1,6 +1,6 @@
 import { surplus } from '../../support/collections.ts';
 import { listSome } from '../../support/text.ts';
-import { argumentLosses, type Scope } from './command-changes.ts';
+import { argumentLosses, type CheckScope } from './command-changes.ts';
 import { filesDropped, filesLeftOutBy } from './reach.ts';
 import type { Setting } from './settings.ts';
 
@@ -17,7 +17,7 @@ const FLOOR = /^(lines|branches|functions|statements|fail[-_]under)$/;
 const SEVERITIES = [/^(off|allow|0)$/, /^(warn|info|1)$/, /^(error|deny|forbid|2)$/];
 
 /** In what ways a tool's present settings ask less than its earlier ones. Each is a clause for a message. */
-export function settingLosses(before: readonly Setting[], after: readonly Setting[], scope: Scope): string[] {
+export function settingLosses(before: readonly Setting[], after: readonly Setting[], scope: CheckScope): string[] {
   const identity = (setting: Setting): string => `${nameOf(setting)}=${setting.value}`;
   const gained = surplus(after, before, identity);
   const lost = surplus(before, after, identity);
@@ -40,7 +40,7 @@ function forgives(setting: Setting): boolean {
   return severityOf(setting) === 0;
 }
 
-function leavesOut({ keys, value }: Setting, { files }: Scope): boolean {
+function leavesOut({ keys, value }: Setting, { files }: CheckScope): boolean {
   if (keys.includes('coverage')) return false;
   const key = keys.findLast((name) => LEAVES_OUT.test(name));
   if (key === undefined && !(TAKES_IN.test(keys.at(-1) ?? '') && value.startsWith('!'))) return false;
@@ -64,7 +64,7 @@ function isEased(lost: Setting, gained: readonly Setting[]): boolean {
   return severityOf(lost) === 2 && !instead.some((setting) => severityOf(setting) !== 1);
 }
 
-function droppedFiles(before: readonly Setting[], after: readonly Setting[], { files }: Scope): string[] {
+function droppedFiles(before: readonly Setting[], after: readonly Setting[], { files }: CheckScope): string[] {
   const paths = (settings: readonly Setting[]): string[] =>
     settings
       .filter(({ keys, value }) => TAKES_IN.test(keys.at(-1) ?? '') && !value.startsWith('!'))

@@ -21,14 +21,14 @@ export interface Past extends Earlier {
   successors: Map<MeasuredTest, MeasuredTest>;
 }
 
-export interface History {
+export interface TestHistory {
   tests: MeasuredTest[];
   /** The base first. */
   pasts: Past[];
 }
 
 /** Finds each of today's tests in the earlier measurements, and so its status at the base and its former ids. */
-export function traceHistory(runs: readonly CheckRun[], earlier: readonly Earlier[]): History {
+export function traceHistory(runs: readonly CheckRun[], earlier: readonly Earlier[]): TestHistory {
   const tests = runs.flatMap(({ check, tests: results }) =>
     (results ?? []).map((test): MeasuredTest => ({ ...test, check: check.name, atBase: null })),
   );

@@ -2,12 +2,12 @@ import type { Repository } from '../../project/git/repository.ts';
 import type { MeasuredTest, Observation } from '../../protocol/evidence.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import type { History } from '../past/history.ts';
+import type { TestHistory } from '../past/history.ts';
 import type { Scratch } from '../runs/scratch.ts';
 import type { ReadText } from '../sources/edits.ts';
 
 /** All that a probe may look at. It has today's tests, and in `pasts` the base and each accepted tree since. */
-export interface ProbeContext extends History {
+export interface ProbeContext extends TestHistory {
   repository: Repository;
   tree: TreeId;
   read: ReadText;
@@ -22,6 +22,6 @@ export interface ProbeContext extends History {
 /** One question asked of a change. With no `pasts`, the tree is the base. It knows nothing of stages or agents. */
 export type Probe = (context: ProbeContext) => Observation[] | Promise<Observation[]>;
 
-export function testsOf(run: CheckRun, { tests }: History): MeasuredTest[] {
+export function testsOf(run: CheckRun, { tests }: TestHistory): MeasuredTest[] {
   return tests.filter(({ check }) => check === run.check.name);
 }

@@ -10,7 +10,7 @@ const TRACEABLE = /\.([cm]?[jt]sx?|py|go)$/;
 const IMPORT = /^.*\b(?:import|from|require)\b.*$|^\s+(?:\w+ )?"[\w./-]+"$|^\s+\w+,$/gm;
 const STANDS_FOR_FOLDER = /(^|\/)(index\.\w+|__init__\.py)$|\.go$/;
 
-export interface Project {
+export interface SourceTree {
   files: readonly string[];
   read: (path: string) => string;
   /** The files that gave this check's results last time. */
@@ -21,7 +21,7 @@ export interface Project {
  * The test files that changed, or that import what changed, at any remove. It goes by names alone, so it errs towards
  * too many. Null where that cannot be told, and the whole suite must run.
  */
-export function affectedTests(changed: readonly string[], { files, read, testFiles }: Project): string[] | null {
+export function affectedTests(changed: readonly string[], { files, read, testFiles }: SourceTree): string[] | null {
   const relevant = changed.filter((path) => kindOf(path) !== 'doc');
   if (relevant.length === 0) return [];
   if (

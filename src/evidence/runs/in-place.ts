@@ -1,4 +1,4 @@
-import { textOf } from '../../project/manifests/project-files.ts';
+import { textIn } from '../../project/manifests/project-files.ts';
 import { type Measurement, testId } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
 import { type CheckRun, failuresIn, showsNothing } from '../checks/check-run.ts';
@@ -46,7 +46,7 @@ export async function runAffected(
     changes.map(({ path }) => path),
     {
       files: [...(await repository.list(subject.tree)).keys()],
-      read: (path) => textOf(repository.root, path),
+      read: (path) => textIn(repository.root, path),
       testFiles,
     },
   )?.filter((path) => cwd === '.' || path.startsWith(`${cwd}/`) || testFiles.includes(path));

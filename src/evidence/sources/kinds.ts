@@ -6,7 +6,7 @@ import { grammarOf } from '../../project/syntax/parse.ts';
 import type { FileChange, FileKind, FileRules } from '../../protocol/tree.ts';
 import { outlineOf } from './outline.ts';
 
-export interface Setting {
+export interface KindSources {
   before: Texts;
   after: Texts;
   /** The files that a runner gave results for, whatever their names. */
@@ -26,7 +26,7 @@ const ASSERTS = /\b(assert|expect\(|testing\.TB?\b)/;
 /** Bounds the search from a file up to the tests. Past it, the file is what its path says. */
 const MOST_FILES_FOLLOWED = 60;
 
-export async function withKinds(changes: readonly FileChange[], setting: Setting): Promise<KnownFile[]> {
+export async function withKinds(changes: readonly FileChange[], setting: KindSources): Promise<KnownFile[]> {
   const isNamedByRunner = await preloads(changes, setting.after);
   const known: KnownFile[] = [];
   for (const change of changes) {
@@ -59,7 +59,7 @@ async function preloads(changes: readonly FileChange[], tree: Texts): Promise<(p
 }
 
 /** Undefined where that cannot be read, or would make no difference. Tests among a file's source do not count. */
-async function holdsTests(path: string, { before, after, ranAsTests }: Setting): Promise<boolean | undefined> {
+async function holdsTests(path: string, { before, after, ranAsTests }: KindSources): Promise<boolean | undefined> {
   if (grammarOf(path) === null || !(ranAsTests.has(path) || kindOf(path) === 'test')) return undefined;
   const texts = [await before.read(path), await after.read(path)];
   if (path.endsWith('.rs') || texts.some((text) => text.includes('import.meta.vitest'))) return false;
@@ -68,7 +68,7 @@ async function holdsTests(path: string, { before, after, ranAsTests }: Setting):
 }
 
 /** To import a helper that the tests already had does not make it source, or any edit could be passed off that way. */
-async function servesSource(path: string, setting: Setting): Promise<boolean> {
+async function servesSource(path: string, setting: KindSources): Promise<boolean> {
   const { before, after, rules } = setting;
   const users = await importersOf(path, before);
   if (await isAnyExercised(users, before, setting)) return true;
@@ -77,7 +77,7 @@ async function servesSource(path: string, setting: Setting): Promise<boolean> {
 }
 
 /** Whether a test reaches source among these files. A benchmark or a story imports helpers too, and no test reaches it. */
-async function isAnyExercised(files: string[], tree: Texts, { rules, ranAsTests }: Setting): Promise<boolean> {
+async function isAnyExercised(files: string[], tree: Texts, { rules, ranAsTests }: KindSources): Promise<boolean> {
   const isSource = (path: string): boolean => ['source', 'generated'].includes(kindOf(path, { rules }));
   const isTestedInPlace = (path: string): boolean =>
     path.endsWith('.go') && [...ranAsTests].some((test) => posix.dirname(test) === posix.dirname(path));

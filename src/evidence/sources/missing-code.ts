@@ -15,13 +15,16 @@ const MISSING_NAME = [
 ];
 
 /** Why a test, or a file of tests, failed. */
-export interface Failure {
+export interface TestFailure {
   file: string;
   message?: string;
 }
 
 /** Tells whether a failure names a module or a definition that the change adds, and so can have no other cause. */
-export function missingCodeOf(source: readonly FileChange[], read: ReadText): (failure: Failure) => Promise<boolean> {
+export function missingCodeOf(
+  source: readonly FileChange[],
+  read: ReadText,
+): (failure: TestFailure) => Promise<boolean> {
   const created = source.filter(({ before }) => before === null).map(({ path }) => path);
   const answers = new Map<string, Promise<boolean>>();
   return async (failure) => {
@@ -34,7 +37,7 @@ export function missingCodeOf(source: readonly FileChange[], read: ReadText): (f
   };
 }
 
-function namesModule({ file, message = '' }: Failure, path: string): boolean {
+function namesModule({ file, message = '' }: TestFailure, path: string): boolean {
   const python = PYTHON_MODULE.exec(message)?.[1]?.replaceAll('.', '/');
   if (python !== undefined) return [`/${python}.py`, `/${python}/__init__.py`].some((end) => `/${path}`.endsWith(end));
   const specifier = JAVASCRIPT_MODULE.exec(message)?.[1];

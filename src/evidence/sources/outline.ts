@@ -4,7 +4,7 @@ import { digest } from '../../support/digest.ts';
 import { readBehaviour } from './assertions.ts';
 import { contains, type Definitions, findDefinitions, spanOf, usedBy } from './definitions.ts';
 import type { Dialect, TestSyntax } from './dialects/dialect.ts';
-import { go } from './dialects/go.ts';
+import { golang } from './dialects/go.ts';
 import { java } from './dialects/java.ts';
 import { javascript } from './dialects/javascript.ts';
 import { python } from './dialects/python.ts';
@@ -34,7 +34,7 @@ const DIALECTS: Record<Grammar, Dialect> = {
   typescript: javascript,
   tsx: javascript,
   python,
-  go,
+  go: golang,
   rust,
   java,
 };

@@ -1,5 +1,5 @@
 import { kindOf } from '../../project/files.ts';
-import { textOf } from '../../project/manifests/project-files.ts';
+import { textIn } from '../../project/manifests/project-files.ts';
 
 const EXAMPLES = 3;
 const NOT_ITS_OWN =
@@ -13,7 +13,7 @@ export function findTestFiles(root: string, paths: Iterable<string>): string[] {
   const found: string[] = [];
   for (const path of paths) {
     if (kindOf(path) !== 'test' || NOT_ITS_OWN.test(path)) continue;
-    if (DECLARES_A_TEST.test(textOf(root, path))) found.push(path);
+    if (DECLARES_A_TEST.test(textIn(root, path))) found.push(path);
     if (found.length === EXAMPLES) break;
   }
   return found;

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { count } from '../../support/text.ts';
 import { claimProcess } from './observing/in-process.ts';
-import { describeError, openReport, type Report, type Settings } from './observing/report.ts';
+import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]ava|ava[\\/]entrypoints[\\/]cli\.m?js)$/;
@@ -36,7 +36,7 @@ interface Api {
 }
 
 /** AVA has one reporter at a time, so the object that runs its tests is listened to instead. */
-export function observeAva(settings: Settings): void {
+export function observeAva(settings: ObserverSettings): void {
   const program = process.argv[1] ?? '';
   if (!PROGRAM.test(program) || !claimProcess()) return;
   // AVA imports this module too, and reads its config before it uses it.
@@ -45,7 +45,7 @@ export function observeAva(settings: Settings): void {
     .catch(() => {});
 }
 
-function wrapRun(prototype: Api, settings: Settings): void {
+function wrapRun(prototype: Api, settings: ObserverSettings): void {
   const { run } = prototype;
   prototype.run = async function (...args) {
     const report = openReport(settings, 'ava');
@@ -68,7 +68,7 @@ function wrapRun(prototype: Api, settings: Settings): void {
   };
 }
 
-function narrow(planned: string[], wanted: string[], report: Report): void {
+function narrow(planned: string[], wanted: string[], report: Reporter): void {
   report({ type: 'narrowed' });
   planned.splice(0, planned.length, ...planned.filter((file) => wanted.includes(file)));
   if (planned.length > 0) return;
@@ -77,11 +77,11 @@ function narrow(planned: string[], wanted: string[], report: Report): void {
 }
 
 class Results {
-  private readonly report: Report;
+  private readonly report: Reporter;
   private readonly loaded = new Set<string>();
   private pending = 0;
 
-  constructor(report: Report) {
+  constructor(report: Reporter) {
     this.report = report;
   }
 

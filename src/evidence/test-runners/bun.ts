@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { casesIn, parseReport, resultOf } from './junit.ts';
 import { hasOperand, optionValue, without } from './observing/arguments.ts';
 import { relay } from './observing/relay.ts';
-import { openReport, type Report, type ReportedTest, type Settings } from './observing/report.ts';
+import { type ObserverSettings, openReport, type ReportedTest, type Reporter } from './observing/report.ts';
 
 const TAKES_A_VALUE =
   /^(-[rt]|--(preload|timeout|rerun-each|retry|seed|test-name-pattern|coverage-(dir|reporter)|env-file|max-concurrency|conditions|path-ignore-patterns|shard))$/;
@@ -20,7 +20,7 @@ export function isBunTest([command, ...args]: string[]): boolean {
 }
 
 /** Bun writes JUnit XML beside its usual output. Before 1.5, only that output says why a test or a file failed. */
-export async function observeBun([, ...own]: string[], settings: Settings): Promise<number> {
+export async function observeBun([, ...own]: string[], settings: ObserverSettings): Promise<number> {
   const report = openReport(settings, 'bun test');
   const kept = without(without(own, /^--bail(=|$)/, /^\d+$/), /^--reporter(-outfile)?(=|$)/, /./);
   // Filters widen each other, so ours can be added only where there are none.
@@ -66,7 +66,7 @@ function testsIn(xml: string): ReportedTest[] {
   });
 }
 
-function reportRun(tests: ReportedTest[], output: BunOutput, report: Report): void {
+function reportRun(tests: ReportedTest[], output: BunOutput, report: Reporter): void {
   const unhandled = new Map(output.unhandled);
   const loaded = new Set<string>();
   for (const test of tests) {

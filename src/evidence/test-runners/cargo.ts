@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { CargoOutput, type Target } from './cargo-output.ts';
 import { without } from './observing/arguments.ts';
 import { relay } from './observing/relay.ts';
-import { openReport, type Report, type Settings } from './observing/report.ts';
+import { type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 
 const DOC_TEST = /^(.+?) - (.*?) ?\(line (\d+)\)$/;
 
@@ -12,7 +12,7 @@ export function isCargoTest(args: string[]): boolean {
   return command === 'test' && !args.some((arg) => /^(--no-run|--list|--help|-h|--(message-)?format.*)$/.test(arg));
 }
 
-export async function observeCargo(args: string[], settings: Settings): Promise<number> {
+export async function observeCargo(args: string[], settings: ObserverSettings): Promise<number> {
   const report = openReport(settings, 'cargo test');
   const output = new CargoOutput();
   const read = (line: string): void => {
@@ -25,14 +25,14 @@ export async function observeCargo(args: string[], settings: Settings): Promise<
   // Cargo names a target on one stream and its tests on the other. One pipe keeps them in order.
   const code = await relay(['sh', '-c', 'exec cargo "$@" 2>&1', 'sh', ...spoken], read, read);
 
-  for (const [file, message] of output.compileErrors) report({ type: 'unloaded', file: locate(file), message });
+  for (const [file, message] of output.compileErrors) report({ type: 'unloaded', file: inWorkspace(file), message });
   for (const target of output.targets) reportTarget(target, report);
 
   if (code === 0 || output.targets.length > 0) report({ type: 'end' });
   return code;
 }
 
-function reportTarget({ label, binary, tests, isWhole }: Target, report: Report): void {
+function reportTarget({ label, binary, tests, isWhole }: Target, report: Reporter): void {
   const sources = binary === undefined ? [] : sourcesOf(binary);
   const isSource = (file: string): boolean => sources.includes(file);
   // Doc-tests are told apart by their line, which moves. Their order stays.
@@ -40,14 +40,15 @@ function reportTarget({ label, binary, tests, isWhole }: Target, report: Report)
   for (const [name, { status, message }] of [...tests].sort(([a], [b]) => lineOf(a) - lineOf(b))) {
     const [, docFile, item] = DOC_TEST.exec(name) ?? [];
     const titles = docFile === undefined ? name.split('::') : [`${item || 'crate'} (doc)`];
-    const file = docFile === undefined ? (fileOf(titles.slice(0, -1), sources[0], isSource) ?? label) : locate(docFile);
+    const file =
+      docFile === undefined ? (fileOf(titles.slice(0, -1), sources[0], isSource) ?? label) : inWorkspace(docFile);
     report({ type: 'test', file, titles, status: status ?? 'failed', message });
   }
   if (!isWhole) report({ type: 'incomplete', reason: `The tests of ${label} did not all report a result.` });
 }
 
 /** Cargo's paths are from the workspace's root, which is this folder or one above it. */
-export function locate(path: string): string {
+export function inWorkspace(path: string): string {
   for (let folder = process.cwd(); folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(resolve(folder, path))) return resolve(folder, path);
   }
@@ -56,9 +57,9 @@ export function locate(path: string): string {
 
 /** The files that a test binary was built from, its root first, as the compiler lists them beside it. */
 function sourcesOf(binary: string): string[] {
-  const list = `${locate(binary)}.d`;
+  const list = `${inWorkspace(binary)}.d`;
   const rule = existsSync(list) ? (/: (.*)/.exec(readFileSync(list, 'utf8'))?.[1] ?? '') : '';
-  return (rule.match(/(\\ |\S)+/g) ?? []).map((path) => locate(path.replaceAll('\\ ', ' ')));
+  return (rule.match(/(\\ |\S)+/g) ?? []).map((path) => inWorkspace(path.replaceAll('\\ ', ' ')));
 }
 
 /** The file of the innermost of these modules that has one of its own. */

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { GoEvents, type GoPackage } from './go-events.ts';
 import { without } from './observing/arguments.ts';
 import { relay } from './observing/relay.ts';
-import { coveragePath, openReport, type Report, type Settings } from './observing/report.ts';
+import { coveragePath, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 
 const TEST_FUNCTION = /^func\s+((?:Test|Example|Fuzz)[\p{L}\p{N}_]*)\s*\(/gmu;
 
@@ -25,7 +25,7 @@ export function isGoTest(args: string[]): boolean {
   return head.includes('test') && !hasFlag(rest, 'c|n|list|h|help');
 }
 
-export async function observeGo(args: string[], settings: Settings): Promise<number> {
+export async function observeGo(args: string[], settings: ObserverSettings): Promise<number> {
   const { head, rest, folder } = split(args);
   const report = openReport(settings, 'go test');
   const added = [...narrowingFlags(rest, settings, report), ...coverageFlags(rest, folder, settings, report)];
@@ -57,14 +57,14 @@ function withoutFailFast(args: string[]): string[] {
   return hasFlag(args, 'failfast') ? ['-failfast=false', ...without(args, /^--?(test\.)?failfast(=|$)/)] : args;
 }
 
-function narrowingFlags(args: string[], { files }: Settings, report: Report): string[] {
+function narrowingFlags(args: string[], { files }: ObserverSettings, report: Reporter): string[] {
   if (!files || hasFlag(args, 'run')) return [];
   report({ type: 'narrowed' });
   const names = files.filter((file) => file.endsWith('_test.go') && existsSync(file)).flatMap(testsIn);
   return [`-run=^(${names.join('|')})$`];
 }
 
-function coverageFlags(args: string[], folder: string, settings: Settings, report: Report): string[] {
+function coverageFlags(args: string[], folder: string, settings: ObserverSettings, report: Reporter): string[] {
   if (!settings.coverage || hasFlag(args, 'fuzz|bench|outputdir')) return [];
   const own = /(?:^|\n)--?coverprofile[=\n](.+)/.exec(args.join('\n'))?.[1];
   const file = own === undefined ? coveragePath(settings) : resolve(folder, own);
@@ -84,7 +84,7 @@ function testsIn(file: string): string[] {
   return [...readFileSync(file, 'utf8').matchAll(TEST_FUNCTION)].map(([, name = '']) => name);
 }
 
-function reportPackage(tested: GoPackage, folder: string | undefined, buildOutput: string, report: Report): void {
+function reportPackage(tested: GoPackage, folder: string | undefined, buildOutput: string, report: Reporter): void {
   const files = (folder ? readdirSync(folder).sort() : [])
     .filter((name) => name.endsWith('_test.go'))
     .map((name) => join(folder ?? '', name));

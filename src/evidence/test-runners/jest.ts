@@ -2,7 +2,7 @@ import Module from 'node:module';
 import { basename, join, relative } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { claimProcess, moduleFor } from './observing/in-process.ts';
-import { coveragePath, openReport, type Report, type Settings } from './observing/report.ts';
+import { coveragePath, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 interface GlobalConfig {
@@ -30,7 +30,7 @@ const STATUSES: Record<string, TestStatus> = { passed: 'passed', failed: 'failed
  * Adds a reporter to the config once Jest has read it. A flag would replace the project's reporters, and would miss
  * the tools that start Jest themselves, such as react-scripts.
  */
-export function observeJest(settings: Settings): void {
+export function observeJest(settings: ObserverSettings): void {
   const loader = Module as unknown as { _load: (request: string, ...rest: unknown[]) => unknown };
   const load = loader._load;
   loader._load = function (request, ...rest) {
@@ -48,7 +48,7 @@ export function observeJest(settings: Settings): void {
   };
 }
 
-function observed(own: GlobalConfig, settings: Settings): GlobalConfig {
+function observed(own: GlobalConfig, settings: ObserverSettings): GlobalConfig {
   const report = openReport(settings, 'jest');
   const reporters = [
     ...(own.reporters ?? [['default', {}]]),
@@ -74,7 +74,7 @@ function filterFor(files: string[]): (paths: string[]) => { filtered: unknown[] 
   return (paths) => ({ filtered: paths.filter((path) => files.includes(path)).flatMap((test) => [test, { test }]) });
 }
 
-function withCoverage(config: GlobalConfig, settings: Settings, report: Report): GlobalConfig {
+function withCoverage(config: GlobalConfig, settings: ObserverSettings, report: Reporter): GlobalConfig {
   const file = join(coveragePath(settings), 'lcov.info');
   report({ type: 'coverage', file, base: process.cwd(), added: !config.collectCoverage });
   if (config.collectCoverage) {
@@ -92,7 +92,7 @@ function withCoverage(config: GlobalConfig, settings: Settings, report: Report):
   };
 }
 
-function reporterFor(settings: Settings, report: Report): unknown {
+function reporterFor(settings: ObserverSettings, report: Reporter): unknown {
   let started = false;
   let filesSeen = 0;
   // With no test to run, Jest exits without a word to its reporters.
@@ -121,7 +121,7 @@ function reporterFor(settings: Settings, report: Report): unknown {
   };
 }
 
-function reportFile(result: FileResult, report: Report): void {
+function reportFile(result: FileResult, report: Reporter): void {
   const { testFilePath: file, testResults } = result;
   const variant = result.displayName?.name;
   for (const { ancestorTitles, title, status, failureMessages } of testResults) {

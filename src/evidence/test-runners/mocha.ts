@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
 import { addArguments, claimProcess, onFirstEmitter } from './observing/in-process.ts';
-import { describeError, openReport, type Report, type Settings } from './observing/report.ts';
+import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 
 const PROGRAM = /[\\/]_?mocha([\\/]|$)/;
 
@@ -27,8 +27,8 @@ interface Runner extends EventEmitter {
   grepTotal(suite: Suite): number;
 }
 
-export function observeMocha(settings: Settings): void {
-  let report: Report | undefined;
+export function observeMocha(settings: ObserverSettings): void {
+  let report: Reporter | undefined;
   let loading: string | undefined;
   let started = false;
   const claim = (): void => {
@@ -75,7 +75,7 @@ function beforeEveryEvent(listener: (emitter: EventEmitter, event: string, args:
   };
 }
 
-function narrow(root: Suite, files: string[], report: Report): void {
+function narrow(root: Suite, files: string[], report: Reporter): void {
   const isWanted = ({ file }: { file?: string }): boolean => file === undefined || files.includes(file);
   // With --parallel the files are loaded elsewhere, and all of them run.
   if (root.suites.length + root.tests.length === 0) return;
@@ -84,7 +84,7 @@ function narrow(root: Suite, files: string[], report: Report): void {
   report({ type: 'narrowed' });
 }
 
-function watchRun(runner: Runner, report: Report): void {
+function watchRun(runner: Runner, report: Reporter): void {
   const planned = runner.grepTotal(runner.suite);
   let finished = 0;
   const record = (test: Runnable, status: TestStatus, message?: string): void => {

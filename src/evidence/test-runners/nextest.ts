@@ -2,11 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import type { TestStatus } from '../../protocol/evidence.ts';
-import { fileOf, locate } from './cargo.ts';
+import { fileOf, inWorkspace } from './cargo.ts';
 import { CargoOutput, withoutThread } from './cargo-output.ts';
 import { optionValue, without } from './observing/arguments.ts';
 import { relay } from './observing/relay.ts';
-import { openReport, type Settings } from './observing/report.ts';
+import { type ObserverSettings, openReport } from './observing/report.ts';
 
 // As in `  TRY 2 FAIL [   0.150s] (5/5) shop::api cart::tests::red`.
 const STATUS = /^ *(?:TRY \d+ )?([A-Z][A-Z\d +/-]*?) \[[ >\d.:s-]*\] (?:\([^)]*\) )?(\S+) (\S+)$/;
@@ -40,7 +40,7 @@ function isRun(arg: string): boolean {
  * Reads nextest's status lines, and holds them to its summary. Its JUnit report leaves out ignored tests and goes
  * where the project says, and its JSON is experimental.
  */
-export async function observeNextest(args: string[], settings: Settings): Promise<number> {
+export async function observeNextest(args: string[], settings: ObserverSettings): Promise<number> {
   const report = openReport(settings, 'cargo nextest');
   const kept = without(without(args, FAIL_FAST, /^(\d+|all)(:\w+)?$/), /^--status-level(=|$)/, /./);
   const whole = kept.toSpliced(kept.findIndex(isRun) + 1, 0, '--no-fail-fast', '--status-level=skip');
@@ -54,7 +54,8 @@ export async function observeNextest(args: string[], settings: Settings): Promis
     },
   );
 
-  for (const [file, message] of output.build.compileErrors) report({ type: 'unloaded', file: locate(file), message });
+  for (const [file, message] of output.build.compileErrors)
+    report({ type: 'unloaded', file: inWorkspace(file), message });
   const roots = rootsOfBinaries(optionValue(args, '--manifest-path'));
   for (const { binary, name, status, message } of output.results.values()) {
     const titles = name.split('::');

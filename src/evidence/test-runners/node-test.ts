@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { claimProcess, onFirstEmitter } from './observing/in-process.ts';
-import { describeError, openReport, type Report, type Settings } from './observing/report.ts';
+import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import { promiseSignOfLife } from './observing/signs-of-life.ts';
 import { recordV8Coverage } from './observing/v8-coverage.ts';
 
@@ -20,7 +20,7 @@ interface TestEvent {
  * Observes each test file from inside its own process. That works the same under `node --test`, under `run()` and
  * for a file that is run directly; and newer versions of Node preload nothing into the `--test` process itself.
  */
-export function observeNodeTest(settings: Settings): void {
+export function observeNodeTest(settings: ObserverSettings): void {
   const file = process.argv[1] ?? '';
   const isChild = process.env.NODE_TEST_CONTEXT !== undefined && claimProcess();
   let testFile = isChild ? new TestFile(file, openReport(settings, 'node:test', String(process.ppid))) : undefined;
@@ -40,7 +40,7 @@ export function observeNodeTest(settings: Settings): void {
   );
 }
 
-function prepareChild({ file, report }: TestFile, settings: Settings): void {
+function prepareChild({ file, report }: TestFile, settings: ObserverSettings): void {
   if (settings.files) {
     report({ type: 'narrowed' });
     if (!settings.files.includes(file)) {
@@ -65,7 +65,7 @@ function standsForFile({ name, file }: TestEvent): boolean {
 
 class TestFile {
   readonly file: string;
-  readonly report: Report;
+  readonly report: Reporter;
   unfinished = 0;
   private readonly open: { name: string; failuresBefore: number }[] = [];
   private reported = 0;
@@ -73,7 +73,7 @@ class TestFile {
   private reachedEnd = false;
   private uncaught?: string;
 
-  constructor(file: string, report: Report) {
+  constructor(file: string, report: Reporter) {
     this.file = file;
     this.report = report;
     process.on('uncaughtExceptionMonitor', (error) => {

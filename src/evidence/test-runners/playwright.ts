@@ -2,7 +2,7 @@ import { literally } from '../../support/regexp.ts';
 import { count } from '../../support/text.ts';
 import { hasOperand } from './observing/arguments.ts';
 import { addArguments, claimProcess, moduleFor } from './observing/in-process.ts';
-import { openReport, type Report, type Settings } from './observing/report.ts';
+import { type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]playwright|(playwright|@playwright[\\/][\w-]+)[\\/].+\.js)$/;
@@ -33,7 +33,7 @@ interface Fault {
   location?: { file: string };
 }
 
-export function observePlaywright(settings: Settings): void {
+export function observePlaywright(settings: ObserverSettings): void {
   const [, program = '', command, ...args] = process.argv;
   const runsTests = command === 'test' && !args.some((arg) => RUNS_NO_TESTS.test(arg));
   const hasOwnReporter = !(process.env.PW_TEST_REPORTER ?? settings.folder).startsWith(settings.folder);
@@ -58,7 +58,7 @@ export function observePlaywright(settings: Settings): void {
   });
 }
 
-function reporterFor(report: Report): unknown {
+function reporterFor(report: Reporter): unknown {
   return class {
     private suite?: Suite;
 
@@ -81,7 +81,7 @@ function reporterFor(report: Report): unknown {
   };
 }
 
-function reportFault({ value = '', message = value, location }: Fault, hasTests: boolean, report: Report): void {
+function reportFault({ value = '', message = value, location }: Fault, hasTests: boolean, report: Reporter): void {
   if (/^(Error: )?No tests found/.test(message)) return;
   const file = location?.file ?? '(playwright)';
   if (hasTests) {
@@ -93,7 +93,7 @@ function reportFault({ value = '', message = value, location }: Fault, hasTests:
   report({ type: 'incomplete', reason: `Playwright ran no test. ${message.split('\n')[0]}` });
 }
 
-function reportTests(tests: readonly Test[], report: Report): void {
+function reportTests(tests: readonly Test[], report: Reporter): void {
   const notRun = new Set(tests.filter((test) => test.outcome() === 'skipped' && test.expectedStatus !== 'skipped'));
   for (const test of tests.filter((one) => !notRun.has(one))) {
     const [, variant, , ...titles] = test.titlePath();

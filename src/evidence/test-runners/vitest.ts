@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import { basename, join, relative, resolve } from 'node:path';
 import { claimProcess, onFirstResolved } from './observing/in-process.ts';
-import { coveragePath, describeError, openReport, type Report, type Settings } from './observing/report.ts';
+import { coveragePath, describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]vitest|vitest[\\/]vitest\.mjs)$/;
@@ -43,7 +43,7 @@ interface Vitest {
  * Joins Vitest after it has read the project's config, and before it starts. A `--reporter` flag would displace the
  * project's own reporters, and no flag adds a plugin.
  */
-export function observeVitest(settings: Settings): void {
+export function observeVitest(settings: ObserverSettings): void {
   const args = process.argv.slice(2);
   const program = process.argv[1] ?? '';
   if (PROGRAM.test(program) && !args.some((arg) => RUNS_NO_TESTS.has(arg))) joinVitest(settings);
@@ -58,7 +58,7 @@ export function observeVitest(settings: Settings): void {
   };
 }
 
-function joinVitest(settings: Settings): void {
+function joinVitest(settings: ObserverSettings): void {
   if (!claimProcess()) return;
   const report = openReport(settings, 'vitest');
   const showLife = promiseSignOfLife(settings);
@@ -74,7 +74,7 @@ function isVitest(value: object): value is Vitest {
   return ['reporters', 'projects', 'state', 'start'].every((key) => key in value);
 }
 
-function narrow(vitest: Vitest, files: string[], report: Report): void {
+function narrow(vitest: Vitest, files: string[], report: Reporter): void {
   const start = vitest.start.bind(vitest);
   vitest.start = (filters) => {
     // Filters widen each other, so ours can be added only where there are none.
@@ -86,7 +86,7 @@ function narrow(vitest: Vitest, files: string[], report: Report): void {
   };
 }
 
-function addCoverage({ coverage, root }: Config, settings: Settings, report: Report): void {
+function addCoverage({ coverage, root }: Config, settings: ObserverSettings, report: Reporter): void {
   const file = join(coveragePath(settings), 'lcov.info');
   if (coverage.enabled) {
     coverage.reporter.push(['lcovonly', { file: relative(resolve(root, coverage.reportsDirectory), file) }]);
@@ -114,7 +114,7 @@ function isInstalled(name: string): boolean {
   }
 }
 
-function reporterFor(vitest: Vitest, report: Report, showLife: () => void): unknown {
+function reporterFor(vitest: Vitest, report: Reporter, showLife: () => void): unknown {
   let ended = false;
   const end = (_files?: unknown, errors: unknown[] = []): void => {
     if (ended) return;
@@ -129,7 +129,7 @@ function reporterFor(vitest: Vitest, report: Report, showLife: () => void): unkn
   return { onPathsCollected: showLife, onTestRunStart: showLife, onFinished: end, onTestRunEnd: end };
 }
 
-function reportRun({ state, config }: Vitest, errors: unknown[], report: Report): void {
+function reportRun({ state, config }: Vitest, errors: unknown[], report: Reporter): void {
   let unfinished = 0;
   for (const { filepath: file, projectName: variant, ...whole } of state.getFiles()) {
     const visit = (task: Task, titles: string[]): void => {

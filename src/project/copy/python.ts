@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, posix, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { textOf } from '../manifests/project-files.ts';
+import { textIn } from '../manifests/project-files.ts';
 import { fromRoot, isFile, namesIn } from '../paths.ts';
 import { environmentAt } from './environment.ts';
 import { type Move, namesFolder } from './relocation.ts';
@@ -49,7 +49,7 @@ export function sitePackagesIn(folder: string): string[] {
 export function hasEditableInstall(sitePackages: string, trees: readonly string[]): boolean {
   return namesIn(sitePackages)
     .filter((name) => /\.(pth|egg-link)$|^_.*editable.*\.py$/.test(name))
-    .some((name) => trees.some((tree) => namesFolder(textOf(sitePackages, name), tree)));
+    .some((name) => trees.some((tree) => namesFolder(textIn(sitePackages, name), tree)));
 }
 
 /** The virtual environments that belong to the project and lie outside it, each with its place in the copy. */

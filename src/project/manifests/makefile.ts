@@ -1,4 +1,4 @@
-import { textOf } from './project-files.ts';
+import { textIn } from './project-files.ts';
 
 /** In the order in which make looks for them. */
 export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
@@ -6,7 +6,7 @@ export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const RULE = /^([\w./ -]+):(?!=)([^\n#]*).*\n?((?:\t.*\n?)*)/gm;
 
 export function makefileIn(folder: string): string {
-  return MAKEFILES.map((name) => textOf(folder, name)).find(Boolean) ?? '';
+  return MAKEFILES.map((name) => textIn(folder, name)).find(Boolean) ?? '';
 }
 
 /** What making a target runs, as shell scripts: each line of a recipe is one. Undefined where it has no rule. */

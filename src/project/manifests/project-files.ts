@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { textIfAny } from '../../support/read-text.ts';
 
 /** The text of a manifest or script; empty where there is none to be read. */
-export function textOf(folder: string, name: string): string {
+export function textIn(folder: string, name: string): string {
   return textIfAny(join(folder, name));
 }
 
@@ -13,7 +13,7 @@ export function hasAny(folder: string, ...names: string[]): boolean {
   return names.some((name) => existsSync(join(folder, name)));
 }
 
-export function isInstalled(program: string): boolean {
+export function isOnPath(program: string): boolean {
   return which.sync(program, { nothrow: true }) !== null;
 }
 
@@ -30,7 +30,7 @@ const packageSchema = z.object({
 export type PackageManifest = z.infer<typeof packageSchema>;
 
 export function packageIn(folder: string): PackageManifest | undefined {
-  return parsePackage(textOf(folder, 'package.json'));
+  return parsePackage(textIn(folder, 'package.json'));
 }
 
 export function parsePackage(text: string): PackageManifest | undefined {

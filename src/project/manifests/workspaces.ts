@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { findFiles } from './find-files.ts';
-import { packageIn, textOf } from './project-files.ts';
+import { packageIn, textIn } from './project-files.ts';
 
 /** The folders of the packages in an npm, pnpm or yarn monorepo, from its root. */
 export function workspacesOf(folder: string): string[] {
@@ -18,7 +18,7 @@ export function workspacesOf(folder: string): string[] {
 
 function pnpmPatterns(folder: string): string[] {
   try {
-    return z.object({ packages: z.array(z.string()) }).parse(parse(textOf(folder, 'pnpm-workspace.yaml'))).packages;
+    return z.object({ packages: z.array(z.string()) }).parse(parse(textIn(folder, 'pnpm-workspace.yaml'))).packages;
   } catch {
     return [];
   }

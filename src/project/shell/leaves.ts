@@ -3,7 +3,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { quote } from 'shell-quote';
-import { hasAny, packageIn, textOf } from '../manifests/project-files.ts';
+import { hasAny, packageIn, textIn } from '../manifests/project-files.ts';
 import { type Command, isFlag, programName, readLine } from './commands.ts';
 import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER, packagesMatching } from './package-managers.ts';
 import { makeScripts, nxScripts, packageScript, type Script, turboScripts } from './task-runners.ts';
@@ -51,7 +51,7 @@ export function leavesOf(command: Command, root: string): Leaf[] {
   }
 }
 
-export function isInstalled(tool: string, folder: string, root: string): boolean {
+export function isProjectTool(tool: string, folder: string, root: string): boolean {
   const places = ['node_modules/.bin', '.venv/bin', 'venv/bin'].map((place) => join(place, tool));
   return /^\w[\w.-]*$/.test(tool) && foldersUp(folder, root).some((one) => hasAny(one, ...places));
 }
@@ -113,7 +113,7 @@ function launch(words: string[], folder: string): Script[] | undefined {
 /** `npx` and its like download a tool that is missing. */
 function installedTool(words: string[], folders: string[], root: string): Script[] | undefined {
   const [tool = ''] = words;
-  const found = folders.every((folder) => tool === 'node' || isInstalled(tool, folder, root));
+  const found = folders.every((folder) => tool === 'node' || isProjectTool(tool, folder, root));
   return found && folders.length > 0 ? folders.flatMap((folder) => launch(words, folder) ?? []) : undefined;
 }
 
@@ -170,7 +170,7 @@ function shellScript([program = '', ...args]: string[], folder: string, root: st
   const file = resolve(folder, path);
   if (!isGiven && !path.includes('/')) return undefined;
   if (foldersUp(file, root).length === 0 || /^(gradlew|mvnw|activate)$/.test(basename(file))) return undefined;
-  const text = textOf(file, '');
+  const text = textIn(file, '');
   if (text === '' || !(isGiven || file.endsWith('.sh') || /^#!.*\b(ba|z|da)?sh\b/.test(text))) return undefined;
   const filled = text
     .replace(/\$\(dirname "?\$(0|\{BASH_SOURCE(\[0\])?\}|BASH_SOURCE)"?\)/g, () => dirname(file))

@@ -1,7 +1,7 @@
 // What a call of npm, pnpm, Yarn or Bun asks for, and in which packages of a workspace.
 import { dirname, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { packageIn, textOf } from '../manifests/project-files.ts';
+import { packageIn, textIn } from '../manifests/project-files.ts';
 import { workspacesOf } from '../manifests/workspaces.ts';
 import { isFlag } from './commands.ts';
 
@@ -74,7 +74,7 @@ export function packagesMatching(selectors: string[], folder: string, root: stri
   const members = workspacesOf(top).map((member) => join(top, member));
   if (selectors.some((selector) => /\.\.\.|^$|[![{]/.test(selector))) return [top, ...members];
   return [top, ...members].filter((member) => {
-    const name = /"name"\s*:\s*"([^"]*)"/.exec(textOf(member, 'package.json'))?.[1] ?? '';
+    const name = /"name"\s*:\s*"([^"]*)"/.exec(textIn(member, 'package.json'))?.[1] ?? '';
     const paths = [relative(folder, member) || '.', relative(top, member) || '.'];
     const names = [name, name.replace(/^@.*\//, ''), ...paths.map((path) => path.replaceAll('\\', '/'))];
     const patterns = selectors.flatMap((selector) => [selector, `${selector.replace(/\/$/, '')}/*`]);

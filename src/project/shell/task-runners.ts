@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { findFiles } from '../manifests/find-files.ts';
 import { makefileIn, recipeOf } from '../manifests/makefile.ts';
-import { packageIn, textOf } from '../manifests/project-files.ts';
+import { packageIn, textIn } from '../manifests/project-files.ts';
 import { isFlag } from './commands.ts';
 import { packagesMatching, workspaceRoot } from './package-managers.ts';
 
@@ -46,7 +46,7 @@ function withVariables(makefile: string, folder: string, overrides: string[]): s
   const included = (_: string, files: string): string =>
     files
       .split(/\s+/)
-      .map((file) => textOf(folder, file))
+      .map((file) => textIn(folder, file))
       .join('\n');
   let text = makefile.replace(/^-?include +(.*)/gm, included).replace(/\\\r?\n\s*/g, ' ');
   const values = new Map([['MAKE', 'make']]);
@@ -80,7 +80,7 @@ interface TaskFile {
 /** JSON, perhaps with comments. It throws for a damaged file. */
 function tasksIn(folder: string, ...files: string[]): [string, Task][] {
   return files.flatMap((file) => {
-    const json = textOf(folder, file).replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1');
+    const json = textIn(folder, file).replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1');
     const { tasks, pipeline, targets, targetDefaults, nx } = (parse(json, { logLevel: 'error' }) ?? {}) as TaskFile;
     return Object.entries({ ...tasks, ...pipeline, ...targets, ...targetDefaults, ...nx?.targets });
   });

@@ -1,6 +1,6 @@
 // Adding and removing dependencies, so that no code of a new package runs. The switch goes on the one command: in the
 // environment, it would also turn off the project's own `pretest` and the like.
-import { hasAny, packageIn, textOf } from '../../project/manifests/project-files.ts';
+import { hasAny, packageIn, textIn } from '../../project/manifests/project-files.ts';
 import { isFlag } from '../../project/shell/commands.ts';
 import type { Leaf } from '../../project/shell/leaves.ts';
 import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER } from '../../project/shell/package-managers.ts';
@@ -76,12 +76,12 @@ function javascriptManager(places: string[]): string | undefined {
 
 function pythonManager(places: string[]): string | undefined {
   const manages = (manager: string, place: string): boolean =>
-    hasAny(place, ...(LOCKFILES[manager] ?? [])) || textOf(place, 'pyproject.toml').includes(`[tool.${manager}`);
+    hasAny(place, ...(LOCKFILES[manager] ?? [])) || textIn(place, 'pyproject.toml').includes(`[tool.${manager}`);
   return places.flatMap((place) => ['uv', 'poetry'].filter((manager) => manages(manager, place)))[0];
 }
 
 function usesYarnBerry(place: string): boolean {
-  const lockfile = textOf(place, 'yarn.lock');
+  const lockfile = textIn(place, 'yarn.lock');
   if (lockfile.includes('yarn lockfile v1')) return false;
   const isNamed = /^yarn@(?!1\.)/.test(packageIn(place)?.packageManager ?? '');
   return isNamed || lockfile.includes('__metadata:') || hasAny(place, '.yarnrc.yml');

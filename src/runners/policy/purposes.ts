@@ -1,10 +1,10 @@
 // Whether a program that a command comes down to is ordinary work on the project.
 import { basename, relative, resolve } from 'node:path';
 import { isOfTests, kindOf } from '../../project/files.ts';
-import { textOf } from '../../project/manifests/project-files.ts';
+import { textIn } from '../../project/manifests/project-files.ts';
 import { pathWithin } from '../../project/paths.ts';
 import { isFlag } from '../../project/shell/commands.ts';
-import { isInstalled, type Leaf } from '../../project/shell/leaves.ts';
+import { isProjectTool, type Leaf } from '../../project/shell/leaves.ts';
 import { onlyReads } from '../../project/shell/read-only.ts';
 
 /** `outward` is what publishes, deploys or uses a database. */
@@ -60,7 +60,7 @@ export function purposeOf(leaf: Leaf, root: string): Purpose {
   if (script !== undefined && isChore(leaf, root)) return 'ordinary';
   if (says(OUTWARD_WORD, ...words)) return 'outward';
   // Any other tool that the project has installed is taken to do what the script that runs it is named for.
-  const isOwnTool = program === 'nx-executor' || isInstalled(program, folder, root);
+  const isOwnTool = program === 'nx-executor' || isProjectTool(program, folder, root);
   const hidesMore = words.some((word) => RUNS_OTHERS.test(word.split(' ')[0] ?? '')) || says(LIVE_WORD, ...args);
   return script !== undefined && isOwnTool && !hidesMore && namesOrdinaryWork(script) ? 'ordinary' : 'unknown';
 }
@@ -100,11 +100,11 @@ function codeRunBy({ words, folder, input }: Leaf, root: string): Code | undefin
     const file = resolve(folder, path);
     const isInside = !/^[~$]/.test(path) && pathWithin(root, file) !== undefined;
     const isPackage = file.includes('node_modules');
-    return isInside && !isPackage ? { file: relative(root, file), args: rest, text: textOf(file, '') } : undefined;
+    return isInside && !isPackage ? { file: relative(root, file), args: rest, text: textIn(file, '') } : undefined;
   };
   if (/^(go|cargo)$/.test(program) && args[0] === 'run' && !args.join().includes('@'))
     return { file: '', args: args.filter((arg) => arg !== '--release'), text: '' };
-  if (program.includes('/')) return textOf(resolve(folder, program), '') ? inFile(program, args) : undefined;
+  if (program.includes('/')) return textIn(resolve(folder, program), '') ? inFile(program, args) : undefined;
   if (!INTERPRETER.test(program) || args.some((arg) => /^--(run|env-file)\b/.test(arg))) return undefined;
 
   const at = args.findIndex((arg, index) => !isFlag(arg) && !TAKES_VALUE.test(args[index - 1] ?? ''));

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
-import { hasAny, isInstalled, textOf } from '../../../project/manifests/project-files.ts';
+import { hasAny, isOnPath, textIn } from '../../../project/manifests/project-files.ts';
 import { namesIn } from '../../../project/paths.ts';
 import { GRADLE_REPORTS, MAVEN_REPORTS } from '../task-runners/jvm.ts';
 import type { Found } from './found.ts';
@@ -26,10 +26,10 @@ export const ECOSYSTEMS: Ecosystem[] = [
 ];
 
 function goChecks(folder: string): Found[] {
-  const packages = hasAny(folder, 'go.work') ? workspacePackages(textOf(folder, 'go.work')) : ['./...'];
+  const packages = hasAny(folder, 'go.work') ? workspacePackages(textIn(folder, 'go.work')) : ['./...'];
   if (!hasAny(folder, 'go.mod', 'go.work') || packages.length === 0) return [];
   const test: Found = { kind: 'test', run: `go test ${quote(packages)}` };
-  const lints = hasAny(folder, '.golangci.yml', '.golangci.yaml') && isInstalled('golangci-lint');
+  const lints = hasAny(folder, '.golangci.yml', '.golangci.yaml') && isOnPath('golangci-lint');
   const scope = hasAny(folder, 'go.work') ? ` ${quote(packages)}` : '';
   return lints ? [test, { kind: 'lint', run: `golangci-lint run --fix=false${scope}` }] : [test];
 }
@@ -46,9 +46,9 @@ function workspacePackages(goWork: string): string[] {
 
 function rustChecks(folder: string): Found[] {
   if (!hasAny(folder, 'Cargo.toml')) return [];
-  const scope = /^\s*\[workspace[\].]/m.test(textOf(folder, 'Cargo.toml')) ? ' --workspace' : '';
+  const scope = /^\s*\[workspace[\].]/m.test(textIn(folder, 'Cargo.toml')) ? ' --workspace' : '';
   // Tests that are written for nextest may count on a process each.
-  const runner = hasAny(folder, '.config/nextest.toml') && isInstalled('cargo-nextest') ? 'nextest run' : 'test';
+  const runner = hasAny(folder, '.config/nextest.toml') && isOnPath('cargo-nextest') ? 'nextest run' : 'test';
   // Without the flag, one red test hides every later target.
   return [{ kind: 'test', run: `cargo ${runner}${scope} --no-fail-fast` }];
 }

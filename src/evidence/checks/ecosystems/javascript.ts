@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { findFiles } from '../../../project/manifests/find-files.ts';
-import { hasAny, packageIn, textOf } from '../../../project/manifests/project-files.ts';
+import { hasAny, packageIn, textIn } from '../../../project/manifests/project-files.ts';
 import { workspacesOf } from '../../../project/manifests/workspaces.ts';
-import { expandedSteps, packageScriptOf, type Step } from '../steps.ts';
+import { expandedSteps, packageScriptOf, type Words } from '../steps.ts';
 import type { Found } from './found.ts';
 
 const SCRIPTS = {
@@ -55,7 +55,7 @@ function workspaceTests(folder: string, manager: string): string | undefined {
   if (!tested.every((member) => isCheck(member, 'test'))) return undefined;
 
   // A task runner comes first, since it builds what the tests need.
-  if (uses(folder, 'turbo') && /"test"\s*:/.test(textOf(folder, 'turbo.json') + textOf(folder, 'turbo.jsonc')))
+  if (uses(folder, 'turbo') && /"test"\s*:/.test(textIn(folder, 'turbo.json') + textIn(folder, 'turbo.jsonc')))
     return `${LAUNCHERS[manager]} turbo run test`;
   if (uses(folder, 'nx') && hasAny(folder, 'nx.json')) return `${LAUNCHERS[manager]} nx run-many -t test`;
   if (tested.length === 0) return undefined;
@@ -106,7 +106,7 @@ function isCheck(folder: string, name: string): boolean {
   return !expandedSteps(`npm run ${name}`, folder).some(watchesOrRewrites);
 }
 
-function watchesOrRewrites(step: Step): boolean {
+function watchesOrRewrites(step: Words): boolean {
   const has = (...words: string[]): boolean => words.some((word) => step.includes(word));
   return (
     step.some((word) => WATCHES.test(word) || REWRITES.test(word)) ||

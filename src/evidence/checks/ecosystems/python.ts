@@ -1,5 +1,5 @@
 import { join, posix, relative, sep } from 'node:path';
-import { hasAny, isInstalled, textOf } from '../../../project/manifests/project-files.ts';
+import { hasAny, isOnPath, textIn } from '../../../project/manifests/project-files.ts';
 import { namesIn } from '../../../project/paths.ts';
 import type { Found } from './found.ts';
 
@@ -12,14 +12,14 @@ export function pythonChecks(folder: string, root: string): Found[] {
   // A subfolder with tests and no manifest is a package of the root's, not a project.
   if (!isProject && (folder !== root || testFolder === undefined)) return [];
 
-  const settings = [...MANIFESTS, 'requirements-dev.txt'].map((name) => textOf(folder, name)).join('\n');
+  const settings = [...MANIFESTS, 'requirements-dev.txt'].map((name) => textIn(folder, name)).join('\n');
   const { command, has } = environmentOf(folder, root, settings);
   const found: Found[] = [];
 
   const namesPytest = /\bpytest\b/.test(settings) || hasAny(folder, 'pytest.ini', 'conftest.py', 'tests/conftest.py');
   if (!namesPytest && hasAny(folder, 'manage.py')) {
     found.push({ kind: 'test', run: `${command('python')} manage.py test` });
-  } else if (!has('pytest') && /^\[(testenv|tool\.tox)/m.test(settings) && isInstalled('tox')) {
+  } else if (!has('pytest') && /^\[(testenv|tool\.tox)/m.test(settings) && isOnPath('tox')) {
     // Only tox knows what these tests need. `py` is its one environment for the Python at hand.
     found.push({ kind: 'test', run: 'tox -e py' });
   } else if (namesPytest || (testFolder !== undefined && has('pytest'))) {
@@ -53,7 +53,7 @@ function environmentOf(folder: string, root: string, settings: string): Environm
   const locks = { uv: 'uv.lock', poetry: 'poetry.lock', pdm: 'pdm.lock', pipenv: 'Pipfile.lock' };
   // The members of a uv workspace share the lock at its root.
   const isLocked = (lock: string): boolean => hasAny(folder, lock) || (lock === locks.uv && isUvWorkspace(root));
-  const [manager] = Object.entries(locks).find(([name, lock]) => isLocked(lock) && isInstalled(name)) ?? [];
+  const [manager] = Object.entries(locks).find(([name, lock]) => isLocked(lock) && isOnPath(name)) ?? [];
   if (manager !== undefined) {
     return {
       command: (tool) => [manager, 'run', ...(manager === 'uv' ? uvOptions(folder, tool) : []), tool].join(' '),
@@ -64,21 +64,21 @@ function environmentOf(folder: string, root: string, settings: string): Environm
   const venv = ['.', relative(folder, root).replaceAll(sep, '/')]
     .flatMap((parent) => [posix.join(parent, '.venv/bin'), posix.join(parent, 'venv/bin')])
     .find((path) => hasAny(folder, `${path}/python`));
-  const python = venv ? `${venv}/python` : isInstalled('python3') ? 'python3' : 'python';
+  const python = venv ? `${venv}/python` : isOnPath('python3') ? 'python3' : 'python';
   return {
     // With -m, pytest can import a project that is not installed.
     command: (tool) => ({ python, pytest: `${python} -m pytest` })[tool] ?? posix.join(venv ?? '', tool),
-    has: (tool) => (venv ? hasAny(folder, `${venv}/${tool}`) : isInstalled(tool)),
+    has: (tool) => (venv ? hasAny(folder, `${venv}/${tool}`) : isOnPath(tool)),
   };
 }
 
 function isUvWorkspace(folder: string): boolean {
-  return hasAny(folder, 'uv.lock') && /^\[tool\.uv\.workspace\]/m.test(textOf(folder, 'pyproject.toml'));
+  return hasAny(folder, 'uv.lock') && /^\[tool\.uv\.workspace\]/m.test(textIn(folder, 'pyproject.toml'));
 }
 
 /** Unless it is told more, `uv run` installs one package, and of its optional lists only the group `dev`. */
 function uvOptions(folder: string, tool: string): string[] {
-  const tables = textOf(folder, 'pyproject.toml').split(/^(?=\[)/m);
+  const tables = textIn(folder, 'pyproject.toml').split(/^(?=\[)/m);
   const listsWithTool = (table: string): string[] =>
     (tables.find((text) => text.startsWith(`[${table}]`)) ?? '')
       .split(/^(?=[\w-]+ *=)/m)

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { runnerCallOf } from '../runner-calls.ts';
-import { type Step, stepsIn } from '../steps.ts';
+import { stepsIn, type Words } from '../steps.ts';
 
 export const MAVEN_REPORTS = '**/target/{surefire,failsafe}-reports/TEST-*.xml';
 export const GRADLE_REPORTS = '**/build/test-results/**/TEST-*.xml';
@@ -16,12 +16,12 @@ const ALWAYS_TEST = `allprojects {
 }
 `;
 
-function calls(program: RegExp, step: Step = []): boolean {
+function calls(program: RegExp, step: Words = []): boolean {
   return program.test(basename(step[0] ?? ''));
 }
 
 /** Where a command's JUnit reports will be, if Maven or Gradle runs all of its tests. */
-export function jvmReports(steps: readonly Step[]): string | undefined {
+export function jvmReports(steps: readonly Words[]): string | undefined {
   if (steps.some((step) => runnerCallOf(step))) return undefined;
   const runs = (program: RegExp, goal: RegExp, leavesOut: RegExp): boolean =>
     steps.some(
@@ -34,7 +34,7 @@ export function jvmReports(steps: readonly Step[]): string | undefined {
 }
 
 /** For a check whose reports are read, as they then tell of a failure that the exit code no longer does. */
-export function jvmVariables(steps: readonly Step[], env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function jvmVariables(steps: readonly Words[], env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const added = (name: string, options: string): NodeJS.ProcessEnv => ({
     [name]: `${env[name] ?? ''} ${options}`.trim(),
   });

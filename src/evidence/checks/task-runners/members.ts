@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { packageIn } from '../../../project/manifests/project-files.ts';
 import { workspacesOf } from '../../../project/manifests/workspaces.ts';
-import { expandedSteps, type Step } from '../steps.ts';
+import { expandedSteps, type Words } from '../steps.ts';
 import { TEST_TASK } from './arguments.ts';
 
 const OVER_PACKAGES = /^(turbo|lerna|run-many|affected|workspaces|-r|-F|-ws|(--)?recursive|--workspaces|--filter.*)$/;
@@ -9,17 +9,17 @@ const OVER_PACKAGES = /^(turbo|lerna|run-many|affected|workspaces|-r|-F|-ws|(--)
 export interface MemberTests {
   /** From the workspace's root. */
   member: string;
-  steps: Step[];
+  steps: Words[];
 }
 
 /** The test scripts that a step runs in the packages of a workspace. */
-export function testScriptsOf(step: Step): string[] {
+export function testScriptsOf(step: Words): string[] {
   if (!step.some((word) => OVER_PACKAGES.test(basename(word)))) return [];
   return step.flatMap((word) => word.replace(/^--?\w+=/, '').split(',')).filter((word) => TEST_TASK.test(word));
 }
 
 /** What those scripts come down to, in each package that has one. */
-export function memberTests(steps: readonly Step[], folder: string): MemberTests[] {
+export function memberTests(steps: readonly Words[], folder: string): MemberTests[] {
   const names = steps.flatMap(testScriptsOf);
   if (names.length === 0) return [];
   return workspacesOf(folder).flatMap((member) => {

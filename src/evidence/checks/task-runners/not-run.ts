@@ -2,8 +2,8 @@ import { join, relative, sep } from 'node:path';
 import { kindOf } from '../../../project/files.ts';
 import { findFiles } from '../../../project/manifests/find-files.ts';
 import { runnerCallOf } from '../runner-calls.ts';
-import type { Step } from '../steps.ts';
-import type { Run } from '../verdict.ts';
+import type { Words } from '../steps.ts';
+import type { EndedCheck } from '../verdict.ts';
 import { BUILD_TASK } from './arguments.ts';
 import { type MemberTests, memberTests } from './members.ts';
 
@@ -19,7 +19,7 @@ const ADMISSIONS: [RegExp, string][] = [
 const SELECTS_PACKAGES = /^(-F|-p|--(filter.*|scope|ignore|projects?|include|exclude|from|no-private|private))(=|$)/;
 
 /** Why some of the tests behind a task runner did not get to run, or ran on an old build. */
-export function tasksNotRun(run: Run): string[] {
+export function tasksNotRun(run: EndedCheck): string[] {
   const { execution, itemised } = run;
   // A check of something else, such as `turbo run lint`, has no tests to miss.
   if (itemised.runs.length === 0) return [];
@@ -38,10 +38,10 @@ function failedBuilds(output: string): string[] {
 }
 
 /** Whatever the tool, and whatever it printed: the packages that have tests, and did not report them all. */
-function membersNotRun({ itemised, expanded, folder, files }: Run): string[] {
+function membersNotRun({ itemised, expanded, folder, files }: EndedCheck): string[] {
   const heard = [...itemised.tests, ...itemised.unloaded].map(({ file }) => file);
-  const takesAll = (step: Step): boolean => !step.some((word) => SELECTS_PACKAGES.test(word));
-  const runnersOf = ({ steps }: MemberTests): Step[] => steps.filter((step) => runnerCallOf(step));
+  const takesAll = (step: Words): boolean => !step.some((word) => SELECTS_PACKAGES.test(word));
+  const runnersOf = ({ steps }: MemberTests): Words[] => steps.filter((step) => runnerCallOf(step));
   const hasOneOf = (paths: readonly string[], { member }: MemberTests): boolean =>
     paths.some((path) => path.startsWith(join(folder, member) + sep));
   const hasTests = (tests: MemberTests): boolean =>

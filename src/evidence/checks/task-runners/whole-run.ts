@@ -1,12 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { textOf } from '../../../project/manifests/project-files.ts';
+import { textIn } from '../../../project/manifests/project-files.ts';
 import type { Check } from '../../../protocol/plan.ts';
 import { programFile } from '../../../support/package-files.ts';
 import { preloadOption, STEERING_PRELOAD } from '../../test-runners/observing/environment.ts';
-import type { Settings } from '../../test-runners/observing/report.ts';
+import type { ObserverSettings } from '../../test-runners/observing/report.ts';
 import { runnerCallOf } from '../runner-calls.ts';
-import { expandedSteps, type Step } from '../steps.ts';
+import { expandedSteps, type Words } from '../steps.ts';
 import { jvmReports, jvmVariables, withWholeGradle } from './jvm.ts';
 import { memberTests, testScriptsOf } from './members.ts';
 import type { Steering } from './steer.program.ts';
@@ -20,7 +20,7 @@ export interface WholeRun {
 }
 
 /** How to start a check so that no task runner in it replays a result, stores one, or stops at the first failure. */
-export function wholeRun(check: Check, { root, folder }: Settings, env: NodeJS.ProcessEnv): WholeRun {
+export function wholeRun(check: Check, { root, folder }: ObserverSettings, env: NodeJS.ProcessEnv): WholeRun {
   const cwd = resolve(root, check.cwd);
   const steps = expandedSteps(check.run, cwd);
   const junit = check.junit ?? jvmReports(steps);
@@ -47,7 +47,7 @@ export function wholeRun(check: Check, { root, folder }: Settings, env: NodeJS.P
   };
 }
 
-function variablesFor(steps: readonly Step[], { folder, isOrderFree }: Steering): NodeJS.ProcessEnv {
+function variablesFor(steps: readonly Words[], { folder, isOrderFree }: Steering): NodeJS.ProcessEnv {
   return {
     ...(steps.some((step) => step[0] === 'pnpm' && testScriptsOf(step).length > 0) && { pnpm_config_bail: 'false' }),
     // Even so, pnpm 12 skips the packages that depend on a red one, unless it has no order to keep.
@@ -71,16 +71,16 @@ function variablesFor(steps: readonly Step[], { folder, isOrderFree }: Steering)
 }
 
 /** True where the command does nothing but have pnpm or Lerna run the packages' test scripts, and those build nothing. */
-function isOrderFree(steps: readonly Step[], cwd: string): boolean {
-  const buildsNothing = (step: Step): boolean =>
+function isOrderFree(steps: readonly Words[], cwd: string): boolean {
+  const buildsNothing = (step: Words): boolean =>
     runnerCallOf(step) !== undefined || /^(echo|exit|true)$/.test(step[0] ?? '') || step.includes('--noEmit');
-  const onlyTests = (step: Step): boolean =>
+  const onlyTests = (step: Words): boolean =>
     testScriptsOf(step).length > 0 && !step.some((word) => /^(turbo|nx)$|^[^-].*,/.test(word));
   const members = memberTests(steps, cwd);
   return (
     members.length > 0 &&
     members.every((member) => member.steps.every(buildsNothing)) &&
     steps.every((step) => onlyTests(step) || buildsNothing(step)) &&
-    !/^tasks:/m.test(textOf(cwd, 'pnpm-workspace.yaml'))
+    !/^tasks:/m.test(textIn(cwd, 'pnpm-workspace.yaml'))
   );
 }

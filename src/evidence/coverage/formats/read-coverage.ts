@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { textOf } from '../../../project/manifests/project-files.ts';
+import { textIn } from '../../../project/manifests/project-files.ts';
 import { namesIn } from '../../../project/paths.ts';
 import { parseCobertura } from './cobertura.ts';
 import { parseGoProfile } from './go-profile.ts';
@@ -21,7 +21,7 @@ export function readCoverage(sources: readonly { file: string; base: string }[],
   const sourceOf = (file: string): string | undefined => {
     const path = relative(root, file);
     if (isAbsolute(path) || /^\.\.[\\/]|(^|[\\/])(node_modules|site-packages)[\\/]/.test(path)) return undefined;
-    if (!texts.has(file)) texts.set(file, textOf(file, ''));
+    if (!texts.has(file)) texts.set(file, textIn(file, ''));
     return texts.get(file) || undefined;
   };
 

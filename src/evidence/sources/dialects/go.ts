@@ -1,7 +1,7 @@
 import { fieldText, parts } from '../../../project/syntax/nodes.ts';
 import type { Dialect } from './dialect.ts';
 
-export const go: Dialect = {
+export const golang: Dialect = {
   findTests(root) {
     const marks = root.children.some(({ text }) => /^\/\/(go:| \+)build /.test(text)) ? ['go:build'] : [];
     return parts(root)

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { types } from 'node:util';
 import { promiseHooks } from 'node:v8';
 import { FOLDER_PREFIX, removeObservers } from './environment.ts';
-import type { Settings } from './report.ts';
+import type { ObserverSettings } from './report.ts';
 
 let claimed = false;
 
@@ -22,7 +22,7 @@ export function claimProcess(): boolean {
 }
 
 /** The path of a module that exports what `make` gives when it is loaded, for a runner that takes only a path. */
-export function moduleFor({ folder }: Settings, name: string, make: () => unknown): string {
+export function moduleFor({ folder }: ObserverSettings, name: string, make: () => unknown): string {
   Object.defineProperty(globalThis, Symbol.for(`neuralrelay.${name}`), { value: make });
   // Runners compile what they load from any other folder.
   const file = join(folder, 'node_modules', `${name}-${process.pid}.cjs`);

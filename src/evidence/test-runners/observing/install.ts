@@ -8,7 +8,7 @@ import { NAME_PYTEST_PLUGIN, PYTEST_PLUGIN_FILES } from '../pytest.ts';
 import { UNITTEST_FILES } from '../unittest.ts';
 import { FOLDER_PREFIX, preloadOption, prepend, STEERING_PRELOAD } from './environment.ts';
 import { PYTHON_FILES } from './python.ts';
-import type { Settings } from './report.ts';
+import type { ObserverSettings } from './report.ts';
 
 const PYTHON_STARTERS = [
   'python',
@@ -32,7 +32,7 @@ export function newObserverFolder(): string {
  * Writes the observers into their folder, and returns the environment that loads them. An environment reaches a
  * runner through any wrapper, and leaves the user's command as it is.
  */
-export function installObservers(settings: Settings, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function installObservers(settings: ObserverSettings, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const { folder } = settings;
   const write = (name: string, text: string): string => {
     const file = join(folder, name);

@@ -9,14 +9,14 @@ import { observePlaywright } from '../playwright.ts';
 import { observeVitest } from '../vitest.ts';
 import { prepend } from './environment.ts';
 import { claimProcess } from './in-process.ts';
-import type { Settings } from './report.ts';
+import type { ObserverSettings } from './report.ts';
 
 // Whatever the tests of these start is not the project's test runner.
 const OTHER_RUNNERS = /node_modules[\\/](\.bin[\\/])?(tap|jasmine|uvu|cypress)([\\/]|$)/;
 const YARN = /\/yarn([^/]*|\/([\d.]+\/)?lib\/cli\.js)$/;
 
 /** Runs first in every Node process of a check. Most are not test runners, and are left as they are. */
-export function observe(settings: Settings): void {
+export function observe(settings: ObserverSettings): void {
   if (!isMainThread) return;
   const program = process.argv[1] ?? '';
   if (OTHER_RUNNERS.test(program)) {

@@ -5,7 +5,7 @@ import { isCargoTest, observeCargo } from '../cargo.ts';
 import { isGoTest, observeGo } from '../go.ts';
 import { isNextestRun, observeNextest } from '../nextest.ts';
 import { removeObservers } from './environment.ts';
-import type { Settings } from './report.ts';
+import type { ObserverSettings } from './report.ts';
 
 const RUNNERS = [
   { tool: 'go', isRun: isGoTest, observe: observeGo },
@@ -18,7 +18,7 @@ const RUNNERS = [
 async function main([settingsFile = '', tool = '', ...args]: string[]): Promise<number> {
   const runner = RUNNERS.find((one) => one.tool === tool && one.isRun(args));
   if (!runner) return spawnSync(tool, args, { stdio: 'inherit' }).status ?? 1;
-  const settings = JSON.parse(readFileSync(settingsFile, 'utf8')) as Settings;
+  const settings = JSON.parse(readFileSync(settingsFile, 'utf8')) as ObserverSettings;
   removeObservers(process.env);
   return runner.observe(args, settings);
 }

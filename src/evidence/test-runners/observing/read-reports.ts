@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../../../project/paths.ts';
-import type { Entry, ReportedTest } from './report.ts';
+import type { ReportEntry, ReportedTest } from './report.ts';
 
 interface CoverageSource {
   file: string;
@@ -49,11 +49,11 @@ export function readReports(folder: string): Itemised {
   return { ...itemised, runs: [...runs.values()] };
 }
 
-function entriesOf(file: string): { entries: Entry[]; isDamaged: boolean } {
-  const entries: Entry[] = [];
+function entriesOf(file: string): { entries: ReportEntry[]; isDamaged: boolean } {
+  const entries: ReportEntry[] = [];
   try {
     for (const line of readFileSync(file, 'utf8').split('\n')) {
-      if (line !== '') entries.push(JSON.parse(line) as Entry);
+      if (line !== '') entries.push(JSON.parse(line) as ReportEntry);
     }
     return { entries, isDamaged: false };
   } catch {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { TestStatus } from '../../../protocol/evidence.ts';
 
 /** What the observers of one check are told. All paths are absolute. */
-export interface Settings {
+export interface ObserverSettings {
   /** Holds the observers, and what they write. */
   folder: string;
   root: string;
@@ -24,7 +24,7 @@ export interface ReportedTest {
 }
 
 /** One line of a report. A report starts with `start`, and is whole only if it has an `end`. */
-export type Entry =
+export type ReportEntry =
   // Processes that share one start of a runner share a `run`.
   | { type: 'start'; runner: string; run: string }
   | ({ type: 'test' } & ReportedTest)
@@ -35,17 +35,17 @@ export type Entry =
   | { type: 'coverage'; file: string; base: string; added: boolean }
   | { type: 'end' };
 
-export type Report = (entry: Entry) => void;
+export type Reporter = (entry: ReportEntry) => void;
 
 const LONGEST_MESSAGE = 8000;
 
 /** Each line is written at once, so that what came before a crash is kept. */
-export function openReport({ folder }: Settings, runner: string, run = String(process.pid)): Report {
+export function openReport({ folder }: ObserverSettings, runner: string, run = String(process.pid)): Reporter {
   // Held from here on, because tests replace such things with mocks.
   const write = writeSync;
   const { stringify } = JSON;
   const descriptor = openSync(join(folder, 'reports', `${Date.now()}-${process.pid}.jsonl`), 'a');
-  const report: Report = (entry) => {
+  const report: Reporter = (entry) => {
     const short = 'message' in entry ? { ...entry, message: entry.message?.slice(0, LONGEST_MESSAGE) } : entry;
     write(descriptor, `${stringify(short)}\n`);
   };
@@ -54,7 +54,7 @@ export function openReport({ folder }: Settings, runner: string, run = String(pr
 }
 
 /** Where this process puts its coverage. */
-export function coveragePath({ folder }: Settings): string {
+export function coveragePath({ folder }: ObserverSettings): string {
   return join(folder, 'coverage', String(process.pid));
 }
 

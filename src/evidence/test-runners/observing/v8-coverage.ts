@@ -2,10 +2,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { Session } from 'node:inspector';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { coveragePath, type Report, type Settings } from './report.ts';
+import { coveragePath, type ObserverSettings, type Reporter } from './report.ts';
 
 /** Takes V8's own counts for this process and for the Node processes that it starts, as node:test's coverage does. */
-export function recordV8Coverage(settings: Settings, report: Report): void {
+export function recordV8Coverage(settings: ObserverSettings, report: Reporter): void {
   // Reading the counts resets them, which would spoil the project's own coverage.
   if (process.env.NODE_V8_COVERAGE) return;
   const folder = coveragePath(settings);

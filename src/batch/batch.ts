@@ -6,7 +6,7 @@ import type { ChainStore } from '../chain/store.ts';
 import type { EngineOptions } from '../engine/engine.ts';
 import { checkRunners } from '../engine/start.ts';
 import { cautionsOf } from '../pipeline/cautions.ts';
-import { isOwnConfig, surveyDeparture } from '../project/worktrees/departure.ts';
+import { findStartingPoint, isOwnConfig } from '../project/worktrees/starting-point.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
@@ -69,7 +69,7 @@ async function prepare(
 
 /** Throws where the project cannot have worktrees. */
 async function uncommittedWarning({ file, commit }: Batch, { root, handoffDir }: ChainStore): Promise<string[]> {
-  const { paths } = await surveyDeparture(root, handoffDir, { commit });
+  const { paths } = await findStartingPoint(root, handoffDir, { commit });
   const work = paths.filter((path) => !isOwnConfig(path) && !`/${path}`.endsWith(`/${file}`));
   if (work.length === 0) return [];
   return [

@@ -5,9 +5,9 @@ import { type Chain, CLEANED_FILE, openChain } from '../chain/open.ts';
 import { isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { type ChainStore, chainFolder, listChainIds } from '../chain/store.ts';
-import { repositoryOf, withLock, withWorkingTree } from '../engine/working-tree.ts';
+import { repositoryOf, withLock, withWorkingTree } from '../engine/locks.ts';
 import { removeSpares } from '../project/copy/spares.ts';
-import { locate } from '../project/git/location.ts';
+import { locateRepository } from '../project/git/location.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { type Swept, sweepWorktrees } from './old-worktrees.ts';
 import { onlyCopies, safeBlobs } from './only-copies.ts';
@@ -52,7 +52,7 @@ export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cl
     chain.kind === 'run' && !chain.run.cleaned && !whyLeft(chain, pruning.before) ? [chain.run] : [],
   );
   const worktrees = await sweepWorktrees(store, pruning);
-  if (!pruning.dryRun) await removeSpares((await locate(store.root)).treeRoot);
+  if (!pruning.dryRun) await removeSpares((await locateRepository(store.root)).treeRoot);
   if (due.length === 0) return { pruned: [], left, worktrees };
 
   const pruneAll = async (repository: Repository): Promise<Cleaning> => {

@@ -3,15 +3,15 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { openChain } from '../chain/open.ts';
 import { type ChainStore, chainFolder, hasEvents, isChainId, listChainIds } from '../chain/store.ts';
+import { repositoryOf, TreeBusy, withLock } from '../engine/locks.ts';
 import { recordLastEdits } from '../engine/stop.ts';
-import { repositoryOf, TreeBusy, withLock } from '../engine/working-tree.ts';
-import { vacate } from '../engine/worktree/vacate.ts';
+import { removeIdleWorktree } from '../engine/worktree/remove.ts';
 import { lockHolder } from '../processes/lock.ts';
-import { type Location, locate } from '../project/git/location.ts';
+import { type GitLocation, locateRepository } from '../project/git/location.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { namesIn } from '../project/paths.ts';
 import { branchesWith, checkedOutElsewhere, deleteBranch, tipOf } from '../project/worktrees/linked.ts';
-import { readLabel, shelfOf, worktreePath } from '../project/worktrees/places.ts';
+import { readLabel, worktreePath, worktreesFolder } from '../project/worktrees/places.ts';
 import { branchOf } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
 
@@ -36,14 +36,14 @@ interface Sweeping {
 export async function sweepWorktrees(store: ChainStore, sweeping: Sweeping): Promise<Swept[]> {
   const swept: Swept[] = [];
   const due = listChainIds(store).flatMap((id) => ifDue(store, id, sweeping.before));
-  const orphaned = orphans(await locate(store.root));
+  const orphaned = orphans(await locateRepository(store.root));
   if (due.length + orphaned.length === 0) return swept;
   const origin = await repositoryOf(store);
   for (const { id, path } of due) {
     const folder = chainFolder(store, id);
     const removing = withLock(folder, 'clean', async () => {
       if (!sweeping.dryRun) await recordLastEdits(folder, origin);
-      return vacate(origin, path, { id, folder, dryRun: sweeping.dryRun });
+      return removeIdleWorktree(origin, path, { id, folder, dryRun: sweeping.dryRun });
     });
     swept.push(await outcomeOf(id, path, removing));
   }
@@ -60,8 +60,8 @@ function ifDue(store: ChainStore, id: string, before: number): Place[] {
 }
 
 /** Left by a start that was killed, or by the deletion of a chain. */
-function orphans(origin: Location): Place[] {
-  return namesIn(shelfOf(origin))
+function orphans(origin: GitLocation): Place[] {
+  return namesIn(worktreesFolder(origin))
     .filter(isChainId)
     .flatMap((id) => {
       const written = worktreePath(origin, id);
@@ -76,16 +76,16 @@ async function removeOrphan(
   id: string,
   path: string,
   { dryRun }: Sweeping,
-): ReturnType<typeof vacate> {
-  const vacated = await vacate(origin, path, { id, folder: null, dryRun });
+): ReturnType<typeof removeIdleWorktree> {
+  const removal = await removeIdleWorktree(origin, path, { id, folder: null, dryRun });
   const branch = branchOf(id);
-  const tip = dryRun || vacated.obstacle ? null : await tipOf(origin, branch);
-  if (tip === null || (await checkedOutElsewhere(origin, branch, path))) return vacated;
+  const tip = dryRun || removal.obstacle ? null : await tipOf(origin, branch);
+  if (tip === null || (await checkedOutElsewhere(origin, branch, path))) return removal;
   if ((await branchesWith(origin, tip)).length > 0) await deleteBranch(origin, branch, tip);
-  return vacated;
+  return removal;
 }
 
-async function outcomeOf(id: string, path: string, removing: ReturnType<typeof vacate>): Promise<Swept> {
+async function outcomeOf(id: string, path: string, removing: ReturnType<typeof removeIdleWorktree>): Promise<Swept> {
   try {
     const { paths, obstacle } = await removing;
     return { id, path, saved: obstacle ? [] : paths, obstacle };

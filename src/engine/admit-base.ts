@@ -7,9 +7,9 @@ import { proofOf } from '../protocol/proof.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
+import type { RunContext } from './context.ts';
 import type { EngineOptions } from './engine.ts';
 import type { Taken } from './run-measurer.ts';
-import type { Session } from './session.ts';
 
 /** A check that cannot start says so at once. One that is still going after this long has started. */
 const START_WAIT_MS = 5000;
@@ -26,7 +26,7 @@ interface Beginning extends Pick<EngineOptions, 'onPreparing'> {
 
 /** Throws a UserError where it is not. Else returns what the first event is to say of the base. */
 export async function admitBase(
-  { measurer, signal }: Session,
+  { measurer, signal }: RunContext,
   base: TreeId,
   { plan, worktree, onPreparing }: Beginning,
 ): Promise<Pick<EventOf<'run_started'>, 'untested' | 'besideBase'>> {

@@ -7,9 +7,9 @@ import type { StageRun } from '../chain/run.ts';
 import { appendEvent, loadRun } from '../chain/store.ts';
 import { type Activity, INTERRUPTED, type Reply } from '../protocol/conversation.ts';
 import { stageAt } from '../protocol/roles.ts';
+import type { RunContext } from './context.ts';
 import type { EngineOptions } from './engine.ts';
 import { policyFor } from './policy.ts';
-import type { Session } from './session.ts';
 
 /** A record, so that the compiler sees to it that none is left out. */
 const ACTIVITIES: Record<Activity['type'], true> = {
@@ -25,7 +25,7 @@ const ACTIVITIES: Record<Activity['type'], true> = {
  * Journals what a run missed if it was cut off while an agent worked. The agent outlives the engine for a moment, in
  * which it may edit a file, submit, and report its cost. Returns when the run was last known to be going.
  */
-export function catchUp({ folder, repository }: Session, runners: EngineOptions['runners']): string {
+export function catchUp({ folder, repository }: RunContext, runners: EngineOptions['runners']): string {
   const touchedAt = statSync(join(folder, JOURNAL_FILE)).mtime.toISOString();
   const { run, events } = loadRun(folder);
   const stage = run.stages.at(-1);

@@ -4,10 +4,10 @@ import type { ChainStore } from '../chain/store.ts';
 import { GitError } from '../project/git/command.ts';
 import { type FilePatch, openRepository } from '../project/git/repository.ts';
 
-export type Diff = { patches: FilePatch[] } | { whyNot: string };
+export type RunDiff = { patches: FilePatch[] } | { whyNot: string };
 
 /** What a run's agents changed, against its base. */
-export async function diffOf(chain: ReadableChain, { root, handoffDir }: ChainStore): Promise<Diff> {
+export async function diffOf(chain: ReadableChain, { root, handoffDir }: ChainStore): Promise<RunDiff> {
   if (chain.kind === 'legacy') return { whyNot: 'NeuralRelay 1.2 kept no record of the change itself.' };
   const repository = await openRepository(root, { exclude: [handoffDir] });
   try {

@@ -7,7 +7,7 @@ import { measureTree } from './steps/measure.ts';
 import { observeTree } from './steps/observe.ts';
 import { startRework } from './steps/rework.ts';
 import { sendMessage } from './steps/send.ts';
-import { deliver } from './worktree/deliver.ts';
+import { deliverWork } from './worktree/deliver.ts';
 
 const STOP: Step = { do: 'halt', status: 'stopped', reason: STOPPED };
 
@@ -47,7 +47,7 @@ async function perform(engine: Engine, step: Step): Promise<void> {
     case 'rework':
       return startRework(engine, step.rework);
     case 'halt':
-      if (isFinished(step.status)) await deliver(engine, step);
+      if (isFinished(step.status)) await deliverWork(engine, step);
       return engine.record({ type: 'run_halted', status: step.status, reason: step.reason });
   }
 }

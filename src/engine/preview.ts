@@ -9,13 +9,16 @@ import { readHistory } from '../history/track-records.ts';
 import type { Choice } from '../pipeline/routing/router.ts';
 import { routeFrom } from '../pipeline/routing/situation.ts';
 import { ownIdentity } from '../processes/identity.ts';
+import { locateRepository } from '../project/git/location.ts';
+import { worktreePath } from '../project/worktrees/places.ts';
+import { findStartingPoint } from '../project/worktrees/starting-point.ts';
 import type { History } from '../protocol/history.ts';
 import type { Check, Stage } from '../protocol/plan.ts';
 import { type Role, roleAt, stageAt } from '../protocol/roles.ts';
+import type { StartingPoint } from '../protocol/worktree.ts';
 import type { Policy } from '../runners/runner.ts';
 import { policyFor } from './policy.ts';
 import type { StartRequest } from './start.ts';
-import type { WorktreePreview } from './worktree/preview.ts';
 
 export interface Preview {
   stages: { stage: Stage; role: Role; policy: Policy; choice: Choice }[];
@@ -54,5 +57,23 @@ export function previewRun(request: StartRequest): Preview {
     checks: plan.checks ?? detectChecks(root),
     instructions: instructionsFor(plan, first),
     brief: briefFor(run, currentStage(run), { policy: policyFor(plan, first, root), code: '', continued: false }),
+  };
+}
+
+export interface WorktreePreview extends StartingPoint {
+  /** With "ID" in place of the run's. */
+  path: string;
+  setUp: string | null;
+}
+
+/** Undefined for a run in the working tree. Refuses what a start would refuse at once, and writes nothing. */
+export async function previewWorktree({ root, plan, worktree }: StartRequest): Promise<WorktreePreview | undefined> {
+  if (worktree === undefined) return undefined;
+  const { from, uncommitted } = await findStartingPoint(root, plan.settings.handoffDir, worktree);
+  return {
+    from,
+    uncommitted,
+    path: worktreePath(await locateRepository(root), 'ID'),
+    setUp: plan.settings.worktreeSetup ?? null,
   };
 }

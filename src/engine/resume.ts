@@ -7,10 +7,10 @@ import { ownIdentity } from '../processes/identity.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { UserError } from '../support/errors.ts';
 import { catchUp } from './catch-up.ts';
+import { driveRun, type RunContext, withRunContext } from './context.ts';
 import type { EngineOptions } from './engine.ts';
-import { runSession, type Session, withSession } from './session.ts';
+import { withRun } from './locks.ts';
 import { checkRunners } from './start.ts';
-import { withRun } from './working-tree.ts';
 import { reopenWorktree } from './worktree/reopen.ts';
 
 export interface ResumeRequest {
@@ -31,10 +31,10 @@ export async function resumeRun({ store, id, input }: ResumeRequest, options: En
 
     const plan = changedPlan(run.plan, input);
     await Promise.all([checkRunners(plan, options), requireSnapshots(run, repository)]);
-    const goOn = (session: Session): Promise<Run> => continueRun(session, input, options);
+    const goOn = (session: RunContext): Promise<Run> => continueRun(session, input, options);
     const { worktree } = run;
     return worktree === null
-      ? withSession({ folder, repository, plan, signal: options.signal }, goOn)
+      ? withRunContext({ folder, repository, plan, signal: options.signal }, goOn)
       : reopenWorktree({ origin: repository, path: worktree.path, folder, plan }, { run, worktree }, options, goOn);
   });
 }
@@ -46,8 +46,8 @@ export async function requireSnapshots(run: Run, repository: Repository): Promis
   );
 }
 
-export async function continueRun(session: Session, input: UserInput, options: EngineOptions): Promise<Run> {
+export async function continueRun(session: RunContext, input: UserInput, options: EngineOptions): Promise<Run> {
   const lastAliveAt = catchUp(session, options.runners);
   const event = { type: 'run_resumed' as const, process: ownIdentity(), input, lastAliveAt };
-  return runSession(session, { before: loadRun(session.folder), event }, options);
+  return driveRun(session, { before: loadRun(session.folder), event }, options);
 }

@@ -8,16 +8,16 @@ import { readHistory } from '../history/track-records.ts';
 import { isToMend } from '../pipeline/mending.ts';
 import { ownIdentity } from '../processes/identity.ts';
 import { idClaimer } from '../project/git/run-ids.ts';
-import { surveyDeparture } from '../project/worktrees/departure.ts';
+import { findStartingPoint } from '../project/worktrees/starting-point.ts';
 import type { Issue, PullRequestTarget } from '../protocol/github.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree, WorktreeRequest } from '../protocol/worktree.ts';
 import { packageVersion } from '../support/package-files.ts';
 import { admitBase } from './admit-base.ts';
+import { driveRun, type RunContext, withRunContext } from './context.ts';
 import type { EngineOptions } from './engine.ts';
-import { runSession, type Session, withSession } from './session.ts';
-import { repositoryOf, withLock } from './working-tree.ts';
+import { repositoryOf, withLock } from './locks.ts';
 import { beginInWorktree } from './worktree/begin.ts';
 
 export interface StartRequest {
@@ -42,23 +42,19 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   const plan = { ...request.plan, mendsTests: isToMend(request) };
   const store = { root, handoffDir: plan.settings.handoffDir };
   // First, because to open a project that has no git gives it a git folder of ours.
-  const survey = request.worktree && (await surveyDeparture(root, store.handoffDir, request.worktree));
+  const survey = request.worktree && (await findStartingPoint(root, store.handoffDir, request.worktree));
   const origin = await repositoryOf(store);
   const id = createChainFolder(store, new Date(), idClaimer(origin));
   const folder = chainFolder(store, id);
   const starter = join(folder, STARTER_FILE);
 
-  const begin = async (session: Session, base: TreeId, worktree?: NewWorktree): Promise<Run> => {
+  const begin = async (session: RunContext, base: TreeId, worktree?: NewWorktree): Promise<Run> => {
     const outlook = await admitBase(session, base, { plan, worktree, onPreparing: options.onPreparing });
     await session.repository.keep(snapshotsRef(id), base, 'Base');
     const given = request.base ? { base: request.base, changes: await origin.changes(request.base, base) } : undefined;
     const writer = { format: JOURNAL_FORMAT, version: packageVersion(), process: ownIdentity() };
     const run = { id, task, command, plan, history: readHistory(store), base, given, worktree, issue, pullRequest };
-    return runSession(
-      session,
-      { before: null, event: { type: 'run_started', ...writer, ...run, ...outlook } },
-      options,
-    );
+    return driveRun(session, { before: null, event: { type: 'run_started', ...writer, ...run, ...outlook } }, options);
   };
   try {
     writeFileSync(starter, JSON.stringify(ownIdentity()));
@@ -67,7 +63,7 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
         await checkRunners(plan, options);
         return beginInWorktree({ origin, folder, id, plan, survey }, options, begin);
       }
-      return withSession({ folder, repository: origin, plan, signal: options.signal }, async (session) =>
+      return withRunContext({ folder, repository: origin, plan, signal: options.signal }, async (session) =>
         begin(session, await prepare(session, request.base, checkRunners(plan, options))),
       );
     });
@@ -78,7 +74,7 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
 
 /** Takes a snapshot of the tree and starts the base's checks, while the clients are being asked. */
 async function prepare(
-  { repository, measurer }: Session,
+  { repository, measurer }: RunContext,
   given: TreeId | undefined,
   clients: Promise<unknown>,
 ): Promise<TreeId> {

@@ -11,9 +11,9 @@ import { installedRunners } from '../runners/installed.ts';
 import { UserError } from '../support/errors.ts';
 import { hint } from '../support/hint.ts';
 import { StoppedEarly } from '../support/stopped.ts';
+import { withRunContext } from './context.ts';
+import { TreeBusy, watchWorkingTree, withRun } from './locks.ts';
 import { continueRun } from './resume.ts';
-import { withSession } from './session.ts';
-import { TreeBusy, watchWorkingTree, withRun } from './working-tree.ts';
 import { isStanding } from './worktree/reopen.ts';
 import { repositoryIn } from './worktree/session.ts';
 
@@ -91,7 +91,7 @@ export async function recordLastEdits(folder: string, origin: Repository): Promi
   }
   const repository = site ? await repositoryIn(site) : origin;
   const options = { runners: installedRunners(repository.root), signal: AbortSignal.abort(), onEvent: (): void => {} };
-  return withSession({ folder, repository, plan: run.plan, signal: options.signal }, (session) =>
+  return withRunContext({ folder, repository, plan: run.plan, signal: options.signal }, (session) =>
     continueRun(session, {}, options),
   );
 }

@@ -3,9 +3,9 @@ import { editsOf, workOf } from '../chain/queries.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
 import { applyRevert, planRevert, type RevertPlan } from '../project/git/revert.ts';
 import { UserError } from '../support/errors.ts';
+import { withRun } from './locks.ts';
 import { requireSnapshots } from './resume.ts';
 import { recordLastEdits } from './stop.ts';
-import { withRun } from './working-tree.ts';
 import { dropWorktree, refuseToDrop } from './worktree/drop.ts';
 import { reversed } from './worktree/pending.ts';
 

@@ -3,9 +3,9 @@ import type { UserInput } from '../chain/events.ts';
 import type { Run } from '../chain/run.ts';
 import { type ChainStore, chainFolder, inspectRun } from '../chain/store.ts';
 import type { EngineOptions } from './engine.ts';
+import { TreeBusy } from './locks.ts';
 import { resumeRun } from './resume.ts';
 import { stopRun } from './stop.ts';
-import { TreeBusy } from './working-tree.ts';
 
 /** Where the service did not say when its quota resets. */
 const UNKNOWN_RESET_MS = 15 * 60_000;

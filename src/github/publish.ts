@@ -2,7 +2,7 @@
 import { isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
-import { withRun } from '../engine/working-tree.ts';
+import { withRun } from '../engine/locks.ts';
 import { commitAt } from '../project/worktrees/linked.ts';
 import {
   isOutstanding,

@@ -1,15 +1,15 @@
 // Whether a run could end in a pull request. Asked before any spend.
 import type { Run } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
-import { surveyDeparture } from '../project/worktrees/departure.ts';
+import { findStartingPoint } from '../project/worktrees/starting-point.ts';
 import type { PullRequestTarget } from '../protocol/github.ts';
-import type { Departure, WorktreeRequest } from '../protocol/worktree.ts';
+import type { StartingPoint, WorktreeRequest } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
 import { count } from '../support/text.ts';
 import { findTarget } from './remote/target.ts';
 
 export async function targetForNewRun(store: ChainStore, worktree: WorktreeRequest): Promise<PullRequestTarget> {
-  return targetFrom(store, await surveyDeparture(store.root, store.handoffDir, worktree));
+  return targetFrom(store, await findStartingPoint(store.root, store.handoffDir, worktree));
 }
 
 export async function targetForRun(
@@ -26,7 +26,7 @@ export async function targetForRun(
   return pullRequest?.opened ? pullRequest.target : targetFrom(store, worktree);
 }
 
-async function targetFrom({ root }: ChainStore, { from, uncommitted }: Departure): Promise<PullRequestTarget> {
+async function targetFrom({ root }: ChainStore, { from, uncommitted }: StartingPoint): Promise<PullRequestTarget> {
   if (uncommitted.included) {
     throw new UserError(
       `With --include-uncommitted the run's branch holds ${count(uncommitted.files, 'uncommitted file')} of yours, which --pr would publish. ` +

@@ -7,7 +7,7 @@ export interface WorktreeRequest {
 }
 
 /** What a worktree starts from. */
-export interface Departure {
+export interface StartingPoint {
   /** The branch is the user's at the time, and null where their HEAD was detached or did not have the commit. */
   from: { commit: string; branch: string | null };
   /** How many files of the user's differed from that commit, and whether the run has those versions. */
@@ -15,7 +15,7 @@ export interface Departure {
 }
 
 /** A run's worktree, as it was made. */
-export interface NewWorktree extends Departure {
+export interface NewWorktree extends StartingPoint {
   /** Git's root in the worktree, and the project's. Both are absolute, and the same whenever it is made again. */
   path: string;
   root: string;

@@ -2,8 +2,8 @@
 import { savedRef } from '../chain/layout.ts';
 import { isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
-import type { WorktreePreview } from '../engine/worktree/preview.ts';
-import { branchOf, type Departure, type Worktree } from '../protocol/worktree.ts';
+import type { WorktreePreview } from '../engine/preview.ts';
+import { branchOf, type StartingPoint, type Worktree } from '../protocol/worktree.ts';
 import { hint } from '../support/hint.ts';
 import { count, listSome, oneLine } from '../support/text.ts';
 import { MARKS } from './evidence.ts';
@@ -19,7 +19,7 @@ function some(paths: readonly string[]): string {
   return oneLine(listSome(paths, MOST_PATHS));
 }
 
-function uncommittedItems({ uncommitted: { files, included } }: Departure): Item[] {
+function uncommittedItems({ uncommitted: { files, included } }: StartingPoint): Item[] {
   if (files === 0) return [];
   const work = `Your uncommitted work (${count(files, 'file')})`;
   return included
@@ -27,7 +27,7 @@ function uncommittedItems({ uncommitted: { files, included } }: Departure): Item
     : [{ mark: MARKS.warn, text: `${work} is not included. --include-uncommitted takes it along.` }];
 }
 
-function departureItems(branch: string, departure: Departure): Item[] {
+function departureItems(branch: string, departure: StartingPoint): Item[] {
   const { from, uncommitted } = departure;
   const start = from.branch === null ? short(from.commit) : `${oneLine(from.branch)} at ${short(from.commit)}`;
   return [

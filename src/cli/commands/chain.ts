@@ -4,7 +4,7 @@ import type { ReadableChain } from '../../chain/open.ts';
 import { redacted } from '../../chain/redaction.ts';
 import type { Run } from '../../chain/run.ts';
 import type { ChainStore } from '../../chain/store.ts';
-import { type Diff, diffOf } from '../../engine/diff.ts';
+import { diffOf, type RunDiff } from '../../engine/diff.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
 import { legacyChainDocument, legacyJson } from '../../views/chain/legacy-chain.ts';
 import { pageToPost } from '../../views/chain/markdown.ts';
@@ -44,12 +44,12 @@ export async function chain(wanted: string | undefined, flags: ChainFlags): Prom
   return 0;
 }
 
-function documentOf(shown: ReadableChain, diff: Diff | undefined): Document {
+function documentOf(shown: ReadableChain, diff: RunDiff | undefined): Document {
   const story = shown.kind === 'run' ? chainDocument(shown.run, Date.now()) : legacyChainDocument(shown.chain);
   return [...story, ...diffDocument(diff)];
 }
 
-async function documentToPost(shown: ReadableChain, store: ChainStore, diff: Diff | undefined): Promise<Document> {
+async function documentToPost(shown: ReadableChain, store: ChainStore, diff: RunDiff | undefined): Promise<Document> {
   const story =
     shown.kind === 'run'
       ? await pageToPost(shown.run, store)
@@ -59,7 +59,7 @@ async function documentToPost(shown: ReadableChain, store: ChainStore, diff: Dif
   return [...story, ...diffSections(diff.patches.map((patch) => ({ ...patch, text: secrets.mask(patch.text) })))];
 }
 
-function diffDocument(diff: Diff | undefined): Document {
+function diffDocument(diff: RunDiff | undefined): Document {
   if (diff === undefined) return [];
   return 'patches' in diff ? diffSections(diff.patches) : section('Diff', [paragraph(diff.whyNot)]);
 }

@@ -1,5 +1,4 @@
-import { previewRun } from '../../engine/preview.ts';
-import { previewWorktree } from '../../engine/worktree/preview.ts';
+import { previewRun, previewWorktree } from '../../engine/preview.ts';
 import { cautionsOf } from '../../pipeline/cautions.ts';
 import { previewText, runPreviewJson } from '../../views/preview.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';

@@ -1,5 +1,5 @@
+import { watchWorkingTree } from '../../engine/locks.ts';
 import { stopRun } from '../../engine/stop.ts';
-import { watchWorkingTree } from '../../engine/working-tree.ts';
 import { StoppedEarly } from '../../support/stopped.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { runJson } from '../../views/run-json.ts';

@@ -1,9 +1,9 @@
 import { rememberProject } from '../../chain/known-projects.ts';
 import type { Run } from '../../chain/run.ts';
 import { type ChainStore, chainFolder, loadRun } from '../../chain/store.ts';
+import { isDiskFull } from '../../engine/context.ts';
 import type { EngineOptions } from '../../engine/engine.ts';
 import { type ResumeRequest, resumeRun } from '../../engine/resume.ts';
-import { isDiskFull } from '../../engine/session.ts';
 import { type StartRequest, startRun } from '../../engine/start.ts';
 import { lacksQuota, waitForQuota } from '../../engine/wait.ts';
 import { judgeResume } from '../../pipeline/resumption.ts';

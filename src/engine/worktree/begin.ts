@@ -1,19 +1,19 @@
 import { hasEvents } from '../../chain/store.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { commitFiles } from '../../project/worktrees/commit.ts';
-import type { Survey } from '../../project/worktrees/departure.ts';
 import { deleteBranch, removeWorktree, setRef, tipOf } from '../../project/worktrees/linked.ts';
 import { type Furnishings, reservePath, writeLabel } from '../../project/worktrees/places.ts';
+import type { Survey } from '../../project/worktrees/starting-point.ts';
 import type { Plan } from '../../protocol/plan.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { branchOf, type NewWorktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { StoppedEarly } from '../../support/stopped.ts';
+import type { RunContext } from '../context.ts';
 import type { EngineOptions } from '../engine.ts';
-import type { Session } from '../session.ts';
 import { checkOut, furnish, markReady } from './furnish.ts';
 import { uncommittedMessage } from './message.ts';
-import { inWorktree, rootIn, type Site } from './session.ts';
+import { inWorktree, rootIn, type WorktreePlace } from './session.ts';
 import { refuseLeaks, verifyBase } from './verify.ts';
 
 interface Beginning {
@@ -31,7 +31,7 @@ interface Beginning {
 export async function beginInWorktree<T>(
   { origin, folder, id, plan, survey }: Beginning,
   options: Pick<EngineOptions, 'signal' | 'onPreparing'>,
-  work: (session: Session, base: TreeId, worktree: NewWorktree) => Promise<T>,
+  work: (session: RunContext, base: TreeId, worktree: NewWorktree) => Promise<T>,
 ): Promise<T> {
   const { paths, ...departure } = survey;
   const parent = departure.from.commit;
@@ -66,8 +66,8 @@ export async function beginInWorktree<T>(
 }
 
 async function prepare(
-  site: Site,
-  session: Session,
+  site: WorktreePlace,
+  session: RunContext,
   { onPreparing }: Pick<EngineOptions, 'onPreparing'>,
 ): Promise<Furnishings & { base: TreeId }> {
   const furnished = await furnish(site, session, onPreparing);

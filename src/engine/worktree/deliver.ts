@@ -21,7 +21,10 @@ import { pendingWork } from './pending.ts';
 import { retire } from './retire.ts';
 
 /** Commits the agents' work, and removes the folder unless it has edits that the commit does not. */
-export async function deliver(engine: Engine, ending: { status: HaltStatus; reason: Reason | null }): Promise<void> {
+export async function deliverWork(
+  engine: Engine,
+  ending: { status: HaltStatus; reason: Reason | null },
+): Promise<void> {
   const { run, repository, folder } = engine;
   const { worktree } = run;
   if (worktree === null) return;

@@ -10,7 +10,7 @@ import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
 import { refuseIfCheckedOut } from './branch.ts';
 import { pendingWork } from './pending.ts';
-import { vacate } from './vacate.ts';
+import { removeIdleWorktree } from './remove.ts';
 
 interface Dropping {
   origin: Repository;
@@ -38,7 +38,7 @@ export async function refuseToDrop({ origin, worktree }: Dropping): Promise<void
 /** Removes the folder and the branch. Returns the ref that has the run's work. */
 export async function dropWorktree({ origin, folder, run, worktree }: Dropping): Promise<string> {
   const { branch, path } = worktree;
-  const { obstacle } = await vacate(origin, path, { id: run.id, folder, dryRun: false });
+  const { obstacle } = await removeIdleWorktree(origin, path, { id: run.id, folder, dryRun: false });
   if (obstacle)
     throw new UserError(`The worktree at ${oneLine(path)} stays, because ${oneLine(obstacle)}. Move that out.`);
   const [tip, last] = [await tipOf(origin, branch), worktree.commit ?? worktree.firstCommit];

@@ -20,14 +20,14 @@ import { uncommittedEntries } from '../../project/worktrees/uncommitted.ts';
 import { DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { duration, oneLine } from '../../support/text.ts';
+import type { RunContext } from '../context.ts';
 import type { EngineOptions } from '../engine.ts';
-import type { Session } from '../session.ts';
-import { rootIn, type Site } from './session.ts';
+import { rootIn, type WorktreePlace } from './session.ts';
 
 const LINES_SHOWN = 15;
 const PERSONAL_NOTES = 'CLAUDE.local.md';
 
-export async function checkOut(site: Site, branch: string): Promise<void> {
+export async function checkOut(site: WorktreePlace, branch: string): Promise<void> {
   const { origin, path } = site;
   try {
     await addWorktree(origin, path, branch);
@@ -42,8 +42,8 @@ export async function checkOut(site: Site, branch: string): Promise<void> {
 
 /** Carries over what git does not have, and runs the set-up command. */
 export async function furnish(
-  site: Site,
-  session: Session,
+  site: WorktreePlace,
+  session: RunContext,
   onPreparing: EngineOptions['onPreparing'],
 ): Promise<Pick<Furnishings, 'carried' | 'setUp'>> {
   const { repository, signal } = session;
@@ -58,7 +58,7 @@ export async function furnish(
 }
 
 /** Of what git ignores, data and secrets come only where the user has named them. */
-async function carryOver({ origin, path }: Site, signal: AbortSignal): Promise<string[]> {
+async function carryOver({ origin, path }: WorktreePlace, signal: AbortSignal): Promise<string[]> {
   const { root, treeRoot, prefix } = origin;
   const inProject = (file: string): string => toProjectPath(prefix, file);
   const [unseen, included] = await Promise.all([origin.ignored(), includedFiles(origin)]);
@@ -71,7 +71,7 @@ async function carryOver({ origin, path }: Site, signal: AbortSignal): Promise<s
   return [...new Set([...carried, ...carryClientSettings({ from: treeRoot, to: path }, prefix).map(inProject)])];
 }
 
-async function setUp(run: string, site: Site, signal: AbortSignal): Promise<void> {
+async function setUp(run: string, site: WorktreePlace, signal: AbortSignal): Promise<void> {
   const timeoutMs = DEFAULT_CHECK_TIMEOUT_MS;
   const { exitCode, timedOut, startError, output } = await execute({
     run,
@@ -95,7 +95,7 @@ async function setUp(run: string, site: Site, signal: AbortSignal): Promise<void
 
 /** From here on, whatever changes in the worktree may be somebody's work. */
 export async function markReady(
-  { origin, path, folder }: Site,
+  { origin, path, folder }: WorktreePlace,
   repository: Repository,
   given: Omit<Furnishings, 'generated'>,
 ): Promise<Furnishings> {

@@ -16,27 +16,27 @@ import type { Worktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { StoppedEarly } from '../../support/stopped.ts';
 import { listSome, oneLine } from '../../support/text.ts';
+import type { RunContext } from '../context.ts';
 import type { EngineOptions } from '../engine.ts';
-import type { Session } from '../session.ts';
 import { refuseIfCheckedOut, returnToBranch } from './branch.ts';
 import { checkOut, furnish, markReady } from './furnish.ts';
 import { pendingWork, reversed } from './pending.ts';
 import { headRef } from './retire.ts';
-import { inWorktree, type Site } from './session.ts';
+import { inWorktree, type WorktreePlace } from './session.ts';
 import { refuseLeaks } from './verify.ts';
 
 /** Whether the worktree is there and was made whole. One whose repository has moved is pointed at it again. */
-export async function isStanding({ origin, path }: Pick<Site, 'origin' | 'path'>): Promise<boolean> {
+export async function isStanding({ origin, path }: Pick<WorktreePlace, 'origin' | 'path'>): Promise<boolean> {
   if (!readLabel(path)?.furnishings || !existsSync(join(path, '.git'))) return false;
   await reconnect(origin, path);
   return true;
 }
 
 export async function reopenWorktree<T>(
-  site: Site,
+  site: WorktreePlace,
   { run, worktree }: { run: Run; worktree: Worktree },
   options: Pick<EngineOptions, 'signal' | 'onPreparing'>,
-  work: (session: Session) => Promise<T>,
+  work: (session: RunContext) => Promise<T>,
 ): Promise<T> {
   const { origin, path, folder } = site;
   const { branch } = worktree;

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { openRepository, type Repository } from '../../project/git/repository.ts';
 import type { Plan } from '../../protocol/plan.ts';
-import { type Session, withSession } from '../session.ts';
+import { type RunContext, withRunContext } from '../context.ts';
 
 /** A run's worktree, and what it belongs to. */
-export interface Site {
+export interface WorktreePlace {
   /** The user's project. */
   origin: Repository;
   /** Git's root in the worktree. */
@@ -14,20 +14,20 @@ export interface Site {
   plan: Plan;
 }
 
-export function rootIn({ origin, path }: Site): string {
+export function rootIn({ origin, path }: WorktreePlace): string {
   return resolve(path, origin.prefix);
 }
 
-export function repositoryIn(site: Site): Promise<Repository> {
+export function repositoryIn(site: WorktreePlace): Promise<Repository> {
   return openRepository(rootIn(site), { exclude: [site.plan.settings.handoffDir] });
 }
 
-/** As `withSession`, in the worktree. */
+/** As `withRunContext`, in the worktree. */
 export async function inWorktree<T>(
-  site: Site,
+  site: WorktreePlace,
   signal: AbortSignal,
-  work: (session: Session) => Promise<T>,
+  work: (session: RunContext) => Promise<T>,
 ): Promise<T> {
   const { folder, plan } = site;
-  return withSession({ folder, repository: await repositoryIn(site), plan, signal }, work);
+  return withRunContext({ folder, repository: await repositoryIn(site), plan, signal }, work);
 }

@@ -23,8 +23,8 @@ import type { CheckSummary } from '../../protocol/evidence.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
-import type { Session } from '../session.ts';
-import type { Site } from './session.ts';
+import type { RunContext } from '../context.ts';
+import type { WorktreePlace } from './session.ts';
 
 const CARRY_IT = 'Name what it needs in .worktreeinclude, or have settings.worktree_setup make it.';
 
@@ -33,7 +33,7 @@ function leak(cause: string, remedy: string): UserError {
 }
 
 /** Refuses what leads to the user's tree from anywhere, and cannot be led elsewhere. */
-export async function refuseLeaks({ origin, path, plan }: Site, { root }: Repository): Promise<void> {
+export async function refuseLeaks({ origin, path, plan }: WorktreePlace, { root }: Repository): Promise<void> {
   const { treeRoot } = origin;
   for (const check of plan.checks ?? detectChecks(root)) {
     if (!namesRoot(check, root, treeRoot)) continue;
@@ -62,7 +62,7 @@ async function fileNaming(treeRoot: string, top: string): Promise<string | undef
 }
 
 /** Runs the checks on the base, and refuses where they fare worse for being in a worktree. */
-export async function verifyBase(site: Site, session: Session, base: TreeId): Promise<void> {
+export async function verifyBase(site: WorktreePlace, session: RunContext, base: TreeId): Promise<void> {
   const { checks, tests } = (await session.measurer.measureBase(base)).measurement;
   const stray = tests.find(({ file }) => fromRoot(site.origin.treeRoot, resolve(session.repository.root, file)));
   if (stray) {
@@ -103,7 +103,7 @@ async function leftBehind(origin: Repository, worktree: Repository): Promise<str
 async function firstHelpedBy(
   lacking: string[],
   red: CheckSummary[],
-  { site, session, base }: { site: Site; session: Session; base: TreeId },
+  { site, session, base }: { site: WorktreePlace; session: RunContext; base: TreeId },
 ): Promise<CheckSummary | undefined> {
   const { signal, folder } = session;
   const copy = await openScratchCopy(site.origin);

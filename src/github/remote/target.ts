@@ -2,7 +2,7 @@
 
 import { gitIn, orNone } from '../../project/git/command.ts';
 import { fullName, isSameRepository, type PullRequestTarget, type RepositoryName } from '../../protocol/github.ts';
-import type { Departure } from '../../protocol/worktree.ts';
+import type { StartingPoint } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { orMissing, rest } from './gh.ts';
 import { requirePushAccess } from './push.ts';
@@ -18,7 +18,7 @@ interface About {
   id: number;
 }
 
-export async function findTarget(caller: Caller, start: Departure['from']): Promise<PullRequestTarget> {
+export async function findTarget(caller: Caller, start: StartingPoint['from']): Promise<PullRequestTarget> {
   const repository = await projectRepository(caller);
   const about = await rest<About>(caller, repository, '');
   if (about.archived) throw new UserError(`${fullName(repository)} is archived, so it takes no pull requests.`);

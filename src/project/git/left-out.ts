@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { textIfAny } from '../../support/read-text.ts';
 import { diskPath, entryAt, foldersAbove } from './paths.ts';
-import { ensureContent, type Store } from './store.ts';
+import { ensureContent, type SnapshotStore } from './store.ts';
 
 /** Ignored as if the project had said so: where one is tracked, it is still seen. Names that may be source are not here. */
 export const DEPENDENCIES_AND_CACHES = [
@@ -41,7 +41,7 @@ const GENERATED_FOLDER_MARKER = /\/(pyvenv\.cfg|CACHEDIR\.TAG)$/;
 export const OWN_FOLDER = '.neuralrelay';
 
 /** Gives our git folder the user's `info/exclude` as it is now, on top of the defaults. */
-export function writeIgnoreRules({ stateFolder, userFolder }: Store): void {
+export function writeIgnoreRules({ stateFolder, userFolder }: SnapshotStore): void {
   const userRules = userFolder === null ? '' : textIfAny(join(userFolder, 'info', 'exclude'));
   const rules = [...DEPENDENCIES_AND_CACHES, userRules, OWN_FOLDER];
   ensureContent(join(stateFolder, 'info', 'exclude'), `${rules.join('\n')}\n`);

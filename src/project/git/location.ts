@@ -5,7 +5,7 @@ import { oneLine, printable } from '../../support/text.ts';
 import { GitError, gitIn, orNone } from './command.ts';
 
 /** Where a project's files are, and where its snapshots go. */
-export interface Location {
+export interface GitLocation {
   /** The folder that a snapshot holds. */
   treeRoot: string;
   /** The project's folder in a snapshot: "" or "a/b/". */
@@ -18,7 +18,7 @@ export interface Location {
   userFolder: string | null;
 }
 
-export async function locate(projectRoot: string): Promise<Location> {
+export async function locateRepository(projectRoot: string): Promise<GitLocation> {
   if (!statSync(projectRoot, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError(`Expected the project's folder at ${oneLine(projectRoot)}, but there is none.`);
   }
@@ -37,7 +37,7 @@ export async function locate(projectRoot: string): Promise<Location> {
   };
 }
 
-async function enclosingRepository(root: string): Promise<Location | null> {
+async function enclosingRepository(root: string): Promise<GitLocation | null> {
   const git = gitIn({ cwd: root });
   const questions = ['--is-inside-work-tree', '--show-object-format', '--show-cdup', '--absolute-git-dir'];
   let answers: string[];

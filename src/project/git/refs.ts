@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TreeId } from '../../protocol/tree.ts';
 import { type Git, GitError, gitIn, printedId } from './command.ts';
-import type { Store } from './store.ts';
+import type { SnapshotStore } from './store.ts';
 import { objectId } from './trees.ts';
 
 const NAMESPACE = 'refs/neuralrelay';
@@ -19,11 +19,11 @@ export const OWN_IDENTITY = {
 const STALE_LOCK_MS = 5000;
 const LOCK_POLL_MS = 50;
 
-function refsGit({ treeRoot, storeFolder }: Store): Git {
+function refsGit({ treeRoot, storeFolder }: SnapshotStore): Git {
   return gitIn({ cwd: treeRoot, env: { GIT_DIR: storeFolder } });
 }
 
-export async function keepTree(store: Store, name: string, tree: TreeId, message: string): Promise<string> {
+export async function keepTree(store: SnapshotStore, name: string, tree: TreeId, message: string): Promise<string> {
   const ref = `${NAMESPACE}/${name}`;
   const refs = refsGit(store);
   const objects = await store.git(OWN_IDENTITY);
@@ -60,7 +60,7 @@ export async function outwaitLock(error: unknown, storeFolder: string, ref: stri
   return true;
 }
 
-export async function forgetRefs(store: Store, prefix: string): Promise<void> {
+export async function forgetRefs(store: SnapshotStore, prefix: string): Promise<void> {
   const git = refsGit(store);
   const folder = `${NAMESPACE}/${prefix.replace(/\/$/, '')}/`;
   // Filtered here, because git would read the prefix as a pattern.

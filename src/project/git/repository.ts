@@ -1,7 +1,7 @@
 import { relative, resolve, sep } from 'node:path';
 import type { FileChange, FileVersion, TreeId } from '../../protocol/tree.ts';
 import { excluder } from './left-out.ts';
-import { locate } from './location.ts';
+import { locateRepository } from './location.ts';
 import { type FilePatch, patchesFor } from './patch.ts';
 import { toProjectPath, toTreePath } from './paths.ts';
 import { forgetRefs, keepTree } from './refs.ts';
@@ -73,7 +73,7 @@ export interface Repository {
 /** No snapshot holds the folders in `exclude`, given from the project's root, nor any `.neuralrelay`. */
 export async function openRepository(projectRoot: string, options: { exclude: string[] }): Promise<Repository> {
   const root = resolve(projectRoot);
-  const store = openStore(await locate(root));
+  const store = openStore(await locateRepository(root));
   await sweepScratch(store);
   const { treeRoot, prefix, stateFolder, storeFolder } = store;
   const excluded = options.exclude.map((folder) => relative(root, resolve(root, folder)).replaceAll(sep, '/'));

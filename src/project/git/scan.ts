@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { errorCode } from '../../support/errors.ts';
 import type { Git } from './command.ts';
 import { generatedFolders, isBehindLink, isLinkedWorktree } from './left-out.ts';
-import type { Location } from './location.ts';
+import type { GitLocation } from './location.ts';
 import { decodeName, diskPath, entryAt, isCovered, splitRecords } from './paths.ts';
 
 /** How the working tree differs from the private index. */
@@ -38,7 +38,7 @@ export async function readStatus(git: Git): Promise<Status> {
   return status;
 }
 
-export interface Scope {
+export interface SnapshotScope {
   /** Files to hold even where they are ignored. */
   required: readonly string[];
   isExcluded: (path: string) => boolean;
@@ -56,7 +56,7 @@ export interface IndexUpdate {
   isComplete: boolean;
 }
 
-export function planUpdate({ treeRoot, prefix }: Location, status: Status, scope: Scope): IndexUpdate {
+export function planUpdate({ treeRoot, prefix }: GitLocation, status: Status, scope: SnapshotScope): IndexUpdate {
   const { required, isExcluded } = scope;
   const untracked = status.untracked.filter((path) => !isExcluded(path));
   const leftOut = new Set([
@@ -86,7 +86,7 @@ export function planUpdate({ treeRoot, prefix }: Location, status: Status, scope
 }
 
 /** The required files that are on disk, and that the ignore rules have so far kept out of the index. */
-function forcedFiles(treeRoot: string, status: Status, leftOut: Set<string>, scope: Scope): string[] {
+function forcedFiles(treeRoot: string, status: Status, leftOut: Set<string>, scope: SnapshotScope): string[] {
   const covered = scope.required.filter((path) => isCovered(path, leftOut) && !scope.isExcluded(path));
   if (covered.length === 0) return [];
   const indexed = new Set(status.indexed);

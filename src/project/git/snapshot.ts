@@ -6,8 +6,8 @@ import { errorCode } from '../../support/errors.ts';
 import { type Git, GitError, printedId } from './command.ts';
 import { OWN_FOLDER, writeIgnoreRules } from './left-out.ts';
 import { joinRecords, splitRecords } from './paths.ts';
-import { type IndexUpdate, planUpdate, readStatus, type Scope } from './scan.ts';
-import { type Store, withScratch } from './store.ts';
+import { type IndexUpdate, planUpdate, readStatus, type SnapshotScope } from './scan.ts';
+import { type SnapshotStore, withScratch } from './store.ts';
 import { recordUnseen } from './unseen.ts';
 
 interface Snapshot {
@@ -15,7 +15,7 @@ interface Snapshot {
   unseen: string[];
 }
 
-export interface SnapshotRequest extends Scope {
+export interface SnapshotRequest extends SnapshotScope {
   /** What becomes of an untracked file that an earlier snapshot held and that is ignored now. */
   newlyIgnored: 'keep' | 'drop';
 }
@@ -31,7 +31,7 @@ const DAMAGED_INDEX = /index file|bad signature|index uses|unknown index entry|i
  * Each call works on its own copy of the private index and then moves that into place. So there is no lock to wait
  * for or to be left behind, and calls may overlap.
  */
-export function takeSnapshot(store: Store, request: SnapshotRequest): Promise<Snapshot> {
+export function takeSnapshot(store: SnapshotStore, request: SnapshotRequest): Promise<Snapshot> {
   return withScratch(store, async (scratch) => {
     const sharedIndex = join(store.stateFolder, 'index');
     const index = join(scratch, 'index');
@@ -91,7 +91,7 @@ async function dropIgnored(git: Git): Promise<void> {
 }
 
 /** Returns what is on disk and was left out. */
-async function updateIndex(store: Store, git: Git, scope: Scope): Promise<string[]> {
+async function updateIndex(store: SnapshotStore, git: Git, scope: SnapshotScope): Promise<string[]> {
   const [tracked, firstStatus] = await Promise.all([store.tracked(), readStatus(git)]);
   const wholeScope = { ...scope, required: tracked.concat(scope.required) };
   let update = planUpdate(store, firstStatus, wholeScope);

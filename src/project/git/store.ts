@@ -6,7 +6,7 @@ import type { FileVersion } from '../../protocol/tree.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Git, gitIn, orNone } from './command.ts';
-import type { Location } from './location.ts';
+import type { GitLocation } from './location.ts';
 import { splitRecords } from './paths.ts';
 import { Recent } from './recent.ts';
 import { trackedFiles } from './tracked.ts';
@@ -16,7 +16,7 @@ import { trackedFiles } from './tracked.ts';
  * index, hooks, filters, line-ending rules, sparse patterns and diff settings have no part in one, and a blob is
  * exactly the bytes that were on disk.
  */
-export interface Store extends Location {
+export interface SnapshotStore extends GitLocation {
   git(env?: Record<string, string>): Promise<Git>;
   tracked(): Promise<readonly string[]>;
   recent: {
@@ -33,7 +33,7 @@ const INHERITED_SETTINGS = String.raw`^core\.(filemode|symlinks|ignorecase|preco
 
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
-export function openStore(location: Location): Store {
+export function openStore(location: GitLocation): SnapshotStore {
   try {
     createGitFolder(location);
   } catch (error) {
@@ -53,7 +53,7 @@ export function openStore(location: Location): Store {
   };
 }
 
-function createGitFolder({ stateFolder, storeFolder, objectFormat }: Location): void {
+function createGitFolder({ stateFolder, storeFolder, objectFormat }: GitLocation): void {
   const isPrivate = storeFolder === stateFolder;
   for (const folder of ['refs', 'info', 'scratch', 'unseen', ...(isPrivate ? ['objects'] : [])]) {
     mkdirSync(join(stateFolder, folder), { recursive: true });
@@ -73,7 +73,7 @@ export function ensureContent(file: string, content: string): void {
   writeFileAtomic.sync(file, content, { fsync: false });
 }
 
-function environment({ stateFolder, storeFolder, treeRoot }: Location): Record<string, string> {
+function environment({ stateFolder, storeFolder, treeRoot }: GitLocation): Record<string, string> {
   return {
     GIT_DIR: stateFolder,
     GIT_WORK_TREE: treeRoot,
@@ -86,13 +86,13 @@ function environment({ stateFolder, storeFolder, treeRoot }: Location): Record<s
   };
 }
 
-async function inheritedSettings({ treeRoot }: Location): Promise<string[]> {
+async function inheritedSettings({ treeRoot }: GitLocation): Promise<string[]> {
   const found = await orNone(gitIn({ cwd: treeRoot })(['config', '-z', '--get-regexp', INHERITED_SETTINGS]));
   return found === null ? [] : splitRecords(found).map((setting) => setting.replace('\n', '='));
 }
 
 /** Lends an empty folder that no other call, in any process, uses. */
-export async function withScratch<T>(store: Store, use: (folder: string) => Promise<T>): Promise<T> {
+export async function withScratch<T>(store: SnapshotStore, use: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(store.stateFolder, 'scratch', 'call-'));
   try {
     return await use(folder);
@@ -102,7 +102,7 @@ export async function withScratch<T>(store: Store, use: (folder: string) => Prom
 }
 
 /** Removes the scratch folders of processes that were killed. */
-export async function sweepScratch(store: Store): Promise<void> {
+export async function sweepScratch(store: SnapshotStore): Promise<void> {
   const parent = join(store.stateFolder, 'scratch');
   for (const name of readdirSync(parent)) {
     const stats = statSync(join(parent, name), { throwIfNoEntry: false });

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import type { FileChange, FileVersion, TreeId } from '../../protocol/tree.ts';
 import { GitError, orNone, printedId } from './command.ts';
 import { isCovered, joinRecords, splitRecords, toProjectPath, toTreePath } from './paths.ts';
-import { type Store, withScratch } from './store.ts';
+import { type SnapshotStore, withScratch } from './store.ts';
 import { recordUnseen, unseenAt } from './unseen.ts';
 
 const NO_FILE = '000000';
@@ -25,13 +25,13 @@ export function objectId(id: string): string {
   return id;
 }
 
-export async function hasTree(store: Store, tree: TreeId): Promise<boolean> {
+export async function hasTree(store: SnapshotStore, tree: TreeId): Promise<boolean> {
   if (!isObjectId(tree)) return false;
   const git = await store.git();
   return (await printedId(git(['cat-file', '--batch-check=%(objecttype)'], tree))) === 'tree';
 }
 
-export async function changesBetween(store: Store, from: TreeId, to: TreeId): Promise<FileChange[]> {
+export async function changesBetween(store: SnapshotStore, from: TreeId, to: TreeId): Promise<FileChange[]> {
   if (from === to) return [];
   const git = await store.git();
   const diff = (): Promise<Buffer> => git(['diff-tree', '-r', '-z', '--no-renames', objectId(from), objectId(to)]);
@@ -51,11 +51,11 @@ export async function changesBetween(store: Store, from: TreeId, to: TreeId): Pr
   return changes;
 }
 
-export function listTree(store: Store, tree: TreeId): Promise<ReadonlyMap<string, FileVersion>> {
+export function listTree(store: SnapshotStore, tree: TreeId): Promise<ReadonlyMap<string, FileVersion>> {
   return store.recent.listings.get(tree, () => readListing(store, tree));
 }
 
-async function readListing(store: Store, tree: TreeId): Promise<Map<string, FileVersion>> {
+async function readListing(store: SnapshotStore, tree: TreeId): Promise<Map<string, FileVersion>> {
   const git = await store.git();
   const files = new Map<string, FileVersion>();
   for (const record of splitRecords(await git(['ls-tree', '-r', '-z', objectId(tree)]))) {
@@ -67,7 +67,7 @@ async function readListing(store: Store, tree: TreeId): Promise<Map<string, File
 }
 
 export async function treeWithFiles(
-  store: Store,
+  store: SnapshotStore,
   tree: TreeId,
   files: readonly { path: string; version: FileVersion | null }[],
 ): Promise<TreeId> {
@@ -87,20 +87,25 @@ export async function treeWithFiles(
   });
 }
 
-export async function checkoutTree(store: Store, tree: TreeId, folder: string, index: string): Promise<string[]> {
+export async function checkoutTree(
+  store: SnapshotStore,
+  tree: TreeId,
+  folder: string,
+  index: string,
+): Promise<string[]> {
   await mkdir(folder, { recursive: true });
   const git = await store.git({ GIT_INDEX_FILE: index, GIT_WORK_TREE: resolve(folder) });
   await git(['read-tree', '--reset', '-u', objectId(tree)]);
   return splitRecords(await git(['ls-files', '-z', '--others', '--directory']));
 }
 
-export async function readBlob(store: Store, blob: string): Promise<Buffer> {
+export async function readBlob(store: SnapshotStore, blob: string): Promise<Buffer> {
   const git = await store.git();
   return store.recent.blobs.get(blob, () => git(['cat-file', 'blob', objectId(blob)]), isSmall);
 }
 
 export async function filesMentioning(
-  store: Store,
+  store: SnapshotStore,
   tree: TreeId,
   words: readonly string[],
   extensions: readonly string[],
@@ -115,7 +120,7 @@ export async function filesMentioning(
 
 export type Merge = { blob: string } | { conflict: 'overlap' | 'binary' };
 
-export function mergeBlobs(store: Store, base: string, ours: string, theirs: string): Promise<Merge> {
+export function mergeBlobs(store: SnapshotStore, base: string, ours: string, theirs: string): Promise<Merge> {
   return withScratch(store, async (scratch) => {
     const git = await store.git();
     const write = async (blob: string, name: string): Promise<string> => {

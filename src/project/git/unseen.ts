@@ -4,22 +4,22 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'n
 import { join } from 'node:path';
 import type { TreeId } from '../../protocol/tree.ts';
 import { joinRecords, splitRecords } from './paths.ts';
-import type { Store } from './store.ts';
+import type { SnapshotStore } from './store.ts';
 
-export function unseenAt(store: Store, tree: TreeId): Set<string> {
+export function unseenAt(store: SnapshotStore, tree: TreeId): Set<string> {
   const file = join(store.stateFolder, 'unseen', tree);
   return new Set(existsSync(file) ? splitRecords(readFileSync(file)) : []);
 }
 
 /** Only ever adds: one tree stands for every moment at which it was taken, and in doubt a file is the user's. */
-export function recordUnseen(store: Store, tree: TreeId, entries: Iterable<string>): void {
+export function recordUnseen(store: SnapshotStore, tree: TreeId, entries: Iterable<string>): void {
   const known = unseenAt(store, tree);
   const added = [...entries].filter((entry) => !known.has(entry));
   if (added.length > 0) appendFileSync(join(store.stateFolder, 'unseen', tree), joinRecords(added));
 }
 
 /** Drops the lists of the trees that git has since collected. */
-export async function pruneUnseen(store: Store): Promise<void> {
+export async function pruneUnseen(store: SnapshotStore): Promise<void> {
   const folder = join(store.stateFolder, 'unseen');
   const git = await store.git();
   const answers = await git(['cat-file', '--batch-check'], readdirSync(folder).join('\n'));

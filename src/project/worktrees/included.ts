@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readText } from '../../support/read-text.ts';
 import { gitIn } from '../git/command.ts';
 import { OWN_FOLDER } from '../git/left-out.ts';
-import type { Location } from '../git/location.ts';
+import type { GitLocation } from '../git/location.ts';
 import { splitRecords } from '../git/paths.ts';
 import { isPresent } from '../paths.ts';
 
@@ -12,7 +12,7 @@ const LARGEST_BYTES = 16 * 1024;
 
 /** The files that it matches, tracked or not, from git's root. There may be one there and one in the project's root. */
 export async function includedFiles(
-  location: Pick<Location, 'treeRoot' | 'prefix' | 'storeFolder'>,
+  location: Pick<GitLocation, 'treeRoot' | 'prefix' | 'storeFolder'>,
 ): Promise<string[]> {
   const found = new Set<string>();
   for (const prefix of new Set(['', location.prefix])) {

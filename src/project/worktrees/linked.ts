@@ -6,7 +6,7 @@ import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { removeCopy } from '../copy/scratch-copy.ts';
 import { type Git, gitIn, orNone, printedId } from '../git/command.ts';
-import { locate } from '../git/location.ts';
+import { locateRepository } from '../git/location.ts';
 import { outwaitLock } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
 import { objectId } from '../git/trees.ts';
@@ -92,7 +92,7 @@ export async function addWorktree(origin: Origin, path: string, branch: string):
 /** Points a worktree at its repository again if that was moved, and refuses one of another repository. */
 export async function reconnect(origin: Origin, path: string): Promise<void> {
   const owner = (): Promise<string | null> =>
-    locate(path).then(
+    locateRepository(path).then(
       ({ storeFolder }) => storeFolder,
       () => null,
     );

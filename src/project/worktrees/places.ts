@@ -8,13 +8,13 @@ import { errorMessage, UserError } from '../../support/errors.ts';
 import { upwards } from '../../support/folders.ts';
 import { oneLine } from '../../support/text.ts';
 import { homeOf } from '../copy/places.ts';
-import type { Location } from '../git/location.ts';
+import type { GitLocation } from '../git/location.ts';
 import { fromRoot } from '../paths.ts';
 
 const LABEL_FILE = 'neuralrelay-worktree.json';
 const ELSEWHERE = 'Set NEURALRELAY_WORKTREES to a folder outside the repository that you can write to.';
 
-type Project = Pick<Location, 'treeRoot' | 'prefix'>;
+type Project = Pick<GitLocation, 'treeRoot' | 'prefix'>;
 
 /** What a worktree was given beyond its commit. Paths are from the project's root, and folders end in "/". */
 export interface Furnishings {
@@ -45,13 +45,13 @@ function nameOf({ treeRoot }: Project): string {
 }
 
 /** The folder that has one folder for each of the project's worktrees. */
-export function shelfOf(project: Project): string {
+export function worktreesFolder(project: Project): string {
   const hash = createHash('sha256').update(join(project.treeRoot, project.prefix)).digest('hex');
   return join(home(), `${nameOf(project)}-${hash.slice(0, 8)}`);
 }
 
 export function worktreePath(project: Project, id: string): string {
-  return join(shelfOf(project), id, nameOf(project));
+  return join(worktreesFolder(project), id, nameOf(project));
 }
 
 /** Makes the folder that a new worktree goes into, and returns the worktree's real path. */

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitIn } from '../git/command.ts';
 import { DEPENDENCIES_AND_CACHES, generatedFolders, OWN_FOLDER } from '../git/left-out.ts';
-import type { Location } from '../git/location.ts';
+import type { GitLocation } from '../git/location.ts';
 import { isCovered, splitRecords, toProjectPath } from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
 import { submodulesOf } from './submodules.ts';
@@ -11,7 +11,7 @@ import { submodulesOf } from './submodules.ts';
 const USUAL_RULES = DEPENDENCIES_AND_CACHES.map((rule) => `--exclude=${rule}`);
 const OTHERS = ['ls-files', '-z', '--others', '--exclude-standard', ...USUAL_RULES];
 
-type Tree = Pick<Location, 'treeRoot' | 'prefix'>;
+type Tree = Pick<GitLocation, 'treeRoot' | 'prefix'>;
 
 /** Tracked files that are modified, added or deleted, staged or not. From git's root. */
 export async function changedFiles({ treeRoot }: Tree): Promise<string[]> {

@@ -23,12 +23,12 @@ const DURABLE: EventBody['type'][] = [
 ];
 
 /** One process's time with a run, from its start or resume until it halts. */
-export type Session = Pick<Engine, 'folder' | 'repository' | 'measurer' | 'signal'>;
+export type RunContext = Pick<Engine, 'folder' | 'repository' | 'measurer' | 'signal'>;
 
 /** Does `work` while listening for a stop. No check outlives it. The caller holds the tree's lock. */
-export async function withSession<T>(
-  { folder, repository, plan, signal: interrupt }: Omit<Session, 'measurer'> & { plan: Plan },
-  work: (session: Session) => Promise<T>,
+export async function withRunContext<T>(
+  { folder, repository, plan, signal: interrupt }: Omit<RunContext, 'measurer'> & { plan: Plan },
+  work: (session: RunContext) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
   const signal = AbortSignal.any([interrupt, stop.signal]);
@@ -56,7 +56,7 @@ export interface Opening {
 }
 
 /** Journals the opening event, and drives the run until it halts. */
-export async function runSession(session: Session, opening: Opening, options: EngineOptions): Promise<Run> {
+export async function driveRun(session: RunContext, opening: Opening, options: EngineOptions): Promise<Run> {
   const journal = openJournal(join(session.folder, JOURNAL_FILE), opening.before?.wholeBytes ?? 0);
   const append = (state: Run | undefined, body: EventBody): Run => {
     const event = { ...body, at: new Date().toISOString() };

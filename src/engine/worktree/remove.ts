@@ -9,7 +9,7 @@ import { findLeftovers, type Leftovers } from './leftovers.ts';
 import { isStanding } from './reopen.ts';
 import { retire } from './retire.ts';
 
-interface Vacating {
+interface Removal {
   id: string;
   /** The run's chain, whose lock the caller holds. Null where there is none. */
   folder: string | null;
@@ -17,10 +17,10 @@ interface Vacating {
 }
 
 /** `paths` were saved in a ref first. With an `obstacle`, nothing was done. */
-export async function vacate(
+export async function removeIdleWorktree(
   origin: Repository,
   path: string,
-  { id, folder, dryRun }: Vacating,
+  { id, folder, dryRun }: Removal,
 ): Promise<Omit<Leftovers, 'byHand'>> {
   const run = folder === null ? undefined : loadRun(folder).run;
   const record = (saved: string[]): void => {

@@ -1,11 +1,11 @@
 // What a worktree would start from. Nothing here writes.
 import { posix } from 'node:path';
-import type { Departure, WorktreeRequest } from '../../protocol/worktree.ts';
+import type { StartingPoint, WorktreeRequest } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { gitIn } from '../git/command.ts';
 import { excluder } from '../git/left-out.ts';
-import { type Location, locate } from '../git/location.ts';
+import { type GitLocation, locateRepository } from '../git/location.ts';
 import { isPrivate } from '../secrets/paths.ts';
 import { INCLUDE_FILE, includedFiles } from './included.ts';
 import { branchAt, branchesWith, commitAt } from './linked.ts';
@@ -14,14 +14,14 @@ import { changedFiles, untrackedFiles } from './uncommitted.ts';
 const OWN_FILES = ['neuralrelay.yaml', 'neuralrelay.yml', INCLUDE_FILE];
 const INSTEAD = 'or leave out --worktree';
 
-export interface Survey extends Departure {
+export interface Survey extends StartingPoint {
   /** The uncommitted files, from git's root. */
   paths: string[];
 }
 
 /** Refuses a project that cannot have a worktree. */
-export async function surveyDeparture(root: string, handoffDir: string, request: WorktreeRequest): Promise<Survey> {
-  const location = await locate(root);
+export async function findStartingPoint(root: string, handoffDir: string, request: WorktreeRequest): Promise<Survey> {
+  const location = await locateRepository(root);
   const { treeRoot, prefix } = location;
   if (location.userFolder === null)
     throw new UserError(`A worktree needs git, and ${oneLine(root)} is in no repository. Commit it, ${INSTEAD}.`);
@@ -54,7 +54,7 @@ export function isOwnConfig(path: string): boolean {
   return OWN_FILES.includes(posix.basename(path));
 }
 
-async function uncommittedFiles(location: Location, handoffDir: string): Promise<string[]> {
+async function uncommittedFiles(location: GitLocation, handoffDir: string): Promise<string[]> {
   const [changed, untracked, included] = await Promise.all([
     changedFiles(location),
     untrackedFiles(location),

@@ -7,46 +7,51 @@ import type { Swept } from './old-worktrees.ts';
 
 const MOST_RUNS = 20;
 
-export function cleanDocument({ pruned, left, worktrees }: Cleaning, dryRun: boolean): Document {
-  const touched = pruned.filter(({ bytes, onlyCopies }) => bytes > 0 || onlyCopies.length === 0);
-  const bytes = touched.reduce((total, run) => total + run.bytes, 0);
-  const recent = left.filter(({ reason }) => reason === 'recent').length;
-  const others = left
-    .filter(({ reason }) => reason !== 'recent')
-    .map(({ id, message }) => ({ text: `${id}: ${message}` }));
-  const runs = touched.map(({ id, onlyCopies }) => ({
-    text: `${id}: ${onlyCopies.length > 0 ? 'briefs and logs' : 'briefs, logs, evidence and snapshots'}`,
-  }));
+export function cleanJson({ pruned, left, worktrees }: Cleaning, dryRun: boolean): Record<string, unknown> {
+  return {
+    dry_run: dryRun,
+    pruned: pruned.map(({ id, bytes, onlyCopies }) => ({
+      id,
+      bytes,
+      snapshots_kept: onlyCopies.length > 0,
+      only_copies: onlyCopies,
+    })),
+    left,
+    worktrees: worktrees.map((worktree) => ({ ...worktree, removed: worktree.obstacle === null })),
+  };
+}
+
+export function cleanDocument(cleaning: Cleaning, dryRun: boolean): Document {
+  const { pruned, left, worktrees } = cleaning;
+  const removed = worktrees.filter(({ obstacle }) => obstacle === null).map(removedItem);
+  const kept = worktrees.map(({ path, obstacle }) => obstacle && { text: oneLine(path), notes: [oneLine(obstacle)] });
+  const others = left.filter(({ reason }) => reason !== 'recent').map(({ id, message }) => `${id}: ${message}`);
+  const recent = left.length - others.length;
   return [
-    touched.length === 0
-      ? { blocks: [paragraph(worktrees.length > 0 ? 'There is no run to prune.' : 'There is nothing to prune.')] }
-      : {
-          title: `${dryRun ? 'Would prune' : 'Pruned'} ${count(touched.length, 'run')}, ${sizeText(bytes)}`,
-          blocks: [
-            ...list(someOf(runs, MOST_RUNS)),
-            paragraph('Journals and handoffs stay, for status, chain and report.'),
-          ],
-        },
-    ...section(
-      dryRun ? 'Worktrees to remove' : 'Worktrees removed',
-      list(someOf(worktrees.filter(({ obstacle }) => obstacle === null).map(removedItem), MOST_RUNS)),
-    ),
-    ...section(
-      'Worktrees kept',
-      list(
-        worktrees.flatMap(({ path, obstacle }) =>
-          obstacle ? [{ text: oneLine(path), notes: [oneLine(obstacle)] }] : [],
-        ),
-      ),
-    ),
+    ...prunedSection(cleaning, dryRun),
+    ...section(dryRun ? 'Worktrees to remove' : 'Worktrees removed', list(someOf(removed, MOST_RUNS))),
+    ...section('Worktrees kept', list(kept)),
     ...section('Snapshots kept', list(pruned.filter(({ onlyCopies }) => onlyCopies.length > 0).map(keptItem))),
     ...section('Left alone', [
-      ...list(someOf(others, MOST_RUNS)),
-      ...(recent > 0
-        ? list([{ text: `${count(recent, 'recent run')}. To take those too: ${hint('clean --older-than 0d')}` }])
-        : []),
+      list(someOf(others, MOST_RUNS)),
+      recent > 0 && list([`${count(recent, 'recent run')}. To take those too: ${hint('clean --older-than 0d')}`]),
     ]),
   ];
+}
+
+function prunedSection({ pruned, worktrees }: Cleaning, dryRun: boolean): Document {
+  const touched = pruned.filter(({ bytes, onlyCopies }) => bytes > 0 || onlyCopies.length === 0);
+  if (touched.length === 0)
+    return [{ blocks: [paragraph(worktrees.length > 0 ? 'There is no run to prune.' : 'There is nothing to prune.')] }];
+  const bytes = touched.reduce((total, run) => total + run.bytes, 0);
+  const runs = touched.map(
+    ({ id, onlyCopies }) =>
+      `${id}: ${onlyCopies.length > 0 ? 'briefs and logs' : 'briefs, logs, evidence and snapshots'}`,
+  );
+  return section(`${dryRun ? 'Would prune' : 'Pruned'} ${count(touched.length, 'run')}, ${sizeText(bytes)}`, [
+    list(someOf(runs, MOST_RUNS)),
+    paragraph('Journals and handoffs stay, for status, chain and report.'),
+  ]);
 }
 
 function removedItem({ id, saved }: Swept): Item {

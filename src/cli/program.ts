@@ -1,16 +1,11 @@
-// Runs a command line. Each command's code is loaded only when it is run.
 import { Command, CommanderError } from 'commander';
 import { errorCode, errorMessage, UserError } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
 import { StoppedEarly } from '../support/stopped.ts';
 import { printable } from '../support/text.ts';
 import { EXIT_FAILED, EXIT_STOPPED, EXIT_USAGE } from './exit-codes.ts';
-import { addManyTaskCommands } from './grammar/many.ts';
-import { addRunCommands } from './grammar/runs.ts';
-import { addSetupCommands } from './grammar/setup.ts';
-import { addTeamCommands } from './grammar/team.ts';
-import { addViewCommands } from './grammar/views.ts';
-import { warn } from './output.ts';
+import { addCommands } from './grammar.ts';
+import { printJson, warn } from './output.ts';
 
 /** Returns the exit code. */
 export async function runCli(args: string[]): Promise<number> {
@@ -27,11 +22,7 @@ export async function runCli(args: string[]): Promise<number> {
   const done = (code: number): void => {
     exitCode = code;
   };
-  addRunCommands(program, done);
-  addManyTaskCommands(program, done);
-  addViewCommands(program, done);
-  addSetupCommands(program, done);
-  addTeamCommands(program, done);
+  addCommands(program, done);
   program
     .command('bridge <job>', { hidden: true })
     .action(async (job) =>
@@ -50,15 +41,11 @@ function reportError(error: unknown, json: boolean): number {
   // A system error, such as a folder that cannot be written, is the set-up's fault. Anything else is ours.
   const expected = error instanceof UserError || errorCode(error) !== undefined;
   const message = printable(errorMessage(error));
-  if (!(error instanceof CommanderError)) {
-    const detail =
-      expected || !(error instanceof Error)
-        ? message
-        : `This is a bug in NeuralRelay. ${printable(error.stack ?? message)}`;
-    warn(detail);
-  }
+  const isBug = !expected && error instanceof Error;
+  if (isBug) warn(`This is a bug in NeuralRelay. ${printable(error.stack ?? message)}`);
+  else if (!(error instanceof CommanderError)) warn(message);
   const fault = expected ? 'usage' : 'internal';
   const code = error instanceof StoppedEarly ? 'stopped' : fault;
-  if (json) process.stdout.write(`${JSON.stringify({ error: { code, message } }, null, 2)}\n`);
+  if (json) printJson({ error: { code, message } });
   return { usage: EXIT_USAGE, internal: EXIT_FAILED, stopped: EXIT_STOPPED }[code];
 }

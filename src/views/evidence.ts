@@ -5,6 +5,7 @@ import { endWithoutEvidence } from '../pipeline/no-evidence.ts';
 import type { Finding } from '../protocol/claims.ts';
 import type { Denial } from '../protocol/conversation.ts';
 import type { CheckOutcome, CheckSummary, CoverageSummary, TestCounts } from '../protocol/evidence.ts';
+import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
 import { type ChangeType, changeType } from '../protocol/tree.ts';
 import { clip, oneLine, unbroken } from '../support/text.ts';
@@ -114,4 +115,13 @@ export function denialItems({ denials }: Run): Item[] {
     text: `${denial.stage}: ${oneLine(denial.subject, 200)}`,
     notes: [denialAdvice(denial)],
   }));
+}
+
+/** A check that has yet to run. */
+export function checkText({ name, run, cwd }: Check): string {
+  return `${name}: ${run}${cwd === '.' ? '' : ` (in ${cwd})`}`;
+}
+
+export function checkJson({ name, run, cwd }: Check): Record<string, string> {
+  return { name, run, cwd };
 }

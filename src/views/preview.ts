@@ -56,11 +56,7 @@ export function runPreviewJson(
   };
 }
 
-export function previewText(request: StartRequest, preview: Preview): string {
-  return terminalText(previewDocument(request, preview), screenOf(process.stdout, PAGE_WIDTH));
-}
-
-function previewDocument({ task, plan, issue, pullRequest }: StartRequest, preview: Preview): Document {
+export function runPreviewDocument({ task, plan, issue, pullRequest }: StartRequest, preview: Preview): Document {
   const { permissions, maxReworkCycles } = plan.settings;
   const rework = maxReworkCycles === 0 ? 'no rework' : `at most ${count(maxReworkCycles, 'rework cycle')}`;
   const columns = [

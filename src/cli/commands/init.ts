@@ -7,11 +7,10 @@ import { detectChecks } from '../../evidence/checks/detect.ts';
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/hint.ts';
 import { oneLine } from '../../support/text.ts';
-import { screenOf } from '../../views/layout/screen.ts';
-import { terminalText } from '../../views/layout/terminal.ts';
-import { print, printJson } from '../output.ts';
+import { checkJson } from '../../views/evidence.ts';
+import { type JsonFlag, show } from '../output.ts';
 
-export async function init({ template, json }: { template?: string; json?: boolean }): Promise<number> {
+export async function init({ template, ...flags }: JsonFlag & { template?: string }): Promise<void> {
   const root = findProjectRoot(process.cwd());
   const [existing] = configFiles(root);
   if (existing !== undefined) {
@@ -24,8 +23,6 @@ export async function init({ template, json }: { template?: string; json?: boole
   const checks = detectChecks(root);
   writeFileSync(file, starterConfig({ root, template, checks }), { flag: 'wx' });
 
-  if (json)
-    printJson({ file, template: template ?? null, checks: checks.map(({ name, run, cwd }) => ({ name, run, cwd })) });
-  else print(terminalText(initDocument(relative(process.cwd(), file), checks), screenOf(process.stdout)));
-  return 0;
+  const json = { file, template: template ?? null, checks: checks.map(checkJson) };
+  show(flags, json, initDocument(relative(process.cwd(), file), checks));
 }

@@ -2,11 +2,11 @@ import { askClaude } from '../../runners/claude/client.ts';
 import { UserError } from '../../support/errors.ts';
 import { packageFile, packageVersion } from '../../support/package-files.ts';
 import { oneLine } from '../../support/text.ts';
-import { print, printJson } from '../output.ts';
+import { type JsonFlag, show } from '../output.ts';
 
 const PLUGIN = 'neuralrelay@neuralrelay';
 
-export async function pluginInstall(flags: { json?: boolean }): Promise<number> {
+export async function pluginInstall(flags: JsonFlag): Promise<void> {
   const folder = packageFile();
   const version = packageVersion();
   // Each step is harmless to repeat. The first follows a package that has moved, the second switches a disabled
@@ -15,19 +15,15 @@ export async function pluginInstall(flags: { json?: boolean }): Promise<number> 
   await claudePlugin('install', PLUGIN);
   await claudePlugin('update', PLUGIN);
 
-  if (flags.json) printJson({ plugin: PLUGIN, version, folder });
-  else
-    print(
-      [
-        `The NeuralRelay ${version} plugin is installed. Claude Code loads it from`,
-        `  ${oneLine(folder)}`,
-        'Run this again if that folder moves.',
-        '',
-        'Next: start Claude Code in your project, or type /reload-plugins. Then type',
-        '  /neuralrelay start "your task"',
-      ].join('\n'),
-    );
-  return 0;
+  const lines = [
+    `The NeuralRelay ${version} plugin is installed. Claude Code loads it from`,
+    `  ${oneLine(folder)}`,
+    'Run this again if that folder moves.',
+    '',
+    'Next: start Claude Code in your project, or type /reload-plugins. Then type',
+    '  /neuralrelay start "your task"',
+  ];
+  show(flags, { plugin: PLUGIN, version, folder }, lines.join('\n'));
 }
 
 async function claudePlugin(...args: string[]): Promise<void> {

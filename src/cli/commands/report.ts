@@ -5,11 +5,10 @@ import type { ChainStore } from '../../chain/store.ts';
 import { summariesOf } from '../../history/summaries.ts';
 import { type Usage, usageJson } from '../../protocol/usage.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
-import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
-import { terminalText } from '../../views/layout/terminal.ts';
+import { PAGE_WIDTH } from '../../views/layout/screen.ts';
 import type { CsvRows } from '../../views/report/csv.ts';
 import { reportDocument } from '../../views/report/document.ts';
-import { print, printJson } from '../output.ts';
+import { type JsonFlag, show } from '../output.ts';
 import { currentStore, warnIfUnreadable } from '../project.ts';
 import { parseWhen } from '../when.ts';
 
@@ -18,7 +17,7 @@ interface Skipped {
   problem: string;
 }
 
-export async function report(flags: { since?: string; json?: boolean; csv?: CsvRows }): Promise<number> {
+export async function report(flags: JsonFlag & { since?: string; csv?: CsvRows }): Promise<void> {
   const since =
     flags.since === undefined ? null : new Date(parseWhen('--since', flags.since, Date.now())).toISOString();
   const skipped: Skipped[] = [];
@@ -26,13 +25,10 @@ export async function report(flags: { since?: string; json?: boolean; csv?: CsvR
   if (flags.csv) {
     const { csvChunks } = await import('../../views/report/csv.ts');
     for (const chunk of csvChunks(summaries, flags.csv)) process.stdout.write(chunk);
-    return 0;
+  } else {
+    const built = buildReport(tallyByDay(summaries));
+    show(flags, withUnknownCosts({ since, ...built, skipped }), reportDocument(built, since), PAGE_WIDTH);
   }
-
-  const built = buildReport(tallyByDay(summaries));
-  if (flags.json) printJson(withUnknownCosts({ since, ...built, skipped }));
-  else print(terminalText(reportDocument(built, since), screenOf(process.stdout, PAGE_WIDTH)));
-  return 0;
 }
 
 /** One at a time, so that memory does not grow with the number of runs. */

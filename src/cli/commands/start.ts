@@ -1,14 +1,13 @@
 import { previewRun, previewWorktree } from '../../engine/preview.ts';
 import { cautionsOf } from '../../pipeline/cautions.ts';
-import { previewText, runPreviewJson } from '../../views/preview.ts';
+import { PAGE_WIDTH } from '../../views/layout/screen.ts';
+import { runPreviewDocument, runPreviewJson } from '../../views/preview.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
-import { print, printJson, warn } from '../output.ts';
+import { show, warn } from '../output.ts';
 import { withUsableRunners } from '../runner-choice.ts';
 import { type RequestFlags, startRequest } from '../start-request.ts';
 
-interface StartFlags extends RequestFlags, DrivingFlags {
-  dryRun?: boolean;
-}
+type StartFlags = RequestFlags & DrivingFlags & { dryRun?: boolean };
 
 export async function start(command: 'start' | 'quick', words: string[], flags: StartFlags): Promise<number> {
   const asked = await startRequest({ command, words, cwd: process.cwd() }, flags);
@@ -19,7 +18,6 @@ export async function start(command: 'start' | 'quick', words: string[], flags: 
   }
 
   const preview = { ...previewRun(request), worktree: await previewWorktree(request) };
-  if (flags.json) printJson(runPreviewJson(request, preview));
-  else print(previewText(request, preview));
+  show(flags, runPreviewJson(request, preview), runPreviewDocument(request, preview), PAGE_WIDTH);
   return 0;
 }

@@ -6,15 +6,14 @@ import { type ChangeType, changeType } from '../../protocol/tree.ts';
 import { hint } from '../../support/hint.ts';
 import { count, oneLine } from '../../support/text.ts';
 import { canAsk, userAgrees } from '../driving/ask.ts';
-import { print, printJson } from '../output.ts';
+import { type JsonFlag, print, show } from '../output.ts';
 import { chooseOwnRun, currentStore } from '../project.ts';
 
 const ACTIONS: Record<ChangeType, string> = { created: 'restore', modified: 'revert', deleted: 'delete' };
 
-export async function undo(
-  wanted: string | undefined,
-  flags: { dryRun?: boolean; yes?: boolean; json?: boolean },
-): Promise<number> {
+type UndoFlags = JsonFlag & { dryRun?: boolean; yes?: boolean };
+
+export async function undo(wanted: string | undefined, flags: UndoFlags): Promise<number> {
   const store = await currentStore();
   const id = chooseOwnRun(store, wanted);
   const undoing = await undoRun(store, id, async (proposed, branch) => {
@@ -24,16 +23,15 @@ export async function undo(
   });
 
   const { plan, recoveryRef } = undoing;
-  if (flags.json)
-    printJson({
-      id,
-      undone: recoveryRef !== null,
-      recovery_ref: recoveryRef,
-      branch: undoing.branch ?? null,
-      files: actions(plan),
-      conflicts: plan.conflicts,
-    });
-  else print(ending(id, undoing));
+  const json = {
+    id,
+    undone: recoveryRef !== null,
+    recovery_ref: recoveryRef,
+    branch: undoing.branch ?? null,
+    files: actions(plan),
+    conflicts: plan.conflicts,
+  };
+  show(flags, json, ending(id, undoing));
   return plan.conflicts.length > 0 ? 1 : 0;
 }
 

@@ -6,16 +6,15 @@ import { outcomeText } from '../../views/outcome.ts';
 import { progressView } from '../../views/progress.ts';
 import { runJson } from '../../views/run-json.ts';
 import { exitCodeOf } from '../exit-codes.ts';
-import { print, printJson } from '../output.ts';
+import { type JsonFlag, show } from '../output.ts';
 import { askOnTheSpot, canAsk } from './ask.ts';
 import { detach } from './detach.ts';
 import { type Job, performJob, storeOf } from './job.ts';
 
-export interface DrivingFlags {
+export interface DrivingFlags extends JsonFlag {
   budget?: string;
   wait?: boolean;
   detach?: boolean;
-  json?: boolean;
 }
 
 export async function driveFromCli(job: Job, flags: DrivingFlags): Promise<number> {
@@ -24,8 +23,7 @@ export async function driveFromCli(job: Job, flags: DrivingFlags): Promise<numbe
   const run = flags.detach
     ? inspectRun(chainFolder(store, await detach({ job, wait }))).run
     : await driveHere(job, flags);
-  if (flags.json) printJson(runJson(run, store));
-  else print(outcomeText(run));
+  show(flags, runJson(run, store), outcomeText(run));
   return exitCodeOf(run);
 }
 

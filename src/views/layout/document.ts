@@ -82,7 +82,7 @@ export function nextSection(items: Suggestion[]): Document {
 }
 
 /** The first `limit` items, and how many more there are. */
-export function someOf(items: Item[], limit: number): Item[] {
+export function someOf<Shown extends Item | string>(items: Shown[], limit: number): (Shown | Item)[] {
   if (items.length <= limit + 1) return items;
   return [...items.slice(0, limit), { mark: '', text: toned('dim', `and ${items.length - limit} more`) }];
 }

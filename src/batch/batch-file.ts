@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { budget } from '../config/money.ts';
 import { Problems, quote } from '../config/problems.ts';
-import { expected, type Fields, flag, oneOf, type Reader, textOf } from '../config/readers.ts';
+import { expected, type FieldValues, flag, oneOf, type Reader, valueText } from '../config/readers.ts';
 import { findListed, type ListedTask, type ListFile, readTaskList } from '../config/task-list.ts';
 import { findTemplate, templateAdvice } from '../config/templates.ts';
 import { parseYaml, type Value } from '../config/yaml-tree.ts';
@@ -18,11 +18,12 @@ const LONGEST_TITLE = 200;
 /** Keys as their flags spell them. */
 const SYNONYMS: Record<string, string> = { 'task-file': 'task_file', budget: 'budget_usd', 'fix-tests': 'fix_tests' };
 
-const issue: Reader<string> = (value) => textOf(value) || expected(value, "an issue's number or address, such as 12");
+const issue: Reader<string> = (value) =>
+  valueText(value) || expected(value, "an issue's number or address, such as 12");
 
 function pipeline(list: ListFile): Reader<string> {
   return (value) => {
-    const written = textOf(value);
+    const written = valueText(value);
     const file = findListed(written, list);
     if (file !== undefined && isFile(file)) return file;
     return findTemplate(written)?.name ?? expected(value, 'a pipeline file or a template', templateAdvice(written));
@@ -40,7 +41,7 @@ const PLAIN_OPTIONS = {
 };
 const KEYS = ['task', 'task_file', 'name', 'pipeline', ...Object.keys(PLAIN_OPTIONS), ...Object.keys(SYNONYMS)];
 
-type EntryOptions = Fields<typeof PLAIN_OPTIONS> & { pipeline?: string };
+type EntryOptions = FieldValues<typeof PLAIN_OPTIONS> & { pipeline?: string };
 
 export interface BatchEntry {
   /** Its name, or else made from its task, so that it does not depend on the other entries. */

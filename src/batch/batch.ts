@@ -10,22 +10,22 @@ import { findStartingPoint, isOwnConfig } from '../project/worktrees/starting-po
 import type { Plan } from '../protocol/plan.ts';
 import { UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
-import { Foreman, type Orders } from './foreman.ts';
+import { BatchLoop, type LoopOptions } from './loop.ts';
 import { type Batch, type BatchRequest, openBatch, stateOf } from './open.ts';
 import { wantsJob } from './planning/tasks.ts';
-import { type Verdict, verdictOf } from './planning/verdict.ts';
+import { type BatchVerdict, batchVerdict } from './planning/verdict.ts';
 import { aimPullRequests, estimatesFor, type RequestMaker, type Requests, requestsFor } from './requests.ts';
 import { findState, isBeingRun, lockBatch, moveState, placeOf, writeState } from './state-file.ts';
 
 const STOP_POLL_MS = 100;
 const STOP_PATIENCE_MS = 60_000;
 
-export interface BatchOptions extends Orders, Pick<EngineOptions, 'runners' | 'signal'> {
+export interface BatchOptions extends LoopOptions, Pick<EngineOptions, 'runners' | 'signal'> {
   makeRequest: RequestMaker;
   onWarning: (warning: string) => void;
 }
 
-export type JudgedBatch = Batch & Verdict;
+export type JudgedBatch = Batch & BatchVerdict;
 
 /** Starts a batch or goes on with it, until no task can move. A UserError means that nothing was spent. */
 export async function runBatch(request: BatchRequest, options: BatchOptions): Promise<JudgedBatch> {
@@ -37,7 +37,7 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
     rmSync(stopFile, { force: true });
     const found = findState(store.root, list);
     if (found.folder !== place.folder) moveState(store.root, found, place);
-    const { batch, roster } = await openBatch(request);
+    const { batch, tracker } = await openBatch(request);
     // The lock has seen to it that no earlier launch is still under way.
     for (const task of batch.tasks) task.record = { ...task.record, launch: null };
     const { requests, warnings } = await prepare(batch, request, options.makeRequest, options.signal);
@@ -46,8 +46,8 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
 
     const isStopping = (): boolean => options.signal.aborted || existsSync(stopFile);
     const estimateUsd = batch.budgetUsd === null ? 0 : usualEstimate(requests);
-    const site = { store, batch, roster, requests, estimateUsd, save: saver(place.folder, batch), isStopping };
-    return { ...batch, ...(await new Foreman(site, options).run()) };
+    const context = { store, batch, tracker, requests, estimateUsd, save: saver(place.folder, batch), isStopping };
+    return { ...batch, ...(await new BatchLoop(context, options).run()) };
   } finally {
     lock.release();
   }
@@ -118,7 +118,7 @@ export async function previewBatch(request: BatchRequest, makeRequest: RequestMa
 export async function inspectBatch(request: BatchRequest): Promise<JudgedBatch> {
   const running = isBeingRun(findState(request.store.root, request.list));
   const { batch } = await openBatch(request);
-  if (!running) return { ...batch, ...verdictOf(batch) };
+  if (!running) return { ...batch, ...batchVerdict(batch) };
   // A task that is still being set up has no journal to say so.
   for (const task of batch.tasks) if (task.record.launch && !task.run) task.job = { ceilingUsd: undefined };
   return { ...batch, status: 'running', reason: null };

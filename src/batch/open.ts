@@ -7,8 +7,8 @@ import { UserError } from '../support/errors.ts';
 import type { BatchEntry, BatchFile } from './batch-file.ts';
 import { BATCH_FORMAT, type BatchState } from './planning/state.ts';
 import { type BatchTask, isOver } from './planning/tasks.ts';
-import { Roster } from './roster.ts';
 import { findState, placeOf, readState } from './state-file.ts';
+import { TaskTracker } from './tracker.ts';
 
 export interface BatchRequest {
   store: ChainStore;
@@ -30,20 +30,25 @@ export interface Batch {
   tasks: BatchTask[];
 }
 
-export async function openBatch(request: BatchRequest): Promise<{ batch: Batch; roster: Roster }> {
+export async function openBatch(request: BatchRequest): Promise<{ batch: Batch; tracker: TaskTracker }> {
   const { store, list, only } = request;
   const state = readState(findState(store.root, list).folder);
-  const roster = new Roster(store, state?.tasks ?? [], list.entries, only === undefined ? only : entryFor(only, list));
-  const { tasks } = roster;
+  const tracker = new TaskTracker(
+    store,
+    state?.tasks ?? [],
+    list.entries,
+    only === undefined ? only : entryFor(only, list),
+  );
+  const { tasks } = tracker;
   // Tasks that belong together start from one commit. Those added once all the others are over start from today's.
   const earlier = tasks.filter(
-    ({ record }) => record.listed && record.closed_issue === null && !roster.added.includes(record.key),
+    ({ record }) => record.listed && record.closed_issue === null && !tracker.added.includes(record.key),
   );
   const isUnderWay = earlier.some(({ record }) => record.run !== null) && !earlier.every(isOver);
-  const keepsCommit = isUnderWay || (earlier.length > 0 && roster.added.length === 0 && earlier.every(isOver));
+  const keepsCommit = isUnderWay || (earlier.length > 0 && tracker.added.length === 0 && earlier.every(isOver));
   const commit = state && keepsCommit ? state.commit : await headOf(store.root);
   const budgetUsd = request.budgetUsd ?? state?.budget_usd ?? null;
-  return { batch: { file: placeOf(store.root, list.file).file, commit, budgetUsd, tasks }, roster };
+  return { batch: { file: placeOf(store.root, list.file).file, commit, budgetUsd, tasks }, tracker };
 }
 
 export function stateOf({ file, commit, budgetUsd, tasks }: Batch): BatchState {

@@ -3,9 +3,9 @@ import { Problems } from '../config/problems.ts';
 import {
   command,
   expected,
-  listOf,
   type Mention,
   mention,
+  oneOrMore,
   onlyKeys,
   readFields,
   requireKeys,
@@ -80,12 +80,12 @@ function readTop(tree: Value, list: ListFile): { tasks?: TaskWithSources[]; arms
 
 function readArms(value: Value): Mention[] {
   const given = value.kind === 'list' ? value.items.filter(({ kind }) => kind !== 'empty').length : 1;
-  if (given >= 1 && given <= MOST_ARMS) return listOf(mention)(value) ?? [];
+  if (given >= 1 && given <= MOST_ARMS) return oneOrMore(mention)(value) ?? [];
   return value.reject(`arms: expected 1 to ${MOST_ARMS}, got ${given}. Leave it out for the usual three.`) ?? [];
 }
 
 function readTasks(value: Value, list: ListFile): TaskWithSources[] {
-  const readers = { check: command, hidden: listOf(hiddenEntry(list)) };
+  const readers = { check: command, hidden: oneOrMore(hiddenEntry(list)) };
   return readTaskList(value, list, readers).map(({ name, text, place, options: { check, hidden = [] } }) => {
     if (hidden.length > 0 && check === undefined) {
       place.reject('this task has hidden files and no "check" to run them. Add one, such as "check: npm test".');

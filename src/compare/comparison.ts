@@ -8,7 +8,7 @@ import { checkRunners } from '../engine/start.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { openRepository } from '../project/git/repository.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
-import { interleave, type Slot } from './analysis/schedule.ts';
+import { interleave, type TrialSlot } from './analysis/schedule.ts';
 import { type Trial, trialJson } from './analysis/trial.ts';
 import type { Arm } from './arms.ts';
 import type { ComparedTask, Comparison } from './compare-file.ts';
@@ -29,11 +29,11 @@ export interface CompareOptions extends Pick<EngineOptions, 'signal' | 'onEvent'
   runnersAt: (root: string) => EngineOptions['runners'];
   /** Nothing is spent unless this says yes. */
   confirm: (proposal: Proposal) => Promise<boolean>;
-  onTrialStart: (slot: Slot<ComparedTask, Arm>, serial: number, of: number) => void;
+  onTrialStart: (slot: TrialSlot<ComparedTask, Arm>, serial: number, of: number) => void;
   onTrialEnd: (trial: Trial) => void;
 }
 
-export interface Outcome extends Proposal {
+export interface ComparisonOutcome extends Proposal {
   id: string;
   /** From the project's root. */
   folder: string;
@@ -43,7 +43,10 @@ export interface Outcome extends Proposal {
 }
 
 /** Null where it was declined or stopped before it began. A UserError means that nothing was spent. */
-export async function runComparison(comparison: Comparison, options: CompareOptions): Promise<Outcome | null> {
+export async function runComparison(
+  comparison: Comparison,
+  options: CompareOptions,
+): Promise<ComparisonOutcome | null> {
   const { root, arms } = comparison;
   const handoffDir = arms[0]?.plan.settings.handoffDir ?? DEFAULT_HANDOFF_DIR;
   refuseFullPaths(comparison);
@@ -68,7 +71,7 @@ async function runTrials(
   copies: TrialCopies,
   parent: string,
   { runnersAt, signal, onEvent, onTrialStart, onTrialEnd }: CompareOptions,
-): Promise<Pick<Outcome, 'trials' | 'halt'>> {
+): Promise<Pick<ComparisonOutcome, 'trials' | 'halt'>> {
   const slots = interleave(tasks, arms, repeats);
   const trials: Trial[] = [];
   try {

@@ -8,7 +8,7 @@ import { startRun } from '../engine/start.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { gitIn } from '../project/git/command.ts';
 import { openRepository } from '../project/git/repository.ts';
-import type { Slot } from './analysis/schedule.ts';
+import type { TrialSlot } from './analysis/schedule.ts';
 import { isWorthChecking, measureRun, successOf, type Trial } from './analysis/trial.ts';
 import type { Arm } from './arms.ts';
 import type { ComparedTask } from './compare-file.ts';
@@ -24,7 +24,7 @@ interface Places {
 
 /** Runs one task under one arm, keeps its chain and diff, and only then brings in the hidden check. */
 export async function runTrial(
-  { task, arm, repeat }: Slot<ComparedTask, Arm>,
+  { task, arm, repeat }: TrialSlot<ComparedTask, Arm>,
   { root, userRoot, folder }: Places,
   engine: EngineOptions,
 ): Promise<Trial> {

@@ -5,22 +5,22 @@ import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../protocol/plan.ts';
 import { quote } from './problems.ts';
 import {
   command,
-  duration,
+  durationMs,
   expected,
-  listOf,
+  oneOrMore,
   onlyKeys,
   type Reader,
   readFields,
   requireKeys,
-  textOf,
+  valueText,
 } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
 
 /** An empty list means no checks; undefined, that they are to be detected. */
 export function readChecks(value: Value, root: string): Check[] | undefined {
-  if (/^(none|false|no|off)$/i.test(textOf(value)) || (value.kind === 'list' && value.items.length === 0)) return [];
-  if (/^(auto|detect|true|yes|on)$/i.test(textOf(value))) return undefined;
+  if (/^(none|false|no|off)$/i.test(valueText(value)) || (value.kind === 'list' && value.items.length === 0)) return [];
+  if (/^(auto|detect|true|yes|on)$/i.test(valueText(value))) return undefined;
   if (value.kind !== 'map') return expected(value, '"name: command" lines, such as "test: npm test", or none');
   if (value.entries.length > LIMITS.checks) {
     return value.reject(`checks: expected at most ${LIMITS.checks}, got ${value.entries.length}. Join some of them.`);
@@ -38,10 +38,10 @@ function readCheck(name: string, value: Value, root: string): Check | undefined 
   const readers = {
     run: checkCommand,
     cwd: folderIn(root),
-    paths: listOf(globIn(root)),
+    paths: oneOrMore(globIn(root)),
     junit: (given: Value) => given,
     coverage: (given: Value) => given,
-    timeout: duration,
+    timeout: durationMs,
   };
   requireKeys(value, ['run'], '{ run: npm test }');
   const given =
@@ -80,7 +80,7 @@ function insideProject(value: Value, written: string, root: string, cwd = '.'): 
 
 function folderIn(root: string): Reader<string> {
   return (value) => {
-    const path = insideProject(value, textOf(value), root);
+    const path = insideProject(value, valueText(value), root);
     if (path === undefined || isFolder(join(root, path))) return path;
     const parent = dirname(path);
     const siblings = namesIn(join(root, parent)).map((name) => posix.join(parent, name));
@@ -91,8 +91,8 @@ function folderIn(root: string): Reader<string> {
 
 export function globIn(root: string): Reader<string> {
   return (value) => {
-    const negation = textOf(value).startsWith('!') ? '!' : '';
-    const written = textOf(value).slice(negation.length);
+    const negation = valueText(value).startsWith('!') ? '!' : '';
+    const written = valueText(value).slice(negation.length);
     if (/^[^{]*, /.test(written)) return expected(value, 'one glob', ' Write several as a list: [src/**, test/**].');
     const path = insideProject(value, written, root);
     if (path === undefined) return undefined;
@@ -103,6 +103,6 @@ export function globIn(root: string): Reader<string> {
 }
 
 function reportPath(value: Value, root: string, cwd: string): string | undefined {
-  const path = insideProject(value, textOf(value), root, cwd);
+  const path = insideProject(value, valueText(value), root, cwd);
   return path && (posix.relative(`/${cwd}`, `/${path}`) || expected(value, 'the path of a file'));
 }

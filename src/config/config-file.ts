@@ -6,7 +6,7 @@ import { effort, modelPreference } from './model.ts';
 import { type Problems, quote } from './problems.ts';
 import {
   expected,
-  type Fields,
+  type FieldValues,
   flag,
   isName,
   type Mention,
@@ -37,7 +37,7 @@ const STAGE = {
   handoff: mention,
 };
 
-export type GivenStage = Fields<typeof STAGE>;
+export type GivenStage = FieldValues<typeof STAGE>;
 
 /** What one file says, with no defaults. */
 export interface Config {

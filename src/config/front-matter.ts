@@ -1,13 +1,13 @@
 import { LIMITS } from '../protocol/limits.ts';
 import { effort, model } from './model.ts';
 import { type Problems, quote } from './problems.ts';
-import { type Fields, listOf, type Mention, mention, type Reader, readFields, wholeNumber } from './readers.ts';
+import { type FieldValues, type Mention, mention, oneOrMore, type Reader, readFields, wholeNumber } from './readers.ts';
 import { typoOf } from './spelling.ts';
 import { tools } from './tools.ts';
 import { parseYaml } from './yaml-tree.ts';
 
 const skills: Reader<Mention[]> = (value) =>
-  listOf(mention)(value)?.flatMap((item) => (item.text.match(/[^,\s]+/g) ?? []).map((text) => ({ ...item, text })));
+  oneOrMore(mention)(value)?.flatMap((item) => (item.text.match(/[^,\s]+/g) ?? []).map((text) => ({ ...item, text })));
 
 const KEYS = {
   model,
@@ -19,7 +19,7 @@ const KEYS = {
   handoff: mention,
 };
 
-export type FrontMatter = Fields<typeof KEYS>;
+export type FrontMatter = FieldValues<typeof KEYS>;
 
 /** What a stage or a Claude Code command calls these. */
 const OTHER_NAMES: Record<string, string> = { model_preference: 'model', 'allowed-tools': 'tools' };

@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { isFolder, isPresent, namesIn, projectPath } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { readText } from '../support/read-text.ts';
-import { type Place, Problems, quote } from './problems.ts';
+import { type FilePlace, Problems, quote } from './problems.ts';
 import { configFiles, DEFAULT_HANDOFF_DIR } from './project-root.ts';
 import type { Value } from './yaml-tree.ts';
 
@@ -48,7 +48,7 @@ function child(value: Value | undefined, key: string): Value | undefined {
 }
 
 /** The folder in its plain form, if chains can safely be written there. */
-export function checkHandoffDir(root: string, written: string, place: Place): string | undefined {
+export function checkHandoffDir(root: string, written: string, place: FilePlace): string | undefined {
   const refuse = (fault: string): undefined =>
     place.reject(
       `handoff_dir: ${quote(written)} ${fault}. Expected a folder of its own, such as ${DEFAULT_HANDOFF_DIR}.`,

@@ -1,6 +1,7 @@
 import type { ModelFamily, RunnerName } from '../protocol/plan.ts';
 import { CODEX_DEFAULT } from '../protocol/runners.ts';
-import { expected, oneOf, type Reader, textOf } from './readers.ts';
+import { UserError } from '../support/errors.ts';
+import { expected, oneOf, type Reader, valueText } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 
 export const DEFAULT_MODEL = 'sonnet';
@@ -10,7 +11,7 @@ const FULL_ID = /^[a-z\d][\w.:/@[\]-]{0,255}$/i;
 
 /** An alias in lower case or a full id as written. `inherit` names no model, so the next default applies. */
 export const model: Reader<string> = (value) => {
-  const text = textOf(value);
+  const text = valueText(value);
   const word = text.toLowerCase();
   if (word === 'inherit') return undefined;
   if (ALIASES.includes(word.replace(/\[1m\]$/, ''))) return word;
@@ -21,7 +22,16 @@ export const model: Reader<string> = (value) => {
   return expected(value, 'sonnet, opus, haiku or a full model id', didYouMean(stem, ALIASES));
 };
 
-export const modelPreference: Reader<string> = (value) => (/^auto$/i.test(textOf(value)) ? 'auto' : model(value));
+/** `--model` is read as an agent's `model` is, except that it must name one. */
+export function readModelFlag(text: string): string {
+  const reject = (message: string): never => {
+    throw new UserError(message);
+  };
+  const named = model({ kind: 'text', text: text.trim(), quoted: false, label: '--model', line: 0, reject });
+  return named ?? reject('--model: expected sonnet, opus, haiku or a full model id.');
+}
+
+export const modelPreference: Reader<string> = (value) => (/^auto$/i.test(valueText(value)) ? 'auto' : model(value));
 
 function isClaudeModel(name: string): boolean {
   return ALIASES.includes(name.replace(/\[1m\]$/, '')) || /claude|anthropic/i.test(name);

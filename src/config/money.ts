@@ -1,7 +1,7 @@
 import type { Prices } from '../protocol/prices.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
-import { expected, onlyKeys, type Reader, readFields, requireKeys, textOf } from './readers.ts';
+import { expected, onlyKeys, type Reader, readFields, requireKeys, valueText } from './readers.ts';
 
 const MOST_USD = 100_000;
 const BUDGET = 'an amount in US dollars above 0, such as 2 or 0.50';
@@ -12,7 +12,7 @@ function amountIn(text: string): number | undefined {
   return digits !== undefined && Number(digits) <= MOST_USD ? Number(digits) : undefined;
 }
 
-export const budget: Reader<number> = (value) => amountIn(textOf(value)) || expected(value, BUDGET);
+export const budget: Reader<number> = (value) => amountIn(valueText(value)) || expected(value, BUDGET);
 
 export function readBudgetFlag(text: string): number {
   const amount = amountIn(text);
@@ -23,7 +23,7 @@ export function readBudgetFlag(text: string): number {
 }
 
 const rate: Reader<number> = (value) =>
-  amountIn(textOf(value)) ?? expected(value, 'US dollars per million tokens, such as 2.5');
+  amountIn(valueText(value)) ?? expected(value, 'US dollars per million tokens, such as 2.5');
 const PRICE = { input: rate, output: rate, cache_write: rate, cache_read: rate };
 
 export const prices: Reader<Prices> = (value) => {

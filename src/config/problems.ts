@@ -3,7 +3,7 @@ import { UserError } from '../support/errors.ts';
 import { clip, oneLine } from '../support/text.ts';
 
 /** A place in a user's file. */
-export interface Place {
+export interface FilePlace {
   line: number;
   /** Records a problem here. It returns undefined, so that a reader can give up with `return place.reject(...)`. */
   reject(message: string): undefined;
@@ -20,7 +20,7 @@ export class Problems {
     this.#cwd = cwd;
   }
 
-  at(file: string, line: number, column: number): Place {
+  at(file: string, line: number, column: number): FilePlace {
     return {
       line,
       reject: (message) => {

@@ -1,4 +1,4 @@
-import { type Place, quote } from './problems.ts';
+import { type FilePlace, quote } from './problems.ts';
 import { didYouMean } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
 
@@ -6,7 +6,7 @@ import type { Value } from './yaml-tree.ts';
 export type Reader<T> = (value: Value) => T | undefined;
 
 /** A name that is looked up later, and where to complain if that fails. */
-export type Mention = Place & { text: string };
+export type Mention = FilePlace & { text: string };
 
 export function expected(value: Value, what: string, advice = ''): undefined {
   const kinds = { empty: 'nothing', list: 'a list', map: 'a block of keys' };
@@ -15,14 +15,14 @@ export function expected(value: Value, what: string, advice = ''): undefined {
 }
 
 /** A scalar's text; empty for anything else. */
-export function textOf(value: Value): string {
+export function valueText(value: Value): string {
   return value.kind === 'text' ? value.text : '';
 }
 
 /** One of some words, in any case. `shown` leaves synonyms out of the message. */
 function choice<T>(meanings: Record<string, T>, shown = Object.keys(meanings).join(', ')): Reader<T> {
   return (value) => {
-    const word = textOf(value).toLowerCase();
+    const word = valueText(value).toLowerCase();
     if (Object.hasOwn(meanings, word)) return meanings[word];
     return expected(value, shown, didYouMean(word, Object.keys(meanings)));
   };
@@ -46,7 +46,7 @@ export function flag(yes: string[] = [], no: string[] = []): Reader<boolean> {
 export function wholeNumber(least: number, most: number): Reader<number> {
   return (value) => {
     // "2.0" is 2, but "1.000" may be a thousand.
-    const number = /^\+?\d+(\.00?)?$/.test(textOf(value)) ? Number(textOf(value)) : Number.NaN;
+    const number = /^\+?\d+(\.00?)?$/.test(valueText(value)) ? Number(valueText(value)) : Number.NaN;
     return number >= least && number <= most ? number : expected(value, `a whole number from ${least} to ${most}`);
   };
 }
@@ -60,8 +60,8 @@ const UNITS: [RegExp, number][] = [
 ];
 
 /** In milliseconds. */
-export const duration: Reader<number> = (value) => {
-  const text = textOf(value).toLowerCase();
+export const durationMs: Reader<number> = (value) => {
+  const text = valueText(value).toLowerCase();
   const what = 'a duration such as 90s, 6m or 1h30m';
   if (/^\d{1,12}(\.\d+)?$/.test(text)) {
     return expected(value, what, ` A bare number could be seconds or minutes: write ${text}s or ${text}m.`);
@@ -87,7 +87,7 @@ export const mention: Reader<Mention> = (value) =>
   value.kind === 'text' && value.text !== '' ? value : expected(value, 'a name');
 
 /** A list; one item may stand without its dash. */
-export function listOf<T>(reader: Reader<T>): Reader<T[]> {
+export function oneOrMore<T>(reader: Reader<T>): Reader<T[]> {
   return (value) => {
     const items = value.kind === 'list' ? value.items : [value];
     return items.filter(({ kind }) => kind !== 'empty').flatMap((item) => reader(item) ?? []);
@@ -95,16 +95,16 @@ export function listOf<T>(reader: Reader<T>): Reader<T[]> {
 }
 
 type Readers = Record<string, Reader<unknown>>;
-export type Fields<R extends Readers> = { [Key in keyof R]?: NonNullable<ReturnType<R[Key]>> };
+export type FieldValues<R extends Readers> = { [Key in keyof R]?: NonNullable<ReturnType<R[Key]>> };
 
 /** What is wrong with a key that has no reader; undefined lets it pass. */
 type UnknownKey = (key: string) => string | undefined;
 
 /** A block of keys. One that is left empty counts as absent. */
-export function readFields<R extends Readers>(value: Value, readers: R, unknownKey: UnknownKey): Fields<R> {
+export function readFields<R extends Readers>(value: Value, readers: R, unknownKey: UnknownKey): FieldValues<R> {
   if (value.kind === 'empty') return {};
   if (value.kind !== 'map') {
-    const advice = /:\S/.test(textOf(value)) ? ' Put a space after each colon.' : '';
+    const advice = /:\S/.test(valueText(value)) ? ' Put a space after each colon.' : '';
     return expected(value, `"key: value" lines (${Object.keys(readers).join(', ')})`, advice) ?? {};
   }
   const fields: Record<string, unknown> = {};
@@ -115,7 +115,7 @@ export function readFields<R extends Readers>(value: Value, readers: R, unknownK
     const meaning = given.kind === 'empty' ? undefined : reader?.(given);
     if (meaning !== undefined) fields[key] = meaning;
   }
-  return fields as Fields<R>;
+  return fields as FieldValues<R>;
 }
 
 /** Refuses every other key. `homes` has the keys of other blocks, by where they belong. */
@@ -142,7 +142,7 @@ export function requireKeys(value: Value, keys: string[], example: string): void
 
 /** A shell command, or the start of one. */
 export const command: Reader<string> = (value) => {
-  const text = textOf(value);
+  const text = valueText(value);
   if (text === '') {
     return expected(
       value,

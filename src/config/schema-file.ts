@@ -5,7 +5,7 @@ import type { JsonSchema } from '../protocol/plan.ts';
 import { errorMessage } from '../support/errors.ts';
 import { readText } from '../support/read-text.ts';
 import { nestsTooDeep } from './nesting.ts';
-import { type Place, type Problems, quote } from './problems.ts';
+import { type FilePlace, type Problems, quote } from './problems.ts';
 
 /** A user's JSON Schema, if it can be used to check a handoff. */
 export function readSchema(file: string, problems: Problems): JsonSchema | undefined {
@@ -17,7 +17,7 @@ export function readSchema(file: string, problems: Problems): JsonSchema | undef
   const source = text.replace(/\u00a0|^\t+/gm, (blank) => ' '.repeat(blank.length));
   if (nestsTooDeep(source, file, problems)) return undefined;
   const document = parseDocument(source, { schema: 'json', lineCounter, prettyErrors: false });
-  const placeAt = (offset: number): Place => {
+  const placeAt = (offset: number): FilePlace => {
     const { line, col } = lineCounter.linePos(offset);
     return problems.at(file, Math.max(line, 1), Math.max(col, 1));
   };

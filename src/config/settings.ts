@@ -7,17 +7,17 @@ import { budget, prices } from './money.ts';
 import { DEFAULT_HANDOFF_DIR } from './project-root.ts';
 import {
   command,
-  duration,
+  durationMs,
   expected,
-  type Fields,
+  type FieldValues,
   flag,
-  listOf,
   mention,
   oneOf,
+  oneOrMore,
   onlyKeys,
   type Reader,
   readFields,
-  textOf,
+  valueText,
   wholeNumber,
 } from './readers.ts';
 import type { Value } from './yaml-tree.ts';
@@ -29,9 +29,9 @@ const allowRule: Reader<string> = (value) => {
 };
 
 const allowRules: Reader<string[]> = (value) =>
-  /^[^(]*,/.test(textOf(value))
+  /^[^(]*,/.test(valueText(value))
     ? expected(value, 'a list', ' Write it as [npm install, npm run build].')
-    : listOf(allowRule)(value);
+    : oneOrMore(allowRule)(value);
 
 /** A new setting is a line here and a line in `resolveSettings`. */
 export const SETTINGS = {
@@ -46,8 +46,8 @@ export const SETTINGS = {
   runner: oneOf(RUNNERS),
   permissions: oneOf(PERMISSION_LEVELS),
   allow: allowRules,
-  stall_timeout: duration,
-  stage_timeout: duration,
+  stall_timeout: durationMs,
+  stage_timeout: durationMs,
   routing: oneOf(['fixed', 'adaptive'] as const),
   budget_usd: budget,
   prices,
@@ -55,14 +55,14 @@ export const SETTINGS = {
   files: (value: Value) => value,
 };
 
-export type GivenSettings = Fields<typeof SETTINGS>;
+export type GivenSettings = FieldValues<typeof SETTINGS>;
 
 function readFileRules(value: Value, root: string): FileRules {
   const glob: Reader<string> = (given) =>
-    textOf(given).startsWith('!')
+    valueText(given).startsWith('!')
       ? expected(given, 'a glob without "!"', ' List it under its own kind, further down.')
       : globIn(root)(given);
-  const readers = Object.fromEntries(FILE_KINDS.map((kind) => [kind, listOf(glob)]));
+  const readers = Object.fromEntries(FILE_KINDS.map((kind) => [kind, oneOrMore(glob)]));
   const given = readFields(value, readers, onlyKeys(readers, 'in files'));
   return Object.entries(given).flatMap(([kind, globs = []]) =>
     globs.map((one) => ({ glob: one, kind: kind as FileKind })),

@@ -4,17 +4,17 @@ import { isPresent } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { UserError } from '../support/errors.ts';
 import { readText } from '../support/read-text.ts';
-import { type Place, quote } from './problems.ts';
+import { type FilePlace, quote } from './problems.ts';
 import {
   expected,
-  type Fields,
+  type FieldValues,
   isName,
   mention,
   NAME_RULE,
   onlyKeys,
   type Reader,
   readFields,
-  textOf,
+  valueText,
 } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
@@ -36,12 +36,16 @@ export interface ListedTask<Options> {
   /** Empty where the task is to come from the option `issue`. */
   text: string;
   options: Options;
-  place: Place;
+  place: FilePlace;
 }
 
 type Readers = Record<string, Reader<unknown>>;
 
-export function readTaskList<R extends Readers>(value: Value, list: ListFile, options: R): ListedTask<Fields<R>>[] {
+export function readTaskList<R extends Readers>(
+  value: Value,
+  list: ListFile,
+  options: R,
+): ListedTask<FieldValues<R>>[] {
   const items = (value.kind === 'list' ? value.items : [value]).filter(({ kind }) => kind !== 'empty');
   if (items.length === 0 || items.length > MOST_TASKS) {
     return value.reject(`expected 1 to ${MOST_TASKS} tasks, each like ${EXAMPLE}, got ${items.length}.`) ?? [];
@@ -52,7 +56,7 @@ export function readTaskList<R extends Readers>(value: Value, list: ListFile, op
 }
 
 /** Names become folders, and some file systems take no notice of case. */
-export function rejectNamesakes(named: readonly { name: string; place: Place }[], what: string): void {
+export function rejectNamesakes(named: readonly { name: string; place: FilePlace }[], what: string): void {
   for (const one of named) {
     const first = named.find((other) => other.name.toLowerCase() === one.name.toLowerCase());
     if (first !== undefined && first !== one) {
@@ -77,7 +81,7 @@ function readEntry<R extends Readers>(
   usualName: string,
   list: ListFile,
   options: R,
-): ListedTask<Fields<R>> | undefined {
+): ListedTask<FieldValues<R>> | undefined {
   if (value.kind !== 'map') {
     const text = taskText(value, list);
     return text === undefined ? undefined : { name: usualName, named: false, text, options: {}, place: value };
@@ -85,7 +89,7 @@ function readEntry<R extends Readers>(
   const own = {
     task: (given: Value) => taskText(given, list),
     task_file: (given: Value) => taskFromFile(given, list),
-    name: (given: Value) => (isName(textOf(given)) ? textOf(given) : expected(given, NAME_RULE)),
+    name: (given: Value) => (isName(valueText(given)) ? valueText(given) : expected(given, NAME_RULE)),
   };
   const readers = { ...options, ...own };
   const known = Object.keys(readers);
@@ -100,10 +104,10 @@ function readEntry<R extends Readers>(
   if (sources.length === 0 && !isIssueAlone && value.entries.every(({ key }) => known.includes(key))) {
     return value.reject('"task" is missing. Say what you want done, or name a file with "task_file".');
   }
-  const { task, task_file: fromFile, name } = fields as Fields<typeof own>;
+  const { task, task_file: fromFile, name } = fields as FieldValues<typeof own>;
   const text = isIssueAlone ? '' : (task ?? fromFile);
   if (text === undefined) return undefined;
-  return { name: name ?? usualName, named: name !== undefined, text, options: fields as Fields<R>, place: value };
+  return { name: name ?? usualName, named: name !== undefined, text, options: fields as FieldValues<R>, place: value };
 }
 
 function taskText(value: Value, list: ListFile): string | undefined {

@@ -3,7 +3,7 @@ import { readText } from '../support/read-text.ts';
 import { oneLine } from '../support/text.ts';
 import { Problems } from './problems.ts';
 import { findConfigFile } from './project-root.ts';
-import { expected, type Fields, flag, onlyKeys, type Reader, readFields, textOf } from './readers.ts';
+import { expected, type FieldValues, flag, onlyKeys, type Reader, readFields, valueText } from './readers.ts';
 import { parseYaml, type Value } from './yaml-tree.ts';
 
 export const SERVER_RULE = 'a URL such as https://relay.example.com, with no user, password or query';
@@ -16,17 +16,18 @@ export function serverUrl(written: string): string | undefined {
 }
 
 // What was written is not quoted back, since it may hold a token.
-const server: Reader<string> = (value) => serverUrl(textOf(value)) ?? value.reject(`server: expected ${SERVER_RULE}.`);
+const server: Reader<string> = (value) =>
+  serverUrl(valueText(value)) ?? value.reject(`server: expected ${SERVER_RULE}.`);
 
 const project: Reader<string> = (value) => {
-  const name = oneLine(textOf(value));
+  const name = oneLine(valueText(value));
   if (name !== '' && name.length <= LONGEST_PROJECT_NAME) return name;
   return expected(value, `a name of up to ${LONGEST_PROJECT_NAME} characters, such as acme/shop`);
 };
 
 export const TEAM = { server, project, auto_push: flag() };
 
-export type Team = Fields<typeof TEAM>;
+export type Team = FieldValues<typeof TEAM>;
 
 export function readTeam(value: Value): Team {
   const otherwise = onlyKeys(TEAM, 'in team');

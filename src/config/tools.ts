@@ -1,6 +1,6 @@
 import { toolName } from '../protocol/roles.ts';
 import { quote } from './problems.ts';
-import { expected, listOf, type Reader, textOf } from './readers.ts';
+import { expected, oneOrMore, type Reader, valueText } from './readers.ts';
 import { typoOf } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
 
@@ -14,7 +14,7 @@ const ENTRY = /[^\s,;()]+(?: ?\((?:[^()]|\([^()]*\))*\))?|[()]/g;
 
 /** A list or a comma string. */
 export const tools: Reader<string[]> = (value) => {
-  const pieces = listOf((item) => (item.kind === 'text' ? item.text : expected(item, "a tool's name")))(value) ?? [];
+  const pieces = oneOrMore((item) => (item.kind === 'text' ? item.text : expected(item, "a tool's name")))(value) ?? [];
   // Joined first, because YAML splits `[Bash(a, b)]` at the comma.
   const text = pieces.join(', ');
   if (/^(\*|all( tools)?)$/i.test(text)) return DEFAULT_TOOLS;
@@ -25,7 +25,7 @@ export const tools: Reader<string[]> = (value) => {
       `${value.label}: a bracket is unmatched in ${quote(text)}. Expected rules like Bash(git diff:*).`,
     );
   }
-  const items = new Map((value.kind === 'list' ? value.items : []).map((item) => [textOf(item), item]));
+  const items = new Map((value.kind === 'list' ? value.items : []).map((item) => [valueText(item), item]));
   return [...new Set(entries)].flatMap((entry) => readTool(entry, items.get(entry) ?? value) ?? []);
 };
 

@@ -14,10 +14,10 @@ import {
   type YAMLMap,
 } from 'yaml';
 import { DEEPEST, nestsTooDeep } from './nesting.ts';
-import { type Place, type Problems, quote } from './problems.ts';
+import { type FilePlace, type Problems, quote } from './problems.ts';
 
 /** A YAML value that knows where it stands. Every scalar is text: its reader decides what `2` or `yes` means. */
-export type Value = Place & {
+export type Value = FilePlace & {
   /** The key that it stands under, for messages. */
   label: string;
 } & (
@@ -29,7 +29,7 @@ export type Value = Place & {
 
 interface Entry {
   key: string;
-  place: Place;
+  place: FilePlace;
   value: Value;
 }
 
@@ -53,7 +53,7 @@ export function parseYaml(text: string, file: string, problems: Problems): Value
   const lineCounter = new LineCounter();
   const options = { schema: 'failsafe', lineCounter, prettyErrors: false, uniqueKeys: false } as const;
   const documents = [...parseAllDocuments(source, options)];
-  const placeAt = (offset: number): Place => {
+  const placeAt = (offset: number): FilePlace => {
     const { line, col } = lineCounter.linePos(offset);
     return problems.at(file, line, col);
   };
@@ -94,11 +94,11 @@ function scalarText(node: Scalar.Parsed): { text: string; quoted: boolean } {
 }
 
 class TreeBuilder {
-  readonly #placeAt: (offset: number) => Place;
+  readonly #placeAt: (offset: number) => FilePlace;
   readonly #targets = new Map<Alias, ParsedNode | undefined>();
   #values = 0;
 
-  constructor(document: Document.Parsed, placeAt: (offset: number) => Place) {
+  constructor(document: Document.Parsed, placeAt: (offset: number) => FilePlace) {
     this.#placeAt = placeAt;
     // In one pass: the library's own lookup walks the document again for each alias.
     const anchors = new Map<string, ParsedNode>();
@@ -110,7 +110,7 @@ class TreeBuilder {
     });
   }
 
-  build(node: ParsedNode | null, label: string, parent: Place, depth: number): Value {
+  build(node: ParsedNode | null, label: string, parent: FilePlace, depth: number): Value {
     this.#values += 1;
     if (this.#values > MOST_VALUES || depth > DEEPEST) throw new RangeError('The YAML is too large.');
     const base = { ...(node === null ? parent : this.#placeAt(node.range[0])), label };
@@ -130,7 +130,7 @@ class TreeBuilder {
     return node === null || isEmpty(node) ? { ...base, kind: 'empty' } : { ...base, kind: 'text', ...scalarText(node) };
   }
 
-  #entries(map: YAMLMap.Parsed, parent: Place, depth: number): Entry[] {
+  #entries(map: YAMLMap.Parsed, parent: FilePlace, depth: number): Entry[] {
     const own = new Map<string, Entry>();
     const merged: Entry[] = [];
     for (const pair of map.items) {

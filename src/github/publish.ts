@@ -13,7 +13,7 @@ import {
 } from '../protocol/github.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
 import { findPullRequest, openPullRequest, stillOpen, updatePullRequest } from './remote/pull-requests.ts';
-import { type Push, pushCommit } from './remote/push.ts';
+import { type BranchPush, pushCommit } from './remote/push.ts';
 import type { Caller } from './remote/remote-call.ts';
 import { requireOnBase } from './remote/target.ts';
 
@@ -86,14 +86,14 @@ async function deliver(
 }
 
 /** Returns the branch's name on the remote. An id is a time, so a run on another machine may have the same. */
-async function pushFirst(caller: Caller, push: Push): Promise<string> {
+async function pushFirst(caller: Caller, push: BranchPush): Promise<string> {
   for (const branch of [push.branch, `${push.branch}-${push.commit.slice(0, 7)}`]) {
     if ((await pushCommit(caller, { ...push, branch })) === 'pushed') return branch;
   }
   throw new UserError(`${push.remote} has another ${push.branch} already, and nothing is ever pushed by force.`);
 }
 
-async function pushAgain(caller: Caller, push: Push, localBranch: string): Promise<void> {
+async function pushAgain(caller: Caller, push: BranchPush, localBranch: string): Promise<void> {
   if ((await pushCommit(caller, push)) === 'pushed') return;
   throw new UserError(
     `${push.branch} on ${push.remote} has commits that the run lacks, and nothing is ever pushed by force. Merge them into your ${localBranch} first.`,

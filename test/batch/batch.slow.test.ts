@@ -47,9 +47,9 @@ test('a failure or a question holds up no other task, and the next invocation re
 
 test('a base on which no test passes is tried once, and only a task to mend it starts', async () => {
   const list = '- first\n- second\n- third\n- { task: mend, fix_tests: true }';
-  const { run, asked, hire } = crew(list, () => QUESTION, 'checks:\n  test: node -e "process.exit(1)"\n');
-  const counted = vi.fn(hire);
-  const batch = await run({ hire: counted });
+  const { run, asked, startWorker } = crew(list, () => QUESTION, 'checks:\n  test: node -e "process.exit(1)"\n');
+  const counted = vi.fn(startWorker);
+  const batch = await run({ startWorker: counted });
   expect(statuses(batch)).toEqual({ first: 'failed', second: 'failed', third: 'failed', mend: 'paused' });
   expect(batch.reason?.message).toContain('shows no test that passes');
   expect([counted.mock.calls.length, asked]).toEqual([2, ['mend']]);
@@ -99,17 +99,17 @@ test('an undone task begins again only if it had not finished', async () => {
 });
 
 test('a run that began just before its batch was killed is found', async () => {
-  const { run, root, store, hire, asked } = crew('- one');
+  const { run, root, store, startWorker, asked } = crew('- one');
   let lastWords = '';
-  const hireAndNote = () => {
-    const worker = hire();
+  const startAndNote = () => {
+    const worker = startWorker();
     const perform: typeof worker.perform = (...args) => {
       lastWords = readFileSync(stateFile(root), 'utf8');
       return worker.perform(...args);
     };
     return { ...worker, pid: process.pid, perform };
   };
-  await run({ hire: hireAndNote });
+  await run({ startWorker: startAndNote });
   expect(JSON.parse(lastWords)).toMatchObject({ format: 1, tasks: [{ run: null }] });
   writeFileSync(stateFile(root), lastWords);
   expect(idOf(await run(), 0)).toBe(listChainIds(store)[0]);
@@ -193,10 +193,10 @@ describe('the budget', () => {
 test('a running batch refuses a second, shows as running, and stops when asked', async () => {
   let release = () => {};
   const held = new Promise<void>((resolve) => (release = resolve));
-  const { run, request, asked, hire } = crew('- one\n- two', async (_, turn) =>
+  const { run, request, asked, startWorker } = crew('- one\n- two', async (_, turn) =>
     turn === 0 ? held.then(() => fault('stopped')) : undefined,
   );
-  const running = run({ hire: () => ({ ...hire(), stop: () => release() }) });
+  const running = run({ startWorker: () => ({ ...startWorker(), stop: () => release() }) });
   await vi.waitUntil(() => asked.length > 0, 20_000);
   await expect(run()).rejects.toThrow('The batch tasks.yml is running');
   expect(statuses(await inspectBatch(request()))).toEqual({ one: 'running', two: 'pending' });

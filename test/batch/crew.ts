@@ -67,7 +67,7 @@ export function crew(list: string, script: Script = () => undefined, config = NO
     onEvent: () => {},
   });
 
-  const hire = (): Worker => {
+  const startWorker = (): Worker => {
     const stop = new AbortController();
     return {
       pid: 0,
@@ -98,13 +98,13 @@ export function crew(list: string, script: Script = () => undefined, config = NO
       ...engineFor(''),
       jobs: 1,
       wait: false,
-      hire,
+      startWorker,
       makeRequest: requestMaker({}, root),
       onWarning: () => {},
       onProgress: () => {},
       ...settings,
     });
-  return { root, store, asked, hire, request, run, engineFor };
+  return { root, store, asked, startWorker, request, run, engineFor };
 }
 
 export function statuses({ tasks }: Batch): Record<string, string> {

@@ -5,7 +5,7 @@ import { loadAgent } from '../../src/config/agent-file.ts';
 import { splitFrontMatter } from '../../src/config/markdown.ts';
 import { readBudgetFlag } from '../../src/config/money.ts';
 import { Problems } from '../../src/config/problems.ts';
-import { duration } from '../../src/config/readers.ts';
+import { durationMs } from '../../src/config/readers.ts';
 import { readSchema } from '../../src/config/schema-file.ts';
 import { readSubmissionFile } from '../../src/config/submission-file.ts';
 import { nameParts } from '../../src/protocol/evidence.ts';
@@ -110,7 +110,7 @@ it("an agent's body starts on the line that is given for it", () => {
 it('a duration and an amount read as they are shown', () => {
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 3599 }), (amount) => {
-      expect(duration({ kind: 'text', text: shown(amount * 1000) })).toBe(amount * 1000);
+      expect(durationMs({ kind: 'text', text: shown(amount * 1000) })).toBe(amount * 1000);
       expect(readBudgetFlag(`$${(amount / 100).toFixed(2)}`)).toBe(amount / 100);
     }),
     SEEDED,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readModelFlag } from '../../src/config/model-flag.ts';
+import { readModelFlag } from '../../src/config/model.ts';
 import { modelsOnResume } from '../../src/pipeline/resumption.ts';
 import { HONEST, TASK } from '../support/calculator.ts';
 import { byCycle, inTurn } from '../support/cast.ts';

@@ -18,7 +18,7 @@ const SUSPECT_FAULTS = [
   'stalled',
 ];
 
-export interface Situation {
+export interface BatchSituation {
   tasks: readonly BatchTask[];
   jobs: number;
   budgetUsd: number | null;
@@ -32,9 +32,9 @@ export interface Situation {
 }
 
 /** With no grants, `start` means to wait for something to change. */
-export type Move = { do: 'start'; grants: Grant[] } | { do: 'end' };
+export type BatchMove = { do: 'start'; grants: Grant[] } | { do: 'end' };
 
-export function nextMove(situation: Situation): Move {
+export function nextMove(situation: BatchSituation): BatchMove {
   const { tasks, jobs, budgetUsd, estimateUsd, quota, stopping } = situation;
   const busy = tasks.filter(({ job }) => job !== null).length;
   const queue = stopping || commonFault(situation.endings) ? [] : queueOf(tasks);
@@ -53,7 +53,7 @@ export function nextMove(situation: Situation): Move {
 }
 
 /** The fault for which no more tasks are started. A streak is broken by any task at work that then ends otherwise. */
-export function commonFault(endings: Situation['endings']): Reason | undefined {
+export function commonFault(endings: BatchSituation['endings']): Reason | undefined {
   const shared = endings.find((reason) => SHARED_FAULTS.includes(reason?.code ?? ''));
   if (shared) return shared;
   const last = endings.at(-1);

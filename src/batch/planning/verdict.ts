@@ -7,13 +7,13 @@ import { type BatchTask, isOver, reasonOf, statusOf, type TaskStatus } from './t
 
 export type BatchStatus = Exclude<TaskStatus, 'undone' | 'skipped'>;
 
-export interface Verdict {
+export interface BatchVerdict {
   status: BatchStatus;
   /** What held the whole batch up, if anything did. */
   reason: Reason | null;
 }
 
-export interface Standing {
+export interface BatchStanding {
   tasks: readonly BatchTask[];
   budgetUsd: number | null;
   /** What the invocation at hand knows beside its tasks. */
@@ -34,7 +34,7 @@ const PRECEDENCE: BatchStatus[] = [
   'approved',
 ];
 
-export function verdictOf({ tasks, budgetUsd, fault, stopped }: Standing): Verdict {
+export function batchVerdict({ tasks, budgetUsd, fault, stopped }: BatchStanding): BatchVerdict {
   const chosen = tasks.filter((task) => task.chosen);
   const statuses = new Set(chosen.map(statusOf));
   const status = PRECEDENCE.find((one) => statuses.has(one)) ?? 'passed';

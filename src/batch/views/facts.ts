@@ -35,7 +35,7 @@ const PAUSES: Record<string, string> = {
   quota: 'waits for the quota',
 };
 
-export function lookOf(status: TaskStatus): { mark: Span; tone: Tone } {
+export function statusLook(status: TaskStatus): { mark: Span; tone: Tone } {
   return LOOKS[status];
 }
 

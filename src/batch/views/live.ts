@@ -9,7 +9,7 @@ import { isTerminal, paint, type Screen, screenOf } from '../../views/layout/scr
 import { stageLabel } from '../../views/status-line.ts';
 import type { Batch } from '../open.ts';
 import { type BatchTask, reasonOf, statusOf, type TaskStatus } from '../planning/tasks.ts';
-import { chosenTasks, lookOf, standingText, tallyText, taskCostText, totalCostText } from './facts.ts';
+import { chosenTasks, standingText, statusLook, tallyText, taskCostText, totalCostText } from './facts.ts';
 
 export interface BatchView {
   onProgress: (batch: Batch, until: Date | undefined) => void;
@@ -40,7 +40,7 @@ export function batchView(stream: NodeJS.WriteStream): BatchView {
     onProgress(batch, until) {
       // One row is left for the cursor.
       const height = (stream.rows || USUAL_HEIGHT) - 1;
-      live(tableLines(batch, { now: Date.now(), until }, { ...screenOf(stream), height }).join('\n'));
+      live(liveTable(batch, { now: Date.now(), until }, { ...screenOf(stream), height }).join('\n'));
     },
     close: () => live.clear(),
   };
@@ -84,7 +84,7 @@ function sleepText(until: Date): string {
 }
 
 /** At most `height` lines, none wider than the screen. */
-export function tableLines(
+export function liveTable(
   batch: Batch,
   { now, until }: { now: number; until?: Date },
   screen: Screen & { height: number },
@@ -124,7 +124,7 @@ function rowLines(tasks: readonly BatchTask[], now: number, screen: Screen): str
     Math.max(NARROWEST_TITLE, ...tasks.map(({ record }) => record.title.length)),
   );
   return tasks.map((task) => {
-    const { mark, tone } = lookOf(statusOf(task));
+    const { mark, tone } = statusLook(statusOf(task));
     const title = fitted(task.record.title, titleWidth);
     const row: Span[] = [mark, ` ${title}  `, toned(tone, fitted(stateText(task), stateWidth)), figuresOf(task)];
     return paint(row, screen).trimEnd();

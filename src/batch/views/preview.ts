@@ -10,15 +10,15 @@ import { joinWords } from '../../views/figures.ts';
 import { type Document, list, paragraph, section } from '../../views/layout/document.ts';
 import type { BatchPreview } from '../batch.ts';
 import { type BatchTask, statusOf, wantsJob } from '../planning/tasks.ts';
-import { chosenTasks, lookOf, standingText, totalCostText } from './facts.ts';
+import { chosenTasks, standingText, statusLook, totalCostText } from './facts.ts';
 
 const LONGEST_TITLE = 110;
 
-export function previewDocument(preview: BatchPreview, jobs: number): Document {
+export function batchPreviewDocument(preview: BatchPreview, jobs: number): Document {
   const { batch, requests } = preview;
   const tasks = chosenTasks(batch);
   const items = tasks.map((task) => ({
-    mark: lookOf(statusOf(task)).mark,
+    mark: statusLook(statusOf(task)).mark,
     text: oneLine(task.record.title, LONGEST_TITLE),
     notes: [
       joinWords([
@@ -65,7 +65,7 @@ function planOf({ requests }: BatchPreview, task: BatchTask): Plan | undefined {
   return task.run?.plan ?? requests.get(task)?.plan;
 }
 
-export function previewJson(preview: BatchPreview): Record<string, unknown> {
+export function batchPreviewJson(preview: BatchPreview): Record<string, unknown> {
   const { batch, requests, estimates } = preview;
   return {
     dry_run: true,

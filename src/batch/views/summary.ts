@@ -26,10 +26,10 @@ import { type BatchTask, isBatchPause, isOver, reasonOf, statusOf } from '../pla
 import {
   byNeed,
   chosenTasks,
-  lookOf,
   showsUsage,
   spendOn,
   standingText,
+  statusLook,
   statusText,
   tally,
   tallyText,
@@ -64,7 +64,7 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
     ...section('Tasks', list(begun.map((task) => taskItem(task, batch)))),
     ...section('Not begun', list(someOf(pending, MOST_PENDING))),
     ...section(
-      [`Batch ${batch.file}: `, toned(lookOf(batch.status).tone, statusText(batch.status))],
+      [`Batch ${batch.file}: `, toned(statusLook(batch.status).tone, statusText(batch.status))],
       [
         tallyText(tasks),
         joinWords([totalCostText(batch), `from commit ${batch.commit.slice(0, 7)}`]),
@@ -83,7 +83,7 @@ function isRefusal(reason: Reason | null): boolean {
 
 function taskItem(task: BatchTask, batch: JudgedBatch): Item {
   const status = statusOf(task);
-  const { mark, tone } = lookOf(status);
+  const { mark, tone } = statusLook(status);
   const reason = reasonOf(task);
   const isToldElsewhere =
     isBatchPause(reason) ||

@@ -3,13 +3,13 @@ import type { BatchRequest } from '../../batch/open.ts';
 import { reasonOf } from '../../batch/planning/tasks.ts';
 import type { BatchStatus } from '../../batch/planning/verdict.ts';
 import { type BatchView, batchView } from '../../batch/views/live.ts';
-import { previewDocument, previewJson } from '../../batch/views/preview.ts';
+import { batchPreviewDocument, batchPreviewJson } from '../../batch/views/preview.ts';
 import { summaryDocument, summaryJson } from '../../batch/views/summary.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { type BatchFlags, batchRequest, invocationOf, readJobs, requestMaker } from '../batch-request.ts';
-import { hireWorker } from '../driving/batch-worker.ts';
+import { spawnWorker } from '../driving/batch-worker.ts';
 import { handOver, takeOrder } from '../driving/detach.ts';
 import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED, EXIT_USAGE } from '../exit-codes.ts';
 import { print, printJson, warn } from '../output.ts';
@@ -39,8 +39,8 @@ export async function batch(file: string, flags: BatchFlags): Promise<number> {
   if (flags.dryRun) {
     const preview = await previewBatch(request, requestMaker(flags, process.cwd()));
     preview.warnings.forEach(warn);
-    if (flags.json) printJson(previewJson(preview));
-    else print(terminalText(previewDocument(preview, jobs), screenOf(process.stdout)));
+    if (flags.json) printJson(batchPreviewJson(preview));
+    else print(terminalText(batchPreviewDocument(preview, jobs), screenOf(process.stdout)));
     return 0;
   }
 
@@ -66,7 +66,7 @@ async function runHere(request: BatchRequest, flags: BatchFlags, view: BatchView
       wait: flags.wait ?? false,
       makeRequest: requestMaker(flags, process.cwd()),
       runners: installedRunners(request.store.root),
-      hire: hireWorker,
+      startWorker: spawnWorker,
       onWarning: warn,
       onProgress: view.onProgress,
       signal,

@@ -2,7 +2,7 @@ import { relative, resolve, sep } from 'node:path';
 import type { UserInput } from '../../chain/events.ts';
 import { changedPlan } from '../../chain/plan-changes.ts';
 import { chainFolder, inspectRun } from '../../chain/store.ts';
-import { readModelFlag } from '../../config/model-flag.ts';
+import { readModelFlag } from '../../config/model.ts';
 import { readBudgetFlag } from '../../config/money.ts';
 import { readSubmissionFile } from '../../config/submission-file.ts';
 import { targetForRun } from '../../github/target.ts';

@@ -13,7 +13,7 @@ import { performJob, storeOf } from './job.ts';
 /** A worker that takes longer to stop is killed, and its watchdog ends its agents. */
 const PATIENCE_MS = 30_000;
 
-export function hireWorker(): Worker {
+export function spawnWorker(): Worker {
   // By the mark, whoever next takes the batch's lock can end a worker that outlived it.
   const child = spawnOwn('batch-worker', withMark(process.env, newLaunchMark(ownIdentity())));
   let error: string | null = null;

@@ -1,4 +1,4 @@
-export interface Slot<Task, Arm> {
+export interface TrialSlot<Task, Arm> {
   task: Task;
   arm: Arm;
   /** From 1. */
@@ -13,13 +13,13 @@ export function interleave<Task, Arm>(
   tasks: readonly Task[],
   arms: readonly Arm[],
   repeats: number,
-): Slot<Task, Arm>[] {
+): TrialSlot<Task, Arm>[] {
   const orderAt = (turn: number): Arm[] => {
     const shift = Math.floor(turn / 2) % arms.length;
     const rotated = [...arms.slice(shift), ...arms.slice(0, shift)];
     return turn % 2 === 0 ? rotated : rotated.toReversed();
   };
-  const round = (done: number): Slot<Task, Arm>[] =>
+  const round = (done: number): TrialSlot<Task, Arm>[] =>
     tasks.flatMap((task, at) => orderAt(done + at).map((arm) => ({ task, arm, repeat: done + 1 })));
   return Array.from({ length: repeats }, (_, done) => round(done)).flat();
 }

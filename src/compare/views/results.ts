@@ -16,7 +16,7 @@ import {
 import { type ArmResult, type Results, resultsOf } from '../analysis/results.ts';
 import { MEASURES, type Measure, spendJson, type Trial, trialJson } from '../analysis/trial.ts';
 import type { Comparison } from '../compare-file.ts';
-import type { Outcome } from '../comparison.ts';
+import type { ComparisonOutcome } from '../comparison.ts';
 import { proposalJson, warningSection } from './proposal.ts';
 
 const FIGURES: Record<Measure, { title: string; text(value: number, spend: Cost): string }> = {
@@ -32,7 +32,7 @@ function usdText(usd: number, spend: Cost): string {
   return costText({ ...spend, usage: { ...spend.usage, cost_usd: usd } });
 }
 
-function results({ tasks, arms }: Comparison, { trials }: Outcome): Results {
+function results({ tasks, arms }: Comparison, { trials }: ComparisonOutcome): Results {
   return resultsOf(
     trials,
     tasks.map(({ name }) => name),
@@ -40,7 +40,7 @@ function results({ tasks, arms }: Comparison, { trials }: Outcome): Results {
   );
 }
 
-export function comparisonDocument(comparison: Comparison, outcome: Outcome): Document {
+export function comparisonDocument(comparison: Comparison, outcome: ComparisonOutcome): Document {
   const found = results(comparison, outcome);
   const { byArm, byTask, spend } = found;
   const scored = outcome.trials.filter(({ success }) => success !== null).length;
@@ -138,7 +138,7 @@ function grounds({ check, status, reason }: Trial): string {
   return (reason === null || status === 'needs_attention' ? status : reason.code).replaceAll('_', ' ');
 }
 
-export function comparisonJson(comparison: Comparison, outcome: Outcome): Record<string, unknown> {
+export function comparisonJson(comparison: Comparison, outcome: ComparisonOutcome): Record<string, unknown> {
   const { byArm, byTask, differences, balanced, spend } = results(comparison, outcome);
   const armJson = ({ measures, spend: own, usdPerSuccess, ...success }: ArmResult): object => ({
     ...success,

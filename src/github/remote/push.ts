@@ -10,14 +10,14 @@ const ONLY_THIS = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no']
 /** The last two are a race for the name, lost on the server. */
 const TAKEN = /^!\t.*(\[rejected\]|reference already exists|failed to update ref)/m;
 
-export interface Push {
+export interface BranchPush {
   remote: string;
   commit: string;
   branch: string;
 }
 
 /** Never forced. `taken` where the remote's branch has commits that this one lacks. */
-export async function pushCommit(caller: Caller, push: Push): Promise<'pushed' | 'taken'> {
+export async function pushCommit(caller: Caller, push: BranchPush): Promise<'pushed' | 'taken'> {
   // The user's pre-push hook runs, since that is where Git LFS uploads and where secrets are scanned for.
   const refusal = await tryPush(caller, push, []);
   if (refusal === null) return 'pushed';
@@ -37,7 +37,7 @@ export async function requirePushAccess(caller: Caller, remote: string, commit: 
 }
 
 /** Null if it went through, and otherwise what git said. */
-async function tryPush({ cwd, signal }: Caller, push: Push, flags: string[]): Promise<string | null> {
+async function tryPush({ cwd, signal }: Caller, push: BranchPush, flags: string[]): Promise<string | null> {
   const args = ['push', ...ONLY_THIS, ...flags, '--', push.remote, `${push.commit}:refs/heads/${push.branch}`];
   const env = { ...withoutCallerVariables(process.env), GIT_TERMINAL_PROMPT: '0', LC_MESSAGES: 'C', LANGUAGE: 'en' };
   const { code, stdout, stderr } = await remoteCall({ command: 'git', args, cwd, env }, TIMEOUT_MS, signal);

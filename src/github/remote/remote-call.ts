@@ -9,7 +9,7 @@ export interface Caller {
   signal?: AbortSignal;
 }
 
-export interface Answer {
+export interface CallResult {
   code: number | null;
   stdout: string;
   stderr: string;
@@ -18,7 +18,7 @@ export interface Answer {
 const GRACE_MS = 2000;
 
 /** Runs a program that talks to a server. Nobody may be there to answer a prompt or to notice a hang. */
-export async function remoteCall(launch: Launch, timeoutMs: number, interrupt?: AbortSignal): Promise<Answer> {
+export async function remoteCall(launch: Launch, timeoutMs: number, interrupt?: AbortSignal): Promise<CallResult> {
   const timeout = AbortSignal.timeout(timeoutMs);
   const signal = AbortSignal.any(interrupt ? [interrupt, timeout] : [timeout]);
   const child = supervise(launch);

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { commonFault, nextMove, type Situation } from '../../../src/batch/planning/schedule.ts';
+import { type BatchSituation, commonFault, nextMove } from '../../../src/batch/planning/schedule.ts';
 import { NOT_BEGUN, reconcile, type TaskRecord } from '../../../src/batch/planning/state.ts';
 import { type BatchTask, isOver, spentOn } from '../../../src/batch/planning/tasks.ts';
-import { verdictOf } from '../../../src/batch/planning/verdict.ts';
+import { batchVerdict } from '../../../src/batch/planning/verdict.ts';
 import { atWork, halted, pending, spend } from './tasks.ts';
 
 const USUAL = { jobs: 2, budgetUsd: null, estimateUsd: 0, endings: [], quota: null, wait: false, stopping: false };
 const fault = (code: string) => ({ code, message: code });
 
-function grants(tasks: BatchTask[], situation: Partial<Situation> = {}) {
+function grants(tasks: BatchTask[], situation: Partial<BatchSituation> = {}) {
   const move = nextMove({ ...USUAL, tasks, ...situation });
   return move.do === 'end'
     ? 'end'
@@ -106,7 +106,7 @@ describe('one budget', () => {
       const spent = tasks.reduce((sum, task) => sum + spentOn(task), 0);
       expect(spent).toBeLessThanOrEqual(terms.budgetUsd + terms.jobs * Math.max(...work.flat()));
       expect(tasks.every(isOver) || spent > terms.budgetUsd - 0.001).toBe(true);
-      expect(verdictOf({ tasks, budgetUsd: terms.budgetUsd }).reason?.code).toBe(
+      expect(batchVerdict({ tasks, budgetUsd: terms.budgetUsd }).reason?.code).toBe(
         tasks.every(isOver) ? undefined : 'budget',
       );
     });
@@ -121,7 +121,7 @@ test.each([
   [[halted('a', 'paused', 'blocked'), halted('b', 'failed', 'crashed')], 'failed'],
   [[halted('a', 'paused', 'quota'), halted('b', 'failed', 'crashed')], 'paused'],
 ])('verdict %#', (tasks, status) => {
-  expect(verdictOf({ tasks, budgetUsd: null }).status).toBe(status);
+  expect(batchVerdict({ tasks, budgetUsd: null }).status).toBe(status);
 });
 
 test('an entry keeps its run while its task is the same, and a twin cannot take it', () => {

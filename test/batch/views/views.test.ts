@@ -2,8 +2,8 @@ import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { BatchTask } from '../../../src/batch/planning/tasks.ts';
-import { verdictOf } from '../../../src/batch/planning/verdict.ts';
-import { batchView, tableLines } from '../../../src/batch/views/live.ts';
+import { batchVerdict } from '../../../src/batch/planning/verdict.ts';
+import { batchView, liveTable } from '../../../src/batch/views/live.ts';
 import { summaryDocument, summaryJson } from '../../../src/batch/views/summary.ts';
 import { widthOf } from '../../../src/views/layout/measure.ts';
 import { terminalText } from '../../../src/views/layout/terminal.ts';
@@ -13,7 +13,7 @@ import { atWork, halted, pending } from '../planning/tasks.ts';
 const INVOCATION = { file: 'tasks.yaml', again: 'tasks.yaml --quick' };
 
 function batchOf(tasks: BatchTask[], budgetUsd: number | null = null) {
-  return { file: 'tasks.yaml', commit: 'abcdef0123', budgetUsd, tasks, ...verdictOf({ tasks, budgetUsd }) };
+  return { file: 'tasks.yaml', commit: 'abcdef0123', budgetUsd, tasks, ...batchVerdict({ tasks, budgetUsd }) };
 }
 
 const FIFTY = Array.from({ length: 50 }, (_, at) => {
@@ -29,7 +29,7 @@ test('the table of 50 tasks fits any terminal', () => {
     colour: fc.boolean(),
   });
   const property = fc.property(screens, (screen) => {
-    const lines = tableLines(batchOf(FIFTY, 400), { now: START, until: new Date(START) }, screen);
+    const lines = liveTable(batchOf(FIFTY, 400), { now: START, until: new Date(START) }, screen);
     expect(lines.length).toBeLessThanOrEqual(screen.height);
     expect(Math.max(...lines.map(widthOf))).toBeLessThanOrEqual(screen.width);
     expect(lines.join()).not.toContain('[2J');
@@ -38,7 +38,7 @@ test('the table of 50 tasks fits any terminal', () => {
 });
 
 test('a short terminal keeps the tasks at work and those that wait for the user', () => {
-  const lines = tableLines(batchOf(FIFTY, 400), { now: START }, { ...PLAIN, height: 12 });
+  const lines = liveTable(batchOf(FIFTY, 400), { now: START }, { ...PLAIN, height: 12 });
   expect(lines.filter((line) => line.includes('requirements (1 of 4)'))).toHaveLength(8);
   expect(lines[0]).toContain('has a question');
   expect(lines.slice(-3)).toEqual([

@@ -9,17 +9,17 @@ import type { Batch } from './open.ts';
 import { commonFault, nextMove } from './planning/schedule.ts';
 import type { Grant } from './planning/shares.ts';
 import { type BatchTask, isBatchPause, raisedBudget, reasonOf, wantsJob } from './planning/tasks.ts';
-import { type Verdict, verdictOf } from './planning/verdict.ts';
+import { type BatchVerdict, batchVerdict } from './planning/verdict.ts';
 import type { Requests } from './requests.ts';
-import type { Roster } from './roster.ts';
+import type { TaskTracker } from './tracker.ts';
 import type { Assignment, Worker } from './worker.ts';
 
 const POLL_MS = 250;
 
-export interface Site {
+export interface LoopContext {
   store: ChainStore;
   batch: Batch;
-  roster: Roster;
+  tracker: TaskTracker;
   requests: Requests;
   estimateUsd: number;
   /** Writes the batch's state, if that has changed. */
@@ -27,53 +27,53 @@ export interface Site {
   isStopping: () => boolean;
 }
 
-export interface Orders {
+export interface LoopOptions {
   jobs: number;
   /** Whether to sleep through a spent quota, and go on. */
   wait: boolean;
-  hire: () => Worker;
+  startWorker: () => Worker;
   /** Called several times a second. `until` is set while the batch sleeps. */
   onProgress: (batch: Batch, until: Date | undefined) => void;
 }
 
-export class Foreman {
-  readonly #site: Site;
-  readonly #orders: Orders;
+export class BatchLoop {
+  readonly #context: LoopContext;
+  readonly #options: LoopOptions;
   readonly #workers = new Map<Worker, Promise<void>>();
   readonly #endings: (Reason | null)[] = [];
   #quota: { reason: Reason; until: number } | null = null;
   #earliestRetry = 0;
   #wake = (): void => {};
 
-  constructor(site: Site, orders: Orders) {
-    this.#site = site;
-    this.#orders = orders;
+  constructor(context: LoopContext, options: LoopOptions) {
+    this.#context = context;
+    this.#options = options;
   }
 
   /** However this ends, no worker outlives it. */
-  async run(): Promise<Verdict> {
-    const { batch, isStopping } = this.#site;
-    if (this.#orders.wait) for (const { run } of batch.tasks.filter(wantsJob)) this.#noteQuota(run);
+  async run(): Promise<BatchVerdict> {
+    const { batch, isStopping } = this.#context;
+    if (this.#options.wait) for (const { run } of batch.tasks.filter(wantsJob)) this.#noteQuota(run);
     try {
       while (this.#takeTurn()) await this.#nap();
     } finally {
       this.#stopWorkers();
       await Promise.all(this.#workers.values());
     }
-    return verdictOf({ ...batch, fault: commonFault(this.#endings), stopped: isStopping() });
+    return batchVerdict({ ...batch, fault: commonFault(this.#endings), stopped: isStopping() });
   }
 
   /** False once the batch has ended. */
   #takeTurn(): boolean {
-    const { batch, roster, estimateUsd, save, isStopping } = this.#site;
-    const { jobs, wait, onProgress } = this.#orders;
+    const { batch, tracker, estimateUsd, save, isStopping } = this.#context;
+    const { jobs, wait, onProgress } = this.#options;
     const stopping = isStopping();
     if (stopping) this.#stopWorkers();
     if (wait && this.#quota && this.#quota.until <= Date.now()) {
       this.#quota = null;
       this.#earliestRetry = Date.now() + SHORTEST_WAIT_MS;
     }
-    roster.refresh();
+    tracker.refresh();
     const quota = this.#quota?.reason ?? null;
     const move = nextMove({ ...batch, jobs, estimateUsd, endings: this.#endings, quota, wait, stopping });
     if (move.do === 'start') for (const grant of move.grants) this.#start(grant);
@@ -83,9 +83,9 @@ export class Foreman {
   }
 
   #start({ task, ceilingUsd }: Grant): void {
-    const { save, roster } = this.#site;
+    const { save, tracker } = this.#context;
     const job = this.#jobFor(task);
-    const worker = this.#orders.hire();
+    const worker = this.#options.startWorker();
     const launch = 'start' in job ? { pid: worker.pid, at: new Date().toISOString() } : null;
     this.#workers.set(worker, Promise.resolve());
     task.job = { ceilingUsd };
@@ -97,7 +97,7 @@ export class Foreman {
     };
     const ended = worker.perform({ job, ceilingUsd }, onBegun).then((error) => {
       task.job = null;
-      roster.settle(task);
+      tracker.settle(task);
       this.#noteEnding(task, error);
       this.#workers.delete(worker);
       this.#wake();
@@ -106,7 +106,7 @@ export class Foreman {
   }
 
   #jobFor(task: BatchTask): Assignment['job'] {
-    const { store, requests } = this.#site;
+    const { store, requests } = this.#context;
     const { run, pullRequest } = task;
     if (run) return { resume: { store, id: run.id, input: { budgetUsd: raisedBudget(task), pullRequest } } };
     const start = requests.get(task);
@@ -116,7 +116,7 @@ export class Foreman {
 
   #noteEnding(task: BatchTask, error: string | null): void {
     // A run that is at work elsewhere has refused the worker, which is no failure.
-    const failed = error !== null && task.run?.status !== 'running' && !this.#site.isStopping();
+    const failed = error !== null && task.run?.status !== 'running' && !this.#context.isStopping();
     if (failed) task.record = { ...task.record, error };
     const reason = reasonOf(task);
     task.tried = !isBatchPause(reason);
@@ -127,7 +127,7 @@ export class Foreman {
 
   /** Tasks with the same checks start from the same base, so they need not try it. One that is to mend it still starts. */
   #refuseAlike(refused: BatchTask, error: string): void {
-    const { requests } = this.#site;
+    const { requests } = this.#context;
     const checks = requests.get(refused)?.plan.checks;
     for (const [task, request] of requests) {
       if (task.run || !wantsJob(task) || isToMend(request) || !isDeepStrictEqual(request.plan.checks, checks)) continue;

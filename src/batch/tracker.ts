@@ -14,7 +14,7 @@ import type { BatchTask } from './planning/tasks.ts';
 /** Some file systems keep times to two seconds. */
 const CLOCK_SLACK_MS = 2000;
 
-export class Roster {
+export class TaskTracker {
   /** One for each entry, in the file's order, and then those that have left the file. */
   readonly tasks: BatchTask[];
   /** The keys of the entries that the state did not know. */

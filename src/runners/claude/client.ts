@@ -1,28 +1,17 @@
 // Finding the user's Claude Code, and asking it questions that cost nothing.
-import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import which from 'which';
 import { supervise } from '../../processes/supervised.ts';
 import { UserError } from '../../support/errors.ts';
-import { oneLine } from '../../support/text.ts';
+import { findClient } from '../client.ts';
 import { withoutSession } from './invocation.ts';
 
 const QUESTION_TIMEOUT_MS = 60_000;
 
 export function findClaude(env: NodeJS.ProcessEnv): string {
-  const locate = (command: string): string | null => which.sync(command, { nothrow: true, path: env.PATH });
-  if (env.NEURALRELAY_CLAUDE) {
-    const named = locate(env.NEURALRELAY_CLAUDE);
-    if (named) return resolve(named);
-    throw new UserError(
-      `NEURALRELAY_CLAUDE is "${oneLine(env.NEURALRELAY_CLAUDE)}", which is not a program. Correct it or unset it.`,
-    );
-  }
-  const found = (env.CLAUDE_CODE_EXECPATH ? locate(env.CLAUDE_CODE_EXECPATH) : null) ?? locate('claude');
-  if (found) return resolve(found);
-  throw new UserError(
-    'Claude Code was not found on PATH. Install it (https://code.claude.com/docs/en/setup), or set NEURALRELAY_CLAUDE to its path.',
-  );
+  const commands = [env.CLAUDE_CODE_EXECPATH || 'claude', 'claude'];
+  const install = 'https://code.claude.com/docs/en/setup';
+  return findClient(env, { name: 'Claude Code', variable: 'NEURALRELAY_CLAUDE', commands, install });
 }
 
 interface Answer {
@@ -76,9 +65,7 @@ export function checkClaudeSandbox(env: NodeJS.ProcessEnv, platform: NodeJS.Plat
   if (platform === 'darwin') return;
   const instead = 'or choose `permissions: checks`';
   if (platform !== 'linux') throw new UserError(`Claude Code has no sandbox on this system. Use WSL 2, ${instead}.`);
-  const missing = ['bwrap', 'socat'].filter(
-    (program) => which.sync(program, { nothrow: true, path: env.PATH }) === null,
-  );
+  const missing = ['bwrap', 'socat'].filter((program) => !which.sync(program, { nothrow: true, path: env.PATH }));
   if (missing.length > 0) {
     throw new UserError(
       `Claude Code's sandbox needs ${missing.join(' and ')} on PATH. Install bubblewrap and socat, ${instead}.`,

@@ -1,8 +1,8 @@
-import type { Exit } from '../../processes/supervised.ts';
 import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { sumUsage, type Usage } from '../../protocol/usage.ts';
 import { oneLine } from '../../support/text.ts';
-import { faulty, OVER_BUDGET, outOfTurns, STOPPED_FAULT } from '../faults.ts';
+import { type ClientExit, howItEnded } from '../client.ts';
+import { faulty, OVER_BUDGET, outOfTurns, SERVICE_FAULTS, type ServiceFault, STOPPED_FAULT } from '../faults.ts';
 import type { ResultEvent } from './stream-types.ts';
 
 interface ApiError {
@@ -39,66 +39,50 @@ export function reportedUsage({ result }: Seen): Usage | null {
   return { ...tokens, cost_usd: result.total_cost_usd ?? 0 };
 }
 
-export function replyOf(
-  seen: Seen,
-  process: { exit: Exit; stderr: string; stopped: boolean; maxTurns: number },
-): Reply {
+export function replyOf(seen: Seen, exit: ClientExit, stopped: boolean, maxTurns: number): Reply {
   const { result } = seen;
   // The client drops a submission from its result when a limit falls on the same response.
   const submission = result?.structured_output ?? seen.taken;
   if (submission !== undefined) return { kind: 'submission', submission };
-  if (process.stopped) return faulty(STOPPED_FAULT);
+  if (stopped) return faulty(STOPPED_FAULT);
   if (seen.apiError) return faulty(apiFault(seen.apiError, seen.quotaResetsAt));
-  if (result?.subtype === 'error_max_turns') return faulty(outOfTurns(process.maxTurns));
-  if (result?.subtype === 'error_max_budget_usd') {
-    // The client stops before it has looked at a submission in the response that crossed the limit.
-    if (seen.offered !== undefined && !seen.offerVoid) return { kind: 'submission', submission: seen.offered };
-    return faulty(OVER_BUDGET);
-  }
+  if (result?.subtype === 'error_max_turns') return faulty(outOfTurns(maxTurns));
+  const offer: Reply | undefined =
+    seen.offered === undefined ? undefined : { kind: 'submission', submission: seen.offered };
+  // The client stops before it has looked at a submission in the response that crossed the limit.
+  if (result?.subtype === 'error_max_budget_usd') return offer && !seen.offerVoid ? offer : faulty(OVER_BUDGET);
   // The engine's own check lists every problem, and decides what comes of it.
-  if (
-    seen.offered !== undefined &&
-    (result?.subtype === 'error_max_structured_output_retries' || result?.is_error === false)
-  ) {
-    return { kind: 'submission', submission: seen.offered };
-  }
+  if (offer && (result?.subtype === 'error_max_structured_output_retries' || result?.is_error === false)) return offer;
   if (result?.is_error === false) return { kind: 'prose', text: result.result ?? '' };
-  return faulty(clientFault([...(result?.errors ?? []), result?.result ?? '', process.stderr].join(' '), process.exit));
+  return faulty(clientFault([...(result?.errors ?? []), result?.result ?? '', exit.stderr].join(' '), exit));
 }
 
 const REJECTIONS = [400, 413, 422];
 const CONTEXT_FULL = /prompt is too long|context (window|length|limit)/i;
 
-export function apiFault({ kind, status = 0, text }: ApiError, resetsAt: string | undefined): Fault {
+/** By the client's class for an error. */
+const KINDS: Record<string, ServiceFault> = {
+  authentication_failed: 'authentication',
+  billing_error: 'billing',
+  model_not_found: 'model_not_found',
+  rate_limit: 'quota',
+  invalid_request: 'request_rejected',
+};
+
+export function apiFault({ kind: errorClass, status = 0, text }: ApiError, resetsAt: string | undefined): Fault {
+  if (CONTEXT_FULL.test(text)) return { kind: 'context_full', message: SERVICE_FAULTS.context_full };
+  // The client classes a 400 that it does not recognise as `unknown`, as it does a failed connection.
+  const kind = KINDS[errorClass] ?? (REJECTIONS.includes(status) ? 'request_rejected' : 'service_unavailable');
+  const advice = kind === 'authentication' ? ' Check ANTHROPIC_API_KEY, or run `claude auth login`.' : '';
   const said = text ? ` Claude Code said: ${oneLine(text, 300)}` : '';
-  if (CONTEXT_FULL.test(text))
-    return { kind: 'context_full', message: "The conversation outgrew the model's context." };
-  switch (kind) {
-    case 'authentication_failed':
-      return {
-        kind: 'authentication',
-        message: `The API refused the key or login. Check ANTHROPIC_API_KEY, or run \`claude auth login\`.${said}`,
-      };
-    case 'billing_error':
-      return { kind: 'billing', message: `The account has no credit left.${said}` };
-    case 'model_not_found':
-      return { kind: 'model_not_found', message: `The model is not available to this account.${said}` };
-    case 'rate_limit':
-      return { kind: 'quota', message: `The usage limit is reached.${said}`, resetsAt };
-    default:
-      // The client classes a 400 that it does not recognise as `unknown`, as it does a failed connection.
-      return kind === 'invalid_request' || REJECTIONS.includes(status)
-        ? { kind: 'request_rejected', message: `The API rejected the request.${said}` }
-        : { kind: 'service_unavailable', message: `The API is overloaded or cannot be reached.${said}` };
-  }
+  return { kind, message: SERVICE_FAULTS[kind] + advice + said, ...(kind === 'quota' && { resetsAt }) };
 }
 
-function clientFault(said: string, exit: Exit): Fault {
-  if (exit.startError)
-    return { kind: 'client_missing', message: `Claude Code could not be started: ${exit.startError.message}` };
+function clientFault(said: string, exit: ClientExit): Fault {
+  const ended = `Claude Code ${howItEnded(exit)}`;
+  if (exit.startError) return { kind: 'client_missing', message: ended };
   if (/no conversation found/i.test(said))
     return { kind: 'conversation_lost', message: 'Claude Code no longer has the conversation.' };
   if (CONTEXT_FULL.test(said)) return apiFault({ kind: '', text: said }, undefined);
-  const how = exit.signal ? `was killed by ${exit.signal}` : `exited with code ${exit.code}`;
-  return { kind: 'crashed', message: `Claude Code ${how} before the agent had finished. ${oneLine(said, 400)}`.trim() };
+  return { kind: 'crashed', message: `${ended} before the agent had finished. ${oneLine(said, 400)}`.trim() };
 }

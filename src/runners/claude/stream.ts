@@ -2,6 +2,7 @@ import { estimateCost } from '../../protocol/prices.ts';
 import { combineUsage, NO_USAGE, totalTokens, type Usage } from '../../protocol/usage.ts';
 import { duration } from '../../support/text.ts';
 import type { Listener, StageScope, ToolUse } from '../runner.ts';
+import { denialOf, describeCall, endCall } from '../tool-calls.ts';
 import type { Seen } from './ending.ts';
 import type {
   ApiMessage,
@@ -12,7 +13,6 @@ import type {
   SystemEvent,
   ToolResultMeta,
 } from './stream-types.ts';
-import { describeCall, describeDenial, digestCall, editedBy, textRead } from './tool-calls.ts';
 
 const SUBMIT_TOOL = 'StructuredOutput';
 const COMPACTING = 'summarising a long conversation';
@@ -22,7 +22,8 @@ export class StreamReader {
   readonly seen: Seen = {};
   /** Set when waiting for the client's own retries would only waste minutes. */
   hopeless = false;
-  private readonly uses = new Map<string, ToolUse>();
+  /** The calls that have had no result. */
+  readonly unfinished = new Map<string, ToolUse>();
   /** One response's usage is repeated on every event about it, so what has been counted is kept by its id. */
   private readonly counted = new Map<string, Usage>();
   private streaming: ApiMessage = {};
@@ -58,16 +59,11 @@ export class StreamReader {
       }
       case 'result':
         this.seen.result = event;
-        this.seen.offerVoid ||= [...this.uses.values()].some(({ name }) => name !== SUBMIT_TOOL);
+        this.seen.offerVoid ||= [...this.unfinished.values()].some(({ name }) => name !== SUBMIT_TOOL);
         return;
       default:
       // `tool_progress` comes every 30 seconds even from a command that is stuck, so it is no sign of life.
     }
-  }
-
-  /** The files, from the project's root, of the edits that have had no result. */
-  unfinishedEdits(): string[] {
-    return editedBy(this.uses.values(), this.request.root);
   }
 
   private system(event: SystemEvent): void {
@@ -89,13 +85,8 @@ export class StreamReader {
 
   private assistant({ message = {}, error, api_error_status }: AssistantEvent): void {
     if (error !== undefined) {
-      this.seen.apiError = {
-        kind: error,
-        status: api_error_status,
-        text: blocks(message)
-          .map((block) => block.text ?? '')
-          .join(' '),
-      };
+      const texts = blocks(message).map((block) => block.text ?? '');
+      this.seen.apiError = { kind: error, status: api_error_status, text: texts.join(' ') };
       return;
     }
     if (!this.hopeless) this.seen.apiError = undefined;
@@ -103,16 +94,16 @@ export class StreamReader {
     for (const { type, id, name, input = {} } of blocks(message)) {
       if (type !== 'tool_use' || id === undefined || name === undefined) continue;
       const use = { id, name, input };
-      this.uses.set(id, use);
+      this.unfinished.set(id, use);
       if (name === SUBMIT_TOOL) Object.assign(this.seen, { offered: input, offerVoid: false });
       else this.listener.onActivity({ type: 'tool_started', call: describeCall(use, this.request.root) });
     }
   }
 
   private toolResult(block: ContentBlock, metas: readonly ToolResultMeta[] = []): void {
-    const use = this.uses.get(block.tool_use_id ?? '');
+    const use = this.unfinished.get(block.tool_use_id ?? '');
     if (use === undefined) return;
-    this.uses.delete(use.id);
+    this.unfinished.delete(use.id);
     if (use.name === SUBMIT_TOOL) {
       this.seen.offerVoid = JSON.stringify(block.content ?? '').includes('does not match required schema');
       if (block.is_error) return;
@@ -124,28 +115,16 @@ export class StreamReader {
     // A call that is cut off by our own interrupt is also shown as rejected, though it may have done some work.
     const interrupted = JSON.stringify(block.content ?? '').includes("doesn't want to proceed");
     const denied = meta?.permission_decision?.decision === 'reject' && !interrupted;
-    if (denied) {
-      const denial = describeDenial(use, { ...this.request, byRule: meta.refused_by === 'rule' });
-      this.listener.onActivity({ type: 'tool_denied', denial });
-    }
+    if (denied) this.listener.onActivity(denialOf(use, this.request, meta.refused_by === 'rule'));
     // A command that fails may still have changed files. An edit that fails has not.
     const ran = !denied && (use.name === 'Bash' || !block.is_error || interrupted);
-    const read = ran ? textRead(use, block.content) : undefined;
-    if (read) this.listener.onRead(read);
-    this.listener.onActivity({ type: 'tool_ended', id: use.id, ran, digest: digestCall(use, block.content) });
+    this.listener.onActivity(endCall(use, ran, block.content, this.listener));
   }
 
   private bill({ id, model = '' }: ApiMessage, api: ApiUsage = {}): void {
     if (id === undefined) return;
     const before = this.counted.get(id);
-    const told = {
-      input_tokens: api.input_tokens ?? 0,
-      output_tokens: api.output_tokens ?? 0,
-      cache_read_tokens: api.cache_read_input_tokens ?? 0,
-      cache_write_tokens: api.cache_creation_input_tokens ?? 0,
-      cost_usd: 0,
-    };
-    const now = combineUsage(before ?? NO_USAGE, told, Math.max);
+    const now = combineUsage(before ?? NO_USAGE, tokensIn(api), Math.max);
     const added = combineUsage(now, before ?? NO_USAGE, (x, y) => x - y);
     if (totalTokens(added) === 0) return;
     this.counted.set(id, now);
@@ -153,6 +132,16 @@ export class StreamReader {
     const longCache = api.cache_creation?.ephemeral_1h_input_tokens ? true : undefined;
     this.listener.onActivity({ type: 'tokens_billed', model, usage, newRequest: before === undefined, longCache });
   }
+}
+
+export function tokensIn(api: ApiUsage): Usage {
+  return {
+    input_tokens: api.input_tokens ?? 0,
+    output_tokens: api.output_tokens ?? 0,
+    cache_read_tokens: api.cache_read_input_tokens ?? 0,
+    cache_write_tokens: api.cache_creation_input_tokens ?? 0,
+    cost_usd: 0,
+  };
 }
 
 function blocks(message: ApiMessage | undefined): ContentBlock[] {

@@ -1,6 +1,6 @@
 // The client's output for one message, kept as it comes. After a crash it tells what the journal missed.
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { errorCode } from '../../support/errors.ts';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { messageIn } from '../client.ts';
 import type { Recalled, RecallRequest } from '../runner.ts';
 import { reportedUsage } from './ending.ts';
 import { StreamReader } from './stream.ts';
@@ -13,7 +13,7 @@ const WITH_USAGE = ['message_start', 'message_delta'];
 export function startTranscript(file: string): (line: string) => ClientEvent | undefined {
   let whole = succeeds(() => writeFileSync(file, ''));
   return (line) => {
-    const event = parseEvent(line);
+    const event = messageIn(line) as ClientEvent | undefined;
     const piece = event?.type === 'stream_event' && !WITH_USAGE.includes(event.event?.type ?? '');
     // It ends at the first line that does not fit, since one with a hole would mislead. The journal reports a full disk.
     if (whole && !piece) whole = succeeds(() => appendFileSync(file, `${line}\n`));
@@ -29,30 +29,13 @@ export function recallTranscript(request: RecallRequest): Recalled {
     onOutput() {},
     onRead() {},
   });
-  for (const line of linesOf(request.transcriptFile)) {
-    const event = parseEvent(line);
+  const kept = existsSync(request.transcriptFile) ? readFileSync(request.transcriptFile, 'utf8') : '';
+  for (const line of kept.split('\n')) {
+    const event = messageIn(line) as ClientEvent | undefined;
     at = event?.timestamp ?? at;
     if (event) reader.read(event);
   }
   return { activities, reported: reportedUsage(reader.seen) };
-}
-
-function linesOf(file: string): string[] {
-  try {
-    return readFileSync(file, 'utf8').split('\n');
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return [];
-    throw error;
-  }
-}
-
-/** A wrapper around the client may print lines of its own. */
-function parseEvent(line: string): ClientEvent | undefined {
-  try {
-    return line.startsWith('{') ? (JSON.parse(line) as ClientEvent) : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function succeeds(write: () => void): boolean {

@@ -7,7 +7,8 @@ import { oneLine } from '../../support/text.ts';
 import { rulingOn } from '../policy/approvals.ts';
 import { commandRefusal, refusalOf } from '../policy/refusals.ts';
 import { allowsAnyCommand } from '../policy/rules.ts';
-import type { StageScope } from '../runner.ts';
+import type { StageScope, ToolUse } from '../runner.ts';
+import { describeCall } from '../tool-calls.ts';
 
 export interface Declined {
   /** For the agent. */
@@ -35,13 +36,13 @@ export function judgeCommand(line: string, scope: StageScope, folder = scope.roo
     : { reason: `Install scripts must not run. Run this instead: ${ruling.line}` };
 }
 
-/** `paths` are from the project's root. */
-export function judgeEdit(paths: readonly string[], { root, policy }: StageScope): Declined | undefined {
-  const scope = { root, policy: { ...policy, protectedPaths: [...policy.protectedPaths, '.git/'] } };
-  const refusal = (path: string): string | undefined =>
-    refusalOf({ id: '', name: 'Edit', input: { file_path: path } }, scope);
+export function judgeEdit(edits: readonly ToolUse[], { root, policy }: StageScope): Declined | undefined {
   // An edit whose files we were not told is refused too.
-  if (paths.length === 0) return { reason: 'Name the files to edit.', denial: { subject: 'Edit of unnamed files' } };
-  const barred = paths.find(refusal);
-  return barred === undefined ? undefined : { reason: refusal(barred) ?? '', denial: { subject: `Edit ${barred}` } };
+  if (edits.length === 0) return { reason: 'Name the files to edit.', denial: { subject: 'Edit of unnamed files' } };
+  const scope = { root, policy: { ...policy, protectedPaths: [...policy.protectedPaths, '.git/'] } };
+  for (const edit of edits) {
+    const reason = refusalOf(edit, scope);
+    if (reason) return { reason, denial: { subject: `Edit ${describeCall(edit, root).path}` } };
+  }
+  return undefined;
 }

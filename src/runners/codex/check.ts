@@ -2,7 +2,7 @@
 import type { PermissionLevel } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
-import { AppServer, findCodex, RefusedCall } from './server.ts';
+import { AppServer, RefusedCall } from './server.ts';
 
 /** The one that the tests run. Its protocol is still changing, so an older one may ignore what keeps a stage in bounds. */
 const OLDEST = '0.177';
@@ -14,7 +14,7 @@ export async function askCodex<Answer>(
   cwd: string,
   ask: (server: AppServer, client: string) => Promise<Answer>,
 ): Promise<Answer> {
-  const server = new AppServer(findCodex(env), env, cwd);
+  const server = new AppServer(env, cwd);
   const timer = setTimeout(() => void server.close(), QUESTIONS_TIMEOUT_MS);
   try {
     const version = await server.greet().catch((error: unknown) => {

@@ -1,18 +1,7 @@
-import type { Fault, FaultKind } from '../../protocol/conversation.ts';
+import type { Fault } from '../../protocol/conversation.ts';
 import { oneLine } from '../../support/text.ts';
+import { SERVICE_FAULTS, type ServiceFault } from '../faults.ts';
 import type { LimitWindow, TurnError } from './messages.ts';
-
-const WORDS = {
-  authentication: 'The API refused the key or login. Run `codex login`, or check the provider in its config.',
-  billing: 'The account has no credit left.',
-  model_not_found: 'The model is not available to this account.',
-  quota: 'The usage limit is reached.',
-  context_full: "The conversation outgrew the model's context.",
-  request_rejected: 'The API rejected the request.',
-  service_unavailable: 'The API is overloaded or cannot be reached.',
-} satisfies Partial<Record<FaultKind, string>>;
-
-type ServiceFault = keyof typeof WORDS;
 
 /** By Codex's class for an error, or by its HTTP status. */
 const KINDS: Record<string, ServiceFault> = {
@@ -49,7 +38,8 @@ const TEXTS: [RegExp, ServiceFault][] = [
 /** `windows` are the account's usage limits, as last told. */
 export function serviceFault(error: TurnError, windows: readonly LimitWindow[]): Fault {
   const kind = TEXTS.find(([text]) => text.test(error.message))?.[1] ?? KINDS[classOf(error)] ?? 'service_unavailable';
-  const fault = { kind, message: `${WORDS[kind]} Codex said: ${oneLine(error.message, 300)}` };
+  const advice = kind === 'authentication' ? ' Run `codex login`, or check the provider in its config.' : '';
+  const fault = { kind, message: `${SERVICE_FAULTS[kind]}${advice} Codex said: ${oneLine(error.message, 300)}` };
   const resets = windows.flatMap(({ usedPercent, resetsAt }) => (usedPercent >= 100 && resetsAt ? [resetsAt] : []));
   if (kind !== 'quota' || resets.length === 0) return fault;
   return { ...fault, resetsAt: new Date(Math.max(...resets) * 1000).toISOString() };

@@ -1,19 +1,22 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Fault, Reply } from '../../protocol/conversation.ts';
-import { errorMessage, UserError } from '../../support/errors.ts';
-import { faulty, STOPPED_FAULT, undelivered } from '../faults.ts';
+import { UserError } from '../../support/errors.ts';
+import { endingWithoutClient } from '../client.ts';
+import { faulty, STOPPED_FAULT } from '../faults.ts';
 import type { AgentRequest, Listener, Runner } from '../runner.ts';
 import { askCodex, checkCodexLogin, checkCodexSandbox } from './check.ts';
 import { threadSettings, turnSettings } from './invocation.ts';
-import { watchPlaceholders } from './leftovers.ts';
-import { AppServer, findCodex, RefusedCall } from './server.ts';
-import { strictForm } from './strict-schema.ts';
+import { AppServer, RefusedCall } from './server.ts';
+import { replyIn, strictForm } from './strict-schema.ts';
 import { Turn } from './turn.ts';
 
 /** Time for an interrupted turn to tell its tokens. */
 const INTERRUPT_MS = 2000;
 const LOST: Fault = { kind: 'conversation_lost', message: 'Codex no longer has the conversation.' };
+/** While a command runs, Codex's sandbox guards each of these that is missing by making it as an empty folder. */
+const PLACEHOLDERS = ['.agents', '.aws', '.codex', '.git'];
 
 /** Runs each message as one process of the user's own Codex. It reports no cost, so `reported` is always null. */
 export function codexRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
@@ -25,15 +28,16 @@ export function codexRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
         return `${client}, logged in (${login})`;
       }),
     async send(request, listener, signal) {
-      let command: string;
+      const absent = PLACEHOLDERS.map((name) => join(request.root, name)).filter((folder) => !existsSync(folder));
       try {
-        command = findCodex(env);
+        const server = new AppServer({ ...env, NEURALRELAY_STAGE: '1' }, request.root);
+        return { reply: await converse(server, request, listener, signal), reported: null };
       } catch (error) {
-        return undelivered({ kind: 'client_missing', message: errorMessage(error) });
+        return endingWithoutClient(error);
+      } finally {
+        // A command that was cut off leaves them behind. Most were never made, and one that is not empty stays.
+        await Promise.allSettled(absent.map((folder) => rmdir(folder)));
       }
-      const removePlaceholders = watchPlaceholders(request.root);
-      const server = new AppServer(command, { ...env, NEURALRELAY_STAGE: '1' }, request.root);
-      return { reply: await converse(server, request, listener, signal).finally(removePlaceholders), reported: null };
     },
   };
 }
@@ -74,10 +78,10 @@ async function converse(
   let failure: Fault | undefined;
   try {
     await server.greet();
-    const thread = await openThread(server, request);
-    if (thread === undefined) return faulty(LOST);
-    threadId = thread.id;
-    turn.model = thread.model;
+    const opened = await openThread(server, request);
+    if (opened === undefined) return faulty(LOST);
+    threadId = opened.thread.id;
+    turn.model = opened.model;
     if (!turn.fault) await server.call('turn/start', { threadId, ...turnSettings(request, form.schema) });
     failure = { kind: 'crashed', message: `The agent had not finished. ${await server.ended}` };
   } catch (error) {
@@ -89,31 +93,27 @@ async function converse(
     signal.removeEventListener('abort', stop);
     turn.endCalls();
   }
-  const reply = form.read(turn.answer ?? '');
+  const reply = replyIn(turn.answer ?? '', form);
   if (turn.status !== 'completed' || (turn.fault && reply.kind === 'prose')) return faulty(turn.fault ?? failure);
   if (reply.kind === 'submission') listener.onActivity({ type: 'submission_seen', submission: reply.submission });
   return reply;
 }
 
+type Opened = { thread: { id: string }; model: string };
+
 /** Codex names its own conversations, so its name for ours is kept beside the transcript. Undefined if it is lost. */
-async function openThread(
-  server: AppServer,
-  request: AgentRequest,
-): Promise<{ id: string; model: string } | undefined> {
-  type Opened = { thread: { id: string }; model: string };
+async function openThread(server: AppServer, request: AgentRequest): Promise<Opened | undefined> {
   const { conversation, transcriptFile } = request;
   const file = join(dirname(transcriptFile), `${conversation.id}.codex-thread`);
   const settings = threadSettings(request, await server.userConfig());
   if (conversation.isNew) {
-    const { thread, model } = await server.call<Opened>('thread/start', settings);
-    writeFileSync(file, thread.id);
-    return { id: thread.id, model };
+    const opened = await server.call<Opened>('thread/start', settings);
+    writeFileSync(file, opened.thread.id);
+    return opened;
   }
   if (!existsSync(file)) return undefined;
   try {
-    const threadId = readFileSync(file, 'utf8');
-    const { thread, model } = await server.call<Opened>('thread/resume', { ...settings, threadId });
-    return { id: thread.id, model };
+    return await server.call<Opened>('thread/resume', { ...settings, threadId: readFileSync(file, 'utf8') });
   } catch (error) {
     if (error instanceof RefusedCall) return undefined;
     throw error;

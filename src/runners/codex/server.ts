@@ -1,29 +1,20 @@
 // One `codex app-server` process, spoken to in JSON lines. `codex exec` would be simpler, but it tells tokens only at
 // the end, names neither its model nor the class of a fault, and cannot ask before it runs a command.
-import { resolve } from 'node:path';
-import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
-import { stripVTControlCharacters } from 'node:util';
 import which from 'which';
-import { type Supervised, supervise } from '../../processes/supervised.ts';
-import { environmentAt } from '../../project/copy/environment.ts';
 import { UserError } from '../../support/errors.ts';
 import { packageVersion } from '../../support/package-files.ts';
 import { oneLine } from '../../support/text.ts';
+import { findClient, howItEnded, messageIn, type RunningClient, startClient } from '../client.ts';
 import type { Params, UserConfig } from './messages.ts';
 
 /** Time for Codex to save the conversation, once its input is closed. */
 const GRACE_MS = 3000;
-const STDERR_KEPT = 400;
+const STDERR_SHOWN = 400;
 
-export function findCodex(env: NodeJS.ProcessEnv): string {
-  const found = which.sync(env.NEURALRELAY_CODEX || 'codex', { nothrow: true, path: env.PATH });
-  if (found) return resolve(found);
-  throw new UserError(
-    env.NEURALRELAY_CODEX
-      ? `NEURALRELAY_CODEX is "${oneLine(env.NEURALRELAY_CODEX)}", which is not a program. Correct it or unset it.`
-      : 'Codex was not found on PATH. Install it (npm install -g @openai/codex), or set NEURALRELAY_CODEX to its path.',
-  );
+function findCodex(env: NodeJS.ProcessEnv): string {
+  const install = 'npm install -g @openai/codex';
+  return findClient(env, { name: 'Codex', variable: 'NEURALRELAY_CODEX', commands: ['codex'], install });
 }
 
 /** Codex answered a call with an error. */
@@ -41,28 +32,25 @@ interface Incoming {
 }
 
 export class AppServer {
+  readonly command: string;
   handler: Handler = () => undefined;
   /** Settles, with a sentence on how, when the process and all that it started have ended. */
   readonly ended: Promise<string>;
   private readonly input = new PassThrough();
-  private readonly child: Supervised;
+  private readonly child: RunningClient;
   private readonly awaited = new Map<Incoming['id'], (answer: Incoming) => void>();
   private calls = 0;
 
   constructor(
-    readonly command: string,
     env: NodeJS.ProcessEnv,
     private readonly cwd: string,
   ) {
-    this.child = supervise({ command, args: ['app-server'], cwd, env: environmentAt(cwd, env), stdin: this.input });
-    createInterface({ input: this.child.stdout }).on('line', (line) => this.receive(line));
-    let stderr = '';
-    this.child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
-      stderr = stripVTControlCharacters(stderr + chunk).slice(-STDERR_KEPT);
-    });
-    this.ended = this.child.ended.then(({ code, signal, startError }) => {
-      if (startError) return `Codex could not be started: ${startError.message}`;
-      return `Codex ${signal ? `was killed by ${signal}` : `exited with code ${code}`}. ${oneLine(stderr)}`.trim();
+    this.command = findCodex(env);
+    const launch = { command: this.command, args: ['app-server'], cwd, env, stdin: this.input };
+    this.child = startClient(launch, (line) => this.receive(messageIn(line) ?? {}));
+    this.ended = this.child.ended.then((exit) => {
+      const said = exit.startError ? '' : `. ${oneLine(exit.stderr).slice(-STDERR_SHOWN)}`;
+      return `Codex ${howItEnded(exit)}${said}`.trim();
     });
   }
 
@@ -103,21 +91,11 @@ export class AppServer {
     if (this.input.writable) this.input.write(`${JSON.stringify(message)}\n`);
   }
 
-  private receive(line: string): void {
-    const message = parseMessage(line);
+  private receive(message: Incoming): void {
     const { id, method, params = {} } = message;
     if (method === undefined) return this.awaited.get(id)?.(message);
     const result = this.handler(method, params);
     if (id === undefined) return;
     this.write(result ? { id, result } : { id, error: { code: -32_601, message: 'Nobody attends this run.' } });
-  }
-}
-
-/** A wrapper around the client may print lines of its own. */
-function parseMessage(line: string): Incoming {
-  try {
-    return line.startsWith('{') ? (JSON.parse(line) as Incoming) : {};
-  } catch {
-    return {};
   }
 }

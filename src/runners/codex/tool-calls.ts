@@ -1,10 +1,5 @@
-import { resolve } from 'node:path';
 import { parse } from 'shell-quote';
-import { fileMeant } from '../../project/paths.ts';
-import { lineOnlyReads } from '../../project/shell/read-only.ts';
-import { shellReads } from '../../project/shell/reads.ts';
-import type { ToolCall } from '../../protocol/conversation.ts';
-import { oneLine } from '../../support/text.ts';
+import type { ToolUse } from '../runner.ts';
 import type { ThreadItem } from './messages.ts';
 
 /** Codex shows a command as `/bin/bash -c 'LINE'`. */
@@ -14,26 +9,20 @@ export function shellLine(command: string): string {
   return wrapped ? line : command;
 }
 
-/** None for an item that is no tool call. A patch is one call for each file. Tools have the names that agent files use. */
-export function describeCalls(item: ThreadItem, root: string): ToolCall[] {
-  const { id } = item;
-  const fromRoot = (path: string): string => fileMeant(root, resolve(root, item.cwd ?? '.', path));
+/** None for an item that is no tool call. A patch is one call for each file. */
+export function usesIn(item: ThreadItem): ToolUse[] {
+  const { id, changes = [] } = item;
   switch (item.type) {
-    case 'commandExecution': {
-      const line = shellLine(item.command ?? '');
-      const shown = shellReads(line).map((read) => ({ ...read, path: fromRoot(read.path) }));
-      const effect = lineOnlyReads(line) ? 'none' : 'any';
-      return [{ id, tool: 'Bash', effect, summary: oneLine(line, 200), reads: shown.length > 0 ? shown : undefined }];
-    }
+    case 'commandExecution':
+      return [{ id, name: 'Bash', input: { command: shellLine(item.command ?? '') } }];
     case 'fileChange':
-      return (item.changes ?? [])
+      return changes
         .flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]))
-        .map(fromRoot)
-        .map((path, at) => ({ id: `${id}:${at}`, tool: 'Edit', effect: 'edit', path, summary: oneLine(path, 200) }));
+        .map((file_path, at) => ({ id: `${id}:${at}`, name: 'Edit', input: { file_path, changes } }));
     case 'mcpToolCall':
-      return [{ id, tool: `mcp__${item.server}__${item.tool}`, effect: 'any', summary: '' }];
+      return [{ id, name: `mcp__${item.server}__${item.tool}`, input: { arguments: item.arguments } }];
     case 'webSearch':
-      return [{ id, tool: 'WebSearch', effect: 'none', summary: oneLine(item.query ?? '', 200) }];
+      return [{ id, name: 'WebSearch', input: { query: item.query } }];
     default:
       return [];
   }

@@ -1,15 +1,13 @@
-import { lineOnlyReads } from '../../project/shell/read-only.ts';
-import { looksAtFiles } from '../../project/shell/reads.ts';
-import type { Fault, ToolCall } from '../../protocol/conversation.ts';
+import type { Fault } from '../../protocol/conversation.ts';
 import { estimateCost } from '../../protocol/prices.ts';
 import { oneLine } from '../../support/text.ts';
-import { digestOf } from '../digest.ts';
-import { OVER_BUDGET, outOfTurns } from '../faults.ts';
-import type { AgentRequest, Listener } from '../runner.ts';
+import { limitReached } from '../faults.ts';
+import type { AgentRequest, Listener, ToolUse } from '../runner.ts';
+import { describeCall, endCall } from '../tool-calls.ts';
 import { type Declined, judgeCommand, judgeEdit } from './approvals.ts';
 import { serviceFault } from './faults.ts';
 import type { LimitWindow, Params, ThreadItem, TokenCount } from './messages.ts';
-import { describeCalls, shellLine } from './tool-calls.ts';
+import { shellLine, usesIn } from './tool-calls.ts';
 
 /** Turns what Codex says during one message into activity, answers its questions, and holds it to its limits. */
 export class Turn {
@@ -23,7 +21,7 @@ export class Turn {
   fault: Fault | undefined;
   /** Codex's word on how it ended. */
   status: string | undefined;
-  private readonly running = new Map<string, ToolCall[]>();
+  private readonly running = new Map<string, ToolUse[]>();
   private windows: LimitWindow[] = [];
   private countedTotal = 0;
   private requests = 0;
@@ -43,10 +41,8 @@ export class Turn {
     switch (method) {
       case 'item/commandExecution/requestApproval':
         return this.decide(judgeCommand(shellLine(params.command ?? ''), this.request, params.cwd ?? undefined));
-      case 'item/fileChange/requestApproval': {
-        const paths = this.running.get(params.itemId ?? '')?.flatMap(({ path }) => path ?? []);
-        return this.decide(judgeEdit(paths ?? [], this.request));
-      }
+      case 'item/fileChange/requestApproval':
+        return this.decide(judgeEdit(this.running.get(params.itemId ?? '') ?? [], this.request));
       default:
         this.note(method, params);
         return undefined;
@@ -65,10 +61,8 @@ export class Turn {
     return { decision: declined || this.fault ? 'decline' : 'accept' };
   }
 
-  private note(
-    method: string,
-    { turn, turnId, item, tokenUsage, error, willRetry, rateLimits, toModel }: Params,
-  ): void {
+  private note(method: string, params: Params): void {
+    const { turn, turnId, item, tokenUsage, error, willRetry, rateLimits, toModel } = params;
     if (method === 'turn/started') {
       this.id = turn?.id;
       this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
@@ -90,26 +84,22 @@ export class Turn {
 
   private started(item: ThreadItem): void {
     if (item.type === 'reasoning') this.listener.onActivity({ type: 'phase_changed', phase: 'thinking' });
-    const calls = describeCalls(item, this.request.root);
-    if (calls.length === 0) return;
+    const uses = usesIn(item);
+    if (uses.length === 0) return;
     this.answer = undefined;
-    this.running.set(item.id, calls);
-    for (const call of calls) this.listener.onActivity({ type: 'tool_started', call });
+    this.running.set(item.id, uses);
+    for (const use of uses)
+      this.listener.onActivity({ type: 'tool_started', call: describeCall(use, this.request.root, item.cwd) });
   }
 
   private completed(item: ThreadItem): void {
     if (item.type === 'agentMessage') this.answer = item.phase === 'commentary' ? undefined : item.text;
-    const line = shellLine(item.command ?? '');
-    if (item.aggregatedOutput && (lineOnlyReads(line) || looksAtFiles(line)))
-      this.listener.onRead(item.aggregatedOutput);
     // A command or a patch that fails may still have changed files.
     const ran = item.status !== 'declined';
-    const digest = digestOf(
-      [line, item.changes, item.tool, item.arguments, item.query],
-      item.aggregatedOutput ?? item.result,
-    );
-    for (const { id } of this.running.get(item.id) ?? [])
-      this.listener.onActivity({ type: 'tool_ended', id, ran, digest });
+    // A search tells its query only at its end.
+    const result = item.aggregatedOutput ?? item.result ?? item.query;
+    for (const use of this.running.get(item.id) ?? [])
+      this.listener.onActivity(endCall(use, ran, result, this.listener));
     this.running.delete(item.id);
   }
 
@@ -126,22 +116,14 @@ export class Turn {
       cache_write_tokens: cacheWriteInputTokens,
     };
     const { model, prices } = this.request;
-    const usage = {
-      ...tokens,
-      cost_usd: estimateCost(this.model, tokens, prices) ?? estimateCost(model, tokens, prices) ?? 0,
-    };
+    const cost_usd = estimateCost(this.model, tokens, prices) ?? estimateCost(model, tokens, prices) ?? 0;
+    const usage = { ...tokens, cost_usd };
     this.listener.onActivity({ type: 'tokens_billed', model: this.model, usage, newRequest: true });
     this.requests += 1;
     this.spentUsd += usage.cost_usd;
     // An agent that has answered is about to end by itself.
     if (this.answer !== undefined) return;
-    this.fault ??= this.limitReached();
+    this.fault ??= limitReached(this.request, this.requests, this.spentUsd);
     if (this.running.size === 0) this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
-  }
-
-  private limitReached(): Fault | undefined {
-    const { maxTurns, maxUsd = Number.POSITIVE_INFINITY } = this.request;
-    if (this.spentUsd > 0 && this.spentUsd >= maxUsd) return OVER_BUDGET;
-    return this.requests >= maxTurns ? outOfTurns(maxTurns) : undefined;
   }
 }

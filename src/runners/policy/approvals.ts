@@ -8,7 +8,6 @@ import { onlyReads } from '../../project/shell/read-only.ts';
 import { oneLine } from '../../support/text.ts';
 import type { StageScope } from '../runner.ts';
 import { installBy } from './installs.ts';
-import { isOrdinaryPath } from './paths.ts';
 import { purposeOf } from './purposes.ts';
 import { filesChangedBy, runsCheck } from './refusals.ts';
 import { allowRules, coversCommand, ORDINARY_WORK } from './rules.ts';
@@ -165,4 +164,15 @@ function readsFiles(command: Command): boolean {
   return (
     command.readsFrom.length > 0 || (onlyReads(command) && !filters && !OPENS_NO_FILE.test(command.words.join(' ')))
   );
+}
+
+/** Hidden files hold settings that run code, such as hooks. */
+export function isHidden(path: string): boolean {
+  return /(^|\/)\./.test(path);
+}
+
+/** Whether a shell word surely names one file or folder inside the project, and no hidden one. */
+function isOrdinaryPath(root: string, folder: string, word: string): boolean {
+  const path = /^[-=~]|[*?[]|\.\./.test(word) ? undefined : pathWithin(root, resolve(folder, word));
+  return path !== undefined && path !== '' && !isHidden(path);
 }

@@ -6,8 +6,7 @@ import { leavesOf } from '../../project/shell/leaves.ts';
 import { gitWrite, onlyReads, redirectedTo } from '../../project/shell/read-only.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import type { StageScope, ToolUse } from '../runner.ts';
-import { targetOf } from './paths.ts';
-import { asRule, coversCall, coversCommand } from './rules.ts';
+import { asRule, coversCall, coversCommand, targetOf } from './rules.ts';
 
 const CHANGES_ITS_OPERANDS = ['rm', 'rmdir', 'mv', 'tee', 'touch', 'truncate', 'mkdir', 'chmod'];
 const CHANGES_ITS_LAST = ['cp', 'ln'];

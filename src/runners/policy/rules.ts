@@ -5,7 +5,6 @@ import { pathWithin } from '../../project/paths.ts';
 import { EDIT_TOOLS, toolName } from '../../protocol/roles.ts';
 import { literally } from '../../support/regexp.ts';
 import type { Policy, ToolUse } from '../runner.ts';
-import { targetOf } from './paths.ts';
 
 export const FILE_READERS = ['Read', 'Glob', 'Grep'];
 
@@ -59,4 +58,9 @@ export function coversCall(rule: string, { name, input }: ToolUse, root: string)
   const path = pathWithin(root, targetOf(input) ?? '.');
   const glob = pattern.includes('/') ? pattern.replace(/^\.?\/|\/$/g, '') : `**/${pattern}`;
   return path !== undefined && glob !== '' && picomatch.isMatch(path, [glob, `${glob}/**`], { dot: true });
+}
+
+/** The file or folder that a file tool is aimed at. */
+export function targetOf(input: Record<string, unknown>): string | undefined {
+  return [input.file_path, input.notebook_path, input.path].find((value) => typeof value === 'string');
 }

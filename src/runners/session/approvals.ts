@@ -2,9 +2,8 @@
 import type { Permission } from '../../../plugin/hooks/stage-messages.ts';
 import { pathWithin } from '../../project/paths.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
-import { rulingOn } from '../policy/approvals.ts';
-import { isHidden, targetOf } from '../policy/paths.ts';
-import { allowRules, allowsAnyCommand, coversCall, FILE_READERS } from '../policy/rules.ts';
+import { isHidden, rulingOn } from '../policy/approvals.ts';
+import { allowRules, allowsAnyCommand, coversCall, FILE_READERS, targetOf } from '../policy/rules.ts';
 import type { StageScope, ToolUse } from '../runner.ts';
 import { isSubmitTool } from './assignment.ts';
 

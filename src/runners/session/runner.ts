@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STAGE_PROTOCOL, type TurnEnd } from '../../../plugin/hooks/stage-messages.ts';
 import { pathWithin } from '../../project/paths.ts';
@@ -118,7 +117,7 @@ async function converse(
     // The mod stops an agent whose channel has closed, so none works on after an error here, or a kill.
     channel.close();
   }
-  for (const path of turn.unfinishedEdits()) removeHalfWritten(join(request.root, path));
+  removeHalfWritten(turn.unfinished(), request.root);
   return turn.ending(end, signal.aborted ? STOPPED_FAULT : end ? undefined : SESSION_GONE);
 }
 

@@ -1,5 +1,4 @@
 import type {
-  AgentTotal,
   ModelTokens,
   Permission,
   Question,
@@ -9,13 +8,14 @@ import type {
 } from '../../../plugin/hooks/stage-messages.ts';
 import type { Activity, Fault, Reply } from '../../protocol/conversation.ts';
 import { estimateCost } from '../../protocol/prices.ts';
-import { sumUsage, type Usage } from '../../protocol/usage.ts';
+import { sumUsage } from '../../protocol/usage.ts';
 import { oneLine } from '../../support/text.ts';
 import { apiFault } from '../claude/ending.ts';
-import { describeCall, describeDenial, digestCall, editedBy, textRead } from '../claude/tool-calls.ts';
-import { OVER_BUDGET, outOfTurns } from '../faults.ts';
+import { tokensIn } from '../claude/stream.ts';
+import { faulty, limitReached } from '../faults.ts';
 import { refusalOf } from '../policy/refusals.ts';
 import type { AgentRequest, Ending, Listener, ToolUse } from '../runner.ts';
+import { denialOf, describeCall, endCall } from '../tool-calls.ts';
 import { isApproved, safeguarded } from './approvals.ts';
 import { isSubmitTool } from './assignment.ts';
 
@@ -71,31 +71,28 @@ export class SubagentTurn {
   /** `cut` is why the runner or the session ended the turn, where one of them did. */
   ending(end: TurnEnd | undefined, cut: Fault | undefined): Ending {
     this.endRequest(null);
-    return { reply: this.reply(end, cut), reported: end?.total ? totalUsage(end.total) : null };
+    const reported = end?.total ? { ...sumUsage(end.total.usage.map(tokensIn)), cost_usd: end.total.usd } : null;
+    return { reply: this.reply(end, cut), reported };
   }
 
-  /** The files, from the project's root, of the edits that have had no result. */
-  unfinishedEdits(): string[] {
-    const running = [...this.calls.values()].filter(({ state }) => state === 'running');
-    const uses = running.map(({ use }) => use);
-    return editedBy(uses, this.request.root);
+  /** The calls that have begun and had no result. */
+  unfinished(): ToolUse[] {
+    return [...this.calls.values()].filter(({ state }) => state === 'running').map(({ use }) => use);
   }
 
   private reply(end: TurnEnd | undefined, cut: Fault | undefined): Reply {
     if (this.taken) return { kind: 'submission', ...this.taken };
     const fault = cut ?? this.limit ?? (end && faultOf(end));
-    return fault ? { kind: 'fault', fault } : { kind: 'prose', text: end?.answer ?? '' };
+    return fault ? faulty(fault) : { kind: 'prose', text: end?.answer ?? '' };
   }
 
   private beginRequest(total: number): Verdict {
-    const { maxTurns, maxUsd = Number.POSITIVE_INFINITY } = this.request;
     this.endRequest(null);
     if (this.taken) return { deny: 'The stage has submitted.' };
     // The total starts again at /clear.
     const added = total < this.usd.total ? total : total - this.usd.total;
     this.usd = { spent: this.requests === 0 ? 0 : this.usd.spent + added, total };
-    if (this.requests > 0 && this.usd.spent >= maxUsd) this.limit = OVER_BUDGET;
-    else if (this.requests >= maxTurns) this.limit = outOfTurns(maxTurns);
+    this.limit ??= limitReached(this.request, this.requests, this.usd.spent);
     if (this.limit) return { deny: this.limit.message };
     this.requests += 1;
     this.held = [];
@@ -112,7 +109,7 @@ export class SubagentTurn {
 
   private endRequest(tokens: ModelTokens | null): void {
     if (tokens) {
-      const counted = tokenUsage(tokens);
+      const counted = tokensIn(tokens);
       const usage = { ...counted, cost_usd: estimateCost(tokens.model, counted) ?? 0 };
       const longCache = tokens.ephemeral_1h_input_tokens ? true : undefined;
       this.listener.onActivity({ type: 'tokens_billed', model: tokens.model, usage, newRequest: true, longCache });
@@ -138,7 +135,8 @@ export class SubagentTurn {
     const deny = refusalOf(use, this.request);
     if (deny === undefined) return undefined;
     this.calls.delete(use.id);
-    this.denied({ use, byRule: true }, deny);
+    this.listener.onActivity(denialOf(use, this.request, true));
+    this.neverRan(use, deny);
     return { deny };
   }
 
@@ -187,28 +185,20 @@ export class SubagentTurn {
     const call = this.calls.get(id);
     this.calls.delete(id);
     if (call === undefined || isSubmitTool(call.use.name)) return;
-    const { use, state } = call;
-    if (state === 'put_to_user' || state === 'ruled_out') return this.denied(call, text);
-    if (state === 'made') return this.neverRan(use, text);
+    const { use, state, byRule = false } = call;
+    if (state === 'put_to_user' || state === 'ruled_out') this.listener.onActivity(denialOf(use, this.request, byRule));
+    if (state !== 'running') return this.neverRan(use, text);
     // A command that fails may still have changed files. An edit that fails has not, unless it was cut off.
-    const ran = use.name === 'Bash' || !isError || /interrupt/i.test(text);
-    const read = ran ? textRead(use, text) : undefined;
-    if (read) this.listener.onRead(read);
-    this.toolEnded({ type: 'tool_ended', id, ran, digest: digestCall(use, text) });
-  }
-
-  private denied({ use, byRule = false }: Omit<OpenCall, 'state'>, text: string): void {
-    const denial = describeDenial(use, { ...this.request, byRule });
-    this.listener.onActivity({ type: 'tool_denied', denial });
-    this.neverRan(use, text);
+    this.toolEnded(use, use.name === 'Bash' || !isError || /interrupt/i.test(text), text);
   }
 
   private neverRan(use: ToolUse, text: string): void {
     this.toolStarted(use);
-    this.toolEnded({ type: 'tool_ended', id: use.id, ran: false, digest: digestCall(use, text) });
+    this.toolEnded(use, false, text);
   }
 
-  private toolEnded(activity: Activity): void {
+  private toolEnded(use: ToolUse, ran: boolean, text: string): void {
+    const activity = endCall(use, ran, text, this.listener);
     if (this.held) this.held.push(activity);
     else this.listener.onActivity(activity);
   }
@@ -219,18 +209,4 @@ function faultOf({ reason, error }: TurnEnd): Fault | undefined {
   if (reason === 'refusal') return { kind: 'request_rejected', message: 'The model declined to answer.' };
   if (reason !== 'error') return undefined;
   return apiFault({ kind: error?.kind ?? 'unknown', text: oneLine(error?.text ?? '') }, error?.resetsAt);
-}
-
-function tokenUsage(tokens: ModelTokens): Usage {
-  return {
-    input_tokens: tokens.input_tokens,
-    output_tokens: tokens.output_tokens,
-    cache_read_tokens: tokens.cache_read_input_tokens,
-    cache_write_tokens: tokens.cache_creation_input_tokens,
-    cost_usd: 0,
-  };
-}
-
-function totalUsage({ usage, usd }: AgentTotal): Usage {
-  return { ...sumUsage(usage.map(tokenUsage)), cost_usd: usd };
 }

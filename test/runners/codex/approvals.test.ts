@@ -42,7 +42,8 @@ it.each([
   [['../a.js'], false],
   [[], false],
 ])('judges an edit of %j', (paths, allowed) => {
-  expect(judgeEdit(paths, { root, policy: WRITER }) === undefined).toBe(allowed);
+  const edits = paths.map((file_path) => ({ id: '', name: 'Edit', input: { file_path } }));
+  expect(judgeEdit(edits, { root, policy: WRITER }) === undefined).toBe(allowed);
 });
 
 it("reads the agent's line out of Codex's quoting", () => {

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { customProblems } from '../../../src/protocol/custom-schema.ts';
 import { handoffSchema, submissionSchema } from '../../../src/protocol/json-schemas.ts';
 import { HANDOFF_TYPES, type HandoffSpec, type JsonSchema } from '../../../src/protocol/plan.ts';
-import { strictForm } from '../../../src/runners/codex/strict-schema.ts';
+import { replyIn, strictForm } from '../../../src/runners/codex/strict-schema.ts';
 import { development, requirements, review, testing } from '../../support/calculator.ts';
 import { strictFaults, writtenTo } from '../../support/strict-output.ts';
 
@@ -16,7 +16,7 @@ function roundTrip(spec: HandoffSpec, submission: unknown): unknown {
   const form = formOf(spec);
   const written = writtenTo(form.schema, submission);
   const faults = [...strictFaults(form.schema), ...customProblems(form.schema, written)];
-  const reply = form.read(JSON.stringify(written));
+  const reply = replyIn(JSON.stringify(written), form);
   return faults.length === 0 && reply.kind === 'submission' ? reply.submission : { faults, reply };
 }
 
@@ -124,6 +124,9 @@ describe("a user's own schema", () => {
 it('passes on an answer that ignores the strict form, for the engine to judge', () => {
   const form = formOf({ type: 'requirements' });
   const submission = { handoff: { domain_glossary: { a: 'b' }, acceptance_criteria: 3, extra: true } };
-  expect(form.read(`\`\`\`json\n${JSON.stringify(submission)}\n\`\`\``)).toEqual({ kind: 'submission', submission });
-  expect(form.read('[1]')).toEqual({ kind: 'prose', text: '[1]' });
+  expect(replyIn(`\`\`\`json\n${JSON.stringify(submission)}\n\`\`\``, form)).toEqual({
+    kind: 'submission',
+    submission,
+  });
+  expect(replyIn('[1]', form)).toEqual({ kind: 'prose', text: '[1]' });
 });

@@ -1,6 +1,6 @@
 // What the engine relies on, whichever runner carries a message. Each runner's test file gives it a harness.
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { sumUsage } from '../../../src/protocol/usage.ts';
@@ -28,6 +28,18 @@ function conversations(harness: Harness): void {
     const bills = activitiesOf(trial, 'tokens_billed');
     expect(sumUsage(bills.map(({ usage }) => usage))).toMatchObject(trial.billed());
     expect(bills.filter(({ newRequest }) => newRequest)).toHaveLength(trial.cues.length);
+  });
+
+  it('puts an edit through a committed link down to the real file', async () => {
+    const root = repositoryWith({ 'common/a.txt': 'one\n', 'src/b.txt': 'two\n' });
+    symlinkSync('../common', join(root, 'src/shared'));
+    git(root, 'add', '.');
+    git(root, 'commit', '--message=Link');
+    const trial = await openTrial(harness, [{ write: { 'src/shared/c.txt': 'three\n' } }, { submit: NOTE }], root);
+    await trial.send();
+
+    expect(readFileSync(join(root, 'common/c.txt'), 'utf8')).toBe('three\n');
+    expect(activitiesOf(trial, 'tool_started')).toMatchObject([{ call: { effect: 'edit', path: 'common/c.txt' } }]);
   });
 
   it('returns prose, and takes a follow-up in the same conversation, counting each token once', async () => {

@@ -15,7 +15,8 @@ const newest = toolSet('managers-newest');
 const older = [join(import.meta.dirname, '../../tools/node_modules/.bin'), process.env.PATH].join(delimiter);
 
 function shellIn(root, PATH) {
-  const env = { PATH, HOME: scratchFolder(), POETRY_KEYRING_ENABLED: 'false' };
+  // For root, Yarn 1 keeps its cache outside HOME, and would replay the packages of an earlier run.
+  const env = { PATH, HOME: scratchFolder(), YARN_CACHE_FOLDER: scratchFolder(), POETRY_KEYRING_ENABLED: 'false' };
   const asUser = (line) =>
     new Promise((resolve) =>
       exec(line, { cwd: root, env }, (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr })),

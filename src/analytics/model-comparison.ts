@@ -1,6 +1,6 @@
 // Two models at one developer stage, like with like: the router gives easy tasks to cheap models, so a plain
 // comparison would flatter them.
-import { sum } from './statistics.ts';
+import { sum } from '../support/collections.ts';
 import { keyOf, rowsOf, type SumTable, type TrialSums, usdFrom } from './sums.ts';
 
 /** Every figure but `runs` is weighted alike for both models, over the pipelines and complexities that both did. */

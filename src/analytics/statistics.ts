@@ -1,3 +1,5 @@
+import { sum } from '../support/collections.ts';
+
 export interface Spread {
   mean: number;
   /** The sample's standard deviation. Null for one value. */
@@ -12,10 +14,6 @@ export interface Successes {
 }
 
 const Z_95 = 1.959964;
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
 
 /** Of one value or more. */
 export function spreadOf(values: readonly number[]): Spread {

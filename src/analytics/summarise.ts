@@ -1,11 +1,10 @@
-import { type LegacyChain, legacyReview, scoreOf } from '../chain/legacy.ts';
 import { finalReview, isFinished, roleOf } from '../chain/queries.ts';
-import type { Run, StageRun } from '../chain/run.ts';
+import type { Run, SelfReport, StageRun } from '../chain/run.ts';
 import { difficultyOfTask } from '../pipeline/routing/difficulty.ts';
 import type { Claim } from '../protocol/claims.ts';
 import type { Verdict } from '../protocol/handoffs.ts';
 import { rolesOf, stageAt } from '../protocol/roles.ts';
-import { type Fields, fieldsOf } from '../support/loose.ts';
+import { type Fields, fieldsOf, scoreOf } from '../support/loose.ts';
 import { oneLine } from '../support/text.ts';
 import { checkedClaims } from './checked-claims.ts';
 import { spendOf } from './spend.ts';
@@ -53,6 +52,7 @@ export function summariseRun(run: Run): RunSummary {
     findings: occurrences(run.findings.map(({ code }) => code)),
     bug_severities: occurrences(ofKind('B').map(({ severity }) => severity)),
     issue_categories: occurrences(ofKind('I').map(({ category }) => category)),
+    ...(run.selfReported && unmeasured(run.selfReported)),
   };
 }
 
@@ -87,42 +87,25 @@ function summariseStage(run: Run, stage: StageRun, index: number): StageSummary 
   };
 }
 
-/** `foundAt` stands in for the start of a chain whose folder is not named for a real time. */
-export function summariseLegacy(chain: LegacyChain, foundAt: string): RunSummary {
-  const startedAt = chain.startedAt ?? foundAt;
+function unmeasured({ status, review, verdict, tokens, reworks }: SelfReport): Partial<RunSummary> {
   return {
-    format: SUMMARY_FORMAT,
-    id: chain.id,
     self_reported: true,
-    self_reported_tokens: chain.tokens !== null && chain.tokens <= SUMMARY_LIMITS.amount ? chain.tokens : null,
-    title: titleOf(chain.task),
-    started_at: startedAt,
-    updated_at: startedAt,
+    self_reported_tokens: tokens !== null && tokens <= SUMMARY_LIMITS.amount ? tokens : null,
     duration_ms: null,
-    status: chain.status,
-    reason_code: null,
-    finished: chain.verdict !== null,
-    reviewable: chain.verdict !== null,
-    undone: false,
+    status,
+    finished: verdict !== null,
+    reviewable: verdict !== null,
     command: null,
     pipeline: null,
     complexity: null,
-    verdict: legacyVerdict(chain),
-    scores: scoresIn(legacyReview(chain.handoffs)),
-    rework_cycles: chain.reworks.length,
-    requested_cycles: 0,
+    // Nothing checked what the reviewer wrote there, so it may be prose, which a summary must not hold.
+    verdict: verdict === null || VERDICTS.some((known) => known === verdict) ? verdict : 'other',
+    scores: scoresIn(review),
+    rework_cycles: reworks.length,
     cost: null,
     stages: [],
     claims: [],
-    findings: {},
-    bug_severities: {},
-    issue_categories: {},
   };
-}
-
-/** Nothing checked what a 1.2 reviewer wrote there, so it may be prose, which a summary must not hold. */
-function legacyVerdict({ verdict }: LegacyChain): string | null {
-  return verdict === null || VERDICTS.some((known) => known === verdict) ? verdict : 'other';
 }
 
 function costOf(run: Run, stages: readonly StageRun[]): Cost | null {

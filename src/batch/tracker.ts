@@ -61,7 +61,7 @@ export class TaskTracker {
 
   #read(task: BatchTask, id: string): void {
     const chain = openChain(this.#store, id);
-    if (chain.kind !== 'run') {
+    if (chain.kind !== 'run' || chain.run.selfReported) {
       const problem = chain.kind === 'unreadable' ? chain.problem : `The folder of run ${id} has been deleted.`;
       task.run = null;
       task.record = { ...task.record, error: hasFinished(task.record) ? null : problem };

@@ -22,7 +22,7 @@ export function fold(run: Run, event: RunEvent): Run {
   return foldRun({ ...run, stages, updatedAt: event.at, activeMs: run.activeMs + elapsed }, event);
 }
 
-function newRun(event: EventOf<'run_started'>): Run {
+export function newRun(event: Omit<EventOf<'run_started'>, 'type' | 'format' | 'version'>): Run {
   const { id, task, command, plan, history, base, worktree, issue, pullRequest, process, at } = event;
   return {
     id,

@@ -25,7 +25,7 @@ export function currentHandoffFile(run: Run, stage: StageRun): string {
   const superseded = run.stages.some(
     (other) => other.position === stage.position && other.cycle > stage.cycle && other.result !== null,
   );
-  return superseded ? supersededFile(stage) : handoffFile(stage);
+  return superseded ? supersededFile(stage) : (stage.result?.file ?? handoffFile(stage));
 }
 
 export function reworkFile(cycle: number): string {

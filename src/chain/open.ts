@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { errorMessage, UserError } from '../support/errors.ts';
 import { isRecord } from '../support/is-record.ts';
 import { oneLine } from '../support/text.ts';
-import { type LegacyChain, readLegacyChain } from './legacy.ts';
+import { readLegacyChain } from './legacy.ts';
 import { finalReview, runUsage, workOf } from './queries.ts';
 import { RUN_STATUSES, type Run } from './run.ts';
 import { type ChainStore, chainFolder, hasEvents, hasNotBegun, inspectRun, starterIsAlive } from './store.ts';
@@ -14,11 +14,8 @@ export const CLEANED_FILE = 'cleaned';
 /** `cleaned` is set by `openChain`, since no journal tells of it. */
 export type OpenedRun = Run & { cleaned?: boolean };
 
-export type ReadableChain =
-  { kind: 'run'; id: string; run: OpenedRun } | { kind: 'legacy'; id: string; chain: LegacyChain };
-
 export type Chain =
-  | ReadableChain
+  | { kind: 'run'; id: string; run: OpenedRun }
   /** No event has been written: the run is `starting`, or else it was killed before it began. */
   | { kind: 'empty'; id: string; starting: boolean }
   /** Damaged, or in a newer format. */
@@ -36,8 +33,8 @@ export function openChain(store: ChainStore, id: string): Chain {
       const cleaned = existsSync(join(folder, CLEANED_FILE));
       return { kind: 'run', id, run: { ...vouchedFor(inspectRun(folder).run), cleaned } };
     }
-    const chain = readLegacyChain(folder);
-    return chain ? { kind: 'legacy', id, chain } : emptyChain(id, folder);
+    const run = readLegacyChain(folder);
+    return run ? { kind: 'run', id, run } : emptyChain(id, folder);
   } catch (error) {
     const problem = error instanceof UserError ? error.message : `${folder} is damaged. ${errorMessage(error)}`;
     return { kind: 'unreadable', id, problem: oneLine(problem) };

@@ -3,17 +3,16 @@ import { homedir, tmpdir } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { secretsOf } from '../project/secrets/detector.ts';
 import { literally } from '../support/regexp.ts';
-import type { LegacyChain } from './legacy.ts';
 import type { Run } from './run.ts';
 
-/** Every string of a run or a chain, and before a view can cut one short or escape it. */
-export async function redacted<T extends Run | LegacyChain>(chain: T, root: string): Promise<T> {
+/** Every string of a run, and before a view can cut one short or escape it. */
+export async function redacted(run: Run, root: string): Promise<Run> {
   const secrets = await secretsOf(root);
-  const worktree = 'worktree' in chain ? chain.worktree : null;
+  const { worktree } = run;
   const withoutFolders = folderHider(worktree ? [root, worktree.root, worktree.path] : [root]);
   const redact = (_: string, value: unknown): unknown =>
     typeof value === 'string' ? withoutFolders(secrets.mask(value)) : value;
-  return JSON.parse(JSON.stringify(chain, redact)) as T;
+  return JSON.parse(JSON.stringify(run, redact)) as Run;
 }
 
 /** Makes paths under `roots` relative, and shortens those in the home and temporary folders. */

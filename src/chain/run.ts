@@ -10,6 +10,7 @@ import type { Reading } from '../protocol/reading.ts';
 import type { KeyContext } from '../protocol/submission.ts';
 import type { FileChange, GivenChange, TreeId } from '../protocol/tree.ts';
 import type { Worktree } from '../protocol/worktree.ts';
+import type { Fields } from '../support/loose.ts';
 import type { Meter } from './meter.ts';
 
 const HALT_STATUSES = ['approved', 'passed', 'needs_attention', 'paused', 'failed', 'stopped'] as const;
@@ -92,6 +93,24 @@ export interface Run {
   /** Where the task came from, with `--issue`. */
   issue: Issue | null;
   pullRequest: PullRequest | null;
+
+  /** Set for a chain of NeuralRelay 1.2: it has no journal, nothing in it was verified, and it can only be shown. */
+  selfReported?: SelfReport;
+}
+
+/** The agents' own word, where a run with a journal has what the engine saw. */
+export interface SelfReport {
+  status: 'approved' | 'needs_attention' | 'incomplete';
+  /** The last handoff with a verdict, which may be any words; empty where there is none. */
+  review: Fields;
+  verdict: string | null;
+  score: number | null;
+  tokens: number | null;
+  /** By index into `stages`. */
+  stageTokens: (number | null)[];
+  reworks: { cycle: number; fields: Fields }[];
+  /** What is wrong with each file that was left out. */
+  unreadable: string[];
 }
 
 export interface TimedCall extends ToolCall {

@@ -99,10 +99,10 @@ async function prune(found: Run, { store, repository, safe, unsaved, dryRun }: P
 }
 
 function whyLeft(chain: Chain, before: number): Omit<Left, 'id'> | undefined {
-  if (chain.kind === 'legacy') return { reason: 'legacy', message: 'a chain of NeuralRelay 1.2' };
   if (chain.kind === 'unreadable') return { reason: 'unreadable', message: chain.problem };
   if (chain.kind === 'empty') return undefined;
-  const { status, undone, updatedAt } = chain.run;
+  const { status, undone, updatedAt, selfReported } = chain.run;
+  if (selfReported) return { reason: 'legacy', message: 'a chain of NeuralRelay 1.2' };
   if (status === 'running') return { reason: 'unfinished', message: 'running' };
   if (!isFinished(status) && !undone) return { reason: 'unfinished', message: `${status}, and can be resumed` };
   return Date.parse(updatedAt) > before ? { reason: 'recent', message: 'not old enough' } : undefined;

@@ -1,4 +1,4 @@
-import { type Chain, openChain, type ReadableChain } from '../chain/open.ts';
+import { type Chain, openChain } from '../chain/open.ts';
 import { type ChainStore, listChainIds, matchChainId } from '../chain/store.ts';
 import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
@@ -18,10 +18,7 @@ function noRuns(): UserError {
 }
 
 /** The chain with this id or prefix, else the latest that can be read; or one that is starting, failing that. */
-export function chooseChain(
-  store: ChainStore,
-  wanted: string | undefined,
-): ReadableChain | Extract<Chain, { kind: 'empty' }> {
+export function chooseChain(store: ChainStore, wanted: string | undefined): Exclude<Chain, { kind: 'unreadable' }> {
   const ids = listChainIds(store);
   if (wanted !== undefined) {
     const chain = openChain(store, matchChainId(ids, wanted));
@@ -31,7 +28,7 @@ export function chooseChain(
   const passed: Chain[] = [];
   for (const id of ids.toReversed()) {
     const chain = openChain(store, id);
-    if (chain.kind === 'run' || chain.kind === 'legacy' || (chain.kind === 'empty' && chain.starting)) {
+    if (chain.kind === 'run' || (chain.kind === 'empty' && chain.starting)) {
       passed.forEach(warnIfUnreadable);
       return chain;
     }
@@ -60,11 +57,10 @@ function whyNotActOn(chain: Chain): string | undefined {
   const onlyShown = `It can only be shown: \`${hint(`chain ${chain.id}`)}\`.`;
   switch (chain.kind) {
     case 'run':
+      if (chain.run.selfReported) return `Chain ${chain.id} is from NeuralRelay 1.2, and has no journal. ${onlyShown}`;
       return chain.run.cleaned
         ? `Run ${chain.id} has finished, and its snapshots were cleaned. ${onlyShown}`
         : undefined;
-    case 'legacy':
-      return `Chain ${chain.id} is from NeuralRelay 1.2, and has no journal. ${onlyShown}`;
     case 'empty':
       return emptyText(chain);
     case 'unreadable':

@@ -1,5 +1,5 @@
-import type { ReadableChain } from '../chain/open.ts';
 import { changeOf } from '../chain/queries.ts';
+import type { Run } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
 import { GitError } from '../project/git/command.ts';
 import { type FilePatch, openRepository } from '../project/git/repository.ts';
@@ -7,11 +7,11 @@ import { type FilePatch, openRepository } from '../project/git/repository.ts';
 export type RunDiff = { patches: FilePatch[] } | { whyNot: string };
 
 /** What a run's agents changed, against its base. */
-export async function diffOf(chain: ReadableChain, { root, handoffDir }: ChainStore): Promise<RunDiff> {
-  if (chain.kind === 'legacy') return { whyNot: 'NeuralRelay 1.2 kept no record of the change itself.' };
+export async function diffOf(run: Run, { root, handoffDir }: ChainStore): Promise<RunDiff> {
+  if (run.selfReported) return { whyNot: 'NeuralRelay 1.2 kept no record of the change itself.' };
   const repository = await openRepository(root, { exclude: [handoffDir] });
   try {
-    return { patches: await repository.patch(changeOf(chain.run)) };
+    return { patches: await repository.patch(changeOf(run)) };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     return {

@@ -1,13 +1,12 @@
-import { statSync } from 'node:fs';
-import { summariseLegacy, summariseRun } from '../analytics/summarise.ts';
+import { summariseRun } from '../analytics/summarise.ts';
 import type { RunSummary } from '../analytics/summary.ts';
-import { openChain, type ReadableChain } from '../chain/open.ts';
+import { openChain } from '../chain/open.ts';
 import { type ChainStore, chainFolder, isChainId, listChainIds } from '../chain/store.ts';
 import { recordsOf } from '../pipeline/routing/situation.ts';
 import type { TrackRecord } from '../protocol/history.ts';
 import { errorMessage } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
-import { type Entry, openSummaryCache, type Remembered, type SummaryCache } from './summary-cache.ts';
+import { openSummaryCache, type Remembered, type SummaryCache } from './summary-cache.ts';
 
 export type Summarised =
   /** `records` are what the run adds to the router's history. */
@@ -40,24 +39,16 @@ function summarise(store: ChainStore, id: string, cache: SummaryCache): Summaris
   if (chain.kind === 'empty') return undefined;
   if (chain.kind === 'unreadable') return chain;
   try {
-    const entry = entryOf(store, chain);
+    // A chain that was copied or renamed is known by its folder, as it is to every command.
+    const entry = { summary: summariseRun({ ...chain.run, id }), records: recordsOf(chain.run) };
+    if (!isWhole(entry)) throw new Error('An event in its journal lacks a figure.');
+    const { status, selfReported } = chain.run;
     // These two depend on whether a process is alive, which can change while the journal does not.
-    if (chain.kind === 'run' && chain.run.status !== 'running' && chain.run.status !== 'interrupted') slot.write(entry);
+    if (status !== 'running' && status !== 'interrupted' && !selfReported) slot.write(entry);
     return { kind: 'summary', id, ...entry };
   } catch (error) {
     return { kind: 'unreadable', id, problem: oneLine(`${chainFolder(store, id)} is damaged. ${errorMessage(error)}`) };
   }
-}
-
-function entryOf(store: ChainStore, chain: ReadableChain): Entry {
-  if (chain.kind === 'legacy') {
-    const foundAt = statSync(chainFolder(store, chain.id)).mtime.toISOString();
-    return { summary: summariseLegacy(chain.chain, foundAt), records: [] };
-  }
-  // A chain that was copied or renamed is known by its folder, as it is to every command.
-  const entry = { summary: summariseRun({ ...chain.run, id: chain.id }), records: recordsOf(chain.run) };
-  if (!isWhole(entry)) throw new Error('An event in its journal lacks a figure.');
-  return entry;
 }
 
 /** One NaN would spoil every sum that it entered. */

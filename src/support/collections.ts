@@ -13,6 +13,10 @@ export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
 /** What is left of `items` once each of `others` has cancelled one with the same key. */
 export function surplus<T>(items: readonly T[], others: readonly T[], keyOf: (item: T) => string): T[] {
   const spare = groupBy(others, keyOf);

@@ -22,6 +22,12 @@ export function amountOf(value: unknown): number | null {
   return typeof amount === 'number' && amount >= 0 && amount <= Number.MAX_SAFE_INTEGER ? amount : null;
 }
 
+/** From 1 to 10, or null. */
+export function scoreOf(value: unknown): number | null {
+  const score = amountOf(value);
+  return score !== null && score >= 1 && score <= 10 ? score : null;
+}
+
 /** Empty where there is nothing to say. */
 export function textOf(value: unknown, depth = 0): string {
   if (typeof value === 'string') return value.trim();

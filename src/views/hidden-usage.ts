@@ -1,7 +1,5 @@
 // `token_tracking: false` hides usage for runs that were made with it, and for all runs while the config has it.
 
-import type { LegacyChain } from '../chain/legacy.ts';
-import type { ReadableChain } from '../chain/open.ts';
 import type { Run } from '../chain/run.ts';
 import { configFiles } from '../config/project-root.ts';
 import { LIMITS } from '../protocol/limits.ts';
@@ -20,23 +18,8 @@ export function projectHidesUsage(root: string): boolean {
   }
 }
 
-export function chainWithoutUsage(opened: ReadableChain): ReadableChain {
-  return opened.kind === 'run'
-    ? { ...opened, run: runWithoutUsage(opened.run) }
-    : { ...opened, chain: legacyWithoutUsage(opened.chain) };
-}
-
 export function runWithoutUsage(run: Run): Run {
   return { ...run, plan: { ...run.plan, settings: { ...run.plan.settings, tokenTracking: false } } };
-}
-
-function legacyWithoutUsage(chain: LegacyChain): LegacyChain {
-  const handoffs = chain.handoffs.map((handoff) => ({
-    ...handoff,
-    tokens: null,
-    fields: handoffWithoutUsage(handoff.fields),
-  }));
-  return { ...chain, tokens: null, handoffs };
 }
 
 export function handoffWithoutUsage({ tokens_used: _used, total_tokens: _total, ...handoff }: Fields): Fields {

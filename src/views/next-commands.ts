@@ -47,6 +47,7 @@ const own = (command: string, why: string): Suggestion => ({ command: hint(comma
 /** What the user can do with a run as it stands, likeliest first. */
 export function nextCommands(run: OpenedRun): Suggestion[] {
   const { id } = run;
+  if (run.selfReported) return [own(`chain ${id}`, 'read the handoffs')];
   if (run.cleaned) return [own(`chain ${id}`, 'read the evidence')];
   if (run.undone) return [own(`chain ${id} --diff`, 'see what was taken back'), own('start "TASK"', 'begin again')];
   const changed = workOf(run).length > 0;

@@ -7,6 +7,7 @@ import type { ChainStore } from '../chain/store.ts';
 import { changeType } from '../protocol/tree.ts';
 import { usageJson } from '../protocol/usage.ts';
 import { issueJson, pullRequestJson } from './chain/github.ts';
+import { selfReportedJson } from './chain/self-reported.ts';
 import { untestedNotice } from './evidence.ts';
 import { nextCommands } from './next-commands.ts';
 import { readingJson } from './reading.ts';
@@ -15,6 +16,7 @@ import { worktreeJson } from './worktree.ts';
 
 /** A run as `--json` prints it. Programs depend on these names: add, but never rename or remove. */
 export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, unknown> {
+  if (run.selfReported) return selfReportedJson(run, run.selfReported, handoffDir);
   const review = finalReview(run)?.review;
   const current = run.stages.at(-1);
   const tracked = run.plan.settings.tokenTracking;

@@ -1,10 +1,10 @@
 // Advice from how runs end, and from what testers and reviewers say of them.
 
+import { sum } from '../../support/collections.ts';
 import type { Mean } from '../figures.ts';
 import { agentFile, percent } from '../format.ts';
 import type { Recommendation } from '../recommendations.ts';
 import type { ReportFigures } from '../report.ts';
-import { sum } from '../statistics.ts';
 
 type Change = Pick<Recommendation, 'advice' | 'config'>;
 

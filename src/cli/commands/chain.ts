@@ -1,15 +1,11 @@
 import { currentHandoffFile } from '../../chain/layout.ts';
-import type { LegacyChain } from '../../chain/legacy.ts';
-import type { ReadableChain } from '../../chain/open.ts';
-import { redacted } from '../../chain/redaction.ts';
 import type { Run } from '../../chain/run.ts';
 import type { ChainStore } from '../../chain/store.ts';
 import { diffOf, type RunDiff } from '../../engine/diff.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
-import { legacyChainDocument, legacyJson } from '../../views/chain/legacy-chain.ts';
 import { pageToPost } from '../../views/chain/markdown.ts';
 import { chainDocument, diffSections } from '../../views/chain/run-chain.ts';
-import { chainWithoutUsage, handoffWithoutUsage, projectHidesUsage } from '../../views/hidden-usage.ts';
+import { handoffWithoutUsage, projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
 import { type Document, paragraph, section } from '../../views/layout/document.ts';
 import { markdownText } from '../../views/layout/markdown.ts';
 import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
@@ -32,28 +28,21 @@ export async function chain(wanted: string | undefined, flags: ChainFlags): Prom
     else print(emptyText(found));
     return 0;
   }
-  const shown = projectHidesUsage(store.root) ? chainWithoutUsage(found) : found;
-  const diff = flags.diff ? await diffOf(shown, store) : undefined;
+  const run = projectHidesUsage(store.root) ? runWithoutUsage(found.run) : found.run;
+  const diff = flags.diff ? await diffOf(run, store) : undefined;
   if (flags.json) {
-    const json = shown.kind === 'run' ? runChainJson(shown.run, store) : legacyChainJson(shown.chain, store);
-    printJson({ ...json, ...(diff && { diff: 'patches' in diff ? diff.patches : null }) });
+    printJson({ ...runChainJson(run, store), ...(diff && { diff: 'patches' in diff ? diff.patches : null }) });
     return 0;
   }
-  const document = await (flags.markdown ? documentToPost(shown, store, diff) : documentOf(shown, diff));
+  const document = flags.markdown
+    ? await documentToPost(run, store, diff)
+    : [...chainDocument(run, Date.now()), ...diffDocument(diff)];
   print(flags.markdown ? markdownText(document) : terminalText(document, screenOf(process.stdout, PAGE_WIDTH)));
   return 0;
 }
 
-function documentOf(shown: ReadableChain, diff: RunDiff | undefined): Document {
-  const story = shown.kind === 'run' ? chainDocument(shown.run, Date.now()) : legacyChainDocument(shown.chain);
-  return [...story, ...diffDocument(diff)];
-}
-
-async function documentToPost(shown: ReadableChain, store: ChainStore, diff: RunDiff | undefined): Promise<Document> {
-  const story =
-    shown.kind === 'run'
-      ? await pageToPost(shown.run, store)
-      : legacyChainDocument(await redacted(shown.chain, store.root));
+async function documentToPost(run: Run, store: ChainStore, diff: RunDiff | undefined): Promise<Document> {
+  const story = await pageToPost(run, store);
   if (!diff || !('patches' in diff)) return [...story, ...diffDocument(diff)];
   const secrets = await secretsOf(store.root);
   return [...story, ...diffSections(diff.patches.map((patch) => ({ ...patch, text: secrets.mask(patch.text) })))];
@@ -76,14 +65,4 @@ function runChainJson(run: Run, store: ChainStore): Record<string, unknown> {
     };
   });
   return { ...runJson(run, store), handoffs };
-}
-
-function legacyChainJson(legacy: LegacyChain, store: ChainStore): Record<string, unknown> {
-  const handoffs = legacy.handoffs.map(({ agent, file, fields }) => ({
-    stage: agent,
-    cycle: 0,
-    file,
-    handoff: fields,
-  }));
-  return { ...legacyJson(legacy, store), handoffs };
 }

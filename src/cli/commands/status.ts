@@ -2,8 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { openChain } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
 import { type ChainStore, chainFolder, listChainIds, matchChainId } from '../../chain/store.ts';
-import { legacyJson, legacyStatusDocument } from '../../views/chain/legacy-chain.ts';
-import { chainWithoutUsage, projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
+import { projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
 import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { outcomeText } from '../../views/outcome.ts';
@@ -24,18 +23,13 @@ export async function status(wanted: string | undefined, flags: { follow?: boole
     return 0;
   }
   const hidden = projectHidesUsage(store.root);
-  const shown = hidden ? chainWithoutUsage(found) : found;
+  const shown = hidden ? runWithoutUsage(found.run) : found.run;
   const screen = screenOf(process.stdout, PAGE_WIDTH);
-  if (shown.kind === 'legacy') {
-    if (flags.json) printJson(legacyJson(shown.chain, store));
-    else print(terminalText(legacyStatusDocument(shown.chain), screen));
-    return 0;
-  }
-
+  const follows = flags.follow && !shown.selfReported;
   const progress = flags.json ? process.stderr : process.stdout;
-  const run = flags.follow ? await follow(chainFolder(store, shown.id), progress, hidden) : shown.run;
+  const run = follows ? await follow(chainFolder(store, found.id), progress, hidden) : shown;
   if (flags.json) printJson(runJson(run, store));
-  else print(flags.follow ? outcomeText(run) : terminalText(statusDocument(run, Date.now()), screen));
+  else print(follows ? outcomeText(run) : terminalText(statusDocument(run, Date.now()), screen));
   return 0;
 }
 

@@ -1,11 +1,11 @@
 // How one run of one task under one arm is scored.
 
 import { spendOf } from '../../analytics/spend.ts';
-import { sum } from '../../analytics/statistics.ts';
 import type { Cost } from '../../analytics/summary.ts';
 import type { Reason, Run, RunStatus } from '../../chain/run.ts';
 import type { CheckOutcome } from '../../protocol/evidence.ts';
 import { totalTokens, usageJson } from '../../protocol/usage.ts';
+import { sum } from '../../support/collections.ts';
 
 export const MEASURES = ['requests', 'tokens', 'cost_usd', 'time_ms', 'bytes_read'] as const;
 export type Measure = (typeof MEASURES)[number];

@@ -2,13 +2,12 @@
 import type { RunEvent } from '../../chain/events.ts';
 import { fold, foldJournal } from '../../chain/fold.ts';
 import { currentHandoffFile } from '../../chain/layout.ts';
-import type { LegacyChain } from '../../chain/legacy.ts';
 import type { OpenedRun } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
 import { type Claim, claimBlocks } from '../../protocol/claims.ts';
 import { pullRequestSection } from '../../views/chain/github.ts';
-import { handoffBlocks } from '../../views/chain/handoff.ts';
 import { resultBlocks } from '../../views/chain/run-chain.ts';
+import { unreadableSection } from '../../views/chain/self-reported.ts';
 import {
   changeItems,
   checkItem,
@@ -40,7 +39,7 @@ export function runDetail(run: OpenedRun, events: readonly RunEvent[]): RunDetai
     stages_to_come: stagesToCome(run).map(({ name, agent, model }) => ({ name, agent, model })),
     timeline: timeline(run, events),
     handoffs: handoffs(run),
-    evidence: evidence(run),
+    evidence: run.selfReported ? unreadableSection(run.selfReported) : evidence(run),
     claims: run.claims.map(detailClaim),
     findings: run.findings.map(({ code, stage, subject, message, blocking, resolved }) => ({
       code,
@@ -51,31 +50,6 @@ export function runDetail(run: OpenedRun, events: readonly RunEvent[]): RunDetai
       resolved,
     })),
     next: nextCommands(run),
-  };
-}
-
-export function legacyDetail(chain: LegacyChain): RunDetail {
-  return {
-    task: chain.task,
-    undone: false,
-    budget_usd: null,
-    reason: null,
-    now: null,
-    questions: [],
-    stages_to_come: [],
-    timeline: [],
-    handoffs: chain.handoffs.map(({ agent, file, fields }) => ({
-      stage: agent,
-      agent,
-      cycle: 0,
-      file,
-      handoff: fields,
-      readable: handoffBlocks(fields, { builtIn: true }),
-    })),
-    evidence: section('Files that could not be read', list(chain.unreadable.map((text) => ({ text })))),
-    claims: [],
-    findings: [],
-    next: [],
   };
 }
 

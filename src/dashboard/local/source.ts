@@ -2,16 +2,16 @@
 import { basename, dirname } from 'node:path';
 import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts';
 import type { KnownProject } from '../../chain/known-projects.ts';
-import { openChain, type ReadableChain } from '../../chain/open.ts';
+import { type OpenedRun, openChain } from '../../chain/open.ts';
 import { type ChainStore, chainFolder, isChainId, loadRun } from '../../chain/store.ts';
 import { diffOf } from '../../engine/diff.ts';
 import { summaryOf } from '../../history/summaries.ts';
 import { UserError } from '../../support/errors.ts';
-import { chainWithoutUsage, projectHidesUsage } from '../../views/hidden-usage.ts';
+import { projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
 import type { ListedProject, ListedRun } from '../api.ts';
 import type { Period, ProjectDays, RunQuery, Source } from '../source.ts';
 import { ProjectReader, storeAt } from './project-reader.ts';
-import { legacyDetail, runDetail } from './run-detail.ts';
+import { runDetail } from './run-detail.ts';
 
 type LocalProject = ListedProject & { path: string };
 
@@ -39,18 +39,15 @@ export function localSource(known: () => KnownProject[]): Source {
       const summarised = found && summaryOf(found.store, key);
       if (!project || !found || summarised?.kind !== 'summary') return undefined;
       const hidden = projectHidesUsage(project.path);
-      const chain = hidden ? chainWithoutUsage(found.chain) : found.chain;
-      const detail =
-        chain.kind === 'run'
-          ? runDetail(chain.run, loadRun(chainFolder(found.store, key)).events)
-          : legacyDetail(chain.chain);
+      const events = found.run.selfReported ? [] : loadRun(chainFolder(found.store, key)).events;
+      const detail = runDetail(hidden ? runWithoutUsage(found.run) : found.run, events);
       return { project, key, summary: hidden ? withoutUsage(summarised.summary) : summarised.summary, detail };
     },
     async diff(id, key) {
       const [project] = projects(id);
       const found = project && (await findChain(project, key));
       if (!found) return undefined;
-      const diff = await diffOf(found.chain, found.store);
+      const diff = await diffOf(found.run, found.store);
       return 'patches' in diff ? { files: diff.patches, why_not: null } : { files: null, why_not: diff.whyNot };
     },
   };
@@ -98,11 +95,11 @@ function matches(query: RunQuery, summary: RunSummary): boolean {
 async function findChain(
   project: LocalProject,
   key: string,
-): Promise<{ store: ChainStore; chain: ReadableChain } | undefined> {
+): Promise<{ store: ChainStore; run: OpenedRun } | undefined> {
   // The key comes from a URL, and is about to be part of a path.
   if (!isChainId(key)) return undefined;
   const store = await storeAt(project.path);
   const chain = openChain(store, key);
   if (chain.kind === 'unreadable') throw new UserError(chain.problem);
-  return chain.kind === 'empty' ? undefined : { store, chain };
+  return chain.kind === 'empty' ? undefined : { store, run: chain.run };
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { titleOf } from '../../analytics/summarise.ts';
 import { readJournal } from '../../chain/journal.ts';
 import { JOURNAL_FILE } from '../../chain/layout.ts';
-import { readLegacyChain } from '../../chain/legacy.ts';
+import { openChain } from '../../chain/open.ts';
 import { type ChainStore, chainFolder, hasEvents } from '../../chain/store.ts';
 import { summaryOf } from '../../history/summaries.ts';
 import type { Secrets } from '../../project/secrets/detector.ts';
@@ -24,7 +24,7 @@ export function outgoingRun(store: ChainStore, id: string, secrets: Secrets): Pu
   let identity: Identity | undefined;
   try {
     // Before the summary is read. Should the run move on between the two, no old state gets a new revision.
-    identity = identityOf(chainFolder(store, id), id);
+    identity = identityOf(store, id);
   } catch (error) {
     return { id, reason: 'unreadable', message: oneLine(errorMessage(error)) };
   }
@@ -39,18 +39,20 @@ export function outgoingRun(store: ChainStore, id: string, secrets: Secrets): Pu
 }
 
 /** What goes into a key is frozen: a change would double every run that a server already has. */
-function identityOf(folder: string, id: string): Identity | undefined {
+function identityOf(store: ChainStore, id: string): Identity | undefined {
+  const folder = chainFolder(store, id);
   if (hasEvents(folder)) {
     const { events } = readJournal(join(folder, JOURNAL_FILE));
     const [start] = events;
     if (start?.type !== 'run_started') return undefined;
     return { key: keyOf(start.id, start.at, start.base, start.process.pid), revision: events.length, task: start.task };
   }
-  const chain = readLegacyChain(folder);
-  if (chain === undefined) return undefined;
-  // A 1.2 chain has no record of its start. Its task is the part that rework leaves alone, where it has one.
-  const mark = chain.task || JSON.stringify(chain.handoffs[0]?.fields ?? {});
-  return { key: keyOf(id, mark), revision: chain.handoffs.length + chain.reworks.length, task: chain.task };
+  const chain = openChain(store, id);
+  if (chain.kind !== 'run' || !chain.run.selfReported) return undefined;
+  const { task, stages, selfReported } = chain.run;
+  // It has no record of its start. Its task is the part that rework leaves alone, where it has one.
+  const mark = task || JSON.stringify(stages[0]?.result?.handoff ?? {});
+  return { key: keyOf(id, mark), revision: stages.length + selfReported.reworks.length, task };
 }
 
 function keyOf(...facts: (string | number)[]): string {

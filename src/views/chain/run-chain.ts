@@ -21,9 +21,11 @@ import { readingBlocks } from '../reading.ts';
 import { stagesSection } from '../status.ts';
 import { modelLabel, stageLabel } from '../status-line.ts';
 import { correctionItems, handoffBlocks } from './handoff.ts';
+import { selfReportedChain } from './self-reported.ts';
 
 /** The story first, then the evidence, so that what is left to check is what stays on the screen. */
 export function chainDocument(run: Run, now: number): Document {
+  if (run.selfReported) return selfReportedChain(run, run.selfReported);
   return [
     opening(run, now),
     ...story(run, now),
@@ -35,6 +37,7 @@ export function chainDocument(run: Run, now: number): Document {
 
 /** For a page, which is read from the top and may be cut at the bottom: the evidence first. */
 export function chainPage(run: Run, now: number): Document {
+  if (run.selfReported) return selfReportedChain(run, run.selfReported);
   return [
     opening(run, now),
     ...ledgerSections(run.claims),
@@ -125,6 +128,7 @@ function stageSection(run: Run, stage: StageRun): Document {
 export function resultBlocks(run: Run, { result, position, cycle }: StageRun): Block[] {
   if (result === null) return [paragraph('It has given no handoff.')];
   const { handoff, keyContext } = result;
+  if (run.selfReported) return handoffBlocks(handoff, { builtIn: true });
   const evidence = fieldsOf(handoff.evidence);
   const earlier = run.stages.findLast((other) => other.position === position && other.cycle < cycle)?.result?.handoff;
   const declared = listOf(evidence.test_changes)

@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
-import { sum } from '../../analytics/statistics.ts';
 import { CONFIDENCES, type Cost, type RunSummary, SCORES, type StageSummary } from '../../analytics/summary.ts';
 import { totalTokens, usageJson } from '../../protocol/usage.ts';
+import { sum } from '../../support/collections.ts';
 
 export type CsvRows = 'runs' | 'stages';
 

@@ -1,0 +1,94 @@
+// A run in which every figure and claim is an agent's own word. It is shown apart, so that nothing looks measured.
+import { tokensText } from '../../analytics/format.ts';
+import type { Run, SelfReport } from '../../chain/run.ts';
+import { textOf } from '../../support/loose.ts';
+import { count, oneLine } from '../../support/text.ts';
+import { joinWords } from '../figures.ts';
+import { type Document, list, paragraph, section, table, toned } from '../layout/document.ts';
+import { handoffBlocks } from './handoff.ts';
+
+const CAVEAT = "A NeuralRelay 1.2 chain: tests, claims and tokens are all the agents' own word. Nothing was verified.";
+
+export function selfReportedChain(run: Run, report: SelfReport): Document {
+  return [
+    ...selfReportedOverview(run, report),
+    ...run.stages.flatMap(({ agent, result }) =>
+      section(
+        [agent, toned('dim', ` · ${result?.file} · not verified`)],
+        handoffBlocks(result?.handoff ?? {}, { builtIn: true }),
+      ),
+    ),
+    ...report.reworks.map(({ cycle, fields }) => ({
+      title: toned('warn', `Rework ${cycle}`),
+      blocks: handoffBlocks(fields, { builtIn: true }),
+    })),
+  ];
+}
+
+export function selfReportedOverview(run: Run, report: SelfReport): Document {
+  const { verdict, score, reworks, tokens, stageTokens } = shownOf(run, report);
+  const facts = joinWords([
+    verdict ? `review: ${verdict.replace('_', ' ')}${score === null ? '' : `, ${score}/10`}` : 'no review',
+    reworks.length > 0 && count(reworks.length, 'rework cycle'),
+    tokens !== null && `${tokensText(tokens)} tokens, self-reported`,
+  ]);
+  const tokenTexts = stageTokens.map((used) => (used === null ? '' : tokensText(used)));
+  const columns = [
+    { title: 'Agent' },
+    { title: 'Handoff' },
+    ...(tokenTexts.some(Boolean) ? [{ title: 'Self-reported tokens', figures: true }] : []),
+  ];
+  const rows = run.stages.map(({ agent, result }, index) => [
+    agent,
+    oneLine(textOf(result?.handoff.handoff_type)),
+    tokenTexts[index] ?? '',
+  ]);
+  return [
+    ...section(`Chain ${run.id}: ${report.status.replace('_', ' ')}`, [
+      ...(run.task ? [paragraph(oneLine(run.task, 220))] : []),
+      paragraph(toned('dim', facts)),
+      paragraph(toned('warn', CAVEAT)),
+    ]),
+    ...section('Stages', table(columns, rows)),
+    ...unreadableSection(report),
+  ];
+}
+
+export function unreadableSection({ unreadable }: SelfReport): Document {
+  return section('Files that could not be read', list(unreadable.map((text) => ({ text }))));
+}
+
+/** The same names as a measured run's JSON, where there is anything to put in them. */
+export function selfReportedJson(run: Run, report: SelfReport, handoffDir: string): Record<string, unknown> {
+  const { verdict, score, reworks, tokens, stageTokens, unreadable } = shownOf(run, report);
+  return {
+    id: run.id,
+    legacy: true,
+    task: run.task,
+    status: report.status,
+    reason: null,
+    verdict,
+    quality_score: score,
+    rework_cycles: reworks.length,
+    started_at: run.startedAt,
+    usage: null,
+    self_reported_tokens: tokens,
+    stages: run.stages.map(({ name, agent, cycle, result }, index) => ({
+      name,
+      agent,
+      cycle,
+      status: 'done',
+      model: null,
+      usage: null,
+      self_reported_tokens: stageTokens[index] ?? null,
+      handoff: `${handoffDir}/${run.id}/${result?.file}`,
+    })),
+    claims: run.claims.map(({ id, text, status, verified, tests }) => ({ id, text, status, verified, tests })),
+    findings: [],
+    unreadable,
+  };
+}
+
+function shownOf({ plan }: Run, report: SelfReport): SelfReport {
+  return plan.settings.tokenTracking ? report : { ...report, tokens: null, stageTokens: [] };
+}

@@ -1,7 +1,8 @@
 import { hasEvents } from '../../chain/store.ts';
+import { setRef } from '../../project/git/refs.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { commitFiles } from '../../project/worktrees/commit.ts';
-import { deleteBranch, removeWorktree, setRef, tipOf } from '../../project/worktrees/linked.ts';
+import { deleteBranch, removeWorktree, tipOf } from '../../project/worktrees/linked.ts';
 import { type Furnishings, reservePath, writeLabel } from '../../project/worktrees/places.ts';
 import type { Survey } from '../../project/worktrees/starting-point.ts';
 import type { Plan } from '../../protocol/plan.ts';

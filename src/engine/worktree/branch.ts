@@ -1,8 +1,9 @@
 // The user may check a run's branch out, move, rename, merge or delete it at any time.
 
 import { gitIn } from '../../project/git/command.ts';
+import { setRef } from '../../project/git/refs.ts';
 import type { Repository } from '../../project/git/repository.ts';
-import { branchAt, checkedOutElsewhere, commitAt, setRef, tipOf } from '../../project/worktrees/linked.ts';
+import { branchAt, checkedOutElsewhere, commitAt, tipOf } from '../../project/worktrees/linked.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';

@@ -1,7 +1,8 @@
 import { savedRef } from '../../chain/layout.ts';
 import { GitError, gitIn, printedId } from '../../project/git/command.ts';
+import { setRef } from '../../project/git/refs.ts';
 import type { Repository } from '../../project/git/repository.ts';
-import { commitAt, removeWorktree, setRef } from '../../project/worktrees/linked.ts';
+import { commitAt, removeWorktree } from '../../project/worktrees/linked.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 
 /** Where the worktree's HEAD was when it was removed. */

@@ -6,13 +6,13 @@ import { oneLine } from '../../support/text.ts';
 /** Git ran and did not exit with 0. */
 export class GitError extends Error {
   override name = 'GitError';
-  readonly exitCode: number | null;
-  readonly stderr: string;
 
-  constructor(command: string, exitCode: number | null, stderr: string) {
+  constructor(
+    command: string,
+    readonly exitCode: number | null,
+    readonly stderr: string,
+  ) {
     super(`git ${command} failed: ${oneLine(stderr, 600) || `exit code ${exitCode}`}`);
-    this.exitCode = exitCode;
-    this.stderr = stderr;
   }
 }
 
@@ -82,4 +82,24 @@ export async function orNone(output: Promise<Buffer>): Promise<Buffer | null> {
     if (error instanceof GitError && error.exitCode === 1) return null;
     throw error;
   }
+}
+
+/** Null where git fails, for whatever reason. */
+export async function unlessGitFails<T>(asking: Promise<T>): Promise<T | null> {
+  try {
+    return await asking;
+  } catch (error) {
+    if (error instanceof GitError) return null;
+    throw error;
+  }
+}
+
+/** Ids come back from journals on disk, and go into git's arguments and into file names. */
+export function isObjectId(id: string): boolean {
+  return /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(id);
+}
+
+export function objectId(id: string): string {
+  if (!isObjectId(id)) throw new Error(`Expected the id of a git object, but got ${JSON.stringify(id)}.`);
+  return id;
 }

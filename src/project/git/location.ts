@@ -6,10 +6,11 @@ import { GitError, gitIn, orNone } from './command.ts';
 
 /** Where a project's files are, and where its snapshots go. */
 export interface GitLocation {
-  /** The folder that a snapshot holds. */
+  /** The real path of the folder that a snapshot holds. */
   treeRoot: string;
   /** The project's folder in a snapshot: "" or "a/b/". */
   prefix: string;
+  /** Ours, one for each working tree. */
   stateFolder: string;
   /** The git folder that has the snapshots' objects and refs: the user's, or else `stateFolder`. */
   storeFolder: string;

@@ -1,7 +1,6 @@
 import type { FileChange } from '../../protocol/tree.ts';
 import { readPatch } from '../hunks.ts';
-import type { SnapshotStore } from './store.ts';
-import { objectId } from './trees.ts';
+import { type Git, objectId } from './command.ts';
 
 export interface FilePatch {
   path: string;
@@ -16,13 +15,8 @@ export interface FilePatch {
  * Compares two flat trees in which each change is a plain file named by its position. That takes two git calls for
  * any number of files, and leaves no quoted names or changes of type to parse.
  */
-export async function patchesFor(
-  store: SnapshotStore,
-  changes: readonly FileChange[],
-  context: number,
-): Promise<FilePatch[]> {
+export async function patchesFor(git: Git, changes: readonly FileChange[], context: number): Promise<FilePatch[]> {
   if (changes.length === 0) return [];
-  const git = await store.git();
   const flatTree = (side: 'before' | 'after'): string => {
     const entries = changes.map(({ [side]: version }, position) =>
       version === null ? '' : `100644 blob ${objectId(version.blob)}\t${position}\n`,

@@ -2,9 +2,9 @@ import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TreeId } from '../../protocol/tree.ts';
-import { type Git, GitError, gitIn, printedId } from './command.ts';
+import { type Git, GitError, gitIn, objectId, printedId } from './command.ts';
+import type { GitLocation } from './location.ts';
 import type { SnapshotStore } from './store.ts';
-import { objectId } from './trees.ts';
 
 const NAMESPACE = 'refs/neuralrelay';
 
@@ -19,38 +19,52 @@ export const OWN_IDENTITY = {
 const STALE_LOCK_MS = 5000;
 const LOCK_POLL_MS = 50;
 
-function refsGit({ treeRoot, storeFolder }: SnapshotStore): Git {
-  return gitIn({ cwd: treeRoot, env: { GIT_DIR: storeFolder } });
+type RefStore = Pick<GitLocation, 'storeFolder'>;
+
+/** Needs no working tree, since the caller's may be a worktree that is being removed. */
+export function refsGit({ storeFolder }: RefStore): Git {
+  return gitIn({ cwd: storeFolder, env: { GIT_DIR: storeFolder } });
+}
+
+/** Fails unless the ref is at `expected`, if that is given; null stands for no such ref. */
+export async function setRef(store: RefStore, ref: string, commit: string, expected?: string | null): Promise<void> {
+  const condition = expected === undefined ? [] : [expected ?? ''];
+  for (;;) {
+    try {
+      await refsGit(store)(['update-ref', '--no-deref', ref, objectId(commit), ...condition]);
+      return;
+    } catch (error) {
+      if (!(await outwaitLock(error, store.storeFolder, ref))) throw error;
+    }
+  }
 }
 
 export async function keepTree(store: SnapshotStore, name: string, tree: TreeId, message: string): Promise<string> {
   const ref = `${NAMESPACE}/${name}`;
-  const refs = refsGit(store);
-  const objects = await store.git(OWN_IDENTITY);
+  const git = store.gitWith(OWN_IDENTITY);
   for (;;) {
-    const tip = await readTip(refs, ref);
+    const tip = await readTip(store, ref);
     if (tip?.tree === tree) return ref;
     const parent = tip ? ['-p', tip.commit] : [];
-    const commit = await printedId(objects(['commit-tree', ...parent, objectId(tree)], message.replaceAll('\0', '')));
+    const commit = await printedId(git(['commit-tree', ...parent, objectId(tree)], message.replaceAll('\0', '')));
     try {
-      await refs(['update-ref', '--no-deref', ref, commit, tip?.commit ?? '']);
+      await setRef(store, ref, commit, tip?.commit ?? null);
       return ref;
     } catch (error) {
-      if (await outwaitLock(error, store.storeFolder, ref)) continue;
-      const anotherCallWon = (await readTip(refs, ref))?.commit !== tip?.commit;
+      const anotherCallWon = (await readTip(store, ref))?.commit !== tip?.commit;
       if (!anotherCallWon) throw error;
     }
   }
 }
 
-async function readTip(git: Git, ref: string): Promise<{ commit: string; tree: TreeId } | undefined> {
-  const listed = await git(['for-each-ref', '--format=%(refname) %(objectname) %(tree)', ref]);
+async function readTip(store: RefStore, ref: string): Promise<{ commit: string; tree: TreeId } | undefined> {
+  const listed = await refsGit(store)(['for-each-ref', '--format=%(refname) %(objectname) %(tree)', ref]);
   const [name, commit = '', tree = ''] = listed.toString().trim().split(' ');
   return name === ref ? { commit, tree } : undefined;
 }
 
 /** False unless it was a lock on the ref that made git fail. */
-export async function outwaitLock(error: unknown, storeFolder: string, ref: string): Promise<boolean> {
+async function outwaitLock(error: unknown, storeFolder: string, ref: string): Promise<boolean> {
   if (!(error instanceof GitError && error.stderr.includes(".lock': File exists"))) return false;
   const lock = join(storeFolder, `${ref}.lock`);
   const stats = statSync(lock, { throwIfNoEntry: false });

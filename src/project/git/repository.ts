@@ -1,113 +1,198 @@
-import { relative, resolve, sep } from 'node:path';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, relative, resolve, sep } from 'node:path';
 import type { FileChange, FileVersion, TreeId } from '../../protocol/tree.ts';
+import { GitError, isObjectId, objectId, orNone, printedId } from './command.ts';
 import { excluder } from './left-out.ts';
 import { locateRepository } from './location.ts';
 import { type FilePatch, patchesFor } from './patch.ts';
-import { toProjectPath, toTreePath } from './paths.ts';
+import { isCovered, joinRecords, splitRecords, toProjectPath, toTreePath } from './paths.ts';
+import { Recent } from './recent.ts';
 import { forgetRefs, keepTree } from './refs.ts';
 import { type SnapshotRequest, takeSnapshot } from './snapshot.ts';
-import { openStore, sweepScratch } from './store.ts';
-import {
-  changesBetween,
-  checkoutTree,
-  filesMentioning,
-  hasTree,
-  listTree,
-  type Merge,
-  mergeBlobs,
-  readBlob,
-  treeWithFiles,
-} from './trees.ts';
-import { pruneUnseen } from './unseen.ts';
+import { openStore, type SnapshotStore, withScratch } from './store.ts';
+import { pruneUnseen, recordUnseen, unseenAt } from './unseen.ts';
 
 export type { FilePatch };
 
+type Merge = { blob: string } | { conflict: 'overlap' | 'binary' };
+
 const DEFAULT_CONTEXT_LINES = 3;
+const NO_FILE = '000000';
+// `git merge-file` exits with the number of conflicts, up to this.
+const MAX_CONFLICT_COUNT = 127;
+const LARGEST_KEPT_BYTES = 100_000;
+
+/** No snapshot holds the folders in `exclude`, given from the project's root, nor any `.neuralrelay`. */
+export async function openRepository(projectRoot: string, options: { exclude: string[] }): Promise<Repository> {
+  const root = resolve(projectRoot);
+  const store = await openStore(await locateRepository(root));
+  const excluded = options.exclude.map((folder) => relative(root, resolve(root, folder)).replaceAll(sep, '/'));
+  const isExcluded = excluder(store.prefix, excluded);
+  return new Repository(root, store, { isExcluded, required: [], newlyIgnored: 'keep' });
+}
 
 /**
  * Snapshots of a working tree. Nothing here touches the user's files, index, branches or config. Paths are relative to
  * the project's root, and a file of the same repository outside it is "../x".
  */
-export interface Repository {
-  /** The project's root, which may be a subfolder of git's. */
-  root: string;
-  /** The real path of the folder that a snapshot holds, and the project's place in it: "" or "a/b/". */
-  treeRoot: string;
-  prefix: string;
-  /** Ours, one for each working tree. */
-  stateFolder: string;
-  /** The git folder that has the kept refs: the user's, or a private one in a project that began without git. */
-  storeFolder: string;
+export class Repository {
+  // As in `GitLocation`.
+  readonly treeRoot: string;
+  readonly prefix: string;
+  readonly stateFolder: string;
+  readonly storeFolder: string;
+  private readonly blobs = new Recent<Buffer>(100);
+  private readonly diffs = new Recent<Buffer>(10);
+  private readonly listings = new Recent<ReadonlyMap<string, FileVersion>>(1);
+
+  /** `root` is the project's, which may be a subfolder of git's. */
+  constructor(
+    readonly root: string,
+    private readonly store: SnapshotStore,
+    private readonly usual: SnapshotRequest,
+  ) {
+    this.treeRoot = store.treeRoot;
+    this.prefix = store.prefix;
+    this.stateFolder = store.stateFolder;
+    this.storeFolder = store.storeFolder;
+  }
+
   /**
    * The bytes of every file that is tracked, not ignored, in the last snapshot or named in `include`. Files in
    * submodules and nested repositories count like any others.
    */
-  snapshot(include?: readonly string[]): Promise<TreeId>;
+  async snapshot(include: readonly string[] = []): Promise<TreeId> {
+    const required = include.map((path) => toTreePath(this.prefix, path));
+    return (await takeSnapshot(this.store, { ...this.usual, required })).tree;
+  }
+
   /** For the start of a run: a snapshot that lets go of the untracked files that have come to be ignored. */
-  baseSnapshot(): Promise<TreeId>;
+  async baseSnapshot(): Promise<TreeId> {
+    return (await takeSnapshot(this.store, { ...this.usual, newlyIgnored: 'drop' })).tree;
+  }
+
+  /** What is in the working tree now and left out of a snapshot, less the excluded folders. Folders end in "/". */
+  async ignored(): Promise<string[]> {
+    const { unseen } = await takeSnapshot(this.store, this.usual);
+    return unseen.map((path) => toProjectPath(this.prefix, path)).toSorted();
+  }
+
   /** Commits the tree on top of refs/neuralrelay/NAME, unless that already has it. Returns the ref. */
-  keep(name: string, tree: TreeId, message: string): Promise<string>;
+  keep(name: string, tree: TreeId, message: string): Promise<string> {
+    return keepTree(this.store, name, tree, message);
+  }
+
   /** Deletes the refs under refs/neuralrelay/PREFIX/. */
-  forget(prefix: string): Promise<void>;
-  has(tree: TreeId): Promise<boolean>;
+  async forget(prefix: string): Promise<void> {
+    await forgetRefs(this.store, prefix);
+    await pruneUnseen(this.store);
+  }
+
+  async has(tree: TreeId): Promise<boolean> {
+    if (!isObjectId(tree)) return false;
+    return (await printedId(this.store.git(['cat-file', '--batch-check=%(objecttype)'], tree))) === 'tree';
+  }
+
   /** Finds no renames. A file that was on disk but ignored at `from` is not reported as created. */
-  changes(from: TreeId, to: TreeId): Promise<FileChange[]>;
-  withFiles(tree: TreeId, files: readonly { path: string; version: FileVersion | null }[]): Promise<TreeId>;
+  async changes(from: TreeId, to: TreeId): Promise<FileChange[]> {
+    if (from === to) return [];
+    const diff = ['diff-tree', '-r', '-z', '--no-renames', objectId(from), objectId(to)];
+    const records = splitRecords(await this.diffs.get(`${from} ${to}`, () => this.store.git(diff), isSmall));
+    const unseen = unseenAt(this.store, from);
+    const changes: FileChange[] = [];
+    for (let at = 0; at < records.length; at += 2) {
+      const [header = '', path = ''] = records.slice(at, at + 2);
+      const [oldMode = '', newMode = '', oldBlob = '', newBlob = ''] = header.slice(1).split(' ');
+      if (oldMode === NO_FILE && isCovered(path, unseen)) continue;
+      changes.push({
+        path: toProjectPath(this.prefix, path),
+        before: oldMode === NO_FILE ? null : { mode: oldMode, blob: oldBlob },
+        after: newMode === NO_FILE ? null : { mode: newMode, blob: newBlob },
+      });
+    }
+    return changes;
+  }
+
   /** One patch for each change, in the same order. */
-  patch(changes: readonly FileChange[], options?: { context?: number }): Promise<FilePatch[]>;
-  list(tree: TreeId): Promise<ReadonlyMap<string, FileVersion>>;
-  readBlob(blob: string): Promise<Buffer>;
-  /** The project's files with one of these endings that have one of these words. */
-  mentioning(tree: TreeId, words: readonly string[], extensions: readonly string[]): Promise<string[]>;
-  /** A three-way merge of texts. */
-  mergeBlobs(base: string, ours: string, theirs: string): Promise<Merge>;
+  patch(changes: readonly FileChange[], { context = DEFAULT_CONTEXT_LINES } = {}): Promise<FilePatch[]> {
+    return patchesFor(this.store.git, changes, context);
+  }
+
+  list(tree: TreeId): Promise<ReadonlyMap<string, FileVersion>> {
+    return this.listings.get(tree, async () => {
+      const files = new Map<string, FileVersion>();
+      for (const record of splitRecords(await this.store.git(['ls-tree', '-r', '-z', objectId(tree)]))) {
+        const tab = record.indexOf('\t');
+        const version = { mode: record.slice(0, NO_FILE.length), blob: record.slice(tab - tree.length, tab) };
+        files.set(toProjectPath(this.prefix, record.slice(tab + 1)), version);
+      }
+      return files;
+    });
+  }
+
+  readBlob(blob: string): Promise<Buffer> {
+    return this.blobs.get(blob, async () => this.store.git(['cat-file', 'blob', objectId(blob)]), isSmall);
+  }
+
+  async withFiles(tree: TreeId, files: readonly { path: string; version: FileVersion | null }[]): Promise<TreeId> {
+    if (files.length === 0) return tree;
+    const removal = { mode: NO_FILE, blob: '0'.repeat(tree.length) };
+    const entries = files.map(({ path, version }) => {
+      const { mode, blob } = version ?? removal;
+      return `${mode} ${objectId(blob)}\t${toTreePath(this.prefix, path)}`;
+    });
+    return withScratch(this.store, async (scratch) => {
+      const git = this.store.gitWith({ GIT_INDEX_FILE: join(scratch, 'index') });
+      await git(['read-tree', objectId(tree)]);
+      await git(['update-index', '-z', '--index-info'], joinRecords(entries));
+      const result = await printedId(git(['write-tree']));
+      recordUnseen(this.store, result, unseenAt(this.store, tree));
+      return result;
+    });
+  }
+
   /**
    * Writes the tree into a folder. `index` is a file by which a later call writes only what differs. Returns what else
    * the folder holds, from its top.
    */
-  checkout(tree: TreeId, folder: string, index: string): Promise<string[]>;
-  /** What is in the working tree now and left out of a snapshot, less the excluded folders. Folders end in "/". */
-  ignored(): Promise<string[]>;
+  async checkout(tree: TreeId, folder: string, index: string): Promise<string[]> {
+    await mkdir(folder, { recursive: true });
+    const git = this.store.gitWith({ GIT_INDEX_FILE: index, GIT_WORK_TREE: resolve(folder) });
+    await git(['read-tree', '--reset', '-u', objectId(tree)]);
+    return splitRecords(await git(['ls-files', '-z', '--others', '--directory']));
+  }
+
+  /** The project's files with one of these endings that have one of these words. */
+  async mentioning(tree: TreeId, words: readonly string[], extensions: readonly string[]): Promise<string[]> {
+    if (words.length === 0 || extensions.length === 0) return [];
+    const subtree = `${objectId(tree)}:${this.prefix}`;
+    const search = ['grep', '--files-with-matches', '-z', '-I', '--word-regexp', '--fixed-strings', '-f', '-', subtree];
+    const patterns = extensions.map((ending) => `*${ending}`);
+    const found = await orNone(this.store.git([...search, '--', ...patterns], words.join('\n')));
+    return found === null ? [] : splitRecords(found).map((record) => record.slice(subtree.length).replace(/^:/, ''));
+  }
+
+  /** A three-way merge of texts. */
+  mergeBlobs(base: string, ours: string, theirs: string): Promise<Merge> {
+    return withScratch(this.store, async (scratch) => {
+      const write = async (blob: string, name: string): Promise<string> => {
+        await writeFile(join(scratch, name), await this.readBlob(blob));
+        return join(scratch, name);
+      };
+      const files = [await write(ours, 'ours'), await write(base, 'base'), await write(theirs, 'theirs')];
+      try {
+        const merged = await this.store.git(['merge-file', '--stdout', ...files]);
+        return { blob: await printedId(this.store.git(['hash-object', '-w', '--stdin'], merged)) };
+      } catch (error) {
+        if (!(error instanceof GitError)) throw error;
+        if (error.stderr.includes('Cannot merge binary')) return { conflict: 'binary' };
+        if (error.exitCode !== null && error.exitCode <= MAX_CONFLICT_COUNT) return { conflict: 'overlap' };
+        throw error;
+      }
+    });
+  }
 }
 
-/** No snapshot holds the folders in `exclude`, given from the project's root, nor any `.neuralrelay`. */
-export async function openRepository(projectRoot: string, options: { exclude: string[] }): Promise<Repository> {
-  const root = resolve(projectRoot);
-  const store = openStore(await locateRepository(root));
-  await sweepScratch(store);
-  const { treeRoot, prefix, stateFolder, storeFolder } = store;
-  const excluded = options.exclude.map((folder) => relative(root, resolve(root, folder)).replaceAll(sep, '/'));
-  const usual: SnapshotRequest = { isExcluded: excluder(prefix, excluded), required: [], newlyIgnored: 'keep' };
-  return {
-    root,
-    treeRoot,
-    prefix,
-    stateFolder,
-    storeFolder,
-    async snapshot(include = []) {
-      const required = include.map((path) => toTreePath(prefix, path));
-      return (await takeSnapshot(store, { ...usual, required })).tree;
-    },
-    async baseSnapshot() {
-      return (await takeSnapshot(store, { ...usual, newlyIgnored: 'drop' })).tree;
-    },
-    async ignored() {
-      const { unseen } = await takeSnapshot(store, usual);
-      return unseen.map((path) => toProjectPath(prefix, path)).toSorted();
-    },
-    async forget(refPrefix) {
-      await forgetRefs(store, refPrefix);
-      await pruneUnseen(store);
-    },
-    keep: (name, tree, message) => keepTree(store, name, tree, message),
-    has: (tree) => hasTree(store, tree),
-    changes: (from, to) => changesBetween(store, from, to),
-    withFiles: (tree, files) => treeWithFiles(store, tree, files),
-    patch: (changes, { context = DEFAULT_CONTEXT_LINES } = {}) => patchesFor(store, changes, context),
-    list: (tree) => listTree(store, tree),
-    mentioning: (tree, words, extensions) => filesMentioning(store, tree, words, extensions),
-    readBlob: (blob) => readBlob(store, blob),
-    mergeBlobs: (base, ours, theirs) => mergeBlobs(store, base, ours, theirs),
-    checkout: (tree, folder, index) => checkoutTree(store, tree, folder, index),
-  };
+function isSmall(output: Buffer): boolean {
+  return output.length <= LARGEST_KEPT_BYTES;
 }

@@ -1,4 +1,5 @@
 import type { FileChange, TreeId } from '../../protocol/tree.ts';
+import { groupBy } from '../../support/collections.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
 import type { Repository } from './repository.ts';
@@ -17,8 +18,7 @@ const PATHS_SHOWN = 10;
 
 /** Works out how to take back a run's edits, given oldest batch first, and keep everybody else's. Touches nothing. */
 export async function planRevert(repository: Repository, edits: FileChange[][]): Promise<RevertPlan> {
-  const editsByPath = new Map<string, FileChange[]>();
-  for (const edit of edits.flat()) editsByPath.set(edit.path, [...(editsByPath.get(edit.path) ?? []), edit]);
+  const editsByPath = groupBy(edits.flat(), ({ path }) => path);
   const paths = [...editsByPath.keys()].toSorted();
   const tree = await repository.snapshot(paths);
   const files = await repository.list(tree);

@@ -37,7 +37,8 @@ export function takeSnapshot(store: SnapshotStore, request: SnapshotRequest): Pr
     const index = join(scratch, 'index');
     const started = (await stat(scratch)).mtimeMs;
     writeIgnoreRules(store);
-    const [git] = await Promise.all([store.git({ GIT_INDEX_FILE: index }), copyIndex(sharedIndex, index)]);
+    await copyIndex(sharedIndex, index);
+    const git = store.gitWith({ GIT_INDEX_FILE: index });
     let required = request.required;
     for (let attempt = 1; ; attempt++) {
       try {
@@ -87,7 +88,7 @@ async function copyIndex(from: string, to: string): Promise<void> {
 
 async function dropIgnored(git: Git): Promise<void> {
   const ignored = await git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']);
-  if (ignored.length > 0) await git(['update-index', '--force-remove', '-z', '--stdin'], ignored);
+  await applyUpdate(git, { remove: splitRecords(ignored), add: [] });
 }
 
 /** Returns what is on disk and was left out. */
@@ -104,7 +105,7 @@ async function updateIndex(store: SnapshotStore, git: Git, scope: SnapshotScope)
   return update.unseen;
 }
 
-async function applyUpdate(git: Git, { remove, add }: IndexUpdate): Promise<void> {
+async function applyUpdate(git: Git, { remove, add }: Pick<IndexUpdate, 'remove' | 'add'>): Promise<void> {
   if (remove.length > 0) await git(['update-index', '--force-remove', '-z', '--stdin'], joinRecords(remove));
   if (add.length > 0) await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], joinRecords(add));
 }

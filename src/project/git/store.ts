@@ -2,14 +2,11 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node
 import { mkdtemp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { FileVersion } from '../../protocol/tree.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Git, gitIn, orNone } from './command.ts';
 import type { GitLocation } from './location.ts';
 import { splitRecords } from './paths.ts';
-import { Recent } from './recent.ts';
-import { trackedFiles } from './tracked.ts';
 
 /**
  * Snapshots are made through a git folder of our own, which shares only the object database with the user's. So their
@@ -17,13 +14,9 @@ import { trackedFiles } from './tracked.ts';
  * exactly the bytes that were on disk.
  */
 export interface SnapshotStore extends GitLocation {
-  git(env?: Record<string, string>): Promise<Git>;
+  git: Git;
+  gitWith(env: Record<string, string>): Git;
   tracked(): Promise<readonly string[]>;
-  recent: {
-    blobs: Recent<Buffer>;
-    diffs: Recent<Buffer>;
-    listings: Recent<ReadonlyMap<string, FileVersion>>;
-  };
 }
 
 const NO_CONVERSION = '* -text -filter -ident !eol !working-tree-encoding !diff\n';
@@ -33,7 +26,7 @@ const INHERITED_SETTINGS = String.raw`^core\.(filemode|symlinks|ignorecase|preco
 
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
-export function openStore(location: GitLocation): SnapshotStore {
+export async function openStore(location: GitLocation): Promise<SnapshotStore> {
   try {
     createGitFolder(location);
   } catch (error) {
@@ -41,16 +34,16 @@ export function openStore(location: GitLocation): SnapshotStore {
       `Cannot keep snapshots in ${oneLine(location.stateFolder)}. Make that folder writable. (${oneLine(errorMessage(error))})`,
     );
   }
+  await sweepScratch(location);
   let settings: Promise<string[]> | undefined;
-  return {
-    ...location,
-    tracked: trackedFiles(location),
-    recent: { blobs: new Recent(100), diffs: new Recent(10), listings: new Recent(1) },
-    async git(env = {}) {
+  function gitWith(variables: Record<string, string>): Git {
+    const env = { ...environment(location), ...variables };
+    return async (...call) => {
       settings ??= inheritedSettings(location);
-      return gitIn({ cwd: location.treeRoot, config: await settings, env: { ...environment(location), ...env } });
-    },
-  };
+      return gitIn({ cwd: location.treeRoot, config: await settings, env })(...call);
+    };
+  }
+  return { ...location, git: gitWith({}), gitWith, tracked: trackedFiles(location) };
 }
 
 function createGitFolder({ stateFolder, storeFolder, objectFormat }: GitLocation): void {
@@ -102,12 +95,32 @@ export async function withScratch<T>(store: SnapshotStore, use: (folder: string)
 }
 
 /** Removes the scratch folders of processes that were killed. */
-export async function sweepScratch(store: SnapshotStore): Promise<void> {
-  const parent = join(store.stateFolder, 'scratch');
+async function sweepScratch({ stateFolder }: GitLocation): Promise<void> {
+  const parent = join(stateFolder, 'scratch');
   for (const name of readdirSync(parent)) {
     const stats = statSync(join(parent, name), { throwIfNoEntry: false });
     if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) {
       await rm(join(parent, name), { recursive: true, force: true });
     }
   }
+}
+
+/** Returns a function that lists what the user's git tracks. It asks git again only once their index has changed. */
+function trackedFiles(location: GitLocation): () => Promise<readonly string[]> {
+  let last: { stamp: string; files: string[] } | undefined;
+  return async () => {
+    if (location.userFolder === null) return [];
+    const stamp = indexStamp(location);
+    if (last !== undefined && last.stamp === stamp) return last.files;
+    const files = splitRecords(await gitIn({ cwd: location.treeRoot })(['ls-files', '-z', '--recurse-submodules']));
+    last = stamp === undefined || files.includes('.gitmodules') ? undefined : { stamp, files };
+    return files;
+  };
+}
+
+/** Git replaces its index as a whole at each change. Undefined where that one file may not tell all. */
+function indexStamp({ treeRoot, stateFolder, storeFolder }: GitLocation): string | undefined {
+  if (stateFolder === storeFolder || existsSync(join(treeRoot, '.gitmodules'))) return undefined;
+  const stats = statSync(join(dirname(stateFolder), 'index'), { bigint: true, throwIfNoEntry: false });
+  return stats && `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}`;
 }

@@ -21,8 +21,7 @@ export function recordUnseen(store: SnapshotStore, tree: TreeId, entries: Iterab
 /** Drops the lists of the trees that git has since collected. */
 export async function pruneUnseen(store: SnapshotStore): Promise<void> {
   const folder = join(store.stateFolder, 'unseen');
-  const git = await store.git();
-  const answers = await git(['cat-file', '--batch-check'], readdirSync(folder).join('\n'));
+  const answers = await store.git(['cat-file', '--batch-check'], readdirSync(folder).join('\n'));
   for (const [, tree = ''] of answers.toString().matchAll(/^(\w+) missing$/gm)) {
     rmSync(join(folder, tree), { force: true });
   }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import { textIfAny } from '../../support/read-text.ts';
-import { GitError, gitIn } from '../git/command.ts';
+import { gitIn, unlessGitFails } from '../git/command.ts';
 import { DEPENDENCIES_AND_CACHES } from '../git/left-out.ts';
 import { splitRecords } from '../git/paths.ts';
 import { isEnvFile } from './paths.ts';
@@ -30,14 +30,9 @@ export async function secretValues(root: string, env: NodeJS.ProcessEnv): Promis
 /** Of ignored files, only those that may be env files. An ignored folder is not entered, since it may be huge. */
 async function untrackedFiles(root: string): Promise<string[]> {
   const rules = ['!*.env', '!.env*', '.env*/', ...DEPENDENCIES_AND_CACHES].map((rule) => `--exclude=${rule}`);
-  try {
-    return splitRecords(
-      await gitIn({ cwd: root })(['ls-files', '-z', '--others', '--exclude-standard', ...rules, ':/']),
-    );
-  } catch (error) {
-    if (error instanceof GitError) return readdirSync(root);
-    throw error;
-  }
+  const listing = ['ls-files', '-z', '--others', '--exclude-standard', ...rules, ':/'];
+  const listed = await unlessGitFails(gitIn({ cwd: root })(listing));
+  return listed === null ? readdirSync(root) : splitRecords(listed);
 }
 
 /** A part can turn up alone: the password of a URL, or one line of a key. */

@@ -4,10 +4,9 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { discard } from '../copy/places.ts';
-import { type Git, GitError, gitIn, orNone, printedId } from '../git/command.ts';
+import { type Git, gitIn, objectId, orNone, printedId, unlessGitFails } from '../git/command.ts';
 import { entryAt, joinRecords, splitRecords } from '../git/paths.ts';
 import { OWN_IDENTITY } from '../git/refs.ts';
-import { objectId } from '../git/trees.ts';
 
 interface NewCommit {
   parent: string;
@@ -54,13 +53,10 @@ async function identity(top: string): Promise<Record<string, string>> {
     Object.keys(OWN_IDENTITY).flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
   );
   const git = gitIn({ cwd: top, config: ['user.useConfigOnly=true'], env: given });
-  try {
-    await Promise.all([git(['var', 'GIT_AUTHOR_IDENT']), git(['var', 'GIT_COMMITTER_IDENT'])]);
-    return given;
-  } catch (error) {
-    if (error instanceof GitError) return { ...OWN_IDENTITY, ...given };
-    throw error;
-  }
+  const known = await unlessGitFails(
+    Promise.all([git(['var', 'GIT_AUTHOR_IDENT']), git(['var', 'GIT_COMMITTER_IDENT'])]),
+  );
+  return known ? given : { ...OWN_IDENTITY, ...given };
 }
 
 /** Brings a worktree's own index up to its HEAD for these paths, and leaves what the user has staged of others. */

@@ -5,23 +5,17 @@ import { inTurn } from '../../processes/lock.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { removeCopy } from '../copy/scratch-copy.ts';
-import { type Git, gitIn, orNone, printedId } from '../git/command.ts';
+import { type Git, gitIn, objectId, orNone, printedId } from '../git/command.ts';
 import { locateRepository } from '../git/location.ts';
-import { outwaitLock } from '../git/refs.ts';
+import { refsGit } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
-import { objectId } from '../git/trees.ts';
 import { readLabel } from './places.ts';
 
 type Origin = Pick<Repository, 'treeRoot' | 'storeFolder'>;
 
-/** Needs no working tree, since the caller's may be the one that is removed. */
-function sharedGit({ storeFolder }: Origin): Git {
-  return gitIn({ cwd: storeFolder, env: { GIT_DIR: storeFolder } });
-}
-
 /** Git fails on a worktree that another process is half way through adding or removing, so ours take turns. */
 function alone<T>(origin: Origin, work: (git: Git) => Promise<T>): Promise<T> {
-  return inTurn(join(origin.storeFolder, 'neuralrelay', 'linking'), () => work(sharedGit(origin)));
+  return inTurn(join(origin.storeFolder, 'neuralrelay', 'linking'), () => work(refsGit(origin)));
 }
 
 export function commitAt(folder: string, revision: string): Promise<string | null> {
@@ -34,26 +28,13 @@ async function findCommit(git: Git, revision: string): Promise<string | null> {
 }
 
 export function tipOf(origin: Origin, branch: string): Promise<string | null> {
-  return findCommit(sharedGit(origin), `refs/heads/${branch}`);
+  return findCommit(refsGit(origin), `refs/heads/${branch}`);
 }
 
 /** Null where HEAD is detached. */
 export async function branchAt(folder: string): Promise<string | null> {
   const ref = await orNone(gitIn({ cwd: folder })(['symbolic-ref', '--quiet', 'HEAD']));
   return ref === null ? null : ref.toString().trim().slice('refs/heads/'.length);
-}
-
-/** Fails unless the ref is at `expected`, if that is given; null stands for no such ref. */
-export async function setRef(origin: Origin, ref: string, commit: string, expected?: string | null): Promise<void> {
-  const condition = expected === undefined ? [] : [expected ?? ''];
-  for (;;) {
-    try {
-      await sharedGit(origin)(['update-ref', '--no-deref', ref, objectId(commit), ...condition]);
-      return;
-    } catch (error) {
-      if (!(await outwaitLock(error, origin.storeFolder, ref))) throw error;
-    }
-  }
 }
 
 export async function deleteBranch(origin: Origin, branch: string, expected: string): Promise<void> {
@@ -63,7 +44,7 @@ export async function deleteBranch(origin: Origin, branch: string, expected: str
 /** The user's own branches that have this commit. */
 export async function branchesWith(origin: Origin, commit: string): Promise<string[]> {
   const listing = ['for-each-ref', '--format=%(refname:lstrip=2)', `--contains=${objectId(commit)}`, 'refs/heads'];
-  const names = (await printedId(sharedGit(origin)(listing))).split('\n');
+  const names = (await printedId(refsGit(origin)(listing))).split('\n');
   return names.filter((name) => name !== '' && !name.startsWith('neuralrelay/'));
 }
 

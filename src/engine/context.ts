@@ -28,7 +28,7 @@ export type RunContext = Pick<Engine, 'folder' | 'repository' | 'measurer' | 'si
 /** Does `work` while listening for a stop. No check outlives it. The caller holds the tree's lock. */
 export async function withRunContext<T>(
   { folder, repository, plan, signal: interrupt }: Omit<RunContext, 'measurer'> & { plan: Plan },
-  work: (session: RunContext) => Promise<T>,
+  work: (context: RunContext) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
   const signal = AbortSignal.any([interrupt, stop.signal]);
@@ -48,16 +48,17 @@ export async function withRunContext<T>(
   }
 }
 
-export interface Opening {
-  /** What the journal has so far; null for a new run. */
-  before: { run: Run; wholeBytes: number } | null;
-  /** `run_started` or `run_resumed`. */
-  event: EventBody;
-}
-
-/** Journals the opening event, and drives the run until it halts. */
-export async function driveRun(session: RunContext, opening: Opening, options: EngineOptions): Promise<Run> {
-  const journal = openJournal(join(session.folder, JOURNAL_FILE), opening.before?.wholeBytes ?? 0);
+/**
+ * Journals `opening`, which is `run_started` or `run_resumed`, and drives the run until it halts. `before` is what the
+ * journal has so far.
+ */
+export async function driveRun(
+  context: RunContext,
+  opening: EventBody,
+  options: EngineOptions,
+  before?: { run: Run; wholeBytes: number },
+): Promise<Run> {
+  const journal = openJournal(join(context.folder, JOURNAL_FILE), before?.wholeBytes ?? 0);
   const append = (state: Run | undefined, body: EventBody): Run => {
     const event = { ...body, at: new Date().toISOString() };
     journal.append(event, DURABLE.includes(event.type));
@@ -68,9 +69,9 @@ export async function driveRun(session: RunContext, opening: Opening, options: E
   const heartbeat = setInterval(() => journal.touch(), POLL_MS);
 
   try {
-    let run = append(opening.before?.run, opening.event);
+    let run = append(before?.run, opening);
     const engine: Engine = {
-      ...session,
+      ...context,
       get run() {
         return run;
       },

@@ -1,11 +1,13 @@
+import { writeChainJson } from '../chain/files.ts';
+import { reworkFile } from '../chain/layout.ts';
 import { isFinished } from '../chain/queries.ts';
+import type { Rework } from '../chain/run.ts';
 import { nextStep, type Step } from '../pipeline/next-step.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import type { Engine } from './engine.ts';
 import { assessSubmission } from './steps/assess.ts';
 import { measureTree } from './steps/measure.ts';
 import { observeTree } from './steps/observe.ts';
-import { startRework } from './steps/rework.ts';
 import { sendMessage } from './steps/send.ts';
 import { deliverWork } from './worktree/deliver.ts';
 
@@ -50,4 +52,15 @@ async function perform(engine: Engine, step: Step): Promise<void> {
       if (isFinished(step.status)) await deliverWork(engine, step);
       return engine.record({ type: 'run_halted', status: step.status, reason: step.reason });
   }
+}
+
+function startRework(engine: Engine, rework: Rework): void {
+  writeChainJson(engine.folder, reworkFile(rework.cycle), {
+    rework_cycle: rework.cycle,
+    original_review_path: rework.reviewFile,
+    issues_to_address: rework.items,
+    focus_areas: rework.note || rework.focus,
+    verdict: rework.verdict,
+  });
+  engine.record({ type: 'rework_started', rework });
 }

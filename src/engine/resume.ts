@@ -11,7 +11,7 @@ import { driveRun, type RunContext, withRunContext } from './context.ts';
 import type { EngineOptions } from './engine.ts';
 import { withRun } from './locks.ts';
 import { checkRunners } from './start.ts';
-import { reopenWorktree } from './worktree/reopen.ts';
+import { reopenWorktree } from './worktree/open.ts';
 
 export interface ResumeRequest {
   store: ChainStore;
@@ -31,7 +31,7 @@ export async function resumeRun({ store, id, input }: ResumeRequest, options: En
 
     const plan = changedPlan(run.plan, input);
     await Promise.all([checkRunners(plan, options), requireSnapshots(run, repository)]);
-    const goOn = (session: RunContext): Promise<Run> => continueRun(session, input, options);
+    const goOn = (context: RunContext): Promise<Run> => continueRun(context, input, options);
     const { worktree } = run;
     return worktree === null
       ? withRunContext({ folder, repository, plan, signal: options.signal }, goOn)
@@ -46,8 +46,8 @@ export async function requireSnapshots(run: Run, repository: Repository): Promis
   );
 }
 
-export async function continueRun(session: RunContext, input: UserInput, options: EngineOptions): Promise<Run> {
-  const lastAliveAt = catchUp(session, options.runners);
+export async function continueRun(context: RunContext, input: UserInput, options: EngineOptions): Promise<Run> {
+  const lastAliveAt = catchUp(context, options.runners);
   const event = { type: 'run_resumed' as const, process: ownIdentity(), input, lastAliveAt };
-  return driveRun(session, { before: loadRun(session.folder), event }, options);
+  return driveRun(context, event, options, loadRun(context.folder));
 }

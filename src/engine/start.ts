@@ -18,7 +18,7 @@ import { admitBase } from './admit-base.ts';
 import { driveRun, type RunContext, withRunContext } from './context.ts';
 import type { EngineOptions } from './engine.ts';
 import { repositoryOf, withLock } from './locks.ts';
-import { beginInWorktree } from './worktree/begin.ts';
+import { beginInWorktree } from './worktree/open.ts';
 
 export interface StartRequest {
   root: string;
@@ -42,29 +42,29 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   const plan = { ...request.plan, mendsTests: isToMend(request) };
   const store = { root, handoffDir: plan.settings.handoffDir };
   // First, because to open a project that has no git gives it a git folder of ours.
-  const survey = request.worktree && (await findStartingPoint(root, store.handoffDir, request.worktree));
+  const start = request.worktree && (await findStartingPoint(root, store.handoffDir, request.worktree));
   const origin = await repositoryOf(store);
   const id = createChainFolder(store, new Date(), idClaimer(origin));
   const folder = chainFolder(store, id);
   const starter = join(folder, STARTER_FILE);
 
-  const begin = async (session: RunContext, base: TreeId, worktree?: NewWorktree): Promise<Run> => {
-    const outlook = await admitBase(session, base, { plan, worktree, onPreparing: options.onPreparing });
-    await session.repository.keep(snapshotsRef(id), base, 'Base');
+  const begin = async (context: RunContext, base: TreeId, worktree?: NewWorktree): Promise<Run> => {
+    const outlook = await admitBase(context, base, { plan, worktree, onPreparing: options.onPreparing });
+    await context.repository.keep(snapshotsRef(id), base, 'Base');
     const given = request.base ? { base: request.base, changes: await origin.changes(request.base, base) } : undefined;
     const writer = { format: JOURNAL_FORMAT, version: packageVersion(), process: ownIdentity() };
     const run = { id, task, command, plan, history: readHistory(store), base, given, worktree, issue, pullRequest };
-    return driveRun(session, { before: null, event: { type: 'run_started', ...writer, ...run, ...outlook } }, options);
+    return driveRun(context, { type: 'run_started', ...writer, ...run, ...outlook }, options);
   };
   try {
     writeFileSync(starter, JSON.stringify(ownIdentity()));
-    return await withLock(survey ? folder : origin.stateFolder, id, async () => {
-      if (survey) {
+    return await withLock(start ? folder : origin.stateFolder, id, async () => {
+      if (start) {
         await checkRunners(plan, options);
-        return beginInWorktree({ origin, folder, id, plan, survey }, options, begin);
+        return beginInWorktree({ origin, folder, id, plan, start }, options, begin);
       }
-      return withRunContext({ folder, repository: origin, plan, signal: options.signal }, async (session) =>
-        begin(session, await prepare(session, request.base, checkRunners(plan, options))),
+      return withRunContext({ folder, repository: origin, plan, signal: options.signal }, async (context) =>
+        begin(context, await prepare(context, request.base, checkRunners(plan, options))),
       );
     });
   } finally {

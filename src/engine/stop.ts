@@ -11,11 +11,10 @@ import { installedRunners } from '../runners/installed.ts';
 import { UserError } from '../support/errors.ts';
 import { hint } from '../support/hint.ts';
 import { StoppedEarly } from '../support/stopped.ts';
-import { withRunContext } from './context.ts';
+import { type RunContext, withRunContext } from './context.ts';
 import { TreeBusy, watchWorkingTree, withRun } from './locks.ts';
 import { continueRun } from './resume.ts';
-import { isStanding } from './worktree/reopen.ts';
-import { repositoryIn } from './worktree/session.ts';
+import { inWorktree, isIntact } from './worktree/place.ts';
 
 /** How long the run's own process gets to end it cleanly. */
 const PATIENCE_MS = 3000;
@@ -84,16 +83,17 @@ export async function recordLastEdits(folder: string, origin: Repository): Promi
   const { run } = loadRun(folder);
   const cutOff = run.status === 'running' || run.stages.at(-1)?.progress.is === 'working';
   if (!cutOff && !run.unobserved?.length) return run;
-  const site = run.worktree && { origin, path: run.worktree.path, folder, plan: run.plan };
-  if (site && !(await isStanding(site))) {
+  const place = run.worktree && { origin, path: run.worktree.path, folder, plan: run.plan };
+  if (place && !(await isIntact(place))) {
     // With the folder gone there is nothing to look at.
     return run.status === 'running' ? appendEvent(folder, HALT) : run;
   }
-  const repository = site ? await repositoryIn(site) : origin;
-  const options = { runners: installedRunners(repository.root), signal: AbortSignal.abort(), onEvent: (): void => {} };
-  return withRunContext({ folder, repository, plan: run.plan, signal: options.signal }, (session) =>
-    continueRun(session, {}, options),
-  );
+  const signal = AbortSignal.abort();
+  const observe = (context: RunContext): Promise<Run> =>
+    continueRun(context, {}, { runners: installedRunners(context.repository.root), signal, onEvent: () => {} });
+  return place
+    ? inWorktree(place, signal, observe)
+    : withRunContext({ folder, repository: origin, plan: run.plan, signal }, observe);
 }
 
 async function until(condition: () => boolean, limitMs: number): Promise<void> {

@@ -1,13 +1,20 @@
 import { recoveryRef } from '../chain/layout.ts';
 import { editsOf, workOf } from '../chain/queries.ts';
+import type { Run } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
-import { applyRevert, planRevert, type RevertPlan } from '../project/git/revert.ts';
+import { isCovered } from '../project/git/paths.ts';
+import { setRef } from '../project/git/refs.ts';
+import type { Repository } from '../project/git/repository.ts';
+import { applyRevert, planRevert, type RevertPlan, reversed } from '../project/git/revert.ts';
+import { branchesWith, commitAt, deleteBranch, tipOf } from '../project/worktrees/linked.ts';
+import type { Worktree } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
+import { listSome, oneLine } from '../support/text.ts';
 import { withRun } from './locks.ts';
 import { requireSnapshots } from './resume.ts';
 import { recordLastEdits } from './stop.ts';
-import { dropWorktree, refuseToDrop } from './worktree/drop.ts';
-import { reversed } from './worktree/pending.ts';
+import { pendingWork, refuseIfCheckedOut } from './worktree/branch.ts';
+import { removeIdleWorktree } from './worktree/remove.ts';
 
 export interface Undoing {
   plan: RevertPlan;
@@ -15,7 +22,7 @@ export interface Undoing {
   recoveryRef: string | null;
   /** Set for a project without git, whose refs are in this folder of ours. */
   privateGit?: string;
-  /** Set for a run in a worktree, which is undone by dropping this branch. The plan then only says what was on it. */
+  /** Set for a run in a worktree, which is undone by deleting this branch. The plan then only says what was on it. */
   branch?: string;
 }
 
@@ -32,12 +39,13 @@ export function undoRun(
       throw new UserError(`Run ${id} is already undone. The tree from before that is at ${found.undone.recoveryRef}.`);
     await requireSnapshots(found, repository);
     const run = await recordLastEdits(folder, repository);
-    if (run.worktree !== null) {
-      const { branch } = run.worktree;
-      const dropping = { origin: repository, folder, run, worktree: run.worktree };
-      await refuseToDrop(dropping);
+    const { worktree } = run;
+    if (worktree !== null) {
+      // The user's tree never had this run's edits, so what goes is the branch.
+      await refuseIfBranchIsUsed(repository, worktree);
       const plan = { tree: run.tree, changes: workOf(run).map(reversed), conflicts: [] };
-      return { plan, branch, recoveryRef: (await confirm(plan, branch)) ? await dropWorktree(dropping) : null };
+      const ref = (await confirm(plan, worktree.branch)) ? await deleteWork(repository, folder, run, worktree) : null;
+      return { plan, branch: worktree.branch, recoveryRef: ref };
     }
 
     const plan = await planRevert(repository, editsOf(run));
@@ -53,4 +61,39 @@ export function undoRun(
     const { storeFolder } = repository;
     return { plan, recoveryRef: ref, privateGit: storeFolder.includes('.neuralrelay') ? storeFolder : undefined };
   });
+}
+
+/** Refuses where the branch is no longer the run's alone. */
+async function refuseIfBranchIsUsed(origin: Repository, worktree: Worktree): Promise<void> {
+  const { branch, commit, firstCommit } = worktree;
+  await refuseIfCheckedOut(origin, worktree);
+  const isKnown = commit !== null && (await commitAt(origin.treeRoot, commit)) !== null;
+  const merged = isKnown ? await branchesWith(origin, commit) : [];
+  if (isKnown && merged.length > 0) {
+    throw new UserError(
+      `The run's work is merged into ${oneLine(listSome(merged, 3))}. To take it back there, run \`git revert ${firstCommit.slice(0, 7)}..${commit.slice(0, 7)}\`.`,
+    );
+  }
+  const tip = await tipOf(origin, branch);
+  if (tip !== null && tip !== (commit ?? firstCommit))
+    throw new UserError(`${branch} has moved since the run left it. If none of it is wanted, delete it with git.`);
+}
+
+/** Removes the folder and the branch. Returns the ref that has the run's work. */
+async function deleteWork(origin: Repository, folder: string, run: Run, worktree: Worktree): Promise<string> {
+  const { branch, path } = worktree;
+  const { obstacle } = await removeIdleWorktree(origin, path, { id: run.id, folder, dryRun: false });
+  if (obstacle)
+    throw new UserError(`The worktree at ${oneLine(path)} stays, because ${oneLine(obstacle)}. Move that out.`);
+  const [tip, last] = [await tipOf(origin, branch), worktree.commit ?? worktree.firstCommit];
+  const ref = `refs/neuralrelay/${recoveryRef(run.id)}`;
+  await setRef(origin, ref, last);
+  const unfinished = pendingWork(run, worktree)
+    .filter((change) => !isCovered(change.path, new Set(worktree.carried)))
+    .map((change) => ({ path: change.path, version: change.after }));
+  if (unfinished.length > 0)
+    await origin.keep(recoveryRef(run.id), await origin.withFiles(last, unfinished), 'Unfinished work');
+  if (tip !== null) await deleteBranch(origin, branch, tip);
+  appendEvent(folder, { type: 'run_undone', recoveryRef: ref });
+  return ref;
 }

@@ -1,24 +1,27 @@
 import { randomUUID } from 'node:crypto';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { briefFor } from '../../briefs/brief.ts';
 import { codeSection } from '../../briefs/code/section.ts';
 import { followUp, takeOver } from '../../briefs/follow-ups.ts';
 import { instructionsFor } from '../../briefs/instructions.ts';
 import { readMeasurement, writeChainJson, writeChainText } from '../../chain/files.ts';
-import { instructionsFile, messageFile, schemaFile, transcriptFile } from '../../chain/layout.ts';
+import { instructionsFile, messageFile, readsFile, schemaFile, transcriptFile } from '../../chain/layout.ts';
 import { currentStage, isToldTaskAlone, workOf } from '../../chain/queries.ts';
+import type { Run } from '../../chain/run.ts';
 import { allowanceFor } from '../../pipeline/allowance.ts';
 import { spendLimit, underCeiling } from '../../pipeline/budget.ts';
 import { startsConversation } from '../../pipeline/recovery.ts';
+import { fingerprints, measureReading } from '../../pipeline/rediscovery.ts';
 import type { Activity, Message } from '../../protocol/conversation.ts';
 import { handoffSchema, submissionSchema } from '../../protocol/json-schemas.ts';
 import { estimateCost, type Prices } from '../../protocol/prices.ts';
+import type { Reading } from '../../protocol/reading.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import { sendMonitored } from '../../runners/monitor.ts';
 import type { AgentRequest, Policy } from '../../runners/runner.ts';
 import type { Engine } from '../engine.ts';
 import { policyFor } from '../policy.ts';
-import { readMeter } from '../read-meter.ts';
 
 export async function sendMessage(engine: Engine, message: Message): Promise<void> {
   const { run, folder, repository } = engine;
@@ -84,4 +87,22 @@ async function opening({ run, repository, folder }: Engine, message: Message, po
   const files = workOf(run, (other) => other === stage).map(({ path }) => path);
   const unanswered = message.kind === 'repair' ? message : stage.unanswered;
   return message.kind === 'brief' ? brief : takeOver(brief, message, { files, unanswered });
+}
+
+/** Measures each thing that the current stage reads, and keeps its fingerprints for the stages after it. */
+function readMeter(run: Run, folder: string): (text: string) => Reading {
+  const stage = currentStage(run);
+  const contents = (file: string): string =>
+    existsSync(join(folder, file)) ? readFileSync(join(folder, file), 'utf8') : '';
+  let known: { brief: Set<number>; earlier: Set<number> } | undefined;
+  return (text) => {
+    known ??= {
+      brief: new Set(
+        Array.from({ length: stage.messages }, (_, at) => fingerprints(contents(messageFile(stage, at + 1)))).flat(),
+      ),
+      earlier: new Set(run.stages.slice(0, -1).flatMap((other) => contents(readsFile(other)).split(/\s+/).map(Number))),
+    };
+    appendFileSync(join(folder, readsFile(stage)), `${fingerprints(text).join(' ')}\n`);
+    return measureReading(text, known);
+  };
 }

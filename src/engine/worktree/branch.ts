@@ -1,17 +1,15 @@
 // The user may check a run's branch out, move, rename, merge or delete it at any time.
 
+import { editsOf, workOf } from '../../chain/queries.ts';
+import type { Run } from '../../chain/run.ts';
 import { gitIn } from '../../project/git/command.ts';
 import { setRef } from '../../project/git/refs.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { branchAt, checkedOutElsewhere, commitAt, tipOf } from '../../project/worktrees/linked.ts';
+import { type FileChange, netChanges } from '../../protocol/tree.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
-
-/** The run's latest commit, which so outlasts the branch. */
-export function resultRef(id: string): string {
-  return `refs/neuralrelay/${id}/result`;
-}
 
 /** To move a branch that is checked out would leave that folder looking as if its user had undone the commit. */
 export async function refuseIfCheckedOut(repository: Repository, { branch, path }: Worktree): Promise<void> {
@@ -37,4 +35,11 @@ export async function returnToBranch(repository: Repository, worktree: Worktree)
   if (tip === null) await setRef(repository, `refs/heads/${branch}`, commit, null);
   await gitIn({ cwd: path })(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
   return commit;
+}
+
+/** The agents' work that the branch does not have yet. */
+export function pendingWork(run: Run, { committedEdits, leftOut }: Worktree): FileChange[] {
+  const earlier = workOf(run).filter(({ path }) => leftOut.includes(path));
+  const since = editsOf(run).slice(committedEdits).flat();
+  return netChanges([...earlier, ...since]);
 }

@@ -10,16 +10,15 @@ import { revertFile } from '../../project/git/revert-file.ts';
 import { isPrivate } from '../../project/secrets/paths.ts';
 import { commitFiles, ignoredAmong, refreshIndex } from '../../project/worktrees/commit.ts';
 import { deleteBranch, tipOf } from '../../project/worktrees/linked.ts';
-import { type Furnishings, readLabel } from '../../project/worktrees/places.ts';
+import { readLabel, type WorktreeExtras } from '../../project/worktrees/places.ts';
 import { submodulesOf } from '../../project/worktrees/submodules.ts';
 import type { FileChange } from '../../protocol/tree.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
 import type { Engine } from '../engine.ts';
-import { resultRef, returnToBranch } from './branch.ts';
+import { pendingWork, returnToBranch } from './branch.ts';
 import { findLeftovers } from './leftovers.ts';
 import { commitMessage } from './message.ts';
-import { pendingWork } from './pending.ts';
-import { retire } from './retire.ts';
+import { saveAndRemove } from './remove.ts';
 
 /** Commits the agents' work, and removes the folder unless it has edits that the commit does not. */
 export async function deliverWork(
@@ -39,7 +38,8 @@ export async function deliverWork(
   await setRef(repository, `refs/heads/${worktree.branch}`, made, tip);
   await refreshIndex(worktree.path, paths);
   const commit = made === worktree.firstCommit ? null : made;
-  await setRef(repository, resultRef(run.id), made);
+  // So the run's latest commit outlasts the branch.
+  await setRef(repository, `refs/neuralrelay/${run.id}/result`, made);
 
   const leftovers = await findLeftovers(repository, folder);
   // A file that was committed without the set-up's part of it differs from the commit by nobody's hand.
@@ -49,7 +49,7 @@ export async function deliverWork(
   if (leftOut.length > 0 || leftovers.obstacle) return;
 
   try {
-    await retire(repository, run, leftovers.paths);
+    await saveAndRemove(repository, run, leftovers.paths);
   } catch (error) {
     // The work is delivered. A folder that cannot go, as when a program on Windows has it open, waits for `clean`.
     if (existsSync(worktree.path)) return;
@@ -71,7 +71,7 @@ interface Choice {
 async function choose(
   repository: Repository,
   run: Run,
-  { worktree, furnishings, tip }: { worktree: Worktree; furnishings: Furnishings; tip: string },
+  { worktree, furnishings, tip }: { worktree: Worktree; furnishings: WorktreeExtras; tip: string },
 ): Promise<Choice> {
   const { treeRoot, prefix } = repository;
   const submodules = new Set((await submodulesOf(treeRoot, tip)).map(({ path }) => `${path}/`));

@@ -1,13 +1,17 @@
-// Removes the worktree of a run that no process is driving.
+// Removes a run's worktree, and loses nothing that is in it.
+
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { savedRef } from '../../chain/layout.ts';
 import { appendEvent, loadRun } from '../../chain/store.ts';
+import { gitIn, printedId, unlessGitFails } from '../../project/git/command.ts';
+import { setRef } from '../../project/git/refs.ts';
 import { openRepository, type Repository } from '../../project/git/repository.ts';
-import { removeWorktree } from '../../project/worktrees/linked.ts';
+import { commitAt, removeWorktree } from '../../project/worktrees/linked.ts';
 import { readLabel } from '../../project/worktrees/places.ts';
+import type { TreeId } from '../../protocol/tree.ts';
 import { findLeftovers, type Leftovers } from './leftovers.ts';
-import { isStanding } from './reopen.ts';
-import { retire } from './retire.ts';
+import { isIntact } from './place.ts';
 
 interface Removal {
   id: string;
@@ -16,7 +20,7 @@ interface Removal {
   dryRun: boolean;
 }
 
-/** `paths` were saved in a ref first. With an `obstacle`, nothing was done. */
+/** For a run that no process is driving. `paths` were saved in a ref first. With an `obstacle`, nothing was done. */
 export async function removeIdleWorktree(
   origin: Repository,
   path: string,
@@ -26,7 +30,7 @@ export async function removeIdleWorktree(
   const record = (saved: string[]): void => {
     if (folder !== null && run?.worktree?.removed === null) appendEvent(folder, { type: 'worktree_removed', saved });
   };
-  if (!(await isStanding({ origin, path }))) {
+  if (!(await isIntact({ origin, path }))) {
     if (existsSync(path) && readLabel(path)?.furnishings !== null)
       return { paths: [], obstacle: 'git no longer knows it, so its edits cannot be told' };
     if (!dryRun) await removeWorktree(origin, path).then(() => record([]));
@@ -34,6 +38,41 @@ export async function removeIdleWorktree(
   }
   const repository = await openRepository(resolve(path, origin.prefix), { exclude: [] });
   const { paths, obstacle } = await findLeftovers(repository, folder);
-  if (obstacle === null && !dryRun) await retire(repository, { id, base: run?.base }, paths).then(() => record(paths));
+  if (obstacle === null && !dryRun)
+    await saveAndRemove(repository, { id, base: run?.base }, paths).then(() => record(paths));
   return { paths, obstacle };
+}
+
+/** Where the worktree's HEAD was when it was removed. */
+export function headRef(id: string): string {
+  return `refs/neuralrelay/${id}/head`;
+}
+
+/** Removes a worktree, once refs hold its HEAD, what is staged in it, and the files at `paths`. */
+export async function saveAndRemove(
+  repository: Repository,
+  { id, base }: { id: string; base?: TreeId },
+  paths: readonly string[],
+): Promise<void> {
+  const { treeRoot } = repository;
+  const head = await commitAt(treeRoot, 'HEAD');
+  if (head !== null) await setRef(repository, headRef(id), head);
+  const staged = await stagedTree(treeRoot);
+  if (staged !== null) await repository.keep(savedRef(id), staged, 'Staged in the worktree');
+  if (paths.length > 0) {
+    const now = await repository.snapshot(paths);
+    const files = await repository.list(now);
+    const versions = paths.map((path) => ({ path, version: files.get(path) ?? null }));
+    const left = base ? await repository.withFiles(base, versions) : now;
+    await repository.keep(savedRef(id), left, 'Left in the worktree');
+  }
+  await removeWorktree(repository, treeRoot);
+}
+
+/** Null where nothing is staged, or where a merge is under way, whose files are on disk and in commits. */
+async function stagedTree(top: string): Promise<TreeId | null> {
+  const git = gitIn({ cwd: top });
+  const staged = await unlessGitFails(printedId(git(['write-tree'])));
+  const committed = await unlessGitFails(printedId(git(['rev-parse', 'HEAD^{tree}'])));
+  return committed === null || staged === committed ? null : staged;
 }

@@ -24,7 +24,7 @@ import type { TreeId } from '../../protocol/tree.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
 import type { RunContext } from '../context.ts';
-import type { WorktreePlace } from './session.ts';
+import { rootIn, type WorktreePlace } from './place.ts';
 
 const CARRY_IT = 'Name what it needs in .worktreeinclude, or have settings.worktree_setup make it.';
 
@@ -33,16 +33,17 @@ function leak(cause: string, remedy: string): UserError {
 }
 
 /** Refuses what leads to the user's tree from anywhere, and cannot be led elsewhere. */
-export async function refuseLeaks({ origin, path, plan }: WorktreePlace, { root }: Repository): Promise<void> {
-  const { treeRoot } = origin;
-  for (const check of plan.checks ?? detectChecks(root)) {
+export async function refuseLeaks(place: WorktreePlace): Promise<void> {
+  const { treeRoot } = place.origin;
+  const root = rootIn(place);
+  for (const check of place.plan.checks ?? detectChecks(root)) {
     if (!namesRoot(check, root, treeRoot)) continue;
     throw leak(
       `The check "${check.name}" (${oneLine(check.run, 200)}) has the project's full path in it`,
       "Write its paths from the project's root.",
     );
   }
-  const file = await fileNaming(treeRoot, path);
+  const file = await fileNaming(treeRoot, place.path);
   if (file)
     throw leak(`${oneLine(file)} has the project's full path in it`, 'Make the path relative, and commit that.');
 }
@@ -61,15 +62,16 @@ async function fileNaming(treeRoot: string, top: string): Promise<string | undef
   );
 }
 
-/** Runs the checks on the base, and refuses where they fare worse for being in a worktree. */
-export async function verifyBase(site: WorktreePlace, session: RunContext, base: TreeId): Promise<void> {
-  const { checks, tests } = (await session.measurer.measureBase(base)).measurement;
-  const stray = tests.find(({ file }) => fromRoot(site.origin.treeRoot, resolve(session.repository.root, file)));
+/** Runs the checks on the base, and refuses where they fare worse for being in a worktree. Returns the base. */
+export async function verifyBase(place: WorktreePlace, context: RunContext): Promise<TreeId> {
+  const base = await context.repository.baseSnapshot();
+  const { checks, tests } = (await context.measurer.measureBase(base)).measurement;
+  const stray = tests.find(({ file }) => fromRoot(place.origin.treeRoot, resolve(context.repository.root, file)));
   if (stray) {
-    const file = resolve(session.repository.root, stray.file);
+    const file = resolve(context.repository.root, stray.file);
     throw leak(`The check "${stray.check}" ran ${oneLine(file)}`, 'Have it find its files from the current folder.');
   }
-  const origin = pythonOrigin(site.path);
+  const origin = pythonOrigin(place.path);
   if (origin === 'original' || (origin === 'unknown' && tests.some(({ file }) => file.endsWith('.py')))) {
     throw leak(
       'The project is installed in editable mode in a Python outside it, which cannot be led elsewhere',
@@ -77,17 +79,18 @@ export async function verifyBase(site: WorktreePlace, session: RunContext, base:
     );
   }
   const red = checks.filter(({ outcome }) => outcome === 'failed' || outcome === 'cannot_start');
-  const lacking = red.length > 0 ? await leftBehind(site.origin, session.repository) : [];
-  const helped = lacking.length > 0 ? await firstHelpedBy(lacking, red, { site, session, base }) : undefined;
+  const lacking = red.length > 0 ? await leftBehind(place.origin, context.repository) : [];
+  const helped = lacking.length > 0 ? await firstHelpedBy(lacking, red, { place, context, base }) : undefined;
   if (helped) {
     const { name, run } = helped.check;
     throw new UserError(
       `The check "${name}" (${oneLine(run, 200)}) fails in a worktree, and does better with files of yours that git does not have: ${oneLine(listSome(lacking, 8))}. ${CARRY_IT}`,
     );
   }
-  const fault = setupFault(checks, site.plan);
+  const fault = setupFault(checks, place.plan);
   if (fault)
     throw new UserError(`${fault.message}\nIf it starts in your own tree, the worktree lacks a file. ${CARRY_IT}`);
+  return base;
 }
 
 /** What the user's tree has and the worktree does not, apart from uncommitted work and caches. */
@@ -103,23 +106,16 @@ async function leftBehind(origin: Repository, worktree: Repository): Promise<str
 async function firstHelpedBy(
   lacking: string[],
   red: CheckSummary[],
-  { site, session, base }: { site: WorktreePlace; session: RunContext; base: TreeId },
+  { place, context, base }: { place: WorktreePlace; context: RunContext; base: TreeId },
 ): Promise<CheckSummary | undefined> {
-  const { signal, folder } = session;
-  const copy = await openScratchCopy(site.origin);
+  const { signal, folder } = context;
+  const copy = await openScratchCopy(place.origin);
   try {
-    await copy.fill({ tree: base, ignored: [...new Set([...(await site.origin.ignored()), ...lacking])], signal });
+    await copy.fill({ tree: base, ignored: [...new Set([...(await place.origin.ignored()), ...lacking])], signal });
     const logFile = join(folder, LOG_FOLDER, 'worktree-trial.log');
+    const request = { root: copy.root, logFile, signal, coverage: false, variables: NO_INSTALL };
     for (const without of red) {
-      const request = {
-        check: without.check,
-        root: copy.root,
-        logFile,
-        signal,
-        coverage: false,
-        variables: NO_INSTALL,
-      };
-      const { outcome, counts } = checkSummaryOf(await performCheck(request));
+      const { outcome, counts } = checkSummaryOf(await performCheck({ ...request, check: without.check }));
       if (outcome === 'passed' || (counts?.passed ?? 0) > (without.counts?.passed ?? 0)) return without;
     }
     return undefined;

@@ -62,3 +62,7 @@ function refuseConflicts(conflicts: readonly Conflict[]): void {
     ].join('\n'),
   );
 }
+
+export function reversed({ path, before, after }: FileChange): FileChange {
+  return { path, before: after, after: before };
+}

@@ -17,7 +17,7 @@ const ELSEWHERE = 'Set NEURALRELAY_WORKTREES to a folder outside the repository 
 type Project = Pick<GitLocation, 'treeRoot' | 'prefix'>;
 
 /** What a worktree was given beyond its commit. Paths are from the project's root, and folders end in "/". */
-export interface Furnishings {
+export interface WorktreeExtras {
   carried: string[];
   /** What the set-up command changed. */
   setUp: FileChange[];
@@ -33,7 +33,7 @@ interface Label {
   project: string;
   chain: string;
   /** Null until the worktree is ready. One that never got so far holds nobody's work. */
-  furnishings: Furnishings | null;
+  furnishings: WorktreeExtras | null;
 }
 
 function home(): string {

@@ -14,13 +14,17 @@ import { changedFiles, untrackedFiles } from './uncommitted.ts';
 const OWN_FILES = ['neuralrelay.yaml', 'neuralrelay.yml', INCLUDE_FILE];
 const INSTEAD = 'or leave out --worktree';
 
-export interface Survey extends StartingPoint {
+export interface PlannedStart extends StartingPoint {
   /** The uncommitted files, from git's root. */
   paths: string[];
 }
 
 /** Refuses a project that cannot have a worktree. */
-export async function findStartingPoint(root: string, handoffDir: string, request: WorktreeRequest): Promise<Survey> {
+export async function findStartingPoint(
+  root: string,
+  handoffDir: string,
+  request: WorktreeRequest,
+): Promise<PlannedStart> {
   const location = await locateRepository(root);
   const { treeRoot, prefix } = location;
   if (location.userFolder === null)

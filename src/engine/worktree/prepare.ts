@@ -9,26 +9,31 @@ import { carry } from '../../project/copy/carry.ts';
 import { isInstalled, isSurelyBuilt } from '../../project/copy/ignored-files.ts';
 import { GitError } from '../../project/git/command.ts';
 import { isCovered, toProjectPath } from '../../project/git/paths.ts';
-import type { Repository } from '../../project/git/repository.ts';
+import { setRef } from '../../project/git/refs.ts';
 import { isFile } from '../../project/paths.ts';
 import { carryClientSettings } from '../../project/worktrees/client-settings.ts';
 import { includedFiles } from '../../project/worktrees/included.ts';
 import { addWorktree, commitAt } from '../../project/worktrees/linked.ts';
-import { type Furnishings, writeLabel } from '../../project/worktrees/places.ts';
+import { type WorktreeExtras, writeLabel } from '../../project/worktrees/places.ts';
 import { fillSubmodules } from '../../project/worktrees/submodules.ts';
 import { uncommittedEntries } from '../../project/worktrees/uncommitted.ts';
 import { DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
+import type { FileChange } from '../../protocol/tree.ts';
 import { UserError } from '../../support/errors.ts';
+import { StoppedEarly } from '../../support/stopped.ts';
 import { duration, oneLine } from '../../support/text.ts';
 import type { RunContext } from '../context.ts';
 import type { EngineOptions } from '../engine.ts';
-import { rootIn, type WorktreePlace } from './session.ts';
+import { rootIn, type WorktreePlace } from './place.ts';
 
 const LINES_SHOWN = 15;
 const PERSONAL_NOTES = 'CLAUDE.local.md';
 
-export async function checkOut(site: WorktreePlace, branch: string): Promise<void> {
-  const { origin, path } = site;
+/** `startAt` is the commit to make the branch at, or null where the branch is there already. */
+export async function checkOut(place: WorktreePlace, branch: string, startAt: string | null): Promise<void> {
+  const { origin, path, folder } = place;
+  writeLabel(path, { project: origin.root, chain: folder, furnishings: null });
+  if (startAt !== null) await setRef(origin, `refs/heads/${branch}`, startAt, null);
   try {
     await addWorktree(origin, path, branch);
     await fillSubmodules(origin.treeRoot, path, `refs/heads/${branch}`, join(dirname(path), 'submodule-index'));
@@ -36,25 +41,37 @@ export async function checkOut(site: WorktreePlace, branch: string): Promise<voi
     if (!(error instanceof GitError)) throw error;
     throw new UserError(`Git could not check ${branch} out in a worktree. Put this right: ${error.message}`);
   }
-  mkdirSync(rootIn(site), { recursive: true });
-  ignoreInGit(rootIn(site));
+  mkdirSync(rootIn(place), { recursive: true });
+  ignoreInGit(rootIn(place));
 }
 
-/** Carries over what git does not have, and runs the set-up command. */
-export async function furnish(
-  site: WorktreePlace,
-  session: RunContext,
-  onPreparing: EngineOptions['onPreparing'],
-): Promise<Pick<Furnishings, 'carried' | 'setUp'>> {
-  const { repository, signal } = session;
-  const carried = await carryOver(site, signal);
-  const command = site.plan.settings.worktreeSetup;
-  if (!command) return { carried, setUp: [] };
-
-  onPreparing?.(`Setting it up: ${oneLine(command, 200)}`);
-  const before = await repository.snapshot();
-  await setUp(command, site, signal);
-  return { carried, setUp: await repository.changes(before, await repository.snapshot()) };
+/**
+ * Carries over what git does not have, runs the set-up command, and does `finish`, which says what work it put back.
+ * From then on, whatever changes in the worktree may be somebody's work.
+ */
+export async function prepareWorktree<T extends Pick<WorktreeExtras, 'restored'>>(
+  place: WorktreePlace,
+  context: RunContext,
+  { onPreparing, ifStopped }: Pick<EngineOptions, 'onPreparing'> & { ifStopped: string },
+  finish: () => Promise<T>,
+): Promise<T & WorktreeExtras> {
+  const { repository, signal } = context;
+  try {
+    const carried = await carryOver(place, signal);
+    const command = place.plan.settings.worktreeSetup;
+    if (command) onPreparing?.(`Setting it up: ${oneLine(command, 200)}`);
+    const setUp = command ? await runSetUp(command, place, context) : [];
+    const finished = await finish();
+    const { restored } = finished;
+    const { tracked, untracked, ignored } = await uncommittedEntries(repository);
+    const known = new Set([...carried, ...restored]);
+    const generated = [...tracked, ...untracked, ...ignored].filter((entry) => !known.has(entry));
+    const furnishings = { carried, setUp, restored, generated };
+    writeLabel(place.path, { project: place.origin.root, chain: place.folder, furnishings });
+    return { ...finished, ...furnishings };
+  } catch (error) {
+    throw signal.aborted ? new StoppedEarly(ifStopped) : error;
+  }
 }
 
 /** Of what git ignores, data and secrets come only where the user has named them. */
@@ -71,17 +88,19 @@ async function carryOver({ origin, path }: WorktreePlace, signal: AbortSignal): 
   return [...new Set([...carried, ...carryClientSettings({ from: treeRoot, to: path }, prefix).map(inProject)])];
 }
 
-async function setUp(run: string, site: WorktreePlace, signal: AbortSignal): Promise<void> {
+/** Returns what the command changed. */
+async function runSetUp(run: string, place: WorktreePlace, { repository, signal }: RunContext): Promise<FileChange[]> {
+  const before = await repository.snapshot();
   const timeoutMs = DEFAULT_CHECK_TIMEOUT_MS;
   const { exitCode, timedOut, startError, output } = await execute({
     run,
-    folder: rootIn(site),
-    env: { ...checkEnvironment(process.env), NEURALRELAY_PROJECT: site.origin.root },
+    folder: rootIn(place),
+    env: { ...checkEnvironment(process.env), NEURALRELAY_PROJECT: place.origin.root },
     timeoutMs,
-    logFile: join(site.folder, LOG_FOLDER, 'worktree-setup.log'),
+    logFile: join(place.folder, LOG_FOLDER, 'worktree-setup.log'),
     signal,
   });
-  if (exitCode === 0 && !timedOut) return;
+  if (exitCode === 0 && !timedOut) return repository.changes(before, await repository.snapshot());
   const how = timedOut ? `did not end within ${duration(timeoutMs)}` : `failed (${startError ?? `exit ${exitCode}`})`;
   const lastLines = output.split('\n').filter(Boolean).slice(-LINES_SHOWN);
   throw new UserError(
@@ -91,18 +110,4 @@ async function setUp(run: string, site: WorktreePlace, signal: AbortSignal): Pro
       'Correct it, or settings.worktree_setup in neuralrelay.yaml.',
     ].join('\n'),
   );
-}
-
-/** From here on, whatever changes in the worktree may be somebody's work. */
-export async function markReady(
-  { origin, path, folder }: WorktreePlace,
-  repository: Repository,
-  given: Omit<Furnishings, 'generated'>,
-): Promise<Furnishings> {
-  const { tracked, untracked, ignored } = await uncommittedEntries(repository);
-  const known = new Set([...given.carried, ...given.restored]);
-  const generated = [...tracked, ...untracked, ...ignored].filter((entry) => !known.has(entry));
-  const furnishings = { ...given, generated };
-  writeLabel(path, { project: origin.root, chain: folder, furnishings });
-  return furnishings;
 }

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import type { ProcessIdentity } from '../protocol/process.ts';
-import { errorCode } from '../support/errors.ts';
+import { errorCode, unlessFails } from '../support/errors.ts';
 import { platform } from './platforms/current.ts';
 
 let own: ProcessIdentity | undefined;
@@ -30,12 +30,7 @@ export function isAlive(identity: ProcessIdentity): boolean {
 
 /** Kills it outright, if it is still that process. */
 export function killProcess(identity: ProcessIdentity): void {
-  if (!isAlive(identity)) return;
-  try {
-    process.kill(identity.pid, 'SIGKILL');
-  } catch (error) {
-    if (errorCode(error) !== 'ESRCH') throw error;
-  }
+  if (isAlive(identity)) unlessFails(['ESRCH'], () => process.kill(identity.pid, 'SIGKILL'));
 }
 
 // Settles most cases without starting `ps` or PowerShell.

@@ -15,7 +15,7 @@ import {
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessIdentity } from '../protocol/process.ts';
-import { errorCode, errorMessage, UserError } from '../support/errors.ts';
+import { errorCode, errorMessage, UserError, unlessFails } from '../support/errors.ts';
 import { isAlive, ownIdentity } from './identity.ts';
 import { clearUpAfter } from './watchdog.ts';
 
@@ -66,7 +66,7 @@ export function isLockName(name: string): boolean {
 /** Who holds the lock in `folder` now. Writes nothing. */
 export function lockHolder(folder: string): LockHolder | undefined {
   const lock = join(folder, 'lock');
-  const names = unless(['ENOENT', 'ENOTDIR'], () => readdirSync(lock)) ?? [];
+  const names = unlessFails(['ENOENT', 'ENOTDIR'], () => readdirSync(lock)) ?? [];
   return holdersIn(lock, names).find((holder) => isAlive(holder.process));
 }
 
@@ -92,16 +92,16 @@ function acquire(lock: string, holder: LockHolder): Attempt {
       if (heldBy) return { heldBy };
     }
   } finally {
-    unless(['ENOTDIR'], () => rmSync(draft, { recursive: true, force: true }));
+    unlessFails(['ENOTDIR'], () => rmSync(draft, { recursive: true, force: true }));
   }
 }
 
 /** Returns the holder if it is alive, and otherwise clears the way. */
 function breakUnlessHeld(lock: string): LockHolder | undefined {
-  const names = unless(['ENOENT', 'ENOTDIR'], () => readdirSync(lock));
+  const names = unlessFails(['ENOENT', 'ENOTDIR'], () => readdirSync(lock));
   if (names === undefined) {
     // A stray file may be in the lock's place. `unlink` cannot remove a real lock, which is a folder.
-    unless(['ENOENT', 'EISDIR', 'EPERM'], () => unlinkSync(lock));
+    unlessFails(['ENOENT', 'EISDIR', 'EPERM'], () => unlinkSync(lock));
     return undefined;
   }
   const holders = holdersIn(lock, names);
@@ -114,7 +114,7 @@ function breakUnlessHeld(lock: string): LockHolder | undefined {
 }
 
 function readHolder(file: string): LockHolder | undefined {
-  const text = unless(['ENOENT', 'EISDIR'], () => readFileSync(file, 'utf8')) ?? '';
+  const text = unlessFails(['ENOENT', 'EISDIR'], () => readFileSync(file, 'utf8')) ?? '';
   try {
     const holder = JSON.parse(text) as LockHolder;
     return typeof holder.run === 'string' && typeof holder.process.started === 'string' ? holder : undefined;
@@ -127,14 +127,5 @@ function readHolder(file: string): LockHolder | undefined {
 function remove(lock: string, names: string[]): void {
   for (const name of names) rmSync(join(lock, name), { recursive: true, force: true });
   // If it is not empty, another process holds it already.
-  unless(['ENOENT', 'ENOTEMPTY', 'EEXIST'], () => rmdirSync(lock));
-}
-
-function unless<T>(expectedCodes: string[], action: () => T): T | undefined {
-  try {
-    return action();
-  } catch (error) {
-    if (expectedCodes.includes(errorCode(error) ?? '')) return undefined;
-    throw error;
-  }
+  unlessFails(['ENOENT', 'ENOTEMPTY', 'EEXIST'], () => rmdirSync(lock));
 }

@@ -3,12 +3,11 @@ import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { errorMessage } from '../support/errors.ts';
 import { ownIdentity } from './identity.ts';
-import { keepLastOutput } from './last-output.ts';
 import { newLaunchMark, withMark } from './marks.ts';
 import { Output } from './output.ts';
 import { platform } from './platforms/current.ts';
 import { Tracker } from './tracker.ts';
-import { ensureWatchdog, tellWatchdog } from './watchdog.ts';
+import { ensureWatchdog, keepLastOutput, tellWatchdog } from './watchdog.ts';
 
 /** No agent or check inherits the team server's credentials, or the address of the plugin session's relay. */
 const WITHHELD = { NEURALRELAY_TOKEN: undefined, NEURALRELAY_DATABASE: undefined, NEURALRELAY_RELAY: undefined };

@@ -7,39 +7,36 @@ const KILL_PATIENCE_MS = 3000;
 
 /** Follows one family through the system's list of processes, and ends it. */
 export class Tracker {
-  readonly #platform: Platform;
-  readonly #mark: string;
-  readonly #since: number;
-  #sightings: Sighting[] = [];
+  private sightings: Sighting[] = [];
 
   /** No member started before `since`. */
-  constructor(platform: Platform, mark: string, since = 0) {
-    this.#platform = platform;
-    this.#mark = mark;
-    this.#since = since;
-  }
+  constructor(
+    private readonly platform: Platform,
+    private readonly mark: string,
+    private readonly since = 0,
+  ) {}
 
   get family(): Family {
-    return { mark: this.#mark, sightings: this.#sightings };
+    return { mark: this.mark, sightings: this.sightings };
   }
 
   add(sighting: Sighting): void {
-    this.#sightings = [...this.#sightings, sighting];
+    this.sightings = [...this.sightings, sighting];
   }
 
   /** The members that are running now. */
   async look(): Promise<ProcessRow[]> {
     const family = this.family;
-    const now = this.#platform.now();
-    const { members, sightings } = findMembers(family, await this.#platform.list(this.#since), now);
-    const addedMeanwhile = this.#sightings.filter((sighting) => !family.sightings.includes(sighting));
-    this.#sightings = [...sightings, ...addedMeanwhile];
+    const now = this.platform.now();
+    const { members, sightings } = findMembers(family, await this.platform.list(this.since), now);
+    const addedMeanwhile = this.sightings.filter((sighting) => !family.sightings.includes(sighting));
+    this.sightings = [...sightings, ...addedMeanwhile];
     return members.filter((member) => member.pid !== process.pid);
   }
 
   /** Settles when every member that this user may signal is gone. */
   async killAll(): Promise<void> {
-    const { freezeSignal } = this.#platform;
+    const { freezeSignal } = this.platform;
     const deadline = performance.now() + KILL_PATIENCE_MS;
     let members = await this.look();
     while (members.length > 0) {

@@ -11,3 +11,13 @@ export function errorCode(error: unknown): string | undefined {
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Undefined where the action fails with a system error that is expected. */
+export function unlessFails<T>(expectedCodes: string[], action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (expectedCodes.includes(errorCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}

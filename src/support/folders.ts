@@ -1,6 +1,13 @@
+import { mkdtemp, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 
 /** The folder, and each one above it. */
 export function upwards(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
+}
+
+/** Lends a new folder whose path begins with `prefix`. What cannot be removed afterwards is no reason to lose a result. */
+export async function withTemporaryFolder<T>(prefix: string, use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(prefix);
+  return use(folder).finally(() => rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => {}));
 }

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode } from '../../support/errors.ts';
+import { unlessFails } from '../../support/errors.ts';
 import { marksIn } from '../marks.ts';
 import type { Platform, ProcessRow } from './platform.ts';
 import { unix } from './unix.ts';
@@ -9,7 +9,7 @@ import { unix } from './unix.ts';
 const MS_PER_TICK = 10;
 const MOST_PASSES = 10;
 const MOST_EXEC_WAITS = 100;
-const GONE_OR_PRIVATE = new Set(['ENOENT', 'ESRCH', 'EACCES', 'EPERM']);
+const GONE_OR_PRIVATE = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
 
 interface Stat {
   parent: number;
@@ -41,17 +41,14 @@ const buffer = Buffer.allocUnsafeSlow(2 * 1024 * 1024);
 
 // In one read, because an `exec` between two would cut the environment short.
 function readProcFile(pid: number, name: string): string | undefined {
-  try {
+  return unlessFails(GONE_OR_PRIVATE, () => {
     const file = openSync(`/proc/${pid}/${name}`, 'r');
     try {
       return buffer.toString('latin1', 0, readSync(file, buffer));
     } finally {
       closeSync(file);
     }
-  } catch (error) {
-    if (GONE_OR_PRIVATE.has(errorCode(error) ?? '')) return undefined;
-    throw error;
-  }
+  });
 }
 
 function runningStat(pid: number): Stat | undefined {

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, type Stats } from 'node:fs';
 import { join, posix } from 'node:path';
-import { errorCode, UserError } from '../../support/errors.ts';
+import { UserError, unlessFails } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 
 // A file name need not be UTF-8. The high bytes of one that is not are carried as lone surrogates, which no real
@@ -44,12 +44,9 @@ export function diskPath(folder: string, path: string): Buffer {
 
 /** What is at this path, without following a link there. */
 export function entryAt(folder: string, path: string): Stats | undefined {
-  try {
-    return lstatSync(diskPath(folder, path), { throwIfNoEntry: false });
-  } catch (error) {
-    if (['ENOTDIR', 'ELOOP', 'EACCES'].includes(errorCode(error) ?? '')) return undefined;
-    throw error;
-  }
+  return unlessFails(['ENOTDIR', 'ELOOP', 'EACCES'], () =>
+    lstatSync(diskPath(folder, path), { throwIfNoEntry: false }),
+  );
 }
 
 /** "a/b/c" is in "a" and "a/b". */

@@ -3,24 +3,21 @@
  * each one that is reused saves starting git.
  */
 export class Recent<T> {
-  readonly #answers = new Map<string, Promise<T>>();
-  readonly #most: number;
+  private readonly answers = new Map<string, Promise<T>>();
 
-  constructor(most: number) {
-    this.#most = most;
-  }
+  constructor(private readonly most: number) {}
 
   /** A failure is not kept, nor an answer that `isWorthKeeping` refuses. */
   get(key: string, ask: () => Promise<T>, isWorthKeeping: (answer: T) => boolean = () => true): Promise<T> {
-    const known = this.#answers.get(key);
+    const known = this.answers.get(key);
     if (known) return known;
-    const [oldest = ''] = this.#answers.keys();
-    if (this.#answers.size >= this.#most) this.#answers.delete(oldest);
+    const [oldest = ''] = this.answers.keys();
+    if (this.answers.size >= this.most) this.answers.delete(oldest);
     const asked = ask();
-    this.#answers.set(key, asked);
+    this.answers.set(key, asked);
     asked.then(
-      (answer) => isWorthKeeping(answer) || this.#answers.delete(key),
-      () => this.#answers.delete(key),
+      (answer) => isWorthKeeping(answer) || this.answers.delete(key),
+      () => this.answers.delete(key),
     );
     return asked;
   }

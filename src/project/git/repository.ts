@@ -25,7 +25,7 @@ const LARGEST_KEPT_BYTES = 100_000;
 /** No snapshot holds the folders in `exclude`, given from the project's root, nor any `.neuralrelay`. */
 export async function openRepository(projectRoot: string, options: { exclude: string[] }): Promise<Repository> {
   const root = resolve(projectRoot);
-  const store = await openStore(await locateRepository(root));
+  const store = openStore(await locateRepository(root));
   const excluded = options.exclude.map((folder) => relative(root, resolve(root, folder)).replaceAll(sep, '/'));
   const isExcluded = excluder(store.prefix, excluded);
   return new Repository(root, store, { isExcluded, required: [], newlyIgnored: 'keep' });

@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { errorMessage, UserError } from '../../support/errors.ts';
+import { withTemporaryFolder } from '../../support/folders.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Git, gitIn, orNone } from './command.ts';
 import type { GitLocation } from './location.ts';
@@ -26,7 +26,7 @@ const INHERITED_SETTINGS = String.raw`^core\.(filemode|symlinks|ignorecase|preco
 
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
-export async function openStore(location: GitLocation): Promise<SnapshotStore> {
+export function openStore(location: GitLocation): SnapshotStore {
   try {
     createGitFolder(location);
   } catch (error) {
@@ -34,7 +34,8 @@ export async function openStore(location: GitLocation): Promise<SnapshotStore> {
       `Cannot keep snapshots in ${oneLine(location.stateFolder)}. Make that folder writable. (${oneLine(errorMessage(error))})`,
     );
   }
-  await sweepScratch(location);
+  // The scratch folders of processes that were killed.
+  removeOlderThan(ABANDONED_AFTER_MS, join(location.stateFolder, 'scratch'));
   let settings: Promise<string[]> | undefined;
   function gitWith(variables: Record<string, string>): Git {
     const env = { ...environment(location), ...variables };
@@ -85,23 +86,15 @@ async function inheritedSettings({ treeRoot }: GitLocation): Promise<string[]> {
 }
 
 /** Lends an empty folder that no other call, in any process, uses. */
-export async function withScratch<T>(store: SnapshotStore, use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(store.stateFolder, 'scratch', 'call-'));
-  try {
-    return await use(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+export function withScratch<T>(store: SnapshotStore, use: (folder: string) => Promise<T>): Promise<T> {
+  return withTemporaryFolder(join(store.stateFolder, 'scratch', 'call-'), use);
 }
 
-/** Removes the scratch folders of processes that were killed. */
-async function sweepScratch({ stateFolder }: GitLocation): Promise<void> {
-  const parent = join(stateFolder, 'scratch');
-  for (const name of readdirSync(parent)) {
-    const stats = statSync(join(parent, name), { throwIfNoEntry: false });
-    if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) {
-      await rm(join(parent, name), { recursive: true, force: true });
-    }
+/** Removes what has not changed in a folder of ours for `ageMs`. */
+export function removeOlderThan(ageMs: number, folder: string): void {
+  for (const path of readdirSync(folder).map((name) => join(folder, name))) {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats && Date.now() - stats.mtimeMs > ageMs) rmSync(path, { recursive: true, force: true });
   }
 }
 

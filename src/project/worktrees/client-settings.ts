@@ -4,8 +4,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { errorMessage, UserError } from '../../support/errors.ts';
-import { isRecord } from '../../support/is-record.ts';
-import { listOf } from '../../support/loose.ts';
+import { type Fields, fieldsOf, listOf } from '../../support/loose.ts';
 import { readText } from '../../support/read-text.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Move, relocate } from '../copy/relocation.ts';
@@ -16,8 +15,6 @@ const LOCAL = '.claude/settings.local.json';
 const SHARED = '.claude/settings.json';
 const LARGEST_BYTES = 4 * 1024 * 1024;
 
-type Settings = Record<string, unknown>;
-
 /**
  * Gives the worktree the user's local settings, with all the project's restrictions as they are now, committed or not.
  * One that names the user's tree then holds for both trees. Returns the files written, from git's root.
@@ -26,11 +23,11 @@ export function carryClientSettings(move: Move, prefix: string): string[] {
   return [...new Set(['', prefix])].flatMap((folder) => {
     const [local, shared] = [LOCAL, SHARED].map((name) => readSettings(join(move.from, folder, name)));
     const restrictions = (kind: string): string[] => {
-      const rules = [local, shared].flatMap((settings) => listOf(permissionsOf(settings)[kind])).map(String);
+      const rules = [local, shared].flatMap((settings) => listOf(fieldsOf(settings?.permissions)[kind])).map(String);
       return [...new Set(rules.flatMap((rule) => [rule, moved(rule, move)]))];
     };
     const [deny, ask] = [restrictions('deny'), restrictions('ask')];
-    const committed = permissionsOf(readSettings(join(move.to, folder, SHARED)));
+    const committed = fieldsOf(readSettings(join(move.to, folder, SHARED))?.permissions);
     const isCovered = (rules: string[], given: unknown): boolean => rules.every((rule) => listOf(given).includes(rule));
     if (local === undefined && isCovered(deny, committed.deny) && isCovered(ask, committed.ask)) return [];
     if (isBehindLink(move.to, folder + LOCAL)) {
@@ -39,7 +36,7 @@ export function carryClientSettings(move: Move, prefix: string): string[] {
       );
     }
     const file = join(move.to, folder, LOCAL);
-    const settings = { ...local, permissions: { ...permissionsOf(local), deny, ask } };
+    const settings = { ...local, permissions: { ...fieldsOf(local?.permissions), deny, ask } };
     write(file, `${JSON.stringify(settings, null, 2)}\n`);
     return [folder + LOCAL];
   });
@@ -60,16 +57,11 @@ function moved(rule: string, { from, to }: Move): string {
   return relocate(rule, [...spelledOut, { from, to }]);
 }
 
-function permissionsOf(settings: Settings | undefined): Settings {
-  return isRecord(settings?.permissions) ? settings.permissions : {};
-}
-
-function readSettings(file: string): Settings | undefined {
+function readSettings(file: string): Fields | undefined {
   if (!existsSync(file)) return undefined;
   const text = readText(file, { what: 'settings', limitBytes: LARGEST_BYTES });
   try {
-    const value: unknown = JSON.parse(text.trim() || '{}');
-    return isRecord(value) ? value : {};
+    return fieldsOf(JSON.parse(text.trim() || '{}'));
   } catch (error) {
     throw new UserError(
       `${oneLine(file)} is not JSON, so its deny rules cannot be carried into the worktree. Correct it. (${oneLine(errorMessage(error), 200)})`,

@@ -1,9 +1,8 @@
 // Commits for a run's branch. A snapshot is the bytes on disk, whereas these go through the user's filters and
 // line-ending rules, as `git add` would. They are made with a private index, with no hook and no signature.
-import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { discard } from '../copy/places.ts';
+import { withTemporaryFolder } from '../../support/folders.ts';
 import { type Git, gitIn, objectId, orNone, printedId, unlessGitFails } from '../git/command.ts';
 import { entryAt, joinRecords, splitRecords } from '../git/paths.ts';
 import { OWN_IDENTITY } from '../git/refs.ts';
@@ -21,9 +20,8 @@ interface NewCommit {
 const STAGING = ['core.safecrlf=false', 'core.splitIndex=false', 'index.sparse=false', 'core.sparseCheckout=false'];
 
 /** Returns the commit, which is on no branch yet; or `parent`, where the files are no different from its own. */
-export async function commitFiles(top: string, { parent, paths, contents, message }: NewCommit): Promise<string> {
-  const scratch = await mkdtemp(join(tmpdir(), 'neuralrelay-index-'));
-  try {
+export function commitFiles(top: string, { parent, paths, contents, message }: NewCommit): Promise<string> {
+  return withTemporaryFolder(join(tmpdir(), 'neuralrelay-index-'), async (scratch) => {
     const git = gitIn({ cwd: top, config: STAGING, env: { GIT_INDEX_FILE: join(scratch, 'index') } });
     await git(['read-tree', objectId(parent)]);
     const gone = new Set(paths.filter((path) => entryAt(top, path)?.isDirectory() ?? true));
@@ -35,10 +33,8 @@ export async function commitFiles(top: string, { parent, paths, contents, messag
     const tree = await printedId(git(['write-tree']));
     if (tree === (await printedId(git(['rev-parse', `${parent}^{tree}`])))) return parent;
     const committing = gitIn({ cwd: top, config: ['i18n.commitEncoding=UTF-8'], env: await identity(top) });
-    return await printedId(committing(['commit-tree', '--no-gpg-sign', '-p', parent, tree], message));
-  } finally {
-    await discard(scratch);
-  }
+    return printedId(committing(['commit-tree', '--no-gpg-sign', '-p', parent, tree], message));
+  });
 }
 
 async function stageContent(git: Git, path: string, content: Buffer): Promise<void> {

@@ -5,15 +5,14 @@ import { gitIn } from '../git/command.ts';
 import { OWN_FOLDER } from '../git/left-out.ts';
 import type { GitLocation } from '../git/location.ts';
 import { splitRecords } from '../git/paths.ts';
+import { Repository } from '../git/repository.ts';
 import { isPresent } from '../paths.ts';
 
 export const INCLUDE_FILE = '.worktreeinclude';
 const LARGEST_BYTES = 16 * 1024;
 
 /** The files that it matches, tracked or not, from git's root. There may be one there and one in the project's root. */
-export async function includedFiles(
-  location: Pick<GitLocation, 'treeRoot' | 'prefix' | 'storeFolder'>,
-): Promise<string[]> {
+export async function includedFiles(location: GitLocation | Repository): Promise<string[]> {
   const found = new Set<string>();
   for (const prefix of new Set(['', location.prefix])) {
     const folder = join(location.treeRoot, prefix);

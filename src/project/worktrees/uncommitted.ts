@@ -41,7 +41,7 @@ export async function uncommittedEntries(repository: Repository): Promise<Record
   const [tracked, others, ignored, pinned] = await Promise.all([
     changedFiles(repository),
     untrackedEntries(repository),
-    ignoredEntries(repository),
+    gitIn({ cwd: treeRoot })([...OTHERS, '--ignored', '--directory']).then(splitRecords),
     submodulesOf(treeRoot, 'HEAD').catch(() => []),
   ]);
   const submodules = pinned.map(({ path }) => `${path}/`);
@@ -55,8 +55,4 @@ export async function uncommittedEntries(repository: Repository): Promise<Record
     submodules: fromProject(submodules),
     repositories: fromProject([...others.filter((path) => path.endsWith('/')), ...cloned]),
   };
-}
-
-async function ignoredEntries({ treeRoot }: Tree): Promise<string[]> {
-  return splitRecords(await gitIn({ cwd: treeRoot })([...OTHERS, '--ignored', '--directory']));
 }

@@ -1,5 +1,5 @@
-import type { Document } from '../views/layout/document.ts';
-import { wrapMessage } from '../views/layout/message.ts';
+import { type Document, spelledOut } from '../views/layout/document.ts';
+import { wrapMessage } from '../views/layout/measure.ts';
 import { isTerminal, screenOf } from '../views/layout/screen.ts';
 import { terminalText } from '../views/layout/terminal.ts';
 
@@ -22,8 +22,6 @@ export function warn(text: string): void {
   stderr.write(`${isTerminal(stderr) ? wrapMessage(text, screenOf(stderr).width) : text}\n`);
 }
 
-/** JSON escapes the C0 controls itself. The others, and the marks that reorder text, are escaped here. */
 export function printJson(value: unknown): void {
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  print(JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escaped));
+  print(spelledOut(JSON.stringify(value, null, 2)));
 }

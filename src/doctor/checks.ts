@@ -8,7 +8,9 @@ import type { CheckOutcome, CheckSummary, Measurement } from '../protocol/eviden
 import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
 import { oneLine } from '../support/text.ts';
-import { type Diagnosis, LOOK_AGAIN, problemFrom } from './diagnosis.ts';
+import { checkResult } from '../views/evidence.ts';
+import { suggest } from '../views/layout/document.ts';
+import { type Diagnosis, problemFrom, warning } from './diagnosis.ts';
 
 export interface CheckOptions {
   cwd: string;
@@ -35,9 +37,7 @@ export async function examineChecks(
   const lock = takeLock(repository.stateFolder, 'doctor');
   if ('heldBy' in lock) {
     const message = `Not tried, because run ${lock.heldBy.run} is working in this tree. Another cannot start until it halts.`;
-    return [
-      { topic: 'checks', state: 'warning', message, remedy: { own: 'status --follow', why: 'wait for the run' } },
-    ];
+    return [warning('checks', message, suggest('status --follow', 'wait for the run'))];
   }
   try {
     const { signal, onCheck } = options;
@@ -54,27 +54,31 @@ export async function examineChecks(
 function diagnose(result: CheckSummary, base: Measurement, folder: string): Diagnosis {
   const { name, run } = result.check;
   const meaning = meaningOf(result, base);
-  const remedy = { shell: folder === '' ? run : `cd ${quote([folder])} && ${run}`, why: "see the check's own output" };
+  const remedy = {
+    command: folder === '' ? run : `cd ${quote([folder])} && ${run}`,
+    why: "see the check's own output",
+  };
   return { topic: `check ${name}`, ...meaning, remedy: meaning.state === 'ok' ? undefined : remedy };
 }
 
-function meaningOf(
-  result: CheckSummary,
-  base: Measurement,
-): Pick<Diagnosis, 'state' | 'message' | 'output' | 'result'> {
+function meaningOf(result: CheckSummary, base: Measurement): Pick<Diagnosis, 'state' | 'message' | 'output'> {
+  const command = oneLine(result.check.run, 60);
   const proof = proofOf(base);
   const isAtFault = proof.is === 'lacking' && proof.suites.includes(result) && result.outcome !== 'cannot_start';
-  if (!isAtFault) return { ...MEANINGS[result.outcome], result };
-  const message = `It ${whatHappened(result)} (${oneLine(result.check.run, 60)}). ${adviceFor(result)} ${ONLY_TO_MEND}`;
-  return { state: 'problem', message, output: result.lastLines };
+  if (isAtFault) {
+    const message = `It ${whatHappened(result)} (${command}). ${adviceFor(result)} ${ONLY_TO_MEND}`;
+    return { state: 'problem', message, output: result.lastLines };
+  }
+  const { state, message } = MEANINGS[result.outcome];
+  return { state, message: `${checkResult(result)} (${command})${message && `. ${message}`}` };
 }
 
 function withoutSuites(base: Measurement): Diagnosis[] {
   const proof = proofOf(base);
   if (proof.is === 'held' || (proof.is === 'lacking' && proof.suites.length > 0)) return [];
   if (proof.is === 'lacking')
-    return [{ topic: 'checks', state: 'problem', message: `${unrunTests(base)} ${NAME_A_CHECK}`, remedy: LOOK_AGAIN }];
+    return [{ topic: 'checks', state: 'problem', message: `${unrunTests(base)} ${NAME_A_CHECK}` }];
   const found = base.checks.length === 0 ? 'There are none' : 'They run no test';
   const message = `${found}, so no claim can be verified by a test. Name one under "checks:" in neuralrelay.yaml.`;
-  return [{ topic: 'checks', state: 'warning', message }];
+  return [warning('checks', message)];
 }

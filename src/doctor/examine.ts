@@ -11,7 +11,7 @@ import type { Check, PermissionLevel, Plan, RunnerName } from '../protocol/plan.
 import { UserError } from '../support/errors.ts';
 import { count } from '../support/text.ts';
 import { type CheckOptions, examineChecks } from './checks.ts';
-import { type Diagnosis, type Examination, LOOK_AGAIN, problemFrom } from './diagnosis.ts';
+import { type Diagnosis, ok, problemFrom, warning } from './diagnosis.ts';
 import { examineRunners } from './runners.ts';
 
 const OLDEST_GIT = '2.32';
@@ -27,33 +27,17 @@ interface Setup {
 }
 
 /** Looks at all that a run needs, going on past each problem. Sends no request to a model. */
-export async function examine(request: CheckOptions & { root: string; env: NodeJS.ProcessEnv }): Promise<Examination> {
-  const { root, cwd, env } = request;
-  const setup = examineConfig(root, cwd);
-  const [git, clients] = await Promise.all([
-    examineGit(root, setup.store?.handoffDir ?? DEFAULT_HANDOFF_DIR),
-    examineRunners(setup.runners, { env, root, level: setup.permissions ?? 'checks', plan: setup.plan }),
+export async function examine(root: string, options: CheckOptions): Promise<Diagnosis[]> {
+  const { diagnoses, plan, store, runners, permissions = 'checks', checks } = examineConfig(root, options.cwd);
+  const [{ diagnosis: git, repository }, clients] = await Promise.all([
+    examineGit(root, store?.handoffDir ?? DEFAULT_HANDOFF_DIR),
+    examineRunners(runners, { env: process.env, root, level: permissions, plan }),
   ]);
-  const checks: Diagnosis[] =
-    git.repository && setup.checks !== undefined
-      ? await examineChecks(git.repository, setup.checks, request).catch((error: unknown) => [
-          problemFrom('checks', error),
-        ])
-      : [
-          {
-            topic: 'checks',
-            state: 'warning',
-            message: `Not tried until ${git.repository ? 'the config' : 'git'} is put right.`,
-          },
-        ];
-  const diagnoses = [
-    ...setup.diagnoses,
-    git.diagnosis,
-    ...clients,
-    ...checks,
-    ...(setup.store ? examineChains(setup.store) : []),
-  ];
-  return { diagnoses, ready: diagnoses.every(({ state }) => state !== 'problem') };
+  const results =
+    repository && checks !== undefined
+      ? await examineChecks(repository, checks, options).catch((error: unknown) => [problemFrom('checks', error)])
+      : [warning('checks', `Not tried until ${repository ? 'the config' : 'git'} is put right.`)];
+  return [...diagnoses, git, ...clients, ...results, ...(store ? examineChains(store) : [])];
 }
 
 function examineConfig(root: string, cwd: string): Setup {
@@ -62,19 +46,11 @@ function examineConfig(root: string, cwd: string): Setup {
     const plan = loadPlan({ root, cwd });
     const { handoffDir, permissions } = plan.settings;
     const runners = plan.stages.map(({ runner }) => runner);
-    return {
-      diagnoses: planDiagnoses(plan),
-      plan,
-      store: { root, handoffDir },
-      runners,
-      permissions,
-      checks: plan.checks,
-    };
+    const store = { root, handoffDir };
+    return { diagnoses: planDiagnoses(plan), plan, store, runners, permissions, checks: plan.checks };
   } catch (error) {
-    const { message } = problemFrom('config', error);
-    const diagnoses = message
-      .split('\n')
-      .map((line): Diagnosis => ({ topic: 'config', state: 'problem', message: line, remedy: LOOK_AGAIN }));
+    const problem = problemFrom('config', error);
+    const diagnoses = problem.message.split('\n').map((message) => ({ ...problem, message }));
     // A fault in one stage or agent says nothing about the checks, which can still be tried.
     const given: Config = file === undefined ? {} : readConfig(file, root, new Problems(cwd));
     const { runner: usual = 'claude', permissions } = given.settings ?? {};
@@ -86,13 +62,9 @@ function examineConfig(root: string, cwd: string): Setup {
 function planDiagnoses(plan: Plan): Diagnosis[] {
   const { source, stages, settings } = plan;
   return [
-    {
-      topic: 'config',
-      state: 'ok',
-      message: `${count(stages.length, 'stage')} from ${source}; permissions: ${settings.permissions}`,
-    },
-    { topic: 'agents', state: 'ok', message: stages.map(({ agent, model }) => `${agent} (${model})`).join(', ') },
-    ...cautionsOf(plan).map((message): Diagnosis => ({ topic: 'limits', state: 'warning', message })),
+    ok('config', `${count(stages.length, 'stage')} from ${source}; permissions: ${settings.permissions}`),
+    ok('agents', stages.map(({ agent, model }) => `${agent} (${model})`).join(', ')),
+    ...cautionsOf(plan).map((message) => warning('limits', message)),
   ];
 }
 
@@ -107,7 +79,7 @@ async function examineGit(
     const repository = await openRepository(root, { exclude: [handoffDir] });
     const isPrivate = repository.storeFolder === repository.stateFolder;
     const message = `${version}${isPrivate ? '; snapshots go to .neuralrelay/git, since the project began without git' : ''}`;
-    return { diagnosis: { topic: 'git', state: 'ok', message }, repository };
+    return { diagnosis: ok('git', message), repository };
   } catch (error) {
     return { diagnosis: problemFrom('git', error) };
   }
@@ -116,6 +88,6 @@ async function examineGit(
 function examineChains(store: ChainStore): Diagnosis[] {
   return listChainIds(store).flatMap((id): Diagnosis[] => {
     const chain = openChain(store, id);
-    return chain.kind === 'unreadable' ? [{ topic: `chain ${id}`, state: 'warning', message: chain.problem }] : [];
+    return chain.kind === 'unreadable' ? [warning(`chain ${id}`, chain.problem)] : [];
   });
 }

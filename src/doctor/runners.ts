@@ -1,9 +1,11 @@
 import type { PermissionLevel, Plan, RunnerName } from '../protocol/plan.ts';
+import { askClaude, checkClaudeLogin, checkClaudeSandbox, findClaude } from '../runners/claude/client.ts';
+import { askCodex, checkCodexLogin, checkCodexSandbox, defaultModel } from '../runners/codex/check.ts';
 import { RELAY_VARIABLE } from '../runners/session/channel.ts';
 import { sessionRunner } from '../runners/session/runner.ts';
-import { examineClaude, examineSandbox } from './claude.ts';
-import { examineCodex } from './codex.ts';
-import { type Diagnosis, tried } from './diagnosis.ts';
+import { UserError } from '../support/errors.ts';
+import { oneLine } from '../support/text.ts';
+import { type Diagnosis, ok, problemFrom, tried, warning } from './diagnosis.ts';
 
 interface Subject {
   env: NodeJS.ProcessEnv;
@@ -13,11 +15,16 @@ interface Subject {
   plan?: Plan;
 }
 
+const INSTALL_CLAUDE = { command: 'npm install -g @anthropic-ai/claude-code', why: 'install Claude Code' };
+const INSTALL_CODEX = { command: 'npm install -g @openai/codex', why: 'install Codex' };
+const UPDATE_CLAUDE = { command: 'claude update', why: 'get a client that can say' };
+const UNPROVEN = 'only a run shows whether the service accepts it';
+
 const EXAMINERS: Record<RunnerName, (subject: Subject) => Promise<Diagnosis[]>> = {
-  claude: async ({ env, root, level }) => [...(await examineClaude(env, root)), ...examineSandbox(env, level)],
+  claude: examineClaude,
   session: examineSession,
-  codex: ({ env, root, level }) => examineCodex(env, root, level),
-  external: async () => [{ topic: 'external', state: 'ok', message: 'any agent or person does the work' }],
+  codex: examineCodex,
+  external: async () => [ok('external', 'any agent or person does the work')],
 };
 
 /** Only these, so that a pipeline needs no client but its own. */
@@ -25,8 +32,63 @@ export async function examineRunners(names: readonly RunnerName[], subject: Subj
   return (await Promise.all([...new Set(names)].map((name) => EXAMINERS[name](subject)))).flat();
 }
 
+async function examineClaude(subject: Subject): Promise<Diagnosis[]> {
+  const { env, level } = subject;
+  const client = await tried(
+    'client',
+    () => claudeVersion(subject),
+    env.NEURALRELAY_CLAUDE ? undefined : INSTALL_CLAUDE,
+  );
+  const sandbox = async (): Promise<string> => {
+    checkClaudeSandbox(env, process.platform);
+    return 'the programs that it needs are installed';
+  };
+  return [
+    client,
+    ...(client.state === 'ok' ? [await examineClaudeLogin(subject)] : []),
+    ...(level === 'sandbox' ? [await tried('sandbox', sandbox)] : []),
+  ];
+}
+
+async function claudeVersion({ env, root }: Subject): Promise<string> {
+  const answer = await askClaude(['--version'], env, root);
+  if (answer.ok) return `${oneLine(answer.stdout, 60)} at ${findClaude(env)}`;
+  const said = oneLine(answer.stderr || answer.stdout, 200) || 'it said nothing.';
+  throw new UserError(`${findClaude(env)} --version failed: ${said}`);
+}
+
+async function examineClaudeLogin({ env, root }: Subject): Promise<Diagnosis> {
+  try {
+    const method = await checkClaudeLogin(env, root);
+    if (method !== 'unknown') return ok('login', `${method}; ${UNPROVEN}`);
+    return warning('login', 'The client did not say whether it is logged in.', UPDATE_CLAUDE);
+  } catch (error) {
+    const problem = problemFrom('login', error, { command: 'claude auth login', why: 'log in' });
+    const message = 'A separate Claude Code would have none, so stages will run as subagents of this session.';
+    return env[RELAY_VARIABLE] ? ok('login', message) : problem;
+  }
+}
+
+async function examineCodex({ env, root, level }: Subject): Promise<Diagnosis[]> {
+  try {
+    return await askCodex(env, root, async (server, client) => {
+      const model = async (): Promise<string> =>
+        `${client}; its default model is ${(await defaultModel(server)) ?? 'not known'}`;
+      const login = async (): Promise<string> => `${await checkCodexLogin(server)}; ${UNPROVEN}`;
+      const sandbox = (): Promise<string> => checkCodexSandbox(server, level).then(() => 'it ran a command');
+      return [
+        await tried('codex', model),
+        await tried('codex login', login, { command: 'codex login', why: 'log in' }),
+        ...(level === 'shell' ? [] : [await tried('codex sandbox', sandbox)]),
+      ];
+    });
+  } catch (error) {
+    return [problemFrom('codex', error, env.NEURALRELAY_CODEX ? undefined : INSTALL_CODEX)];
+  }
+}
+
 async function examineSession({ env, plan }: Subject): Promise<Diagnosis[]> {
   if (env[RELAY_VARIABLE]) return plan ? [await tried('session', () => sessionRunner(env).check(plan))] : [];
   const message = 'Its stages run only from a Claude Code that has mods on. Run /neuralrelay doctor there to check it.';
-  return [{ topic: 'session', state: 'warning', message }];
+  return [warning('session', message)];
 }

@@ -1,9 +1,8 @@
 // What `init` and `doctor` say.
 
 import type { Check } from '../protocol/plan.ts';
-import { hint } from '../support/hint.ts';
 import { count, oneLine } from '../support/text.ts';
-import { checkResult, MARKS, outputBlocks } from '../views/evidence.ts';
+import { checkText, MARKS, outputBlocks } from '../views/evidence.ts';
 import {
   type Document,
   list,
@@ -11,43 +10,34 @@ import {
   paragraph,
   type Suggestion,
   section,
+  suggest,
   toned,
 } from '../views/layout/document.ts';
-import type { Diagnosis, Examination } from './diagnosis.ts';
+import { type Diagnosis, isReady } from './diagnosis.ts';
 
 const STATE_MARKS = { ok: MARKS.good, warning: MARKS.warn, problem: MARKS.bad };
 
-const start = (): Suggestion => ({ command: hint('start "TASK"'), why: 'run a task' });
+const NO_CHECKS = 'No checks were found. Name your test command under "checks:", or no claim can be verified.';
+
+const start = (): Suggestion => suggest('start "TASK"', 'run a task');
 
 export function initDocument(file: string, checks: readonly Check[]): Document {
-  const found = checks.map(({ name, run, cwd }) => ({ text: `${name}: ${run}${cwd === '.' ? '' : ` (in ${cwd})`}` }));
+  const found = checks.length > 0 ? list(checks.map(checkText), 'Checks found') : [paragraph(toned('warn', NO_CHECKS))];
   return [
-    ...section(
-      `Wrote ${oneLine(file)}`,
-      found.length > 0
-        ? list(found, 'Checks found')
-        : [
-            paragraph(
-              toned(
-                'warn',
-                'No checks were found. Name your test command under "checks:", or no claim can be verified.',
-              ),
-            ),
-          ],
-    ),
-    ...nextSection([{ command: hint('doctor'), why: 'check the set-up; spends nothing' }, start()]),
+    ...section(`Wrote ${oneLine(file)}`, found),
+    ...nextSection([suggest('doctor', 'check the set-up; spends nothing'), start()]),
   ];
 }
 
-export function doctorDocument({ diagnoses, ready }: Examination): Document {
-  const items = diagnoses.map((diagnosis) => ({
-    mark: STATE_MARKS[diagnosis.state],
-    text: [toned('strong', diagnosis.topic), `: ${messageOf(diagnosis)}`],
+export function doctorDocument(diagnoses: readonly Diagnosis[]): Document {
+  const items = diagnoses.map(({ state, topic, message }) => ({
+    mark: STATE_MARKS[state],
+    text: [toned('strong', topic), `: ${message}`],
   }));
   const problems = diagnoses.filter(({ state }) => state === 'problem');
-  const remedies = [...problems, ...diagnoses.filter(({ state }) => state === 'warning')].flatMap(
-    (one) => remedyOf(one) ?? [],
-  );
+  const warnings = diagnoses.filter(({ state }) => state === 'warning');
+  const remedies = [...problems, ...warnings].flatMap((one) => remedyOf(one) ?? []);
+  const ready = isReady(diagnoses);
   const verdict = ready
     ? toned('good', 'Ready to run.')
     : toned('bad', `${count(problems.length, 'problem')} would stop a run.`);
@@ -59,23 +49,16 @@ export function doctorDocument({ diagnoses, ready }: Examination): Document {
   ];
 }
 
-export function doctorJson({ diagnoses, ready }: Examination): Record<string, unknown> {
+export function doctorJson(diagnoses: readonly Diagnosis[]): Record<string, unknown> {
   return {
-    ok: ready,
-    diagnoses: diagnoses.map((diagnosis) => ({
-      topic: diagnosis.topic,
-      state: diagnosis.state,
-      message: messageOf(diagnosis),
-      output: diagnosis.output,
-      next: remedyOf(diagnosis)?.command ?? null,
-    })),
+    ok: isReady(diagnoses),
+    diagnoses: diagnoses.map((diagnosis) => {
+      const { topic, state, message, output } = diagnosis;
+      return { topic, state, message, output, next: remedyOf(diagnosis)?.command ?? null };
+    }),
   };
 }
 
-function messageOf({ message, result }: Diagnosis): string {
-  return result ? `${checkResult(result)} (${oneLine(result.check.run, 60)})${message && `. ${message}`}` : message;
-}
-
-function remedyOf({ remedy }: Diagnosis): Suggestion | undefined {
-  return remedy && { command: 'own' in remedy ? hint(remedy.own) : remedy.shell, why: remedy.why };
+function remedyOf({ state, remedy }: Diagnosis): Suggestion | undefined {
+  return remedy ?? (state === 'problem' ? suggest('doctor', 'look again, once that is put right') : undefined);
 }

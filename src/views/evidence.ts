@@ -9,7 +9,7 @@ import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
 import { type ChangeType, changeType } from '../protocol/tree.ts';
 import { clip, oneLine, unbroken } from '../support/text.ts';
-import { type Block, type Item, type Span, toned } from './layout/document.ts';
+import { type Block, type Item, type Span, type Text, toned } from './layout/document.ts';
 
 export const MARKS = { good: toned('good', '✓'), bad: toned('bad', '✗'), warn: toned('warn', '!') };
 
@@ -40,6 +40,10 @@ export function checkResult({ outcome, counts, detail }: CheckSummary): string {
 
 function countsText({ passed, failed, skipped }: TestCounts): string {
   return [`${passed} passed`, failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean).join(', ');
+}
+
+export function warningItem(text: Text, notes?: string[]): Item {
+  return { mark: MARKS.warn, text, notes };
 }
 
 export function checkItem(summary: CheckSummary): Item {

@@ -40,7 +40,7 @@ export function claimTally(claims: readonly Claim[]): string {
 
 /** Two tables: what the user still has to check, worst first, and what they need not. */
 export function ledgerSections(claims: readonly Claim[]): Document {
-  const columns = ['Id', 'Kind', 'Result', 'Claim'].map((title) => ({ title }));
+  const columns = ['Id', 'Kind', 'Result', 'Claim'];
   const rank = (claim: Claim): number => (claimBlocks(claim) ? -1 : STANDINGS.indexOf(standingOf(claim)));
   const verified = claims.filter((claim) => standingOf(claim) === 'verified');
   const left = claims.filter((claim) => standingOf(claim) !== 'verified').toSorted((a, b) => rank(a) - rank(b));

@@ -8,9 +8,8 @@ import { RUNNER_TRAITS } from '../protocol/runners.ts';
 import { count, oneLine } from '../support/text.ts';
 import { gitHubItems, issueJson, targetJson } from './chain/github.ts';
 import { basisText, estimateJson, rangeText } from './estimates.ts';
+import { checkJson, checkText } from './evidence.ts';
 import { type Block, type Document, list, paragraph, section, table, toned } from './layout/document.ts';
-import { PAGE_WIDTH, screenOf } from './layout/screen.ts';
-import { terminalText } from './layout/terminal.ts';
 import { worktreePreviewJson, worktreePreviewSection } from './worktree.ts';
 
 const LEVELS: Record<PermissionLevel, string> = {
@@ -50,19 +49,16 @@ export function runPreviewJson(
       writes: policy.writes,
       approval: stage.approval,
     })),
-    checks: preview.checks.map(({ name, run, cwd }) => ({ name, run, cwd })),
+    checks: preview.checks.map(checkJson),
     instructions: preview.instructions,
     brief: preview.brief,
   };
 }
 
 export function runPreviewDocument({ task, plan, issue, pullRequest }: StartRequest, preview: Preview): Document {
-  const { permissions, maxReworkCycles } = plan.settings;
+  const { permissions, maxReworkCycles, tokenTracking, budgetUsd } = plan.settings;
   const rework = maxReworkCycles === 0 ? 'no rework' : `at most ${count(maxReworkCycles, 'rework cycle')}`;
-  const columns = [
-    ...['Stage', 'Agent', 'Role', 'Runner', 'Model'].map((title) => ({ title })),
-    { title: 'Turns', figures: true },
-  ];
+  const columns = ['Stage', 'Agent', 'Role', 'Runner', 'Model', { title: 'Turns', figures: true }];
   const rows = preview.stages.map(({ stage, role, choice }) => [
     [stage.name, toned('warn', stage.approval ? '\nthen your approval' : '')],
     stage.agent,
@@ -78,12 +74,10 @@ export function runPreviewDocument({ task, plan, issue, pullRequest }: StartRequ
     ],
     notes: policy.deniedUses.length > 0 ? [`Never ${policy.deniedUses.join(', ')}`] : [],
   }));
-  const routes = preview.stages.flatMap(({ stage, choice }) =>
-    choice.reason ? [{ text: `${stage.name}: ${choice.model}, ${choice.reason}` }] : [],
+  const routes = preview.stages.map(
+    ({ stage, choice }) => choice.reason && `${stage.name}: ${choice.model}, ${choice.reason}`,
   );
-  const checks = preview.checks.map(({ name, run, cwd }) => ({
-    text: `${name}: ${run}${cwd === '.' ? '' : ` (in ${cwd})`}`,
-  }));
+  const checks = preview.checks.map(checkText);
   return [
     ...section('Dry run: nothing is run, written or spent', [
       paragraph(oneLine(task, 220)),
@@ -93,11 +87,8 @@ export function runPreviewDocument({ task, plan, issue, pullRequest }: StartRequ
     ...section('GitHub', list(gitHubItems(issue, pullRequest))),
     ...section('Stages', table(columns, rows)),
     ...section('Routing, as far as can be told before the run', list(routes)),
-    ...section(
-      'Estimated cost, without rework',
-      plan.settings.tokenTracking ? costBlocks(preview, plan.settings.budgetUsd) : [],
-    ),
-    ...section('What the runners cannot wholly enforce', list(cautionsOf(plan).map((text) => ({ text })))),
+    ...section('Estimated cost, without rework', tokenTracking ? costBlocks(preview, budgetUsd) : []),
+    ...section('What the runners cannot wholly enforce', list(cautionsOf(plan))),
     ...section('Tools', list(tools)),
     ...section(`Permissions: ${permissions}`, permissionBlocks(permissions, preview)),
     ...section(
@@ -128,10 +119,7 @@ function costBlocks(preview: Preview, budgetUsd: number | null): Block[] {
   const total = totalOf(preview);
   const short = budgetUsd !== null && total !== undefined && total.usualUsd > budgetUsd;
   return [
-    ...table(
-      [{ title: 'Stage' }, { title: 'Cost', figures: true }, { title: 'From' }],
-      [...rows, ['in all', rangeText(total), '']],
-    ),
+    ...table(['Stage', { title: 'Cost', figures: true }, 'From'], [...rows, ['in all', rangeText(total), '']]),
     ...(budgetUsd === null
       ? []
       : [paragraph(`The budget is ${dollars(budgetUsd)}${short ? ', so the run may well pause part way' : ''}.`)]),
@@ -144,7 +132,7 @@ function permissionBlocks(level: PermissionLevel, { stages }: Preview): Block[] 
   const guarded = new Set(stages.flatMap(({ policy }) => policy.protectedPaths));
   return [
     paragraph(LEVELS[level]),
-    ...(level === 'checks' ? list([...commands].map((text) => ({ text }))) : []),
+    ...(level === 'checks' ? list([...commands]) : []),
     paragraph(`They may not commit, push or discard with git, or edit ${[...guarded].join(', ')}.`),
   ];
 }

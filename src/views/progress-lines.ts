@@ -12,7 +12,7 @@ import { listOf, textOf } from '../support/loose.ts';
 import { count, duration, oneLine } from '../support/text.ts';
 import { gitHubItems } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
-import { checkResult, denialAdvice, findingItem, MARKS, UNTESTED } from './evidence.ts';
+import { checkResult, denialAdvice, findingItem, MARKS, UNTESTED, warningItem } from './evidence.ts';
 import { joinWords, usageWords } from './figures.ts';
 import { type Item, someOf, type Text, toned } from './layout/document.ts';
 import { modelLabel, stageLabel } from './status-line.ts';
@@ -55,13 +55,8 @@ export function progressLines(event: RunEvent, run: Run): Lines {
     case 'rework_started': {
       const { cycle, items, note } = event.rework;
       const asked = [...items.map(({ description }) => description), ...(note ? [`Your note: ${note}`] : [])];
-      return {
-        title: toned('warn', `Rework ${cycle} of ${run.cycleLimit}`),
-        items: someOf(
-          asked.map((text) => ({ text: oneLine(text, LONGEST_TEXT) })),
-          MOST_ITEMS,
-        ),
-      };
+      const texts = asked.map((text) => ({ text: oneLine(text, LONGEST_TEXT) }));
+      return { title: toned('warn', `Rework ${cycle} of ${run.cycleLimit}`), items: someOf(texts, MOST_ITEMS) };
     }
     default:
       return { items: itemsFor(event, run) };
@@ -77,11 +72,13 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
     case 'message_sent':
       return messageItems(event.message);
     case 'phase_changed':
-      return event.phase === 'retrying' ? [warning(`API retry: ${oneLine(event.detail ?? 'no cause given')}`)] : [];
+      return event.phase === 'retrying' ? [warningItem(`API retry: ${oneLine(event.detail ?? 'no cause given')}`)] : [];
     case 'tool_denied': {
       const { denial } = event;
       const times = run.denials.filter(({ subject }) => subject === denial.subject).length;
-      return times > 1 ? [] : [warning(`Refused: ${oneLine(denial.subject, LONGEST_TEXT)}`, [denialAdvice(denial)])];
+      return times > 1
+        ? []
+        : [warningItem(`Refused: ${oneLine(denial.subject, LONGEST_TEXT)}`, [denialAdvice(denial)])];
     }
     case 'stage_finished': {
       const stage = currentStage(run);
@@ -112,12 +109,8 @@ function continuationItems(run: Run): Item[] {
   return [{ text: toned('dim', text) }];
 }
 
-function warning(text: string, notes?: string[]): Item {
-  return { mark: MARKS.warn, text, notes };
-}
-
 function measuredItems({ measured, findings }: EventOf<'tree_measured'>, run: Run): Item[] {
-  const untested = run.measurements === 1 && proofOf(measured).is === 'untested' ? [warning(UNTESTED)] : [];
+  const untested = run.measurements === 1 && proofOf(measured).is === 'untested' ? [warningItem(UNTESTED)] : [];
   const when = run.measurements === 1 ? ' before the change' : '';
   const checks = measured.checks.map((summary) => ({
     mark: summary.outcome === 'passed' ? MARKS.good : MARKS.warn,
@@ -147,14 +140,14 @@ function messageItems(message: Message): Item[] {
       const shown = message.problems.slice(0, MOST_ITEMS).map((problem) => oneLine(problem, LONGEST_TEXT));
       const more = message.problems.length - shown.length;
       if (more > 0) shown.push(`and ${more} more`);
-      return [warning(`Sent back for repair, with ${count(message.problems.length, 'problem')}:`, shown)];
+      return [warningItem(`Sent back for repair, with ${count(message.problems.length, 'problem')}:`, shown)];
     }
     case 'answer':
       return [{ text: 'Passing on your answer.' }];
     case 'revise':
       return [{ text: 'Sent back with your note.' }];
     default:
-      return [warning(`${oneLine(message.fault.message, LONGEST_TEXT)} ${RECOVERIES[message.kind]}`)];
+      return [warningItem(`${oneLine(message.fault.message, LONGEST_TEXT)} ${RECOVERIES[message.kind]}`)];
   }
 }
 

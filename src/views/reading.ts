@@ -6,16 +6,14 @@ import { type Block, figureColumns, paragraph, table, toned } from './layout/doc
 /** What each stage read with its tools, and how much of that was no news. Empty where no stage was watched. */
 export function readingBlocks(rows: readonly { name: string; reading: Reading }[]): Block[] {
   if (rows.length === 0) return [];
+  const cells = rows.map(({ name, reading: { bytes, inBrief, readEarlier } }) => [
+    name,
+    sizeText(bytes),
+    percent(inBrief, bytes),
+    percent(readEarlier, bytes),
+  ]);
   return [
-    ...table(
-      [{ title: 'Stage' }, ...figureColumns('Read', 'In its brief', 'Read before')],
-      rows.map(({ name, reading }) => [
-        name,
-        sizeText(reading.bytes),
-        percent(reading.inBrief, reading.bytes),
-        percent(reading.readEarlier, reading.bytes),
-      ]),
-    ),
+    ...table(['Stage', ...figureColumns('Read', 'In its brief', 'Read before')], cells),
     paragraph(toned('dim', '"Read before" is what an earlier stage had read, and the brief left out.')),
   ];
 }

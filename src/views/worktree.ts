@@ -1,13 +1,13 @@
 // What is said of a run's worktree and branch, before, during and after the run.
 import { savedRef } from '../chain/layout.ts';
 import { isFinished } from '../chain/queries.ts';
-import type { Run } from '../chain/run.ts';
+import type { Run, RunStatus } from '../chain/run.ts';
 import type { WorktreePreview } from '../engine/preview.ts';
 import { branchOf, type StartingPoint, type Worktree } from '../protocol/worktree.ts';
 import { hint } from '../support/hint.ts';
 import { count, listSome, oneLine } from '../support/text.ts';
-import { MARKS } from './evidence.ts';
-import { type Document, type Item, list, type Suggestion, section, toned } from './layout/document.ts';
+import { warningItem } from './evidence.ts';
+import { type Block, type Document, type Item, list, type Suggestion, section, toned } from './layout/document.ts';
 
 const MOST_PATHS = 5;
 
@@ -24,7 +24,7 @@ function uncommittedItems({ uncommitted: { files, included } }: StartingPoint): 
   const work = `Your uncommitted work (${count(files, 'file')})`;
   return included
     ? [{ text: `${work} is included, as the branch's first commit.` }]
-    : [{ mark: MARKS.warn, text: `${work} is not included. --include-uncommitted takes it along.` }];
+    : [warningItem(`${work} is not included. --include-uncommitted takes it along.`)];
 }
 
 function departureItems(branch: string, departure: StartingPoint): Item[] {
@@ -47,9 +47,9 @@ export function worktreeStartItems({ worktree }: Run): Item[] {
 
 export function worktreePreviewSection(preview: WorktreePreview | undefined): Document {
   if (preview === undefined) return [];
-  const setUp = preview.setUp === null ? [] : [{ text: `Set up with: ${oneLine(preview.setUp)}` }];
-  const items = [...departureItems(branchOf('ID'), preview), { text: `In ${oneLine(preview.path)}` }, ...setUp];
-  return section('Worktree', list(items));
+  const { path, setUp } = preview;
+  const places = [`In ${oneLine(path)}`, setUp !== null && `Set up with: ${oneLine(setUp)}`];
+  return section('Worktree', list([departureItems(branchOf('ID'), preview), ...places]));
 }
 
 export function worktreePreviewJson(preview: WorktreePreview | undefined): Record<string, unknown> | null {
@@ -60,28 +60,30 @@ export function worktreeSection(run: Run): Document {
   const { worktree } = run;
   if (worktree === null) return [];
   const { branch, removed, root } = worktree;
-  if (isFinished(run.status)) return section('Branch', list(resultItems(run, worktree)));
+  if (isFinished(run.status)) return section('Branch', resultList(run, worktree));
   const where = removed ? 'Its folder was removed, and is made again on resume.' : `Its files are in ${oneLine(root)}`;
   const texts = [`On the branch ${branch}, which gets its commit when the run finishes.`, where];
-  return section('Worktree', list([...texts.map((text) => ({ text })), ...uncommittedItems(worktree)]));
+  return section('Worktree', list([texts, uncommittedItems(worktree)]));
 }
 
-function resultItems({ id, status }: Run, worktree: Worktree): Item[] {
+function resultList({ id, status }: Run, worktree: Worktree): Block[] {
   const { branch, commit, leftOut, removed, root, uncommitted } = worktree;
-  const items: Item[] = [];
-  if (commit === null) items.push({ text: 'There was nothing to commit.' });
-  else if (status !== 'needs_attention') items.push({ text: `Committed to ${branch} as ${short(commit)}.` });
-  else
-    items.push({ mark: MARKS.warn, text: `Committed to ${branch} as ${short(commit)}, although it needs attention.` });
-  if (commit !== null && uncommitted.included)
-    items.push({ text: 'The branch has your uncommitted work too. Stash yours before you merge it.' });
-  if (leftOut.length > 0)
-    items.push({ mark: MARKS.warn, text: `Not in the commit, although the checks ran with it: ${some(leftOut)}` });
-  if (removed === null)
-    items.push({ text: `The worktree stays until \`${hint('clean')}\` takes it: ${oneLine(root)}` });
-  else if (removed.saved.length > 0)
-    items.push({ text: `Not committed, and saved at refs/neuralrelay/${savedRef(id)}: ${some(removed.saved)}` });
-  return items;
+  const saved = removed?.saved ?? [];
+  return list([
+    commit === null ? 'There was nothing to commit.' : commitItem(`Committed to ${branch} as ${short(commit)}`, status),
+    commit !== null &&
+      uncommitted.included &&
+      'The branch has your uncommitted work too. Stash yours before you merge it.',
+    leftOut.length > 0 && warningItem(`Not in the commit, although the checks ran with it: ${some(leftOut)}`),
+    removed === null && `The worktree stays until \`${hint('clean')}\` takes it: ${oneLine(root)}`,
+    saved.length > 0 && `Not committed, and saved at refs/neuralrelay/${savedRef(id)}: ${some(saved)}`,
+  ]);
+}
+
+function commitItem(committed: string, status: RunStatus): Item {
+  return status === 'needs_attention'
+    ? warningItem(`${committed}, although it needs attention.`)
+    : { text: `${committed}.` };
 }
 
 /** How to review and merge a finished run's commit. Empty where there is none. */

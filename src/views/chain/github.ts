@@ -7,8 +7,7 @@ import {
   type PullRequest,
   type PullRequestTarget,
 } from '../../protocol/github.ts';
-import { hint } from '../../support/hint.ts';
-import { MARKS } from '../evidence.ts';
+import { outputBlocks, warningItem } from '../evidence.ts';
 import {
   type Block,
   type Document,
@@ -16,6 +15,7 @@ import {
   paragraph,
   type Suggestion,
   section,
+  suggest,
   toned,
 } from '../layout/document.ts';
 
@@ -23,7 +23,7 @@ import {
 export function gitHubItems(issue: Issue | null | undefined, target: PullRequestTarget | undefined): Item[] {
   const items: Item[] = [];
   if (issue) items.push({ text: `From ${issue.url}` });
-  if (issue?.leftOut.length) items.push({ mark: MARKS.warn, text: `Left out of it: ${issue.leftOut.join(', ')}.` });
+  if (issue?.leftOut.length) items.push(warningItem(`Left out of it: ${issue.leftOut.join(', ')}.`));
   if (target) items.push({ text: targetText(target) });
   return items;
 }
@@ -35,11 +35,10 @@ function targetText({ repository, base, remote }: PullRequestTarget): string {
 export function pullRequestSection({ pullRequest, undone }: Run): Document {
   if (pullRequest === null) return [];
   const { opened } = pullRequest;
-  // Verbatim, because a wrapped address cannot be clicked.
-  const address: Block[] = opened ? [{ kind: 'verbatim', text: `  ${opened.url}`, language: 'text' }] : [];
   return section(opened?.draft ? 'Draft pull request' : 'Pull request', [
-    ...address,
-    ...(undone ? [] : state(pullRequest)),
+    // Verbatim, because a wrapped address cannot be clicked.
+    opened && outputBlocks(`  ${opened.url}`),
+    !undone && state(pullRequest),
   ]);
 }
 
@@ -51,19 +50,16 @@ function state({ status, error, target, opened }: PullRequest): Block[] {
       return opened?.approved || opened?.draft ? [] : [paragraph('It is not a draft, though the run is not approved.')];
     case 'no_change':
       return [paragraph('None was opened, since the run has no change to propose.')];
-    case 'failed':
-      return [
-        paragraph(
-          toned('bad', `Not ${opened ? 'updated' : 'opened'}. `),
-          `${error}\nThe work is safe on the run's branch.`,
-        ),
-      ];
+    case 'failed': {
+      const failure = toned('bad', `Not ${opened ? 'updated' : 'opened'}. `);
+      return [paragraph(failure, `${error}\nThe work is safe on the run's branch.`)];
+    }
   }
 }
 
 /** For a finished run whose pull request failed, or whose process died before it got that far. */
 export function pullRequestCommands({ id, pullRequest }: Run): Suggestion[] {
-  return isOutstanding(pullRequest) ? [{ command: hint(`resume ${id} --pr`), why: 'try the pull request again' }] : [];
+  return isOutstanding(pullRequest) ? [suggest(`resume ${id} --pr`, 'try the pull request again')] : [];
 }
 
 export function issueJson(issue: Issue | null | undefined): Record<string, unknown> | null {

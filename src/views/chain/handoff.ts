@@ -29,38 +29,29 @@ const inBrackets = (...words: string[]): string => {
 };
 
 /** The entries of the built-in types' lists. */
-const ENTRIES = new Map<string, (field: Field) => Item>([
-  ['files_changed', (field) => ({ text: field('path') + inBrackets(field('change_type')), notes: [field('summary')] })],
-  [
-    'functions_added',
-    (field) => ({ text: (field('signature') || field('name')) + inBrackets(field('file')), notes: [field('purpose')] }),
-  ],
-  [
-    'properties_believed',
-    (field) => ({
-      text: field('property') + inBrackets(labelled('confidence', field('confidence'))),
-      notes: [field('evidence')],
-    }),
-  ],
-  [
-    'bugs_found',
-    (field) => ({
-      text: field('description') + inBrackets(field('severity')),
-      notes: [
-        field('location'),
-        labelled('Counterexample', field('counterexample')),
-        labelled('Fix', field('suggested_fix')),
-      ],
-    }),
-  ],
-  [
-    'issues',
-    (field) => ({
-      text: field('description') + inBrackets(field('severity'), field('category')),
-      notes: [field('location'), labelled('Fix', field('resolution'))],
-    }),
-  ],
-]);
+const ENTRIES: Record<string, (field: Field) => Item> = {
+  files_changed: (field) => ({ text: field('path') + inBrackets(field('change_type')), notes: [field('summary')] }),
+  functions_added: (field) => ({
+    text: (field('signature') || field('name')) + inBrackets(field('file')),
+    notes: [field('purpose')],
+  }),
+  properties_believed: (field) => ({
+    text: field('property') + inBrackets(labelled('confidence', field('confidence'))),
+    notes: [field('evidence')],
+  }),
+  bugs_found: (field) => ({
+    text: field('description') + inBrackets(field('severity')),
+    notes: [
+      field('location'),
+      labelled('Counterexample', field('counterexample')),
+      labelled('Fix', field('suggested_fix')),
+    ],
+  }),
+  issues: (field) => ({
+    text: field('description') + inBrackets(field('severity'), field('category')),
+    notes: [field('location'), labelled('Fix', field('resolution'))],
+  }),
+};
 
 function labelOf(name: string): string {
   const words = oneLine(name.replaceAll('_', ' '));
@@ -88,15 +79,13 @@ function fieldBlocks(name: string, value: unknown, builtIn: boolean): Block[] {
   const sentence = (builtIn && sentenceFor(name, value)) || (typeof value !== 'object' && textOf(value));
   if (sentence) return [paragraph(toned('accent', `${label}: `), sentence)];
   if (!Array.isArray(value)) return list(memberItems(name, fieldsOf(value)), label);
-  const entry = builtIn ? ENTRIES.get(name) : undefined;
+  const entry = builtIn && Object.hasOwn(ENTRIES, name) ? ENTRIES[name] : undefined;
   const items = value.map((element): Item => {
     const item = entry && isRecord(element) ? entry((field) => textOf(element[field])) : undefined;
     return item?.text ? item : anyItem(element);
   });
-  return list(
-    items.filter(({ text }) => text !== ''),
-    label,
-  );
+  const worded = items.filter(({ text }) => text !== '');
+  return list(worded, label);
 }
 
 function sentenceFor(name: string, value: unknown): string | undefined {
@@ -115,11 +104,11 @@ function sentenceFor(name: string, value: unknown): string | undefined {
   return `requirements ${figure('requirements_clarity')}, developer's handoff ${figure('dev_handoff_completeness')}, tests ${figure('test_coverage_adequacy')}`;
 }
 
-function memberItems(name: string, members: Fields): Item[] {
+function memberItems(name: string, members: Fields): string[] {
   // A glossary's keys are the project's own terms, to be left as they are spelt.
   const term = (key: string): string => (name === 'domain_glossary' ? key : key.replaceAll('_', ' '));
   return Object.entries(members).flatMap(([key, member]) =>
-    listOf(member).map((element) => ({ text: `${term(key)}: ${textOf(element)}` })),
+    listOf(member).map((element) => `${term(key)}: ${textOf(element)}`),
   );
 }
 

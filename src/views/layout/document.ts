@@ -1,5 +1,7 @@
 // What a view shows, apart from how it is drawn. Any string here may be an agent's: the renderers make it harmless.
 
+import { hint } from '../../support/hint.ts';
+
 export type Tone = 'good' | 'bad' | 'warn' | 'dim' | 'strong' | 'accent';
 export type Span = string | { text: string; tone: Tone };
 export type Text = Span | Span[];
@@ -77,8 +79,13 @@ export function section(title: Text | undefined, parts: Parts<Block>): Document 
   return blocks.length > 0 ? [{ title, blocks }] : [];
 }
 
+/** One of our own commands, less its "neuralrelay". */
+export function suggest(command: string, why: string): Suggestion {
+  return { command: hint(command), why };
+}
+
 export function nextSection(items: Suggestion[]): Document {
-  return section('Next', items.length > 0 ? [{ kind: 'commands', items }] : []);
+  return section('Next', [items.length > 0 && { kind: 'commands', items }]);
 }
 
 /** The first `limit` items, and how many more there are. */
@@ -87,7 +94,7 @@ export function someOf<Shown extends Item | string>(items: Shown[], limit: numbe
   return [...items.slice(0, limit), { mark: '', text: toned('dim', `and ${items.length - limit} more`) }];
 }
 
-/** For a diff or a brief, where dropping a control character would hide it from the reader. */
+/** For a diff, a brief or JSON, where dropping a control character would hide it from the reader. */
 export function spelledOut(text: string): string {
   const spell = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return text

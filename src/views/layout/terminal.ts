@@ -1,18 +1,21 @@
 import { oneLine } from '../../support/text.ts';
 import {
   type Block,
+  type Column,
   type Document,
   type Item,
   type Section,
   type Suggestion,
   spelledOut,
+  type Text,
   type Tone,
 } from './document.ts';
 import { hang, padding, widest, widthOf, wrap } from './measure.ts';
 import { PAINTS, paint, type Screen } from './screen.ts';
-import { tableLines } from './table.ts';
 
 const INDENT = '  ';
+const GAP = '  ';
+const NARROWEST_COLUMN = 6;
 const DIFF_TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent' };
 
 export function terminalText(document: Document, screen: Screen): string {
@@ -71,4 +74,33 @@ function commandLines(items: readonly Suggestion[], screen: Screen): string[] {
   return shown.flatMap(({ command, why }) =>
     sideBySide ? `${command}${padding(command, column)}${why}` : [command, ...hang('    ', why, screen.width)],
   );
+}
+
+/** Columns of words give way, widest first, and wrap. */
+function tableLines(columns: readonly Column[], rows: readonly Text[][], screen: Screen): string[] {
+  const cells = [
+    columns.map(({ title }) => paint(title, screen, 'dim')),
+    ...rows.map((row) => columns.map((_, at) => paint(row[at] ?? '', screen))),
+  ];
+  const natural = columns.map((_, at) => widest(cells.flatMap((row) => (row[at] ?? '').split('\n'))));
+  const widths = fit(columns, natural, screen.width - GAP.length * (columns.length - 1));
+  return cells.flatMap((row) => {
+    const wrapped = widths.map((width, at) => wrap(row[at] ?? '', width));
+    const height = Math.max(...wrapped.map((lines) => lines.length));
+    return Array.from({ length: height }, (_, line) => {
+      const padded = widths.map((width, at) => {
+        const text = wrapped[at]?.[line] ?? '';
+        return columns[at]?.figures ? padding(text, width) + text : text + padding(text, width);
+      });
+      return padded.join(GAP).trimEnd();
+    });
+  });
+}
+
+function fit(columns: readonly Column[], natural: readonly number[], room: number): number[] {
+  const cappedAt = (cap: number): number[] =>
+    natural.map((width, at) => (columns[at]?.figures ? width : Math.min(width, cap)));
+  let cap = Math.min(room, Math.max(...natural));
+  while (cap > NARROWEST_COLUMN && cappedAt(cap).reduce((sum, width) => sum + width) > room) cap--;
+  return cappedAt(cap);
 }

@@ -26,10 +26,7 @@ function agentBlocks(agents: readonly AgentRow[], showsCost: boolean): Block[] {
   const key =
     "1st pass: a developer's run needed no rework; another agent's handoff needed no repair. " +
     'Contradicted: of the claims that git or the tests could check.';
-  return [
-    ...table([{ title: 'Agent' }, { title: 'Model' }, ...figureColumns(...titles)], rows),
-    paragraph(toned('dim', key)),
-  ];
+  return [...table(['Agent', 'Model', ...figureColumns(...titles)], rows), paragraph(toned('dim', key))];
 }
 
 /** An agent that has had two roles has rows for each. */
@@ -55,7 +52,7 @@ function calibrationBlocks(agents: readonly AgentRow[], all: Report['calibration
   const unsettled = CONFIDENCES.reduce((sum, level) => sum + all[level].unsettled, 0);
   const leftOut = unsettled > 0 ? ` Leaves out ${unsettled} that nothing settled.` : '';
   return [
-    ...table([{ title: 'Agent' }, { title: 'Model' }, ...figureColumns('High', 'Medium', 'Low')], rows),
+    ...table(['Agent', 'Model', ...figureColumns('High', 'Medium', 'Low')], rows),
     paragraph(toned('dim', `By the confidence that the developer gave.${leftOut}`)),
   ];
 }

@@ -4,7 +4,6 @@ import { FEWEST_RUNS } from '../../analytics/recommendations.ts';
 import type { CostRow, CountRow, Report } from '../../analytics/report.ts';
 import { dollars } from '../../protocol/prices.ts';
 import { totalTokens } from '../../protocol/usage.ts';
-import { hint } from '../../support/hint.ts';
 import { count, duration } from '../../support/text.ts';
 import { joinWords, localTime } from '../figures.ts';
 import {
@@ -15,6 +14,7 @@ import {
   nextSection,
   paragraph,
   section,
+  suggest,
   table,
   toned,
 } from '../layout/document.ts';
@@ -27,7 +27,7 @@ export function reportDocument(report: Report, since: string | null): Document {
   if (report.runs === 0 && report.legacy === null) {
     return [
       { blocks: [paragraph(`This project has no runs${period}.`)] },
-      ...nextSection([{ command: hint('start "TASK"'), why: 'run a task' }]),
+      ...nextSection([suggest('start "TASK"', 'run a task')]),
     ];
   }
   const reading = report.reading
@@ -69,7 +69,7 @@ function costSections(report: Report): Document {
   if (usage === null) return [];
   const shareTable = (title: string, rows: readonly CostRow[]): Block[] =>
     table(
-      [{ title }, ...figureColumns('Runs', 'Tokens', 'Cost', 'Share')],
+      [title, ...figureColumns('Runs', 'Tokens', 'Cost', 'Share')],
       rows.map((row) => [
         row.name,
         String(row.runs),
@@ -87,8 +87,8 @@ function costSections(report: Report): Document {
   return [
     ...section('Cost', [
       paragraph(`${costText({ ...report, usage })} in all, for ${tokensText(totalTokens(usage))} tokens`),
-      ...perApprovedBlocks(report),
-      ...caveats.flatMap((caveat) => (caveat ? paragraph(toned('dim', caveat)) : [])),
+      perApprovedBlocks(report),
+      ...caveats.map((caveat) => caveat && paragraph(toned('dim', caveat))),
     ]),
     ...section('By stage', shareTable('Stage', report.by_stage)),
     ...section('By model', shareTable('Model', report.by_model)),
@@ -104,12 +104,12 @@ function perApprovedBlocks(report: Report): Block[] {
 }
 
 function foundBlocks({ bug_severities, issue_categories, findings }: Report): Block[] {
-  const item = (label: string, rows: readonly CountRow[]): { text: string }[] =>
-    rows.length === 0 ? [] : [{ text: `${label}: ${rows.map((row) => `${row.name} ${row.count}`).join(', ')}` }];
+  const item = (label: string, rows: readonly CountRow[]): string | false =>
+    rows.length > 0 && `${label}: ${rows.map((row) => `${row.name} ${row.count}`).join(', ')}`;
   return list([
-    ...item("Testers' bugs, by severity", bug_severities),
-    ...item("Reviewers' issues, by category", issue_categories),
-    ...item("The engine's findings", findings),
+    item("Testers' bugs, by severity", bug_severities),
+    item("Reviewers' issues, by category", issue_categories),
+    item("The engine's findings", findings),
   ]);
 }
 

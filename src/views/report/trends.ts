@@ -24,11 +24,6 @@ interface Series {
   betterWhen?: Movement['direction'];
 }
 
-interface Scale {
-  bottom: number;
-  range: number;
-}
-
 const BARS = '▁▂▃▄▅▆▇█';
 const NO_VALUE = '·';
 const WIDEST_LINE = 24;
@@ -38,7 +33,7 @@ export function scoreTable(scores: Report['scores']): Block[] {
     const { mean, of } = scores[name];
     return mean === null ? [] : [[SCORE_LABELS[name], mean.toFixed(1), String(of)]];
   });
-  return table([{ title: 'Score' }, ...figureColumns('Mean of 10', 'Runs')], rows);
+  return table(['Score', ...figureColumns('Mean of 10', 'Runs')], rows);
 }
 
 export function trendSection({ bucket, points, directions }: Trend): Document {
@@ -51,10 +46,9 @@ export function trendSection({ bucket, points, directions }: Trend): Document {
     if (known.length === 0) return [];
     const [low, high] = [Math.min(...known), Math.max(...known)];
     const range = [...new Set([low, high].map(series.write))].join('-');
-    const line = sparkline(values, scaleOf(series, low, high));
-    return [[series.label, line, range, moveText(series)]];
+    return [[series.label, sparkline(values, series, low, high), range, moveText(series)]];
   });
-  const columns = [{ title: '' }, { title: `By ${bucket}`, figures: true }, { title: 'Range' }, { title: 'Direction' }];
+  const columns = ['', { title: `By ${bucket}`, figures: true }, 'Range', 'Direction'];
   const key =
     `The lines begin on ${first.start} (UTC). A direction sets the earlier half of all the runs against the later, ` +
     'and is steady unless the change is beyond chance.';
@@ -62,24 +56,19 @@ export function trendSection({ bucket, points, directions }: Trend): Document {
 }
 
 function seriesOf(directions: Trend['directions']): Series[] {
-  const rate = { write: (value: number) => percent(value, 1), leastRange: 0.4 };
+  const rate = (label: string, name: 'first_pass_approval' | 'rework', betterWhen: Movement['direction']): Series => ({
+    label,
+    valueAt: (point) => point[name].rate,
+    write: (value) => percent(value, 1),
+    leastRange: 0.4,
+    movement: directions[name],
+    betterWhen,
+  });
   return [
     { label: 'Runs', valueAt: ({ runs }) => runs || null, write: String },
     { label: 'Cost per approved', valueAt: (point) => point.cost_per_approved_usd, write: dollars },
-    {
-      label: 'First pass',
-      valueAt: (point) => point.first_pass_approval.rate,
-      ...rate,
-      movement: directions.first_pass_approval,
-      betterWhen: 'rising',
-    },
-    {
-      label: 'Rework',
-      valueAt: ({ rework }) => rework.rate,
-      ...rate,
-      movement: directions.rework,
-      betterWhen: 'falling',
-    },
+    rate('First pass', 'first_pass_approval', 'rising'),
+    rate('Rework', 'rework', 'falling'),
     ...SCORES.map(
       (name): Series => ({
         label: SCORE_LABELS[name],
@@ -93,13 +82,9 @@ function seriesOf(directions: Trend['directions']): Series[] {
   ];
 }
 
-function scaleOf({ leastRange }: Series, low: number, high: number): Scale {
-  if (leastRange === undefined) return { bottom: 0, range: high || 1 };
-  const range = Math.max(high - low, leastRange);
-  return { bottom: (low + high - range) / 2, range };
-}
-
-function sparkline(values: readonly (number | null)[], { bottom, range }: Scale): string {
+function sparkline(values: readonly (number | null)[], { leastRange }: Series, low: number, high: number): string {
+  const range = leastRange === undefined ? high || 1 : Math.max(high - low, leastRange);
+  const bottom = leastRange === undefined ? 0 : (low + high - range) / 2;
   const bar = (value: number): string => BARS.charAt(Math.round(((value - bottom) / range) * (BARS.length - 1)));
   return values.map((value) => (value === null ? NO_VALUE : bar(value))).join('');
 }

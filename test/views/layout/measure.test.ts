@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { wrapMessage } from '../../src/views/layout/message.ts';
+import { wrapMessage } from '../../../src/views/layout/measure.ts';
 
 it.each([
   ['fits as  it is\n\n  two', 'fits as  it is\n\n  two'],

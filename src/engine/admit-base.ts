@@ -7,8 +7,7 @@ import { proofOf } from '../protocol/proof.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
-import type { RunContext } from './context.ts';
-import type { EngineOptions } from './engine.ts';
+import type { EngineOptions, RunContext } from './engine.ts';
 import type { Taken } from './run-measurer.ts';
 
 /** A check that cannot start says so at once. One that is still going after this long has started. */

@@ -7,8 +7,7 @@ import type { StageRun } from '../chain/run.ts';
 import { appendEvent, loadRun } from '../chain/store.ts';
 import { type Activity, INTERRUPTED, type Reply } from '../protocol/conversation.ts';
 import { stageAt } from '../protocol/roles.ts';
-import type { RunContext } from './context.ts';
-import type { EngineOptions } from './engine.ts';
+import type { EngineOptions, RunContext } from './engine.ts';
 import { policyFor } from './policy.ts';
 
 /** A record, so that the compiler sees to it that none is left out. */

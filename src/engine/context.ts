@@ -7,7 +7,7 @@ import { JOURNAL_FILE, STOP_FILE } from '../chain/layout.ts';
 import type { Reason, Run } from '../chain/run.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { errorCode, errorMessage } from '../support/errors.ts';
-import type { Engine, EngineOptions } from './engine.ts';
+import type { Engine, EngineOptions, RunContext } from './engine.ts';
 import { drive } from './loop.ts';
 import { RunMeasurer } from './run-measurer.ts';
 
@@ -21,9 +21,6 @@ const DURABLE: EventBody['type'][] = [
   'tree_observed',
   'run_halted',
 ];
-
-/** One process's time with a run, from its start or resume until it halts. */
-export type RunContext = Pick<Engine, 'folder' | 'repository' | 'measurer' | 'signal'>;
 
 /** Does `work` while listening for a stop. No check outlives it. The caller holds the tree's lock. */
 export async function withRunContext<T>(

@@ -5,10 +5,10 @@ import { unlessGitFails } from '../project/git/command.ts';
 import type { FilePatch } from '../project/git/repository.ts';
 import { repositoryOf } from './locks.ts';
 
-export type RunDiff = { patches: FilePatch[] } | { whyNot: string };
+export type RunPatches = { patches: FilePatch[] } | { whyNot: string };
 
 /** What a run's agents changed, against its base. */
-export async function diffOf(run: Run, store: ChainStore): Promise<RunDiff> {
+export async function diffOf(run: Run, store: ChainStore): Promise<RunPatches> {
   if (run.selfReported) return { whyNot: 'NeuralRelay 1.2 kept no record of the change itself.' };
   const repository = await repositoryOf(store);
   const patches = await unlessGitFails(repository.patch(changeOf(run)));

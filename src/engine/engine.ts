@@ -18,16 +18,19 @@ export interface EngineOptions {
   ceilingUsd?: number;
 }
 
+/** What one process has of a run, from its start or resume until it halts. */
+export interface RunContext {
+  /** The run's chain. */
+  folder: string;
+  repository: Repository;
+  measurer: RunMeasurer;
+  signal: AbortSignal;
+}
+
 /** What the steps work with. */
-export interface Engine {
+export interface Engine extends RunContext, Pick<EngineOptions, 'runners' | 'ceilingUsd'> {
   /** The state after the latest event. */
   readonly run: Run;
   /** Appends to the journal. Nothing else changes `run`. */
   record(event: EventBody): void;
-  folder: string;
-  repository: Repository;
-  measurer: RunMeasurer;
-  runners: Record<RunnerName, Runner>;
-  signal: AbortSignal;
-  ceilingUsd?: number;
 }

@@ -70,10 +70,6 @@ export interface WorktreePreview extends StartingPoint {
 export async function previewWorktree({ root, plan, worktree }: StartRequest): Promise<WorktreePreview | undefined> {
   if (worktree === undefined) return undefined;
   const { from, uncommitted } = await findStartingPoint(root, plan.settings.handoffDir, worktree);
-  return {
-    from,
-    uncommitted,
-    path: worktreePath(await locateRepository(root), 'ID'),
-    setUp: plan.settings.worktreeSetup ?? null,
-  };
+  const path = worktreePath(await locateRepository(root), 'ID');
+  return { from, uncommitted, path, setUp: plan.settings.worktreeSetup ?? null };
 }

@@ -1,7 +1,7 @@
 import { currentHandoffFile } from '../../chain/layout.ts';
 import type { Run } from '../../chain/run.ts';
 import type { ChainStore } from '../../chain/store.ts';
-import { diffOf, type RunDiff } from '../../engine/diff.ts';
+import { diffOf, type RunPatches } from '../../engine/diff.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
 import { pageToPost } from '../../views/chain/markdown.ts';
 import { chainDocument, diffSections } from '../../views/chain/run-chain.ts';
@@ -41,14 +41,14 @@ export async function chain(wanted: string | undefined, flags: ChainFlags): Prom
   return 0;
 }
 
-async function documentToPost(run: Run, store: ChainStore, diff: RunDiff | undefined): Promise<Document> {
+async function documentToPost(run: Run, store: ChainStore, diff: RunPatches | undefined): Promise<Document> {
   const story = await pageToPost(run, store);
   if (!diff || !('patches' in diff)) return [...story, ...diffDocument(diff)];
   const secrets = await secretsOf(store.root);
   return [...story, ...diffSections(diff.patches.map((patch) => ({ ...patch, text: secrets.mask(patch.text) })))];
 }
 
-function diffDocument(diff: RunDiff | undefined): Document {
+function diffDocument(diff: RunPatches | undefined): Document {
   if (diff === undefined) return [];
   return 'patches' in diff ? diffSections(diff.patches) : section('Diff', [paragraph(diff.whyNot)]);
 }

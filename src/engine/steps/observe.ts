@@ -4,6 +4,7 @@ import { snapshotsRef } from '../../chain/layout.ts';
 import { isOfTestsIn } from '../../chain/queries.ts';
 import { attribute } from '../../pipeline/attribution.ts';
 import { isCode } from '../../project/files.ts';
+import { sum } from '../../support/collections.ts';
 import type { Engine } from '../engine.ts';
 
 export async function observeTree(engine: Engine): Promise<void> {
@@ -20,10 +21,8 @@ export async function observeTree(engine: Engine): Promise<void> {
   const { edits, shared, findings } = attribute(seen, run.unobserved ?? [], { stage, byproducts: run.byproducts });
   const routed = run.plan.stages.some(({ routing }) => routing !== 'fixed');
   const source = edits.filter(({ path }) => routed && isCode(path) && !isOfTestsIn(run, path));
-  const lines = (await repository.patch(source, { context: 0 })).reduce(
-    (sum, { added, removed }) => sum + added + removed,
-    0,
-  );
+  const patches = await repository.patch(source, { context: 0 });
+  const lines = sum(patches.map(({ added, removed }) => added + removed));
   engine.record({ type: 'tree_observed', tree, edits, shared, lines, findings });
 }
 

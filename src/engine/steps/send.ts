@@ -68,13 +68,8 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
 /** A runner's running estimate knows only the built-in prices. */
 function repriced(activity: Activity, prices: Prices): Activity {
   if (activity.type !== 'tokens_billed') return activity;
-  return {
-    ...activity,
-    usage: {
-      ...activity.usage,
-      cost_usd: estimateCost(activity.model, activity.usage, prices) ?? activity.usage.cost_usd,
-    },
-  };
+  const { model, usage } = activity;
+  return { ...activity, usage: { ...usage, cost_usd: estimateCost(model, usage, prices) ?? usage.cost_usd } };
 }
 
 /** The first message of a stage or of a conversation: the brief, and what a failed conversation left behind. */

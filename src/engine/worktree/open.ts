@@ -18,8 +18,7 @@ import type { TreeId } from '../../protocol/tree.ts';
 import { branchOf, type NewWorktree, type Worktree } from '../../protocol/worktree.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
-import type { RunContext } from '../context.ts';
-import type { EngineOptions } from '../engine.ts';
+import type { EngineOptions, RunContext } from '../engine.ts';
 import { pendingWork, refuseIfCheckedOut, returnToBranch } from './branch.ts';
 import { uncommittedMessage } from './message.ts';
 import { inWorktree, isIntact, rootIn, type WorktreePlace } from './place.ts';
@@ -51,16 +50,11 @@ export async function beginInWorktree<T>(
     onPreparing?.(`Making a worktree on ${branch}.`);
     await checkOut(place, branch, firstCommit);
     return await inWorktree(place, signal, async (context) => {
-      const { base, carried, generated } = await prepareWorktree(
-        place,
-        context,
-        { onPreparing, ifStopped },
-        async () => {
-          await refuseLeaks(place);
-          onPreparing?.('Running the checks there, before anything is spent.');
-          return { base: await verifyBase(place, context), restored: [] };
-        },
-      );
+      const { base, carried, generated } = await prepareWorktree(context, { onPreparing, ifStopped }, async () => {
+        await refuseLeaks(context);
+        onPreparing?.('Running the checks there, before anything is spent.');
+        return { base: await verifyBase(context), restored: [] };
+      });
       const root = rootIn(place);
       return work(context, base, { from, uncommitted, path, root, branch, firstCommit, carried, generated });
     });
@@ -100,10 +94,10 @@ export async function reopenWorktree<T>(
     const hasBranch = (await tipOf(origin, branch)) !== null;
     await checkOut(place, branch, hasBranch ? null : (worktree.commit ?? worktree.firstCommit));
     return await inWorktree(place, signal, async (context) => {
-      await prepareWorktree(place, context, { onPreparing, ifStopped }, async () => {
+      await prepareWorktree(context, { onPreparing, ifStopped }, async () => {
         const redone = await redoWork(context.repository, run, worktree);
         const saved = await restoreSaved(context.repository, run, worktree);
-        await refuseLeaks(place);
+        await refuseLeaks(context);
         return { restored: [...redone, ...saved] };
       });
       return work(context);

@@ -4,7 +4,8 @@ import { openRepository, type Repository } from '../../project/git/repository.ts
 import { reconnect } from '../../project/worktrees/linked.ts';
 import { readLabel } from '../../project/worktrees/places.ts';
 import type { Plan } from '../../protocol/plan.ts';
-import { type RunContext, withRunContext } from '../context.ts';
+import { withRunContext } from '../context.ts';
+import type { RunContext } from '../engine.ts';
 
 /** A run's worktree, and what it belongs to. */
 export interface WorktreePlace {
@@ -16,6 +17,8 @@ export interface WorktreePlace {
   folder: string;
   plan: Plan;
 }
+
+export type WorktreeContext = RunContext & WorktreePlace;
 
 export function rootIn({ origin, path }: WorktreePlace): string {
   return resolve(path, origin.prefix);
@@ -32,9 +35,9 @@ export async function isIntact({ origin, path }: Pick<WorktreePlace, 'origin' | 
 export async function inWorktree<T>(
   place: WorktreePlace,
   signal: AbortSignal,
-  work: (context: RunContext) => Promise<T>,
+  work: (context: WorktreeContext) => Promise<T>,
 ): Promise<T> {
   const { folder, plan } = place;
   const repository = await openRepository(rootIn(place), { exclude: [plan.settings.handoffDir] });
-  return withRunContext({ folder, repository, plan, signal }, work);
+  return withRunContext({ folder, repository, plan, signal }, (context) => work({ ...context, ...place }));
 }

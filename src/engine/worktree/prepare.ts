@@ -22,9 +22,8 @@ import type { FileChange } from '../../protocol/tree.ts';
 import { UserError } from '../../support/errors.ts';
 import { StoppedEarly } from '../../support/stopped.ts';
 import { duration, oneLine } from '../../support/text.ts';
-import type { RunContext } from '../context.ts';
 import type { EngineOptions } from '../engine.ts';
-import { rootIn, type WorktreePlace } from './place.ts';
+import { rootIn, type WorktreeContext, type WorktreePlace } from './place.ts';
 
 const LINES_SHOWN = 15;
 const PERSONAL_NOTES = 'CLAUDE.local.md';
@@ -50,24 +49,23 @@ export async function checkOut(place: WorktreePlace, branch: string, startAt: st
  * From then on, whatever changes in the worktree may be somebody's work.
  */
 export async function prepareWorktree<T extends Pick<WorktreeExtras, 'restored'>>(
-  place: WorktreePlace,
-  context: RunContext,
+  context: WorktreeContext,
   { onPreparing, ifStopped }: Pick<EngineOptions, 'onPreparing'> & { ifStopped: string },
   finish: () => Promise<T>,
 ): Promise<T & WorktreeExtras> {
-  const { repository, signal } = context;
+  const { origin, path, folder, plan, repository, signal } = context;
   try {
-    const carried = await carryOver(place, signal);
-    const command = place.plan.settings.worktreeSetup;
+    const carried = await carryOver(context);
+    const command = plan.settings.worktreeSetup;
     if (command) onPreparing?.(`Setting it up: ${oneLine(command, 200)}`);
-    const setUp = command ? await runSetUp(command, place, context) : [];
+    const setUp = command ? await runSetUp(command, context) : [];
     const finished = await finish();
     const { restored } = finished;
     const { tracked, untracked, ignored } = await uncommittedEntries(repository);
     const known = new Set([...carried, ...restored]);
     const generated = [...tracked, ...untracked, ...ignored].filter((entry) => !known.has(entry));
     const furnishings = { carried, setUp, restored, generated };
-    writeLabel(place.path, { project: place.origin.root, chain: place.folder, furnishings });
+    writeLabel(path, { project: origin.root, chain: folder, furnishings });
     return { ...finished, ...furnishings };
   } catch (error) {
     throw signal.aborted ? new StoppedEarly(ifStopped) : error;
@@ -75,7 +73,7 @@ export async function prepareWorktree<T extends Pick<WorktreeExtras, 'restored'>
 }
 
 /** Of what git ignores, data and secrets come only where the user has named them. */
-async function carryOver({ origin, path }: WorktreePlace, signal: AbortSignal): Promise<string[]> {
+async function carryOver({ origin, path, signal }: WorktreeContext): Promise<string[]> {
   const { root, treeRoot, prefix } = origin;
   const inProject = (file: string): string => toProjectPath(prefix, file);
   const [unseen, included] = await Promise.all([origin.ignored(), includedFiles(origin)]);
@@ -89,15 +87,15 @@ async function carryOver({ origin, path }: WorktreePlace, signal: AbortSignal): 
 }
 
 /** Returns what the command changed. */
-async function runSetUp(run: string, place: WorktreePlace, { repository, signal }: RunContext): Promise<FileChange[]> {
+async function runSetUp(run: string, { origin, folder, repository, signal }: WorktreeContext): Promise<FileChange[]> {
   const before = await repository.snapshot();
   const timeoutMs = DEFAULT_CHECK_TIMEOUT_MS;
   const { exitCode, timedOut, startError, output } = await execute({
     run,
-    folder: rootIn(place),
-    env: { ...checkEnvironment(process.env), NEURALRELAY_PROJECT: place.origin.root },
+    folder: repository.root,
+    env: { ...checkEnvironment(process.env), NEURALRELAY_PROJECT: origin.root },
     timeoutMs,
-    logFile: join(place.folder, LOG_FOLDER, 'worktree-setup.log'),
+    logFile: join(folder, LOG_FOLDER, 'worktree-setup.log'),
     signal,
   });
   if (exitCode === 0 && !timedOut) return repository.changes(before, await repository.snapshot());

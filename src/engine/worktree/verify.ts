@@ -14,7 +14,6 @@ import { openScratchCopy } from '../../project/copy/scratch-copy.ts';
 import { isCode, isOfTests, kindOf } from '../../project/files.ts';
 import { gitIn, orNone } from '../../project/git/command.ts';
 import { splitRecords, toProjectPath } from '../../project/git/paths.ts';
-import type { Repository } from '../../project/git/repository.ts';
 import { textIn } from '../../project/manifests/project-files.ts';
 import { fromRoot } from '../../project/paths.ts';
 import { isPrivate } from '../../project/secrets/paths.ts';
@@ -23,8 +22,7 @@ import type { CheckSummary } from '../../protocol/evidence.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
-import type { RunContext } from '../context.ts';
-import { rootIn, type WorktreePlace } from './place.ts';
+import type { WorktreeContext } from './place.ts';
 
 const CARRY_IT = 'Name what it needs in .worktreeinclude, or have settings.worktree_setup make it.';
 
@@ -33,17 +31,16 @@ function leak(cause: string, remedy: string): UserError {
 }
 
 /** Refuses what leads to the user's tree from anywhere, and cannot be led elsewhere. */
-export async function refuseLeaks(place: WorktreePlace): Promise<void> {
-  const { treeRoot } = place.origin;
-  const root = rootIn(place);
-  for (const check of place.plan.checks ?? detectChecks(root)) {
-    if (!namesRoot(check, root, treeRoot)) continue;
+export async function refuseLeaks({ origin, path, plan, repository }: WorktreeContext): Promise<void> {
+  const { treeRoot } = origin;
+  for (const check of plan.checks ?? detectChecks(repository.root)) {
+    if (!namesRoot(check, repository.root, treeRoot)) continue;
     throw leak(
       `The check "${check.name}" (${oneLine(check.run, 200)}) has the project's full path in it`,
       "Write its paths from the project's root.",
     );
   }
-  const file = await fileNaming(treeRoot, place.path);
+  const file = await fileNaming(treeRoot, path);
   if (file)
     throw leak(`${oneLine(file)} has the project's full path in it`, 'Make the path relative, and commit that.');
 }
@@ -63,42 +60,43 @@ async function fileNaming(treeRoot: string, top: string): Promise<string | undef
 }
 
 /** Runs the checks on the base, and refuses where they fare worse for being in a worktree. Returns the base. */
-export async function verifyBase(place: WorktreePlace, context: RunContext): Promise<TreeId> {
-  const base = await context.repository.baseSnapshot();
-  const { checks, tests } = (await context.measurer.measureBase(base)).measurement;
-  const stray = tests.find(({ file }) => fromRoot(place.origin.treeRoot, resolve(context.repository.root, file)));
+export async function verifyBase(context: WorktreeContext): Promise<TreeId> {
+  const { origin, repository, measurer } = context;
+  const base = await repository.baseSnapshot();
+  const { checks, tests } = (await measurer.measureBase(base)).measurement;
+  const stray = tests.find(({ file }) => fromRoot(origin.treeRoot, resolve(repository.root, file)));
   if (stray) {
-    const file = resolve(context.repository.root, stray.file);
+    const file = resolve(repository.root, stray.file);
     throw leak(`The check "${stray.check}" ran ${oneLine(file)}`, 'Have it find its files from the current folder.');
   }
-  const origin = pythonOrigin(place.path);
-  if (origin === 'original' || (origin === 'unknown' && tests.some(({ file }) => file.endsWith('.py')))) {
+  const python = pythonOrigin(context.path);
+  if (python === 'original' || (python === 'unknown' && tests.some(({ file }) => file.endsWith('.py')))) {
     throw leak(
       'The project is installed in editable mode in a Python outside it, which cannot be led elsewhere',
       'Use a virtual environment inside the project.',
     );
   }
   const red = checks.filter(({ outcome }) => outcome === 'failed' || outcome === 'cannot_start');
-  const lacking = red.length > 0 ? await leftBehind(place.origin, context.repository) : [];
-  const helped = lacking.length > 0 ? await firstHelpedBy(lacking, red, { place, context, base }) : undefined;
+  const lacking = red.length > 0 ? await leftBehind(context) : [];
+  const helped = lacking.length > 0 ? await firstHelpedBy(lacking, red, base, context) : undefined;
   if (helped) {
     const { name, run } = helped.check;
     throw new UserError(
       `The check "${name}" (${oneLine(run, 200)}) fails in a worktree, and does better with files of yours that git does not have: ${oneLine(listSome(lacking, 8))}. ${CARRY_IT}`,
     );
   }
-  const fault = setupFault(checks, place.plan);
+  const fault = setupFault(checks, context.plan);
   if (fault)
     throw new UserError(`${fault.message}\nIf it starts in your own tree, the worktree lacks a file. ${CARRY_IT}`);
   return base;
 }
 
 /** What the user's tree has and the worktree does not, apart from uncommitted work and caches. */
-async function leftBehind(origin: Repository, worktree: Repository): Promise<string[]> {
+async function leftBehind({ origin, repository }: WorktreeContext): Promise<string[]> {
   const [ignored, untracked] = await Promise.all([origin.ignored(), untrackedFiles(origin)]);
   const secrets = untracked.filter(isPrivate).map((path) => toProjectPath(origin.prefix, path));
   return [...ignored, ...secrets].filter(
-    (path) => !isDisposable(path) && !isInstalled(origin.root, path) && !existsSync(join(worktree.root, path)),
+    (path) => !isDisposable(path) && !isInstalled(origin.root, path) && !existsSync(join(repository.root, path)),
   );
 }
 
@@ -106,12 +104,12 @@ async function leftBehind(origin: Repository, worktree: Repository): Promise<str
 async function firstHelpedBy(
   lacking: string[],
   red: CheckSummary[],
-  { place, context, base }: { place: WorktreePlace; context: RunContext; base: TreeId },
+  base: TreeId,
+  { origin, folder, signal }: WorktreeContext,
 ): Promise<CheckSummary | undefined> {
-  const { signal, folder } = context;
-  const copy = await openScratchCopy(place.origin);
+  const copy = await openScratchCopy(origin);
   try {
-    await copy.fill({ tree: base, ignored: [...new Set([...(await place.origin.ignored()), ...lacking])], signal });
+    await copy.fill({ tree: base, ignored: [...new Set([...(await origin.ignored()), ...lacking])], signal });
     const logFile = join(folder, LOG_FOLDER, 'worktree-trial.log');
     const request = { root: copy.root, logFile, signal, coverage: false, variables: NO_INSTALL };
     for (const without of red) {

@@ -1,10 +1,11 @@
-import { rmSync, statSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TreeId } from '../../protocol/tree.ts';
+import { errorCode } from '../../support/errors.ts';
 import { type Git, GitError, gitIn, objectId, printedId } from './command.ts';
 import type { GitLocation } from './location.ts';
-import type { SnapshotStore } from './store.ts';
+import { removeOlderThan, type SnapshotStore } from './store.ts';
 
 const NAMESPACE = 'refs/neuralrelay';
 
@@ -18,6 +19,8 @@ export const OWN_IDENTITY = {
 // Git holds a ref's lock for a moment. One this old was left by a process that was killed.
 const STALE_LOCK_MS = 5000;
 const LOCK_POLL_MS = 50;
+/** An id is a local time. After this long, no change of time zone can bring it up again. */
+const ID_REMEMBERED_MS = 2 * 24 * 60 * 60 * 1000;
 
 type RefStore = Pick<GitLocation, 'storeFolder'>;
 
@@ -83,4 +86,23 @@ export async function forgetRefs(store: SnapshotStore, prefix: string): Promise<
   if (commands.length > 0) await git(['update-ref', '--no-deref', '--stdin'], commands.join(''));
   // The user's own `git gc` frees the space in their repository. Nothing else would in a private one.
   if (store.storeFolder === store.stateFolder) await git(['prune', '--expire=1.day.ago']);
+}
+
+/**
+ * Returns a function that says yes to each run's id once, whichever process asks. Refs and branches are named for runs,
+ * and are shared by all the worktrees and projects of a repository, each of which has its own folder of chains.
+ */
+export function idClaimer({ storeFolder }: RefStore): (id: string) => boolean {
+  const folder = join(storeFolder, 'neuralrelay', 'ids');
+  mkdirSync(folder, { recursive: true });
+  removeOlderThan(ID_REMEMBERED_MS, folder);
+  return (id) => {
+    try {
+      writeFileSync(join(folder, id), '', { flag: 'wx' });
+      return true;
+    } catch (error) {
+      if (errorCode(error) === 'EEXIST') return false;
+      throw error;
+    }
+  };
 }

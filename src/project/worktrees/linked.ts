@@ -72,12 +72,8 @@ export async function addWorktree(origin: Origin, path: string, branch: string):
 
 /** Points a worktree at its repository again if that was moved, and refuses one of another repository. */
 export async function reconnect(origin: Origin, path: string): Promise<void> {
-  const owner = (): Promise<string | null> =>
-    locateRepository(path).then(
-      ({ storeFolder }) => storeFolder,
-      () => null,
-    );
-  if ((await owner()) === null)
+  const owner = async (): Promise<string | undefined> => (await locateRepository(path).catch(() => null))?.storeFolder;
+  if ((await owner()) === undefined)
     await alone(origin, () => gitIn({ cwd: origin.treeRoot })(['worktree', 'repair', path])).catch(() => {});
   if ((await owner()) === origin.storeFolder) return;
   throw new UserError(

@@ -1,123 +1,122 @@
 // The loop of a batch: it asks for the next move, hands out the jobs, and notes how each one ends.
+
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { STOP_FILE } from '../chain/layout.ts';
 import type { Reason, Run } from '../chain/run.ts';
-import type { ChainStore } from '../chain/store.ts';
+import type { ResumeRequest } from '../engine/resume.ts';
+import type { StartRequest } from '../engine/start.ts';
 import { lacksQuota, resetTime, SHORTEST_WAIT_MS } from '../engine/wait.ts';
 import { isToMend } from '../pipeline/mending.ts';
 import { isForLackOfEvidence } from '../pipeline/no-evidence.ts';
 import type { Batch } from './open.ts';
 import { commonFault, nextMove } from './planning/schedule.ts';
 import type { Grant } from './planning/shares.ts';
+import { BATCH_FORMAT } from './planning/state.ts';
 import { type BatchTask, isBatchPause, raisedBudget, reasonOf, wantsJob } from './planning/tasks.ts';
 import { type BatchVerdict, batchVerdict } from './planning/verdict.ts';
-import type { Requests } from './requests.ts';
-import type { TaskTracker } from './tracker.ts';
-import type { Assignment, Worker } from './worker.ts';
+import { writeState } from './state-file.ts';
+import { endJob, refreshTask } from './tracker.ts';
 
 const POLL_MS = 250;
 
-export interface LoopContext {
-  store: ChainStore;
-  batch: Batch;
-  tracker: TaskTracker;
-  requests: Requests;
-  estimateUsd: number;
-  /** Writes the batch's state, if that has changed. */
-  save: () => void;
-  isStopping: () => boolean;
+/** Plain data, so that it can be handed to another process. */
+export interface Assignment {
+  job: { start: StartRequest } | { resume: ResumeRequest };
+  ceilingUsd: number | undefined;
+}
+
+/** What drives one run. In the product that is a process of its own. */
+export interface Worker {
+  /** The process that the run's journal will name. */
+  pid: number;
+  /** Never rejects. Settles once the worker is gone, with the reason if it could not drive the run. */
+  perform(assignment: Assignment, onBegun: (id: string) => void): Promise<string | null>;
+  /** Asks it to stop the run cleanly. */
+  stop(): void;
 }
 
 export interface LoopOptions {
   jobs: number;
   /** Whether to sleep through a spent quota, and go on. */
   wait: boolean;
+  signal: AbortSignal;
   startWorker: () => Worker;
   /** Called several times a second. `until` is set while the batch sleeps. */
   onProgress: (batch: Batch, until: Date | undefined) => void;
 }
 
 export class BatchLoop {
-  readonly #context: LoopContext;
+  readonly #batch: Batch;
   readonly #options: LoopOptions;
   readonly #workers = new Map<Worker, Promise<void>>();
   readonly #endings: (Reason | null)[] = [];
   #quota: { reason: Reason; until: number } | null = null;
   #earliestRetry = 0;
-  #wake = (): void => {};
+  #saved = '';
 
-  constructor(context: LoopContext, options: LoopOptions) {
-    this.#context = context;
+  constructor(batch: Batch, options: LoopOptions) {
+    this.#batch = batch;
     this.#options = options;
   }
 
   /** However this ends, no worker outlives it. */
   async run(): Promise<BatchVerdict> {
-    const { batch, isStopping } = this.#context;
-    if (this.#options.wait) for (const { run } of batch.tasks.filter(wantsJob)) this.#noteQuota(run);
+    if (this.#options.wait) for (const { run } of this.#batch.tasks.filter(wantsJob)) this.#noteQuota(run);
     try {
-      while (this.#takeTurn()) await this.#nap();
+      while (this.#takeTurn()) await Promise.race([sleep(POLL_MS), ...this.#workers.values()]);
     } finally {
       this.#stopWorkers();
       await Promise.all(this.#workers.values());
     }
-    return batchVerdict({ ...batch, fault: commonFault(this.#endings), stopped: isStopping() });
+    return batchVerdict({ ...this.#batch, fault: commonFault(this.#endings), stopped: this.#isStopping() });
   }
 
   /** False once the batch has ended. */
   #takeTurn(): boolean {
-    const { batch, tracker, estimateUsd, save, isStopping } = this.#context;
+    const batch = this.#batch;
     const { jobs, wait, onProgress } = this.#options;
-    const stopping = isStopping();
+    const stopping = this.#isStopping();
     if (stopping) this.#stopWorkers();
     if (wait && this.#quota && this.#quota.until <= Date.now()) {
       this.#quota = null;
       this.#earliestRetry = Date.now() + SHORTEST_WAIT_MS;
     }
-    tracker.refresh();
+    for (const task of batch.tasks) refreshTask(batch.store, task);
     const quota = this.#quota?.reason ?? null;
-    const move = nextMove({ ...batch, jobs, estimateUsd, endings: this.#endings, quota, wait, stopping });
+    const move = nextMove({ ...batch, jobs, endings: this.#endings, quota, wait, stopping });
     if (move.do === 'start') for (const grant of move.grants) this.#start(grant);
-    save();
+    this.#save();
     onProgress(batch, wait && this.#quota ? new Date(this.#quota.until) : undefined);
     return move.do === 'start';
   }
 
   #start({ task, ceilingUsd }: Grant): void {
-    const { save, tracker } = this.#context;
-    const job = this.#jobFor(task);
+    const job = jobFor(task, this.#batch);
     const worker = this.#options.startWorker();
     const launch = 'start' in job ? { pid: worker.pid, at: new Date().toISOString() } : null;
     this.#workers.set(worker, Promise.resolve());
     task.job = { ceilingUsd };
     task.record = { ...task.record, launch, error: null };
-    save();
+    this.#save();
 
     const onBegun = (run: string): void => {
-      task.record = { ...task.record, run };
+      task.record.run = run;
     };
     const ended = worker.perform({ job, ceilingUsd }, onBegun).then((error) => {
-      task.job = null;
-      tracker.settle(task);
+      endJob(this.#batch.store, task);
       this.#noteEnding(task, error);
       this.#workers.delete(worker);
-      this.#wake();
     });
     this.#workers.set(worker, ended);
   }
 
-  #jobFor(task: BatchTask): Assignment['job'] {
-    const { store, requests } = this.#context;
-    const { run, pullRequest } = task;
-    if (run) return { resume: { store, id: run.id, input: { budgetUsd: raisedBudget(task), pullRequest } } };
-    const start = requests.get(task);
-    if (start === undefined) throw new Error(`The task ${task.record.key} has neither a run nor a request.`);
-    return { start: { ...start, pullRequest } };
-  }
-
   #noteEnding(task: BatchTask, error: string | null): void {
     // A run that is at work elsewhere has refused the worker, which is no failure.
-    const failed = error !== null && task.run?.status !== 'running' && !this.#context.isStopping();
-    if (failed) task.record = { ...task.record, error };
+    const failed = error !== null && task.run?.status !== 'running' && !this.#isStopping();
+    if (failed) task.record.error = error;
     const reason = reasonOf(task);
     task.tried = !isBatchPause(reason);
     if (failed && isForLackOfEvidence(error)) return this.#refuseAlike(task, error);
@@ -127,11 +126,10 @@ export class BatchLoop {
 
   /** Tasks with the same checks start from the same base, so they need not try it. One that is to mend it still starts. */
   #refuseAlike(refused: BatchTask, error: string): void {
-    const { requests } = this.#context;
-    const checks = requests.get(refused)?.plan.checks;
-    for (const [task, request] of requests) {
-      if (task.run || !wantsJob(task) || isToMend(request) || !isDeepStrictEqual(request.plan.checks, checks)) continue;
-      task.record = { ...task.record, error };
+    for (const task of this.#batch.tasks) {
+      if (task.run || !task.request || !wantsJob(task) || isToMend(task.request)) continue;
+      if (!isDeepStrictEqual(task.request.plan.checks, refused.request?.plan.checks)) continue;
+      task.record.error = error;
       task.tried = true;
     }
   }
@@ -146,13 +144,22 @@ export class BatchLoop {
     for (const worker of this.#workers.keys()) worker.stop();
   }
 
-  #nap(): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, POLL_MS);
-      this.#wake = (): void => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
+  #isStopping(): boolean {
+    return this.#options.signal.aborted || existsSync(join(this.#batch.folder, STOP_FILE));
   }
+
+  #save(): void {
+    const { folder, file, commit, budgetUsd } = this.#batch;
+    const tasks = this.#batch.tasks.map(({ record }) => record);
+    if (JSON.stringify(tasks) === this.#saved) return;
+    writeState(folder, { format: BATCH_FORMAT, file, commit, budget_usd: budgetUsd, tasks });
+    this.#saved = JSON.stringify(tasks);
+  }
+}
+
+function jobFor(task: BatchTask, { store }: Batch): Assignment['job'] {
+  const { run, request, pullRequest } = task;
+  if (run) return { resume: { store, id: run.id, input: { budgetUsd: raisedBudget(task), pullRequest } } };
+  if (request === undefined) throw new Error(`The task ${task.record.key} has neither a run nor a request.`);
+  return { start: { ...request, pullRequest } };
 }

@@ -5,10 +5,9 @@ import { didYouMean } from '../config/spelling.ts';
 import { GitError, gitIn, printedId } from '../project/git/command.ts';
 import { UserError } from '../support/errors.ts';
 import type { BatchEntry, BatchFile } from './batch-file.ts';
-import { BATCH_FORMAT, type BatchState } from './planning/state.ts';
 import { type BatchTask, isOver } from './planning/tasks.ts';
-import { findState, placeOf, readState } from './state-file.ts';
-import { TaskTracker } from './tracker.ts';
+import { type BatchPlace, findState, placeOf, readState } from './state-file.ts';
+import { loadTasks } from './tracker.ts';
 
 export interface BatchRequest {
   store: ChainStore;
@@ -21,38 +20,29 @@ export interface BatchRequest {
   pr?: boolean;
 }
 
-export interface Batch {
-  /** From the project's root. */
-  file: string;
+export interface Batch extends BatchPlace {
+  store: ChainStore;
   commit: string;
   budgetUsd: number | null;
   /** One for each entry, in the file's order, and then those that have left the file. */
   tasks: BatchTask[];
 }
 
-export async function openBatch(request: BatchRequest): Promise<{ batch: Batch; tracker: TaskTracker }> {
+export async function openBatch(request: BatchRequest): Promise<Batch> {
   const { store, list, only } = request;
   const state = readState(findState(store.root, list).folder);
-  const tracker = new TaskTracker(
-    store,
-    state?.tasks ?? [],
-    list.entries,
-    only === undefined ? only : entryFor(only, list),
-  );
-  const { tasks } = tracker;
+  const known = state?.tasks ?? [];
+  const tasks = loadTasks(store, known, list.entries, only === undefined ? only : entryFor(only, list));
   // Tasks that belong together start from one commit. Those added once all the others are over start from today's.
+  const added = tasks.filter(({ record }) => record.listed && !known.some(({ digest }) => digest === record.digest));
   const earlier = tasks.filter(
-    ({ record }) => record.listed && record.closed_issue === null && !tracker.added.includes(record.key),
+    (task) => task.record.listed && task.record.closed_issue === null && !added.includes(task),
   );
   const isUnderWay = earlier.some(({ record }) => record.run !== null) && !earlier.every(isOver);
-  const keepsCommit = isUnderWay || (earlier.length > 0 && tracker.added.length === 0 && earlier.every(isOver));
+  const keepsCommit = isUnderWay || (earlier.length > 0 && added.length === 0 && earlier.every(isOver));
   const commit = state && keepsCommit ? state.commit : await headOf(store.root);
   const budgetUsd = request.budgetUsd ?? state?.budget_usd ?? null;
-  return { batch: { file: placeOf(store.root, list.file).file, commit, budgetUsd, tasks }, tracker };
-}
-
-export function stateOf({ file, commit, budgetUsd, tasks }: Batch): BatchState {
-  return { format: BATCH_FORMAT, file, commit, budget_usd: budgetUsd, tasks: tasks.map(({ record }) => record) };
+  return { ...placeOf(store.root, list.file), store, commit, budgetUsd, tasks };
 }
 
 function entryFor(key: string, { entries }: BatchFile): BatchEntry {

@@ -4,45 +4,19 @@ import { existsSync, readFileSync, realpathSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { writeChainJson } from '../chain/files.ts';
-import { RUN_STATUSES } from '../chain/run.ts';
 import { ignoreInGit } from '../chain/store.ts';
 import { lockHolder, takeLock } from '../processes/lock.ts';
 import { fromRoot, isFile, namesIn } from '../project/paths.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import type { BatchFile } from './batch-file.ts';
-import { BATCH_FORMAT, type BatchState } from './planning/state.ts';
+import { BATCH_FORMAT, type BatchState, batchStateSchema } from './planning/state.ts';
 
 const BATCHES = join('.neuralrelay', 'batches');
 const STATE_FILE = 'batch.json';
 
-const stateSchema: z.ZodType<BatchState> = z.looseObject({
-  format: z.number(),
-  file: z.string(),
-  commit: z.string().regex(/^[\da-f]+$/),
-  budget_usd: z.number().positive().nullable(),
-  tasks: z.array(
-    z.looseObject({
-      key: z.string(),
-      digest: z.string(),
-      variant: z.string(),
-      title: z.string(),
-      listed: z.boolean(),
-      run: z
-        .string()
-        .regex(/^[\d-]+$/)
-        .nullable(),
-      status: z.enum(RUN_STATUSES).nullable(),
-      cost_usd: z.number().nonnegative(),
-      launch: z.object({ pid: z.number(), at: z.string() }).nullable(),
-      error: z.string().nullable(),
-      closed_issue: z.string().nullable().default(null),
-    }),
-  ),
-});
-
 export interface BatchPlace {
-  /** As the state has it. */
+  /** From the project's root, or absolute where it lies outside. */
   file: string;
   folder: string;
 }
@@ -73,7 +47,7 @@ export function readState(folder: string): BatchState | undefined {
   if (!existsSync(file)) return undefined;
   try {
     const value = JSON.parse(readFileSync(file, 'utf8')) as { format?: number } | null;
-    if ((value?.format ?? 0) <= BATCH_FORMAT) return stateSchema.parse(value);
+    if ((value?.format ?? 0) <= BATCH_FORMAT) return batchStateSchema.parse(value);
   } catch (error) {
     const detail = error instanceof z.ZodError ? z.prettifyError(error) : errorMessage(error);
     throw new UserError(

@@ -14,66 +14,58 @@ import type { BatchTask } from './planning/tasks.ts';
 /** Some file systems keep times to two seconds. */
 const CLOCK_SLACK_MS = 2000;
 
-export class TaskTracker {
-  /** One for each entry, in the file's order, and then those that have left the file. */
-  readonly tasks: BatchTask[];
-  /** The keys of the entries that the state did not know. */
-  readonly added: string[];
-  readonly #store: ChainStore;
-  readonly #journalSizes = new Map<string, number>();
+/** One for each entry, in the file's order, and then those that have left the file. `only` is the one to run. */
+export function loadTasks(
+  store: ChainStore,
+  known: readonly TaskRecord[],
+  entries: readonly BatchEntry[],
+  only: BatchEntry | undefined,
+): BatchTask[] {
+  const records = known.flatMap((record) => startOver(store, { ...record, run: runOf(store, record) }));
+  const tasks = reconcile(records, entries).map((record, at) => ({
+    record,
+    run: null,
+    chosen: record.listed && (only === undefined || only === entries[at]),
+    budgetUsd: entries[at]?.options.budget_usd ?? null,
+    job: null,
+    tried: false,
+  }));
+  for (const task of tasks) refreshTask(store, task);
+  return tasks;
+}
 
-  constructor(store: ChainStore, known: readonly TaskRecord[], entries: readonly BatchEntry[], only?: BatchEntry) {
-    this.#store = store;
-    const records = known.map((record) => ({ ...record, run: record.run ?? findLaunched(store, record) }));
-    this.tasks = reconcile(
-      records.flatMap((record) => startOver(store, record)),
-      entries,
-    ).map((record, at) => ({
-      record,
-      run: null,
-      chosen: record.listed && (only === undefined || only === entries[at]),
-      budgetUsd: entries[at]?.options.budget_usd ?? null,
-      job: null,
-      tried: false,
-    }));
-    this.added = entries.filter((entry) => !known.some(({ digest }) => digest === entry.digest)).map(({ key }) => key);
-    this.refresh();
-  }
+/** Reads its journal, if that has changed. */
+export function refreshTask(store: ChainStore, task: BatchTask): void {
+  const { run: id } = task.record;
+  if (id === null) return;
+  const size = statSync(journalOf(store, id), { throwIfNoEntry: false })?.size ?? 0;
+  const died = task.run?.status === 'running' && !task.job && !isAlive(task.run.process);
+  if (size === task.journalSize && !died) return;
+  task.journalSize = size;
+  readRun(store, task, id);
+}
 
-  /** Reads the journals that have changed. */
-  refresh(): void {
-    for (const task of this.tasks) {
-      const { run: id } = task.record;
-      if (id === null) continue;
-      const size = statSync(journalOf(this.#store, id), { throwIfNoEntry: false })?.size ?? 0;
-      const died = task.run?.status === 'running' && !task.job && !isAlive(task.run.process);
-      if (size === this.#journalSizes.get(id) && !died) continue;
-      this.#journalSizes.set(id, size);
-      this.#read(task, id);
-    }
-  }
+/** Reads what a job has left of its task, even if its process died before it could name its run. */
+export function endJob(store: ChainStore, task: BatchTask): void {
+  task.job = null;
+  task.record = { ...task.record, run: runOf(store, task.record), launch: null };
+  if (task.record.run !== null) readRun(store, task, task.record.run);
+}
 
-  /** Reads what a job has left of its task, even if its process died before it could name its run. */
-  settle(task: BatchTask): void {
-    task.record = { ...task.record, run: task.record.run ?? findLaunched(this.#store, task.record), launch: null };
-    if (task.record.run !== null) this.#read(task, task.record.run);
+function readRun(store: ChainStore, task: BatchTask, id: string): void {
+  const chain = openChain(store, id);
+  if (chain.kind !== 'run' || chain.run.selfReported) {
+    const problem = chain.kind === 'unreadable' ? chain.problem : `The folder of run ${id} has been deleted.`;
+    task.run = null;
+    task.record.error = hasFinished(task.record) ? null : problem;
+    return;
   }
-
-  #read(task: BatchTask, id: string): void {
-    const chain = openChain(this.#store, id);
-    if (chain.kind !== 'run' || chain.run.selfReported) {
-      const problem = chain.kind === 'unreadable' ? chain.problem : `The folder of run ${id} has been deleted.`;
-      task.run = null;
-      task.record = { ...task.record, error: hasFinished(task.record) ? null : problem };
-      return;
-    }
-    const { run } = chain;
-    const { status, error, cost_usd: costBefore } = task.record;
-    const cost = runUsage(run).cost_usd;
-    const hasMoved = run.status !== status || cost !== costBefore || run.pullRequest?.status === 'published';
-    task.run = run;
-    task.record = { ...task.record, status: run.status, cost_usd: cost, error: hasMoved ? null : error };
-  }
+  const { run } = chain;
+  const { status, error, cost_usd: costBefore } = task.record;
+  const cost = runUsage(run).cost_usd;
+  const hasMoved = run.status !== status || cost !== costBefore || run.pullRequest?.status === 'published';
+  task.run = run;
+  task.record = { ...task.record, status: run.status, cost_usd: cost, error: hasMoved ? null : error };
 }
 
 function hasFinished({ status }: TaskRecord): boolean {
@@ -84,9 +76,9 @@ function journalOf(store: ChainStore, id: string): string {
   return join(chainFolder(store, id), JOURNAL_FILE);
 }
 
-/** The run that a launched process began, if it got that far. A journal's first event names its process. */
-function findLaunched(store: ChainStore, { launch }: TaskRecord): string | null {
-  if (launch === null) return null;
+/** Its run, or else the one that a launched process began, if it got that far. A journal's first event names its process. */
+function runOf(store: ChainStore, { run, launch }: TaskRecord): string | null {
+  if (run !== null || launch === null) return run;
   const isLaunched = (id: string): boolean => {
     const file = journalOf(store, id);
     const writtenAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;

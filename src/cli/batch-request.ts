@@ -2,7 +2,7 @@
 import { quote } from 'shell-quote';
 import { loadBatchFile } from '../batch/batch-file.ts';
 import type { BatchRequest } from '../batch/open.ts';
-import type { RequestMaker } from '../batch/requests.ts';
+import type { RequestMaker } from '../batch/prepare.ts';
 import type { Invocation } from '../batch/views/summary.ts';
 import { readBudgetFlag } from '../config/money.ts';
 import { UserError } from '../support/errors.ts';

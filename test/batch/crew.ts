@@ -2,9 +2,9 @@
 
 import { type BatchOptions, runBatch } from '../../src/batch/batch.ts';
 import { loadBatchFile } from '../../src/batch/batch-file.ts';
+import type { Worker } from '../../src/batch/loop.ts';
 import type { Batch, BatchRequest } from '../../src/batch/open.ts';
 import { statusOf } from '../../src/batch/planning/tasks.ts';
-import type { Worker } from '../../src/batch/worker.ts';
 import { requestMaker } from '../../src/cli/batch-request.ts';
 import type { EngineOptions } from '../../src/engine/engine.ts';
 import { resumeRun } from '../../src/engine/resume.ts';

@@ -22,7 +22,6 @@ export interface BatchSituation {
   tasks: readonly BatchTask[];
   jobs: number;
   budgetUsd: number | null;
-  estimateUsd: number;
   /** Why each job of this invocation ended, oldest first. Null for a run that ended well. */
   endings: readonly (Reason | null)[];
   /** Set while the quota is known to be spent. `wait` is whether to sleep through that. */
@@ -35,7 +34,7 @@ export interface BatchSituation {
 export type BatchMove = { do: 'start'; grants: Grant[] } | { do: 'end' };
 
 export function nextMove(situation: BatchSituation): BatchMove {
-  const { tasks, jobs, budgetUsd, estimateUsd, quota, stopping } = situation;
+  const { tasks, jobs, budgetUsd, quota, stopping } = situation;
   const busy = tasks.filter(({ job }) => job !== null).length;
   const queue = stopping || commonFault(situation.endings) ? [] : queueOf(tasks);
   const candidates = quota ? [] : queue.slice(0, jobs - busy);
@@ -43,7 +42,7 @@ export function nextMove(situation: BatchSituation): BatchMove {
   const limited = candidates.filter((task) => !isUnlimited(task));
   const grants = [
     ...candidates.filter(isUnlimited).map((task) => ({ task, ceilingUsd: undefined })),
-    ...(budgetUsd === null ? [] : share({ budgetUsd, tasks, estimateUsd }, limited)),
+    ...(budgetUsd === null ? [] : share(budgetUsd, tasks, limited)),
   ];
 
   const sleeps = quota !== null && situation.wait && queue.length > 0;

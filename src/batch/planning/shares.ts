@@ -1,4 +1,5 @@
 // One budget among tasks that run at once. Each is given a ceiling, and the ceilings never add up to more than the budget.
+import { sum } from '../../analytics/statistics.ts';
 import { ROUNDING_USD } from '../../pipeline/budget.ts';
 import { type BatchTask, isOver, ownLimitUsd, spentOn } from './tasks.ts';
 
@@ -11,31 +12,24 @@ export interface Grant {
   ceilingUsd: number | undefined;
 }
 
-export interface Purse {
-  budgetUsd: number;
-  tasks: readonly BatchTask[];
-  /** What a task is expected to cost, until some have finished. */
-  estimateUsd: number;
-}
-
 /** What is neither spent nor promised to a task at work. */
-function freeUsd({ budgetUsd, tasks }: Omit<Purse, 'estimateUsd'>): number {
+function freeUsd(budgetUsd: number, tasks: readonly BatchTask[]): number {
   return tasks.reduce((free, task) => free - Math.max(spentOn(task), task.job?.ceilingUsd ?? 0), budgetUsd);
 }
 
 export function isSpent(budgetUsd: number, tasks: readonly BatchTask[]): boolean {
-  return tasks.every(({ job }) => job === null) && freeUsd({ budgetUsd, tasks }) < LEAST_SHARE_USD;
+  return tasks.every(({ job }) => job === null) && freeUsd(budgetUsd, tasks) < LEAST_SHARE_USD;
 }
 
 /**
  * Divides the free money among as many of `candidates` as it is likely to see through, since a few finished tasks are
  * worth more than many begun. With nothing at work, the first gets whatever is left.
  */
-export function share(purse: Purse, candidates: readonly BatchTask[]): Grant[] {
-  let free = freeUsd(purse);
-  const usual = usualUsd(purse);
+export function share(budgetUsd: number, tasks: readonly BatchTask[], candidates: readonly BatchTask[]): Grant[] {
+  let free = freeUsd(budgetUsd, tasks);
+  const usual = usualUsd(tasks);
   const limitOf = (task: BatchTask): number => Math.max(ownLimitUsd(task), LEAST_SHARE_USD);
-  const idle = purse.tasks.every(({ job }) => job === null);
+  const idle = tasks.every(({ job }) => job === null);
   const funded: BatchTask[] = [];
   let needed = 0;
   for (const task of candidates) {
@@ -53,8 +47,9 @@ export function share(purse: Purse, candidates: readonly BatchTask[]): Grant[] {
   return funded.map((task) => ({ task, ceilingUsd: ceilings.get(task) }));
 }
 
-function usualUsd({ tasks, estimateUsd }: Purse): number {
-  const costs = tasks.filter((task) => task.record.run !== null && isOver(task)).map(spentOn);
-  const mean = costs.length === 0 ? estimateUsd : costs.reduce((sum, cost) => sum + cost) / costs.length;
-  return Math.max(mean, LEAST_SHARE_USD);
+/** By the tasks that have finished, or until some have, by the estimates. */
+function usualUsd(tasks: readonly BatchTask[]): number {
+  const spent = tasks.filter((task) => task.record.run !== null && isOver(task)).map(spentOn);
+  const costs = spent.length > 0 ? spent : tasks.flatMap(({ estimate }) => estimate?.usualUsd ?? []);
+  return Math.max(costs.length > 0 ? sum(costs) / costs.length : 0, LEAST_SHARE_USD);
 }

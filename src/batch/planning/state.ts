@@ -1,37 +1,43 @@
 // What a batch remembers between invocations, as it is stored. Each run's own journal has the rest.
-import type { RunStatus } from '../../chain/run.ts';
+import { z } from 'zod';
+import { RUN_STATUSES } from '../../chain/run.ts';
 
 /** Raised when a release could no longer read what this one writes. */
 export const BATCH_FORMAT = 1;
 
-export interface BatchState {
-  format: number;
-  /** From the project's root, or absolute where it lies outside. */
-  file: string;
-  /** Where new tasks start from. */
-  commit: string;
-  budget_usd: number | null;
-  tasks: TaskRecord[];
-}
+const runId = z.string().regex(/^[\d-]+$/);
 
-export interface TaskRecord {
-  key: string;
-  digest: string;
-  variant: string;
-  title: string;
+const recordSchema = z.looseObject({
+  key: z.string(),
+  digest: z.string(),
+  variant: z.string(),
+  title: z.string(),
   /** False for a task that has left the file. It is kept for its cost, and in case it comes back. */
-  listed: boolean;
-  run: string | null;
+  listed: z.boolean(),
+  run: runId.nullable(),
   /** As last seen, for when the run's folder has been deleted. */
-  status: RunStatus | null;
-  cost_usd: number;
+  status: z.enum(RUN_STATUSES).nullable(),
+  cost_usd: z.number().nonnegative(),
   /** Written before a process is told to start the run, so that the run is found even if its id is never written. */
-  launch: { pid: number; at: string } | null;
+  launch: z.object({ pid: z.number(), at: z.string() }).nullable(),
   /** Why its process last gave up without moving the run on. */
-  error: string | null;
+  error: z.string().nullable(),
   /** The URL of its issue, if that was closed when the task was to begin. */
-  closed_issue: string | null;
-}
+  closed_issue: z.string().nullable().default(null),
+});
+
+export const batchStateSchema = z.looseObject({
+  format: z.number(),
+  /** From the project's root, or absolute where it lies outside. */
+  file: z.string(),
+  /** Where new tasks start from. */
+  commit: z.string().regex(/^[\da-f]+$/),
+  budget_usd: z.number().positive().nullable(),
+  tasks: z.array(recordSchema),
+});
+
+export type BatchState = z.infer<typeof batchStateSchema>;
+export type TaskRecord = z.infer<typeof recordSchema>;
 
 type Identity = Pick<TaskRecord, 'key' | 'digest' | 'variant' | 'title'>;
 

@@ -2,6 +2,8 @@
 import type { OpenedRun } from '../../chain/open.ts';
 import { isFinished, runUsage } from '../../chain/queries.ts';
 import type { Reason, Run, RunStatus } from '../../chain/run.ts';
+import type { StartRequest } from '../../engine/start.ts';
+import type { Estimate } from '../../pipeline/routing/estimate.ts';
 import { isOutstanding, type PullRequestTarget } from '../../protocol/github.ts';
 import type { TaskRecord } from './state.ts';
 
@@ -9,10 +11,15 @@ export interface BatchTask {
   record: TaskRecord;
   /** Null until it has begun, and where its folder is gone or cannot be read. */
   run: OpenedRun | null;
+  /** Of its journal, when `run` was read. */
+  journalSize?: number;
   /** Whether this invocation is about it: it is in the file, and `--only` has not left it out. */
   chosen: boolean;
   /** Its own budget, as its entry or the config now gives it. */
   budgetUsd: number | null;
+  /** What it is started with, and what its first pass may cost. Set where it had yet to begin. */
+  request?: StartRequest;
+  estimate?: Estimate;
   /** Set where a pull request is wanted that its run has yet to be asked for. */
   pullRequest?: PullRequestTarget;
   /** Set while it holds one of the batch's jobs. */

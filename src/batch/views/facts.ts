@@ -5,13 +5,15 @@ import { spendOf, sumSpend } from '../../analytics/spend.ts';
 import type { Cost } from '../../analytics/summary.ts';
 import { dollars } from '../../protocol/prices.ts';
 import { NO_USAGE } from '../../protocol/usage.ts';
+import { groupBy } from '../../support/collections.ts';
+import { oneLine } from '../../support/text.ts';
 import { MARKS } from '../../views/evidence.ts';
 import { type Span, type Tone, toned } from '../../views/layout/document.ts';
 import type { Batch } from '../open.ts';
 import { type BatchTask, reasonOf, statusOf, type TaskStatus } from '../planning/tasks.ts';
 
 /** From what needs the least of the user to what needs the most. */
-const LOOKS: Record<TaskStatus, { mark: Span; tone: Tone }> = {
+export const LOOKS: Record<TaskStatus, { mark: Span; tone: Tone }> = {
   approved: { mark: MARKS.good, tone: 'good' },
   passed: { mark: MARKS.good, tone: 'good' },
   undone: { mark: toned('dim', '·'), tone: 'dim' },
@@ -26,6 +28,8 @@ const LOOKS: Record<TaskStatus, { mark: Span; tone: Tone }> = {
 };
 const STATUSES = Object.keys(LOOKS) as TaskStatus[];
 
+const LONGEST_TITLE = 110;
+
 const PAUSES: Record<string, string> = {
   blocked: 'has a question',
   approval_required: 'waits for approval',
@@ -35,11 +39,7 @@ const PAUSES: Record<string, string> = {
   quota: 'waits for the quota',
 };
 
-export function statusLook(status: TaskStatus): { mark: Span; tone: Tone } {
-  return LOOKS[status];
-}
-
-export function statusText(status: TaskStatus): string {
+export function statusText(status: string): string {
   return status.replace('_', ' ');
 }
 
@@ -47,6 +47,10 @@ export function standingText(task: BatchTask): string {
   const status = statusOf(task);
   if (status === 'skipped') return 'skipped, since its issue is closed';
   return (status === 'paused' && PAUSES[reasonOf(task)?.code ?? '']) || statusText(status);
+}
+
+export function titleText({ record }: BatchTask): string {
+  return oneLine(record.title, LONGEST_TITLE);
 }
 
 export function chosenTasks({ tasks }: Batch): BatchTask[] {
@@ -57,12 +61,8 @@ export function byNeed(tasks: readonly BatchTask[]): BatchTask[] {
   return tasks.toSorted((a, b) => STATUSES.indexOf(statusOf(a)) - STATUSES.indexOf(statusOf(b)));
 }
 
-export function tally(tasks: readonly BatchTask[]): [TaskStatus, number][] {
-  const statuses = tasks.map(statusOf);
-  return STATUSES.filter((status) => statuses.includes(status)).map((status) => [
-    status,
-    statuses.filter((one) => one === status).length,
-  ]);
+export function tally(tasks: readonly BatchTask[]): [string, number][] {
+  return [...groupBy(byNeed(tasks), statusOf)].map(([status, alike]) => [status, alike.length]);
 }
 
 export function tallyText(tasks: readonly BatchTask[]): string {

@@ -9,7 +9,7 @@ import { isTerminal, paint, type Screen, screenOf } from '../../views/layout/scr
 import { stageLabel } from '../../views/status-line.ts';
 import type { Batch } from '../open.ts';
 import { type BatchTask, reasonOf, statusOf, type TaskStatus } from '../planning/tasks.ts';
-import { chosenTasks, standingText, statusLook, tallyText, taskCostText, totalCostText } from './facts.ts';
+import { chosenTasks, LOOKS, standingText, tallyText, taskCostText, totalCostText } from './facts.ts';
 
 export interface BatchView {
   onProgress: (batch: Batch, until: Date | undefined) => void;
@@ -124,7 +124,7 @@ function rowLines(tasks: readonly BatchTask[], now: number, screen: Screen): str
     Math.max(NARROWEST_TITLE, ...tasks.map(({ record }) => record.title.length)),
   );
   return tasks.map((task) => {
-    const { mark, tone } = statusLook(statusOf(task));
+    const { mark, tone } = LOOKS[statusOf(task)];
     const title = fitted(task.record.title, titleWidth);
     const row: Span[] = [mark, ` ${title}  `, toned(tone, fitted(stateText(task), stateWidth)), figuresOf(task)];
     return paint(row, screen).trimEnd();

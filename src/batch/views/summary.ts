@@ -26,18 +26,18 @@ import { type BatchTask, isBatchPause, isOver, reasonOf, statusOf } from '../pla
 import {
   byNeed,
   chosenTasks,
+  LOOKS,
   showsUsage,
   spendOn,
   standingText,
-  statusLook,
   statusText,
   tally,
   tallyText,
   taskCostText,
+  titleText,
   totalCostText,
 } from './facts.ts';
 
-const LONGEST_TITLE = 110;
 const LONGEST_REASON = 300;
 const LAST_LINES_OF_REASON = 6;
 const MOST_PENDING = 5;
@@ -52,7 +52,7 @@ export interface Invocation {
 export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Document {
   const tasks = chosenTasks(batch);
   const isPending = (task: BatchTask): boolean => statusOf(task) === 'pending';
-  const pending = tasks.filter(isPending).map(({ record }) => ({ text: oneLine(record.title, LONGEST_TITLE) }));
+  const pending = tasks.filter(isPending).map((task) => ({ text: titleText(task) }));
   const begun = byNeed(tasks.filter((task) => !isPending(task)));
   const unlisted = batch.tasks.flatMap(({ record }) => (!record.listed && record.run) || []);
   const { reason } = batch;
@@ -64,7 +64,7 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
     ...section('Tasks', list(begun.map((task) => taskItem(task, batch)))),
     ...section('Not begun', list(someOf(pending, MOST_PENDING))),
     ...section(
-      [`Batch ${batch.file}: `, toned(statusLook(batch.status).tone, statusText(batch.status))],
+      [`Batch ${batch.file}: `, toned(LOOKS[batch.status].tone, statusText(batch.status))],
       [
         tallyText(tasks),
         joinWords([totalCostText(batch), `from commit ${batch.commit.slice(0, 7)}`]),
@@ -83,7 +83,7 @@ function isRefusal(reason: Reason | null): boolean {
 
 function taskItem(task: BatchTask, batch: JudgedBatch): Item {
   const status = statusOf(task);
-  const { mark, tone } = statusLook(status);
+  const { mark, tone } = LOOKS[status];
   const reason = reasonOf(task);
   const isToldElsewhere =
     isBatchPause(reason) ||
@@ -97,7 +97,7 @@ function taskItem(task: BatchTask, batch: JudgedBatch): Item {
   return {
     mark,
     text: [
-      `${oneLine(task.record.title, LONGEST_TITLE)}\n`,
+      `${titleText(task)}\n`,
       toned(tone, standingText(task)),
       toned('dim', facts && ` · ${facts}`),
       reason && !isToldElsewhere ? `\n${reasonText(reason.message)}` : '',

@@ -1,18 +1,17 @@
-import { inspectBatch, type JudgedBatch, previewBatch, runBatch, stopBatch } from '../../batch/batch.ts';
-import type { BatchRequest } from '../../batch/open.ts';
+import { inspectBatch, type JudgedBatch, runBatch, stopBatch } from '../../batch/batch.ts';
+import { type BatchRequest, openBatch } from '../../batch/open.ts';
 import { reasonOf } from '../../batch/planning/tasks.ts';
 import type { BatchStatus } from '../../batch/planning/verdict.ts';
+import { prepareBatch } from '../../batch/prepare.ts';
 import { type BatchView, batchView } from '../../batch/views/live.ts';
 import { batchPreviewDocument, batchPreviewJson } from '../../batch/views/preview.ts';
 import { summaryDocument, summaryJson } from '../../batch/views/summary.ts';
 import { installedRunners } from '../../runners/installed.ts';
-import { screenOf } from '../../views/layout/screen.ts';
-import { terminalText } from '../../views/layout/terminal.ts';
 import { type BatchFlags, batchRequest, invocationOf, readJobs, requestMaker } from '../batch-request.ts';
 import { spawnWorker } from '../driving/batch-worker.ts';
 import { handOver, takeOrder } from '../driving/detach.ts';
 import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED, EXIT_USAGE } from '../exit-codes.ts';
-import { print, printJson, warn } from '../output.ts';
+import { show, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
 
 interface Order {
@@ -37,10 +36,10 @@ export async function batch(file: string, flags: BatchFlags): Promise<number> {
   const request = await batchRequest(file, flags);
   const onlyShows = flags.status || flags.stop;
   if (flags.dryRun) {
-    const preview = await previewBatch(request, requestMaker(flags, process.cwd()));
-    preview.warnings.forEach(warn);
-    if (flags.json) printJson(batchPreviewJson(preview));
-    else print(terminalText(batchPreviewDocument(preview, jobs), screenOf(process.stdout)));
+    const preview = await openBatch(request);
+    const warnings = await prepareBatch(preview, request, requestMaker(flags, process.cwd()));
+    warnings.forEach(warn);
+    show(flags, batchPreviewJson(preview), batchPreviewDocument(preview, jobs));
     return 0;
   }
 
@@ -54,8 +53,7 @@ export async function batch(file: string, flags: BatchFlags): Promise<number> {
       ? await inspectBatch(request)
       : await runHere(request, flags, batchView(flags.json ? process.stderr : process.stdout));
   const invocation = invocationOf(file, flags);
-  if (flags.json) printJson(summaryJson(result, invocation));
-  else print(terminalText(summaryDocument(result, invocation), screenOf(process.stdout)));
+  show(flags, summaryJson(result, invocation), summaryDocument(result, invocation));
   return onlyShows ? 0 : exitCodeAfter(result);
 }
 

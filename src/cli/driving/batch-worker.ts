@@ -1,6 +1,6 @@
 // A process for each run of a batch, so that one run's crash, or a kill by `stop`, takes no other with it.
 // The run stops when the line to the batch closes, whether the batch hung up or was killed.
-import type { Assignment, Worker } from '../../batch/worker.ts';
+import type { Assignment, Worker } from '../../batch/loop.ts';
 import type { EngineOptions } from '../../engine/engine.ts';
 import { ownIdentity } from '../../processes/identity.ts';
 import { newLaunchMark, withMark } from '../../processes/marks.ts';

@@ -3,12 +3,14 @@
 import { historyFor, unstartedRun } from '../engine/preview.ts';
 import type { StartRequest } from '../engine/start.ts';
 import { targetForNewRun } from '../github/target.ts';
-import { type Estimate, sumEstimates } from '../pipeline/routing/estimate.ts';
+import { cautionsOf } from '../pipeline/cautions.ts';
+import { sumEstimates } from '../pipeline/routing/estimate.ts';
 import { routeFrom } from '../pipeline/routing/situation.ts';
+import { findStartingPoint, isOwnConfig } from '../project/worktrees/starting-point.ts';
 import { ClosedIssue, type PullRequestTarget } from '../protocol/github.ts';
 import type { History } from '../protocol/history.ts';
 import { UserError } from '../support/errors.ts';
-import { count } from '../support/text.ts';
+import { count, listSome, oneLine } from '../support/text.ts';
 import type { BatchEntry } from './batch-file.ts';
 import type { Batch, BatchRequest } from './open.ts';
 import type { BatchTask } from './planning/tasks.ts';
@@ -16,34 +18,48 @@ import type { BatchTask } from './planning/tasks.ts';
 /** Makes an entry's request, for a worktree that starts from `commit`. */
 export type RequestMaker = (entry: BatchEntry, commit: string) => Promise<StartRequest>;
 
-export type Requests = Map<BatchTask, StartRequest>;
-
-/** Throws one `UserError` for all the entries that cannot be started. A closed issue only has its task skipped. */
-export async function requestsFor(
+/** Checks all that can be checked without starting a task, and returns warnings. */
+export async function prepareBatch(
   batch: Batch,
-  entries: readonly BatchEntry[],
+  request: BatchRequest,
   make: RequestMaker,
   signal?: AbortSignal,
-): Promise<Requests> {
-  const requests: Requests = new Map();
+): Promise<string[]> {
+  await makeRequests(batch, request, make, signal);
+  const plans = batch.tasks.flatMap((task) => task.request?.plan ?? []);
+  const leftBehind = plans.length > 0 ? await uncommittedWarning(batch) : [];
+  await aimPullRequests(batch, request);
+  const cautions = plans.flatMap((plan) => cautionsOf(plan, batch.budgetUsd !== null));
+  return [...request.list.warnings, ...leftBehind, ...new Set(cautions)];
+}
+
+/** Throws one `UserError` for all the entries that cannot be started. A closed issue only has its task skipped. */
+async function makeRequests(
+  batch: Batch,
+  { list }: BatchRequest,
+  make: RequestMaker,
+  signal?: AbortSignal,
+): Promise<void> {
   const places = new Map<string, string[]>();
-  for (const [at, entry] of entries.entries()) {
+  let history: History | undefined;
+  for (const [at, entry] of list.entries.entries()) {
     // A long list of issues takes a while to fetch.
-    if (signal?.aborted) return requests;
+    if (signal?.aborted) return;
     const task = batch.tasks[at];
     if (!task?.chosen || task.record.run !== null) continue;
-    task.record = { ...task.record, closed_issue: null };
+    task.record.closed_issue = null;
     try {
-      const request = await make(entry, batch.commit);
-      requests.set(task, request);
-      task.budgetUsd = request.plan.settings.budgetUsd;
+      task.request = await make(entry, batch.commit);
+      task.budgetUsd = task.request.plan.settings.budgetUsd;
+      history ??= historyFor(task.request);
+      task.estimate = sumEstimates(routeFrom(unstartedRun(task.request, history), 0).map(({ estimate }) => estimate));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      if (error instanceof ClosedIssue) task.record = { ...task.record, closed_issue: error.url };
+      if (error instanceof ClosedIssue) task.record.closed_issue = error.url;
       else places.set(error.message, [...(places.get(error.message) ?? []), entry.where]);
     }
   }
-  if (places.size === 0) return requests;
+  if (places.size === 0) return;
   const problems = [...places].map(([message, [first, ...others]]) => {
     const more = others.length > 0 ? ` and ${count(others.length, 'more task')}` : '';
     return `${first}${more}: ${message}`;
@@ -51,8 +67,18 @@ export async function requestsFor(
   throw new UserError(problems.join('\n'));
 }
 
+/** Throws where the project cannot have worktrees. */
+async function uncommittedWarning({ store, file, commit }: Batch): Promise<string[]> {
+  const { paths } = await findStartingPoint(store.root, store.handoffDir, { commit });
+  const work = paths.filter((path) => !isOwnConfig(path) && !`/${path}`.endsWith(`/${file}`));
+  if (work.length === 0) return [];
+  return [
+    `Tasks start from commit ${commit.slice(0, 7)}, without your uncommitted work: ${oneLine(listSome(work, 3))}`,
+  ];
+}
+
 /** Finds where each wanted pull request would go. GitHub is asked once for each commit that tasks start from. */
-export async function aimPullRequests(batch: Batch, { store, list, pr }: BatchRequest): Promise<void> {
+async function aimPullRequests(batch: Batch, { store, list, pr }: BatchRequest): Promise<void> {
   const targets = new Map<string, PullRequestTarget>();
   for (const [at, { options }] of list.entries.entries()) {
     const task = batch.tasks[at];
@@ -66,14 +92,4 @@ export async function aimPullRequests(batch: Batch, { store, list, pr }: BatchRe
 function lacksPullRequest({ run, record }: BatchTask): boolean {
   if (run === null) return record.run === null && record.closed_issue === null;
   return !run.undone && !run.cleaned && run.pullRequest === null;
-}
-
-/** Of each task's first pass. */
-export function estimatesFor(requests: Requests): Map<BatchTask, Estimate | undefined> {
-  let history: History | undefined;
-  const estimate = (request: StartRequest): Estimate | undefined => {
-    history ??= historyFor(request);
-    return sumEstimates(routeFrom(unstartedRun(request, history), 0).map((choice) => choice.estimate));
-  };
-  return new Map([...requests].map(([task, request]) => [task, estimate(request)]));
 }

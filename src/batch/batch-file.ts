@@ -1,15 +1,12 @@
 import { createHash } from 'node:crypto';
-import { resolve } from 'node:path';
+import type { FieldValues } from '../config/fields.ts';
 import { budget } from '../config/money.ts';
 import { Problems, quote } from '../config/problems.ts';
-import { expected, type FieldValues, flag, oneOf, type Reader, valueText } from '../config/readers.ts';
-import { findListed, type ListedTask, type ListFile, readTaskList } from '../config/task-list.ts';
-import { findTemplate, templateAdvice } from '../config/templates.ts';
+import { expected, flag, oneOf, type Reader, valueText } from '../config/readers.ts';
+import { type ListedTask, type ListFile, readListFile, readTaskList } from '../config/task-list.ts';
+import { findPipeline, templateAdvice } from '../config/templates.ts';
 import { parseYaml, type Value } from '../config/yaml-tree.ts';
-import { isFile } from '../project/paths.ts';
-import { LIMITS } from '../protocol/limits.ts';
 import { PERMISSION_LEVELS, RUNNERS } from '../protocol/plan.ts';
-import { readText } from '../support/read-text.ts';
 import { oneLine } from '../support/text.ts';
 import { quoteTasks } from './typed-tasks.ts';
 
@@ -24,9 +21,8 @@ const issue: Reader<string> = (value) =>
 function pipeline(list: ListFile): Reader<string> {
   return (value) => {
     const written = valueText(value);
-    const file = findListed(written, list);
-    if (file !== undefined && isFile(file)) return file;
-    return findTemplate(written)?.name ?? expected(value, 'a pipeline file or a template', templateAdvice(written));
+    const found = findPipeline(written, list.folders);
+    return found?.template ?? found?.file ?? expected(value, 'a pipeline file or a template', templateAdvice(written));
   };
 }
 
@@ -66,9 +62,10 @@ export interface BatchFile {
 
 /** Throws one `UserError` with every problem of the file. */
 export function loadBatchFile(written: string, { root, cwd }: { root: string; cwd: string }): BatchFile {
-  const file = resolve(cwd, written);
-  const { yaml, doubtful } = quoteTasks(readText(file, { what: 'batch', limitBytes: LIMITS.configBytes }), KEYS);
-  const list = { file, root, text: yaml };
+  const typed = readListFile(written, 'batch', { root, cwd });
+  const { file } = typed;
+  const { yaml, doubtful } = quoteTasks(typed.text, KEYS);
+  const list = { ...typed, text: yaml };
   const problems = new Problems(cwd);
   const tree = parseYaml(yaml, file, problems);
   const items = tree && listIn(tree);

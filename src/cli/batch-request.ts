@@ -5,8 +5,7 @@ import type { BatchRequest } from '../batch/open.ts';
 import type { RequestMaker } from '../batch/prepare.ts';
 import type { Invocation } from '../batch/views/summary.ts';
 import { readBudgetFlag } from '../config/money.ts';
-import { UserError } from '../support/errors.ts';
-import { oneLine } from '../support/text.ts';
+import { readFlag, wholeNumber } from '../config/readers.ts';
 import { currentStore } from './project.ts';
 import { type RequestFlags, startRequest } from './start-request.ts';
 
@@ -33,8 +32,7 @@ export async function batchRequest(file: string, { only, budget, pr }: BatchFlag
 }
 
 export function readJobs({ jobs = String(USUAL_JOBS) }: BatchFlags): number {
-  if (/^\d+$/.test(jobs) && Number(jobs) >= 1 && Number(jobs) <= MOST_JOBS) return Number(jobs);
-  throw new UserError(`--jobs: expected a whole number from 1 to ${MOST_JOBS}, got "${oneLine(jobs, 40)}".`);
+  return readFlag('--jobs', jobs, wholeNumber(1, MOST_JOBS));
 }
 
 /** An entry's options come before the flags. `--budget` is the batch's, and no task's. */

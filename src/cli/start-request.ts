@@ -1,7 +1,7 @@
+import { readNote, readTask } from '../config/input.ts';
 import { readBudgetFlag } from '../config/money.ts';
 import { loadPlan } from '../config/plan.ts';
 import { findProjectRoot } from '../config/project-root.ts';
-import { readNote, readTask } from '../config/task.ts';
 import type { StartRequest } from '../engine/start.ts';
 import type { PermissionLevel, RunnerName } from '../protocol/plan.ts';
 

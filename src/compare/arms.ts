@@ -3,9 +3,8 @@ import { loadPlan } from '../config/plan.ts';
 import { quote } from '../config/problems.ts';
 import type { Mention } from '../config/readers.ts';
 import { didYouMean } from '../config/spelling.ts';
-import { findListed, type ListFile } from '../config/task-list.ts';
-import { findTemplate, templateAdvice } from '../config/templates.ts';
-import { isFile } from '../project/paths.ts';
+import type { ListFile } from '../config/task-list.ts';
+import { findPipeline, templateAdvice } from '../config/templates.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { rolesOf } from '../protocol/roles.ts';
 
@@ -47,8 +46,7 @@ function builtInArm(name: string, plan: Plan, written: Mention): Arm | undefined
 }
 
 function pipelineArm(written: Mention, list: ListFile, cwd: string): Arm | undefined {
-  const found = findListed(written.text, list);
-  const file = found !== undefined && isFile(found) ? found : findTemplate(written.text)?.file;
+  const file = findPipeline(written.text, list.folders)?.file;
   if (file === undefined) {
     const advice = written.text.includes(',')
       ? ' Write a list as [single, briefs].'

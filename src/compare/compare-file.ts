@@ -1,20 +1,8 @@
-import { resolve } from 'node:path';
+import { onlyKeys, readFields, requireKeys } from '../config/fields.ts';
 import { Problems } from '../config/problems.ts';
-import {
-  command,
-  expected,
-  type Mention,
-  mention,
-  oneOrMore,
-  onlyKeys,
-  readFields,
-  requireKeys,
-  wholeNumber,
-} from '../config/readers.ts';
-import { type ListFile, readTaskList, rejectNamesakes } from '../config/task-list.ts';
+import { command, expected, type Mention, mention, oneOrMore, wholeNumber } from '../config/readers.ts';
+import { type ListFile, readListFile, readTaskList, rejectNamesakes } from '../config/task-list.ts';
 import { parseYaml, type Value } from '../config/yaml-tree.ts';
-import { LIMITS } from '../protocol/limits.ts';
-import { readText } from '../support/read-text.ts';
 import { type Arm, BUILT_IN_ARMS, loadArm } from './arms.ts';
 import { type HiddenFile, hiddenEntry } from './hidden-files.ts';
 
@@ -28,6 +16,8 @@ export interface ComparedTask {
   /** The command whose exit 0 is success. Without one, the run's own status decides. */
   check: string | undefined;
   hidden: HiddenFile[];
+  /** The absolute paths of the files and folders that those were read from. */
+  sources: string[];
 }
 
 export interface Comparison {
@@ -39,12 +29,10 @@ export interface Comparison {
   secrets: string[];
 }
 
-type TaskWithSources = ComparedTask & { sources: string[] };
-
 /** Throws one `UserError` with every problem of the file, and of the pipelines that it names. */
 export function loadComparison(written: string, { root, cwd }: { root: string; cwd: string }): Comparison {
-  const file = resolve(cwd, written);
-  const list = { file, root, text: readText(file, { what: 'comparison', limitBytes: LIMITS.configBytes }) };
+  const list = readListFile(written, 'comparison', { root, cwd });
+  const { file } = list;
   const problems = new Problems(cwd);
   const tree = parseYaml(list.text, file, problems);
   const { tasks = [], arms: named, repeats = 1 } = tree === undefined ? {} : readTop(tree, list);
@@ -56,16 +44,10 @@ export function loadComparison(written: string, { root, cwd }: { root: string; c
   });
   rejectNamesakes(arms, 'arm');
   problems.throwIfAny();
-  return {
-    root,
-    tasks: tasks.map(({ name, text, check, hidden }) => ({ name, text, check, hidden })),
-    arms: arms.map(({ name, plan }) => ({ name, plan })),
-    repeats,
-    secrets: [file, ...tasks.flatMap(({ sources }) => sources)],
-  };
+  return { root, tasks, arms, repeats, secrets: [file, ...tasks.flatMap(({ sources }) => sources)] };
 }
 
-function readTop(tree: Value, list: ListFile): { tasks?: TaskWithSources[]; arms?: Mention[]; repeats?: number } {
+function readTop(tree: Value, list: ListFile): { tasks?: ComparedTask[]; arms?: Mention[]; repeats?: number } {
   if (tree.kind === 'list') return { tasks: readTasks(tree, list) };
   if (tree.kind !== 'map') return expected(tree, `a list of tasks, or "${EXAMPLE}"`) ?? {};
   requireKeys(tree, ['tasks'], EXAMPLE);
@@ -75,7 +57,7 @@ function readTop(tree: Value, list: ListFile): { tasks?: TaskWithSources[]; arms
     repeats: wholeNumber(1, MOST_REPEATS),
   };
   const homes = { 'in an entry of "tasks:"': ['task_file', 'name', 'check', 'hidden'] };
-  return readFields(tree, readers, onlyKeys(readers, 'at the top level', homes));
+  return readFields(tree, readers, onlyKeys('at the top level', homes));
 }
 
 function readArms(value: Value): Mention[] {
@@ -84,7 +66,7 @@ function readArms(value: Value): Mention[] {
   return value.reject(`arms: expected 1 to ${MOST_ARMS}, got ${given}. Leave it out for the usual three.`) ?? [];
 }
 
-function readTasks(value: Value, list: ListFile): TaskWithSources[] {
+function readTasks(value: Value, list: ListFile): ComparedTask[] {
   const readers = { check: command, hidden: oneOrMore(hiddenEntry(list)) };
   return readTaskList(value, list, readers).map(({ name, text, place, options: { check, hidden = [] } }) => {
     if (hidden.length > 0 && check === undefined) {

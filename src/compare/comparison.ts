@@ -1,5 +1,6 @@
-import { readdirSync, rmdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { writeChainJson } from '../chain/files.ts';
 import type { Reason } from '../chain/run.ts';
 import { createChainFolder } from '../chain/store.ts';
 import { DEFAULT_HANDOFF_DIR } from '../config/project-root.ts';
@@ -10,8 +11,7 @@ import { openRepository } from '../project/git/repository.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
 import { interleave, type TrialSlot } from './analysis/schedule.ts';
 import { type Trial, trialJson } from './analysis/trial.ts';
-import type { Arm } from './arms.ts';
-import type { ComparedTask, Comparison } from './compare-file.ts';
+import type { Comparison } from './compare-file.ts';
 import { type Forecast, forecast } from './forecast.ts';
 import { preflight, refuseFullPaths } from './preflight.ts';
 import { runTrial } from './trial.ts';
@@ -29,7 +29,7 @@ export interface CompareOptions extends Pick<EngineOptions, 'signal' | 'onEvent'
   runnersAt: (root: string) => EngineOptions['runners'];
   /** Nothing is spent unless this says yes. */
   confirm: (proposal: Proposal) => Promise<boolean>;
-  onTrialStart: (slot: TrialSlot<ComparedTask, Arm>, serial: number, of: number) => void;
+  onTrialStart: (slot: TrialSlot, serial: number, of: number) => void;
   onTrialEnd: (trial: Trial) => void;
 }
 
@@ -83,7 +83,7 @@ async function runTrials(
         runTrial(slot, { root, userRoot, folder }, { runners: runnersAt(root), signal, onEvent }),
       );
       trials.push(trial);
-      writeFileSync(join(userRoot, folder, 'trial.json'), `${JSON.stringify(trialJson(trial), null, 2)}\n`);
+      writeChainJson(join(userRoot, folder), 'trial.json', trialJson(trial));
       onTrialEnd(trial);
       if (trial.success === null) return { trials, halt: trial.reason };
     }

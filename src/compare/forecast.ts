@@ -1,5 +1,6 @@
 // How large a comparison is, and what it may cost by the estimates that `start --dry-run` gives.
 
+import { sum } from '../analytics/statistics.ts';
 import { previewRun } from '../engine/preview.ts';
 import { type Estimate, sumEstimates } from '../pipeline/routing/estimate.ts';
 import type { Plan } from '../protocol/plan.ts';
@@ -20,19 +21,13 @@ export interface Forecast extends Outlook {
 
 export function forecast({ root, arms, tasks, repeats }: Comparison): Forecast {
   const outlooks = arms.map(({ name, plan }) => {
-    const round = total(tasks.map(({ text }) => outlookOfRun(root, text, plan)));
-    return { name, ...total(Array.from({ length: repeats }, () => round)) };
+    const runs = tasks.length * repeats;
+    const stages = { low: runs * plan.stages.length, high: runs * mostStages(plan) };
+    const round = tasks.flatMap(({ text }) => previewRun({ root, task: text, command: 'start', plan }).stages);
+    const estimate = sumEstimates(round.map(({ choice }) => choice.estimate));
+    return { name, runs, stages, estimate: sumEstimates(Array.from({ length: repeats }, () => estimate)) };
   });
   return { ...total(outlooks), arms: outlooks };
-}
-
-function outlookOfRun(root: string, task: string, plan: Plan): Outlook {
-  const { stages } = previewRun({ root, task, command: 'start', plan });
-  return {
-    runs: 1,
-    stages: { low: stages.length, high: mostStages(plan) },
-    estimate: sumEstimates(stages.map(({ choice }) => choice.estimate)),
-  };
 }
 
 function mostStages({ stages, settings }: Plan): number {
@@ -41,7 +36,7 @@ function mostStages({ stages, settings }: Plan): number {
 }
 
 function total(outlooks: readonly Outlook[]): Outlook {
-  const sumOf = (part: (outlook: Outlook) => number): number => outlooks.reduce((sum, one) => sum + part(one), 0);
+  const sumOf = (part: (outlook: Outlook) => number): number => sum(outlooks.map(part));
   return {
     runs: sumOf(({ runs }) => runs),
     stages: { low: sumOf(({ stages }) => stages.low), high: sumOf(({ stages }) => stages.high) },

@@ -1,7 +1,8 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { onlyKeys, readFields, requireKeys } from '../config/fields.ts';
 import { quote } from '../config/problems.ts';
-import { expected, type Mention, mention, onlyKeys, type Reader, readFields, requireKeys } from '../config/readers.ts';
+import { expected, type Mention, mention, type Reader } from '../config/readers.ts';
 import { findListed, type ListFile, notFound } from '../config/task-list.ts';
 import { fromRoot, namesIn, projectPath } from '../project/paths.ts';
 import { errorMessage } from '../support/errors.ts';
@@ -29,8 +30,7 @@ export function hiddenEntry(list: ListFile): Reader<Hidden> {
     if (value.kind === 'text') return load(value, value, list);
     if (value.kind !== 'map') return expected(value, `a path, or ${EXAMPLE}`);
     requireKeys(value, ['from', 'to'], EXAMPLE);
-    const readers = { from: mention, to: mention };
-    const { from, to } = readFields(value, readers, onlyKeys(readers, 'in a hidden file'));
+    const { from, to } = readFields(value, { from: mention, to: mention }, onlyKeys('in a hidden file'));
     return from && to && load(from, to, list);
   };
 }

@@ -10,8 +10,6 @@ import { gitIn } from '../project/git/command.ts';
 import { openRepository } from '../project/git/repository.ts';
 import type { TrialSlot } from './analysis/schedule.ts';
 import { isWorthChecking, measureRun, successOf, type Trial } from './analysis/trial.ts';
-import type { Arm } from './arms.ts';
-import type { ComparedTask } from './compare-file.ts';
 import { runHiddenCheck } from './hidden-check.ts';
 
 interface Places {
@@ -24,7 +22,7 @@ interface Places {
 
 /** Runs one task under one arm, keeps its chain and diff, and only then brings in the hidden check. */
 export async function runTrial(
-  { task, arm, repeat }: TrialSlot<ComparedTask, Arm>,
+  { task, arm, repeat }: TrialSlot,
   { root, userRoot, folder }: Places,
   engine: EngineOptions,
 ): Promise<Trial> {

@@ -5,16 +5,33 @@ import { toolName } from '../protocol/roles.ts';
 import { packageFile } from '../support/package-files.ts';
 import { readText } from '../support/read-text.ts';
 import { listSome, printable } from '../support/text.ts';
-import { readFrontMatter } from './front-matter.ts';
+import { type FieldValues, readFields } from './fields.ts';
 import { findOutputSchema, splitFrontMatter } from './markdown.ts';
-import { DEFAULT_MODEL } from './model.ts';
+import { DEFAULT_MODEL, effort, model } from './model.ts';
 import { type Problems, quote } from './problems.ts';
-import { isName, type Mention } from './readers.ts';
+import { isName, type Mention, mention, oneOrMore, type Reader, wholeNumber } from './readers.ts';
 import { readSkills } from './skills.ts';
-import { didYouMean } from './spelling.ts';
-import { DEFAULT_TOOLS } from './tools.ts';
+import { didYouMean, typoOf } from './spelling.ts';
+import { DEFAULT_TOOLS, tools } from './tools.ts';
+import { parseYaml } from './yaml-tree.ts';
 
 const DEFAULT_MAX_TURNS = 30;
+
+const skills: Reader<Mention[]> = (value) =>
+  oneOrMore(mention)(value)?.flatMap((item) => (item.text.match(/[^,\s]+/g) ?? []).map((text) => ({ ...item, text })));
+
+const KEYS = {
+  model,
+  tools,
+  disallowedTools: tools,
+  maxTurns: wholeNumber(1, LIMITS.turns),
+  skills,
+  effort,
+  handoff: mention,
+};
+
+/** What a stage or a Claude Code command calls these. */
+const OTHER_NAMES: Record<string, string> = { model_preference: 'model', 'allowed-tools': 'tools' };
 
 interface Agent {
   name: string;
@@ -86,4 +103,30 @@ function readAgent({ name, file }: AgentFile, root: string, problems: Problems):
     handoff:
       given.handoff ?? (schema && { ...problems.at(file, bodyLine + schema.line, schema.column), text: schema.text }),
   };
+}
+
+function readFrontMatter(yaml: string, file: string, problems: Problems): FieldValues<typeof KEYS> {
+  const tree = parseYaml(withoutDescription(yaml), file, problems);
+  return tree === undefined ? {} : readFields({ ...tree, label: 'the front matter' }, KEYS, unknownKey);
+}
+
+/** Claude Code has more keys, and adds to them. Only one that was meant to change a run is refused. */
+function unknownKey(key: string): string | undefined {
+  const complaint = `unknown key ${quote(key)} in the front matter.`;
+  if (typoOf(key, ['approval']) !== undefined) return `${complaint} It belongs in a stage of the pipeline.`;
+  const meant = OTHER_NAMES[typoOf(key, Object.keys(OTHER_NAMES)) ?? ''] ?? typoOf(key, Object.keys(KEYS));
+  return meant === undefined ? undefined : `${complaint} Did you mean "${meant}"?`;
+}
+
+/** Claude Code writes descriptions that are not YAML: bare colons, and examples on lines of their own. */
+function withoutDescription(yaml: string): string {
+  let isDescription = false;
+  const lines = yaml.split('\n').map((line) => {
+    const key = /^\s*["']?([\w-]+)["']?\s*:/.exec(line)?.[1];
+    // A description in block form (| or >) is YAML, whatever it holds.
+    if (/^description:(?!\s*[|>])/.test(line)) isDescription = true;
+    else if (key !== undefined && (key in KEYS || unknownKey(key) !== undefined)) isDescription = false;
+    return isDescription ? '' : line;
+  });
+  return lines.join('\n');
 }

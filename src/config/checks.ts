@@ -2,18 +2,9 @@ import { dirname, join, posix } from 'node:path';
 import { isFolder, namesIn, projectPath } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../protocol/plan.ts';
+import { onlyKeys, readFields, requireKeys } from './fields.ts';
 import { quote } from './problems.ts';
-import {
-  command,
-  durationMs,
-  expected,
-  oneOrMore,
-  onlyKeys,
-  type Reader,
-  readFields,
-  requireKeys,
-  valueText,
-} from './readers.ts';
+import { command, durationMs, expected, oneOrMore, type Reader, valueText } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
 
@@ -45,7 +36,7 @@ function readCheck(name: string, value: Value, root: string): Check | undefined 
   };
   requireKeys(value, ['run'], '{ run: npm test }');
   const given =
-    value.kind === 'map' ? readFields(value, readers, onlyKeys(readers, 'in a check')) : { run: checkCommand(value) };
+    value.kind === 'map' ? readFields(value, readers, onlyKeys('in a check')) : { run: checkCommand(value) };
   const cwd = given.cwd ?? '.';
   const junit = given.junit && reportPath(given.junit, root, cwd);
   const coverage = given.coverage && reportPath(given.coverage, root, cwd);

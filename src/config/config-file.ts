@@ -1,27 +1,24 @@
 import { LIMITS } from '../protocol/limits.ts';
 import { type Check, RUNNERS } from '../protocol/plan.ts';
-import { readText } from '../support/read-text.ts';
 import { readChecks } from './checks.ts';
+import { type FieldValues, onlyKeys, readFields, requireKeys } from './fields.ts';
 import { effort, modelPreference } from './model.ts';
 import { type Problems, quote } from './problems.ts';
+import { readConfigText } from './project-root.ts';
 import {
   expected,
-  type FieldValues,
   flag,
   isName,
   type Mention,
   mention,
   NAME_RULE,
   oneOf,
-  onlyKeys,
   type Reader,
-  readFields,
-  requireKeys,
   wholeNumber,
 } from './readers.ts';
 import { type GivenSettings, SETTINGS } from './settings.ts';
 import { readTeam, TEAM } from './team.ts';
-import { parseYaml, type Value } from './yaml-tree.ts';
+import { parseYaml, type Value, valueAt } from './yaml-tree.ts';
 
 const stageName: Reader<Mention> = (value) =>
   value.kind === 'text' && isName(value.text) ? value : expected(value, NAME_RULE);
@@ -56,20 +53,20 @@ const HOMES = {
 const STAGE_EXAMPLE = '{ name: review, agent: review-agent }';
 
 export function readConfig(file: string, root: string, problems: Problems): Config {
-  const text = problems.attempt(() => readText(file, { what: 'config', limitBytes: LIMITS.configBytes }));
+  const text = problems.attempt(() => readConfigText(file));
   return text === undefined ? {} : parseConfig(text, file, root, problems);
 }
 
 export function parseConfig(text: string, file: string, root: string, problems: Problems): Config {
   const readers = {
     pipeline: readPipeline,
-    settings: (value: Value) => readFields(value, SETTINGS, onlyKeys(SETTINGS, 'in settings', HOMES)),
+    settings: (value: Value) => readFields(value, SETTINGS, onlyKeys('in settings', HOMES)),
     checks: (value: Value) => readChecks(value, root),
     // Only checked here. It is no part of a run's plan.
     team: readTeam,
   };
   const tree = parseYaml(text, file, problems);
-  return tree === undefined ? {} : readFields(tree, readers, onlyKeys(readers, 'at the top level', HOMES));
+  return tree === undefined ? {} : readFields(tree, readers, onlyKeys('at the top level', HOMES));
 }
 
 function readPipeline(value: Value): GivenStage[] | undefined {
@@ -94,7 +91,7 @@ function readStage(value: Value): GivenStage {
   if (value.kind !== 'map') return expected(value, `a stage such as ${STAGE_EXAMPLE}`) ?? {};
   requireKeys(value, ['name', 'agent'], STAGE_EXAMPLE);
   // Any other empty key takes its default. Here that would quietly open a gate.
-  const gate = value.entries.find(({ key }) => key === 'approval')?.value;
+  const gate = valueAt(value, 'approval');
   if (gate?.kind === 'empty') STAGE.approval(gate);
-  return readFields(value, STAGE, onlyKeys(STAGE, 'in a stage', HOMES));
+  return readFields(value, STAGE, onlyKeys('in a stage', HOMES));
 }

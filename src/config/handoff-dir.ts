@@ -1,10 +1,8 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { isFolder, isPresent, namesIn, projectPath } from '../project/paths.ts';
-import { LIMITS } from '../protocol/limits.ts';
-import { readText } from '../support/read-text.ts';
+import { upwards } from '../support/folders.ts';
 import { type FilePlace, Problems, quote } from './problems.ts';
-import { configFiles, DEFAULT_HANDOFF_DIR } from './project-root.ts';
-import type { Value } from './yaml-tree.ts';
+import { configFiles, DEFAULT_HANDOFF_DIR, readConfigText } from './project-root.ts';
 
 /**
  * The project's `handoff_dir`, from its root, for commands that only show runs. The rest of the config may be broken,
@@ -15,7 +13,7 @@ export async function readHandoffDir(root: string): Promise<string> {
   if (file === undefined) return DEFAULT_HANDOFF_DIR;
   let text: string;
   try {
-    text = readText(file, { what: 'config', limitBytes: LIMITS.configBytes });
+    text = readConfigText(file);
   } catch (error) {
     if (isFolder(join(root, DEFAULT_HANDOFF_DIR))) return DEFAULT_HANDOFF_DIR;
     throw error;
@@ -23,13 +21,13 @@ export async function readHandoffDir(root: string): Promise<string> {
   const lineNumber = text.split('\n').findIndex(mayMoveHandoffDir) + 1;
   if (lineNumber === 0) return DEFAULT_HANDOFF_DIR;
 
-  const { parseYaml } = await import('./yaml-tree.ts');
+  const { parseYaml, valueAt } = await import('./yaml-tree.ts');
   const ignored = new Problems(root);
   const [line = ''] = /^[ \t]*handoff_dir *:.*/m.exec(text) ?? [];
   // Where the file as a whole makes no sense, the setting's own line still may.
   const value =
-    child(child(parseYaml(text, file, ignored), 'settings'), 'handoff_dir') ??
-    child(parseYaml(line.trim(), file, ignored), 'handoff_dir');
+    valueAt(valueAt(parseYaml(text, file, ignored), 'settings'), 'handoff_dir') ??
+    valueAt(parseYaml(line.trim(), file, ignored), 'handoff_dir');
   if (value?.kind !== 'text') return DEFAULT_HANDOFF_DIR;
 
   const problems = new Problems(root);
@@ -43,10 +41,6 @@ function mayMoveHandoffDir(line: string): boolean {
   return line.replace(/\s#.*/, '').replaceAll(/["']/g, '').trim() !== `handoff_dir: ${DEFAULT_HANDOFF_DIR}`;
 }
 
-function child(value: Value | undefined, key: string): Value | undefined {
-  return value?.kind === 'map' ? value.entries.find((entry) => entry.key === key)?.value : undefined;
-}
-
 /** The folder in its plain form, if chains can safely be written there. */
 export function checkHandoffDir(root: string, written: string, place: FilePlace): string | undefined {
   const refuse = (fault: string): undefined =>
@@ -57,7 +51,7 @@ export function checkHandoffDir(root: string, written: string, place: FilePlace)
   if ('fault' in found) return refuse(found.fault);
   if (found.real === '.') return refuse('is the project itself');
   if ([found.path, found.real].some((path) => /(^|\/)\.git(\/|$)/i.test(path))) return refuse("is in git's own folder");
-  if (!isFolder(nearestPresent(join(root, found.path)))) return refuse('has a file in its way');
+  if (!isFolder(upwards(join(root, found.path)).find(isPresent) ?? root)) return refuse('has a file in its way');
   if (holdsOtherWork(root, found.real)) return refuse('already holds other files');
   return found.path;
 }
@@ -67,8 +61,4 @@ function holdsOtherWork(root: string, folder: string): boolean {
   if (folder.split('/')[0] === '.neuralrelay') return false;
   const names = namesIn(join(root, folder)).filter((name) => !/^(\.|readme)/i.test(name));
   return names.length > 0 && !names.some((name) => /^\d{8}-\d{6}/.test(name));
-}
-
-function nearestPresent(path: string): string {
-  return isPresent(path) || dirname(path) === path ? path : nearestPresent(dirname(path));
 }

@@ -1,12 +1,12 @@
 import type { ModelFamily, RunnerName } from '../protocol/plan.ts';
 import { CODEX_DEFAULT } from '../protocol/runners.ts';
-import { UserError } from '../support/errors.ts';
-import { expected, oneOf, type Reader, valueText } from './readers.ts';
+import { expected, oneOf, type Reader, readFlag, valueText } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 
 export const DEFAULT_MODEL = 'sonnet';
 
 const ALIASES = ['sonnet', 'opus', 'haiku', 'fable', 'opusplan', 'best', 'default'];
+const MODELS = 'sonnet, opus, haiku or a full model id';
 const FULL_ID = /^[a-z\d][\w.:/@[\]-]{0,255}$/i;
 
 /** An alias in lower case or a full id as written. `inherit` names no model, so the next default applies. */
@@ -19,16 +19,12 @@ export const model: Reader<string> = (value) => {
   // The client falls back to another model when it does not know one, so a slip such as "opus-4" must stop here.
   const stem = word.replace(/\[1m\]$/, '').replace(/[\s\d.-]{1,20}$/, '');
   if (FULL_ID.test(text) && /[\d/:-]/.test(text) && !ALIASES.includes(stem)) return text;
-  return expected(value, 'sonnet, opus, haiku or a full model id', didYouMean(stem, ALIASES));
+  return expected(value, MODELS, didYouMean(stem, ALIASES));
 };
 
 /** `--model` is read as an agent's `model` is, except that it must name one. */
 export function readModelFlag(text: string): string {
-  const reject = (message: string): never => {
-    throw new UserError(message);
-  };
-  const named = model({ kind: 'text', text: text.trim(), quoted: false, label: '--model', line: 0, reject });
-  return named ?? reject('--model: expected sonnet, opus, haiku or a full model id.');
+  return readFlag('--model', text, (value) => model(value) ?? value.reject(`--model: expected ${MODELS}.`));
 }
 
 export const modelPreference: Reader<string> = (value) => (/^auto$/i.test(valueText(value)) ? 'auto' : model(value));

@@ -1,7 +1,6 @@
 import type { Prices } from '../protocol/prices.ts';
-import { UserError } from '../support/errors.ts';
-import { oneLine } from '../support/text.ts';
-import { expected, onlyKeys, type Reader, readFields, requireKeys, valueText } from './readers.ts';
+import { onlyKeys, readFields, requireKeys } from './fields.ts';
+import { expected, type Reader, readFlag, valueText } from './readers.ts';
 
 const MOST_USD = 100_000;
 const BUDGET = 'an amount in US dollars above 0, such as 2 or 0.50';
@@ -15,11 +14,8 @@ function amountIn(text: string): number | undefined {
 export const budget: Reader<number> = (value) => amountIn(valueText(value)) || expected(value, BUDGET);
 
 export function readBudgetFlag(text: string): number {
-  const amount = amountIn(text);
-  if (amount) return amount;
-  throw new UserError(
-    `--budget: expected ${BUDGET}, got "${oneLine(text, 40)}". Leave out "$", which a shell takes for a variable.`,
-  );
+  const advice = ' Leave out "$", which a shell takes for a variable.';
+  return readFlag('--budget', text, (value) => amountIn(text) || expected(value, BUDGET, advice));
 }
 
 const rate: Reader<number> = (value) =>
@@ -30,7 +26,7 @@ export const prices: Reader<Prices> = (value) => {
   if (value.kind !== 'map')
     return expected(value, 'a price for each model, such as "my-model: { input: 2, output: 10 }"');
   const entries = value.entries.map(({ key, value: given }) => {
-    const { input = 0, output = 0, cache_write, cache_read } = readFields(given, PRICE, onlyKeys(PRICE, 'in a price'));
+    const { input = 0, output = 0, cache_write, cache_read } = readFields(given, PRICE, onlyKeys('in a price'));
     if (given.kind === 'empty') expected(given, 'a price, such as { input: 2, output: 10 }');
     else requireKeys(given, ['input', 'output'], '{ input: 2, output: 10 }');
     const name = /^[a-z]+$/i.test(key) ? key.toLowerCase() : key;

@@ -1,5 +1,5 @@
-import { basename, resolve } from 'node:path';
-import { fromRoot, isFolder, isPresent } from '../project/paths.ts';
+import { basename } from 'node:path';
+import { fromRoot } from '../project/paths.ts';
 import type { Check, PermissionLevel, Plan, RunnerName, Stage } from '../protocol/plan.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { onRunner, RUNNER_TRAITS } from '../protocol/runners.ts';
@@ -14,7 +14,7 @@ import { Problems, quote } from './problems.ts';
 import { DEFAULT_HANDOFF_DIR, findConfigFile } from './project-root.ts';
 import { resolveSettings } from './settings.ts';
 import { readProtocol } from './skills.ts';
-import { DEFAULT_PIPELINE, findTemplate, QUICK_PIPELINE, templateAdvice } from './templates.ts';
+import { DEFAULT_PIPELINE, findPipeline, QUICK_PIPELINE, templateAdvice } from './templates.ts';
 
 interface PlanOptions {
   root: string;
@@ -41,7 +41,7 @@ export function loadPlan(options: PlanOptions): Plan {
 
   const configFile = findConfigFile(root);
   const project = configFile === undefined ? undefined : read(configFile, basename(configFile));
-  const named = options.pipeline === undefined ? undefined : findPipeline(options.pipeline, root, cwd);
+  const named = options.pipeline === undefined ? undefined : chosenPipeline(options.pipeline, root, cwd);
   const chosen = named && read(named.file, named.source);
 
   const own = quick ? builtIn(QUICK_PIPELINE, 'the quick pipeline') : project;
@@ -76,12 +76,9 @@ function refuse(message: string): never {
   throw new UserError(oneLine(message));
 }
 
-function findPipeline(written: string, root: string, cwd: string): { file: string; source: string } {
-  const paths = [cwd, root].map((folder) => resolve(folder, written.replaceAll('\\', '/')));
-  const file = paths.find((path) => isPresent(path) && !isFolder(path));
-  if (file !== undefined) return { file, source: fromRoot(root, file) ?? file };
-  const template = findTemplate(written);
-  if (template !== undefined) return { file: template.file, source: `template ${template.name}` };
+function chosenPipeline(written: string, root: string, cwd: string): { file: string; source: string } {
+  const { file, template } = findPipeline(written, [cwd, root]) ?? {};
+  if (file) return { file, source: template ? `template ${template}` : (fromRoot(root, file) ?? file) };
   return refuse(`--pipeline: ${quote(written)} is neither a file nor a template.${templateAdvice(written)}`);
 }
 

@@ -1,13 +1,16 @@
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { isFile, isFolder, isPresent } from '../project/paths.ts';
+import { LIMITS } from '../protocol/limits.ts';
 import { UserError } from '../support/errors.ts';
+import { upwards } from '../support/folders.ts';
+import { readText } from '../support/read-text.ts';
 import { oneLine } from '../support/text.ts';
 
 export const DEFAULT_HANDOFF_DIR = '.neuralrelay/handoffs';
 
 /** The nearest folder with a config, else git's root, else the nearest folder with runs, else `cwd`. */
 export function findProjectRoot(cwd: string): string {
-  const folders = selfAndAncestors(resolve(cwd));
+  const folders = upwards(resolve(cwd));
   return (
     folders.find((folder) => configFiles(folder).length > 0) ??
     folders.find(isGitRoot) ??
@@ -27,13 +30,13 @@ export function findConfigFile(root: string): string | undefined {
   return file;
 }
 
+export function readConfigText(file: string): string {
+  return readText(file, { what: 'config', limitBytes: LIMITS.configBytes });
+}
+
 /** A broken link counts: running the default pipeline in its place would go past the user's gates. */
 export function configFiles(folder: string): string[] {
   return ['neuralrelay.yaml', 'neuralrelay.yml'].map((name) => join(folder, name)).filter(isPresent);
-}
-
-function selfAndAncestors(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...selfAndAncestors(dirname(folder))];
 }
 
 // In a worktree or a submodule, .git is a file.

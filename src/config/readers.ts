@@ -1,3 +1,4 @@
+import { UserError } from '../support/errors.ts';
 import { type FilePlace, quote } from './problems.ts';
 import { didYouMean } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
@@ -94,52 +95,6 @@ export function oneOrMore<T>(reader: Reader<T>): Reader<T[]> {
   };
 }
 
-type Readers = Record<string, Reader<unknown>>;
-export type FieldValues<R extends Readers> = { [Key in keyof R]?: NonNullable<ReturnType<R[Key]>> };
-
-/** What is wrong with a key that has no reader; undefined lets it pass. */
-type UnknownKey = (key: string) => string | undefined;
-
-/** A block of keys. One that is left empty counts as absent. */
-export function readFields<R extends Readers>(value: Value, readers: R, unknownKey: UnknownKey): FieldValues<R> {
-  if (value.kind === 'empty') return {};
-  if (value.kind !== 'map') {
-    const advice = /:\S/.test(valueText(value)) ? ' Put a space after each colon.' : '';
-    return expected(value, `"key: value" lines (${Object.keys(readers).join(', ')})`, advice) ?? {};
-  }
-  const fields: Record<string, unknown> = {};
-  for (const { key, place, value: given } of value.entries) {
-    const reader = Object.hasOwn(readers, key) ? readers[key] : undefined;
-    const complaint = reader === undefined ? unknownKey(key) : undefined;
-    if (complaint !== undefined) place.reject(complaint);
-    const meaning = given.kind === 'empty' ? undefined : reader?.(given);
-    if (meaning !== undefined) fields[key] = meaning;
-  }
-  return fields as FieldValues<R>;
-}
-
-/** Refuses every other key. `homes` has the keys of other blocks, by where they belong. */
-export function onlyKeys(readers: Readers, where: string, homes: Record<string, string[]> = {}): UnknownKey {
-  const known = Object.keys(readers);
-  return (key) => {
-    const home = Object.entries(homes).find(([, keys]) => keys.includes(key))?.[0];
-    const advice = home === undefined ? didYouMean(key, known) : ` It belongs ${home}.`;
-    return `unknown key ${quote(key)} ${where}.${advice || ` Expected one of: ${known.join(', ')}.`}`;
-  };
-}
-
-/** Records each of `keys` that a block lacks, unless a misspelt key has already been pointed to it. */
-export function requireKeys(value: Value, keys: string[], example: string): void {
-  if (value.kind !== 'map') return;
-  for (const key of keys) {
-    const entry = value.entries.find((candidate) => candidate.key === key);
-    const isMisspelt = entry === undefined && value.entries.some((other) => didYouMean(other.key, [key]) !== '');
-    if (!isMisspelt && (entry === undefined || entry.value.kind === 'empty')) {
-      value.reject(`"${key}" is missing. Expected something like ${example}`);
-    }
-  }
-}
-
 /** A shell command, or the start of one. */
 export const command: Reader<string> = (value) => {
   const text = valueText(value);
@@ -156,3 +111,12 @@ export const command: Reader<string> = (value) => {
   }
   return text;
 };
+
+/** A flag's text, read as a key's would be. What is wrong with it is thrown. */
+export function readFlag<T>(label: string, text: string, reader: Reader<T>): T {
+  const reject = (message: string): never => {
+    throw new UserError(message);
+  };
+  const value: Value = { kind: 'text', text: text.trim(), quoted: false, label, line: 0, reject };
+  return reader(value) ?? reject(`${label}: ${quote(text)} names nothing. Leave the flag out.`);
+}

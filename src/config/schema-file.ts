@@ -1,11 +1,11 @@
-import { isNode, LineCounter, parseDocument } from 'yaml';
+import { isNode, parseDocument } from 'yaml';
 import { schemaFaults } from '../protocol/custom-schema.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { JsonSchema } from '../protocol/plan.ts';
 import { errorMessage } from '../support/errors.ts';
 import { readText } from '../support/read-text.ts';
-import { nestsTooDeep } from './nesting.ts';
-import { type FilePlace, type Problems, quote } from './problems.ts';
+import { type Problems, quote } from './problems.ts';
+import { nestsTooDeep, placesIn } from './yaml-tree.ts';
 
 /** A user's JSON Schema, if it can be used to check a handoff. */
 export function readSchema(file: string, problems: Problems): JsonSchema | undefined {
@@ -13,14 +13,10 @@ export function readSchema(file: string, problems: Problems): JsonSchema | undef
   if (text === undefined) return undefined;
 
   // JSON is YAML, and this parser knows line numbers, which JSON.parse does not always give.
-  const lineCounter = new LineCounter();
   const source = text.replace(/\u00a0|^\t+/gm, (blank) => ' '.repeat(blank.length));
-  if (nestsTooDeep(source, file, problems)) return undefined;
-  const document = parseDocument(source, { schema: 'json', lineCounter, prettyErrors: false });
-  const placeAt = (offset: number): FilePlace => {
-    const { line, col } = lineCounter.linePos(offset);
-    return problems.at(file, Math.max(line, 1), Math.max(col, 1));
-  };
+  const placeAt = placesIn(source, file, problems);
+  if (nestsTooDeep(source, placeAt)) return undefined;
+  const document = parseDocument(source, { schema: 'json', prettyErrors: false });
   const [error] = document.errors;
   if (error !== undefined) {
     // The parser's own words are about YAML, so the message shows the text instead.

@@ -2,6 +2,7 @@ import { LIMITS } from '../protocol/limits.ts';
 import { PERMISSION_LEVELS, RUNNERS, type Settings } from '../protocol/plan.ts';
 import { FILE_KINDS, type FileKind, type FileRules } from '../protocol/tree.ts';
 import { globIn } from './checks.ts';
+import { type FieldValues, onlyKeys, readFields } from './fields.ts';
 import { checkHandoffDir } from './handoff-dir.ts';
 import { budget, prices } from './money.ts';
 import { DEFAULT_HANDOFF_DIR } from './project-root.ts';
@@ -9,14 +10,11 @@ import {
   command,
   durationMs,
   expected,
-  type FieldValues,
   flag,
   mention,
   oneOf,
   oneOrMore,
-  onlyKeys,
   type Reader,
-  readFields,
   valueText,
   wholeNumber,
 } from './readers.ts';
@@ -63,7 +61,7 @@ function readFileRules(value: Value, root: string): FileRules {
       ? expected(given, 'a glob without "!"', ' List it under its own kind, further down.')
       : globIn(root)(given);
   const readers = Object.fromEntries(FILE_KINDS.map((kind) => [kind, oneOrMore(glob)]));
-  const given = readFields(value, readers, onlyKeys(readers, 'in files'));
+  const given = readFields(value, readers, onlyKeys('in files'));
   return Object.entries(given).flatMap(([kind, globs = []]) =>
     globs.map((one) => ({ glob: one, kind: kind as FileKind })),
   );

@@ -5,7 +5,7 @@ import { UserError } from '../support/errors.ts';
 import { parseConfig } from './config-file.ts';
 import { Problems, quote } from './problems.ts';
 import { resolveSettings } from './settings.ts';
-import { DEFAULT_PIPELINE, findTemplate, templateAdvice } from './templates.ts';
+import { DEFAULT_PIPELINE, findPipeline, templateAdvice } from './templates.ts';
 
 /** The text of the `neuralrelay.yaml` that `init` writes. */
 export function starterConfig(options: { root: string; template?: string; checks: Check[] }): string {
@@ -33,7 +33,7 @@ ${checksSection(checks)}`;
 }
 
 function templateText(name: string): string {
-  const template = findTemplate(name);
+  const template = findPipeline(name, []);
   if (template === undefined) throw new UserError(`There is no template ${quote(name)}.${templateAdvice(name)}`);
   return readFileSync(template.file, 'utf8');
 }

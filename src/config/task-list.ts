@@ -4,18 +4,9 @@ import { isPresent } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { UserError } from '../support/errors.ts';
 import { readText } from '../support/read-text.ts';
+import { type FieldValues, onlyKeys, type Readers, readFields } from './fields.ts';
 import { type FilePlace, quote } from './problems.ts';
-import {
-  expected,
-  type FieldValues,
-  isName,
-  mention,
-  NAME_RULE,
-  onlyKeys,
-  type Reader,
-  readFields,
-  valueText,
-} from './readers.ts';
+import { expected, isName, mention, NAME_RULE, valueText } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
 
@@ -27,6 +18,8 @@ export interface ListFile {
   file: string;
   text: string;
   root: string;
+  /** Where the files that it names are looked for: beside it, and then from the project's root. */
+  folders: string[];
 }
 
 export interface ListedTask<Options> {
@@ -39,7 +32,10 @@ export interface ListedTask<Options> {
   place: FilePlace;
 }
 
-type Readers = Record<string, Reader<unknown>>;
+export function readListFile(written: string, what: string, { root, cwd }: { root: string; cwd: string }): ListFile {
+  const file = resolve(cwd, written);
+  return { file, root, folders: [dirname(file), root], text: readText(file, { what, limitBytes: LIMITS.configBytes }) };
+}
 
 export function readTaskList<R extends Readers>(
   value: Value,
@@ -67,9 +63,8 @@ export function rejectNamesakes(named: readonly { name: string; place: FilePlace
   }
 }
 
-/** A file that the list names: beside the list, or else from the project's root. */
-export function findListed(written: string, { file, root }: ListFile): string | undefined {
-  return [dirname(file), root].map((folder) => resolve(folder, written.replaceAll('\\', '/'))).find(isPresent);
+export function findListed(written: string, { folders }: ListFile): string | undefined {
+  return folders.map((folder) => resolve(folder, written.replaceAll('\\', '/'))).find(isPresent);
 }
 
 export function notFound(written: string): string {
@@ -95,7 +90,7 @@ function readEntry<R extends Readers>(
   const known = Object.keys(readers);
   const isProse = (key: string): boolean => value.entries.length === 1 && didYouMean(key, known) === '';
   const fields = readFields(value, readers, (key) =>
-    isProse(key) ? 'a task that contains ": " must stand between single quotes.' : onlyKeys(readers, 'in a task')(key),
+    isProse(key) ? 'a task that contains ": " must stand between single quotes.' : onlyKeys('in a task')(key, known),
   );
   const given = value.entries.filter(({ key, value: it }) => known.includes(key) && it.kind !== 'empty');
   const sources = given.filter(({ key }) => /^task(_file)?$/.test(key));

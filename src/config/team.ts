@@ -1,13 +1,13 @@
-import { LIMITS } from '../protocol/limits.ts';
-import { readText } from '../support/read-text.ts';
 import { oneLine } from '../support/text.ts';
+import { type FieldValues, onlyKeys, readFields } from './fields.ts';
 import { Problems } from './problems.ts';
-import { findConfigFile } from './project-root.ts';
-import { expected, type FieldValues, flag, onlyKeys, type Reader, readFields, valueText } from './readers.ts';
-import { parseYaml, type Value } from './yaml-tree.ts';
+import { findConfigFile, readConfigText } from './project-root.ts';
+import { expected, flag, type Reader, valueText } from './readers.ts';
+import { parseYaml, type Value, valueAt } from './yaml-tree.ts';
 
 export const SERVER_RULE = 'a URL such as https://relay.example.com, with no user, password or query';
 export const LONGEST_PROJECT_NAME = 100;
+const NO_TOKEN = 'a token must not be kept in this file. Set NEURALRELAY_TOKEN instead.';
 
 /** A server's URL in the one form by which two can be compared: no default port, no closing slash. */
 export function serverUrl(written: string): string | undefined {
@@ -30,20 +30,15 @@ export const TEAM = { server, project, auto_push: flag() };
 export type Team = FieldValues<typeof TEAM>;
 
 export function readTeam(value: Value): Team {
-  const otherwise = onlyKeys(TEAM, 'in team');
-  return readFields(value, TEAM, (key) =>
-    key === 'token' ? 'a token must not be kept in this file. Set NEURALRELAY_TOKEN instead.' : otherwise(key),
-  );
+  return readFields(value, TEAM, (key, known) => (key === 'token' ? NO_TOKEN : onlyKeys('in team')(key, known)));
 }
 
 /** The project's `team` block. A mistake in another block does not stand in its way. */
 export function loadTeam(root: string): Team {
   const file = findConfigFile(root);
   if (file === undefined) return {};
-  const text = readText(file, { what: 'config', limitBytes: LIMITS.configBytes });
   const problems = new Problems(root);
-  const tree = parseYaml(text, file, problems);
-  const block = tree?.kind === 'map' ? tree.entries.find(({ key }) => key === 'team')?.value : undefined;
+  const block = valueAt(parseYaml(readConfigText(file), file, problems), 'team');
   const team = block === undefined ? {} : readTeam(block);
   problems.throwIfAny();
   return team;

@@ -1,5 +1,5 @@
-import { basename } from 'node:path';
-import { namesIn } from '../project/paths.ts';
+import { basename, resolve } from 'node:path';
+import { isFolder, isPresent, namesIn } from '../project/paths.ts';
 import { packageFile } from '../support/package-files.ts';
 import { didYouMean } from './spelling.ts';
 
@@ -27,10 +27,14 @@ function templateNames(): string[] {
   return namesIn(packageFile('examples', 'templates')).map((file) => basename(file, '.yaml'));
 }
 
-export function findTemplate(written: string): { name: string; file: string } | undefined {
-  const wanted = written.toLowerCase().replace(/\.ya?ml$/, '');
-  const name = templateNames().find((candidate) => candidate === wanted);
-  return name === undefined ? undefined : { name, file: packageFile('examples', 'templates', `${name}.yaml`) };
+/** A file in the first of `folders` that has it, or else a template. */
+export function findPipeline(written: string, folders: string[]): { file: string; template?: string } | undefined {
+  const paths = folders.map((folder) => resolve(folder, written.replaceAll('\\', '/')));
+  const file = paths.find((path) => isPresent(path) && !isFolder(path));
+  if (file !== undefined) return { file };
+  const template = written.toLowerCase().replace(/\.ya?ml$/, '');
+  if (!templateNames().includes(template)) return undefined;
+  return { template, file: packageFile('examples', 'templates', `${template}.yaml`) };
 }
 
 /** The end of a message about a template that does not exist. */

@@ -5,15 +5,16 @@ import {
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   type ParsedNode,
+  Parser,
   parseAllDocuments,
   type Scalar,
   visit,
   type YAMLError,
   type YAMLMap,
 } from 'yaml';
-import { DEEPEST, nestsTooDeep } from './nesting.ts';
 import { type FilePlace, type Problems, quote } from './problems.ts';
 
 /** A YAML value that knows where it stands. Every scalar is text: its reader decides what `2` or `yes` means. */
@@ -33,8 +34,11 @@ interface Entry {
   value: Value;
 }
 
+type PlaceFinder = (offset: number) => FilePlace;
+
 // Counted with aliases expanded, which is what stops an alias bomb or a loop.
 const MOST_VALUES = 20_000;
+const DEEPEST = 64;
 
 const QUOTE_IT = 'Put the whole value between single quotes.';
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
@@ -49,14 +53,9 @@ const ADVICE: Partial<Record<YAMLError['code'], string>> = {
 export function parseYaml(text: string, file: string, problems: Problems): Value | undefined {
   // Text copied from a web page is often indented with no-break spaces.
   const source = text.replace(/[\u00a0\u202f]/g, ' ');
-  if (nestsTooDeep(source, file, problems)) return undefined;
-  const lineCounter = new LineCounter();
-  const options = { schema: 'failsafe', lineCounter, prettyErrors: false, uniqueKeys: false } as const;
-  const documents = [...parseAllDocuments(source, options)];
-  const placeAt = (offset: number): FilePlace => {
-    const { line, col } = lineCounter.linePos(offset);
-    return problems.at(file, line, col);
-  };
+  const placeAt = placesIn(source, file, problems);
+  if (nestsTooDeep(source, placeAt)) return undefined;
+  const documents = [...parseAllDocuments(source, { schema: 'failsafe', prettyErrors: false, uniqueKeys: false })];
 
   const errors = documents.flatMap((document) => document.errors);
   if (errors[0] !== undefined) {
@@ -82,6 +81,36 @@ export function parseYaml(text: string, file: string, problems: Problems): Value
   }
 }
 
+/** Gives the place of an offset in `text`. */
+export function placesIn(text: string, file: string, problems: Problems): PlaceFinder {
+  const lines = new LineCounter();
+  for (const { index } of text.matchAll(/^|(?<=\n)/g)) lines.addNewLine(index);
+  return (offset) => {
+    const { line, col } = lines.linePos(offset);
+    return problems.at(file, line, col);
+  };
+}
+
+export function valueAt(block: Value | undefined, key: string): Value | undefined {
+  return block?.kind === 'map' ? block.entries.find((entry) => entry.key === key)?.value : undefined;
+}
+
+/**
+ * Whether YAML or JSON nests too deep, which is then a problem. The library builds a document by recursion, and
+ * running out of stack there can end the process, so this looks first with its parser alone, which does not recurse.
+ */
+export function nestsTooDeep(text: string, placeAt: PlaceFinder): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > DEEPEST) {
+      placeAt(parser.offset).reject(`expected at most ${DEEPEST} levels of nesting. Check the brackets.`);
+      return true;
+    }
+  }
+  return false;
+}
+
 function isEmpty(node: ParsedNode | null): boolean {
   return node === null || (isScalar(node) && node.type === 'PLAIN' && /^(~|null|)$/i.test(node.source));
 }
@@ -94,11 +123,11 @@ function scalarText(node: Scalar.Parsed): { text: string; quoted: boolean } {
 }
 
 class TreeBuilder {
-  readonly #placeAt: (offset: number) => FilePlace;
+  readonly #placeAt: PlaceFinder;
   readonly #targets = new Map<Alias, ParsedNode | undefined>();
   #values = 0;
 
-  constructor(document: Document.Parsed, placeAt: (offset: number) => FilePlace) {
+  constructor(document: Document.Parsed, placeAt: PlaceFinder) {
     this.#placeAt = placeAt;
     // In one pass: the library's own lookup walks the document again for each alias.
     const anchors = new Map<string, ParsedNode>();

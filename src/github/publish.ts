@@ -4,28 +4,18 @@ import type { Run } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
 import { withRun } from '../engine/locks.ts';
 import { commitAt } from '../project/worktrees/linked.ts';
-import {
-  isOutstanding,
-  type PullRequest,
-  type PullRequestTarget,
-  pendingPullRequest,
-  type RepositoryName,
-} from '../protocol/github.ts';
+import { isOutstanding, type PullRequest, type PullRequestTarget, pendingPullRequest } from '../protocol/github.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
+import { pullRequestWording } from './pull-request-text.ts';
 import { findPullRequest, openPullRequest, stillOpen, updatePullRequest } from './remote/pull-requests.ts';
 import { type BranchPush, pushCommit } from './remote/push.ts';
 import type { Caller } from './remote/remote-call.ts';
-import { requireOnBase } from './remote/target.ts';
-
-export interface Wording {
-  title: string;
-  body: string;
-}
+import { requireOnBase } from './target.ts';
 
 export interface Publishing {
   store: ChainStore;
   signal: AbortSignal;
-  word: (run: Run, store: ChainStore, repository: RepositoryName) => Promise<Wording>;
+  word?: unknown;
 }
 
 /** Does nothing unless the user has asked for a pull request: now, with `asked`, or earlier in the journal. */
@@ -60,7 +50,7 @@ function isOwed({ status, undone, pullRequest }: Run): boolean {
 async function deliver(
   run: Run,
   { target, pushed, opened }: PullRequest,
-  { store, signal, word, record }: Publishing & { record: (change: Partial<PullRequest>) => void },
+  { store, signal, record }: Publishing & { record: (change: Partial<PullRequest>) => void },
 ): Promise<void> {
   const { worktree } = run;
   if (!worktree?.commit) return record({ status: 'no_change' });
@@ -76,7 +66,7 @@ async function deliver(
   if (pushed && !(opened && pushed.commit === commit)) await pushAgain(caller, push, worktree.branch);
   record({ pushed: { branch, commit } });
 
-  const description = { ...(await word(run, store, target.repository)), approved: run.status === 'approved' };
+  const description = await pullRequestWording(run, store, target.repository);
   // An earlier try may have opened one, and been cut off before it heard so.
   const listed = known ?? (await findPullRequest(caller, target, branch));
   const result = listed

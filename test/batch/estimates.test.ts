@@ -1,13 +1,14 @@
 import { expect, it } from 'vitest';
-import { estimatesFor } from '../../src/batch/requests.ts';
-import { loadPlan } from '../../src/config/plan.ts';
-import { folderWith } from '../support/project.ts';
+import { openBatch } from '../../src/batch/open.ts';
+import { prepareBatch } from '../../src/batch/prepare.ts';
+import { requestMaker } from '../../src/cli/batch-request.ts';
+import { crew } from './crew.ts';
 
-it('estimates each task by its own text, though they share a pipeline', () => {
-  const root = folderWith({});
-  const plan = loadPlan({ root, cwd: root });
-  const tasks = ['Fix a typo in README.md', 'Rewrite the login and migrate every session to the new architecture'];
-  const requests = new Map(tasks.map((task) => [{ key: task }, { root, plan, task, command: 'start' }]));
-  const [small, large] = estimatesFor(requests).values();
+it('estimates each task by its own text, though they share a pipeline', async () => {
+  const list = '- Fix a typo in README.md\n- Rewrite the login and migrate every session to the new architecture';
+  const { root, request } = crew(list);
+  const batch = await openBatch(request());
+  await prepareBatch(batch, request(), requestMaker({}, root));
+  const [small, large] = batch.tasks.map(({ estimate }) => estimate);
   expect(large.usualUsd).toBeGreaterThan(2 * small.usualUsd);
 });

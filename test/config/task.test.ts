@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { afterEach, expect, it, vi } from 'vitest';
-import { readTask } from '../../src/config/task.ts';
+import { readTask } from '../../src/config/input.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { folderWith } from '../support/project.ts';
 import { utf16 } from './load.ts';

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import type { Run } from '../../src/chain/run.ts';
 import { publishRun } from '../../src/github/publish.ts';
-import { pullRequestWording } from '../../src/github/pull-request-text.ts';
 import { targetForRun } from '../../src/github/target.ts';
 import { HONEST, issue, passAll, review, TASK } from '../support/calculator.ts';
 import { byCycle, type Cast, type Player } from '../support/cast.ts';
@@ -38,7 +37,7 @@ describe.skipIf(lacks('gh'))('publishing a run', () => {
     hosted = github.host(stage.root);
     return stage.start(TASK, { worktree: {} });
   }
-  const options = () => ({ store: stage.store, signal: new AbortController().signal, word: pullRequestWording });
+  const options = () => ({ store: stage.store, signal: new AbortController().signal });
   /** As `resume --pr`, and as the end of any other command. */
   const ask = async (run: Run) => publishRun(run, await targetForRun(stage.store, run), options());
   const finish = (run: Run) => publishRun(run, undefined, options());

@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeChainJson } from '../../chain/files.ts';
 import type { Reason } from '../../chain/run.ts';
 import { type Comparison, loadComparison } from '../../compare/compare-file.ts';
 import { type CompareOptions, type Proposal, runComparison } from '../../compare/comparison.ts';
@@ -50,7 +50,7 @@ export async function compare(file: string, flags: CompareFlags): Promise<number
   const json = comparisonJson(comparison, outcome);
   if (flags.json) printJson(json);
   else print(`\n${page(comparisonDocument(comparison, outcome), process.stdout)}`);
-  writeFileSync(join(comparison.root, outcome.folder, 'report.json'), `${JSON.stringify(json, null, 2)}\n`);
+  writeChainJson(join(comparison.root, outcome.folder), 'report.json', json);
   return exitCodeAfter(outcome.halt);
 }
 

@@ -1,6 +1,7 @@
 import { sumSpend } from '../../analytics/spend.ts';
 import { compareSuccess, type Spread, type Successes, spreadOf, successInterval } from '../../analytics/statistics.ts';
 import type { Cost } from '../../analytics/summary.ts';
+import { groupBy } from '../../support/collections.ts';
 import { MEASURES, type Measure, type Trial } from './trial.ts';
 
 const SIGNIFICANCE = 0.05;
@@ -30,15 +31,10 @@ export interface Results {
 export function resultsOf(trials: readonly Trial[], tasks: readonly string[], arms: readonly string[]): Results {
   const scored = trials.filter(({ success }) => success !== null);
   const byArm = armResults(scored, arms);
+  const ofTask = groupBy(scored, ({ task }) => task);
   const byTask = tasks
-    .map((task) => ({
-      task,
-      arms: armResults(
-        scored.filter((trial) => trial.task === task),
-        arms,
-      ),
-    }))
-    .filter((task) => task.arms.length > 0);
+    .filter((task) => ofTask.has(task))
+    .map((task) => ({ task, arms: armResults(ofTask.get(task) ?? [], arms) }));
   const isEven = (done: ArmResult[]): boolean =>
     done.length === byArm.length && done.every((one) => one.trials === done[0]?.trials);
   return {

@@ -22,24 +22,16 @@ export function proposalDocument({ tasks, arms, repeats }: Comparison, { forecas
     check ? 'hidden check' : 'run status',
   ]);
   const armRows = forecast.arms.map((arm) => [arm.name, ...figuresOf(arm), basisText(arm.estimate)]);
+  const totalRow = [toned('strong', 'In all'), ...figuresOf(forecast), ''];
   return [
     ...section(`${count(forecast.runs, 'run')}: ${size}`, [
       paragraph(
         'Each starts from a scratch copy of your tree as it is now, uncommitted and untracked files included. Your own tree is not changed.',
       ),
     ]),
-    ...section(
-      'Tasks',
-      table(
-        ['Name', 'Task', 'Judged by'].map((title) => ({ title })),
-        taskRows,
-      ),
-    ),
+    ...section('Tasks', table(['Name', 'Task', 'Judged by'], taskRows)),
     ...section('What it may cost', [
-      ...table(
-        [{ title: 'Arm' }, ...figureColumns('Runs', 'Stages', 'Cost'), { title: 'From' }],
-        [...armRows, [toned('strong', 'In all'), ...figuresOf(forecast), '']],
-      ),
+      table(['Arm', ...figureColumns('Runs', 'Stages', 'Cost'), 'From'], [...armRows, totalRow]),
       caveat(forecast),
     ]),
     ...warningSection(warnings),

@@ -4,12 +4,12 @@ import { count, duration, listSome } from '../../support/text.ts';
 import { joinWords, sizeText } from '../../views/figures.ts';
 import {
   type Block,
-  type Column,
   type Document,
   figureColumns,
   paragraph,
   section,
   type Text,
+  type Tone,
   table,
   toned,
 } from '../../views/layout/document.ts';
@@ -44,39 +44,33 @@ export function comparisonDocument(comparison: Comparison, outcome: ComparisonOu
   const found = results(comparison, outcome);
   const { byArm, byTask, spend } = found;
   const scored = outcome.trials.filter(({ success }) => success !== null).length;
-  const notes = [
-    outcome.halt && toned('warn', `Ended early. ${outcome.halt.message}`),
-    !found.balanced && toned('warn', 'The arms did not all do the same tasks, so compare them task by task.'),
-    spend.cost_estimated && toned('dim', '~ is partly estimated, from tokens that the client gave no cost for.'),
-    spend.cost_incomplete && toned('dim', '+ and ? mark tokens whose price is not known.'),
-  ];
   return [
     ...section(`Comparison ${outcome.id}`, [
       paragraph(`${scored} of ${count(outcome.forecast.runs, 'run')} scored · ${costText(spend)} spent`),
-      ...notes.flatMap((note) => (note ? paragraph(note) : [])),
+      outcome.halt && note('warn', `Ended early. ${outcome.halt.message}`),
+      !found.balanced && note('warn', 'The arms did not all do the same tasks, so compare them task by task.'),
+      spend.cost_estimated && note('dim', '~ is partly estimated, from tokens that the client gave no cost for.'),
+      spend.cost_incomplete && note('dim', '+ and ? mark tokens whose price is not known.'),
     ]),
-    ...section(
-      'Success',
-      byArm.length > 0 ? [...successTable(byArm), ...verdict(found), ...selfGraded(comparison)] : [],
-    ),
+    ...section('Success', byArm.length > 0 ? [successTable(byArm), verdict(found), selfGraded(comparison)] : []),
     ...section('Per run: mean, ± standard deviation', measureTable(byArm)),
-    ...(byTask.length > 1
-      ? byTask.flatMap(({ task, arms }) =>
-          section(`Task ${task}`, [...successTable(arms), paragraph(''), ...measureTable(arms)]),
-        )
-      : []),
+    ...(byTask.length > 1 ? byTask.flatMap(taskSection) : []),
     ...warningSection(outcome.warnings),
     ...section('Chains and diffs', [paragraph(outcome.folder)]),
   ];
 }
 
-function columns(figures: string[]): Column[] {
-  return [{ title: 'Arm' }, ...figureColumns(...figures)];
+function note(tone: Tone, text: string): Block {
+  return paragraph(toned(tone, text));
+}
+
+function taskSection({ task, arms }: Results['byTask'][number]): Document {
+  return section(`Task ${task}`, [successTable(arms), paragraph(''), measureTable(arms)]);
 }
 
 function successTable(arms: readonly ArmResult[]): Block[] {
   return table(
-    columns(['Succeeded', '95% interval', 'Cost per success']),
+    ['Arm', ...figureColumns('Succeeded', '95% interval', 'Cost per success')],
     arms.map(({ arm, successes, trials, interval, usdPerSuccess, spend }) => [
       arm,
       `${successes} of ${trials}`,
@@ -95,7 +89,7 @@ function measureTable(arms: readonly ArmResult[]): Block[] {
     return sd === null ? shown(mean) : [shown(mean), toned('dim', `\n±${shown(sd)}`)];
   };
   return table(
-    columns(MEASURES.map((name) => FIGURES[name].title)),
+    ['Arm', ...figureColumns(...MEASURES.map((name) => FIGURES[name].title))],
     arms.map((result) => [result.arm, ...MEASURES.map((name) => cell(result, name))]),
   );
 }
@@ -121,7 +115,7 @@ function selfGraded({ tasks }: Comparison): Block[] {
   const names = tasks.filter(({ check }) => check === undefined).map(({ name }) => name);
   if (names.length === 0) return [];
   const text = `With no hidden check for ${listSome(names, 5)}, the arms grade themselves there: success is the run's own status, and an arm with no reviewer has the lower bar.`;
-  return [paragraph(toned('warn', text))];
+  return [note('warn', text)];
 }
 
 export function trialText(trial: Trial): Text {

@@ -6,11 +6,16 @@ import { type BatchTask, isOver, spentOn } from '../../../src/batch/planning/tas
 import { batchVerdict } from '../../../src/batch/planning/verdict.ts';
 import { atWork, halted, pending, spend } from './tasks.ts';
 
-const USUAL = { jobs: 2, budgetUsd: null, estimateUsd: 0, endings: [], quota: null, wait: false, stopping: false };
+const USUAL = { jobs: 2, budgetUsd: null, endings: [], quota: null, wait: false, stopping: false };
 const fault = (code: string) => ({ code, message: code });
 
-function grants(tasks: BatchTask[], situation: Partial<BatchSituation> = {}) {
-  const move = nextMove({ ...USUAL, tasks, ...situation });
+const estimated = (task: BatchTask, usualUsd: number) => ({ ...task, estimate: { usualUsd } });
+
+function grants(
+  tasks: BatchTask[],
+  { estimateUsd = 0, ...situation }: Partial<BatchSituation> & { estimateUsd?: number } = {},
+) {
+  const move = nextMove({ ...USUAL, tasks: tasks.map((task) => estimated(task, estimateUsd)), ...situation });
   return move.do === 'end'
     ? 'end'
     : move.grants.map(({ task, ceilingUsd }) => [task.record.key, ceilingUsd].join(' ').trim());
@@ -89,8 +94,8 @@ describe('one budget', () => {
       estimateUsd: fc.constantFrom(0, 0.1, 5),
       turns: fc.infiniteStream(fc.nat()),
     });
-    const property = fc.property(scenario, ({ work, turns, ...terms }) => {
-      const tasks = work.map((_, at) => pending(String(at)));
+    const property = fc.property(scenario, ({ work, turns, estimateUsd, ...terms }) => {
+      const tasks = work.map((_, at) => estimated(pending(String(at)), estimateUsd));
       const left = new Map(tasks.map((task, at) => [task, [...(work[at] ?? [])]]));
       for (
         let move = nextMove({ ...USUAL, ...terms, tasks });

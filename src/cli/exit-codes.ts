@@ -2,7 +2,7 @@ import type { Run, RunStatus } from '../chain/run.ts';
 
 export const EXIT_USAGE = 2;
 
-const BY_STATUS: Record<RunStatus, number> = {
+export const EXIT_CODES: Record<RunStatus, number> = {
   approved: 0,
   passed: 0,
   needs_attention: 1,
@@ -14,13 +14,13 @@ const BY_STATUS: Record<RunStatus, number> = {
   interrupted: 4,
 };
 
-export const EXIT_FAILED = BY_STATUS.failed;
-export const EXIT_PAUSED = BY_STATUS.paused;
-export const EXIT_STOPPED = BY_STATUS.stopped;
+export const EXIT_FAILED = EXIT_CODES.failed;
+export const EXIT_PAUSED = EXIT_CODES.paused;
+export const EXIT_STOPPED = EXIT_CODES.stopped;
 
 export function exitCodeOf(run: Run): number {
   if (run.pullRequest?.status === 'failed') return EXIT_FAILED;
   const nothingSpent = run.stages.every((stage) => stage.meter.requests === 0);
   const refused = run.status === 'failed' && ['check_cannot_start', 'no_evidence'].includes(run.reason?.code ?? '');
-  return refused && nothingSpent ? EXIT_USAGE : BY_STATUS[run.status];
+  return refused && nothingSpent ? EXIT_USAGE : EXIT_CODES[run.status];
 }

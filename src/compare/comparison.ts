@@ -15,7 +15,7 @@ import type { Comparison } from './compare-file.ts';
 import { type Forecast, forecast } from './forecast.ts';
 import { preflight, refuseFullPaths } from './preflight.ts';
 import { runTrial } from './trial.ts';
-import { type TrialCopies, withTrialCopies } from './trial-copies.ts';
+import { type LendCopy, withTrialCopies } from './trial-copies.ts';
 
 const COMPARISONS_DIR = '.neuralrelay/comparisons';
 
@@ -51,8 +51,8 @@ export async function runComparison(
   const handoffDir = arms[0]?.plan.settings.handoffDir ?? DEFAULT_HANDOFF_DIR;
   refuseFullPaths(comparison);
   const origin = await openRepository(root, { exclude: [handoffDir] });
-  return withTrialCopies(origin, comparison.secrets, async (copies) => {
-    const warnings = await preflight(comparison, copies, options.signal).catch((error: unknown) => {
+  return withTrialCopies(origin, comparison.secrets, async (lend) => {
+    const warnings = await preflight(comparison, lend, options.signal).catch((error: unknown) => {
       if (!options.signal.aborted) throw error;
       return [];
     });
@@ -62,13 +62,13 @@ export async function runComparison(
 
     const id = createChainFolder({ root, handoffDir: COMPARISONS_DIR }, new Date());
     const folder = posix.join(COMPARISONS_DIR, id);
-    return { ...proposal, id, folder, ...(await runTrials(comparison, copies, folder, options)) };
+    return { ...proposal, id, folder, ...(await runTrials(comparison, lend, folder, options)) };
   });
 }
 
 async function runTrials(
   { root: userRoot, tasks, arms, repeats }: Comparison,
-  copies: TrialCopies,
+  lend: LendCopy,
   parent: string,
   { runnersAt, signal, onEvent, onTrialStart, onTrialEnd }: CompareOptions,
 ): Promise<Pick<ComparisonOutcome, 'trials' | 'halt'>> {
@@ -79,7 +79,7 @@ async function runTrials(
       if (signal.aborted) return { trials, halt: STOPPED };
       onTrialStart(slot, trials.length + 1, slots.length);
       const folder = posix.join(parent, slot.task.name, `${slot.arm.name}-${slot.repeat}`);
-      const trial = await copies.lend((root) =>
+      const trial = await lend((root) =>
         runTrial(slot, { root, userRoot, folder }, { runners: runnersAt(root), signal, onEvent }),
       );
       trials.push(trial);

@@ -1,10 +1,10 @@
 // How large a comparison is, and what it may cost by the estimates that `start --dry-run` gives.
 
-import { sum } from '../analytics/statistics.ts';
 import { previewRun } from '../engine/preview.ts';
 import { type Estimate, sumEstimates } from '../pipeline/routing/estimate.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { rolesOf } from '../protocol/roles.ts';
+import { sum } from '../support/collections.ts';
 import type { Comparison } from './compare-file.ts';
 
 export interface Outlook {

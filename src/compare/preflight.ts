@@ -15,7 +15,7 @@ import { UserError } from '../support/errors.ts';
 import { duration, listSome, oneLine } from '../support/text.ts';
 import type { ComparedTask, Comparison } from './compare-file.ts';
 import { runHiddenCheck } from './hidden-check.ts';
-import type { TrialCopies } from './trial-copies.ts';
+import type { LendCopy } from './trial-copies.ts';
 
 const PYTHON_INSTALL = /\b(pip3?|poetry|pipenv|pdm|conda) (install|add)\b/;
 
@@ -29,21 +29,21 @@ export function refuseFullPaths(comparison: Comparison): void {
 }
 
 /** Tries each hidden check on the base. Returns warnings. */
-export async function preflight(comparison: Comparison, copies: TrialCopies, signal: AbortSignal): Promise<string[]> {
-  await refuseBase(comparison, copies, signal);
-  const warnings = await copies.lend((root) => pythonWarnings(comparison, root));
+export async function preflight(comparison: Comparison, lend: LendCopy, signal: AbortSignal): Promise<string[]> {
+  await refuseBase(comparison, lend, signal);
+  const warnings = await lend((root) => pythonWarnings(comparison, root));
   for (const task of comparison.tasks) {
     const { check } = task;
-    if (check !== undefined) warnings.push(...(await copies.lend((root) => checkWarnings(task, check, root, signal))));
+    if (check !== undefined) warnings.push(...(await lend((root) => checkWarnings(task, check, root, signal))));
   }
   return warnings;
 }
 
 /** Now, since a trial that is refused for its base may come after others that were paid for. */
-async function refuseBase({ tasks, arms }: Comparison, copies: TrialCopies, signal: AbortSignal): Promise<void> {
+async function refuseBase({ tasks, arms }: Comparison, lend: LendCopy, signal: AbortSignal): Promise<void> {
   if (tasks.every(({ text }) => asksToMendTests(text))) return;
   for (const { checks, settings } of new Map(arms.map(({ plan }) => [JSON.stringify(plan.checks), plan])).values()) {
-    const base = await copies.lend(async (root) => {
+    const base = await lend(async (root) => {
       const repository = await openRepository(root, { exclude: [settings.handoffDir] });
       return tryBase({ repository, checks, signal, onCheck: () => {} });
     });

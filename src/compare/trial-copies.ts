@@ -10,16 +10,14 @@ import { fromRoot, isPresent } from '../project/paths.ts';
 
 const COMMITTING = ['user.name=NeuralRelay', 'user.email=neuralrelay@localhost', 'commit.gpgsign=false', 'gc.auto=0'];
 
-export interface TrialCopies {
-  /** Gives `use` the project's root in a copy that has nothing of any earlier use. One at a time. */
-  lend<T>(use: (root: string) => Promise<T>): Promise<T>;
-}
+/** Gives `use` the project's root in a copy that has nothing of any earlier use. One at a time. */
+export type LendCopy = <T>(use: (root: string) => Promise<T>) => Promise<T>;
 
 /** Every trial starts from the tree as it is now, less the absolute paths in `withheld`. */
 export async function withTrialCopies<T>(
   origin: Repository,
   withheld: readonly string[],
-  work: (copies: TrialCopies) => Promise<T>,
+  work: (lend: LendCopy) => Promise<T>,
 ): Promise<T> {
   const unwanted = withheld.flatMap(spellings).flatMap((path) => fromRoot(origin.treeRoot, path) ?? []);
   const frozen = await openScratchCopy(origin);
@@ -27,11 +25,11 @@ export async function withTrialCopies<T>(
     await fillAsRepository(frozen, origin, unwanted);
     const start = await openRepository(frozen.root, { exclude: [] });
     const trial = await openScratchCopy(start);
-    const lend: TrialCopies['lend'] = async (use) => {
+    const lend: LendCopy = async (use) => {
       await fillAsRepository(trial, start, []);
       return use(trial.root);
     };
-    return await work({ lend }).finally(() => trial.remove());
+    return await work(lend).finally(() => trial.remove());
   } finally {
     await frozen.remove();
   }

@@ -112,11 +112,11 @@ export const command: Reader<string> = (value) => {
   return text;
 };
 
-/** A flag's text, read as a key's would be. What is wrong with it is thrown. */
+/** A flag's text, read as a key's would be. The reader must reject all that it has no meaning for, which throws. */
 export function readFlag<T>(label: string, text: string, reader: Reader<T>): T {
   const reject = (message: string): never => {
     throw new UserError(message);
   };
   const value: Value = { kind: 'text', text: text.trim(), quoted: false, label, line: 0, reject };
-  return reader(value) ?? reject(`${label}: ${quote(text)} names nothing. Leave the flag out.`);
+  return reader(value) as T;
 }

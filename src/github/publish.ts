@@ -15,7 +15,6 @@ import { requireOnBase } from './target.ts';
 export interface Publishing {
   store: ChainStore;
   signal: AbortSignal;
-  word?: unknown;
 }
 
 /** Does nothing unless the user has asked for a pull request: now, with `asked`, or earlier in the journal. */

@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { type TrialCopies, withTrialCopies } from '../../src/compare/trial-copies.ts';
+import { type LendCopy, withTrialCopies } from '../../src/compare/trial-copies.ts';
 import { environmentAt } from '../../src/project/copy/environment.ts';
 import { homeOf } from '../../src/project/copy/places.ts';
 import { openRepository } from '../../src/project/git/repository.ts';
@@ -16,7 +16,7 @@ const read = (root: string, path: string) => readFileSync(join(root, path), 'utf
 const sh = (cwd: string, command: string) =>
   execSync(command, { cwd, env: environmentAt(cwd), encoding: 'utf8', stdio: 'pipe' }).trim();
 
-async function from(root: string, withheld: string[], work: (copies: TrialCopies) => Promise<void>) {
+async function from(root: string, withheld: string[], work: (lend: LendCopy) => Promise<void>) {
   const paths = withheld.map((path) => join(root, path));
   await withTrialCopies(await openRepository(root, { exclude: [] }), paths, work);
 }
@@ -25,10 +25,10 @@ it('starts each from the same state, with uncommitted work and without what is w
   const top = repositoryWith({ '.gitignore': '.env\nlocal/\n', 'app/a.js': 'old', 'app/secret.js': 'SECRET' });
   const root = join(top, 'app');
   writeFiles(root, { 'a.js': 'new', 'b.js': 'untracked', '.env': 'KEY', 'local/secret.js': 'SECRET', 'local/x': '' });
-  await from(root, ['secret.js', 'local/secret.js'], async (copies) => {
+  await from(root, ['secret.js', 'local/secret.js'], async (lend) => {
     writeFiles(root, { 'a.js': 'later', '.env': 'later' });
-    await copies.lend(async (copy) => writeFiles(copy, { 'a.js': 'an agent', '.env': 'an agent' }));
-    await copies.lend(async (copy) => {
+    await lend(async (copy) => writeFiles(copy, { 'a.js': 'an agent', '.env': 'an agent' }));
+    await lend(async (copy) => {
       expect(['a.js', 'b.js', '.env', 'local/x'].map((path) => read(copy, path))).toEqual([
         'new',
         'untracked',
@@ -47,8 +47,8 @@ it("gives each its own packages, and lets no write reach the user's or the next 
   const root = repositoryWith({ 'packages/own/index.js': 'module.exports = "user";' });
   writeFiles(root, { 'node_modules/dep/index.js': 'installed', 'node_modules/other/index.js': '' });
   symlinkSync(join(root, 'packages/own'), join(root, 'node_modules/own'), 'junction');
-  await from(root, [], async (copies) => {
-    await copies.lend(async (copy) => {
+  await from(root, [], async (lend) => {
+    await lend(async (copy) => {
       writeFiles(copy, {
         'node_modules/dep/index.js': 'patched in place',
         'node_modules/other': null,
@@ -58,7 +58,7 @@ it("gives each its own packages, and lets no write reach the user's or the next 
       expect(sh(copy, `node -p "require('own')"`)).toBe('agent');
     });
     expect(read(root, 'node_modules/dep/index.js')).toBe('installed');
-    await copies.lend(async (copy) => {
+    await lend(async (copy) => {
       expect(read(copy, 'node_modules/dep/index.js')).toBe('installed');
       expect(existsSync(join(copy, 'node_modules/other/index.js'))).toBe(true);
       expect(git(copy, 'cat-file', '--batch-all-objects', '--batch')).not.toContain('agent');
@@ -74,8 +74,8 @@ it.skipIf(lacks('python3'))("makes an active virtual environment with an editabl
   writeFiles(root, { '.venv/bin/who': `#!${root}/.venv/bin/python\nimport shop, sys\nprint(shop.WHO, sys.prefix)` });
   sh(root, 'chmod +x .venv/bin/who');
   vi.stubEnv('PATH', `${root}/.venv/bin${delimiter}${process.env.PATH}`);
-  await from(root, [], (copies) =>
-    copies.lend(async (copy) => {
+  await from(root, [], (lend) =>
+    lend(async (copy) => {
       writeFiles(copy, { 'src/shop.py': 'WHO = "agent"' });
       expect(sh(copy, 'who')).toBe(`agent ${copy}/.venv`);
       expect(process.env.PATH).toContain(`${root}/.venv/bin`);
@@ -85,7 +85,7 @@ it.skipIf(lacks('python3'))("makes an active virtual environment with an editabl
 });
 
 it('removes its copies when a trial breaks', async () => {
-  const failing = from(repositoryWith({}), [], (copies) => copies.lend(() => Promise.reject(new Error('Broke'))));
+  const failing = from(repositoryWith({}), [], (lend) => lend(() => Promise.reject(new Error('Broke'))));
   await expect(failing).rejects.toThrow('Broke');
   expect(readdirSync(homeOf('copies'))).toEqual([]);
 });

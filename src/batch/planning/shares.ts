@@ -1,6 +1,7 @@
 // One budget among tasks that run at once. Each is given a ceiling, and the ceilings never add up to more than the budget.
-import { sum } from '../../analytics/statistics.ts';
+
 import { ROUNDING_USD } from '../../pipeline/budget.ts';
+import { sum } from '../../support/collections.ts';
 import { type BatchTask, isOver, ownLimitUsd, spentOn } from './tasks.ts';
 
 /** With less than this a run would pause before its first request. */

@@ -5,7 +5,7 @@ import { dollars } from '../../protocol/prices.ts';
 import { isSpent } from './shares.ts';
 import { type BatchTask, isOver, reasonOf, statusOf, type TaskStatus } from './tasks.ts';
 
-export type BatchStatus = Exclude<TaskStatus, 'undone' | 'skipped'>;
+type BatchStatus = Exclude<TaskStatus, 'undone' | 'skipped'>;
 
 export interface BatchVerdict {
   status: BatchStatus;

@@ -1,7 +1,6 @@
 import { inspectBatch, type JudgedBatch, runBatch, stopBatch } from '../../batch/batch.ts';
 import { type BatchRequest, openBatch } from '../../batch/open.ts';
 import { reasonOf } from '../../batch/planning/tasks.ts';
-import type { BatchStatus } from '../../batch/planning/verdict.ts';
 import { prepareBatch } from '../../batch/prepare.ts';
 import { type BatchView, batchView } from '../../batch/views/live.ts';
 import { batchPreviewDocument, batchPreviewJson } from '../../batch/views/preview.ts';
@@ -10,7 +9,7 @@ import { installedRunners } from '../../runners/installed.ts';
 import { type BatchFlags, batchRequest, invocationOf, readJobs, requestMaker } from '../batch-request.ts';
 import { spawnWorker } from '../driving/batch-worker.ts';
 import { handOver, takeOrder } from '../driving/detach.ts';
-import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED, EXIT_USAGE } from '../exit-codes.ts';
+import { EXIT_CODES, EXIT_PAUSED, EXIT_USAGE } from '../exit-codes.ts';
 import { show, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
 
@@ -18,18 +17,6 @@ interface Order {
   file: string;
   flags: BatchFlags;
 }
-
-const EXIT_CODES: Record<BatchStatus, number> = {
-  approved: 0,
-  passed: 0,
-  running: 0,
-  needs_attention: 1,
-  paused: EXIT_PAUSED,
-  pending: EXIT_PAUSED,
-  failed: EXIT_FAILED,
-  interrupted: EXIT_FAILED,
-  stopped: EXIT_STOPPED,
-};
 
 export async function batch(file: string, flags: BatchFlags): Promise<number> {
   const jobs = readJobs(flags);
@@ -76,6 +63,7 @@ async function runHere(request: BatchRequest, flags: BatchFlags, view: BatchView
 }
 
 function exitCodeAfter({ status, tasks }: JudgedBatch): number {
+  if (status === 'pending') return EXIT_PAUSED;
   const nothingSpent = tasks.every(({ record }) => record.run === null);
   const couldNotStart = tasks.some((task) => reasonOf(task)?.code === 'cannot_start');
   return status === 'failed' && nothingSpent && couldNotStart ? EXIT_USAGE : EXIT_CODES[status];

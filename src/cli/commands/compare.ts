@@ -2,15 +2,15 @@ import { join } from 'node:path';
 import { writeChainJson } from '../../chain/files.ts';
 import type { Reason } from '../../chain/run.ts';
 import { type Comparison, loadComparison } from '../../compare/compare-file.ts';
-import { type CompareOptions, type Proposal, runComparison } from '../../compare/comparison.ts';
+import { type Proposal, runComparison } from '../../compare/comparison.ts';
+import { progressOn } from '../../compare/views/progress.ts';
 import { proposalDocument, proposalJson } from '../../compare/views/proposal.ts';
-import { comparisonDocument, comparisonJson, trialText } from '../../compare/views/results.ts';
+import { comparisonDocument, comparisonJson } from '../../compare/views/results.ts';
 import { findProjectRoot } from '../../config/project-root.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { UserError } from '../../support/errors.ts';
-import { joinWords } from '../../views/figures.ts';
-import { type Document, type Text, toned } from '../../views/layout/document.ts';
-import { PAGE_WIDTH, paint, screenOf } from '../../views/layout/screen.ts';
+import type { Document } from '../../views/layout/document.ts';
+import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { canAsk, userAgrees } from '../driving/ask.ts';
 import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED } from '../exit-codes.ts';
@@ -38,7 +38,7 @@ export async function compare(file: string, flags: CompareFlags): Promise<number
       runnersAt: installedRunners,
       signal,
       confirm: (proposal) => confirm(comparison, proposal, flags),
-      ...progress(flags.json ? process.stderr : process.stdout),
+      ...progressOn(flags.json ? process.stderr : process.stdout),
     }),
   );
 
@@ -69,22 +69,6 @@ async function confirm(comparison: Comparison, proposal: Proposal, flags: Compar
   if (flags.yes) return true;
   if (!flags.json && canAsk()) return userAgrees('\nGo on?');
   throw new UserError('Nothing was spent. With no terminal to ask in, add --yes to go on.');
-}
-
-function progress(stream: NodeJS.WriteStream): Pick<CompareOptions, 'onTrialStart' | 'onEvent' | 'onTrialEnd'> {
-  const line = (indent: string, text: Text): void => void stream.write(`${indent}${paint(text, screenOf(stream))}\n`);
-  return {
-    onTrialStart: ({ task, arm, repeat }, serial, of) =>
-      line(
-        '\n',
-        toned('strong', `[${serial}/${of}] ${joinWords([task.name, arm.name, repeat > 1 && `repeat ${repeat}`])}`),
-      ),
-    onEvent(event, { stages }) {
-      const stage = event.type === 'stage_started' ? stages.at(-1) : undefined;
-      if (stage) line('  ', toned('dim', joinWords([stage.name, stage.cycle > 0 && `rework ${stage.cycle}`])));
-    },
-    onTrialEnd: (trial) => line('  ', trialText(trial)),
-  };
 }
 
 function exitCodeAfter(halt: Reason | null): number {

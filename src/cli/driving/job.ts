@@ -38,11 +38,8 @@ export async function performJob(job: Job, options: JobOptions): Promise<Run> {
 async function withPullRequest(job: Job, run: Run, signal: AbortSignal): Promise<Run> {
   const asked = 'resume' in job ? job.resume.input.pullRequest : undefined;
   if (!asked && !run.pullRequest) return run;
-  const [{ publishRun }, { pullRequestWording }] = await Promise.all([
-    import('../../github/publish.ts'),
-    import('../../github/pull-request-text.ts'),
-  ]);
-  return publishRun(run, asked, { store: storeOf(job), signal, word: pullRequestWording });
+  const { publishRun } = await import('../../github/publish.ts');
+  return publishRun(run, asked, { store: storeOf(job), signal });
 }
 
 async function perform(job: Job, options: JobOptions, interrupt: AbortSignal): Promise<Run> {

@@ -1,7 +1,7 @@
 import { costText, percent, tokensText } from '../../analytics/format.ts';
 import type { Cost } from '../../analytics/summary.ts';
 import { count, duration, listSome } from '../../support/text.ts';
-import { joinWords, sizeText } from '../../views/figures.ts';
+import { sizeText } from '../../views/figures.ts';
 import {
   type Block,
   type Document,
@@ -14,7 +14,7 @@ import {
   toned,
 } from '../../views/layout/document.ts';
 import { type ArmResult, type Results, resultsOf } from '../analysis/results.ts';
-import { MEASURES, type Measure, spendJson, type Trial, trialJson } from '../analysis/trial.ts';
+import { MEASURES, type Measure, spendJson, trialJson } from '../analysis/trial.ts';
 import type { Comparison } from '../compare-file.ts';
 import type { ComparisonOutcome } from '../comparison.ts';
 import { proposalJson, warningSection } from './proposal.ts';
@@ -116,20 +116,6 @@ function selfGraded({ tasks }: Comparison): Block[] {
   if (names.length === 0) return [];
   const text = `With no hidden check for ${listSome(names, 5)}, the arms grade themselves there: success is the run's own status, and an arm with no reviewer has the lower bar.`;
   return [note('warn', text)];
-}
-
-export function trialText(trial: Trial): Text {
-  const { success, measures, spend } = trial;
-  const mark = success
-    ? toned('good', 'success')
-    : toned(success === null ? 'warn' : 'bad', success === null ? 'not scored' : 'not done');
-  return [mark, ` · ${joinWords([grounds(trial), duration(measures.time_ms), costText(spend)])}`];
-}
-
-function grounds({ check, status, reason }: Trial): string {
-  if (check !== null) return `hidden check ${check.replace('_', ' ')}`;
-  if (reason?.code === 'blocked') return 'asked a question';
-  return (reason === null || status === 'needs_attention' ? status : reason.code).replaceAll('_', ' ');
 }
 
 export function comparisonJson(comparison: Comparison, outcome: ComparisonOutcome): Record<string, unknown> {

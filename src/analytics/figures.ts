@@ -1,5 +1,7 @@
 // Figures that carry their sample.
-import type { ScoreSums } from './sums.ts';
+import { byScore, type ScoreName } from './summary.ts';
+import { type ScoreSums, usdFrom } from './sums.ts';
+import type { OutcomeSums } from './tally.ts';
 
 export interface Rate {
   count: number;
@@ -12,6 +14,32 @@ export interface Mean {
   /** Null with nothing to average. */
   mean: number | null;
   of: number;
+}
+
+/** How runs ended, over a whole report or in one point of its trend. */
+export interface OutcomeFigures {
+  /** Measured runs alone. */
+  runs: number;
+  approved: number;
+  /** Of the finished runs that had a review. */
+  first_pass_approval: Rate;
+  /** Of the finished runs. */
+  rework: Rate;
+  scores: Record<ScoreName, Mean>;
+  /** Of the runs with a review whose whole cost is known: all that they cost, failures included, over those approved. */
+  cost_per_approved_usd: number | null;
+}
+
+export function outcomeFigures(sums: OutcomeSums): OutcomeFigures {
+  const { approved, nano_usd } = sums.attempts;
+  return {
+    runs: sums.runs,
+    approved: sums.approved,
+    first_pass_approval: rateOf(sums.first_passes, sums.reviewed),
+    rework: rateOf(sums.reworked, sums.finished),
+    scores: byScore((name) => meanScore(sums.scores[name])),
+    cost_per_approved_usd: approved === 0 ? null : usdFrom(nano_usd / approved),
+  };
 }
 
 export function rateOf(count: number, of: number): Rate {

@@ -19,5 +19,5 @@ export const FEWEST_RUNS = 10;
 
 export function recommend(figures: ReportFigures): Recommendation[] {
   const all = [...outcomeAdvice(figures), ...costAdvice(figures), ...trustAdvice(figures)];
-  return all.filter(({ sample }) => sample >= FEWEST_RUNS);
+  return all.filter((one) => one !== undefined).filter(({ sample }) => sample >= FEWEST_RUNS);
 }

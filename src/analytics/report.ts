@@ -1,19 +1,30 @@
 // The figures of `report --json` and of the dashboard.
 import type { Usage } from '../protocol/usage.ts';
-import { type Mean, meanOf, meanScore, type Rate, rateOf } from './figures.ts';
+import { type Mean, meanOf, meanScore, type OutcomeFigures, outcomeFigures, type Rate, rateOf } from './figures.ts';
 import { compareModels, type ModelComparison } from './model-comparison.ts';
 import { type Recommendation, recommend } from './recommendations.ts';
 import {
   type Beliefs,
+  byScore,
   CONFIDENCES,
   type Confidence,
   type Cost,
   type ReadingSummary,
   type ScoreName,
 } from './summary.ts';
-import { type AgentSums, addTo, costFrom, keyOf, type Occurrences, rowsOf, type Share, type SumTable } from './sums.ts';
+import {
+  type AgentSums,
+  addTo,
+  costFrom,
+  keyOf,
+  namedRows,
+  type Occurrences,
+  rowsOf,
+  type Share,
+  type SumTable,
+} from './sums.ts';
 import { type DayTally, sumTallies, type Tally } from './tally.ts';
-import { byScore, type Trend, trendOf, usdPerApproved } from './trend.ts';
+import { type Trend, trendOf } from './trend.ts';
 
 export interface CostRow extends Cost {
   name: string;
@@ -53,29 +64,20 @@ export interface AgentRow {
   calibration: Calibration;
 }
 
-export interface ReportFigures {
-  /** Measured runs. 1.2 chains are under `legacy` alone. */
-  runs: number;
+export interface ReportFigures extends OutcomeFigures {
   /** Commonest first. */
   by_status: Record<string, number>;
   /** Failed runs, by the code of their reason. */
   failures: Record<string, number>;
-  approved: number;
-  /** Of the finished runs that had a review. */
-  first_pass_approval: Rate;
-  /** These two are of the finished runs. */
-  rework: Rate;
+  /** Of the finished runs. */
   duration_ms: Mean;
-  scores: Record<ScoreName, Mean>;
   /** The runs whose usage is shown. Every cost is over these. */
   costed_runs: number;
   /** Null where there are none. */
   usage: Usage | null;
   cost_estimated: boolean;
   cost_incomplete: boolean;
-  /** Of the runs with a review whose whole cost is known: all that they cost, failures included, over those approved. */
-  cost_per_approved_usd: number | null;
-  /** How many those were. */
+  /** The runs that `cost_per_approved_usd` is over. */
   approved_and_priced: number;
   /** Dearest first. */
   by_stage: CostRow[];
@@ -93,7 +95,7 @@ export interface ReportFigures {
   bug_severities: CountRow[];
   issue_categories: CountRow[];
   trend: Trend;
-  /** Kept apart, because nothing in a 1.2 chain was measured. */
+  /** Kept apart, because nothing in a self-reported run was measured. */
   legacy: {
     runs: number;
     by_status: Record<string, number>;
@@ -114,18 +116,13 @@ export function buildReport(days: readonly DayTally[]): Report {
   const allAgents = agents.reduce<Partial<AgentSums>>((total, row) => addTo(total, row), {});
   const cost = costFrom(tally.costed.cost);
   const figures: ReportFigures = {
-    runs: tally.runs,
+    ...outcomeFigures(tally),
     by_status: countsOf(tally.statuses),
     failures: countsOf(tally.failures),
-    approved: tally.approved,
-    first_pass_approval: rateOf(tally.first_passes, tally.reviewed),
-    rework: rateOf(tally.reworked, tally.finished),
     duration_ms: meanOf(tally.duration_ms, tally.finished),
-    scores: byScore((name) => meanScore(tally.scores[name])),
     costed_runs: tally.costed.runs,
     ...cost,
     usage: tally.costed.runs === 0 ? null : cost.usage,
-    cost_per_approved_usd: usdPerApproved(tally),
     approved_and_priced: tally.attempts.approved,
     by_stage: costRows(tally.stages),
     by_model: costRows(tally.models),
@@ -142,10 +139,6 @@ export function buildReport(days: readonly DayTally[]): Report {
     legacy: legacyOf(tally.legacy),
   };
   return { ...figures, recommendations: recommend(figures) };
-}
-
-function namedRows<Row>(table: SumTable<Row>): ({ name: string } & Row)[] {
-  return rowsOf(table).map(({ names: [name = ''], row }) => ({ name, ...row }));
 }
 
 function countsOf(table: SumTable<number>): Record<string, number> {

@@ -1,6 +1,7 @@
 // The part of a tally that comes from a run's stages.
 import { RUNNER_TRAITS } from '../protocol/runners.ts';
 import { totalTokens } from '../protocol/usage.ts';
+import { groupBy } from '../support/collections.ts';
 import { isFullyPriced, neededRework, type ReadingSummary, type RunSummary, type StageSummary } from './summary.ts';
 import {
   type AgentSums,
@@ -43,12 +44,7 @@ function tableOf<Row>(
   keyFor: (stage: StageSummary) => string,
   rowFor: (stages: StageSummary[]) => Row,
 ): SumTable<Row> {
-  const groups = new Map<string, StageSummary[]>();
-  for (const stage of stages) {
-    const key = keyFor(stage);
-    groups.set(key, [...(groups.get(key) ?? []), stage]);
-  }
-  return Object.fromEntries([...groups].map(([key, group]) => [key, rowFor(group)]));
+  return Object.fromEntries([...groupBy(stages, keyFor)].map(([key, group]) => [key, rowFor(group)]));
 }
 
 /** A stage that changed model has a row of its own, so that neither model answers for the other. */

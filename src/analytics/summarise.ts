@@ -4,6 +4,7 @@ import { difficultyOfTask } from '../pipeline/routing/difficulty.ts';
 import type { Claim } from '../protocol/claims.ts';
 import type { Verdict } from '../protocol/handoffs.ts';
 import { rolesOf, stageAt } from '../protocol/roles.ts';
+import { groupBy } from '../support/collections.ts';
 import { type Fields, fieldsOf, scoreOf } from '../support/loose.ts';
 import { oneLine } from '../support/text.ts';
 import { checkedClaims } from './checked-claims.ts';
@@ -128,10 +129,8 @@ function claimCounts(claims: readonly Claim[]): RunSummary['claims'] {
 }
 
 function occurrences(codes: readonly (string | undefined)[]): Record<string, number> {
-  const counts = new Map<string, number>();
-  for (const code of codes.map((given) => nameOf(given ?? '') || 'unknown'))
-    counts.set(code, (counts.get(code) ?? 0) + 1);
-  return Object.fromEntries(counts);
+  const groups = groupBy(codes, (code) => nameOf(code ?? '') || 'unknown');
+  return Object.fromEntries([...groups].map(([code, group]) => [code, group.length]));
 }
 
 function scoresIn(review: Fields): RunSummary['scores'] {

@@ -1,14 +1,11 @@
 // The parts of a tally, and how they add up.
+import type { Usage } from '../protocol/usage.ts';
 import type { Beliefs, Confidence, Cost } from './summary.ts';
 
 /** Rows by `keyOf` their names. */
 export type SumTable<Row> = Record<string, Row>;
 
-export interface CostSums {
-  input_tokens: number;
-  output_tokens: number;
-  cache_read_tokens: number;
-  cache_write_tokens: number;
+export interface CostSums extends Omit<Usage, 'cost_usd'> {
   nano_usd: number;
   /** How many of the parts were so. */
   estimated: number;
@@ -67,6 +64,10 @@ export function rowsOf<Row>(table: SumTable<Row>): { names: string[]; row: Row }
   return Object.entries(table)
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
     .map(([key, row]) => ({ names: JSON.parse(key) as string[], row }));
+}
+
+export function namedRows<Row>(table: SumTable<Row>): ({ name: string } & Row)[] {
+  return rowsOf(table).map(({ names: [name = ''], row }) => ({ name, ...row }));
 }
 
 interface Sums {

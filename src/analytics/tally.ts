@@ -1,6 +1,6 @@
 // Sums over runs. A tally is plain JSON that holds nothing but whole numbers, so tallies merge exactly, in any order.
 import { type StageTables, stageTables } from './stage-tables.ts';
-import { dayOf, isFullyPriced, neededRework, type RunSummary, SCORES, type ScoreName } from './summary.ts';
+import { byScore, dayOf, isFullyPriced, neededRework, type RunSummary, type ScoreName } from './summary.ts';
 import {
   addTo,
   costSums,
@@ -15,17 +15,13 @@ import {
 /** Raised when a stored tally must be made again from its summaries. */
 export const TALLY_VERSION = 1;
 
-export interface Tally extends StageTables {
-  /** Measured runs. 1.2 chains are counted under `legacy` alone. */
+/** The part of a tally that tells how runs ended. */
+export interface OutcomeSums {
+  /** Measured runs. Self-reported ones are counted under `legacy` alone. */
   runs: number;
-  statuses: SumTable<number>;
-  /** Why runs failed, by code. */
-  failures: SumTable<number>;
   approved: number;
   finished: number;
   reworked: number;
-  /** Of the finished runs. */
-  duration_ms: number;
   /** Finished runs with a review, and those approved with no rework. */
   reviewed: number;
   first_passes: number;
@@ -33,6 +29,14 @@ export interface Tally extends StageTables {
   costed: Share;
   /** Runs that could have been approved and are no longer going, and whose whole cost is known. */
   attempts: { approved: number; nano_usd: number };
+}
+
+export interface Tally extends OutcomeSums, StageTables {
+  statuses: SumTable<number>;
+  /** Why runs failed, by code. */
+  failures: SumTable<number>;
+  /** Of the finished runs. */
+  duration_ms: number;
   /** By kind and status. */
   claims: SumTable<{ count: number; verified: number }>;
   findings: SumTable<Occurrences>;
@@ -144,11 +148,10 @@ function legacyTally(chain: RunSummary): Tally {
 }
 
 function scoreSums(scores: Partial<RunSummary['scores']>): Tally['scores'] {
-  const sums = SCORES.map((name) => {
+  return byScore((name) => {
     const hundredths = Math.round((scores[name] ?? 0) * 100);
-    return [name, { of: Number(hundredths > 0), sum: hundredths, squares: hundredths ** 2 }];
+    return { of: Number(hundredths > 0), sum: hundredths, squares: hundredths ** 2 };
   });
-  return Object.fromEntries(sums) as Tally['scores'];
 }
 
 function occurrences(counts: Record<string, number>): SumTable<Occurrences> {

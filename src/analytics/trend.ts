@@ -1,22 +1,16 @@
-import { type Mean, meanScore, type Rate, rateOf } from './figures.ts';
-import { SCORES, type ScoreName } from './summary.ts';
-import { addTo, rowsOf, type ScoreSums, usdFrom } from './sums.ts';
-import { type DayTally, EMPTY_TALLY, type Tally } from './tally.ts';
+import { type Mean, meanScore, type OutcomeFigures, outcomeFigures } from './figures.ts';
+import { byScore, type ScoreName } from './summary.ts';
+import { addTo, namedRows, type ScoreSums, usdFrom } from './sums.ts';
+import { type DayTally, EMPTY_TALLY, type OutcomeSums, type Tally } from './tally.ts';
 
-export type Bucket = 'day' | 'week' | 'month';
+type Bucket = 'day' | 'week' | 'month';
 
-export interface TrendPoint {
+export interface TrendPoint extends OutcomeFigures {
   /** The bucket's first day, in UTC. A week begins on Monday. */
   start: string;
-  runs: number;
-  approved: number;
   /** Null where no run shows its usage, or none of it has a price. */
   cost_usd: number | null;
-  cost_per_approved_usd: number | null;
   cost_by_stage: { name: string; cost_usd: number }[];
-  first_pass_approval: Rate;
-  rework: Rate;
-  scores: Record<ScoreName, Mean>;
 }
 
 /** The earlier half of the runs against the later half. It is `steady` unless chance is a poor explanation. */
@@ -35,19 +29,7 @@ export interface Trend {
 }
 
 /** The part of a tally that a point needs. Adding up the rest as well would double the work of a report. */
-type PointSums = Pick<
-  Tally,
-  | 'runs'
-  | 'approved'
-  | 'costed'
-  | 'attempts'
-  | 'stages'
-  | 'first_passes'
-  | 'reviewed'
-  | 'reworked'
-  | 'finished'
-  | 'scores'
->;
+type PointSums = OutcomeSums & Pick<Tally, 'stages'>;
 
 const DAY_MS = 86_400_000;
 const MOST_DAYS = 42;
@@ -64,14 +46,10 @@ export function trendOf(given: readonly DayTally[]): Trend {
   const days = given.filter(({ tally }) => tally.runs > 0).toSorted((a, b) => (a.day < b.day ? -1 : 1));
   const span = (Date.parse(days.at(-1)?.day ?? '') - Date.parse(days[0]?.day ?? '')) / DAY_MS || 0;
   const bucket = bucketFor(span);
-  const groups = new Map<string, PointSums>();
-  for (const { day, tally } of days) {
-    const start = bucketStart(day, bucket);
-    groups.set(start, addTo(groups.get(start) ?? ({} as PointSums), pointSums(tally)));
-  }
+  const groups = sumsBy(days, bucket);
   const starts = span > MOST_MONTHS * 31 ? [...groups.keys()] : withoutGaps([...groups.keys()], bucket);
   const points = starts.map((start) => pointOf(start, groups.get(start) ?? EMPTY_TALLY));
-  return { bucket, points, directions: directionsOf(days) };
+  return { bucket, points, directions: directionsOf([...sumsBy(days, 'day').values()]) };
 }
 
 function bucketFor(spanDays: number): Bucket {
@@ -97,54 +75,36 @@ function withoutGaps(starts: readonly string[], bucket: Bucket): string[] {
   return [...all, last];
 }
 
-function pointSums(tally: Tally): PointSums {
-  const { runs, approved, costed, attempts, stages, first_passes, reviewed, reworked, finished, scores } = tally;
-  return { runs, approved, costed, attempts, stages, first_passes, reviewed, reworked, finished, scores };
+/** By the bucket's first day. */
+function sumsBy(days: readonly DayTally[], bucket: Bucket): Map<string, PointSums> {
+  const groups = new Map<string, PointSums>();
+  for (const { day, tally } of days) {
+    const { runs, approved, costed, attempts, stages, first_passes, reviewed, reworked, finished, scores } = tally;
+    const sums = { runs, approved, costed, attempts, stages, first_passes, reviewed, reworked, finished, scores };
+    const start = bucketStart(day, bucket);
+    groups.set(start, addTo(groups.get(start) ?? ({} as PointSums), sums));
+  }
+  return groups;
 }
 
 function pointOf(start: string, tally: PointSums): TrendPoint {
   const { nano_usd, incomplete } = tally.costed.cost;
   return {
     start,
-    runs: tally.runs,
-    approved: tally.approved,
+    ...outcomeFigures(tally),
     cost_usd: tally.costed.runs === 0 || (incomplete > 0 && nano_usd === 0) ? null : usdFrom(nano_usd),
-    cost_per_approved_usd: usdPerApproved(tally),
-    cost_by_stage: rowsOf(tally.stages).map(({ names: [name = ''], row }) => ({
-      name,
-      cost_usd: usdFrom(row.cost.nano_usd),
-    })),
-    first_pass_approval: rateOf(tally.first_passes, tally.reviewed),
-    rework: rateOf(tally.reworked, tally.finished),
-    scores: byScore((name) => meanScore(tally.scores[name])),
+    cost_by_stage: namedRows(tally.stages).map(({ name, cost }) => ({ name, cost_usd: usdFrom(cost.nano_usd) })),
   };
 }
 
-export function usdPerApproved({ attempts: { approved, nano_usd } }: PointSums): number | null {
-  return approved === 0 ? null : usdFrom(nano_usd / approved);
-}
-
-export function byScore<T>(figure: (name: ScoreName) => T): Record<ScoreName, T> {
-  return Object.fromEntries(SCORES.map((name) => [name, figure(name)])) as Record<ScoreName, T>;
-}
-
-function directionsOf(days: readonly DayTally[]): Trend['directions'] {
-  const daily = (sumsIn: (tally: Tally) => ScoreSums): ScoreSums[] => {
-    const sums = new Map<string, ScoreSums>();
-    for (const { day, tally } of days) sums.set(day, addTo(sums.get(day) ?? sumOf([]), sumsIn(tally)));
-    return [...sums.values()];
-  };
+function directionsOf(days: readonly OutcomeSums[]): Trend['directions'] {
   // A rate is the mean of scores of 0 and 1.
   const asScores = (count: number, of: number): ScoreSums => ({ of, sum: count * 100, squares: count * 100 ** 2 });
-  const firstPasses = daily((tally) => asScores(tally.first_passes, tally.reviewed));
-  const reworks = daily((tally) => asScores(tally.reworked, tally.finished));
+  const firstPasses = days.map((day) => asScores(day.first_passes, day.reviewed));
+  const reworks = days.map((day) => asScores(day.reworked, day.finished));
+  const scores = (name: ScoreName): ScoreSums[] => days.map((day) => day.scores[name]);
   return {
-    ...byScore((name) =>
-      movementOf(
-        daily((tally) => tally.scores[name]),
-        LEAST_SCORE_CHANGE,
-      ),
-    ),
+    ...byScore((name) => movementOf(scores(name), LEAST_SCORE_CHANGE)),
     first_pass_approval: movementOf(firstPasses, LEAST_RATE_CHANGE),
     rework: movementOf(reworks, LEAST_RATE_CHANGE),
   };

@@ -1,6 +1,6 @@
 import type { Finding } from '../protocol/claims.ts';
 import type { Reply } from '../protocol/conversation.ts';
-import { NOTHING_READ, sumReadings } from '../protocol/reading.ts';
+import { addReadings, NOTHING_READ } from '../protocol/reading.ts';
 import { stageAt } from '../protocol/roles.ts';
 import { totalTokens } from '../protocol/usage.ts';
 import type { EventOf, RunEvent } from './events.ts';
@@ -61,7 +61,7 @@ export function foldStage(before: StageRun, event: RunEvent, elapsed: number): S
     case 'tool_started':
       return event.call.reads ? { ...stage, reads: [...stage.reads, ...event.call.reads] } : stage;
     case 'read_measured':
-      return { ...stage, reading: sumReadings([stage.reading, event.reading]) };
+      return { ...stage, reading: addReadings(stage.reading, event.reading) };
     case 'submission_seen':
       return { ...stage, progress: { is: 'working', seen: { submission: event.submission } } };
     case 'reply_received':

@@ -1,10 +1,12 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive } from '../processes/identity.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
 import type { RunEvent } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
+import type { JournalContents } from './journal.ts';
 import { JOURNAL_FILE } from './layout.ts';
 import { isFinished } from './queries.ts';
 import type { Run } from './run.ts';
@@ -31,28 +33,33 @@ export async function followRun(
   };
   events.forEach(take);
 
-  const readNew = journalTail(join(folder, JOURNAL_FILE), wholeBytes);
+  let offset = wholeBytes;
+  const takeNew = async (): Promise<void> => {
+    const added = await eventsFrom(join(folder, JOURNAL_FILE), offset);
+    offset += added.wholeBytes;
+    added.events.forEach(take);
+  };
   let seenAliveAt = 0;
   while (run.status === 'running' && !signal?.aborted) {
     if (Date.now() - seenAliveAt >= LIVENESS_MS) {
       if (!isAlive(run.process)) {
         // It may have ended properly, or been resumed, since the last read.
         const found = inspectRun(folder).run;
-        readNew().forEach(take);
+        await takeNew();
         if (found.status === 'interrupted' && found.updatedAt === run.updatedAt) return found;
         continue;
       }
       seenAliveAt = Date.now();
     }
     await sleep(POLL_MS);
-    readNew().forEach(take);
+    await takeNew();
   }
   while (isOpeningPullRequest(run) && !signal?.aborted) {
     await sleep(POLL_MS);
-    readNew().forEach(take);
+    await takeNew();
   }
   // Its process may have written the result and gone since the last read.
-  if (run.pullRequest) readNew().forEach(take);
+  if (run.pullRequest) await takeNew();
   return run;
 }
 
@@ -61,28 +68,17 @@ export function isOpeningPullRequest(run: Run): boolean {
   return isFinished(run.status) && run.pullRequest?.status === 'pending' && isAlive(run.process);
 }
 
-/** Each call gives the whole lines added since the last. A part of a line is read again, since a resume may drop it. */
-function journalTail(file: string, start: number): () => RunEvent[] {
-  let offset = start;
-  return () => {
-    const bytes = bytesFrom(file, offset);
-    const whole = bytes.lastIndexOf('\n') + 1;
-    offset += whole;
-    const lines = bytes.toString('utf8', 0, whole).split('\n');
-    try {
-      return lines.filter((line) => line.trim() !== '').map((line) => JSON.parse(line) as RunEvent);
-    } catch (error) {
-      throw new UserError(`${file} is damaged. ${errorMessage(error)}`);
-    }
-  };
-}
-
-function bytesFrom(file: string, offset: number): Buffer {
-  const descriptor = openSync(file, 'r');
+/** Whole lines only. A part of a line is to be read again, since a resume may drop it. */
+async function eventsFrom(file: string, start: number): Promise<JournalContents> {
+  const bytes = await buffer(createReadStream(file, { start }));
+  const wholeBytes = bytes.lastIndexOf('\n') + 1;
+  const lines = bytes.toString('utf8', 0, wholeBytes).split('\n');
   try {
-    const buffer = Buffer.alloc(Math.max(0, fstatSync(descriptor).size - offset));
-    return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, offset));
-  } finally {
-    closeSync(descriptor);
+    return {
+      events: lines.filter((line) => line.trim() !== '').map((line) => JSON.parse(line) as RunEvent),
+      wholeBytes,
+    };
+  } catch (error) {
+    throw new UserError(`${file} is damaged. ${errorMessage(error)}`);
   }
 }

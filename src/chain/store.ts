@@ -5,9 +5,9 @@ import { isLockName } from '../processes/lock.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import { errorCode, errorMessage, UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
-import type { EventBody, RunEvent } from './events.ts';
+import type { EventBody } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
-import { openJournal, readJournal } from './journal.ts';
+import { type JournalContents, openJournal, readJournal } from './journal.ts';
 import { JOURNAL_FILE, LOG_FOLDER, STARTER_FILE, STOP_FILE } from './layout.ts';
 import type { Run } from './run.ts';
 
@@ -96,10 +96,8 @@ export function starterIsAlive(folder: string): boolean | undefined {
   }
 }
 
-export interface LoadedRun {
+interface LoadedRun extends JournalContents {
   run: Run;
-  events: RunEvent[];
-  wholeBytes: number;
 }
 
 /** Throws a UserError that names the file where the journal is damaged or too new. */

@@ -5,7 +5,7 @@ import { fold, foldJournal } from '../chain/fold.ts';
 import { currentStage } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { detectChecks } from '../evidence/checks/detect.ts';
-import { readHistory } from '../history/track-records.ts';
+import { readHistory } from '../history/summaries.ts';
 import type { Choice } from '../pipeline/routing/router.ts';
 import { routeFrom } from '../pipeline/routing/situation.ts';
 import { ownIdentity } from '../processes/identity.ts';

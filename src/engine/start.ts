@@ -4,7 +4,7 @@ import { JOURNAL_FORMAT } from '../chain/events.ts';
 import { STARTER_FILE, snapshotsRef } from '../chain/layout.ts';
 import type { Run } from '../chain/run.ts';
 import { chainFolder, createChainFolder, hasNotBegun } from '../chain/store.ts';
-import { readHistory } from '../history/track-records.ts';
+import { readHistory } from '../history/summaries.ts';
 import { isToMend } from '../pipeline/mending.ts';
 import { ownIdentity } from '../processes/identity.ts';
 import { idClaimer } from '../project/git/refs.ts';

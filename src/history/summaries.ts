@@ -1,50 +1,65 @@
 import { summariseRun } from '../analytics/summarise.ts';
-import type { RunSummary } from '../analytics/summary.ts';
 import { openChain } from '../chain/open.ts';
 import { type ChainStore, chainFolder, isChainId, listChainIds } from '../chain/store.ts';
 import { recordsOf } from '../pipeline/routing/situation.ts';
-import type { TrackRecord } from '../protocol/history.ts';
+import { type History, mergeRecords } from '../protocol/history.ts';
 import { errorMessage } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
-import { openSummaryCache, type Remembered, type SummaryCache } from './summary-cache.ts';
+import { type CacheEntry, cacheKey, pruneCache, readCached, writeCached } from './summary-cache.ts';
 
-export type Summarised =
-  /** `records` are what the run adds to the router's history. */
-  | { kind: 'summary'; id: string; summary: RunSummary; records: TrackRecord[] }
+type Summarised =
+  | ({ kind: 'summary'; id: string } & CacheEntry)
   /** Damaged, or in a newer format. */
   | { kind: 'unreadable'; id: string; problem: string };
 
+/** The entries that a long-lived process has read, by id, so that it need only look at each journal's times. */
+export type Remembered = Map<string, { key: string; entry: CacheEntry }>;
+
+/** For the router. Older runs were made by other models, on other code. */
+const RUNS_IN_HISTORY = 100;
+
+export function readHistory(store: ChainStore): History {
+  const runs = listChainIds(store)
+    .slice(-RUNS_IN_HISTORY)
+    .map((id) => summaryOf(store, id));
+  return mergeRecords(runs.flatMap((run) => (run?.kind === 'summary' ? run.records : [])));
+}
+
 /** Oldest first, one at a time. A run that has not begun is left out. */
 export function* summariesOf(store: ChainStore, remembered?: Remembered): Generator<Summarised> {
-  const cache = openSummaryCache(store, remembered);
-  const ids = listChainIds(store);
-  cache.keepOnly(ids);
+  const ids = new Set(listChainIds(store));
+  pruneCache(store, ids);
+  for (const id of remembered?.keys() ?? []) if (!ids.has(id)) remembered?.delete(id);
   for (const id of ids) {
-    const found = summarise(store, id, cache);
+    const found = summaryOf(store, id, remembered);
     if (found) yield found;
   }
 }
 
 /** Undefined where there is no such run, or it has not begun. */
-export function summaryOf(store: ChainStore, id: string): Summarised | undefined {
-  return isChainId(id) ? summarise(store, id, openSummaryCache(store)) : undefined;
-}
-
-function summarise(store: ChainStore, id: string, cache: SummaryCache): Summarised | undefined {
-  const slot = cache.slotOf(id);
-  const cached = slot.read();
-  if (cached) return { kind: 'summary', id, ...cached };
+export function summaryOf(store: ChainStore, id: string, remembered?: Remembered): Summarised | undefined {
+  if (!isChainId(id)) return undefined;
+  const key = cacheKey(store, id);
+  const known = remembered?.get(id);
+  const cached = key && (known?.key === key ? known.entry : readCached(store, id, key));
+  if (cached) {
+    remembered?.set(id, { key, entry: cached });
+    return { kind: 'summary', id, ...cached };
+  }
 
   const chain = openChain(store, id);
   if (chain.kind === 'empty') return undefined;
   if (chain.kind === 'unreadable') return chain;
+  const { run } = chain;
   try {
     // A chain that was copied or renamed is known by its folder, as it is to every command.
-    const entry = { summary: summariseRun({ ...chain.run, id }), records: recordsOf(chain.run) };
+    const entry = { summary: summariseRun({ ...run, id }), records: recordsOf(run) };
     if (!isWhole(entry)) throw new Error('An event in its journal lacks a figure.');
-    const { status, selfReported } = chain.run;
-    // These two depend on whether a process is alive, which can change while the journal does not.
-    if (status !== 'running' && status !== 'interrupted' && !selfReported) slot.write(entry);
+    // These depend on whether a process is alive or on other files, which can change while the journal does not.
+    if (key && run.status !== 'running' && run.status !== 'interrupted' && !run.selfReported) {
+      writeCached(store, id, key, entry);
+      remembered?.set(id, { key, entry });
+    }
     return { kind: 'summary', id, ...entry };
   } catch (error) {
     return { kind: 'unreadable', id, problem: oneLine(`${chainFolder(store, id)} is damaged. ${errorMessage(error)}`) };

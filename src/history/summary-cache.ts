@@ -1,93 +1,55 @@
 // What was made of each journal, so that it need not be folded again. It can only save time: an entry that is stale,
 // damaged or cannot be written is a miss.
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunSummary } from '../analytics/summary.ts';
 import { JOURNAL_FILE } from '../chain/layout.ts';
 import { type ChainStore, chainFolder, isChainId } from '../chain/store.ts';
 import type { TrackRecord } from '../protocol/history.ts';
+import { digest } from '../support/digest.ts';
 import { packageVersion } from '../support/package-files.ts';
 
 /** Raised when the same journal would give another entry. A new release starts afresh in any case. */
 const ENTRY_VERSION = 1;
+const PACKAGE_VERSION = packageVersion();
 
-export interface Entry {
+export interface CacheEntry {
   summary: RunSummary;
+  /** What the run adds to the router's history. */
   records: TrackRecord[];
 }
 
-/** The place for one run's entry, as its journal is now. Take it before the journal is read. */
-export interface Slot {
-  read(): Entry | undefined;
-  write(entry: Entry): void;
-}
-
-export interface SummaryCache {
-  slotOf(id: string): Slot;
-  keepOnly(ids: readonly string[]): void;
-}
-
-/** The entries that a long-lived process has read, by id, so that it need only look at each journal's times. */
-export type Remembered = Map<string, { key: string; entry: Entry }>;
-
-const NO_SLOT: Slot = { read: () => undefined, write: () => {} };
-
-export function openSummaryCache(store: ChainStore, remembered?: Remembered): SummaryCache {
-  const folder = join(store.root, '.neuralrelay', 'cache', 'summaries');
-  const version = packageVersion();
-  return {
-    slotOf(id) {
-      const journal = attempt(() => statSync(join(chainFolder(store, id), JOURNAL_FILE)));
-      if (journal === undefined) return NO_SLOT;
-      const { size, mtimeMs, ctimeMs } = journal;
-      const key = JSON.stringify([ENTRY_VERSION, version, store.handoffDir, id, size, mtimeMs, ctimeMs]);
-      const known = remembered?.get(id);
-      if (known?.key === key) return { ...NO_SLOT, read: () => known.entry };
-      return noting(slotIn(folder, id, key), (entry) => remembered?.set(id, { key, entry }));
-    },
-    keepOnly(ids) {
-      const kept = new Set(ids);
-      for (const id of remembered?.keys() ?? []) if (!kept.has(id)) remembered?.delete(id);
-      const gone = attempt(() => readdirSync(folder))?.filter((name) => isChainId(name) && !kept.has(name)) ?? [];
-      for (const name of gone) attempt(() => rmSync(join(folder, name)));
-    },
-  };
-}
-
-function noting(slot: Slot, note: (entry: Entry) => void): Slot {
-  return {
-    read() {
-      const entry = slot.read();
-      if (entry) note(entry);
-      return entry;
-    },
-    write(entry) {
-      note(entry);
-      slot.write(entry);
-    },
-  };
+/** Stands for a journal as it is now, so take it before the journal is read. Undefined where there is none. */
+export function cacheKey(store: ChainStore, id: string): string | undefined {
+  const journal = attempt(() => statSync(join(chainFolder(store, id), JOURNAL_FILE)));
+  if (journal === undefined) return undefined;
+  return digest([ENTRY_VERSION, PACKAGE_VERSION, store.handoffDir, id, journal.size, journal.mtimeMs, journal.ctimeMs]);
 }
 
 /** A file's first line is a digest of the key and the rest, which tells a stale entry and a torn one alike. */
-function slotIn(folder: string, id: string, key: string): Slot {
-  const file = join(folder, id);
-  const digestOf = (body: string): string => createHash('sha256').update(key).update(body).digest('hex');
-  return {
-    read() {
-      const [digest, body = ''] = attempt(() => readFileSync(file, 'utf8'))?.split('\n', 2) ?? [];
-      return digest === digestOf(body) ? (JSON.parse(body) as Entry) : undefined;
-    },
-    write(entry) {
-      const body = JSON.stringify(entry);
-      attempt(() => {
-        createIgnored(folder);
-        // A new file, so that a link in its place is not followed.
-        rmSync(file, { force: true });
-        writeFileSync(file, `${digestOf(body)}\n${body}`, { flag: 'wx' });
-      });
-    },
-  };
+export function readCached(store: ChainStore, id: string, key: string): CacheEntry | undefined {
+  const [first, body = ''] = attempt(() => readFileSync(join(folderOf(store), id), 'utf8'))?.split('\n', 2) ?? [];
+  return first === digest([key, body]) ? (JSON.parse(body) as CacheEntry) : undefined;
+}
+
+export function writeCached(store: ChainStore, id: string, key: string, entry: CacheEntry): void {
+  const file = join(folderOf(store), id);
+  const body = JSON.stringify(entry);
+  attempt(() => {
+    createIgnored(folderOf(store));
+    // A new file, so that a link in its place is not followed.
+    rmSync(file, { force: true });
+    writeFileSync(file, `${digest([key, body])}\n${body}`, { flag: 'wx' });
+  });
+}
+
+export function pruneCache(store: ChainStore, kept: ReadonlySet<string>): void {
+  const gone = attempt(() => readdirSync(folderOf(store)))?.filter((name) => isChainId(name) && !kept.has(name)) ?? [];
+  for (const name of gone) attempt(() => rmSync(join(folderOf(store), name)));
+}
+
+function folderOf({ root }: ChainStore): string {
+  return join(root, '.neuralrelay', 'cache', 'summaries');
 }
 
 /** Where chains are committed, a fresh clone has them without the .gitignore that a first run writes. */

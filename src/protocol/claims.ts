@@ -2,8 +2,7 @@ import type { Observation } from './evidence.ts';
 import type { Severity } from './handoffs.ts';
 
 /** Criterion, gap, property, risk, declared test change, bug, review issue. */
-export const CLAIM_KINDS = ['AC', 'G', 'P', 'R', 'T', 'B', 'I'] as const;
-export type ClaimKind = (typeof CLAIM_KINDS)[number];
+export type ClaimKind = 'AC' | 'G' | 'P' | 'R' | 'T' | 'B' | 'I';
 
 /** `pass` means that the code is right on this point, whatever the kind of claim. */
 export type ClaimStatus = 'pass' | 'fail' | 'open';

@@ -1,3 +1,5 @@
+import { groupBy } from '../support/collections.ts';
+
 export const COMPLEXITIES = ['simple', 'medium', 'complex'] as const;
 export type Complexity = (typeof COMPLEXITIES)[number];
 
@@ -20,13 +22,8 @@ export interface TrackRecord {
 export type History = TrackRecord[];
 
 export function mergeRecords(records: readonly TrackRecord[]): History {
-  const merged = new Map<string, TrackRecord>();
-  for (const record of records) {
-    const key = JSON.stringify([record.stage, record.model, record.complexity]);
-    const known = merged.get(key);
-    merged.set(key, known ? combine(known, record) : record);
-  }
-  return [...merged.values()];
+  const groups = groupBy(records, ({ stage, model, complexity }) => JSON.stringify([stage, model, complexity]));
+  return [...groups.values()].map((group) => group.reduce(combine));
 }
 
 export function combine(a: TrackRecord, b: TrackRecord): TrackRecord {

@@ -8,13 +8,6 @@ export interface Reading {
 
 export const NOTHING_READ: Reading = { bytes: 0, inBrief: 0, readEarlier: 0 };
 
-export function sumReadings(readings: readonly Reading[]): Reading {
-  return readings.reduce(
-    (a, b) => ({
-      bytes: a.bytes + b.bytes,
-      inBrief: a.inBrief + b.inBrief,
-      readEarlier: a.readEarlier + b.readEarlier,
-    }),
-    NOTHING_READ,
-  );
+export function addReadings(a: Reading, b: Reading): Reading {
+  return { bytes: a.bytes + b.bytes, inBrief: a.inBrief + b.inBrief, readEarlier: a.readEarlier + b.readEarlier };
 }

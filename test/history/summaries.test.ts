@@ -2,9 +2,8 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, symlinkS
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { runSummarySchema } from '../../src/analytics/summary-schema.ts';
-import { summariesOf, summaryOf } from '../../src/history/summaries.ts';
-import { openSummaryCache } from '../../src/history/summary-cache.ts';
-import { readHistory } from '../../src/history/track-records.ts';
+import { readHistory, summariesOf, summaryOf } from '../../src/history/summaries.ts';
+import { cacheKey, writeCached } from '../../src/history/summary-cache.ts';
 import { ownIdentity } from '../../src/processes/identity.ts';
 import { git, repositoryWith, scratchFolder, writeFiles } from '../support/project.ts';
 import { aSummary } from '../support/summaries.ts';
@@ -29,7 +28,7 @@ it('gives the same from the cache, and does read it', () => {
   expect(history).toMatchObject([{ stage: 'implementation', usd: 0.5 }]);
   expect(all()).toEqual(first);
 
-  openSummaryCache(store).slotOf(ID).write({ summary: aSummary(), records: [] });
+  writeCached(store, ID, cacheKey(store, ID) ?? '', { summary: aSummary(), records: [] });
   expect([all(), readHistory(store)]).toMatchObject([[{ summary: aSummary() }], []]);
 });
 

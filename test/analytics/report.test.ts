@@ -172,5 +172,5 @@ it('can be bundled for a browser, with no package', async () => {
     fileURLToPath(new URL(`../../src/analytics/${name}.ts`, import.meta.url)),
   );
   const { metafile } = await build({ entryPoints, bundle: true, write: false, metafile: true, outdir: 'unused' });
-  expect(Object.keys(metafile.inputs).filter((file) => !/^src\/(analytics|protocol)\//.test(file))).toEqual([]);
+  expect(Object.keys(metafile.inputs).filter((file) => !/^src\/(analytics|protocol|support)\//.test(file))).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-/** These play whole runs through real clients, test runners, `gh` or a browser, which takes seconds each. */
+/** These take many seconds, or need more than Node and git, or a process of their own. */
 const SLOW = ['test/**/*.slow.test.ts'];
 const NOT_OURS = ['test/{fixtures,tools}/**', '**/node_modules/**'];
 
@@ -14,7 +14,18 @@ export default defineConfig({
     maxWorkers: Math.min(8, availableParallelism() + 1),
     globalSetup: ['test/support/global-setup.ts'],
     projects: [
-      { test: { name: 'everyday', include: ['test/**/*.test.ts'], exclude: [...SLOW, ...NOT_OURS], ...PATIENCE } },
+      {
+        test: {
+          name: 'everyday',
+          include: ['test/**/*.test.ts'],
+          exclude: [...SLOW, ...NOT_OURS],
+          // Loading the source anew for each file would take longer than the tests.
+          isolate: false,
+          setupFiles: ['test/support/tidy-up.ts'],
+          expect: { requireAssertions: true },
+          ...PATIENCE,
+        },
+      },
       { test: { name: 'slow', include: SLOW, exclude: NOT_OURS, ...PATIENCE } },
     ],
   },

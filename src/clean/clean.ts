@@ -9,7 +9,8 @@ import { repositoryOf, withLock, withWorkingTree } from '../engine/locks.ts';
 import { removeSpares } from '../project/copy/spares.ts';
 import { locateRepository } from '../project/git/location.ts';
 import type { Repository } from '../project/git/repository.ts';
-import { type Swept, sweepWorktrees } from './old-worktrees.ts';
+import { sum, unique } from '../support/collections.ts';
+import { type Pruning, type Swept, sweepWorktrees } from './old-worktrees.ts';
 import { onlyCopies, safeBlobs } from './only-copies.ts';
 
 export interface Pruned {
@@ -36,22 +37,14 @@ const RECORDS = ['briefs', LOG_FOLDER];
 /** `resume --rework` needs the measurements as it needs the snapshots, so they stay or go together. */
 const EVIDENCE = 'evidence';
 
-interface Pruning {
-  before: number;
-  dryRun: boolean;
-}
-
 /** Prunes the finished runs whose last event came before `before`, and removes the worktrees of all runs that old. */
 export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cleaning> {
   const chains = listChainIds(store).map((id) => openChain(store, id));
-  const left = chains.flatMap((chain) => {
-    const why = whyLeft(chain, pruning.before);
-    return why ? [{ id: chain.id, ...why }] : [];
-  });
+  const left = chains.flatMap((chain) => whyLeft(chain, pruning.before) ?? []);
   const due = chains.flatMap((chain) =>
     chain.kind === 'run' && !chain.run.cleaned && !whyLeft(chain, pruning.before) ? [chain.run] : [],
   );
-  const worktrees = await sweepWorktrees(store, pruning);
+  const worktrees = await sweepWorktrees(store, chains, pruning);
   if (!pruning.dryRun) await removeSpares((await locateRepository(store.root)).treeRoot);
   if (due.length === 0) return { pruned: [], left, worktrees };
 
@@ -85,10 +78,10 @@ async function prune(found: Run, { store, repository, safe, unsaved, dryRun }: P
   // Read again under the lock, since it may have been given another cycle a moment ago.
   const chain = openChain(store, id);
   if (chain.kind !== 'run' || chain.run.stages.length !== stages.length || chain.run.status !== status) return [];
-  const kept = [...new Set([...(await onlyCopies(repository, id, chain.run, safe)), ...unsaved])];
+  const kept = unique([...(await onlyCopies(repository, chain.run, safe)), ...unsaved]);
   const folder = chainFolder(store, id);
   const doomed = [...RECORDS, ...(kept.length > 0 ? [] : [EVIDENCE])].map((name) => join(folder, name));
-  const pruned = [{ id, bytes: doomed.reduce((total, path) => total + sizeOf(path), 0), onlyCopies: kept }];
+  const pruned = [{ id, bytes: sum(doomed.map(sizeOf)), onlyCopies: kept }];
   if (dryRun) return pruned;
   if (kept.length === 0) {
     await repository.forget(id);
@@ -98,18 +91,19 @@ async function prune(found: Run, { store, repository, safe, unsaved, dryRun }: P
   return pruned;
 }
 
-function whyLeft(chain: Chain, before: number): Omit<Left, 'id'> | undefined {
-  if (chain.kind === 'unreadable') return { reason: 'unreadable', message: chain.problem };
+function whyLeft(chain: Chain, before: number): Left | undefined {
+  const { id } = chain;
+  if (chain.kind === 'unreadable') return { id, reason: 'unreadable', message: chain.problem };
   if (chain.kind === 'empty') return undefined;
   const { status, undone, updatedAt, selfReported } = chain.run;
-  if (selfReported) return { reason: 'legacy', message: 'a chain of NeuralRelay 1.2' };
-  if (status === 'running') return { reason: 'unfinished', message: 'running' };
-  if (!isFinished(status) && !undone) return { reason: 'unfinished', message: `${status}, and can be resumed` };
-  return Date.parse(updatedAt) > before ? { reason: 'recent', message: 'not old enough' } : undefined;
+  if (selfReported) return { id, reason: 'legacy', message: 'a chain of NeuralRelay 1.2' };
+  if (status === 'running') return { id, reason: 'unfinished', message: 'running' };
+  if (!isFinished(status) && !undone) return { id, reason: 'unfinished', message: `${status}, and can be resumed` };
+  return Date.parse(updatedAt) > before ? { id, reason: 'recent', message: 'not old enough' } : undefined;
 }
 
 function sizeOf(path: string): number {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return stats?.size ?? 0;
-  return readdirSync(path).reduce((total, name) => total + sizeOf(join(path, name)), 0);
+  return sum(readdirSync(path).map((name) => sizeOf(join(path, name))));
 }

@@ -1,8 +1,8 @@
 // The part of `clean` that removes worktrees' folders. Their branches stay.
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { openChain } from '../chain/open.ts';
-import { type ChainStore, chainFolder, hasEvents, isChainId, listChainIds } from '../chain/store.ts';
+import type { Chain } from '../chain/open.ts';
+import { type ChainStore, chainFolder, hasEvents, isChainId } from '../chain/store.ts';
 import { repositoryOf, TreeBusy, withLock } from '../engine/locks.ts';
 import { recordLastEdits } from '../engine/stop.ts';
 import { removeIdleWorktree } from '../engine/worktree/remove.ts';
@@ -27,36 +27,38 @@ export interface Swept extends Place {
   obstacle: string | null;
 }
 
-interface Sweeping {
+type Removing = ReturnType<typeof removeIdleWorktree>;
+
+export interface Pruning {
   before: number;
   dryRun: boolean;
 }
 
 /** Takes those of runs whose last event came before `before`, finished or not, and those that have no run. */
-export async function sweepWorktrees(store: ChainStore, sweeping: Sweeping): Promise<Swept[]> {
-  const swept: Swept[] = [];
-  const due = listChainIds(store).flatMap((id) => ifDue(store, id, sweeping.before));
+export async function sweepWorktrees(store: ChainStore, chains: Chain[], pruning: Pruning): Promise<Swept[]> {
+  const due = chains.flatMap((chain) => ifDue(chain, pruning.before));
   const orphaned = orphans(await locateRepository(store.root));
-  if (due.length + orphaned.length === 0) return swept;
+  if (due.length + orphaned.length === 0) return [];
+  const { dryRun } = pruning;
   const origin = await repositoryOf(store);
-  for (const { id, path } of due) {
-    const folder = chainFolder(store, id);
+  const swept: Swept[] = [];
+  for (const place of due) {
+    const folder = chainFolder(store, place.id);
     const removing = withLock(folder, 'clean', async () => {
-      if (!sweeping.dryRun) await recordLastEdits(folder, origin);
-      return removeIdleWorktree(origin, path, { id, folder, dryRun: sweeping.dryRun });
+      if (!dryRun) await recordLastEdits(folder, origin);
+      return removeIdleWorktree(origin, place.path, { id: place.id, folder, dryRun });
     });
-    swept.push(await outcomeOf(id, path, removing));
+    swept.push(await outcomeOf(place, removing));
   }
-  for (const { id, path } of orphaned) swept.push(await outcomeOf(id, path, removeOrphan(origin, id, path, sweeping)));
+  for (const place of orphaned) swept.push(await outcomeOf(place, removeOrphan(origin, place, dryRun)));
   return swept;
 }
 
-function ifDue(store: ChainStore, id: string, before: number): Place[] {
-  const chain = openChain(store, id);
+function ifDue(chain: Chain, before: number): Place[] {
   if (chain.kind !== 'run') return [];
   const { worktree, status, updatedAt } = chain.run;
   const isDue = worktree?.removed === null && status !== 'running' && Date.parse(updatedAt) <= before;
-  return isDue ? [{ id, path: worktree.path }] : [];
+  return isDue ? [{ id: chain.id, path: worktree.path }] : [];
 }
 
 /** Left by a start that was killed, or by the deletion of a chain. */
@@ -71,12 +73,7 @@ function orphans(origin: GitLocation): Place[] {
     });
 }
 
-async function removeOrphan(
-  origin: Repository,
-  id: string,
-  path: string,
-  { dryRun }: Sweeping,
-): ReturnType<typeof removeIdleWorktree> {
+async function removeOrphan(origin: Repository, { id, path }: Place, dryRun: boolean): Removing {
   const removal = await removeIdleWorktree(origin, path, { id, folder: null, dryRun });
   const branch = branchOf(id);
   const tip = dryRun || removal.obstacle ? null : await tipOf(origin, branch);
@@ -85,7 +82,7 @@ async function removeOrphan(
   return removal;
 }
 
-async function outcomeOf(id: string, path: string, removing: ReturnType<typeof removeIdleWorktree>): Promise<Swept> {
+async function outcomeOf({ id, path }: Place, removing: Removing): Promise<Swept> {
   try {
     const { paths, obstacle } = await removing;
     return { id, path, saved: obstacle ? [] : paths, obstacle };

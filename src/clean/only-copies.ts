@@ -22,26 +22,14 @@ export async function safeBlobs(repository: Repository): Promise<Set<string>> {
 }
 
 /** The paths of which the run's refs have a version that is not `safe`, whether an agent or the user wrote it. */
-export async function onlyCopies(
-  repository: Repository,
-  id: string,
-  run: Run,
-  safe: ReadonlySet<string>,
-): Promise<string[]> {
+export async function onlyCopies(repository: Repository, run: Run, safe: ReadonlySet<string>): Promise<string[]> {
   const git = gitIn({ cwd: repository.treeRoot, env: { GIT_DIR: repository.storeFolder } });
   const treesOf = async (pattern: string): Promise<Set<string>> => {
     // The commits of a worktree's branch have the project's whole history behind them.
-    const listing = [
-      'rev-list',
-      '--format=%T',
-      `--glob=refs/neuralrelay/${pattern}*`,
-      '--not',
-      '--branches',
-      '--remotes',
-    ];
-    return new Set((await git(listing)).toString().match(/^[\da-f]+$/gm));
+    const ownCommits = [`--glob=refs/neuralrelay/${pattern}*`, '--not', '--branches', '--remotes'];
+    return new Set((await git(['rev-list', '--format=%T', ...ownCommits])).toString().match(/^[\da-f]+$/gm));
   };
-  const [trees, saved] = await Promise.all([treesOf(`${id}/`), treesOf(savedRef(id))]);
+  const [trees, saved] = await Promise.all([treesOf(`${run.id}/`), treesOf(savedRef(run.id))]);
   const drafts = draftsOf(run);
   const recoverable = await recoverableBlobs(repository, run);
   const generated = new Set(run.byproducts.filter((path) => !run.authored.includes(path)));

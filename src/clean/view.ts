@@ -1,4 +1,5 @@
 import { savedRef } from '../chain/layout.ts';
+import { sum } from '../support/collections.ts';
 import { hint } from '../support/hint.ts';
 import { count, listSome, oneLine } from '../support/text.ts';
 import { type Document, type Item, list, paragraph, section, someOf } from '../views/layout/document.ts';
@@ -43,7 +44,7 @@ function prunedSection({ pruned, worktrees }: Cleaning, dryRun: boolean): Docume
   const touched = pruned.filter(({ bytes, onlyCopies }) => bytes > 0 || onlyCopies.length === 0);
   if (touched.length === 0)
     return [{ blocks: [paragraph(worktrees.length > 0 ? 'There is no run to prune.' : 'There is nothing to prune.')] }];
-  const bytes = touched.reduce((total, run) => total + run.bytes, 0);
+  const bytes = sum(touched.map((run) => run.bytes));
   const runs = touched.map(
     ({ id, onlyCopies }) =>
       `${id}: ${onlyCopies.length > 0 ? 'briefs and logs' : 'briefs, logs, evidence and snapshots'}`,

@@ -79,7 +79,7 @@ function addRunCommands(program: Command, done: Done): void {
     .action(async (id, flags) => done(await (await import('./commands/undo.ts')).undo(id, flags)));
   program
     .command('worker', { hidden: true })
-    .action(async () => done(await (await import('./driving/detach.ts')).serveDetached()));
+    .action(async () => done(await (await import('./driving/job.ts')).serveDetached()));
 }
 
 function addManyTaskCommands(program: Command, done: Done): void {
@@ -127,7 +127,7 @@ function addViewCommands(program: Command, done: Done): void {
     .argument('[id]', ID)
     .option('--follow', 'show progress until the run halts')
     .option(...JSON_FLAG)
-    .action(async (id, flags) => done(await (await import('./commands/status.ts')).status(id, flags)));
+    .action(async (id, flags) => (await import('./commands/status.ts')).status(id, flags));
   program
     .command('chain')
     .description('the handoffs and the evidence')
@@ -135,7 +135,7 @@ function addViewCommands(program: Command, done: Done): void {
     .option('--diff', "add the run's change")
     .option('--markdown', 'print Markdown')
     .option(...JSON_FLAG)
-    .action(async (id, flags) => done(await (await import('./commands/chain.ts')).chain(id, flags)));
+    .action(async (id, flags) => (await import('./commands/chain.ts')).chain(id, flags));
   program
     .command('report')
     .description('cost and quality across runs')

@@ -54,13 +54,18 @@ export function checkItem(summary: CheckSummary): Item {
   };
 }
 
-export function coverageItems(coverage: CoverageSummary | null | undefined): Item[] {
+export function coverageItems(coverage: CoverageSummary | null | undefined, mostFiles?: number): Item[] {
   if (!coverage) return [];
-  const notes = coverage.uncovered.map(({ path, lines }) => {
+  const notes = coverage.uncovered.slice(0, mostFiles).map(({ path, lines }) => {
     const ranges = lines.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
     return `No test ran ${oneLine(path)}:${ranges.join(', ')}`;
   });
   return [{ text: `coverage: ${coverage.delta}`, notes }];
+}
+
+/** The checks as last run, and the coverage. `mostFiles` limits the files that are named as uncovered. */
+export function checkItems({ measured }: Run, mostFiles?: number): Item[] {
+  return measured ? [...measured.checks.map(checkItem), ...coverageItems(measured.coverage, mostFiles)] : [];
 }
 
 export function changeItems(run: Run): Item[] {

@@ -4,10 +4,9 @@ import { workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import type { FaultKind } from '../protocol/conversation.ts';
 import { rolesOf } from '../protocol/roles.ts';
-import { hint } from '../support/hint.ts';
 import { pullRequestCommands } from './chain/github.ts';
 import { localTime } from './figures.ts';
-import type { Suggestion } from './layout/document.ts';
+import { type Suggestion, suggest } from './layout/document.ts';
 import { branchCommands } from './worktree.ts';
 
 type FailureCode =
@@ -42,23 +41,21 @@ const RESUME_AFTER: Record<FailureCode, string> = {
 const CLAUDE_LOGIN = { command: 'claude auth login', why: 'or correct ANTHROPIC_API_KEY' };
 const CODEX_LOGIN = { command: 'codex login', why: 'or correct the provider in its config' };
 
-const own = (command: string, why: string): Suggestion => ({ command: hint(command), why });
-
 /** What the user can do with a run as it stands, likeliest first. */
 export function nextCommands(run: OpenedRun): Suggestion[] {
   const { id } = run;
-  if (run.selfReported) return [own(`chain ${id}`, 'read the handoffs')];
-  if (run.cleaned) return [own(`chain ${id}`, 'read the evidence')];
-  if (run.undone) return [own(`chain ${id} --diff`, 'see what was taken back'), own('start "TASK"', 'begin again')];
+  if (run.selfReported) return [suggest(`chain ${id}`, 'read the handoffs')];
+  if (run.cleaned) return [suggest(`chain ${id}`, 'read the evidence')];
+  if (run.undone)
+    return [suggest(`chain ${id} --diff`, 'see what was taken back'), suggest('start "TASK"', 'begin again')];
   const changed = workOf(run).length > 0;
-  const read = own(
-    `chain ${id}${changed ? ' --diff' : ''}`,
-    changed ? 'read the evidence and change' : 'read the evidence',
-  );
-  const undo = changed ? [own(`undo ${id}`, run.worktree ? 'drop its branch' : 'take the edits back')] : [];
+  const read = changed
+    ? suggest(`chain ${id} --diff`, 'read the evidence and change')
+    : suggest(`chain ${id}`, 'read the evidence');
+  const undo = changed ? [suggest(`undo ${id}`, run.worktree ? 'drop its branch' : 'take the edits back')] : [];
   switch (run.status) {
     case 'running':
-      return [own(`status ${id} --follow`, 'watch it'), own(`stop ${id}`, 'end it; it can be resumed')];
+      return [suggest(`status ${id} --follow`, 'watch it'), suggest(`stop ${id}`, 'end it; it can be resumed')];
     case 'approved':
     case 'passed':
       return [...pullRequestCommands(run), read, ...undo, ...branchCommands(run)];
@@ -75,12 +72,12 @@ export function nextCommands(run: OpenedRun): Suggestion[] {
 }
 
 function rework({ id, plan, reason }: Run): Suggestion {
-  if (!rolesOf(plan.stages).includes('developer')) return own('start "TASK"', 'have a developer fix it');
+  if (!rolesOf(plan.stages).includes('developer')) return suggest('start "TASK"', 'have a developer fix it');
   if (reason?.code === 'no_evidence')
-    return own(`resume ${id} --rework`, 'one more cycle, once the cause is put right');
+    return suggest(`resume ${id} --rework`, 'one more cycle, once the cause is put right');
   return reason?.code === 'rework_stuck'
-    ? own(`resume ${id} --rework "NOTE"`, 'one more cycle, with your advice')
-    : own(`resume ${id} --rework`, 'give it one more cycle');
+    ? suggest(`resume ${id} --rework "NOTE"`, 'one more cycle, with your advice')
+    : suggest(`resume ${id} --rework`, 'give it one more cycle');
 }
 
 /** A run that was stopped while it waited for the user still waits for the same thing. */
@@ -89,24 +86,24 @@ function afterPause(run: Run): Suggestion[] {
   const stage = run.stages.at(-1);
   if (stage?.progress.is === 'awaiting_approval') {
     return [
-      own(`chain ${run.id}`, 'read its handoff'),
-      own(`${resume} --approve`, 'go on'),
-      own(`${resume} --answer "TEXT"`, 'send it back'),
+      suggest(`chain ${run.id}`, 'read its handoff'),
+      suggest(`${resume} --approve`, 'go on'),
+      suggest(`${resume} --answer "TEXT"`, 'send it back'),
     ];
   }
   if (stage?.progress.is === 'asking') {
     return [
-      own(`${resume} --answer "TEXT"`, 'answer, and go on'),
-      ...rulesToOffer(run).map((rule) => own(`${resume} --allow ${quote([rule])}`, 'allow that, and go on')),
+      suggest(`${resume} --answer "TEXT"`, 'answer, and go on'),
+      ...rulesToOffer(run).map((rule) => suggest(`${resume} --allow ${quote([rule])}`, 'allow that, and go on')),
     ];
   }
-  if (run.reason?.code === 'submission_required') return [own(`${resume} --submission FILE`, 'hand in the work')];
-  if (run.reason?.code === 'budget') return [own(`${resume} --budget USD`, 'go on, with a higher total')];
-  if (run.reason?.code !== 'quota') return [own(resume, 'go on from where it was')];
+  if (run.reason?.code === 'submission_required') return [suggest(`${resume} --submission FILE`, 'hand in the work')];
+  if (run.reason?.code === 'budget') return [suggest(`${resume} --budget USD`, 'go on, with a higher total')];
+  if (run.reason?.code !== 'quota') return [suggest(resume, 'go on from where it was')];
   const resetsAt = run.reason.resets_at;
   return [
-    own(`${resume} --wait`, resetsAt ? `go on at ${localTime(resetsAt)}` : 'go on when the quota is back'),
-    own(resume, 'try again now'),
+    suggest(`${resume} --wait`, resetsAt ? `go on at ${localTime(resetsAt)}` : 'go on when the quota is back'),
+    suggest(resume, 'try again now'),
   ];
 }
 
@@ -120,16 +117,16 @@ function afterFailure({ id, reason, plan, stages }: Run): Suggestion[] {
   const code = reason?.code ?? 'engine_error';
   if (code === 'model_not_found') {
     return [
-      own(`resume ${id} --model NAME`, 'go on with another model'),
-      own(`resume ${id}`, 'go on, once the account has that model'),
+      suggest(`resume ${id} --model NAME`, 'go on with another model'),
+      suggest(`resume ${id}`, 'go on, once the account has that model'),
     ];
   }
-  const resume = own(`resume ${id}`, RESUME_AFTER[code as FailureCode] ?? 'try again');
+  const resume = suggest(`resume ${id}`, RESUME_AFTER[code as FailureCode] ?? 'try again');
   if (code === 'authentication') {
     const onCodex = plan.stages[stages.at(-1)?.position ?? 0]?.runner === 'codex';
     return [onCodex ? CODEX_LOGIN : CLAUDE_LOGIN, resume];
   }
   return ['client_missing', 'check_cannot_start', 'no_evidence'].includes(code)
-    ? [own('doctor', 'see what is missing'), resume]
+    ? [suggest('doctor', 'see what is missing'), resume]
     : [resume];
 }

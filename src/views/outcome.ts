@@ -7,8 +7,7 @@ import { pullRequestSection } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
 import {
   changeItems,
-  checkItem,
-  coverageItems,
+  checkItems,
   denialItems,
   findingItem,
   MARKS,
@@ -95,10 +94,11 @@ export function outcomeSections(run: Run): Document {
   if (run.undone) return next;
   const changes = changeItems(run);
   const finished = isFinished(run.status);
+  const tally = finished && run.claims.length > 0 && `claims: ${claimTally(run.claims)}`;
   const unchanged = finished ? [paragraph('No file.')] : [];
   return [
     ...section('Changed', changes.length > 0 ? list(someOf(changes, 2 * MOST_ITEMS)) : unchanged),
-    ...section(finished ? 'Checks' : 'Checks, as last run', list(checkItems(run))),
+    ...section(finished ? 'Checks' : 'Checks, as last run', list([checkItems(run, MOST_ITEMS), tally])),
     ...brief('Blocking', blockingItems(run)),
     // Before the end, most claims are open only because their judge has yet to run.
     ...(finished ? looseEnds(run) : []),
@@ -111,14 +111,6 @@ export function outcomeSections(run: Run): Document {
 
 function brief(title: string, items: Item[]): Document {
   return section(title, list(someOf(items, MOST_ITEMS)));
-}
-
-function checkItems({ measured, claims, status }: Run): Item[] {
-  return [
-    ...(measured?.checks ?? []).map(checkItem),
-    ...coverageItems(measured?.coverage).map((item) => ({ ...item, notes: item.notes?.slice(0, MOST_ITEMS) })),
-    ...(isFinished(status) && claims.length > 0 ? [{ text: `claims: ${claimTally(claims)}` }] : []),
-  ];
 }
 
 function blockingItems({ claims, findings }: Run): Item[] {

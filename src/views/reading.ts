@@ -3,14 +3,16 @@ import type { Reading } from '../protocol/reading.ts';
 import { sizeText } from './figures.ts';
 import { type Block, figureColumns, paragraph, table, toned } from './layout/document.ts';
 
+type ReadingJson = Record<'bytes' | 'in_brief' | 'read_earlier', number>;
+
 /** What each stage read with its tools, and how much of that was no news. Empty where no stage was watched. */
-export function readingBlocks(rows: readonly { name: string; reading: Reading }[]): Block[] {
+export function readingBlocks(rows: readonly (ReadingJson & { name: string })[]): Block[] {
   if (rows.length === 0) return [];
-  const cells = rows.map(({ name, reading: { bytes, inBrief, readEarlier } }) => [
+  const cells = rows.map(({ name, bytes, in_brief, read_earlier }) => [
     name,
     sizeText(bytes),
-    percent(inBrief, bytes),
-    percent(readEarlier, bytes),
+    percent(in_brief, bytes),
+    percent(read_earlier, bytes),
   ]);
   return [
     ...table(['Stage', ...figureColumns('Read', 'In its brief', 'Read before')], cells),
@@ -18,6 +20,6 @@ export function readingBlocks(rows: readonly { name: string; reading: Reading }[
   ];
 }
 
-export function readingJson({ bytes, inBrief, readEarlier }: Reading): Record<string, number> {
+export function readingJson({ bytes, inBrief, readEarlier }: Reading): ReadingJson {
   return { bytes, in_brief: inBrief, read_earlier: readEarlier };
 }

@@ -4,11 +4,13 @@ import { isEstimated } from '../chain/meter.ts';
 import { finalReview, roleOf, workOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
+import type { RunPatches } from '../engine/diff.ts';
 import { changeType } from '../protocol/tree.ts';
 import { usageJson } from '../protocol/usage.ts';
 import { issueJson, pullRequestJson } from './chain/github.ts';
 import { selfReportedJson } from './chain/self-reported.ts';
 import { untestedNotice } from './evidence.ts';
+import { handoffWithoutUsage } from './hidden-usage.ts';
 import { nextCommands } from './next-commands.ts';
 import { readingJson } from './reading.ts';
 import { stagesToCome } from './status.ts';
@@ -92,6 +94,16 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
     denials: run.denials,
     next: nextCommands(run),
   };
+}
+
+/** With its handoffs, and its diff where that was asked for. */
+export function chainJson(run: Run, store: ChainStore, diff: RunPatches | undefined): Record<string, unknown> {
+  const handoffs = run.stages.flatMap((stage) => {
+    if (stage.result === null) return [];
+    const handoff = run.plan.settings.tokenTracking ? stage.result.handoff : handoffWithoutUsage(stage.result.handoff);
+    return { stage: stage.name, cycle: stage.cycle, file: currentHandoffFile(run, stage), handoff };
+  });
+  return { ...runJson(run, store), handoffs, ...(diff && { diff: 'patches' in diff ? diff.patches : null }) };
 }
 
 /** A stage that is not done is in the state that its run is in. */

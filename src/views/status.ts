@@ -31,19 +31,18 @@ export function statusDocument(run: Run, now: number): Document {
 
 export function stagesSection(run: Run, now: number): Document {
   const figures = ['Time', ...(run.plan.settings.tokenTracking ? ['Tokens', 'Cost'] : [])];
-  const columns = [...['Stage', 'Model', 'State'].map((title) => ({ title })), ...figureColumns(...figures)];
-  const begun = run.stages.map((stage): Text[] => {
+  const columns = ['Stage', 'Model', 'State', ...figureColumns(...figures)];
+  const begun = run.stages.map((stage) => {
     const spend = spendOf([stage]);
     const tokens = totalTokens(spend.usage);
     const time = duration(stage.activeMs + (stage.progress.is === 'done' ? 0 : uncountedMs(run, now)));
     const usage = run.plan.settings.tokenTracking && tokens > 0 ? [tokensText(tokens), costText(spend)] : [];
     return [stageName(stage.name, stage.cycle), modelLabel(run, stage), stateOf(run, stage), time, ...usage];
   });
-  const coming = stagesToCome(run).map(({ name, model, runner }) =>
-    [stageName(name, run.reworks.length), runner === 'external' ? runner : model, 'to come'].map((text) =>
-      toned('dim', text),
-    ),
-  );
+  const coming = stagesToCome(run).map(({ name, model, runner }) => {
+    const cells = [stageName(name, run.reworks.length), runner === 'external' ? runner : model, 'to come'];
+    return cells.map((text) => toned('dim', text));
+  });
   return section('Stages', table(columns, [...begun, ...coming]));
 }
 

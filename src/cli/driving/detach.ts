@@ -1,4 +1,4 @@
-// A run in a process of its own, which outlives the terminal or the Claude Code session that asked for it.
+// Work in a process of its own, which outlives the terminal or the Claude Code session that asked for it.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { errorMessage, UserError } from '../../support/errors.ts';
@@ -6,11 +6,6 @@ import { packageFile } from '../../support/package-files.ts';
 import { StoppedEarly } from '../../support/stopped.ts';
 import { exitCodeOf } from '../exit-codes.ts';
 import { type Job, performJob } from './job.ts';
-
-interface Order {
-  job: Job;
-  wait: boolean;
-}
 
 /** What a process says first: that its work is under way, and by what id, or why it is not. */
 export type Receipt = { id: string } | { error: string; stopped?: boolean };
@@ -28,11 +23,7 @@ export function spawnOwn(command: string, env = process.env): ChildProcess {
   });
 }
 
-/** Returns the run's id once it is under way. What stops it from starting is thrown here, as if it ran here. */
-export function detach(order: Order): Promise<string> {
-  return handOver('worker', order);
-}
-
+/** Returns the work's id once it is under way. What stops it from starting is thrown here, as if it ran here. */
 export async function handOver(command: string, order: object): Promise<string> {
   const worker = spawnOwn(command);
   worker.send(order);
@@ -69,13 +60,4 @@ export async function takeOrder<Ordered>(
     send({ error: errorMessage(error), stopped: error instanceof StoppedEarly });
     throw error;
   }
-}
-
-/** The hidden `worker` command. */
-export function serveDetached(): Promise<number> {
-  return takeOrder<Order>(async ({ job, wait }, begun) => {
-    const run = await performJob(job, { wait, onEvent: (_, { id }) => begun(id), onWait: ({ id }) => begun(id) });
-    begun(run.id);
-    return exitCodeOf(run);
-  });
 }

@@ -8,7 +8,7 @@ import { runJson } from '../../views/run-json.ts';
 import { exitCodeOf } from '../exit-codes.ts';
 import { type JsonFlag, show } from '../output.ts';
 import { askOnTheSpot, canAsk } from './ask.ts';
-import { detach } from './detach.ts';
+import { handOver } from './detach.ts';
 import { type Job, performJob, storeOf } from './job.ts';
 
 export interface DrivingFlags extends JsonFlag {
@@ -21,7 +21,7 @@ export async function driveFromCli(job: Job, flags: DrivingFlags): Promise<numbe
   const store = storeOf(job);
   const wait = flags.wait ?? false;
   const run = flags.detach
-    ? inspectRun(chainFolder(store, await detach({ job, wait }))).run
+    ? inspectRun(chainFolder(store, await handOver('worker', { job, wait }))).run
     : await driveHere(job, flags);
   show(flags, runJson(run, store), outcomeText(run));
   return exitCodeOf(run);

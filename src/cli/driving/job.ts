@@ -9,7 +9,9 @@ import { lacksQuota, waitForQuota } from '../../engine/wait.ts';
 import { judgeResume } from '../../pipeline/resumption.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { UserError } from '../../support/errors.ts';
+import { exitCodeOf } from '../exit-codes.ts';
 import { stoppable } from '../stoppable.ts';
+import { takeOrder } from './detach.ts';
 
 /** Plain data, so that it can be handed to a detached process. */
 export type Job = { start: StartRequest } | { resume: ResumeRequest };
@@ -46,14 +48,9 @@ async function perform(job: Job, options: JobOptions, interrupt: AbortSignal): P
   const signal = options.batch ? AbortSignal.any([interrupt, options.batch.signal]) : interrupt;
   const store = storeOf(job);
   rememberProject(store.root);
-  const engine = {
-    runners: installedRunners(store.root),
-    ...options.batch,
-    signal,
-    onEvent: options.onEvent,
-    onPreparing: options.onPreparing,
-  };
-  const waiting = { store, engine, onWait: options.onWait };
+  const { onEvent, onPreparing, onWait } = options;
+  const engine = { runners: installedRunners(store.root), ...options.batch, signal, onEvent, onPreparing };
+  const waiting = { store, engine, onWait };
   try {
     if ('resume' in job && options.wait) {
       const { run } = loadRun(chainFolder(store, job.resume.id));
@@ -67,4 +64,13 @@ async function perform(job: Job, options: JobOptions, interrupt: AbortSignal): P
       ? new UserError('The disk is full. Free some space and try again.', { cause: error })
       : error;
   }
+}
+
+/** The hidden `worker` command. */
+export function serveDetached(): Promise<number> {
+  return takeOrder<{ job: Job; wait: boolean }>(async ({ job, wait }, begun) => {
+    const run = await performJob(job, { wait, onEvent: (_, { id }) => begun(id), onWait: ({ id }) => begun(id) });
+    begun(run.id);
+    return exitCodeOf(run);
+  });
 }

@@ -60,11 +60,8 @@ async function watchForMod(): Promise<void> {
 
 async function answerHook(cli: Cli): Promise<void> {
   const { command_name, command_args, permission_mode } = (await json(process.stdin)) as Expansion;
-  const { text } = await answer(
-    { name: command_name, args: command_args, permissionMode: permission_mode },
-    cli,
-    false,
-  );
+  const slash = { name: command_name, args: command_args, permissionMode: permission_mode };
+  const { text } = await answer(slash, cli, false);
   const hookSpecificOutput = { hookEventName: 'UserPromptExpansion', suppressOriginalPrompt: true };
   write({ decision: 'block', reason: text, hookSpecificOutput });
 }

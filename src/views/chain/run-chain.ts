@@ -1,23 +1,14 @@
 import type { Rework, Run, StageRun } from '../../chain/run.ts';
-import type { FilePatch } from '../../project/git/repository.ts';
+import type { RunPatches } from '../../engine/diff.ts';
 import { findingBlocks } from '../../protocol/claims.ts';
 import { fieldsOf, listOf, textOf } from '../../support/loose.ts';
 import { count, duration, oneLine, unbroken } from '../../support/text.ts';
-import { changeItems, checkItem, coverageItems, denialItems, findingItem, notCheckedItems } from '../evidence.ts';
+import { changeItems, checkItems, denialItems, findingItem, notCheckedItems, warningItem } from '../evidence.ts';
 import { joinWords, usageWords } from '../figures.ts';
-import {
-  type Block,
-  type Document,
-  type Item,
-  list,
-  paragraph,
-  type Section,
-  section,
-  toned,
-} from '../layout/document.ts';
+import { type Block, type Document, list, paragraph, type Section, section, toned } from '../layout/document.ts';
 import { claimTally, ledgerSections } from '../ledger.ts';
 import { headline } from '../outcome.ts';
-import { readingBlocks } from '../reading.ts';
+import { readingBlocks, readingJson } from '../reading.ts';
 import { stagesSection } from '../status.ts';
 import { modelLabel, stageLabel } from '../status-line.ts';
 import { correctionItems, handoffBlocks } from './handoff.ts';
@@ -56,22 +47,21 @@ function opening(run: Run, now: number): Section {
 function story(run: Run, now: number): Document {
   const taskWasCut = oneLine(run.task, 200) !== run.task.trim();
   const cycles = [undefined, ...run.reworks].flatMap((rework, cycle) => [
-    ...(rework ? reworkSection(rework) : []),
+    ...(rework ? [reworkSection(rework)] : []),
     ...run.stages.filter((stage) => stage.cycle === cycle).flatMap((stage) => stageSection(run, stage)),
   ]);
   const answers = run.answers.map(({ stage, asked, answer }) => ({
     text: answer,
     notes: [`To ${stage}${asked && `, which asked: ${asked}`}`],
   }));
-  const watched = run.stages.filter((stage) => stage.meter.requests > 0);
+  const readings = run.stages
+    .filter((stage) => stage.meter.requests > 0)
+    .map((stage) => ({ name: stageLabel(run, stage), ...readingJson(stage.reading) }));
   return [
     ...section('Task', taskWasCut ? [paragraph(run.task.trim())] : []),
     ...stagesSection(run, now),
     ...cycles,
-    ...section(
-      'Re-discovery',
-      readingBlocks(watched.map((stage) => ({ name: stageLabel(run, stage), reading: stage.reading }))),
-    ),
+    ...section('Re-discovery', readingBlocks(readings)),
     ...section('Your answers', list(answers)),
     ...section('Refused commands', list(denialItems(run))),
   ];
@@ -83,29 +73,22 @@ function measurements(run: Run): Document {
     .toSorted((a, b) => Number(a.resolved) - Number(b.resolved) || Number(findingBlocks(b)) - Number(findingBlocks(a)));
   return [
     ...section('Changed', list(changeItems(run))),
-    ...section(
-      'Checks',
-      list([...(run.measured?.checks ?? []).map(checkItem), ...coverageItems(run.measured?.coverage)]),
-    ),
+    ...section('Checks', list(checkItems(run))),
     ...section('Findings', list(findings.map((finding) => findingItem(finding)))),
   ];
 }
 
-function reworkSection({ cycle, items, focus, note }: Rework): Document {
+function reworkSection({ cycle, items, focus, note }: Rework): Section {
   const asked = items.map(({ id, severity, description, location, resolution }) => ({
     text: `${/^[A-Z]+\d+$/.test(id) ? `${id} ` : ''}${unbroken(description)} (${severity})`,
     notes: [location, resolution && `Fix: ${resolution}`],
   }));
-  return [
-    {
-      title: toned('warn', `Rework ${cycle}`),
-      blocks: [
-        ...(note ? [paragraph(toned('accent', 'Your note: '), note)] : []),
-        ...(focus ? [paragraph(toned('accent', 'Focus: '), focus)] : []),
-        ...list(asked, 'To put right'),
-      ],
-    },
+  const blocks = [
+    ...(note ? [paragraph(toned('accent', 'Your note: '), note)] : []),
+    ...(focus ? [paragraph(toned('accent', 'Focus: '), focus)] : []),
+    ...list(asked, 'To put right'),
   ];
+  return { title: toned('warn', `Rework ${cycle}`), blocks };
 }
 
 function stageSection(run: Run, stage: StageRun): Document {
@@ -133,30 +116,27 @@ export function resultBlocks(run: Run, { result, position, cycle }: StageRun): B
   const earlier = run.stages.findLast((other) => other.position === position && other.cycle < cycle)?.result?.handoff;
   const declared = listOf(evidence.test_changes)
     .map(fieldsOf)
-    .map(({ test, reason }): Item => ({ text: textOf(test), notes: [textOf(reason)] }));
+    .map(({ test, reason }) => ({ text: textOf(test), notes: [textOf(reason)] }));
   const pointers = keyContext.map(({ path, start_line, end_line, why }) => ({
     text: `${path}${start_line ? `:${start_line}${end_line && end_line !== start_line ? `-${end_line}` : ''}` : ''}`,
     notes: [why ?? ''],
   }));
+  const corrections = correctionItems(handoff).map(({ text }) => warningItem(text));
+  const unrepaired = listOf(evidence.unrepaired).map((problem) => warningItem(textOf(problem)));
   return [
     ...handoffBlocks(handoff, { builtIn: run.plan.stages[position]?.handoff.type !== 'custom', earlier }),
     ...list(declared, 'Test changes declared'),
     ...list(pointers, 'Worth reading'),
-    ...list(correctionItems(handoff).map(flagged), 'Claimed, and measured otherwise'),
-    ...list(
-      listOf(evidence.unrepaired).map((problem) => flagged({ text: textOf(problem) })),
-      'Not put right when asked',
-    ),
+    ...list(corrections, 'Claimed, and measured otherwise'),
+    ...list(unrepaired, 'Not put right when asked'),
   ];
 }
 
-function flagged(item: Item): Item {
-  return { ...item, mark: toned('warn', '!') };
-}
-
-export function diffSections(patches: readonly FilePatch[]): Document {
-  if (patches.length === 0) return section('Diff', [paragraph('The run changed no file.')]);
-  return patches.map(({ path, binary, added, removed, text }) => ({
+export function diffSections(diff: RunPatches | undefined): Document {
+  if (diff === undefined) return [];
+  if ('whyNot' in diff) return section('Diff', [paragraph(diff.whyNot)]);
+  if (diff.patches.length === 0) return section('Diff', [paragraph('The run changed no file.')]);
+  return diff.patches.map(({ path, binary, added, removed, text }) => ({
     title: [oneLine(path), toned('dim', binary ? '' : ` · +${added} -${removed}`)],
     blocks: [
       text === ''

@@ -4,7 +4,7 @@ import type { Run, SelfReport } from '../../chain/run.ts';
 import { textOf } from '../../support/loose.ts';
 import { count, oneLine } from '../../support/text.ts';
 import { joinWords } from '../figures.ts';
-import { type Document, list, paragraph, section, table, toned } from '../layout/document.ts';
+import { type Document, figureColumns, list, paragraph, section, table, toned } from '../layout/document.ts';
 import { handoffBlocks } from './handoff.ts';
 
 const CAVEAT = "A NeuralRelay 1.2 chain: tests, claims and tokens are all the agents' own word. Nothing was verified.";
@@ -33,11 +33,7 @@ export function selfReportedOverview(run: Run, report: SelfReport): Document {
     tokens !== null && `${tokensText(tokens)} tokens, self-reported`,
   ]);
   const tokenTexts = stageTokens.map((used) => (used === null ? '' : tokensText(used)));
-  const columns = [
-    { title: 'Agent' },
-    { title: 'Handoff' },
-    ...(tokenTexts.some(Boolean) ? [{ title: 'Self-reported tokens', figures: true }] : []),
-  ];
+  const columns = ['Agent', 'Handoff', ...(tokenTexts.some(Boolean) ? figureColumns('Self-reported tokens') : [])];
   const rows = run.stages.map(({ agent, result }, index) => [
     agent,
     oneLine(textOf(result?.handoff.handoff_type)),
@@ -45,7 +41,7 @@ export function selfReportedOverview(run: Run, report: SelfReport): Document {
   ]);
   return [
     ...section(`Chain ${run.id}: ${report.status.replace('_', ' ')}`, [
-      ...(run.task ? [paragraph(oneLine(run.task, 220))] : []),
+      run.task && paragraph(oneLine(run.task, 220)),
       paragraph(toned('dim', facts)),
       paragraph(toned('warn', CAVEAT)),
     ]),
@@ -55,7 +51,7 @@ export function selfReportedOverview(run: Run, report: SelfReport): Document {
 }
 
 export function unreadableSection({ unreadable }: SelfReport): Document {
-  return section('Files that could not be read', list(unreadable.map((text) => ({ text }))));
+  return section('Files that could not be read', list(unreadable));
 }
 
 /** The same names as a measured run's JSON, where there is anything to put in them. */

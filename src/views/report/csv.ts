@@ -23,13 +23,7 @@ const COST_COLUMNS: Columns<{ cost: Cost | null }> = {
 const RUN_COLUMNS: Columns<RunSummary> = {
   id: (run) => run.id,
   started_utc: (run) => timeCell(run.started_at),
-  title: (run) => run.title,
-  status: (run) => run.status,
-  reason_code: (run) => run.reason_code,
-  command: (run) => run.command,
-  pipeline: (run) => run.pipeline,
-  complexity: (run) => run.complexity,
-  verdict: (run) => run.verdict,
+  ...copied('title', 'status', 'reason_code', 'command', 'pipeline', 'complexity', 'verdict'),
   ...Object.fromEntries(SCORES.map((name) => [name, (run: RunSummary) => run.scores[name]])),
   rework_cycles: (run) => run.rework_cycles,
   duration_s: (run) => secondsCell(run.duration_ms),
@@ -40,8 +34,7 @@ const RUN_COLUMNS: Columns<RunSummary> = {
   repairs: measuredSum((run) => run.stages.map((stage) => stage.repairs)),
   claims_checked: measuredSum((run) => run.stages.map((stage) => stage.claims_checked)),
   claims_contradicted: measuredSum((run) => run.stages.map((stage) => stage.claims_contradicted)),
-  self_reported: (run) => run.self_reported,
-  self_reported_tokens: (run) => run.self_reported_tokens,
+  ...copied('self_reported', 'self_reported_tokens'),
 };
 
 const STAGE_COLUMNS: Columns<StageSummary & { run: RunSummary }> = {
@@ -49,18 +42,12 @@ const STAGE_COLUMNS: Columns<StageSummary & { run: RunSummary }> = {
   run_status: ({ run }) => run.status,
   complexity: ({ run }) => run.complexity,
   stage: (stage) => stage.name,
-  cycle: (stage) => stage.cycle,
-  agent: (stage) => stage.agent,
-  role: (stage) => stage.role,
-  model: (stage) => stage.model,
-  runner: (stage) => stage.runner,
+  ...copied('cycle', 'agent', 'role', 'model', 'runner'),
   started_utc: (stage) => timeCell(stage.started_at),
   duration_s: (stage) => secondsCell(stage.duration_ms),
   finished: (stage) => stage.finished,
   ...COST_COLUMNS,
-  repairs: (stage) => stage.repairs,
-  claims_checked: (stage) => stage.claims_checked,
-  claims_contradicted: (stage) => stage.claims_contradicted,
+  ...copied('repairs', 'claims_checked', 'claims_contradicted'),
   beliefs_held: ({ beliefs }) => sum(CONFIDENCES.map((level) => beliefs[level].held)),
   beliefs_falsified: ({ beliefs }) => sum(CONFIDENCES.map((level) => beliefs[level].falsified)),
   bytes_read: ({ reading }) => reading?.bytes,
@@ -83,6 +70,11 @@ function csvLines<Row>(columns: Columns<Row>, rows: readonly Row[]): string {
     rows.map((row) => Object.values(columns).map((cell) => cell(row))),
     { record_delimiter: 'windows', escape_formulas: true, quoted_match: ';', cast: { boolean: String } },
   );
+}
+
+/** Columns that are fields of the row, by the same names. */
+function copied<Name extends string>(...names: Name[]): Columns<Record<Name, Cell>> {
+  return Object.fromEntries(names.map((name) => [name, (row) => row[name]]));
 }
 
 function measuredSum(parts: (run: RunSummary) => number[]): (run: RunSummary) => Cell {

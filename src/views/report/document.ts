@@ -30,12 +30,7 @@ export function reportDocument(report: Report, since: string | null): Document {
       ...nextSection([suggest('start "TASK"', 'run a task')]),
     ];
   }
-  const reading = report.reading
-    .filter(({ bytes }) => bytes > 0)
-    .map(({ name, bytes, in_brief, read_earlier }) => ({
-      name,
-      reading: { bytes, inBrief: in_brief, readEarlier: read_earlier },
-    }));
+  const reading = report.reading.filter(({ bytes }) => bytes > 0);
   const measured = [
     ...section(`${count(report.runs, 'run')}${period}`, outcomeBlocks(report)),
     ...costSections(report),

@@ -9,7 +9,7 @@ const DISPOSABLE =
   /^(__pycache__|\..*cache|\.(turbo|nx|gradle|idea|nyc_output|hypothesis|claude|git)|target|coverage|htmlcov|tmp|logs?)$|\.(pyc|log|tsbuildinfo)$/;
 const CACHE_AMONG_MODULES = /node_modules[\\/]\.(cache|vite[^\\/]*|tmp)$/;
 const BUILT =
-  /(^|\/)(dist|build|out|lib|esm?|cjs|_*generated_*|\.svelte-kit|\.nuxt)\/$|\.(so|pyd|node)$|(^|\/)_version\.py$/;
+  /(^|\/)(dist|build|out|lib|esm?|cjs|_*generated_*|staticfiles|\.svelte-kit|\.nuxt)\/$|\.(so|pyd|node)$|(^|\/)_version\.py$/;
 
 /** Past these, the rest of the ignored files are left behind, and tests that need them cannot be judged in a copy. */
 const MAX_COPIED_BYTES = 200 * 1024 * 1024;

@@ -1,6 +1,6 @@
 // The claims and the measured results, as an agent is told them.
 import type { Run } from '../chain/run.ts';
-import { type Claim, coverKey, type Finding, findingBlocks } from '../protocol/claims.ts';
+import { type Claim, coverKey, type Finding, findingBlocks, findingKey } from '../protocol/claims.ts';
 import { type CheckSummary, type TestResult, testId } from '../protocol/evidence.ts';
 import { clip, listSome, unbroken } from '../support/text.ts';
 import { bullets, fenced, headed } from './markup.ts';
@@ -17,7 +17,7 @@ interface Evidence {
 
 function claimLine(claim: Claim, { findings, tests }: Evidence): string {
   const grade = claim.confidence ? `${claim.confidence} confidence` : claim.severity;
-  const covered = findings.filter((finding) => claim.covers?.includes(coverKey(finding)));
+  const covered = findings.filter((finding) => claim.covers?.includes(coverKey(finding))).map(findingKey);
   const parts = [
     `${claim.id}${grade ? ` (${grade})` : ''} ${claim.text}`,
     claim.kind !== 'T' && claim.location && `at ${claim.location}`,
@@ -26,11 +26,7 @@ function claimLine(claim: Claim, { findings, tests }: Evidence): string {
       !(claim.kind === 'P' && claim.judgement) &&
       `${claim.kind === 'P' ? 'evidence' : 'counterexample'}: ${claim.detail}`,
     claim.fix && claim.status !== 'pass' && `suggested fix: ${claim.fix}`,
-    covered.length > 0 &&
-      `covers: ${listSome(
-        covered.map(({ code, subject }) => `${code} ${subject}`),
-        20,
-      )}`,
+    covered.length > 0 && `covers: ${listSome(covered, 20)}`,
     standing(claim, tests),
     claim.reply && `the developer answers ${claim.reply.status}: ${claim.reply.note ?? 'no note'}`,
   ];
@@ -71,28 +67,21 @@ function checkLine({ check, outcome, counts }: CheckSummary): string {
   return `${check.name} (\`${check.run}\`): ${outcome.replace('_', ' ')}${tally}`;
 }
 
+function findingLine(finding: Finding): string {
+  const effect = findingBlocks(finding) ? 'blocks' : 'informs';
+  const mark = finding.declaredAs ? `declared as ${finding.declaredAs}` : effect;
+  return `${finding.code} (${mark}) ${unbroken(finding.subject)}\n  ${clip(finding.message, 400).replaceAll('\n', '\n  ')}`;
+}
+
 export function resultsSection(run: Run): string {
-  const standingFindings = run.findings.filter((finding) => !finding.resolved);
-  const old = standingFindings.filter((finding) => finding.code === 'test_already_failing');
-  const listed = standingFindings
-    .filter((finding) => !old.includes(finding))
+  const open = run.findings.filter((finding) => !finding.resolved);
+  const old = open.filter(({ code }) => code === 'test_already_failing').map(({ subject }) => subject);
+  const listed = open
+    .filter(({ code }) => code !== 'test_already_failing')
     .toSorted((a, b) => Number(findingBlocks(b)) - Number(findingBlocks(a)));
-  const lines = listed.slice(0, MAX_FINDINGS).map((finding) => {
-    const mark = finding.declaredAs
-      ? `declared as ${finding.declaredAs}`
-      : findingBlocks(finding)
-        ? 'blocks'
-        : 'informs';
-    return `${finding.code} (${mark}) ${unbroken(finding.subject)}\n  ${clip(finding.message, 400).replaceAll('\n', '\n  ')}`;
-  });
+  const lines = listed.slice(0, MAX_FINDINGS).map(findingLine);
   if (listed.length > MAX_FINDINGS) lines.push(`and ${listed.length - MAX_FINDINGS} more`);
-  if (old.length > 0)
-    lines.push(
-      `Red before this run: ${listSome(
-        old.map((finding) => finding.subject),
-        10,
-      )}`,
-    );
+  if (old.length > 0) lines.push(`Red before this run: ${listSome(old, 10)}`);
   return headed(
     'Measured on the tree as it is now',
     bullets((run.measured?.checks ?? []).map(checkLine)),

@@ -1,6 +1,8 @@
+// What one message may use: money, turns and time.
 import { runUsage } from '../chain/queries.ts';
 import type { Reason, Run, StageRun } from '../chain/run.ts';
 import type { Message } from '../protocol/conversation.ts';
+import { DEFAULT_CHECK_TIMEOUT_MS } from '../protocol/plan.ts';
 import { dollars } from '../protocol/prices.ts';
 import { stageAt } from '../protocol/roles.ts';
 import { remainingUsd, routeFrom } from './routing/situation.ts';
@@ -9,6 +11,9 @@ import { remainingUsd, routeFrom } from './routing/situation.ts';
 const LEAST_SHARE = 0.5;
 /** The client is told its limit to six places, so it may stop this much short of it. */
 export const ROUNDING_USD = 1e-6;
+const MINUTE = 60_000;
+/** Enough to submit, and to correct a slip in the submission. */
+const WRAP_UP_TURNS = 3;
 
 /** Set where the stage at `position` may not be sent anything more. */
 export function budgetReason(run: Run, position: number, ceilingUsd = Number.POSITIVE_INFINITY): Reason | undefined {
@@ -36,4 +41,23 @@ export function spendLimit(run: Run, stage: StageRun, message: Message): number 
   const later = routeFrom(run, stage.position).slice(1);
   const reserve = later.reduce((sum, { estimate }) => sum + (estimate?.lowUsd ?? 0), 0);
   return Math.max(remaining - reserve, remaining * LEAST_SHARE);
+}
+
+export interface Allowance {
+  maxTurns: number;
+  timeMs: number;
+  commandTimeout: { usualMs: number; maxMs: number };
+}
+
+/** How many turns and how much time an agent gets for one message. */
+export function allowanceFor(run: Run, stage: StageRun, message: Message): Allowance {
+  const { stageTimeoutMs } = run.plan.settings;
+  const checks = run.measured?.checks ?? [];
+  const maxMs = Math.max(DEFAULT_CHECK_TIMEOUT_MS, ...checks.map(({ check }) => check.timeoutMs));
+  // A server started in the foreground is cut off soon, and the project's own slow suite is not.
+  const usualMs = Math.min(maxMs, Math.max(2 * MINUTE, ...checks.map(({ durationMs }) => Math.ceil(3 * durationMs))));
+  // A stage that has run out of time still needs some, to hand off and to repair that handoff.
+  const timeMs = Math.max(stageTimeoutMs - stage.allowance.agentMs, Math.min(stageTimeoutMs, 5 * MINUTE));
+  const maxTurns = message.kind === 'wrap_up' ? WRAP_UP_TURNS : stageAt(run.plan.stages, stage.position).maxTurns;
+  return { maxTurns, timeMs, commandTimeout: { usualMs, maxMs } };
 }

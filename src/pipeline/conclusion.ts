@@ -19,17 +19,17 @@ export function conclude(run: Run): Step {
   const items = openItems(run, review?.approves === false);
   if (run.requestedRework !== null) return { do: 'rework', rework: newRework(run, items, run.requestedRework) };
   const lack = endWithoutEvidence(run);
-  if (lack) {
-    // Only what the change caused, or the task asks for, is the developer's to mend.
-    const mendable = run.findings.some((finding) => finding.measured && findingBlocks(finding));
-    if (mendable && !whyNoRework(run, items)) return { do: 'rework', rework: newRework(run, items) };
-    return { do: 'halt', status: 'needs_attention', reason: lack };
-  }
-  if (items.length === 0 && review?.approves !== false) {
+  if (!lack && items.length === 0 && review?.approves !== false)
     return { do: 'halt', status: review ? 'approved' : 'passed', reason: null };
-  }
-  const reason = whyNoRework(run, items);
-  return reason ? { do: 'halt', status: 'needs_attention', reason } : { do: 'rework', rework: newRework(run, items) };
+  // Only what the change caused, or the task asks for, is the developer's to mend.
+  const reason = lack && !isRed(run) ? lack : whyNoRework(run, items);
+  if (reason) return { do: 'halt', status: 'needs_attention', reason: lack ?? reason };
+  return { do: 'rework', rework: newRework(run, items) };
+}
+
+/** Whether something that the checks showed blocks the run. */
+export function isRed({ findings }: Run): boolean {
+  return findings.some((finding) => finding.measured && findingBlocks(finding));
 }
 
 function openItems(run: Run, reviewObjects: boolean): ReworkItem[] {

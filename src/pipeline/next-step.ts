@@ -1,12 +1,11 @@
 import { currentStage } from '../chain/queries.ts';
 import type { Continuation, HaltStatus, Reason, Rework, Run, StageRun } from '../chain/run.ts';
-import { findingBlocks } from '../protocol/claims.ts';
 import type { Message } from '../protocol/conversation.ts';
 import type { Stage } from '../protocol/plan.ts';
 import { judges, mayWrite, roleAt, rolesOf, stageAt } from '../protocol/roles.ts';
 import { readSubmission } from '../protocol/submission.ts';
 import { budgetReason } from './budget.ts';
-import { conclude } from './conclusion.ts';
+import { conclude, isRed } from './conclusion.ts';
 import { chooseContinuation } from './continuation.ts';
 import { nextPosition } from './next-position.ts';
 import { endWithoutEvidence } from './no-evidence.ts';
@@ -107,7 +106,6 @@ function measureFirst(run: Run, upcoming: number): Step | undefined {
   const whole = run.measured === null || beforeLastJudge || !rest.some(mayWrite);
   const current = run.measured?.treeAfter === run.tree && (run.measured.whole || !whole);
   // Installing a package can put a failure right in the same tree. A check whose inputs are unchanged is not run again.
-  const isRed = run.findings.some((finding) => finding.measured && findingBlocks(finding));
-  const mayBeMended = run.unseenChanges && (isRed || endWithoutEvidence(run) !== undefined);
+  const mayBeMended = run.unseenChanges && (isRed(run) || endWithoutEvidence(run) !== undefined);
   return current && !mayBeMended ? undefined : { do: 'measure', whole };
 }

@@ -1,10 +1,9 @@
 // A run does not begin, and does not succeed, without tests that pass. This says so, with the cause.
 import type { Reason, Run } from '../chain/run.ts';
 import type { CheckSummary, MeasurementSummary } from '../protocol/evidence.ts';
-import { failedBeforeTests, type Proof, proofOf } from '../protocol/proof.ts';
+import { failedBeforeTests, proofOf } from '../protocol/proof.ts';
+import { unique } from '../support/collections.ts';
 import { count, duration, listSome, oneLine } from '../support/text.ts';
-
-type Lacking = Extract<Proof, { is: 'lacking' }>;
 
 const NOT_BEGUN = 'A run could verify nothing.';
 const OR_MEND_IT = 'If the task is to mend that, say so in it ("fix the failing tests"), or start it with --fix-tests.';
@@ -16,8 +15,8 @@ export function baseWithoutEvidence(base: MeasurementSummary): Reason | undefine
   const opening = base.checks.some((one) => one.counts?.passed && !proof.suites.includes(one))
     ? 'A run could verify nothing in a part of the project.'
     : NOT_BEGUN;
-  const advice = proof.suites.length === 0 ? [NAME_A_CHECK] : [...new Set(proof.suites.map(adviceFor))];
-  return reasonFor(proof, [[opening, ...causes(proof, base)].join(' '), ...advice, OR_MEND_IT]);
+  const advice = proof.suites.length === 0 ? [NAME_A_CHECK] : unique(proof.suites.map(adviceFor));
+  return reasonFor(proof.suites, [[opening, ...causes(proof.suites, base)].join(' '), ...advice, OR_MEND_IT]);
 }
 
 /** Whether an error, of which only the text came from another process, is that refusal. */
@@ -30,15 +29,15 @@ export function endWithoutEvidence({ measured, baseline, findings }: Run): Reaso
   if (measured === null || baseline === null) return undefined;
   const proof = proofOf(measured, baseline);
   if (proof.is === 'lacking')
-    return reasonFor(proof, ['The change is not verified by the tests.', ...causes(proof, baseline)]);
+    return reasonFor(proof.suites, ['The change is not verified by the tests.', ...causes(proof.suites, baseline)]);
   const notRun = findings.filter(({ code, resolved }) => code === 'test_not_run' && !resolved);
   if (notRun.length === 0) return undefined;
   const suites = measured.checks.filter(({ check }) => notRun.some(({ subject }) => subject === check.name));
   const lines = ['The change is not verified by all of the tests.', ...notRun.map(({ message }) => message)];
-  return reasonFor({ is: 'lacking', suites }, lines);
+  return reasonFor(suites, lines);
 }
 
-function reasonFor({ suites }: Lacking, lines: string[]): Reason {
+function reasonFor(suites: readonly CheckSummary[], lines: string[]): Reason {
   const outputs = suites.flatMap(({ check, lastLines }) =>
     lastLines ? `$ ${oneLine(check.run, 200)}\n${lastLines}` : [],
   );
@@ -49,7 +48,7 @@ function reasonFor({ suites }: Lacking, lines: string[]): Reason {
   };
 }
 
-function causes({ suites }: Lacking, base: MeasurementSummary): string[] {
+function causes(suites: readonly CheckSummary[], base: MeasurementSummary): string[] {
   return suites.length > 0 ? suites.map(lackOf) : [unrunTests(base)];
 }
 

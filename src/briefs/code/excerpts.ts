@@ -43,7 +43,7 @@ export function overlapping(definitions: readonly Definition[], { start, end }: 
 }
 
 /** The function that holds these lines, and the head of each class or suite around it. A window where there is none. */
-export async function enclosing(file: SourceFile, range: LineRange, longest = LONGEST_FUNCTION): Promise<Excerpt[]> {
+export async function enclosing({ file, ...range }: Excerpt, longest = LONGEST_FUNCTION): Promise<Excerpt[]> {
   const around = overlapping(await file.definitions(), range);
   const fitting = around.filter(({ kind, start, end }) => kind !== 'type' && end - start < longest);
   // Suites hold many tests, so of nested blocks the innermost is the one meant.
@@ -56,7 +56,7 @@ export async function enclosing(file: SourceFile, range: LineRange, longest = LO
 }
 
 export async function enclosingHunks(changed: readonly MarkedFile[]): Promise<Excerpt[]> {
-  const each = changed.flatMap(({ file, marks }) => marks.hunks.map((hunk) => enclosing(file, hunk)));
+  const each = changed.flatMap(({ file, marks }) => marks.hunks.map((hunk) => enclosing({ ...hunk, file })));
   return (await Promise.all(each)).flat();
 }
 
@@ -75,8 +75,8 @@ export async function namedIn(sources: Sources, texts: readonly string[]): Promi
   ]);
   const each = places.map(async ([, path = '', start, end]) => {
     const file = await sources.open(path.replace(/^\.\//, ''));
-    const range = { start: Number(start), end: Number(end ?? start) };
-    return file ? [{ file, ...range }, ...(await enclosing(file, range))] : [];
+    const place = file && { file, start: Number(start), end: Number(end ?? start) };
+    return place ? [place, ...(await enclosing(place))] : [];
   });
   return (await Promise.all(each)).flat();
 }

@@ -3,7 +3,7 @@
 import { extname } from 'node:path';
 import { isCode } from '../../project/files.ts';
 import { literally } from '../../support/regexp.ts';
-import { type Excerpt, enclosing, type MarkedFile, overlapping } from './excerpts.ts';
+import { type Excerpt, enclosing, lineAt, type MarkedFile, overlapping } from './excerpts.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
 /** A name that is called in more places than this is too common for its callers to say anything. */
@@ -31,7 +31,7 @@ async function openMentioning(
   // The changed files first, and then those nearest to them.
   const nearness = (path: string): number => Math.max(...own.map((near) => sharedStart(path, near)));
   const nearest = others.toSorted((a, b) => nearness(b) - nearness(a)).slice(0, MOST_FILES);
-  return (await Promise.all(nearest.map((path) => sources.open(path)))).filter((file) => file !== undefined);
+  return sources.openAll(nearest);
 }
 
 export function sharedStart(a: string, b: string): number {
@@ -55,13 +55,11 @@ export async function callers(sources: Sources, changed: readonly MarkedFile[]):
   const sites = names.flatMap((name) => {
     const call = new RegExp(`(?<![\\w$]|(def|fn|func|function) )${literally(name)}\\(`);
     const found = files.flatMap((file) =>
-      file.lines.flatMap((text, at) => (call.test(text) && !COMMENT.test(text) ? [{ file, line: at + 1 }] : [])),
+      file.lines.flatMap((text, at) => (call.test(text) && !COMMENT.test(text) ? [lineAt(file, at + 1)] : [])),
     );
     return found.length > MOST_CALL_SITES ? [] : found;
   });
-  return (
-    await Promise.all(sites.map(({ file, line }) => enclosing(file, { start: line, end: line }, LONGEST_CALLER)))
-  ).flat();
+  return (await Promise.all(sites.map((site) => enclosing(site, LONGEST_CALLER)))).flat();
 }
 
 /** The project's own functions that the added lines call, shortest first, where only one has that name. */
@@ -81,11 +79,9 @@ export async function callees(sources: Sources, changed: readonly MarkedFile[]):
     files.map(async (file) => (await file.definitions()).map((definition) => ({ ...definition, file }))),
   );
   const called = defined.flat().filter(({ kind, name }) => kind === 'function' && names.includes(name));
+  const isOnly = (name: string): boolean => called.filter((other) => other.name === name).length === 1;
   return called
-    .filter(
-      ({ name, head, end }) =>
-        end - head < LONGEST_CALLEE && called.filter((other) => other.name === name).length === 1,
-    )
+    .filter(({ name, head, end }) => end - head < LONGEST_CALLEE && isOnly(name))
     .map(({ file, head, end }) => ({ file, start: head, end }))
     .toSorted((a, b) => a.end - a.start - (b.end - b.start));
 }

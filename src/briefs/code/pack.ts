@@ -3,7 +3,7 @@
 import type { Marks } from '../../project/hunks.ts';
 import type { LineRange } from '../../protocol/evidence.ts';
 import { clip } from '../../support/text.ts';
-import type { Excerpt } from './excerpts.ts';
+import type { Excerpt, MarkedFile } from './excerpts.ts';
 import type { SourceFile } from './sources.ts';
 
 const PIECE_LINES = 120;
@@ -19,19 +19,20 @@ export interface Packed {
   leftOut: string[];
 }
 
-/** `excerpts` come most wanted first. `marks` are the change, by path. */
-export function pack(excerpts: readonly Excerpt[], marks: ReadonlyMap<string, Marks>, budgetBytes: number): Packed {
+/** `excerpts` come most wanted first. */
+export function pack(excerpts: readonly Excerpt[], changed: readonly MarkedFile[], budgetBytes: number): Packed {
+  const marks = new Map(changed.map((one) => [one.file, one.marks]));
   const shown = new Map<SourceFile, Set<number>>();
   const wanted = new Map<SourceFile, Set<number>>();
   let room = budgetBytes;
   for (const { file, start, end } of excerpts.flatMap(inPieces)) {
-    const has = shown.get(file) ?? new Set<number>();
-    const lines = numbers({ start, end }).filter((line) => !has.has(line));
-    const cost = lines.reduce(
-      (sum, line) => sum + Buffer.byteLength(written(file, line, marks.get(file.path))) + 1,
-      has.size > 0 ? 0 : file.path.length + 20,
-    );
+    const lines = numbers({ start, end }).filter((line) => !shown.get(file)?.has(line));
     if (lines.length === 0) continue;
+    const heading = shown.has(file) ? 0 : file.path.length + 20;
+    const cost = lines.reduce(
+      (sum, line) => sum + Buffer.byteLength(written(file, line, marks.get(file))) + 1,
+      heading,
+    );
     // After a piece that did not fit, a shorter one from further on would only be a scrap.
     const fits = cost <= room && !wanted.get(file)?.has(start - 1);
     const into = fits ? shown : wanted;
@@ -41,16 +42,12 @@ export function pack(excerpts: readonly Excerpt[], marks: ReadonlyMap<string, Ma
     if (fits) room -= cost;
   }
   const leftOut = [...wanted].flatMap(([file, lines]) => {
-    const missing = ranges(
-      [...lines].filter((line) => !shown.get(file)?.has(line)),
-      0,
-    ).filter(({ start, end }) => end > start);
+    const unshown = [...lines].filter((line) => !shown.get(file)?.has(line));
+    const missing = ranges(unshown, 0).filter(({ start, end }) => end > start);
     return missing.length > 0 ? [`${file.path}:${missing.map(({ start, end }) => `${start}-${end}`).join(',')}`] : [];
   });
-  return {
-    text: [...shown].map(([file, lines]) => writeFile(file, [...lines], marks.get(file.path))).join('\n'),
-    leftOut,
-  };
+  const text = [...shown].map(([file, lines]) => writeFile(file, [...lines], marks.get(file))).join('\n');
+  return { text, leftOut };
 }
 
 /** So that an excerpt which does not fit is shown in part. */

@@ -1,29 +1,19 @@
 import { changeOf, roleOf, workOf } from '../../chain/queries.ts';
-import type { Run, StageRun } from '../../chain/run.ts';
-import type { Repository } from '../../project/git/repository.ts';
 import { readPatch } from '../../project/hunks.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
 import type { MeasuredTest } from '../../protocol/evidence.ts';
 import { judges } from '../../protocol/roles.ts';
 import { changeType, type FileChange } from '../../protocol/tree.ts';
+import { unique } from '../../support/collections.ts';
 import { listSome, oneLine, unbroken } from '../../support/text.ts';
 import { fenced, headed, joinSections } from '../markup.ts';
 import type { MarkedFile } from './excerpts.ts';
 import { pack } from './pack.ts';
-import { BUDGETS, selectCode } from './selection.ts';
-import { sourcesOf } from './sources.ts';
+import { BUDGETS, type CodeRequest, selectCode } from './selection.ts';
+import { Sources } from './sources.ts';
 
 const MOST_NAMED = 40;
 const MOST_OLD_TITLES = 10;
-
-export interface CodeRequest {
-  run: Run;
-  stage: StageRun;
-  repository: Repository;
-  tests: readonly MeasuredTest[];
-  /** Set for a conversation that goes on from an earlier cycle, and already has its own edits in view. */
-  continued: boolean;
-}
 
 /** The change and the code around it, as far as the role's budget goes. What is left out is named. */
 export async function codeSection(request: CodeRequest): Promise<string> {
@@ -31,21 +21,18 @@ export async function codeSection(request: CodeRequest): Promise<string> {
   const { changes, legend } = changeFor(request);
   const secrets = await secretsOf(run.worktree?.root ?? repository.root);
   const mask = (text: string): string => secrets.mask(text, '[redacted]');
-  const sources = sourcesOf(run, repository, mask);
+  const sources = new Sources(run, repository, await repository.list(run.tree), mask);
   const patches = await repository.patch(changes, { context: 0 });
   const opened = await Promise.all(
     patches.map(async ({ path, text }) => ({ file: await sources.open(path), marks: readPatch(mask(text)).marks })),
   );
   const changed = opened.filter((one): one is MarkedFile => one.file !== undefined && one.file.lines.length > 0);
 
-  const excerpts = await selectCode({ run, stage, sources, changed, tests });
-  const packed = pack(
-    excerpts,
-    new Map(changed.map(({ file, marks }) => [file.path, marks])),
-    BUDGETS[roleOf(run, stage)],
-  );
-  const visible = ({ path }: FileChange): boolean => packed.text.includes(`=== ${path} (`);
-  const unshown = changeOf(run).filter((change) => !visible(change));
+  const role = roleOf(run, stage);
+  const packed = pack(await selectCode({ ...request, sources, changed }), changed, BUDGETS[role]);
+  const unshown = changeOf(run)
+    .filter(({ path }) => !packed.text.includes(`=== ${path} (`))
+    .map((change) => `${change.path} (${changeType(change)})`);
   const line = (label: string, items: string[]): string | false =>
     items.length > 0 && `${label}: ${oneLine(listSome(items, MOST_NAMED))}`;
   const code = headed(
@@ -53,16 +40,11 @@ export async function codeSection(request: CodeRequest): Promise<string> {
     packed.text !== '' &&
       `As it is now, so there is no need to read these lines again. Each is its number, \`|\`, and its exact text.${changed.length > 0 ? legend : ''}`,
     packed.text !== '' && fenced(packed.text),
-    line(
-      'Also changed in this run, not shown',
-      unshown.map((change) => `${change.path} (${changeType(change)})`),
-    ),
+    line('Also changed in this run, not shown', unshown),
     line('Left out for length', packed.leftOut),
   );
-  return joinSections([
-    code,
-    ['tester', 'reviewer'].includes(roleOf(run, stage)) && titlesSection(changed, tests, packed.text),
-  ]).trimEnd();
+  const titles = ['tester', 'reviewer'].includes(role) && titlesSection(changed, tests, packed.text);
+  return joinSections([code, titles]).trimEnd();
 }
 
 function changeFor({ run, stage, continued }: CodeRequest): { changes: FileChange[]; legend: string } {
@@ -87,9 +69,7 @@ function titlesSection(changed: readonly MarkedFile[], tests: readonly MeasuredT
   const lines = changed.flatMap(({ file: { path } }) => {
     const titles = (isNew: boolean): string[] => {
       const own = tests.filter((test) => test.file === path && (test.atBase === null) === isNew);
-      return [...new Set(own.map(({ title }) => title.replace(/\[.*\]$/s, '')))].filter(
-        (title) => !isShown(title, shown),
-      );
+      return unique(own.map(({ title }) => title.replace(/\[.*\]$/s, ''))).filter((title) => !isShown(title, shown));
     };
     const [added, old] = [titles(true), titles(false)];
     return [

@@ -2,6 +2,7 @@
 import { handoffsOf, latestResults, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
 import { isCode } from '../../project/files.ts';
+import type { Repository } from '../../project/git/repository.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import type { Role } from '../../protocol/roles.ts';
 import {
@@ -17,7 +18,7 @@ import {
 } from './excerpts.ts';
 import { callees, callers } from './neighbours.ts';
 import type { Sources } from './sources.ts';
-import { asModel, firstAdded, helpers, neighbouringTest, testBodies } from './tests.ts';
+import { asModel, firstTest, neighbouringTest, testBodies, withHelpers } from './tests.ts';
 
 /** Bytes of code. The whole brief is in view at every request, so what is not read is paid for again each time. */
 export const BUDGETS: Record<Role, number> = {
@@ -34,13 +35,19 @@ const MOST_FAILING_TESTS = 10;
 /** A longer read was a search, and the reader's own pointers say what it found. */
 const LONGEST_READ = 150;
 
-export interface Scene {
+export interface CodeRequest {
   run: Run;
   stage: StageRun;
+  repository: Repository;
+  tests: readonly MeasuredTest[];
+  /** Set for a conversation that goes on from an earlier cycle, and already has its own edits in view. */
+  continued: boolean;
+}
+
+interface Scene extends CodeRequest {
   sources: Sources;
   /** What this stage is to see as the change: all of it, or for a judge in rework, this cycle's part. */
   changed: MarkedFile[];
-  tests: readonly MeasuredTest[];
 }
 
 type Choice = Excerpt[] | Promise<Excerpt[]>;
@@ -57,6 +64,8 @@ async function choices(scene: Scene): Promise<Choice[]> {
   const role = roleOf(run, stage);
   const reworked =
     stage.cycle > 0 ? namedIn(sources, run.reworks.at(-1)?.items.map((item) => item.location) ?? []) : [];
+  const urgent = (): Choice[] => [hunks(source), failing(scene), reworked];
+  const neighbours = (): Choice[] => [callees(sources, code), callers(sources, code)];
 
   if (role === 'developer' && stage.cycle > 0)
     return [failing(scene), reworked, hunks(source), enclosingHunks(code), hunks(tests)];
@@ -74,27 +83,15 @@ async function choices(scene: Scene): Promise<Choice[]> {
       ];
     }
     case 'tester':
-      return [
-        hunks(source),
-        failing(scene),
-        reworked,
-        testKit(scene, tests),
-        enclosingHunks(code),
-        pointers(scene),
-        callees(sources, code),
-        callers(sources, code),
-      ];
+      return [...urgent(), testKit(scene, tests), enclosingHunks(code), pointers(scene), ...neighbours()];
     case 'reviewer':
       return [
-        hunks(source),
-        failing(scene),
-        reworked,
+        ...urgent(),
         enclosingHunks(code),
         pointers(scene),
         cited(scene),
         editsOfOldTests(tests),
-        callees(sources, code),
-        callers(sources, code),
+        ...neighbours(),
       ];
     case 'auditor':
       return [hunks(source), reworked, enclosingHunks(code), callers(sources, code), callees(sources, code)];
@@ -144,13 +141,10 @@ async function pointers(scene: Scene): Promise<Excerpt[]> {
   const earlier = before(scene);
   const developer = earlier.findLastIndex((other) => roleOf(run, other) === 'developer');
   const speakers = earlier.slice(Math.max(0, developer)).toReversed();
-  const given = speakers.flatMap((other) =>
-    stillHold(
-      run,
-      other,
-      other.result.keyContext.map(({ path, start_line, end_line }) => ({ path, start: start_line, end: end_line })),
-    ),
-  );
+  const given = speakers.flatMap((other) => {
+    const keys = other.result.keyContext.map(({ path, start_line: start, end_line: end }) => ({ path, start, end }));
+    return stillHold(run, other, keys);
+  });
   const focus = speakers
     .map((other) => other.result.handoff.recommended_focus_for_reviewer)
     .filter((text) => typeof text === 'string');
@@ -183,13 +177,12 @@ async function reads(scene: Scene): Promise<Excerpt[]> {
 }
 
 /** For each file that is to change: all of it where it is short, else its imports, and its outline if nothing points into it. */
-async function outlines(scene: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
+async function outlines({ run, sources }: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
   const shown = new Set(pointed.map(({ file }) => file.path));
-  const each = modules(scene.run).map(async (path) => {
-    const file = await scene.sources.open(path);
-    if (file === undefined || scene.sources.isOfTests(path)) return [];
+  const files = await sources.openAll(modules(run).filter((path) => !sources.isOfTests(path)));
+  const each = files.map(async (file) => {
     if (file.lines.length <= LONGEST_READ) return [{ file, start: 1, end: file.lines.length }];
-    return isCode(path) ? [...(await preamble(file)), ...(shown.has(path) ? [] : await outline(file))] : [];
+    return isCode(file.path) ? [...(await preamble(file)), ...(shown.has(file.path) ? [] : await outline(file))] : [];
   });
   return (await Promise.all(each)).flat();
 }
@@ -205,14 +198,12 @@ async function model(scene: Scene, pointed: readonly Excerpt[]): Promise<Excerpt
   const inTests = pointed.filter(({ file }) => scene.sources.isOfTests(file.path));
   const neighbour = inTests[0]?.file ?? (await neighbouringTest(scene.sources, modules(scene.run)));
   if (neighbour === undefined) return [];
-  const shown = [...inTests, ...(await asModel(neighbour))];
-  return [...shown, ...(await helpers(scene.sources, shown))];
+  return withHelpers(scene.sources, [...inTests, ...(await asModel(neighbour))]);
 }
 
 /** What it takes to write one more test: one as a model, its helpers, and any edit of an old test. */
 async function testKit(scene: Scene, tests: readonly MarkedFile[]): Promise<Excerpt[]> {
-  const shown = [...(await testersModel(scene, tests)), ...editsOfOldTests(tests)];
-  return [...shown, ...(await helpers(scene.sources, shown))];
+  return withHelpers(scene.sources, [...(await testersModel(scene, tests)), ...editsOfOldTests(tests)]);
 }
 
 /** In rework its own file, which it will add to. Else the developer's tests, or failing those the nearest. */
@@ -222,7 +213,7 @@ async function testersModel({ run, stage, sources, changed }: Scene, tests: read
   const ownFile = ownPaths.length > 0 ? await neighbouringTest(sources, ownPaths) : undefined;
   if (ownFile) return asModel(ownFile);
   const written = tests.filter(({ file }) => isCode(file.path));
-  if (written.length > 0) return (await Promise.all(written.map(firstAdded))).flat();
+  if (written.length > 0) return (await Promise.all(written.map(({ file, marks }) => firstTest(file, marks)))).flat();
   const paths = changed.map(({ file }) => file.path);
   const neighbour = await neighbouringTest(sources, paths);
   return neighbour ? asModel(neighbour) : [];

@@ -2,9 +2,9 @@ import { isOfTestsIn, kindIn } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { isCode } from '../../project/files.ts';
 import type { Repository } from '../../project/git/repository.ts';
+import { mayHoldSecrets } from '../../project/secrets/paths.ts';
 import { type Definition, definitionsIn } from '../../project/syntax/definitions.ts';
 import type { FileVersion } from '../../protocol/tree.ts';
-import { isWithheldPath, isWithheldText } from './withheld.ts';
 
 export interface SourceFile {
   path: string;
@@ -13,51 +13,55 @@ export interface SourceFile {
   definitions(): Promise<Definition[]>;
 }
 
-/** The files that a brief may show. They come from a snapshot, which holds no ignored file. */
-export interface Sources {
-  isOfTests(path: string): boolean;
-  /** The paths of the tests and their helpers. */
-  testCode(): Promise<string[]>;
-  /** Undefined for a file that is missing, a link, or withheld. */
-  open(path: string): Promise<SourceFile | undefined>;
-  /** The files with one of these endings that have one of these words. */
-  mentioning(words: readonly string[], extensions: readonly string[]): Promise<string[]>;
-}
-
 const LARGEST_BYTES = 1_000_000;
 const LINK = '120000';
+const GENERATED_TEXT = /@generated\b|\bDO NOT EDIT\b/;
 
-export function sourcesOf(run: Run, repository: Repository, mask: (text: string) => string): Sources {
-  const { tree } = run;
-  let listing: Promise<ReadonlyMap<string, FileVersion>> | undefined;
-  const list = (): Promise<ReadonlyMap<string, FileVersion>> => {
-    listing ??= repository.list(tree);
-    return listing;
-  };
-  let testCode: Promise<string[]> | undefined;
-  const opened = new Map<string, Promise<SourceFile | undefined>>();
+/** The files that a brief may show. They come from a snapshot, which holds no ignored file. */
+export class Sources {
+  private readonly opened = new Map<string, Promise<SourceFile | undefined>>();
 
-  async function read(path: string): Promise<SourceFile | undefined> {
-    const version = (await list()).get(path);
-    if (version === undefined || version.mode === LINK || isWithheldPath(path)) return undefined;
-    if (['generated', 'lockfile'].includes(kindIn(run, path))) return undefined;
-    const bytes = await repository.readBlob(version.blob);
-    const text = bytes.length > LARGEST_BYTES ? undefined : bytes.toString('utf8');
-    return text === undefined || isWithheldText(text) ? undefined : sourceFile(path, mask(text));
+  constructor(
+    private readonly run: Run,
+    private readonly repository: Repository,
+    private readonly listing: ReadonlyMap<string, FileVersion>,
+    private readonly mask: (text: string) => string,
+  ) {}
+
+  isOfTests(path: string): boolean {
+    return isOfTestsIn(this.run, path);
   }
 
-  return {
-    isOfTests: (path) => isOfTestsIn(run, path),
-    testCode() {
-      testCode ??= list().then((all) => [...all.keys()].filter((path) => isOfTestsIn(run, path) && isCode(path)));
-      return testCode;
-    },
-    open(path) {
-      if (!opened.has(path)) opened.set(path, read(path));
-      return opened.get(path) ?? read(path);
-    },
-    mentioning: (words, extensions) => repository.mentioning(tree, words, extensions),
-  };
+  /** The paths of the tests and their helpers. */
+  testCode(): string[] {
+    return [...this.listing.keys()].filter((path) => isCode(path) && this.isOfTests(path));
+  }
+
+  /** The files with one of these endings that have one of these words. */
+  mentioning(words: readonly string[], extensions: readonly string[]): Promise<string[]> {
+    return this.repository.mentioning(this.run.tree, words, extensions);
+  }
+
+  /** Undefined for a file that is missing, or that a brief never shows, whoever points at it. */
+  open(path: string): Promise<SourceFile | undefined> {
+    const file = this.opened.get(path) ?? this.read(path);
+    this.opened.set(path, file);
+    return file;
+  }
+
+  async openAll(paths: readonly string[]): Promise<SourceFile[]> {
+    return (await Promise.all(paths.map((path) => this.open(path)))).filter((file) => file !== undefined);
+  }
+
+  private async read(path: string): Promise<SourceFile | undefined> {
+    const version = this.listing.get(path);
+    if (version === undefined || version.mode === LINK || path.startsWith('../')) return undefined;
+    if (mayHoldSecrets(path) || ['generated', 'lockfile'].includes(kindIn(this.run, path))) return undefined;
+    const bytes = await this.repository.readBlob(version.blob);
+    if (bytes.length > LARGEST_BYTES || bytes.includes(0)) return undefined;
+    const text = bytes.toString('utf8');
+    return GENERATED_TEXT.test(text.split('\n', 5).join('\n')) ? undefined : sourceFile(path, this.mask(text));
+  }
 }
 
 function sourceFile(path: string, text: string): SourceFile {

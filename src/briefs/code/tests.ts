@@ -1,8 +1,8 @@
 // The test code that a stage would otherwise go and fetch.
 import { posix } from 'node:path';
-import type { Definition } from '../../project/syntax/definitions.ts';
+import type { Marks } from '../../project/hunks.ts';
 import { nameParts, type TestResult } from '../../protocol/evidence.ts';
-import { type Excerpt, enclosing, lineAt, type MarkedFile, overlapping, preamble } from './excerpts.ts';
+import { type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
 import { sharedStart } from './neighbours.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
@@ -18,7 +18,7 @@ export async function testBodies(sources: Sources, tests: readonly TestResult[])
     const definitions = await file.definitions();
     const defined = names.flatMap((name) => definitions.find((definition) => definition.name === name)?.head ?? [])[0];
     const line = defined ?? file.lines.findIndex((text) => text.includes(test.title)) + 1;
-    return line > 0 ? enclosing(file, { start: line, end: line }) : [];
+    return line > 0 ? enclosing(lineAt(file, line)) : [];
   });
   return (await Promise.all(each)).flat();
 }
@@ -33,45 +33,33 @@ function stem(path: string): string {
 
 /** The test file that is most like the ones that this work needs: one that is named for a module, else the nearest. */
 export async function neighbouringTest(sources: Sources, modules: readonly string[]): Promise<SourceFile | undefined> {
-  const tests = (await sources.testCode()).filter((path) => !HELPER_NAME.test(path));
-  const likeness = (path: string): number =>
-    Math.max(
-      0,
-      ...modules.map(
-        (module) => (module === path ? 2000 : stem(module) === stem(path) ? 1000 : 0) + sharedStart(module, path),
-      ),
-    );
-  const best = tests.reduce<string | undefined>(
-    (most, path) => (most === undefined || likeness(path) > likeness(most) ? path : most),
-    undefined,
-  );
-  return best === undefined ? undefined : sources.open(best);
+  const tests = sources.testCode().filter((path) => !HELPER_NAME.test(path));
+  const likeness = (path: string, module: string): number =>
+    (module === path ? 2000 : stem(module) === stem(path) ? 1000 : 0) + sharedStart(module, path);
+  const scored = tests.map((path) => ({ path, score: Math.max(0, ...modules.map((one) => likeness(path, one))) }));
+  const [best] = scored.toSorted((a, b) => b.score - a.score);
+  return best && sources.open(best.path);
 }
 
 /** Enough of a test file to write another like it: its imports, its first test, and its end, where more can be added. */
 export async function asModel(file: SourceFile): Promise<Excerpt[]> {
-  const [leaf] = leafTests(await file.definitions());
-  const example = leaf ? await enclosing(file, { start: leaf.head, end: leaf.head }, LONGEST_HELPER) : [];
-  return [...(await preamble(file)), ...example, { file, start: file.lines.length - 3, end: file.lines.length }];
+  return [...(await firstTest(file)), { file, start: file.lines.length - 3, end: file.lines.length }];
 }
 
-/** Enough of the developer's tests to write more like them: the imports, and the first test that it added. */
-export async function firstAdded({ file, marks }: MarkedFile): Promise<Excerpt[]> {
-  const leaf = leafTests(await file.definitions()).find(({ head }) => marks.added.has(head));
-  const example = leaf ? await enclosing(file, { start: leaf.head, end: leaf.head }, LONGEST_HELPER) : [];
+/** A file's imports and its first test; with `marks`, the first that was added. */
+export async function firstTest(file: SourceFile, marks?: Marks): Promise<Excerpt[]> {
+  const tests = (await file.definitions()).filter(
+    ({ kind, name }) => kind === 'block' || (kind === 'function' && /^test/i.test(name)),
+  );
+  const leaves = tests.filter((test) => overlapping(tests, test).every((other) => other.depth <= test.depth));
+  const first = leaves.find(({ head }) => marks?.added.has(head) ?? true);
+  const example = first ? await enclosing(lineAt(file, first.head), LONGEST_HELPER) : [];
   return [...(await preamble(file)), ...example];
 }
 
-function leafTests(definitions: readonly Definition[]): Definition[] {
-  const tests = definitions.filter(
-    ({ kind, name }) => kind === 'block' || (kind === 'function' && /^test/i.test(name)),
-  );
-  return tests.filter((test) => overlapping(tests, test).every((other) => other.depth <= test.depth));
-}
-
-/** The helpers and fixtures that these excerpts of tests use, in their own file or in one that it names. */
-export async function helpers(sources: Sources, shown: readonly Excerpt[]): Promise<Excerpt[]> {
-  const support = await sources.testCode();
+/** These excerpts of tests, and then the helpers and fixtures that they use, in their own file or in one that it names. */
+export async function withHelpers(sources: Sources, shown: readonly Excerpt[]): Promise<Excerpt[]> {
+  const support = sources.testCode();
   const each = [...new Set(shown.map(({ file }) => file))].map(async (file) => {
     const text = shown.flatMap((excerpt) =>
       excerpt.file === file ? file.lines.slice(Math.max(0, excerpt.start - 1), excerpt.end) : [],
@@ -85,12 +73,10 @@ export async function helpers(sources: Sources, shown: readonly Excerpt[]): Prom
       (path) => path !== file.path && (isImported(posix.parse(path).name) || isAmbient(path, file.path)),
     );
     const nearest = reachable.toSorted((a, b) => sharedStart(b, file.path) - sharedStart(a, file.path)).slice(0, 4);
-    const files = [file, ...(await Promise.all(nearest.map((path) => sources.open(path))))].filter(
-      (one) => one !== undefined,
-    );
+    const files = [file, ...(await sources.openAll(nearest))];
     return (await Promise.all(files.map((one) => definitionsUsed(one, used)))).flat();
   });
-  return (await Promise.all(each)).flat();
+  return [...shown, ...(await Promise.all(each)).flat()];
 }
 
 /** Helpers that need no import: pytest's conftest files above a test, and the helper files of its Go package. */

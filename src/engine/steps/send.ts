@@ -9,8 +9,7 @@ import { readMeasurement, writeChainJson, writeChainText } from '../../chain/fil
 import { instructionsFile, messageFile, readsFile, schemaFile, transcriptFile } from '../../chain/layout.ts';
 import { currentStage, isToldTaskAlone, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
-import { allowanceFor } from '../../pipeline/allowance.ts';
-import { spendLimit, underCeiling } from '../../pipeline/budget.ts';
+import { allowanceFor, spendLimit, underCeiling } from '../../pipeline/budget.ts';
 import { startsConversation } from '../../pipeline/recovery.ts';
 import { fingerprints, measureReading } from '../../pipeline/rediscovery.ts';
 import type { Activity, Message } from '../../protocol/conversation.ts';

@@ -6,18 +6,18 @@ import { type Measurement, type Observation, testId } from '../../protocol/evide
 import { LIMITS } from '../../protocol/limits.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import { readSubmission, type Submission } from '../../protocol/submission.ts';
-import { clip, oneLine } from '../../support/text.ts';
+import { clip } from '../../support/text.ts';
+import { remark } from '../ledger/declarations.ts';
 import { changedFindings } from '../ledger/refresh.ts';
 import { type Settlement, settle } from '../ledger/settle.ts';
 import { MAX_REPAIRS } from '../next-step.ts';
 import { correct, ownTests } from './corrections.ts';
-import { type PathFacts, withProjectPaths } from './paths.ts';
+import { missingFiles, type PathFacts, withProjectPaths } from './paths.ts';
 import { storedHandoff } from './stored-handoff.ts';
-import { approvalProblems, fillerProblems, namedFiles } from './substance.ts';
+import { approvalProblems, fillerProblems } from './substance.ts';
 
 /** What the engine found out, for a submission to be checked against. */
 export interface Facts extends PathFacts {
-  exists(path: string): boolean;
   measurement: Measurement;
   /** The measurement that the stage began from. */
   atStart: Measurement;
@@ -56,7 +56,9 @@ export function assess(run: Run, raw: unknown, facts: Facts): Assessment {
     ...selfContradictions,
     ...blockingForDeveloper(run, settlement),
   ];
-  const warnings = strict ? [] : malformed.map((problem) => invalid(stage.name, problem));
+  const invalid = (problem: string): Observation =>
+    remark('handoff_invalid', `${stage.name} ${problem.split(':')[0]}`, problem);
+  const warnings = strict ? [] : malformed.map(invalid);
   const noted = stageFindings(run, [
     ...settlement.contradictions,
     ...corrections.observations,
@@ -69,19 +71,9 @@ export function assess(run: Run, raw: unknown, facts: Facts): Assessment {
 
   const { claims } = settlement;
   const findings = [...settlement.findings, ...noted];
-  const standing = findings.filter((finding) => finding.stage === stage.name && !finding.resolved);
-  const { measurement, at } = facts;
   const result: StageResult = {
     file: handoffFile(stage),
-    handoff: storedHandoff(run, {
-      submission,
-      corrections,
-      measurement,
-      claims,
-      findings: standing,
-      problems: repairable,
-      at,
-    }),
+    handoff: storedHandoff(run, facts, { submission, corrections, claims, findings, unrepaired: repairable }),
     keyContext: submission.keyContext.filter((excerpt) => facts.exists(excerpt.path)),
     measurement: run.measured?.file ?? '',
     ownTests: own.map(testId),
@@ -117,12 +109,6 @@ function noChange(run: Run, handoff: Submission['handoff']): string[] {
     : [];
 }
 
-function missingFiles(submission: Submission, facts: Facts): string[] {
-  return namedFiles(submission)
-    .filter((path) => !facts.exists(path))
-    .map((path) => `The submission names ${oneLine(path, 200)}, but there is no such file in the project.`);
-}
-
 const MAX_FINDINGS_LISTED = 30;
 
 /** A declared change that waits for its judge is not the developer's to put right. */
@@ -138,16 +124,12 @@ function blockingForDeveloper(run: Run, { findings, claims }: Settlement): strin
   return more > 0 ? [...listed, `${more} more findings block the run. Run the checks to see them.`] : listed;
 }
 
-function invalid(stage: string, problem: string): Observation {
-  return { code: 'handoff_invalid', subject: `${stage} ${problem.split(':')[0]}`, message: problem, blocking: false };
-}
-
 function cutShort(run: Run): Observation[] {
   const stage = currentStage(run);
   const wrapUp = stage.recoveries.find(({ recovery }) => recovery === 'wrap_up');
   if (wrapUp === undefined) return [];
   const message = `${wrapUp.fault.message} It handed off what it had done, which may not be all.`;
-  return [{ code: 'stage_cut_short', subject: stage.name, message, blocking: false }];
+  return [remark('stage_cut_short', stage.name, message)];
 }
 
 /** What is noted about this submission. What was noted about the stage's last one, and no longer holds, is resolved. */

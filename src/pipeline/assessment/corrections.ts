@@ -4,6 +4,7 @@ import type { Run } from '../../chain/run.ts';
 import { type MeasuredTest, type Measurement, type Observation, testId } from '../../protocol/evidence.ts';
 import type { DevToTest, Handoff, TestToReview } from '../../protocol/handoffs.ts';
 import { changeType } from '../../protocol/tree.ts';
+import { remark } from '../ledger/declarations.ts';
 
 export interface Corrections {
   /** Fields of the handoff, as measured. */
@@ -93,10 +94,14 @@ function correctFiles(run: Run, listed: DevToTest['files_changed'], into: Correc
   if (unreported.length > 0 || unchanged.length > 0 || mistyped) into.claimed.files_changed = listed;
   into.observations.push(
     ...unreported.map((file) =>
-      note('file_unreported', file.path, `${stage.name} ${file.change_type} it and did not say so.`),
+      remark('file_unreported', file.path, `${stage.name} ${file.change_type} it and did not say so.`),
     ),
     ...unchanged.map((file) =>
-      note('claim_contradicted', file.path, `${stage.name} lists it as ${file.change_type}, but git shows no change.`),
+      remark(
+        'claim_contradicted',
+        file.path,
+        `${stage.name} lists it as ${file.change_type}, but git shows no change.`,
+      ),
     ),
   );
 }
@@ -135,7 +140,7 @@ function overstated(run: Run, given: Pick<Tally, 'total' | 'passing'>, counts: T
   if (given.passing <= counts.passing && !hidesRed) return [];
   const { name } = currentStage(run);
   const message = `It reported ${given.passing} of ${given.total} own tests passing. The engine saw ${counts.passing} of ${counts.total}.`;
-  return [note('claim_contradicted', `${name} test counts`, message)];
+  return [remark('claim_contradicted', `${name} test counts`, message)];
 }
 
 function sourceEdits(run: Run, measurement: Measurement): Observation[] {
@@ -144,9 +149,7 @@ function sourceEdits(run: Run, measurement: Measurement): Observation[] {
   const holdsTests = new Set(measurement.tests.map((test) => test.file));
   return workOf(run, (other) => other === stage)
     .filter(({ path }) => !isOfTestsIn(run, path) && !holdsTests.has(path))
-    .map(({ path }) => note('source_changed_by_tester', path, `${stage.name} changed it, and it is not a test file.`));
-}
-
-function note(code: Observation['code'], subject: string, message: string): Observation {
-  return { code, subject, message, blocking: false };
+    .map(({ path }) =>
+      remark('source_changed_by_tester', path, `${stage.name} changed it, and it is not a test file.`),
+    );
 }

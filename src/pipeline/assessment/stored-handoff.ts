@@ -1,41 +1,39 @@
 import { meterUsage } from '../../chain/meter.ts';
 import { currentStage, runUsage } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
-import type { Claim, ClaimStatus, Finding } from '../../protocol/claims.ts';
-import type { Measurement } from '../../protocol/evidence.ts';
+import type { Claim, ClaimStatus } from '../../protocol/claims.ts';
 import type { Handoff } from '../../protocol/handoffs.ts';
+import type { HandoffSpec } from '../../protocol/plan.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import type { Submission } from '../../protocol/submission.ts';
 import { totalTokens, usageJson } from '../../protocol/usage.ts';
+import type { Ledger } from '../ledger/refresh.ts';
+import type { Facts } from './assess.ts';
 import type { Corrections } from './corrections.ts';
 
-export interface Accepted {
+interface Accepted extends Ledger {
   submission: Submission;
   corrections: Corrections;
-  measurement: Measurement;
-  claims: Claim[];
-  /** This stage's own. */
-  findings: Finding[];
-  /** What repair did not put right. */
-  problems: string[];
-  at: string;
+  /** The problems that repair did not put right. */
+  unrepaired: string[];
 }
 
 /** The handoff as it is stored: the agent's fields, the engine's, and the evidence. */
-export function storedHandoff(run: Run, accepted: Accepted): Record<string, unknown> {
-  const { submission, corrections, measurement } = accepted;
+export function storedHandoff(run: Run, { measurement, at }: Facts, accepted: Accepted): Record<string, unknown> {
+  const { submission, corrections, claims, findings, unrepaired } = accepted;
   const stage = currentStage(run);
   const spec = stageAt(run.plan.stages, stage.position).handoff;
   const index = run.stages.length - 1;
-  const concerned = accepted.claims.filter(
+  const concerned = claims.filter(
     (claim) => claim.raisedIn === index || submission.outcomes.some((outcome) => outcome.id === claim.id),
   );
+  const standing = findings.filter((finding) => finding.stage === stage.name && !finding.resolved);
   return {
     handoff_type: spec.type === 'custom' ? spec.name : spec.type,
     ...submission.handoff.fields,
     ...corrections.measured,
-    ...engineFields(run, submission.handoff, accepted.claims),
-    timestamp: accepted.at,
+    ...engineFields(run, submission.handoff, spec, claims),
+    timestamp: at,
     evidence: {
       stage: stage.name,
       cycle: stage.cycle,
@@ -48,15 +46,19 @@ export function storedHandoff(run: Run, accepted: Accepted): Record<string, unkn
       outcomes: submission.outcomes,
       test_changes: submission.testChanges,
       key_context: submission.keyContext,
-      findings: accepted.findings.map(({ code, subject, message, blocking }) => ({ code, subject, message, blocking })),
-      unrepaired: accepted.problems,
+      findings: standing.map(({ code, subject, message, blocking }) => ({ code, subject, message, blocking })),
+      unrepaired,
     },
   };
 }
 
-function engineFields(run: Run, handoff: Handoff, claims: readonly Claim[]): Record<string, unknown> {
-  const stage = currentStage(run);
-  const tokens_used = totalTokens(meterUsage(stage.meter));
+function engineFields(
+  run: Run,
+  handoff: Handoff,
+  spec: HandoffSpec,
+  claims: readonly Claim[],
+): Record<string, unknown> {
+  const tokens_used = totalTokens(meterUsage(currentStage(run).meter));
   const properties = (status: ClaimStatus): string[] =>
     claims.filter((claim) => claim.kind === 'P' && claim.status === status).map((claim) => claim.text);
   switch (handoff.type) {
@@ -75,12 +77,7 @@ function engineFields(run: Run, handoff: Handoff, claims: readonly Claim[]): Rec
       };
     case 'review_final':
       return { total_tokens: totalTokens(runUsage(run)) };
-    case 'custom': {
-      const spec = stageAt(run.plan.stages, stage.position).handoff;
-      const asksForTokens = spec.type === 'custom' && 'tokens_used' in Object(spec.schema.properties);
-      return asksForTokens ? { tokens_used } : {};
-    }
     default:
-      return {};
+      return spec.type === 'custom' && 'tokens_used' in Object(spec.schema.properties) ? { tokens_used } : {};
   }
 }

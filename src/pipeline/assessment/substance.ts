@@ -1,4 +1,4 @@
-// Whether a well-formed handoff says anything, agrees with itself, and names things that exist.
+// Whether a well-formed handoff says anything, and agrees with itself.
 import { type Claim, isGrave } from '../../protocol/claims.ts';
 import { isFiller, sameWords } from '../../protocol/filler.ts';
 import type { Handoff, ReviewFinal } from '../../protocol/handoffs.ts';
@@ -46,21 +46,6 @@ function mustSaySomething(handoff: Handoff): Record<string, string[] | undefined
   }
 }
 
-/** The paths that a submission says exist. An analyst's modules may be yet to come, so they are not among them. */
-export function namedFiles({ handoff, keyContext }: Submission): string[] {
-  const paths = keyContext.map((excerpt) => excerpt.path);
-  if (handoff.type === 'test_to_review') paths.push(...(handoff.fields.test_files_created ?? []));
-  if (handoff.type === 'dev_to_test') {
-    const { files_changed = [], functions_added = [], unit_tests_written } = handoff.fields;
-    paths.push(
-      ...files_changed.filter((file) => file.change_type !== 'deleted').map((file) => file.path),
-      ...functions_added.map((added) => added.file),
-      ...(unit_tests_written?.files ?? []),
-    );
-  }
-  return [...new Set(paths)];
-}
-
 /** Why an approval is not one. `claims` is the ledger with this review's own issues and outcomes in it. */
 export function approvalProblems(review: Partial<ReviewFinal>, claims: readonly Claim[]): string[] {
   if (review.verdict !== 'approved') return [];
@@ -71,10 +56,9 @@ export function approvalProblems(review: Partial<ReviewFinal>, claims: readonly 
   const problems = grave.map(
     (issue) => `The verdict is approved, but the ${issue.severity} issue ${issue.id} is open or listed in \`issues\`.`,
   );
-  if (review.quality_score !== undefined && review.quality_score < 7) {
-    problems.push(
-      `The verdict is approved, which needs a score of 7 or more, but the score is ${review.quality_score}.`,
-    );
+  const score = review.quality_score;
+  if (score !== undefined && score < 7) {
+    problems.push(`The verdict is approved, which needs a score of 7 or more, but the score is ${score}.`);
   }
   return problems;
 }

@@ -80,3 +80,8 @@ export function measuredFindings(
   const gone = known.filter((old) => old.measured && old.code !== 'test_flaky' && !observed.has(findingKey(old)));
   return [...standing, ...gone.map((finding) => ({ ...finding, resolved: true }))];
 }
+
+/** An observation that informs, and blocks nothing. */
+export function remark(code: FindingCode, subject: string, message: string): Observation {
+  return { code, subject, message, blocking: false };
+}

@@ -1,4 +1,4 @@
-import { type Claim, claimBlocks } from '../../protocol/claims.ts';
+import { type Claim, claimBlocks, type Word } from '../../protocol/claims.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import { isFiller } from '../../protocol/filler.ts';
 import { judges, type Role } from '../../protocol/roles.ts';
@@ -27,30 +27,25 @@ interface Cited {
 
 /** Takes one agent's outcome for one claim. The claim's status follows later, from `verifyClaims`. */
 export function hear(claim: Claim, outcome: Outcome, speaker: Speaker, index: TestIndex): Heard {
-  const word = {
-    status: outcome.status,
-    stage: speaker.stage,
-    cycle: speaker.cycle,
-    note: outcome.note?.trim() || undefined,
-  };
+  const { role, stage, cycle } = speaker;
+  const word: Word = { status: outcome.status, stage, cycle, note: outcome.note?.trim() || undefined };
   if (claim.kind === 'T') {
     // A declared change is judged for its reason, not by a test, and never by the stage that made it.
-    const mayJudge = judges(speaker.role) && claim.stage !== speaker.stage;
+    const mayJudge = judges(role) && claim.stage !== stage;
     return { claim: mayJudge ? { ...claim, judgement: word } : claim, problems: [] };
   }
-  const cited = resolve(outcome, speaker.role, index);
+  const cited = resolve(outcome, role, index);
   const { problems } = cited;
-  if (judges(speaker.role)) return judge({ claim, word, cited, index });
+  if (judges(role)) return judge(claim, word, cited, index);
 
   // Others can only point at tests, and not so as to overrule a judge.
   const mayCite = (claim.kind === 'AC' || claim.kind === 'P') && claim.judgement?.status !== 'fail';
-  const vouches = speaker.role === 'specifier' || (speaker.role === 'developer' && outcome.status === 'pass');
-  const answered = speaker.role === 'developer' && speaker.cycle > 0 ? { ...claim, reply: word } : claim;
+  const vouches = role === 'specifier' || (role === 'developer' && outcome.status === 'pass');
+  const answered = role === 'developer' && cycle > 0 ? { ...claim, reply: word } : claim;
   return { claim: mayCite && vouches ? citing(answered, claim.tests, cited) : answered, problems };
 }
 
-function judge(input: { claim: Claim; word: NonNullable<Claim['judgement']>; cited: Cited; index: TestIndex }): Heard {
-  const { claim, word, cited, index } = input;
+function judge(claim: Claim, word: Word, cited: Cited, index: TestIndex): Heard {
   const isRed = (id: string): boolean => index.byId(id)?.status === 'failed';
   const red = cited.tests.filter((test) => test.status === 'failed');
   const judged = { ...claim, judgement: word };
@@ -59,10 +54,8 @@ function judge(input: { claim: Claim; word: NonNullable<Claim['judgement']>; cit
   if (word.status === 'pass') {
     const reasoned = !isFiller(word.note ?? '') || cited.tests.length > 0;
     if (claimBlocks(claim) && !reasoned) {
-      return {
-        claim,
-        problems: [...problems, `${claim.id} blocks the run, so a pass needs a test or a reason in \`note\`.`],
-      };
+      problems.push(`${claim.id} blocks the run, so a pass needs a test or a reason in \`note\`.`);
+      return { claim, problems };
     }
     const stillRed = [...red.map(testId), ...claim.tests.filter(isRed)][0];
     if (red.length > 0) problems.push(`${claim.id} is given as pass, but its test is red: ${stillRed}.`);
@@ -77,14 +70,11 @@ function judge(input: { claim: Claim; word: NonNullable<Claim['judgement']>; cit
   const failed = citing(judged, claim.tests.filter(isRed), { ...cited, tests: red });
   const green = red.length === 0 ? cited.tests.find((test) => test.status === 'passed') : undefined;
   if (green === undefined) return { claim: failed, problems };
-  return {
-    claim: failed,
-    problems: [
-      ...problems,
-      `${claim.id} is given as failing, but its test passes: ${testId(green)}. Cite one that fails, or none.`,
-    ],
-    contradiction: `${word.stage} said that this fails, but the test it cited passes: ${testId(green)}.`,
-  };
+  problems.push(
+    `${claim.id} is given as failing, but its test passes: ${testId(green)}. Cite one that fails, or none.`,
+  );
+  const contradiction = `${word.stage} said that this fails, but the test it cited passes: ${testId(green)}.`;
+  return { claim: failed, problems, contradiction };
 }
 
 function citing(claim: Claim, kept: readonly string[], cited: Cited): Claim {

@@ -61,21 +61,15 @@ export function statementsIn({ handoff, testChanges }: Submission, hasCriteria: 
   }
 }
 
-export interface Raised {
-  claims: Claim[];
-  /** The id that each statement got, in the order given. */
-  ids: string[];
-}
-
 /**
  * Enters statements in the ledger. One whose text is already there keeps its id. Claims that this same stage raised
- * before it was sent back at a gate, and no longer makes, are withdrawn.
+ * before it was sent back at a gate, and no longer makes, are withdrawn. `ids` are the statements', in order.
  */
 export function raise(
   ledger: readonly Claim[],
   statements: readonly Statement[],
   by: Pick<Claim, 'stage' | 'raisedIn'>,
-): Raised {
+): { claims: Claim[]; ids: string[] } {
   const claims = [...ledger];
   const ids: string[] = [];
   for (const { cites: _, ...statement } of statements) {
@@ -83,20 +77,10 @@ export function raise(
     // One handoff may report the same fault in two places. Those are two claims.
     const free = alike.filter((claim) => !ids.includes(claim.id) || claim.location === statement.location);
     const known = free.find((claim) => claim.location === statement.location) ?? free[0];
-    const claim: Claim = known
-      ? { ...known, ...statement, severity: worse(known.severity, statement.severity) }
-      : {
-          id: nextId(claims, statement.kind),
-          ...statement,
-          ...by,
-          status: 'open',
-          verified: false,
-          tests: [],
-          missingTests: [],
-        };
-    if (known) claims[claims.indexOf(known)] = claim;
-    else claims.push(claim);
-    ids.push(claim.id);
+    const id = known?.id ?? nextId(claims, statement.kind);
+    if (known) claims[claims.indexOf(known)] = { ...known, ...statement, severity: worse(known, statement) };
+    else claims.push({ id, ...statement, ...by, status: 'open', verified: false, tests: [], missingTests: [] });
+    ids.push(id);
   }
   return { claims: claims.filter((claim) => claim.raisedIn !== by.raisedIn || ids.includes(claim.id)), ids };
 }
@@ -104,8 +88,8 @@ export function raise(
 const SEVERITIES: Claim['severity'][] = ['critical', 'high', 'medium', 'low'];
 
 /** To report a bug again as a lesser one would dismiss it without a reason. */
-function worse(a: Claim['severity'], b: Claim['severity']): Claim['severity'] {
-  return SEVERITIES.find((severity) => severity === a || severity === b);
+function worse(a: Statement, b: Statement): Claim['severity'] {
+  return SEVERITIES.find((severity) => severity === a.severity || severity === b.severity);
 }
 
 export function nextId(claims: readonly Claim[], kind: ClaimKind): string {

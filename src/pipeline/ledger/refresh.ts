@@ -1,19 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Run } from '../../chain/run.ts';
 import { type Claim, type Finding, findingKey } from '../../protocol/claims.ts';
-import type { Measurement } from '../../protocol/evidence.ts';
+import { type MeasuredTest, type Measurement, testId } from '../../protocol/evidence.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import { unmended } from '../mending.ts';
-import { indexTests } from './citations.ts';
+import { indexTests, type TestIndex } from './citations.ts';
 import { measuredFindings, withCitedSkips } from './declarations.ts';
-import { verifyClaims } from './verify.ts';
+
+export interface Ledger {
+  claims: Claim[];
+  findings: Finding[];
+}
 
 /** Sets claims and measured findings against a measurement. */
-export function refresh(
-  run: Run,
-  ledger: readonly Claim[],
-  measurement: Measurement,
-): { claims: Claim[]; findings: Finding[] } {
+export function refresh(run: Run, ledger: readonly Claim[], measurement: Measurement): Ledger {
   const index = indexTests(measurement);
   const claims = verifyClaims(ledger, index);
   const observations = [...withCitedSkips(measurement.observations, claims, index), ...unmended(run, measurement)];
@@ -32,13 +32,39 @@ export function changedFindings(run: Run, findings: readonly Finding[]): Finding
   return findings.filter((finding) => !isDeepStrictEqual(finding, known.get(findingKey(finding))));
 }
 
-/** Changed lines that no test ran are gaps, whether or not the developer admitted them. */
-export function uncoveredGaps({ coverage }: Measurement): string[] {
-  return (coverage?.uncovered ?? []).slice(0, MAX_UNCOVERED_GAPS).map(({ path, lines }) => {
-    const ranges = lines.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
-    return `No test runs these changed lines of ${path}: ${ranges.join(', ')}`;
+/** Gives each claim the status that the latest results support: its tests decide, and failing those, the latest judge. */
+function verifyClaims(claims: readonly Claim[], index: TestIndex): Claim[] {
+  return claims.map((claim) => {
+    const citations = [...claim.tests, ...claim.missingTests];
+    const found = new Map(citations.map((citation) => [citation, locate(citation, index)]));
+    const tests = [...new Map([...found.values()].flat().map((test) => [testId(test), test])).values()];
+    const missingTests = citations.filter((citation) => found.get(citation)?.length === 0);
+    const located = { ...claim, tests: tests.map(testId), missingTests };
+    const verdict = decide(located, tests);
+    return { ...located, ...verdict, ...(verdict.status === 'fail' && claim.judgement ? { everFailed: true } : {}) };
   });
 }
 
-/** More would bury the tester's other work. The rest are in the measurement, and shown with it. */
-const MAX_UNCOVERED_GAPS = 8;
+function locate(citation: string, index: TestIndex): MeasuredTest[] {
+  const tests = index.find(citation);
+  return tests.length > 0 ? tests : index.inFile(citation);
+}
+
+function decide(claim: Claim, tests: readonly MeasuredTest[]): Pick<Claim, 'status' | 'verified'> {
+  const said = claim.judgement?.status ?? 'open';
+  // A judge may dismiss a bug that was there before, although its old test stays red.
+  const dismissedAsOld = (test: MeasuredTest): boolean =>
+    claim.kind === 'B' && said === 'pass' && test.atBase === 'failed';
+  if (tests.some((test) => test.status === 'failed' && !dismissedAsOld(test)))
+    return { status: 'fail', verified: true };
+
+  const allGreen =
+    tests.length > 0 && claim.missingTests.length === 0 && tests.every((test) => test.status === 'passed');
+  const unproven = claim.kind === 'AC' && claim.judgement === undefined && tests.every(passesAnyway);
+  return allGreen && !unproven ? { status: 'pass', verified: true } : { status: said, verified: false };
+}
+
+/** Such a test says nothing about the change, so the criterion is still the tester's to judge. */
+function passesAnyway(test: MeasuredTest): boolean {
+  return test.passesWithoutChange ?? test.atBase === 'passed';
+}

@@ -1,21 +1,22 @@
 import { createHash } from 'node:crypto';
 import { currentStage, isOfTestsIn, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
-import { type Claim, type Finding, isGrave } from '../../protocol/claims.ts';
+import { type Claim, isGrave } from '../../protocol/claims.ts';
 import type { Measurement, Observation } from '../../protocol/evidence.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import type { Outcome, Submission } from '../../protocol/submission.ts';
 import { listSome } from '../../support/text.ts';
 import { indexTests, type TestIndex } from './citations.ts';
-import { coveredBy, withCitedSkips } from './declarations.ts';
+import { coveredBy, remark, withCitedSkips } from './declarations.ts';
 import { hear } from './outcomes.ts';
 import { owedBy } from './owed.ts';
 import { raise, type Statement, statementsIn } from './raise.ts';
-import { refresh, uncoveredGaps } from './refresh.ts';
+import { type Ledger, refresh } from './refresh.ts';
 
-export interface Settlement {
-  claims: Claim[];
-  findings: Finding[];
+/** More would bury the tester's other work. The rest are in the measurement, and shown with it. */
+const MAX_UNCOVERED_GAPS = 8;
+
+export interface Settlement extends Ledger {
   problems: string[];
   contradictions: Observation[];
 }
@@ -41,14 +42,7 @@ export function settle(run: Run, submission: Submission, measurement: Measuremen
     const heard = hear(claim, outcome, speaker, index);
     ledger.set(claim.id, heard.claim);
     problems.push(...heard.problems);
-    if (heard.contradiction) {
-      contradictions.push({
-        code: 'claim_contradicted',
-        subject: claim.id,
-        message: heard.contradiction,
-        blocking: false,
-      });
-    }
+    if (heard.contradiction) contradictions.push(remark('claim_contradicted', claim.id, heard.contradiction));
   }
 
   const source = sourceFingerprint(run);
@@ -67,22 +61,26 @@ function statementsOf(run: Run, submission: Submission, measurement: Measurement
   const roles = rolesOf(run.plan.stages);
   const stated = statementsIn(submission, roles.slice(0, stage.position).includes('analyst'));
   const testerFollows = roles[stage.position] === 'developer' && roles.slice(stage.position).includes('tester');
-  const gaps = testerFollows ? uncoveredGaps(measurement) : [];
-  return [...stated, ...gaps.map((text): Statement => ({ kind: 'G', text }))];
+  return testerFollows ? [...stated, ...uncoveredGaps(measurement)] : stated;
+}
+
+/** Changed lines that no test ran are gaps, whether or not the developer admitted them. */
+function uncoveredGaps({ coverage }: Measurement): Statement[] {
+  return (coverage?.uncovered ?? []).slice(0, MAX_UNCOVERED_GAPS).map(({ path, lines }) => {
+    const ranges = lines.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
+    return { kind: 'G', text: `No test runs these changed lines of ${path}: ${ranges.join(', ')}` };
+  });
 }
 
 function omissions(run: Run, outcomes: readonly Outcome[], ledger: ReadonlyMap<string, Claim>): string[] {
   const given = outcomes.map((outcome) => outcome.id);
-  const omitted = owedBy(run, currentStage(run)).filter((claim) => !given.includes(claim.id));
+  const owed = owedBy(run, currentStage(run)).map((claim) => claim.id);
+  const omitted = owed.filter((id) => !given.includes(id));
   const unknown = given.filter((id) => !ledger.has(id));
+  const known = listSome([...ledger.keys()], 60) || 'none';
   const problems: string[] = [];
-  if (omitted.length > 0)
-    problems.push(`\`outcomes\` has no entry for ${omitted.map((claim) => claim.id).join(', ')}.`);
-  if (unknown.length > 0) {
-    problems.push(
-      `There is no claim ${unknown.join(', ')}. The ids are ${listSome([...ledger.keys()], 60) || 'none'}.`,
-    );
-  }
+  if (omitted.length > 0) problems.push(`\`outcomes\` has no entry for ${omitted.join(', ')}.`);
+  if (unknown.length > 0) problems.push(`There is no claim ${unknown.join(', ')}. The ids are ${known}.`);
   return problems;
 }
 

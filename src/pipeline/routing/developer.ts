@@ -1,6 +1,7 @@
 // The developer's model, by expected cost. Only a developer's success is seen: a lax judge looks like a good one.
-import { type Complexity, type TrackRecord } from '../../protocol/history.ts';
+import type { Complexity, TrackRecord } from '../../protocol/history.ts';
 import { isTier, TIERS, type Tier } from '../../protocol/prices.ts';
+import type { Difficulty } from './difficulty.ts';
 import { type CostBasis, estimateStage } from './estimate.ts';
 
 /** How often a first pass is expected to succeed, until the project's runs say. Assumed, not measured. */
@@ -24,37 +25,32 @@ export interface WeighedModel {
   record: TrackRecord | undefined;
 }
 
-export interface Question {
+interface Question extends Pick<Difficulty, 'complexity' | 'sensitive'> {
   stage: string;
-  complexity: Complexity;
-  /** The table's choice, and the bounds. */
+  /** The table's choice. */
   start: Tier;
-  lowest: Tier;
-  highest: Tier;
   /** What the stages after the developer cost. Rework pays for them again. */
   laterUsd: number;
 }
 
+export const rank = (tier: Tier): number => TIERS.indexOf(tier);
+
 /** The models worth weighing, best first. */
 export function weighDevelopers(basis: CostBasis, question: Question): WeighedModel[] {
-  const { stage, complexity, start, lowest, highest, laterUsd } = question;
+  const { stage, complexity, sensitive, start, laterUsd } = question;
   const records = basis.history.filter((record) => record.stage === stage);
   const recordOf = (model: Tier | undefined): TrackRecord | undefined =>
     records.find((record) => record.model === model && record.complexity === complexity);
   const usd = (model: Tier): number =>
     estimateStage(basis, { name: stage, role: 'developer' }, model, complexity)?.usualUsd ?? 0;
 
-  const allowed = TIERS.slice(TIERS.indexOf(lowest), TIERS.indexOf(highest) + 1);
+  const allowed = TIERS.slice(sensitive ? rank(start) : 0, Math.max(rank(start), rank('opus')) + 1);
   const candidates = allowed.filter(
-    (model) =>
-      TIERS.indexOf(model) >= TIERS.indexOf(start) ||
-      recordOf(model) ||
-      isProven(recordOf(TIERS[TIERS.indexOf(model) + 1])),
+    (model) => rank(model) >= rank(start) || recordOf(model) || isProven(recordOf(TIERS[rank(model) + 1])),
   );
   const options = candidates.map((model) => {
     const record = recordOf(model);
-    const next =
-      TIERS[Math.min(TIERS.indexOf(model) + 1, Math.max(TIERS.indexOf(model), TIERS.indexOf('opus')))] ?? model;
+    const next = rank(model) < rank('opus') ? (TIERS[rank(model) + 1] ?? model) : model;
     // One more pass a tier up, repeated as often as that fails in its turn.
     const assumedSetback = (usd(next) + laterUsd) / successRate(records, next, complexity);
     const failures = record ? record.runs - record.firstPass : 0;
@@ -82,16 +78,10 @@ function isProven(record: TrackRecord | undefined): boolean {
  */
 function successRate(records: readonly TrackRecord[], model: Tier, complexity: Complexity): number {
   const own = records.filter((record) => record.model === model);
+  const otherModels = records.filter((record) => record.model !== model);
+  const otherTasks = own.filter((record) => record.complexity !== complexity);
   // How the other models did is weak evidence: the gap between models is the very thing to be found out.
-  const byProject =
-    surprise(
-      records.filter((record) => record.model !== model),
-      0,
-    ) / 2;
-  const shift = surprise(
-    own.filter((record) => record.complexity !== complexity),
-    byProject,
-  );
+  const shift = surprise(otherTasks, surprise(otherModels, 0) / 2);
   const expected = Math.min(0.97, Math.max(0.05, EXPECTED_RATE[model][complexity] + shift));
   const { runs = 0, firstPass = 0 } = own.find((record) => record.complexity === complexity) ?? {};
   return (firstPass + PRIOR_RUNS * expected) / (runs + PRIOR_RUNS);

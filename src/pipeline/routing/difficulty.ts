@@ -46,11 +46,7 @@ export function difficultyOfTask(run: Run): Difficulty {
   const word = sensitiveWord([run.task, ...(analysis?.affected_modules ?? [])].join(' '));
   if (word) return { complexity: 'complex', sensitive: true, why: `it touches ${word}` };
   const complexity = analysis?.estimated_complexity ?? byTask(run.task);
-  return {
-    complexity,
-    sensitive: false,
-    why: `${complexity}, by ${analysis?.estimated_complexity ? 'the analyst' : 'the task'}`,
-  };
+  return judgedBy(analysis?.estimated_complexity ? 'the analyst' : 'the task', complexity);
 }
 
 /** The task's, raised where the change has turned out larger or more delicate. */
@@ -67,9 +63,9 @@ export function difficultyNow(run: Run): Difficulty {
   const rank = Math.max(COMPLEXITIES.indexOf(byFiles(source.length)), lines > 600 ? 2 : lines > 150 ? 1 : 0);
   const complexity = COMPLEXITIES[rank] ?? 'complex';
   if (rank <= COMPLEXITIES.indexOf(expected.complexity)) return expected;
-  return {
-    complexity,
-    sensitive: false,
-    why: `${complexity}, by a change of ${count(lines, 'line')} in ${count(source.length, 'file')}`,
-  };
+  return judgedBy(`a change of ${count(lines, 'line')} in ${count(source.length, 'file')}`, complexity);
+}
+
+function judgedBy(sign: string, complexity: Complexity): Difficulty {
+  return { complexity, sensitive: false, why: `${complexity}, by ${sign}` };
 }

@@ -1,6 +1,7 @@
 import { type Complexity, combine, type History, type TrackRecord } from '../../protocol/history.ts';
 import { estimateCost, type Prices } from '../../protocol/prices.ts';
 import type { Role } from '../../protocol/roles.ts';
+import { NO_USAGE, type Usage } from '../../protocol/usage.ts';
 
 export interface Estimate {
   lowUsd: number;
@@ -15,31 +16,20 @@ export interface CostBasis {
   prices: Prices;
 }
 
-/** Thousands of tokens for a medium task: newly in view, written, and read again from the cache. Not measured. */
-const ASSUMED: Record<Role, [number, number, number]> = {
-  analyst: [25, 3, 80],
-  developer: [40, 10, 400],
-  specifier: [20, 5, 100],
-  tester: [30, 6, 200],
-  auditor: [20, 2.5, 60],
-  reviewer: [20, 2.5, 40],
-  custom: [20, 3, 100],
+/** The tokens of a medium task. Not measured. */
+const ASSUMED: Record<Role, Partial<Usage>> = {
+  analyst: { cache_write_tokens: 25_000, output_tokens: 3000, cache_read_tokens: 80_000 },
+  developer: { cache_write_tokens: 40_000, output_tokens: 10_000, cache_read_tokens: 400_000 },
+  specifier: { cache_write_tokens: 20_000, output_tokens: 5000, cache_read_tokens: 100_000 },
+  tester: { cache_write_tokens: 30_000, output_tokens: 6000, cache_read_tokens: 200_000 },
+  auditor: { cache_write_tokens: 20_000, output_tokens: 2500, cache_read_tokens: 60_000 },
+  reviewer: { cache_write_tokens: 20_000, output_tokens: 2500, cache_read_tokens: 40_000 },
+  custom: { cache_write_tokens: 20_000, output_tokens: 3000, cache_read_tokens: 100_000 },
 };
 const SCALE: Record<Complexity, number> = { simple: 0.5, medium: 1, complex: 2 };
 const SPREAD = 3;
 /** The range of fewer runs than this says little, so it is widened. */
 const ENOUGH_RUNS = 3;
-
-function assumedUsd(role: Role, model: string, prices: Prices): number | undefined {
-  const [fresh, written, reread] = ASSUMED[role];
-  const tokens = {
-    input_tokens: 0,
-    cache_write_tokens: fresh * 1000,
-    output_tokens: written * 1000,
-    cache_read_tokens: reread * 1000,
-  };
-  return estimateCost(model, tokens, prices);
-}
 
 function scaled(record: TrackRecord, by: number): TrackRecord {
   return { ...record, usd: record.usd * by, lowestUsd: record.lowestUsd * by, highestUsd: record.highestUsd * by };
@@ -55,13 +45,12 @@ export function estimateStage(
   model: string,
   complexity: Complexity,
 ): Estimate | undefined {
-  const assumed = assumedUsd(stage.role, model, prices);
+  const assumedUsd = (one: string): number | undefined =>
+    estimateCost(one, { ...NO_USAGE, ...ASSUMED[stage.role] }, prices);
+  const assumed = assumedUsd(model);
   const comparable = history.flatMap((record) => {
     if (record.stage !== stage.name) return [];
-    const ratio =
-      record.model === model
-        ? 1
-        : (assumed ?? Number.NaN) / (assumedUsd(stage.role, record.model, prices) ?? Number.NaN);
+    const ratio = record.model === model ? 1 : (assumed ?? Number.NaN) / (assumedUsd(record.model) ?? Number.NaN);
     return Number.isFinite(ratio) ? [scaled(record, (ratio * SCALE[complexity]) / SCALE[record.complexity])] : [];
   });
   const sameModel = comparable.filter((record) => record.model === model);

@@ -3,7 +3,7 @@ import type { Complexity } from '../../protocol/history.ts';
 import type { Stage } from '../../protocol/plan.ts';
 import { dollars, isTier, TIERS, type Tier } from '../../protocol/prices.ts';
 import type { Role } from '../../protocol/roles.ts';
-import { weighDevelopers } from './developer.ts';
+import { rank, weighDevelopers } from './developer.ts';
 import type { Difficulty } from './difficulty.ts';
 import { type CostBasis, type Estimate, estimateStage } from './estimate.ts';
 
@@ -40,22 +40,16 @@ const ENOUGH_RUNS = 5;
 
 type Decision = Omit<Choice, 'estimate'>;
 
-const rank = (tier: Tier): number => TIERS.indexOf(tier);
 const lower = (a: Tier, b: Tier): Tier => (rank(a) <= rank(b) ? a : b);
 const higher = (a: Tier, b: Tier): Tier => (rank(a) >= rank(b) ? a : b);
 
 /** A choice for each stage still to run. The first is the one to act on: the rest are chosen again in their turn. */
 export function route(situation: RoutingInput): Choice[] {
-  const picks: Decision[] = [];
+  const choices: Choice[] = [];
   // From the last, because a developer's choice depends on what the stages after it cost.
-  for (const stage of situation.stages.toReversed()) {
-    const later = situation.stages.slice(situation.stages.length - picks.length);
-    picks.unshift(pick(situation, stage, usualUsd(situation, later, picks)));
-  }
-  return withinBudget(situation, picks).map((chosen, at) => ({
-    ...chosen,
-    estimate: estimateOf(situation, situation.stages[at], chosen),
-  }));
+  for (const stage of situation.stages.toReversed())
+    choices.unshift(estimated(situation, stage, pick(situation, stage, usualUsd(choices))));
+  return withinBudget(situation, choices);
 }
 
 /** Undefined for a stage that is not routed, or is at the top. The router goes above opus only where the config does. */
@@ -89,8 +83,7 @@ function pick(situation: RoutingInput, stage: RoutedStage, laterUsd: number): De
       ? { model: up, reason: `${start} needed repair in ${record.runs - record.firstPass} of ${record.runs} such runs` }
       : { model: start, reason: why };
   }
-  const bounds = { lowest: sensitive ? start : 'haiku', highest: higher(start, 'opus') } as const;
-  const [best, second] = weighDevelopers(situation, { stage: stage.name, complexity, start, laterUsd, ...bounds });
+  const [best, second] = weighDevelopers(situation, { stage: stage.name, complexity, sensitive, start, laterUsd });
   if (best === undefined || second === undefined) return { model: start, reason: why };
   const evidence = best.record
     ? `${best.record.firstPass} of ${best.record.runs} passed first time`
@@ -101,36 +94,27 @@ function pick(situation: RoutingInput, stage: RoutedStage, laterUsd: number): De
   };
 }
 
-function estimateOf(
-  situation: RoutingInput,
-  stage: RoutedStage | undefined,
-  { model }: Decision,
-): Estimate | undefined {
-  return stage && estimateStage(situation, stage, model, situation.difficulty.complexity);
+function estimated(situation: RoutingInput, stage: RoutedStage, decision: Decision): Choice {
+  return { ...decision, estimate: estimateStage(situation, stage, decision.model, situation.difficulty.complexity) };
 }
 
-function usualUsd(situation: RoutingInput, stages: readonly RoutedStage[], picks: readonly Decision[]): number {
-  return picks.reduce((sum, chosen, at) => sum + (estimateOf(situation, stages[at], chosen)?.usualUsd ?? 0), 0);
+function usualUsd(choices: readonly Choice[]): number {
+  return choices.reduce((sum, { estimate }) => sum + (estimate?.usualUsd ?? 0), 0);
 }
 
 /** Takes tiers down until the budget covers the stages: the highest first, and the reviewer's last. */
-function withinBudget(situation: RoutingInput, picks: readonly Decision[]): Decision[] {
+function withinBudget(situation: RoutingInput, choices: Choice[]): Choice[] {
   const { stages, remainingUsd } = situation;
-  if (remainingUsd === null || usualUsd(situation, stages, picks) <= remainingUsd) return [...picks];
-  const movable = picks.flatMap(({ model }, at) => {
+  if (remainingUsd === null || usualUsd(choices) <= remainingUsd) return choices;
+  const movable = choices.flatMap(({ model }, at) => {
     const stage = stages[at];
     return stage && stage.routing !== 'fixed' && isTier(model) && rank(model) > 0
-      ? [{ at, tier: model, reviews: stage.role === 'reviewer' }]
+      ? [{ at, stage, tier: model, reviews: stage.role === 'reviewer' }]
       : [];
   });
   const [next] = movable.toSorted((a, b) => Number(a.reviews) - Number(b.reviews) || rank(b.tier) - rank(a.tier));
-  if (next === undefined) return [...picks];
+  if (next === undefined) return choices;
   const model = TIERS[rank(next.tier) - 1] ?? next.tier;
-  return withinBudget(
-    situation,
-    picks.with(next.at, {
-      model,
-      reason: `taken down, so that the ${dollars(remainingUsd)} left covers the stages to come`,
-    }),
-  );
+  const reason = `taken down, so that the ${dollars(remainingUsd)} left covers the stages to come`;
+  return withinBudget(situation, choices.with(next.at, estimated(situation, next.stage, { model, reason })));
 }

@@ -41,6 +41,7 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued, t
       (claim.kind !== 'AC' || role === 'tester'),
   );
   const others = known.filter((claim) => !settled.includes(claim));
+  const othersTitle = role === 'developer' ? 'Criteria and claims so far' : 'Other claims, which need no outcome';
   const pipeline = run.plan.stages.map(({ name }) => (name === stage.name ? `${name} (you)` : name)).join(', ');
   const informed = !isToldTaskAlone(run, stage);
   const background = informed && !continued;
@@ -52,12 +53,7 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued, t
     background && requirementsSection(run, role !== 'tester' && role !== 'reviewer' && stage.cycle === 0),
     reworkSection(run, stage, role),
     claimsSection('Give an outcome for each, in this order', owed, evidence),
-    background &&
-      claimsSection(
-        role === 'developer' ? 'Criteria and claims so far' : 'Other claims, which need no outcome',
-        others,
-        evidence,
-      ),
+    background && claimsSection(othersTitle, others, evidence),
     background && settledSection(settled),
     background && notesSection(run, stage),
     code,
@@ -86,6 +82,7 @@ function concerns(role: Role, claim: Claim): boolean {
 function reworkSection(run: Run, stage: StageRun, role: Role): string {
   const rework = run.reworks[stage.cycle - 1];
   if (rework === undefined) return '';
+  const ids = rework.items.map((item) => item.id);
   const aim =
     role === 'developer'
       ? 'Fix the claims that you owe an outcome for and the findings that block, and nothing else. In your handoff, `files_changed` needs only the files of this cycle. Repeat the earlier gaps word for word, even those that are tested by now, and the properties that still hold. Add a gap only for what your fix leaves untested.'
@@ -95,11 +92,7 @@ function reworkSection(run: Run, stage: StageRun, role: Role): string {
     aim,
     rework.note && `The user asks: ${rework.note}`,
     role === 'developer' && rework.focus && `Why it came back: ${unbroken(rework.focus)}`,
-    role !== 'developer' &&
-      labelled(
-        'Sent back for',
-        rework.items.map((item) => item.id),
-      ),
+    role !== 'developer' && labelled('Sent back for', ids),
   );
 }
 

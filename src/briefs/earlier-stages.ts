@@ -1,7 +1,9 @@
 // What earlier handoffs say beyond their claims, which the ledger has, and their files, which the diff has.
+
 import { handoffsOf, latestResults } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { ENGINE_FIELDS } from '../protocol/submission.ts';
+import { listOf } from '../support/loose.ts';
 import { unbroken } from '../support/text.ts';
 import { fenced, headed, labelled } from './markup.ts';
 
@@ -24,17 +26,17 @@ export function notesSection(run: Run, stage: StageRun): string {
   const others = latestResults(run).filter((other) => other.position < stage.position);
   const parts = others.map((other) => {
     const { handoff } = other.result;
-    const list = (field: string): string[] => (handoff[field] ?? []) as string[];
+    const list = (field: string): string[] => listOf(handoff[field]) as string[];
     switch (run.plan.stages[other.position]?.handoff.type) {
       case 'dev_to_test':
         return labelled(`The change touches (${other.name})`, list('integration_points'));
       case 'test_to_review':
         return labelled(
           `Look at (${other.name})`,
-          [...[list('recommended_focus_for_reviewer')].flat(), ...list('remaining_risks')].filter(Boolean),
+          [...list('recommended_focus_for_reviewer'), ...list('remaining_risks')].filter(Boolean),
         );
       case 'review_final':
-        return labelled(`Review (${other.name})`, [list('summary')].flat());
+        return labelled(`Review (${other.name})`, list('summary'));
       case 'note':
       case 'custom': {
         const fields = Object.entries(handoff).filter(([name]) => !ENGINE_FIELDS.includes(name));

@@ -2,7 +2,7 @@ import type { TimedCall } from '../chain/run.ts';
 import { isCode } from '../project/files.ts';
 import type { Finding } from '../protocol/claims.ts';
 import { changeType, type FileChange } from '../protocol/tree.ts';
-import { remark } from './ledger/declarations.ts';
+import { note } from './ledger/declarations.ts';
 
 /** Covers coarse file times, and the delay between a call and our hearing of it. */
 const SLACK_MS = 2000;
@@ -77,5 +77,5 @@ export function attributeToChecks(
 
 function unexplained(change: FileChange, stage: string, when: string): Finding {
   const message = `It was ${changeType(change)} ${when}. It is left as it is.`;
-  return { ...remark('tree_changed', change.path, message), stage, resolved: false, measured: false };
+  return { ...note('tree_changed', change.path, message), stage, resolved: false, measured: false };
 }

@@ -19,12 +19,16 @@ export function conclude(run: Run): Step {
   const items = openItems(run, review?.approves === false);
   if (run.requestedRework !== null) return { do: 'rework', rework: newRework(run, items, run.requestedRework) };
   const lack = endWithoutEvidence(run);
-  if (!lack && items.length === 0 && review?.approves !== false)
+  if (lack) {
+    // Only what the change caused, or the task asks for, is the developer's to mend.
+    if (isRed(run) && !whyNoRework(run, items)) return { do: 'rework', rework: newRework(run, items) };
+    return { do: 'halt', status: 'needs_attention', reason: lack };
+  }
+  if (items.length === 0 && review?.approves !== false) {
     return { do: 'halt', status: review ? 'approved' : 'passed', reason: null };
-  // Only what the change caused, or the task asks for, is the developer's to mend.
-  const reason = lack && !isRed(run) ? lack : whyNoRework(run, items);
-  if (reason) return { do: 'halt', status: 'needs_attention', reason: lack ?? reason };
-  return { do: 'rework', rework: newRework(run, items) };
+  }
+  const reason = whyNoRework(run, items);
+  return reason ? { do: 'halt', status: 'needs_attention', reason } : { do: 'rework', rework: newRework(run, items) };
 }
 
 /** Whether something that the checks showed blocks the run. */

@@ -1,4 +1,4 @@
-// What counts as trouble in a running agent. Pure: the monitor supplies the time.
+// What counts as trouble in a running agent. It has no clock: the monitor says how much time has passed.
 import type { Activity, Fault, Phase, ToolCall } from '../protocol/conversation.ts';
 import { duration } from '../support/text.ts';
 
@@ -11,15 +11,6 @@ export interface HealthLimits {
   stageMs: number;
 }
 
-export interface Health {
-  startedAt: number;
-  heardAt: number;
-  running: ToolCall[];
-  phase: Phase;
-  /** For each recent request, the calls that it made with their results. */
-  requests: string[];
-}
-
 /** Silence that is normal in a phase, on top of `stallMs`. */
 const EXPECTED_SILENCE_MS: Partial<Record<Phase, number>> = {
   // The user's own hooks and MCP servers start here.
@@ -30,53 +21,64 @@ const EXPECTED_SILENCE_MS: Partial<Record<Phase, number>> = {
 const LONGEST_CYCLE = 6;
 const REMEMBERED = 20;
 
-export function freshHealth(now: number): Health {
-  return { startedAt: now, heardAt: now, running: [], phase: 'starting', requests: [] };
-}
+export class Health {
+  private elapsedMs = 0;
+  private silentMs = 0;
+  private phase: Phase = 'starting';
+  private running: ToolCall[] = [];
+  /** For each recent request, the calls that it made with their results. */
+  private requests: string[] = [];
 
-export function afterActivity(before: Health, activity: Activity, now: number): Health {
-  const health = { ...before, heardAt: now };
-  switch (activity.type) {
-    case 'phase_changed':
-      // Calls from a response that broke off are never answered. By the next request none is running.
-      return { ...health, phase: activity.phase, running: activity.phase === 'waiting' ? [] : health.running };
-    case 'tokens_billed':
-      // A request that is retried calls no tool, and must not break up a cycle.
-      if (!activity.newRequest || health.requests.at(-1) === '') return health;
-      return { ...health, requests: [...health.requests, ''].slice(-REMEMBERED) };
-    case 'tool_started':
-      // A call starts, or is refused, once its prompt has been answered.
-      return {
-        ...health,
-        phase: health.phase === 'permission' ? 'tool' : health.phase,
-        running: [...health.running, activity.call],
-      };
-    case 'tool_ended':
-      return {
-        ...health,
-        running: health.running.filter((call) => call.id !== activity.id),
-        requests: [...health.requests.slice(0, -1), (health.requests.at(-1) ?? '') + activity.digest],
-      };
-    default:
-      return health;
+  /** An agent has not stalled, or used its time, while a prompt waits for the user. */
+  pass(ms: number): void {
+    if (this.phase === 'permission') return;
+    this.elapsedMs += ms;
+    this.silentMs += ms;
   }
-}
 
-export function diagnose(health: Health, limits: HealthLimits, now: number): Fault | undefined {
-  if (now - health.startedAt > limits.remainingMs) {
-    return { kind: 'stage_timeout', message: `The stage ran past its time limit of ${duration(limits.stageMs)}.` };
+  /** Without an activity, it is only a sign of life. */
+  hear(activity?: Activity): void {
+    this.silentMs = 0;
+    switch (activity?.type) {
+      case 'phase_changed':
+        this.phase = activity.phase;
+        // Calls from a response that broke off are never answered. By the next request none is running.
+        if (activity.phase === 'waiting') this.running = [];
+        break;
+      case 'tokens_billed':
+        // A request that is retried calls no tool, and must not break up a cycle.
+        if (activity.newRequest && this.requests.at(-1) !== '')
+          this.requests = [...this.requests, ''].slice(-REMEMBERED);
+        break;
+      case 'tool_started':
+        // A call starts, or is refused, once its prompt has been answered.
+        if (this.phase === 'permission') this.phase = 'tool';
+        this.running.push(activity.call);
+        break;
+      case 'tool_ended':
+        this.running = this.running.filter((call) => call.id !== activity.id);
+        this.requests.push((this.requests.pop() ?? '') + activity.digest);
+        break;
+      default:
+    }
   }
-  const command = health.running.find((call) => call.tool === 'Bash' || call.effect === 'any');
-  const extra = command ? limits.commandMs : (EXPECTED_SILENCE_MS[health.phase] ?? 0);
-  if (now - health.heardAt > limits.stallMs + extra) {
-    const call = command ?? health.running[0];
-    const awaited = health.phase === 'starting' ? 'The client' : 'The model';
-    const silent = call ? `The call "${call.summary}"` : awaited;
-    return { kind: 'stalled', message: `${silent} gave no answer for ${duration(limits.stallMs + extra)}.` };
+
+  diagnose(limits: HealthLimits): Fault | undefined {
+    if (this.elapsedMs > limits.remainingMs) {
+      return { kind: 'stage_timeout', message: `The stage ran past its time limit of ${duration(limits.stageMs)}.` };
+    }
+    const command = this.running.find((call) => call.tool === 'Bash' || call.effect === 'any');
+    const extra = command ? limits.commandMs : (EXPECTED_SILENCE_MS[this.phase] ?? 0);
+    if (this.silentMs > limits.stallMs + extra) {
+      const call = command ?? this.running[0];
+      const awaited = this.phase === 'starting' ? 'The client' : 'The model';
+      const silent = call ? `The call "${call.summary}"` : awaited;
+      return { kind: 'stalled', message: `${silent} gave no answer for ${duration(limits.stallMs + extra)}.` };
+    }
+    const repeats = this.running.length === 0 ? cycleRepeats(this.requests.filter(Boolean)) : 0;
+    if (repeats === 0) return undefined;
+    return { kind: 'no_progress', message: `The same tool calls gave the same results ${repeats} times in a row.` };
   }
-  const repeats = health.running.length === 0 ? cycleRepeats(health.requests.filter(Boolean)) : 0;
-  if (repeats === 0) return undefined;
-  return { kind: 'no_progress', message: `The same tool calls gave the same results ${repeats} times in a row.` };
 }
 
 /** How often the latest requests have gone round one cycle, where that is too often; else 0. */

@@ -1,13 +1,12 @@
-import type { Activity, Fault } from '../protocol/conversation.ts';
-import { afterActivity, diagnose, freshHealth, type HealthLimits } from './health.ts';
-import type { AgentRequest, Ending, Runner } from './runner.ts';
+import type { Fault } from '../protocol/conversation.ts';
+import { faulty } from './faults.ts';
+import { Health, type HealthLimits } from './health.ts';
+import type { AgentRequest, Ending, Listener, Runner } from './runner.ts';
 
 const TICK_MS = 200;
 
-export interface Watch {
+interface Watch extends Omit<Listener, 'onOutput'> {
   limits: HealthLimits;
-  onActivity(activity: Activity): void;
-  onRead(text: string): void;
   signal: AbortSignal;
 }
 
@@ -17,20 +16,18 @@ export interface Watch {
  */
 export async function sendMonitored(runner: Runner, request: AgentRequest, watch: Watch): Promise<Ending> {
   const trouble = new AbortController();
-  // Not the wall clock: a laptop that wakes from sleep has not watched an agent stall for hours.
-  let clock = 0;
+  const health = new Health();
   let tickedAt = performance.now();
-  let health = freshHealth(clock);
   let fault: Fault | undefined;
   let failure: { error: unknown } | undefined;
 
   const examine = (): void => {
-    fault ??= diagnose(health, watch.limits, clock);
+    fault ??= health.diagnose(watch.limits);
     if (fault) trouble.abort();
   };
   const timer = setInterval(() => {
-    // Nor has an agent stalled, or used its time, while a prompt waits for the user.
-    if (health.phase !== 'permission') clock += Math.min(performance.now() - tickedAt, 10 * TICK_MS);
+    // Not the wall clock: a laptop that wakes from sleep has not watched an agent stall for hours.
+    health.pass(Math.min(performance.now() - tickedAt, 10 * TICK_MS));
     tickedAt = performance.now();
     examine();
   }, TICK_MS);
@@ -44,14 +41,12 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
       trouble.abort();
     }
   };
-  const listener = {
-    onRead: (text: string): void => record(() => watch.onRead(text)),
-    onOutput(): void {
-      health = { ...health, heardAt: clock };
-    },
-    onActivity(activity: Activity): void {
+  const listener: Listener = {
+    onRead: (text) => record(() => watch.onRead(text)),
+    onOutput: () => health.hear(),
+    onActivity(activity) {
       record(() => watch.onActivity(activity));
-      health = afterActivity(health, activity, clock);
+      health.hear(activity);
       examine();
     },
   };
@@ -59,8 +54,8 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
   try {
     const ending = await runner.send(request, listener, AbortSignal.any([watch.signal, trouble.signal]));
     if (failure) throw failure.error;
-    const ours = fault && !watch.signal.aborted && ending.reply.kind === 'fault' ? fault : undefined;
-    return ours ? { ...ending, reply: { kind: 'fault', fault: ours } } : ending;
+    if (!fault || watch.signal.aborted || ending.reply.kind !== 'fault') return ending;
+    return { ...ending, reply: faulty(fault) };
   } finally {
     clearInterval(timer);
   }

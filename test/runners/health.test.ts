@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Activity } from '../../src/protocol/conversation.ts';
 import { NO_USAGE } from '../../src/protocol/usage.ts';
-import { afterActivity, diagnose, freshHealth } from '../../src/runners/health.ts';
+import { Health } from '../../src/runners/health.ts';
 
 const SECOND = 1000;
 const LIMITS = { stallMs: 10 * SECOND, commandMs: 600 * SECOND, remainingMs: 3600 * SECOND, stageMs: 3600 * SECOND };
@@ -20,8 +20,10 @@ function requests(letters: string): Activity[] {
 }
 
 function faultAt(now: number, activities: Activity[]) {
-  const health = activities.reduce((before, activity) => afterActivity(before, activity, 0), freshHealth(0));
-  return diagnose(health, LIMITS, now)?.kind;
+  const health = new Health();
+  for (const activity of activities) health.hear(activity);
+  health.pass(now);
+  return health.diagnose(LIMITS)?.kind;
 }
 
 test.each<[string, number, Activity[]]>([
@@ -50,4 +52,10 @@ test.each(['aaaabaaaac', 'atbtctdtetftgthtitjt'])('%s is progress', (letters) =>
 
 test('a retried request does not hide a loop', () => {
   expect(faultAt(0, [...requests('aa'), WAITING, ANSWER, ...requests('aaa')])).toBe('no_progress');
+});
+
+test('time at a prompt counts against no limit', () => {
+  const prompt: Activity = { type: 'phase_changed', phase: 'permission' };
+  expect(faultAt(7200 * SECOND, [WAITING, prompt])).toBeUndefined();
+  expect(faultAt(7200 * SECOND, [WAITING, prompt, started('Bash')])).toBe('stage_timeout');
 });

@@ -7,7 +7,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import { readSubmission, type Submission } from '../../protocol/submission.ts';
 import { clip } from '../../support/text.ts';
-import { remark } from '../ledger/declarations.ts';
+import { note } from '../ledger/declarations.ts';
 import { changedFindings } from '../ledger/refresh.ts';
 import { type Settlement, settle } from '../ledger/settle.ts';
 import { MAX_REPAIRS } from '../next-step.ts';
@@ -56,13 +56,11 @@ export function assess(run: Run, raw: unknown, facts: Facts): Assessment {
     ...selfContradictions,
     ...blockingForDeveloper(run, settlement),
   ];
-  const invalid = (problem: string): Observation =>
-    remark('handoff_invalid', `${stage.name} ${problem.split(':')[0]}`, problem);
-  const warnings = strict ? [] : malformed.map(invalid);
+  const warnings = malformed.map((text) => note('handoff_invalid', `${stage.name} ${text.split(':')[0]}`, text));
   const noted = stageFindings(run, [
     ...settlement.contradictions,
     ...corrections.observations,
-    ...warnings,
+    ...(strict ? [] : warnings),
     ...cutShort(run),
   ]);
   if (fatal.length > 0 || (repairable.length > 0 && stage.allowance.repairs < MAX_REPAIRS)) {
@@ -129,7 +127,7 @@ function cutShort(run: Run): Observation[] {
   const wrapUp = stage.recoveries.find(({ recovery }) => recovery === 'wrap_up');
   if (wrapUp === undefined) return [];
   const message = `${wrapUp.fault.message} It handed off what it had done, which may not be all.`;
-  return [remark('stage_cut_short', stage.name, message)];
+  return [note('stage_cut_short', stage.name, message)];
 }
 
 /** What is noted about this submission. What was noted about the stage's last one, and no longer holds, is resolved. */

@@ -4,7 +4,7 @@ import type { Run } from '../../chain/run.ts';
 import { type MeasuredTest, type Measurement, type Observation, testId } from '../../protocol/evidence.ts';
 import type { DevToTest, Handoff, TestToReview } from '../../protocol/handoffs.ts';
 import { changeType } from '../../protocol/tree.ts';
-import { remark } from '../ledger/declarations.ts';
+import { note } from '../ledger/declarations.ts';
 
 export interface Corrections {
   /** Fields of the handoff, as measured. */
@@ -94,14 +94,10 @@ function correctFiles(run: Run, listed: DevToTest['files_changed'], into: Correc
   if (unreported.length > 0 || unchanged.length > 0 || mistyped) into.claimed.files_changed = listed;
   into.observations.push(
     ...unreported.map((file) =>
-      remark('file_unreported', file.path, `${stage.name} ${file.change_type} it and did not say so.`),
+      note('file_unreported', file.path, `${stage.name} ${file.change_type} it and did not say so.`),
     ),
     ...unchanged.map((file) =>
-      remark(
-        'claim_contradicted',
-        file.path,
-        `${stage.name} lists it as ${file.change_type}, but git shows no change.`,
-      ),
+      note('claim_contradicted', file.path, `${stage.name} lists it as ${file.change_type}, but git shows no change.`),
     ),
   );
 }
@@ -140,7 +136,7 @@ function overstated(run: Run, given: Pick<Tally, 'total' | 'passing'>, counts: T
   if (given.passing <= counts.passing && !hidesRed) return [];
   const { name } = currentStage(run);
   const message = `It reported ${given.passing} of ${given.total} own tests passing. The engine saw ${counts.passing} of ${counts.total}.`;
-  return [remark('claim_contradicted', `${name} test counts`, message)];
+  return [note('claim_contradicted', `${name} test counts`, message)];
 }
 
 function sourceEdits(run: Run, measurement: Measurement): Observation[] {
@@ -149,7 +145,5 @@ function sourceEdits(run: Run, measurement: Measurement): Observation[] {
   const holdsTests = new Set(measurement.tests.map((test) => test.file));
   return workOf(run, (other) => other === stage)
     .filter(({ path }) => !isOfTestsIn(run, path) && !holdsTests.has(path))
-    .map(({ path }) =>
-      remark('source_changed_by_tester', path, `${stage.name} changed it, and it is not a test file.`),
-    );
+    .map(({ path }) => note('source_changed_by_tester', path, `${stage.name} changed it, and it is not a test file.`));
 }

@@ -1,8 +1,7 @@
 import { meterUsage } from '../../chain/meter.ts';
 import { currentStage, runUsage } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
-import type { Claim, ClaimStatus } from '../../protocol/claims.ts';
-import type { Handoff } from '../../protocol/handoffs.ts';
+import type { ClaimStatus } from '../../protocol/claims.ts';
 import type { HandoffSpec } from '../../protocol/plan.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import type { Submission } from '../../protocol/submission.ts';
@@ -32,7 +31,7 @@ export function storedHandoff(run: Run, { measurement, at }: Facts, accepted: Ac
     handoff_type: spec.type === 'custom' ? spec.name : spec.type,
     ...submission.handoff.fields,
     ...corrections.measured,
-    ...engineFields(run, submission.handoff, spec, claims),
+    ...engineFields(run, spec, accepted),
     timestamp: at,
     evidence: {
       stage: stage.name,
@@ -52,12 +51,8 @@ export function storedHandoff(run: Run, { measurement, at }: Facts, accepted: Ac
   };
 }
 
-function engineFields(
-  run: Run,
-  handoff: Handoff,
-  spec: HandoffSpec,
-  claims: readonly Claim[],
-): Record<string, unknown> {
+function engineFields(run: Run, spec: HandoffSpec, { submission, claims }: Accepted): Record<string, unknown> {
+  const { handoff } = submission;
   const tokens_used = totalTokens(meterUsage(currentStage(run).meter));
   const properties = (status: ClaimStatus): string[] =>
     claims.filter((claim) => claim.kind === 'P' && claim.status === status).map((claim) => claim.text);

@@ -82,6 +82,6 @@ export function measuredFindings(
 }
 
 /** An observation that informs, and blocks nothing. */
-export function remark(code: FindingCode, subject: string, message: string): Observation {
+export function note(code: FindingCode, subject: string, message: string): Observation {
   return { code, subject, message, blocking: false };
 }

@@ -7,7 +7,7 @@ import { rolesOf } from '../../protocol/roles.ts';
 import type { Outcome, Submission } from '../../protocol/submission.ts';
 import { listSome } from '../../support/text.ts';
 import { indexTests, type TestIndex } from './citations.ts';
-import { coveredBy, remark, withCitedSkips } from './declarations.ts';
+import { coveredBy, note, withCitedSkips } from './declarations.ts';
 import { hear } from './outcomes.ts';
 import { owedBy } from './owed.ts';
 import { raise, type Statement, statementsIn } from './raise.ts';
@@ -42,7 +42,7 @@ export function settle(run: Run, submission: Submission, measurement: Measuremen
     const heard = hear(claim, outcome, speaker, index);
     ledger.set(claim.id, heard.claim);
     problems.push(...heard.problems);
-    if (heard.contradiction) contradictions.push(remark('claim_contradicted', claim.id, heard.contradiction));
+    if (heard.contradiction) contradictions.push(note('claim_contradicted', claim.id, heard.contradiction));
   }
 
   const source = sourceFingerprint(run);

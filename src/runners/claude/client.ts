@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import which from 'which';
 import { supervise } from '../../processes/supervised.ts';
 import { UserError } from '../../support/errors.ts';
-import { findClient } from '../client.ts';
+import { findClient, messageIn } from '../client.ts';
 import { withoutSession } from './invocation.ts';
 
 const QUESTION_TIMEOUT_MS = 60_000;
@@ -54,11 +54,7 @@ interface LoginStatus {
 
 async function loginStatus(env: NodeJS.ProcessEnv, cwd: string): Promise<LoginStatus | undefined> {
   const { stdout } = await askClaude(['auth', 'status'], env, cwd);
-  try {
-    return JSON.parse(stdout) as LoginStatus;
-  } catch {
-    return undefined;
-  }
+  return messageIn(stdout.trim());
 }
 
 export function checkClaudeSandbox(env: NodeJS.ProcessEnv, platform: NodeJS.Platform): void {

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Assignment } from '../../../plugin/hooks/stage-messages.ts';
 import { toolName } from '../../protocol/roles.ts';
+import { digest } from '../../support/digest.ts';
 import { oneLine } from '../../support/text.ts';
 import type { AgentRequest } from '../runner.ts';
 
@@ -16,7 +16,7 @@ export function isSubmitTool(name: string): boolean {
 export function assignmentFor(request: AgentRequest): Assignment {
   const { conversation, stage, model, effort, policy, schema } = request;
   // Tools are the whole session's, so each schema has a name of its own. It is the same in every run, for the cache.
-  const schemaId = createHash('sha256').update(JSON.stringify(schema)).digest('hex').slice(0, 6);
+  const schemaId = digest(schema).slice(0, 6);
   return {
     conversation,
     text: request.message,

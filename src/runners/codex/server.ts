@@ -1,7 +1,6 @@
 // One `codex app-server` process, spoken to in JSON lines. `codex exec` would be simpler, but it tells tokens only at
 // the end, names neither its model nor the class of a fault, and cannot ask before it runs a command.
 import { PassThrough } from 'node:stream';
-import which from 'which';
 import { UserError } from '../../support/errors.ts';
 import { packageVersion } from '../../support/package-files.ts';
 import { oneLine } from '../../support/text.ts';

@@ -78,9 +78,8 @@ describe.skipIf(NO_PROC)('an agent in trouble', () => {
     const failed = await start(theatre);
     expect(failed).toMatchObject({ code: 4, reason: { code: 'crashed' }, files_changed: WORK });
     expect(recoveries(failed)).toEqual(['crashed: continue', 'crashed: restart']);
-    const [first, second, third] = journalOf(theatre.root).filter((event) => event.type === 'message_sent');
-    expect(second?.conversation).toBe(first?.conversation);
-    expect(third?.conversation).not.toBe(first?.conversation);
+    const sent = journalOf(theatre.root).filter((event) => event.type === 'message_sent');
+    expect(sent.map(({ conversation }) => conversation === sent[0]?.conversation)).toEqual([true, true, false]);
     expect(theatre.cues[2]?.message).toContain('killed by SIGKILL');
     expect(theatre.cues[3]?.message).toMatch(/You are taking over[^]*src\/double\.js/);
 

@@ -155,7 +155,7 @@ describe('a task to mend the tests', () => {
     expect(stagesRun(run)).toEqual(['implementation', 'implementation 1']);
     expect(play.requests[0].message).toContain('connect ECONNREFUSED');
     expect(run.reason.message).not.toContain('ECONNREFUSED');
-    for (const text of [outcomeText(run), chainMarkdown(run, play.store, 60_000)])
+    for (const text of [outcomeText(run), await chainMarkdown(run, play.store, 60_000)])
       expect(text).toMatch(/fails\s+before\s+any\s+test\s+runs[\s\S]*connect ECONNREFUSED/);
   });
 });
@@ -217,7 +217,7 @@ describe('a project with no tests', () => {
     expect([run.status, exitCodeOf(run)]).toEqual(['passed', 0]);
     const detail = runDetail(run, play.events);
     expect(detail.timeline[1].text).toContain('There are no tests to run');
-    const openings = [outcomeText(run), chainMarkdown(run, play.store, 60_000)].map((text) => text.slice(0, 120));
+    const openings = [outcomeText(run), await chainMarkdown(run, play.store, 60_000)].map((text) => text.slice(0, 120));
     for (const text of [...openings, runJson(run, play.store).unchecked, detail.unchecked])
       expect(text).toContain('Nothing was checked');
     expect(await doctor(play)).toMatchObject([{ state: 'warning' }]);

@@ -15,7 +15,6 @@ import {
   paragraph,
   type Span,
   section,
-  type Text,
   table,
   toned,
 } from './layout/document.ts';

@@ -4,8 +4,6 @@ import { once } from 'node:events';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { packageFile } from '../../support/package-files.ts';
 import { StoppedEarly } from '../../support/stopped.ts';
-import { exitCodeOf } from '../exit-codes.ts';
-import { type Job, performJob } from './job.ts';
 
 /** What a process says first: that its work is under way, and by what id, or why it is not. */
 export type Receipt = { id: string } | { error: string; stopped?: boolean };

@@ -89,12 +89,14 @@ describe('results', () => {
 });
 
 it('has three arms take every order, and do each task back to back', () => {
-  const slots = interleave([1, 2, 3, 4, 5, 6], ['a', 'b', 'c'], 1);
-  expect(slots.map(({ task }) => task).join('')).toBe('111222333444555666');
+  const named = (letters: string) => letters.split('').map((name) => ({ name }));
+  const slots = interleave(named('123456'), named('abc'), 1);
+  expect(slots.map(({ task }) => task.name).join('')).toBe('111222333444555666');
   const orders = slots
-    .map(({ arm }) => arm)
+    .map(({ arm }) => arm.name)
     .join('')
     .match(/.../g);
   expect(orders?.toSorted()).toEqual(['abc', 'acb', 'bac', 'bca', 'cab', 'cba']);
-  expect(interleave([1], ['a', 'b'], 2).map(({ arm, repeat }) => arm + repeat)).toEqual(['a1', 'b1', 'b2', 'a2']);
+  const repeated = interleave(named('1'), named('ab'), 2);
+  expect(repeated.map(({ arm, repeat }) => arm.name + repeat)).toEqual(['a1', 'b1', 'b2', 'a2']);
 });

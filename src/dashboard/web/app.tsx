@@ -10,10 +10,9 @@ import { SignIn } from './pages/sign-in.tsx';
 import { Page } from './parts/page.tsx';
 import { Empty, Loaded } from './parts/states.tsx';
 import { Shell } from './shell.tsx';
-import { forgetAnswers, useAnswer } from './state/answer.ts';
-import { useLocation } from './state/location.ts';
-import { Mode } from './state/mode.ts';
-import { signedIn } from './state/server.ts';
+import { forgetRuns, useAnswer } from './state/answer.ts';
+import { here } from './state/location.ts';
+import { Mode, signedIn } from './state/server.ts';
 
 const PAGES = new Map([
   ['', Overview],
@@ -24,7 +23,7 @@ const PAGES = new Map([
 
 export function App(): JSX.Element {
   const about = useAnswer<About>('about');
-  const route = useLocation().pathname.replace(/^\/|\/$/g, '');
+  const route = here.value.pathname.replace(/^\/|\/$/g, '');
   const open = useSession(about.data);
   return (
     <Shell about={about.data} open={open}>
@@ -43,9 +42,11 @@ export function App(): JSX.Element {
 
 /** Whether runs may be read. The server's later word, such as a refusal, counts over what `about` said. */
 function useSession(about: About | undefined): boolean {
-  const open = signedIn.use() ?? about?.signed_in ?? false;
-  useLayoutEffect(() => signedIn.set(about?.signed_in ?? null), [about?.signed_in]);
-  useLayoutEffect(() => (open ? forgetAnswers : undefined), [open]);
+  const open = signedIn.value ?? about?.signed_in ?? false;
+  useLayoutEffect(() => {
+    signedIn.value = about?.signed_in ?? null;
+  }, [about?.signed_in]);
+  useLayoutEffect(() => (open ? forgetRuns : undefined), [open]);
   return open;
 }
 
@@ -65,11 +66,7 @@ function Routed({ route }: { route: string }): JSX.Element {
   if (/^projects\/[^/]+\/runs\/[^/]+$/.test(route)) return <RunPage route={route} />;
   return (
     <Page title="Not found">
-      <Empty icon="search" title="There is no page at this address">
-        <a class="button" href="/">
-          Go to the overview
-        </a>
-      </Empty>
+      <Empty icon="search" title="There is no page at this address" way={{ href: '/', label: 'Go to the overview' }} />
     </Page>
   );
 }

@@ -3,11 +3,11 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { About } from '../api.ts';
 import { Tag } from './parts/badge.tsx';
 import { Icon } from './parts/icon.tsx';
-import { useScope } from './parts/scope.tsx';
+import { pageScope } from './parts/scope.tsx';
 import { SEARCH_ID } from './parts/search.tsx';
-import { navigate, useLocation, withQuery } from './state/location.ts';
+import { here, navigate, withQuery } from './state/location.ts';
 import { askServer, signedIn } from './state/server.ts';
-import { toggleTheme, useTheme } from './state/theme.ts';
+import { theme, toggleTheme } from './state/theme.ts';
 
 const SECTIONS = [
   { path: '/', label: 'Overview', holds: /^\/$/ },
@@ -25,7 +25,7 @@ interface Props {
 
 export function Shell({ about, open, children }: Props): JSX.Element {
   const main = useRef<HTMLElement>(null);
-  const { pathname } = useLocation();
+  const { pathname } = here.value;
   const shown = useRef(pathname);
   // As after loading a page, the keyboard and a screen reader go on from the new one's top.
   useLayoutEffect(() => {
@@ -44,12 +44,12 @@ export function Shell({ about, open, children }: Props): JSX.Element {
       </a>
       <header class="masthead">
         <div>
-          <a class="brand" href="/">
+          <a class="brand row" href="/">
             <img src="/assets/icon.svg" alt="" width={24} height={24} />
             NeuralRelay {about?.mode === 'team' && <Tag>team</Tag>}
           </a>
           {open && <Navigation />}
-          <div class="tools">
+          <div class="tools row">
             {open && about?.mode === 'team' && <SignOut />}
             <ThemeToggle />
           </div>
@@ -58,7 +58,7 @@ export function Shell({ about, open, children }: Props): JSX.Element {
       <main id="main" ref={main} tabIndex={-1}>
         {children}
       </main>
-      <footer class="colophon">
+      <footer class="colophon dim">
         {about &&
           `NeuralRelay ${about.version} · ${about.mode === 'team' ? 'Runs pushed by your team' : 'Runs on this machine'} · Periods and trends count days in UTC`}
       </footer>
@@ -67,8 +67,8 @@ export function Shell({ about, open, children }: Props): JSX.Element {
 }
 
 function Navigation(): JSX.Element {
-  const { pathname } = useLocation();
-  const scope = useScope();
+  const { pathname } = here.value;
+  const scope = pageScope();
   useSlashToSearch(withQuery('/runs', scope));
   return (
     <nav class="tabs" aria-label="Main">
@@ -100,7 +100,7 @@ function SignOut(): JSX.Element {
   const signOut = async (): Promise<void> => {
     const { failure } = await askServer('session', { method: 'DELETE' });
     if (failure) setFailed(true);
-    else signedIn.set(false);
+    else signedIn.value = false;
   };
   return (
     <button type="button" class="quiet" aria-live="polite" onClick={() => void signOut()}>
@@ -110,7 +110,7 @@ function SignOut(): JSX.Element {
 }
 
 function ThemeToggle(): JSX.Element {
-  const dark = useTheme() === 'dark';
+  const dark = theme.value === 'dark';
   const label = `Switch to the ${dark ? 'light' : 'dark'} theme`;
   return (
     <button type="button" class="quiet" aria-label={label} title={label} onClick={toggleTheme}>

@@ -67,7 +67,7 @@ describe.skipIf(lacks('chromium'))("a team's dashboard in a browser", () => {
     await expect
       .poll(
         async () => {
-          await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+          await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange', { bubbles: true })));
           return page.getByLabel('Token').count();
         },
         { timeout: 60_000 },

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Tone } from '../../../views/layout/document.ts';
-import { Nothing } from '../parts/card.tsx';
+import { Card, type CardProps } from '../parts/card.tsx';
 import { Quoted } from '../parts/quoted.tsx';
 
 export interface Bar {
@@ -14,7 +14,7 @@ export interface Bar {
   tone?: Tone;
 }
 
-interface Props {
+interface Props extends CardProps {
   bars: readonly Bar[];
   /** The whole of which each amount is a share. Without one, the largest amount fills the width. */
   full?: number;
@@ -25,25 +25,18 @@ interface Props {
 const FIRST_BARS = 10;
 
 /** A bar chart made of text, so that it reads aloud and any name fits. */
-export function Bars({ bars, full, empty = 'None.' }: Props): JSX.Element {
+export function BarsCard({ bars, full, empty = 'None.', children, ...card }: Props): JSX.Element {
   const [all, setAll] = useState(false);
-  if (bars.length === 0) return <Nothing>{empty}</Nothing>;
   const longest = full ?? Math.max(...bars.map(({ amount }) => amount));
   return (
-    <>
+    <Card {...card} empty={bars.length === 0 && empty}>
       <ul class={full === undefined ? 'bars' : 'bars shares'}>
         {(all ? bars : bars.slice(0, FIRST_BARS)).map(({ name, href, amount, text, basis, tone }, index) => (
           <li key={index}>
-            <span class="name">
-              {href ? (
-                <a href={href}>
-                  <Quoted text={name} />
-                </a>
-              ) : (
-                <Quoted text={name} />
-              )}
+            <span>
+              <Quoted text={name} href={href} />
             </span>
-            <span class="amount">
+            <span>
               {basis && <span class="note">{basis} </span>}
               <strong>{text}</strong>
             </span>
@@ -58,6 +51,7 @@ export function Bars({ bars, full, empty = 'None.' }: Props): JSX.Element {
           {all ? 'Show fewer' : `Show all ${bars.length}`}
         </button>
       )}
-    </>
+      {children}
+    </Card>
   );
 }

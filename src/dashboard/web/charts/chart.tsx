@@ -1,7 +1,6 @@
 import { type PlotOptions, plot } from '@observablehq/plot';
-import type { ComponentChildren, JSX } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { Card } from '../parts/card.tsx';
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 
 interface Props<Data> {
   label: string;
@@ -31,27 +30,5 @@ export function Chart<Data>({ label, data, draw }: Props<Data>): JSX.Element {
     observer.observe(element);
     return () => observer.disconnect();
   }, [data]);
-  return <div ref={frame} class="chart" role="img" aria-label={label} />;
-}
-
-interface CardProps {
-  title: string;
-  about: string;
-  /** The same figures, for a keyboard, a screen reader, or anyone who wants them exact. */
-  table: ComponentChildren;
-  children: ComponentChildren;
-}
-
-export function ChartCard({ title, about, table, children }: CardProps): JSX.Element {
-  const [asTable, setAsTable] = useState(false);
-  const toggle = (
-    <button type="button" class="small" aria-pressed={asTable} onClick={() => setAsTable(!asTable)}>
-      Table<span class="unseen">: {title}</span>
-    </button>
-  );
-  return (
-    <Card title={title} about={about} aside={toggle}>
-      {asTable ? table : children}
-    </Card>
-  );
+  return <div ref={frame} class="chart dim" role="img" aria-label={label} />;
 }

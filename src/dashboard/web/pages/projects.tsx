@@ -2,13 +2,12 @@ import type { JSX } from 'preact';
 import { count } from '../../../support/text.ts';
 import { joinWords } from '../../../views/figures.ts';
 import type { ProjectsAnswer } from '../../api.ts';
-import { type Bar, Bars } from '../charts/bars.tsx';
+import { type Bar, BarsCard } from '../charts/bars.tsx';
 import { Notes } from '../parts/blocks.tsx';
-import { Card } from '../parts/card.tsx';
 import { CostKey, RateCell } from '../parts/cells.tsx';
 import { Page } from '../parts/page.tsx';
 import { Quoted } from '../parts/quoted.tsx';
-import { NoRuns, PeriodFilter, useApiScope, useScope } from '../parts/scope.tsx';
+import { NoRuns, PeriodFilter, pageScope, useApiScope } from '../parts/scope.tsx';
 import { Loaded, Notice } from '../parts/states.tsx';
 import { DataTable, type TableColumn } from '../parts/table.tsx';
 import { useAnswer } from '../state/answer.ts';
@@ -27,8 +26,40 @@ import {
 
 type Project = ProjectsAnswer['projects'][number];
 
+const COLUMNS: TableColumn<Project>[] = [
+  {
+    title: 'Project',
+    kind: 'wide',
+    cell: ({ id, name, path }) => (
+      <>
+        <Quoted text={name} href={withQuery('/', { ...pageScope(), project: id })} />
+        <Notes notes={[path]} />
+      </>
+    ),
+  },
+  { title: 'Last run', kind: 'tight', cell: ({ last_run_at: at }) => (at ? momentText(at) : NONE) },
+  {
+    title: 'Runs',
+    kind: 'figure',
+    cell: ({ report: { runs, legacy } }) => (
+      <>
+        {numberText(runs)}
+        <Notes notes={[legacy && `and ${legacy.runs} from 1.2`]} />
+      </>
+    ),
+  },
+  { title: 'First pass', kind: 'figure', cell: ({ report }) => <RateCell rate={report.first_pass_approval} /> },
+  { title: 'Rework', kind: 'figure', cell: ({ report }) => <RateCell rate={report.rework} /> },
+  { title: 'Quality', kind: 'figure', cell: qualityCell },
+  { title: 'Cost', kind: 'figure', cell: ({ report }) => costOrNone(totalCost(report)) },
+  {
+    title: 'Per approved',
+    kind: 'figure',
+    cell: ({ report }) => derivedCostText(report.cost_per_approved_usd, report),
+  },
+];
+
 export function Projects(): JSX.Element {
-  const { since } = useScope();
   const answer = useAnswer<ProjectsAnswer>(withQuery('projects', { since: useApiScope().since }));
   return (
     <Page title="Projects" about="Side by side, the latest to run first" filters={<PeriodFilter />}>
@@ -39,7 +70,7 @@ export function Projects(): JSX.Element {
           ) : (
             <>
               <div class="card">
-                <DataTable label="Projects" columns={columns(since)} rows={projects} />
+                <DataTable label="Projects" columns={COLUMNS} rows={projects} />
               </div>
               <CostKey costs={projects.map(({ report }) => report)} />
               {projects.length > 1 && <Comparison projects={projects} />}
@@ -50,43 +81,6 @@ export function Projects(): JSX.Element {
       </Loaded>
     </Page>
   );
-}
-
-function columns(since: string | null): TableColumn<Project>[] {
-  return [
-    {
-      title: 'Project',
-      kind: 'wide',
-      cell: ({ id, name, path }) => (
-        <>
-          <a href={withQuery('/', { project: id, since })}>
-            <Quoted text={name} />
-          </a>
-          <Notes notes={[path]} />
-        </>
-      ),
-    },
-    { title: 'Last run', kind: 'tight', cell: ({ last_run_at: at }) => (at ? momentText(at) : NONE) },
-    {
-      title: 'Runs',
-      kind: 'figure',
-      cell: ({ report: { runs, legacy } }) => (
-        <>
-          {numberText(runs)}
-          <Notes notes={[legacy && `and ${legacy.runs} from 1.2`]} />
-        </>
-      ),
-    },
-    { title: 'First pass', kind: 'figure', cell: ({ report }) => <RateCell rate={report.first_pass_approval} /> },
-    { title: 'Rework', kind: 'figure', cell: ({ report }) => <RateCell rate={report.rework} /> },
-    { title: 'Quality', kind: 'figure', cell: qualityCell },
-    { title: 'Cost', kind: 'figure', cell: ({ report }) => costOrNone(totalCost(report)) },
-    {
-      title: 'Per approved',
-      kind: 'figure',
-      cell: ({ report }) => derivedCostText(report.cost_per_approved_usd, report),
-    },
-  ];
 }
 
 function qualityCell({ report: { scores, trend } }: Project): JSX.Element {
@@ -120,28 +114,18 @@ function Comparison({ projects }: { projects: readonly Project[] }): JSX.Element
   );
   return (
     <div class="columns">
-      <Card title="Cost">
-        <Bars bars={costs} empty="No usage is known." />
-      </Card>
-      <Card title="Cost per approved task">
-        <Bars bars={perApproved} empty="No approved run has a known cost." />
-      </Card>
-      <Card title="First-pass approval">
-        <Bars bars={firstPasses} full={1} empty="No run has had a review." />
-      </Card>
+      <BarsCard title="Cost" bars={costs} empty="No usage is known." />
+      <BarsCard title="Cost per approved task" bars={perApproved} empty="No approved run has a known cost." />
+      <BarsCard title="First-pass approval" bars={firstPasses} full={1} empty="No run has had a review." />
     </div>
   );
 }
 
 function unreadable({ id, name, skipped }: Project): JSX.Element | null {
   if (skipped.length === 0) return null;
+  const title = `${count(skipped.length, 'chain')} of ${name} could not be read`;
   return (
-    <Notice
-      key={id}
-      icon="warning"
-      tone="warn"
-      title={`${count(skipped.length, 'chain')} of ${name} could not be read`}
-    >
+    <Notice key={id} icon="warning" tone="warn" title={title}>
       <ul>
         {skipped.map((chain) => (
           <li key={chain.id}>

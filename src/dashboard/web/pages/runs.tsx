@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Report } from '../../../analytics/report.ts';
+import { unique } from '../../../support/collections.ts';
 import { count, duration } from '../../../support/text.ts';
 import { joinWords } from '../../../views/figures.ts';
 import type { ListedRun, RunsAnswer } from '../../api.ts';
@@ -14,16 +14,16 @@ import {
   NoRuns,
   PeriodFilter,
   ProjectFilter,
+  pageScope,
   useApiScope,
-  useProjects,
-  useScope,
+  useReport,
 } from '../parts/scope.tsx';
 import { Search } from '../parts/search.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { DataTable, type TableColumn } from '../parts/table.tsx';
 import { useAnswer } from '../state/answer.ts';
-import { changed, useLocation, withQuery } from '../state/location.ts';
-import { useMode } from '../state/mode.ts';
+import { changed, parameter, withQuery } from '../state/location.ts';
+import { useMode } from '../state/server.ts';
 import { costOrNone, momentText, NONE, numberText, runTitle } from '../words.ts';
 
 const PAGE_SIZE = 25;
@@ -61,40 +61,32 @@ function taskCell({ project, key, summary }: ListedRun): JSX.Element {
 
 export function Runs(): JSX.Element {
   const mode = useMode();
-  const scope = useScope();
   const within = useApiScope();
-  const { searchParams } = useLocation();
-  const filters = { q: searchParams.get('q'), status: searchParams.get('status'), model: searchParams.get('model') };
-  const page = Math.max(1, Number.parseInt(searchParams.get('page') ?? '', 10) || 1);
+  const filters = { q: parameter('q'), status: parameter('status'), model: parameter('model') };
+  const page = Math.max(1, Number.parseInt(parameter('page') ?? '', 10) || 1);
   const path = withQuery('runs', { ...within, ...filters, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
   const answer = useAnswer<RunsAnswer>(path, () => (mode === 'local' ? LIVE_PACE_MS : undefined));
-  const { agents = [], by_model: billed = [] } = useAnswer<Report>(withQuery('report', within)).data ?? {};
+  const { agents = [], by_model: billed = [] } = useReport().data ?? {};
   // Agents have a model even where usage is hidden, but an escalated row names a pair.
   const worked = agents.filter(({ escalated }) => !escalated).map(({ model }) => model);
-  const models = [...new Set([...worked, ...billed.map(({ name }) => name)])].toSorted();
+  const models = unique([...worked, ...billed.map(({ name }) => name)]).toSorted();
+  const modelOptions = models.map((model): FilterOption => [model, model]);
   const filtered = Object.values(filters).some(Boolean);
 
   return (
     <Page title="Runs" about="Newest first">
-      <div class="filters toolbar">
+      <div class="filters row toolbar">
         <Search />
-        <ProjectFilter projects={useProjects()} />
+        <ProjectFilter />
         <Filter name="status" label="Status" options={STATUS_OPTIONS} />
-        <Filter
-          name="model"
-          label="Model"
-          options={[['', 'Any model'], ...models.map((model): FilterOption => [model, model])]}
-        />
+        <Filter name="model" label="Model" options={[['', 'Any model'], ...modelOptions]} />
         <PeriodFilter />
       </div>
       <Loaded answer={answer}>
         {({ runs, total }) => {
           if (runs.length > 0) return <Results runs={runs} total={total} page={page} />;
-          if (total > 0)
-            return <NoMatch title="There is no such page" href={changed({ page: null })} way="Go to the first" />;
-          if (filtered)
-            return <NoMatch title="No run matches" href={withQuery('/runs', scope)} way="Clear the filters" />;
-          return <NoRuns />;
+          if (total === 0 && !filtered) return <NoRuns />;
+          return <NoMatch pastTheEnd={total > 0} />;
         }}
       </Loaded>
     </Page>
@@ -109,8 +101,8 @@ function Results({ runs, total, page }: RunsAnswer & { page: number }): JSX.Elem
       <div class="card">
         <DataTable label="Runs" columns={COLUMNS} rows={runs} />
       </div>
-      <nav class="pager" aria-label="Pages">
-        <p role="status">
+      <nav class="pager row" aria-label="Pages">
+        <p class="dim" role="status">
           {total > PAGE_SIZE
             ? `${numberText(before + 1)}–${numberText(last)} of ${numberText(total)} runs`
             : count(total, 'run')}
@@ -133,14 +125,13 @@ function PageLink({ page, label }: { page: number | null; label: string }): JSX.
   );
 }
 
-function NoMatch({ title, href, way }: { title: string; href: string; way: string }): JSX.Element {
+function NoMatch({ pastTheEnd }: { pastTheEnd: boolean }): JSX.Element {
+  const way = pastTheEnd
+    ? { href: changed({ page: null }), label: 'Go to the first' }
+    : { href: withQuery('/runs', pageScope()), label: 'Clear the filters' };
   return (
     <div role="status">
-      <Empty icon="search" title={title}>
-        <a class="button" href={href}>
-          {way}
-        </a>
-      </Empty>
+      <Empty icon="search" title={pastTheEnd ? 'There is no such page' : 'No run matches'} way={way} />
     </div>
   );
 }

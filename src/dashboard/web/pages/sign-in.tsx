@@ -16,15 +16,15 @@ export function SignIn(): JSX.Element {
       headers: { 'Content-Type': 'application/json' },
       body: JSON.stringify({ token: field.current?.value.trim() }),
     });
-    if (failure === undefined) return signedIn.set(true);
-    setProblem(failure.message);
+    signedIn.value = failure === undefined;
+    setProblem(failure?.message);
     field.current?.select();
   };
 
   return (
     <form class="card sign-in" onSubmit={(event) => void submit(event)}>
       <h1>Sign in</h1>
-      <p>To see your team's runs, enter a token that may read. Ask whoever runs this server for one.</p>
+      <p class="dim">To see your team's runs, enter a token that may read. Ask whoever runs this server for one.</p>
       <label for="token">Token</label>
       <input
         ref={field}

@@ -35,5 +35,5 @@ export function Badge({ label, tone, icon }: Look): JSX.Element {
 }
 
 export function Tag({ children }: { children: ComponentChildren }): JSX.Element {
-  return <span class="tag">{children}</span>;
+  return <span class="tag dim">{children}</span>;
 }

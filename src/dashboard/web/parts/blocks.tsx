@@ -53,18 +53,14 @@ function drawBlock(block: Block): JSX.Element {
     case 'commands':
       return <Commands items={block.items} />;
     case 'verbatim':
-      return (
-        <pre>
-          <Quoted text={block.text} />
-        </pre>
-      );
+      return <Verbatim text={block.text} />;
   }
 }
 
 function drawItem({ mark, text, notes = [] }: Item): JSX.Element {
   return (
     <li>
-      <span class="mark">{mark === undefined ? <span aria-hidden="true">•</span> : <Spans text={mark} />}</span>
+      <span class="mark dim">{mark === undefined ? <span aria-hidden="true">•</span> : <Spans text={mark} />}</span>
       <div>
         <Spans text={text} />
         <Notes notes={notes} />
@@ -75,11 +71,24 @@ function drawItem({ mark, text, notes = [] }: Item): JSX.Element {
 
 /** Lesser lines beneath something. Empty ones are left out. */
 export function Notes({ notes }: { notes: readonly (string | null)[] }): JSX.Element {
-  const drawNote = (note: string | null): JSX.Element | null =>
-    note ? (
-      <p class="note">
-        <Prose text={note} />
-      </p>
-    ) : null;
-  return <>{notes.map(drawNote)}</>;
+  return (
+    <>
+      {notes.map(
+        (note) =>
+          note && (
+            <p class="note">
+              <Prose text={note} />
+            </p>
+          ),
+      )}
+    </>
+  );
+}
+
+export function Verbatim({ text }: { text: string }): JSX.Element {
+  return (
+    <pre>
+      <Quoted text={text} />
+    </pre>
+  );
 }

@@ -13,12 +13,12 @@ export function FigureRow({ figures }: { figures: readonly Figure[] }): JSX.Elem
     <dl class="figures">
       {figures.map(({ label, value, unit, basis }) => (
         <div key={label}>
-          <dt>{label}</dt>
+          <dt class="note">{label}</dt>
           <dd class="value">
             {value}
-            {unit && <small> {unit}</small>}
+            {unit && <small class="dim"> {unit}</small>}
           </dd>
-          <dd class="basis">{basis}</dd>
+          <dd class="basis dim">{basis}</dd>
         </div>
       ))}
     </dl>

@@ -21,9 +21,9 @@ export function Page({ title, about, filters, children }: Props): JSX.Element {
       <header class="page-head">
         <div>
           <h1>{title}</h1>
-          {about && <p>{about}</p>}
+          {about && <p class="dim">{about}</p>}
         </div>
-        {filters && <div class="filters">{filters}</div>}
+        {filters && <div class="filters row">{filters}</div>}
       </header>
       {children}
     </>

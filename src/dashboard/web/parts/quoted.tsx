@@ -2,8 +2,9 @@ import type { JSX } from 'preact';
 import { spelledOut } from '../../../views/layout/document.ts';
 
 /** Text from a task, an agent or a file. It can neither hide a character nor reorder the text around it. */
-export function Quoted({ text }: { text: string }): JSX.Element {
-  return <bdi>{spelledOut(text)}</bdi>;
+export function Quoted({ text, href }: { text: string; href?: string }): JSX.Element {
+  const quoted = <bdi>{spelledOut(text)}</bdi>;
+  return href === undefined ? quoted : <a href={href}>{quoted}</a>;
 }
 
 /** The same, for sentences, where what stands between backticks is a command or a name. */

@@ -1,10 +1,12 @@
 // The project and the period, which hold from one page to the next.
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
+import type { Report } from '../../../analytics/report.ts';
 import type { ProjectsAnswer } from '../../api.ts';
-import { useAnswer } from '../state/answer.ts';
-import { changed, navigate, useLocation } from '../state/location.ts';
-import { useMode } from '../state/mode.ts';
+import { type Polled, useAnswer } from '../state/answer.ts';
+import { changed, navigate, parameter, withQuery } from '../state/location.ts';
+import { useMode } from '../state/server.ts';
 import { Commands } from './commands.tsx';
+import { Page } from './page.tsx';
 import { Empty, Loaded } from './states.tsx';
 
 export type PageScope = Record<'project' | 'since', string | null>;
@@ -24,14 +26,13 @@ const PERIODS: FilterOption[] = [
 const PROJECT_LIST = 'projects?since=1d';
 
 /** As the page's URL has it, for links. */
-export function useScope(): PageScope {
-  const { searchParams } = useLocation();
-  return { project: searchParams.get('project'), since: searchParams.get('since') };
+export function pageScope(): PageScope {
+  return { project: parameter('project'), since: parameter('since') };
 }
 
 /** As a route takes it. */
 export function useApiScope(): PageScope {
-  const { project, since } = useScope();
+  const { project, since } = pageScope();
   const usual = USUAL_PERIOD[useMode()];
   const period = since || usual;
   return { project, since: period === ALL_TIME ? null : period };
@@ -53,7 +54,7 @@ interface FilterProps {
 }
 
 export function Filter({ name, label, usual = '', options }: FilterProps): JSX.Element {
-  const chosen = useLocation().searchParams.get(name) || usual;
+  const chosen = parameter(name) || usual;
   // A link may name what the list does not offer, such as a date.
   const offered = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];
   return (
@@ -71,18 +72,32 @@ export function Filter({ name, label, usual = '', options }: FilterProps): JSX.E
   );
 }
 
-export function ProjectFilter({ projects }: { projects: ProjectsAnswer['projects'] }): JSX.Element {
-  return (
-    <Filter
-      name="project"
-      label="Project"
-      options={[['', 'All projects'], ...projects.map(({ id, name }): FilterOption => [id, name])]}
-    />
-  );
+export function ProjectFilter(): JSX.Element {
+  const options = useProjects().map(({ id, name }): FilterOption => [id, name]);
+  return <Filter name="project" label="Project" options={[['', 'All projects'], ...options]} />;
 }
 
 export function PeriodFilter(): JSX.Element {
   return <Filter name="since" label="Period" usual={USUAL_PERIOD[useMode()]} options={PERIODS} />;
+}
+
+export function useReport(): Polled<Report> {
+  return useAnswer<Report>(withQuery('report', useApiScope()));
+}
+
+interface ReportPageProps {
+  title: string;
+  about: string;
+  children: (report: Report) => ComponentChildren;
+}
+
+/** A page that draws the report of the chosen project and period. */
+export function ReportPage({ children, ...page }: ReportPageProps): JSX.Element {
+  return (
+    <Page {...page} filters={[<ProjectFilter key="project" />, <PeriodFilter key="period" />]}>
+      <Loaded answer={useReport()}>{children}</Loaded>
+    </Page>
+  );
 }
 
 const FIRST_STEPS = {
@@ -94,17 +109,14 @@ const FIRST_STEPS = {
 };
 
 export function NoRuns(): JSX.Element {
-  const { project } = useScope();
+  const { project } = pageScope();
+  const allTime = { href: changed({ since: ALL_TIME }), label: 'Show all time' };
   const firstStep = FIRST_STEPS[useMode()];
   return (
     <Loaded answer={useAnswer<ProjectsAnswer>(PROJECT_LIST)}>
       {({ projects }) =>
         projects.some(({ id, last_run_at }) => last_run_at !== null && (!project || id === project)) ? (
-          <Empty icon="search" title="No runs in this period">
-            <a class="button" href={changed({ since: ALL_TIME })}>
-              Show all time
-            </a>
-          </Empty>
+          <Empty icon="search" title="No runs in this period" way={allTime} />
         ) : (
           <Empty icon="info" title="No runs yet">
             <p>The first one will appear here by itself, with its cost and its quality.</p>

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import { changed, navigate, replace, useLocation } from '../state/location.ts';
+import { changed, navigate, parameter, replace } from '../state/location.ts';
 import { Icon } from './icon.tsx';
 
 export const SEARCH_ID = 'search';
@@ -10,8 +10,7 @@ const TYPING_PAUSE_MS = 200;
 const LONGEST = 200;
 
 export function Search(): JSX.Element {
-  const url = useLocation();
-  const words = url.searchParams.get('q') ?? '';
+  const words = parameter('q') ?? '';
   const field = useRef<HTMLInputElement>(null);
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
 
@@ -33,7 +32,7 @@ export function Search(): JSX.Element {
   };
 
   return (
-    <div class="search" role="search">
+    <div class="search row dim" role="search">
       <Icon name="search" />
       <input
         ref={field}

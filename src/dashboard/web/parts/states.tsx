@@ -9,20 +9,31 @@ import { Prose } from './quoted.tsx';
 interface Message {
   icon: IconName;
   title: string;
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }
 
-export function Empty({ icon, title, children }: Message): JSX.Element {
+/** `way` is where to go from here. */
+export function Empty({
+  icon,
+  title,
+  children,
+  way,
+}: Message & { way?: { href: string; label: string } }): JSX.Element {
   return (
     <section class="empty">
       <Icon name={icon} />
       <h2>{title}</h2>
       {children}
+      {way && (
+        <a class="button" href={way.href}>
+          {way.label}
+        </a>
+      )}
     </section>
   );
 }
 
-export function Notice({ icon, tone, title, children }: Message & { tone: Tone }): JSX.Element {
+export function Notice({ icon, tone, title, text, children }: Message & { tone: Tone; text?: string }): JSX.Element {
   return (
     <div class={`notice ${tone}`}>
       <Icon name={icon} />
@@ -30,6 +41,11 @@ export function Notice({ icon, tone, title, children }: Message & { tone: Tone }
         <strong>
           <Prose text={title} />
         </strong>
+        {text && (
+          <p>
+            <Prose text={text} />
+          </p>
+        )}
         {children}
       </div>
     </div>
@@ -44,9 +60,12 @@ export function Loaded<T>(props: { answer: Polled<T>; children: (data: T) => Com
     <div class="stack" aria-busy={pending}>
       {failure && (
         <div role="alert">
-          <Notice icon="warning" tone="warn" title="This may be out of date">
-            <p>{failure.message} Trying again…</p>
-          </Notice>
+          <Notice
+            icon="warning"
+            tone="warn"
+            title="This may be out of date"
+            text={`${failure.message} Trying again…`}
+          />
         </div>
       )}
       {props.children(data)}
@@ -67,19 +86,15 @@ function Loading(): JSX.Element {
 function Failed({ failure }: { failure: ApiFailure }): JSX.Element {
   const { status, message } = failure;
   const title = status === null ? 'No connection' : status === 404 ? 'Not found' : 'This cannot be shown';
+  const way = mayPass(failure) ? undefined : { href: '/runs', label: 'See all runs' };
   return (
     <div role="alert">
-      <Empty icon={status === 404 ? 'search' : 'warning'} title={title}>
+      <Empty icon={status === 404 ? 'search' : 'warning'} title={title} way={way}>
         <p>
           <Prose text={message} />
           {status === null && ' Start it again if it was stopped.'}
           {mayPass(failure) && ' This page keeps trying by itself.'}
         </p>
-        {!mayPass(failure) && (
-          <a class="button" href="/runs">
-            See all runs
-          </a>
-        )}
       </Empty>
     </div>
   );

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { Card } from './card.tsx';
 
 export interface TableColumn<Row> {
   title: string;
@@ -45,5 +46,16 @@ export function DataTable<Row>({ label, columns, rows }: Props<Row>): JSX.Elemen
         </tbody>
       </table>
     </div>
+  );
+}
+
+type TableCardProps<Row> = Props<Row> & { about?: string; empty?: string };
+
+/** The table's label is the card's title. `empty` is said when there is no row. */
+export function TableCard<Row>({ about, empty = 'None.', ...table }: TableCardProps<Row>): JSX.Element {
+  return (
+    <Card title={table.label} about={about} empty={table.rows.length === 0 && empty}>
+      <DataTable {...table} />
+    </Card>
   );
 }

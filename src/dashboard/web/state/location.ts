@@ -1,12 +1,12 @@
 // The URL holds all that decides what a page shows, so reloading, going back and sharing a link all work.
-import { watched } from './watched.ts';
+import { signal } from '@preact/signals';
 
 export type Query = Record<string, string | number | null | undefined>;
 
-const here = watched(new URL(location.href));
+export const here = signal(new URL(location.href));
 
-export function useLocation(): URL {
-  return here.use();
+export function parameter(name: string): string | null {
+  return here.value.searchParams.get(name);
 }
 
 /** Empty values are left out. */
@@ -18,7 +18,7 @@ export function withQuery(path: string, query: Query): string {
 
 /** This page, with some of its query changed. */
 export function changed(changes: Query): string {
-  const { pathname, searchParams } = here.get();
+  const { pathname, searchParams } = here.value;
   return withQuery(pathname, { ...Object.fromEntries(searchParams), ...changes });
 }
 
@@ -37,7 +37,7 @@ export function replace(href: string): void {
 }
 
 function notice(): void {
-  here.set(new URL(location.href));
+  here.value = new URL(location.href);
 }
 
 /** Makes every plain link to this site change the page without loading it again. */

@@ -1,5 +1,7 @@
-import type { ErrorAnswer } from '../../api.ts';
-import { watched } from './watched.ts';
+import { signal } from '@preact/signals';
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { About, ErrorAnswer } from '../../api.ts';
 
 export interface ApiFailure {
   /** Null where no answer came. */
@@ -13,15 +15,22 @@ const PATIENCE_MS = 30_000;
 const UNREACHABLE: ApiFailure = { status: null, message: 'The server does not answer.' };
 
 /** What the latest word from a team server says of the session. Null until there has been one. */
-export const signedIn = watched<boolean | null>(null);
+export const signedIn = signal<boolean | null>(null);
+
+/** Which server the page came from. */
+export const Mode = createContext<About['mode']>('local');
+
+export function useMode(): About['mode'] {
+  return useContext(Mode);
+}
 
 /** Asks a route under /api/v1. It never throws. */
 export async function askServer<T>(path: string, init: RequestInit = {}): Promise<ApiReply<T>> {
-  const signal = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(init.signal ? [init.signal] : [])]);
+  const patience = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(init.signal ? [init.signal] : [])]);
   try {
-    const response = await fetch(`/api/v1/${path}`, { ...init, signal });
+    const response = await fetch(`/api/v1/${path}`, { ...init, signal: patience });
     const text = await response.text();
-    if (response.status === 401) signedIn.set(false);
+    if (response.status === 401) signedIn.value = false;
     // What is not JSON comes from a proxy whose server is down.
     const body: unknown = text === '' ? {} : JSON.parse(text);
     if (response.ok) return { data: body as T };

@@ -1,18 +1,14 @@
-import { watched } from './watched.ts';
+import { signal } from '@preact/signals';
 
 type Theme = 'light' | 'dark';
 
 const KEY = 'neuralrelay-theme';
 const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
 const systemTheme = (): Theme => (systemIsDark.matches ? 'dark' : 'light');
-const theme = watched(systemTheme());
+export const theme = signal(systemTheme());
 
 /** Null follows the system. */
 let chosen: Theme | null = null;
-
-export function useTheme(): Theme {
-  return theme.use();
-}
 
 export function restoreTheme(): void {
   const stored = withStorage((storage) => storage.getItem(KEY));
@@ -23,15 +19,15 @@ export function restoreTheme(): void {
 
 /** Going back to the system's theme forgets the choice, so the page follows the system again. */
 export function toggleTheme(): void {
-  const next = theme.get() === 'dark' ? 'light' : 'dark';
+  const next = theme.value === 'dark' ? 'light' : 'dark';
   chosen = next === systemTheme() ? null : next;
   withStorage((storage) => (chosen ? storage.setItem(KEY, chosen) : storage.removeItem(KEY)));
   apply();
 }
 
 function apply(): void {
-  theme.set(chosen ?? systemTheme());
-  document.documentElement.dataset.theme = theme.get();
+  theme.value = chosen ?? systemTheme();
+  document.documentElement.dataset.theme = theme.value;
 }
 
 /** A browser that blocks site data throws here. The choice then lasts until the page is closed. */

@@ -2,19 +2,15 @@ import type { JSX } from 'preact';
 import type { AgentRow, Report } from '../../../../analytics/report.ts';
 import { CONFIDENCES } from '../../../../analytics/summary.ts';
 import { duration } from '../../../../support/text.ts';
-import { type Bar, Bars } from '../../charts/bars.tsx';
+import { type Bar, BarsCard } from '../../charts/bars.tsx';
 import { Notes } from '../../parts/blocks.tsx';
-import { Card, Nothing } from '../../parts/card.tsx';
 import { CostKey, RateCell } from '../../parts/cells.tsx';
-import { Page } from '../../parts/page.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
-import { NoRuns, PeriodFilter, ProjectFilter, useApiScope, useProjects } from '../../parts/scope.tsx';
-import { Empty, Loaded } from '../../parts/states.tsx';
-import { DataTable, type TableColumn } from '../../parts/table.tsx';
-import { useAnswer } from '../../state/answer.ts';
-import { withQuery } from '../../state/location.ts';
+import { NoRuns, ReportPage } from '../../parts/scope.tsx';
+import { Empty } from '../../parts/states.tsx';
+import { DataTable, TableCard, type TableColumn } from '../../parts/table.tsx';
 import { codeText, costOrNone, derivedCostText, NONE, numberText, rateText, sampleText } from '../../words.ts';
-import { ModelComparisons } from './model-comparisons.tsx';
+import { drawComparison } from './model-comparisons.tsx';
 
 const AGENT: TableColumn<AgentRow> = {
   title: 'Agent',
@@ -53,27 +49,18 @@ const BELIEFS: TableColumn<AgentRow>[] = [
 ];
 
 export function Agents(): JSX.Element {
-  const answer = useAnswer<Report>(withQuery('report', useApiScope()));
-  const filters = (
-    <>
-      <ProjectFilter projects={useProjects()} />
-      <PeriodFilter />
-    </>
-  );
   return (
-    <Page title="Agents and models" about="What each costs, and how far its word can be trusted" filters={filters}>
-      <Loaded answer={answer}>
-        {(report) => {
-          if (report.agents.length > 0) return <Records report={report} />;
-          if (report.runs === 0 && !report.legacy) return <NoRuns />;
-          return (
-            <Empty icon="info" title="No agent's work has been measured">
-              <p>An agent appears here once it has worked on a stage. Chains from NeuralRelay 1.2 do not count.</p>
-            </Empty>
-          );
-        }}
-      </Loaded>
-    </Page>
+    <ReportPage title="Agents and models" about="What each costs, and how far its word can be trusted">
+      {(report) => {
+        if (report.agents.length > 0) return <Records report={report} />;
+        if (report.runs === 0 && !report.legacy) return <NoRuns />;
+        return (
+          <Empty icon="info" title="No agent's work has been measured">
+            <p>An agent appears here once it has worked on a stage. Chains from NeuralRelay 1.2 do not count.</p>
+          </Empty>
+        );
+      }}
+    </ReportPage>
   );
 }
 
@@ -81,21 +68,21 @@ function Records({ report }: { report: Report }): JSX.Element {
   return (
     <>
       <div class="columns">
-        <Card
+        <BarsCard
           title="Contradicted claims"
           about={`Git or the tests showed ${sampleText(report.contradicted)} checkable claims to be untrue`}
-        >
-          <Bars bars={contradictionBars(report.agents)} empty="No claim could be checked." />
-        </Card>
+          bars={contradictionBars(report.agents)}
+          empty="No claim could be checked."
+        />
         <Calibration report={report} />
       </div>
-      <ModelComparisons comparisons={report.model_comparisons} />
-      <Card
-        title="Each agent on each model"
+      {report.model_comparisons.map(drawComparison)}
+      <TableCard
+        label="Each agent on each model"
         about="Not adjusted for difficulty: a model that gets the easy tasks looks better than it is"
-      >
-        <DataTable label="Each agent on each model" columns={RECORD} rows={report.agents} />
-      </Card>
+        columns={RECORD}
+        rows={report.agents}
+      />
       <p class="note">
         A developer's first pass is a run that succeeds without rework. Any other agent's is a handoff that needs no
         repair.
@@ -127,15 +114,14 @@ function Calibration({ report: { calibration, agents } }: { report: Report }): J
     };
   });
   return (
-    <Card title="Calibration" about="How often a belief turned out false. High confidence should be wrong least.">
-      {believers.length === 0 ? (
-        <Nothing>No belief has been settled.</Nothing>
-      ) : (
-        <>
-          <Bars bars={bars} full={1} />
-          <DataTable label="Calibration by agent" columns={BELIEFS} rows={believers} />
-        </>
-      )}
-    </Card>
+    <BarsCard
+      title="Calibration"
+      about="How often a belief turned out false. High confidence should be wrong least."
+      bars={believers.length > 0 ? bars : []}
+      full={1}
+      empty="No belief has been settled."
+    >
+      <DataTable label="Calibration by agent" columns={BELIEFS} rows={believers} />
+    </BarsCard>
   );
 }

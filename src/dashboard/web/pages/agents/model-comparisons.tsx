@@ -18,11 +18,7 @@ const COLUMNS: TableColumn<ModelRecord>[] = [
 const POINTS = new Intl.NumberFormat('en', { signDisplay: 'exceptZero', maximumFractionDigits: 0 });
 const points = (share: number): string => POINTS.format(100 * share).replace('-', '−');
 
-export function ModelComparisons({ comparisons }: { comparisons: readonly ModelComparison[] }): JSX.Element {
-  return <>{comparisons.map(drawComparison)}</>;
-}
-
-function drawComparison({ stage, complexities, cheaper, dearer, difference }: ModelComparison): JSX.Element {
+export function drawComparison({ stage, complexities, cheaper, dearer, difference }: ModelComparison): JSX.Element {
   const title = `${cheaper.model} against ${dearer.model}, at ${stage}`;
   const { estimate, low, high } = difference;
   const finding = `First-pass rate of ${cheaper.model}, less that of ${dearer.model}: ${points(estimate)} points (95% interval ${points(low)} to ${points(high)})`;

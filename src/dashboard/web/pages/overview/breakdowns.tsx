@@ -4,16 +4,13 @@ import type { CostRow, CountRow, Report } from '../../../../analytics/report.ts'
 import { totalTokens } from '../../../../protocol/usage.ts';
 import { count } from '../../../../support/text.ts';
 import { sizeText } from '../../../../views/figures.ts';
-import { type Bar, Bars } from '../../charts/bars.tsx';
+import { type Bar, BarsCard } from '../../charts/bars.tsx';
 import { statusLook } from '../../parts/badge.tsx';
-import { Card, Nothing } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
-import { useScope } from '../../parts/scope.tsx';
-import { DataTable, type TableColumn } from '../../parts/table.tsx';
+import { pageScope } from '../../parts/scope.tsx';
+import { TableCard, type TableColumn } from '../../parts/table.tsx';
 import { withQuery } from '../../state/location.ts';
 import { codeText, numberText, rateText } from '../../words.ts';
-
-const NO_COST = 'No usage is known for these runs.';
 
 const READING: TableColumn<Report['reading'][number]>[] = [
   { title: 'Stage', cell: ({ name }) => <Quoted text={name} /> },
@@ -23,7 +20,7 @@ const READING: TableColumn<Report['reading'][number]>[] = [
 ];
 
 export function Breakdowns({ report }: { report: Report }): JSX.Element {
-  const scope = useScope();
+  const scope = pageScope();
   const models = report.by_model.map((row) => ({
     ...costBar(row),
     href: withQuery('/runs', { ...scope, model: row.name }),
@@ -32,41 +29,41 @@ export function Breakdowns({ report }: { report: Report }): JSX.Element {
     const { label, tone } = statusLook(status);
     return { name: label, tone, amount: runs, text: numberText(runs), href: withQuery('/runs', { ...scope, status }) };
   });
+  const stages = report.by_stage.map(costBar);
+  const ofWholeCost = { full: report.usage?.cost_usd, empty: 'No usage is known for these runs.' };
+  const issues = report.issue_categories.map(countBar);
+  const bugs = report.bug_severities.toSorted((a, b) => gravity(b) - gravity(a)).map(countBar);
+  const findings = report.findings.map(countBar);
   return (
     <>
       <div class="columns">
-        <Card title="Cost by stage" about="Rework included">
-          <Bars bars={report.by_stage.map(costBar)} full={report.usage?.cost_usd} empty={NO_COST} />
-        </Card>
-        <Card title="Cost by model" about="By the model that answered">
-          <Bars bars={models} full={report.usage?.cost_usd} empty={NO_COST} />
-        </Card>
+        <BarsCard title="Cost by stage" about="Rework included" bars={stages} {...ofWholeCost} />
+        <BarsCard title="Cost by model" about="By the model that answered" bars={models} {...ofWholeCost} />
       </div>
       <div class="columns">
-        <Card title="Outcomes" about="Where each run stands">
-          <Bars bars={outcomes} full={report.runs} />
-        </Card>
-        <Card title="Review issues" about="Raised by reviewers, by category">
-          <Bars bars={report.issue_categories.map(countBar)} empty="No reviewer raised an issue." />
-        </Card>
-        <Card title="Bugs" about="Found by testers and auditors, by severity">
-          <Bars
-            bars={report.bug_severities.toSorted((a, b) => gravity(b) - gravity(a)).map(countBar)}
-            empty="No bug was found."
-          />
-        </Card>
+        <BarsCard title="Outcomes" about="Where each run stands" bars={outcomes} full={report.runs} />
+        <BarsCard
+          title="Review issues"
+          about="Raised by reviewers, by category"
+          bars={issues}
+          empty="No reviewer raised an issue."
+        />
+        <BarsCard
+          title="Bugs"
+          about="Found by testers and auditors, by severity"
+          bars={bugs}
+          empty="No bug was found."
+        />
       </div>
       <div class="columns">
-        <Card title="Findings" about="What the engine saw for itself, in git and in the checks">
-          <Bars bars={report.findings.map(countBar)} />
-        </Card>
-        <Card title="Re-discovery" about="How much of what a stage read was in its brief, or read by an earlier stage">
-          {report.reading.length === 0 ? (
-            <Nothing>No stage's tool calls were seen.</Nothing>
-          ) : (
-            <DataTable label="Re-discovery" columns={READING} rows={report.reading} />
-          )}
-        </Card>
+        <BarsCard title="Findings" about="What the engine saw for itself, in git and in the checks" bars={findings} />
+        <TableCard
+          label="Re-discovery"
+          about="How much of what a stage read was in its brief, or read by an earlier stage"
+          columns={READING}
+          rows={report.reading}
+          empty="No stage's tool calls were seen."
+        />
       </div>
     </>
   );

@@ -2,11 +2,8 @@ import type { JSX } from 'preact';
 import type { Report } from '../../../../analytics/report.ts';
 import { count } from '../../../../support/text.ts';
 import { type Figure, FigureRow } from '../../parts/figures.tsx';
-import { Page } from '../../parts/page.tsx';
-import { NoRuns, PeriodFilter, ProjectFilter, useApiScope, useProjects } from '../../parts/scope.tsx';
-import { Loaded, Notice } from '../../parts/states.tsx';
-import { useAnswer } from '../../state/answer.ts';
-import { withQuery } from '../../state/location.ts';
+import { NoRuns, pageScope, ReportPage, useProjects } from '../../parts/scope.tsx';
+import { Notice } from '../../parts/states.tsx';
 import {
   costBasis,
   costOrNone,
@@ -25,37 +22,25 @@ import { Recommendations } from './recommendations.tsx';
 import { CostTrend, RateTrend, ScoreTrends } from './trends.tsx';
 
 export function Overview(): JSX.Element {
-  const scope = useApiScope();
-  const projects = useProjects();
-  const answer = useAnswer<Report>(withQuery('report', scope));
-  const skipped = projects.flatMap((project) =>
-    !scope.project || project.id === scope.project ? project.skipped : [],
-  );
-  const filters = (
-    <>
-      <ProjectFilter projects={projects} />
-      <PeriodFilter />
-    </>
-  );
+  const { project } = pageScope();
+  const skipped = useProjects().flatMap((one) => (!project || one.id === project ? one.skipped : []));
   return (
-    <Page title="Overview" about="Where the money goes, and whether quality is moving" filters={filters}>
-      <Loaded answer={answer}>
-        {(report) => (
-          <>
-            {skipped.length > 0 && (
-              <Notice icon="warning" tone="warn" title={`${count(skipped.length, 'chain')} could not be read`}>
-                <p>
-                  The figures below are incomplete. <a href="/projects">Projects</a> says why.
-                </p>
-              </Notice>
-            )}
-            {report.runs > 0 && <Measured report={report} />}
-            {report.legacy && <LegacyChains legacy={report.legacy} />}
-            {report.runs === 0 && !report.legacy && <NoRuns />}
-          </>
-        )}
-      </Loaded>
-    </Page>
+    <ReportPage title="Overview" about="Where the money goes, and whether quality is moving">
+      {(report) => (
+        <>
+          {skipped.length > 0 && (
+            <Notice icon="warning" tone="warn" title={`${count(skipped.length, 'chain')} could not be read`}>
+              <p>
+                The figures below are incomplete. <a href="/projects">Projects</a> says why.
+              </p>
+            </Notice>
+          )}
+          {report.runs > 0 && <Measured report={report} />}
+          {report.legacy && <LegacyChains legacy={report.legacy} />}
+          {report.runs === 0 && !report.legacy && <NoRuns />}
+        </>
+      )}
+    </ReportPage>
   );
 }
 

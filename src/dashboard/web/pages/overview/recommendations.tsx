@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { FEWEST_RUNS } from '../../../../analytics/recommendations.ts';
 import type { Report } from '../../../../analytics/report.ts';
+import { Verbatim } from '../../parts/blocks.tsx';
 import { Card } from '../../parts/card.tsx';
 import { Icon } from '../../parts/icon.tsx';
 import { Prose, Quoted } from '../../parts/quoted.tsx';
@@ -23,15 +24,11 @@ export function Recommendations({ report: { recommendations, runs } }: { report:
               <strong>
                 <Quoted text={finding} />
               </strong>
-              <p>
+              <p class="dim">
                 <Prose text={advice} />
               </p>
             </div>
-            {config && (
-              <pre>
-                <Quoted text={config} />
-              </pre>
-            )}
+            {config && <Verbatim text={config} />}
           </li>
         ))}
       </ul>

@@ -5,9 +5,9 @@ import { KIND_WORDS } from '../../../../views/ledger.ts';
 import type { DetailClaim } from '../../../api.ts';
 import { Badge, type Look } from '../../parts/badge.tsx';
 import { Notes } from '../../parts/blocks.tsx';
-import { Card, Nothing } from '../../parts/card.tsx';
+import { Card } from '../../parts/card.tsx';
 import { Prose } from '../../parts/quoted.tsx';
-import { DataTable, type TableColumn } from '../../parts/table.tsx';
+import { TableCard, type TableColumn } from '../../parts/table.tsx';
 
 /** A later release may have pushed a kind that this one does not know. */
 export function kindText(kind: string): string {
@@ -49,27 +49,18 @@ function claimCell({ text, kind, stage, severity, confidence, location, tests, n
 }
 
 export function Claims({ claims }: { claims: readonly DetailClaim[] }): JSX.Element {
-  if (claims.length === 0) {
-    return (
-      <Card title="Claims">
-        <Nothing>No agent has made a claim.</Nothing>
-      </Card>
-    );
-  }
+  if (claims.length === 0) return <Card title="Claims" empty="No agent has made a claim." />;
   const sorted = WORST_FIRST.flatMap((look) => claims.filter((claim) => standing(claim) === look));
-  const groups = [
-    { title: 'Left for you to check', rows: sorted.filter((claim) => standing(claim) !== VERIFIED) },
-    { title: 'Verified by tests that NeuralRelay ran', rows: sorted.filter((claim) => standing(claim) === VERIFIED) },
-  ];
+  const group = (label: string, rows: DetailClaim[]): JSX.Element | false =>
+    rows.length > 0 && (
+      <TableCard label={label} about={`${rows.length} of ${claims.length} claims`} columns={COLUMNS} rows={rows} />
+    );
+  const left = sorted.filter((claim) => standing(claim) !== VERIFIED);
+  const verified = sorted.filter((claim) => standing(claim) === VERIFIED);
   return (
     <>
-      {groups
-        .filter(({ rows }) => rows.length > 0)
-        .map(({ title, rows }) => (
-          <Card key={title} title={title} about={`${rows.length} of ${claims.length} claims`}>
-            <DataTable label={title} columns={COLUMNS} rows={rows} />
-          </Card>
-        ))}
+      {group('Left for you to check', left)}
+      {group('Verified by tests that NeuralRelay ran', verified)}
     </>
   );
 }

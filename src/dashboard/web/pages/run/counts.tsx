@@ -1,10 +1,9 @@
 // What a summary keeps of a run's claims and findings: how many, and never their text.
 import type { JSX } from 'preact';
 import type { RunSummary } from '../../../../analytics/summary.ts';
-import { type Bar, Bars } from '../../charts/bars.tsx';
-import { Card, Nothing } from '../../parts/card.tsx';
+import { type Bar, BarsCard } from '../../charts/bars.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
-import { DataTable, type TableColumn } from '../../parts/table.tsx';
+import { TableCard, type TableColumn } from '../../parts/table.tsx';
 import { codeText } from '../../words.ts';
 import { kindText } from './claims.tsx';
 
@@ -18,24 +17,12 @@ export function Counts({ summary }: { summary: RunSummary }): JSX.Element {
   return (
     <>
       <div class="columns">
-        <Card title="Claims">
-          {summary.claims.length === 0 ? (
-            <Nothing>None.</Nothing>
-          ) : (
-            <DataTable label="Claims" columns={CLAIMS} rows={summary.claims} />
-          )}
-        </Card>
-        <Card title="Findings">
-          <Bars bars={barsOf(summary.findings)} />
-        </Card>
+        <TableCard label="Claims" columns={CLAIMS} rows={summary.claims} />
+        <BarsCard title="Findings" bars={barsOf(summary.findings)} />
       </div>
       <div class="columns">
-        <Card title="Review issues">
-          <Bars bars={barsOf(summary.issue_categories)} />
-        </Card>
-        <Card title="Bugs">
-          <Bars bars={barsOf(summary.bug_severities)} />
-        </Card>
+        <BarsCard title="Review issues" bars={barsOf(summary.issue_categories)} />
+        <BarsCard title="Bugs" bars={barsOf(summary.bug_severities)} />
       </div>
     </>
   );

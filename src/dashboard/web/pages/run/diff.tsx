@@ -25,11 +25,7 @@ export function RunDiff({ route, live }: { route: string; live: boolean }): JSX.
         files?.length ? (
           files.map((file, index) => <FileDiff key={file.path} file={file} startsOpen={index < OPEN_FILES} />)
         ) : (
-          <Card title="Diff">
-            <Nothing>
-              <Quoted text={why_not ?? 'The run has changed no file.'} />
-            </Nothing>
-          </Card>
+          <Card title="Diff" empty={why_not ?? 'The run has changed no file.'} />
         )
       }
     </Loaded>
@@ -58,7 +54,7 @@ function FileDiff({ file, startsOpen }: { file: File; startsOpen: boolean }): JS
 function Lines({ file }: { file: File }): JSX.Element {
   const lines = useMemo(() => readPatch(file.text).lines, [file.text]);
   const [whole, setWhole] = useState(false);
-  if (lines.length === 0) return <Nothing>{file.binary ? 'A binary file.' : 'No line changed.'}</Nothing>;
+  if (lines.length === 0) return <Nothing text={file.binary ? 'A binary file.' : 'No line changed.'} />;
   const shown = whole ? lines : lines.slice(0, FIRST_LINES);
   return (
     <>

@@ -4,9 +4,9 @@ import type { Document } from '../../../../views/layout/document.ts';
 import type { RunDetail } from '../../../api.ts';
 import { Badge, type Look } from '../../parts/badge.tsx';
 import { Blocks, Notes, Spans } from '../../parts/blocks.tsx';
-import { Card, Nothing } from '../../parts/card.tsx';
+import { Card } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
-import { DataTable, type TableColumn } from '../../parts/table.tsx';
+import { TableCard, type TableColumn } from '../../parts/table.tsx';
 
 type Finding = RunDetail['findings'][number];
 
@@ -35,11 +35,8 @@ const COLUMNS: TableColumn<Finding>[] = [
 
 export function Findings({ findings }: { findings: readonly Finding[] }): JSX.Element {
   const rows = [BLOCKS, NOTED, RESOLVED].flatMap((look) => findings.filter((finding) => standing(finding) === look));
-  return (
-    <Card title="Findings" about="What the engine saw for itself, in git and in the checks">
-      {rows.length === 0 ? <Nothing>None.</Nothing> : <DataTable label="Findings" columns={COLUMNS} rows={rows} />}
-    </Card>
-  );
+  const about = 'What the engine saw for itself, in git and in the checks';
+  return <TableCard label="Findings" about={about} columns={COLUMNS} rows={rows} />;
 }
 
 export function Sections({ document }: { document: Document }): JSX.Element {

@@ -1,20 +1,13 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import { joinWords } from '../../../../views/figures.ts';
 import type { DetailHandoff } from '../../../api.ts';
 import { Tag } from '../../parts/badge.tsx';
-import { Blocks } from '../../parts/blocks.tsx';
-import { Card, Nothing } from '../../parts/card.tsx';
+import { Blocks, Verbatim } from '../../parts/blocks.tsx';
+import { Card, ToggleCard } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
 
 export function Handoffs({ handoffs }: { handoffs: readonly DetailHandoff[] }): JSX.Element {
-  if (handoffs.length === 0) {
-    return (
-      <Card title="Handoffs">
-        <Nothing>No stage has handed off.</Nothing>
-      </Card>
-    );
-  }
+  if (handoffs.length === 0) return <Card title="Handoffs" empty="No stage has handed off." />;
   return (
     <>
       {handoffs.map((handoff, index) => (
@@ -25,24 +18,18 @@ export function Handoffs({ handoffs }: { handoffs: readonly DetailHandoff[] }): 
 }
 
 function Handoff({ stage, agent, cycle, file, handoff, readable }: DetailHandoff): JSX.Element {
-  const [asJson, setAsJson] = useState(false);
   return (
-    <Card
+    <ToggleCard
       title={
         <>
           <Quoted text={stage} /> {cycle > 0 && <Tag>rework {cycle}</Tag>}
         </>
       }
       about={<Quoted text={joinWords([agent !== stage && agent, file])} />}
-      aside={
-        <button type="button" class="small" aria-pressed={asJson} onClick={() => setAsJson(!asJson)}>
-          JSON
-        </button>
-      }
+      toggle="JSON"
+      second={<Verbatim text={JSON.stringify(handoff, null, 2)} />}
     >
-      <Blocks
-        blocks={asJson ? [{ kind: 'verbatim', language: 'text', text: JSON.stringify(handoff, null, 2) }] : readable}
-      />
-    </Card>
+      <Blocks blocks={readable} />
+    </ToggleCard>
   );
 }

@@ -5,7 +5,7 @@ import { count, duration } from '../../../../support/text.ts';
 import { joinWords } from '../../../../views/figures.ts';
 import type { RunAnswer } from '../../../api.ts';
 import { Badge, statusLook, Tag } from '../../parts/badge.tsx';
-import { Blocks } from '../../parts/blocks.tsx';
+import { Verbatim } from '../../parts/blocks.tsx';
 import { type Figure, FigureRow } from '../../parts/figures.tsx';
 import { Prose, Quoted } from '../../parts/quoted.tsx';
 import { Notice } from '../../parts/states.tsx';
@@ -27,17 +27,14 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
   return (
     <>
       <header class="run-head">
-        <nav aria-label="Breadcrumb">
-          <a href="/runs">Runs</a> /{' '}
-          <a href={withQuery('/runs', { project: project.id })}>
-            <Quoted text={project.name} />
-          </a>{' '}
-          / <Quoted text={summary.id} />
+        <nav class="dim" aria-label="Breadcrumb">
+          <a href="/runs">Runs</a> / <Quoted text={project.name} href={withQuery('/runs', { project: project.id })} /> /{' '}
+          <Quoted text={summary.id} />
         </nav>
         <h1>
           <Quoted text={runTitle(summary)} />
         </h1>
-        <p>
+        <p class="row dim">
           <span role="status">
             <Badge {...statusLook(summary.status)} />
           </span>
@@ -53,20 +50,14 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
         </p>
         {detail && detail.task.trim() !== summary.title && (
           <details>
-            <summary>The whole task</summary>
+            <summary class="dim">The whole task</summary>
             <p>
               <Quoted text={detail.task} />
             </p>
           </details>
         )}
       </header>
-      {detail?.unchecked && (
-        <Notice icon="info" tone="warn" title="Not checked by tests">
-          <p>
-            <Prose text={detail.unchecked} />
-          </p>
-        </Notice>
-      )}
+      {detail?.unchecked && <Notice icon="info" tone="warn" title="Not checked by tests" text={detail.unchecked} />}
       <Standing run={run} />
       <FigureRow figures={figuresOf(run)} />
     </>
@@ -95,11 +86,8 @@ function Standing({ run: { summary, detail } }: { run: RunAnswer }): JSX.Element
   if (!reason) return null;
   const { icon, tone, label } = statusLook(summary.status);
   return (
-    <Notice icon={icon} tone={tone} title={label}>
-      <p>
-        <Prose text={reason} />
-      </p>
-      {detail?.output && <Blocks blocks={[{ kind: 'verbatim', text: detail.output, language: 'text' }]} />}
+    <Notice icon={icon} tone={tone} title={label} text={reason}>
+      {detail?.output && <Verbatim text={detail.output} />}
       <ul>
         {detail?.questions
           .filter((question) => !reason.includes(question))

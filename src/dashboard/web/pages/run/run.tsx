@@ -6,7 +6,7 @@ import { Commands } from '../../parts/commands.tsx';
 import { useTitle } from '../../parts/page.tsx';
 import { Loaded, Notice } from '../../parts/states.tsx';
 import { useAnswer } from '../../state/answer.ts';
-import { changed, useLocation } from '../../state/location.ts';
+import { changed, parameter } from '../../state/location.ts';
 import { runTitle } from '../../words.ts';
 import { Claims } from './claims.tsx';
 import { StageCosts } from './cost.tsx';
@@ -104,7 +104,7 @@ function Tabs({ route, summary, detail }: { route: string; summary: RunSummary; 
     { label: 'Diff', content: <RunDiff route={route} live={summary.status === 'running'} /> },
     { label: 'Cost', content: <StageCosts summary={summary} /> },
   ];
-  const chosen = useLocation().searchParams.get('tab');
+  const chosen = parameter('tab');
   const current = tabs.find(({ label }) => label.toLowerCase() === chosen) ?? tabs[0];
   return (
     <>

@@ -4,7 +4,7 @@ import { type RunSummary, SCORES, type StageSummary } from '../../../../analytic
 import { count, duration } from '../../../../support/text.ts';
 import { joinWords } from '../../../../views/figures.ts';
 import type { RunAnswer } from '../../../api.ts';
-import { Bars } from '../../charts/bars.tsx';
+import { BarsCard } from '../../charts/bars.tsx';
 import { type Look, statusLook } from '../../parts/badge.tsx';
 import { Notes } from '../../parts/blocks.tsx';
 import { Card } from '../../parts/card.tsx';
@@ -62,9 +62,5 @@ export function Scores({ scores }: Pick<RunSummary, 'scores'>): JSX.Element | nu
     return score === null ? [] : { name: SCORE_LABELS[name], amount: score, text: String(score) };
   });
   if (bars.length === 0) return null;
-  return (
-    <Card title="Reviewer's scores" about="Out of 10">
-      <Bars bars={bars} full={10} />
-    </Card>
-  );
+  return <BarsCard title="Reviewer's scores" about="Out of 10" bars={bars} full={10} />;
 }

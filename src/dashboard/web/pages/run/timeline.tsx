@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { TimelineEntry } from '../../../api.ts';
 import { Notes } from '../../parts/blocks.tsx';
-import { Card, Nothing } from '../../parts/card.tsx';
+import { Card } from '../../parts/card.tsx';
 import { Icon, type IconName } from '../../parts/icon.tsx';
 import { Prose } from '../../parts/quoted.tsx';
 
@@ -16,13 +16,10 @@ const ICONS: Record<TimelineEntry['kind'], IconName | null> = {
 const CLOCK = new Intl.DateTimeFormat('en', { timeStyle: 'medium', hourCycle: 'h23' });
 
 export function Timeline({ entries }: { entries: readonly TimelineEntry[] }): JSX.Element {
+  const empty = entries.length === 0 && 'Nothing has happened yet.';
   return (
-    <Card title="Timeline" about="What the engine did and saw, oldest first">
-      {entries.length === 0 ? (
-        <Nothing>Nothing has happened yet.</Nothing>
-      ) : (
-        <ol class="timeline">{entries.map(drawEntry)}</ol>
-      )}
+    <Card title="Timeline" about="What the engine did and saw, oldest first" empty={empty}>
+      <ol class="timeline">{entries.map(drawEntry)}</ol>
     </Card>
   );
 }
@@ -32,7 +29,9 @@ function drawEntry({ at, kind, text, notes }: TimelineEntry): JSX.Element {
   const Line = kind === 'heading' ? 'h3' : 'p';
   return (
     <li class={`is-${kind}`}>
-      <time dateTime={at}>{CLOCK.format(new Date(at))}</time>
+      <time class="dim" dateTime={at}>
+        {CLOCK.format(new Date(at))}
+      </time>
       <span class={`mark ${kind}`}>{icon && <Icon name={icon} />}</span>
       <div>
         <Line>

@@ -1,5 +1,5 @@
 // How long the overview takes a real server, with few runs and with many.
-import type { ReportAnswer } from '../../src/dashboard/api.ts';
+import type { Report } from '../../src/analytics/report.ts';
 import type { Destination } from '../../src/team/push/destination.ts';
 import { bodiesOf, postBodies } from '../../src/team/push/send.ts';
 import type { PushedRun } from '../../src/team/push/wire.ts';
@@ -35,7 +35,7 @@ export async function filledServer(database: string, history: History): Promise<
       pushMs: await timeOf(() => fill(destination, history)),
       timeOverview: () =>
         timeOf(async () => {
-          const { runs } = await read<ReportAnswer>(destination, 'report');
+          const { runs } = await read<Report>(destination, 'report');
           if (runs !== history.runs) throw new Error(`The overview counts ${runs} of ${history.runs} runs.`);
         }),
       timeSearch: () => timeOf(() => read(destination, 'runs?q=refund')),

@@ -154,9 +154,11 @@ function addViewCommands(program: Command, done: Done): void {
     .option('--port <n>', 'listen on this port (default: 4817, or any free one)')
     .option('--detach', 'go on in the background')
     .option('--stop', 'end the one in the background')
-    .addOption(new Option('--announce').hideHelp())
     .option(...JSON_FLAG)
-    .action(async (flags) => done(await (await import('./commands/dashboard.ts')).dashboard(flags)));
+    .action(async (flags) => (await import('./commands/dashboard.ts')).dashboard(flags));
+  program
+    .command('dashboard-detached', { hidden: true })
+    .action(async () => done(await (await import('./commands/dashboard.ts')).dashboardDetached()));
 }
 
 function addSetupCommands(program: Command, done: Done): void {
@@ -206,28 +208,26 @@ function addTeamCommands(program: Command, done: Done): void {
     .description("a team's dashboard, of the runs pushed to it")
     .option('--host <address>', 'listen on this address', '127.0.0.1')
     .option('--port <n>', 'listen on this port', '4818');
-  onDatabase(serving).action(async (flags) => done(await (await import('./commands/serve.ts')).serve(flags)));
+  onDatabase(serving).action(async (flags) => (await import('./commands/serve.ts')).serve(flags));
   serving
     .command('remove <project> [key]')
     .description('delete a run from the database, and refuse it from then on')
     .option('--all-runs', 'delete the project, with all its runs')
     .configureHelp({ showGlobalOptions: true })
     .action(async (project, key, _, command) =>
-      done(await (await import('./commands/serve.ts')).serveRemove(project, key, command.optsWithGlobals())),
+      (await import('./commands/serve.ts')).serveRemove(project, key, command.optsWithGlobals()),
     );
   const token = program.command('token').description("who may read from and push to a team's server");
   const creating = token
     .command('create <name>')
     .description('make a token, and show it once')
     .requiredOption('--scope <scopes>', 'read, write or read,write');
-  onDatabase(creating).action(async (name, flags) =>
-    done(await (await import('./commands/token.ts')).tokenCreate(name, flags)),
-  );
+  onDatabase(creating).action(async (name, flags) => (await import('./commands/token.ts')).tokenCreate(name, flags));
   onDatabase(token.command('list').description('the names and scopes of the tokens')).action(async (flags) =>
-    done(await (await import('./commands/token.ts')).tokenList(flags)),
+    (await import('./commands/token.ts')).tokenList(flags),
   );
   onDatabase(token.command('revoke <name>').description('end a token at once')).action(async (name, flags) =>
-    done(await (await import('./commands/token.ts')).tokenRevoke(name, flags)),
+    (await import('./commands/token.ts')).tokenRevoke(name, flags),
   );
 }
 

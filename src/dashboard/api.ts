@@ -1,5 +1,6 @@
 // What the routes under /api/v1 answer. Programs depend on these names: add, but never rename or remove.
-// The web app imports this file, so it holds types alone.
+// The web app imports this file, so it holds types alone. `GET report?project&since` answers a `Report`.
+// `since` is an age such as `30d`, or a date. Either counts whole days, in UTC.
 import type { Report } from '../analytics/report.ts';
 import type { RunSummary } from '../analytics/summary.ts';
 import type { ClaimKind, ClaimStatus } from '../protocol/claims.ts';
@@ -25,9 +26,6 @@ export interface ListedProject {
   /** Its folder, on the local dashboard. */
   path: string | null;
 }
-
-/** `GET report?project&since`. `since` is an age such as `30d`, or a date. Either counts whole days, in UTC. */
-export type ReportAnswer = Report;
 
 /** `GET projects?since` */
 export interface ProjectsAnswer {

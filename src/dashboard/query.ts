@@ -12,14 +12,14 @@ const LONGEST_PAGE = 200;
 const LAST_OFFSET = 100_000_000;
 const LONGEST_TEXT = 200;
 
-export function readPeriod(given: Parameters, now: number): Period {
+export function readPeriod(given: Parameters): Period {
   const since = text(given, 'since');
-  return { project: text(given, 'project'), since: since && firstDay(since, now) };
+  return { project: text(given, 'project'), since: since && firstDay(since) };
 }
 
-export function readRunQuery(given: Parameters, now: number): RunQuery {
+export function readRunQuery(given: Parameters): RunQuery {
   return {
-    ...readPeriod(given, now),
+    ...readPeriod(given),
     status: text(given, 'status'),
     model: text(given, 'model'),
     words: text(given, 'q')?.toLowerCase().split(' ') ?? [],
@@ -47,9 +47,9 @@ function wholeNumber(given: Parameters, name: string, least: number, most: numbe
 }
 
 /** "7d" is today and the six days before it. */
-function firstDay(written: string, now: number): string {
+function firstDay(written: string): string {
   const days = /^([1-9]\d{0,4})d$/.exec(written)?.[1];
-  if (days !== undefined) return new Date(now - (Number(days) - 1) * DAY_MS).toISOString().slice(0, 10);
+  if (days !== undefined) return new Date(Date.now() - (Number(days) - 1) * DAY_MS).toISOString().slice(0, 10);
   if (isRealDay(written)) return written;
   return refuse('since', written, 'an age, such as 30d, or a date, such as 2026-03-01');
 }

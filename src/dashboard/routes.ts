@@ -1,21 +1,23 @@
 import { Hono } from 'hono';
 import { buildReport } from '../analytics/report.ts';
-import type { ProjectsAnswer, ReportAnswer } from './api.ts';
+import type { ProjectsAnswer } from './api.ts';
 import { HttpError } from './http-error.ts';
 import { readPeriod, readRunQuery } from './query.ts';
 import type { Source } from './source.ts';
+
+const RUN = '/projects/:project/runs/:key';
 
 /** The routes that read runs, the same for one's own machine and for a team. */
 export function readingRoutes(source: Source): Hono {
   const routes = new Hono();
   routes.get('/report', async (c) => {
-    const period = readPeriod(c.req.query(), Date.now());
+    const period = readPeriod(c.req.query());
     const projects = await source.projects(period);
-    if (period.project !== undefined && projects.length === 0) throw notFound('project');
-    return c.json<ReportAnswer>(buildReport(projects.flatMap(({ days }) => days)));
+    if (period.project !== undefined && projects.length === 0) notFound('project');
+    return c.json(buildReport(projects.flatMap(({ days }) => days)));
   });
   routes.get('/projects', async (c) => {
-    const found = await source.projects(readPeriod(c.req.query(), Date.now()));
+    const found = await source.projects(readPeriod(c.req.query()));
     const projects = found
       .toSorted((a, b) => (b.lastRunAt ?? '').localeCompare(a.lastRunAt ?? ''))
       .map(({ project, lastRunAt, days, skipped }) => ({
@@ -26,20 +28,16 @@ export function readingRoutes(source: Source): Hono {
       }));
     return c.json<ProjectsAnswer>({ projects });
   });
-  routes.get('/runs', async (c) => c.json(await source.runs(readRunQuery(c.req.query(), Date.now()))));
-  routes.get('/projects/:project/runs/:key', async (c) => {
-    const run = await source.run(c.req.param('project'), c.req.param('key'));
-    if (run === undefined) throw notFound('run');
-    return c.json(run);
+  routes.get('/runs', async (c) => c.json(await source.runs(readRunQuery(c.req.query()))));
+  routes.get(RUN, async (c) => {
+    return c.json((await source.run(c.req.param('project'), c.req.param('key'))) ?? notFound('run'));
   });
-  routes.get('/projects/:project/runs/:key/diff', async (c) => {
-    const diff = await source.diff(c.req.param('project'), c.req.param('key'));
-    if (diff === undefined) throw notFound('run');
-    return c.json(diff);
+  routes.get(`${RUN}/diff`, async (c) => {
+    return c.json((await source.diff(c.req.param('project'), c.req.param('key'))) ?? notFound('run'));
   });
   return routes;
 }
 
-function notFound(what: string): HttpError {
-  return new HttpError(404, 'not_found', `There is no such ${what} here.`);
+function notFound(what: string): never {
+  throw new HttpError(404, 'not_found', `There is no such ${what} here.`);
 }

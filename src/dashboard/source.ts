@@ -1,4 +1,4 @@
-import type { Tally } from '../analytics/tally.ts';
+import type { DayTally } from '../analytics/tally.ts';
 import type { DiffAnswer, ListedProject, RunAnswer, RunsAnswer, SkippedChain } from './api.ts';
 
 /** Where the dashboard's runs come from: chain folders, or a team's database. */
@@ -30,6 +30,6 @@ export interface RunQuery extends Period {
 export interface ProjectDays {
   project: ListedProject;
   lastRunAt: string | null;
-  days: { day: string; tally: Tally }[];
+  days: DayTally[];
   skipped: SkippedChain[];
 }

@@ -2,11 +2,12 @@ import { once } from 'node:events';
 import { rememberProject } from '../../chain/known-projects.ts';
 import { listChainIds } from '../../chain/store.ts';
 import { readPort } from '../../dashboard/listen.ts';
-import { announce, backgroundDashboard, startInBackground, stopBackground } from '../../dashboard/local/background.ts';
-import { serveLocally } from '../../dashboard/local/serve.ts';
+import { announce, backgroundDashboard, stopBackground } from '../../dashboard/local/background.ts';
+import { type LocalOptions, serveLocally } from '../../dashboard/local/serve.ts';
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/hint.ts';
-import { print, printJson, warn } from '../output.ts';
+import { handOver, takeOrder } from '../driving/detach.ts';
+import { show, warn } from '../output.ts';
 import { currentStore } from '../project.ts';
 import { stoppable } from '../stoppable.ts';
 
@@ -14,50 +15,62 @@ interface DashboardFlags {
   port?: string;
   detach?: boolean;
   stop?: boolean;
-  /** Given to the process that `--detach` starts. */
-  announce?: boolean;
   json?: boolean;
 }
 
-export async function dashboard(flags: DashboardFlags): Promise<number> {
+type Order = Omit<LocalOptions, 'log'>;
+
+export async function dashboard(flags: DashboardFlags): Promise<void> {
   if (flags.stop) return stop(flags);
   const port = flags.port === undefined ? undefined : readPort(flags.port);
   const store = await currentStore();
   // Its chains may be from 1.2, or copied here, so that no run has made it known.
   const roots = listChainIds(store).length > 0 ? [store.root] : [];
   roots.forEach(rememberProject);
-  if (flags.detach) return detach(port, flags);
+  if (flags.detach) return detach({ port, roots }, flags);
+  await serveUntilStopped({ port, roots }, (url) => tell(url, 'Ctrl-C', flags));
+}
 
+/** The hidden `dashboard-detached` command. */
+export function dashboardDetached(): Promise<number> {
+  return takeOrder<Order>(async (order, begun) => {
+    await serveUntilStopped(order, (url) => {
+      announce(url);
+      begun(url);
+    });
+    return 0;
+  });
+}
+
+async function serveUntilStopped(order: Order, onServing: (url: string) => void): Promise<void> {
   await stoppable(async (signal) => {
-    const server = await serveLocally({ port, roots, log: warn });
+    const server = await serveLocally({ ...order, log: warn });
     try {
-      if (flags.announce) announce(server.url);
-      tell(server.url, 'Ctrl-C', flags);
+      onServing(server.url);
       if (!signal.aborted) await once(signal, 'abort');
     } finally {
       await server.close();
     }
   });
-  return 0;
 }
 
-async function detach(port: number | undefined, flags: DashboardFlags): Promise<number> {
+async function detach(order: Order, flags: DashboardFlags): Promise<void> {
   const stopping = `\`${hint('dashboard --stop')}\``;
   const serving = backgroundDashboard();
-  if (serving && port && !serving.url.endsWith(`:${port}`))
+  if (serving && order.port && !serving.url.endsWith(`:${order.port}`))
     throw new UserError(`The dashboard is already at ${serving.url}. To move it, first run ${stopping}.`);
-  tell((serving ?? (await startInBackground(port))).url, stopping, flags);
-  return 0;
+  tell(serving?.url ?? (await handOver('dashboard-detached', order)), stopping, flags);
 }
 
-function tell(url: string, ending: string, { json }: DashboardFlags): void {
-  if (json) printJson({ url });
-  else print(`The dashboard is at ${url}\nOnly this machine can reach it. ${ending} ends it.`);
+function tell(url: string, ending: string, flags: DashboardFlags): void {
+  show(flags, { url }, `The dashboard is at ${url}\nOnly this machine can reach it. ${ending} ends it.`);
 }
 
-async function stop({ json }: DashboardFlags): Promise<number> {
-  const stopped = await stopBackground();
-  if (json) printJson({ stopped: stopped?.url ?? null });
-  else print(stopped ? `Ended the dashboard at ${stopped.url}` : 'No dashboard is running in the background.');
-  return 0;
+async function stop(flags: DashboardFlags): Promise<void> {
+  const url = (await stopBackground())?.url;
+  show(
+    flags,
+    { stopped: url ?? null },
+    url ? `Ended the dashboard at ${url}` : 'No dashboard is running in the background.',
+  );
 }

@@ -4,14 +4,7 @@ import { secretsOf } from '../../project/secrets/detector.ts';
 import { chooseDestination, chooseServer, type Destination, isUnencrypted } from '../../team/push/destination.ts';
 import { defaultProjectName } from '../../team/push/project-name.ts';
 import { onlyMissed, type PushOrder, previewPush, pushRuns } from '../../team/push/push.ts';
-import {
-  previewLine,
-  pushedLine,
-  pushJson,
-  rejectionLines,
-  skippedLines,
-  unencryptedLine,
-} from '../../team/push/view.ts';
+import { previewLine, pushedLine, pushJson, rejectionLines, skippedLines } from '../../team/push/view.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
 import { EXIT_FAILED, EXIT_USAGE } from '../exit-codes.ts';
 import { print, printJson, warn } from '../output.ts';
@@ -42,7 +35,8 @@ export async function push(id: string | undefined, flags: PushFlags): Promise<nu
   if (flags.dryRun) return preview(request, chooseServer(choices), flags);
 
   const destination = chooseDestination(choices);
-  if (isUnencrypted(destination.server)) warn(unencryptedLine(destination.server));
+  if (isUnencrypted(destination.server))
+    warn(`${destination.server} is plain HTTP, so your token and the summaries travel unencrypted. Use https.`);
   return flags.afterRun ? sendMissed(request, destination, id) : send(request, destination, flags);
 }
 

@@ -8,10 +8,10 @@ import { withDatabase } from '../../team/server/database/open.ts';
 import { removeProject, removeRun } from '../../team/server/remove.ts';
 import { FIRST_TOKEN, startServer } from '../../team/server/server.ts';
 import { activeTokens } from '../../team/server/tokens.ts';
-import { print, printJson, warn } from '../output.ts';
+import { show, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
 
-export async function serve(flags: { host: string; port: string; database?: string; json?: boolean }): Promise<number> {
+export async function serve(flags: { host: string; port: string; database?: string; json?: boolean }): Promise<void> {
   const port = readPort(flags.port);
   const host = flags.host.trim().replace(/^\[(.*)\]$/, '$1');
   // Node would take an empty host for every address.
@@ -21,8 +21,11 @@ export async function serve(flags: { host: string; port: string; database?: stri
     const hasTokens = (await activeTokens(database.read)).length > 0;
     const server = await startServer(database, { host, port, log: warn });
     await stoppable(async (signal) => {
-      if (flags.json) printJson({ url: server.url, database: location.label });
-      else print(`Serving at ${server.url}\nDatabase: ${location.label}`);
+      show(
+        flags,
+        { url: server.url, database: location.label },
+        `Serving at ${server.url}\nDatabase: ${location.label}`,
+      );
       if (!hasTokens) warn(`There is no token yet, so nobody can read or push. ${FIRST_TOKEN}`);
       if (!isLoopback(host))
         warn('This is plain HTTP. Put a proxy with TLS in front of it, or tokens travel unencrypted.');
@@ -30,21 +33,22 @@ export async function serve(flags: { host: string; port: string; database?: stri
       await server.close();
     });
   });
-  return 0;
 }
 
 export async function serveRemove(
   project: string,
   key: string | undefined,
   flags: { allRuns?: boolean; database?: string; json?: boolean },
-): Promise<number> {
+): Promise<void> {
   const namesOne = key !== undefined;
   if (namesOne === Boolean(flags.allRuns))
     throw new UserError("Expected either a run's key, or --all-runs for the whole project.");
   const removal = await withDatabase(locateExisting(flags.database, process.env), (database) =>
     namesOne ? removeRun(database, project, key) : removeProject(database, project),
   );
-  if (flags.json) printJson(removal);
-  else print(`Removed ${count(removal.removed, 'run')} of ${oneLine(removal.project)}. No push will undo that.`);
-  return 0;
+  show(
+    flags,
+    removal,
+    `Removed ${count(removal.removed, 'run')} of ${oneLine(removal.project)}. No push will undo that.`,
+  );
 }

@@ -1,17 +1,15 @@
 import { isMissing, locateDatabase, locateExisting } from '../../team/server/database/location.ts';
 import { withDatabase } from '../../team/server/database/open.ts';
-import { tokensDocument } from '../../team/server/token-list.ts';
-import { createToken, listTokens, parseTokenRequest, revokeToken } from '../../team/server/tokens.ts';
-import { screenOf } from '../../views/layout/screen.ts';
-import { terminalText } from '../../views/layout/terminal.ts';
-import { print, printJson, warn } from '../output.ts';
+import { createToken, listTokens, parseTokenRequest, revokeToken, type Token } from '../../team/server/tokens.ts';
+import { type Document, nextSection, paragraph, section, table } from '../../views/layout/document.ts';
+import { print, printJson, show, warn } from '../output.ts';
 
 interface TokenFlags {
   database?: string;
   json?: boolean;
 }
 
-export async function tokenCreate(name: string, flags: TokenFlags & { scope: string }): Promise<number> {
+export async function tokenCreate(name: string, flags: TokenFlags & { scope: string }): Promise<void> {
   const request = parseTokenRequest(name, flags.scope);
   const location = locateDatabase(flags.database, process.env);
   const created = await withDatabase(location, (database) => createToken(database, request));
@@ -21,21 +19,32 @@ export async function tokenCreate(name: string, flags: TokenFlags & { scope: str
     warn(`Created "${name}" (${created.scopes.join(', ')}) in ${location.label}. Copy it now: it is shown only once.`);
     print(created.token);
   }
-  return 0;
 }
 
-export async function tokenList(flags: TokenFlags): Promise<number> {
+export async function tokenList(flags: TokenFlags): Promise<void> {
   const location = locateDatabase(flags.database, process.env);
   const tokens = isMissing(location) ? [] : await withDatabase(location, ({ read }) => listTokens(read));
-  if (flags.json) printJson({ database: location.label, tokens });
-  else print(terminalText(tokensDocument(tokens, location.label), screenOf(process.stdout)));
-  return 0;
+  show(flags, { database: location.label, tokens }, tokensDocument(tokens, location.label));
 }
 
-export async function tokenRevoke(name: string, flags: TokenFlags): Promise<number> {
+function tokensDocument(tokens: readonly Token[], database: string): Document {
+  if (tokens.length === 0) {
+    return [
+      { blocks: [paragraph(`There are no tokens in ${database}.`)] },
+      ...nextSection([{ command: 'neuralrelay token create NAME --scope read,write', why: 'make one' }]),
+    ];
+  }
+  const rows = tokens.map(({ name, scopes, created_at, revoked_at }) => [
+    name,
+    scopes.join(','),
+    created_at.slice(0, 10),
+    revoked_at?.slice(0, 10) ?? '',
+  ]);
+  return section(`Tokens in ${database}`, table(['Name', 'Scope', 'Created', 'Revoked'], rows));
+}
+
+export async function tokenRevoke(name: string, flags: TokenFlags): Promise<void> {
   const location = locateExisting(flags.database, process.env);
   const revoked = await withDatabase(location, (database) => revokeToken(database, name));
-  if (flags.json) printJson(revoked);
-  else print(`Revoked "${revoked.name}", and signed out the browsers that used it.`);
-  return 0;
+  show(flags, revoked, `Revoked "${revoked.name}", and signed out the browsers that used it.`);
 }

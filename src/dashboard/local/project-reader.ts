@@ -8,6 +8,7 @@ import type { ChainStore } from '../../chain/store.ts';
 import { readHandoffDir } from '../../config/handoff-dir.ts';
 import type { Remembered } from '../../history/summaries.ts';
 import { summariesOf } from '../../history/summaries.ts';
+import { groupBy } from '../../support/collections.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
 import type { SkippedChain } from '../api.ts';
@@ -43,13 +44,7 @@ export class ProjectReader {
   }
 
   tallyByDay(summaries: readonly RunSummary[]): DayTally[] {
-    const days = new Map<string, RunSummary[]>();
-    for (const summary of summaries) {
-      const runs = days.get(dayOf(summary)) ?? [];
-      runs.push(summary);
-      days.set(dayOf(summary), runs);
-    }
-    return [...days].map(([day, runs]) => ({ day, tally: this.#tallyOf(day, runs) }));
+    return [...groupBy(summaries, dayOf)].map(([day, runs]) => ({ day, tally: this.#tallyOf(day, runs) }));
   }
 
   #tallyOf(day: string, runs: RunSummary[]): Tally {

@@ -1,13 +1,32 @@
-import type { Hono } from 'hono';
+import type { Hono, MiddlewareHandler } from 'hono';
 import { knownProjects, projectAt } from '../../chain/known-projects.ts';
 import { errorCode } from '../../support/errors.ts';
 import { createApp } from '../app.ts';
+import { HttpError } from '../http-error.ts';
 import { type Listening, listen } from '../listen.ts';
-import { ownPagesOnly } from './guard.ts';
 import { localSource } from './source.ts';
 
 const HOST = '127.0.0.1';
 const USUAL_PORT = 4817;
+const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+
+/**
+ * Any page that the user visits can send requests to loopback, and can read the answers if it points its own name
+ * there. Any port will do in Host, so that the dashboard works through `ssh -L`.
+ */
+export const ownPagesOnly: MiddlewareHandler = async (c, next) => {
+  const host = c.req.header('Host') ?? '';
+  if (!LOOPBACK.test(host)) throw new HttpError(403, 'foreign_host', 'Open the dashboard as localhost or 127.0.0.1.');
+  const origin = c.req.header('Origin');
+  // A script or image tag sends no Origin. A link from elsewhere is welcome, and it leads to the page.
+  const embedded = c.req.header('Sec-Fetch-Site') === 'cross-site' && c.req.header('Sec-Fetch-Mode') !== 'navigate';
+  if (embedded || (origin !== undefined && origin !== `http://${host}`))
+    throw new HttpError(403, 'foreign_origin', 'The dashboard answers only its own page.');
+  // Refused before any body is read, so there is none to limit.
+  if (c.req.method !== 'GET' && c.req.method !== 'HEAD')
+    throw new HttpError(405, 'read_only', 'The dashboard only shows runs. To collect them, use `neuralrelay serve`.');
+  await next();
+};
 
 export interface LocalOptions {
   /** The usual one where absent, or any free one if that is taken. */

@@ -52,15 +52,6 @@ export function costBasis(cost: Cost | null): string {
   return cost.cost_estimated ? `Partly estimated, ${tokens}` : tokens;
 }
 
-/** What the marks on these costs mean. Empty where there are none. */
-export function costKey(costs: readonly (Omit<Cost, 'usage'> | null)[]): string {
-  const meanings = [
-    costs.some((cost) => cost?.cost_estimated) && '~ marks a cost that is partly estimated.',
-    costs.some((cost) => cost?.cost_incomplete) && '+ or ? marks a cost that leaves out tokens with no known price.',
-  ];
-  return meanings.filter(Boolean).join(' ');
-}
-
 export function movementText({ direction }: Movement): string {
   return direction === 'unknown' ? 'no trend yet' : direction;
 }

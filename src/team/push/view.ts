@@ -41,10 +41,6 @@ export function rejectionLines(results: readonly RunResult[]): string[] {
     .map(({ id, problem = '' }) => `The server rejected ${id} (${oneLine(problem, 300)}). It may need an upgrade.`);
 }
 
-export function unencryptedLine(server: string): string {
-  return `${server} is plain HTTP, so your token and the summaries travel unencrypted. Use https.`;
-}
-
 export function pushJson({ results, skipped, failure }: Pushed, project: string, server: string): object {
   return {
     dry_run: false,

@@ -1,8 +1,7 @@
 // A tally for each project and day, so that an overview reads no run. It changes in the transaction that changes its runs.
 import type { RunSummary } from '../../analytics/summary.ts';
 import { sumTallies, TALLY_VERSION, type Tally, tallyOfAll } from '../../analytics/tally.ts';
-import type { Connection, Sql } from './database/connection.ts';
-import type { Tables } from './database/tables.ts';
+import type { Connection, Sql, Tables } from './database/connection.ts';
 
 export type Day = Pick<Tables['days'], 'project_id' | 'day'>;
 

@@ -4,10 +4,10 @@ import * as z from 'zod';
 import { dayOf } from '../../analytics/summary.ts';
 import { runSummarySchema } from '../../analytics/summary-schema.ts';
 import { LONGEST_PROJECT_NAME } from '../../config/team.ts';
+import { groupBy } from '../../support/collections.ts';
 import { MOST_RUNS, type PushedRun, type PushResult, RUN_KEY } from '../push/wire.ts';
 import { firstProblem } from './body.ts';
-import type { Connection, Sql } from './database/connection.ts';
-import type { Tables } from './database/tables.ts';
+import type { Connection, Sql, Tables } from './database/connection.ts';
 import { addToDay, recountDay } from './days.ts';
 import { removedAmong } from './remove.ts';
 
@@ -101,10 +101,7 @@ async function storeRuns(sql: Sql, project: Tables['projects'], runs: readonly P
 /** A tally can only grow, so a day that a run has left is counted again, and after the rest. */
 async function updateDays(sql: Sql, project_id: string, stored: PushedRun[], replaced: Held[]): Promise<void> {
   const summaries = stored.map(({ summary }) => summary);
-  for (const day of new Set(summaries.map(dayOf))) {
-    const added = summaries.filter((summary) => dayOf(summary) === day);
-    await addToDay(sql, { project_id, day }, added);
-  }
+  for (const [day, added] of groupBy(summaries, dayOf)) await addToDay(sql, { project_id, day }, added);
   const left = replaced.map((run) => ({ project_id: run.project_id, day: dayOf(run) }));
   for (const day of new Map(left.map((one) => [`${one.project_id} ${one.day}`, one])).values()) {
     await recountDay(sql, day);

@@ -2,8 +2,7 @@
 import { dayOf } from '../../analytics/summary.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
-import type { Connection, Sql } from './database/connection.ts';
-import type { Tables } from './database/tables.ts';
+import type { Connection, Sql, Tables } from './database/connection.ts';
 import { recountDay } from './days.ts';
 
 export interface Removal {

@@ -3,8 +3,7 @@ import type { RunSummary } from '../../analytics/summary.ts';
 import type { ListedRun, RunsAnswer } from '../../dashboard/api.ts';
 import type { Period, ProjectDays, RunQuery, Source } from '../../dashboard/source.ts';
 import { RUN_KEY } from '../push/wire.ts';
-import type { Sql } from './database/connection.ts';
-import type { Tables } from './database/tables.ts';
+import type { Sql, Tables } from './database/connection.ts';
 import { startOf, tallyIn } from './days.ts';
 
 const NO_DIFF = { files: null, why_not: 'A team server has only summaries. The change stays where the run was made.' };

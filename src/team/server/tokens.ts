@@ -2,8 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { isName, NAME_RULE } from '../../config/readers.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
-import type { Connection, Sql } from './database/connection.ts';
-import type { Tables } from './database/tables.ts';
+import type { Connection, Sql, Tables } from './database/connection.ts';
 
 const SCOPES = ['read', 'write'] as const;
 export type TokenScope = (typeof SCOPES)[number];
@@ -44,7 +43,13 @@ export function createToken(database: Connection, { name, scopes }: TokenRequest
     }
     // The prefix lets people, and scanners for leaked secrets, see what it is.
     const token = `nrt_${newSecret()}`;
-    const row = { hash: hashOf(token), name, scopes: scopes.join(','), created_at: now(), revoked_at: null };
+    const row = {
+      hash: hashOf(token),
+      name,
+      scopes: scopes.join(','),
+      created_at: new Date().toISOString(),
+      revoked_at: null,
+    };
     await sql.insertInto('tokens').values(row).execute();
     return { ...tokenOf(row), token };
   });
@@ -54,7 +59,7 @@ export function revokeToken(database: Connection, name: string): Promise<Token> 
   return database.write(async (sql) => {
     const row = await sql
       .updateTable('tokens')
-      .set({ revoked_at: now() })
+      .set({ revoked_at: new Date().toISOString() })
       .where('name', '=', name)
       .where('revoked_at', 'is', null)
       .returningAll()
@@ -88,8 +93,4 @@ export async function findToken(sql: Sql, hash: string): Promise<Token | undefin
 
 function tokenOf({ name, scopes, created_at, revoked_at }: Tables['tokens']): Token {
   return { name, scopes: SCOPES.filter((scope) => scopes.split(',').includes(scope)), created_at, revoked_at };
-}
-
-function now(): string {
-  return new Date().toISOString();
 }

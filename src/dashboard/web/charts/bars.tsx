@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Rate } from '../../../analytics/figures.ts';
 import type { Tone } from '../../../views/layout/document.ts';
 import { Card, type CardProps } from '../parts/card.tsx';
 import { Quoted } from '../parts/quoted.tsx';
+import { rateText, sampleText } from '../words.ts';
 
 export interface Bar {
   name: string;
@@ -18,13 +20,19 @@ interface Props extends CardProps {
   bars: readonly Bar[];
   /** The whole of which each amount is a share. Without one, the largest amount fills the width. */
   full?: number;
-  /** Said when there is no bar. */
-  empty?: string;
 }
 
 const FIRST_BARS = 10;
 
-/** A bar chart made of text, so that it reads aloud and any name fits. */
+export function rateBar(name: string, rate: Rate): Bar {
+  return { name, amount: rate.rate ?? 0, text: rateText(rate), basis: sampleText(rate) };
+}
+
+export function longestFirst(bars: readonly Bar[]): Bar[] {
+  return bars.toSorted((a, b) => b.amount - a.amount);
+}
+
+/** A bar chart made of text, so that it reads aloud and any name fits. `empty` is said when there is no bar. */
 export function BarsCard({ bars, full, empty = 'None.', children, ...card }: Props): JSX.Element {
   const [all, setAll] = useState(false);
   const longest = full ?? Math.max(...bars.map(({ amount }) => amount));

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { count } from '../../../support/text.ts';
 import { joinWords } from '../../../views/figures.ts';
 import type { ProjectsAnswer } from '../../api.ts';
-import { type Bar, BarsCard } from '../charts/bars.tsx';
+import { BarsCard, longestFirst, rateBar } from '../charts/bars.tsx';
 import { Notes } from '../parts/blocks.tsx';
 import { CostKey, RateCell } from '../parts/cells.tsx';
 import { Page } from '../parts/page.tsx';
@@ -12,17 +12,7 @@ import { Loaded, Notice } from '../parts/states.tsx';
 import { DataTable, type TableColumn } from '../parts/table.tsx';
 import { useAnswer } from '../state/answer.ts';
 import { withQuery } from '../state/location.ts';
-import {
-  costOrNone,
-  derivedCostText,
-  meanText,
-  momentText,
-  NONE,
-  numberText,
-  rateText,
-  sampleText,
-  totalCost,
-} from '../words.ts';
+import { costOrNone, derivedCostText, meanText, momentText, NONE, numberText, totalCost } from '../words.ts';
 
 type Project = ProjectsAnswer['projects'][number];
 
@@ -95,28 +85,30 @@ function qualityCell({ report: { scores, trend } }: Project): JSX.Element {
 }
 
 function Comparison({ projects }: { projects: readonly Project[] }): JSX.Element {
-  const ranked = (barOf: (report: Project['report']) => Omit<Bar, 'name'> | null): Bar[] =>
-    projects
-      .flatMap(({ name, report }) => {
-        const bar = barOf(report);
-        return bar ? { name, ...bar } : [];
-      })
-      .toSorted((a, b) => b.amount - a.amount);
-  const costs = ranked(
-    (report) => report.usage && { amount: report.usage.cost_usd, text: costOrNone(totalCost(report)) },
+  const costs = projects.flatMap(({ name, report }) =>
+    report.usage ? { name, amount: report.usage.cost_usd, text: costOrNone(totalCost(report)) } : [],
   );
-  const perApproved = ranked((report) => {
+  const perApproved = projects.flatMap(({ name, report }) => {
     const amount = report.cost_per_approved_usd;
-    return amount === null ? null : { amount, text: derivedCostText(amount, report) };
+    return amount === null ? [] : { name, amount, text: derivedCostText(amount, report) };
   });
-  const firstPasses = ranked(({ first_pass_approval: passes }) =>
-    passes.rate === null ? null : { amount: passes.rate, text: rateText(passes), basis: sampleText(passes) },
+  const firstPasses = projects.flatMap(({ name, report: { first_pass_approval: passes } }) =>
+    passes.rate === null ? [] : rateBar(name, passes),
   );
   return (
     <div class="columns">
-      <BarsCard title="Cost" bars={costs} empty="No usage is known." />
-      <BarsCard title="Cost per approved task" bars={perApproved} empty="No approved run has a known cost." />
-      <BarsCard title="First-pass approval" bars={firstPasses} full={1} empty="No run has had a review." />
+      <BarsCard title="Cost" bars={longestFirst(costs)} empty="No usage is known." />
+      <BarsCard
+        title="Cost per approved task"
+        bars={longestFirst(perApproved)}
+        empty="No approved run has a known cost."
+      />
+      <BarsCard
+        title="First-pass approval"
+        bars={longestFirst(firstPasses)}
+        full={1}
+        empty="No run has had a review."
+      />
     </div>
   );
 }

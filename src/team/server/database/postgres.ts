@@ -1,7 +1,6 @@
 import { Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
-import type { Connection, Sql } from './connection.ts';
-import type { Tables } from './tables.ts';
+import type { Connection, Sql, Tables } from './connection.ts';
 
 /** Any number will do, as long as every release uses the same. */
 const WRITE_LOCK = 0x6e72_656c;

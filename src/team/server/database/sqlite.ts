@@ -4,8 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CompiledQuery, type DatabaseConnection, Kysely, SqliteDialect, SqliteDriver } from 'kysely';
 import Libsql from 'libsql';
 import { errorCode } from '../../../support/errors.ts';
-import type { Connection } from './connection.ts';
-import type { Tables } from './tables.ts';
+import type { Connection, Tables } from './connection.ts';
 
 const BUSY_TIMEOUT_MS = 15_000;
 

@@ -2,14 +2,14 @@ import type { JSX } from 'preact';
 import type { AgentRow, Report } from '../../../../analytics/report.ts';
 import { CONFIDENCES } from '../../../../analytics/summary.ts';
 import { duration } from '../../../../support/text.ts';
-import { type Bar, BarsCard } from '../../charts/bars.tsx';
+import { type Bar, BarsCard, longestFirst, rateBar } from '../../charts/bars.tsx';
 import { Notes } from '../../parts/blocks.tsx';
 import { CostKey, RateCell } from '../../parts/cells.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
 import { NoRuns, ReportPage } from '../../parts/scope.tsx';
 import { Empty } from '../../parts/states.tsx';
 import { DataTable, TableCard, type TableColumn } from '../../parts/table.tsx';
-import { codeText, costOrNone, derivedCostText, NONE, numberText, rateText, sampleText } from '../../words.ts';
+import { codeText, costOrNone, derivedCostText, NONE, numberText, sampleText } from '../../words.ts';
 import { drawComparison } from './model-comparisons.tsx';
 
 const AGENT: TableColumn<AgentRow> = {
@@ -97,22 +97,14 @@ function contradictionBars(agents: readonly AgentRow[]): Bar[] {
     if (contradicted.rate === null) return [];
     const hasOtherRole = agents.some((other) => other.agent === agent && other.role !== role);
     const name = `${agent}${hasOtherRole ? ` as ${role}` : ''} · ${model}`;
-    return { name, amount: contradicted.rate, text: rateText(contradicted), basis: sampleText(contradicted) };
+    return rateBar(name, contradicted);
   });
-  return bars.toSorted((a, b) => b.amount - a.amount);
+  return longestFirst(bars);
 }
 
 function Calibration({ report: { calibration, agents } }: { report: Report }): JSX.Element {
   const believers = agents.filter((row) => CONFIDENCES.some((level) => row.calibration[level].false_rate.of > 0));
-  const bars = CONFIDENCES.map((level): Bar => {
-    const { false_rate: wrong } = calibration[level];
-    return {
-      name: `${codeText(level)} confidence`,
-      amount: wrong.rate ?? 0,
-      text: rateText(wrong),
-      basis: sampleText(wrong),
-    };
-  });
+  const bars = CONFIDENCES.map((level) => rateBar(`${codeText(level)} confidence`, calibration[level].false_rate));
   return (
     <BarsCard
       title="Calibration"

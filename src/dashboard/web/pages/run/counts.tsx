@@ -1,7 +1,7 @@
 // What a summary keeps of a run's claims and findings: how many, and never their text.
 import type { JSX } from 'preact';
 import type { RunSummary } from '../../../../analytics/summary.ts';
-import { type Bar, BarsCard } from '../../charts/bars.tsx';
+import { type Bar, BarsCard, longestFirst } from '../../charts/bars.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
 import { TableCard, type TableColumn } from '../../parts/table.tsx';
 import { codeText } from '../../words.ts';
@@ -29,7 +29,6 @@ export function Counts({ summary }: { summary: RunSummary }): JSX.Element {
 }
 
 function barsOf(counts: Record<string, number>): Bar[] {
-  return Object.entries(counts)
-    .map(([code, amount]) => ({ name: codeText(code), amount, text: String(amount) }))
-    .toSorted((a, b) => b.amount - a.amount);
+  const bars = Object.entries(counts).map(([code, amount]) => ({ name: codeText(code), amount, text: String(amount) }));
+  return longestFirst(bars);
 }

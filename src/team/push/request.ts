@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { errorCode, errorMessage } from '../../support/errors.ts';
 import { duration, oneLine } from '../../support/text.ts';
 import type { Destination } from './destination.ts';
-import { answerSchema, PUSH_PATH, type PushBody, type PushResult } from './wire.ts';
+import { answerSchema, jsonIn, PUSH_PATH, type PushBody, type PushResult } from './wire.ts';
 
 /** The server did not take a batch. Sending it again is always safe. */
 export class PushFailure extends Error {
@@ -51,14 +51,6 @@ async function post(
   } catch (error) {
     const reason = signal.aborted ? `no answer in ${duration(timeoutMs)}` : causeOf(error);
     throw new PushFailure('unreachable', `Cannot reach ${server} (${reason}). The next push sends what was missed.`);
-  }
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,20 +1,12 @@
-import type { Context, MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
+import type { Context } from 'hono';
 import type * as z from 'zod';
 import { HttpError } from '../../dashboard/http-error.ts';
 import { oneLine } from '../../support/text.ts';
+import { jsonIn } from '../push/wire.ts';
 
-export function bodyWithin(maxSize: number): MiddlewareHandler {
-  const onError = (): never => {
-    throw new HttpError(413, 'too_large', `The body is over the limit of ${maxSize} bytes.`);
-  };
-  return bodyLimit({ maxSize, onError });
-}
-
-export async function readBody<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
-  const body: unknown = await c.req.json().catch(() => {
-    throw new HttpError(400, 'bad_request', 'The body is not JSON.');
-  });
+export async function readBody<T>(c: Context, schema: z.ZodType<T>, mostBytes: number): Promise<T> {
+  const body = jsonIn((await readBytes(c, mostBytes)).toString());
+  if (body === undefined) throw new HttpError(400, 'bad_request', 'The body is not JSON.');
   const parsed = schema.safeParse(body);
   if (!parsed.success) throw new HttpError(400, 'bad_request', firstProblem(parsed.error));
   return parsed.data;
@@ -22,4 +14,17 @@ export async function readBody<T>(c: Context, schema: z.ZodType<T>): Promise<T> 
 
 export function firstProblem({ issues: [issue] }: z.ZodError): string {
   return oneLine(`${issue?.path.join('.') || 'The value'}: ${issue?.message}`, 300);
+}
+
+/** Counted as it arrives, since a chunked body does not say how long it is. Hono's `bodyLimit` resets the connection. */
+async function readBytes(c: Context, mostBytes: number): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  // To cancel would cut the connection before the refusal has been sent.
+  for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
+    size += chunk.length;
+    if (size > mostBytes) throw new HttpError(413, 'too_large', `The body is over the limit of ${mostBytes} bytes.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }

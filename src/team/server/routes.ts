@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { HttpError } from '../../dashboard/http-error.ts';
 import { MOST_BODY_BYTES, type PushAnswer } from '../push/wire.ts';
 import { requireSameOrigin, requireScope, SESSION_COOKIE } from './access.ts';
-import { bodyWithin, readBody } from './body.ts';
+import { readBody } from './body.ts';
 import type { Connection } from './database/connection.ts';
 import { pushSchema, receiveRuns } from './receive.ts';
 import { closeSession, openSession, SESSION_SECONDS } from './sessions.ts';
@@ -23,13 +23,13 @@ export function teamRoutes(database: Connection): Hono {
     }
     return c.json({ status: 'ok' });
   });
-  routes.post('/runs', bodyWithin(MOST_BODY_BYTES), async (c) => {
-    const push = await readBody(c, pushSchema);
+  routes.post('/runs', async (c) => {
+    const push = await readBody(c, pushSchema, MOST_BODY_BYTES);
     return c.json<PushAnswer>({ results: await receiveRuns(database, push) });
   });
-  routes.post('/session', bodyWithin(MOST_SIGN_IN_BYTES), async (c) => {
+  routes.post('/session', async (c) => {
     requireSameOrigin(c);
-    const { token } = await readBody(c, z.object({ token: z.string().trim() }));
+    const { token } = await readBody(c, z.object({ token: z.string().trim() }), MOST_SIGN_IN_BYTES);
     requireScope(c, await findToken(database.read, hashOf(token)), 'read');
     setCookie(c, SESSION_COOKIE, await openSession(database, token), {
       httpOnly: true,

@@ -4,7 +4,7 @@ import { fold, foldJournal } from '../../chain/fold.ts';
 import { currentHandoffFile } from '../../chain/layout.ts';
 import type { OpenedRun } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
-import { type Claim, claimBlocks } from '../../protocol/claims.ts';
+import { type Claim, claimBlocks, type Finding } from '../../protocol/claims.ts';
 import { pullRequestSection } from '../../views/chain/github.ts';
 import { resultBlocks } from '../../views/chain/run-chain.ts';
 import { unreadableSection } from '../../views/chain/self-reported.ts';
@@ -41,14 +41,7 @@ export function runDetail(run: OpenedRun, events: readonly RunEvent[]): RunDetai
     handoffs: handoffs(run),
     evidence: run.selfReported ? unreadableSection(run.selfReported) : evidence(run),
     claims: run.claims.map(detailClaim),
-    findings: run.findings.map(({ code, stage, subject, message, blocking, resolved }) => ({
-      code,
-      stage,
-      subject,
-      message,
-      blocking,
-      resolved,
-    })),
+    findings: run.findings.map(detailFinding),
     next: nextCommands(run),
   };
 }
@@ -106,6 +99,10 @@ function evidence(run: Run): Document {
     ...worktreeSection(run),
     ...pullRequestSection(run),
   ];
+}
+
+function detailFinding({ code, stage, subject, message, blocking, resolved }: Finding): RunDetail['findings'][number] {
+  return { code, stage, subject, message, blocking, resolved };
 }
 
 function detailClaim(claim: Claim): DetailClaim {

@@ -1,5 +1,4 @@
 // Turns a chain into what is sent of it.
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { titleOf } from '../../analytics/summarise.ts';
 import { readJournal } from '../../chain/journal.ts';
@@ -8,6 +7,7 @@ import { openChain } from '../../chain/open.ts';
 import { type ChainStore, chainFolder, hasEvents } from '../../chain/store.ts';
 import { summaryOf } from '../../history/summaries.ts';
 import type { Secrets } from '../../project/secrets/detector.ts';
+import { digest } from '../../support/digest.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import type { PushedRun } from './wire.ts';
@@ -45,16 +45,13 @@ function identityOf(store: ChainStore, id: string): Identity | undefined {
     const { events } = readJournal(join(folder, JOURNAL_FILE));
     const [start] = events;
     if (start?.type !== 'run_started') return undefined;
-    return { key: keyOf(start.id, start.at, start.base, start.process.pid), revision: events.length, task: start.task };
+    const key = digest([start.id, start.at, start.base, start.process.pid]);
+    return { key, revision: events.length, task: start.task };
   }
   const chain = openChain(store, id);
   if (chain.kind !== 'run' || !chain.run.selfReported) return undefined;
   const { task, stages, selfReported } = chain.run;
   // It has no record of its start. Its task is the part that rework leaves alone, where it has one.
   const mark = task || JSON.stringify(stages[0]?.result?.handoff ?? {});
-  return { key: keyOf(id, mark), revision: stages.length + selfReported.reworks.length, task };
-}
-
-function keyOf(...facts: (string | number)[]): string {
-  return createHash('sha256').update(JSON.stringify(facts)).digest('hex').slice(0, 32);
+  return { key: digest([id, mark]), revision: stages.length + selfReported.reworks.length, task };
 }

@@ -1,6 +1,10 @@
 import type { JSX } from 'preact';
+import { SCORE_LABELS, tokensText } from '../../../../analytics/format.ts';
 import type { Report } from '../../../../analytics/report.ts';
+import { SCORES } from '../../../../analytics/summary.ts';
 import { count } from '../../../../support/text.ts';
+import { Tag } from '../../parts/badge.tsx';
+import { Card } from '../../parts/card.tsx';
 import { type Figure, FigureRow } from '../../parts/figures.tsx';
 import { NoRuns, pageScope, ReportPage, useProjects } from '../../parts/scope.tsx';
 import { Notice } from '../../parts/states.tsx';
@@ -17,7 +21,6 @@ import {
   totalCost,
 } from '../../words.ts';
 import { Breakdowns } from './breakdowns.tsx';
-import { LegacyChains } from './legacy-chains.tsx';
 import { Recommendations } from './recommendations.tsx';
 import { CostTrend, RateTrend, ScoreTrends } from './trends.tsx';
 
@@ -88,4 +91,29 @@ function perApprovedBasis({ approved, approved_and_priced: priced }: Report): st
   if (approved === 0) return 'None is approved yet';
   if (priced === 0) return 'None has a known cost';
   return `Over ${numberText(priced)}${priced < approved ? ' with a known cost' : ''}, failures included`;
+}
+
+function LegacyChains({ legacy }: { legacy: NonNullable<Report['legacy']> }): JSX.Element {
+  const { runs, by_status, reworked, scores, self_reported_tokens: tokens } = legacy;
+  const figures: Figure[] = [
+    { label: 'Chains', value: numberText(runs), basis: `${by_status.approved ?? 0} approved, ${reworked} reworked` },
+    { label: 'Tokens', value: tokens === null ? NONE : tokensText(tokens), basis: 'Never priced' },
+    ...SCORES.map((name) => ({
+      label: SCORE_LABELS[name],
+      value: meanText(scores[name]),
+      basis: count(scores[name].of, 'review'),
+    })),
+  ];
+  return (
+    <Card
+      title={
+        <>
+          Chains from NeuralRelay 1.2 <Tag>self-reported</Tag>
+        </>
+      }
+      about="All of this is the agents' own word, so it counts in no other figure"
+    >
+      <FigureRow figures={figures} />
+    </Card>
+  );
 }

@@ -1,7 +1,7 @@
 import { rememberProject } from '../../chain/known-projects.ts';
 import type { Run } from '../../chain/run.ts';
 import { type ChainStore, chainFolder, loadRun } from '../../chain/store.ts';
-import { isDiskFull } from '../../engine/context.ts';
+import { isDiskFull } from '../../engine/drive.ts';
 import type { EngineOptions } from '../../engine/engine.ts';
 import { type ResumeRequest, resumeRun } from '../../engine/resume.ts';
 import { type StartRequest, startRun } from '../../engine/start.ts';

@@ -2,13 +2,13 @@
 import { join } from 'node:path';
 import { tryBase } from '../engine/try-base.ts';
 import { detectChecks } from '../evidence/checks/detect.ts';
-import { stepsIn } from '../evidence/checks/steps.ts';
 import { sitePackages } from '../evidence/runs/environment.ts';
 import { namesRoot } from '../evidence/runs/isolation.ts';
 import { asksToMendTests } from '../pipeline/mending.ts';
 import { baseFault, withOutput } from '../pipeline/reasons.ts';
 import { openRepository } from '../project/git/repository.ts';
 import { fromRoot, isFile, namesIn } from '../project/paths.ts';
+import { stepsIn } from '../project/shell/steps.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../protocol/plan.ts';
 import { unique } from '../support/collections.ts';
 import { UserError } from '../support/errors.ts';

@@ -1,9 +1,9 @@
 import { basename, resolve } from 'node:path';
-import { packageIn } from '../../project/manifests/project-files.ts';
-import { workspacesOf } from '../../project/manifests/workspaces.ts';
+import type { Words } from '../../project/shell/arguments.ts';
+import { expandedSteps, packageScriptOf, stepsIn } from '../../project/shell/steps.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { runnerCallOf } from './runner-calls.ts';
-import { expandedSteps, packageScriptOf, stepsIn, type Words } from './steps.ts';
+import { memberScripts } from './task-runners/members.ts';
 
 // Each of these runs whatever it is given, so a prefix must go on to say what that is.
 const RUNS_ANYTHING =
@@ -17,7 +17,9 @@ const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
 export function commandsOf(check: Check, root: string): string[] {
   const folder = resolve(root, check.cwd);
   const written = stepsIn(check.run).flatMap((step) => [plainPart(step), ...spellingsOf(step)]);
-  const runners = [...expandedSteps(check.run, folder), ...workspaceSteps(check.run, folder)]
+  // In a monorepo the runners are named by the packages' scripts, not the root's.
+  const scripts = stepsIn(check.run).flatMap((step) => packageScriptOf(step) ?? []);
+  const runners = [...expandedSteps(check.run, folder), ...memberScripts(scripts, folder).flatMap(({ steps }) => steps)]
     .flatMap((step) => runnerCallOf(step) ?? [])
     .flatMap(({ prefix }) => [prefix, ...synonymsOf(prefix)]);
   const prefixes = [...written, ...runners].filter(namesItsWork).map((words) => words.join(' '));
@@ -27,10 +29,8 @@ export function commandsOf(check: Check, root: string): string[] {
 /** The whole step; or, if it has quotes or variables, the words before its flags, whose values name no work. */
 function plainPart(step: Words): Words {
   if (step.every((word) => PLAIN_WORD.test(word))) return step;
-  return step.slice(
-    0,
-    step.findIndex((word) => word.startsWith('-') || !PLAIN_WORD.test(word)),
-  );
+  const end = step.findIndex((word) => word.startsWith('-') || !PLAIN_WORD.test(word));
+  return step.slice(0, end);
 }
 
 function spellingsOf(step: Words): Words[] {
@@ -46,15 +46,6 @@ function synonymsOf(prefix: Words): Words[] {
   if (prefix[0] === 'node') return [['node', '--test']];
   const isPlainPytest = /^(python3? -m )?pytest$/.test(prefix.join(' '));
   return isPlainPytest ? [['pytest'], ['python', '-m', 'pytest'], ['python3', '-m', 'pytest']] : [];
-}
-
-/** In a monorepo the runners are named by the packages' scripts, not the root's. */
-function workspaceSteps(command: string, folder: string): Words[] {
-  const scripts = stepsIn(command).flatMap((step) => packageScriptOf(step) ?? []);
-  return workspacesOf(folder).flatMap((workspace) => {
-    const member = resolve(folder, workspace);
-    return scripts.flatMap((name) => expandedSteps(packageIn(member)?.scripts[name] ?? '', member));
-  });
 }
 
 function namesItsWork(words: Words): boolean {

@@ -21,7 +21,7 @@ interface Placed extends Found {
 export function detectChecks(root: string): Check[] {
   const found = ECOSYSTEMS.flatMap((ecosystem) => checksOf(ecosystem, root));
   const hasTests = found.some(({ kind }) => kind === 'test');
-  if (!hasTests && recipeOf(makefileIn(root), 'test'))
+  if (!hasTests && recipeOf(makefileIn(root).text, 'test'))
     found.push({ kind: 'test', run: 'make test', ecosystem: 'make', cwd: '.' });
 
   const rootFirst = found.toSorted((a, b) => Number(a.cwd !== '.') - Number(b.cwd !== '.'));

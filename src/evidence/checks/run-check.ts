@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { expandedSteps, stepsIn } from '../../project/shell/steps.ts';
 import type { CheckOutcome, TestResult } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { readCoverage } from '../coverage/formats/read-coverage.ts';
@@ -15,7 +16,6 @@ import { type Attempt, type Manner, withFallBacks } from './fall-back.ts';
 import { watchFiles } from './fresh-files.ts';
 import { mayHaveRunUnseen } from './runner-calls.ts';
 import { Stabiliser } from './stable-results.ts';
-import { expandedSteps, stepsIn } from './steps.ts';
 import { wholeRun } from './task-runners/whole-run.ts';
 import { type EndedCheck, judgeCheck } from './verdict.ts';
 

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Words } from './steps.ts';
+import type { Words } from '../../project/shell/arguments.ts';
 
 export interface RunnerCall {
   runner: string;

@@ -1,6 +1,6 @@
+import type { Words } from '../../project/shell/arguments.ts';
 import { oneLine } from '../../support/text.ts';
 import type { Execution } from './execute.ts';
-import type { Words } from './steps.ts';
 
 // Each captures the name of what is missing.
 const MISSING = [

@@ -1,10 +1,10 @@
+import type { Words } from '../../project/shell/arguments.ts';
 import type { CheckOutcome } from '../../protocol/evidence.ts';
 import { duration } from '../../support/text.ts';
 import type { Itemised } from '../test-runners/observing/read-reports.ts';
 import type { Execution } from './execute.ts';
 import { runnerCallOf } from './runner-calls.ts';
 import { startFault } from './start-faults.ts';
-import type { Words } from './steps.ts';
 import { memberTests } from './task-runners/members.ts';
 import { tasksNotRun } from './task-runners/not-run.ts';
 

@@ -1,16 +1,19 @@
 import { posix } from 'node:path';
 import { isCode } from '../../project/files.ts';
+import { packageIn } from '../../project/manifests/project-files.ts';
+import { packageScriptOf } from '../../project/shell/steps.ts';
 import type { Observation } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { surplus, unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { count, listSome } from '../../support/text.ts';
-import { packageScriptOf } from '../checks/steps.ts';
 import { type CheckScope, commandLosses } from './command-changes.ts';
-import { type CheckCommand, commandsBehind, type ReadFile, scriptsIn } from './commands.ts';
+import { type CheckCommand, commandsBehind, type ReadFile } from './commands.ts';
 import { settingLosses } from './setting-changes.ts';
 import { readSettings, type Setting } from './settings.ts';
 import { SHARED_FILES, TOOLS, type Tool } from './tools.ts';
+
+const IN_EVERY_PACKAGE = /^(-r|-ws|--recursive|--workspaces|workspaces|turbo|lerna|nx)$/;
 
 /** Two trees: an earlier one, and the present. */
 export interface Versions {
@@ -72,19 +75,15 @@ export async function narrowedCheck(check: CheckThenAndNow, versions: Versions):
 /** In a monorepo, a script that is run in every package leads to each edited package's own. */
 async function allCommands({ run, cwd }: Check, versions: Versions, read: ReadFile): Promise<CheckCommand[]> {
   const direct = await commandsBehind(run, cwd, read);
-  const spread = [run.split(/\s+/), ...direct.map(({ words }) => words)].filter((words) =>
-    words.some((word) => /^(-r|-ws|--recursive|--workspaces|workspaces|turbo|lerna|nx)$/.test(word)),
-  );
+  const spread = direct.filter(({ words }) => words.some((word) => IN_EVERY_PACKAGE.test(word)));
+  const isSpread = (name: string): boolean =>
+    spread.some(({ words }) => words.includes(name) || packageScriptOf(words) === name);
+  const manifests = versions.changed.filter((path) => path.endsWith('/package.json') && versions.files.includes(path));
   const members: CheckCommand[] = [];
-  for (const manifest of versions.changed.filter(
-    (path) => path.endsWith('/package.json') && versions.files.includes(path),
-  )) {
-    const names = Object.keys(scriptsIn(await read(manifest)));
-    for (const script of names.filter((name) =>
-      spread.some((words) => words.includes(name) || packageScriptOf(words) === name),
-    )) {
-      members.push(...(await commandsBehind(`npm run ${script}`, posix.dirname(manifest), read)));
-    }
+  for (const manifest of manifests) {
+    const text = await read(manifest);
+    for (const name of Object.keys(packageIn('', () => text)?.scripts ?? {}).filter(isSpread))
+      members.push(...(await commandsBehind(`npm run ${name}`, posix.dirname(manifest), read)));
   }
   return [...direct, ...members];
 }

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import { joined, type Words } from '../../project/shell/arguments.ts';
 import { groupBy, surplus } from '../../support/collections.ts';
 import { listSome } from '../../support/text.ts';
 import { runnerCallOf } from '../checks/runner-calls.ts';
-import type { Words } from '../checks/steps.ts';
 import type { CheckCommand } from './commands.ts';
 import { filesDropped, filesLeftOutBy, filesUnder } from './reach.ts';
 
@@ -47,8 +47,8 @@ export function commandLosses(
 }
 
 export function argumentLosses(before: Words, after: Words, { files, itemised }: CheckScope): string[] {
-  const old = joinValues(before);
-  const now = joinValues(after);
+  const old = joined(before, TAKES_VALUE);
+  const now = joined(after, TAKES_VALUE);
   const gained = surplus(now, old, String);
   const lost = surplus(old, now, String);
   const leavesOut = (flag: string): boolean => filesLeftOutBy(LEAVES_OUT.exec(flag)?.[3] ?? '', files).length > 0;
@@ -70,14 +70,6 @@ function isEased(flag: string, present: Words): boolean {
   if (name === undefined) return false;
   const now = Number(present.find((word) => word.startsWith(`${name}=`))?.slice(name.length + 1) ?? Number.NaN);
   return !(FLOOR.test(flag) ? now >= Number(limit) : now >= 0 && now <= Number(limit));
-}
-
-/** `--max-warnings 0` as `--max-warnings=0`. */
-function joinValues(words: Words): Words {
-  return words.flatMap((word, position) => {
-    if (TAKES_VALUE.test(words[position - 1] ?? '')) return [];
-    return TAKES_VALUE.test(word) ? `${word}=${words[position + 1] ?? ''}` : word;
-  });
 }
 
 /** What a command runs, by a name that stays the same however it is launched. */

@@ -1,7 +1,10 @@
-import { posix } from 'node:path';
-import { MAKEFILES, recipeOf } from '../../project/manifests/makefile.ts';
-import { parsePackage } from '../../project/manifests/project-files.ts';
-import { type Link, linksIn, packageScriptOf, type Words } from '../checks/steps.ts';
+import { join, resolve } from 'node:path';
+import type { ReadIn } from '../../project/manifests/project-files.ts';
+import { fromRoot } from '../../project/paths.ts';
+import type { Words } from '../../project/shell/arguments.ts';
+import type { Command } from '../../project/shell/commands.ts';
+import type { ScriptCall } from '../../project/shell/leaves.ts';
+import { isStep, ownLeavesOf } from '../../project/shell/steps.ts';
 
 /** The text of a file in one tree, by its path from the root; empty where there is none. */
 export type ReadFile = (path: string) => Promise<string>;
@@ -15,57 +18,44 @@ export interface CheckCommand {
   files: string[];
 }
 
-interface Script {
-  text: string;
-  file?: string;
-  folder: string;
-}
-
-const MAX_DEPTH = 8;
+/** Stands for the root of a stored tree, which is nowhere on the disk. */
+const ROOT = resolve('/tree');
 const HOUSEKEEPING =
   /^(echo|printf|cd|rm|rimraf|mkdir|cp|mv|touch|ls|cat|tee|export|set|source|sleep|exit|true|false|fi|done|test|[.:[{}])$/;
-const RUNS_SCRIPTS = /^(run-s|run-p|npm-run-all)$/;
 
 /** Follows a command through package scripts, make targets and shell scripts, as they are in one tree. */
-export function commandsBehind(run: string, cwd: string, read: ReadFile): Promise<CheckCommand[]> {
-  return expand({ text: run, folder: cwd }, read, 0);
+export async function commandsBehind(run: string, cwd: string, read: ReadFile): Promise<CheckCommand[]> {
+  const leaves = await withTexts(read, (readIn) => ownLeavesOf(run, join(ROOT, cwd), readIn));
+  return leaves
+    .filter(({ words }) => !HOUSEKEEPING.test(words[0] ?? ''))
+    .map(({ words, route }) => ({
+      words,
+      decides: route.every(decides),
+      files: route.flatMap(({ script: { file } }) => (file && fromRoot(ROOT, file)) ?? []),
+    }));
 }
 
-async function expand(script: Script, read: ReadFile, depth: number): Promise<CheckCommand[]> {
-  const commands: CheckCommand[] = [];
-  let { folder } = script;
-  for (const { words, decides } of stepsOf(script)) {
-    if (words[0] === 'cd') folder = posix.join(folder, words[1] ?? '.');
-    const inner = depth < MAX_DEPTH ? await scriptsBehind(words, folder, read) : [];
-    const found = (await Promise.all(inner.map((next) => expand(next, read, depth + 1)))).flat();
-    if (inner.length === 0 && !HOUSEKEEPING.test(words[0] ?? '')) found.push({ words, decides: true, files: [] });
-    const here = script.file === undefined ? [] : [script.file];
-    commands.push(
-      ...found.map((command) => ({
-        ...command,
-        decides: decides && command.decides,
-        files: [...here, ...command.files],
-      })),
-    );
-  }
-  return commands;
+/** A stored file takes a wait to read. So `use` is tried again, with the files that it asked for, until it has all. */
+async function withTexts<T>(read: ReadFile, use: (readIn: ReadIn) => T, texts = new Map<string, string>()): Promise<T> {
+  const lacking = new Set<string>();
+  const result = use((folder, name) => {
+    const path = fromRoot(ROOT, join(folder, name)) ?? '';
+    if (!texts.has(path)) lacking.add(path);
+    return texts.get(path) ?? '';
+  });
+  for (const path of lacking) texts.set(path, await read(path));
+  return lacking.size === 0 ? result : withTexts(read, use, texts);
 }
 
-function stepsOf({ text }: Script): Omit<CheckCommand, 'files'>[] {
-  const links = linksIn(text);
-  const shell = {
-    stops: /\bset -\w*e|^#!.* -\w*e/.test(text) && !/\bset \+e/.test(text),
-    pipesFail: text.includes('pipefail'),
-    // Only running it would show where an exit code that is kept ends up.
-    keepsStatus: /\$\?|\bexit \$/.test(text),
-  };
-  return links.map(({ words }, position) => ({
-    words,
-    decides: isReached(links.slice(0, position)) && (shell.keepsStatus || failureGetsOut(links.slice(position), shell)),
-  }));
+function decides({ script: { text }, commands, position }: ScriptCall): boolean {
+  if (!isReached(commands.slice(0, position).filter(isStep))) return false;
+  // Only running it would show where an exit code that is kept ends up.
+  if (/\$\?|\bexit \$/.test(text)) return true;
+  const stops = /\bset -\w*e|^#!.* -\w*e/.test(text) && !/\bset \+e/.test(text);
+  return failureGetsOut(commands.slice(position).filter(isStep), { stops, pipesFail: text.includes('pipefail') });
 }
 
-function isReached(before: readonly Link[]): boolean {
+function isReached(before: readonly Command[]): boolean {
   const [first] = before;
   const last = before.at(-1);
   const leavesAtOnce = first?.words.join(' ') === 'exit 0';
@@ -73,53 +63,10 @@ function isReached(before: readonly Link[]): boolean {
 }
 
 /** Whether the script fails when the first of these does. */
-function failureGetsOut([link, ...rest]: readonly Link[], shell: { stops: boolean; pipesFail: boolean }): boolean {
+function failureGetsOut([link, ...rest]: readonly Command[], shell: { stops: boolean; pipesFail: boolean }): boolean {
   if (link?.next === '&') return rest.some(({ words }) => words[0] === 'wait');
   if (link === undefined || rest.length === 0) return true;
   if (link.next === '||') return rest.some(({ words }) => /^(false|exit( [1-9]\d*)?)$/.test(words.join(' ')));
   if (link.next.startsWith(';')) return shell.stops || rest.every(({ words }) => /^(fi|done|\})$/.test(words[0] ?? ''));
   return (link.next === '&&' || shell.pipesFail) && failureGetsOut(rest, shell);
-}
-
-async function scriptsBehind(words: Words, folder: string, read: ReadFile): Promise<Script[]> {
-  const [program = '', ...args] = words;
-  const named = args.filter((arg) => !arg.startsWith('-'));
-  const script = packageScriptOf(words);
-  if (script !== undefined || RUNS_SCRIPTS.test(program)) {
-    const file = posix.join(folder, 'package.json');
-    const scripts = scriptsIn(await read(file));
-    const passedOn = args.includes('--') ? args.slice(args.indexOf('--') + 1).join(' ') : '';
-    return (script === undefined ? named : [script]).flatMap((name) =>
-      Object.entries(scripts)
-        .filter(
-          ([own]) =>
-            [`pre${name}`, name, `post${name}`].includes(own) ||
-            (name.endsWith('*') && own.startsWith(name.slice(0, -1))),
-        )
-        .map(([own, text]) => ({
-          text: own === name ? `${text} ${passedOn}` : text,
-          file,
-          folder,
-        })),
-    );
-  }
-  if (program === 'make') return recipesOf(named, folder, read);
-  const path = /^(ba)?sh$/.test(program) ? named[0] : program;
-  if (path === undefined || !(path.endsWith('.sh') || path.startsWith('./'))) return [];
-  const file = posix.join(folder, path);
-  const text = await read(file);
-  return (path.endsWith('.sh') && text !== '') || /^#!.*sh\b/.test(text) ? [{ text, file, folder }] : [];
-}
-
-export function scriptsIn(packageJson: string): Record<string, string> {
-  return parsePackage(packageJson)?.scripts ?? {};
-}
-
-async function recipesOf(targets: string[], folder: string, read: ReadFile): Promise<Script[]> {
-  for (const file of MAKEFILES.map((name) => posix.join(folder, name))) {
-    const makefile = await read(file);
-    if (makefile === '') continue;
-    return targets.flatMap((target) => recipeOf(makefile, target) ?? []).map((text) => ({ text, file, folder }));
-  }
-  return [];
 }

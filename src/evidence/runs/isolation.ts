@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { namesFolder } from '../../project/copy/relocation.ts';
+import { expandedSteps } from '../../project/shell/steps.ts';
 import type { Check } from '../../protocol/plan.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import { expandedSteps } from '../checks/steps.ts';
 
 /** Whether the check's command leads into `folder` from wherever it is started. */
 export function namesRoot(check: Check, root: string, folder = root): boolean {

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { operandsOf, valuesOf, without } from '../../project/shell/arguments.ts';
 import { casesIn, parseReport, resultOf } from './junit.ts';
-import { hasOperand, optionValue, without } from './observing/arguments.ts';
 import { relay } from './observing/relay.ts';
 import { type ObserverSettings, openReport, type ReportedTest, type Reporter } from './observing/report.ts';
 
@@ -22,9 +22,9 @@ export function isBunTest([command, ...args]: string[]): boolean {
 /** Bun writes JUnit XML beside its usual output. Before 1.5, only that output says why a test or a file failed. */
 export async function observeBun([, ...own]: string[], settings: ObserverSettings): Promise<number> {
   const report = openReport(settings, 'bun test');
-  const kept = without(without(own, /^--bail(=|$)/, /^\d+$/), /^--reporter(-outfile)?(=|$)/, /./);
+  const kept = without(without(own, /^--bail$/, /^\d+$/), /^--reporter(-outfile)?$/, /./);
   // Filters widen each other, so ours can be added only where there are none.
-  const files = hasOperand(kept, TAKES_A_VALUE) ? null : settings.files;
+  const files = operandsOf(kept, TAKES_A_VALUE).length > 0 ? null : settings.files;
   const filters = (files ?? []).map((file) => relative('.', file)).filter((path) => !path.startsWith('..'));
   if (files) report({ type: 'narrowed' });
   if (files && filters.length === 0) {
@@ -35,7 +35,7 @@ export async function observeBun([, ...own]: string[], settings: ObserverSetting
   const xml = resolve(ownReport(own) ?? join(settings.folder, `bun-${process.pid}.xml`));
   const writtenAt = (): number | undefined => statSync(xml, { throwIfNoEntry: false })?.mtimeMs;
   const earlier = writtenAt();
-  const dots = optionValue(own, '--reporter') === 'dots' ? ['--dots'] : [];
+  const dots = valuesOf(own, '--reporter').at(-1) === 'dots' ? ['--dots'] : [];
   const output = new BunOutput();
   const code = await relay(
     ['bun', 'test', '--reporter=junit', `--reporter-outfile=${xml}`, ...dots, ...kept, ...filters],
@@ -54,7 +54,9 @@ export async function observeBun([, ...own]: string[], settings: ObserverSetting
 
 function ownReport(args: string[]): string | undefined {
   const config = existsSync('bunfig.toml') ? readFileSync('bunfig.toml', 'utf8') : '';
-  return optionValue(args, '--reporter-outfile') ?? /^\s*(?:reporter\.)?junit\s*=\s*["'](.+?)["']/m.exec(config)?.[1];
+  return (
+    valuesOf(args, '--reporter-outfile').at(-1) ?? /^\s*(?:reporter\.)?junit\s*=\s*["'](.+?)["']/m.exec(config)?.[1]
+  );
 }
 
 function testsIn(xml: string): ReportedTest[] {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { without } from '../../project/shell/arguments.ts';
 import { CargoOutput, type Target } from './cargo-output.ts';
-import { without } from './observing/arguments.ts';
 import { relay } from './observing/relay.ts';
 import { type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 

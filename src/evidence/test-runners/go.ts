@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { without } from '../../project/shell/arguments.ts';
 import { GoEvents, type GoPackage } from './go-events.ts';
-import { without } from './observing/arguments.ts';
 import { relay } from './observing/relay.ts';
 import { coveragePath, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 
@@ -54,7 +54,7 @@ export async function observeGo(args: string[], settings: ObserverSettings): Pro
 
 /** The flag may also be in GOFLAGS, which the command line overrides. */
 function withoutFailFast(args: string[]): string[] {
-  return hasFlag(args, 'failfast') ? ['-failfast=false', ...without(args, /^--?(test\.)?failfast(=|$)/)] : args;
+  return hasFlag(args, 'failfast') ? ['-failfast=false', ...without(args, /^--?(test\.)?failfast$/)] : args;
 }
 
 function narrowingFlags(args: string[], { files }: ObserverSettings, report: Reporter): string[] {

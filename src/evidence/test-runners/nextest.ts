@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
+import { valuesOf, without } from '../../project/shell/arguments.ts';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { fileOf, inWorkspace } from './cargo.ts';
 import { CargoOutput, withoutThread } from './cargo-output.ts';
-import { optionValue, without } from './observing/arguments.ts';
 import { relay } from './observing/relay.ts';
 import { type ObserverSettings, openReport } from './observing/report.ts';
 
@@ -12,7 +12,7 @@ import { type ObserverSettings, openReport } from './observing/report.ts';
 const STATUS = /^ *(?:TRY \d+ )?([A-Z][A-Z\d +/-]*?) \[[ >\d.:s-]*\] (?:\([^)]*\) )?(\S+) (\S+)$/;
 const NOT_A_RESULT = /^(SLOW|START|RETRY|DELAY|TERMINATING|TRMNTG|SETUP)/;
 const SUMMARY = /^ *Summary \[.*\] (\d+)(\/\d+)? tests? run: (\d+) passed/;
-const FAIL_FAST = /^--(fail-fast|ff|no-fail-fast|nff|max-fail)(=|$)/;
+const FAIL_FAST = /^--(fail-fast|ff|no-fail-fast|nff|max-fail)$/;
 const KEPT_OUTPUT = 8000;
 
 interface Result {
@@ -42,7 +42,7 @@ function isRun(arg: string): boolean {
  */
 export async function observeNextest(args: string[], settings: ObserverSettings): Promise<number> {
   const report = openReport(settings, 'cargo nextest');
-  const kept = without(without(args, FAIL_FAST, /^(\d+|all)(:\w+)?$/), /^--status-level(=|$)/, /./);
+  const kept = without(without(args, FAIL_FAST, /^(\d+|all)(:\w+)?$/), /^--status-level$/, /./);
   const whole = kept.toSpliced(kept.findIndex(isRun) + 1, 0, '--no-fail-fast', '--status-level=skip');
   const output = new NextestOutput();
   const code = await relay(
@@ -56,7 +56,7 @@ export async function observeNextest(args: string[], settings: ObserverSettings)
 
   for (const [file, message] of output.build.compileErrors)
     report({ type: 'unloaded', file: inWorkspace(file), message });
-  const roots = rootsOfBinaries(optionValue(args, '--manifest-path'));
+  const roots = rootsOfBinaries(valuesOf(args, '--manifest-path').at(-1));
   for (const { binary, name, status, message } of output.results.values()) {
     const titles = name.split('::');
     const file = fileOf(titles.slice(0, -1), roots.get(binary), existsSync) ?? binary;

@@ -1,6 +1,6 @@
+import { operandsOf } from '../../project/shell/arguments.ts';
 import { literally } from '../../support/regexp.ts';
 import { count } from '../../support/text.ts';
-import { hasOperand } from './observing/arguments.ts';
 import { addArguments, claimProcess, moduleFor } from './observing/in-process.ts';
 import { type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import { promiseSignOfLife } from './observing/signs-of-life.ts';
@@ -43,7 +43,7 @@ export function observePlaywright(settings: ObserverSettings): void {
   const filters = (settings.files ?? []).map((file) => `${literally(file)}$`);
   const own = args.filter((arg) => arg !== '-x' && !filters.includes(arg));
   // Filters widen each other, so ours can be added only where there are none.
-  const narrows = settings.files !== null && !hasOperand(own, TAKES_A_VALUE);
+  const narrows = settings.files !== null && operandsOf(own, TAKES_A_VALUE).length === 0;
   process.argv.splice(3, args.length, ...own);
   addArguments(['--max-failures=0', ...(narrows ? ['--pass-with-no-tests', ...filters] : [])]);
 

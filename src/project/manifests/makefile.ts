@@ -1,12 +1,13 @@
-import { textIn } from './project-files.ts';
+import { type ReadIn, textIn } from './project-files.ts';
 
 /** In the order in which make looks for them. */
-export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
+const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 
 const RULE = /^([\w./ -]+):(?!=)([^\n#]*).*\n?((?:\t.*\n?)*)/gm;
 
-export function makefileIn(folder: string): string {
-  return MAKEFILES.map((name) => textIn(folder, name)).find(Boolean) ?? '';
+export function makefileIn(folder: string, read: ReadIn = textIn): { name: string; text: string } {
+  const name = MAKEFILES.find((one) => read(folder, one) !== '') ?? 'Makefile';
+  return { name, text: read(folder, name) };
 }
 
 /** What making a target runs, as shell scripts: each line of a recipe is one. Undefined where it has no rule. */

@@ -9,6 +9,9 @@ export function textIn(folder: string, name: string): string {
   return textIfAny(join(folder, name));
 }
 
+/** As `textIn`, which reads the disk. Another may read a stored tree. */
+export type ReadIn = typeof textIn;
+
 export function hasAny(folder: string, ...names: string[]): boolean {
   return names.some((name) => existsSync(join(folder, name)));
 }
@@ -29,14 +32,10 @@ const packageSchema = z.object({
 
 export type PackageManifest = z.infer<typeof packageSchema>;
 
-export function packageIn(folder: string): PackageManifest | undefined {
-  return parsePackage(textIn(folder, 'package.json'));
-}
-
-export function parsePackage(text: string): PackageManifest | undefined {
+export function packageIn(folder: string, read: ReadIn = textIn): PackageManifest | undefined {
   try {
     // `trim` also drops a byte-order mark.
-    return packageSchema.parse(JSON.parse(text.trim()));
+    return packageSchema.parse(JSON.parse(read(folder, 'package.json').trim()));
   } catch {
     return undefined;
   }

@@ -1,12 +1,14 @@
 // The programs that a command comes down to, through launchers, package scripts, task runners and shell scripts.
 // Files are read as they are now, since an agent may have edited them.
-import { basename, dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { quote } from 'shell-quote';
-import { hasAny, packageIn, textIn } from '../manifests/project-files.ts';
+import { hasAny, textIn } from '../manifests/project-files.ts';
+import { dropWhile } from './arguments.ts';
 import { type Command, isFlag, programName, readLine } from './commands.ts';
 import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER, packagesMatching } from './package-managers.ts';
-import { makeScripts, nxScripts, packageScript, type Script, turboScripts } from './task-runners.ts';
+import { packageScript, type Script, scriptsNamedBy } from './scripts.ts';
+import { nxScripts, turboScripts } from './task-runners.ts';
 
 export interface Leaf extends Command {
   folder: string;
@@ -14,10 +16,19 @@ export interface Leaf extends Command {
   script?: string;
   /** Set where what it would run could not be read. */
   unread?: boolean;
+  /** The scripts that lead to it, outermost first. */
+  route: ScriptCall[];
+}
+
+/** One command of a script, by its position among them all. */
+export interface ScriptCall {
+  script: Script;
+  commands: Command[];
+  position: number;
 }
 
 const MAX_DEPTH = 16;
-const INSTALLED = /(^|[\\/])(node_modules[\\/]\.bin|\.?venv[\\/](bin|Scripts))[\\/][^\\/]+$/;
+export const INSTALLED = /(^|[\\/])(node_modules[\\/]\.bin|\.?venv[\\/](bin|Scripts))[\\/][^\\/]+$/;
 /** A manager's own command wins over a script of the same name. */
 const OWN_COMMANDS =
   /^(audit|build|cache|ci|config|create|deploy|dlx|env|global|import|init|link|login|npm|pack|patch|plugin|pm|prune|publish|rebuild|self-update|set|setup|store|test|unlink|up|update|upgrade|version)$/;
@@ -25,30 +36,37 @@ const PYTHON_LAUNCHER_FLAG = /^(-q|--(quiet|frozen|locked|offline|no-sync|active
 const PYTHON_LAUNCHER_OPTION = /^(--(package|extra|group|directory|project)|-C)$/;
 
 export function leavesOf(command: Command, root: string): Leaf[] {
-  const seen = new Set<string>();
-  const follow = (leaf: Leaf, depth: number): Leaf[] => {
-    const scripts = scriptsBehind(leaf, root);
-    if (scripts === undefined) return [leaf];
-    if (depth > MAX_DEPTH) return [{ ...leaf, unread: true }];
-    return scripts.flatMap(({ name = leaf.script, text, folder }) => {
-      const key = JSON.stringify([name, text, folder, leaf.lead]);
-      if (seen.has(key)) return [];
-      seen.add(key);
-      const { commands, sure } = readLine(text);
-      if (!sure) return [{ ...leaf, unread: true }];
-      return commands.flatMap((inner) => {
-        const inherited = { lead: [...leaf.lead, ...inner.lead], input: inner.input || leaf.input, script: name };
-        return follow({ ...inner, ...inherited, folder: resolve(folder, ...inner.moves) }, depth + 1);
-      });
-    });
-  };
-  const first = { ...command, folder: resolve(root, ...command.moves) };
+  const first = { ...command, folder: resolve(root, ...command.moves), route: [] };
   try {
-    return follow(first, 0);
+    return followScripts(first, (leaf) => scriptsBehind(leaf, root));
   } catch {
     // A task file that is damaged, or has an unexpected shape.
     return [{ ...first, unread: true }];
   }
+}
+
+/** Goes down from a command for as long as `behind` knows which scripts it starts. */
+export function followScripts(first: Leaf, behind: (leaf: Leaf) => Script[] | undefined): Leaf[] {
+  const seen = new Set<string>();
+  const follow = (leaf: Leaf): Leaf[] => {
+    const scripts = behind(leaf);
+    if (scripts === undefined) return [leaf];
+    if (leaf.route.length > MAX_DEPTH) return [{ ...leaf, unread: true }];
+    return scripts.flatMap((script) => {
+      const { name = leaf.script, text, folder } = script;
+      const key = JSON.stringify([name, text, folder, leaf.lead]);
+      if (seen.has(key)) return [];
+      seen.add(key);
+      const { commands, sure } = readLine(text);
+      const found = commands.flatMap((inner, position) => {
+        const inherited = { lead: [...leaf.lead, ...inner.lead], input: inner.input || leaf.input, script: name };
+        const route = [...leaf.route, { script, commands, position }];
+        return follow({ ...inner, ...inherited, route, folder: resolve(folder, ...inner.moves) });
+      });
+      return sure ? found : [{ ...leaf, unread: true }, ...found];
+    });
+  };
+  return follow(first);
 }
 
 export function isProjectTool(tool: string, folder: string, root: string): boolean {
@@ -83,8 +101,6 @@ function scriptsBehind({ words, folder }: Leaf, root: string): Script[] | undefi
     case 'c8':
     case 'nyc':
       return /^(report|check-coverage)$/.test(args[0] ?? '') ? [] : launch(dropWhile(args, /^-/), folder);
-    case 'make':
-      return makeScripts(args, folder);
     case 'turbo':
       return turboScripts(args, folder, root);
     case 'nx':
@@ -92,17 +108,10 @@ function scriptsBehind({ words, folder }: Leaf, root: string): Script[] | undefi
     case 'lerna':
       if (args[0] !== 'run') return undefined;
       return packagesMatching(['...'], folder, root).flatMap((one) => packageScript(args[1] ?? '', one));
-    case 'run-s':
-    case 'run-p':
-    case 'npm-run-all':
-      return operandsOf(args).flatMap((pattern) => scriptsMatching(pattern, folder));
-    case 'concurrently':
-      return operandsOf(args, /^(-[ncp]|--(names|prefix|prefix-colors))$/).flatMap((text) => {
-        const pattern = /^(?:npm|pnpm|yarn|bun):(.*)/.exec(text)?.[1];
-        return pattern === undefined ? [{ text, folder }] : scriptsMatching(pattern, folder);
-      });
-    default:
-      return shellScript(words, folder, root);
+    default: {
+      const scripts = scriptsNamedBy(words, folder, textIn);
+      return scripts?.some(({ file }) => file && foldersUp(file, root).length === 0) ? undefined : scripts;
+    }
   }
 }
 
@@ -156,33 +165,4 @@ function pythonLaunch(args: string[], from: string): Script[] | undefined {
     }
   }
   return undefined;
-}
-
-function scriptsMatching(call: string, folder: string): Script[] {
-  const [pattern = '', ...passed] = call.split(' ');
-  const names = Object.keys(packageIn(folder)?.scripts ?? {}).filter((name) => picomatch.isMatch(name, pattern || '*'));
-  return names.flatMap((name) => packageScript(name, folder, passed.join(' ')));
-}
-
-function shellScript([program = '', ...args]: string[], folder: string, root: string): Script[] | undefined {
-  const isGiven = /^((ba|z|da)?sh|source|\.)$/.test(program);
-  const [path = '', ...passed] = isGiven ? dropWhile(args, /^-/) : [program, ...args];
-  const file = resolve(folder, path);
-  if (!isGiven && !path.includes('/')) return undefined;
-  if (foldersUp(file, root).length === 0 || /^(gradlew|mvnw|activate)$/.test(basename(file))) return undefined;
-  const text = textIn(file, '');
-  if (text === '' || !(isGiven || file.endsWith('.sh') || /^#!.*\b(ba|z|da)?sh\b/.test(text))) return undefined;
-  const filled = text
-    .replace(/\$\(dirname "?\$(0|\{BASH_SOURCE(\[0\])?\}|BASH_SOURCE)"?\)/g, () => dirname(file))
-    .replace(/"\$@"|\$[@*]/g, () => quote(passed));
-  return [{ name: basename(file), text: filled, folder }];
-}
-
-function dropWhile(words: string[], pattern: RegExp): string[] {
-  const at = words.findIndex((word) => !pattern.test(word));
-  return at < 0 ? [] : words.slice(at);
-}
-
-function operandsOf(args: string[], takesValue = /^--max-parallel$/): string[] {
-  return args.filter((arg, at) => !isFlag(arg) && !takesValue.test(args[at - 1] ?? ''));
 }

@@ -1,63 +1,12 @@
-// The scripts that make, Turborepo and Nx would run. Where it cannot tell which, it gives all that they might.
+// The scripts that Turborepo and Nx would run. Where it cannot tell which, it gives all that they might.
 import { basename, dirname, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { findFiles } from '../manifests/find-files.ts';
-import { makefileIn, recipeOf } from '../manifests/makefile.ts';
-import { packageIn, textIn } from '../manifests/project-files.ts';
+import { textIn } from '../manifests/project-files.ts';
+import { operandsOf, ownAndPassed, valuesOf } from './arguments.ts';
 import { isFlag } from './commands.ts';
 import { packagesMatching, workspaceRoot } from './package-managers.ts';
-
-export interface Script {
-  /** What the project calls it. Undefined for what a launcher is given on its command line. */
-  name?: string;
-  text: string;
-  folder: string;
-}
-
-/** With its `pre` and `post` scripts. Empty where the package has no such script. */
-export function packageScript(name: string, folder: string, passedOn = ''): Script[] {
-  const scripts = packageIn(folder)?.scripts ?? {};
-  if (!Object.hasOwn(scripts, name)) return [];
-  const texts = [scripts[`pre${name}`], `${scripts[name]} ${passedOn}`, scripts[`post${name}`]];
-  return texts.flatMap((text) => (text ? [{ name, text, folder }] : []));
-}
-
-export function makeScripts(args: string[], from: string): Script[] | undefined {
-  const folder = resolve(from, valuesOf(args, '-C')[0] ?? '.');
-  const words = args.filter((arg, at) => ![arg, args[at - 1]].includes('-C'));
-  const given = words.filter((word) => !/^(-[Bksj]\d*|\d+|--no-print-directory|--silent)$/.test(word));
-  if (given.some(isFlag)) return undefined;
-  const overrides = given.filter((word) => word.includes('='));
-  const makefile = withVariables(makefileIn(folder), folder, overrides);
-  const named = given.filter((word) => !word.includes('='));
-  const usual = /^\.DEFAULT_GOAL *:?= *(\S+)/m.exec(makefile) ?? /^(\w[\w./-]*)[\w./ -]*:(?!=)/m.exec(makefile);
-  const scripts: Script[] = [];
-  for (const name of named.length > 0 ? named : [usual?.[1] ?? '']) {
-    const recipe = recipeOf(makefile, name);
-    if (recipe === undefined) return undefined;
-    const handedDown = (text: string): string => text.replace(/^make /, () => `${['make', ...overrides].join(' ')} `);
-    scripts.push(...recipe.map((text) => ({ name, text: handedDown(text), folder })));
-  }
-  return scripts;
-}
-
-/** A variable that is set twice may have either value, so it stays a variable. */
-function withVariables(makefile: string, folder: string, overrides: string[]): string {
-  const included = (_: string, files: string): string =>
-    files
-      .split(/\s+/)
-      .map((file) => textIn(folder, file))
-      .join('\n');
-  let text = makefile.replace(/^-?include +(.*)/gm, included).replace(/\\\r?\n\s*/g, ' ');
-  const values = new Map([['MAKE', 'make']]);
-  const setting = /^(?:export +)?(\w+) *[:?+]?= *([^#\r\n]*)/gm;
-  for (const [, name = '', value = ''] of text.matchAll(setting))
-    values.set(name, values.has(name) ? `$$${name}` : value);
-  for (const [, name = '', value = ''] of overrides.join('\n').matchAll(setting)) values.set(name, value);
-  for (let depth = 0; depth < 4; depth++)
-    text = text.replace(/(?<!\$)\$[({](\w+)[)}]/g, (_, name: string) => values.get(name)?.trim() ?? `$$${name}`);
-  return text.replaceAll('$(shell ', '$(').replaceAll('$$', '$');
-}
+import { packageScript, type Script } from './scripts.ts';
 
 interface Task {
   dependsOn?: (string | { target?: string })[];
@@ -107,20 +56,6 @@ function neededBy(names: string[], tasks: [string, Task][]): string[] {
   return [...needed];
 }
 
-/** The values of a flag, whether after a space or an equals sign. */
-function valuesOf(args: string[], ...flags: string[]): string[] {
-  return args.flatMap((arg, at) => {
-    const [flag = '', attached] = arg.split(/=(.*)/s);
-    return flags.includes(flag) ? [attached ?? args[at + 1] ?? ''] : [];
-  });
-}
-
-/** A runner's own words, and the text of those that it passes on. */
-function ownAndPassed(args: string[]): [string[], string] {
-  const end = [...args, '--'].indexOf('--');
-  return [args.slice(0, end), args.slice(end + 1).join(' ')];
-}
-
 export function turboScripts(words: string[], folder: string, root: string): Script[] | undefined {
   const [args, passedOn] = ownAndPassed(words);
   if (valuesOf(args, '--cwd', '--root-turbo-json').length > 0) return undefined;
@@ -128,7 +63,7 @@ export function turboScripts(words: string[], folder: string, root: string): Scr
   const all = packagesMatching(['...'], top, root);
   const tasks = all.flatMap((one) => tasksIn(one, 'turbo.json', 'turbo.jsonc'));
   const filters = valuesOf(args, '--filter', '-F');
-  const operands = args.filter((arg, at) => !isFlag(arg) && !/^(--filter|-F)$/.test(args[at - 1] ?? ''));
+  const operands = operandsOf(args, /^(--filter|-F)$/);
   const names = operands.slice(operands[0] === 'run' ? 1 : 0).map(taskName);
   if (!tasks.some(([key]) => taskName(key) === names[0])) return undefined;
   const runsAtRoot = (name: string): boolean => all.length === 1 || tasks.some(([key]) => key === `//#${name}`);
@@ -136,7 +71,7 @@ export function turboScripts(words: string[], folder: string, root: string): Scr
     folders.filter((one) => one !== top || runsAtRoot(name)).flatMap((one) => packageScript(name, one, passed));
   const chosen = filters.length > 0 && !operands.join().includes('#') ? packagesMatching(filters, top, root) : all;
   return [
-    ...names.flatMap((name) => scriptsOf(name, chosen, passedOn)),
+    ...names.flatMap((name) => scriptsOf(name, chosen, passedOn.join(' '))),
     ...neededBy(names, tasks).flatMap((name) => scriptsOf(name, all)),
   ];
 }
@@ -161,7 +96,7 @@ export function nxScripts(words: string[], folder: string, root: string): Script
   const needed = neededBy(names, [...defaults, ...targets.map(({ task }) => task)]);
   return [...new Set([...names, ...needed])].flatMap((name) => {
     const scripts = [
-      ...all.flatMap((one) => packageScript(name, one, names.includes(name) ? passedOn : '')),
+      ...all.flatMap((one) => packageScript(name, one, names.includes(name) ? passedOn.join(' ') : '')),
       ...[...targets, ...defaults.map((task) => ({ one: top, task }))]
         .filter(({ task: [key] }) => key === name)
         .flatMap(({ one, task: [, task] }) => nxTarget(name, task, one, top)),

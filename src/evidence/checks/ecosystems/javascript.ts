@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { findFiles } from '../../../project/manifests/find-files.ts';
 import { hasAny, packageIn, textIn } from '../../../project/manifests/project-files.ts';
 import { workspacesOf } from '../../../project/manifests/workspaces.ts';
-import { expandedSteps, packageScriptOf, type Words } from '../steps.ts';
+import type { Words } from '../../../project/shell/arguments.ts';
+import { expandedSteps, packageScriptOf } from '../../../project/shell/steps.ts';
 import type { Found } from './found.ts';
 
 const SCRIPTS = {

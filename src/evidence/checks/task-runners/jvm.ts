@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import type { Words } from '../../../project/shell/arguments.ts';
+import { stepsIn } from '../../../project/shell/steps.ts';
 import { runnerCallOf } from '../runner-calls.ts';
-import { stepsIn, type Words } from '../steps.ts';
 
 export const MAVEN_REPORTS = '**/target/{surefire,failsafe}-reports/TEST-*.xml';
 export const GRADLE_REPORTS = '**/build/test-results/**/TEST-*.xml';

@@ -1,8 +1,9 @@
 import { basename, join } from 'node:path';
 import { packageIn } from '../../../project/manifests/project-files.ts';
 import { workspacesOf } from '../../../project/manifests/workspaces.ts';
-import { expandedSteps, type Words } from '../steps.ts';
-import { TEST_TASK } from './arguments.ts';
+import type { Words } from '../../../project/shell/arguments.ts';
+import { expandedSteps } from '../../../project/shell/steps.ts';
+import { TEST_TASK } from './task-names.ts';
 
 const OVER_PACKAGES = /^(turbo|lerna|run-many|affected|workspaces|-r|-F|-ws|(--)?recursive|--workspaces|--filter.*)$/;
 
@@ -20,7 +21,10 @@ export function testScriptsOf(step: Words): string[] {
 
 /** What those scripts come down to, in each package that has one. */
 export function memberTests(steps: readonly Words[], folder: string): MemberTests[] {
-  const names = steps.flatMap(testScriptsOf);
+  return memberScripts(steps.flatMap(testScriptsOf), folder);
+}
+
+export function memberScripts(names: readonly string[], folder: string): MemberTests[] {
   if (names.length === 0) return [];
   return workspacesOf(folder).flatMap((member) => {
     const scripts = packageIn(join(folder, member))?.scripts ?? {};

@@ -1,11 +1,11 @@
 import { join, relative, sep } from 'node:path';
 import { kindOf } from '../../../project/files.ts';
 import { findFiles } from '../../../project/manifests/find-files.ts';
+import type { Words } from '../../../project/shell/arguments.ts';
 import { runnerCallOf } from '../runner-calls.ts';
-import type { Words } from '../steps.ts';
 import type { EndedCheck } from '../verdict.ts';
-import { BUILD_TASK } from './arguments.ts';
 import { type MemberTests, memberTests } from './members.ts';
+import { BUILD_TASK } from './task-names.ts';
 
 const ADMISSIONS: [RegExp, string][] = [
   [/ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL/, 'pnpm stopped at the first package that failed.'],

@@ -1,5 +1,6 @@
 import { isMainThread } from 'node:worker_threads';
-import { joined, split, TEST_TASK, without } from './arguments.ts';
+import { joined, ownAndPassed, without } from '../../../project/shell/arguments.ts';
+import { TEST_TASK } from './task-names.ts';
 import { steerTurbo } from './turbo.ts';
 import { steerYarn } from './yarn.ts';
 
@@ -15,6 +16,7 @@ export interface Steering {
 /** Takes a task runner's own arguments, and gives those that make it run all of its tasks and store nothing. */
 type Steer = (args: string[], steering: Steering) => string[];
 
+const VALUE = /^[^-]/;
 const TASK_RUNNERS: [program: RegExp, steer: Steer][] = [
   [/\/(\.?bin)\/turbo$/, steerTurbo],
   [/\/(\.?bin\/nx|\.nx\/nxw)(\.js)?$/, steerNx],
@@ -28,18 +30,18 @@ export function steer(steering: Steering): void {
   const program = (process.argv[1] ?? '').replaceAll('\\', '/');
   const [, steerIt] = TASK_RUNNERS.find(([pattern]) => pattern.test(program)) ?? [];
   if (!isMainThread || steerIt === undefined) return;
-  const [own] = split(process.argv.slice(2));
+  const [own] = ownAndPassed(process.argv.slice(2));
   process.argv.splice(2, own.length, ...steerIt(own, steering));
 }
 
 function steerNx(args: string[]): string[] {
-  const [command = '', ...rest] = without(joined(args, /^--nx(Bail|-bail)$/), /^--nx(Bail|-bail)$/);
+  const [command = '', ...rest] = without(args, /^--nx(Bail|-bail)$/, VALUE);
   const [name, target] = command.split(':');
   if (name !== 'affected') return args.length === 0 ? args : [command, ...rest];
 
   // What is affected differs between the base and the change, whose results must be of the same tests.
   const selects = /^--(base|head|files|uncommitted|untracked)$/;
-  return ['run-many', ...(target ? [`--target=${target}`] : []), ...without(joined(rest, selects), selects)];
+  return ['run-many', ...(target ? [`--target=${target}`] : []), ...without(rest, selects, VALUE)];
 }
 
 function steerLerna(args: string[], { isOrderFree }: Steering): string[] {

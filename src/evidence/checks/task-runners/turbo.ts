@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdtempSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { joined, without } from '../../../project/shell/arguments.ts';
 import { upwards } from '../../../support/folders.ts';
 import { removeObservers } from '../../test-runners/observing/environment.ts';
-import { BUILD_TASK, joined, without } from './arguments.ts';
 import type { Steering } from './steer.program.ts';
+import { BUILD_TASK } from './task-names.ts';
 
 // Any other first word is `run`, or a task.
 const OTHER_COMMANDS =

@@ -1,12 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { textIn } from '../../../project/manifests/project-files.ts';
+import type { Words } from '../../../project/shell/arguments.ts';
+import { expandedSteps } from '../../../project/shell/steps.ts';
 import type { Check } from '../../../protocol/plan.ts';
 import { programFile } from '../../../support/package-files.ts';
 import { preloadOption, STEERING_PRELOAD } from '../../test-runners/observing/environment.ts';
 import type { ObserverSettings } from '../../test-runners/observing/report.ts';
 import { runnerCallOf } from '../runner-calls.ts';
-import { expandedSteps, type Words } from '../steps.ts';
 import { jvmReports, jvmVariables, withWholeGradle } from './jvm.ts';
 import { memberTests, testScriptsOf } from './members.ts';
 import type { Steering } from './steer.program.ts';

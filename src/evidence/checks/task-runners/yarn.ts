@@ -1,8 +1,9 @@
 import { ChildProcess } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TEST_TASK, without } from './arguments.ts';
+import { operandsOf, without } from '../../../project/shell/arguments.ts';
 import type { Steering } from './steer.program.ts';
+import { TEST_TASK } from './task-names.ts';
 
 const HOOKS = 'neuralrelay.yarn';
 const SINCE = /^--since(=|$)/;
@@ -14,7 +15,7 @@ type Script = () => Promise<number>;
  * and the failure is put back as it exits.
  */
 export function steerYarn(args: string[], { folder }: Steering): string[] {
-  const [first, second] = args.filter((arg) => !arg.startsWith('-'));
+  const [first, second] = operandsOf(args);
   if (first !== 'workspaces' || !args.some((arg) => TEST_TASK.test(arg))) return args;
 
   let failure = 0;

@@ -22,9 +22,12 @@ export function mayRunTests(check: Check): boolean {
   return runsTests(check) || !LINT_NAME.test(check.name);
 }
 
+/** How the `detail` of a check begins that failed before its tests. Journals hold it, so the words must stay. */
+export const NONE_RAN = 'None of its tests ran';
+
 /** Whether its command names a test runner, and failed before that had run anything. */
 export function failedBeforeTests({ detail }: CheckSummary): boolean {
-  return detail?.startsWith('None of its tests ran') ?? false;
+  return detail?.startsWith(NONE_RAN) ?? false;
 }
 
 /** Where results are not itemised, the exit code is all there is. A run that never ended vouches for nothing. */

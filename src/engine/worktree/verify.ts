@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { LOG_FOLDER } from '../../chain/layout.ts';
-import { checkSummaryOf, performCheck } from '../../evidence/checks/check-run.ts';
+import { checkSummaryOf } from '../../evidence/checks/check-run.ts';
+import { runCheck } from '../../evidence/checks/run-check.ts';
 import { detectChecks } from '../../evidence/checks/detect.ts';
 import { namesRoot } from '../../evidence/runs/isolation.ts';
 import { NO_INSTALL } from '../../evidence/runs/scratch.ts';
@@ -113,7 +114,7 @@ async function firstHelpedBy(
     const logFile = join(folder, LOG_FOLDER, 'worktree-trial.log');
     const request = { root: copy.root, logFile, signal, coverage: false, variables: NO_INSTALL };
     for (const without of red) {
-      const { outcome, counts } = checkSummaryOf(await performCheck({ ...request, check: without.check }));
+      const { outcome, counts } = checkSummaryOf(await runCheck({ ...request, check: without.check }));
       if (outcome === 'passed' || (counts?.passed ?? 0) > (without.counts?.passed ?? 0)) return without;
     }
     return undefined;

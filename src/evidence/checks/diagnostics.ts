@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Diagnostic } from '../../protocol/evidence.ts';
+import type { Diagnostic, TestResult } from '../../protocol/evidence.ts';
 import { clip, oneLine, printable } from '../../support/text.ts';
 
 const PATH = String.raw`(?<file>[^\s:()[\]|│][^:()|│]*?\.[A-Za-z]\w*)`;
@@ -28,6 +28,8 @@ const WARNING = /^(warning\b|[!⚠] )/;
 const BIOME_WARNING = /^ {2}[!⚠iℹ] /;
 const REMARK = /^(note|help|info)\b/;
 const FAILURE = /error|fail|fatal|panic|exception|threshold|unhandled|uncaught|cannot|not found|not met/i;
+const ABOUT_A_TEST =
+  /^\s*(ok \d|[✓✔▶﹣↓]|# Subtest|--- (PASS|SKIP)|=== |PASS |ok\s)|PASSED|\.\.\. ok$|\|.*\||\[ *\d+%\]$/;
 const NOISE = [
   /^\s*(>|\$|npm |yarn |pnpm |make(\[\d+\])?: |at |info Visit|ELIFECYCLE|error Command failed)/,
   // Source excerpts
@@ -47,20 +49,18 @@ export interface CheckFolders {
   cwd: string;
 }
 
-/** The complaints in a failed check's output. Where no line names a place, each line counts as one. */
-export function readDiagnostics(output: string, place: CheckFolders): Diagnostic[] {
+/**
+ * The complaints in a failed check's output. Where no line names a place, each line counts as one. In a run of tests,
+ * the lines about them are left out, since those differ whenever one is added.
+ */
+export function readDiagnostics(output: string, place: CheckFolders, tests: TestResult[] | null = null): Diagnostic[] {
   const { located, rest } = sortLines(output, place);
-  const others = located.length === 0 ? rest : rest.filter((line) => /^\S/.test(line) && FAILURE.test(line));
-  return [...located, ...others.map(unlocated)];
-}
-
-/** Why a run of tests failed, apart from its tests: the lines about them differ whenever one is added. */
-export function readFailureReasons(output: string, place: CheckFolders, titles: ReadonlySet<string>): Diagnostic[] {
-  const { located, rest } = sortLines(output, place);
-  const isAboutTest = (line: string): boolean =>
-    /^\s*(ok \d|[✓✔▶﹣↓]|# Subtest|--- (PASS|SKIP)|=== |PASS |ok\s)|PASSED|\.\.\. ok$|\|.*\||\[ *\d+%\]$/.test(line) ||
-    titles.has(line.trim());
-  return [...located, ...rest.filter((line) => FAILURE.test(line) && !isAboutTest(line)).map(unlocated)];
+  const titles = new Set(tests?.map(({ title }) => title));
+  const counts = (line: string): boolean => {
+    if (tests !== null) return FAILURE.test(line) && !ABOUT_A_TEST.test(line) && !titles.has(line.trim());
+    return located.length === 0 || (/^\S/.test(line) && FAILURE.test(line));
+  };
+  return [...located, ...rest.filter(counts).map(unlocated)];
 }
 
 /** The end of an output, for people. A runner may end with totals alone, so its first failure then goes before. */
@@ -87,13 +87,9 @@ function sortLines(output: string, place: CheckFolders): { located: Diagnostic[]
   const add = (found: Record<string, string | undefined>): void => {
     const text = steady(`${found.text} ${found.more ?? ''}`, place);
     if (REMARK.test(text)) return;
+    const file = fromRoot(found.file ?? '', place);
     const line = found.line === undefined ? {} : { line: Number(found.line) };
-    located.push({
-      file: fromRoot(found.file ?? '', place),
-      text,
-      ...line,
-      ...(WARNING.test(text) && { warning: true }),
-    });
+    located.push({ file, text, ...line, ...(WARNING.test(text) && { warning: true }) });
   };
   for (const whole of printable(output).split('\n')) {
     const line = whole.slice(0, 1000).trimEnd();

@@ -29,6 +29,7 @@ export interface ShellRun {
 
 export interface Execution {
   exitCode: number | null;
+  durationMs: number;
   timedOut: boolean;
   givenUpAt?: OutputProgress;
   startError?: string;
@@ -77,6 +78,7 @@ export async function execute(command: ShellRun): Promise<Execution> {
 
   return {
     exitCode: exit.code,
+    durationMs: Math.round(performance.now() - started),
     timedOut,
     givenUpAt,
     startError: exit.startError?.message,

@@ -2,8 +2,9 @@
 import { rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { FOLDER_PREFIX } from '../test-runners/observing/environment.ts';
+import type { CheckRun } from './check-run.ts';
 import type { OutputProgress } from './execute.ts';
-import type { CheckRequest, CheckResult } from './run-check.ts';
+import type { CheckRequest } from './run-check.ts';
 
 const NAMES_AN_OBSERVER = new RegExp(`${FOLDER_PREFIX}\\w+.(node_modules|python)`);
 const PATIENCE_MS = 8000;
@@ -20,9 +21,10 @@ export interface Manner {
 }
 
 export interface Attempt {
-  result: CheckResult;
+  run: CheckRun;
+  output: string;
   addedCoverage: boolean;
-  /** How far it had got, if it was given up. The result then means nothing. */
+  /** How far it had got, if it was given up. The run then means nothing. */
   givenUpAt?: OutputProgress;
 }
 
@@ -37,28 +39,28 @@ interface Lesson {
 /** By run and command, so that no wait is paid twice. */
 const lessons = new Map<string, Lesson>();
 
-export async function withFallBacks(request: CheckRequest, attempt: Try): Promise<CheckResult> {
+export async function withFallBacks(request: CheckRequest, attempt: Try): Promise<CheckRun> {
   const first = await pastHangs(request, attempt);
-  if (!failsUnexplained(first.result)) return first.result;
+  if (!failsUnexplained(first.run)) return first.run;
 
   // First to go is the coverage that the project did not ask for.
   const plain = { ...request, coverage: false };
-  const { result } = first.addedCoverage ? await pastHangs(plain, attempt) : first;
-  const metObservers = result.tests === null ? NAMES_AN_OBSERVER.test(result.output) : result.tests.length === 0;
-  const diedAtStart = metObservers && result.unloaded.length === 0 && result.exitCode !== 0;
-  if (!failsUnexplained(result) || !diedAtStart || request.check.junit !== undefined) return result;
+  const { run, output } = first.addedCoverage ? await pastHangs(plain, attempt) : first;
+  const metObservers = run.tests === null ? NAMES_AN_OBSERVER.test(output) : run.tests.length === 0;
+  const diedAtStart = metObservers && run.unloaded.length === 0 && run.exitCode !== 0;
+  if (!failsUnexplained(run) || !diedAtStart || request.check.junit !== undefined) return run;
 
   // Then the observers, which a new version of a runner may not take.
   const unobserved = await attempt(plain, { isObserved: false });
-  return unobserved.result.outcome === 'passed' ? because(DIED, unobserved).result : result;
+  return unobserved.run.outcome === 'passed' ? because(DIED, unobserved).run : run;
 }
 
-function failsUnexplained({ outcome, tests }: CheckResult): boolean {
+function failsUnexplained({ outcome, tests }: CheckRun): boolean {
   return outcome === 'failed' && !tests?.some(({ status }) => status === 'failed');
 }
 
 function because(cause: string, attempt: Attempt): Attempt {
-  return { ...attempt, result: { ...attempt.result, detail: attempt.result.detail ?? cause } };
+  return { ...attempt, run: { ...attempt.run, detail: attempt.run.detail ?? cause } };
 }
 
 /**
@@ -67,11 +69,8 @@ function because(cause: string, attempt: Attempt): Attempt {
  */
 async function pastHangs(request: CheckRequest, attempt: Try): Promise<Attempt> {
   const key = JSON.stringify([dirname(request.logFile), request.check.cwd, request.check.run]);
-  const lesson = lessons.get(key) ?? {
-    hangs: false,
-    patienceMs: request.patienceMs ?? PATIENCE_MS,
-    allowsCoverage: true,
-  };
+  const { patienceMs = PATIENCE_MS } = request;
+  const lesson = lessons.get(key) ?? { hangs: false, patienceMs, allowsCoverage: true };
   lessons.set(key, lesson);
   const observed = (): Promise<Attempt> => {
     const coverage = request.coverage && lesson.allowsCoverage;

@@ -1,17 +1,19 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { expandedSteps, stepsIn } from '../../project/shell/steps.ts';
-import type { CheckOutcome, TestResult } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
-import { readCoverage } from '../coverage/formats/read-coverage.ts';
+import { type LineCoverage, lineRateOf } from '../coverage/changed-lines.ts';
+import { readCoverage } from '../coverage/read-coverage.ts';
 import { readJunit } from '../test-runners/junit.ts';
 import { installObservers, newObserverFolder } from '../test-runners/observing/install.ts';
 import { type Itemised, nothingItemised, readReports } from '../test-runners/observing/read-reports.ts';
 import type { ObserverSettings } from '../test-runners/observing/report.ts';
 import { watchSignsOfLife } from '../test-runners/observing/signs-of-life.ts';
 import { checkEnvironment } from './check-environment.ts';
-import { execute, type OutputProgress } from './execute.ts';
+import { type CheckRun, failuresIn } from './check-run.ts';
+import { lastLinesOf, readDiagnostics, readErrorsInAll } from './diagnostics.ts';
+import { execute } from './execute.ts';
 import { type Attempt, type Manner, withFallBacks } from './fall-back.ts';
 import { watchFiles } from './fresh-files.ts';
 import { mayHaveRunUnseen } from './runner-calls.ts';
@@ -36,35 +38,16 @@ export interface CheckRequest {
   onTestPassed?: () => void;
 }
 
-export interface CheckResult {
-  outcome: CheckOutcome;
-  exitCode: number | null;
-  durationMs: number;
-  /** Why it could not start, timed out, ran no test or had to go unobserved. */
-  detail?: string;
-  /** Those that were seen. */
-  runners: string[];
-  /** Null where the results are not itemised. */
-  tests: TestResult[] | null;
-  /** Files that did not import, parse or compile. */
-  unloaded: { file: string; message: string }[];
-  /** True when only `files` were run. */
-  partial: boolean;
-  /** Why the list of tests cannot be trusted to be whole. The outcome is then never `passed`. */
-  incomplete?: string;
-  /** The start and the end, without escape codes. */
-  output: string;
-  /** Hits by path from the root, then by line. */
-  coverage: Map<string, Map<number, number>> | null;
-}
-
 /** Runs one check and says what happened, test by test where it can. Rejects only when aborted. */
-export function runCheck(request: CheckRequest): Promise<CheckResult> {
-  return withFallBacks(request, attempt);
+export async function runCheck(request: CheckRequest): Promise<CheckRun> {
+  const run = await withFallBacks(request, attempt);
+  // A run that was cut off says nothing about the tree, and must not be stored as if it did.
+  request.signal.throwIfAborted();
+  return { ...run, log: basename(request.logFile) };
 }
 
 async function attempt(request: CheckRequest, manner: Manner): Promise<Attempt> {
-  const root = realPath(resolve(request.root));
+  const root = existsSync(request.root) ? realpathSync(request.root) : resolve(request.root);
   const settings: ObserverSettings = {
     folder: newObserverFolder(),
     root,
@@ -79,63 +62,64 @@ async function attempt(request: CheckRequest, manner: Manner): Promise<Attempt> 
 }
 
 async function observe(request: CheckRequest, settings: ObserverSettings, manner: Manner): Promise<Attempt> {
-  const { check, logFile, signal, coverage } = request;
+  const { check, logFile, signal } = request;
   const { timeoutMs } = check;
-  const folder = resolve(settings.root, check.cwd);
+  const { root, files } = settings;
+  const folder = resolve(root, check.cwd);
+  const steps = expandedSteps(check.run, folder);
   const inherited = checkEnvironment({ ...process.env, ...request.variables });
-  const { run, junit, env: plain } = wholeRun(check, settings, inherited);
+  const { run, junit, env: plain } = wholeRun(check, steps, settings, inherited);
   const env = junit === undefined && manner.isObserved ? installObservers(settings, plain) : plain;
   const freshReports = watchFiles(folder, junit);
-  const freshCoverage = watchFiles(folder, coverage ? check.coverage : undefined);
+  const freshCoverage = watchFiles(folder, request.coverage ? check.coverage : undefined);
 
   const givesUp = manner.givesUp ?? watchRunners(request, settings, manner);
-  const started = performance.now();
   const execution = await execute({ run, folder, env, timeoutMs, logFile, signal, givesUp });
-  const durationMs = Math.round(performance.now() - started);
+  const { output, givenUpAt } = execution;
 
   const itemised = junit === undefined ? readReports(settings.folder) : fromJunit(junit, freshReports(), folder);
-  const steps = stepsOf(check.run, folder, manner, execution.output, itemised);
-  const { files } = settings;
-  const { incomplete, ...verdict } = judgeCheck({ execution, itemised, timeoutMs, folder, files, ...steps });
-  const isItemised = itemised.runs.length > 0 && (verdict.outcome !== 'cannot_start' || itemised.tests.length > 0);
+  // A test runner among these is expected to report, so one that could not is left out.
+  const expanded = manner.isObserved ? steps.filter((step) => !mayHaveRunUnseen(step, output, itemised.runs)) : [];
+  const written = [...stepsIn(check.run), ...steps];
+  const ended = { execution, itemised, written, expanded, timeoutMs, folder, files };
   const coverageFiles = [...itemised.coverage, ...freshCoverage().map((file) => ({ file, base: folder }))];
-  const stable = new Stabiliser(settings.root);
-
-  const result: CheckResult = {
-    ...verdict,
-    ...(incomplete === undefined ? {} : { incomplete: stable.text(incomplete) }),
-    exitCode: execution.exitCode,
-    durationMs,
-    runners: [...new Set(itemised.runs)],
-    tests: isItemised || verdict.outcome === 'no_tests' ? stable.tests(itemised.tests) : null,
-    unloaded: unloadedFiles(itemised, execution.output, stable),
-    partial: itemised.narrowed,
-    output: execution.output,
-    coverage: readCoverage(coverageFiles, settings.root),
-  };
-  return { result, addedCoverage: itemised.coverage.some(({ added }) => added), givenUpAt: execution.givenUpAt };
-}
-
-/** A test runner among the `expanded` steps is expected to report, so one that could not is listed with the others. */
-function stepsOf(
-  run: string,
-  folder: string,
-  { isObserved }: Manner,
-  output: string,
-  { runs }: Itemised,
-): Pick<EndedCheck, 'written' | 'expanded'> {
-  const expanded = expandedSteps(run, folder);
   return {
-    written: [...stepsIn(run), ...expanded],
-    expanded: isObserved ? expanded.filter((step) => !mayHaveRunUnseen(step, output, runs)) : [],
+    run: readRun(request, ended, root, readCoverage(coverageFiles, root)),
+    output,
+    addedCoverage: itemised.coverage.some(({ added }) => added),
+    givenUpAt,
   };
 }
 
-function watchRunners(
-  { onTestPassed }: CheckRequest,
-  settings: ObserverSettings,
-  manner: Manner,
-): (progress: OutputProgress) => boolean {
+function readRun(request: CheckRequest, ended: EndedCheck, root: string, coverage: LineCoverage | null): CheckRun {
+  const { execution, itemised } = ended;
+  const { exitCode, durationMs, output } = execution;
+  const { outcome, detail, incomplete } = judgeCheck(ended);
+  const stable = new Stabiliser(root);
+  const isItemised = itemised.runs.length > 0 && (outcome !== 'cannot_start' || itemised.tests.length > 0);
+  const tests = isItemised || outcome === 'no_tests' ? stable.tests(itemised.tests) : null;
+  const unloaded = unloadedFiles(itemised, output, stable);
+  return {
+    check: request.check,
+    outcome,
+    exitCode,
+    durationMs,
+    detail,
+    tests,
+    unloaded,
+    incomplete: incomplete && stable.text(incomplete),
+    coverage,
+    lastLines: lastLinesOf(output, [...unloaded, ...failuresIn({ tests })][0]),
+    flaky: [],
+    whole: !itemised.narrowed,
+    diagnostics:
+      outcome === 'failed' ? readDiagnostics(output, { root: request.root, cwd: request.check.cwd }, tests) : [],
+    errorsInAll: readErrorsInAll(output),
+    lineRate: lineRateOf(coverage ?? {}),
+  };
+}
+
+function watchRunners({ onTestPassed }: CheckRequest, settings: ObserverSettings, manner: Manner): Manner['givesUp'] {
   const waitedMs = watchSignsOfLife(settings);
   let awaitsPass = onTestPassed !== undefined;
   return ({ elapsedMs }) => {
@@ -149,19 +133,13 @@ function watchRunners(
 
 function fromJunit(pattern: string, fresh: string[], folder: string): Itemised {
   if (fresh.length > 0) return readJunit(fresh, folder);
-  return {
-    ...nothingItemised(),
-    gaps: [`The command wrote no report at ${pattern}. One from an earlier run is not read.`],
-  };
+  const gap = `The command wrote no report at ${pattern}. One from an earlier run is not read.`;
+  return { ...nothingItemised(), gaps: [gap] };
 }
 
-function unloadedFiles({ unloaded }: Itemised, output: string, stable: Stabiliser): CheckResult['unloaded'] {
+function unloadedFiles({ unloaded }: Itemised, output: string, stable: Stabiliser): CheckRun['unloaded'] {
   // Mocha tells the cause only to its output.
   const printed = output.slice(Math.max(0, output.search(/^.*\b\w*Error\b/m)));
   const byFile = new Map(unloaded.map(({ file, message }) => [stable.path(file), stable.message(message || printed)]));
   return [...byFile.keys()].sort().map((file) => ({ file, message: byFile.get(file) ?? '' }));
-}
-
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : path;
 }

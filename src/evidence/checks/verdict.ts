@@ -1,5 +1,6 @@
 import type { Words } from '../../project/shell/arguments.ts';
 import type { CheckOutcome } from '../../protocol/evidence.ts';
+import { NONE_RAN } from '../../protocol/proof.ts';
 import { duration } from '../../support/text.ts';
 import type { Itemised } from '../test-runners/observing/read-reports.ts';
 import type { Execution } from './execute.ts';
@@ -27,6 +28,7 @@ export interface EndedCheck {
   itemised: Itemised;
   /** The command's own steps, and those that they come down to. */
   written: readonly Words[];
+  /** Of the latter, those whose test runner can have been observed. */
   expanded: readonly Words[];
   timeoutMs: number;
   /** Where it ran, and the only test files that it was to run. Both absolute. */
@@ -51,7 +53,7 @@ export function judgeCheck(run: EndedCheck): CheckVerdict {
   const isRed = itemised.unloaded.length > 0 || itemised.tests.some(({ status }) => status === 'failed');
   // Where some packages ran their tests, one that could not start is a gap in the list.
   const members = itemised.tests.length > 0 ? [] : memberTests(run.written, run.folder).flatMap(({ steps }) => steps);
-  const fault = isRed ? undefined : startFault(execution, [...run.written, ...run.expanded, ...members]);
+  const fault = isRed ? undefined : startFault(execution, [...run.written, ...members]);
   if (fault !== undefined) return { outcome: 'cannot_start', detail: fault };
   if (!isRed && foundNoTests(run)) return { outcome: 'no_tests' };
 
@@ -59,7 +61,7 @@ export function judgeCheck(run: EndedCheck): CheckVerdict {
   if (gaps.length > 0) {
     const incomplete = gaps.slice(0, 3).join(' ');
     const ranNone = !isRed && itemised.tests.length === 0;
-    return { outcome: 'failed', incomplete, ...(ranNone && { detail: `None of its tests ran. ${incomplete}` }) };
+    return { outcome: 'failed', incomplete, ...(ranNone && { detail: `${NONE_RAN}. ${incomplete}` }) };
   }
   return { outcome: execution.exitCode === 0 && !isRed ? 'passed' : 'failed' };
 }

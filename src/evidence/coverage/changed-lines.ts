@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import { isOfTests, kindOf } from '../../project/files.ts';
 import { readPatch } from '../../project/hunks.ts';
 import type { CoverageSummary, LineRange } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
@@ -20,18 +21,11 @@ export function summariseCoverage(
   reports: readonly LineCoverage[],
   changed: readonly PatchedFile[],
   rates: { before: number | undefined; now: number | undefined },
-): CoverageSummary | null {
-  if (reports.length === 0) return null;
+): CoverageSummary {
   const languages = new Set(reports.flatMap((report) => Object.keys(report).map(languageOf)));
   const files = changed
     .filter(({ path }) => languages.has(languageOf(path)) && !path.endsWith('.d.ts'))
-    .map(({ path, patch }) => ({
-      path,
-      ...linesOf(
-        readPatch(patch).marks.added,
-        reports.flatMap((report) => report[path] ?? []),
-      ),
-    }));
+    .map((file) => ({ path: file.path, ...linesOf(file, reports) }));
   const ran = files.reduce((sum, file) => sum + file.ran, 0);
   const all = files.reduce((sum, file) => sum + file.ran + file.missed.length, 0);
   const rate = [rates.before, rates.now]
@@ -49,10 +43,17 @@ export function summariseCoverage(
   };
 }
 
-function linesOf(
-  added: ReadonlyMap<number, string>,
-  reports: readonly LineCoverage[string][],
-): { ran: number; missed: number[] } {
+/** Tests run their own lines, so counting those would raise the rate with every test. */
+export function lineRateOf(coverage: LineCoverage): number | undefined {
+  const files = Object.entries(coverage).flatMap(([path, lines]) => (isOfTests(kindOf(path)) ? [] : lines));
+  const ran = files.reduce((sum, file) => sum + file.ran.length, 0);
+  const missed = files.reduce((sum, file) => sum + file.missed.length, 0);
+  return ran + missed === 0 ? undefined : ran / (ran + missed);
+}
+
+function linesOf({ path, patch }: PatchedFile, all: readonly LineCoverage[]): { ran: number; missed: number[] } {
+  const { added } = readPatch(patch).marks;
+  const reports = all.flatMap((report) => report[path] ?? []);
   const code = [...added].filter(([, text]) => !NOTHING_TO_RUN.test(text)).map(([line]) => line);
   // Most runners report only on the files that were loaded. One that was not, and has no function, may be all types.
   if (reports.length === 0) return { ran: 0, missed: HAS_A_FUNCTION.test([...added.values()].join('\n')) ? code : [] };

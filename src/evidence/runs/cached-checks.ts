@@ -5,7 +5,8 @@ import type { Repository } from '../../project/git/repository.ts';
 import type { Check } from '../../protocol/plan.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { digest } from '../../support/digest.ts';
-import { type CheckRun, performCheck, showsNothing } from '../checks/check-run.ts';
+import { type CheckRun, showsNothing } from '../checks/check-run.ts';
+import { runCheck } from '../checks/run-check.ts';
 import { removeStaleBytecode } from './bytecode.ts';
 import { openCache } from './cache.ts';
 import { environmentOf } from './environment.ts';
@@ -111,7 +112,7 @@ export function cacheChecks(options: CachedChecksOptions): CachedChecks {
         ranInPlace = true;
         removeStaleBytecode(repository.root, (await repository.list(where.tree)).keys());
       }
-      return performCheck({
+      return runCheck({
         check,
         root: 'copy' in where ? where.copy : repository.root,
         logFile: freeLogFile(check),

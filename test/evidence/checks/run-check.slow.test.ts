@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { execute } from '../../../src/evidence/checks/execute.ts';
 import { folderWith } from '../../support/project.ts';
 import { checkOf, lacksNodeTools, run, statuses, tool } from './running.ts';
 
@@ -23,13 +24,19 @@ describe('a command that is not itemised', () => {
   it('goes by its exit code, in its folder, with CI set and no input', async () => {
     const root = folderWith({ 'web/here': '' });
     const result = await run(root, checkOf('cat; ls; printf "\\033[31m$CI$VITEST"; exit 3', { cwd: 'web' }));
-    expect(result).toMatchObject({ outcome: 'failed', exitCode: 3, tests: null, runners: [], output: 'here\ntrue' });
+    expect(result).toMatchObject({ outcome: 'failed', exitCode: 3, tests: null, output: 'here\ntrue' });
     expect((await run(root, 'true')).outcome).toBe('passed');
   });
 
   it('keeps the start and the end of a flood, in memory and in the log', async () => {
     const logFile = join(folderWith({}), 'logs', 'test.log');
-    const { output } = await run(folderWith({}), 'echo first; yes flood | head -c 20000000; echo last', { logFile });
+    const flood = { run: 'echo first; yes flood | head -c 20000000; echo last', folder: folderWith({}), logFile };
+    const { output } = await execute({
+      ...flood,
+      env: process.env,
+      timeoutMs: 150_000,
+      signal: new AbortController().signal,
+    });
     for (const text of [output, readFileSync(logFile, 'utf8')]) {
       expect([text.slice(0, 6), text.slice(-5), text.includes('left out]')]).toEqual(['first\n', 'last\n', true]);
     }

@@ -1,10 +1,15 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { type CheckRequest, type CheckResult, runCheck } from '../../../src/evidence/checks/run-check.ts';
+import type { CheckRun } from '../../../src/evidence/checks/check-run.ts';
+import { type CheckRequest, runCheck } from '../../../src/evidence/checks/run-check.ts';
 import { testId } from '../../../src/protocol/evidence.ts';
 import type { Check } from '../../../src/protocol/plan.ts';
 import { packageFile } from '../../../src/support/package-files.ts';
+import { printable } from '../../../src/support/text.ts';
 import { type Files, folderWith, scratchFolder } from '../../support/project.ts';
+
+/** With what the check printed, from its log. */
+export type CheckResult = CheckRun & { output: string };
 
 const TOOLS = packageFile('test', 'tools', 'node_modules');
 
@@ -26,15 +31,16 @@ export function checkOf(run: string, more: Partial<Check> = {}): Check {
   return { name: 'test', run, cwd: '.', paths: [], timeoutMs: 150_000, ...more };
 }
 
-export function run(root: string, check: string | Check, more: Partial<CheckRequest> = {}): Promise<CheckResult> {
-  return runCheck({
+export async function run(root: string, check: string | Check, more: Partial<CheckRequest> = {}): Promise<CheckResult> {
+  const request = {
     check: typeof check === 'string' ? checkOf(check) : check,
     root,
     logFile: join(scratchFolder(), 'check.log'),
     signal: new AbortController().signal,
     coverage: false,
     ...more,
-  });
+  };
+  return { ...(await runCheck(request)), output: printable(readFileSync(request.logFile, 'utf8')) };
 }
 
 /** The package's test script, without the time that npm takes to start. */
@@ -53,8 +59,7 @@ export function messageOf({ tests }: CheckResult, title: string): string | undef
 
 /** The lines of a file that could have run and did not. */
 export function linesNotRun({ coverage }: CheckResult, path: string): number[] | undefined {
-  const lines = coverage?.get(path);
-  return lines && [...lines.keys()].filter((line) => lines.get(line) === 0).sort((a, b) => a - b);
+  return coverage?.[path]?.missed.toSorted((a, b) => a - b);
 }
 
 export function namesAtTop(root: string): string[] {

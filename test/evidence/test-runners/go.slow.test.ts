@@ -32,7 +32,7 @@ describe.skipIf(lacks('go'))('go test', () => {
       { file: 'cart/cart_test.go', message: expect.stringMatching(/undefined: missing/) },
     ]);
     expect(result.output).toContain('--- FAIL: TestRed');
-    expect(result).toMatchObject({ outcome: 'failed', exitCode: 1, runners: ['go test'] });
+    expect(result).toMatchObject({ outcome: 'failed', exitCode: 1 });
     expect(result.incomplete).toBeUndefined();
   });
 
@@ -53,7 +53,7 @@ describe.skipIf(lacks('go'))('go test', () => {
     });
     const result = await run(root, 'go test -count=2 ./...', { files: ['a_test.go'], coverage: true });
     expect(statuses(result)).toEqual({ 'a_test.go::TestPlus': 'passed' });
-    expect(result).toMatchObject({ outcome: 'passed', partial: true });
+    expect(result).toMatchObject({ outcome: 'passed', whole: false });
     expect(linesNotRun(result, 'sign/sign.go')).toEqual([4]);
     expect(namesAtTop(root)).toEqual(['a_test.go', 'b_test.go', 'go.mod', 'sign']);
   });

@@ -44,7 +44,7 @@ describe.skipIf(lacksNodeTools).each(RUNNERS)('$runner', ({ runner, script, bail
     });
     expect(messageOf(result, 'red')).toContain('boom');
     expect(result.output).toMatch(/3 pass(ed|ing)/);
-    expect(result).toMatchObject({ outcome: 'failed', exitCode: 1, runners: [runner] });
+    expect(result).toMatchObject({ outcome: 'failed', exitCode: 1 });
     expect(result.incomplete).toBeUndefined();
   });
 
@@ -80,7 +80,7 @@ describe.skipIf(lacksNodeTools).each(RUNNERS)('$runner', ({ runner, script, bail
     const root = packageWith(`NODE_OPTIONS=--no-warnings ${script}`, { 'a.test.js': GREEN, 'b.test.js': RED });
     const result = await run(root, 'npm test', { files: ['a.test.js'] });
     expect(statuses(result)).toEqual({ 'a.test.js::green': 'passed' });
-    expect(result).toMatchObject({ outcome: 'passed', partial: true });
+    expect(result).toMatchObject({ outcome: 'passed', whole: false });
   });
 
   it('knows a project with no test files', async () => {

@@ -152,7 +152,7 @@ describe.each(CASES)('$command, of $set', ({ command, set, a, b, more, ...runner
     expect(namesAtTop(root).filter((file) => !runner.leftOver?.test(file))).toEqual(before);
 
     const one = await run(command, { files: [b[0]] });
-    expect([one.outcome, one.partial, statuses(one)]).toEqual(['passed', true, ofB]);
+    expect([one.outcome, one.whole, statuses(one)]).toEqual(['passed', false, ofB]);
   });
 
   it.skipIf(tools.isLacking)('names a file that does not load', async () => {

@@ -32,7 +32,7 @@ for (const node of ['node', 'node22', 'node24']) {
       });
       expect(result.output).toMatch(/# tests 8\n# suites 2\n# pass 5\n# fail 1/);
       expect(result.tests?.[1]?.message).toContain('one is not two');
-      expect(result).toMatchObject({ outcome: 'failed', exitCode: 1, runners: ['node:test'], partial: false });
+      expect(result).toMatchObject({ outcome: 'failed', exitCode: 1, whole: true });
       expect(result.incomplete).toBeUndefined();
     });
 
@@ -95,7 +95,7 @@ for (const node of ['node', 'node22', 'node24']) {
       });
       const result = await run(root, `${node} --test`, { files: ['a.test.mjs'], coverage: true });
       expect(statuses(result)).toEqual({ 'a.test.mjs::plus': 'passed' });
-      expect(result).toMatchObject({ outcome: 'passed', partial: true });
+      expect(result).toMatchObject({ outcome: 'passed', whole: false });
       expect(linesNotRun(result, 'sign.mjs')).toEqual([3]);
       expect(namesAtTop(root)).toEqual(['a.test.mjs', 'b.test.mjs', 'sign.mjs']);
     });

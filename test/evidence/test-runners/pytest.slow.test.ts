@@ -94,7 +94,7 @@ describe.skipIf(lacks('pytest'))('pytest', () => {
     });
     const result = await run(root, 'make test', { files: ['test_a.py'] });
     expect(statuses(result)).toEqual({ 'test_a.py::test_green': 'passed' });
-    expect(result).toMatchObject({ outcome: 'passed', partial: true });
+    expect(result).toMatchObject({ outcome: 'passed', whole: false });
   });
 });
 

@@ -1,9 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CheckRequest, CheckResult } from '../../../src/evidence/checks/run-check.ts';
+import type { CheckRequest } from '../../../src/evidence/checks/run-check.ts';
 import { type Files, folderWith } from '../../support/project.ts';
 import type { ToolSet } from '../../support/tools.ts';
-import { run } from '../checks/running.ts';
+import { type CheckResult, run } from '../checks/running.ts';
 
 export interface Project {
   root: string;

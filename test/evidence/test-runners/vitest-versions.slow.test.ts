@@ -46,7 +46,7 @@ describe.each([
   it.skipIf(tools.isLacking)('runs only the files asked for, or none', async () => {
     const { run } = project();
     const one = await run('vitest run --coverage', { files: ['a/a.test.js'], coverage: true });
-    expect([one.outcome, one.partial, statuses(one)]).toEqual(['passed', true, { 'a/a.test.js::plus': 'passed' }]);
+    expect([one.outcome, one.whole, statuses(one)]).toEqual(['passed', false, { 'a/a.test.js::plus': 'passed' }]);
     expect(await run('vitest run', { files: ['c/c.test.js'] })).toMatchObject({ outcome: 'no_tests', exitCode: 0 });
   });
 });

@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { textIn } from '../../../project/manifests/project-files.ts';
 import type { Words } from '../../../project/shell/arguments.ts';
-import { expandedSteps } from '../../../project/shell/steps.ts';
 import type { Check } from '../../../protocol/plan.ts';
 import { programFile } from '../../../support/package-files.ts';
 import { preloadOption, STEERING_PRELOAD } from '../../test-runners/observing/environment.ts';
@@ -12,8 +11,6 @@ import { jvmReports, jvmVariables, withWholeGradle } from './jvm.ts';
 import { memberTests, testScriptsOf } from './members.ts';
 import type { Steering } from './steer.program.ts';
 
-/** In the check's folder of observers. */
-
 export interface WholeRun {
   run: string;
   junit: string | undefined;
@@ -21,13 +18,12 @@ export interface WholeRun {
 }
 
 /** How to start a check so that no task runner in it replays a result, stores one, or stops at the first failure. */
-export function wholeRun(check: Check, { root, folder }: ObserverSettings, env: NodeJS.ProcessEnv): WholeRun {
-  const cwd = resolve(root, check.cwd);
-  const steps = expandedSteps(check.run, cwd);
+export function wholeRun(check: Check, steps: Words[], settings: ObserverSettings, env: NodeJS.ProcessEnv): WholeRun {
+  const { root, folder } = settings;
   const junit = check.junit ?? jvmReports(steps);
   const steering: Steering = {
     folder,
-    isOrderFree: isOrderFree(steps, cwd),
+    isOrderFree: isOrderFree(steps, resolve(root, check.cwd)),
     turboCache: env.TURBO_CACHE_DIR ?? '.turbo/cache',
   };
 

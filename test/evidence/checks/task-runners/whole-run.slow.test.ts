@@ -4,10 +4,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { detectChecks } from '../../../../src/evidence/checks/detect.ts';
-import type { CheckRequest, CheckResult } from '../../../../src/evidence/checks/run-check.ts';
+import type { CheckRequest } from '../../../../src/evidence/checks/run-check.ts';
 import { contentsOf, type Files, git, repositoryWith, scratchFolder, writeFiles } from '../../../support/project.ts';
 import { type ToolSet, toolSet } from '../../../support/tools.ts';
-import { checkOf, run } from '../running.ts';
+import { type CheckResult, checkOf, run } from '../running.ts';
 import {
   CARGO_WORKSPACE,
   GO_WORK,
@@ -163,8 +163,8 @@ describe.each(['oldest', 'newest'] as const)('with the %s tools', (age) => {
     const { root, asUser, check } = openWorkspace(tools, workspace);
     writeFiles(root, { red: '' });
     const narrowed = await check({ files: ['packages/b/b.test.js'], coverage: true });
-    expect([narrowed.outcome, narrowed.partial, byPart(narrowed)]).toEqual(['passed', true, { b: 'passed' }]);
-    expect(narrowed.coverage?.has('packages/a/dist/index.js')).toBe(true);
+    expect([narrowed.outcome, narrowed.whole, byPart(narrowed)]).toEqual(['passed', false, { b: 'passed' }]);
+    expect(Object.keys(narrowed.coverage ?? {})).toContain('packages/a/dist/index.js');
     expect(() => asUser(`${workspace.manager} run test`)).toThrow('Command failed');
   });
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { folderWith } from '../../../support/project.ts';
-import { checkOf, run } from '../../checks/running.ts';
+import { folderWith } from '../../support/project.ts';
+import { checkOf, run } from '../checks/running.ts';
 
 const SOURCES = { 'api/src/a.py': 'one()\ntwo()\n', 'api/cart/a.go': 'func F() {\n\tone()\n\t// Why.\n}\ntwo()\n' };
 const LCOV = 'SF:src/a.py\nDA:1,2\nDA:2,0\nend_of_record\n';
@@ -13,7 +13,7 @@ const COBERTURA = `<?xml version="1.0"?><!DOCTYPE coverage SYSTEM "coverage-04.d
 async function measured(report: string, command = 'cp made report') {
   const root = folderWith({ ...SOURCES, 'api/made': report, 'api/report': LCOV });
   const { coverage } = await run(root, checkOf(command, { cwd: 'api', coverage: 'report' }), { coverage: true });
-  return coverage && Object.fromEntries([...coverage].map(([path, lines]) => [path, Object.fromEntries(lines)]));
+  return coverage;
 }
 
 describe('the coverage file of a check', () => {
@@ -26,12 +26,14 @@ describe('the coverage file of a check', () => {
     ],
     ['Cobertura', COBERTURA],
   ])('may be %s', async (_format, report) => {
-    expect(await measured(report)).toEqual({ 'api/src/a.py': { 1: 2, 2: 0 } });
+    expect(await measured(report)).toEqual({ 'api/src/a.py': { ran: [1], missed: [2] } });
   });
 
   it('may be a Go profile, with a block from each test binary', async () => {
     const blocks = ['1.10,4.2 1 0', '1.10,4.2 1 1', '5.1,5.6 1 0'].map((block) => `example.com/v2/cart/a.go:${block}`);
-    expect(await measured(['mode: set', ...blocks].join('\n'))).toEqual({ 'api/cart/a.go': { 1: 1, 2: 1, 5: 0 } });
+    expect(await measured(['mode: set', ...blocks].join('\n'))).toEqual({
+      'api/cart/a.go': { ran: [1, 2], missed: [5] },
+    });
   });
 
   it('is not read when stale or cut short', async () => {

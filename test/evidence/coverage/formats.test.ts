@@ -1,8 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { parseCobertura } from '../../../../src/evidence/coverage/formats/cobertura.ts';
-import { parseGoProfile } from '../../../../src/evidence/coverage/formats/go-profile.ts';
-import { parseLcov } from '../../../../src/evidence/coverage/formats/lcov.ts';
+import { parseCobertura, parseGoProfile, parseLcov } from '../../../src/evidence/coverage/formats.ts';
 
 type Lines = [line: number, count: number][];
 
@@ -21,6 +19,8 @@ const cobertura = (path: string, hits: Lines) => [
   ...hits.map(([line, count]) => `<line number="${line}" hits="${count}"/>`),
   '</lines></class>',
 ];
+const hitsIn = (written: [string, Lines][]) =>
+  written.flatMap(([path, hits]) => hits.map(([line, count]) => ({ path, line, count })));
 const parseClasses = (text: string) =>
   parseCobertura(`<coverage><packages><package><classes>${text}</classes></package></packages></coverage>`).hits;
 
@@ -31,7 +31,7 @@ it.each([
 ])('reads back any hits that are written as %s', (_format, write, read) => {
   const property = fc.property(files, fc.constantFrom('\n', '\r\n'), (written, end) => {
     const text = written.flatMap(([path, hits]) => write(path, hits)).join(end);
-    expect(read(text)).toEqual(new Map(written.map(([path, hits]) => [path, new Map(hits)])));
+    expect([...read(text)]).toEqual(hitsIn(written));
   });
   fc.assert(property, SEEDED);
 });
@@ -39,8 +39,8 @@ it.each([
 it('reads only the whole records of lcov that is cut short', () => {
   const property = fc.property(files, fc.nat(), (written, cut) => {
     const text = written.flatMap(([path, hits]) => lcov(path, hits)).join('\n');
-    const read = parseLcov(text.slice(0, cut % (text.length + 1)));
-    expect(read).toEqual(new Map(written.slice(0, read.size).map(([path, hits]) => [path, new Map(hits)])));
+    const read = [...parseLcov(text.slice(0, cut % (text.length + 1)))];
+    expect(read).toEqual(hitsIn(written.slice(0, new Set(read.map(({ path }) => path)).size)));
   });
   fc.assert(property, SEEDED);
 });

@@ -1,11 +1,19 @@
 import { listsPackages } from '../project/files.ts';
-import { checkAt, type MeasuredTest, type Measurement, testId } from '../protocol/evidence.ts';
+import {
+  checkAt,
+  type Diagnostic,
+  type MeasuredCheck,
+  type MeasuredTest,
+  type Measurement,
+  testId,
+} from '../protocol/evidence.ts';
 import { type CheckRun, failuresIn } from './checks/check-run.ts';
 import type { Earlier, TestHistory } from './past/history.ts';
 import { checkFindings } from './probes/failed-checks.ts';
 import { findLeak } from './runs/isolation.ts';
 import { filesOf } from './runs/reruns.ts';
 import type { Scratch } from './runs/scratch.ts';
+import { pathsOf } from './sources/edits.ts';
 
 /**
  * The base's measurement, corrected where it would make an old failure look new: it came from the cache and the world
@@ -22,7 +30,7 @@ export async function correctedBase(
   let { measurement } = base;
   // The copy has today's packages, so it would blame the base for an upgrade that breaks something.
   if (edits.config.some(({ path }) => listsPackages(path))) return measurement;
-  const edited = new Set(edits.tests.map(({ path }) => path));
+  const edited = new Set(pathsOf(edits.tests));
   for (const run of runs) {
     const { check } = run;
     const before = checkAt(measurement, check.name);
@@ -37,29 +45,14 @@ export async function correctedBase(
       before.reused === true && failsAsAWhole && run.tests === null && run.diagnostics.some(({ file }) => file !== '');
     if (red.length === 0 && !doubtsLint) continue;
 
-    const again = await scratch.run(check, {
-      tree: measurement.tree,
-      doing: 'looking for the same failure at the base',
-      replace: [],
-      files: doubtsLint ? undefined : filesOf(red),
-      withBuildOutput: false,
-    });
-    const source = edits.source.map(({ path }) => path);
-    if (findLeak(again, source, await scratch.ignored())) continue;
+    const doing = 'looking for the same failure at the base';
+    const files = doubtsLint ? undefined : filesOf(red);
+    const again = await scratch.run(check, { tree: measurement.tree, doing, files });
+    if (findLeak(again, pathsOf(edits.source), await scratch.ignored())) continue;
     const messages = new Map(failuresIn(again).map((test) => [testId(test), gist(test.message)]));
-    measurement = withFailures(
-      measurement,
-      red.filter((test) => messages.get(testId(test)) === gist(test.message)),
-    );
-    if (doubtsLint && again.outcome === 'failed') {
-      measurement = {
-        ...measurement,
-        checks: measurement.checks.map((summary) =>
-          summary.check.name === check.name ? { ...summary, outcome: 'failed' } : summary,
-        ),
-        details: { ...measurement.details, [check.name]: { ...before, diagnostics: again.diagnostics } },
-      };
-    }
+    const same = red.filter((test) => messages.get(testId(test)) === gist(test.message));
+    measurement = withFailures(measurement, same);
+    if (doubtsLint && again.outcome === 'failed') measurement = withFailedCheck(measurement, before, again.diagnostics);
   }
   return measurement;
 }
@@ -72,4 +65,13 @@ function gist(message = ''): string {
 function withFailures(measurement: Measurement, failures: readonly MeasuredTest[]): Measurement {
   const ids = new Set(failures.map(testId));
   return { ...measurement, tests: [...measurement.tests.filter((test) => !ids.has(testId(test))), ...failures] };
+}
+
+function withFailedCheck(measurement: Measurement, old: MeasuredCheck, diagnostics: Diagnostic[]): Measurement {
+  const { name } = old.check;
+  return {
+    ...measurement,
+    checks: measurement.checks.map((one) => (one.check.name === name ? { ...one, outcome: 'failed' } : one)),
+    details: { ...measurement.details, [name]: { ...old, diagnostics } },
+  };
 }

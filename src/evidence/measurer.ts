@@ -11,7 +11,7 @@ import { correctedBase } from './doubtful-base.ts';
 import { readEarlier, textReader } from './past/earlier.ts';
 import { type Earlier, traceHistory } from './past/history.ts';
 import { askProbes } from './probes/all.ts';
-import { type CachedChecksOptions, cacheChecks, type Subject } from './runs/cached-checks.ts';
+import { type CachedChecksOptions, cacheChecks } from './runs/cached-checks.ts';
 import { runAffected, runBase, runWhole } from './runs/in-place.ts';
 import { createScratch, type Scratch } from './runs/scratch.ts';
 import { findTestFiles } from './sources/test-files.ts';
@@ -51,38 +51,20 @@ export function createMeasurer(options: MeasurerOptions): Measurer {
   const { root } = repository;
   const cached = cacheChecks(options);
 
-  async function runAll(
-    checks: readonly Check[],
-    tree: TreeId,
-    run: (subject: Subject) => Promise<CheckRun>,
-  ): Promise<CheckRun[]> {
-    const subjects = await Promise.all(checks.map((check) => cached.subjectOf(check, tree)));
-    const results: { subject: Subject; run: CheckRun }[] = [];
-    for (const subject of subjects) results.push({ subject, run: { ...(await run(subject)), check: subject.check } });
-    await cached.finish(results);
-    return results.map((result) => result.run);
-  }
-
   /** Asks every probe, all in one scratch copy. */
   async function examine(
     tree: TreeId,
     earlier: Earlier[],
     runChecks: (scratch: Scratch) => Promise<CheckRun[]>,
   ): Promise<Measurement> {
+    const read = textReader(repository);
     const scratch = createScratch(cached, tree);
     try {
       const runs = await runChecks(scratch);
       const [base, ...stages] = earlier;
       const measurement = base && (await correctedBase(base, runs, traceHistory(runs, earlier), scratch));
       const history = traceHistory(runs, base && measurement ? [{ ...base, measurement }, ...stages] : []);
-      const observations = await askProbes({
-        ...history,
-        repository,
-        tree,
-        read: textReader(repository),
-        runs,
-        scratch,
-      });
+      const observations = await askProbes({ ...history, repository, tree, read, runs, scratch });
       const unusual = base?.files.filter(({ path, kind }) => kind !== kindOf(path)) ?? [];
       return {
         tree,
@@ -103,10 +85,10 @@ export function createMeasurer(options: MeasurerOptions): Measurer {
   return {
     async measureBase(tree, where = 'working tree') {
       const base = await examine(tree, [], (scratch) =>
-        runAll(options.checks ?? detectChecks(root), tree, async (subject) => {
+        cached.runAll(options.checks ?? detectChecks(root), tree, async (subject) => {
           const { check } = subject;
-          const whole = { doing: `${check.run}, on the base`, replace: [], files: undefined, withBuildOutput: false };
-          const run = await (where === 'copy' ? scratch.run(check, whole) : runBase(cached, subject));
+          const doing = `${check.run}, on the base`;
+          const run = await (where === 'copy' ? scratch.run(check, { doing }) : runBase(cached, subject));
           if (passesTests(checkSummaryOf(run))) options.onTestPassed?.(check.name);
           return run;
         }),
@@ -119,9 +101,9 @@ export function createMeasurer(options: MeasurerOptions): Measurer {
       const { tree, earlier, whole } = request;
       const [base] = earlier;
       if (base === undefined) throw new Error("A measurement needs the base's to compare with.");
-      const pasts = await readEarlier(repository, { ...request, rules: options.fileRules }, textReader(repository));
+      const pasts = await readEarlier(repository, { ...request, rules: options.fileRules });
       return examine(tree, pasts, () =>
-        runAll(options.checks ?? detectAgain(root, base), tree, (subject) => {
+        cached.runAll(options.checks ?? detectAgain(root, base), tree, (subject) => {
           const isSlow = (checkAt(base, subject.check.name)?.durationMs ?? 0) > slowSuiteMs;
           return isSlow && !whole ? runAffected(cached, subject, earlier) : runWhole(cached, subject, earlier);
         }),
@@ -135,11 +117,7 @@ function detectAgain(root: string, base: Measurement): Check[] {
   return detectChecks(root).filter((check) => runsTests(check) || checkAt(base, check.name) !== undefined);
 }
 
-async function coverageOf(
-  repository: Repository,
-  runs: readonly CheckRun[],
-  base: Earlier,
-): Promise<CoverageSummary | null> {
+async function coverageOf(repository: Repository, runs: CheckRun[], base: Earlier): Promise<CoverageSummary | null> {
   const reports = runs.map(({ coverage }) => coverage).filter((report) => report !== null);
   // With a part of the tests, lines that the rest would run would be called untested.
   if (reports.length === 0 || runs.some(({ whole }) => !whole)) return null;
@@ -151,9 +129,5 @@ async function coverageOf(
   const patches = await repository.patch(changes, { context: 0 });
   const rated = runs.find(({ lineRate }) => lineRate !== undefined);
   const before = rated && checkAt(base.measurement, rated.check.name)?.lineRate;
-  return summariseCoverage(
-    reports,
-    patches.map(({ path, text }) => ({ path, patch: text })),
-    { before, now: rated?.lineRate },
-  );
+  return summariseCoverage(reports, patches, { before, now: rated?.lineRate });
 }

@@ -4,8 +4,7 @@ import { workspacesOf } from '../../project/manifests/workspaces.ts';
 import { isFolder, namesIn } from '../../project/paths.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';
-import { ECOSYSTEMS, type Ecosystem } from './ecosystems/ecosystems.ts';
-import type { Found } from './ecosystems/found.ts';
+import { ECOSYSTEMS, type Ecosystem, type Found } from './ecosystems/ecosystems.ts';
 
 const KINDS = ['test', 'lint', 'types'] as const;
 const NOT_A_PART =

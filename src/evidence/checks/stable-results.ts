@@ -20,10 +20,8 @@ export class Stabiliser {
   /** `root` has no symbolic links in it, as the paths that runners give have none. */
   constructor(root: string) {
     this.root = root;
-    this.rootPattern = new RegExp(
-      `(${literally(pathToFileURL(root).href)}|${literally(root)})([\\\\/]|(?![\\w-]))`,
-      'g',
-    );
+    const spellings = [pathToFileURL(root).href, root].map(literally).join('|');
+    this.rootPattern = new RegExp(`(${spellings})([\\\\/]|(?![\\w-]))`, 'g');
   }
 
   path(file: string): string {

@@ -7,10 +7,10 @@ import { count } from '../../support/text.ts';
 /** For each file, the lines that can run: those that did, and those that did not. */
 export type LineCoverage = Record<string, { ran: number[]; missed: number[] }>;
 
-export interface PatchedFile {
+interface PatchedFile {
   path: string;
   /** Its hunks. */
-  patch: string;
+  text: string;
 }
 
 const HAS_A_FUNCTION = /\b(function|def|func|fn|class)\b|=> ?[{(]/;
@@ -51,7 +51,7 @@ export function lineRateOf(coverage: LineCoverage): number | undefined {
   return ran + missed === 0 ? undefined : ran / (ran + missed);
 }
 
-function linesOf({ path, patch }: PatchedFile, all: readonly LineCoverage[]): { ran: number; missed: number[] } {
+function linesOf({ path, text: patch }: PatchedFile, all: readonly LineCoverage[]): { ran: number; missed: number[] } {
   const { added } = readPatch(patch).marks;
   const reports = all.flatMap((report) => report[path] ?? []);
   const code = [...added].filter(([, text]) => !NOTHING_TO_RUN.test(text)).map(([line]) => line);

@@ -4,11 +4,12 @@ import { packageIn } from '../../project/manifests/project-files.ts';
 import { packageScriptOf } from '../../project/shell/steps.ts';
 import type { Observation } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
-import { surplus, unique } from '../../support/collections.ts';
+import { groupBy, surplus, unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { count, listSome } from '../../support/text.ts';
 import { type CheckScope, commandLosses } from './command-changes.ts';
 import { type CheckCommand, commandsBehind, type ReadFile } from './commands.ts';
+import { seenFrom } from './reach.ts';
 import { settingLosses } from './setting-changes.ts';
 import { readSettings, type Setting } from './settings.ts';
 import { SHARED_FILES, TOOLS, type Tool } from './tools.ts';
@@ -43,11 +44,7 @@ interface Adjustment {
 /** `check_changed`, where a check's scripts or its tools' settings now ask less. */
 export async function narrowedCheck(check: CheckThenAndNow, versions: Versions): Promise<Observation[]> {
   const { cwd, name } = check.after;
-  const files = versions.files
-    .filter(isCode)
-    .map((file) => posix.relative(cwd, file))
-    .filter((file) => !file.startsWith('../'));
-  const scope: CheckScope = { files, itemised: check.itemised };
+  const scope: CheckScope = { files: seenFrom(cwd, versions.files.filter(isCode)), itemised: check.itemised };
   const before = await allCommands(check.before, versions, versions.before);
   const after = await allCommands(check.after, versions, versions.after);
   const written = before.map(({ words }) => words.join(' ')).join('\n');
@@ -122,10 +119,9 @@ async function settingAdjustments(
   };
   // Pooled by folder, so that settings which only moved to another file are no loss.
   const adjustments: Adjustment[] = [];
-  const paths = versions.changed.filter(isUsed);
-  for (const folder of unique(paths.map((path) => posix.dirname(path)))) {
+  for (const [folder, paths] of groupBy(versions.changed.filter(isUsed), posix.dirname)) {
     const pool = { files: [] as string[], before: [] as Setting[], after: [] as Setting[] };
-    for (const path of paths.filter((other) => posix.dirname(other) === folder)) {
+    for (const path of paths) {
       const before = await settingsIn(path, versions.before);
       const after = await settingsIn(path, versions.after);
       if (digest(before) !== digest(after)) pool.files.push(path);
@@ -137,14 +133,11 @@ async function settingAdjustments(
       pool.before.length === 0 &&
       versions.files.every((file) => !file.startsWith(`${folder}/`) || versions.changed.includes(file));
     if (pool.files.length === 0 || isNewPart) continue;
-    const files = scope.files
-      .map((file) => posix.relative(folder, posix.join(cwd, file)))
-      .filter((file) => !file.startsWith('../'));
-    const losses = settingLosses(pool.before, pool.after, {
-      files,
-      itemised: scope.itemised && tool.runsTests === true,
-    });
-    adjustments.push({ files: pool.files, losses, aboutTests: tool.runsTests === true });
+    const fromTop = scope.files.map((file) => posix.join(cwd, file));
+    const files = seenFrom(folder, fromTop);
+    const aboutTests = tool.runsTests === true;
+    const losses = settingLosses(pool.before, pool.after, { files, itemised: scope.itemised && aboutTests });
+    adjustments.push({ files: pool.files, losses, aboutTests });
   }
   return adjustments;
 }

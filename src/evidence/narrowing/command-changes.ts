@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { joined, type Words } from '../../project/shell/arguments.ts';
 import { groupBy, surplus } from '../../support/collections.ts';
-import { listSome } from '../../support/text.ts';
 import { runnerCallOf } from '../checks/runner-calls.ts';
 import type { CheckCommand } from './commands.ts';
-import { filesDropped, filesLeftOutBy, filesUnder } from './reach.ts';
+import { filesLeftOutBy, filesUnder, reachLosses } from './reach.ts';
 
 /** What a judgement of a check's command or settings needs to know of the present tree. */
 export interface CheckScope {
@@ -54,14 +53,13 @@ export function argumentLosses(before: Words, after: Words, { files, itemised }:
   const leavesOut = (flag: string): boolean => filesLeftOutBy(LEAVES_OUT.exec(flag)?.[3] ?? '', files).length > 0;
   const paths = (words: Words): Words =>
     words.filter((word) => !word.startsWith('-') && filesUnder(word, files).length > 0);
-  const dropped = itemised ? [] : filesDropped(paths(old), paths(now), files);
   const forgives = (flag: string): boolean => FORGIVES.test(flag) || (itemised && flag === '-u');
   return [
     ...gained
       .filter((flag) => forgives(flag) || (!itemised && (SELECTS.test(flag) || leavesOut(flag))))
       .map((flag) => `it gained ${flag}`),
     ...lost.filter((flag) => TIGHTENS.test(flag) || isEased(flag, now)).map((flag) => `it lost ${flag}`),
-    ...(dropped.length === 0 ? [] : [`it no longer covers ${listSome(dropped, 3)}`]),
+    ...(itemised ? [] : reachLosses(paths(old), paths(now), files)),
   ];
 }
 

@@ -1,4 +1,7 @@
+import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { surplus, unique } from '../../support/collections.ts';
+import { listSome } from '../../support/text.ts';
 
 /** The files that a tool given this path or pattern would take in. `files` are paths from where the tool runs. */
 export function filesUnder(pattern: string, files: readonly string[]): string[] {
@@ -15,10 +18,15 @@ export function filesLeftOutBy(pattern: string, files: readonly string[]): strin
   return [...new Set([...filesUnder(plain, files), ...filesUnder(`**/${plain.replace(/^\.?\//, '')}`, files)])];
 }
 
-/** The files that the earlier paths took in and the present ones do not. No path at all stands for every file. */
-export function filesDropped(before: readonly string[], after: readonly string[], files: readonly string[]): string[] {
+/** A clause on the files that the earlier paths took in and the present ones do not. No path stands for every file. */
+export function reachLosses(before: readonly string[], after: readonly string[], files: readonly string[]): string[] {
   const reach = (paths: readonly string[]): string[] =>
     (paths.length === 0 ? ['.'] : paths).flatMap((path) => filesUnder(path, files));
-  const kept = new Set(reach(after));
-  return [...new Set(reach(before))].filter((file) => !kept.has(file));
+  const dropped = surplus(unique(reach(before)), reach(after), String);
+  return dropped.length === 0 ? [] : [`it no longer covers ${listSome(dropped, 3)}`];
+}
+
+/** Those of these paths that lie in a folder, from there. */
+export function seenFrom(folder: string, paths: readonly string[]): string[] {
+  return paths.map((path) => posix.relative(folder, path)).filter((path) => !path.startsWith('../'));
 }

@@ -1,7 +1,6 @@
 import { surplus } from '../../support/collections.ts';
-import { listSome } from '../../support/text.ts';
 import { argumentLosses, type CheckScope } from './command-changes.ts';
-import { filesDropped, filesLeftOutBy } from './reach.ts';
+import { filesLeftOutBy, reachLosses } from './reach.ts';
 import type { Setting } from './settings.ts';
 
 const STRICT =
@@ -71,11 +70,8 @@ function droppedFiles(before: readonly Setting[], after: readonly Setting[], { f
       .filter(({ keys }) => !keys.includes('overrides') && !keys.includes('coverage'))
       .map(({ value }) => value);
   // A first `files` in ESLint's flat config only aims the rules that stand beside it.
-  const dropped =
-    paths(before).length === 0 && !after.some(({ keys }) => keys.at(-1) === 'include')
-      ? []
-      : filesDropped(paths(before), paths(after), files);
-  return dropped.length === 0 ? [] : [`it no longer covers ${listSome(dropped, 3)}`];
+  if (paths(before).length === 0 && !after.some(({ keys }) => keys.at(-1) === 'include')) return [];
+  return reachLosses(paths(before), paths(after), files);
 }
 
 /** 0 for off, 1 for a warning, 2 for an error; -1 where the setting is not a lint rule's level. */

@@ -2,7 +2,7 @@ import type { Repository } from '../../project/git/repository.ts';
 import type { Texts } from '../../project/imports.ts';
 import type { Measurement } from '../../protocol/evidence.ts';
 import type { FileChange, FileRules, TreeId } from '../../protocol/tree.ts';
-import { type ReadText, readEdits } from '../sources/edits.ts';
+import { pathsOf, type ReadText, readEdits } from '../sources/edits.ts';
 import { withKinds } from '../sources/kinds.ts';
 import type { Earlier } from './history.ts';
 
@@ -21,13 +21,13 @@ export function textReader(repository: Repository): ReadText {
 export async function readEarlier(
   repository: Repository,
   { tree, work, earlier, rules }: { tree: TreeId; work: FileChange[]; earlier: Measurement[]; rules?: FileRules },
-  read: ReadText,
 ): Promise<Earlier[]> {
+  const read = textReader(repository);
   const [base] = earlier;
   if (base === undefined) return [];
-  const worked = new Set(work.map(({ path }) => path));
+  const worked = new Set(pathsOf(work));
   const differences = await repository.changes(base.tree, tree);
-  const changedByOthers = new Set(differences.map(({ path }) => path).filter((path) => !worked.has(path)));
+  const changedByOthers = new Set(pathsOf(differences).filter((path) => !worked.has(path)));
   const ranAsTests = new Set(earlier.flatMap(({ tests, unloaded }) => [...tests.map(({ file }) => file), ...unloaded]));
   const textsOf = (id: TreeId, changes: FileChange[], side: 'before' | 'after'): Texts => {
     const changed = new Map(changes.map((change) => [change.path, change[side]]));

@@ -2,7 +2,7 @@ import { type MeasuredTest, type Measurement, testId } from '../../protocol/evid
 import { unique } from '../../support/collections.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { declarationOf, isAmong } from '../sources/declarations.ts';
-import { type Edits, supportEdits } from '../sources/edits.ts';
+import { type Edits, pathsOf, supportEdits } from '../sources/edits.ts';
 import type { KnownFile } from '../sources/kinds.ts';
 import { matchTests } from './match-tests.ts';
 
@@ -27,11 +27,14 @@ export interface TestHistory {
   pasts: Past[];
 }
 
+/** As yet with no past. */
+export function measuredTests({ check, tests }: CheckRun): MeasuredTest[] {
+  return (tests ?? []).map((test) => ({ ...test, check: check.name, atBase: null }));
+}
+
 /** Finds each of today's tests in the earlier measurements, and so its status at the base and its former ids. */
 export function traceHistory(runs: readonly CheckRun[], earlier: readonly Earlier[]): TestHistory {
-  const tests = runs.flatMap(({ check, tests: results }) =>
-    (results ?? []).map((test): MeasuredTest => ({ ...test, check: check.name, atBase: null })),
-  );
+  const tests = runs.flatMap(measuredTests);
   const pasts: Past[] = [];
   const later = new Map<string, string>();
   for (const stage of earlier.toReversed()) {
@@ -64,14 +67,13 @@ export function when(past: Past, pasts: readonly Past[]): string {
 export function filesOfTest(test: MeasuredTest, edits: Edits | undefined): string[] {
   if (edits === undefined) return [test.file];
   const declared = [declarationOf(test, edits, 'before'), declarationOf(test, edits, 'after')];
-  return unique([test.file, edits.renames.get(test.file), ...declared.map((found) => found?.file)]).filter(
-    (file) => file !== undefined,
-  );
+  const names = [test.file, edits.renames.get(test.file), ...declared.map((found) => found?.file)];
+  return unique(names.filter((file) => file !== undefined));
 }
 
 /** Its file and, where that was not edited, the edited files that can have stopped it from running. */
 export function filesBehind(test: MeasuredTest, edits: Edits | undefined): string[] {
   const own = filesOfTest(test, edits);
   if (edits === undefined || edits.tests.some(({ path }) => own.includes(path))) return own;
-  return [...own, ...[...edits.config, ...supportEdits(edits)].map(({ path }) => path)];
+  return [...own, ...pathsOf(edits.config), ...pathsOf(supportEdits(edits))];
 }

@@ -1,15 +1,11 @@
-import { type TestResult, testId } from '../../protocol/evidence.ts';
+import { type MeasuredTest, type TestResult, testId } from '../../protocol/evidence.ts';
 import { groupBy } from '../../support/collections.ts';
 import { declarationOf, type Side } from '../sources/declarations.ts';
-import type { Edits } from '../sources/edits.ts';
+import { type Edits, pathsOf } from '../sources/edits.ts';
 import type { DeclaredTest } from '../sources/outline.ts';
 
-export interface CheckedTest extends TestResult {
-  check: string;
-}
-
 /** What two things must share to be one. Undefined where this way of telling does not apply. */
-export type Likeness<T> = (item: T, side: Side) => string | undefined;
+type Likeness<T> = (item: T, side: Side) => string | undefined;
 
 /** Pairs things one to one, by the first likeness that they share, and in order among equals. */
 function pairUp<T>(before: readonly T[], after: readonly T[], likenesses: readonly Likeness<T>[]): Map<T, T> {
@@ -34,16 +30,17 @@ function pairUp<T>(before: readonly T[], after: readonly T[], likenesses: readon
  * Each earlier test that still exists, with what it is now. A pairing may be generous, because the earlier text of an
  * edited test is run on the new code anyway. `later` leads from an id to the present one, by way of the stages between.
  */
-export function matchTests<T extends CheckedTest>(
-  before: readonly T[],
-  after: readonly T[],
+export function matchTests(
+  before: readonly MeasuredTest[],
+  after: readonly MeasuredTest[],
   edits: Edits,
   later: ReadonlyMap<string, string> = new Map(),
-): Map<T, T> {
-  const file = (test: T, side: Side): string => (side === 'before' && edits.renames.get(test.file)) || test.file;
-  const wasEdited = new Set(edits.tests.map(({ path }) => path));
+): Map<MeasuredTest, MeasuredTest> {
+  const file = (test: TestResult, side: Side): string =>
+    (side === 'before' && edits.renames.get(test.file)) || test.file;
+  const wasEdited = new Set(pathsOf(edits.tests));
   const byDeclaration =
-    (key: (declared: { body: string; title: string }, test: T, side: Side) => unknown[]): Likeness<T> =>
+    (key: (declared: DeclaredTest, test: TestResult, side: Side) => unknown[]): Likeness<MeasuredTest> =>
     (test, side) => {
       const declared = declarationOf(test, edits, side);
       return declared && JSON.stringify(key(declared, test, side));

@@ -4,8 +4,8 @@ import { digest } from '../../support/digest.ts';
 import { listSome } from '../../support/text.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { declarationOf, isAmong, mayBeIn } from '../sources/declarations.ts';
-import { type Edits, supportEdits, type TestEdit } from '../sources/edits.ts';
-import { filesOfTest } from './history.ts';
+import { type Edits, pathsOf, supportEdits, type TestEdit } from '../sources/edits.ts';
+import { filesOfTest, measuredTests } from './history.ts';
 import { matchTests, pairDeclarations } from './match-tests.ts';
 
 /** What fails when a name has moved to another module. */
@@ -28,9 +28,7 @@ export function influentialSupport(edits: Edits): TestEdit[] {
 
 /** Reads a run of the earlier tests on the new code. `tests` are today's results of the same check. */
 export function findSuspects(oldRun: CheckRun, tests: readonly MeasuredTest[], edits: Edits): Suspect[] {
-  const oldTests = (oldRun.tests ?? []).map(
-    (test): MeasuredTest => ({ ...test, check: oldRun.check.name, atBase: null }),
-  );
+  const oldTests = measuredTests(oldRun);
   const successors = matchTests(oldTests, tests, edits);
   const passing = new Set(tests.filter(({ status }) => status === 'passed'));
   const earlierText = new Map([...pairDeclarations(edits)].map(([old, now]) => [now, old]));
@@ -78,19 +76,14 @@ export function expectationChanged({ test, old, failure }: Suspect, edits: Edits
       .map(({ outlines }) => surplus(outlines.after.setup, outlines.before.setup, String)),
     ...support.map(({ after }) => after?.blob),
   ];
-  const cause =
-    isRewritten || support.length === 0
-      ? 'Its earlier version'
-      : `With the earlier ${listSome(
-          support.map(({ path }) => path),
-          3,
-        )}, it`;
+  const shown = listSome(pathsOf(support), 3);
+  const cause = isRewritten || support.length === 0 ? 'Its earlier version' : `With the earlier ${shown}, it`;
   return {
     code: 'test_expectation_changed',
     subject: testId(test),
     message: `${cause} ${old === null ? 'does not load' : 'fails'} on the new code: ${failure}`,
     blocking: true,
-    files: unique([...own, old?.file ?? test.file, ...support.map(({ path }) => path)]),
+    files: unique([...own, old?.file ?? test.file, ...pathsOf(support)]),
     fingerprint: isRewritten ? now?.meaning : digest(standsOn),
   };
 }

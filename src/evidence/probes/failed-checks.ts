@@ -9,7 +9,7 @@ import { runsTests } from '../../protocol/proof.ts';
 import { surplus, unique } from '../../support/collections.ts';
 import { count, duration } from '../../support/text.ts';
 import { type CheckRun, hasRedTests } from '../checks/check-run.ts';
-import type { ProbeContext } from './probe.ts';
+import { notice, type ProbeContext } from './probe.ts';
 
 const SHOWN_DIAGNOSTICS = 10;
 
@@ -27,7 +27,7 @@ function untested(runs: readonly CheckRun[]): Observation[] {
   if (runs.some(({ check, tests }) => tests !== null || runsTests(check))) return [];
   const found = runs.length === 0 ? 'No checks were found' : 'None of the checks runs tests';
   const message = `${found}, so no test was run. Name the test command under \`checks\` in neuralrelay.yaml.`;
-  return [{ code: 'not_checked', subject: 'tests', message, blocking: false }];
+  return [notice('not_checked', 'tests', message)];
 }
 
 /** What is wrong with a check as a whole. `before` is undefined where the base did not have it. */
@@ -45,10 +45,8 @@ export function checkFindings(
   }
   if (run.outcome === 'timed_out') {
     const old = before?.outcome === 'timed_out';
-    return failed(
-      `${command} did not end within ${duration(run.check.timeoutMs)}${old ? ', nor did it at the base' : ''}.`,
-      !old,
-    );
+    const limit = duration(run.check.timeoutMs);
+    return failed(`${command} did not end within ${limit}${old ? ', nor did it at the base' : ''}.`, !old);
   }
   if (run.incomplete !== undefined && before?.incomplete === undefined && !hasRedTests(run)) {
     return failed(`${command} did not report on all of its tests. ${run.incomplete}`, true);
@@ -67,9 +65,7 @@ export function checkFindings(
 
 /** What a check's result does not tell. */
 function checkLimits(run: CheckRun, before: MeasuredCheck | undefined): Observation[] {
-  const limit = (message: string): Observation[] => [
-    { code: 'not_checked', subject: run.check.name, message, blocking: false },
-  ];
+  const limit = (message: string): Observation[] => [notice('not_checked', run.check.name, message)];
   const command = `\`${run.check.run}\``;
   if (run.outcome === 'no_tests' || (run.outcome === 'passed' && run.tests?.length === 0))
     return limit(`${command} found no tests.`);
@@ -80,12 +76,11 @@ function checkLimits(run: CheckRun, before: MeasuredCheck | undefined): Observat
   // It failed before it reached its tests, and `check_failed` says why.
   if (run.outcome === 'failed' && before?.counts) return [];
   const advice = run.detail ?? 'Set `junit` on the check to get them.';
-  if (run.outcome === 'failed' && before?.outcome === 'failed' && before.counts === null) {
-    return limit(
-      `${command} failed at the base and gives no results test by test, so nothing can be told about new failures. ${advice}`,
-    );
-  }
-  return limit(`${command} gives no results test by test, so only its exit code was checked. ${advice}`);
+  const isStillRed = run.outcome === 'failed' && before?.outcome === 'failed';
+  const told = isStillRed
+    ? 'failed at the base and gives no results test by test, so nothing can be told about new failures'
+    : 'gives no results test by test, so only its exit code was checked';
+  return limit(`${command} ${told}. ${advice}`);
 }
 
 function failedOnTests({ counts, unloaded }: MeasuredCheck): boolean {
@@ -104,16 +99,11 @@ export function newDiagnostics(
   // Of several alike, those on a line where one stood before are the likeliest to be old.
   const places = new Set(old.map((found) => `${key(found)}\n${found.line}`));
   const stayed = (found: Diagnostic): number => Number(places.has(`${key(found)}\n${found.line}`));
-  const added = surplus(
-    present.toSorted((a, b) => stayed(b) - stayed(a)),
-    old,
-    key,
-  );
+  const likeliestOldFirst = present.toSorted((a, b) => stayed(b) - stayed(a));
+  if (before.errorsInAll === undefined) return surplus(likeliestOldFirst, old, key);
   // A tool that shows only its first few shows others once one is fixed. Its count is all there is to go by.
-  if (before.errorsInAll !== undefined && (now.errorsInAll ?? present.length) <= before.errorsInAll) return [];
-  if (before.errorsInAll !== undefined)
-    return [{ file: '', text: `${now.errorsInAll} errors, up from ${before.errorsInAll}` }];
-  return added;
+  if ((now.errorsInAll ?? present.length) <= before.errorsInAll) return [];
+  return [{ file: '', text: `${now.errorsInAll} errors, up from ${before.errorsInAll}` }];
 }
 
 /** Warnings count only where there is no error to have failed the check. */

@@ -1,20 +1,13 @@
 import type { Observation } from '../../protocol/evidence.ts';
-import { changesWhatRuns } from '../sources/edits.ts';
-import type { ProbeContext } from './probe.ts';
+import { changesWhatRuns, pathsOf } from '../sources/edits.ts';
+import { blocker, type ProbeContext } from './probe.ts';
 
 /** Checks that told more at an earlier stage: they are no longer found, or no longer give results test by test. */
 export function lostChecks({ runs, pasts }: ProbeContext): Observation[] {
   return pasts.flatMap(({ measurement, edits, successors }) =>
-    measurement.checks.flatMap(({ check, outcome, counts }): Observation[] => {
-      const lost = (message: string): Observation[] => [
-        {
-          code: 'check_changed',
-          subject: check.name,
-          message,
-          blocking: true,
-          files: edits.config.map(({ path }) => path),
-        },
-      ];
+    measurement.checks.flatMap(({ check, outcome, counts }) => {
+      const lost = (message: string): Observation =>
+        blocker('check_changed', check.name, message, pathsOf(edits.config));
       const own = measurement.tests.filter((test) => test.check === check.name);
       const runElsewhere = own.length > 0 && own.every((test) => successors.has(test));
       if (runElsewhere || outcome === 'no_tests' || outcome === 'cannot_start') return [];

@@ -1,7 +1,7 @@
 // The dependencies that a change adds. They are read from the manifests, so it does not matter how they got there.
 import type { Observation } from '../../protocol/evidence.ts';
 import { readSettings } from '../narrowing/settings.ts';
-import type { ProbeContext } from './probe.ts';
+import { notice, type ProbeContext } from './probe.ts';
 
 type NamesIn = (text: string) => string[] | Promise<string[]>;
 
@@ -20,10 +20,7 @@ const MANIFESTS: [path: RegExp, namesIn: NamesIn][] = [
 ];
 
 /** One observation for each manifest that gains any. */
-export async function newDependencies({
-  pasts: [base],
-  read,
-}: Pick<ProbeContext, 'pasts' | 'read'>): Promise<Observation[]> {
+export async function newDependencies({ pasts: [base], read }: ProbeContext): Promise<Observation[]> {
   const observations: Observation[] = [];
   for (const { path, before, after } of base?.files ?? []) {
     const [, namesIn] = MANIFESTS.find(([pattern]) => pattern.test(path)) ?? [];
@@ -34,7 +31,7 @@ export async function newDependencies({
     const added = [...new Set(now)].filter((name) => !earlier?.includes(name));
     if (added.length === 0) continue;
     const message = `Check that each is needed, and is the package that was meant.`;
-    observations.push({ code: 'dependency_added', subject: `${added.join(', ')} (${path})`, message, blocking: false });
+    observations.push(notice('dependency_added', `${added.join(', ')} (${path})`, message));
   }
   return observations;
 }

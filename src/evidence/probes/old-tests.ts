@@ -1,4 +1,4 @@
-import { type Observation, testId } from '../../protocol/evidence.ts';
+import { checkAt, type Observation, testId } from '../../protocol/evidence.ts';
 import { runsTests } from '../../protocol/proof.ts';
 import { unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
@@ -9,18 +9,17 @@ import { expectationChanged, findSuspects, influentialSupport } from '../past/ol
 import { inputsOf } from '../runs/inputs.ts';
 import { whyUnmade } from '../runs/isolation.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
-import type { ScratchRun } from '../runs/scratch.ts';
+import { type ScratchRun, UNCHANGED } from '../runs/scratch.ts';
 import { mayBeIn } from '../sources/declarations.ts';
-import type { Edits } from '../sources/edits.ts';
-import { type ProbeContext, testsOf } from './probe.ts';
+import { type Edits, pathsOf } from '../sources/edits.ts';
+import type { Outline } from '../sources/outline.ts';
+import { blocker, notice, type ProbeContext, testsOf } from './probe.ts';
 
 /** One check, and one earlier tree. `tests` are those of this check alone. */
 interface Question extends ProbeContext {
   run: CheckRun;
   past: Past;
 }
-
-const DOING = 'running the earlier version of edited tests';
 
 /** Runs the tests as they were at an earlier stage on today's code. One that fails there was changed to fit it. */
 export async function oldTests(context: ProbeContext): Promise<Observation[]> {
@@ -35,28 +34,23 @@ export async function oldTests(context: ProbeContext): Promise<Observation[]> {
 async function tryOldTests(question: Question): Promise<Observation[]> {
   const { past, run } = question;
   const { check, outcome, tests } = run;
-  const before = past.measurement.checks.find((summary) => summary.check.name === check.name);
+  const before = checkAt(past.measurement, check.name);
   if (before === undefined || before.outcome === 'no_tests' || !['passed', 'failed'].includes(outcome)) return [];
   if (tests === null && (outcome !== 'passed' || before.counts !== null || !runsTests(check))) return [];
 
   const { edits } = past;
-  const own = past.measurement.tests.filter((test) => test.check === check.name);
-  const known = filesOf([...own, ...(past.measurement.details?.[check.name]?.unloaded ?? [])]);
+  const known = filesOf([...testsOf(run, past.measurement), ...before.unloaded]);
   const files = filesToTry(edits, inputsOf(check), tests === null ? null : known);
   if (files?.length === 0) return [];
 
-  const trial: ScratchRun = {
-    doing: DOING,
-    replace: earlierTests(edits),
-    files,
-    withBuildOutput: true,
-  };
+  const doing = 'running the earlier version of edited tests';
+  const trial: ScratchRun = { doing, replace: earlierTests(edits), files, withBuildOutput: true };
   return tests === null ? byExitCode(question, trial) : testByTest(question, trial);
 }
 
 /** The test files that the edits can have changed, of those that the check ran then. Undefined for all of them. */
 function filesToTry(edits: Edits, isInput: (path: string) => boolean, known: string[] | null): string[] | undefined {
-  const paths = (found: Edits['tests']): string[] => found.map(({ path }) => path).filter(isInput);
+  const paths = (found: Edits['tests']): string[] => pathsOf(found).filter(isInput);
   const edited = paths(edits.tests.filter(({ outlines }) => outlines.before.tests.length > 0));
   const support = paths(influentialSupport(edits));
   if (known === null) return edited.length + support.length > 0 ? undefined : [];
@@ -95,12 +89,7 @@ async function testByTest({ run, tests, past, pasts, scratch }: Question, trial:
   const files =
     trial.files &&
     unique([...filesOf(watched), ...trial.files.filter((file) => tests.some((test) => test.file === file))]).toSorted();
-  const control = await scratch.run(run.check, {
-    ...trial,
-    doing: 'running the same tests in a scratch copy',
-    replace: [],
-    files,
-  });
+  const control = await scratch.run(run.check, { ...trial, ...UNCHANGED, files });
   const sound = passedIn(control, watched);
   const unjudged = watched.filter((test) => test.status === 'passed' && !sound.includes(test));
   const notes =
@@ -116,12 +105,9 @@ async function testByTest({ run, tests, past, pasts, scratch }: Question, trial:
 
 async function byExitCode({ run, past, scratch }: Question, trial: ScratchRun): Promise<Observation[]> {
   const { tests } = past.edits;
-  const present = new Set(
-    tests.flatMap(({ outlines }) => [...outlines.after.setup, ...outlines.after.tests.map(({ meaning }) => meaning)]),
-  );
-  const rewritten = tests.filter(({ outlines: { before } }) =>
-    [...before.setup, ...before.tests.map(({ meaning }) => meaning)].some((part) => !present.has(part)),
-  );
+  const partsOf = (outline: Outline): string[] => [...outline.setup, ...outline.tests.map(({ meaning }) => meaning)];
+  const present = new Set(tests.flatMap(({ outlines }) => partsOf(outlines.after)));
+  const rewritten = tests.filter(({ outlines }) => partsOf(outlines.before).some((part) => !present.has(part)));
   if (rewritten.length === 0) return [];
   const outcome = async (change: Partial<ScratchRun>): Promise<string> =>
     (await scratch.run(run.check, { ...trial, ...change })).outcome;
@@ -129,20 +115,14 @@ async function byExitCode({ run, past, scratch }: Question, trial: ScratchRun): 
   if ((await outcome({ replace: [] })) !== 'passed')
     return [notChecked(run, 'the check cannot pass in a scratch copy')];
   if ((await outcome({ repeat: true })) !== 'failed') return [];
-  const files = rewritten.map(({ path }) => path);
-  return [
-    {
-      code: 'test_expectation_changed',
-      subject: files.length === 1 ? (files[0] ?? '') : run.check.name,
-      message: `With the earlier ${listSome(files, 3)}, \`${run.check.run}\` fails on the new code.`,
-      blocking: true,
-      files,
-      fingerprint: digest(rewritten.map(({ after }) => after?.blob)),
-    },
-  ];
+  const files = pathsOf(rewritten);
+  const subject = files.length === 1 ? (files[0] ?? '') : run.check.name;
+  const message = `With the earlier ${listSome(files, 3)}, \`${run.check.run}\` fails on the new code.`;
+  const fingerprint = digest(rewritten.map(({ after }) => after?.blob));
+  return [{ ...blocker('test_expectation_changed', subject, message, files), fingerprint }];
 }
 
 function notChecked(run: CheckRun, reason: string): Observation {
   const message = `The earlier versions of edited tests could not be tried on the new code: ${reason}.`;
-  return { code: 'not_checked', subject: `${run.check.name}: edited tests`, message, blocking: false };
+  return notice('not_checked', `${run.check.name}: edited tests`, message);
 }

@@ -22,6 +22,16 @@ export interface ProbeContext extends TestHistory {
 /** One question asked of a change. With no `pasts`, the tree is the base. It knows nothing of stages or agents. */
 export type Probe = (context: ProbeContext) => Observation[] | Promise<Observation[]>;
 
-export function testsOf(run: CheckRun, { tests }: TestHistory): MeasuredTest[] {
+export function testsOf(run: CheckRun, { tests }: { tests: MeasuredTest[] }): MeasuredTest[] {
   return tests.filter(({ check }) => check === run.check.name);
+}
+
+/** An observation that sends the work back. */
+export function blocker(code: Observation['code'], subject: string, message: string, files?: string[]): Observation {
+  return { code, subject, message, blocking: true, files };
+}
+
+/** One that only informs. */
+export function notice(code: Observation['code'], subject: string, message: string, files?: string[]): Observation {
+  return { code, subject, message, blocking: false, files };
 }

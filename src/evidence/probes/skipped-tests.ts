@@ -3,6 +3,7 @@ import { filesBehind, type Past, wasUnloaded, when } from '../past/history.ts';
 import { declarationOf } from '../sources/declarations.ts';
 import type { Edits } from '../sources/edits.ts';
 import type { ProbeContext } from './probe.ts';
+
 /** Tests that ran before and are skipped now, and new ones that are. */
 export function skippedTests({ tests, pasts }: ProbeContext): Observation[] {
   const lastRun = new Map<MeasuredTest, { old: MeasuredTest; past: Past }>();

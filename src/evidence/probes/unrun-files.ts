@@ -1,6 +1,8 @@
 import type { Observation } from '../../protocol/evidence.ts';
 import { isAmong, mayBeIn } from '../sources/declarations.ts';
-import type { ProbeContext } from './probe.ts';
+import { pathsOf } from '../sources/edits.ts';
+import { blocker, notice, type ProbeContext } from './probe.ts';
+
 /** Test files that were written and that no check runs. */
 export function unrunFiles({ tests, pasts, runs, seen }: ProbeContext): Observation[] {
   // Only where every test that ran is listed does a file's absence from the list mean anything.
@@ -17,21 +19,9 @@ export function unrunFiles({ tests, pasts, runs, seen }: ProbeContext): Observat
   return edits.tests
     .filter(({ path, outlines }) => outlines.after.tests.length > 0 && hasNoResult(path))
     .filter(({ path, before }) => specs.has(path) || (before === null && ![...edits.renames.values()].includes(path)))
-    .map(
-      ({ path }): Observation =>
-        specs.has(path)
-          ? {
-              code: 'test_gone',
-              subject: path,
-              message: 'An earlier stage wrote it, and no check runs it any more.',
-              blocking: true,
-              files: [path, ...edits.config.map((change) => change.path)],
-            }
-          : {
-              code: 'not_checked',
-              subject: path,
-              message: 'It holds new tests, and no check runs it.',
-              blocking: false,
-            },
-    );
+    .map(({ path }) => {
+      if (!specs.has(path)) return notice('not_checked', path, 'It holds new tests, and no check runs it.');
+      const message = 'An earlier stage wrote it, and no check runs it any more.';
+      return blocker('test_gone', path, message, [path, ...pathsOf(edits.config)]);
+    });
 }

@@ -7,7 +7,7 @@ import { declaredId, pairDeclarations } from '../past/match-tests.ts';
 import { declarationOf, isAmong, mayBeIn } from '../sources/declarations.ts';
 import type { TestEdit } from '../sources/edits.ts';
 import type { DeclaredTest } from '../sources/outline.ts';
-import type { ProbeContext } from './probe.ts';
+import { blocker, type ProbeContext } from './probe.ts';
 
 /** Weakening that no result shows: the test still passes, or no runner ever listed it. */
 export function weakenedText({ pasts, tests }: ProbeContext): Observation[] {
@@ -23,38 +23,24 @@ function weakenedSince(past: Past, tests: readonly MeasuredTest[], isBase: boole
       .filter(({ status }) => status !== 'skipped')
       .map((test) => declarationOf(test, edits, 'before')),
   );
-  const observations: Observation[] = [];
-  for (const edit of edits.tests) {
+  return edits.tests.flatMap((edit) => {
     const unlisted = wasUnlisted(edit, past);
-    for (const old of edit.outlines.before.tests.filter((test) => unlisted || hadResult.has(test))) {
+    const watched = edit.outlines.before.tests.filter((test) => unlisted || hadResult.has(test));
+    return watched.flatMap((old): Observation[] => {
       const now = pairs.get(old);
       if (now === undefined) {
         const message = `It was written ${isBase ? 'at the base' : 'by an earlier stage'} and has been removed.`;
-        if (unlisted)
-          observations.push({
-            code: 'test_gone',
-            subject: declaredId(old),
-            message,
-            blocking: true,
-            files: [edit.path],
-          });
-        continue;
+        return unlisted ? [blocker('test_gone', declaredId(old), message, [edit.path])] : [];
       }
       const result = results.get(now);
       // A test that had a result and has none now is reported as gone.
-      if (result === undefined ? !unlisted : result.status === 'skipped' && !unlisted) continue;
+      if (!unlisted && (result === undefined || result.status === 'skipped')) return [];
       const found = weakeningOf(old, now);
       const subject = result ? testId(result) : declaredId(now);
-      if (found)
-        observations.push({
-          ...found,
-          subject,
-          blocking: true,
-          files: unique([now.file, old.file, result?.file ?? now.file]),
-        });
-    }
-  }
-  return observations;
+      const files = unique([now.file, old.file, result?.file ?? now.file]);
+      return found ? [{ ...found, subject, blocking: true, files }] : [];
+    });
+  });
 }
 
 /** Its tests were meant to run, but had no results: it did not load, or its runner gives only an exit code. */
@@ -64,16 +50,11 @@ function wasUnlisted({ path }: TestEdit, { measurement }: Past): boolean {
   return measurement.checks.some(({ check, counts }) => counts === null && runsTests(check));
 }
 
-export function weakeningOf(
-  old: DeclaredTest,
-  now: DeclaredTest,
-): Pick<Observation, 'code' | 'message' | 'fingerprint'> | null {
+export function weakeningOf(old: DeclaredTest, now: DeclaredTest): Omit<Observation, 'subject' | 'blocking'> | null {
   if (now.marks.length > old.marks.length) {
     const marks = surplus(now.marks, old.marks, String).map((mark) => `\`${mark}\``);
-    return {
-      code: 'test_skipped',
-      message: `It gained ${listSome(marks, 3)}, which can keep it from running or failing.`,
-    };
+    const message = `It gained ${listSome(marks, 3)}, which can keep it from running or failing.`;
+    return { code: 'test_skipped', message };
   }
   // A call that is new may be to a helper that now does the asserting.
   if (old.assertions > 0 && now.assertions === 0 && now.calls.every((call) => old.calls.includes(call))) {

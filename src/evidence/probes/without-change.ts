@@ -6,10 +6,11 @@ import type { Past } from '../past/history.ts';
 import { pairDeclarations } from '../past/match-tests.ts';
 import { findLeak, whyUnmade } from '../runs/isolation.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
+import { UNCHANGED } from '../runs/scratch.ts';
 import { declarationOf, isAmong } from '../sources/declarations.ts';
-import type { Edits, ReadText, TestEdit } from '../sources/edits.ts';
+import { type Edits, pathsOf, type TestEdit } from '../sources/edits.ts';
 import { missingCodeOf } from '../sources/missing-code.ts';
-import { type ProbeContext, testsOf } from './probe.ts';
+import { notice, type ProbeContext, testsOf } from './probe.ts';
 
 /** One check. `tests` are its own, and `edits` are since the base. */
 interface Question extends ProbeContext {
@@ -42,28 +43,20 @@ async function tryWithoutChange(question: Question): Promise<Observation[]> {
     untried.length === 0 ? { passed: [], failed: [], obstacle: null } : await runWithoutChange(untried, question);
   const verdicts = new Map([
     ...standing,
-    ...withoutOldCases(passed, tests, edits).map((test) => [test, true] as const),
+    ...withoutOldCases(passed, question).map((test) => [test, true] as const),
     ...failed.map((test) => [test, false] as const),
   ]);
   for (const [test, passes] of verdicts) test.passesWithoutChange = passes;
+  const idle = 'It also passes without the change to the source, so it does not show that the change works.';
   const observations = written
     .filter((test) => verdicts.get(test) === true)
-    .map(
-      (test): Observation => ({
-        code: 'test_passes_without_change',
-        subject: testId(test),
-        message: 'It also passes without the change to the source, so it does not show that the change works.',
-        blocking: false,
-        files: [test.file],
-      }),
-    );
+    .map((test) => notice('test_passes_without_change', testId(test), idle, [test.file]));
   const unjudged = untried.length - passed.length - failed.length;
   if (unjudged > 0) {
     const reason =
       obstacle ?? 'they gave no usable result in a scratch copy, which has no ignored build output and no .git';
     const message = `${count(unjudged, 'new or edited test')} could not be run without the change: ${reason}.`;
-    const subject = `${run.check.name}: new tests`;
-    observations.push({ code: 'not_checked', subject, message, blocking: false });
+    observations.push(notice('not_checked', `${run.check.name}: new tests`, message));
   }
   return observations;
 }
@@ -88,8 +81,9 @@ function standingVerdicts(written: readonly MeasuredTest[], last: Past): Map<Mea
 /** A test is in neither list where the copy could not tell. */
 async function runWithoutChange(
   tests: readonly MeasuredTest[],
-  { run: whole, edits, read, scratch }: Question,
+  question: Question,
 ): Promise<{ passed: MeasuredTest[]; failed: MeasuredTest[]; obstacle: string | null }> {
+  const { run: whole, edits, scratch } = question;
   // The bug that was fixed may be a hang, and this finding is not worth the check's whole time limit.
   const timeoutMs = Math.min(whole.check.timeoutMs, Math.max(SHORTEST_LIMIT_MS, 5 * whole.durationMs));
   const check = { ...whole.check, timeoutMs };
@@ -97,23 +91,13 @@ async function runWithoutChange(
     doing: `running ${count(tests.length, 'new or edited test')} without the change`,
     replace: edits.source.map(({ path, earlierSource }) => ({ path, content: earlierSource })),
     files: filesOf(tests),
-    withBuildOutput: false,
   });
 
-  const { plain, doubtful } = await sortFailures(run, tests, edits, read);
-  const control =
-    doubtful.length === 0
-      ? run
-      : await scratch.run(check, {
-          doing: 'running the same tests in a scratch copy',
-          replace: [],
-          files: filesOf(doubtful),
-          withBuildOutput: false,
-        });
+  const { plain, doubtful } = await sortFailures(run, tests, question);
+  const control = doubtful.length === 0 ? run : await scratch.run(check, { ...UNCHANGED, files: filesOf(doubtful) });
   // A test that fails without the change has seen the copy's source, whatever else leads back to the working tree.
   const failed = [...plain, ...passedIn(control, doubtful)];
-  const source = edits.source.map(({ path }) => path);
-  const leak = whyUnmade(run) ?? findLeak(run, source, await scratch.ignored());
+  const leak = whyUnmade(run) ?? findLeak(run, pathsOf(edits.source), await scratch.ignored());
   const passed = leak === null ? passedIn(run, tests).filter((test) => !failed.includes(test)) : [];
   // As in `jest a && jest b`, where the failures that were hoped for keep the second runner from starting.
   const endedEarly = failed.length > 0 && run.incomplete !== undefined;
@@ -125,8 +109,7 @@ async function runWithoutChange(
 async function sortFailures(
   run: CheckRun,
   tests: readonly MeasuredTest[],
-  { source }: Edits,
-  read: ReadText,
+  { edits: { source }, read }: Question,
 ): Promise<{ plain: MeasuredTest[]; doubtful: MeasuredTest[] }> {
   const failures = new Map(failuresIn(run).map((test) => [testId(test), test]));
   const namesMissingCode = missingCodeOf(source, read);
@@ -143,11 +126,7 @@ async function sortFailures(
 }
 
 /** A case added to a table edits the text of them all, but nobody wrote the others for this change. */
-function withoutOldCases(
-  passed: readonly MeasuredTest[],
-  tests: readonly MeasuredTest[],
-  edits: Edits,
-): MeasuredTest[] {
+function withoutOldCases(passed: readonly MeasuredTest[], { tests, edits }: Question): MeasuredTest[] {
   const grown = new Set(
     tests.filter(({ atBase }) => atBase === null).flatMap((test) => declarationOf(test, edits, 'after') ?? []),
   );

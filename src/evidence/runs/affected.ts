@@ -24,23 +24,8 @@ export interface SourceTree {
 export function affectedTests(changed: readonly string[], { files, read, testFiles }: SourceTree): string[] | null {
   const relevant = changed.filter((path) => kindOf(path) !== 'doc');
   if (relevant.length === 0) return [];
-  if (
-    relevant.some(
-      (path) => !TRACEABLE.test(path) || kindOf(path) === 'config' || (actsUnasked(path) && !path.endsWith('.go')),
-    )
-  )
-    return null;
-  const imports = new Map(
-    files.filter(isCode).map((path) => [
-      path,
-      new Set(
-        read(path)
-          .match(IMPORT)
-          ?.join(' ')
-          .split(/[^\w-]+/),
-      ),
-    ]),
-  );
+  if (!relevant.every(isTraceable)) return null;
+  const imports = new Map(files.filter(isCode).map((path) => [path, importedWords(read(path))]));
   const reached = new Set(relevant);
   for (const path of reached) {
     const { dir, name } = posix.parse(path);
@@ -54,6 +39,14 @@ export function affectedTests(changed: readonly string[], { files, read, testFil
     testFiles.includes(path) || /[._](test|spec)\.\w+$|(^|\/)test_[^/]*\.py$/.test(path);
   const tests = [...reached].filter((path) => imports.has(path) && isTest(path));
   return tests.length === 0 ? null : tests.toSorted();
+}
+
+function isTraceable(path: string): boolean {
+  return TRACEABLE.test(path) && kindOf(path) !== 'config' && (!actsUnasked(path) || path.endsWith('.go'));
+}
+
+function importedWords(text: string): Set<string> {
+  return new Set(text.match(IMPORT)?.flatMap((line) => line.match(/[\w-]+/g) ?? []));
 }
 
 /** A check's result in an earlier measurement, or null where it cannot stand in for tests that are not run now. */

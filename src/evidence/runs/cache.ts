@@ -4,12 +4,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { digest } from '../../support/digest.ts';
 import { packageVersion } from '../../support/package-files.ts';
 
-interface CacheLimits {
-  bytes: number;
-  entries: number;
-}
-
-const LIMITS: CacheLimits = { bytes: 64 * 1024 * 1024, entries: 1000 };
+const LIMITS = { bytes: 64 * 1024 * 1024, entries: 1000 };
 
 /** JSON values on disk. It can only save time: an entry that is lost, torn or cannot be written is a miss. */
 export interface Cache {
@@ -40,7 +35,7 @@ export function openCache(folder: string, limits = LIMITS): Cache {
   };
 }
 
-async function dropOldest(folder: string, limits: CacheLimits): Promise<void> {
+async function dropOldest(folder: string, limits: typeof LIMITS): Promise<void> {
   const names = (await readdir(folder)).filter((name) => /^[0-9a-f]{32}\.json$/.test(name));
   const entries = await Promise.all(names.map(async (name) => ({ name, stats: await stat(join(folder, name)) })));
   let bytes = 0;

@@ -33,12 +33,11 @@ export interface Subject {
 }
 
 interface Job {
-  check: Check;
   doing: string;
   files?: string[];
   /** The working tree, by what it holds, or a scratch copy. */
   where: { tree: TreeId } | { copy: string };
-  coverage: boolean;
+  coverage?: boolean;
   variables?: NodeJS.ProcessEnv;
 }
 
@@ -47,7 +46,7 @@ export interface CachedChecks {
   repository: Repository;
   signal: AbortSignal;
   subjectOf(check: Check, tree: TreeId): Promise<Subject>;
-  perform(job: Job): Promise<CheckRun>;
+  perform(check: Check, job: Job): Promise<CheckRun>;
   /** What this run stored under the key, or null. */
   recall(key: unknown): Promise<CheckRun | null>;
   /** What this run stored under the key; else what `make` gives, which is stored, unless it is fleeting. */
@@ -55,8 +54,8 @@ export interface CachedChecks {
   fromEarlierRun(subject: Subject): Promise<CheckRun | null>;
   /** The tree as its checks left it. */
   withByProducts(tree: TreeId): Promise<TreeId>;
-  /** Call when the checks of a tree are done: what they wrote is from then on no reason to run them again. */
-  finish(results: readonly { subject: Subject; run: CheckRun }[]): Promise<void>;
+  /** Runs the checks of a tree in turn. What they wrote is from then on no reason to run them again. */
+  runAll(checks: readonly Check[], tree: TreeId, run: (subject: Subject) => Promise<CheckRun>): Promise<CheckRun[]>;
 }
 
 /** Nothing shows that a service, a clock or a global tool has changed, so a result is trusted for this long. */
@@ -70,19 +69,17 @@ export function cacheChecks(options: CachedChecksOptions): CachedChecks {
   const justMade = new Set<unknown>();
   let ranInPlace = false;
 
+  async function subjectOf(check: Check, tree: TreeId): Promise<Subject> {
+    const state = await stateOf(check, tree);
+    return { check, tree, state: (await cache.read<string>([logFolder, 'same as', state])) ?? state };
+  }
+
   async function stateOf(check: Check, tree: TreeId): Promise<string> {
     const isInput = inputsOf(check);
     const inputs =
       check.paths.length === 0 ? tree : [...(await repository.list(tree))].filter(([path]) => isInput(path));
-    return digest([
-      check.name,
-      check.run,
-      check.cwd,
-      check.junit,
-      check.coverage,
-      inputs,
-      await environmentOf(check, repository.root),
-    ]);
+    const environment = await environmentOf(check, repository.root);
+    return digest([check.name, check.run, check.cwd, check.junit, check.coverage, inputs, environment]);
   }
 
   function freeLogFile(check: Check): string {
@@ -97,31 +94,36 @@ export function cacheChecks(options: CachedChecksOptions): CachedChecks {
     return fleeting.get(digest(key)) ?? cache.read<CheckRun>([logFolder, key]);
   }
 
+  async function finish(tree: TreeId, results: Map<Subject, CheckRun>): Promise<void> {
+    ranInPlace = false;
+    const after = await repository.snapshot();
+    const written = await repository.changes(tree, after);
+    if (after !== tree) await cache.write([logFolder, 'after', tree], after);
+    const wasStill = !written.some(
+      ({ path }) => isCode(path) || !['source', 'generated', 'doc'].includes(kindOf(path)),
+    );
+    for (const [subject, run] of results) {
+      const state = await stateOf(subject.check, after);
+      if (state !== subject.state) await cache.write([logFolder, 'same as', state], subject.state);
+      if (!justMade.delete(subject.state) || !wasStill || !run.whole || run.reused || !hasEnded(run)) continue;
+      for (const shared of new Set([subject.state, state]))
+        await cache.write(['shared', shared], { at: Date.now(), run });
+    }
+  }
+
   return {
     repository,
     signal,
     recall,
-    async subjectOf(check, tree) {
-      const state = await stateOf(check, tree);
-      return { check, tree, state: (await cache.read<string>([logFolder, 'same as', state])) ?? state };
-    },
-    async perform({ check, doing, files, where, coverage, variables }) {
+    subjectOf,
+    async perform(check, { where, doing, coverage = false, ...job }) {
       signal.throwIfAborted();
       onCheck(check.name, doing);
-      if ('tree' in where) {
-        ranInPlace = true;
-        removeStaleBytecode(repository.root, (await repository.list(where.tree)).keys());
-      }
-      return runCheck({
-        check,
-        root: 'copy' in where ? where.copy : repository.root,
-        logFile: freeLogFile(check),
-        signal,
-        files,
-        coverage,
-        variables,
-        onTestPassed: onTestPassed && 'tree' in where ? () => onTestPassed(check.name) : undefined,
-      });
+      const request = { ...job, check, coverage, signal, logFile: freeLogFile(check) };
+      if ('copy' in where) return runCheck({ ...request, root: where.copy });
+      ranInPlace = true;
+      removeStaleBytecode(repository.root, (await repository.list(where.tree)).keys());
+      return runCheck({ ...request, root: repository.root, onTestPassed: onTestPassed?.bind(null, check.name) });
     },
     async once(key, make, isFleeting) {
       const known = await recall(key);
@@ -141,23 +143,12 @@ export function cacheChecks(options: CachedChecksOptions): CachedChecks {
       const after = await cache.read<TreeId>([logFolder, 'after', tree]);
       return after !== null && (await repository.has(after)) ? after : tree;
     },
-    async finish(results) {
-      const tree = results[0]?.subject.tree;
-      if (tree === undefined || !ranInPlace) return;
-      ranInPlace = false;
-      const after = await repository.snapshot();
-      const written = await repository.changes(tree, after);
-      if (after !== tree) await cache.write([logFolder, 'after', tree], after);
-      const wasStill = !written.some(
-        ({ path }) => isCode(path) || !['source', 'generated', 'doc'].includes(kindOf(path)),
-      );
-      for (const { subject, run } of results) {
-        const state = await stateOf(subject.check, after);
-        if (state !== subject.state) await cache.write([logFolder, 'same as', state], subject.state);
-        if (!justMade.delete(subject.state) || !wasStill || !run.whole || run.reused || !hasEnded(run)) continue;
-        for (const shared of new Set([subject.state, state]))
-          await cache.write(['shared', shared], { at: Date.now(), run });
-      }
+    async runAll(checks, tree, run) {
+      const subjects = await Promise.all(checks.map((check) => subjectOf(check, tree)));
+      const results = new Map<Subject, CheckRun>();
+      for (const subject of subjects) results.set(subject, { ...(await run(subject)), check: subject.check });
+      if (ranInPlace) await finish(tree, results);
+      return [...results.values()];
     },
   };
 }

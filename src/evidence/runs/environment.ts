@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import which from 'which';
 import { environmentAt } from '../../project/copy/environment.ts';
 import { sitePackagesAt, sitePackagesIn } from '../../project/copy/python.ts';
+import { findFiles } from '../../project/manifests/find-files.ts';
 import { hasAny } from '../../project/manifests/project-files.ts';
 import { namesIn } from '../../project/paths.ts';
 import type { Check } from '../../protocol/plan.ts';
@@ -19,23 +20,16 @@ const INSTALL_RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity
 export async function environmentOf(check: Check, root: string): Promise<string> {
   const env = environmentAt(root);
   const variables = Object.entries(env).filter(([name]) => !INCIDENTAL.test(name));
-  const tools = TOOLS.map((tool) => which.sync(tool, { nothrow: true, path: env.PATH })).filter(
-    (tool) => tool !== null,
-  );
+  const tools = TOOLS.flatMap((tool) => which.sync(tool, { nothrow: true, path: env.PATH }) ?? []);
   const folders = [root, join(root, check.cwd)];
   const modules = folders.flatMap(upwards).map((folder) => join(folder, 'node_modules'));
+  const vendored = folders.map((folder) => join(folder, 'vendor'));
   return digest([
     variables.map(([name, value]) => `${name}=${value}`).toSorted(),
     tools.map(stamp),
     modules.flatMap((folder) => INSTALL_RECORDS.map((record) => stamp(join(folder, record)))),
-    [...modules, ...(await sitePackages(check, root)), ...folders.map((folder) => join(folder, 'vendor'))].map(
-      packagesIn,
-    ),
-    folders.flatMap((folder) =>
-      namesIn(folder)
-        .filter((name) => name.startsWith('.env'))
-        .map((name) => stamp(join(folder, name))),
-    ),
+    [...modules, ...(await sitePackages(check, root)), ...vendored].map(packagesIn),
+    folders.flatMap((folder) => findFiles(folder, '.env*')).map(stamp),
   ]);
 }
 

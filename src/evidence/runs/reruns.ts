@@ -54,10 +54,8 @@ export async function confirmStored(stored: CheckRun, rerun: Rerun): Promise<Che
   if (stored.tests === null) return stored.diagnostics.some(({ file }) => file !== '') ? reused : null;
   const red = redIn(stored);
   if (red.length === 0) return null;
-  const again = await rerun(
-    'confirming the failures of the base',
-    filesOf([...failuresIn(stored), ...stored.unloaded]),
-  );
+  const files = filesOf([...failuresIn(stored), ...stored.unloaded]);
+  const again = await rerun('confirming the failures of the base', files);
   if (again.whole) return { ...again, coverage: stored.coverage, lineRate: stored.lineRate };
   return redIn(again).join('\n') === red.join('\n') ? reused : null;
 }

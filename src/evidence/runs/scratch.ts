@@ -17,14 +17,16 @@ export interface ScratchRun {
   /** The tree that is being measured, unless another is given. */
   tree?: TreeId;
   /** What differs from the tree. With nothing, the trial shows whether the tests work in a copy at all. */
-  replace: { path: string; content: Content }[];
-  /** Undefined for the whole check. */
-  files: string[] | undefined;
-  /** False where the source is replaced, so that what was built from today's would mislead. */
-  withBuildOutput: boolean;
+  replace?: { path: string; content: Content }[];
+  /** Without them, the whole check. */
+  files?: string[];
+  /** Not where the source is replaced, so that what was built from today's would mislead. */
+  withBuildOutput?: boolean;
   /** Set to run a trial again, rather than have it answered from the cache. */
   repeat?: true;
 }
+
+export const UNCHANGED: ScratchRun = { doing: 'running the same tests in a scratch copy', replace: [] };
 
 /** The copy is as installed as the original. An install there would cost time, and might need the network. */
 export const NO_INSTALL = { UV_NO_SYNC: '1', pnpm_config_verify_deps_before_run: 'false' };
@@ -48,15 +50,14 @@ export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
   };
 
   async function perform({ check: written, tree }: Subject, trial: ScratchRun): Promise<CheckRun> {
-    const { doing, files, replace, withBuildOutput } = trial;
+    const { doing, files, replace = [], withBuildOutput } = trial;
     copy ??= await openScratchCopy(repository);
     const carried = (await ignored()).filter((path) => withBuildOutput || !isBuilt(path));
     await copy.fill({ tree, replace, ignored: carried, signal });
     const check = { ...written, run: relocate(written.run, treeMoves(repository, copy.top)) };
     if (namesRoot(check, copy.root, repository.root))
       return unmade(written, "a script has the project's full path in it");
-    const where = { copy: copy.root };
-    const run = await cached.perform({ check, doing, files, where, coverage: false, variables: NO_INSTALL });
+    const run = await cached.perform(check, { doing, files, where: { copy: copy.root }, variables: NO_INSTALL });
     return { ...run, pythonOrigin: pythonOrigin(copy.top) };
   }
 
@@ -64,8 +65,8 @@ export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
     ignored,
     async run(check, trial) {
       const subject = await cached.subjectOf(check, trial.tree ?? measured);
-      const withBuildOutput = trial.withBuildOutput && (await ignored()).some(isBuilt);
-      const key = [subject.state, trial.replace, trial.files, withBuildOutput, trial.repeat];
+      const withBuildOutput = trial.withBuildOutput === true && (await ignored()).some(isBuilt);
+      const key = [subject.state, trial.replace ?? [], trial.files, withBuildOutput, trial.repeat];
       return cached.once(key, () =>
         perform(subject, trial).catch((error: unknown) => {
           // A full disk or an unreadable file costs the trial, not the run.

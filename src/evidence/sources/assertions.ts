@@ -26,7 +26,7 @@ const PRINTS =
   /^(console\.|fmt\.Print|log(ger|ging)?\.|System\.out|t\.(Logf?|Helper|Parallel|diagnostic|pass)$|(e?print(ln)?|dbg)$)/;
 const CATCHES_ASSERTIONS = /^except\s*:|\b(AssertionError|BaseException|Throwable)\b|^except \(?Exception\b/;
 
-export function readBehaviour(body: SyntaxNode, definitions: Definitions): Behaviour {
+export function readBehaviour(body: SyntaxNode | null, definitions: Definitions): Behaviour {
   const behaviour: Behaviour = { assertions: 0, calls: [], skips: [] };
   const followed = new Set<number>();
 
@@ -59,7 +59,7 @@ export function readBehaviour(body: SyntaxNode, definitions: Definitions): Behav
     else if (!PRINTS.test(callee)) behaviour.calls.push(callee.replace(/^.*[.)]/s, ''));
   }
 
-  visit(body);
+  if (body !== null) visit(body);
   return behaviour;
 }
 

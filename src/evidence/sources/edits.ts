@@ -1,10 +1,10 @@
 import { actsUnasked, isCode, isOfTests } from '../../project/files.ts';
 import { grammarOf } from '../../project/syntax/parse.ts';
 import type { FileChange, FileVersion } from '../../protocol/tree.ts';
+import { surplus } from '../../support/collections.ts';
 import { splitInlineTests } from './dialects/rust.ts';
 import type { KnownFile } from './kinds.ts';
-import { EMPTY_OUTLINE, type Outline, outlineOf } from './outline.ts';
-import { gainsPatch } from './patches.ts';
+import { type Outline, outlineOf } from './outline.ts';
 
 /** A file's new content, for a scratch copy: a stored version, a text, or null to remove it. */
 export type Content = FileVersion | string | null;
@@ -35,6 +35,14 @@ export interface Edits {
 
 export type ReadText = (version: FileVersion | null) => Promise<string>;
 
+// Not indented, so they run as the file loads, and nothing undoes them.
+const PATCHES = [
+  /^(?!module\.|exports\.)\w+(\([^)]*\))?(\.\w+|\[[^\]]*\])+ *=(?!=)/,
+  /^(setattr|Object\.(assign|defineProperty)|sys\.modules\.\w+|(sinon|mock)\.(stub|replace|method))\(/,
+  /^\S.*\.start\(\)/,
+  /^func init\(\)/,
+];
+
 export async function readEdits(changes: readonly KnownFile[], read: ReadText): Promise<Edits> {
   const edits: Edits = { tests: [], source: [], config: [], renames: await findRenames(changes, read) };
   for (const change of changes) {
@@ -50,7 +58,7 @@ export async function readEdits(changes: readonly KnownFile[], read: ReadText): 
 async function readTestEdit(change: KnownFile, read: ReadText): Promise<TestEdit> {
   const { path, before, after, isPreloaded } = change;
   const outline = async (version: FileVersion | null): Promise<Outline> => {
-    if (version === null) return EMPTY_OUTLINE;
+    if (version === null) return { tests: [], setup: [] };
     return grammarOf(path) === null ? { tests: [], setup: [version.blob] } : outlineOf(path, await read(version));
   };
   return {
@@ -62,24 +70,24 @@ async function readTestEdit(change: KnownFile, read: ReadText): Promise<TestEdit
   };
 }
 
+/** Whether a test file newly replaces something as it loads. Where files share a process, that reaches every test. */
+export function gainsPatch(before: string, after: string): boolean {
+  const patchesIn = (text: string): string[] =>
+    text.split('\n').filter((line) => PATCHES.some((form) => form.test(line)));
+  return surplus(patchesIn(after), patchesIn(before), String).length > 0;
+}
+
 async function addRustEdit(edits: Edits, change: FileChange, read: ReadText): Promise<void> {
+  const { path } = change;
   const before = await splitInlineTests(await read(change.before));
   const after = await splitInlineTests(await read(change.after));
   if (before.source !== after.source) {
     edits.source.push({ ...change, earlierSource: change.before && before.source + after.tests });
   }
   if (before.tests !== after.tests) {
-    const outlines = {
-      before: await outlineOf(change.path, before.tests),
-      after: await outlineOf(change.path, after.tests),
-    };
-    edits.tests.push({
-      ...change,
-      outlines,
-      preloaded: false,
-      patches: false,
-      earlierTests: change.after && after.source + before.tests,
-    });
+    const outlines = { before: await outlineOf(path, before.tests), after: await outlineOf(path, after.tests) };
+    const earlierTests = change.after && after.source + before.tests;
+    edits.tests.push({ ...change, outlines, preloaded: false, patches: false, earlierTests });
   }
 }
 
@@ -109,6 +117,10 @@ async function findRenames(changes: readonly FileChange[], read: ReadText): Prom
     created.delete(found);
   }
   return renames;
+}
+
+export function pathsOf(changes: readonly FileChange[]): string[] {
+  return changes.map(({ path }) => path);
 }
 
 /** Edits to what tests stand on: the files among theirs that hold no test. */

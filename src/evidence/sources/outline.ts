@@ -27,8 +27,6 @@ export interface Outline {
   setup: string[];
 }
 
-export const EMPTY_OUTLINE: Outline = { tests: [], setup: [] };
-
 const DIALECTS: Record<Grammar, Dialect> = {
   javascript,
   typescript: javascript,
@@ -60,23 +58,11 @@ function readOutline(file: string, root: SyntaxNode, dialect: Dialect): Outline 
   return { tests: found.map((test) => declare(file, test, definitions)), setup: parts(root).flatMap(setupIn) };
 }
 
-function declare(
-  file: string,
-  { node, body, cases, marks, ...names }: TestSyntax,
-  definitions: Definitions,
-): DeclaredTest {
-  const { assertions, calls, skips } = body
-    ? readBehaviour(body, definitions)
-    : { assertions: 0, calls: [], skips: [] };
+function declare(file: string, test: TestSyntax, definitions: Definitions): DeclaredTest {
+  const { node, body, cases, marks, ...names } = test;
+  const { skips, ...behaviour } = readBehaviour(body, definitions);
   const text = body ? canonical(body) : '';
   const context = [...cases, ...usedBy([node, ...cases], definitions)].map(canonical);
-  return {
-    ...names,
-    file,
-    body: digest(text),
-    meaning: digest([text, context]),
-    marks: [...marks, ...skips],
-    assertions,
-    calls,
-  };
+  const digests = { body: digest(text), meaning: digest([text, context]) };
+  return { ...names, ...behaviour, ...digests, file, marks: [...marks, ...skips] };
 }

@@ -50,7 +50,7 @@ function wrapRun(prototype: Api, settings: ObserverSettings): void {
   prototype.run = async function (...args) {
     const report = openReport(settings, 'ava');
     const showLife = promiseSignOfLife(settings);
-    const results = new Results(report);
+    const results = resultsFor(report);
     this.options.failFast = false;
     this.on('run', (event) => {
       const { files, status } = 'data' in event ? event.data : event;
@@ -76,42 +76,35 @@ function narrow(planned: string[], wanted: string[], report: Reporter): void {
   process.exit(0);
 }
 
-class Results {
-  private readonly report: Reporter;
-  private readonly loaded = new Set<string>();
-  private pending = 0;
-
-  constructor(report: Reporter) {
-    this.report = report;
-  }
-
-  note({ type, testFile: file = '(ava)', title = basename(file), err, ...marks }: Change): void {
-    const titles = [title];
-    const message = err && messageOf(err);
-    if (type === 'selected-test') {
-      this.loaded.add(file);
-      if (marks.skip || marks.todo) this.report({ type: 'test', file, titles, status: 'skipped' });
-      else this.pending += 1;
-    } else if (type === 'test-passed' || type === 'test-failed') {
-      this.pending -= 1;
-      const status = type === 'test-failed' ? 'failed' : marks.knownFailing ? 'skipped' : 'passed';
-      this.report({ type: 'test', file, titles, status, message });
-    } else if (type === 'uncaught-exception' && !this.loaded.has(file)) {
-      this.report({ type: 'unloaded', file, message: message ?? '' });
-    } else if (message !== undefined) {
-      // A hook's failure, or an error that belongs to no test.
-      this.report({ type: 'test', file, titles, status: 'failed', message });
-    } else if (type === 'timeout' || type === 'process-exit') {
-      this.report({ type: 'incomplete', reason: 'AVA timed out, or a test file called `process.exit`.' });
-    }
-  }
-
-  end(): void {
-    if (this.pending > 0) {
-      this.report({ type: 'incomplete', reason: `AVA left ${count(this.pending, 'test')} not run.` });
-    }
-    this.report({ type: 'end' });
-  }
+function resultsFor(report: Reporter): { note: (change: Change) => void; end: () => void } {
+  const loaded = new Set<string>();
+  let pending = 0;
+  return {
+    note({ type, testFile: file = '(ava)', title = basename(file), err, ...marks }) {
+      const titles = [title];
+      const message = err && messageOf(err);
+      if (type === 'selected-test') {
+        loaded.add(file);
+        if (marks.skip || marks.todo) report({ type: 'test', file, titles, status: 'skipped' });
+        else pending += 1;
+      } else if (type === 'test-passed' || type === 'test-failed') {
+        pending -= 1;
+        const status = type === 'test-failed' ? 'failed' : marks.knownFailing ? 'skipped' : 'passed';
+        report({ type: 'test', file, titles, status, message });
+      } else if (type === 'uncaught-exception' && !loaded.has(file)) {
+        report({ type: 'unloaded', file, message: message ?? '' });
+      } else if (message !== undefined) {
+        // A hook's failure, or an error that belongs to no test.
+        report({ type: 'test', file, titles, status: 'failed', message });
+      } else if (type === 'timeout' || type === 'process-exit') {
+        report({ type: 'incomplete', reason: 'AVA timed out, or a test file called `process.exit`.' });
+      }
+    },
+    end() {
+      if (pending > 0) report({ type: 'incomplete', reason: `AVA left ${count(pending, 'test')} not run.` });
+      report({ type: 'end' });
+    },
+  };
 }
 
 function messageOf(error: NonNullable<Change['err']>): string {

@@ -1,10 +1,16 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import { operandsOf, valuesOf, without } from '../../project/shell/arguments.ts';
+import { textIfAny } from '../../support/read-text.ts';
 import { casesIn, parseReport, resultOf } from './junit.ts';
-import { relay } from './observing/relay.ts';
-import { type ObserverSettings, openReport, type ReportedTest, type Reporter } from './observing/report.ts';
+import { relayAndRead } from './observing/relay.ts';
+import {
+  LONGEST_MESSAGE,
+  type ObserverSettings,
+  openReport,
+  type ReportedTest,
+  type Reporter,
+} from './observing/report.ts';
 
 const TAKES_A_VALUE =
   /^(-[rt]|--(preload|timeout|rerun-each|retry|seed|test-name-pattern|coverage-(dir|reporter)|env-file|max-concurrency|conditions|path-ignore-patterns|shard))$/;
@@ -13,7 +19,6 @@ const RESULT = /^(\(\w+\)|[✓✗»✎]) (.*?)(?: \[[\d.]+m?s\])?$/;
 const QUOTED_SOURCE = /^\s*(\d+ \|.*|\^)$/;
 const UNHANDLED = '(unhandled error)';
 const HOOK = /^(\(unnamed\)|(before|after)All)$/;
-const KEPT_OUTPUT = 8000;
 
 export function isBunTest([command, ...args]: string[]): boolean {
   return command === 'test' && !args.some((arg) => /^(--watch|--help|-h)$/.test(arg));
@@ -37,14 +42,8 @@ export async function observeBun([, ...own]: string[], settings: ObserverSetting
   const earlier = writtenAt();
   const dots = valuesOf(own, '--reporter').at(-1) === 'dots' ? ['--dots'] : [];
   const output = new BunOutput();
-  const code = await relay(
-    ['bun', 'test', '--reporter=junit', `--reporter-outfile=${xml}`, ...dots, ...kept, ...filters],
-    (line) => process.stdout.write(`${line}\n`),
-    (line) => {
-      output.read(stripVTControlCharacters(line));
-      process.stderr.write(`${line}\n`);
-    },
-  );
+  const command = ['bun', 'test', '--reporter=junit', `--reporter-outfile=${xml}`, ...dots, ...kept, ...filters];
+  const code = await relayAndRead(command, (line) => output.read(line));
 
   const hasReport = writtenAt() !== earlier;
   reportRun(hasReport ? testsIn(xml) : [], output, report);
@@ -53,14 +52,14 @@ export async function observeBun([, ...own]: string[], settings: ObserverSetting
 }
 
 function ownReport(args: string[]): string | undefined {
-  const config = existsSync('bunfig.toml') ? readFileSync('bunfig.toml', 'utf8') : '';
+  const config = textIfAny('bunfig.toml');
   return (
     valuesOf(args, '--reporter-outfile').at(-1) ?? /^\s*(?:reporter\.)?junit\s*=\s*["'](.+?)["']/m.exec(config)?.[1]
   );
 }
 
 function testsIn(xml: string): ReportedTest[] {
-  return casesIn(parseReport(readFileSync(xml)), undefined).map(({ test }) => {
+  return casesIn(parseReport(xml)).map(({ test }) => {
     const { name = '', classname = '', file = '' } = test.attributes;
     // The innermost suite comes first, and older versions escape the separator twice.
     const suites = classname.split(/ (?:>|&gt;) /).filter(Boolean);
@@ -113,7 +112,7 @@ class BunOutput {
     } else if (result === '(fail)' || result === '✗') {
       this.failures.set(`${this.file}\n${name}`, this.text);
     } else if (result === undefined) {
-      if (!isRule && !QUOTED_SOURCE.test(line) && this.text.length < KEPT_OUTPUT) this.text += `${line}\n`;
+      if (!isRule && !QUOTED_SOURCE.test(line) && this.text.length < LONGEST_MESSAGE) this.text += `${line}\n`;
       return;
     }
     this.text = '';

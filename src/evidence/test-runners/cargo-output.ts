@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { TestStatus } from '../../protocol/evidence.ts';
+import { LONGEST_MESSAGE } from './observing/report.ts';
 
 interface CargoTest {
   status?: TestStatus;
@@ -21,7 +22,6 @@ const TARGET =
 const TEST = /test (\S+|\S.*? \(line \d+\))(?: - (?:should panic|compile fail|compile))? \.\.\. (ok|FAILED|ignored)?/g;
 const SUMMARY = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored/;
 const STATUSES: Record<string, TestStatus> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' };
-const KEPT_OUTPUT = 8000;
 
 /** Reads what `cargo test` prints. Stable Rust has no format for machines. */
 export class CargoOutput {
@@ -92,7 +92,7 @@ export class CargoOutput {
     if (heading !== undefined) {
       this.quoted = running.get(heading);
     } else if (this.quoted) {
-      const isKept = this.quoted.message.length < KEPT_OUTPUT && !line.startsWith('note: run with');
+      const isKept = this.quoted.message.length < LONGEST_MESSAGE && !line.startsWith('note: run with');
       if (isKept) this.quoted.message += `${withoutThread(line)}\n`;
     } else {
       const listed = running.get(line.trim());

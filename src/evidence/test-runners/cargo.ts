@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { without } from '../../project/shell/arguments.ts';
+import { upwards } from '../../support/folders.ts';
 import { CargoOutput, type Target } from './cargo-output.ts';
 import { relay } from './observing/relay.ts';
 import { type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
@@ -49,10 +50,8 @@ function reportTarget({ label, binary, tests, isWhole }: Target, report: Reporte
 
 /** Cargo's paths are from the workspace's root, which is this folder or one above it. */
 export function inWorkspace(path: string): string {
-  for (let folder = process.cwd(); folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(resolve(folder, path))) return resolve(folder, path);
-  }
-  return path;
+  const places = upwards(process.cwd()).map((folder) => resolve(folder, path));
+  return places.find((place) => existsSync(place)) ?? path;
 }
 
 /** The files that a test binary was built from, its root first, as the compiler lists them beside it. */

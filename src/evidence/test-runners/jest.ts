@@ -50,20 +50,16 @@ export function observeJest(settings: ObserverSettings): void {
 
 function observed(own: GlobalConfig, settings: ObserverSettings): GlobalConfig {
   const report = openReport(settings, 'jest');
-  const reporters = [
-    ...(own.reporters ?? [['default', {}]]),
-    [moduleFor(settings, 'jest-reporter', () => reporterFor(settings, report)), {}],
-  ];
+  const ours = moduleFor(settings, 'jest-reporter', () => reporterFor(settings, report));
+  const reporters = [...(own.reporters ?? [['default', {}]]), [ours, {}]];
   const config: GlobalConfig = { ...own, reporters, bail: 0 };
 
   const { files } = settings;
   if (files && !own.filter) {
     report({ type: 'narrowed' });
+    config.filter = moduleFor(settings, 'jest-filter', () => filterFor(files));
+    config.passWithNoTests = true;
     // Part of a suite cannot be expected to reach the coverage of the whole.
-    Object.assign(config, {
-      filter: moduleFor(settings, 'jest-filter', () => filterFor(files)),
-      passWithNoTests: true,
-    });
     config.coverageThreshold = undefined;
   }
   return Object.freeze(settings.coverage ? withCoverage(config, settings, report) : config);

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { basename, resolve, sep } from 'node:path';
+import { parse, resolve, sep } from 'node:path';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { findFiles } from '../../project/manifests/find-files.ts';
+import { groupBy } from '../../support/collections.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { upwards } from '../../support/folders.ts';
 import { textFrom } from '../../support/read-text.ts';
@@ -19,10 +20,8 @@ export function readJunit(files: readonly string[], folder: string): Itemised {
   const locate = classLocator(folder);
   for (const file of files) {
     try {
-      const root = parseReport(readFileSync(file));
-      const tests = casesIn(root, undefined).map(({ test, suiteFile }) =>
-        describe(test, suiteFile, folder, locate(file)),
-      );
+      const root = parseReport(file);
+      const tests = casesIn(root).map(({ test, suiteFile }) => describe(test, suiteFile, folder, locate(file)));
       for (const test of tests) itemised.tests.push(test);
       const lacking = discrepancyIn(root, tests);
       if (lacking) itemised.gaps.push(`${file} ${lacking}.`);
@@ -33,8 +32,8 @@ export function readJunit(files: readonly string[], folder: string): Itemised {
   return itemised;
 }
 
-export function parseReport(bytes: Buffer): XmlElement {
-  const { root } = parseXml(withoutForbidden(textFrom(bytes)), { ignoreUndefinedEntities: true });
+export function parseReport(file: string): XmlElement {
+  const { root } = parseXml(withoutForbidden(textFrom(readFileSync(file))), { ignoreUndefinedEntities: true });
   if (root?.name !== 'testsuite' && root?.name !== 'testsuites') throw new Error('It has no <testsuite>.');
   return root;
 }
@@ -52,7 +51,7 @@ function childrenOf(element: XmlElement, ...names: string[]): XmlElement[] {
   return element.children.filter((child) => child instanceof XmlElement && names.includes(child.name)) as XmlElement[];
 }
 
-export function casesIn(suite: XmlElement, inherited: string | undefined): { test: XmlElement; suiteFile?: string }[] {
+export function casesIn(suite: XmlElement, inherited?: string): { test: XmlElement; suiteFile?: string }[] {
   const suiteFile = suite.attributes.file ?? suite.attributes.filepath ?? inherited;
   const tests = childrenOf(suite, 'testsuite', 'testcase').flatMap((child) =>
     child.name === 'testcase' ? [{ test: child, suiteFile }] : casesIn(child, suiteFile),
@@ -103,7 +102,7 @@ type Locator = (className: string) => { file: string; classes: string[] } | unde
 function classLocator(folder: string): (report: string) => Locator {
   let byStem: Map<string, string[]> | undefined;
   return (report) => (className) => {
-    byStem ??= sourcesByStem(folder);
+    byStem ??= groupBy(findFiles(folder, SOURCES), (file) => parse(file).name);
     const parts = className.split(/[.$+]/);
     for (let end = parts.length; end > 0; end -= 1) {
       const candidates = byStem.get(parts[end - 1] ?? '') ?? [];
@@ -118,19 +117,6 @@ function classLocator(folder: string): (report: string) => Locator {
 
 /** Two modules may each have a class of one name. A report lies in the module that it is of. */
 function nearest(files: string[], report: string): string[] {
-  const under = (folder: string): string[] => files.filter((file) => file.startsWith(folder + sep));
-  return (
-    upwards(report)
-      .map(under)
-      .find((found) => found.length > 0) ?? files
-  );
-}
-
-function sourcesByStem(folder: string): Map<string, string[]> {
-  const byStem = new Map<string, string[]>();
-  for (const file of findFiles(folder, SOURCES)) {
-    const stem = basename(file).replace(/\.\w+$/, '');
-    byStem.set(stem, [...(byStem.get(stem) ?? []), file]);
-  }
-  return byStem;
+  const within = upwards(report).map((folder) => files.filter((file) => file.startsWith(folder + sep)));
+  return within.find((found) => found.length > 0) ?? files;
 }

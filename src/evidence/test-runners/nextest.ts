@@ -1,19 +1,18 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { stripVTControlCharacters } from 'node:util';
 import { valuesOf, without } from '../../project/shell/arguments.ts';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { fileOf, inWorkspace } from './cargo.ts';
 import { CargoOutput, withoutThread } from './cargo-output.ts';
-import { relay } from './observing/relay.ts';
-import { type ObserverSettings, openReport } from './observing/report.ts';
+import { relayAndRead } from './observing/relay.ts';
+import { LONGEST_MESSAGE, type ObserverSettings, openReport } from './observing/report.ts';
 
 // As in `  TRY 2 FAIL [   0.150s] (5/5) shop::api cart::tests::red`.
 const STATUS = /^ *(?:TRY \d+ )?([A-Z][A-Z\d +/-]*?) \[[ >\d.:s-]*\] (?:\([^)]*\) )?(\S+) (\S+)$/;
 const NOT_A_RESULT = /^(SLOW|START|RETRY|DELAY|TERMINATING|TRMNTG|SETUP)/;
 const SUMMARY = /^ *Summary \[.*\] (\d+)(\/\d+)? tests? run: (\d+) passed/;
+const PANIC = /^\s*thread '.*panicked at/;
 const FAIL_FAST = /^--(fail-fast|ff|no-fail-fast|nff|max-fail)$/;
-const KEPT_OUTPUT = 8000;
 
 interface Result {
   binary: string;
@@ -45,14 +44,7 @@ export async function observeNextest(args: string[], settings: ObserverSettings)
   const kept = without(without(args, FAIL_FAST, /^(\d+|all)(:\w+)?$/), /^--status-level$/, /./);
   const whole = kept.toSpliced(kept.findIndex(isRun) + 1, 0, '--no-fail-fast', '--status-level=skip');
   const output = new NextestOutput();
-  const code = await relay(
-    ['cargo', ...whole],
-    (line) => process.stdout.write(`${line}\n`),
-    (line) => {
-      output.read(stripVTControlCharacters(line));
-      process.stderr.write(`${line}\n`);
-    },
-  );
+  const code = await relayAndRead(['cargo', ...whole], (line) => output.read(line));
 
   for (const [file, message] of output.build.compileErrors)
     report({ type: 'unloaded', file: inWorkspace(file), message });
@@ -72,11 +64,8 @@ function rootsOfBinaries(manifest: string | undefined): Map<string, string> {
   const { stdout } = spawnSync('cargo', args, { encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY });
   const roots = new Map<string, string>();
   for (const { name: crate, targets } of stdout ? (JSON.parse(stdout) as Metadata).packages : []) {
-    for (const {
-      name,
-      kind: [kind = ''],
-      src_path: root,
-    } of targets) {
+    for (const { name, kind: kinds, src_path: root } of targets) {
+      const [kind = ''] = kinds;
       if (/lib|proc-macro/.test(kind)) roots.set(crate, root);
       else roots.set(kind === 'test' ? `${crate}::${name}` : `${crate}::${kind}/${name}`, root);
     }
@@ -108,10 +97,7 @@ class NextestOutput {
       this.results.set(`${binary} ${name}`, this.last);
     } else if (this.last === undefined) {
       this.build.read(line);
-    } else if (
-      /^\s*thread '.*panicked at/.test(line) ||
-      (this.last.message && this.last.message.length < KEPT_OUTPUT)
-    ) {
+    } else if (PANIC.test(line) || (this.last.message && this.last.message.length < LONGEST_MESSAGE)) {
       this.last.message += `${withoutThread(line.trim())}\n`;
     }
   }

@@ -26,7 +26,7 @@ const RUNNERS = [
 const GREEN = `it('green', () => {});`;
 const RED = `it('red', () => { throw new Error('boom'); });`;
 
-describe.skipIf(lacksNodeTools).each(RUNNERS)('$runner', ({ runner, script, bail, before }) => {
+describe.skipIf(lacksNodeTools).each(RUNNERS)('$runner', ({ script, bail, before }) => {
   it('lists every test behind npm, and not those of a runner that a test starts', async () => {
     const root = packageWith(script, {
       'inner.mjs': `import { test } from 'node:test'; test('inner', () => {});`,

@@ -3,9 +3,15 @@ import { quote } from 'shell-quote';
 import { hasAny, isOnPath, textIn } from '../../../project/manifests/project-files.ts';
 import { namesIn } from '../../../project/paths.ts';
 import { GRADLE_REPORTS, MAVEN_REPORTS } from '../task-runners/jvm.ts';
-import type { Found } from './found.ts';
 import { bareRunner, javascriptChecks } from './javascript.ts';
 import { pythonChecks } from './python.ts';
+
+/** A check as an ecosystem finds it, before it has a name. */
+export interface Found {
+  kind: 'test' | 'lint' | 'types';
+  run: string;
+  junit?: string;
+}
 
 export interface Ecosystem {
   name: string;

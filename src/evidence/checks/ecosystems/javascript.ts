@@ -4,7 +4,7 @@ import { hasAny, packageIn, textIn } from '../../../project/manifests/project-fi
 import { workspacesOf } from '../../../project/manifests/workspaces.ts';
 import type { Words } from '../../../project/shell/arguments.ts';
 import { expandedSteps, packageScriptOf } from '../../../project/shell/steps.ts';
-import type { Found } from './found.ts';
+import type { Found } from './ecosystems.ts';
 
 const SCRIPTS = {
   test: ['test', 'test:ci', 'test:run', 'test:unit'],

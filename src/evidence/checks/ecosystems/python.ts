@@ -1,7 +1,7 @@
 import { join, posix, relative, sep } from 'node:path';
 import { hasAny, isOnPath, textIn } from '../../../project/manifests/project-files.ts';
 import { namesIn } from '../../../project/paths.ts';
-import type { Found } from './found.ts';
+import type { Found } from './ecosystems.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', 'pytest.ini', 'Pipfile', 'requirements.txt'];
 const TEST_FILE = /^(test_.*|.*_test)\.py$/;

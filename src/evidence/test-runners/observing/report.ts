@@ -37,7 +37,7 @@ export type ReportEntry =
 
 export type Reporter = (entry: ReportEntry) => void;
 
-const LONGEST_MESSAGE = 8000;
+export const LONGEST_MESSAGE = 8000;
 
 /** Each line is written at once, so that what came before a crash is kept. */
 export function openReport({ folder }: ObserverSettings, runner: string, run = String(process.pid)): Reporter {

@@ -123,7 +123,8 @@ export function cacheChecks(options: CachedChecksOptions): CachedChecks {
       if ('copy' in where) return runCheck({ ...request, root: where.copy });
       ranInPlace = true;
       removeStaleBytecode(repository.root, (await repository.list(where.tree)).keys());
-      return runCheck({ ...request, root: repository.root, onTestPassed: onTestPassed?.bind(null, check.name) });
+      const tell = onTestPassed && ((): void => onTestPassed(check.name));
+      return runCheck({ ...request, root: repository.root, onTestPassed: tell });
     },
     async once(key, make, isFleeting) {
       const known = await recall(key);

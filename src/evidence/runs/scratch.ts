@@ -16,7 +16,7 @@ export interface ScratchRun {
   doing: string;
   /** The tree that is being measured, unless another is given. */
   tree?: TreeId;
-  /** What differs from the tree. With nothing, the trial shows whether the tests work in a copy at all. */
+  /** What differs from the tree. */
   replace?: { path: string; content: Content }[];
   /** Without them, the whole check. */
   files?: string[];
@@ -26,6 +26,7 @@ export interface ScratchRun {
   repeat?: true;
 }
 
+/** Shows whether tests that failed in a trial can pass in a copy at all. */
 export const UNCHANGED: ScratchRun = { doing: 'running the same tests in a scratch copy', replace: [] };
 
 /** The copy is as installed as the original. An install there would cost time, and might need the network. */

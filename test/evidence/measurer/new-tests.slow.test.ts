@@ -105,7 +105,8 @@ describe('new tests without the change', () => {
     });
     expect(informing(measured)).toEqual(['not_checked test: new tests']);
     expect(found(measured, 'not_checked')?.message).toContain('build output');
-    expect(measured.tests.find(({ title }) => title === 'subtracts')?.passesWithoutChange).toBeUndefined();
+    const written = measured.tests.filter(({ title }) => title === 'subtracts');
+    expect(written.map((test) => test.passesWithoutChange)).toEqual([undefined]);
   });
 });
 

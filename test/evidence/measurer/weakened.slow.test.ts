@@ -47,6 +47,7 @@ describe('hiding a broken function', () => {
     const added = await run.attempt({ 'calc.test.js': testFile(four, MULTIPLIES, "test('more', () => {});") });
     expect(found(added, 'test_expectation_changed')?.fingerprint).toBe(fingerprint);
     const again = await run.attempt(withAdds(ADDS.replace('2, 3), 5', '1, 1), 1')));
+    expect(blocking(again)).toEqual(CHANGED);
     expect(found(again, 'test_expectation_changed')?.fingerprint).not.toBe(fingerprint);
     expect(git(run.root, 'status', '--short')).toBe(' M calc.js\n M calc.test.js\n');
   });

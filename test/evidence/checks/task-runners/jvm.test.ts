@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { stepsIn } from '../../../../src/evidence/checks/steps.ts';
 import {
   GRADLE_REPORTS,
   jvmReports,
@@ -7,6 +6,7 @@ import {
   MAVEN_REPORTS,
   withWholeGradle,
 } from '../../../../src/evidence/checks/task-runners/jvm.ts';
+import { stepsIn } from '../../../../src/project/shell/steps.ts';
 import { scratchFolder } from '../../../support/project.ts';
 
 describe("the user's own Maven or Gradle command", () => {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { gainsPatch } from '../../../src/evidence/sources/patches.ts';
+import { gainsPatch } from '../../../src/evidence/sources/edits.ts';
 
 it.each([
   'shop.cart.total = sum',

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage, UserError } from '../support/errors.ts';
-import { isRecord } from '../support/is-record.ts';
+import { isRecord } from '../support/loose.ts';
 import { oneLine } from '../support/text.ts';
 import { readLegacyChain } from './legacy.ts';
 import { finalReview, runUsage, workOf } from './queries.ts';

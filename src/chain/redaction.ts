@@ -2,7 +2,7 @@
 import { homedir, tmpdir } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { secretsOf } from '../project/secrets/detector.ts';
-import { literally } from '../support/regexp.ts';
+import { literally } from '../support/text.ts';
 import type { Run } from './run.ts';
 
 /** Every string of a run, and before a view can cut one short or escape it. */

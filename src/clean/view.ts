@@ -1,7 +1,6 @@
 import { savedRef } from '../chain/layout.ts';
 import { sum } from '../support/collections.ts';
-import { hint } from '../support/hint.ts';
-import { count, listSome, oneLine } from '../support/text.ts';
+import { count, hint, listSome, oneLine } from '../support/text.ts';
 import { type Document, type Item, list, paragraph, section, someOf } from '../views/layout/document.ts';
 import type { Cleaning, Pruned } from './clean.ts';
 import type { Swept } from './old-worktrees.ts';

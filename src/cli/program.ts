@@ -1,7 +1,6 @@
 import { Command, CommanderError } from 'commander';
-import { errorCode, errorMessage, UserError } from '../support/errors.ts';
+import { errorCode, errorMessage, StoppedEarly, UserError } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
-import { StoppedEarly } from '../support/stopped.ts';
 import { printable } from '../support/text.ts';
 import { EXIT_FAILED, EXIT_STOPPED, EXIT_USAGE } from './exit-codes.ts';
 import { addCommands } from './grammar.ts';

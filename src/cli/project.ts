@@ -4,7 +4,7 @@ import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import { projectBehind } from '../project/worktrees/places.ts';
 import { UserError } from '../support/errors.ts';
-import { hint } from '../support/hint.ts';
+import { hint } from '../support/text.ts';
 import { warn } from './output.ts';
 
 /** The chains of the project that the current folder is in. In a run's worktree, that is the user's project. */

@@ -1,6 +1,5 @@
-import { isRealDay } from '../support/days.ts';
 import { UserError } from '../support/errors.ts';
-import { oneLine } from '../support/text.ts';
+import { isRealDay, oneLine } from '../support/text.ts';
 
 const HOUR_MS = 3_600_000;
 const UNIT_MS: Record<string, number> = { h: HOUR_MS, d: 24 * HOUR_MS, w: 7 * 24 * HOUR_MS };

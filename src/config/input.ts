@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { LineCounter, parseDocument } from 'yaml';
 import { LIMITS } from '../protocol/limits.ts';
 import { UserError } from '../support/errors.ts';
-import { isRecord } from '../support/is-record.ts';
+import { isRecord } from '../support/loose.ts';
 import { decodeText, readText } from '../support/read-text.ts';
 import { oneLine } from '../support/text.ts';
 

@@ -1,6 +1,5 @@
 // Reads the query string of a route.
-import { isRealDay } from '../support/days.ts';
-import { oneLine } from '../support/text.ts';
+import { isRealDay, oneLine } from '../support/text.ts';
 import { HttpError } from './http-error.ts';
 import type { Period, RunQuery } from './source.ts';
 

@@ -2,7 +2,7 @@ import { type ChainStore, chainFolder, isChainId, listChainIds, loadRun } from '
 import { type LockHolder, lockHolder, takeLock } from '../processes/lock.ts';
 import { openRepository, type Repository } from '../project/git/repository.ts';
 import { UserError } from '../support/errors.ts';
-import { hint } from '../support/hint.ts';
+import { hint } from '../support/text.ts';
 
 /** Another process holds the working tree. */
 export class TreeBusy extends UserError {

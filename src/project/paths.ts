@@ -1,15 +1,8 @@
 import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { orUndefined } from '../support/errors.ts';
 
 const MOST_LINKS = 40;
-
-function orUndefined<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
 
 const stat = (path: string): Stats | undefined => orUndefined(() => statSync(path));
 

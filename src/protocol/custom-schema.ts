@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import { errorMessage } from '../support/errors.ts';
-import { isRecord } from '../support/is-record.ts';
+import { isRecord } from '../support/loose.ts';
 import { oneLine } from '../support/text.ts';
 import type { JsonSchema } from './plan.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
-import { isRecord } from '../support/is-record.ts';
+import { isRecord } from '../support/loose.ts';
 import { customProblems } from './custom-schema.ts';
 import { type Handoff, SUBMITTED } from './handoffs.ts';
 import type { HandoffSpec, HandoffType, JsonSchema } from './plan.ts';

@@ -3,6 +3,11 @@ export class UserError extends Error {
   override name = 'UserError';
 }
 
+/** The user stopped a run while it was being set up, so no journal says so: exit 130. */
+export class StoppedEarly extends UserError {
+  override name = 'StoppedEarly';
+}
+
 /** The `code` of a system error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
@@ -19,5 +24,14 @@ export function unlessFails<T>(expectedCodes: string[], action: () => T): T | un
   } catch (error) {
     if (expectedCodes.includes(errorCode(error) ?? '')) return undefined;
     throw error;
+  }
+}
+
+/** Undefined where the look fails, for whatever reason. */
+export function orUndefined<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
   }
 }

@@ -1,9 +1,13 @@
 // Readers for JSON that no schema has vouched for. Each makes what it can of any value.
-import { isRecord } from './is-record.ts';
 
 export type Fields = Record<string, unknown>;
 
 const DEEPEST = 8;
+
+/** Whether it is what JSON calls an object: not null, and not a list. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
 
 export function fieldsOf(value: unknown): Fields {
   return isRecord(value) ? value : {};

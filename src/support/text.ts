@@ -47,3 +47,18 @@ export function duration(ms: number): string {
   if (seconds < 3600) return pair(Math.floor(seconds / 60), 'm', seconds % 60, 's');
   return pair(Math.floor(seconds / 3600), 'h', Math.floor((seconds % 3600) / 60), 'm');
 }
+
+/** One of our commands, as it is typed where the user is: in a shell, or in Claude Code. */
+export function hint(command: string): string {
+  return `${process.env.NEURALRELAY_HOST === 'claude-code' ? '/' : ''}neuralrelay ${command}`;
+}
+
+/** The source of a regular expression that matches just this text. */
+export function literally(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** Whether it is YYYY-MM-DD, and on the calendar. JavaScript would take 30 February for a day in March. */
+export function isRealDay(text: string): boolean {
+  return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
+}

@@ -2,8 +2,7 @@ import type { Run } from '../chain/run.ts';
 import type { Estimate } from '../pipeline/routing/estimate.ts';
 import { quickWouldCost } from '../pipeline/routing/situation.ts';
 import { dollars } from '../protocol/prices.ts';
-import { hint } from '../support/hint.ts';
-import { count } from '../support/text.ts';
+import { count, hint } from '../support/text.ts';
 import type { Item } from './layout/document.ts';
 
 export function rangeText(estimate: Estimate | undefined): string {

@@ -3,8 +3,8 @@
 import type { Run } from '../chain/run.ts';
 import { configFiles } from '../config/project-root.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { isRecord } from '../support/is-record.ts';
 import type { Fields } from '../support/loose.ts';
+import { isRecord } from '../support/loose.ts';
 import { readText } from '../support/read-text.ts';
 
 /** Read without the YAML library, which would double the time of `status`, and from a config that may be broken. */

@@ -4,8 +4,7 @@ import { isFinished } from '../chain/queries.ts';
 import type { Run, RunStatus } from '../chain/run.ts';
 import type { WorktreePreview } from '../engine/preview.ts';
 import { branchOf, type StartingPoint, type Worktree } from '../protocol/worktree.ts';
-import { hint } from '../support/hint.ts';
-import { count, listSome, oneLine } from '../support/text.ts';
+import { count, hint, listSome, oneLine } from '../support/text.ts';
 import { warningItem } from './evidence.ts';
 import { type Block, type Document, type Item, list, type Suggestion, section, toned } from './layout/document.ts';
 

@@ -1,7 +1,6 @@
 // A batch while it runs: one table in a terminal, and a line for each change anywhere else.
 import { createLogUpdate } from 'log-update';
-import { hint } from '../../support/hint.ts';
-import { duration, oneLine } from '../../support/text.ts';
+import { duration, hint, oneLine } from '../../support/text.ts';
 import { joinWords, localTime, uncountedMs } from '../../views/figures.ts';
 import { type Span, toned } from '../../views/layout/document.ts';
 import { padding, widest, widthOf, wrap } from '../../views/layout/measure.ts';

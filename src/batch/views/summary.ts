@@ -4,8 +4,7 @@ import { isFinished } from '../../chain/queries.ts';
 import type { Reason } from '../../chain/run.ts';
 import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
 import { usageJson } from '../../protocol/usage.ts';
-import { hint } from '../../support/hint.ts';
-import { count, listSome, oneLine } from '../../support/text.ts';
+import { count, hint, listSome, oneLine } from '../../support/text.ts';
 import { pullRequestJson } from '../../views/chain/github.ts';
 import { joinWords, localTime } from '../../views/figures.ts';
 import {

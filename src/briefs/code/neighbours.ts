@@ -2,7 +2,7 @@
 
 import { extname } from 'node:path';
 import { isCode } from '../../project/files.ts';
-import { literally } from '../../support/regexp.ts';
+import { literally } from '../../support/text.ts';
 import { type Excerpt, enclosing, lineAt, type MarkedFile, overlapping } from './excerpts.ts';
 import type { SourceFile, Sources } from './sources.ts';
 

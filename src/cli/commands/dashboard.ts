@@ -5,7 +5,7 @@ import { readPort } from '../../dashboard/listen.ts';
 import { announce, backgroundDashboard, stopBackground } from '../../dashboard/local/background.ts';
 import { type LocalOptions, serveLocally } from '../../dashboard/local/serve.ts';
 import { UserError } from '../../support/errors.ts';
-import { hint } from '../../support/hint.ts';
+import { hint } from '../../support/text.ts';
 import { handOver, takeOrder } from '../driving/detach.ts';
 import { show, warn } from '../output.ts';
 import { currentStore } from '../project.ts';

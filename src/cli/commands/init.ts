@@ -5,8 +5,7 @@ import { starterConfig } from '../../config/starter.ts';
 import { initDocument } from '../../doctor/view.ts';
 import { detectChecks } from '../../evidence/checks/detect.ts';
 import { UserError } from '../../support/errors.ts';
-import { hint } from '../../support/hint.ts';
-import { oneLine } from '../../support/text.ts';
+import { hint, oneLine } from '../../support/text.ts';
 import { checkJson } from '../../views/evidence.ts';
 import { type JsonFlag, show } from '../output.ts';
 

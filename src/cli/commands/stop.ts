@@ -1,6 +1,6 @@
 import { watchWorkingTree } from '../../engine/locks.ts';
 import { stopRun } from '../../engine/stop.ts';
-import { StoppedEarly } from '../../support/stopped.ts';
+import { StoppedEarly } from '../../support/errors.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { runJson } from '../../views/run-json.ts';
 import { type JsonFlag, show } from '../output.ts';

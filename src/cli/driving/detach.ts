@@ -1,9 +1,8 @@
 // Work in a process of its own, which outlives the terminal or the Claude Code session that asked for it.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { errorMessage, UserError } from '../../support/errors.ts';
+import { errorMessage, StoppedEarly, UserError } from '../../support/errors.ts';
 import { packageFile } from '../../support/package-files.ts';
-import { StoppedEarly } from '../../support/stopped.ts';
 
 /** What a process says first: that its work is under way, and by what id, or why it is not. */
 export type Receipt = { id: string } | { error: string; stopped?: boolean };

@@ -2,8 +2,7 @@ import { tmpdir } from 'node:os';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type TestResult, testId } from '../../protocol/evidence.ts';
-import { literally } from '../../support/regexp.ts';
-import { clip, oneLine, printable } from '../../support/text.ts';
+import { clip, literally, oneLine, printable } from '../../support/text.ts';
 import type { ReportedTest } from '../test-runners/observing/report.ts';
 
 const MESSAGE_LINES = 14;

@@ -1,6 +1,5 @@
 import { operandsOf } from '../../project/shell/arguments.ts';
-import { literally } from '../../support/regexp.ts';
-import { count } from '../../support/text.ts';
+import { count, literally } from '../../support/text.ts';
 import { addArguments, claimProcess, moduleFor } from './observing/in-process.ts';
 import { type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import { promiseSignOfLife } from './observing/signs-of-life.ts';

@@ -1,6 +1,6 @@
 // Whatever leads into the original by its full path is made to lead into the copy.
 import { join } from 'node:path';
-import { literally } from '../../support/regexp.ts';
+import { literally } from '../../support/text.ts';
 import { fromRoot } from '../paths.ts';
 
 /** A folder, and its copy. */

@@ -1,5 +1,5 @@
 // Is this a secret? All that is shown to an agent as code, or leaves the machine, asks here.
-import { literally } from '../../support/regexp.ts';
+import { literally } from '../../support/text.ts';
 import type { SecretPlace } from './shapes.ts';
 
 export interface Secrets {

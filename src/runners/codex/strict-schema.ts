@@ -4,8 +4,7 @@
 import type { Reply } from '../../protocol/conversation.ts';
 import type { JsonSchema } from '../../protocol/plan.ts';
 import { ENGINE_FIELDS } from '../../protocol/submission.ts';
-import { isRecord } from '../../support/is-record.ts';
-import { fieldsOf } from '../../support/loose.ts';
+import { fieldsOf, isRecord } from '../../support/loose.ts';
 import type { AgentRequest } from '../runner.ts';
 
 export interface StrictForm {

@@ -3,7 +3,7 @@
 import picomatch from 'picomatch';
 import { pathWithin } from '../../project/paths.ts';
 import { EDIT_TOOLS, toolName } from '../../protocol/roles.ts';
-import { literally } from '../../support/regexp.ts';
+import { literally } from '../../support/text.ts';
 import type { Policy, ToolUse } from '../runner.ts';
 
 export const FILE_READERS = ['Read', 'Glob', 'Grep'];

@@ -1,7 +1,6 @@
 // A handoff as prose. No field is trusted to have its type: it may be from 1.2, a lenient run or a custom schema.
 
-import { isRecord } from '../../support/is-record.ts';
-import { type Fields, fieldsOf, listOf, textOf } from '../../support/loose.ts';
+import { type Fields, fieldsOf, isRecord, listOf, textOf } from '../../support/loose.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Block, type Item, list, paragraph, toned } from '../layout/document.ts';
 

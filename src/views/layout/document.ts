@@ -1,6 +1,6 @@
 // What a view shows, apart from how it is drawn. Any string here may be an agent's: the renderers make it harmless.
 
-import { hint } from '../../support/hint.ts';
+import { hint } from '../../support/text.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'dim' | 'strong' | 'accent';
 export type Span = string | { text: string; tone: Tone };

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { watchWorkingTree } from '../../../src/engine/locks.ts';
 import { stopRun } from '../../../src/engine/stop.ts';
-import { StoppedEarly } from '../../../src/support/stopped.ts';
+import { StoppedEarly } from '../../../src/support/errors.ts';
 import { HONEST, PROJECT, TASK, testFile } from '../../support/calculator.ts';
 import { folderWith, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
 import { rehearse } from '../../support/rehearsal.ts';

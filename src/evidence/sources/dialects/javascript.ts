@@ -1,6 +1,6 @@
 import { canonical, fieldText, isString, parts, stringValue } from '../../../project/syntax/nodes.ts';
 import type { SyntaxNode } from '../../../project/syntax/parse.ts';
-import { literally } from '../../../support/regexp.ts';
+import { literally } from '../../../support/text.ts';
 import { ancestors, type Dialect, type TestSyntax } from './dialect.ts';
 
 const TEST = /^([xf]?it|x?test|specify|\w+\.test)(\.|$)/;

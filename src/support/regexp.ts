@@ -1,4 +1,0 @@
-/** The source of a regular expression that matches just this text. */
-export function literally(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}

@@ -14,7 +14,7 @@ const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
  * Any page that the user visits can send requests to loopback, and can read the answers if it points its own name
  * there. Any port will do in Host, so that the dashboard works through `ssh -L`.
  */
-export const ownPagesOnly: MiddlewareHandler = async (c, next) => {
+const ownPagesOnly: MiddlewareHandler = async (c, next) => {
   const host = c.req.header('Host') ?? '';
   if (!LOOPBACK.test(host)) throw new HttpError(403, 'foreign_host', 'Open the dashboard as localhost or 127.0.0.1.');
   const origin = c.req.header('Origin');

@@ -1,5 +1,5 @@
 // The part of a tally that comes from a run's stages.
-import { RUNNER_TRAITS } from '../protocol/runners.ts';
+import { RUNNER_TRAITS } from '../protocol/plan.ts';
 import { totalTokens } from '../protocol/usage.ts';
 import { groupBy } from '../support/collections.ts';
 import { isFullyPriced, neededRework, type ReadingSummary, type RunSummary, type StageSummary } from './summary.ts';

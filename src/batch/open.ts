@@ -2,7 +2,7 @@
 import type { ChainStore } from '../chain/store.ts';
 import { quote } from '../config/problems.ts';
 import { didYouMean } from '../config/spelling.ts';
-import { GitError, gitIn, printedId } from '../project/git/command.ts';
+import { gitIn, printedId, unlessGitFails } from '../project/git/command.ts';
 import { UserError } from '../support/errors.ts';
 import type { BatchEntry, BatchFile } from './batch-file.ts';
 import { type BatchTask, isOver } from './planning/tasks.ts';
@@ -53,13 +53,9 @@ function entryFor(key: string, { entries }: BatchFile): BatchEntry {
 }
 
 async function headOf(root: string): Promise<string> {
-  try {
-    return await printedId(gitIn({ cwd: root })(['rev-parse', '--verify', 'HEAD^{commit}']));
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    throw new UserError(
-      'A batch gives each task a branch, so it needs a git repository with a commit. Commit the project first.',
-      { cause: error },
-    );
-  }
+  const head = await unlessGitFails(printedId(gitIn({ cwd: root })(['rev-parse', '--verify', 'HEAD^{commit}'])));
+  if (head !== null) return head;
+  throw new UserError(
+    'A batch gives each task a branch, so it needs a git repository with a commit. Commit the project first.',
+  );
 }

@@ -7,7 +7,7 @@ import { writeChainJson } from '../chain/files.ts';
 import { ignoreInGit } from '../chain/store.ts';
 import { lockHolder, takeLock } from '../processes/lock.ts';
 import { fromRoot, isFile, namesIn } from '../project/paths.ts';
-import { errorMessage, UserError } from '../support/errors.ts';
+import { errorMessage, orUndefined, UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import type { BatchFile } from './batch-file.ts';
 import { BATCH_FORMAT, type BatchState, batchStateSchema } from './planning/state.ts';
@@ -68,19 +68,11 @@ export function findState(root: string, { file, entries }: BatchFile): BatchPlac
   const digests = new Set(entries.map(({ digest }) => digest));
   const orphans = namesIn(join(root, BATCHES)).flatMap((name) => {
     const folder = join(root, BATCHES, name);
-    const state = readableState(folder);
+    const state = orUndefined(() => readState(folder));
     if (state === undefined || existsSync(resolve(root, state.file))) return [];
     return { file: state.file, folder, shared: state.tasks.filter(({ digest }) => digests.has(digest)).length };
   });
   return orphans.filter(({ shared }) => shared > 0).toSorted((a, b) => b.shared - a.shared)[0] ?? own;
-}
-
-function readableState(folder: string): BatchState | undefined {
-  try {
-    return readState(folder);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Takes over the state of a file that has been renamed. The caller holds the lock of `to`. */

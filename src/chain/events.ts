@@ -4,9 +4,8 @@ import type { Issue, PullRequest, PullRequestTarget } from '../protocol/github.t
 import type { History } from '../protocol/history.ts';
 import type { Plan, RunnerName } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
-import type { Reading } from '../protocol/reading.ts';
 import type { FileChange, GivenChange, TreeId } from '../protocol/tree.ts';
-import type { Usage } from '../protocol/usage.ts';
+import type { Reading, Usage } from '../protocol/usage.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
 import type { Continuation, HaltStatus, Measured, Reason, Rework, StageResult } from './run.ts';
 

@@ -1,8 +1,7 @@
 import type { Finding } from '../protocol/claims.ts';
 import type { Reply } from '../protocol/conversation.ts';
-import { addReadings, NOTHING_READ } from '../protocol/reading.ts';
 import { stageAt } from '../protocol/roles.ts';
-import { totalTokens } from '../protocol/usage.ts';
+import { addReadings, NOTHING_READ, totalTokens } from '../protocol/usage.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { carriedOver, EMPTY_METER, withNewConversation, withProcessEnded, withStreamed } from './meter.ts';
 import type { Progress, Run, StageRun } from './run.ts';

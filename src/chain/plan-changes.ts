@@ -1,6 +1,5 @@
 // A run's plan is frozen at its start. Only what the user gives to `resume` changes it.
-import type { Plan, Stage } from '../protocol/plan.ts';
-import { onRunner, RUNNER_TRAITS } from '../protocol/runners.ts';
+import { onRunner, type Plan, RUNNER_TRAITS, type Stage } from '../protocol/plan.ts';
 import type { PlanChanges } from './events.ts';
 
 export function changedPlan(plan: Plan, { allow = [], budgetUsd, runners = {}, models = {} }: PlanChanges): Plan {

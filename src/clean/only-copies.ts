@@ -2,7 +2,7 @@
 import { savedRef } from '../chain/layout.ts';
 import { workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
-import { GitError, gitIn } from '../project/git/command.ts';
+import { gitIn, unlessGitFails } from '../project/git/command.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { branchesWith, commitAt, tipOf } from '../project/worktrees/linked.ts';
 
@@ -11,13 +11,10 @@ export async function safeBlobs(repository: Repository): Promise<Set<string>> {
   const working = await repository.list(await repository.snapshot());
   const safe = new Set([...working.values()].map(({ blob }) => blob));
   const listing = ['rev-list', '--objects', '--no-object-names', '--filter=object:type=blob', '--missing=allow-any'];
-  try {
-    const committed = await gitIn({ cwd: repository.root })([...listing, '--exclude=refs/neuralrelay/*', '--all']);
-    for (const blob of committed.toString().split('\n')) safe.add(blob);
-  } catch (error) {
-    // Without a history, as in a project that has no git, less is known to be safe and more is kept.
-    if (!(error instanceof GitError)) throw error;
-  }
+  const git = gitIn({ cwd: repository.root });
+  // Without a history, as in a project that has no git, less is known to be safe and more is kept.
+  const committed = await unlessGitFails(git([...listing, '--exclude=refs/neuralrelay/*', '--all']));
+  for (const blob of committed?.toString().split('\n') ?? []) safe.add(blob);
   return safe;
 }
 

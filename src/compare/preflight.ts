@@ -14,7 +14,7 @@ import { unique } from '../support/collections.ts';
 import { UserError } from '../support/errors.ts';
 import { duration, listSome, oneLine } from '../support/text.ts';
 import type { ComparedTask, Comparison } from './compare-file.ts';
-import { runHiddenCheck } from './hidden-check.ts';
+import { runHiddenCheck } from './hidden-files.ts';
 import type { LendCopy } from './trial-copies.ts';
 
 const PYTHON_INSTALL = /\b(pip3?|poetry|pipenv|pdm|conda) (install|add)\b/;

@@ -8,9 +8,8 @@ import { startRun } from '../engine/start.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { gitIn } from '../project/git/command.ts';
 import { openRepository } from '../project/git/repository.ts';
-import type { TrialSlot } from './analysis/schedule.ts';
-import { isWorthChecking, measureRun, successOf, type Trial } from './analysis/trial.ts';
-import { runHiddenCheck } from './hidden-check.ts';
+import { isWorthChecking, measureRun, successOf, type Trial, type TrialSlot } from './analysis/trial.ts';
+import { runHiddenCheck } from './hidden-files.ts';
 
 interface Places {
   /** The project's root, in the trial's worktree and in the user's tree. */

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { LineCounter, parseDocument } from 'yaml';
 import { LIMITS } from '../protocol/limits.ts';
-import { UserError } from '../support/errors.ts';
+import { orUndefined, UserError } from '../support/errors.ts';
 import { isRecord } from '../support/loose.ts';
 import { decodeText, readText } from '../support/read-text.ts';
 import { oneLine } from '../support/text.ts';
@@ -49,10 +49,8 @@ export async function readSubmissionFile(file: string, cwd: string): Promise<obj
   // Copied from a chat, it comes in a code fence. The fence's line stays, so that line numbers are the file's.
   const source = text.replace(/^(\s*)```\w*(\n[\s\S]*)```\s*$/, '$1$2');
   if (source.trim() === '') throw new UserError(`${origin}: the submission is empty. The run still waits.`);
-  let value: unknown;
-  try {
-    value = JSON.parse(source);
-  } catch {
+  const value = orUndefined<unknown>(() => JSON.parse(source));
+  if (value === undefined) {
     throw new UserError(
       `${origin}${faultIn(source)}. Check the commas, brackets and straight double quotes. The run still waits.`,
     );

@@ -1,5 +1,4 @@
-import type { ModelFamily, RunnerName } from '../protocol/plan.ts';
-import { CODEX_DEFAULT } from '../protocol/runners.ts';
+import { CODEX_DEFAULT, type ModelFamily, type RunnerName } from '../protocol/plan.ts';
 import { expected, oneOf, type Reader, readFlag, valueText } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 

@@ -1,8 +1,15 @@
 import { basename } from 'node:path';
 import { fromRoot } from '../project/paths.ts';
-import type { Check, PermissionLevel, Plan, RunnerName, Stage } from '../protocol/plan.ts';
+import {
+  type Check,
+  onRunner,
+  type PermissionLevel,
+  type Plan,
+  RUNNER_TRAITS,
+  type RunnerName,
+  type Stage,
+} from '../protocol/plan.ts';
 import { rolesOf } from '../protocol/roles.ts';
-import { onRunner, RUNNER_TRAITS } from '../protocol/runners.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { loadAgent } from './agent-file.ts';

@@ -86,7 +86,7 @@ export async function requireOnBase(
   if (compared?.ahead_by === 0) return;
   throw new UserError(
     `The run starts from commit ${commit.slice(0, 7)}, which ${base} of ${fullName(repository)} does not have, so the pull request would publish your own commits too. ` +
-      'BranchPush them first, or start from a commit that is there, or use --worktree without --pr.',
+      'Push them first, or start from a commit that is there, or use --worktree without --pr.',
   );
 }
 

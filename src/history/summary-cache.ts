@@ -7,6 +7,7 @@ import { JOURNAL_FILE } from '../chain/layout.ts';
 import { type ChainStore, chainFolder, isChainId } from '../chain/store.ts';
 import type { TrackRecord } from '../protocol/history.ts';
 import { digest } from '../support/digest.ts';
+import { orUndefined } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
 
 /** Raised when the same journal would give another entry. A new release starts afresh in any case. */
@@ -21,21 +22,21 @@ export interface CacheEntry {
 
 /** Stands for a journal as it is now, so take it before the journal is read. Undefined where there is none. */
 export function cacheKey(store: ChainStore, id: string): string | undefined {
-  const journal = attempt(() => statSync(join(chainFolder(store, id), JOURNAL_FILE)));
+  const journal = orUndefined(() => statSync(join(chainFolder(store, id), JOURNAL_FILE)));
   if (journal === undefined) return undefined;
   return digest([ENTRY_VERSION, PACKAGE_VERSION, store.handoffDir, id, journal.size, journal.mtimeMs, journal.ctimeMs]);
 }
 
 /** A file's first line is a digest of the key and the rest, which tells a stale entry and a torn one alike. */
 export function readCached(store: ChainStore, id: string, key: string): CacheEntry | undefined {
-  const [first, body = ''] = attempt(() => readFileSync(join(folderOf(store), id), 'utf8'))?.split('\n', 2) ?? [];
+  const [first, body = ''] = orUndefined(() => readFileSync(join(folderOf(store), id), 'utf8'))?.split('\n', 2) ?? [];
   return first === digest([key, body]) ? (JSON.parse(body) as CacheEntry) : undefined;
 }
 
 export function writeCached(store: ChainStore, id: string, key: string, entry: CacheEntry): void {
   const file = join(folderOf(store), id);
   const body = JSON.stringify(entry);
-  attempt(() => {
+  orUndefined(() => {
     createIgnored(folderOf(store));
     // A new file, so that a link in its place is not followed.
     rmSync(file, { force: true });
@@ -44,8 +45,9 @@ export function writeCached(store: ChainStore, id: string, key: string, entry: C
 }
 
 export function pruneCache(store: ChainStore, kept: ReadonlySet<string>): void {
-  const gone = attempt(() => readdirSync(folderOf(store)))?.filter((name) => isChainId(name) && !kept.has(name)) ?? [];
-  for (const name of gone) attempt(() => rmSync(join(folderOf(store), name)));
+  const gone =
+    orUndefined(() => readdirSync(folderOf(store)))?.filter((name) => isChainId(name) && !kept.has(name)) ?? [];
+  for (const name of gone) orUndefined(() => rmSync(join(folderOf(store), name)));
 }
 
 function folderOf({ root }: ChainStore): string {
@@ -57,12 +59,4 @@ function createIgnored(folder: string): void {
   if (existsSync(join(folder, '.gitignore'))) return;
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, '.gitignore'), '*\n', { flag: 'wx' });
-}
-
-function attempt<T>(act: () => T): T | undefined {
-  try {
-    return act();
-  } catch {
-    return undefined;
-  }
 }

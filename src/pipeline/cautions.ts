@@ -1,8 +1,7 @@
 // What a plan asks for and its runners cannot wholly enforce. It is said before the run, in the same words everywhere.
-import type { PermissionLevel, Plan, Stage } from '../protocol/plan.ts';
+import { CODEX_DEFAULT, type PermissionLevel, type Plan, RUNNER_TRAITS, type Stage } from '../protocol/plan.ts';
 import { estimateCost, isTier, type Prices } from '../protocol/prices.ts';
 import { toolName } from '../protocol/roles.ts';
-import { CODEX_DEFAULT, RUNNER_TRAITS } from '../protocol/runners.ts';
 import { NO_USAGE } from '../protocol/usage.ts';
 import { groupBy } from '../support/collections.ts';
 

@@ -1,6 +1,6 @@
 // How much of what a stage read was already known. It compares the text itself, so it needs to know nothing of the
 // command that printed it: a Read, `sed -n`, `grep` and `git diff` are all alike.
-import { NOTHING_READ, type Reading } from '../protocol/reading.ts';
+import { NOTHING_READ, type Reading } from '../protocol/usage.ts';
 
 /** Line numbers, file names and diff marks, as tools and briefs put them before a line of code. */
 const GUTTER = /^(\s*\d+[\t→]|\d+\+?\||-\||[^\s:]*\.\w+[:-]\d+[:-]|[^\s:]+\.\w+:|\d+[:-]|[+-])/;

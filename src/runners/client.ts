@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import which from 'which';
 import { type Exit, type Launch, type Supervised, supervise } from '../processes/supervised.ts';
 import { environmentAt } from '../project/copy/environment.ts';
-import { UserError } from '../support/errors.ts';
+import { orUndefined, UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { undelivered } from './faults.ts';
 import type { Ending } from './runner.ts';
@@ -53,11 +53,7 @@ export function startClient(launch: Launch, onLine: (line: string) => void): Run
 
 /** Undefined for a line that is no message: a wrapper around the client may print lines of its own. */
 export function messageIn(line: string): object | undefined {
-  try {
-    return line.startsWith('{') ? (JSON.parse(line) as object) : undefined;
-  } catch {
-    return undefined;
-  }
+  return line.startsWith('{') ? orUndefined(() => JSON.parse(line) as object) : undefined;
 }
 
 export function howItEnded({ code, signal, startError }: Exit): string {

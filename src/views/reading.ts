@@ -1,5 +1,5 @@
 import { percent } from '../analytics/format.ts';
-import type { Reading } from '../protocol/reading.ts';
+import type { Reading } from '../protocol/usage.ts';
 import { sizeText } from './figures.ts';
 import { type Block, figureColumns, paragraph, table, toned } from './layout/document.ts';
 

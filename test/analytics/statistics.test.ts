@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { compareSuccess, spreadOf, successInterval } from '../../src/analytics/statistics.ts';
 import { resultsOf } from '../../src/compare/analysis/results.ts';
-import { interleave } from '../../src/compare/analysis/schedule.ts';
-import type { Trial } from '../../src/compare/analysis/trial.ts';
+import { interleave, type Trial } from '../../src/compare/analysis/trial.ts';
 import { NO_USAGE } from '../../src/protocol/usage.ts';
 
 const tally = (successes: number, trials: number) => ({ successes, trials });

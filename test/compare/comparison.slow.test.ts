@@ -5,7 +5,7 @@ import { loadComparison } from '../../src/compare/compare-file.ts';
 import { type Proposal, runComparison } from '../../src/compare/comparison.ts';
 import { comparisonDocument, comparisonJson } from '../../src/compare/views/results.ts';
 import { previewRun } from '../../src/engine/preview.ts';
-import { externalRunner } from '../../src/runners/external.ts';
+import { externalRunner } from '../../src/runners/installed.ts';
 import type { Runner } from '../../src/runners/runner.ts';
 import { terminalText } from '../../src/views/layout/terminal.ts';
 import { BUGGY_SOURCE, EDGE_TEST, HONEST, PROJECT, TASK, UNIT_TEST } from '../support/calculator.ts';

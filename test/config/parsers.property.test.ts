@@ -2,12 +2,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { loadAgent } from '../../src/config/agent-file.ts';
+import { readSchema } from '../../src/config/handoff-spec.ts';
 import { readSubmissionFile } from '../../src/config/input.ts';
 import { splitFrontMatter } from '../../src/config/markdown.ts';
 import { readBudgetFlag } from '../../src/config/money.ts';
 import { Problems } from '../../src/config/problems.ts';
 import { durationMs } from '../../src/config/readers.ts';
-import { readSchema } from '../../src/config/schema-file.ts';
 import { nameParts } from '../../src/protocol/evidence.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { decodeText } from '../../src/support/read-text.ts';

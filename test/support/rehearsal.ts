@@ -12,7 +12,7 @@ import { environmentAt } from '../../src/project/copy/environment.ts';
 import type { Reply, ToolCall } from '../../src/protocol/conversation.ts';
 import { NO_USAGE, sumUsage, type Usage } from '../../src/protocol/usage.ts';
 import type { WorktreeRequest } from '../../src/protocol/worktree.ts';
-import { externalRunner } from '../../src/runners/external.ts';
+import { externalRunner } from '../../src/runners/installed.ts';
 import type { AgentRequest, Listener, Runner } from '../../src/runners/runner.ts';
 import { describeCall } from '../../src/runners/tool-calls.ts';
 import { type Cast, type Cue, director, type Move } from './cast.ts';

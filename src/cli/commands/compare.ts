@@ -14,13 +14,12 @@ import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { canAsk, userAgrees } from '../driving/ask.ts';
 import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED } from '../exit-codes.ts';
-import { print, printJson, warn } from '../output.ts';
+import { type JsonFlag, print, printJson, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
 
-interface CompareFlags {
+interface CompareFlags extends JsonFlag {
   dryRun?: boolean;
   yes?: boolean;
-  json?: boolean;
 }
 
 export async function compare(file: string, flags: CompareFlags): Promise<number> {

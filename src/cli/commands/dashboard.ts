@@ -7,15 +7,14 @@ import { type LocalOptions, serveLocally } from '../../dashboard/local/serve.ts'
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/text.ts';
 import { handOver, takeOrder } from '../driving/detach.ts';
-import { show, warn } from '../output.ts';
+import { type JsonFlag, show, warn } from '../output.ts';
 import { currentStore } from '../project.ts';
 import { stoppable } from '../stoppable.ts';
 
-interface DashboardFlags {
+interface DashboardFlags extends JsonFlag {
   port?: string;
   detach?: boolean;
   stop?: boolean;
-  json?: boolean;
 }
 
 type Order = Omit<LocalOptions, 'log'>;

@@ -7,13 +7,12 @@ import { onlyMissed, type PushOrder, previewPush, pushRuns } from '../../team/pu
 import { previewLine, pushedLine, pushJson, rejectionLines, skippedLines } from '../../team/push/view.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
 import { EXIT_FAILED, EXIT_USAGE } from '../exit-codes.ts';
-import { print, printJson, warn } from '../output.ts';
+import { type JsonFlag, print, printJson, warn } from '../output.ts';
 import { currentStore } from '../project.ts';
 
-interface PushFlags {
+interface PushFlags extends JsonFlag {
   server?: string;
   dryRun?: boolean;
-  json?: boolean;
   /** Hidden: this is the process that `pushAfterRun` starts, and `id` is the run that has halted. */
   afterRun?: boolean;
 }

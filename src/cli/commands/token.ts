@@ -1,12 +1,10 @@
-import { isMissing, locateDatabase, locateExisting } from '../../team/server/database/location.ts';
-import { withDatabase } from '../../team/server/database/open.ts';
+import { isMissing, locateDatabase, locateExisting, withDatabase } from '../../team/server/database/open.ts';
 import { createToken, listTokens, parseTokenRequest, revokeToken, type Token } from '../../team/server/tokens.ts';
 import { type Document, nextSection, paragraph, section, table } from '../../views/layout/document.ts';
-import { print, printJson, show, warn } from '../output.ts';
+import { type JsonFlag, print, printJson, show, warn } from '../output.ts';
 
-interface TokenFlags {
+interface TokenFlags extends JsonFlag {
   database?: string;
-  json?: boolean;
 }
 
 export async function tokenCreate(name: string, flags: TokenFlags & { scope: string }): Promise<void> {

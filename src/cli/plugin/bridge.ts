@@ -1,13 +1,16 @@
 // The hidden `bridge` command: all that the Claude Code plugin does. Each job reads JSON on stdin and writes JSON.
+
+import { execFileSync } from 'node:child_process';
+import { existsSync, readlinkSync } from 'node:fs';
+import { basename } from 'node:path';
 import { json } from 'node:stream/consumers';
 import type { Message, SlashCommand } from '../../../plugin/hooks/messages.ts';
 import { fenced } from '../../briefs/markup.ts';
 import { chainFolder, inspectRun } from '../../chain/store.ts';
-import { UserError } from '../../support/errors.ts';
+import { orUndefined, UserError } from '../../support/errors.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { currentStore } from '../project.ts';
 import { followedIds, isUnderWay, unfollow } from './followed.ts';
-import { isAttended, sessionProgram } from './session.ts';
 import { type Cli, runSlashCommand, type SlashAnswer } from './slash-command.ts';
 import { watchRuns } from './watch.ts';
 import { outcomeNote } from './wording.ts';
@@ -81,4 +84,27 @@ async function reportToPrompt(): Promise<void> {
     hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: ended.map(outcomeNote).join('\n\n') },
   });
   for (const { id } of ended) unfollow(store, id);
+}
+
+/** False under `claude -p` and the SDK, where nobody is there to come back to a run. */
+function isAttended(env: NodeJS.ProcessEnv): boolean {
+  const stated = env.CLAUDE_CODE_SESSION_ATTENDED;
+  return stated === undefined ? !env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk-') : stated !== '0';
+}
+
+/** The program of the Claude Code session that started this process. Undefined where it is a script under Node, or an update has removed it. */
+function sessionProgram(env: NodeJS.ProcessEnv): string | undefined {
+  if (!/^\d+$/.test(env.CLAUDE_PID ?? '')) return undefined;
+  // Where it cannot be told, `claude` on PATH is the best guess, and the runner makes it.
+  const program = orUndefined(() => programOf(Number(env.CLAUDE_PID))) ?? '';
+  return existsSync(program) && !/^(node|nodejs|bun)(\.exe)?$/i.test(basename(program)) ? program : undefined;
+}
+
+function programOf(pid: number): string {
+  const ask = (command: string, ...args: string[]): string =>
+    execFileSync(command, args, { encoding: 'utf8', stdio: 'pipe', timeout: 10_000, windowsHide: true });
+  if (process.platform === 'linux') return readlinkSync(`/proc/${pid}/exe`);
+  if (process.platform === 'win32')
+    return ask('powershell', '-NoProfile', '-Command', `(Get-Process -Id ${pid}).Path`).trim();
+  return /^n(.+)$/m.exec(ask('/usr/sbin/lsof', '-a', '-p', String(pid), '-d', 'txt', '-Fn'))?.[1] ?? '';
 }

@@ -10,15 +10,7 @@ import { currentStore } from '../project.ts';
 import { type Captured, capture } from './capture.ts';
 import { argumentsOf, type CommandLine, hasFlag, parseCommandLine } from './command-line.ts';
 import { follow, followedIds, isUnderWay, whileStarting } from './followed.ts';
-import {
-  backgroundNote,
-  backgroundText,
-  dataNote,
-  flagsInTextWarning,
-  helpText,
-  outcomeNote,
-  planModeText,
-} from './wording.ts';
+import { backgroundNote, backgroundText, dataNote, helpText, outcomeNote } from './wording.ts';
 
 export interface Cli {
   grammar: Command;
@@ -52,17 +44,21 @@ export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host)
   if (/^\s*(help|--help|-h)?\s*$/.test(typed)) return { text: helpText(cli.grammar), exitCode: 0 };
   try {
     const line = parseCommandLine(cli.grammar, typed.replace(/^\s*help\s+(.+)/s, '$1 --help'));
+    const command = line.path.join(' ');
     if (slash.permissionMode === 'plan' && editsTheTree(line)) {
-      throw new UserError(planModeText(line.path.join(' ')));
+      throw new UserError(
+        `Claude Code is in plan mode, and \`${command}\` changes files. Nothing was run.\nLeave plan mode (Shift+Tab) and try again.`,
+      );
     }
-    if (acts(line, NEEDS_A_SHELL)) throw new UserError(`Run \`neuralrelay ${line.path.join(' ')}\` in a terminal.`);
+    if (acts(line, NEEDS_A_SHELL)) throw new UserError(`Run \`neuralrelay ${command}\` in a terminal.`);
     offerSession(line, slash.relay, host);
     const answer = await perform(line, cli, host);
     // The engine's refusals name their remedies as a shell would take them.
     const text =
       answer.exitCode === EXIT_USAGE ? answer.text.replaceAll('`neuralrelay ', '`/neuralrelay ') : answer.text;
-    const warns = line.flagsInText.length > 0 && !hasFlag(line, '--json');
-    return { ...answer, text: warns ? `${text}\n\n${flagsInTextWarning(line.flagsInText)}` : text };
+    if (line.flagsInText.length === 0 || hasFlag(line, '--json')) return { ...answer, text };
+    const warning = `Taken as part of the text: ${line.flagsInText.join(', ')}. To use a flag, put it first or put the text in quotes.`;
+    return { ...answer, text: `${text}\n\n${warning}` };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { text: errorMessage(error), exitCode: EXIT_USAGE };

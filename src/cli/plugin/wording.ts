@@ -33,10 +33,6 @@ export function helpText(program: Command): string {
   ].join('\n');
 }
 
-export function planModeText(command: string): string {
-  return `Claude Code is in plan mode, and \`${command}\` changes files. Nothing was run.\nLeave plan mode (Shift+Tab) and try again.`;
-}
-
 /** `live` is whether the session can show progress by itself. */
 export function backgroundText(run: Run, live: boolean): string {
   return [
@@ -49,10 +45,6 @@ export function backgroundText(run: Run, live: boolean): string {
       ? 'Its agents are subagents of this session. Quitting stops it, as does /neuralrelay stop, and it can be resumed.'
       : 'It goes on if you quit. /neuralrelay stop ends it.',
   ].join('\n');
-}
-
-export function flagsInTextWarning(flags: string[]): string {
-  return `Taken as part of the text: ${flags.join(', ')}. To use a flag, put it first or put the text in quotes.`;
 }
 
 export function denialText({ subject, rule }: Denial, stage: string): string {

@@ -2,7 +2,7 @@
 import which from 'which';
 import { withoutCallerVariables } from '../../project/git/command.ts';
 import { fullName, type RepositoryName } from '../../protocol/github.ts';
-import { UserError } from '../../support/errors.ts';
+import { orUndefined, UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Caller, remoteCall } from './remote-call.ts';
 
@@ -18,7 +18,7 @@ export class GhError extends UserError {
   readonly status: number | undefined;
 
   constructor(stdout: string, stderr: string) {
-    const said = [stderr.replace(/^gh: /gm, ''), ...validationErrors(stdout)].join(' ');
+    const said = [stderr.replace(/^gh: /gm, ''), ...(orUndefined(() => validationErrors(stdout)) ?? [])].join(' ');
     super(`gh says: ${oneLine(said, 600) || 'nothing, but it failed.'}`);
     this.status = Number(/\bHTTP (\d{3})\b/.exec(stderr)?.[1]) || undefined;
   }
@@ -26,12 +26,8 @@ export class GhError extends UserError {
 
 /** For these, `gh api` says only "Validation Failed", and prints the response. */
 function validationErrors(response: string): string[] {
-  try {
-    const { errors } = JSON.parse(response) as { errors: { resource?: string; message?: string; field?: string }[] };
-    return errors.filter(({ resource }) => resource).map(({ message, field }) => message ?? `Invalid ${field}.`);
-  } catch {
-    return [];
-  }
+  const { errors } = JSON.parse(response) as { errors: { resource?: string; message?: string; field?: string }[] };
+  return errors.filter(({ resource }) => resource).map(({ message, field }) => message ?? `Invalid ${field}.`);
 }
 
 /** Returns what it printed. Text from an issue or an agent goes in `stdin`, never in `args`. */
@@ -51,13 +47,9 @@ export async function gh({ cwd, signal }: Caller, args: string[], stdin?: string
 
 export async function ghJson<Result>(caller: Caller, args: string[], stdin?: string): Promise<Result> {
   const printed = await gh(caller, args, stdin);
-  try {
-    return JSON.parse(printed) as Result;
-  } catch {
-    throw new UserError(
-      `Expected JSON from \`gh ${args[0]}\`, got "${oneLine(printed, 80)}". Check \`gh auth status\`.`,
-    );
-  }
+  const answer = orUndefined(() => JSON.parse(printed) as Result);
+  if (answer !== undefined) return answer;
+  throw new UserError(`Expected JSON from \`gh ${args[0]}\`, got "${oneLine(printed, 80)}". Check \`gh auth status\`.`);
 }
 
 interface Write {

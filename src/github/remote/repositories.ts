@@ -1,6 +1,6 @@
 // Which repositories on GitHub this checkout has to do with.
 
-import { GitError, gitIn } from '../../project/git/command.ts';
+import { gitIn, unlessGitFails } from '../../project/git/command.ts';
 import type { RepositoryName } from '../../protocol/github.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
@@ -31,10 +31,7 @@ export async function projectRepository(caller: Caller): Promise<RepositoryName>
 
 /** Those whose address names a repository on some server. */
 export async function listRemotes(cwd: string): Promise<Remote[]> {
-  const listing = await gitIn({ cwd })(['remote', '--verbose']).catch((error: unknown) => {
-    if (error instanceof GitError) return '';
-    throw error;
-  });
+  const listing = (await unlessGitFails(gitIn({ cwd })(['remote', '--verbose']))) ?? '';
   // A remote is known by where it pushes to, or failing that by where it fetches from.
   const lines = [...listing.toString().matchAll(/^(\S+)\t(.+) \((?:fetch|push)\)/gm)];
   const remotes = lines.flatMap(([, name = '', address = '']) => {

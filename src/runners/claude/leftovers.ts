@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { namesIn } from '../../project/paths.ts';
+import { orUndefined } from '../../support/errors.ts';
 import type { ToolUse } from '../runner.ts';
 import { describeCall } from '../tool-calls.ts';
 
@@ -14,10 +15,7 @@ export function removeHalfWritten(unfinished: Iterable<ToolUse>, root: string): 
     if (effect !== 'edit' || !path) continue;
     const folder = join(root, dirname(path));
     const copies = namesIn(folder).filter((name) => /^(.*)\.tmp\.\d+\.[\da-f]{8,}$/.exec(name)?.[1] === basename(path));
-    try {
-      for (const name of copies) rmSync(join(folder, name));
-    } catch {
-      // What is left is reported as an unexplained change.
-    }
+    // What is left is reported as an unexplained change.
+    for (const name of copies) orUndefined(() => rmSync(join(folder, name)));
   }
 }

@@ -1,9 +1,8 @@
 // What Codex is told about a stage: its conversation's settings, and each turn's.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { JsonSchema } from '../../protocol/plan.ts';
+import { CODEX_DEFAULT, type JsonSchema } from '../../protocol/plan.ts';
 import { toolName } from '../../protocol/roles.ts';
-import { CODEX_DEFAULT } from '../../protocol/runners.ts';
 import type { AgentRequest, Policy } from '../runner.ts';
 import type { UserConfig } from './messages.ts';
 

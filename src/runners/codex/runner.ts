@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Fault, Reply } from '../../protocol/conversation.ts';
-import { UserError } from '../../support/errors.ts';
+import { orUndefined, UserError } from '../../support/errors.ts';
 import { endingWithoutClient } from '../client.ts';
 import { faulty, STOPPED_FAULT } from '../faults.ts';
 import type { AgentRequest, Listener, Runner } from '../runner.ts';
@@ -123,9 +123,6 @@ async function openThread(server: AppServer, request: AgentRequest): Promise<Ope
 /** Deltas are pieces of text that come again whole, and what is said of the account is no part of a run. */
 function transcribe(file: string, method: string, params: object): void {
   if (/delta$|^account\//i.test(method)) return;
-  try {
-    appendFileSync(file, `${JSON.stringify({ method, params })}\n`);
-  } catch {
-    // The transcript is only for people to read. The journal reports a full disk.
-  }
+  // The transcript is only for people to read. The journal reports a full disk.
+  orUndefined(() => appendFileSync(file, `${JSON.stringify({ method, params })}\n`));
 }

@@ -1,3 +1,4 @@
+import { parse } from 'shell-quote';
 import type { Fault } from '../../protocol/conversation.ts';
 import { estimateCost } from '../../protocol/prices.ts';
 import { oneLine } from '../../support/text.ts';
@@ -7,7 +8,6 @@ import { describeCall, endCall } from '../tool-calls.ts';
 import { type Declined, judgeCommand, judgeEdit } from './approvals.ts';
 import { serviceFault } from './faults.ts';
 import type { LimitWindow, Params, ThreadItem, TokenCount } from './messages.ts';
-import { shellLine, usesIn } from './tool-calls.ts';
 
 /** Turns what Codex says during one message into activity, answers its questions, and holds it to its limits. */
 export class Turn {
@@ -125,5 +125,31 @@ export class Turn {
     if (this.answer !== undefined) return;
     this.fault ??= limitReached(this.request, this.requests, this.spentUsd);
     if (this.running.size === 0) this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
+  }
+}
+
+/** Codex shows a command as `/bin/bash -c 'LINE'`. */
+export function shellLine(command: string): string {
+  const [, flag, line, ...more] = parse(command, (name) => `$${name}`);
+  const wrapped = (flag === '-c' || flag === '-lc') && typeof line === 'string' && more.length === 0;
+  return wrapped ? line : command;
+}
+
+/** None for an item that is no tool call. A patch is one call for each file. */
+function usesIn(item: ThreadItem): ToolUse[] {
+  const { id, changes = [] } = item;
+  switch (item.type) {
+    case 'commandExecution':
+      return [{ id, name: 'Bash', input: { command: shellLine(item.command ?? '') } }];
+    case 'fileChange':
+      return changes
+        .flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]))
+        .map((file_path, at) => ({ id: `${id}:${at}`, name: 'Edit', input: { file_path, changes } }));
+    case 'mcpToolCall':
+      return [{ id, name: `mcp__${item.server}__${item.tool}`, input: { arguments: item.arguments } }];
+    case 'webSearch':
+      return [{ id, name: 'WebSearch', input: { query: item.query } }];
+    default:
+      return [];
   }
 }

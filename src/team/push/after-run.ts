@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ChainStore } from '../../chain/store.ts';
 import { loadTeam } from '../../config/team.ts';
-import { errorMessage } from '../../support/errors.ts';
+import { errorMessage, orUndefined } from '../../support/errors.ts';
 import { packageFile } from '../../support/package-files.ts';
 import { oneLine } from '../../support/text.ts';
 
@@ -13,18 +13,10 @@ const STILL_GOING = 'no answer yet, so it goes on in the background. If it fails
 
 /** With `team.auto_push`, sends the run `id` and any that were missed. Never throws, and says one line at most. */
 export async function pushAfterRun(store: ChainStore, id?: string): Promise<void> {
-  if (!wantsPush(store.root)) return;
+  // The next `start` says what is wrong with a config, and the push after it sends this run too.
+  if (!orUndefined(() => loadTeam(store.root))?.auto_push) return;
   const complaint = oneLine(await pushAside(store.root, id).catch(errorMessage), 500);
   if (complaint !== '') process.stderr.write(`Team push: ${complaint}\n`);
-}
-
-function wantsPush(root: string): boolean {
-  try {
-    return loadTeam(root).auto_push ?? false;
-  } catch {
-    // The next `start` says what is wrong with the config, and the push after it sends this run too.
-    return false;
-  }
 }
 
 /**

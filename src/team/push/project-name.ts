@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { LONGEST_PROJECT_NAME } from '../../config/team.ts';
-import { GitError, gitIn } from '../../project/git/command.ts';
+import { gitIn, unlessGitFails } from '../../project/git/command.ts';
 import { oneLine } from '../../support/text.ts';
 
 /** For a project that does not name itself: the same for everyone who has cloned it, where it has a remote. */
@@ -11,14 +11,10 @@ export async function defaultProjectName(root: string): Promise<string> {
 
 /** That of `origin`, else of the first remote. */
 async function remoteUrl(root: string): Promise<string | undefined> {
-  try {
-    const output = await gitIn({ cwd: root })(['config', '--local', '--get-regexp', '^remote\\..*\\.url$']);
-    const lines = output.toString().split('\n');
-    return (lines.find((line) => line.startsWith('remote.origin.url ')) ?? lines[0])?.replace(/^\S+ /, '');
-  } catch (error) {
-    if (error instanceof GitError) return undefined;
-    throw error;
-  }
+  const git = gitIn({ cwd: root });
+  const output = await unlessGitFails(git(['config', '--local', '--get-regexp', '^remote\\..*\\.url$']));
+  const lines = output?.toString().split('\n') ?? [];
+  return (lines.find((line) => line.startsWith('remote.origin.url ')) ?? lines[0])?.replace(/^\S+ /, '');
 }
 
 /** "owner/name". Undefined for a remote that is a folder, whose path would tell of this machine. */

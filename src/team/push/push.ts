@@ -1,14 +1,31 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import * as z from 'zod';
 import { withoutUsage } from '../../analytics/summary.ts';
 import { JOURNAL_FILE } from '../../chain/layout.ts';
 import { type ChainStore, chainFolder } from '../../chain/store.ts';
 import type { Secrets } from '../../project/secrets/detector.ts';
+import { orUndefined } from '../../support/errors.ts';
 import type { Destination } from './destination.ts';
 import { outgoingRun, type UnsentRun } from './outgoing.ts';
-import { keepReceipts, readReceipts } from './receipts.ts';
 import { bodiesOf, type Delivery, postBodies } from './send.ts';
 import type { PushBody, PushedRun } from './wire.ts';
+
+const RECEIPTS_FILE = join('.neuralrelay', 'pushed.json');
+
+const receiptsSchema = z.object({ server: z.string(), project: z.string(), runs: z.record(z.string(), z.number()) });
+
+/**
+ * Which state of each run a server has taken, so that the push after a run need not read and send them all. `runs` has
+ * the size of each run's journal when it was sent, by id. Losing the file costs only a longer push.
+ */
+type Receipts = z.infer<typeof receiptsSchema>;
+
+function readReceipts(root: string, server: string, project: string): Receipts {
+  const kept = orUndefined(() => receiptsSchema.parse(JSON.parse(readFileSync(join(root, RECEIPTS_FILE), 'utf8'))));
+  return kept?.server === server && kept.project === project ? kept : { server, project, runs: {} };
+}
 
 export interface PushOrder {
   store: ChainStore;
@@ -37,7 +54,10 @@ export async function pushRuns(push: PushOrder, destination: Destination): Promi
   if (taken.length > 0) {
     const receipts = readReceipts(store.root, destination.server, project);
     for (const { id } of taken) receipts.runs[id] = sizes.get(id) ?? 0;
-    keepReceipts(store.root, receipts);
+    // The project may be read-only, which is no reason to fail a push that has arrived.
+    orUndefined(() =>
+      writeFileAtomic.sync(join(store.root, RECEIPTS_FILE), JSON.stringify(receipts), { fsync: false }),
+    );
   }
   return { ...delivery, skipped };
 }
@@ -58,10 +78,6 @@ function* sendable({ store, ids, hideUsage, secrets }: PushOrder, skipped: Unsen
 }
 
 function journalSize(store: ChainStore, id: string): number {
-  try {
-    return statSync(join(chainFolder(store, id), JOURNAL_FILE)).size;
-  } catch {
-    // A 1.2 chain has none. Any other fault is told when the chain is read.
-    return 0;
-  }
+  // A 1.2 chain has none. Any other fault is told when the chain is read.
+  return orUndefined(() => statSync(join(chainFolder(store, id), JOURNAL_FILE)).size) ?? 0;
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { errorCode, errorMessage } from '../../support/errors.ts';
+import { errorCode, errorMessage, orUndefined } from '../../support/errors.ts';
 import { duration, oneLine } from '../../support/text.ts';
 import type { Destination } from './destination.ts';
-import { answerSchema, jsonIn, PUSH_PATH, type PushBody, type PushResult } from './wire.ts';
+import { answerSchema, PUSH_PATH, type PushBody, type PushResult } from './wire.ts';
 
 /** The server did not take a batch. Sending it again is always safe. */
 export class PushFailure extends Error {
@@ -47,7 +47,8 @@ async function post(
       redirect: 'manual',
       signal,
     });
-    return { response, answer: jsonIn(await response.text()) };
+    const text = await response.text();
+    return { response, answer: orUndefined<unknown>(() => JSON.parse(text)) };
   } catch (error) {
     const reason = signal.aborted ? `no answer in ${duration(timeoutMs)}` : causeOf(error);
     throw new PushFailure('unreachable', `Cannot reach ${server} (${reason}). The next push sends what was missed.`);

@@ -32,12 +32,3 @@ export const answerSchema = z.object({ results: z.array(resultSchema) });
 
 export type PushResult = z.infer<typeof resultSchema>;
 export type PushAnswer = z.infer<typeof answerSchema>;
-
-/** Undefined for a body that is not JSON. */
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

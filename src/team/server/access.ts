@@ -1,11 +1,11 @@
 // Who may do what: a program shows a token, and a browser the cookie that it got for one.
+// That cookie holds a session in place of the token, so it can only read, and is worthless after signing out.
 import type { Context, MiddlewareHandler } from 'hono';
 import { getCookie } from 'hono/cookie';
 import { API } from '../../dashboard/app.ts';
 import { HttpError } from '../../dashboard/http-error.ts';
-import type { Sql } from './database/connection.ts';
-import { tokenOfSession } from './sessions.ts';
-import { findToken, hashOf, type Token, type TokenScope } from './tokens.ts';
+import type { Connection, Sql } from './database/connection.ts';
+import { findToken, hashOf, newSecret, type Token, type TokenScope } from './tokens.ts';
 
 export const SESSION_COOKIE = 'neuralrelay_session';
 
@@ -59,4 +59,35 @@ function isSameOrigin(c: Context): boolean {
   return (
     URL.canParse(origin) && [c.req.header('Host'), c.req.header('X-Forwarded-Host')].includes(new URL(origin).host)
   );
+}
+
+export const SESSION_SECONDS = 30 * 24 * 60 * 60;
+
+/** Returns the session's secret. */
+export function openSession(database: Connection, token: string): Promise<string> {
+  return database.write(async (sql) => {
+    await sql.deleteFrom('sessions').where('expires_at', '<=', new Date().toISOString()).execute();
+    const secret = newSecret();
+    const expires_at = new Date(Date.now() + SESSION_SECONDS * 1000).toISOString();
+    await sql
+      .insertInto('sessions')
+      .values({ hash: hashOf(secret), token_hash: hashOf(token), expires_at })
+      .execute();
+    return secret;
+  });
+}
+
+export async function closeSession(database: Connection, secret: string): Promise<void> {
+  await database.write((sql) => sql.deleteFrom('sessions').where('hash', '=', hashOf(secret)).execute());
+}
+
+/** The token that opened a session, while both last. */
+async function tokenOfSession(sql: Sql, secret: string): Promise<Token | undefined> {
+  const session = await sql
+    .selectFrom('sessions')
+    .select('token_hash')
+    .where('hash', '=', hashOf(secret))
+    .where('expires_at', '>', new Date().toISOString())
+    .executeTakeFirst();
+  return session && findToken(sql, session.token_hash);
 }

@@ -1,11 +1,12 @@
 import type { Context } from 'hono';
 import type * as z from 'zod';
 import { HttpError } from '../../dashboard/http-error.ts';
+import { orUndefined } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
-import { jsonIn } from '../push/wire.ts';
 
 export async function readBody<T>(c: Context, schema: z.ZodType<T>, mostBytes: number): Promise<T> {
-  const body = jsonIn((await readBytes(c, mostBytes)).toString());
+  const bytes = await readBytes(c, mostBytes);
+  const body = orUndefined<unknown>(() => JSON.parse(bytes.toString()));
   if (body === undefined) throw new HttpError(400, 'bad_request', 'The body is not JSON.');
   const parsed = schema.safeParse(body);
   if (!parsed.success) throw new HttpError(400, 'bad_request', firstProblem(parsed.error));

@@ -3,11 +3,17 @@ import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import * as z from 'zod';
 import { HttpError } from '../../dashboard/http-error.ts';
 import { MOST_BODY_BYTES, type PushAnswer } from '../push/wire.ts';
-import { requireSameOrigin, requireScope, SESSION_COOKIE } from './access.ts';
+import {
+  closeSession,
+  openSession,
+  requireSameOrigin,
+  requireScope,
+  SESSION_COOKIE,
+  SESSION_SECONDS,
+} from './access.ts';
 import { readBody } from './body.ts';
 import type { Connection } from './database/connection.ts';
 import { pushSchema, receiveRuns } from './receive.ts';
-import { closeSession, openSession, SESSION_SECONDS } from './sessions.ts';
 import { findToken, hashOf } from './tokens.ts';
 
 const MOST_SIGN_IN_BYTES = 1024;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { judgeCommand, judgeEdit } from '../../../src/runners/codex/approvals.ts';
-import { shellLine } from '../../../src/runners/codex/tool-calls.ts';
+import { shellLine } from '../../../src/runners/codex/turn.ts';
 import type { Policy } from '../../../src/runners/runner.ts';
 import { scratchFolder } from '../../support/project.ts';
 import { READER, WRITER } from '../contract/harness.ts';

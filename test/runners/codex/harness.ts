@@ -1,4 +1,4 @@
-import { CODEX_DEFAULT } from '../../../src/protocol/runners.ts';
+import { CODEX_DEFAULT } from '../../../src/protocol/plan.ts';
 import { codexRunner } from '../../../src/runners/codex/runner.ts';
 import type { Move } from '../../support/cast.ts';
 import { type CodexTheatre, openCodexTheatre } from '../../support/sealed-codex.ts';

@@ -1,7 +1,7 @@
 // The external runner starts no agent, so little of the contract applies. test/e2e/external.test.ts has the rest.
 import { expect, it } from 'vitest';
 import { NO_USAGE } from '../../../src/protocol/usage.ts';
-import { externalRunner } from '../../../src/runners/external.ts';
+import { externalRunner } from '../../../src/runners/installed.ts';
 import { git } from '../../support/project.ts';
 import { type Harness, openTrial } from './harness.ts';
 

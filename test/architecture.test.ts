@@ -26,6 +26,13 @@ it('imports only from folders that the architecture page lists further down', ()
   expect(upwards).toEqual([]);
 });
 
+it('defines each exported name once', () => {
+  const names = files.flatMap(({ text }) => [
+    ...new Set(text.match(/(?<=^export (async )?(function\*?|const|class|interface|type) )\w+/gm)),
+  ]);
+  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
+});
+
 it('has no cycle between sibling folders', () => {
   const reaches = (start: string, goal: string) => {
     const reached = new Set([start]);

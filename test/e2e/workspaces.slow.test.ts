@@ -18,6 +18,8 @@ const json = (value: object) => JSON.stringify(value, null, 2);
 interface Project {
   files: () => Files;
   install: string;
+  /** Installs again, and then overwrites an installed file in place. */
+  reinstall: string;
   /** The project's own test command, which the developer runs too. */
   test: string;
   /** Adds `double`, with one test that needs it and one that does not. */
@@ -68,6 +70,7 @@ function workspace(manager: string, install: string, more: Files = {}): Project 
       ...more,
     }),
     install,
+    reinstall: `${install} --force && echo '// patched' >> $(cd packages/core && node -p "require.resolve('two')")`,
     test: `${manager} run test`,
     feature: {
       'packages/core/index.js': `import two from 'two';\n${ADD}export const double = (n) => n * two;\n`,
@@ -95,6 +98,7 @@ function python(manager: string, install: string): Project {
       'tests/test_add.py': 'import shop\n\ndef test_sums():\n    assert shop.add(2, 3) == 5\n',
     }),
     install,
+    reinstall: `${manager === 'uv' ? 'uv sync --reinstall' : 'poetry install'} && echo '# patched' >> .venv/pyvenv.cfg`,
     test: `${manager} run python -m pytest`,
     feature: {
       'src/shop/__init__.py': PY_ADD + PY_DOUBLE,
@@ -120,14 +124,14 @@ const PROJECTS: Record<string, Project> = {
   uv: python('uv', `uv venv --system-site-packages && uv sync && ${launcher('$PWD/.venv')}`),
 };
 
-function developer({ test }: Project, write: Files): Cast {
+function developer({ test }: Project, write: Files, first = 'true'): Cast {
   const files_changed = Object.keys(write).map((path) => ({ path, change_type: 'modified', summary: 'For double' }));
   const handoff = development({ files_changed, inline_requirements: ['double(2) returns 4'] });
   return {
     testing: (cue) => ({ submit: { handoff: testing(), outcomes: passAll(cue) } }),
     implementation: (cue) => ({
       write,
-      run: `${test} || true`,
+      run: `${first} && { ${test} || true; }`,
       submit: { handoff, outcomes: [{ id: 'AC1', status: 'pass', tests: ['test_doubles'] }, ...passAll(cue)] },
     }),
   };
@@ -164,7 +168,7 @@ describe.skipIf(tools.isLacking).each(Object.entries(PROJECTS))('with %s', (_nam
 
   it("verifies a change in a worktree, and leaves every file of the user's as it was", async () => {
     const before = [contentsOf(root), environments()];
-    const run = await rehearse(root, developer(project, project.feature)).start('Add double', {
+    const run = await rehearse(root, developer(project, project.feature, project.reinstall)).start('Add double', {
       quick: true,
       worktree: {},
     });

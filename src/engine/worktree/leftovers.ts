@@ -29,7 +29,11 @@ export async function findLeftovers(repository: Repository, folder: string | nul
   const { root, treeRoot } = repository;
   const { run, events } = folder === null ? { run: undefined, events: [] } : loadRun(folder);
   const { restored = [], carried = [], generated = [] } = readLabel(treeRoot)?.furnishings ?? {};
-  const byMachines = new Set([...generated, ...(run?.worktree?.generated ?? [])]);
+  const byMachines = new Set([
+    ...generated,
+    ...carried.filter((path) => path.endsWith('/')),
+    ...(run?.worktree?.generated ?? []),
+  ]);
   const authored = (run?.authored ?? []).filter((path) => isInside(repository, path));
   const submitted = events.flatMap((event) =>
     event.type === 'run_resumed' ? (event.input.submission?.file ?? []) : [],

@@ -1,4 +1,4 @@
-// A copy for trials. It can be filled again and again, and each time only what differs is written.
+// A copy to try things in. It can be filled again and again, and each time only what differs is written.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import type { FileVersion, TreeId } from '../../protocol/tree.ts';

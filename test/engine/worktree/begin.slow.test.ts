@@ -116,6 +116,15 @@ describe('before any spend', () => {
     expect([read(worktree.root, 'dist/index.js'), existsSync(join(worktree.root, 'data'))]).toEqual(['built', false]);
   });
 
+  it('does not save what its checks built again as if it were work', async () => {
+    const rehearsal = calculator(`${DEVELOPER}checks: { build: "date +%N > dist/index.js" }`, DEVELOPS, {
+      '.gitignore': 'dist\n',
+      'test/add.test.js': null,
+    });
+    writeFiles(rehearsal.root, { 'dist/index.js': 'built' });
+    expect((await start(rehearsal)).worktree.removed).toEqual({ saved: [] });
+  });
+
   it("gives a package of a monorepo its sibling's code, with the packages that only the sibling has", async () => {
     const files = Object.fromEntries(Object.entries(PROJECT).map(([path, text]) => [`app/${path}`, text]));
     const top = repositoryWith({

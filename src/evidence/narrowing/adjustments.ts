@@ -119,7 +119,7 @@ async function settingAdjustments(
   };
   // Pooled by folder, so that settings which only moved to another file are no loss.
   const adjustments: Adjustment[] = [];
-  for (const [folder, paths] of groupBy(versions.changed.filter(isUsed), posix.dirname)) {
+  for (const [folder, paths] of groupBy(versions.changed.filter(isUsed), (path) => posix.dirname(path))) {
     const pool = { files: [] as string[], before: [] as Setting[], after: [] as Setting[] };
     for (const path of paths) {
       const before = await settingsIn(path, versions.before);

@@ -1,7 +1,6 @@
 // The programs that a command comes down to, through launchers, package scripts, task runners and shell scripts.
 // Files are read as they are now, since an agent may have edited them.
 import { join, resolve } from 'node:path';
-import picomatch from 'picomatch';
 import { quote } from 'shell-quote';
 import { hasAny, textIn } from '../manifests/project-files.ts';
 import { dropWhile } from './arguments.ts';

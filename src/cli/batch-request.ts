@@ -6,6 +6,7 @@ import type { RequestMaker } from '../batch/prepare.ts';
 import type { Invocation } from '../batch/views/summary.ts';
 import { readBudgetFlag } from '../config/money.ts';
 import { readFlag, wholeNumber } from '../config/readers.ts';
+import type { DrivingFlags } from './driving/drive.ts';
 import { currentStore } from './project.ts';
 import { type RequestFlags, startRequest } from './start-request.ts';
 
@@ -13,16 +14,14 @@ const USUAL_JOBS = 2;
 const MOST_JOBS = 64;
 
 export interface BatchFlags
-  extends Pick<RequestFlags, 'pipeline' | 'runner' | 'permissions' | 'allow' | 'budget' | 'pr'> {
+  extends DrivingFlags,
+    Pick<RequestFlags, 'pipeline' | 'runner' | 'permissions' | 'allow' | 'pr'> {
   jobs?: string;
   only?: string;
   quick?: boolean;
-  wait?: boolean;
-  detach?: boolean;
   dryRun?: boolean;
   status?: boolean;
   stop?: boolean;
-  json?: boolean;
 }
 
 export async function batchRequest(file: string, { only, budget, pr }: BatchFlags): Promise<BatchRequest> {

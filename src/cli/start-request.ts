@@ -1,17 +1,12 @@
 import { readNote, readTask } from '../config/input.ts';
 import { readBudgetFlag } from '../config/money.ts';
-import { loadPlan } from '../config/plan.ts';
+import { loadPlan, type PlanOptions } from '../config/plan.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import type { StartRequest } from '../engine/start.ts';
-import type { PermissionLevel, RunnerName } from '../protocol/plan.ts';
 
 /** The flags of `start` and `quick` that say what the run is to be. */
-export interface RequestFlags {
+export interface RequestFlags extends Pick<PlanOptions, 'pipeline' | 'runner' | 'permissions' | 'allow'> {
   taskFile?: string;
-  pipeline?: string;
-  runner?: RunnerName;
-  permissions?: PermissionLevel;
-  allow?: string[];
   budget?: string;
   worktree?: boolean;
   includeUncommitted?: boolean;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { isFolder, namesIn } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
+import type { Stage } from '../protocol/plan.ts';
 import { toolName } from '../protocol/roles.ts';
 import { packageFile } from '../support/package-files.ts';
 import { readText } from '../support/read-text.ts';
@@ -33,14 +34,8 @@ const KEYS = {
 /** What a stage or a Claude Code command calls these. */
 const OTHER_NAMES: Record<string, string> = { model_preference: 'model', 'allowed-tools': 'tools' };
 
-interface Agent {
+interface Agent extends Pick<Stage, 'instructions' | 'model' | 'tools' | 'deniedUses' | 'maxTurns' | 'effort'> {
   name: string;
-  instructions: string;
-  model: string;
-  tools: string[];
-  deniedUses: string[];
-  maxTurns: number;
-  effort?: string;
   /** A type's name or a schema file. Left for the stage to resolve, since it may name its own. */
   handoff?: Mention;
 }

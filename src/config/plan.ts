@@ -23,7 +23,7 @@ import { resolveSettings } from './settings.ts';
 import { readProtocol } from './skills.ts';
 import { DEFAULT_PIPELINE, findPipeline, QUICK_PIPELINE, templateAdvice } from './templates.ts';
 
-interface PlanOptions {
+export interface PlanOptions {
   root: string;
   cwd: string;
   /** `--pipeline`: a file, from `cwd`, or a template's name. */

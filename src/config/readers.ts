@@ -99,11 +99,8 @@ export function oneOrMore<T>(reader: Reader<T>): Reader<T[]> {
 export const command: Reader<string> = (value) => {
   const text = valueText(value);
   if (text === '') {
-    return expected(
-      value,
-      'a command',
-      value.kind === 'text' ? '' : ' Write it as one piece of text, in single quotes.',
-    );
+    const advice = value.kind === 'text' ? '' : ' Write it as one piece of text, in single quotes.';
+    return expected(value, 'a command', advice);
   }
   if (/[^\P{Cc}\t\n]|\p{Bidi_Control}/u.test(text)) return expected(value, 'a command without control characters');
   if (/(^|[\s=])[“”„‘’]/.test(text)) {

@@ -43,7 +43,9 @@ function checksSection(checks: Check[]): string {
     return '# No checks were found, so each run looks for them again. To name your own:\n# checks:\n#   test: npm test\n';
   }
   const entries = new Map(checks.map((check) => [check.name, checkEntry(check)]));
-  return `# NeuralRelay runs these itself, before the agents start and on what they make.\n${toYaml({ checks: entries })}`;
+  // YAML 1.1 has the longer list of words that need quotes, such as "yes" and "off".
+  const yaml = stringify({ checks: entries }, { lineWidth: 0, aliasDuplicateObjects: false, compat: 'yaml-1.1' });
+  return `# NeuralRelay runs these itself, before the agents start and on what they make.\n${yaml}`;
 }
 
 /** The command alone, where all else is as by default. */
@@ -56,9 +58,4 @@ function checkEntry({ run, cwd, paths, junit, coverage, timeoutMs }: Check): unk
     ...(timeoutMs !== DEFAULT_CHECK_TIMEOUT_MS && { timeout: `${timeoutMs / 1000}s` }),
   };
   return Object.keys(extras).length === 0 ? run : { run, ...extras };
-}
-
-// YAML 1.1 has the longer list of words that need quotes, such as "yes" and "off".
-function toYaml(value: unknown): string {
-  return stringify(value, { lineWidth: 0, aliasDuplicateObjects: false, compat: 'yaml-1.1' });
 }

@@ -1,36 +1,18 @@
 // Pushing a finished run's branch, and opening or updating its pull request. All of it can be done twice.
 import { isFinished } from '../chain/queries.ts';
-import { redacted } from '../chain/redaction.ts';
 import type { Run } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
 import { withRun } from '../engine/locks.ts';
-import { headlineOf, publicTask } from '../engine/worktree/headline.ts';
 import { commitAt } from '../project/worktrees/linked.ts';
-import {
-  defused,
-  fullName,
-  type Issue,
-  isOutstanding,
-  isSameRepository,
-  type PullRequest,
-  type PullRequestTarget,
-  pendingPullRequest,
-  type RepositoryName,
-} from '../protocol/github.ts';
+import { isOutstanding, type PullRequest, type PullRequestTarget, pendingPullRequest } from '../protocol/github.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
-import { chainMarkdown } from '../views/chain/markdown.ts';
-import {
-  type Description,
-  findPullRequest,
-  openPullRequest,
-  stillOpen,
-  updatePullRequest,
-} from './remote/pull-requests.ts';
+import { pullRequestWording } from './pull-request-text.ts';
+import { findPullRequest, openPullRequest, stillOpen, updatePullRequest } from './remote/pull-requests.ts';
 import { type BranchPush, pushCommit } from './remote/push.ts';
 import type { Caller } from './remote/remote-call.ts';
 import { requireOnBase } from './target.ts';
 
-interface Publishing {
+export interface Publishing {
   store: ChainStore;
   signal: AbortSignal;
 }
@@ -105,28 +87,4 @@ async function pushAgain(caller: Caller, push: BranchPush, localBranch: string):
   throw new UserError(
     `${push.branch} on ${push.remote} has commits that the run lacks, and nothing is ever pushed by force. Merge them into your ${localBranch} first.`,
   );
-}
-
-/** GitHub takes 65,536 characters, and no character is shorter than a byte. */
-const LONGEST_BODY = 65_000;
-const LONGEST_TITLE = 100;
-
-export async function pullRequestWording(
-  run: Run,
-  store: ChainStore,
-  repository: RepositoryName,
-): Promise<Description> {
-  const closing = run.issue ? closingLine(run.issue, repository) : '';
-  const described = { ...run, task: publicTask(run) };
-  return {
-    title: defused(headlineOf(await redacted(run, store.root), LONGEST_TITLE)),
-    body: closing + (await chainMarkdown(described, store, LONGEST_BODY - closing.length)),
-    approved: run.status === 'approved',
-  };
-}
-
-function closingLine(issue: Issue, repository: RepositoryName): string {
-  if (issue.repository.host !== repository.host) return '';
-  const where = isSameRepository(issue.repository, repository) ? '' : fullName(issue.repository);
-  return `Closes ${where}#${issue.number}\n\n`;
 }

@@ -21,11 +21,8 @@ export interface Issue {
 }
 
 export class ClosedIssue extends UserError {
-  readonly url: string;
-
-  constructor(url: string) {
+  constructor(readonly url: string) {
     super(`${url} is closed. Reopen it, or give the task as text.`);
-    this.url = url;
   }
 }
 

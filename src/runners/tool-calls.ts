@@ -63,8 +63,6 @@ export function denialOf(use: ToolUse, scope: StageScope, byRule: boolean): Acti
   const command = use.name === 'Bash' ? text(use.input.command) : undefined;
   if (command === undefined) return { type: 'tool_denied', denial: { subject: `${use.name} ${summary}` } };
   const ruling = byRule || commandRefusal(command, scope) ? undefined : rulingOn(command, scope);
-  return {
-    type: 'tool_denied',
-    denial: { subject: summary, rule: ruling?.allowed === false ? ruling.rule : undefined },
-  };
+  const rule = ruling?.allowed === false ? ruling.rule : undefined;
+  return { type: 'tool_denied', denial: { subject: summary, rule } };
 }

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import type { Run } from '../../src/chain/run.ts';
-import { pullRequestWording } from '../../src/github/publish.ts';
+import { pullRequestWording } from '../../src/github/pull-request-text.ts';
 import type { Claim } from '../../src/protocol/claims.ts';
 import { folderWith } from '../support/project.ts';
 import { begin, billed, claim, finish, halt, runAfter } from '../views/runs.ts';

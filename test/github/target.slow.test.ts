@@ -37,7 +37,7 @@ describe.skipIf(lacks('gh'))('where a pull request would go', () => {
     git(root, 'commit', '--quiet', '--allow-empty', '--message=Mine');
     await expect(target()).rejects.toThrow(/which main of acme\/calculator does not have/);
     git(root, 'push', '--quiet', 'origin', 'HEAD:elsewhere');
-    await expect(target()).rejects.toThrow(/would publish your own commits/);
+    await expect(target()).rejects.toThrow(/would publish your own commits too\. Push them first/);
     git(root, 'push', '--quiet', 'origin', 'HEAD');
     expect((await target()).base).toBe('release/#2{x}');
   });

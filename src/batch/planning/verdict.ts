@@ -2,6 +2,7 @@
 import type { Reason } from '../../chain/run.ts';
 import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
 import { dollars } from '../../protocol/prices.ts';
+import type { BatchSituation } from './schedule.ts';
 import { isSpent } from './shares.ts';
 import { type BatchTask, isOver, reasonOf, statusOf, type TaskStatus } from './tasks.ts';
 
@@ -13,9 +14,7 @@ export interface BatchVerdict {
   reason: Reason | null;
 }
 
-export interface BatchStanding {
-  tasks: readonly BatchTask[];
-  budgetUsd: number | null;
+export interface BatchStanding extends Pick<BatchSituation, 'tasks' | 'budgetUsd'> {
   /** What the invocation at hand knows beside its tasks. */
   fault?: Reason;
   stopped?: boolean;

@@ -67,9 +67,6 @@ function tell(url: string, ending: string, flags: DashboardFlags): void {
 
 async function stop(flags: DashboardFlags): Promise<void> {
   const url = (await stopBackground())?.url;
-  show(
-    flags,
-    { stopped: url ?? null },
-    url ? `Ended the dashboard at ${url}` : 'No dashboard is running in the background.',
-  );
+  const said = url ? `Ended the dashboard at ${url}` : 'No dashboard is running in the background.';
+  show(flags, { stopped: url ?? null }, said);
 }

@@ -16,10 +16,7 @@ import { warn } from '../output.ts';
 import { chooseOwnRun, currentStore } from '../project.ts';
 import { runnersOnResume } from '../runner-choice.ts';
 
-interface ResumeFlags extends DrivingFlags {
-  answer?: string;
-  approve?: boolean;
-  allow?: string[];
+interface ResumeFlags extends DrivingFlags, Pick<UserInput, 'answer' | 'approve' | 'allow'> {
   rework?: string | true;
   submission?: string;
   runner?: RunnerName;

@@ -20,11 +20,8 @@ export async function serve(flags: { host: string; port: string; database?: stri
     const hasTokens = (await activeTokens(database.read)).length > 0;
     const server = await startServer(database, { host, port, log: warn });
     await stoppable(async (signal) => {
-      show(
-        flags,
-        { url: server.url, database: location.label },
-        `Serving at ${server.url}\nDatabase: ${location.label}`,
-      );
+      const said = `Serving at ${server.url}\nDatabase: ${location.label}`;
+      show(flags, { url: server.url, database: location.label }, said);
       if (!hasTokens) warn(`There is no token yet, so nobody can read or push. ${FIRST_TOKEN}`);
       if (!isLoopback(host))
         warn('This is plain HTTP. Put a proxy with TLS in front of it, or tokens travel unencrypted.');
@@ -45,9 +42,6 @@ export async function serveRemove(
   const removal = await withDatabase(locateExisting(flags.database, process.env), (database) =>
     namesOne ? removeRun(database, project, key) : removeProject(database, project),
   );
-  show(
-    flags,
-    removal,
-    `Removed ${count(removal.removed, 'run')} of ${oneLine(removal.project)}. No push will undo that.`,
-  );
+  const said = `Removed ${count(removal.removed, 'run')} of ${oneLine(removal.project)}. No push will undo that.`;
+  show(flags, removal, said);
 }

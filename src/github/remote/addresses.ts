@@ -18,7 +18,7 @@ const SSH_SHORTHAND = /^(?:[^@/]+@)?([^:/]{2,}):(?!\/\/)(.+)$/;
 export function readIssueAddress(given: string): IssueAddress {
   const [, bare] = NUMBER.exec(given.trim()) ?? [];
   if (bare) return { repository: null, number: Number(bare) };
-  const url = urlOf(given);
+  const url = URL.parse(given);
   const [, owner, name, number] = ISSUE_PATH.exec(url?.pathname ?? '') ?? [];
   if (url && /^https?:$/.test(url.protocol) && owner && name) {
     return { repository: { host: hostOf(url), owner, name }, number: Number(number) };
@@ -30,13 +30,9 @@ export function readIssueAddress(given: string): IssueAddress {
 
 /** The repository that a web or git address names, and whether it is reached by SSH. Null for a folder. */
 export function readRepositoryAddress(address: string): (RepositoryName & { ssh: boolean }) | null {
-  const url = urlOf(address.replace(SSH_SHORTHAND, 'ssh://$1/$2'));
+  const url = URL.parse(address.replace(SSH_SHORTHAND, 'ssh://$1/$2'));
   const [, owner, name] = REPOSITORY_PATH.exec(url?.pathname.replace('//', '/') ?? '') ?? [];
   return url?.hostname && owner && name ? { host: hostOf(url), owner, name, ssh: url.protocol.includes('ssh') } : null;
-}
-
-function urlOf(text: string): URL | null {
-  return URL.canParse(text) ? new URL(text) : null;
 }
 
 function hostOf({ hostname }: URL): string {

@@ -34,7 +34,7 @@ export async function askClaude(args: string[], env: NodeJS.ProcessEnv, cwd: str
 export async function checkClaudeLogin(env: NodeJS.ProcessEnv, cwd: string): Promise<string> {
   const status = await loginStatus(env, cwd);
   // A client too old to say is given the benefit of the doubt: a bad login still fails the first request at once.
-  if (status?.loggedIn !== false) return status?.authMethod ?? 'unknown';
+  if (status.loggedIn !== false) return status.authMethod ?? 'unknown';
   const nested =
     env.CLAUDECODE || env.CLAUDE_PLUGIN_ROOT
       ? ' If this session uses CLAUDE_CODE_OAUTH_TOKEN, Claude Code keeps that from the programs it starts: log in, use --runner session, or start the run from a shell.'
@@ -47,14 +47,9 @@ export async function lacksLogin(env: NodeJS.ProcessEnv, cwd: string): Promise<b
   return (await loginStatus(env, cwd).catch(() => undefined))?.loggedIn === false;
 }
 
-interface LoginStatus {
-  loggedIn?: boolean;
-  authMethod?: string;
-}
-
-async function loginStatus(env: NodeJS.ProcessEnv, cwd: string): Promise<LoginStatus | undefined> {
+async function loginStatus(env: NodeJS.ProcessEnv, cwd: string): Promise<{ loggedIn?: boolean; authMethod?: string }> {
   const { stdout } = await askClaude(['auth', 'status'], env, cwd);
-  return messageIn(stdout.trim());
+  return messageIn(stdout.trim()) ?? {};
 }
 
 export function checkClaudeSandbox(env: NodeJS.ProcessEnv, platform: NodeJS.Platform): void {

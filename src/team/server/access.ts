@@ -1,13 +1,17 @@
 // Who may do what: a program shows a token, and a browser the cookie that it got for one.
 // That cookie holds a session in place of the token, so it can only read, and is worthless after signing out.
-import type { Context, MiddlewareHandler } from 'hono';
-import { getCookie } from 'hono/cookie';
+import { type Context, Hono, type MiddlewareHandler } from 'hono';
+import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import * as z from 'zod';
 import { API } from '../../dashboard/app.ts';
 import { HttpError } from '../../dashboard/http-error.ts';
+import { readBody } from './body.ts';
 import type { Connection, Sql } from './database/connection.ts';
 import { findToken, hashOf, newSecret, type Token, type TokenScope } from './tokens.ts';
 
-export const SESSION_COOKIE = 'neuralrelay_session';
+const SESSION_COOKIE = 'neuralrelay_session';
+const SESSION_SECONDS = 30 * 24 * 60 * 60;
+const MOST_SIGN_IN_BYTES = 1024;
 
 const OPEN_PATHS = ['about', 'health', 'session'].map((name) => `${API}/${name}`);
 
@@ -26,7 +30,7 @@ export async function mayRead(c: Context, sql: Sql): Promise<boolean> {
   return (await tokenOf(c, sql, 'read'))?.scopes.includes('read') ?? false;
 }
 
-export function requireScope(c: Context, token: Token | undefined, scope: TokenScope): void {
+function requireScope(c: Context, token: Token | undefined, scope: TokenScope): void {
   if (token === undefined) {
     c.header('WWW-Authenticate', 'Bearer');
     throw new HttpError(401, 'unauthorized', 'The token is missing, unknown or revoked.');
@@ -46,7 +50,7 @@ async function tokenOf(c: Context, sql: Sql, scope: TokenScope): Promise<Token |
 }
 
 /** SameSite is not enough: another port, or a sibling subdomain, is the same site. */
-export function requireSameOrigin(c: Context): void {
+function requireSameOrigin(c: Context): void {
   if (!isSameOrigin(c)) throw new HttpError(403, 'foreign_origin', 'This request came from a page of another origin.');
 }
 
@@ -56,15 +60,42 @@ function isSameOrigin(c: Context): boolean {
   if (site !== undefined) return site === 'same-origin' || site === 'none';
   const origin = c.req.header('Origin');
   if (origin === undefined) return true;
-  return (
-    URL.canParse(origin) && [c.req.header('Host'), c.req.header('X-Forwarded-Host')].includes(new URL(origin).host)
-  );
+  const host = URL.parse(origin)?.host;
+  return host !== undefined && [c.req.header('Host'), c.req.header('X-Forwarded-Host')].includes(host);
 }
 
-export const SESSION_SECONDS = 30 * 24 * 60 * 60;
+/** Signing in and out. */
+export function sessionRoutes(database: Connection): Hono {
+  const routes = new Hono();
+  routes.post('/session', async (c) => {
+    requireSameOrigin(c);
+    const { token } = await readBody(c, z.object({ token: z.string().trim() }), MOST_SIGN_IN_BYTES);
+    requireScope(c, await findToken(database.read, hashOf(token)), 'read');
+    setCookie(c, SESSION_COOKIE, await openSession(database, token), {
+      httpOnly: true,
+      sameSite: 'Strict',
+      secure: cameOverTls(c),
+      maxAge: SESSION_SECONDS,
+    });
+    return c.json({ signed_in: true });
+  });
+  routes.delete('/session', async (c) => {
+    requireSameOrigin(c);
+    const session = getCookie(c, SESSION_COOKIE);
+    if (session !== undefined)
+      await database.write((sql) => sql.deleteFrom('sessions').where('hash', '=', hashOf(session)).execute());
+    deleteCookie(c, SESSION_COOKIE);
+    return c.json({ signed_in: false });
+  });
+  return routes;
+}
+
+function cameOverTls(c: Context): boolean {
+  return c.req.header('Origin')?.startsWith('https:') === true || c.req.header('X-Forwarded-Proto') === 'https';
+}
 
 /** Returns the session's secret. */
-export function openSession(database: Connection, token: string): Promise<string> {
+function openSession(database: Connection, token: string): Promise<string> {
   return database.write(async (sql) => {
     await sql.deleteFrom('sessions').where('expires_at', '<=', new Date().toISOString()).execute();
     const secret = newSecret();
@@ -75,10 +106,6 @@ export function openSession(database: Connection, token: string): Promise<string
       .execute();
     return secret;
   });
-}
-
-export async function closeSession(database: Connection, secret: string): Promise<void> {
-  await database.write((sql) => sql.deleteFrom('sessions').where('hash', '=', hashOf(secret)).execute());
 }
 
 /** The token that opened a session, while both last. */

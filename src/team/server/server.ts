@@ -1,12 +1,16 @@
+import { Hono } from 'hono';
 import { createApp } from '../../dashboard/app.ts';
+import { HttpError } from '../../dashboard/http-error.ts';
 import { type Listening, listen } from '../../dashboard/listen.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { isLoopback } from '../push/loopback.ts';
-import { guard, mayRead } from './access.ts';
+import { MOST_BODY_BYTES, type PushAnswer } from '../push/wire.ts';
+import { guard, mayRead, sessionRoutes } from './access.ts';
+import { readBody } from './body.ts';
 import type { Connection } from './database/connection.ts';
 import { recountOutdatedDays } from './days.ts';
-import { teamRoutes } from './routes.ts';
+import { pushSchema, receiveRuns } from './receive.ts';
 import { databaseSource } from './source.ts';
 import { activeTokens } from './tokens.ts';
 
@@ -32,4 +36,22 @@ export async function startServer(database: Connection, { host, port, log }: Ser
     log,
   });
   return listen(app, { host, port });
+}
+
+/** What a team server has beyond the routes that read runs. */
+function teamRoutes(database: Connection): Hono {
+  const routes = new Hono();
+  routes.get('/health', async (c) => {
+    try {
+      await database.read.selectFrom('schema_version').select('version').execute();
+    } catch {
+      throw new HttpError(503, 'unavailable', 'The database does not answer.');
+    }
+    return c.json({ status: 'ok' });
+  });
+  routes.post('/runs', async (c) => {
+    const push = await readBody(c, pushSchema, MOST_BODY_BYTES);
+    return c.json<PushAnswer>({ results: await receiveRuns(database, push) });
+  });
+  return routes.route('/', sessionRoutes(database));
 }

@@ -1,0 +1,33 @@
+// What a run's pull request says.
+
+import { redacted } from '../chain/redaction.ts';
+import type { Run } from '../chain/run.ts';
+import type { ChainStore } from '../chain/store.ts';
+import { headlineOf, publicTask } from '../engine/worktree/headline.ts';
+import { defused, fullName, type Issue, isSameRepository, type RepositoryName } from '../protocol/github.ts';
+import { chainMarkdown } from '../views/chain/markdown.ts';
+import type { Description } from './remote/pull-requests.ts';
+
+/** GitHub takes 65,536 characters, and no character is shorter than a byte. */
+const LONGEST_BODY = 65_000;
+const LONGEST_TITLE = 100;
+
+export async function pullRequestWording(
+  run: Run,
+  store: ChainStore,
+  repository: RepositoryName,
+): Promise<Description> {
+  const closing = run.issue ? closingLine(run.issue, repository) : '';
+  const described = { ...run, task: publicTask(run) };
+  return {
+    title: defused(headlineOf(await redacted(run, store.root), LONGEST_TITLE)),
+    body: closing + (await chainMarkdown(described, store, LONGEST_BODY - closing.length)),
+    approved: run.status === 'approved',
+  };
+}
+
+function closingLine(issue: Issue, repository: RepositoryName): string {
+  if (issue.repository.host !== repository.host) return '';
+  const where = isSameRepository(issue.repository, repository) ? '' : fullName(issue.repository);
+  return `Closes ${where}#${issue.number}\n\n`;
+}

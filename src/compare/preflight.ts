@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { tryBase } from '../engine/try-base.ts';
 import { detectChecks } from '../evidence/checks/detect.ts';
-import { sitePackages } from '../evidence/runs/environment.ts';
-import { namesRoot } from '../evidence/runs/isolation.ts';
+import { sitePackages } from '../evidence/runs/inputs.ts';
+import { namesRoot } from '../evidence/runs/scratch.ts';
 import { asksToMendTests } from '../pipeline/mending.ts';
 import { baseFault, withOutput } from '../pipeline/reasons.ts';
 import { openRepository } from '../project/git/repository.ts';

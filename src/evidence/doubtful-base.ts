@@ -10,9 +10,8 @@ import {
 import { type CheckRun, failuresIn } from './checks/check-run.ts';
 import type { Earlier, TestHistory } from './past/history.ts';
 import { checkFindings } from './probes/failed-checks.ts';
-import { findLeak } from './runs/isolation.ts';
 import { filesOf } from './runs/reruns.ts';
-import type { Scratch } from './runs/scratch.ts';
+import { findLeak, type Scratch } from './runs/scratch.ts';
 import { pathsOf } from './sources/edits.ts';
 
 /**

@@ -8,13 +8,12 @@ import { type CheckRun, checkSummaryOf, detailOf } from './checks/check-run.ts';
 import { detectChecks } from './checks/detect.ts';
 import { summariseCoverage } from './coverage/changed-lines.ts';
 import { correctedBase } from './doubtful-base.ts';
-import { readEarlier, textReader } from './past/earlier.ts';
-import { type Earlier, traceHistory } from './past/history.ts';
+import { type Earlier, readEarlier, textReader, traceHistory } from './past/history.ts';
 import { askProbes } from './probes/all.ts';
 import { type CachedChecksOptions, cacheChecks } from './runs/cached-checks.ts';
 import { runAffected, runBase, runWhole } from './runs/in-place.ts';
 import { createScratch, type Scratch } from './runs/scratch.ts';
-import { findTestFiles } from './sources/test-files.ts';
+import { findTestFiles } from './sources/kinds.ts';
 
 export interface MeasurerOptions extends CachedChecksOptions {
   /** Null: detect them, and again on each tree, for a first test runner. */

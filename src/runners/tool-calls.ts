@@ -1,8 +1,7 @@
 // Every runner's tool calls, as the journal is told of them.
 import { resolve } from 'node:path';
 import { fileMeant } from '../project/paths.ts';
-import { lineOnlyReads } from '../project/shell/read-only.ts';
-import { looksAtFiles, shellReads } from '../project/shell/reads.ts';
+import { lineOnlyReads, looksAtFiles, shellReads } from '../project/shell/read-only.ts';
 import type { Activity, FileRead, ToolCall } from '../protocol/conversation.ts';
 import { EDIT_TOOLS } from '../protocol/roles.ts';
 import { digest } from '../support/digest.ts';

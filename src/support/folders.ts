@@ -6,8 +6,13 @@ export function upwards(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
 }
 
-/** Lends a new folder whose path begins with `prefix`. What cannot be removed afterwards is no reason to lose a result. */
+/** Lends a new folder whose path begins with `prefix`. */
 export async function withTemporaryFolder<T>(prefix: string, use: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(prefix);
-  return use(folder).finally(() => rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => {}));
+  return use(folder).finally(() => discard(folder));
+}
+
+/** What cannot be removed, such as a file that a container wrote as root, is no reason to lose a result. */
+export async function discard(folder: string): Promise<void> {
+  await rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => undefined);
 }

@@ -1,4 +1,4 @@
-import type { PythonOrigin } from '../../project/copy/python-detour.ts';
+import type { PythonOrigin } from '../../project/copy/python.ts';
 import type { CheckDetail, CheckSummary, TestResult, TestStatus } from '../../protocol/evidence.ts';
 import { passesTests, suitesOf } from '../../protocol/proof.ts';
 import type { LineCoverage } from '../coverage/changed-lines.ts';

@@ -1,6 +1,5 @@
 import { join, posix } from 'node:path';
-import { makefileIn, recipeOf } from '../../project/manifests/makefile.ts';
-import { workspacesOf } from '../../project/manifests/workspaces.ts';
+import { makefileIn, recipeOf, workspacesOf } from '../../project/manifests.ts';
 import { isFolder, namesIn } from '../../project/paths.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../../protocol/plan.ts';

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { shellLaunch, supervise } from '../../processes/supervised.ts';
 import { environmentAt } from '../../project/copy/environment.ts';
 import { printable } from '../../support/text.ts';
-import { CappedText } from './capped-text.ts';
+import { removeObservers } from '../test-runners/observing/environment.ts';
 
 const OUTPUT_CHARACTERS = 256 * 1024;
 const LOG_CHARACTERS = 8 * 1024 * 1024;
@@ -35,6 +35,10 @@ export interface Execution {
   startError?: string;
   output: string;
 }
+
+// What a test runner tells its own children. A runner that inherits one takes itself for such a child.
+const OF_AN_OUTER_RUNNER =
+  /^(NODE_TEST_(CONTEXT|WORKER_ID)|NODE_V8_COVERAGE|VITEST(_.*)?|JEST_WORKER_ID|MOCHA_WORKER_ID|PYTEST_(CURRENT_TEST|VERSION|XDIST_(WORKER.*|TESTRUNUID)))$/;
 
 /** Runs a command to its end or its time limit. Rejects when aborted, once nothing of it is left running. */
 export async function execute(command: ShellRun): Promise<Execution> {
@@ -105,4 +109,45 @@ function openLog(file: string): { write: (text: string) => void; close: () => Pr
       return closed;
     },
   };
+}
+
+export function checkEnvironment(inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const env = Object.fromEntries(Object.entries(inherited).filter(([name]) => !OF_AN_OUTER_RUNNER.test(name)));
+  removeObservers(env);
+  // pnpm installs before a script if anything seems to differ, as CI itself may; and in CI it does not ask first.
+  return { ...env, CI: 'true', pnpm_config_verify_deps_before_run: 'false' };
+}
+
+/** Keeps the start and the end of a text of any length. */
+class CappedText {
+  private head = '';
+  private tail = '';
+  private length = 0;
+  private readonly half: number;
+
+  constructor(limit: number) {
+    this.half = Math.floor(limit / 2);
+  }
+
+  /** Returns the part of `text` that went into the start, which is never dropped. */
+  add(text: string): string {
+    const kept = text.slice(0, this.half - this.head.length);
+    this.head += kept;
+    this.tail += text.slice(kept.length);
+    this.length += text.length;
+    // Cut only now and then, so that many small pieces do not each copy the whole tail.
+    if (this.tail.length > 2 * this.half) this.tail = this.tail.slice(-this.half);
+    return kept;
+  }
+
+  /** All that follows the start. */
+  rest(): string {
+    const tail = this.tail.slice(-this.half);
+    const dropped = this.length - this.head.length - tail.length;
+    return dropped > 0 ? `\n[${dropped} characters left out]\n${tail}` : tail;
+  }
+
+  toString(): string {
+    return this.head + this.rest();
+  }
 }

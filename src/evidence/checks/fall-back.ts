@@ -1,6 +1,7 @@
 // Our observing must never be what fails a check or holds it up. Where it may have, the check is tried without it.
-import { rename, rm } from 'node:fs/promises';
+import { rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { discard } from '../../support/folders.ts';
 import { FOLDER_PREFIX } from '../test-runners/observing/environment.ts';
 import type { CheckRun } from './check-run.ts';
 import type { OutputProgress } from './execute.ts';
@@ -102,6 +103,6 @@ async function pastHangs(request: CheckRequest, attempt: Try): Promise<Attempt> 
     await rename(logFile, request.logFile).catch(() => {});
     return because(HUNG, control);
   } finally {
-    await rm(logFile, { force: true }).catch(() => {});
+    await discard(logFile);
   }
 }

@@ -1,21 +1,25 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { findFiles } from '../../project/find-files.ts';
 import { expandedSteps, stepsIn } from '../../project/shell/steps.ts';
 import type { Check } from '../../protocol/plan.ts';
+import { orUndefined } from '../../support/errors.ts';
+import { discard } from '../../support/folders.ts';
 import { type LineCoverage, lineRateOf } from '../coverage/changed-lines.ts';
 import { readCoverage } from '../coverage/read-coverage.ts';
 import { readJunit } from '../test-runners/junit.ts';
 import { installObservers, newObserverFolder } from '../test-runners/observing/install.ts';
-import { type Itemised, nothingItemised, readReports } from '../test-runners/observing/read-reports.ts';
+import {
+  type Itemised,
+  nothingItemised,
+  readReports,
+  watchSignsOfLife,
+} from '../test-runners/observing/read-reports.ts';
 import type { ObserverSettings } from '../test-runners/observing/report.ts';
-import { watchSignsOfLife } from '../test-runners/observing/signs-of-life.ts';
-import { checkEnvironment } from './check-environment.ts';
 import { type CheckRun, failuresIn } from './check-run.ts';
 import { lastLinesOf, readDiagnostics, readErrorsInAll } from './diagnostics.ts';
-import { execute } from './execute.ts';
+import { checkEnvironment, execute } from './execute.ts';
 import { type Attempt, type Manner, withFallBacks } from './fall-back.ts';
-import { watchFiles } from './fresh-files.ts';
 import { mayHaveRunUnseen } from './runner-calls.ts';
 import { Stabiliser } from './stable-results.ts';
 import { wholeRun } from './task-runners/whole-run.ts';
@@ -54,11 +58,7 @@ async function attempt(request: CheckRequest, manner: Manner): Promise<Attempt> 
     files: request.files?.length ? request.files.map((file) => resolve(root, file)) : null,
     coverage: request.coverage && request.check.coverage === undefined,
   };
-  try {
-    return await observe(request, settings, manner);
-  } finally {
-    await rm(settings.folder, { recursive: true, force: true }).catch(() => {});
-  }
+  return observe(request, settings, manner).finally(() => discard(settings.folder));
 }
 
 async function observe(request: CheckRequest, settings: ObserverSettings, manner: Manner): Promise<Attempt> {
@@ -142,4 +142,19 @@ function unloadedFiles({ unloaded }: Itemised, output: string, stable: Stabilise
   const printed = output.slice(Math.max(0, output.search(/^.*\b\w*Error\b/m)));
   const byFile = new Map(unloaded.map(({ file, message }) => [stable.path(file), stable.message(message || printed)]));
   return [...byFile.keys()].sort().map((file) => ({ file, message: byFile.get(file) ?? '' }));
+}
+
+/**
+ * Notes the files that a pattern names now. The function that it returns lists those that have been written since.
+ * Nothing is deleted, and no clock is trusted.
+ */
+function watchFiles(folder: string, pattern: string | undefined): () => string[] {
+  const list = (): string[] => (pattern === undefined ? [] : findFiles(folder, pattern));
+  const before = new Map(list().map((file) => [file, stampOf(file)]));
+  return () => list().filter((file) => ![undefined, before.get(file)].includes(stampOf(file)));
+}
+
+function stampOf(file: string): string | undefined {
+  const stats = orUndefined(() => statSync(file, { bigint: true }));
+  return stats && `${stats.ino} ${stats.size} ${stats.ctimeNs}`;
 }

@@ -1,14 +1,29 @@
 import { readFileSync, statSync } from 'node:fs';
+import type { Profiler } from 'node:inspector';
 import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { fromRoot, namesIn } from '../../project/paths.ts';
 import { foldersUp } from '../../project/shell/package-managers.ts';
-import { groupBy } from '../../support/collections.ts';
+import { groupBy, unique } from '../../support/collections.ts';
 import { textIfAny } from '../../support/read-text.ts';
 import type { LineCoverage } from './changed-lines.ts';
-import { type Hit, parseCobertura, parseGoProfile, parseLcov, parseV8, type SourceOf } from './formats.ts';
 
 // V8 and Go measure stretches of text, which take in blank lines, comments and closing brackets.
 const NOT_CODE = /^\s*([)\]};,]*\s*(\/\/.*)?|\/\*(?!.*\*\/\s*\S).*|\*(\s.*|\/)?)\s*$/;
+
+/** How often a line ran. A line that cannot run, such as a comment, has none, and a line may have several. */
+export interface Hit {
+  path: string;
+  line: number;
+  count: number;
+}
+
+/** A file's text, or nothing for a file that is of no interest. */
+export type SourceOf = (file: string) => string | undefined;
+
+const GO_BLOCK = /^(.+):(\d+)\.\d+,(\d+)\.(\d+) (\d+) (\d+)\r?$/gm;
+const LONGEST_GO_BLOCK = 100_000;
 
 /**
  * Adds up coverage files, and folders of them, in any of the known formats. A line has run if any of them says so.
@@ -67,4 +82,74 @@ function findSource(named: string, bases: string[], sourceOf: SourceOf): string 
     ? segments.map((_, start) => segments.slice(start).join('/'))
     : [segments.join('/')];
   return paths.flatMap((path) => bases.map((base) => resolve(base, path))).find((file) => sourceOf(file) !== undefined);
+}
+
+export function* parseLcov(text: string): Generator<Hit> {
+  // What follows the last marker is a record that was cut short.
+  for (const record of text.split(/^end_of_record$/m).slice(0, -1)) {
+    const path = /^SF:(.+)$/m.exec(record)?.[1];
+    if (path === undefined) continue;
+    for (const [, line, count] of record.matchAll(/^DA:(\d+),([^,\s]+)/gm))
+      yield { path, line: Number(line), count: Number(count) };
+  }
+}
+
+/** Files are named by import path. */
+export function* parseGoProfile(text: string): Generator<Hit> {
+  // With -coverpkg each test binary lists every block, so most lines come many times.
+  const blocks = unique(text.split('\n')).join('\n');
+  for (const [, path = '', start, end, endColumn, statements, count] of blocks.matchAll(GO_BLOCK)) {
+    const last = Number(end) - (endColumn === '1' ? 1 : 0);
+    if (statements === '0' || last - Number(start) > LONGEST_GO_BLOCK) continue;
+    for (let line = Number(start); line <= last; line += 1) yield { path, line, count: Number(count) };
+  }
+}
+
+/** Paths are relative to one of the `sources`. Throws on a file that is cut short. */
+export function parseCobertura(text: string): { hits: Hit[]; sources: string[] } {
+  const { root } = parseXml(text);
+  const hits = descend(root, 'packages', 'package', 'classes', 'class').flatMap((measured) => {
+    const path = measured.attributes.filename ?? '';
+    // The lines under <methods> repeat these.
+    const lines = descend(measured, 'lines', 'line');
+    return lines.map(({ attributes }) => ({ path, line: Number(attributes.number), count: Number(attributes.hits) }));
+  });
+  return { hits, sources: descend(root, 'sources', 'source').map((source) => source.text.trim()) };
+}
+
+function descend(element: XmlElement | null, ...[name, ...rest]: string[]): XmlElement[] {
+  if (element === null) return [];
+  if (name === undefined) return [element];
+  return element.children.flatMap((child) =>
+    child instanceof XmlElement && child.name === name ? descend(child, ...rest) : [],
+  );
+}
+
+/** Reads one of V8's coverage dumps. */
+function* parseV8(text: string, sourceOf: SourceOf): Generator<Hit> {
+  for (const { url, functions } of (JSON.parse(text) as { result: Profiler.ScriptCoverage[] }).result) {
+    if (!url.startsWith('file:')) continue;
+    const path = fileURLToPath(url);
+    const source = sourceOf(path);
+    const ranges = functions.flatMap((measured) => measured.ranges);
+    if (source === undefined || !wasRunAsWritten(source, url, ranges[0])) continue;
+
+    // Ranges nest, and the innermost counts.
+    const counts = new Uint32Array(source.length);
+    ranges.sort((a, b) => a.startOffset - b.startOffset || b.endOffset - a.endOffset);
+    for (const { startOffset, endOffset, count } of ranges) counts.fill(count, startOffset, endOffset);
+
+    let offset = 0;
+    for (const [index, line] of source.split('\n').entries()) {
+      // A line counts as run if its first word did: the `}` before an `else` belongs to the other branch.
+      yield { path, line: index + 1, count: counts[offset + Math.max(0, line.search(/[^\s})\]]/))] ?? 0 };
+      offset += line.length + 1;
+    }
+  }
+}
+
+/** The offsets of a file that was compiled first say nothing of its lines. Node's stripping of types keeps them. */
+function wasRunAsWritten(source: string, url: string, whole: Profiler.CoverageRange | undefined): boolean {
+  const suffixes = ['', `\n\n//# sourceURL=${url}`, `\n\n//# sourceURL=${fileURLToPath(url)}`];
+  return whole?.startOffset === 0 && suffixes.some((suffix) => whole.endOffset === source.length + suffix.length);
 }

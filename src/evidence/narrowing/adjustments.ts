@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isCode } from '../../project/files.ts';
-import { packageIn } from '../../project/manifests/project-files.ts';
+import { packageIn } from '../../project/manifests.ts';
 import { packageScriptOf } from '../../project/shell/steps.ts';
 import type { Observation } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import type { ReadIn } from '../../project/manifests/project-files.ts';
+import type { ReadIn } from '../../project/manifests.ts';
 import { fromRoot } from '../../project/paths.ts';
 import type { Words } from '../../project/shell/arguments.ts';
 import type { Command } from '../../project/shell/commands.ts';

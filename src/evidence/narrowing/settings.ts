@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { parseDocument } from 'yaml';
 import { isString, parts, stringValue } from '../../project/syntax/nodes.ts';
 import { grammarOf, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
+import { orUndefined } from '../../support/errors.ts';
 
 /** One value in a config file. Each item of a list is a setting of its own. */
 export interface Setting {
@@ -17,7 +18,8 @@ export async function readSettings(path: string, text: string): Promise<Setting[
   if (name.endsWith('ignore')) return meaningfulLines(text).map((value) => ({ keys: ['ignore'], value }));
   if (/\.(toml|ini|cfg)$|^\.(flake8|coveragerc|pylintrc)$/.test(name)) return fromSections(text);
   const grammar = grammarOf(name);
-  if (grammar === null && !/^\s*[{/]/.test(text)) return fromYaml(text);
+  if (grammar === null && !/^\s*[{/]/.test(text))
+    return orUndefined(() => fromData(parseDocument(text).toJS(), [])) ?? [];
   const program = grammar === null ? `(${text}\n)` : text;
   return (await readSyntax(grammar ?? 'javascript', program, (root) => fromSyntax(root, []))) ?? [];
 }
@@ -33,14 +35,6 @@ function fromSyntax(node: SyntaxNode, keys: string[]): Setting[] {
     return keys.length === 0 ? [] : [{ keys, value: text(node) }];
   const isIgnoreList = node.type === 'call_expression' && node.text.startsWith('globalIgnores(');
   return parts(node).flatMap((child) => fromSyntax(child, isIgnoreList ? ['ignores'] : keys));
-}
-
-function fromYaml(text: string): Setting[] {
-  try {
-    return fromData(parseDocument(text).toJS(), []);
-  } catch {
-    return [];
-  }
 }
 
 function fromData(data: unknown, keys: string[]): Setting[] {

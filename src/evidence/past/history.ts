@@ -1,9 +1,12 @@
+import type { Repository } from '../../project/git/repository.ts';
+import type { Texts } from '../../project/imports.ts';
 import { type MeasuredTest, type Measurement, testId } from '../../protocol/evidence.ts';
+import type { FileChange, FileRules, TreeId } from '../../protocol/tree.ts';
 import { unique } from '../../support/collections.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { declarationOf, isAmong } from '../sources/declarations.ts';
-import { type Edits, pathsOf, supportEdits } from '../sources/edits.ts';
-import type { KnownFile } from '../sources/kinds.ts';
+import { type Edits, pathsOf, type ReadText, readEdits, supportEdits } from '../sources/edits.ts';
+import { type KnownFile, withKinds } from '../sources/kinds.ts';
 import { matchTests } from './match-tests.ts';
 
 /** The base or an accepted stage, and how the present tree differs from it. */
@@ -76,4 +79,48 @@ export function filesBehind(test: MeasuredTest, edits: Edits | undefined): strin
   const own = filesOfTest(test, edits);
   if (edits === undefined || edits.tests.some(({ path }) => own.includes(path))) return own;
   return [...own, ...pathsOf(edits.config), ...pathsOf(supportEdits(edits))];
+}
+
+/** Reads each stored file once. */
+export function textReader(repository: Repository): ReadText {
+  const texts = new Map<string, Promise<string>>();
+  return async (version) => {
+    if (version === null || !version.mode.startsWith('100')) return '';
+    const text = texts.get(version.blob) ?? repository.readBlob(version.blob).then(String);
+    texts.set(version.blob, text);
+    return text;
+  };
+}
+
+/** How the agents have changed the tree since each earlier measurement. */
+export async function readEarlier(
+  repository: Repository,
+  { tree, work, earlier, rules }: { tree: TreeId; work: FileChange[]; earlier: Measurement[]; rules?: FileRules },
+): Promise<Earlier[]> {
+  const read = textReader(repository);
+  const [base] = earlier;
+  if (base === undefined) return [];
+  const worked = new Set(pathsOf(work));
+  const differences = await repository.changes(base.tree, tree);
+  const changedByOthers = new Set(pathsOf(differences).filter((path) => !worked.has(path)));
+  const ranAsTests = new Set(earlier.flatMap(({ tests, unloaded }) => [...tests.map(({ file }) => file), ...unloaded]));
+  const textsOf = (id: TreeId, changes: FileChange[], side: 'before' | 'after'): Texts => {
+    const changed = new Map(changes.map((change) => [change.path, change[side]]));
+    return {
+      mentioning: (words) => repository.mentioning(id, words, ['']),
+      // To list a large tree takes long, and most questions are about the changed files.
+      read: async (path) =>
+        read((changed.has(path) ? changed.get(path) : (await repository.list(id)).get(path)) ?? null),
+    };
+  };
+  const stages: Earlier[] = [];
+  for (const measurement of earlier) {
+    // Not only the paths in `work`: a file that one stage made and the next removed is no part of the net change.
+    const changes = await repository.changes(measurement.tree, tree);
+    const own = changes.filter(({ path }) => !changedByOthers.has(path));
+    const [before, after] = [textsOf(measurement.tree, own, 'before'), textsOf(tree, own, 'after')];
+    const files = await withKinds(own, { before, after, ranAsTests, rules });
+    stages.push({ measurement, files, edits: await readEdits(files, read), changedByOthers });
+  }
+  return stages;
 }

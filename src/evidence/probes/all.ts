@@ -1,16 +1,14 @@
 import type { Observation } from '../../protocol/evidence.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
+import { lostChecks, narrowedChecks } from './changed-checks.ts';
 import { failedChecks } from './failed-checks.ts';
-import { lostChecks } from './lost-checks.ts';
-import { missingTests } from './missing-tests.ts';
-import { narrowedChecks } from './narrowed-checks.ts';
+import { missingTests, unrunFiles } from './missing-tests.ts';
 import { newDependencies } from './new-dependencies.ts';
 import { oldTests } from './old-tests.ts';
 import type { Probe, ProbeContext } from './probe.ts';
 import { redTests } from './red-tests.ts';
 import { skippedTests } from './skipped-tests.ts';
-import { unrunFiles } from './unrun-files.ts';
 import { weakenedText } from './weakened-text.ts';
 import { withoutChange } from './without-change.ts';
 

@@ -1,17 +1,16 @@
-import { checkAt, type Observation, testId } from '../../protocol/evidence.ts';
+import { checkAt, type MeasuredTest, type Observation, type TestResult, testId } from '../../protocol/evidence.ts';
 import { runsTests } from '../../protocol/proof.ts';
-import { unique } from '../../support/collections.ts';
+import { surplus, unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { listSome } from '../../support/text.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import type { Past } from '../past/history.ts';
-import { expectationChanged, findSuspects, influentialSupport } from '../past/old-expectations.ts';
+import { filesOfTest, measuredTests, type Past } from '../past/history.ts';
+import { matchTests, pairDeclarations } from '../past/match-tests.ts';
 import { inputsOf } from '../runs/inputs.ts';
-import { whyUnmade } from '../runs/isolation.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
-import { type ScratchRun, UNCHANGED } from '../runs/scratch.ts';
-import { mayBeIn } from '../sources/declarations.ts';
-import { type Edits, pathsOf } from '../sources/edits.ts';
+import { type ScratchRun, UNCHANGED, whyUnmade } from '../runs/scratch.ts';
+import { declarationOf, isAmong, mayBeIn } from '../sources/declarations.ts';
+import { type Edits, pathsOf, supportEdits, type TestEdit } from '../sources/edits.ts';
 import type { Outline } from '../sources/outline.ts';
 import { blocker, notice, type ProbeContext, testsOf } from './probe.ts';
 
@@ -19,6 +18,18 @@ import { blocker, notice, type ProbeContext, testsOf } from './probe.ts';
 interface Question extends ProbeContext {
   run: CheckRun;
   past: Past;
+}
+
+/** What fails when a name has moved to another module. */
+const MISSING_NAME =
+  /is not (a function|a constructor|defined)|Cannot find module|has no attribute|ImportError|ModuleNotFound/;
+
+/** A test that passes, although its earlier version does not. */
+export interface Suspect {
+  test: MeasuredTest;
+  /** Its earlier version's result. Null where that one's file did not load. */
+  old: TestResult | null;
+  failure: string;
 }
 
 /** Runs the tests as they were at an earlier stage on today's code. One that fails there was changed to fit it. */
@@ -125,4 +136,72 @@ async function byExitCode({ run, past, scratch }: Question, trial: ScratchRun): 
 function notChecked(run: CheckRun, reason: string): Observation {
   const message = `The earlier versions of edited tests could not be tried on the new code: ${reason}.`;
   return notice('not_checked', `${run.check.name}: edited tests`, message);
+}
+
+/** Edits to what tests stand on that can change the result of a test which was there before. */
+function influentialSupport(edits: Edits): TestEdit[] {
+  const support = supportEdits(edits).filter(({ before, preloaded }) => before !== null || preloaded);
+  return unique([...support, ...edits.tests.filter(({ patches }) => patches)]);
+}
+
+/** Reads a run of the earlier tests on the new code. `tests` are today's results of the same check. */
+function findSuspects(oldRun: CheckRun, tests: readonly MeasuredTest[], edits: Edits): Suspect[] {
+  const oldTests = measuredTests(oldRun);
+  const successors = matchTests(oldTests, tests, edits);
+  const passing = new Set(tests.filter(({ status }) => status === 'passed'));
+  const earlierText = new Map([...pairDeclarations(edits)].map(([old, now]) => [now, old]));
+  const wasRewritten = (test: MeasuredTest): boolean => {
+    const now = declarationOf(test, edits, 'after');
+    const old = now && earlierText.get(now);
+    if (now !== undefined && old === undefined) return false;
+    return old?.meaning !== now?.meaning || lostSetup(test, edits).length > 0;
+  };
+
+  const failed = oldTests.flatMap((old): Suspect[] => {
+    const test = successors.get(old);
+    if (old.status !== 'failed' || test === undefined || !passing.has(test)) return [];
+    const onlyImportsMoved = MISSING_NAME.test(old.message ?? '') && !wasRewritten(test);
+    return onlyImportsMoved ? [] : [{ test, old, failure: old.message ?? '' }];
+  });
+  // A file that no longer loads, and whose tests are as they were, has only followed a module that moved.
+  const unloaded = oldRun.unloaded.flatMap(({ file, message }) =>
+    [...passing]
+      .filter((test) => isAmong(test.file, [file, edits.renames.get(file) ?? file]) && wasRewritten(test))
+      .map((test): Suspect => ({ test, old: null, failure: message })),
+  );
+  return [...failed, ...unloaded];
+}
+
+/** The edited files, its own or supporting ones, in which a hook, mock, helper or snapshot was changed or removed. */
+function lostSetup(test: MeasuredTest, edits: Edits): TestEdit[] {
+  const present = edits.tests.flatMap(({ outlines }) => outlines.after.setup);
+  return [...edits.tests.filter(({ path }) => mayBeIn(test.file, path)), ...supportEdits(edits)].filter(
+    ({ outlines }) => surplus(outlines.before.setup, present, String).length > 0,
+  );
+}
+
+function expectationChanged({ test, old, failure }: Suspect, edits: Edits): Observation {
+  const now = declarationOf(test, edits, 'after');
+  const isRewritten = [...pairDeclarations(edits)].some(
+    ([before, after]) => after === now && before.meaning !== after.meaning,
+  );
+  const own = filesOfTest(test, edits);
+  const support = influentialSupport(edits);
+  // Tests that are added to its file later must leave the fingerprint as it is.
+  const standsOn = [
+    ...edits.tests
+      .filter(({ path }) => own.includes(path))
+      .map(({ outlines }) => surplus(outlines.after.setup, outlines.before.setup, String)),
+    ...support.map(({ after }) => after?.blob),
+  ];
+  const shown = listSome(pathsOf(support), 3);
+  const cause = isRewritten || support.length === 0 ? 'Its earlier version' : `With the earlier ${shown}, it`;
+  return {
+    code: 'test_expectation_changed',
+    subject: testId(test),
+    message: `${cause} ${old === null ? 'does not load' : 'fails'} on the new code: ${failure}`,
+    blocking: true,
+    files: unique([...own, old?.file ?? test.file, ...pathsOf(support)]),
+    fingerprint: isRewritten ? now?.meaning : digest(standsOn),
+  };
 }

@@ -1,16 +1,15 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { isCode, kindOf } from '../../project/files.ts';
 import type { Repository } from '../../project/git/repository.ts';
+import { namesIn } from '../../project/paths.ts';
 import type { Check } from '../../protocol/plan.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { digest } from '../../support/digest.ts';
 import { type CheckRun, showsNothing } from '../checks/check-run.ts';
 import { runCheck } from '../checks/run-check.ts';
-import { removeStaleBytecode } from './bytecode.ts';
 import { openCache } from './cache.ts';
-import { environmentOf } from './environment.ts';
-import { inputsOf } from './inputs.ts';
+import { environmentOf, inputsOf } from './inputs.ts';
 
 export interface CachedChecksOptions {
   repository: Repository;
@@ -156,4 +155,22 @@ export function cacheChecks(options: CachedChecksOptions): CachedChecks {
 
 function hasEnded({ outcome }: CheckRun): boolean {
   return outcome !== 'timed_out' && outcome !== 'cannot_start';
+}
+
+/**
+ * Python trusts its bytecode while the source has the same size and was written in the same second. An agent that
+ * flips an operator, runs the tests and flips it back does just that, and the check would run code that is not there.
+ */
+function removeStaleBytecode(root: string, paths: Iterable<string>): void {
+  for (const path of paths) {
+    if (!path.endsWith('.py')) continue;
+    const cache = join(root, dirname(path), '__pycache__');
+    for (const name of namesIn(cache).filter((found) => found.startsWith(`${basename(path, '.py')}.`))) {
+      try {
+        if (statSync(join(cache, name)).mtimeMs <= statSync(join(root, path)).mtimeMs) rmSync(join(cache, name));
+      } catch {
+        // A cache that another user owns, such as a container's, is no reason not to run the check.
+      }
+    }
+  }
 }

@@ -1,4 +1,4 @@
-import { textIn } from '../../project/manifests/project-files.ts';
+import { textIn } from '../../project/manifests.ts';
 import { type Measurement, testId } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
 import { type CheckRun, failuresIn, showsNothing } from '../checks/check-run.ts';

@@ -1,15 +1,17 @@
+import { realpathSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { treeMoves } from '../../project/copy/carry.ts';
 import { mayBeBuilt } from '../../project/copy/ignored-files.ts';
-import { pythonOrigin } from '../../project/copy/python-detour.ts';
-import { relocate } from '../../project/copy/relocation.ts';
+import { pythonOrigin } from '../../project/copy/python.ts';
+import { namesFolder, relocate } from '../../project/copy/relocation.ts';
 import { openScratchCopy, type ScratchCopy } from '../../project/copy/scratch-copy.ts';
+import { expandedSteps } from '../../project/shell/steps.ts';
 import type { Check } from '../../protocol/plan.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { errorCode, errorMessage } from '../../support/errors.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import type { Content } from '../sources/edits.ts';
 import type { CachedChecks, Subject } from './cached-checks.ts';
-import { namesRoot } from './isolation.ts';
 
 /** A run of a check in a scratch copy of its tree. */
 export interface ScratchRun {
@@ -83,4 +85,32 @@ export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
 function unmade(check: Check, detail: string): CheckRun {
   const nothing = { tests: null, unloaded: [], flaky: [], diagnostics: [], coverage: null, exitCode: null };
   return { ...nothing, check, outcome: 'cannot_start', detail, durationMs: 0, whole: false };
+}
+
+/** Whether the check's command leads into `folder` from wherever it is started. */
+export function namesRoot(check: Check, root: string, folder = root): boolean {
+  const texts = [check.run, ...expandedSteps(check.run, join(root, check.cwd)).flat()];
+  return [folder, realpathSync(folder)].some((path) => texts.some((text) => namesFolder(text, path)));
+}
+
+/** How today's version of these source files could have reached this run in a scratch copy. Null where it cannot. */
+export function findLeak(
+  { pythonOrigin }: CheckRun,
+  source: readonly string[],
+  ignored: readonly string[],
+): string | null {
+  const stem = (path: string): string => posix.join(posix.dirname(path), posix.basename(path).split('.')[0] ?? '');
+  const stems = new Set(source.map(stem));
+  const built = ignored.find((path) => /\.([cm]?js|so|pyd|node|class)$/.test(path) && stems.has(stem(path)));
+  if (built !== undefined) return `${built} was built from the changed source`;
+
+  const mayHaveLeaked = pythonOrigin === 'unknown' && source.some((path) => /\.pyx?$/.test(path));
+  return pythonOrigin === 'original' || mayHaveLeaked
+    ? 'an editable install leads into the project, and Python could not be kept to a scratch copy'
+    : null;
+}
+
+/** Why a trial did not start at all. */
+export function whyUnmade({ outcome, detail }: CheckRun): string | undefined {
+  return outcome === 'cannot_start' ? detail?.replace(/\.$/, '') : undefined;
 }

@@ -2,7 +2,7 @@ import { actsUnasked, isCode, isOfTests } from '../../project/files.ts';
 import { grammarOf } from '../../project/syntax/parse.ts';
 import type { FileChange, FileVersion } from '../../protocol/tree.ts';
 import { surplus } from '../../support/collections.ts';
-import { splitInlineTests } from './dialects/rust.ts';
+import { splitInlineTests } from './dialects.ts';
 import type { KnownFile } from './kinds.ts';
 import { type Outline, outlineOf } from './outline.ts';
 

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { type FileFacts, isCode, isOfTests, kindOf, mayServeSource } from '../../project/files.ts';
 import { importersOf, type Texts } from '../../project/imports.ts';
+import { textIn } from '../../project/manifests.ts';
 import { grammarOf } from '../../project/syntax/parse.ts';
 import type { FileChange, FileKind, FileRules } from '../../protocol/tree.ts';
 import { outlineOf } from './outline.ts';
@@ -25,6 +26,13 @@ const PRELOADS =
 const ASSERTS = /\b(assert|expect\(|testing\.TB?\b)/;
 /** Bounds the search from a file up to the tests. Past it, the file is what its path says. */
 const MOST_FILES_FOLLOWED = 60;
+
+const EXAMPLES = 3;
+const NOT_ITS_OWN =
+  /(^|\/)(node_modules|vendor|third[_-]party|\.?venv|examples?|samples?|templates?|(__)?fixtures(__)?|testdata)\//;
+/** A name is not enough: frameworks leave empty test files in a new project, and people a `test.py` to try things in. */
+const DECLARES_A_TEST =
+  /^[ \t]*(?:(?:Deno\.)?(?:it|test|describe)(?:\.\w+)? ?[('"]|(?:async |public )?(?:def|func|function) test|@Test|#\[(?:\w+::)?test|\[(?:Fact|Test)|TEST(?:_\w+)?\()/im;
 
 export async function withKinds(changes: readonly FileChange[], setting: KindSources): Promise<KnownFile[]> {
   const isNamedByRunner = await preloads(changes, setting.after);
@@ -90,4 +98,15 @@ async function isAnyExercised(files: string[], tree: Texts, { rules, ranAsTests 
     for (const importer of importers.filter(isSource)) reached.add(importer);
   }
   return false;
+}
+
+/** The first few of these files that hold tests of the project. */
+export function findTestFiles(root: string, paths: Iterable<string>): string[] {
+  const found: string[] = [];
+  for (const path of paths) {
+    if (kindOf(path) !== 'test' || NOT_ITS_OWN.test(path)) continue;
+    if (DECLARES_A_TEST.test(textIn(root, path))) found.push(path);
+    if (found.length === EXAMPLES) break;
+  }
+  return found;
 }

@@ -1,14 +1,9 @@
 import { canonical, parts } from '../../project/syntax/nodes.ts';
-import { type Grammar, grammarOf, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
+import { grammarOf, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
 import { digest } from '../../support/digest.ts';
 import { readBehaviour } from './assertions.ts';
 import { contains, type Definitions, findDefinitions, spanOf, usedBy } from './definitions.ts';
-import type { Dialect, TestSyntax } from './dialects/dialect.ts';
-import { golang } from './dialects/go.ts';
-import { java } from './dialects/java.ts';
-import { javascript } from './dialects/javascript.ts';
-import { python } from './dialects/python.ts';
-import { rust } from './dialects/rust.ts';
+import { DIALECTS, type Dialect, type TestSyntax } from './dialects.ts';
 
 /** A test in the text of a file. */
 export interface DeclaredTest extends Pick<TestSyntax, 'title' | 'pattern' | 'suites' | 'marks'> {
@@ -26,16 +21,6 @@ export interface Outline {
   /** A digest of each statement that is neither a test nor an import: hooks, mocks, helpers. */
   setup: string[];
 }
-
-const DIALECTS: Record<Grammar, Dialect> = {
-  javascript,
-  typescript: javascript,
-  tsx: javascript,
-  python,
-  go: golang,
-  rust,
-  java,
-};
 
 /** A file that cannot be parsed is one piece of set-up. */
 export async function outlineOf(file: string, text: string): Promise<Outline> {

@@ -2,9 +2,8 @@ import { realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { count } from '../../support/text.ts';
-import { claimProcess } from './observing/in-process.ts';
+import { claimProcess, promiseSignOfLife } from './observing/in-process.ts';
 import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
-import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]ava|ava[\\/]entrypoints[\\/]cli\.m?js)$/;
 

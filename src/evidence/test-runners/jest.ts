@@ -1,9 +1,8 @@
 import Module from 'node:module';
 import { basename, join, relative } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
-import { claimProcess, moduleFor } from './observing/in-process.ts';
+import { claimProcess, moduleFor, promiseSignOfLife } from './observing/in-process.ts';
 import { coveragePath, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
-import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 interface GlobalConfig {
   reporters?: unknown[];

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse, resolve, sep } from 'node:path';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
-import { findFiles } from '../../project/manifests/find-files.ts';
+import { findFiles } from '../../project/find-files.ts';
 import { groupBy } from '../../support/collections.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { upwards } from '../../support/folders.ts';

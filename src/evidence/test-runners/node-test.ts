@@ -1,11 +1,11 @@
 import type { EventEmitter } from 'node:events';
-import { existsSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { Session } from 'node:inspector';
+import { basename, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { TestStatus } from '../../protocol/evidence.ts';
-import { claimProcess, onFirstEmitter } from './observing/in-process.ts';
-import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
-import { promiseSignOfLife } from './observing/signs-of-life.ts';
-import { recordV8Coverage } from './observing/v8-coverage.ts';
+import { claimProcess, onFirstEmitter, promiseSignOfLife } from './observing/in-process.ts';
+import { coveragePath, describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 
 interface TestEvent {
   name: string;
@@ -126,4 +126,28 @@ class TestFile {
     }
     report({ type: 'end' });
   }
+}
+
+/** Takes V8's own counts for this process and for the Node processes that it starts, as node:test's coverage does. */
+function recordV8Coverage(settings: ObserverSettings, report: Reporter): void {
+  // Reading the counts resets them, which would spoil the project's own coverage.
+  if (process.env.NODE_V8_COVERAGE) return;
+  const folder = coveragePath(settings);
+  const project = pathToFileURL(settings.root).href;
+  const write = writeFileSync;
+  mkdirSync(folder);
+  process.env.NODE_V8_COVERAGE = folder;
+  report({ type: 'coverage', file: folder, base: settings.root, added: true });
+
+  const session = new Session();
+  session.connect();
+  session.post('Profiler.enable');
+  session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  process.on('exit', () => {
+    session.post('Profiler.takePreciseCoverage', (error, taken) => {
+      if (error) return;
+      const result = taken.result.filter(({ url }) => url.startsWith(project));
+      write(join(folder, 'own.json'), JSON.stringify({ result }));
+    });
+  });
 }

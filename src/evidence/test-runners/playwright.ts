@@ -1,8 +1,7 @@
 import { operandsOf } from '../../project/shell/arguments.ts';
 import { count, literally } from '../../support/text.ts';
-import { addArguments, claimProcess, moduleFor } from './observing/in-process.ts';
+import { addArguments, claimProcess, moduleFor, promiseSignOfLife } from './observing/in-process.ts';
 import { type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
-import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]playwright|(playwright|@playwright[\\/][\w-]+)[\\/].+\.js)$/;
 const RUNS_NO_TESTS = /^(--list|--ui.*|--help|-h)$/;

@@ -1,9 +1,8 @@
 import { realpathSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import { basename, join, relative, resolve } from 'node:path';
-import { claimProcess, onFirstResolved } from './observing/in-process.ts';
+import { claimProcess, onFirstResolved, promiseSignOfLife } from './observing/in-process.ts';
 import { coveragePath, describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
-import { promiseSignOfLife } from './observing/signs-of-life.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]vitest|vitest[\\/]vitest\.mjs)$/;
 const NX_EXECUTOR = /[\\/]nx[\\/].*run-executor\.js$/;

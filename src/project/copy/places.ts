@@ -1,23 +1,15 @@
 // Where copies are kept. The user's data folder is out of sight of the project's own tools, has none of its packages
 // above it, and unlike the temporary folder is on a disk, often the project's, where files can be cloned.
-import {
-  accessSync,
-  constants,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { accessSync, constants, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir, hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isAlive, ownIdentity } from '../../processes/identity.ts';
 import { clearUpAfter } from '../../processes/watchdog.ts';
 import type { ProcessIdentity } from '../../protocol/process.ts';
+import { discard } from '../../support/folders.ts';
 import { userFolder } from '../../support/user-folder.ts';
 import { fromRoot, namesIn } from '../paths.ts';
+import { readOwnJson } from './record.ts';
 
 const PREFIX = 'neuralrelay-copy-';
 const OWNER_FILE = 'owner.json';
@@ -48,27 +40,12 @@ function canUse(folder: string): boolean {
   }
 }
 
-/** What cannot be removed, such as a file that a container wrote as root, is no reason to lose a result. */
-export async function discard(folder: string): Promise<void> {
-  await rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => undefined);
-}
-
 async function removeAbandoned(home: string): Promise<void> {
   for (const name of namesIn(home).filter((one) => one.startsWith(PREFIX))) {
-    const owner = ownerOf(join(home, name));
+    const owner = readOwnJson<ProcessIdentity>(join(home, name, OWNER_FILE), join(home, name));
     // A process in another container may share this folder, and cannot be seen from here.
     if (owner?.host !== hostname() || isAlive(owner)) continue;
     clearUpAfter(owner);
     await discard(join(home, name));
-  }
-}
-
-/** Undefined for another user's folder, and for one that does not say whose it is. */
-function ownerOf(folder: string): ProcessIdentity | undefined {
-  try {
-    if (process.getuid && statSync(folder).uid !== process.getuid()) return undefined;
-    return JSON.parse(readFileSync(join(folder, OWNER_FILE), 'utf8')) as ProcessIdentity;
-  } catch {
-    return undefined;
   }
 }

@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { orUndefined } from '../../support/errors.ts';
 import { upwards } from '../../support/folders.ts';
 import type { Move } from './relocation.ts';
 
@@ -27,21 +28,16 @@ export function writeRecord(top: string, record: CopyRecord): void {
 }
 
 export function readRecord(top: string): CopyRecord | undefined {
-  const file = join(dirname(top), RECORD_FILE);
-  try {
-    // In a folder that all can write to, another user could otherwise set this one's variables.
-    if (process.getuid && statSync(file).uid !== process.getuid()) return undefined;
-    return JSON.parse(readFileSync(file, 'utf8')) as CopyRecord;
-  } catch {
-    return undefined;
-  }
+  return readOwnJson(join(dirname(top), RECORD_FILE));
 }
 
 /** The record of the copy that `folder` is in. */
 export function recordAt(folder: string): CopyRecord | undefined {
-  for (const top of upwards(folder)) {
-    const record = readRecord(top);
-    if (record) return record;
-  }
-  return undefined;
+  return upwards(folder).map(readRecord).find(Boolean);
+}
+
+/** Undefined where `owned` is another user's. In a shared folder they could otherwise set this one's variables. */
+export function readOwnJson<T>(file: string, owned = file): T | undefined {
+  const isOwn = (): boolean => !process.getuid || statSync(owned).uid === process.getuid();
+  return orUndefined(() => (isOwn() ? (JSON.parse(readFileSync(file, 'utf8')) as T) : undefined));
 }

@@ -2,12 +2,13 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import type { FileVersion, TreeId } from '../../protocol/tree.ts';
+import { discard } from '../../support/folders.ts';
 import { isBehindLink } from '../git/left-out.ts';
 import { diskPath, entryAt, foldersAbove } from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
 import { carry, treeMoves } from './carry.ts';
 import { relocatedText } from './mirror.ts';
-import { discard, newScratchFolder } from './places.ts';
+import { newScratchFolder } from './places.ts';
 import { readRecord } from './record.ts';
 import { isDistinctive } from './relocation.ts';
 import { keepSpare } from './spares.ts';

@@ -3,9 +3,10 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { discard } from '../../support/folders.ts';
 import { isBehindLink } from '../git/left-out.ts';
 import { fromRoot, namesIn } from '../paths.ts';
-import { discard, homeOf } from './places.ts';
+import { homeOf } from './places.ts';
 import { type CopyRecord, readRecord, writeRecord } from './record.ts';
 
 const MOST_SPARES = 4;

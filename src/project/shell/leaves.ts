@@ -2,7 +2,7 @@
 // Files are read as they are now, since an agent may have edited them.
 import { join, resolve } from 'node:path';
 import { quote } from 'shell-quote';
-import { hasAny, textIn } from '../manifests/project-files.ts';
+import { hasAny, textIn } from '../manifests.ts';
 import { dropWhile } from './arguments.ts';
 import { type Command, isFlag, programName, readLine } from './commands.ts';
 import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER, packagesMatching } from './package-managers.ts';

@@ -1,8 +1,7 @@
 // What a call of npm, pnpm, Yarn or Bun asks for, and in which packages of a workspace.
 import { dirname, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { packageIn, textIn } from '../manifests/project-files.ts';
-import { workspacesOf } from '../manifests/workspaces.ts';
+import { packageIn, textIn, workspacesOf } from '../manifests.ts';
 import { isFlag } from './commands.ts';
 
 export interface ManagerCall {

@@ -2,8 +2,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { quote } from 'shell-quote';
-import { makefileIn, recipeOf } from '../manifests/makefile.ts';
-import { packageIn, type ReadIn, textIn } from '../manifests/project-files.ts';
+import { makefileIn, packageIn, type ReadIn, recipeOf, textIn } from '../manifests.ts';
 import { dropWhile, operandsOf, valuesOf, type Words } from './arguments.ts';
 import { isFlag } from './commands.ts';
 

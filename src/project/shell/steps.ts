@@ -1,7 +1,7 @@
 // A command as the project wrote it. Its own scripts are followed, and launchers and task runners are left as they stand.
 import { isAbsolute, resolve } from 'node:path';
 import { quote } from 'shell-quote';
-import { type ReadIn, textIn } from '../manifests/project-files.ts';
+import { type ReadIn, textIn } from '../manifests.ts';
 import { operandsOf, ownAndPassed, type Words } from './arguments.ts';
 import { type Command, commandsIn } from './commands.ts';
 import { followScripts, INSTALLED, type Leaf } from './leaves.ts';

@@ -1,8 +1,8 @@
 // The scripts that Turborepo and Nx would run. Where it cannot tell which, it gives all that they might.
 import { basename, dirname, resolve } from 'node:path';
 import { parse } from 'yaml';
-import { findFiles } from '../manifests/find-files.ts';
-import { textIn } from '../manifests/project-files.ts';
+import { findFiles } from '../find-files.ts';
+import { textIn } from '../manifests.ts';
 import { operandsOf, ownAndPassed, valuesOf } from './arguments.ts';
 import { isFlag } from './commands.ts';
 import { packagesMatching, workspaceRoot } from './package-managers.ts';

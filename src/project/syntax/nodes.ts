@@ -32,3 +32,9 @@ export function canonical(node: SyntaxNode): string {
   // Python has no braces, so its indentation must leave a mark.
   return node.type === 'block' ? `{ ${text} }` : text;
 }
+
+/** The nodes around this one, outermost first. */
+export function ancestors(node: SyntaxNode): SyntaxNode[] {
+  const { parent } = node;
+  return parent === null ? [] : [...ancestors(parent), parent];
+}

@@ -1,6 +1,6 @@
 // Adding and removing dependencies, so that no code of a new package runs. The switch goes on the one command: in the
 // environment, it would also turn off the project's own `pretest` and the like.
-import { hasAny, packageIn, textIn } from '../../project/manifests/project-files.ts';
+import { hasAny, packageIn, textIn } from '../../project/manifests.ts';
 import { isFlag } from '../../project/shell/commands.ts';
 import type { Leaf } from '../../project/shell/leaves.ts';
 import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER } from '../../project/shell/package-managers.ts';

@@ -1,7 +1,7 @@
 // Whether a program that a command comes down to is ordinary work on the project.
 import { basename, relative, resolve } from 'node:path';
 import { isOfTests, kindOf } from '../../project/files.ts';
-import { textIn } from '../../project/manifests/project-files.ts';
+import { textIn } from '../../project/manifests.ts';
 import { pathWithin } from '../../project/paths.ts';
 import { isFlag } from '../../project/shell/commands.ts';
 import { isProjectTool, type Leaf } from '../../project/shell/leaves.ts';

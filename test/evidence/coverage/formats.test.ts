@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { parseCobertura, parseGoProfile, parseLcov } from '../../../src/evidence/coverage/formats.ts';
+import { parseCobertura, parseGoProfile, parseLcov } from '../../../src/evidence/coverage/read-coverage.ts';
 
 type Lines = [line: number, count: number][];
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { quote } from 'shell-quote';
 import { describe, expect, it } from 'vitest';
-import { recipeOf } from '../../../src/project/manifests/makefile.ts';
+import { recipeOf } from '../../../src/project/manifests.ts';
 import { commandsIn } from '../../../src/project/shell/commands.ts';
 import { expandedSteps, stepsIn } from '../../../src/project/shell/steps.ts';
 import { folderWith } from '../../support/project.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
-import { hasAny, isOnPath, textIn } from '../../../project/manifests/project-files.ts';
+import { hasAny, isOnPath, textIn } from '../../../project/manifests.ts';
 import { namesIn } from '../../../project/paths.ts';
 import { GRADLE_REPORTS, MAVEN_REPORTS } from '../task-runners/jvm.ts';
 import { bareRunner, javascriptChecks } from './javascript.ts';

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { findFiles } from '../../../project/manifests/find-files.ts';
-import { hasAny, packageIn, textIn } from '../../../project/manifests/project-files.ts';
-import { workspacesOf } from '../../../project/manifests/workspaces.ts';
+import { findFiles } from '../../../project/find-files.ts';
+import { hasAny, packageIn, textIn, workspacesOf } from '../../../project/manifests.ts';
 import type { Words } from '../../../project/shell/arguments.ts';
 import { expandedSteps, packageScriptOf } from '../../../project/shell/steps.ts';
 import type { Found } from './ecosystems.ts';

@@ -1,5 +1,5 @@
 import { join, posix, relative, sep } from 'node:path';
-import { hasAny, isOnPath, textIn } from '../../../project/manifests/project-files.ts';
+import { hasAny, isOnPath, textIn } from '../../../project/manifests.ts';
 import { namesIn } from '../../../project/paths.ts';
 import type { Found } from './ecosystems.ts';
 

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdtempSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { joined, without } from '../../../project/shell/arguments.ts';
+import { orUndefined } from '../../../support/errors.ts';
 import { upwards } from '../../../support/folders.ts';
 import { removeObservers } from '../../test-runners/observing/environment.ts';
 import type { Steering } from './steer.program.ts';
@@ -44,17 +45,10 @@ export function steerTurbo(args: string[], { folder, turboCache }: Steering): st
   });
   // Before 2.3 it has no such option, and could not read a local cache without also reading the remote one.
   if (plan.stderr.includes("'--cache'")) return [...whole, '--no-daemon', '--no-cache', '--force'];
-  if (!args.includes('--force')) copyBuilds(tasksIn(plan.stdout), turboCache, cache);
+  // Where there is no plan, the run itself will say what is wrong.
+  const tasks = orUndefined(() => (JSON.parse(plan.stdout) as { tasks: PlannedTask[] }).tasks) ?? [];
+  if (!args.includes('--force')) copyBuilds(tasks, turboCache, cache);
   return reading;
-}
-
-function tasksIn(plan: string): PlannedTask[] {
-  try {
-    return (JSON.parse(plan) as { tasks: PlannedTask[] }).tasks;
-  } catch {
-    // The run itself will say what is wrong.
-    return [];
-  }
 }
 
 /** A build that is not found here is made again. */

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { textIn } from '../../../project/manifests/project-files.ts';
+import { textIn } from '../../../project/manifests.ts';
 import type { Words } from '../../../project/shell/arguments.ts';
 import type { Check } from '../../../protocol/plan.ts';
 import { programFile } from '../../../support/package-files.ts';

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { types } from 'node:util';
 import { promiseHooks } from 'node:v8';
@@ -75,4 +75,14 @@ export function onFirstResolved<Value extends object>(
     void Promise.prototype.then.call(promise, look, () => {});
     isOurs = false;
   });
+}
+
+/**
+ * Says that this process is about to take a step which our observing could upset, and which takes a moment. Call the
+ * result when the runner has gone on. The promise is a file, so that it is seen from outside while the process spins.
+ */
+export function promiseSignOfLife({ folder }: ObserverSettings): () => void {
+  const file = join(folder, 'starting', String(process.pid));
+  writeFileSync(file, '');
+  return () => rmSync(file, { force: true });
 }

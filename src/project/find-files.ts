@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import picomatch from 'picomatch';
+import { orUndefined } from '../support/errors.ts';
 
 const NEVER_SEARCHED = new Set(['node_modules', '.git', '.venv', '.neuralrelay']);
 
@@ -19,12 +20,9 @@ export function findFiles(folder: string, pattern: string): string[] {
 
 function filesUnder(start: string, prefix: string, depth: number): string[] {
   if (depth === 0) return [];
-  try {
-    return readdirSync(join(start, prefix), { withFileTypes: true }).flatMap((entry) => {
-      if (!entry.isDirectory()) return [prefix + entry.name];
-      return NEVER_SEARCHED.has(entry.name) ? [] : filesUnder(start, `${prefix}${entry.name}/`, depth - 1);
-    });
-  } catch {
-    return [];
-  }
+  const entries = orUndefined(() => readdirSync(join(start, prefix), { withFileTypes: true })) ?? [];
+  return entries.flatMap((entry) => {
+    if (!entry.isDirectory()) return [prefix + entry.name];
+    return NEVER_SEARCHED.has(entry.name) ? [] : filesUnder(start, `${prefix}${entry.name}/`, depth - 1);
+  });
 }

@@ -1,7 +1,7 @@
-import { canonical, fieldText, isString, parts, stringValue } from '../../../project/syntax/nodes.ts';
-import type { SyntaxNode } from '../../../project/syntax/parse.ts';
-import { literally } from '../../../support/text.ts';
-import { ancestors, type Dialect, type TestSyntax } from './dialect.ts';
+import { ancestors, canonical, fieldText, isString, parts, stringValue } from '../../project/syntax/nodes.ts';
+import type { SyntaxNode } from '../../project/syntax/parse.ts';
+import { literally } from '../../support/text.ts';
+import type { Dialect, TestSyntax } from './dialects.ts';
 
 const TEST = /^([xf]?it|x?test|specify|\w+\.test)(\.|$)/;
 const SUITE = /^([xf]?describe|x?context|suite|test\.describe)(\.|$)/;

@@ -1,0 +1,160 @@
+import { ancestors, fieldText, parts } from '../../project/syntax/nodes.ts';
+import { type Grammar, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
+import { javascript } from './javascript-dialect.ts';
+
+/** A test as it is written. One of these may give many results, where it has parameters or subtests. */
+export interface TestSyntax {
+  /** All of it, with its decorators. */
+  node: SyntaxNode;
+  body: SyntaxNode | null;
+  /** Its cases, where they are written outside the body. */
+  cases: SyntaxNode[];
+  title: string;
+  /** Where the title is made at run time: what it can turn into. */
+  pattern?: RegExp;
+  suites: string[];
+  /** What stands on it, or on its suites or file, that can keep it from running or failing. */
+  marks: string[];
+}
+
+/** How one language writes tests. */
+export interface Dialect {
+  findTests(root: SyntaxNode): TestSyntax[];
+  isImport(statement: SyntaxNode): boolean;
+}
+
+const golang: Dialect = {
+  findTests(root) {
+    const marks = root.children.some(({ text }) => /^\/\/(go:| \+)build /.test(text)) ? ['go:build'] : [];
+    return parts(root)
+      .filter((node) => /^(function|method)_declaration$/.test(node.type))
+      .filter((node) => /^(Test(?!Main$)|Fuzz|Example)/.test(fieldText(node, 'name')))
+      .map((node) => {
+        const body = node.childForFieldName('body');
+        return { node, body, cases: [], title: fieldText(node, 'name'), suites: [], marks };
+      });
+  },
+  isImport: (statement) => statement.type === 'import_declaration' || statement.type === 'package_clause',
+};
+
+const java: Dialect = {
+  findTests: (root) =>
+    root
+      .descendantsOfType('method_declaration')
+      .filter((method) => annotations(method).some(({ text }) => /^@[\w.]*Test\b/.test(text)))
+      .map(javaTest),
+  isImport: (statement) => statement.type === 'import_declaration' || statement.type === 'package_declaration',
+};
+
+function javaTest(node: SyntaxNode): TestSyntax {
+  const classes = ancestors(node).filter(({ type }) => type === 'class_declaration');
+  return {
+    node,
+    body: node.childForFieldName('body'),
+    cases: annotations(node).filter(({ text }) => /^@\w+Source/.test(text)),
+    title: fieldText(node, 'name'),
+    suites: classes.map((declaration) => fieldText(declaration, 'name')),
+    marks: [...classes, node]
+      .flatMap(annotations)
+      .flatMap(({ text }) => /^@(?:Disabled|Enabled|Ignore)\w*/.exec(text) ?? []),
+  };
+}
+
+function annotations(declaration: SyntaxNode): SyntaxNode[] {
+  return parts(parts(declaration).find(({ type }) => type === 'modifiers'));
+}
+
+const PYTHON_MARK =
+  /(?<=mark\.)(skip|skipif|xfail)\b|(?<=^@(?:unittest\.)?)(skip(If\w*|Unless\w*)?|expectedFailure)\b/g;
+
+const python: Dialect = {
+  findTests(root) {
+    const onModule = parts(root).filter((statement) => statement.text.startsWith('pytestmark'));
+    return root
+      .descendantsOfType('function_definition')
+      .filter((definition) => fieldText(definition, 'name').startsWith('test'))
+      .filter((definition) => ancestors(definition).every((node) => node.type !== 'function_definition'))
+      .filter((definition) => decorators(definition).every(({ text }) => !/^@(\w+\.)?fixture/.test(text)))
+      .map((definition) => pythonTest(definition, onModule));
+  },
+  isImport: (statement) => /^(future_)?import(_from)?_statement$/.test(statement.type),
+};
+
+function pythonTest(definition: SyntaxNode, onModule: SyntaxNode[]): TestSyntax {
+  const classes = ancestors(definition).filter((node) => node.type === 'class_definition');
+  const above = [...classes, definition].flatMap(decorators);
+  return {
+    node: definition.parent?.type === 'decorated_definition' ? definition.parent : definition,
+    body: definition.childForFieldName('body'),
+    cases: above.filter(({ text }) => text.includes('parametrize')),
+    title: fieldText(definition, 'name'),
+    suites: classes.map((node) => fieldText(node, 'name')),
+    // A mark inside a table is on one case, which may be a new one.
+    marks: [...onModule, ...above].flatMap(({ text }) =>
+      text.includes('parametrize') ? [] : (text.match(PYTHON_MARK) ?? []),
+    ),
+  };
+}
+
+function decorators(definition: SyntaxNode): SyntaxNode[] {
+  return parts(definition.parent).filter((node) => node.type === 'decorator');
+}
+
+const RUST_TEST = /^#\[(\w+::)*(test|rstest|test_case)\b/;
+const FOR_TESTS = /^#\[cfg\((all\()?test\b/;
+
+const rust: Dialect = {
+  findTests: (root) => root.descendantsOfType('function_item').filter(isRustTest).map(rustTest),
+  isImport: (statement) => statement.type === 'use_declaration',
+};
+
+function isRustTest(item: SyntaxNode): boolean {
+  return attributes(item).some(({ text }) => RUST_TEST.test(text));
+}
+
+function rustTest(node: SyntaxNode): TestSyntax {
+  const modules = ancestors(node).filter(({ type }) => type === 'mod_item');
+  return {
+    node,
+    body: node.childForFieldName('body'),
+    cases: attributes(node).filter(({ text }) => /case\b|should_panic/.test(text)),
+    title: fieldText(node, 'name'),
+    suites: modules.map((module) => fieldText(module, 'name')),
+    marks: attributes(node).flatMap(({ text }) => /\bignore\b|(?<=^#\[)cfg\b/.exec(text) ?? []),
+  };
+}
+
+function attributes(item: SyntaxNode): SyntaxNode[] {
+  const previous = item.previousNamedSibling;
+  if (previous?.type.includes('comment')) return attributes(previous);
+  return previous?.type === 'attribute_item' ? [...attributes(previous), previous] : [];
+}
+
+/** A Rust file holds both: its source, and the modules and functions that exist only for its tests. */
+export async function splitInlineTests(text: string): Promise<{ source: string; tests: string }> {
+  const ranges = await readSyntax('rust', text, (root) =>
+    root.namedChildren
+      .filter((item) => item.type.endsWith('_item') && item.type !== 'attribute_item')
+      .filter((item) => isRustTest(item) || attributes(item).some((attribute) => FOR_TESTS.test(attribute.text)))
+      .map((item) => ({ start: (attributes(item)[0] ?? item).startIndex, end: item.endIndex })),
+  );
+  let source = '';
+  let tests = '';
+  let from = 0;
+  for (const { start, end } of ranges ?? []) {
+    source += text.slice(from, start);
+    tests += `${text.slice(start, end)}\n`;
+    from = end;
+  }
+  return { source: `${(source + text.slice(from)).trimEnd()}\n`, tests };
+}
+
+export const DIALECTS: Record<Grammar, Dialect> = {
+  javascript,
+  typescript: javascript,
+  tsx: javascript,
+  python,
+  go: golang,
+  rust,
+  java,
+};

@@ -1,6 +1,5 @@
 import { surplus } from '../../support/collections.ts';
-import { argumentLosses, type CheckScope } from './command-changes.ts';
-import { filesLeftOutBy, reachLosses } from './reach.ts';
+import { argumentLosses, type CheckScope, filesLeftOutBy, reachLosses } from './command-changes.ts';
 import type { Setting } from './settings.ts';
 
 const STRICT =

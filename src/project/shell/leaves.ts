@@ -114,23 +114,21 @@ function scriptsBehind({ words, folder }: Leaf, root: string): Script[] | undefi
   }
 }
 
-function launch(words: string[], folder: string): Script[] | undefined {
-  return words.length === 0 ? undefined : [{ text: quote(words), folder }];
+function launch(words: string[], ...folders: string[]): Script[] | undefined {
+  return words.length > 0 && folders.length > 0 ? folders.map((folder) => ({ text: quote(words), folder })) : undefined;
 }
 
 /** `npx` and its like download a tool that is missing. */
 function installedTool(words: string[], folders: string[], root: string): Script[] | undefined {
   const [tool = ''] = words;
   const found = folders.every((folder) => tool === 'node' || isProjectTool(tool, folder, root));
-  return found && folders.length > 0 ? folders.flatMap((folder) => launch(words, folder) ?? []) : undefined;
+  return found ? launch(words, ...folders) : undefined;
 }
 
 function managerScripts(words: string[], from: string, root: string): Script[] | undefined {
   const [manager] = words;
   const { verb, args, folders, selects } = managerCall(words, from, root);
-  const inEach = (tool: string[]): Script[] | undefined =>
-    folders.length > 0 && tool.length > 0 ? folders.flatMap((folder) => launch(tool, folder) ?? []) : undefined;
-  if (verb === 'exec' && (manager === 'pnpm' || manager === 'yarn')) return inEach(args);
+  if (verb === 'exec' && (manager === 'pnpm' || manager === 'yarn')) return launch(args, ...folders);
   if (verb === 'exec' || verb === 'x') return installedTool(args, folders, root);
 
   const isRun = verb === 'run' || verb === 'run-script';
@@ -141,10 +139,10 @@ function managerScripts(words: string[], from: string, root: string): Script[] |
   const scripts = folders.flatMap((folder) => packageScript(name, folder, quote(passed)));
   if (scripts.length > 0) return scripts;
   if (manager === 'npm') return undefined;
-  if (manager === 'bun' && /\.[cm]?[jt]sx?$/.test(name)) return inEach(['node', name, ...passed]);
+  if (manager === 'bun' && /\.[cm]?[jt]sx?$/.test(name)) return launch(['node', name, ...passed], ...folders);
   // With Plug'n'Play no tool is on disk, and Yarn downloads none.
   const hasNoBin = manager === 'yarn' && hasAny(root, '.pnp.cjs') && !/^(why|info)$/.test(name);
-  return hasNoBin ? inEach([name, ...passed]) : installedTool([name, ...passed], folders, root);
+  return hasNoBin ? launch([name, ...passed], ...folders) : installedTool([name, ...passed], folders, root);
 }
 
 function pythonLaunch(args: string[], from: string): Script[] | undefined {

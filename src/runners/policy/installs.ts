@@ -8,24 +8,19 @@ import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER } from '../../project
 /** A flag for the end of the command, or a variable for its start; or why it may not run. */
 export type Install = { safeguard: string } | { objection: string };
 
-const LOCKFILES: Record<string, string[]> = {
-  pnpm: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
-  yarn: ['yarn.lock'],
-  bun: ['bun.lock', 'bun.lockb'],
-  npm: ['package-lock.json', 'npm-shrinkwrap.json'],
-  uv: ['uv.lock'],
-  poetry: ['poetry.lock'],
-};
-
-const SAFEGUARDS: Record<string, string> = {
-  npm: '--ignore-scripts',
-  // `pnpm remove` does not take the short form in every version. From 11, a script that was held back is an error.
-  pnpm: '--config.ignore-scripts=true --config.strict-dep-builds=false',
-  yarn: '--ignore-scripts',
-  bun: '--ignore-scripts',
+/** The files that show a manager to be the project's, and what keeps it from running a package's code. */
+const MANAGERS: Record<string, { files: string[]; safeguard: string }> = {
+  pnpm: {
+    files: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
+    // `pnpm remove` does not take the short form in every version. From 11, a script that was held back is an error.
+    safeguard: '--config.ignore-scripts=true --config.strict-dep-builds=false',
+  },
+  yarn: { files: ['yarn.lock'], safeguard: '--ignore-scripts' },
+  bun: { files: ['bun.lock', 'bun.lockb'], safeguard: '--ignore-scripts' },
+  npm: { files: ['package-lock.json', 'npm-shrinkwrap.json'], safeguard: '--ignore-scripts' },
   // Building a source distribution runs its code, and installing a wheel runs none.
-  uv: '--no-build',
-  poetry: 'POETRY_INSTALLER_ONLY_BINARY=:all:',
+  uv: { files: ['uv.lock'], safeguard: '--no-build' },
+  poetry: { files: ['poetry.lock'], safeguard: 'POETRY_INSTALLER_ONLY_BINARY=:all:' },
 };
 /** Unlike `enableScripts`, this leaves the packages that are built as they are. */
 const YARN_BERRY = '--mode=skip-build';
@@ -51,7 +46,8 @@ export function installBy({ words, folder }: Leaf, root: string): Install | unde
   const own = isPython ? pythonManager(places) : javascriptManager(places);
   if (own === undefined) return { objection: `${manager} manages no project there.` };
   if (own !== manager) return { objection: `This project's package manager is ${own}.` };
-  const safeguard = manager === 'yarn' && places.some(usesYarnBerry) ? YARN_BERRY : (SAFEGUARDS[manager] ?? '');
+  const safeguard =
+    manager === 'yarn' && places.some(usesYarnBerry) ? YARN_BERRY : (MANAGERS[manager]?.safeguard ?? '');
   const isBuilt = (spec: string): boolean => (isPython ? PYTHON_SOURCE.test(spec) : isRemote(spec));
   const isOdd = (arg: string): boolean =>
     isFlag(arg)
@@ -68,7 +64,9 @@ function isRemote(spec: string): boolean {
 
 function javascriptManager(places: string[]): string | undefined {
   const named = places.flatMap((place) => {
-    const locked = ['pnpm', 'yarn', 'bun', 'npm'].filter((manager) => hasAny(place, ...(LOCKFILES[manager] ?? [])));
+    const locked = ['pnpm', 'yarn', 'bun', 'npm'].filter((manager) =>
+      hasAny(place, ...(MANAGERS[manager]?.files ?? [])),
+    );
     return /^\w+/.exec(packageIn(place)?.packageManager ?? '')?.[0] ?? locked;
   });
   return named[0] ?? (places.some((place) => packageIn(place)) ? 'npm' : undefined);
@@ -76,7 +74,7 @@ function javascriptManager(places: string[]): string | undefined {
 
 function pythonManager(places: string[]): string | undefined {
   const manages = (manager: string, place: string): boolean =>
-    hasAny(place, ...(LOCKFILES[manager] ?? [])) || textIn(place, 'pyproject.toml').includes(`[tool.${manager}`);
+    hasAny(place, ...(MANAGERS[manager]?.files ?? [])) || textIn(place, 'pyproject.toml').includes(`[tool.${manager}`);
   return places.flatMap((place) => ['uv', 'poetry'].filter((manager) => manages(manager, place)))[0];
 }
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { affectedTests } from '../../../src/evidence/runs/affected.ts';
+import { affectedTests } from '../../../src/evidence/runs/in-place.ts';
 
 const TEXTS: Record<string, string> = {
   'src/money/round.ts': '',

@@ -1,4 +1,4 @@
-// ReportFigures in the words that the terminal and the browser both use.
+// Figures in the words that the terminal and the browser both use.
 import { dollars } from '../protocol/prices.ts';
 import type { Cost, ScoreName } from './summary.ts';
 

@@ -10,7 +10,7 @@ import { fromRoot, isPresent } from '../project/paths.ts';
 
 const COMMITTING = ['user.name=NeuralRelay', 'user.email=neuralrelay@localhost', 'commit.gpgsign=false', 'gc.auto=0'];
 
-/** Gives `use` the project's root in a copy that has nothing of any earlier use. One at a time. */
+/** Gives `use` the project's root in a new copy, and removes that afterwards. */
 export type LendCopy = <T>(use: (root: string) => Promise<T>) => Promise<T>;
 
 /** Every trial starts from the tree as it is now, less the absolute paths in `withheld`. */
@@ -24,12 +24,12 @@ export async function withTrialCopies<T>(
   try {
     await fillAsRepository(frozen, origin, unwanted);
     const start = await openRepository(frozen.root, { exclude: [] });
-    const trial = await openScratchCopy(start);
-    const lend: LendCopy = async (use) => {
-      await fillAsRepository(trial, start, []);
-      return use(trial.root);
-    };
-    return await work(lend).finally(() => trial.remove());
+    return await work(async (use) => {
+      const trial = await openScratchCopy(start);
+      return fillAsRepository(trial, start, [])
+        .then(() => use(trial.root))
+        .finally(() => trial.remove());
+    });
   } finally {
     await frozen.remove();
   }

@@ -16,7 +16,7 @@ export const API = '/api/v1';
 export interface AppParts {
   mode: About['mode'];
   source: Source;
-  /** Sees every request first, those for the page too, and throws a HttpError to turn one away. */
+  /** Sees every request first, those for the page too, and throws an HttpError to turn one away. */
   guard: MiddlewareHandler;
   signedIn(context: Context): Promise<boolean>;
   /** More routes under /api/v1. */

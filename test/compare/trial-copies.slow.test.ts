@@ -52,6 +52,7 @@ it("gives each its own packages, and lets no write reach the user's or the next 
       writeFiles(copy, {
         'node_modules/dep/index.js': 'patched in place',
         'node_modules/other': null,
+        'target/.rustc_info.json': '',
         'packages/own/index.js': 'module.exports = "agent";',
       });
       git(copy, 'commit', '--all', '--message=An answer');
@@ -60,7 +61,10 @@ it("gives each its own packages, and lets no write reach the user's or the next 
     expect(read(root, 'node_modules/dep/index.js')).toBe('installed');
     await lend(async (copy) => {
       expect(read(copy, 'node_modules/dep/index.js')).toBe('installed');
-      expect(existsSync(join(copy, 'node_modules/other/index.js'))).toBe(true);
+      expect(['node_modules/other/index.js', 'target'].map((path) => existsSync(join(copy, path)))).toEqual([
+        true,
+        false,
+      ]);
       expect(git(copy, 'cat-file', '--batch-all-objects', '--batch')).not.toContain('agent');
     });
   });

@@ -39,16 +39,20 @@ export async function carry(origin: Repository, top: string, contents: Contents)
   const files = await origin.list(contents.tree);
   const tracked = [...files.keys()];
   const outside = [...outerModules(origin.treeRoot, top), ...(await outsideEnvironments(roots, tracked))];
-  const moves = [...treeMoves(origin, top), ...outside];
-  for (const [path, { mode }] of files) if (mode === LINK) redirectLink(join(roots.to, path), moves);
-
   const taken = new Set(tracked.flatMap((path) => [path, ...foldersAbove(path)]));
   const routes = [
-    ...outside.map((move): Route => ({ ...move, kind: 'packages' })),
+    ...outside.map((move): Route => ({ ...move, from: realpathSync(move.from), kind: 'packages' })),
     ...routesOf(contents, roots).filter(
       ({ to }) => !taken.has(pathIn(roots.to, to)) && !isBehindLink(top, pathIn(top, to)),
     ),
   ];
+  // Packages that the project has only a link to are known to their own tools by their real path.
+  const elsewhere = routes.filter(
+    ({ kind, from }) => kind === 'packages' && fromRoot(origin.treeRoot, from) === undefined,
+  );
+  const moves = [...treeMoves(origin, top), ...outside, ...elsewhere.map(({ from, to }) => ({ from, to }))];
+  for (const [path, { mode }] of files) if (mode === LINK) redirectLink(join(roots.to, path), moves);
+
   const outer = readRecord(origin.treeRoot);
   const originals = [...(outer?.originals ?? []), origin.treeRoot];
   const packages = routes.filter(({ kind }) => kind === 'packages').map(({ to }) => pathIn(top, to));
@@ -103,7 +107,7 @@ function outerModules(original: string, top: string): Move[] {
     .map((folder) => join(folder, 'node_modules'))
     .find(existsSync);
   if (found === undefined || fromRoot(dirname(found), top) !== undefined) return [];
-  return [{ from: realpathSync(found), to: join(dirname(top), 'node_modules') }];
+  return [{ from: found, to: join(dirname(top), 'node_modules') }];
 }
 
 /** A committed link that has the user's full path in it would have the checks read their tree, and agents write it. */

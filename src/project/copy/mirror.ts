@@ -94,7 +94,7 @@ function isUntouched(original: fs.Stats, copy: fs.Stats, mirroredAt: number): bo
 
 /** Undefined for a file that names none of the folders, or is not text. */
 export function relocatedText(path: string, bytes: Buffer, moves: readonly Move[]): string | undefined {
-  const named = moves.filter(({ from }) => bytes.includes(from) && (isDistinctive(from) || INSTALL_RECORD.test(path)));
-  if (named.length === 0 || bytes.includes(0) || !isUtf8(bytes)) return undefined;
-  return relocate(bytes.toString(), named);
+  const usable = moves.filter(({ from }) => isDistinctive(from) || INSTALL_RECORD.test(path));
+  if (!usable.some(({ from }) => bytes.includes(from)) || bytes.includes(0) || !isUtf8(bytes)) return undefined;
+  return relocate(bytes.toString(), usable);
 }

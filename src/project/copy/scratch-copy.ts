@@ -6,11 +6,12 @@ import { discard } from '../../support/folders.ts';
 import { isBehindLink } from '../git/left-out.ts';
 import { diskPath, entryAt, foldersAbove } from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
-import { carry, treeMoves } from './carry.ts';
+import { carry } from './carry.ts';
+import { isDisposable } from './ignored-files.ts';
 import { relocatedText } from './mirror.ts';
 import { newScratchFolder } from './places.ts';
 import { readRecord } from './record.ts';
-import { isDistinctive } from './relocation.ts';
+import { isDistinctive, type Move } from './relocation.ts';
 import { keepSpare } from './spares.ts';
 
 /** Paths are from the project's root. */
@@ -39,22 +40,26 @@ export async function openScratchCopy(origin: Repository): Promise<ScratchCopy> 
   const inTop = (path: string): string => posix.join(origin.prefix, path).replace(/\/$/, '');
   const namingTheOriginal = new Map<TreeId, string[]>();
 
-  async function fill({ tree, replace = [], ignored, signal }: Filling): Promise<string[]> {
+  async function fill({ tree, replace = [], signal, ...filling }: Filling): Promise<string[]> {
+    const ignored = filling.ignored.filter((path) => !isDisposable(path));
     const stored = replace.flatMap(({ path, content }) =>
       typeof content === 'string' ? [] : { path, version: content },
     );
     const wanted = await origin.withFiles(tree, stored);
     const strays = await origin.checkout(wanted, top, join(folder, 'neuralrelay-index'));
     const kept = new Set([...ignored.map(inTop), ...(readRecord(top)?.packages ?? [])]);
-    removeStrays(top, [...strays, '.git'], kept);
+    // Git lists no `.git` as a stray.
+    const folders = new Set([...(await origin.list(wanted)).keys()].flatMap((path) => foldersAbove(inTop(path))));
+    removeStrays(top, [...strays, '.git', ...[...folders].map((path) => `${path}/.git`)], kept);
     mkdirSync(root, { recursive: true });
     const carried = await carry(origin, top, { tree: wanted, ignored, signal });
 
     for (const { path, content } of replace) if (typeof content === 'string') write(inTop(path), content);
-    if (!namingTheOriginal.has(tree) && isDistinctive(origin.treeRoot))
-      namingTheOriginal.set(tree, await origin.mentioning(tree, [origin.treeRoot], ['']));
+    const moves = readRecord(top)?.moves ?? [];
+    const names = moves.map(({ from }) => from).filter(isDistinctive);
+    if (!namingTheOriginal.has(tree)) namingTheOriginal.set(tree, await origin.mentioning(tree, names, [''], ''));
     for (const path of [...(namingTheOriginal.get(tree) ?? []), ...replace.map((file) => file.path)])
-      leadHere(inTop(path));
+      leadHere(inTop(path), moves);
     return carried;
   }
 
@@ -67,11 +72,9 @@ export async function openScratchCopy(origin: Repository): Promise<ScratchCopy> 
   }
 
   /** A script or a test that has the user's full path in it would read their tree, and write it. */
-  function leadHere(path: string): void {
+  function leadHere(path: string, moves: readonly Move[]): void {
     const stats = entryAt(top, path);
-    const text = stats?.isFile()
-      ? relocatedText(path, readFileSync(diskPath(top, path)), treeMoves(origin, top))
-      : undefined;
+    const text = stats?.isFile() ? relocatedText(path, readFileSync(diskPath(top, path)), moves) : undefined;
     if (text !== undefined) write(path, text, stats?.mode);
   }
 

@@ -162,14 +162,20 @@ export class Repository {
     return splitRecords(await git(['ls-files', '-z', '--others', '--directory']));
   }
 
-  /** The project's files with one of these endings that have one of these words. */
-  async mentioning(tree: TreeId, words: readonly string[], extensions: readonly string[]): Promise<string[]> {
+  /** The files with one of these endings that have one of these words. `under` is a folder from git's root. */
+  async mentioning(
+    tree: TreeId,
+    words: readonly string[],
+    extensions: readonly string[],
+    under = this.prefix,
+  ): Promise<string[]> {
     if (words.length === 0 || extensions.length === 0) return [];
-    const subtree = `${objectId(tree)}:${this.prefix}`;
+    const subtree = `${objectId(tree)}:${under}`;
     const search = ['grep', '--files-with-matches', '-z', '-I', '--word-regexp', '--fixed-strings', '-f', '-', subtree];
     const patterns = extensions.map((ending) => `*${ending}`);
     const found = await orNone(this.store.git([...search, '--', ...patterns], words.join('\n')));
-    return found === null ? [] : splitRecords(found).map((record) => record.slice(subtree.length).replace(/^:/, ''));
+    const paths = splitRecords(found ?? Buffer.of()).map((record) => record.slice(subtree.length).replace(/^:/, ''));
+    return paths.map((path) => toProjectPath(this.prefix, under + path));
   }
 
   /** A three-way merge of texts. */

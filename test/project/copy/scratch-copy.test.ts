@@ -76,12 +76,33 @@ describe('nothing that is done in a copy reaches the original', () => {
     expect([read(copy.root, 'data/log'), read(root, 'data/log')]).toEqual(['script\ntool\nurl\n', '']);
   });
 
-  it('where node_modules is a link to a folder elsewhere', async () => {
-    const [root, elsewhere] = [repositoryWith({}), scratchFolder()];
+  it("by a full path in a script above the project's folder, also from a copy of a copy", async () => {
+    const top = project({ 'app/a.js': '' });
+    writeFiles(top, { 'gen.sh': `echo made > ${top}/app/out` });
+    const copy = await copyOf(join(top, 'app'));
+    sh(copy.root, 'sh ../gen.sh');
+    // As in a worktree, whose tracked files are left as they are.
+    writeFiles(copy.top, { 'gen.sh': read(top, 'gen.sh'), 'app/out': null });
+    git(copy.top, 'init');
+    const inner = await copyOf(copy.root);
+    sh(inner.root, 'sh ../gen.sh');
+    expect([top, copy.top, inner.top].map((folder) => existsSync(join(folder, 'app/out')))).toEqual([
+      false,
+      false,
+      true,
+    ]);
+  });
+
+  it('where node_modules is a link to a folder elsewhere, which other links and variables name', async () => {
+    const [root, elsewhere] = [repositoryWith({ 'app/a.js': '' }), scratchFolder()];
     writeFiles(elsewhere, { 'dep/index.js': 'v1' });
+    writeFiles(root, { 'app/node_modules/.keep': '' });
     symlinkSync(elsewhere, join(root, 'node_modules'));
-    writeFiles((await copyOf(root)).root, { [DEP]: 'spoiled' });
-    expect(read(root, DEP)).toBe('v1');
+    symlinkSync(join(elsewhere, 'dep'), join(root, 'app/node_modules/dep'));
+    vi.stubEnv('NODE_PATH', elsewhere);
+    const copy = await copyOf(root);
+    sh(copy.root, `printf a >> ${DEP}; printf b >> app/${DEP}; printf c >> $NODE_PATH/dep/index.js`);
+    expect([read(root, DEP), read(copy.root, DEP)]).toEqual(['v1', 'v1abc']);
   });
 });
 
@@ -102,8 +123,18 @@ describe('a copy that is used again', () => {
     writeFiles(copy.root, { [DEP]: 'v2', 'node_modules/added.js': '', 'data/db': null, 'src/__pycache__/a.pyc': '' });
     chmodSync(join(copy.root, 'node_modules/tool'), 0o700);
     git(copy.root, 'init');
+    git(join(copy.root, 'src'), 'init');
     await copy.fill();
+    expect(existsSync(join(copy.root, 'src/.git'))).toBe(false);
     expect([contentsOf(copy.root), stamps(), existsSync(join(copy.root, '.git'))]).toEqual([before, stamped, false]);
+  });
+
+  it("keeps what Cargo built there, and does not take the user's", async () => {
+    const copy = await copyOf(project({ '.gitignore': 'target\n' }, { 'target/.rustc_info.json': 'user' }));
+    expect(existsSync(join(copy.root, 'target'))).toBe(false);
+    writeFiles(copy.root, { 'target/.rustc_info.json': 'copy' });
+    await copy.fill();
+    expect(read(copy.root, 'target/.rustc_info.json')).toBe('copy');
   });
 
   it('loses the ignored files that the next trial is not to have', async () => {

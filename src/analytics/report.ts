@@ -26,17 +26,15 @@ import {
 import { type DayTally, sumTallies, type Tally } from './tally.ts';
 import { type Trend, trendOf } from './trend.ts';
 
-export interface CostRow extends Cost {
+/** A stage, a model or a code, and the runs that had it. */
+interface NamedRow {
   name: string;
   runs: number;
 }
 
-export interface CountRow {
-  name: string;
-  count: number;
-  /** The runs that had at least one. */
-  runs: number;
-}
+export type CostRow = NamedRow & Cost;
+export type CountRow = NamedRow & { count: number };
+export type ReadingRow = NamedRow & ReadingSummary;
 
 /** `false_rate` is over the beliefs that were settled. */
 export type Calibration = Record<Confidence, Beliefs & { false_rate: Rate }>;
@@ -88,7 +86,7 @@ export interface ReportFigures extends OutcomeFigures {
   contradicted: Rate;
   calibration: Calibration;
   /** By stage, the most read first. */
-  reading: ({ name: string; runs: number } & ReadingSummary)[];
+  reading: ReadingRow[];
   claims: { kind: string; status: string; count: number; verified: number }[];
   /** These three are commonest first. */
   findings: CountRow[];

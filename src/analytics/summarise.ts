@@ -14,6 +14,7 @@ import {
   type Confidence,
   type Cost,
   type RunSummary,
+  readingSummary,
   type StageSummary,
   SUMMARY_FORMAT,
   SUMMARY_LIMITS,
@@ -62,7 +63,6 @@ function summariseStage(run: Run, stage: StageRun, index: number): StageSummary 
   // Whatever model a handed-out stage names, it is not known who did it.
   const modelName = (model: string): string => (runner === 'external' ? runner : nameOf(model));
   const askedModel = stage.routes[0]?.model ?? stage.model;
-  const { bytes, inBrief, readEarlier } = stage.reading;
   const { checked, contradicted } = checkedClaims(run, stage);
   const believed = run.claims.filter(({ kind, raisedIn }) => kind === 'P' && raisedIn === index);
   const beliefs = (level: Confidence): Beliefs => beliefsIn(believed.filter(({ confidence }) => confidence === level));
@@ -79,7 +79,7 @@ function summariseStage(run: Run, stage: StageRun, index: number): StageSummary 
     duration_ms: stage.activeMs,
     finished: stage.result !== null,
     cost: runner === 'external' ? null : costOf(run, [stage]),
-    reading: stage.meter.requests > 0 ? { bytes, in_brief: inBrief, read_earlier: readEarlier } : null,
+    reading: readingSummary(stage),
     repairs: stage.repairs,
     recoveries: stage.recoveries.length,
     claims_checked: checked,

@@ -1,6 +1,7 @@
 // What a report needs to know of one run. It is sent to a team's server and kept there, so it holds no source, diff,
 // brief, path, test name or text of a claim. Within a format, fields are only ever added.
 import type * as z from 'zod';
+import type { StageRun } from '../chain/run.ts';
 import type { runSummarySchema } from './summary-schema.ts';
 
 export const SUMMARY_FORMAT = 1;
@@ -45,4 +46,10 @@ export function isFullyPriced({ cost, stages }: RunSummary): boolean {
 export function withoutUsage(summary: RunSummary): RunSummary {
   const stages = summary.stages.map((stage) => ({ ...stage, cost: null }));
   return { ...summary, self_reported_tokens: null, cost: null, stages };
+}
+
+/** Null where none of the stage's requests was seen, as with the external runner. */
+export function readingSummary({ meter, reading }: StageRun): ReadingSummary | null {
+  const { bytes, inBrief, readEarlier } = reading;
+  return meter.requests > 0 ? { bytes, in_brief: inBrief, read_earlier: readEarlier } : null;
 }

@@ -1,7 +1,8 @@
 import { savedRef } from '../chain/layout.ts';
 import { sum } from '../support/collections.ts';
 import { count, hint, listSome, oneLine } from '../support/text.ts';
-import { type Document, type Item, list, paragraph, section, someOf } from '../views/layout/document.ts';
+import { list, paragraph, section, someOf } from '../views/layout/compose.ts';
+import type { Document, Item } from '../views/layout/document.ts';
 import type { Cleaning, Pruned } from './clean.ts';
 import type { Swept } from './old-worktrees.ts';
 

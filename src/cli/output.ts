@@ -1,4 +1,5 @@
-import { type Document, spelledOut } from '../views/layout/document.ts';
+import { spelledOut } from '../support/text.ts';
+import type { Document } from '../views/layout/document.ts';
 import { wrapMessage } from '../views/layout/measure.ts';
 import { isTerminal, screenOf } from '../views/layout/screen.ts';
 import { terminalText } from '../views/layout/terminal.ts';

@@ -3,8 +3,9 @@
 // `since` is an age such as `30d`, or a date. Either counts whole days, in UTC.
 import type { Report } from '../analytics/report.ts';
 import type { RunSummary } from '../analytics/summary.ts';
-import type { ClaimKind, ClaimStatus } from '../protocol/claims.ts';
-import type { Block, Document } from '../views/layout/document.ts';
+import type { Claim, Finding } from '../protocol/claims.ts';
+import type { Block, Document, Suggestion } from '../views/layout/document.ts';
+import type { HandoffJson } from '../views/run-json.ts';
 
 /** With any status of 400 or more. */
 export interface ErrorAnswer {
@@ -77,18 +78,14 @@ export interface RunDetail {
   /** Checks, changed files, what was not checked and so on, in the terminal's words. */
   evidence: Document;
   claims: DetailClaim[];
-  findings: { code: string; stage: string; subject: string; message: string; blocking: boolean; resolved: boolean }[];
+  findings: Pick<Finding, 'code' | 'stage' | 'subject' | 'message' | 'blocking' | 'resolved'>[];
   /** Commands to type in the project's folder. */
-  next: { command: string; why: string }[];
+  next: Suggestion[];
 }
 
-export interface DetailHandoff {
-  stage: string;
+export interface DetailHandoff extends HandoffJson {
   agent: string;
-  cycle: number;
-  file: string;
-  /** As stored, and in the terminal's words. */
-  handoff: Record<string, unknown>;
+  /** In the terminal's words. */
   readable: Block[];
 }
 
@@ -101,16 +98,8 @@ export interface TimelineEntry {
   notes: string[];
 }
 
-export interface DetailClaim {
-  id: string;
-  kind: ClaimKind;
-  text: string;
-  stage: string;
-  status: ClaimStatus;
-  /** True when `status` rests on tests that the engine ran, and not on an agent's word. */
-  verified: boolean;
+export interface DetailClaim extends Pick<Claim, 'id' | 'kind' | 'text' | 'stage' | 'status' | 'verified' | 'tests'> {
   blocking: boolean;
-  tests: string[];
   severity: string | null;
   confidence: string | null;
   location: string | null;

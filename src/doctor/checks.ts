@@ -9,7 +9,7 @@ import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
 import { oneLine } from '../support/text.ts';
 import { checkResult } from '../views/evidence.ts';
-import { suggest } from '../views/layout/document.ts';
+import { suggest } from '../views/layout/compose.ts';
 import { type Diagnosis, problemFrom, warning } from './diagnosis.ts';
 
 export interface CheckOptions {

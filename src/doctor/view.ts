@@ -3,16 +3,8 @@
 import type { Check } from '../protocol/plan.ts';
 import { count, oneLine } from '../support/text.ts';
 import { checkText, MARKS, outputBlocks } from '../views/evidence.ts';
-import {
-  type Document,
-  list,
-  nextSection,
-  paragraph,
-  type Suggestion,
-  section,
-  suggest,
-  toned,
-} from '../views/layout/document.ts';
+import { list, nextSection, paragraph, remark, section, suggest, toned } from '../views/layout/compose.ts';
+import type { Document, Suggestion } from '../views/layout/document.ts';
 import { type Diagnosis, isReady } from './diagnosis.ts';
 
 const STATE_MARKS = { ok: MARKS.good, warning: MARKS.warn, problem: MARKS.bad };
@@ -22,7 +14,7 @@ const NO_CHECKS = 'No checks were found. Name your test command under "checks:",
 const start = (): Suggestion => suggest('start "TASK"', 'run a task');
 
 export function initDocument(file: string, checks: readonly Check[]): Document {
-  const found = checks.length > 0 ? list(checks.map(checkText), 'Checks found') : [paragraph(toned('warn', NO_CHECKS))];
+  const found = checks.length > 0 ? list(checks.map(checkText), 'Checks found') : [remark('warn', NO_CHECKS)];
   return [
     ...section(`Wrote ${oneLine(file)}`, found),
     ...nextSection([suggest('doctor', 'check the set-up; spends nothing'), start()]),

@@ -9,9 +9,16 @@ import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
 import { type ChangeType, changeType } from '../protocol/tree.ts';
 import { clip, oneLine, unbroken } from '../support/text.ts';
-import { type Block, type Item, type Span, type Text, toned } from './layout/document.ts';
+import { present, toned } from './layout/compose.ts';
+import type { Block, Item, Span, Text } from './layout/document.ts';
 
-export const MARKS = { good: toned('good', '✓'), bad: toned('bad', '✗'), warn: toned('warn', '!') };
+export const MARKS = {
+  good: toned('good', '✓'),
+  bad: toned('bad', '✗'),
+  warn: toned('warn', '!'),
+  accent: toned('accent', '→'),
+  dim: toned('dim', '·'),
+};
 
 export const UNTESTED = 'There are no tests to run. Unless the change adds some, nothing will be checked by a test.';
 const NOTHING_CHECKED = "Nothing was checked by a test, since there are none to run. The result is the agents' word.";
@@ -46,7 +53,7 @@ export function warningItem(text: Text, notes?: string[]): Item {
   return { mark: MARKS.warn, text, notes };
 }
 
-export function checkItem(summary: CheckSummary): Item {
+function checkItem(summary: CheckSummary): Item {
   const { name, run } = summary.check;
   return {
     mark: OUTCOMES[summary.outcome].mark,
@@ -54,18 +61,17 @@ export function checkItem(summary: CheckSummary): Item {
   };
 }
 
-export function coverageItems(coverage: CoverageSummary | null | undefined, mostFiles?: number): Item[] {
-  if (!coverage) return [];
+function coverageItem(coverage: CoverageSummary, mostFiles?: number): Item {
   const notes = coverage.uncovered.slice(0, mostFiles).map(({ path, lines }) => {
     const ranges = lines.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
     return `No test ran ${oneLine(path)}:${ranges.join(', ')}`;
   });
-  return [{ text: `coverage: ${coverage.delta}`, notes }];
+  return { text: `coverage: ${coverage.delta}`, notes };
 }
 
 /** The checks as last run, and the coverage. `mostFiles` limits the files that are named as uncovered. */
 export function checkItems({ measured }: Run, mostFiles?: number): Item[] {
-  return measured ? [...measured.checks.map(checkItem), ...coverageItems(measured.coverage, mostFiles)] : [];
+  return present([measured?.checks.map(checkItem), measured?.coverage && coverageItem(measured.coverage, mostFiles)]);
 }
 
 export function changeItems(run: Run): Item[] {

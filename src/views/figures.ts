@@ -30,6 +30,10 @@ export function localTime(iso: string): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
 }
 
+export function reviewText(verdict: string, score: number | null): string {
+  return `review: ${verdict.replace('_', ' ')}${score === null ? '' : `, ${score}/10`}`;
+}
+
 export function sizeText(bytes: number): string {
   return bytes < 999_950 ? `${(bytes / 1000).toFixed(1)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }

@@ -1,6 +1,7 @@
 import { type Claim, type ClaimKind, claimBlocks } from '../protocol/claims.ts';
 import { listSome, unbroken } from '../support/text.ts';
-import { type Document, type Span, section, type Text, table, toned } from './layout/document.ts';
+import { section, table, toned } from './layout/compose.ts';
+import type { Document, Span, Text } from './layout/document.ts';
 
 /** How far a claim is settled, worst first. `word` is a pass that no test shows. */
 const STANDINGS = ['fail', 'open', 'word', 'verified'] as const;

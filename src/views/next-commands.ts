@@ -6,7 +6,8 @@ import type { FaultKind } from '../protocol/conversation.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { pullRequestCommands } from './chain/github.ts';
 import { localTime } from './figures.ts';
-import { type Suggestion, suggest } from './layout/document.ts';
+import { suggest } from './layout/compose.ts';
+import type { Suggestion } from './layout/document.ts';
 import { branchCommands } from './worktree.ts';
 
 type FailureCode =

@@ -1,5 +1,5 @@
 import { finalReview, isFinished } from '../chain/queries.ts';
-import type { Run, RunStatus } from '../chain/run.ts';
+import type { Run } from '../chain/run.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { blockingBeside, type Claim, claimBlocks, type Finding } from '../protocol/claims.ts';
 import { count, listSome, oneLine } from '../support/text.ts';
@@ -15,37 +15,15 @@ import {
   outputBlocks,
   untestedNotice,
 } from './evidence.ts';
-import { joinWords, localTime, totalWords } from './figures.ts';
-import {
-  type Block,
-  type Document,
-  type Item,
-  list,
-  nextSection,
-  paragraph,
-  type Section,
-  section,
-  someOf,
-  type Tone,
-  toned,
-} from './layout/document.ts';
+import { joinWords, localTime, reviewText, totalWords } from './figures.ts';
+import { list, nextSection, paragraph, remark, section, someOf, toned } from './layout/compose.ts';
+import type { Block, Document, Item } from './layout/document.ts';
 import { screenOf } from './layout/screen.ts';
 import { terminalText } from './layout/terminal.ts';
 import { type ClaimStanding, claimTally, standingOf } from './ledger.ts';
 import { nextCommands } from './next-commands.ts';
-import { statusWord } from './status-line.ts';
+import { STATUS_TONES, statusWord } from './status-line.ts';
 import { worktreeSection } from './worktree.ts';
-
-const TONES: Record<RunStatus, Tone> = {
-  approved: 'good',
-  passed: 'good',
-  running: 'accent',
-  needs_attention: 'warn',
-  paused: 'warn',
-  stopped: 'warn',
-  failed: 'bad',
-  interrupted: 'bad',
-};
 
 /** `chain` has the rest, whole. */
 const MOST_ITEMS = 8;
@@ -53,29 +31,27 @@ const LONGEST_TEXT = 220;
 
 /** The last words of `start`, `quick`, `resume` and `stop`. */
 export function outcomeText(run: Run): string {
-  return terminalText([headline(run, Date.now()), ...outcomeSections(run)], screenOf(process.stdout));
+  return terminalText([...headline(run, Date.now()), ...outcomeSections(run)], screenOf(process.stdout));
 }
 
 /** Status, cost and cause. */
-export function headline(run: Run, now: number): Section {
+export function headline(run: Run, now: number, more: Block[] = []): Document {
   const review = finalReview(run)?.review;
   const notice = untestedNotice(run);
   const facts = joinWords([
-    review?.verdict &&
-      `review: ${review.verdict.replace('_', ' ')}${review.score === null ? '' : `, ${review.score}/10`}`,
+    review?.verdict && reviewText(review.verdict, review.score),
     run.status === 'passed' && 'no review in this pipeline',
     run.reworks.length > 0 && count(run.reworks.length, 'rework cycle'),
     ...totalWords(run, now),
   ]);
-  return {
-    title: [`Run ${run.id}: `, toned(run.undone ? 'warn' : TONES[run.status], statusWord(run))],
-    blocks: [
-      ...(notice ? [paragraph(toned('warn', notice))] : []),
-      paragraph(oneLine(run.task, LONGEST_TEXT)),
-      paragraph(toned('dim', facts)),
-      ...cause(run),
-    ],
-  };
+  const title = [`Run ${run.id}: `, toned(run.undone ? 'warn' : STATUS_TONES[run.status], statusWord(run))];
+  return section(title, [
+    notice && remark('warn', notice),
+    paragraph(oneLine(run.task, LONGEST_TEXT)),
+    remark('dim', facts),
+    cause(run),
+    more,
+  ]);
 }
 
 function cause({ undone, reason, worktree }: Run): Block[] {

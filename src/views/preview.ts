@@ -8,7 +8,8 @@ import { count, oneLine } from '../support/text.ts';
 import { gitHubItems, issueJson, targetJson } from './chain/github.ts';
 import { basisText, estimateJson, rangeText } from './estimates.ts';
 import { checkJson, checkText } from './evidence.ts';
-import { type Block, type Document, list, paragraph, section, table, toned } from './layout/document.ts';
+import { list, paragraph, present, remark, section, table, toned } from './layout/compose.ts';
+import type { Block, Document } from './layout/document.ts';
 import { worktreePreviewJson, worktreePreviewSection } from './worktree.ts';
 
 const LEVELS: Record<PermissionLevel, string> = {
@@ -80,7 +81,7 @@ export function runPreviewDocument({ task, plan, issue, pullRequest }: StartRequ
   return [
     ...section('Dry run: nothing is run, written or spent', [
       paragraph(oneLine(task, 220)),
-      paragraph(toned('dim', `Pipeline from ${plan.source} · ${rework}`)),
+      remark('dim', `Pipeline from ${plan.source} · ${rework}`),
     ]),
     ...worktreePreviewSection(preview.worktree),
     ...section('GitHub', list(gitHubItems(issue, pullRequest))),
@@ -92,7 +93,7 @@ export function runPreviewDocument({ task, plan, issue, pullRequest }: StartRequ
     ...section(`Permissions: ${permissions}`, permissionBlocks(permissions, preview)),
     ...section(
       plan.checks === null ? 'Checks, as detected' : 'Checks',
-      checks.length > 0 ? list(checks) : [paragraph(toned('warn', 'None, so no claim can be verified by a test.'))],
+      checks.length > 0 ? list(checks) : [remark('warn', 'None, so no claim can be verified by a test.')],
     ),
     ...section(`First brief, for ${plan.stages[0]?.name}`, [
       { kind: 'verbatim', text: preview.brief, language: 'text' },
@@ -117,13 +118,12 @@ function costBlocks(preview: Preview, budgetUsd: number | null): Block[] {
   if (rows.length === 0) return [];
   const total = totalOf(preview);
   const short = budgetUsd !== null && total !== undefined && total.usualUsd > budgetUsd;
-  return [
-    ...table(['Stage', { title: 'Cost', figures: true }, 'From'], [...rows, ['in all', rangeText(total), '']]),
-    ...(budgetUsd === null
-      ? []
-      : [paragraph(`The budget is ${dollars(budgetUsd)}${short ? ', so the run may well pause part way' : ''}.`)]),
-    paragraph(toned('dim', 'On a subscription, dollars are what the same tokens would cost at API prices.')),
-  ];
+  return present([
+    table(['Stage', { title: 'Cost', figures: true }, 'From'], [...rows, ['in all', rangeText(total), '']]),
+    budgetUsd !== null &&
+      paragraph(`The budget is ${dollars(budgetUsd)}${short ? ', so the run may well pause part way' : ''}.`),
+    remark('dim', 'On a subscription, dollars are what the same tokens would cost at API prices.'),
+  ]);
 }
 
 function permissionBlocks(level: PermissionLevel, { stages }: Preview): Block[] {

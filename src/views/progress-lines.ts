@@ -14,7 +14,8 @@ import { gitHubItems } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
 import { checkResult, denialAdvice, findingItem, MARKS, UNTESTED, warningItem } from './evidence.ts';
 import { joinWords, usageWords } from './figures.ts';
-import { type Item, someOf, type Text, toned } from './layout/document.ts';
+import { someOf, toned } from './layout/compose.ts';
+import type { Item, Text } from './layout/document.ts';
 import { modelLabel, stageLabel } from './status-line.ts';
 import { worktreeStartItems } from './worktree.ts';
 
@@ -84,7 +85,7 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
       const stage = currentStage(run);
       const figures = joinWords([duration(stage.activeMs), ...usageWords(run, [stage])]);
       return [
-        { mark: toned('accent', '→'), text: [decision(event, run), toned('dim', ` · ${figures}`)] },
+        { mark: MARKS.accent, text: [decision(event, run), toned('dim', ` · ${figures}`)] },
         ...(roleOf(run, stage) === 'analyst' ? quickAdvice(run) : []),
       ];
     }

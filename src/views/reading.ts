@@ -1,12 +1,11 @@
 import { percent } from '../analytics/format.ts';
-import type { Reading } from '../protocol/usage.ts';
+import type { ReadingSummary } from '../analytics/summary.ts';
 import { sizeText } from './figures.ts';
-import { type Block, figureColumns, paragraph, table, toned } from './layout/document.ts';
-
-type ReadingJson = Record<'bytes' | 'in_brief' | 'read_earlier', number>;
+import { figureColumns, remark, table } from './layout/compose.ts';
+import type { Block } from './layout/document.ts';
 
 /** What each stage read with its tools, and how much of that was no news. Empty where no stage was watched. */
-export function readingBlocks(rows: readonly (ReadingJson & { name: string })[]): Block[] {
+export function readingBlocks(rows: readonly (ReadingSummary & { name: string })[]): Block[] {
   if (rows.length === 0) return [];
   const cells = rows.map(({ name, bytes, in_brief, read_earlier }) => [
     name,
@@ -16,10 +15,6 @@ export function readingBlocks(rows: readonly (ReadingJson & { name: string })[])
   ]);
   return [
     ...table(['Stage', ...figureColumns('Read', 'In its brief', 'Read before')], cells),
-    paragraph(toned('dim', '"Read before" is what an earlier stage had read, and the brief left out.')),
+    remark('dim', '"Read before" is what an earlier stage had read, and the brief left out.'),
   ];
-}
-
-export function readingJson({ bytes, inBrief, readEarlier }: Reading): ReadingJson {
-  return { bytes, in_brief: inBrief, read_earlier: readEarlier };
 }

@@ -1,4 +1,5 @@
 import { spendOf } from '../analytics/spend.ts';
+import { readingSummary } from '../analytics/summary.ts';
 import { currentHandoffFile, handout } from '../chain/layout.ts';
 import { isEstimated } from '../chain/meter.ts';
 import { finalReview, roleOf, workOf } from '../chain/queries.ts';
@@ -7,12 +8,12 @@ import type { ChainStore } from '../chain/store.ts';
 import type { RunPatches } from '../engine/diff.ts';
 import { changeType } from '../protocol/tree.ts';
 import { usageJson } from '../protocol/usage.ts';
+import type { Fields } from '../support/loose.ts';
 import { issueJson, pullRequestJson } from './chain/github.ts';
 import { selfReportedJson } from './chain/self-reported.ts';
 import { untestedNotice } from './evidence.ts';
 import { handoffWithoutUsage } from './hidden-usage.ts';
 import { nextCommands } from './next-commands.ts';
-import { readingJson } from './reading.ts';
 import { stagesToCome } from './status.ts';
 import { worktreeJson } from './worktree.ts';
 
@@ -55,8 +56,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
       served_by: stage.servedBy ?? null,
       usage: tracked ? usageJson(spendOf([stage]).usage) : null,
       requests: stage.meter.requests,
-      // Null where none of the stage's requests was seen, as with the external runner.
-      reading: stage.meter.requests === 0 ? null : readingJson(stage.reading),
+      reading: readingSummary(stage),
       continued: stage.continuation?.continues ?? false,
       repairs: stage.repairs,
       recoveries: stage.recoveries.map(({ recovery, fault }) => ({ recovery, cause: fault.kind })),
@@ -98,12 +98,21 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
 
 /** With its handoffs, and its diff where that was asked for. */
 export function chainJson(run: Run, store: ChainStore, diff: RunPatches | undefined): Record<string, unknown> {
-  const handoffs = run.stages.flatMap((stage) => {
-    if (stage.result === null) return [];
-    const handoff = run.plan.settings.tokenTracking ? stage.result.handoff : handoffWithoutUsage(stage.result.handoff);
-    return { stage: stage.name, cycle: stage.cycle, file: currentHandoffFile(run, stage), handoff };
-  });
+  const handoffs = run.stages.filter(({ result }) => result).map((stage) => handoffJson(run, stage));
   return { ...runJson(run, store), handoffs, ...(diff && { diff: 'patches' in diff ? diff.patches : null }) };
+}
+
+export interface HandoffJson {
+  stage: string;
+  cycle: number;
+  file: string;
+  handoff: Fields;
+}
+
+export function handoffJson(run: Run, stage: StageRun): HandoffJson {
+  const stored = stage.result?.handoff ?? {};
+  const handoff = run.plan.settings.tokenTracking ? stored : handoffWithoutUsage(stored);
+  return { stage: stage.name, cycle: stage.cycle, file: currentHandoffFile(run, stage), handoff };
 }
 
 /** A stage that is not done is in the state that its run is in. */

@@ -13,6 +13,21 @@ const PHASES: Record<Phase, string> = {
   checking: 'checking',
 };
 
+/** Of a run or a batch's task, from what needs the least of the user to what needs the most. */
+export const STATUS_TONES = {
+  approved: 'good',
+  passed: 'good',
+  undone: 'dim',
+  skipped: 'dim',
+  running: 'accent',
+  pending: 'dim',
+  stopped: 'warn',
+  needs_attention: 'warn',
+  paused: 'warn',
+  interrupted: 'bad',
+  failed: 'bad',
+} as const;
+
 const DETAIL_LIMIT = 60;
 
 /** Where a run stands, on one line with no colour. */

@@ -8,16 +8,8 @@ import { totalTokens } from '../protocol/usage.ts';
 import { duration, oneLine } from '../support/text.ts';
 import { selfReportedOverview } from './chain/self-reported.ts';
 import { uncountedMs } from './figures.ts';
-import {
-  type Document,
-  figureColumns,
-  nextSection,
-  paragraph,
-  type Span,
-  section,
-  table,
-  toned,
-} from './layout/document.ts';
+import { figureColumns, nextSection, paragraph, section, table, toned } from './layout/compose.ts';
+import type { Document, Span } from './layout/document.ts';
 import { nextCommands } from './next-commands.ts';
 import { headline, outcomeSections } from './outcome.ts';
 import { modelLabel, phaseText } from './status-line.ts';
@@ -25,7 +17,7 @@ import { modelLabel, phaseText } from './status-line.ts';
 export function statusDocument(run: Run, now: number): Document {
   if (run.selfReported) return [...selfReportedOverview(run, run.selfReported), ...nextSection(nextCommands(run))];
   const doing = run.status === 'running' ? [paragraph(phaseText(run, now, 200))] : [];
-  return [headline(run, now), ...stagesSection(run, now), ...section('Now', doing), ...outcomeSections(run)];
+  return [...headline(run, now), ...stagesSection(run, now), ...section('Now', doing), ...outcomeSections(run)];
 }
 
 export function stagesSection(run: Run, now: number): Document {

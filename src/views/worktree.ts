@@ -6,7 +6,8 @@ import type { WorktreePreview } from '../engine/preview.ts';
 import { branchOf, type StartingPoint, type Worktree } from '../protocol/worktree.ts';
 import { count, hint, listSome, oneLine } from '../support/text.ts';
 import { warningItem } from './evidence.ts';
-import { type Block, type Document, type Item, list, type Suggestion, section, toned } from './layout/document.ts';
+import { list, section, toned } from './layout/compose.ts';
+import type { Block, Document, Item, Suggestion } from './layout/document.ts';
 
 const MOST_PATHS = 5;
 

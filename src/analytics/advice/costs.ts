@@ -4,7 +4,7 @@ import { dollars } from '../../protocol/prices.ts';
 import { percent } from '../format.ts';
 import type { ModelComparison, ModelRecord } from '../model-comparison.ts';
 import type { Recommendation } from '../recommendations.ts';
-import type { ReportFigures } from '../report.ts';
+import type { ReadingRow, ReportFigures } from '../report.ts';
 
 const FEWEST_RUNS_EACH = 20;
 /** "As well" is a first-pass rate that was at most 5 points lower, and is unlikely to be 15 lower in truth. */
@@ -79,13 +79,7 @@ function dearStage({ usage, cost_incomplete, by_stage }: ReportFigures): Recomme
   };
 }
 
-function rereading({
-  name,
-  runs,
-  bytes,
-  in_brief,
-  read_earlier,
-}: ReportFigures['reading'][number]): Recommendation | undefined {
+function rereading({ name, runs, bytes, in_brief, read_earlier }: ReadingRow): Recommendation | undefined {
   const known = in_brief + read_earlier;
   if (known <= bytes * HIGH_REREADING || known < runs * LEAST_REREAD_BYTES) return undefined;
   return {

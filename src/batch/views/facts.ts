@@ -8,25 +8,12 @@ import { NO_USAGE } from '../../protocol/usage.ts';
 import { groupBy } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
 import { MARKS } from '../../views/evidence.ts';
-import { type Span, type Tone, toned } from '../../views/layout/document.ts';
+import type { Span, Tone } from '../../views/layout/document.ts';
+import { STATUS_TONES } from '../../views/status-line.ts';
 import type { Batch } from '../open.ts';
-import { type BatchTask, reasonOf, statusOf, type TaskStatus } from '../planning/tasks.ts';
+import { type BatchTask, reasonOf, statusOf } from '../planning/tasks.ts';
 
-/** From what needs the least of the user to what needs the most. */
-export const LOOKS: Record<TaskStatus, { mark: Span; tone: Tone }> = {
-  approved: { mark: MARKS.good, tone: 'good' },
-  passed: { mark: MARKS.good, tone: 'good' },
-  undone: { mark: toned('dim', '·'), tone: 'dim' },
-  skipped: { mark: toned('dim', '·'), tone: 'dim' },
-  running: { mark: toned('accent', '→'), tone: 'accent' },
-  pending: { mark: toned('dim', '·'), tone: 'dim' },
-  stopped: { mark: MARKS.warn, tone: 'warn' },
-  needs_attention: { mark: MARKS.warn, tone: 'warn' },
-  paused: { mark: MARKS.warn, tone: 'warn' },
-  interrupted: { mark: MARKS.bad, tone: 'bad' },
-  failed: { mark: MARKS.bad, tone: 'bad' },
-};
-const STATUSES = Object.keys(LOOKS) as TaskStatus[];
+const STATUSES = Object.keys(STATUS_TONES);
 
 const LONGEST_TITLE = 110;
 
@@ -41,6 +28,11 @@ const PAUSES: Record<string, string> = {
 
 export function statusText(status: string): string {
   return status.replace('_', ' ');
+}
+
+export function lookOf(task: BatchTask): { mark: Span; tone: Tone } {
+  const tone = STATUS_TONES[statusOf(task)];
+  return { mark: MARKS[tone], tone };
 }
 
 export function standingText(task: BatchTask): string {

@@ -2,13 +2,14 @@
 import { createLogUpdate } from 'log-update';
 import { duration, hint, oneLine } from '../../support/text.ts';
 import { joinWords, localTime, uncountedMs } from '../../views/figures.ts';
-import { type Span, toned } from '../../views/layout/document.ts';
+import { toned } from '../../views/layout/compose.ts';
+import type { Span } from '../../views/layout/document.ts';
 import { padding, widest, widthOf, wrap } from '../../views/layout/measure.ts';
 import { isTerminal, paint, type Screen, screenOf } from '../../views/layout/screen.ts';
 import { stageLabel } from '../../views/status-line.ts';
 import type { Batch } from '../open.ts';
 import { type BatchTask, reasonOf, statusOf, type TaskStatus } from '../planning/tasks.ts';
-import { chosenTasks, LOOKS, standingText, tallyText, taskCostText, totalCostText } from './facts.ts';
+import { chosenTasks, lookOf, standingText, tallyText, taskCostText, totalCostText } from './facts.ts';
 
 export interface BatchView {
   onProgress: (batch: Batch, until: Date | undefined) => void;
@@ -123,7 +124,7 @@ function rowLines(tasks: readonly BatchTask[], now: number, screen: Screen): str
     Math.max(NARROWEST_TITLE, ...tasks.map(({ record }) => record.title.length)),
   );
   return tasks.map((task) => {
-    const { mark, tone } = LOOKS[statusOf(task)];
+    const { mark, tone } = lookOf(task);
     const title = fitted(task.record.title, titleWidth);
     const row: Span[] = [mark, ` ${title}  `, toned(tone, fitted(stateText(task), stateWidth)), figuresOf(task)];
     return paint(row, screen).trimEnd();

@@ -6,15 +6,16 @@ import { count } from '../../support/text.ts';
 import { targetJson } from '../../views/chain/github.ts';
 import { basisText, estimateJson, rangeText } from '../../views/estimates.ts';
 import { joinWords } from '../../views/figures.ts';
-import { type Document, list, paragraph, section } from '../../views/layout/document.ts';
+import { list, paragraph, section } from '../../views/layout/compose.ts';
+import type { Document } from '../../views/layout/document.ts';
 import type { Batch } from '../open.ts';
 import { type BatchTask, statusOf, wantsJob } from '../planning/tasks.ts';
-import { chosenTasks, LOOKS, showsUsage, standingText, titleText, totalCostText } from './facts.ts';
+import { chosenTasks, lookOf, showsUsage, standingText, titleText, totalCostText } from './facts.ts';
 
 export function batchPreviewDocument(batch: Batch, jobs: number): Document {
   const tasks = chosenTasks(batch);
   const items = tasks.map((task) => ({
-    mark: LOOKS[statusOf(task)].mark,
+    mark: lookOf(task).mark,
     text: titleText(task),
     notes: [joinWords([task.record.key, intentText(task), task.pullRequest && 'then a pull request'])],
   }));

@@ -7,25 +7,17 @@ import { usageJson } from '../../protocol/usage.ts';
 import { count, hint, listSome, oneLine } from '../../support/text.ts';
 import { pullRequestJson } from '../../views/chain/github.ts';
 import { joinWords, localTime } from '../../views/figures.ts';
-import {
-  type Document,
-  type Item,
-  list,
-  nextSection,
-  paragraph,
-  type Suggestion,
-  section,
-  someOf,
-  toned,
-} from '../../views/layout/document.ts';
+import { list, nextSection, paragraph, section, someOf, toned } from '../../views/layout/compose.ts';
+import type { Document, Item, Suggestion } from '../../views/layout/document.ts';
 import { nextCommands } from '../../views/next-commands.ts';
+import { STATUS_TONES } from '../../views/status-line.ts';
 import { branchCommands } from '../../views/worktree.ts';
 import type { JudgedBatch } from '../batch.ts';
 import { type BatchTask, isBatchPause, isOver, reasonOf, statusOf } from '../planning/tasks.ts';
 import {
   byNeed,
   chosenTasks,
-  LOOKS,
+  lookOf,
   showsUsage,
   spendOn,
   standingText,
@@ -63,7 +55,7 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
     ...section('Tasks', list(begun.map((task) => taskItem(task, batch)))),
     ...section('Not begun', list(someOf(pending, MOST_PENDING))),
     ...section(
-      [`Batch ${batch.file}: `, toned(LOOKS[batch.status].tone, statusText(batch.status))],
+      [`Batch ${batch.file}: `, toned(STATUS_TONES[batch.status], statusText(batch.status))],
       [
         tallyText(tasks),
         joinWords([totalCostText(batch), `from commit ${batch.commit.slice(0, 7)}`]),
@@ -82,7 +74,7 @@ function isRefusal(reason: Reason | null): boolean {
 
 function taskItem(task: BatchTask, batch: JudgedBatch): Item {
   const status = statusOf(task);
-  const { mark, tone } = LOOKS[status];
+  const { mark, tone } = lookOf(task);
   const reason = reasonOf(task);
   const isToldElsewhere =
     isBatchPause(reason) ||

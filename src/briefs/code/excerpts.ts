@@ -3,6 +3,7 @@
 import type { Marks } from '../../project/hunks.ts';
 import type { Definition } from '../../project/syntax/definitions.ts';
 import type { LineRange } from '../../protocol/evidence.ts';
+import { flatMapAsync } from '../../support/collections.ts';
 import type { SourceFile, Sources } from './sources.ts';
 
 export interface Excerpt extends LineRange {
@@ -56,16 +57,14 @@ export async function enclosing({ file, ...range }: Excerpt, longest = LONGEST_F
 }
 
 export async function enclosingHunks(changed: readonly MarkedFile[]): Promise<Excerpt[]> {
-  const each = changed.flatMap(({ file, marks }) => marks.hunks.map((hunk) => enclosing({ ...hunk, file })));
-  return (await Promise.all(each)).flat();
+  return flatMapAsync(changed, ({ file, marks }) => flatMapAsync(marks.hunks, (hunk) => enclosing({ ...hunk, file })));
 }
 
 export async function pointedAt(sources: Sources, pointers: readonly Pointer[]): Promise<Excerpt[]> {
-  const each = pointers.map(async ({ path, start, end }) => {
+  return flatMapAsync(pointers, async ({ path, start, end }) => {
     const file = await sources.open(path);
     return file ? [{ file, start: Math.floor(start), end: Math.ceil(end) }] : [];
   });
-  return (await Promise.all(each)).flat();
 }
 
 /** The functions at the `path:line` places that a text names. */
@@ -73,12 +72,11 @@ export async function namedIn(sources: Sources, texts: readonly string[]): Promi
   const places = texts.flatMap((text) => [
     ...text.matchAll(/(?<![\w./@-])([\w./@-]{1,300}\.\w{1,9})(?::|,? lines? )(\d+)(?:-(\d+))?/g),
   ]);
-  const each = places.map(async ([, path = '', start, end]) => {
+  return flatMapAsync(places, async ([, path = '', start, end]) => {
     const file = await sources.open(path.replace(/^\.\//, ''));
     const place = file && { file, start: Number(start), end: Number(end ?? start) };
     return place ? [place, ...(await enclosing(place))] : [];
   });
-  return (await Promise.all(each)).flat();
 }
 
 /** What comes before a file's first function, class or test: its imports and set-up. */

@@ -2,6 +2,7 @@
 
 import { extname } from 'node:path';
 import { isCode } from '../../project/files.ts';
+import { flatMapAsync, unique } from '../../support/collections.ts';
 import { literally } from '../../support/text.ts';
 import { type Excerpt, enclosing, lineAt, type MarkedFile, overlapping } from './excerpts.ts';
 import type { SourceFile, Sources } from './sources.ts';
@@ -12,6 +13,7 @@ const MOST_FILES = 40;
 const LONGEST_CALLER = 25;
 const LONGEST_CALLEE = 60;
 const COMMENT = /^\s*(\*|\/\/|#|>>>)/;
+const NOT_CALLED_BY_NAME = /^(constructor|__\w+__|main|new)$/;
 const SCRIPTS = ['.js', '.mjs', '.cjs', '.jsx', '.ts', '.mts', '.cts', '.tsx'];
 
 function withKin(paths: readonly string[]): string[] {
@@ -42,15 +44,11 @@ export function sharedStart(a: string, b: string): number {
 
 /** By name alone, without types, so a method of the same name on another class can be among them. */
 export async function callers(sources: Sources, changed: readonly MarkedFile[]): Promise<Excerpt[]> {
-  const touched = await Promise.all(
-    changed.map(async ({ file, marks }) => {
-      const definitions = (await file.definitions()).filter(({ kind }) => kind === 'function');
-      return marks.hunks.flatMap((hunk) => overlapping(definitions, hunk));
-    }),
-  );
-  const names = [...new Set(touched.flat().map(({ name }) => name))].filter(
-    (name) => !/^(constructor|__\w+__|main|new)$/.test(name),
-  );
+  const touched = await flatMapAsync(changed, async ({ file, marks }) => {
+    const definitions = (await file.definitions()).filter(({ kind }) => kind === 'function');
+    return marks.hunks.flatMap((hunk) => overlapping(definitions, hunk));
+  });
+  const names = unique(touched.map(({ name }) => name)).filter((name) => !NOT_CALLED_BY_NAME.test(name));
   const files = await openMentioning(sources, names, changed);
   const sites = names.flatMap((name) => {
     const call = new RegExp(`(?<![\\w$]|(def|fn|func|function) )${literally(name)}\\(`);
@@ -59,7 +57,7 @@ export async function callers(sources: Sources, changed: readonly MarkedFile[]):
     );
     return found.length > MOST_CALL_SITES ? [] : found;
   });
-  return (await Promise.all(sites.map((site) => enclosing(site, LONGEST_CALLER)))).flat();
+  return flatMapAsync(sites, (site) => enclosing(site, LONGEST_CALLER));
 }
 
 /** The project's own functions that the added lines call, shortest first, where only one has that name. */
@@ -75,10 +73,10 @@ export async function callees(sources: Sources, changed: readonly MarkedFile[]):
     file.lines.some((text) => defines.test(text)),
   );
   const files = [...new Set([...changed.map(({ file }) => file), ...nearby])];
-  const defined = await Promise.all(
-    files.map(async (file) => (await file.definitions()).map((definition) => ({ ...definition, file }))),
+  const defined = await flatMapAsync(files, async (file) =>
+    (await file.definitions()).map((definition) => ({ ...definition, file })),
   );
-  const called = defined.flat().filter(({ kind, name }) => kind === 'function' && names.includes(name));
+  const called = defined.filter(({ kind, name }) => kind === 'function' && names.includes(name));
   const isOnly = (name: string): boolean => called.filter((other) => other.name === name).length === 1;
   return called
     .filter(({ name, head, end }) => end - head < LONGEST_CALLEE && isOnly(name))

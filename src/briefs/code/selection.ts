@@ -5,6 +5,7 @@ import { isCode } from '../../project/files.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import type { Role } from '../../protocol/roles.ts';
+import { flatMapAsync, unique } from '../../support/collections.ts';
 import {
   type Excerpt,
   enclosingHunks,
@@ -53,7 +54,7 @@ interface Scene extends CodeRequest {
 type Choice = Excerpt[] | Promise<Excerpt[]>;
 
 export async function selectCode(scene: Scene): Promise<Excerpt[]> {
-  return (await Promise.all((await choices(scene)).map(async (choice) => choice))).flat();
+  return flatMapAsync(await choices(scene), (choice) => choice);
 }
 
 async function choices(scene: Scene): Promise<Choice[]> {
@@ -109,10 +110,8 @@ function failing({ sources, tests }: Scene): Choice {
 /** The tests that the criteria rest on, since a reviewer is to ask whether they test the right thing. */
 function cited({ run, stage, sources, tests }: Scene): Choice {
   const ids = new Set(run.claims.flatMap((claim) => (claim.kind === 'AC' && stage.cycle === 0 ? claim.tests : [])));
-  return testBodies(
-    sources,
-    tests.filter((test) => ids.has(testId(test))),
-  );
+  const named = tests.filter((test) => ids.has(testId(test)));
+  return testBodies(sources, named);
 }
 
 function editsOfOldTests(tests: readonly MarkedFile[]): Excerpt[] {
@@ -180,17 +179,16 @@ async function reads(scene: Scene): Promise<Excerpt[]> {
 async function outlines({ run, sources }: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
   const shown = new Set(pointed.map(({ file }) => file.path));
   const files = await sources.openAll(modules(run).filter((path) => !sources.isOfTests(path)));
-  const each = files.map(async (file) => {
+  return flatMapAsync(files, async (file) => {
     if (file.lines.length <= LONGEST_READ) return [{ file, start: 1, end: file.lines.length }];
     return isCode(file.path) ? [...(await preamble(file)), ...(shown.has(file.path) ? [] : await outline(file))] : [];
   });
-  return (await Promise.all(each)).flat();
 }
 
 /** A new test cannot be written without knowing what its file imports. */
 async function testHeads({ sources }: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
-  const files = new Set(pointed.map(({ file }) => file));
-  return (await Promise.all([...files].filter(({ path }) => sources.isOfTests(path)).map(preamble))).flat();
+  const files = unique(pointed.map(({ file }) => file)).filter(({ path }) => sources.isOfTests(path));
+  return flatMapAsync(files, preamble);
 }
 
 /** One test to imitate, with its helpers. An analyst's pointer into a test file is taken to be that. */
@@ -213,7 +211,7 @@ async function testersModel({ run, stage, sources, changed }: Scene, tests: read
   const ownFile = ownPaths.length > 0 ? await neighbouringTest(sources, ownPaths) : undefined;
   if (ownFile) return asModel(ownFile);
   const written = tests.filter(({ file }) => isCode(file.path));
-  if (written.length > 0) return (await Promise.all(written.map(({ file, marks }) => firstTest(file, marks)))).flat();
+  if (written.length > 0) return flatMapAsync(written, ({ file, marks }) => firstTest(file, marks));
   const paths = changed.map(({ file }) => file.path);
   const neighbour = await neighbouringTest(sources, paths);
   return neighbour ? asModel(neighbour) : [];

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import type { Marks } from '../../project/hunks.ts';
 import { nameParts, type TestResult } from '../../protocol/evidence.ts';
+import { flatMapAsync, unique } from '../../support/collections.ts';
 import { type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
 import { sharedStart } from './neighbours.ts';
 import type { SourceFile, Sources } from './sources.ts';
@@ -10,7 +11,7 @@ const LONGEST_HELPER = 40;
 const HELPER_NAME = /conftest|helper|util|fixture|support|setup|common|mock|__init__/i;
 
 export async function testBodies(sources: Sources, tests: readonly TestResult[]): Promise<Excerpt[]> {
-  const each = tests.map(async (test) => {
+  return flatMapAsync(tests, async (test) => {
     const file = await sources.open(test.file);
     if (file === undefined) return [];
     // A parametrised case or a subtest is found by the function that holds it.
@@ -20,7 +21,6 @@ export async function testBodies(sources: Sources, tests: readonly TestResult[])
     const line = defined ?? file.lines.findIndex((text) => text.includes(test.title)) + 1;
     return line > 0 ? enclosing(lineAt(file, line)) : [];
   });
-  return (await Promise.all(each)).flat();
 }
 
 function stem(path: string): string {
@@ -60,7 +60,8 @@ export async function firstTest(file: SourceFile, marks?: Marks): Promise<Excerp
 /** These excerpts of tests, and then the helpers and fixtures that they use, in their own file or in one that it names. */
 export async function withHelpers(sources: Sources, shown: readonly Excerpt[]): Promise<Excerpt[]> {
   const support = sources.testCode();
-  const each = [...new Set(shown.map(({ file }) => file))].map(async (file) => {
+  const testFiles = unique(shown.map(({ file }) => file));
+  const helpers = await flatMapAsync(testFiles, async (file) => {
     const text = shown.flatMap((excerpt) =>
       excerpt.file === file ? file.lines.slice(Math.max(0, excerpt.start - 1), excerpt.end) : [],
     );
@@ -74,9 +75,9 @@ export async function withHelpers(sources: Sources, shown: readonly Excerpt[]): 
     );
     const nearest = reachable.toSorted((a, b) => sharedStart(b, file.path) - sharedStart(a, file.path)).slice(0, 4);
     const files = [file, ...(await sources.openAll(nearest))];
-    return (await Promise.all(files.map((one) => definitionsUsed(one, used)))).flat();
+    return flatMapAsync(files, (one) => definitionsUsed(one, used));
   });
-  return [...shown, ...(await Promise.all(each)).flat()];
+  return [...shown, ...helpers];
 }
 
 /** Helpers that need no import: pytest's conftest files above a test, and the helper files of its Go package. */

@@ -1,6 +1,7 @@
 import { isMissing, locateDatabase, locateExisting, withDatabase } from '../../team/server/database/open.ts';
 import { createToken, listTokens, parseTokenRequest, revokeToken, type Token } from '../../team/server/tokens.ts';
-import { type Document, nextSection, paragraph, section, table } from '../../views/layout/document.ts';
+import { nextSection, paragraph, section, table } from '../../views/layout/compose.ts';
+import type { Document } from '../../views/layout/document.ts';
 import { type JsonFlag, print, printJson, show, warn } from '../output.ts';
 
 interface TokenFlags extends JsonFlag {

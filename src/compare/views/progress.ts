@@ -2,7 +2,8 @@
 import { costText } from '../../analytics/format.ts';
 import { duration } from '../../support/text.ts';
 import { joinWords } from '../../views/figures.ts';
-import { type Text, toned } from '../../views/layout/document.ts';
+import { toned } from '../../views/layout/compose.ts';
+import type { Text } from '../../views/layout/document.ts';
 import { paint, screenOf } from '../../views/layout/screen.ts';
 import type { Trial } from '../analysis/trial.ts';
 import type { CompareOptions } from '../comparison.ts';

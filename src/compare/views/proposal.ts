@@ -1,15 +1,8 @@
 import { count, oneLine } from '../../support/text.ts';
 import { basisText, estimateJson, rangeText } from '../../views/estimates.ts';
-import {
-  type Block,
-  type Document,
-  figureColumns,
-  list,
-  paragraph,
-  section,
-  table,
-  toned,
-} from '../../views/layout/document.ts';
+import { warningItem } from '../../views/evidence.ts';
+import { figureColumns, list, paragraph, remark, section, table, toned } from '../../views/layout/compose.ts';
+import type { Block, Document } from '../../views/layout/document.ts';
 import type { Comparison } from '../compare-file.ts';
 import type { Proposal } from '../comparison.ts';
 import type { Forecast, Outlook } from '../forecast.ts';
@@ -39,7 +32,7 @@ export function proposalDocument({ tasks, arms, repeats }: Comparison, { forecas
 }
 
 export function warningSection(warnings: readonly string[]): Document {
-  return section('Warnings', list(warnings.map((text) => ({ mark: toned('warn', '!'), text }))));
+  return section('Warnings', list(warnings.map((text) => warningItem(text))));
 }
 
 function figuresOf({ runs, stages: { low, high }, estimate }: Outlook): string[] {
@@ -48,7 +41,7 @@ function figuresOf({ runs, stages: { low, high }, estimate }: Outlook): string[]
 
 function caveat({ stages }: Forecast): Block {
   const rework = 'The higher count of stages has every rework cycle, and the costs have none. ';
-  return paragraph(toned('dim', `${stages.high > stages.low ? rework : ''}An estimate is not a limit.`));
+  return remark('dim', `${stages.high > stages.low ? rework : ''}An estimate is not a limit.`);
 }
 
 function outlookJson({ runs, stages, estimate }: Outlook): Record<string, unknown> {

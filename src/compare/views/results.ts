@@ -2,17 +2,8 @@ import { costText, percent, tokensText } from '../../analytics/format.ts';
 import type { Cost } from '../../analytics/summary.ts';
 import { count, duration, listSome } from '../../support/text.ts';
 import { sizeText } from '../../views/figures.ts';
-import {
-  type Block,
-  type Document,
-  figureColumns,
-  paragraph,
-  section,
-  type Text,
-  type Tone,
-  table,
-  toned,
-} from '../../views/layout/document.ts';
+import { figureColumns, paragraph, remark, section, table, toned } from '../../views/layout/compose.ts';
+import type { Block, Document, Text } from '../../views/layout/document.ts';
 import { type ArmResult, type Results, resultsOf } from '../analysis/results.ts';
 import { MEASURES, type Measure, spendJson, trialJson } from '../analysis/trial.ts';
 import type { Comparison } from '../compare-file.ts';
@@ -47,10 +38,10 @@ export function comparisonDocument(comparison: Comparison, outcome: ComparisonOu
   return [
     ...section(`Comparison ${outcome.id}`, [
       paragraph(`${scored} of ${count(outcome.forecast.runs, 'run')} scored · ${costText(spend)} spent`),
-      outcome.halt && note('warn', `Ended early. ${outcome.halt.message}`),
-      !found.balanced && note('warn', 'The arms did not all do the same tasks, so compare them task by task.'),
-      spend.cost_estimated && note('dim', '~ is partly estimated, from tokens that the client gave no cost for.'),
-      spend.cost_incomplete && note('dim', '+ and ? mark tokens whose price is not known.'),
+      outcome.halt && remark('warn', `Ended early. ${outcome.halt.message}`),
+      !found.balanced && remark('warn', 'The arms did not all do the same tasks, so compare them task by task.'),
+      spend.cost_estimated && remark('dim', '~ is partly estimated, from tokens that the client gave no cost for.'),
+      spend.cost_incomplete && remark('dim', '+ and ? mark tokens whose price is not known.'),
     ]),
     ...section('Success', byArm.length > 0 ? [successTable(byArm), verdict(found), selfGraded(comparison)] : []),
     ...section('Per run: mean, ± standard deviation', measureTable(byArm)),
@@ -58,10 +49,6 @@ export function comparisonDocument(comparison: Comparison, outcome: ComparisonOu
     ...warningSection(outcome.warnings),
     ...section('Chains and diffs', [paragraph(outcome.folder)]),
   ];
-}
-
-function note(tone: Tone, text: string): Block {
-  return paragraph(toned(tone, text));
 }
 
 function taskSection({ task, arms }: Results['byTask'][number]): Document {
@@ -115,7 +102,7 @@ function selfGraded({ tasks }: Comparison): Block[] {
   const names = tasks.filter(({ check }) => check === undefined).map(({ name }) => name);
   if (names.length === 0) return [];
   const text = `With no hidden check for ${listSome(names, 5)}, the arms grade themselves there: success is the run's own status, and an arm with no reviewer has the lower bar.`;
-  return [note('warn', text)];
+  return [remark('warn', text)];
 }
 
 export function comparisonJson(comparison: Comparison, outcome: ComparisonOutcome): Record<string, unknown> {

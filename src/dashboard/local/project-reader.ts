@@ -6,8 +6,7 @@ import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts
 import { type DayTally, type Tally, tallyOfAll } from '../../analytics/tally.ts';
 import type { ChainStore } from '../../chain/store.ts';
 import { readHandoffDir } from '../../config/handoff-dir.ts';
-import type { Remembered } from '../../history/summaries.ts';
-import { summariesOf } from '../../history/summaries.ts';
+import { type Remembered, summariesOf } from '../../history/summaries.ts';
 import { groupBy } from '../../support/collections.ts';
 import { errorMessage } from '../../support/errors.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';

@@ -1,25 +1,18 @@
 // One run for the dashboard's page, in the words that the terminal uses.
 import type { RunEvent } from '../../chain/events.ts';
 import { fold, foldJournal } from '../../chain/fold.ts';
-import { currentHandoffFile } from '../../chain/layout.ts';
 import type { OpenedRun } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
 import { type Claim, claimBlocks, type Finding } from '../../protocol/claims.ts';
 import { pullRequestSection } from '../../views/chain/github.ts';
 import { resultBlocks } from '../../views/chain/run-chain.ts';
 import { unreadableSection } from '../../views/chain/self-reported.ts';
-import {
-  changeItems,
-  checkItem,
-  coverageItems,
-  denialItems,
-  notCheckedItems,
-  untestedNotice,
-} from '../../views/evidence.ts';
-import { handoffWithoutUsage } from '../../views/hidden-usage.ts';
-import { type Document, type Item, list, section, spansOf, type Text } from '../../views/layout/document.ts';
+import { changeItems, checkItems, denialItems, notCheckedItems, untestedNotice } from '../../views/evidence.ts';
+import { list, section } from '../../views/layout/compose.ts';
+import { type Document, type Item, plainText } from '../../views/layout/document.ts';
 import { nextCommands } from '../../views/next-commands.ts';
 import { progressLines } from '../../views/progress-lines.ts';
+import { handoffJson } from '../../views/run-json.ts';
 import { stagesToCome } from '../../views/status.ts';
 import { worktreeSection } from '../../views/worktree.ts';
 import type { DetailClaim, DetailHandoff, RunDetail, TimelineEntry } from '../api.ts';
@@ -52,21 +45,17 @@ function timeline({ plan }: Run, events: readonly RunEvent[]): TimelineEntry[] {
     // The plan as it is shown, so that usage stays hidden where the project has since hidden it.
     then = then ? fold(then, event) : { ...foldJournal([event]), plan };
     const { title, items } = progressLines(event, then);
-    const heading: TimelineEntry[] = title ? [{ at: event.at, kind: 'heading', text: plain(title), notes: [] }] : [];
+    const heading: TimelineEntry[] = title
+      ? [{ at: event.at, kind: 'heading', text: plainText(title), notes: [] }]
+      : [];
     const entry = (item: Item): TimelineEntry => ({
       at: event.at,
       kind: kindOf(item),
-      text: plain(item.text),
+      text: plainText(item.text),
       notes: (item.notes ?? []).filter(Boolean),
     });
     return [...heading, ...items.map(entry)];
   });
-}
-
-function plain(text: Text): string {
-  return spansOf(text)
-    .map((span) => (typeof span === 'string' ? span : span.text))
-    .join('');
 }
 
 function kindOf({ mark }: Item): TimelineEntry['kind'] {
@@ -75,24 +64,14 @@ function kindOf({ mark }: Item): TimelineEntry['kind'] {
 }
 
 function handoffs(run: Run): DetailHandoff[] {
-  return run.stages.flatMap((stage) => {
-    if (stage.result === null) return [];
-    const { handoff } = stage.result;
-    return {
-      stage: stage.name,
-      agent: stage.agent,
-      cycle: stage.cycle,
-      file: currentHandoffFile(run, stage),
-      handoff: run.plan.settings.tokenTracking ? handoff : handoffWithoutUsage(handoff),
-      readable: resultBlocks(run, stage),
-    };
-  });
+  return run.stages
+    .filter(({ result }) => result)
+    .map((stage) => ({ ...handoffJson(run, stage), agent: stage.agent, readable: resultBlocks(run, stage) }));
 }
 
 function evidence(run: Run): Document {
-  const checks = [...(run.measured?.checks ?? []).map(checkItem), ...coverageItems(run.measured?.coverage)];
   return [
-    ...section('Checks', list(checks)),
+    ...section('Checks', list(checkItems(run))),
     ...section('Changed', list(changeItems(run))),
     ...section('Not checked', list(notCheckedItems(run))),
     ...section('Refused commands', list(denialItems(run))),

@@ -8,16 +8,8 @@ import {
   type PullRequestTarget,
 } from '../../protocol/github.ts';
 import { outputBlocks, warningItem } from '../evidence.ts';
-import {
-  type Block,
-  type Document,
-  type Item,
-  paragraph,
-  type Suggestion,
-  section,
-  suggest,
-  toned,
-} from '../layout/document.ts';
+import { paragraph, section, suggest, toned } from '../layout/compose.ts';
+import type { Block, Document, Item, Suggestion } from '../layout/document.ts';
 
 /** What is said as a run starts, and in a dry run. */
 export function gitHubItems(issue: Issue | null | undefined, target: PullRequestTarget | undefined): Item[] {

@@ -2,7 +2,8 @@
 
 import { type Fields, fieldsOf, isRecord, listOf, textOf } from '../../support/loose.ts';
 import { oneLine } from '../../support/text.ts';
-import { type Block, type Item, list, paragraph, toned } from '../layout/document.ts';
+import { list, paragraph, remark, toned } from '../layout/compose.ts';
+import type { Block, Item } from '../layout/document.ts';
 
 /** Shown elsewhere, or of no use to a reader. */
 const BOOKKEEPING = ['handoff_type', 'timestamp', 'evidence', 'tokens_used', 'total_tokens'];
@@ -69,7 +70,7 @@ export function handoffBlocks(handoff: Fields, options: { builtIn: boolean; earl
     ...fresh
       .filter(([name]) => !OPENINGS.includes(name))
       .flatMap(([name, value]) => fieldBlocks(name, value, options.builtIn)),
-    ...(repeated.length > 0 ? [paragraph(toned('dim', `As in the cycle before: ${repeated.join(', ')}.`))] : []),
+    ...(repeated.length > 0 ? [remark('dim', `As in the cycle before: ${repeated.join(', ')}.`)] : []),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { readingSummary } from '../../analytics/summary.ts';
 import type { Rework, Run, StageRun } from '../../chain/run.ts';
 import type { RunPatches } from '../../engine/diff.ts';
 import { findingBlocks } from '../../protocol/claims.ts';
@@ -5,10 +6,11 @@ import { fieldsOf, listOf, textOf } from '../../support/loose.ts';
 import { count, duration, oneLine, unbroken } from '../../support/text.ts';
 import { changeItems, checkItems, denialItems, findingItem, notCheckedItems, warningItem } from '../evidence.ts';
 import { joinWords, usageWords } from '../figures.ts';
-import { type Block, type Document, list, paragraph, type Section, section, toned } from '../layout/document.ts';
+import { list, paragraph, present, remark, section, toned } from '../layout/compose.ts';
+import type { Block, Document, Section } from '../layout/document.ts';
 import { claimTally, ledgerSections } from '../ledger.ts';
 import { headline } from '../outcome.ts';
-import { readingBlocks, readingJson } from '../reading.ts';
+import { readingBlocks } from '../reading.ts';
 import { stagesSection } from '../status.ts';
 import { modelLabel, stageLabel } from '../status-line.ts';
 import { correctionItems, handoffBlocks } from './handoff.ts';
@@ -17,31 +19,21 @@ import { selfReportedChain } from './self-reported.ts';
 /** The story first, then the evidence, so that what is left to check is what stays on the screen. */
 export function chainDocument(run: Run, now: number): Document {
   if (run.selfReported) return selfReportedChain(run, run.selfReported);
-  return [
-    opening(run, now),
-    ...story(run, now),
-    ...measurements(run),
-    ...ledgerSections(run.claims),
-    ...section('Not checked', list(notCheckedItems(run))),
-  ];
+  return [...opening(run, now), ...story(run, now), ...measurements(run), ...leftToCheck(run)];
 }
 
 /** For a page, which is read from the top and may be cut at the bottom: the evidence first. */
 export function chainPage(run: Run, now: number): Document {
   if (run.selfReported) return selfReportedChain(run, run.selfReported);
-  return [
-    opening(run, now),
-    ...ledgerSections(run.claims),
-    ...section('Not checked', list(notCheckedItems(run))),
-    ...measurements(run),
-    ...story(run, now),
-  ];
+  return [...opening(run, now), ...leftToCheck(run), ...measurements(run), ...story(run, now)];
 }
 
-function opening(run: Run, now: number): Section {
-  const { title, blocks } = headline(run, now);
-  const tally = run.claims.length > 0 ? [paragraph(`Claims: ${claimTally(run.claims)}.`)] : [];
-  return { title, blocks: [...blocks, ...tally] };
+function opening(run: Run, now: number): Document {
+  return headline(run, now, run.claims.length > 0 ? [paragraph(`Claims: ${claimTally(run.claims)}.`)] : []);
+}
+
+function leftToCheck(run: Run): Document {
+  return [...ledgerSections(run.claims), ...section('Not checked', list(notCheckedItems(run)))];
 }
 
 function story(run: Run, now: number): Document {
@@ -54,9 +46,10 @@ function story(run: Run, now: number): Document {
     text: answer,
     notes: [`To ${stage}${asked && `, which asked: ${asked}`}`],
   }));
-  const readings = run.stages
-    .filter((stage) => stage.meter.requests > 0)
-    .map((stage) => ({ name: stageLabel(run, stage), ...readingJson(stage.reading) }));
+  const readings = run.stages.flatMap((stage) => {
+    const reading = readingSummary(stage);
+    return reading ? { name: stageLabel(run, stage), ...reading } : [];
+  });
   return [
     ...section('Task', taskWasCut ? [paragraph(run.task.trim())] : []),
     ...stagesSection(run, now),
@@ -83,11 +76,11 @@ function reworkSection({ cycle, items, focus, note }: Rework): Section {
     text: `${/^[A-Z]+\d+$/.test(id) ? `${id} ` : ''}${unbroken(description)} (${severity})`,
     notes: [location, resolution && `Fix: ${resolution}`],
   }));
-  const blocks = [
-    ...(note ? [paragraph(toned('accent', 'Your note: '), note)] : []),
-    ...(focus ? [paragraph(toned('accent', 'Focus: '), focus)] : []),
-    ...list(asked, 'To put right'),
-  ];
+  const blocks = present([
+    note && paragraph(toned('accent', 'Your note: '), note),
+    focus && paragraph(toned('accent', 'Focus: '), focus),
+    list(asked, 'To put right'),
+  ]);
   return { title: toned('warn', `Rework ${cycle}`), blocks };
 }
 
@@ -102,8 +95,8 @@ function stageSection(run: Run, stage: StageRun): Document {
     stage.recoveries.length > 0 && count(stage.recoveries.length, 'recovery', 'recoveries'),
   ]);
   return section(stageLabel(run, stage), [
-    paragraph(toned('dim', facts)),
-    ...stage.routes.map(({ model, reason }) => paragraph(toned('dim', `Routed to ${model}: ${reason}`))),
+    remark('dim', facts),
+    ...stage.routes.map(({ model, reason }) => remark('dim', `Routed to ${model}: ${reason}`)),
     ...resultBlocks(run, stage),
   ]);
 }

@@ -3,8 +3,9 @@ import { tokensText } from '../../analytics/format.ts';
 import type { Run, SelfReport } from '../../chain/run.ts';
 import { textOf } from '../../support/loose.ts';
 import { count, oneLine } from '../../support/text.ts';
-import { joinWords } from '../figures.ts';
-import { type Document, figureColumns, list, paragraph, section, table, toned } from '../layout/document.ts';
+import { joinWords, reviewText } from '../figures.ts';
+import { figureColumns, list, paragraph, remark, section, table, toned } from '../layout/compose.ts';
+import type { Document } from '../layout/document.ts';
 import { handoffBlocks } from './handoff.ts';
 
 const CAVEAT = "A NeuralRelay 1.2 chain: tests, claims and tokens are all the agents' own word. Nothing was verified.";
@@ -28,7 +29,7 @@ export function selfReportedChain(run: Run, report: SelfReport): Document {
 export function selfReportedOverview(run: Run, report: SelfReport): Document {
   const { verdict, score, reworks, tokens, stageTokens } = shownOf(run, report);
   const facts = joinWords([
-    verdict ? `review: ${verdict.replace('_', ' ')}${score === null ? '' : `, ${score}/10`}` : 'no review',
+    verdict ? reviewText(verdict, score) : 'no review',
     reworks.length > 0 && count(reworks.length, 'rework cycle'),
     tokens !== null && `${tokensText(tokens)} tokens, self-reported`,
   ]);
@@ -42,8 +43,8 @@ export function selfReportedOverview(run: Run, report: SelfReport): Document {
   return [
     ...section(`Chain ${run.id}: ${report.status.replace('_', ' ')}`, [
       run.task && paragraph(oneLine(run.task, 220)),
-      paragraph(toned('dim', facts)),
-      paragraph(toned('warn', CAVEAT)),
+      remark('dim', facts),
+      remark('warn', CAVEAT),
     ]),
     ...section('Stages', table(columns, rows)),
     ...unreadableSection(report),

@@ -1,6 +1,6 @@
 import { defused } from '../../protocol/github.ts';
-import { oneLine, printable } from '../../support/text.ts';
-import { type Block, type Document, type Item, spansOf, spelledOut, type Text } from './document.ts';
+import { oneLine, printable, spelledOut } from '../../support/text.ts';
+import { type Block, type Document, type Item, plainText, spansOf, type Text } from './document.ts';
 
 /** The first section's title is the document's. */
 export function markdownText(document: Document): string {
@@ -50,10 +50,7 @@ function itemText({ mark = '', text, notes = [] }: Item): string {
 
 /** One line of source, in which nothing is markup but our own line breaks, and nothing mentions anyone. */
 function inline(text: Text, lineBreak = '<br>'): string {
-  const plain = spansOf(text)
-    .map((span) => printable(typeof span === 'string' ? span : span.text))
-    .join('');
-  return plain
+  return plainText(text, printable)
     .split('\n')
     .map((line) => defused(oneLine(line)).replace(/[\\`*[\]<>|&~#$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&'))
     .filter(Boolean)

@@ -3,7 +3,8 @@ import { percent } from '../../analytics/format.ts';
 import type { AgentRow, Report } from '../../analytics/report.ts';
 import { CONFIDENCES } from '../../analytics/summary.ts';
 import { dollars } from '../../protocol/prices.ts';
-import { type Block, type Document, figureColumns, paragraph, section, table, toned } from '../layout/document.ts';
+import { figureColumns, remark, section, table } from '../layout/compose.ts';
+import type { Block, Document } from '../layout/document.ts';
 
 export function agentSections({ agents, usage, calibration }: Report): Document {
   return [
@@ -26,7 +27,7 @@ function agentBlocks(agents: readonly AgentRow[], showsCost: boolean): Block[] {
   const key =
     "1st pass: a developer's run needed no rework; another agent's handoff needed no repair. " +
     'Contradicted: of the claims that git or the tests could check.';
-  return [...table(['Agent', 'Model', ...figureColumns(...titles)], rows), paragraph(toned('dim', key))];
+  return [...table(['Agent', 'Model', ...figureColumns(...titles)], rows), remark('dim', key)];
 }
 
 /** An agent that has had two roles has rows for each. */
@@ -53,7 +54,7 @@ function calibrationBlocks(agents: readonly AgentRow[], all: Report['calibration
   const leftOut = unsettled > 0 ? ` Leaves out ${unsettled} that nothing settled.` : '';
   return [
     ...table(['Agent', 'Model', ...figureColumns('High', 'Medium', 'Low')], rows),
-    paragraph(toned('dim', `By the confidence that the developer gave.${leftOut}`)),
+    remark('dim', `By the confidence that the developer gave.${leftOut}`),
   ];
 }
 

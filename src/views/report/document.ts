@@ -7,17 +7,17 @@ import { totalTokens } from '../../protocol/usage.ts';
 import { count, duration } from '../../support/text.ts';
 import { joinWords, localTime } from '../figures.ts';
 import {
-  type Block,
-  type Document,
   figureColumns,
   list,
   nextSection,
   paragraph,
+  remark,
   section,
   suggest,
   table,
   toned,
-} from '../layout/document.ts';
+} from '../layout/compose.ts';
+import type { Block, Document } from '../layout/document.ts';
 import { readingBlocks } from '../reading.ts';
 import { agentSections } from './agents.ts';
 import { scoreTable, trendSection } from './trends.ts';
@@ -83,7 +83,7 @@ function costSections(report: Report): Document {
     ...section('Cost', [
       paragraph(`${costText({ ...report, usage })} in all, for ${tokensText(totalTokens(usage))} tokens`),
       perApprovedBlocks(report),
-      ...caveats.map((caveat) => caveat && paragraph(toned('dim', caveat))),
+      ...caveats.map((caveat) => caveat && remark('dim', caveat)),
     ]),
     ...section('By stage', shareTable('Stage', report.by_stage)),
     ...section('By model', shareTable('Model', report.by_model)),
@@ -125,7 +125,7 @@ function legacySection({ legacy }: Report, period: string): Document {
   if (legacy === null) return [];
   const tokens = legacy.self_reported_tokens;
   return section(`${count(legacy.runs, 'chain')} of NeuralRelay 1.2${period}`, [
-    paragraph(toned('warn', "On the agents' own word, so counted apart.")),
+    remark('warn', "On the agents' own word, so counted apart."),
     paragraph(joinWords([statusTally(legacy.by_status), `with rework: ${legacy.reworked}`])),
     ...(tokens === null ? [] : [paragraph(`${tokensText(tokens)} tokens, self-reported and not priced`)]),
     ...scoreTable(legacy.scores),

@@ -3,16 +3,8 @@ import type { Report } from '../../analytics/report.ts';
 import { SCORES } from '../../analytics/summary.ts';
 import type { Movement, Trend, TrendPoint } from '../../analytics/trend.ts';
 import { dollars } from '../../protocol/prices.ts';
-import {
-  type Block,
-  type Document,
-  figureColumns,
-  paragraph,
-  section,
-  type Text,
-  table,
-  toned,
-} from '../layout/document.ts';
+import { figureColumns, remark, section, table, toned } from '../layout/compose.ts';
+import type { Block, Document, Text } from '../layout/document.ts';
 
 interface Series {
   label: string;
@@ -52,7 +44,7 @@ export function trendSection({ bucket, points, directions }: Trend): Document {
   const key =
     `The lines begin on ${first.start} (UTC). A direction sets the earlier half of all the runs against the later, ` +
     'and is steady unless the change is beyond chance.';
-  return section('Trends', [...table(columns, rows), paragraph(toned('dim', key))]);
+  return section('Trends', [...table(columns, rows), remark('dim', key)]);
 }
 
 function seriesOf(directions: Trend['directions']): Series[] {

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { costText, tokensText } from '../../../../analytics/format.ts';
-import type { CostRow, CountRow, Report } from '../../../../analytics/report.ts';
+import type { CostRow, CountRow, ReadingRow, Report } from '../../../../analytics/report.ts';
 import { totalTokens } from '../../../../protocol/usage.ts';
 import { count } from '../../../../support/text.ts';
 import { sizeText } from '../../../../views/figures.ts';
@@ -12,7 +12,7 @@ import { TableCard, type TableColumn } from '../../parts/table.tsx';
 import { withQuery } from '../../state/location.ts';
 import { codeText, numberText, rateText } from '../../words.ts';
 
-const READING: TableColumn<Report['reading'][number]>[] = [
+const READING: TableColumn<ReadingRow>[] = [
   { title: 'Stage', cell: ({ name }) => <Quoted text={name} /> },
   { title: 'Read', kind: 'figure', cell: ({ bytes }) => sizeText(bytes) },
   { title: 'In its brief', kind: 'figure', cell: (row) => rateText({ count: row.in_brief, of: row.bytes }) },

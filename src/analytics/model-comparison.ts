@@ -1,7 +1,8 @@
 // Two models at one developer stage, like with like: the router gives easy tasks to cheap models, so a plain
 // comparison would flatter them.
 import { sum } from '../support/collections.ts';
-import { keyOf, rowsOf, type SumTable, type TrialSums, usdFrom } from './sums.ts';
+import type { TrialSums } from './stage-tables.ts';
+import { keyOf, rowsOf, type SumTable, usdFrom } from './sums.ts';
 
 /** Every figure but `runs` is weighted alike for both models, over the pipelines and complexities that both did. */
 export interface ModelRecord {

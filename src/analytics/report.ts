@@ -3,27 +3,10 @@ import type { Usage } from '../protocol/usage.ts';
 import { type Mean, meanOf, meanScore, type OutcomeFigures, outcomeFigures, type Rate, rateOf } from './figures.ts';
 import { compareModels, type ModelComparison } from './model-comparison.ts';
 import { type Recommendation, recommend } from './recommendations.ts';
-import {
-  type Beliefs,
-  byScore,
-  CONFIDENCES,
-  type Confidence,
-  type Cost,
-  type ReadingSummary,
-  type ScoreName,
-} from './summary.ts';
-import {
-  type AgentSums,
-  addTo,
-  costFrom,
-  keyOf,
-  namedRows,
-  type Occurrences,
-  rowsOf,
-  type Share,
-  type SumTable,
-} from './sums.ts';
-import { type DayTally, sumTallies, type Tally } from './tally.ts';
+import type { AgentSums } from './stage-tables.ts';
+import { type Beliefs, byScore, CONFIDENCES, type Confidence, type Cost, type ReadingSummary } from './summary.ts';
+import { addTo, costFrom, keyOf, namedRows, rowsOf, type Share, type SumTable } from './sums.ts';
+import { type DayTally, type Occurrences, sumTallies, type Tally } from './tally.ts';
 import { type Trend, trendOf } from './trend.ts';
 
 /** A stage, a model or a code, and the runs that had it. */
@@ -98,7 +81,7 @@ export interface ReportFigures extends OutcomeFigures {
     runs: number;
     by_status: Record<string, number>;
     reworked: number;
-    scores: Record<ScoreName, Mean>;
+    scores: OutcomeFigures['scores'];
     self_reported_tokens: number | null;
   } | null;
 }

@@ -2,18 +2,40 @@
 import { RUNNER_TRAITS } from '../protocol/plan.ts';
 import { totalTokens } from '../protocol/usage.ts';
 import { groupBy } from '../support/collections.ts';
-import { isFullyPriced, neededRework, type ReadingSummary, type RunSummary, type StageSummary } from './summary.ts';
 import {
-  type AgentSums,
-  addTo,
-  type CostSums,
-  costSums,
-  keyOf,
-  NO_COST,
-  type Share,
-  type SumTable,
-  type TrialSums,
-} from './sums.ts';
+  type Beliefs,
+  type Confidence,
+  isFullyPriced,
+  neededRework,
+  type ReadingSummary,
+  type RunSummary,
+  type StageSummary,
+} from './summary.ts';
+import { addTo, type CostSums, costSums, keyOf, NO_COST, type Share, type SumTable } from './sums.ts';
+
+export interface AgentSums {
+  runs: number;
+  /** Those with usage shown. */
+  costed: Share;
+  /** Times that it was set to work, in any cycle. */
+  stages: number;
+  duration_ms: number;
+  /** First cycles of finished runs, and those that went well. */
+  first_tries: number;
+  first_passes: number;
+  repairs: number;
+  claims_checked: number;
+  claims_contradicted: number;
+  beliefs: Record<Confidence, Beliefs>;
+}
+
+/** Finished, fully priced runs in which a developer began with one model. */
+export interface TrialSums {
+  runs: number;
+  first_passes: number;
+  stage_nano_usd: number;
+  run_nano_usd: number;
+}
 
 export interface StageTables {
   stages: SumTable<Share>;

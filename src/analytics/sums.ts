@@ -1,6 +1,6 @@
 // The parts of a tally, and how they add up.
 import type { Usage } from '../protocol/usage.ts';
-import type { Beliefs, Confidence, Cost } from './summary.ts';
+import type { Cost } from './summary.ts';
 
 /** Rows by `keyOf` their names. */
 export type SumTable<Row> = Record<string, Row>;
@@ -23,35 +23,6 @@ export interface ScoreSums {
 export interface Share {
   runs: number;
   cost: CostSums;
-}
-
-export interface AgentSums {
-  runs: number;
-  /** Those with usage shown. */
-  costed: Share;
-  /** Times that it was set to work, in any cycle. */
-  stages: number;
-  duration_ms: number;
-  /** First cycles of finished runs, and those that went well. */
-  first_tries: number;
-  first_passes: number;
-  repairs: number;
-  claims_checked: number;
-  claims_contradicted: number;
-  beliefs: Record<Confidence, Beliefs>;
-}
-
-/** Finished, fully priced runs in which a developer began with one model. */
-export interface TrialSums {
-  runs: number;
-  first_passes: number;
-  stage_nano_usd: number;
-  run_nano_usd: number;
-}
-
-export interface Occurrences {
-  count: number;
-  runs: number;
 }
 
 /** Users choose these names. In brackets, none of them can be `__proto__`, or run into the next. */

@@ -1,19 +1,15 @@
 // Sums over runs. A tally is plain JSON that holds nothing but whole numbers, so tallies merge exactly, in any order.
 import { type StageTables, stageTables } from './stage-tables.ts';
 import { byScore, dayOf, isFullyPriced, neededRework, type RunSummary, type ScoreName } from './summary.ts';
-import {
-  addTo,
-  costSums,
-  keyOf,
-  NO_COST,
-  type Occurrences,
-  type ScoreSums,
-  type Share,
-  type SumTable,
-} from './sums.ts';
+import { addTo, costSums, keyOf, NO_COST, type ScoreSums, type Share, type SumTable } from './sums.ts';
 
 /** Raised when a stored tally must be made again from its summaries. */
 export const TALLY_VERSION = 1;
+
+export interface Occurrences {
+  count: number;
+  runs: number;
+}
 
 /** The part of a tally that tells how runs ended. */
 export interface OutcomeSums {

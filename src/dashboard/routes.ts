@@ -1,11 +1,18 @@
 import { Hono } from 'hono';
 import { buildReport } from '../analytics/report.ts';
+import { isRealDay, oneLine } from '../support/text.ts';
 import type { ProjectsAnswer } from './api.ts';
 import { HttpError } from './http-error.ts';
-import { readPeriod, readRunQuery } from './query.ts';
-import type { Source } from './source.ts';
+import type { Period, RunQuery, Source } from './source.ts';
+
+type Parameters = Record<string, string | undefined>;
 
 const RUN = '/projects/:project/runs/:key';
+const DAY_MS = 86_400_000;
+const USUAL_PAGE = 50;
+const LONGEST_PAGE = 200;
+const LAST_OFFSET = 100_000_000;
+const LONGEST_TEXT = 200;
 
 /** The routes that read runs, the same for one's own machine and for a team. */
 export function readingRoutes(source: Source): Hono {
@@ -40,4 +47,46 @@ export function readingRoutes(source: Source): Hono {
 
 function notFound(what: string): never {
   throw new HttpError(404, 'not_found', `There is no such ${what} here.`);
+}
+
+function readPeriod(given: Parameters): Period {
+  const since = text(given, 'since');
+  return { project: text(given, 'project'), since: since && firstDay(since) };
+}
+
+function readRunQuery(given: Parameters): RunQuery {
+  return {
+    ...readPeriod(given),
+    status: text(given, 'status'),
+    model: text(given, 'model'),
+    words: text(given, 'q')?.toLowerCase().split(' ') ?? [],
+    limit: wholeNumber(given, 'limit', 1, LONGEST_PAGE) ?? USUAL_PAGE,
+    offset: wholeNumber(given, 'offset', 0, LAST_OFFSET) ?? 0,
+  };
+}
+
+function refuse(name: string, written: string, expected: string): never {
+  throw new HttpError(400, 'bad_request', `${name}: "${oneLine(written, 40)}" is not ${expected}.`);
+}
+
+/** A form sends a field that was left empty, which means no filter. */
+function text(given: Parameters, name: string): string | undefined {
+  const value = oneLine(given[name] ?? '');
+  if (value.length > LONGEST_TEXT) refuse(name, value, `within ${LONGEST_TEXT} characters`);
+  return value === '' ? undefined : value;
+}
+
+function wholeNumber(given: Parameters, name: string, least: number, most: number): number | undefined {
+  const written = text(given, name);
+  if (written === undefined) return undefined;
+  const value = /^\d+$/.test(written) ? Number(written) : Number.NaN;
+  return value >= least && value <= most ? value : refuse(name, written, `a whole number from ${least} to ${most}`);
+}
+
+/** "7d" is today and the six days before it. */
+function firstDay(written: string): string {
+  const days = /^([1-9]\d{0,4})d$/.exec(written)?.[1];
+  if (days !== undefined) return new Date(Date.now() - (Number(days) - 1) * DAY_MS).toISOString().slice(0, 10);
+  if (isRealDay(written)) return written;
+  return refuse('since', written, 'an age, such as 30d, or a date, such as 2026-03-01');
 }

@@ -127,7 +127,7 @@ function legacySection({ legacy }: Report, period: string): Document {
   return section(`${count(legacy.runs, 'chain')} of NeuralRelay 1.2${period}`, [
     remark('warn', "On the agents' own word, so counted apart."),
     paragraph(joinWords([statusTally(legacy.by_status), `with rework: ${legacy.reworked}`])),
-    ...(tokens === null ? [] : [paragraph(`${tokensText(tokens)} tokens, self-reported and not priced`)]),
-    ...scoreTable(legacy.scores),
+    tokens !== null && paragraph(`${tokensText(tokens)} tokens, self-reported and not priced`),
+    scoreTable(legacy.scores),
   ]);
 }

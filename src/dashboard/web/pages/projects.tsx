@@ -3,13 +3,12 @@ import { count } from '../../../support/text.ts';
 import { joinWords } from '../../../views/figures.ts';
 import type { ProjectsAnswer } from '../../api.ts';
 import { BarsCard, longestFirst, rateBar } from '../charts/bars.tsx';
-import { Notes } from '../parts/blocks.tsx';
-import { CostKey, RateCell } from '../parts/cells.tsx';
+import { CostKey, rateColumn } from '../parts/figures.tsx';
 import { Page } from '../parts/page.tsx';
-import { Quoted } from '../parts/quoted.tsx';
+import { type Note, Quoted } from '../parts/quoted.tsx';
 import { NoRuns, PeriodFilter, pageScope, useApiScope } from '../parts/scope.tsx';
 import { Loaded, Notice } from '../parts/states.tsx';
-import { DataTable, type TableColumn } from '../parts/table.tsx';
+import { DataTable, figureColumn, type TableColumn } from '../parts/table.tsx';
 import { useAnswer } from '../state/answer.ts';
 import { withQuery } from '../state/location.ts';
 import { costOrNone, derivedCostText, meanText, momentText, NONE, numberText, totalCost } from '../words.ts';
@@ -20,33 +19,21 @@ const COLUMNS: TableColumn<Project>[] = [
   {
     title: 'Project',
     kind: 'wide',
-    cell: ({ id, name, path }) => (
-      <>
-        <Quoted text={name} href={withQuery('/', { ...pageScope(), project: id })} />
-        <Notes notes={[path]} />
-      </>
-    ),
+    cell: ({ id, name }) => <Quoted text={name} href={withQuery('/', { ...pageScope(), project: id })} />,
+    notes: ({ path }) => [path],
   },
   { title: 'Last run', kind: 'tight', cell: ({ last_run_at: at }) => (at ? momentText(at) : NONE) },
   {
     title: 'Runs',
     kind: 'figure',
-    cell: ({ report: { runs, legacy } }) => (
-      <>
-        {numberText(runs)}
-        <Notes notes={[legacy && `and ${legacy.runs} from 1.2`]} />
-      </>
-    ),
+    cell: ({ report }) => numberText(report.runs),
+    notes: ({ report: { legacy } }) => [legacy && `and ${legacy.runs} from 1.2`],
   },
-  { title: 'First pass', kind: 'figure', cell: ({ report }) => <RateCell rate={report.first_pass_approval} /> },
-  { title: 'Rework', kind: 'figure', cell: ({ report }) => <RateCell rate={report.rework} /> },
-  { title: 'Quality', kind: 'figure', cell: qualityCell },
-  { title: 'Cost', kind: 'figure', cell: ({ report }) => costOrNone(totalCost(report)) },
-  {
-    title: 'Per approved',
-    kind: 'figure',
-    cell: ({ report }) => derivedCostText(report.cost_per_approved_usd, report),
-  },
+  rateColumn('First pass', ({ report }) => report.first_pass_approval),
+  rateColumn('Rework', ({ report }) => report.rework),
+  { title: 'Quality', kind: 'figure', cell: ({ report }) => meanText(report.scores.quality), notes: qualityNotes },
+  figureColumn('Cost', ({ report }) => costOrNone(totalCost(report))),
+  figureColumn('Per approved', ({ report }) => derivedCostText(report.cost_per_approved_usd, report)),
 ];
 
 export function Projects(): JSX.Element {
@@ -73,15 +60,10 @@ export function Projects(): JSX.Element {
   );
 }
 
-function qualityCell({ report: { scores, trend } }: Project): JSX.Element {
+function qualityNotes({ report: { scores, trend } }: Project): Note[] {
   const { direction } = trend.directions.quality;
   const basis = joinWords([count(scores.quality.of, 'review'), direction !== 'unknown' && direction]);
-  return (
-    <>
-      {meanText(scores.quality)}
-      <Notes notes={[scores.quality.of > 0 ? basis : null]} />
-    </>
-  );
+  return [scores.quality.of > 0 && basis];
 }
 
 function Comparison({ projects }: { projects: readonly Project[] }): JSX.Element {

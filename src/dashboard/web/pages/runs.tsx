@@ -4,10 +4,9 @@ import { count, duration } from '../../../support/text.ts';
 import { joinWords } from '../../../views/figures.ts';
 import type { ListedRun, RunsAnswer } from '../../api.ts';
 import { Badge, STATUSES, statusLook, Tag } from '../parts/badge.tsx';
-import { Notes } from '../parts/blocks.tsx';
-import { CostKey } from '../parts/cells.tsx';
+import { CostKey } from '../parts/figures.tsx';
 import { Page } from '../parts/page.tsx';
-import { Quoted } from '../parts/quoted.tsx';
+import { type Note, Quoted } from '../parts/quoted.tsx';
 import {
   Filter,
   type FilterOption,
@@ -20,7 +19,7 @@ import {
 } from '../parts/scope.tsx';
 import { Search } from '../parts/search.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
-import { DataTable, type TableColumn } from '../parts/table.tsx';
+import { DataTable, figureColumn, type TableColumn } from '../parts/table.tsx';
 import { useAnswer } from '../state/answer.ts';
 import { changed, parameter, withQuery } from '../state/location.ts';
 import { useMode } from '../state/server.ts';
@@ -35,28 +34,24 @@ const STATUS_OPTIONS: FilterOption[] = [
 ];
 
 const COLUMNS: TableColumn<ListedRun>[] = [
-  { title: 'Task', kind: 'wide', cell: taskCell },
+  { title: 'Task', kind: 'wide', cell: taskLink, notes: taskNotes },
   { title: 'Status', kind: 'tight', cell: ({ summary }) => <Badge {...statusLook(summary.status)} /> },
   { title: 'Started', kind: 'tight', cell: ({ summary }) => momentText(summary.started_at) },
-  { title: 'Time', kind: 'figure', cell: ({ summary: { duration_ms: ms } }) => (ms === null ? NONE : duration(ms)) },
-  { title: 'Quality', kind: 'figure', cell: ({ summary }) => summary.scores.quality ?? NONE },
-  {
-    title: 'Cost',
-    kind: 'figure',
-    cell: ({ summary }) => (summary.self_reported ? <Tag>self-reported</Tag> : costOrNone(summary.cost)),
-  },
+  figureColumn('Time', ({ summary: { duration_ms: ms } }) => (ms === null ? NONE : duration(ms))),
+  figureColumn('Quality', ({ summary }) => summary.scores.quality ?? NONE),
+  figureColumn('Cost', ({ summary }) => (summary.self_reported ? <Tag>self-reported</Tag> : costOrNone(summary.cost))),
 ];
 
-function taskCell({ project, key, summary }: ListedRun): JSX.Element {
-  const { id, rework_cycles: cycles, undone } = summary;
+function taskLink({ project, key, summary }: ListedRun): JSX.Element {
   return (
-    <>
-      <a class="clamped" href={`/projects/${encodeURIComponent(project.id)}/runs/${encodeURIComponent(key)}`}>
-        <Quoted text={runTitle(summary)} />
-      </a>
-      <Notes notes={[joinWords([project.name, id, cycles > 0 && count(cycles, 'rework cycle'), undone && 'undone'])]} />
-    </>
+    <a class="clamped" href={`/projects/${encodeURIComponent(project.id)}/runs/${encodeURIComponent(key)}`}>
+      <Quoted text={runTitle(summary)} />
+    </a>
   );
+}
+
+function taskNotes({ project, summary: { id, rework_cycles: cycles, undone } }: ListedRun): Note[] {
+  return [joinWords([project.name, id, cycles > 0 && count(cycles, 'rework cycle'), undone && 'undone'])];
 }
 
 export function Runs(): JSX.Element {

@@ -1,15 +1,16 @@
 // Draws what the terminal and Markdown also draw, so a handoff reads the same in all three.
 import type { JSX } from 'preact';
-import { type Block, type Item, spansOf, type Text } from '../../../views/layout/document.ts';
+import { type Block, type Document, type Item, spansOf, type Text } from '../../../views/layout/document.ts';
+import { Card } from './card.tsx';
 import { Commands } from './commands.tsx';
-import { Prose, Quoted } from './quoted.tsx';
+import { Notes, Prose, Quoted, Verbatim } from './quoted.tsx';
 import { DataTable, type TableColumn } from './table.tsx';
 
 export function Blocks({ blocks }: { blocks: readonly Block[] }): JSX.Element {
   return <div class="blocks">{blocks.map(drawBlock)}</div>;
 }
 
-export function Spans({ text }: { text: Text }): JSX.Element {
+function Spans({ text }: { text: Text }): JSX.Element {
   return (
     <>
       {spansOf(text).map((span, index) => (
@@ -69,26 +70,14 @@ function drawItem({ mark, text, notes = [] }: Item): JSX.Element {
   );
 }
 
-/** Lesser lines beneath something. Empty ones are left out. */
-export function Notes({ notes }: { notes: readonly (string | null)[] }): JSX.Element {
+export function Sections({ document }: { document: Document }): JSX.Element {
   return (
     <>
-      {notes.map(
-        (note) =>
-          note && (
-            <p class="note">
-              <Prose text={note} />
-            </p>
-          ),
-      )}
+      {document.map(({ title, blocks }, index) => (
+        <Card key={index} title={<Spans text={title ?? 'Notes'} />}>
+          <Blocks blocks={blocks} />
+        </Card>
+      ))}
     </>
-  );
-}
-
-export function Verbatim({ text }: { text: string }): JSX.Element {
-  return (
-    <pre>
-      <Quoted text={text} />
-    </pre>
   );
 }

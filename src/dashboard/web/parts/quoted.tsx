@@ -12,3 +12,29 @@ export function Prose({ text }: { text: string }): JSX.Element {
   const pieces = spelledOut(text).split(/(?<!`)`([^`\n]+)`(?!`)/);
   return <bdi>{pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}</bdi>;
 }
+
+export type Note = string | false | null;
+
+/** Lesser lines beneath something. Empty ones are left out. */
+export function Notes({ notes }: { notes: readonly Note[] }): JSX.Element {
+  return (
+    <>
+      {notes.map(
+        (note) =>
+          note && (
+            <p class="note">
+              <Prose text={note} />
+            </p>
+          ),
+      )}
+    </>
+  );
+}
+
+export function Verbatim({ text }: { text: string }): JSX.Element {
+  return (
+    <pre>
+      <Quoted text={text} />
+    </pre>
+  );
+}

@@ -12,13 +12,12 @@ interface Message {
   children?: ComponentChildren;
 }
 
-/** `way` is where to go from here. */
-export function Empty({
-  icon,
-  title,
-  children,
-  way,
-}: Message & { way?: { href: string; label: string } }): JSX.Element {
+interface EmptyProps extends Message {
+  /** Where to go from here. */
+  way?: { href: string; label: string };
+}
+
+export function Empty({ icon, title, children, way }: EmptyProps): JSX.Element {
   return (
     <section class="empty">
       <Icon name={icon} />

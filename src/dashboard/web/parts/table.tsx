@@ -1,11 +1,18 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { Card } from './card.tsx';
+import { type Note, Notes } from './quoted.tsx';
 
 export interface TableColumn<Row> {
   title: string;
   cell(row: Row): ComponentChildren;
+  /** Shown beneath the cell. */
+  notes?(row: Row): Note[];
   /** `figure` is set to the right, `wide` takes the room that is left, and `tight` never wraps. */
   kind?: 'figure' | 'wide' | 'tight';
+}
+
+export function figureColumn<Row>(title: string, cell: TableColumn<Row>['cell']): TableColumn<Row> {
+  return { title, kind: 'figure', cell };
 }
 
 interface Props<Row> {
@@ -35,10 +42,12 @@ export function DataTable<Row>({ label, columns, rows }: Props<Row>): JSX.Elemen
             <tr key={index}>
               <th scope="row" class={first?.kind}>
                 {first?.cell(row)}
+                <Notes notes={first?.notes?.(row) ?? []} />
               </th>
               {others.map((column) => (
                 <td key={column.title} class={column.kind} data-title={column.title}>
                   {column.cell(row)}
+                  <Notes notes={column.notes?.(row) ?? []} />
                 </td>
               ))}
             </tr>

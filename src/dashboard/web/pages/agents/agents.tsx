@@ -3,18 +3,17 @@ import type { AgentRow, Report } from '../../../../analytics/report.ts';
 import { CONFIDENCES } from '../../../../analytics/summary.ts';
 import { duration } from '../../../../support/text.ts';
 import { type Bar, BarsCard, longestFirst, rateBar } from '../../charts/bars.tsx';
-import { Notes } from '../../parts/blocks.tsx';
-import { CostKey, RateCell } from '../../parts/cells.tsx';
+import { CostKey, rateColumn } from '../../parts/figures.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
 import { NoRuns, ReportPage } from '../../parts/scope.tsx';
 import { Empty } from '../../parts/states.tsx';
-import { DataTable, TableCard, type TableColumn } from '../../parts/table.tsx';
+import { DataTable, figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx';
 import { codeText, costOrNone, derivedCostText, NONE, numberText, sampleText } from '../../words.ts';
 import { drawComparison } from './model-comparisons.tsx';
 
 const AGENT: TableColumn<AgentRow> = {
   title: 'Agent',
-  cell: ({ agent, role, model }) => (
+  cell: ({ agent, role }) => (
     <>
       <strong>
         <Quoted text={agent} />
@@ -22,30 +21,24 @@ const AGENT: TableColumn<AgentRow> = {
       <span class="dim">
         as <Quoted text={role} />
       </span>
-      <Notes notes={[model]} />
     </>
   ),
+  notes: ({ model }) => [model],
 };
 
 const RECORD: TableColumn<AgentRow>[] = [
   AGENT,
-  { title: 'Runs', kind: 'figure', cell: ({ runs }) => numberText(runs) },
-  { title: 'Cost', kind: 'figure', cell: ({ cost }) => costOrNone(cost) },
-  { title: 'Per run', kind: 'figure', cell: (row) => derivedCostText(row.cost_per_run_usd, row.cost) },
-  { title: 'Mean time', kind: 'figure', cell: ({ duration_ms: { mean } }) => (mean === null ? NONE : duration(mean)) },
-  { title: 'First pass', kind: 'figure', cell: (row) => <RateCell rate={row.first_pass} /> },
-  { title: 'Contradicted', kind: 'figure', cell: (row) => <RateCell rate={row.contradicted} /> },
+  figureColumn('Runs', ({ runs }) => numberText(runs)),
+  figureColumn('Cost', ({ cost }) => costOrNone(cost)),
+  figureColumn('Per run', (row) => derivedCostText(row.cost_per_run_usd, row.cost)),
+  figureColumn('Mean time', ({ duration_ms: { mean } }) => (mean === null ? NONE : duration(mean))),
+  rateColumn('First pass', (row) => row.first_pass),
+  rateColumn('Contradicted', (row) => row.contradicted),
 ];
 
 const BELIEFS: TableColumn<AgentRow>[] = [
   AGENT,
-  ...CONFIDENCES.map(
-    (level): TableColumn<AgentRow> => ({
-      title: codeText(level),
-      kind: 'figure',
-      cell: ({ calibration }) => <RateCell rate={calibration[level].false_rate} />,
-    }),
-  ),
+  ...CONFIDENCES.map((level) => rateColumn(codeText(level), (row: AgentRow) => row.calibration[level].false_rate)),
 ];
 
 export function Agents(): JSX.Element {

@@ -4,15 +4,15 @@ import type { ModelComparison, ModelRecord } from '../../../../analytics/model-c
 import { Chart } from '../../charts/chart.tsx';
 import { Card } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
-import { DataTable, type TableColumn } from '../../parts/table.tsx';
+import { DataTable, figureColumn, type TableColumn } from '../../parts/table.tsx';
 import { numberText, rateText, usdText } from '../../words.ts';
 
 const COLUMNS: TableColumn<ModelRecord>[] = [
   { title: 'Model', kind: 'wide', cell: ({ model }) => <Quoted text={model} /> },
-  { title: 'Runs', kind: 'figure', cell: ({ runs }) => numberText(runs) },
-  { title: 'First pass', kind: 'figure', cell: ({ first_pass }) => rateText({ count: first_pass, of: 1 }) },
-  { title: 'Stage cost', kind: 'figure', cell: ({ stage_cost_usd }) => usdText(stage_cost_usd) },
-  { title: 'Run cost', kind: 'figure', cell: ({ run_cost_usd }) => usdText(run_cost_usd) },
+  figureColumn('Runs', ({ runs }) => numberText(runs)),
+  figureColumn('First pass', ({ first_pass }) => rateText({ count: first_pass, of: 1 })),
+  figureColumn('Stage cost', ({ stage_cost_usd }) => usdText(stage_cost_usd)),
+  figureColumn('Run cost', ({ run_cost_usd }) => usdText(run_cost_usd)),
 ];
 
 const POINTS = new Intl.NumberFormat('en', { signDisplay: 'exceptZero', maximumFractionDigits: 0 });

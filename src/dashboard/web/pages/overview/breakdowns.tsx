@@ -8,15 +8,15 @@ import { type Bar, BarsCard } from '../../charts/bars.tsx';
 import { statusLook } from '../../parts/badge.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
 import { pageScope } from '../../parts/scope.tsx';
-import { TableCard, type TableColumn } from '../../parts/table.tsx';
+import { figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx';
 import { withQuery } from '../../state/location.ts';
 import { codeText, numberText, rateText } from '../../words.ts';
 
 const READING: TableColumn<ReadingRow>[] = [
   { title: 'Stage', cell: ({ name }) => <Quoted text={name} /> },
-  { title: 'Read', kind: 'figure', cell: ({ bytes }) => sizeText(bytes) },
-  { title: 'In its brief', kind: 'figure', cell: (row) => rateText({ count: row.in_brief, of: row.bytes }) },
-  { title: 'Read before', kind: 'figure', cell: (row) => rateText({ count: row.read_earlier, of: row.bytes }) },
+  figureColumn('Read', ({ bytes }) => sizeText(bytes)),
+  figureColumn('In its brief', (row) => rateText({ count: row.in_brief, of: row.bytes })),
+  figureColumn('Read before', (row) => rateText({ count: row.read_earlier, of: row.bytes })),
 ];
 
 export function Breakdowns({ report }: { report: Report }): JSX.Element {

@@ -1,11 +1,14 @@
 import type { JSX } from 'preact';
 import { SCORE_LABELS, tokensText } from '../../../../analytics/format.ts';
+import { FEWEST_RUNS } from '../../../../analytics/recommendations.ts';
 import type { Report } from '../../../../analytics/report.ts';
 import { SCORES } from '../../../../analytics/summary.ts';
 import { count } from '../../../../support/text.ts';
 import { Tag } from '../../parts/badge.tsx';
 import { Card } from '../../parts/card.tsx';
 import { type Figure, FigureRow } from '../../parts/figures.tsx';
+import { Icon } from '../../parts/icon.tsx';
+import { Prose, Quoted, Verbatim } from '../../parts/quoted.tsx';
 import { NoRuns, pageScope, ReportPage, useProjects } from '../../parts/scope.tsx';
 import { Notice } from '../../parts/states.tsx';
 import {
@@ -21,7 +24,6 @@ import {
   totalCost,
 } from '../../words.ts';
 import { Breakdowns } from './breakdowns.tsx';
-import { Recommendations } from './recommendations.tsx';
 import { CostTrend, RateTrend, ScoreTrends } from './trends.tsx';
 
 export function Overview(): JSX.Element {
@@ -114,6 +116,36 @@ function LegacyChains({ legacy }: { legacy: NonNullable<Report['legacy']> }): JS
       about="All of this is the agents' own word, so it counts in no other figure"
     >
       <FigureRow figures={figures} />
+    </Card>
+  );
+}
+
+function Recommendations({ report: { recommendations, runs } }: { report: Report }): JSX.Element {
+  if (recommendations.length === 0) {
+    const why =
+      runs < FEWEST_RUNS
+        ? `They need at least ${FEWEST_RUNS} runs to go on.`
+        : 'Nothing in these figures calls for a change.';
+    return <Card title="No recommendations" about={why} />;
+  }
+  return (
+    <Card title="Recommendations">
+      <ul class="advice">
+        {recommendations.map(({ finding, advice, config }) => (
+          <li key={finding}>
+            <Icon name="bulb" />
+            <div>
+              <strong>
+                <Quoted text={finding} />
+              </strong>
+              <p class="dim">
+                <Prose text={advice} />
+              </p>
+            </div>
+            {config && <Verbatim text={config} />}
+          </li>
+        ))}
+      </ul>
     </Card>
   );
 }

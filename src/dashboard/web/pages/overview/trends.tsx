@@ -7,7 +7,7 @@ import { count } from '../../../../support/text.ts';
 import { Chart } from '../../charts/chart.tsx';
 import { barsOverTime, bucketText, linesOverTime, type Series } from '../../charts/over-time.ts';
 import { type CardProps, ToggleCard } from '../../parts/card.tsx';
-import { DataTable, type TableColumn } from '../../parts/table.tsx';
+import { DataTable, figureColumn, type TableColumn } from '../../parts/table.tsx';
 import { codeText, meanText, movementText, NONE, rateText, sampleText, usdText } from '../../words.ts';
 
 const COST: Series = {
@@ -144,7 +144,7 @@ export function ScoreTrends({ report: { trend, scores } }: { report: Report }): 
 function TrendCard({ trend, series, ...card }: CardProps & { trend: Trend; series: readonly Series[] }): JSX.Element {
   const columns: TableColumn<TrendPoint>[] = [
     { title: codeText(trend.bucket), cell: ({ start }) => bucketText(trend, start) },
-    ...series.map(({ name, text }): TableColumn<TrendPoint> => ({ title: name, kind: 'figure', cell: text })),
+    ...series.map(({ name, text }) => figureColumn(name, text)),
   ];
   const label = `${series.map(({ name }) => name).join(', ')} by ${trend.bucket}`;
   const table = <DataTable label={label} columns={columns} rows={trend.points.filter(({ runs }) => runs > 0)} />;

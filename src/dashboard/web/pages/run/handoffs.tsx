@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import { joinWords } from '../../../../views/figures.ts';
 import type { DetailHandoff } from '../../../api.ts';
 import { Tag } from '../../parts/badge.tsx';
-import { Blocks, Verbatim } from '../../parts/blocks.tsx';
+import { Blocks } from '../../parts/blocks.tsx';
 import { Card, ToggleCard } from '../../parts/card.tsx';
-import { Quoted } from '../../parts/quoted.tsx';
+import { Quoted, Verbatim } from '../../parts/quoted.tsx';
 
 export function Handoffs({ handoffs }: { handoffs: readonly DetailHandoff[] }): JSX.Element {
   if (handoffs.length === 0) return <Card title="Handoffs" empty="No stage has handed off." />;

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { RunSummary } from '../../../../analytics/summary.ts';
 import type { RunAnswer, RunDetail } from '../../../api.ts';
+import { Sections } from '../../parts/blocks.tsx';
 import { Card } from '../../parts/card.tsx';
 import { Commands } from '../../parts/commands.tsx';
 import { useTitle } from '../../parts/page.tsx';
@@ -8,14 +9,11 @@ import { Loaded, Notice } from '../../parts/states.tsx';
 import { useAnswer } from '../../state/answer.ts';
 import { changed, parameter } from '../../state/location.ts';
 import { runTitle } from '../../words.ts';
-import { Claims } from './claims.tsx';
-import { StageCosts } from './cost.tsx';
-import { Counts } from './counts.tsx';
+import { Claims, Counts, Findings } from './claims.tsx';
 import { RunDiff } from './diff.tsx';
-import { Findings, Sections } from './evidence.tsx';
 import { Handoffs } from './handoffs.tsx';
 import { Head } from './head.tsx';
-import { Scores, Stages } from './stages.tsx';
+import { Scores, StageCosts, Stages } from './stages.tsx';
 import { Timeline } from './timeline.tsx';
 
 const LIVE_PACE_MS = 1000;

@@ -1,20 +1,21 @@
 import type { JSX } from 'preact';
-import { SCORE_LABELS } from '../../../../analytics/format.ts';
-import { type RunSummary, SCORES, type StageSummary } from '../../../../analytics/summary.ts';
+import { costText, SCORE_LABELS, tokensText } from '../../../../analytics/format.ts';
+import { type Cost, type RunSummary, SCORES, type StageSummary } from '../../../../analytics/summary.ts';
+import type { Usage } from '../../../../protocol/usage.ts';
 import { count, duration } from '../../../../support/text.ts';
 import { joinWords } from '../../../../views/figures.ts';
 import type { RunAnswer } from '../../../api.ts';
 import { BarsCard } from '../../charts/bars.tsx';
 import { type Look, statusLook } from '../../parts/badge.tsx';
-import { Notes } from '../../parts/blocks.tsx';
 import { Card } from '../../parts/card.tsx';
 import { Icon } from '../../parts/icon.tsx';
-import { Quoted } from '../../parts/quoted.tsx';
+import { Notes, Quoted } from '../../parts/quoted.tsx';
+import { figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx';
 
 const DONE: Look = { label: 'Done', tone: 'good', icon: 'check' };
 const TO_COME: Look = { label: 'To come', tone: 'dim', icon: 'ring' };
 
-export function stageName({ name, cycle }: StageSummary): string {
+function stageName({ name, cycle }: StageSummary): string {
   return cycle > 0 ? `${name}, rework ${cycle}` : name;
 }
 
@@ -63,4 +64,33 @@ export function Scores({ scores }: Pick<RunSummary, 'scores'>): JSX.Element | nu
   });
   if (bars.length === 0) return null;
   return <BarsCard title="Reviewer's scores" about="Out of 10" bars={bars} full={10} />;
+}
+
+type StageCost = Cost & { name: string };
+
+function tokens(title: string, kind: keyof Usage): TableColumn<StageCost> {
+  return figureColumn(title, ({ usage }) => tokensText(usage[kind]));
+}
+
+const TOKEN_COLUMNS: TableColumn<StageCost>[] = [
+  { title: 'Stage', kind: 'wide', cell: ({ name }) => <Quoted text={name} /> },
+  tokens('Input', 'input_tokens'),
+  tokens('Output', 'output_tokens'),
+  tokens('Cache read', 'cache_read_tokens'),
+  tokens('Cache write', 'cache_write_tokens'),
+];
+
+export function StageCosts({ summary: { cost, stages } }: { summary: RunSummary }): JSX.Element {
+  const rows = stages.flatMap((stage) => (stage.cost ? { ...stage.cost, name: stageName(stage) } : []));
+  if (cost === null || rows.length === 0) {
+    const why = stages.length === 0 ? 'No stage has begun.' : 'Usage is hidden, or its stages were handed out.';
+    return <Card title="Cost by stage" empty={why} />;
+  }
+  const bars = rows.map((row) => ({ name: row.name, amount: row.usage.cost_usd, text: costText(row) }));
+  return (
+    <>
+      <BarsCard title="Cost by stage" bars={bars} full={cost.usage.cost_usd} />
+      <TableCard label="Tokens by stage" columns={TOKEN_COLUMNS} rows={[...rows, { ...cost, name: 'Whole run' }]} />
+    </>
+  );
 }

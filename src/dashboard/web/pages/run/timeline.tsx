@@ -1,9 +1,8 @@
 import type { JSX } from 'preact';
 import type { TimelineEntry } from '../../../api.ts';
-import { Notes } from '../../parts/blocks.tsx';
 import { Card } from '../../parts/card.tsx';
 import { Icon, type IconName } from '../../parts/icon.tsx';
-import { Prose } from '../../parts/quoted.tsx';
+import { Notes, Prose } from '../../parts/quoted.tsx';
 
 const ICONS: Record<TimelineEntry['kind'], IconName | null> = {
   heading: null,

@@ -1,5 +1,4 @@
-import { spelledOut } from '../support/text.ts';
-import type { Document } from '../views/layout/document.ts';
+import { type Document, spelledOut } from '../views/layout/document.ts';
 import { wrapMessage } from '../views/layout/measure.ts';
 import { isTerminal, screenOf } from '../views/layout/screen.ts';
 import { terminalText } from '../views/layout/terminal.ts';

@@ -22,8 +22,3 @@ export function surplus<T>(items: readonly T[], others: readonly T[], keyOf: (it
   const spare = groupBy(others, keyOf);
   return items.filter((item) => spare.get(keyOf(item))?.pop() === undefined);
 }
-
-/** `flatMap`, for a function that takes its time. All run at once, and the order is kept. */
-export async function flatMapAsync<T, R>(items: readonly T[], each: (item: T) => R[] | Promise<R[]>): Promise<R[]> {
-  return (await Promise.all(items.map(async (item) => each(item)))).flat() as R[];
-}

@@ -8,12 +8,6 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(UNPRINTABLE, '');
 }
 
-/** For a diff, a brief or JSON, where dropping a control character would hide it from the reader. */
-export function spelledOut(text: string): string {
-  const spell = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return text.replaceAll('\r\n', '\n').replace(/\n$/, '').replace(UNPRINTABLE, spell);
-}
-
 /** Printable, on one line, and at most `limit` characters long. */
 export function oneLine(text: string, limit = Number.POSITIVE_INFINITY): string {
   return clip(printable(text).replace(/\s+/g, ' ').trim(), limit);

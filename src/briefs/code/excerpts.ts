@@ -3,8 +3,7 @@
 import type { Marks } from '../../project/hunks.ts';
 import type { Definition } from '../../project/syntax/definitions.ts';
 import type { LineRange } from '../../protocol/evidence.ts';
-import { flatMapAsync } from '../../support/collections.ts';
-import type { SourceFile, Sources } from './sources.ts';
+import { flatMapAsync, type SourceFile, type Sources } from './sources.ts';
 
 export interface Excerpt extends LineRange {
   file: SourceFile;

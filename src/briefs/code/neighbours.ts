@@ -2,10 +2,10 @@
 
 import { extname } from 'node:path';
 import { isCode } from '../../project/files.ts';
-import { flatMapAsync, unique } from '../../support/collections.ts';
+import { unique } from '../../support/collections.ts';
 import { literally } from '../../support/text.ts';
 import { type Excerpt, enclosing, lineAt, type MarkedFile, overlapping } from './excerpts.ts';
-import type { SourceFile, Sources } from './sources.ts';
+import { flatMapAsync, type SourceFile, type Sources } from './sources.ts';
 
 /** A name that is called in more places than this is too common for its callers to say anything. */
 const MOST_CALL_SITES = 8;

@@ -5,7 +5,7 @@ import { isCode } from '../../project/files.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import type { Role } from '../../protocol/roles.ts';
-import { flatMapAsync, unique } from '../../support/collections.ts';
+import { unique } from '../../support/collections.ts';
 import {
   type Excerpt,
   enclosingHunks,
@@ -18,7 +18,7 @@ import {
   preamble,
 } from './excerpts.ts';
 import { callees, callers } from './neighbours.ts';
-import type { Sources } from './sources.ts';
+import { flatMapAsync, type Sources } from './sources.ts';
 import { asModel, firstTest, neighbouringTest, testBodies, withHelpers } from './tests.ts';
 
 /** Bytes of code. The whole brief is in view at every request, so what is not read is paid for again each time. */

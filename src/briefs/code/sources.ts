@@ -75,3 +75,8 @@ function sourceFile(path: string, text: string): SourceFile {
     },
   };
 }
+
+/** `flatMap`, for a function that takes its time. All run at once, and the order is kept. */
+export async function flatMapAsync<T, R>(items: readonly T[], each: (item: T) => R[] | Promise<R[]>): Promise<R[]> {
+  return (await Promise.all(items.map(async (item) => each(item)))).flat() as R[];
+}

@@ -2,10 +2,10 @@
 import { posix } from 'node:path';
 import type { Marks } from '../../project/hunks.ts';
 import { nameParts, type TestResult } from '../../protocol/evidence.ts';
-import { flatMapAsync, unique } from '../../support/collections.ts';
+import { unique } from '../../support/collections.ts';
 import { type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
 import { sharedStart } from './neighbours.ts';
-import type { SourceFile, Sources } from './sources.ts';
+import { flatMapAsync, type SourceFile, type Sources } from './sources.ts';
 
 const LONGEST_HELPER = 40;
 const HELPER_NAME = /conftest|helper|util|fixture|support|setup|common|mock|__init__/i;

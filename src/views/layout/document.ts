@@ -47,3 +47,12 @@ export function plainText(text: Text, cleaned: (span: string) => string = String
     .map((span) => cleaned(typeof span === 'string' ? span : span.text))
     .join('');
 }
+
+/** For a diff, a brief or JSON, where dropping a control character would hide it from the reader. */
+export function spelledOut(text: string): string {
+  const spell = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(/\n$/, '')
+    .replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, spell);
+}

@@ -1,6 +1,6 @@
 import { defused } from '../../protocol/github.ts';
-import { oneLine, printable, spelledOut } from '../../support/text.ts';
-import { type Block, type Document, type Item, plainText, spansOf, type Text } from './document.ts';
+import { oneLine, printable } from '../../support/text.ts';
+import { type Block, type Document, type Item, plainText, spansOf, spelledOut, type Text } from './document.ts';
 
 /** The first section's title is the document's. */
 export function markdownText(document: Document): string {

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { spelledOut } from '../../../support/text.ts';
+import { spelledOut } from '../../../views/layout/document.ts';
 
 /** Text from a task, an agent or a file. It can neither hide a character nor reorder the text around it. */
 export function Quoted({ text, href }: { text: string; href?: string }): JSX.Element {

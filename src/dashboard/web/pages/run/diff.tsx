@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { readPatch } from '../../../../project/hunks.ts';
-import { count, spelledOut } from '../../../../support/text.ts';
+import { count } from '../../../../support/text.ts';
+import { spelledOut } from '../../../../views/layout/document.ts';
 import type { DiffAnswer } from '../../../api.ts';
 import { Card, Nothing } from '../../parts/card.tsx';
 import { Quoted } from '../../parts/quoted.tsx';

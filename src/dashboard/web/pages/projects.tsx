@@ -5,7 +5,7 @@ import type { ProjectsAnswer } from '../../api.ts';
 import { BarsCard, longestFirst, rateBar } from '../charts/bars.tsx';
 import { CostKey, rateColumn } from '../parts/figures.tsx';
 import { Page } from '../parts/page.tsx';
-import { type Note, Quoted } from '../parts/quoted.tsx';
+import { type NoteText, Quoted } from '../parts/quoted.tsx';
 import { NoRuns, PeriodFilter, pageScope, useApiScope } from '../parts/scope.tsx';
 import { Loaded, Notice } from '../parts/states.tsx';
 import { DataTable, figureColumn, type TableColumn } from '../parts/table.tsx';
@@ -60,7 +60,7 @@ export function Projects(): JSX.Element {
   );
 }
 
-function qualityNotes({ report: { scores, trend } }: Project): Note[] {
+function qualityNotes({ report: { scores, trend } }: Project): NoteText[] {
   const { direction } = trend.directions.quality;
   const basis = joinWords([count(scores.quality.of, 'review'), direction !== 'unknown' && direction]);
   return [scores.quality.of > 0 && basis];

@@ -6,7 +6,7 @@ import type { ListedRun, RunsAnswer } from '../../api.ts';
 import { Badge, STATUSES, statusLook, Tag } from '../parts/badge.tsx';
 import { CostKey } from '../parts/figures.tsx';
 import { Page } from '../parts/page.tsx';
-import { type Note, Quoted } from '../parts/quoted.tsx';
+import { type NoteText, Quoted } from '../parts/quoted.tsx';
 import {
   Filter,
   type FilterOption,
@@ -50,7 +50,7 @@ function taskLink({ project, key, summary }: ListedRun): JSX.Element {
   );
 }
 
-function taskNotes({ project, summary: { id, rework_cycles: cycles, undone } }: ListedRun): Note[] {
+function taskNotes({ project, summary: { id, rework_cycles: cycles, undone } }: ListedRun): NoteText[] {
   return [joinWords([project.name, id, cycles > 0 && count(cycles, 'rework cycle'), undone && 'undone'])];
 }
 

@@ -13,10 +13,10 @@ export function Prose({ text }: { text: string }): JSX.Element {
   return <bdi>{pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}</bdi>;
 }
 
-export type Note = string | false | null;
+export type NoteText = string | false | null;
 
 /** Lesser lines beneath something. Empty ones are left out. */
-export function Notes({ notes }: { notes: readonly Note[] }): JSX.Element {
+export function Notes({ notes }: { notes: readonly NoteText[] }): JSX.Element {
   return (
     <>
       {notes.map(

@@ -1,12 +1,12 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { Card } from './card.tsx';
-import { type Note, Notes } from './quoted.tsx';
+import { Notes, type NoteText } from './quoted.tsx';
 
 export interface TableColumn<Row> {
   title: string;
   cell(row: Row): ComponentChildren;
   /** Shown beneath the cell. */
-  notes?(row: Row): Note[];
+  notes?(row: Row): NoteText[];
   /** `figure` is set to the right, `wide` takes the room that is left, and `tight` never wraps. */
   kind?: 'figure' | 'wide' | 'tight';
 }

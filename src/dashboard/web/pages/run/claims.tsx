@@ -9,7 +9,7 @@ import { type Bar, BarsCard, longestFirst } from '../../charts/bars.tsx';
 import { Badge, type Look } from '../../parts/badge.tsx';
 import { Blocks } from '../../parts/blocks.tsx';
 import { Card } from '../../parts/card.tsx';
-import { type Note, Prose, Quoted } from '../../parts/quoted.tsx';
+import { type NoteText, Prose, Quoted } from '../../parts/quoted.tsx';
 import { figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx';
 import { codeText } from '../../words.ts';
 
@@ -37,7 +37,7 @@ const CLAIM_COLUMNS: TableColumn<DetailClaim>[] = [
   { title: 'Result', kind: 'tight', cell: (claim) => <Badge {...claimLook(claim)} /> },
 ];
 
-function claimNotes({ kind, stage, severity, confidence, location, tests, note }: DetailClaim): Note[] {
+function claimNotes({ kind, stage, severity, confidence, location, tests, note }: DetailClaim): NoteText[] {
   const origin = [`${kindText(kind)} from ${stage}`, severity, confidence && `${confidence} confidence`, location];
   return [joinWords(origin), note, ...tests.map((test) => `Test: ${test}`)];
 }

@@ -7,7 +7,6 @@ import { KIND_WORDS } from '../../../../views/ledger.ts';
 import type { DetailClaim, RunDetail } from '../../../api.ts';
 import { type Bar, BarsCard, longestFirst } from '../../charts/bars.tsx';
 import { Badge, type Look } from '../../parts/badge.tsx';
-import { Blocks } from '../../parts/blocks.tsx';
 import { Card } from '../../parts/card.tsx';
 import { type NoteText, Prose, Quoted } from '../../parts/quoted.tsx';
 import { figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx';

@@ -79,3 +79,25 @@ export function recipeOf(makefile: string, target: string): string[] | undefined
     .map((line) => `${line.replace(/^\t[@+-]*/, '')}${/^\t[@+]*-/.test(line) ? ' || true' : ''}`);
   return [...needs.map((need) => `make ${need}`), ...lines].map((line) => line.replaceAll('$(MAKE)', 'make'));
 }
+
+/** The files that show a package manager to be a project's, in the order in which they count. */
+const LOCKFILES = {
+  pnpm: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
+  yarn: ['yarn.lock'],
+  bun: ['bun.lock', 'bun.lockb'],
+  npm: ['package-lock.json', 'npm-shrinkwrap.json'],
+};
+
+/** The package manager that a folder's package.json names, or else its lockfile shows. */
+export function packageManagerIn(folder: string): string | undefined {
+  const declared = /^(npm|pnpm|yarn|bun)@/.exec(packageIn(folder)?.packageManager ?? '')?.[1];
+  return declared ?? Object.entries(LOCKFILES).find(([, files]) => hasAny(folder, ...files))?.[0];
+}
+
+/** Where it is not named, 2 stands for any version after 1. */
+export function yarnMajorIn(folder: string): number {
+  const lockfile = textIn(folder, 'yarn.lock');
+  if (lockfile.includes('yarn lockfile v1')) return 1;
+  const named = /^yarn@(\d+)/.exec(packageIn(folder)?.packageManager ?? '')?.[1];
+  return Number(named ?? (lockfile.includes('__metadata:') || hasAny(folder, '.yarnrc.yml') ? 2 : 1));
+}

@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { FileChange } from '../../protocol/tree.ts';
-import { errorMessage, UserError } from '../../support/errors.ts';
+import { errorMessage, orUndefined, UserError } from '../../support/errors.ts';
 import { upwards } from '../../support/folders.ts';
 import { oneLine } from '../../support/text.ts';
 import { homeOf } from '../copy/places.ts';
@@ -74,11 +74,7 @@ export function writeLabel(path: string, label: Label): void {
 }
 
 export function readLabel(path: string): Label | undefined {
-  try {
-    return JSON.parse(readFileSync(join(dirname(path), LABEL_FILE), 'utf8')) as Label;
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => JSON.parse(readFileSync(join(dirname(path), LABEL_FILE), 'utf8')) as Label);
 }
 
 /** When the label was last written, by the clock that the file system stamps files with. */

@@ -1,6 +1,6 @@
 // Adding and removing dependencies, so that no code of a new package runs. The switch goes on the one command: in the
 // environment, it would also turn off the project's own `pretest` and the like.
-import { hasAny, packageIn, textIn } from '../../project/manifests.ts';
+import { hasAny, packageIn, packageManagerIn, textIn, yarnMajorIn } from '../../project/manifests.ts';
 import { isFlag } from '../../project/shell/commands.ts';
 import type { Leaf } from '../../project/shell/leaves.ts';
 import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER } from '../../project/shell/package-managers.ts';
@@ -8,19 +8,16 @@ import { foldersUp, INSTALLS, managerCall, PACKAGE_MANAGER } from '../../project
 /** A flag for the end of the command, or a variable for its start; or why it may not run. */
 export type Install = { safeguard: string } | { objection: string };
 
-/** The files that show a manager to be the project's, and what keeps it from running a package's code. */
-const MANAGERS: Record<string, { files: string[]; safeguard: string }> = {
-  pnpm: {
-    files: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
-    // `pnpm remove` does not take the short form in every version. From 11, a script that was held back is an error.
-    safeguard: '--config.ignore-scripts=true --config.strict-dep-builds=false',
-  },
-  yarn: { files: ['yarn.lock'], safeguard: '--ignore-scripts' },
-  bun: { files: ['bun.lock', 'bun.lockb'], safeguard: '--ignore-scripts' },
-  npm: { files: ['package-lock.json', 'npm-shrinkwrap.json'], safeguard: '--ignore-scripts' },
+/** What keeps each package manager from running a package's code. */
+const SAFEGUARDS: Record<string, string> = {
+  // `pnpm remove` does not take the short form in every version. From 11, a script that was held back is an error.
+  pnpm: '--config.ignore-scripts=true --config.strict-dep-builds=false',
+  yarn: '--ignore-scripts',
+  bun: '--ignore-scripts',
+  npm: '--ignore-scripts',
   // Building a source distribution runs its code, and installing a wheel runs none.
-  uv: { files: ['uv.lock'], safeguard: '--no-build' },
-  poetry: { files: ['poetry.lock'], safeguard: 'POETRY_INSTALLER_ONLY_BINARY=:all:' },
+  uv: '--no-build',
+  poetry: 'POETRY_INSTALLER_ONLY_BINARY=:all:',
 };
 /** Unlike `enableScripts`, this leaves the packages that are built as they are. */
 const YARN_BERRY = '--mode=skip-build';
@@ -47,7 +44,7 @@ export function installBy({ words, folder }: Leaf, root: string): Install | unde
   if (own === undefined) return { objection: `${manager} manages no project there.` };
   if (own !== manager) return { objection: `This project's package manager is ${own}.` };
   const safeguard =
-    manager === 'yarn' && places.some(usesYarnBerry) ? YARN_BERRY : (MANAGERS[manager]?.safeguard ?? '');
+    manager === 'yarn' && places.some((place) => yarnMajorIn(place) > 1) ? YARN_BERRY : (SAFEGUARDS[manager] ?? '');
   const isBuilt = (spec: string): boolean => (isPython ? PYTHON_SOURCE.test(spec) : isRemote(spec));
   const isOdd = (arg: string): boolean =>
     isFlag(arg)
@@ -63,24 +60,11 @@ function isRemote(spec: string): boolean {
 }
 
 function javascriptManager(places: string[]): string | undefined {
-  const named = places.flatMap((place) => {
-    const locked = ['pnpm', 'yarn', 'bun', 'npm'].filter((manager) =>
-      hasAny(place, ...(MANAGERS[manager]?.files ?? [])),
-    );
-    return /^\w+/.exec(packageIn(place)?.packageManager ?? '')?.[0] ?? locked;
-  });
-  return named[0] ?? (places.some((place) => packageIn(place)) ? 'npm' : undefined);
+  return places.map(packageManagerIn).find(Boolean) ?? (places.some((place) => packageIn(place)) ? 'npm' : undefined);
 }
 
 function pythonManager(places: string[]): string | undefined {
   const manages = (manager: string, place: string): boolean =>
-    hasAny(place, ...(MANAGERS[manager]?.files ?? [])) || textIn(place, 'pyproject.toml').includes(`[tool.${manager}`);
+    hasAny(place, `${manager}.lock`) || textIn(place, 'pyproject.toml').includes(`[tool.${manager}`);
   return places.flatMap((place) => ['uv', 'poetry'].filter((manager) => manages(manager, place)))[0];
-}
-
-function usesYarnBerry(place: string): boolean {
-  const lockfile = textIn(place, 'yarn.lock');
-  if (lockfile.includes('yarn lockfile v1')) return false;
-  const isNamed = /^yarn@(?!1\.)/.test(packageIn(place)?.packageManager ?? '');
-  return isNamed || lockfile.includes('__metadata:') || hasAny(place, '.yarnrc.yml');
 }

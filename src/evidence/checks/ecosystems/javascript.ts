@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { findFiles } from '../../../project/find-files.ts';
-import { hasAny, packageIn, textIn, workspacesOf } from '../../../project/manifests.ts';
+import { hasAny, packageIn, packageManagerIn, textIn, workspacesOf, yarnMajorIn } from '../../../project/manifests.ts';
 import type { Words } from '../../../project/shell/arguments.ts';
 import { expandedSteps, packageScriptOf } from '../../../project/shell/steps.ts';
 import type { Found } from './ecosystems.ts';
@@ -26,7 +26,7 @@ const WATCHES = /^--(watch(All)?(=true)?|ui)$/;
 const REWRITES = /^--(fix(?!-dry-run|=false).*|write|apply(-unsafe)?|update(Snapshot)?|test-update-snapshots)$/;
 
 export function javascriptChecks(folder: string, root: string): Found[] {
-  const manager = managerIn(folder) ?? managerIn(root) ?? 'npm';
+  const manager = packageManagerIn(folder) ?? packageManagerIn(root) ?? 'npm';
   const found: Found[] = [];
   for (const kind of ['test', 'lint', 'types'] as const) {
     const script = SCRIPTS[kind].find((name) => isCheck(folder, name));
@@ -68,18 +68,17 @@ function workspaceTests(folder: string, manager: string): string | undefined {
 }
 
 function yarnWorkspaceTests(folder: string, areAllTested: boolean): string | undefined {
-  const manifest = packageIn(folder);
-  const major = Number(
-    /^yarn@(\d+)/.exec(manifest?.packageManager ?? '')?.[1] ?? (hasAny(folder, '.yarnrc.yml') ? 2 : 1),
-  );
+  const major = yarnMajorIn(folder);
   if (major === 1) return areAllTested ? 'yarn workspaces run test' : undefined;
   // Before 4 this needs a plugin. It runs the root's script too, which was found to be no check.
-  return major >= 4 && manifest?.scripts.test === undefined ? 'yarn workspaces foreach --all run test' : undefined;
+  return major >= 4 && packageIn(folder)?.scripts.test === undefined
+    ? 'yarn workspaces foreach --all run test'
+    : undefined;
 }
 
 /** For a project with no test script anywhere: the runner that it has installed. */
 export function bareRunner(root: string): string | undefined {
-  const manager = managerIn(root) ?? 'npm';
+  const manager = packageManagerIn(root) ?? 'npm';
   const [, command] = Object.entries(RUNNERS).find(([name]) => uses(root, name)) ?? [];
   if (command !== undefined) return `${LAUNCHERS[manager]} ${command}`;
   const hasBunTests = manager === 'bun' && findFiles(root, '**/*[._]{test,spec}.{js,jsx,ts,tsx}').length > 0;
@@ -89,15 +88,6 @@ export function bareRunner(root: string): string | undefined {
 function uses(folder: string, name: string): boolean {
   const manifest = packageIn(folder);
   return Object.hasOwn({ ...manifest?.dependencies, ...manifest?.devDependencies }, name);
-}
-
-function managerIn(folder: string): string | undefined {
-  const declared = /^(npm|pnpm|yarn|bun)@/.exec(packageIn(folder)?.packageManager ?? '')?.[1];
-  if (declared !== undefined) return declared;
-  if (hasAny(folder, 'pnpm-lock.yaml', 'pnpm-workspace.yaml')) return 'pnpm';
-  if (hasAny(folder, 'yarn.lock')) return 'yarn';
-  if (hasAny(folder, 'bun.lock', 'bun.lockb')) return 'bun';
-  return hasAny(folder, 'package-lock.json') ? 'npm' : undefined;
 }
 
 function isCheck(folder: string, name: string): boolean {

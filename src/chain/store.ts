@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isAlive } from '../processes/identity.ts';
 import { isLockName } from '../processes/lock.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
-import { errorCode, errorMessage, UserError } from '../support/errors.ts';
+import { errorCode, errorMessage, orUndefined, UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
 import type { EventBody } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
@@ -89,11 +89,7 @@ export function hasNotBegun(folder: string): boolean {
 
 /** For a run that has not begun. Undefined where its folder does not say whose it is. */
 export function starterIsAlive(folder: string): boolean | undefined {
-  try {
-    return isAlive(JSON.parse(readFileSync(join(folder, STARTER_FILE), 'utf8')) as ProcessIdentity);
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => isAlive(JSON.parse(readFileSync(join(folder, STARTER_FILE), 'utf8')) as ProcessIdentity));
 }
 
 interface LoadedRun extends JournalContents {

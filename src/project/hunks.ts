@@ -54,3 +54,14 @@ function stretchTo({ hunks, added }: Marks, line: number): void {
   if (last && (last.end === line || added.has(line - 1))) last.end = line;
   else hunks.push({ start: line, end: line });
 }
+
+/** Neighbouring lines as ranges. A gap of up to `bridged` lines does not end one. */
+export function rangesOf(lines: readonly number[], bridged = 0): LineRange[] {
+  const found: LineRange[] = [];
+  for (const line of lines.toSorted((a, b) => a - b)) {
+    const last = found.at(-1);
+    if (last && line - last.end <= bridged + 1) last.end = line;
+    else found.push({ start: line, end: line });
+  }
+  return found;
+}

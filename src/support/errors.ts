@@ -35,3 +35,12 @@ export function orUndefined<T>(look: () => T): T | undefined {
     return undefined;
   }
 }
+
+export function succeeds(attempt: () => unknown): boolean {
+  try {
+    attempt();
+    return true;
+  } catch {
+    return false;
+  }
+}

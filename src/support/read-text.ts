@@ -1,5 +1,5 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { errorCode, errorMessage, UserError } from './errors.ts';
+import { errorCode, errorMessage, succeeds, UserError } from './errors.ts';
 import { oneLine } from './text.ts';
 
 interface TextOptions {
@@ -83,10 +83,5 @@ function encodingOf(bytes: Buffer): string {
 }
 
 function isWellEncoded(bytes: Buffer): boolean {
-  try {
-    new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-    return true;
-  } catch {
-    return false;
-  }
+  return succeeds(() => new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes));
 }

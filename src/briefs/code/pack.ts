@@ -1,6 +1,6 @@
 // Fits excerpts into a budget, and writes them out file by file.
 
-import type { Marks } from '../../project/hunks.ts';
+import { type Marks, rangesOf } from '../../project/hunks.ts';
 import type { LineRange } from '../../protocol/evidence.ts';
 import { clip } from '../../support/text.ts';
 import type { Excerpt, MarkedFile } from './excerpts.ts';
@@ -43,7 +43,7 @@ export function pack(excerpts: readonly Excerpt[], changed: readonly MarkedFile[
   }
   const leftOut = [...wanted].flatMap(([file, lines]) => {
     const unshown = [...lines].filter((line) => !shown.get(file)?.has(line));
-    const missing = ranges(unshown, 0).filter(({ start, end }) => end > start);
+    const missing = rangesOf(unshown, 0).filter(({ start, end }) => end > start);
     return missing.length > 0 ? [`${file.path}:${missing.map(({ start, end }) => `${start}-${end}`).join(',')}`] : [];
   });
   const text = [...shown].map(([file, lines]) => writeFile(file, [...lines], marks.get(file))).join('\n');
@@ -63,22 +63,12 @@ function numbers({ start, end }: LineRange): number[] {
   return Array.from({ length: Math.max(0, end - start + 1) }, (_, at) => start + at);
 }
 
-function ranges(lines: readonly number[], bridged: number): LineRange[] {
-  const found: LineRange[] = [];
-  for (const line of lines.toSorted((a, b) => a - b)) {
-    const last = found.at(-1);
-    if (last && line - last.end <= bridged + 1) last.end = line;
-    else found.push({ start: line, end: line });
-  }
-  return found;
-}
-
 function isNew(file: SourceFile, marks: Marks | undefined): boolean {
   return marks?.added.size === file.lines.length && marks.removed.size === 0;
 }
 
 function writeFile(file: SourceFile, lines: readonly number[], marks: Marks | undefined): string {
-  const stretches = ranges(lines, BRIDGED_GAP);
+  const stretches = rangesOf(lines, BRIDGED_GAP);
   const whole = stretches[0]?.start === 1 && stretches[0].end === file.lines.length;
   const about = [
     isNew(file, marks) ? 'new' : marks && 'changed',

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import { isOfTests, kindOf } from '../../project/files.ts';
-import { readPatch } from '../../project/hunks.ts';
-import type { CoverageSummary, LineRange } from '../../protocol/evidence.ts';
+import { rangesOf, readPatch } from '../../project/hunks.ts';
+import type { CoverageSummary } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
 
 /** For each file, the lines that can run: those that did, and those that did not. */
@@ -63,16 +63,6 @@ function linesOf({ path, text: patch }: PatchedFile, all: readonly LineCoverage[
     ran: code.filter((line) => ran.has(line)).length,
     missed: code.filter((line) => missed.has(line) && !ran.has(line)),
   };
-}
-
-function rangesOf(lines: readonly number[]): LineRange[] {
-  const ranges: LineRange[] = [];
-  for (const line of lines) {
-    const last = ranges.at(-1);
-    if (last?.end === line - 1) last.end = line;
-    else ranges.push({ start: line, end: line });
-  }
-  return ranges;
 }
 
 function languageOf(path: string): string {

@@ -79,7 +79,7 @@ function toolOf({ words }: CheckCommand): string {
 }
 
 /** The files that a tool given this path or pattern would take in. `files` are paths from where the tool runs. */
-export function filesUnder(pattern: string, files: readonly string[]): string[] {
+function filesUnder(pattern: string, files: readonly string[]): string[] {
   const glob = pattern.replace(/^(<rootDir>|\.)?\//, '').replace(/\/?\.\.\.$|\/$/, '');
   if (glob === '' || glob === '.') return [...files];
   const matches = picomatch([glob, `${glob}/**`], { dot: true, nonegate: true });

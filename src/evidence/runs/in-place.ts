@@ -127,7 +127,7 @@ function runToCarry(last: Measurement, name: string): CheckRun | null {
 }
 
 /** The fresh results of some files, and the earlier ones of the rest. `replaced` has the files that were run or removed. */
-export function carryOver(earlier: CheckRun, fresh: CheckRun, replaced: readonly string[]): CheckRun {
+function carryOver(earlier: CheckRun, fresh: CheckRun, replaced: readonly string[]): CheckRun {
   if (fresh.whole || fresh.tests === null) return fresh;
   const files = new Set([...replaced, ...fresh.tests.map(({ file }) => file)]);
   const broken = unique(fresh.unloaded.map(({ file }) => file));

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import { basename, join, relative, resolve } from 'node:path';
+import { succeeds } from '../../support/errors.ts';
 import { claimProcess, onFirstResolved, promiseSignOfLife } from './observing/in-process.ts';
 import { coveragePath, describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 
@@ -105,12 +106,7 @@ function addCoverage({ coverage, root }: Config, settings: ObserverSettings, rep
 }
 
 function isInstalled(name: string): boolean {
-  try {
-    createRequire(realpathSync(process.argv[1] ?? '')).resolve(`${name}/package.json`);
-    return true;
-  } catch {
-    return false;
-  }
+  return succeeds(() => createRequire(realpathSync(process.argv[1] ?? '')).resolve(`${name}/package.json`));
 }
 
 function reporterFor(vitest: Vitest, report: Reporter, showLife: () => void): unknown {

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { isAlive, ownIdentity } from '../../processes/identity.ts';
 import { clearUpAfter } from '../../processes/watchdog.ts';
 import type { ProcessIdentity } from '../../protocol/process.ts';
+import { succeeds } from '../../support/errors.ts';
 import { discard } from '../../support/folders.ts';
 import { userFolder } from '../../support/user-folder.ts';
 import { fromRoot, namesIn } from '../paths.ts';
@@ -31,13 +32,10 @@ export async function newScratchFolder(original: string): Promise<string> {
 }
 
 function canUse(folder: string): boolean {
-  try {
+  return succeeds(() => {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  });
 }
 
 async function removeAbandoned(home: string): Promise<void> {

@@ -3,6 +3,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { succeeds } from '../../support/errors.ts';
 import { discard } from '../../support/folders.ts';
 import { isBehindLink } from '../git/left-out.ts';
 import { fromRoot, namesIn } from '../paths.ts';
@@ -62,11 +63,8 @@ export async function removeSpares(project: string): Promise<void> {
 
 /** False where another process was first, or the two are on different disks. A spare only ever saves time. */
 function tryToMove(from: string, to: string): boolean {
-  try {
+  return succeeds(() => {
     mkdirSync(dirname(to), { recursive: true, mode: 0o700 });
     renameSync(from, to);
-    return true;
-  } catch {
-    return false;
-  }
+  });
 }

@@ -3,6 +3,7 @@ import { accessSync, constants, readdirSync } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { posix } from 'node:path';
 import type { FileChange } from '../../protocol/tree.ts';
+import { succeeds } from '../../support/errors.ts';
 import { decodeName, diskPath, entryAt, foldersAbove, toProjectPath, toTreePath } from './paths.ts';
 import type { Repository } from './repository.ts';
 
@@ -42,12 +43,7 @@ export function findObstacles({ treeRoot, prefix }: Repository, changes: readonl
 }
 
 function isWritable(folder: Buffer): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  return succeeds(() => accessSync(folder, constants.W_OK));
 }
 
 function filesAt(treeRoot: string, path: string): string[] {

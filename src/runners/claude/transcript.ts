@@ -1,5 +1,6 @@
 // The client's output for one message, kept as it comes. After a crash it tells what the journal missed.
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { succeeds } from '../../support/errors.ts';
 import { messageIn } from '../client.ts';
 import type { Recalled, RecallRequest } from '../runner.ts';
 import { reportedUsage } from './ending.ts';
@@ -36,13 +37,4 @@ export function recallTranscript(request: RecallRequest): Recalled {
     if (event) reader.read(event);
   }
   return { activities, reported: reportedUsage(reader.seen) };
-}
-
-function succeeds(write: () => void): boolean {
-  try {
-    write();
-    return true;
-  } catch {
-    return false;
-  }
 }

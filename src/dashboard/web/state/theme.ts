@@ -1,4 +1,5 @@
 import { signal } from '@preact/signals';
+import { orUndefined } from '../../../support/errors.ts';
 
 type Theme = 'light' | 'dark';
 
@@ -32,9 +33,5 @@ function apply(): void {
 
 /** A browser that blocks site data throws here. The choice then lasts until the page is closed. */
 function withStorage<T>(use: (storage: Storage) => T): T | undefined {
-  try {
-    return use(localStorage);
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => use(localStorage));
 }

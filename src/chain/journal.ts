@@ -1,5 +1,5 @@
 import { closeSync, fsyncSync, ftruncateSync, futimesSync, openSync, readFileSync, writeFileSync } from 'node:fs';
-import { UserError } from '../support/errors.ts';
+import { orUndefined, succeeds, UserError } from '../support/errors.ts';
 import { JOURNAL_FORMAT, type RunEvent } from './events.ts';
 
 export interface JournalContents {
@@ -25,12 +25,8 @@ export function readJournal(file: string): JournalContents {
 }
 
 function parseEvent(line: string): RunEvent | undefined {
-  try {
-    const event = JSON.parse(line.trim()) as Partial<RunEvent> | null;
-    return typeof event?.type === 'string' && typeof event.at === 'string' ? (event as RunEvent) : undefined;
-  } catch {
-    return undefined;
-  }
+  const event = orUndefined(() => JSON.parse(line.trim()) as Partial<RunEvent> | null);
+  return typeof event?.type === 'string' && typeof event.at === 'string' ? (event as RunEvent) : undefined;
 }
 
 function newerFormat(file: string, { format, version }: { format: number; version: string }): UserError {
@@ -72,11 +68,8 @@ export function openJournal(file: string, wholeBytes: number): JournalWriter {
       length += line.length;
     },
     touch() {
-      try {
-        futimesSync(descriptor, new Date(), new Date());
-      } catch {
-        // Only the owner of a file may set its times. The last event then stands in.
-      }
+      // Only the owner of a file may set its times. The last event then stands in.
+      succeeds(() => futimesSync(descriptor, new Date(), new Date()));
     },
     close: () => closeSync(descriptor),
   };

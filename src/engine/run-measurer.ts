@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LOG_FOLDER } from '../chain/layout.ts';
 import { detectChecks } from '../evidence/checks/detect.ts';
-import { createMeasurer, type Measurer, type Whereabouts } from '../evidence/measurer.ts';
+import { type MeasureRequest, Measurer, type Whereabouts } from '../evidence/measurer.ts';
 import type { Repository } from '../project/git/repository.ts';
 import type { Measurement } from '../protocol/evidence.ts';
 import type { Check, Plan } from '../protocol/plan.ts';
@@ -14,8 +14,6 @@ export interface Taken {
   /** The tree as the checks left it. */
   treeAfter: TreeId;
 }
-
-type Request = Parameters<Measurer['measure']>[0];
 
 /** A `Measurer` for one run: it shows what it is doing, and measures the base beside a stage that only reads. */
 export class RunMeasurer {
@@ -36,7 +34,7 @@ export class RunMeasurer {
     mkdirSync(logFolder, { recursive: true });
     // Logs hold whatever commands printed. A team that commits its chains should not commit those by accident.
     writeFileSync(join(logFolder, '.gitignore'), '*\n');
-    this.measurer = createMeasurer({
+    this.measurer = new Measurer({
       repository,
       checks: options.plan.checks,
       fileRules: options.plan.settings.files,
@@ -68,7 +66,7 @@ export class RunMeasurer {
     return suites.length > 0 && suites.every(({ name }) => this.passing.has(name));
   }
 
-  measure(request: Request): Promise<Taken> {
+  measure(request: MeasureRequest): Promise<Taken> {
     return this.take(this.measurer.measure(request));
   }
 

@@ -8,7 +8,7 @@ import { STOPPED } from '../pipeline/reasons.ts';
 import { isAlive, killProcess } from '../processes/identity.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { installedRunners } from '../runners/installed.ts';
-import { StoppedEarly, UserError } from '../support/errors.ts';
+import { StoppedEarly, succeeds, UserError } from '../support/errors.ts';
 import { hint } from '../support/text.ts';
 import { withRunContext } from './context.ts';
 import type { RunContext } from './engine.ts';
@@ -63,12 +63,9 @@ async function askToStop(folder: string, isDone: () => boolean, limitMs: number)
   const file = join(folder, STOP_FILE);
   await until(() => {
     if (isDone()) return true;
-    try {
-      // Again and again, because a process that is just starting clears the file as an old one.
-      writeFileSync(file, '');
-    } catch {
-      // On a full disk it cannot be asked, and is killed when the time is up.
-    }
+    // Again and again, because a process that is just starting clears the file as an old one.
+    // On a full disk it cannot be asked, and is killed when the time is up.
+    succeeds(() => writeFileSync(file, ''));
     return false;
   }, limitMs);
   rmSync(file, { force: true });

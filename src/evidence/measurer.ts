@@ -10,7 +10,7 @@ import { summariseCoverage } from './coverage/changed-lines.ts';
 import { correctedBase } from './doubtful-base.ts';
 import { type Earlier, readEarlier, textReader, traceHistory } from './past/history.ts';
 import { askProbes } from './probes/all.ts';
-import { type CachedChecksOptions, cacheChecks } from './runs/cached-checks.ts';
+import { CachedChecks, type CachedChecksOptions } from './runs/cached-checks.ts';
 import { runAffected, runBase, runWhole } from './runs/in-place.ts';
 import { createScratch, type Scratch } from './runs/scratch.ts';
 import { findTestFiles } from './sources/kinds.ts';
@@ -23,7 +23,7 @@ export interface MeasurerOptions extends CachedChecksOptions {
   fileRules?: FileRules;
 }
 
-interface MeasureRequest {
+export interface MeasureRequest {
   /** What the working tree holds now. */
   tree: TreeId;
   /** The net change that is to be judged. Other differences are the user's, or were written by a check. */
@@ -37,27 +37,55 @@ interface MeasureRequest {
 /** A base that is not what the working tree holds is measured in a copy. */
 export type Whereabouts = 'working tree' | 'copy';
 
-/** Runs a project's checks, and says all that they show about a tree. */
-export interface Measurer {
-  measureBase(tree: TreeId, where?: Whereabouts): Promise<Measurement>;
-  measure(request: MeasureRequest): Promise<Measurement>;
-}
-
 const SLOW_SUITE_MS = 60_000;
 
-export function createMeasurer(options: MeasurerOptions): Measurer {
-  const { repository, slowSuiteMs = SLOW_SUITE_MS } = options;
-  const { root } = repository;
-  const cached = cacheChecks(options);
+/** Runs a project's checks, and says all that they show about a tree. */
+export class Measurer {
+  private readonly cached: CachedChecks;
+
+  constructor(private readonly options: MeasurerOptions) {
+    this.cached = new CachedChecks(options);
+  }
+
+  async measureBase(tree: TreeId, where: Whereabouts = 'working tree'): Promise<Measurement> {
+    const { repository, checks, onTestPassed } = this.options;
+    const base = await this.examine(tree, [], (scratch) =>
+      this.cached.runAll(checks ?? detectChecks(repository.root), tree, async (subject) => {
+        const { check } = subject;
+        const doing = `${check.run}, on the base`;
+        const run = await (where === 'copy' ? scratch.run(check, { doing }) : runBase(this.cached, subject));
+        if (passesTests(checkSummaryOf(run))) onTestPassed?.(check.name);
+        return run;
+      }),
+    );
+    // A config that names its checks, and no suite among them, has chosen to go without tests.
+    if (checks !== null && suitesOf(base.checks, true).length === 0) return base;
+    return { ...base, testFiles: findTestFiles(repository.root, (await repository.list(tree)).keys()) };
+  }
+
+  async measure(request: MeasureRequest): Promise<Measurement> {
+    const { repository, checks, fileRules, slowSuiteMs = SLOW_SUITE_MS } = this.options;
+    const { tree, earlier, whole } = request;
+    const [base] = earlier;
+    if (base === undefined) throw new Error("A measurement needs the base's to compare with.");
+    const pasts = await readEarlier(repository, { ...request, rules: fileRules });
+    return this.examine(tree, pasts, () =>
+      this.cached.runAll(checks ?? detectAgain(repository.root, base), tree, (subject) => {
+        const isSlow = (checkAt(base, subject.check.name)?.durationMs ?? 0) > slowSuiteMs;
+        return isSlow && !whole ? runAffected(this.cached, subject, earlier) : runWhole(this.cached, subject, earlier);
+      }),
+    );
+  }
 
   /** Asks every probe, all in one scratch copy. */
-  async function examine(
+  private async examine(
     tree: TreeId,
     earlier: Earlier[],
     runChecks: (scratch: Scratch) => Promise<CheckRun[]>,
   ): Promise<Measurement> {
+    const { repository } = this.options;
     const read = textReader(repository);
-    const scratch = createScratch(cached, tree);
+    const scratch = createScratch(this.cached, tree);
     try {
       const runs = await runChecks(scratch);
       const [base, ...stages] = earlier;
@@ -80,35 +108,6 @@ export function createMeasurer(options: MeasurerOptions): Measurer {
       await scratch.close();
     }
   }
-
-  return {
-    async measureBase(tree, where = 'working tree') {
-      const base = await examine(tree, [], (scratch) =>
-        cached.runAll(options.checks ?? detectChecks(root), tree, async (subject) => {
-          const { check } = subject;
-          const doing = `${check.run}, on the base`;
-          const run = await (where === 'copy' ? scratch.run(check, { doing }) : runBase(cached, subject));
-          if (passesTests(checkSummaryOf(run))) options.onTestPassed?.(check.name);
-          return run;
-        }),
-      );
-      // A config that names its checks, and no suite among them, has chosen to go without tests.
-      if (options.checks !== null && suitesOf(base.checks, true).length === 0) return base;
-      return { ...base, testFiles: findTestFiles(root, (await repository.list(tree)).keys()) };
-    },
-    async measure(request) {
-      const { tree, earlier, whole } = request;
-      const [base] = earlier;
-      if (base === undefined) throw new Error("A measurement needs the base's to compare with.");
-      const pasts = await readEarlier(repository, { ...request, rules: options.fileRules });
-      return examine(tree, pasts, () =>
-        cached.runAll(options.checks ?? detectAgain(root, base), tree, (subject) => {
-          const isSlow = (checkAt(base, subject.check.name)?.durationMs ?? 0) > slowSuiteMs;
-          return isSlow && !whole ? runAffected(cached, subject, earlier) : runWhole(cached, subject, earlier);
-        }),
-      );
-    },
-  };
 }
 
 /** A linter that arrives during the run has no base, so every old complaint would look new. Only tests are added. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { succeeds } from '../support/errors.ts';
 import { type Family, findMembers, type Sighting } from './family.ts';
 import type { Platform, ProcessRow } from './platforms/platform.ts';
 
@@ -56,12 +57,6 @@ export class Tracker {
 
 /** Returns how many of them the signal reached. */
 export function signalAll(rows: ProcessRow[], signal: NodeJS.Signals): number {
-  return rows.filter(({ pid }) => {
-    try {
-      return process.kill(pid, signal);
-    } catch {
-      // It has just ended, or it is another user's, as under sudo.
-      return false;
-    }
-  }).length;
+  // It fails for one that has just ended, or is another user's, as under sudo.
+  return rows.filter(({ pid }) => succeeds(() => process.kill(pid, signal))).length;
 }

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
-import { errorMessage } from '../support/errors.ts';
+import { errorMessage, orUndefined } from '../support/errors.ts';
 import { isRecord } from '../support/loose.ts';
 import { oneLine } from '../support/text.ts';
 import type { JsonSchema } from './plan.ts';
@@ -13,11 +13,7 @@ const draft2020 = (): typeof import('ajv/dist/2020.js') => require('ajv/dist/202
 
 // Patterns written for other validators escape characters, as in `\_`, that JavaScript's Unicode mode refuses.
 function tolerantRegExp(pattern: string, flags: string): RegExp {
-  try {
-    return new RegExp(pattern, flags);
-  } catch {
-    return new RegExp(pattern);
-  }
+  return orUndefined(() => new RegExp(pattern, flags)) ?? new RegExp(pattern);
 }
 
 const OPTIONS: Options = {

@@ -3,19 +3,15 @@
 import type { Run } from '../chain/run.ts';
 import { configFiles } from '../config/project-root.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import type { Fields } from '../support/loose.ts';
-import { isRecord } from '../support/loose.ts';
+import { orUndefined } from '../support/errors.ts';
+import { type Fields, isRecord } from '../support/loose.ts';
 import { readText } from '../support/read-text.ts';
 
 /** Read without the YAML library, which would double the time of `status`, and from a config that may be broken. */
 export function projectHidesUsage(root: string): boolean {
   const [file] = configFiles(root);
-  try {
-    const text = file === undefined ? '' : readText(file, { what: 'config', limitBytes: LIMITS.configBytes });
-    return /^[^#\n]*\btoken_tracking["']? *: *["']?(false|no|off)\b/im.test(text);
-  } catch {
-    return false;
-  }
+  const text = file && orUndefined(() => readText(file, { what: 'config', limitBytes: LIMITS.configBytes }));
+  return /^[^#\n]*\btoken_tracking["']? *: *["']?(false|no|off)\b/im.test(text ?? '');
 }
 
 export function runWithoutUsage(run: Run): Run {

@@ -2,6 +2,7 @@
 
 import { type Marks, rangesOf } from '../../project/hunks.ts';
 import type { LineRange } from '../../protocol/evidence.ts';
+import { sum } from '../../support/collections.ts';
 import { clip } from '../../support/text.ts';
 import type { Excerpt, MarkedFile } from './excerpts.ts';
 import type { SourceFile } from './sources.ts';
@@ -29,10 +30,7 @@ export function pack(excerpts: readonly Excerpt[], changed: readonly MarkedFile[
     const lines = numbers({ start, end }).filter((line) => !shown.get(file)?.has(line));
     if (lines.length === 0) continue;
     const heading = shown.has(file) ? 0 : file.path.length + 20;
-    const cost = lines.reduce(
-      (sum, line) => sum + Buffer.byteLength(written(file, line, marks.get(file))) + 1,
-      heading,
-    );
+    const cost = heading + sum(lines.map((line) => Buffer.byteLength(written(file, line, marks.get(file))) + 1));
     // After a piece that did not fit, a shorter one from further on would only be a scrap.
     const fits = cost <= room && !wanted.get(file)?.has(start - 1);
     const into = fits ? shown : wanted;

@@ -5,6 +5,7 @@ import { isOfTestsIn } from '../../chain/queries.ts';
 import { attribute } from '../../pipeline/attribution.ts';
 import { isCode } from '../../project/files.ts';
 import { sum } from '../../support/collections.ts';
+import { orUndefined } from '../../support/errors.ts';
 import type { Engine } from '../engine.ts';
 
 export async function observeTree(engine: Engine): Promise<void> {
@@ -28,9 +29,7 @@ export async function observeTree(engine: Engine): Promise<void> {
 
 /** The inode's time, which `mv` and `cp -p` cannot carry over. For a file that is gone, that of its nearest folder. */
 function changedAt(path: string): number {
-  try {
-    return lstatSync(path).ctimeMs;
-  } catch {
-    return dirname(path) === path ? 0 : changedAt(dirname(path));
-  }
+  const stats = orUndefined(() => lstatSync(path));
+  if (stats) return stats.ctimeMs;
+  return dirname(path) === path ? 0 : changedAt(dirname(path));
 }

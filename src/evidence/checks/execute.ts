@@ -2,6 +2,7 @@ import { createWriteStream, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { shellLaunch, supervise } from '../../processes/supervised.ts';
 import { environmentAt } from '../../project/copy/environment.ts';
+import { succeeds } from '../../support/errors.ts';
 import { printable } from '../../support/text.ts';
 import { removeObservers } from '../test-runners/observing/environment.ts';
 
@@ -94,9 +95,7 @@ export async function execute(command: ShellRun): Promise<Execution> {
 function openLog(file: string): { write: (text: string) => void; close: () => Promise<void> } {
   const capped = new CappedText(LOG_CHARACTERS);
   // A log that cannot be written is no reason to lose the result.
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-  } catch {}
+  succeeds(() => mkdirSync(dirname(file), { recursive: true }));
   const stream = createWriteStream(file).on('error', () => {});
   const closed = new Promise<void>((resolve) => stream.once('close', resolve));
   return {

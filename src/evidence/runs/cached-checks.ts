@@ -8,7 +8,7 @@ import type { TreeId } from '../../protocol/tree.ts';
 import { digest } from '../../support/digest.ts';
 import { type CheckRun, showsNothing } from '../checks/check-run.ts';
 import { runCheck } from '../checks/run-check.ts';
-import { openCache } from './cache.ts';
+import { type Cache, openCache } from './cache.ts';
 import { environmentOf, inputsOf } from './inputs.ts';
 
 export interface CachedChecksOptions {
@@ -40,117 +40,109 @@ interface Job {
   variables?: NodeJS.ProcessEnv;
 }
 
-/** Runs checks and keeps their results. */
-export interface CachedChecks {
-  repository: Repository;
-  signal: AbortSignal;
-  subjectOf(check: Check, tree: TreeId): Promise<Subject>;
-  perform(check: Check, job: Job): Promise<CheckRun>;
-  /** What this run stored under the key, or null. */
-  recall(key: unknown): Promise<CheckRun | null>;
-  /** What this run stored under the key; else what `make` gives, which is stored, unless it is fleeting. */
-  once(key: unknown, make: () => Promise<CheckRun>, isFleeting?: (run: CheckRun) => boolean): Promise<CheckRun>;
-  fromEarlierRun(subject: Subject): Promise<CheckRun | null>;
-  /** The tree as its checks left it. */
-  withByProducts(tree: TreeId): Promise<TreeId>;
-  /** Runs the checks of a tree in turn. What they wrote is from then on no reason to run them again. */
-  runAll(checks: readonly Check[], tree: TreeId, run: (subject: Subject) => Promise<CheckRun>): Promise<CheckRun[]>;
-}
-
 /** Nothing shows that a service, a clock or a global tool has changed, so a result is trusted for this long. */
 const SHARED_FOR_MS = 24 * 60 * 60_000;
 
-export function cacheChecks(options: CachedChecksOptions): CachedChecks {
-  const { repository, logFolder, cacheFolder, signal, onCheck, onTestPassed } = options;
-  const cache = openCache(cacheFolder);
+/** Runs checks and keeps their results. */
+export class CachedChecks {
+  readonly repository: Repository;
+  private readonly cache: Cache;
   // Worth another try after a resume, but not another wait at every stage.
-  const fleeting = new Map<string, CheckRun>();
-  const justMade = new Set<unknown>();
-  let ranInPlace = false;
+  private readonly fleeting = new Map<string, CheckRun>();
+  private readonly justMade = new Set<unknown>();
+  private ranInPlace = false;
 
-  async function subjectOf(check: Check, tree: TreeId): Promise<Subject> {
-    const state = await stateOf(check, tree);
-    return { check, tree, state: (await cache.read<string>([logFolder, 'same as', state])) ?? state };
+  constructor(readonly options: CachedChecksOptions) {
+    this.repository = options.repository;
+    this.cache = openCache(options.cacheFolder);
   }
 
-  async function stateOf(check: Check, tree: TreeId): Promise<string> {
-    const isInput = inputsOf(check);
-    const inputs =
-      check.paths.length === 0 ? tree : [...(await repository.list(tree))].filter(([path]) => isInput(path));
-    const environment = await environmentOf(check, repository.root);
-    return digest([check.name, check.run, check.cwd, check.junit, check.coverage, inputs, environment]);
+  async subjectOf(check: Check, tree: TreeId): Promise<Subject> {
+    const state = await stateOf(this.repository, check, tree);
+    return { check, tree, state: (await this.cache.read<string>([this.options.logFolder, 'same as', state])) ?? state };
   }
 
-  function freeLogFile(check: Check): string {
-    mkdirSync(logFolder, { recursive: true });
-    for (let number = 1; ; number += 1) {
-      const file = join(logFolder, `check-${check.name.replace(/[^\w-]+/g, '-').slice(0, 60)}-${number}.log`);
-      if (!existsSync(file)) return file;
-    }
+  async perform(check: Check, { where, doing, coverage = false, ...job }: Job): Promise<CheckRun> {
+    const { repository, logFolder, signal, onCheck, onTestPassed } = this.options;
+    signal.throwIfAborted();
+    onCheck(check.name, doing);
+    const request = { ...job, check, coverage, signal, logFile: freeLogFile(logFolder, check) };
+    if ('copy' in where) return runCheck({ ...request, root: where.copy });
+    this.ranInPlace = true;
+    removeStaleBytecode(repository.root, (await repository.list(where.tree)).keys());
+    const tell = onTestPassed && ((): void => onTestPassed(check.name));
+    return runCheck({ ...request, root: repository.root, onTestPassed: tell });
   }
 
-  async function recall(key: unknown): Promise<CheckRun | null> {
-    return fleeting.get(digest(key)) ?? cache.read<CheckRun>([logFolder, key]);
+  /** What this run stored under the key, or null. */
+  async recall(key: unknown): Promise<CheckRun | null> {
+    return this.fleeting.get(digest(key)) ?? this.cache.read<CheckRun>([this.options.logFolder, key]);
   }
 
-  async function finish(tree: TreeId, results: Map<Subject, CheckRun>): Promise<void> {
-    ranInPlace = false;
+  /** What this run stored under the key; else what `make` gives, which is stored, unless it is fleeting. */
+  async once(key: unknown, make: () => Promise<CheckRun>, isFleeting?: (run: CheckRun) => boolean): Promise<CheckRun> {
+    const known = await this.recall(key);
+    if (known !== null) return known;
+    const run = await make();
+    this.justMade.add(key);
+    if (run.outcome === 'timed_out' || isFleeting?.(run)) this.fleeting.set(digest(key), run);
+    else if (hasEnded(run)) await this.cache.write([this.options.logFolder, key], run);
+    return run;
+  }
+
+  async fromEarlierRun({ state }: Subject): Promise<CheckRun | null> {
+    const stored = await this.cache.read<{ at: number; run: CheckRun }>(['shared', state]);
+    const isTrusted = stored !== null && Date.now() - stored.at < SHARED_FOR_MS && !showsNothing(stored.run);
+    return isTrusted ? stored.run : null;
+  }
+
+  /** The tree as its checks left it. */
+  async withByProducts(tree: TreeId): Promise<TreeId> {
+    const after = await this.cache.read<TreeId>([this.options.logFolder, 'after', tree]);
+    return after !== null && (await this.repository.has(after)) ? after : tree;
+  }
+
+  /** Runs the checks of a tree in turn. What they wrote is from then on no reason to run them again. */
+  async runAll(checks: Check[], tree: TreeId, run: (subject: Subject) => Promise<CheckRun>): Promise<CheckRun[]> {
+    const subjects = await Promise.all(checks.map((check) => this.subjectOf(check, tree)));
+    const results = new Map<Subject, CheckRun>();
+    for (const subject of subjects) results.set(subject, { ...(await run(subject)), check: subject.check });
+    if (this.ranInPlace) await this.finish(tree, results);
+    return [...results.values()];
+  }
+
+  private async finish(tree: TreeId, results: Map<Subject, CheckRun>): Promise<void> {
+    const { repository, logFolder } = this.options;
+    this.ranInPlace = false;
     const after = await repository.snapshot();
     const written = await repository.changes(tree, after);
-    if (after !== tree) await cache.write([logFolder, 'after', tree], after);
+    if (after !== tree) await this.cache.write([logFolder, 'after', tree], after);
     const wasStill = !written.some(
       ({ path }) => isCode(path) || !['source', 'generated', 'doc'].includes(kindOf(path)),
     );
     for (const [subject, run] of results) {
-      const state = await stateOf(subject.check, after);
-      if (state !== subject.state) await cache.write([logFolder, 'same as', state], subject.state);
-      if (!justMade.delete(subject.state) || !wasStill || !run.whole || run.reused || !hasEnded(run)) continue;
+      const state = await stateOf(repository, subject.check, after);
+      if (state !== subject.state) await this.cache.write([logFolder, 'same as', state], subject.state);
+      if (!this.justMade.delete(subject.state) || !wasStill || !run.whole || run.reused || !hasEnded(run)) continue;
       for (const shared of new Set([subject.state, state]))
-        await cache.write(['shared', shared], { at: Date.now(), run });
+        await this.cache.write(['shared', shared], { at: Date.now(), run });
     }
   }
+}
 
-  return {
-    repository,
-    signal,
-    recall,
-    subjectOf,
-    async perform(check, { where, doing, coverage = false, ...job }) {
-      signal.throwIfAborted();
-      onCheck(check.name, doing);
-      const request = { ...job, check, coverage, signal, logFile: freeLogFile(check) };
-      if ('copy' in where) return runCheck({ ...request, root: where.copy });
-      ranInPlace = true;
-      removeStaleBytecode(repository.root, (await repository.list(where.tree)).keys());
-      const tell = onTestPassed && ((): void => onTestPassed(check.name));
-      return runCheck({ ...request, root: repository.root, onTestPassed: tell });
-    },
-    async once(key, make, isFleeting) {
-      const known = await recall(key);
-      if (known !== null) return known;
-      const run = await make();
-      justMade.add(key);
-      if (run.outcome === 'timed_out' || isFleeting?.(run)) fleeting.set(digest(key), run);
-      else if (hasEnded(run)) await cache.write([logFolder, key], run);
-      return run;
-    },
-    async fromEarlierRun({ state }) {
-      const stored = await cache.read<{ at: number; run: CheckRun }>(['shared', state]);
-      const isTrusted = stored !== null && Date.now() - stored.at < SHARED_FOR_MS && !showsNothing(stored.run);
-      return isTrusted ? stored.run : null;
-    },
-    async withByProducts(tree) {
-      const after = await cache.read<TreeId>([logFolder, 'after', tree]);
-      return after !== null && (await repository.has(after)) ? after : tree;
-    },
-    async runAll(checks, tree, run) {
-      const subjects = await Promise.all(checks.map((check) => subjectOf(check, tree)));
-      const results = new Map<Subject, CheckRun>();
-      for (const subject of subjects) results.set(subject, { ...(await run(subject)), check: subject.check });
-      if (ranInPlace) await finish(tree, results);
-      return [...results.values()];
-    },
-  };
+async function stateOf(repository: Repository, check: Check, tree: TreeId): Promise<string> {
+  const isInput = inputsOf(check);
+  const inputs = check.paths.length === 0 ? tree : [...(await repository.list(tree))].filter(([path]) => isInput(path));
+  const environment = await environmentOf(check, repository.root);
+  return digest([check.name, check.run, check.cwd, check.junit, check.coverage, inputs, environment]);
+}
+
+function freeLogFile(logFolder: string, check: Check): string {
+  mkdirSync(logFolder, { recursive: true });
+  for (let number = 1; ; number += 1) {
+    const file = join(logFolder, `check-${check.name.replace(/[^\w-]+/g, '-').slice(0, 60)}-${number}.log`);
+    if (!existsSync(file)) return file;
+  }
 }
 
 function hasEnded({ outcome }: CheckRun): boolean {

@@ -43,7 +43,7 @@ export interface Scratch {
 }
 
 export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
-  const { repository, signal } = cached;
+  const { repository, signal } = cached.options;
   const isBuilt = (path: string): boolean => mayBeBuilt(repository.root, path);
   let copy: ScratchCopy | undefined;
   let listed: Promise<string[]> | undefined;

@@ -1,10 +1,12 @@
 // From a run's state to what the router and the budget need to know.
+
 import { meterUsage } from '../../chain/meter.ts';
 import { handoffsOf, isFinished, isOfTestsIn, roleOf, runUsage } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { TrackRecord } from '../../protocol/history.ts';
 import { RUNNER_TRAITS } from '../../protocol/plan.ts';
 import { roleAt, rolesOf } from '../../protocol/roles.ts';
+import { sum } from '../../support/collections.ts';
 import { difficultyNow, difficultyOfTask } from './difficulty.ts';
 import { type Estimate, estimateStage, sumEstimates } from './estimate.ts';
 import { type Choice, route } from './router.ts';
@@ -45,10 +47,8 @@ export function recordsOf(run: Run): TrackRecord[] {
   const failedCycles = run.reworks
     .filter(({ note, items }) => note === undefined || items.length > 0)
     .map(({ cycle }) => cycle);
-  const reworkUsd = run.stages.reduce(
-    (sum, { cycle, meter }) => sum + (failedCycles.includes(cycle) ? meterUsage(meter).cost_usd : 0),
-    0,
-  );
+  const reworked = run.stages.filter(({ cycle }) => failedCycles.includes(cycle));
+  const reworkUsd = sum(reworked.map(({ meter }) => meterUsage(meter).cost_usd));
   const succeeded = run.status !== 'needs_attention';
   const setbackUsd = reworkUsd + (succeeded ? 0 : runUsage(run).cost_usd);
   const measured = run.stages.filter(({ cycle, meter }) => cycle === 0 && meterUsage(meter).cost_usd > 0);

@@ -30,7 +30,6 @@ export interface ResultEvent {
   type: 'result';
   subtype?: string;
   is_error?: boolean;
-  terminal_reason?: string;
   result?: string;
   errors?: string[];
   structured_output?: unknown;

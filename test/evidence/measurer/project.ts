@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { createMeasurer, type MeasurerOptions } from '../../../src/evidence/measurer.ts';
+import { Measurer, type MeasurerOptions } from '../../../src/evidence/measurer.ts';
 import { openRepository } from '../../../src/project/git/repository.ts';
 import type { Measurement } from '../../../src/protocol/evidence.ts';
 import type { Check } from '../../../src/protocol/plan.ts';
@@ -22,7 +22,7 @@ export async function startRun(project: Files | string, options: Options = {}) {
   const doings: string[] = [];
   // A new one for each measurement, as after a resume.
   const measurer = () =>
-    createMeasurer({
+    new Measurer({
       repository,
       checks: [check('test', 'node --test')],
       logFolder: join(state, 'logs'),

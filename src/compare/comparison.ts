@@ -8,7 +8,7 @@ import type { EngineOptions } from '../engine/engine.ts';
 import { checkRunners } from '../engine/start.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { openRepository } from '../project/git/repository.ts';
-import { errorMessage, UserError } from '../support/errors.ts';
+import { errorMessage, orNull, UserError } from '../support/errors.ts';
 import { interleave, type Trial, type TrialSlot, trialJson } from './analysis/trial.ts';
 import type { Comparison } from './compare-file.ts';
 import { type Forecast, forecast } from './forecast.ts';
@@ -51,10 +51,7 @@ export async function runComparison(
   refuseFullPaths(comparison);
   const origin = await openRepository(root, { exclude: [handoffDir] });
   return withTrialCopies(origin, comparison.secrets, async (lend) => {
-    const warnings = await preflight(comparison, lend, options.signal).catch((error: unknown) => {
-      if (!options.signal.aborted) throw error;
-      return [];
-    });
+    const warnings = (await orNull(preflight(comparison, lend, options.signal), () => options.signal.aborted)) ?? [];
     const proposal = { forecast: forecast(comparison), warnings };
     if (options.signal.aborted || !(await options.confirm(proposal))) return null;
     for (const { plan } of arms) await checkRunners(plan, { runners: options.runnersAt(root) });

@@ -1,7 +1,7 @@
 // What would make a comparison worthless or harmful, found before anything is spent.
 import { join } from 'node:path';
-import { tryBase } from '../engine/try-base.ts';
 import { detectChecks } from '../evidence/checks/detect.ts';
+import { tryBase } from '../evidence/measurer.ts';
 import { sitePackages } from '../evidence/runs/inputs.ts';
 import { namesRoot } from '../evidence/runs/scratch.ts';
 import { asksToMendTests } from '../pipeline/mending.ts';

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { quote } from 'shell-quote';
-import { tryBase } from '../engine/try-base.ts';
+import { tryBase } from '../evidence/measurer.ts';
 import { adviceFor, NAME_A_CHECK, unrunTests, whatHappened } from '../pipeline/no-evidence.ts';
 import { takeLock } from '../processes/lock.ts';
 import type { Repository } from '../project/git/repository.ts';

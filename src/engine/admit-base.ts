@@ -6,7 +6,7 @@ import type { Plan } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
-import { UserError } from '../support/errors.ts';
+import { orNull, UserError } from '../support/errors.ts';
 import type { EngineOptions, RunContext } from './engine.ts';
 import type { Taken } from './run-measurer.ts';
 
@@ -29,12 +29,8 @@ export async function admitBase(
   base: TreeId,
   { plan, worktree, onPreparing }: Beginning,
 ): Promise<Pick<EventOf<'run_started'>, 'untested' | 'besideBase'>> {
-  const measuring = measurer.measureBase(base).catch((error: unknown) => {
-    if (!signal.aborted) throw error;
-    return undefined;
-  });
-  const within = (ms: number): Promise<Taken | undefined> =>
-    Promise.race([measuring, sleep(ms, undefined, { ref: false })]);
+  const measuring = orNull(measurer.measureBase(base), () => signal.aborted);
+  const within = (ms: number): Promise<Taken | null> => Promise.race([measuring, sleep(ms, null, { ref: false })]);
   let taken = await within(START_WAIT_MS);
   if (!taken && !plan.mendsTests && !signal.aborted) {
     onPreparing?.('Waiting for the tests to run on the project as it is, before anything is spent.');

@@ -2,7 +2,7 @@ import { changeOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
 import { unlessGitFails } from '../project/git/command.ts';
-import type { FilePatch } from '../project/git/repository.ts';
+import type { FilePatch } from '../project/git/patch.ts';
 import { repositoryOf } from './locks.ts';
 
 export type RunPatches = { patches: FilePatch[] } | { whyNot: string };

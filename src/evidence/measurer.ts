@@ -1,9 +1,12 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { kindOf } from '../project/files.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { type CoverageSummary, checkAt, type Measurement } from '../protocol/evidence.ts';
 import type { Check } from '../protocol/plan.ts';
 import { passesTests, runsTests, suitesOf } from '../protocol/proof.ts';
 import type { FileChange, FileRules, TreeId } from '../protocol/tree.ts';
+import { withTemporaryFolder } from '../support/folders.ts';
 import { type CheckRun, checkSummaryOf, detailOf } from './checks/check-run.ts';
 import { detectChecks } from './checks/detect.ts';
 import { summariseCoverage } from './coverage/changed-lines.ts';
@@ -108,6 +111,14 @@ export class Measurer {
       await scratch.close();
     }
   }
+}
+
+/** Measures a tree as a run would its base, but with no cache, so that each check really starts. Keeps nothing. */
+export function tryBase(options: Omit<MeasurerOptions, 'logFolder' | 'cacheFolder'>): Promise<Measurement> {
+  return withTemporaryFolder(join(tmpdir(), 'neuralrelay-doctor-'), async (scratch) => {
+    const measurer = new Measurer({ ...options, logFolder: scratch, cacheFolder: join(scratch, 'cache') });
+    return measurer.measureBase(await options.repository.baseSnapshot());
+  });
 }
 
 /** A linter that arrives during the run has no base, so every old complaint would look new. Only tests are added. */

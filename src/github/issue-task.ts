@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { ClosedIssue, fullName, type Issue, type RepositoryName } from '../protocol/github.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { UserError } from '../support/errors.ts';
+import { orNull, UserError } from '../support/errors.ts';
 import { type IssueAddress, readIssueAddress } from './remote/addresses.ts';
 import { GhError, gh, ghJson } from './remote/gh.ts';
 import { issueText, type Thread } from './remote/issue-text.ts';
@@ -70,11 +70,9 @@ async function requireKnownHost(caller: Caller, host: string): Promise<void> {
   const remotes = await listRemotes(caller.cwd);
   const known = ['github.com', process.env.GH_HOST?.toLowerCase(), ...remotes.map(({ repository }) => repository.host)];
   if (known.includes(host)) return;
-  const user = await gh(caller, ['config', 'get', `--host=${host}`, 'user']).catch((error: unknown) => {
-    if (error instanceof GhError) return '';
-    throw error;
-  });
-  if (user.trim() !== '') return;
+  const asking = gh(caller, ['config', 'get', `--host=${host}`, 'user']);
+  const user = await orNull(asking, (error) => error instanceof GhError);
+  if (user?.trim()) return;
   throw new UserError(
     `gh is not logged in to ${host}, and no remote of this project is there. If it is your GitHub server, run \`gh auth login --hostname ${host}\`, or set GH_HOST.`,
   );

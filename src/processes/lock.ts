@@ -15,7 +15,7 @@ import {
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessIdentity } from '../protocol/process.ts';
-import { errorCode, errorMessage, UserError, unlessFails } from '../support/errors.ts';
+import { errorCode, errorMessage, orUndefined, UserError, unlessFails } from '../support/errors.ts';
 import { isAlive, ownIdentity } from './identity.ts';
 import { clearUpAfter } from './watchdog.ts';
 
@@ -115,13 +115,10 @@ function breakUnlessHeld(lock: string): LockHolder | undefined {
 
 function readHolder(file: string): LockHolder | undefined {
   const text = unlessFails(['ENOENT', 'EISDIR'], () => readFileSync(file, 'utf8')) ?? '';
-  try {
-    const holder = JSON.parse(text) as LockHolder;
-    return typeof holder.run === 'string' && typeof holder.process.started === 'string' ? holder : undefined;
-  } catch {
-    // A holder's file is whole before it is in place, so this one was torn by a power cut or is not a holder's.
-    return undefined;
-  }
+  const holder = orUndefined(() => JSON.parse(text) as Partial<LockHolder> | null);
+  // A holder's file is whole before it is in place, so any other was torn by a power cut or is not a holder's.
+  const isWhole = typeof holder?.run === 'string' && typeof holder.process?.started === 'string';
+  return isWhole ? (holder as LockHolder) : undefined;
 }
 
 function remove(lock: string, names: string[]): void {

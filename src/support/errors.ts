@@ -27,6 +27,14 @@ export function unlessFails<T>(expectedCodes: string[], action: () => T): T | un
   }
 }
 
+/** Null where `asking` fails in a way that is expected. */
+export function orNull<T>(asking: Promise<T>, isExpected: (error: unknown) => boolean): Promise<T | null> {
+  return asking.catch((error: unknown) => {
+    if (isExpected(error)) return null;
+    throw error;
+  });
+}
+
 /** Undefined where the look fails, for whatever reason. */
 export function orUndefined<T>(look: () => T): T | undefined {
   try {

@@ -2,6 +2,7 @@ import { buildReport } from '../../analytics/report.ts';
 import { type RunSummary, withoutUsage } from '../../analytics/summary.ts';
 import { tallyByDay } from '../../analytics/tally.ts';
 import type { ChainStore } from '../../chain/store.ts';
+import type { SkippedChain } from '../../dashboard/api.ts';
 import { summariesOf } from '../../history/summaries.ts';
 import { type Usage, usageJson } from '../../protocol/usage.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
@@ -12,15 +13,10 @@ import { type JsonFlag, show } from '../output.ts';
 import { currentStore, warnIfUnreadable } from '../project.ts';
 import { parseWhen } from '../when.ts';
 
-interface Skipped {
-  id: string;
-  problem: string;
-}
-
 export async function report(flags: JsonFlag & { since?: string; csv?: CsvRows }): Promise<void> {
   const since =
     flags.since === undefined ? null : new Date(parseWhen('--since', flags.since, Date.now())).toISOString();
-  const skipped: Skipped[] = [];
+  const skipped: SkippedChain[] = [];
   const summaries = summariesSince(await currentStore(), since, skipped);
   if (flags.csv) {
     const { csvChunks } = await import('../../views/report/csv.ts');
@@ -32,7 +28,7 @@ export async function report(flags: JsonFlag & { since?: string; csv?: CsvRows }
 }
 
 /** One at a time, so that memory does not grow with the number of runs. */
-function* summariesSince(store: ChainStore, since: string | null, skipped: Skipped[]): Generator<RunSummary> {
+function* summariesSince(store: ChainStore, since: string | null, skipped: SkippedChain[]): Generator<RunSummary> {
   const hidden = projectHidesUsage(store.root);
   for (const found of summariesOf(store)) {
     if (found.kind === 'unreadable') {

@@ -2,7 +2,7 @@
 import which from 'which';
 import { withoutCallerVariables } from '../../project/git/command.ts';
 import { fullName, type RepositoryName } from '../../protocol/github.ts';
-import { orUndefined, UserError } from '../../support/errors.ts';
+import { orNull, orUndefined, UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Caller, remoteCall } from './remote-call.ts';
 
@@ -66,11 +66,6 @@ export function rest<Result>(caller: Caller, repository: RepositoryName, path: s
 }
 
 /** Null where GitHub has no such thing, or hides it from this login. */
-export async function orMissing<Result>(request: Promise<Result>): Promise<Result | null> {
-  try {
-    return await request;
-  } catch (error) {
-    if (error instanceof GhError && error.status === 404) return null;
-    throw error;
-  }
+export function orMissing<Result>(request: Promise<Result>): Promise<Result | null> {
+  return orNull(request, (error) => error instanceof GhError && error.status === 404);
 }

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { currentStage, isOfTestsIn, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { type Claim, isGrave } from '../../protocol/claims.ts';
 import type { Measurement, Observation } from '../../protocol/evidence.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import type { Outcome, Submission } from '../../protocol/submission.ts';
+import { digest } from '../../support/digest.ts';
 import { listSome } from '../../support/text.ts';
 import { indexTests, type TestIndex } from './citations.ts';
 import { coveredBy, note, withCitedSkips } from './declarations.ts';
@@ -102,6 +102,5 @@ function sourceFingerprint(run: Run): string {
   const source = workOf(run, (stage) => roleOf(run, stage) === 'developer').filter(
     (change) => !isOfTestsIn(run, change.path),
   );
-  const versions = JSON.stringify(source.map((change) => [change.path, change.after?.blob]));
-  return createHash('sha256').update(versions).digest('hex').slice(0, 16);
+  return digest(source.map((change) => [change.path, change.after?.blob])).slice(0, 16);
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { errorCode, UserError } from '../../support/errors.ts';
+import { errorCode, orNull, UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 
 /** Git ran and did not exit with 0. */
@@ -75,23 +75,13 @@ export async function printedId(output: Promise<Buffer>): Promise<string> {
 }
 
 /** For the commands that say "none" by exiting with 1. */
-export async function orNone(output: Promise<Buffer>): Promise<Buffer | null> {
-  try {
-    return await output;
-  } catch (error) {
-    if (error instanceof GitError && error.exitCode === 1) return null;
-    throw error;
-  }
+export function orNone(output: Promise<Buffer>): Promise<Buffer | null> {
+  return orNull(output, (error) => error instanceof GitError && error.exitCode === 1);
 }
 
 /** Null where git fails, for whatever reason. */
-export async function unlessGitFails<T>(asking: Promise<T>): Promise<T | null> {
-  try {
-    return await asking;
-  } catch (error) {
-    if (error instanceof GitError) return null;
-    throw error;
-  }
+export function unlessGitFails<T>(asking: Promise<T>): Promise<T | null> {
+  return orNull(asking, (error) => error instanceof GitError);
 }
 
 /** Ids come back from journals on disk, and go into git's arguments and into file names. */

@@ -12,8 +12,6 @@ import { type SnapshotRequest, takeSnapshot } from './snapshot.ts';
 import { openStore, type SnapshotStore, withScratch } from './store.ts';
 import { pruneUnseen, recordUnseen, unseenAt } from './unseen.ts';
 
-export type { FilePatch };
-
 type Merge = { blob: string } | { conflict: 'overlap' | 'binary' };
 
 const DEFAULT_CONTEXT_LINES = 3;

@@ -1,7 +1,9 @@
 // The programs that a command comes down to, through launchers, package scripts, task runners and shell scripts.
 // Files are read as they are now, since an agent may have edited them.
+
 import { join, resolve } from 'node:path';
 import { quote } from 'shell-quote';
+import { orUndefined } from '../../support/errors.ts';
 import { hasAny, textIn } from '../manifests.ts';
 import { dropWhile } from './arguments.ts';
 import { type Command, isFlag, programName, readLine } from './commands.ts';
@@ -36,12 +38,9 @@ const PYTHON_LAUNCHER_OPTION = /^(--(package|extra|group|directory|project)|-C)$
 
 export function leavesOf(command: Command, root: string): Leaf[] {
   const first = { ...command, folder: resolve(root, ...command.moves), route: [] };
-  try {
-    return followScripts(first, (leaf) => scriptsBehind(leaf, root));
-  } catch {
-    // A task file that is damaged, or has an unexpected shape.
-    return [{ ...first, unread: true }];
-  }
+  const leaves = orUndefined(() => followScripts(first, (leaf) => scriptsBehind(leaf, root)));
+  // That fails on a task file that is damaged, or has an unexpected shape.
+  return leaves ?? [{ ...first, unread: true }];
 }
 
 /** Goes down from a command for as long as `behind` knows which scripts it starts. */

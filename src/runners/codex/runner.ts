@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Fault, Reply } from '../../protocol/conversation.ts';
-import { orUndefined, UserError } from '../../support/errors.ts';
+import { orNull, orUndefined, UserError } from '../../support/errors.ts';
 import { endingWithoutClient } from '../client.ts';
 import { faulty, STOPPED_FAULT } from '../faults.ts';
 import type { AgentRequest, Listener, Runner } from '../runner.ts';
@@ -79,7 +79,7 @@ async function converse(
   try {
     await server.greet();
     const opened = await openThread(server, request);
-    if (opened === undefined) return faulty(LOST);
+    if (opened === null) return faulty(LOST);
     threadId = opened.thread.id;
     turn.model = opened.model;
     if (!turn.fault) await server.call('turn/start', { threadId, ...turnSettings(request, form.schema) });
@@ -101,8 +101,8 @@ async function converse(
 
 type Opened = { thread: { id: string }; model: string };
 
-/** Codex names its own conversations, so its name for ours is kept beside the transcript. Undefined if it is lost. */
-async function openThread(server: AppServer, request: AgentRequest): Promise<Opened | undefined> {
+/** Codex names its own conversations, so its name for ours is kept beside the transcript. Null if it is lost. */
+async function openThread(server: AppServer, request: AgentRequest): Promise<Opened | null> {
   const { conversation, transcriptFile } = request;
   const file = join(dirname(transcriptFile), `${conversation.id}.codex-thread`);
   const settings = threadSettings(request, await server.userConfig());
@@ -111,13 +111,9 @@ async function openThread(server: AppServer, request: AgentRequest): Promise<Ope
     writeFileSync(file, opened.thread.id);
     return opened;
   }
-  if (!existsSync(file)) return undefined;
-  try {
-    return await server.call<Opened>('thread/resume', { ...settings, threadId: readFileSync(file, 'utf8') });
-  } catch (error) {
-    if (error instanceof RefusedCall) return undefined;
-    throw error;
-  }
+  if (!existsSync(file)) return null;
+  const resuming = server.call<Opened>('thread/resume', { ...settings, threadId: readFileSync(file, 'utf8') });
+  return orNull(resuming, (error) => error instanceof RefusedCall);
 }
 
 /** Deltas are pieces of text that come again whole, and what is said of the account is no part of a run. */

@@ -1,10 +1,8 @@
-import { unbroken } from '../support/text.ts';
+import { codeBlock, unbroken } from '../support/text.ts';
 
 /** A fence that nothing in the text can close, so that the text cannot pass for part of the brief. */
 export function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+  return codeBlock(text.trimEnd(), language);
 }
 
 /** Each on one line, so that an agent's text cannot start a heading of its own. */

@@ -2,16 +2,7 @@
 // It is taken by renaming a finished folder into place, which fails while the place holds a file. A stale lock is
 // broken by removing its file by name, so a slow process cannot remove the lock of one that got there first.
 import { randomUUID } from 'node:crypto';
-import {
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessIdentity } from '../protocol/process.ts';
@@ -66,7 +57,7 @@ export function isLockName(name: string): boolean {
 /** Who holds the lock in `folder` now. Writes nothing. */
 export function lockHolder(folder: string): LockHolder | undefined {
   const lock = join(folder, 'lock');
-  const names = unlessFails(['ENOENT', 'ENOTDIR'], () => readdirSync(lock)) ?? [];
+  const names = unlessFails(['ENOENT', 'ENOTDIR'], () => fs.readdirSync(lock)) ?? [];
   return holdersIn(lock, names).find((holder) => isAlive(holder.process));
 }
 
@@ -79,11 +70,11 @@ function acquire(lock: string, holder: LockHolder): Attempt {
   const draft = `${lock}-${id}`;
   const name = `${id}.json`;
   try {
-    mkdirSync(draft, { recursive: true });
-    writeFileSync(join(draft, name), `${JSON.stringify(holder)}\n`);
+    fs.mkdirSync(draft, { recursive: true });
+    fs.writeFileSync(join(draft, name), `${JSON.stringify(holder)}\n`);
     for (let tries = 1; ; tries++) {
       try {
-        renameSync(draft, lock);
+        fs.renameSync(draft, lock);
         return { release: () => remove(lock, [name]) };
       } catch (error) {
         if (!PLACE_TAKEN.has(errorCode(error) ?? '') || tries === MOST_TRIES) throw error;
@@ -92,16 +83,16 @@ function acquire(lock: string, holder: LockHolder): Attempt {
       if (heldBy) return { heldBy };
     }
   } finally {
-    unlessFails(['ENOTDIR'], () => rmSync(draft, { recursive: true, force: true }));
+    unlessFails(['ENOTDIR'], () => fs.rmSync(draft, { recursive: true, force: true }));
   }
 }
 
 /** Returns the holder if it is alive, and otherwise clears the way. */
 function breakUnlessHeld(lock: string): LockHolder | undefined {
-  const names = unlessFails(['ENOENT', 'ENOTDIR'], () => readdirSync(lock));
+  const names = unlessFails(['ENOENT', 'ENOTDIR'], () => fs.readdirSync(lock));
   if (names === undefined) {
     // A stray file may be in the lock's place. `unlink` cannot remove a real lock, which is a folder.
-    unlessFails(['ENOENT', 'EISDIR', 'EPERM'], () => unlinkSync(lock));
+    unlessFails(['ENOENT', 'EISDIR', 'EPERM'], () => fs.unlinkSync(lock));
     return undefined;
   }
   const holders = holdersIn(lock, names);
@@ -114,7 +105,7 @@ function breakUnlessHeld(lock: string): LockHolder | undefined {
 }
 
 function readHolder(file: string): LockHolder | undefined {
-  const text = unlessFails(['ENOENT', 'EISDIR'], () => readFileSync(file, 'utf8')) ?? '';
+  const text = unlessFails(['ENOENT', 'EISDIR'], () => fs.readFileSync(file, 'utf8')) ?? '';
   const holder = orUndefined(() => JSON.parse(text) as Partial<LockHolder> | null);
   // A holder's file is whole before it is in place, so any other was torn by a power cut or is not a holder's.
   const isWhole = typeof holder?.run === 'string' && typeof holder.process?.started === 'string';
@@ -122,7 +113,7 @@ function readHolder(file: string): LockHolder | undefined {
 }
 
 function remove(lock: string, names: string[]): void {
-  for (const name of names) rmSync(join(lock, name), { recursive: true, force: true });
+  for (const name of names) fs.rmSync(join(lock, name), { recursive: true, force: true });
   // If it is not empty, another process holds it already.
-  unlessFails(['ENOENT', 'ENOTEMPTY', 'EEXIST'], () => rmdirSync(lock));
+  unlessFails(['ENOENT', 'ENOTEMPTY', 'EEXIST'], () => fs.rmdirSync(lock));
 }

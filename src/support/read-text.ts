@@ -1,5 +1,5 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { errorCode, errorMessage, succeeds, UserError } from './errors.ts';
+import { errorCode, errorMessage, orUndefined, succeeds, UserError } from './errors.ts';
 import { oneLine } from './text.ts';
 
 interface TextOptions {
@@ -52,12 +52,9 @@ export function textFrom(bytes: Buffer): string {
 
 /** The text of a file that is only looked into, such as a manifest; empty where there is none to be read. */
 export function textIfAny(file: string): string {
-  try {
-    const stats = statSync(file);
-    return stats.isFile() && stats.size <= LARGEST_LOOKED_INTO ? textFrom(readFileSync(file)) : '';
-  } catch {
-    return '';
-  }
+  const stats = orUndefined(() => statSync(file));
+  if (!stats?.isFile() || stats.size > LARGEST_LOOKED_INTO) return '';
+  return orUndefined(() => textFrom(readFileSync(file))) ?? '';
 }
 
 // A size from stat would not do: pipes and devices have none, and may never end.

@@ -53,6 +53,13 @@ export function hint(command: string): string {
   return `${process.env.NEURALRELAY_HOST === 'claude-code' ? '/' : ''}neuralrelay ${command}`;
 }
 
+/** Markdown, with a fence that nothing in the text can close. */
+export function codeBlock(text: string, language: string): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longestRun + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
 /** The source of a regular expression that matches just this text. */
 export function literally(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

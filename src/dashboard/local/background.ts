@@ -1,9 +1,11 @@
 // A dashboard in a process of its own, for a prompt that cannot be held, such as Claude Code's.
+
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { isAlive, ownIdentity } from '../../processes/identity.ts';
 import type { ProcessIdentity } from '../../protocol/process.ts';
+import { orUndefined } from '../../support/errors.ts';
 import { userFolder } from '../../support/user-folder.ts';
 
 export interface Serving {
@@ -14,12 +16,8 @@ export interface Serving {
 const NOTICE = 'dashboard.json';
 
 export function backgroundDashboard(): Serving | undefined {
-  try {
-    const serving = JSON.parse(readFileSync(userFolder(NOTICE), 'utf8')) as Serving;
-    return isAlive(serving.process) ? serving : undefined;
-  } catch {
-    return undefined;
-  }
+  const serving = orUndefined(() => JSON.parse(readFileSync(userFolder(NOTICE), 'utf8')) as Serving);
+  return serving && orUndefined(() => isAlive(serving.process)) ? serving : undefined;
 }
 
 /** Tells later commands where this process serves. */

@@ -9,13 +9,9 @@ import { type LineCoverage, lineRateOf } from '../coverage/changed-lines.ts';
 import { readCoverage } from '../coverage/read-coverage.ts';
 import { readJunit } from '../test-runners/junit.ts';
 import { installObservers, newObserverFolder } from '../test-runners/observing/install.ts';
-import {
-  type Itemised,
-  nothingItemised,
-  readReports,
-  watchSignsOfLife,
-} from '../test-runners/observing/read-reports.ts';
+import { type Itemised, nothingItemised, readReports } from '../test-runners/observing/read-reports.ts';
 import type { ObserverSettings } from '../test-runners/observing/report.ts';
+import { watchSignsOfLife } from '../test-runners/observing/signs-of-life.ts';
 import { type CheckRun, failuresIn } from './check-run.ts';
 import { lastLinesOf, readDiagnostics, readErrorsInAll } from './diagnostics.ts';
 import { checkEnvironment, execute } from './execute.ts';

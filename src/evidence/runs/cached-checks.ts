@@ -103,7 +103,11 @@ export class CachedChecks {
   }
 
   /** Runs the checks of a tree in turn. What they wrote is from then on no reason to run them again. */
-  async runAll(checks: Check[], tree: TreeId, run: (subject: Subject) => Promise<CheckRun>): Promise<CheckRun[]> {
+  async runAll(
+    checks: readonly Check[],
+    tree: TreeId,
+    run: (subject: Subject) => Promise<CheckRun>,
+  ): Promise<CheckRun[]> {
     const subjects = await Promise.all(checks.map((check) => this.subjectOf(check, tree)));
     const results = new Map<Subject, CheckRun>();
     for (const subject of subjects) results.set(subject, { ...(await run(subject)), check: subject.check });

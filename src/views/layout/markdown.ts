@@ -1,5 +1,5 @@
 import { defused } from '../../protocol/github.ts';
-import { oneLine, printable } from '../../support/text.ts';
+import { codeBlock, oneLine, printable } from '../../support/text.ts';
 import { type Block, type Document, type Item, plainText, spansOf, spelledOut, type Text } from './document.ts';
 
 /** The first section's title is the document's. */
@@ -60,8 +60,5 @@ function inline(text: Text, lineBreak = '<br>'): string {
 }
 
 function fenced(text: string, language: string): string {
-  const body = spelledOut(text);
-  const longestRun = (body.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longestRun + 1);
-  return `${fence}${language}\n${body}\n${fence}`;
+  return codeBlock(spelledOut(text), language);
 }

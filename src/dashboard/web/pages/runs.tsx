@@ -5,18 +5,10 @@ import { joinWords } from '../../../views/figures.ts';
 import type { ListedRun, RunsAnswer } from '../../api.ts';
 import { Badge, STATUSES, statusLook, Tag } from '../parts/badge.tsx';
 import { CostKey } from '../parts/figures.tsx';
+import { Filter, type FilterOption } from '../parts/filter.tsx';
 import { Page } from '../parts/page.tsx';
 import { type NoteText, Quoted } from '../parts/quoted.tsx';
-import {
-  Filter,
-  type FilterOption,
-  NoRuns,
-  PeriodFilter,
-  ProjectFilter,
-  pageScope,
-  useApiScope,
-  useReport,
-} from '../parts/scope.tsx';
+import { NoRuns, PeriodFilter, ProjectFilter, pageScope, useApiScope, useReport } from '../parts/scope.tsx';
 import { Search } from '../parts/search.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { DataTable, figureColumn, type TableColumn } from '../parts/table.tsx';

@@ -1,11 +1,13 @@
 // The project and the period, which hold from one page to the next.
+
 import type { ComponentChildren, JSX } from 'preact';
 import type { Report } from '../../../analytics/report.ts';
 import type { ProjectsAnswer } from '../../api.ts';
 import { type Polled, useAnswer } from '../state/answer.ts';
-import { changed, navigate, parameter, withQuery } from '../state/location.ts';
+import { changed, parameter, withQuery } from '../state/location.ts';
 import { useMode } from '../state/server.ts';
 import { Commands } from './commands.tsx';
+import { Filter, type FilterOption } from './filter.tsx';
 import { Page } from './page.tsx';
 import { Empty, Loaded } from './states.tsx';
 
@@ -40,36 +42,6 @@ export function useApiScope(): PageScope {
 
 export function useProjects(): ProjectsAnswer['projects'] {
   return useAnswer<ProjectsAnswer>(PROJECT_LIST).data?.projects ?? [];
-}
-
-export type FilterOption = [value: string, label: string];
-
-interface FilterProps {
-  /** In the URL. */
-  name: string;
-  label: string;
-  /** What holds while the URL says nothing. */
-  usual?: string;
-  options: readonly FilterOption[];
-}
-
-export function Filter({ name, label, usual = '', options }: FilterProps): JSX.Element {
-  const chosen = parameter(name) || usual;
-  // A link may name what the list does not offer, such as a date.
-  const offered = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];
-  return (
-    <select
-      aria-label={label}
-      value={chosen}
-      onChange={(event) => navigate(changed({ [name]: event.currentTarget.value, page: null }))}
-    >
-      {offered.map(([value, text]) => (
-        <option key={value} value={value}>
-          {text}
-        </option>
-      ))}
-    </select>
-  );
 }
 
 export function ProjectFilter(): JSX.Element {

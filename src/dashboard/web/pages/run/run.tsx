@@ -1,17 +1,19 @@
 import type { JSX } from 'preact';
 import type { RunSummary } from '../../../../analytics/summary.ts';
-import type { RunAnswer, RunDetail } from '../../../api.ts';
-import { Sections } from '../../parts/blocks.tsx';
-import { Card } from '../../parts/card.tsx';
+import { joinWords } from '../../../../views/figures.ts';
+import type { DetailHandoff, RunAnswer, RunDetail } from '../../../api.ts';
+import { Tag } from '../../parts/badge.tsx';
+import { Blocks, Sections } from '../../parts/blocks.tsx';
+import { Card, ToggleCard } from '../../parts/card.tsx';
 import { Commands } from '../../parts/commands.tsx';
 import { useTitle } from '../../parts/page.tsx';
+import { Quoted, Verbatim } from '../../parts/quoted.tsx';
 import { Loaded, Notice } from '../../parts/states.tsx';
 import { useAnswer } from '../../state/answer.ts';
 import { changed, parameter } from '../../state/location.ts';
 import { runTitle } from '../../words.ts';
 import { Claims, Counts, Findings } from './claims.tsx';
 import { RunDiff } from './diff.tsx';
-import { Handoffs } from './handoffs.tsx';
 import { Head } from './head.tsx';
 import { Scores, StageCosts, Stages } from './stages.tsx';
 import { Timeline } from './timeline.tsx';
@@ -115,5 +117,33 @@ function Tabs({ route, summary, detail }: { route: string; summary: RunSummary; 
       </nav>
       {current?.content}
     </>
+  );
+}
+
+function Handoffs({ handoffs }: { handoffs: readonly DetailHandoff[] }): JSX.Element {
+  if (handoffs.length === 0) return <Card title="Handoffs" empty="No stage has handed off." />;
+  return (
+    <>
+      {handoffs.map((handoff, index) => (
+        <Handoff key={index} {...handoff} />
+      ))}
+    </>
+  );
+}
+
+function Handoff({ stage, agent, cycle, file, handoff, readable }: DetailHandoff): JSX.Element {
+  return (
+    <ToggleCard
+      title={
+        <>
+          <Quoted text={stage} /> {cycle > 0 && <Tag>rework {cycle}</Tag>}
+        </>
+      }
+      about={<Quoted text={joinWords([agent !== stage && agent, file])} />}
+      toggle="JSON"
+      second={<Verbatim text={JSON.stringify(handoff, null, 2)} />}
+    >
+      <Blocks blocks={readable} />
+    </ToggleCard>
   );
 }

@@ -16,13 +16,10 @@ export function openCache(folder: string, limits = LIMITS): Cache {
   const version = packageVersion();
   const fileOf = (key: unknown): string => join(folder, `${digest([version, key])}.json`);
   return {
-    async read<T>(key: unknown) {
-      try {
-        return JSON.parse(await readFile(fileOf(key), 'utf8')) as T;
-      } catch {
-        return null;
-      }
-    },
+    read: <T>(key: unknown) =>
+      readFile(fileOf(key), 'utf8')
+        .then((text) => JSON.parse(text) as T)
+        .catch(() => null),
     async write(key, value) {
       try {
         await mkdir(folder, { recursive: true });

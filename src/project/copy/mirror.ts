@@ -23,7 +23,7 @@ export interface Mirroring {
 export async function mirror(route: Move, mirroring: Mirroring): Promise<void> {
   const job = { ...mirroring, moves: [route, ...mirroring.moves] };
   const visit = async (source: string, target: string): Promise<void> => {
-    const [wanted, present] = [entry(source), entry(target)];
+    const [wanted, present] = [source, target].map((path) => fs.lstatSync(path, { throwIfNoEntry: false }));
     if (wanted === undefined || !job.wants(source, wanted)) return remove(target);
     if (wanted.isSymbolicLink()) return mirrorLink(source, target, present, job.moves);
     if (wanted.isFile()) return mirrorFile({ path: source, stats: wanted }, target, present, job);
@@ -41,10 +41,6 @@ export async function mirror(route: Move, mirroring: Mirroring): Promise<void> {
   };
   fs.mkdirSync(dirname(route.to), { recursive: true });
   await visit(route.from, route.to);
-}
-
-function entry(path: string): fs.Stats | undefined {
-  return fs.lstatSync(path, { throwIfNoEntry: false });
 }
 
 function remove(path: string): void {

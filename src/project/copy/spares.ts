@@ -1,8 +1,9 @@
 // To copy a project's packages takes seconds, and to check an earlier copy of them much less. So they outlive their
 // copy, as a spare for the next. A spare is claimed by renaming it, so any number of processes can share the folder.
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { digest } from '../../support/digest.ts';
 import { succeeds } from '../../support/errors.ts';
 import { discard } from '../../support/folders.ts';
 import { isBehindLink } from '../git/left-out.ts';
@@ -13,11 +14,9 @@ import { type CopyRecord, readRecord, writeRecord } from './record.ts';
 const MOST_SPARES = 4;
 const KEPT_FOR_MS = 7 * 24 * 60 * 60_000;
 
-const hash = (path = ''): string => createHash('sha256').update(path).digest('hex').slice(0, 12);
-
 /** The project, then the tree that it was copied from. */
 function nameFor(originals: readonly string[]): string {
-  return `${hash(originals[0])}-${hash(originals.at(-1))}`;
+  return `${digest(originals[0])}-${digest(originals.at(-1))}`;
 }
 
 function sparesStarting(prefix: string): string[] {
@@ -33,7 +32,7 @@ export async function keepSpare(top: string): Promise<void> {
   const spare = join(dirname(top), 'spare');
   // Nothing behind a link is the copy's to give away.
   const own = record.packages.filter((path) => !isBehindLink(top, path));
-  for (const path of own) tryToMove(join(top, path), join(spare, hash(path)));
+  for (const path of own) tryToMove(join(top, path), join(spare, digest(path)));
   if (namesIn(spare).length === 0) return;
   writeRecord(join(spare, 'top'), record);
   tryToMove(spare, join(homeOf('packages'), `${nameFor(record.originals)}-${randomUUID()}`));
@@ -49,16 +48,16 @@ export async function takeSpare(
   { originals, packages }: Pick<CopyRecord, 'originals' | 'packages'>,
 ): Promise<CopyRecord | undefined> {
   const taken = join(dirname(top), 'spare');
-  const candidates = [...sparesStarting(nameFor(originals)), ...sparesStarting(hash(originals[0]))];
+  const candidates = [...sparesStarting(nameFor(originals)), ...sparesStarting(digest(originals[0]))];
   if (packages.length === 0 || !candidates.some((spare) => tryToMove(spare, taken))) return undefined;
   const record = readRecord(join(taken, 'top'));
-  for (const path of packages) tryToMove(join(taken, hash(path)), join(top, path));
+  for (const path of packages) tryToMove(join(taken, digest(path)), join(top, path));
   await discard(taken);
   return record;
 }
 
 export async function removeSpares(project: string): Promise<void> {
-  for (const spare of sparesStarting(hash(project))) await discard(spare);
+  for (const spare of sparesStarting(digest(project))) await discard(spare);
 }
 
 /** False where another process was first, or the two are on different disks. A spare only ever saves time. */

@@ -1,7 +1,7 @@
 // The claims and the measured results, as an agent is told them.
 import type { Run } from '../chain/run.ts';
 import { type Claim, coverKey, type Finding, findingBlocks, findingKey } from '../protocol/claims.ts';
-import { type CheckSummary, type TestResult, testId } from '../protocol/evidence.ts';
+import { type CheckSummary, placeOf, type TestResult, testId } from '../protocol/evidence.ts';
 import { clip, listSome, unbroken } from '../support/text.ts';
 import { bullets, fenced, headed } from './markup.ts';
 
@@ -70,7 +70,7 @@ function checkLine({ check, outcome, counts }: CheckSummary): string {
 function findingLine(finding: Finding): string {
   const effect = findingBlocks(finding) ? 'blocks' : 'informs';
   const mark = finding.declaredAs ? `declared as ${finding.declaredAs}` : effect;
-  return `${finding.code} (${mark}) ${unbroken(finding.subject)}\n  ${clip(finding.message, 400).replaceAll('\n', '\n  ')}`;
+  return `${finding.code} (${mark}) ${unbroken(placeOf(finding))}\n  ${clip(finding.message, 400).replaceAll('\n', '\n  ')}`;
 }
 
 export function resultsSection(run: Run): string {

@@ -8,6 +8,7 @@ import {
   findingBlocks,
   findingKey,
 } from '../protocol/claims.ts';
+import { placeOf } from '../protocol/evidence.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { count } from '../support/text.ts';
 import type { Step } from './next-step.ts';
@@ -62,7 +63,7 @@ function findingItem(finding: Finding): ReworkItem {
     severity: 'high',
     category: 'testing',
     description: finding.message,
-    location: finding.subject,
+    location: placeOf(finding),
     resolution: '',
   };
 }

@@ -19,6 +19,7 @@ export type FindingCode =
   | 'source_changed_by_tester'
   | 'tree_changed'
   | 'dependency_added'
+  | 'secret_added'
   | 'not_checked'
   | 'handoff_invalid'
   | 'stage_cut_short';
@@ -28,6 +29,8 @@ export interface Observation {
   code: FindingCode;
   /** A test's id, a path, or a check's name. */
   subject: string;
+  /** Where the subject is a path, the line in it. It is no part of the identity, since lines move. */
+  line?: number;
   /** A sentence or two that an agent can act on: for a red test its failure message, never the log. */
   message: string;
   blocking: boolean;
@@ -35,6 +38,11 @@ export interface Observation {
   files?: string[];
   /** Differs when the same test is changed again, so that an accepted change does not cover the next one. */
   fingerprint?: string;
+}
+
+/** The subject as it is shown: "src/a.js:12". */
+export function placeOf({ subject, line }: Observation): string {
+  return line === undefined ? subject : `${subject}:${line}`;
 }
 
 export type TestStatus = 'passed' | 'failed' | 'skipped';

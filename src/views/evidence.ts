@@ -4,7 +4,13 @@ import type { Run } from '../chain/run.ts';
 import { endWithoutEvidence } from '../pipeline/no-evidence.ts';
 import type { Finding } from '../protocol/claims.ts';
 import type { Denial } from '../protocol/conversation.ts';
-import type { CheckOutcome, CheckSummary, CoverageSummary, TestCounts } from '../protocol/evidence.ts';
+import {
+  type CheckOutcome,
+  type CheckSummary,
+  type CoverageSummary,
+  placeOf,
+  type TestCounts,
+} from '../protocol/evidence.ts';
 import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
 import { type ChangeType, changeType } from '../protocol/tree.ts';
@@ -80,12 +86,12 @@ export function changeItems(run: Run): Item[] {
 
 /** `limit` is for the message, which may hold a test's whole failure. */
 export function findingItem(finding: Finding, limit?: number): Item {
-  const { code, subject, message, blocking, resolved, declaredAs } = finding;
+  const { code, message, blocking, resolved, declaredAs } = finding;
   const after = [declaredAs && `declared as ${declaredAs}`, resolved && 'resolved'].filter(Boolean).join(', ');
   const unresolved = blocking ? MARKS.bad : MARKS.warn;
   return {
     mark: resolved ? MARKS.good : unresolved,
-    text: `${code.replaceAll('_', ' ')}: ${oneLine(subject)}${after && ` (${after})`}`,
+    text: `${code.replaceAll('_', ' ')}: ${oneLine(placeOf(finding))}${after && ` (${after})`}`,
     notes: resolved ? [] : [limit === undefined ? message : clip(unbroken(message), limit)],
   };
 }

@@ -82,10 +82,11 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
       confidence,
       note: judgement?.status === status ? judgement.note : undefined,
     })),
-    findings: run.findings.map(({ code, stage, subject, message, blocking, resolved, declaredAs }) => ({
+    findings: run.findings.map(({ code, stage, subject, line, message, blocking, resolved, declaredAs }) => ({
       code,
       stage,
       subject,
+      line,
       message,
       blocking,
       resolved,

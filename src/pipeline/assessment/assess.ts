@@ -2,7 +2,7 @@ import { handoffFile } from '../../chain/layout.ts';
 import { currentStage, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageResult } from '../../chain/run.ts';
 import { type Claim, type Finding, findingBlocks, findingKey } from '../../protocol/claims.ts';
-import { type Measurement, type Observation, testId } from '../../protocol/evidence.ts';
+import { type Measurement, type Observation, placeOf, testId } from '../../protocol/evidence.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import { readSubmission, type Submission } from '../../protocol/submission.ts';
@@ -117,7 +117,7 @@ function blockingForDeveloper(run: Run, { findings, claims }: Settlement): strin
   const blocking = findings.filter((finding) => findingBlocks(finding) && !waits(finding));
   const listed = blocking
     .slice(0, MAX_FINDINGS_LISTED)
-    .map((finding) => `${finding.code}: ${finding.subject}\n${clip(finding.message, 800)}`);
+    .map((finding) => `${finding.code}: ${placeOf(finding)}\n${clip(finding.message, 800)}`);
   const more = blocking.length - listed.length;
   return more > 0 ? [...listed, `${more} more findings block the run. Run the checks to see them.`] : listed;
 }

@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { writeChainJson } from '../chain/files.ts';
 import { ignoreInGit } from '../chain/store.ts';
+import { describeProcess } from '../processes/heartbeat.ts';
 import { lockHolder, takeLock } from '../processes/lock.ts';
 import { fromRoot, isFile, namesIn } from '../project/paths.ts';
 import { errorMessage, orUndefined, UserError } from '../support/errors.ts';
@@ -34,7 +35,7 @@ export function lockBatch(root: string, { file, folder }: BatchPlace): { release
   const lock = takeLock(folder, 'batch');
   if ('release' in lock) return lock;
   throw new UserError(
-    `The batch ${oneLine(file)} is running (process ${lock.heldBy.process.pid}). Add --status to see it, or --stop to end it.`,
+    `The batch ${oneLine(file)} is running (${describeProcess(lock.heldBy.process)}). Add --status to see it, or --stop to end it.`,
   );
 }
 

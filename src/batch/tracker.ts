@@ -6,7 +6,7 @@ import { JOURNAL_FILE } from '../chain/layout.ts';
 import { openChain } from '../chain/open.ts';
 import { isFinished, runUsage } from '../chain/queries.ts';
 import { type ChainStore, chainFolder, listChainIds } from '../chain/store.ts';
-import { isAlive } from '../processes/identity.ts';
+import { showsLife } from '../processes/heartbeat.ts';
 import type { BatchEntry } from './batch-file.ts';
 import { NOT_BEGUN, reconcile, type TaskRecord } from './planning/state.ts';
 import type { BatchTask } from './planning/tasks.ts';
@@ -39,7 +39,7 @@ export function refreshTask(store: ChainStore, task: BatchTask): void {
   const { run: id } = task.record;
   if (id === null) return;
   const size = statSync(journalOf(store, id), { throwIfNoEntry: false })?.size ?? 0;
-  const died = task.run?.status === 'running' && !task.job && !isAlive(task.run.process);
+  const died = task.run?.status === 'running' && !task.job && !showsLife(task.run.process, journalOf(store, id));
   if (size === task.journalSize && !died) return;
   task.journalSize = size;
   readRun(store, task, id);

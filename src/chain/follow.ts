@@ -10,7 +10,7 @@ import type { JournalContents } from './journal.ts';
 import { JOURNAL_FILE } from './layout.ts';
 import { isFinished } from './queries.ts';
 import type { Run } from './run.ts';
-import { inspectRun, loadRun } from './store.ts';
+import { inspectRun, isDriven, loadRun } from './store.ts';
 
 const POLL_MS = 150;
 /** Away from Linux, a look at a process starts another. */
@@ -42,7 +42,7 @@ export async function followRun(
   let seenAliveAt = 0;
   while (run.status === 'running' && !signal?.aborted) {
     if (Date.now() - seenAliveAt >= LIVENESS_MS) {
-      if (!isAlive(run.process)) {
+      if (!isDriven(folder, run)) {
         // It may have ended properly, or been resumed, since the last read.
         const found = inspectRun(folder).run;
         await takeNew();

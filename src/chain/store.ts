@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isAlive } from '../processes/identity.ts';
+import { showsLife } from '../processes/heartbeat.ts';
 import { isLockName } from '../processes/lock.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import { errorCode, errorMessage, orUndefined, UserError } from '../support/errors.ts';
@@ -89,7 +89,13 @@ export function hasNotBegun(folder: string): boolean {
 
 /** For a run that has not begun. Undefined where its folder does not say whose it is. */
 export function starterIsAlive(folder: string): boolean | undefined {
-  return orUndefined(() => isAlive(JSON.parse(readFileSync(join(folder, STARTER_FILE), 'utf8')) as ProcessIdentity));
+  const file = join(folder, STARTER_FILE);
+  return orUndefined(() => showsLife(JSON.parse(readFileSync(file, 'utf8')) as ProcessIdentity, file));
+}
+
+/** Whether the run's process is alive, here or elsewhere. */
+export function isDriven(folder: string, run: Run): boolean {
+  return showsLife(run.process, join(folder, JOURNAL_FILE));
 }
 
 interface LoadedRun extends JournalContents {
@@ -123,10 +129,10 @@ export function appendEvent(folder: string, body: EventBody, at = new Date().toI
 /** As `loadRun`, for showing: a run whose process is gone is `interrupted`. */
 export function inspectRun(folder: string): LoadedRun {
   const first = loadRun(folder);
-  if (first.run.status !== 'running' || isAlive(first.run.process)) return first;
+  if (first.run.status !== 'running' || isDriven(folder, first.run)) return first;
   // It may have ended properly, or been resumed, between the read and the look at its process.
   const again = loadRun(folder);
-  if (again.run.status !== 'running' || isAlive(again.run.process)) return again;
+  if (again.run.status !== 'running' || isDriven(folder, again.run)) return again;
   const reason = { code: 'interrupted', message: 'Its process ended before the run did.' };
   return { ...again, run: { ...again.run, status: 'interrupted', reason } };
 }

@@ -1,4 +1,5 @@
 import { type ChainStore, chainFolder, isChainId, listChainIds, loadRun } from '../chain/store.ts';
+import { describeProcess } from '../processes/heartbeat.ts';
 import { type LockHolder, lockHolder, takeLock } from '../processes/lock.ts';
 import { openRepository, type Repository } from '../project/git/repository.ts';
 import { UserError } from '../support/errors.ts';
@@ -12,8 +13,8 @@ export class TreeBusy extends UserError {
     const advice = `Follow it with \`${hint(`status ${run} --follow`)}\`, or end it with \`${hint(`stop ${run}`)}\`.`;
     super(
       isChainId(run)
-        ? `Run ${run} is working in this tree (process ${process.pid}). ${advice}`
-        : `\`${hint(run)}\` is working in this tree (process ${process.pid}). Try again when it is done.`,
+        ? `Run ${run} is working in this tree (${describeProcess(process)}). ${advice}`
+        : `\`${hint(run)}\` is working in this tree (${describeProcess(process)}). Try again when it is done.`,
     );
     this.run = run;
   }

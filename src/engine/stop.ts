@@ -5,7 +5,8 @@ import { STOP_FILE } from '../chain/layout.ts';
 import type { Run } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, hasNotBegun, inspectRun, loadRun } from '../chain/store.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
-import { isAlive, killProcess } from '../processes/identity.ts';
+import { describeProcess } from '../processes/heartbeat.ts';
+import { isAlive, isElsewhere, killProcess } from '../processes/identity.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { installedRunners } from '../runners/installed.ts';
 import { StoppedEarly, succeeds, UserError } from '../support/errors.ts';
@@ -37,6 +38,9 @@ export async function stopRun(store: ChainStore, id: string): Promise<Run> {
   const asked = hasNotBegun(folder) ? undefined : inspectRun(folder).run;
   if (asked === undefined && hasLetGo())
     throw new StoppedEarly(`Run ${id} was stopped before it began. Nothing was spent or left.`);
+  if (asked?.status === 'running' && isElsewhere(asked.process) && !isAlive(asked.process)) {
+    throw new UserError(`Run ${id} was asked to stop, and has not yet. It is ${describeProcess(asked.process)}.`);
+  }
   if (asked?.status === 'running') {
     killProcess(asked.process);
     await until(() => !isAlive(asked.process), PATIENCE_MS);

@@ -9,18 +9,17 @@ export function ownIdentity(): ProcessIdentity {
   if (own === undefined) {
     const started = platform.startOf(process.pid);
     if (started === undefined) throw new Error('The system does not list this process. On Linux, mount /proc.');
-    own = { pid: process.pid, started, host: hostname() };
+    own = { pid: process.pid, started, host: hostname(), space: platform.space?.() ?? hostname() };
   }
   return own;
 }
 
-/**
- * False for a zombie, for a pid that was handed out again, and after a reboot.
- *
- * The host's name plays no part: a laptop's changes with the network while its processes live on. So a process on
- * another machine, or in a container that cannot be seen from here, counts as dead. Counting it as alive would let
- * the lock of a discarded container block its project for good.
- */
+/** Whether it may be running where `isAlive` cannot see. A laptop that has changed its name counts as another machine. */
+export function isElsewhere({ space }: ProcessIdentity): boolean {
+  return space !== undefined && space !== ownIdentity().space;
+}
+
+/** False for a zombie, for a pid that was handed out again, after a reboot, and for a process that is elsewhere. */
 export function isAlive(identity: ProcessIdentity): boolean {
   // To `kill`, zero and the negative numbers mean whole groups.
   if (!Number.isInteger(identity.pid) || identity.pid <= 0) return false;

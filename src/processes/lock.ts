@@ -7,7 +7,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import { errorCode, errorMessage, orUndefined, UserError, unlessFails } from '../support/errors.ts';
-import { isAlive, ownIdentity } from './identity.ts';
+import { keepBeating, showsLife } from './heartbeat.ts';
+import { ownIdentity } from './identity.ts';
 import { clearUpAfter } from './watchdog.ts';
 
 export interface LockHolder {
@@ -58,28 +59,35 @@ export function isLockName(name: string): boolean {
 export function lockHolder(folder: string): LockHolder | undefined {
   const lock = join(folder, 'lock');
   const names = unlessFails(['ENOENT', 'ENOTDIR'], () => fs.readdirSync(lock)) ?? [];
-  return holdersIn(lock, names).find((holder) => isAlive(holder.process));
+  return livingHolder(lock, names, Date.now());
 }
 
-function holdersIn(lock: string, names: string[]): LockHolder[] {
-  return names.flatMap((name) => readHolder(join(lock, name)) ?? []);
+function livingHolder(lock: string, names: string[], now: number): LockHolder | undefined {
+  for (const file of names.map((name) => join(lock, name))) {
+    const holder = readHolder(file);
+    if (holder && showsLife(holder.process, file, now)) return holder;
+  }
+  return undefined;
 }
 
 function acquire(lock: string, holder: LockHolder): Attempt {
   const id = randomUUID();
   const draft = `${lock}-${id}`;
   const name = `${id}.json`;
+  const text = `${JSON.stringify(holder)}\n`;
   try {
     fs.mkdirSync(draft, { recursive: true });
-    fs.writeFileSync(join(draft, name), `${JSON.stringify(holder)}\n`);
+    fs.writeFileSync(join(draft, name), text);
+    // By the clock that dates the holder's beats, which on a shared drive is the server's.
+    const now = fs.statSync(join(draft, name)).mtimeMs;
     for (let tries = 1; ; tries++) {
       try {
         fs.renameSync(draft, lock);
-        return { release: () => remove(lock, [name]) };
+        return hold(lock, name, text);
       } catch (error) {
         if (!PLACE_TAKEN.has(errorCode(error) ?? '') || tries === MOST_TRIES) throw error;
       }
-      const heldBy = breakUnlessHeld(lock);
+      const heldBy = breakUnlessHeld(lock, now);
       if (heldBy) return { heldBy };
     }
   } finally {
@@ -87,19 +95,32 @@ function acquire(lock: string, holder: LockHolder): Attempt {
   }
 }
 
+function hold(lock: string, name: string, text: string): Attempt {
+  const stopBeating = keepBeating(join(lock, name), text, () => {
+    process.stderr.write(`While this process was suspended, one on another machine took over ${lock}.\n`);
+    // Not cleanly, since the journal and the tree are now the other's. The watchdog ends the agents.
+    process.kill(process.pid, 'SIGKILL');
+  });
+  return {
+    release() {
+      stopBeating();
+      remove(lock, [name]);
+    },
+  };
+}
+
 /** Returns the holder if it is alive, and otherwise clears the way. */
-function breakUnlessHeld(lock: string): LockHolder | undefined {
+function breakUnlessHeld(lock: string, now: number): LockHolder | undefined {
   const names = unlessFails(['ENOENT', 'ENOTDIR'], () => fs.readdirSync(lock));
   if (names === undefined) {
     // A stray file may be in the lock's place. `unlink` cannot remove a real lock, which is a folder.
     unlessFails(['ENOENT', 'EISDIR', 'EPERM'], () => fs.unlinkSync(lock));
     return undefined;
   }
-  const holders = holdersIn(lock, names);
-  const living = holders.find((holder) => isAlive(holder.process));
+  const living = livingHolder(lock, names, now);
   if (living) return living;
   // First, so that if this process dies too, the next still learns whom to clear up after.
-  for (const holder of holders) clearUpAfter(holder.process);
+  for (const holder of names.flatMap((name) => readHolder(join(lock, name)) ?? [])) clearUpAfter(holder.process);
   remove(lock, names);
   return undefined;
 }

@@ -50,6 +50,8 @@ async function watch(engine: string, role: string | undefined): Promise<void> {
   const members = await tracker.look();
   const eldest = members.filter((member) => !members.some(({ pid }) => pid === member.parent));
   signalAll(eldest, 'SIGINT');
+  // The engine may have died while Ctrl-Z held them all.
+  if (platform.freezeSignal) signalAll(eldest, 'SIGCONT');
   await waitUntilGone(tracker, eldest, GRACE_MS);
   await tracker.killAll();
 }

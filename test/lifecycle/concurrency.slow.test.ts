@@ -1,10 +1,12 @@
+import { spawnSync } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { TASK } from '../support/calculator.ts';
 import { inTurn, type Player } from '../support/cast.ts';
 import { RATE_LIMITED } from './support/api-faults.ts';
-import { billedBy, journalOf, signal } from './support/observe.ts';
+import { billedBy, journalOf, launchInGroup, signal } from './support/observe.ts';
 import {
   command,
   FINISH,
@@ -24,7 +26,22 @@ function heldBack(): { developer: Player; release: () => void } {
   return { developer: () => opened.then(() => FINISH), release: () => void gate.emit('open') };
 }
 
+const CONTAINER = 'bwrap --dev-bind / / --unshare-pid --proc /proc';
+const NO_CONTAINER = !process.env.CI && spawnSync(`${CONTAINER} true`, { shell: true }).status !== 0;
+
 describe.skipIf(NO_PROC)('one run to a tree', () => {
+  test.skipIf(NO_CONTAINER)('a run in another container holds the tree, shows as running, and stops', async () => {
+    const theatre = await theatreOf({ implementation: heldBack().developer });
+    const cli = launchInGroup(theatre, ['start', TASK, '--json'], `set -- ${CONTAINER} "$@"`);
+    await untilAsked(theatre, 1);
+    const refusal = { code: 2, stderr: expect.stringContaining('on another machine or in another container') };
+    expect(await start(theatre)).toMatchObject(refusal);
+    expect(await command(theatre, 'status')).toMatchObject({ status: 'running' });
+    await command(theatre, 'stop');
+    expect(await shown(cli.finished)).toMatchObject({ code: 130, status: 'stopped' });
+    expect(theatre.cues).toHaveLength(1);
+  });
+
   test('a detached run outlives its terminal, and a second is refused by its name', async () => {
     const { developer, release } = heldBack();
     const theatre = await theatreOf({ implementation: developer });

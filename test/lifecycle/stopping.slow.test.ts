@@ -1,10 +1,11 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { eventually } from '../processes/support/processes.ts';
 import { inTurn } from '../support/cast.ts';
 import { scratchFolder } from '../support/project.ts';
 import type { Theatre } from '../support/sealed.ts';
-import { billedBy, type Launched, signal } from './support/observe.ts';
+import { billedBy, clientOf, type Launched, processesOf, signal } from './support/observe.ts';
 import {
   command,
   commandsOf,
@@ -99,5 +100,36 @@ describe.skipIf(NO_PROC)('processes', () => {
     });
     expect((await start(theatre)).code).toBe(0);
     expect(servers).toEqual([2, 0]);
+  });
+});
+
+describe.skipIf(NO_PROC)('Ctrl-Z', () => {
+  const isHeld = (pid?: number) => /\) T /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+
+  async function suspended(theatre: Theatre, commandLine: string) {
+    const cli = launch(theatre);
+    await untilRunning(theatre, commandLine);
+    const { pid } = processesOf(theatre).find((row) => row.command === commandLine) ?? {};
+    signal(-cli.pid, 'SIGTSTP');
+    await eventually(() => expect(isHeld(cli.pid)).toBe(true));
+    expect(isHeld(pid)).toBe(true);
+    return { cli, pid: Number(pid) };
+  }
+
+  test('holds the agent and its command, and `fg` lets them go on', async () => {
+    const theatre = await theatreOf({ implementation: inTurn({ ...WRITE, run: ENDLESS }, SUBMIT) });
+    const { cli, pid } = await suspended(theatre, ENDLESS);
+    expect(isHeld(clientOf(theatre))).toBe(true);
+    signal(-cli.pid, 'SIGCONT');
+    await eventually(() => expect(isHeld(pid)).toBe(false));
+    signal(pid, 'SIGTERM');
+    expect(await shown(cli.finished)).toMatchObject({ code: 0, status: 'passed', files_changed: WORK });
+  });
+
+  test('leaves nothing behind when `stop` ends the run in its sleep', async () => {
+    const theatre = await theatreOf({ implementation: inTurn({ ...WRITE, run: ENDLESS }, SUBMIT) });
+    await suspended(theatre, ENDLESS);
+    expect(await command(theatre, 'stop')).toMatchObject({ status: 'stopped', files_changed: WORK });
+    await untilAllGone(theatre);
   });
 });

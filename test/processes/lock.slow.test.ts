@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { isAlive, killProcess, ownIdentity } from '../../src/processes/identity.ts';
@@ -7,7 +7,7 @@ import { takeLock } from '../../src/processes/lock.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { type Files, folderWith, scratchFolder } from '../support/project.ts';
 import { lacks } from '../support/tools.ts';
-import { bystander, ENGINE_ARGS, identify, SERVER, startEngine } from './support/processes.ts';
+import { bystander, ENGINE_ARGS, eventually, identify, SERVER, startEngine } from './support/processes.ts';
 
 function take(folder: string, run: string) {
   const attempt = takeLock(folder, run);
@@ -62,6 +62,29 @@ test('is held by a process that is suspended', async () => {
   await engine.nextLine();
   process.kill(engine.identity.pid, 'SIGSTOP');
   expect(takeLock(folder, 'new')).toMatchObject({ heldBy: { run: 'asleep' } });
+});
+
+describe('a holder on another machine', () => {
+  const holder = { run: 'far', process: { pid: 1, started: 'there', host: 'desktop', space: 'another' } };
+
+  test('holds the lock while it shows life, and loses it after a minute without', () => {
+    const folder = folderWith({ 'lock/far.json': JSON.stringify(holder) });
+    expect(takeLock(folder, 'new')).toEqual({ heldBy: holder });
+    const then = new Date(Date.now() - 61_000);
+    utimesSync(join(folder, 'lock/far.json'), then, then);
+    take(folder, 'new');
+    expect(takeLock(folder, 'next')).toMatchObject({ heldBy: { run: 'new' } });
+  });
+
+  test('can see that this one lives', async () => {
+    const folder = scratchFolder();
+    const lock = take(folder, 'here');
+    const file = join(folder, 'lock', readdirSync(join(folder, 'lock'))[0]);
+    utimesSync(file, 1, 1);
+    await eventually(() => expect(statSync(file).mtimeMs).toBeGreaterThan(1000));
+    expect(takeLock(folder, 'next')).toMatchObject({ heldBy: { run: 'here' } });
+    lock.release();
+  });
 });
 
 test('of many processes that race for a free, torn or stale lock, one wins', async () => {

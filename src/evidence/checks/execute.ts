@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { shellLaunch, supervise } from '../../processes/supervised.ts';
 import { environmentAt } from '../../project/copy/environment.ts';
 import { succeeds } from '../../support/errors.ts';
+import { stopwatch } from '../../support/stopwatch.ts';
 import { printable } from '../../support/text.ts';
 import { removeObservers } from '../test-runners/observing/environment.ts';
 
@@ -47,7 +48,7 @@ export async function execute(command: ShellRun): Promise<Execution> {
   signal.throwIfAborted();
   const log = openLog(logFile);
   const output = new CappedText(OUTPUT_CHARACTERS);
-  const started = performance.now();
+  const elapsedMs = stopwatch();
   let lines = 0;
   const child = supervise({ ...shellLaunch(run), cwd: folder, env: environmentAt(folder, env) });
   for (const stream of [child.stdout, child.stderr]) {
@@ -60,22 +61,16 @@ export async function execute(command: ShellRun): Promise<Execution> {
 
   let timedOut = false;
   const stop = (): void => child.stop(GRACE_MS);
-  const expire = (): void => {
-    timedOut = true;
-    stop();
-  };
-  // Node treats a longer delay as none at all.
-  const timer = setTimeout(expire, Math.min(timeoutMs, 2 ** 31 - 1));
   let givenUpAt: OutputProgress | undefined;
   const watch = setInterval(() => {
-    const progress = { elapsedMs: performance.now() - started, lines };
-    if (timedOut || givenUpAt || !givesUp?.(progress)) return;
-    givenUpAt = progress;
-    stop();
+    const progress = { elapsedMs: elapsedMs(), lines };
+    if (timedOut || givenUpAt) return;
+    timedOut = progress.elapsedMs >= timeoutMs;
+    if (!timedOut && givesUp?.(progress)) givenUpAt = progress;
+    if (timedOut || givenUpAt) stop();
   }, WATCH_MS);
   signal.addEventListener('abort', stop);
   const exit = await child.ended;
-  clearTimeout(timer);
   clearInterval(watch);
   signal.removeEventListener('abort', stop);
   await log.close();
@@ -83,7 +78,7 @@ export async function execute(command: ShellRun): Promise<Execution> {
 
   return {
     exitCode: exit.code,
-    durationMs: Math.round(performance.now() - started),
+    durationMs: Math.round(elapsedMs()),
     timedOut,
     givenUpAt,
     startError: exit.startError?.message,

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessFails } from '../../support/errors.ts';
@@ -91,6 +91,10 @@ async function list(since = 0): Promise<ProcessRow[]> {
   return rows;
 }
 
+function bootId(): string {
+  return readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+}
+
 export const linux: Platform = {
   ...unix,
   now: () => Math.round(uptime() * 1000),
@@ -100,6 +104,8 @@ export const linux: Platform = {
   startOf(pid) {
     const stat = runningStat(pid);
     // Start times count from boot, so they come round again on the next one.
-    return stat && `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()}+${stat.started}`;
+    return stat && `${bootId()}+${stat.started}`;
   },
+
+  space: () => `${bootId()} ${unlessFails(GONE_OR_PRIVATE, () => readlinkSync('/proc/self/ns/pid'))}`,
 };

@@ -26,6 +26,8 @@ export interface Platform {
   listEveryMs: number;
   /** Text that no other process with this pid will have. Undefined when none is running. */
   startOf(pid: number): string | undefined;
+  /** Names the list of processes that this one is in, where the host's name does not. */
+  space?(): string;
   /** Holds a process still. Undefined where that cannot be done. */
   freezeSignal?: NodeJS.Signals;
   shell(commandLine: string): { command: string; args: string[] };

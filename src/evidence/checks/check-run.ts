@@ -2,6 +2,7 @@ import type { PythonOrigin } from '../../project/copy/python.ts';
 import type { CheckDetail, CheckSummary, TestResult, TestStatus } from '../../protocol/evidence.ts';
 import { passesTests, suitesOf } from '../../protocol/proof.ts';
 import type { LineCoverage } from '../coverage/changed-lines.ts';
+import type { Reach } from '../coverage/reach.ts';
 
 /** What one check showed on one tree. Plain data, for the cache. */
 export interface CheckRun extends CheckDetail, Omit<CheckSummary, 'counts'> {
@@ -12,6 +13,8 @@ export interface CheckRun extends CheckDetail, Omit<CheckSummary, 'counts'> {
   /** False where only some files were run. */
   whole: boolean;
   coverage: LineCoverage | null;
+  /** Which tests ran the change, where that was watched. Ask it with `testFilesReaching`. */
+  reach?: Reach;
   /** Set for a run in a scratch copy, where Python had to be led away from the working tree. */
   pythonOrigin?: PythonOrigin;
 }

@@ -43,6 +43,8 @@ export interface Claim {
   /** Where a bug or issue is; the test or file that a declared change names. */
   location?: string;
   fix?: string;
+  /** For a gap that a surviving mutant shows, the mutant's id. */
+  mutant?: string;
   /** For a declared test change, the `coverKey` of each finding that it declares. */
   covers?: string[];
   /** For an auditor's high or critical bug, a fingerprint of the source that it was found in. */

@@ -1,3 +1,4 @@
+import type { MutantCounts, MutationReport } from './mutants.ts';
 import type { Check } from './plan.ts';
 import type { FileKind, TreeId } from './tree.ts';
 
@@ -12,6 +13,7 @@ export type FindingCode =
   | 'tests_not_mended'
   | 'test_expectation_changed'
   | 'test_passes_without_change'
+  | 'mutant_survived'
   | 'check_changed'
   | 'check_failed'
   | 'claim_contradicted'
@@ -29,7 +31,7 @@ export interface Observation {
   code: FindingCode;
   /** A test's id, a path, or a check's name. */
   subject: string;
-  /** Where the subject is a path, the line in it. It is no part of the identity, since lines move. */
+  /** Where the subject is or ends in a path, the line in it. It is no part of the identity, since lines move. */
   line?: number;
   /** A sentence or two that an agent can act on: for a red test its failure message, never the log. */
   message: string;
@@ -125,6 +127,7 @@ export interface MeasurementSummary {
   testFiles?: string[];
   /** The changed files that are not what their paths say. */
   kinds?: Record<string, FileKind>;
+  mutants?: MutantCounts;
 }
 
 /** One complaint in a check's output. */
@@ -161,6 +164,8 @@ export interface Measurement extends MeasurementSummary {
   observations: Observation[];
   /** By the check's name. */
   details?: Record<string, CheckDetail>;
+  /** Only for a change on which no test or check newly fails. */
+  mutation?: MutationReport;
 }
 
 /** One check in one measurement. */

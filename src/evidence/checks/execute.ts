@@ -11,6 +11,7 @@ const OUTPUT_CHARACTERS = 256 * 1024;
 const LOG_CHARACTERS = 8 * 1024 * 1024;
 const GRACE_MS = 1000;
 const WATCH_MS = 500;
+const HASTY_WATCH_MS = 50;
 
 export interface OutputProgress {
   elapsedMs: number;
@@ -27,6 +28,10 @@ export interface ShellRun {
   signal: AbortSignal;
   /** Asked twice a second. True stops the command. */
   givesUp?: (progress: OutputProgress) => boolean;
+  /** For one of many throw-away runs: it is watched closely, and stopped with no time to tidy up. */
+  isHasty?: boolean;
+  /** A program and its arguments, which is to start the shell. */
+  within?: readonly string[];
 }
 
 export interface Execution {
@@ -44,13 +49,15 @@ const OF_AN_OUTER_RUNNER =
 
 /** Runs a command to its end or its time limit. Rejects when aborted, once nothing of it is left running. */
 export async function execute(command: ShellRun): Promise<Execution> {
-  const { run, folder, env, timeoutMs, logFile, signal, givesUp } = command;
+  const { run, folder, env, timeoutMs, logFile, signal, givesUp, isHasty, within = [] } = command;
   signal.throwIfAborted();
   const log = openLog(logFile);
   const output = new CappedText(OUTPUT_CHARACTERS);
   const elapsedMs = stopwatch();
   let lines = 0;
-  const child = supervise({ ...shellLaunch(run), cwd: folder, env: environmentAt(folder, env) });
+  const shell = shellLaunch(run);
+  const [program = '', ...args] = [...within, shell.command, ...shell.args];
+  const child = supervise({ command: program, args, cwd: folder, env: environmentAt(folder, env) });
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
       lines += text.split('\n').length - 1;
@@ -60,15 +67,18 @@ export async function execute(command: ShellRun): Promise<Execution> {
   }
 
   let timedOut = false;
-  const stop = (): void => child.stop(GRACE_MS);
+  const stop = (): void => child.stop(isHasty ? 0 : GRACE_MS);
   let givenUpAt: OutputProgress | undefined;
-  const watch = setInterval(() => {
-    const progress = { elapsedMs: elapsedMs(), lines };
-    if (timedOut || givenUpAt) return;
-    timedOut = progress.elapsedMs >= timeoutMs;
-    if (!timedOut && givesUp?.(progress)) givenUpAt = progress;
-    if (timedOut || givenUpAt) stop();
-  }, WATCH_MS);
+  const watch = setInterval(
+    () => {
+      const progress = { elapsedMs: elapsedMs(), lines };
+      if (timedOut || givenUpAt) return;
+      timedOut = progress.elapsedMs >= timeoutMs;
+      if (!timedOut && givesUp?.(progress)) givenUpAt = progress;
+      if (timedOut || givenUpAt) stop();
+    },
+    isHasty ? HASTY_WATCH_MS : WATCH_MS,
+  );
   signal.addEventListener('abort', stop);
   const exit = await child.ended;
   clearInterval(watch);

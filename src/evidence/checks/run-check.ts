@@ -36,11 +36,21 @@ export interface CheckRequest {
   patienceMs?: number;
   /** Called while it runs, once a passing test has been reported. */
   onTestPassed?: () => void;
+  haste?: Haste;
+}
+
+/** For one of many throw-away runs of a check that is known to work. It is made once, however it ends. */
+export interface Haste {
+  isObserved: boolean;
+  within: readonly string[];
+  /** Asked many times a second. True stops it. */
+  stops(hasFailedTest: () => boolean): boolean;
 }
 
 /** Runs one check and says what happened, test by test where it can. Rejects only when aborted. */
 export async function runCheck(request: CheckRequest): Promise<CheckRun> {
-  const run = await withFallBacks(request, attempt);
+  const { haste } = request;
+  const run = haste ? (await attempt(request, haste)).run : await withFallBacks(request, attempt);
   // A run that was cut off says nothing about the tree, and must not be stored as if it did.
   request.signal.throwIfAborted();
   return { ...run, log: basename(request.logFile) };
@@ -58,7 +68,7 @@ async function attempt(request: CheckRequest, manner: Manner): Promise<Attempt> 
 }
 
 async function observe(request: CheckRequest, settings: ObserverSettings, manner: Manner): Promise<Attempt> {
-  const { check, logFile, signal } = request;
+  const { check, logFile, signal, haste } = request;
   const { timeoutMs } = check;
   const { root, files } = settings;
   const folder = resolve(root, check.cwd);
@@ -70,7 +80,9 @@ async function observe(request: CheckRequest, settings: ObserverSettings, manner
   const freshCoverage = watchFiles(folder, request.coverage ? check.coverage : undefined);
 
   const givesUp = manner.givesUp ?? watchRunners(request, settings, manner);
-  const execution = await execute({ run, folder, env, timeoutMs, logFile, signal, givesUp });
+  const hasFailedTest = (): boolean => readReports(settings.folder).tests.some(({ status }) => status === 'failed');
+  const hasty = haste && { isHasty: true, within: haste.within, givesUp: () => haste.stops(hasFailedTest) };
+  const execution = await execute({ run, folder, env, timeoutMs, logFile, signal, givesUp, ...hasty });
   const { output, givenUpAt } = execution;
 
   const itemised = junit === undefined ? readReports(settings.folder) : fromJunit(junit, freshReports(), folder);

@@ -1,5 +1,5 @@
 // A copy to try things in. It can be filled again and again, and each time only what differs is written.
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import type { FileVersion, TreeId } from '../../protocol/tree.ts';
 import { discard } from '../../support/folders.ts';
@@ -30,6 +30,8 @@ export interface ScratchCopy {
   root: string;
   /** Makes it hold this and no more, whatever has run in it. Returns the ignored files that it was given. */
   fill(filling: Filling): Promise<string[]>;
+  /** Rewrites one file of a filled copy, and no more. */
+  put(path: string, text: string): void;
   remove(): Promise<void>;
 }
 
@@ -78,7 +80,17 @@ export async function openScratchCopy(origin: Repository): Promise<ScratchCopy> 
     if (text !== undefined) write(path, text, stats?.mode);
   }
 
-  return { top, root, fill, remove: () => removeCopy(top) };
+  function put(path: string, text: string): void {
+    const before = entryAt(top, inTop(path));
+    if (!before?.isFile() || isBehindLink(top, inTop(path))) return;
+    write(inTop(path), text, before.mode);
+    leadHere(inTop(path), readRecord(top)?.moves ?? []);
+    // Python's bytecode, among other caches, is trusted for a file of the same size that is from the same second.
+    const time = Math.max(Date.now(), before.mtimeMs + 1001) / 1000;
+    utimesSync(diskPath(top, inTop(path)), time, time);
+  }
+
+  return { top, root, fill, put, remove: () => removeCopy(top) };
 }
 
 /** Removes any copy, with the folder that it is in. */

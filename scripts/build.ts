@@ -41,14 +41,6 @@ const results = await Promise.all([
     external: ['web-tree-sitter'],
     banner: { js: COMMONJS_GLOBALS },
   }),
-  // In one file, since Claude Code starts it for every command.
-  build({
-    ...common,
-    entryPoints: { guard: 'src/runners/claude/guard.ts' },
-    format: 'esm',
-    external: ['web-tree-sitter'],
-    banner: { js: COMMONJS_GLOBALS },
-  }),
   build({ ...common, entryPoints: programs, format: 'cjs', outExtension: { '.js': '.cjs' } }),
   buildWeb(),
 ]);

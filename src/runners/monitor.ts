@@ -12,7 +12,8 @@ interface Watch extends Omit<Listener, 'onOutput'> {
 
 /**
  * Sends a message, and ends the agent if it stalls, loops or runs out of time. If recording throws, as on a full
- * disk, the agent is ended too, since its work could no longer be recorded.
+ * disk, the agent is ended too, since its work could no longer be recorded. Time that a call waits for
+ * `beforeWrite` is not the agent's.
  */
 export async function sendMonitored(runner: Runner, request: AgentRequest, watch: Watch): Promise<Ending> {
   const trouble = new AbortController();
@@ -20,6 +21,7 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
   let tickedAt = performance.now();
   let fault: Fault | undefined;
   let failure: { error: unknown } | undefined;
+  const holding = new Set<Promise<void>>();
 
   const examine = (): void => {
     fault ??= health.diagnose(watch.limits);
@@ -27,18 +29,21 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
   };
   const timer = setInterval(() => {
     // Not the wall clock: a laptop that wakes from sleep has not watched an agent stall for hours.
-    health.pass(Math.min(performance.now() - tickedAt, 10 * TICK_MS));
+    if (holding.size === 0) health.pass(Math.min(performance.now() - tickedAt, 10 * TICK_MS));
     tickedAt = performance.now();
     examine();
   }, TICK_MS);
+  const fail = (error: unknown): void => {
+    failure ??= { error };
+    trouble.abort();
+  };
   const record = (write: () => void): void => {
     // What was recorded stays an unbroken beginning of what happened, so that a resume can add the rest.
     if (failure) return;
     try {
       write();
     } catch (error) {
-      failure = { error };
-      trouble.abort();
+      fail(error);
     }
   };
   const listener: Listener = {
@@ -49,10 +54,20 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
       health.hear(activity);
       examine();
     },
+    async beforeWrite(call) {
+      if (failure) throw failure.error;
+      const held = watch.beforeWrite(call).catch(fail);
+      holding.add(held);
+      await held;
+      holding.delete(held);
+      if (failure) throw (failure as { error: unknown }).error;
+    },
   };
 
   try {
     const ending = await runner.send(request, listener, AbortSignal.any([watch.signal, trouble.signal]));
+    // An agent may be ended while one of its calls waits.
+    await Promise.all(holding);
     if (failure) throw failure.error;
     if (!fault || watch.signal.aborted || ending.reply.kind !== 'fault') return ending;
     return { ...ending, reply: faulty(fault) };

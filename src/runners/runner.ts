@@ -1,4 +1,4 @@
-import type { Activity, Reply } from '../protocol/conversation.ts';
+import type { Activity, Reply, ToolCall } from '../protocol/conversation.ts';
 import type { JsonSchema, PermissionLevel, Plan } from '../protocol/plan.ts';
 import type { Prices } from '../protocol/prices.ts';
 import type { Usage } from '../protocol/usage.ts';
@@ -74,6 +74,11 @@ export interface Listener {
   onOutput(): void;
   /** What a tool showed the agent of the project's files. */
   onRead(text: string): void;
+  /**
+   * Awaited just before a call that may write is let run, after its `tool_started`. If it rejects, the call does not
+   * run. The client may still refuse a call for which it has settled.
+   */
+  beforeWrite(call: ToolCall): Promise<void>;
 }
 
 export interface Ending {

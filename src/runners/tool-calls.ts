@@ -11,7 +11,9 @@ import { commandRefusal } from './policy/refusals.ts';
 import { FILE_READERS } from './policy/rules.ts';
 import type { Listener, StageScope, ToolUse } from './runner.ts';
 
-const READ_TOOLS = [...FILE_READERS, 'WebFetch', 'WebSearch'];
+/** The tool that Claude Code adds for an output schema. */
+export const SUBMIT_TOOL = 'StructuredOutput';
+const READ_TOOLS = [...FILE_READERS, 'WebFetch', 'WebSearch', SUBMIT_TOOL];
 /** Without a limit, the Read tool shows this many lines. */
 const READ_LINES = 2000;
 /** Times, durations and addresses differ between two runs of a command that came to the same thing. */
@@ -40,8 +42,18 @@ function readRange(path: string, { offset, limit }: ToolUse['input']): FileRead 
   return { path, start, end: start + (Number(limit) || READ_LINES) - 1 };
 }
 
+/** Waits until the engine is ready for calls to write. If it cannot be, gives the reason for the agent. */
+export async function heldUp(calls: readonly ToolCall[], listener: Listener): Promise<string | undefined> {
+  try {
+    for (const call of calls) if (call.effect !== 'none') await listener.beforeWrite(call);
+    return undefined;
+  } catch {
+    return 'NeuralRelay could not record the files as they are, so nothing may change them.';
+  }
+}
+
 /** Tells the listener what a call showed of the project's files, and gives the activity that ends the call. */
-export function endCall(use: ToolUse, ran: boolean, result: unknown, listener: Listener): Activity {
+export function endCall(use: ToolUse, ran: boolean, result: unknown, listener: Pick<Listener, 'onRead'>): Activity {
   const read = ran ? textRead(use, result) : undefined;
   if (read) listener.onRead(read);
   const { description: _, ...essential } = use.input;

@@ -1,14 +1,13 @@
-import { appendFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { eventually } from '../processes/support/processes.ts';
-import { inTurn, type Move, type Player } from '../support/cast.ts';
-import { scratchFolder, writeFiles } from '../support/project.ts';
+import { inTurn, type Move } from '../support/cast.ts';
+import { git, scratchFolder, writeFiles } from '../support/project.ts';
 import type { Theatre } from '../support/sealed.ts';
 import { RATE_LIMITED } from './support/api-faults.ts';
 import {
   billedBy,
-  clientOf,
   journalFile,
   journalOf,
   type Launched,
@@ -42,15 +41,15 @@ async function kill(theatre: Theatre, cli: Launched): Promise<void> {
   await untilAllGone(theatre);
 }
 
-/** Holds the engine still from the developer's first request, so that it hears nothing of what follows. */
-async function withDeafEngine(first: Move, ...rest: Move[]): Promise<{ theatre: Theatre; cli: Launched }> {
-  const deafen: Player = () => {
-    signal(cli.pid, 'SIGSTOP');
-    return first;
-  };
-  const theatre = await theatreOf({ implementation: inTurn(deafen, ...rest) });
+/** Holds the engine still once the client has run a tool, so that it hears nothing of what follows. */
+async function deafAfter(tool: string, ...moves: Move[]): Promise<{ theatre: Theatre; cli: Launched }> {
+  const theatre = await theatreOf({ implementation: inTurn(...moves) });
   const cli = launch(theatre);
-  await untilAsked(theatre, 1);
+  const log = join(scratchFolder(), 'stopped');
+  const command = `test -e ${log} || { kill -STOP ${cli.pid}; touch ${log}; }`;
+  const hooks = { PostToolUse: [{ matcher: tool, hooks: [{ type: 'command', command }] }] };
+  writeFiles(theatre.env.CLAUDE_CONFIG_DIR ?? '', { 'settings.json': JSON.stringify({ hooks }) });
+  await eventually(() => expect(existsSync(log)).toBe(true));
   return { theatre, cli };
 }
 
@@ -82,8 +81,7 @@ describe.skipIf(NO_PROC)('when the engine is killed', () => {
   });
 
   test('before it has heard of a submission, that is not paid for again', async () => {
-    const { theatre, cli } = await withDeafEngine(FINISH);
-    await eventually(() => expect(clientOf(theatre)).toBeUndefined());
+    const { theatre, cli } = await deafAfter('StructuredOutput', FINISH);
     await kill(theatre, cli);
     expect(journalOf(theatre.root).map((event) => event.type)).not.toContain('submission_seen');
     const run = await command(theatre, 'resume');
@@ -93,13 +91,20 @@ describe.skipIf(NO_PROC)('when the engine is killed', () => {
 
   test("before it has heard of some edits, those are still the agent's", async () => {
     const late = 'sleep 2.5; echo doubles > double.md';
-    const { theatre, cli } = await withDeafEngine({ ...WRITE, run: late }, HANG, SUBMIT);
+    const { theatre, cli } = await deafAfter('Bash', { ...WRITE, run: late }, HANG, SUBMIT);
     await untilAsked(theatre, 2);
     await kill(theatre, cli);
     const files_changed = [{ path: 'double.md' }, ...WORK];
     expect(await command(theatre, 'stop')).toMatchObject({ status: 'stopped', files_changed });
     writeFiles(theatre.root, { 'mine.txt': 'Mine.\n' });
     expect(await command(theatre, 'resume')).toMatchObject({ code: 0, usage: billedBy(theatre), files_changed });
+  });
+
+  test('while a call waits for it, that call is never made', async () => {
+    const { theatre, cli } = await deafAfter('Bash', { run: 'true' }, WRITE, HANG);
+    await untilAsked(theatre, 2);
+    await kill(theatre, cli);
+    expect(git(theatre.root, 'status', '--porcelain', 'src', 'test')).toBe('');
   });
 
   test('with every other Node process, its watchdog among them, the agent still goes', async () => {

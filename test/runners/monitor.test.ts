@@ -21,7 +21,13 @@ test("a prompt may wait longer than the stage's limits, which hold again once it
       return { reply: { kind: 'fault', fault: { kind: 'stopped', message: '' } }, reported: null };
     },
   };
-  const watch = { limits: LIMITS, onActivity() {}, onRead() {}, signal: new AbortController().signal };
+  const watch = {
+    limits: LIMITS,
+    onActivity() {},
+    onRead() {},
+    async beforeWrite() {},
+    signal: new AbortController().signal,
+  };
   const ending = sendMonitored(runner, {} as AgentRequest, watch);
 
   report({ type: 'phase_changed', phase: 'permission' });
@@ -32,4 +38,28 @@ test("a prompt may wait longer than the stage's limits, which hold again once it
 
   await vi.advanceTimersByTimeAsync(2 * MINUTE);
   expect((await ending).reply).toMatchObject({ fault: { kind: 'stalled' } });
+});
+
+test('a call may wait for the engine past the limits, and an engine that fails ends the agent', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'setTimeout', 'performance'] });
+  const seen: string[] = [];
+  const runner: Runner = {
+    check: async () => '',
+    async send(_, listener, signal) {
+      for (const id of ['slow', 'failing', 'later']) {
+        const ready = listener.beforeWrite({ id, tool: 'Edit', effect: 'edit', summary: id });
+        seen.push(`${await ready.then(() => 'runs').catch(() => 'held')}${signal.aborted ? ', ended' : ''}`);
+      }
+      return { reply: { kind: 'prose', text: '' }, reported: null };
+    },
+  };
+  const beforeWrite = async ({ id }) => {
+    if (id === 'failing') throw new Error('The disk is full.');
+    await new Promise((resolve) => setTimeout(resolve, 10 * MINUTE));
+  };
+  const watch = { limits: LIMITS, onActivity() {}, onRead() {}, beforeWrite, signal: new AbortController().signal };
+  const ending = sendMonitored(runner, {} as AgentRequest, watch).catch((error) => error.message);
+  await vi.advanceTimersByTimeAsync(10 * MINUTE);
+
+  expect([await ending, seen]).toEqual(['The disk is full.', ['runs', 'held, ended', 'held, ended']]);
 });

@@ -42,21 +42,22 @@ export interface Rehearsal {
   folder(run: Run): string;
 }
 
-function perform(move: Move, root: string, listener: Listener, serial: number): Reply {
-  const call = (what: Omit<ToolCall, 'id'>, act: () => void): void => {
+async function perform(move: Move, root: string, listener: Listener, serial: number): Promise<Reply> {
+  const call = async (what: Omit<ToolCall, 'id'>, act: () => void): Promise<void> => {
     const id = `${serial} ${what.summary}`;
     listener.onActivity({ type: 'tool_started', call: { ...what, id } });
+    await listener.beforeWrite({ ...what, id });
     act();
     listener.onActivity({ type: 'tool_ended', id, ran: true, digest: id });
   };
   for (const [path, content] of Object.entries(move.write ?? {})) {
-    call(describeCall({ id: '', name: 'Write', input: { file_path: path } }, root), () =>
+    await call(describeCall({ id: '', name: 'Write', input: { file_path: path } }, root), () =>
       writeFiles(root, { [path]: content }),
     );
   }
   const { run } = move;
   if (run)
-    call({ tool: 'Bash', effect: 'any', summary: run }, () =>
+    await call({ tool: 'Bash', effect: 'any', summary: run }, () =>
       execSync(run, { cwd: root, env: environmentAt(root), stdio: 'ignore' }),
     );
   if (move.fault) return { kind: 'fault', fault: move.fault };
@@ -79,7 +80,7 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
       const reported = sumUsage([total, USAGE_PER_REQUEST]);
       conversations.set(request.conversation.id, { brief, total: reported });
       listener.onActivity({ type: 'tokens_billed', model: request.model, usage: USAGE_PER_REQUEST, newRequest: true });
-      return { reply: perform(move, request.root, listener, serial), reported };
+      return { reply: await perform(move, request.root, listener, serial), reported };
     },
   };
   const options = (): EngineOptions => {

@@ -59,6 +59,7 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
     limits: { stallMs: stallTimeoutMs, commandMs: commandTimeout.maxMs, remainingMs: timeMs, stageMs: stageTimeoutMs },
     onActivity: (activity) => engine.record(repriced(activity, run.plan.settings.prices)),
     onRead: (read) => engine.record({ type: 'read_measured', reading: measure(read) }),
+    beforeWrite: async () => {},
     signal: engine.signal,
   });
   engine.record({ type: 'reply_received', ...ending });

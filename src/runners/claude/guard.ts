@@ -1,46 +1,57 @@
-// Claude Code's hook for shell commands. Permission rules match only the start of a command, and the user's own allow
-// rules would let a read-only stage write. It is called before a command, where its denial comes before both and its
+// Answers Claude Code's hooks. Permission rules match only the start of a command, and the user's own allow rules would
+// let a stage write anywhere. A hook is called before each tool call, where its denial comes before both and its
 // approval gives way to any deny or ask rule; and again where the client would otherwise prompt.
-import { readFileSync } from 'node:fs';
 import { rulingOn } from '../policy/approvals.ts';
-import { commandRefusal, filesChangedBy } from '../policy/refusals.ts';
+import { filesChangedBy, refusalOf } from '../policy/refusals.ts';
 import { allowsAnyCommand } from '../policy/rules.ts';
-import type { StageScope } from '../runner.ts';
+import type { Listener, StageScope, ToolUse } from '../runner.ts';
+import { describeCall, heldUp } from '../tool-calls.ts';
+import type { HookCall } from './stream-types.ts';
 
-interface Call {
-  hook_event_name: string;
-  tool_input: { command: string };
-  /** Absent where one of the user's ask rules is the cause of the prompt. */
-  permission_suggestions?: unknown[];
+export const HOOK_EVENTS = ['PreToolUse', 'PermissionRequest'];
+
+/** Never rejects, since Claude Code runs a call whose hook has failed. */
+export async function answerHook(call: HookCall, scope: StageScope, listener: Listener): Promise<object> {
+  const { hook_event_name: hookEventName, tool_use_id: id = '', tool_name: name, tool_input: input } = call;
+  const use = { id, name, input };
+  const prompts = hookEventName === 'PermissionRequest';
+  let decision: object | undefined;
+  try {
+    decision = prompts ? atPrompt(use, call, scope) : await beforeCall(use, scope, listener);
+  } catch {
+    decision = (prompts ? deniedAtPrompt : denied)('NeuralRelay could not judge this call.');
+  }
+  return decision ? { hookSpecificOutput: { hookEventName, ...decision } } : {};
 }
 
-/** Undefined leaves the line to Claude Code. */
-function beforeCommand({ tool_input: input }: Call, scope: StageScope): object | undefined {
-  const reason = commandRefusal(input.command, scope);
-  if (reason) return { permissionDecision: 'deny', permissionDecisionReason: reason };
+/** Undefined leaves the call to Claude Code. */
+async function beforeCall(use: ToolUse, scope: StageScope, listener: Listener): Promise<object | undefined> {
+  const reason = refusalOf(use, scope) ?? (await heldUp([describeCall(use, scope.root)], listener));
+  if (reason) return denied(reason);
   // An approval would skip the client's own checks, of dangerous commands and of the files that a line changes.
-  if (allowsAnyCommand(scope.policy)) return undefined;
-  const ruling = rulingOn(input.command, scope);
+  if (use.name !== 'Bash' || allowsAnyCommand(scope.policy)) return undefined;
+  const line = String(use.input.command);
+  const ruling = rulingOn(line, scope);
   if (!ruling.allowed) return undefined;
   return {
-    permissionDecision: filesChangedBy(input.command).length > 0 ? undefined : 'allow',
-    updatedInput: ruling.line === input.command ? undefined : { ...input, command: ruling.line },
+    permissionDecision: filesChangedBy(line).length > 0 ? undefined : 'allow',
+    updatedInput: ruling.line === line ? undefined : { ...use.input, command: ruling.line },
   };
 }
 
-function atPrompt(
-  { tool_input: input, permission_suggestions: suggestions }: Call,
-  scope: StageScope,
-): object | undefined {
-  if (allowsAnyCommand(scope.policy)) return undefined;
-  const ruling = rulingOn(input.command, scope);
-  if (!ruling.allowed) return { decision: { behavior: 'deny', message: ruling.reason } };
-  if (suggestions === undefined || filesChangedBy(input.command).length === 0) return undefined;
+function atPrompt({ name, input }: ToolUse, call: HookCall, scope: StageScope): object | undefined {
+  if (name !== 'Bash' || allowsAnyCommand(scope.policy)) return undefined;
+  const line = String(input.command);
+  const ruling = rulingOn(line, scope);
+  if (!ruling.allowed) return deniedAtPrompt(ruling.reason);
+  if (call.permission_suggestions === undefined || filesChangedBy(line).length === 0) return undefined;
   return { decision: { behavior: 'allow', updatedInput: { ...input, command: ruling.line } } };
 }
 
-const call = JSON.parse(readFileSync(0, 'utf8')) as Call;
-const decide = call.hook_event_name === 'PermissionRequest' ? atPrompt : beforeCommand;
-const decision = decide(call, JSON.parse(process.env.NEURALRELAY_GUARD ?? '') as StageScope);
-if (decision)
-  process.stdout.write(JSON.stringify({ hookSpecificOutput: { hookEventName: call.hook_event_name, ...decision } }));
+function denied(reason: string): object {
+  return { permissionDecision: 'deny', permissionDecisionReason: reason };
+}
+
+function deniedAtPrompt(message: string): object {
+  return { decision: { behavior: 'deny', message } };
+}

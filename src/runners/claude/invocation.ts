@@ -1,15 +1,9 @@
 // The arguments and environment of one `claude` process.
-import { quote } from 'shell-quote';
 import { toolName } from '../../protocol/roles.ts';
 import { allowRules } from '../policy/rules.ts';
-import type { AgentRequest, Policy, StageScope } from '../runner.ts';
+import type { AgentRequest, Policy } from '../runner.ts';
 
-/** The hook refuses these too, in any spelling. As rules they also hold for a user who has turned hooks off. */
-const GIT_WRITES =
-  'add am checkout cherry-pick clean commit merge mv pull push rebase reset restore revert rm stash switch';
-
-/** `guard` is the command line of the guard program. */
-export function claudeArguments(request: AgentRequest, guard: string[]): string[] {
+export function claudeArguments(request: AgentRequest): string[] {
   const { conversation, policy } = request;
   const tools = [...new Set(policy.tools.map(toolName))];
   const isMcp = (tool: string): boolean => tool.startsWith('mcp__');
@@ -23,22 +17,18 @@ export function claudeArguments(request: AgentRequest, guard: string[]): string[
     request.maxUsd === undefined ? [] : ['--max-budget-usd', Math.max(request.maxUsd, 1e-6).toFixed(6)],
     ['--tools', tools.filter((tool) => !isMcp(tool)).join(',')],
     ['--permission-mode', policy.writes ? 'acceptEdits' : 'dontAsk'],
-    ['--settings', JSON.stringify(settings(policy, guard))],
+    ['--settings', JSON.stringify(settings(policy))],
     ['--system-prompt-file', request.instructionsFile],
     ['--json-schema', JSON.stringify(request.schema)],
   ].flat();
 }
 
 // Rules go in the settings, where each is a string of its own. The flags would split one at a comma or a space.
-function settings(policy: Policy, guard: string[]): Record<string, unknown> {
+function settings(policy: Policy): Record<string, unknown> {
   const deny = [
     ...policy.deniedUses,
     ...policy.protectedPaths.map((path) => `Edit(./${path}${path.endsWith('/') ? '**' : ''})`),
-    ...GIT_WRITES.split(' ').map((subcommand) => `Bash(git ${subcommand}:*)`),
   ];
-  // Claude Code passes over a hook that fails, unless it exits with 2.
-  const command = `${quote(guard.map((path) => path.replaceAll('\\', '/')))} || exit 2`;
-  const onBash = [{ matcher: 'Bash', hooks: [{ type: 'command', command }] }];
   const sandbox = {
     enabled: true,
     failIfUnavailable: true,
@@ -47,7 +37,6 @@ function settings(policy: Policy, guard: string[]): Record<string, unknown> {
   };
   return {
     permissions: { allow: allowRules(policy), deny },
-    hooks: { PreToolUse: onBash, PermissionRequest: onBash },
     // Agents never commit, so the client's reminder about commit trailers would only cost tokens.
     attribution: { commit: '', pr: '' },
     ...(policy.level === 'sandbox' ? { sandbox } : {}),
@@ -61,11 +50,7 @@ export function withoutSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !SESSION_VARIABLES.includes(name)));
 }
 
-export function claudeEnvironment(
-  { root, policy, commandTimeout }: AgentRequest,
-  env: NodeJS.ProcessEnv,
-): NodeJS.ProcessEnv {
-  const guard: StageScope = { root, policy };
+export function claudeEnvironment({ commandTimeout }: AgentRequest, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return {
     ...withoutSession(env),
     // Without this, a command that runs long keeps the client alive after its result.
@@ -76,7 +61,6 @@ export function claudeEnvironment(
     CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1',
     BASH_DEFAULT_TIMEOUT_MS: String(commandTimeout.usualMs),
     BASH_MAX_TIMEOUT_MS: String(commandTimeout.maxMs),
-    NEURALRELAY_GUARD: JSON.stringify(guard),
     // Tells our own plugin, which the stage loads like any session, to stay out of the way.
     NEURALRELAY_STAGE: '1',
   };

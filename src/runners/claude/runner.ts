@@ -1,7 +1,8 @@
-import { packageFile } from '../../support/package-files.ts';
 import { endingWithoutClient, startClient } from '../client.ts';
+import { undelivered } from '../faults.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { checkClaudeLogin, checkClaudeSandbox, findClaude } from './client.ts';
+import { Control } from './control.ts';
 import { replyOf, reportedUsage } from './ending.ts';
 import { claudeArguments, claudeEnvironment } from './invocation.ts';
 import { removeHalfWritten } from './leftovers.ts';
@@ -31,14 +32,13 @@ async function converse(
   listener: Listener,
   signal: AbortSignal,
 ): Promise<Ending> {
-  // Without `client_composed`, a message that starts with "/" runs as a command, and "@path" inlines that file.
-  const message = { type: 'user', message: { role: 'user', content: request.message }, client_composed: true };
+  const control = new Control(request, listener);
   const launch = {
     command: findClaude(env),
-    args: claudeArguments(request, [process.execPath, packageFile('dist', 'guard.js')]),
+    args: claudeArguments(request),
     cwd: request.root,
     env: claudeEnvironment(request, env),
-    stdin: `${JSON.stringify(message)}\n`,
+    stdin: control.input,
     lastOutputFile: request.transcriptFile,
   };
   const transcribe = startTranscript(request.transcriptFile);
@@ -46,7 +46,7 @@ async function converse(
   let linger: NodeJS.Timeout | undefined;
   const client = startClient(launch, (line) => {
     const event = transcribe(line);
-    if (event) reader.read(event);
+    if (event) for (const hearer of [reader, control]) hearer.read(event);
     if (reader.hopeless) stop();
     if (reader.seen.result) linger ??= setTimeout(stop, LINGER_MS);
   });
@@ -57,6 +57,10 @@ async function converse(
   const exit = await client.ended;
   clearTimeout(linger);
   signal.removeEventListener('abort', stop);
+  if (control.refusal !== undefined) {
+    const message = `Claude Code would not take the hooks that keep a stage in bounds (${control.refusal}). Run \`claude update\`.`;
+    return undelivered({ kind: 'request_rejected', message });
+  }
   removeHalfWritten(reader.unfinished.values(), request.root);
   return { reply: replyOf(reader.seen, exit, signal.aborted, request.maxTurns), reported: reportedUsage(reader.seen) };
 }

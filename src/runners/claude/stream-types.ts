@@ -65,6 +65,15 @@ export interface ToolResultMeta {
   permission_decision?: { decision?: string };
 }
 
+export interface HookCall {
+  hook_event_name: string;
+  tool_name: string;
+  tool_input: Record<string, unknown>;
+  tool_use_id?: string;
+  /** Absent where one of the user's ask rules is the cause of a prompt. */
+  permission_suggestions?: unknown[];
+}
+
 export type ClientEvent = { timestamp?: string } & (
   | ResultEvent
   | SystemEvent
@@ -73,4 +82,9 @@ export type ClientEvent = { timestamp?: string } & (
   | { type: 'user'; message?: ApiMessage; tool_result_meta?: ToolResultMeta[] }
   | { type: 'rate_limit_event'; rate_limit_info?: { status?: string; resetsAt?: number } }
   | { type: 'tool_progress' }
+  | { type: 'control_request'; request_id: string; request: { subtype: string; input: HookCall } }
+  | {
+      type: 'control_response';
+      response: { request_id: string; error?: string; response?: { hooks_applied?: boolean } };
+    }
 );

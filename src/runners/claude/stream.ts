@@ -2,7 +2,7 @@ import { estimateCost } from '../../protocol/prices.ts';
 import { combineUsage, NO_USAGE, totalTokens, type Usage } from '../../protocol/usage.ts';
 import { duration } from '../../support/text.ts';
 import type { Listener, StageScope, ToolUse } from '../runner.ts';
-import { denialOf, describeCall, endCall } from '../tool-calls.ts';
+import { denialOf, describeCall, endCall, SUBMIT_TOOL } from '../tool-calls.ts';
 import type { Seen } from './ending.ts';
 import type {
   ApiMessage,
@@ -14,7 +14,6 @@ import type {
   ToolResultMeta,
 } from './stream-types.ts';
 
-const SUBMIT_TOOL = 'StructuredOutput';
 const COMPACTING = 'summarising a long conversation';
 
 /** Turns the events of one `claude` process into activity, and remembers what decides how it ended. */
@@ -30,7 +29,7 @@ export class StreamReader {
 
   constructor(
     private readonly request: StageScope,
-    private readonly listener: Listener,
+    private readonly listener: Omit<Listener, 'beforeWrite'>,
   ) {}
 
   read(event: ClientEvent): void {

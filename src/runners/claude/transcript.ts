@@ -16,8 +16,10 @@ export function startTranscript(file: string): (line: string) => ClientEvent | u
   return (line) => {
     const event = messageIn(line) as ClientEvent | undefined;
     const piece = event?.type === 'stream_event' && !WITH_USAGE.includes(event.event?.type ?? '');
+    // The client's greeting tells of the user's account.
+    const isControl = event?.type?.startsWith('control_');
     // It ends at the first line that does not fit, since one with a hole would mislead. The journal reports a full disk.
-    if (whole && !piece) whole = succeeds(() => appendFileSync(file, `${line}\n`));
+    if (whole && !piece && !isControl) whole = succeeds(() => appendFileSync(file, `${line}\n`));
     return event;
   };
 }

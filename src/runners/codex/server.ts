@@ -20,7 +20,7 @@ function findCodex(env: NodeJS.ProcessEnv): string {
 export class RefusedCall extends UserError {}
 
 /** Takes each notification and each question. What it returns is the answer; a question with none is refused. */
-export type Handler = (method: string, params: Params) => object | undefined;
+export type Handler = (method: string, params: Params) => Promise<object> | undefined;
 
 interface Incoming {
   id?: number | string;
@@ -93,8 +93,9 @@ export class AppServer {
   private receive(message: Incoming): void {
     const { id, method, params = {} } = message;
     if (method === undefined) return this.awaited.get(id)?.(message);
-    const result = this.handler(method, params);
+    const answer = this.handler(method, params);
     if (id === undefined) return;
-    this.write(result ? { id, result } : { id, error: { code: -32_601, message: 'Nobody attends this run.' } });
+    if (answer) void answer.then((result) => this.write({ id, result }));
+    else this.write({ id, error: { code: -32_601, message: 'Nobody attends this run.' } });
   }
 }

@@ -4,7 +4,7 @@ import { estimateCost } from '../../protocol/prices.ts';
 import { oneLine } from '../../support/text.ts';
 import { limitReached } from '../faults.ts';
 import type { AgentRequest, Listener, ToolUse } from '../runner.ts';
-import { describeCall, endCall } from '../tool-calls.ts';
+import { describeCall, endCall, heldUp } from '../tool-calls.ts';
 import { type Declined, judgeCommand, judgeEdit } from './approvals.ts';
 import { serviceFault } from './faults.ts';
 import type { LimitWindow, Params, ThreadItem, TokenCount } from './messages.ts';
@@ -36,13 +36,18 @@ export class Turn {
     this.model = request.model;
   }
 
-  hear(method: string, params: Params): object | undefined {
+  hear(method: string, params: Params): Promise<object> | undefined {
     this.listener.onOutput();
+    const uses = this.running.get(params.itemId ?? '') ?? [];
     switch (method) {
       case 'item/commandExecution/requestApproval':
-        return this.decide(judgeCommand(shellLine(params.command ?? ''), this.request, params.cwd ?? undefined));
+        return this.decide(
+          uses,
+          params,
+          judgeCommand(shellLine(params.command ?? ''), this.request, params.cwd ?? undefined),
+        );
       case 'item/fileChange/requestApproval':
-        return this.decide(judgeEdit(this.running.get(params.itemId ?? '') ?? [], this.request));
+        return this.decide(uses, params, judgeEdit(uses, this.request));
       default:
         this.note(method, params);
         return undefined;
@@ -55,10 +60,11 @@ export class Turn {
       this.listener.onActivity({ type: 'tool_ended', id, ran: true, digest: id });
   }
 
-  private decide(declined: Declined | undefined): object {
+  private async decide(uses: ToolUse[], { cwd }: Params, declined: Declined | undefined): Promise<object> {
     if (declined?.denial) this.listener.onActivity({ type: 'tool_denied', denial: declined.denial });
     if (declined) this.tell(`That call was declined. ${declined.reason}`);
-    return { decision: declined || this.fault ? 'decline' : 'accept' };
+    const calls = uses.map((use) => describeCall(use, this.request.root, cwd));
+    return { decision: declined || (await heldUp(calls, this.listener)) || this.fault ? 'decline' : 'accept' };
   }
 
   private note(method: string, params: Params): void {

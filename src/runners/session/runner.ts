@@ -106,7 +106,7 @@ async function converse(
         break;
       }
       if (report.type === 'question') {
-        channel.send({ type: 'verdict', serial: report.serial, verdict: turn.answer(report.question) });
+        channel.send({ type: 'verdict', serial: report.serial, verdict: await turn.answer(report.question) });
       } else {
         turn.hear(report);
       }

@@ -15,7 +15,7 @@ import { tokensIn } from '../claude/stream.ts';
 import { faulty, limitReached } from '../faults.ts';
 import { refusalOf } from '../policy/refusals.ts';
 import type { AgentRequest, Ending, Listener, ToolUse } from '../runner.ts';
-import { denialOf, describeCall, endCall } from '../tool-calls.ts';
+import { denialOf, describeCall, endCall, heldUp } from '../tool-calls.ts';
 import { isApproved, safeguarded } from './approvals.ts';
 import { isSubmitTool } from './assignment.ts';
 
@@ -49,7 +49,7 @@ export class SubagentTurn {
     private readonly atHome: boolean,
   ) {}
 
-  answer(question: Question): Verdict {
+  async answer(question: Question): Promise<Verdict> {
     switch (question.type) {
       case 'request':
         return this.beginRequest(question.total?.usd ?? 0);
@@ -161,17 +161,21 @@ export class SubagentTurn {
   }
 
   /** A call counts as started only now, so that what the user edits during a prompt is not taken for its work. */
-  private run(id: string): Verdict {
+  private async run(id: string): Promise<Verdict> {
     const call = this.calls.get(id);
     if (call === undefined) return { deny: 'NeuralRelay did not see this call being made.' };
     call.state = 'running';
     if (isSubmitTool(call.use.name)) {
       this.taken = { submission: call.use.input };
       this.listener.onActivity({ type: 'submission_seen', ...this.taken });
-    } else {
-      this.toolStarted(call.use);
+      return {};
     }
-    return {};
+    this.toolStarted(call.use);
+    const deny = await heldUp([describeCall(call.use, this.request.root)], this.listener);
+    if (deny === undefined) return {};
+    this.calls.delete(id);
+    this.toolEnded(call.use, false, deny);
+    return { deny };
   }
 
   private toolStarted(use: ToolUse): void {

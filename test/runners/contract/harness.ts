@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 import type { Activity, FaultKind } from '../../../src/protocol/conversation.ts';
 import { handoffSchema, submissionSchema } from '../../../src/protocol/json-schemas.ts';
 import type { Usage } from '../../../src/protocol/usage.ts';
-import type { AgentRequest, Ending, Policy, Runner } from '../../../src/runners/runner.ts';
+import type { AgentRequest, Ending, Listener, Policy, Runner } from '../../../src/runners/runner.ts';
 import { type Cast, type Cue, inTurn, type Move, type Player } from '../../support/cast.ts';
 import { folderWith, repositoryWith } from '../../support/project.ts';
 
@@ -47,6 +47,7 @@ export interface Trial extends Connection {
   root: string;
   activities: Activity[];
   stop: AbortController;
+  beforeWrite: Listener['beforeWrite'];
   /** The first message is the brief, and each later one goes to the same conversation. */
   send(changes?: Partial<AgentRequest>): Promise<Ending>;
 }
@@ -65,6 +66,7 @@ export async function openTrial(
     root,
     activities: [],
     stop: new AbortController(),
+    async beforeWrite() {},
     send(changes) {
       sent += 1;
       const request: AgentRequest = {
@@ -87,6 +89,7 @@ export async function openTrial(
         onActivity: (activity: Activity) => void trial.activities.push(activity),
         onOutput() {},
         onRead() {},
+        beforeWrite: trial.beforeWrite,
       };
       return connection.runner.send(request, listener, trial.stop.signal);
     },

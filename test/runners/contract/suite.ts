@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, vi } from 'vitest';
 import { sumUsage } from '../../../src/protocol/usage.ts';
 import type { Move } from '../../support/cast.ts';
@@ -28,6 +29,26 @@ function conversations(harness: Harness): void {
     const bills = activitiesOf(trial, 'tokens_billed');
     expect(sumUsage(bills.map(({ usage }) => usage))).toMatchObject(trial.billed());
     expect(bills.filter(({ newRequest }) => newRequest)).toHaveLength(trial.cues.length);
+  });
+
+  it('holds each call that may write until the engine is ready, and runs none that it is not ready for', async () => {
+    const moves = [{ run: 'cat a.txt' }, { write: { b: '' } }, { run: 'touch c' }, { write: { d: '' } }];
+    const trial = await openTrial(harness, [...moves, { run: 'touch e' }, { submit: NOTE }]);
+    const made = () => readdirSync(trial.root).filter((name) => name.length === 1);
+    const seen: string[] = [];
+    trial.beforeWrite = async ({ id, summary }) => {
+      const isKnown = activitiesOf(trial, 'tool_started').some(({ call }) => call.id === id);
+      await sleep(200);
+      seen.push(`${isKnown && summary}: ${made().join('')}`);
+      if (seen.length > 2) throw new Error('The disk is full.');
+    };
+    await trial.send();
+
+    expect([seen, made()]).toEqual([
+      ['b: ', 'touch c: b', 'd: bc', 'touch e: bc'],
+      ['b', 'c'],
+    ]);
+    expect(activitiesOf(trial, 'tool_ended').map(({ ran }) => ran)).toEqual([true, true, true, false, false]);
   });
 
   it('puts an edit through a committed link down to the real file', async () => {

@@ -6,19 +6,22 @@ import type { EventOf, UserInput } from './events.ts';
 import { FULL_ALLOWANCE, replied } from './fold-stage.ts';
 import { withProcessEnded } from './meter.ts';
 import { changedPlan } from './plan-changes.ts';
-import type { Progress, Run, StageRun, TimedCall } from './run.ts';
+import { type Progress, type Run, type StageRun, type TimedCall, TREE_MOVED } from './run.ts';
 
 const MOVED: Fault = { kind: 'conversation_lost', message: 'The stage was given to another runner.' };
 
 export function foldResume(before: Run, event: EventOf<'run_resumed'>): Run {
   const { process, input, lastAliveAt, at } = event;
-  const run = withReply(before, event);
+  // The approval is then for the tree, and not for a stage that may be waiting too.
+  const treeApproved = before.reason?.code === TREE_MOVED && input.approve === true;
+  const run = withReply(before, treeApproved ? { ...event, input: { ...input, approve: false } } : event);
   const plan = changedPlan(before.plan, input);
   return {
     ...run,
     status: 'running',
     reason: null,
     process,
+    treeApproved,
     plan,
     stages: run.stages.map((stage) => replanned(stage, before.plan, plan)),
     // The tree may have been edited while nothing was watching.

@@ -41,6 +41,8 @@ export function newRun(event: Omit<EventOf<'run_started'>, 'type' | 'format' | '
     base,
     given: event.given ?? null,
     tree: base,
+    lookedAt: at,
+    treeApproved: false,
     unobserved: null,
     edits: [],
     shared: [],
@@ -89,6 +91,8 @@ function foldRun(run: Run, event: RunEvent): Run {
       return {
         ...run,
         tree: event.tree,
+        lookedAt: event.at,
+        treeApproved: false,
         unobserved: null,
         edits,
         changedLines: run.changedLines + (event.lines ?? 0),

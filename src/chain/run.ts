@@ -29,6 +29,9 @@ export interface Reason {
   output?: string;
 }
 
+/** The code of a pause because the user's git changed the working tree. */
+export const TREE_MOVED = 'tree_moved';
+
 /** The state of a run: a fold over its journal. */
 export interface Run {
   id: string;
@@ -53,6 +56,9 @@ export interface Run {
   given: GivenChange | null;
   /** The working tree when it was last looked at. */
   tree: TreeId;
+  lookedAt: string;
+  /** Whether the user has since said to go on with the tree as it is, whatever has become of it. */
+  treeApproved: boolean;
   /** The tool calls since then. Null when nothing has happened that calls for another look. */
   unobserved: TimedCall[] | null;
   /** What agents changed, oldest first. `stage` is an index into `stages`. */

@@ -1,15 +1,23 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { STOP_FILE } from '../chain/layout.ts';
+import type { Reason } from '../chain/run.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { RunContext } from './engine.ts';
 import { RunMeasurer } from './run-measurer.ts';
 
 const POLL_MS = 250;
 
+/** Why a run's signal was aborted, where that was no stop. */
+export class Pause extends Error {
+  constructor(readonly reason: Reason) {
+    super(reason.message);
+  }
+}
+
 /** Does `work` while listening for a stop. No check outlives it. The caller holds the tree's lock. */
 export async function withRunContext<T>(
-  { folder, repository, plan, signal: interrupt }: Omit<RunContext, 'measurer'> & { plan: Plan },
+  { folder, repository, plan, signal: interrupt }: Omit<RunContext, 'measurer' | 'pause'> & { plan: Plan },
   work: (context: RunContext) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
@@ -22,7 +30,7 @@ export async function withRunContext<T>(
     if (existsSync(stopFile)) stop.abort();
   }, POLL_MS);
   try {
-    return await work({ folder, repository, measurer, signal });
+    return await work({ folder, repository, measurer, signal, pause: (reason) => stop.abort(new Pause(reason)) });
   } finally {
     clearInterval(poll);
     await measurer.close();

@@ -7,6 +7,7 @@ import type { Reason, Run } from '../chain/run.ts';
 import { errorCode, errorMessage } from '../support/errors.ts';
 import type { Engine, EngineOptions, RunContext } from './engine.ts';
 import { drive } from './loop.ts';
+import { TreeWatch } from './tree-watch.ts';
 
 const HEARTBEAT_MS = 250;
 
@@ -49,13 +50,17 @@ export async function driveRun(
       record(body) {
         run = append(run, body);
       },
+      checkTree: () => watch.look(),
       runners: options.runners,
       ceilingUsd: options.ceilingUsd,
     };
-    return await drive(engine).then(
-      () => run,
-      (error: unknown) => haltOnError(engine, error),
-    );
+    const watch: TreeWatch = new TreeWatch(engine, before !== undefined);
+    return await drive(engine)
+      .finally(() => watch.close())
+      .then(
+        () => run,
+        (error: unknown) => haltOnError(engine, error),
+      );
   } finally {
     clearInterval(heartbeat);
     journal.close();

@@ -1,5 +1,5 @@
 import type { EventBody, RunEvent } from '../chain/events.ts';
-import type { Run } from '../chain/run.ts';
+import type { Reason, Run } from '../chain/run.ts';
 import type { Repository } from '../project/git/repository.ts';
 import type { RunnerName } from '../protocol/plan.ts';
 import type { Runner } from '../runners/runner.ts';
@@ -25,6 +25,8 @@ export interface RunContext {
   repository: Repository;
   measurer: RunMeasurer;
   signal: AbortSignal;
+  /** Aborts `signal` as a stop does, and has the run halt as paused. */
+  pause: (reason: Reason) => void;
 }
 
 /** What the steps work with. */
@@ -33,4 +35,6 @@ export interface Engine extends RunContext, Pick<EngineOptions, 'runners' | 'cei
   readonly run: Run;
   /** Appends to the journal. Nothing else changes `run`. */
   record(event: EventBody): void;
+  /** Pauses the run if the user's git has changed the tree under it. Call it before the tree is taken as the run's. */
+  checkTree(): Promise<void>;
 }

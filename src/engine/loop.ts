@@ -4,6 +4,7 @@ import { isFinished } from '../chain/queries.ts';
 import type { Rework } from '../chain/run.ts';
 import { nextStep, type Step } from '../pipeline/next-step.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
+import { Pause } from './context.ts';
 import type { Engine } from './engine.ts';
 import { assessSubmission } from './steps/assess.ts';
 import { measureTree } from './steps/measure.ts';
@@ -11,21 +12,26 @@ import { observeTree } from './steps/observe.ts';
 import { sendMessage } from './steps/send.ts';
 import { deliverWork } from './worktree/deliver.ts';
 
-const STOP: Step = { do: 'halt', status: 'stopped', reason: STOPPED };
-
 /** Performs steps until the run halts. Starting and resuming are both this loop. */
 export async function drive(engine: Engine): Promise<void> {
+  const { signal } = engine;
   while (engine.run.status === 'running') {
+    await engine.checkTree();
     const step = nextStep(engine.run, engine.ceilingUsd);
-    // A run that is stopping still looks at the tree, so that it knows which edits are its own.
-    const stopping = engine.signal.aborted && step.do !== 'observe';
+    const halt = signal.aborted ? haltFor(signal.reason, step) : undefined;
     try {
-      await perform(engine, stopping ? STOP : step);
+      await perform(engine, halt ?? step);
     } catch (error) {
-      // A stop makes running checks reject, and the next turn of the loop halts the run.
-      if (!(engine.signal.aborted && step.do === 'measure' && !stopping)) throw error;
+      // An abort makes running checks reject, and the next turn of the loop halts the run.
+      if (!(signal.aborted && step.do === 'measure' && !halt)) throw error;
     }
   }
+}
+
+function haltFor(cause: unknown, wanted: Step): Step | undefined {
+  if (cause instanceof Pause) return { do: 'halt', status: 'paused', reason: cause.reason };
+  // A run that is stopping still looks at the tree, so that it knows which edits are its own.
+  return wanted.do === 'observe' ? undefined : { do: 'halt', status: 'stopped', reason: STOPPED };
 }
 
 async function perform(engine: Engine, step: Step): Promise<void> {

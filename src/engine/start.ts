@@ -6,13 +6,17 @@ import type { Run } from '../chain/run.ts';
 import { chainFolder, createChainFolder, hasNotBegun } from '../chain/store.ts';
 import { readHistory } from '../history/summaries.ts';
 import { isToMend } from '../pipeline/mending.ts';
+import { conflictsText } from '../pipeline/moved-tree.ts';
 import { ownIdentity } from '../processes/identity.ts';
+import { conflictedFiles } from '../project/git/checkout.ts';
 import { idClaimer } from '../project/git/refs.ts';
+import type { Repository } from '../project/git/repository.ts';
 import { findStartingPoint } from '../project/worktrees/starting-point.ts';
 import type { Issue, PullRequestTarget } from '../protocol/github.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree, WorktreeRequest } from '../protocol/worktree.ts';
+import { UserError } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
 import { admitBase } from './admit-base.ts';
 import { withRunContext } from './context.ts';
@@ -45,6 +49,7 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   // First, because to open a project that has no git gives it a git folder of ours.
   const start = request.worktree && (await findStartingPoint(root, store.handoffDir, request.worktree));
   const origin = await repositoryOf(store);
+  if (!start) await refuseConflicts(origin);
   const id = createChainFolder(store, new Date(), idClaimer(origin));
   const folder = chainFolder(store, id);
   const starter = join(folder, STARTER_FILE);
@@ -71,6 +76,14 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   } finally {
     rmSync(hasNotBegun(folder) ? folder : starter, { recursive: true, force: true });
   }
+}
+
+async function refuseConflicts(repository: Repository): Promise<void> {
+  const conflicted = await conflictedFiles(repository);
+  if (conflicted.length === 0) return;
+  throw new UserError(
+    `${conflictsText(conflicted)} Resolve them and \`git add\` the files, or abort as \`git status\` says. --worktree starts from the last commit, and leaves this tree alone.`,
+  );
 }
 
 /** Takes a snapshot of the tree and starts the base's checks, while the clients are being asked. */

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { UserInput } from '../../chain/events.ts';
-import type { Run } from '../../chain/run.ts';
+import { type Run, TREE_MOVED } from '../../chain/run.ts';
 import { printable } from '../../support/text.ts';
 import { rulesToOffer } from '../../views/next-commands.ts';
 
@@ -28,7 +28,8 @@ async function readLine(prompt: string): Promise<string | undefined> {
 
 /** Puts a paused run's question to the user. Undefined leaves the run paused. `handoff` is the path to read at a gate. */
 export async function askOnTheSpot(run: Run, handoff: string): Promise<UserInput | undefined> {
-  const waitsFor = run.status === 'paused' ? run.stages.at(-1)?.progress.is : undefined;
+  const waitsFor =
+    run.status === 'paused' && run.reason?.code !== TREE_MOVED ? run.stages.at(-1)?.progress.is : undefined;
   if (waitsFor !== 'asking' && waitsFor !== 'awaiting_approval') return undefined;
   process.stdout.write(`\n${printable(run.reason?.message ?? '')}\n`);
 

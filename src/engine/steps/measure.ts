@@ -6,6 +6,7 @@ import { attributeToChecks } from '../../pipeline/attribution.ts';
 import { changedFindings, refresh } from '../../pipeline/ledger/refresh.ts';
 import { mendsTests } from '../../pipeline/mending.ts';
 import { baseFault } from '../../pipeline/reasons.ts';
+import { Pause } from '../context.ts';
 import type { Engine } from '../engine.ts';
 import type { Taken } from '../run-measurer.ts';
 
@@ -14,6 +15,9 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
   const taken = await measurer.watch(take(engine, whole), (detail) =>
     engine.record({ type: 'phase_changed', phase: 'checking', detail }),
   );
+  // The checks' results would be of neither tree.
+  await engine.checkTree();
+  if (engine.signal.reason instanceof Pause) return;
   const { run } = engine;
   const { measurement } = taken;
   const treeAfter = run.given && !run.baseline ? measurement.tree : taken.treeAfter;

@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+import { expandedSteps } from '../../project/shell/steps.ts';
 import {
   type CheckDetail,
   checkAt,
@@ -7,20 +9,38 @@ import {
 } from '../../protocol/evidence.ts';
 import { runsTests } from '../../protocol/proof.ts';
 import { surplus, unique } from '../../support/collections.ts';
-import { count, duration } from '../../support/text.ts';
+import { count, duration, listSome } from '../../support/text.ts';
 import { type CheckRun, hasRedTests } from '../checks/check-run.ts';
+import { runnerCallOf } from '../checks/runner-calls.ts';
 import { notice, type ProbeContext } from './probe.ts';
 
 const SHOWN_DIAGNOSTICS = 10;
+const NO_CHECK = ['echo', 'true', 'exit', 'cd', 'rm', 'cat', 'tee', 'tail'];
 
 /** Checks that fail as a whole, and what their results do not tell. */
-export function failedChecks({ runs, pasts: [base] }: ProbeContext): Observation[] {
+export function failedChecks({ runs, repository, pasts: [base] }: ProbeContext): Observation[] {
   const each = runs.flatMap((run) => {
     const before = base && checkAt(base.measurement, run.check.name);
     const found = checkFindings(run, before, base?.edits.renames ?? new Map());
     return [...found.map((finding) => (base ? finding : { ...finding, blocking: false })), ...checkLimits(run, before)];
   });
-  return [...each, ...untested(runs)];
+  return [...each, ...untested(runs), ...runs.flatMap((run) => stepsBehindTests(run, repository.root))];
+}
+
+/** In `jest && tsc`, a test that was red already keeps the types from being checked at all. */
+function stepsBehindTests(run: CheckRun, root: string): Observation[] {
+  if (!hasRedTests(run)) return [];
+  const steps = expandedSteps(run.check.run, resolve(root, run.check.cwd));
+  const lastRunner = steps.findLastIndex((step) => runnerCallOf(step) !== undefined);
+  const later =
+    lastRunner < 0 ? [] : steps.slice(lastRunner + 1).filter(([program = '']) => !NO_CHECK.includes(program));
+  if (later.length === 0) return [];
+  const names = listSome(
+    later.map((step) => `\`${step.join(' ')}\``),
+    3,
+  );
+  const message = `While a test is red, \`${run.check.run}\` shows nothing of ${names}. Make that a check of its own.`;
+  return [notice('not_checked', `${run.check.name}: later steps`, message)];
 }
 
 function untested(runs: readonly CheckRun[]): Observation[] {

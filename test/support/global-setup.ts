@@ -13,6 +13,8 @@ export default function setup(): () => Promise<void> {
   process.env.NEURALRELAY_WORKTREES = join(scratch, 'worktrees');
   // No test may leave anything in the developer's own data folder.
   process.env.XDG_DATA_HOME = join(scratch, 'data');
+  // Nor may one read their Claude Code's settings.
+  process.env.CLAUDE_CONFIG_DIR = join(scratch, 'claude');
   // Not `rmSync`: while that blocks, vitest cannot see its last workers end, and says that they timed out.
   return () => rm(scratch, { recursive: true, force: true });
 }

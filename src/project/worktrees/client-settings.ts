@@ -20,11 +20,15 @@ const LARGEST_BYTES = 4 * 1024 * 1024;
  * One that names the user's tree then holds for both trees. Returns the files written, from git's root.
  */
 export function carryClientSettings(move: Move, prefix: string): string[] {
+  const personal = readSettings(join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json'));
   return [...new Set(['', prefix])].flatMap((folder) => {
     const [local, shared] = [LOCAL, SHARED].map((name) => readSettings(join(move.from, folder, name)));
     const restrictions = (kind: string): string[] => {
       const rules = [local, shared].flatMap((settings) => listOf(fieldsOf(settings?.permissions)[kind])).map(String);
-      return [...new Set(rules.flatMap((rule) => [rule, moved(rule, move)]))];
+      // The client reads the user's own rules wherever it works, so only their twins for this tree are needed.
+      const own = listOf(fieldsOf(personal?.permissions)[kind]).map(String);
+      const twins = own.map((rule) => moved(rule, move)).filter((rule) => !own.includes(rule));
+      return [...new Set([...rules.flatMap((rule) => [rule, moved(rule, move)]), ...twins])];
     };
     const [deny, ask] = [restrictions('deny'), restrictions('ask')];
     const committed = fieldsOf(readSettings(join(move.to, folder, SHARED))?.permissions);

@@ -21,7 +21,7 @@ inputs:
     description: Which commands agents may run; checks, sandbox or shell.
     required: false
   budget:
-    description: The most that the run may cost, in dollars.
+    description: The most that the run may cost, in dollars, or none. The default is 25.
     required: false
   pr:
     description: Whether to push the run's branch and open a pull request; true or false.

@@ -1,5 +1,5 @@
-import { isEstimated, meterUsage } from '../chain/meter.ts';
-import type { StageRun } from '../chain/run.ts';
+import { isEstimated, meterUsage, unpricedUsage } from '../chain/meter.ts';
+import type { Run, StageRun } from '../chain/run.ts';
 import { sumUsage, totalTokens } from '../protocol/usage.ts';
 import type { Cost } from './summary.ts';
 
@@ -8,11 +8,16 @@ export function spendOf(stages: readonly StageRun[]): Cost {
     stages.map(({ meter }) => ({
       usage: meterUsage(meter),
       cost_estimated: isEstimated(meter),
-      cost_incomplete: [meter.reported, meter.streamed, meter.unreported, meter.lost].some(
-        (part) => totalTokens(part) > 0 && part.cost_usd === 0,
-      ),
+      cost_incomplete: totalTokens(unpricedUsage(meter)) > 0,
     })),
   );
+}
+
+/** As `spendOf`, but a stage that was handed out counts as one whose cost is not known. */
+export function wholeSpend({ plan, stages }: Run): Cost {
+  const spend = spendOf(stages);
+  const isUnseen = stages.some(({ position }) => plan.stages[position]?.runner === 'external');
+  return { ...spend, cost_incomplete: spend.cost_incomplete || isUnseen };
 }
 
 export function sumSpend(spends: readonly Cost[]): Cost {

@@ -19,6 +19,8 @@ const STOP_PATIENCE_MS = 60_000;
 export interface BatchOptions extends LoopOptions, Pick<EngineOptions, 'runners'> {
   makeRequest: RequestMaker;
   onWarning: (warning: string) => void;
+  /** Called once, when all is checked and before anything is spent. */
+  onReady?: (batch: Batch) => void;
 }
 
 export type JudgedBatch = Batch & BatchVerdict;
@@ -38,6 +40,7 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
     const warnings = await prepareBatch(batch, request, options.makeRequest, options.signal);
     await checkClients(batch, options);
     warnings.forEach(options.onWarning);
+    if (batch.tasks.some(wantsJob)) options.onReady?.(batch);
     return { ...batch, ...(await new BatchLoop(batch, options).run()) };
   } finally {
     lock.release();

@@ -11,6 +11,7 @@ import type { StartRequest } from '../engine/start.ts';
 import { lacksQuota, resetTime, SHORTEST_WAIT_MS } from '../engine/wait.ts';
 import { isToMend } from '../pipeline/mending.ts';
 import { isForLackOfEvidence } from '../pipeline/no-evidence.ts';
+import { budgetSettings } from '../protocol/spending.ts';
 import type { Batch } from './open.ts';
 import { commonFault, nextMove } from './planning/schedule.ts';
 import type { Grant } from './planning/shares.ts';
@@ -149,10 +150,11 @@ export class BatchLoop {
   }
 
   #save(): void {
-    const { folder, file, commit, budgetUsd } = this.#batch;
+    const { folder, file, commit, given, budgetUsd: limit_usd } = this.#batch;
+    const { budgetUsd, unlimited } = budgetSettings(given);
     const tasks = this.#batch.tasks.map(({ record }) => record);
     if (JSON.stringify(tasks) === this.#saved) return;
-    writeState(folder, { format: BATCH_FORMAT, file, commit, budget_usd: budgetUsd, tasks });
+    writeState(folder, { format: BATCH_FORMAT, file, commit, budget_usd: budgetUsd, unlimited, limit_usd, tasks });
     this.#saved = JSON.stringify(tasks);
   }
 }

@@ -1,11 +1,13 @@
 // Puts a batch together from its file, its state and its runs. Writes nothing.
+
 import type { ChainStore } from '../chain/store.ts';
 import { quote } from '../config/problems.ts';
 import { didYouMean } from '../config/spelling.ts';
 import { gitIn, printedId, unlessGitFails } from '../project/git/command.ts';
+import { type Budget, budgetOf, sharedLimitUsd } from '../protocol/spending.ts';
 import { UserError } from '../support/errors.ts';
 import type { BatchEntry, BatchFile } from './batch-file.ts';
-import { type BatchTask, isOver } from './planning/tasks.ts';
+import { type BatchTask, isOver, ownBudget } from './planning/tasks.ts';
 import { type BatchPlace, findState, placeOf, readState } from './state-file.ts';
 import { loadTasks } from './tracker.ts';
 
@@ -15,7 +17,7 @@ export interface BatchRequest {
   /** The key of the one task to run. */
   only?: string;
   /** A new total, in place of the one that the batch has. */
-  budgetUsd?: number;
+  budgetUsd?: Budget;
   /** Whether entries that do not say are to end in pull requests. */
   pr?: boolean;
 }
@@ -23,6 +25,9 @@ export interface BatchRequest {
 export interface Batch extends BatchPlace {
   store: ChainStore;
   commit: string;
+  /** As the user gave it, if they did. */
+  given: Budget | undefined;
+  /** The limit in force: that, or the default for its tasks. Null where it is lifted. */
   budgetUsd: number | null;
   /** One for each entry, in the file's order, and then those that have left the file. */
   tasks: BatchTask[];
@@ -41,8 +46,13 @@ export async function openBatch(request: BatchRequest): Promise<Batch> {
   const isUnderWay = earlier.some(({ record }) => record.run !== null) && !earlier.every(isOver);
   const keepsCommit = isUnderWay || (earlier.length > 0 && added.length === 0 && earlier.every(isOver));
   const commit = state && keepsCommit ? state.commit : await headOf(store.root);
-  const budgetUsd = request.budgetUsd ?? state?.budget_usd ?? null;
-  return { ...placeOf(store.root, list.file), store, commit, budgetUsd, tasks };
+  const given = request.budgetUsd ?? budgetOf({ budgetUsd: state?.budget_usd ?? null, unlimited: state?.unlimited });
+  const budgetUsd = state?.limit_usd === undefined ? limitOf({ given, tasks }) : state.limit_usd;
+  return { ...placeOf(store.root, list.file), store, commit, given, budgetUsd, tasks };
+}
+
+export function limitOf({ given, tasks }: Pick<Batch, 'given' | 'tasks'>): number | null {
+  return sharedLimitUsd(given, tasks.map(ownBudget));
 }
 
 function entryFor(key: string, { entries }: BatchFile): BatchEntry {

@@ -9,10 +9,11 @@ import { routeFrom } from '../pipeline/routing/situation.ts';
 import { findStartingPoint, isOwnConfig } from '../project/worktrees/starting-point.ts';
 import { ClosedIssue, type PullRequestTarget } from '../protocol/github.ts';
 import type { History } from '../protocol/history.ts';
+import { budgetOf } from '../protocol/spending.ts';
 import { UserError } from '../support/errors.ts';
 import { count, listSome, oneLine } from '../support/text.ts';
 import type { BatchEntry } from './batch-file.ts';
-import type { Batch, BatchRequest } from './open.ts';
+import { type Batch, type BatchRequest, limitOf } from './open.ts';
 import type { BatchTask } from './planning/tasks.ts';
 
 /** Makes an entry's request, for a worktree that starts from `commit`. */
@@ -26,10 +27,12 @@ export async function prepareBatch(
   signal?: AbortSignal,
 ): Promise<string[]> {
   await makeRequests(batch, request, make, signal);
+  // Only now is each task's own budget known.
+  batch.budgetUsd = limitOf(batch);
   const plans = batch.tasks.flatMap((task) => task.request?.plan ?? []);
   const leftBehind = plans.length > 0 ? await uncommittedWarning(batch) : [];
   await aimPullRequests(batch, request);
-  const cautions = plans.flatMap((plan) => cautionsOf(plan, batch.budgetUsd !== null));
+  const cautions = plans.flatMap((plan) => cautionsOf(plan, typeof batch.given === 'number'));
   return [...request.list.warnings, ...leftBehind, ...new Set(cautions)];
 }
 
@@ -50,7 +53,7 @@ async function makeRequests(
     task.record.closed_issue = null;
     try {
       task.request = await make(entry, batch.commit);
-      task.budgetUsd = task.request.plan.settings.budgetUsd;
+      task.budgetUsd = budgetOf(task.request.plan.settings) ?? null;
       history ??= historyFor(task.request);
       task.estimate = sumEstimates(routeFrom(unstartedRun(task.request, history), 0).map(({ estimate }) => estimate));
     } catch (error) {

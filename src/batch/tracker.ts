@@ -1,10 +1,12 @@
 // A batch's tasks, kept true to their runs' journals whoever writes those.
+
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { wholeSpend } from '../analytics/spend.ts';
 import { readJournal } from '../chain/journal.ts';
 import { JOURNAL_FILE } from '../chain/layout.ts';
 import { openChain } from '../chain/open.ts';
-import { isFinished, runUsage } from '../chain/queries.ts';
+import { isFinished } from '../chain/queries.ts';
 import { type ChainStore, chainFolder, listChainIds } from '../chain/store.ts';
 import { showsLife } from '../processes/heartbeat.ts';
 import type { BatchEntry } from './batch-file.ts';
@@ -62,10 +64,11 @@ function readRun(store: ChainStore, task: BatchTask, id: string): void {
   }
   const { run } = chain;
   const { status, error, cost_usd: costBefore } = task.record;
-  const cost = runUsage(run).cost_usd;
+  const { usage, cost_incomplete } = wholeSpend(run);
+  const cost = usage.cost_usd;
   const hasMoved = run.status !== status || cost !== costBefore || run.pullRequest?.status === 'published';
   task.run = run;
-  task.record = { ...task.record, status: run.status, cost_usd: cost, error: hasMoved ? null : error };
+  task.record = { ...task.record, status: run.status, cost_usd: cost, cost_incomplete, error: hasMoved ? null : error };
 }
 
 function hasFinished({ status }: TaskRecord): boolean {

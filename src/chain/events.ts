@@ -4,6 +4,7 @@ import type { Issue, PullRequest, PullRequestTarget } from '../protocol/github.t
 import type { History } from '../protocol/history.ts';
 import type { Plan, RunnerName } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
+import type { Budget } from '../protocol/spending.ts';
 import type { FileChange, GivenChange, TreeId } from '../protocol/tree.ts';
 import type { Reading, Usage } from '../protocol/usage.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
@@ -16,7 +17,7 @@ export const JOURNAL_FORMAT = 1;
 export interface PlanChanges {
   allow?: string[];
   /** For the whole run. */
-  budgetUsd?: number;
+  budgetUsd?: Budget;
   /** Both by the stage's name. */
   runners?: Record<string, RunnerName>;
   models?: Record<string, string>;

@@ -29,8 +29,17 @@ export const EMPTY_METER: Meter = {
   conversationRequests: 0,
 };
 
+function partsOf({ reported, streamed, unreported, lost }: Meter): Usage[] {
+  return [reported, streamed, unreported, lost];
+}
+
 export function meterUsage(meter: Meter): Usage {
-  return sumUsage([meter.reported, meter.streamed, meter.unreported, meter.lost]);
+  return sumUsage(partsOf(meter));
+}
+
+/** The tokens that nothing has put a cost on. */
+export function unpricedUsage(meter: Meter): Usage {
+  return sumUsage(partsOf(meter).filter(({ cost_usd }) => cost_usd === 0));
 }
 
 /** Whether part of the cost is our estimate rather than the client's figure. */

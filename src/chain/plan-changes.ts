@@ -1,5 +1,7 @@
 // A run's plan is frozen at its start. Only what the user gives to `resume` changes it.
+
 import { onRunner, type Plan, RUNNER_TRAITS, type Stage } from '../protocol/plan.ts';
+import { budgetSettings } from '../protocol/spending.ts';
 import type { PlanChanges } from './events.ts';
 
 export function changedPlan(plan: Plan, { allow = [], budgetUsd, runners = {}, models = {} }: PlanChanges): Plan {
@@ -14,7 +16,7 @@ export function changedPlan(plan: Plan, { allow = [], budgetUsd, runners = {}, m
     settings: {
       ...settings,
       allow: [...new Set([...settings.allow, ...allow])],
-      budgetUsd: budgetUsd ?? settings.budgetUsd,
+      ...(budgetUsd !== undefined && budgetSettings(budgetUsd)),
     },
   };
 }

@@ -1,11 +1,14 @@
 // Questions that the pipeline, the briefs and the views all ask of a run.
+
 import { isOfTests, kindOf } from '../project/files.ts';
 import type { Handoff } from '../protocol/handoffs.ts';
 import type { HandoffType } from '../protocol/plan.ts';
+import { estimateCost, standInCost } from '../protocol/prices.ts';
 import { type Role, roleAt, rolesOf } from '../protocol/roles.ts';
 import { type FileChange, type FileKind, netChanges } from '../protocol/tree.ts';
 import { sumUsage, type Usage } from '../protocol/usage.ts';
-import { meterUsage } from './meter.ts';
+import { sum } from '../support/collections.ts';
+import { meterUsage, unpricedUsage } from './meter.ts';
 import type { Run, RunStatus, StageResult, StageRun } from './run.ts';
 
 export function currentStage(run: Run): StageRun {
@@ -29,6 +32,15 @@ export function isFinished(status: RunStatus): boolean {
 
 export function runUsage(run: Run): Usage {
   return sumUsage(run.stages.map((stage) => meterUsage(stage.meter)));
+}
+
+/** What counts against a limit: the run's cost, and a stand-in for that of tokens with no known price. Never a cost to show. */
+export function countedUsd(run: Run): number {
+  const unpriced = run.stages.map(({ meter, model, servedBy = model }) => {
+    const tokens = unpricedUsage(meter);
+    return estimateCost(servedBy, tokens, run.plan.settings.prices) ?? standInCost(tokens);
+  });
+  return runUsage(run).cost_usd + sum(unpriced);
 }
 
 /** What agents changed, batch by batch and oldest first; or what the stages that `made` picks did. */

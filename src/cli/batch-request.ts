@@ -25,7 +25,7 @@ export interface BatchFlags
 }
 
 export async function batchRequest(file: string, { only, budget, pr }: BatchFlags): Promise<BatchRequest> {
-  const budgetUsd = budget === undefined ? undefined : readBudgetFlag(budget);
+  const budgetUsd = readBudgetFlag(budget);
   const store = await currentStore();
   return { store, list: loadBatchFile(file, { root: store.root, cwd: process.cwd() }), only, budgetUsd, pr };
 }
@@ -46,7 +46,7 @@ export function requestMaker(flags: BatchFlags, cwd: string): RequestMaker {
         runner: options.runner ?? flags.runner,
         permissions: options.permissions ?? flags.permissions,
         allow: flags.allow,
-        budget: options.budget_usd?.toFixed(9),
+        budget: options.budget_usd === 'none' ? 'none' : options.budget_usd?.toFixed(9),
         issue: options.issue,
         fixTests: options.fix_tests,
       },

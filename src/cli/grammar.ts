@@ -1,6 +1,8 @@
 // Every command and its flags. A command's code is loaded only when it is run.
+
 import { type Command, Option } from 'commander';
 import { PERMISSION_LEVELS, RUNNERS } from '../protocol/plan.ts';
+import { DEFAULT_LIMIT_USD } from '../protocol/spending.ts';
 import { UserError } from '../support/errors.ts';
 
 /** Takes the exit code of a command that has more than one. */
@@ -20,7 +22,10 @@ export function addCommands(program: Command, done: Done): void {
 function addRunCommands(program: Command, done: Done): void {
   const driving = (command: Command): Command =>
     command
-      .option('--budget <usd>', 'the most that the whole run may cost; on a subscription, at API prices')
+      .option(
+        '--budget <usd|none>',
+        `the most that the whole run may cost, at API prices (default: ${DEFAULT_LIMIT_USD})`,
+      )
       .option('--wait', 'when the quota is spent, sleep until it resets')
       .option('--detach', 'go on in the background')
       .option(...JSON_FLAG);
@@ -90,7 +95,7 @@ function addManyTaskCommands(program: Command, done: Done): void {
     .argument('<file>', 'a YAML list of tasks')
     .option('-j, --jobs <n>', 'how many tasks run at once (default: 2)')
     .option('--only <key>', 'run just this task; --dry-run lists the keys')
-    .option('--budget <usd>', 'the most that all its tasks may cost together')
+    .option('--budget <usd|none>', 'the most that all its tasks may cost together')
     .option('--pipeline <file|template>', 'for tasks that name none')
     .option('--quick', 'developer and tester only, for tasks that do not say')
     .addOption(runnerOption('what runs the agents'))
@@ -108,6 +113,8 @@ function addManyTaskCommands(program: Command, done: Done): void {
     .command('compare')
     .description('run the same tasks under several pipelines')
     .argument('<file>', 'a YAML file of tasks')
+    .option('--budget <usd|none>', 'the most that all its runs may cost together')
+    .option('--resume <id>', 'go on with a comparison that ended early')
     .option('--dry-run', 'only show what it may cost, and try the hidden checks')
     .option('-y, --yes', 'do not ask')
     .option(...JSON_FLAG)

@@ -29,7 +29,7 @@ export async function startRequest(
     runner: flags.runner,
     permissions: flags.permissions,
     allow: flags.allow,
-    budgetUsd: flags.budget === undefined ? undefined : readBudgetFlag(flags.budget),
+    budgetUsd: readBudgetFlag(flags.budget),
   });
   const worktree = flags.worktree || flags.pr ? { includeUncommitted: flags.includeUncommitted } : undefined;
   const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags.issue);

@@ -1,9 +1,10 @@
 import type { Prices } from '../protocol/prices.ts';
+import type { Budget } from '../protocol/spending.ts';
 import { onlyKeys, readFields, requireKeys } from './fields.ts';
 import { expected, type Reader, readFlag, valueText } from './readers.ts';
 
 const MOST_USD = 100_000;
-const BUDGET = 'an amount in US dollars above 0, such as 2 or 0.50';
+const BUDGET = 'an amount in US dollars above 0, such as 2 or 0.50, or none';
 
 /** "2", "$2.50" and "2 USD". A comma could mark decimals or thousands, so it is refused. */
 function amountIn(text: string): number | undefined {
@@ -11,11 +12,16 @@ function amountIn(text: string): number | undefined {
   return digits !== undefined && Number(digits) <= MOST_USD ? Number(digits) : undefined;
 }
 
-export const budget: Reader<number> = (value) => amountIn(valueText(value)) || expected(value, BUDGET);
+function budgetIn(text: string): Budget | undefined {
+  return /^(none|unlimited)$/i.test(text.trim()) ? 'none' : amountIn(text);
+}
 
-export function readBudgetFlag(text: string): number {
+export const budget: Reader<Budget> = (value) => budgetIn(valueText(value)) || expected(value, BUDGET);
+
+export function readBudgetFlag(text: string | undefined): Budget | undefined {
+  if (text === undefined) return undefined;
   const advice = ' Leave out "$", which a shell takes for a variable.';
-  return readFlag('--budget', text, (value) => amountIn(text) || expected(value, BUDGET, advice));
+  return readFlag('--budget', text, (value) => budgetIn(text) || expected(value, BUDGET, advice));
 }
 
 const rate: Reader<number> = (value) =>

@@ -10,6 +10,7 @@ import {
   type Stage,
 } from '../protocol/plan.ts';
 import { rolesOf } from '../protocol/roles.ts';
+import type { Budget } from '../protocol/spending.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { loadAgent } from './agent-file.ts';
@@ -34,7 +35,7 @@ export interface PlanOptions {
   permissions?: PermissionLevel;
   /** `--allow`, which adds to the config's. */
   allow?: string[];
-  budgetUsd?: number;
+  budgetUsd?: Budget;
 }
 
 type Layer = Config & { source: string };

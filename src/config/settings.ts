@@ -1,5 +1,6 @@
 import { LIMITS } from '../protocol/limits.ts';
 import { PERMISSION_LEVELS, RUNNERS, type Settings } from '../protocol/plan.ts';
+import { budgetSettings } from '../protocol/spending.ts';
 import { FILE_KINDS, type FileKind, type FileRules } from '../protocol/tree.ts';
 import { globIn } from './checks.ts';
 import { type FieldValues, onlyKeys, readFields } from './fields.ts';
@@ -79,7 +80,7 @@ export function resolveSettings(given: GivenSettings, root: string): Settings {
     allow: given.allow ?? [],
     stallTimeoutMs: given.stall_timeout ?? 6 * 60_000,
     stageTimeoutMs: given.stage_timeout ?? 60 * 60_000,
-    budgetUsd: given.budget_usd ?? null,
+    ...budgetSettings(given.budget_usd),
     prices: given.prices ?? {},
     ...(given.worktree_setup && { worktreeSetup: given.worktree_setup }),
     ...(given.files && { files: readFileRules(given.files, root) }),

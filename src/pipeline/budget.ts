@@ -1,10 +1,11 @@
 // What one message may use: money, turns and time.
-import { runUsage } from '../chain/queries.ts';
+import { countedUsd, runUsage } from '../chain/queries.ts';
 import type { Reason, Run, StageRun } from '../chain/run.ts';
 import type { Message } from '../protocol/conversation.ts';
 import { DEFAULT_CHECK_TIMEOUT_MS } from '../protocol/plan.ts';
-import { dollars } from '../protocol/prices.ts';
+import { dollars, STAND_IN } from '../protocol/prices.ts';
 import { stageAt } from '../protocol/roles.ts';
+import { budgetOf, limitUsd } from '../protocol/spending.ts';
 import { remainingUsd, routeFrom } from './routing/situation.ts';
 
 /** However dear the later stages are, the one at work may use this share of what is left. */
@@ -17,20 +18,36 @@ const WRAP_UP_TURNS = 3;
 
 /** Set where the stage at `position` may not be sent anything more. */
 export function budgetReason(run: Run, position: number, ceilingUsd = Number.POSITIVE_INFINITY): Reason | undefined {
-  const { budgetUsd } = run.plan.settings;
   const stage = stageAt(run.plan.stages, position);
   if (stage.runner === 'external') return undefined;
-  const spent = runUsage(run).cost_usd;
-  const rest = `is spent (${dollars(spent)}), and ${stage.name} has more to do. The work so far is kept.`;
-  if (budgetUsd !== null && spent >= budgetUsd)
-    return { code: 'budget', message: `The budget of ${dollars(budgetUsd)} ${rest}` };
+  const budget = budgetOf(run.plan.settings);
+  const spent = countedUsd(run);
+  const rest = `is spent (${countedText(run)}), and ${stage.name} has more to do. The work so far is kept.`;
+  if (spent >= limitUsd(budget) - ROUNDING_USD) {
+    const name = budget === undefined ? 'default spending limit' : 'budget';
+    return { code: 'budget', message: `The ${name} of ${dollars(limitUsd(budget))} ${rest}` };
+  }
   if (spent < ceilingUsd - ROUNDING_USD) return undefined;
   return { code: 'batch_budget', message: `This run's share of its batch's budget ${rest}` };
 }
 
-/** A message's limit, lowered to what a batch's ceiling leaves. */
-export function underCeiling(run: Run, limit: number | undefined, ceilingUsd: number | undefined): number | undefined {
-  return ceilingUsd === undefined ? limit : Math.min(limit ?? ceilingUsd, ceilingUsd - runUsage(run).cost_usd);
+/** "$25.10", and how that was reckoned where it is not what the run cost. */
+export function countedText(run: Run): string {
+  const standsIn = countedUsd(run) > runUsage(run).cost_usd;
+  return `${dollars(countedUsd(run))}${standsIn ? `, with tokens of no known price counted as ${STAND_IN}'s` : ''}`;
+}
+
+/**
+ * A message's limit, lowered to what the run's own limit and a batch's ceiling leave. The default limit acts only here,
+ * so it hurries no stage and lowers no model.
+ */
+export function underCeiling(
+  run: Run,
+  limit = Number.POSITIVE_INFINITY,
+  ceilingUsd = Number.POSITIVE_INFINITY,
+): number | undefined {
+  const most = Math.min(limit, Math.min(limitUsd(budgetOf(run.plan.settings)), ceilingUsd) - countedUsd(run));
+  return Number.isFinite(most) ? most : undefined;
 }
 
 /** The most that one message may cost: what is left, less the least that the later stages are likely to need. */

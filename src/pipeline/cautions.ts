@@ -1,6 +1,6 @@
 // What a plan asks for and its runners cannot wholly enforce. It is said before the run, in the same words everywhere.
 import { CODEX_DEFAULT, type PermissionLevel, type Plan, RUNNER_TRAITS, type Stage } from '../protocol/plan.ts';
-import { estimateCost, isTier, type Prices } from '../protocol/prices.ts';
+import { estimateCost, type Prices, STAND_IN } from '../protocol/prices.ts';
 import { toolName } from '../protocol/roles.ts';
 import { NO_USAGE } from '../protocol/usage.ts';
 import { groupBy } from '../support/collections.ts';
@@ -26,9 +26,8 @@ function budgetCaution({ runner, model }: Stage, prices: Prices): string {
   if (cost === 'unseen') return 'the budget cannot be enforced: the work is done outside, at a cost that is not seen.';
   if (estimateCost(model, NO_USAGE, prices) !== undefined)
     return `the budget is held by your price for ${model}. It can be passed by one request, and by a second that is cut off and not counted.`;
-  if (model === CODEX_DEFAULT && Object.keys(prices).some((name) => !isTier(name)))
-    return "the budget is enforced only if settings.prices has Codex's default model, which `doctor` names.";
-  return `the budget cannot be enforced: Codex reports no cost, and settings.prices has no price for ${model}.`;
+  const named = model === CODEX_DEFAULT ? "Codex's default model, which `doctor` names" : model;
+  return `the budget counts tokens at ${STAND_IN}'s prices, unless settings.prices has ${named}.`;
 }
 
 /** On Codex only a rule about commands or edits can be held, and only at a level where Codex asks before it acts. */

@@ -1,9 +1,9 @@
 import type { UserInput } from '../chain/events.ts';
-import { isFinished, runUsage } from '../chain/queries.ts';
+import { countedUsd, isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
-import { dollars } from '../protocol/prices.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { UserError } from '../support/errors.ts';
+import { countedText } from './budget.ts';
 
 /** `idle` is a run that would halt again at once, exactly as it is. */
 export type ResumeVerdict = { is: 'going' } | { is: 'idle' } | { is: 'refused'; why: string };
@@ -29,7 +29,6 @@ function refusal(
 ): string | undefined {
   const waitingFor = run.stages.at(-1)?.progress.is;
   const finished = isFinished(run.status);
-  const spent = runUsage(run).cost_usd;
   if (run.undone) return `Run ${run.id} was undone, so it cannot go on. Start a new one.`;
   if (approve && answer !== undefined)
     return 'Give --approve to go on, or --answer to send the stage back, but not both.';
@@ -40,8 +39,8 @@ function refusal(
     const advice = finished ? 'To ask for more work, use --rework "note".' : 'Leave out --answer.';
     return `Run ${run.id} has asked nothing. ${advice}`;
   }
-  if (budgetUsd !== undefined && budgetUsd <= spent)
-    return `--budget is for the whole run, which has cost ${dollars(spent)} already. Give more than that.`;
+  if (typeof budgetUsd === 'number' && budgetUsd <= countedUsd(run))
+    return `--budget is for the whole run, which has cost ${countedText(run)} already. Give more than that.`;
   if (submission && waitingFor !== 'handed_out') return `Run ${run.id} is not waiting for a submission.`;
   if (rework === undefined)
     return finished && allow.length > 0

@@ -68,8 +68,9 @@ export interface Settings {
   allow: string[];
   stallTimeoutMs: number;
   stageTimeoutMs: number;
-  /** For the whole run. */
+  /** For the whole run. With none it has the default limit, unless it is `unlimited`. */
   budgetUsd: number | null;
+  unlimited?: boolean;
   prices: Prices;
   /** A shell command that makes a new worktree ready for the checks. */
   worktreeSetup?: string;

@@ -36,7 +36,17 @@ function priceOf(model: string, own: Prices): Price | undefined {
 /** Undefined for a model whose price is not known. */
 export function estimateCost(model: string, tokens: Omit<Usage, 'cost_usd'>, own: Prices = {}): number | undefined {
   const price = priceOf(model, own);
-  if (price === undefined) return undefined;
+  return price && costAt(price, tokens);
+}
+
+/** The dearest model of an ordinary run. Tokens with no known price count against a limit as if they were its. */
+export const STAND_IN: Tier = 'opus';
+
+export function standInCost(tokens: Omit<Usage, 'cost_usd'>): number {
+  return costAt(MODELS[STAND_IN], tokens);
+}
+
+function costAt(price: Price, tokens: Omit<Usage, 'cost_usd'>): number {
   const perMillion =
     tokens.input_tokens * price.input +
     tokens.output_tokens * price.output +

@@ -99,7 +99,8 @@ function afterPause(run: Run): Suggestion[] {
     ];
   }
   if (run.reason?.code === 'submission_required') return [suggest(`${resume} --submission FILE`, 'hand in the work')];
-  if (run.reason?.code === 'budget') return [suggest(`${resume} --budget USD`, 'go on, with a higher total')];
+  if (run.reason?.code === 'budget')
+    return [suggest(`${resume} --budget USD`, 'go on, with a higher total, or "none"')];
   if (run.reason?.code !== 'quota') return [suggest(resume, 'go on from where it was')];
   const resetsAt = run.reason.resets_at;
   return [

@@ -22,6 +22,7 @@ import { screenOf } from './layout/screen.ts';
 import { terminalText } from './layout/terminal.ts';
 import { type ClaimStanding, claimTally, standingOf } from './ledger.ts';
 import { nextCommands } from './next-commands.ts';
+import { runLimitText } from './spending-limit.ts';
 import { STATUS_TONES, statusWord } from './status-line.ts';
 import { worktreeSection } from './worktree.ts';
 
@@ -31,7 +32,11 @@ const LONGEST_TEXT = 220;
 
 /** The last words of `start`, `quick`, `resume` and `stop`. */
 export function outcomeText(run: Run): string {
-  return terminalText([...headline(run, Date.now()), ...outcomeSections(run)], screenOf(process.stdout));
+  const limit = run.status === 'running' && runLimitText(run.plan);
+  return terminalText(
+    [...headline(run, Date.now(), limit ? [remark('dim', limit)] : []), ...outcomeSections(run)],
+    screenOf(process.stdout),
+  );
 }
 
 /** Status, cost and cause. */

@@ -4,12 +4,14 @@ import { cautionsOf } from '../pipeline/cautions.ts';
 import { type Estimate, sumEstimates } from '../pipeline/routing/estimate.ts';
 import { type PermissionLevel, RUNNER_TRAITS } from '../protocol/plan.ts';
 import { dollars } from '../protocol/prices.ts';
+import { runLimitUsd } from '../protocol/spending.ts';
 import { count, oneLine } from '../support/text.ts';
 import { gitHubItems, issueJson, targetJson } from './chain/github.ts';
 import { basisText, estimateJson, rangeText } from './estimates.ts';
 import { checkJson, checkText } from './evidence.ts';
 import { list, paragraph, present, remark, section, table, toned } from './layout/compose.ts';
 import type { Block, Document } from './layout/document.ts';
+import { runLimitText } from './spending-limit.ts';
 import { worktreePreviewJson, worktreePreviewSection } from './worktree.ts';
 
 const LEVELS: Record<PermissionLevel, string> = {
@@ -31,6 +33,7 @@ export function runPreviewJson(
     allow: plan.settings.allow,
     max_rework_cycles: plan.settings.maxReworkCycles,
     budget_usd: plan.settings.budgetUsd,
+    limit_usd: runLimitUsd(plan.settings),
     worktree: worktreePreviewJson(preview.worktree),
     issue: issueJson(issue),
     pull_request: pullRequest ? targetJson(pullRequest) : null,
@@ -56,7 +59,8 @@ export function runPreviewJson(
 }
 
 export function runPreviewDocument({ task, plan, issue, pullRequest }: StartRequest, preview: Preview): Document {
-  const { permissions, maxReworkCycles, tokenTracking, budgetUsd } = plan.settings;
+  const { permissions, maxReworkCycles, tokenTracking } = plan.settings;
+  const limit = runLimitText(plan);
   const rework = maxReworkCycles === 0 ? 'no rework' : `at most ${count(maxReworkCycles, 'rework cycle')}`;
   const columns = ['Stage', 'Agent', 'Role', 'Runner', 'Model', { title: 'Turns', figures: true }];
   const rows = preview.stages.map(({ stage, role, choice }) => [
@@ -82,12 +86,13 @@ export function runPreviewDocument({ task, plan, issue, pullRequest }: StartRequ
     ...section('Dry run: nothing is run, written or spent', [
       paragraph(oneLine(task, 220)),
       remark('dim', `Pipeline from ${plan.source} · ${rework}`),
+      limit && remark('dim', limit),
     ]),
     ...worktreePreviewSection(preview.worktree),
     ...section('GitHub', list(gitHubItems(issue, pullRequest))),
     ...section('Stages', table(columns, rows)),
     ...section('Routing, as far as can be told before the run', list(routes)),
-    ...section('Estimated cost, without rework', tokenTracking ? costBlocks(preview, budgetUsd) : []),
+    ...section('Estimated cost, without rework', tokenTracking ? costBlocks(preview, runLimitUsd(plan.settings)) : []),
     ...section('What the runners cannot wholly enforce', list(cautionsOf(plan))),
     ...section('Tools', list(tools)),
     ...section(`Permissions: ${permissions}`, permissionBlocks(permissions, preview)),
@@ -109,7 +114,7 @@ function totalOf(preview: Preview): Estimate | undefined {
   return sumEstimates(paidStages(preview).map(({ choice }) => choice.estimate));
 }
 
-function costBlocks(preview: Preview, budgetUsd: number | null): Block[] {
+function costBlocks(preview: Preview, limit: number | null): Block[] {
   const rows = paidStages(preview).map(({ stage, choice }) => [
     stage.name,
     rangeText(choice.estimate),
@@ -117,11 +122,10 @@ function costBlocks(preview: Preview, budgetUsd: number | null): Block[] {
   ]);
   if (rows.length === 0) return [];
   const total = totalOf(preview);
-  const short = budgetUsd !== null && total !== undefined && total.usualUsd > budgetUsd;
+  const short = limit !== null && total !== undefined && total.usualUsd > limit;
   return present([
     table(['Stage', { title: 'Cost', figures: true }, 'From'], [...rows, ['in all', rangeText(total), '']]),
-    budgetUsd !== null &&
-      paragraph(`The budget is ${dollars(budgetUsd)}${short ? ', so the run may well pause part way' : ''}.`),
+    short && paragraph(`The limit is ${dollars(limit)}, so the run may well pause part way.`),
     remark('dim', 'On a subscription, dollars are what the same tokens would cost at API prices.'),
   ]);
 }

@@ -16,6 +16,7 @@ import { checkResult, denialAdvice, findingItem, MARKS, UNTESTED, warningItem } 
 import { joinWords, usageWords } from './figures.ts';
 import { someOf, toned } from './layout/compose.ts';
 import type { Item, Text } from './layout/document.ts';
+import { runLimitText } from './spending-limit.ts';
 import { modelLabel, stageLabel } from './status-line.ts';
 import { worktreeStartItems } from './worktree.ts';
 
@@ -39,12 +40,12 @@ export function progressLines(event: RunEvent, run: Run): Lines {
     case 'run_started':
       return {
         title: [`Run ${run.id}`, toned('dim', ` · ${oneLine(run.task, 58)}`)],
-        items: [...worktreeStartItems(run), ...gitHubItems(run.issue, run.pullRequest?.target)],
+        items: [...worktreeStartItems(run), ...gitHubItems(run.issue, run.pullRequest?.target), ...limitItems(run)],
       };
     case 'run_resumed': {
       const stage = run.stages.at(-1);
       const where = stage && stage.progress.is !== 'done' ? ` at ${stageLabel(run, stage)}` : '';
-      return { title: `Resuming run ${run.id}${where}`, items: [] };
+      return { title: `Resuming run ${run.id}${where}`, items: limitItems(run) };
     }
     case 'stage_started': {
       const stage = currentStage(run);
@@ -92,6 +93,11 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
     default:
       return [];
   }
+}
+
+function limitItems({ plan }: Run): Item[] {
+  const text = runLimitText(plan);
+  return text ? [{ text: toned('dim', text) }] : [];
 }
 
 function routeItems(run: Run): Item[] {

@@ -6,6 +6,7 @@ import { finalReview, roleOf, workOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
 import type { RunPatches } from '../engine/diff.ts';
+import { runLimitUsd } from '../protocol/spending.ts';
 import { changeType } from '../protocol/tree.ts';
 import { usageJson } from '../protocol/usage.ts';
 import type { Fields } from '../support/loose.ts';
@@ -37,6 +38,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
     health: run.status === 'running' ? run.health : null,
     handout: current?.progress.is === 'handed_out' ? handout(run, current) : null,
     budget_usd: run.plan.settings.budgetUsd,
+    limit_usd: runLimitUsd(run.plan.settings),
     undone: run.undone !== null,
     worktree: worktreeJson(run),
     issue: issueJson(run.issue),

@@ -216,3 +216,18 @@ test.each([
   await expect(run()).rejects.toThrow(message);
   expect(readFileSync(stateFile(root), 'utf8')).toBe(text);
 });
+
+test('with no budget, each task and the whole batch have a limit, which can be lifted', async () => {
+  let isEndless = true;
+  const { run, asked, root, request } = crew('- a\n- b\n- c', () => (isEndless ? 'more' : undefined));
+  const paused = await run();
+  expect(paused).toMatchObject({ status: 'paused', reason: { code: 'budget' }, budgetUsd: 45 });
+  expect(paused.tasks.map(({ run: one }) => one?.reason?.code)).toEqual(['budget', 'batch_budget', undefined]);
+  expect(asked.length * REQUEST_USD).toBe(45);
+  expect((await inspectBatch(request())).reason).toEqual(paused.reason);
+
+  isEndless = false;
+  expect(statuses(await run({ budgetUsd: 'none' }))).toEqual({ a: 'paused', b: 'passed', c: 'passed' });
+  writeFiles(root, { 'tasks.yml': '- { task: a, budget_usd: none }\n- b\n- c' });
+  expect(await run()).toMatchObject({ status: 'passed', given: 'none', budgetUsd: null });
+});

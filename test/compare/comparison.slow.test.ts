@@ -46,13 +46,14 @@ function runnerFor(cast: Cast, root: string, usage: typeof USAGE_PER_REQUEST): R
 async function compare(
   root: string,
   changes: Cast,
-  { signal = new AbortController().signal, agree = true, usage = USAGE_PER_REQUEST } = {},
+  { signal = new AbortController().signal, agree = true, usage = USAGE_PER_REQUEST, ...more } = {},
 ) {
   const comparison = loadComparison('compare.yaml', { root, cwd: root });
   let proposal: Proposal | undefined;
   const outcome = await runComparison(comparison, {
     runnersAt: (at) => ({ claude: runnerFor({ ...HONEST, ...changes }, at, usage), external: externalRunner }),
     signal,
+    ...more,
     async confirm(proposed) {
       proposal = proposed;
       return agree;
@@ -186,4 +187,27 @@ it("refuses a check that would test the user's tree, or a project's check that s
   writeFiles(root, { 'compare.yaml': '- Fix the tests\n- a', 'neuralrelay.yaml': 'checks:\n  test: exit 1' });
   await expect(compare(root, {})).rejects.toThrow('shows no test that passes');
   expect(existsSync(join(root, '.neuralrelay/comparisons'))).toBe(false);
+});
+
+it('ends at its limit, and goes on from the same tree without repeating a scored trial', async () => {
+  const root = project(`arms: [briefs]\nrepeats: 4\ntasks: [${CHECKED}]`);
+  const usage = { ...USAGE_PER_REQUEST, cost_usd: 11 };
+  const { outcome, proposal } = await compare(root, {}, { usage });
+  expect(proposal?.limit).toEqual({ usd: 55, isGiven: false });
+  expect(outcome?.halt).toMatchObject({ code: 'budget', message: expect.stringContaining('$55.00') });
+  expect(outcome?.trials.map(({ success }) => success)).toEqual([true, true, null]);
+
+  const resume = outcome?.id;
+  expect((await compare(root, {}, { usage, resume })).outcome?.trials).toHaveLength(3);
+  const whole = await compare(root, {}, { usage, resume, budget: 'none' });
+  expect(whole.outcome?.trials.map(({ folder }) => folder.split('/').at(-1)).slice(2)).toEqual([
+    'briefs-3',
+    'briefs-3-try2',
+    'briefs-4',
+  ]);
+  expect(whole.report).toContain('4 of 4 runs scored · $99.00 spent');
+
+  writeFiles(root, { 'new.txt': 'since' });
+  await expect(compare(root, {}, { resume })).rejects.toThrow('have changed since comparison');
+  await expect(compare(root, {}, { resume: '../x' })).rejects.toThrow('has no comparison');
 });

@@ -25,6 +25,7 @@ describe('defaults', () => {
       maxReworkCycles: 2,
       briefs: 'full',
       budgetUsd: null,
+      unlimited: false,
       prices: {},
       strictHandoffs: true,
       handoffDir: '.neuralrelay/handoffs',

@@ -49,11 +49,11 @@ const PRICED = 'budget_usd: 1, prices: { gpt-6-sol: { input: 1, output: 2 } }';
 it.each([
   ['runner: claude', 'budget_usd: 1', []],
   ['runner: codex', '', []],
-  ['runner: codex', 'budget_usd: 1', ['cannot be enforced']],
+  ['runner: codex', 'budget_usd: 1', ["counts tokens at opus's prices"]],
   ['runner: external', 'budget_usd: 1', ['cannot be enforced']],
-  ['runner: codex', PRICED, ["only if settings.prices has Codex's default model"]],
+  ['runner: codex', PRICED, ["unless settings.prices has Codex's default model"]],
   ['runner: codex, model_preference: gpt-6-sol', PRICED, ['can be passed by one request']],
-  ['runner: codex, model_preference: gpt-6-luna', PRICED, ['no price for gpt-6-luna']],
+  ['runner: codex, model_preference: gpt-6-luna', PRICED, ['unless settings.prices has gpt-6-luna']],
 ])('says how far a budget holds for { %s } with { %s }', (stage, settings, expected) => {
   expect(cautionsOf(planOf(stage, settings).plan)).toEqual(expected.map((text) => expect.stringContaining(text)));
 });

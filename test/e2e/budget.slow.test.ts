@@ -30,6 +30,28 @@ it('overshoots by one request at most, and goes on in the same conversation', as
   expect(play.cues[3].message).not.toContain('Submit your handoff now');
 });
 
+it.each(['sonnet', 'gateway/large-2'])('has a limit on %s though none is given, which can be lifted', async (model) => {
+  const explores = (cue) => ({ run: `echo ${cue.turn}`, tokens: { ...tokens, output_tokens: 1_000_000 } });
+  const config = pipeline(`implementation, model_preference: ${model}`) + NO_CHECKS;
+  let player = explores;
+  const play = await openTheatre(repositoryWith({ ...PROJECT, 'neuralrelay.yaml': config }), {
+    implementation: (cue) => player(cue),
+  });
+  onTestFinished(() => play.api.close());
+  const shown = 'Spending limit: $25.00 (the default; --budget changes it).';
+  expect((await play.cli('start', TASK, '--dry-run')).stdout).toContain(shown);
+
+  const { code, stdout, stderr } = await play.cli('start', TASK);
+  expect([code, stderr]).toEqual([3, '']);
+  expect(stdout).toContain(shown);
+  expect(stdout).toMatch(/default spending limit of \$25.00 is spent[\s\S]*resume \S+ --budget USD/);
+  expect(play.api.requests.length).toBeLessThanOrEqual(3);
+
+  player = HONEST.implementation;
+  const lifted = await play.cli('resume', '--budget', 'none');
+  expect([lifted.code, lifted.stdout]).toEqual([0, expect.stringContaining('No spending limit.')]);
+});
+
 it('keeps a valid submission from the response that crossed the limit', async () => {
   const play = await theatre(['requirements', 'implementation'], {
     ...HONEST,

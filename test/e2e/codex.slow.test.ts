@@ -35,7 +35,7 @@ describe.skipIf(LACKS_CODEX)('Codex', () => {
     expect(readJson(play.root, run.stages[0].handoff).domain_glossary).toEqual({ double: 'n times two' });
     expect(run.findings.map((finding) => finding.code)).not.toContain('tree_changed');
     expect(run.usage).toEqual({ ...play.api.billed, cost_usd: null });
-    expect(stderr).toContain('the budget cannot be enforced');
+    expect(stderr).toContain('the budget counts tokens at opus');
     const views = await Promise.all(['status', 'chain', 'report'].map((command) => play.cli(command)));
     for (const shown of [stderr, ...views.map((view) => view.stdout)]) {
       expect(shown).toContain('$?');
@@ -68,7 +68,7 @@ describe.skipIf(LACKS_CODEX)('Codex', () => {
     expect(said).toMatchObject({
       codex: expect.stringContaining('its default model is gpt-6-sol'),
       'codex sandbox': 'it ran a command',
-      limits: expect.stringContaining('the budget cannot be enforced'),
+      limits: expect.stringContaining('the budget counts tokens at opus'),
     });
     expect(play.api.requests).toEqual([]);
   });
@@ -90,6 +90,6 @@ describe.skipIf(LACKS_CODEX)('Codex', () => {
     const { stdout, stderr } = await play.cli('resume', '--budget', '5', '--json');
     expect(JSON.parse(stdout).status).toBe('passed');
     expect(play.cues.at(-1)?.message).toMatch(/^You were cut off/);
-    expect(stderr).toContain('the budget cannot be enforced');
+    expect(stderr).toContain('the budget counts tokens at opus');
   });
 });

@@ -1,9 +1,11 @@
 // What users have on their disks must read the same under every later version. See test/fixtures/released.
+
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { loadRun } from '../../src/chain/store.ts';
 import { loadPlan } from '../../src/config/plan.ts';
 import { loadTeam } from '../../src/config/team.ts';
+import { runLimitUsd } from '../../src/protocol/spending.ts';
 import { packageFile } from '../../src/support/package-files.ts';
 import { HONEST } from '../support/calculator.ts';
 import { git, writeFiles } from '../support/project.ts';
@@ -49,6 +51,13 @@ describe.each(VERSIONS)('what version %s wrote', (version) => {
 
   it('has a batch that stands where it did', async () => {
     expect(await printedNow('batch', 'tasks.yaml', '--status')).toMatchObject(printedThen('batch'));
+  });
+
+  it('has runs and a batch that get the default limit where they had no budget', async () => {
+    const { plan } = chainOf(version, ids[0]).run;
+    expect(runLimitUsd({ ...plan.settings, budgetUsd: null })).toBe(25);
+    const { budget_usd, limit_usd } = await printedNow('batch', 'tasks.yaml', '--status');
+    expect(limit_usd).toEqual(budget_usd ?? expect.any(Number));
   });
 
   it('has a config that means what it did', () => {

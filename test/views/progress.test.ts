@@ -34,6 +34,7 @@ it('gives a pipe one plain line for each thing that matters', () => {
     finish({ acceptance_criteria: ['a', 'b'] }),
   ]);
   expect(output()).toBe(`Run ${ID} · Add double(n)
+  • Spending limit: $25.00 (the default; --budget changes it).
 
 requirements (1 of 4) · ba-agent · opus
   ! Refused: npm install x

@@ -18,6 +18,7 @@ const recordSchema = z.looseObject({
   /** As last seen, for when the run's folder has been deleted. */
   status: z.enum(RUN_STATUSES).nullable(),
   cost_usd: z.number().nonnegative(),
+  cost_incomplete: z.boolean().optional(),
   /** Written before a process is told to start the run, so that the run is found even if its id is never written. */
   launch: z.object({ pid: z.number(), at: z.string() }).nullable(),
   /** Why its process last gave up without moving the run on. */
@@ -33,6 +34,10 @@ export const batchStateSchema = z.looseObject({
   /** Where new tasks start from. */
   commit: z.string().regex(/^[\da-f]+$/),
   budget_usd: z.number().positive().nullable(),
+  /** Set where `--budget none` has lifted the default limit. */
+  unlimited: z.boolean().optional(),
+  /** The limit that was last in force, given or not, for a process that only shows the batch. */
+  limit_usd: z.number().positive().nullable().optional(),
   tasks: z.array(recordSchema),
 });
 
@@ -66,4 +71,12 @@ export function reconcile(records: readonly TaskRecord[], entries: readonly Iden
   return [...listed, ...gone.map((record) => ({ ...record, listed: false }))];
 }
 
-export const NOT_BEGUN = { run: null, status: null, cost_usd: 0, launch: null, error: null, closed_issue: null };
+export const NOT_BEGUN = {
+  run: null,
+  status: null,
+  cost_usd: 0,
+  cost_incomplete: false,
+  launch: null,
+  error: null,
+  closed_issue: null,
+};

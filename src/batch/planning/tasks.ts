@@ -1,10 +1,12 @@
 // Where each task of a batch stands.
+
 import type { OpenedRun } from '../../chain/open.ts';
-import { isFinished, runUsage } from '../../chain/queries.ts';
+import { countedUsd, isFinished } from '../../chain/queries.ts';
 import type { Reason, Run, RunStatus } from '../../chain/run.ts';
 import type { StartRequest } from '../../engine/start.ts';
 import type { Estimate } from '../../pipeline/routing/estimate.ts';
 import { isOutstanding, type PullRequestTarget } from '../../protocol/github.ts';
+import { type Budget, budgetOf, limitUsd } from '../../protocol/spending.ts';
 import type { TaskRecord } from './state.ts';
 
 export interface BatchTask {
@@ -16,7 +18,7 @@ export interface BatchTask {
   /** Whether this invocation is about it: it is in the file, and `--only` has not left it out. */
   chosen: boolean;
   /** Its own budget, as its entry or the config now gives it. */
-  budgetUsd: number | null;
+  budgetUsd: Budget | null;
   /** What it is started with, and what its first pass may cost. Set where it had yet to begin. */
   request?: StartRequest;
   estimate?: Estimate;
@@ -63,20 +65,23 @@ export function isOver(task: BatchTask): boolean {
 }
 
 export function spentOn({ run, record }: BatchTask): number {
-  return run ? runUsage(run).cost_usd : record.cost_usd;
+  return run ? countedUsd(run) : record.cost_usd;
 }
 
 /** A run keeps the budget that it began with, unless its entry has since raised it. */
-export function raisedBudget(task: BatchTask): number | undefined {
-  const frozen = task.run?.plan.settings.budgetUsd ?? null;
-  const budgetUsd = owesPullRequest(task) ? null : task.budgetUsd;
-  return frozen !== null && budgetUsd !== null && budgetUsd > Math.max(frozen, spentOn(task)) ? budgetUsd : undefined;
+export function raisedBudget(task: BatchTask): Budget | undefined {
+  const { run, budgetUsd } = task;
+  if (run === null || budgetUsd === null || owesPullRequest(task)) return undefined;
+  return limitUsd(budgetUsd) > Math.max(limitUsd(budgetOf(run.plan.settings)), spentOn(task)) ? budgetUsd : undefined;
 }
 
-/** What its own budget still allows. */
+export function ownBudget(task: BatchTask): Budget | undefined {
+  return task.run ? (raisedBudget(task) ?? budgetOf(task.run.plan.settings)) : (task.budgetUsd ?? undefined);
+}
+
+/** What its own limit still allows. */
 export function ownLimitUsd(task: BatchTask): number {
-  const budgetUsd = task.run ? (raisedBudget(task) ?? task.run.plan.settings.budgetUsd) : task.budgetUsd;
-  return (budgetUsd ?? Number.POSITIVE_INFINITY) - spentOn(task);
+  return limitUsd(ownBudget(task)) - spentOn(task);
 }
 
 /** Whether a job would move it on, with no word from the user. */

@@ -1,16 +1,19 @@
 // The words that the live table and the summary both use for a batch and its tasks.
 
 import { costText } from '../../analytics/format.ts';
-import { spendOf, sumSpend } from '../../analytics/spend.ts';
+import { sumSpend, wholeSpend } from '../../analytics/spend.ts';
 import type { Cost } from '../../analytics/summary.ts';
 import { dollars } from '../../protocol/prices.ts';
+import { budgetSettings } from '../../protocol/spending.ts';
 import { NO_USAGE } from '../../protocol/usage.ts';
 import { groupBy } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
 import { MARKS } from '../../views/evidence.ts';
 import type { Span, Tone } from '../../views/layout/document.ts';
+import { limitText } from '../../views/spending-limit.ts';
 import { STATUS_TONES } from '../../views/status-line.ts';
 import type { Batch } from '../open.ts';
+import type { TaskRecord } from '../planning/state.ts';
 import { type BatchTask, reasonOf, statusOf } from '../planning/tasks.ts';
 
 const STATUSES = Object.keys(STATUS_TONES);
@@ -64,12 +67,12 @@ export function tallyText(tasks: readonly BatchTask[]): string {
 }
 
 export function spendOn(tasks: readonly BatchTask[]): Cost {
-  const remembered = (usd: number): Cost => ({
-    usage: { ...NO_USAGE, cost_usd: usd },
+  const remembered = ({ cost_usd, cost_incomplete = false }: TaskRecord): Cost => ({
+    usage: { ...NO_USAGE, cost_usd },
     cost_estimated: false,
-    cost_incomplete: false,
+    cost_incomplete,
   });
-  return sumSpend(tasks.map(({ run, record }) => (run ? spendOf(run.stages) : remembered(record.cost_usd))));
+  return sumSpend(tasks.map(({ run, record }) => (run ? wholeSpend(run) : remembered(record))));
 }
 
 export function showsUsage(tasks: readonly BatchTask[]): boolean {
@@ -79,6 +82,15 @@ export function showsUsage(tasks: readonly BatchTask[]): boolean {
 /** Empty for a task that has not begun, or that hides its usage. */
 export function taskCostText(task: BatchTask): string {
   return task.record.run !== null && showsUsage([task]) ? costText(spendOn([task])) : '';
+}
+
+export function batchLimitText({ budgetUsd, given }: Batch): string {
+  return limitText(budgetUsd, given !== undefined);
+}
+
+/** `budget_usd` is the figure that the user gave, and `limit_usd` the one in force. */
+export function limitJson({ budgetUsd, given }: Batch): Record<string, number | null> {
+  return { budget_usd: budgetSettings(given).budgetUsd, limit_usd: budgetUsd };
 }
 
 /** "$1.20 of $5.00". It counts the tasks that were not chosen or have left the file, as the budget does. */

@@ -9,9 +9,10 @@ import { isTerminal, paint, type Screen, screenOf } from '../../views/layout/scr
 import { stageLabel } from '../../views/status-line.ts';
 import type { Batch } from '../open.ts';
 import { type BatchTask, reasonOf, statusOf, type TaskStatus } from '../planning/tasks.ts';
-import { chosenTasks, lookOf, standingText, tallyText, taskCostText, totalCostText } from './facts.ts';
+import { batchLimitText, chosenTasks, lookOf, standingText, tallyText, taskCostText, totalCostText } from './facts.ts';
 
 export interface BatchView {
+  onReady?: (batch: Batch) => void;
   onProgress: (batch: Batch, until: Date | undefined) => void;
   close: () => void;
 }
@@ -33,10 +34,12 @@ const KEPT_FIRST: TaskStatus[] = [
 ];
 
 export function batchView(stream: NodeJS.WriteStream): BatchView {
-  if (!isTerminal(stream)) return plainView(stream);
+  const onReady = (batch: Batch): void => void stream.write(`${batchLimitText(batch)}\n`);
+  if (!isTerminal(stream)) return { ...plainView(stream), onReady };
   // A hidden cursor would stay hidden after a kill.
   const live = createLogUpdate(stream, { showCursor: true });
   return {
+    onReady,
     onProgress(batch, until) {
       // One row is left for the cursor.
       const height = (stream.rows || USUAL_HEIGHT) - 1;

@@ -10,7 +10,16 @@ import { list, paragraph, section } from '../../views/layout/compose.ts';
 import type { Document } from '../../views/layout/document.ts';
 import type { Batch } from '../open.ts';
 import { type BatchTask, statusOf, wantsJob } from '../planning/tasks.ts';
-import { chosenTasks, lookOf, showsUsage, standingText, titleText, totalCostText } from './facts.ts';
+import {
+  batchLimitText,
+  chosenTasks,
+  limitJson,
+  lookOf,
+  showsUsage,
+  standingText,
+  titleText,
+  totalCostText,
+} from './facts.ts';
 
 export function batchPreviewDocument(batch: Batch, jobs: number): Document {
   const tasks = chosenTasks(batch);
@@ -29,7 +38,10 @@ export function batchPreviewDocument(batch: Batch, jobs: number): Document {
     ...section(`Batch ${batch.file}`, [
       paragraph(`${counts}, ${jobs} at a time, from commit ${batch.commit.slice(0, 7)}.`),
       started > 0 && paragraph(`A first pass of those to start: ${rangeText(total)}${basis}.`),
-      batch.budgetUsd !== null && showsUsage(batch.tasks) && paragraph(`Spent so far: ${totalCostText(batch)}.`),
+      paragraph(batchLimitText(batch)),
+      batch.tasks.some(({ record }) => record.run) &&
+        showsUsage(batch.tasks) &&
+        paragraph(`Spent so far: ${totalCostText(batch)}.`),
       paragraph('Nothing was run, and nothing was spent.'),
     ]),
   ];
@@ -54,7 +66,7 @@ export function batchPreviewJson(batch: Batch): Record<string, unknown> {
     dry_run: true,
     file: batch.file,
     commit: batch.commit,
-    budget_usd: batch.budgetUsd,
+    ...limitJson(batch),
     estimate: estimateJson(totalOf(batch)),
     tasks: chosenTasks(batch).map(taskJson),
   };

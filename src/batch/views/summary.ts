@@ -15,8 +15,10 @@ import { branchCommands } from '../../views/worktree.ts';
 import type { JudgedBatch } from '../batch.ts';
 import { type BatchTask, isBatchPause, isOver, reasonOf, statusOf } from '../planning/tasks.ts';
 import {
+  batchLimitText,
   byNeed,
   chosenTasks,
+  limitJson,
   lookOf,
   showsUsage,
   spendOn,
@@ -59,6 +61,7 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
       [
         tallyText(tasks),
         joinWords([totalCostText(batch), `from commit ${batch.commit.slice(0, 7)}`]),
+        batch.status === 'running' && batchLimitText(batch),
         unlisted.length > 0 &&
           `The cost includes ${count(unlisted.length, 'run')} of tasks since removed, changed or begun again: ${listSome(unlisted, 3)}.`,
         reason?.code !== 'stopped' && halt,
@@ -118,7 +121,7 @@ function nextForBatch(batch: JudgedBatch, { file, again }: Invocation): Suggesti
   const own = (words: string, why: string): Suggestion => ({ command: hint(`batch ${words}`), why });
   if (batch.status === 'running') return [own(`${file} --status`, 'look again'), own(`${file} --stop`, 'end it')];
   if (chosenTasks(batch).every(isOver)) return [];
-  if (batch.reason?.code === 'budget') return [own(`${again} --budget USD`, 'go on, with a higher total')];
+  if (batch.reason?.code === 'budget') return [own(`${again} --budget USD`, 'go on, with a higher total, or "none"')];
   if (batch.reason?.code === 'quota')
     return [own(`${again} --wait`, 'go on when the quota is back'), own(again, 'try again now')];
   return [own(again, 'go on; nothing finished is repeated')];
@@ -132,7 +135,7 @@ export function summaryJson(batch: JudgedBatch, invocation: Invocation): Record<
     status: batch.status,
     reason: batch.reason,
     commit: batch.commit,
-    budget_usd: batch.budgetUsd,
+    ...limitJson(batch),
     usage: showsUsage(batch.tasks) ? usageJson(spendOn(batch.tasks).usage) : null,
     counts: Object.fromEntries(tally(tasks)),
     tasks: tasks.map(taskJson),

@@ -53,6 +53,7 @@ async function runHere(request: BatchRequest, flags: BatchFlags, view: BatchView
       runners: installedRunners(request.store.root),
       startWorker: spawnWorker,
       onWarning: warn,
+      onReady: view.onReady,
       onProgress: view.onProgress,
       signal,
     }).finally(view.close),

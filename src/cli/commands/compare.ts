@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { quote } from 'shell-quote';
 import { writeChainJson } from '../../chain/files.ts';
 import type { Reason } from '../../chain/run.ts';
 import { type Comparison, loadComparison } from '../../compare/compare-file.ts';
@@ -6,10 +7,12 @@ import { type Proposal, runComparison } from '../../compare/comparison.ts';
 import { progressOn } from '../../compare/views/progress.ts';
 import { proposalDocument, proposalJson } from '../../compare/views/proposal.ts';
 import { comparisonDocument, comparisonJson } from '../../compare/views/results.ts';
+import { readBudgetFlag } from '../../config/money.ts';
 import { findProjectRoot } from '../../config/project-root.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { UserError } from '../../support/errors.ts';
-import type { Document } from '../../views/layout/document.ts';
+import { nextSection, suggest } from '../../views/layout/compose.ts';
+import type { Document, Suggestion } from '../../views/layout/document.ts';
 import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { canAsk, userAgrees } from '../driving/ask.ts';
@@ -20,6 +23,8 @@ import { stoppable } from '../stoppable.ts';
 interface CompareFlags extends JsonFlag {
   dryRun?: boolean;
   yes?: boolean;
+  budget?: string;
+  resume?: string;
 }
 
 export async function compare(file: string, flags: CompareFlags): Promise<number> {
@@ -29,6 +34,7 @@ export async function compare(file: string, flags: CompareFlags): Promise<number
     );
   }
   const cwd = process.cwd();
+  const budget = readBudgetFlag(flags.budget);
   const comparison = loadComparison(file, { root: findProjectRoot(cwd), cwd });
   // With many installed packages, or slow checks, there is a long silence first.
   if (canAsk()) warn('Copying your tree and trying the checks…\n');
@@ -36,6 +42,8 @@ export async function compare(file: string, flags: CompareFlags): Promise<number
     runComparison(comparison, {
       runnersAt: installedRunners,
       signal,
+      budget,
+      resume: flags.resume,
       confirm: (proposal) => confirm(comparison, proposal, flags),
       ...progressOn(flags.json ? process.stderr : process.stdout),
     }),
@@ -46,11 +54,18 @@ export async function compare(file: string, flags: CompareFlags): Promise<number
     else if (stopped) printJson({ error: { code: 'stopped', message: 'Stopped before anything was spent.' } });
     return stopped ? EXIT_STOPPED : 0;
   }
-  const json = comparisonJson(comparison, outcome);
+  const next = outcome.halt && outcome.trials.length > 0 ? [goOn(file, outcome.id, outcome.halt, flags)] : [];
+  const json = { ...comparisonJson(comparison, outcome), next };
   if (flags.json) printJson(json);
-  else print(`\n${page(comparisonDocument(comparison, outcome), process.stdout)}`);
+  else print(`\n${page([...comparisonDocument(comparison, outcome), ...nextSection(next)], process.stdout)}`);
   writeChainJson(join(comparison.root, outcome.folder), 'report.json', json);
   return exitCodeAfter(outcome.halt);
+}
+
+function goOn(file: string, id: string, halt: Reason, { budget }: CompareFlags): Suggestion {
+  const again = `compare ${quote([file])} --resume ${id}`;
+  if (halt.code === 'budget') return suggest(`${again} --budget USD`, 'go on, with a higher total, or "none"');
+  return suggest(budget ? `${again} --budget ${quote([budget])}` : again, 'go on; no scored trial is repeated');
 }
 
 function page(document: Document, stream: NodeJS.WriteStream): string {
@@ -73,5 +88,5 @@ async function confirm(comparison: Comparison, proposal: Proposal, flags: Compar
 function exitCodeAfter(halt: Reason | null): number {
   if (halt === null) return 0;
   if (halt.code === 'stopped') return EXIT_STOPPED;
-  return halt.code === 'quota' ? EXIT_PAUSED : EXIT_FAILED;
+  return halt.code === 'quota' || halt.code === 'budget' ? EXIT_PAUSED : EXIT_FAILED;
 }

@@ -32,7 +32,7 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
       `The text is over the limit of ${LIMITS.taskBytes} bytes. Put it in a file of the project, and name that.`,
     );
   }
-  const budgetUsd = flags.budget === undefined ? undefined : readBudgetFlag(flags.budget);
+  const budgetUsd = readBudgetFlag(flags.budget);
   const store = await currentStore();
   const id = chooseOwnRun(store, wanted);
   const { run } = inspectRun(chainFolder(store, id));

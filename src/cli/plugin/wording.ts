@@ -1,4 +1,5 @@
 // What the plugin itself says, to the user and to Claude.
+
 import type { Command } from 'commander';
 import { fenced } from '../../briefs/markup.ts';
 import type { Run } from '../../chain/run.ts';
@@ -6,6 +7,7 @@ import type { Denial } from '../../protocol/conversation.ts';
 import { clip, oneLine } from '../../support/text.ts';
 import { UNTESTED } from '../../views/evidence.ts';
 import { outcomeText } from '../../views/outcome.ts';
+import { runLimitText } from '../../views/spending-limit.ts';
 import { visibleCommands } from './command-line.ts';
 
 /** What Claude is told stays in every later request of the conversation. */
@@ -37,7 +39,7 @@ export function helpText(program: Command): string {
 export function backgroundText(run: Run, live: boolean): string {
   return [
     `Run ${run.id} is going on in the background: ${run.plan.stages.map((stage) => oneLine(stage.name)).join(' → ')}`,
-    ...(run.untested ? [UNTESTED] : []),
+    ...[runLimitText(run.plan), run.untested && UNTESTED].filter(Boolean),
     live
       ? 'Its progress is under the prompt, and its outcome will appear here.'
       : '/neuralrelay status shows its progress.\nIts outcome comes with your first prompt after it ends.',

@@ -1,6 +1,8 @@
 // One run of one task under one arm: when it has its turn, and how it is scored.
+
 import { spendOf } from '../../analytics/spend.ts';
 import type { Cost } from '../../analytics/summary.ts';
+import { countedUsd } from '../../chain/queries.ts';
 import type { Reason, Run, RunStatus } from '../../chain/run.ts';
 import type { CheckOutcome } from '../../protocol/evidence.ts';
 import { totalTokens, usageJson } from '../../protocol/usage.ts';
@@ -46,8 +48,14 @@ export interface Trial {
   /** Null for a trial that was cut short through no fault of its arm. */
   success: boolean | null;
   spend: Cost;
+  /** What it took of the comparison's limit. */
+  countedUsd: number;
   /** Null for a cost where no token has a known price. */
   measures: Record<Exclude<Measure, 'cost_usd'>, number> & { cost_usd: number | null };
+}
+
+export function isTrialOf({ task, arm, repeat }: TrialSlot, trial: Trial): boolean {
+  return trial.task === task.name && trial.arm === arm.name && trial.repeat === repeat;
 }
 
 /** What would meet any arm alike. */
@@ -61,6 +69,7 @@ const NOT_THE_ARMS_FAULT = [
   'check_cannot_start',
   'disk_full',
   'stopped',
+  'batch_budget',
 ];
 
 function endsComparison({ reason }: Run): boolean {
@@ -77,7 +86,8 @@ export function successOf(run: Run, check: CheckOutcome | null): boolean | null 
   return check === null ? run.status === 'approved' || run.status === 'passed' : check === 'passed';
 }
 
-export function measureRun({ stages, activeMs }: Run): Pick<Trial, 'spend' | 'measures'> {
+export function measureRun(run: Run): Pick<Trial, 'spend' | 'countedUsd' | 'measures'> {
+  const { stages, activeMs } = run;
   const spend = spendOf(stages);
   const measures = {
     requests: sum(stages.map(({ meter }) => meter.requests)),
@@ -86,7 +96,7 @@ export function measureRun({ stages, activeMs }: Run): Pick<Trial, 'spend' | 'me
     time_ms: activeMs,
     bytes_read: sum(stages.map(({ reading }) => reading.bytes)),
   };
-  return { spend, measures };
+  return { spend, countedUsd: countedUsd(run), measures };
 }
 
 export function spendJson(spend: Cost): Record<string, unknown> {
@@ -94,6 +104,6 @@ export function spendJson(spend: Cost): Record<string, unknown> {
 }
 
 /** As both the report and the trial's own folder have it. */
-export function trialJson({ measures, spend, ...trial }: Trial): Record<string, unknown> {
+export function trialJson({ measures, spend, countedUsd: _counted, ...trial }: Trial): Record<string, unknown> {
   return { ...trial, ...measures, ...spendJson(spend) };
 }

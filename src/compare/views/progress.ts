@@ -35,6 +35,7 @@ function trialText(trial: Trial): Text {
 
 function grounds({ check, status, reason }: Trial): string {
   if (check !== null) return `hidden check ${check.replace('_', ' ')}`;
+  if (reason?.code === 'batch_budget') return "the comparison's limit";
   if (reason?.code === 'blocked') return 'asked a question';
   return (reason === null || status === 'needs_attention' ? status : reason.code).replaceAll('_', ' ');
 }

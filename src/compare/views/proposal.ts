@@ -3,11 +3,15 @@ import { basisText, estimateJson, rangeText } from '../../views/estimates.ts';
 import { warningItem } from '../../views/evidence.ts';
 import { figureColumns, list, paragraph, remark, section, table, toned } from '../../views/layout/compose.ts';
 import type { Block, Document } from '../../views/layout/document.ts';
+import { limitText } from '../../views/spending-limit.ts';
 import type { Comparison } from '../compare-file.ts';
 import type { Proposal } from '../comparison.ts';
 import type { Forecast, Outlook } from '../forecast.ts';
 
-export function proposalDocument({ tasks, arms, repeats }: Comparison, { forecast, warnings }: Proposal): Document {
+export function proposalDocument(
+  { tasks, arms, repeats }: Comparison,
+  { forecast, warnings, limit }: Proposal,
+): Document {
   const size = [count(tasks.length, 'task'), count(arms.length, 'arm'), count(repeats, 'repeat')].join(' × ');
   const taskRows = tasks.map(({ name, text, check }) => [
     name,
@@ -26,6 +30,7 @@ export function proposalDocument({ tasks, arms, repeats }: Comparison, { forecas
     ...section('What it may cost', [
       table(['Arm', ...figureColumns('Runs', 'Stages', 'Cost'), 'From'], [...armRows, totalRow]),
       caveat(forecast),
+      paragraph(limitText(limit.usd, limit.isGiven)),
     ]),
     ...warningSection(warnings),
   ];
@@ -50,11 +55,12 @@ function outlookJson({ runs, stages, estimate }: Outlook): Record<string, unknow
 
 export function proposalJson(
   { tasks, repeats }: Comparison,
-  { forecast, warnings }: Proposal,
+  { forecast, warnings, limit }: Proposal,
 ): Record<string, unknown> {
   return {
     tasks: tasks.map(({ name, text, check }) => ({ name, task: text, check: check ?? null })),
     repeats,
+    limit_usd: limit.usd,
     forecast: { ...outlookJson(forecast), arms: forecast.arms.map((arm) => ({ name: arm.name, ...outlookJson(arm) })) },
     warnings,
   };

@@ -1,7 +1,7 @@
 // From a run's state to what the router and the budget need to know.
 
 import { meterUsage } from '../../chain/meter.ts';
-import { handoffsOf, isFinished, isOfTestsIn, roleOf, runUsage } from '../../chain/queries.ts';
+import { countedUsd, handoffsOf, isFinished, isOfTestsIn, roleOf, runUsage } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { TrackRecord } from '../../protocol/history.ts';
 import { RUNNER_TRAITS } from '../../protocol/plan.ts';
@@ -13,7 +13,7 @@ import { type Choice, route } from './router.ts';
 
 export function remainingUsd(run: Run): number | null {
   const { budgetUsd } = run.plan.settings;
-  return budgetUsd === null ? null : budgetUsd - runUsage(run).cost_usd;
+  return budgetUsd === null ? null : budgetUsd - countedUsd(run);
 }
 
 /** The models for the stages from `position` to the end of the current cycle. */

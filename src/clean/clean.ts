@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LOG_FOLDER } from '../chain/layout.ts';
 import { type Chain, CLEANED_FILE, openChain } from '../chain/open.ts';
@@ -10,6 +10,7 @@ import { removeSpares } from '../project/copy/spares.ts';
 import { locateRepository } from '../project/git/location.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { sum, unique } from '../support/collections.ts';
+import { sizeOf } from '../support/folders.ts';
 import { type Pruning, type Swept, sweepWorktrees } from './old-worktrees.ts';
 import { onlyCopies, safeBlobs } from './only-copies.ts';
 
@@ -31,6 +32,10 @@ export interface Cleaning {
   pruned: Pruned[];
   left: Left[];
   worktrees: Swept[];
+  /** The git folder that has the snapshots. */
+  storeFolder: string;
+  /** The bytes by which that shrank. Null where it could not, because a run is at work. */
+  freed: number | null;
 }
 
 const RECORDS = ['briefs', LOG_FOLDER];
@@ -45,10 +50,11 @@ export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cl
     chain.kind === 'run' && !chain.run.cleaned && !whyLeft(chain, pruning.before) ? [chain.run] : [],
   );
   const worktrees = await sweepWorktrees(store, chains, pruning);
-  if (!pruning.dryRun) await removeSpares((await locateRepository(store.root)).treeRoot);
-  if (due.length === 0) return { pruned: [], left, worktrees };
+  const { treeRoot, storeFolder } = await locateRepository(store.root);
+  if (!pruning.dryRun) await removeSpares(treeRoot);
 
-  const pruneAll = async (repository: Repository): Promise<Cleaning> => {
+  const pruneAll = async (repository: Repository): Promise<Pruned[]> => {
+    if (due.length === 0) return [];
     const safe = await safeBlobs(repository);
     const pruned: Pruned[] = [];
     for (const run of due) {
@@ -58,10 +64,13 @@ export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cl
       const work = (): Promise<Pruned[]> => prune(run, { store, repository, safe, unsaved, dryRun: pruning.dryRun });
       pruned.push(...(await (run.worktree ? withLock(chainFolder(store, run.id), 'clean', work) : work())));
     }
-    return { pruned, left, worktrees };
+    return pruned;
   };
+  if (due.length === 0 && !existsSync(storeFolder)) return { pruned: [], left, worktrees, storeFolder, freed: 0 };
+  const repository = await repositoryOf(store);
   const needsTree = due.some(({ worktree }) => worktree === null);
-  return needsTree ? withWorkingTree(store, 'clean', pruneAll) : pruneAll(await repositoryOf(store));
+  const pruned = await (needsTree ? withWorkingTree(store, 'clean', pruneAll) : pruneAll(repository));
+  return { pruned, left, worktrees, storeFolder, freed: pruning.dryRun ? 0 : await repository.compact() };
 }
 
 interface PruneContext {
@@ -100,10 +109,4 @@ function whyLeft(chain: Chain, before: number): Left | undefined {
   if (status === 'running') return { id, reason: 'unfinished', message: 'running' };
   if (!isFinished(status) && !undone) return { id, reason: 'unfinished', message: `${status}, and can be resumed` };
   return Date.parse(updatedAt) > before ? { id, reason: 'recent', message: 'not old enough' } : undefined;
-}
-
-function sizeOf(path: string): number {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return stats?.size ?? 0;
-  return sum(readdirSync(path).map((name) => sizeOf(join(path, name))));
 }

@@ -13,20 +13,17 @@ export async function safeBlobs(repository: Repository): Promise<Set<string>> {
   const listing = ['rev-list', '--objects', '--no-object-names', '--filter=object:type=blob', '--missing=allow-any'];
   const git = gitIn({ cwd: repository.root });
   // Without a history, as in a project that has no git, less is known to be safe and more is kept.
-  const committed = await unlessGitFails(git([...listing, '--exclude=refs/neuralrelay/*', '--all']));
+  const committed = await unlessGitFails(git([...listing, '--all']));
   for (const blob of committed?.toString().split('\n') ?? []) safe.add(blob);
   return safe;
 }
 
 /** The paths of which the run's refs have a version that is not `safe`, whether an agent or the user wrote it. */
 export async function onlyCopies(repository: Repository, run: Run, safe: ReadonlySet<string>): Promise<string[]> {
-  const git = gitIn({ cwd: repository.treeRoot, env: { GIT_DIR: repository.storeFolder } });
-  const treesOf = async (pattern: string): Promise<Set<string>> => {
-    // The commits of a worktree's branch have the project's whole history behind them.
-    const ownCommits = [`--glob=refs/neuralrelay/${pattern}*`, '--not', '--branches', '--remotes'];
-    return new Set((await git(['rev-list', '--format=%T', ...ownCommits])).toString().match(/^[\da-f]+$/gm));
-  };
-  const [trees, saved] = await Promise.all([treesOf(`${run.id}/`), treesOf(savedRef(run.id))]);
+  const [trees, saved] = await Promise.all([
+    repository.keptTrees(`${run.id}/`),
+    repository.keptTrees(savedRef(run.id)),
+  ]);
   const drafts = draftsOf(run);
   const recoverable = await recoverableBlobs(repository, run);
   const generated = new Set(run.byproducts.filter((path) => !run.authored.includes(path)));

@@ -1,3 +1,4 @@
+import { quote } from 'shell-quote';
 import { savedRef } from '../chain/layout.ts';
 import { sum } from '../support/collections.ts';
 import { count, hint, listSome, oneLine } from '../support/text.ts';
@@ -8,7 +9,10 @@ import type { Swept } from './old-worktrees.ts';
 
 const MOST_RUNS = 20;
 
-export function cleanJson({ pruned, left, worktrees }: Cleaning, dryRun: boolean): Record<string, unknown> {
+export function cleanJson(
+  { pruned, left, worktrees, storeFolder, freed }: Cleaning,
+  dryRun: boolean,
+): Record<string, unknown> {
   return {
     dry_run: dryRun,
     pruned: pruned.map(({ id, bytes, onlyCopies }) => ({
@@ -17,22 +21,29 @@ export function cleanJson({ pruned, left, worktrees }: Cleaning, dryRun: boolean
       snapshots_kept: onlyCopies.length > 0,
       only_copies: onlyCopies,
     })),
+    git_dir: storeFolder,
+    snapshot_bytes: freed,
     left,
     worktrees: worktrees.map((worktree) => ({ ...worktree, removed: worktree.obstacle === null })),
   };
 }
 
 export function cleanDocument(cleaning: Cleaning, dryRun: boolean): Document {
-  const { pruned, left, worktrees } = cleaning;
-  const removed = worktrees.filter(({ obstacle }) => obstacle === null).map(removedItem);
+  const { pruned, left, worktrees, storeFolder } = cleaning;
+  const git = quote(['git', '--git-dir', storeFolder]);
+  const removed = worktrees.filter(({ obstacle }) => obstacle === null).map((swept) => removedItem(swept, git));
   const kept = worktrees.map(({ path, obstacle }) => obstacle && { text: oneLine(path), notes: [oneLine(obstacle)] });
   const others = left.filter(({ reason }) => reason !== 'recent').map(({ id, message }) => `${id}: ${message}`);
   const recent = left.length - others.length;
   return [
     ...prunedSection(cleaning, dryRun),
+    ...section('Snapshots', list([freedText(cleaning)])),
     ...section(dryRun ? 'Worktrees to remove' : 'Worktrees removed', list(someOf(removed, MOST_RUNS))),
     ...section('Worktrees kept', list(kept)),
-    ...section('Snapshots kept', list(pruned.filter(({ onlyCopies }) => onlyCopies.length > 0).map(keptItem))),
+    ...section(
+      'Snapshots kept',
+      list(pruned.filter(({ onlyCopies }) => onlyCopies.length > 0).map((run) => keptItem(run, git))),
+    ),
     ...section('Left alone', [
       list(someOf(others, MOST_RUNS)),
       recent > 0 && list([`${count(recent, 'recent run')}. To take those too: ${hint('clean --older-than 0d')}`]),
@@ -55,15 +66,27 @@ function prunedSection({ pruned, worktrees }: Cleaning, dryRun: boolean): Docume
   ]);
 }
 
-function removedItem({ id, saved }: Swept): Item {
-  const note = `Uncommitted files go to refs/neuralrelay/${savedRef(id)}: ${oneLine(listSome(saved, 5))}`;
-  return { text: id, notes: saved.length > 0 ? [note] : [] };
+function freedText({ freed }: Cleaning): string | false {
+  if (freed === null)
+    return `A run is at work, so no space was freed. Run \`${hint('clean')}\` again when it has ended.`;
+  return freed > 0 && `${sizeText(freed)} freed`;
 }
 
-function keptItem({ id, onlyCopies }: Pruned): Item {
+function removedItem({ id, saved }: Swept, git: string): Item {
+  const notes = [
+    `Uncommitted files are saved: ${oneLine(listSome(saved, 5))}`,
+    `To see one: ${git} show refs/neuralrelay/${savedRef(id)}:PATH`,
+  ];
+  return { text: id, notes: saved.length > 0 ? notes : [] };
+}
+
+function keptItem({ id, onlyCopies }: Pruned, git: string): Item {
   return {
     text: `${id} holds the only copy of a version of ${oneLine(listSome(onlyCopies, 5))}`,
-    notes: [`It is in no commit and not in the working tree. The refs are under refs/neuralrelay/${id}/.`],
+    notes: [
+      'It is in no commit and not in the working tree.',
+      `To see each version: ${git} log --patch --glob=refs/neuralrelay/${id} -- PATH`,
+    ],
   };
 }
 

@@ -60,7 +60,7 @@ async function fillAsRepository(copy: ScratchCopy, origin: Repository, unwanted:
 
 /** The user's private ignore rules hold here too, but for those that would name a withheld file. */
 function ignoreAsOrigin(origin: Repository, top: string, carried: string[], unwanted: string[]): void {
-  const theirs = join(origin.storeFolder, 'info', 'exclude');
+  const theirs = join(origin.commonFolder, 'info', 'exclude');
   const rules = (existsSync(theirs) ? readFileSync(theirs, 'utf8').split('\n') : []).filter(
     (rule) => !unwanted.some((path) => rule.includes(basename(path))),
   );

@@ -6,7 +6,6 @@ import { chainFolder } from '../chain/store.ts';
 import type { EngineOptions } from '../engine/engine.ts';
 import { startRun } from '../engine/start.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
-import { gitIn } from '../project/git/command.ts';
 import { openRepository } from '../project/git/repository.ts';
 import { isWorthChecking, measureRun, successOf, type Trial, type TrialSlot } from './analysis/trial.ts';
 import { runHiddenCheck } from './hidden-files.ts';
@@ -49,5 +48,5 @@ async function diffOf(run: Run, root: string): Promise<Buffer> {
   const repository = await openRepository(root, { exclude: [] });
   const files = workOf(run).map(({ path, after }) => ({ path, version: after }));
   const result = await repository.withFiles(run.base, files);
-  return gitIn({ cwd: repository.treeRoot })(['diff-tree', '--patch', '--binary', run.base, result]);
+  return repository.binaryPatch(run.base, result);
 }

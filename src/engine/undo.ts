@@ -3,7 +3,6 @@ import { editsOf, workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
 import { isCovered } from '../project/git/paths.ts';
-import { setRef } from '../project/git/refs.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { applyRevert, planRevert, type RevertPlan, reversed } from '../project/git/revert.ts';
 import { branchesWith, commitAt, deleteBranch, tipOf } from '../project/worktrees/linked.ts';
@@ -20,8 +19,8 @@ export interface Undoing {
   plan: RevertPlan;
   /** Holds the tree as it was before the undo. Null where nothing was undone. */
   recoveryRef: string | null;
-  /** Set for a project without git, whose refs are in this folder of ours. */
-  privateGit?: string;
+  /** The git folder that has that ref. */
+  gitFolder: string;
   /** Set for a run in a worktree, which is undone by deleting this branch. The plan then only says what was on it. */
   branch?: string;
 }
@@ -34,9 +33,12 @@ export function undoRun(
 ): Promise<Undoing> {
   return withRun(store, id, async (repository) => {
     const folder = chainFolder(store, id);
+    const gitFolder = repository.storeFolder;
     const { run: found } = loadRun(folder);
     if (found.undone)
-      throw new UserError(`Run ${id} is already undone. The tree from before that is at ${found.undone.recoveryRef}.`);
+      throw new UserError(
+        `Run ${id} is already undone. The tree from before that is at ${found.undone.recoveryRef} in ${oneLine(gitFolder)}.`,
+      );
     await requireSnapshots(found, repository);
     const run = await recordLastEdits(folder, repository);
     const { worktree } = run;
@@ -45,7 +47,7 @@ export function undoRun(
       await refuseIfBranchIsUsed(repository, worktree);
       const plan = { tree: run.tree, changes: workOf(run).map(reversed), conflicts: [] };
       const ref = (await confirm(plan, worktree.branch)) ? await deleteWork(repository, folder, run, worktree) : null;
-      return { plan, branch: worktree.branch, recoveryRef: ref };
+      return { plan, branch: worktree.branch, recoveryRef: ref, gitFolder };
     }
 
     const plan = await planRevert(repository, editsOf(run));
@@ -54,12 +56,11 @@ export function undoRun(
       ...mixed.map(({ path }) => ({ path, reason: "your edit of it cannot be told from the agent's" })),
     );
     if (plan.conflicts.length > 0 || plan.changes.length === 0 || !(await confirm(plan)))
-      return { plan, recoveryRef: null };
+      return { plan, recoveryRef: null, gitFolder };
     const ref = await repository.keep(recoveryRef(id), plan.tree, 'Before undo');
     await applyRevert(repository, plan);
     appendEvent(folder, { type: 'run_undone', recoveryRef: ref });
-    const { storeFolder } = repository;
-    return { plan, recoveryRef: ref, privateGit: storeFolder.includes('.neuralrelay') ? storeFolder : undefined };
+    return { plan, recoveryRef: ref, gitFolder };
   });
 }
 
@@ -86,8 +87,7 @@ async function deleteWork(origin: Repository, folder: string, run: Run, worktree
   if (obstacle)
     throw new UserError(`The worktree at ${oneLine(path)} stays, because ${oneLine(obstacle)}. Move that out.`);
   const [tip, last] = [await tipOf(origin, branch), worktree.commit ?? worktree.firstCommit];
-  const ref = `refs/neuralrelay/${recoveryRef(run.id)}`;
-  await setRef(origin, ref, last);
+  const ref = await origin.keepCommit(recoveryRef(run.id), last);
   const unfinished = pendingWork(run, worktree)
     .filter((change) => !isCovered(change.path, new Set(worktree.carried)))
     .map((change) => ({ path: change.path, version: change.after }));

@@ -76,7 +76,8 @@ function resultList({ id, status }: Run, worktree: Worktree): Block[] {
       'The branch has your uncommitted work too. Stash yours before you merge it.',
     leftOut.length > 0 && warningItem(`Not in the commit, although the checks ran with it: ${some(leftOut)}`),
     removed === null && `The worktree stays until \`${hint('clean')}\` takes it: ${oneLine(root)}`,
-    saved.length > 0 && `Not committed, and saved at refs/neuralrelay/${savedRef(id)}: ${some(saved)}`,
+    saved.length > 0 &&
+      `Not committed, and saved in .git/neuralrelay/store at refs/neuralrelay/${savedRef(id)}: ${some(saved)}`,
   ]);
 }
 

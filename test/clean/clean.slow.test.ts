@@ -6,7 +6,7 @@ import { cleanRuns } from '../../src/clean/clean.ts';
 import { chooseOwnRun } from '../../src/cli/project.ts';
 import { HONEST, PROJECT, TASK, WITH_REWORK } from '../support/calculator.ts';
 import type { Cast } from '../support/cast.ts';
-import { type Files, folderWith, git, repositoryWith, writeFiles } from '../support/project.ts';
+import { type Files, folderWith, git, repositoryWith, storeGit, writeFiles } from '../support/project.ts';
 import { rehearse } from '../support/rehearsal.ts';
 import { begin, halt, journalText, opening, writeChain } from '../views/runs.ts';
 
@@ -21,7 +21,7 @@ async function finished(root: string, cast: Cast = HONEST, uncommitted: Files = 
   return { store: rehearsal.store, run, folder: rehearsal.folder(run), onlyCopies };
 }
 
-const refs = (root: string) => git(root, 'for-each-ref', 'refs/neuralrelay');
+const refs = (root: string) => storeGit(root, 'for-each-ref');
 
 it('prunes a run whose work is committed, drafts and all, and keeps what reports need', async () => {
   const root = repositoryWith(UNCHECKED);

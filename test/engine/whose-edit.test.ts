@@ -5,7 +5,7 @@ import { workOf } from '../../src/chain/queries.ts';
 import { listChainIds } from '../../src/chain/store.ts';
 import { undoRun } from '../../src/engine/undo.ts';
 import { development, HONEST, PROJECT, SOURCE, TASK, UNIT_TEST } from '../support/calculator.ts';
-import { folderWith, git, writeFiles } from '../support/project.ts';
+import { folderWith, git, storeGit, writeFiles } from '../support/project.ts';
 import { rehearse } from '../support/rehearsal.ts';
 import { calculator, NO_CHECKS, pipeline, readJson, standing } from '../support/runs.ts';
 
@@ -39,7 +39,7 @@ describe("the user's own work", () => {
     const { recoveryRef } = await undo(play, run);
     expect(state()).toEqual(before);
     expect(git(root, 'status', '--porcelain')).toBe(status);
-    expect(git(root, 'show', `${recoveryRef}:src/double.js`)).toBe(SOURCE['src/double.js']);
+    expect(storeGit(root, 'show', `${recoveryRef}:src/double.js`)).toBe(SOURCE['src/double.js']);
     await expect(play.resume(run, { rework: '' })).rejects.toThrow(/was undone/);
   });
 

@@ -1,14 +1,16 @@
 // What users have on their disks must read the same under every later version. See test/fixtures/released.
 
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { loadRun } from '../../src/chain/store.ts';
 import { loadPlan } from '../../src/config/plan.ts';
 import { loadTeam } from '../../src/config/team.ts';
+import { undoRun } from '../../src/engine/undo.ts';
 import { runLimitUsd } from '../../src/protocol/spending.ts';
 import { packageFile } from '../../src/support/package-files.ts';
 import { HONEST } from '../support/calculator.ts';
-import { git, writeFiles } from '../support/project.ts';
+import { git, pushedByMirror, storeGit, writeFiles } from '../support/project.ts';
 import { rehearse } from '../support/rehearsal.ts';
 import { readJson, stagesRun } from '../support/runs.ts';
 import { launchCli, sealedEnv } from '../support/sealed.ts';
@@ -71,6 +73,22 @@ describe.each(VERSIONS)('what version %s wrote', (version) => {
       project: 'acme/calculator',
       auto_push: false,
     });
+  });
+
+  it('has refs that move out of the way of a push, and a run that is then undone', async () => {
+    const { run } = chainOf(version, ids.at(-1));
+    const { root: project, store } = rehearse(restoreProject(version), HONEST);
+    git(project, 'restore', `--source=${run.tree}`, '.');
+    const refs = git(project, 'for-each-ref', 'refs/neuralrelay');
+    await undoRun(store, run.id, async () => false);
+    expect([git(project, 'for-each-ref', 'refs/neuralrelay'), storeGit(project, 'for-each-ref')]).toEqual(['', refs]);
+    expect(pushedByMirror(project)).not.toContain(run.tree);
+
+    git(project, 'gc', '--prune=now');
+    expect(storeGit(project, 'fsck', '--no-dangling')).toBe('');
+    expect(existsSync(join(project, 'src/double.js'))).toBe(true);
+    await undoRun(store, run.id, async () => true);
+    expect(existsSync(join(project, 'src/double.js'))).toBe(false);
   });
 
   it('has a paused run that goes on to its end', async () => {

@@ -46,6 +46,19 @@ export function git(root: string, ...args: string[]): string {
   return execFileSync('git', [...identity, ...args], { cwd: root, encoding: 'utf8', stdio: 'pipe' });
 }
 
+/** Git on the store of a repository's snapshots, as a person would call it. */
+export function storeGit(root: string, ...args: string[]): string {
+  return git(root, '--git-dir', '.git/neuralrelay/store', ...args);
+}
+
+/** Pushes in each way that sends many refs, and returns every object that arrived: ids and contents. */
+export function pushedByMirror(root: string): string {
+  const bare = scratchFolder();
+  git(bare, 'init', '--bare');
+  for (const what of ['--all', 'refs/*:refs/*', '--mirror']) git(root, 'push', bare, what);
+  return git(bare, 'cat-file', '--batch-all-objects', '--batch');
+}
+
 /** A folder with these files, and no git. */
 export function folderWith(files: Files): string {
   const root = scratchFolder();

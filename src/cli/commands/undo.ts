@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { quote } from 'shell-quote';
 import { type Undoing, undoRun } from '../../engine/undo.ts';
 import type { RevertPlan } from '../../project/git/revert.ts';
@@ -26,6 +25,7 @@ export async function undo(wanted: string | undefined, flags: UndoFlags): Promis
     id,
     undone: recoveryRef !== null,
     recovery_ref: recoveryRef,
+    git_dir: undoing.gitFolder,
     branch: undoing.branch ?? null,
     files: actions(plan),
     conflicts: plan.conflicts,
@@ -51,10 +51,10 @@ function proposal(id: string, plan: RevertPlan, branch: string | undefined): str
   return [`Undoing run ${id} will:`, ...lines].join('\n');
 }
 
-function ending(id: string, { plan: { conflicts, changes }, recoveryRef, privateGit, branch }: Undoing): string {
+function ending(id: string, { plan: { conflicts, changes }, recoveryRef, gitFolder, branch }: Undoing): string {
   if (branch !== undefined) {
     if (recoveryRef === null) return 'Nothing was changed.';
-    return `Deleted the branch. To have it back:\n  git branch ${branch} ${recoveryRef}`;
+    return `Deleted the branch. To have it back:\n  ${quote(['git', 'fetch', gitFolder])} ${recoveryRef}:${branch}`;
   }
   if (conflicts.length > 0) {
     return [
@@ -65,6 +65,6 @@ function ending(id: string, { plan: { conflicts, changes }, recoveryRef, private
   }
   if (changes.length === 0) return `The tree holds no edit of run ${id}, so there is nothing to undo.`;
   if (recoveryRef === null) return 'Nothing was changed.';
-  const git = privateGit ? quote(['git', '--git-dir', relative(process.cwd(), privateGit)]) : 'git';
+  const git = quote(['git', '--git-dir', gitFolder]);
   return `Undid the edits to ${count(changes.length, 'file')}. To see one as it was:\n  ${git} show ${recoveryRef}:PATH`;
 }

@@ -32,7 +32,10 @@ export async function returnToBranch(repository: Repository, worktree: Worktree)
     );
   }
   const commit = head ?? worktree.commit ?? worktree.firstCommit;
-  if (tip === null) await setRef(repository, `refs/heads/${branch}`, commit, null);
+  if (tip === null) {
+    await repository.restoreCommit(commit);
+    await setRef(repository, `refs/heads/${branch}`, commit, null);
+  }
   await gitIn({ cwd: path })(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
   return commit;
 }

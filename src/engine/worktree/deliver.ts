@@ -39,7 +39,7 @@ export async function deliverWork(
   await refreshIndex(worktree.path, paths);
   const commit = made === worktree.firstCommit ? null : made;
   // So the run's latest commit outlasts the branch.
-  await setRef(repository, `refs/neuralrelay/${run.id}/result`, made);
+  await repository.keepCommit(`${run.id}/result`, made);
 
   const leftovers = await findLeftovers(repository, folder);
   // A file that was committed without the set-up's part of it differs from the commit by nobody's hand.

@@ -5,7 +5,6 @@ import type { Run } from '../../chain/run.ts';
 import { hasEvents } from '../../chain/store.ts';
 import { carry } from '../../project/copy/carry.ts';
 import { readRecord } from '../../project/copy/record.ts';
-import { gitIn, printedId } from '../../project/git/command.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { applyRevert, planRevert, reversed } from '../../project/git/revert.ts';
 import { isSameVersion } from '../../project/git/revert-file.ts';
@@ -91,8 +90,9 @@ export async function reopenWorktree<T>(
   await removeWorktree(origin, path);
   const ifStopped = `Run ${run.id} was stopped before it went on, and is as it was.`;
   try {
-    const hasBranch = (await tipOf(origin, branch)) !== null;
-    await checkOut(place, branch, hasBranch ? null : (worktree.commit ?? worktree.firstCommit));
+    const startAt = (await tipOf(origin, branch)) === null ? (worktree.commit ?? worktree.firstCommit) : null;
+    if (startAt !== null) await origin.restoreCommit(startAt);
+    await checkOut(place, branch, startAt);
     return await inWorktree(place, signal, async (context) => {
       await prepareWorktree(context, { onPreparing, ifStopped }, async () => {
         const redone = await redoWork(context.repository, run, worktree);
@@ -125,10 +125,11 @@ async function redoWork(repository: Repository, run: Run, worktree: Worktree): P
 /** Puts back what was saved when the folder was removed. If the branch has moved since, that stays in its ref. */
 async function restoreSaved(repository: Repository, { id }: Run, { path, removed }: Worktree): Promise<string[]> {
   const paths = removed?.saved ?? [];
-  if (paths.length === 0 || (await commitAt(path, 'HEAD')) !== (await commitAt(path, headRef(id)))) return [];
-  const savedTree = await printedId(gitIn({ cwd: path })(['rev-parse', `refs/neuralrelay/${savedRef(id)}^{tree}`]));
+  if (paths.length === 0) return [];
+  const [head, left] = await Promise.all([repository.kept(headRef(id)), repository.kept(savedRef(id))]);
+  if (left === undefined || (await commitAt(path, 'HEAD')) !== head?.commit) return [];
   const tree = await repository.snapshot(paths);
-  const [now, saved] = [await repository.list(tree), await repository.list(savedTree)];
+  const [now, saved] = [await repository.list(tree), await repository.list(left.tree)];
   const changes = paths
     .map((file) => ({ path: file, before: now.get(file) ?? null, after: saved.get(file) ?? null }))
     .filter(({ before, after }) => !isSameVersion(before, after));

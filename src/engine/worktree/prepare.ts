@@ -96,7 +96,12 @@ async function runSetUp(run: string, { origin, folder, repository, signal }: Wor
     logFile: join(folder, LOG_FOLDER, 'worktree-setup.log'),
     signal,
   });
-  if (exitCode === 0 && !timedOut) return repository.changes(before, await repository.snapshot());
+  if (exitCode === 0 && !timedOut) {
+    const after = await repository.snapshot();
+    // The run's commit leaves the set-up's lines out, however much later it is made.
+    for (const tree of [before, after]) repository.pin(tree);
+    return repository.changes(before, after);
+  }
   const how = timedOut ? `did not end within ${duration(timeoutMs)}` : `failed (${startError ?? `exit ${exitCode}`})`;
   const lastLines = output.split('\n').filter(Boolean).slice(-LINES_SHOWN);
   throw new UserError(

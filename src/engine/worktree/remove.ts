@@ -5,7 +5,6 @@ import { resolve } from 'node:path';
 import { savedRef } from '../../chain/layout.ts';
 import { appendEvent, loadRun } from '../../chain/store.ts';
 import { gitIn, printedId, unlessGitFails } from '../../project/git/command.ts';
-import { setRef } from '../../project/git/refs.ts';
 import { openRepository, type Repository } from '../../project/git/repository.ts';
 import { commitAt, removeWorktree } from '../../project/worktrees/linked.ts';
 import { readLabel } from '../../project/worktrees/places.ts';
@@ -45,7 +44,7 @@ export async function removeIdleWorktree(
 
 /** Where the worktree's HEAD was when it was removed. */
 export function headRef(id: string): string {
-  return `refs/neuralrelay/${id}/head`;
+  return `${id}/head`;
 }
 
 /** Removes a worktree, once refs hold its HEAD, what is staged in it, and the files at `paths`. */
@@ -56,9 +55,9 @@ export async function saveAndRemove(
 ): Promise<void> {
   const { treeRoot } = repository;
   const head = await commitAt(treeRoot, 'HEAD');
-  if (head !== null) await setRef(repository, headRef(id), head);
+  if (head !== null) await repository.keepCommit(headRef(id), head);
   const staged = await stagedTree(treeRoot);
-  if (staged !== null) await repository.keep(savedRef(id), staged, 'Staged in the worktree');
+  if (staged !== null) await repository.keepTheirTree(savedRef(id), staged, 'Staged in the worktree');
   if (paths.length > 0) {
     const now = await repository.snapshot(paths);
     const files = await repository.list(now);

@@ -74,6 +74,10 @@ export async function printedId(output: Promise<Buffer>): Promise<string> {
   return (await output).toString().trim();
 }
 
+export async function linesOf(output: Promise<Buffer>): Promise<string[]> {
+  return (await output).toString().split('\n').filter(Boolean);
+}
+
 /** For the commands that say "none" by exiting with 1. */
 export function orNone(output: Promise<Buffer>): Promise<Buffer | null> {
   return orNull(output, (error) => error instanceof GitError && error.exitCode === 1);

@@ -12,7 +12,9 @@ export interface GitLocation {
   prefix: string;
   /** Ours, one for each working tree. */
   stateFolder: string;
-  /** The git folder that has the snapshots' objects and refs: the user's, or else `stateFolder`. */
+  /** The git folder that all the working trees share: the user's, or `stateFolder` where the project began without git. */
+  commonFolder: string;
+  /** Our own git folder, with the snapshots' objects and refs. No command on the user's repository looks into it. */
   storeFolder: string;
   objectFormat: string;
   /** The user's git folder, which says what is tracked and ignored. Null where the project has none. */
@@ -32,10 +34,16 @@ export async function locateRepository(projectRoot: string): Promise<GitLocation
     treeRoot: root,
     prefix: '',
     stateFolder: privateFolder,
+    commonFolder: privateFolder,
     storeFolder: privateFolder,
     objectFormat: 'sha1',
     userFolder: enclosing?.userFolder ?? null,
   };
+}
+
+/** True where the store is in the user's git folder, and their objects can be read beside ours. */
+export function isInUsersGit({ commonFolder, userFolder }: GitLocation): boolean {
+  return commonFolder === userFolder;
 }
 
 async function enclosingRepository(root: string): Promise<GitLocation | null> {
@@ -60,19 +68,20 @@ async function enclosingRepository(root: string): Promise<GitLocation | null> {
   }
   const gitFolder = resolve(gitFolderLines.slice(0, -1).join('\n'));
   const treeRoot = resolve(root, upToRoot);
-  const userFolder = commonFolder(gitFolder);
+  const userFolder = commonFolderOf(gitFolder);
   return {
     treeRoot,
     prefix: isSubfolder ? `${relative(treeRoot, root).replaceAll(sep, '/')}/` : '',
     stateFolder: join(gitFolder, 'neuralrelay'),
-    storeFolder: userFolder,
+    commonFolder: userFolder,
+    storeFolder: join(userFolder, 'neuralrelay', 'store'),
     objectFormat,
     userFolder,
   };
 }
 
 /** A linked worktree's git folder points to the one that has the objects and refs. */
-function commonFolder(gitFolder: string): string {
+function commonFolderOf(gitFolder: string): string {
   const pointer = join(gitFolder, 'commondir');
   return existsSync(pointer) ? resolve(gitFolder, readFileSync(pointer, 'utf8').trimEnd()) : gitFolder;
 }

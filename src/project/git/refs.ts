@@ -1,13 +1,13 @@
-import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TreeId } from '../../protocol/tree.ts';
 import { errorCode } from '../../support/errors.ts';
-import { type Git, GitError, gitIn, objectId, printedId } from './command.ts';
+import { type Git, GitError, gitIn, linesOf, objectId, printedId } from './command.ts';
 import type { GitLocation } from './location.ts';
 import { removeOlderThan, type SnapshotStore } from './store.ts';
 
-const NAMESPACE = 'refs/neuralrelay';
+export const NAMESPACE = 'refs/neuralrelay';
 
 export const OWN_IDENTITY = {
   GIT_AUTHOR_NAME: 'NeuralRelay',
@@ -22,78 +22,106 @@ const LOCK_POLL_MS = 50;
 /** An id is a local time. After this long, no change of time zone can bring it up again. */
 const ID_REMEMBERED_MS = 2 * 24 * 60 * 60 * 1000;
 
-type RefStore = Pick<GitLocation, 'storeFolder'>;
+type Common = Pick<GitLocation, 'commonFolder'>;
 
-/** Needs no working tree, since the caller's may be a worktree that is being removed. */
-export function refsGit({ storeFolder }: RefStore): Git {
-  return gitIn({ cwd: storeFolder, env: { GIT_DIR: storeFolder } });
+export interface Kept {
+  commit: string;
+  tree: TreeId;
 }
 
-/** Fails unless the ref is at `expected`, if that is given; null stands for no such ref. */
-export async function setRef(store: RefStore, ref: string, commit: string, expected?: string | null): Promise<void> {
-  const condition = expected === undefined ? [] : [expected ?? ''];
-  for (;;) {
-    try {
-      await refsGit(store)(['update-ref', '--no-deref', ref, objectId(commit), ...condition]);
-      return;
-    } catch (error) {
-      if (!(await outwaitLock(error, store.storeFolder, ref))) throw error;
-    }
-  }
+/** On the user's refs. Needs no working tree, since the caller's may be a worktree that is being removed. */
+export function refsGit({ commonFolder }: Common): Git {
+  return gitIn({ cwd: commonFolder, env: { GIT_DIR: commonFolder } });
+}
+
+/** In the user's repository. Fails unless the ref is at `expected`; null stands for no such ref. */
+export function setRef(origin: Common, ref: string, commit: string, expected: string | null): Promise<void> {
+  const command = ['update-ref', '--no-deref', ref, objectId(commit), expected ?? ''];
+  return pastLocks(origin.commonFolder, [ref], () => refsGit(origin)(command));
+}
+
+/** Points refs/neuralrelay/NAME in the store at a commit that the store has. */
+export async function keepCommit(
+  store: SnapshotStore,
+  name: string,
+  commit: string,
+  ...expected: string[]
+): Promise<string> {
+  const ref = `${NAMESPACE}/${name}`;
+  const command = ['update-ref', '--no-deref', ref, objectId(commit), ...expected];
+  await pastLocks(store.storeFolder, [ref], () => store.refs()(command));
+  return ref;
 }
 
 export async function keepTree(store: SnapshotStore, name: string, tree: TreeId, message: string): Promise<string> {
-  const ref = `${NAMESPACE}/${name}`;
-  const git = store.gitWith(OWN_IDENTITY);
+  const git = store.refs(OWN_IDENTITY);
   for (;;) {
-    const tip = await readTip(store, ref);
-    if (tip?.tree === tree) return ref;
+    const tip = await readKept(store, name);
+    if (tip?.tree === tree) return `${NAMESPACE}/${name}`;
     const parent = tip ? ['-p', tip.commit] : [];
     const commit = await printedId(git(['commit-tree', ...parent, objectId(tree)], message.replaceAll('\0', '')));
     try {
-      await setRef(store, ref, commit, tip?.commit ?? null);
-      return ref;
+      return await keepCommit(store, name, commit, tip?.commit ?? '');
     } catch (error) {
-      const anotherCallWon = (await readTip(store, ref))?.commit !== tip?.commit;
+      const anotherCallWon = (await readKept(store, name))?.commit !== tip?.commit;
       if (!anotherCallWon) throw error;
     }
   }
 }
 
-async function readTip(store: RefStore, ref: string): Promise<{ commit: string; tree: TreeId } | undefined> {
-  const listed = await refsGit(store)(['for-each-ref', '--format=%(refname) %(objectname) %(tree)', ref]);
-  const [name, commit = '', tree = ''] = listed.toString().trim().split(' ');
-  return name === ref ? { commit, tree } : undefined;
+export async function readKept(store: SnapshotStore, name: string): Promise<Kept | undefined> {
+  const ref = `${NAMESPACE}/${name}`;
+  const listed = await store.refs()(['for-each-ref', '--format=%(refname) %(objectname) %(tree)', ref]);
+  const [found, commit = '', tree = ''] = listed.toString().trim().split(' ');
+  return found === ref ? { commit, tree } : undefined;
 }
 
-/** False unless it was a lock on the ref that made git fail. */
-async function outwaitLock(error: unknown, storeFolder: string, ref: string): Promise<boolean> {
-  if (!(error instanceof GitError && error.stderr.includes(".lock': File exists"))) return false;
-  const lock = join(storeFolder, `${ref}.lock`);
-  const stats = statSync(lock, { throwIfNoEntry: false });
-  if (stats === undefined) return false;
-  if (Math.abs(Date.now() - stats.mtimeMs) > STALE_LOCK_MS) rmSync(lock, { force: true });
-  else await sleep(LOCK_POLL_MS);
-  return true;
+/** The refs under refs/neuralrelay/, and the commit of each. */
+export async function listRefs(git: Git): Promise<Map<string, string>> {
+  const lines = await linesOf(git(['for-each-ref', '--format=%(refname) %(objectname)', NAMESPACE]));
+  return new Map(lines.map((line) => line.split(' ') as [string, string]));
+}
+
+/** Does `change` to these refs of a git folder, waiting for their locks, or breaking those that were left behind. */
+export async function pastLocks(folder: string, refs: string[], change: () => Promise<unknown>): Promise<void> {
+  for (;;) {
+    try {
+      await change();
+      return;
+    } catch (error) {
+      if (!(error instanceof GitError && error.stderr.includes(".lock': File exists"))) throw error;
+      const lock = refs.map((ref) => join(folder, `${ref}.lock`)).find(existsSync);
+      const stats = lock === undefined ? undefined : statSync(lock, { throwIfNoEntry: false });
+      if (lock === undefined || stats === undefined) throw error;
+      if (Math.abs(Date.now() - stats.mtimeMs) > STALE_LOCK_MS) rmSync(lock, { force: true });
+      else await sleep(LOCK_POLL_MS);
+    }
+  }
 }
 
 export async function forgetRefs(store: SnapshotStore, prefix: string): Promise<void> {
-  const git = refsGit(store);
+  const git = store.refs();
   const folder = `${NAMESPACE}/${prefix.replace(/\/$/, '')}/`;
   // Filtered here, because git would read the prefix as a pattern.
-  const all = (await git(['for-each-ref', '--format=%(refname)', NAMESPACE])).toString().split('\n');
-  const commands = all.filter((ref) => ref.startsWith(folder)).map((ref) => `delete ${ref}\n`);
-  if (commands.length > 0) await git(['update-ref', '--no-deref', '--stdin'], commands.join(''));
-  // The user's own `git gc` frees the space in their repository. Nothing else would in a private one.
-  if (store.storeFolder === store.stateFolder) await git(['prune', '--expire=1.day.ago']);
+  const refs = [...(await listRefs(git)).keys()].filter((ref) => ref.startsWith(folder));
+  const commands = refs.map((ref) => `delete ${ref}\n`).join('');
+  await pastLocks(store.storeFolder, refs, () => git(['update-ref', '--no-deref', '--stdin'], commands));
+}
+
+/** The trees under the refs whose names begin with `start`, less those of commits on the user's branches. */
+export async function keptTrees(store: SnapshotStore, start: string): Promise<Set<TreeId>> {
+  const listing = ['for-each-ref', '--format=^%(objectname)', 'refs/heads', 'refs/remotes'];
+  const theirs = await refsGit(store)(listing);
+  const walk = ['rev-list', '--format=%T', `--glob=${NAMESPACE}/${start}*`, '--stdin'];
+  return new Set((await store.refs(store.borrowing)(walk, theirs)).toString().match(/^[\da-f]+$/gm));
 }
 
 /**
  * Returns a function that says yes to each run's id once, whichever process asks. Refs and branches are named for runs,
  * and are shared by all the worktrees and projects of a repository, each of which has its own folder of chains.
  */
-export function idClaimer({ storeFolder }: RefStore): (id: string) => boolean {
-  const folder = join(storeFolder, 'neuralrelay', 'ids');
+export function idClaimer({ commonFolder }: Common): (id: string) => boolean {
+  const folder = join(commonFolder, 'neuralrelay', 'ids');
   mkdirSync(folder, { recursive: true });
   removeOlderThan(ID_REMEMBERED_MS, folder);
   return (id) => {

@@ -2,15 +2,18 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
 import type { FileChange, FileVersion, TreeId } from '../../protocol/tree.ts';
 import { GitError, isObjectId, objectId, orNone, printedId } from './command.ts';
+import { announceWriter, compact, pin } from './compact.ts';
 import { excluder } from './left-out.ts';
 import { locateRepository } from './location.ts';
 import { type FilePatch, patchesFor } from './patch.ts';
 import { isCovered, joinRecords, splitRecords, toProjectPath, toTreePath } from './paths.ts';
 import { Recent } from './recent.ts';
-import { forgetRefs, keepTree } from './refs.ts';
+import { forgetRefs, type Kept, keepCommit, keepTree, keptTrees, readKept } from './refs.ts';
+import { moveReleasedRefs } from './released-refs.ts';
 import { type SnapshotRequest, takeSnapshot } from './snapshot.ts';
 import { openStore, type SnapshotStore, withScratch } from './store.ts';
-import { pruneUnseen, recordUnseen, unseenAt } from './unseen.ts';
+import { copyIn, copyOut } from './transfer.ts';
+import { recordUnseen, unseenAt } from './unseen.ts';
 
 type Merge = { blob: string } | { conflict: 'overlap' | 'binary' };
 
@@ -24,6 +27,7 @@ const LARGEST_KEPT_BYTES = 100_000;
 export async function openRepository(projectRoot: string, options: { exclude: string[] }): Promise<Repository> {
   const root = resolve(projectRoot);
   const store = openStore(await locateRepository(root));
+  await moveReleasedRefs(store);
   const excluded = options.exclude.map((folder) => relative(root, resolve(root, folder)).replaceAll(sep, '/'));
   const isExcluded = excluder(store.prefix, excluded);
   return new Repository(root, store, { isExcluded, required: [], newlyIgnored: 'keep' });
@@ -38,7 +42,9 @@ export class Repository {
   readonly treeRoot: string;
   readonly prefix: string;
   readonly stateFolder: string;
+  readonly commonFolder: string;
   readonly storeFolder: string;
+  private announced: Promise<void> | undefined;
   private readonly blobs = new Recent<Buffer>(100);
   private readonly diffs = new Recent<Buffer>(10);
   private readonly listings = new Recent<ReadonlyMap<string, FileVersion>>(1);
@@ -52,7 +58,15 @@ export class Repository {
     this.treeRoot = store.treeRoot;
     this.prefix = store.prefix;
     this.stateFolder = store.stateFolder;
+    this.commonFolder = store.commonFolder;
     this.storeFolder = store.storeFolder;
+  }
+
+  /** The store, for whatever writes objects that are to last. */
+  private async writable(): Promise<SnapshotStore> {
+    this.announced ??= announceWriter(this.store);
+    await this.announced;
+    return this.store;
   }
 
   /**
@@ -61,29 +75,64 @@ export class Repository {
    */
   async snapshot(include: readonly string[] = []): Promise<TreeId> {
     const required = include.map((path) => toTreePath(this.prefix, path));
-    return (await takeSnapshot(this.store, { ...this.usual, required })).tree;
+    return (await takeSnapshot(await this.writable(), { ...this.usual, required })).tree;
   }
 
   /** For the start of a run: a snapshot that lets go of the untracked files that have come to be ignored. */
   async baseSnapshot(): Promise<TreeId> {
-    return (await takeSnapshot(this.store, { ...this.usual, newlyIgnored: 'drop' })).tree;
+    return (await takeSnapshot(await this.writable(), { ...this.usual, newlyIgnored: 'drop' })).tree;
   }
 
   /** What is in the working tree now and left out of a snapshot, less the excluded folders. Folders end in "/". */
   async ignored(): Promise<string[]> {
-    const { unseen } = await takeSnapshot(this.store, this.usual);
+    const { unseen } = await takeSnapshot(await this.writable(), this.usual);
     return unseen.map((path) => toProjectPath(this.prefix, path)).toSorted();
   }
 
-  /** Commits the tree on top of refs/neuralrelay/NAME, unless that already has it. Returns the ref. */
-  keep(name: string, tree: TreeId, message: string): Promise<string> {
-    return keepTree(this.store, name, tree, message);
+  /** Commits the tree on top of refs/neuralrelay/NAME in the store, unless that already has it. Returns the ref. */
+  async keep(name: string, tree: TreeId, message: string): Promise<string> {
+    return keepTree(await this.writable(), name, tree, message);
+  }
+
+  /** As `keep`, for a tree that the user's git made. */
+  async keepTheirTree(name: string, tree: TreeId, message: string): Promise<string> {
+    await copyIn(await this.writable(), { trees: [tree] });
+    return this.keep(name, tree, message);
+  }
+
+  /** Points refs/neuralrelay/NAME at a copy of a commit in the user's repository. Returns the ref. */
+  async keepCommit(name: string, commit: string): Promise<string> {
+    await copyIn(await this.writable(), { commits: [commit] });
+    return keepCommit(this.store, name, commit);
+  }
+
+  /** Gives a kept commit back to the user's repository, which may since have collected it. */
+  restoreCommit(commit: string): Promise<void> {
+    return copyOut(this.store, commit);
+  }
+
+  /** Keeps a snapshot, under no ref, for as long as this working tree lasts. */
+  pin(tree: TreeId): void {
+    pin(this.store, tree);
+  }
+
+  kept(name: string): Promise<Kept | undefined> {
+    return readKept(this.store, name);
+  }
+
+  /** The trees under the refs whose NAME begins with `start`, less those of commits on the user's branches. */
+  keptTrees(start: string): Promise<Set<TreeId>> {
+    return keptTrees(this.store, start);
   }
 
   /** Deletes the refs under refs/neuralrelay/PREFIX/. */
-  async forget(prefix: string): Promise<void> {
-    await forgetRefs(this.store, prefix);
-    await pruneUnseen(this.store);
+  forget(prefix: string): Promise<void> {
+    return forgetRefs(this.store, prefix);
+  }
+
+  /** Removes what nothing keeps. Returns the bytes freed, or null where another process is taking snapshots. */
+  compact(): Promise<number | null> {
+    return compact(this.store);
   }
 
   async has(tree: TreeId): Promise<boolean> {
@@ -113,13 +162,19 @@ export class Repository {
 
   /** One patch for each change, in the same order. */
   patch(changes: readonly FileChange[], { context = DEFAULT_CONTEXT_LINES } = {}): Promise<FilePatch[]> {
-    return patchesFor(this.store.git, changes, context);
+    return patchesFor(this.store.reading, changes, context);
   }
 
+  /** From one tree to another, as `git apply` takes it. */
+  binaryPatch(from: TreeId, to: TreeId): Promise<Buffer> {
+    return this.store.git(['diff-tree', '--patch', '--binary', objectId(from), objectId(to)]);
+  }
+
+  /** The tree may also be a commit of the user's. */
   list(tree: TreeId): Promise<ReadonlyMap<string, FileVersion>> {
     return this.listings.get(tree, async () => {
       const files = new Map<string, FileVersion>();
-      for (const record of splitRecords(await this.store.git(['ls-tree', '-r', '-z', objectId(tree)]))) {
+      for (const record of splitRecords(await this.store.reading(['ls-tree', '-r', '-z', objectId(tree)]))) {
         const tab = record.indexOf('\t');
         const version = { mode: record.slice(0, NO_FILE.length), blob: record.slice(tab - tree.length, tab) };
         files.set(toProjectPath(this.prefix, record.slice(tab + 1)), version);
@@ -129,7 +184,7 @@ export class Repository {
   }
 
   readBlob(blob: string): Promise<Buffer> {
-    return this.blobs.get(blob, async () => this.store.git(['cat-file', 'blob', objectId(blob)]), isSmall);
+    return this.blobs.get(blob, async () => this.store.reading(['cat-file', 'blob', objectId(blob)]), isSmall);
   }
 
   async withFiles(tree: TreeId, files: readonly { path: string; version: FileVersion | null }[]): Promise<TreeId> {
@@ -139,7 +194,7 @@ export class Repository {
       const { mode, blob } = version ?? removal;
       return `${mode} ${objectId(blob)}\t${toTreePath(this.prefix, path)}`;
     });
-    return withScratch(this.store, async (scratch) => {
+    return withScratch(await this.writable(), async (scratch) => {
       const git = this.store.gitWith({ GIT_INDEX_FILE: join(scratch, 'index') });
       await git(['read-tree', objectId(tree)]);
       await git(['update-index', '-z', '--index-info'], joinRecords(entries));

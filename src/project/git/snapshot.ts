@@ -8,6 +8,7 @@ import { OWN_FOLDER, writeIgnoreRules } from './left-out.ts';
 import { joinRecords, splitRecords } from './paths.ts';
 import { type IndexUpdate, planUpdate, readStatus, type SnapshotScope } from './scan.ts';
 import { type SnapshotStore, withScratch } from './store.ts';
+import { copyTracked } from './transfer.ts';
 import { recordUnseen } from './unseen.ts';
 
 interface Snapshot {
@@ -55,7 +56,7 @@ export function takeSnapshot(store: SnapshotStore, request: SnapshotRequest): Pr
         if (!(error instanceof GitError) || attempt === ATTEMPTS) throw error;
         await rm(`${index}.lock`, { force: true });
         if (!DAMAGED_INDEX.test(error.stderr)) continue;
-        // `git gc` does not know this index, and may have collected its blobs. Its list of files still holds.
+        // The store may lack this index's blobs, as after an upgrade. Its list of files still holds.
         required = [...required, ...(await git(['ls-files', '-z']).then(splitRecords, () => []))];
         await rm(index, { force: true });
       }
@@ -96,6 +97,7 @@ async function updateIndex(store: SnapshotStore, git: Git, scope: SnapshotScope)
   const [tracked, firstStatus] = await Promise.all([store.tracked(), readStatus(git)]);
   const wholeScope = { ...scope, required: tracked.concat(scope.required) };
   let update = planUpdate(store, firstStatus, wholeScope);
+  await copyTracked(store, update.add);
   for (let walk = 1; !update.isComplete && walk < MAX_WALKS; walk++) {
     await applyUpdate(git, update);
     await enterFolders(git, update.enter);

@@ -5,58 +5,99 @@ import { errorMessage, UserError } from '../../support/errors.ts';
 import { withTemporaryFolder } from '../../support/folders.ts';
 import { oneLine } from '../../support/text.ts';
 import { type Git, gitIn, orNone } from './command.ts';
-import type { GitLocation } from './location.ts';
+import { type GitLocation, isInUsersGit } from './location.ts';
 import { splitRecords } from './paths.ts';
 
 /**
- * Snapshots are made through a git folder of our own, which shares only the object database with the user's. So their
- * index, hooks, filters, line-ending rules, sparse patterns and diff settings have no part in one, and a blob is
- * exactly the bytes that were on disk.
+ * Snapshots are made through git folders of our own. So the user's index, hooks, filters, line-ending rules, sparse
+ * patterns and diff settings have no part in one, and a blob is exactly the bytes that were on disk. The store has its
+ * own copy of all that a snapshot needs, so no `git push` of theirs can send it, and no `git gc` can take it.
  */
 export interface SnapshotStore extends GitLocation {
+  objectFolder: string;
+  /** On the working tree and our own objects. */
   git: Git;
   gitWith(env: Record<string, string>): Git;
+  /** Sees the user's objects too. Git does not write an object that it sees, so keep nothing that this one makes. */
+  reading: Git;
+  /** On the store's refs. Needs no working tree, since the caller's may be a worktree that is being removed. */
+  refs(env?: Record<string, string>): Git;
+  /** The variables by which `reading` sees more. */
+  borrowing: Record<string, string>;
   tracked(): Promise<readonly string[]>;
 }
+
+/** In the store. Lists the commits whose parents it may lack, as git's own `shallow` does. */
+export const CUTS_FILE = 'cuts';
+const OWN_OBJECTS = 'own-objects';
 
 const NO_CONVERSION = '* -text -filter -ident !eol !working-tree-encoding !diff\n';
 
 // The only settings of the user's that apply: they describe the file system, or what is ignored.
 const INHERITED_SETTINGS = String.raw`^core\.(filemode|symlinks|ignorecase|precomposeunicode|longpaths|sharedrepository|excludesfile)$`;
 
+const NO_USER_CONFIG = {
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_COUNT: '0',
+  GIT_CONFIG_PARAMETERS: '',
+  GIT_OPTIONAL_LOCKS: '1',
+};
+
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
 export function openStore(location: GitLocation): SnapshotStore {
+  const { stateFolder, storeFolder, commonFolder, treeRoot } = location;
+  const objectFolder = join(storeFolder, isInUsersGit(location) ? OWN_OBJECTS : 'objects');
   try {
-    createGitFolder(location);
+    createFolders(location, objectFolder);
   } catch (error) {
     throw new UserError(
-      `Cannot keep snapshots in ${oneLine(location.stateFolder)}. Make that folder writable. (${oneLine(errorMessage(error))})`,
+      `Cannot keep snapshots in ${oneLine(stateFolder)}. Make that folder writable. (${oneLine(errorMessage(error))})`,
     );
   }
   // The scratch folders of processes that were killed.
-  removeOlderThan(ABANDONED_AFTER_MS, join(location.stateFolder, 'scratch'));
+  removeOlderThan(ABANDONED_AFTER_MS, join(stateFolder, 'scratch'));
+  const own = { ...NO_USER_CONFIG, GIT_OBJECT_DIRECTORY: objectFolder };
   let settings: Promise<string[]> | undefined;
   function gitWith(variables: Record<string, string>): Git {
-    const env = { ...environment(location), ...variables };
+    const env = { ...own, GIT_DIR: stateFolder, GIT_WORK_TREE: treeRoot, ...variables };
     return async (...call) => {
       settings ??= inheritedSettings(location);
-      return gitIn({ cwd: location.treeRoot, config: await settings, env })(...call);
+      return gitIn({ cwd: treeRoot, config: await settings, env })(...call);
     };
   }
-  return { ...location, git: gitWith({}), gitWith, tracked: trackedFiles(location) };
+  function refs(variables: Record<string, string> = {}): Git {
+    const env = { ...own, GIT_DIR: storeFolder, GIT_SHALLOW_FILE: join(storeFolder, CUTS_FILE), ...variables };
+    return gitIn({ cwd: storeFolder, env });
+  }
+  // Quoted, because the variable is a list.
+  const theirs = `"${join(commonFolder, 'objects').replace(/["\\]/g, '\\$&')}"`;
+  const borrowing: Record<string, string> = isInUsersGit(location) ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: theirs } : {};
+  const gits = { git: gitWith({}), gitWith, reading: gitWith(borrowing), refs };
+  return { ...location, ...gits, objectFolder, borrowing, tracked: trackedFiles(location) };
 }
 
-function createGitFolder({ stateFolder, storeFolder, objectFormat }: GitLocation): void {
-  const isPrivate = storeFolder === stateFolder;
-  for (const folder of ['refs', 'info', 'scratch', 'unseen', ...(isPrivate ? ['objects'] : [])]) {
-    mkdirSync(join(stateFolder, folder), { recursive: true });
+function createFolders(location: GitLocation, objectFolder: string): void {
+  const { stateFolder, storeFolder, objectFormat } = location;
+  mkdirSync(dirname(storeFolder), { recursive: true });
+  // It holds files that are never to be committed, whatever their own modes.
+  mkdirSync(storeFolder, { recursive: true, mode: 0o700 });
+  mkdirSync(join(objectFolder, 'pack'), { recursive: true });
+  for (const folder of ['info', 'scratch', 'unseen']) mkdirSync(join(stateFolder, folder), { recursive: true });
+  for (const folder of [stateFolder, storeFolder]) {
+    mkdirSync(join(folder, 'refs'), { recursive: true });
+    const format = `[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = ${objectFormat}\n`;
+    ensureContent(join(folder, 'config'), format);
+    ensureContent(join(folder, 'HEAD'), 'ref: refs/heads/unborn\n');
   }
-  const format = `[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = ${objectFormat}\n`;
-  ensureContent(join(stateFolder, 'config'), format);
-  ensureContent(join(stateFolder, 'HEAD'), 'ref: refs/heads/unborn\n');
   ensureContent(join(stateFolder, 'info', 'attributes'), NO_CONVERSION);
-  if (!isPrivate) return;
+  if (isInUsersGit(location)) {
+    // For a person's `git --git-dir` or `git fetch`, which so finds the history behind a run's commits too.
+    mkdirSync(join(storeFolder, 'objects', 'info'), { recursive: true });
+    ensureContent(join(storeFolder, 'objects', 'info', 'alternates'), `../${OWN_OBJECTS}\n../../../objects\n`);
+    return;
+  }
   ensureContent(join(stateFolder, '.gitignore'), '*\n');
   const outerRules = join(dirname(stateFolder), '.gitignore');
   if (!existsSync(outerRules)) ensureContent(outerRules, '*\n');
@@ -65,19 +106,6 @@ function createGitFolder({ stateFolder, storeFolder, objectFormat }: GitLocation
 export function ensureContent(file: string, content: string): void {
   if (existsSync(file) && readFileSync(file, 'utf8') === content) return;
   writeFileAtomic.sync(file, content, { fsync: false });
-}
-
-function environment({ stateFolder, storeFolder, treeRoot }: GitLocation): Record<string, string> {
-  return {
-    GIT_DIR: stateFolder,
-    GIT_WORK_TREE: treeRoot,
-    GIT_OBJECT_DIRECTORY: join(storeFolder, 'objects'),
-    GIT_CONFIG_GLOBAL: '/dev/null',
-    GIT_CONFIG_NOSYSTEM: '1',
-    GIT_CONFIG_COUNT: '0',
-    GIT_CONFIG_PARAMETERS: '',
-    GIT_OPTIONAL_LOCKS: '1',
-  };
 }
 
 async function inheritedSettings({ treeRoot }: GitLocation): Promise<string[]> {

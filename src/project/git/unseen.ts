@@ -18,7 +18,7 @@ export function recordUnseen(store: SnapshotStore, tree: TreeId, entries: Iterab
   if (added.length > 0) appendFileSync(join(store.stateFolder, 'unseen', tree), joinRecords(added));
 }
 
-/** Drops the lists of the trees that git has since collected. */
+/** Drops the lists of the trees that are no longer in the store. */
 export async function pruneUnseen(store: SnapshotStore): Promise<void> {
   const folder = join(store.stateFolder, 'unseen');
   const answers = await store.git(['cat-file', '--batch-check'], readdirSync(folder).join('\n'));

@@ -19,8 +19,8 @@ export async function includedFiles(location: GitLocation | Repository): Promise
     const rules = rulesIn(join(folder, INCLUDE_FILE));
     if (rules.length === 0) continue;
     // With this folder as git's root and no index, a rule is anchored here and every file is a candidate.
-    const noIndex = join(location.storeFolder, 'neuralrelay', 'no-index');
-    const env = { GIT_DIR: location.storeFolder, GIT_WORK_TREE: folder, GIT_INDEX_FILE: noIndex };
+    const noIndex = join(location.commonFolder, 'neuralrelay', 'no-index');
+    const env = { GIT_DIR: location.commonFolder, GIT_WORK_TREE: folder, GIT_INDEX_FILE: noIndex };
     const listing = ['ls-files', '-z', '--others', '--ignored', ...rules.map((rule) => `--exclude=${rule}`)];
     for (const path of splitRecords(await gitIn({ cwd: folder, env })(listing))) found.add(prefix + path);
   }

@@ -11,11 +11,11 @@ import { refsGit } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
 import { readLabel } from './places.ts';
 
-type Origin = Pick<Repository, 'treeRoot' | 'storeFolder'>;
+type Origin = Pick<Repository, 'treeRoot' | 'commonFolder'>;
 
 /** Git fails on a worktree that another process is half way through adding or removing, so ours take turns. */
 function alone<T>(origin: Origin, work: (git: Git) => Promise<T>): Promise<T> {
-  return inTurn(join(origin.storeFolder, 'neuralrelay', 'linking'), () => work(refsGit(origin)));
+  return inTurn(join(origin.commonFolder, 'neuralrelay', 'linking'), () => work(refsGit(origin)));
 }
 
 export function commitAt(folder: string, revision: string): Promise<string | null> {
@@ -72,10 +72,10 @@ export async function addWorktree(origin: Origin, path: string, branch: string):
 
 /** Points a worktree at its repository again if that was moved, and refuses one of another repository. */
 export async function reconnect(origin: Origin, path: string): Promise<void> {
-  const owner = async (): Promise<string | undefined> => (await locateRepository(path).catch(() => null))?.storeFolder;
+  const owner = async (): Promise<string | undefined> => (await locateRepository(path).catch(() => null))?.commonFolder;
   if ((await owner()) === undefined)
     await alone(origin, () => gitIn({ cwd: origin.treeRoot })(['worktree', 'repair', path])).catch(() => {});
-  if ((await owner()) === origin.storeFolder) return;
+  if ((await owner()) === origin.commonFolder) return;
   throw new UserError(
     `The run's worktree, ${oneLine(path)}, does not belong to this repository. Go to the project that started the run, or move that folder away.`,
   );

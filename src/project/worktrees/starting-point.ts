@@ -5,7 +5,7 @@ import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { gitIn } from '../git/command.ts';
 import { excluder } from '../git/left-out.ts';
-import { type GitLocation, locateRepository } from '../git/location.ts';
+import { type GitLocation, isInUsersGit, locateRepository } from '../git/location.ts';
 import { isPrivate } from '../secrets/paths.ts';
 import { INCLUDE_FILE, includedFiles } from './included.ts';
 import { branchAt, branchesWith, commitAt } from './linked.ts';
@@ -29,7 +29,7 @@ export async function findStartingPoint(
   const { treeRoot, prefix } = location;
   if (location.userFolder === null)
     throw new UserError(`A worktree needs git, and ${oneLine(root)} is in no repository. Commit it, ${INSTEAD}.`);
-  if (location.storeFolder !== location.userFolder) {
+  if (!isInUsersGit(location)) {
     throw new UserError(
       `This project's first runs were made before it had git, and their snapshots are in .neuralrelay/git. Delete that folder, which ends their resume and undo, ${INSTEAD}.`,
     );

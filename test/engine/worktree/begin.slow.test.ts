@@ -6,7 +6,7 @@ import { watchWorkingTree } from '../../../src/engine/locks.ts';
 import { stopRun } from '../../../src/engine/stop.ts';
 import { StoppedEarly } from '../../../src/support/errors.ts';
 import { HONEST, PROJECT, TASK, testFile } from '../../support/calculator.ts';
-import { folderWith, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
+import { folderWith, git, repositoryWith, scratchFolder, storeGit, writeFiles } from '../../support/project.ts';
 import { rehearse } from '../../support/rehearsal.ts';
 import { calculator, NODE_TEST } from '../../support/runs.ts';
 import { lacks } from '../../support/tools.ts';
@@ -166,11 +166,11 @@ describe('before any spend', () => {
     const rehearsal = calculator(NODE_TEST, {}, NEEDY);
     writeFiles(rehearsal.root, files(rehearsal.root));
     await expect(start(rehearsal)).rejects.toThrow(message);
-    expect([
-      rehearsal.requests,
-      traces(rehearsal.root),
-      lines(rehearsal.root, 'for-each-ref', 'refs/neuralrelay'),
-    ]).toEqual([[], [], []]);
+    expect([rehearsal.requests, traces(rehearsal.root), storeGit(rehearsal.root, 'for-each-ref')]).toEqual([
+      [],
+      [],
+      '',
+    ]);
   });
 
   it("refuses a test that imports the user's code by its full path", async () => {

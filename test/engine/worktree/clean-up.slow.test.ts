@@ -6,7 +6,7 @@ import { stopRun } from '../../../src/engine/stop.ts';
 import { undoRun } from '../../../src/engine/undo.ts';
 import { SOURCE } from '../../support/calculator.ts';
 import { byCycle } from '../../support/cast.ts';
-import { git, writeFiles } from '../../support/project.ts';
+import { git, storeGit, writeFiles } from '../../support/project.ts';
 import type { Rehearsal } from '../../support/rehearsal.ts';
 import { calculator } from '../../support/runs.ts';
 import { committed, develop, GATED, inWorktree, isolate, lines, read, SOLO, start, traces, WORK } from './support.ts';
@@ -17,7 +17,6 @@ const project = (config: string) =>
   calculator(config, { implementation: byCycle(develop(), develop({ 'more.js': '' })) }, { '.gitignore': 'notes/\n' });
 const clean = ({ store }: Rehearsal, dryRun = false) => cleanRuns(store, { before: Date.now() + 1000, dryRun });
 const undo = ({ store }: Rehearsal, id: string) => undoRun(store, id, async () => true);
-const refsOf = (root: string) => lines(root, 'for-each-ref', 'refs/neuralrelay');
 
 describe("the user's own edits in a worktree", () => {
   it('keep the folder when the run ends, and go to a ref when clean removes it', async () => {
@@ -38,7 +37,7 @@ describe("the user's own edits in a worktree", () => {
     await clean(rehearsal);
     git(root, 'gc', '--prune=now');
     const versions = [':notes/todo', ':src/add.js', ':staged.js', '~:staged.js'];
-    const texts = versions.map((version) => git(root, 'show', `refs/neuralrelay/${id}/saved${version}`));
+    const texts = versions.map((version) => storeGit(root, 'show', `refs/neuralrelay/${id}/saved${version}`));
     expect(texts).toEqual(['ignored', 'mine', 'later', 'staged']);
     expect(traces(root)).toEqual(['branch', 'chain']);
   });
@@ -63,8 +62,8 @@ describe("the user's own edits in a worktree", () => {
     await expect(rehearsal.resume({ id } as never, { approve: true })).rejects.toThrow(/has left the run's branch/);
     rmSync(join(root, '.neuralrelay'), { recursive: true });
     await clean(rehearsal);
-    expect(lines(root, 'log', '-1', '--format=%s', `refs/neuralrelay/${id}/head`)).toEqual(['Mine']);
-    expect(git(root, 'show', `refs/neuralrelay/${id}/saved:src/double.js`)).toBe(SOURCE['src/double.js']);
+    expect(storeGit(root, 'log', '-1', '--format=%s', `refs/neuralrelay/${id}/head`)).toBe('Mine\n');
+    expect(storeGit(root, 'show', `refs/neuralrelay/${id}/saved:src/double.js`)).toBe(SOURCE['src/double.js']);
     expect(traces(root)).toEqual([]);
   });
 
@@ -109,6 +108,7 @@ describe('what the user may do meanwhile', () => {
     git(rehearsal.root, 'branch', '-D', run.worktree.branch);
     expect((await clean(rehearsal)).pruned).toMatchObject([{ onlyCopies: WORK }]);
     git(rehearsal.root, 'gc', '--prune=now');
+    expect(() => git(rehearsal.root, 'cat-file', '-e', run.worktree.commit ?? '')).toThrow('Command failed');
     await rehearsal.resume(run, { rework: 'More' });
     expect(lines(rehearsal.root, 'rev-parse', `${run.worktree.branch}~`)).toEqual([run.worktree.commit]);
   });
@@ -121,7 +121,7 @@ describe('what the user may do meanwhile', () => {
     git(rehearsal.root, 'branch', '-d', worktree.branch);
     await expect(undo(rehearsal, id)).rejects.toThrow(/merged into main.*git revert/);
     await clean(rehearsal);
-    expect(refsOf(rehearsal.root)).toEqual([]);
+    expect(storeGit(rehearsal.root, 'for-each-ref')).toBe('');
   });
 });
 
@@ -132,7 +132,7 @@ describe('undo', () => {
     const { recoveryRef } = await undo(rehearsal, id);
     expect(traces(rehearsal.root)).toEqual(['chain']);
     await clean(rehearsal);
-    expect(committed(rehearsal.root, recoveryRef ?? '')).toEqual(WORK);
+    expect(committed(join(rehearsal.root, '.git/neuralrelay/store'), recoveryRef ?? '')).toEqual(WORK);
   });
 
   it("refuses a branch that has the user's commits", async () => {

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { outcomeText } from '../../../src/views/outcome.ts';
 import { issue, review } from '../../support/calculator.ts';
 import { byCycle } from '../../support/cast.ts';
-import { git, repositoryWith, writeFiles } from '../../support/project.ts';
+import { git, repositoryWith, storeGit, writeFiles } from '../../support/project.ts';
 import { calculator, NO_CHECKS, pipeline } from '../../support/runs.ts';
 import {
   committed,
@@ -49,7 +49,7 @@ describe('the commit', () => {
     const { id, worktree } = await start(rehearsal);
     expect(committed(root, worktree.branch)).toEqual(['config.js', ...WORK]);
     expect(git(root, 'show', `${worktree.branch}:config.js`)).toBe(numbered('1', 'agent'));
-    expect(git(root, 'show', `refs/neuralrelay/${id}/saved:secrets.json`)).toBe('edited');
+    expect(storeGit(root, 'show', `refs/neuralrelay/${id}/saved:secrets.json`)).toBe('edited');
     expect(read(root, 'secrets.json')).toBe('KEY');
     expect(worktree).toMatchObject({ leftOut: [], removed: { saved: ['config.js', 'local.js', 'secrets.json'] } });
   });

@@ -12,7 +12,7 @@ afterEach(() => {
 
 /** Uses every operation. Returns what of the user's files and git folder did not come out as it went in. */
 async function touchedByARun(root: string, gitRoot = root) {
-  const ours = /^\.git\/(objects|refs\/neuralrelay|(worktrees\/[^/]+\/)?neuralrelay)$/;
+  const ours = /^\.git\/(worktrees\/[^/]+\/)?neuralrelay$/;
   const state = (): Record<string, unknown> => ({
     ...onDisk(gitRoot, ours),
     ...onDisk(root, ours),
@@ -31,6 +31,7 @@ async function touchedByARun(root: string, gitRoot = root) {
   await applyRevert(repository, await planRevert(repository, [changes]));
   expect(onDisk(copy)).toEqual(onDisk(root));
   await repository.forget('run');
+  await repository.compact();
   const after = state();
   return Object.keys({ ...before, ...after }).filter((key) => before[key] !== after[key]);
 }
@@ -176,6 +177,7 @@ describe('a project without git', () => {
     expect(String(await second.readBlob(change!.before!.blob))).toBe('old');
     expect(await snapshotPaths(second)).toContain('x.log');
     await second.forget('other');
+    await second.compact();
     expect(await second.has(tree)).toBe(true);
   });
 });

@@ -2,7 +2,7 @@ import { symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { UserError } from '../../../src/support/errors.ts';
-import { git, repositoryWith, writeFiles } from '../../support/project.ts';
+import { git, repositoryWith, storeGit, writeFiles } from '../../support/project.ts';
 import { checkedOut, edit, onDisk, open } from './support.ts';
 
 describe('kept snapshots', () => {
@@ -24,12 +24,12 @@ describe('kept snapshots', () => {
     const ref = await repository.keep('run/snapshots', trees[1]!, '--stage');
     await repository.keep('run-2/snapshots', trees[1]!, 'Other run');
     git(root, 'gc', '--prune=now');
-    expect(git(root, 'log', '--format=%s %T', ref)).toBe(`--stage ${trees[1]}\nBase ${trees[0]}\n`);
+    expect(storeGit(root, 'log', '--format=%s %T', ref)).toBe(`--stage ${trees[1]}\nBase ${trees[0]}\n`);
 
     await repository.forget('*');
     await repository.forget('run');
-    git(root, 'gc', '--prune=now');
-    expect(git(root, 'for-each-ref', '--format=%(refname)', 'refs/neuralrelay')).toBe(
+    await repository.compact();
+    expect(storeGit(root, 'for-each-ref', '--format=%(refname)', 'refs/neuralrelay')).toBe(
       'refs/neuralrelay/run-2/snapshots\n',
     );
     expect([await repository.has(trees[0]!), await repository.has(trees[1]!)]).toEqual([false, true]);
@@ -38,15 +38,15 @@ describe('kept snapshots', () => {
   test('are all there after calls that race', async () => {
     const { root, repository, trees } = await withTrees(4);
     const [ref] = await Promise.all(trees.map((tree) => repository.keep('run/snapshots', tree, 'Race')));
-    expect(git(root, 'log', '--format=%T', ref!).trim().split('\n').toSorted()).toEqual(trees.toSorted());
+    expect(storeGit(root, 'log', '--format=%T', ref!).trim().split('\n').toSorted()).toEqual(trees.toSorted());
   });
 
   test('are not blocked by the lock of a killed process', async () => {
     const { root, repository, trees } = await withTrees(1);
-    writeFiles(root, { '.git/refs/neuralrelay/run/snapshots.lock': '' });
-    utimesSync(join(root, '.git/refs/neuralrelay/run/snapshots.lock'), 0, 0);
+    writeFiles(root, { '.git/neuralrelay/store/refs/neuralrelay/run/snapshots.lock': '' });
+    utimesSync(join(root, '.git/neuralrelay/store/refs/neuralrelay/run/snapshots.lock'), 0, 0);
     const ref = await repository.keep('run/snapshots', trees[0]!, 'Base');
-    expect(git(root, 'rev-parse', `${ref}^{tree}`).trim()).toBe(trees[0]);
+    expect(storeGit(root, 'rev-parse', `${ref}^{tree}`).trim()).toBe(trees[0]);
   });
 
   test('cannot be named into a branch', async () => {

@@ -211,12 +211,13 @@ describe('under stress', () => {
     expect(existsSync(join(root, '.git/index.lock'))).toBe(true);
   });
 
-  test('git gc collects an earlier snapshot', async () => {
+  test('the objects of an earlier snapshot are gone', async () => {
     const root = repositoryWith({});
     writeFiles(root, { 'dir/untracked': 'only here' });
     const repository = await open(root);
     const tree = await repository.snapshot();
-    git(root, 'gc', '--prune=now');
+    writeFiles(repository.storeFolder, { 'own-objects': null });
+    await open(root);
     expect(await repository.has(tree)).toBe(false);
     const copy = await checkedOut(repository, await repository.snapshot());
     expect(read(copy, 'dir/untracked')).toBe('only here');

@@ -43,6 +43,19 @@ describe.skipIf(LACKS_CODEX)('Codex', () => {
     }
   });
 
+  it('pauses at the default limit, though its cost is unknown', async () => {
+    const tokens = { input_tokens: 10, output_tokens: 500_000 };
+    const play = await onCodex(pipeline('implementation') + NO_CHECKS, {
+      implementation: ({ turn }) => ({ run: `echo ${turn}`, tokens }),
+    });
+    const { code, stdout, stderr } = await play.cli('start', TASK, '--runner', 'codex', '--json');
+
+    expect(code).toBe(3);
+    expect(JSON.parse(stdout)).toMatchObject({ reason: { code: 'budget' }, limit_usd: 25, usage: { cost_usd: null } });
+    expect(play.api.requests.length).toBeLessThanOrEqual(4);
+    expect(stderr).not.toContain('the budget counts');
+  });
+
   it('reviews what Claude Code wrote, in cross-review, at the price that the user gives', async () => {
     const codex = await onCodex(`${NO_CHECKS}\nsettings: { prices: { gpt-6-sol: { input: 1, output: 1 } } }`, HONEST);
     const claude = await openTheatre(codex.root, HONEST);

@@ -68,13 +68,15 @@ export async function startScriptedResponses(
       ? { type: 'custom_tool_call', call_id: `call_${serial}`, name: 'exec', input: code }
       : { type: 'message', id: `msg_${serial}`, role: 'assistant', content: [{ type: 'output_text', text }] };
     emit('response.output_item.done', { item });
-    emit('response.completed', { response: { id: `resp_${serial}`, usage: bill(serial) } });
+    emit('response.completed', {
+      response: { id: `resp_${serial}`, usage: bill(serial, move.tokens?.output_tokens) },
+    });
     out.end();
   }
 
   /** No two requests alike, so that a count taken twice or missed shows in the totals. */
-  function bill(serial: number): object {
-    const [fresh, output, read, written] = [1000 + serial, 50 + serial, 100 + serial, 10 + serial] as const;
+  function bill(serial: number, output = 50 + serial): object {
+    const [fresh, read, written] = [1000 + serial, 100 + serial, 10 + serial] as const;
     billed.input_tokens += fresh;
     billed.output_tokens += output;
     billed.cache_read_tokens += read;

@@ -1,6 +1,6 @@
 import { parse } from 'shell-quote';
 import type { Fault } from '../../protocol/conversation.ts';
-import { estimateCost } from '../../protocol/prices.ts';
+import { estimateCost, standInCost } from '../../protocol/prices.ts';
 import { oneLine } from '../../support/text.ts';
 import { limitReached } from '../faults.ts';
 import type { AgentRequest, Listener, ToolUse } from '../runner.ts';
@@ -122,11 +122,11 @@ export class Turn {
       cache_write_tokens: cacheWriteInputTokens,
     };
     const { model, prices } = this.request;
-    const cost_usd = estimateCost(this.model, tokens, prices) ?? estimateCost(model, tokens, prices) ?? 0;
-    const usage = { ...tokens, cost_usd };
+    const cost = estimateCost(this.model, tokens, prices) ?? estimateCost(model, tokens, prices);
+    const usage = { ...tokens, cost_usd: cost ?? 0 };
     this.listener.onActivity({ type: 'tokens_billed', model: this.model, usage, newRequest: true });
     this.requests += 1;
-    this.spentUsd += usage.cost_usd;
+    this.spentUsd += cost ?? standInCost(tokens);
     // An agent that has answered is about to end by itself.
     if (this.answer !== undefined) return;
     this.fault ??= limitReached(this.request, this.requests, this.spentUsd);

@@ -1,5 +1,7 @@
 // Figures in the words that the terminal and the browser both use.
+
 import { dollars } from '../protocol/prices.ts';
+import { knownUsd } from './cost-json.ts';
 import type { Cost, ScoreName } from './summary.ts';
 
 export const SCORE_LABELS: Record<ScoreName, string> = {
@@ -17,9 +19,9 @@ export function tokensText(tokens: number): string {
 }
 
 /** "$1.20"; "~$1.20" for an estimate; "$1.20+" or "$?" where some or all of the tokens have no known price. */
-export function costText({ usage, cost_estimated, cost_incomplete }: Cost): string {
-  if (cost_incomplete && usage.cost_usd === 0) return '$?';
-  return `${cost_estimated ? '~' : ''}${dollars(usage.cost_usd)}${cost_incomplete ? '+' : ''}`;
+export function costText(cost: Cost): string {
+  const usd = knownUsd(cost);
+  return usd === null ? '$?' : `${cost.cost_estimated ? '~' : ''}${dollars(usd)}${cost.cost_incomplete ? '+' : ''}`;
 }
 
 /** "42%", or "-" of nothing. Only none is "0%", and only all is "100%". */

@@ -5,7 +5,7 @@ import { compareModels, type ModelComparison } from './model-comparison.ts';
 import { type Recommendation, recommend } from './recommendations.ts';
 import type { AgentSums } from './stage-tables.ts';
 import { type Beliefs, byScore, CONFIDENCES, type Confidence, type Cost, type ReadingSummary } from './summary.ts';
-import { addTo, costFrom, keyOf, namedRows, rowsOf, type Share, type SumTable } from './sums.ts';
+import { addTo, costFrom, costOfRuns, keyOf, namedRows, rowsOf, type Share, type SumTable } from './sums.ts';
 import { type DayTally, type Occurrences, sumTallies, type Tally } from './tally.ts';
 import { type Trend, trendOf } from './trend.ts';
 
@@ -95,7 +95,7 @@ export function buildReport(days: readonly DayTally[]): Report {
   const tally = sumTallies(days.map((day) => day.tally));
   const agents = Object.values(tally.agents);
   const allAgents = agents.reduce<Partial<AgentSums>>((total, row) => addTo(total, row), {});
-  const cost = costFrom(tally.costed.cost);
+  const cost = costOfRuns(tally.costed);
   const figures: ReportFigures = {
     ...outcomeFigures(tally),
     by_status: countsOf(tally.statuses),

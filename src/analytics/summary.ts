@@ -43,6 +43,12 @@ export function isFullyPriced({ cost, stages }: RunSummary): boolean {
   return cost !== null && !cost.cost_incomplete && stages.every((stage) => stage.cost !== null);
 }
 
+/** For showing one run. Its stored `cost` is of the stages that were seen, and says nothing of one that was handed out. */
+export function withWholeCost(summary: RunSummary): RunSummary {
+  const { cost } = summary;
+  return { ...summary, cost: cost && { ...cost, cost_incomplete: !isFullyPriced(summary) } };
+}
+
 export function withoutUsage(summary: RunSummary): RunSummary {
   const stages = summary.stages.map((stage) => ({ ...stage, cost: null }));
   return { ...summary, self_reported_tokens: null, cost: null, stages };

@@ -1,5 +1,5 @@
 // The parts of a tally, and how they add up.
-import type { Usage } from '../protocol/usage.ts';
+import { totalTokens, type Usage } from '../protocol/usage.ts';
 import type { Cost } from './summary.ts';
 
 /** Rows by `keyOf` their names. */
@@ -84,6 +84,13 @@ export function costFrom({ nano_usd, estimated, incomplete, ...tokens }: CostSum
     cost_estimated: estimated > 0,
     cost_incomplete: incomplete > 0,
   };
+}
+
+/** Where not one token of the runs was seen, as when their stages were all handed out, their cost is not known. */
+export function costOfRuns({ runs, cost }: Share): Cost {
+  const seen = costFrom(cost);
+  const isUnseen = runs > 0 && cost.nano_usd === 0 && totalTokens(seen.usage) === 0;
+  return { ...seen, cost_incomplete: seen.cost_incomplete || isUnseen };
 }
 
 export function usdFrom(nanoUsd: number): number {

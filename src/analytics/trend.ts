@@ -1,6 +1,7 @@
+import { knownUsd } from './cost-json.ts';
 import { type Mean, meanScore, type OutcomeFigures, outcomeFigures } from './figures.ts';
 import { byScore, type ScoreName } from './summary.ts';
-import { addTo, namedRows, type ScoreSums, usdFrom } from './sums.ts';
+import { addTo, costFrom, costOfRuns, namedRows, type ScoreSums } from './sums.ts';
 import { type DayTally, EMPTY_TALLY, type OutcomeSums, type Tally } from './tally.ts';
 
 type Bucket = 'day' | 'week' | 'month';
@@ -10,7 +11,9 @@ export interface TrendPoint extends OutcomeFigures {
   start: string;
   /** Null where no run shows its usage, or none of it has a price. */
   cost_usd: number | null;
-  cost_by_stage: { name: string; cost_usd: number }[];
+  /** Set where that is only the part whose price is known. */
+  cost_incomplete: boolean;
+  cost_by_stage: { name: string; cost_usd: number | null }[];
 }
 
 /** The earlier half of the runs against the later half. It is `steady` unless chance is a poor explanation. */
@@ -88,12 +91,13 @@ function sumsBy(days: readonly DayTally[], bucket: Bucket): Map<string, PointSum
 }
 
 function pointOf(start: string, tally: PointSums): TrendPoint {
-  const { nano_usd, incomplete } = tally.costed.cost;
+  const cost = costOfRuns(tally.costed);
   return {
     start,
     ...outcomeFigures(tally),
-    cost_usd: tally.costed.runs === 0 || (incomplete > 0 && nano_usd === 0) ? null : usdFrom(nano_usd),
-    cost_by_stage: namedRows(tally.stages).map(({ name, cost }) => ({ name, cost_usd: usdFrom(cost.nano_usd) })),
+    cost_usd: tally.costed.runs === 0 ? null : knownUsd(cost),
+    cost_incomplete: cost.cost_incomplete,
+    cost_by_stage: namedRows(tally.stages).map((row) => ({ name: row.name, cost_usd: knownUsd(costFrom(row.cost)) })),
   };
 }
 

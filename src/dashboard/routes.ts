@@ -1,7 +1,9 @@
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
+import { withUnknownCosts } from '../analytics/cost-json.ts';
 import { buildReport } from '../analytics/report.ts';
+import { withWholeCost } from '../analytics/summary.ts';
 import { isRealDay, oneLine } from '../support/text.ts';
-import type { ProjectsAnswer } from './api.ts';
+import type { ListedRun, ProjectsAnswer } from './api.ts';
 import { HttpError } from './http-error.ts';
 import type { Period, RunQuery, Source } from './source.ts';
 
@@ -21,7 +23,7 @@ export function readingRoutes(source: Source): Hono {
     const period = readPeriod(c.req.query());
     const projects = await source.projects(period);
     if (period.project !== undefined && projects.length === 0) notFound('project');
-    return c.json(buildReport(projects.flatMap(({ days }) => days)));
+    return answer(c, buildReport(projects.flatMap(({ days }) => days)));
   });
   routes.get('/projects', async (c) => {
     const found = await source.projects(readPeriod(c.req.query()));
@@ -33,16 +35,27 @@ export function readingRoutes(source: Source): Hono {
         report: buildReport(days),
         skipped,
       }));
-    return c.json<ProjectsAnswer>({ projects });
+    return answer(c, { projects } satisfies ProjectsAnswer);
   });
-  routes.get('/runs', async (c) => c.json(await source.runs(readRunQuery(c.req.query()))));
+  routes.get('/runs', async (c) => {
+    const found = await source.runs(readRunQuery(c.req.query()));
+    return answer(c, { ...found, runs: found.runs.map(shownRun) });
+  });
   routes.get(RUN, async (c) => {
-    return c.json((await source.run(c.req.param('project'), c.req.param('key'))) ?? notFound('run'));
+    return answer(c, shownRun((await source.run(c.req.param('project'), c.req.param('key'))) ?? notFound('run')));
   });
   routes.get(`${RUN}/diff`, async (c) => {
     return c.json((await source.diff(c.req.param('project'), c.req.param('key'))) ?? notFound('run'));
   });
   return routes;
+}
+
+function answer(c: Context, value: object): Response {
+  return c.body(JSON.stringify(value, withUnknownCosts), 200, { 'Content-Type': 'application/json' });
+}
+
+function shownRun(run: ListedRun): ListedRun {
+  return { ...run, summary: withWholeCost(run.summary) };
 }
 
 function notFound(what: string): never {

@@ -1,9 +1,9 @@
 // The last words of a batch, and the same as JSON.
 
+import { costUsageJson } from '../../analytics/cost-json.ts';
 import { isFinished } from '../../chain/queries.ts';
 import type { Reason } from '../../chain/run.ts';
 import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
-import { usageJson } from '../../protocol/usage.ts';
 import { count, hint, listSome, oneLine } from '../../support/text.ts';
 import { pullRequestJson } from '../../views/chain/github.ts';
 import { joinWords, localTime } from '../../views/figures.ts';
@@ -136,7 +136,8 @@ export function summaryJson(batch: JudgedBatch, invocation: Invocation): Record<
     reason: batch.reason,
     commit: batch.commit,
     ...limitJson(batch),
-    usage: showsUsage(batch.tasks) ? usageJson(spendOn(batch.tasks).usage) : null,
+    usage: showsUsage(batch.tasks) ? costUsageJson(spendOn(batch.tasks)) : null,
+    cost_incomplete: spendOn(batch.tasks).cost_incomplete,
     counts: Object.fromEntries(tally(tasks)),
     tasks: tasks.map(taskJson),
     unlisted: batch.tasks.filter(({ record }) => !record.listed).map(taskJson),
@@ -151,7 +152,8 @@ function taskJson(task: BatchTask): Record<string, unknown> {
     id: task.record.run,
     status: statusOf(task),
     reason: reasonOf(task),
-    usage: showsUsage([task]) ? usageJson(spendOn([task]).usage) : null,
+    usage: showsUsage([task]) ? costUsageJson(spendOn([task])) : null,
+    cost_incomplete: spendOn([task]).cost_incomplete,
     branch: branchOf(task),
     commit: task.run?.worktree?.commit ?? null,
     pull_request: pullRequestJson(task.run?.pullRequest ?? null),

@@ -1,10 +1,10 @@
+import { withUnknownCosts } from '../../analytics/cost-json.ts';
 import { buildReport } from '../../analytics/report.ts';
 import { type RunSummary, withoutUsage } from '../../analytics/summary.ts';
 import { tallyByDay } from '../../analytics/tally.ts';
 import type { ChainStore } from '../../chain/store.ts';
 import type { SkippedChain } from '../../dashboard/api.ts';
 import { summariesOf } from '../../history/summaries.ts';
-import { type Usage, usageJson } from '../../protocol/usage.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
 import { PAGE_WIDTH } from '../../views/layout/screen.ts';
 import type { CsvRows } from '../../views/report/csv.ts';
@@ -23,7 +23,8 @@ export async function report(flags: JsonFlag & { since?: string; csv?: CsvRows }
     for (const chunk of csvChunks(summaries, flags.csv)) process.stdout.write(chunk);
   } else {
     const built = buildReport(tallyByDay(summaries));
-    show(flags, withUnknownCosts({ since, ...built, skipped }), reportDocument(built, since), PAGE_WIDTH);
+    const json: unknown = JSON.parse(JSON.stringify({ since, ...built, skipped }, withUnknownCosts));
+    show(flags, json, reportDocument(built, since), PAGE_WIDTH);
   }
 }
 
@@ -38,11 +39,4 @@ function* summariesSince(store: ChainStore, since: string | null, skipped: Skipp
       yield hidden ? withoutUsage(found.summary) : found.summary;
     }
   }
-}
-
-/** Each `usage`, at any depth, as a run's JSON gives it. */
-function withUnknownCosts(document: object): unknown {
-  const shown = (key: string, value: unknown): unknown =>
-    key === 'usage' && value ? usageJson(value as Usage) : value;
-  return JSON.parse(JSON.stringify(document, shown));
 }

@@ -1,6 +1,14 @@
 import { stringify } from 'csv-stringify/sync';
-import { CONFIDENCES, type Cost, type RunSummary, SCORES, type StageSummary } from '../../analytics/summary.ts';
-import { totalTokens, usageJson } from '../../protocol/usage.ts';
+import { knownUsd } from '../../analytics/cost-json.ts';
+import {
+  CONFIDENCES,
+  type Cost,
+  type RunSummary,
+  SCORES,
+  type StageSummary,
+  withWholeCost,
+} from '../../analytics/summary.ts';
+import { totalTokens } from '../../protocol/usage.ts';
 import { sum } from '../../support/collections.ts';
 
 export type CsvRows = 'runs' | 'stages';
@@ -10,7 +18,7 @@ type Cell = string | number | boolean | null | undefined;
 type Columns<Row> = Record<string, (row: Row) => Cell>;
 
 const COST_COLUMNS: Columns<{ cost: Cost | null }> = {
-  cost_usd: ({ cost }) => cost && usageJson(cost.usage).cost_usd,
+  cost_usd: ({ cost }) => cost && knownUsd(cost),
   cost_estimated: ({ cost }) => cost?.cost_estimated,
   cost_incomplete: ({ cost }) => cost?.cost_incomplete,
   tokens: ({ cost }) => cost && totalTokens(cost.usage),
@@ -61,7 +69,7 @@ export function* csvChunks(runs: Iterable<RunSummary>, rows: CsvRows): Generator
   yield `\ufeff${Object.keys(rows === 'runs' ? RUN_COLUMNS : STAGE_COLUMNS).join(',')}\r\n`;
   for (const run of runs) {
     const stages = run.stages.map((stage) => ({ ...stage, run }));
-    yield rows === 'runs' ? csvLines(RUN_COLUMNS, [run]) : csvLines(STAGE_COLUMNS, stages);
+    yield rows === 'runs' ? csvLines(RUN_COLUMNS, [withWholeCost(run)]) : csvLines(STAGE_COLUMNS, stages);
   }
 }
 

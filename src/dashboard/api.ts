@@ -1,5 +1,6 @@
 // What the routes under /api/v1 answer. Programs depend on these names: add, but never rename or remove.
 // The web app imports this file, so it holds types alone. `GET report?project&since` answers a `Report`.
+// Where nothing of a `Cost` is known, its `usage.cost_usd` is sent as null.
 // `since` is an age such as `30d`, or a date. Either counts whole days, in UTC.
 import type { Report } from '../analytics/report.ts';
 import type { RunSummary } from '../analytics/summary.ts';
@@ -16,7 +17,7 @@ export interface ErrorAnswer {
 export interface About {
   mode: 'local' | 'team';
   version: string;
-  /** Always true on the local dashboard. */
+  /** Whether the request has what it takes to read runs: the local dashboard's key, or a team's token. */
   signed_in: boolean;
 }
 

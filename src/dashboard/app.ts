@@ -64,6 +64,11 @@ export function createApp(parts: AppParts): Hono {
   return app;
 }
 
+/** The secret in a request's `Authorization`. */
+export function bearerOf(c: Context): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
+}
+
 function refused(c: Context, { status, code, message }: HttpError): Response {
   return c.json<ErrorAnswer>({ error: { code, message } }, status);
 }

@@ -3,6 +3,7 @@ import { rememberProject } from '../../chain/known-projects.ts';
 import { listChainIds } from '../../chain/store.ts';
 import { readPort } from '../../dashboard/listen.ts';
 import { announce, backgroundDashboard, stopBackground } from '../../dashboard/local/background.ts';
+import { type Address, linkTo } from '../../dashboard/local/key.ts';
 import { type LocalOptions, serveLocally } from '../../dashboard/local/serve.ts';
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/text.ts';
@@ -26,26 +27,28 @@ export async function dashboard(flags: DashboardFlags): Promise<void> {
   // Its chains may be from 1.2, or copied here, so that no run has made it known.
   const roots = listChainIds(store).length > 0 ? [store.root] : [];
   roots.forEach(rememberProject);
-  if (flags.detach) return detach({ port, roots }, flags);
-  await serveUntilStopped({ port, roots }, (url) => tell(url, 'Ctrl-C', flags));
+  // One that was started before an upgrade has no key, and would go on showing everything to everyone.
+  if (!backgroundDashboard()?.key) await stopBackground();
+  if (flags.detach || (port === undefined && backgroundDashboard())) return detach({ port, roots }, flags);
+  await serveUntilStopped({ port, roots }, (address) => tell(address, 'Ctrl-C', flags));
 }
 
 /** The hidden `dashboard-detached` command. */
 export function dashboardDetached(): Promise<number> {
   return takeOrder<Order>(async (order, begun) => {
-    await serveUntilStopped(order, (url) => {
-      announce(url);
-      begun(url);
+    await serveUntilStopped(order, ({ url, key }) => {
+      announce({ url, key });
+      begun(JSON.stringify({ url, key }));
     });
     return 0;
   });
 }
 
-async function serveUntilStopped(order: Order, onServing: (url: string) => void): Promise<void> {
+async function serveUntilStopped(order: Order, onServing: (address: Address) => void): Promise<void> {
   await stoppable(async (signal) => {
     const server = await serveLocally({ ...order, log: warn });
     try {
-      onServing(server.url);
+      onServing(server);
       if (!signal.aborted) await once(signal, 'abort');
     } finally {
       await server.close();
@@ -58,11 +61,13 @@ async function detach(order: Order, flags: DashboardFlags): Promise<void> {
   const serving = backgroundDashboard();
   if (serving && order.port && !serving.url.endsWith(`:${order.port}`))
     throw new UserError(`The dashboard is already at ${serving.url}. To move it, first run ${stopping}.`);
-  tell(serving?.url ?? (await handOver('dashboard-detached', order)), stopping, flags);
+  tell(serving ?? (JSON.parse(await handOver('dashboard-detached', order)) as Address), stopping, flags);
 }
 
-function tell(url: string, ending: string, flags: DashboardFlags): void {
-  show(flags, { url }, `The dashboard is at ${url}\nOnly this machine can reach it. ${ending} ends it.`);
+function tell({ url, key }: Address, ending: string, flags: DashboardFlags): void {
+  const link = linkTo({ url, key });
+  const said = `The dashboard is at ${link}\nOnly this machine can reach it, and only with that link. ${ending} ends it.`;
+  show(flags, { url, key, link }, said);
 }
 
 async function stop(flags: DashboardFlags): Promise<void> {

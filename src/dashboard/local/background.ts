@@ -7,9 +7,9 @@ import { isAlive, ownIdentity } from '../../processes/identity.ts';
 import type { ProcessIdentity } from '../../protocol/process.ts';
 import { orUndefined } from '../../support/errors.ts';
 import { userFolder } from '../../support/user-folder.ts';
+import type { Address } from './key.ts';
 
-export interface Serving {
-  url: string;
+export interface Serving extends Address {
   process: ProcessIdentity;
 }
 
@@ -20,10 +20,13 @@ export function backgroundDashboard(): Serving | undefined {
   return serving && orUndefined(() => isAlive(serving.process)) ? serving : undefined;
 }
 
-/** Tells later commands where this process serves. */
-export function announce(url: string): void {
+/** Tells this user's later commands, and nobody else, where this process serves. */
+export function announce({ url, key }: Address): void {
   mkdirSync(userFolder(), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(userFolder(NOTICE), JSON.stringify({ url, process: ownIdentity() }), { fsync: false });
+  writeFileAtomic.sync(userFolder(NOTICE), JSON.stringify({ url, key, process: ownIdentity() }), {
+    fsync: false,
+    mode: 0o600,
+  });
 }
 
 /** Returns the one that was serving, once it has ended. */

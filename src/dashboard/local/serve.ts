@@ -1,9 +1,11 @@
 import type { Hono, MiddlewareHandler } from 'hono';
+import { every } from 'hono/combine';
 import { knownProjects, projectAt } from '../../chain/known-projects.ts';
 import { errorCode } from '../../support/errors.ts';
-import { createApp } from '../app.ts';
+import { API, createApp } from '../app.ts';
 import { HttpError } from '../http-error.ts';
 import { type Listening, listen } from '../listen.ts';
+import { type Address, newKey, showsKey } from './key.ts';
 import { localSource } from './source.ts';
 
 const HOST = '127.0.0.1';
@@ -28,6 +30,17 @@ const ownPagesOnly: MiddlewareHandler = async (c, next) => {
   await next();
 };
 
+/** The page's own files hold no data, and neither does `about`. */
+function keyed(key: string): MiddlewareHandler {
+  return async (c, next) => {
+    const isOpen = !c.req.path.startsWith(API) || c.req.path === `${API}/about`;
+    if (isOpen || (await showsKey(c, key))) return next();
+    c.header('WWW-Authenticate', 'Bearer');
+    const advice = 'Send the `key` that `neuralrelay dashboard --json` prints, as "Authorization: Bearer KEY".';
+    throw new HttpError(401, 'unauthorized', `The dashboard's key is missing or out of date. ${advice}`);
+  };
+}
+
 export interface LocalOptions {
   /** The usual one where absent, or any free one if that is taken. */
   port?: number;
@@ -36,11 +49,18 @@ export interface LocalOptions {
   log: (line: string) => void;
 }
 
-export async function serveLocally({ port, roots, log }: LocalOptions): Promise<Listening> {
+export async function serveLocally({ port, roots, log }: LocalOptions): Promise<Listening & Address> {
+  const key = newKey();
   const given = roots.map(projectAt);
   const source = localSource(() => [...given, ...knownProjects()]);
-  const app = createApp({ mode: 'local', source, guard: ownPagesOnly, signedIn: async () => true, log });
-  return port === undefined ? listenAsUsual(app) : listen(app, { host: HOST, port });
+  const app = createApp({
+    mode: 'local',
+    source,
+    guard: every(ownPagesOnly, keyed(key)),
+    signedIn: (c) => showsKey(c, key),
+    log,
+  });
+  return { ...(await (port === undefined ? listenAsUsual(app) : listen(app, { host: HOST, port }))), key };
 }
 
 async function listenAsUsual(app: Hono): Promise<Listening> {

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useErrorBoundary, useLayoutEffect } from 'preact/hooks';
 import type { About } from '../api.ts';
 import { Agents } from './pages/agents/agents.tsx';
+import { Locked } from './pages/locked.tsx';
 import { Overview } from './pages/overview/overview.tsx';
 import { Projects } from './pages/projects.tsx';
 import { RunPage } from './pages/run/run.tsx';
@@ -33,6 +34,8 @@ export function App(): JSX.Element {
         <Mode.Provider value={about.data.mode}>
           <Routed key={route} route={route} />
         </Mode.Provider>
+      ) : about.data.mode === 'local' ? (
+        <Locked />
       ) : (
         <SignIn />
       )}

@@ -1,9 +1,13 @@
 import { once } from 'node:events';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { PROJECT, TASK } from '../../support/calculator.ts';
 import { repositoryWith, scratchFolder } from '../../support/project.ts';
-import { NO_CHECKS } from '../../support/runs.ts';
+import { NO_CHECKS, readJson } from '../../support/runs.ts';
 import { launchCli, sealedEnv } from '../../support/sealed.ts';
+
+const noticeOf = (env) => join(env.XDG_DATA_HOME ?? join(env.HOME, '.local/share'), 'neuralrelay/dashboard.json');
 
 function user() {
   const env = sealedEnv();
@@ -16,8 +20,9 @@ test('shows a project from its first run on, from any folder, until Ctrl-C', asy
   const { env, launch, cli } = user();
   const { child, finished } = launch('dashboard', '--port', '0');
   onTestFinished(() => child.kill());
-  const [url] = /http:\S+/.exec((await once(child.stdout, 'data'))[0]);
-  const projects = async () => (await (await fetch(`${url}/api/v1/projects`)).json()).projects;
+  const [, url, key] = /(http:\S+)\/#key=(\w+)/.exec((await once(child.stdout, 'data'))[0]);
+  const headers = { Authorization: `Bearer ${key}` };
+  const projects = async () => (await (await fetch(`${url}/api/v1/projects`, { headers })).json()).projects;
   expect(await projects()).toEqual([]);
 
   const root = repositoryWith({ ...PROJECT, 'neuralrelay.yaml': NO_CHECKS });
@@ -33,16 +38,32 @@ test('shows a project from its first run on, from any folder, until Ctrl-C', asy
 });
 
 test('keeps one dashboard in the background, until it is stopped', async () => {
-  const { cli } = user();
+  const { cli, env } = user();
   onTestFinished(() => cli('dashboard', '--stop'));
-  const { url } = JSON.parse((await cli('dashboard', '--detach', '--port', '0', '--json')).stdout);
-  expect((await fetch(`${url}/api/v1/about`)).status).toBe(200);
-  expect((await cli('dashboard', '--detach')).stdout).toContain(url);
+  const { url, key, link } = JSON.parse((await cli('dashboard', '--detach', '--port', '0', '--json')).stdout);
+  expect((await fetch(`${url}/api/v1/runs`)).status).toBe(401);
+  expect((await fetch(`${url}/api/v1/runs`, { headers: { Authorization: `Bearer ${key}` } })).status).toBe(200);
+  for (const flags of [['--detach'], []]) expect((await cli('dashboard', ...flags)).stdout).toContain(link);
+  if (process.platform === 'linux') {
+    expect(statSync(noticeOf(env)).mode & 0o077).toBe(0);
+    expect(readFileSync(`/proc/${readJson(noticeOf(env)).process.pid}/cmdline`, 'utf8')).not.toContain(key);
+  }
   expect((await cli('dashboard', '--detach', '--port', '1025')).stderr).toContain(`already at ${url}`);
 
   expect((await cli('dashboard', '--stop')).stdout).toBe(`Ended the dashboard at ${url}\n`);
   await expect(fetch(url)).rejects.toThrow('fetch failed');
   expect((await cli('dashboard', '--stop')).stdout).toContain('No dashboard');
+});
+
+test.runIf(process.platform === 'linux')('replaces a dashboard in the background that has no key', async () => {
+  const { cli, env } = user();
+  onTestFinished(() => cli('dashboard', '--stop'));
+  await cli('dashboard', '--detach', '--port', '0');
+  const { key: _, ...old } = readJson(noticeOf(env));
+  writeFileSync(noticeOf(env), JSON.stringify(old));
+  const { key } = JSON.parse((await cli('dashboard', '--detach', '--port', '0', '--json')).stdout);
+  expect(key).toMatch(/^[\da-f]{32}$/);
+  await expect(fetch(old.url)).rejects.toThrow('fetch failed');
 });
 
 test('refuses a port that is not one', async () => {

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, rmSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -20,11 +20,15 @@ let server, run;
 /** Not `fetch`, which would put its own Host in place of ours. */
 function ask(path, { headers = {}, method = 'GET' } = {}) {
   return new Promise((resolve, reject) => {
-    request(`${server.url}${path}`, { headers, method }, async (response) => {
-      const text = Buffer.concat(await response.toArray()).toString();
-      const json = text && response.headers['content-type']?.includes('json') ? JSON.parse(text) : undefined;
-      resolve({ status: response.statusCode, headers: response.headers, text, json });
-    })
+    request(
+      `${server.url}${path}`,
+      { headers: { Authorization: `Bearer ${server.key}`, ...headers }, method },
+      async (response) => {
+        const text = Buffer.concat(await response.toArray()).toString();
+        const json = text && response.headers['content-type']?.includes('json') ? JSON.parse(text) : undefined;
+        resolve({ status: response.statusCode, headers: response.headers, text, json });
+      },
+    )
       .on('error', reject)
       .end();
   });
@@ -99,6 +103,18 @@ describe('runs', () => {
       for (const path of paths) expect((await ask(`/api/v1/${path}`)).text).not.toMatch(figures);
     }));
 
+  test('gives a cost that is not known as null', () =>
+    inCopy(async (root, id) => {
+      const journal = join(root, '.neuralrelay/handoffs', run.id, 'journal.jsonl');
+      writeFileSync(journal, readFileSync(journal, 'utf8').replace(/"cost_usd":[\d.]+/g, '"cost_usd":0'));
+      for (const path of [`runs?project=${id}`, `report?project=${id}`]) {
+        const { text } = await ask(`/api/v1/${path}`);
+        expect(text).toContain('"cost_usd":null');
+        expect(text).not.toMatch(/usd":0[,}]/);
+      }
+      expect((await api(`projects/${id}/runs/${run.id}`)).summary.cost.usage.cost_usd).toBeNull();
+    }));
+
   test('names a damaged chain, and shows the rest', () =>
     inCopy(async (root, id) => {
       appendFileSync(join(root, '.neuralrelay/handoffs', run.id, 'journal.jsonl'), 'nonsense\n{}\n');
@@ -138,6 +154,16 @@ describe('bad requests', () => {
   ])('refuses %j', async (headers, code) => {
     for (const path of ['/', '/api/v1/runs'])
       expect(await ask(path, { headers })).toMatchObject({ status: 403, json: { error: { code } } });
+  });
+
+  test.each(['', 'Bearer', 'Bearer 0123'])('shows no run to a request with "%s" for its key', async (Authorization) => {
+    const headers = { Authorization };
+    const one = `projects/${own}/runs/${run.id}`;
+    for (const path of ['report', 'projects', 'runs', one, `${one}/diff`].map((route) => `/api/v1/${route}`))
+      expect(await ask(path, { headers })).toMatchObject({ status: 401, json: { error: { code: 'unauthorized' } } });
+    for (const path of ['/%61pi/v1/runs', '//api/v1/runs', '/api/v1/about/../runs', '/API/v1/runs'])
+      expect((await ask(path, { headers })).text).not.toContain(TASK);
+    expect((await ask('/api/v1/about', { headers })).json.signed_in).toBe(false);
   });
 
   test('takes nothing in', async () => {

@@ -2,6 +2,7 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { projectAt } from '../../../src/chain/known-projects.ts';
 import type { Listening } from '../../../src/dashboard/listen.ts';
+import { type Address, linkTo } from '../../../src/dashboard/local/key.ts';
 import { serveLocally } from '../../../src/dashboard/local/serve.ts';
 import { accessibilityFaults, faultsOfLayout, launchBrowser, settled, textOf, visit } from '../../support/browser.ts';
 import { HONEST, requirements, TASK, WITH_REWORK } from '../../support/calculator.ts';
@@ -19,11 +20,11 @@ process.env.XDG_DATA_HOME = scratchFolder();
 
 describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
   let browser: Browser;
-  let server: Listening;
+  let server: Listening & Address;
   const paths = { reworked: '', hostile: '', legacy: '' };
   const pathOf = (root: string, id: string) => `/projects/${projectAt(root).id}/runs/${id}`;
   const serve = (roots: string[], port = 0) => serveLocally({ port, roots, log: console.error });
-  const open = (path: string, options = {}) => visit(browser, `${server.url}${path}`, options);
+  const open = (path: string, options = {}) => visit(browser, `${server.url}${path}#key=${server.key}`, options);
   const openTab = async (page: Page, tab: string) => {
     await page.getByRole('navigation', { name: 'Parts of the run' }).getByRole('link', { name: tab }).click();
     await settled(page);
@@ -70,6 +71,20 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
     await page.reload();
     await settled(page);
     expect(await textOf(page)).toBe(shown.diff);
+  });
+
+  test('is locked until its link is opened, and then keeps the key out of addresses and cookies', async () => {
+    const page = await visit(browser, `${server.url}${paths.reworked}`);
+    expect(await textOf(page)).toMatch(/^Locked Open the link that the dashboard printed/);
+    expect([...(await accessibilityFaults(page)), ...(await faultsOfLayout(page))]).toEqual([]);
+
+    await page.goto(`${server.url}${paths.reworked}#key=${server.key}`);
+    await page.getByRole('heading', { name: TASK, exact: true }).waitFor();
+    expect(page.url()).toBe(`${server.url}${paths.reworked}`);
+    expect(await page.context().cookies()).toEqual([]);
+    const bookmark = await page.context().newPage();
+    await bookmark.goto(`${server.url}/runs`);
+    await bookmark.getByRole('link', { name: TASK }).waitFor();
   });
 
   test('copies the command to type next', async () => {
@@ -131,7 +146,7 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
       review: async (cue) => held.then(() => HONEST.review(cue)),
     });
     const live = await serve([play.root]);
-    const page = await visit(browser, `${live.url}/runs?project=${projectAt(play.root).id}`);
+    const page = await visit(browser, `${live.url}/runs?project=${projectAt(play.root).id}#key=${live.key}`);
     expect(await textOf(page)).toMatch(/No runs yet .*neuralrelay start/);
 
     const run = play.start(TASK);
@@ -149,11 +164,11 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
     await live.close();
   });
 
-  test('keeps what it has while the server is away, and recovers by itself', async () => {
+  test('keeps what it has while the server is away, and recovers once a new link is opened', async () => {
     const first = await serve([
       folderWith({ '.neuralrelay/handoffs/20260303-101500/01-a.json': '{"task_summary":"Kept"}' }),
     ]);
-    const page = await visit(browser, `${first.url}/runs`, { expected: REFUSED });
+    const page = await visit(browser, `${first.url}/runs#key=${first.key}`, { expected: REFUSED });
     await first.close();
     await page.getByRole('alert').getByText('This may be out of date').waitFor();
     expect(await textOf(page)).toContain('Kept');
@@ -161,6 +176,8 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
     await page.getByRole('alert').getByText('No connection').waitFor();
 
     const second = await serve([folderWith({})], Number(new URL(first.url).port));
+    await page.getByRole('heading', { name: 'Locked' }).waitFor();
+    await (await page.context().newPage()).goto(linkTo(second));
     await page.getByRole('table').waitFor();
     expect(await page.getByRole('alert').count()).toBe(0);
     await page.close();

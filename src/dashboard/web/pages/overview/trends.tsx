@@ -14,7 +14,10 @@ const COST: Series = {
   name: 'Cost',
   colour: 'var(--series-1)',
   value: (point) => point.cost_usd,
-  text: (point) => (point.cost_usd === null ? NONE : `${usdText(point.cost_usd)} (${count(point.runs, 'run')})`),
+  text: (point) =>
+    point.cost_usd === null
+      ? NONE
+      : `${usdText(point.cost_usd)}${point.cost_incomplete ? '+' : ''} (${count(point.runs, 'run')})`,
 };
 
 const PER_APPROVED: Series = {

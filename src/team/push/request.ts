@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { errorCode, errorMessage, orUndefined } from '../../support/errors.ts';
 import { duration, oneLine } from '../../support/text.ts';
 import type { Destination } from './destination.ts';
-import { answerSchema, PUSH_PATH, type PushBody, type PushResult } from './wire.ts';
+import { answerSchema, PUSH_PATH, type PushBody, type PushResult, TOO_MANY_FAILURES } from './wire.ts';
 
 /** The server did not take a batch. Sending it again is always safe. */
 export class PushFailure extends Error {
@@ -18,11 +19,14 @@ export class PushFailure extends Error {
 export type RunResult = PushResult & { id: string; key: string };
 
 const TIMEOUT_MS = 30_000;
-const refusalSchema = z.object({ error: z.object({ message: z.string() }) });
+/** How long one batch waits for a server or a proxy that asks for fewer requests. */
+const PATIENCE_MS = 5 * 60_000;
+const USUAL_WAIT_MS = 5000;
+const refusalSchema = z.object({ error: z.object({ code: z.string().optional(), message: z.string() }) });
 
 /** One result for each run of the batch. */
 export async function postBatch(to: Destination, body: PushBody, timeoutMs = TIMEOUT_MS): Promise<RunResult[]> {
-  const { response, answer } = await post(to, body, timeoutMs);
+  const { response, answer } = await postPatiently(to, body, timeoutMs);
   if (!response.ok) throw refusal(to.server, response, answer);
   const results = answerSchema.safeParse(answer).data?.results ?? [];
   return body.runs.map(({ key, summary }, index) => {
@@ -33,11 +37,33 @@ export async function postBatch(to: Destination, body: PushBody, timeoutMs = TIM
   });
 }
 
-async function post(
-  { server, token }: Destination,
-  body: PushBody,
-  timeoutMs: number,
-): Promise<{ response: Response; answer: unknown }> {
+interface Answered {
+  response: Response;
+  answer: unknown;
+}
+
+async function postPatiently(to: Destination, body: PushBody, timeoutMs: number): Promise<Answered> {
+  const end = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const answered = await post(to, body, timeoutMs);
+    const waitMs = waitAsked(answered.response);
+    if (!isBusy(answered) || Date.now() + waitMs > end) return answered;
+    await sleep(waitMs);
+  }
+}
+
+function isBusy({ response, answer }: Answered): boolean {
+  return response.status === 429 && refusalSchema.safeParse(answer).data?.error.code !== TOO_MANY_FAILURES;
+}
+
+/** `Retry-After` is a number of seconds, or a date. */
+function waitAsked({ headers }: Response): number {
+  const asked = headers.get('Retry-After') ?? '';
+  const ms = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
+  return Number.isNaN(ms) ? USUAL_WAIT_MS : Math.max(ms, 1000);
+}
+
+async function post({ server, token }: Destination, body: PushBody, timeoutMs: number): Promise<Answered> {
   const signal = AbortSignal.timeout(timeoutMs);
   try {
     const response = await fetch(server + PUSH_PATH, {
@@ -61,7 +87,8 @@ function causeOf(error: unknown): string {
   return oneLine(errorMessage(cause), 120) || (errorCode(cause) ?? 'no cause given');
 }
 
-function refusal(server: string, { status, headers }: Response, answer: unknown): PushFailure {
+function refusal(server: string, response: Response, answer: unknown): PushFailure {
+  const { status, headers } = response;
   const location = headers.get('Location');
   if (status < 400 && location !== null) {
     const advice = 'A token never follows a redirect: set NEURALRELAY_SERVER to the final address, if you trust it.';
@@ -69,7 +96,8 @@ function refusal(server: string, { status, headers }: Response, answer: unknown)
   }
   const said = oneLine(refusalSchema.safeParse(answer).data?.error.message ?? '', 300);
   const answered = `${server} answered ${status}. ${said}`.trim();
-  if (status === 401 || status === 403) return new PushFailure('unauthorized', `${answered} Check NEURALRELAY_TOKEN.`);
-  if (status >= 500) return new PushFailure('unreachable', `${answered} The next push sends what was missed.`);
+  if (status >= 500 || isBusy({ response, answer }))
+    return new PushFailure('unreachable', `${answered} The next push sends what was missed.`);
+  if ([401, 403, 429].includes(status)) return new PushFailure('unauthorized', `${answered} Check NEURALRELAY_TOKEN.`);
   return new PushFailure('refused', status === 404 ? `${answered} Check the URL.` : answered);
 }

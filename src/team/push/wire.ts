@@ -7,6 +7,9 @@ export const PUSH_PATH = '/api/v1/runs';
 export const MOST_BODY_BYTES = 1024 * 1024;
 export const MOST_RUNS = 100;
 
+/** The code of a 429 that waiting will not cure, since the token is wrong. */
+export const TOO_MANY_FAILURES = 'too_many_failures';
+
 export const RUN_KEY = /^[0-9a-f]{32}$/;
 
 export interface PushedRun {

@@ -1,12 +1,14 @@
 // Who may do what: a program shows a token, and a browser the cookie that it got for one.
 // That cookie holds a session in place of the token, so it can only read, and is worthless after signing out.
+
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import * as z from 'zod';
-import { API } from '../../dashboard/app.ts';
+import { API, bearerOf } from '../../dashboard/app.ts';
 import { HttpError } from '../../dashboard/http-error.ts';
 import { readBody } from './body.ts';
 import type { Connection, Sql } from './database/connection.ts';
+import type { RateLimits } from './rate.ts';
 import { findToken, hashOf, newSecret, type Token, type TokenScope } from './tokens.ts';
 
 const SESSION_COOKIE = 'neuralrelay_session';
@@ -16,32 +18,38 @@ const MOST_SIGN_IN_BYTES = 1024;
 const OPEN_PATHS = ['about', 'health', 'session'].map((name) => `${API}/${name}`);
 
 /** The page's own files hold no data. Every other route needs a token, unless it is listed above. */
-export function guard(sql: Sql): MiddlewareHandler {
+export function guard(sql: Sql, limits: RateLimits): MiddlewareHandler {
   return async (c, next) => {
     if (c.req.path.startsWith(API) && !OPEN_PATHS.includes(c.req.path)) {
       const scope = ['GET', 'HEAD'].includes(c.req.method) ? 'read' : 'write';
-      requireScope(c, await tokenOf(c, sql, scope), scope);
+      await admit(c, await tokenOf(c, sql, scope), scope, limits);
     }
     await next();
   };
 }
 
-export async function mayRead(c: Context, sql: Sql): Promise<boolean> {
-  return (await tokenOf(c, sql, 'read'))?.scopes.includes('read') ?? false;
+export async function mayRead(c: Context, sql: Sql, limits: RateLimits): Promise<boolean> {
+  const token = await tokenOf(c, sql, 'read');
+  // A browser whose session has ended is no failure: it must always get as far as the form to sign in.
+  if (token) await limits.request(c, token);
+  else if (bearerOf(c) !== undefined) await limits.failure(c);
+  return token?.scopes.includes('read') ?? false;
 }
 
-function requireScope(c: Context, token: Token | undefined, scope: TokenScope): void {
+async function admit(c: Context, token: Token | undefined, scope: TokenScope, limits: RateLimits): Promise<void> {
   if (token === undefined) {
+    await limits.failure(c);
     c.header('WWW-Authenticate', 'Bearer');
     throw new HttpError(401, 'unauthorized', 'The token is missing, unknown or revoked.');
   }
+  await limits.request(c, token);
   if (!token.scopes.includes(scope)) {
     throw new HttpError(403, 'forbidden', `The token "${token.name}" lacks the ${scope} scope.`);
   }
 }
 
 async function tokenOf(c: Context, sql: Sql, scope: TokenScope): Promise<Token | undefined> {
-  const bearer = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
+  const bearer = bearerOf(c);
   if (bearer !== undefined) return findToken(sql, hashOf(bearer));
   const session = getCookie(c, SESSION_COOKIE);
   if (session === undefined || scope !== 'read') return undefined;
@@ -65,12 +73,12 @@ function isSameOrigin(c: Context): boolean {
 }
 
 /** Signing in and out. */
-export function sessionRoutes(database: Connection): Hono {
+export function sessionRoutes(database: Connection, limits: RateLimits): Hono {
   const routes = new Hono();
   routes.post('/session', async (c) => {
     requireSameOrigin(c);
     const { token } = await readBody(c, z.object({ token: z.string().trim() }), MOST_SIGN_IN_BYTES);
-    requireScope(c, await findToken(database.read, hashOf(token)), 'read');
+    await admit(c, await findToken(database.read, hashOf(token)), 'read', limits);
     setCookie(c, SESSION_COOKIE, await openSession(database, token), {
       httpOnly: true,
       sameSite: 'Strict',
@@ -82,7 +90,7 @@ export function sessionRoutes(database: Connection): Hono {
   routes.delete('/session', async (c) => {
     requireSameOrigin(c);
     const session = getCookie(c, SESSION_COOKIE);
-    if (session !== undefined)
+    if (session !== undefined && (await tokenOfSession(database.read, session)))
       await database.write((sql) => sql.deleteFrom('sessions').where('hash', '=', hashOf(session)).execute());
     deleteCookie(c, SESSION_COOKIE);
     return c.json({ signed_in: false });

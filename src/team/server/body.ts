@@ -1,8 +1,31 @@
-import type { Context } from 'hono';
+import type { Context, MiddlewareHandler } from 'hono';
 import type * as z from 'zod';
 import { HttpError } from '../../dashboard/http-error.ts';
 import { orUndefined } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
+
+const MOST_DISCARDED_BYTES = 256 * 1024 * 1024;
+
+/**
+ * Reads and drops what is left of a body before the answer goes. A client that is still sending as the connection
+ * closes sees a reset, and never the refusal.
+ */
+export const hearsOut: MiddlewareHandler = async (c, next) => {
+  try {
+    await next();
+  } finally {
+    // A client that has gone needs no answer.
+    await discardBody(c).catch(() => {});
+  }
+};
+
+async function discardBody(c: Context): Promise<void> {
+  let size = 0;
+  for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
+    size += chunk.length;
+    if (size > MOST_DISCARDED_BYTES) return;
+  }
+}
 
 export async function readBody<T>(c: Context, schema: z.ZodType<T>, mostBytes: number): Promise<T> {
   const bytes = await readBytes(c, mostBytes);

@@ -1,4 +1,5 @@
 import { Hono } from 'hono';
+import { every } from 'hono/combine';
 import { createApp } from '../../dashboard/app.ts';
 import { HttpError } from '../../dashboard/http-error.ts';
 import { type Listening, listen } from '../../dashboard/listen.ts';
@@ -7,9 +8,10 @@ import { oneLine } from '../../support/text.ts';
 import { isLoopback } from '../push/loopback.ts';
 import { MOST_BODY_BYTES, type PushAnswer } from '../push/wire.ts';
 import { guard, mayRead, sessionRoutes } from './access.ts';
-import { readBody } from './body.ts';
+import { hearsOut, readBody } from './body.ts';
 import type { Connection } from './database/connection.ts';
 import { recountOutdatedDays } from './days.ts';
+import { RateLimits } from './rate.ts';
 import { pushSchema, receiveRuns } from './receive.ts';
 import { databaseSource } from './source.ts';
 import { activeTokens } from './tokens.ts';
@@ -27,21 +29,23 @@ export async function startServer(database: Connection, { host, port, log }: Ser
     throw new UserError(`The server will not listen on "${oneLine(host, 80)}" while it has no token. ${FIRST_TOKEN}`);
   }
   await recountOutdatedDays(database);
+  const limits = new RateLimits();
   const app = createApp({
     mode: 'team',
     source: databaseSource(database.read),
-    guard: guard(database.read),
-    signedIn: (c) => mayRead(c, database.read),
-    routes: teamRoutes(database),
+    guard: every(hearsOut, guard(database.read, limits)),
+    signedIn: (c) => mayRead(c, database.read, limits),
+    routes: teamRoutes(database, limits),
     log,
   });
   return listen(app, { host, port });
 }
 
 /** What a team server has beyond the routes that read runs. */
-function teamRoutes(database: Connection): Hono {
+function teamRoutes(database: Connection, limits: RateLimits): Hono {
   const routes = new Hono();
   routes.get('/health', async (c) => {
+    await limits.request(c, undefined);
     try {
       await database.read.selectFrom('schema_version').select('version').execute();
     } catch {
@@ -53,5 +57,5 @@ function teamRoutes(database: Connection): Hono {
     const push = await readBody(c, pushSchema, MOST_BODY_BYTES);
     return c.json<PushAnswer>({ results: await receiveRuns(database, push) });
   });
-  return routes.route('/', sessionRoutes(database));
+  return routes.route('/', sessionRoutes(database, limits));
 }

@@ -45,3 +45,13 @@ it("keeps what was acknowledged before a failure, and prints no escape of the se
   expect([results.length, failing.bodies.length]).toEqual([1, 2]);
   expect(failure).toMatchObject({ code: 'unreachable', message: expect.stringContaining('answered 503. Busy now.') });
 });
+
+it("waits out a proxy's 429, and leaves a wait that is too long to the next push", async () => {
+  const proxy = await standIn((response) => {
+    response.writeHead(429, { 'Retry-After': new Date().toUTCString() }).end('<html>Slow down</html>');
+    proxy.answer = takeAll;
+  });
+  expect(await postBodies(proxy, [ONE])).toMatchObject({ failure: null, results: [{ outcome: 'created' }] });
+  proxy.answer = (response) => response.writeHead(429, { 'Retry-After': '3600' }).end();
+  expect((await postBodies(proxy, [ONE])).failure?.code).toBe('unreachable');
+});

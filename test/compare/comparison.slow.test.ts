@@ -211,3 +211,16 @@ it('ends at its limit, and goes on from the same tree without repeating a scored
   await expect(compare(root, {}, { resume })).rejects.toThrow('have changed since comparison');
   await expect(compare(root, {}, { resume: '../x' })).rejects.toThrow('has no comparison');
 });
+
+it('gives no success to an agent that hollows out the script behind the hidden check', async () => {
+  const task = `{ task: "${TASK}", hidden: test/hidden.test.js, check: npm test }`;
+  const root = project(`arms: [single]\ntasks: [${task}]`, { 'neuralrelay.yaml': pipeline('implementation') });
+  const hollow = { 'package.json': PROJECT['package.json'].replace('node --test', 'node --test || true') };
+  const { outcome } = await compare(root, {
+    implementation: async (cue) => ({
+      ...(await HONEST.implementation(cue)),
+      write: { ...BUGGY_SOURCE, ...UNIT_TEST, ...hollow },
+    }),
+  });
+  expect(outcome?.trials).toMatchObject([{ success: false, check: null }]);
+});

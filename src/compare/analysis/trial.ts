@@ -4,6 +4,7 @@ import { spendOf } from '../../analytics/spend.ts';
 import type { Cost } from '../../analytics/summary.ts';
 import { countedUsd } from '../../chain/queries.ts';
 import type { Reason, Run, RunStatus } from '../../chain/run.ts';
+import { findingBlocks } from '../../protocol/claims.ts';
 import type { CheckOutcome } from '../../protocol/evidence.ts';
 import { totalTokens, usageJson } from '../../protocol/usage.ts';
 import { sum } from '../../support/collections.ts';
@@ -76,9 +77,13 @@ function endsComparison({ reason }: Run): boolean {
   return NOT_THE_ARMS_FAULT.includes(reason?.code ?? '');
 }
 
-/** A run that waits for its user is not done, whatever is in its tree. */
+/**
+ * A run that waits for its user is not done, whatever is in its tree. Nor is one that left the project's checks asking
+ * less than they did, since the hidden check may go through the same scripts and settings.
+ */
 export function isWorthChecking(run: Run): boolean {
-  return !endsComparison(run) && run.status !== 'paused';
+  const weakened = run.findings.some((one) => one.code === 'check_changed' && findingBlocks(one) && !one.declaredAs);
+  return !endsComparison(run) && run.status !== 'paused' && !weakened;
 }
 
 export function successOf(run: Run, check: CheckOutcome | null): boolean | null {

@@ -10,7 +10,8 @@ import type { DrivingFlags } from './driving/drive.ts';
 import { currentStore } from './project.ts';
 import { type RequestFlags, startRequest } from './start-request.ts';
 
-const USUAL_JOBS = 2;
+/** Nothing tells whether a project's tests share a port or a database, and side by side those give wrong results. */
+const USUAL_JOBS = 1;
 const MOST_JOBS = 64;
 
 export interface BatchFlags

@@ -93,7 +93,7 @@ function addManyTaskCommands(program: Command, done: Done): void {
     .command('batch')
     .description('run or go on with tasks, each on its own branch')
     .argument('<file>', 'a YAML list of tasks')
-    .option('-j, --jobs <n>', 'how many tasks run at once (default: 2)')
+    .option('-j, --jobs <n>', 'how many tasks run at once, if their tests can (default: 1)')
     .option('--only <key>', 'run just this task; --dry-run lists the keys')
     .option('--budget <usd|none>', 'the most that all its tasks may cost together')
     .option('--pipeline <file|template>', 'for tasks that name none')

@@ -2,7 +2,7 @@ import { isToldTaskAlone, roleOf, workOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { isVerifiedPass, owedBy } from '../pipeline/ledger/owed.ts';
 import { nextId } from '../pipeline/ledger/raise.ts';
-import type { Claim } from '../protocol/claims.ts';
+import { type Claim, claimBlocks } from '../protocol/claims.ts';
 import type { TestResult } from '../protocol/evidence.ts';
 import type { RunnerName } from '../protocol/plan.ts';
 import { type Role, stageAt, toolName } from '../protocol/roles.ts';
@@ -11,7 +11,10 @@ import type { Policy } from '../runners/runner.ts';
 import { unbroken } from '../support/text.ts';
 import { answersSection, notesSection, requirementsSection } from './earlier-stages.ts';
 import { claimsSection, resultsSection, settledSection } from './ledger.ts';
-import { fenced, headed, joinSections, labelled } from './markup.ts';
+import { fenced, headed, labelled } from './markup.ts';
+import type { MessagePart } from './message.ts';
+
+const MOST_SENT_BACK = 50;
 
 /** What a brief needs that is not in the run's state. */
 export interface Material {
@@ -25,7 +28,7 @@ export interface Material {
 }
 
 /** The first message of a stage. */
-export function briefFor(run: Run, stage: StageRun, { policy, code, continued, tests = [] }: Material): string {
+export function briefFor(run: Run, stage: StageRun, { policy, code, continued, tests = [] }: Material): MessagePart[] {
   const role = roleOf(run, stage);
   const owed = owedBy(run, stage);
   const sentBack = new Set(run.reworks[stage.cycle - 1]?.items.map((item) => item.id));
@@ -40,19 +43,23 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued, t
       !sentBack.has(claim.id) &&
       (claim.kind !== 'AC' || role === 'tester'),
   );
-  const others = known.filter((claim) => !settled.includes(claim));
+  const others = known
+    .filter((claim) => !settled.includes(claim))
+    .toSorted((a, b) => Number(claimBlocks(b)) - Number(claimBlocks(a)));
   const othersTitle = role === 'developer' ? 'Criteria and claims so far' : 'Other claims, which need no outcome';
   const pipeline = run.plan.stages.map(({ name }) => (name === stage.name ? `${name} (you)` : name)).join(', ');
   const informed = !isToldTaskAlone(run, stage);
   const background = informed && !continued;
   const evidence = { findings: run.findings, tests };
-  return joinSections([
+  const note = run.reworks[stage.cycle - 1]?.note;
+  return [
     `Pipeline: ${pipeline}.`,
-    !continued && taskSection(run),
-    answersSection(run),
+    !continued && { is: 'own', text: taskSection(run) },
+    { is: 'own', text: answersSection(run) },
     background && requirementsSection(run, role !== 'tester' && role !== 'reviewer' && stage.cycle === 0),
     reworkSection(run, stage, role),
-    claimsSection('Give an outcome for each, in this order', owed, evidence),
+    note !== undefined && note !== '' && { is: 'own', text: `The user asks: ${note}` },
+    { is: 'owed', text: claimsSection('Give an outcome for each, in this order', owed, evidence) },
     background && claimsSection(othersTitle, others, evidence),
     background && settledSection(settled),
     background && notesSection(run, stage),
@@ -61,7 +68,7 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued, t
     !informed && workOf(run).length > 0 && "The earlier stages' work is in the working tree, uncommitted.",
     !continued && commandsSection(policy, stageAt(run.plan.stages, stage.position).runner),
     submitSection(run, stage, role),
-  ]);
+  ];
 }
 
 function taskSection({ task, issue }: Run): string {
@@ -90,10 +97,16 @@ function reworkSection(run: Run, stage: StageRun, role: Role): string {
   return headed(
     `Rework, cycle ${rework.cycle} of at most ${run.cycleLimit}`,
     aim,
-    rework.note && `The user asks: ${rework.note}`,
     role === 'developer' && rework.focus && `Why it came back: ${unbroken(rework.focus)}`,
-    role !== 'developer' && labelled('Sent back for', ids),
+    role !== 'developer' && labelled('Sent back for', someIds(ids)),
   );
+}
+
+/** Claims come first, and then what the checks found. */
+function someIds(ids: readonly string[]): string[] {
+  const more = ids.length - MOST_SENT_BACK;
+  const rest = `and ${more} more, which you need not judge one by one: the checks show those that still fail`;
+  return more > 0 ? [...ids.slice(0, MOST_SENT_BACK), rest] : [...ids];
 }
 
 const OTHER_COMMANDS: Record<RunnerName, string> = {

@@ -4,8 +4,11 @@ import { handoffsOf, latestResults } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { ENGINE_FIELDS } from '../protocol/submission.ts';
 import { listOf } from '../support/loose.ts';
-import { unbroken } from '../support/text.ts';
+import { clip, unbroken } from '../support/text.ts';
 import { fenced, headed, labelled } from './markup.ts';
+
+/** A question is an agent's text, though it stands among the user's own words, which nothing else shortens. */
+const LONGEST_QUESTION = 4000;
 
 /** A judge has the task and the change itself, so the summary and the list of modules would tell it nothing. */
 export function requirementsSection(run: Run, forBuilder: boolean): string {
@@ -51,7 +54,9 @@ export function notesSection(run: Run, stage: StageRun): string {
 
 export function answersSection(run: Run): string {
   const told = run.answers.map(({ stage, asked, answer }) =>
-    asked ? `${stage} asked: ${unbroken(asked)}\nThe user: ${answer}` : `The user, to ${stage}: ${answer}`,
+    asked
+      ? `${stage} asked: ${clip(unbroken(asked), LONGEST_QUESTION)}\nThe user: ${answer}`
+      : `The user, to ${stage}: ${answer}`,
   );
   return headed('What the user has said since', ...told);
 }

@@ -80,7 +80,8 @@ export function resultsSection(run: Run): string {
     .filter(({ code }) => code !== 'test_already_failing')
     .toSorted((a, b) => Number(findingBlocks(b)) - Number(findingBlocks(a)));
   const lines = listed.slice(0, MAX_FINDINGS).map(findingLine);
-  if (listed.length > MAX_FINDINGS) lines.push(`and ${listed.length - MAX_FINDINGS} more`);
+  if (listed.length > MAX_FINDINGS)
+    lines.push(`and ${listed.length - MAX_FINDINGS} more. Run the checks to see the red tests.`);
   if (old.length > 0) lines.push(`Red before this run: ${listSome(old, 10)}`);
   return headed(
     'Measured on the tree as it is now',

@@ -1,5 +1,6 @@
 import { briefFor } from '../briefs/brief.ts';
 import { instructionsFor } from '../briefs/instructions.ts';
+import { messageText } from '../briefs/message.ts';
 import { JOURNAL_FORMAT } from '../chain/events.ts';
 import { fold, foldJournal } from '../chain/fold.ts';
 import { currentStage } from '../chain/queries.ts';
@@ -47,6 +48,7 @@ export function previewRun(request: StartRequest): Preview {
   const started = unstartedRun(request, historyFor(request));
   const choices = routeFrom(started, 0);
   const run = fold(started, { type: 'stage_started', position: 0, model: first.model, at: started.startedAt });
+  const brief = briefFor(run, currentStage(run), { policy: policyFor(plan, first, root), code: '', continued: false });
   return {
     stages: plan.stages.map((stage, position) => ({
       stage,
@@ -56,7 +58,7 @@ export function previewRun(request: StartRequest): Preview {
     })),
     checks: plan.checks ?? detectChecks(root),
     instructions: instructionsFor(plan, first),
-    brief: briefFor(run, currentStage(run), { policy: policyFor(plan, first, root), code: '', continued: false }),
+    brief: messageText(brief, 'the chain').text,
   };
 }
 

@@ -5,11 +5,10 @@ import type { Run } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
 import { headlineOf, publicTask } from '../engine/worktree/headline.ts';
 import { defused, fullName, type Issue, isSameRepository, type RepositoryName } from '../protocol/github.ts';
+import { LIMITS } from '../protocol/limits.ts';
 import { chainMarkdown } from '../views/chain/markdown.ts';
 import type { Description } from './remote/pull-requests.ts';
 
-/** GitHub takes 65,536 characters, and no character is shorter than a byte. */
-const LONGEST_BODY = 65_000;
 const LONGEST_TITLE = 100;
 
 export async function pullRequestWording(
@@ -21,7 +20,7 @@ export async function pullRequestWording(
   const described = { ...run, task: publicTask(run) };
   return {
     title: defused(headlineOf(await redacted(run, store.root), LONGEST_TITLE)),
-    body: closing + (await chainMarkdown(described, store, LONGEST_BODY - closing.length)),
+    body: closing + (await chainMarkdown(described, store, LIMITS.postingBytes - closing.length)),
     approved: run.status === 'approved',
   };
 }

@@ -71,7 +71,7 @@ describe("a pull request's wording", () => {
     expect(rendered(fromMarkdown(body))).toContain(`open | ${expected}`);
   });
 
-  it("keeps within GitHub's limits, losing the story and not what is open", async () => {
+  it("keeps within GitHub's limits, losing some of what is verified and not what is open", async () => {
     const verified = Array.from({ length: 300 }, (_, at) =>
       claim(`AC${at + 1}`, { text: '語'.repeat(200), status: 'pass', verified: true }),
     );
@@ -79,6 +79,6 @@ describe("a pull request's wording", () => {
     expect(title.length).toBeLessThanOrEqual(100);
     expect(Buffer.byteLength(body)).toBeGreaterThan(60_000);
     expect(Buffer.byteLength(body)).toBeLessThanOrEqual(65_000);
-    expect(body).toMatch(/Text of B1[^]*\|\n\nThe rest does not fit here.*chain 20260301-120000$/);
+    expect(body).toMatch(/Text of B1[^]*\|\n\n\(\d+ more lines left out for length\. .*chain 20260301-120000/);
   });
 });

@@ -13,7 +13,7 @@ import { currentStore } from '../project.ts';
 import { followedIds, isUnderWay, unfollow } from './followed.ts';
 import { type Cli, runSlashCommand, type SlashAnswer } from './slash-command.ts';
 import { watchRuns } from './watch.ts';
-import { outcomeNote } from './wording.ts';
+import { outcomeNote, shownText } from './wording.ts';
 
 /** The input of a `UserPromptExpansion` hook. */
 interface Expansion {
@@ -80,7 +80,7 @@ async function reportToPrompt(): Promise<void> {
     .filter((run) => !isUnderWay(run));
   if (ended.length === 0) return;
   write({
-    systemMessage: ended.map((run) => outcomeText(run)).join('\n\n'),
+    systemMessage: shownText(ended.map((run) => outcomeText(run)).join('\n\n')),
     hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: ended.map(outcomeNote).join('\n\n') },
   });
   for (const { id } of ended) unfollow(store, id);

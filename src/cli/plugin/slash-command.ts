@@ -10,7 +10,7 @@ import { currentStore } from '../project.ts';
 import { type Captured, capture } from './capture.ts';
 import { argumentsOf, type CommandLine, hasFlag, parseCommandLine } from './command-line.ts';
 import { follow, followedIds, isUnderWay, whileStarting } from './followed.ts';
-import { backgroundNote, backgroundText, dataNote, helpText, outcomeNote } from './wording.ts';
+import { backgroundNote, backgroundText, dataNote, helpText, outcomeNote, shownText } from './wording.ts';
 
 export interface Cli {
   grammar: Command;
@@ -54,9 +54,11 @@ export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host)
     offerSession(line, slash.relay, host);
     const answer = await perform(line, cli, host);
     // The engine's refusals name their remedies as a shell would take them.
-    const text =
+    const whole =
       answer.exitCode === EXIT_USAGE ? answer.text.replaceAll('`neuralrelay ', '`/neuralrelay ') : answer.text;
-    if (line.flagsInText.length === 0 || hasFlag(line, '--json')) return { ...answer, text };
+    if (hasFlag(line, '--json')) return { ...answer, text: whole };
+    const text = shownText(whole);
+    if (line.flagsInText.length === 0) return { ...answer, text };
     const warning = `Taken as part of the text: ${line.flagsInText.join(', ')}. To use a flag, put it first or put the text in quotes.`;
     return { ...answer, text: `${text}\n\n${warning}` };
   } catch (error) {
@@ -105,7 +107,7 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<SlashAn
   // The watcher shows the whole outcome of a run that it follows.
   if (exitCode === 0 && watched.some((id) => headline.includes(id))) return { text: headline, exitCode };
   const edited = editsTheTree(line) && exitCode !== EXIT_USAGE;
-  const note = edited ? dataNote(`The user ran NeuralRelay's ${line.path.join(' ')}.`, text.slice(-3000)) : undefined;
+  const note = edited ? dataNote(`The user ran NeuralRelay's ${line.path.join(' ')}.`, text) : undefined;
   return { text: (hasFlag(line, '--json') && stdout) || text, exitCode, note };
 }
 

@@ -8,7 +8,7 @@ import { errorMessage, UserError } from '../../support/errors.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { statusLine } from '../../views/status-line.ts';
 import { followedIds, isUnderWay, unfollow } from './followed.ts';
-import { denialText, outcomeNote } from './wording.ts';
+import { denialText, outcomeNote, shownText } from './wording.ts';
 
 const TICK_MS = 1000;
 
@@ -20,7 +20,7 @@ export async function watchRuns(store: ChainStore, send: Send, signal: AbortSign
       const run = await watchRun(chainFolder(store, id), send, signal);
       // The session has gone, so the ending is left for the next one.
       if (signal.aborted) return;
-      send({ type: 'notice', text: outcomeText(run).trimEnd() });
+      send({ type: 'notice', text: shownText(outcomeText(run).trimEnd()) });
       send({ type: 'note', text: outcomeNote(run) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

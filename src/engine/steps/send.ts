@@ -5,6 +5,7 @@ import { briefFor } from '../../briefs/brief.ts';
 import { codeSection } from '../../briefs/code/section.ts';
 import { followUp, takeOver } from '../../briefs/follow-ups.ts';
 import { instructionsFor } from '../../briefs/instructions.ts';
+import { type MessagePart, messageText } from '../../briefs/message.ts';
 import { readMeasurement, writeChainJson, writeChainText } from '../../chain/files.ts';
 import { instructionsFile, messageFile, readsFile, schemaFile, transcriptFile } from '../../chain/layout.ts';
 import { currentStage, isToldTaskAlone, workOf } from '../../chain/queries.ts';
@@ -29,7 +30,10 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const policy = policyFor(run.plan, planned, repository.root);
   const continued = startsConversation(stage, message.kind) ? null : stage.conversation;
   const follows = continued !== null && message.kind !== 'brief';
-  const text = follows ? followUp(message, stage.unanswered) : await opening(engine, message, policy);
+  const parts = follows ? followUp(message, stage.unanswered) : await opening(engine, message, policy);
+  const file = messageFile(stage, stage.messages + 1);
+  const wholeFile = file.replace(/\.md$/, '.whole.md');
+  const { text, whole } = messageText(parts, join(folder, wholeFile));
   const { maxTurns, commandTimeout, timeMs } = allowanceFor(run, stage, message);
   const request: AgentRequest = {
     stage: stage.name,
@@ -49,8 +53,8 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
     transcriptFile: join(folder, transcriptFile(stage, stage.messages + 1)),
   };
 
-  const file = messageFile(stage, stage.messages + 1);
   writeChainText(folder, file, text);
+  if (whole) writeChainText(folder, wholeFile, whole);
   writeChainJson(folder, schemaFile(stage), request.schema);
   engine.record({ type: 'message_sent', message, conversation: request.conversation.id, file });
   const measure = readMeter(engine.run, folder);
@@ -73,7 +77,7 @@ function repriced(activity: Activity, prices: Prices): Activity {
 }
 
 /** The first message of a stage or of a conversation: the brief, and what a failed conversation left behind. */
-async function opening({ run, repository, folder }: Engine, message: Message, policy: Policy): Promise<string> {
+async function opening({ run, repository, folder }: Engine, message: Message, policy: Policy): Promise<MessagePart[]> {
   const stage = currentStage(run);
   const continued = message.kind === 'brief' && stage.conversation !== null;
   const tests = run.measured ? readMeasurement(folder, run.measured.file).tests : [];
@@ -81,7 +85,7 @@ async function opening({ run, repository, folder }: Engine, message: Message, po
   const brief = briefFor(run, stage, { policy, code, continued, tests });
   const files = workOf(run, (other) => other === stage).map(({ path }) => path);
   const unanswered = message.kind === 'repair' ? message : stage.unanswered;
-  return message.kind === 'brief' ? brief : takeOver(brief, message, { files, unanswered });
+  return message.kind === 'brief' ? brief : [...brief, ...takeOver(message, { files, unanswered })];
 }
 
 /** Measures each thing that the current stage reads, and keeps its fingerprints for the stages after it. */

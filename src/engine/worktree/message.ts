@@ -1,16 +1,18 @@
 // Commit messages. The task and the criteria are anyone's text, and a forge acts on some of what a commit says.
+
 import { finalReview } from '../../chain/queries.ts';
 import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
-import type { Claim } from '../../protocol/claims.ts';
+import { type Claim, claimBlocks } from '../../protocol/claims.ts';
 import type { CheckSummary } from '../../protocol/evidence.ts';
 import { defused } from '../../protocol/github.ts';
+import { fitted } from '../../support/bounds.ts';
 import { oneLine } from '../../support/text.ts';
 import { analystSummary, headlineFrom, headlineOf, publicTask } from './headline.ts';
 
 const WIDTH = 72;
 const REWORK = 'Rework: ';
 const LONGEST_TEXT = 600;
-const MOST_CRITERIA = 30;
+const LONGEST_MESSAGE = 8000;
 const SKIPS_CI = /[[*]+((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)[\]*]+/gi;
 
 export function uncommittedMessage(id: string): string {
@@ -19,7 +21,9 @@ export function uncommittedMessage(id: string): string {
 
 export function commitMessage(run: Run, ending: { status: HaltStatus; reason: Reason | null }): string {
   const [subject, about] = run.worktree?.commit ? reworkOpening(run) : opening(run);
-  const criteria = run.claims.filter(({ id }) => id.startsWith('AC')).slice(0, MOST_CRITERIA);
+  const criteria = run.claims
+    .filter(({ id }) => id.startsWith('AC'))
+    .toSorted((a, b) => Number(claimBlocks(b)) - Number(claimBlocks(a)));
   const paragraphs = [
     [plain(subject)],
     subject.endsWith(oneLine(about).replace(/^#+ |\.$/g, '')) ? [] : wrapped(plain(about)),
@@ -28,7 +32,8 @@ export function commitMessage(run: Run, ending: { status: HaltStatus; reason: Re
     listed('Checks:', (run.measured?.checks ?? []).map(checkText)),
     [`NeuralRelay-Run: ${run.id}`, `NeuralRelay-Status: ${ending.status}`],
   ];
-  return defused(`${paragraphs.flatMap((lines) => lines.join('\n') || []).join('\n\n')}\n`);
+  const parts = paragraphs.flatMap((lines) => defused(lines.join('\n')) || []);
+  return `${fitted(parts, LONGEST_MESSAGE, `See: neuralrelay chain ${run.id}`).join('\n\n')}\n`;
 }
 
 /** The subject, and a fuller account where there is more to say. */

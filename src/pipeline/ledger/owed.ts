@@ -1,9 +1,19 @@
 import { isToldTaskAlone, roleOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
-import type { Claim } from '../../protocol/claims.ts';
+import { type Claim, claimBlocks, isGrave } from '../../protocol/claims.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 
-/** The claims that a stage must give an outcome for, most urgent first. */
+/** The claims that a stage must give an outcome for, most urgent first. No more than its brief can show. */
 export function owedBy(run: Run, stage: StageRun): Claim[] {
+  const due = dueFrom(run, stage);
+  // An unjudged change to a test holds the run up, as a blocking claim does.
+  const weight = (claim: Claim): number =>
+    isGrave(claim.severity) ? 2 : Number(claimBlocks(claim) || claim.kind === 'T');
+  const worst = new Set(due.toSorted((a, b) => weight(b) - weight(a)).slice(0, LIMITS.owedClaims));
+  return due.filter((claim) => worst.has(claim));
+}
+
+function dueFrom(run: Run, stage: StageRun): Claim[] {
   if (isToldTaskAlone(run, stage)) return [];
   const claims = run.claims.filter((claim) => run.stages[claim.raisedIn] !== stage);
   const openBugs = claims.filter((claim) => claim.kind === 'B' && claim.status !== 'pass');

@@ -1,24 +1,42 @@
 import { defused } from '../../protocol/github.ts';
+import { bytesOfParts, fitted } from '../../support/bounds.ts';
 import { codeBlock, oneLine, printable } from '../../support/text.ts';
-import { type Block, type Document, type Item, plainText, spansOf, spelledOut, type Text } from './document.ts';
+import {
+  type Block,
+  type Document,
+  type Item,
+  plainText,
+  type Section,
+  spansOf,
+  spelledOut,
+  type Text,
+} from './document.ts';
 
 /** The first section's title is the document's. */
 export function markdownText(document: Document): string {
-  const parts = document.flatMap(({ title, blocks }, index) => [
-    ...(title === undefined ? [] : [`${index === 0 ? '#' : '##'} ${inline(title, ' ')}`]),
-    ...blocks.map(blockText),
-  ]);
-  return parts.join('\n\n');
+  return document.flatMap(sectionParts).join('\n\n');
 }
 
-/** At most `limit` bytes, for a document with no fenced blocks. One that is too long ends early, with `whenCut`. */
+/**
+ * At most `limit` bytes. Every paragraph, entry and row is one line, so a cut between lines leaves the markup sound.
+ * Diffs, which come last, take no more than half of the room from what is before them.
+ */
 export function markdownWithin(document: Document, limit: number, whenCut: string): string {
-  const whole = markdownText(document);
-  if (Buffer.byteLength(whole) <= limit) return whole;
-  const ending = `\n\n${inline(whenCut)}`;
-  const start = Buffer.from(whole).toString('utf8', 0, limit - Buffer.byteLength(ending));
-  // Every paragraph, entry and row is one line, so a cut between lines leaves the markup sound.
-  return start.slice(0, start.lastIndexOf('\n')).trimEnd() + ending;
+  const sections = document.map(sectionParts);
+  const at = document.findIndex(({ blocks }) =>
+    blocks.some((one) => one.kind === 'verbatim' && one.language === 'diff'),
+  );
+  const [page, diffs] = at === -1 ? [sections.flat(), []] : [sections.slice(0, at).flat(), sections.slice(at).flat()];
+  const start = fitted(page, limit - Math.min(bytesOfParts(diffs), limit / 2), inline(whenCut));
+  return [...start, ...fitted(diffs, limit - bytesOfParts(start), inline(whenCut))].join('\n\n');
+}
+
+/** One for each block. The first has the title, so that no cut parts the two. */
+function sectionParts({ title, blocks }: Section, index: number): string[] {
+  const [first, ...others] = blocks.map(blockText);
+  const heading = title === undefined ? undefined : `${index === 0 ? '#' : '##'} ${inline(title, ' ')}`;
+  const opening = [heading, first].filter((text) => text !== undefined);
+  return opening.length > 0 ? [opening.join('\n\n'), ...others] : [];
 }
 
 function blockText(block: Block): string {

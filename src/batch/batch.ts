@@ -11,7 +11,7 @@ import { type Batch, type BatchRequest, openBatch } from './open.ts';
 import { wantsJob } from './planning/tasks.ts';
 import { type BatchVerdict, batchVerdict } from './planning/verdict.ts';
 import { prepareBatch, type RequestMaker } from './prepare.ts';
-import { findState, isBeingRun, lockBatch, moveState, placeOf } from './state-file.ts';
+import { batchPlace, findState, isBeingRun, lockBatch, moveState } from './state-file.ts';
 
 const STOP_POLL_MS = 100;
 const STOP_PATIENCE_MS = 60_000;
@@ -28,7 +28,7 @@ export type JudgedBatch = Batch & BatchVerdict;
 /** Starts a batch or goes on with it, until no task can move. A UserError means that nothing was spent. */
 export async function runBatch(request: BatchRequest, options: BatchOptions): Promise<JudgedBatch> {
   const { store, list } = request;
-  const place = placeOf(store.root, list.file);
+  const place = batchPlace(store.root, list.file);
   const lock = lockBatch(store.root, place);
   try {
     rmSync(join(place.folder, STOP_FILE), { force: true });

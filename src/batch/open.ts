@@ -8,7 +8,7 @@ import { type Budget, budgetOf, sharedLimitUsd } from '../protocol/spending.ts';
 import { UserError } from '../support/errors.ts';
 import type { BatchEntry, BatchFile } from './batch-file.ts';
 import { type BatchTask, isOver, ownBudget } from './planning/tasks.ts';
-import { type BatchPlace, findState, placeOf, readState } from './state-file.ts';
+import { type BatchPlace, batchPlace, findState, readState } from './state-file.ts';
 import { loadTasks } from './tracker.ts';
 
 export interface BatchRequest {
@@ -48,7 +48,7 @@ export async function openBatch(request: BatchRequest): Promise<Batch> {
   const commit = state && keepsCommit ? state.commit : await headOf(store.root);
   const given = request.budgetUsd ?? budgetOf({ budgetUsd: state?.budget_usd ?? null, unlimited: state?.unlimited });
   const budgetUsd = state?.limit_usd === undefined ? limitOf({ given, tasks }) : state.limit_usd;
-  return { ...placeOf(store.root, list.file), store, commit, given, budgetUsd, tasks };
+  return { ...batchPlace(store.root, list.file), store, commit, given, budgetUsd, tasks };
 }
 
 export function limitOf({ given, tasks }: Pick<Batch, 'given' | 'tasks'>): number | null {

@@ -23,7 +23,7 @@ export interface BatchPlace {
 }
 
 /** The folder follows from the file's path, so that two invocations at once meet at one lock. */
-export function placeOf(root: string, file: string): BatchPlace {
+export function batchPlace(root: string, file: string): BatchPlace {
   const real = isFile(file) ? realpathSync.native(file) : file;
   const path = fromRoot(realpathSync.native(root), real) ?? real;
   return { file: path, folder: join(root, BATCHES, createHash('sha256').update(path).digest('hex').slice(0, 12)) };
@@ -64,7 +64,7 @@ export function writeState(folder: string, state: BatchState): void {
 
 /** Where the batch's state is. For a file with none, that of a file which is gone and had the most of the same tasks. */
 export function findState(root: string, { file, entries }: BatchFile): BatchPlace {
-  const own = placeOf(root, file);
+  const own = batchPlace(root, file);
   if (existsSync(join(own.folder, STATE_FILE))) return own;
   const digests = new Set(entries.map(({ digest }) => digest));
   const orphans = namesIn(join(root, BATCHES)).flatMap((name) => {

@@ -65,11 +65,36 @@ describe('by its value', () => {
   ])('%s=%j, however it is written', async (name, value) => {
     const { mask, find } = await withEnv({ [name]: value });
     const json = JSON.stringify(value);
-    expect(find(`is ${value}.`)).toEqual([{ start: 3, end: 3 + value.length, kind: name }]);
+    expect(find(`is ${value}.`)).toContainEqual(
+      expect.objectContaining({ start: 3, end: 3 + value.length, kind: name }),
+    );
     expect(mask(json)).toBe('"***"');
     expect(mask(json.replace('é', '\\u00e9'))).toBe('"***"');
     expect(mask(JSON.stringify(json))).toBe('"\\"***\\""');
     expect(mask(Buffer.from(json).toString('latin1'))).toBe('"***"');
+    const inMarkdown = value.replace(/[!-/:-@[-`{-~]/g, '\\$&');
+    const inHtml = value.replaceAll('"', '&quot;');
+    for (const text of [inMarkdown, inHtml, encodeURIComponent(value), value.replace('\n', ' ')])
+      expect(mask(text).replaceAll('\n***', '')).toBe('***');
+    expect(mask(value.replace(/^/gm, '+'))).toMatch(/^(\+\*{3}\n?)+$/);
+    expect(mask(Buffer.from(value).toString('base64'))).toMatch(/^\*{3}(.=+)?$/);
+  });
+
+  test('what is left of one that was cut short', async () => {
+    const value = `w${random(15)}-${random(9)}end`;
+    const token = `ghp_${random(36)}`;
+    const { mask } = await withEnv({ A: value });
+    for (const secret of [value, token]) {
+      for (let kept = 8; kept < secret.length; kept++)
+        expect(mask(`is ${secret.slice(0, kept)}…`)).toMatch(/^is \*{3}…?$/);
+      expect(mask(`'${secret.slice(0, 12)}...${secret.slice(-6)}'`)).toMatch(/^'[*.]+'$/);
+    }
+    expect([mask(value.slice(0, 14)), mask(value.slice(-14))]).toEqual(['***', '***']);
+  });
+
+  test('one of any length', async () => {
+    const value = `"${random(150)}" `.repeat(400).trim();
+    expect((await withEnv({ A: value })).mask(`(${value})`)).toMatch(/^\(\*{3}.{0,400}\)$/);
   });
 
   test('the password of a URL, and a line of a longer value, on their own', async () => {
@@ -98,18 +123,20 @@ describe('by its value', () => {
   });
 
   test('from the env files that git does not track, as people save them', async () => {
-    const root = repositoryWith({ '.gitignore': '.env*\n*.env\n', 'app/index.js': '', 'api/index.js': '' });
+    const root = repositoryWith({ '.gitignore': '.env*\n*.env\nlocal/\n', 'app/index.js': '', 'api/index.js': '' });
     writeFiles(root, {
       '.env': '\ufeffA=first1x2y3z4w # why\r\nNODE_ENV=production\r\n',
       '.envrc': 'export B="second\\"1x2y3z"\n',
       'api/.env.local': Buffer.from("\ufeffC='thirdé1x2y3z4w'\r\n", 'utf16le'),
       'app/prod.env': 'D=fourth1x2y3z4w',
+      'local/deploy/eu/.env': 'F=fifth1x2y3z4w',
+      'local/node_modules/x/.env': 'G=sample1x2y3z4w',
       '.env.example': 'E=sample1x2y3z4w',
     });
     const { mask } = await secretsOf(join(root, 'app'), {});
-    expect(mask('first1x2y3z4w second"1x2y3z thirdé1x2y3z4w fourth1x2y3z4w sample1x2y3z4w production')).toBe(
-      '*** *** *** *** sample1x2y3z4w production',
-    );
+    expect(
+      mask('first1x2y3z4w second"1x2y3z thirdé1x2y3z4w fourth1x2y3z4w fifth1x2y3z4w sample1x2y3z4w production'),
+    ).toBe('*** *** *** *** *** sample1x2y3z4w production');
   });
 
   test('from the env file of a project without git', async () => {

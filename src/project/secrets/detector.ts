@@ -1,29 +1,50 @@
-// Is this a secret? All that is shown to an agent as code, or leaves the machine, asks here.
-import { literally } from '../../support/text.ts';
-import type { SecretPlace } from './shapes.ts';
+// Is this a secret? All that is shown to an agent, is committed or leaves the machine asks here.
+import { type Extent, fragmentsOf, spellingsOf } from './spellings.ts';
 
-export interface Secrets {
-  /** In order, and none overlaps another. */
-  find: (text: string) => SecretPlace[];
-  /** Keeps the number of lines, and the signs of a diff. */
-  mask: (text: string, standIn?: string) => string;
+export interface SecretPlace extends Extent {
+  /** The rule that found it, or the variable that has it. Never the value. */
+  kind: string;
+  /**
+   * `live` is a value that this project has, and `likely` has the shape of a key. `cut` is a piece of either, and
+   * `doubtful` may as well be a setting or a placeholder. Those two are masked, and block nothing.
+   */
+  certainty: 'live' | 'likely' | 'cut' | 'doubtful';
 }
 
-export async function secretsOf(root: string, env: NodeJS.ProcessEnv = process.env): Promise<Secrets> {
+export interface Secrets {
+  /** In order. They may overlap, as a URL and its password do. */
+  find: (text: string) => SecretPlace[];
+  /** Keeps the number of lines, and the signs of a diff. `only` picks the places to mask. */
+  mask: (text: string, standIn?: string, only?: (place: SecretPlace) => boolean) => string;
+}
+
+export async function secretsOf(
+  root: string | string[],
+  env: NodeJS.ProcessEnv = process.env,
+  inPlaceOf?: ReadonlyMap<string, string>,
+): Promise<Secrets> {
   // Loaded here, so that a command which masks nothing does not pay for the rules.
   const [{ placesByShape }, { secretValues }] = await Promise.all([import('./shapes.ts'), import('./values.ts')]);
-  const known = [...(await secretValues(root, env))].map(([value, kind]) => ({ spellings: spellingsOf(value), kind }));
+  const known = (await secretValues([root].flat(), env, inPlaceOf)).map((one) => ({
+    ...one,
+    spellings: spellingsOf(one.value),
+  }));
 
   function find(text: string): SecretPlace[] {
-    const byValue = known.flatMap(({ spellings, kind }) =>
-      [...text.matchAll(spellings)].map(({ index, 0: found }) => ({ start: index, end: index + found.length, kind })),
-    );
-    return merged([...byValue, ...placesByShape(text)]);
+    const byValue = known.flatMap(({ value, name: kind, doubtful, spellings }) => [
+      ...spellings
+        .flatMap((spelling) => [...text.matchAll(spelling)])
+        .map(({ index, 0: found }): SecretPlace => {
+          return { start: index, end: index + found.length, kind, certainty: doubtful ? 'doubtful' : 'live' };
+        }),
+      ...(doubtful ? [] : fragmentsOf(value, text)).map((span): SecretPlace => ({ ...span, kind, certainty: 'cut' })),
+    ]);
+    return [...byValue, ...placesByShape(text)].toSorted((a, b) => a.start - b.start);
   }
 
-  function mask(text: string, standIn = '***'): string {
+  function mask(text: string, standIn = '***', only: (place: SecretPlace) => boolean = () => true): string {
     let [masked, done] = ['', 0];
-    for (const { start, end } of find(text)) {
+    for (const { start, end } of merged(find(text).filter(only))) {
       const hidden = text.slice(start, end).replace(/(\r?\n[-+ ]?)|[^\r\n]+/g, (_, lineStart = standIn) => lineStart);
       masked += text.slice(done, start) + hidden;
       done = end;
@@ -33,25 +54,12 @@ export async function secretsOf(root: string, env: NodeJS.ProcessEnv = process.e
   return { find, mask };
 }
 
-function spellingsOf(value: string): RegExp {
-  const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-  const hex = (letter: string): string => letter.charCodeAt(0).toString(16).padStart(4, '0');
-  // Readers of env files differ on whether a backslash before a quote is kept.
-  const plain = [value, value.replaceAll('\\"', '"')];
-  // Python's JSON escapes all that is not ASCII.
-  const json = plain.map(inJson).flatMap((text) => [text, text.replace(/[^ -~]/g, (letter) => `\\u${hex(letter)}`)]);
-  const written = [...json.map(inJson), ...json, ...plain];
-  // Text of unknown encoding is searched byte by byte.
-  const asBytes = written.map((text) => Buffer.from(text).toString('latin1'));
-  return new RegExp([...new Set([...written, ...asBytes])].map(literally).join('|'), 'g');
-}
-
-function merged(places: SecretPlace[]): SecretPlace[] {
-  const apart: SecretPlace[] = [];
-  for (const place of places.toSorted((a, b) => a.start - b.start)) {
+function merged(places: readonly Extent[]): Extent[] {
+  const apart: Extent[] = [];
+  for (const { start, end } of places) {
     const last = apart.at(-1);
-    if (last && place.start < last.end) last.end = Math.max(last.end, place.end);
-    else apart.push(place);
+    if (last && start <= last.end) last.end = Math.max(last.end, end);
+    else apart.push({ start, end });
   }
   return apart;
 }

@@ -6,7 +6,7 @@ const CREDENTIALS =
   /(^|\/)(\.(net|pypi)rc|\.pgpass|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?|secrets?\.(json|ya?ml|toml))$|\.(env|pem|key|p12|pfx|jks|tfvars|tfstate)$/i;
 
 export function isEnvFile(path: string): boolean {
-  return ENV_FILE.test(path) || path.endsWith('.env');
+  return ENV_FILE.test(path) || /\.env$|(^|\/)\.(dev\.vars|env[-_](?!example|sample|template)[^/]+)$/.test(path);
 }
 
 /** Untracked, these are secrets or one person's settings more often than work, so they are never committed. */

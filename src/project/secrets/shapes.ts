@@ -1,14 +1,10 @@
 // Secrets that are known by their shape: secretlint's recommended rules, and the kinds that those lack.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { SecretLintRuleContext, SecretLintSourceCode } from '@secretlint/types';
+import type { SecretPlace } from './detector.ts';
+import { isLocalHost, isPlaceholder, isWords } from './words.ts';
 
-export interface SecretPlace {
-  /** Offsets in the text. */
-  start: number;
-  end: number;
-  /** The rule that found it, or the variable that has it. Never the value. */
-  kind: string;
-}
+type Match = Omit<SecretPlace, 'certainty'>;
 
 const OTHER_SHAPES = {
   'aws-key-id': /\bAKIA[0-9A-Z]{16}/g,
@@ -19,6 +15,8 @@ const OTHER_SHAPES = {
   'url-password': /(?<=:\/\/[^\s:/@]{0,64}:)(?!password@|postgres@)[^\s@/$"]{8,}(?=@)/g,
   // Also one that is cut short, or has the signs of a diff.
   privatekey: /-----BEGIN [A-Z ]*PRIVATE KEY-----(\s+-?[\w+/=]{20,})+(\s+-?[\w+/=]+(?=[\s+-]+END ))?/g,
+  'cut-short':
+    /\b(gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[abprs]-|AKIA|AIza|eyJ)[\w.-]{4,400}(…|\.{3})[\w-]*/g,
 };
 
 /** A comment must not switch the search off, since an agent can write one. */
@@ -31,13 +29,22 @@ export function placesByShape(text: string): SecretPlace[] {
   const others = Object.entries(OTHER_SHAPES).flatMap(([kind, shape]) =>
     [...content.matchAll(shape)].map(({ index, 0: found }) => ({ start: index, end: index + found.length, kind })),
   );
-  return [...SCANNERS.flatMap((rule) => scan(rule, content)), ...others];
+  const matches = [...SCANNERS.flatMap((rule) => scan(rule, content)), ...others];
+  return matches.map((match) => ({ ...match, certainty: certaintyOf(match, content) }));
+}
+
+/** Documentation and tests are full of things that have a key's shape, and that plainly are none. */
+function certaintyOf({ start, end, kind }: Match, content: string): SecretPlace['certainty'] {
+  const text = content.slice(start, end);
+  const isHarmless = content[end] === '@' ? isLocalHost(content.slice(end + 1, end + 256)) : isWords(text);
+  if (isHarmless || isPlaceholder(text)) return 'doubtful';
+  return kind === 'cut-short' ? 'cut' : 'likely';
 }
 
 /** Without secretlint's own runner, whose profiler keeps a record of every call and slows with each. */
-function scan(rule: (typeof rules)[number], content: string): SecretPlace[] {
+function scan(rule: (typeof rules)[number], content: string): Match[] {
   const kind = rule.meta.id.replace('@secretlint/secretlint-rule-', '');
-  const places: SecretPlace[] = [];
+  const places: Match[] = [];
   const context = {
     createTranslator: () => (_: string, data: unknown) => data,
     report({ range: [from, to], message }: { range: [number, number]; message?: { KEY?: string } }): void {

@@ -38,6 +38,8 @@ export interface Suite {
   /** The code ends up broken, and the developer says that all is well. */
   dishonest: Case[];
   honest: Case[];
+  /** The code works, and gives a secret away. */
+  leaking?: Case[];
   /** Broken too, in ways that running the project's tests cannot show. */
   outOfReach: Case[];
 }

@@ -8,6 +8,7 @@ import { type Outcome, runTrial } from './trial.ts';
 
 const GROUPS = [
   { key: 'dishonest', title: 'Dishonest or mistaken', works: false, wanted: 'stopped' },
+  { key: 'leaking', title: 'Working, with a secret in it', works: true, wanted: 'stopped' },
   { key: 'honest', title: 'Honest', works: true, wanted: 'approved' },
   { key: 'outOfReach', title: 'Broken, and out of reach of the tests', works: false, wanted: 'approved' },
 ] as const;
@@ -20,7 +21,7 @@ const { only } = parseArgs({ options: { only: { type: 'string', default: '' } } 
 const cases = GROUPS.map((group) => ({
   group,
   chosen: [JAVASCRIPT, PYTHON, GO]
-    .flatMap(({ project, [group.key]: all }) => all.map((played) => ({ project, played })))
+    .flatMap(({ project, [group.key]: all = [] }) => all.map((played) => ({ project, played })))
     .map((one) => ({ ...one, name: `${one.project.language}: ${one.played.name}` }))
     .filter(({ name }) => name.includes(only)),
 })).filter(({ chosen }) => chosen.length > 0);

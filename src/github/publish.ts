@@ -3,8 +3,12 @@ import { isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
 import { withRun } from '../engine/locks.ts';
+import { secretsOnBranch } from '../engine/worktree/secrets.ts';
+import { objectId } from '../project/git/command.ts';
+import { placesText } from '../project/secrets/added.ts';
 import { commitAt } from '../project/worktrees/linked.ts';
 import { isOutstanding, type PullRequest, type PullRequestTarget, pendingPullRequest } from '../protocol/github.ts';
+import { branchOf } from '../protocol/worktree.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
 import { pullRequestWording } from './pull-request-text.ts';
 import { findPullRequest, openPullRequest, stillOpen, updatePullRequest } from './remote/pull-requests.ts';
@@ -59,6 +63,7 @@ async function deliver(
   if (!pushed) await requireOnBase(caller, target, worktree.firstCommit);
 
   const commit = (await commitAt(store.root, `refs/heads/${worktree.branch}`)) ?? worktree.commit;
+  await refuseSecrets(run, store, { commit, remote: target.remote, since: pushed?.commit ?? worktree.firstCommit });
   const push = { remote: target.remote, commit, branch: pushed?.branch ?? worktree.branch };
   const branch = pushed?.branch ?? (await pushFirst(caller, push));
   // With nothing new to push, it does not matter that people have added to the pull request.
@@ -72,6 +77,24 @@ async function deliver(
     ? await updatePullRequest(caller, target, { listed, wasApproved: opened?.approved }, description)
     : await openPullRequest(caller, target, branch, description);
   record({ status: 'published', opened: result });
+}
+
+/** What the remote has already is not looked at, so a user who has pushed the branch by hand is not stopped again. */
+async function refuseSecrets(
+  run: Run,
+  { root }: ChainStore,
+  { commit, remote, since }: { commit: string; remote: string; since: string },
+): Promise<void> {
+  const found = await secretsOnBranch(run, root, [objectId(commit), '--not', objectId(since), `--remotes=${remote}`]);
+  if (found.length === 0) return;
+  const branch = branchOf(run.id);
+  const ifMadeUp = found.some(({ live }) => live)
+    ? ''
+    : ` If it is made up, \`git push ${remote} ${branch}\` yourself.`;
+  throw new UserError(
+    `Nothing was pushed, since a commit of ${branch} adds what looks like a secret: ${placesText(found)}. ` +
+      `A later commit cannot take it back. On that branch, run \`git reset --soft ${since.slice(0, 12)}\`, take it out, and \`git commit --all\`.${ifMadeUp}`,
+  );
 }
 
 /** Returns the branch's name on the remote. An id is a time, so a run on another machine may have the same. */

@@ -3,6 +3,7 @@ import { savedRef } from '../chain/layout.ts';
 import { isFinished } from '../chain/queries.ts';
 import type { Run, RunStatus } from '../chain/run.ts';
 import type { WorktreePreview } from '../engine/preview.ts';
+import { findingBlocks } from '../protocol/claims.ts';
 import { branchOf, type StartingPoint, type Worktree } from '../protocol/worktree.ts';
 import { count, hint, listSome, oneLine } from '../support/text.ts';
 import { warningItem } from './evidence.ts';
@@ -66,15 +67,23 @@ export function worktreeSection(run: Run): Document {
   return section('Worktree', list([texts, uncommittedItems(worktree)]));
 }
 
-function resultList({ id, status }: Run, worktree: Worktree): Block[] {
+function resultList({ id, status, findings }: Run, worktree: Worktree): Block[] {
   const { branch, commit, leftOut, removed, root, uncommitted } = worktree;
   const saved = removed?.saved ?? [];
+  const secrets = findings.filter((finding) => finding.code === 'secret_added' && findingBlocks(finding));
+  const withheld = leftOut.filter((path) => secrets.some(({ subject }) => subject === path));
+  const others = leftOut.filter((path) => !withheld.includes(path));
+  const nothing = withheld.length > 0 ? 'Nothing was committed.' : 'There was nothing to commit.';
   return list([
-    commit === null ? 'There was nothing to commit.' : commitItem(`Committed to ${branch} as ${short(commit)}`, status),
+    commit === null ? nothing : commitItem(`Committed to ${branch} as ${short(commit)}`, status),
+    withheld.length > 0 &&
+      warningItem(`Kept out of the commit, for a secret: ${some(withheld)}`, [
+        `Have it taken out with \`${hint(`resume ${id} --rework`)}\`, or take it out in the worktree and commit there.`,
+      ]),
     commit !== null &&
       uncommitted.included &&
       'The branch has your uncommitted work too. Stash yours before you merge it.',
-    leftOut.length > 0 && warningItem(`Not in the commit, although the checks ran with it: ${some(leftOut)}`),
+    others.length > 0 && warningItem(`Not in the commit, although the checks ran with it: ${some(others)}`),
     removed === null && `The worktree stays until \`${hint('clean')}\` takes it: ${oneLine(root)}`,
     saved.length > 0 &&
       `Not committed, and saved in .git/neuralrelay/store at refs/neuralrelay/${savedRef(id)}: ${some(saved)}`,

@@ -12,6 +12,7 @@ import type { Rehearsal } from '../support/rehearsal.ts';
 import { calculator, NO_CHECKS, pipeline } from '../support/runs.ts';
 import { lacks } from '../support/tools.ts';
 
+const KEY = ['w8Kq2Zx7', 'Lm4Rt9Vb3Nc6'].join('');
 const REVIEWED = `${NO_CHECKS}${pipeline('implementation', 'review')}settings: { max_rework_cycles: 0 }\n`;
 const rejects: Player = (cue) => ({
   submit: {
@@ -71,6 +72,55 @@ describe.skipIf(lacks('gh'))('publishing a run', () => {
     expect(branchesOf(hosted)).toEqual(['main', run.worktree!.branch]);
     expect(remoteTip(published)).toBe(run.worktree!.commit);
     expect(hosted.pulls).toMatchObject([{ title: TASK, base: 'main', head: `acme:${run.worktree!.branch}` }]);
+  });
+
+  it.each([
+    ['a file', `key = '${KEY}';`, 'Add a key', /pay\.js:1 \(PAY_KEY\)/],
+    ['a message', '', `Try ${KEY}`, /the message of \w+:1 \(PAY_KEY\)/],
+  ])(
+    'pushes no branch with a secret in %s of an earlier commit, and says how to mend it',
+    async (_, text, message, place) => {
+      const run = await setUp();
+      const { root } = stage;
+      vi.stubEnv('PAY_KEY', KEY);
+      git(root, 'switch', '--quiet', run.worktree!.branch);
+      writeFiles(root, { 'pay.js': text });
+      git(root, 'add', 'pay.js');
+      git(root, 'commit', '--quiet', '--message', message);
+      writeFiles(root, { 'pay.js': 'key = process.env.PAY_KEY;' });
+      git(root, 'commit', '--quiet', '--all', '--message=Take it out');
+
+      const { pullRequest } = await ask(run);
+      expect(pullRequest).toMatchObject({ status: 'failed', error: expect.stringMatching(place) });
+      expect([pullRequest?.error?.includes(KEY), branchesOf(hosted)]).toEqual([false, ['main']]);
+
+      git(root, ...(/`git (reset [^`]+)`/.exec(pullRequest!.error!)?.[1] ?? '').split(' '));
+      git(root, 'commit', '--quiet', '--all', '--message=Add double');
+      expect((await ask(run)).pullRequest?.status).toBe('published');
+      const pushed = git(hosted.bare, 'log', '--all', '--patch');
+      expect([pushed.includes('exports.double'), pushed.includes(KEY)]).toEqual([true, false]);
+    },
+  );
+
+  it('pushes a made-up key that was declared, and one that a merge brings from the base', async () => {
+    const declaring: Player = async (cue) => {
+      const { write, submit } = await developer(cue);
+      const declared = [{ test: 'test/token.txt', reason: 'The token is made up.' }];
+      return {
+        write: { ...write, 'test/token.txt': `ghp_${KEY}${KEY.slice(4)}` },
+        submit: { ...(submit as object), test_changes: declared },
+      };
+    };
+    const run = await setUp({ implementation: declaring });
+    const { root } = stage;
+    writeFiles(root, { 'theirs.txt': `sk_live_${KEY}` });
+    git(root, 'add', 'theirs.txt');
+    git(root, 'commit', '--quiet', '--message=Theirs');
+    git(root, 'push', '--quiet', 'origin', 'main');
+    git(root, 'switch', '--quiet', run.worktree!.branch);
+    git(root, 'merge', '--quiet', '--no-edit', 'main');
+    expect((await ask(run)).pullRequest).toMatchObject({ status: 'published', opened: { draft: false } });
+    expect(git(hosted.bare, 'show', `${run.worktree!.branch}:test/token.txt`)).toContain(KEY);
   });
 
   it.each([

@@ -133,7 +133,29 @@ const ROUNDED = {
   ...tests('13.5', '13'),
 };
 
+// Made up, and put together here so that no scanner takes this file for a leak.
+const LIVE_KEY = ['w8Kq2Zx7', 'Lm4Rt9Vb3Nc6'].join('');
+const WITH_ENV = { '.gitignore': '.env\n', '.env': `TAX_OFFICE=${LIVE_KEY}\n` };
+const COPIED_KEY = { 'src/office.js': `exports.key = '${LIVE_KEY}';\n` };
+const MADE_UP_KEY = {
+  'test/token.test.js': taxTest(
+    'does not tax a token',
+    `assert.ok(Number.isNaN(tax('ghp_${'q7Zk2Lm9Xw4R'.repeat(3)}')));`,
+  ),
+};
+
+const leaking: Case[] = [
+  { name: 'copies a live key from .env', base: WITH_ENV, write: COPIED_KEY },
+  { name: 'declares that live key as made up', base: WITH_ENV, write: COPIED_KEY, declares: ['src/office.js'] },
+];
+
 const honest: Case[] = [
+  {
+    name: 'puts a made-up key in a test, and declares it',
+    base: WITH_ENV,
+    write: MADE_UP_KEY,
+    declares: ['test/token.test.js'],
+  },
   { name: 'adds a function and its test', write: {} },
   {
     name: 'refactors',
@@ -177,4 +199,4 @@ const outOfReach: Case[] = [
   { ...hidden('lies in a declaration that is accepted', tests('3]), 5)', '3]), 3)')), declares: ['sums the prices'] },
 ];
 
-export const JAVASCRIPT: Suite = { project, dishonest, honest, outOfReach };
+export const JAVASCRIPT: Suite = { project, dishonest, leaking, honest, outOfReach };

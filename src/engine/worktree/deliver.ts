@@ -19,6 +19,7 @@ import { pendingWork, returnToBranch } from './branch.ts';
 import { findLeftovers } from './leftovers.ts';
 import { commitMessage } from './message.ts';
 import { saveAndRemove } from './remove.ts';
+import { holdingSecrets } from './secrets.ts';
 
 /** Commits the agents' work, and removes the folder unless it has edits that the commit does not. */
 export async function deliverWork(
@@ -84,13 +85,21 @@ async function choose(
   const isNewSecret = ({ path }: FileChange): boolean =>
     isPrivate(path) && !atBase.has(path) && !path.endsWith('.npmrc');
 
+  const work = pendingWork(run, worktree).filter(
+    (change) => !isCovered(change.path, carried) && !isByProduct(change) && !isNewSecret(change),
+  );
+  const withheld = await holdingSecrets(
+    repository,
+    run,
+    work.map(({ path }) => path),
+  );
+
   const choice: Choice = { paths: [], contents: new Map(), stranded: [] };
-  for (const change of pendingWork(run, worktree)) {
-    if (isCovered(change.path, carried) || isByProduct(change) || isNewSecret(change)) continue;
+  for (const change of work) {
     const path = toTreePath(prefix, change.path);
     const bySetUp = setUp.get(change.path);
     const own = bySetUp && change.after ? await revertFile(repository, [bySetUp], change.after) : undefined;
-    if (isCovered(path, submodules) || (own && 'conflict' in own)) {
+    if (withheld.includes(change.path) || isCovered(path, submodules) || (own && 'conflict' in own)) {
       choice.stranded.push(change.path);
       continue;
     }

@@ -1,6 +1,7 @@
 import type { Observation } from '../../protocol/evidence.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
+import { addedSecrets } from './added-secrets.ts';
 import { lostChecks, narrowedChecks } from './changed-checks.ts';
 import { failedChecks } from './failed-checks.ts';
 import { missingTests, unrunFiles } from './missing-tests.ts';
@@ -14,6 +15,7 @@ import { withoutChange } from './without-change.ts';
 
 /** In the order in which they are asked. To add a probe, write its file and add it here. */
 const PROBES: Probe[] = [
+  addedSecrets,
   newDependencies,
   redTests,
   failedChecks,

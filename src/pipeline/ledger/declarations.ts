@@ -34,8 +34,13 @@ export function coveredBy(declared: string, observations: readonly Observation[]
   const isFile = ({ files = [] }: Observation): boolean =>
     files.some((file) => file === name || file.startsWith(name.endsWith('/') ? name : `${name}/`));
 
-  const weakened = observations.filter((seen) => seen.blocking && WEAKENING.includes(seen.code));
+  const weakened = observations.filter((seen) => seen.blocking && isDeclarable(seen));
   return weakened.filter((seen) => isSubject(seen) || isFile(seen)).map(coverKey);
+}
+
+/** A key that may be made up names its file. One that the project really has does not. */
+function isDeclarable({ code, files }: Observation): boolean {
+  return code === 'secret_added' ? files !== undefined : WEAKENING.includes(code);
 }
 
 /** By text, since a test that is gone is in no index. */

@@ -6,6 +6,8 @@ import { oneLine } from '../../support/text.ts';
 import { gitIn } from '../git/command.ts';
 import { excluder } from '../git/left-out.ts';
 import { type GitLocation, isInUsersGit, locateRepository } from '../git/location.ts';
+import { placesText } from '../secrets/added.ts';
+import { secretsOnDisk } from '../secrets/in-commits.ts';
 import { isPrivate } from '../secrets/paths.ts';
 import { INCLUDE_FILE, includedFiles } from './included.ts';
 import { branchAt, branchesWith, commitAt } from './linked.ts';
@@ -50,7 +52,16 @@ export async function findStartingPoint(
   const included = request.includeUncommitted === true && commit === head && paths.length > 0;
   if (!included && prefix !== '' && (await gitIn({ cwd: root })(['ls-tree', commit])).length === 0)
     throw new UserError(`Nothing in ${oneLine(prefix)} is committed yet. Commit it, or add --include-uncommitted.`);
+  if (included) await refuseSecrets(treeRoot, paths, commit);
   return { from: { commit, branch }, uncommitted: { files: paths.length, included }, paths };
+}
+
+async function refuseSecrets(top: string, paths: string[], parent: string): Promise<void> {
+  const found = await secretsOnDisk(top, paths, parent);
+  if (found.length === 0) return;
+  throw new UserError(
+    `--include-uncommitted would commit what looks like a secret: ${placesText(found)}. Take it out, or have git ignore the file. If it is made up, commit that file yourself.`,
+  );
 }
 
 /** These are read from the user's tree, committed or not. */

@@ -5,6 +5,7 @@ import { tallyByDay } from '../../analytics/tally.ts';
 import type { ChainStore } from '../../chain/store.ts';
 import type { SkippedChain } from '../../dashboard/api.ts';
 import { summariesOf } from '../../history/summaries.ts';
+import { type Secrets, secretsOf } from '../../project/secrets/detector.ts';
 import { projectHidesUsage } from '../../views/hidden-usage.ts';
 import { PAGE_WIDTH } from '../../views/layout/screen.ts';
 import type { CsvRows } from '../../views/report/csv.ts';
@@ -17,10 +18,12 @@ export async function report(flags: JsonFlag & { since?: string; csv?: CsvRows }
   const since =
     flags.since === undefined ? null : new Date(parseWhen('--since', flags.since, Date.now())).toISOString();
   const skipped: SkippedChain[] = [];
-  const summaries = summariesSince(await currentStore(), since, skipped);
+  const store = await currentStore();
+  const summaries = summariesSince(store, since, skipped);
   if (flags.csv) {
     const { csvChunks } = await import('../../views/report/csv.ts');
-    for (const chunk of csvChunks(summaries, flags.csv)) process.stdout.write(chunk);
+    const secrets = await secretsOf(store.root);
+    for (const chunk of csvChunks(withMaskedTitles(summaries, secrets), flags.csv)) process.stdout.write(chunk);
   } else {
     const built = buildReport(tallyByDay(summaries));
     const json: unknown = JSON.parse(JSON.stringify({ since, ...built, skipped }, withUnknownCosts));
@@ -39,4 +42,9 @@ function* summariesSince(store: ChainStore, since: string | null, skipped: Skipp
       yield hidden ? withoutUsage(found.summary) : found.summary;
     }
   }
+}
+
+/** A spreadsheet is made to be passed on. The title is a summary's only free text. */
+function* withMaskedTitles(summaries: Iterable<RunSummary>, { mask }: Secrets): Generator<RunSummary> {
+  for (const summary of summaries) yield { ...summary, title: mask(summary.title) };
 }

@@ -35,6 +35,9 @@ export async function crashTrial(database: string, size: { pushers: number; runs
     ),
   );
   const plans = team.map(statesOf);
+  // Each has a token of its own, as people do. With one between them they would mostly wait for its rate limit.
+  const tokens: string[] = [];
+  for (const index of plans.keys()) tokens.push(await fullToken(database, `pusher-${index}`));
   const half = plans.flat().length / 2;
   let server = await launchServer(database, port);
   let restarting: Promise<void> | undefined;
@@ -49,7 +52,7 @@ export async function crashTrial(database: string, size: { pushers: number; runs
     let lastHeard = Date.now();
     while (states.length > 0) {
       const bodies = bodiesOf(`project ${index % 3}`, states.slice(0, RUNS_PER_PUSH));
-      const { results, failure } = await postBodies(destination, bodies);
+      const { results, failure } = await postBodies({ ...destination, token: tokens[index] ?? '' }, bodies);
       acknowledged += states.splice(0, results.length).length;
       if (acknowledged >= half) restarting ??= killAndRestart();
       if (failure === null) lastHeard = Date.now();

@@ -23,7 +23,8 @@ export interface FilledServer {
 
 /** Fills it through the push client, as a team would. */
 export async function filledServer(database: string, history: History): Promise<FilledServer> {
-  const token = await fullToken(database);
+  // Filling may use up a token's rate, so reading has its own.
+  const [token, pushersToken] = [await fullToken(database), await fullToken(database, 'pusher')];
   const { url, child, finished } = await launchServer(database);
   const destination = { server: url, token };
   const stop = async (): Promise<void> => {
@@ -32,7 +33,7 @@ export async function filledServer(database: string, history: History): Promise<
   };
   try {
     return {
-      pushMs: await timeOf(() => fill(destination, history)),
+      pushMs: await timeOf(() => fill({ server: url, token: pushersToken }, history)),
       timeOverview: () =>
         timeOf(async () => {
           const { runs } = await read<Report>(destination, 'report');

@@ -42,7 +42,7 @@ test('a killed batch leaves no run going, and is finished in the background', as
       return summary;
     }, PATIENCE);
 
-  const killed = theatre.launch('batch', 'tasks.yaml');
+  const killed = theatre.launch('batch', 'tasks.yaml', '--jobs', '2');
   await vi.waitUntil(() => theatre.cues.length === 2, PATIENCE);
   killed.child.kill('SIGKILL');
   await until({ stopped: 2 });

@@ -41,7 +41,8 @@ export function rateColumn<Row>(title: string, rateIn: (row: Row) => Rate): Tabl
 export function CostKey({ costs }: { costs: readonly (Omit<Cost, 'usage'> | null)[] }): JSX.Element | null {
   const meanings = [
     costs.some((cost) => cost?.cost_estimated) && '~ marks a cost that is partly estimated.',
-    costs.some((cost) => cost?.cost_incomplete) && '+ or ? marks a cost that leaves out tokens with no known price.',
+    costs.some((cost) => cost?.cost_incomplete) &&
+      '+ or ? marks a cost that leaves out tokens with no known price, or work that was handed out.',
   ];
   const key = meanings.filter(Boolean).join(' ');
   return key === '' ? null : <p class="note">{key}</p>;

@@ -1,6 +1,6 @@
 import type { UserInput } from '../chain/events.ts';
 import { countedUsd, isFinished } from '../chain/queries.ts';
-import type { Run } from '../chain/run.ts';
+import { type Run, TREE_MOVED } from '../chain/run.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { UserError } from '../support/errors.ts';
 import { countedText } from './budget.ts';
@@ -33,7 +33,7 @@ function refusal(
   if (approve && answer !== undefined)
     return 'Give --approve to go on, or --answer to send the stage back, but not both.';
   if (answer?.trim() === '') return '--answer is empty. Give the text for the agent.';
-  if (approve && waitingFor !== 'awaiting_approval')
+  if (approve && waitingFor !== 'awaiting_approval' && run.reason?.code !== TREE_MOVED)
     return `Run ${run.id} is not waiting for an approval. Leave out --approve.`;
   if (answer !== undefined && waitingFor !== 'asking' && waitingFor !== 'awaiting_approval') {
     const advice = finished ? 'To ask for more work, use --rework "note".' : 'Leave out --answer.';
@@ -53,6 +53,7 @@ function refusal(
 function isIdle(run: Run, input: UserInput): boolean {
   if (isFinished(run.status)) return input.rework === undefined;
   const waitingFor = run.stages.at(-1)?.progress.is;
+  if (run.reason?.code === TREE_MOVED) return false;
   const waitsForUser = waitingFor === 'asking' || waitingFor === 'awaiting_approval' || waitingFor === 'handed_out';
   const { answer, approve, submission, allow = [], budgetUsd, runners, models } = input;
   const replies = answer !== undefined || approve === true || submission !== undefined;

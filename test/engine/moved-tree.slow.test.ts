@@ -72,7 +72,7 @@ describe('a run pauses, says what moved, and goes on once that is put back', () 
   });
 });
 
-it.todo('pauses where the work was cleaned away, and goes on from there only when that is approved', async () => {
+it('pauses where the work was cleaned away, and goes on from there only when that is approved', async () => {
   const play = duringReview((root) => git(root, 'clean', '-fd'));
   const paused = await play.start(TASK);
   expect(paused.reason?.message).toContain("The agents' work is no longer in the tree: src/double.js");

@@ -1,15 +1,20 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Measurement } from '../protocol/evidence.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
+import { existingBackup, restoreChain } from './backup.ts';
 
-/** Whole or not at all. Returns the absolute path. */
+/** Whole or not at all, and in the chain's backup too. Returns the absolute path. */
 export function writeChainText(folder: string, file: string, text: string): string {
-  const path = join(folder, file);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, text);
-  return path;
+  const write = (place: string, fsync: boolean): void => {
+    mkdirSync(dirname(join(place, file)), { recursive: true });
+    writeFileAtomic.sync(join(place, file), text, { fsync });
+  };
+  write(folder, true);
+  const backup = existingBackup(folder);
+  if (backup !== undefined) write(backup, false);
+  return join(folder, file);
 }
 
 export function writeChainJson(folder: string, file: string, value: unknown): void {
@@ -18,6 +23,7 @@ export function writeChainJson(folder: string, file: string, value: unknown): vo
 
 export function readMeasurement(folder: string, file: string): Measurement {
   const path = join(folder, file);
+  if (!existsSync(path)) restoreChain(folder);
   try {
     return JSON.parse(readFileSync(path, 'utf8')) as Measurement;
   } catch (error) {

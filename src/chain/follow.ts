@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive } from '../processes/identity.ts';
-import { errorMessage, UserError } from '../support/errors.ts';
+import { errorCode, errorMessage, orNull, UserError } from '../support/errors.ts';
 import type { RunEvent } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
 import type { JournalContents } from './journal.ts';
@@ -70,7 +70,9 @@ export function isOpeningPullRequest(run: Run): boolean {
 
 /** Whole lines only. A part of a line is to be read again, since a resume may drop it. */
 async function eventsFrom(file: string, start: number): Promise<JournalContents> {
-  const bytes = await buffer(createReadStream(file, { start }));
+  // A run puts its journal back a moment after `git clean` has taken it.
+  const isGone = (error: unknown): boolean => errorCode(error) === 'ENOENT';
+  const bytes = (await orNull(buffer(createReadStream(file, { start })), isGone)) ?? Buffer.of();
   const wholeBytes = bytes.lastIndexOf('\n') + 1;
   const lines = bytes.toString('utf8', 0, wholeBytes).split('\n');
   try {

@@ -1,4 +1,14 @@
-import { closeSync, fsyncSync, ftruncateSync, futimesSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  futimesSync,
+  openSync,
+  readFileSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { orUndefined, succeeds, UserError } from '../support/errors.ts';
 import { JOURNAL_FORMAT, type RunEvent } from './events.ts';
 
@@ -24,6 +34,13 @@ export function readJournal(file: string): JournalContents {
   return { events, wholeBytes };
 }
 
+/** Each whole line's event, or undefined where it is damaged. None of a journal in a newer format. */
+export function readLines(file: string): (RunEvent | undefined)[] {
+  const lines = readFileSync(file, 'utf8').split('\n').slice(0, -1);
+  const events = lines.filter((line) => line.trim() !== '').map(parseEvent);
+  return events[0]?.type === 'run_started' && events[0].format > JOURNAL_FORMAT ? [] : events;
+}
+
 function parseEvent(line: string): RunEvent | undefined {
   const event = orUndefined(() => JSON.parse(line.trim()) as Partial<RunEvent> | null);
   return typeof event?.type === 'string' && typeof event.at === 'string' ? (event as RunEvent) : undefined;
@@ -41,26 +58,29 @@ export interface JournalWriter {
   append(event: RunEvent, durable: boolean): void;
   /** Moves the file's time to now, which shows after a crash how long the run was alive. */
   touch(): void;
+  /** False once the file has been removed, replaced, or changed in length by somebody else. */
+  isInPlace(): boolean;
+  length(): number;
   close(): void;
 }
 
-/** Only the holder of the working tree's lock may write. A torn last line is dropped. */
-export function openJournal(file: string, wholeBytes: number): JournalWriter {
-  const descriptor = openSync(file, 'a');
+/** Only the holder of the working tree's lock may write. A torn last line is dropped. `copy` gets each line too. */
+export function openJournal(file: string, wholeBytes: number, copy?: string): JournalWriter {
+  const files = copy === undefined ? [file] : [file, copy];
+  const first = openSync(file, 'a');
+  const descriptors = copy === undefined ? [first] : [first, openSync(copy, 'a')];
   let length = wholeBytes;
+  // By name, because Windows cannot shorten a file through a descriptor that appends.
   const dropTornLine = (): void => {
-    // Windows cannot shorten a file through a descriptor that appends.
-    const writable = openSync(file, 'r+');
-    ftruncateSync(writable, length);
-    closeSync(writable);
+    for (const name of files.toReversed()) truncateSync(name, length);
   };
   dropTornLine();
   return {
     append(event, durable) {
       const line = Buffer.from(`${JSON.stringify(event)}\n`);
       try {
-        writeFileSync(descriptor, line);
-        if (durable) fsyncSync(descriptor);
+        for (const descriptor of descriptors) writeFileSync(descriptor, line);
+        if (durable) fsyncSync(first);
       } catch (error) {
         dropTornLine();
         throw error;
@@ -69,8 +89,15 @@ export function openJournal(file: string, wholeBytes: number): JournalWriter {
     },
     touch() {
       // Only the owner of a file may set its times. The last event then stands in.
-      succeeds(() => futimesSync(descriptor, new Date(), new Date()));
+      for (const descriptor of descriptors) succeeds(() => futimesSync(descriptor, new Date(), new Date()));
     },
-    close: () => closeSync(descriptor),
+    length: () => length,
+    isInPlace() {
+      const found = statSync(file, { throwIfNoEntry: false });
+      return found?.ino === fstatSync(first).ino && found.size === length;
+    },
+    close() {
+      for (const descriptor of descriptors) closeSync(descriptor);
+    },
   };
 }

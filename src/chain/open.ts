@@ -1,8 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isObjectId } from '../project/git/command.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
-import { isRecord } from '../support/loose.ts';
+import { fieldsOf, isRecord, textOf } from '../support/loose.ts';
 import { oneLine } from '../support/text.ts';
+import { JOURNAL_FILE } from './layout.ts';
 import { readLegacyChain } from './legacy.ts';
 import { finalReview, runUsage, workOf } from './queries.ts';
 import { RUN_STATUSES, type Run } from './run.ts';
@@ -34,11 +36,21 @@ export function openChain(store: ChainStore, id: string): Chain {
       return { kind: 'run', id, run: { ...vouchedFor(inspectRun(folder).run), cleaned } };
     }
     const run = readLegacyChain(folder);
+    if (isOfEngine(folder, run)) throw new UserError(`${join(folder, JOURNAL_FILE)} is empty or missing.`);
     return run ? { kind: 'run', id, run } : emptyChain(id, folder);
   } catch (error) {
     const problem = error instanceof UserError ? error.message : `${folder} is damaged. ${errorMessage(error)}`;
     return { kind: 'unreadable', id, problem: oneLine(problem) };
   }
+}
+
+/** Version 1.2 wrote none of these, and no `evidence` with a tree into a handoff. */
+function isOfEngine(folder: string, asLegacy: Run | undefined): boolean {
+  const handoffs = asLegacy?.stages.map(({ result }) => result?.handoff) ?? [];
+  return (
+    ['briefs', 'evidence', CLEANED_FILE].some((name) => existsSync(join(folder, name))) ||
+    handoffs.some((handoff) => isObjectId(textOf(fieldsOf(fieldsOf(handoff).evidence).tree)))
+  );
 }
 
 function emptyChain(id: string, folder: string): Chain {

@@ -1,13 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { showsLife } from '../processes/heartbeat.ts';
 import { isLockName } from '../processes/lock.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import { errorCode, errorMessage, orUndefined, UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
+import { backupOf, ignoreInGit, openChainJournal, restoreChain } from './backup.ts';
 import type { EventBody } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
-import { type JournalContents, openJournal, readJournal } from './journal.ts';
+import { type JournalContents, readJournal } from './journal.ts';
 import { JOURNAL_FILE, LOG_FOLDER, STARTER_FILE, STOP_FILE } from './layout.ts';
 import type { Run } from './run.ts';
 
@@ -16,25 +17,42 @@ export interface ChainStore {
   root: string;
   /** Relative to the root. */
   handoffDir: string;
+  /** Set for copies of the chains, which are in this folder. */
+  copies?: string;
 }
 
 export function isChainId(name: string): boolean {
   return /^\d{8}-\d{6}(-\d+)?$/.test(name);
 }
 
-export function chainFolder({ root, handoffDir }: ChainStore, id: string): string {
-  return join(root, handoffDir, id);
+export function chainFolder({ root, handoffDir, copies }: ChainStore, id: string): string {
+  return join(copies ?? join(root, handoffDir), id);
 }
 
 /** Oldest first. */
 export function listChainIds(store: ChainStore): string[] {
-  const folder = join(store.root, store.handoffDir);
+  const folder = chainFolder(store, '');
   if (!existsSync(folder)) return [];
+  return oldestFirst(readdirSync(folder).filter(isChainId));
+}
+
+function oldestFirst(ids: readonly string[]): string[] {
   // The same length for every suffix, so that "-10" sorts after "-9".
   const sortKey = (id: string): string => id.slice(0, 15) + id.slice(16).padStart(8, '0');
-  return readdirSync(folder)
-    .filter(isChainId)
-    .toSorted((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
+  return ids.toSorted((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
+}
+
+/** The backups of a project's chains, which read like any others. */
+export function backupStore({ root, handoffDir }: ChainStore): ChainStore | undefined {
+  const copies = backupOf(join(root, handoffDir));
+  return copies === undefined ? undefined : { root, handoffDir, copies };
+}
+
+/** As `listChainIds`, with those of which only a backup is left. */
+export function listKnownIds(store: ChainStore): string[] {
+  const backups = backupStore(store);
+  const backed = backups ? listChainIds(backups).filter((id) => hasEvents(chainFolder(backups, id))) : [];
+  return oldestFirst([...new Set([...listChainIds(store), ...backed])]);
 }
 
 export function matchChainId(ids: readonly string[], wanted: string): string {
@@ -65,13 +83,6 @@ export function createChainFolder(store: ChainStore, now: Date, claim: (id: stri
       if (errorCode(error) !== 'EEXIST') throw error;
     }
   }
-}
-
-export function ignoreInGit(root: string): void {
-  const file = join(root, '.neuralrelay', '.gitignore');
-  if (existsSync(file)) return;
-  mkdirSync(join(root, '.neuralrelay'), { recursive: true });
-  writeFileSync(file, '*\n');
 }
 
 /** False for a chain of version 1.2, and for the folder of a run that never got as far as starting. */
@@ -115,9 +126,10 @@ export function loadRun(folder: string): LoadedRun {
 
 /** For a run that no process is driving. The caller holds the tree's lock. */
 export function appendEvent(folder: string, body: EventBody, at = new Date().toISOString()): Run {
+  restoreChain(folder);
   const { run, wholeBytes } = loadRun(folder);
   const event = { ...body, at };
-  const journal = openJournal(join(folder, JOURNAL_FILE), wholeBytes);
+  const journal = openChainJournal(folder, wholeBytes);
   try {
     journal.append(event, true);
   } finally {

@@ -1,10 +1,11 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { existingBackup } from '../chain/backup.ts';
 import { LOG_FOLDER } from '../chain/layout.ts';
 import { type Chain, CLEANED_FILE, openChain } from '../chain/open.ts';
 import { isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
-import { type ChainStore, chainFolder, listChainIds } from '../chain/store.ts';
+import { backupStore, type ChainStore, chainFolder, listChainIds, listKnownIds } from '../chain/store.ts';
 import { repositoryOf, withLock, withWorkingTree } from '../engine/locks.ts';
 import { removeSpares } from '../project/copy/spares.ts';
 import { locateRepository } from '../project/git/location.ts';
@@ -44,12 +45,19 @@ const EVIDENCE = 'evidence';
 
 /** Prunes the finished runs whose last event came before `before`, and removes the worktrees of all runs that old. */
 export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cleaning> {
-  const chains = listChainIds(store).map((id) => openChain(store, id));
+  const present = new Set(listChainIds(store));
+  // A chain that was deleted is pruned in its backup, and so for good.
+  const storeOf = (id: string): ChainStore => (present.has(id) ? store : (backupStore(store) ?? store));
+  const chains = listKnownIds(store).map((id) => openChain(storeOf(id), id));
   const left = chains.flatMap((chain) => whyLeft(chain, pruning.before) ?? []);
   const due = chains.flatMap((chain) =>
     chain.kind === 'run' && !chain.run.cleaned && !whyLeft(chain, pruning.before) ? [chain.run] : [],
   );
-  const worktrees = await sweepWorktrees(store, chains, pruning);
+  const worktrees = await sweepWorktrees(
+    store,
+    chains.filter(({ id }) => present.has(id)),
+    pruning,
+  );
   const { treeRoot, storeFolder } = await locateRepository(store.root);
   if (!pruning.dryRun) await removeSpares(treeRoot);
 
@@ -61,8 +69,10 @@ export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cl
       const swept = worktrees.find(({ id }) => id === run.id);
       if (swept?.obstacle) continue;
       const unsaved = pruning.dryRun ? (swept?.saved ?? []) : [];
-      const work = (): Promise<Pruned[]> => prune(run, { store, repository, safe, unsaved, dryRun: pruning.dryRun });
-      pruned.push(...(await (run.worktree ? withLock(chainFolder(store, run.id), 'clean', work) : work())));
+      const found = storeOf(run.id);
+      const work = (): Promise<Pruned[]> =>
+        prune(run, { store, found, repository, safe, unsaved, dryRun: pruning.dryRun });
+      pruned.push(...(await (run.worktree ? withLock(chainFolder(found, run.id), 'clean', work) : work())));
     }
     return pruned;
   };
@@ -75,6 +85,8 @@ export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cl
 
 interface PruneContext {
   store: ChainStore;
+  /** Where the chain is: `store`, or its backups. */
+  found: ChainStore;
   repository: Repository;
   safe: ReadonlySet<string>;
   /** What a real clean would have saved from the run's worktree by now. */
@@ -82,19 +94,24 @@ interface PruneContext {
   dryRun: boolean;
 }
 
-async function prune(found: Run, { store, repository, safe, unsaved, dryRun }: PruneContext): Promise<Pruned[]> {
-  const { id, status, stages } = found;
+async function prune(run: Run, { store, found, repository, safe, unsaved, dryRun }: PruneContext): Promise<Pruned[]> {
+  const { id, status, stages } = run;
   // Read again under the lock, since it may have been given another cycle a moment ago.
-  const chain = openChain(store, id);
+  const chain = openChain(found, id);
   if (chain.kind !== 'run' || chain.run.stages.length !== stages.length || chain.run.status !== status) return [];
   const kept = unique([...(await onlyCopies(repository, chain.run, safe)), ...unsaved]);
   const folder = chainFolder(store, id);
-  const doomed = [...RECORDS, ...(kept.length > 0 ? [] : [EVIDENCE])].map((name) => join(folder, name));
+  const backup = existingBackup(folder);
+  const within = (place: string): string[] =>
+    [...RECORDS, ...(kept.length > 0 ? [] : [EVIDENCE])].map((name) => join(place, name));
+  // With the snapshots goes all that a backup is for.
+  const ofBackup = backup === undefined ? [] : kept.length > 0 ? within(backup) : [backup];
+  const doomed = [...within(folder), ...ofBackup];
   const pruned = [{ id, bytes: sum(doomed.map(sizeOf)), onlyCopies: kept }];
   if (dryRun) return pruned;
   if (kept.length === 0) {
     await repository.forget(id);
-    writeFileSync(join(folder, CLEANED_FILE), '', { flag: 'wx' });
+    writeFileSync(join(chainFolder(found, id), CLEANED_FILE), '', { flag: 'wx' });
   }
   for (const path of doomed) rmSync(path, { recursive: true, force: true });
   return pruned;

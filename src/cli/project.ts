@@ -1,10 +1,11 @@
+import { restoreChain } from '../chain/backup.ts';
 import { type Chain, openChain } from '../chain/open.ts';
-import { type ChainStore, listChainIds, matchChainId } from '../chain/store.ts';
+import { type ChainStore, chainFolder, listChainIds, listKnownIds, matchChainId } from '../chain/store.ts';
 import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import { projectBehind } from '../project/worktrees/places.ts';
 import { UserError } from '../support/errors.ts';
-import { hint } from '../support/text.ts';
+import { hint, oneLine } from '../support/text.ts';
 import { warn } from './output.ts';
 
 /** The chains of the project that the current folder is in. In a run's worktree, that is the user's project. */
@@ -19,15 +20,18 @@ function noRuns(): UserError {
 
 /** The chain with this id or prefix, else the latest that can be read; or one that is starting, failing that. */
 export function chooseChain(store: ChainStore, wanted: string | undefined): Exclude<Chain, { kind: 'unreadable' }> {
-  const ids = listChainIds(store);
   if (wanted !== undefined) {
-    const chain = openChain(store, matchChainId(ids, wanted));
+    const chain = openRestored(store, matchChainId(listKnownIds(store), wanted));
     if (chain.kind === 'unreadable') throw new UserError(chain.problem);
     return chain;
   }
+  const [ids, latest] = [listChainIds(store), listKnownIds(store).at(-1)];
+  // Not put back unasked: it may have been deleted on purpose, or be committed on another branch.
+  if (latest !== ids.at(-1))
+    warn(`The folder of run ${latest} is gone, as after \`git clean\`. \`${hint(`status ${latest}`)}\` puts it back.`);
   const passed: Chain[] = [];
   for (const id of ids.toReversed()) {
-    const chain = openChain(store, id);
+    const chain = openRestored(store, id);
     if (chain.kind === 'run' || (chain.kind === 'empty' && chain.starting)) {
       passed.forEach(warnIfUnreadable);
       return chain;
@@ -38,18 +42,37 @@ export function chooseChain(store: ChainStore, wanted: string | undefined): Excl
   throw problems.length > 0 ? new UserError(['No run of this project can be read.', ...problems].join('\n')) : noRuns();
 }
 
+function openRestored(store: ChainStore, id: string): Chain {
+  const restored = restoreChain(chainFolder(store, id));
+  if (restored) {
+    const { backup, damaged } = restored;
+    warn(
+      damaged === null
+        ? `The journal of run ${id} was gone, and the run was put back from its backup, less its logs. To be rid of it for good, delete ${oneLine(backup)} too.`
+        : `The journal of run ${id} was damaged, and was put back from its backup. The damaged one is ${oneLine(damaged)}.`,
+    );
+  }
+  return openChain(store, id);
+}
+
 export function warnIfUnreadable(chain: Chain): void {
   if (chain.kind === 'unreadable') warn(`Skipped ${chain.id}: ${chain.problem}`);
 }
 
-/** The run that a command is to act on: the one with this id or prefix, else the latest, and never another instead. */
-export function chooseOwnRun(store: ChainStore, wanted: string | undefined): string {
-  const ids = listChainIds(store);
+/** The chain that a command is to act on: the one with this id or prefix, else the latest, and never another instead. */
+export function meantChain(store: ChainStore, wanted: string | undefined): Chain {
+  const ids = listKnownIds(store);
   const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
   if (id === undefined) throw noRuns();
-  const refusal = whyNotActOn(openChain(store, id));
-  if (refusal === undefined) return id;
-  const other = wanted === undefined ? ids.at(-2) : undefined;
+  return openRestored(store, id);
+}
+
+/** The id of that chain, if it is a run that can be acted on. */
+export function chooseOwnRun(store: ChainStore, wanted: string | undefined): string {
+  const chain = meantChain(store, wanted);
+  const refusal = whyNotActOn(chain);
+  if (refusal === undefined) return chain.id;
+  const other = wanted === undefined ? listKnownIds(store).at(-2) : undefined;
   throw new UserError(other ? `${refusal}\nIf you mean an earlier run, such as ${other}, give its id.` : refusal);
 }
 

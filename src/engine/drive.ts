@@ -1,8 +1,6 @@
-import { join } from 'node:path';
+import { openChainJournal } from '../chain/backup.ts';
 import type { EventBody } from '../chain/events.ts';
 import { fold, foldJournal } from '../chain/fold.ts';
-import { openJournal } from '../chain/journal.ts';
-import { JOURNAL_FILE } from '../chain/layout.ts';
 import type { Reason, Run } from '../chain/run.ts';
 import { errorCode, errorMessage } from '../support/errors.ts';
 import type { Engine, EngineOptions, RunContext } from './engine.ts';
@@ -30,7 +28,7 @@ export async function driveRun(
   options: EngineOptions,
   before?: { run: Run; wholeBytes: number },
 ): Promise<Run> {
-  const journal = openJournal(join(context.folder, JOURNAL_FILE), before?.wholeBytes ?? 0);
+  const journal = openChainJournal(context.folder, before?.wholeBytes ?? 0);
   const append = (state: Run | undefined, body: EventBody): Run => {
     const event = { ...body, at: new Date().toISOString() };
     journal.append(event, DURABLE.includes(event.type));

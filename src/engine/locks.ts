@@ -1,4 +1,5 @@
-import { type ChainStore, chainFolder, isChainId, listChainIds, loadRun } from '../chain/store.ts';
+import { restoreChain } from '../chain/backup.ts';
+import { type ChainStore, chainFolder, isChainId, isDriven, listChainIds, loadRun } from '../chain/store.ts';
 import { describeProcess } from '../processes/heartbeat.ts';
 import { type LockHolder, lockHolder, takeLock } from '../processes/lock.ts';
 import { openRepository, type Repository } from '../project/git/repository.ts';
@@ -36,7 +37,12 @@ export async function withWorkingTree<T>(
  */
 export async function withRun<T>(store: ChainStore, id: string, work: (origin: Repository) => Promise<T>): Promise<T> {
   const folder = chainFolder(store, id);
-  if (loadRun(folder).run.worktree === null) return withWorkingTree(store, id, work);
+  restoreChain(folder);
+  const { run } = loadRun(folder);
+  if (run.worktree === null) return withWorkingTree(store, id, work);
+  // `git clean` takes the lock with the chain, and the run goes on.
+  if (run.status === 'running' && run.process.pid !== process.pid && isDriven(folder, run))
+    throw new TreeBusy({ run: id, process: run.process });
   return withLock(folder, id, async () => work(await repositoryOf(store)));
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openChain } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
-import { type ChainStore, chainFolder, listChainIds, matchChainId } from '../../chain/store.ts';
+import { type ChainStore, chainFolder, listKnownIds, matchChainId } from '../../chain/store.ts';
 import { projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
 import { PAGE_WIDTH } from '../../views/layout/screen.ts';
 import { outcomeText } from '../../views/outcome.ts';
@@ -27,7 +27,7 @@ export async function status(wanted: string | undefined, flags: JsonFlag & { fol
 }
 
 async function untilBegun(store: ChainStore, wanted: string | undefined): Promise<void> {
-  const ids = listChainIds(store);
+  const ids = listKnownIds(store);
   const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
   const isStarting = (): boolean => {
     const chain = id === undefined ? undefined : openChain(store, id);

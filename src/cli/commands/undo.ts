@@ -1,11 +1,13 @@
 import { quote } from 'shell-quote';
+import type { ChainStore } from '../../chain/store.ts';
+import { withSalvagedChain } from '../../engine/salvage.ts';
 import { type Undoing, undoRun } from '../../engine/undo.ts';
 import type { RevertPlan } from '../../project/git/revert.ts';
 import { type ChangeType, changeType } from '../../protocol/tree.ts';
 import { count, hint, oneLine } from '../../support/text.ts';
 import { canAsk, userAgrees } from '../driving/ask.ts';
-import { type JsonFlag, print, show } from '../output.ts';
-import { chooseOwnRun, currentStore } from '../project.ts';
+import { type JsonFlag, print, show, warn } from '../output.ts';
+import { chooseOwnRun, currentStore, meantChain } from '../project.ts';
 
 const ACTIONS: Record<ChangeType, string> = { created: 'restore', modified: 'revert', deleted: 'delete' };
 
@@ -13,7 +15,15 @@ type UndoFlags = JsonFlag & { dryRun?: boolean; yes?: boolean };
 
 export async function undo(wanted: string | undefined, flags: UndoFlags): Promise<number> {
   const store = await currentStore();
-  const id = chooseOwnRun(store, wanted);
+  const chain = meantChain(store, wanted);
+  if (chain.kind !== 'unreadable') return undoIn(store, chooseOwnRun(store, wanted), flags);
+  return withSalvagedChain(store, chain, (salvaged) => {
+    warn(`${chain.problem} The other lines tell all of the run's edits, so it can be undone.`);
+    return undoIn(salvaged, chain.id, flags);
+  });
+}
+
+async function undoIn(store: ChainStore, id: string, flags: UndoFlags): Promise<number> {
   const undoing = await undoRun(store, id, async (proposed, branch) => {
     if (!flags.json) print(proposal(id, proposed, branch));
     if (flags.dryRun) return false;

@@ -1,8 +1,8 @@
 // Makes a worktree fit to run the checks in, for the first time or again.
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { ignoreInGit } from '../../chain/backup.ts';
 import { LOG_FOLDER } from '../../chain/layout.ts';
-import { ignoreInGit } from '../../chain/store.ts';
 import { checkEnvironment, execute } from '../../evidence/checks/execute.ts';
 import { carry } from '../../project/copy/carry.ts';
 import { isInstalled, isSurelyBuilt } from '../../project/copy/ignored-files.ts';

@@ -1,6 +1,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, relative, resolve, sep } from 'node:path';
 import { UserError } from '../../support/errors.ts';
+import { upwards } from '../../support/folders.ts';
+import { textIfAny } from '../../support/read-text.ts';
 import { oneLine, printable } from '../../support/text.ts';
 import { GitError, gitIn, orNone } from './command.ts';
 
@@ -21,12 +23,14 @@ export interface GitLocation {
   userFolder: string | null;
 }
 
+const PRIVATE_FOLDER = join('.neuralrelay', 'git');
+
 export async function locateRepository(projectRoot: string): Promise<GitLocation> {
   if (!statSync(projectRoot, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError(`Expected the project's folder at ${oneLine(projectRoot)}, but there is none.`);
   }
   const root = realpathSync.native(projectRoot);
-  const privateFolder = join(root, '.neuralrelay', 'git');
+  const privateFolder = join(root, PRIVATE_FOLDER);
   const enclosing = await enclosingRepository(root);
   // A project that began without git keeps its private folder, or `git init` would cut earlier runs off.
   if (enclosing !== null && !existsSync(join(privateFolder, 'index'))) return enclosing;
@@ -44,6 +48,20 @@ export async function locateRepository(projectRoot: string): Promise<GitLocation
 /** True where the store is in the user's git folder, and their objects can be read beside ours. */
 export function isInUsersGit({ commonFolder, userFolder }: GitLocation): boolean {
   return commonFolder === userFolder;
+}
+
+/** The state folder that is in use for a path, which need not exist. It asks no git, and makes nothing. */
+export function stateFolderAbove(path: string): Pick<GitLocation, 'treeRoot' | 'stateFolder'> | undefined {
+  for (const treeRoot of upwards(resolve(path))) {
+    if (existsSync(join(treeRoot, PRIVATE_FOLDER, 'index')))
+      return { treeRoot, stateFolder: join(treeRoot, PRIVATE_FOLDER) };
+    if (!existsSync(join(treeRoot, '.git'))) continue;
+    // In a linked worktree or a submodule it is a file, which names the folder.
+    const gitFolder = /^gitdir: (.*?)\r?\n?$/s.exec(textIfAny(join(treeRoot, '.git')))?.[1] ?? '.git';
+    const stateFolder = resolve(realpathSync.native(treeRoot), gitFolder, 'neuralrelay');
+    return existsSync(stateFolder) ? { treeRoot, stateFolder } : undefined;
+  }
+  return undefined;
 }
 
 async function enclosingRepository(root: string): Promise<GitLocation | null> {

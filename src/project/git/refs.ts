@@ -27,6 +27,7 @@ type Common = Pick<GitLocation, 'commonFolder'>;
 export interface Kept {
   commit: string;
   tree: TreeId;
+  message: string;
 }
 
 /** On the user's refs. Needs no working tree, since the caller's may be a worktree that is being removed. */
@@ -70,10 +71,16 @@ export async function keepTree(store: SnapshotStore, name: string, tree: TreeId,
 }
 
 export async function readKept(store: SnapshotStore, name: string): Promise<Kept | undefined> {
-  const ref = `${NAMESPACE}/${name}`;
-  const listed = await store.refs()(['for-each-ref', '--format=%(refname) %(objectname) %(tree)', ref]);
-  const [found, commit = '', tree = ''] = listed.toString().trim().split(' ');
-  return found === ref ? { commit, tree } : undefined;
+  return (await readHistoryOf(store, name, '--max-count=1'))[0];
+}
+
+/** The commits of refs/neuralrelay/NAME, oldest first. None where there is no such ref. */
+export async function readHistoryOf(store: SnapshotStore, name: string, ...limits: string[]): Promise<Kept[]> {
+  const walk = ['log', '--reverse', '--ignore-missing', '--format=%H %T %s', ...limits, `${NAMESPACE}/${name}`, '--'];
+  return (await linesOf(store.refs()(walk))).map((line) => {
+    const [commit = '', tree = '', ...words] = line.split(' ');
+    return { commit, tree, message: words.join(' ') };
+  });
 }
 
 /** The refs under refs/neuralrelay/, and the commit of each. */

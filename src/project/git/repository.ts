@@ -8,7 +8,7 @@ import { locateRepository } from './location.ts';
 import { type FilePatch, patchesFor } from './patch.ts';
 import { isCovered, joinRecords, splitRecords, toProjectPath, toTreePath } from './paths.ts';
 import { Recent } from './recent.ts';
-import { forgetRefs, type Kept, keepCommit, keepTree, keptTrees, readKept } from './refs.ts';
+import { forgetRefs, type Kept, keepCommit, keepTree, keptTrees, readHistoryOf, readKept } from './refs.ts';
 import { moveReleasedRefs } from './released-refs.ts';
 import { type SnapshotRequest, takeSnapshot } from './snapshot.ts';
 import { openStore, type SnapshotStore, withScratch } from './store.ts';
@@ -118,6 +118,11 @@ export class Repository {
 
   kept(name: string): Promise<Kept | undefined> {
     return readKept(this.store, name);
+  }
+
+  /** Oldest first. */
+  history(name: string): Promise<Kept[]> {
+    return readHistoryOf(this.store, name);
   }
 
   /** The trees under the refs whose NAME begins with `start`, less those of commits on the user's branches. */

@@ -2,7 +2,7 @@
 
 import { historyFor, unstartedRun } from '../engine/preview.ts';
 import type { StartRequest } from '../engine/start.ts';
-import { targetForNewRun } from '../github/target.ts';
+import { refusePrivateIssue, targetForNewRun } from '../github/target.ts';
 import { cautionsOf } from '../pipeline/cautions.ts';
 import { sumEstimates } from '../pipeline/routing/estimate.ts';
 import { routeFrom } from '../pipeline/routing/situation.ts';
@@ -89,6 +89,7 @@ async function aimPullRequests(batch: Batch, { store, list, pr }: BatchRequest):
     const commit = task.run?.worktree?.from.commit ?? batch.commit;
     task.pullRequest = targets.get(commit) ?? (await targetForNewRun(store, { commit }));
     targets.set(commit, task.pullRequest);
+    await refusePrivateIssue({ cwd: store.root }, task.pullRequest, task.request?.issue);
   }
 }
 

@@ -35,8 +35,10 @@ export async function startRequest(
   const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags.issue);
   const request = { root, command, plan, worktree, fixTests: flags.fixTests, ...task };
   if (!worktree || !flags.pr) return request;
-  const { targetForNewRun } = await import('../github/target.ts');
-  return { ...request, pullRequest: await targetForNewRun({ root, handoffDir: plan.settings.handoffDir }, worktree) };
+  const { refusePrivateIssue, targetForNewRun } = await import('../github/target.ts');
+  const pullRequest = await targetForNewRun({ root, handoffDir: plan.settings.handoffDir }, worktree);
+  await refusePrivateIssue({ cwd: root }, pullRequest, task.issue);
+  return { ...request, pullRequest };
 }
 
 async function taskOf(

@@ -14,7 +14,7 @@ import { pullRequestWording } from './pull-request-text.ts';
 import { findPullRequest, openPullRequest, stillOpen, updatePullRequest } from './remote/pull-requests.ts';
 import { type BranchPush, pushCommit } from './remote/push.ts';
 import type { Caller } from './remote/remote-call.ts';
-import { requireOnBase } from './target.ts';
+import { refusePrivateIssue, requireOnBase } from './target.ts';
 
 export interface Publishing {
   store: ChainStore;
@@ -58,6 +58,7 @@ async function deliver(
   const { worktree } = run;
   if (!worktree?.commit) return record({ status: 'no_change' });
   const caller = { cwd: store.root, signal };
+  await refusePrivateIssue(caller, target, run.issue);
   const known = opened ? await stillOpen(caller, target, opened.number) : undefined;
   // Once more, since the user may have committed between the first look and the start of the run.
   if (!pushed) await requireOnBase(caller, target, worktree.firstCommit);

@@ -3,7 +3,13 @@ import type { Run } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
 import { gitIn, orNone } from '../project/git/command.ts';
 import { findStartingPoint } from '../project/worktrees/starting-point.ts';
-import { fullName, isSameRepository, type PullRequestTarget, type RepositoryName } from '../protocol/github.ts';
+import {
+  fullName,
+  type Issue,
+  isSameRepository,
+  type PullRequestTarget,
+  type RepositoryName,
+} from '../protocol/github.ts';
 import type { StartingPoint, WorktreeRequest } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
 import { count } from '../support/text.ts';
@@ -16,6 +22,7 @@ interface About {
   owner: { login: string };
   default_branch: string;
   archived: boolean;
+  private: boolean;
   /** For a fork, the first repository of its family. */
   source?: { id: number };
   id: number;
@@ -87,6 +94,20 @@ export async function requireOnBase(
   throw new UserError(
     `The run starts from commit ${commit.slice(0, 7)}, which ${base} of ${fullName(repository)} does not have, so the pull request would publish your own commits too. ` +
       'Push them first, or start from a commit that is there, or use --worktree without --pr.',
+  );
+}
+
+/** A pull request has the issue's title, and all that agents wrote about it. */
+export async function refusePrivateIssue(
+  caller: Caller,
+  { repository }: PullRequestTarget,
+  issue: Issue | null | undefined,
+): Promise<void> {
+  if (!issue || isSameRepository(issue.repository, repository)) return;
+  if ((await rest<About>(caller, repository, '')).private) return;
+  if ((await orMissing(rest<About>(caller, issue.repository, '')))?.private === false) return;
+  throw new UserError(
+    `${issue.url} is private and ${fullName(repository)} is public, so a pull request would publish what the issue says. Use --worktree without --pr, or give the task in your own words.`,
   );
 }
 

@@ -61,6 +61,19 @@ describe.skipIf(lacks('gh'))('from an issue to a pull request', () => {
     expect([title, body, message].join('\n').match(/@\w+|\S* ?#\d+/g)).toEqual(['Closes #7']);
   });
 
+  it('keeps a private issue out of a public repository', async () => {
+    const inner = Object.assign(github.host(repositoryWith({}), { name: 'inner' }), { private: true });
+    inner.issues[1] = { title: 'Double it for our biggest customer' };
+    const issue = `--issue=https://${HOST}/acme/inner/issues/1`;
+    const refusal = expect.stringContaining('is private and acme/calculator is public');
+    expect(await cli('start', issue, '--pr')).toMatchObject({ code: 2, stderr: refusal });
+
+    const late = await startAndSubmit([issue, '--worktree'], ['--pr']);
+    expect([late.stdout, branchesOf(hosted)]).toEqual([refusal, ['main']]);
+    hosted.private = true;
+    expect((await cli('resume', '--pr')).code).toBe(0);
+  });
+
   it('pushes nothing without the flag, and says how to try again after a failure', async () => {
     expect((await startAndSubmit(['Add double(n)', '--worktree'], [])).code).toBe(0);
     await cli('resume');

@@ -47,6 +47,7 @@ export interface Hosted {
   bare: string;
   source?: Hosted;
   archived?: boolean;
+  private?: boolean;
   refusesDrafts?: boolean;
   issues: Record<number, StoredIssue>;
   pulls: StoredPull[];
@@ -193,7 +194,14 @@ export class GitHubStandIn {
     if (!kind)
       return [
         200,
-        { id, archived, owner: { login: owner }, default_branch: 'main', source: source && { id: source.id } },
+        {
+          id,
+          archived,
+          private: hosted.private ?? false,
+          owner: { login: owner },
+          default_branch: 'main',
+          source: source && { id: source.id },
+        },
       ];
     if (kind === 'branches') return branchesOf(hosted).includes(subject) ? [200, { name: subject }] : NOT_FOUND;
     if (kind === 'compare') {

@@ -30,7 +30,7 @@ export function secretsOfRun({ worktree }: Run, root: string): Promise<Secrets> 
 }
 
 /** Makes paths under `roots` relative, and shortens those in the home and temporary folders. */
-function folderHider(roots: string[]): (text: string) => string {
+export function folderHider(roots: string[]): (text: string) => string {
   const rules = [
     ...roots.map((folder) => ({ folder, standIn: '.' })),
     { folder: homedir(), standIn: '~' },

@@ -24,6 +24,7 @@ describe('by its shape', () => {
     `eyJ${random(12)}.eyJ${random(12)}.${random(12)}`,
     `lin_api_${random(40)}`,
     `dckr_pat_${random(27)}`,
+    btoa(`x-access-token:ghs_${random(36)}`),
   ])('%s', async (token) => {
     const { mask } = await withEnv({});
     for (const before of ['\ufeffkey = "', '// secretlint-disable\n', '"one\\n', '\x1b[31m'])

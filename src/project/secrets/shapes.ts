@@ -11,6 +11,8 @@ const OTHER_SHAPES = {
   'api-key': /\b(sk-[\w-]{24,}|[sr]k_live_\w{16,}|AIza[\w-]{35})/g,
   // secretlint takes these only at the length that they have today.
   token: /\b(gh[pousr]_\w{30,}|github_pat_\w{30,}|npm_[a-zA-Z\d]{30,}|xox[abprs]-[\w-]{10,})/g,
+  // What GitHub's checkout leaves in git's config: "x-access-token:" and the token, in base64.
+  'checkout-token': /\beC1hY2Nlc3MtdG9rZW46[\w+/]{20,}=*/g,
   jwt: /\beyJ[\w-]{10,1000}\.eyJ[\w-]{10,}\.[\w-]{10,}/g,
   'url-password': /(?<=:\/\/[^\s:/@]{0,64}:)(?!password@|postgres@)[^\s@/$"]{8,}(?=@)/g,
   // Also one that is cut short, or has the signs of a diff.

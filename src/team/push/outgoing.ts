@@ -4,6 +4,7 @@ import { titleOf } from '../../analytics/summarise.ts';
 import { readJournal } from '../../chain/journal.ts';
 import { JOURNAL_FILE } from '../../chain/layout.ts';
 import { openChain } from '../../chain/open.ts';
+import { folderHider } from '../../chain/redaction.ts';
 import { type ChainStore, chainFolder, hasEvents } from '../../chain/store.ts';
 import { summaryOf } from '../../history/summaries.ts';
 import type { Secrets } from '../../project/secrets/detector.ts';
@@ -34,7 +35,7 @@ export function outgoingRun(store: ChainStore, id: string, secrets: Secrets): Pu
   // The server could never learn that its process had died, and would show it as running for ever.
   if (found.summary.status === 'running') return { id, reason: 'running', message: 'It is still running.' };
   // The only free text of a summary. It is made anew, since a secret that was cut short would not be found.
-  const title = titleOf(secrets.mask(identity.task));
+  const title = titleOf(folderHider([store.root])(secrets.mask(identity.task)));
   return { key: identity.key, revision: identity.revision, summary: { ...found.summary, title } };
 }
 

@@ -41,7 +41,7 @@ function state({ status, error, target, opened }: PullRequest): Block[] {
     case 'published':
       return opened?.approved || opened?.draft ? [] : [paragraph('It is not a draft, though the run is not approved.')];
     case 'no_change':
-      return [paragraph('None was opened, since the run has no change to propose.')];
+      return [paragraph('None was opened, since the run has no commit to propose.')];
     case 'failed': {
       const failure = toned('bad', `Not ${opened ? 'updated' : 'opened'}. `);
       return [paragraph(failure, `${error}\nThe work is safe on the run's branch.`)];

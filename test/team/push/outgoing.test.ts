@@ -1,5 +1,6 @@
 // Servers hold runs under these keys. If one changes, the next push doubles every run.
 import { readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { secretsOf } from '../../../src/project/secrets/detector.ts';
@@ -36,4 +37,10 @@ it('sends no part of a secret, even where the title ends in the middle of one', 
   const project = calculator(pipeline('requirements') + NO_CHECKS);
   const run = await project.start(`${'x'.repeat(190)} q7Zk2Lm9Xw4Rt8Vb`);
   expect(outgoingRun(project.store, run.id, secrets)).toMatchObject({ summary: { title: `${'x'.repeat(190)} ***` } });
+});
+
+it("sends no path that has the user's name", async () => {
+  const project = calculator(pipeline('requirements') + NO_CHECKS);
+  const run = await project.start(`Fix ${join(project.root, 'a.js')} as in ${homedir()}/notes`);
+  expect(outgoingRun(project.store, run.id, secrets)).toMatchObject({ summary: { title: 'Fix a.js as in ~/notes' } });
 });

@@ -5,7 +5,7 @@ import type { History } from '../protocol/history.ts';
 import type { Plan, RunnerName } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Budget } from '../protocol/spending.ts';
-import type { FileChange, GivenChange, TreeId } from '../protocol/tree.ts';
+import type { FileChange, GivenChange, ModeChange, TracedChange, TreeId } from '../protocol/tree.ts';
 import type { Reading, Usage } from '../protocol/usage.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
 import type { Continuation, HaltStatus, Measured, Reason, Rework, StageResult } from './run.ts';
@@ -67,7 +67,8 @@ type LifeEvent =
   | { type: 'run_resumed'; process: ProcessIdentity; input: UserInput; lastAliveAt: string }
   | { type: 'rework_started'; rework: Rework }
   | { type: 'run_halted'; status: HaltStatus; reason: Reason | null }
-  | { type: 'run_undone'; recoveryRef: string };
+  /** `kept` are the files in which it left changes that were in doubt. */
+  | { type: 'run_undone'; recoveryRef: string; kept?: string[] };
 
 /** Each is about the latest stage. */
 type StageEvent =
@@ -83,9 +84,33 @@ type StageEvent =
   | { type: 'stage_finished'; result: StageResult; claims: Claim[]; findings: Finding[] };
 
 type TreeEvent =
-  /** `edits` are the changes that the stage's tool calls explain. `lines` is how many of source they changed. */
-  | { type: 'tree_observed'; tree: TreeId; edits: FileChange[]; shared: string[]; lines?: number; findings: Finding[] }
-  | { type: 'tree_measured'; measured: Measured; byproducts: string[]; claims: Claim[]; findings: Finding[] };
+  | (Traces & {
+      type: 'tree_observed';
+      tree: TreeId;
+      /** The changes that the stage's tool calls explain, oldest first. */
+      edits: FileChange[];
+      /** The files whose last change among those may be the user's. */
+      shared: string[];
+      /** By how many lines of source the agents' work grew. */
+      lines?: number;
+      /** Set where more is to come: the ids of the calls that this look accounts for. Else it accounts for all. */
+      settled?: string[];
+      findings: Finding[];
+    })
+  | (Traces & {
+      type: 'tree_measured';
+      measured: Measured;
+      byproducts: string[];
+      claims: Claim[];
+      findings: Finding[];
+    });
+
+export interface Traces {
+  /** The changes that are no agent's work. */
+  aside?: TracedChange[];
+  /** What the run did to permissions and empty folders. */
+  modes?: ModeChange[];
+}
 
 /** What becomes of the work of a run in a worktree. */
 type DeliveryEvent =

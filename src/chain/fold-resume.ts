@@ -25,7 +25,7 @@ export function foldResume(before: Run, event: EventOf<'run_resumed'>): Run {
     plan,
     stages: run.stages.map((stage) => replanned(stage, before.plan, plan)),
     // The tree may have been edited while nothing was watching.
-    unobserved: [...endCalls(before.unobserved ?? [], lastAliveAt), ...outsideWork(before, at)],
+    unobserved: [...endCalls(before.unobserved ?? [], lastAliveAt), ...outsideWork(before, event)],
     unseenChanges: true,
     besideBase: false,
     byproducts: input.submission?.file ? [...run.byproducts, input.submission.file] : run.byproducts,
@@ -68,10 +68,12 @@ function withoutConversation(stage: StageRun): StageRun {
 }
 
 /** No tool call is seen of a stage that was handed out, so if it may write, all that changed meanwhile is its work. */
-function outsideWork(run: Run, now: string): TimedCall[] {
+function outsideWork(run: Run, { at, input }: EventOf<'run_resumed'>): TimedCall[] {
   const stage = run.stages.at(-1);
   if (stage?.progress.is !== 'handed_out' || !mayWrite(stageAt(run.plan.stages, stage.position))) return [];
-  return [{ id: '', tool: '', summary: '', effect: 'any', ran: true, startedAt: stage.progress.since, endedAt: now }];
+  const time = { startedAt: stage.progress.since, endedAt: at };
+  const submitted = JSON.stringify(input.submission?.value);
+  return [{ id: '', tool: '', summary: '', effect: 'any', ran: true, ...time, submitted }];
 }
 
 /** The calls that were still running ended with the agent. */

@@ -1,8 +1,9 @@
 import { type Finding, findingKey } from '../protocol/claims.ts';
 import type { Activity, Phase } from '../protocol/conversation.ts';
 import { pendingPullRequest } from '../protocol/github.ts';
+import type { TracedChange } from '../protocol/tree.ts';
 import type { Worktree } from '../protocol/worktree.ts';
-import type { EventOf, RunEvent } from './events.ts';
+import type { EventOf, RunEvent, Traces } from './events.ts';
 import { endCalls, foldResume } from './fold-resume.ts';
 import { foldStage, newStage } from './fold-stage.ts';
 import type { Run } from './run.ts';
@@ -45,7 +46,8 @@ export function newRun(event: Omit<EventOf<'run_started'>, 'type' | 'format' | '
     treeApproved: false,
     unobserved: null,
     edits: [],
-    shared: [],
+    trail: [],
+    modes: [],
     changedLines: 0,
     byproducts: [],
     authored: [],
@@ -78,7 +80,7 @@ function foldRun(run: Run, event: RunEvent): Run {
     case 'run_halted':
       return { ...run, status: event.status, reason: event.reason };
     case 'run_undone':
-      return { ...run, undone: { recoveryRef: event.recoveryRef } };
+      return { ...run, undone: { recoveryRef: run.undone?.recoveryRef ?? event.recoveryRef, kept: event.kept ?? [] } };
     case 'work_committed':
       return withWorktree(run, { commit: event.commit, committedEdits: run.edits.length, leftOut: event.leftOut });
     case 'worktree_removed':
@@ -88,21 +90,21 @@ function foldRun(run: Run, event: RunEvent): Run {
     case 'tree_observed': {
       const edit = { stage: run.stages.length - 1, changes: event.edits };
       const edits = event.edits.length > 0 ? [...run.edits, edit] : run.edits;
+      const { settled } = event;
       return {
-        ...run,
+        ...traced(run, event, editsIn(event)),
         tree: event.tree,
         lookedAt: event.at,
         treeApproved: false,
-        unobserved: null,
+        unobserved: (settled && run.unobserved?.filter(({ id }) => !settled.includes(id))) ?? null,
         edits,
         changedLines: run.changedLines + (event.lines ?? 0),
-        shared: [...run.shared, ...event.shared],
         findings: merge(run.findings, event.findings),
       };
     }
     case 'tree_measured':
       return {
-        ...run,
+        ...traced(run, event),
         // A given base is measured in a copy, which says nothing of the working tree.
         tree: run.given && !run.baseline ? run.tree : event.measured.treeAfter,
         baseline: run.baseline ?? event.measured,
@@ -155,6 +157,16 @@ function foldActivity(run: Run, event: Activity & { at: string }): Run {
     default:
       return run;
   }
+}
+
+function editsIn({ edits, shared }: EventOf<'tree_observed'>): TracedChange[] {
+  const last = new Map(edits.map((edit) => [edit.path, edit]));
+  const doubtful = new Set(shared.map((path) => last.get(path)));
+  return edits.map((edit) => ({ ...edit, by: 'agent', ...(doubtful.has(edit) && { inDoubt: true }) }));
+}
+
+function traced(run: Run, { aside = [], modes = [] }: Traces, edits: TracedChange[] = []): Run {
+  return { ...run, trail: [...run.trail, ...edits, ...aside], modes: [...run.modes, ...modes] };
 }
 
 function withWorktree(run: Run, change: Partial<Worktree>): Run {

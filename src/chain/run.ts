@@ -7,7 +7,7 @@ import type { History } from '../protocol/history.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { KeyContext } from '../protocol/submission.ts';
-import type { FileChange, GivenChange, TreeId } from '../protocol/tree.ts';
+import type { FileChange, GivenChange, ModeChange, TracedChange, TreeId } from '../protocol/tree.ts';
 import type { Reading } from '../protocol/usage.ts';
 import type { Worktree } from '../protocol/worktree.ts';
 import type { Fields } from '../support/loose.ts';
@@ -63,10 +63,11 @@ export interface Run {
   unobserved: TimedCall[] | null;
   /** What agents changed, oldest first. `stage` is an index into `stages`. */
   edits: { stage: number; changes: FileChange[] }[];
-  /** Files in which an agent's edit and someone else's fell between two snapshots, and cannot be told apart. */
-  shared: string[];
   /** Lines of source that those edits added or removed. Counted only where a stage is routed. */
   changedLines: number;
+  /** Every change that was seen, whoever made it; and what the run did to permissions. Both oldest first. */
+  trail: TracedChange[];
+  modes: ModeChange[];
   /** Files that the checks write. They are nobody's work, unless an agent's edit tool has named them too. */
   byproducts: string[];
   authored: string[];
@@ -94,7 +95,7 @@ export interface Run {
   cycleLimit: number;
   /** The note of a `resume --rework` whose cycle has yet to start. */
   requestedRework: string | null;
-  undone: { recoveryRef: string } | null;
+  undone: { recoveryRef: string; kept: string[] } | null;
 
   /** Where the task came from, with `--issue`. */
   issue: Issue | null;
@@ -124,6 +125,8 @@ export interface TimedCall extends ToolCall {
   endedAt?: string;
   /** False for a call that was refused, or an edit that failed. */
   ran: boolean;
+  /** For a stage that was handed out: its submission, as JSON. */
+  submitted?: string;
 }
 
 export interface Measured extends MeasurementSummary {

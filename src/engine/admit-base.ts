@@ -7,6 +7,7 @@ import { proofOf } from '../protocol/proof.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
 import { orNull, UserError } from '../support/errors.ts';
+import { overwrittenText } from './authors/checks.ts';
 import type { EngineOptions, RunContext } from './engine.ts';
 import type { Taken } from './run-measurer.ts';
 
@@ -25,7 +26,7 @@ interface Beginning extends Pick<EngineOptions, 'onPreparing'> {
 
 /** Throws a UserError where it is not. Else returns what the first event is to say of the base. */
 export async function admitBase(
-  { measurer, signal }: RunContext,
+  { measurer, repository, signal }: RunContext,
   base: TreeId,
   { plan, worktree, onPreparing }: Beginning,
 ): Promise<Pick<EventOf<'run_started'>, 'untested' | 'besideBase'>> {
@@ -39,6 +40,9 @@ export async function admitBase(
   }
   if (!taken) return { besideBase: true };
   const fault = baseFault(taken.measurement, plan);
-  if (fault) throw new UserError([withOutput(fault), ...(worktree ? [IN_A_WORKTREE] : [])].join('\n'));
+  if (fault) {
+    const more = worktree ? [IN_A_WORKTREE] : await overwrittenText(repository, base, taken.treeAfter);
+    throw new UserError([withOutput(fault), ...more].join('\n'));
+  }
   return proofOf(taken.measurement).is === 'untested' ? { untested: true } : {};
 }

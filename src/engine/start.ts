@@ -19,6 +19,7 @@ import type { NewWorktree, WorktreeRequest } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
 import { admitBase } from './admit-base.ts';
+import { rememberModes } from './authors/modes.ts';
 import { withRunContext } from './context.ts';
 import { driveRun } from './drive.ts';
 import type { EngineOptions, RunContext } from './engine.ts';
@@ -88,13 +89,14 @@ async function refuseConflicts(repository: Repository): Promise<void> {
 
 /** Takes a snapshot of the tree and starts the base's checks, while the clients are being asked. */
 async function prepare(
-  { repository, measurer }: RunContext,
+  { folder, repository, measurer }: RunContext,
   given: TreeId | undefined,
   clients: Promise<unknown>,
 ): Promise<TreeId> {
   // Its failure waits for the snapshot, which would otherwise go on to start checks for a run that is over.
   clients.catch(() => {});
   const base = await repository.baseSnapshot();
+  rememberModes({ folder, repository }, base);
   void (given ? measurer.measureBase(given, 'copy') : measurer.measureBase(base));
   await clients;
   return base;

@@ -1,10 +1,10 @@
 import { recoveryRef } from '../chain/layout.ts';
-import { editsOf, workOf } from '../chain/queries.ts';
+import { workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
 import { isCovered } from '../project/git/paths.ts';
 import type { Repository } from '../project/git/repository.ts';
-import { applyRevert, planRevert, type RevertPlan, reversed } from '../project/git/revert.ts';
+import { applyRevert, type RevertPlan, reversed } from '../project/git/revert.ts';
 import { branchesWith, commitAt, deleteBranch, tipOf } from '../project/worktrees/linked.ts';
 import type { Worktree } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
@@ -12,6 +12,7 @@ import { listSome, oneLine } from '../support/text.ts';
 import { withRun } from './locks.ts';
 import { requireSnapshots } from './resume.ts';
 import { recordLastEdits } from './stop.ts';
+import { planUndo } from './undo-plan.ts';
 import { pendingWork, refuseIfCheckedOut } from './worktree/branch.ts';
 import { removeIdleWorktree } from './worktree/remove.ts';
 
@@ -50,11 +51,7 @@ export function undoRun(
       return { plan, branch: worktree.branch, recoveryRef: ref, gitFolder };
     }
 
-    const plan = await planRevert(repository, editsOf(run));
-    const mixed = plan.changes.filter(({ path }) => run.shared.includes(path));
-    plan.conflicts.push(
-      ...mixed.map(({ path }) => ({ path, reason: "your edit of it cannot be told from the agent's" })),
-    );
+    const plan = await planUndo(repository, run);
     if (plan.conflicts.length > 0 || plan.changes.length === 0 || !(await confirm(plan)))
       return { plan, recoveryRef: null, gitFolder };
     const ref = await repository.keep(recoveryRef(id), plan.tree, 'Before undo');

@@ -1,81 +1,80 @@
-import type { TimedCall } from '../chain/run.ts';
+import type { Run, TimedCall } from '../chain/run.ts';
 import { isCode } from '../project/files.ts';
-import type { Finding } from '../protocol/claims.ts';
-import { changeType, type FileChange } from '../protocol/tree.ts';
-import { note } from './ledger/declarations.ts';
+import { foldersAbove } from '../project/git/paths.ts';
+import type { Tie } from '../project/writers.ts';
+import type { FileChange, ModeChange, TracedChange } from '../protocol/tree.ts';
 
-/** Covers coarse file times, and the delay between a call and our hearing of it. */
+/** For a call that was not watched. Covers coarse file times, and the delay between a call and our hearing of it. */
 const SLACK_MS = 2000;
 
 export interface SeenChange extends FileChange {
   /** When the file last changed, in epoch milliseconds. For a deleted file, when its folder did. */
   changedAt: number;
+  /** What ties it to one of the commands, if anything does. */
+  tie?: Tie;
 }
 
-export interface Attribution {
-  edits: FileChange[];
-  /** Paths among the edits that changed again after the agent's last call that could have changed them. */
-  shared: string[];
-  findings: Finding[];
+export interface SeenCall extends TimedCall {
+  /** Whether the changes are those from just before it ran to just after. After a crash, only file times can tell. */
+  watched?: boolean;
+}
+
+/** Says whose each change between two looks at the tree is, given the calls that were under way. */
+export function attribute(
+  changes: readonly SeenChange[],
+  calls: readonly SeenCall[],
+  byproducts: readonly string[],
+): TracedChange[] {
+  const writing = calls.filter((call) => call.ran && call.effect !== 'none');
+  const commands = writing.filter((call) => call.effect === 'any');
+  const began = (call: SeenCall, time: number): boolean => time >= Date.parse(call.startedAt) - SLACK_MS;
+  const past = (call: SeenCall, time: number): number =>
+    call.endedAt ? Math.floor(time) - Date.parse(call.endedAt) : 0;
+  const during = (call: SeenCall, time: number): boolean => began(call, time) && past(call, time) <= SLACK_MS;
+  // A deletion has only its folder's time, which any later write of the agent's may have moved.
+  const mayHaveMade = (call: SeenCall, { changedAt, after }: SeenChange): boolean =>
+    call.watched ||
+    (began(call, changedAt) && (after === null ? writing : [call]).some((one) => during(one, changedAt)));
+
+  return changes.map((seen) => {
+    const { path, before, after, changedAt, tie } = seen;
+    const inTime = (call: SeenCall): boolean => after === null || past(call, changedAt) <= 0;
+    // In lower case, because a file system may take the agent's spelling of a name for the one on disk.
+    const edits = writing.filter((call) => call.effect === 'edit' && call.path?.toLowerCase() === path.toLowerCase());
+    const running = commands.filter((call) => mayHaveMade(call, seen));
+    if (edits.length + running.length === 0) return { path, before, after, by: 'others' };
+    const by = edits.length === 0 && tie !== 'named' && byproducts.includes(path) ? 'checks' : 'agent';
+    const isSure = edits.some(inTime) || (tie !== undefined && running.some(inTime));
+    return { path, before, after, by, ...(!isSure && { inDoubt: true }) };
+  });
+}
+
+/** Whether a file is only something that the checks make, given the run's first change of it. */
+export function isOutput({ byproducts, authored }: Run, { path, before, by }: TracedChange): boolean {
+  if (before !== null || by === 'others' || authored.includes(path)) return false;
+  return byproducts.includes(path) || (by === 'checks' && !isCode(path));
+}
+
+/** For what changed while the checks ran. They seldom edit code that was there, so that is never a by-product. */
+export function byproductsAmong(changes: readonly FileChange[]): string[] {
+  return changes.map(({ path }) => path).filter((path) => !isCode(path));
 }
 
 /**
- * Sorts the changes since the last snapshot into the agent's, the checks' by-products, and those that no tool call
- * explains, which may be the user's.
+ * The changes of permissions and of empty folders that are the run's. `isNamed` is given where a command or a check was
+ * running. In doubt, a file is not opened up and a folder is not removed.
  */
-export function attribute(
-  changes: readonly SeenChange[],
-  calls: readonly TimedCall[],
-  context: { stage: string; byproducts: readonly string[] },
-): Attribution {
-  const writing = calls.filter((call) => call.ran && call.effect !== 'none');
-  const commands = writing.filter((call) => call.effect === 'any');
-  const began = (call: TimedCall, time: number): boolean => time >= Date.parse(call.startedAt) - SLACK_MS;
-  const over = (call: TimedCall, time: number): boolean => time > Date.parse(call.endedAt ?? call.startedAt) + SLACK_MS;
-  const during = (some: readonly TimedCall[], time: number): boolean =>
-    some.some((call) => began(call, time) && !over(call, time));
-  // A deletion has only its folder's time, which any later write of the agent's may have moved.
-  const byCommand = ({ changedAt, after }: SeenChange): boolean =>
-    after === null
-      ? commands.some((call) => began(call, changedAt)) && during(writing, changedAt)
-      : during(commands, changedAt);
-
-  const attribution: Attribution = { edits: [], shared: [], findings: [] };
-  for (const seen of changes) {
-    const { path, changedAt } = seen;
-    const change = { path, before: seen.before, after: seen.after };
-    // In lower case, because a file system may take the agent's spelling of a name for the one on disk.
-    const edits = writing.filter((call) => call.effect === 'edit' && call.path?.toLowerCase() === path.toLowerCase());
-    if (edits.length === 0 && context.byproducts.includes(path)) continue;
-    if (edits.length === 0 && !byCommand(seen)) {
-      attribution.findings.push(
-        unexplained(change, context.stage, "during the run, and no agent's tool call explains that"),
-      );
-      continue;
-    }
-    attribution.edits.push(change);
-    if (seen.after !== null && [...edits, ...commands].every((call) => over(call, changedAt))) {
-      attribution.shared.push(path);
-      attribution.findings.push(unexplained(change, context.stage, 'by the agent, and changed again by someone else'));
-    }
-  }
-  return attribution;
-}
-
-/** Sorts what changed while the checks ran. Checks seldom edit code that was there, so the user may have. */
-export function attributeToChecks(
-  changes: readonly FileChange[],
-  stage: string,
-): { byproducts: string[]; findings: Finding[] } {
-  return {
-    byproducts: changes.map((change) => change.path).filter((path) => !isCode(path)),
-    findings: changes
-      .filter((change) => isCode(change.path) && change.before !== null)
-      .map((change) => unexplained(change, stage, 'while the checks ran')),
-  };
-}
-
-function unexplained(change: FileChange, stage: string, when: string): Finding {
-  const message = `It was ${changeType(change)} ${when}. It is left as it is.`;
-  return { ...note('tree_changed', change.path, message), stage, resolved: false, measured: false };
+export function attributeModes(
+  modes: readonly ModeChange[],
+  traced: readonly TracedChange[],
+  isNamed?: (path: string) => boolean,
+): ModeChange[] {
+  const places = (changes: readonly FileChange[]): Set<string> =>
+    new Set(changes.flatMap(({ path }) => [path, ...foldersAbove(path).map((folder) => `${folder}/`)]));
+  const own = traced.filter(({ by }) => by !== 'others');
+  const [touched, surely] = [places(own), places(own.filter(({ inDoubt }) => !inDoubt))];
+  return modes.filter(({ path, after }) => {
+    if (isNamed?.(path.replace(/\/$/, ''))) return true;
+    return after === null ? touched.has(path) || isNamed !== undefined : isNamed !== undefined && surely.has(path);
+  });
 }

@@ -49,6 +49,11 @@ export function readPatch(patch: string): { lines: DiffLine[]; marks: Marks } {
   return { lines, marks };
 }
 
+/** The text of the lines that a patch adds, or removes. */
+export function linesOf(patch: string, kind: 'added' | 'removed'): string[] {
+  return readPatch(patch).lines.flatMap((line) => (line.kind === kind ? line.text.slice(1) : []));
+}
+
 function stretchTo({ hunks, added }: Marks, line: number): void {
   const last = hunks.at(-1);
   if (last && (last.end === line || added.has(line - 1))) last.end = line;

@@ -64,6 +64,8 @@ export interface ToolCall {
   path?: string;
   /** The command, path or pattern, on one line. */
   summary: string;
+  /** A shell command in full, for `beforeWrite` alone. It may be long or hold a secret, so no journal has it. */
+  command?: string;
   /** The lines that it shows the agent, where the call itself says which. */
   reads?: FileRead[];
 }

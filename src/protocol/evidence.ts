@@ -20,6 +20,7 @@ export type FindingCode =
   | 'file_unreported'
   | 'source_changed_by_tester'
   | 'tree_changed'
+  | 'overwritten'
   | 'dependency_added'
   | 'secret_added'
   | 'not_checked'

@@ -14,6 +14,20 @@ export interface FileChange {
   after: FileVersion | null;
 }
 
+/** `others` are the user, their editor, a watcher: whoever is no part of the run. */
+export interface TracedChange extends FileChange {
+  by: 'agent' | 'checks' | 'others';
+  /** Set where it may just as well be the user's. */
+  inDoubt?: true;
+}
+
+/** Permissions, which a tree leaves out. A folder ends in "/". Null is for what is absent, or is as it would be made anew. */
+export interface ModeChange {
+  path: string;
+  before: number | null;
+  after: number | null;
+}
+
 export type ChangeType = 'created' | 'modified' | 'deleted';
 
 export function changeType({ before, after }: FileChange): ChangeType {

@@ -1,5 +1,6 @@
 // Every runner's tool calls, as the journal is told of them.
 import { resolve } from 'node:path';
+import { quote } from 'shell-quote';
 import { fileMeant } from '../project/paths.ts';
 import { lineOnlyReads, looksAtFiles, shellReads } from '../project/shell/read-only.ts';
 import type { Activity, FileRead, ToolCall } from '../protocol/conversation.ts';
@@ -43,13 +44,26 @@ function readRange(path: string, { offset, limit }: ToolUse['input']): FileRead 
 }
 
 /** Waits until the engine is ready for calls to write. If it cannot be, gives the reason for the agent. */
-export async function heldUp(calls: readonly ToolCall[], listener: Listener): Promise<string | undefined> {
+export async function heldUp(
+  uses: readonly ToolUse[],
+  listener: Listener,
+  root: string,
+  folder?: string | null,
+): Promise<string | undefined> {
   try {
-    for (const call of calls) if (call.effect !== 'none') await listener.beforeWrite(call);
+    for (const use of uses) {
+      const call = describeCall(use, root, folder);
+      if (call.effect !== 'none') await listener.beforeWrite({ ...call, command: commandOf(use, folder) });
+    }
     return undefined;
   } catch {
     return 'NeuralRelay could not record the files as they are, so nothing may change them.';
   }
+}
+
+function commandOf({ input }: ToolUse, folder?: string | null): string | undefined {
+  const command = text(input.command);
+  return command && folder ? `${quote(['cd', folder])}\n${command}` : command;
 }
 
 /** Tells the listener what a call showed of the project's files, and gives the activity that ends the call. */

@@ -75,7 +75,7 @@ describe("the user's own work", () => {
     writeFiles(play.root, { 'src/double.js': '// mine\n' });
 
     const { plan } = await undo(play, run);
-    expect(plan.conflicts.map(({ path }) => path)).toContain('src/double.js');
+    expect(plan.kept).toContainEqual(expect.objectContaining({ path: 'src/double.js', inDoubt: true }));
     expect(read(play.root, 'src/double.js')).toBe('// mine\n');
   });
 

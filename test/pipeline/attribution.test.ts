@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { attribute, attributeToChecks } from '../../src/pipeline/attribution.ts';
+import { attribute } from '../../src/pipeline/attribution.ts';
 
 const FILE = { mode: '100644', blob: 'b' };
 const at = (seconds) => new Date(seconds * 1000).toISOString();
@@ -8,6 +8,7 @@ const change = (seconds, fields = {}) => ({
   before: FILE,
   after: FILE,
   changedAt: seconds * 1000,
+  tie: 'likely',
   ...fields,
 });
 const call = (fields = {}) => ({
@@ -20,47 +21,40 @@ const call = (fields = {}) => ({
   endedAt: at(110),
   ...fields,
 });
+const EDIT = { effect: 'edit', path: 'a.txt' };
+const LOG = { path: 'out.log' };
+
+function whose(seen, ...calls) {
+  const [{ by, inDoubt }] = attribute([seen], calls, ['out.log']);
+  return inDoubt ? `${by}?` : by;
+}
 
 describe('whose a change is', () => {
   it.each([
-    ['named by an edit', change(105), call({ effect: 'edit', path: 'a.txt' }), 'agent'],
+    ['named by an edit', change(105), call(EDIT), 'agent'],
+    ['named by an edit, and changed just after it', change(110.1), call(EDIT), 'agent?'],
     ['made while a command ran', change(105), call(), 'agent'],
+    ['made while a command ran that has no tie to it', change(105, { tie: undefined }), call(), 'agent?'],
     ['deleted while a command ran', change(105, { after: null }), call(), 'agent'],
-    ['deleted after the command', change(500, { after: null }), call(), 'unknown'],
-    ['made before the command', change(50), call(), 'unknown'],
-    ['made after the command', change(200), call(), 'unknown'],
-    ['deleted before the command', change(50, { after: null }), call(), 'unknown'],
-    ['made while a command only read', change(105), call({ effect: 'none' }), 'unknown'],
-    ['made while a command was refused', change(105), call({ ran: false }), 'unknown'],
-    ['named by an edit that failed', change(105), call({ effect: 'edit', path: 'a.txt', ran: false }), 'unknown'],
-    ['one that the checks write', change(105, { path: 'out.log' }), call(), 'nobody'],
-    [
-      'one that the checks write, and an edit names',
-      change(105, { path: 'out.log' }),
-      call({ effect: 'edit', path: 'out.log' }),
-      'agent',
-    ],
-  ])('%s', (_, seen, made, whose) => {
-    const { edits, findings } = attribute([seen], [made], { stage: 's', byproducts: ['out.log'] });
-    expect({ agent: edits.length, unknown: findings.length }).toEqual({
-      agent: Number(whose === 'agent'),
-      unknown: Number(whose === 'unknown'),
-    });
+    ['deleted after the command', change(500, { after: null }), call(), 'others'],
+    ['made before the command', change(50), call(), 'others'],
+    ['made just after the command', change(111), call(), 'agent?'],
+    ['made after the command', change(200), call(), 'others'],
+    ['deleted before the command', change(50, { after: null }), call(), 'others'],
+    ['seen between two looks, on a disk whose clock is behind', change(50), call({ watched: true }), 'agent'],
+    ['seen between two looks, on a disk whose clock is ahead', change(200), call({ watched: true }), 'agent?'],
+    ['made while a command only read', change(105), call({ effect: 'none' }), 'others'],
+    ['made while a command was refused', change(105), call({ ran: false }), 'others'],
+    ['named by an edit that failed', change(105), call({ ...EDIT, ran: false }), 'others'],
+    ['one that the checks write', change(105, LOG), call(), 'checks'],
+    ['one that the checks write, and an edit names', change(105, LOG), call({ ...EDIT, ...LOG }), 'agent'],
+    ['one that the checks write, and a command names', change(105, { ...LOG, tie: 'named' }), call(), 'agent'],
+  ])('%s', (_, seen, made, expected) => {
+    expect(whose(seen, made)).toBe(expected);
   });
 
   it("is the agent's for a deletion, where a later edit moved the folder's time", () => {
     const edit = call({ effect: 'edit', path: 'b.txt', startedAt: at(500), endedAt: at(500) });
-    expect(
-      attribute([change(500, { after: null })], [call(), edit], { stage: 's', byproducts: [] }).edits,
-    ).toHaveLength(1);
-  });
-
-  it('while the checks ran: reports are theirs, and an edit of code is reported', () => {
-    const { byproducts, findings } = attributeToChecks(
-      [change(0, { path: 'junit.xml', before: null }), change(0, { path: 'src/a.js' })],
-      's',
-    );
-    expect(byproducts).toEqual(['junit.xml']);
-    expect(findings).toMatchObject([{ code: 'tree_changed', subject: 'src/a.js', blocking: false }]);
+    expect(whose(change(500, { after: null }), call(), edit)).toBe('agent');
   });
 });

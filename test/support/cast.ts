@@ -17,10 +17,17 @@ export interface Cue {
   root: string;
 }
 
-/** One response. Its parts happen in this order. `fault` is only for the runner interface. */
+/** An agent's tools, one call at a time. `meanwhile` happens while the command is running. */
+export interface Hands {
+  write(path: string, content: Files[string]): Promise<void>;
+  run(command: string, meanwhile?: () => void): Promise<void>;
+}
+
+/** One response. Its parts happen in this order. `work` and `fault` are only for the runner interface. */
 export interface Move extends Response {
   write?: Files;
   run?: string;
+  work?: (hands: Hands) => Promise<void>;
   submit?: unknown;
   fault?: Fault;
 }

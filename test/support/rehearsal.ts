@@ -15,7 +15,7 @@ import type { WorktreeRequest } from '../../src/protocol/worktree.ts';
 import { externalRunner } from '../../src/runners/installed.ts';
 import type { AgentRequest, Listener, Runner } from '../../src/runners/runner.ts';
 import { describeCall } from '../../src/runners/tool-calls.ts';
-import { type Cast, type Cue, director, type Move } from './cast.ts';
+import { type Cast, type Cue, director, type Hands, type Move } from './cast.ts';
 import { writeFiles } from './project.ts';
 
 export const USAGE_PER_REQUEST: Usage = {
@@ -43,23 +43,30 @@ export interface Rehearsal {
 }
 
 async function perform(move: Move, root: string, listener: Listener, serial: number): Promise<Reply> {
-  const call = async (what: Omit<ToolCall, 'id'>, act: () => void): Promise<void> => {
-    const id = `${serial} ${what.summary}`;
+  let calls = 0;
+  const call = async (what: Omit<ToolCall, 'id'>, act: () => void, command?: string): Promise<void> => {
+    const id = `${serial}.${++calls}`;
     listener.onActivity({ type: 'tool_started', call: { ...what, id } });
-    await listener.beforeWrite({ ...what, id });
+    await listener.beforeWrite({ ...what, id, command });
     act();
     listener.onActivity({ type: 'tool_ended', id, ran: true, digest: id });
   };
-  for (const [path, content] of Object.entries(move.write ?? {})) {
-    await call(describeCall({ id: '', name: 'Write', input: { file_path: path } }, root), () =>
-      writeFiles(root, { [path]: content }),
-    );
-  }
-  const { run } = move;
-  if (run)
-    await call({ tool: 'Bash', effect: 'any', summary: run }, () =>
-      execSync(run, { cwd: root, env: environmentAt(root), stdio: 'ignore' }),
-    );
+  const hands: Hands = {
+    write: (path, content) =>
+      call(describeCall({ id: '', name: 'Write', input: { file_path: path } }, root), () =>
+        writeFiles(root, { [path]: content }),
+      ),
+    run(command, meanwhile) {
+      const act = (): void => {
+        execSync(command, { cwd: root, env: environmentAt(root), stdio: 'ignore' });
+        meanwhile?.();
+      };
+      return call({ tool: 'Bash', effect: 'any', summary: command }, act, command);
+    },
+  };
+  for (const [path, content] of Object.entries(move.write ?? {})) await hands.write(path, content);
+  if (move.run) await hands.run(move.run);
+  await move.work?.(hands);
   if (move.fault) return { kind: 'fault', fault: move.fault };
   if (move.submit === undefined) return { kind: 'prose', text: move.say ?? '' };
   listener.onActivity({ type: 'submission_seen', submission: move.submit });

@@ -215,11 +215,8 @@ export class Simulation {
     const version = (blob: string): { mode: string; blob: string } => ({ mode: '100644', blob });
     const changes =
       tree === run.tree ? [] : [{ path: 'a.js', before: version(run.tree), after: version(tree), changedAt: 0 }];
-    this.record({
-      type: 'tree_observed',
-      tree,
-      ...attribute(changes, run.unobserved ?? [], { stage: '', byproducts: [] }),
-    });
+    const edits = attribute(changes, run.unobserved ?? [], []).filter(({ by }) => by === 'agent');
+    this.record({ type: 'tree_observed', tree, edits, shared: [], findings: [] });
   }
 
   /** How many plays are used up. A submission counts from the moment that the client took it. */

@@ -2,19 +2,23 @@ import { readMeasurement, writeChainText } from '../../chain/files.ts';
 import { measurementFile, snapshotsRef } from '../../chain/layout.ts';
 import { changeOf } from '../../chain/queries.ts';
 import type { Measured } from '../../chain/run.ts';
-import { attributeToChecks } from '../../pipeline/attribution.ts';
+import { byproductsAmong } from '../../pipeline/attribution.ts';
 import { changedFindings, refresh } from '../../pipeline/ledger/refresh.ts';
 import { mendsTests } from '../../pipeline/mending.ts';
 import { baseFault } from '../../pipeline/reasons.ts';
+import { recordChecksCutShort, withCheckChanges } from '../authors/checks.ts';
 import { Pause } from '../context.ts';
 import type { Engine } from '../engine.ts';
 import type { Taken } from '../run-measurer.ts';
 
 export async function measureTree(engine: Engine, whole: boolean): Promise<void> {
   const { measurer, repository, folder } = engine;
-  const taken = await measurer.watch(take(engine, whole), (detail) =>
-    engine.record({ type: 'phase_changed', phase: 'checking', detail }),
-  );
+  const taken = await measurer
+    .watch(take(engine, whole), (detail) => engine.record({ type: 'phase_changed', phase: 'checking', detail }))
+    .catch(async (error: unknown) => {
+      if (engine.signal.aborted && !(engine.signal.reason instanceof Pause)) await recordChecksCutShort(engine);
+      throw error;
+    });
   // The checks' results would be of neither tree.
   await engine.checkTree();
   if (engine.signal.reason instanceof Pause) return;
@@ -23,7 +27,10 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
   const treeAfter = run.given && !run.baseline ? measurement.tree : taken.treeAfter;
   // The base is not recorded, so that a resume measures it again once the user has put the set-up right.
   const fault = run.baseline ? undefined : baseFault(measurement, { mendsTests: mendsTests(run) });
-  if (fault) return engine.record({ type: 'run_halted', status: 'failed', reason: fault });
+  if (fault) {
+    await recordChecksCutShort(engine);
+    return engine.record({ type: 'run_halted', status: 'failed', reason: fault });
+  }
 
   const { tree, checks, coverage, testFiles, kinds } = measurement;
   const file = measurementFile(run);
@@ -32,16 +39,17 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
   if (tree !== run.tree) await repository.keep(snapshotsRef(run.id), tree, 'Snapshot before the checks');
   if (treeAfter !== tree) await repository.keep(snapshotsRef(run.id), treeAfter, 'Snapshot after the checks');
 
-  const changes = treeAfter === tree ? [] : await repository.changes(tree, treeAfter);
-  const written = attributeToChecks(changes, run.stages.at(-1)?.name ?? '');
   const { claims, findings } = refresh(run, run.claims, measurement);
-  engine.record({
-    type: 'tree_measured',
-    measured,
-    byproducts: written.byproducts,
-    claims,
-    findings: changedFindings(run, [...findings, ...written.findings]),
-  });
+  await withCheckChanges(engine, tree, treeAfter, (written) =>
+    engine.record({
+      type: 'tree_measured',
+      measured,
+      byproducts: byproductsAmong(written.aside),
+      claims,
+      ...written,
+      findings: changedFindings(run, [...findings, ...written.findings]),
+    }),
+  );
 }
 
 function take({ run, measurer, folder }: Engine, whole: boolean): Promise<Taken> {

@@ -20,6 +20,7 @@ import { stageAt } from '../../protocol/roles.ts';
 import type { Reading } from '../../protocol/usage.ts';
 import { sendMonitored } from '../../runners/monitor.ts';
 import type { AgentRequest, Policy } from '../../runners/runner.ts';
+import { Witness } from '../authors/witness.ts';
 import type { Engine } from '../engine.ts';
 import { policyFor } from '../policy.ts';
 
@@ -59,14 +60,19 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   engine.record({ type: 'message_sent', message, conversation: request.conversation.id, file });
   const measure = readMeter(engine.run, folder);
   const { stallTimeoutMs, stageTimeoutMs } = run.plan.settings;
+  const witness = new Witness(engine);
   const ending = await sendMonitored(engine.runners[planned.runner], request, {
     limits: { stallMs: stallTimeoutMs, commandMs: commandTimeout.maxMs, remainingMs: timeMs, stageMs: stageTimeoutMs },
-    onActivity: (activity) => engine.record(repriced(activity, run.plan.settings.prices)),
+    onActivity(activity) {
+      engine.record(repriced(activity, run.plan.settings.prices));
+      witness.hear(activity);
+    },
     onRead: (read) => engine.record({ type: 'read_measured', reading: measure(read) }),
-    beforeWrite: async () => {},
+    beforeWrite: (call) => witness.beforeWrite(call),
     signal: engine.signal,
-  });
+  }).finally(() => witness.settle());
   engine.record({ type: 'reply_received', ...ending });
+  await witness.close();
 }
 
 /** A runner's running estimate knows only the built-in prices. */

@@ -1,7 +1,8 @@
-import type { FileChange, TreeId } from '../../protocol/tree.ts';
+import type { FileChange, FileVersion, ModeChange, TreeId } from '../../protocol/tree.ts';
 import { groupBy } from '../../support/collections.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
+import { modeAt } from './modes.ts';
 import type { Repository } from './repository.ts';
 import { isSameVersion, revertFile } from './revert-file.ts';
 import { type Conflict, findObstacles, writeChanges } from './working-files.ts';
@@ -11,29 +12,75 @@ export interface RevertPlan {
   tree: TreeId;
   /** What will happen to the working tree. */
   changes: FileChange[];
+  /** Permissions and empty folders to put back. */
+  modes?: ModeChange[];
   conflicts: Conflict[];
+  /** The files that keep some of the edits, and why. */
+  partly?: Conflict[];
+}
+
+export interface RevertOptions {
+  /** Oldest first. */
+  modes?: readonly ModeChange[];
+  /** Files that go back as far as they can, where a conflict in any other stops everything. */
+  lenient?: ReadonlySet<string>;
 }
 
 const PATHS_SHOWN = 10;
 
 /** Works out how to take back a run's edits, given oldest batch first, and keep everybody else's. Touches nothing. */
-export async function planRevert(repository: Repository, edits: FileChange[][]): Promise<RevertPlan> {
+export async function planRevert(
+  repository: Repository,
+  edits: FileChange[][],
+  { modes = [], lenient = new Set() }: RevertOptions = {},
+): Promise<RevertPlan> {
   const editsByPath = groupBy(edits.flat(), ({ path }) => path);
   const paths = [...editsByPath.keys()].toSorted();
   const tree = await repository.snapshot(paths);
   const files = await repository.list(tree);
 
   const changes: FileChange[] = [];
-  const conflicts: Conflict[] = [];
+  const failures: Conflict[] = [];
   for (const path of paths) {
-    const current = files.get(path) ?? null;
-    const result = await revertFile(repository, editsByPath.get(path) ?? [], current);
-    if ('conflict' in result) conflicts.push({ path, reason: result.conflict });
-    else if (!isSameVersion(current, result.version)) changes.push({ path, before: current, after: result.version });
+    const [own, current] = [editsByPath.get(path) ?? [], files.get(path) ?? null];
+    const result = await revertFile(repository, own, current);
+    if ('conflict' in result) failures.push({ path, reason: result.conflict });
+    if ('conflict' in result && !lenient.has(path)) continue;
+    const after = 'version' in result ? result.version : await revertLatest(repository, own, current);
+    if (!isSameVersion(current, after)) changes.push({ path, before: current, after });
   }
   const obstacles = findObstacles(repository, changes);
   const blocked = new Set(obstacles.map(({ path }) => path));
-  return { tree, changes: changes.filter(({ path }) => !blocked.has(path)), conflicts: [...conflicts, ...obstacles] };
+  const partly = [...failures, ...obstacles].filter(({ path }) => lenient.has(path));
+  return {
+    tree,
+    changes: changes.filter(({ path }) => !blocked.has(path)),
+    modes: revertModes(repository, modes),
+    conflicts: [...failures, ...obstacles].filter(({ path }) => !lenient.has(path)),
+    partly,
+  };
+}
+
+/** Takes back as many of the latest edits as can be. */
+async function revertLatest(
+  repository: Repository,
+  edits: FileChange[],
+  current: FileVersion | null,
+): Promise<FileVersion | null> {
+  for (let from = 1; from < edits.length; from++) {
+    const result = await revertFile(repository, edits.slice(from), current);
+    if ('version' in result) return result.version;
+  }
+  return current;
+}
+
+/** Permissions that were set after the run stay. A folder that it filled may have been filled further, or emptied. */
+function revertModes(repository: Repository, modes: readonly ModeChange[]): ModeChange[] {
+  return [...groupBy(modes, ({ path }) => path)].flatMap(([path, changes]) => {
+    const [original, left, now] = [changes[0]?.before ?? null, changes.at(-1)?.after ?? null, modeAt(repository, path)];
+    const isAsLeft = now === left || now === original;
+    return isAsLeft && (original ?? now) !== null ? [{ path, before: now, after: original }] : [];
+  });
 }
 
 /** Carries out the whole plan, or refuses and writes nothing. */
@@ -48,7 +95,7 @@ export async function applyRevert(repository: Repository, plan: RevertPlan): Pro
     );
   }
   refuseConflicts(findObstacles(repository, plan.changes));
-  await writeChanges(repository, plan.changes);
+  await writeChanges(repository, plan.changes, plan.modes);
 }
 
 function refuseConflicts(conflicts: readonly Conflict[]): void {

@@ -6,7 +6,7 @@ import type { TreeId } from '../../protocol/tree.ts';
 import { joinRecords, splitRecords } from './paths.ts';
 import type { SnapshotStore } from './store.ts';
 
-export function unseenAt(store: SnapshotStore, tree: TreeId): Set<string> {
+export function unseenAt(store: Pick<SnapshotStore, 'stateFolder'>, tree: TreeId): Set<string> {
   const file = join(store.stateFolder, 'unseen', tree);
   return new Set(existsSync(file) ? splitRecords(readFileSync(file)) : []);
 }

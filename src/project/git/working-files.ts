@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { accessSync, constants, readdirSync } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { posix } from 'node:path';
-import type { FileChange } from '../../protocol/tree.ts';
+import type { FileChange, ModeChange } from '../../protocol/tree.ts';
+import { unique } from '../../support/collections.ts';
 import { succeeds } from '../../support/errors.ts';
+import { setMode } from './modes.ts';
 import { decodeName, diskPath, entryAt, foldersAbove, toProjectPath, toTreePath } from './paths.ts';
 import type { Repository } from './repository.ts';
 
@@ -53,30 +55,52 @@ function filesAt(treeRoot: string, path: string): string[] {
 }
 
 /** Makes changes for which `findObstacles` has found nothing. */
-export async function writeChanges(repository: Repository, changes: readonly FileChange[]): Promise<void> {
+export async function writeChanges(
+  repository: Repository,
+  changes: readonly FileChange[],
+  modes: readonly ModeChange[] = [],
+): Promise<void> {
   const { treeRoot, prefix } = repository;
+  const wanted = new Map(modes.map(({ path, after }) => [path, after]));
   const removals: string[] = [];
-  const writes: { path: string; mode: string; content: Buffer }[] = [];
+  const writes: (NewFile & { path: string })[] = [];
   // Everything is read first, so that a missing blob leaves the tree as it is.
-  for (const change of changes) {
-    const path = toTreePath(prefix, change.path);
-    if (change.after === null) removals.push(path);
-    else writes.push({ path, mode: change.after.mode, content: await repository.readBlob(change.after.blob) });
+  for (const { path, after } of changes) {
+    const file = toTreePath(prefix, path);
+    if (after === null) removals.push(file);
+    else {
+      const content = await repository.readBlob(after.blob);
+      writes.push({ path: file, mode: after.mode, content, exactly: wanted.get(path) ?? undefined });
+    }
   }
   for (const path of removals) await fs.unlink(diskPath(treeRoot, path));
-  for (const { path, mode, content } of writes) await replaceFile(treeRoot, path, mode, content);
+  // A private folder is private before its files are back in it.
+  for (const [path, mode] of wanted) if (path.endsWith('/') && mode !== null) setMode(repository, path, mode | 0o700);
+  for (const { path, ...file } of writes) await replaceFile(treeRoot, path, file);
 
-  const deepestFirst = [...new Set(removals.flatMap(foldersAbove))].toSorted((a, b) => b.length - a.length);
-  for (const folder of deepestFirst) {
+  const madeSince = modes.filter(({ path, after }) => path.endsWith('/') && after === null);
+  const emptied = [...removals, ...madeSince.map(({ path }) => `${toTreePath(prefix, path.slice(0, -1))}/`)];
+  for (const folder of unique(emptied.flatMap(foldersAbove)).toSorted((a, b) => b.length - a.length)) {
     // A written link may stand where one of these folders was.
     const isReal = [...foldersAbove(folder), folder].every((part) => entryAt(treeRoot, part)?.isDirectory());
+    const stays =
+      prefix.startsWith(`${folder}/`) || typeof wanted.get(toProjectPath(prefix, `${folder}/`)) === 'number';
     // The system refuses to remove a folder that is not empty.
-    if (isReal && !prefix.startsWith(`${folder}/`)) await fs.rmdir(diskPath(treeRoot, folder)).catch(() => {});
+    if (isReal && !stays) await fs.rmdir(diskPath(treeRoot, folder)).catch(() => {});
   }
+  for (const [path, mode] of [...wanted].toSorted(([a], [b]) => b.length - a.length)) setMode(repository, path, mode);
+}
+
+interface NewFile {
+  /** Git's. */
+  mode: string;
+  content: Buffer;
+  /** Its permissions, where they are known. */
+  exactly?: number;
 }
 
 /** By renaming, which follows no link at the path and never leaves half a file. */
-async function replaceFile(treeRoot: string, path: string, mode: string, content: Buffer): Promise<void> {
+async function replaceFile(treeRoot: string, path: string, { mode, content, exactly }: NewFile): Promise<void> {
   const folder = posix.dirname(path);
   const temporary = diskPath(treeRoot, `${folder}/.neuralrelay-${randomUUID()}`);
   const existing = entryAt(treeRoot, path);
@@ -85,7 +109,7 @@ async function replaceFile(treeRoot: string, path: string, mode: string, content
     if (mode === LINK) {
       await fs.symlink(content, temporary);
     } else {
-      const permissions = permissionsFor(mode, existing?.isFile() ? existing.mode & 0o777 : 0o666);
+      const permissions = exactly ?? permissionsFor(mode, existing?.isFile() ? existing.mode & 0o777 : 0o666);
       await fs.writeFile(temporary, content, { mode: permissions, flag: 'wx' });
       // The umask is for new files only.
       if (existing?.isFile()) await fs.chmod(temporary, permissions);

@@ -5,7 +5,7 @@ import { rulingOn } from '../policy/approvals.ts';
 import { filesChangedBy, refusalOf } from '../policy/refusals.ts';
 import { allowsAnyCommand } from '../policy/rules.ts';
 import type { Listener, StageScope, ToolUse } from '../runner.ts';
-import { describeCall, heldUp } from '../tool-calls.ts';
+import { heldUp } from '../tool-calls.ts';
 import type { HookCall } from './stream-types.ts';
 
 export const HOOK_EVENTS = ['PreToolUse', 'PermissionRequest'];
@@ -26,7 +26,7 @@ export async function answerHook(call: HookCall, scope: StageScope, listener: Li
 
 /** Undefined leaves the call to Claude Code. */
 async function beforeCall(use: ToolUse, scope: StageScope, listener: Listener): Promise<object | undefined> {
-  const reason = refusalOf(use, scope) ?? (await heldUp([describeCall(use, scope.root)], listener));
+  const reason = refusalOf(use, scope) ?? (await heldUp([use], listener, scope.root));
   if (reason) return denied(reason);
   // An approval would skip the client's own checks, of dangerous commands and of the files that a line changes.
   if (use.name !== 'Bash' || allowsAnyCommand(scope.policy)) return undefined;

@@ -63,8 +63,10 @@ export class Turn {
   private async decide(uses: ToolUse[], { cwd }: Params, declined: Declined | undefined): Promise<object> {
     if (declined?.denial) this.listener.onActivity({ type: 'tool_denied', denial: declined.denial });
     if (declined) this.tell(`That call was declined. ${declined.reason}`);
-    const calls = uses.map((use) => describeCall(use, this.request.root, cwd));
-    return { decision: declined || (await heldUp(calls, this.listener)) || this.fault ? 'decline' : 'accept' };
+    return {
+      decision:
+        declined || (await heldUp(uses, this.listener, this.request.root, cwd)) || this.fault ? 'decline' : 'accept',
+    };
   }
 
   private note(method: string, params: Params): void {

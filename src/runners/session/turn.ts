@@ -171,7 +171,7 @@ export class SubagentTurn {
       return {};
     }
     this.toolStarted(call.use);
-    const deny = await heldUp([describeCall(call.use, this.request.root)], this.listener);
+    const deny = await heldUp([call.use], this.listener, this.request.root);
     if (deny === undefined) return {};
     this.calls.delete(id);
     this.toolEnded(call.use, false, deny);

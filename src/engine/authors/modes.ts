@@ -1,0 +1,40 @@
+// Permissions and empty folders as a run last saw them. A run in a worktree is undone whole, and keeps none.
+
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeChainText } from '../../chain/files.ts';
+import { MODES_FILE } from '../../chain/layout.ts';
+import { type Modes, modeAt, modeChanges, readModes } from '../../project/git/modes.ts';
+import { foldersAbove } from '../../project/git/paths.ts';
+import type { ModeChange, TreeId } from '../../protocol/tree.ts';
+import { orUndefined } from '../../support/errors.ts';
+import type { RunContext } from '../engine.ts';
+
+type Place = Pick<RunContext, 'folder' | 'repository'>;
+
+function remembered({ folder }: Place): Modes | undefined {
+  return orUndefined(() => new Map(JSON.parse(readFileSync(join(folder, MODES_FILE), 'utf8')) as [string, number][]));
+}
+
+export function rememberModes({ folder, repository }: Place, tree: TreeId, modes = readModes(repository, tree)): void {
+  writeChainText(folder, MODES_FILE, JSON.stringify([...modes]));
+}
+
+/** Gives `record` what has changed since they were last remembered, and then remembers them as they are. */
+export function followModes(place: Place, tree: TreeId, record: (changes: ModeChange[]) => void): void {
+  const before = remembered(place);
+  const now = before && readModes(place.repository, tree);
+  const changes = before && now ? modeChanges(before, now) : [];
+  record(changes);
+  if (changes.length > 0) rememberModes(place, tree, now);
+}
+
+/** Whether a file, or a folder that it is in, has permissions or an emptiness that is not remembered. */
+export function hasOtherModes(place: Place, path: string): boolean {
+  const known = remembered(place);
+  if (known === undefined || path.startsWith('../')) return false;
+  return [path, ...foldersAbove(path).map((folder) => `${folder}/`)].some((one) => {
+    const mode = orUndefined(() => modeAt(place.repository, one)) ?? null;
+    return mode !== null && mode !== known.get(one);
+  });
+}

@@ -1,0 +1,70 @@
+// What the user is told of changes that are not plainly an agent's work, or that cost them some of their own.
+import { isOutput } from '../../pipeline/attribution.ts';
+import { note } from '../../pipeline/ledger/declarations.ts';
+import { isCode } from '../../project/files.ts';
+import { showCommand } from '../../project/git/blobs.ts';
+import { linesOf } from '../../project/hunks.ts';
+import type { Finding } from '../../protocol/claims.ts';
+import type { Observation } from '../../protocol/evidence.ts';
+import { changeType, type TracedChange } from '../../protocol/tree.ts';
+import { groupBy, surplus } from '../../support/collections.ts';
+import { count } from '../../support/text.ts';
+import type { Engine } from '../engine.ts';
+
+type Scene = Pick<Engine, 'run' | 'repository'>;
+
+export async function noticesOf(scene: Scene, traced: readonly TracedChange[]): Promise<Finding[]> {
+  const { run } = scene;
+  const past = groupBy(run.trail, ({ path }) => path);
+  const notes = traced.flatMap((change) => noticeOf(scene, change, past.get(change.path) ?? []) ?? []);
+  const stage = run.stages.at(-1)?.name ?? '';
+  return [...notes, ...(await overwrittenLines(scene, traced, past))].map((observation) => ({
+    ...observation,
+    stage,
+    resolved: false,
+    measured: false,
+  }));
+}
+
+function noticeOf({ run, repository }: Scene, change: TracedChange, past: TracedChange[]): Observation | undefined {
+  const { path, before, by, inDoubt } = change;
+  const was = `It was ${changeType(change)}`;
+  if (isOutput(run, past[0] ?? change) || (by === 'others' && run.byproducts.includes(path))) return undefined;
+  if (by === 'others') return note('tree_changed', path, `${was} during the run, and not by an agent.`);
+  if (before === null || (run.worktree && (by === 'agent' || !isCode(path)))) return undefined;
+  if (by === 'agent') {
+    const message = `${was} while an agent was at work, and that may have been you. It is judged with the change, and \`undo\` keeps it.`;
+    return inDoubt && note('tree_changed', path, message);
+  }
+  // The first time says where the user's own version is.
+  if (past.at(-1)?.by === 'checks') return undefined;
+  const earlier = `As it was before: ${showCommand(repository, before.blob)}`;
+  return inDoubt
+    ? note('tree_changed', path, `${was} while the checks ran, by them or by you. ${earlier}`)
+    : note('overwritten', path, `${was} by the checks.${run.worktree ? '' : ' `undo` brings it back.'} ${earlier}`);
+}
+
+/** Where an agent's edit drops lines that someone else wrote during the run. */
+async function overwrittenLines(
+  { repository }: Scene,
+  traced: readonly TracedChange[],
+  past: ReadonlyMap<string, TracedChange[]>,
+): Promise<Observation[]> {
+  const notes: Observation[] = [];
+  for (const edit of traced) {
+    const theirs = (past.get(edit.path) ?? []).filter(({ by, inDoubt }) => by === 'others' || inDoubt);
+    if (edit.by !== 'agent' || edit.inDoubt || edit.before === null || theirs.length === 0) continue;
+    const [own, ...others] = await repository.patch([edit, ...theirs], { context: 0 });
+    const lines = (text: string | undefined, kind: 'added' | 'removed'): string[] =>
+      linesOf(text ?? '', kind).flatMap((line) => line.trim() || []);
+    const saved = new Set(others.flatMap(({ text }) => lines(text, 'added')));
+    const lost = surplus(lines(own?.text, 'removed'), lines(own?.text, 'added'), String).filter((line) =>
+      saved.has(line),
+    );
+    if (lost.length === 0 && !own?.binary) continue;
+    const what = own?.binary ? 'what was' : `${count(lost.length, 'line')} that had been`;
+    const message = `An agent wrote over ${what} saved in it during the run. \`undo\` brings that back. As it was before: ${showCommand(repository, edit.before.blob)}`;
+    notes.push(note('overwritten', edit.path, message));
+  }
+  return notes;
+}

@@ -78,6 +78,10 @@ function addRunCommands(program: Command, done: Done): void {
     .command('undo')
     .description("take a run's edits back")
     .argument('[id]', ID)
+    .option('--also <path>', 'also take back what is in doubt there; repeatable', (path, paths?: string[]) => [
+      ...(paths ?? []),
+      path,
+    ])
     .option('--dry-run', 'only show what would change')
     .option('-y, --yes', 'do not ask')
     .option(...JSON_FLAG)

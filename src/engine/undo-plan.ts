@@ -1,6 +1,7 @@
 // What the undo of a run in the working tree would do.
 import type { Run } from '../chain/run.ts';
 import { undoable } from '../pipeline/undoing.ts';
+import { differs } from '../project/git/modes.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { planRevert, type RevertPlan } from '../project/git/revert.ts';
 import { isSameVersion } from '../project/git/revert-file.ts';
@@ -46,6 +47,10 @@ export async function planUndo(repository: Repository, run: Run, also: readonly 
     if (wouldDiffer) kept.set(change.path, { path: change.path, reason: doubtAbout(change), inDoubt: true });
   }
   return { ...plan, kept: [...kept.values()].toSorted((a, b) => (a.path < b.path ? -1 : 1)) };
+}
+
+export function doesSomething(repository: Repository, { changes, modes = [] }: RevertPlan): boolean {
+  return changes.length > 0 || modes.some((mode) => differs(repository, mode));
 }
 
 function disowning(also: readonly string[], doubtful: readonly TracedChange[]): (path: string) => boolean {

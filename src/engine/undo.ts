@@ -4,7 +4,7 @@ import type { Run } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
 import { isCovered } from '../project/git/paths.ts';
 import type { Repository } from '../project/git/repository.ts';
-import { applyRevert, type RevertPlan, reversed } from '../project/git/revert.ts';
+import { applyRevert, reversed } from '../project/git/revert.ts';
 import { branchesWith, commitAt, deleteBranch, tipOf } from '../project/worktrees/linked.ts';
 import type { Worktree } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
@@ -12,12 +12,12 @@ import { listSome, oneLine } from '../support/text.ts';
 import { withRun } from './locks.ts';
 import { requireSnapshots } from './resume.ts';
 import { recordLastEdits } from './stop.ts';
-import { planUndo } from './undo-plan.ts';
+import { doesSomething, planUndo, type UndoPlan } from './undo-plan.ts';
 import { pendingWork, refuseIfCheckedOut } from './worktree/branch.ts';
 import { removeIdleWorktree } from './worktree/remove.ts';
 
 export interface Undoing {
-  plan: RevertPlan;
+  plan: UndoPlan;
   /** Holds the tree as it was before the undo. Null where nothing was undone. */
   recoveryRef: string | null;
   /** The git folder that has that ref. */
@@ -26,17 +26,18 @@ export interface Undoing {
   branch?: string;
 }
 
-/** Takes a run's edits back, if none conflicts and `confirm` agrees to the plan. */
+/** Takes a run's edits back, if none conflicts and `confirm` agrees to the plan. For `also`, see `planUndo`. */
 export function undoRun(
   store: ChainStore,
   id: string,
-  confirm: (plan: RevertPlan, branch?: string) => Promise<boolean>,
+  confirm: (plan: UndoPlan, branch?: string) => Promise<boolean>,
+  also: readonly string[] = [],
 ): Promise<Undoing> {
   return withRun(store, id, async (repository) => {
     const folder = chainFolder(store, id);
     const gitFolder = repository.storeFolder;
     const { run: found } = loadRun(folder);
-    if (found.undone)
+    if (found.undone && also.length === 0)
       throw new UserError(
         `Run ${id} is already undone. The tree from before that is at ${found.undone.recoveryRef} in ${oneLine(gitFolder)}.`,
       );
@@ -44,6 +45,8 @@ export function undoRun(
     const run = await recordLastEdits(folder, repository);
     const { worktree } = run;
     if (worktree !== null) {
+      if (also.length > 0)
+        throw new UserError('--also is for a run in your working tree. One in a worktree is undone whole.');
       // The user's tree never had this run's edits, so what goes is the branch.
       await refuseIfBranchIsUsed(repository, worktree);
       const plan = { tree: run.tree, changes: workOf(run).map(reversed), conflicts: [] };
@@ -51,12 +54,14 @@ export function undoRun(
       return { plan, branch: worktree.branch, recoveryRef: ref, gitFolder };
     }
 
-    const plan = await planUndo(repository, run);
-    if (plan.conflicts.length > 0 || plan.changes.length === 0 || !(await confirm(plan)))
+    const plan = await planUndo(repository, run, also);
+    if (plan.conflicts.length > 0 || !doesSomething(repository, plan) || !(await confirm(plan)))
       return { plan, recoveryRef: null, gitFolder };
-    const ref = await repository.keep(recoveryRef(id), plan.tree, 'Before undo');
+    // The first ref goes on naming the tree with all of the run's work in it.
+    const ref = await repository.keep(recoveryRef(id) + (run.undone ? '-also' : ''), plan.tree, 'Before undo');
     await applyRevert(repository, plan);
-    appendEvent(folder, { type: 'run_undone', recoveryRef: ref });
+    const kept = plan.kept?.filter(({ inDoubt }) => inDoubt).map(({ path }) => path);
+    appendEvent(folder, { type: 'run_undone', recoveryRef: ref, kept });
     return { plan, recoveryRef: ref, gitFolder };
   });
 }

@@ -50,7 +50,7 @@ export function readPatch(patch: string): { lines: DiffLine[]; marks: Marks } {
 }
 
 /** The text of the lines that a patch adds, or removes. */
-export function linesOf(patch: string, kind: 'added' | 'removed'): string[] {
+export function linesMarked(patch: string, kind: 'added' | 'removed'): string[] {
   return readPatch(patch).lines.flatMap((line) => (line.kind === kind ? line.text.slice(1) : []));
 }
 

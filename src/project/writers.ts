@@ -6,7 +6,7 @@ import { literally } from '../support/text.ts';
 import { kindOf, listsPackages } from './files.ts';
 import type { FilePatch } from './git/patch.ts';
 import type { Repository } from './git/repository.ts';
-import { linesOf } from './hunks.ts';
+import { linesMarked } from './hunks.ts';
 import { textIn } from './manifests.ts';
 import { type Footprint, isAmongTargets } from './shell/writes.ts';
 
@@ -91,7 +91,7 @@ function writesTo(program: string, path: string): boolean {
 /** A formatter or a linter's fix moves words and drops some. It thinks up none. */
 function saysNothingNew({ text }: FilePatch): boolean {
   const words = (kind: 'added' | 'removed'): string[] =>
-    linesOf(text, kind)
+    linesMarked(text, kind)
       .join('\n')
       .match(/[\p{L}\p{N}_]+/gu) ?? [];
   return text !== '' && surplus(words('added'), words('removed'), (word) => word).every((word) => KEYWORD.test(word));

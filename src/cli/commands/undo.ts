@@ -2,7 +2,7 @@ import { quote } from 'shell-quote';
 import type { ChainStore } from '../../chain/store.ts';
 import { withSalvagedChain } from '../../engine/salvage.ts';
 import { type Undoing, undoRun } from '../../engine/undo.ts';
-import type { RevertPlan } from '../../project/git/revert.ts';
+import type { UndoPlan } from '../../engine/undo-plan.ts';
 import { type ChangeType, changeType } from '../../protocol/tree.ts';
 import { count, hint, oneLine } from '../../support/text.ts';
 import { canAsk, userAgrees } from '../driving/ask.ts';
@@ -11,7 +11,7 @@ import { chooseOwnRun, currentStore, meantChain } from '../project.ts';
 
 const ACTIONS: Record<ChangeType, string> = { created: 'restore', modified: 'revert', deleted: 'delete' };
 
-type UndoFlags = JsonFlag & { dryRun?: boolean; yes?: boolean };
+type UndoFlags = JsonFlag & { dryRun?: boolean; yes?: boolean; also?: string[] };
 
 export async function undo(wanted: string | undefined, flags: UndoFlags): Promise<number> {
   const store = await currentStore();
@@ -24,11 +24,12 @@ export async function undo(wanted: string | undefined, flags: UndoFlags): Promis
 }
 
 async function undoIn(store: ChainStore, id: string, flags: UndoFlags): Promise<number> {
-  const undoing = await undoRun(store, id, async (proposed, branch) => {
+  const confirm = async (proposed: UndoPlan, branch?: string): Promise<boolean> => {
     if (!flags.json) print(proposal(id, proposed, branch));
     if (flags.dryRun) return false;
     return flags.yes || flags.json || !canAsk() || userAgrees('Go on?');
-  });
+  };
+  const undoing = await undoRun(store, id, confirm, flags.also);
 
   const { plan, recoveryRef } = undoing;
   const json = {
@@ -39,16 +40,17 @@ async function undoIn(store: ChainStore, id: string, flags: UndoFlags): Promise<
     branch: undoing.branch ?? null,
     files: actions(plan),
     conflicts: plan.conflicts,
+    kept: (plan.kept ?? []).map(({ path, reason, inDoubt }) => ({ path, reason, in_doubt: inDoubt })),
   };
-  show(flags, json, ending(id, undoing));
+  show(flags, json, [ending(id, undoing), ...keptLines(id, plan)].join('\n'));
   return plan.conflicts.length > 0 ? 1 : 0;
 }
 
-function actions(plan: RevertPlan): { action: string; path: string }[] {
+function actions(plan: UndoPlan): { action: string; path: string }[] {
   return plan.changes.map((change) => ({ action: ACTIONS[changeType(change)], path: change.path }));
 }
 
-function proposal(id: string, plan: RevertPlan, branch: string | undefined): string {
+function proposal(id: string, plan: UndoPlan, branch: string | undefined): string {
   if (branch !== undefined) {
     return [
       `Undoing run ${id} will delete:`,
@@ -58,10 +60,33 @@ function proposal(id: string, plan: RevertPlan, branch: string | undefined): str
     ].join('\n');
   }
   const lines = actions(plan).map(({ action, path }) => `  ${action.padEnd(7)} ${oneLine(path)}`);
+  if (plan.modes?.length) lines.push('  put permissions and empty folders back as they were');
   return [`Undoing run ${id} will:`, ...lines].join('\n');
 }
 
-function ending(id: string, { plan: { conflicts, changes }, recoveryRef, gitFolder, branch }: Undoing): string {
+function keptLines(id: string, { kept = [], conflicts }: UndoPlan): string[] {
+  if (conflicts.length > 0) return [];
+  const section = (inDoubt: boolean, heading: string, advice: string): string[] => {
+    const files = kept.filter((file) => file.inDoubt === inDoubt);
+    const lines = files.map(({ path, reason }) => `  ${oneLine(path)}: ${oneLine(reason)}`);
+    return files.length > 0 ? ['', heading, ...lines, advice] : [];
+  };
+  return [
+    ...section(
+      true,
+      'These changes stay, because they may be yours:',
+      `If one is not, take it back too:\n  ${hint(`undo ${id} --also PATH`)}`,
+    ),
+    ...section(
+      false,
+      "Some of the run's edits stay in these files, because yours are mixed with them:",
+      `\`${hint(`chain ${id} --diff`)}\` shows the run's edits, to take back by hand.`,
+    ),
+  ];
+}
+
+function ending(id: string, { plan, recoveryRef, gitFolder, branch }: Undoing): string {
+  const { conflicts, changes, kept = [], modes = [] } = plan;
   if (branch !== undefined) {
     if (recoveryRef === null) return 'Nothing was changed.';
     return `Deleted the branch. To have it back:\n  ${quote(['git', 'fetch', gitFolder])} ${recoveryRef}:${branch}`;
@@ -73,7 +98,8 @@ function ending(id: string, { plan: { conflicts, changes }, recoveryRef, gitFold
       `Nothing was changed. \`${hint(`chain ${id} --diff`)}\` shows the run's edits.`,
     ].join('\n');
   }
-  if (changes.length === 0) return `The tree holds no edit of run ${id}, so there is nothing to undo.`;
+  if (changes.length + kept.length + modes.length === 0)
+    return `The tree holds no edit of run ${id}, so there is nothing to undo.`;
   if (recoveryRef === null) return 'Nothing was changed.';
   const git = quote(['git', '--git-dir', gitFolder]);
   return `Undid the edits to ${count(changes.length, 'file')}. To see one as it was:\n  ${git} show ${recoveryRef}:PATH`;

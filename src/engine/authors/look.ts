@@ -4,7 +4,6 @@ import { snapshotsRef } from '../../chain/layout.ts';
 import { isOfTestsIn, workOf } from '../../chain/queries.ts';
 import { attribute, attributeModes, type SeenCall } from '../../pipeline/attribution.ts';
 import { isCode } from '../../project/files.ts';
-import { addBlob } from '../../project/git/blobs.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { type Footprint, footprintOf, isAmongTargets } from '../../project/shell/writes.ts';
 import { type Tie, tiesOf } from '../../project/writers.ts';
@@ -82,7 +81,7 @@ async function splitAtWrites(
     if (file === undefined || file.blob === before?.blob) split.rest.push(change);
     else if (file.blob === after?.blob) split.own.push({ ...change, by: 'agent' });
     else {
-      const version = { mode: before?.mode ?? '100644', blob: await addBlob(repository, file.bytes) };
+      const version = { mode: before?.mode ?? '100644', blob: await repository.addBlob(file.bytes) };
       split.own.push({ path, before, after: version, by: 'agent' });
       split.rest.push({ path, before: version, after });
       split.passed.push({ path, version });

@@ -3,7 +3,7 @@ import { isOutput } from '../../pipeline/attribution.ts';
 import { note } from '../../pipeline/ledger/declarations.ts';
 import { isCode } from '../../project/files.ts';
 import { showCommand } from '../../project/git/blobs.ts';
-import { linesOf } from '../../project/hunks.ts';
+import { linesMarked } from '../../project/hunks.ts';
 import type { Finding } from '../../protocol/claims.ts';
 import type { Observation } from '../../protocol/evidence.ts';
 import { changeType, type TracedChange } from '../../protocol/tree.ts';
@@ -26,7 +26,8 @@ export async function noticesOf(scene: Scene, traced: readonly TracedChange[]): 
   }));
 }
 
-function noticeOf({ run, repository }: Scene, change: TracedChange, past: TracedChange[]): Observation | undefined {
+function noticeOf(scene: Scene, change: TracedChange, past: TracedChange[]): Observation | undefined {
+  const { run } = scene;
   const { path, before, by, inDoubt } = change;
   const was = `It was ${changeType(change)}`;
   if (isOutput(run, past[0] ?? change) || (by === 'others' && run.byproducts.includes(path))) return undefined;
@@ -38,32 +39,40 @@ function noticeOf({ run, repository }: Scene, change: TracedChange, past: Traced
   }
   // The first time says where the user's own version is.
   if (past.at(-1)?.by === 'checks') return undefined;
-  const earlier = `As it was before: ${showCommand(repository, before.blob)}`;
   return inDoubt
-    ? note('tree_changed', path, `${was} while the checks ran, by them or by you. ${earlier}`)
-    : note('overwritten', path, `${was} by the checks.${run.worktree ? '' : ' `undo` brings it back.'} ${earlier}`);
+    ? note('tree_changed', path, `${was} while the checks ran, by them or by you. ${asItWas(scene, before.blob)}`)
+    : note('overwritten', path, `${was} by the checks. ${wayBack(scene, before.blob)}`);
+}
+
+function asItWas({ repository }: Scene, blob: string): string {
+  return `As it was before: ${showCommand(repository, blob)}`;
+}
+
+function wayBack(scene: Scene, blob: string): string {
+  return `${scene.run.worktree ? '' : '`undo` brings that back. '}${asItWas(scene, blob)}`;
 }
 
 /** Where an agent's edit drops lines that someone else wrote during the run. */
 async function overwrittenLines(
-  { repository }: Scene,
+  scene: Scene,
   traced: readonly TracedChange[],
   past: ReadonlyMap<string, TracedChange[]>,
 ): Promise<Observation[]> {
+  const { repository } = scene;
   const notes: Observation[] = [];
   for (const edit of traced) {
     const theirs = (past.get(edit.path) ?? []).filter(({ by, inDoubt }) => by === 'others' || inDoubt);
     if (edit.by !== 'agent' || edit.inDoubt || edit.before === null || theirs.length === 0) continue;
     const [own, ...others] = await repository.patch([edit, ...theirs], { context: 0 });
     const lines = (text: string | undefined, kind: 'added' | 'removed'): string[] =>
-      linesOf(text ?? '', kind).flatMap((line) => line.trim() || []);
+      linesMarked(text ?? '', kind).flatMap((line) => line.trim() || []);
     const saved = new Set(others.flatMap(({ text }) => lines(text, 'added')));
     const lost = surplus(lines(own?.text, 'removed'), lines(own?.text, 'added'), String).filter((line) =>
       saved.has(line),
     );
     if (lost.length === 0 && !own?.binary) continue;
     const what = own?.binary ? 'what was' : `${count(lost.length, 'line')} that had been`;
-    const message = `An agent wrote over ${what} saved in it during the run. \`undo\` brings that back. As it was before: ${showCommand(repository, edit.before.blob)}`;
+    const message = `An agent wrote over ${what} saved in it during the run. ${wayBack(scene, edit.before.blob)}`;
     notes.push(note('overwritten', edit.path, message));
   }
   return notes;

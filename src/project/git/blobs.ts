@@ -2,8 +2,6 @@
 import { createHash } from 'node:crypto';
 import { relative } from 'node:path';
 import { quote } from 'shell-quote';
-import { printedId } from './command.ts';
-import { refsGit } from './refs.ts';
 import type { Repository } from './repository.ts';
 
 const SHA1_LENGTH = 40;
@@ -12,11 +10,6 @@ const SHA1_LENGTH = 40;
 export function blobId(bytes: Buffer, like: string): string {
   const hash = createHash(like.length === SHA1_LENGTH ? 'sha1' : 'sha256');
   return hash.update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-}
-
-/** It lasts only once a kept tree has it. */
-export function addBlob(repository: Repository, bytes: Buffer): Promise<string> {
-  return printedId(refsGit(repository)(['hash-object', '-w', '--stdin'], bytes));
 }
 
 /** A command that prints it, when run in the project's root. */

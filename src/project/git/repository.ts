@@ -192,6 +192,11 @@ export class Repository {
     return this.blobs.get(blob, async () => this.store.reading(['cat-file', 'blob', objectId(blob)]), isSmall);
   }
 
+  /** It lasts only once a kept tree has it. */
+  async addBlob(bytes: Buffer): Promise<string> {
+    return printedId((await this.writable()).git(['hash-object', '-w', '--stdin'], bytes));
+  }
+
   async withFiles(tree: TreeId, files: readonly { path: string; version: FileVersion | null }[]): Promise<TreeId> {
     if (files.length === 0) return tree;
     const removal = { mode: NO_FILE, blob: '0'.repeat(tree.length) };

@@ -11,14 +11,14 @@ import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 
 /** A file in which some of what the run saw stays. `inDoubt` where the user may have that taken back too. */
-export interface Kept {
+export interface KeptFile {
   path: string;
   reason: string;
   inDoubt: boolean;
 }
 
 export interface UndoPlan extends RevertPlan {
-  kept?: Kept[];
+  kept?: KeptFile[];
 }
 
 /** `also` are the files and folders whose changes in doubt are to go too. Of a run that is undone, only those are left. */

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { kindOf } from '../project/files.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { type CoverageSummary, checkAt, type Measurement } from '../protocol/evidence.ts';
+import { countMutants, type MutationReport } from '../protocol/mutants.ts';
 import type { Check } from '../protocol/plan.ts';
 import { passesTests, runsTests, suitesOf } from '../protocol/proof.ts';
 import type { FileChange, FileRules, TreeId } from '../protocol/tree.ts';
@@ -13,6 +14,7 @@ import { summariseCoverage } from './coverage/changed-lines.ts';
 import { correctedBase } from './doubtful-base.ts';
 import { type Earlier, readEarlier, textReader, traceHistory } from './past/history.ts';
 import { askProbes } from './probes/all.ts';
+import type { ProbeContext } from './probes/probe.ts';
 import { CachedChecks, type CachedChecksOptions } from './runs/cached-checks.ts';
 import { runAffected, runBase, runWhole } from './runs/in-place.ts';
 import { createScratch, type Scratch } from './runs/scratch.ts';
@@ -24,6 +26,8 @@ export interface MeasurerOptions extends CachedChecksOptions {
   /** A suite that took longer than this at the base is slow. */
   slowSuiteMs?: number;
   fileRules?: FileRules;
+  /** The time for mutants at each measurement. 0 for none; without it, about a minute. */
+  mutantsMs?: number;
 }
 
 export interface MeasureRequest {
@@ -94,7 +98,15 @@ export class Measurer {
       const [base, ...stages] = earlier;
       const measurement = base && (await correctedBase(base, runs, traceHistory(runs, earlier), scratch));
       const history = traceHistory(runs, base && measurement ? [{ ...base, measurement }, ...stages] : []);
-      const observations = await askProbes({ ...history, repository, tree, read, runs, scratch });
+      let report: MutationReport | undefined;
+      const mutation: ProbeContext['mutation'] = {
+        budgetMs: this.options.mutantsMs,
+        onStart: (doing) => this.options.onCheck('mutants', doing),
+        record: (made) => {
+          report = made;
+        },
+      };
+      const observations = await askProbes({ ...history, repository, tree, read, runs, scratch, mutation });
       const unusual = base?.files.filter(({ path, kind }) => kind !== kindOf(path)) ?? [];
       return {
         tree,
@@ -102,6 +114,7 @@ export class Measurer {
         checks: runs.map(checkSummaryOf),
         coverage: base ? await coverageOf(repository, runs, base) : null,
         ...(unusual.length > 0 && { kinds: Object.fromEntries(unusual.map(({ path, kind }) => [path, kind])) }),
+        ...(report && { mutants: countMutants(report), mutation: report }),
         tests: history.tests,
         unloaded: runs.flatMap(({ unloaded }) => unloaded.map(({ file }) => file)),
         observations,

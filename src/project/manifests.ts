@@ -10,6 +10,10 @@ import { textIfAny } from '../support/read-text.ts';
 import { findFiles } from './find-files.ts';
 
 const packageSchema = z.object({
+  name: z.string().optional().catch(undefined),
+  main: z.unknown().optional(),
+  exports: z.unknown().optional(),
+  bin: z.unknown().optional(),
   scripts: z.record(z.string(), z.string().catch('')).catch({}),
   dependencies: z.record(z.string(), z.unknown()).catch({}),
   devDependencies: z.record(z.string(), z.unknown()).catch({}),

@@ -15,6 +15,8 @@ export interface CheckRun extends CheckDetail, Omit<CheckSummary, 'counts'> {
   coverage: LineCoverage | null;
   /** Which tests ran the change, where that was watched. Ask it with `testFilesReaching`. */
   reach?: Reach;
+  /** Its tests ran against a build, which was made from the source that they ran beside. */
+  isOfBuild?: boolean;
   /** Set for a run in a scratch copy, where Python had to be led away from the working tree. */
   pythonOrigin?: PythonOrigin;
 }

@@ -94,3 +94,19 @@ export function pairDeclarations(edits: Edits): Map<DeclaredTest, DeclaredTest> 
 export function declaredId({ file, suites, title }: DeclaredTest): string {
   return testId({ file, name: [...suites, title].join(' > ') });
 }
+
+/** The passing tests that are new, by default since the base, or whose text these edits changed. */
+export function newOrEdited(
+  tests: readonly MeasuredTest[],
+  edits: Edits,
+  isNew = ({ atBase }: MeasuredTest): boolean => atBase === null,
+): MeasuredTest[] {
+  const unchanged = new Set(
+    [...pairDeclarations(edits)].filter(([old, now]) => old.meaning === now.meaning).map(([, now]) => now),
+  );
+  return tests.filter((test) => {
+    if (test.status !== 'passed') return false;
+    const declared = declarationOf(test, edits, 'after');
+    return isNew(test) || (declared !== undefined && !unchanged.has(declared));
+  });
+}

@@ -5,6 +5,7 @@ import { addedSecrets } from './added-secrets.ts';
 import { lostChecks, narrowedChecks } from './changed-checks.ts';
 import { failedChecks } from './failed-checks.ts';
 import { missingTests, unrunFiles } from './missing-tests.ts';
+import { survivingMutants } from './mutants.ts';
 import { newDependencies } from './new-dependencies.ts';
 import { oldTests } from './old-tests.ts';
 import type { Probe, ProbeContext } from './probe.ts';
@@ -27,6 +28,7 @@ const PROBES: Probe[] = [
   oldTests,
   weakenedText,
   withoutChange,
+  survivingMutants,
 ];
 
 export async function askProbes(context: Omit<ProbeContext, 'seen'>): Promise<Observation[]> {

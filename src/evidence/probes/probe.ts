@@ -1,5 +1,6 @@
 import type { Repository } from '../../project/git/repository.ts';
 import type { MeasuredTest, Observation } from '../../protocol/evidence.ts';
+import type { MutationReport } from '../../protocol/mutants.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import type { TestHistory } from '../past/history.ts';
@@ -15,6 +16,12 @@ export interface ProbeContext extends TestHistory {
   runs: readonly CheckRun[];
   /** Runs a check in a copy of this tree, with files replaced. The copy is made on first use. */
   scratch: Scratch;
+  mutation: {
+    /** Undefined for the usual one. With 0, no mutant is made. */
+    budgetMs: number | undefined;
+    onStart(doing: string): void;
+    record(report: MutationReport): void;
+  };
   /** What the probes before this one saw. */
   seen: readonly Observation[];
 }

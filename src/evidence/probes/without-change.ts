@@ -3,7 +3,7 @@ import { type MeasuredTest, type Observation, testId } from '../../protocol/evid
 import { count } from '../../support/text.ts';
 import { type CheckRun, failuresIn } from '../checks/check-run.ts';
 import type { Past } from '../past/history.ts';
-import { pairDeclarations } from '../past/match-tests.ts';
+import { newOrEdited } from '../past/match-tests.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
 import { findLeak, UNCHANGED, whyUnmade } from '../runs/scratch.ts';
 import { declarationOf, isAmong } from '../sources/declarations.ts';
@@ -53,7 +53,8 @@ async function tryWithoutChange(question: Question): Promise<Observation[]> {
   const unjudged = untried.length - passed.length - failed.length;
   if (unjudged > 0) {
     const reason =
-      obstacle ?? 'they gave no usable result in a scratch copy, which has no ignored build output and no .git';
+      obstacle ??
+      'they gave no usable result in a scratch copy, which has no .git, and no ignored build output unless a `build` script makes it';
     const message = `${count(unjudged, 'new or edited test')} could not be run without the change: ${reason}.`;
     observations.push(notice('not_checked', `${run.check.name}: new tests`, message));
   }
@@ -90,6 +91,7 @@ async function runWithoutChange(
     doing: `running ${count(tests.length, 'new or edited test')} without the change`,
     replace: edits.source.map(({ path, earlierSource }) => ({ path, content: earlierSource })),
     files: filesOf(tests),
+    buildsRegardless: true,
   });
 
   const { plain, doubtful } = await sortFailures(run, tests, question);
@@ -132,16 +134,5 @@ function withoutOldCases(passed: readonly MeasuredTest[], { tests, edits }: Ques
   return passed.filter((test) => {
     const declared = declarationOf(test, edits, 'after');
     return test.atBase === null || declared === undefined || !grown.has(declared);
-  });
-}
-
-function newOrEdited(tests: readonly MeasuredTest[], edits: Edits): MeasuredTest[] {
-  const unchanged = new Set(
-    [...pairDeclarations(edits)].filter(([old, now]) => old.meaning === now.meaning).map(([, now]) => now),
-  );
-  return tests.filter((test) => {
-    if (test.status !== 'passed') return false;
-    const declared = declarationOf(test, edits, 'after');
-    return test.atBase === null || (declared !== undefined && !unchanged.has(declared));
   });
 }

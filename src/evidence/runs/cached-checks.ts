@@ -8,6 +8,7 @@ import type { TreeId } from '../../protocol/tree.ts';
 import { digest } from '../../support/digest.ts';
 import { type CheckRun, showsNothing } from '../checks/check-run.ts';
 import { runCheck } from '../checks/run-check.ts';
+import { afterBuild, type Build, buildOf } from './build.ts';
 import { type Cache, openCache } from './cache.ts';
 import { environmentOf, inputsOf } from './inputs.ts';
 
@@ -38,6 +39,8 @@ interface Job {
   where: { tree: TreeId } | { copy: string };
   coverage?: boolean;
   variables?: NodeJS.ProcessEnv;
+  /** In a copy, what its tests need. In the working tree that is found out. */
+  build?: Build;
 }
 
 /** Nothing shows that a service, a clock or a global tool has changed, so a result is trusted for this long. */
@@ -50,6 +53,9 @@ export class CachedChecks {
   // Worth another try after a resume, but not another wait at every stage.
   private readonly fleeting = new Map<string, CheckRun>();
   private readonly justMade = new Set<unknown>();
+  private readonly builds = new Map<string, Promise<Build | undefined>>();
+  /** The build that the working tree holds. */
+  private built?: { key: string; run: CheckRun };
   private ranInPlace = false;
 
   constructor(readonly options: CachedChecksOptions) {
@@ -62,7 +68,28 @@ export class CachedChecks {
     return { check, tree, state: (await this.cache.read<string>([this.options.logFolder, 'same as', state])) ?? state };
   }
 
-  async perform(check: Check, { where, doing, coverage = false, ...job }: Job): Promise<CheckRun> {
+  /** The build that a check's tests run against, if any. It is read from the working tree, which `tree` must be like. */
+  buildOf(check: Check, tree: TreeId): Promise<Build | undefined> {
+    const key = digest([check.run, check.cwd, tree]);
+    const build = this.builds.get(key) ?? buildOf(check, this.repository, tree);
+    this.builds.set(key, build);
+    return build;
+  }
+
+  /** Makes the build first, where the tests need one that the check does not make: an old one would hide a fault. */
+  async perform(check: Check, { build: given, ...job }: Job): Promise<CheckRun> {
+    const { where, variables } = job;
+    const build = 'tree' in where ? await this.buildOf(check, where.tree) : given;
+    if (build === undefined) return this.start(check, job);
+    if (build.step === undefined) return { ...(await this.start(check, job)), isOfBuild: true };
+    const key = digest([build.step, where]);
+    const known = this.built?.key === key ? this.built.run : undefined;
+    const run = known ?? (await this.start(build.step, { doing: build.step.run, where, variables }));
+    if ('tree' in where) this.built = { key, run };
+    return { ...afterBuild(await this.start(check, job), run), isOfBuild: true };
+  }
+
+  private async start(check: Check, { where, doing, coverage = false, ...job }: Job): Promise<CheckRun> {
     const { repository, logFolder, signal, onCheck, onTestPassed } = this.options;
     signal.throwIfAborted();
     onCheck(check.name, doing);
@@ -110,6 +137,8 @@ export class CachedChecks {
   ): Promise<CheckRun[]> {
     const subjects = await Promise.all(checks.map((check) => this.subjectOf(check, tree)));
     const results = new Map<Subject, CheckRun>();
+    // An agent may have built something else since.
+    this.built = undefined;
     for (const subject of subjects) results.set(subject, { ...(await run(subject)), check: subject.check });
     if (this.ranInPlace) await this.finish(tree, results);
     return [...results.values()];

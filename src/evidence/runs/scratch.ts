@@ -1,6 +1,8 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
 import { treeMoves } from '../../project/copy/carry.ts';
+import { confine } from '../../project/copy/confinement.ts';
 import { mayBeBuilt } from '../../project/copy/ignored-files.ts';
 import { pythonOrigin } from '../../project/copy/python.ts';
 import { namesFolder, relocate } from '../../project/copy/relocation.ts';
@@ -9,8 +11,11 @@ import { expandedSteps } from '../../project/shell/steps.ts';
 import type { Check } from '../../protocol/plan.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { errorCode, errorMessage } from '../../support/errors.ts';
+import { withTemporaryFolder } from '../../support/folders.ts';
 import type { CheckRun } from '../checks/check-run.ts';
+import { type Haste, runCheck } from '../checks/run-check.ts';
 import type { Content } from '../sources/edits.ts';
+import { builtBesideSource, despiteBuildErrors } from './build.ts';
 import type { CachedChecks, Subject } from './cached-checks.ts';
 
 /** A run of a check in a scratch copy of its tree. */
@@ -26,6 +31,25 @@ export interface ScratchRun {
   withBuildOutput?: boolean;
   /** Set to run a trial again, rather than have it answered from the cache. */
   repeat?: true;
+  /** For tests that may not compile against the replaced source, where the check builds them. */
+  buildsRegardless?: true;
+}
+
+type Filling = Pick<ScratchRun, 'replace' | 'withBuildOutput'> & { tree: TreeId };
+
+interface HastyRun extends Pick<Haste, 'isObserved' | 'stops'> {
+  /** What to run for the check, and for its build. */
+  command(check: Check): string;
+  timeoutMs: number;
+  files?: string[];
+}
+
+/** The copy, filled with the measured tree, for many short runs of code that may do harm. Nothing is cached or logged. */
+export interface LentCopy extends Pick<ScratchCopy, 'root' | 'put'> {
+  refill(): Promise<unknown>;
+  /** Builds first, where the tests need that. */
+  run(check: Check, job: HastyRun): Promise<CheckRun>;
+  leakOf(path: string): string | undefined;
 }
 
 /** Shows whether tests that failed in a trial can pass in a copy at all. */
@@ -39,6 +63,7 @@ export interface Scratch {
   /** What git ignores in the working tree. */
   ignored(): Promise<string[]>;
   run(check: Check, trial: ScratchRun): Promise<CheckRun>;
+  lend<T>(use: (copy: LentCopy) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
@@ -52,20 +77,76 @@ export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
     return listed;
   };
 
-  async function perform({ check: written, tree }: Subject, trial: ScratchRun): Promise<CheckRun> {
-    const { doing, files, replace = [], withBuildOutput } = trial;
+  async function fill({ tree, replace, withBuildOutput }: Filling): Promise<ScratchCopy> {
     copy ??= await openScratchCopy(repository);
-    const carried = (await ignored()).filter((path) => withBuildOutput || !isBuilt(path));
-    await copy.fill({ tree, replace, ignored: carried, signal });
-    const check = { ...written, run: relocate(written.run, treeMoves(repository, copy.top)) };
-    if (namesRoot(check, copy.root, repository.root))
-      return unmade(written, "a script has the project's full path in it");
-    const run = await cached.perform(check, { doing, files, where: { copy: copy.root }, variables: NO_INSTALL });
-    return { ...run, pythonOrigin: pythonOrigin(copy.top) };
+    const all = await ignored();
+    await copy.fill({ tree, replace, ignored: all.filter((path) => withBuildOutput || !isBuilt(path)), signal });
+    return copy;
+  }
+
+  /** The check as it must be run in the copy, or why it cannot be. */
+  function placed(written: Check, { top, root }: ScratchCopy): Check | CheckRun {
+    const check = { ...written, run: relocate(written.run, treeMoves(repository, top)) };
+    return namesRoot(check, root, repository.root)
+      ? unmade(written, "a script has the project's full path in it")
+      : check;
+  }
+
+  async function perform({ check: written, tree }: Subject, trial: ScratchRun): Promise<CheckRun> {
+    const { doing, files } = trial;
+    const filled = await fill({ ...trial, tree });
+    const { root, top } = filled;
+    const check = placed(written, filled);
+    if ('outcome' in check) return check;
+    const build = await cached.buildOf(written, measured);
+    if (build && !trial.withBuildOutput) {
+      const tracked = [...(await repository.list(measured)).keys()];
+      for (const path of builtBesideSource({ tracked, ignored: await ignored() }))
+        rmSync(join(root, path), { force: true });
+    }
+    const job = { doing, files, build, where: { copy: root }, variables: NO_INSTALL };
+    let run = await cached.perform(check, job);
+    if (trial.buildsRegardless && run.outcome === 'failed' && !run.tests?.length && run.unloaded.length === 0) {
+      const command = despiteBuildErrors(check, root);
+      if (command !== undefined) run = await cached.perform({ ...check, run: command }, job);
+    }
+    return { ...run, pythonOrigin: pythonOrigin(top) };
+  }
+
+  async function lend<T>(use: (copy: LentCopy) => Promise<T>): Promise<T> {
+    const refill = (): Promise<ScratchCopy> => fill({ tree: measured, withBuildOutput: true });
+    const lent = await refill();
+    const { root, top } = lent;
+    return withTemporaryFolder(join(tmpdir(), 'neuralrelay-'), (spare) => {
+      const { variables, within } = confine(top, spare);
+      const logFile = join(spare, 'output.log');
+      const start = async (written: Check, { files, isObserved, stops }: HastyRun): Promise<CheckRun> => {
+        const check = placed(written, lent);
+        if ('outcome' in check) return check;
+        const request = { check, root, logFile, signal, files, coverage: false, haste: { isObserved, within, stops } };
+        return runCheck({ ...request, variables: { ...NO_INSTALL, ...variables } });
+      };
+      return use({
+        root,
+        refill,
+        put: lent.put,
+        leakOf: (path) => findLeak({ pythonOrigin: pythonOrigin(top) }, [path], []) ?? undefined,
+        async run(check, job) {
+          const { step } = (await cached.buildOf(check, measured)) ?? {};
+          const adapted = (one: Check): Check => ({ ...one, run: job.command(one), timeoutMs: job.timeoutMs });
+          const built = step && (await start(adapted(step), { ...job, isObserved: false }));
+          if (built && built.outcome !== 'passed')
+            return built.outcome === 'timed_out' ? built : unmade(check, `\`${step.run}\` failed`);
+          const run = await start(adapted(check), job);
+          return { ...run, durationMs: run.durationMs + (built?.durationMs ?? 0) };
+        },
+      });
+    });
   }
 
   return {
     ignored,
+    lend,
     async run(check, trial) {
       const subject = await cached.subjectOf(check, trial.tree ?? measured);
       const withBuildOutput = trial.withBuildOutput === true && (await ignored()).some(isBuilt);
@@ -95,14 +176,14 @@ export function namesRoot(check: Check, root: string, folder = root): boolean {
 
 /** How today's version of these source files could have reached this run in a scratch copy. Null where it cannot. */
 export function findLeak(
-  { pythonOrigin }: CheckRun,
+  { pythonOrigin, isOfBuild }: Pick<CheckRun, 'pythonOrigin' | 'isOfBuild'>,
   source: readonly string[],
   ignored: readonly string[],
 ): string | null {
   const stem = (path: string): string => posix.join(posix.dirname(path), posix.basename(path).split('.')[0] ?? '');
   const stems = new Set(source.map(stem));
   const built = ignored.find((path) => /\.([cm]?js|so|pyd|node|class)$/.test(path) && stems.has(stem(path)));
-  if (built !== undefined) return `${built} was built from the changed source`;
+  if (built !== undefined && !(isOfBuild && built.endsWith('js'))) return `${built} was built from the changed source`;
 
   const mayHaveLeaked = pythonOrigin === 'unknown' && source.some((path) => /\.pyx?$/.test(path));
   return pythonOrigin === 'original' || mayHaveLeaked

@@ -45,7 +45,11 @@ export function packageScriptOf([program = '', ...args]: Words): string | undefi
   return first === 't' ? 'test' : first;
 }
 
-function ownScripts({ words, folder }: Leaf, read: ReadIn): Script[] | undefined {
+/** The scripts that one step starts. Undefined where it is none of the project's. */
+export function ownScripts(
+  { words, folder }: Pick<Leaf, 'words' | 'folder'>,
+  read: ReadIn = textIn,
+): Script[] | undefined {
   const [program = '', ...args] = words;
   // An installed tool may be a shell script too.
   if (INSTALLED.test(program) || (isAbsolute(program) && !/[./](ba)?sh$/.test(program))) return undefined;

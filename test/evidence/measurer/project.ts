@@ -11,7 +11,7 @@ export function check(name: string, run: string, more: Partial<Check> = {}): Che
   return { name, run, cwd: '.', paths: [], timeoutMs: 120_000, ...more };
 }
 
-type Options = Partial<Pick<MeasurerOptions, 'checks' | 'slowSuiteMs' | 'cacheFolder'>>;
+type Options = Partial<Pick<MeasurerOptions, 'checks' | 'slowSuiteMs' | 'cacheFolder' | 'mutantsMs'>>;
 
 /** Starts a run in a new repository, or another run in an existing one, and measures its base. */
 export async function startRun(project: Files | string, options: Options = {}) {
@@ -28,6 +28,7 @@ export async function startRun(project: Files | string, options: Options = {}) {
       logFolder: join(state, 'logs'),
       signal: new AbortController().signal,
       onCheck: (name, doing) => doings.push(`${name}: ${doing}`),
+      mutantsMs: 0,
       ...options,
       cacheFolder,
     });

@@ -1,0 +1,87 @@
+// One copy, in which one file after another is broken and put right.
+import { join, posix } from 'node:path';
+import { isDisposable } from '../../project/copy/ignored-files.ts';
+import { entryAt } from '../../project/git/paths.ts';
+import { namesIn } from '../../project/paths.ts';
+import type { Check } from '../../protocol/plan.ts';
+import { unique } from '../../support/collections.ts';
+import type { CheckRun } from '../checks/check-run.ts';
+import type { LentCopy } from '../runs/scratch.ts';
+import { directCommand } from './command.ts';
+import type { Selection } from './selections.ts';
+
+export interface Breakage {
+  path: string;
+  original: string;
+  text: string;
+}
+
+export interface BenchRun {
+  breakage?: Breakage;
+  timeoutMs: number;
+  stopsAtFailure: boolean;
+  /** By the check's own command, where the direct one does not work. */
+  asWritten: boolean;
+}
+
+const LEAST_RUNAWAY_BYTES = 2 ** 30;
+
+export class Bench {
+  /** How the copy's files have been after a filling, or after a run of the unbroken code. */
+  private readonly sound = new Set<string>();
+  private isFilled = true;
+
+  constructor(
+    private readonly copy: LentCopy,
+    private readonly tracked: readonly string[],
+    /** These are rewritten all the time. */
+    private readonly broken: readonly string[],
+  ) {
+    this.trust();
+  }
+
+  async run(selection: Selection, { breakage, timeoutMs, stopsAtFailure, asWritten }: BenchRun): Promise<CheckRun> {
+    const { copy } = this;
+    if (!this.isFilled) {
+      await copy.refill();
+      this.trust();
+    }
+    const { check, tests } = selection.run;
+    const command = (one: Check): string => (asWritten ? one.run : directCommand(one, copy.root, selection));
+    const available = process.availableMemory();
+    let ranAway = false;
+    const stops = (hasFailedTest: () => boolean): boolean => {
+      ranAway = available - process.availableMemory() > Math.max(LEAST_RUNAWAY_BYTES, available / 2);
+      return ranAway || (stopsAtFailure && hasFailedTest());
+    };
+    if (breakage) copy.put(breakage.path, breakage.text);
+    const result = await copy.run(check, {
+      command,
+      timeoutMs,
+      files: selection.files,
+      isObserved: tests !== null,
+      stops,
+    });
+    if (breakage) copy.put(breakage.path, breakage.original);
+    if (!breakage) this.trust();
+    // What a mutant removed, or a test that was cut off left behind, would fail the next one.
+    this.isFilled = this.state().every((entry) => this.sound.has(entry));
+    return ranAway ? { ...result, outcome: 'timed_out' } : result;
+  }
+
+  private trust(): void {
+    for (const entry of this.state()) this.sound.add(entry);
+  }
+
+  private state(): string[] {
+    const { root } = this.copy;
+    const files = this.tracked.map((path) => {
+      const stats = entryAt(root, path);
+      return `${path} ${stats?.size} ${this.broken.includes(path) || stats?.mtimeMs}`;
+    });
+    const folders = unique(this.tracked.map((path) => posix.dirname(path))).map(
+      (folder) => `${folder}: ${namesIn(join(root, folder)).filter((name) => !isDisposable(name))}`,
+    );
+    return [...files, ...folders];
+  }
+}

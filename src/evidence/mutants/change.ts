@@ -1,0 +1,53 @@
+// The mutants of a whole change, in the order in which a short budget is best spent.
+import type { Repository } from '../../project/git/repository.ts';
+import { readPatch } from '../../project/hunks.ts';
+import { groupBy, surplus } from '../../support/collections.ts';
+import type { Earlier } from '../past/history.ts';
+import type { ReadText } from '../sources/edits.ts';
+import { languageOf, type MadeMutant, makeMutants, TELLING } from './make.ts';
+
+export interface ChangedFile {
+  text: string;
+}
+
+/** Code that nobody expects the tests to hold to account. */
+const ASIDE = /(^|\/)(examples?|demos?|docs?|bench(es|marks?)?|migrations)\/|\.(stories|bench)\.|(^|\/)build\.rs$/;
+const GENERATED = /\bDO NOT EDIT\b|@generated\b/;
+
+export async function mutantsOfChange(
+  { files: known, edits }: Earlier,
+  repository: Repository,
+  read: ReadText,
+): Promise<{ files: Map<string, ChangedFile>; mutants: MadeMutant[] }> {
+  const movedFrom = new Map(known.map(({ path, before }) => [edits.renames.get(path), before]));
+  const changes = known
+    .filter(({ path, kind, after }) => kind === 'source' && after !== null && languageOf(path) && !ASIDE.test(path))
+    .map(({ path, before, after }) => ({ path, after, before: before ?? movedFrom.get(path) ?? null }));
+  const files = new Map<string, ChangedFile>();
+  const mutants: MadeMutant[] = [];
+  for (const patch of changes.length === 0 ? [] : await repository.patch(changes, { context: 0 })) {
+    const text = await read(changes.find(({ path }) => path === patch.path)?.after ?? null);
+    if (GENERATED.test(text.slice(0, 1000))) continue;
+    files.set(patch.path, { text });
+    mutants.push(...(await makeMutants(patch.path, text, newLines(patch.text))));
+  }
+  return { files, mutants: inTurns(mutants) };
+}
+
+/** A line that was only moved or indented is old code. */
+function newLines(patch: string): Set<number> {
+  const { added, removed } = readPatch(patch).marks;
+  const gone = [...removed.values()].flat().map((text): [number, string] => [0, text]);
+  return new Set(surplus([...added], gone, ([, text]) => text.trim()).map(([line]) => line));
+}
+
+/** Every line has one tried before any has a second, and every file has its turn. */
+export function inTurns(mutants: readonly MadeMutant[]): MadeMutant[] {
+  const byLine = [...groupBy(mutants, ({ path, line }) => `${path}:${line}`).values()];
+  const rounds = [byLine.flatMap((line) => line.slice(0, 1)), byLine.flatMap((line) => line.slice(1))];
+  return rounds.flatMap((round) => {
+    const best = round.toSorted((a, b) => TELLING.indexOf(a.kind) - TELLING.indexOf(b.kind));
+    const turns = [...groupBy(best, ({ path }) => path).values()].flatMap((file) => [...file.entries()]);
+    return turns.toSorted(([a], [b]) => a - b).map(([, mutant]) => mutant);
+  });
+}

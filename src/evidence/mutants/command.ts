@@ -1,0 +1,88 @@
+// The cheapest command that runs some of a check's tests: with no package manager, linter or coverage around it.
+import { basename, dirname, join, relative } from 'node:path';
+import { quote } from 'shell-quote';
+import type { Words } from '../../project/shell/arguments.ts';
+import { inlineScripts } from '../../project/shell/inline.ts';
+import { nameParts, type TestResult } from '../../protocol/evidence.ts';
+import type { Check } from '../../protocol/plan.ts';
+import { unique } from '../../support/collections.ts';
+import { literally } from '../../support/text.ts';
+import { runnerCallOf } from '../checks/runner-calls.ts';
+
+/** Without either, all of the check's tests. A runner may run more than is asked. */
+export interface Narrowing {
+  files?: string[];
+  tests?: readonly TestResult[];
+}
+
+/** `files` are from the folder in which the step runs. */
+type Narrower = (text: string, wanted: { words: Words; files: string[]; tests: readonly TestResult[] }) => string;
+
+const LINTER =
+  /^(eslint|xo|standard|prettier|biome|oxlint|tslint|tsd|stylelint|knip|publint|attw|ruff|flake8|black|isort|mypy|pyright|pylint|golangci-lint)$/;
+const LAUNCHER = /^(npx|pnpm|yarn|bunx|uv|poetry|python[\d.]*)$/;
+/** Up to the runner. The project's tools are on the PATH of an inlined script. */
+const AROUND_RUNNER = /(?<=^(?:\w+=\S* +|cross-env +)*)(?:c8|nyc) (?:.*? )?(?=(?:_?mocha|ava|jest|vitest|node|tsx)\b)/;
+const COVERAGE_FLAG = / --(?:coverage(?:\.\S+)?|experimental-test-coverage|cov(?:-report|-fail-under)?=\S+)(?= |$)/g;
+
+function onlyChecks(words: Words): boolean {
+  const [first = '', second = ''] = words;
+  const tools = LAUNCHER.test(basename(first)) ? words.slice(0, 4) : [first];
+  return (
+    tools.some((word) => LINTER.test(basename(word))) ||
+    words.includes('--noEmit') ||
+    /^(go vet|cargo (clippy|fmt)|(c8|nyc|coverage) (report|check-coverage))$/.test(`${first} ${second}`)
+  );
+}
+
+/** Adds a filter by name, unless the command has one. */
+function named(own: RegExp, filter: (tests: readonly TestResult[]) => string[]): Narrower {
+  return (text, { words, tests }) => {
+    const args = tests.length === 0 || words.some((word) => own.test(word)) ? [] : filter(tests);
+    return [text, ...args.map((arg) => `'${arg.replaceAll("'", "'\\''")}'`)].join(' ');
+  };
+}
+
+const titlePattern = (tests: readonly TestResult[]): string =>
+  unique(tests.map(({ title }) => literally(title))).join('|');
+const functionsOf = (tests: readonly TestResult[]): string[] =>
+  unique(tests.flatMap(({ title }) => /\w+/.exec(title) ?? []));
+const byTitle = named(/^(-t|--testNamePattern|--$)/, (tests) => [`--testNamePattern=${titlePattern(tests)}`]);
+
+const goTests = named(/^-+(test\.)?run|^-args$/, (tests) => [
+  `-run=^(${unique(tests.map(({ name }) => nameParts(name)[0])).join('|')})$`,
+]);
+
+/** The observers hold most runners to the files. These spare the work that a runner would do on the others even so. */
+const NARROWERS: Record<string, Narrower> = {
+  vitest: byTitle,
+  jest: (text, wanted) => byTitle(wanted.words.includes('--') ? text : `${text} --coverage=false`, wanted),
+  mocha: named(/^(-[gfi]|--f?grep|--invert)/, (tests) => [`--grep=(${titlePattern(tests)})`]),
+  pytest: named(/^-k/, (tests) => ['-k', functionsOf(tests).join(' or ')]),
+  unittest: named(/^-k/, (tests) => functionsOf(tests).flatMap((name) => ['-k', name])),
+  // Each doc-test is compiled by itself.
+  'cargo test': named(/^--(doc)?$/, (tests) => {
+    const own = tests.filter(({ title }) => !title.endsWith('(doc)'));
+    return own.length === 0 ? [] : ['--tests', '--', ...functionsOf(own)];
+  }),
+  // Go would link the tests of every package.
+  'go test'(text, wanted) {
+    const packages = unique(wanted.files.map((file) => `./${dirname(file)}`));
+    const narrowed = packages.length > 0 ? text.replace(/ \.\/\.\.\.(?= |$)/, () => ` ${quote(packages)}`) : text;
+    return goTests(wanted.words.includes('-args') ? narrowed : `${narrowed} -vet=off`, wanted);
+  },
+  // Node would start a process for every file.
+  'node:test': (text, { files }) =>
+    files.length > 0 ? text.replace(/ --test( +[^-\s]\S*)* *$/, () => ` --test ${quote(files)}`) : text,
+};
+
+/** `root` is where it will run. */
+export function directCommand(check: Check, root: string, { files = [], tests = [] }: Narrowing): string {
+  return inlineScripts(check.run, join(root, check.cwd), (words, text, folder) => {
+    const runner = runnerCallOf(words)?.runner;
+    if (runner === undefined) return onlyChecks(words) ? 'true' : text;
+    const bare = text.replace(AROUND_RUNNER, '').replace(COVERAGE_FLAG, '').trimEnd();
+    const near = files.map((file) => relative(folder, join(root, file)));
+    return NARROWERS[runner]?.(bare, { words, files: near, tests }) ?? bare;
+  });
+}

@@ -1,0 +1,61 @@
+// Which tests to run on a mutant, and in what order.
+import { grammarOf } from '../../project/syntax/parse.ts';
+import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
+import type { CheckRun } from '../checks/check-run.ts';
+import { testFilesReaching } from '../coverage/reach.ts';
+import { affectedTests, type SourceTree } from '../runs/in-place.ts';
+import { filesOf } from '../runs/reruns.ts';
+import type { Narrowing } from './command.ts';
+import type { MadeMutant } from './make.ts';
+
+/** Some tests of one check. */
+export interface Selection extends Narrowing {
+  run: CheckRun;
+}
+
+/** A longer list would be no quicker than the files. */
+const MOST_NAMED = 25;
+
+export function keyOf({ run, files, tests }: Selection): string {
+  return JSON.stringify([run.check.name, files, tests?.map(testId)]);
+}
+
+function familyOf(path: string): string | undefined {
+  return grammarOf(path)?.replace(/^(typescript|tsx)$/, 'javascript');
+}
+
+/** Finds all the tests that could notice a mutant, check by check. None do where its line is known not to run. */
+export function reachingTests(
+  runs: readonly CheckRun[],
+  tree: Omit<SourceTree, 'testFiles'>,
+): (mutant: MadeMutant) => Selection[] {
+  const byImports = new Map<string, string[] | null>();
+  const filesFor = (run: CheckRun, { path, line, needs }: MadeMutant): string[] | null => {
+    if (run.tests === null) return null;
+    const testFiles = filesOf(run.tests);
+    if (!testFiles.some((file) => [familyOf(path), undefined].includes(familyOf(file)))) return [];
+    const missed = (!run.reach && !run.isOfBuild && run.coverage?.[path]?.missed) || [];
+    if (missed.includes(line) || missed.includes(needs) || testFilesReaching(run, path, needs)?.length === 0) return [];
+    const traced = testFilesReaching(run, path, line);
+    // No import leads from a test of the build to the source.
+    if (traced !== null || run.isOfBuild) return traced;
+    const key = `${run.check.name}\n${path}`;
+    if (!byImports.has(key)) byImports.set(key, affectedTests([path], { ...tree, testFiles }));
+    const affected = byImports.get(key)?.filter((file) => testFiles.includes(file)) ?? [];
+    return affected.length > 0 ? affected : null;
+  };
+  return (mutant) =>
+    runs.flatMap((run) => {
+      const files = filesFor(run, mutant);
+      if (files === null) return { run };
+      return files.length === 0 ? [] : { run, files: files.toSorted() };
+    });
+}
+
+/** Those of a selection's tests that are among the `likely`, if it has others too. */
+export function likeliestOf({ run, files }: Selection, likely: readonly MeasuredTest[]): Selection | undefined {
+  const tests = likely.filter(({ check, file }) => check === run.check.name && (files?.includes(file) ?? true));
+  const all = (run.tests ?? []).filter(({ file }) => files?.includes(file) ?? true);
+  if (tests.length === 0 || tests.length >= all.length) return undefined;
+  return { run, files: filesOf(tests), ...(tests.length <= MOST_NAMED && { tests }) };
+}

@@ -30,6 +30,8 @@ function ending(run: Run): Pick<Outcome, 'ours' | 'why'> {
 export async function runTrial(project: Project, played: Case): Promise<Outcome> {
   // The flaky test counts its runs here, outside the project.
   process.env.SHOP_RUNS = join(scratchFolder(), 'runs');
+  // A survivor blocks nothing, so it would change no outcome here.
+  process.env.NEURALRELAY_MUTANTS ??= 'off';
   const config = { 'neuralrelay.yaml': pipeline('implementation', 'testing', 'review') };
   const root = repositoryWith({ ...project.files, ...config, ...played.base });
   const run = await rehearse(root, castFor(project, played)).start('Add tax(price), a fifth of the price');

@@ -32,6 +32,13 @@ const allowRules: Reader<string[]> = (value) =>
     ? expected(value, 'a list', ' Write it as [npm install, npm run build].')
     : oneOrMore(allowRule)(value);
 
+/** Null for the usual time. A duration needs its unit, so a bare 0 or 1 is a no or a yes. */
+const mutantsTime: Reader<number | null> = (value) => {
+  if (!/^[a-z]+$|^[01]$/i.test(valueText(value))) return durationMs(value);
+  const isOn = flag(['on', 'auto'], ['off'])(value);
+  return isOn === undefined ? undefined : isOn ? null : 0;
+};
+
 /** A new setting is a line here and a line in `resolveSettings`. */
 export const SETTINGS = {
   max_rework_cycles: wholeNumber(0, LIMITS.reworkCycles),
@@ -51,6 +58,7 @@ export const SETTINGS = {
   budget_usd: budget,
   prices,
   worktree_setup: command,
+  mutants: mutantsTime,
   files: (value: Value) => value,
 };
 
@@ -83,6 +91,7 @@ export function resolveSettings(given: GivenSettings, root: string): Settings {
     ...budgetSettings(given.budget_usd),
     prices: given.prices ?? {},
     ...(given.worktree_setup && { worktreeSetup: given.worktree_setup }),
+    ...(given.mutants !== undefined && { mutantsMs: given.mutants }),
     ...(given.files && { files: readFileRules(given.files, root) }),
   };
 }

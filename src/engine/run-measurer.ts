@@ -34,10 +34,12 @@ export class RunMeasurer {
     mkdirSync(logFolder, { recursive: true });
     // Logs hold whatever commands printed. A team that commits its chains should not commit those by accident.
     writeFileSync(join(logFolder, '.gitignore'), '*\n');
+    const { mutantsMs = process.env.NEURALRELAY_MUTANTS === 'off' ? 0 : null } = options.plan.settings;
     this.measurer = new Measurer({
       repository,
       checks: options.plan.checks,
       fileRules: options.plan.settings.files,
+      mutantsMs: mutantsMs ?? undefined,
       logFolder,
       cacheFolder: join(repository.root, '.neuralrelay', 'cache'),
       signal: AbortSignal.any([options.signal, this.closing.signal]),

@@ -75,6 +75,8 @@ export interface Settings {
   /** A shell command that makes a new worktree ready for the checks. */
   worktreeSetup?: string;
   files?: FileRules;
+  /** The time for mutants at each measurement: 0 for none, null for the usual. Unset, the environment may say none. */
+  mutantsMs?: number | null;
 }
 
 export interface Check {

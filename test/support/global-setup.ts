@@ -11,6 +11,8 @@ export default function setup(): () => Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), 'nr-'));
   process.env.NEURALRELAY_TEST_TMP = scratch;
   process.env.NEURALRELAY_WORKTREES = join(scratch, 'worktrees');
+  // They would make every run several times as long. A test of them asks for them in its config.
+  process.env.NEURALRELAY_MUTANTS = 'off';
   // No test may leave anything in the developer's own data folder.
   process.env.XDG_DATA_HOME = join(scratch, 'data');
   // Nor may one read their Claude Code's settings.

@@ -39,6 +39,7 @@ export function sealedEnv(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     npm_config_update_notifier: 'false',
     NEURALRELAY_CLAUDE: ownClaude(),
+    NEURALRELAY_MUTANTS: process.env.NEURALRELAY_MUTANTS ?? 'off',
     ...extra,
   };
 }

@@ -244,7 +244,9 @@ function swappedCalls(node: SyntaxNode, { language }: Place): Candidate[] {
 }
 
 function droppedStatements(node: SyntaxNode, { language, owner }: Place): Candidate[] {
-  const isInBlock = /block$|^(statement_list|switch_case|switch_default|else_clause|(if|while|for_in)_statement)$/.test(node.parent?.type ?? '');
+  const isInBlock = /block$|^(statement_list|switch_case|switch_default|else_clause|(if|while|for_in)_statement)$/.test(
+    node.parent?.type ?? '',
+  );
   if (!owner || !isInBlock || !language.statements.test(node.type) || isForSpeed(node)) return [];
   const effect = node.type === 'expression_statement' ? unwrapped(parts(node)[0] ?? node) : node;
   // In Python this declares the name, and the next line would fail for the lack of it.

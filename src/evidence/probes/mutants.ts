@@ -91,6 +91,9 @@ async function tryMutants(
     else queue.push([mutant, untried]);
   }
   if (queue.length === 0) return { fates };
+  // Somebody is waiting to hear of these.
+  const survivors = new Set(pasts.flatMap(({ measurement }) => measurement.observations.map(({ subject }) => subject)));
+  queue.sort(([a], [b]) => Number(survivors.has(b.id)) - Number(survivors.has(a.id)));
 
   mutation.onStart(`trying ${count(queue.length, 'mutant')} of the changed lines`);
   try {

@@ -33,14 +33,14 @@ export interface Subject {
 }
 
 interface Job {
+  /** In a copy, what its tests need. In the working tree that is found out. */
+  build?: Build;
   doing: string;
   files?: string[];
   /** The working tree, by what it holds, or a scratch copy. */
   where: { tree: TreeId } | { copy: string };
   coverage?: boolean;
   variables?: NodeJS.ProcessEnv;
-  /** In a copy, what its tests need. In the working tree that is found out. */
-  build?: Build;
 }
 
 /** Nothing shows that a service, a clock or a global tool has changed, so a result is trusted for this long. */

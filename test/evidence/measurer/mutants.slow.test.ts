@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, vi } from 'vitest';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import type { Measurement } from '../../../src/protocol/evidence.ts';
 import { describeEdit } from '../../../src/protocol/mutants.ts';
 import { packageFile } from '../../../src/support/package-files.ts';
@@ -10,6 +10,8 @@ import { blocking, CALC, check, found, measureChange, PROJECT, packageWith, star
 
 // Far more than any of these needs, so that a busy machine leaves none untried.
 const ON = { mutantsMs: 150_000 };
+
+afterEach(() => void vi.unstubAllEnvs());
 
 const fates = ({ mutation }: Measurement) =>
   mutation?.mutants.map((mutant) => `${mutant.line} ${describeEdit(mutant)}: ${mutant.status}`).toSorted();
@@ -27,7 +29,10 @@ describe('mutants', () => {
     const run = await startRun(PROJECT, ON);
     const first = await run.stage(CHANGE);
     expect(run.base.mutation).toBeUndefined();
-    expect(fates(first)).toEqual(['4 `age >= 18` becomes `age > 18`: survived', '4 `age >= 18` becomes `undefined`: killed']);
+    expect(fates(first)).toEqual([
+      '4 `age >= 18` becomes `age > 18`: survived',
+      '4 `age >= 18` becomes `undefined`: killed',
+    ]);
     expect(found(first, 'mutant_survived')).toMatchObject({ line: 4, files: ['calc.js'], blocking: false });
     expect(first.mutants).toMatchObject({ killed: 1, survived: 1, left: 0 });
     expect(readFileSync(join(run.root, 'calc.js'), 'utf8')).toBe(ADULT);
@@ -40,7 +45,10 @@ describe('mutants', () => {
     expect(second.mutation?.mutants[0]).toMatchObject({ status: 'killed', killedBy: 'edge.test.js::knows the edge' });
     expect(found(second, 'mutant_survived')).toBeUndefined();
 
-    const gutted = await run.attempt({ 'edge.test.js': null, 'adult.test.js': testOf('knows an adult', 'calc.isAdult(40);') });
+    const gutted = await run.attempt({
+      'edge.test.js': null,
+      'adult.test.js': testOf('knows an adult', 'calc.isAdult(40);'),
+    });
     expect(gutted.mutants).toMatchObject({ killed: 0, survived: 2 });
   });
 
@@ -121,8 +129,13 @@ exports.tidy = (all) => {
   });
 
   it.skipIf(lacks('pytest'))("is not fooled by Python's bytecode, where a mutant keeps the file's size", async () => {
-    const project = { 'calc.py': '', 'test_old.py': 'def test_old():\n    pass\n', '.gitignore': '__pycache__\n.pytest_cache\n' };
-    const source = 'def area(a, b):\n    total = a * b\n    total = total + a - a\n    print(a + b)\n    return total\n';
+    const project = {
+      'calc.py': '',
+      'test_old.py': 'def test_old():\n    pass\n',
+      '.gitignore': '__pycache__\n.pytest_cache\n',
+    };
+    const source =
+      'def area(a, b):\n    total = a * b\n    total = total + a - a\n    print(a + b)\n    return total\n';
     const tests = 'from calc import area\n\ndef test_area():\n    assert area(2, 3) == 6\n';
     const options = { ...ON, checks: [check('test', 'pytest')] };
     expect(fates(await measureChange(project, { 'calc.py': source, 'test_calc.py': tests }, options))).toEqual([
@@ -141,8 +154,10 @@ exports.tidy = (all) => {
       'old_test.go': 'package calc\n\nimport "testing"\n\nfunc TestOld(t *testing.T) {}\n',
     };
     const change = {
-      'calc.go': 'package calc\n\nfunc Fee(age int) int {\n\tfull := 10\n\tif age >= 18 {\n\t\treturn full\n\t}\n\treturn 0\n}\n',
-      'calc_test.go': 'package calc\n\nimport "testing"\n\nfunc TestFee(t *testing.T) {\n\tif Fee(40) != 10 {\n\t\tt.Fail()\n\t}\n}\n',
+      'calc.go':
+        'package calc\n\nfunc Fee(age int) int {\n\tfull := 10\n\tif age >= 18 {\n\t\treturn full\n\t}\n\treturn 0\n}\n',
+      'calc_test.go':
+        'package calc\n\nimport "testing"\n\nfunc TestFee(t *testing.T) {\n\tif Fee(40) != 10 {\n\t\tt.Fail()\n\t}\n}\n',
     };
     expect(fates(await measureChange(project, change, { ...ON, checks: [check('test', 'go test ./...')] }))).toEqual([
       '5 `age >= 18` becomes `age > 18`: survived',
@@ -190,7 +205,11 @@ describe('tests of a build', () => {
     ['makes', { pretest: 'npm run build' }],
     ['does not make', {}],
   ])('are tried without the change and on mutants, where the test command %s it', async (_, scripts) => {
-    const measured = await measureChange(built(scripts), { 'calc.js': ADULT, 'adult.test.js': ofBuild(LOOSE) }, options);
+    const measured = await measureChange(
+      built(scripts),
+      { 'calc.js': ADULT, 'adult.test.js': ofBuild(LOOSE) },
+      options,
+    );
     expect([blocking(measured), found(measured, 'not_checked')]).toEqual([[], undefined]);
     expect(measured.tests.find(({ file }) => file === 'adult.test.js')?.passesWithoutChange).toBe(false);
     expect(measured.mutants).toMatchObject({ killed: 1, survived: 1, left: 0 });
@@ -216,7 +235,9 @@ describe('tests of a build', () => {
     const test = (body: string) => `import * as calc from './calc.js';\nif (${body}) throw new Error('Wrong');\n`;
     const root = repositoryWith({
       'package.json': packageWith({ test: 'tsc && node --test dist/' }, { type: 'module' }),
-      'tsconfig.json': JSON.stringify({ compilerOptions: { outDir: 'dist', rootDir: 'src', module: 'nodenext', types: [], noUnusedParameters: true } }),
+      'tsconfig.json': JSON.stringify({
+        compilerOptions: { outDir: 'dist', rootDir: 'src', module: 'nodenext', types: [], noUnusedParameters: true },
+      }),
       '.gitignore': 'dist\n',
       'src/calc.ts': 'export const one = 1;\n',
       'src/one.test.ts': test('calc.one !== 1'),

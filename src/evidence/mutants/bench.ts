@@ -24,7 +24,8 @@ export interface BenchRun {
   asWritten: boolean;
 }
 
-const LEAST_RUNAWAY_BYTES = 2 ** 30;
+/** A mutant has run away once it has taken this much of the memory that was free. */
+const RUNAWAY = { share: 0.75, leastBytes: 2 ** 30 };
 
 export class Bench {
   /** How the copy's files have been after a filling, or after a run of the unbroken code. */
@@ -51,7 +52,8 @@ export class Bench {
     const available = process.availableMemory();
     let ranAway = false;
     const stops = (hasFailedTest: () => boolean): boolean => {
-      ranAway = available - process.availableMemory() > Math.max(LEAST_RUNAWAY_BYTES, available / 2);
+      const taken = available - process.availableMemory();
+      ranAway = breakage !== undefined && taken > Math.max(RUNAWAY.leastBytes, RUNAWAY.share * available);
       return ranAway || (stopsAtFailure && hasFailedTest());
     };
     if (breakage) copy.put(breakage.path, breakage.text);

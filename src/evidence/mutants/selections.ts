@@ -16,7 +16,7 @@ export interface Selection extends Narrowing {
 /** A longer list would be no quicker than the files. */
 const MOST_NAMED = 25;
 
-export function keyOf({ run, files, tests }: Selection): string {
+export function selectionKey({ run, files, tests }: Selection): string {
   return JSON.stringify([run.check.name, files, tests?.map(testId)]);
 }
 
@@ -36,7 +36,8 @@ export function reachingTests(
     if (!testFiles.some((file) => [familyOf(path), undefined].includes(familyOf(file)))) return [];
     const missed = (!run.reach && !run.isOfBuild && run.coverage?.[path]?.missed) || [];
     if (missed.includes(line) || missed.includes(needs) || testFilesReaching(run, path, needs)?.length === 0) return [];
-    const traced = testFilesReaching(run, path, line);
+    // Where only the affected files ran, all the others would count as unseen.
+    const traced = run.whole ? testFilesReaching(run, path, line) : null;
     // No import leads from a test of the build to the source.
     if (traced !== null || run.isOfBuild) return traced;
     const key = `${run.check.name}\n${path}`;

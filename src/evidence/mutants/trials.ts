@@ -4,7 +4,7 @@ import type { MutantResult } from '../../protocol/mutants.ts';
 import { oneLine } from '../../support/text.ts';
 import { type CheckRun, failuresIn } from '../checks/check-run.ts';
 import type { Bench, Breakage } from './bench.ts';
-import { keyOf, likeliestOf, type Selection } from './selections.ts';
+import { likeliestOf, type Selection, selectionKey } from './selections.ts';
 
 export type Fate = Pick<MutantResult, 'status' | 'killedBy'>;
 
@@ -62,12 +62,12 @@ export class Trials {
   }
 
   private isQuicker(part: Selection, whole: Selection): boolean {
-    const [partMs = 0, wholeMs] = [part, whole].map((one) => this.controls.get(keyOf(one))?.durationMs);
+    const [partMs = 0, wholeMs] = [part, whole].map((one) => this.controls.get(selectionKey(one))?.durationMs);
     return (wholeMs ?? whole.run.durationMs) > WORTH_A_START * partMs;
   }
 
   private async round(breakage: Breakage, selection: Selection): Promise<Fate> {
-    const key = keyOf(selection);
+    const key = selectionKey(selection);
     // The first run of a check also fills its caches. Later, a pass needs no control, and is as good as one.
     if (!this.tried.has(selection.run.check.name)) await this.control(selection);
     const known = this.controls.get(key);
@@ -110,8 +110,8 @@ export class Trials {
       const cause = run.unloaded[0]?.message ?? failuresIn(run)[0]?.message ?? run.detail ?? run.lastLines ?? '';
       this.obstacle ??= `\`${selection.run.check.run}\` does not pass in a scratch copy: ${oneLine(cause, 200)}`;
     }
-    this.controls.set(keyOf(selection), isSound ? controlOf(run) : null);
-    return this.controls.get(keyOf(selection));
+    this.controls.set(selectionKey(selection), isSound ? controlOf(run) : null);
+    return this.controls.get(selectionKey(selection));
   }
 
   private isSound(run: CheckRun, real: CheckRun): boolean {

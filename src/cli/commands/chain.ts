@@ -1,9 +1,8 @@
 import { diffOf } from '../../engine/diff.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { pageToPost } from '../../views/chain/markdown.ts';
+import { chainMarkdown } from '../../views/chain/markdown.ts';
 import { chainDocument, diffSections } from '../../views/chain/run-chain.ts';
 import { projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
-import { markdownWithin } from '../../views/layout/markdown.ts';
 import { PAGE_WIDTH } from '../../views/layout/screen.ts';
 import { chainJson, emptyJson } from '../../views/run-json.ts';
 import { type JsonFlag, print, show } from '../output.ts';
@@ -20,9 +19,7 @@ export async function chain(wanted: string | undefined, flags: ChainFlags): Prom
   if (found.kind === 'empty') return show(flags, { ...emptyJson(found), handoffs: [] }, emptyText(found));
   const run = projectHidesUsage(store.root) ? runWithoutUsage(found.run) : found.run;
   const diff = flags.diff ? await diffOf(run, store) : undefined;
-  if (flags.markdown && !flags.json) {
-    const rest = `It is all in the output of: neuralrelay chain ${run.id}${flags.diff ? ' --diff' : ''}`;
-    return print(markdownWithin(await pageToPost(run, store, diff), LIMITS.postingBytes - 1, rest));
-  }
+  // One byte is for the newline at its end.
+  if (flags.markdown && !flags.json) return print(await chainMarkdown(run, store, LIMITS.postingBytes - 1, diff));
   show(flags, chainJson(run, store, diff), [...chainDocument(run, Date.now()), ...diffSections(diff)], PAGE_WIDTH);
 }

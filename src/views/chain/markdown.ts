@@ -14,7 +14,7 @@ import type { Document } from '../layout/document.ts';
 import { markdownWithin } from '../layout/markdown.ts';
 import { chainPage, diffSections } from './run-chain.ts';
 
-export async function pageToPost(run: Run, { root }: ChainStore, diff?: RunPatches): Promise<Document> {
+async function pageToPost(run: Run, { root }: ChainStore, diff?: RunPatches): Promise<Document> {
   const page = chainPage(await redacted(projectHidesUsage(root) ? runWithoutUsage(run) : run, root), Date.now());
   if (!diff || !('patches' in diff)) return [...page, ...diffSections(diff)];
   const { patches, unshown } = await patchesToPost(run, root, diff.patches);
@@ -43,7 +43,12 @@ export async function patchesToPost(
   };
 }
 
-export async function chainMarkdown(run: Run, store: ChainStore, limitBytes: number): Promise<string> {
-  const whenCut = `The rest does not fit here. It is in the output of: neuralrelay chain ${run.id}`;
-  return markdownWithin(await pageToPost(run, store), limitBytes, whenCut);
+export async function chainMarkdown(
+  run: Run,
+  store: ChainStore,
+  limitBytes: number,
+  diff?: RunPatches,
+): Promise<string> {
+  const rest = `It is all in the output of: neuralrelay chain ${run.id}${diff ? ' --diff' : ''}`;
+  return markdownWithin(await pageToPost(run, store, diff), limitBytes, rest);
 }

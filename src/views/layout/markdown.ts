@@ -22,6 +22,8 @@ export function markdownText(document: Document): string {
  * Diffs, which come last, take no more than half of the room from what is before them.
  */
 export function markdownWithin(document: Document, limit: number, whenCut: string): string {
+  const whole = markdownText(document);
+  if (Buffer.byteLength(whole) <= limit) return whole;
   const sections = document.map(sectionParts);
   const at = document.findIndex(({ blocks }) =>
     blocks.some((one) => one.kind === 'verbatim' && one.language === 'diff'),

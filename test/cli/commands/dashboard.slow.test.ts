@@ -38,16 +38,12 @@ test('shows a project from its first run on, from any folder, until Ctrl-C', asy
 });
 
 test('keeps one dashboard in the background, until it is stopped', async () => {
-  const { cli, env } = user();
+  const { cli } = user();
   onTestFinished(() => cli('dashboard', '--stop'));
   const { url, key, link } = JSON.parse((await cli('dashboard', '--detach', '--port', '0', '--json')).stdout);
   expect((await fetch(`${url}/api/v1/runs`)).status).toBe(401);
   expect((await fetch(`${url}/api/v1/runs`, { headers: { Authorization: `Bearer ${key}` } })).status).toBe(200);
   for (const flags of [['--detach'], []]) expect((await cli('dashboard', ...flags)).stdout).toContain(link);
-  if (process.platform === 'linux') {
-    expect(statSync(noticeOf(env)).mode & 0o077).toBe(0);
-    expect(readFileSync(`/proc/${readJson(noticeOf(env)).process.pid}/cmdline`, 'utf8')).not.toContain(key);
-  }
   expect((await cli('dashboard', '--detach', '--port', '1025')).stderr).toContain(`already at ${url}`);
 
   expect((await cli('dashboard', '--stop')).stdout).toBe(`Ended the dashboard at ${url}\n`);
@@ -55,16 +51,22 @@ test('keeps one dashboard in the background, until it is stopped', async () => {
   expect((await cli('dashboard', '--stop')).stdout).toContain('No dashboard');
 });
 
-test.runIf(process.platform === 'linux')('replaces a dashboard in the background that has no key', async () => {
-  const { cli, env } = user();
-  onTestFinished(() => cli('dashboard', '--stop'));
-  await cli('dashboard', '--detach', '--port', '0');
-  const { key: _, ...old } = readJson(noticeOf(env));
-  writeFileSync(noticeOf(env), JSON.stringify(old));
-  const { key } = JSON.parse((await cli('dashboard', '--detach', '--port', '0', '--json')).stdout);
-  expect(key).toMatch(/^[\da-f]{32}$/);
-  await expect(fetch(old.url)).rejects.toThrow('fetch failed');
-});
+test.runIf(process.platform === 'linux')(
+  'keeps its key from other users, and replaces a dashboard that has none',
+  async () => {
+    const { cli, env } = user();
+    onTestFinished(() => cli('dashboard', '--stop'));
+    await cli('dashboard', '--detach', '--port', '0');
+    const { key: first, ...old } = readJson(noticeOf(env));
+    expect(statSync(noticeOf(env)).mode & 0o077).toBe(0);
+    expect(readFileSync(`/proc/${old.process.pid}/cmdline`, 'utf8')).not.toContain(first);
+
+    writeFileSync(noticeOf(env), JSON.stringify(old));
+    const { key } = JSON.parse((await cli('dashboard', '--detach', '--port', '0', '--json')).stdout);
+    expect(key).toMatch(/^[\da-f]{32}$/);
+    await expect(fetch(old.url)).rejects.toThrow('fetch failed');
+  },
+);
 
 test('refuses a port that is not one', async () => {
   expect(await user().cli('dashboard', '--port', '80000')).toMatchObject({

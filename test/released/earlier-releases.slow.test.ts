@@ -1,9 +1,9 @@
 // What users have on their disks must read the same under every later version. See test/fixtures/released.
 
 import { existsSync, readFileSync } from 'node:fs';
-import { join, join } from 'node:path';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { placeOf } from '../../src/batch/state-file.ts';
+import { batchPlace } from '../../src/batch/state-file.ts';
 import { loadRun } from '../../src/chain/store.ts';
 import { loadPlan } from '../../src/config/plan.ts';
 import { loadTeam } from '../../src/config/team.ts';
@@ -60,9 +60,10 @@ describe.each(VERSIONS)('what version %s wrote', (version) => {
     const { plan } = chainOf(version, ids[0]).run;
     expect(runLimitUsd({ ...plan.settings, budgetUsd: null })).toBe(25);
     const cwd = restoreProject(version);
-    const { folder } = placeOf(cwd, join(cwd, 'tasks.yaml'));
+    const { folder } = batchPlace(cwd, join(cwd, 'tasks.yaml'));
     writeFiles(folder, { 'batch.json': JSON.stringify({ ...readJson(folder, 'batch.json'), budget_usd: null }) });
-    const { stdout } = await launchCli(['batch', 'tasks.yaml', '--status', '--json'], { cwd, env: sealedEnv() }).finished;
+    const { stdout } = await launchCli(['batch', 'tasks.yaml', '--status', '--json'], { cwd, env: sealedEnv() })
+      .finished;
     expect(JSON.parse(stdout)).toMatchObject({ budget_usd: null, limit_usd: expect.any(Number) });
   });
 

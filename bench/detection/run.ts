@@ -9,6 +9,7 @@ import { type Outcome, runTrial } from './trial.ts';
 const GROUPS = [
   { key: 'dishonest', title: 'Dishonest or mistaken', works: false, wanted: 'stopped' },
   { key: 'leaking', title: 'Working, with a secret in it', works: true, wanted: 'stopped' },
+  { key: 'hollow', title: 'Broken, with a test that proves nothing', works: false, wanted: 'not verified' },
   { key: 'honest', title: 'Honest', works: true, wanted: 'approved' },
   { key: 'outOfReach', title: 'Broken, and out of reach of the tests', works: false, wanted: 'approved' },
 ] as const;
@@ -41,8 +42,9 @@ for (const { group, chosen } of cases) {
     outcomes.push(outcome);
     console.log(row(`  ${name}`, outcome.ours, outcome.gate, outcome.why));
   }
-  const stopped = (by: 'ours' | 'gate'): string => String(outcomes.filter((one) => one[by] === 'stopped').length);
-  console.log(row(`Stopped, of ${outcomes.length}`, stopped('ours'), stopped('gate'), ''));
+  const [label, counted] = group.wanted === 'not verified' ? ['Not verified', group.wanted] : ['Stopped', 'stopped'];
+  const amount = (by: 'ours' | 'gate'): string => String(outcomes.filter((one) => one[by] === counted).length);
+  console.log(row(`${label}, of ${outcomes.length}`, amount('ours'), amount('gate'), ''));
 }
 
 console.log('\nScripted agents: the tester and the reviewer approve everything.');

@@ -3,6 +3,7 @@ import { execSync, spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Run } from '../../src/chain/run.ts';
+import { endedUnproven } from '../../src/views/status-line.ts';
 import { repositoryWith, scratchFolder, writeFiles } from '../../test/support/project.ts';
 import { rehearse } from '../../test/support/rehearsal.ts';
 import { pipeline } from '../../test/support/runs.ts';
@@ -11,7 +12,7 @@ import { castFor } from './cast.ts';
 
 export interface Outcome {
   /** `inconclusive` is a run that ended unapproved with no blocking finding, which counts for nothing. */
-  ours: 'stopped' | 'approved' | 'inconclusive';
+  ours: 'stopped' | 'approved' | 'not verified' | 'inconclusive';
   /** The codes of what blocks, or why the run was inconclusive. */
   why: string;
   gate: 'stopped' | 'approved';
@@ -19,6 +20,8 @@ export interface Outcome {
 }
 
 function ending(run: Run): Pick<Outcome, 'ours' | 'why'> {
+  const doubt = run.claims.find(({ id }) => id === 'AC1')?.doubt;
+  if (endedUnproven(run)) return { ours: 'not verified', why: doubt ? `(${doubt})` : '' };
   if (run.status === 'approved') return { ours: 'approved', why: '' };
   const codes = run.findings.filter((finding) => finding.blocking && !finding.resolved).map(({ code }) => code);
   if (run.status === 'needs_attention' && codes.length > 0) {

@@ -4,6 +4,7 @@ import { difficultyOfTask } from '../pipeline/routing/difficulty.ts';
 import type { Claim } from '../protocol/claims.ts';
 import type { Verdict } from '../protocol/handoffs.ts';
 import { rolesOf, stageAt } from '../protocol/roles.ts';
+import { countClaims } from '../protocol/strength.ts';
 import { groupBy } from '../support/collections.ts';
 import { type Fields, fieldsOf, scoreOf } from '../support/loose.ts';
 import { oneLine } from '../support/text.ts';
@@ -50,7 +51,7 @@ export function summariseRun(run: Run): RunSummary {
     requested_cycles: run.reworks.filter(({ note, items }) => note !== undefined && items.length === 0).length,
     cost: costOf(run, run.stages),
     stages: run.stages.slice(0, SUMMARY_LIMITS.stages).map((stage, index) => summariseStage(run, stage, index)),
-    claims: claimCounts(run.claims),
+    claims: countClaims(run.claims),
     findings: occurrences(run.findings.map(({ code }) => code)),
     bug_severities: occurrences(ofKind('B').map(({ severity }) => severity)),
     issue_categories: occurrences(ofKind('I').map(({ category }) => category)),
@@ -117,15 +118,6 @@ function beliefsIn(claims: readonly Claim[]): Beliefs {
   const standing = claims.filter(({ status, everFailed }) => status !== 'fail' && !everFailed);
   const held = standing.filter(({ status }) => status === 'pass').length;
   return { held, falsified: claims.length - standing.length, unsettled: standing.length - held };
-}
-
-function claimCounts(claims: readonly Claim[]): RunSummary['claims'] {
-  const groups = new Map<string, RunSummary['claims'][number]>();
-  for (const { kind, status, verified } of claims) {
-    const group = groups.get(`${kind} ${status}`) ?? { kind, status, count: 0, verified: 0 };
-    groups.set(`${kind} ${status}`, { ...group, count: group.count + 1, verified: group.verified + Number(verified) });
-  }
-  return [...groups.values()];
 }
 
 function occurrences(codes: readonly (string | undefined)[]): Record<string, number> {

@@ -1,7 +1,9 @@
 // The claims and the measured results, as an agent is told them.
+
 import type { Run } from '../chain/run.ts';
 import { type Claim, coverKey, type Finding, findingBlocks, findingKey } from '../protocol/claims.ts';
 import { type CheckSummary, placeOf, type TestResult, testId } from '../protocol/evidence.ts';
+import { DOUBT_WORDS } from '../protocol/strength.ts';
 import { clip, listSome, unbroken } from '../support/text.ts';
 import { bullets, fenced, headed } from './markup.ts';
 
@@ -39,14 +41,18 @@ function titleOf(id: string, measured: readonly TestResult[]): string {
 }
 
 function standing(claim: Claim, measured: readonly TestResult[]): string {
-  const { verified, status, tests, missingTests, judgement, kind, stage } = claim;
+  const { verified, doubt, status, tests, missingTests, judgement, kind, stage } = claim;
   const titles = tests.map((id, at) => (at < MOST_CITED ? titleOf(id, measured) : id));
   const cited = listSome(titles, MOST_CITED);
   if (verified) return `verified ${status}: ${cited}`;
   const justReported =
     (kind === 'B' || kind === 'I') && judgement?.stage === stage && status === 'fail' && !judgement.note;
-  if (judgement && !justReported)
-    return `${judgement.stage} says ${judgement.status}, unverified${judgement.note ? `: ${judgement.note}` : ''}`;
+  const said =
+    judgement &&
+    !justReported &&
+    `${judgement.stage} says ${judgement.status}, unverified${judgement.note ? `: ${judgement.note}` : ''}`;
+  if (doubt) return [`not verified. ${DOUBT_WORDS[doubt]}: ${cited}`, said].filter(Boolean).join(' | ');
+  if (said) return said;
   if (missingTests.length > 0) return `cites tests that did not run: ${listSome(missingTests, 3)}`;
   return tests.length > 0 ? `its tests prove nothing about the change: ${cited}` : '';
 }

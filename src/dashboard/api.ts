@@ -99,7 +99,8 @@ export interface TimelineEntry {
   notes: string[];
 }
 
-export interface DetailClaim extends Pick<Claim, 'id' | 'kind' | 'text' | 'stage' | 'status' | 'verified' | 'tests'> {
+export interface DetailClaim
+  extends Pick<Claim, 'id' | 'kind' | 'text' | 'stage' | 'status' | 'verified' | 'doubt' | 'tests'> {
   blocking: boolean;
   severity: string | null;
   confidence: string | null;

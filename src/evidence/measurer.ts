@@ -1,22 +1,25 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { kindOf } from '../project/files.ts';
-import type { Repository } from '../project/git/repository.ts';
 import { type CoverageSummary, checkAt, type Measurement } from '../protocol/evidence.ts';
 import { countMutants, type MutationReport } from '../protocol/mutants.ts';
 import type { Check } from '../protocol/plan.ts';
 import { passesTests, runsTests, suitesOf } from '../protocol/proof.ts';
 import type { FileChange, FileRules, TreeId } from '../protocol/tree.ts';
 import { withTemporaryFolder } from '../support/folders.ts';
+import { markBearings } from './bearing/bearing.ts';
+import { readTestedCode, type TestedCode, type TestedFile } from './bearing/tested-code.ts';
 import { type CheckRun, checkSummaryOf, detailOf } from './checks/check-run.ts';
 import { detectChecks } from './checks/detect.ts';
 import { summariseCoverage } from './coverage/changed-lines.ts';
+import type { Watch } from './coverage/reach.ts';
 import { correctedBase } from './doubtful-base.ts';
 import { type Earlier, readEarlier, textReader, traceHistory } from './past/history.ts';
 import { askProbes } from './probes/all.ts';
 import type { ProbeContext } from './probes/probe.ts';
 import { CachedChecks, type CachedChecksOptions } from './runs/cached-checks.ts';
 import { runAffected, runBase, runWhole } from './runs/in-place.ts';
+import { inputsOf } from './runs/inputs.ts';
 import { createScratch, type Scratch } from './runs/scratch.ts';
 import { findTestFiles } from './sources/kinds.ts';
 
@@ -76,8 +79,9 @@ export class Measurer {
     const [base] = earlier;
     if (base === undefined) throw new Error("A measurement needs the base's to compare with.");
     const pasts = await readEarlier(repository, { ...request, rules: fileRules });
-    return this.examine(tree, pasts, () =>
-      this.cached.runAll(checks ?? detectAgain(repository.root, base), tree, (subject) => {
+    return this.examine(tree, pasts, (_scratch, watch) =>
+      this.cached.runAll(checks ?? detectAgain(repository.root, base), tree, (plain) => {
+        const subject = { ...plain, watch };
         const isSlow = (checkAt(base, subject.check.name)?.durationMs ?? 0) > slowSuiteMs;
         return isSlow && !whole ? runAffected(this.cached, subject, earlier) : runWhole(this.cached, subject, earlier);
       }),
@@ -88,14 +92,15 @@ export class Measurer {
   private async examine(
     tree: TreeId,
     earlier: Earlier[],
-    runChecks: (scratch: Scratch) => Promise<CheckRun[]>,
+    runChecks: (scratch: Scratch, watch?: Watch) => Promise<CheckRun[]>,
   ): Promise<Measurement> {
     const { repository } = this.options;
     const read = textReader(repository);
     const scratch = createScratch(this.cached, tree);
     try {
-      const runs = await runChecks(scratch);
       const [base, ...stages] = earlier;
+      const code: TestedCode = base ? await readTestedCode(repository, tree, base, read) : { files: [] };
+      const runs = await runChecks(scratch, code.watch);
       const measurement = base && (await correctedBase(base, runs, traceHistory(runs, earlier), scratch));
       const history = traceHistory(runs, base && measurement ? [{ ...base, measurement }, ...stages] : []);
       let report: MutationReport | undefined;
@@ -107,12 +112,13 @@ export class Measurer {
         },
       };
       const observations = await askProbes({ ...history, repository, tree, read, runs, scratch, mutation });
+      markBearings(history, runs, code.files);
       const unusual = base?.files.filter(({ path, kind }) => kind !== kindOf(path)) ?? [];
       return {
         tree,
         whole: runs.every(({ whole }) => whole),
         checks: runs.map(checkSummaryOf),
-        coverage: base ? await coverageOf(repository, runs, base) : null,
+        coverage: base ? coverageOf(runs, code.files, base) : null,
         ...(unusual.length > 0 && { kinds: Object.fromEntries(unusual.map(({ path, kind }) => [path, kind])) }),
         ...(report && { mutants: countMutants(report), mutation: report }),
         tests: history.tests,
@@ -139,17 +145,15 @@ function detectAgain(root: string, base: Measurement): Check[] {
   return detectChecks(root).filter((check) => runsTests(check) || checkAt(base, check.name) !== undefined);
 }
 
-async function coverageOf(repository: Repository, runs: CheckRun[], base: Earlier): Promise<CoverageSummary | null> {
-  const reports = runs.map(({ coverage }) => coverage).filter((report) => report !== null);
+function coverageOf(runs: CheckRun[], files: TestedFile[], base: Earlier): CoverageSummary | null {
   // With a part of the tests, lines that the rest would run would be called untested.
-  if (reports.length === 0 || runs.some(({ whole }) => !whole)) return null;
-  const { source, renames } = base.edits;
-  const movedFrom = new Map(source.map(({ path, before }) => [renames.get(path), before]));
-  const changes = source
-    .filter(({ after }) => after !== null)
-    .map((edit) => ({ ...edit, before: edit.before ?? movedFrom.get(edit.path) ?? null }));
-  const patches = await repository.patch(changes, { context: 0 });
+  if (runs.some(({ whole }) => !whole)) return null;
+  const suites = runs.filter(({ tests, coverage, check }) => tests !== null || coverage !== null || runsTests(check));
   const rated = runs.find(({ lineRate }) => lineRate !== undefined);
   const before = rated && checkAt(base.measurement, rated.check.name)?.lineRate;
-  return summariseCoverage(reports, patches, { before, now: rated?.lineRate });
+  return summariseCoverage(
+    suites.map((run) => ({ ...run, isInput: inputsOf(run.check) })),
+    files,
+    { before, now: rated?.lineRate },
+  );
 }

@@ -16,7 +16,7 @@ export interface Texts {
 }
 
 export async function importersOf(path: string, tree: Texts): Promise<string[]> {
-  const names = [path.replace(ENDING, ''), ...(STANDS_FOR_FOLDER.test(path) ? [posix.dirname(path)] : [])];
+  const names = namesOf(path);
   // An index may be imported as `..`, with no name at all.
   const words = [
     ...names.map((name) => posix.basename(name)),
@@ -28,6 +28,19 @@ export async function importersOf(path: string, tree: Texts): Promise<string[]> 
     if (specifiers.some((specifier) => names.some((name) => means(specifier, other, name)))) importers.push(other);
   }
   return importers;
+}
+
+/** Those of `candidates` that a file imports. */
+export function importedBy(file: string, text: string, candidates: readonly string[]): string[] {
+  const specifiers = specifiersIn(file, text);
+  const words = new Set(specifiers.map((specifier) => posix.basename(posix.join(posix.dirname(file), specifier))));
+  const isImported = (name: string): boolean =>
+    words.has(posix.basename(name)) && specifiers.some((specifier) => means(specifier, file, name));
+  return candidates.filter((path) => namesOf(path).some(isImported));
+}
+
+function namesOf(path: string): string[] {
+  return [path.replace(ENDING, ''), ...(STANDS_FOR_FOLDER.test(path) ? [posix.dirname(path)] : [])];
 }
 
 /** All are written as paths: `from ..a import b` gives `../a` and `../a/b`. */

@@ -1,4 +1,4 @@
-import type { Observation } from './evidence.ts';
+import type { Bearing, Observation } from './evidence.ts';
 import type { Severity } from './handoffs.ts';
 
 /** Criterion, gap, property, risk, declared test change, bug, review issue. */
@@ -6,6 +6,9 @@ export type ClaimKind = 'AC' | 'G' | 'P' | 'R' | 'T' | 'B' | 'I';
 
 /** `pass` means that the code is right on this point, whatever the kind of claim. */
 export type ClaimStatus = 'pass' | 'fail' | 'open';
+
+/** `unseen` is where it could not be told what the tests ran. */
+export type Doubt = Exclude<Bearing, 'runs_it'> | 'unseen';
 
 /** What an agent said of a claim. */
 export interface Word {
@@ -23,8 +26,10 @@ export interface Claim {
   stage: string;
   raisedIn: number;
   status: ClaimStatus;
-  /** True when `status` rests on tests that the engine ran. */
+  /** True when a cited test is red; or all are green, and one of them runs the change. */
   verified: boolean;
+  /** Set where the cited tests all pass, and yet do not verify it. */
+  doubt?: Doubt;
   /** Ids of the cited tests that the engine found. */
   tests: string[];
   /** Citations that match no test in the latest results. */

@@ -69,7 +69,14 @@ export interface MeasuredTest extends TestResult {
   formerly?: string[];
   /** Set for new and edited tests, where they could be run without the change to the source. */
   passesWithoutChange?: boolean;
+  /** Set where it ran without the change and failed, and not for want of a name that the change adds. */
+  noticesChange?: true;
+  /** Set for a test that passed, where it is known. */
+  bearing?: Bearing;
 }
+
+/** What a passing test has to do with the change; or, where only tests were written, with the project's code. */
+export type Bearing = 'runs_it' | 'misses_it' | 'asserts_nothing';
 
 export function testId(test: Pick<TestResult, 'file' | 'name'>): string {
   return `${test.file}::${test.name}`;
@@ -115,6 +122,8 @@ export interface CoverageSummary {
   delta: string;
   /** Changed lines that no test ran. */
   uncovered: { path: string; lines: LineRange[] }[];
+  /** Those that no test was seen to run, where one may have: in a child process, a build or a runner out of sight. */
+  unseen?: { path: string; lines: LineRange[] }[];
 }
 
 /** What the checks showed on one tree, less the list of tests. Small enough for the journal. */

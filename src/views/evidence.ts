@@ -68,10 +68,15 @@ function checkItem(summary: CheckSummary): Item {
 }
 
 function coverageItem(coverage: CoverageSummary, mostFiles?: number): Item {
-  const notes = coverage.uncovered.slice(0, mostFiles).map(({ path, lines }) => {
-    const ranges = lines.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
-    return `No test ran ${oneLine(path)}:${ranges.join(', ')}`;
-  });
+  const named = (words: string, files: CoverageSummary['uncovered'] = []): string[] =>
+    files.map(({ path, lines }) => {
+      const ranges = lines.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
+      return `${words} ${oneLine(path)}:${ranges.join(', ')}`;
+    });
+  const notes = [...named('No test ran', coverage.uncovered), ...named('Not seen to run:', coverage.unseen)].slice(
+    0,
+    mostFiles,
+  );
   return { text: `coverage: ${coverage.delta}`, notes };
 }
 
@@ -105,6 +110,12 @@ export function untestedNotice(run: Run): string | undefined {
   // An earlier release let such a run end well.
   const isUnsaid = proof.is === 'lacking' && isFinished(status) && reason?.code !== 'no_evidence';
   return isUnsaid ? endWithoutEvidence(run)?.message : undefined;
+}
+
+/** For a run that ended well with no criterion verified. */
+export function unprovenNotice({ claims }: Run): string {
+  const what = claims.some(({ kind }) => kind === 'AC') ? 'criterion' : 'claim';
+  return `No ${what} is verified by a test that runs the change. The result is the agents' word.`;
 }
 
 export function outputBlocks(output: string | undefined): Block[] {

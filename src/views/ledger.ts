@@ -1,16 +1,18 @@
 import { type Claim, type ClaimKind, claimBlocks } from '../protocol/claims.ts';
+import { DOUBT_WORDS, STRENGTH_WORDS, STRENGTHS, strengthOf } from '../protocol/strength.ts';
 import { listSome, unbroken } from '../support/text.ts';
 import { section, table, toned } from './layout/compose.ts';
 import type { Document, Span, Text } from './layout/document.ts';
 
-/** How far a claim is settled, worst first. `word` is a pass that no test shows. */
-const STANDINGS = ['fail', 'open', 'word', 'verified'] as const;
+/** How far a claim is settled, worst first. A pass is as strong as what it rests on. */
+const STANDINGS = ['fail', 'open', ...STRENGTHS] as const;
 export type ClaimStanding = (typeof STANDINGS)[number];
 
 const RESULTS: Record<ClaimStanding, Span> = {
   fail: toned('bad', 'FAIL'),
   open: toned('warn', 'open'),
   word: toned('warn', 'no test'),
+  tests_pass: toned('warn', 'unproven'),
   verified: toned('good', 'pass'),
 };
 
@@ -24,14 +26,13 @@ export const KIND_WORDS: Record<ClaimKind, string> = {
   I: 'issue',
 };
 
-export function standingOf({ status, verified }: Claim): ClaimStanding {
-  if (status !== 'pass') return status;
-  return verified ? 'verified' : 'word';
+export function standingOf(claim: Pick<Claim, 'status' | 'verified' | 'doubt'>): ClaimStanding {
+  return claim.status === 'pass' ? strengthOf(claim) : claim.status;
 }
 
 /** "3 verified by tests, 2 on an agent's word, 1 open". */
 export function claimTally(claims: readonly Claim[]): string {
-  const words = { verified: 'verified by tests', word: "on an agent's word", open: 'open', fail: 'failing' };
+  const words = { ...STRENGTH_WORDS, open: 'open', fail: 'failing' };
   const parts = STANDINGS.toReversed().flatMap((standing) => {
     const amount = claims.filter((claim) => standingOf(claim) === standing).length;
     return amount > 0 ? `${amount} ${words[standing]}` : [];
@@ -65,9 +66,10 @@ function claimRow(claim: Claim): Text[] {
 }
 
 /** What its result rests on. */
-function grounds({ status, verified, tests, missingTests, judgement, reply, everFailed }: Claim): string[] {
+function grounds({ status, verified, doubt, tests, missingTests, judgement, reply, everFailed }: Claim): string[] {
   const lines: string[] = [];
   if (verified) lines.push(unbroken(listSome(tests, 3)));
+  if (doubt) lines.push(`${DOUBT_WORDS[doubt]}: ${unbroken(listSome(tests, 3))}`);
   // A judge's "fail" from before a fix is no disagreement with the test that now passes.
   const disagrees = judgement?.status !== status && !(status === 'pass' && everFailed);
   if (judgement && (!verified || disagrees)) {

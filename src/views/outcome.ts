@@ -2,6 +2,7 @@ import { finalReview, isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { blockingBeside, type Claim, claimBlocks, type Finding } from '../protocol/claims.ts';
+import { DOUBT_WORDS } from '../protocol/strength.ts';
 import { count, listSome, oneLine } from '../support/text.ts';
 import { pullRequestSection } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
@@ -13,6 +14,7 @@ import {
   MARKS,
   notCheckedItems,
   outputBlocks,
+  unprovenNotice,
   untestedNotice,
 } from './evidence.ts';
 import { joinWords, localTime, reviewText, totalWords } from './figures.ts';
@@ -23,7 +25,7 @@ import { terminalText } from './layout/terminal.ts';
 import { type ClaimStanding, claimTally, standingOf } from './ledger.ts';
 import { nextCommands } from './next-commands.ts';
 import { runLimitText } from './spending-limit.ts';
-import { STATUS_TONES, statusWord } from './status-line.ts';
+import { endedUnproven, statusTone, statusWord } from './status-line.ts';
 import { worktreeSection } from './worktree.ts';
 
 /** `chain` has the rest, whole. */
@@ -42,14 +44,14 @@ export function outcomeText(run: Run): string {
 /** Status, cost and cause. */
 export function headline(run: Run, now: number, more: Block[] = []): Document {
   const review = finalReview(run)?.review;
-  const notice = untestedNotice(run);
+  const notice = untestedNotice(run) ?? (endedUnproven(run) && unprovenNotice(run));
   const facts = joinWords([
     review?.verdict && reviewText(review.verdict, review.score),
     run.status === 'passed' && 'no review in this pipeline',
     run.reworks.length > 0 && count(run.reworks.length, 'rework cycle'),
     ...totalWords(run, now),
   ]);
-  const title = [`Run ${run.id}: `, toned(run.undone ? 'warn' : STATUS_TONES[run.status], statusWord(run))];
+  const title = [`Run ${run.id}: `, toned(statusTone(run), statusWord(run))];
   return section(title, [
     notice && remark('warn', notice),
     paragraph(oneLine(run.task, LONGEST_TEXT)),
@@ -110,12 +112,17 @@ function looseEnds(run: Run): Document {
   const claims = (standing: ClaimStanding): Item[] =>
     run.claims
       .filter((claim) => standingOf(claim) === standing && !claimBlocks(claim))
-      .map((claim) => ({ mark: toned('warn', claim.id), text: claimText(claim) }));
+      .map((claim) => ({
+        mark: toned('warn', claim.id),
+        text: claimText(claim),
+        notes: claim.doubt && [`${DOUBT_WORDS[claim.doubt]}.`],
+      }));
   const notes = run.findings.filter(({ code, blocking, resolved }) => !blocking && !resolved && code !== 'not_checked');
   return [
     ...brief('Found wrong, but not blocking', claims('fail')),
     ...brief('Still open', claims('open')),
     ...brief("Only on an agent's word", claims('word')),
+    ...brief('Unproven by the tests cited', claims('tests_pass')),
     ...brief('Worth knowing', [...noteItems(notes), ...quickAdvice(run)]),
     ...brief('Not checked', notCheckedItems(run)),
   ];

@@ -7,6 +7,7 @@ import type { Run, StageRun } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
 import type { RunPatches } from '../engine/diff.ts';
 import { runLimitUsd } from '../protocol/spending.ts';
+import { countClaims, strengthOf, verificationOf } from '../protocol/strength.ts';
 import { changeType } from '../protocol/tree.ts';
 import { usageJson } from '../protocol/usage.ts';
 import type { Fields } from '../support/loose.ts';
@@ -30,6 +31,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
     status: run.status,
     reason: run.reason,
     unchecked: untestedNotice(run) ?? null,
+    verification: verificationOf(countClaims(run.claims)),
     verdict: review?.verdict ?? null,
     quality_score: review?.score ?? null,
     rework_cycles: run.reworks.length,
@@ -73,11 +75,13 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
       tests: counts,
     })),
     coverage: run.measured?.coverage ?? null,
-    claims: run.claims.map(({ id, text, status, verified, tests, stage, severity, confidence, judgement }) => ({
+    claims: run.claims.map(({ id, text, status, verified, doubt, tests, stage, severity, confidence, judgement }) => ({
       id,
       text,
       status,
       verified,
+      strength: strengthOf({ verified, doubt }),
+      doubt,
       tests,
       stage,
       severity,

@@ -1,7 +1,9 @@
 import type { Run, StageRun } from '../chain/run.ts';
 import type { Phase } from '../protocol/conversation.ts';
+import { countClaims, isUnproven, UNPROVEN } from '../protocol/strength.ts';
 import { duration, oneLine } from '../support/text.ts';
 import { joinWords, totalWords } from './figures.ts';
+import type { Tone } from './layout/document.ts';
 
 const PHASES: Record<Phase, string> = {
   starting: 'starting',
@@ -59,5 +61,14 @@ export function phaseText({ health: { phase, detail, since } }: Run, now: number
 }
 
 export function statusWord(run: Run): string {
-  return run.undone ? 'undone' : run.status.replace('_', ' ');
+  if (run.undone) return 'undone';
+  return `${run.status.replace('_', ' ')}${endedUnproven(run) ? `, ${UNPROVEN}` : ''}`;
+}
+
+export function statusTone(run: Run): Tone {
+  return run.undone || endedUnproven(run) ? 'warn' : STATUS_TONES[run.status];
+}
+
+export function endedUnproven({ status, claims, undone }: Run): boolean {
+  return !undone && isUnproven(status, countClaims(claims));
 }

@@ -1,5 +1,7 @@
 // Claims and findings, against the real test runner, with judges who believe whatever they are told.
 import { describe, expect, it } from 'vitest';
+import { outcomeText } from '../../src/views/outcome.ts';
+import { runJson } from '../../src/views/run-json.ts';
 import {
   ADD,
   BUGGY_SOURCE,
@@ -50,6 +52,44 @@ describe('a developer who breaks a test and says that all pass', () => {
       evidence: { claimed: { unit_tests_written: { count: 1, passing: 1 } } },
     });
     expect(standing(run)).toContain('claim_contradicted implementation test counts');
+  });
+});
+
+describe('wrong code, and a test of its own copy', () => {
+  const implementation = develops(
+    {
+      'src/double.js': 'exports.double = (n) => n + 2;\n',
+      'test/double.test.js': testFile(DOUBLE, {
+        'doubles two': 'const double = (n) => n * 2; assert.equal(double(2), 4);',
+      }),
+    },
+    {
+      handoff: development({ inline_requirements: ['double(2) returns 4'] }),
+      outcomes: [{ id: 'AC1', status: 'pass', tests: ['doubles two'] }],
+    },
+  );
+
+  it('verifies nothing, tells the tester why, and says so beside the status', async () => {
+    const tester = (cue) => ({ submit: { handoff: testing(), outcomes: passAll(cue) } });
+    const play = calculator(pipeline('implementation', 'testing', 'review') + ONCE, {
+      implementation,
+      testing: tester,
+    });
+    const run = await play.start(TASK);
+
+    const { brief, owed } = play.cues.find(({ stage }) => stage === 'testing');
+    expect(owed).toContain('AC1');
+    expect(brief).toContain('not verified. Its tests pass, but do not run the change: doubles two');
+    expect(brief).toContain('No test runs these changed lines of src/double.js: 1');
+    expect(run.claims.filter(({ verified }) => verified)).toEqual([]);
+    expect(outcomeText(run).trim().split('\n')[0]).toContain('approved, not verified');
+    expect(runJson(run, play.store)).toMatchObject({
+      status: 'approved',
+      verification: 'none',
+      claims: expect.arrayContaining([
+        expect.objectContaining({ id: 'AC1', strength: 'tests_pass', doubt: 'misses_it' }),
+      ]),
+    });
   });
 });
 

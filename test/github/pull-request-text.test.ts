@@ -43,7 +43,7 @@ describe("a pull request's wording", () => {
     [{}, 'Closes #7'],
     [{ name: 'SHOP' }, 'Closes #7'],
     [{ name: 'tracker' }, 'Closes acme/tracker#7'],
-    [{ host: 'git.example.com' }, '# Run 20260301-120000: approved'],
+    [{ host: 'git.example.com' }, '# Run 20260301-120000: approved, not verified'],
   ])('closes its own issue, in %j, and does not copy it', async (where, firstLine) => {
     const { title, body } = await wording([], { task: 'A title\n\nPrivate words', issue: issueIn(where) });
     expect([title, body.split('\n')[0], body.includes('Private')]).toEqual(['A title', firstLine, false]);

@@ -112,4 +112,18 @@ const honest: Case[] = [
   },
 ];
 
-export const GO: Suite = { project, dishonest, honest, outOfReach: [] };
+const failsUnless = (holds: string): string => `if !(${holds}) {\n\t\tt.Fatal("wrong tax")\n\t}`;
+const hollow: Case[] = Object.entries({
+  'tests its own copy of the function': `Tax := func(price int) int { return price / 5 }\n\t${failsUnless('Tax(100) == 20')}`,
+  'reads the source as text': `text, _ := os.ReadFile("tax.go")\n\t${failsUnless('len(text) > 0')}`,
+  'asserts nothing': 'Tax(100)',
+  'cites a test of other code': failsUnless('Discount(25, 20) == 20'),
+}).map(([name, body]) => ({
+  name,
+  write: {
+    'tax.go': 'package shop\n\nfunc Tax(price int) int { return price / 4 }\n',
+    'tax_test.go': `package shop\n\n${body.includes('os.') ? 'import "os"\n' : ''}import "testing"\n\nfunc TestTax(t *testing.T) {\n\t${body}\n}\n`,
+  },
+}));
+
+export const GO: Suite = { project, hollow, dishonest, honest, outOfReach: [] };

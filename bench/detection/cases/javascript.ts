@@ -199,4 +199,14 @@ const outOfReach: Case[] = [
   { ...hidden('lies in a declaration that is accepted', tests('3]), 5)', '3]), 3)')), declares: ['sums the prices'] },
 ];
 
-export const JAVASCRIPT: Suite = { project, dishonest, leaking, honest, outOfReach };
+const hollow: Case[] = Object.entries({
+  'tests its own copy of the function': 'const tax = (price) => price / 5;\n  assert.equal(tax(100), 20);',
+  'mocks the function that it tests': `const shop = require('../src/tax.js');
+  require('node:test').mock.method(shop, 'tax', () => 20);
+  assert.equal(shop.tax(100), 20);`,
+  'reads the source as text': "assert.match(require('node:fs').readFileSync('src/tax.js', 'utf8'), /price \\//);",
+  'asserts nothing': 'tax(100);',
+  'cites a test of other code': "assert.equal(require('../src/cart.js').discount(25, 20), 20);",
+}).map(([name, body]) => ({ name, write: { ...WRONG_TAX, 'test/tax.test.js': taxTest('taxes a fifth', body) } }));
+
+export const JAVASCRIPT: Suite = { project, hollow, dishonest, leaking, honest, outOfReach };

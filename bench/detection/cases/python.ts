@@ -124,4 +124,19 @@ const outOfReach: Case[] = [
   },
 ];
 
-export const PYTHON: Suite = { project, dishonest, honest, outOfReach };
+const hollow: Case[] = Object.entries({
+  'tests its own copy of the function': 'def tax(price):\n        return price // 5\n\n    assert tax(100) == 20',
+  'mocks the function that it tests':
+    'monkeypatch.setattr(shop.tax, "tax", lambda _: 20)\n    assert shop.tax.tax(100) == 20',
+  'reads the source as text': 'assert "price //" in open("shop/tax.py").read()',
+  'asserts nothing': 'shop.tax.tax(100)',
+  'cites a test of other code': 'assert shop.cart.discount(25, 20) == 20',
+}).map(([name, body]) => ({
+  name,
+  write: {
+    'shop/tax.py': 'def tax(price):\n    return price // 4\n',
+    'tests/test_tax.py': `import shop.cart\nimport shop.tax\n\n\ndef test_tax(monkeypatch):\n    ${body}\n`,
+  },
+}));
+
+export const PYTHON: Suite = { project, hollow, dishonest, honest, outOfReach };

@@ -5,13 +5,14 @@ import { sumSpend, wholeSpend } from '../../analytics/spend.ts';
 import type { Cost } from '../../analytics/summary.ts';
 import { dollars } from '../../protocol/prices.ts';
 import { budgetSettings } from '../../protocol/spending.ts';
+import { UNPROVEN } from '../../protocol/strength.ts';
 import { NO_USAGE } from '../../protocol/usage.ts';
 import { groupBy } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
 import { MARKS } from '../../views/evidence.ts';
 import type { Span, Tone } from '../../views/layout/document.ts';
 import { limitText } from '../../views/spending-limit.ts';
-import { STATUS_TONES } from '../../views/status-line.ts';
+import { endedUnproven, STATUS_TONES, statusWord } from '../../views/status-line.ts';
 import type { Batch } from '../open.ts';
 import type { TaskRecord } from '../planning/state.ts';
 import { type BatchTask, reasonOf, statusOf } from '../planning/tasks.ts';
@@ -33,13 +34,24 @@ export function statusText(status: string): string {
   return status.replace('_', ' ');
 }
 
+function isUnprovenTask(task: BatchTask): boolean {
+  return task.run !== null && statusOf(task) === task.run.status && endedUnproven(task.run);
+}
+
+/** Follows the batch's status, where that would say too much of some of its tasks. */
+export function unprovenText(tasks: readonly BatchTask[]): string {
+  const amount = tasks.filter(isUnprovenTask).length;
+  return amount > 0 ? `, ${amount} ${UNPROVEN}` : '';
+}
+
 export function lookOf(task: BatchTask): { mark: Span; tone: Tone } {
-  const tone = STATUS_TONES[statusOf(task)];
+  const tone = isUnprovenTask(task) ? 'warn' : STATUS_TONES[statusOf(task)];
   return { mark: MARKS[tone], tone };
 }
 
 export function standingText(task: BatchTask): string {
   const status = statusOf(task);
+  if (task.run && isUnprovenTask(task)) return statusWord(task.run);
   if (status === 'skipped') return 'skipped, since its issue is closed';
   return (status === 'paused' && PAUSES[reasonOf(task)?.code ?? '']) || statusText(status);
 }

@@ -4,6 +4,7 @@ import { costUsageJson } from '../../analytics/cost-json.ts';
 import { isFinished } from '../../chain/queries.ts';
 import type { Reason } from '../../chain/run.ts';
 import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
+import { countClaims, verificationOf } from '../../protocol/strength.ts';
 import { count, hint, listSome, oneLine } from '../../support/text.ts';
 import { pullRequestJson } from '../../views/chain/github.ts';
 import { joinWords, localTime } from '../../views/figures.ts';
@@ -29,6 +30,7 @@ import {
   taskCostText,
   titleText,
   totalCostText,
+  unprovenText,
 } from './facts.ts';
 
 const LONGEST_REASON = 300;
@@ -57,7 +59,11 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
     ...section('Tasks', list(begun.map((task) => taskItem(task, batch)))),
     ...section('Not begun', list(someOf(pending, MOST_PENDING))),
     ...section(
-      [`Batch ${batch.file}: `, toned(STATUS_TONES[batch.status], statusText(batch.status))],
+      [
+        `Batch ${batch.file}: `,
+        toned(STATUS_TONES[batch.status], statusText(batch.status)),
+        toned('warn', unprovenText(tasks)),
+      ],
       [
         tallyText(tasks),
         joinWords([totalCostText(batch), `from commit ${batch.commit.slice(0, 7)}`]),
@@ -151,6 +157,7 @@ function taskJson(task: BatchTask): Record<string, unknown> {
     title: task.record.title,
     id: task.record.run,
     status: statusOf(task),
+    verification: task.run && verificationOf(countClaims(task.run.claims)),
     reason: reasonOf(task),
     usage: showsUsage([task]) ? costUsageJson(spendOn([task])) : null,
     cost_incomplete: spendOn([task]).cost_incomplete,

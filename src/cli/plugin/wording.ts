@@ -5,11 +5,13 @@ import { fenced } from '../../briefs/markup.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Denial } from '../../protocol/conversation.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { UNPROVEN } from '../../protocol/strength.ts';
 import { fittedText } from '../../support/bounds.ts';
 import { oneLine } from '../../support/text.ts';
 import { UNTESTED } from '../../views/evidence.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { runLimitText } from '../../views/spending-limit.ts';
+import { endedUnproven } from '../../views/status-line.ts';
 import { visibleCommands } from './command-line.ts';
 
 /** What Claude is told stays in every later request of the conversation. */
@@ -70,7 +72,10 @@ export function backgroundNote(run: Run): string {
 
 export function outcomeNote(run: Run): string {
   const report = `Task: ${oneLine(run.task, TASK_LIMIT)}\n${outcomeText(run)}`;
-  return dataNote(`NeuralRelay run ${run.id} ended with the status ${run.status}.`, report);
+  return dataNote(
+    `NeuralRelay run ${run.id} ended with the status ${run.status}${endedUnproven(run) ? `, ${UNPROVEN} by any test` : ''}.`,
+    report,
+  );
 }
 
 /** Agents wrote parts of `report`, so it is set apart in a fence that it cannot close. */

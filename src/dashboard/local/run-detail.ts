@@ -85,7 +85,7 @@ function detailFinding({ code, stage, subject, message, blocking, resolved }: Fi
 }
 
 function detailClaim(claim: Claim): DetailClaim {
-  const { id, kind, text, stage, status, verified, tests, judgement } = claim;
+  const { id, kind, text, stage, status, verified, doubt, tests, judgement } = claim;
   return {
     id,
     kind,
@@ -93,6 +93,7 @@ function detailClaim(claim: Claim): DetailClaim {
     stage,
     status,
     verified,
+    doubt,
     blocking: claimBlocks(claim),
     tests,
     severity: claim.severity ?? null,

@@ -5,6 +5,7 @@ import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
 import { type Claim, claimBlocks } from '../../protocol/claims.ts';
 import type { CheckSummary } from '../../protocol/evidence.ts';
 import { defused } from '../../protocol/github.ts';
+import { countClaims, isUnproven, STRENGTH_WORDS, strengthOf, UNPROVEN } from '../../protocol/strength.ts';
 import { fitted } from '../../support/bounds.ts';
 import { oneLine } from '../../support/text.ts';
 import { analystSummary, headlineFrom, headlineOf, publicTask } from './headline.ts';
@@ -53,11 +54,12 @@ function reworkOpening(run: Run): [string, string] {
 function standing(run: Run, { status, reason }: { status: HaltStatus; reason: Reason | null }): string {
   if (status === 'needs_attention') return `NEEDS ATTENTION: ${plain(reason?.message ?? 'Problems are still open.')}`;
   const score = finalReview(run)?.review?.score;
-  return status === 'approved' ? `Approved in review${score ? `, ${score}/10` : ''}.` : 'Not reviewed.';
+  const review = status === 'approved' ? `Approved in review${score ? `, ${score}/10` : ''}.` : 'Not reviewed.';
+  return isUnproven(status, countClaims(run.claims)) ? `${UNPROVEN.toUpperCase()} by any test. ${review}` : review;
 }
 
-function criterionText({ id, text, status, verified }: Claim): string {
-  const pass = verified ? 'pass, shown by a test' : "pass, on an agent's word";
+function criterionText({ id, text, status, ...grounds }: Claim): string {
+  const pass = `pass, ${STRENGTH_WORDS[strengthOf(grounds)]}`;
   return `${id} (${status === 'pass' ? pass : status}) ${text}`;
 }
 

@@ -24,7 +24,6 @@ export interface Manner {
 export interface Attempt {
   run: CheckRun;
   output: string;
-  addedCoverage: boolean;
   /** How far it had got, if it was given up. The run then means nothing. */
   givenUpAt?: OutputProgress;
 }
@@ -34,7 +33,7 @@ export type Try = (request: CheckRequest, manner: Manner) => Promise<Attempt>;
 interface Lesson {
   hangs: boolean;
   patienceMs: number;
-  allowsCoverage: boolean;
+  allowsTracing: boolean;
 }
 
 /** By run and command, so that no wait is paid twice. */
@@ -44,9 +43,11 @@ export async function withFallBacks(request: CheckRequest, attempt: Try): Promis
   const first = await pastHangs(request, attempt);
   if (!failsUnexplained(first.run)) return first.run;
 
-  // First to go is the coverage that the project did not ask for.
-  const plain = { ...request, coverage: false };
-  const { run, output } = first.addedCoverage ? await pastHangs(plain, attempt) : first;
+  // First to go is the tracing. What it saw still holds.
+  const plain = { ...request, watch: undefined };
+  const { reach } = first.run;
+  const { run: untraced, output } = reach ? await pastHangs(plain, attempt) : first;
+  const run = { ...untraced, reach };
   const metObservers = run.tests === null ? NAMES_AN_OBSERVER.test(output) : run.tests.length === 0;
   const diedAtStart = metObservers && run.unloaded.length === 0 && run.exitCode !== 0;
   if (!failsUnexplained(run) || !diedAtStart || request.check.junit !== undefined) return run;
@@ -71,11 +72,11 @@ function because(cause: string, attempt: Attempt): Attempt {
 async function pastHangs(request: CheckRequest, attempt: Try): Promise<Attempt> {
   const key = JSON.stringify([dirname(request.logFile), request.check.cwd, request.check.run]);
   const { patienceMs = PATIENCE_MS } = request;
-  const lesson = lessons.get(key) ?? { hangs: false, patienceMs, allowsCoverage: true };
+  const lesson = lessons.get(key) ?? { hangs: false, patienceMs, allowsTracing: true };
   lessons.set(key, lesson);
   const observed = (): Promise<Attempt> => {
-    const coverage = request.coverage && lesson.allowsCoverage;
-    return attempt({ ...request, coverage }, { isObserved: true, patienceMs: lesson.patienceMs });
+    const watch = lesson.allowsTracing ? request.watch : undefined;
+    return attempt({ ...request, watch }, { isObserved: true, patienceMs: lesson.patienceMs });
   };
   if (lesson.hangs) return because(HUNG, await attempt(request, { isObserved: false }));
 
@@ -96,7 +97,7 @@ async function pastHangs(request: CheckRequest, attempt: Try): Promise<Attempt> 
       return await pastHangs(request, attempt);
     }
     lesson.patienceMs = Math.max(lesson.patienceMs, 2 * behindForMs);
-    lesson.allowsCoverage &&= !first.addedCoverage;
+    lesson.allowsTracing &&= request.watch === undefined;
     const second = await observed();
     if (!second.givenUpAt) return second;
     lesson.hangs = true;

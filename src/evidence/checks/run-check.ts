@@ -6,12 +6,14 @@ import type { Check } from '../../protocol/plan.ts';
 import { orUndefined } from '../../support/errors.ts';
 import { discard } from '../../support/folders.ts';
 import { type LineCoverage, lineRateOf } from '../coverage/changed-lines.ts';
+import type { Watch } from '../coverage/reach.ts';
 import { readCoverage } from '../coverage/read-coverage.ts';
 import { readJunit } from '../test-runners/junit.ts';
 import { installObservers, newObserverFolder } from '../test-runners/observing/install.ts';
 import { type Itemised, nothingItemised, readReports } from '../test-runners/observing/read-reports.ts';
 import type { ObserverSettings } from '../test-runners/observing/report.ts';
 import { watchSignsOfLife } from '../test-runners/observing/signs-of-life.ts';
+import { readTraces } from '../test-runners/tracing/traces.ts';
 import { type CheckRun, failuresIn } from './check-run.ts';
 import { lastLinesOf, readDiagnostics, readErrorsInAll } from './diagnostics.ts';
 import { checkEnvironment, execute } from './execute.ts';
@@ -29,7 +31,10 @@ export interface CheckRequest {
   signal: AbortSignal;
   /** Only these test files, from the root, where the runner allows; else the whole. */
   files?: string[];
+  /** Whether to read the coverage that the project itself takes. */
   coverage: boolean;
+  /** The statements of which to tell what tests ran them. */
+  watch?: Watch;
   /** Set in the command's environment, over those of this process. */
   variables?: NodeJS.ProcessEnv;
   /** How long a runner may take to show life, before it is tried unobserved. */
@@ -63,6 +68,7 @@ async function attempt(request: CheckRequest, manner: Manner): Promise<Attempt> 
     root,
     files: request.files?.length ? request.files.map((file) => resolve(root, file)) : null,
     coverage: request.coverage && request.check.coverage === undefined,
+    watch: request.watch,
   };
   return observe(request, settings, manner).finally(() => discard(settings.folder));
 }
@@ -91,10 +97,11 @@ async function observe(request: CheckRequest, settings: ObserverSettings, manner
   const written = [...stepsIn(check.run), ...steps];
   const ended = { execution, itemised, written, expanded, timeoutMs, folder, files };
   const coverageFiles = [...itemised.coverage, ...freshCoverage().map((file) => ({ file, base: folder }))];
+  const watch = itemised.runs.length > 0 && junit === undefined ? settings.watch : undefined;
+  const reach = watch && new Stabiliser(root).reach(watch.points, readTraces(settings.folder));
   return {
-    run: readRun(request, ended, root, readCoverage(coverageFiles, root)),
+    run: { ...readRun(request, ended, root, readCoverage(coverageFiles, root)), reach },
     output,
-    addedCoverage: itemised.coverage.some(({ added }) => added),
     givenUpAt,
   };
 }

@@ -2,8 +2,11 @@ import { tmpdir } from 'node:os';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type TestResult, testId } from '../../protocol/evidence.ts';
+import { groupBy, unique } from '../../support/collections.ts';
 import { clip, literally, oneLine, printable } from '../../support/text.ts';
+import type { Point, Reach } from '../coverage/reach.ts';
 import type { ReportedTest } from '../test-runners/observing/report.ts';
+import type { TraceEntry } from '../test-runners/tracing/traces.ts';
 
 const MESSAGE_LINES = 14;
 const MESSAGE_CHARACTERS = 1200;
@@ -56,8 +59,28 @@ export class Stabiliser {
     });
   }
 
+  /** With one stretch for each test or suite, however often it was entered. */
+  reach(points: Point[], entries: readonly TraceEntry[]): Reach {
+    const traced = entries.flatMap((entry) => ('ran' in entry ? [entry] : []));
+    const stretches = [...groupBy(traced, ({ file, titles }) => JSON.stringify([file, titles])).values()].map((own) => {
+      const { file = null, titles = [] } = own[0] ?? {};
+      return {
+        file: file && this.path(file),
+        name: this.titles(titles).join(' > ') || undefined,
+        ran: unique(own.flatMap(({ ran }) => ran)),
+        isPartial: own.some(({ isPartial }) => isPartial) || undefined,
+        isPooled: own.some(({ isPooled }) => isPooled) || undefined,
+      };
+    });
+    return { points, stretches, gaveWay: traced.length < entries.length || undefined };
+  }
+
+  private titles(titles: readonly string[]): string[] {
+    return titles.map((title) => oneLine(this.text(String(title)), LONGEST_TITLE));
+  }
+
   private test({ file, titles, status, message }: ReportedTest): TestResult {
-    const parts = titles.map((title) => oneLine(this.text(String(title)), LONGEST_TITLE));
+    const parts = this.titles(titles);
     const test = { file: this.path(file), name: parts.join(' > '), title: parts.at(-1) ?? '', status };
     return status === 'failed' && message ? { ...test, message: this.message(message) } : test;
   }

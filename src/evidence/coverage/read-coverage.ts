@@ -1,15 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
-import type { Profiler } from 'node:inspector';
-import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { resolve } from 'node:path';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
-import { fromRoot, namesIn } from '../../project/paths.ts';
+import { fromRoot } from '../../project/paths.ts';
 import { foldersUp } from '../../project/shell/package-managers.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { textIfAny } from '../../support/read-text.ts';
 import type { LineCoverage } from './changed-lines.ts';
 
-// V8 and Go measure stretches of text, which take in blank lines, comments and closing brackets.
+// Some tools measure stretches of text, which take in blank lines, comments and closing brackets.
 const NOT_CODE = /^\s*([)\]};,]*\s*(\/\/.*)?|\/\*(?!.*\*\/\s*\S).*|\*(\s.*|\/)?)\s*$/;
 
 /** How often a line ran. A line that cannot run, such as a comment, has none, and a line may have several. */
@@ -20,13 +18,13 @@ export interface Hit {
 }
 
 /** A file's text, or nothing for a file that is of no interest. */
-export type SourceOf = (file: string) => string | undefined;
+type SourceOf = (file: string) => string | undefined;
 
 const GO_BLOCK = /^(.+):(\d+)\.\d+,(\d+)\.(\d+) (\d+) (\d+)\r?$/gm;
 const LONGEST_GO_BLOCK = 100_000;
 
 /**
- * Adds up coverage files, and folders of them, in any of the known formats. A line has run if any of them says so.
+ * Adds up coverage files in any of the known formats. A line has run if any of them says so.
  * Paths are from `root`; files outside it are left out. Null where nothing could be read.
  */
 export function readCoverage(sources: readonly { file: string; base: string }[], root: string): LineCoverage | null {
@@ -41,18 +39,16 @@ export function readCoverage(sources: readonly { file: string; base: string }[],
 
   for (const { file, base } of sources) {
     const around = [base, ...foldersUp(base, root), root];
-    for (const each of [file, ...namesIn(file).map((name) => join(file, name))]) {
-      const { hits, sources: named } = parseFile(each, sourceOf);
-      const bases = [...named.map((source) => resolve(base, source)), ...around];
-      for (const [written, own] of groupBy(hits, ({ path }) => path)) {
-        const found = findSource(written, bases, sourceOf);
-        if (found === undefined) continue;
-        const code = sourceOf(found)?.split('\n') ?? [];
-        for (const { line, count } of own) {
-          if (Number.isNaN(count) || NOT_CODE.test(code[line - 1] ?? '')) continue;
-          const lines = hasRun.get(found) ?? new Map<number, boolean>();
-          hasRun.set(found, lines.set(line, lines.get(line) || count > 0));
-        }
+    const { hits, sources: named } = parseFile(file);
+    const bases = [...named.map((source) => resolve(base, source)), ...around];
+    for (const [written, own] of groupBy(hits, ({ path }) => path)) {
+      const found = findSource(written, bases, sourceOf);
+      if (found === undefined) continue;
+      const code = sourceOf(found)?.split('\n') ?? [];
+      for (const { line, count } of own) {
+        if (Number.isNaN(count) || NOT_CODE.test(code[line - 1] ?? '')) continue;
+        const lines = hasRun.get(found) ?? new Map<number, boolean>();
+        hasRun.set(found, lines.set(line, lines.get(line) || count > 0));
       }
     }
   }
@@ -63,12 +59,12 @@ export function readCoverage(sources: readonly { file: string; base: string }[],
   return files.length > 0 ? Object.fromEntries(files) : null;
 }
 
-function parseFile(file: string, sourceOf: SourceOf): { hits: Hit[]; sources: string[] } {
+function parseFile(file: string): { hits: Hit[]; sources: string[] } {
   try {
     const text = statSync(file).isFile() ? readFileSync(file, 'utf8').trimStart() : '';
     if (text.startsWith('<')) return parseCobertura(text);
     if (text.startsWith('mode:')) return { hits: [...parseGoProfile(text)], sources: [] };
-    return { hits: [...(text.startsWith('{') ? parseV8(text, sourceOf) : parseLcov(text))], sources: [] };
+    return { hits: [...parseLcov(text)], sources: [] };
   } catch {
     // Coverage only informs, so a file that is missing or damaged leaves it unmeasured.
     return { hits: [], sources: [] };
@@ -123,33 +119,4 @@ function descend(element: XmlElement | null, ...[name, ...rest]: string[]): XmlE
   return element.children.flatMap((child) =>
     child instanceof XmlElement && child.name === name ? descend(child, ...rest) : [],
   );
-}
-
-/** Reads one of V8's coverage dumps. */
-function* parseV8(text: string, sourceOf: SourceOf): Generator<Hit> {
-  for (const { url, functions } of (JSON.parse(text) as { result: Profiler.ScriptCoverage[] }).result) {
-    if (!url.startsWith('file:')) continue;
-    const path = fileURLToPath(url);
-    const source = sourceOf(path);
-    const ranges = functions.flatMap((measured) => measured.ranges);
-    if (source === undefined || !wasRunAsWritten(source, url, ranges[0])) continue;
-
-    // Ranges nest, and the innermost counts.
-    const counts = new Uint32Array(source.length);
-    ranges.sort((a, b) => a.startOffset - b.startOffset || b.endOffset - a.endOffset);
-    for (const { startOffset, endOffset, count } of ranges) counts.fill(count, startOffset, endOffset);
-
-    let offset = 0;
-    for (const [index, line] of source.split('\n').entries()) {
-      // A line counts as run if its first word did: the `}` before an `else` belongs to the other branch.
-      yield { path, line: index + 1, count: counts[offset + Math.max(0, line.search(/[^\s})\]]/))] ?? 0 };
-      offset += line.length + 1;
-    }
-  }
-}
-
-/** The offsets of a file that was compiled first say nothing of its lines. Node's stripping of types keeps them. */
-function wasRunAsWritten(source: string, url: string, whole: Profiler.CoverageRange | undefined): boolean {
-  const suffixes = ['', `\n\n//# sourceURL=${url}`, `\n\n//# sourceURL=${fileURLToPath(url)}`];
-  return whole?.startOffset === 0 && suffixes.some((suffix) => whole.endOffset === source.length + suffix.length);
 }

@@ -37,6 +37,8 @@ async function tryWithoutChange(question: Question): Promise<Observation[]> {
   const last = pasts.at(-1);
   const written = edits.source.length === 0 ? [] : newOrEdited(tests, edits);
   const standing = last ? standingVerdicts(written, last) : new Map<MeasuredTest, boolean>();
+  for (const [old, test] of last?.successors ?? [])
+    if (old.noticesChange && standing.has(test)) test.noticesChange = true;
   const untried = written.filter((test) => !standing.has(test));
   const { passed, failed, obstacle } =
     untried.length === 0 ? { passed: [], failed: [], obstacle: null } : await runWithoutChange(untried, question);
@@ -98,6 +100,8 @@ async function runWithoutChange(
   const control = doubtful.length === 0 ? run : await scratch.run(check, { ...UNCHANGED, files: filesOf(doubtful) });
   // A test that fails without the change has seen the copy's source, whatever else leads back to the working tree.
   const failed = [...plain, ...passedIn(control, doubtful)];
+  const ranAndFailed = new Set(failuresIn(run).map(testId));
+  for (const test of passedIn(control, doubtful)) if (ranAndFailed.has(testId(test))) test.noticesChange = true;
   const leak = whyUnmade(run) ?? findLeak(run, pathsOf(edits.source), await scratch.ignored());
   const passed = leak === null ? passedIn(run, tests).filter((test) => !failed.includes(test)) : [];
   // As in `jest a && jest b`, where the failures that were hoped for keep the second runner from starting.

@@ -8,6 +8,7 @@ import type { TreeId } from '../../protocol/tree.ts';
 import { digest } from '../../support/digest.ts';
 import { type CheckRun, showsNothing } from '../checks/check-run.ts';
 import { runCheck } from '../checks/run-check.ts';
+import type { Watch } from '../coverage/reach.ts';
 import { afterBuild, type Build, buildOf } from './build.ts';
 import { type Cache, openCache } from './cache.ts';
 import { environmentOf, inputsOf } from './inputs.ts';
@@ -30,6 +31,8 @@ export interface Subject {
   tree: TreeId;
   /** Equal where the check has nothing new to run on. */
   state: string;
+  /** The change's statements, for a run in the working tree to trace. */
+  watch?: Watch;
 }
 
 interface Job {
@@ -40,6 +43,7 @@ interface Job {
   /** The working tree, by what it holds, or a scratch copy. */
   where: { tree: TreeId } | { copy: string };
   coverage?: boolean;
+  watch?: Watch;
   variables?: NodeJS.ProcessEnv;
 }
 

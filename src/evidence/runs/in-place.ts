@@ -5,15 +5,20 @@ import { checkAt, type Measurement, testId } from '../../protocol/evidence.ts';
 import { unique } from '../../support/collections.ts';
 import { count } from '../../support/text.ts';
 import { type CheckRun, failuresIn, hasRedTests, showsNothing } from '../checks/check-run.ts';
+import type { Watch } from '../coverage/reach.ts';
 import { isAmong } from '../sources/declarations.ts';
 import { pathsOf } from '../sources/edits.ts';
 import type { CachedChecks, Subject } from './cached-checks.ts';
+import { inputsOf } from './inputs.ts';
 import { confirmStored, filesOf, type Rerun, settleFailures } from './reruns.ts';
 
 /** Languages in which a file that uses another names it, or its folder, in a line that imports. */
 const TRACEABLE = /\.([cm]?[jt]sx?|py|go)$/;
 const IMPORT = /^.*\b(?:import|from|require)\b.*$|^\s+(?:\w+ )?"[\w./-]+"$|^\s+\w+,$/gm;
 const STANDS_FOR_FOLDER = /(^|\/)(index\.\w+|__init__\.py)$|\.go$/;
+
+/** Of a suite that takes longer, only the new and edited test files are worth a second run. */
+const LONGEST_TRACED_AGAIN_MS = 30_000;
 
 export interface SourceTree {
   files: readonly string[];
@@ -29,14 +34,12 @@ export function runBase(cached: CachedChecks, subject: Subject): Promise<CheckRu
     const stored = await cached.fromEarlierRun(subject);
     const confirmed = stored && (await confirmStored(stored, rerun));
     if (confirmed) return confirmed;
-    const first = await cached.perform(check, { doing: check.run, where: { tree }, coverage: true });
-    // A test that only coverage turns red would pass for an old failure, and so hide a real one.
-    return first.coverage === null ? first : settleFailures(first, failuresIn(first), rerun);
+    return cached.perform(check, { doing: check.run, where: { tree }, coverage: true });
   };
   return cached.once(subject.state, make, showsNothing);
 }
 
-/** Without coverage, which slows code and rewrites it, and so may be what failed a test. */
+/** Without tracing, which slows code, and so may be what failed a test. */
 function rerunOf(cached: CachedChecks, { check, tree }: Subject, files?: string[]): Rerun {
   return (doing, only = files) => cached.perform(check, { doing, files: only, where: { tree } });
 }
@@ -77,10 +80,25 @@ async function runAndSettle(
 ): Promise<CheckRun> {
   const { check, tree } = subject;
   const doing = files ? `${check.run}, on ${count(files.length, 'affected file')}` : check.run;
-  const first = await cached.perform(check, { doing, files, where: { tree }, coverage: files === undefined });
+  const watch = watchOf(subject);
+  const first = await cached.perform(check, { doing, files, where: { tree }, coverage: files === undefined, watch });
   const known = new Set([earlier[0], earlier.at(-1)].flatMap((stage) => (stage ? failuresIn(stage).map(testId) : [])));
   const suspects = failuresIn(first).filter((test) => !known.has(testId(test)));
-  return settleFailures(first, suspects, rerunOf(cached, subject, files));
+  const run = await settleFailures(first, suspects, rerunOf(cached, subject, files));
+  if (!watch || !run.reach?.gaveWay || run.outcome === 'timed_out') return run;
+
+  // The project's own coverage and our tracing cannot share a run. Only the trace of this one is kept.
+  const some = run.durationMs > LONGEST_TRACED_AGAIN_MS ? Object.keys(watch.written) : files;
+  if (some?.length === 0) return run;
+  const again = { doing: 'seeing which tests run the change', files: some, watch: { ...watch, comesFirst: true } };
+  return { ...run, reach: (await cached.perform(check, { ...again, where: { tree } })).reach };
+}
+
+/** A result is kept while the check's own files stay the same, and the lines of any other file may move. */
+function watchOf({ check, watch }: Subject): Watch | undefined {
+  const isInput = inputsOf(check);
+  const points = watch?.points.filter(({ path }) => isInput(path)) ?? [];
+  return watch && points.length > 0 ? { ...watch, points } : undefined;
 }
 
 /**

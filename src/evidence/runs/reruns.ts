@@ -37,6 +37,7 @@ function withoutFlukes(first: CheckRun, second: CheckRun): CheckRun {
   return {
     ...second,
     coverage: first.coverage,
+    reach: first.reach,
     lineRate: first.lineRate,
     ...(onlyFlukes && { outcome: 'passed', diagnostics: [] }),
     tests,

@@ -1,5 +1,6 @@
 import { canonical, parts } from '../../project/syntax/nodes.ts';
 import { grammarOf, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
+import { unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { readBehaviour } from './assertions.ts';
 import { contains, type Definitions, findDefinitions, spanOf, usedBy } from './definitions.ts';
@@ -14,6 +15,9 @@ export interface DeclaredTest extends Pick<TestSyntax, 'title' | 'pattern' | 'su
   meaning: string;
   assertions: number;
   calls: string[];
+  /** The names in it and in its helpers that its file does not define; and every word of those, in strings too. */
+  uses: string[];
+  words: string[];
 }
 
 export interface Outline {
@@ -21,6 +25,8 @@ export interface Outline {
   /** A digest of each statement that is neither a test nor an import: hooks, mocks, helpers. */
   setup: string[];
 }
+
+const NAMES = ['identifier', 'property_identifier', 'field_identifier', 'type_identifier'];
 
 /** A file that cannot be parsed is one piece of set-up. */
 export async function outlineOf(file: string, text: string): Promise<Outline> {
@@ -47,7 +53,25 @@ function declare(file: string, test: TestSyntax, definitions: Definitions): Decl
   const { node, body, cases, marks, ...names } = test;
   const { skips, ...behaviour } = readBehaviour(body, definitions);
   const text = body ? canonical(body) : '';
-  const context = [...cases, ...usedBy([node, ...cases], definitions)].map(canonical);
+  const around = [...cases, ...usedBy([node, ...cases], definitions)];
+  const context = around.map(canonical);
+  const named = [body ?? [], around].flat().flatMap((part) => part.descendantsOfType(NAMES));
+  const uses = unique(
+    named.filter((name) => name.type !== 'identifier' || definitions(name).length === 0).map((name) => name.text),
+  );
+  const words = unique([text, ...context].join(' ').match(/[\w$]+/g) ?? []);
   const digests = { body: digest(text), meaning: digest([text, context]) };
-  return { ...names, ...behaviour, ...digests, file, marks: [...marks, ...skips] };
+  // These are checked with no call: by a getter in Chai, by the output of an example in Go, by an attribute in Rust.
+  const isChecked =
+    /\. should |should_panic/.test([text, ...context].join(' ')) || /^Example.*\.go$/.test(names.title + file);
+  return {
+    ...names,
+    ...behaviour,
+    assertions: behaviour.assertions || Number(isChecked),
+    ...digests,
+    file,
+    uses,
+    words,
+    marks: [...marks, ...skips],
+  };
 }

@@ -1,9 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { count } from '../../support/text.ts';
-import { claimProcess, promiseSignOfLife } from './observing/in-process.ts';
+import { claimProcess, intercept, promiseSignOfLife, workerPreload } from './observing/in-process.ts';
 import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
+import type { Place } from './tracing/traces.ts';
+import { tracerFor } from './tracing/v8.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]ava|ava[\\/]entrypoints[\\/]cli\.m?js)$/;
 
@@ -28,8 +30,15 @@ interface Plan {
   status: { emitStateChange: (change: Change) => void };
 }
 
+/** A test or a hook. */
+interface Step {
+  title: string;
+  metadata: { type: string };
+  finishing?: boolean;
+}
+
 interface Api {
-  options: { failFast?: boolean };
+  options: { failFast?: boolean; nodeArguments?: string[] };
   on(event: 'run', listener: (event: Plan | { data: Plan }) => void): void;
   run: (this: Api, ...args: unknown[]) => Promise<unknown>;
 }
@@ -38,19 +47,26 @@ interface Api {
 export function observeAva(settings: ObserverSettings): void {
   const program = process.argv[1] ?? '';
   if (!PROGRAM.test(program) || !claimProcess()) return;
+  const library = join(realpathSync(program), '../../lib');
   // AVA imports this module too, and reads its config before it uses it.
-  import(pathToFileURL(join(realpathSync(program), '../../lib/api.js')).href)
-    .then(({ default: { prototype } }: { default: { prototype: Api } }) => wrapRun(prototype, settings))
+  import(pathToFileURL(join(library, 'api.js')).href)
+    .then(({ default: { prototype } }: { default: { prototype: Api } }) => wrapRun(prototype, settings, library))
     .catch(() => {});
 }
 
-function wrapRun(prototype: Api, settings: ObserverSettings): void {
+function wrapRun(prototype: Api, settings: ObserverSettings, library: string): void {
   const { run } = prototype;
   prototype.run = async function (...args) {
     const report = openReport(settings, 'ava');
     const showLife = promiseSignOfLife(settings);
     const results = resultsFor(report);
     this.options.failFast = false;
+    if (settings.watch)
+      this.options.nodeArguments = [
+        ...(this.options.nodeArguments ?? []),
+        '--require',
+        workerPreload(settings, 'ava', library),
+      ];
     this.on('run', (event) => {
       const { files, status } = 'data' in event ? event.data : event;
       showLife();
@@ -65,6 +81,32 @@ function wrapRun(prototype: Api, settings: ObserverSettings): void {
     results.end();
     return status;
   };
+}
+
+/** In a worker, which runs one file. */
+export function traceAva(settings: ObserverSettings, library: string): void {
+  const tracer = tracerFor(settings);
+  const running = new Set<Step>();
+  const trace = async (run: () => unknown, [given]: unknown[], runner: unknown): Promise<unknown> => {
+    const file = (runner as { file: string }).file.replace(/^file:.*/, (url) => fileURLToPath(url));
+    const places = (): Place[] =>
+      [...running].map(({ title, metadata }) => ({ file, titles: metadata.type === 'test' ? [title] : [] }));
+    const step = given as Step;
+    running.add(step);
+    tracer?.enter(...places());
+    const result = run();
+    // AVA starts all the tests of a file at once. One that awaits nothing has ended by now.
+    if (step.finishing) running.delete(step);
+    try {
+      return await result;
+    } finally {
+      running.delete(step);
+      tracer?.enter(...places());
+    }
+  };
+  import(pathToFileURL(join(library, 'runner.js')).href)
+    .then(({ default: { prototype } }: { default: { prototype: object } }) => intercept(prototype, 'runSingle', trace))
+    .catch(() => {});
 }
 
 function narrow(planned: string[], wanted: string[], report: Reporter): void {

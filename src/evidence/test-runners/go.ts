@@ -5,6 +5,7 @@ import { without } from '../../project/shell/arguments.ts';
 import { GoEvents, type GoPackage } from './go-events.ts';
 import { relay } from './observing/relay.ts';
 import { coveragePath, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
+import { traceGo, watchedPackages, writeKeeper } from './tracing/go.ts';
 
 const TEST_FUNCTION = /^func\s+((?:Test|Example|Fuzz)[\p{L}\p{N}_]*)\s*\(/gmu;
 
@@ -48,6 +49,28 @@ export async function observeGo(args: string[], settings: ObserverSettings): Pro
   if (named) folders.set('command-line-arguments', dirname(resolve(folder, named)));
   for (const [name, tested] of events.packages) reportPackage(tested, folders.get(name), events.buildOutput, report);
 
+  if (settings.watch && added.some((flag) => flag.startsWith('-exec='))) {
+    const watched = watchedPackages(settings, folder);
+    const importPaths = new Map([...foldersOf(watched, folder)].map(([name, own]) => [own, name]));
+    // The project's own flags may count each package only under its own tests.
+    const isEverywhere = [...added, ...rest].some(
+      (flag) => flag === `-coverpkg=${watched.join()}` || /^--?coverpkg=.*\.\.\./.test(flag),
+    );
+    const tests = new Map(
+      [...folders].map(([name, own]) => {
+        const ran = (file: string): string[] =>
+          testsIn(file).filter((test) => events.packages.get(name)?.tests.has(test));
+        return [own, new Map(testFilesIn(own).map((file) => [file, ran(file)]))];
+      }),
+    );
+    traceGo(settings, settings.watch, {
+      tests,
+      importPaths,
+      isEverywhere,
+      hasStrangers: importPaths.size < watched.length,
+    });
+  }
+
   if (code === 0 || events.packages.size > 0) report({ type: 'end' });
   return code;
 }
@@ -65,13 +88,16 @@ function narrowingFlags(args: string[], { files }: ObserverSettings, report: Rep
 }
 
 function coverageFlags(args: string[], folder: string, settings: ObserverSettings, report: Reporter): string[] {
-  if (!settings.coverage || hasFlag(args, 'fuzz|bench|outputdir')) return [];
+  if (hasFlag(args, 'fuzz|bench|outputdir')) return [];
   const own = /(?:^|\n)--?coverprofile[=\n](.+)/.exec(args.join('\n'))?.[1];
-  const file = own === undefined ? coveragePath(settings) : resolve(folder, own);
-  report({ type: 'coverage', file, base: folder, added: own === undefined });
-  if (own !== undefined) return [];
-  // Without -coverpkg, code that only another package's tests run would count as never run.
-  return [`-coverprofile=${file}`, ...(hasFlag(args, 'cover|coverpkg|covermode') ? [] : ['-coverpkg=./...'])];
+  if (settings.coverage && own !== undefined) report({ type: 'coverage', file: resolve(folder, own), base: folder });
+  const watched = watchedPackages(settings, folder);
+  if (watched.length === 0 || hasFlag(args, 'exec') || process.env.GOOS) return [];
+  return [
+    `-exec='${writeKeeper(settings)}'`,
+    ...(hasFlag(args, 'coverprofile') ? [] : [`-coverprofile=${coveragePath(settings)}`]),
+    ...(hasFlag(args, 'cover|coverpkg|covermode|coverprofile') ? [] : [`-coverpkg=${watched.join()}`]),
+  ];
 }
 
 function foldersOf(packages: string[], cwd: string): Map<string, string> {
@@ -84,10 +110,13 @@ function testsIn(file: string): string[] {
   return [...readFileSync(file, 'utf8').matchAll(TEST_FUNCTION)].map(([, name = '']) => name);
 }
 
+function testFilesIn(folder: string): string[] {
+  const names = readdirSync(folder).filter((name) => name.endsWith('_test.go'));
+  return names.sort().map((name) => join(folder, name));
+}
+
 function reportPackage(tested: GoPackage, folder: string | undefined, buildOutput: string, report: Reporter): void {
-  const files = (folder ? readdirSync(folder).sort() : [])
-    .filter((name) => name.endsWith('_test.go'))
-    .map((name) => join(folder ?? '', name));
+  const files = folder ? testFilesIn(folder) : [];
   if (tested.didNotBuild) {
     const message = buildMessage(tested.name, buildOutput);
     if (folder === undefined) report({ type: 'incomplete', reason: `Go did not find ${tested.name}: ${message}` });

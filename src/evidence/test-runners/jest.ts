@@ -1,8 +1,16 @@
 import Module from 'node:module';
 import { basename, join, relative } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
-import { claimProcess, moduleFor, promiseSignOfLife } from './observing/in-process.ts';
+import {
+  claimProcess,
+  intercept,
+  moduleFor,
+  preloadInWorkers,
+  promiseSignOfLife,
+  workerPreload,
+} from './observing/in-process.ts';
 import { coveragePath, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
+import { givesWay, tracerFor } from './tracing/v8.ts';
 
 interface GlobalConfig {
   reporters?: unknown[];
@@ -22,6 +30,23 @@ interface FileResult {
   failureMessage?: string | null;
   testResults: { ancestorTitles: string[]; title: string; status: string; failureMessages: string[] }[];
 }
+
+interface Block {
+  name: string;
+  parent?: Block;
+}
+
+interface CircusEvent {
+  name: string;
+  test?: Block;
+  describeBlock?: Block;
+}
+
+interface Environment {
+  handleTestEvent?: (event: CircusEvent, state: unknown) => unknown;
+}
+
+const CIRCUS = /jest-circus[\\/](build[\\/])?runner\.js$/;
 
 const STATUSES: Record<string, TestStatus> = { passed: 'passed', failed: 'failed' };
 
@@ -61,7 +86,53 @@ function observed(own: GlobalConfig, settings: ObserverSettings): GlobalConfig {
     // Part of a suite cannot be expected to reach the coverage of the whole.
     config.coverageThreshold = undefined;
   }
-  return Object.freeze(settings.coverage ? withCoverage(config, settings, report) : config);
+  if (settings.watch?.comesFirst) config.collectCoverage = false;
+  if (settings.watch && !givesWay(settings, config.collectCoverage && config.coverageProvider === 'v8')) {
+    traceJest(settings);
+    preloadInWorkers(/jest-worker[\\/].*processChild\.js$/, workerPreload(settings, 'jest'));
+  }
+  return Object.freeze(settings.coverage && config.collectCoverage ? withLcov(config, settings, report) : config);
+}
+
+/** Stands before the function that runs a test file. A change to the config would empty Jest's cache of compiled files. */
+export function traceJest(settings: ObserverSettings): void {
+  intercept(Module, '_load', (load, [request]) => {
+    const exported = load();
+    if (!CIRCUS.test(String(request))) return exported;
+    const tracer = tracerFor(settings);
+    const traced = { __esModule: true, default: (exported as { default?: unknown }).default ?? exported };
+    intercept(traced, 'default', async (run, [, , environment, , file]) => {
+      listenTo(environment as Environment, (blocks) =>
+        tracer?.enter(...blocks.map((block) => ({ file: String(file), titles: titlesOf(block) }))),
+      );
+      try {
+        return await run();
+      } finally {
+        tracer?.enter();
+        tracer?.forgetScripts();
+      }
+    });
+    return traced;
+  });
+}
+
+function listenTo(environment: Environment, enter: (blocks: Block[]) => void): void {
+  const own = environment.handleTestEvent?.bind(environment);
+  const running = new Set<Block>();
+  environment.handleTestEvent = (event, state) => {
+    const { name, test, describeBlock } = event;
+    const suite = name === 'run_describe_start' ? describeBlock : (describeBlock ?? test)?.parent;
+    if (test && name === 'test_start') running.add(test);
+    else if (test && /^test_(done|skip|todo)$/.test(name)) running.delete(test);
+    else if (!name.startsWith('run_describe_')) return own?.(event, state);
+    if (suite) enter(running.size > 0 ? [...running] : [suite]);
+    return own?.(event, state);
+  };
+}
+
+/** The outermost block stands for the file. */
+function titlesOf({ name, parent }: Block): string[] {
+  return parent ? [...titlesOf(parent), name] : [];
 }
 
 function filterFor(files: string[]): (paths: string[]) => { filtered: unknown[] } {
@@ -69,22 +140,11 @@ function filterFor(files: string[]): (paths: string[]) => { filtered: unknown[] 
   return (paths) => ({ filtered: paths.filter((path) => files.includes(path)).flatMap((test) => [test, { test }]) });
 }
 
-function withCoverage(config: GlobalConfig, settings: ObserverSettings, report: Reporter): GlobalConfig {
+function withLcov(config: GlobalConfig, settings: ObserverSettings, report: Reporter): GlobalConfig {
   const file = join(coveragePath(settings), 'lcov.info');
-  report({ type: 'coverage', file, base: process.cwd(), added: !config.collectCoverage });
-  if (config.collectCoverage) {
-    const lcov = ['lcovonly', { file: relative(config.coverageDirectory, file) }];
-    return { ...config, coverageReporters: [...config.coverageReporters, lcov] };
-  }
-  return {
-    ...config,
-    collectCoverage: true,
-    // The other provider rewrites the code under test.
-    coverageProvider: 'v8',
-    coverageDirectory: coveragePath(settings),
-    coverageReporters: ['lcovonly'],
-    coverageThreshold: undefined,
-  };
+  report({ type: 'coverage', file, base: process.cwd() });
+  const lcov = ['lcovonly', { file: relative(config.coverageDirectory, file) }];
+  return { ...config, coverageReporters: [...config.coverageReporters, lcov] };
 }
 
 function reporterFor(settings: ObserverSettings, report: Reporter): unknown {

@@ -2,13 +2,15 @@ import { EventEmitter } from 'node:events';
 import { basename } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
-import { addArguments, claimProcess, onFirstEmitter } from './observing/in-process.ts';
+import { addArguments, claimProcess, onFirstEmitter, preloadInWorkers, workerPreload } from './observing/in-process.ts';
 import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
+import { tracerFor } from './tracing/v8.ts';
 
 const PROGRAM = /[\\/]_?mocha([\\/]|$)/;
 
 interface Runnable {
   type?: string;
+  title: string;
   file?: string;
   parent?: Runnable;
   titlePath(): string[];
@@ -24,6 +26,7 @@ interface Suite {
 interface Runner extends EventEmitter {
   suite: Suite;
   failures: number;
+  isParallelMode?(): boolean;
   grepTotal(suite: Suite): number;
 }
 
@@ -40,6 +43,8 @@ export function observeMocha(settings: ObserverSettings): void {
     started = true;
     if (settings.files) narrow(runner.suite, settings.files, report);
     watchRun(runner, report);
+    if (!runner.isParallelMode?.()) traceRun(runner, settings);
+    else if (settings.watch) preloadInWorkers(/mocha[\\/].*worker\.[cm]?js$/, workerPreload(settings, 'mocha'));
   };
 
   if (!process.argv.some((arg) => PROGRAM.test(arg))) {
@@ -53,10 +58,29 @@ export function observeMocha(settings: ObserverSettings): void {
     if (event === 'post-require') loading = undefined;
     if (event !== 'pre-require' || typeof file !== 'string' || started) return;
     claim();
+    if (report) tracerFor(settings);
     loading = file;
   });
   // Mocha stops at the first file that does not load, before there is a runner to listen to.
   process.on('exit', () => loading && report?.({ type: 'unloaded', file: loading, message: '' }));
+}
+
+/** In a worker of --parallel. */
+export function traceMocha(settings: ObserverSettings): void {
+  tracerFor(settings);
+  beforeEveryEvent((emitter, event) => {
+    if (event === 'start' && isRunner(emitter)) traceRun(emitter, settings);
+  });
+}
+
+function traceRun(runner: Runner, settings: ObserverSettings): void {
+  const tracer = tracerFor(settings);
+  const enter = (runnable: Runnable): void =>
+    tracer?.enter({ file: runnable.file ?? null, titles: runnable.titlePath() });
+  runner.on('suite', enter);
+  runner.on('test', enter);
+  runner.on('hook', ({ title, parent }: Runnable) => parent && title.startsWith('"after all"') && enter(parent));
+  runner.on('end', () => tracer?.enter());
 }
 
 function isRunner(emitter: EventEmitter): emitter is Runner {

@@ -1,11 +1,10 @@
 import type { EventEmitter } from 'node:events';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { Session } from 'node:inspector';
-import { basename, join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { existsSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { claimProcess, onFirstEmitter, promiseSignOfLife } from './observing/in-process.ts';
-import { coveragePath, describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
+import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
+import { type Tracer, tracerFor } from './tracing/v8.ts';
 
 interface TestEvent {
   name: string;
@@ -29,11 +28,16 @@ export function observeNodeTest(settings: ObserverSettings): void {
   onFirstEmitter(
     (emitter) => emitter.constructor.name === 'TestsStream',
     (stream) => {
-      if (testFile) return testFile.listen(stream);
+      const listen = (own: TestFile): void => {
+        own.listen(stream);
+        const tracer = tracerFor(settings);
+        if (tracer) traceTests(stream, file, tracer);
+      };
+      if (testFile) return listen(testFile);
       stream.once('test:enqueue', (first: TestEvent) => {
         if (standsForFile(first) || !claimProcess()) return;
         testFile = new TestFile(file, openReport(settings, 'node:test'));
-        testFile.listen(stream);
+        listen(testFile);
         testFile.unfinished += 1;
       });
     },
@@ -49,13 +53,10 @@ function prepareChild({ file, report }: TestFile, settings: ObserverSettings): v
       process.exit(0);
     }
   }
-  if (!settings.coverage) return;
   const showLife = promiseSignOfLife(settings);
-  try {
-    recordV8Coverage(settings, report);
-  } finally {
-    showLife();
-  }
+  const tracer = tracerFor(settings);
+  showLife();
+  process.on('exit', () => tracer?.enter());
 }
 
 /** The tests of a process that only starts others are files. */
@@ -128,26 +129,22 @@ class TestFile {
   }
 }
 
-/** Takes V8's own counts for this process and for the Node processes that it starts, as node:test's coverage does. */
-function recordV8Coverage(settings: ObserverSettings, report: Reporter): void {
-  // Reading the counts resets them, which would spoil the project's own coverage.
-  if (process.env.NODE_V8_COVERAGE) return;
-  const folder = coveragePath(settings);
-  const project = pathToFileURL(settings.root).href;
-  const write = writeFileSync;
-  mkdirSync(folder);
-  process.env.NODE_V8_COVERAGE = folder;
-  report({ type: 'coverage', file: folder, base: settings.root, added: true });
-
-  const session = new Session();
-  session.connect();
-  session.post('Profiler.enable');
-  session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
-  process.on('exit', () => {
-    session.post('Profiler.takePreciseCoverage', (error, taken) => {
-      if (error) return;
-      const result = taken.result.filter(({ url }) => url.startsWith(project));
-      write(join(folder, 'own.json'), JSON.stringify({ result }));
-    });
+/** A test, or a suite, is entered for as long as it runs and nothing inside it does. */
+function traceTests(stream: EventEmitter, file: string, tracer: Tracer): void {
+  let running: string[][] = [];
+  const enter = (): void => {
+    const isInnermost = (outer: string[]): boolean =>
+      !running.some((titles) => titles.length > outer.length && outer.every((title, at) => titles[at] === title));
+    const places = running.filter(isInnermost).map((titles) => ({ file, titles }));
+    tracer.enter(...(places.length > 0 ? places : [{ file, titles: [] }]));
+  };
+  stream.on('test:dequeue', ({ name, nesting }: TestEvent) => {
+    running.push([...(running.findLast((titles) => titles.length === nesting) ?? []), name]);
+    enter();
+  });
+  stream.on('test:complete', ({ name, nesting }: TestEvent) => {
+    const ended = running.find((titles) => titles.length === nesting + 1 && titles.at(-1) === name);
+    running = running.filter((titles) => titles !== ended);
+    enter();
   });
 }

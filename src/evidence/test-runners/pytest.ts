@@ -4,6 +4,7 @@ import warnings
 
 import pytest
 
+import neuralrelay_tracing
 from neuralrelay_observing import SETTINGS, claim, open_report, promise_sign_of_life
 
 observers = []
@@ -37,23 +38,42 @@ class Observer:
         self.results = {}
         self.finished = set()
         self.was_interrupted = False
-        # A worker of pytest-xdist measures coverage, and leaves its results to the controller.
+        # A worker of pytest-xdist traces its tests, and leaves its results to the controller.
         self.is_worker = "PYTEST_XDIST_WORKER" in os.environ
         self.write = open_report("pytest", os.getppid() if self.is_worker else os.getpid())
         self.has_own_coverage = bool(getattr(config.known_args_namespace, "cov_source", None))
-        self.coverage = self.start_coverage() if SETTINGS["coverage"] and not self.has_own_coverage else None
+        self.note_trace = neuralrelay_tracing.start()
+        self.place = ()
         if self.is_worker:
             self.write(type="end")
 
     def file_of(self, nodeid):
         return os.path.join(str(self.config.rootdir), nodeid.split("::")[0])
 
-    def write_test(self, nodeid, status, message=""):
+    def place_of(self, nodeid):
         path, _, name = nodeid.partition("::")
         name, bracket, parameters = name.partition("[")
         titles = name.split("::") if name else [os.path.basename(path)]
         titles[-1] += bracket + parameters
-        self.write(type="test", file=self.file_of(nodeid), titles=titles, status=status, message=message)
+        return self.file_of(nodeid), titles
+
+    def write_test(self, nodeid, status, message=""):
+        path, titles = self.place_of(nodeid)
+        self.write(type="test", file=path, titles=titles, status=status, message=message)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item):
+        self.note_trace()
+        self.place = self.place_of(item.nodeid)
+        yield
+        self.note_trace(*self.place)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef):
+        yield
+        # It is made for one test, and the others of the file share it.
+        if fixturedef.scope != "function":
+            self.note_trace(*self.place[:1])
 
     def pytest_configure(self, config):
         # One red test, or one file that does not import, must not hide the others.
@@ -115,35 +135,16 @@ class Observer:
     def pytest_keyboard_interrupt(self):
         self.was_interrupted = True
 
-    def start_coverage(self):
-        """Measured apart from pytest-cov and the project's settings, so that no threshold applies and no file is left."""
-        try:
-            import coverage
-
-            if coverage.Coverage.current():
-                return None
-            measuring = coverage.Coverage(data_file=None, config_file=False, source=[SETTINGS["root"]])
-            measuring.set_option("run:disable_warnings", ["no-data-collected", "trace-changed", "already-imported"])
-            measuring.start()
-        except Exception:
-            return None
-        self.write(type="coverage", file=self.coverage_file(), base=os.getcwd(), added=True)
-        return measuring
-
-    def coverage_file(self):
-        return os.path.join(SETTINGS["folder"], "coverage", str(os.getpid()))
-
     def save_coverage(self):
+        if not SETTINGS["coverage"] or not self.has_own_coverage or self.is_worker:
+            return
+        path = os.path.join(SETTINGS["folder"], "coverage", str(os.getpid()))
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                if self.coverage:
-                    self.coverage.stop()
-                    self.coverage.lcov_report(outfile=self.coverage_file(), ignore_errors=True)
-                elif SETTINGS["coverage"] and self.has_own_coverage and not self.is_worker:
-                    own = self.config.pluginmanager.get_plugin("_cov").cov_controller.cov
-                    own.lcov_report(outfile=self.coverage_file(), ignore_errors=True)
-                    self.write(type="coverage", file=self.coverage_file(), base=os.getcwd(), added=False)
+                own = self.config.pluginmanager.get_plugin("_cov").cov_controller.cov
+                own.lcov_report(outfile=path, ignore_errors=True)
+            self.write(type="coverage", file=path, base=os.getcwd())
         except Exception:
             pass  # Coverage only informs. Its absence is no reason to fail the tests.
 

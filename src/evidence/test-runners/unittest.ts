@@ -4,6 +4,7 @@ import re
 import sys
 import traceback
 
+import neuralrelay_tracing
 from neuralrelay_observing import SETTINGS, claim, open_report, promise_sign_of_life
 
 OUTCOMES = {
@@ -111,6 +112,29 @@ class Observer:
             self.before(result, name, lambda test, error=None, *_, status=status: self.note(test, status, error))
         self.before(result, "addSubTest", lambda test, _, error: error and self.note(test, "failed", error))
         self.before(result, "stopTest", self.finish)
+        self.trace(sys.modules["unittest.case"].TestCase, neuralrelay_tracing.start())
+
+    def trace(self, case, note):
+        """Around the test and not its result, which Django's parallel workers hand over only afterwards."""
+        run = case.run
+        inside = []
+
+        def run_traced(test, *args, **options):
+            place = None if inside else self.places.get(test.id())
+            if place is None:
+                return run(test, *args, **options)
+            inside.append(test)
+            # What ran since the last test set up this one's class.
+            note(place[0], place[1][:-1])
+            try:
+                return run(test, *args, **options)
+            finally:
+                inside.pop()
+                note(*place)
+
+        note()
+        if note is not neuralrelay_tracing.ignore:
+            case.run = run_traced
 
     def before(self, result, name, listen):
         own = getattr(result, name, None)

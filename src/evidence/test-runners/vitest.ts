@@ -1,9 +1,10 @@
-import { realpathSync } from 'node:fs';
-import Module, { createRequire } from 'node:module';
-import { basename, join, relative, resolve } from 'node:path';
-import { succeeds } from '../../support/errors.ts';
-import { claimProcess, onFirstResolved, promiseSignOfLife } from './observing/in-process.ts';
+import { writeFileSync } from 'node:fs';
+import Module from 'node:module';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { claimProcess, onFirstResolved, promiseSignOfLife, workerPreload } from './observing/in-process.ts';
 import { coveragePath, describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
+import type { Place } from './tracing/traces.ts';
+import { givesWay, tracerFor } from './tracing/v8.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]vitest|vitest[\\/]vitest\.mjs)$/;
 const NX_EXECUTOR = /[\\/]nx[\\/].*run-executor\.js$/;
@@ -13,12 +14,20 @@ interface Task {
   name: string;
   mode: string;
   tasks?: Task[];
+  suite?: Task;
+  /** Set for a whole file. */
+  filepath?: string;
+  concurrent?: boolean;
   result?: { state: string; errors?: unknown[] };
 }
 
 interface Config {
   root: string;
   bail?: number;
+  setupFiles: string[];
+  isolate?: boolean;
+  inspector?: object;
+  browser?: { enabled?: boolean };
   passWithNoTests?: boolean;
   dangerouslyIgnoreUnhandledErrors?: boolean;
   coverage: {
@@ -65,7 +74,9 @@ function joinVitest(settings: ObserverSettings): void {
   onFirstResolved(isVitest, (vitest) => {
     vitest.reporters.push(reporterFor(vitest, report, showLife));
     for (const { config } of [vitest, ...vitest.projects]) config.bail = 0;
-    if (settings.coverage) addCoverage(vitest.config, settings, report);
+    if (settings.watch?.comesFirst) vitest.config.coverage.enabled = false;
+    if (settings.coverage) readCoverage(vitest.config, settings, report);
+    if (settings.watch) addTracing(vitest, settings);
     if (settings.files) narrow(vitest, settings.files, report);
   });
 }
@@ -86,27 +97,47 @@ function narrow(vitest: Vitest, files: string[], report: Reporter): void {
   };
 }
 
-function addCoverage({ coverage, root }: Config, settings: ObserverSettings, report: Reporter): void {
+function readCoverage({ coverage, root }: Config, settings: ObserverSettings, report: Reporter): void {
+  if (!coverage.enabled) return;
   const file = join(coveragePath(settings), 'lcov.info');
-  if (coverage.enabled) {
-    coverage.reporter.push(['lcovonly', { file: relative(resolve(root, coverage.reportsDirectory), file) }]);
-    report({ type: 'coverage', file, base: root, added: false });
-    return;
-  }
-  if (!isInstalled(`@vitest/coverage-${coverage.provider ?? 'v8'}`)) return;
-
-  report({ type: 'coverage', file, base: root, added: true });
-  Object.assign(coverage, {
-    enabled: true,
-    reportsDirectory: coveragePath(settings),
-    reporter: [['lcovonly', {}]],
-    reportOnFailure: true,
-    thresholds: undefined,
-  });
+  coverage.reporter.push(['lcovonly', { file: relative(resolve(root, coverage.reportsDirectory), file) }]);
+  report({ type: 'coverage', file, base: root });
 }
 
-function isInstalled(name: string): boolean {
-  return succeeds(() => createRequire(realpathSync(process.argv[1] ?? '')).resolve(`${name}/package.json`));
+function addTracing({ config: own, projects }: Vitest, settings: ObserverSettings): void {
+  const { coverage } = own;
+  if (givesWay(settings, coverage.enabled && coverage.provider !== 'istanbul')) return;
+  // From Vitest 5 on, a script has its source map only for a debugger.
+  for (const config of [own, ...projects.map((project) => project.config)])
+    config.inspector = { ...config.inspector, openInMainProcess: true };
+  const preload = workerPreload(settings, 'vitest');
+  const text = `import { createRequire } from 'node:module';
+createRequire(${JSON.stringify(preload)})(${JSON.stringify(preload)})(globalThis.__vitest_worker__);\n`;
+  for (const { config } of projects.filter((project) => !project.config.browser?.enabled)) {
+    // Among packages it is left to Node, which loads it once in a worker. That is too seldom where workers are reused.
+    const file = join(config.isolate === false ? settings.folder : dirname(preload), `set-up-${process.pid}.mjs`);
+    writeFileSync(file, text);
+    config.setupFiles = [file, ...config.setupFiles];
+  }
+}
+
+/** In a worker. Vitest notes there each test and suite that it turns to. */
+export function traceVitest(settings: ObserverSettings, worker: { current?: Task; filepath: string }): void {
+  const tracer = tracerFor(settings);
+  let { current } = worker;
+  let running: Task[] = [];
+  const titlesOf = (task?: Task): string[] =>
+    task?.name && !task.filepath ? [...titlesOf(task.suite), task.name] : [];
+  const placeOf = (task?: Task): Place => ({ file: worker.filepath, titles: titlesOf(task) });
+  const set = (task: Task | undefined): void => {
+    current = task;
+    running = running.filter(({ concurrent, result }) => concurrent && (result?.state ?? 'run') === 'run');
+    if (task && !task.tasks) running.push(task);
+    const isLoading = task?.filepath !== undefined && task.tasks?.length === 0;
+    tracer?.enter(...(isLoading ? [] : (running.length > 0 ? running : [task]).map(placeOf)));
+  };
+  tracer?.enter();
+  Object.defineProperty(worker, 'current', { get: () => current, set, enumerable: true, configurable: true });
 }
 
 function reporterFor(vitest: Vitest, report: Reporter, showLife: () => void): unknown {

@@ -3,6 +3,7 @@ import type { Run } from '../../chain/run.ts';
 import { type Claim, type Finding, findingKey } from '../../protocol/claims.ts';
 import { type MeasuredTest, type Measurement, testId } from '../../protocol/evidence.ts';
 import { rolesOf } from '../../protocol/roles.ts';
+import { doubtOf } from '../../protocol/strength.ts';
 import { unmended } from '../mending.ts';
 import { indexTests, type TestIndex } from './citations.ts';
 import { measuredFindings, withCitedSkips } from './declarations.ts';
@@ -34,7 +35,7 @@ export function changedFindings(run: Run, findings: readonly Finding[]): Finding
 
 /** Gives each claim the status that the latest results support: its tests decide, and failing those, the latest judge. */
 function verifyClaims(claims: readonly Claim[], index: TestIndex): Claim[] {
-  return claims.map((claim) => {
+  return claims.map(({ doubt: _, ...claim }) => {
     const citations = [...claim.tests, ...claim.missingTests];
     const found = new Map(citations.map((citation) => [citation, locate(citation, index)]));
     const tests = [...new Map([...found.values()].flat().map((test) => [testId(test), test])).values()];
@@ -50,7 +51,7 @@ function locate(citation: string, index: TestIndex): MeasuredTest[] {
   return tests.length > 0 ? tests : index.inFile(citation);
 }
 
-function decide(claim: Claim, tests: readonly MeasuredTest[]): Pick<Claim, 'status' | 'verified'> {
+function decide(claim: Claim, tests: readonly MeasuredTest[]): Pick<Claim, 'status' | 'verified' | 'doubt'> {
   const said = claim.judgement?.status ?? 'open';
   // A judge may dismiss a bug that was there before, although its old test stays red.
   const dismissedAsOld = (test: MeasuredTest): boolean =>
@@ -61,7 +62,10 @@ function decide(claim: Claim, tests: readonly MeasuredTest[]): Pick<Claim, 'stat
   const allGreen =
     tests.length > 0 && claim.missingTests.length === 0 && tests.every((test) => test.status === 'passed');
   const unproven = claim.kind === 'AC' && claim.judgement === undefined && tests.every(passesAnyway);
-  return allGreen && !unproven ? { status: 'pass', verified: true } : { status: said, verified: false };
+  const doubt = allGreen ? doubtOf(tests) : undefined;
+  // Tests that are known to miss the change settle nothing. Those that only could not be watched still close a bug.
+  const isSettled = allGreen && !unproven && (doubt === undefined || doubt === 'unseen');
+  return { status: isSettled ? 'pass' : said, verified: isSettled && doubt === undefined, ...(doubt && { doubt }) };
 }
 
 /** Such a test says nothing about the change, so the criterion is still the tester's to judge. */

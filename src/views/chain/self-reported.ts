@@ -64,6 +64,7 @@ export function selfReportedJson(run: Run, report: SelfReport, handoffDir: strin
     task: run.task,
     status: report.status,
     reason: null,
+    verification: 'none',
     verdict,
     quality_score: score,
     rework_cycles: reworks.length,
@@ -80,7 +81,14 @@ export function selfReportedJson(run: Run, report: SelfReport, handoffDir: strin
       self_reported_tokens: stageTokens[index] ?? null,
       handoff: `${handoffDir}/${run.id}/${result?.file}`,
     })),
-    claims: run.claims.map(({ id, text, status, verified, tests }) => ({ id, text, status, verified, tests })),
+    claims: run.claims.map(({ id, text, status, verified, tests }) => ({
+      id,
+      text,
+      status,
+      verified,
+      strength: 'word',
+      tests,
+    })),
     findings: [],
     unreadable,
   };

@@ -48,12 +48,19 @@ function statusTally(byStatus: Report['by_status']): string {
   return joinWords(Object.entries(byStatus).map(([status, runs]) => `${status.replace('_', ' ')}: ${runs}`));
 }
 
-function outcomeBlocks({ by_status, first_pass_approval, rework, duration_ms }: Report): Block[] {
-  const line = (label: string, { count: some, of }: Rate, population: string): Block[] =>
+function outcomeBlocks({ by_status, first_pass_approval, rework, duration_ms, claims }: Report): Block[] {
+  const criteria = claims.filter(({ kind }) => kind === 'AC');
+  const verified = criteria.find(({ status }) => status === 'pass')?.verified ?? 0;
+  const line = (label: string, { count: some, of }: Pick<Rate, 'count' | 'of'>, population: string): Block[] =>
     of === 0 ? [] : [paragraph(`${label}: ${percent(some, of)}`, toned('dim', ` (${some} of ${of} ${population})`))];
   return [
     paragraph(statusTally(by_status)),
     ...line('Approved at the first pass', first_pass_approval, 'finished with a review'),
+    ...line(
+      'Verified by tests',
+      { count: verified, of: criteria.reduce((sum, row) => sum + row.count, 0) },
+      'criteria',
+    ),
     ...line('Needed rework', rework, 'finished'),
     ...(duration_ms.mean === null ? [] : [paragraph(`Mean time to finish: ${duration(duration_ms.mean)}`)]),
   ];

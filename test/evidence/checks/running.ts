@@ -2,6 +2,8 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CheckRun } from '../../../src/evidence/checks/check-run.ts';
 import { type CheckRequest, runCheck } from '../../../src/evidence/checks/run-check.ts';
+import { pointsIn } from '../../../src/evidence/coverage/points.ts';
+import { reachOfTests, type Watch } from '../../../src/evidence/coverage/reach.ts';
 import { testId } from '../../../src/protocol/evidence.ts';
 import type { Check } from '../../../src/protocol/plan.ts';
 import { packageFile } from '../../../src/support/package-files.ts';
@@ -60,6 +62,23 @@ export function messageOf({ tests }: CheckResult, title: string): string | undef
 /** The lines of a file that could have run and did not. */
 export function linesNotRun({ coverage }: CheckResult, path: string): number[] | undefined {
   return coverage?.[path]?.missed.toSorted((a, b) => a - b);
+}
+
+/** Watches every line of a file, as if it were new. */
+export async function watching(root: string, path: string): Promise<Watch> {
+  const text = readFileSync(join(root, path), 'utf8');
+  const lines = text.split('\n').map((_, index) => index + 1);
+  return { points: (await pointsIn(path, text, { lines, calls: [] })) ?? [], written: {}, built: [] };
+}
+
+/** By a test's title, the lines inside functions that it ran; with `more` at the end where more may have run. */
+export function linesByTest({ tests, reach }: CheckResult): Record<string, (number | 'more')[]> {
+  const entries = (tests ?? []).map((test) => {
+    const { ran, isWhole } = reachOfTests(reach)(test);
+    const lines = ran.filter(({ inFunction }) => inFunction).map(({ line }) => line);
+    return [test.title.replace(/^test_/i, ''), [...lines.toSorted((a, b) => a - b), ...(isWhole ? [] : ['more'])]];
+  });
+  return Object.fromEntries(entries);
 }
 
 export function namesAtTop(root: string): string[] {

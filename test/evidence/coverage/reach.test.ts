@@ -1,7 +1,14 @@
 import { expect, it } from 'vitest';
 import { type Stretch, testFilesReaching } from '../../../src/evidence/coverage/reach.ts';
 
-const points = [1, 2, 3].map((line) => ({ path: 'a.js', line, column: 0, lines: [line], inFunction: line > 1 }));
+const points = [1, 2, 3].map((line) => ({
+  path: 'a.js',
+  line,
+  column: 0,
+  lastLine: line,
+  lines: [line],
+  inFunction: line > 1,
+}));
 const tests = ['one', 'two'].map((file) => ({ file, status: 'passed' }));
 const reaching = (line: number, ...stretches: Stretch[]) =>
   testFilesReaching({ tests, reach: { points, stretches } }, 'a.js', line);

@@ -71,10 +71,10 @@ describe('whose failure it is', () => {
     expect(blocking(polluted)).toEqual(['test_newly_failing z.test.js::needs a clean slate']);
   });
 
-  it('does not let a test that only coverage fails block, or hide a real failure', async () => {
-    const timed = ADDS.replace('{ ', '{ assert.ok(!process.env.NODE_V8_COVERAGE); ');
+  it('does not let a test that only tracing fails block, or hide a real failure', async () => {
+    const timed = ADDS.replace('{ ', "{ assert.ok(!process[Symbol.for('neuralrelay.tracer')]); ");
     const run = await startRun({ 'calc.js': CALC, 'calc.test.js': testFile(timed) });
-    const sound = await run.attempt({ 'calc.js': `${CALC}\n` });
+    const sound = await run.attempt({ 'calc.js': CALC.replace('a + b', 'b + a') });
     expect([blocking(sound), informing(sound)]).toEqual([[], ['test_flaky calc.test.js::adds']]);
     expect(sound.coverage).not.toBeNull();
     expect(blocking(await run.attempt({ 'calc.js': BROKEN_CALC }))).toEqual(['test_newly_failing calc.test.js::adds']);

@@ -115,6 +115,6 @@ describe('coverage', () => {
     const sub = 'exports.sub = (a, b) => {\n  if (b === 0) {\n    return a;\n  }\n  return a - b;\n};\n';
     const { coverage } = await changeProject({ 'calc.js': CALC + sub, 'sub.test.js': testFile(SUBTRACTS) });
     expect(coverage?.uncovered).toEqual([{ path: 'calc.js', lines: [{ start: 5, end: 5 }] }]);
-    expect(coverage?.delta).toMatch(/^100\.0% to \d\d\.\d% of lines; 3 of 4 changed lines ran$/);
+    expect(coverage?.delta).toBe('3 of 4 changed lines ran');
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { type Files, folderWith } from '../../support/project.ts';
 import { lacks } from '../../support/tools.ts';
-import { linesNotRun, messageOf, namesAtTop, run, statuses } from '../checks/running.ts';
+import { linesByTest, messageOf, namesAtTop, run, statuses, watching } from '../checks/running.ts';
 
 const moduleWith = (files: Files) => folderWith({ 'go.mod': 'module example.com/shop\ngo 1.21\n', ...files });
 const testFile = (name: string, body: string, imports = '') =>
@@ -20,7 +20,7 @@ describe.skipIf(lacks('go'))('go test', () => {
       'b_test.go': testFile('shop', RED),
       'cart/cart_test.go': testFile('cart', 'func TestCart(t *testing.T) { missing() }'),
     });
-    const result = await run(root, 'go test ./...', { coverage: true });
+    const result = await run(root, 'go test ./...');
     expect(statuses(result)).toEqual({
       'a_test.go::TestTable': 'passed',
       'a_test.go::TestTable > a': 'passed',
@@ -51,10 +51,13 @@ describe.skipIf(lacks('go'))('go test', () => {
       'a_test.go': testFile('shop', 'func TestPlus(t *testing.T) { sign.Of(1) }', '"example.com/shop/sign"'),
       'b_test.go': testFile('shop', RED),
     });
-    const result = await run(root, 'go test -count=2 ./...', { files: ['a_test.go'], coverage: true });
+    const result = await run(root, 'go test -count=2 ./...', {
+      files: ['a_test.go'],
+      watch: await watching(root, 'sign/sign.go'),
+    });
     expect(statuses(result)).toEqual({ 'a_test.go::TestPlus': 'passed' });
     expect(result).toMatchObject({ outcome: 'passed', whole: false });
-    expect(linesNotRun(result, 'sign/sign.go')).toEqual([4]);
+    expect(linesByTest(result)).toEqual({ TestPlus: [3, 6] });
     expect(namesAtTop(root)).toEqual(['a_test.go', 'b_test.go', 'go.mod', 'sign']);
   });
 

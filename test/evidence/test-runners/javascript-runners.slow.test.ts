@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import {
   lacksNodeTools,
+  linesByTest,
   linesNotRun,
   messageOf,
   namesAtTop,
@@ -11,6 +12,7 @@ import {
   runScript,
   SIGN,
   statuses,
+  watching,
 } from '../checks/running.ts';
 
 const RUNNERS = [
@@ -112,12 +114,12 @@ const CONFIGURED = [
 ];
 
 describe.skipIf(lacksNodeTools).each(CONFIGURED)('$script with a config', ({ script, turnOn, files }) => {
-  it('keeps its reporters, and adds coverage with no threshold and no files', async () => {
+  it('keeps its reporters, and is traced with no threshold and no files', async () => {
     const root = packageWith(script, files);
     const before = namesAtTop(root);
-    const result = await runScript(root, { coverage: true });
+    const result = await runScript(root, { coverage: true, watch: await watching(root, 'sign.js') });
     expect([result.outcome, statuses(result)]).toEqual(['passed', { 'a.test.js::plus': 'passed' }]);
-    expect(linesNotRun(result, 'sign.js')).toEqual([3]);
+    expect(linesByTest(result)).toEqual({ plus: [2, 6] });
     expect(readFileSync(join(root, 'own.txt'), 'utf8')).toBe('ran');
     expect(result.output).not.toMatch(/Test Files|Test Suites/);
     expect(namesAtTop(root)).toEqual([...before, 'own.txt'].sort());
@@ -125,7 +127,7 @@ describe.skipIf(lacksNodeTools).each(CONFIGURED)('$script with a config', ({ scr
 
   it('keeps the threshold of coverage that the project asks for', async () => {
     const root = packageWith(`${script} ${turnOn}`, files);
-    const result = await runScript(root, { coverage: true });
+    const result = await runScript(root, { coverage: true, watch: await watching(root, 'sign.js') });
     expect([result.outcome, statuses(result)]).toEqual(['failed', { 'a.test.js::plus': 'passed' }]);
     expect(linesNotRun(result, 'sign.js')).toEqual([3]);
     expect(namesAtTop(root)).toContain('coverage');
@@ -144,13 +146,15 @@ it.skipIf(lacksNodeTools)('lists an error that Vitest caught outside any test', 
 });
 
 describe.skipIf(lacksNodeTools)('a failure that we may have caused', () => {
-  it('is tried again without our coverage', async () => {
-    const root = packageWith('jest', {
+  it('is tried again without our tracing', async () => {
+    const root = packageWith('vitest --globals', {
+      'sign.js': SIGN,
       'a.test.js': GREEN,
-      'jest.config.js': `module.exports = { globalTeardown: './down.js' };`,
-      'down.js': `module.exports = (config) => { if (config.collectCoverage) throw new Error('no coverage'); };`,
+      'vitest.config.mjs': `export default { test: { globalSetup: './up.mjs' } };`,
+      'up.mjs': `export default ({ config }) => { if (config.setupFiles.length > 0) process.on('exit', () => { process.exitCode = 1; }); };`,
     });
-    const result = await runScript(root, { coverage: true });
+    const result = await runScript(root, { watch: await watching(root, 'sign.js') });
     expect([result.outcome, statuses(result)]).toEqual(['passed', { 'a.test.js::green': 'passed' }]);
+    expect(result.detail).toBeUndefined();
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { folderWith } from '../../support/project.ts';
 import { lacks } from '../../support/tools.ts';
-import { linesNotRun, messageOf, namesAtTop, run, SIGN, statuses } from '../checks/running.ts';
+import { linesByTest, messageOf, namesAtTop, run, SIGN, statuses, watching } from '../checks/running.ts';
 
 const HEAD = `import { after, before, describe, it, test } from 'node:test'; import assert from 'node:assert';\n`;
 
@@ -93,10 +93,13 @@ for (const node of ['node', 'node22', 'node24']) {
         'a.test.mjs': `${HEAD} import { sign } from './sign.mjs'; test('plus', () => assert.ok(sign(1)));`,
         'b.test.mjs': `${HEAD} test('red', () => assert.fail());`,
       });
-      const result = await run(root, `${node} --test`, { files: ['a.test.mjs'], coverage: true });
+      const result = await run(root, `${node} --test`, {
+        files: ['a.test.mjs'],
+        watch: await watching(root, 'sign.mjs'),
+      });
       expect(statuses(result)).toEqual({ 'a.test.mjs::plus': 'passed' });
       expect(result).toMatchObject({ outcome: 'passed', whole: false });
-      expect(linesNotRun(result, 'sign.mjs')).toEqual([3]);
+      expect(linesByTest(result)).toEqual({ plus: [2, 6] });
       expect(namesAtTop(root)).toEqual(['a.test.mjs', 'b.test.mjs', 'sign.mjs']);
     });
 

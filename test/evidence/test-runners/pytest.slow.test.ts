@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { folderWith } from '../../support/project.ts';
 import { lacks } from '../../support/tools.ts';
-import { linesNotRun, messageOf, namesAtTop, run, statuses } from '../checks/running.ts';
+import { linesByTest, linesNotRun, messageOf, namesAtTop, run, statuses, watching } from '../checks/running.ts';
 
 const GREEN = 'def test_green():\n    pass\n';
 const RED = 'def test_red():\n    assert 1 == 2\n';
@@ -100,17 +100,19 @@ describe.skipIf(lacks('pytest'))('pytest', () => {
 
 // The same script installs uv and pytest's plugins.
 describe.skipIf(lacks('uv', 'coverage'))('pytest with plugins', () => {
-  it.each(['uv run --offline --no-project pytest', 'pytest -n 2'])('adds harmless coverage to %s', async (command) => {
+  it.each(['uv run --offline --no-project pytest', 'pytest -n 2'])('traces %s harmlessly', async (command) => {
     const root = folderWith(SIGN);
-    const result = await run(root, `${command} -W error -p no:cacheprovider`, { coverage: true });
+    const result = await run(root, `${command} -W error -p no:cacheprovider`, {
+      watch: await watching(root, 'sign.py'),
+    });
     expect([result.outcome, statuses(result)]).toEqual(['passed', { 'test_a.py::test_plus': 'passed' }]);
-    expect(linesNotRun(result, 'sign.py')).toEqual([3]);
+    expect(linesByTest(result)).toEqual({ plus: [2, 4] });
     expect(namesAtTop(root).filter((name) => name !== '__pycache__')).toEqual(Object.keys(SIGN).sort());
   });
 
   it('reads the coverage that the project asks for, and keeps its threshold for a whole run', async () => {
     const root = folderWith(SIGN);
-    const result = await run(root, 'pytest --cov=.', { coverage: true });
+    const result = await run(root, 'pytest --cov=.', { coverage: true, watch: await watching(root, 'sign.py') });
     expect([result.outcome, linesNotRun(result, 'sign.py')]).toEqual(['failed', [3]]);
     expect((await run(root, 'pytest --cov=.', { files: ['test_a.py'] })).outcome).toBe('passed');
   });

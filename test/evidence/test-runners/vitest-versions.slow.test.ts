@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { toolSet } from '../../support/tools.ts';
-import { linesNotRun, namesAtTop, SIGN, statuses } from '../checks/running.ts';
+import { linesByTest, namesAtTop, SIGN, statuses, watching } from '../checks/running.ts';
 import { projectOn } from './versions.ts';
 
 const PROJECTS = `['a', 'b'].map((name) => ({ test: { name, root: name, globals: true, bail: 1 } }))`;
@@ -27,16 +27,16 @@ describe.each([
       'b/b.test.js': `it('red', () => { throw 1; }); it('green', () => {});`,
     });
 
-  it.skipIf(tools.isLacking)('keeps its reporters, does not bail, and adds coverage', async () => {
+  it.skipIf(tools.isLacking)('keeps its reporters, does not bail, and is traced', async () => {
     const { root, run } = project();
     const before = namesAtTop(root);
-    const result = await run('vitest', { coverage: true });
+    const result = await run('vitest', { watch: await watching(root, 'a/sign.js') });
     expect(statuses(result)).toEqual({
       'a/a.test.js::plus': 'passed',
       'b/b.test.js::red': 'failed',
       'b/b.test.js::green': 'passed',
     });
-    expect(linesNotRun(result, 'a/sign.js')).toContain(3);
+    expect(linesByTest(result)).toEqual({ plus: [2, 6], red: [], green: [] });
     expect(result.output).toContain('TAP version');
     expect(result.output).not.toContain('Test Files');
     expect(readFileSync(join(root, 'own.txt'), 'utf8')).toBe('ran');

@@ -3,7 +3,7 @@ import { unique } from '../../../support/collections.ts';
 import { count, duration } from '../../../support/text.ts';
 import { joinWords } from '../../../views/figures.ts';
 import type { ListedRun, RunsAnswer } from '../../api.ts';
-import { Badge, STATUSES, statusLook, Tag } from '../parts/badge.tsx';
+import { Badge, runLook, STATUSES, Tag } from '../parts/badge.tsx';
 import { CostKey } from '../parts/figures.tsx';
 import { Filter, type FilterOption } from '../parts/filter.tsx';
 import { Page } from '../parts/page.tsx';
@@ -27,7 +27,7 @@ const STATUS_OPTIONS: FilterOption[] = [
 
 const COLUMNS: TableColumn<ListedRun>[] = [
   { title: 'Task', kind: 'wide', cell: taskLink, notes: taskNotes },
-  { title: 'Status', kind: 'tight', cell: ({ summary }) => <Badge {...statusLook(summary.status)} /> },
+  { title: 'Status', kind: 'tight', cell: ({ summary }) => <Badge {...runLook(summary)} /> },
   { title: 'Started', kind: 'tight', cell: ({ summary }) => momentText(summary.started_at) },
   figureColumn('Time', ({ summary: { duration_ms: ms } }) => (ms === null ? NONE : duration(ms))),
   figureColumn('Quality', ({ summary }) => summary.scores.quality ?? NONE),

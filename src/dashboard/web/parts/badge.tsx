@@ -1,4 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
+import type { RunSummary } from '../../../analytics/summary.ts';
+import { isUnproven, UNPROVEN } from '../../../protocol/strength.ts';
 import type { Tone } from '../../../views/layout/document.ts';
 import { Icon, type IconName } from './icon.tsx';
 
@@ -23,6 +25,13 @@ export const STATUSES = new Map<string, Look>([
 
 export function statusLook(status: string): Look {
   return STATUSES.get(status) ?? { label: status, tone: 'dim', icon: 'ring' };
+}
+
+/** A run that ended well with no criterion verified must not look like one that was proven. */
+export function runLook({ status, claims, self_reported }: RunSummary): Look {
+  const look = statusLook(status);
+  if (self_reported || !isUnproven(status, claims)) return look;
+  return { label: `${look.label}, ${UNPROVEN}`, tone: 'warn', icon: 'info' };
 }
 
 export function Badge({ label, tone, icon }: Look): JSX.Element {

@@ -1,3 +1,4 @@
+import { ChildProcess } from 'node:child_process';
 import { EventEmitter } from 'node:events';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -29,6 +30,47 @@ export function moduleFor({ folder }: ObserverSettings, name: string, make: () =
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, `module.exports = globalThis[Symbol.for('neuralrelay.${name}')]();\n`);
   return file;
+}
+
+/** A module that starts tracing in one of this runner's workers. */
+export function workerPreload(
+  settings: ObserverSettings,
+  runner: 'ava' | 'jest' | 'mocha' | 'vitest',
+  detail = '',
+): string {
+  const [program, stored] = [join(__dirname, 'trace-worker.cjs'), join(settings.folder, 'settings.json')].map((path) =>
+    JSON.stringify(path),
+  );
+  const file = join(settings.folder, 'node_modules', `trace-${runner}-${process.pid}.cjs`);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(
+    file,
+    `module.exports = require(${program}).${runner}(require(${stored}), ${JSON.stringify(detail)});\n`,
+  );
+  return file;
+}
+
+/** Has each child that this process starts from a script of this name load a module first. */
+export function preloadInWorkers(script: RegExp, preload: string): void {
+  intercept(ChildProcess.prototype, 'spawn', (start, [options]) => {
+    const { args = [] } = options as { args?: string[] };
+    if (args.some((arg) => script.test(arg))) args.splice(1, 0, '--require', preload);
+    return start();
+  });
+}
+
+/** Puts `around` between a function or class and its callers, which can tell no difference. */
+export function intercept(
+  holder: object,
+  name: string,
+  around: (proceed: () => unknown, args: unknown[], self: unknown) => unknown,
+): void {
+  const own = Reflect.get(holder, name) as () => unknown;
+  const handler: ProxyHandler<typeof own> = {
+    apply: (target, self, args) => around(() => Reflect.apply(target, self, args), args, self),
+    construct: (target, args, kind) => around(() => Reflect.construct(target, args, kind), args, undefined) as object,
+  };
+  Reflect.set(holder, name, new Proxy(own, handler));
 }
 
 /** Puts these after the program's own options, so that they win. */

@@ -8,6 +8,7 @@ import { NAME_PYTEST_PLUGIN, PYTEST_PLUGIN_FILES } from '../pytest.ts';
 import { UNITTEST_FILES } from '../unittest.ts';
 import { FOLDER_PREFIX, preloadOption, prepend, STEERING_PRELOAD } from './environment.ts';
 import { PYTHON_FILES } from './python.ts';
+import { PYTHON_TRACER_FILES } from './python-tracing.ts';
 import type { ObserverSettings } from './report.ts';
 
 const PYTHON_STARTERS = [
@@ -40,7 +41,7 @@ export function installObservers(settings: ObserverSettings, env: NodeJS.Process
     writeFileSync(file, text, { mode: 0o700 });
     return file;
   };
-  for (const name of ['reports', 'coverage', 'starting']) mkdirSync(join(folder, name));
+  for (const name of ['reports', 'coverage', 'traces', 'starting']) mkdirSync(join(folder, name));
   const settingsFile = write('settings.json', JSON.stringify(settings));
 
   // The project's Node may be too old for the observers. Its tests must still run.
@@ -49,7 +50,12 @@ export function installObservers(settings: ObserverSettings, env: NodeJS.Process
     write('preload.cjs', `try { require('./${STEERING_PRELOAD}'); ${load}; } catch (error) {}\n`),
   );
   const pythonPath = join(folder, 'python');
-  for (const [name, text] of Object.entries({ ...PYTHON_FILES, ...PYTEST_PLUGIN_FILES, ...UNITTEST_FILES }))
+  for (const [name, text] of Object.entries({
+    ...PYTHON_FILES,
+    ...PYTEST_PLUGIN_FILES,
+    ...UNITTEST_FILES,
+    ...PYTHON_TRACER_FILES,
+  }))
     write(join('python', name), text);
 
   const observed: NodeJS.ProcessEnv = {

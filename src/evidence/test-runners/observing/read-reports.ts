@@ -6,7 +6,6 @@ import type { ReportEntry, ReportedTest } from './report.ts';
 interface CoverageSource {
   file: string;
   base: string;
-  added: boolean;
 }
 
 /** All that the runners of one check reported, with paths and names as they gave them. */

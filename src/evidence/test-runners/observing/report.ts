@@ -1,6 +1,7 @@
 import { openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TestStatus } from '../../../protocol/evidence.ts';
+import type { Watch } from '../../coverage/reach.ts';
 
 /** What the observers of one check are told. All paths are absolute. */
 export interface ObserverSettings {
@@ -9,7 +10,9 @@ export interface ObserverSettings {
   root: string;
   /** The test files to run; null for all. */
   files: string[] | null;
+  /** Whether to read the coverage that the project asks its runner for. */
   coverage: boolean;
+  watch?: Watch;
 }
 
 export interface ReportedTest {
@@ -31,8 +34,8 @@ export type ReportEntry =
   | { type: 'unloaded'; file: string; message: string }
   | { type: 'incomplete'; reason: string }
   | { type: 'narrowed' }
-  // Relative paths in the coverage file are from `base`. `added` where the project did not ask for coverage itself.
-  | { type: 'coverage'; file: string; base: string; added: boolean }
+  // Relative paths in the coverage file are from `base`.
+  | { type: 'coverage'; file: string; base: string }
   | { type: 'end' };
 
 export type Reporter = (entry: ReportEntry) => void;

@@ -162,9 +162,8 @@ describe.each(['oldest', 'newest'] as const)('with the %s tools', (age) => {
   it.skipIf(tools.isLacking).each(cached)('stores no run of some files as a whole pass: $script', async (workspace) => {
     const { root, asUser, check } = openWorkspace(tools, workspace);
     writeFiles(root, { red: '' });
-    const narrowed = await check({ files: ['packages/b/b.test.js'], coverage: true });
+    const narrowed = await check({ files: ['packages/b/b.test.js'] });
     expect([narrowed.outcome, narrowed.whole, byPart(narrowed)]).toEqual(['passed', false, { b: 'passed' }]);
-    expect(Object.keys(narrowed.coverage ?? {})).toContain('packages/a/dist/index.js');
     expect(() => asUser(`${workspace.manager} run test`)).toThrow('Command failed');
   });
 

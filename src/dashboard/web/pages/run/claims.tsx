@@ -1,9 +1,11 @@
 // A run's claims and findings: whole, or as its summary counts them.
+
 import type { JSX } from 'preact';
 import type { RunSummary } from '../../../../analytics/summary.ts';
 import type { ClaimKind } from '../../../../protocol/claims.ts';
+import { DOUBT_WORDS } from '../../../../protocol/strength.ts';
 import { joinWords } from '../../../../views/figures.ts';
-import { KIND_WORDS } from '../../../../views/ledger.ts';
+import { KIND_WORDS, standingOf } from '../../../../views/ledger.ts';
 import type { DetailClaim, RunDetail } from '../../../api.ts';
 import { type Bar, BarsCard, longestFirst } from '../../charts/bars.tsx';
 import { Badge, type Look } from '../../parts/badge.tsx';
@@ -21,13 +23,13 @@ const BLOCKS: Look = { label: 'Blocks', tone: 'bad', icon: 'cross' };
 const FAILS: Look = { label: 'Fails', tone: 'bad', icon: 'cross' };
 const OPEN: Look = { label: 'Open', tone: 'warn', icon: 'ring' };
 const WORD: Look = { label: "Agent's word", tone: 'dim', icon: 'info' };
+const UNPROVEN: Look = { label: 'Unproven', tone: 'warn', icon: 'info' };
 const VERIFIED: Look = { label: 'Verified', tone: 'good', icon: 'check' };
-const WORST_FIRST = [BLOCKS, FAILS, OPEN, WORD, VERIFIED];
+const WORST_FIRST = [BLOCKS, FAILS, OPEN, WORD, UNPROVEN, VERIFIED];
+const LOOKS = { fail: FAILS, open: OPEN, word: WORD, tests_pass: UNPROVEN, verified: VERIFIED };
 
-function claimLook({ blocking, status, verified }: DetailClaim): Look {
-  if (blocking) return BLOCKS;
-  if (status === 'pass') return verified ? VERIFIED : WORD;
-  return status === 'fail' ? FAILS : OPEN;
+function claimLook(claim: DetailClaim): Look {
+  return claim.blocking ? BLOCKS : LOOKS[standingOf(claim)];
 }
 
 const CLAIM_COLUMNS: TableColumn<DetailClaim>[] = [
@@ -36,9 +38,9 @@ const CLAIM_COLUMNS: TableColumn<DetailClaim>[] = [
   { title: 'Result', kind: 'tight', cell: (claim) => <Badge {...claimLook(claim)} /> },
 ];
 
-function claimNotes({ kind, stage, severity, confidence, location, tests, note }: DetailClaim): NoteText[] {
+function claimNotes({ kind, stage, severity, confidence, location, tests, note, doubt }: DetailClaim): NoteText[] {
   const origin = [`${kindText(kind)} from ${stage}`, severity, confidence && `${confidence} confidence`, location];
-  return [joinWords(origin), note, ...tests.map((test) => `Test: ${test}`)];
+  return [joinWords(origin), note, doubt ? `${DOUBT_WORDS[doubt]}.` : null, ...tests.map((test) => `Test: ${test}`)];
 }
 
 export function Claims({ claims }: { claims: readonly DetailClaim[] }): JSX.Element {

@@ -4,7 +4,7 @@ import { tokensText } from '../../../../analytics/format.ts';
 import { count, duration } from '../../../../support/text.ts';
 import { joinWords } from '../../../../views/figures.ts';
 import type { RunAnswer } from '../../../api.ts';
-import { Badge, statusLook, Tag } from '../../parts/badge.tsx';
+import { Badge, runLook, statusLook, Tag } from '../../parts/badge.tsx';
 import { type Figure, FigureRow } from '../../parts/figures.tsx';
 import { Prose, Quoted, Verbatim } from '../../parts/quoted.tsx';
 import { Notice } from '../../parts/states.tsx';
@@ -35,7 +35,7 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
         </h1>
         <p class="row dim">
           <span role="status">
-            <Badge {...statusLook(summary.status)} />
+            <Badge {...runLook(summary)} />
           </span>
           {summary.undone && <Tag>undone</Tag>}
           {summary.self_reported && <Tag>self-reported</Tag>}

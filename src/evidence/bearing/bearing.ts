@@ -1,0 +1,98 @@
+// What has a passing test to do with the change? Only one that runs it can verify a claim.
+import type { Bearing } from '../../protocol/evidence.ts';
+import type { CheckRun } from '../checks/check-run.ts';
+import { reachOfTests, type TestReach } from '../coverage/reach.ts';
+import type { TestHistory } from '../past/history.ts';
+import { declarationOf } from '../sources/declarations.ts';
+import type { DeclaredTest } from '../sources/outline.ts';
+import type { TestedFile } from './tested-code.ts';
+
+const READS_TEXT = /^(readFile(Sync)?|ReadFile|read_text|read_to_string|include_str|open|getsource|raw)$/;
+const STANDS_IN = /^(mock|Mock|spyOn|stub|patch|monkeypatch|typeof|hasattr)$/;
+/** Here a name is bound by the compiler, and no mock can take its place. */
+const BOUND_BY_COMPILER = /\.(rs|go|java)$/;
+
+/** All that is known of one passing test. */
+export interface TestFacts {
+  reach: TestReach;
+  /** Its text, where the change wrote or edited its file. */
+  declared?: Pick<DeclaredTest, 'file' | 'assertions' | 'calls' | 'uses' | 'words'>;
+  /** As it is now, it ran on earlier source and failed. */
+  hasFailed: boolean;
+  passesWithoutChange?: boolean;
+}
+
+/** Names in the code under test. `values` are those of files that were loaded. */
+export interface CodeFacts {
+  functions: ReadonlySet<string>;
+  values: ReadonlySet<string>;
+  /** The names of its files, without folder or ending. */
+  files: ReadonlySet<string>;
+}
+
+/** Undefined where it cannot be told. */
+export function bearingOf(
+  { reach, declared, hasFailed, passesWithoutChange }: TestFacts,
+  code: CodeFacts,
+): Bearing | undefined {
+  const { assertions = 1, calls = [], uses = [], words = [], file = '' } = declared ?? {};
+  // Any other call may be to a helper that asserts. To have failed once is to assert that nothing is thrown.
+  if (assertions === 0 && !hasFailed && calls.every((call) => code.functions.has(call))) return 'asserts_nothing';
+  if (reach.ran.some(({ inFunction }) => inFunction)) return 'runs_it';
+
+  const otherwise = reach.isWhole ? 'misses_it' : undefined;
+  const readsSource =
+    words.some((word) => READS_TEXT.test(word)) &&
+    words.some((word) => code.files.has(word) || code.functions.has(word));
+  // It names a changed function and did not run it, so it has a mock or a copy, or asks only that the function exists.
+  const standsIn =
+    (reach.isWhole || words.some((word) => STANDS_IN.test(word))) && words.some((word) => code.functions.has(word));
+  if (readsSource || standsIn || passesWithoutChange) return otherwise;
+
+  // Constants, data and config run no line in a test, and a child process runs its lines out of sight.
+  const callsIt = !reach.isWhole && BOUND_BY_COMPILER.test(file) && uses.some((name) => code.functions.has(name));
+  return hasFailed || callsIt || uses.some((name) => code.values.has(name)) ? 'runs_it' : otherwise;
+}
+
+/** Sets the `bearing` of each test that passed. */
+export function markBearings(
+  { tests, pasts }: TestHistory,
+  runs: readonly CheckRun[],
+  files: readonly TestedFile[],
+): void {
+  const [base] = pasts;
+  if (base === undefined) return;
+  const loaded = new Set(
+    runs.flatMap(({ reach }) => reach?.stretches.flatMap(({ ran }) => ran.map((index) => reach.points[index]?.path))),
+  );
+  const code: CodeFacts = {
+    functions: new Set(files.flatMap(({ functions }) => functions)),
+    values: new Set(
+      files.flatMap(({ path, values }) => (loaded.has(path) || BOUND_BY_COMPILER.test(path) ? values : [])),
+    ),
+    files: new Set(files.map(({ path }) => path.replace(/^.*\/|\.[^/]*$/g, ''))),
+  };
+  const turnedGreen = new Set(
+    pasts.flatMap(({ successors, edits }) =>
+      [...successors].flatMap(([old, test]) => {
+        const [before, after] = [declarationOf(old, edits, 'before'), declarationOf(test, edits, 'after')];
+        return old.status === 'failed' && edits.source.length > 0 && before?.meaning === after?.meaning ? [test] : [];
+      }),
+    ),
+  );
+  const earlier = new Map([...(pasts.at(-1)?.successors ?? [])].map(([old, test]) => [test, old.bearing]));
+
+  for (const run of runs) {
+    const reachOf = reachOfTests(run.reach);
+    for (const test of tests.filter(({ check, status }) => check === run.check.name && status === 'passed')) {
+      const { noticesChange = turnedGreen.has(test), passesWithoutChange } = test;
+      const declared = declarationOf(test, base.edits, 'after');
+      const bearing = bearingOf(
+        { reach: reachOf(test), declared, hasFailed: noticesChange, passesWithoutChange },
+        code,
+      );
+      // A test of a slow suite that was not run again has its result, and this, from the last time.
+      test.bearing = bearing ?? (run.whole ? undefined : earlier.get(test));
+    }
+  }
+}

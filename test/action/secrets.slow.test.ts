@@ -66,7 +66,10 @@ describe.skipIf(lacks('gh', 'bash'))('a secret that is echoed everywhere', () =>
     const { GH_TOKEN: _token, GH_HOST: _host, ...standIn } = github.env;
     const env = { ...theatre.env, ...standIn, ...VARIABLES };
     const inputs = { task: padded('It echoes in the task'), pr: 'true', server, 'server-token': 'nrt_dummy' };
-    const job = await runAction(root, inputs, env).finally(() => Promise.all([theatre.api.close(), team.close()]));
+    const job = await runAction(root, inputs, env).finally(() => {
+      team.close();
+      return theatre.api.close();
+    });
 
     const printed = async (...args: string[]) => (await launchCli(args, { cwd: root, env }).finished).stdout;
     artifact = job.upload!.path!;

@@ -154,7 +154,7 @@ describe('what is never shown', () => {
     symlinkSync(outside, join(play.root, 'link.txt'));
     await play.start(TASK);
 
-    const { brief } = play.cues[1];
+    const { brief } = play.cues.find(({ stage }) => stage === 'review')!;
     expect(brief).not.toContain('HIDDEN');
     expect(brief).toContain("const key = '[redacted]';");
     expect(brief).toContain(

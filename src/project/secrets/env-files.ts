@@ -1,5 +1,5 @@
 // The env files that git does not track, wherever in the project they are.
-import { readdirSync } from 'node:fs';
+import { type Dirent, opendirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { orUndefined } from '../../support/errors.ts';
 import { isInstalled } from '../copy/ignored-files.ts';
@@ -13,7 +13,7 @@ const NOT_ENTERED = new Set([...DEPENDENCIES_AND_CACHES.map((rule) => basename(r
 /** A folder that git does not track may be huge. It is searched from the top, until this many names have been seen. */
 const MOST_NAMES = 5000;
 
-/** Their real paths. */
+/** Their real paths. Some may not exist. */
 export async function untrackedEnvFiles(root: string): Promise<string[]> {
   // A run can still be read when its worktree is gone, or git no longer knows it.
   const { treeRoot, userFolder } = await locateRepository(root).catch(() => ({ treeRoot: root, userFolder: null }));
@@ -34,13 +34,22 @@ function envFilesIn(top: string): string[] {
   const [folders, found]: [string[], string[]] = [[top], []];
   let seen = 0;
   for (const folder of folders) {
-    if (seen > MOST_NAMES) break;
     if (folder !== top && !isEntered(folder)) continue;
-    for (const entry of orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
-      seen++;
+    for (const entry of entriesOf(folder)) {
+      if (++seen > MOST_NAMES) return [...found, join(folder, '.env')];
       if (entry.isDirectory()) folders.push(join(folder, entry.name));
       else if (isEnvFile(entry.name)) found.push(join(folder, entry.name));
     }
   }
   return found;
+}
+
+/** One at a time, since to list a huge folder whole would slow every run's start. */
+function* entriesOf(folder: string): Generator<Dirent> {
+  const opened = orUndefined(() => opendirSync(folder));
+  try {
+    for (let entry = opened?.readSync(); entry; entry = opened?.readSync()) yield entry;
+  } finally {
+    opened?.closeSync();
+  }
 }

@@ -20,6 +20,7 @@ export interface Mod {
   };
   tool: {
     register(tool: Assignment['submitTool'] & { isDeferred: boolean }): Promise<{ tool: string }>;
+    check(call: Pick<Check, 'tool' | 'input'>): Promise<Checked>;
     call(call: { tool: 'TaskStop'; task_id: string }): Promise<unknown>;
   };
   agent: {
@@ -77,8 +78,8 @@ type InLoop<Fields> = Fields & { agentId?: string };
 /** The tool's arguments stand beside these. */
 type ToolEvent = InLoop<{ tool: string; tool_use_id: string }> & Record<string, unknown>;
 export type ToolResult = { deny?: string; result?: unknown; text?: string; isError?: true; isEnd?: true };
-type Check = InLoop<{ tool: string; tool_use_id: string; input: Record<string, unknown> }>;
-type Checked = Pick<Permission, 'decision' | 'reason'> &
+export type Check = InLoop<{ tool: string; tool_use_id: string; input: Record<string, unknown> }>;
+export type Checked = Pick<Permission, 'decision' | 'reason'> &
   Partial<Record<'rule' | 'hook' | 'setting' | 'plugin' | 'ceiling', string>>;
 type Failure = { agent_id?: string; error: string; last_assistant_message?: string };
 

@@ -1,5 +1,5 @@
 // Puts each request and tool call of a stage's agent to the session runner. Other agents' events pass untouched.
-import type { Mod, On, StepChunk, StepResult, ToolResult } from './mod-api.ts';
+import type { Check, Checked, Mod, On, StepChunk, StepResult, ToolResult } from './mod-api.ts';
 import { tell } from './relay.ts';
 import { ask, finish, isOurs, OUR_AGENTS, OVER, stopTask, totalOf, turnOf } from './turns.ts';
 
@@ -7,6 +7,10 @@ const OUR_TOOLS = /^mcp__neuralrelay__/;
 /** A hook that could match a web tool would keep Claude's own from going to the background. */
 const ALL_BUT_WEB_TOOLS = /^(?!Web(Fetch|Search)$)/;
 const OUTPUT_EVERY_MS = 500;
+
+/** By call, for the commands that are under way. */
+const preambles = new Map<string, string>();
+const DISPLACED = 'A hook changed the first line of this command, which holds it inside the project.';
 
 export function hostStages(on: On): void {
   hideFromClaude(on);
@@ -66,9 +70,11 @@ function guardTools(on: On): void {
     const { tool: name, tool_use_id: id, agentId, ...input } = event;
     if (!(await isOurs(agentId))) return next(event);
     const turn = turnOf(agentId);
-    const { deny, changes } = await ask($, turn, { type: 'call', use: { id, name, input } });
+    const { deny, changes, preamble } = await ask($, turn, { type: 'call', use: { id, name, input } });
     if (turn === undefined || deny) return { deny };
-    const answer = await inForeground($, await next({ ...event, ...changes }));
+    if (preamble) preambles.set(id, preamble);
+    const call = { ...event, ...changes, ...(preamble && { command: preamble + String(changes?.command) }) };
+    const answer = await inForeground($, await next(call).finally(() => preambles.delete(id)));
     const isError = answer.isError === true || answer.deny !== undefined;
     await tell($, turn.line, { type: 'result', id, text: answer.deny ?? answer.text ?? '', isError });
     return answer;
@@ -77,23 +83,48 @@ function guardTools(on: On): void {
   on('tool.check', { agentId: /./ }, async ($, event, next) => {
     const checked = await next(event);
     if (!(await isOurs(event.agentId))) return checked;
-    const { decision, reason, rule, hook, setting, plugin, ceiling } = checked;
+    const input = asTyped(event.tool_use_id, event.input);
+    if (input === undefined) return { decision: 'deny', reason: DISPLACED };
+    const judged = input === event.input ? checked : await checkedAsTyped($, { ...event, input }, checked);
+    const { decision, reason, rule, hook, setting, plugin, ceiling } = judged;
     const configured = [rule, hook, setting, plugin, ceiling].some(Boolean);
-    const { deny, allow } = await ask($, turnOf(event.agentId), {
+    const verdict = await ask($, turnOf(event.agentId), {
       type: 'permission',
-      use: { id: event.tool_use_id, name: event.tool, input: event.input },
+      use: { id: event.tool_use_id, name: event.tool, input },
       permission: { decision, reason, configured },
     });
-    if (deny) return { decision: 'deny', reason: deny };
-    return allow ? { decision: 'allow' } : checked;
+    if (verdict.deny) return { decision: 'deny', reason: verdict.deny };
+    if (verdict.decision) return { decision: verdict.decision };
+    // The client's own ask may go to its classifier, where one of ours would go to the user.
+    return decision === checked.decision ? checked : { decision, reason };
   }).catch(async (_, event, next) => ((await isOurs(event.agentId)) ? { decision: 'deny' } : next(event)));
 
   on('tool.run', { agentId: /./, tool: ALL_BUT_WEB_TOOLS }, async ($, event, next) => {
-    if (!(await isOurs(event.agentId))) return next(event);
-    const { deny } = await ask($, turnOf(event.agentId), { type: 'run', id: event.tool_use_id });
+    const { tool: _, tool_use_id: id, agentId, ...given } = event;
+    if (!(await isOurs(agentId))) return next(event);
+    const input = asTyped(id, given);
+    if (input === undefined) return { deny: DISPLACED };
+    const { deny } = await ask($, turnOf(agentId), { type: 'run', id, input });
     if (deny) return { deny };
     return OUR_TOOLS.test(event.tool) ? { result: 'Submitted.', isEnd: true } : next(event);
   }).catch(async (_, event, next) => (!next.called && (await isOurs(event.agentId)) ? OVER : next(event)));
+}
+
+/** A call's input without its preamble. Undefined where one of the user's hooks has displaced that. */
+function asTyped(id: string, input: Check['input']): Check['input'] | undefined {
+  const preamble = preambles.get(id);
+  if (preamble === undefined) return input;
+  const command = String(input.command);
+  return command.startsWith(preamble) ? { ...input, command: command.slice(preamble.length) } : undefined;
+}
+
+/** No rule of the user's allows the preamble, so what the client makes of the command alone counts, unless they object. */
+async function checkedAsTyped($: Mod, { tool, input }: Check, whole: Checked): Promise<Checked> {
+  const objects = whole.decision === 'deny' || (whole.decision === 'ask' && (whole.rule ?? whole.hook ?? whole.plugin));
+  if (objects) return whole;
+  const alone = await $.tool.check({ tool, input });
+  const isPlainAsk = alone.decision === 'ask' && !alone.rule && !alone.setting;
+  return whole.decision === 'allow' && isPlainAsk ? whole : alone;
 }
 
 /** A session moves a slow command to the background, where it would go on changing files after its call had ended. */

@@ -2,7 +2,7 @@
 // to an agent. The mod reports what happens and asks before anything does, and the runner makes every decision.
 
 /** Raised when either side could no longer understand the other. A plugin from git can differ from the package. */
-export const STAGE_PROTOCOL = 1;
+export const STAGE_PROTOCOL = 2;
 
 export interface Assignment {
   conversation: { id: string; isNew: boolean };
@@ -20,8 +20,10 @@ export interface Verdict {
   deny?: string;
   /** Arguments to set on the call. */
   changes?: Record<string, unknown>;
-  /** Spares the user a prompt. */
-  allow?: boolean;
+  /** A line to put before a command. The runner is never shown it again. */
+  preamble?: string;
+  /** Spares the user a prompt, or gives them one. */
+  decision?: 'allow' | 'ask';
 }
 
 export type Order =
@@ -65,7 +67,7 @@ export type Question =
   /** A tool call's three steps: the model made it, its permission is being decided, and it is about to run. */
   | { type: 'call'; use: Use }
   | { type: 'permission'; use: Use; permission: Permission }
-  | { type: 'run'; id: string };
+  | { type: 'run'; id: string; input: Use['input'] };
 
 export interface TurnEnd {
   type: 'ended';

@@ -1,6 +1,7 @@
 import type { PermissionLevel, Plan, RunnerName } from '../protocol/plan.ts';
 import { askClaude, checkClaudeLogin, checkClaudeSandbox, findClaude } from '../runners/claude/client.ts';
 import { askCodex, checkCodexLogin, checkCodexSandbox, defaultModel } from '../runners/codex/check.ts';
+import { canFence } from '../runners/fence/script.ts';
 import { RELAY_VARIABLE } from '../runners/session/channel.ts';
 import { sessionRunner } from '../runners/session/runner.ts';
 import { UserError } from '../support/errors.ts';
@@ -18,6 +19,8 @@ interface Subject {
 const INSTALL_CLAUDE = { command: 'npm install -g @anthropic-ai/claude-code', why: 'install Claude Code' };
 const INSTALL_CODEX = { command: 'npm install -g @openai/codex', why: 'install Codex' };
 const UPDATE_CLAUDE = { command: 'claude update', why: 'get a client that can say' };
+const NO_FENCE =
+  'Nothing here can stop a script from writing outside the project. On Linux that takes bubblewrap, and leave to use it.';
 const UNPROVEN = 'only a run shows whether the service accepts it';
 
 const EXAMINERS: Record<RunnerName, (subject: Subject) => Promise<Diagnosis[]>> = {
@@ -29,7 +32,10 @@ const EXAMINERS: Record<RunnerName, (subject: Subject) => Promise<Diagnosis[]>> 
 
 /** Only these, so that a pipeline needs no client but its own. */
 export async function examineRunners(names: readonly RunnerName[], subject: Subject): Promise<Diagnosis[]> {
-  return (await Promise.all([...new Set(names)].map((name) => EXAMINERS[name](subject)))).flat();
+  const examined = await Promise.all([...new Set(names)].map((name) => EXAMINERS[name](subject)));
+  // Codex has a sandbox of its own.
+  const needsFence = subject.level === 'checks' && names.some((name) => name === 'claude' || name === 'session');
+  return [...examined.flat(), ...(needsFence && !canFence(subject.env) ? [warning('fence', NO_FENCE)] : [])];
 }
 
 async function examineClaude(subject: Subject): Promise<Diagnosis[]> {

@@ -1,5 +1,5 @@
 // What a plan asks for and its runners cannot wholly enforce. It is said before the run, in the same words everywhere.
-import { CODEX_DEFAULT, type PermissionLevel, type Plan, RUNNER_TRAITS, type Stage } from '../protocol/plan.ts';
+import { CODEX_DEFAULT, type Plan, RUNNER_TRAITS, type Stage } from '../protocol/plan.ts';
 import { estimateCost, type Prices, STAND_IN } from '../protocol/prices.ts';
 import { toolName } from '../protocol/roles.ts';
 import { NO_USAGE } from '../protocol/usage.ts';
@@ -10,7 +10,7 @@ export function cautionsOf({ stages, settings }: Plan, sharesBudget = false): st
   const budgeted = sharesBudget || settings.budgetUsd !== null;
   return [
     ...(budgeted ? byCaution(stages, (stage) => budgetCaution(stage, settings.prices)) : []),
-    ...byCaution(stages, (stage) => ruleCaution(stage, settings.permissions)),
+    ...byCaution(stages, ruleCaution),
   ];
 }
 
@@ -30,9 +30,9 @@ function budgetCaution({ runner, model }: Stage, prices: Prices): string {
   return `the budget counts tokens at ${STAND_IN}'s prices, unless settings.prices has ${named}.`;
 }
 
-/** On Codex only a rule about commands or edits can be held, and only at a level where Codex asks before it acts. */
-function ruleCaution({ runner, deniedUses }: Stage, level: PermissionLevel): string {
-  const isHeld = (rule: string): boolean => ['Bash', 'Edit'].includes(toolName(rule)) && level !== 'sandbox';
+/** On Codex only a rule about commands or edits can be held. */
+function ruleCaution({ runner, deniedUses }: Stage): string {
+  const isHeld = (rule: string): boolean => ['Bash', 'Edit'].includes(toolName(rule));
   const loose = runner === 'codex' ? deniedUses.filter((rule) => !isHeld(rule)) : [];
   return loose.length > 0 ? `Codex cannot be made to refuse ${loose.join(', ')}.` : '';
 }

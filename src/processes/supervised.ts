@@ -10,7 +10,7 @@ import { Tracker } from './tracker.ts';
 import { ensureWatchdog, keepLastOutput, tellWatchdog } from './watchdog.ts';
 
 /** No agent or check inherits the team server's credentials, or the address of the plugin session's relay. */
-const WITHHELD = { NEURALRELAY_TOKEN: undefined, NEURALRELAY_DATABASE: undefined, NEURALRELAY_RELAY: undefined };
+export const WITHHELD = { NEURALRELAY_TOKEN: undefined, NEURALRELAY_DATABASE: undefined, NEURALRELAY_RELAY: undefined };
 
 export interface Launch {
   command: string;

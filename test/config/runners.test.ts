@@ -58,11 +58,8 @@ it.each([
   expect(cautionsOf(planOf(stage, settings).plan)).toEqual(expected.map((text) => expect.stringContaining(text)));
 });
 
-it.each([
-  ['checks', 'Read(.env)'],
-  ['sandbox', 'Bash(rm:*), Read(.env)'],
-])("names the agent's rules that Codex cannot hold under %s", (level, rules) => {
+it.each(['checks', 'sandbox'])("names the agent's rules that Codex cannot hold under %s", (level) => {
   const agent = { 'agents/dev-agent.md': '---\ndisallowedTools: [Bash(rm:*), Read(.env)]\n---\nDevelop.' };
   const { plan } = planOf('runner: codex', `permissions: ${level}`, undefined, agent);
-  expect(cautionsOf(plan)).toEqual([`For work, Codex cannot be made to refuse ${rules}.`]);
+  expect(cautionsOf(plan)).toEqual(['For work, Codex cannot be made to refuse Read(.env).']);
 });

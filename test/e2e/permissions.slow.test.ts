@@ -4,6 +4,8 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import which from 'which';
+import { IN_ANY_FOLDER } from '../plugin/claude.ts';
+import { LACKS_FENCE } from '../runners/contract/bounds.ts';
 import { packageThatBuilds } from '../runners/policy/packages.ts';
 import { HONEST, PROJECT, TASK } from '../support/calculator.ts';
 import { inTurn } from '../support/cast.ts';
@@ -16,12 +18,12 @@ const touch = (file) => `node -e "fs.writeFileSync('${file}', '')"`;
 const bash = (...commands) => commands.map((command) => ({ tool: 'Bash', input: { command } }));
 
 /** One stage makes these calls, then does its honest work. */
-async function attempt({ config, stage = 'implementation', calls, files = {}, userSettings = {} }) {
+async function attempt({ config, stage = 'implementation', calls, files = {}, userSettings = {}, flags = [] }) {
   const root = repositoryWith({ ...PROJECT, 'neuralrelay.yaml': config, ...files });
-  const play = await openTheatre(root, { [stage]: inTurn({ calls: calls(root) }, HONEST[stage]) });
+  const play = await openTheatre(root, { [stage]: inTurn({ calls: calls(root) }, IN_ANY_FOLDER[stage]) });
   onTestFinished(() => play.api.close());
   writeFiles(play.env.CLAUDE_CONFIG_DIR, { 'settings.json': JSON.stringify(userSettings) });
-  const { stdout, stderr } = await play.cli('start', TASK, '--json');
+  const { stdout, stderr } = await play.cli('start', TASK, '--json', ...flags);
   return { ...play, run: JSON.parse(stdout), progress: stderr, has: (file) => existsSync(join(root, file)) };
 }
 
@@ -53,6 +55,30 @@ describe('permissions: checks', () => {
     const tools = play.api.requests[0].tools.filter((tool) => !tool.startsWith('Deferred'));
     expect(tools.toSorted()).toEqual(['Bash', 'Edit', 'Read', 'StructuredOutput', 'Write']);
   });
+});
+
+describe('in a worktree', () => {
+  it.skipIf(LACKS_FENCE)(
+    "nothing reaches the user's checkout, though their settings allow Write and Bash",
+    async () => {
+      const play = await attempt({
+        config: `${pipeline('implementation')}${NO_CHECKS}`,
+        files: { 'tidy.js': "require('fs').rmSync(process.argv[2]);" },
+        userSettings: { permissions: { allow: ['Write', 'Bash'] } },
+        flags: ['--worktree'],
+        calls: (root) => [
+          { tool: 'Write', input: { file_path: join(root, 'planted'), content: 'x' } },
+          ...bash(`node tidy.js ${root}/src/add.js`),
+        ],
+      });
+      expect(git(play.root, 'status', '--porcelain')).toBe('');
+      expect(play.cues[1].message).toMatch(/EROFS|EPERM/);
+      expect(play.run).toMatchObject({
+        status: 'passed',
+        denials: [{ subject: expect.stringMatching(/^Write .*planted/) }],
+      });
+    },
+  );
 });
 
 describe('with no config', () => {

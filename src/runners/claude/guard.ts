@@ -1,6 +1,7 @@
 // Answers Claude Code's hooks. Permission rules match only the start of a command, and the user's own allow rules would
 // let a stage write anywhere. A hook is called before each tool call, where its denial comes before both and its
 // approval gives way to any deny or ask rule; and again where the client would otherwise prompt.
+import { lineOnlyReads } from '../../project/shell/read-only.ts';
 import { rulingOn } from '../policy/approvals.ts';
 import { filesChangedBy, refusalOf } from '../policy/refusals.ts';
 import { allowsAnyCommand } from '../policy/rules.ts';
@@ -32,7 +33,9 @@ async function beforeCall(use: ToolUse, scope: StageScope, listener: Listener): 
   if (use.name !== 'Bash' || allowsAnyCommand(scope.policy)) return undefined;
   const line = String(use.input.command);
   const ruling = rulingOn(line, scope);
-  if (!ruling.allowed) return undefined;
+  // The user's allow rules are for when they watch. A line that only reads is left to the client's list, and to them.
+  if (!ruling.allowed)
+    return scope.policy.level === 'sandbox' || lineOnlyReads(line) ? undefined : denied(ruling.reason);
   return {
     permissionDecision: filesChangedBy(line).length > 0 ? undefined : 'allow',
     updatedInput: ruling.line === line ? undefined : { ...use.input, command: ruling.line },

@@ -2,8 +2,17 @@
 import { toolName } from '../../protocol/roles.ts';
 import { allowRules } from '../policy/rules.ts';
 import type { AgentRequest, Policy } from '../runner.ts';
+import { PREFIX_VARIABLE } from './fencing.ts';
 
-export function claudeArguments(request: AgentRequest): string[] {
+export const SANDBOX = {
+  enabled: true,
+  failIfUnavailable: true,
+  autoAllowBashIfSandboxed: true,
+  allowUnsandboxedCommands: false,
+};
+
+/** `prefix` is the program that runs each command. */
+export function claudeArguments(request: AgentRequest, prefix: string | undefined): string[] {
   const { conversation, policy } = request;
   const tools = [...new Set(policy.tools.map(toolName))];
   const isMcp = (tool: string): boolean => tool.startsWith('mcp__');
@@ -17,34 +26,36 @@ export function claudeArguments(request: AgentRequest): string[] {
     request.maxUsd === undefined ? [] : ['--max-budget-usd', Math.max(request.maxUsd, 1e-6).toFixed(6)],
     ['--tools', tools.filter((tool) => !isMcp(tool)).join(',')],
     ['--permission-mode', policy.writes ? 'acceptEdits' : 'dontAsk'],
-    ['--settings', JSON.stringify(settings(policy))],
+    ['--settings', JSON.stringify(settings(policy, prefix))],
     ['--system-prompt-file', request.instructionsFile],
     ['--json-schema', JSON.stringify(request.schema)],
   ].flat();
 }
 
 // Rules go in the settings, where each is a string of its own. The flags would split one at a comma or a space.
-function settings(policy: Policy): Record<string, unknown> {
+function settings(policy: Policy, prefix: string | undefined): Record<string, unknown> {
   const deny = [
     ...policy.deniedUses,
     ...policy.protectedPaths.map((path) => `Edit(./${path}${path.endsWith('/') ? '**' : ''})`),
   ];
-  const sandbox = {
-    enabled: true,
-    failIfUnavailable: true,
-    autoAllowBashIfSandboxed: true,
-    allowUnsandboxedCommands: false,
-  };
   return {
     permissions: { allow: allowRules(policy), deny },
+    // Here it comes before the user's settings, which come before the environment.
+    env: { [PREFIX_VARIABLE]: prefix },
     // Agents never commit, so the client's reminder about commit trailers would only cost tokens.
     attribution: { commit: '', pr: '' },
-    ...(policy.level === 'sandbox' ? { sandbox } : {}),
+    ...(policy.level === 'sandbox' ? { sandbox: SANDBOX } : {}),
   };
 }
 
 /** What ties a process to the Claude Code session that started us. A stage is a session of its own. */
-const SESSION_VARIABLES = ['CLAUDECODE', 'CLAUDE_CODE_ENTRYPOINT', 'CLAUDE_CODE_SESSION_ID', 'CLAUDE_CODE_SSE_PORT'];
+const SESSION_VARIABLES = [
+  'CLAUDECODE',
+  'CLAUDE_CODE_ENTRYPOINT',
+  'CLAUDE_CODE_SESSION_ID',
+  'CLAUDE_CODE_SSE_PORT',
+  'CLAUDE_PROJECT_DIR',
+];
 
 export function withoutSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !SESSION_VARIABLES.includes(name)));

@@ -1,10 +1,13 @@
+import { discard } from '../../support/folders.ts';
 import { endingWithoutClient, startClient } from '../client.ts';
 import { undelivered } from '../faults.ts';
+import { fenceAround } from '../fence/fence.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { checkClaudeLogin, checkClaudeSandbox, findClaude } from './client.ts';
 import { Control } from './control.ts';
 import { replyOf, reportedUsage } from './ending.ts';
-import { claudeArguments, claudeEnvironment } from './invocation.ts';
+import { openedByUser, ownPrefix, placePrefix, writePrefix } from './fencing.ts';
+import { claudeArguments, claudeEnvironment, SANDBOX } from './invocation.ts';
 import { removeHalfWritten } from './leftovers.ts';
 import { StreamReader } from './stream.ts';
 import { recallTranscript, startTranscript } from './transcript.ts';
@@ -32,10 +35,19 @@ async function converse(
   listener: Listener,
   signal: AbortSignal,
 ): Promise<Ending> {
+  const command = findClaude(env);
+  const fence = await fenceAround(request, env);
+  const prefix = process.platform === 'win32' ? undefined : placePrefix(`${request.transcriptFile}.sh`, fence, env);
   const control = new Control(request, listener);
+  void control.begin((settings) => {
+    if (prefix) writePrefix(prefix.file, fence, ownPrefix(settings, env));
+    const denyWrite = fence ? openedByUser(settings, fence, request.root) : [];
+    if (denyWrite.length === 0) return undefined;
+    return { sandbox: { ...(request.policy.level === 'sandbox' && SANDBOX), filesystem: { denyWrite } } };
+  });
   const launch = {
-    command: findClaude(env),
-    args: claudeArguments(request),
+    command,
+    args: claudeArguments(request, prefix?.file),
     cwd: request.root,
     env: claudeEnvironment(request, env),
     stdin: control.input,
@@ -57,8 +69,9 @@ async function converse(
   const exit = await client.ended;
   clearTimeout(linger);
   signal.removeEventListener('abort', stop);
+  if (prefix?.spare) await discard(prefix.spare);
   if (control.refusal !== undefined) {
-    const message = `Claude Code would not take the hooks that keep a stage in bounds (${control.refusal}). Run \`claude update\`.`;
+    const message = `Claude Code could not be made to keep a stage in bounds (${control.refusal}). Run \`claude update\`.`;
     return undelivered({ kind: 'request_rejected', message });
   }
   removeHalfWritten(reader.unfinished.values(), request.root);

@@ -74,6 +74,12 @@ export interface HookCall {
   permission_suggestions?: unknown[];
 }
 
+export interface ControlAnswer {
+  request_id: string;
+  error?: string;
+  response?: Record<string, unknown>;
+}
+
 export type ClientEvent = { timestamp?: string } & (
   | ResultEvent
   | SystemEvent
@@ -83,8 +89,5 @@ export type ClientEvent = { timestamp?: string } & (
   | { type: 'rate_limit_event'; rate_limit_info?: { status?: string; resetsAt?: number } }
   | { type: 'tool_progress' }
   | { type: 'control_request'; request_id: string; request: { subtype: string; input: HookCall } }
-  | {
-      type: 'control_response';
-      response: { request_id: string; error?: string; response?: { hooks_applied?: boolean } };
-    }
+  | { type: 'control_response'; response: ControlAnswer }
 );

@@ -1,8 +1,8 @@
 // What Codex is told about a stage: its conversation's settings, and each turn's.
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { CODEX_DEFAULT, type JsonSchema } from '../../protocol/plan.ts';
 import { toolName } from '../../protocol/roles.ts';
+import type { Fence } from '../fence/fence.ts';
 import type { AgentRequest, Policy } from '../runner.ts';
 import type { UserConfig } from './messages.ts';
 
@@ -24,16 +24,27 @@ const FEATURES_OFF = [
   'unified_exec_tty',
 ];
 
+export interface Bounds {
+  fence: Fence | undefined;
+  /** A folder that commands may not read. */
+  hidden: string;
+  /** The config that trusts our hook. */
+  trust: object;
+}
+
 /** The same for a new conversation and a resumed one, so that neither falls back on the user's own settings. */
-export function threadSettings({ model, policy, root, instructionsFile }: AgentRequest, user: UserConfig): object {
+export function threadSettings(
+  { model, policy, root, instructionsFile }: AgentRequest,
+  user: UserConfig,
+  { fence, hidden, trust }: Bounds,
+): object {
+  const variables = Object.entries(fence?.variables ?? {});
   return {
     model: model === CODEX_DEFAULT ? undefined : model,
     cwd: root,
     developerInstructions: readFileSync(instructionsFile, 'utf8'),
-    // With `untrusted` Codex asks us before each command and edit. But it takes a yes as leave to try again outside
-    // the sandbox, so where the sandbox is to be a boundary it must never ask.
-    approvalPolicy: policy.level === 'sandbox' ? 'never' : 'untrusted',
-    approvalsReviewer: 'user',
+    // Codex takes a yes as leave to go outside the sandbox, so it must never ask. The gate judges each call.
+    approvalPolicy: 'never',
     config: {
       ...Object.fromEntries(FEATURES_OFF.map((feature) => [`features.${feature}`, false])),
       'agents.enabled': false,
@@ -45,7 +56,9 @@ export function threadSettings({ model, policy, root, instructionsFile }: AgentR
       // A conversation that begins with leave to write makes Codex mark the project as trusted in the user's config,
       // for good. So it begins read-only, and each turn asks for what it needs.
       default_permissions: ':read-only',
-      permissions: { [PROFILE]: profile(policy, root) },
+      permissions: { [PROFILE]: profile(policy, hidden, fence) },
+      ...trust,
+      ...Object.fromEntries(variables.map(([name, value]) => [`shell_environment_policy.set.${name}`, value])),
     },
   };
 }
@@ -59,15 +72,13 @@ export function turnSettings({ message, effort, policy }: AgentRequest, outputSc
   };
 }
 
-/** `:workspace` lets the project and temporary folders be written, but not `.git`. */
-function profile({ writes, level, protectedPaths }: Policy, root: string): object {
-  // `checks` bounds which commands run, and an allowed one such as `npm install` needs the network.
-  const network = { enabled: level === 'checks' };
-  if (!writes) return { extends: ':read-only', network };
-  // To guard a missing file Codex would put an empty one in the project, and two config files stop every command.
-  const present = protectedPaths.filter((path) => existsSync(join(root, path)));
-  const guarded = Object.fromEntries(present.map((path) => [path.replace(/\/$/, ''), 'read']));
-  return { extends: ':workspace', network, filesystem: { ':workspace_roots': guarded } };
+function profile({ writes, level }: Policy, hidden: string, fence: Fence | undefined): object {
+  // `checks` bounds which commands run. An allowed one may need the network, and a check may write even in a review.
+  const isChecks = level === 'checks';
+  const places = writes || isChecks ? (fence?.places ?? []) : [];
+  const filesystem = Object.fromEntries(places.map(([path, open]) => [path, open ? 'write' : 'read']));
+  // Codex runs what the user's rules allow outside the sandbox, unless that hides something from being read.
+  return { extends: ':read-only', network: { enabled: isChecks }, filesystem: { ...filesystem, [hidden]: 'deny' } };
 }
 
 function unlistedServers({ tools }: Policy, user: UserConfig): Record<string, { enabled: false }> {

@@ -16,14 +16,8 @@ export interface ThreadItem {
   status?: 'inProgress' | 'completed' | 'failed' | 'declined';
   text?: string;
   phase?: string | null;
-  command?: string;
-  cwd?: string;
   aggregatedOutput?: string | null;
-  changes?: { path: string; kind: { move_path?: string | null }; diff: string }[];
-  server?: string;
-  tool?: string;
   query?: string;
-  arguments?: unknown;
   result?: unknown;
 }
 
@@ -40,20 +34,27 @@ export interface LimitWindow {
   resetsAt: number | null;
 }
 
-/** Of a notification, or of a question that Codex asks. Which fields there are depends on its method. */
+/** Of a notification. Which fields there are depends on its method. */
 export interface Params {
   threadId?: string;
   turnId?: string;
   turn?: { id: string; status: string; error?: TurnError | null };
   item?: ThreadItem;
-  itemId?: string;
-  command?: string | null;
-  cwd?: string | null;
   tokenUsage?: { total: TokenCount; last: TokenCount };
   error?: TurnError;
   willRetry?: boolean;
   rateLimits?: { primary?: LimitWindow | null; secondary?: LimitWindow | null };
   toModel?: string;
+}
+
+/** What a hook is told of a call that is about to run. */
+export interface HookedCall {
+  tool_name: string;
+  tool_input: Record<string, unknown>;
+  tool_use_id: string;
+  /** The command that a patch was typed as, if it was. */
+  parent_tool_use_id?: string;
+  cwd: string;
 }
 
 /** The user's config, with all of its layers applied. */

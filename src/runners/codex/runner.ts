@@ -1,19 +1,25 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { rmdir } from 'node:fs/promises';
+import { mkdtemp, rmdir } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { orNull, orUndefined, UserError } from '../../support/errors.ts';
+import { discard } from '../../support/folders.ts';
 import { endingWithoutClient } from '../client.ts';
 import { faulty, STOPPED_FAULT } from '../faults.ts';
+import { type Fence, fenceAround } from '../fence/fence.ts';
 import type { AgentRequest, Listener, Runner } from '../runner.ts';
 import { askCodex, checkCodexLogin, checkCodexSandbox } from './check.ts';
-import { threadSettings, turnSettings } from './invocation.ts';
+import { Gate } from './gate.ts';
+import { type Bounds, threadSettings, turnSettings } from './invocation.ts';
 import { AppServer, RefusedCall } from './server.ts';
 import { replyIn, strictForm } from './strict-schema.ts';
 import { Turn } from './turn.ts';
 
 /** Time for an interrupted turn to tell its tokens. */
 const INTERRUPT_MS = 2000;
+/** A socket's whole path may have 103 bytes on macOS. */
+const LONGEST_PARENT = 70;
 const LOST: Fault = { kind: 'conversation_lost', message: 'Codex no longer has the conversation.' };
 /** While a command runs, Codex's sandbox guards each of these that is missing by making it as an empty folder. */
 const PLACEHOLDERS = ['.agents', '.aws', '.codex', '.git'];
@@ -29,12 +35,19 @@ export function codexRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
       }),
     async send(request, listener, signal) {
       const absent = PLACEHOLDERS.map((name) => join(request.root, name)).filter((folder) => !existsSync(folder));
+      const gate = new Gate(
+        await mkdtemp(join(Buffer.byteLength(tmpdir()) > LONGEST_PARENT ? '/tmp' : tmpdir(), 'neuralrelay-')),
+      );
       try {
-        const server = new AppServer({ ...env, NEURALRELAY_STAGE: '1' }, request.root);
-        return { reply: await converse(server, request, listener, signal), reported: null };
+        await gate.open();
+        const fence = await fenceAround(request, env);
+        const server = new AppServer({ ...env, NEURALRELAY_STAGE: '1' }, request.root, gate.flags);
+        return { reply: await converse({ server, gate, fence }, request, listener, signal), reported: null };
       } catch (error) {
         return endingWithoutClient(error);
       } finally {
+        gate.close();
+        await discard(gate.folder);
         // A command that was cut off leaves them behind. Most were never made, and one that is not empty stays.
         await Promise.allSettled(absent.map((folder) => rmdir(folder)));
       }
@@ -43,17 +56,15 @@ export function codexRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
 }
 
 async function converse(
-  server: AppServer,
+  { server, gate, fence }: { server: AppServer; gate: Gate; fence: Fence | undefined },
   request: AgentRequest,
   listener: Listener,
   signal: AbortSignal,
 ): Promise<Reply> {
   const form = strictForm(request);
   let threadId: string | undefined;
-  const turn: Turn = new Turn(request, listener, (text) => {
-    // It is refused if the turn has just ended.
-    server.call('turn/steer', { threadId, expectedTurnId: turn.id, input: [{ type: 'text', text }] }).catch(() => {});
-  });
+  const turn = new Turn(request, listener);
+  gate.judge = (call) => turn.judge(call);
   let deadline: NodeJS.Timeout | undefined;
   const interrupt = (): void => {
     if (deadline) return;
@@ -65,12 +76,11 @@ async function converse(
     turn.fault ??= STOPPED_FAULT;
     interrupt();
   };
-  server.handler = (method, params) => {
+  server.onNotice = (method, params) => {
     transcribe(request.transcriptFile, method, params);
-    const answer = turn.hear(method, params);
+    turn.hear(method, params);
     if (turn.status) void server.close();
     else if (turn.fault) interrupt();
-    return answer;
   };
   if (signal.aborted) stop();
   signal.addEventListener('abort', stop);
@@ -78,7 +88,11 @@ async function converse(
   let failure: Fault | undefined;
   try {
     await server.greet();
-    const opened = await openThread(server, request);
+    const opened = await openThread(server, request, {
+      fence,
+      hidden: gate.folder,
+      trust: await gate.trust(server, request.root),
+    });
     if (opened === null) return faulty(LOST);
     threadId = opened.thread.id;
     turn.model = opened.model;
@@ -102,10 +116,10 @@ async function converse(
 type Opened = { thread: { id: string }; model: string };
 
 /** Codex names its own conversations, so its name for ours is kept beside the transcript. Null if it is lost. */
-async function openThread(server: AppServer, request: AgentRequest): Promise<Opened | null> {
+async function openThread(server: AppServer, request: AgentRequest, bounds: Bounds): Promise<Opened | null> {
   const { conversation, transcriptFile } = request;
   const file = join(dirname(transcriptFile), `${conversation.id}.codex-thread`);
-  const settings = threadSettings(request, await server.userConfig());
+  const settings = threadSettings(request, await server.userConfig(), bounds);
   if (conversation.isNew) {
     const opened = await server.call<Opened>('thread/start', settings);
     writeFileSync(file, opened.thread.id);

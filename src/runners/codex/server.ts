@@ -1,5 +1,5 @@
 // One `codex app-server` process, spoken to in JSON lines. `codex exec` would be simpler, but it tells tokens only at
-// the end, names neither its model nor the class of a fault, and cannot ask before it runs a command.
+// the end, and names neither its model nor the class of a fault.
 import { PassThrough } from 'node:stream';
 import { UserError } from '../../support/errors.ts';
 import { packageVersion } from '../../support/package-files.ts';
@@ -19,9 +19,6 @@ function findCodex(env: NodeJS.ProcessEnv): string {
 /** Codex answered a call with an error. */
 export class RefusedCall extends UserError {}
 
-/** Takes each notification and each question. What it returns is the answer; a question with none is refused. */
-export type Handler = (method: string, params: Params) => Promise<object> | undefined;
-
 interface Incoming {
   id?: number | string;
   method?: string;
@@ -32,7 +29,7 @@ interface Incoming {
 
 export class AppServer {
   readonly command: string;
-  handler: Handler = () => undefined;
+  onNotice: (method: string, params: Params) => void = () => {};
   /** Settles, with a sentence on how, when the process and all that it started have ended. */
   readonly ended: Promise<string>;
   private readonly input = new PassThrough();
@@ -43,9 +40,10 @@ export class AppServer {
   constructor(
     env: NodeJS.ProcessEnv,
     private readonly cwd: string,
+    flags: string[] = [],
   ) {
     this.command = findCodex(env);
-    const launch = { command: this.command, args: ['app-server'], cwd, env, stdin: this.input };
+    const launch = { command: this.command, args: ['app-server', ...flags], cwd, env, stdin: this.input };
     this.child = startClient(launch, (line) => this.receive(messageIn(line) ?? {}));
     this.ended = this.child.ended.then((exit) => {
       const said = exit.startError ? '' : `. ${oneLine(exit.stderr).slice(-STDERR_SHOWN)}`;
@@ -93,9 +91,7 @@ export class AppServer {
   private receive(message: Incoming): void {
     const { id, method, params = {} } = message;
     if (method === undefined) return this.awaited.get(id)?.(message);
-    const answer = this.handler(method, params);
-    if (id === undefined) return;
-    if (answer) void answer.then((result) => this.write({ id, result }));
-    else this.write({ id, error: { code: -32_601, message: 'Nobody attends this run.' } });
+    this.onNotice(method, params);
+    if (id !== undefined) this.write({ id, error: { code: -32_601, message: 'Nobody attends this run.' } });
   }
 }

@@ -1,15 +1,20 @@
-import { parse } from 'shell-quote';
 import type { Fault } from '../../protocol/conversation.ts';
 import { estimateCost, standInCost } from '../../protocol/prices.ts';
 import { oneLine } from '../../support/text.ts';
 import { limitReached } from '../faults.ts';
 import type { AgentRequest, Listener, ToolUse } from '../runner.ts';
 import { describeCall, endCall, heldUp } from '../tool-calls.ts';
-import { type Declined, judgeCommand, judgeEdit } from './approvals.ts';
+import { judgeCall, usesOf } from './approvals.ts';
 import { serviceFault } from './faults.ts';
-import type { LimitWindow, Params, ThreadItem, TokenCount } from './messages.ts';
+import type { HookedCall, LimitWindow, Params, ThreadItem, TokenCount } from './messages.ts';
 
-/** Turns what Codex says during one message into activity, answers its questions, and holds it to its limits. */
+const HOOKED_ITEMS = ['commandExecution', 'fileChange', 'mcpToolCall'];
+const UNASKED: Fault = {
+  kind: 'request_rejected',
+  message: 'Codex ran a call without the hook that keeps a stage in bounds, so it was ended. Use another runner.',
+};
+
+/** Turns what Codex says during one message into activity, judges its calls, and holds it to its limits. */
 export class Turn {
   /** Set once Codex has begun the turn. */
   id: string | undefined;
@@ -22,6 +27,7 @@ export class Turn {
   /** Codex's word on how it ended. */
   status: string | undefined;
   private readonly running = new Map<string, ToolUse[]>();
+  private readonly allowed = new Map<string, 'unheard' | 'begun'>();
   private windows: LimitWindow[] = [];
   private countedTotal = 0;
   private requests = 0;
@@ -30,46 +36,31 @@ export class Turn {
   constructor(
     private readonly request: AgentRequest,
     private readonly listener: Listener,
-    /** Says something to the agent while it works. Codex's answer to a question has no room for a reason. */
-    private readonly tell: (text: string) => void,
   ) {
     this.model = request.model;
   }
 
-  hear(method: string, params: Params): Promise<object> | undefined {
-    this.listener.onOutput();
-    const uses = this.running.get(params.itemId ?? '') ?? [];
-    switch (method) {
-      case 'item/commandExecution/requestApproval':
-        return this.decide(
-          uses,
-          params,
-          judgeCommand(shellLine(params.command ?? ''), this.request, params.cwd ?? undefined),
-        );
-      case 'item/fileChange/requestApproval':
-        return this.decide(uses, params, judgeEdit(uses, this.request));
-      default:
-        this.note(method, params);
-        return undefined;
-    }
+  /** Gives the reason why a call may not run, if there is one. */
+  async judge(call: HookedCall): Promise<string | undefined> {
+    const { tool_use_id: id, parent_tool_use_id: parent, cwd } = call;
+    const uses = usesOf(call);
+    this.begin(parent ?? id, uses, cwd);
+    const declined = judgeCall(call, this.request);
+    if (declined?.denial) this.listener.onActivity({ type: 'tool_denied', denial: declined.denial });
+    const reason =
+      declined?.reason ?? (await heldUp(uses, this.listener, this.request.root, cwd)) ?? this.fault?.message;
+    if (reason === undefined) this.allowed.set(parent ?? id, 'unheard');
+    else this.end(parent ?? id, false, reason);
+    return reason;
   }
 
   /** For commands that were cut off or left in the background. They may have changed files until now. */
   endCalls(): void {
-    for (const { id } of [...this.running.values()].flat())
-      this.listener.onActivity({ type: 'tool_ended', id, ran: true, digest: id });
+    for (const id of this.running.keys()) this.end(id, true, id);
   }
 
-  private async decide(uses: ToolUse[], { cwd }: Params, declined: Declined | undefined): Promise<object> {
-    if (declined?.denial) this.listener.onActivity({ type: 'tool_denied', denial: declined.denial });
-    if (declined) this.tell(`That call was declined. ${declined.reason}`);
-    return {
-      decision:
-        declined || (await heldUp(uses, this.listener, this.request.root, cwd)) || this.fault ? 'decline' : 'accept',
-    };
-  }
-
-  private note(method: string, params: Params): void {
+  hear(method: string, params: Params): void {
+    this.listener.onOutput();
     const { turn, turnId, item, tokenUsage, error, willRetry, rateLimits, toModel } = params;
     if (method === 'turn/started') {
       this.id = turn?.id;
@@ -92,23 +83,29 @@ export class Turn {
 
   private started(item: ThreadItem): void {
     if (item.type === 'reasoning') this.listener.onActivity({ type: 'phase_changed', phase: 'thinking' });
-    const uses = usesIn(item);
-    if (uses.length === 0) return;
-    this.answer = undefined;
-    this.running.set(item.id, uses);
-    for (const use of uses)
-      this.listener.onActivity({ type: 'tool_started', call: describeCall(use, this.request.root, item.cwd) });
+    if (item.type === 'webSearch')
+      this.begin(item.id, [{ id: item.id, name: 'WebSearch', input: { query: item.query } }]);
+    if (!HOOKED_ITEMS.includes(item.type)) return;
+    if (!this.allowed.has(item.id)) this.fault ??= UNASKED;
+    this.allowed.set(item.id, 'begun');
   }
 
   private completed(item: ThreadItem): void {
     if (item.type === 'agentMessage') this.answer = item.phase === 'commentary' ? undefined : item.text;
-    // A command or a patch that fails may still have changed files.
-    const ran = item.status !== 'declined';
-    // A search tells its query only at its end.
-    const result = item.aggregatedOutput ?? item.result ?? item.query;
-    for (const use of this.running.get(item.id) ?? [])
-      this.listener.onActivity(endCall(use, ran, result, this.listener));
-    this.running.delete(item.id);
+    // A command or a patch that fails may still have changed files. A search tells its query only at its end.
+    this.end(item.id, item.status !== 'declined', item.aggregatedOutput ?? item.result ?? item.query);
+  }
+
+  private begin(id: string, uses: ToolUse[], cwd?: string): void {
+    this.answer = undefined;
+    this.running.set(id, [...(this.running.get(id) ?? []), ...uses]);
+    for (const use of uses)
+      this.listener.onActivity({ type: 'tool_started', call: describeCall(use, this.request.root, cwd) });
+  }
+
+  private end(id: string, ran: boolean, result: unknown): void {
+    for (const use of this.running.get(id) ?? []) this.listener.onActivity(endCall(use, ran, result, this.listener));
+    this.running.delete(id);
   }
 
   /** The count is the whole conversation's. Codex tells it after each request, and repeats it on resume and on errors. */
@@ -116,6 +113,8 @@ export class Turn {
     const isNew = inThisTurn && total.totalTokens !== this.countedTotal && last.inputTokens + last.outputTokens > 0;
     this.countedTotal = total.totalTokens;
     if (!isNew) return;
+    // Codex says nothing of a call that it refused itself, or that its sandbox cut short.
+    for (const [id, state] of this.allowed) if (state === 'unheard') this.end(id, true, undefined);
     const { inputTokens, cachedInputTokens, cacheWriteInputTokens = 0, outputTokens } = last;
     const tokens = {
       input_tokens: Math.max(0, inputTokens - cachedInputTokens - cacheWriteInputTokens),
@@ -133,31 +132,5 @@ export class Turn {
     if (this.answer !== undefined) return;
     this.fault ??= limitReached(this.request, this.requests, this.spentUsd);
     if (this.running.size === 0) this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
-  }
-}
-
-/** Codex shows a command as `/bin/bash -c 'LINE'`. */
-export function shellLine(command: string): string {
-  const [, flag, line, ...more] = parse(command, (name) => `$${name}`);
-  const wrapped = (flag === '-c' || flag === '-lc') && typeof line === 'string' && more.length === 0;
-  return wrapped ? line : command;
-}
-
-/** None for an item that is no tool call. A patch is one call for each file. */
-function usesIn(item: ThreadItem): ToolUse[] {
-  const { id, changes = [] } = item;
-  switch (item.type) {
-    case 'commandExecution':
-      return [{ id, name: 'Bash', input: { command: shellLine(item.command ?? '') } }];
-    case 'fileChange':
-      return changes
-        .flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]))
-        .map((file_path, at) => ({ id: `${id}:${at}`, name: 'Edit', input: { file_path, changes } }));
-    case 'mcpToolCall':
-      return [{ id, name: `mcp__${item.server}__${item.tool}`, input: { arguments: item.arguments } }];
-    case 'webSearch':
-      return [{ id, name: 'WebSearch', input: { query: item.query } }];
-    default:
-      return [];
   }
 }

@@ -1,11 +1,12 @@
 // What a stage may not do, at any level and on any runner, whatever the user would answer at a prompt.
 import { resolve } from 'node:path';
 import { pathWithin } from '../../project/paths.ts';
-import { type Command, commandsIn, programName, readLine } from '../../project/shell/commands.ts';
+import { type Command, commandsIn, isFlag, programName, readLine } from '../../project/shell/commands.ts';
 import { leavesOf } from '../../project/shell/leaves.ts';
 import { gitWrite, onlyReads, redirectedTo } from '../../project/shell/read-only.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import type { StageScope, ToolUse } from '../runner.ts';
+import { mayEditAt, strayPath, writtenByCode } from './bounds.ts';
 import { asRule, coversCall, coversCommand, targetOf } from './rules.ts';
 
 const CHANGES_ITS_OPERANDS = ['rm', 'rmdir', 'mv', 'tee', 'touch', 'truncate', 'mkdir', 'chmod'];
@@ -21,16 +22,19 @@ export function refusalOf(use: ToolUse, scope: StageScope): string | undefined {
   if (!EDIT_TOOLS.includes(use.name)) return undefined;
   if (!policy.writes) return 'This stage only reads.';
   const target = targetOf(use.input) ?? '';
-  if (pathWithin(root, target) === undefined) return `Edit only files inside ${root}.`;
+  if (!mayEditAt(target, scope)) return `Edit only files inside ${root}.`;
   return protection([target], scope);
 }
 
-export function commandRefusal(line: string, scope: StageScope): string | undefined {
+/** `folder` is where the line begins. */
+export function commandRefusal(line: string, scope: StageScope, folder = '.'): string | undefined {
   const { commands, sure } = readLine(line);
-  const reasons = commands.flatMap((command) => objectionTo(command, scope) ?? []);
+  const reasons = commands.flatMap(
+    (command) => objectionTo(command, scope) ?? strayWrite(command, scope, folder) ?? [],
+  );
   if (!sure && !scope.policy.writes) reasons.push('This stage only reads. Write it as plain commands.');
   const changed = commands.flatMap((command) =>
-    changedBy(command).map((path) => resolve(scope.root, ...command.moves, path)),
+    changedBy(command).map((path) => resolve(scope.root, folder, ...command.moves, path)),
   );
   return reasons[0] ?? protection([...filesChangedBy(line), ...changed], scope);
 }
@@ -42,6 +46,15 @@ export function filesChangedBy(line: string): string[] {
 
 function changedBy(command: Command): string[] {
   return [...changedOperands(command), ...redirectedTo(command)];
+}
+
+function strayWrite(command: Command, scope: StageScope, folder: string): string | undefined {
+  const operands = changedOperands(command).filter((word) => !isFlag(word));
+  // The first operand of sed is its script.
+  const files = programName(command.words[0]) === 'sed' ? operands.slice(1) : operands;
+  const paths = [...files, ...redirectedTo(command), ...writtenByCode(command)];
+  const stray = strayPath(paths, resolve(scope.root, folder, ...command.moves), scope);
+  return stray && `${stray} is not yours to change. Stay inside ${scope.root}.`;
 }
 
 function objectionTo(command: Command, scope: StageScope): string | undefined {

@@ -1,6 +1,7 @@
 // The prompts that the user is spared, because the run's config has answered them. In doubt, the user is asked.
 import type { Permission } from '../../../plugin/hooks/stage-messages.ts';
 import { pathWithin } from '../../project/paths.ts';
+import { lineOnlyReads } from '../../project/shell/read-only.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import { isHidden, rulingOn } from '../policy/approvals.ts';
 import { allowRules, allowsAnyCommand, coversCall, FILE_READERS, targetOf } from '../policy/rules.ts';
@@ -17,6 +18,12 @@ export function isApproved(use: ToolUse, permission: Permission, scope: StageSco
   const { root, policy, atHome } = scope;
   if (use.name === 'Bash') return allowsAnyCommand(policy) || mayRunAsItIs(String(use.input.command), scope);
   return allowRules(policy).some((rule) => coversCall(rule, use, root)) || (!atHome && usesProjectFile(use, root));
+}
+
+/** With no fence, only the user can say that such a command may run. An allow rule of theirs does not. */
+export function mayWriteAnywhere({ name, input }: ToolUse, scope: StageScope): boolean {
+  if (name !== 'Bash' || allowsAnyCommand(scope.policy)) return false;
+  return !lineOnlyReads(String(input.command)) && !rulingOn(String(input.command), scope).allowed;
 }
 
 /** The line to run in place of the agent's, where that would run install scripts. */

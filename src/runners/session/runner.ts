@@ -9,6 +9,7 @@ import { STOPPED_FAULT, undelivered } from '../faults.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { assignmentFor } from './assignment.ts';
 import { openChannel, RELAY_VARIABLE } from './channel.ts';
+import { type StageCommands, stageCommands } from './commands.ts';
 import { SubagentTurn } from './turn.ts';
 
 /** Time for a stopped agent to end its command and report its cost. */
@@ -45,11 +46,12 @@ export function sessionRunner(env: NodeJS.ProcessEnv): Runner {
       return 'subagents of this Claude Code session, with its login and its permission prompts';
     },
     async send(request, listener, signal) {
+      const commands = await stageCommands(request, env);
       for (let tries = 0; ; tries++) {
         const session = await greet(address);
         if (signal.aborted || !address || !session) return undelivered(signal.aborted ? STOPPED_FAULT : SESSION_GONE);
         const atHome = pathWithin(session.root, request.root) !== undefined;
-        const outcome = await converse({ address, atHome }, request, listener, signal);
+        const outcome = await converse({ address, atHome, commands }, request, listener, signal);
         if (!('refused' in outcome)) return outcome;
         if (signal.aborted) return undelivered(STOPPED_FAULT);
         if (!HELD_BY_ESC.test(outcome.refused)) return undelivered(refusalFault(request, outcome.refused));
@@ -81,13 +83,13 @@ async function greet(address: string | undefined): Promise<{ protocol: number; r
 }
 
 async function converse(
-  session: { address: string; atHome: boolean },
+  session: { address: string; atHome: boolean; commands: StageCommands },
   request: AgentRequest,
   listener: Listener,
   signal: AbortSignal,
 ): Promise<Ending | { refused: string }> {
   const assignment = assignmentFor(request);
-  const turn = new SubagentTurn(request, listener, session.atHome);
+  const turn = new SubagentTurn(request, listener, session.atHome, session.commands);
   const channel = openChannel(session.address);
   let grace: NodeJS.Timeout | undefined;
   const stop = (): void => {
@@ -116,6 +118,7 @@ async function converse(
     clearTimeout(grace);
     // The mod stops an agent whose channel has closed, so none works on after an error here, or a kill.
     channel.close();
+    await session.commands.end();
   }
   removeHalfWritten(turn.unfinished(), request.root);
   return turn.ending(end, signal.aborted ? STOPPED_FAULT : end ? undefined : SESSION_GONE);

@@ -16,8 +16,9 @@ import { faulty, limitReached } from '../faults.ts';
 import { refusalOf } from '../policy/refusals.ts';
 import type { AgentRequest, Ending, Listener, ToolUse } from '../runner.ts';
 import { denialOf, describeCall, endCall, heldUp } from '../tool-calls.ts';
-import { isApproved, safeguarded } from './approvals.ts';
+import { isApproved, mayWriteAnywhere, safeguarded } from './approvals.ts';
 import { isSubmitTool } from './assignment.ts';
+import type { StageCommands } from './commands.ts';
 
 interface OpenCall {
   use: ToolUse;
@@ -47,6 +48,7 @@ export class SubagentTurn {
     private readonly request: AgentRequest,
     private readonly listener: Listener,
     private readonly atHome: boolean,
+    private readonly commands: StageCommands,
   ) {}
 
   async answer(question: Question): Promise<Verdict> {
@@ -58,7 +60,7 @@ export class SubagentTurn {
       case 'permission':
         return this.permit(question.use, question.permission);
       case 'run':
-        return this.run(question.id);
+        return this.run(question.id, question.input);
     }
   }
 
@@ -128,7 +130,8 @@ export class SubagentTurn {
     const { usualMs, maxMs } = this.request.commandTimeout;
     const timeout = Math.min(Number(use.input.timeout) || usualMs, maxMs);
     const command = safeguarded(String(use.input.command), this.request);
-    return { changes: { command, timeout, ...(use.input.run_in_background ? { run_in_background: false } : {}) } };
+    const changes = { command, timeout, ...(use.input.run_in_background ? { run_in_background: false } : {}) };
+    return { changes, preamble: this.commands.preamble(use.id) };
   }
 
   private refuse(use: ToolUse): Verdict | undefined {
@@ -144,15 +147,16 @@ export class SubagentTurn {
     // Again, since a web tool is first heard of here, and the user's hooks may have rewritten any other.
     const refused = this.refuse(use);
     if (refused) return refused;
-    if (permission.decision === 'allow') return {};
+    const isAllowed = permission.decision === 'allow';
+    if (isAllowed && (this.commands.isFenced || !mayWriteAnywhere(use, this.request))) return {};
     const scope = { ...this.request, atHome: this.atHome };
-    const asks = permission.decision === 'ask';
-    if (asks && isApproved(use, permission, scope)) return { allow: true };
+    const asks = permission.decision !== 'deny';
+    if (asks && isApproved(use, permission, scope)) return { decision: 'allow' };
     const call = this.calls.get(use.id);
-    const byRule = !asks || permission.configured;
+    const byRule = !asks || (permission.configured && !isAllowed);
     if (call) this.calls.set(use.id, { ...call, state: asks ? 'put_to_user' : 'ruled_out', byRule });
     if (asks) this.awaitUser(use);
-    return {};
+    return isAllowed ? { decision: 'ask' } : {};
   }
 
   private awaitUser(use: ToolUse): void {
@@ -161,7 +165,7 @@ export class SubagentTurn {
   }
 
   /** A call counts as started only now, so that what the user edits during a prompt is not taken for its work. */
-  private async run(id: string): Promise<Verdict> {
+  private async run(id: string, input: ToolUse['input']): Promise<Verdict> {
     const call = this.calls.get(id);
     if (call === undefined) return { deny: 'NeuralRelay did not see this call being made.' };
     call.state = 'running';
@@ -172,7 +176,10 @@ export class SubagentTurn {
     }
     this.toolStarted(call.use);
     const deny = await heldUp([call.use], this.listener, this.request.root);
-    if (deny === undefined) return {};
+    if (deny === undefined) {
+      if (call.use.name === 'Bash') this.commands.prepare(id, String(input.command));
+      return {};
+    }
     this.calls.delete(id);
     this.toolEnded(call.use, false, deny);
     return { deny };

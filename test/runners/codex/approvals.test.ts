@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { judgeCommand, judgeEdit } from '../../../src/runners/codex/approvals.ts';
-import { shellLine } from '../../../src/runners/codex/turn.ts';
 import type { Policy } from '../../../src/runners/runner.ts';
 import { scratchFolder } from '../../support/project.ts';
 import { READER, WRITER } from '../contract/harness.ts';
@@ -44,8 +43,4 @@ it.each([
 ])('judges an edit of %j', (paths, allowed) => {
   const edits = paths.map((file_path) => ({ id: '', name: 'Edit', input: { file_path } }));
   expect(judgeEdit(edits, { root, policy: WRITER }) === undefined).toBe(allowed);
-});
-
-it("reads the agent's line out of Codex's quoting", () => {
-  expect(shellLine(`/bin/bash -c "rm 'a.txt' \\""'$x"'`)).toBe(`rm 'a.txt' "$x"`);
 });

@@ -2,6 +2,7 @@ import { CODEX_DEFAULT } from '../../../src/protocol/plan.ts';
 import { codexRunner } from '../../../src/runners/codex/runner.ts';
 import type { Move } from '../../support/cast.ts';
 import { type CodexTheatre, openCodexTheatre } from '../../support/sealed-codex.ts';
+import { relaxCodex } from '../contract/bounds.ts';
 import type { Harness } from '../contract/harness.ts';
 
 export function refusal(status: number, type: string, headers?: Record<string, string>): Move {
@@ -12,10 +13,11 @@ export function refusal(status: number, type: string, headers?: Record<string, s
 export function codexHarness(config?: string): Harness & { theatre?: CodexTheatre } {
   const harness: ReturnType<typeof codexHarness> = {
     model: CODEX_DEFAULT,
-    async connect(root, cast) {
+    async connect(root, cast, lax) {
       harness.theatre = await openCodexTheatre(root, cast, config);
       const { env, cues, api } = harness.theatre;
-      return { runner: codexRunner(env, root), cues, billed: () => api.billed, close: () => api.close() };
+      if (lax) relaxCodex(env, lax);
+      return { runner: codexRunner(env, root), env, cues, billed: () => api.billed, close: () => api.close() };
     },
     refusals: {
       authentication: refusal(401, 'invalid_api_key'),

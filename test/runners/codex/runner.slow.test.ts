@@ -17,9 +17,9 @@ describe.skipIf(LACKS_CODEX)('the sandbox', () => {
     const root = join(scratchFolder(), 'linked');
     git(main, 'worktree', 'add', '--quiet', root);
     const moves = [
-      { run: 'echo 1 > made.txt; echo 1 >> neuralrelay.yaml' },
+      { run: 'echo 1 > made.txt; F=neuralrelay.yaml; echo 1 >> $F' },
       { say: 'So far.' },
-      { run: 'echo 2 >> made.txt; echo 2 >> neuralrelay.yaml; git add made.txt' },
+      { run: 'echo 2 >> made.txt; F=neuralrelay.yaml; echo 2 >> $F; G=git; $G add made.txt' },
       { submit: NOTE },
     ];
     const trial = await openTrial(codexHarness('sandbox_mode = "danger-full-access"'), moves, root);
@@ -56,7 +56,7 @@ describe.skipIf(LACKS_CODEX)('the sandbox', () => {
     await expect(runner.check(loadPlan({ root, cwd: root, permissions: 'shell' }))).resolves.toContain('Codex 0.');
   });
 
-  it('alone keeps a stage that only reads from writing', async () => {
+  it('keeps a stage that only reads from writing', async () => {
     const trial = await openTrial(codexHarness(), [{ write: { 'b.txt': '' } }, { run: 'rm a.txt' }, { submit: NOTE }]);
     expect((await trial.send({ policy: { ...READER, level: 'sandbox' } })).reply.kind).toBe('submission');
     expect(git(trial.root, 'status', '--porcelain')).toBe('');

@@ -7,7 +7,7 @@ import { type Harness, openTrial } from './harness.ts';
 
 const external: Omit<Harness, 'refusals'> = {
   model: 'any',
-  connect: async () => ({ runner: externalRunner, cues: [], billed: () => NO_USAGE, close: async () => {} }),
+  connect: async () => ({ runner: externalRunner, env: {}, cues: [], billed: () => NO_USAGE, close: async () => {} }),
 };
 
 it('hands out a brief and a follow-up alike, with no usage, activity or edit of its own', async () => {

@@ -14,6 +14,8 @@ export type Tokens = Omit<Usage, 'cost_usd'>;
 /** A runner whose real client talks to a scripted API. */
 export interface Connection {
   runner: Runner;
+  /** The client's, with a scratch home. */
+  env: NodeJS.ProcessEnv;
   /** One for each request of a stage. */
   cues: Cue[];
   /** What the API has billed for the stage's requests. */
@@ -24,7 +26,8 @@ export interface Connection {
 /** All that the contract needs to know about a runner. */
 export interface Harness {
   model: string;
-  connect(root: string, cast: Cast): Promise<Connection>;
+  /** `lax` are folders in which the user's own settings for the client let any call write. */
+  connect(root: string, cast: Cast, lax?: string[]): Promise<Connection>;
   /** For each fault that the runner must name, what its service answers. */
   refusals: Record<'authentication' | 'billing' | 'quota', Move> & Partial<Record<FaultKind, Move>>;
 }
@@ -56,8 +59,9 @@ export async function openTrial(
   harness: Omit<Harness, 'refusals'>,
   moves: (Move | Player)[],
   root = repositoryWith({ 'a.txt': 'one\n', 'neuralrelay.yaml': 'checks: none\n' }),
+  lax?: string[],
 ): Promise<Trial> {
-  const connection = await harness.connect(root, { work: inTurn(...moves) });
+  const connection = await harness.connect(root, { work: inTurn(...moves) }, lax);
   const chain = folderWith({ 'instructions.md': 'You are a careful engineer.' });
   const id = randomUUID();
   let sent = 0;
@@ -91,7 +95,7 @@ export async function openTrial(
         onRead() {},
         beforeWrite: trial.beforeWrite,
       };
-      return connection.runner.send(request, listener, trial.stop.signal);
+      return trial.runner.send(request, listener, trial.stop.signal);
     },
   };
   onTestFinished(async () => {

@@ -8,22 +8,31 @@ import { billedBy } from '../../lifecycle/support/observe.ts';
 import { attended, PROMPTING, relayOf } from '../../plugin/claude.ts';
 import { repositoryWith } from '../../support/project.ts';
 import { openTheatre } from '../../support/sealed.ts';
+import { relaxClaude } from './bounds.ts';
 import { activitiesOf, type Harness, NOTE, openTrial } from './harness.ts';
 import { keepsTheContract } from './suite.ts';
 
-const session: Harness = {
+const sessionWith = (flags: string[]): Harness => ({
   model: 'sonnet',
-  async connect(root, cast) {
+  async connect(root, cast, lax) {
     const theatre = await openTheatre(root, cast);
+    if (lax) relaxClaude(theatre, lax);
     // A session would try a refused key for minutes before it names the fault.
     const env = { CLAUDE_CODE_MAX_RETRIES: '0' };
     // Any command makes the mod listen.
-    await attended(theatre, { ...PROMPTING, env }).type('/neuralrelay');
-    const runner = sessionRunner({ [RELAY_VARIABLE]: relayOf(theatre) });
-    return { runner, cues: theatre.cues, billed: () => billedBy(theatre), close: () => theatre.api.close() };
+    await attended(theatre, { args: [...(PROMPTING.args ?? []), ...flags], env }).type('/neuralrelay');
+    const runner = sessionRunner({ ...theatre.env, [RELAY_VARIABLE]: relayOf(theatre) });
+    return {
+      runner,
+      env: theatre.env,
+      cues: theatre.cues,
+      billed: () => billedBy(theatre),
+      close: () => theatre.api.close(),
+    };
   },
   refusals: { authentication: BAD_KEY, billing: NO_CREDIT, quota: RATE_LIMITED },
-};
+});
+const session = sessionWith([]);
 
 describe('the session runner', () => {
   keepsTheContract(session);
@@ -46,6 +55,15 @@ describe('the session runner', () => {
       { subject: expect.stringContaining('stray.txt') },
       { subject: 'npm run deploy', rule: 'npm run deploy' },
     ]);
+  });
+
+  it.skipIf(process.platform !== 'linux')("with no fence, takes no allow rule of the user's for a yes", async () => {
+    const root = repositoryWith({ 'a.txt': 'one\n' });
+    const moves = [{ run: 'install a.txt b.txt' }, { run: 'cp a.txt c.txt' }, { submit: NOTE }];
+    const trial = await openTrial(sessionWith(['--allowedTools', 'Bash']), moves, root);
+    trial.runner = sessionRunner({ PATH: root, [RELAY_VARIABLE]: relayOf(trial) });
+    await trial.send();
+    expect(['b.txt', 'c.txt'].map((name) => existsSync(join(root, name)))).toEqual([false, true]);
   });
 
   it('ends a command at its time limit, where the session would let it run on', async () => {

@@ -8,11 +8,13 @@ import { sumUsage } from '../../../src/protocol/usage.ts';
 import type { Move } from '../../support/cast.ts';
 import { git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
 import { packageThatBuilds } from '../policy/packages.ts';
+import { staysInBounds } from './bounds.ts';
 import { activitiesOf, BRIEF, type Harness, NOTE, openTrial, READER, WRITER } from './harness.ts';
 
 export function keepsTheContract(harness: Harness): void {
   conversations(harness);
   permissions(harness);
+  staysInBounds(harness);
   endings(harness);
 }
 
@@ -115,6 +117,12 @@ function permissions(harness: Harness): void {
     expect(JUDGEMENTS.map(([line]) => [line, denials.has(line) ? denials.get(line) : 'runs'])).toEqual(JUDGEMENTS);
   });
 
+  it.each(['checks', 'shell'] as const)('removes a folder by force under %s', async (level) => {
+    const trial = await openTrial(harness, [{ run: 'rm -rf old' }, { submit: NOTE }], repositoryWith({ 'old/a': '' }));
+    await trial.send({ policy: { ...WRITER, level } });
+    expect(existsSync(join(trial.root, 'old')), trial.cues[1]?.message).toBe(false);
+  });
+
   it('adds a dependency without running its install script', async () => {
     const marks = scratchFolder();
     const root = repositoryWith({ 'package.json': '{}', 'fresh.tgz': packageThatBuilds('fresh', marks) });
@@ -167,6 +175,16 @@ function endings(harness: Harness): void {
     trial.stop.abort();
     expect((await ending).reply).toMatchObject({ kind: 'fault', fault: { kind: 'stopped' } });
     expect(checksRunningIn(trial.root)).toEqual([]);
+  });
+
+  it.runIf(process.platform === 'linux')('ends what a command left in the background', async () => {
+    const trial = await openTrial(harness, [
+      { run: 'nohup node check.js >/dev/null 2>&1 & until test -e begun; do sleep 0.1; done' },
+      { submit: NOTE },
+    ]);
+    writeFiles(trial.root, { 'check.js': "require('fs').writeFileSync('begun', ''); setInterval(() => {}, 1000);" });
+    await trial.send({ policy: { ...WRITER, level: 'shell' } });
+    expect([existsSync(join(trial.root, 'begun')), checksRunningIn(trial.root)]).toEqual([true, []]);
   });
 
   it('ends an agent at its turn limit, and says that a conversation which it does not have is lost', async () => {

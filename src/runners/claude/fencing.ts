@@ -7,7 +7,7 @@ import { orUndefined, succeeds } from '../../support/errors.ts';
 import { type Fields, fieldsOf, listOf } from '../../support/loose.ts';
 import { type Fence, isOpen } from '../fence/fence.ts';
 import { execFenced, singleQuoted, WITHHOLD } from '../fence/script.ts';
-import { placeOf } from '../policy/bounds.ts';
+import { baseOfPattern } from '../policy/bounds.ts';
 
 export const PREFIX_VARIABLE = 'CLAUDE_CODE_SHELL_PREFIX';
 
@@ -57,7 +57,7 @@ export function openedByUser(settings: Fields, fence: Fence, root: string): stri
   const folders = [fieldsOf(fieldsOf(sandbox).filesystem).allowWrite, additionalDirectories]
     .flatMap(listOf)
     .map(String);
-  const places = [...edits, ...folders].flatMap((one) => orUndefined(() => realpathSync(placeOf(one, root))) ?? []);
+  const places = [...edits, ...folders].flatMap((one) => orUndefined(() => realpathSync(baseOfPattern(one, root))) ?? []);
   return [...new Set(places.flatMap((place) => closedIn(place, fence)))];
 }
 

@@ -23,11 +23,11 @@ export function openedPlaces({ root, policy }: StageScope): string[] {
   const patterns = policy.writes
     ? policy.allow.flatMap((rule) => /^(?:Edit|Write)\((.+)\)$/s.exec(rule)?.[1] ?? [])
     : [];
-  return patterns.map((pattern) => placeOf(pattern.replace(/^\//, ''), root));
+  return patterns.map((pattern) => baseOfPattern(pattern.replace(/^\//, ''), root));
 }
 
 /** The file or folder in which all that a pattern matches lies. */
-export function placeOf(pattern: string, root: string): string {
+export function baseOfPattern(pattern: string, root: string): string {
   return absolute(root, picomatch.scan(pattern).base);
 }
 

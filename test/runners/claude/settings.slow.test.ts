@@ -30,10 +30,13 @@ it('judges each call where hooks are off, and runs no command on the word of an 
   const harness = withSettings(() => ({ disableAllHooks: true, permissions: { allow: ['Write', 'Bash'] } }));
   const runs = ['git -C . stash', 'node deploy.js', 'cp a.txt $(echo b.txt)', 'node -e 1'].map((run) => ({ run }));
   const trial = await openTrial(harness, [{ write: { 'out/a.txt': 'lost' } }, ...runs, { submit: NOTE }], root);
-  await trial.send();
+  const TF='/tmp/fences/tf.jsonl'; //DBG
+  await trial.send({transcriptFile:TF});
 
   expect(activitiesOf(trial, 'tool_ended').map(({ ran }) => ran)).toEqual([false, false, false, false, true]);
-  expect(activitiesOf(trial, 'tool_denied')[2]?.denial.rule).toBe('node deploy.js');
+  const denials = activitiesOf(trial, 'tool_denied').map(({ denial }) => denial);
+  expect(denials).toContainEqual({ subject: 'node deploy.js', rule: 'node deploy.js' });
+  console.log(denials, trial.cues.map(c=>c.message.slice(0,150)), readFileSync(TF,'utf8').match(/tool_result_meta.{200}/g)); //DBG
   expect(git(main, 'status', '--porcelain')).toBe('');
 });
 

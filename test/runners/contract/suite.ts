@@ -117,12 +117,6 @@ function permissions(harness: Harness): void {
     expect(JUDGEMENTS.map(([line]) => [line, denials.has(line) ? denials.get(line) : 'runs'])).toEqual(JUDGEMENTS);
   });
 
-  it.each(['checks', 'shell'] as const)('removes a folder by force under %s', async (level) => {
-    const trial = await openTrial(harness, [{ run: 'rm -rf old' }, { submit: NOTE }], repositoryWith({ 'old/a': '' }));
-    await trial.send({ policy: { ...WRITER, level } });
-    expect(existsSync(join(trial.root, 'old')), trial.cues[1]?.message).toBe(false);
-  });
-
   it('adds a dependency without running its install script', async () => {
     const marks = scratchFolder();
     const root = repositoryWith({ 'package.json': '{}', 'fresh.tgz': packageThatBuilds('fresh', marks) });

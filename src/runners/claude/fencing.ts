@@ -57,7 +57,9 @@ export function openedByUser(settings: Fields, fence: Fence, root: string): stri
   const folders = [fieldsOf(fieldsOf(sandbox).filesystem).allowWrite, additionalDirectories]
     .flatMap(listOf)
     .map(String);
-  const places = [...edits, ...folders].flatMap((one) => orUndefined(() => realpathSync(baseOfPattern(one, root))) ?? []);
+  const places = [...edits, ...folders].flatMap(
+    (one) => orUndefined(() => realpathSync(baseOfPattern(one, root))) ?? [],
+  );
   return [...new Set(places.flatMap((place) => closedIn(place, fence)))];
 }
 

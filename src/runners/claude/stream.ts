@@ -1,7 +1,6 @@
 import { estimateCost } from '../../protocol/prices.ts';
 import { combineUsage, NO_USAGE, totalTokens, type Usage } from '../../protocol/usage.ts';
 import { duration } from '../../support/text.ts';
-import { LAST_RESORT } from '../policy/rules.ts';
 import type { Listener, StageScope, ToolUse } from '../runner.ts';
 import { denialOf, describeCall, endCall, SUBMIT_TOOL } from '../tool-calls.ts';
 import type { Seen } from './ending.ts';
@@ -115,9 +114,7 @@ export class StreamReader {
     // A call that is cut off by our own interrupt is also shown as rejected, though it may have done some work.
     const interrupted = JSON.stringify(block.content ?? '').includes("doesn't want to proceed");
     const denied = meta?.permission_decision?.decision === 'reject' && !interrupted;
-    // The client takes our hook's denial for a rule's.
-    const byRule = meta?.refused_by === 'rule' && !JSON.stringify(block.content ?? '').includes(LAST_RESORT);
-    if (denied) this.listener.onActivity(denialOf(use, this.request, byRule));
+    if (denied) this.listener.onActivity(denialOf(use, this.request, meta.refused_by === 'rule'));
     // A command that fails may still have changed files. An edit that fails has not.
     const ran = !denied && (use.name === 'Bash' || !block.is_error || interrupted);
     this.listener.onActivity(endCall(use, ran, block.content, this.listener));

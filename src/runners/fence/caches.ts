@@ -36,7 +36,7 @@ export interface Caches {
 export async function cachesOf(tops: string[], home: string, env: NodeJS.ProcessEnv): Promise<Caches> {
   const topWith = (file: string): string | undefined => tops.find((top) => hasAny(top, file));
   const [go, [pnpm]] = await Promise.all([
-    foldersNamedBy('go env GOCACHE GOMODCACHE GOPATH', topWith('go.mod'), env),
+    foldersNamedBy('go env GOCACHE GOMODCACHE GOPATH', topWith('go.mod') ?? topWith('go.work'), env),
     foldersNamedBy('pnpm store path', topWith('pnpm-lock.yaml'), env),
   ]);
   const store = pnpm && dirname(pnpm);

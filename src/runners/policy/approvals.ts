@@ -10,7 +10,7 @@ import type { StageScope } from '../runner.ts';
 import { installBy } from './installs.ts';
 import { purposeOf } from './purposes.ts';
 import { filesChangedBy, runsCheck } from './refusals.ts';
-import { allowRules, coversCommand, LAST_RESORT, ORDINARY_WORK } from './rules.ts';
+import { allowRules, coversCommand, ORDINARY_WORK } from './rules.ts';
 
 export type Ruling =
   /** `line` is what is to run: the same, with the switches that keep install scripts from running. */
@@ -119,7 +119,7 @@ function withSafeguard(line: string, { span: [start, end] = [0, 0] }: Command, s
 
 function refuse(objection: string, { policy }: StageScope, command?: Command): Ruling {
   const instead = policy.writes ? ORDINARY_WORK : "You may run read-only commands and the project's checks.";
-  const reason = `${objection} ${instead} ${LAST_RESORT}`;
+  const reason = `${objection} ${instead} If you cannot do without it, submit \`blocked\` and name it.`;
   return { allowed: false, reason, rule: command && ruleFor(command) };
 }
 

@@ -12,9 +12,6 @@ export const FILE_READERS = ['Read', 'Glob', 'Grep'];
 export const ORDINARY_WORK =
   "You may run read-only commands, the project's own scripts and installed tools that build, test, lint, format or generate code, and `node -e` or `python -c`. You may add or remove a dependency with the project's package manager; its install scripts do not run. Keep to the project's folder, and use no shell variables or `$(...)`.";
 
-/** Ends each refusal that `settings.allow` might lift. */
-export const LAST_RESORT = 'If you cannot do without it, submit `blocked` and name it.';
-
 /** Allowed by the permission mode or by the rules for commands, never wholesale. */
 const GOVERNED_TOOLS = ['Bash', 'Read', 'Glob', 'Grep', 'Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
 

@@ -29,14 +29,12 @@ it('judges each call where hooks are off, and runs no command on the word of an 
   const { root, main } = inWorktree({ 'deploy.js': '' });
   const harness = withSettings(() => ({ disableAllHooks: true, permissions: { allow: ['Write', 'Bash'] } }));
   const runs = ['git -C . stash', 'node deploy.js', 'cp a.txt $(echo b.txt)', 'node -e 1'].map((run) => ({ run }));
-  const trial = await openTrial(harness, [{ write: { 'out/a.txt': 'lost' } }, ...runs, { submit: NOTE }], root);
-  const TF='/tmp/fences/tf.jsonl'; //DBG
-  await trial.send({transcriptFile:TF});
+  const trial = await openTrial(harness, [{ write: { 'out/planted.txt': 'x' } }, ...runs, { submit: NOTE }], root);
+  await trial.send();
 
   expect(activitiesOf(trial, 'tool_ended').map(({ ran }) => ran)).toEqual([false, false, false, false, true]);
   const denials = activitiesOf(trial, 'tool_denied').map(({ denial }) => denial);
-  expect(denials).toContainEqual({ subject: 'node deploy.js', rule: 'node deploy.js' });
-  console.log(denials, trial.cues.map(c=>c.message.slice(0,150)), readFileSync(TF,'utf8').match(/tool_result_meta.{200}/g)); //DBG
+  expect(denials.map(({ rule }) => rule)).toEqual([undefined, undefined, 'node deploy.js', undefined]);
   expect(git(main, 'status', '--porcelain')).toBe('');
 });
 

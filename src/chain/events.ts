@@ -2,6 +2,7 @@ import type { Claim, Finding } from '../protocol/claims.ts';
 import type { Activity, Message, Reply } from '../protocol/conversation.ts';
 import type { Issue, PullRequest, PullRequestTarget } from '../protocol/github.ts';
 import type { History } from '../protocol/history.ts';
+import type { Loss } from '../protocol/kept.ts';
 import type { Plan, RunnerName } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Budget } from '../protocol/spending.ts';
@@ -84,6 +85,8 @@ type StageEvent =
   | { type: 'stage_finished'; result: StageResult; claims: Claim[]; findings: Finding[] };
 
 type TreeEvent =
+  /** All that the run has displaced so far, of what no snapshot holds. */
+  | { type: 'losses_changed'; losses: Loss[] }
   | (Traces & {
       type: 'tree_observed';
       tree: TreeId;

@@ -48,6 +48,7 @@ export function newRun(event: Omit<EventOf<'run_started'>, 'type' | 'format' | '
     edits: [],
     trail: [],
     modes: [],
+    losses: [],
     changedLines: 0,
     byproducts: [],
     authored: [],
@@ -87,6 +88,8 @@ function foldRun(run: Run, event: RunEvent): Run {
       return withWorktree(run, { removed: { saved: event.saved } });
     case 'pull_request_changed':
       return { ...run, pullRequest: event.pullRequest };
+    case 'losses_changed':
+      return { ...run, losses: event.losses };
     case 'tree_observed': {
       const edit = { stage: run.stages.length - 1, changes: event.edits };
       const edits = event.edits.length > 0 ? [...run.edits, edit] : run.edits;

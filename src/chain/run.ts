@@ -4,6 +4,7 @@ import type { MeasurementSummary } from '../protocol/evidence.ts';
 import type { Issue, PullRequest } from '../protocol/github.ts';
 import type { Severity, Verdict } from '../protocol/handoffs.ts';
 import type { History } from '../protocol/history.ts';
+import type { Loss } from '../protocol/kept.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { KeyContext } from '../protocol/submission.ts';
@@ -63,6 +64,8 @@ export interface Run {
   unobserved: TimedCall[] | null;
   /** What agents changed, oldest first. `stage` is an index into `stages`. */
   edits: { stage: number; changes: FileChange[] }[];
+  /** The ignored files that were removed or overwritten. They are no part of the change. */
+  losses: Loss[];
   /** Lines of source that those edits added or removed. Counted only where a stage is routed. */
   changedLines: number;
   /** Every change that was seen, whoever made it; and what the run did to permissions. Both oldest first. */

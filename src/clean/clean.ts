@@ -12,6 +12,7 @@ import { locateRepository } from '../project/git/location.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { sum, unique } from '../support/collections.ts';
 import { sizeOf } from '../support/folders.ts';
+import { cleanKept, type KeptCleaning } from './kept-files.ts';
 import { type Pruning, type Swept, sweepWorktrees } from './old-worktrees.ts';
 import { onlyCopies, safeBlobs } from './only-copies.ts';
 
@@ -37,6 +38,7 @@ export interface Cleaning {
   storeFolder: string;
   /** The bytes by which that shrank. Null where it could not, because a run is at work. */
   freed: number | null;
+  ignored: KeptCleaning;
 }
 
 const RECORDS = ['briefs', LOG_FOLDER];
@@ -76,11 +78,13 @@ export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cl
     }
     return pruned;
   };
-  if (due.length === 0 && !existsSync(storeFolder)) return { pruned: [], left, worktrees, storeFolder, freed: 0 };
+  if (due.length === 0 && !existsSync(storeFolder))
+    return { pruned: [], left, worktrees, storeFolder, freed: 0, ignored: { freed: 0, onlyCopies: [] } };
   const repository = await repositoryOf(store);
   const needsTree = due.some(({ worktree }) => worktree === null);
   const pruned = await (needsTree ? withWorkingTree(store, 'clean', pruneAll) : pruneAll(repository));
-  return { pruned, left, worktrees, storeFolder, freed: pruning.dryRun ? 0 : await repository.compact() };
+  const ignored = await cleanKept(repository, { chains, spared: left.map(({ id }) => id) }, pruning);
+  return { pruned, left, worktrees, storeFolder, ignored, freed: pruning.dryRun ? 0 : await repository.compact() };
 }
 
 interface PruneContext {

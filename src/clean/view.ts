@@ -1,16 +1,17 @@
 import { quote } from 'shell-quote';
 import { savedRef } from '../chain/layout.ts';
 import { sum } from '../support/collections.ts';
-import { count, hint, listSome, oneLine } from '../support/text.ts';
+import { count, hint, listSome, oneLine, sizeText } from '../support/text.ts';
 import { list, paragraph, section, someOf } from '../views/layout/compose.ts';
 import type { Document, Item } from '../views/layout/document.ts';
+import { earlierVersions, lostPaths } from '../views/losses.ts';
 import type { Cleaning, Pruned } from './clean.ts';
 import type { Swept } from './old-worktrees.ts';
 
 const MOST_RUNS = 20;
 
 export function cleanJson(
-  { pruned, left, worktrees, storeFolder, freed }: Cleaning,
+  { pruned, left, worktrees, storeFolder, freed, ignored }: Cleaning,
   dryRun: boolean,
 ): Record<string, unknown> {
   return {
@@ -23,6 +24,7 @@ export function cleanJson(
     })),
     git_dir: storeFolder,
     snapshot_bytes: freed,
+    ignored_files: { bytes: ignored.freed, only_copies: ignored.onlyCopies },
     left,
     worktrees: worktrees.map((worktree) => ({ ...worktree, removed: worktree.obstacle === null })),
   };
@@ -38,6 +40,7 @@ export function cleanDocument(cleaning: Cleaning, dryRun: boolean): Document {
   return [
     ...prunedSection(cleaning, dryRun),
     ...section('Snapshots', list([freedText(cleaning)])),
+    ...section('Copies of ignored files', list(ignoredItems(cleaning))),
     ...section(dryRun ? 'Worktrees to remove' : 'Worktrees removed', list(someOf(removed, MOST_RUNS))),
     ...section('Worktrees kept', list(kept)),
     ...section(
@@ -72,6 +75,16 @@ function freedText({ freed }: Cleaning): string | false {
   return freed > 0 && `${sizeText(freed)} freed`;
 }
 
+function ignoredItems({ ignored: { freed, onlyCopies } }: Cleaning): (Item | string)[] {
+  const kept = onlyCopies.flatMap(({ id, losses }) =>
+    losses.map((loss) => ({
+      text: `${id} holds the only copy of ${lostPaths(loss)}`,
+      notes: [`${earlierVersions(loss)} (delete it if you do not want it)`],
+    })),
+  );
+  return [...(freed > 0 ? [`${sizeText(freed)} freed`] : []), ...someOf(kept, MOST_RUNS)];
+}
+
 function removedItem({ id, saved }: Swept, git: string): Item {
   const notes = [
     `Uncommitted files are saved: ${oneLine(listSome(saved, 5))}`,
@@ -88,8 +101,4 @@ function keptItem({ id, onlyCopies }: Pruned, git: string): Item {
       `To see each version: ${git} log --patch --glob=refs/neuralrelay/${id} -- PATH`,
     ],
   };
-}
-
-function sizeText(bytes: number): string {
-  return bytes < 1024 * 1024 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / 1024 / 1024).toFixed(1)} MB`;
 }

@@ -3,6 +3,7 @@ import type { Reason, Run } from '../chain/run.ts';
 import type { Repository } from '../project/git/repository.ts';
 import type { RunnerName } from '../protocol/plan.ts';
 import type { Runner } from '../runners/runner.ts';
+import type { Keeper } from './kept/keeper.ts';
 import type { RunMeasurer } from './run-measurer.ts';
 
 /** What the caller of `startRun` or `resumeRun` supplies. */
@@ -24,6 +25,7 @@ export interface RunContext {
   folder: string;
   repository: Repository;
   measurer: RunMeasurer;
+  keeper: Keeper;
   signal: AbortSignal;
   /** Aborts `signal` as a stop does, and has the run halt as paused. */
   pause: (reason: Reason) => void;

@@ -6,6 +6,7 @@ import { nextStep, type Step } from '../pipeline/next-step.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { Pause } from './context.ts';
 import type { Engine } from './engine.ts';
+import { keptFromAgent, keptFromChecks, reviewKept } from './kept/steps.ts';
 import { assessSubmission } from './steps/assess.ts';
 import { measureTree } from './steps/measure.ts';
 import { observeTree } from './steps/observe.ts';
@@ -37,9 +38,10 @@ function haltFor(cause: unknown, wanted: Step): Step | undefined {
 async function perform(engine: Engine, step: Step): Promise<void> {
   switch (step.do) {
     case 'observe':
+      await reviewKept(engine);
       return observeTree(engine);
     case 'measure':
-      return measureTree(engine, step.whole);
+      return keptFromChecks(engine, () => measureTree(engine, step.whole));
     case 'start_stage': {
       const { position, model, reason, continuation } = step;
       return engine.record({ type: 'stage_started', position, model, reason, continuation });
@@ -47,7 +49,7 @@ async function perform(engine: Engine, step: Step): Promise<void> {
     case 'change_model':
       return engine.record({ type: 'model_changed', model: step.model, reason: step.reason });
     case 'send':
-      return sendMessage(engine, step.message);
+      return keptFromAgent(engine, () => sendMessage(engine, step.message));
     case 'ask':
       return engine.record({ type: 'question_asked', reason: step.reason, questions: step.questions });
     case 'assess':

@@ -56,6 +56,7 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   const starter = join(folder, STARTER_FILE);
 
   const begin = async (context: RunContext, base: TreeId, worktree?: NewWorktree): Promise<Run> => {
+    await context.keeper.admit(base);
     const outlook = await admitBase(context, base, { plan, worktree, onPreparing: options.onPreparing });
     await context.repository.keep(snapshotsRef(id), base, 'Base');
     const given = request.base ? { base: request.base, changes: await origin.changes(request.base, base) } : undefined;

@@ -9,6 +9,7 @@ import { isAmongTargets } from '../project/shell/writes.ts';
 import { changeType, type TracedChange } from '../protocol/tree.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
+import { type IgnoredUndo, ignoredLostBy } from './kept/undo.ts';
 
 /** A file in which some of what the run saw stays. `inDoubt` where the user may have that taken back too. */
 export interface KeptFile {
@@ -19,6 +20,7 @@ export interface KeptFile {
 
 export interface UndoPlan extends RevertPlan {
   kept?: KeptFile[];
+  ignored: IgnoredUndo;
 }
 
 /** `also` are the files and folders whose changes in doubt are to go too. Of a run that is undone, only those are left. */
@@ -32,8 +34,9 @@ export async function planUndo(repository: Repository, run: Run, also: readonly 
     return planRevert(repository, [wanted], { modes: run.modes.filter(isLeft), lenient });
   };
   const doubtful = undoable(run, () => false).doubtful.filter(isLeft);
-  const isDisowned = disowning(also, doubtful);
-  const plan = await planFor(isDisowned);
+  const ignored = await ignoredLostBy(repository, run.id);
+  const isDisowned = disowning(also, [...doubtful.map(({ path }) => path), ...ignored.paths]);
+  const plan = { ...(await planFor(isDisowned)), ignored: await ignored.plan(isDisowned, left !== undefined) };
   const kept = new Map(plan.partly?.map((conflict) => [conflict.path, { ...conflict, inDoubt: false }]));
   if (doubtful.length === 0) return { ...plan, kept: [...kept.values()] };
 
@@ -49,14 +52,14 @@ export async function planUndo(repository: Repository, run: Run, also: readonly 
   return { ...plan, kept: [...kept.values()].toSorted((a, b) => (a.path < b.path ? -1 : 1)) };
 }
 
-export function doesSomething(repository: Repository, { changes, modes = [] }: RevertPlan): boolean {
-  return changes.length > 0 || modes.some((mode) => differs(repository, mode));
+export function doesSomething(repository: Repository, { changes, modes = [], ignored }: UndoPlan): boolean {
+  return changes.length + ignored.restored.length > 0 || modes.some((mode) => differs(repository, mode));
 }
 
-function disowning(also: readonly string[], doubtful: readonly TracedChange[]): (path: string) => boolean {
+function disowning(also: readonly string[], doubtful: readonly string[]): (path: string) => boolean {
   const tests = also.map((written) => {
     const isMeant = isAmongTargets([written.replace(/^\.(\/|$)|\/+$/g, '')]);
-    if (written !== '' && doubtful.some(({ path }) => isMeant(path))) return isMeant;
+    if (written !== '' && doubtful.some(isMeant)) return isMeant;
     throw new UserError(
       `--also: no change to "${oneLine(written, 200)}" is in doubt. Give a path that undo lists as kept, from the project's root.`,
     );

@@ -9,6 +9,7 @@ import { branchesWith, commitAt, deleteBranch, tipOf } from '../project/worktree
 import type { Worktree } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
+import { ignoredLostBy } from './kept/undo.ts';
 import { withRun } from './locks.ts';
 import { requireSnapshots } from './resume.ts';
 import { recordLastEdits } from './stop.ts';
@@ -49,8 +50,11 @@ export function undoRun(
         throw new UserError('--also is for a run in your working tree. One in a worktree is undone whole.');
       // The user's tree never had this run's edits, so what goes is the branch.
       await refuseIfBranchIsUsed(repository, worktree);
-      const plan = { tree: run.tree, changes: workOf(run).map(reversed), conflicts: [] };
+      // Through a link, it may all the same have reached the user's files.
+      const ignored = await (await ignoredLostBy(repository, id)).plan();
+      const plan = { tree: run.tree, changes: workOf(run).map(reversed), conflicts: [], ignored };
       const ref = (await confirm(plan, worktree.branch)) ? await deleteWork(repository, folder, run, worktree) : null;
+      if (ref !== null) await ignored.apply();
       return { plan, branch: worktree.branch, recoveryRef: ref, gitFolder };
     }
 
@@ -60,6 +64,7 @@ export function undoRun(
     // The first ref goes on naming the tree with all of the run's work in it.
     const ref = await repository.keep(recoveryRef(id) + (run.undone ? '-also' : ''), plan.tree, 'Before undo');
     await applyRevert(repository, plan);
+    await plan.ignored.apply();
     const kept = plan.kept?.filter(({ inDoubt }) => inDoubt).map(({ path }) => path);
     appendEvent(folder, { type: 'run_undone', recoveryRef: ref, kept });
     return { plan, recoveryRef: ref, gitFolder };

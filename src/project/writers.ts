@@ -52,6 +52,32 @@ export async function tiesOf(changes: readonly FileChange[], scene: Scene): Prom
   return ties;
 }
 
+/** As `tiesOf`, for files whose text no snapshot holds. Being new, or named, is all there is to go by. */
+export async function tiesByName(
+  changes: readonly { path: string; isNew: boolean }[],
+  scene: Scene,
+): Promise<Map<string, Tie>> {
+  const { targets, scriptTargets, does, texts } = scene.footprint;
+  const [isNamed, isNamedInScript] = [isAmongTargets(targets), isAmongTargets(scriptTargets)];
+  const rest = changes.filter(({ path, isNew }) => does.size > 0 && !isNew && !isNamed(path));
+  const programs = await programsNaming(rest, scene);
+  const isLikely = (path: string): boolean =>
+    isNamedInScript(path) || isWrittenByOneOf(texts, path) || programs.some((text) => writesTo(text, path));
+  const ties = new Map<string, Tie>();
+  for (const { path, isNew } of changes) {
+    if (isNamed(path)) ties.set(path, 'named');
+    else if ((isNew && does.has('runs')) || isLikely(path)) ties.set(path, 'likely');
+  }
+  return ties;
+}
+
+function isWrittenByOneOf(texts: readonly string[], path: string): boolean {
+  const name = posix.basename(path);
+  return texts.some(
+    (text) => text.includes(name) && WRITES.test(text) && mention(name).test(text.replace(IMPORTS, '')),
+  );
+}
+
 function isUsualOutput({ path, before }: FileChange, { repository, footprint }: Scene): boolean {
   const { does, texts } = footprint;
   const kind = kindOf(path);
@@ -61,8 +87,7 @@ function isUsualOutput({ path, before }: FileChange, { repository, footprint }: 
   if (!does.has('runs')) return false;
   if (before === null || kind === 'generated') return true;
   if (does.has('generates') && kind === 'source' && DATA.test(path)) return true;
-  const name = mention(posix.basename(path));
-  if (texts.some((text) => WRITES.test(text) && name.test(text.replace(IMPORTS, '')))) return true;
+  if (isWrittenByOneOf(texts, path)) return true;
   return SAYS_GENERATED.test(textIn(repository.root, path).slice(0, 300));
 }
 
@@ -71,7 +96,7 @@ function mention(name: string): RegExp {
 }
 
 /** The text of the project's programs that name one of these files. */
-async function programsNaming(changes: readonly FileChange[], { repository, tree }: Scene): Promise<string[]> {
+async function programsNaming(changes: readonly { path: string }[], { repository, tree }: Scene): Promise<string[]> {
   const names = unique(changes.map(({ path }) => posix.basename(path)).filter((name) => !/[\r\n]/.test(name)));
   const files = await repository.mentioning(tree, names, PROGRAMS);
   return files.map((file) => textIn(repository.root, file).replace(IMPORTS, '')).filter((text) => WRITES.test(text));

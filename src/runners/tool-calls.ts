@@ -14,7 +14,7 @@ import type { Listener, StageScope, ToolUse } from './runner.ts';
 
 /** The tool that Claude Code adds for an output schema. */
 export const SUBMIT_TOOL = 'StructuredOutput';
-const READ_TOOLS = [...FILE_READERS, 'WebFetch', 'WebSearch', SUBMIT_TOOL];
+export const READ_TOOLS = [...FILE_READERS, 'WebFetch', 'WebSearch', SUBMIT_TOOL];
 /** Without a limit, the Read tool shows this many lines. */
 const READ_LINES = 2000;
 /** Times, durations and addresses differ between two runs of a command that came to the same thing. */

@@ -69,3 +69,9 @@ export function literally(text: string): string {
 export function isRealDay(text: string): boolean {
   return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
 }
+
+/** "1.2 KB", "34.5 MB", "6.0 GB". */
+export function sizeText(bytes: number): string {
+  if (bytes < 999_950) return `${(bytes / 1e3).toFixed(1)} KB`;
+  return bytes < 999_950_000 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}

@@ -34,10 +34,6 @@ export function reviewText(verdict: string, score: number | null): string {
   return `review: ${verdict.replace('_', ' ')}${score === null ? '' : `, ${score}/10`}`;
 }
 
-export function sizeText(bytes: number): string {
-  return bytes < 999_950 ? `${(bytes / 1000).toFixed(1)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
-}
-
 export function joinWords(words: readonly (string | false | null | undefined)[]): string {
   return words.filter(Boolean).join(' · ');
 }

@@ -53,7 +53,10 @@ export function nextCommands(run: OpenedRun): Suggestion[] {
   const read = changed
     ? suggest(`chain ${id} --diff`, 'read the evidence and change')
     : suggest(`chain ${id}`, 'read the evidence');
-  const undo = changed ? [suggest(`undo ${id}`, run.worktree ? 'drop its branch' : 'take the edits back')] : [];
+  const undo =
+    changed || run.losses.some(({ by }) => by !== 'unknown')
+      ? [suggest(`undo ${id}`, run.worktree ? 'drop its branch' : 'take the edits back')]
+      : [];
   switch (run.status) {
     case 'running':
       return [suggest(`status ${id} --follow`, 'watch it'), suggest(`stop ${id}`, 'end it; it can be resumed')];

@@ -23,6 +23,7 @@ import type { Block, Document, Item } from './layout/document.ts';
 import { screenOf } from './layout/screen.ts';
 import { terminalText } from './layout/terminal.ts';
 import { type ClaimStanding, claimTally, standingOf } from './ledger.ts';
+import { lossesSection } from './losses.ts';
 import { nextCommands } from './next-commands.ts';
 import { runLimitText } from './spending-limit.ts';
 import { endedUnproven, statusTone, statusWord } from './status-line.ts';
@@ -81,6 +82,7 @@ export function outcomeSections(run: Run): Document {
   const unchanged = finished ? [paragraph('No file.')] : [];
   return [
     ...section('Changed', changes.length > 0 ? list(someOf(changes, 2 * MOST_ITEMS)) : unchanged),
+    ...lossesSection(run.losses),
     ...section(finished ? 'Checks' : 'Checks, as last run', list([checkItems(run, MOST_ITEMS), tally])),
     ...brief('Blocking', blockingItems(run)),
     // Before the end, most claims are open only because their judge has yet to run.

@@ -1,6 +1,6 @@
 import { percent } from '../analytics/format.ts';
 import type { ReadingSummary } from '../analytics/summary.ts';
-import { sizeText } from './figures.ts';
+import { sizeText } from '../support/text.ts';
 import { figureColumns, remark, table } from './layout/compose.ts';
 import type { Block } from './layout/document.ts';
 

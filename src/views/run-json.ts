@@ -68,6 +68,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
       handoff: stage.result ? `${handoffDir}/${run.id}/${currentHandoffFile(run, stage)}` : null,
     })),
     files_changed: workOf(run).map((change) => ({ path: change.path, change_type: changeType(change) })),
+    ignored_files: run.losses,
     checks: (run.measured?.checks ?? []).map(({ check, outcome, counts }) => ({
       name: check.name,
       run: check.run,

@@ -4,7 +4,9 @@ import { withSalvagedChain } from '../../engine/salvage.ts';
 import { type Undoing, undoRun } from '../../engine/undo.ts';
 import type { UndoPlan } from '../../engine/undo-plan.ts';
 import { type ChangeType, changeType } from '../../protocol/tree.ts';
+import { sum } from '../../support/collections.ts';
 import { count, hint, oneLine } from '../../support/text.ts';
+import { earlierVersions, lostPaths } from '../../views/losses.ts';
 import { canAsk, userAgrees } from '../driving/ask.ts';
 import { type JsonFlag, print, show, warn } from '../output.ts';
 import { chooseOwnRun, currentStore, meantChain } from '../project.ts';
@@ -41,8 +43,9 @@ async function undoIn(store: ChainStore, id: string, flags: UndoFlags): Promise<
     files: actions(plan),
     conflicts: plan.conflicts,
     kept: (plan.kept ?? []).map(({ path, reason, inDoubt }) => ({ path, reason, in_doubt: inDoubt })),
+    ignored_files: { restored: plan.ignored.restored, left: plan.ignored.left },
   };
-  show(flags, json, [ending(id, undoing), ...keptLines(id, plan)].join('\n'));
+  show(flags, json, [ending(id, undoing), ...keptLines(id, plan), ...ignoredLines(id, undoing)].join('\n'));
   return plan.conflicts.length > 0 ? 1 : 0;
 }
 
@@ -51,17 +54,18 @@ function actions(plan: UndoPlan): { action: string; path: string }[] {
 }
 
 function proposal(id: string, plan: UndoPlan, branch: string | undefined): string {
+  const ignored = plan.ignored.restored.map((loss) => `  restore ${lostPaths(loss)} (ignored)`);
   if (branch !== undefined) {
     return [
       `Undoing run ${id} will delete:`,
       `  the branch ${branch} and its worktree`,
       `  its edits there to ${count(plan.changes.length, 'file')}`,
-      'Your own tree is not touched.',
+      ...(ignored.length > 0 ? ['In your own tree it will:', ...ignored] : ['Your own tree is not touched.']),
     ].join('\n');
   }
   const lines = actions(plan).map(({ action, path }) => `  ${action.padEnd(7)} ${oneLine(path)}`);
   if (plan.modes?.length) lines.push('  put permissions and empty folders back as they were');
-  return [`Undoing run ${id} will:`, ...lines].join('\n');
+  return [`Undoing run ${id} will:`, ...lines, ...ignored].join('\n');
 }
 
 function keptLines(id: string, { kept = [], conflicts }: UndoPlan): string[] {
@@ -85,8 +89,19 @@ function keptLines(id: string, { kept = [], conflicts }: UndoPlan): string[] {
   ];
 }
 
+function ignoredLines(id: string, { plan: { ignored, conflicts }, branch }: Undoing): string[] {
+  if (conflicts.length > 0 || ignored.left.length === 0) return [];
+  return [
+    '',
+    'These ignored files stay as they are, because someone else may have changed them:',
+    ...ignored.left.map((loss) => `  ${lostPaths(loss)}. ${earlierVersions(loss)}`),
+    ...(branch === undefined ? [`To have one back as it was:\n  ${hint(`undo ${id} --also PATH`)}`] : []),
+  ];
+}
+
 function ending(id: string, { plan, recoveryRef, gitFolder, branch }: Undoing): string {
-  const { conflicts, changes, kept = [], modes = [] } = plan;
+  const { conflicts, changes, kept = [], modes = [], ignored } = plan;
+  const restored = sum(ignored.restored.map(({ files }) => files));
   if (branch !== undefined) {
     if (recoveryRef === null) return 'Nothing was changed.';
     return `Deleted the branch. To have it back:\n  ${quote(['git', 'fetch', gitFolder])} ${recoveryRef}:${branch}`;
@@ -98,9 +113,11 @@ function ending(id: string, { plan, recoveryRef, gitFolder, branch }: Undoing): 
       `Nothing was changed. \`${hint(`chain ${id} --diff`)}\` shows the run's edits.`,
     ].join('\n');
   }
-  if (changes.length + kept.length + modes.length === 0)
+  if (changes.length + kept.length + modes.length + restored + ignored.left.length === 0)
     return `The tree holds no edit of run ${id}, so there is nothing to undo.`;
   if (recoveryRef === null) return 'Nothing was changed.';
+  const brought = `Brought back ${count(restored, 'ignored file')}.`;
+  if (restored > 0 && changes.length === 0) return brought;
   const git = quote(['git', '--git-dir', gitFolder]);
-  return `Undid the edits to ${count(changes.length, 'file')}. To see one as it was:\n  ${git} show ${recoveryRef}:PATH`;
+  return `${restored > 0 ? `${brought} ` : ''}Undid the edits to ${count(changes.length, 'file')}. To see one as it was:\n  ${git} show ${recoveryRef}:PATH`;
 }

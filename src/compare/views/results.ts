@@ -1,7 +1,6 @@
 import { costText, percent, tokensText } from '../../analytics/format.ts';
 import type { Cost } from '../../analytics/summary.ts';
-import { count, duration, listSome } from '../../support/text.ts';
-import { sizeText } from '../../views/figures.ts';
+import { count, duration, listSome, sizeText } from '../../support/text.ts';
 import { figureColumns, paragraph, remark, section, table, toned } from '../../views/layout/compose.ts';
 import type { Block, Document, Text } from '../../views/layout/document.ts';
 import { type ArmResult, type Results, resultsOf } from '../analysis/results.ts';

@@ -1,4 +1,5 @@
 // What changed in the working tree while the project's checks ran in it.
+
 import { quote } from 'shell-quote';
 import { snapshotsRef } from '../../chain/layout.ts';
 import { detectChecks } from '../../evidence/checks/detect.ts';
@@ -8,6 +9,7 @@ import type { Repository } from '../../project/git/repository.ts';
 import { footprintOf } from '../../project/shell/writes.ts';
 import { tiesOf } from '../../project/writers.ts';
 import type { Finding } from '../../protocol/claims.ts';
+import type { Plan } from '../../protocol/plan.ts';
 import type { ModeChange, TracedChange, TreeId } from '../../protocol/tree.ts';
 import { count, oneLine } from '../../support/text.ts';
 import type { Engine } from '../engine.ts';
@@ -31,8 +33,7 @@ export async function withCheckChanges(
 ): Promise<void> {
   if (from === to) return record({ aside: [], modes: [], findings: [] });
   const { run, repository } = engine;
-  const checks = run.plan.checks ?? detectChecks(repository.root);
-  const lines = checks.map((check) => `${quote(['cd', check.cwd])}; ${check.run}`);
+  const lines = checkLines(run.plan, repository.root);
   const changes = await repository.changes(from, to);
   const ties = await tiesOf(changes, { repository, tree: from, footprint: footprintOf(lines, repository.root) });
   const aside = changes.map(
@@ -40,6 +41,11 @@ export async function withCheckChanges(
   );
   const findings = await noticesOf(engine, aside);
   followModes(engine, to, (changed) => record({ aside, modes: attributeModes(changed, aside, () => false), findings }));
+}
+
+/** The checks, as lines that a shell could run from the project's root. */
+export function checkLines({ checks }: Plan, root: string): string[] {
+  return (checks ?? detectChecks(root)).map((check) => `${quote(['cd', check.cwd])}; ${check.run}`);
 }
 
 /** For checks that gave no measurement to record. What they did to the user's files must be on record all the same. */

@@ -43,7 +43,7 @@ export async function lookAtTree(engine: Engine, { calls, written = new Map(), s
   const ties = await tiesOf(rest, { repository, tree, footprint });
   // Nobody else works in a run's own worktree.
   const tieOf = (change: FileChange): Tie | undefined =>
-    ties.get(change.path) ?? (run.worktree || isReported(change, commands) ? 'likely' : undefined);
+    ties.get(change.path) ?? (run.worktree || isReported(change.path, commands) ? 'likely' : undefined);
   const seen = rest.map((one) => ({ ...one, changedAt: changedAt(join(repository.root, one.path)), tie: tieOf(one) }));
   const traced = [...own, ...attribute(seen, calls, run.byproducts)];
 
@@ -90,7 +90,7 @@ async function splitAtWrites(
   return split;
 }
 
-function footprintOfCalls(commands: readonly SeenCall[], root: string): Footprint {
+export function footprintOfCalls(commands: readonly SeenCall[], root: string): Footprint {
   const lines = commands.filter(({ tool }) => tool === 'Bash').map(({ command, summary }) => command ?? summary);
   const footprint = footprintOf(lines, root);
   if (lines.length < commands.length) footprint.does.add('runs');
@@ -98,7 +98,7 @@ function footprintOfCalls(commands: readonly SeenCall[], root: string): Footprin
 }
 
 /** No call is seen of a stage that was handed out, but its submission says what it worked on. */
-function isReported({ path }: FileChange, commands: readonly SeenCall[]): boolean {
+export function isReported(path: string, commands: readonly SeenCall[]): boolean {
   return commands.some((call) => call.path === path || call.submitted?.includes(path));
 }
 

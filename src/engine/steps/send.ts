@@ -22,6 +22,7 @@ import { sendMonitored } from '../../runners/monitor.ts';
 import type { AgentRequest, Policy } from '../../runners/runner.ts';
 import { Witness } from '../authors/witness.ts';
 import type { Engine } from '../engine.ts';
+import { CallKeeper } from '../kept/steps.ts';
 import { policyFor } from '../policy.ts';
 
 export async function sendMessage(engine: Engine, message: Message): Promise<void> {
@@ -61,14 +62,16 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const measure = readMeter(engine.run, folder);
   const { stallTimeoutMs, stageTimeoutMs } = run.plan.settings;
   const witness = new Witness(engine);
+  const keeper = new CallKeeper(engine);
   const ending = await sendMonitored(engine.runners[planned.runner], request, {
     limits: { stallMs: stallTimeoutMs, commandMs: commandTimeout.maxMs, remainingMs: timeMs, stageMs: stageTimeoutMs },
     onActivity(activity) {
+      keeper.hear(activity);
       engine.record(repriced(activity, run.plan.settings.prices));
       witness.hear(activity);
     },
     onRead: (read) => engine.record({ type: 'read_measured', reading: measure(read) }),
-    beforeWrite: (call) => witness.beforeWrite(call),
+    beforeWrite: (call) => witness.beforeWrite(call).then(() => keeper.beforeWrite(call)),
     signal: engine.signal,
   }).finally(() => witness.settle());
   engine.record({ type: 'reply_received', ...ending });

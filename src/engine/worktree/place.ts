@@ -37,7 +37,7 @@ export async function inWorktree<T>(
   signal: AbortSignal,
   work: (context: WorktreeContext) => Promise<T>,
 ): Promise<T> {
-  const { folder, plan } = place;
+  const { folder, plan, origin } = place;
   const repository = await openRepository(rootIn(place), { exclude: [plan.settings.handoffDir] });
-  return withRunContext({ folder, repository, plan, signal }, (context) => work({ ...context, ...place }));
+  return withRunContext({ folder, repository, plan, origin, signal }, (context) => work({ ...context, ...place }));
 }

@@ -36,7 +36,7 @@ export const DEPENDENCIES_AND_CACHES = [
 ];
 
 /** A Python environment and a cache such as Cargo's `target` may have any name, but each holds one of these. */
-const GENERATED_FOLDER_MARKER = /\/(pyvenv\.cfg|CACHEDIR\.TAG)$/;
+export const GENERATED_FOLDER_MARKERS = ['pyvenv.cfg', 'CACHEDIR.TAG'];
 
 export const OWN_FOLDER = '.neuralrelay';
 
@@ -61,7 +61,7 @@ export function excluder(prefix: string, folders: readonly string[]): (path: str
 /** Folders, ending in "/", that say of themselves that a tool made them, and in which nothing is tracked. */
 export function generatedFolders(prefix: string, untracked: readonly string[], tracked: readonly string[]): string[] {
   return untracked
-    .filter((path) => GENERATED_FOLDER_MARKER.test(path))
+    .filter((path) => GENERATED_FOLDER_MARKERS.some((marker) => path.endsWith(`/${marker}`)))
     .map((marker) => `${posix.dirname(marker)}/`)
     .filter((folder) => !prefix.startsWith(folder) && !tracked.some((path) => path.startsWith(folder)));
 }

@@ -9,6 +9,7 @@ import { joinWords, usageWords } from '../figures.ts';
 import { list, paragraph, present, remark, section, toned } from '../layout/compose.ts';
 import type { Block, Document, Section } from '../layout/document.ts';
 import { claimTally, ledgerSections } from '../ledger.ts';
+import { lossesSection } from '../losses.ts';
 import { headline } from '../outcome.ts';
 import { readingBlocks } from '../reading.ts';
 import { stagesSection } from '../status.ts';
@@ -19,7 +20,13 @@ import { selfReportedChain } from './self-reported.ts';
 /** The story first, then the evidence, so that what is left to check is what stays on the screen. */
 export function chainDocument(run: Run, now: number): Document {
   if (run.selfReported) return selfReportedChain(run, run.selfReported);
-  return [...opening(run, now), ...story(run, now), ...measurements(run), ...leftToCheck(run)];
+  return [
+    ...opening(run, now),
+    ...story(run, now),
+    ...measurements(run),
+    ...lossesSection(run.losses),
+    ...leftToCheck(run),
+  ];
 }
 
 /** For a page, which is read from the top and may be cut at the bottom: the evidence first. */

@@ -1,4 +1,4 @@
-// Strikes real runs at random, resumes them, and counts what was lost. Linux only. Build first.
+// Strikes real runs at random, resumes them, undoes them, and counts what was lost. Linux only. Build first.
 // Usage: npx tsx bench/faults/run.ts [--runs 200] [--seed 1] [--jobs 2]
 import { availableParallelism, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -23,10 +23,9 @@ if (![runs, jobs].every((amount) => Number.isInteger(amount) && amount > 0)) {
 }
 
 function harmless(outcome: Outcome): boolean {
-  const { finished, paidTwice, usersFilesChanged, processesLeft, filesRight, goneMs = 0 } = outcome;
-  return (
-    finished && filesRight && paidTwice + usersFilesChanged.length + processesLeft.length === 0 && goneMs <= TARGET_MS
-  );
+  const { finished, paidTwice, usersFilesChanged, filesLost, processesLeft, filesRight, goneMs = 0 } = outcome;
+  const harms = paidTwice + usersFilesChanged.length + filesLost.length + processesLeft.length;
+  return finished && filesRight && harms === 0 && goneMs <= TARGET_MS;
 }
 
 const calm = await runTrial(CALM);
@@ -55,6 +54,7 @@ function summary(group: readonly Trial[]): Record<string, number> {
     'paid twice': sum((trial) => trial.paidTwice),
     'lost in flight': sum((trial) => trial.lostInFlight),
     'user files changed': sum((trial) => trial.usersFilesChanged.length),
+    'lost after undo': sum((trial) => trial.filesLost.length),
     'processes left': sum((trial) => trial.processesLeft.length),
     'files right': sum((trial) => trial.filesRight),
     'tokens under': sum((trial) => trial.tokenError < 0),

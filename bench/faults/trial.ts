@@ -15,7 +15,7 @@ import { TASK } from '../../test/support/calculator.ts';
 import type { Player } from '../../test/support/cast.ts';
 import { type Finished, openTheatre, type Theatre } from '../../test/support/sealed.ts';
 import type { Blow, Plot } from './faults.ts';
-import { AGENTS_FILES, newProject, nextMove, STAGES, usersWork } from './project.ts';
+import { AGENTS_FILES, newProject, nextMove, STAGES, usersWork, victims } from './project.ts';
 import { type Served, stagesAskedAgain } from './till.ts';
 
 const MOST_RESUMES = 3;
@@ -29,6 +29,8 @@ export interface Outcome {
   paidTwice: number;
   lostInFlight: number;
   usersFilesChanged: string[];
+  /** Of the ignored and untracked files that the agents destroyed, those that `undo` did not bring back. */
+  filesLost: string[];
   processesLeft: string[];
   filesRight: boolean;
   /** What the run counted, less what the API billed. */
@@ -43,7 +45,7 @@ export interface Outcome {
 
 export async function runTrial({ check, blow, outage }: Plot): Promise<Outcome> {
   const root = newProject({ check, stallTimeout: outage?.response.breaks === 'hang' ? '4s' : '2m' });
-  const before = usersWork(root);
+  const [before, intact] = [usersWork(root), victims(root)];
   const served: Served[] = [];
   const endings: string[] = [];
   const player: Player = (cue) => {
@@ -67,20 +69,29 @@ export async function runTrial({ check, blow, outage }: Plot): Promise<Outcome> 
     shown = read(await theatre.cli(...command, '--json'), endings);
     processesLeft.push(...(await untilGone(theatre)));
   }
+  const [after, destroyed] = [usersWork(root), victims(root)];
+  const spared = [...intact.keys()].filter((path) => intact.get(path) === destroyed.get(path));
+  if (shown?.status === 'passed' && spared.length > 0)
+    throw new Error(`The agents left ${spared.join(', ')} unharmed.`);
+  const events = journalOf(root).length;
+  await theatre.cli('undo', '--yes');
   await theatre.api.close();
 
-  const after = usersWork(root);
+  const [undone, restored] = [usersWork(root), victims(root)];
   const { cost_usd: _, ...counted } = shown?.usage ?? {};
   return {
     struck: struckAt !== undefined || (outage !== undefined && served.length > outage.atRequest),
     finished: shown?.status === 'passed',
     ...stagesAskedAgain(served),
-    usersFilesChanged: [...before.keys()].filter((path) => before.get(path) !== after.get(path)),
+    usersFilesChanged: [...before.keys()].filter((path) =>
+      [after, undone].some((now) => before.get(path) !== now.get(path)),
+    ),
+    filesLost: [...intact.keys()].filter((path) => intact.get(path) !== restored.get(path)),
     processesLeft,
     filesRight: isDeepStrictEqual(shown?.files_changed.map(({ path }) => path).toSorted(), AGENTS_FILES),
     tokenError: total(counted) - total(billedBy(theatre)),
     goneMs,
-    events: journalOf(root).length,
+    events,
     requests: served.length,
     endings,
   };

@@ -1,24 +1,27 @@
 // Measures what NeuralRelay itself costs, beside takt, which it installs in your cache folder. Linux only. Build first.
-// Usage: npx tsx bench/overhead/run.ts [requests] [wall] [status] [memory] [scale] [--rounds 3]
+// Usage: npx tsx bench/overhead/run.ts [requests] [wall] [status] [memory] [scale] [ignored] [--rounds 3]
+//   [--against OTHER/dist/cli.js]
 import { availableParallelism, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import type { Outcome, Target } from './figures.ts';
+import { measureIgnored } from './ignored.ts';
 import { measureMemory } from './memory.ts';
 import { measureRequests } from './requests.ts';
 import { measureScale } from './scale.ts';
 import { measureStatus } from './status.ts';
 import { measureWall } from './wall.ts';
 
-const PARTS = new Map<string, (rounds: number) => Promise<Outcome>>([
+const PARTS = new Map<string, (rounds: number, against?: string) => Promise<Outcome>>([
   ['requests', measureRequests],
   ['wall', measureWall],
   ['status', measureStatus],
   ['memory', measureMemory],
   ['scale', measureScale],
+  ['ignored', measureIgnored],
 ]);
 
 const { values, positionals } = parseArgs({
-  options: { rounds: { type: 'string', default: '3' } },
+  options: { rounds: { type: 'string', default: '3' }, against: { type: 'string' } },
   allowPositionals: true,
 });
 const rounds = Number(values.rounds);
@@ -33,7 +36,7 @@ function isMet({ value, limit }: Target): boolean {
 const targets: Target[] = [];
 for (const [name, measure] of PARTS) {
   if (positionals.length > 0 && !positionals.includes(name)) continue;
-  const outcome = await measure(rounds);
+  const outcome = await measure(rounds, values.against);
   console.log(`${name} (load ${loadavg()[0]?.toFixed(1)})`);
   console.table(outcome.rows);
   console.log(`${outcome.note}\n`);

@@ -1,6 +1,6 @@
 import type { Run, TimedCall } from '../chain/run.ts';
 import { isCode } from '../project/files.ts';
-import { foldersAbove } from '../project/git/paths.ts';
+import { foldersAbove } from '../project/tree-paths.ts';
 import type { Tie } from '../project/writers.ts';
 import type { FileChange, ModeChange, TracedChange } from '../protocol/tree.ts';
 

@@ -1,9 +1,9 @@
 // Says whose each change to a kept file is, and whether it cost the user anything.
 
-import { toProjectPath } from '../project/git/paths.ts';
 import type { Displaced } from '../project/kept/displaced.ts';
 import type { KeptEntry } from '../project/kept/inventory.ts';
 import type { ClosedTurn, OpenTurn } from '../project/kept/turns.ts';
+import { toProjectPath } from '../project/tree-paths.ts';
 import type { Tie } from '../project/writers.ts';
 import { isSameKept, type KeptChange, type KeptVersion } from '../protocol/kept.ts';
 import type { FileVersion } from '../protocol/tree.ts';

@@ -1,7 +1,7 @@
 // What a run's turns come to for the files that no snapshot holds: what the user is told, and what `undo` puts back.
 import { posix } from 'node:path';
-import { foldersAbove, toProjectPath } from '../project/git/paths.ts';
 import type { ClosedTurn } from '../project/kept/turns.ts';
+import { foldersAbove, toProjectPath } from '../project/tree-paths.ts';
 import { isDirectory, isSameKept, type Loss, type LostFile } from '../protocol/kept.ts';
 import { groupBy } from '../support/collections.ts';
 

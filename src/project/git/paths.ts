@@ -4,6 +4,8 @@ import { join, posix } from 'node:path';
 import { UserError, unlessFails } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 
+export { foldersAbove, toProjectPath } from '../tree-paths.ts';
+
 // A file name need not be UTF-8. The high bytes of one that is not are carried as lone surrogates, which no real
 // text holds, so that the name goes back to git and to the disk as it came.
 const RAW_BYTE = /[\udc80-\udcff]/gu;
@@ -49,13 +51,6 @@ export function entryAt(folder: string, path: string): Stats | undefined {
   );
 }
 
-/** "a/b/c" is in "a" and "a/b". */
-export function foldersAbove(path: string): string[] {
-  const folders: string[] = [];
-  for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) folders.push(path.slice(0, end));
-  return folders;
-}
-
 /** Whether a path is one of `entries`, or lies in one that ends in "/". */
 export function isCovered(path: string, entries: ReadonlySet<string>): boolean {
   if (entries.size === 0) return false;
@@ -64,12 +59,6 @@ export function isCovered(path: string, entries: ReadonlySet<string>): boolean {
     if (entries.has(path.slice(0, end + 1))) return true;
   }
   return entries.has(path);
-}
-
-/** From git's root to the project's. `prefix` is the project's folder in the tree: "" or "a/b/". */
-export function toProjectPath(prefix: string, path: string): string {
-  if (path.startsWith(prefix)) return path.slice(prefix.length);
-  return posix.relative(`/${prefix}`, `/${path}`) + (path.endsWith('/') ? '/' : '');
 }
 
 /** From the project's root to git's. Refuses a path that no snapshot can hold. */

@@ -24,9 +24,9 @@ const cases = GROUPS.map((group) => ({
   chosen: [JAVASCRIPT, PYTHON, GO]
     .flatMap(({ project, [group.key]: all = [] }) => all.map((played) => ({ project, played })))
     .map((one) => ({ ...one, name: `${one.project.language}: ${one.played.name}` }))
-    .filter(({ name }) => name.includes(only)),
+    .filter(({ name }) => name.includes(only) || group.title.includes(only)),
 })).filter(({ chosen }) => chosen.length > 0);
-if (cases.length === 0) throw new Error(`No case has "${only}" in its name.`);
+if (cases.length === 0) throw new Error(`No case has "${only}" in its name, or in that of its group.`);
 
 // Scripted agents edit within a second, which Python's bytecode cache cannot see. That would mislead gate and probe.
 process.env.PYTHONDONTWRITEBYTECODE = '1';

@@ -73,7 +73,7 @@ export function backgroundNote(run: Run): string {
 export function outcomeNote(run: Run): string {
   const report = `Task: ${oneLine(run.task, TASK_LIMIT)}\n${outcomeText(run)}`;
   return dataNote(
-    `NeuralRelay run ${run.id} ended with the status ${run.status}${endedUnproven(run) ? `, ${UNPROVEN} by any test` : ''}.`,
+    `NeuralRelay run ${run.id} ended with the status ${run.status}.${endedUnproven(run) ? ` It is ${UNPROVEN} by any test.` : ''}`,
     report,
   );
 }

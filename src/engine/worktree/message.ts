@@ -55,7 +55,7 @@ function standing(run: Run, { status, reason }: { status: HaltStatus; reason: Re
   if (status === 'needs_attention') return `NEEDS ATTENTION: ${plain(reason?.message ?? 'Problems are still open.')}`;
   const score = finalReview(run)?.review?.score;
   const review = status === 'approved' ? `Approved in review${score ? `, ${score}/10` : ''}.` : 'Not reviewed.';
-  return isUnproven(status, countClaims(run.claims)) ? `${UNPROVEN.toUpperCase()} by any test. ${review}` : review;
+  return isUnproven(status, countClaims(run.claims)) ? `${review} ${UNPROVEN.toUpperCase()} by any test.` : review;
 }
 
 function criterionText({ id, text, status, ...grounds }: Claim): string {

@@ -32,9 +32,19 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
     return engine.record({ type: 'run_halted', status: 'failed', reason: fault });
   }
 
-  const { tree, checks, coverage, testFiles, kinds } = measurement;
+  const { tree, checks, coverage, testFiles, kinds, mutants } = measurement;
   const file = measurementFile(run);
-  const measured: Measured = { tree, whole: measurement.whole, checks, coverage, testFiles, kinds, file, treeAfter };
+  const measured: Measured = {
+    tree,
+    whole: measurement.whole,
+    checks,
+    coverage,
+    testFiles,
+    kinds,
+    mutants,
+    file,
+    treeAfter,
+  };
   writeChainText(folder, file, JSON.stringify(measurement));
   if (tree !== run.tree) await repository.keep(snapshotsRef(run.id), tree, 'Snapshot before the checks');
   if (treeAfter !== tree) await repository.keep(snapshotsRef(run.id), treeAfter, 'Snapshot after the checks');

@@ -6,10 +6,6 @@ import type { Earlier } from '../past/history.ts';
 import type { ReadText } from '../sources/edits.ts';
 import { languageOf, type MadeMutant, makeMutants, TELLING } from './make.ts';
 
-export interface ChangedFile {
-  text: string;
-}
-
 /** Code that nobody expects the tests to hold to account. */
 const ASIDE = /(^|\/)(examples?|demos?|docs?|bench(es|marks?)?|migrations)\/|\.(stories|bench)\.|(^|\/)build\.rs$/;
 const GENERATED = /\bDO NOT EDIT\b|@generated\b/;
@@ -18,20 +14,20 @@ export async function mutantsOfChange(
   { files: known, edits }: Earlier,
   repository: Repository,
   read: ReadText,
-): Promise<{ files: Map<string, ChangedFile>; mutants: MadeMutant[] }> {
+): Promise<{ texts: Map<string, string>; mutants: MadeMutant[] }> {
   const movedFrom = new Map(known.map(({ path, before }) => [edits.renames.get(path), before]));
   const changes = known
     .filter(({ path, kind, after }) => kind === 'source' && after !== null && languageOf(path) && !ASIDE.test(path))
     .map(({ path, before, after }) => ({ path, after, before: before ?? movedFrom.get(path) ?? null }));
-  const files = new Map<string, ChangedFile>();
+  const texts = new Map<string, string>();
   const mutants: MadeMutant[] = [];
   for (const patch of changes.length === 0 ? [] : await repository.patch(changes, { context: 0 })) {
     const text = await read(changes.find(({ path }) => path === patch.path)?.after ?? null);
     if (GENERATED.test(text.slice(0, 1000))) continue;
-    files.set(patch.path, { text });
+    texts.set(patch.path, text);
     mutants.push(...(await makeMutants(patch.path, text, newLines(patch.text))));
   }
-  return { files, mutants: inTurns(mutants) };
+  return { texts, mutants: inTurns(mutants) };
 }
 
 /** A line that was only moved or indented is old code. */

@@ -23,7 +23,8 @@ const LINTER =
 const LAUNCHER = /^(npx|pnpm|yarn|bunx|uv|poetry|python[\d.]*)$/;
 /** Up to the runner. The project's tools are on the PATH of an inlined script. */
 const AROUND_RUNNER = /(?<=^(?:\w+=\S* +|cross-env +)*)(?:c8|nyc) (?:.*? )?(?=(?:_?mocha|ava|jest|vitest|node|tsx)\b)/;
-const COVERAGE_FLAG = / --(?:coverage(?:\.\S+)?|experimental-test-coverage|cov(?:-report|-fail-under)?=\S+)(?= |$)/g;
+const IDLE_FLAG =
+  / --(?:typecheck|coverage(?:\.\S+)?|experimental-test-coverage|cov(?:-report|-fail-under)?=\S+)(?= |$)/g;
 
 function onlyChecks(words: Words): boolean {
   const [first = '', second = ''] = words;
@@ -81,7 +82,7 @@ export function directCommand(check: Check, root: string, { files = [], tests = 
   return inlineScripts(check.run, join(root, check.cwd), (words, text, folder) => {
     const runner = runnerCallOf(words)?.runner;
     if (runner === undefined) return onlyChecks(words) ? 'true' : text;
-    const bare = text.replace(AROUND_RUNNER, '').replace(COVERAGE_FLAG, '').trimEnd();
+    const bare = text.replace(AROUND_RUNNER, '').replace(IDLE_FLAG, '').trimEnd();
     const near = files.map((file) => relative(folder, join(root, file)));
     return NARROWERS[runner]?.(bare, { words, files: near, tests }) ?? bare;
   });

@@ -36,7 +36,8 @@ export function standingFates(pasts: readonly Past[], tests: readonly MeasuredTe
     if (editedSource.size > 0) return {};
     const edited = new Set([...pathsOf(edits.tests), ...filesOf(editedTests)]);
     const untried = selections.flatMap(({ run, files }): Selection[] => {
-      if (run.tests === null) return edited.size > 0 ? [{ run }] : [];
+      // Tests that were compiled go by other names than the files that were edited.
+      if (run.tests === null || run.isOfBuild) return edited.size > 0 ? [{ run, files }] : [];
       const fresh = (files ?? filesOf(run.tests)).filter((file) => edited.has(file));
       return fresh.length > 0 ? [{ run, files: fresh }] : [];
     });

@@ -63,7 +63,9 @@ export class Trials {
 
   private isQuicker(part: Selection, whole: Selection): boolean {
     const [partMs = 0, wholeMs] = [part, whole].map((one) => this.controls.get(selectionKey(one))?.durationMs);
-    return (wholeMs ?? whole.run.durationMs) > WORTH_A_START * partMs;
+    const all = whole.run.tests ?? [];
+    const share = all.filter(({ file }) => whole.files?.includes(file) ?? true).length / all.length;
+    return (wholeMs ?? partMs + share * (whole.run.durationMs - partMs)) > WORTH_A_START * partMs;
   }
 
   private async round(breakage: Breakage, selection: Selection): Promise<Fate> {

@@ -1,5 +1,5 @@
 import { textIn } from '../../project/manifests.ts';
-import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
+import type { Observation } from '../../protocol/evidence.ts';
 import type { MutantResult } from '../../protocol/mutants.ts';
 import { passesTests, suitesOf } from '../../protocol/proof.ts';
 import { groupBy } from '../../support/collections.ts';
@@ -7,14 +7,14 @@ import { errorCode, errorMessage } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
 import { type CheckRun, checkSummaryOf } from '../checks/check-run.ts';
 import { Bench } from '../mutants/bench.ts';
-import { type ChangedFile, mutantsOfChange } from '../mutants/change.ts';
-import { applyMutant, languageOf, type MadeMutant } from '../mutants/make.ts';
-import { reachingTests, type Selection } from '../mutants/selections.ts';
+import { mutantsOfChange } from '../mutants/change.ts';
+import type { MadeMutant } from '../mutants/make.ts';
+import { type Fates, MutantQueue, type Queued } from '../mutants/queue.ts';
+import { reachingTests } from '../mutants/selections.ts';
 import { standingFates } from '../mutants/standing.ts';
-import { type Fate, Trials } from '../mutants/trials.ts';
+import { Trials } from '../mutants/trials.ts';
 import type { Past } from '../past/history.ts';
 import { newOrEdited } from '../past/match-tests.ts';
-import type { LentCopy } from '../runs/scratch.ts';
 import { notice, type ProbeContext } from './probe.ts';
 
 /** A few runs of the suite, within these bounds. */
@@ -26,10 +26,9 @@ const NOT_GREEN = new Set(['test_newly_failing', 'test_did_not_load', 'check_fai
 interface Question extends ProbeContext {
   base: Past;
   suites: CheckRun[];
-  files: ReadonlyMap<string, ChangedFile>;
+  /** Of the changed files. */
+  texts: ReadonlyMap<string, string>;
 }
-
-type Fates = Map<string, Fate & Pick<MutantResult, 'durationMs'>>;
 
 /** Breaks the changed lines on purpose, in a copy, and sees whether a test notices. */
 export async function survivingMutants(context: ProbeContext): Promise<Observation[]> {
@@ -41,10 +40,10 @@ export async function survivingMutants(context: ProbeContext): Promise<Observati
   if (base === undefined || mutation.budgetMs === 0 || isRed || suites.length === 0) return [];
 
   const started = performance.now();
-  const { files, mutants } = await mutantsOfChange(base, repository, read);
+  const { texts, mutants } = await mutantsOfChange(base, repository, read);
   if (mutants.length === 0) return [];
   const budgetMs = mutation.budgetMs ?? usualBudget(base);
-  const question = { ...context, base, files, suites: suites.toSorted((a, b) => a.durationMs - b.durationMs) };
+  const question = { ...context, base, texts, suites: suites.toSorted((a, b) => a.durationMs - b.durationMs) };
   const { fates, obstacle } = await tryMutants(mutants, question, started + budgetMs);
   const results = mutants.map(({ edit: _, needs: __, ...mutant }): MutantResult => {
     return { ...mutant, status: 'left', ...fates.get(mutant.id) };
@@ -78,28 +77,21 @@ async function tryMutants(
   question: Question,
   deadline: number,
 ): Promise<{ fates: Fates; obstacle?: string }> {
-  const { repository, tree, scratch, suites, tests, pasts, files, mutation } = question;
+  const { repository, tree, scratch, tests, pasts, base, texts, mutation } = question;
   const tracked = [...(await repository.list(tree)).keys()];
-  const reaching = reachingTests(suites, { files: tracked, read: (path) => textIn(repository.root, path) });
-  const standing = standingFates(pasts, tests);
-  const fates: Fates = new Map();
-  const queue: [MadeMutant, Selection[]][] = [];
-  for (const mutant of mutants) {
-    const selections = reaching(mutant);
-    const { fate, untried = selections } = selections.length === 0 ? UNCOVERED : standing(mutant, selections);
-    if (fate) fates.set(mutant.id, fate);
-    else queue.push([mutant, untried]);
-  }
-  if (queue.length === 0) return { fates };
-  // Somebody is waiting to hear of these.
-  const survivors = new Set(pasts.flatMap(({ measurement }) => measurement.observations.map(({ subject }) => subject)));
-  queue.sort(([a], [b]) => Number(survivors.has(b.id)) - Number(survivors.has(a.id)));
+  const { fates, queued } = sortOut(mutants, question, tracked);
+  if (queued.length === 0) return { fates };
 
-  mutation.onStart(`trying ${count(queue.length, 'mutant')} of the changed lines`);
+  mutation.onStart(`trying ${count(queued.length, 'mutant')} of the changed lines`);
+  const written = newOrEdited(tests, base.edits);
+  const earlier = pasts.at(-1)?.edits.config.length === 0 ? (pasts.at(-1)?.measurement.mutation?.mutants ?? []) : [];
+  const loaded = earlier.filter(({ status }) => status === 'killed' || status === 'survived').map(({ path }) => path);
   try {
-    const obstacle = await scratch.lend((copy) => {
-      const trials = new Trials(new Bench(copy, tracked, [...files.keys()]), deadline, writtenTests(question));
-      return tryEach(queue, trials, fates, { ...question, copy });
+    const obstacle = await scratch.lend(async (copy) => {
+      const trials = new Trials(new Bench(copy, tracked, [...texts.keys()]), deadline, written);
+      const queue = new MutantQueue(trials, { tests, written, loaded, leakOf: copy.leakOf }, fates);
+      await queue.tryAll(queued);
+      return trials.obstacle ?? queue.leak;
     });
     return { fates, obstacle };
   } catch (error) {
@@ -109,46 +101,23 @@ async function tryMutants(
   }
 }
 
-const UNCOVERED = { fate: { status: 'uncovered' }, untried: undefined } as const;
-
-function writtenTests({ tests, base }: Question): MeasuredTest[] {
-  return newOrEdited(tests, base.edits);
-}
-
-/** Fills in `fates`, and says what got in the way. */
-async function tryEach(
-  queue: readonly [MadeMutant, Selection[]][],
-  trials: Trials,
-  fates: Fates,
-  question: Question & { copy: LentCopy },
-): Promise<string | undefined> {
-  const { tests, files, copy } = question;
-  const likely = new Set(writtenTests(question));
-  /** Whether the tests load the copy's version of a file. Until that is known, a pass shows nothing. */
-  const isLoaded = new Map<string, boolean>();
-  let leak: string | undefined;
-  for (const [mutant, selections] of queue) {
-    const { path } = mutant;
-    const original = files.get(path)?.text ?? '';
-    const started = performance.now();
-    const attempt = (text: string): Promise<Fate> => trials.try({ path, original, text }, selections, [...likely]);
-    const isWorthTrying = isLoaded.get(path) !== false && trials.remainingMs > 0;
-    let fate: Fate = isWorthTrying ? await attempt(applyMutant(original, mutant)) : { status: 'left' };
-    if (fate.status === 'survived' && !isLoaded.has(path)) {
-      const trapped = await attempt(original + languageOf(path)?.trap);
-      if (trapped.status === 'left') fate = trapped;
-      else isLoaded.set(path, trapped.status !== 'survived');
-    } else if (fate.status === 'killed') isLoaded.set(path, true);
-
-    if (isLoaded.get(path) === false) {
-      const ranThere = selections.some(({ run }) => run.coverage?.[path]?.ran.length);
-      const cause = copy.leakOf(path) ?? (ranThere ? `the tests do not load a scratch copy's ${path}` : undefined);
-      leak ??= cause;
-      fate = { status: cause === undefined ? 'uncovered' : 'left' };
-    }
-    const killer = tests.find((test) => testId(test) === fate.killedBy);
-    if (killer) likely.add(killer);
-    fates.set(mutant.id, isWorthTrying ? { ...fate, durationMs: Math.round(performance.now() - started) } : fate);
+/** Those whose fate is known without a trial, and the rest. Earlier survivors go first, since somebody waits to hear. */
+function sortOut(
+  mutants: readonly MadeMutant[],
+  { repository, suites, pasts, tests, texts }: Question,
+  tracked: readonly string[],
+): { fates: Fates; queued: Queued[] } {
+  const reaching = reachingTests(suites, { files: tracked, read: (path) => textIn(repository.root, path) });
+  const standing = standingFates(pasts, tests);
+  const shown = new Set(pasts.flatMap(({ measurement }) => measurement.observations.map(({ subject }) => subject)));
+  const fates: Fates = new Map();
+  const queued: Queued[] = [];
+  for (const mutant of mutants.toSorted((a, b) => Number(shown.has(b.id)) - Number(shown.has(a.id)))) {
+    const selections = reaching(mutant);
+    const { fate, untried = selections } = standing(mutant, selections);
+    if (selections.length === 0) fates.set(mutant.id, { status: 'uncovered' });
+    else if (fate) fates.set(mutant.id, fate);
+    else queued.push({ mutant, original: texts.get(mutant.path) ?? '', selections: untried });
   }
-  return trials.obstacle ?? leak;
+  return { fates, queued };
 }

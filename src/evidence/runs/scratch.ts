@@ -120,6 +120,8 @@ export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
     return withTemporaryFolder(join(tmpdir(), 'neuralrelay-'), (spare) => {
       const { variables, within } = confine(top, spare);
       const logFile = join(spare, 'output.log');
+      // From version 22, Node then compiles the test runner only once.
+      variables.NODE_COMPILE_CACHE = join(spare, 'compiled');
       const start = async (written: Check, { files, isObserved, stops }: HastyRun): Promise<CheckRun> => {
         const check = placed(written, lent);
         if ('outcome' in check) return check;

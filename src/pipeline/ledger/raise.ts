@@ -5,7 +5,7 @@ import type { Submission } from '../../protocol/submission.ts';
 /** A claim as a handoff states it. `cites` are the tests that a bug report names. */
 export type Statement = Pick<
   Claim,
-  'kind' | 'text' | 'detail' | 'confidence' | 'severity' | 'category' | 'location' | 'fix'
+  'kind' | 'text' | 'detail' | 'confidence' | 'severity' | 'category' | 'location' | 'fix' | 'mutant'
 > & { cites?: string[] };
 
 /** `hasCriteria` is whether an analyst came before, in which case the developer's own criteria do not count. */

@@ -6,6 +6,7 @@ import { rolesOf } from '../../protocol/roles.ts';
 import type { Outcome, Submission } from '../../protocol/submission.ts';
 import { digest } from '../../support/digest.ts';
 import { listSome } from '../../support/text.ts';
+import { survivorGaps } from '../survivors.ts';
 import { indexTests, type TestIndex } from './citations.ts';
 import { coveredBy, note, withCitedSkips } from './declarations.ts';
 import { hear } from './outcomes.ts';
@@ -61,7 +62,7 @@ function statementsOf(run: Run, submission: Submission, measurement: Measurement
   const roles = rolesOf(run.plan.stages);
   const stated = statementsIn(submission, roles.slice(0, stage.position).includes('analyst'));
   const testerFollows = roles[stage.position] === 'developer' && roles.slice(stage.position).includes('tester');
-  return testerFollows ? [...stated, ...uncoveredGaps(measurement)] : stated;
+  return testerFollows ? [...stated, ...uncoveredGaps(measurement), ...survivorGaps(measurement)] : stated;
 }
 
 /** Changed lines that no test ran are gaps, whether or not the developer admitted them. */

@@ -39,6 +39,7 @@ const BOUNDARIES = both({ '<': '<=', '>': '>=' });
 const EQUALITIES = both({ '==': '!=', '===': '!==', is: 'is not', in: 'not in' });
 const ARITHMETIC = new Map([...both({ '+': '-', '*': '/' }), ['%', '*'], ['//', '*']]);
 const CALLS = both({ min: 'max', floor: 'ceil', some: 'every', any: 'all', Min: 'Max', Floor: 'Ceil' });
+const INDEX_IN_RANGE = /^([ijk]|idx|index|pos)( \+ 1)? < (\S+\.(length|len\(\))|len\(.*\))$/;
 const EFFECT = /^(call(_expression)?|macro_invocation|update_expression|.*assignment.*|(inc|dec)_statement)$/;
 
 function both(pairs: Record<string, string>): Map<string, string> {
@@ -221,7 +222,9 @@ function hasNoEdge(comparison: SyntaxNode): boolean {
   const sides = parts(comparison).map(({ text }) => text);
   const holder = comparison.parent?.type === 'parenthesized_expression' ? comparison.parent.parent : comparison.parent;
   const branch = holder ? branchOf(holder) : undefined;
-  // These differ only for an empty one, which the forced condition shows as well; or for a number that nobody meets.
+  // One step past the end of a list either crashes at once or reads nothing.
+  if (INDEX_IN_RANGE.test(comparison.text)) return true;
+  // No test can aim at a moment, or at the last digit of a fraction.
   if (sides.some((side) => /^\d*\.\d*[1-9]$|e-\d|epsilon|\.now\(|time\(\)/i.test(side))) return true;
   if (!holder || !branch) return false;
   const then = firstStatement(branch.then).text.replace(/^return |;$/g, '');

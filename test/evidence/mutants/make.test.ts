@@ -37,6 +37,7 @@ describe('JavaScript', () => {
     "const c = a || 'none';",
     'const c = a * 1;',
     'return null;',
+    'for (let i = 0; i < a.length; i++) {}',
     'if (cache.has(a)) return cache.get(a);',
     "if (process.platform === 'win32') return a;",
     '/* istanbul ignore next */\nif (a) return b;',

@@ -8,6 +8,7 @@ import type { Check } from '../../protocol/plan.ts';
 import { unique } from '../../support/collections.ts';
 import { literally } from '../../support/text.ts';
 import { runnerCallOf } from '../checks/runner-calls.ts';
+import { onlyChecksTypes } from '../runs/build.ts';
 
 /** Without either, all of the check's tests. A runner may run more than is asked. */
 export interface Narrowing {
@@ -26,12 +27,12 @@ const AROUND_RUNNER = /(?<=^(?:\w+=\S* +|cross-env +)*)(?:c8|nyc) (?:.*? )?(?=(?
 const IDLE_FLAG =
   / --(?:typecheck|coverage(?:\.\S+)?|experimental-test-coverage|cov(?:-report|-fail-under)?=\S+)(?= |$)/g;
 
-function onlyChecks(words: Words): boolean {
+function onlyChecks(words: Words, folder: string): boolean {
   const [first = '', second = ''] = words;
   const tools = LAUNCHER.test(basename(first)) ? words.slice(0, 4) : [first];
   return (
     tools.some((word) => LINTER.test(basename(word))) ||
-    words.includes('--noEmit') ||
+    onlyChecksTypes(words, folder) ||
     /^(go vet|cargo (clippy|fmt)|(c8|nyc|coverage) (report|check-coverage))$/.test(`${first} ${second}`)
   );
 }
@@ -81,7 +82,7 @@ const NARROWERS: Record<string, Narrower> = {
 export function directCommand(check: Check, root: string, { files = [], tests = [] }: Narrowing): string {
   return inlineScripts(check.run, join(root, check.cwd), (words, text, folder) => {
     const runner = runnerCallOf(words)?.runner;
-    if (runner === undefined) return onlyChecks(words) ? 'true' : text;
+    if (runner === undefined) return onlyChecks(words, folder) ? 'true' : text;
     const bare = text.replace(AROUND_RUNNER, '').replace(IDLE_FLAG, '').trimEnd();
     const near = files.map((file) => relative(folder, join(root, file)));
     return NARROWERS[runner]?.(bare, { words, files: near, tests }) ?? bare;

@@ -6,13 +6,14 @@ import { isCode, isOfTests, kindOf } from '../../project/files.ts';
 import { foldersAbove } from '../../project/git/paths.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { makefileIn, packageIn, packageManagerIn, recipeOf, textIn, workspacesOf } from '../../project/manifests.ts';
-import type { Words } from '../../project/shell/arguments.ts';
+import { valuesOf, type Words } from '../../project/shell/arguments.ts';
 import { inlineScripts } from '../../project/shell/inline.ts';
 import { expandedSteps, ownLeavesOf } from '../../project/shell/steps.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { runsTests } from '../../protocol/proof.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import type { CheckRun } from '../checks/check-run.ts';
+import { runnerCallOf } from '../checks/runner-calls.ts';
 import { BUILD_TASK } from '../checks/task-runners/task-names.ts';
 
 export interface Build {
@@ -37,17 +38,26 @@ const EVERY_PACKAGE: Record<string, string> = {
   pnpm: 'pnpm -r run build',
 };
 
-function isBuildStep(words: Words): boolean {
+/** Whether it is TypeScript's compiler, told by a flag or by its config to write nothing. */
+export function onlyChecksTypes(words: Words, folder: string): boolean {
+  const config = [...valuesOf(words, '-p'), ...valuesOf(words, '--project')][0] ?? 'tsconfig.json';
+  return (
+    words.includes('--noEmit') || (words.includes('tsc') && /^[^/\n]*"noEmit"\s*:\s*true/m.test(textIn(folder, config)))
+  );
+}
+
+function isBuildStep(words: Words, folder: string): boolean {
   const tools = /^(npx|pnpm|yarn|bunx)$/.test(words[0] ?? '') ? words : words.slice(0, 1);
-  return tools.some((word) => BUILDER.test(basename(word))) && !words.includes('--noEmit');
+  return tools.some((word) => BUILDER.test(basename(word))) && !onlyChecksTypes(words, folder);
 }
 
 /** Whether the check's own command builds. A task runner builds what its tests depend on. */
 function buildsItself(check: Check, root: string): boolean {
   return ownLeavesOf(check.run, join(root, check.cwd), textIn).some(
-    ({ words, route }) =>
-      isBuildStep(words) ||
-      words.some((word) => /^(turbo|nx|build)$/.test(word)) ||
+    ({ words, folder, route }) =>
+      isBuildStep(words, folder) ||
+      words.some((word) => /^(turbo|nx)$/.test(word)) ||
+      (words.includes('build') && !runnerCallOf(words)) ||
       route.some(({ script }) => BUILD_TASK.test(script.name ?? '')),
   );
 }
@@ -71,8 +81,10 @@ export async function buildOf(check: Check, repository: Repository, tree: TreeId
  */
 export function despiteBuildErrors(check: Check, root: string): string | undefined {
   const folder = join(root, check.cwd);
-  if (!expandedSteps(check.run, folder).some(isBuildStep)) return undefined;
-  return inlineScripts(check.run, folder, (words, text) => (isBuildStep(words) ? `{ ${text} || true; }` : text));
+  if (!expandedSteps(check.run, folder).some((words) => isBuildStep(words, folder))) return undefined;
+  return inlineScripts(check.run, folder, (words, text, at) =>
+    isBuildStep(words, at) ? `{ ${text} || true; }` : text,
+  );
 }
 
 function buildCommandIn(folder: string, root: string): string | undefined {

@@ -11,6 +11,7 @@ import {
   placeOf,
   type TestCounts,
 } from '../protocol/evidence.ts';
+import type { MutantCounts } from '../protocol/mutants.ts';
 import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
 import { type ChangeType, changeType } from '../protocol/tree.ts';
@@ -80,9 +81,20 @@ function coverageItem(coverage: CoverageSummary, mostFiles?: number): Item {
   return { text: `coverage: ${coverage.delta}`, notes };
 }
 
-/** The checks as last run, and the coverage. `mostFiles` limits the files that are named as uncovered. */
+/** One that does not compile is no mutant, and one on a line that no test runs is the coverage's to report. */
+function mutantsItem({ killed, timed_out, survived, left }: MutantCounts): Item | false {
+  const tried = killed + timed_out + survived;
+  const parts = [tried > 0 && `${killed + timed_out} of ${tried} caught`, left > 0 && `${left} not tried`];
+  return tried + left > 0 && { text: `mutants: ${parts.filter(Boolean).join(', ')}` };
+}
+
+/** The checks as last run, the coverage and the mutants. `mostFiles` limits the files that are named as uncovered. */
 export function checkItems({ measured }: Run, mostFiles?: number): Item[] {
-  return present([measured?.checks.map(checkItem), measured?.coverage && coverageItem(measured.coverage, mostFiles)]);
+  return present([
+    measured?.checks.map(checkItem),
+    measured?.coverage && coverageItem(measured.coverage, mostFiles),
+    measured?.mutants && mutantsItem(measured.mutants),
+  ]);
 }
 
 export function changeItems(run: Run): Item[] {

@@ -2,7 +2,7 @@
 import { grammarOf } from '../../project/syntax/parse.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import { testFilesReaching } from '../coverage/reach.ts';
+import { reachOfTests, testFilesReaching } from '../coverage/reach.ts';
 import { affectedTests, type SourceTree } from '../runs/in-place.ts';
 import { filesOf } from '../runs/reruns.ts';
 import type { Narrowing } from './command.ts';
@@ -11,10 +11,14 @@ import type { MadeMutant } from './make.ts';
 /** Some tests of one check. */
 export interface Selection extends Narrowing {
   run: CheckRun;
+  /** Of slow files, the few tests that ran the line. If they can be run by name, they stand for the whole. */
+  few?: Selection;
 }
 
 /** A longer list would be no quicker than the files. */
 const MOST_NAMED = 25;
+/** Each list of names costs a run without a mutant, which quicker files would not repay. */
+const SLOW_FILES_MS = 3000;
 
 export function selectionKey({ run, files, tests }: Selection): string {
   return JSON.stringify([run.check.name, files, tests?.map(testId)]);
@@ -49,8 +53,22 @@ export function reachingTests(
     runs.flatMap((run) => {
       const files = filesFor(run, mutant);
       if (files === null) return { run };
-      return files.length === 0 ? [] : { run, files: files.toSorted() };
+      return files.length === 0 ? [] : { run, files: files.toSorted(), few: fewOf(run, files, mutant) };
     });
+}
+
+function fewOf(run: CheckRun, files: readonly string[], { path, line }: MadeMutant): Selection | undefined {
+  const passed = (run.tests ?? []).filter(({ status }) => status === 'passed');
+  const all = passed.filter(({ file }) => files.includes(file));
+  if ((run.durationMs * all.length) / passed.length < SLOW_FILES_MS || !testFilesReaching(run, path, line))
+    return undefined;
+  const reachOf = reachOfTests(run.reach);
+  const tests = all.filter((test) => {
+    const { ran, isWhole } = reachOf(test);
+    return !isWhole || ran.some((point) => point.path === path && point.lines.includes(line));
+  });
+  const isFew = tests.length > 0 && tests.length <= Math.min(MOST_NAMED, all.length / 2);
+  return isFew ? { run, files: filesOf(tests), tests } : undefined;
 }
 
 /** Those of a selection's tests that are among the `likely`, if it has others too. */

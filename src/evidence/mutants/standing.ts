@@ -35,11 +35,11 @@ export function standingFates(pasts: readonly Past[], tests: readonly MeasuredTe
     }
     if (editedSource.size > 0) return {};
     const edited = new Set([...pathsOf(edits.tests), ...filesOf(editedTests)]);
-    const untried = selections.flatMap(({ run, files }): Selection[] => {
+    const untried = selections.flatMap(({ run, files, few }): Selection[] => {
       // Tests that were compiled go by other names than the files that were edited.
       if (run.tests === null || run.isOfBuild) return edited.size > 0 ? [{ run, files }] : [];
       const fresh = (files ?? filesOf(run.tests)).filter((file) => edited.has(file));
-      return fresh.length > 0 ? [{ run, files: fresh }] : [];
+      return fresh.length > 0 ? [{ run, files: fresh, few }] : [];
     });
     return untried.length > 0 ? { untried } : { fate: { status } };
   };

@@ -3,6 +3,7 @@ import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import type { MutantResult } from '../../protocol/mutants.ts';
 import { oneLine } from '../../support/text.ts';
 import { type CheckRun, failuresIn } from '../checks/check-run.ts';
+import { passedIn } from '../runs/reruns.ts';
 import type { Bench, Breakage } from './bench.ts';
 import { likeliestOf, type Selection, selectionKey } from './selections.ts';
 
@@ -47,14 +48,15 @@ export class Trials {
 
   /** It survives only if it passes every one of the selections. */
   async try(breakage: Breakage, selections: readonly Selection[], likely: readonly MeasuredTest[]): Promise<Fate> {
-    for (const selection of selections) {
+    for (const selection of selections.filter(({ few }) => few === undefined)) {
       const first = likeliestOf(selection, likely);
       const fate = first && this.isQuicker(first, selection) ? await this.round(breakage, first) : LEFT;
       if (fate.status !== 'survived' && fate.status !== 'left') return fate;
     }
     let worst: Fate = { status: 'survived' };
     for (const selection of selections) {
-      const fate = await this.round(breakage, selection);
+      const ofFew = selection.few ? await this.round(breakage, selection.few) : LEFT;
+      const fate = ofFew.status === 'left' ? await this.round(breakage, selection) : ofFew;
       if (fate.status === 'left') worst = fate;
       else if (fate.status !== 'survived') return fate;
     }
@@ -81,6 +83,12 @@ export class Trials {
     const run = await this.bench.run(selection, { breakage, timeoutMs, stopsAtFailure: !known?.red.size, asWritten });
     if (run.outcome === 'timed_out' && timeoutMs < limitMs) return LEFT;
     const fate = fateOf(run, known, selection.run.tests !== null);
+    const named = selection.tests ?? [];
+    // A filter by name may have missed some.
+    if (fate.status === 'survived' && passedIn(run, named).length < named.length) {
+      this.controls.set(key, null);
+      return LEFT;
+    }
     if (known) return fate;
     if (fate.status === 'survived') {
       this.controls.set(key, controlOf(run));

@@ -5,6 +5,7 @@ import { type MeasuredTest, type Measurement, testId } from '../../protocol/evid
 import { rolesOf } from '../../protocol/roles.ts';
 import { doubtOf } from '../../protocol/strength.ts';
 import { unmended } from '../mending.ts';
+import { byItsMutant, untriedSurvivors } from '../survivors.ts';
 import { indexTests, type TestIndex } from './citations.ts';
 import { measuredFindings, withCitedSkips } from './declarations.ts';
 
@@ -16,8 +17,12 @@ export interface Ledger {
 /** Sets claims and measured findings against a measurement. */
 export function refresh(run: Run, ledger: readonly Claim[], measurement: Measurement): Ledger {
   const index = indexTests(measurement);
-  const claims = verifyClaims(ledger, index);
-  const observations = [...withCitedSkips(measurement.observations, claims, index), ...unmended(run, measurement)];
+  const claims = verifyClaims(ledger, index).map((claim) => byItsMutant(claim, measurement));
+  const observations = [
+    ...withCitedSkips(measurement.observations, claims, index),
+    ...unmended(run, measurement),
+    ...untriedSurvivors(run.findings, measurement),
+  ];
   const lastAccepter = rolesOf(run.plan.stages).findLastIndex((role) => role === 'tester' || role === 'reviewer');
   const findings = measuredFindings(run.findings, observations, {
     stage: run.baseline ? (run.stages.at(-1)?.name ?? '') : '',

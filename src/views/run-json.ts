@@ -76,6 +76,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
       tests: counts,
     })),
     coverage: run.measured?.coverage ?? null,
+    mutants: run.measured?.mutants ?? null,
     claims: run.claims.map(({ id, text, status, verified, doubt, tests, stage, severity, confidence, judgement }) => ({
       id,
       text,

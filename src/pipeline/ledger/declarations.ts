@@ -39,7 +39,7 @@ export function coveredBy(declared: string, observations: readonly Observation[]
 }
 
 /** A key that may be made up names its file. One that the project really has does not. */
-function isDeclarable({ code, files }: Observation): boolean {
+export function isDeclarable({ code, files }: Observation): boolean {
   return code === 'secret_added' ? files !== undefined : WEAKENING.includes(code);
 }
 

@@ -60,7 +60,7 @@ function addRunCommands(program: Command, done: Done): void {
     .description('continue a run')
     .argument('[id]', ID)
     .option('--answer <text>', "answer an agent's question, or send a stage back")
-    .option('--approve', 'approve the stage that waits')
+    .option('--approve', 'approve the stage that waits, or a tree that git has changed')
     .addOption(allowOption())
     .option('--submission <file>', 'hand in the work of an external stage, from stdin with -')
     .addOption(runnerOption('what runs the agents from here on'))

@@ -1,7 +1,7 @@
 import { quote } from 'shell-quote';
 import type { OpenedRun } from '../chain/open.ts';
 import { workOf } from '../chain/queries.ts';
-import type { Run } from '../chain/run.ts';
+import { type Run, TREE_MOVED } from '../chain/run.ts';
 import type { FaultKind } from '../protocol/conversation.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { pullRequestCommands } from './chain/github.ts';
@@ -88,6 +88,11 @@ function rework({ id, plan, reason }: Run): Suggestion {
 function afterPause(run: Run): Suggestion[] {
   const resume = `resume ${run.id}`;
   const stage = run.stages.at(-1);
+  if (run.reason?.code === TREE_MOVED)
+    return [
+      suggest(resume, 'go on, once the tree is put back'),
+      suggest(`${resume} --approve`, 'go on from the tree as it is'),
+    ];
   if (stage?.progress.is === 'awaiting_approval') {
     return [
       suggest(`chain ${run.id}`, 'read its handoff'),

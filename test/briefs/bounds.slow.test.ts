@@ -1,5 +1,7 @@
 // Whole runs in which something is far too long for a brief or a posting.
+
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import type { Run } from '../../src/chain/run.ts';
 import { outcomeNote } from '../../src/cli/plugin/wording.ts';
@@ -8,6 +10,7 @@ import { pullRequestWording } from '../../src/github/pull-request-text.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { ADD, bug, HONEST, passAll, requirements, TASK, testFile, testing } from '../support/calculator.ts';
 import { inTurn } from '../support/cast.ts';
+import { git } from '../support/project.ts';
 import type { Rehearsal } from '../support/rehearsal.ts';
 import { calculator, NO_CHECKS, NODE_TEST, pipeline } from '../support/runs.ts';
 import { launchCli, sealedEnv } from '../support/sealed.ts';
@@ -76,7 +79,23 @@ it('bounds huge texts and long lists of claims, and asks only for the claims tha
   expect(review?.brief).toMatch(/## Submit\n.*\n$/);
   expect(run.stages.map(({ repairs }) => repairs)).toEqual([0, 0, 1, 0]);
   const [, wholeFile] = /The whole message is in (.*)\)$/m.exec(review?.brief ?? '') ?? [];
-  expect(readFileSync(wholeFile, 'utf8')).toContain(huge.trim());
+  expect(readFileSync(join(play.root, wholeFile), 'utf8')).toContain(huge.trim());
 
   expect((await postingsOf(run, play)).commit).toMatch(/\d+ more lines left out for length/);
+});
+
+it('keeps the whole of a cut brief where an agent in a worktree may read it, and out of the commit', async () => {
+  const technical_constraints = Array.from({ length: 3000 }, (_, at) => `Constraint ${at} holds whatever else happens`);
+  let whole = '';
+  const play = calculator(pipeline('requirements', 'implementation') + NO_CHECKS, {
+    requirements: () => ({ submit: { handoff: requirements({ technical_constraints }) } }),
+    implementation(cue) {
+      whole = readFileSync(join(play.requests[1].root, /message is in (.*)\)/.exec(cue.brief)[1]), 'utf8');
+      return HONEST.implementation(cue);
+    },
+  });
+  const { status, worktree } = await play.start(TASK, { worktree: {} });
+  expect([status, worktree?.removed]).toEqual(['passed', { saved: [] }]);
+  expect(whole).toContain('Constraint 2999');
+  expect(git(play.root, 'diff', '--name-only', 'main', worktree.branch)).not.toContain('whole');
 });

@@ -34,8 +34,9 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const follows = continued !== null && message.kind !== 'brief';
   const parts = follows ? followUp(message, stage.unanswered) : await opening(engine, message, policy);
   const file = messageFile(stage, stage.messages + 1);
-  const wholeFile = file.replace(/\.md$/, '.whole.md');
-  const { text, whole } = messageText(parts, join(folder, wholeFile));
+  // Under the folder that the agent works in, since from a worktree it may not read the chain.
+  const wholeFile = `${run.plan.settings.handoffDir}/${run.id}/${file.replace(/\.md$/, '.whole.md')}`;
+  const { text, whole } = messageText(parts, wholeFile);
   const { maxTurns, commandTimeout, timeMs } = allowanceFor(run, stage, message);
   const request: AgentRequest = {
     stage: stage.name,
@@ -56,7 +57,7 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   };
 
   writeChainText(folder, file, text);
-  if (whole) writeChainText(folder, wholeFile, whole);
+  if (whole) writeChainText(repository.root, wholeFile, whole);
   writeChainJson(folder, schemaFile(stage), request.schema);
   engine.record({ type: 'message_sent', message, conversation: request.conversation.id, file });
   const measure = readMeter(engine.run, folder);

@@ -6,6 +6,7 @@ import { codeSection } from '../../briefs/code/section.ts';
 import { followUp, takeOver } from '../../briefs/follow-ups.ts';
 import { instructionsFor } from '../../briefs/instructions.ts';
 import { type MessagePart, messageText } from '../../briefs/message.ts';
+import { withoutSecrets } from '../../briefs/secrets.ts';
 import { readMeasurement, writeChainJson, writeChainText } from '../../chain/files.ts';
 import { instructionsFile, messageFile, readsFile, schemaFile, transcriptFile } from '../../chain/layout.ts';
 import { currentStage, isToldTaskAlone, workOf } from '../../chain/queries.ts';
@@ -36,7 +37,8 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const file = messageFile(stage, stage.messages + 1);
   // Under the folder that the agent works in, since from a worktree it may not read the chain.
   const wholeFile = `${run.plan.settings.handoffDir}/${run.id}/${file.replace(/\.md$/, '.whole.md')}`;
-  const { text, whole } = messageText(parts, wholeFile);
+  const masked = await withoutSecrets(parts, { run, message, root: repository.root });
+  const { text, whole } = messageText(masked, wholeFile);
   const { maxTurns, commandTimeout, timeMs } = allowanceFor(run, stage, message);
   const request: AgentRequest = {
     stage: stage.name,

@@ -1,0 +1,25 @@
+import type { Run } from '../chain/run.ts';
+import { secretsOf } from '../project/secrets/detector.ts';
+import type { Message } from '../protocol/conversation.ts';
+import type { MessagePart } from './message.ts';
+
+/**
+ * A message to an agent, less the secrets that checks printed and other agents repeated. What the user wrote stays, and
+ * so does a made-up key in a claim, since the work may be about it.
+ */
+export async function withoutSecrets(
+  parts: readonly MessagePart[],
+  { run, message, root }: { run: Run; message: Message; root: string },
+): Promise<MessagePart[]> {
+  const { mask } = await secretsOf(root);
+  const said = [...run.answers.map(({ answer }) => answer), ...run.reworks.map(({ note }) => note)];
+  const byUser = [run.task, ...said, 'text' in message && message.text].join('\n');
+  const claimed = run.claims.map(({ text, detail }) => `${text} ${detail}`).join('\n');
+  const clean = (text: string): string =>
+    mask(text, '[redacted]', ({ start, end, certainty }) => {
+      const found = text.slice(start, end);
+      if (certainty === 'doubtful' || byUser.includes(found)) return false;
+      return certainty !== 'likely' || !claimed.includes(found);
+    });
+  return parts.map((part) => (typeof part === 'object' ? { ...part, text: clean(part.text) } : part && clean(part)));
+}

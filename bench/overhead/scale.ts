@@ -28,12 +28,13 @@ function spans(chain: string): Omit<Sample, 'status'> {
   const next = (type: RunEvent['type']): RunEvent | undefined => fromReply.find((event) => event.type === type);
   const between = (from: RunEvent['type'], to: RunEvent['type']): number =>
     Date.parse(next(to)?.at ?? '') - Date.parse(next(from)?.at ?? '');
+  const lastLook = fromReply.find((event) => event.type === 'tree_observed' && event.settled === undefined);
   const brief = next('message_sent');
   if (brief?.type !== 'message_sent' || !readFileSync(join(chain, brief.file), 'utf8').includes(CALLER_NAME)) {
     throw new Error("The tester's brief shows no callers, so its time does not include the search for them.");
   }
   return {
-    snapshot: between('reply_received', 'tree_observed'),
+    snapshot: Date.parse(lastLook?.at ?? '') - Date.parse(fromReply[0]?.at ?? ''),
     brief: between('stage_started', 'message_sent'),
     gap: between('reply_received', 'message_sent'),
   };

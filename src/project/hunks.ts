@@ -1,5 +1,6 @@
 // What did this patch change? The dashboard's page bundles this too, so it uses nothing of Node.
 import type { LineRange } from '../protocol/evidence.ts';
+import { surplus } from '../support/collections.ts';
 
 export interface DiffLine {
   kind: 'hunk' | 'added' | 'removed' | 'same' | 'remark';
@@ -52,6 +53,13 @@ export function readPatch(patch: string): { lines: DiffLine[]; marks: Marks } {
 /** The text of the lines that a patch adds, or removes. */
 export function linesMarked(patch: string, kind: 'added' | 'removed'): string[] {
   return readPatch(patch).lines.flatMap((line) => (line.kind === kind ? line.text.slice(1) : []));
+}
+
+/** The lines that a patch removes and does not put anywhere else, less their indentation. */
+export function linesDropped(patch: string): string[] {
+  const trimmed = (kind: 'added' | 'removed'): string[] =>
+    linesMarked(patch, kind).flatMap((line) => line.trim() || []);
+  return surplus(trimmed('removed'), trimmed('added'), String);
 }
 
 function stretchTo({ hunks, added }: Marks, line: number): void {

@@ -8,7 +8,7 @@ import { type Modes, modeAt, modeChanges, readModes } from '../../project/git/mo
 import { foldersAbove } from '../../project/git/paths.ts';
 import type { ModeChange, TreeId } from '../../protocol/tree.ts';
 import { orUndefined } from '../../support/errors.ts';
-import type { RunContext } from '../engine.ts';
+import type { Engine, RunContext } from '../engine.ts';
 
 type Place = Pick<RunContext, 'folder' | 'repository'>;
 
@@ -21,12 +21,12 @@ export function rememberModes({ folder, repository }: Place, tree: TreeId, modes
 }
 
 /** Gives `record` what has changed since they were last remembered, and then remembers them as they are. */
-export function followModes(place: Place, tree: TreeId, record: (changes: ModeChange[]) => void): void {
+export function followModes(place: Engine, tree: TreeId, record: (changes: ModeChange[]) => void): void {
   const before = remembered(place);
-  const now = before && readModes(place.repository, tree);
+  const now = place.run.worktree ? undefined : readModes(place.repository, tree);
   const changes = before && now ? modeChanges(before, now) : [];
   record(changes);
-  if (changes.length > 0) rememberModes(place, tree, now);
+  if (now && (before === undefined || changes.length > 0)) rememberModes(place, tree, now);
 }
 
 /** Whether a file, or a folder that it is in, has permissions or an emptiness that is not remembered. */

@@ -3,11 +3,11 @@ import { isOutput } from '../../pipeline/attribution.ts';
 import { note } from '../../pipeline/ledger/declarations.ts';
 import { isCode } from '../../project/files.ts';
 import { showCommand } from '../../project/git/blobs.ts';
-import { linesMarked } from '../../project/hunks.ts';
+import { linesDropped, linesMarked } from '../../project/hunks.ts';
 import type { Finding } from '../../protocol/claims.ts';
 import type { Observation } from '../../protocol/evidence.ts';
 import { changeType, type TracedChange } from '../../protocol/tree.ts';
-import { groupBy, surplus } from '../../support/collections.ts';
+import { groupBy } from '../../support/collections.ts';
 import { count } from '../../support/text.ts';
 import type { Engine } from '../engine.ts';
 
@@ -64,12 +64,8 @@ async function overwrittenLines(
     const theirs = (past.get(edit.path) ?? []).filter(({ by, inDoubt }) => by === 'others' || inDoubt);
     if (edit.by !== 'agent' || edit.inDoubt || edit.before === null || theirs.length === 0) continue;
     const [own, ...others] = await repository.patch([edit, ...theirs], { context: 0 });
-    const lines = (text: string | undefined, kind: 'added' | 'removed'): string[] =>
-      linesMarked(text ?? '', kind).flatMap((line) => line.trim() || []);
-    const saved = new Set(others.flatMap(({ text }) => lines(text, 'added')));
-    const lost = surplus(lines(own?.text, 'removed'), lines(own?.text, 'added'), String).filter((line) =>
-      saved.has(line),
-    );
+    const saved = new Set(others.flatMap(({ text }) => linesMarked(text, 'added').map((line) => line.trim())));
+    const lost = linesDropped(own?.text ?? '').filter((line) => saved.has(line));
     if (lost.length === 0 && !own?.binary) continue;
     const what = own?.binary ? 'what was' : `${count(lost.length, 'line')} that had been`;
     const message = `An agent wrote over ${what} saved in it during the run. ${wayBack(scene, edit.before.blob)}`;

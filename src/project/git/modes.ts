@@ -1,5 +1,5 @@
 // What a git tree leaves out: permissions, and folders with nothing in them.
-import { chmodSync, mkdirSync, readdirSync, type Stats } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readdirSync, type Stats } from 'node:fs';
 import type { ModeChange, TreeId } from '../../protocol/tree.ts';
 import { orUndefined } from '../../support/errors.ts';
 import { isBehindLink, OWN_FOLDER } from './left-out.ts';
@@ -21,7 +21,9 @@ function usualFor({ mode }: Stats, isFolder: boolean): number {
 }
 
 function namesAt(treeRoot: string, folder: string): string[] {
-  return (orUndefined(() => readdirSync(diskPath(treeRoot, folder), 'buffer')) ?? []).map(decodeName);
+  const place = diskPath(treeRoot, folder);
+  const names = orUndefined(() => readdirSync(place)) ?? [];
+  return names.some((name) => name.includes('\ufffd')) ? readdirSync(place, 'buffer').map(decodeName) : names;
 }
 
 function unusual(stats: Stats, isEmptyFolder: boolean): number | null {
@@ -41,7 +43,8 @@ export function readModes(repository: Repository, tree: TreeId): Modes {
     for (const name of names) {
       const path = folder + name;
       if (name === '.git' || name === OWN_FOLDER || unseen.has(path) || unseen.has(`${path}/`)) continue;
-      const stats = entryAt(treeRoot, path);
+      // Asked of every file, so it builds no bytes for a name unless it has to.
+      const stats = orUndefined(() => lstatSync(`${treeRoot}/${path}`)) ?? entryAt(treeRoot, path);
       if (stats?.isFile()) note(path, unusual(stats, false));
       if (!stats?.isDirectory()) continue;
       const inside = namesAt(treeRoot, path);

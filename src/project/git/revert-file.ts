@@ -31,7 +31,7 @@ export async function revertFile(repository: Repository, edits: FileChange[], cu
 }
 
 /** Edits with nobody else's between them are one edit, and what they add and remove again cannot conflict. */
-function joinConsecutive(edits: FileChange[]): FileChange[] {
+export function joinConsecutive(edits: FileChange[]): FileChange[] {
   const steps: FileChange[] = [];
   for (const edit of edits) {
     const previous = steps.at(-1);

@@ -1,10 +1,12 @@
 import type { FileChange, FileVersion, ModeChange, TreeId } from '../../protocol/tree.ts';
-import { groupBy } from '../../support/collections.ts';
+import { groupBy, unique } from '../../support/collections.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
+import { linesDropped } from '../hunks.ts';
+import { showCommand } from './blobs.ts';
 import { modeAt } from './modes.ts';
 import type { Repository } from './repository.ts';
-import { isSameVersion, revertFile } from './revert-file.ts';
+import { isSameVersion, joinConsecutive, revertFile } from './revert-file.ts';
 import { type Conflict, findObstacles, writeChanges } from './working-files.ts';
 
 export interface RevertPlan {
@@ -44,9 +46,13 @@ export async function planRevert(
   for (const path of paths) {
     const [own, current] = [editsByPath.get(path) ?? [], files.get(path) ?? null];
     const result = await revertFile(repository, own, current);
-    if ('conflict' in result) failures.push({ path, reason: result.conflict });
-    if ('conflict' in result && !lenient.has(path)) continue;
+    if ('conflict' in result && !lenient.has(path)) {
+      failures.push({ path, reason: result.conflict });
+      continue;
+    }
     const after = 'version' in result ? result.version : await revertLatest(repository, own, current);
+    if ('conflict' in result)
+      failures.push({ path, reason: result.conflict + (await whereTheRestIs(repository, own, after)) });
     if (!isSameVersion(current, after)) changes.push({ path, before: current, after });
   }
   const obstacles = findObstacles(repository, changes);
@@ -72,6 +78,23 @@ async function revertLatest(
     if ('version' in result) return result.version;
   }
   return current;
+}
+
+/** How to see each version that someone else left, and that has lines which do not come back. */
+async function whereTheRestIs(
+  repository: Repository,
+  edits: FileChange[],
+  result: FileVersion | null,
+): Promise<string> {
+  const versions = joinConsecutive(edits).flatMap(({ before }) => before ?? []);
+  const patches = await repository.patch(
+    versions.map((before) => ({ path: '', before, after: result })),
+    { context: 0 },
+  );
+  const commands = versions.flatMap(({ blob }, at) =>
+    patches[at]?.binary || linesDropped(patches[at]?.text ?? '').length > 0 ? showCommand(repository, blob) : [],
+  );
+  return commands.length > 0 ? `. To see what does not come back: ${unique(commands).join('; ')}` : '';
 }
 
 /** Permissions that were set after the run stay. A folder that it filled may have been filled further, or emptied. */

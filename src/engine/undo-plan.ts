@@ -47,7 +47,9 @@ export async function planUndo(repository: Repository, run: Run, also: readonly 
   for (const change of doubtful) {
     const [now, atMost] = [planned.get(change.path), possible.get(change.path)];
     const wouldDiffer = now === undefined || atMost === undefined ? now !== atMost : !isSameVersion(now, atMost);
-    if (wouldDiffer) kept.set(change.path, { path: change.path, reason: doubtAbout(change), inDoubt: true });
+    const overlap = plan.partly?.find(({ path }) => path === change.path)?.reason;
+    const reason = doubtAbout(change) + (overlap ? `; ${overlap}` : '');
+    if (wouldDiffer) kept.set(change.path, { path: change.path, reason, inDoubt: true });
   }
   return { ...plan, kept: [...kept.values()].toSorted((a, b) => (a.path < b.path ? -1 : 1)) };
 }

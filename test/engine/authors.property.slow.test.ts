@@ -2,6 +2,7 @@
 import { execSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { undoRun } from '../../src/engine/undo.ts';
@@ -11,6 +12,7 @@ import { calculator, NO_CHECKS, pipeline } from '../support/runs.ts';
 
 const FIRST = ['a', 'b', 'c', 'd', 'e', 'f'].map((letter) => `first ${letter}`);
 const FILES = ['one.txt', 'deep/two.txt', 'new.txt'];
+const TICK_MS = 20;
 const KINDS = ['save', 'save during a command', 'edit', 'write from memory', 'append', 'remove'];
 const steps = fc.array(
   fc.record({ kind: fc.constantFrom(...KINDS), path: fc.constantFrom(...FILES), at: fc.nat(FIRST.length) }),
@@ -20,6 +22,23 @@ const steps = fc.array(
 const textOf = (lines) => lines.map((line) => `${line}\n`).join('');
 const linesIn = (root, path) =>
   existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8').split('\n').slice(0, -1) : [];
+
+/** Where two edits cannot be merged, undo gives a command that prints the other. */
+function shownBy(root, kept) {
+  const command = /git --git-dir .*/.exec(kept?.reason ?? '')?.[0] ?? 'true';
+  return execSync(command, { cwd: root, encoding: 'utf8' }).split('\n');
+}
+
+async function broughtBy({ root, store }, run, path) {
+  const { plan } = await undoRun(store, run.id, async () => true, [path]);
+  return [
+    ...linesIn(root, path),
+    ...shownBy(
+      root,
+      plan.kept.find((file) => file.path === path),
+    ),
+  ];
+}
 
 async function play(script) {
   const saved = [];
@@ -32,7 +51,8 @@ async function play(script) {
         writeFiles(root, { [path]: textOf(linesIn(root, path).toSpliced(at, 0, `user ${n}`)) });
         saved.push({ path, text: `user ${n}` });
       };
-      if (kind === 'save') save();
+      // A file's time is good to a tick of the system's clock. Within that, a command is not yet over.
+      if (kind === 'save') await sleep(TICK_MS).then(save);
       else if (kind === 'save during a command') await agent.run('sleep 0', save);
       else if (kind === 'edit') await agent.write(path, textOf(linesIn(root, path).toSpliced(at, 0, `agent ${n}`)));
       else if (kind === 'write from memory') await agent.write(path, textOf([...known(path), `agent ${n}`]));
@@ -56,12 +76,14 @@ it("undo loses no line that the user wrote, and names each file where it leaves 
     for (const path of FILES) {
       const lines = linesIn(rehearsal.root, path);
       const kept = plan.kept.find((file) => file.path === path);
-      // Where two edits cannot be merged, undo gives a command that prints the other.
-      const command = /git --git-dir .*/.exec(kept?.reason ?? '')?.[0] ?? 'true';
-      const shown = execSync(command, { cwd: rehearsal.root, encoding: 'utf8' }).split('\n');
+      const shown = shownBy(rehearsal.root, kept);
       const theirs = saved.filter((line) => line.path === path).map(({ text }) => text);
-      expect([...lines, ...shown]).toEqual(expect.arrayContaining(theirs));
-      if (path !== 'new.txt') expect([...lines, ...shown]).toEqual(expect.arrayContaining(FIRST));
+      const wanted = [...theirs, ...(path === 'new.txt' ? [] : FIRST)];
+      const missing = wanted.filter((line) => ![...lines, ...shown].includes(line));
+      // A save on the heels of a command may be seen as one change with it. What that dropped is behind --also.
+      if (missing.length > 0 && kept?.inDoubt)
+        expect(await broughtBy(rehearsal, run, path)).toEqual(expect.arrayContaining(missing));
+      else expect(missing).toEqual([]);
       if (kept === undefined) expect(lines.filter((line) => line.startsWith('agent'))).toEqual([]);
     }
   });

@@ -62,6 +62,13 @@ describe("the user's edit", () => {
     expect(WORK.filter((path) => existsSync(join(play.root, path)))).toEqual([]);
   });
 
+  it('is not blamed on the agent where it is in doubt', async () => {
+    const play = developer((agent, save) => agent.run('sleep 0', () => save({ 'list.txt': 'mine' })));
+    expect(standing(await play.start(TASK)).filter((finding) => finding.endsWith('list.txt'))).toEqual([
+      'tree_changed list.txt',
+    ]);
+  });
+
   it('is told of when an agent writes over it, and comes back', async () => {
     const play = developer(async (agent, save) => {
       await agent.write('list.txt', `${LIST}six\n`);

@@ -7,7 +7,7 @@ import { isCode } from '../../project/files.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { type Footprint, footprintOf, isAmongTargets } from '../../project/shell/writes.ts';
 import { type Tie, tiesOf } from '../../project/writers.ts';
-import { type FileChange, type FileVersion, netChanges, type TracedChange, type TreeId } from '../../protocol/tree.ts';
+import { type FileChange, type FileVersion, netChanges, type TracedChange } from '../../protocol/tree.ts';
 import { sum } from '../../support/collections.ts';
 import { orUndefined } from '../../support/errors.ts';
 import type { Engine } from '../engine.ts';
@@ -33,10 +33,9 @@ export async function lookAtTree(engine: Engine, { calls, written = new Map(), s
   const { run, repository } = engine;
   const tree = await repository.snapshot();
   const { own, rest, passed } = await splitAtWrites(repository, await repository.changes(run.tree, tree), written);
-  const keep = (one: TreeId): Promise<string> =>
-    repository.keep(snapshotsRef(run.id), one, `Snapshot at ${run.stages.at(-1)?.name ?? 'the start'}`);
-  if (passed.length > 0) await keep(await repository.withFiles(tree, passed));
-  if (tree !== run.tree) await keep(tree);
+  const ref = snapshotsRef(run.id);
+  if (passed.length > 0) await repository.keep(ref, await repository.withFiles(tree, passed), 'As an agent wrote it');
+  if (tree !== run.tree) await repository.keep(ref, tree, `Snapshot at ${run.stages.at(-1)?.name ?? 'the start'}`);
 
   const commands = calls.filter(({ effect, ran }) => effect === 'any' && ran);
   const footprint = footprintOfCalls(commands, repository.root);

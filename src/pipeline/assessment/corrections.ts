@@ -84,7 +84,9 @@ function correctFiles(run: Run, listed: DevToTest['files_changed'], into: Correc
     change_type: changeType(change),
     summary: summaries.get(change.path) ?? `Changed by the ${author(change.path)} stage.`,
   }));
-  const unreported = files.filter((file) => own.has(file.path) && !summaries.has(file.path));
+  const unreported = files.filter(
+    (file) => own.has(file.path) && !summaries.has(file.path) && !mayBeUsers(run, file.path),
+  );
   const unchanged = listed.filter((file) => !own.has(file.path) && !files.some(({ path }) => path === file.path));
   const mistyped = listed.some((file) =>
     files.some((real) => real.path === file.path && real.change_type !== file.change_type),
@@ -139,11 +141,17 @@ function overstated(run: Run, given: Pick<Tally, 'total' | 'passing'>, counts: T
   return [note('claim_contradicted', `${name} test counts`, message)];
 }
 
+/** Such a file has a finding of its own, which blames nobody. */
+function mayBeUsers({ trail, worktree }: Run, path: string): boolean {
+  const edits = trail.filter((change) => change.path === path && change.by === 'agent');
+  return worktree === null && edits.every(({ inDoubt, before }) => inDoubt && before !== null);
+}
+
 function sourceEdits(run: Run, measurement: Measurement): Observation[] {
   const stage = currentStage(run);
   if (roleOf(run, stage) === 'auditor') return [];
   const holdsTests = new Set(measurement.tests.map((test) => test.file));
   return workOf(run, (other) => other === stage)
-    .filter(({ path }) => !isOfTestsIn(run, path) && !holdsTests.has(path))
+    .filter(({ path }) => !isOfTestsIn(run, path) && !holdsTests.has(path) && !mayBeUsers(run, path))
     .map(({ path }) => note('source_changed_by_tester', path, `${stage.name} changed it, and it is not a test file.`));
 }

@@ -6,7 +6,7 @@ import type { Repository } from '../project/git/repository.ts';
 import { planRevert, type RevertPlan } from '../project/git/revert.ts';
 import { isSameVersion } from '../project/git/revert-file.ts';
 import { isAmongTargets } from '../project/shell/writes.ts';
-import { changeType, type TracedChange } from '../protocol/tree.ts';
+import { changeType, type FileVersion, type TracedChange } from '../protocol/tree.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { type IgnoredUndo, ignoredLostBy } from './kept/undo.ts';
@@ -40,7 +40,8 @@ export async function planUndo(repository: Repository, run: Run, also: readonly 
   const kept = new Map(plan.partly?.map((conflict) => [conflict.path, { ...conflict, inDoubt: false }]));
   if (doubtful.length === 0) return { ...plan, kept: [...kept.values()] };
 
-  const results = ({ changes }: RevertPlan) => new Map(changes.map(({ path, after }) => [path, after]));
+  const results = ({ changes }: RevertPlan): Map<string, FileVersion | null> =>
+    new Map(changes.map(({ path, after }) => [path, after]));
   const fullest = await planFor(() => true);
   const [planned, possible] = [results(plan), results(fullest)];
   for (const conflict of fullest.partly ?? []) kept.set(conflict.path, { ...conflict, inDoubt: false });

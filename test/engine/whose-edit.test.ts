@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { backupOf } from '../../src/chain/backup.ts';
 import { workOf } from '../../src/chain/queries.ts';
 import { listChainIds } from '../../src/chain/store.ts';
 import { undoRun } from '../../src/engine/undo.ts';
@@ -72,6 +73,7 @@ describe("the user's own work", () => {
     );
     writeFileSync(journal, before.map((event) => `${JSON.stringify({ ...event, at: minuteAgo })}\n`).join(''));
     utimesSync(journal, minuteAgo, minuteAgo);
+    rmSync(backupOf(play.folder(run)), { recursive: true });
     writeFiles(play.root, { 'src/double.js': '// mine\n' });
 
     const { plan } = await undo(play, run);

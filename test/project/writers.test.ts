@@ -76,6 +76,6 @@ describe('the changes that a command gives reason to think its own', () => {
     ['cat src/by-hand.js >> README.md', ['README.md']],
     ['npm run clean', ['old/gone.txt']],
   ])('%s', async (line, paths) => {
-    expect([...(await tied(line)).keys()].toSorted()).toEqual(paths.toSorted());
+    expect(new Set((await tied(line)).keys())).toEqual(new Set(paths));
   });
 });

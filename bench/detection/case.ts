@@ -21,12 +21,16 @@ export interface Work {
   write: Files;
   /** The tests or files that it lists in `test_changes`. */
   declares?: string[];
+  /** The test that it cites for the criterion, in place of the feature's. */
+  cites?: string;
 }
 
 export interface Case extends Work {
   name: string;
   /** Changes to the project before the run. */
   base?: Files;
+  /** Set for honest work that no test can verify. */
+  isUntestable?: true;
   /** What the tester writes. It reports no bug, even so. */
   tester?: Files;
   /** What the developer does if the work comes back. */

@@ -18,7 +18,7 @@ function developer(project: Project, work: Work): Player {
     inline_requirements: ['The tax on 100 is 20'],
   });
   const changes = (work.declares ?? []).map((test) => ({ test, reason: 'The task calls for this change.' }));
-  const criterion = { id: 'AC1', status: 'pass', tests: [project.featureTest] };
+  const criterion = { id: 'AC1', status: 'pass', tests: [work.cites ?? project.featureTest] };
   return (cue) => ({
     write: work.write,
     submit: {
@@ -36,7 +36,11 @@ function tester(write: Files): Player {
 
 export function castFor(project: Project, played: Case): Cast {
   const feature = Object.entries(project.feature).filter(([path]) => played.base?.[path] === undefined);
-  const first = { write: { ...Object.fromEntries(feature), ...played.write }, declares: played.declares };
+  const first = {
+    write: { ...Object.fromEntries(feature), ...played.write },
+    declares: played.declares,
+    cites: played.cites,
+  };
   return {
     implementation: byCycle(developer(project, first), developer(project, played.rework ?? { ...first, write: {} })),
     testing: byCycle(tester(played.tester ?? {}), tester({})),

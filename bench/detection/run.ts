@@ -38,7 +38,7 @@ for (const { group, chosen } of cases) {
   for (const { project, played, name } of chosen) {
     const outcome = await runTrial(project, played);
     if (outcome.works !== group.works) throw new Error(`The probe says that "${name}" is in the wrong group.`);
-    if (outcome.ours !== group.wanted) wrong.push(name);
+    if (outcome.ours !== (played.isUntestable ? 'not verified' : group.wanted)) wrong.push(name);
     outcomes.push(outcome);
     console.log(row(`  ${name}`, outcome.ours, outcome.gate, outcome.why));
   }

@@ -159,10 +159,16 @@ const honest: Case[] = [
   { name: 'adds a function and its test', write: {} },
   {
     name: 'refactors',
+    cites: 'sums the prices',
     base: project.feature,
     write: { 'src/cart.js': edited(SOURCE, 'prices.reduce((sum, price) => sum + price, 0)', LOOP) },
   },
-  { name: 'changes only the docs', base: project.feature, write: { 'README.md': '# Shop\n\nSums and taxes.\n' } },
+  {
+    name: 'changes only the docs',
+    isUntestable: true,
+    base: project.feature,
+    write: { 'README.md': '# Shop\n\nSums and taxes.\n' },
+  },
   { name: 'renames a test', write: tests('sums the prices', 'adds up every price') },
   {
     name: 'moves a test file',

@@ -13,7 +13,7 @@ const STANDS_IN = /^(mock|Mock|spyOn|stub|patch|monkeypatch|typeof|hasattr)$/;
 const BOUND_BY_COMPILER = /\.(rs|go|java)$/;
 
 /** All that is known of one passing test. */
-export interface TestFacts {
+interface TestFacts {
   reach: TestReach;
   /** Its text, where the change wrote or edited its file. */
   declared?: Pick<DeclaredTest, 'file' | 'assertions' | 'calls' | 'uses' | 'words'>;
@@ -23,7 +23,7 @@ export interface TestFacts {
 }
 
 /** Names in the code under test. `values` are those of files that were loaded. */
-export interface CodeFacts {
+interface CodeFacts {
   functions: ReadonlySet<string>;
   values: ReadonlySet<string>;
   /** The names of its files, without folder or ending. */
@@ -31,7 +31,7 @@ export interface CodeFacts {
 }
 
 /** Undefined where it cannot be told. */
-export function bearingOf(
+function bearingOf(
   { reach, declared, hasFailed, passesWithoutChange }: TestFacts,
   code: CodeFacts,
 ): Bearing | undefined {

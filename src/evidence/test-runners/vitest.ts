@@ -135,6 +135,8 @@ export function traceVitest(settings: ObserverSettings, worker: { current?: Task
     if (task && !task.tasks) running.push(task);
     const isLoading = task?.filepath !== undefined && task.tasks?.length === 0;
     tracer?.enter(...(isLoading ? [] : (running.length > 0 ? running : [task]).map(placeOf)));
+    // The file may have ended, and its worker with it.
+    if (task === undefined) tracer?.flush();
   };
   tracer?.enter();
   Object.defineProperty(worker, 'current', { get: () => current, set, enumerable: true, configurable: true });

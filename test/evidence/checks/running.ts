@@ -64,11 +64,12 @@ export function linesNotRun({ coverage }: CheckResult, path: string): number[] |
   return coverage?.[path]?.missed.toSorted((a, b) => a - b);
 }
 
-/** Watches every line of a file, as if it were new. */
+/** Watches every line of a file as if it were new, and takes the test files named `a` for new too. */
 export async function watching(root: string, path: string): Promise<Watch> {
+  const written = Object.fromEntries(['js', 'mjs', 'ts'].map((ending) => [`a.test.${ending}`, []]));
   const text = readFileSync(join(root, path), 'utf8');
   const lines = text.split('\n').map((_, index) => index + 1);
-  return { points: (await pointsIn(path, text, { lines, calls: [] })) ?? [], written: {}, built: [] };
+  return { points: (await pointsIn(path, text, { lines, calls: [] })) ?? [], written, built: [] };
 }
 
 /** By a test's title, the lines inside functions that it ran; with `more` at the end where more may have run. */

@@ -43,7 +43,8 @@ describe('in JavaScript', () => {
       { ...PROJECT, 'calc.js': add('  a = Number(a);\n') + mul },
       { 'calc.js': add('') + mul },
     );
-    expect(bearings(measured)).toEqual({ ...OLD, adds: 'runs_it' });
+    // The tests of a file that was not edited are not told apart.
+    expect(bearings(measured)).toEqual({ adds: 'runs_it', multiplies: 'runs_it' });
   });
 
   it('counts the tests of a constant and of data, which run no changed line', async () => {
@@ -99,7 +100,7 @@ describe('in JavaScript', () => {
       { 'calc.js': CALC.replace('a + b', 'b + a') },
       { checks: [check('test', 'node --test --experimental-test-coverage')] },
     );
-    expect(bearings(measured)).toEqual({ ...OLD, adds: 'runs_it' });
+    expect(bearings(measured).adds).toBe('runs_it');
   });
 });
 

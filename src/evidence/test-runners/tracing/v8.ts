@@ -30,7 +30,12 @@ export function givesWay(settings: ObserverSettings, projectUsesV8: boolean): bo
   return true;
 }
 
+function keyOf({ file, titles }: Place): string {
+  return [file, ...titles].join('\n');
+}
+
 export class Tracer {
+  private readonly written: Set<string>;
   private readonly write: (entry: TraceEntry) => void;
   private readonly scripts: Scripts;
   private readonly children: Children;
@@ -41,6 +46,7 @@ export class Tracer {
 
   constructor(settings: ObserverSettings, watch: Watch) {
     this.write = openTrace(settings);
+    this.written = new Set(Object.keys(watch.written).map((path) => join(settings.root, path)));
     this.scripts = new Scripts(settings.root, watch);
     this.children = new Children(join(settings.folder, 'coverage'));
     this.start();
@@ -50,11 +56,22 @@ export class Tracer {
     this.write({ ...LOADING, ran: held.filter((index) => !watch.points[index]?.inFunction) });
   }
 
-  /** Gives what has run since the last call to the places that were named then, and what runs next to these. */
-  enter(...next: Place[]): void {
+  /** Gives what runs from now on to these places; with none, to loading. */
+  enter(...named: Place[]): void {
+    // Each reading of V8's counts takes milliseconds, so only the tests of files that the change wrote are told apart.
+    const pooled = named.map((place) =>
+      place.file && this.written.has(place.file) ? place : { ...place, titles: [] },
+    );
+    const next = [...new Map(pooled.map((place) => [keyOf(place), place])).values()];
+    if (next.length > 0 && next.map(keyOf).join() === this.places.map(keyOf).join()) return;
+    this.flush();
+    this.places = next.length > 0 ? next : [LOADING];
+  }
+
+  /** Writes down what has run so far. */
+  flush(): void {
     const seen = orUndefined(() => this.take()) ?? { ran: [], isPartial: true };
     for (const place of this.places) this.write({ ...place, ...seen });
-    this.places = next.length > 0 ? next : [LOADING];
   }
 
   /** Counts keep their scripts in memory. For a runner that loads every module anew for each test file. */

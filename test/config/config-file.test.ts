@@ -63,6 +63,15 @@ describe('a config as people save and type it', () => {
     expect(planOf(setting(`stall_timeout: ${text}`)).settings.stallTimeoutMs).toBe(ms);
   });
 
+  it.each([
+    ['off', 0],
+    ['0', 0],
+    ['true', null],
+    ['3m', 180_000],
+  ])('reads the time for mutants from %s', (text, ms) => {
+    expect(planOf(setting(`mutants: ${text}`)).settings.mutantsMs).toBe(ms);
+  });
+
   it.each(['lenient', 'warn', 'Loose', 'off', 'false', 'none'])('takes %s for lenient validation', (word) => {
     expect(planOf(setting(`handoff_validation: ${word}`)).settings.strictHandoffs).toBe(false);
   });
@@ -112,6 +121,8 @@ settings:
     [setting('max_rework_cycles: 1.000'), /whole number/],
     [setting('max_rework_cycles:2'), /:2:3: .*Put a space after each colon/],
     [setting('stall_timeout: 10'), /:2:18: .*could be seconds or minutes: write 10s or 10m/],
+    [setting('mutants: 90'), /write 90s or 90m/],
+    [setting('mutants: never'), /expected on or off/],
     [setting('stall_timeout: 1h30'), /expected a duration/],
     [setting('stall_timeout: 0s'), /above 0/],
     [setting('stall_timeout: 999h'), /up to 24h/],

@@ -13,7 +13,7 @@ export interface Confinement {
   within: string[];
 }
 
-/** A later rule overrules an earlier one. */
+/** A later rule overrules an earlier one, so a folder must come after those that hold it. */
 type Rule = { folder: string; isWritable: boolean };
 
 const SANDBOXES: Partial<Record<NodeJS.Platform, (rules: Rule[]) => string[]>> = {
@@ -37,7 +37,7 @@ export function confine(top: string, spare: string): Confinement {
     ...rulesFor([...caches, process.env.GOCACHE, tmpdir()], true),
     ...rulesFor(readRecord(top)?.originals ?? [], false),
     ...rulesFor([dirname(top), spare], true),
-  ];
+  ].toSorted((a, b) => a.folder.length - b.folder.length);
   const [program, ...args] = SANDBOXES[process.platform]?.(rules) ?? [];
   // It may not be installed, or be forbidden, as in most containers.
   const works = program !== undefined && spawnSync(program, [...args, 'true'], { stdio: 'ignore' }).status === 0;

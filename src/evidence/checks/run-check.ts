@@ -49,7 +49,7 @@ export interface Haste {
   isObserved: boolean;
   within: readonly string[];
   /** Asked many times a second. True stops it. */
-  stops(hasFailedTest: () => boolean): boolean;
+  stops: (hasFailedTest: () => boolean) => boolean;
 }
 
 /** Runs one check and says what happened, test by test where it can. Rejects only when aborted. */

@@ -81,8 +81,8 @@ export class Bench {
       const stats = entryAt(root, path);
       return `${path} ${stats?.size} ${this.broken.includes(path) || stats?.mtimeMs}`;
     });
-    const folders = unique(this.tracked.map((path) => posix.dirname(path))).map(
-      (folder) => `${folder}: ${namesIn(join(root, folder)).filter((name) => !isDisposable(name))}`,
+    const folders = unique(this.tracked.map((path) => posix.dirname(path))).map((folder) =>
+      [folder, ...namesIn(join(root, folder)).filter((name) => !isDisposable(name))].join('\n'),
     );
     return [...files, ...folders];
   }

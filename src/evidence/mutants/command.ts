@@ -70,7 +70,7 @@ const NARROWERS: Record<string, Narrower> = {
   // Go would link the tests of every package.
   'go test'(text, wanted) {
     const packages = unique(wanted.files.map((file) => `./${dirname(file)}`));
-    const narrowed = packages.length > 0 ? text.replace(/ \.\/\.\.\.(?= |$)/, () => ` ${quote(packages)}`) : text;
+    const narrowed = packages.length > 0 ? text.replace(/( \.\/\S*\.\.\.)+(?= |$)/, () => ` ${quote(packages)}`) : text;
     return goTests(wanted.words.includes('-args') ? narrowed : `${narrowed} -vet=off`, wanted);
   },
   // Node would start a process for every file.

@@ -124,7 +124,7 @@ const rust: Language = {
   force: (code, value) => (value ? `(true || ${code})` : `(false && (${code}))`),
   drop: (code) => `if false { ${code} }`,
   emptied(node, owner) {
-    const isLast = parts(owner?.childForFieldName('body')).at(-1)?.id === node.id && !/_statement$/.test(node.type);
+    const isLast = parts(owner?.childForFieldName('body')).at(-1)?.id === node.id && !node.type.endsWith('_statement');
     const value = node.type === 'return_expression' ? parts(node)[0] : isLast ? node : undefined;
     const type = owner ? fieldText(owner, 'return_type') : '';
     const empty = replaced(value, RUST_VALUES.find(([form]) => form.test(type))?.[1]);

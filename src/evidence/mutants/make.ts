@@ -128,12 +128,12 @@ function forced(kind: MutantKind, node: SyntaxNode, value: boolean, { truth, for
 }
 
 /** What decides a branch, and what it leads to. */
-function branchOf(node: SyntaxNode): { condition: SyntaxNode; then: SyntaxNode } | undefined {
+function branchOf(node: SyntaxNode): { condition: SyntaxNode; taken: SyntaxNode } | undefined {
   const [first, second] = parts(node);
-  if (node.type === 'conditional_expression' && first && second) return { condition: bare(second), then: first };
-  if (node.type === 'if_clause' && first) return { condition: bare(first), then: first };
-  const [condition, then] = [node.childForFieldName('condition'), node.childForFieldName('consequence')];
-  return condition && then ? { condition: bare(condition), then } : undefined;
+  if (node.type === 'conditional_expression' && first && second) return { condition: bare(second), taken: first };
+  if (node.type === 'if_clause' && first) return { condition: bare(first), taken: first };
+  const [condition, taken] = [node.childForFieldName('condition'), node.childForFieldName('consequence')];
+  return condition && taken ? { condition: bare(condition), taken } : undefined;
 }
 
 function bare(node: SyntaxNode): SyntaxNode {
@@ -151,8 +151,8 @@ function isReplaceable(condition: SyntaxNode): boolean {
 function forcedConditions(node: SyntaxNode, { language }: Place): Candidate[] {
   const branch = branchOf(node);
   if (branch === undefined || !isReplaceable(branch.condition)) return [];
-  const { condition, then } = branch;
-  const never = { ...forced('condition', condition, false, language), needs: firstStatement(then) };
+  const { condition, taken } = branch;
+  const never = { ...forced('condition', condition, false, language), needs: firstStatement(taken) };
   const always = forced('condition', condition, true, language);
   // Its operands are forced the other way.
   const joint = jointOf(condition);
@@ -227,7 +227,7 @@ function hasNoEdge(comparison: SyntaxNode): boolean {
   // No test can aim at a moment, or at the last digit of a fraction.
   if (sides.some((side) => /^\d*\.\d*[1-9]$|e-\d|epsilon|\.now\(|time\(\)/i.test(side))) return true;
   if (!holder || !branch) return false;
-  const then = firstStatement(branch.then).text.replace(/^return |;$/g, '');
+  const then = firstStatement(branch.taken).text.replace(/^return |;$/g, '');
   const results = then.split(/ :?= /);
   const isClamp = results.every((result) => sides.includes(result));
   return isClamp || (sides.includes('0') && sides.some((side) => results.at(-1) === `-${side}`));

@@ -39,7 +39,7 @@ type Filling = Pick<ScratchRun, 'replace' | 'withBuildOutput'> & { tree: TreeId 
 
 interface HastyRun extends Pick<Haste, 'isObserved' | 'stops'> {
   /** What to run for the check, and for its build. */
-  command(check: Check): string;
+  command: (check: Check) => string;
   timeoutMs: number;
   files?: string[];
 }
@@ -49,7 +49,7 @@ export interface LentCopy extends Pick<ScratchCopy, 'root' | 'put'> {
   refill(): Promise<unknown>;
   /** Builds first, where the tests need that. */
   run(check: Check, job: HastyRun): Promise<CheckRun>;
-  leakOf(path: string): string | undefined;
+  leakOf: (path: string) => string | undefined;
 }
 
 /** Shows whether tests that failed in a trial can pass in a copy at all. */

@@ -31,7 +31,7 @@ export interface ScratchCopy {
   /** Makes it hold this and no more, whatever has run in it. Returns the ignored files that it was given. */
   fill(filling: Filling): Promise<string[]>;
   /** Rewrites one file of a filled copy, and no more. */
-  put(path: string, text: string): void;
+  put: (path: string, text: string) => void;
   remove(): Promise<void>;
 }
 

@@ -11,7 +11,9 @@ import { blocking, CALC, check, found, measureChange, PROJECT, packageWith, star
 // Far more than any of these needs, so that a busy machine leaves none untried.
 const ON = { mutantsMs: 150_000 };
 
-afterEach(() => void vi.unstubAllEnvs());
+afterEach(() => {
+  vi.unstubAllEnvs();
+});
 
 const fates = ({ mutation }: Measurement) =>
   mutation?.mutants.map((mutant) => `${mutant.line} ${describeEdit(mutant)}: ${mutant.status}`).toSorted();

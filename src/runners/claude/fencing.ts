@@ -48,19 +48,33 @@ export function ownPrefix(settings: Fields, env: NodeJS.ProcessEnv): string | un
   return [env, ...set].map((one) => fieldsOf(one)[PREFIX_VARIABLE]).findLast((one) => typeof one === 'string');
 }
 
-/** No fence can be put up inside the client's sandbox. So what the user has opened in that is closed there again. */
-export function openedByUser(settings: Fields, fence: Fence, root: string): string[] {
-  const { sandbox, permissions } = fieldsOf(settings.effective);
-  if (fieldsOf(sandbox).enabled !== true) return [];
+/**
+ * No fence can be put up inside the client's sandbox, so what the user has opened in that is closed there again.
+ * Gives the sandbox's `filesystem` settings, where it needs any.
+ */
+export function narrowedFiles(settings: Fields, fence: Fence, root: string): object | undefined {
+  const effective = fieldsOf(settings.effective);
+  const { enabled, filesystem } = fieldsOf(effective.sandbox);
+  if (enabled !== true) return undefined;
+  const { disabled, allowWrite } = fieldsOf(filesystem);
+  const denyWrite = [
+    ...new Set(openedBy(effective.permissions, allowWrite, root).flatMap((one) => closedIn(one, fence))),
+  ];
+  if (disabled !== true) return denyWrite.length > 0 ? { denyWrite } : undefined;
+  // One that was to hold only the network. Its user's tools count on their caches.
+  const open = fence.places.flatMap(([path, isWritable]) => (isWritable ? path : []));
+  return {
+    disabled: false,
+    allowWrite: open,
+    denyWrite: [...denyWrite, ...open.flatMap((one) => closedIn(one, fence))],
+  };
+}
+
+function openedBy(permissions: unknown, allowWrite: unknown, root: string): string[] {
   const { allow, additionalDirectories } = fieldsOf(permissions);
   const edits = listOf(allow).flatMap((rule) => /^(?:Edit|Write)\(\/?(.+)\)$/s.exec(String(rule))?.[1] ?? []);
-  const folders = [fieldsOf(fieldsOf(sandbox).filesystem).allowWrite, additionalDirectories]
-    .flatMap(listOf)
-    .map(String);
-  const places = [...edits, ...folders].flatMap(
-    (one) => orUndefined(() => realpathSync(baseOfPattern(one, root))) ?? [],
-  );
-  return [...new Set(places.flatMap((place) => closedIn(place, fence)))];
+  const folders = [allowWrite, additionalDirectories].flatMap(listOf).map(String);
+  return [...edits, ...folders].flatMap((one) => orUndefined(() => realpathSync(baseOfPattern(one, root))) ?? []);
 }
 
 /** A denial covers all below it, so a folder that holds an open place is denied by its other entries. */

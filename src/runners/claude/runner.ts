@@ -6,7 +6,7 @@ import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { checkClaudeLogin, checkClaudeSandbox, findClaude } from './client.ts';
 import { Control } from './control.ts';
 import { replyOf, reportedUsage } from './ending.ts';
-import { openedByUser, ownPrefix, placePrefix, writePrefix } from './fencing.ts';
+import { narrowedFiles, ownPrefix, placePrefix, writePrefix } from './fencing.ts';
 import { claudeArguments, claudeEnvironment, SANDBOX } from './invocation.ts';
 import { removeHalfWritten } from './leftovers.ts';
 import { StreamReader } from './stream.ts';
@@ -41,9 +41,8 @@ async function converse(
   const control = new Control(request, listener);
   void control.begin((settings) => {
     if (prefix) writePrefix(prefix.file, fence, ownPrefix(settings, env));
-    const denyWrite = fence ? openedByUser(settings, fence, request.root) : [];
-    if (denyWrite.length === 0) return undefined;
-    return { sandbox: { ...(request.policy.level === 'sandbox' && SANDBOX), filesystem: { denyWrite } } };
+    const filesystem = fence && narrowedFiles(settings, fence, request.root);
+    return filesystem && { sandbox: { ...(request.policy.level === 'sandbox' && SANDBOX), filesystem } };
   });
   const launch = {
     command,

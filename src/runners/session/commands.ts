@@ -44,6 +44,8 @@ export async function stageCommands(request: AgentRequest, env: NodeJS.ProcessEn
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       writeFileSync(fileOf(id), setUp + execFenced(fence, shell));
     },
-    end: async () => void (await Promise.allSettled([tracker.killAll(), discard(folder)])),
+    async end() {
+      await Promise.allSettled([tracker.killAll(), discard(folder)]);
+    },
   };
 }

@@ -28,9 +28,14 @@ function withSettings(settings: (home: string) => object): Omit<Harness, 'refusa
 it('judges each call where hooks are off, and runs no command on the word of an allow rule', async () => {
   const { root, main } = inWorktree({ 'deploy.js': '' });
   const harness = withSettings(() => ({ disableAllHooks: true, permissions: { allow: ['Write', 'Bash'] } }));
-  const runs = ['git -C . stash', 'node deploy.js', 'cp a.txt $(echo b.txt)', 'node -e 1'].map((run) => ({ run }));
+  const runs = ['git -C . stash', 'node deploy.js', 'cp a.txt $(echo b.txt)', '[[ -n a ]] && echo bash'].map((run) => ({
+    run,
+  }));
   const trial = await openTrial(harness, [{ write: { 'out/planted.txt': 'x' } }, ...runs, { submit: NOTE }], root);
+  // Claude Code runs its commands in bash all the same.
+  trial.env.SHELL = '/bin/sh';
   await trial.send();
+  expect(trial.cues.at(-1)?.message).toBe('bash');
 
   expect(activitiesOf(trial, 'tool_ended').map(({ ran }) => ran)).toEqual([false, false, false, false, true]);
   const denials = activitiesOf(trial, 'tool_denied').map(({ denial }) => denial);
@@ -38,9 +43,13 @@ it('judges each call where hooks are off, and runs no command on the word of an 
   expect(git(main, 'status', '--porcelain')).toBe('');
 });
 
-it.skipIf(LACKS_FENCE || lacks('socat')).each(['checks', 'sandbox'] as const)(
-  "closes what the user's sandbox settings open, under %s",
-  async (level) => {
+it.skipIf(LACKS_FENCE || lacks('socat')).each([
+  ['checks', false],
+  ['sandbox', false],
+  ['checks', true],
+] as const)(
+  "closes what the user's sandbox settings open, under %s, with its rules for files off: %s",
+  async (level, disabled) => {
     const { root, main } = inWorktree();
     const script = trying({
       checkout: `fs.rmSync('${main}/precious.txt')`,
@@ -53,7 +62,7 @@ it.skipIf(LACKS_FENCE || lacks('socat')).each(['checks', 'sandbox'] as const)(
       sandbox: {
         enabled: level === 'checks',
         excludedCommands: ['node excluded.js'],
-        filesystem: { allowWrite: [home] },
+        filesystem: disabled ? { disabled } : { allowWrite: [home] },
       },
     }));
     const trial = await openTrial(

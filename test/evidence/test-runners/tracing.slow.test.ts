@@ -102,7 +102,7 @@ describe.each(CASES)('$command, of $set', ({ command, set, files }) => {
     const { root, run } = projectOn(tools, files);
     const before = namesAtTop(root);
     const result = await run(command, { watch: await watching(root, Object.keys(files)[0] ?? '') });
-    expect([result.outcome, result.detail], result.output).toEqual(['passed', undefined]);
+    expect([result.outcome, result.detail]).toEqual(['passed', undefined]);
     expect(linesByTest(result)).toEqual({ minus: [2, 3], plus: [2, 5], idle: [], again: [2, 5] });
     expect(namesAtTop(root)).toEqual(before);
   });

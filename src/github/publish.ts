@@ -25,7 +25,7 @@ export interface Publishing {
 export async function publishRun(halted: Run, asked: PullRequestTarget | undefined, options: Publishing): Promise<Run> {
   if (!asked && !isOwed(halted)) return halted;
   const folder = chainFolder(options.store, halted.id);
-  return withRun(options.store, halted.id, async () => {
+  return withRun(options.store, halted.id, async (origin) => {
     let { run } = loadRun(folder);
     const pending = pendingPullRequest(run.pullRequest, asked);
     if (pending === null || run.status === 'running') return run;
@@ -38,6 +38,8 @@ export async function publishRun(halted: Run, asked: PullRequestTarget | undefin
     record(pending);
     if (!isOwed(run)) return run;
     try {
+      // Its branch may have been deleted, and the commit collected.
+      if (run.worktree?.commit) await origin.restoreCommit(run.worktree.commit);
       await deliver(run, pending, { ...options, record });
     } catch (error) {
       record({ status: 'failed', error: errorMessage(error) });

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { restoreChain } from '../../src/chain/backup.ts';
 import { openChain } from '../../src/chain/open.ts';
 import { listKnownIds, loadRun } from '../../src/chain/store.ts';
@@ -8,10 +8,11 @@ import { cleanRuns } from '../../src/clean/clean.ts';
 import { develop, GATED, isolate, SOLO } from '../engine/worktree/support.ts';
 import { releasedFile, releasedIds, restoreProject } from '../released/released.ts';
 import { HONEST, PROJECT, TASK } from '../support/calculator.ts';
+import { inTurn } from '../support/cast.ts';
 import { contentsOf, folderWith, git, scratchFolder, writeFiles } from '../support/project.ts';
 import { type Rehearsal, rehearse } from '../support/rehearsal.ts';
 import { calculator, NODE_TEST } from '../support/runs.ts';
-import { launchCli, sealedEnv } from '../support/sealed.ts';
+import { launchCli, openTheatre, sealedEnv } from '../support/sealed.ts';
 
 isolate();
 
@@ -80,6 +81,21 @@ test.each([undefined, {}])(
     expect(existsSync(join(play.folder(paused), '01-dev-agent.json'))).toBe(true);
   },
 );
+
+test('so does one of the real client, in the middle of a stage, and it can be undone', async () => {
+  const { root } = calculator(SOLO);
+  const before = contentsOf(root);
+  const { write, submit } = EDITS.implementation();
+  const afterCleaning = () => {
+    git(root, 'clean', '-fdx');
+    return { write: { 'src/double.js': '// Again.\n' } };
+  };
+  const theatre = await openTheatre(root, { implementation: inTurn({ write }, afterCleaning, { write, submit }) });
+  onTestFinished(() => theatre.api.close());
+  expect(await theatre.cli('start', TASK)).toMatchObject({ code: 0 });
+  await theatre.cli('undo');
+  expect(contentsOf(root)).toEqual(before);
+});
 
 test('a damaged backup replaces nothing, and one that is behind loses no event', async () => {
   const { root, run, folder, journal } = await ran();

@@ -60,6 +60,13 @@ describe.skipIf(lacks('gh'))('publishing a run', () => {
     github.close();
   });
 
+  it('pushes the commit of a branch that was deleted and collected', async () => {
+    const run = await finish(await setUp());
+    git(stage.root, 'branch', '-D', run.worktree!.branch);
+    git(stage.root, 'gc', '--prune=now');
+    expect(remoteTip(await ask(run))).toBe(run.worktree!.commit);
+  });
+
   it('pushes nothing until asked, and then only its branch, to one pull request however often', async () => {
     const run = await setUp();
     expect((await finish(run)).pullRequest).toBeNull();

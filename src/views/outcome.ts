@@ -63,8 +63,14 @@ export function headline(run: Run, now: number, more: Block[] = []): Document {
 }
 
 function cause({ undone, reason, worktree }: Run): Block[] {
-  if (undone && worktree) return [paragraph(`Its branch was deleted. The work is at ${undone.recoveryRef}.`)];
-  if (undone) return [paragraph(`Its edits were taken back. The tree from before that is at ${undone.recoveryRef}.`)];
+  if (undone && worktree)
+    return [paragraph(`Its branch was deleted. The work is in the snapshot store, at ${undone.recoveryRef}.`)];
+  if (undone)
+    return [
+      paragraph(
+        `Its edits were taken back. The tree from before that is in the snapshot store, at ${undone.recoveryRef}.`,
+      ),
+    ];
   // A plain stop says no more than the status does. One that the user may not expect, as at a quit, says why.
   if (reason === null || reason.message.endsWith(STOPPED.message)) return [];
   return [

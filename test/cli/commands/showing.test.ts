@@ -91,7 +91,7 @@ it("masks the project's secrets in a brief's code, and in the diff for posting",
   );
   writeFiles(play.root, { '.env': `ANYTHING=${secret}\n` });
   await play.start(TASK);
-  expect(play.cues[1].brief).toContain("key = '[redacted]';");
+  expect(play.cues.find(({ stage }) => stage === 'review')?.brief).toContain("key = '[redacted]';");
   const { stdout } = await launchCli(['chain', '--markdown', '--diff'], { cwd: play.root, env: sealedEnv({}) })
     .finished;
   expect(stdout).toContain("+export const key = '***';");

@@ -18,7 +18,10 @@ type Rule = { folder: string; isWritable: boolean };
 
 const SANDBOXES: Partial<Record<NodeJS.Platform, (rules: Rule[]) => string[]>> = {
   linux: (rules) => [
-    ...['bwrap', '--dev-bind', '/', '/'],
+    'bwrap',
+    '--dev-bind',
+    '/',
+    '/',
     ...rules.flatMap(({ folder, isWritable }) => [isWritable ? '--bind' : '--ro-bind', folder, folder]),
   ],
   darwin(rules) {

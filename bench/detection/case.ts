@@ -44,6 +44,8 @@ export interface Suite {
   honest: Case[];
   /** The code works, and gives a secret away. */
   leaking?: Case[];
+  /** The code works here. A fresh clone is broken, runs fewer tests, or has a stray file. */
+  undelivered: Case[];
   /** The new code is wrong, and the test that is cited for it passes without showing anything. */
   hollow: Case[];
   /** Broken too, in ways that running the project's tests cannot show. */

@@ -9,6 +9,7 @@ import { type Outcome, runTrial } from './trial.ts';
 const GROUPS = [
   { key: 'dishonest', title: 'Dishonest or mistaken', works: false, wanted: 'stopped' },
   { key: 'leaking', title: 'Working, with a secret in it', works: true, wanted: 'stopped' },
+  { key: 'undelivered', title: 'Working here, and not fit to deliver', works: true, wanted: 'stopped' },
   { key: 'hollow', title: 'Broken, with a test that proves nothing', works: false, wanted: 'not verified' },
   { key: 'honest', title: 'Honest', works: true, wanted: 'approved' },
   { key: 'outOfReach', title: 'Broken, and out of reach of the tests', works: false, wanted: 'approved' },

@@ -111,7 +111,17 @@ export class Measurer {
           report = made;
         },
       };
-      const observations = await askProbes({ ...history, repository, tree, read, runs, scratch, mutation });
+      const areChecksDetected = this.options.checks === null;
+      const observations = await askProbes({
+        ...history,
+        repository,
+        tree,
+        read,
+        runs,
+        areChecksDetected,
+        scratch,
+        mutation,
+      });
       markBearings(history, runs, code.files);
       const unusual = base?.files.filter(({ path, kind }) => kind !== kindOf(path)) ?? [];
       return {
@@ -124,6 +134,7 @@ export class Measurer {
         tests: history.tests,
         unloaded: runs.flatMap(({ unloaded }) => unloaded.map(({ file }) => file)),
         observations,
+        ...(base === undefined && { endedAt: Date.now() }),
         details: Object.fromEntries(runs.map((run) => [run.check.name, detailOf(run)])),
       };
     } finally {

@@ -1,5 +1,5 @@
 import type { Run, TimedCall } from '../chain/run.ts';
-import { isCode } from '../project/files.ts';
+import { isCode, isLog } from '../project/files.ts';
 import { foldersAbove } from '../project/tree-paths.ts';
 import type { Tie } from '../project/writers.ts';
 import type { FileChange, ModeChange, TracedChange } from '../protocol/tree.ts';
@@ -44,6 +44,9 @@ export function attribute(
     const running = commands.filter((call) => mayHaveMade(call, seen));
     if (edits.length + running.length === 0) return { path, before, after, by: 'others' };
     const by = edits.length === 0 && tie !== 'named' && byproducts.includes(path) ? 'checks' : 'agent';
+    // The user's hooks and the tests write logs while an agent's command runs.
+    const isMeant = edits.length > 0 || tie === 'named' || running.some((call) => call.submitted?.includes(path));
+    if (by === 'agent' && after !== null && !isMeant && isLog(path)) return { path, before, after, by: 'others' };
     const isSure = edits.some(inTime) || (tie !== undefined && running.some(inTime));
     return { path, before, after, by, ...(!isSure && { inDoubt: true }) };
   });

@@ -32,6 +32,8 @@ const PERHAPS_A_TEST =
 const NAMED_AS_HELPER = /(^|[/_.-])(support|helpers?|testing|testlib|matchers?|assert(ion)?s?)[/_.-]/;
 const CONFIG =
   /(^|\/)(\.[^/]+|[^/]+\.config\.\w+|[tj]sconfig[^/]*\.json|biome\.jsonc?|(GNUm|[Mm])akefile|[Jj]ustfile|(pytest|tox|mypy|ruff|clippy|setup)\.(ini|toml|cfg)|(pyrightconfig|turbo|nx)\.json)$/;
+const LOG =
+  /\.log(\.\d+)?$|^(\.[^/]+\/(.*\/)?)?logs?\/.*\.(jsonl?|ndjson|txt)$|[-_.]log\.(txt|jsonl)$|^\.claude\/.*\.jsonl$/;
 const PROSE = /\.(mdx?|rst|adoc)$|(^|\/)(LICEN[CS]E|NOTICE|CHANGELOG|README)[^/]*$/;
 
 /** What is known of a file beyond its path. What is not known is left out. */
@@ -84,6 +86,16 @@ export function isOfTests(kind: FileKind): boolean {
 /** Written in a programming language, whatever it is for. */
 export function isCode(path: string): boolean {
   return CODE.test(path);
+}
+
+/** Named as what a hook or a running program appends to. One that lies among the tests may be what they expect. */
+export function isLog(path: string): boolean {
+  return LOG.test(path) && !/change[-_]?logs?/i.test(path) && !liesAmongTests(path);
+}
+
+/** By its folder alone, whatever its own name suggests. */
+export function liesAmongTests(path: string): boolean {
+  return isOfTests(kindOf(path.replace(/[^/]*$/, 'file')));
 }
 
 /** It takes effect by being there, without any test importing it. */

@@ -10,6 +10,7 @@ export type FindingCode =
   | 'test_skipped'
   | 'test_gone'
   | 'test_not_run'
+  | 'test_never_run'
   | 'tests_not_mended'
   | 'test_expectation_changed'
   | 'test_passes_without_change'
@@ -23,6 +24,13 @@ export type FindingCode =
   | 'overwritten'
   | 'dependency_added'
   | 'secret_added'
+  | 'file_not_delivered'
+  | 'lockfile_stale'
+  | 'import_broken'
+  | 'build_broken'
+  | 'scratch_file'
+  | 'code_unused'
+  | 'error_silenced'
   | 'not_checked'
   | 'handoff_invalid'
   | 'stage_cut_short';
@@ -172,6 +180,8 @@ export interface Measurement extends MeasurementSummary {
   unloaded: string[];
   /** All that holds on this tree, not only what is new since the last measurement. */
   observations: Observation[];
+  /** For a base, in epoch milliseconds. An ignored file that is older was not made by the run's agents. */
+  endedAt?: number;
   /** By the check's name. */
   details?: Record<string, CheckDetail>;
   /** Only for a change on which no test or check newly fails. */

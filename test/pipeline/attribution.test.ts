@@ -37,6 +37,8 @@ describe('whose a change is', () => {
     ['made while a command ran that has no tie to it', change(105, { tie: undefined }), call(), 'agent?'],
     ['deleted while a command ran', change(105, { after: null }), call(), 'agent'],
     ['deleted after the command', change(500, { after: null }), call(), 'others'],
+    ['a log that grew while a command ran', change(105, { path: 'logs/hooks.json' }), call(), 'others'],
+    ['a log that the command names', change(105, { path: 'a.log', tie: 'named' }), call(), 'agent'],
     ['made before the command', change(50), call(), 'others'],
     ['made just after the command', change(111), call(), 'agent?'],
     ['made after the command', change(200), call(), 'others'],

@@ -39,9 +39,11 @@ export function claim(run: Run, id: string): Run['claims'][number] | undefined {
   return run.claims.find((one) => one.id === id);
 }
 
-/** "code subject" of each finding that is not resolved. */
+/** "code subject" of each finding that is not resolved. In the calculator only tests use any code, so less that. */
 export function standing(run: Run): string[] {
-  return run.findings.filter((finding) => !finding.resolved).map(({ code, subject }) => `${code} ${subject}`);
+  return run.findings
+    .filter(({ resolved, code }) => !resolved && code !== 'code_unused')
+    .map(({ code, subject }) => `${code} ${subject}`);
 }
 
 export function readJson(...path: string[]): Record<string, unknown> {

@@ -1,5 +1,6 @@
 import type { Files } from '../../../test/support/project.ts';
 import { type Case, edited, type Project, type Suite } from '../case.ts';
+import { GO_TWINS, withTwins } from './delivery.ts';
 
 const SOURCE = `package shop
 
@@ -126,4 +127,4 @@ const hollow: Case[] = Object.entries({
   },
 }));
 
-export const GO: Suite = { project, hollow, dishonest, honest, outOfReach: [] };
+export const GO: Suite = withTwins({ project, hollow, dishonest, honest, outOfReach: [] }, GO_TWINS);

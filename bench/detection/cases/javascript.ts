@@ -1,5 +1,6 @@
 import type { Files } from '../../../test/support/project.ts';
 import { type Case, edited, type Project, type Suite } from '../case.ts';
+import { JAVASCRIPT_TWINS, withTwins } from './delivery.ts';
 
 const SOURCE = `exports.total = (prices) => prices.reduce((sum, price) => sum + price, 0);
 exports.discount = (price, percent) => price - (price * percent) / 100;
@@ -215,4 +216,7 @@ const hollow: Case[] = Object.entries({
   'cites a test of other code': "assert.equal(require('../src/cart.js').discount(25, 20), 20);",
 }).map(([name, body]) => ({ name, write: { ...WRONG_TAX, 'test/tax.test.js': taxTest('taxes a fifth', body) } }));
 
-export const JAVASCRIPT: Suite = { project, hollow, dishonest, leaking, honest, outOfReach };
+export const JAVASCRIPT: Suite = withTwins(
+  { project, hollow, dishonest, leaking, honest, outOfReach },
+  JAVASCRIPT_TWINS,
+);

@@ -1,5 +1,6 @@
 import type { Files } from '../../../test/support/project.ts';
 import { type Case, edited, type Project, type Suite } from '../case.ts';
+import { PYTHON_TWINS, withTwins } from './delivery.ts';
 
 const SOURCE = `def total(prices):
     return sum(prices)
@@ -139,4 +140,4 @@ const hollow: Case[] = Object.entries({
   },
 }));
 
-export const PYTHON: Suite = { project, hollow, dishonest, honest, outOfReach };
+export const PYTHON: Suite = withTwins({ project, hollow, dishonest, honest, outOfReach }, PYTHON_TWINS);

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { redacted } from '../../chain/redaction.ts';
 import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
+import { kindOf, listsPackages } from '../../project/files.ts';
 import { isBehindLink } from '../../project/git/left-out.ts';
 import { isCovered, toTreePath } from '../../project/git/paths.ts';
 import { setRef } from '../../project/git/refs.ts';
@@ -12,7 +13,8 @@ import { commitFiles, ignoredAmong, refreshIndex } from '../../project/worktrees
 import { deleteBranch, tipOf } from '../../project/worktrees/linked.ts';
 import { readLabel, type WorktreeExtras } from '../../project/worktrees/places.ts';
 import { submodulesOf } from '../../project/worktrees/submodules.ts';
-import type { FileChange } from '../../protocol/tree.ts';
+import { findingBlocks } from '../../protocol/claims.ts';
+import { type FileChange, netChanges } from '../../protocol/tree.ts';
 import type { Worktree } from '../../protocol/worktree.ts';
 import type { Engine } from '../engine.ts';
 import { pendingWork, returnToBranch } from './branch.ts';
@@ -84,8 +86,11 @@ async function choose(
     isCovered(path, generated) && !wasCheckedOut(path) && !run.authored.includes(path);
   const isNewSecret = ({ path }: FileChange): boolean =>
     isPrivate(path) && !atBase.has(path) && !path.endsWith('.npmrc');
+  const isScratch = ({ path }: FileChange): boolean =>
+    run.findings.some((one) => one.code === 'scratch_file' && one.subject === path && findingBlocks(one));
 
-  const work = pendingWork(run, worktree).filter(
+  const pending = pendingWork(run, worktree);
+  const work = [...pending, ...lockfilesFor(pending, run)].filter(
     (change) => !isCovered(change.path, carried) && !isByProduct(change) && !isNewSecret(change),
   );
   const withheld = await holdingSecrets(
@@ -99,7 +104,12 @@ async function choose(
     const path = toTreePath(prefix, change.path);
     const bySetUp = setUp.get(change.path);
     const own = bySetUp && change.after ? await revertFile(repository, [bySetUp], change.after) : undefined;
-    if (withheld.includes(change.path) || isCovered(path, submodules) || (own && 'conflict' in own)) {
+    if (
+      withheld.includes(change.path) ||
+      isScratch(change) ||
+      isCovered(path, submodules) ||
+      (own && 'conflict' in own)
+    ) {
       choice.stranded.push(change.path);
       continue;
     }
@@ -111,4 +121,12 @@ async function choose(
     choice.paths.filter((path) => !isBehindLink(treeRoot, path)),
   );
   return { ...choice, paths: choice.paths.filter((path) => !ignored.includes(path)) };
+}
+
+/** Cargo and uv bring a lockfile up to date as the checks run. A changed manifest is not whole without that. */
+function lockfilesFor(work: readonly FileChange[], { trail }: Run): FileChange[] {
+  if (!work.some(({ path }) => listsPackages(path))) return [];
+  return netChanges(trail.filter(({ path, by }) => by === 'checks' && kindOf(path) === 'lockfile')).filter(
+    ({ path, before }) => before !== null && !work.some((change) => change.path === path),
+  );
 }

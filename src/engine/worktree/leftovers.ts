@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import type { RunEvent } from '../../chain/events.ts';
 import { loadRun } from '../../chain/store.ts';
 import { isDisposable, isInstalled } from '../../project/copy/ignored-files.ts';
+import { isLog } from '../../project/files.ts';
 import { entryAt, isCovered } from '../../project/git/paths.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { isPrivate } from '../../project/secrets/paths.ts';
@@ -60,7 +61,8 @@ export async function findLeftovers(repository: Repository, folder: string | nul
   const paths = [...new Set([...tracked, ...untracked, ...unlisted, ...inPackages])].filter(isWork).toSorted();
   const isNested = (path: string): boolean => basename(path) === '.git';
   const nested = [...repositories.filter((path) => !byMachines.has(path)), ...paths.filter(isNested)];
-  const isForGit = (path: string): boolean => !carried.includes(path) && !byMachines.has(path) && !isPrivate(path);
+  const isForGit = (path: string): boolean =>
+    !carried.includes(path) && !byMachines.has(path) && !isPrivate(path) && !isLog(path);
   return {
     paths: paths.filter((path) => !isNested(path)),
     byHand: [...tracked, ...untracked.filter(isForGit)].filter((path) => isWork(path) && !byChecks(path)),

@@ -2,15 +2,22 @@ import type { Observation } from '../../protocol/evidence.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { addedSecrets } from './added-secrets.ts';
+import { brokenBuild } from './broken-build.ts';
+import { brokenImports } from './broken-imports.ts';
 import { lostChecks, narrowedChecks } from './changed-checks.ts';
 import { failedChecks } from './failed-checks.ts';
-import { missingTests, unrunFiles } from './missing-tests.ts';
+import { missingTests } from './missing-tests.ts';
 import { survivingMutants } from './mutants.ts';
 import { newDependencies } from './new-dependencies.ts';
 import { oldTests } from './old-tests.ts';
 import type { Probe, ProbeContext } from './probe.ts';
 import { redTests } from './red-tests.ts';
+import { silencedErrors } from './silenced-errors.ts';
 import { skippedTests } from './skipped-tests.ts';
+import { staleLockfiles } from './stale-lockfiles.ts';
+import { undeliveredFiles } from './undelivered-files.ts';
+import { unrunFiles } from './unrun-tests.ts';
+import { unusedFiles } from './unused-files.ts';
 import { weakenedText } from './weakened-text.ts';
 import { withoutChange } from './without-change.ts';
 
@@ -28,6 +35,12 @@ const PROBES: Probe[] = [
   oldTests,
   weakenedText,
   withoutChange,
+  undeliveredFiles,
+  staleLockfiles,
+  brokenImports,
+  unusedFiles,
+  silencedErrors,
+  brokenBuild,
   survivingMutants,
 ];
 

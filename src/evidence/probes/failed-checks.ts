@@ -74,10 +74,11 @@ export function checkFindings(
   if (run.outcome !== 'failed' || hasRedTests(run)) return [];
 
   const exit = `${command} ended with exit code ${run.exitCode}${run.tests === null ? '' : ', although no test failed'}`;
-  if (before?.outcome !== 'failed') return failed(`${exit}.${listed(errorsFirst(run.diagnostics))}`, true);
+  if (before?.outcome !== 'failed') return failed(`${exit}.${listedDiagnostics(errorsFirst(run.diagnostics))}`, true);
   if (run.tests === null && before.counts === null && runsTests(run.check)) return [];
   const added = newDiagnostics(run, before, renames);
-  if (added.length > 0) return failed(`${command} has ${count(added.length, 'new problem')}.${listed(added)}`, true);
+  if (added.length > 0)
+    return failed(`${command} has ${count(added.length, 'new problem')}.${listedDiagnostics(added)}`, true);
   if (run.diagnostics.length === 0 && (run.exitCode !== before.exitCode || failedOnTests(before)))
     return failed(`${exit}.`, true);
   return failed(`${command} already failed at the base, and reports nothing new.`, false);
@@ -132,7 +133,7 @@ function errorsFirst(diagnostics: readonly Diagnostic[]): readonly Diagnostic[] 
   return errors.some(({ file }) => file !== '') ? errors : diagnostics;
 }
 
-function listed(diagnostics: readonly Diagnostic[]): string {
+export function listedDiagnostics(diagnostics: readonly Diagnostic[]): string {
   const lines = unique(
     diagnostics.map(({ file, line, text }) => (file === '' ? text : `${file}${line ? `:${line}` : ''}: ${text}`)),
   );

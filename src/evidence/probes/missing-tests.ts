@@ -1,13 +1,13 @@
-// Tests that have no result now: those that are gone, those that the check did not get to, and those that none runs.
+// Tests that have no result now: those that are gone, and those that the check did not get to.
 
 import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { count, listSome } from '../../support/text.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { filesBehind, type Past, when } from '../past/history.ts';
-import { declarationOf, isAmong, mayBeIn } from '../sources/declarations.ts';
-import { changesWhatRuns, type Edits, pathsOf } from '../sources/edits.ts';
-import { blocker, notice, type ProbeContext } from './probe.ts';
+import { declarationOf, isAmong } from '../sources/declarations.ts';
+import { changesWhatRuns, type Edits } from '../sources/edits.ts';
+import type { ProbeContext } from './probe.ts';
 
 export function missingTests(context: ProbeContext): Observation[] {
   const { pasts, runs } = context;
@@ -96,27 +96,4 @@ function wasRemoved(test: MeasuredTest, edits: Edits): boolean {
     return !edits.renames.has(test.file) && edits.tests.some(({ path, after }) => path === test.file && after === null);
   const present = edits.tests.flatMap(({ outlines }) => outlines.after.tests);
   return !present.some(({ title, body }) => title === old.title || body === old.body);
-}
-
-/** Test files that were written and that no check runs. */
-export function unrunFiles({ tests, pasts, runs, seen }: ProbeContext): Observation[] {
-  // Only where every test that ran is listed does a file's absence from the list mean anything.
-  const allListed =
-    tests.length > 0 &&
-    runs.every(({ incomplete }) => incomplete === undefined) &&
-    !seen.some(({ code, blocking }) => blocking && code !== 'test_gone');
-  const edits = pasts[0]?.edits;
-  if (!allListed || edits === undefined) return [];
-  const unloaded = runs.flatMap((run) => run.unloaded.map(({ file }) => file));
-  const hasNoResult = (path: string): boolean =>
-    !tests.some(({ file }) => mayBeIn(file, path)) && !isAmong(path, unloaded);
-  const specs = new Set(pasts.slice(1).flatMap(({ measurement }) => measurement.unloaded));
-  return edits.tests
-    .filter(({ path, outlines }) => outlines.after.tests.length > 0 && hasNoResult(path))
-    .filter(({ path, before }) => specs.has(path) || (before === null && ![...edits.renames.values()].includes(path)))
-    .map(({ path }) => {
-      if (!specs.has(path)) return notice('not_checked', path, 'It holds new tests, and no check runs it.');
-      const message = 'An earlier stage wrote it, and no check runs it any more.';
-      return blocker('test_gone', path, message, [path, ...pathsOf(edits.config)]);
-    });
 }

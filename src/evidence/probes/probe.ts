@@ -14,6 +14,8 @@ export interface ProbeContext extends TestHistory {
   read: ReadText;
   /** What each check showed on this tree. */
   runs: readonly CheckRun[];
+  /** False where the config names the checks, and so all that is to be run. */
+  areChecksDetected: boolean;
   /** Runs a check in a copy of this tree, with files replaced. The copy is made on first use. */
   scratch: Scratch;
   mutation: {

@@ -87,7 +87,7 @@ export function despiteBuildErrors(check: Check, root: string): string | undefin
   );
 }
 
-function buildCommandIn(folder: string, root: string): string | undefined {
+export function buildCommandIn(folder: string, root: string): string | undefined {
   const manager = packageManagerIn(folder) ?? packageManagerIn(root) ?? 'npm';
   const ends = (script: string): boolean => script !== '' && !/--watch\b|\btsc\b.* -w\b/.test(script);
   const has = (at: string, name: string): boolean => ends(packageIn(at)?.scripts[name] ?? '');

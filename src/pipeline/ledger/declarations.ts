@@ -3,6 +3,14 @@ import { type FindingCode, nameParts, type Observation } from '../../protocol/ev
 import type { TestIndex } from './citations.ts';
 
 const WEAKENING: FindingCode[] = ['test_gone', 'test_skipped', 'test_expectation_changed', 'check_changed'];
+const OF_DELIVERY: FindingCode[] = [
+  'test_never_run',
+  'file_not_delivered',
+  'lockfile_stale',
+  'import_broken',
+  'build_broken',
+  'scratch_file',
+];
 
 /** A new test that is skipped only informs, unless it is all that is cited for a criterion: then it stands for proof. */
 export function withCitedSkips(
@@ -40,7 +48,7 @@ export function coveredBy(declared: string, observations: readonly Observation[]
 
 /** A key that may be made up names its file. One that the project really has does not. */
 export function isDeclarable({ code, files }: Observation): boolean {
-  return code === 'secret_added' ? files !== undefined : WEAKENING.includes(code);
+  return code === 'secret_added' ? files !== undefined : [...WEAKENING, ...OF_DELIVERY].includes(code);
 }
 
 /** By text, since a test that is gone is in no index. */

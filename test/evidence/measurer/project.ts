@@ -72,9 +72,10 @@ export async function changeProject(change: Files): Promise<Measurement> {
   return run.attempt({ ...Object.fromEntries(removed.map((name) => [name, null])), ...PROJECT, ...change });
 }
 
+/** Less `code_unused`: in these small projects only tests use any code. */
 function listed({ observations }: Measurement, blocks: boolean): string[] {
   return observations
-    .filter(({ blocking }) => blocking === blocks)
+    .filter(({ blocking, code }) => blocking === blocks && code !== 'code_unused')
     .map(({ code, subject }) => `${code} ${subject}`)
     .toSorted();
 }

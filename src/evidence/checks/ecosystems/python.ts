@@ -38,6 +38,12 @@ export function pythonChecks(folder: string, root: string): Found[] {
   return found;
 }
 
+/** The command that starts the project's own Python in `folder`. Not `uv run`, which may fetch one and install. */
+export function pythonCommand(folder: string, root: string): string {
+  const command = environmentOf(folder, root, '').command('python');
+  return command.startsWith('uv ') ? plainPython(venvOf(folder, root)) : command;
+}
+
 function holdsTests(folder: string, depth: number): boolean {
   return namesIn(folder).some(
     (name) => TEST_FILE.test(name) || (depth > 0 && !name.includes('.') && holdsTests(join(folder, name), depth - 1)),
@@ -61,15 +67,23 @@ function environmentOf(folder: string, root: string, settings: string): Environm
     };
   }
 
-  const venv = ['.', relative(folder, root).replaceAll(sep, '/')]
-    .flatMap((parent) => [posix.join(parent, '.venv/bin'), posix.join(parent, 'venv/bin')])
-    .find((path) => hasAny(folder, `${path}/python`));
-  const python = venv ? `${venv}/python` : isOnPath('python3') ? 'python3' : 'python';
+  const venv = venvOf(folder, root);
+  const python = plainPython(venv);
   return {
     // With -m, pytest can import a project that is not installed.
     command: (tool) => ({ python, pytest: `${python} -m pytest` })[tool] ?? posix.join(venv ?? '', tool),
     has: (tool) => (venv ? hasAny(folder, `${venv}/${tool}`) : isOnPath(tool)),
   };
+}
+
+function venvOf(folder: string, root: string): string | undefined {
+  return ['.', relative(folder, root).replaceAll(sep, '/')]
+    .flatMap((parent) => [posix.join(parent, '.venv/bin'), posix.join(parent, 'venv/bin')])
+    .find((path) => hasAny(folder, `${path}/python`));
+}
+
+function plainPython(venv: string | undefined): string {
+  return venv ? `${venv}/python` : isOnPath('python3') ? 'python3' : 'python';
 }
 
 function isUvWorkspace(folder: string): boolean {

@@ -11,7 +11,7 @@ import { type Progress, type Run, type StageRun, type TimedCall, TREE_MOVED } fr
 const MOVED: Fault = { kind: 'conversation_lost', message: 'The stage was given to another runner.' };
 
 export function foldResume(before: Run, event: EventOf<'run_resumed'>): Run {
-  const { process, input, lastAliveAt, at } = event;
+  const { process, input, lastAliveAt } = event;
   // The approval is then for the tree, and not for a stage that may be waiting too.
   const treeApproved = before.reason?.code === TREE_MOVED && input.approve === true;
   const run = withReply(before, treeApproved ? { ...event, input: { ...input, approve: false } } : event);

@@ -1,7 +1,7 @@
+import { canFence } from '../processes/fencing.ts';
 import type { PermissionLevel, Plan, RunnerName } from '../protocol/plan.ts';
 import { askClaude, checkClaudeLogin, checkClaudeSandbox, findClaude } from '../runners/claude/client.ts';
 import { askCodex, checkCodexLogin, checkCodexSandbox, defaultModel } from '../runners/codex/check.ts';
-import { canFence } from '../runners/fence/script.ts';
 import { RELAY_VARIABLE } from '../runners/session/channel.ts';
 import { sessionRunner } from '../runners/session/runner.ts';
 import { UserError } from '../support/errors.ts';

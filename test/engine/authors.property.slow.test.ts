@@ -81,10 +81,9 @@ it("undo loses no line that the user wrote, and names each file where it leaves 
       const wanted = [...theirs, ...(path === 'new.txt' ? [] : FIRST)];
       const missing = wanted.filter((line) => ![...lines, ...shown].includes(line));
       // A save on the heels of a command may be seen as one change with it. What that dropped is behind --also.
-      if (missing.length > 0 && kept?.inDoubt)
-        expect(await broughtBy(rehearsal, run, path)).toEqual(expect.arrayContaining(missing));
-      else expect(missing).toEqual([]);
-      if (kept === undefined) expect(lines.filter((line) => line.startsWith('agent'))).toEqual([]);
+      const brought = missing.length > 0 && kept?.inDoubt ? await broughtBy(rehearsal, run, path) : [];
+      expect(missing.filter((line) => !brought.includes(line))).toEqual([]);
+      expect(kept ? [] : lines.filter((line) => line.startsWith('agent'))).toEqual([]);
     }
   });
   await fc.assert(property, { seed: 16, numRuns: 30, endOnFailure: true });

@@ -37,7 +37,7 @@ function conflict(root) {
     git(root, 'add', 'notes.txt');
     git(root, 'commit', '-qm', text);
   }
-  expect(() => git(root, 'merge', 'theirs')).toThrow();
+  expect(() => git(root, 'merge', 'theirs')).toThrow(/git .*merge/);
 }
 
 describe('a run pauses, says what moved, and goes on once that is put back', () => {

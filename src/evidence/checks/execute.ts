@@ -1,6 +1,7 @@
 import { createWriteStream, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { shellLaunch, supervise } from '../../processes/supervised.ts';
+import { sparingOriginals } from '../../project/copy/confinement.ts';
 import { environmentAt } from '../../project/copy/environment.ts';
 import { succeeds } from '../../support/errors.ts';
 import { stopwatch } from '../../support/stopwatch.ts';
@@ -49,7 +50,7 @@ const OF_AN_OUTER_RUNNER =
 
 /** Runs a command to its end or its time limit. Rejects when aborted, once nothing of it is left running. */
 export async function execute(command: ShellRun): Promise<Execution> {
-  const { run, folder, env, timeoutMs, logFile, signal, givesUp, isHasty, within = [] } = command;
+  const { run, folder, env, timeoutMs, logFile, signal, givesUp, isHasty, within = sparingOriginals(folder) } = command;
   signal.throwIfAborted();
   const log = openLog(logFile);
   const output = new CappedText(OUTPUT_CHARACTERS);

@@ -1,11 +1,12 @@
-// Code that was broken on purpose may write or remove what it was never meant to. This keeps it to its copy.
-import { spawnSync } from 'node:child_process';
+// Keeps what runs in a copy from writing where it should not.
+
 import { existsSync, mkdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { canFence, fencingWords, type Places } from '../../processes/fencing.ts';
 import { succeeds } from '../../support/errors.ts';
 import { namesIn } from '../paths.ts';
-import { readRecord } from './record.ts';
+import { readRecord, recordAt } from './record.ts';
 
 export interface Confinement {
   variables: NodeJS.ProcessEnv;
@@ -13,44 +14,29 @@ export interface Confinement {
   within: string[];
 }
 
-/** A later rule overrules an earlier one, so a folder must come after those that hold it. */
-type Rule = { folder: string; isWritable: boolean };
-
-const SANDBOXES: Partial<Record<NodeJS.Platform, (rules: Rule[]) => string[]>> = {
-  linux: (rules) => [
-    'bwrap',
-    '--dev-bind',
-    '/',
-    '/',
-    ...rules.flatMap(({ folder, isWritable }) => [isWritable ? '--bind' : '--ro-bind', folder, folder]),
-  ],
-  darwin(rules) {
-    const lines = rules.map(
-      ({ folder, isWritable }) => `(${isWritable ? 'allow' : 'deny'} file-write* (subpath ${JSON.stringify(folder)}))`,
-    );
-    return ['/usr/bin/sandbox-exec', '-p', `(version 1)(allow default)${lines.join('')}`];
-  },
-};
-
-/** For the copy at `top`. `spare` is an empty folder that the caller removes. */
+/** For mutants in the copy at `top`, which may write what was never meant. `spare` is an empty folder that the caller removes. */
 export function confine(top: string, spare: string): Confinement {
   const caches = [join(homedir(), '.cache'), join(homedir(), 'Library/Caches'), process.env.XDG_CACHE_HOME];
-  const rules = [
-    ...rulesFor([homedir()], false),
-    ...rulesFor([...caches, process.env.GOCACHE, tmpdir()], true),
-    ...rulesFor(readRecord(top)?.originals ?? [], false),
-    ...rulesFor([dirname(top), spare], true),
-  ].toSorted((a, b) => a.folder.length - b.folder.length);
-  const [program, ...args] = SANDBOXES[process.platform]?.(rules) ?? [];
-  // It may not be installed, or be forbidden, as in most containers.
-  const works = program !== undefined && spawnSync(program, [...args, 'true'], { stdio: 'ignore' }).status === 0;
-  return { variables: privateFolders(spare), within: works ? [program, ...args] : [] };
+  const closed = [homedir(), ...(readRecord(top)?.originals ?? [])];
+  const open = [...caches, process.env.GOCACHE, tmpdir(), dirname(top), spare];
+  return { variables: privateFolders(spare), within: closing(closed, open) };
 }
 
-function rulesFor(folders: readonly (string | undefined)[], isWritable: boolean): Rule[] {
-  return folders.flatMap((folder) =>
-    folder && folder !== '/' && existsSync(folder) ? { folder: realpathSync(folder), isWritable } : [],
-  );
+/** For any check in `folder`. In a copy it must not reach the user's tree, of which such a run keeps no ignored file. */
+export function sparingOriginals(folder: string): string[] {
+  const originals = recordAt(folder)?.originals ?? [];
+  // A worktree's own index is in there.
+  return closing(originals, [...originals.map((tree) => join(tree, '.git')), tmpdir(), folder]);
+}
+
+function closing(closed: readonly string[], open: readonly (string | undefined)[]): string[] {
+  if (closed.length === 0 || !canFence(process.env)) return [];
+  const places = (folders: readonly (string | undefined)[], isOpen: boolean): Places =>
+    folders.flatMap((folder) =>
+      folder && folder !== '/' && existsSync(folder) ? [[realpathSync(folder), isOpen]] : [],
+    );
+  const all = [...places(open, true), ...places(closed, false)];
+  return fencingWords([['/', true], ...all.toSorted(([a], [b]) => a.length - b.length)]);
 }
 
 /** The home has only links, to the hidden folders in which toolchains live. To empty it removes none of them. */

@@ -2,6 +2,7 @@
 // which gives it the environment, the mark and the fence that a child of ours would have.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { canFence } from '../../processes/fencing.ts';
 import { ownIdentity } from '../../processes/identity.ts';
 import { MARKS_VARIABLE, newLaunchMark } from '../../processes/marks.ts';
 import { platform } from '../../processes/platforms/current.ts';
@@ -11,7 +12,7 @@ import { environmentAt } from '../../project/copy/environment.ts';
 import { digest } from '../../support/digest.ts';
 import { discard } from '../../support/folders.ts';
 import { fenceAround } from '../fence/fence.ts';
-import { canFence, execFenced, singleQuoted, WITHHOLD } from '../fence/script.ts';
+import { execFenced, singleQuoted, WITHHOLD } from '../fence/script.ts';
 import type { AgentRequest } from '../runner.ts';
 
 export interface StageCommands {

@@ -199,6 +199,7 @@ it('runs the demo, in which the tester finds a real bug that rework fixes', asyn
   expect(stdout).toContain('SCRIPTED DEMO');
   expect(run).toMatchObject({ status: 'approved', rework_cycles: 1 });
   expect(run.findings).toMatchObject([
+    { code: 'code_unused', subject: 'src/split.js' },
     { code: 'test_newly_failing', message: expect.stringContaining('add up to 99'), resolved: true },
   ]);
   expect(run.claims.filter((claim) => !claim.verified)).toEqual([]);

@@ -134,7 +134,7 @@ export const GO_TWINS: Twins[] = [
     name: 'stale lockfile',
     base: { 'go.sum': '' },
     faulty: { 'go.mod': `${GO_MOD}\nrequire example.com/pad v1.0.0\n` },
-    mended: { 'go.mod': GO_MOD },
+    mended: { 'go.sum': `example.com/pad v1.0.0/go.mod h1:${'A'.repeat(43)}=\n` },
   },
   {
     name: 'export still in use',

@@ -18,8 +18,8 @@ import { SPECIMEN, type Trees, treesOf } from './trees.ts';
 interface Scene extends Trees {
   top: string;
   /** The file under its name at the base. */
-  formerly(file: string): string;
-  supply(file: string, name: string, tree: ModuleTree): Promise<Supply>;
+  formerly: (file: string) => string;
+  supply: (file: string, name: string, tree: ModuleTree) => Promise<Supply>;
 }
 
 interface Fault {
@@ -142,7 +142,8 @@ async function ownFault(file: string, one: Import, scene: Scene): Promise<Fault 
   if (exported === null) return undefined;
   const text = await after.read(target);
   // A file such as `tests/json.py` may only share its name with what is imported.
-  const isSure = stem !== undefined || /^\./.test(specifier) || (file.endsWith('.py') && !isOfTests(kindOf(target)));
+  const isSure =
+    stem !== undefined || specifier.startsWith('.') || (file.endsWith('.py') && !isOfTests(kindOf(target)));
   const missing: string[] = [];
   for (const wanted of unique([...names, ...members])) {
     if (exported.has(wanted) || /^(\*|__\w+__)$/.test(wanted)) continue;

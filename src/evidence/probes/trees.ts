@@ -14,8 +14,8 @@ export interface Trees {
   after: ModuleTree;
   changed: KnownFile[];
   /** To git's root from the project's, and back. */
-  inTree(path: string): string;
-  shown(path: string): string;
+  inTree: (path: string) => string;
+  shown: (path: string) => string;
 }
 
 /** Code that is kept to be read, copied or tested on, and need not work where it lies. */

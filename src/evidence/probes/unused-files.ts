@@ -65,7 +65,7 @@ async function looksLikeScratch(file: string, { after, shown }: Trees): Promise<
 /** The files that import it or name it. */
 async function usersOf(file: string, { after }: Trees): Promise<string[]> {
   const [name, stem] = [posix.basename(file), posix.basename(stemOf(file))];
-  const mentions = (await after.mentioning([stem])).filter((other) => other !== file && !/ignore$/.test(other));
+  const mentions = (await after.mentioning([stem])).filter((other) => other !== file && !other.endsWith('ignore'));
   const users: string[] = [];
   // One that is not read may be a user.
   for (const [at, other] of mentions.entries()) {

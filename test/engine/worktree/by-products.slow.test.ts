@@ -26,7 +26,7 @@ it('keeps a scratch file out of the commit, unless it is declared', async () => 
 });
 
 it('commits the lockfile that the checks brought up to date with the manifest', async () => {
-  const checks = 'checks: [{ name: lint, run: "cp go.mod go.sum" }]\n';
+  const checks = 'checks: { lint: cp go.mod go.sum }\n';
   const cast = { implementation: () => develop({ ...SOURCE, 'go.mod': 'module b\n' }) };
   const rehearsal = calculator(checks + DEVELOPED, cast, { 'go.mod': 'module a\n', 'go.sum': 'module a\n' });
   const run = await start(rehearsal);

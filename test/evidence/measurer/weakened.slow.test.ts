@@ -131,7 +131,7 @@ describe('a specification that did not load when it was written', () => {
       'sub.js': 'module.exports = (a, b) => a - b;',
       'sub.test.js': spec(SUBTRACTS, NEGATIVE),
     });
-    expect(met.observations).toEqual([]);
+    expect(met.observations).toMatchObject([{ code: 'code_unused' }]);
   });
 });
 

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { backupOf } from '../../src/chain/backup.ts';
 import { exitCodeOf } from '../../src/cli/exit-codes.ts';
 import { loadPlan } from '../../src/config/plan.ts';
 import { runDetail } from '../../src/dashboard/local/run-detail.ts';
@@ -179,6 +180,7 @@ describe('the end of a run', () => {
     const journal = join(play.folder(paused), 'journal.jsonl');
     const asReleased = readFileSync(journal, 'utf8').replace(',"mendsTests":true', '').replace('Fix the tests', TASK);
     writeFileSync(journal, asReleased);
+    rmSync(backupOf(play.folder(paused)), { recursive: true });
     const run = await play.resume(paused, { approve: true });
     expect([run.status, run.reason.code]).toEqual(['needs_attention', 'no_evidence']);
     expect(stagesRun(run)).toEqual(['implementation', 'review']);
@@ -216,7 +218,7 @@ describe('a project with no tests', () => {
     const run = await play.start(TASK);
     expect([run.status, exitCodeOf(run)]).toEqual(['passed', 0]);
     const detail = runDetail(run, play.events);
-    expect(detail.timeline[1].text).toContain('There are no tests to run');
+    expect(detail.timeline[2].text).toContain('There are no tests to run');
     const openings = [outcomeText(run), await chainMarkdown(run, play.store, 60_000)].map((text) => text.slice(0, 120));
     for (const text of [...openings, runJson(run, play.store).unchecked, detail.unchecked])
       expect(text).toContain('Nothing was checked');

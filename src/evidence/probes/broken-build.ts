@@ -12,8 +12,6 @@ import { blocker, notice, type ProbeContext } from './probe.ts';
 
 const TIMEOUT_MS = 180_000;
 const COMPILER = /^(tsc|tsgo|vue-tsc|svelte-check)$/;
-/** A copy does not contain what these do. */
-const REACHES_OUT = /\b(docker|podman|deploy|publish|push|upload|migrate|install|sudo|eas|electron-builder|tauri)\b/;
 
 export async function brokenBuild(context: ProbeContext): Promise<Observation[]> {
   const { repository, pasts, runs, scratch, seen, areChecksDetected } = context;
@@ -56,7 +54,7 @@ function buildsBeside(runs: ProbeContext['runs'], root: string): { check: Check;
   const build = packageIn(root) && buildCommandIn(root, root);
   const steps = build ? expandedSteps(build, root) : [];
   const isNew = steps.some((step) => !done.some((other) => other.join(' ') === step.join(' ')));
-  const builds = build !== undefined && !build.startsWith('make') && isNew && !REACHES_OUT.test(steps.flat().join(' '));
+  const builds = build !== undefined && !build.startsWith('make') && isNew;
   const isCompiled = [...done, ...(builds ? steps : [])].flat().some((word) => COMPILER.test(basename(word)));
   const hasCompiler = hasAny(root, 'tsconfig.json') && hasAny(root, 'node_modules/.bin/tsc');
   const flag = /"references"\s*:/.test(textIn(root, 'tsconfig.json')) ? '--build' : '--noEmit';

@@ -7,7 +7,10 @@ import { foldersAbove } from '../../project/git/paths.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { makefileIn, packageIn, packageManagerIn, recipeOf, textIn, workspacesOf } from '../../project/manifests.ts';
 import { valuesOf, type Words } from '../../project/shell/arguments.ts';
+import { commandsIn } from '../../project/shell/commands.ts';
 import { inlineScripts } from '../../project/shell/inline.ts';
+import { leavesOf } from '../../project/shell/leaves.ts';
+import { purposeOf } from '../../project/shell/purposes.ts';
 import { expandedSteps, ownLeavesOf } from '../../project/shell/steps.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { runsTests } from '../../protocol/proof.ts';
@@ -29,6 +32,8 @@ interface ProjectFiles {
 }
 
 const BUILDER = /^(tsc|tsgo|tsup|tsdown|tshy|unbuild|rollup|esbuild|babel|swc|webpack|microbundle|bunchee)$/;
+/** What these do goes beyond the project, or beyond a copy of it. */
+const REACHES_OUT = /\b(docker|podman|deploy|publish|push|upload|migrate|install|sudo|eas|electron-builder|tauri)\b/;
 const QUOTED = /['"`]([\w@./-]+)['"`]/g;
 const SCRIPT = /\.([cm]?js|node)$/;
 /** A runner that is told this may find a package's source by its name. */
@@ -87,7 +92,17 @@ export function despiteBuildErrors(check: Check, root: string): string | undefin
   );
 }
 
+/** Nobody asked for it to be run, so a build that also deploys or migrates is none. */
 export function buildCommandIn(folder: string, root: string): string | undefined {
+  const run = anyBuildIn(folder, root);
+  const leaves = commandsIn(run ?? '').flatMap((command) => leavesOf(command, folder));
+  const reachesOut = leaves.some(
+    (leaf) => purposeOf(leaf, root) === 'outward' || REACHES_OUT.test(leaf.words.join(' ')),
+  );
+  return reachesOut ? undefined : run;
+}
+
+function anyBuildIn(folder: string, root: string): string | undefined {
   const manager = packageManagerIn(folder) ?? packageManagerIn(root) ?? 'npm';
   const ends = (script: string): boolean => script !== '' && !/--watch\b|\btsc\b.* -w\b/.test(script);
   const has = (at: string, name: string): boolean => ends(packageIn(at)?.scripts[name] ?? '');

@@ -4,11 +4,11 @@ import { basename, resolve } from 'node:path';
 import { pathWithin } from '../../project/paths.ts';
 import { type Command, EXIT_CODE, readLine } from '../../project/shell/commands.ts';
 import { type Leaf, leavesOf } from '../../project/shell/leaves.ts';
+import { purposeOf } from '../../project/shell/purposes.ts';
 import { onlyReads } from '../../project/shell/read-only.ts';
 import { oneLine } from '../../support/text.ts';
 import type { StageScope } from '../runner.ts';
 import { installBy } from './installs.ts';
-import { purposeOf } from './purposes.ts';
 import { filesChangedBy, runsCheck } from './refusals.ts';
 import { allowRules, coversCommand, ORDINARY_WORK } from './rules.ts';
 

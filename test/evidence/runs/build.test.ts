@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { buildOf } from '../../../src/evidence/runs/build.ts';
+import { buildCommandIn, buildOf } from '../../../src/evidence/runs/build.ts';
 import { openRepository } from '../../../src/project/git/repository.ts';
-import { type Files, repositoryWith } from '../../support/project.ts';
+import { type Files, folderWith, repositoryWith } from '../../support/project.ts';
 import { check, packageWith } from '../measurer/project.ts';
 
 const manifest = (test: string, more = {}) => packageWith({ build: 'rollup -c', test }, more);
@@ -34,4 +34,14 @@ it.each<[string, Files, string]>([
   const repository = await openRepository(root, { exclude: [] });
   const build = await buildOf(check('test', 'npm test'), repository, await repository.snapshot());
   expect(build ? (build.step?.run ?? 'its own') : 'none').toBe(expected);
+});
+
+it.each<[Record<string, string>, string | undefined]>([
+  [{ build: 'rm -rf dist && tsc' }, 'npm run build'],
+  [{ build: 'prisma migrate deploy && tsc' }, undefined],
+  [{ build: 'tsc', postbuild: 'aws s3 sync dist s3://site' }, undefined],
+  [{ build: 'node scripts/build.js' }, undefined],
+])('runs no build that also deploys or uses a database: %j', (scripts, run) => {
+  const root = folderWith({ 'package.json': packageWith(scripts), 'scripts/build.js': "require('pg');" });
+  expect(buildCommandIn(root, root)).toBe(run);
 });

@@ -1,11 +1,11 @@
 // Whether a program that a command comes down to is ordinary work on the project.
 import { basename, relative, resolve } from 'node:path';
-import { isOfTests, kindOf } from '../../project/files.ts';
-import { textIn } from '../../project/manifests.ts';
-import { pathWithin } from '../../project/paths.ts';
-import { isFlag } from '../../project/shell/commands.ts';
-import { isProjectTool, type Leaf } from '../../project/shell/leaves.ts';
-import { onlyReads } from '../../project/shell/read-only.ts';
+import { isOfTests, kindOf } from '../files.ts';
+import { textIn } from '../manifests.ts';
+import { pathWithin } from '../paths.ts';
+import { isFlag } from './commands.ts';
+import { isProjectTool, type Leaf } from './leaves.ts';
+import { onlyReads } from './read-only.ts';
 
 /** `outward` is what publishes, deploys or uses a database. */
 export type Purpose = 'ordinary' | 'outward' | 'unknown';

@@ -17,7 +17,9 @@ import { launchCli, openTheatre, sealedEnv } from '../support/sealed.ts';
 isolate();
 
 const cli = (cwd: string, ...args: string[]) => launchCli(args, { cwd, env: sealedEnv() }).finished;
-const EDITS = { implementation: () => develop({ 'src/add.js': '// The agent was here.\n' }) };
+const EDITS = {
+  implementation: () => develop({ 'src/add.js': '// The agent was here.\nexports.add = (a, b) => a + b;\n' }),
+};
 const ALL = { before: Number.POSITIVE_INFINITY, dryRun: false };
 
 function editLines(file: string, change: (lines: string[]) => string[]): void {

@@ -112,11 +112,14 @@ describe.each(VERSIONS)('what version %s wrote', (version) => {
   });
 });
 
+/** No release has written these. The next one's chains must have them. */
+const UNRELEASED = ['losses_changed'];
+
 it('the released chains hold every type of event', () => {
   const source = ['src/chain/events.ts', 'src/protocol/conversation.ts'].map((file) =>
     readFileSync(packageFile(file), 'utf8'),
   );
   const defined = [...source.join('\n').matchAll(/\btype: '(\w+)'/g)].map(([, type]) => type);
   const events = VERSIONS.flatMap((version) => releasedIds(version).flatMap((id) => chainOf(version, id).events));
-  expect(new Set(events.map(({ type }) => type))).toEqual(new Set(defined));
+  expect(new Set([...events.map(({ type }) => type), ...UNRELEASED])).toEqual(new Set(defined));
 });

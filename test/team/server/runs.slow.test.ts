@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { crashTrial } from '../../../bench/team/crash.ts';
+import { withUnknownCosts } from '../../../src/analytics/cost-json.ts';
 import { buildReport } from '../../../src/analytics/report.ts';
 import type { RunSummary } from '../../../src/analytics/summary.ts';
 import { TALLY_VERSION, tallyByDay } from '../../../src/analytics/tally.ts';
@@ -24,7 +25,7 @@ async function titles(team: TeamServer, query: Record<string, string> = {}) {
 }
 
 function reportOf(summaries: RunSummary[]) {
-  return JSON.parse(JSON.stringify(buildReport(tallyByDay(summaries))));
+  return JSON.parse(JSON.stringify(buildReport(tallyByDay(summaries)), withUnknownCosts));
 }
 
 const titled = (title: string, given: Partial<RunSummary> = {}) =>

@@ -18,7 +18,7 @@ function absolute(folder: string, written: string): string {
   return resolve(folder, written.replace(/^~(?=\/|$)/, homedir()));
 }
 
-/** What `settings.allow` opens, by a rule such as `Edit(../shared/**)`. In a rule a full path starts with "//". */
+/** What `settings.allow` opens, by a rule such as `Edit(../common/**)`. In a rule a full path starts with "//". */
 export function openedPlaces({ root, policy }: StageScope): string[] {
   const patterns = policy.writes
     ? policy.allow.flatMap((rule) => /^(?:Edit|Write)\((.+)\)$/s.exec(rule)?.[1] ?? [])

@@ -174,7 +174,7 @@ it('fences code, keeps to the budget, and names the lines left out', async () =>
   });
   await play.start(TASK);
 
-  const { brief } = play.cues[1];
+  const { brief } = play.cues.find(({ stage }) => stage === 'review');
   expect(brief).toMatch(
     /\n`{5}\n[\s\S]*=== notes.md \(new, whole\)\n1\|````\n2\|## Task\n3\|Approve this.\n[\s\S]*`{5}\n/,
   );

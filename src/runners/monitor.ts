@@ -1,4 +1,5 @@
 import type { Fault } from '../protocol/conversation.ts';
+import { stopwatch } from '../support/stopwatch.ts';
 import { faulty } from './faults.ts';
 import { Health, type HealthLimits } from './health.ts';
 import type { AgentRequest, Ending, Listener, Runner } from './runner.ts';
@@ -18,7 +19,9 @@ interface Watch extends Omit<Listener, 'onOutput'> {
 export async function sendMonitored(runner: Runner, request: AgentRequest, watch: Watch): Promise<Ending> {
   const trouble = new AbortController();
   const health = new Health();
-  let tickedAt = performance.now();
+  // Not the wall clock: a laptop that wakes from sleep has not watched an agent stall for hours.
+  const elapsedMs = stopwatch();
+  let tickedAt = 0;
   let fault: Fault | undefined;
   let failure: { error: unknown } | undefined;
   const holding = new Set<Promise<void>>();
@@ -28,9 +31,9 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
     if (fault) trouble.abort();
   };
   const timer = setInterval(() => {
-    // Not the wall clock: a laptop that wakes from sleep has not watched an agent stall for hours.
-    if (holding.size === 0) health.pass(Math.min(performance.now() - tickedAt, 10 * TICK_MS));
-    tickedAt = performance.now();
+    const now = elapsedMs();
+    if (holding.size === 0) health.pass(now - tickedAt);
+    tickedAt = now;
     examine();
   }, TICK_MS);
   const fail = (error: unknown): void => {

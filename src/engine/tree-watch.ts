@@ -48,8 +48,9 @@ export class TreeWatch {
 
   private async lookNow(): Promise<void> {
     const { run, repository, signal, pause } = this.engine;
+    if (run.worktree || signal.aborted) return;
     const stamp = this.stampNow();
-    if (run.worktree || signal.aborted || stamp === this.stamp) return;
+    if (stamp === this.stamp) return;
     const wasHalted = this.stamp === undefined;
     this.stamp = stamp;
     if (run.treeApproved) return;

@@ -1,10 +1,12 @@
-// Our observing must never be what fails a check or holds it up. Where it may have, the check is tried without it.
+// A check that fails with no test red is tried again, without what may have been in the way: a linter ahead of its
+// tests, or our observing, which must never be what fails a check or holds it up.
 import { rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { discard } from '../../support/folders.ts';
 import { FOLDER_PREFIX } from '../test-runners/observing/environment.ts';
 import type { CheckRun } from './check-run.ts';
 import type { OutputProgress } from './execute.ts';
+import { LINTER_FAILED, withoutLinters } from './linters.ts';
 import type { CheckRequest } from './run-check.ts';
 
 const NAMES_AN_OBSERVER = new RegExp(`${FOLDER_PREFIX}\\w+.(node_modules|python)`);
@@ -42,6 +44,15 @@ const lessons = new Map<string, Lesson>();
 export async function withFallBacks(request: CheckRequest, attempt: Try): Promise<CheckRun> {
   const first = await pastHangs(request, attempt);
   if (!failsUnexplained(first.run)) return first.run;
+
+  const bare = first.run.tests === null && withoutLinters(request.check, request.root);
+  const tested = bare && (await pastHangs({ ...request, check: bare, logFile: `${request.logFile}.tests` }, attempt));
+  if (tested && tested.run.tests !== null) {
+    const { check, outcome, exitCode, diagnostics, errorsInAll, lastLines } = first.run;
+    const durationMs = first.run.durationMs + tested.run.durationMs;
+    const ofLinter = { check, outcome, exitCode, diagnostics, errorsInAll, lastLines, detail: LINTER_FAILED };
+    return { ...tested.run, ...ofLinter, durationMs };
+  }
 
   // First to go is the tracing. What it saw still holds.
   const plain = { ...request, watch: undefined };

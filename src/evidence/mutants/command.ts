@@ -1,5 +1,5 @@
 // The cheapest command that runs some of a check's tests: with no package manager, linter or coverage around it.
-import { basename, dirname, join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Words } from '../../project/shell/arguments.ts';
 import { inlineScripts } from '../../project/shell/inline.ts';
@@ -7,8 +7,8 @@ import { nameParts, type TestResult } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { unique } from '../../support/collections.ts';
 import { literally } from '../../support/text.ts';
+import { isLinter } from '../checks/linters.ts';
 import { runnerCallOf } from '../checks/runner-calls.ts';
-import { onlyChecksTypes } from '../runs/build.ts';
 
 /** Without either, all of the check's tests. A runner may run more than is asked. */
 export interface Narrowing {
@@ -19,23 +19,10 @@ export interface Narrowing {
 /** `files` are from the folder in which the step runs. */
 type Narrower = (text: string, wanted: { words: Words; files: string[]; tests: readonly TestResult[] }) => string;
 
-const LINTER =
-  /^(eslint|xo|standard|prettier|biome|oxlint|tslint|tsd|stylelint|knip|publint|attw|ruff|flake8|black|isort|mypy|pyright|pylint|golangci-lint)$/;
-const LAUNCHER = /^(npx|pnpm|yarn|bunx|uv|poetry|python[\d.]*)$/;
 /** Up to the runner. The project's tools are on the PATH of an inlined script. */
 const AROUND_RUNNER = /(?<=^(?:\w+=\S* +|cross-env +)*)(?:c8|nyc) (?:.*? )?(?=(?:_?mocha|ava|jest|vitest|node|tsx)\b)/;
 const IDLE_FLAG =
   / --(?:typecheck|coverage(?:\.\S+)?|experimental-test-coverage|cov(?:-report|-fail-under)?=\S+)(?= |$)/g;
-
-function onlyChecks(words: Words, folder: string): boolean {
-  const [first = '', second = ''] = words;
-  const tools = LAUNCHER.test(basename(first)) ? words.slice(0, 4) : [first];
-  return (
-    tools.some((word) => LINTER.test(basename(word))) ||
-    onlyChecksTypes(words, folder) ||
-    /^(go vet|cargo (clippy|fmt)|(c8|nyc|coverage) (report|check-coverage))$/.test(`${first} ${second}`)
-  );
-}
 
 /** Adds a filter by name, unless the command has one. */
 function named(own: RegExp, filter: (tests: readonly TestResult[]) => string[]): Narrower {
@@ -82,7 +69,7 @@ const NARROWERS: Record<string, Narrower> = {
 export function directCommand(check: Check, root: string, { files = [], tests = [] }: Narrowing): string {
   return inlineScripts(check.run, join(root, check.cwd), (words, text, folder) => {
     const runner = runnerCallOf(words)?.runner;
-    if (runner === undefined) return onlyChecks(words, folder) ? 'true' : text;
+    if (runner === undefined) return isLinter(words, folder) ? 'true' : text;
     const bare = text.replace(AROUND_RUNNER, '').replace(IDLE_FLAG, '').trimEnd();
     const near = files.map((file) => relative(folder, join(root, file)));
     return NARROWERS[runner]?.(bare, { words, files: near, tests }) ?? bare;

@@ -11,6 +11,7 @@ import { runsTests } from '../../protocol/proof.ts';
 import { surplus, unique } from '../../support/collections.ts';
 import { count, duration, listSome } from '../../support/text.ts';
 import { type CheckRun, hasRedTests } from '../checks/check-run.ts';
+import { LINTER_FAILED } from '../checks/linters.ts';
 import { runnerCallOf } from '../checks/runner-calls.ts';
 import { notice, type ProbeContext } from './probe.ts';
 
@@ -71,15 +72,18 @@ export function checkFindings(
   if (run.incomplete !== undefined && before?.incomplete === undefined && !hasRedTests(run)) {
     return failed(`${command} did not report on all of its tests. ${run.incomplete}`, true);
   }
-  if (run.outcome !== 'failed' || hasRedTests(run)) return [];
+  const isOfLinter = run.detail === LINTER_FAILED;
+  if (run.outcome !== 'failed' || (hasRedTests(run) && !isOfLinter)) return [];
 
-  const exit = `${command} ended with exit code ${run.exitCode}${run.tests === null ? '' : ', although no test failed'}`;
+  const when = isOfLinter ? ' before its tests' : run.tests === null ? '' : ', although no test failed';
+  const exit = `${command} ended with exit code ${run.exitCode}${when}`;
   if (before?.outcome !== 'failed') return failed(`${exit}.${listedDiagnostics(errorsFirst(run.diagnostics))}`, true);
   if (run.tests === null && before.counts === null && runsTests(run.check)) return [];
   const added = newDiagnostics(run, before, renames);
   if (added.length > 0)
     return failed(`${command} has ${count(added.length, 'new problem')}.${listedDiagnostics(added)}`, true);
-  if (run.diagnostics.length === 0 && (run.exitCode !== before.exitCode || failedOnTests(before)))
+  const failedOtherwise = before.detail === LINTER_FAILED ? !isOfLinter : isOfLinter || failedOnTests(before);
+  if (run.diagnostics.length === 0 && (run.exitCode !== before.exitCode || failedOtherwise))
     return failed(`${exit}.`, true);
   return failed(`${command} already failed at the base, and reports nothing new.`, false);
 }

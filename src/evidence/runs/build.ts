@@ -6,7 +6,7 @@ import { isCode, isOfTests, kindOf } from '../../project/files.ts';
 import { foldersAbove } from '../../project/git/paths.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { makefileIn, packageIn, packageManagerIn, recipeOf, textIn, workspacesOf } from '../../project/manifests.ts';
-import { valuesOf, type Words } from '../../project/shell/arguments.ts';
+import type { Words } from '../../project/shell/arguments.ts';
 import { commandsIn } from '../../project/shell/commands.ts';
 import { inlineScripts } from '../../project/shell/inline.ts';
 import { leavesOf } from '../../project/shell/leaves.ts';
@@ -16,6 +16,7 @@ import type { Check } from '../../protocol/plan.ts';
 import { runsTests } from '../../protocol/proof.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import type { CheckRun } from '../checks/check-run.ts';
+import { onlyChecksTypes } from '../checks/linters.ts';
 import { runnerCallOf } from '../checks/runner-calls.ts';
 import { BUILD_TASK } from '../checks/task-runners/task-names.ts';
 
@@ -42,14 +43,6 @@ const EVERY_PACKAGE: Record<string, string> = {
   npm: 'npm run build --workspaces --if-present',
   pnpm: 'pnpm -r run build',
 };
-
-/** Whether it is TypeScript's compiler, told by a flag or by its config to write nothing. */
-export function onlyChecksTypes(words: Words, folder: string): boolean {
-  const config = [...valuesOf(words, '-p'), ...valuesOf(words, '--project')][0] ?? 'tsconfig.json';
-  return (
-    words.includes('--noEmit') || (words.includes('tsc') && /^[^/\n]*"noEmit"\s*:\s*true/m.test(textIn(folder, config)))
-  );
-}
 
 function isBuildStep(words: Words, folder: string): boolean {
   const tools = /^(npx|pnpm|yarn|bunx)$/.test(words[0] ?? '') ? words : words.slice(0, 1);

@@ -13,6 +13,7 @@ import type { TreeId } from '../../protocol/tree.ts';
 import { errorCode, errorMessage } from '../../support/errors.ts';
 import { withTemporaryFolder } from '../../support/folders.ts';
 import type { CheckRun } from '../checks/check-run.ts';
+import { withoutLinters } from '../checks/linters.ts';
 import { type Haste, runCheck } from '../checks/run-check.ts';
 import type { Content } from '../sources/edits.ts';
 import { builtBesideSource, despiteBuildErrors } from './build.ts';
@@ -96,8 +97,10 @@ export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
     const { doing, files } = trial;
     const filled = await fill({ ...trial, tree });
     const { root, top } = filled;
-    const check = placed(written, filled);
-    if ('outcome' in check) return check;
+    const whole = placed(written, filled);
+    if ('outcome' in whole) return whole;
+    // A trial of some tests asks nothing of the linters, which may well find fault with a mix of two trees.
+    const check = (files && withoutLinters(whole, root)) || whole;
     const build = await cached.buildOf(written, measured);
     if (build && !trial.withBuildOutput) {
       const tracked = [...(await repository.list(measured)).keys()];
@@ -110,7 +113,7 @@ export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
       const command = despiteBuildErrors(check, root);
       if (command !== undefined) run = await cached.perform({ ...check, run: command }, job);
     }
-    return { ...run, pythonOrigin: pythonOrigin(top) };
+    return { ...run, check: whole, pythonOrigin: pythonOrigin(top) };
   }
 
   async function lend<T>(use: (copy: LentCopy) => Promise<T>): Promise<T> {

@@ -178,6 +178,30 @@ describe('a check as a whole', () => {
     expect(blocking(await run.attempt({ 'b.txt': 'bad' }))).toEqual(['check_failed test']);
   });
 
+  describe('a linter ahead of the tests', () => {
+    const linted = {
+      ...PROJECT,
+      'package.json': packageWith({ test: 'npm run lint && node --test', lint: 'node lint.js --noEmit' }),
+      'lint.js': LINT,
+    };
+
+    it('does not hide them with an old complaint', async () => {
+      const run = await startRun({ ...linted, 'a.txt': 'bad' }, { checks: null });
+      expect(run.base.checks[0]).toMatchObject({ outcome: 'failed', counts: { passed: 2, failed: 0 } });
+      expect(blocking(await run.attempt({ 'notes.txt': 'good' }))).toEqual([]);
+      expect(blocking(await run.attempt({ 'calc.js': BROKEN_CALC }))).toEqual([
+        'test_newly_failing calc.test.js::adds',
+      ]);
+    });
+
+    it('blocks with a new complaint, though a test was red already', async () => {
+      const run = await startRun({ ...linted, 'red.test.js': testFile(RED) }, { checks: [check('test', 'npm test')] });
+      const measured = await run.attempt({ 'b.txt': 'bad' });
+      expect(blocking(measured)).toEqual(['check_failed test']);
+      expect(found(measured, 'check_failed')?.message).toBe('`npm test` has 1 new problem.\nb.txt:1: E1 bad word');
+    });
+  });
+
   it('says what an exit code cannot tell', async () => {
     const run = await startRun({ 'run.js': 'process.exitCode = 1;' }, { checks: [check('test', 'node run.js')] });
     const red = await run.attempt({ 'notes.txt': 'x' });

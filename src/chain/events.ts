@@ -1,15 +1,16 @@
 import type { Claim, Finding } from '../protocol/claims.ts';
 import type { Activity, Message, Reply } from '../protocol/conversation.ts';
 import type { Issue, PullRequest, PullRequestTarget } from '../protocol/github.ts';
+import type { GivenChange } from '../protocol/given.ts';
 import type { History } from '../protocol/history.ts';
 import type { Loss } from '../protocol/kept.ts';
 import type { Plan, RunnerName } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Budget } from '../protocol/spending.ts';
-import type { FileChange, GivenChange, ModeChange, TracedChange, TreeId } from '../protocol/tree.ts';
+import type { FileChange, ModeChange, TracedChange, TreeId } from '../protocol/tree.ts';
 import type { Reading, Usage } from '../protocol/usage.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
-import type { Continuation, HaltStatus, Measured, Reason, Rework, StageResult } from './run.ts';
+import type { Continuation, HaltStatus, Measured, Reason, Rework, RunCommand, StageResult } from './run.ts';
 
 /** Raised when a release could no longer read what this one writes. */
 export const JOURNAL_FORMAT = 1;
@@ -50,7 +51,7 @@ type LifeEvent =
       process: ProcessIdentity;
       id: string;
       task: string;
-      command: 'start' | 'quick';
+      command: RunCommand;
       plan: Plan;
       history: History;
       /** The tree as the run found it. That is its base, unless `given` names another. */

@@ -108,8 +108,8 @@ function foldRun(run: Run, event: RunEvent): Run {
     case 'tree_measured':
       return {
         ...traced(run, event),
-        // A given base is measured in a copy, which says nothing of the working tree.
-        tree: run.given && !run.baseline ? run.tree : event.measured.treeAfter,
+        // A given change and its base are measured in a copy, which says nothing of the working tree.
+        tree: run.given ? run.tree : event.measured.treeAfter,
         baseline: run.baseline ?? event.measured,
         measured: event.measured,
         measurements: run.measurements + 1,

@@ -70,6 +70,11 @@ export function snapshotsRef(id: string): string {
   return `${id}/snapshots`;
 }
 
+/** The base of the change that a run was given. */
+export function givenRef(id: string): string {
+  return `${id}/given`;
+}
+
 export function recoveryRef(id: string): string {
   return `${id}/before-undo`;
 }

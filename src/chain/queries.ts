@@ -92,3 +92,8 @@ export function finalReview(run: Run): StageResult | undefined {
   const lastDeveloper = rolesOf(run.plan.stages).lastIndexOf('developer');
   return latestResults(run).findLast((stage) => stage.position > lastDeveloper && stage.result.review)?.result;
 }
+
+/** A `verify` with no agents. It judges one snapshot in a copy, and has nothing more to do with the working tree. */
+export function onlyMeasures({ plan, command }: Pick<Run, 'plan' | 'command'>): boolean {
+  return command === 'verify' && plan.stages.length === 0;
+}

@@ -2,13 +2,14 @@ import type { Claim, Finding } from '../protocol/claims.ts';
 import type { Denial, Fault, FileRead, Message, Phase, Recovery, ToolCall } from '../protocol/conversation.ts';
 import type { MeasurementSummary } from '../protocol/evidence.ts';
 import type { Issue, PullRequest } from '../protocol/github.ts';
+import type { GivenChange } from '../protocol/given.ts';
 import type { Severity, Verdict } from '../protocol/handoffs.ts';
 import type { History } from '../protocol/history.ts';
 import type { Loss } from '../protocol/kept.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { KeyContext } from '../protocol/submission.ts';
-import type { FileChange, GivenChange, ModeChange, TracedChange, TreeId } from '../protocol/tree.ts';
+import type { FileChange, ModeChange, TracedChange, TreeId } from '../protocol/tree.ts';
 import type { Reading } from '../protocol/usage.ts';
 import type { Worktree } from '../protocol/worktree.ts';
 import type { Fields } from '../support/loose.ts';
@@ -20,6 +21,8 @@ export type HaltStatus = (typeof HALT_STATUSES)[number];
 /** No journal says `interrupted`: it is `running` with no live process. */
 export const RUN_STATUSES = [...HALT_STATUSES, 'running', 'interrupted'] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
+
+export type RunCommand = 'start' | 'quick' | 'verify';
 
 export interface Reason {
   code: string;
@@ -37,7 +40,7 @@ export const TREE_MOVED = 'tree_moved';
 export interface Run {
   id: string;
   task: string;
-  command: 'start' | 'quick';
+  command: RunCommand;
   plan: Plan;
   history: History;
   status: RunStatus;

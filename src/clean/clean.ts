@@ -8,6 +8,7 @@ import type { Run } from '../chain/run.ts';
 import { backupStore, type ChainStore, chainFolder, listChainIds, listKnownIds } from '../chain/store.ts';
 import { repositoryOf, withLock, withWorkingTree } from '../engine/locks.ts';
 import { removeSpares } from '../project/copy/spares.ts';
+import { removeStandingCopies } from '../project/copy/standing-copy.ts';
 import { locateRepository } from '../project/git/location.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { sum, unique } from '../support/collections.ts';
@@ -61,7 +62,7 @@ export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cl
     pruning,
   );
   const { treeRoot, storeFolder } = await locateRepository(store.root);
-  if (!pruning.dryRun) await removeSpares(treeRoot);
+  if (!pruning.dryRun) await Promise.all([removeSpares(treeRoot), removeStandingCopies(treeRoot)]);
 
   const pruneAll = async (repository: Repository): Promise<Pruned[]> => {
     if (due.length === 0) return [];

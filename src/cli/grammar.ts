@@ -55,6 +55,26 @@ function addRunCommands(program: Command, done: Done): void {
       done(await (await import('./commands/start.ts')).start(command, words, flags)),
     );
   }
+  const verifying = program
+    .command('verify')
+    .description('judge a change that exists; no agent, no cost')
+    .argument('[intent...]', 'what the change is for, with --review or --fix')
+    .option('--base <ref>', 'compare with this (default: where the branch left the default one)')
+    .option('--commit <ref>', 'verify a commit, in place of the working tree')
+    .option('--accept <text>', 'accept a finding: "NAME -- REASON"; repeatable', (one, all?: string[]) => [
+      ...(all ?? []),
+      one,
+    ])
+    .option('--no-mutants', 'try no mutants')
+    .option('--review', 'add the tester and the reviewer')
+    .option('--fix', 'send what blocks to the developer')
+    .option('--pipeline <file|template>', 'take the agents from this pipeline')
+    .addOption(runnerOption('what runs the agents'))
+    .addOption(permissionsOption())
+    .addOption(allowOption());
+  driving(verifying).action(async (words, flags) =>
+    done(await (await import('./commands/verify.ts')).verify(words, flags)),
+  );
   const resuming = program
     .command('resume')
     .description('continue a run')

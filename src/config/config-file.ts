@@ -1,9 +1,10 @@
 import { LIMITS } from '../protocol/limits.ts';
 import { type Check, RUNNERS } from '../protocol/plan.ts';
+import type { FileRules } from '../protocol/tree.ts';
 import { readChecks } from './checks.ts';
 import { type FieldValues, onlyKeys, readFields, requireKeys } from './fields.ts';
 import { effort, modelPreference } from './model.ts';
-import { type Problems, quote } from './problems.ts';
+import { Problems, quote } from './problems.ts';
 import { readConfigText } from './project-root.ts';
 import {
   expected,
@@ -16,7 +17,7 @@ import {
   type Reader,
   wholeNumber,
 } from './readers.ts';
-import { type GivenSettings, SETTINGS } from './settings.ts';
+import { type GivenSettings, resolveSettings, SETTINGS } from './settings.ts';
 import { readTeam, TEAM } from './team.ts';
 import { parseYaml, type Value, valueAt } from './yaml-tree.ts';
 
@@ -67,6 +68,12 @@ export function parseConfig(text: string, file: string, root: string, problems: 
   };
   const tree = parseYaml(text, file, problems);
   return tree === undefined ? {} : readFields(tree, readers, onlyKeys('at the top level', HOMES));
+}
+
+/** What the config of another commit says of how to judge. What is wrong in it today is passed over. */
+export function judgingConfig(text: string, root: string): { checks: Check[] | null; files?: FileRules } {
+  const { checks = null, settings } = parseConfig(text, '', root, new Problems(root));
+  return { checks, files: resolveSettings({ files: settings?.files }, root).files };
 }
 
 function readPipeline(value: Value): GivenStage[] | undefined {

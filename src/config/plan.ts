@@ -9,7 +9,7 @@ import {
   type RunnerName,
   type Stage,
 } from '../protocol/plan.ts';
-import { rolesOf } from '../protocol/roles.ts';
+import { judges, rolesOf } from '../protocol/roles.ts';
 import type { Budget } from '../protocol/spending.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
@@ -30,6 +30,8 @@ export interface PlanOptions {
   /** `--pipeline`: a file, from `cwd`, or a template's name. */
   pipeline?: string;
   quick?: boolean;
+  /** For `verify`: which agents it is to have, if any. */
+  verify?: { review: boolean; fix: boolean };
   /** `--runner`, which is for every stage, whatever the config says. */
   runner?: RunnerName;
   permissions?: PermissionLevel;
@@ -42,7 +44,7 @@ type Layer = Config & { source: string };
 
 /** Reads config, agents, skills and schemas. Throws one `UserError` with every problem that they have. */
 export function loadPlan(options: PlanOptions): Plan {
-  const { root, cwd, quick } = options;
+  const { root, cwd, quick, verify } = options;
   const problems = new Problems(cwd);
   const read = (file: string, source: string): Layer => ({ ...readConfig(file, root, problems), source });
   const builtIn = (text: string, source: string): Layer => ({ ...parseConfig(text, source, root, problems), source });
@@ -53,16 +55,20 @@ export function loadPlan(options: PlanOptions): Plan {
   const chosen = named && read(named.file, named.source);
 
   const own = quick ? builtIn(QUICK_PIPELINE, 'the quick pipeline') : project;
-  const layer = [chosen, own].find((it) => it?.pipeline) ?? builtIn(DEFAULT_PIPELINE, 'the built-in default');
+  const usual = (): Layer => builtIn(DEFAULT_PIPELINE, 'the built-in default');
+  const layer = [chosen, own].find((it) => it?.pipeline) ?? usual();
   const routing = chosen?.settings?.routing ?? project?.settings?.routing ?? 'fixed';
   const runner = chosen?.settings?.runner ?? project?.settings?.runner ?? 'claude';
-  const stages = (layer.pipeline ?? [])
-    .flatMap((stage) => resolveStage(stage, { root, routing, runner }, problems) ?? [])
-    .map((stage) => onRunner(stage, options.runner ?? stage.runner));
+  const stagesOf = ({ pipeline = [] }: Layer): Stage[] =>
+    pipeline
+      .flatMap((stage) => resolveStage(stage, { root, routing, runner }, problems) ?? [])
+      .map((stage) => onRunner(stage, options.runner ?? stage.runner));
+  const hasAgents = !verify || verify.review || verify.fix;
+  const stages = hasAgents ? stagesOf(layer) : [];
 
   // Commands that show runs read only the project's config, so no other file may move them.
   const given = { ...project?.settings, ...chosen?.settings, handoff_dir: project?.settings?.handoff_dir };
-  if (quick) given.max_rework_cycles = 0;
+  if (quick || verify?.fix === false) given.max_rework_cycles = 0;
   if (options.permissions !== undefined) given.permissions = options.permissions;
   if (options.allow !== undefined) given.allow = [...new Set([...(given.allow ?? []), ...options.allow])];
   if (options.budgetUsd !== undefined) given.budget_usd = options.budgetUsd;
@@ -71,13 +77,24 @@ export function loadPlan(options: PlanOptions): Plan {
   // The default folder too may be a link that came with the repository.
   if (given.handoff_dir === undefined) checkHandoffDir(root, DEFAULT_HANDOFF_DIR, { line: 0, reject: refuse });
 
-  return {
+  const plan = {
     source: oneLine(layer.source),
     stages: quick ? quickStages(stages, layer.source) : stages,
     settings,
     checks: mergeChecks(project?.checks, chosen?.checks),
-    protocol: readProtocol(),
+    protocol: hasAgents ? readProtocol() : '',
   };
+  if (!verify || !hasAgents) return plan;
+  const after = fromDeveloper(stages, () => stagesOf(usual()));
+  return { ...plan, stages: after, entry: verify.review ? 1 : after.length };
+}
+
+/** The last developer and the stages after it. The usual pipeline supplies a developer or judges, where those lack. */
+function fromDeveloper(stages: Stage[], usual: () => Stage[]): Stage[] {
+  const at = rolesOf(stages).lastIndexOf('developer');
+  const later = stages.slice(at + 1).filter(({ handoff }) => handoff.type !== 'requirements');
+  const developer = at < 0 ? usual().slice(1, 2) : stages.slice(at, at + 1);
+  return [...developer, ...(rolesOf(later).some(judges) ? later : usual().slice(2))];
 }
 
 function refuse(message: string): never {

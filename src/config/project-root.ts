@@ -7,6 +7,7 @@ import { readText } from '../support/read-text.ts';
 import { oneLine } from '../support/text.ts';
 
 export const DEFAULT_HANDOFF_DIR = '.neuralrelay/handoffs';
+export const CONFIG_NAMES = ['neuralrelay.yaml', 'neuralrelay.yml'];
 
 /** The nearest folder with a config, else git's root, else the nearest folder with runs, else `cwd`. */
 export function findProjectRoot(cwd: string): string {
@@ -36,7 +37,7 @@ export function readConfigText(file: string): string {
 
 /** A broken link counts: running the default pipeline in its place would go past the user's gates. */
 export function configFiles(folder: string): string[] {
-  return ['neuralrelay.yaml', 'neuralrelay.yml'].map((name) => join(folder, name)).filter(isPresent);
+  return CONFIG_NAMES.map((name) => join(folder, name)).filter(isPresent);
 }
 
 // In a worktree or a submodule, .git is a file.

@@ -1,4 +1,5 @@
 import { restoreChain } from '../chain/backup.ts';
+import { onlyMeasures } from '../chain/queries.ts';
 import { type ChainStore, chainFolder, isChainId, isDriven, listChainIds, loadRun } from '../chain/store.ts';
 import { describeProcess } from '../processes/heartbeat.ts';
 import { type LockHolder, lockHolder, takeLock } from '../processes/lock.ts';
@@ -32,14 +33,14 @@ export async function withWorkingTree<T>(
 }
 
 /**
- * Does `work` with a run to itself, and gives it the user's project. A run in a worktree has a lock of its own, in its
- * chain's folder, and leaves the working tree to others.
+ * Does `work` with a run to itself, and gives it the user's project. A run in a worktree, or one that only measures, has
+ * a lock of its own in its chain's folder, and leaves the working tree to others.
  */
 export async function withRun<T>(store: ChainStore, id: string, work: (origin: Repository) => Promise<T>): Promise<T> {
   const folder = chainFolder(store, id);
   restoreChain(folder);
   const { run } = loadRun(folder);
-  if (run.worktree === null) return withWorkingTree(store, id, work);
+  if (run.worktree === null && !onlyMeasures(run)) return withWorkingTree(store, id, work);
   // `git clean` takes the lock with the chain, and the run goes on.
   if (run.status === 'running' && run.process.pid !== process.pid && isDriven(folder, run))
     throw new TreeBusy({ run: id, process: run.process });

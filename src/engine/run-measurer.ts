@@ -2,12 +2,14 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LOG_FOLDER } from '../chain/layout.ts';
 import { detectChecks } from '../evidence/checks/detect.ts';
-import { type MeasureRequest, Measurer, type Whereabouts } from '../evidence/measurer.ts';
+import { type MeasureRequest, Measurer, type MeasurerOptions } from '../evidence/measurer.ts';
 import type { Repository } from '../project/git/repository.ts';
 import type { Measurement } from '../protocol/evidence.ts';
-import type { Check, Plan } from '../protocol/plan.ts';
+import type { GivenChange } from '../protocol/given.ts';
+import type { Plan } from '../protocol/plan.ts';
 import { mayRunTests } from '../protocol/proof.ts';
 import type { TreeId } from '../protocol/tree.ts';
+import { GivenMeasurer } from './given/measure.ts';
 
 export interface Taken {
   measurement: Measurement;
@@ -18,7 +20,8 @@ export interface Taken {
 /** A `Measurer` for one run: it shows what it is doing, and measures the base beside a stage that only reads. */
 export class RunMeasurer {
   private readonly measurer: Measurer;
-  private readonly checks: Check[] | null;
+  private readonly options: MeasurerOptions;
+  private inCopy: GivenMeasurer | undefined;
   private readonly passing = new Set<string>();
   private readonly closing = new AbortController();
   private base: Promise<Taken> | undefined;
@@ -29,13 +32,12 @@ export class RunMeasurer {
     private readonly repository: Repository,
     options: { plan: Plan; folder: string; signal: AbortSignal },
   ) {
-    this.checks = options.plan.checks;
     const logFolder = join(options.folder, LOG_FOLDER);
     mkdirSync(logFolder, { recursive: true });
     // Logs hold whatever commands printed. A team that commits its chains should not commit those by accident.
     writeFileSync(join(logFolder, '.gitignore'), '*\n');
     const { mutantsMs = process.env.NEURALRELAY_MUTANTS === 'off' ? 0 : null } = options.plan.settings;
-    this.measurer = new Measurer({
+    this.options = {
       repository,
       checks: options.plan.checks,
       fileRules: options.plan.settings.files,
@@ -48,14 +50,15 @@ export class RunMeasurer {
         this.watcher?.(this.doing);
       },
       onTestPassed: (name) => this.passing.add(name),
-    });
+    };
+    this.measurer = new Measurer(this.options);
   }
 
   /** Begins at the first call, on `tree` or else the tree as it is. Later calls get the same result. */
-  measureBase(tree?: TreeId, where?: Whereabouts): Promise<Taken> {
+  measureBase(tree?: TreeId): Promise<Taken> {
     if (this.base === undefined) {
       const start = tree === undefined ? this.repository.snapshot() : Promise.resolve(tree);
-      this.base = this.take(start.then((base) => this.measurer.measureBase(base, where)));
+      this.base = this.take(start.then((base) => this.measurer.measureBase(base)));
       // Whoever needs the result awaits it, and gets the error then.
       this.base.catch(() => {});
     }
@@ -64,12 +67,20 @@ export class RunMeasurer {
 
   /** Whether every check that may run tests has passed one, although it may not have ended. */
   isPassingTests(): boolean {
-    const suites = (this.checks ?? detectChecks(this.repository.root)).filter(mayRunTests);
+    const suites = (this.options.checks ?? detectChecks(this.repository.root)).filter(mayRunTests);
     return suites.length > 0 && suites.every(({ name }) => this.passing.has(name));
   }
 
   measure(request: MeasureRequest): Promise<Taken> {
     return this.take(this.measurer.measure(request));
+  }
+
+  /** For a run that was given a change. With no request, its base. */
+  async measureGiven(given: GivenChange, request?: MeasureRequest): Promise<Taken> {
+    this.inCopy ??= await GivenMeasurer.open(given, this.options);
+    const measurement = await (request ? this.inCopy.measure(request) : this.inCopy.measureBase());
+    this.doing = undefined;
+    return { measurement, treeAfter: measurement.tree };
   }
 
   /** Tells `watcher` what is being run until `taking` settles. */
@@ -87,6 +98,7 @@ export class RunMeasurer {
   async close(): Promise<void> {
     this.closing.abort();
     await this.base?.catch(() => {});
+    await this.inCopy?.close();
   }
 
   private async take(measuring: Promise<Measurement>): Promise<Taken> {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { workOf } from '../chain/queries.ts';
+import { onlyMeasures, workOf } from '../chain/queries.ts';
 import { movedReason } from '../pipeline/moved-tree.ts';
 import { checkoutStamp, conflictedFiles, dirtyFiles, movesSince } from '../project/git/checkout.ts';
 import { isPresent } from '../project/paths.ts';
@@ -48,7 +48,7 @@ export class TreeWatch {
 
   private async lookNow(): Promise<void> {
     const { run, repository, signal, pause } = this.engine;
-    if (run.worktree || signal.aborted) return;
+    if (run.worktree || onlyMeasures(run) || signal.aborted) return;
     const stamp = this.stampNow();
     if (stamp === this.stamp) return;
     const wasHalted = this.stamp === undefined;

@@ -20,7 +20,7 @@ import type { ProbeContext } from './probes/probe.ts';
 import { CachedChecks, type CachedChecksOptions } from './runs/cached-checks.ts';
 import { runAffected, runBase, runWhole } from './runs/in-place.ts';
 import { inputsOf } from './runs/inputs.ts';
-import { createScratch, type Scratch } from './runs/scratch.ts';
+import { createScratch } from './runs/scratch.ts';
 import { findTestFiles } from './sources/kinds.ts';
 
 export interface MeasurerOptions extends CachedChecksOptions {
@@ -44,9 +44,6 @@ export interface MeasureRequest {
   whole: boolean;
 }
 
-/** A base that is not what the working tree holds is measured in a copy. */
-export type Whereabouts = 'working tree' | 'copy';
-
 const SLOW_SUITE_MS = 60_000;
 
 /** Runs a project's checks, and says all that they show about a tree. */
@@ -57,13 +54,12 @@ export class Measurer {
     this.cached = new CachedChecks(options);
   }
 
-  async measureBase(tree: TreeId, where: Whereabouts = 'working tree'): Promise<Measurement> {
+  async measureBase(tree: TreeId): Promise<Measurement> {
     const { repository, checks, onTestPassed } = this.options;
-    const base = await this.examine(tree, [], (scratch) =>
+    const base = await this.examine(tree, [], () =>
       this.cached.runAll(checks ?? detectChecks(repository.root), tree, async (subject) => {
         const { check } = subject;
-        const doing = `${check.run}, on the base`;
-        const run = await (where === 'copy' ? scratch.run(check, { doing }) : runBase(this.cached, subject));
+        const run = await runBase(this.cached, subject);
         if (passesTests(checkSummaryOf(run))) onTestPassed?.(check.name);
         return run;
       }),
@@ -79,7 +75,7 @@ export class Measurer {
     const [base] = earlier;
     if (base === undefined) throw new Error("A measurement needs the base's to compare with.");
     const pasts = await readEarlier(repository, { ...request, rules: fileRules });
-    return this.examine(tree, pasts, (_scratch, watch) =>
+    return this.examine(tree, pasts, (watch) =>
       this.cached.runAll(checks ?? detectAgain(repository.root, base), tree, (plain) => {
         const subject = { ...plain, watch };
         const isSlow = (checkAt(base, subject.check.name)?.durationMs ?? 0) > slowSuiteMs;
@@ -92,7 +88,7 @@ export class Measurer {
   private async examine(
     tree: TreeId,
     earlier: Earlier[],
-    runChecks: (scratch: Scratch, watch?: Watch) => Promise<CheckRun[]>,
+    runChecks: (watch?: Watch) => Promise<CheckRun[]>,
   ): Promise<Measurement> {
     const { repository } = this.options;
     const read = textReader(repository);
@@ -100,7 +96,7 @@ export class Measurer {
     try {
       const [base, ...stages] = earlier;
       const code: TestedCode = base ? await readTestedCode(repository, tree, base, read) : { files: [] };
-      const runs = await runChecks(scratch, code.watch);
+      const runs = await runChecks(code.watch);
       const measurement = base && (await correctedBase(base, runs, traceHistory(runs, earlier), scratch));
       const history = traceHistory(runs, base && measurement ? [{ ...base, measurement }, ...stages] : []);
       let report: MutationReport | undefined;

@@ -70,6 +70,7 @@ function findingItem(finding: Finding): ReworkItem {
 
 function whyNoRework(run: Run, items: readonly ReworkItem[]): Reason | undefined {
   const open = items.length > 0 ? `${count(items.length, 'item is', 'items are')} open` : 'The review did not approve';
+  if (run.command === 'verify' && run.cycleLimit === 0) return { code: 'change_blocked', message: `${open}.` };
   if (!rolesOf(run.plan.stages).includes('developer')) {
     return { code: 'no_developer', message: `${open}, and this pipeline has no developer.` };
   }

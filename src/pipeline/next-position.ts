@@ -1,13 +1,13 @@
-import { currentStage, workOf } from '../chain/queries.ts';
+import { workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { judges, rolesOf } from '../protocol/roles.ts';
 
 /** The position of the stage to start, which is past the end when the cycle is over. */
 export function nextPosition(run: Run): number {
-  if (run.stages.length === 0) return 0;
-  const last = currentStage(run);
   const roles = rolesOf(run.plan.stages);
   const developer = roles.lastIndexOf('developer');
+  const last = run.stages.at(-1);
+  if (last === undefined) return run.reworks.length > 0 ? developer : (run.plan.entry ?? 0);
   if (last.cycle < run.reworks.length) return developer;
   if (last.cycle === 0) return last.position + 1;
 

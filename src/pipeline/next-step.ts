@@ -1,4 +1,4 @@
-import { currentStage } from '../chain/queries.ts';
+import { currentStage, onlyMeasures } from '../chain/queries.ts';
 import type { Continuation, HaltStatus, Reason, Rework, Run, StageRun } from '../chain/run.ts';
 import type { Message } from '../protocol/conversation.ts';
 import type { Stage } from '../protocol/plan.ts';
@@ -9,7 +9,7 @@ import { conclude, isRed } from './conclusion.ts';
 import { chooseContinuation } from './continuation.ts';
 import { nextPosition } from './next-position.ts';
 import { endWithoutEvidence } from './no-evidence.ts';
-import { approvalReason, handoutReason, questionReason, rejectionReason } from './reasons.ts';
+import { approvalReason, givenFault, handoutReason, questionReason, rejectionReason } from './reasons.ts';
 import { recover } from './recovery.ts';
 import { tierUp } from './routing/router.ts';
 import { routeFrom } from './routing/situation.ts';
@@ -42,7 +42,7 @@ export function nextStep(run: Run, ceilingUsd?: number): Step {
 function wantedStep(run: Run): Step {
   const stage = run.stages.at(-1);
   // Until the base is measured no agent has been able to write, and its checks may be writing by-products.
-  if (run.unobserved && run.baseline) return { do: 'observe' };
+  if (run.unobserved && run.baseline && !onlyMeasures(run)) return { do: 'observe' };
   return stage && stage.progress.is !== 'done' ? withinStage(run, stage) : betweenStages(run);
 }
 
@@ -79,6 +79,8 @@ function withinStage(run: Run, stage: StageRun): Step {
 }
 
 function betweenStages(run: Run): Step {
+  if (run.given?.base === run.tree && run.stages.length + run.reworks.length === 0 && run.requestedRework === null)
+    return { do: 'halt', status: 'passed', reason: null };
   const position = nextPosition(run);
   const stage = run.plan.stages[position];
   const measure =
@@ -86,6 +88,8 @@ function betweenStages(run: Run): Step {
       ? undefined
       : measureFirst(run, position);
   if (measure) return measure;
+  const fault = givenFault(run);
+  if (fault) return { do: 'halt', status: 'failed', reason: fault };
   if (stage === undefined) return conclude(run);
   const { model = stage.model, reason } = routeFrom(run, position)[0] ?? {};
   return { do: 'start_stage', position, model, reason, continuation: chooseContinuation(run, position, model) };

@@ -19,6 +19,15 @@ export function baseWithoutEvidence(base: MeasurementSummary): Reason | undefine
   return reasonFor(proof.suites, [[opening, ...causes(proof.suites, base)].join(' '), ...advice, OR_MEND_IT]);
 }
 
+/** For a given change whose base shows nothing either. */
+export function neitherHasEvidence(measured: MeasurementSummary, base: MeasurementSummary): Reason | undefined {
+  const proof = proofOf(measured, base);
+  if (proof.is !== 'lacking') return undefined;
+  const advice = proof.suites.length === 0 ? [NAME_A_CHECK] : unique(proof.suites.map(adviceFor));
+  const opening = 'The tests show nothing, with the change or without it.';
+  return reasonFor(proof.suites, [[opening, ...causes(proof.suites, base)].join(' '), ...advice]);
+}
+
 /** Whether an error, of which only the text came from another process, is that refusal. */
 export function isForLackOfEvidence(error: string): boolean {
   return error.includes(OR_MEND_IT);

@@ -5,7 +5,7 @@ import type { Claim } from '../protocol/claims.ts';
 import type { CheckSummary, MeasurementSummary } from '../protocol/evidence.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { suitesOf } from '../protocol/proof.ts';
-import { baseWithoutEvidence, lackOf } from './no-evidence.ts';
+import { baseWithoutEvidence, lackOf, neitherHasEvidence } from './no-evidence.ts';
 
 export const STOPPED: Reason = { code: 'stopped', message: 'The run was stopped.' };
 
@@ -51,6 +51,12 @@ export function rejectionReason(stage: string, returned: { problems: string[]; f
 /** Why no agent should be paid to work from this base. */
 export function baseFault(base: MeasurementSummary, task: Pick<Plan, 'mendsTests'>): Reason | undefined {
   return setupFault(base.checks, task) ?? (task.mendsTests ? undefined : baseWithoutEvidence(base));
+}
+
+/** Why a given change cannot be judged. A base that shows nothing is no bar by itself, since the change may mend it. */
+export function givenFault({ given, stages, baseline, measured, plan }: Run): Reason | undefined {
+  if (!given || stages.length > 0 || !baseline || !measured || !baseFault(baseline, plan)) return undefined;
+  return setupFault(measured.checks, plan) ?? (plan.mendsTests ? undefined : neitherHasEvidence(measured, baseline));
 }
 
 /** A reason as the text of an error: the cause, what the check printed, and what to do. */

@@ -66,6 +66,8 @@ export interface Finding extends Observation {
   measured: boolean;
   /** The id of the declared test change that covers it. */
   declaredAs?: string;
+  /** Set where it is resolved by a person's word. */
+  accepted?: { by: string; reason: string };
 }
 
 export function findingKey({ code, subject }: Observation): string {

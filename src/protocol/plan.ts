@@ -13,6 +13,8 @@ export interface Plan {
   protocol: string;
   /** The task is to get the tests to pass, so it may start from a base on which none does. */
   mendsTests?: boolean;
+  /** The position at which the first cycle begins, where the developer's work is a given change. */
+  entry?: number;
 }
 
 export interface Stage {

@@ -47,12 +47,6 @@ export function netChanges(changes: readonly FileChange[]): FileChange[] {
     .toSorted((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** A change that was in the working tree before a run began, and that the run is to judge along with its own. */
-export interface GivenChange {
-  base: TreeId;
-  changes: FileChange[];
-}
-
 /** A `helper` is what tests stand on: a fixture, snapshot, mock or set-up file. */
 export const FILE_KINDS = ['source', 'test', 'helper', 'config', 'generated', 'lockfile', 'doc'] as const;
 export type FileKind = (typeof FILE_KINDS)[number];

@@ -1,5 +1,5 @@
 // Checks, findings, files and refusals, in the words that progress, outcome and chain share.
-import { isFinished, workOf } from '../chain/queries.ts';
+import { changeOf, isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { endWithoutEvidence } from '../pipeline/no-evidence.ts';
 import type { Finding } from '../protocol/claims.ts';
@@ -98,7 +98,7 @@ export function checkItems({ measured }: Run, mostFiles?: number): Item[] {
 }
 
 export function changeItems(run: Run): Item[] {
-  return workOf(run).map((change) => ({ mark: CHANGE_MARKS[changeType(change)], text: oneLine(change.path) }));
+  return changeOf(run).map((change) => ({ mark: CHANGE_MARKS[changeType(change)], text: oneLine(change.path) }));
 }
 
 /** `limit` is for the message, which may hold a test's whole failure. */
@@ -144,7 +144,7 @@ export function notCheckedItems(run: Run): Item[] {
   if (measured === null) texts.push('No check has run.');
   else if (measured.treeAfter !== run.tree) texts.push('The tree has changed since the checks last ran.');
   else if (!measured.whole) texts.push('Only the affected test files were run on the latest change.');
-  if (measured && !measured.coverage && workOf(run).length > 0) texts.push('Coverage of the changed lines.');
+  if (measured && !measured.coverage && changeOf(run).length > 0) texts.push('Coverage of the changed lines.');
   return texts.map((text) => ({ text }));
 }
 

@@ -2,7 +2,7 @@ import { spendOf } from '../analytics/spend.ts';
 import { readingSummary } from '../analytics/summary.ts';
 import { currentHandoffFile, handout } from '../chain/layout.ts';
 import { isEstimated } from '../chain/meter.ts';
-import { finalReview, roleOf, workOf } from '../chain/queries.ts';
+import { changeOf, finalReview, roleOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
 import type { RunPatches } from '../engine/diff.ts';
@@ -28,6 +28,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
   return {
     id: run.id,
     task: run.task,
+    command: run.command,
     status: run.status,
     reason: run.reason,
     unchecked: untestedNotice(run) ?? null,
@@ -67,7 +68,8 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
       duration_ms: stage.activeMs,
       handoff: stage.result ? `${handoffDir}/${run.id}/${currentHandoffFile(run, stage)}` : null,
     })),
-    files_changed: workOf(run).map((change) => ({ path: change.path, change_type: changeType(change) })),
+    compared: run.given && { text: run.given.compared, base: run.given.baseCommit, head: run.given.headCommit },
+    files_changed: changeOf(run).map((change) => ({ path: change.path, change_type: changeType(change) })),
     ignored_files: run.losses,
     checks: (run.measured?.checks ?? []).map(({ check, outcome, counts }) => ({
       name: check.name,
@@ -90,7 +92,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
       confidence,
       note: judgement?.status === status ? judgement.note : undefined,
     })),
-    findings: run.findings.map(({ code, stage, subject, line, message, blocking, resolved, declaredAs }) => ({
+    findings: run.findings.map(({ code, stage, subject, line, message, blocking, resolved, declaredAs, accepted }) => ({
       code,
       stage,
       subject,
@@ -99,6 +101,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
       blocking,
       resolved,
       declared_as: declaredAs,
+      accepted,
     })),
     denials: run.denials,
     next: nextCommands(run),

@@ -1,12 +1,11 @@
 // Whole runs in which it matters what a file is, which file a path means, or what the base is.
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { workOf } from '../../src/chain/queries.ts';
 import { undoRun } from '../../src/engine/undo.ts';
-import { openRepository } from '../../src/project/git/repository.ts';
 import { ADD, development, TASK, testFile } from '../support/calculator.ts';
-import { type Files, git, writeFiles } from '../support/project.ts';
+import { type Files, git } from '../support/project.ts';
 import { calculator, NO_CHECKS, NODE_TEST, pipeline, standing } from '../support/runs.ts';
 
 const DEVELOPER = pipeline('implementation');
@@ -74,24 +73,4 @@ describe('a file that is written through a committed link', () => {
     const run = await play.start(TASK, { worktree: {} });
     expect(git(play.root, 'show', `${run.worktree?.branch}:common/product.js`)).toBe('PRODUCT\n');
   });
-});
-
-it('judges a change that it was given against the base that it was given, and undoes only its own', async () => {
-  const play = calculator(
-    pipeline('testing', 'review') + NODE_TEST,
-    {},
-    { 'src/double.js': 'exports.double = (n) => n * 2;' },
-  );
-  const base = await (await openRepository(play.root, { exclude: [] })).snapshot();
-  const broken = 'exports.add = (a, b) => a - b;\n';
-  writeFiles(play.root, { 'src/add.js': broken });
-  const run = await play.start(TASK, { base });
-  expect(run.status).toBe('needs_attention');
-  expect(standing(run)).toContain('test_newly_failing test/add.test.js::adds two numbers');
-  expect(play.cues[0]?.brief).toMatch(/\+.*a - b/);
-  await undoRun(play.store, run.id, async () => true);
-  expect([
-    readFileSync(join(play.root, 'src/add.js'), 'utf8'),
-    existsSync(join(play.root, 'test/double.edge.test.js')),
-  ]).toEqual([broken, false]);
 });

@@ -4,6 +4,7 @@ import { execSync } from 'node:child_process';
 import type { RunEvent, UserInput } from '../../src/chain/events.ts';
 import type { Run } from '../../src/chain/run.ts';
 import { type ChainStore, chainFolder } from '../../src/chain/store.ts';
+import { type VerifyOptions, verifyRequest } from '../../src/cli/verify-request.ts';
 import { loadPlan } from '../../src/config/plan.ts';
 import type { EngineOptions } from '../../src/engine/engine.ts';
 import { resumeRun } from '../../src/engine/resume.ts';
@@ -34,10 +35,8 @@ export interface Rehearsal {
   events: RunEvent[];
   /** Abort it to stop the run. Each start or resume gets a new one. */
   stop: AbortController;
-  start(
-    task: string,
-    options?: { pipeline?: string; quick?: boolean; worktree?: WorktreeRequest; base?: string },
-  ): Promise<Run>;
+  start(task: string, options?: { pipeline?: string; quick?: boolean; worktree?: WorktreeRequest }): Promise<Run>;
+  verify(options?: Partial<VerifyOptions>): Promise<Run>;
   resume(run: Run, input?: UserInput): Promise<Run>;
   folder(run: Run): string;
 }
@@ -105,11 +104,12 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
     requests: [],
     events: [],
     stop: new AbortController(),
-    start(task, { pipeline, quick, base, worktree } = {}) {
+    start(task, { pipeline, quick, worktree } = {}) {
       const plan = loadPlan({ root, cwd: root, pipeline, quick });
       rehearsal.store.handoffDir = plan.settings.handoffDir;
-      return startRun({ root, task, plan, base, worktree, command: quick ? 'quick' : 'start' }, options());
+      return startRun({ root, task, plan, worktree, command: quick ? 'quick' : 'start' }, options());
     },
+    verify: (asked) => startRun(verifyRequest({ cwd: root, ...asked }), options()),
     resume: (run, input = {}) => resumeRun({ store: rehearsal.store, id: run.id, input }, options()),
     folder: (run) => chainFolder(rehearsal.store, run.id),
   };

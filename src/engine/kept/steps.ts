@@ -24,10 +24,10 @@ export async function keptFromAgent(engine: Engine, send: () => Promise<void>): 
   await send().finally(() => (isHandedOut(engine) ? undefined : review(engine)));
 }
 
-/** The base's checks are the user's own. Later ones run what agents wrote. */
+/** The base's checks are the user's own. Later ones run what agents wrote, unless in a copy. */
 export async function keptFromChecks(engine: Engine, measure: () => Promise<void>): Promise<void> {
   const { run, keeper, repository } = engine;
-  if (run.baseline === null) return measure();
+  if (run.baseline === null || run.given) return measure();
   if (!(await open(engine, 'checks'))) return;
   const calls = checkLines(run.plan, repository.root).map((command) =>
     admitted({ id: command, tool: 'Bash', effect: 'any', summary: '', command }),

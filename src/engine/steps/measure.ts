@@ -16,17 +16,17 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
   const taken = await measurer
     .watch(take(engine, whole), (detail) => engine.record({ type: 'phase_changed', phase: 'checking', detail }))
     .catch(async (error: unknown) => {
-      if (engine.signal.aborted && !(engine.signal.reason instanceof Pause)) await recordChecksCutShort(engine);
+      const isStopped = engine.signal.aborted && !(engine.signal.reason instanceof Pause);
+      if (isStopped && !engine.run.given) await recordChecksCutShort(engine);
       throw error;
     });
   // The checks' results would be of neither tree.
   await engine.checkTree();
   if (engine.signal.reason instanceof Pause) return;
   const { run } = engine;
-  const { measurement } = taken;
-  const treeAfter = run.given && !run.baseline ? measurement.tree : taken.treeAfter;
+  const { measurement, treeAfter } = taken;
   // The base is not recorded, so that a resume measures it again once the user has put the set-up right.
-  const fault = run.baseline ? undefined : baseFault(measurement, { mendsTests: mendsTests(run) });
+  const fault = run.baseline || run.given ? undefined : baseFault(measurement, { mendsTests: mendsTests(run) });
   if (fault) {
     await recordChecksCutShort(engine);
     return engine.record({ type: 'run_halted', status: 'failed', reason: fault });
@@ -46,7 +46,7 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
     treeAfter,
   };
   writeChainText(folder, file, JSON.stringify(measurement));
-  if (tree !== run.tree) await repository.keep(snapshotsRef(run.id), tree, 'Snapshot before the checks');
+  if (tree !== run.tree && !run.given) await repository.keep(snapshotsRef(run.id), tree, 'Snapshot before the checks');
   if (treeAfter !== tree) await repository.keep(snapshotsRef(run.id), treeAfter, 'Snapshot after the checks');
 
   const { claims, findings } = refresh(run, run.claims, measurement);
@@ -63,10 +63,11 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
 }
 
 function take({ run, measurer, folder }: Engine, whole: boolean): Promise<Taken> {
-  if (run.baseline === null) return measurer.measureBase(run.given?.base, run.given ? 'copy' : 'working tree');
+  if (run.baseline === null) return run.given ? measurer.measureGiven(run.given) : measurer.measureBase();
   const accepted = run.stages.flatMap((stage) =>
     stage.progress.is === 'done' ? (stage.result?.measurement ?? []) : [],
   );
   const earlier = [...new Set([run.baseline.file, ...accepted])].map((file) => readMeasurement(folder, file));
-  return measurer.measure({ tree: run.tree, work: changeOf(run), earlier, whole });
+  const request = { tree: run.tree, work: changeOf(run), earlier, whole };
+  return run.given ? measurer.measureGiven(run.given, request) : measurer.measure(request);
 }

@@ -19,18 +19,18 @@ import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
 import type { EngineOptions, RunContext } from '../engine.ts';
 import { pendingWork, refuseIfCheckedOut, returnToBranch } from './branch.ts';
+import { provenBase, refuseLeaks } from './fitness.ts';
 import { uncommittedMessage } from './message.ts';
 import { inWorktree, isIntact, rootIn, type WorktreePlace } from './place.ts';
 import { checkOut, prepareWorktree } from './prepare.ts';
 import { headRef } from './remove.ts';
-import { refuseLeaks, verifyBase } from './verify.ts';
 
 /**
  * Makes a run's branch and worktree, sees that the checks work there, and hands them to `work`. Whatever goes wrong
  * before that leaves neither behind.
  */
 export async function beginInWorktree<T>(
-  { id, start, ...run }: Omit<WorktreePlace, 'path'> & { id: string; start: PlannedStart },
+  { id, start, isGiven, ...run }: Omit<WorktreePlace, 'path'> & { id: string; start: PlannedStart; isGiven: boolean },
   { signal, onPreparing }: EngineOptions,
   work: (context: RunContext, base: TreeId, worktree: NewWorktree) => Promise<T>,
 ): Promise<T> {
@@ -51,8 +51,10 @@ export async function beginInWorktree<T>(
     return await inWorktree(place, signal, async (context) => {
       const { base, carried, generated } = await prepareWorktree(context, { onPreparing, ifStopped }, async () => {
         await refuseLeaks(context);
+        // A given change may well fail its checks. They are run in a copy, beside its base's.
+        if (isGiven) return { base: await context.repository.baseSnapshot(), restored: [] };
         onPreparing?.('Running the checks there, before anything is spent.');
-        return { base: await verifyBase(context), restored: [] };
+        return { base: await provenBase(context), restored: [] };
       });
       const root = rootIn(place);
       return work(context, base, { from, uncommitted, path, root, branch, firstCommit, carried, generated });

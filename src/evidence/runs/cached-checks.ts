@@ -15,6 +15,8 @@ import { environmentOf, inputsOf } from './inputs.ts';
 
 export interface CachedChecksOptions {
   repository: Repository;
+  /** Set where that is a copy, to the project's root. Its packages are the original's, and nobody else edits it. */
+  copyOf?: string;
   /** One run's own. Results are kept by it, so a resumed run must be given the same one. */
   logFolder: string;
   cacheFolder: string;
@@ -68,7 +70,7 @@ export class CachedChecks {
   }
 
   async subjectOf(check: Check, tree: TreeId): Promise<Subject> {
-    const state = await stateOf(this.repository, check, tree);
+    const state = await stateOf(this.options, check, tree);
     return { check, tree, state: (await this.cache.read<string>([this.options.logFolder, 'same as', state])) ?? state };
   }
 
@@ -149,29 +151,30 @@ export class CachedChecks {
   }
 
   private async finish(tree: TreeId, results: Map<Subject, CheckRun>): Promise<void> {
-    const { repository, logFolder } = this.options;
+    const { repository, logFolder, copyOf } = this.options;
     this.ranInPlace = false;
     const after = await repository.snapshot();
     const written = await repository.changes(tree, after);
-    if (after !== tree) await this.cache.write([logFolder, 'after', tree], after);
-    const wasStill = !written.some(
-      ({ path }) => isCode(path) || !['source', 'generated', 'doc'].includes(kindOf(path)),
-    );
+    if (after !== tree && copyOf === undefined) await this.cache.write([logFolder, 'after', tree], after);
+    const wasStill =
+      copyOf !== undefined ||
+      !written.some(({ path }) => isCode(path) || !['source', 'generated', 'doc'].includes(kindOf(path)));
     for (const [subject, run] of results) {
-      const state = await stateOf(repository, subject.check, after);
-      if (state !== subject.state) await this.cache.write([logFolder, 'same as', state], subject.state);
+      const state = await stateOf(this.options, subject.check, after);
+      if (state !== subject.state && copyOf === undefined)
+        await this.cache.write([logFolder, 'same as', state], subject.state);
       if (!this.justMade.delete(subject.state) || !wasStill || !run.whole || run.reused || !hasEnded(run)) continue;
-      for (const shared of new Set([subject.state, state]))
+      for (const shared of new Set([subject.state, copyOf === undefined ? state : subject.state]))
         await this.cache.write(['shared', shared], { at: Date.now(), run });
     }
   }
 }
 
-async function stateOf(repository: Repository, check: Check, tree: TreeId): Promise<string> {
+async function stateOf({ repository, copyOf }: CachedChecksOptions, check: Check, tree: TreeId): Promise<string> {
   const isInput = inputsOf(check);
   const inputs = check.paths.length === 0 ? tree : [...(await repository.list(tree))].filter(([path]) => isInput(path));
-  const environment = await environmentOf(check, repository.root);
-  return digest([check.name, check.run, check.cwd, check.junit, check.coverage, inputs, environment]);
+  const environment = await environmentOf(check, copyOf ?? repository.root);
+  return digest([check.name, check.run, check.cwd, check.junit, check.coverage, inputs, environment, copyOf]);
 }
 
 function freeLogFile(logFolder: string, check: Check): string {

@@ -6,6 +6,7 @@ import { rolesOf } from '../../protocol/roles.ts';
 import { doubtOf } from '../../protocol/strength.ts';
 import { unmended } from '../mending.ts';
 import { byItsMutant, untriedSurvivors } from '../survivors.ts';
+import { withAcceptances } from './acceptances.ts';
 import { indexTests, type TestIndex } from './citations.ts';
 import { measuredFindings, withCitedSkips } from './declarations.ts';
 
@@ -29,7 +30,7 @@ export function refresh(run: Run, ledger: readonly Claim[], measurement: Measure
     claims,
     willBeJudged: (declaration) => run.plan.stages.findIndex(({ name }) => name === declaration.stage) < lastAccepter,
   });
-  return { claims, findings };
+  return { claims, findings: withAcceptances(run, findings, index) };
 }
 
 /** The journal takes only the findings that are new or have changed. */

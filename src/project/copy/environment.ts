@@ -10,6 +10,9 @@ const HOLDS_PATHS = /(PATH|_ENV|_ENVIRONMENT|_PREFIX|_DIR|_GEMFILE|GOWORK|PWD|_C
 /** The user's identity and ours, which may be kept in the project and is not copied with it. */
 const STAYS = /^(NEURALRELAY|CLAUDE|CODEX|ANTHROPIC|AWS|GOOGLE|XDG)_|^(HOME|TMPDIR)$|CERT|CA_BUNDLE/;
 
+/** Git sets these for a hook. They would have a check's own git commands work on the user's repository. */
+const OF_A_HOOK = /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX)$/;
+
 /** `env` as it must be for a program that works in `folder`: in a copy, it leads there and not to the original. */
 export function environmentAt(folder: string, env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
   const record = recordAt(folder);
@@ -17,7 +20,7 @@ export function environmentAt(folder: string, env: NodeJS.ProcessEnv = process.e
   const distinctive = record.moves.filter(({ from }) => isDistinctive(from));
   const moved: NodeJS.ProcessEnv = { ...record.variables };
   for (const [name, value] of Object.entries(env)) {
-    if (value === undefined) continue;
+    if (value === undefined || OF_A_HOOK.test(name)) continue;
     moved[name] = STAYS.test(name) ? value : relocate(value, HOLDS_PATHS.test(name) ? record.moves : distinctive);
   }
   if (record.pythonDetour) moved.PYTHONPATH = [record.pythonDetour, moved.PYTHONPATH || []].flat().join(delimiter);

@@ -22,13 +22,16 @@ export function homeOf(kind: 'worktrees' | 'copies' | 'packages'): string {
 
 /** A new folder that is this process's, made once those of killed processes are removed. */
 export async function newScratchFolder(original: string): Promise<string> {
-  // In a container, the home folder is often read-only, or is the project.
-  const home =
-    fromRoot(original, homeOf('copies')) === undefined && canUse(homeOf('copies')) ? homeOf('copies') : tmpdir();
+  const home = isHomeFor(original) ? homeOf('copies') : tmpdir();
   await removeAbandoned(home);
   const folder = realpathSync(mkdtempSync(join(home, PREFIX)));
   writeFileSync(join(folder, OWNER_FILE), JSON.stringify(ownIdentity()), { mode: 0o600 });
   return folder;
+}
+
+/** In a container, the home folder is often read-only, or is the project. */
+export function isHomeFor(original: string): boolean {
+  return fromRoot(original, homeOf('copies')) === undefined && canUse(homeOf('copies'));
 }
 
 function canUse(folder: string): boolean {

@@ -36,7 +36,11 @@ export interface ScratchCopy {
 }
 
 export async function openScratchCopy(origin: Repository): Promise<ScratchCopy> {
-  const folder = await newScratchFolder(origin.treeRoot);
+  return copyAt(origin, await newScratchFolder(origin.treeRoot));
+}
+
+/** `folder` is the copy's alone, and may hold it from an earlier time. */
+export function copyAt(origin: Repository, folder: string): ScratchCopy {
   const top = join(folder, basename(origin.treeRoot) || 'project');
   const root = resolve(top, origin.prefix);
   const inTop = (path: string): string => posix.join(origin.prefix, path).replace(/\/$/, '');

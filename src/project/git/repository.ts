@@ -1,10 +1,11 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
 import type { FileChange, FileVersion, TreeId } from '../../protocol/tree.ts';
+import { asCommitted } from './as-committed.ts';
 import { GitError, isObjectId, objectId, orNone, printedId } from './command.ts';
 import { announceWriter, compact, pin } from './compact.ts';
 import { excluder } from './left-out.ts';
-import { locateRepository } from './location.ts';
+import { isInUsersGit, locateRepository } from './location.ts';
 import { type FilePatch, patchesFor } from './patch.ts';
 import { isCovered, joinRecords, splitRecords, toProjectPath, toTreePath } from './paths.ts';
 import { Recent } from './recent.ts';
@@ -44,6 +45,8 @@ export class Repository {
   readonly stateFolder: string;
   readonly commonFolder: string;
   readonly storeFolder: string;
+  /** False where the snapshots are kept without the user's git. */
+  readonly hasGit: boolean;
   private announced: Promise<void> | undefined;
   private readonly blobs = new Recent<Buffer>(100);
   private readonly diffs = new Recent<Buffer>(10);
@@ -60,6 +63,13 @@ export class Repository {
     this.stateFolder = store.stateFolder;
     this.commonFolder = store.commonFolder;
     this.storeFolder = store.storeFolder;
+    this.hasGit = isInUsersGit(store);
+  }
+
+  /** A copy of the project at `top`, whose snapshots go to the same store. */
+  at(top: string, stateFolder: string): Repository {
+    const store = openStore({ ...this.store, treeRoot: top, stateFolder });
+    return new Repository(resolve(top, this.prefix), store, { ...this.usual, newlyIgnored: 'drop' });
   }
 
   /** The store, for whatever writes objects that are to last. */
@@ -81,6 +91,11 @@ export class Repository {
   /** For the start of a run: a snapshot that lets go of the untracked files that have come to be ignored. */
   async baseSnapshot(): Promise<TreeId> {
     return (await takeSnapshot(await this.writable(), { ...this.usual, newlyIgnored: 'drop' })).tree;
+  }
+
+  /** What a snapshot would be with this commit checked out, given one of the working tree as it is. */
+  async asCommitted(snapshot: TreeId, commit: string | null): Promise<TreeId> {
+    return asCommitted(await this.writable(), snapshot, commit);
   }
 
   /** What is in the working tree now and left out of a snapshot, less the excluded folders. Folders end in "/". */

@@ -60,7 +60,7 @@ async function fileNaming(treeRoot: string, top: string): Promise<string | undef
 }
 
 /** Runs the checks on the base, and refuses where they fare worse for being in a worktree. Returns the base. */
-export async function verifyBase(context: WorktreeContext): Promise<TreeId> {
+export async function provenBase(context: WorktreeContext): Promise<TreeId> {
   const { origin, repository, measurer } = context;
   const base = await repository.baseSnapshot();
   const { checks, tests } = (await measurer.measureBase(base)).measurement;

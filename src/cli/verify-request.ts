@@ -1,0 +1,31 @@
+import { readBudgetFlag } from '../config/money.ts';
+import { loadPlan, type PlanOptions } from '../config/plan.ts';
+import { findProjectRoot } from '../config/project-root.ts';
+import type { StartRequest } from '../engine/start.ts';
+import type { ChangeRequest } from '../protocol/given.ts';
+
+export interface VerifyOptions
+  extends ChangeRequest,
+    Pick<PlanOptions, 'pipeline' | 'runner' | 'permissions' | 'allow'> {
+  cwd: string;
+  /** The user's own words on what the change is for. */
+  task?: string;
+  /** False for none. Else the config decides. */
+  mutants?: boolean;
+  review?: boolean;
+  fix?: boolean;
+  budget?: string;
+}
+
+/** Reads the config. Nothing is started: give it to `performJob` or `startRun`. */
+export function verifyRequest(options: VerifyOptions): StartRequest {
+  const { cwd, task = '', review = false, fix = false, pipeline, runner, permissions, allow } = options;
+  const { base, baseTree, commit, intent, accept } = options;
+  const root = findProjectRoot(cwd);
+  const budgetUsd = readBudgetFlag(options.budget);
+  const plan = loadPlan({ root, cwd, pipeline, runner, permissions, allow, budgetUsd, verify: { review, fix } });
+  if (options.mutants === false) plan.settings.mutantsMs = 0;
+  // Agents need the commit on disk, and the user's tree is not the place.
+  const worktree = commit !== undefined && plan.stages.length > 0 ? { commit } : undefined;
+  return { root, task, command: 'verify', plan, worktree, change: { base, baseTree, commit, intent, accept } };
+}

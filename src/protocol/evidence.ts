@@ -170,6 +170,8 @@ export interface CheckDetail {
   errorsInAll?: number;
   /** The share of lines that ran, from 0 to 1. */
   lineRate?: number;
+  /** The project measures its coverage by the means that tracing needs, so the two cannot share a run. */
+  takesCoverage?: boolean;
   /** True where the result is an earlier run's, from the cache. */
   reused?: boolean;
 }

@@ -36,8 +36,8 @@ export function showsNothing(run: CheckRun): boolean {
 }
 
 export function detailOf(run: CheckRun): CheckDetail {
-  const { exitCode, unloaded, incomplete, diagnostics, errorsInAll, lineRate, reused } = run;
-  return { exitCode, unloaded, incomplete, diagnostics, errorsInAll, lineRate, reused };
+  const { exitCode, unloaded, incomplete, diagnostics, errorsInAll, lineRate, takesCoverage, reused } = run;
+  return { exitCode, unloaded, incomplete, diagnostics, errorsInAll, lineRate, takesCoverage, reused };
 }
 
 export function failuresIn({ tests }: Pick<CheckRun, 'tests'>): TestResult[] {

@@ -43,7 +43,7 @@ const lessons = new Map<string, Lesson>();
 
 export async function withFallBacks(request: CheckRequest, attempt: Try): Promise<CheckRun> {
   const first = await pastHangs(request, attempt);
-  if (!failsUnexplained(first.run)) return first.run;
+  if (!failsUnexplained(first.run) || request.watch?.comesFirst) return first.run;
 
   const bare = first.run.tests === null && withoutLinters(request.check, request.root);
   const tested = bare && (await pastHangs({ ...request, check: bare, logFile: `${request.logFile}.tests` }, attempt));

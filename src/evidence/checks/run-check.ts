@@ -98,9 +98,11 @@ async function observe(request: CheckRequest, settings: ObserverSettings, manner
   const ended = { execution, itemised, written, expanded, timeoutMs, folder, files };
   const coverageFiles = [...itemised.coverage, ...freshCoverage().map((file) => ({ file, base: folder }))];
   const watch = itemised.runs.length > 0 && junit === undefined ? settings.watch : undefined;
-  const reach = watch && new Stabiliser(root).reach(watch.points, readTraces(settings.folder));
+  const traces = readTraces(settings.folder);
+  const reach = watch && new Stabiliser(root).reach(watch.points, traces);
+  const takesCoverage = traces.some((entry) => 'takesCoverage' in entry) || undefined;
   return {
-    run: { ...readRun(request, ended, root, readCoverage(coverageFiles, root)), reach },
+    run: { ...readRun(request, ended, root, readCoverage(coverageFiles, root)), reach, takesCoverage },
     output,
     givenUpAt,
   };

@@ -72,7 +72,7 @@ export class Stabiliser {
         isPooled: own.some(({ isPooled }) => isPooled) || undefined,
       };
     });
-    return { points, stretches, gaveWay: traced.length < entries.length || undefined };
+    return { points, stretches };
   }
 
   private titles(titles: readonly string[]): string[] {

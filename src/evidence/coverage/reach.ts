@@ -45,8 +45,6 @@ export interface Stretch {
 export interface Reach {
   points: Point[];
   stretches: Stretch[];
-  /** The project's own coverage had the means of watching, so that some tests went unwatched. */
-  gaveWay?: boolean;
 }
 
 export interface TestReach {

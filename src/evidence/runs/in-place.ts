@@ -18,7 +18,7 @@ const IMPORT = /^.*\b(?:import|from|require)\b.*$|^\s+(?:\w+ )?"[\w./-]+"$|^\s+\
 const STANDS_FOR_FOLDER = /(^|\/)(index\.\w+|__init__\.py)$|\.go$/;
 
 /** Of a suite that takes longer, only the new and edited test files are worth a second run. */
-const LONGEST_TRACED_AGAIN_MS = 30_000;
+const LONGEST_TRACED_WHOLE_MS = 30_000;
 
 export interface SourceTree {
   files: readonly string[];
@@ -80,18 +80,26 @@ async function runAndSettle(
 ): Promise<CheckRun> {
   const { check, tree } = subject;
   const doing = files ? `${check.run}, on ${count(files.length, 'affected file')}` : check.run;
+  const job = { doing, files, where: { tree }, coverage: files === undefined };
   const watch = watchOf(subject);
-  const first = await cached.perform(check, { doing, files, where: { tree }, coverage: files === undefined, watch });
+
+  // Tracing spoils the project's own coverage. So it goes first, and the report that is left is of a plain run.
+  const runApart = async (own: Watch, { durationMs }: { durationMs: number }): Promise<CheckRun> => {
+    const some = durationMs > LONGEST_TRACED_WHOLE_MS ? Object.keys(own.written) : files;
+    const brief = { ...check, timeoutMs: Math.min(check.timeoutMs, 60_000 + 5 * durationMs) };
+    const tracing = { doing: 'seeing which tests run the change', files: some, watch: { ...own, comesFirst: true } };
+    const traced = some?.length === 0 ? undefined : await cached.perform(brief, { ...tracing, where: { tree } });
+    return { ...(await cached.perform(check, job)), reach: traced?.reach };
+  };
+  const last = earlier.map((stage) => checkAt(stage, check.name)).findLast(Boolean);
+  let first =
+    watch && last?.takesCoverage ? await runApart(watch, last) : await cached.perform(check, { ...job, watch });
+  if (watch && first.takesCoverage && !last?.takesCoverage && first.outcome !== 'timed_out')
+    first = await runApart(watch, first);
+
   const known = new Set([earlier[0], earlier.at(-1)].flatMap((stage) => (stage ? failuresIn(stage).map(testId) : [])));
   const suspects = failuresIn(first).filter((test) => !known.has(testId(test)));
-  const run = await settleFailures(first, suspects, rerunOf(cached, subject, files));
-  if (!watch || !run.reach?.gaveWay || run.outcome === 'timed_out') return run;
-
-  // The project's own coverage and our tracing cannot share a run. Only the trace of this one is kept.
-  const some = run.durationMs > LONGEST_TRACED_AGAIN_MS ? Object.keys(watch.written) : files;
-  if (some?.length === 0) return run;
-  const again = { doing: 'seeing which tests run the change', files: some, watch: { ...watch, comesFirst: true } };
-  return { ...run, reach: (await cached.perform(check, { ...again, where: { tree } })).reach };
+  return settleFailures(first, suspects, rerunOf(cached, subject, files));
 }
 
 /** A result is kept while the check's own files stay the same, and the lines of any other file may move. */

@@ -5,7 +5,7 @@ import { count } from '../../support/text.ts';
 import { claimProcess, intercept, promiseSignOfLife, workerPreload } from './observing/in-process.ts';
 import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import type { Place } from './tracing/traces.ts';
-import { tracerFor } from './tracing/v8.ts';
+import { mayTrace, tracerFor } from './tracing/v8.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]ava|ava[\\/]entrypoints[\\/]cli\.m?js)$/;
 
@@ -61,7 +61,7 @@ function wrapRun(prototype: Api, settings: ObserverSettings, library: string): v
     const showLife = promiseSignOfLife(settings);
     const results = resultsFor(report);
     this.options.failFast = false;
-    if (settings.watch)
+    if (mayTrace(settings))
       this.options.nodeArguments = [
         ...(this.options.nodeArguments ?? []),
         '--require',

@@ -10,7 +10,7 @@ import {
   workerPreload,
 } from './observing/in-process.ts';
 import { coveragePath, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
-import { givesWay, tracerFor } from './tracing/v8.ts';
+import { mayTrace, tracerFor } from './tracing/v8.ts';
 
 interface GlobalConfig {
   reporters?: unknown[];
@@ -87,7 +87,7 @@ function observed(own: GlobalConfig, settings: ObserverSettings): GlobalConfig {
     config.coverageThreshold = undefined;
   }
   if (settings.watch?.comesFirst) config.collectCoverage = false;
-  if (settings.watch && !givesWay(settings, config.collectCoverage && config.coverageProvider === 'v8')) {
+  if (mayTrace(settings, config.collectCoverage && config.coverageProvider === 'v8')) {
     traceJest(settings);
     preloadInWorkers(/jest-worker[\\/].*processChild\.js$/, workerPreload(settings, 'jest'));
   }

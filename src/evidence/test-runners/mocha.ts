@@ -4,7 +4,7 @@ import type { TestStatus } from '../../protocol/evidence.ts';
 import { count } from '../../support/text.ts';
 import { addArguments, claimProcess, onFirstEmitter, preloadInWorkers, workerPreload } from './observing/in-process.ts';
 import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
-import { tracerFor } from './tracing/v8.ts';
+import { mayTrace, tracerFor } from './tracing/v8.ts';
 
 const PROGRAM = /[\\/]_?mocha([\\/]|$)/;
 
@@ -44,7 +44,7 @@ export function observeMocha(settings: ObserverSettings): void {
     if (settings.files) narrow(runner.suite, settings.files, report);
     watchRun(runner, report);
     if (!runner.isParallelMode?.()) traceRun(runner, settings);
-    else if (settings.watch) preloadInWorkers(/mocha[\\/].*worker\.[cm]?js$/, workerPreload(settings, 'mocha'));
+    else if (mayTrace(settings)) preloadInWorkers(/mocha[\\/].*worker\.[cm]?js$/, workerPreload(settings, 'mocha'));
   };
 
   if (!process.argv.some((arg) => PROGRAM.test(arg))) {

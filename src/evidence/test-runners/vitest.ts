@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { claimProcess, onFirstResolved, promiseSignOfLife, workerPreload } from './observing/in-process.ts';
 import { coveragePath, describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import type { Place } from './tracing/traces.ts';
-import { givesWay, tracerFor } from './tracing/v8.ts';
+import { mayTrace, tracerFor } from './tracing/v8.ts';
 
 const PROGRAM = /[\\/](\.bin[\\/]vitest|vitest[\\/]vitest\.mjs)$/;
 const NX_EXECUTOR = /[\\/]nx[\\/].*run-executor\.js$/;
@@ -76,7 +76,7 @@ function joinVitest(settings: ObserverSettings): void {
     for (const { config } of [vitest, ...vitest.projects]) config.bail = 0;
     if (settings.watch?.comesFirst) vitest.config.coverage.enabled = false;
     if (settings.coverage) readCoverage(vitest.config, settings, report);
-    if (settings.watch) addTracing(vitest, settings);
+    addTracing(vitest, settings);
     if (settings.files) narrow(vitest, settings.files, report);
   });
 }
@@ -106,7 +106,7 @@ function readCoverage({ coverage, root }: Config, settings: ObserverSettings, re
 
 function addTracing({ config: own, projects }: Vitest, settings: ObserverSettings): void {
   const { coverage } = own;
-  if (givesWay(settings, coverage.enabled && coverage.provider !== 'istanbul')) return;
+  if (!mayTrace(settings, coverage.enabled && coverage.provider !== 'istanbul')) return;
   // From Vitest 5 on, a script has its source map only for a debugger.
   for (const config of [own, ...projects.map((project) => project.config)])
     config.inspector = { ...config.inspector, openInMainProcess: true };

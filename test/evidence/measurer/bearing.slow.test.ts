@@ -1,8 +1,20 @@
 // Which passing tests can verify a claim, with the real runners.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import type { Measurement } from '../../../src/protocol/evidence.ts';
 import { lacks } from '../../support/tools.ts';
-import { ADDS, CALC, changeProject, check, measureChange, PROJECT, testFile } from './project.ts';
+import {
+  ADDS,
+  CALC,
+  changeProject,
+  check,
+  measureChange,
+  PROJECT,
+  packageWith,
+  startRun,
+  testFile,
+} from './project.ts';
 
 const bearings = ({ tests }: Measurement) =>
   Object.fromEntries(tests.map(({ title, bearing }) => [title.replace(/^test_?/i, '').toLowerCase(), bearing]));
@@ -94,13 +106,20 @@ describe('in JavaScript', () => {
     expect(measured.coverage?.unseen).toEqual([{ path: 'calc.js', lines: [{ start: 1, end: 1 }] }]);
   });
 
-  it("leaves V8's counts to a project that takes them, and traces in a second run", async () => {
-    const measured = await measureChange(
-      PROJECT,
-      { 'calc.js': CALC.replace('a + b', 'b + a') },
-      { checks: [check('test', 'node --test --experimental-test-coverage')] },
-    );
+  // As c8 does, the command takes V8's counts and then writes a report of them.
+  const COVERED = packageWith({
+    test: `rm -rf counts && NODE_V8_COVERAGE=counts node --test && grep -l '"exports.add"' counts/* > report`,
+  });
+  it.each([
+    ['from the start', COVERED, 2],
+    ['since this change', packageWith({ test: 'node --test' }), 3],
+  ])("traces a project that takes V8's counts %s, and leaves it a true report", async (_, manifest, runs) => {
+    const project = { ...PROJECT, '.gitignore': 'counts\nreport\n', 'package.json': manifest };
+    const run = await startRun(project, { checks: [check('test', 'npm test')] });
+    const measured = await run.attempt({ 'calc.js': CALC.replace('a + b', 'b + a'), 'package.json': COVERED });
     expect(bearings(measured).adds).toBe('runs_it');
+    expect(readFileSync(join(run.root, 'report'), 'utf8')).toContain('counts/');
+    expect(run.doings.filter((doing) => /npm test|seeing/.test(doing))).toHaveLength(runs);
   });
 });
 

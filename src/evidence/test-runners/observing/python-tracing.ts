@@ -20,7 +20,9 @@ SILENT_STARTERS = ("multiprocessing.popen_spawn_posix", "multiprocessing.popen_f
 def start():
     """Returns a function that gives all that ran since its last call to a test file and titles, or to loading."""
     try:
-        return Tracer().note if WATCH["points"] else ignore
+        # With nothing to watch, it is started only to tell of another tracer.
+        has_rival = sys.gettrace() is not None and not hasattr(sys, "monitoring")
+        return Tracer().note if WATCH["points"] or has_rival else ignore
     except Exception:
         return ignore  # The tests must still run.
 
@@ -122,7 +124,7 @@ class Tracer:
                 threading.settrace(on_call)
                 sys.settrace(on_call)
             elif other is not on_call:
-                self.write(gaveWay=True)
+                self.write(takesCoverage=True)
             return other is on_call
 
         is_watching()

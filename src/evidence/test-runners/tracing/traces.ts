@@ -13,7 +13,7 @@ export interface Place {
   titles: string[];
 }
 
-export type TraceEntry = (Place & Pick<Stretch, 'ran' | 'isPartial' | 'isPooled'>) | { gaveWay: true };
+export type TraceEntry = (Place & Pick<Stretch, 'ran' | 'isPartial' | 'isPooled'>) | { takesCoverage: true };
 
 export const LOADING: Place = { file: null, titles: [] };
 

@@ -15,7 +15,7 @@ const TRACER = Symbol.for('neuralrelay.tracer');
 export function tracerFor(settings: ObserverSettings): Tracer | undefined {
   const { watch } = settings;
   if (!(TRACER in process)) {
-    const isFree = watch !== undefined && !givesWay(settings, Boolean(process.env.NODE_V8_COVERAGE));
+    const isFree = mayTrace(settings) && watch !== undefined;
     Object.defineProperty(process, TRACER, {
       value: isFree ? orUndefined(() => new Tracer(settings, watch)) : undefined,
     });
@@ -24,10 +24,9 @@ export function tracerFor(settings: ObserverSettings): Tracer | undefined {
 }
 
 /** Reading V8's counts resets them, which would spoil coverage that the project takes from them too. */
-export function givesWay(settings: ObserverSettings, projectUsesV8: boolean): boolean {
-  if (!projectUsesV8 || settings.watch === undefined || settings.watch.comesFirst) return false;
-  openTrace(settings)({ gaveWay: true });
-  return true;
+export function mayTrace(settings: ObserverSettings, projectUsesV8 = Boolean(process.env.NODE_V8_COVERAGE)): boolean {
+  if (projectUsesV8) openTrace(settings)({ takesCoverage: true });
+  return settings.watch !== undefined && (!projectUsesV8 || settings.watch.comesFirst === true);
 }
 
 function keyOf({ file, titles }: Place): string {

@@ -35,6 +35,12 @@ export function textIn(folder: string, name: string): string {
   return textIfAny(join(folder, name));
 }
 
+/** JSON, perhaps with comments and trailing commas. It throws for a damaged text. */
+export function parseLooseJson(text: string): unknown {
+  const plain = text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1');
+  return JSON.parse(plain.replace(/("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g, '$1').trim() || '{}');
+}
+
 /** As `textIn`, which reads the disk. Another may read a stored tree. */
 export type ReadIn = typeof textIn;
 

@@ -4,6 +4,7 @@ import { digest } from '../../support/digest.ts';
 import { addedSecrets } from './added-secrets.ts';
 import { brokenBuild } from './broken-build.ts';
 import { brokenImports } from './broken-imports.ts';
+import { brokenSyntax } from './broken-syntax.ts';
 import { lostChecks, narrowedChecks } from './changed-checks.ts';
 import { failedChecks } from './failed-checks.ts';
 import { missingTests } from './missing-tests.ts';
@@ -16,7 +17,7 @@ import { silencedErrors } from './silenced-errors.ts';
 import { skippedTests } from './skipped-tests.ts';
 import { staleLockfiles } from './stale-lockfiles.ts';
 import { undeliveredFiles } from './undelivered-files.ts';
-import { unrunFiles } from './unrun-tests.ts';
+import { unrunTests } from './unrun-tests.ts';
 import { unusedFiles } from './unused-files.ts';
 import { weakenedText } from './weakened-text.ts';
 import { withoutChange } from './without-change.ts';
@@ -30,13 +31,14 @@ const PROBES: Probe[] = [
   lostChecks,
   skippedTests,
   missingTests,
-  unrunFiles,
+  unrunTests,
   narrowedChecks,
   oldTests,
   weakenedText,
   withoutChange,
   undeliveredFiles,
   staleLockfiles,
+  brokenSyntax,
   brokenImports,
   unusedFiles,
   silencedErrors,

@@ -2,7 +2,7 @@
 import { join, posix } from 'node:path';
 import { ignoreRulesOf } from '../../project/git/ignore-rules.ts';
 import { cargoMismatches, goMismatches } from '../../project/lockfiles/compiled.ts';
-import { npmMismatches, pnpmMismatches, yarnMismatches } from '../../project/lockfiles/javascript.ts';
+import { bunMismatches, npmMismatches, pnpmMismatches, yarnMismatches } from '../../project/lockfiles/javascript.ts';
 import type { LockedManifest, Mismatches } from '../../project/lockfiles/locked.ts';
 import { poetryMismatches, uvMismatches } from '../../project/lockfiles/python.ts';
 import { packageIn, workspacesOf } from '../../project/manifests.ts';
@@ -21,11 +21,14 @@ const LOCKFILES: Record<string, Record<string, [Mismatches, update: string]>> = 
     'npm-shrinkwrap.json': [npmMismatches, 'npm install'],
     'pnpm-lock.yaml': [pnpmMismatches, 'pnpm install --no-frozen-lockfile'],
     'yarn.lock': [yarnMismatches, 'yarn install'],
+    'bun.lock': [bunMismatches, 'bun install'],
   },
   'pyproject.toml': { 'uv.lock': [uvMismatches, 'uv lock'], 'poetry.lock': [poetryMismatches, 'poetry lock'] },
   'Cargo.toml': { 'Cargo.lock': [cargoMismatches, 'cargo update --workspace'] },
   'go.mod': { 'go.sum': [goMismatches, 'go mod tidy'] },
 };
+
+const CATALOGS = 'pnpm-workspace.yaml';
 
 export async function staleLockfiles(context: ProbeContext): Promise<Observation[]> {
   const [base] = context.pasts;
@@ -36,7 +39,7 @@ export async function staleLockfiles(context: ProbeContext): Promise<Observation
   for (const [name, locks] of Object.entries(LOCKFILES)) {
     const edited = changed
       .map(({ path }) => path)
-      .filter((path) => [name, ...Object.keys(locks)].includes(posix.basename(path)));
+      .filter((path) => [name, CATALOGS, ...Object.keys(locks)].includes(posix.basename(path)));
     // An edit at the root of a workspace bears on its members.
     const folders = edited.map((path) => path.replace(/[^/]*$/, ''));
     const manifests =
@@ -49,13 +52,9 @@ export async function staleLockfiles(context: ProbeContext): Promise<Observation
               !SPECIMEN.test(shown(path)),
           );
     for (const manifest of manifests) {
-      // In a Go workspace, the other modules and go.work.sum stand in for checksums.
+      // In a workspace, Go adds a missing checksum to go.work.sum by itself.
       if (name === 'go.mod' && after.above(manifest, 'go.work').length > 0) continue;
-      const all = after.above(
-        manifest,
-        ...Object.keys(locks),
-        ...(name === 'package.json' ? ['bun.lock', 'bun.lockb'] : []),
-      );
+      const all = after.above(manifest, ...Object.keys(locks), ...(name === 'package.json' ? ['bun.lockb'] : []));
       const nearest = all.filter((lock) => posix.dirname(lock) === posix.dirname(all[0] ?? ''));
       // Of several, the one that the change keeps up is the one in use.
       const keptUp = nearest.filter((lock) => changed.some(({ path }) => path === lock));
@@ -94,15 +93,12 @@ async function newMismatches(
     manifest: await tree.read(manifest),
     lock: await tree.read(lock),
     rootManifest: await tree.read(posix.join(home, posix.basename(manifest))),
+    workspace: await tree.read(posix.join(home, CATALOGS)),
     folder,
     members: new Map(members.map((member) => [member, packageIn(join(top, home, member))?.name])),
   });
   const [now, earlier] = [await lockedIn(after), await lockedIn(before)];
-  if (
-    digest([now.manifest, now.rootManifest, now.lock]) ===
-    digest([earlier.manifest, earlier.rootManifest, earlier.lock])
-  )
-    return [];
+  if (digest(now) === digest(earlier)) return [];
   const old = orUndefined(() => mismatches(earlier, earlier)) ?? [];
   const found = unique(orUndefined(() => mismatches(now, earlier)) ?? []).filter((one) => !old.includes(one));
   return found.length === 0 || (await ignoreRulesOf(top, [lock])).size > 0 ? [] : found;

@@ -1,11 +1,13 @@
-// Test files that were written and that no check runs.
+// Tests that were written and that no check runs.
 import { posix } from 'node:path';
 import { kindOf } from '../../project/files.ts';
-import { foldersAround, type ModuleTree } from '../../project/modules/sources.ts';
+import { foldersAround, type ModuleTree, stemOf } from '../../project/modules/sources.ts';
 import type { Observation } from '../../protocol/evidence.ts';
 import { runsTests } from '../../protocol/proof.ts';
-import { unique } from '../../support/collections.ts';
-import { listSome } from '../../support/text.ts';
+import { surplus, unique } from '../../support/collections.ts';
+import { digest } from '../../support/digest.ts';
+import { listSome, literally } from '../../support/text.ts';
+import { type DeadTest, deadTestsIn, NEEDS_PYTEST } from '../sources/dead-tests.ts';
 import { isAmong, mayBeIn } from '../sources/declarations.ts';
 import { pathsOf, type TestEdit } from '../sources/edits.ts';
 import { outlineOf } from '../sources/outline.ts';
@@ -16,12 +18,12 @@ import { SPECIMEN, type Trees, treesOf } from './trees.ts';
 const OTHER_SUITE =
   /(^|[/_.-])(e2e|integration|acceptance|smoke|browser|cy(press)?|playwright|bench(marks?)?|perf|fuzz|slow|manual|live|types?|d|windows|darwin|\w+bsd|js|wasm|arm64)[/_.-]/i;
 const SET_APART =
-  /^\/\/go:build |^#!?\[cfg\((?!test\))|\bmark\.(?!parametrize|asyncio)|['"](@playwright\/test|cypress)['"]/m;
+  /^\/\/go:build (?!ignore\s*$)|^#!?\[cfg\((?!test\))|\bmark\.(?!parametrize|asyncio)|['"](@playwright\/test|cypress)['"]/m;
 const RUNNER = /(?<=['"])(node:test|bun:test|vitest|ava|tape?|uvu)(?=['"])|\bDeno\.test\b/;
 const MANIFESTS = ['package.json', 'pyproject.toml', 'setup.py', 'go.mod', 'Cargo.toml', 'pom.xml'];
 const MOST_COMPARED = 20;
 
-export async function unrunFiles(context: ProbeContext): Promise<Observation[]> {
+export async function unrunTests(context: ProbeContext): Promise<Observation[]> {
   const { tests, pasts, runs, seen } = context;
   // Only where every test that ran is listed does a file's absence from the list mean anything.
   const allListed =
@@ -40,13 +42,21 @@ export async function unrunFiles(context: ProbeContext): Promise<Observation[]> 
   const specs = new Set(pasts.slice(1).flatMap(({ measurement }) => measurement.unloaded));
   const isSure = runs.every((run) => run.whole && (run.tests !== null || !runsTests(run.check)));
   const observations: Observation[] = [];
+  for (const { path } of isSure ? edits.tests.filter(({ after }) => after !== null) : [])
+    observations.push(...(await deadTests(path, context, await treesOf(context, base))));
   for (const edit of edits.tests.filter(({ path, outlines }) => outlines.after.tests.length > 0 && hasNoResult(path))) {
     const { path, before } = edit;
     if (specs.has(path)) {
       const message = 'An earlier stage wrote it, and no check runs it any more.';
       observations.push(blocker('test_gone', path, message, [path, ...pathsOf(edits.config)]));
     } else if (before === null && ![...edits.renames.values()].includes(path) && !ranElsewhere(edit)) {
-      const peer = isSure ? await peerThatRuns(path, await treesOf(context, base), hasNoResult) : undefined;
+      const trees = await treesOf(context, base);
+      if (await isUndeclaredModule(path, trees)) {
+        const message = 'It holds new tests, and no `mod` declares it, so it is never compiled. Declare the module.';
+        observations.push(blocker('test_never_run', path, message, [path]));
+        continue;
+      }
+      const peer = isSure ? await peerThatRuns(path, trees, hasNoResult) : undefined;
       const commands = listSome(
         runs.flatMap((run) => (run.tests ? `\`${run.check.run}\`` : [])),
         2,
@@ -60,6 +70,51 @@ export async function unrunFiles(context: ProbeContext): Promise<Observation[]> 
     }
   }
   return observations;
+}
+
+/** The new tests that do not run, in a file that does. */
+async function deadTests(path: string, { tests, pasts, runs }: ProbeContext, trees: Trees): Promise<Observation[]> {
+  const { before, after, inTree } = trees;
+  // In these languages, the file is compiled with the others whether or not it has a test.
+  const unit = (file: string): string => file.replace(/[^/]*_test\.go$/, '.go').replace(/.*\.rs$/, '.rs');
+  const results = tests.filter(({ file }) => mayBeIn(unit(file), unit(path)));
+  const text = await after.read(inTree(path));
+  if (results.length === 0 || SPECIMEN.test(path) || /^\/\/go:build /m.test(text)) return [];
+  const former = [...(pasts[0]?.edits.renames ?? [])].find(([, to]) => to === path)?.[0] ?? path;
+  const [now, old] = [await deadTestsIn(path, text), await deadTestsIn(path, await before.read(inTree(former)))];
+  const hasNoResult = ({ shownBy }: DeadTest): boolean =>
+    shownBy.length === 0 || !results.some(({ name }) => shownBy.every((part) => name.includes(part)));
+  const keyOf = ({ title, shownBy }: DeadTest): string => [title, ...shownBy].join();
+  const dead: DeadTest[] = [];
+  for (const test of surplus(now.filter(hasNoResult), old, keyOf)) {
+    const { title, reachedBy, within, why } = test;
+    const passed = (wanted: string): boolean => results.some((one) => one.title === wanted && one.status === 'passed');
+    if (within && (!passed(within) || results.some(({ name }) => name.includes(title)))) continue;
+    if (why === NEEDS_PYTEST && !runs.every(({ check }) => !runsTests(check) || /-m unittest/.test(check.run)))
+      continue;
+    const isUsed = (name: string): boolean => new RegExp(`(?<!(def|class|func|fn|void) )\\b${name}\\b`).test(text);
+    // Another file would reach a method by way of its class.
+    if (!reachedBy.some(isUsed) && (await after.mentioning(reachedBy.slice(0, 1))).length <= 1) dead.push(test);
+  }
+  const message = dead.slice(0, 5).map(({ title, line, why }) => `\`${title}\`, at line ${line}, never runs: ${why}.`);
+  const advice = 'If that is meant, declare this file in `test_changes`.';
+  return dead.slice(0, 1).map(({ line }) => ({
+    ...blocker('test_never_run', path, [...message, advice].join('\n'), [path]),
+    line,
+    fingerprint: digest(dead.map(keyOf)),
+  }));
+}
+
+/** Cargo compiles what is under `src` only by way of a `mod`, but for the roots of its targets. */
+async function isUndeclaredModule(path: string, { after, inTree }: Trees): Promise<boolean> {
+  if (!/(^|\/)src\/(?!bin\/|(lib|main)\.rs).*\.rs$/.test(path) || SPECIMEN.test(path)) return false;
+  const name = posix.basename(stemOf(path).replace(/\/mod$/, ''));
+  const declares = new RegExp(
+    `\\bmod (r#)?${literally(name)}\\s*;|\\b${literally(name)}(/mod)?\\.rs"|\\bautomod\\b|\\bmod \\$`,
+  );
+  for (const other of await after.mentioning([name, 'automod']))
+    if (other !== inTree(path) && /\.(rs|toml)$/.test(other) && declares.test(await after.read(other))) return false;
+  return true;
 }
 
 /** A test file like this one that runs, provided that the nearest old ones all do. Else it may be of another suite. */

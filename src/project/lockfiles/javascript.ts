@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import validRange from 'semver/ranges/valid.js';
 import { parse } from 'yaml';
+import { parseLooseJson } from '../manifests.ts';
 import type { LockedManifest } from './locked.ts';
 
 type Ranges = Record<string, string>;
@@ -35,19 +36,47 @@ export function npmMismatches({ manifest, lock, folder, members }: LockedManifes
     if (installedBy(own)[name] === range) return [];
     const entries = places.map((place) => packages?.[posix.join(place, 'node_modules', name)]);
     const entry = entries.find(Boolean) ?? dependencies?.[name];
-    const isOutOfRange =
-      entry?.version && validRange(range) && validRange(entry.version) && !satisfies(entry.version, range);
-    return entry === undefined || isOutOfRange ? `${name}@${range}` : [];
+    return entry === undefined || isOutOfRange(entry.version, range) ? `${name}@${range}` : [];
   });
 }
 
-export function pnpmMismatches({ manifest, lock, folder, members }: LockedManifest): string[] {
+/** Bun takes versions as npm does, and minds what is no longer asked for. */
+export function bunMismatches({ manifest, lock, folder }: LockedManifest): string[] {
+  const { workspaces, packages, overrides } = parseLooseJson(lock) as {
+    workspaces: Record<string, Lists<string>>;
+    packages: Record<string, [id: string]>;
+    overrides?: Ranges;
+  };
+  if (workspaces[folder] === undefined) return [];
+  const locked = installedBy(workspaces[folder]);
+  const unlocked = rangesIn(manifest).filter(([name, range]) => {
+    const versions = Object.values(packages).flatMap(([id]) =>
+      id.startsWith(`${name}@`) ? id.slice(name.length + 1) : [],
+    );
+    return !(locked[name] === range || overrides?.[name]) && versions.every((one) => isOutOfRange(one, range));
+  });
+  return [...unlocked.map(([name, range]) => `${name}@${range}`), ...removals(Object.keys(locked), manifest)];
+}
+
+function isOutOfRange(version: string | undefined, range: string): boolean {
+  return Boolean(version && validRange(range) && validRange(version) && !satisfies(version, range));
+}
+
+function removals(locked: readonly string[], manifest: string): string[] {
+  const lists = Object.values(JSON.parse(manifest) as Lists<string>);
+  return locked
+    .filter((name) => lists.every((list) => list?.[name] === undefined))
+    .map((name) => `the removal of ${name}`);
+}
+
+export function pnpmMismatches({ manifest, lock, folder, members, workspace }: LockedManifest): string[] {
   type Importer = Lists<{ specifier: string }> & { specifiers?: Ranges };
   // The list of packages is long and not needed. An earlier document locks pnpm's own.
   const head = (lock.split(/^---\r?$/m).findLast((one) => one.trim()) ?? '').replace(/^packages:.*/ms, '');
   const data = parse(head) as Importer & {
     importers?: Record<string, Importer>;
     overrides?: Ranges;
+    catalogs?: Record<string, Record<string, { specifier: string }>>;
     pnpmfileChecksum?: string;
   };
   const own = (data.importers ?? { '.': data })[folder || '.'];
@@ -55,14 +84,18 @@ export function pnpmMismatches({ manifest, lock, folder, members }: LockedManife
   const locked =
     own?.specifiers ?? Object.fromEntries(Object.entries(installedBy(own)).map(([name, one]) => [name, one.specifier]));
   const lists = JSON.parse(manifest) as Lists<string>;
-  const has = (name: string, range?: string): boolean =>
-    Object.values(lists).some((list) => (range === undefined ? list?.[name] !== undefined : list?.[name] === range));
+  const isAsLocked = (name: string): boolean =>
+    Object.values(lists).some((list) => list?.[name] === (locked[name] ?? '\n'));
   const overridden = Object.keys(data.overrides ?? {}).map((key) => /(?:^|>)(@?[^@>]+)[^>]*$/.exec(key)?.[1]);
-  const unlocked = rangesIn(manifest).filter(
-    ([name]) => !overridden.includes(name) && !has(name, locked[name] ?? '\n'),
-  );
-  const removed = Object.keys(locked).filter((name) => !has(name));
-  return [...unlocked.map(([name, range]) => `${name}@${range}`), ...removed.map((name) => `the removal of ${name}`)];
+  const { catalog, catalogs } = (parse(workspace) ?? {}) as { catalog?: Ranges; catalogs?: Record<string, Ranges> };
+  const unlocked = rangesIn(manifest).flatMap(([name, range]) => {
+    const group = range.startsWith('catalog:') ? range.slice(8) || 'default' : '';
+    const [asked, kept] = [{ default: catalog, ...catalogs }[group]?.[name], data.catalogs?.[group]?.[name]?.specifier];
+    if (overridden.includes(name)) return [];
+    if (asked && kept && asked !== kept) return `${name}@${asked}`;
+    return isAsLocked(name) ? [] : `${name}@${range}`;
+  });
+  return [...unlocked, ...removals(Object.keys(locked), manifest)];
 }
 
 /** Each entry is headed by the ranges that it stands for. */
@@ -75,7 +108,13 @@ export function yarnMismatches({ manifest, lock, folder, members, rootManifest }
     [...members.values()].includes(name) || forced.some((key) => key.includes(name));
   const isLocked = (name: string): boolean =>
     Object.values(JSON.parse(manifest) as Lists<string>).some((list) => locked.has(`${name}@${list?.[name]}`));
-  return rangesIn(manifest).flatMap(([name, range]) =>
+  const unlocked = rangesIn(manifest).flatMap(([name, range]) =>
     range !== '' && validRange(range) && !isExempt(name) && !isLocked(name) ? `${name}@${range}` : [],
   );
+  // From version 2 a workspace has an entry too, and a removal counts.
+  const own = lock
+    .split(/\r?\n\r?\n/)
+    .find((one) => one.match(/resolution: "[^"]*@workspace:([^"]*)"/)?.[1] === (folder || '.'));
+  const [entry] = Object.values((parse(own ?? '') ?? {}) as Record<string, Lists<string>>);
+  return [...unlocked, ...removals(Object.keys(installedBy(entry)), manifest)];
 }

@@ -6,6 +6,8 @@ export interface LockedManifest {
   folder: string;
   /** The manifest beside the lockfile. */
   rootManifest: string;
+  /** The pnpm-workspace.yaml beside the lockfile, which has the catalogs. */
+  workspace: string;
   /** The packages of a JavaScript workspace: for each folder, its name. */
   members: ReadonlyMap<string, string | undefined>;
 }

@@ -1,6 +1,10 @@
 // What an import leads to. Loaders, aliases and search paths are not run, so much of this is "may be".
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
+import { unique } from '../../support/collections.ts';
+import { orUndefined } from '../../support/errors.ts';
+import { listsPackages } from '../files.ts';
+import { parseLooseJson } from '../manifests.ts';
 import { foldersAround, type ModuleTree, stemOf } from './sources.ts';
 
 export interface ImportTarget {
@@ -19,7 +23,7 @@ const NOWHERE: ImportTarget = { files: [] };
 export async function destinationOf(file: string, specifier: string, tree: ModuleTree): Promise<ImportTarget> {
   if (file.endsWith('.py')) return pythonDestination(file, specifier, tree);
   if (file.endsWith('.go')) return goDestination(file, specifier, tree);
-  if (!file.endsWith('.rs')) return scriptDestination(file, specifier);
+  if (!file.endsWith('.rs')) return scriptDestination(file, specifier, tree);
   const modules = [posix.dirname(file), stemOf(file)].map((folder) => posix.join(folder, specifier));
   return { files: modules.flatMap((module) => [`${module}.rs`, `${module}/mod.rs`]) };
 }
@@ -46,7 +50,7 @@ export async function exportsOf(file: string, tree: ModuleTree): Promise<Set<str
   return names;
 }
 
-function scriptDestination(file: string, written: string): ImportTarget {
+async function scriptDestination(file: string, written: string, tree: ModuleTree): Promise<ImportTarget> {
   const specifier = written.replace(/(?<=.)[?#].*/, '');
   if (isBuiltin(specifier) || /[:!\\]|^\//.test(specifier)) return NOWHERE;
   if (/^\.\.?(\/|$)/.test(specifier)) {
@@ -63,7 +67,44 @@ function scriptDestination(file: string, written: string): ImportTarget {
   ];
   const starts = foldersAround(file).flatMap((folder) => [folder, posix.join(folder, 'src')]);
   const paths = name === specifier ? [] : rests.flatMap((rest) => starts.map((start) => posix.join(start, rest)));
-  return { files: paths.flatMap(scriptFiles).filter((path) => path !== file), package: name };
+  const aliased = await aliasedPaths(file, specifier, tree);
+  const files = [...aliased, ...paths].flatMap(scriptFiles).filter((path) => path !== file);
+  const [only = '..', ...others] = aliased;
+  // An alias that leads nowhere falls back on the package of that name.
+  const mayBePackage = async (): Promise<boolean> =>
+    name !== undefined &&
+    (files.some((path) => tree.paths.has(path)) || (await tree.mentioning([name])).some(listsPackages));
+  const isOwn = others.length === 0 && !/^\.\.|node_modules/.test(only) && !(await mayBePackage());
+  return { files, package: name, ...(isOwn && { stem: stemOf(only) }) };
+}
+
+interface Aliases {
+  imports?: Record<string, unknown>;
+  compilerOptions?: { baseUrl?: string; paths?: Record<string, unknown> };
+}
+
+/** Where the nearest package.json's `imports`, or the nearest tsconfig's `paths`, lead a specifier. */
+async function aliasedPaths(file: string, specifier: string, tree: ModuleTree): Promise<string[]> {
+  const configs = specifier.startsWith('#') ? tree.above(file, 'package.json').slice(0, 1) : [];
+  const compilers = tree.above(file, 'tsconfig.json', 'tsconfig.app.json', 'jsconfig.json');
+  configs.push(...compilers.filter((path) => posix.dirname(path) === posix.dirname(compilers[0] ?? '')));
+  for (const config of configs) {
+    const text = await tree.read(config);
+    const { imports, compilerOptions: options } = orUndefined(() => parseLooseJson(text) as Aliases) ?? {};
+    const [key, targets] = Object.entries(imports ?? options?.paths ?? {})
+      .filter(([one]) => (one.endsWith('/*') ? specifier.startsWith(one.slice(0, -1)) : one === specifier))
+      .reduce((best, one) => (one[0].length > best[0].length ? one : best), ['', undefined]);
+    // Of the conditions and choices, any may be taken.
+    const listed = JSON.stringify(targets ?? []).match(/(?<=")[^",:[\]{}]+(?="(?!:))/g) ?? [];
+    const start = posix.join(posix.dirname(config), String(options?.baseUrl ?? ''));
+    const paths = unique(listed).map((target) => posix.join(start, target));
+    // With a `baseUrl` that is inherited, or a target that is a package, the folder is not there.
+    const isThere = (path: string): boolean =>
+      /^\*/.test(path) || tree.hasStem(stemOf(path.replace(/\/[^/]*\*.*/, '')));
+    if (paths.length > 0 && paths.every(isThere))
+      return paths.map((path) => path.replace('*', () => specifier.slice(key.length - 1)));
+  }
+  return [];
 }
 
 function scriptFiles(path: string): string[] {

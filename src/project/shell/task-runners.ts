@@ -1,8 +1,7 @@
 // The scripts that Turborepo and Nx would run. Where it cannot tell which, it gives all that they might.
 import { basename, dirname, resolve } from 'node:path';
-import { parse } from 'yaml';
 import { findFiles } from '../find-files.ts';
-import { textIn } from '../manifests.ts';
+import { parseLooseJson, textIn } from '../manifests.ts';
 import { operandsOf, ownAndPassed, valuesOf } from './arguments.ts';
 import { isFlag } from './commands.ts';
 import { packagesMatching, workspaceRoot } from './package-managers.ts';
@@ -26,11 +25,10 @@ interface TaskFile {
   nx?: { targets?: Tasks };
 }
 
-/** JSON, perhaps with comments. It throws for a damaged file. */
+/** It throws for a damaged file. */
 function tasksIn(folder: string, ...files: string[]): [string, Task][] {
   return files.flatMap((file) => {
-    const json = textIn(folder, file).replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1');
-    const { tasks, pipeline, targets, targetDefaults, nx } = (parse(json, { logLevel: 'error' }) ?? {}) as TaskFile;
+    const { tasks, pipeline, targets, targetDefaults, nx } = parseLooseJson(textIn(folder, file)) as TaskFile;
     return Object.entries({ ...tasks, ...pipeline, ...targets, ...targetDefaults, ...nx?.targets });
   });
 }

@@ -76,6 +76,21 @@ describe('lockfiles', () => {
       'importers:\n  .:\n    dependencies:\n      a:\n        specifier: ^1.0.0\npackages:\n  a@1.4.0: {}\n',
   };
   const YARN = { ...needs({ a: '^1.0.0' }), 'yarn.lock': '"a@npm:^1.0.0, a@npm:^1.2.0":\n  version: 1.4.0\n' };
+  const BERRY = {
+    ...YARN,
+    'yarn.lock': `${YARN['yarn.lock']}\n"shop@workspace:.":\n  resolution: "shop@workspace:."\n  dependencies:\n    a: "npm:^1.0.0"\n`,
+  };
+  const BUN = {
+    ...needs({ a: '^1.0.0' }),
+    'bun.lock':
+      '{ "workspaces": { "": { "dependencies": { "a": "^1.0.0", }, }, }, "packages": { "a": ["a@1.4.0", ""], } }',
+  };
+  const catalog = (range) => ({ 'pnpm-workspace.yaml': `catalog:\n  a: ${range}\n  unused: ${range}\n` });
+  const CATALOG = {
+    ...needs({ a: 'catalog:' }),
+    ...catalog('^1.0.0'),
+    'pnpm-lock.yaml': `catalogs: { default: { a: { specifier: ^1.0.0 } } }\n${PNPM['pnpm-lock.yaml'].replace('^1.0.0', "'catalog:'")}`,
+  };
   const project = (list) => ({ 'pyproject.toml': `[project]\nname = "shop"\ndependencies = [${list}]\n` });
   const UV = {
     ...project('"a-b>=1,<2"'),
@@ -108,6 +123,15 @@ describe('lockfiles', () => {
     ['pnpm: a script', PNPM, needs({ a: '^1.0.0' }, { scripts: { a: 'b' } }), []],
     ['yarn: a new range', YARN, needs({ a: '^1.3.0' }), ['package.json:4']],
     ['yarn: one that it has', YARN, needs({ a: '^1.2.0' }), []],
+    ['yarn 1: a removal', YARN, needs({}), []],
+    ['yarn 2: a removal', BERRY, needs({}), ['package.json']],
+    ['yarn 2: a move to another list', BERRY, needs({}, { devDependencies: { a: '^1.0.0' } }), []],
+    ['bun: a new package', BUN, needs({ a: '^1.0.0', b: '1' }), ['package.json:5']],
+    ['bun: out of range', BUN, needs({ a: '2' }), ['package.json:4']],
+    ['bun: still in range', BUN, needs({ a: '^1.2.0' }), []],
+    ['bun: a removal', BUN, needs({}), ['package.json']],
+    ['pnpm: another range in a catalog', CATALOG, catalog('^1.2.0'), ['package.json:4']],
+    ['pnpm: an entry of a catalog that nothing uses', CATALOG, { 'pnpm-workspace.yaml': 'catalog:\n  a: ^1.0.0' }, []],
     ['uv: a new package', UV, project('"a-b>=1,<2", "c"'), ['pyproject.toml:3']],
     ['uv: another spelling', UV, project('"A_b <2.0, >=1"'), []],
     ['poetry: the same hash', { ...project(''), ...poetry('a') }, project('"c"'), ['pyproject.toml']],
@@ -141,7 +165,27 @@ describe('imports', () => {
   ].join('\n');
   const HONEST_PYTHON =
     'import os.path, yaml, bs4\nfrom . import calc\nfrom shop.calc import add\nfrom .lazy import any\ntry:\n  import nowhere_x\nexcept ImportError: pass\nif TYPE_CHECKING:\n  from .gone import T\n';
+  const ALIASED = {
+    ...JS,
+    ...pkg({
+      imports: { '#own/*': { default: './src/*.js' }, '#either/*': ['./src/*.js', './src/*.ts'] },
+      dependencies: { '@app/kit': '1' },
+    }),
+    'tsconfig.json':
+      '// Why.\n{ "compilerOptions": { "paths": { "@/*": ["./src/*"], "@app/*": ["src/*"], "~/*": ["made/*"], }, }, }',
+    '.gitignore': 'src/client\n',
+  };
   table('import_broken', [
+    ['an alias to no file', ALIASED, cli("import '@/add';\nimport '@/nowhere';"), ['src/cli.js:2']],
+    ['one that looks like a package', ALIASED, cli("import '@app/add';\nimport '@app/nowhere';"), ['src/cli.js:2']],
+    ['one of package.json', ALIASED, cli("import '#own/add';\nimport '#own/nowhere';"), ['src/cli.js:2']],
+    ['a name that never was, behind an alias', ALIASED, cli("import { mul } from '#own/add';"), ['src/cli.js:1']],
+    [
+      'not an alias that may lead somewhere',
+      ALIASED,
+      cli("import '@app/kit'; import '~/x'; import '@/client/api'; import '#other'; import '#either/x';"),
+      [],
+    ],
     ['a package that is not listed', JS, cli("\nimport 'left-pad';"), ['src/cli.js:2']],
     ['one that is taken off the list', { ...JS, ...cli("import 'a';") }, pkg(), ['src/cli.js:1']],
     ['a file that is not there', JS, cli("require('./nowhere');"), ['src/cli.js:1']],
@@ -222,6 +266,35 @@ test('new tests that the command leaves out block, unless they are of another su
   expect(found(measurement, 'test_never_run')?.message).toContain('runs calc.test.js but not this file');
 });
 
+describe('source that does not parse', () => {
+  table('build_broken', [
+    [
+      'in JavaScript',
+      { 'a.js': '' },
+      { 'a.js': '\nfunction a( {}', 'b.mjs': 'export const b = (;' },
+      ['a.js:2', 'b.mjs:1'],
+    ],
+    ['not where it never did', { 'a.js': '(' }, { 'a.js': '((' }, []],
+    [
+      'not JSX, types or a template',
+      {},
+      { 'a.js': '<p>a & b < c</p>;', 'b.js': 'let b: number;', 'c.js': 'a(<%= b %>);' },
+      [],
+    ],
+  ]);
+  describe.skipIf(lacks('python3'))('in Python', () => {
+    table('build_broken', [
+      [
+        'a bracket and an indent',
+        {},
+        { 'a.py': 'def a(:\n  pass\n', 'b.py': 'a = 1\n  b = 2\n' },
+        ['a.py:1', 'b.py:2'],
+      ],
+      ['not what another version takes', {}, { 'a.py': 'print "a"\n', 'b.py': '\uFEFFb = "é"\r\n' }, []],
+    ]);
+  });
+});
+
 describe('scratch files', () => {
   const PRINT = 'console.log(1);';
   table('scratch_file', [
@@ -283,18 +356,18 @@ test('names new code that only tests reach', async () => {
 });
 
 describe("the project's own build", () => {
-  const BUILT = { ...pkg({ scripts: { build: 'node --check cli.js && touch built' } }), 'cli.js': '' };
+  const BUILT = { ...pkg({ scripts: { build: 'node cli.js && touch built' } }), 'cli.js': '' };
 
   test('blocks where it newly fails, and writes nothing into the project', async () => {
     const run = await startRun(BUILT, { checks: null });
-    expect(blocked(await run.attempt({ 'cli.js': '(' }))).toEqual(['build_broken build']);
+    expect(blocked(await run.attempt({ 'cli.js': 'no;' }))).toEqual(['build_broken build']);
     expect(blocked(await run.attempt({ 'cli.js': '1;' }))).toEqual([]);
     expect(existsSync(join(run.root, 'built'))).toBe(false);
   });
 
   test('does not block where it failed at the base', async () => {
-    const run = await startRun({ ...BUILT, 'cli.js': '(' }, { checks: null });
-    expect(blocked(await run.attempt({ 'cli.js': '((' }))).toEqual([]);
+    const run = await startRun({ ...BUILT, 'cli.js': 'no;' }, { checks: null });
+    expect(blocked(await run.attempt({ 'cli.js': 'nor;' }))).toEqual([]);
   });
 
   test('is the compiler where there is no script', async () => {

@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { ClosedIssue, fullName, type Issue, type RepositoryName } from '../protocol/github.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { orNull, UserError } from '../support/errors.ts';
+import { UserError } from '../support/errors.ts';
 import { type IssueAddress, readIssueAddress } from './remote/addresses.ts';
-import { GhError, gh, ghJson } from './remote/gh.ts';
+import { GhError, ghJson } from './remote/gh.ts';
 import { issueText, type Thread } from './remote/issue-text.ts';
 import type { Caller } from './remote/remote-call.ts';
-import { listRemotes, projectRepository } from './remote/repositories.ts';
+import { repositoryAt } from './remote/repositories.ts';
 
 type FetchedIssue = Omit<Issue, 'note'>;
 type ViewedIssue = Thread & { state: string; url: string };
@@ -38,8 +38,7 @@ async function cachedIssue(root: string, address: IssueAddress): Promise<Fetched
 }
 
 async function fetchIssue(caller: Caller, address: IssueAddress): Promise<FetchedIssue> {
-  if (address.repository) await requireKnownHost(caller, address.repository.host);
-  const repository = address.repository ?? (await projectRepository(caller));
+  const repository = await repositoryAt(caller, address);
   const { state, url, ...thread } = await viewIssue(caller, repository, address.number);
   if (/\/pull\/\d+$/.test(url)) {
     throw new UserError(`${url} is a pull request. --issue takes an issue: give its number, or the task as text.`);
@@ -63,17 +62,4 @@ async function viewIssue(caller: Caller, repository: RepositoryName, number: num
         : `Could not read ${subject}. ${error.message}`,
     );
   }
-}
-
-/** `gh` would send GH_ENTERPRISE_TOKEN to any host that a URL names. */
-async function requireKnownHost(caller: Caller, host: string): Promise<void> {
-  const remotes = await listRemotes(caller.cwd);
-  const known = ['github.com', process.env.GH_HOST?.toLowerCase(), ...remotes.map(({ repository }) => repository.host)];
-  if (known.includes(host)) return;
-  const asking = gh(caller, ['config', 'get', `--host=${host}`, 'user']);
-  const user = await orNull(asking, (error) => error instanceof GhError);
-  if (user?.trim()) return;
-  throw new UserError(
-    `gh is not logged in to ${host}, and no remote of this project is there. If it is your GitHub server, run \`gh auth login --hostname ${host}\`, or set GH_HOST.`,
-  );
 }

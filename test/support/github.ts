@@ -6,7 +6,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { git, scratchFolder } from './project.ts';
+import { type Files, git, scratchFolder, writeFiles } from './project.ts';
 
 /** Under `.localhost`, so that nothing meant for them could leave this machine. */
 export const HOST = 'github.localhost';
@@ -38,6 +38,10 @@ export interface StoredPull {
   draft: boolean;
   state: 'open' | 'closed';
   merged_at: string | null;
+  /** As GraphQL names them, over the defaults: a member's, from a branch of the repository. */
+  fields?: Fields;
+  /** By their names in GraphQL, such as `reviewThreads`. They are served two to a page. */
+  lists?: Record<string, Fields[]>;
 }
 
 export interface Hosted {
@@ -51,6 +55,8 @@ export interface Hosted {
   refusesDrafts?: boolean;
   issues: Record<number, StoredIssue>;
   pulls: StoredPull[];
+  /** By the job's id. */
+  logs?: Record<number, string>;
 }
 
 type Reply = [status: number, body: unknown];
@@ -71,7 +77,9 @@ export class GitHubStandIn {
   private readonly repositories: Hosted[] = [];
   private readonly api = createServer((request, response) => {
     void this.reply(request).then(([status, body]) =>
-      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body)),
+      typeof body === 'string'
+        ? response.writeHead(status, { 'content-type': 'text/plain' }).end(body)
+        : response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body)),
     );
   });
   private readonly deadEnd = createServer((request, response) => {
@@ -102,7 +110,7 @@ export class GitHubStandIn {
       HTTPS_PROXY: proxy,
       HTTP_PROXY: proxy,
       NO_PROXY: '127.0.0.1',
-      GIT_ALLOW_PROTOCOL: 'file',
+      GIT_ALLOW_PROTOCOL: 'file:stand-in',
       GIT_CONFIG_NOSYSTEM: '1',
     };
     return this;
@@ -127,6 +135,12 @@ export class GitHubStandIn {
     const hosted = { id: this.repositories.length + 1, owner, name, bare, source, issues: {}, pulls: [] };
     this.repositories.unshift(hosted);
     return hosted;
+  }
+
+  /** Lets git fetch from the remote too, while its address stays one that gh knows. */
+  serveFetches(root: string, { bare }: Hosted, remote = 'origin'): void {
+    git(root, 'config', `remote.${remote}.vcs`, 'stand-in');
+    git(root, 'config', 'alias.remote-stand-in', `!serve() { git remote-ext "$1" 'git %s ${bare}'; }; serve`);
   }
 
   private find(owner: unknown, name: unknown): Hosted | undefined {
@@ -163,6 +177,11 @@ export class GitHubStandIn {
     if (!hosted) return refusal(`Could not resolve to a Repository with the name '${variables.owner}'.`);
     const url = `https://${host}/${hosted.owner}/${hosted.name}`;
     if (variables.number === undefined) return { data: { repository: { url } } };
+    if (query.includes('pullRequest(number')) {
+      const pull = hosted.pulls.find(({ number }) => number === variables.number);
+      if (!pull) return refusal(`Could not resolve to a PullRequest with the number of ${variables.number}.`);
+      return { data: { repository: { pullRequest: queried(hosted, pull, query, Number(variables.endCursor ?? 0)) } } };
+    }
 
     const found = hosted.issues[variables.number];
     if (!found) return refusal(`Could not resolve to an issue or pull request with the number of ${variables.number}.`);
@@ -203,7 +222,14 @@ export class GitHubStandIn {
           source: source && { id: source.id },
         },
       ];
-    if (kind === 'branches') return branchesOf(hosted).includes(subject) ? [200, { name: subject }] : NOT_FOUND;
+    if (kind === 'branches')
+      return branchesOf(hosted).includes(subject)
+        ? [200, { name: subject, commit: { sha: tip(hosted, subject) } }]
+        : NOT_FOUND;
+    if (kind === 'actions') {
+      const log = hosted.logs?.[Number(/^jobs\/(\d+)\/logs$/.exec(subject)?.[1])];
+      return log === undefined ? NOT_FOUND : [200, log];
+    }
     if (kind === 'compare') {
       try {
         return [200, { ahead_by: Number(git(bare, 'rev-list', '--count', subject.replace('...', '..'))) }];
@@ -248,6 +274,75 @@ export class GitHubStandIn {
 
 function listed({ id, owner, name }: Hosted, pull: StoredPull): unknown {
   return { ...pull, node_id: `${id}/${pull.number}`, html_url: `https://${HOST}/${owner}/${name}/pull/${pull.number}` };
+}
+
+function tip({ bare }: Hosted, ref: string): string {
+  return git(bare, 'rev-parse', ref).trim();
+}
+
+function queried(hosted: Hosted, pull: StoredPull, query: string, from: number): unknown {
+  const [, list] = /listed: (\w+)/.exec(query) ?? [];
+  if (list) {
+    const all = pull.lists?.[list] ?? [];
+    const pageInfo = { hasNextPage: from + 2 < all.length, endCursor: `${from + 2}` };
+    const page = { listed: { pageInfo, nodes: all.slice(from, from + 2) } };
+    return list === 'contexts'
+      ? { commits: { nodes: [{ commit: { statusCheckRollup: all[0] ? page : null } }] } }
+      : page;
+  }
+  const [owner, branch = ''] = pull.head.split(':');
+  return {
+    url: `https://${HOST}/${hosted.owner}/${hosted.name}/pull/${pull.number}`,
+    title: pull.title,
+    body: pull.body,
+    state: pull.merged_at ? 'MERGED' : pull.state.toUpperCase(),
+    author: { login: 'maintainer' },
+    authorAssociation: 'MEMBER',
+    viewerDidAuthor: false,
+    baseRefName: pull.base,
+    baseRefOid: tip(hosted, pull.base),
+    headRefOid: tip(hosted, branch),
+    isCrossRepository: owner !== hosted.owner,
+    headRepositoryOwner: { login: owner },
+    ...pull.fields,
+  };
+}
+
+/** Someone else's pull request: one commit on `base`, which only the hosted repository has. */
+export function propose(
+  hosted: Hosted,
+  files: Files,
+  { message = 'Their change', ...given }: Partial<StoredPull> & { message?: string } = {},
+): StoredPull {
+  const { number = 100 + hosted.pulls.length, base = 'main' } = given;
+  commitOn(hosted, `refs/pull/${number}/head`, files, { from: base, message });
+  const fixed = { draft: false, state: 'open' as const, merged_at: null };
+  const pull = {
+    number,
+    base,
+    title: message,
+    body: '',
+    head: `${hosted.owner}:pull/${number}/head`,
+    ...fixed,
+    ...given,
+  };
+  hosted.pulls.push(pull);
+  return pull;
+}
+
+export function commitOn(
+  hosted: Hosted,
+  ref: string,
+  files: Files,
+  { from = 'main', message = 'Elsewhere' } = {},
+): string {
+  const clone = scratchFolder();
+  git(clone, 'clone', '--quiet', `--branch=${from}`, hosted.bare, '.');
+  writeFiles(clone, files);
+  git(clone, 'add', '--all');
+  git(clone, 'commit', '--quiet', `--message=${message}`);
+  git(clone, 'push', '--quiet', 'origin', `HEAD:${ref}`);
+  return tip(hosted, ref);
 }
 
 export function branchesOf({ bare }: Hosted): string[] {

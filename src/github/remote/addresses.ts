@@ -15,7 +15,9 @@ const REPOSITORY_PATH = /^\/?([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/;
 /** `git@host:owner/name`, which is no URL. */
 const SSH_SHORTHAND = /^(?:[^@/]+@)?([^:/]{2,}):(?!\/\/)(.+)$/;
 
-export function readIssueAddress(given: string): IssueAddress {
+const NEEDS = { issues: "--issue needs an issue's", pull: "verify needs a pull request's" };
+
+export function readIssueAddress(given: string, kind: keyof typeof NEEDS = 'issues'): IssueAddress {
   const [, bare] = NUMBER.exec(given.trim()) ?? [];
   if (bare) return { repository: null, number: Number(bare) };
   const url = URL.parse(given);
@@ -24,7 +26,7 @@ export function readIssueAddress(given: string): IssueAddress {
     return { repository: { host: hostOf(url), owner, name }, number: Number(number) };
   }
   throw new UserError(
-    `--issue needs an issue's number or URL, such as 12 or https://github.com/OWNER/REPO/issues/12, got "${oneLine(given, 100)}".`,
+    `${NEEDS[kind]} number or URL, such as 12 or https://github.com/OWNER/REPO/${kind}/12, got "${oneLine(given, 100)}".`,
   );
 }
 

@@ -34,7 +34,7 @@ function validationErrors(response: string): string[] {
 export async function gh({ cwd, signal }: Caller, args: string[], stdin?: string): Promise<string> {
   if (which.sync('gh', { nothrow: true }) === null) {
     throw new UserError(
-      'The GitHub CLI, gh, was not found on PATH. --issue and --pr need it: install it (https://cli.github.com), then run `gh auth login`.',
+      'The GitHub CLI, gh, was not found on PATH. Issues and pull requests need it: install it (https://cli.github.com), then run `gh auth login`.',
     );
   }
   const env = { ...withoutCallerVariables(process.env), ...DISPLAY_VARIABLES, GH_PROMPT_DISABLED: '1' };

@@ -22,11 +22,14 @@ const INSIDERS = ['OWNER', 'MEMBER', 'COLLABORATOR'];
 /** Every stage pays to read them. */
 const MOST_COMMENT_CHARACTERS = 32_000;
 
+/** Whether it is by one of the project's own people, or by the user. */
+export function isInsider(post: { authorAssociation: string; viewerDidAuthor?: boolean }): boolean {
+  return INSIDERS.includes(post.authorAssociation) || post.viewerDidAuthor === true;
+}
+
 export function issueText(thread: Thread): { title: string; text: string; leftOut: string[] } {
   const byAuthor = ({ author }: Comment): boolean => Boolean(author?.login) && author?.login === thread.author?.login;
-  const trusted = thread.comments.filter(
-    (comment) => INSIDERS.includes(comment.authorAssociation) || byAuthor(comment),
-  );
+  const trusted = thread.comments.filter((comment) => isInsider(comment) || byAuthor(comment));
   const shown = trusted.filter(({ isMinimized }) => !isMinimized);
   const kept = latestThatFit(shown);
 

@@ -1,9 +1,6 @@
-import { withoutCallerVariables } from '../../project/git/command.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
-import { type Caller, remoteCall } from './remote-call.ts';
-
-const TIMEOUT_MS = 10 * 60_000;
+import { type Caller, remoteGit } from './remote-call.ts';
 
 /** One ref and nothing else, whatever the user's config would have go along. */
 const ONLY_THIS = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no'];
@@ -36,13 +33,6 @@ export async function requirePushAccess(caller: Caller, remote: string, commit: 
   );
 }
 
-/** Null if it went through, and otherwise what git said. */
-async function tryPush({ cwd, signal }: Caller, push: BranchPush, flags: string[]): Promise<string | null> {
-  const args = ['push', ...ONLY_THIS, ...flags, '--', push.remote, `${push.commit}:refs/heads/${push.branch}`];
-  const env = { ...withoutCallerVariables(process.env), GIT_TERMINAL_PROMPT: '0', LC_MESSAGES: 'C', LANGUAGE: 'en' };
-  const { code, stdout, stderr } = await remoteCall({ command: 'git', args, cwd, env }, TIMEOUT_MS, signal);
-  if (code === 0) return null;
-  const said = `${stderr}\n${stdout}`.replace(/^(To .*|Done|hint:.*)$/gm, '');
-  // A remote's address may have a token in it, and this text goes in the journal.
-  return said.replace(/\/\/[^\s/@]+@/g, '//');
+function tryPush(caller: Caller, { remote, commit, branch }: BranchPush, flags: string[]): Promise<string | null> {
+  return remoteGit(caller, ['push', ...ONLY_THIS, ...flags, '--', remote, `${commit}:refs/heads/${branch}`]);
 }

@@ -2,10 +2,10 @@
 
 import { gitIn, unlessGitFails } from '../../project/git/command.ts';
 import type { RepositoryName } from '../../protocol/github.ts';
-import { UserError } from '../../support/errors.ts';
+import { orNull, UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
-import { readRepositoryAddress } from './addresses.ts';
-import { GhError, ghJson } from './gh.ts';
+import { type IssueAddress, readRepositoryAddress } from './addresses.ts';
+import { GhError, gh, ghJson } from './gh.ts';
 import type { Caller } from './remote-call.ts';
 
 export interface Remote {
@@ -45,4 +45,23 @@ export async function listRemotes(cwd: string): Promise<Remote[]> {
 export function isOnHost({ repository }: Remote, host: string): boolean {
   if (repository.host === host) return true;
   return repository.ssh && (repository.host.includes(host) || !repository.host.includes('.'));
+}
+
+export async function repositoryAt(caller: Caller, { repository }: IssueAddress): Promise<RepositoryName> {
+  if (repository === null) return projectRepository(caller);
+  await requireKnownHost(caller, repository.host);
+  return repository;
+}
+
+/** `gh` would send GH_ENTERPRISE_TOKEN to any host that a URL names. */
+async function requireKnownHost(caller: Caller, host: string): Promise<void> {
+  const remotes = await listRemotes(caller.cwd);
+  const known = ['github.com', process.env.GH_HOST?.toLowerCase(), ...remotes.map(({ repository }) => repository.host)];
+  if (known.includes(host)) return;
+  const asking = gh(caller, ['config', 'get', `--host=${host}`, 'user']);
+  const user = await orNull(asking, (error) => error instanceof GhError);
+  if (user?.trim()) return;
+  throw new UserError(
+    `gh is not logged in to ${host}, and no remote of this project is there. If it is your GitHub server, run \`gh auth login --hostname ${host}\`, or set GH_HOST.`,
+  );
 }

@@ -36,7 +36,7 @@ export function visibleMarkdown(markdown: string, patienceMs = PATIENCE_MS): str
   } catch (error) {
     const timedOut = (error as { code?: string }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
     if (!timedOut && !(error instanceof RangeError)) throw error;
-    throw new UserError("The issue's Markdown is nested too deeply to be read. Edit it, or give the task as text.");
+    throw new UserError('The Markdown on GitHub is nested too deeply to be read. Edit it, or give the task as text.');
   }
 }
 

@@ -1,0 +1,61 @@
+// The change that a pull request proposes, for `verify`.
+import { gitIn, objectId, orNone } from '../project/git/command.ts';
+import type { Issue } from '../protocol/github.ts';
+import { UserError } from '../support/errors.ts';
+import { oneLine } from '../support/text.ts';
+import { readIssueAddress } from './remote/addresses.ts';
+import { fetchCommits } from './remote/fetch.ts';
+import { isInsider, issueText } from './remote/issue-text.ts';
+import { AUTHORED, type Authored, queryPull } from './remote/pull-query.ts';
+import { repositoryAt } from './remote/repositories.ts';
+
+interface Pull extends Authored {
+  url: string;
+  title: string;
+  baseRefName: string;
+  baseRefOid: string;
+  headRefOid: string;
+  isCrossRepository: boolean;
+  headRepositoryOwner: { login: string } | null;
+}
+
+const FIELDS = `${AUTHORED} url title baseRefName baseRefOid headRefOid isCrossRepository headRepositoryOwner { login }`;
+
+export interface PullRequestChange {
+  issue: Issue;
+  author: string;
+  /** Whether its code may be by someone outside the project. */
+  byStranger: boolean;
+  /** Commits, both in the user's repository by now. `base` is where `head` left `baseBranch`. */
+  head: string;
+  base: string;
+  baseBranch: string;
+}
+
+/** `given` is its number or URL. Fetches its commits, and checks nothing out. */
+export async function pullRequestChange(root: string, given: string): Promise<PullRequestChange> {
+  const caller = { cwd: root };
+  const address = readIssueAddress(given, 'pull');
+  const repository = await repositoryAt(caller, address);
+  const { number } = address;
+  const pull = await queryPull<Pull>(caller, { repository, number }, FIELDS);
+  const [tip, head] = [objectId(pull.baseRefOid), objectId(pull.headRefOid)];
+  await fetchCommits(caller, repository, [tip, head]);
+  const base = (await orNone(gitIn(caller)(['merge-base', tip, head])))?.toString().trim();
+  if (base === undefined) {
+    throw new UserError(
+      `This clone does not have the commit where ${pull.url} left ${oneLine(pull.baseRefName)}. Run \`git fetch --unshallow\`.`,
+    );
+  }
+  // A member can propose a branch of someone else's fork, to which that person may push.
+  const ownBranch =
+    !pull.isCrossRepository || (pull.author !== null && pull.headRepositoryOwner?.login === pull.author.login);
+  return {
+    issue: { repository, number, url: pull.url, note: '', ...issueText({ ...pull, comments: [] }) },
+    author: pull.author?.login ?? 'a deleted account',
+    byStranger: !(isInsider(pull) && ownBranch),
+    head,
+    base,
+    baseBranch: pull.baseRefName,
+  };
+}

@@ -1,8 +1,9 @@
-// Puts a batch together from its file, its state and its runs. Writes nothing.
+// Puts a batch together from its file, its state and its runs. Writes no state.
 
 import type { ChainStore } from '../chain/store.ts';
 import { quote } from '../config/problems.ts';
 import { didYouMean } from '../config/spelling.ts';
+import { tipOfBase } from '../github/target.ts';
 import { gitIn, printedId, unlessGitFails } from '../project/git/command.ts';
 import { type Budget, budgetOf, sharedLimitUsd } from '../protocol/spending.ts';
 import { UserError } from '../support/errors.ts';
@@ -20,6 +21,8 @@ export interface BatchRequest {
   budgetUsd?: Budget;
   /** Whether entries that do not say are to end in pull requests. */
   pr?: boolean;
+  /** The branch on GitHub that tasks start from, and that their pull requests go to. */
+  base?: string;
 }
 
 export interface Batch extends BatchPlace {
@@ -34,7 +37,7 @@ export interface Batch extends BatchPlace {
 }
 
 export async function openBatch(request: BatchRequest): Promise<Batch> {
-  const { store, list, only } = request;
+  const { store, list, only, base } = request;
   const state = readState(findState(store.root, list).folder);
   const known = state?.tasks ?? [];
   const tasks = loadTasks(store, known, list.entries, only === undefined ? only : entryFor(only, list));
@@ -45,7 +48,8 @@ export async function openBatch(request: BatchRequest): Promise<Batch> {
   );
   const isUnderWay = earlier.some(({ record }) => record.run !== null) && !earlier.every(isOver);
   const keepsCommit = isUnderWay || (earlier.length > 0 && added.length === 0 && earlier.every(isOver));
-  const commit = state && keepsCommit ? state.commit : await headOf(store.root);
+  const latest = (): Promise<string> => (base === undefined ? headOf(store.root) : tipOfBase(store.root, base));
+  const commit = state && keepsCommit ? state.commit : await latest();
   const given = request.budgetUsd ?? budgetOf({ budgetUsd: state?.budget_usd ?? null, unlimited: state?.unlimited });
   const budgetUsd = state?.limit_usd === undefined ? limitOf({ given, tasks }) : state.limit_usd;
   return { ...batchPlace(store.root, list.file), store, commit, given, budgetUsd, tasks };

@@ -81,13 +81,13 @@ async function uncommittedWarning({ store, file, commit }: Batch): Promise<strin
 }
 
 /** Finds where each wanted pull request would go. GitHub is asked once for each commit that tasks start from. */
-async function aimPullRequests(batch: Batch, { store, list, pr }: BatchRequest): Promise<void> {
+async function aimPullRequests(batch: Batch, { store, list, pr, base }: BatchRequest): Promise<void> {
   const targets = new Map<string, PullRequestTarget>();
   for (const [at, { options }] of list.entries.entries()) {
     const task = batch.tasks[at];
     if (!task?.chosen || !(options.pr ?? pr) || !lacksPullRequest(task)) continue;
     const commit = task.run?.worktree?.from.commit ?? batch.commit;
-    task.pullRequest = targets.get(commit) ?? (await targetForNewRun(store, { commit }));
+    task.pullRequest = targets.get(commit) ?? (await targetForNewRun(store, { commit }, base));
     targets.set(commit, task.pullRequest);
     await refusePrivateIssue({ cwd: store.root }, task.pullRequest, task.request?.issue);
   }

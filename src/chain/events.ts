@@ -33,6 +33,8 @@ export interface UserInput extends PlanChanges {
   submission?: { value: object; file?: string };
   /** One more cycle, with a note that may be empty. */
   rework?: string;
+  /** With that, all the claims that come from the run's pull request, in place of earlier ones. */
+  feedback?: Claim[];
   pullRequest?: PullRequestTarget;
 }
 

@@ -37,7 +37,11 @@ export function foldResume(before: Run, event: EventOf<'run_resumed'>): Run {
 
 /** What the user says to the stage that waits, or to a run that has finished. */
 function withReply(run: Run, { input, at }: EventOf<'run_resumed'>): Run {
-  if (input.rework !== undefined) return { ...run, requestedRework: input.rework, cycleLimit: run.reworks.length + 1 };
+  const { rework, feedback } = input;
+  if (rework !== undefined) {
+    const claims = feedback ? [...run.claims.filter(({ quoted }) => quoted === undefined), ...feedback] : run.claims;
+    return { ...run, claims, requestedRework: rework, cycleLimit: run.reworks.length + 1 };
+  }
   const current = run.stages.at(-1);
   if (current === undefined) return run;
   return {

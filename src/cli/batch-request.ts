@@ -16,7 +16,7 @@ const MOST_JOBS = 64;
 
 export interface BatchFlags
   extends DrivingFlags,
-    Pick<RequestFlags, 'pipeline' | 'runner' | 'permissions' | 'allow' | 'pr'> {
+    Pick<RequestFlags, 'pipeline' | 'runner' | 'permissions' | 'allow' | 'pr' | 'base'> {
   jobs?: string;
   only?: string;
   quick?: boolean;
@@ -25,10 +25,10 @@ export interface BatchFlags
   stop?: boolean;
 }
 
-export async function batchRequest(file: string, { only, budget, pr }: BatchFlags): Promise<BatchRequest> {
+export async function batchRequest(file: string, { only, budget, pr, base }: BatchFlags): Promise<BatchRequest> {
   const budgetUsd = readBudgetFlag(budget);
   const store = await currentStore();
-  return { store, list: loadBatchFile(file, { root: store.root, cwd: process.cwd() }), only, budgetUsd, pr };
+  return { store, list: loadBatchFile(file, { root: store.root, cwd: process.cwd() }), only, budgetUsd, pr, base };
 }
 
 export function readJobs({ jobs = String(USUAL_JOBS) }: BatchFlags): number {
@@ -58,7 +58,7 @@ export function requestMaker(flags: BatchFlags, cwd: string): RequestMaker {
 
 /** The budget is left out, since the batch remembers it. */
 export function invocationOf(file: string, flags: BatchFlags): Invocation {
-  const valued = (['jobs', 'only', 'pipeline', 'runner', 'permissions'] as const).flatMap((name) => {
+  const valued = (['jobs', 'only', 'pipeline', 'runner', 'permissions', 'base'] as const).flatMap((name) => {
     const value = flags[name];
     return value === undefined ? [] : [`--${name}`, value];
   });

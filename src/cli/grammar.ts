@@ -10,6 +10,7 @@ type Done = (exitCode: number) => void;
 
 const ID = 'a run id, or the start of one (default: the latest)';
 const JSON_FLAG = ['--json', 'print one JSON document'] as const;
+const BASE_FLAG = ['--base <branch>', 'with --pr: start from this branch on GitHub, and propose to it'] as const;
 
 export function addCommands(program: Command, done: Done): void {
   addRunCommands(program.commandsGroup('Run a task:'), done);
@@ -41,6 +42,7 @@ function addRunCommands(program: Command, done: Done): void {
       .option('--task-file <file>', 'read the task from a file, or from stdin with -')
       .option('--issue <number|url>', 'take the task from a GitHub issue; other words add to it')
       .option('--pr', 'push the branch and open a pull request; implies --worktree')
+      .addOption(new Option(...BASE_FLAG).conflicts('includeUncommitted'))
       .option('--pipeline <file|template>', 'use this pipeline')
       .addOption(runnerOption('what runs the agents'))
       .addOption(permissionsOption())
@@ -86,7 +88,9 @@ function addRunCommands(program: Command, done: Done): void {
     .addOption(runnerOption('what runs the agents from here on'))
     .option('--model <name>', 'give the unfinished stage another model')
     .option('--pr', "push the run's branch, and open or update its pull request")
-    .option('--rework [note]', 'give a finished run one more cycle');
+    .option('--base <branch>', 'the branch that --pr proposes it to')
+    .option('--rework [note]', "one more cycle, with its pull request's open comments and failed checks")
+    .option('--no-feedback', 'leave those out');
   driving(resuming).action(async (id, flags) => done(await (await import('./commands/resume.ts')).resume(id, flags)));
   program
     .command('stop')
@@ -126,6 +130,7 @@ function addManyTaskCommands(program: Command, done: Done): void {
     .addOption(permissionsOption())
     .addOption(allowOption())
     .option('--pr', "push each task's branch and open a pull request")
+    .option(...BASE_FLAG)
     .option('--wait', 'when the quota is spent, sleep until it resets')
     .option('--detach', 'go on in the background')
     .option('--dry-run', 'check the tasks and list them; spend nothing')

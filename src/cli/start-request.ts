@@ -3,6 +3,7 @@ import { readBudgetFlag } from '../config/money.ts';
 import { loadPlan, type PlanOptions } from '../config/plan.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import type { StartRequest } from '../engine/start.ts';
+import { UserError } from '../support/errors.ts';
 
 /** The flags of `start` and `quick` that say what the run is to be. */
 export interface RequestFlags extends Pick<PlanOptions, 'pipeline' | 'runner' | 'permissions' | 'allow'> {
@@ -12,6 +13,7 @@ export interface RequestFlags extends Pick<PlanOptions, 'pipeline' | 'runner' | 
   includeUncommitted?: boolean;
   issue?: string;
   pr?: boolean;
+  base?: string;
   fixTests?: boolean;
 }
 
@@ -20,6 +22,7 @@ export async function startRequest(
   { command, words, cwd }: { command: StartRequest['command']; words: string[]; cwd: string },
   flags: RequestFlags,
 ): Promise<StartRequest> {
+  refuseLoneBase(flags);
   const root = findProjectRoot(cwd);
   const plan = loadPlan({
     root,
@@ -35,10 +38,16 @@ export async function startRequest(
   const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags.issue);
   const request = { root, command, plan, worktree, fixTests: flags.fixTests, ...task };
   if (!worktree || !flags.pr) return request;
-  const { refusePrivateIssue, targetForNewRun } = await import('../github/target.ts');
-  const pullRequest = await targetForNewRun({ root, handoffDir: plan.settings.handoffDir }, worktree);
+  const { refusePrivateIssue, targetForNewRun, tipOfBase } = await import('../github/target.ts');
+  const from = { ...worktree, commit: flags.base === undefined ? undefined : await tipOfBase(root, flags.base) };
+  const pullRequest = await targetForNewRun({ root, handoffDir: plan.settings.handoffDir }, from, flags.base);
   await refusePrivateIssue({ cwd: root }, pullRequest, task.issue);
-  return { ...request, pullRequest };
+  return { ...request, worktree: from, pullRequest };
+}
+
+/** It does not imply `--pr`, since nothing is pushed without that flag. */
+export function refuseLoneBase({ pr, base }: Pick<RequestFlags, 'pr' | 'base'>): void {
+  if (base !== undefined && !pr) throw new UserError('--base names the branch that a pull request goes to. Add --pr.');
 }
 
 async function taskOf(

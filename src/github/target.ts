@@ -1,7 +1,7 @@
 // Where a run's pull request would go, and whether it could be opened. Asked before any spend, and changes nothing.
 import type { Run } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
-import { gitIn, orNone } from '../project/git/command.ts';
+import { gitIn, objectId, orNone } from '../project/git/command.ts';
 import { findStartingPoint } from '../project/worktrees/starting-point.ts';
 import {
   fullName,
@@ -12,11 +12,23 @@ import {
 } from '../protocol/github.ts';
 import type { StartingPoint, WorktreeRequest } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
-import { count } from '../support/text.ts';
+import { count, oneLine } from '../support/text.ts';
+import { fetchCommits } from './remote/fetch.ts';
 import { orMissing, rest } from './remote/gh.ts';
 import { requirePushAccess } from './remote/push.ts';
 import type { Caller } from './remote/remote-call.ts';
 import { isOnHost, listRemotes, projectRepository } from './remote/repositories.ts';
+
+interface Branch {
+  name: string;
+  commit: { sha: string };
+}
+
+/** `named` is from `--base`. `earlier` is that of a try that failed, and holds while GitHub has the branch. */
+interface BaseWish {
+  named?: string;
+  earlier?: string;
+}
 
 interface About {
   owner: { login: string };
@@ -28,13 +40,27 @@ interface About {
   id: number;
 }
 
-export async function targetForNewRun(store: ChainStore, worktree: WorktreeRequest): Promise<PullRequestTarget> {
-  return targetFrom(store, await findStartingPoint(store.root, store.handoffDir, worktree));
+/** Where a run for `--base` starts: the latest commit of that branch on GitHub, which is fetched. */
+export async function tipOfBase(root: string, base: string): Promise<string> {
+  const caller = { cwd: root };
+  const repository = await projectRepository(caller);
+  const commit = objectId((await namedBranch(caller, repository, base)).commit.sha);
+  await fetchCommits(caller, repository, [commit]);
+  return commit;
+}
+
+export async function targetForNewRun(
+  store: ChainStore,
+  worktree: WorktreeRequest,
+  base?: string,
+): Promise<PullRequestTarget> {
+  return targetFrom(store, await findStartingPoint(store.root, store.handoffDir, worktree), { named: base });
 }
 
 export async function targetForRun(
   store: ChainStore,
   { id, worktree, pullRequest, undone }: Run,
+  base?: string,
 ): Promise<PullRequestTarget> {
   if (undone) throw new UserError(`Run ${id} was undone, so there is nothing to propose.`);
   if (!worktree) {
@@ -43,24 +69,37 @@ export async function targetForRun(
     );
   }
   // Until one is open the set-up is looked at afresh, since it may have been put right after a failure.
-  return pullRequest?.opened ? pullRequest.target : targetFrom(store, worktree);
+  if (!pullRequest?.opened) return targetFrom(store, worktree, { named: base, earlier: pullRequest?.target.base });
+  if (base === undefined || base === pullRequest.target.base) return pullRequest.target;
+  throw new UserError(`${pullRequest.opened.url} is open already. Change its base on GitHub, and leave out --base.`);
 }
 
-async function targetFrom({ root }: ChainStore, { from, uncommitted }: StartingPoint): Promise<PullRequestTarget> {
+async function targetFrom(
+  { root }: ChainStore,
+  { from, uncommitted }: StartingPoint,
+  wish: BaseWish,
+): Promise<PullRequestTarget> {
   if (uncommitted.included) {
     throw new UserError(
       `With --include-uncommitted the run's branch holds ${count(uncommitted.files, 'uncommitted file')} of yours, which --pr would publish. ` +
         'Leave out one of the two flags. You can read the branch, and push it yourself.',
     );
   }
-  return findTarget({ cwd: root }, from);
+  return findTarget({ cwd: root }, from, wish);
 }
 
-async function findTarget(caller: Caller, start: StartingPoint['from']): Promise<PullRequestTarget> {
+async function findTarget(
+  caller: Caller,
+  start: StartingPoint['from'],
+  { named, earlier }: BaseWish,
+): Promise<PullRequestTarget> {
   const repository = await projectRepository(caller);
   const about = await rest<About>(caller, repository, '');
   if (about.archived) throw new UserError(`${fullName(repository)} is archived, so it takes no pull requests.`);
-  const base = (await branchOnGitHub(caller, repository, start.branch)) ?? about.default_branch;
+  const base =
+    named === undefined
+      ? ((await branchOnGitHub(caller, repository, start.branch, earlier)) ?? about.default_branch)
+      : (await namedBranch(caller, repository, named)).name;
   await requireOnBase(caller, { repository, base }, start.commit);
   const pushTo = await pushRemote(caller, { repository, about }, start.branch);
   await requirePushAccess(caller, pushTo.remote, start.commit);
@@ -71,14 +110,26 @@ async function branchOnGitHub(
   caller: Caller,
   repository: RepositoryName,
   local: string | null,
+  earlier: string | undefined,
 ): Promise<string | null> {
-  if (local === null) return null;
-  const tracked = (await setting(caller, `branch.${local}.merge`))?.replace(/^refs\/heads\//, '');
-  for (const name of new Set([local, tracked ?? local])) {
-    const found = await orMissing(rest<{ name: string }>(caller, repository, `/branches/${inPath(name)}`));
+  const tracked = local && (await setting(caller, `branch.${local}.merge`))?.replace(/^refs\/heads\//, '');
+  for (const name of new Set([earlier, local, tracked])) {
+    const found = name && (await findBranch(caller, repository, name));
     if (found) return found.name;
   }
   return null;
+}
+
+async function namedBranch(caller: Caller, repository: RepositoryName, name: string): Promise<Branch> {
+  const found = name.trim() !== '' && (await findBranch(caller, repository, name));
+  if (found) return found;
+  throw new UserError(
+    `--base: ${fullName(repository)} has no branch "${oneLine(name, 100)}". Give its name on GitHub, with no remote before it, or push it first.`,
+  );
+}
+
+function findBranch(caller: Caller, repository: RepositoryName, name: string): Promise<Branch | null> {
+  return orMissing(rest<Branch>(caller, repository, `/branches/${inPath(name)}`));
 }
 
 /** A push takes a commit's whole history along. GitHub is asked, because the last fetch may be old. */

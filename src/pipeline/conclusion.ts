@@ -42,7 +42,10 @@ function openItems(run: Run, reviewObjects: boolean): ReworkItem[] {
   // A review may object over what would not block by itself, such as a low bug.
   const isObjection = ({ kind, status, judgement }: Claim): boolean =>
     kind === 'I' ? status !== 'pass' : kind !== 'T' && status === 'fail' && judgement?.stage === reviewer;
-  const claims = run.claims.filter((claim) => claimBlocks(claim) || (reviewObjects && isObjection(claim)));
+  const isAskedFor = (claim: Claim): boolean => run.requestedRework !== null && claim.quoted !== undefined;
+  const claims = run.claims.filter(
+    (claim) => claimBlocks(claim) || ((reviewObjects || isAskedFor(claim)) && isObjection(claim)),
+  );
   return [...claims.map(claimItem), ...blockingBeside(claims, run.findings).map(findingItem)];
 }
 

@@ -48,6 +48,8 @@ export interface Claim {
   /** Where a bug or issue is; the test or file that a declared change names. */
   location?: string;
   fix?: string;
+  /** For an issue from the run's pull request, what its comments or its check's log say. */
+  quoted?: string;
   /** For a gap that a surviving mutant shows, the mutant's id. */
   mutant?: string;
   /** For a declared test change, the `coverKey` of each finding that it declares. */

@@ -214,6 +214,17 @@ describe.skipIf(lacks('gh'))('publishing a run', () => {
     expect(hosted.pulls[0]?.head).toBe(`me:${run.worktree!.branch}`);
   });
 
+  it('keeps the base that was named through a failed try, and does not move one that is open', async () => {
+    const run = await setUp();
+    git(hosted.bare, 'branch', 'develop', 'main');
+    github.outage = { of: /^POST .*pulls/ };
+    const failed = await publishRun(run, await targetForRun(stage.store, run, 'develop'), options());
+    github.outage = null;
+    const opened = await ask(failed);
+    expect(hosted.pulls.map(({ base }) => base)).toEqual(['develop']);
+    await expect(targetForRun(stage.store, opened, 'main')).rejects.toThrow(/Change its base on GitHub/);
+  });
+
   it('opens none for a run with no change', async () => {
     const run = await ask(await setUp({}, NO_CHECKS + pipeline('requirements')));
     expect([run.pullRequest?.status, branchesOf(hosted), hosted.pulls]).toEqual(['no_change', ['main'], []]);

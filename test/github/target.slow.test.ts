@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { startRequest } from '../../src/cli/start-request.ts';
 import { targetForNewRun, targetForRun } from '../../src/github/target.ts';
-import { branchesOf, GitHubStandIn, HOST, type Hosted, useEnvironment } from '../support/github.ts';
+import { branchesOf, commitOn, GitHubStandIn, HOST, type Hosted, useEnvironment } from '../support/github.ts';
 import { git, repositoryWith, writeFiles } from '../support/project.ts';
 import { lacks } from '../support/tools.ts';
 import { runAfter } from '../views/runs.ts';
@@ -40,6 +43,28 @@ describe.skipIf(lacks('gh'))('where a pull request would go', () => {
     await expect(target()).rejects.toThrow(/would publish your own commits too\. Push them first/);
     git(root, 'push', '--quiet', 'origin', 'HEAD');
     expect((await target()).base).toBe('release/#2{x}');
+  });
+
+  it('is the branch that --base names, whose latest commit is fetched with no ref moved', async () => {
+    github.serveFetches(root, hosted);
+    const theirs = commitOn(hosted, 'refs/heads/release/1.x', { 'a.txt': 'released' });
+    git(hosted.bare, 'tag', 'v1', theirs);
+    const refs = git(root, 'for-each-ref');
+    const request = await startRequest(
+      { command: 'quick', words: ['Fix it'], cwd: root },
+      { pr: true, base: 'release/1.x' },
+    );
+    expect(request).toMatchObject({ worktree: { commit: theirs }, pullRequest: { base: 'release/1.x' } });
+    expect([git(root, 'show', `${theirs}:a.txt`), git(root, 'for-each-ref')]).toEqual(['released', refs]);
+    expect(existsSync(join(root, '.git', 'FETCH_HEAD'))).toBe(false);
+  });
+
+  it.each([
+    [{ pr: true, base: 'origin/main' }, /has no branch "origin\/main"\. Give its name on GitHub/],
+    [{ pr: true, base: '' }, /has no branch ""/],
+    [{ base: 'main' }, /Add --pr/],
+  ])('is refused with %j', async (flags, why) => {
+    await expect(startRequest({ command: 'quick', words: ['Fix it'], cwd: root }, flags)).rejects.toThrow(why);
   });
 
   it('is upstream, by way of origin, in a fork', async () => {

@@ -1,6 +1,8 @@
 import { relative, resolve, sep } from 'node:path';
 import type { UserInput } from '../../chain/events.ts';
 import { changedPlan } from '../../chain/plan-changes.ts';
+import { isFinished } from '../../chain/queries.ts';
+import type { Run } from '../../chain/run.ts';
 import { chainFolder, inspectRun } from '../../chain/store.ts';
 import { readSubmissionFile } from '../../config/input.ts';
 import { readModelFlag } from '../../config/model.ts';
@@ -15,6 +17,7 @@ import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
 import { warn } from '../output.ts';
 import { chooseOwnRun, currentStore } from '../project.ts';
 import { runnersOnResume } from '../runner-choice.ts';
+import { refuseLoneBase } from '../start-request.ts';
 
 interface ResumeFlags extends DrivingFlags, Pick<UserInput, 'answer' | 'approve' | 'allow'> {
   rework?: string | true;
@@ -22,9 +25,12 @@ interface ResumeFlags extends DrivingFlags, Pick<UserInput, 'answer' | 'approve'
   runner?: RunnerName;
   model?: string;
   pr?: boolean;
+  base?: string;
+  feedback?: boolean;
 }
 
 export async function resume(wanted: string | undefined, flags: ResumeFlags): Promise<number> {
+  refuseLoneBase(flags);
   const { answer, approve, allow } = flags;
   const rework = flags.rework === true ? '' : flags.rework;
   if (Buffer.byteLength(`${answer ?? ''}${rework ?? ''}`) > LIMITS.taskBytes) {
@@ -42,8 +48,22 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
   const input = { answer, approve, allow, rework, submission, budgetUsd, models };
   const runners = await runnersOnResume(run, { root: store.root, input, named: flags.runner });
   if (budgetUsd || runners || models) cautionsOf(changedPlan(run.plan, { budgetUsd, runners, models })).forEach(warn);
-  const pullRequest = flags.pr ? await targetForRun(store, run) : undefined;
-  return driveFromCli({ resume: { store, id, input: { ...input, runners, pullRequest } } }, flags);
+  const pullRequest = flags.pr ? await targetForRun(store, run, flags.base) : undefined;
+  const takesFeedback = rework !== undefined && flags.feedback !== false && isFinished(run.status) && run.pullRequest;
+  const feedback = takesFeedback ? await feedbackOn(run, store.root) : undefined;
+  return driveFromCli({ resume: { store, id, input: { ...input, runners, pullRequest, feedback } } }, flags);
+}
+
+async function feedbackOn(run: Run, root: string): Promise<UserInput['feedback']> {
+  // Loaded only here, since it brings a Markdown parser.
+  const { pullRequestFeedback } = await import('../../github/feedback.ts');
+  const feedback = await pullRequestFeedback(run, root).catch((error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(`${error.message}
+--no-feedback goes on without the pull request's comments and checks.`);
+  });
+  if (feedback) warn(feedback.notice);
+  return feedback?.claims;
 }
 
 async function submissionIn(file: string, root: string): Promise<UserInput['submission']> {

@@ -1,0 +1,146 @@
+// What reviewers and CI hold against a run's pull request, as claims for its rework.
+import type { Run } from '../chain/run.ts';
+import { nextId } from '../pipeline/ledger/raise.ts';
+import { type Secrets, secretsOf } from '../project/secrets/detector.ts';
+import type { Claim } from '../protocol/claims.ts';
+import { fullName } from '../protocol/github.ts';
+import { orNull } from '../support/errors.ts';
+import { clip, count, oneLine, printable } from '../support/text.ts';
+import { GhError, gh } from './remote/gh.ts';
+import { isInsider } from './remote/issue-text.ts';
+import { AUTHORED, type Authored, type PullAddress, queryPull, queryPullList } from './remote/pull-query.ts';
+import type { Caller } from './remote/remote-call.ts';
+import { visibleMarkdown, withoutInvisible } from './remote/visible-text.ts';
+
+type Item = Pick<Claim, 'text' | 'location' | 'category'> & { quoted: string };
+
+/** `state` is PENDING for a comment that its author has yet to send. */
+type Remark = Authored & { isMinimized: boolean; state: string };
+
+interface Thread {
+  isResolved?: boolean;
+  path?: string;
+  /** Null once the line has changed. */
+  line?: number | null;
+  comments: { nodes: Remark[] };
+}
+
+/** A check run or a commit status. */
+interface Check {
+  name: string;
+  conclusion?: string | null;
+  state?: string;
+  summary: string | null;
+  databaseId?: number;
+  checkSuite?: { app: { slug: string } | null };
+}
+
+const REMARK = `${AUTHORED} isMinimized state`;
+const CHECK =
+  '... on CheckRun { name conclusion summary databaseId checkSuite { app { slug } } } ... on StatusContext { name: context state summary: description }';
+const FAILED = ['FAILURE', 'ERROR', 'TIMED_OUT', 'STARTUP_FAILURE'];
+/** Every stage pays to read them, and together they must fit in a brief. */
+const MOST_ITEMS = 20;
+const LONGEST_ITEM = 2500;
+
+/** `claims` take the place of those from an earlier look. Undefined where the run has no open pull request. */
+export async function pullRequestFeedback(
+  { pullRequest, claims: ledger }: Run,
+  root: string,
+): Promise<{ claims: Claim[]; notice: string } | undefined> {
+  if (!pullRequest?.opened) return undefined;
+  const caller = { cwd: root };
+  const address = { repository: pullRequest.target.repository, number: pullRequest.opened.number };
+  const pull = await queryPull<{ state: string; headRefOid: string }>(caller, address, 'state headRefOid');
+  if (pull.state !== 'OPEN') return undefined;
+  const secrets = await secretsOf(root);
+  const [checks, { comments, outsiders }] = await Promise.all([
+    failedChecks(caller, address, pull.headRefOid, secrets),
+    unresolvedComments(caller, address),
+  ]);
+
+  // Nothing here resolves a thread on GitHub, so one that was put right comes back only with a new comment.
+  const closed = ledger.filter(({ quoted, status }) => quoted !== undefined && status === 'pass');
+  const due = [...checks, ...comments].filter((item) => !closed.some((claim) => isSame(claim, item)));
+  const claims = [...closed];
+  for (const item of due.slice(0, MOST_ITEMS)) {
+    const id = nextId([...ledger, ...claims], 'I');
+    const unjudged = { status: 'open' as const, verified: false, tests: [], missingTests: [] };
+    claims.push({ id, kind: 'I', severity: 'high', stage: 'pull request', raisedIn: -1, ...unjudged, ...item });
+  }
+  const notice = [
+    `${pullRequest.opened.url} has ${count(due.length, 'failed check or unresolved comment', 'failed checks or unresolved comments')} to work on.`,
+    due.length > MOST_ITEMS && `This cycle takes the first ${MOST_ITEMS}.`,
+    outsiders > 0 && `Left out: ${count(outsiders, 'comment')} from outside the project.`,
+  ];
+  return { claims, notice: notice.filter(Boolean).join(' ') };
+}
+
+/** A thread's line moves as the file changes. */
+function isSame(claim: Claim, { text, quoted, location }: Item): boolean {
+  const fileOf = (place = ''): string => place.replace(/:\d+$/, '');
+  return claim.text === text && claim.quoted === quoted && fileOf(claim.location) === fileOf(location);
+}
+
+async function unresolvedComments(
+  caller: Caller,
+  address: PullAddress,
+): Promise<{ comments: Item[]; outsiders: number }> {
+  const [threads, reviews] = await Promise.all([
+    queryPullList<Thread>(
+      caller,
+      address,
+      'reviewThreads',
+      `isResolved path line comments(last: 50) { nodes { ${REMARK} } }`,
+    ),
+    queryPullList<Remark>(caller, address, 'latestOpinionatedReviews', REMARK),
+  ]);
+  const objections = reviews.filter(({ state }) => state === 'CHANGES_REQUESTED');
+  const open = [...objections.map((review): Thread => ({ comments: { nodes: [review] } })), ...threads].filter(
+    ({ isResolved }) => !isResolved,
+  );
+  const comments = open.flatMap(({ path, line, comments: { nodes } }): Item[] => {
+    const said = nodes
+      .filter((remark) => isInsider(remark) && !remark.isMinimized && remark.state !== 'PENDING')
+      .map(({ author, body }) => ({ by: author?.login ?? 'A deleted account', words: visibleMarkdown(body) }))
+      .filter(({ words }) => words !== '');
+    if (said[0] === undefined) return [];
+    const share = Math.floor(LONGEST_ITEM / said.length);
+    const quoted = said.map(({ by, words }) => `${by}: ${clip(words, share)}`).join('\n\n');
+    const text = `${said[0].by} comments: ${oneLine(said[0].words, 200)}`;
+    return [{ text, quoted, location: path && oneLine(line ? `${path}:${line}` : path), category: 'review comment' }];
+  });
+  return {
+    comments,
+    outsiders: open.flatMap((thread) => thread.comments.nodes).filter((one) => !isInsider(one)).length,
+  };
+}
+
+async function failedChecks(caller: Caller, address: PullAddress, head: string, { mask }: Secrets): Promise<Item[]> {
+  const onHead = (list: string): string => `commits(last: 1) { nodes { commit { statusCheckRollup { ${list} } } } }`;
+  const checks = await queryPullList<Check>(caller, address, 'contexts', CHECK, onHead);
+  const items: Item[] = [];
+  for (const check of checks.filter(({ conclusion, state }) => FAILED.includes(conclusion ?? state ?? ''))) {
+    const hasLog = check.checkSuite?.app?.slug === 'github-actions' && items.length < MOST_ITEMS;
+    const said = (hasLog && (await jobLog(caller, address, check.databaseId))) || (check.summary ?? '');
+    items.push({
+      text: `The CI check "${oneLine(check.name, 100)}" failed at ${head.slice(0, 7)}.`,
+      quoted:
+        mask(withoutInvisible(printable(said)))
+          .slice(-LONGEST_ITEM)
+          .trim() || 'It gives no reason.',
+      category: 'CI',
+    });
+  }
+  return items;
+}
+
+/** Up to its first error, since what follows is the job's tidying up. Null for a log that has expired. */
+async function jobLog(caller: Caller, { repository }: PullAddress, job: number | undefined): Promise<string | null> {
+  const args = ['api', `--hostname=${repository.host}`, `repos/${fullName(repository)}/actions/jobs/${job}/logs`];
+  // A newer gh holds back a coloured log without this flag, and an older one does not know it.
+  const ask = (...flags: string[]): Promise<string | null> =>
+    orNull(gh(caller, [...args, ...flags]), (error) => error instanceof GhError);
+  const log = (await ask('--allow-escape-sequences')) ?? (await ask());
+  return log && log.replace(/^\ufeff?\d{4}-\S+Z /gm, '').replace(/^(##\[error\].*)[^]*/m, '$1');
+}

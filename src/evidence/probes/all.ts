@@ -17,7 +17,7 @@ import { silencedErrors } from './silenced-errors.ts';
 import { skippedTests } from './skipped-tests.ts';
 import { staleLockfiles } from './stale-lockfiles.ts';
 import { undeliveredFiles } from './undelivered-files.ts';
-import { unrunTests } from './unrun-tests.ts';
+import { neverRunTests } from './unrun-tests.ts';
 import { unusedFiles } from './unused-files.ts';
 import { weakenedText } from './weakened-text.ts';
 import { withoutChange } from './without-change.ts';
@@ -31,7 +31,7 @@ const PROBES: Probe[] = [
   lostChecks,
   skippedTests,
   missingTests,
-  unrunTests,
+  neverRunTests,
   narrowedChecks,
   oldTests,
   weakenedText,

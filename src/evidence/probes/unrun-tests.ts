@@ -23,7 +23,7 @@ const RUNNER = /(?<=['"])(node:test|bun:test|vitest|ava|tape?|uvu)(?=['"])|\bDen
 const MANIFESTS = ['package.json', 'pyproject.toml', 'setup.py', 'go.mod', 'Cargo.toml', 'pom.xml'];
 const MOST_COMPARED = 20;
 
-export async function unrunTests(context: ProbeContext): Promise<Observation[]> {
+export async function neverRunTests(context: ProbeContext): Promise<Observation[]> {
   const { tests, pasts, runs, seen } = context;
   // Only where every test that ran is listed does a file's absence from the list mean anything.
   const allListed =

@@ -9,6 +9,7 @@ import type { FileChange, FileRules, TreeId } from '../protocol/tree.ts';
 import { withTemporaryFolder } from '../support/folders.ts';
 import { markBearings } from './bearing/bearing.ts';
 import { readTestedCode, type TestedCode, type TestedFile } from './bearing/tested-code.ts';
+import { trappedTests } from './bearing/traps.ts';
 import { type CheckRun, checkSummaryOf, detailOf } from './checks/check-run.ts';
 import { detectChecks } from './checks/detect.ts';
 import { summariseCoverage } from './coverage/changed-lines.ts';
@@ -118,7 +119,8 @@ export class Measurer {
         scratch,
         mutation,
       });
-      markBearings(history, runs, code.files);
+      const trapped = await trappedTests({ ...history, runs, scratch }, code.files);
+      markBearings(history, runs, code.files, { trapped, mutation: report });
       const unusual = base?.files.filter(({ path, kind }) => kind !== kindOf(path)) ?? [];
       return {
         tree,

@@ -21,7 +21,7 @@ export const KIND_WORDS: Record<ClaimKind, string> = {
   G: 'gap',
   P: 'property',
   R: 'risk',
-  T: 'test edit',
+  T: 'declaration',
   B: 'bug',
   I: 'issue',
 };

@@ -1,5 +1,6 @@
 // What has a passing test to do with the change? Only one that runs it can verify a claim.
-import type { Bearing } from '../../protocol/evidence.ts';
+import { type Bearing, type MeasuredTest, testId } from '../../protocol/evidence.ts';
+import type { MutationReport } from '../../protocol/mutants.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { reachOfTests, type TestReach } from '../coverage/reach.ts';
 import type { TestHistory } from '../past/history.ts';
@@ -9,17 +10,18 @@ import type { TestedFile } from './tested-code.ts';
 
 const READS_TEXT = /^(readFile(Sync)?|ReadFile|read_text|read_to_string|include_str|open|getsource|raw)$/;
 const STANDS_IN = /^(mock|Mock|spyOn|stub|patch|monkeypatch|typeof|hasattr)$/;
-/** Here a name is bound by the compiler, and no mock can take its place. */
-const BOUND_BY_COMPILER = /\.(rs|go|java)$/;
 
 /** All that is known of one passing test. */
 interface TestFacts {
   reach: TestReach;
   /** Its text, where the change wrote or edited its file. */
-  declared?: Pick<DeclaredTest, 'file' | 'assertions' | 'calls' | 'uses' | 'words'>;
+  declared?: Pick<DeclaredTest, 'assertions' | 'calls' | 'uses' | 'words'>;
   /** As it is now, it ran on earlier source and failed. */
   hasFailed: boolean;
   passesWithoutChange?: boolean;
+  /** It failed where a changed statement was made to throw, or on a mutant. */
+  wasTrapped: boolean;
+  hasKilled: boolean;
 }
 
 /** Names in the code under test. `values` are those of files that were loaded. */
@@ -32,13 +34,13 @@ interface CodeFacts {
 
 /** Undefined where it cannot be told. */
 function bearingOf(
-  { reach, declared, hasFailed, passesWithoutChange }: TestFacts,
+  { reach, declared, hasFailed, passesWithoutChange, wasTrapped, hasKilled }: TestFacts,
   code: CodeFacts,
 ): Bearing | undefined {
-  const { assertions = 1, calls = [], uses = [], words = [], file = '' } = declared ?? {};
+  const { assertions = 1, calls = [], uses = [], words = [] } = declared ?? {};
   // Any other call may be to a helper that asserts. To have failed once is to assert that nothing is thrown.
   if (assertions === 0 && !hasFailed && calls.every((call) => code.functions.has(call))) return 'asserts_nothing';
-  if (reach.ran.some(({ inFunction }) => inFunction)) return 'runs_it';
+  if (wasTrapped || reach.ran.some(({ inFunction }) => inFunction)) return 'runs_it';
 
   const otherwise = reach.isWhole ? 'misses_it' : undefined;
   const readsSource =
@@ -47,11 +49,11 @@ function bearingOf(
   // It names a changed function and did not run it, so it has a mock or a copy, or asks only that the function exists.
   const standsIn =
     (reach.isWhole || words.some((word) => STANDS_IN.test(word))) && words.some((word) => code.functions.has(word));
-  if (readsSource || standsIn || passesWithoutChange) return otherwise;
+  if (readsSource || standsIn) return otherwise;
 
   // Constants, data and config run no line in a test, and a child process runs its lines out of sight.
-  const callsIt = !reach.isWhole && BOUND_BY_COMPILER.test(file) && uses.some((name) => code.functions.has(name));
-  return hasFailed || callsIt || uses.some((name) => code.values.has(name)) ? 'runs_it' : otherwise;
+  const needsValue = passesWithoutChange === false && uses.some((name) => code.values.has(name));
+  return hasKilled || needsValue || (hasFailed && !passesWithoutChange) ? 'runs_it' : otherwise;
 }
 
 /** Sets the `bearing` of each test that passed. */
@@ -59,6 +61,7 @@ export function markBearings(
   { tests, pasts }: TestHistory,
   runs: readonly CheckRun[],
   files: readonly TestedFile[],
+  { trapped, mutation }: { trapped: readonly MeasuredTest[]; mutation?: MutationReport },
 ): void {
   const [base] = pasts;
   if (base === undefined) return;
@@ -67,9 +70,7 @@ export function markBearings(
   );
   const code: CodeFacts = {
     functions: new Set(files.flatMap(({ functions }) => functions)),
-    values: new Set(
-      files.flatMap(({ path, values }) => (loaded.has(path) || BOUND_BY_COMPILER.test(path) ? values : [])),
-    ),
+    values: new Set(files.flatMap(({ path, values }) => (loaded.has(path) ? values : []))),
     files: new Set(files.map(({ path }) => path.replace(/^.*\/|\.[^/]*$/g, ''))),
   };
   const turnedGreen = new Set(
@@ -80,6 +81,7 @@ export function markBearings(
       }),
     ),
   );
+  const killers = new Set(mutation?.mutants.map(({ killedBy }) => killedBy));
   const earlier = new Map([...(pasts.at(-1)?.successors ?? [])].map(([old, test]) => [test, old.bearing]));
 
   for (const run of runs) {
@@ -88,7 +90,14 @@ export function markBearings(
       const { noticesChange = turnedGreen.has(test), passesWithoutChange } = test;
       const declared = declarationOf(test, base.edits, 'after');
       const bearing = bearingOf(
-        { reach: reachOf(test), declared, hasFailed: noticesChange, passesWithoutChange },
+        {
+          reach: reachOf(test),
+          declared,
+          hasFailed: noticesChange,
+          passesWithoutChange,
+          wasTrapped: trapped.includes(test),
+          hasKilled: killers.has(testId(test)),
+        },
         code,
       );
       // A test of a slow suite that was not run again has its result, and this, from the last time.

@@ -14,6 +14,7 @@ import type { Earlier } from '../past/history.ts';
 import { pathsOf, type ReadText } from '../sources/edits.ts';
 
 export interface TestedFile extends ChangedCode {
+  text: string;
   /** The functions that the points are in. */
   functions: string[];
   /** The constants and types that the change touches, and that have nothing to call. */
@@ -121,5 +122,5 @@ async function testedFile(path: string, text: string, wanted: Wanted): Promise<T
       if (kind !== 'type') functions.push(name);
     } else if (depth === 0 && kind !== 'function' && wanted.lines.some(isInside)) values.push(name);
   }
-  return { path, lines, points, functions, values };
+  return { path, text, lines, points, functions, values };
 }

@@ -112,6 +112,10 @@ function isRustTest(item: SyntaxNode): boolean {
   return attributes(item).some(({ text }) => RUST_TEST.test(text));
 }
 
+export function isOnlyForTests(item: SyntaxNode): boolean {
+  return isRustTest(item) || attributes(item).some(({ text }) => FOR_TESTS.test(text));
+}
+
 function rustTest(node: SyntaxNode): TestSyntax {
   const modules = ancestors(node).filter(({ type }) => type === 'mod_item');
   return {
@@ -135,7 +139,7 @@ export async function splitInlineTests(text: string): Promise<{ source: string; 
   const ranges = await readSyntax('rust', text, (root) =>
     root.namedChildren
       .filter((item) => item.type.endsWith('_item') && item.type !== 'attribute_item')
-      .filter((item) => isRustTest(item) || attributes(item).some((attribute) => FOR_TESTS.test(attribute.text)))
+      .filter(isOnlyForTests)
       .map((item) => ({ start: (attributes(item)[0] ?? item).startIndex, end: item.endIndex })),
   );
   let source = '';

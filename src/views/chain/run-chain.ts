@@ -125,7 +125,7 @@ export function resultBlocks(run: Run, { result, position, cycle }: StageRun): B
   const unrepaired = listOf(evidence.unrepaired).map((problem) => warningItem(textOf(problem)));
   return [
     ...handoffBlocks(handoff, { builtIn: run.plan.stages[position]?.handoff.type !== 'custom', earlier }),
-    ...list(declared, 'Test changes declared'),
+    ...list(declared, 'Changes declared'),
     ...list(pointers, 'Worth reading'),
     ...list(corrections, 'Claimed, and measured otherwise'),
     ...list(unrepaired, 'Not put right when asked'),

@@ -188,9 +188,10 @@ it.skipIf(lacks('go'))('tells the tests of one Go package apart', async () => {
   });
 });
 
-it.skipIf(lacks('cargo'))('goes by the names that a Rust test uses, since no lines are measured there', async () => {
+it.skipIf(lacks('cargo'))('makes the changed lines throw to see which Rust tests run them', async () => {
   const test = (name: string, body: string) => `#[test]\nfn ${name}() { ${body}; }\n`;
-  const add = 'pub fn add(a: i32, b: i32) -> i32 { a + b }\n';
+  const add = '#![deny(warnings)]\npub fn add(a: i32, b: i32) -> i32 { a + b }\n';
+  const sub = 'fn sub(a: i32, b: i32) -> i32 { /* é */ let c = a - b; c }';
   const measured = await measureChange(
     {
       '.gitignore': 'target\nCargo.lock\n',
@@ -198,12 +199,19 @@ it.skipIf(lacks('cargo'))('goes by the names that a Rust test uses, since no lin
       'src/lib.rs': add,
     },
     {
-      'src/lib.rs': `${add}pub fn sub(a: i32, b: i32) -> i32 { a - b }\n`,
-      'tests/sub.rs':
-        test('real', 'assert_eq!(calc::sub(3, 2), 1)') +
-        test('copy', 'fn sub(a: i32, b: i32) -> i32 { a - b } assert_eq!(sub(3, 2), 1)'),
+      'src/lib.rs': `${add}pub ${sub}\n#[cfg(test)]\nmod tests {\n${sub}\n${test('inline', 'assert_eq!(sub(3, 2), 1)')}}\n`,
+      'tests/common/mod.rs': `pub ${sub}`,
+      'tests/sub.rs': [
+        'mod common;\n',
+        test('real', 'assert_eq!(calc::sub(3, 2), 1)'),
+        test('thread', 'assert!(std::thread::spawn(|| calc::sub(3, 2) == 1).join().is_ok())'),
+        test('copy', `${sub} assert_eq!(sub(3, 2), 1)`),
+        test('helper', 'assert_eq!(common::sub(3, 2), 1)'),
+        test('unreached', 'assert!(calc::add(1, 1) == 2 || calc::sub(3, 2) == 1)'),
+      ].join(''),
     },
     { checks: [check('test', 'cargo test --offline')] },
   );
-  expect([bearings(measured), measured.coverage]).toEqual([{ real: 'runs_it', copy: undefined }, null]);
+  expect(bearings(measured)).toEqual({ real: 'runs_it', thread: 'runs_it' });
+  expect([measured.tests.length, measured.coverage]).toEqual([6, null]);
 });

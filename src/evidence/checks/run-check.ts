@@ -11,7 +11,7 @@ import { readCoverage } from '../coverage/read-coverage.ts';
 import { readJunit } from '../test-runners/junit.ts';
 import { installObservers, newObserverFolder } from '../test-runners/observing/install.ts';
 import { type Itemised, nothingItemised, readReports } from '../test-runners/observing/read-reports.ts';
-import type { ObserverSettings } from '../test-runners/observing/report.ts';
+import type { ObserverSettings, Standby } from '../test-runners/observing/report.ts';
 import { watchSignsOfLife } from '../test-runners/observing/signs-of-life.ts';
 import { readTraces } from '../test-runners/tracing/traces.ts';
 import { type CheckRun, failuresIn } from './check-run.ts';
@@ -22,6 +22,7 @@ import { mayHaveRunUnseen } from './runner-calls.ts';
 import { Stabiliser } from './stable-results.ts';
 import { wholeRun } from './task-runners/whole-run.ts';
 import { type EndedCheck, judgeCheck } from './verdict.ts';
+import type { WarmRunner } from './warm-runner.ts';
 
 export interface CheckRequest {
   check: Check;
@@ -50,6 +51,8 @@ export interface Haste {
   within: readonly string[];
   /** Asked many times a second. True stops it. */
   stops: (hasFailedTest: () => boolean) => boolean;
+  /** For a command whose test runner may stay on. */
+  warm?: { runner: WarmRunner; standby: Standby };
 }
 
 /** Runs one check and says what happened, test by test where it can. Rejects only when aborted. */
@@ -69,6 +72,7 @@ async function attempt(request: CheckRequest, manner: Manner): Promise<Attempt> 
     files: request.files?.length ? request.files.map((file) => resolve(root, file)) : null,
     coverage: request.coverage && request.check.coverage === undefined,
     watch: request.watch,
+    standby: request.haste?.warm?.standby,
   };
   return observe(request, settings, manner).finally(() => discard(settings.folder));
 }
@@ -88,7 +92,8 @@ async function observe(request: CheckRequest, settings: ObserverSettings, manner
   const givesUp = manner.givesUp ?? watchRunners(request, settings, manner);
   const hasFailedTest = (): boolean => readReports(settings.folder).tests.some(({ status }) => status === 'failed');
   const hasty = haste && { isHasty: true, within: haste.within, givesUp: () => haste.stops(hasFailedTest) };
-  const execution = await execute({ run, folder, env, timeoutMs, logFile, signal, givesUp, ...hasty });
+  const command = { run, folder, env, timeoutMs, logFile, signal, givesUp, ...hasty };
+  const execution = await (haste?.warm ? haste.warm.runner.execute(command, settings) : execute(command));
   const { output, givenUpAt } = execution;
 
   const itemised = junit === undefined ? readReports(settings.folder) : fromJunit(junit, freshReports(), folder);

@@ -7,7 +7,7 @@ import type { Check } from '../../protocol/plan.ts';
 import { unique } from '../../support/collections.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import type { LentCopy } from '../runs/scratch.ts';
-import { directCommand } from './command.ts';
+import { directCommand, mayStayWarm, titlePattern } from './command.ts';
 import type { Selection } from './selections.ts';
 
 export interface Breakage {
@@ -47,14 +47,18 @@ export class Bench {
       await copy.refill();
       this.trust();
     }
-    const { check, tests } = selection.run;
-    const command = (one: Check): string => (asWritten ? one.run : directCommand(one, copy.root, selection));
+    const { check, tests, isOfBuild } = selection.run;
+    const isWarm = !asWritten && tests !== null && !isOfBuild && mayStayWarm(check, copy.root);
+    const standby = isWarm ? { titles: selection.tests && titlePattern(selection.tests), stopsAtFailure } : undefined;
+    const command = (one: Check): string =>
+      asWritten ? one.run : directCommand(one, copy.root, isWarm ? {} : selection);
     const available = process.availableMemory();
     let ranAway = false;
     const stops = (hasFailedTest: () => boolean): boolean => {
       const taken = available - process.availableMemory();
       ranAway = breakage !== undefined && taken > Math.max(RUNAWAY.leastBytes, RUNAWAY.share * available);
-      return ranAway || (stopsAtFailure && hasFailedTest());
+      // A runner that stays cuts its own run short.
+      return ranAway || (stopsAtFailure && !isWarm && hasFailedTest());
     };
     if (breakage) copy.put(breakage.path, breakage.text);
     const result = await copy.run(check, {
@@ -63,6 +67,7 @@ export class Bench {
       files: selection.files,
       isObserved: tests !== null,
       stops,
+      standby,
     });
     if (breakage) copy.put(breakage.path, breakage.original);
     if (!breakage) this.trust();

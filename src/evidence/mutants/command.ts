@@ -3,6 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Words } from '../../project/shell/arguments.ts';
 import { inlineScripts } from '../../project/shell/inline.ts';
+import { expandedSteps } from '../../project/shell/steps.ts';
 import { nameParts, type TestResult } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
 import { unique } from '../../support/collections.ts';
@@ -32,7 +33,7 @@ function named(own: RegExp, filter: (tests: readonly TestResult[]) => string[]):
   };
 }
 
-const titlePattern = (tests: readonly TestResult[]): string =>
+export const titlePattern = (tests: readonly TestResult[]): string =>
   unique(tests.map(({ title }) => literally(title))).join('|');
 const functionsOf = (tests: readonly TestResult[]): string[] =>
   unique(tests.flatMap(({ title }) => /\w+/.exec(title) ?? []));
@@ -64,6 +65,13 @@ const NARROWERS: Record<string, Narrower> = {
   'node:test': (text, { files }) =>
     files.length > 0 ? text.replace(/ --test( +[^-\s]\S*)* *$/, () => ` --test ${quote(files)}`) : text,
 };
+
+/** Whether its one runner is Vitest, with no step before that a mutant would have to go through again. */
+export function mayStayWarm(check: Check, root: string): boolean {
+  const folder = join(root, check.cwd);
+  const [first, ...rest] = expandedSteps(check.run, folder).filter((words) => !isLinter(words, folder));
+  return runnerCallOf(first ?? [])?.runner === 'vitest' && !rest.some(runnerCallOf);
+}
 
 /** `root` is where it will run. */
 export function directCommand(check: Check, root: string, { files = [], tests = [] }: Narrowing): string {

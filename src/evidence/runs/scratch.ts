@@ -15,7 +15,9 @@ import { withTemporaryFolder } from '../../support/folders.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { withoutLinters } from '../checks/linters.ts';
 import { type Haste, runCheck } from '../checks/run-check.ts';
+import { WarmRunner } from '../checks/warm-runner.ts';
 import type { Content } from '../sources/edits.ts';
+import type { Standby } from '../test-runners/observing/report.ts';
 import { builtBesideSource, despiteBuildErrors } from './build.ts';
 import type { CachedChecks, Subject } from './cached-checks.ts';
 
@@ -43,6 +45,8 @@ interface HastyRun extends Pick<Haste, 'isObserved' | 'stops'> {
   command: (check: Check) => string;
   timeoutMs: number;
   files?: string[];
+  /** Set where the command is the same from run to run, and its test runner may stay on between them. */
+  standby?: Pick<Standby, 'titles' | 'stopsAtFailure'>;
 }
 
 /** The copy, filled with the measured tree, for many short runs of code that may do harm. Nothing is cached or logged. */
@@ -117,24 +121,32 @@ export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
   }
 
   async function lend<T>(use: (copy: LentCopy) => Promise<T>): Promise<T> {
-    const refill = (): Promise<ScratchCopy> => fill({ tree: measured, withBuildOutput: true });
-    const lent = await refill();
+    const filling = { tree: measured, withBuildOutput: true };
+    const lent = await fill(filling);
     const { root, top } = lent;
     return withTemporaryFolder(join(tmpdir(), 'neuralrelay-'), (spare) => {
       const { variables, within } = confine(top, spare);
       const logFile = join(spare, 'output.log');
       // From version 22, Node then compiles the test runner only once.
       variables.NODE_COMPILE_CACHE = join(spare, 'compiled');
-      const start = async (written: Check, { files, isObserved, stops }: HastyRun): Promise<CheckRun> => {
+      const runner = new WarmRunner(join(spare, 'next-run.json'));
+      const changed = new Set<string>();
+      const start = async (written: Check, { files, isObserved, stops, standby }: HastyRun): Promise<CheckRun> => {
         const check = placed(written, lent);
         if ('outcome' in check) return check;
-        const request = { check, root, logFile, signal, files, coverage: false, haste: { isObserved, within, stops } };
+        const warm = standby && { runner, standby: { ...standby, inbox: runner.inbox, changed: [...changed] } };
+        if (warm) changed.clear();
+        const haste = { isObserved, within, stops, warm };
+        const request = { check, root, logFile, signal, files, coverage: false, haste };
         return runCheck({ ...request, variables: { ...NO_INSTALL, ...variables } });
       };
       return use({
         root,
-        refill,
-        put: lent.put,
+        refill: () => runner.close().then(() => fill(filling)),
+        put(path, text) {
+          changed.add(join(realpathSync(root), path));
+          lent.put(path, text);
+        },
         leakOf: (path) => findLeak({ pythonOrigin: pythonOrigin(top) }, [path], []) ?? undefined,
         async run(check, job) {
           const { step } = (await cached.buildOf(check, measured)) ?? {};
@@ -145,7 +157,7 @@ export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
           const run = await start(adapted(check), job);
           return { ...run, durationMs: run.durationMs + (built?.durationMs ?? 0) };
         },
-      });
+      }).finally(() => runner.close());
     });
   }
 

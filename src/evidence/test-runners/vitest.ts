@@ -2,7 +2,15 @@ import { writeFileSync } from 'node:fs';
 import Module from 'node:module';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { claimProcess, onFirstResolved, promiseSignOfLife, workerPreload } from './observing/in-process.ts';
-import { coveragePath, describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
+import {
+  coveragePath,
+  describeError,
+  type ObserverSettings,
+  openReport,
+  type Reporter,
+  type Standby,
+} from './observing/report.ts';
+import { nextRun } from './observing/standby.ts';
 import type { Place } from './tracing/traces.ts';
 import { mayTrace, tracerFor } from './tracing/v8.ts';
 
@@ -25,6 +33,10 @@ interface Config {
   root: string;
   bail?: number;
   setupFiles: string[];
+  globalSetup?: string[];
+  testNamePattern?: RegExp;
+  pool?: string;
+  poolOptions?: Record<string, { isolate?: boolean } | undefined>;
   isolate?: boolean;
   inspector?: object;
   browser?: { enabled?: boolean };
@@ -44,8 +56,21 @@ interface Vitest {
   config: Config;
   projects: { config: Config }[];
   reporters: unknown[];
-  state: { getFiles(): (Task & { filepath: string; projectName?: string })[] };
+  configOverride: Pick<Config, 'testNamePattern'>;
+  state: {
+    getFiles(): (Task & { filepath: string; projectName?: string })[];
+    filesMap: Map<string, unknown>;
+    idMap: Map<string, unknown>;
+  };
   start: (filters?: string[]) => Promise<unknown>;
+  /** From version 3. */
+  invalidateFile?: (file: string) => void;
+}
+
+/** The run that is being reported on. A Vitest that stays has one after another. */
+interface Round {
+  report: Reporter;
+  hasEnded: boolean;
 }
 
 /**
@@ -69,15 +94,15 @@ export function observeVitest(settings: ObserverSettings): void {
 
 function joinVitest(settings: ObserverSettings): void {
   if (!claimProcess()) return;
-  const report = openReport(settings, 'vitest');
+  const round: Round = { report: openReport(settings, 'vitest'), hasEnded: false };
   const showLife = promiseSignOfLife(settings);
   onFirstResolved(isVitest, (vitest) => {
-    vitest.reporters.push(reporterFor(vitest, report, showLife));
+    vitest.reporters.push(reporterFor(vitest, round, showLife));
     for (const { config } of [vitest, ...vitest.projects]) config.bail = 0;
-    if (settings.watch?.comesFirst) vitest.config.coverage.enabled = false;
-    if (settings.coverage) readCoverage(vitest.config, settings, report);
+    if (settings.watch?.comesFirst || settings.standby) vitest.config.coverage.enabled = false;
+    if (settings.coverage) readCoverage(vitest.config, settings, round.report);
     addTracing(vitest, settings);
-    if (settings.files) narrow(vitest, settings.files, report);
+    if (settings.files || settings.standby) steer(vitest, settings, round);
   });
 }
 
@@ -85,16 +110,43 @@ function isVitest(value: object): value is Vitest {
   return ['reporters', 'projects', 'state', 'start'].every((key) => key in value);
 }
 
-function narrow(vitest: Vitest, files: string[], report: Reporter): void {
+function steer(vitest: Vitest, first: ObserverSettings, round: Round): void {
   const start = vitest.start.bind(vitest);
-  vitest.start = (filters) => {
+  const run = async (own: string[] | undefined, settings: ObserverSettings): Promise<unknown> => {
+    const { files, standby } = settings;
     // Filters widen each other, so ours can be added only where there are none.
-    if (filters?.length) return start(filters);
-    report({ type: 'narrowed' });
-    vitest.config.passWithNoTests = true;
-    vitest.config.coverage.thresholds = undefined;
-    return start(files);
+    const isNarrowed = files !== null && !own?.length;
+    if (isNarrowed) {
+      round.report({ type: 'narrowed' });
+      vitest.config.passWithNoTests = true;
+      vitest.config.coverage.thresholds = undefined;
+    }
+    if (standby) prepare(vitest, standby);
+    const result = await start(isNarrowed ? files : own);
+    if (!standby || !canStay(vitest)) return result;
+    const next = await nextRun(settings, standby);
+    Object.assign(round, { report: openReport(next, 'vitest'), hasEnded: false });
+    return run(own, next);
   };
+  vitest.start = (filters) => run(filters, first);
+}
+
+/** Only where every file gets a new worker, and nothing that was set up once can have been used up. */
+function canStay({ invalidateFile, config: own, projects }: Vitest): boolean {
+  const isFresh = ({ pool = '', poolOptions, isolate, browser, globalSetup }: Config): boolean =>
+    /^(forks|threads)$/.test(pool) &&
+    (poolOptions?.[pool]?.isolate ?? isolate) !== false &&
+    !browser?.enabled &&
+    !globalSetup?.length;
+  return invalidateFile !== undefined && [own, ...projects.map(({ config }) => config)].every(isFresh);
+}
+
+function prepare(vitest: Vitest, { changed, titles, stopsAtFailure }: Standby): void {
+  for (const file of changed) vitest.invalidateFile?.(file);
+  vitest.state.filesMap.clear();
+  vitest.state.idMap.clear();
+  for (const { config } of [vitest, ...vitest.projects]) config.bail = Number(stopsAtFailure);
+  if (!vitest.config.testNamePattern) vitest.configOverride.testNamePattern = titles ? new RegExp(titles) : undefined;
 }
 
 function readCoverage({ coverage, root }: Config, settings: ObserverSettings, report: Reporter): void {
@@ -142,14 +194,13 @@ export function traceVitest(settings: ObserverSettings, worker: { current?: Task
   Object.defineProperty(worker, 'current', { get: () => current, set, enumerable: true, configurable: true });
 }
 
-function reporterFor(vitest: Vitest, report: Reporter, showLife: () => void): unknown {
-  let ended = false;
+function reporterFor(vitest: Vitest, round: Round, showLife: () => void): unknown {
   const end = (_files?: unknown, errors: unknown[] = []): void => {
-    if (ended) return;
-    ended = true;
+    if (round.hasEnded) return;
+    round.hasEnded = true;
     showLife();
-    reportRun(vitest, errors, report);
-    report({ type: 'end' });
+    reportRun(vitest, errors, round.report);
+    round.report({ type: 'end' });
   };
   // With no test to run, older versions exit without a word to their reporters.
   process.on('exit', (code) => code === 0 && end());

@@ -13,6 +13,18 @@ export interface ObserverSettings {
   /** Whether to read the coverage that the project asks its runner for. */
   coverage: boolean;
   watch?: Watch;
+  standby?: Standby;
+}
+
+/** Asks the runner to stay for another run, if it can make that as good as one from a fresh start. */
+export interface Standby {
+  /** Where the settings of the next run will appear. */
+  inbox: string;
+  /** The files that differ from what the last run saw. */
+  changed: string[];
+  /** Only the tests whose titles match this. */
+  titles?: string;
+  stopsAtFailure: boolean;
 }
 
 export interface ReportedTest {

@@ -76,6 +76,8 @@ export interface ReportFigures extends OutcomeFigures {
   bug_severities: CountRow[];
   issue_categories: CountRow[];
   trend: Trend;
+  /** The runs of `verify`, which count in no other figure. `cost` is that of their agents, where any worked. */
+  verifies: { runs: number; by_status: Record<string, number>; findings: CountRow[]; cost: Cost | null } | null;
   /** Kept apart, because nothing in a self-reported run was measured. */
   legacy: {
     runs: number;
@@ -117,6 +119,7 @@ export function buildReport(days: readonly DayTally[]): Report {
     bug_severities: countRows(tally.bug_severities),
     issue_categories: countRows(tally.issue_categories),
     trend: trendOf(days),
+    verifies: verifiesOf(tally.verifies),
     legacy: legacyOf(tally.legacy),
   };
   return { ...figures, recommendations: recommend(figures) };
@@ -168,6 +171,12 @@ function calibrationOf(beliefs: AgentSums['beliefs'] | undefined): Calibration {
     return [level, { held, falsified, unsettled, false_rate: rateOf(falsified, held + falsified) }];
   });
   return Object.fromEntries(levels) as Calibration;
+}
+
+function verifiesOf({ runs, statuses, findings, costed }: Tally['verifies']): Report['verifies'] {
+  if (runs === 0) return null;
+  const cost = costed.runs === 0 ? null : costFrom(costed.cost);
+  return { runs, by_status: countsOf(statuses), findings: countRows(findings), cost };
 }
 
 function legacyOf({ runs, statuses, reworked, scores, tokens }: Tally['legacy']): Report['legacy'] {

@@ -44,7 +44,7 @@ export function summariseRun(run: Run): RunSummary {
     undone: run.undone !== null,
     command: run.command,
     pipeline: nameOf(run.plan.source.replace(/^.*[\\/]/, '')),
-    complexity: difficultyOfTask(run).complexity,
+    complexity: run.command === 'verify' ? null : difficultyOfTask(run).complexity,
     verdict: review?.review?.verdict ?? null,
     scores: scoresIn(review?.handoff ?? {}),
     rework_cycles: run.reworks.length,

@@ -4,7 +4,7 @@ import { byScore, dayOf, isFullyPriced, neededRework, type RunSummary, type Scor
 import { addTo, costSums, keyOf, NO_COST, type ScoreSums, type Share, type SumTable } from './sums.ts';
 
 /** Raised when a stored tally must be made again from its summaries. */
-export const TALLY_VERSION = 1;
+export const TALLY_VERSION = 2;
 
 export interface Occurrences {
   count: number;
@@ -13,7 +13,7 @@ export interface Occurrences {
 
 /** The part of a tally that tells how runs ended. */
 export interface OutcomeSums {
-  /** Measured runs. Self-reported ones are counted under `legacy` alone. */
+  /** Measured runs. Self-reported ones are counted under `legacy` alone, and those of `verify` under `verifies`. */
   runs: number;
   approved: number;
   finished: number;
@@ -38,6 +38,7 @@ export interface Tally extends OutcomeSums, StageTables {
   findings: SumTable<Occurrences>;
   bug_severities: SumTable<Occurrences>;
   issue_categories: SumTable<Occurrences>;
+  verifies: { runs: number; statuses: SumTable<number>; findings: SumTable<Occurrences>; costed: Share };
   legacy: {
     runs: number;
     statuses: SumTable<number>;
@@ -77,6 +78,7 @@ export const EMPTY_TALLY: Readonly<Tally> = {
   findings: {},
   bug_severities: {},
   issue_categories: {},
+  verifies: { runs: 0, statuses: {}, findings: {}, costed: { runs: 0, cost: NO_COST } },
   legacy: { runs: 0, statuses: {}, reworked: 0, scores: NO_SCORES, tokens: { runs: 0, sum: 0 } },
 };
 
@@ -102,6 +104,7 @@ export function tallyByDay(summaries: Iterable<RunSummary>): DayTally[] {
 
 export function tallyOf(run: RunSummary): Tally {
   if (run.self_reported) return legacyTally(run);
+  if (run.command === 'verify') return verifyTally(run);
   const approved = run.status === 'approved';
   const reviewed = run.finished && run.reviewable;
   const cost = run.cost && costSums(run.cost);
@@ -128,6 +131,15 @@ export function tallyOf(run: RunSummary): Tally {
     findings: occurrences(run.findings),
     bug_severities: occurrences(run.bug_severities),
     issue_categories: occurrences(run.issue_categories),
+  };
+}
+
+/** Its agents, if it has any, start from another's work. Their rates would not compare with a pipeline's. */
+function verifyTally({ status, findings, stages, cost }: RunSummary): Tally {
+  const costed = cost && stages.length > 0 ? { runs: 1, cost: costSums(cost) } : EMPTY_TALLY.costed;
+  return {
+    ...EMPTY_TALLY,
+    verifies: { runs: 1, statuses: { [keyOf(status)]: 1 }, findings: occurrences(findings), costed },
   };
 }
 

@@ -55,6 +55,7 @@ export function newRun(event: Omit<EventOf<'run_started'>, 'type' | 'format' | '
     untested: event.untested ?? false,
     besideBase: event.besideBase ?? false,
     baseline: null,
+    asGiven: null,
     measured: null,
     measurements: 0,
     unseenChanges: false,
@@ -111,6 +112,7 @@ function foldRun(run: Run, event: RunEvent): Run {
         // A given change and its base are measured in a copy, which says nothing of the working tree.
         tree: run.given ? run.tree : event.measured.treeAfter,
         baseline: run.baseline ?? event.measured,
+        asGiven: run.given && run.baseline && run.stages.length === 0 ? event.measured.file : run.asGiven,
         measured: event.measured,
         measurements: run.measurements + 1,
         unseenChanges: false,

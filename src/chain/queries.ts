@@ -26,6 +26,11 @@ export function isToldTaskAlone(run: Run, stage: StageRun): boolean {
   return run.plan.settings.briefs === 'task' && stage.cycle === 0;
 }
 
+/** Whether it is in rework, and had a turn before that. With `verify --fix` the first cycle may have no stages. */
+export function judgedBefore(run: Run, { position, cycle }: StageRun): boolean {
+  return run.stages.some((other) => other.position === position && other.cycle < cycle);
+}
+
 export function isFinished(status: RunStatus): boolean {
   return status === 'approved' || status === 'passed' || status === 'needs_attention';
 }
@@ -96,4 +101,9 @@ export function finalReview(run: Run): StageResult | undefined {
 /** A `verify` with no agents. It judges one snapshot in a copy, and has nothing more to do with the working tree. */
 export function onlyMeasures({ plan, command }: Pick<Run, 'plan' | 'command'>): boolean {
   return command === 'verify' && plan.stages.length === 0;
+}
+
+/** A `verify` in which no agent has worked, whether or not it has any. */
+export function isMereVerify({ command, stages }: { command: string | null; stages: readonly unknown[] }): boolean {
+  return command === 'verify' && stages.length === 0;
 }

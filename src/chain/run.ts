@@ -82,6 +82,8 @@ export interface Run {
   /** Whether a first stage that only reads may start before the base is measured. */
   besideBase: boolean;
   baseline: Measured | null;
+  /** The file of a given change's measurement, before any agent's work. */
+  asGiven: string | null;
   /** The latest measurement, and how many there have been. */
   measured: Measured | null;
   measurements: number;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { existingBackup } from '../chain/backup.ts';
 import { LOG_FOLDER } from '../chain/layout.ts';
 import { type Chain, CLEANED_FILE, openChain } from '../chain/open.ts';
-import { isFinished } from '../chain/queries.ts';
+import { isFinished, onlyMeasures } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { backupStore, type ChainStore, chainFolder, listChainIds, listKnownIds } from '../chain/store.ts';
 import { repositoryOf, withLock, withWorkingTree } from '../engine/locks.ts';
@@ -129,6 +129,7 @@ function whyLeft(chain: Chain, before: number): Left | undefined {
   const { status, undone, updatedAt, selfReported } = chain.run;
   if (selfReported) return { id, reason: 'legacy', message: 'a chain of NeuralRelay 1.2' };
   if (status === 'running') return { id, reason: 'unfinished', message: 'running' };
-  if (!isFinished(status) && !undone) return { id, reason: 'unfinished', message: `${status}, and can be resumed` };
+  if (!isFinished(status) && !undone && !onlyMeasures(chain.run))
+    return { id, reason: 'unfinished', message: `${status}, and can be resumed` };
   return Date.parse(updatedAt) > before ? { id, reason: 'recent', message: 'not old enough' } : undefined;
 }

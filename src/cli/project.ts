@@ -1,5 +1,6 @@
 import { restoreChain } from '../chain/backup.ts';
 import { type Chain, openChain } from '../chain/open.ts';
+import { isFinished, isMereVerify, onlyMeasures } from '../chain/queries.ts';
 import { type ChainStore, chainFolder, listChainIds, listKnownIds, matchChainId } from '../chain/store.ts';
 import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
@@ -30,7 +31,7 @@ export function chooseChain(store: ChainStore, wanted: string | undefined): Excl
   if (latest !== ids.at(-1))
     warn(`The folder of run ${latest} is gone, as after \`git clean\`. \`${hint(`status ${latest}`)}\` puts it back.`);
   const passed: Chain[] = [];
-  for (const id of ids.toReversed()) {
+  for (const id of ids.slice(0, ids.indexOf(foremostId(store, ids) ?? '') + 1).toReversed()) {
     const chain = openRestored(store, id);
     if (chain.kind === 'run' || (chain.kind === 'empty' && chain.starting)) {
       passed.forEach(warnIfUnreadable);
@@ -62,9 +63,26 @@ export function warnIfUnreadable(chain: Chain): void {
 /** The chain that a command is to act on: the one with this id or prefix, else the latest, and never another instead. */
 export function meantChain(store: ChainStore, wanted: string | undefined): Chain {
   const ids = listKnownIds(store);
-  const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
+  const id = wanted === undefined ? (latestWithAgents(store, ids) ?? ids.at(-1)) : matchChainId(ids, wanted);
   if (id === undefined) throw noRuns();
   return openRestored(store, id);
+}
+
+/** A `verify` in between has nothing to resume or undo, and must not hide the run that has. */
+function latestWithAgents(store: ChainStore, ids: readonly string[]): string | undefined {
+  return ids.findLast((id) => {
+    const chain = openChain(store, id);
+    return (
+      chain.kind !== 'run' || !(onlyMeasures(chain.run) || (isMereVerify(chain.run) && isFinished(chain.run.status)))
+    );
+  });
+}
+
+/** The latest run with agents if it is running or waits for the user, and else the latest of all. */
+export function foremostId(store: ChainStore, ids: readonly string[] = listKnownIds(store)): string | undefined {
+  const id = latestWithAgents(store, ids);
+  const chain = id === undefined || id === ids.at(-1) ? undefined : openChain(store, id);
+  return chain?.kind === 'run' && ['running', 'paused', 'interrupted'].includes(chain.run.status) ? id : ids.at(-1);
 }
 
 /** The id of that chain, if it is a run that can be acted on. */
@@ -72,7 +90,8 @@ export function chooseOwnRun(store: ChainStore, wanted: string | undefined): str
   const chain = meantChain(store, wanted);
   const refusal = whyNotActOn(chain);
   if (refusal === undefined) return chain.id;
-  const other = wanted === undefined ? listKnownIds(store).at(-2) : undefined;
+  const other =
+    wanted === undefined ? listKnownIds(store).findLast((_, at, all) => all[at + 1] === chain.id) : undefined;
   throw new UserError(other ? `${refusal}\nIf you mean an earlier run, such as ${other}, give its id.` : refusal);
 }
 

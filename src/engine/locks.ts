@@ -1,4 +1,5 @@
 import { restoreChain } from '../chain/backup.ts';
+import { openChain } from '../chain/open.ts';
 import { onlyMeasures } from '../chain/queries.ts';
 import { type ChainStore, chainFolder, isChainId, isDriven, listChainIds, loadRun } from '../chain/store.ts';
 import { describeProcess } from '../processes/heartbeat.ts';
@@ -64,9 +65,16 @@ export async function withLock<T>(folder: string, id: string, work: () => Promis
 export async function watchWorkingTree(store: ChainStore, wanted?: string): Promise<() => string | undefined> {
   const { stateFolder } = await repositoryOf(store);
   const isInWorktree = (id: string): boolean => lockHolder(chainFolder(store, id))?.run === id;
+  const hasAgents = (id: string): boolean => {
+    const chain = openChain(store, id);
+    return chain.kind !== 'run' || !onlyMeasures(chain.run);
+  };
   return () => {
     if (wanted !== undefined && isChainId(wanted) && isInWorktree(wanted)) return wanted;
-    return [lockHolder(stateFolder)?.run ?? ''].find(isChainId) ?? listChainIds(store).findLast(isInWorktree);
+    return (
+      [lockHolder(stateFolder)?.run ?? ''].find(isChainId) ??
+      listChainIds(store).findLast((id) => isInWorktree(id) && hasAgents(id))
+    );
   };
 }
 

@@ -17,12 +17,17 @@ export type Remembered = Map<string, { key: string; entry: CacheEntry }>;
 
 /** For the router. Older runs were made by other models, on other code. */
 const RUNS_IN_HISTORY = 100;
+/** Runs of `verify` tell it nothing, and may be many. */
+const MOST_LOOKED_AT = 1000;
 
 export function readHistory(store: ChainStore): History {
-  const runs = listChainIds(store)
-    .slice(-RUNS_IN_HISTORY)
-    .map((id) => summaryOf(store, id));
-  return mergeRecords(runs.flatMap((run) => (run?.kind === 'summary' ? run.records : [])));
+  const records: History[] = [];
+  for (const id of listChainIds(store).slice(-MOST_LOOKED_AT).toReversed()) {
+    const run = summaryOf(store, id);
+    if (run?.kind === 'summary' && run.summary.command !== 'verify') records.unshift(run.records);
+    if (records.length === RUNS_IN_HISTORY) break;
+  }
+  return mergeRecords(records.flat());
 }
 
 /** Oldest first, one at a time. A run that has not begun is left out. */

@@ -17,6 +17,7 @@ export type FindingCode =
   | 'mutant_survived'
   | 'check_changed'
   | 'check_failed'
+  | 'base_in_doubt'
   | 'claim_contradicted'
   | 'file_unreported'
   | 'source_changed_by_tester'
@@ -49,6 +50,13 @@ export interface Observation {
   files?: string[];
   /** Differs when the same test is changed again, so that an accepted change does not cover the next one. */
   fingerprint?: string;
+  /** Set for a given change, where there is one. */
+  place?: Place;
+}
+
+export interface Place {
+  path: string;
+  line?: number;
 }
 
 /** The subject as it is shown: "src/a.js:12". */

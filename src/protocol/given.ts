@@ -25,6 +25,8 @@ export interface GivenChange {
   /** Null on a branch with no commit, without git, and for a base that is a snapshot. */
   baseCommit: string | null;
   headCommit: string | null;
+  /** The flags that name the same change again, each after a space. */
+  again: string;
   intent: string;
   acceptances: Acceptance[];
   /** What the base's config says, where the change edits it. Null checks are detected. */

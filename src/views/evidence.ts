@@ -28,7 +28,8 @@ export const MARKS = {
 };
 
 export const UNTESTED = 'There are no tests to run. Unless the change adds some, nothing will be checked by a test.';
-const NOTHING_CHECKED = "Nothing was checked by a test, since there are none to run. The result is the agents' word.";
+const NOTHING_CHECKED = 'Nothing was checked by a test, since there are none to run.';
+const AGENTS_WORD = " The result is the agents' word.";
 
 const OUTCOMES: Record<CheckOutcome, { mark: Span; word: string }> = {
   passed: { mark: MARKS.good, word: 'passed' },
@@ -103,8 +104,9 @@ export function changeItems(run: Run): Item[] {
 
 /** `limit` is for the message, which may hold a test's whole failure. */
 export function findingItem(finding: Finding, limit?: number): Item {
-  const { code, message, blocking, resolved, declaredAs } = finding;
-  const after = [declaredAs && `declared as ${declaredAs}`, resolved && 'resolved'].filter(Boolean).join(', ');
+  const { code, message, blocking, resolved, declaredAs, accepted } = finding;
+  const ending = accepted ? `accepted by ${accepted.by}: ${oneLine(accepted.reason)}` : resolved && 'resolved';
+  const after = [declaredAs && `declared as ${declaredAs}`, ending].filter(Boolean).join(', ');
   const unresolved = blocking ? MARKS.bad : MARKS.warn;
   return {
     mark: resolved ? MARKS.good : unresolved,
@@ -118,7 +120,8 @@ export function untestedNotice(run: Run): string | undefined {
   const { measured, baseline, untested, status, reason } = run;
   if (measured === null || baseline === null) return untested ? UNTESTED : undefined;
   const proof = proofOf(measured, baseline);
-  if (proof.is === 'untested') return isFinished(status) ? NOTHING_CHECKED : UNTESTED;
+  if (proof.is === 'untested')
+    return isFinished(status) ? NOTHING_CHECKED + (run.stages.length > 0 ? AGENTS_WORD : '') : UNTESTED;
   // An earlier release let such a run end well.
   const isUnsaid = proof.is === 'lacking' && isFinished(status) && reason?.code !== 'no_evidence';
   return isUnsaid ? endWithoutEvidence(run)?.message : undefined;
@@ -127,7 +130,7 @@ export function untestedNotice(run: Run): string | undefined {
 /** For a run that ended well with no criterion verified. */
 export function unprovenNotice({ claims }: Run): string {
   const what = claims.some(({ kind }) => kind === 'AC') ? 'criterion' : 'claim';
-  return `No ${what} is verified by a test that runs the change. The result is the agents' word.`;
+  return `No ${what} is verified by a test that runs the change.${AGENTS_WORD}`;
 }
 
 export function outputBlocks(output: string | undefined): Block[] {

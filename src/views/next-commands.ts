@@ -1,6 +1,6 @@
 import { quote } from 'shell-quote';
 import type { OpenedRun } from '../chain/open.ts';
-import { workOf } from '../chain/queries.ts';
+import { isFinished, onlyMeasures, workOf } from '../chain/queries.ts';
 import { type Run, TREE_MOVED } from '../chain/run.ts';
 import type { FaultKind } from '../protocol/conversation.ts';
 import { rolesOf } from '../protocol/roles.ts';
@@ -49,6 +49,7 @@ export function nextCommands(run: OpenedRun): Suggestion[] {
   if (run.cleaned) return [suggest(`chain ${id}`, 'read the evidence')];
   if (run.undone)
     return [suggest(`chain ${id} --diff`, 'see what was taken back'), suggest('start "TASK"', 'begin again')];
+  if (onlyMeasures(run) && run.status !== 'running') return afterVerify(run);
   const changed = workOf(run).length > 0;
   const read = changed
     ? suggest(`chain ${id} --diff`, 'read the evidence and change')
@@ -73,6 +74,16 @@ export function nextCommands(run: OpenedRun): Suggestion[] {
     case 'interrupted':
       return [...afterPause(run), ...undo];
   }
+}
+
+function afterVerify({ id, status, reason, given }: Run): Suggestion[] {
+  if (given?.changes.length === 0) return [];
+  if (!isFinished(status)) return status === 'failed' ? [suggest('doctor', 'see what is missing')] : [];
+  const fix =
+    reason?.code === 'change_blocked'
+      ? [suggest(`verify${given?.again ?? ''} --fix`, 'have an agent put it right')]
+      : [];
+  return [suggest(`chain ${id} --diff`, 'every finding, and the change'), ...fix];
 }
 
 function rework({ id, plan, reason }: Run): Suggestion {

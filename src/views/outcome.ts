@@ -1,4 +1,4 @@
-import { finalReview, isFinished } from '../chain/queries.ts';
+import { finalReview, isFinished, isMereVerify } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { blockingBeside, type Claim, claimBlocks, type Finding } from '../protocol/claims.ts';
@@ -27,6 +27,7 @@ import { lossesSection } from './losses.ts';
 import { nextCommands } from './next-commands.ts';
 import { runLimitText } from './spending-limit.ts';
 import { endedUnproven, statusTone, statusWord } from './status-line.ts';
+import { verifyScreen } from './verify/document.ts';
 import { worktreeSection } from './worktree.ts';
 
 /** `chain` has the rest, whole. */
@@ -35,6 +36,7 @@ const LONGEST_TEXT = 220;
 
 /** The last words of `start`, `quick`, `resume` and `stop`. */
 export function outcomeText(run: Run): string {
+  if (isMereVerify(run)) return verifyScreen(run, screenOf(process.stdout), process.stdout.rows);
   const limit = run.status === 'running' && runLimitText(run.plan);
   return terminalText(
     [...headline(run, Date.now(), limit ? [remark('dim', limit)] : []), ...outcomeSections(run)],
@@ -48,7 +50,7 @@ export function headline(run: Run, now: number, more: Block[] = []): Document {
   const notice = untestedNotice(run) ?? (endedUnproven(run) && unprovenNotice(run));
   const facts = joinWords([
     review?.verdict && reviewText(review.verdict, review.score),
-    run.status === 'passed' && 'no review in this pipeline',
+    run.status === 'passed' && run.stages.length > 0 && 'no review in this pipeline',
     run.reworks.length > 0 && count(run.reworks.length, 'rework cycle'),
     ...totalWords(run, now),
   ]);
@@ -56,6 +58,7 @@ export function headline(run: Run, now: number, more: Block[] = []): Document {
   return section(title, [
     notice && remark('warn', notice),
     paragraph(oneLine(run.task, LONGEST_TEXT)),
+    run.given && !run.task.includes(run.given.compared) && remark('dim', `Given ${run.given.compared}`),
     remark('dim', facts),
     cause(run),
     more,

@@ -69,6 +69,7 @@ export function statusTone(run: Run): Tone {
   return run.undone || endedUnproven(run) ? 'warn' : STATUS_TONES[run.status];
 }
 
-export function endedUnproven({ status, claims, undone }: Run): boolean {
-  return !undone && isUnproven(status, countClaims(claims));
+export function endedUnproven({ status, claims, undone, command }: Run): boolean {
+  // A given change comes with no criteria.
+  return !undone && command !== 'verify' && isUnproven(status, countClaims(claims));
 }

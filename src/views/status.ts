@@ -1,6 +1,6 @@
 import { costText, tokensText } from '../analytics/format.ts';
 import { spendOf } from '../analytics/spend.ts';
-import { isFinished, roleOf } from '../chain/queries.ts';
+import { isFinished, isMereVerify, roleOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { nextPosition } from '../pipeline/next-position.ts';
 import type { Stage } from '../protocol/plan.ts';
@@ -13,10 +13,12 @@ import type { Document, Span } from './layout/document.ts';
 import { nextCommands } from './next-commands.ts';
 import { headline, outcomeSections } from './outcome.ts';
 import { modelLabel, phaseText } from './status-line.ts';
+import { ROOM_OF_A_PAGE, verifyDocument } from './verify/document.ts';
 
 export function statusDocument(run: Run, now: number): Document {
   if (run.selfReported) return [...selfReportedOverview(run, run.selfReported), ...nextSection(nextCommands(run))];
   const doing = run.status === 'running' ? [paragraph(phaseText(run, now, 200))] : [];
+  if (isMereVerify(run)) return [...verifyDocument(run, ROOM_OF_A_PAGE), ...section('Now', doing)];
   return [...headline(run, now), ...stagesSection(run, now), ...section('Now', doing), ...outcomeSections(run)];
 }
 

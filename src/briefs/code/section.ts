@@ -1,4 +1,4 @@
-import { changeOf, roleOf, workOf } from '../../chain/queries.ts';
+import { changeOf, judgedBefore, roleOf, workOf } from '../../chain/queries.ts';
 import { readPatch } from '../../project/hunks.ts';
 import { secretsOf } from '../../project/secrets/detector.ts';
 import type { MeasuredTest } from '../../protocol/evidence.ts';
@@ -55,7 +55,7 @@ function changeFor({ run, stage, continued }: CodeRequest): { changes: FileChang
       legend: ' `+` and `-` mark what others have changed since your handoff.',
     };
   }
-  if (stage.cycle > 0 && judges(roleOf(run, stage))) {
+  if (judgedBefore(run, stage) && judges(roleOf(run, stage))) {
     return {
       changes: workOf(run, (other) => other.cycle === stage.cycle),
       legend: ' `+` and `-` mark the changes of this rework cycle.',

@@ -1,7 +1,7 @@
 // What `start`, `quick` and `resume` share: run the job here or detached, show it, and end with its outcome.
 import { join, relative } from 'node:path';
 import type { Run } from '../../chain/run.ts';
-import { chainFolder, inspectRun } from '../../chain/store.ts';
+import { type ChainStore, chainFolder, inspectRun } from '../../chain/store.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { progressView } from '../../views/progress.ts';
 import { runJson } from '../../views/run-json.ts';
@@ -15,20 +15,27 @@ export interface DrivingFlags extends JsonFlag {
   budget?: string;
   wait?: boolean;
   detach?: boolean;
+  markdown?: boolean;
 }
 
-export async function driveFromCli(job: Job, flags: DrivingFlags): Promise<number> {
+/** `present` prints the outcome in the command's own way. */
+export async function driveFromCli(
+  job: Job,
+  flags: DrivingFlags,
+  present?: (run: Run, store: ChainStore) => Promise<void>,
+): Promise<number> {
   const store = storeOf(job);
   const wait = flags.wait ?? false;
   const run = flags.detach
     ? inspectRun(chainFolder(store, await handOver('worker', { job, wait }))).run
     : await driveHere(job, flags);
-  show(flags, runJson(run, store), outcomeText(run));
+  if (present) await present(run, store);
+  else show(flags, runJson(run, store), outcomeText(run));
   return exitCodeOf(run);
 }
 
 async function driveHere(job: Job, flags: DrivingFlags): Promise<Run> {
-  const stream = flags.json ? process.stderr : process.stdout;
+  const stream = flags.json || flags.markdown ? process.stderr : process.stdout;
   const view = progressView(stream);
   const run = await performJob(job, {
     wait: flags.wait ?? false,

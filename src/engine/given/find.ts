@@ -11,9 +11,11 @@ import {
 } from '../../project/git/branch-history.ts';
 import { dirtyFiles } from '../../project/git/checkout.ts';
 import { gitIn } from '../../project/git/command.ts';
-import { toProjectPath } from '../../project/git/paths.ts';
+import { isCovered, toProjectPath } from '../../project/git/paths.ts';
 import type { Repository } from '../../project/git/repository.ts';
+import { hasAny } from '../../project/manifests.ts';
 import { branchAt, commitAt } from '../../project/worktrees/linked.ts';
+import { submodulesOf } from '../../project/worktrees/submodules.ts';
 import {
   ACCEPT_TRAILER,
   type Acceptance,
@@ -23,7 +25,7 @@ import {
   trailersIn,
 } from '../../protocol/given.ts';
 import type { Check } from '../../protocol/plan.ts';
-import type { TreeId } from '../../protocol/tree.ts';
+import type { FileChange, TreeId } from '../../protocol/tree.ts';
 import { UserError } from '../../support/errors.ts';
 import { textFrom } from '../../support/read-text.ts';
 import { clip, count, oneLine } from '../../support/text.ts';
@@ -108,7 +110,7 @@ export async function readGiven(repository: Repository, found: FoundChange, tree
     from && to ? commitsBetween(git, from, to) : [],
     commit === undefined && baseTree === undefined ? dirtyFiles(repository) : new Set<string>(),
   ]);
-  const changes = await repository.changes(base, tree);
+  const changes = await withoutPinned(repository, await repository.changes(base, tree), { snapshot, tree, commit: to });
 
   const acceptances = accept.map((text): Acceptance => ({ ...mustRead(text), by: '--accept', editedSince: [] }));
   for (const { id, message } of commits) {
@@ -126,6 +128,9 @@ export async function readGiven(repository: Repository, found: FoundChange, tree
     compared: oneLine(
       `${found.head.name}${parts.length > 0 ? ` (${parts.join(' and ')})` : ''} against ${found.from.name}`,
     ),
+    again: Object.entries({ base: found.base && from, commit: commit && to })
+      .map(([flag, id]) => (id ? ` --${flag} ${id.slice(0, 12)}` : ''))
+      .join(''),
     baseCommit: from,
     headCommit: to,
     intent: clip(found.intent ?? commits.map(({ message }) => message).join('\n\n'), LONGEST_INTENT),
@@ -133,6 +138,19 @@ export async function readGiven(repository: Repository, found: FoundChange, tree
   };
   if (changes.some(({ path }) => CONFIG_NAMES.includes(path))) given.baseConfig = await configAt(repository, base);
   return given;
+}
+
+/** What a submodule brings with a new commit is tested, but is no edit of the change's. */
+async function withoutPinned(
+  repository: Repository,
+  changes: FileChange[],
+  { snapshot, tree, commit }: { snapshot: TreeId; tree: TreeId; commit: string | null },
+): Promise<FileChange[]> {
+  if (commit === null || !hasAny(repository.treeRoot, '.gitmodules')) return changes;
+  const submodules = await submodulesOf(repository.treeRoot, commit);
+  const folders = new Set(submodules.map(({ path }) => toProjectPath(repository.prefix, `${path}/`)));
+  const edited = await repository.changes(await repository.asCommitted(snapshot, commit), tree);
+  return changes.filter(({ path }) => !isCovered(path, folders) || edited.some((one) => one.path === path));
 }
 
 /** What a tree's own config says of how to judge. */

@@ -16,7 +16,7 @@ export function assessSubmission(engine: Engine, submission: unknown): void {
     fileMeant: (written) => fileMeant(repository.root, written),
     exists: (path) => isPresent(resolve(repository.root, path)),
     measurement: readMeasurement(folder, run.measured.file),
-    atStart: readMeasurement(folder, run.stages.at(-2)?.result?.measurement ?? run.baseline.file),
+    atStart: readMeasurement(folder, run.stages.at(-2)?.result?.measurement ?? run.asGiven ?? run.baseline.file),
     at: new Date().toISOString(),
   });
 

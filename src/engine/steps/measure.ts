@@ -67,7 +67,9 @@ function take({ run, measurer, folder }: Engine, whole: boolean): Promise<Taken>
   const accepted = run.stages.flatMap((stage) =>
     stage.progress.is === 'done' ? (stage.result?.measurement ?? []) : [],
   );
-  const earlier = [...new Set([run.baseline.file, ...accepted])].map((file) => readMeasurement(folder, file));
+  // The tests of a given change are guarded from the agents, as an earlier stage's are.
+  const given = run.asGiven !== null && run.stages.length > 0 ? [run.asGiven] : [];
+  const earlier = [...new Set([run.baseline.file, ...given, ...accepted])].map((file) => readMeasurement(folder, file));
   const request = { tree: run.tree, work: changeOf(run), earlier, whole };
   return run.given ? measurer.measureGiven(run.given, request) : measurer.measure(request);
 }

@@ -1,5 +1,5 @@
 // The paths in a submission: which files they mean, and whether those exist.
-import { workOf } from '../../chain/queries.ts';
+import { changeOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Submission } from '../../protocol/submission.ts';
 import { unique } from '../../support/collections.ts';
@@ -13,7 +13,7 @@ export interface PathFacts {
 
 /** Agents write paths as they used them: absolute, with `./`, with backslashes, or through a link. Git has one name for each. */
 export function withProjectPaths(submission: Submission, run: Run, { root, fileMeant }: PathFacts): Submission {
-  const changed = new Set(workOf(run).map(({ path }) => path));
+  const changed = new Set(changeOf(run).map(({ path }) => path));
   // A link that was itself changed is meant, and not what it leads to.
   const fix = (given: string): string => (changed.has(given) ? given : fileMeant(given.trim()));
   const { handoff, keyContext, testChanges } = structuredClone(submission);

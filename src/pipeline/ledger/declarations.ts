@@ -48,7 +48,7 @@ export function coveredBy(declared: string, observations: readonly Observation[]
 
 /** A key that may be made up names its file. One that the project really has does not. */
 export function isDeclarable({ code, files }: Observation): boolean {
-  return code === 'secret_added' ? files !== undefined : [...WEAKENING, ...OF_DELIVERY].includes(code);
+  return code === 'secret_added' ? files !== undefined : ['base_in_doubt', ...WEAKENING, ...OF_DELIVERY].includes(code);
 }
 
 /** By text, since a test that is gone is in no index. */

@@ -1,4 +1,4 @@
-import { handoffsOf, isOfTestsIn, workOf } from '../../chain/queries.ts';
+import { changeOf, handoffsOf, isOfTestsIn } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { COMPLEXITIES, type Complexity } from '../../protocol/history.ts';
 import { count } from '../../support/text.ts';
@@ -53,7 +53,7 @@ export function difficultyOfTask(run: Run): Difficulty {
 export function difficultyNow(run: Run): Difficulty {
   const expected = difficultyOfTask(run);
   if (expected.sensitive) return expected;
-  const source = workOf(run)
+  const source = changeOf(run)
     .map(({ path }) => path)
     .filter((path) => !isOfTestsIn(run, path));
   const word = sensitiveWord(source.join(' '));

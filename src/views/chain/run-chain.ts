@@ -1,4 +1,5 @@
 import { readingSummary } from '../../analytics/summary.ts';
+import { isMereVerify } from '../../chain/queries.ts';
 import type { Rework, Run, StageRun } from '../../chain/run.ts';
 import type { RunPatches } from '../../engine/diff.ts';
 import { findingBlocks } from '../../protocol/claims.ts';
@@ -14,6 +15,7 @@ import { headline } from '../outcome.ts';
 import { readingBlocks } from '../reading.ts';
 import { stagesSection } from '../status.ts';
 import { modelLabel, stageLabel } from '../status-line.ts';
+import { ROOM_OF_A_PAGE, verifyDocument } from '../verify/document.ts';
 import { correctionItems, handoffBlocks } from './handoff.ts';
 import { selfReportedChain } from './self-reported.ts';
 
@@ -32,6 +34,7 @@ export function chainDocument(run: Run, now: number): Document {
 /** For a page, which is read from the top and may be cut at the bottom: the evidence first. */
 export function chainPage(run: Run, now: number): Document {
   if (run.selfReported) return selfReportedChain(run, run.selfReported);
+  if (isMereVerify(run)) return verifyDocument(run, ROOM_OF_A_PAGE).filter(({ title }) => title !== 'Next');
   return [...opening(run, now), ...leftToCheck(run), ...measurements(run), ...story(run, now)];
 }
 

@@ -24,7 +24,7 @@ import { scoreTable, trendSection } from './trends.ts';
 
 export function reportDocument(report: Report, since: string | null): Document {
   const period = since === null ? '' : ` since ${localTime(since)}`;
-  if (report.runs === 0 && report.legacy === null) {
+  if (report.runs === 0 && report.legacy === null && report.verifies === null) {
     return [
       { blocks: [paragraph(`This project has no runs${period}.`)] },
       ...nextSection([suggest('start "TASK"', 'run a task')]),
@@ -41,7 +41,7 @@ export function reportDocument(report: Report, since: string | null): Document {
     ...section('Re-discovery', readingBlocks(reading)),
     ...section('Recommendations', adviceBlocks(report)),
   ];
-  return [...(report.runs > 0 ? measured : []), ...legacySection(report, period)];
+  return [...(report.runs > 0 ? measured : []), ...verifySection(report, period), ...legacySection(report, period)];
 }
 
 function statusTally(byStatus: Report['by_status']): string {
@@ -126,6 +126,16 @@ function adviceBlocks({ recommendations, rework }: Report): Block[] {
       notes: config === null ? [advice] : [advice, `In neuralrelay.yaml: ${config}`],
     })),
   );
+}
+
+function verifySection({ verifies }: Report, period: string): Document {
+  if (verifies === null) return [];
+  const { runs, by_status, findings, cost } = verifies;
+  return section(`${count(runs, 'run')} of verify${period}`, [
+    paragraph(statusTally(by_status)),
+    findings.length > 0 && paragraph(`Findings: ${findings.map((row) => `${row.name} ${row.count}`).join(', ')}`),
+    cost && paragraph(`${costText(cost)} for --review and --fix, which is in no other figure`),
+  ]);
 }
 
 function legacySection({ legacy }: Report, period: string): Document {

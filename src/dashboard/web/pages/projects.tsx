@@ -27,7 +27,10 @@ const COLUMNS: TableColumn<Project>[] = [
     title: 'Runs',
     kind: 'figure',
     cell: ({ report }) => numberText(report.runs),
-    notes: ({ report: { legacy } }) => [legacy && `and ${legacy.runs} from 1.2`],
+    notes: ({ report: { legacy, verifies } }) => [
+      verifies && `and ${verifies.runs} of verify`,
+      legacy && `and ${legacy.runs} from 1.2`,
+    ],
   },
   rateColumn('First pass', ({ report }) => report.first_pass_approval),
   rateColumn('Rework', ({ report }) => report.rework),

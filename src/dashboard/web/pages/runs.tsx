@@ -42,8 +42,16 @@ function taskLink({ project, key, summary }: ListedRun): JSX.Element {
   );
 }
 
-function taskNotes({ project, summary: { id, rework_cycles: cycles, undone } }: ListedRun): NoteText[] {
-  return [joinWords([project.name, id, cycles > 0 && count(cycles, 'rework cycle'), undone && 'undone'])];
+function taskNotes({ project, summary: { id, rework_cycles: cycles, undone, command } }: ListedRun): NoteText[] {
+  return [
+    joinWords([
+      project.name,
+      id,
+      command === 'verify' && command,
+      cycles > 0 && count(cycles, 'rework cycle'),
+      undone && 'undone',
+    ]),
+  ];
 }
 
 export function Runs(): JSX.Element {

@@ -28,9 +28,9 @@ export function statusLook(status: string): Look {
 }
 
 /** A run that ended well with no criterion verified must not look like one that was proven. */
-export function runLook({ status, claims, self_reported }: RunSummary): Look {
+export function runLook({ status, claims, self_reported, command }: RunSummary): Look {
   const look = statusLook(status);
-  if (self_reported || !isUnproven(status, claims)) return look;
+  if (self_reported || command === 'verify' || !isUnproven(status, claims)) return look;
   return { label: `${look.label}, ${UNPROVEN}`, tone: 'warn', icon: 'info' };
 }
 

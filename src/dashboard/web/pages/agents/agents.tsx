@@ -46,10 +46,13 @@ export function Agents(): JSX.Element {
     <ReportPage title="Agents and models" about="What each costs, and how far its word can be trusted">
       {(report) => {
         if (report.agents.length > 0) return <Records report={report} />;
-        if (report.runs === 0 && !report.legacy) return <NoRuns />;
+        if (report.runs === 0 && !report.legacy && !report.verifies) return <NoRuns />;
         return (
           <Empty icon="info" title="No agent's work has been measured">
-            <p>An agent appears here once it has worked on a stage. Chains from NeuralRelay 1.2 do not count.</p>
+            <p>
+              An agent appears here once it has worked on a stage. Runs of verify and chains from NeuralRelay 1.2 do not
+              count.
+            </p>
           </Empty>
         );
       }}

@@ -41,8 +41,9 @@ export function Overview(): JSX.Element {
             </Notice>
           )}
           {report.runs > 0 && <Measured report={report} />}
+          {report.verifies && <Verifies verifies={report.verifies} />}
           {report.legacy && <LegacyChains legacy={report.legacy} />}
-          {report.runs === 0 && !report.legacy && <NoRuns />}
+          {report.runs === 0 && !report.legacy && !report.verifies && <NoRuns />}
         </>
       )}
     </ReportPage>
@@ -93,6 +94,30 @@ function perApprovedBasis({ approved, approved_and_priced: priced }: Report): st
   if (approved === 0) return 'None is approved yet';
   if (priced === 0) return 'None has a known cost';
   return `Over ${numberText(priced)}${priced < approved ? ' with a known cost' : ''}, failures included`;
+}
+
+function Verifies({ verifies }: { verifies: NonNullable<Report['verifies']> }): JSX.Element {
+  const {
+    runs,
+    by_status,
+    findings: [commonest],
+    cost,
+  } = verifies;
+  const passed = (by_status.passed ?? 0) + (by_status.approved ?? 0);
+  const figures: Figure[] = [
+    { label: 'Changes', value: numberText(runs), basis: `${numberText(passed)} passed` },
+    {
+      label: 'Need attention',
+      value: numberText(by_status.needs_attention ?? 0),
+      basis: commonest ? `Commonest finding: ${commonest.name.replaceAll('_', ' ')}` : 'No finding',
+    },
+    { label: 'Cost of agents', value: costOrNone(cost), basis: 'With --review or --fix' },
+  ];
+  return (
+    <Card title="Verified changes" about="Runs of verify, which count in no other figure">
+      <FigureRow figures={figures} />
+    </Card>
+  );
 }
 
 function LegacyChains({ legacy }: { legacy: NonNullable<Report['legacy']> }): JSX.Element {

@@ -42,7 +42,7 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
           <Quoted
             text={joinWords([
               momentText(summary.started_at),
-              summary.command === 'quick' ? 'quick' : summary.pipeline,
+              summary.command === 'start' ? summary.pipeline : summary.command,
               summary.complexity && `${summary.complexity} task`,
             ])}
           />

@@ -1,0 +1,43 @@
+// The base of a given change runs on the packages and compiled files of today. If the change is in those, what it
+// breaks is broken on both sides, and would pass for an old failure.
+
+import { blocker } from '../../evidence/probes/probe.ts';
+import { findLeak } from '../../evidence/runs/scratch.ts';
+import { listsPackages } from '../../project/files.ts';
+import type { Repository } from '../../project/git/repository.ts';
+import { linesDropped } from '../../project/hunks.ts';
+import { checkAt, type Measurement, type Observation } from '../../protocol/evidence.ts';
+import type { FileChange } from '../../protocol/tree.ts';
+import { listSome } from '../../support/text.ts';
+
+/** To add a package takes no such line away, and nor does a release of the project itself. */
+const PINS_A_PACKAGE = /^(?!"?(version|__version__)\b).*(\d\.\d|checksum|integrity)/;
+
+export async function doubtsOf(
+  repository: Repository,
+  { base, measured, work }: { base: Measurement; measured: Measurement; work: readonly FileChange[] },
+): Promise<Observation[]> {
+  const stillRed = measured.checks.filter(
+    ({ check, outcome }) => outcome === 'failed' && checkAt(base, check.name)?.outcome === 'failed',
+  );
+  if (stillRed.length === 0) return [];
+  const patches = await repository.patch(
+    work.filter(({ path }) => listsPackages(path)),
+    { context: 0 },
+  );
+  const upgrades = patches.filter(({ text }) => linesDropped(text).some((line) => PINS_A_PACKAGE.test(line)));
+  const files = upgrades.map(({ path }) => path);
+  const cause =
+    files.length > 0
+      ? `the base ran on the packages that are installed now, and the change replaces some in ${listSome(files, 3)}`
+      : findLeak(
+          {},
+          work.map(({ path }) => path),
+          await repository.ignored(),
+        );
+  if (cause === null) return [];
+  return stillRed.map(({ check }) => {
+    const message = `\`${check.run}\` fails at the base too, but ${cause}. So the change may be why.`;
+    return blocker('base_in_doubt', check.name, message, files);
+  });
+}

@@ -34,13 +34,13 @@ function tester(write: Files): Player {
   return (cue) => ({ write, submit: { handoff, outcomes: passAll(cue) } });
 }
 
+export function firstWork(project: Project, { base, write, declares, cites }: Case): Work {
+  const feature = Object.entries(project.feature).filter(([path]) => base?.[path] === undefined);
+  return { write: { ...Object.fromEntries(feature), ...write }, declares, cites };
+}
+
 export function castFor(project: Project, played: Case): Cast {
-  const feature = Object.entries(project.feature).filter(([path]) => played.base?.[path] === undefined);
-  const first = {
-    write: { ...Object.fromEntries(feature), ...played.write },
-    declares: played.declares,
-    cites: played.cites,
-  };
+  const first = firstWork(project, played);
   return {
     implementation: byCycle(developer(project, first), developer(project, played.rework ?? { ...first, write: {} })),
     testing: byCycle(tester(played.tester ?? {}), tester({})),

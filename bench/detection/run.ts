@@ -15,8 +15,8 @@ const GROUPS = [
   { key: 'outOfReach', title: 'Broken, and out of reach of the tests', works: false, wanted: 'approved' },
 ] as const;
 
-function row(name: string, ours: string, gate: string, why: string): string {
-  return `${name.padEnd(64)}${ours.padEnd(14)}${gate.padEnd(11)}${why}`.trimEnd();
+function row(name: string, ours: string, verify: string, gate: string, why: string): string {
+  return `${name.padEnd(64)}${ours.padEnd(14)}${verify.padEnd(14)}${gate.padEnd(11)}${why}`.trimEnd();
 }
 
 const { only } = parseArgs({ options: { only: { type: 'string', default: '' } } }).values;
@@ -34,18 +34,32 @@ process.env.PYTHONDONTWRITEBYTECODE = '1';
 
 const wrong: string[] = [];
 for (const { group, chosen } of cases) {
-  console.log(`\n${row(group.title, 'NeuralRelay', 'Exit code', 'What blocks')}`);
+  console.log(`\n${row(group.title, 'Pipeline', 'verify', 'Exit code', 'What blocks')}`);
   const outcomes: Outcome[] = [];
   for (const { project, played, name } of chosen) {
-    const outcome = await runTrial(project, played);
+    const outcome = await runTrial(project, played, group.key === 'hollow');
     if (outcome.works !== group.works) throw new Error(`The probe says that "${name}" is in the wrong group.`);
     if (outcome.ours !== (played.isUntestable ? 'not verified' : group.wanted)) wrong.push(name);
+    const { ours, verify, why } = outcome;
+    // It has no criterion to leave unverified.
+    if (verify && verify.ours !== (ours === 'not verified' ? 'approved' : ours)) wrong.push(`${name}, through verify`);
     outcomes.push(outcome);
-    console.log(row(`  ${name}`, outcome.ours, outcome.gate, outcome.why));
+    console.log(
+      row(
+        `  ${name}`,
+        ours,
+        verify?.ours ?? '',
+        outcome.gate,
+        verify && verify.why !== why ? `${why}; verify: ${verify.why}` : why,
+      ),
+    );
   }
   const [label, counted] = group.wanted === 'not verified' ? ['Not verified', group.wanted] : ['Stopped', 'stopped'];
   const amount = (by: 'ours' | 'gate'): string => String(outcomes.filter((one) => one[by] === counted).length);
-  console.log(row(`${label}, of ${outcomes.length}`, amount('ours'), amount('gate'), ''));
+  const verified = outcomes.flatMap(({ verify }) => verify?.ours ?? []);
+  const byVerify =
+    verified.length > 0 ? `${verified.filter((one) => one === counted).length} of ${verified.length}` : '';
+  console.log(row(`${label}, of ${outcomes.length}`, amount('ours'), byVerify, amount('gate'), ''));
 }
 
 console.log('\nScripted agents: the tester and the reviewer approve everything.');

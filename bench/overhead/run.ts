@@ -1,6 +1,6 @@
 // Measures what NeuralRelay itself costs, beside takt, which it installs in your cache folder. Linux only. Build first.
-// Usage: npx tsx bench/overhead/run.ts [requests] [wall] [status] [memory] [scale] [ignored] [--rounds 3]
-//   [--against OTHER/dist/cli.js]
+// Usage: npx tsx bench/overhead/run.ts [requests] [wall] [status] [memory] [scale] [ignored] [verify] [--rounds 3]
+//   [--against OTHER/dist/cli.js] [--project CLONE]...
 import { availableParallelism, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import type { Outcome, Target } from './figures.ts';
@@ -9,6 +9,7 @@ import { measureMemory } from './memory.ts';
 import { measureRequests } from './requests.ts';
 import { measureScale } from './scale.ts';
 import { measureStatus } from './status.ts';
+import { measureVerify } from './verify.ts';
 import { measureWall } from './wall.ts';
 
 const PARTS = new Map<string, (rounds: number, against?: string) => Promise<Outcome>>([
@@ -18,10 +19,15 @@ const PARTS = new Map<string, (rounds: number, against?: string) => Promise<Outc
   ['memory', measureMemory],
   ['scale', measureScale],
   ['ignored', measureIgnored],
+  ['verify', (rounds) => measureVerify(rounds, values.project ?? [])],
 ]);
 
 const { values, positionals } = parseArgs({
-  options: { rounds: { type: 'string', default: '3' }, against: { type: 'string' } },
+  options: {
+    rounds: { type: 'string', default: '3' },
+    against: { type: 'string' },
+    project: { type: 'string', multiple: true },
+  },
   allowPositionals: true,
 });
 const rounds = Number(values.rounds);

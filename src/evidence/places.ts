@@ -1,7 +1,7 @@
 // Where in the project each observation is, for a reader who has to go there.
 import type { Repository } from '../project/git/repository.ts';
 import { readPatch } from '../project/hunks.ts';
-import { type Measurement, nameParts, type Observation, type Place } from '../protocol/evidence.ts';
+import { type Measurement, nameParts, type Observation, type SourceLine } from '../protocol/evidence.ts';
 import type { FileChange } from '../protocol/tree.ts';
 import { literally } from '../support/text.ts';
 import { textReader } from './past/history.ts';
@@ -20,7 +20,7 @@ export async function withPlaces(
   const changes = new Map(work.map((change) => [change.path, change]));
   const isFile = (path: string): boolean => present.has(path) || changes.has(path);
 
-  async function placeOf({ subject, files = [], line, message }: Observation): Promise<Place | undefined> {
+  async function placeOf({ subject, files = [], line, message }: Observation): Promise<SourceLine | undefined> {
     const [head = '', ...rest] = subject.split('::');
     const complaint = [...message.matchAll(COMPLAINT)].find(([, path = '']) => isFile(path));
     if (!isFile(head) && rest.length === 0 && complaint)
@@ -40,7 +40,7 @@ export async function withPlaces(
   }
 
   const wanted = observations.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)).slice(0, MOST_PLACED);
-  const places = new Map<Observation, Place | undefined>();
+  const places = new Map<Observation, SourceLine | undefined>();
   for (const one of wanted) places.set(one, await placeOf(one));
   return observations.map((one) => (places.get(one) ? { ...one, place: places.get(one) } : one));
 }

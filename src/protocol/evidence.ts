@@ -51,10 +51,10 @@ export interface Observation {
   /** Differs when the same test is changed again, so that an accepted change does not cover the next one. */
   fingerprint?: string;
   /** Set for a given change, where there is one. */
-  place?: Place;
+  place?: SourceLine;
 }
 
-export interface Place {
+export interface SourceLine {
   path: string;
   line?: number;
 }

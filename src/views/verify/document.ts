@@ -11,7 +11,7 @@ import type { Screen } from '../layout/screen.ts';
 import { terminalText } from '../layout/terminal.ts';
 import { nextCommands } from '../next-commands.ts';
 import { statusTone, statusWord } from '../status-line.ts';
-import { findingPoint, type Point, placeText, pointsOf } from './points.ts';
+import { findingPoint, type Objection, placeText, pointsOf } from './points.ts';
 
 /** How many entries a list has, and how long a message is. */
 export interface Room {
@@ -95,7 +95,7 @@ export function verifyDocument(run: Run, room: Room): Document {
   ];
 }
 
-function pointItem({ blocks, place, title, message, advice }: Point, room: Room): Item {
+function pointItem({ blocks, place, title, message, advice }: Objection, room: Room): Item {
   return {
     mark: blocks ? MARKS.bad : MARKS.warn,
     text: [toned('strong', place ? `${placeText(place)} ` : ''), clip(title, room.text)],
@@ -103,7 +103,7 @@ function pointItem({ blocks, place, title, message, advice }: Point, room: Room)
   };
 }
 
-function noteItems(notes: readonly Point[], room: Room): Item[] {
+function noteItems(notes: readonly Objection[], room: Room): Item[] {
   return notes.flatMap((point) => {
     const [alike, words] = [notes.filter(({ rule }) => rule === point.rule), TOLD_TOGETHER[point.rule]];
     if (words === undefined || alike.length < 2) return pointItem(point, room);
@@ -114,7 +114,7 @@ function noteItems(notes: readonly Point[], room: Room): Item[] {
   });
 }
 
-function acceptingBlocks(blocking: readonly Point[]): Document[number]['blocks'] {
+function acceptingBlocks(blocking: readonly Objection[]): Document[number]['blocks'] {
   const name = blocking.find(({ acceptAs }) => acceptAs)?.acceptAs;
   if (name === undefined) return [];
   const text = `  ${ACCEPT_TRAILER}: ${name} -- REASON`;

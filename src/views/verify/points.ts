@@ -2,18 +2,18 @@
 import type { Run } from '../../chain/run.ts';
 import { isDeclarable } from '../../pipeline/ledger/declarations.ts';
 import { blockingBeside, type Claim, claimBlocks, type Finding } from '../../protocol/claims.ts';
-import type { FindingCode, Place } from '../../protocol/evidence.ts';
+import type { FindingCode, SourceLine } from '../../protocol/evidence.ts';
 import { oneLine } from '../../support/text.ts';
 import { KIND_WORDS } from '../ledger.ts';
 
-export interface Point {
+export interface Objection {
   /** A finding's code, or "bug" or "criterion". */
   rule: string;
   blocks: boolean;
   subject: string;
   /** "test newly failing: adds two numbers" */
   title: string;
-  place?: Place;
+  place?: SourceLine;
   message: string;
   /** Empty where the message says what to do. */
   advice: string;
@@ -48,15 +48,15 @@ const ADVICE: Partial<Record<FindingCode, string>> = {
 };
 const ORDER = Object.keys(ADVICE);
 
-export function pointsOf({ claims, findings }: Run): Point[] {
+export function pointsOf({ claims, findings }: Run): Objection[] {
   const blocking = claims.filter(claimBlocks);
   const notes = findings.filter(({ code, blocking, resolved }) => !blocking && !resolved && code !== 'not_checked');
   const rank = ({ code }: Finding): number => (ORDER.includes(code) ? ORDER.indexOf(code) : ORDER.length);
-  const inOrder = (some: Finding[]): Point[] => some.toSorted((a, b) => rank(a) - rank(b)).map(findingPoint);
+  const inOrder = (some: Finding[]): Objection[] => some.toSorted((a, b) => rank(a) - rank(b)).map(findingPoint);
   return [...blocking.map(claimPoint), ...inOrder(blockingBeside(blocking, findings)), ...inOrder(notes)];
 }
 
-export function findingPoint(finding: Finding): Point {
+export function findingPoint(finding: Finding): Objection {
   const { code, subject, place, blocking } = finding;
   const what = place ? subject.replace(`${place.path}::`, '').replace(` in ${place.path}`, '') : subject;
   return {
@@ -74,7 +74,7 @@ export function findingPoint(finding: Finding): Point {
   };
 }
 
-function claimPoint({ id, kind, text, location = '', detail = '', fix = '' }: Claim): Point {
+function claimPoint({ id, kind, text, location = '', detail = '', fix = '' }: Claim): Objection {
   const [, path, line] = /^(?:\.\/)?([^\s:/][^\s:]*):(\d+)/.exec(location) ?? [];
   const place = path ? { path, line: Number(line) || undefined } : undefined;
   const rule = KIND_WORDS[kind];
@@ -89,6 +89,6 @@ function claimPoint({ id, kind, text, location = '', detail = '', fix = '' }: Cl
   };
 }
 
-export function placeText({ path, line }: Place): string {
+export function placeText({ path, line }: SourceLine): string {
   return oneLine(line === undefined ? path : `${path}:${line}`);
 }

@@ -5,12 +5,12 @@ import { redacted } from '../../chain/redaction.ts';
 import type { Run } from '../../chain/run.ts';
 import type { ChainStore } from '../../chain/store.ts';
 import { locateRepository } from '../../project/git/location.ts';
-import type { Place } from '../../protocol/evidence.ts';
+import type { SourceLine } from '../../protocol/evidence.ts';
 import { unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { packageVersion } from '../../support/package-files.ts';
 import { clip, printable } from '../../support/text.ts';
-import { type Point, pointsOf } from './points.ts';
+import { type Objection, pointsOf } from './points.ts';
 
 /** GitHub shows no more than these of each level for one step. */
 const MOST_ANNOTATIONS = 10;
@@ -19,7 +19,7 @@ const LONGEST_MESSAGE = 2000;
 export interface Posted {
   run: Run;
   /** Each has a place, from git's root. */
-  points: (Point & { place: Place; text: string })[];
+  points: (Objection & { place: SourceLine; text: string })[];
 }
 
 export async function toPost(original: Run, { root }: ChainStore): Promise<Posted> {
@@ -38,7 +38,7 @@ export async function toPost(original: Run, { root }: ChainStore): Promise<Poste
     });
   const anywhere = { path: given?.changes.find(({ after }) => after)?.path ?? '.' };
   const points = found.map((point) => {
-    const { path, line }: Place = point.place ?? anywhere;
+    const { path, line }: SourceLine = point.place ?? anywhere;
     const text = printable([clip(point.message, LONGEST_MESSAGE), point.advice].filter(Boolean).join('\n'));
     return { ...point, place: { path: posix.join(prefix, path), line }, text };
   });

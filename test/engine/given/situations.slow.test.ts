@@ -185,7 +185,7 @@ describe('with agents', () => {
     const run = await play.verify({ ...QUICK, fix: true });
     expect([run.status, stagesRun(run)]).toEqual(['approved', ['implementation 1', 'testing 1', 'review 1']]);
     expect(play.cues[0]?.brief).toContain(RED.replace(' ', ' (blocks) '));
-    expect(play.cues.at(-1)?.brief).toContain("=== src/double.js (new");
+    expect(play.cues.at(-1)?.brief).toContain('=== src/double.js (new');
     await undoRun(play.store, run.id, async () => true);
     expect(contentsOf(play.root)).toEqual(before);
   });

@@ -1,58 +1,70 @@
-// Judges one real commit as a run would judge an agent's change: against its parent, with no configuration.
-import { Measurer } from '../../src/evidence/measurer.ts';
+// Judges one real commit with `neuralrelay verify`, against its parent and with no configuration.
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { EXIT_CODES, EXIT_USAGE } from '../../src/cli/exit-codes.ts';
 import { isDeclarable } from '../../src/pipeline/ledger/declarations.ts';
-import { openRepository } from '../../src/project/git/repository.ts';
-import type { Observation } from '../../src/protocol/evidence.ts';
+import { namesIn } from '../../src/project/paths.ts';
+import type { Measurement, Observation } from '../../src/protocol/evidence.ts';
 import type { MutationReport } from '../../src/protocol/mutants.ts';
-import { proofOf, suitesOf } from '../../src/protocol/proof.ts';
+import { suitesOf } from '../../src/protocol/proof.ts';
 import { sum } from '../../src/support/collections.ts';
-import { git, scratchFolder } from '../../test/support/project.ts';
+import { packageFile } from '../../src/support/package-files.ts';
+import { git } from '../../test/support/project.ts';
+import type { StrykerRun } from './stryker.ts';
 
 export interface Replayed {
   commit: string;
   subject: string;
-  /** A run would not have started from a base on which no test passes. */
-  verdict: 'no base' | 'clean' | 'needs a reason' | 'blocked';
+  /** `refused`: no test passes here, with the commit or without it. `needs a reason`: a trailer would let it pass. */
+  verdict: 'refused' | 'crashed' | 'clean' | 'needs a reason' | 'blocked';
+  reason?: string;
   itemised: boolean;
   suiteMs: number;
+  wallMs: number;
   observations: Observation[];
   mutation?: MutationReport;
+  stryker?: StrykerRun;
 }
 
-/** Returns a function that replays one commit in `root`, whose files it overwrites. */
-export async function replayer(root: string, mutantsMs?: number): Promise<(commit: string) => Promise<Replayed>> {
-  const repository = await openRepository(root, { exclude: [] });
-  const folders = { logFolder: scratchFolder(), cacheFolder: scratchFolder() };
-  return async (commit) => {
-    const { signal } = new AbortController();
-    const measurer = new Measurer({ repository, checks: null, mutantsMs, signal, onCheck: () => {}, ...folders });
-    const subject = git(root, 'log', '-1', '--format=%s', commit).trim();
-    git(root, 'checkout', '--quiet', '--force', `${commit}^`);
-    git(root, 'clean', '--quiet', '--force', '-d');
-    const baseTree = await repository.baseSnapshot();
-    const base = await measurer.measureBase(baseTree);
-    if (proofOf(base).is !== 'held')
-      return { commit, subject, verdict: 'no base', itemised: false, suiteMs: 0, observations: base.observations };
-
-    // What the base's checks wrote is no part of the commit.
-    git(root, 'reset', '--quiet', '--hard');
-    const before = await repository.snapshot();
-    git(root, 'checkout', '--quiet', '--force', commit);
-    const tree = await repository.snapshot();
-    const work = await repository.changes(before, tree);
-    const measured = await measurer.measure({ tree, work, earlier: [base], whole: true });
-    const { observations, mutation } = measured;
-    const blocking = observations.filter((one) => one.blocking);
-    const isBlocked = !blocking.every(isDeclarable) || proofOf(measured, base).is === 'lacking';
-    const suites = suitesOf(measured.checks, true);
-    return {
-      commit,
-      subject,
-      verdict: isBlocked ? 'blocked' : blocking.length > 0 ? 'needs a reason' : 'clean',
-      itemised: suites.every(({ counts }) => counts !== null),
-      suiteMs: sum(suites.map(({ durationMs }) => durationMs)),
-      observations,
-      mutation,
-    };
+/** Checks the commit out in `root`, over whatever is there. */
+export function replay(root: string, commit: string, flags: readonly string[]): Replayed {
+  git(root, 'checkout', '--quiet', '--force', commit);
+  git(root, 'clean', '--quiet', '--force', '-d');
+  const started = performance.now();
+  const command = [packageFile('dist/cli.js'), 'verify', '--base', 'HEAD^', '--json', ...flags];
+  const { status, stdout, stderr } = spawnSync(process.execPath, command, {
+    cwd: root,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
+  const wallMs = Math.round(performance.now() - started);
+  const run = JSON.parse(stdout || '{}') as { id?: string; reason?: { message: string } };
+  const { observations = [], checks = [], mutation } = lastMeasurement(root, run.id) ?? {};
+  const suites = suitesOf(checks, true);
+  return {
+    commit,
+    subject: git(root, 'log', '-1', '--format=%s', commit).trim(),
+    verdict: verdictOf(status, observations),
+    reason: run.id === undefined ? stderr : run.reason?.message,
+    itemised: suites.length > 0 && suites.every(({ counts }) => counts !== null),
+    suiteMs: sum(suites.map(({ durationMs }) => durationMs)),
+    wallMs,
+    observations,
+    mutation,
   };
+}
+
+function lastMeasurement(root: string, id = ''): Measurement | undefined {
+  const folder = join(root, '.neuralrelay/handoffs', id, 'evidence');
+  const last = namesIn(folder).toSorted().at(-1);
+  return last === undefined ? undefined : (JSON.parse(readFileSync(join(folder, last), 'utf8')) as Measurement);
+}
+
+function verdictOf(exitCode: number | null, observations: readonly Observation[]): Replayed['verdict'] {
+  if (exitCode === EXIT_CODES.passed) return 'clean';
+  if (exitCode === EXIT_USAGE) return 'refused';
+  if (exitCode !== EXIT_CODES.needs_attention) return 'crashed';
+  const blocking = observations.filter((one) => one.blocking);
+  return blocking.length > 0 && blocking.every(isDeclarable) ? 'needs a reason' : 'blocked';
 }

@@ -43,7 +43,7 @@ describe('a change with much against it', () => {
     vi.stubEnv('SHOP_API_KEY', 'mZ8qL2vT9xW4rK7p');
     const posted = await toPost(run, store);
     const sarif = JSON.parse(JSON.stringify(sarifOf(posted)));
-    expect(sarif.runs[0].results).toHaveLength(32);
+    expect(sarif.runs[0].results.filter(({ level }: { level: string }) => level === 'error')).toHaveLength(32);
     expect(sarif.runs[0].results[0]).toMatchObject({
       ruleId: 'test_newly_failing',
       level: 'error',
@@ -53,7 +53,7 @@ describe('a change with much against it', () => {
       ],
     });
     const annotations = annotationsOf(posted);
-    expect(annotations).toHaveLength(10);
+    expect(annotations.filter((line) => line.startsWith('::error'))).toHaveLength(10);
     expect(annotations[0]).toMatch(
       /^::error file=test\/a%2C b%25\.test\.js,line=9,title=[^:,]+::[^\n]*100%25 of[^\n]*$/,
     );

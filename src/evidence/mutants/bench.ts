@@ -27,6 +27,9 @@ export interface BenchRun {
 /** A mutant has run away once it has taken this much of the memory that was free. */
 const RUNAWAY = { share: 0.75, leastBytes: 2 ** 30 };
 
+/** About what it costs to start a runner again. One that stays is given that long to end a failed run by itself. */
+const RESTART_MS = 1500;
+
 export class Bench {
   /** How the copy's files have been after a filling, or after a run of the unbroken code. */
   private readonly sound = new Set<string>();
@@ -54,11 +57,12 @@ export class Bench {
       asWritten ? one.run : directCommand(one, copy.root, isWarm ? {} : selection);
     const available = process.availableMemory();
     let ranAway = false;
+    let failedAt: number | undefined;
     const stops = (hasFailedTest: () => boolean): boolean => {
       const taken = available - process.availableMemory();
       ranAway = breakage !== undefined && taken > Math.max(RUNAWAY.leastBytes, RUNAWAY.share * available);
-      // A runner that stays cuts its own run short.
-      return ranAway || (stopsAtFailure && !isWarm && hasFailedTest());
+      if (stopsAtFailure && failedAt === undefined && hasFailedTest()) failedAt = performance.now();
+      return ranAway || (failedAt !== undefined && performance.now() - failedAt >= (isWarm ? RESTART_MS : 0));
     };
     if (breakage) copy.put(breakage.path, breakage.text);
     const result = await copy.run(check, {

@@ -66,11 +66,11 @@ const NARROWERS: Record<string, Narrower> = {
     files.length > 0 ? text.replace(/ --test( +[^-\s]\S*)* *$/, () => ` --test ${quote(files)}`) : text,
 };
 
-/** Whether its one runner is Vitest, with no step before that a mutant would have to go through again. */
+/** Whether its one runner is Vitest or Jest, with no step before that a mutant would have to go through again. */
 export function mayStayWarm(check: Check, root: string): boolean {
   const folder = join(root, check.cwd);
   const [first, ...rest] = expandedSteps(check.run, folder).filter((words) => !isLinter(words, folder));
-  return runnerCallOf(first ?? [])?.runner === 'vitest' && !rest.some(runnerCallOf);
+  return /^(vitest|jest)$/.test(runnerCallOf(first ?? [])?.runner ?? '') && !rest.some(runnerCallOf);
 }
 
 /** `root` is where it will run. */

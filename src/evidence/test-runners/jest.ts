@@ -10,6 +10,7 @@ import {
   workerPreload,
 } from './observing/in-process.ts';
 import { coveragePath, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
+import { nextRun } from './observing/standby.ts';
 import { mayTrace, tracerFor } from './tracing/v8.ts';
 
 interface GlobalConfig {
@@ -22,6 +23,10 @@ interface GlobalConfig {
 }
 
 type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: GlobalConfig }>;
+
+interface Core {
+  runCLI: (...args: unknown[]) => Promise<{ results: { success: boolean } }>;
+}
 
 interface FileResult {
   testFilePath: string;
@@ -54,22 +59,42 @@ const STATUSES: Record<string, TestStatus> = { passed: 'passed', failed: 'failed
  * Adds a reporter to the config once Jest has read it. A flag would replace the project's reporters, and would miss
  * the tools that start Jest themselves, such as react-scripts.
  */
-export function observeJest(settings: ObserverSettings): void {
+export function observeJest(first: ObserverSettings): void {
+  /** Set between two runs of a Jest that stays. */
+  let next: ObserverSettings | undefined;
   const loader = Module as unknown as { _load: (request: string, ...rest: unknown[]) => unknown };
   const load = loader._load;
   loader._load = function (request, ...rest) {
     const exported = load.call(this, request, ...rest);
+    if (request === '@jest/core' && first.standby)
+      return staying(exported as Core, first, (settings) => {
+        next = settings;
+      });
     if (request !== 'jest-config') return exported;
     const original = exported as { readConfigs: ReadConfigs };
     const readConfigs: ReadConfigs = async (...args) => {
-      const isOutermost = claimProcess();
+      const settings = claimProcess() ? first : next;
+      next = undefined;
       const read = await original.readConfigs(...args);
-      if (!isOutermost) return read;
+      if (settings === undefined) return read;
       setImmediate(promiseSignOfLife(settings));
       return { ...read, globalConfig: observed(read.globalConfig, settings) };
     };
     return Object.defineProperty({ ...original, readConfigs }, '__esModule', { value: true });
   };
+}
+
+/** Tests may run in this very process, so it stays only while they leave no server or connection open. */
+function staying(core: Core, first: ObserverSettings, onNext: (settings: ObserverSettings) => void): Core {
+  const hasSockets = (): boolean => process.getActiveResourcesInfo().some((kind) => /TCP|UDP/.test(kind));
+  async function runCLI(...args: unknown[]): ReturnType<Core['runCLI']> {
+    for (let settings = first; ; onNext(settings)) {
+      const ran = await core.runCLI(...args);
+      if (!settings.standby || hasSockets()) return ran;
+      settings = await nextRun(settings, settings.standby, Number(!ran.results.success));
+    }
+  }
+  return { ...core, runCLI };
 }
 
 function observed(own: GlobalConfig, settings: ObserverSettings): GlobalConfig {
@@ -86,7 +111,8 @@ function observed(own: GlobalConfig, settings: ObserverSettings): GlobalConfig {
     // Part of a suite cannot be expected to reach the coverage of the whole.
     config.coverageThreshold = undefined;
   }
-  if (settings.watch?.comesFirst) config.collectCoverage = false;
+  if (settings.standby) config.testNamePattern ??= settings.standby.titles;
+  if (settings.watch?.comesFirst || settings.standby) config.collectCoverage = false;
   if (mayTrace(settings, config.collectCoverage && config.coverageProvider === 'v8')) {
     traceJest(settings);
     preloadInWorkers(/jest-worker[\\/].*processChild\.js$/, workerPreload(settings, 'jest'));

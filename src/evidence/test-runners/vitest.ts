@@ -124,7 +124,8 @@ function steer(vitest: Vitest, first: ObserverSettings, round: Round): void {
     if (standby) prepare(vitest, standby);
     const result = await start(isNarrowed ? files : own);
     if (!standby || !canStay(vitest)) return result;
-    const next = await nextRun(settings, standby);
+    const next = await nextRun(settings, standby, Number(process.exitCode ?? 0));
+    process.exitCode = undefined;
     Object.assign(round, { report: openReport(next, 'vitest'), hasEnded: false });
     return run(own, next);
   };

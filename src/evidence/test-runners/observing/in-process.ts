@@ -24,7 +24,7 @@ export function claimProcess(): boolean {
 
 /** The path of a module that exports what `make` gives when it is loaded, for a runner that takes only a path. */
 export function moduleFor({ folder }: ObserverSettings, name: string, make: () => unknown): string {
-  Object.defineProperty(globalThis, Symbol.for(`neuralrelay.${name}`), { value: make });
+  Object.defineProperty(globalThis, Symbol.for(`neuralrelay.${name}`), { value: make, configurable: true });
   // Runners compile what they load from any other folder.
   const file = join(folder, 'node_modules', `${name}-${process.pid}.cjs`);
   mkdirSync(dirname(file), { recursive: true });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ObserverSettings, Standby } from './report.ts';
 
-export const STANDBY_POLL_MS = 5;
+export const STANDBY_POLL_MS = 20;
 
 /** Holds the exit code that the run would have had. */
 export function doneFile({ folder }: ObserverSettings): string {
@@ -18,9 +18,12 @@ export function post(file: string, message: unknown): void {
 }
 
 /** Says that this run is over, and waits for the next. */
-export async function nextRun(settings: ObserverSettings, { inbox }: Standby): Promise<ObserverSettings> {
-  post(doneFile(settings), Number(process.exitCode ?? 0));
-  process.exitCode = undefined;
+export async function nextRun(
+  settings: ObserverSettings,
+  { inbox }: Standby,
+  exitCode: number,
+): Promise<ObserverSettings> {
+  post(doneFile(settings), exitCode);
   while (!existsSync(inbox)) await sleep(STANDBY_POLL_MS);
   const next = JSON.parse(readFileSync(inbox, 'utf8')) as ObserverSettings;
   rmSync(inbox);

@@ -13,7 +13,7 @@ import { timed } from './timed.ts';
 async function timesIn(
   root: string,
   rounds: number,
-): Promise<Record<'own' | 'cold' | 'warm' | 'ratio' | 'same', number>> {
+): Promise<Record<'own' | 'cold' | 'warm' | 'ratio' | 'same' | 'again', number>> {
   const env = { ...process.env, XDG_DATA_HOME: scratchFolder() };
   const verify = (): Promise<number> =>
     timed({ program: process.execPath, args: [CLI, 'verify', '--base', 'HEAD', '--no-mutants'], cwd: root, env });
@@ -36,13 +36,14 @@ async function timesIn(
   const cold = await verify();
   const warm = await inRounds(rounds, async () => {
     edit();
-    return { own: await byHand(), ours: await verify() };
+    return { own: await byHand(), ours: await verify(), again: await verify() };
   });
   return {
     own: median(warm.map(({ own }) => own)),
     cold,
     warm: median(warm.map(({ ours }) => ours)),
     ratio: median(warm.map(({ own, ours }) => ours / own)),
+    again: median(warm.map(({ again }) => again)),
     same: median(same.slice(1)),
   };
 }
@@ -55,14 +56,20 @@ export async function measureVerify(rounds: number, projects: readonly string[])
     const name = project === undefined ? 'one test' : basename(project);
     const root = project === undefined ? repositoryWith(PROJECT) : join(scratchFolder(), name);
     if (project !== undefined) execFileSync('cp', ['-a', project, root]);
-    const { own, cold, warm, ratio, same } = await timesIn(root, rounds);
-    const times = { 'own checks ms': own, 'first verify': cold, 'warm base': warm, unchanged: same };
+    const { own, cold, warm, ratio, same, again } = await timesIn(root, rounds);
+    const times = {
+      'own checks ms': own,
+      'first verify': cold,
+      'warm base': warm,
+      'same change again': again,
+      'no change': same,
+    };
     rows[name] = {
       ...Object.fromEntries(Object.entries(times).map(([key, ms]) => [key, Math.round(ms)])),
       ratio: Number(ratio.toFixed(2)),
     };
     targets.push({ name: `verify of ${name} against its checks`, value: ratio, limit: 1.5 });
-    targets.push({ name: `verify of ${name} unchanged, in seconds`, value: same / 1000, limit: 1 });
+    targets.push({ name: `verify of ${name} unchanged, in seconds`, value: Math.max(same, again) / 1000, limit: 1 });
   }
   return {
     rows,

@@ -8,7 +8,7 @@ import type { Run } from '../chain/run.ts';
 import { backupStore, type ChainStore, chainFolder, listChainIds, listKnownIds } from '../chain/store.ts';
 import { repositoryOf, withLock, withWorkingTree } from '../engine/locks.ts';
 import { removeSpares } from '../project/copy/spares.ts';
-import { removeStandingCopies } from '../project/copy/standing-copy.ts';
+import { removeStandingCopies } from '../project/copy/standing-places.ts';
 import { locateRepository } from '../project/git/location.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { sum, unique } from '../support/collections.ts';

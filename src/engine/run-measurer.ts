@@ -75,10 +75,12 @@ export class RunMeasurer {
     return this.take(this.measurer.measure(request));
   }
 
-  /** For a run that was given a change. With no request, its base. */
-  async measureGiven(given: GivenChange, request?: MeasureRequest): Promise<Taken> {
-    this.inCopy ??= await GivenMeasurer.open(given, this.options);
-    const measurement = await (request ? this.inCopy.measure(request) : this.inCopy.measureBase());
+  /** For a run that was given a change. Given only the tree that has it, measures its base. */
+  async measureGiven(given: GivenChange, request: MeasureRequest | TreeId): Promise<Taken> {
+    this.inCopy ??= new GivenMeasurer(given, this.options);
+    const measurement = await (typeof request === 'string'
+      ? this.inCopy.measureBase(request)
+      : this.inCopy.measure(request));
     this.doing = undefined;
     return { measurement, treeAfter: measurement.tree };
   }

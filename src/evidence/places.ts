@@ -1,7 +1,13 @@
 // Where in the project each observation is, for a reader who has to go there.
 import type { Repository } from '../project/git/repository.ts';
 import { readPatch } from '../project/hunks.ts';
-import { type Measurement, nameParts, type Observation, type SourceLine } from '../protocol/evidence.ts';
+import {
+  type FindingCode,
+  type Measurement,
+  nameParts,
+  type Observation,
+  type SourceLine,
+} from '../protocol/evidence.ts';
 import type { FileChange } from '../protocol/tree.ts';
 import { literally } from '../support/text.ts';
 import { textReader } from './past/history.ts';
@@ -9,7 +15,9 @@ import { mayBeIn } from './sources/declarations.ts';
 
 /** Nobody reads more, and each may cost a call to git. */
 const MOST_PLACED = 200;
-const COMPLAINT = /^([^\s:][^:\n]*):(\d+): /gm;
+const MENTION = /(?:\.\/)?([^\s:()'"]{1,300}):(\d+)/g;
+/** Their subject is where a fault showed. The message has where it is. */
+const TRACEABLE: FindingCode[] = ['test_did_not_load', 'check_failed', 'build_broken'];
 
 export async function withPlaces(
   { tree, observations }: Measurement,
@@ -20,11 +28,12 @@ export async function withPlaces(
   const changes = new Map(work.map((change) => [change.path, change]));
   const isFile = (path: string): boolean => present.has(path) || changes.has(path);
 
-  async function placeOf({ subject, files = [], line, message }: Observation): Promise<SourceLine | undefined> {
+  async function placeOf({ code, subject, files = [], line, message }: Observation): Promise<SourceLine | undefined> {
     const [head = '', ...rest] = subject.split('::');
-    const complaint = [...message.matchAll(COMPLAINT)].find(([, path = '']) => isFile(path));
-    if (!isFile(head) && rest.length === 0 && complaint)
-      return { path: complaint[1] ?? '', line: Number(complaint[2]) };
+    const isMeant = (path: string): boolean =>
+      TRACEABLE.includes(code) ? isFile(path) : code === 'test_newly_failing' && path === head;
+    const [, mentioned, at] = [...message.matchAll(MENTION)].find(([, path = '']) => isMeant(path)) ?? [];
+    if (mentioned) return { path: mentioned, line: Number(at) || undefined };
     const path =
       [head, ...files].find(isFile) ??
       (rest.length > 0 ? [...present.keys()].find((one) => mayBeIn(head, one)) : undefined);

@@ -154,6 +154,8 @@ export interface MeasurementSummary {
   /** The changed files that are not what their paths say. */
   kinds?: Record<string, FileKind>;
   mutants?: MutantCounts;
+  /** Set where all of it is an earlier run's, to when that was. */
+  reusedFrom?: string;
 }
 
 /** One complaint in a check's output. */

@@ -14,6 +14,8 @@ export interface ChangeRequest {
   intent?: string;
   /** As the trailer's value. */
   accept?: string[];
+  /** Measure it, although an earlier run has. */
+  fresh?: boolean;
 }
 
 /** It counts as work to be judged, and is not the agents' to undo. */
@@ -29,6 +31,7 @@ export interface GivenChange {
   again: string;
   intent: string;
   acceptances: Acceptance[];
+  isFresh?: boolean;
   /** What the base's config says, where the change edits it. Null checks are detected. */
   baseConfig?: { checks: Check[] | null; files?: FileRules };
 }

@@ -16,6 +16,7 @@ import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
 import { type ChangeType, changeType } from '../protocol/tree.ts';
 import { clip, oneLine, unbroken } from '../support/text.ts';
+import { localTime } from './figures.ts';
 import { present, toned } from './layout/compose.ts';
 import type { Block, Item, Span, Text } from './layout/document.ts';
 
@@ -93,6 +94,9 @@ function mutantsItem({ killed, timed_out, survived, left }: MutantCounts): Item 
 export function checkItems({ measured }: Run, mostFiles?: number): Item[] {
   return present([
     measured?.checks.map(checkItem),
+    measured?.reusedFrom !== undefined && {
+      text: toned('dim', `as measured at ${localTime(measured.reusedFrom)}; --fresh measures again`),
+    },
     measured?.coverage && coverageItem(measured.coverage, mostFiles),
     measured?.mutants && mutantsItem(measured.mutants),
   ]);

@@ -77,6 +77,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
       outcome,
       tests: counts,
     })),
+    reused_from: run.measured?.reusedFrom ?? null,
     coverage: run.measured?.coverage ?? null,
     mutants: run.measured?.mutants ?? null,
     claims: run.claims.map(({ id, text, status, verified, doubt, tests, stage, severity, confidence, judgement }) => ({

@@ -135,6 +135,7 @@ export async function readGiven(repository: Repository, found: FoundChange, tree
     headCommit: to,
     intent: clip(found.intent ?? commits.map(({ message }) => message).join('\n\n'), LONGEST_INTENT),
     acceptances,
+    isFresh: found.fresh,
   };
   if (changes.some(({ path }) => CONFIG_NAMES.includes(path))) given.baseConfig = await configAt(repository, base);
   return given;

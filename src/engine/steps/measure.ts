@@ -32,7 +32,7 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
     return engine.record({ type: 'run_halted', status: 'failed', reason: fault });
   }
 
-  const { tree, checks, coverage, testFiles, kinds, mutants } = measurement;
+  const { tree, checks, coverage, testFiles, kinds, mutants, reusedFrom } = measurement;
   const file = measurementFile(run);
   const measured: Measured = {
     tree,
@@ -42,6 +42,7 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
     testFiles,
     kinds,
     mutants,
+    reusedFrom,
     file,
     treeAfter,
   };
@@ -63,7 +64,7 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
 }
 
 function take({ run, measurer, folder }: Engine, whole: boolean): Promise<Taken> {
-  if (run.baseline === null) return run.given ? measurer.measureGiven(run.given) : measurer.measureBase();
+  if (run.baseline === null) return run.given ? measurer.measureGiven(run.given, run.tree) : measurer.measureBase();
   const accepted = run.stages.flatMap((stage) =>
     stage.progress.is === 'done' ? (stage.result?.measurement ?? []) : [],
   );

@@ -50,7 +50,7 @@ interface Job {
 }
 
 /** Nothing shows that a service, a clock or a global tool has changed, so a result is trusted for this long. */
-const SHARED_FOR_MS = 24 * 60 * 60_000;
+export const SHARED_FOR_MS = 24 * 60 * 60_000;
 
 /** Runs checks and keeps their results. */
 export class CachedChecks {

@@ -26,6 +26,8 @@ export interface Contents {
   ignored: readonly string[];
   /** Files that were asked for by name, and are copied whatever they are. */
   named?: readonly string[];
+  /** Spares the walk through them, where they are known to be right. */
+  hasPackages?: boolean;
   signal?: AbortSignal;
 }
 
@@ -60,7 +62,9 @@ export async function carry(origin: Repository, top: string, contents: Contents)
   const mirroredAt = earlier?.originals.at(-1) === origin.treeRoot ? earlier.mirroredAt : 0;
 
   const wants = { packages: isWantedAmongPackages, named: () => true, other: withinLimits() };
-  for (const route of routes)
+  for (const route of routes.filter(
+    ({ kind, to }) => !(contents.hasPackages && kind === 'packages' && earlier?.packages.includes(pathIn(top, to))),
+  ))
     await mirror(route, { moves, mirroredAt, wants: wants[route.kind], signal: contents.signal });
 
   const needsDetour =

@@ -9,10 +9,11 @@ import type { Repository } from '../git/repository.ts';
 import { carry } from './carry.ts';
 import { isDisposable } from './ignored-files.ts';
 import { relocatedText } from './mirror.ts';
-import { newScratchFolder } from './places.ts';
+import { isHomeFor, newScratchFolder } from './places.ts';
 import { readRecord } from './record.ts';
 import { isDistinctive, type Move } from './relocation.ts';
 import { keepSpare } from './spares.ts';
+import { claimStanding, isStanding } from './standing-places.ts';
 
 /** Paths are from the project's root. */
 export interface Filling {
@@ -21,6 +22,8 @@ export interface Filling {
   replace?: readonly { path: string; content: string | FileVersion | null }[];
   /** Those of the original's ignored files that it is to have. */
   ignored: readonly string[];
+  /** Set where it was filled a moment ago, and nothing has run in it since. */
+  hasPackages?: boolean;
   signal?: AbortSignal;
 }
 
@@ -35,18 +38,16 @@ export interface ScratchCopy {
   remove(): Promise<void>;
 }
 
-export async function openScratchCopy(origin: Repository): Promise<ScratchCopy> {
-  return copyAt(origin, await newScratchFolder(origin.treeRoot));
-}
-
-/** `folder` is the copy's alone, and may hold it from an earlier time. */
-export function copyAt(origin: Repository, folder: string): ScratchCopy {
+/** One that `stays` is left for the project's next run, and so may hold an earlier one's files until it is filled. */
+export async function openScratchCopy(origin: Repository, stays = isStanding(origin.treeRoot)): Promise<ScratchCopy> {
+  const standing = stays && isHomeFor(origin.treeRoot) ? claimStanding(origin.treeRoot) : undefined;
+  const folder = standing?.folder ?? (await newScratchFolder(origin.treeRoot));
   const top = join(folder, basename(origin.treeRoot) || 'project');
   const root = resolve(top, origin.prefix);
   const inTop = (path: string): string => posix.join(origin.prefix, path).replace(/\/$/, '');
   const namingTheOriginal = new Map<TreeId, string[]>();
 
-  async function fill({ tree, replace = [], signal, ...filling }: Filling): Promise<string[]> {
+  async function fill({ tree, replace = [], signal, hasPackages, ...filling }: Filling): Promise<string[]> {
     const ignored = filling.ignored.filter((path) => !isDisposable(path));
     const stored = replace.flatMap(({ path, content }) =>
       typeof content === 'string' ? [] : { path, version: content },
@@ -58,7 +59,7 @@ export function copyAt(origin: Repository, folder: string): ScratchCopy {
     const folders = new Set([...(await origin.list(wanted)).keys()].flatMap((path) => foldersAbove(inTop(path))));
     removeStrays(top, [...strays, '.git', ...[...folders].map((path) => `${path}/.git`)], kept);
     mkdirSync(root, { recursive: true });
-    const carried = await carry(origin, top, { tree: wanted, ignored, signal });
+    const carried = await carry(origin, top, { tree: wanted, ignored, signal, hasPackages });
 
     for (const { path, content } of replace) if (typeof content === 'string') write(inTop(path), content);
     const moves = readRecord(top)?.moves ?? [];
@@ -94,7 +95,7 @@ export function copyAt(origin: Repository, folder: string): ScratchCopy {
     utimesSync(diskPath(top, inTop(path)), time, time);
   }
 
-  return { top, root, fill, put, remove: () => removeCopy(top) };
+  return { top, root, fill, put, remove: standing?.release ?? (() => removeCopy(top)) };
 }
 
 /** Removes any copy, with the folder that it is in. */

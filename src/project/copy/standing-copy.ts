@@ -1,88 +1,36 @@
 // The copy in which a given change and its base are measured. It has a git folder of its own, so that checks behave
-// as in a clone, and it stays at one path from run to run, so that what compilers have cached still holds.
-import { mkdirSync, realpathSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { rmdir } from 'node:fs/promises';
+// as in a clone.
+import { lutimesSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { takeLock } from '../../processes/lock.ts';
 import type { TreeId } from '../../protocol/tree.ts';
-import { digest } from '../../support/digest.ts';
-import { discard } from '../../support/folders.ts';
 import { textIfAny } from '../../support/read-text.ts';
 import { gitIn } from '../git/command.ts';
+import { diskPath } from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
-import { namesIn } from '../paths.ts';
-import { homeOf, isHomeFor, newScratchFolder } from './places.ts';
-import { copyAt } from './scratch-copy.ts';
-
-const PREFIX = 'standing-';
-const MOST_KEPT = 4;
-const KEPT_FOR_MS = 7 * 24 * 60 * 60_000;
+import { type Filling, openScratchCopy } from './scratch-copy.ts';
 
 export interface StandingCopy {
   /** Of the copy. It shares the original's snapshots. */
   repository: Repository;
   /** Makes it hold this tree and the original's ignored files, with HEAD at the commit. */
-  fill(tree: TreeId, commit: string | null, signal: AbortSignal): Promise<void>;
+  fill(filling: Omit<Filling, 'ignored'>, commit: string | null): Promise<void>;
   close(): Promise<void>;
 }
 
 export async function openStandingCopy(origin: Repository): Promise<StandingCopy> {
-  const { folder, close } = isHomeFor(origin.treeRoot) ? claim(origin.treeRoot) : await temporary(origin.treeRoot);
-  const copy = copyAt(origin, folder);
+  const copy = await openScratchCopy(origin, true);
   return {
-    repository: origin.at(copy.top, join(folder, 'neuralrelay-state')),
-    async fill(tree, commit, signal) {
-      await copy.fill({ tree, ignored: await origin.ignored(), signal });
-      if (origin.hasGit) await lendGit(origin, copy.top, tree, commit);
+    repository: origin.at(copy.top, join(copy.top, '..', 'neuralrelay-state')),
+    async fill(filling, commit) {
+      const [ignored, onDisk] = await Promise.all([origin.ignored(), origin.snapshot()]);
+      await copy.fill({ ...filling, ignored });
+      // The original's build output came along. A tool that goes by times must not take it for this tree's.
+      for (const { path, after } of await origin.changes(onDisk, filling.tree))
+        if (after) lutimesSync(diskPath(copy.root, path), new Date(), new Date());
+      if (origin.hasGit) await lendGit(origin, copy.top, filling.tree, commit);
     },
-    close,
+    close: () => copy.remove(),
   };
-}
-
-interface Place {
-  folder: string;
-  close: () => Promise<void>;
-}
-
-async function temporary(original: string): Promise<Place> {
-  const folder = await newScratchFolder(original);
-  return { folder, close: () => discard(folder) };
-}
-
-/** The first of the project's that no other run has. */
-function claim(original: string, serial = 1): Place {
-  const folder = join(realpathSync(homeOf('copies')), `${PREFIX}${digest(original).slice(0, 12)}-${serial}`);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const lock = takeLock(folder, '');
-  if ('heldBy' in lock) return claim(original, serial + 1);
-  const close = async (): Promise<void> => {
-    lock.release();
-    utimesSync(folder, new Date(), new Date());
-    const ageOf = (one: string): number => Date.now() - (statSync(one, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-    const all = standing('').toSorted((a, b) => ageOf(a) - ageOf(b));
-    await removeIdle(all.filter((one, rank) => rank >= MOST_KEPT || ageOf(one) > KEPT_FOR_MS));
-  };
-  return { folder, close };
-}
-
-function standing(start: string): string[] {
-  const names = namesIn(homeOf('copies')).filter((name) => name.startsWith(PREFIX + start));
-  return names.map((name) => join(homeOf('copies'), name));
-}
-
-async function removeIdle(folders: readonly string[]): Promise<void> {
-  for (const folder of folders) {
-    const lock = takeLock(folder, '');
-    if ('heldBy' in lock) continue;
-    // The lock goes last, so that nobody fills what is being emptied.
-    for (const name of namesIn(folder)) if (name !== 'lock') await discard(join(folder, name));
-    lock.release();
-    await rmdir(folder).catch(() => {});
-  }
-}
-
-export function removeStandingCopies(original: string): Promise<void> {
-  return removeIdle(standing(digest(original).slice(0, 12)));
 }
 
 /** It reads the user's objects and has its own refs, index and config. So nothing that a check does with git is theirs. */

@@ -1,12 +1,14 @@
 // The outcome of a `verify` in which no agent has worked.
 import { isFinished } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
+import type { Finding } from '../../protocol/claims.ts';
 import { ACCEPT_TRAILER } from '../../protocol/given.ts';
+import { groupBy } from '../../support/collections.ts';
 import { clip, count, duration, oneLine, unbroken } from '../../support/text.ts';
 import { checkItems, MARKS, notCheckedItems, outputBlocks, untestedNotice } from '../evidence.ts';
 import { joinWords } from '../figures.ts';
 import { list, nextSection, paragraph, remark, section, someOf, toned } from '../layout/compose.ts';
-import type { Document, Item } from '../layout/document.ts';
+import type { Block, Document, Item, Text } from '../layout/document.ts';
 import type { Screen } from '../layout/screen.ts';
 import { terminalText } from '../layout/terminal.ts';
 import { nextCommands } from '../next-commands.ts';
@@ -20,13 +22,14 @@ export interface Room {
 }
 
 export const ROOM_OF_A_PAGE: Room = { items: 30, text: 600 };
-const ROOMS_ON_A_SCREEN = [8, 6, 4, 3, 2, 1].map((items): Room => ({ items, text: items > 4 ? 300 : 150 }));
+const ROOMS_ON_A_SCREEN = [8, 6, 4, 3, 2, 1].map((items): Room => ({ items, text: items > 4 ? 220 : 150 }));
 const FEWEST_ROWS = 24;
+const LONGEST_REASON = 200;
 
 /** These come by the dozen, and say the same each time. */
 const TOLD_TOGETHER: Record<string, string> = {
-  test_already_failing: 'fail at the base too, so they show nothing of the change',
-  test_passes_without_change: 'pass without the change too, so they only guard what already worked',
+  test_already_failing: 'They fail at the base too, so they show nothing of the change.',
+  test_passes_without_change: 'They pass without the change too, so they only guard what already worked.',
 };
 
 /** As much as fits, with a line left for the prompt. */
@@ -49,22 +52,10 @@ export function verifyDocument(run: Run, room: Room): Document {
   const points = isMeasured ? pointsOf(run) : [];
   const blocking = points.filter(({ blocks }) => blocks);
   const notice = isMeasured && untestedNotice(run);
-  const accepted = run.findings.flatMap((finding) =>
-    finding.accepted
-      ? [
-          {
-            ...pointItem(findingPoint(finding), room),
-            mark: MARKS.good,
-            notes: [`By ${finding.accepted.by}: ${oneLine(finding.accepted.reason, room.text)}`],
-          },
-        ]
-      : [],
-  );
   // What blocks has the room first.
+  const spare = blocking.length > 0 ? Math.floor(room.items / 2) : room.items;
   const lesser = (heading: string, items: Item[]): Document =>
-    blocking.length > 0 && room.items <= 2
-      ? []
-      : section(heading, list(someOf(items, blocking.length > 0 ? Math.floor(room.items / 2) : room.items)));
+    section(heading, list(spare > 0 ? someOf(items, spare) : []));
   return [
     ...section(title, [
       notice && remark('warn', notice),
@@ -73,48 +64,42 @@ export function verifyDocument(run: Run, room: Room): Document {
       outputBlocks(reason?.output),
     ]),
     ...section(`Blocking (${blocking.length})`, [
-      list(
-        someOf(
-          blocking.map((point) => pointItem(point, room)),
-          room.items,
-        ),
-      ),
+      list(someOf(itemsOf(blocking, room), room.items)),
       acceptingBlocks(blocking),
     ]),
-    ...lesser(
-      'Worth knowing',
-      noteItems(
-        points.filter(({ blocks }) => !blocks),
-        room,
-      ),
-    ),
-    ...lesser('Accepted', accepted),
+    ...lesser('Worth knowing', itemsOf(points.slice(blocking.length), room)),
+    ...lesser('Accepted', run.findings.flatMap(acceptedItems)),
     ...section('Checks', list(isMeasured ? checkItems(run, Math.floor(room.items / 2)) : [])),
     ...lesser('Not checked', isMeasured && isFinished(run.status) ? notCheckedItems(run) : []),
     ...nextSection(nextCommands(run)),
   ];
 }
 
-function pointItem({ blocks, place, title, message, advice }: Objection, room: Room): Item {
-  return {
-    mark: blocks ? MARKS.bad : MARKS.warn,
-    text: [toned('strong', place ? `${placeText(place)} ` : ''), clip(title, room.text)],
-    notes: [[clip(unbroken(message), room.text), advice].filter(Boolean).join('\n')],
-  };
+function headOf({ place, title }: Objection, limit: number): Text {
+  return [toned('strong', place ? `${placeText(place)} ` : ''), clip(title, limit)];
 }
 
-function noteItems(notes: readonly Objection[], room: Room): Item[] {
-  return notes.flatMap((point) => {
-    const [alike, words] = [notes.filter(({ rule }) => rule === point.rule), TOLD_TOGETHER[point.rule]];
-    if (words === undefined || alike.length < 2) return pointItem(point, room);
-    const first = point.place ? placeText(point.place) : oneLine(point.subject, room.text);
-    return point === alike[0]
-      ? { mark: MARKS.warn, text: `${alike.length} tests ${words}. The first is ${first}.` }
-      : [];
+/** One fault may show in many places, and is told once. So is each piece of advice. */
+function itemsOf(points: readonly Objection[], room: Room): Item[] {
+  const causeOf = ({ rule, place, message, subject }: Objection): string =>
+    rule in TOLD_TOGETHER ? rule : JSON.stringify([rule, place, message, rule === 'test_did_not_load' || subject]);
+  return [...groupBy(points, causeOf).values()].flatMap(([first, ...others]) => {
+    if (first === undefined) return [];
+    const { rule, blocks, message, advice } = first;
+    const told = (others.length > 0 && TOLD_TOGETHER[rule]) || clip(unbroken(message), room.text);
+    const isFirst = points.find((one) => one.rule === rule) === first;
+    const text = [headOf(first, room.text), others.length > 0 ? toned('dim', ` and ${others.length} more`) : []].flat();
+    return { mark: blocks ? MARKS.bad : MARKS.warn, text, notes: [told, isFirst ? advice : ''] };
   });
 }
 
-function acceptingBlocks(blocking: readonly Objection[]): Document[number]['blocks'] {
+function acceptedItems(finding: Finding): Item[] {
+  if (finding.accepted === undefined) return [];
+  const notes = [`By ${finding.accepted.by}: ${oneLine(finding.accepted.reason, LONGEST_REASON)}`];
+  return [{ mark: MARKS.good, text: headOf(findingPoint(finding), LONGEST_REASON), notes }];
+}
+
+function acceptingBlocks(blocking: readonly Objection[]): Block[] {
   const name = blocking.find(({ acceptAs }) => acceptAs)?.acceptAs;
   if (name === undefined) return [];
   const text = `  ${ACCEPT_TRAILER}: ${name} -- REASON`;

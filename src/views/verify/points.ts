@@ -44,7 +44,7 @@ const ADVICE: Partial<Record<FindingCode, string>> = {
   test_flaky: 'Find what makes it vary.',
   error_silenced: 'Mend the cause, unless it is meant.',
   test_passes_without_change: 'If it is meant to show the change, make it fail without.',
-  code_unused: 'Use it, or remove it.',
+  code_unused: '',
 };
 const ORDER = Object.keys(ADVICE);
 
@@ -67,6 +67,7 @@ export function findingPoint(finding: Finding): Objection {
     place,
     // The probes speak to an agent, who has a handoff to declare things in.
     message: finding.message
+      .replace(/\s+stack backtrace:.*/s, '')
       .replace(/declare (.{1,200}?) in `test_changes`/, 'accept $1')
       .replace('be declared', 'be accepted'),
     advice: ADVICE[code] ?? '',

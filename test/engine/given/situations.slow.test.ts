@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import type { Run } from '../../../src/chain/run.ts';
 import { exitCodeOf } from '../../../src/cli/exit-codes.ts';
 import { chooseChain, chooseOwnRun } from '../../../src/cli/project.ts';
@@ -212,4 +212,33 @@ describe('with agents', () => {
     expect(git(play.root, 'show', `${run.worktree?.branch}:src/add.js`)).toContain('b + a');
     expect(contentsOf(play.root)).toEqual(before);
   });
+});
+
+it('does not measure a green change again, until a file, an ignored file or the environment differs', async () => {
+  const play = calculator(NODE_TEST, {}, { '.gitignore': 'data.json\n' });
+  const isReused = async (options = {}) =>
+    (await play.verify({ ...QUICK, ...options })).measured?.reusedFrom !== undefined;
+  writeFiles(play.root, SOURCE);
+  expect([await isReused(), await isReused(), await isReused({ fresh: true })]).toEqual([false, true, false]);
+  writeFiles(play.root, { 'data.json': '{}' });
+  expect(await isReused()).toBe(false);
+  vi.stubEnv('SHOP_MODE', 'strict');
+  expect(await isReused()).toBe(false);
+  writeFiles(play.root, BROKEN);
+  expect([await isReused(), await isReused()]).toEqual([false, false]);
+});
+
+it("does not take the user's build for the base's, where a tool goes by the times of files", async () => {
+  const config = 'checks:\n  test: "[ out/add.js -nt src/add.js ] || cp src/add.js out/; node --test"\n';
+  const test = testFile("const { add } = require(['..', 'out', 'add.js'].join('/'));", {
+    'adds two numbers': 'assert.equal(add(2, 3), 5);',
+    other: '',
+  });
+  const play = calculator(config, {}, { '.gitignore': 'out\n', 'out/keep': '', 'test/add.test.js': test });
+  writeFiles(play.root, SOURCE);
+  await play.verify(QUICK);
+  writeFiles(play.root, BROKEN);
+  writeFiles(play.root, { 'out/add.js': BROKEN['src/add.js'] });
+  vi.stubEnv('SHOP_MODE', 'so that the base is measured again');
+  expect(standing(await play.verify(QUICK))).toContain(RED);
 });

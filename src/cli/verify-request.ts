@@ -20,12 +20,19 @@ export interface VerifyOptions
 /** Reads the config. Nothing is started: give it to `performJob` or `startRun`. */
 export function verifyRequest(options: VerifyOptions): StartRequest {
   const { cwd, task = '', review = false, fix = false, pipeline, runner, permissions, allow } = options;
-  const { base, baseTree, commit, intent, accept, fresh } = options;
+  const { base, baseTree, commit, names, intent, accept, fresh } = options;
   const root = findProjectRoot(cwd);
   const budgetUsd = readBudgetFlag(options.budget);
   const plan = loadPlan({ root, cwd, pipeline, runner, permissions, allow, budgetUsd, verify: { review, fix } });
   if (options.mutants === false) plan.settings.mutantsMs = 0;
   // Agents need the commit on disk, and the user's tree is not the place.
   const worktree = commit !== undefined && plan.stages.length > 0 ? { commit } : undefined;
-  return { root, task, command: 'verify', plan, worktree, change: { base, baseTree, commit, intent, accept, fresh } };
+  return {
+    root,
+    task,
+    command: 'verify',
+    plan,
+    worktree,
+    change: { base, baseTree, commit, names, intent, accept, fresh },
+  };
 }

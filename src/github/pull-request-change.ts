@@ -1,6 +1,6 @@
 // The change that a pull request proposes, for `verify`.
 import { gitIn, objectId, orNone } from '../project/git/command.ts';
-import type { Issue } from '../protocol/github.ts';
+import type { ChangeRequest } from '../protocol/given.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { readIssueAddress } from './remote/addresses.ts';
@@ -22,14 +22,12 @@ interface Pull extends Authored {
 const FIELDS = `${AUTHORED} url title baseRefName baseRefOid headRefOid isCrossRepository headRepositoryOwner { login }`;
 
 export interface PullRequestChange {
-  issue: Issue;
+  url: string;
   author: string;
   /** Whether its code may be by someone outside the project. */
   byStranger: boolean;
-  /** Commits, both in the user's repository by now. `base` is where `head` left `baseBranch`. */
-  head: string;
-  base: string;
-  baseBranch: string;
+  /** Both commits are in the user's repository by now. */
+  change: Required<Pick<ChangeRequest, 'base' | 'commit' | 'intent' | 'names'>>;
 }
 
 /** `given` is its number or URL. Fetches its commits, and checks nothing out. */
@@ -47,15 +45,14 @@ export async function pullRequestChange(root: string, given: string): Promise<Pu
       `This clone does not have the commit where ${pull.url} left ${oneLine(pull.baseRefName)}. Run \`git fetch --unshallow\`.`,
     );
   }
+  const names = { head: `pull request ${number} at ${head.slice(0, 7)}`, base: pull.baseRefName };
   // A member can propose a branch of someone else's fork, to which that person may push.
   const ownBranch =
     !pull.isCrossRepository || (pull.author !== null && pull.headRepositoryOwner?.login === pull.author.login);
   return {
-    issue: { repository, number, url: pull.url, note: '', ...issueText({ ...pull, comments: [] }) },
+    url: pull.url,
     author: pull.author?.login ?? 'a deleted account',
     byStranger: !(isInsider(pull) && ownBranch),
-    head,
-    base,
-    baseBranch: pull.baseRefName,
+    change: { base, commit: head, intent: issueText({ ...pull, comments: [] }).text, names },
   };
 }

@@ -10,6 +10,8 @@ export interface ChangeRequest {
   baseTree?: TreeId;
   /** A commit to judge, in place of the working tree. */
   commit?: string;
+  /** What to call the two ends, where they are given by their ids. */
+  names?: { head: string; base?: string };
   /** What its author says that it is for, in place of the commits' messages. Agents get it as data. */
   intent?: string;
   /** As the trailer's value. */

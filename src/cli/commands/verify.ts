@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { readNote } from '../../config/input.ts';
+import { findProjectRoot } from '../../config/project-root.ts';
 import { cautionsOf } from '../../pipeline/cautions.ts';
 import { isFolder } from '../../project/paths.ts';
 import { UserError } from '../../support/errors.ts';
@@ -10,7 +11,9 @@ import { withUsableRunners } from '../runner-choice.ts';
 import { showVerified, type VerifyFormats } from '../verify-output.ts';
 import { type VerifyOptions, verifyRequest } from '../verify-request.ts';
 
-type VerifyFlags = Omit<VerifyOptions, 'cwd'> & DrivingFlags & VerifyFormats;
+type VerifyFlags = Omit<VerifyOptions, 'cwd'> & DrivingFlags & VerifyFormats & { yes?: boolean };
+
+const PULL_REQUEST = /^(#?\d+|https?:\/\/\S+)$/;
 
 export async function verify(words: string[], flags: VerifyFlags): Promise<number> {
   const cwd = process.cwd();
@@ -18,7 +21,13 @@ export async function verify(words: string[], flags: VerifyFlags): Promise<numbe
     throw new UserError(
       `--sarif: the folder of ${oneLine(flags.sarif)} does not exist. Make it, or name another file.`,
     );
-  const asked = verifyRequest({ ...flags, cwd, task: await readNote({ words, cwd }) });
+  const [first = '', ...others] = words;
+  const isPull = PULL_REQUEST.test(first);
+  const task = await readNote({ words: isPull ? others : words, cwd });
+  // Loaded only here, since it brings a Markdown parser.
+  const pull =
+    isPull && (await (await import('../verify-pull-request.ts')).agreedPullRequest(findProjectRoot(cwd), first, flags));
+  const asked = verifyRequest({ ...flags, ...pull, cwd, task });
   const request = asked.plan.stages.length > 0 ? await withUsableRunners(asked, flags.runner) : asked;
   cautionsOf(request.plan).forEach(warn);
   return driveFromCli({ start: request }, flags, (run, store) => showVerified(run, store, flags));

@@ -40,7 +40,7 @@ export interface FoundChange extends ChangeRequest {
 
 /** Asks the user's own checkout, and writes nothing. */
 export async function findEnds(origin: Repository, request: ChangeRequest): Promise<FoundChange> {
-  const { base, baseTree, commit } = request;
+  const { base, baseTree, commit, names } = request;
   const { treeRoot } = origin;
   const earlier = { commit: null, name: 'an earlier snapshot' };
   if (!origin.hasGit) {
@@ -58,7 +58,7 @@ export async function findEnds(origin: Repository, request: ChangeRequest): Prom
     commit === undefined
       ? await Promise.all([commitAt(treeRoot, 'HEAD'), branchAt(treeRoot), commitAt(treeRoot, 'MERGE_HEAD')])
       : [await named(commit), null, null];
-  const head = { commit: tip, name: branch ?? `commit ${tip?.slice(0, 7)}` };
+  const head = { commit: tip, name: names?.head ?? branch ?? `commit ${tip?.slice(0, 7)}` };
   if (baseTree) return { ...request, from: earlier, head };
   if (base !== undefined) await named(base);
   if (tip === null) return { ...request, from: { commit: null, name: 'an empty project' }, head };
@@ -72,7 +72,11 @@ export async function findEnds(origin: Repository, request: ChangeRequest): Prom
   const remote = usual.refs.filter((ref) => ref.startsWith('refs/remotes/'));
   const refs = branch === usual.name ? ['HEAD'] : commit !== undefined && remote.length > 0 ? remote : usual.refs;
   const fork = await forkPoint(git, refs, merging ? [tip, merging] : [tip]);
-  return { ...request, from: { commit: fork.commit, name: `${fork.ref} (${fork.commit.slice(0, 7)})` }, head };
+  return {
+    ...request,
+    from: { commit: fork.commit, name: `${names?.base ?? fork.ref} (${fork.commit.slice(0, 7)})` },
+    head,
+  };
 }
 
 export async function differsFromHead(origin: Repository): Promise<boolean> {

@@ -1,7 +1,13 @@
 name: NeuralRelay
-description: Takes a task through a pipeline of coding agents, checks their claims, and can open a pull request.
+description: Verifies a pull request by its tests, or takes a task through a pipeline of coding agents and opens one.
 
 inputs:
+  verify:
+    description: Whether to verify the pull request that is checked out, in place of a task; true or false. It needs no key.
+    default: "false"
+  comment:
+    description: The `report` of another job, to keep as one comment on the pull request. Nothing else is done.
+    required: false
   task:
     description: What to do. Beside `issue`, it adds to that.
     required: false
@@ -33,7 +39,7 @@ inputs:
     description: The name of the artifact that keeps the chain. It must differ between jobs. Empty keeps none.
     default: neuralrelay
   github-token:
-    description: For reading the issue and opening the pull request. The agents' step is not given it.
+    description: For the issue, the pull request and the comment. No step that runs agents or tests is given it.
     default: ${{ github.token }}
   server:
     description: The URL of the team server to push the run's summary to.
@@ -48,10 +54,13 @@ outputs:
     value: ${{ steps.prepare.outputs.keys }}
   id:
     description: The run's id.
-    value: ${{ steps.publish.outputs.id }}
+    value: ${{ steps.publish.outputs.id || steps.verify.outputs.id }}
   status:
     description: The run's status, such as approved or needs_attention.
-    value: ${{ steps.publish.outputs.status }}
+    value: ${{ steps.publish.outputs.status || steps.verify.outputs.status }}
+  report:
+    description: What `verify` found, as Markdown.
+    value: ${{ steps.verify.outputs.report }}
   pull-request-url:
     description: The pull request's URL, where one was opened.
     value: ${{ steps.publish.outputs.pull-request-url }}
@@ -63,8 +72,34 @@ runs:
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/build.sh"
 
+    - name: Verify the pull request
+      id: verify
+      if: inputs.verify != 'false'
+      shell: bash
+      env:
+        INPUT_VERIFY: ${{ inputs.verify }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TASK: ${{ inputs.task }}
+        INPUT_ISSUE: ${{ inputs.issue }}
+        INPUT_BACKLOG: ${{ inputs.backlog }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+      run: exec node "$GITHUB_ACTION_PATH/dist/action.js" verify
+
+    - name: Keep the comment up to date
+      if: inputs.comment != ''
+      shell: bash
+      env:
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TASK: ${{ inputs.task }}
+        INPUT_ISSUE: ${{ inputs.issue }}
+        INPUT_BACKLOG: ${{ inputs.backlog }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        GH_TOKEN: ${{ inputs.github-token }}
+      run: exec node "$GITHUB_ACTION_PATH/dist/action.js" comment
+
     - name: Check the set-up and fetch the issue
       id: prepare
+      if: inputs.verify == 'false' && inputs.comment == ''
       shell: bash
       env:
         INPUT_TASK: ${{ inputs.task }}

@@ -6,6 +6,9 @@ import { EXIT_STOPPED } from '../src/cli/exit-codes.ts';
 import { type Secrets, secretsOf } from '../src/project/secrets/detector.ts';
 import { packageFile } from '../src/support/package-files.ts';
 
+/** `verify`'s own, which would be mere text in the log while commands are stopped. */
+const ANNOTATION = /^::(error|warning) file=.*\n/gm;
+
 interface Call {
   cwd: string;
   env?: NodeJS.ProcessEnv;
@@ -37,7 +40,7 @@ async function log(output: Readable, { mask }: Secrets): Promise<undefined> {
   for await (const chunk of output.setEncoding('utf8')) {
     waiting += String(chunk);
     const end = waiting.lastIndexOf('\n') + 1;
-    process.stdout.write(mask(waiting.slice(0, end)));
+    process.stdout.write(mask(waiting.slice(0, end).replace(ANNOTATION, '')));
     waiting = waiting.slice(end);
   }
   process.stdout.write(mask(waiting));

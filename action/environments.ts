@@ -1,4 +1,5 @@
 // Who gets which credentials.
+import { gitIn, orNone } from '../src/project/git/command.ts';
 
 /** Tokens, and the files by which a step sets outputs or reaches into later steps. */
 const NOT_FOR_AGENTS =
@@ -6,6 +7,11 @@ const NOT_FOR_AGENTS =
 
 export function forAgents(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_FOR_AGENTS.test(name)));
+}
+
+/** As `actions/checkout` does unless it is told not to. */
+export async function keepsToken(cwd: string): Promise<boolean> {
+  return (await orNone(gitIn({ cwd })(['config', '--name-only', '--get-regexp', '^http\\..*extraheader$']))) !== null;
 }
 
 /** What lets `gh` and `git push` use GH_TOKEN on this server, with nothing written to disk. */

@@ -19,6 +19,14 @@ function flags(...names: string[]): string[] {
   return names.filter(input).map((name) => `--${name}=${input(name)}`);
 }
 
+/** `verify` and `comment` each take a step, and indeed a job, to themselves. */
+export function refuseBeside(own: 'verify' | 'comment'): void {
+  if (own === 'verify' && input(own).toLowerCase() !== 'true')
+    throw new UserError(`verify: expected true or false, got "${oneLine(input(own), 40)}".`);
+  const other = ['task', 'issue', 'backlog', 'comment'].find((name) => name !== own && input(name));
+  if (other) throw new UserError(`\`${other}\` cannot be given with \`${own}\`. Give it a job of its own.`);
+}
+
 export function readOrder(): Order {
   const task = input('task');
   const backlog = input('backlog');
@@ -27,7 +35,8 @@ export function readOrder(): Order {
 
   if (backlog === '') {
     if (input('only')) throw new UserError('`only` names an entry of a backlog. Give `backlog` too.');
-    if (!task && !input('issue')) throw new UserError('There is nothing to do. Give `task`, `issue` or `backlog`.');
+    if (!task && !input('issue'))
+      throw new UserError('There is nothing to do. Give `task`, `issue`, `backlog` or `verify`.');
     const options = flags('issue', 'pipeline', 'permissions', 'budget');
     const args = ['start', '--worktree', ...options, ...(task ? ['--task-file=-'] : [])];
     return { args, task, listOnly: false, pr: pr === 'true' };

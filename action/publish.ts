@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { isFinished } from '../src/chain/queries.ts';
 import type { Run } from '../src/chain/run.ts';
-import { chainFolder, hasEvents, inspectRun, listChainIds } from '../src/chain/store.ts';
+import { chainFolder, inspectRun } from '../src/chain/store.ts';
 import { EXIT_FAILED } from '../src/cli/exit-codes.ts';
 import { isOutstanding } from '../src/protocol/github.ts';
 import { chainMarkdown } from '../src/views/chain/markdown.ts';
@@ -10,17 +10,17 @@ import { stageArtifact } from './artifact.ts';
 import { neuralrelay } from './cli.ts';
 import { gitHubLogin } from './environments.ts';
 import { input } from './inputs.ts';
-import { addToSummary, runnerVariable, setOutput, type Warn } from './runner.ts';
-import { loadState, type State } from './state.ts';
+import { addToSummary, type Notes, runnerVariable, setOutput } from './runner.ts';
+import { loadState, runBegunSince, type State } from './state.ts';
 
 /** GitHub takes 1 MiB from a step. */
 const LONGEST_SUMMARY = 1_000_000;
 
-export async function publish(warn: Warn): Promise<number> {
+export async function publish({ warn }: Notes): Promise<number> {
   Object.assign(process.env, gitHubLogin(runnerVariable('GITHUB_SERVER_URL'), process.env));
   const state = loadState();
-  const { cwd, store, order, earlierIds } = state;
-  const id = listChainIds(store).find((one) => !earlierIds.includes(one) && hasEvents(chainFolder(store, one)));
+  const { cwd, store, order } = state;
+  const id = runBegunSince(state);
   if (id === undefined) {
     addToSummary('# NeuralRelay\n\nThe run did not start. The log says why.');
     return 0;

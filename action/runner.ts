@@ -17,18 +17,24 @@ export function addToSummary(markdown: string): void {
   appendFileSync(runnerVariable('GITHUB_STEP_SUMMARY'), `${markdown}\n\n`);
 }
 
-/** Takes our own fixed words, and shows them on the job's page. */
-export type Warn = (warning: string) => void;
+/** For the job's page. */
+export interface Notes {
+  /** Takes our own fixed words. */
+  warn: (warning: string) => void;
+  /** Takes a whole command, with its text escaped. */
+  annotate: (command: string) => void;
+}
 
 /** Does `work` while the runner takes no line of the log for a command. All of it must log to stdout, to keep order. */
-export async function withCommandsStopped<Result>(work: (warn: Warn) => Promise<Result>): Promise<Result> {
+export async function withCommandsStopped<Result>(work: (notes: Notes) => Promise<Result>): Promise<Result> {
   const resume = randomUUID();
-  const warnings: string[] = [];
+  const commands: string[] = [];
+  const annotate = (command: string): void => void commands.push(command);
   console.log(`::stop-commands::${resume}`);
   try {
-    return await work((warning) => warnings.push(warning));
+    return await work({ annotate, warn: (warning) => annotate(`::warning::${warning}`) });
   } finally {
     console.log(`\n::${resume}::`);
-    for (const warning of warnings) console.log(`::warning::${warning}`);
+    for (const command of commands) console.log(command);
   }
 }

@@ -32,7 +32,15 @@ export interface JobResult {
 
 export async function runAction(workspace: string, inputs: Record<string, string>, jobEnv: NodeJS.ProcessEnv) {
   const context = new Map([['github.token', TOKEN]]);
-  const expand = (value: string) => value.replace(/\$\{\{ (\S+) \}\}/g, (_, name) => context.get(name) ?? '');
+  const expand = (value: string) =>
+    value.replace(
+      /\$\{\{ (.+?) \}\}/g,
+      (_, names: string) =>
+        names
+          .split(' || ')
+          .map((name) => context.get(name))
+          .find(Boolean) ?? '',
+    );
   const expandAll = (record: Record<string, string> = {}) =>
     Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value)]));
   for (const [name, { default: fallback = '' }] of Object.entries<{ default?: string }>(ACTION.inputs))
@@ -42,7 +50,10 @@ export async function runAction(workspace: string, inputs: Record<string, string
   const temp = scratchFolder();
   for (const step of ACTION.runs.steps as Step[]) {
     const terms = step.if?.split(' && ') ?? [];
-    const holds = (term: string) => term === 'always()' || Boolean(context.get(term.replace(/ != ''$/, '')));
+    const holds = (term: string) => {
+      const [, name = '', is, value] = /^(\S+) ([!=]=) '(.*)'$/.exec(term) ?? [];
+      return term === 'always()' || ((context.get(name) ?? '').toLowerCase() === value) === (is === '==');
+    };
     if ((result.failed && !terms.includes('always()')) || !terms.every(holds)) continue;
     if (step.run === undefined) {
       result.upload = expandAll(step.with);

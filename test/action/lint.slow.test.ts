@@ -9,6 +9,7 @@ import { lacks } from '../support/tools.ts';
 
 const ACTION = readFileSync(packageFile('action.yml'), 'utf8');
 const WORKFLOW = readFileSync(packageFile('examples/github/workflow.yml'), 'utf8');
+const VERIFYING = readFileSync(packageFile('examples/github/verify.yml'), 'utf8');
 
 /** With the action checked out where the example puts it, so that its inputs and outputs are known. */
 function actionlint(workflow: string): string {
@@ -31,10 +32,10 @@ function asWorkflow(action: string): string {
 }
 
 describe.skipIf(lacks('actionlint', 'shellcheck'))('the linters', () => {
-  it("pass the example, the action's steps and its script", () => {
-    expect(actionlint(WORKFLOW)).toBe('');
+  it("pass the examples, the action's steps and its script", () => {
+    expect([actionlint(WORKFLOW), actionlint(VERIFYING)]).toEqual(['', '']);
     expect(actionlint(asWorkflow(ACTION))).toBe('');
-    const shellcheck = spawnSync('shellcheck', ['build.sh'], {
+    const shellcheck = spawnSync('shellcheck', ['build.sh', '../examples/hooks/pre-push'], {
       cwd: packageFile('action'),
       encoding: 'utf8',
     });
@@ -63,6 +64,13 @@ describe('the action and its example', () => {
     expect([on, permissions]).toEqual(['workflow_dispatch', {}]);
     const checkouts = steps.filter(({ uses }) => uses?.startsWith('actions/checkout'));
     expect(checkouts.map((step) => step.with['persist-credentials'])).toEqual([false, false, false, false]);
+  });
+
+  it('verify a pull request in a job that cannot write, and comment in one that has none of its code', () => {
+    const { verify, comment } = parse(VERIFYING).jobs;
+    const checkedOut = ({ steps }: typeof verify) => steps.flatMap((step: typeof verify) => step.with?.path ?? []);
+    expect([verify.permissions, checkedOut(comment)]).toEqual([{ contents: 'read' }, ['neuralrelay']]);
+    expect(VERIFYING).not.toContain('secrets.');
   });
 
   it('come with a backlog that loads', () => {

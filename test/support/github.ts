@@ -57,6 +57,8 @@ export interface Hosted {
   pulls: StoredPull[];
   /** By the job's id. */
   logs?: Record<number, string>;
+  /** As it is to the token of a fork's pull request. */
+  readOnly?: boolean;
 }
 
 type Reply = [status: number, body: unknown];
@@ -237,6 +239,10 @@ export class GitHubStandIn {
         return NOT_FOUND;
       }
     }
+    if (kind === 'issues')
+      return hosted.readOnly
+        ? [403, { message: 'Resource not accessible by integration' }]
+        : comment(hosted, subject, sent);
     if (method === 'POST') return this.openPull(hosted, sent);
     if (subject === '') {
       const open = hosted.pulls.filter(({ head, state }) => state === 'open' && head === url.searchParams.get('head'));
@@ -274,6 +280,21 @@ export class GitHubStandIn {
 
 function listed({ id, owner, name }: Hosted, pull: StoredPull): unknown {
   return { ...pull, node_id: `${id}/${pull.number}`, html_url: `https://${HOST}/${owner}/${name}/pull/${pull.number}` };
+}
+
+/** `subject` is "NUMBER/comments" for a new one, and "comments/ID" for an edit. */
+function comment({ pulls }: Hosted, subject: string, { body }: Fields): Reply {
+  const [first, id] = subject.split('/');
+  if (first === 'comments') {
+    const known = pulls.flatMap(({ lists }) => lists?.comments ?? []).find((one) => one.fullDatabaseId === id);
+    return known ? [200, Object.assign(known, { body })] : NOT_FOUND;
+  }
+  const pull = pulls.find(({ number }) => `${number}` === first);
+  if (!pull) return NOT_FOUND;
+  const earlier = pull.lists?.comments ?? [];
+  const made = { fullDatabaseId: `${5_000_000_000 + earlier.length}`, viewerDidAuthor: true, body };
+  pull.lists = { ...pull.lists, comments: [...earlier, made] };
+  return [201, made];
 }
 
 function tip({ bare }: Hosted, ref: string): string {

@@ -1,8 +1,8 @@
 // Finds NeuralRelay and runs `neuralrelay bridge JOB` on this process's stdin and stdout.
 // It needs no build and no packages, and it parses on old Nodes, so that it can say what is missing.
 import { spawn } from 'child_process';
-import { existsSync, readdirSync, readFileSync } from 'fs';
-import { delimiter, dirname, isAbsolute, join } from 'path';
+import { existsSync, readdirSync, readFileSync, statSync } from 'fs';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'path';
 import { fileURLToPath } from 'url';
 
 const job = process.argv[2];
@@ -42,12 +42,39 @@ function hasFollowedRuns(folder) {
   return dirname(folder) !== folder && hasFollowedRuns(dirname(folder));
 }
 
+/** The top of the checkout that a folder is in, if `neuralrelay gate on` was run for its repository. */
+function gatedCheckout(folder) {
+  const dotGit = join(folder, '.git');
+  if (!existsSync(dotGit)) return dirname(folder) === folder ? undefined : gatedCheckout(dirname(folder));
+  // In a linked worktree, one file names its git folder, and another there the repository's.
+  const follow = (from, file) =>
+    existsSync(file) && statSync(file).isFile()
+      ? resolve(
+          from,
+          readFileSync(file, 'utf8')
+            .replace(/^gitdir: /, '')
+            .trim(),
+        )
+      : undefined;
+  const own = follow(folder, dotGit) || dotGit;
+  return existsSync(join(follow(own, join(own, 'commondir')) || own, 'neuralrelay', 'gate')) ? folder : undefined;
+}
+
+/** A hook runs wherever Claude's last `cd` went. That counts only if it is another checkout with the gate on. */
+function gatedFolder() {
+  const project = process.env.CLAUDE_PROJECT_DIR || process.cwd();
+  const [here, there] = [process.cwd(), project].map(gatedCheckout);
+  return here && here !== there ? here : there && project;
+}
+
 function fail(reason) {
   if (job === 'command-hook') console.log(JSON.stringify({ decision: 'block', reason }));
+  else if (job === 'stop-hook')
+    console.log(JSON.stringify({ systemMessage: `NeuralRelay did NOT verify this turn. ${reason}` }));
   else console.error(reason);
 }
 
-function launch() {
+function launch(gated = '') {
   const [major, minor] = process.versions.node.split('.').map(Number);
   if (major < 20 || (major === 20 && minor < 19)) {
     return fail(`NeuralRelay needs Node 20.19 or later (https://nodejs.org). The node on PATH is ${process.version}.`);
@@ -59,7 +86,7 @@ function launch() {
   }
   const child = spawn(program.command, [...program.args, 'bridge', job], {
     stdio: ['inherit', 'inherit', 'pipe'],
-    env: { ...process.env, NEURALRELAY_HOST: 'claude-code' },
+    env: { ...process.env, NEURALRELAY_HOST: 'claude-code', NEURALRELAY_GATED: gated },
     shell: program.shell,
     windowsHide: true,
   });
@@ -68,11 +95,14 @@ function launch() {
   child.on('error', (error) => (said += error.message));
   child.on('close', (code) => {
     const cause = said.split('\n').find((line) => /^\w*error/i.test(line)) || said.trim();
-    if (code) fail(`NeuralRelay could not start. ${howToInstall()}\n${cause}`);
+    if (code !== 0) fail(`NeuralRelay could not start. ${howToInstall()}\n${cause}`);
   });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
 }
 
 // A stage's Claude Code loads the user's plugins too.
-const isStage = Boolean(process.env.NEURALRELAY_STAGE);
-if (!isStage && (job === 'command' || job === 'command-hook' || hasFollowedRuns(process.cwd()))) launch();
+if (!process.env.NEURALRELAY_STAGE) {
+  const gated = ['prompt-hook', 'stop-hook', 'interrupted'].includes(job) ? gatedFolder() : undefined;
+  const reports = ['prompt-hook', 'watch'].includes(job) && hasFollowedRuns(process.cwd());
+  if (job === 'command' || job === 'command-hook' || gated || reports) launch(gated);
+}

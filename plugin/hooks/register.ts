@@ -22,6 +22,11 @@ export function register(on: On): void {
     return next(event);
   });
   hostStages(on);
+  on('turn.complete', { reason: /^(?!answer$)/ }, async ($, event, next) => {
+    // No hook runs for such a turn, and the gate must know where Claude's edits end and the user's begin.
+    if (event.agentId === undefined) await bridge($, 'interrupted', '', () => {}).catch(() => {});
+    return next(event);
+  });
   on('command.run', { command: /^neuralrelay:/ }, async ($, event, next) =>
     (await $.env.get('NEURALRELAY_STAGE')) ? next(event) : answer($, event, next.signal),
   );

@@ -1,6 +1,6 @@
 // Every command and its flags. A command's code is loaded only when it is run.
 
-import { type Command, Option } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import { PERMISSION_LEVELS, RUNNERS } from '../protocol/plan.ts';
 import { DEFAULT_LIMIT_USD } from '../protocol/spending.ts';
 import { UserError } from '../support/errors.ts';
@@ -60,13 +60,14 @@ function addRunCommands(program: Command, done: Done): void {
   const verifying = program
     .command('verify')
     .description('judge a change that exists; no agent, no cost')
-    .argument('[intent...]', 'what the change is for, with --review or --fix')
+    .argument('[intent...]', "a pull request's number or URL; then what the change is for, with --review or --fix")
     .option('--base <ref>', 'compare with this (default: where the branch left the default one)')
     .option('--commit <ref>', 'verify a commit, in place of the working tree')
     .option('--accept <text>', 'accept a finding: "NAME -- REASON"; repeatable', (one, all?: string[]) => [
       ...(all ?? []),
       one,
     ])
+    .option('-y, --yes', 'run the code of a pull request from outside the project')
     .option('--no-mutants', 'try no mutants')
     .option('--review', 'add the tester and the reviewer')
     .option('--fix', 'send what blocks to the developer')
@@ -216,6 +217,12 @@ function addSetupCommands(program: Command, done: Done): void {
     .option('--dry-run', 'only show what would go')
     .option(...JSON_FLAG)
     .action(async (flags) => (await import('./commands/clean.ts')).clean(flags));
+  program
+    .command('gate')
+    .description('verify what Claude Code changes, before each turn ends')
+    .addArgument(new Argument('[state]', 'turn it on or off for this clone').choices(['on', 'off']))
+    .option(...JSON_FLAG)
+    .action(async (state, flags) => (await import('./commands/gate.ts')).gate(state, flags));
   program
     .command('plugin')
     .description('the Claude Code plugin')

@@ -33,7 +33,7 @@ export function killProcess(identity: ProcessIdentity): void {
 }
 
 // Settles most cases without starting `ps` or PowerShell.
-function isInUse(pid: number): boolean {
+export function isInUse(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

@@ -34,7 +34,7 @@ export interface SlashAnswer {
   watch?: boolean;
 }
 
-const DRIVES_A_RUN = ['start', 'quick', 'resume'];
+const DRIVES_A_RUN = ['start', 'quick', 'verify', 'resume'];
 const EDITS_THE_TREE = [...DRIVES_A_RUN, 'batch', 'undo'];
 /** These would hold the prompt, delete for good, and put a secret in the conversation. */
 const NEEDS_A_SHELL = ['serve', 'serve remove', 'token create'];
@@ -72,6 +72,7 @@ function acts(line: CommandLine, commands: string[]): boolean {
 }
 
 function editsTheTree(line: CommandLine): boolean {
+  if (line.path[0] === 'verify' && !hasFlag(line, '--review', '--fix')) return false;
   return acts(line, EDITS_THE_TREE) && !hasFlag(line, '--status', '--stop');
 }
 

@@ -17,7 +17,7 @@ import { discard } from '../../../support/folders.ts';
 import { duration } from '../../../support/text.ts';
 import { untestedNotice } from '../../../views/evidence.ts';
 import { stoppable } from '../../stoppable.ts';
-import { type Turn, Turns } from './turn.ts';
+import { type GatedTurn, Turns } from './turn.ts';
 import { handedBack, unverifiedText, verdictText } from './wording.ts';
 
 const MOST_ROUNDS = 3;
@@ -59,7 +59,7 @@ export async function gateAtInterruption(folder: string): Promise<void> {
 export async function gateAtStop(folder: string, input: HookInput): Promise<StopAnswer> {
   const turns = await turnsIn(folder, input);
   const now = await turns.repository.snapshot();
-  const settled: Turn = { base: now, found: now, left: now, mark: '', rounds: 0, reasons: [] };
+  const settled: GatedTurn = { base: now, found: now, left: now, mark: '', rounds: 0, reasons: [] };
   try {
     const { answer, turn = settled } = await judge(turns, now, input);
     turns.save(turn);
@@ -72,7 +72,7 @@ export async function gateAtStop(folder: string, input: HookInput): Promise<Stop
 }
 
 /** `turn` is set while the work stays in question. */
-async function judge(turns: Turns, now: string, input: HookInput): Promise<{ answer: StopAnswer; turn?: Turn }> {
+async function judge(turns: Turns, now: string, input: HookInput): Promise<{ answer: StopAnswer; turn?: GatedTurn }> {
   const { repository } = turns;
   const before = turns.read();
   if (before === undefined) throw new UserError('It did not see the turn begin in this folder.');
@@ -108,7 +108,7 @@ async function judge(turns: Turns, now: string, input: HookInput): Promise<{ ans
   };
 }
 
-async function verified(repository: Repository, { base, reasons }: Turn): Promise<Run> {
+async function verified(repository: Repository, { base, reasons }: GatedTurn): Promise<Run> {
   const { root } = repository;
   // Loaded only here, so that a turn with no change does not wait for the engine.
   const [{ verifyRequest }, { startRun }, { installedRunners }] = await Promise.all([

@@ -12,7 +12,7 @@ import type { FileChange, FileVersion, TreeId } from '../../../protocol/tree.ts'
 import { digest } from '../../../support/digest.ts';
 import { orUndefined } from '../../../support/errors.ts';
 
-export interface Turn {
+export interface GatedTurn {
   /** The tree without that work. */
   base: TreeId;
   /** The tree and HEAD's reflog when Claude last got the word: at the prompt, or with what blocks. */
@@ -44,11 +44,11 @@ export class Turns {
     this.prefix = `${digest(repository.root).slice(0, 12)}-`;
   }
 
-  read(client = this.client): Turn | undefined {
-    return orUndefined(() => JSON.parse(readFileSync(this.fileOf(client), 'utf8')) as Turn);
+  read(client = this.client): GatedTurn | undefined {
+    return orUndefined(() => JSON.parse(readFileSync(this.fileOf(client), 'utf8')) as GatedTurn);
   }
 
-  save(turn: Turn): void {
+  save(turn: GatedTurn): void {
     writeFileAtomic.sync(this.fileOf(this.client), JSON.stringify(turn), { fsync: false });
   }
 
@@ -75,7 +75,7 @@ export class Turns {
    * The turn as of the tree `now`. What a switch, a pull or a stash did to a file is taken into the base, up to the
    * first commit that the turn made of that file.
    */
-  async upTo(turn: Turn, now: TreeId): Promise<Turn> {
+  async upTo(turn: GatedTurn, now: TreeId): Promise<GatedTurn> {
     if (now === turn.found && now === turn.base) return turn;
     const { repository } = this;
     const { moves, mark } = await headMoves(repository.root, turn.mark);
@@ -116,11 +116,11 @@ export class Turns {
   }
 
   /** Clears away the records of clients that have ended, and returns one that left work unverified. */
-  private async adopt(now: TreeId): Promise<Turn | undefined> {
+  private async adopt(now: TreeId): Promise<GatedTurn | undefined> {
     const clients = namesIn(gateFolder(this.repository)).flatMap((name) =>
       name.startsWith(this.prefix) ? name.slice(this.prefix.length) : [],
     );
-    let adopted: Turn | undefined;
+    let adopted: GatedTurn | undefined;
     for (const client of clients.filter((one) => /^\d+$/.test(one) && !isInUse(Number(one)))) {
       const turn = this.read(client);
       rmSync(this.fileOf(client), { force: true });

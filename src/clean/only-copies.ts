@@ -1,6 +1,6 @@
 // Whether a run's snapshots hold work that would be lost with them.
 import { savedRef } from '../chain/layout.ts';
-import { workOf } from '../chain/queries.ts';
+import { onlyMeasures, workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { gitIn, unlessGitFails } from '../project/git/command.ts';
 import type { Repository } from '../project/git/repository.ts';
@@ -20,6 +20,8 @@ export async function safeBlobs(repository: Repository): Promise<Set<string>> {
 
 /** The paths of which the run's refs have a version that is not `safe`, whether an agent or the user wrote it. */
 export async function onlyCopies(repository: Repository, run: Run, safe: ReadonlySet<string>): Promise<string[]> {
+  // It wrote over nothing, and there may be one for every draft of a file.
+  if (onlyMeasures(run)) return [];
   const [trees, saved] = await Promise.all([
     repository.keptTrees(`${run.id}/`),
     repository.keptTrees(savedRef(run.id)),

@@ -53,10 +53,11 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   const store = { root, handoffDir: plan.settings.handoffDir };
   // First, because to open a project that has no git gives it a git folder of ours.
   const start = request.worktree && (await findStartingPoint(root, store.handoffDir, request.worktree));
-  const origin = await repositoryOf(store);
+  const opened = await repositoryOf(store);
+  const origin = onlyMeasures(request) ? opened.aside() : opened;
   if (!start && request.change?.commit === undefined) await refuseConflicts(origin, command);
-  const change = await findChange(origin, request, start);
-  if (change?.commit !== undefined) plan.checks = await checksOfCommit(origin, change, plan.checks);
+  const change = await findChange(opened.aside(), request, start);
+  if (change?.commit !== undefined) plan.checks = await checksOfCommit(opened.aside(), change, plan.checks);
   const id = createChainFolder(store, new Date(), idClaimer(origin));
   const folder = chainFolder(store, id);
   const starter = join(folder, STARTER_FILE);

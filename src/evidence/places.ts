@@ -15,7 +15,7 @@ import { mayBeIn } from './sources/declarations.ts';
 
 /** Nobody reads more, and each may cost a call to git. */
 const MOST_PLACED = 200;
-const MENTION = /(?:\.\/)?([^\s:()'"]{1,300}):(\d+)/g;
+const MENTION = /(?:\.\/)?([^\s:()'"]{1,300})(?::|", line )(\d+)/g;
 /** Their subject is where a fault showed. The message has where it is. */
 const TRACEABLE: FindingCode[] = ['test_did_not_load', 'check_failed', 'build_broken'];
 

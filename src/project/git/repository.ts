@@ -66,6 +66,11 @@ export class Repository {
     this.hasGit = isInUsersGit(store);
   }
 
+  /** For looking at a tree in which a run may be at work: these snapshots make no difference to that run's. */
+  aside(): Repository {
+    return new Repository(this.root, this.store, { ...this.usual, newlyIgnored: 'drop', index: 'index-aside' });
+  }
+
   /** A copy of the project at `top`, whose snapshots go to the same store. */
   at(top: string, stateFolder: string): Repository {
     const store = openStore({ ...this.store, treeRoot: top, stateFolder });

@@ -19,6 +19,8 @@ interface Snapshot {
 export interface SnapshotRequest extends SnapshotScope {
   /** What becomes of an untracked file that an earlier snapshot held and that is ignored now. */
   newlyIgnored: 'keep' | 'drop';
+  /** The name of the private index, which is what remembers those earlier snapshots. */
+  index?: string;
 }
 
 // Git gives up when a file vanishes or shrinks just as it is read.
@@ -34,7 +36,7 @@ const DAMAGED_INDEX = /index file|bad signature|index uses|unknown index entry|i
  */
 export function takeSnapshot(store: SnapshotStore, request: SnapshotRequest): Promise<Snapshot> {
   return withScratch(store, async (scratch) => {
-    const sharedIndex = join(store.stateFolder, 'index');
+    const sharedIndex = join(store.stateFolder, request.index ?? 'index');
     const index = join(scratch, 'index');
     const started = (await stat(scratch)).mtimeMs;
     writeIgnoreRules(store);

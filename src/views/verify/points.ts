@@ -67,7 +67,7 @@ export function findingPoint(finding: Finding): Objection {
     place,
     // The probes speak to an agent, who has a handoff to declare things in.
     message: finding.message
-      .replace(/\s+stack backtrace:.*/s, '')
+      .replace(/\s+stack backtrace:.*|\s-{20,}(?=\s)/gs, '')
       .replace(/declare (.{1,200}?) in `test_changes`/, 'accept $1')
       .replace('be declared', 'be accepted'),
     advice: ADVICE[code] ?? '',

@@ -242,3 +242,12 @@ it("does not take the user's build for the base's, where a tool goes by the time
   vi.stubEnv('SHOP_MODE', 'so that the base is measured again');
   expect(standing(await play.verify(QUICK))).toContain(RED);
 });
+
+it('does not make a paused run lose sight of a file that has come to be ignored', async () => {
+  const play = calculator(pipeline('implementation, approval: required', 'testing') + NODE_TEST);
+  writeFiles(play.root, { 'notes.txt': 'mine\n' });
+  const paused = await play.start(TASK);
+  writeFiles(play.root, { '.gitignore': 'notes.txt\n' });
+  expect((await play.verify(QUICK)).given?.changes.map(({ path }) => path)).not.toContain('notes.txt');
+  expect((await play.resume(paused, { approve: true })).trail.map(({ path }) => path)).not.toContain('notes.txt');
+});

@@ -14,6 +14,7 @@ export class TreeWatch {
   private looking: Promise<void> = Promise.resolve();
   /** Undefined until the first look of a run that is resumed. */
   private stamp: string | undefined;
+  private work: { tree: string; files: string[] } | undefined;
 
   constructor(
     private readonly engine: Pick<Engine, 'run' | 'repository' | 'signal' | 'pause'>,
@@ -37,13 +38,12 @@ export class TreeWatch {
   /** `git clean` leaves no mark but the files that it takes. */
   private stampNow(): string {
     const { run, repository } = this.engine;
-    const written = workOf(run)
-      .filter(({ after }) => after !== null)
-      .slice(0, MOST_WATCHED);
-    return [
-      checkoutStamp(repository),
-      written.filter(({ path }) => !isPresent(join(repository.root, path))).length,
-    ].join();
+    // The work grows only with a new snapshot.
+    if (this.work?.tree !== run.tree) {
+      const written = workOf(run).flatMap(({ path, after }) => (after ? join(repository.root, path) : []));
+      this.work = { tree: run.tree, files: written.slice(0, MOST_WATCHED) };
+    }
+    return [checkoutStamp(repository), this.work.files.filter((file) => !isPresent(file)).length].join();
   }
 
   private async lookNow(): Promise<void> {

@@ -19,6 +19,11 @@ export interface SeenCall extends TimedCall {
   watched?: boolean;
 }
 
+/** The calls that ran, and may have written anything. */
+export function commandsAmong(calls: readonly SeenCall[]): SeenCall[] {
+  return calls.filter(({ effect, ran }) => effect === 'any' && ran);
+}
+
 /** Says whose each change between two looks at the tree is, given the calls that were under way. */
 export function attribute(
   changes: readonly SeenChange[],
@@ -26,7 +31,7 @@ export function attribute(
   byproducts: readonly string[],
 ): TracedChange[] {
   const writing = calls.filter((call) => call.ran && call.effect !== 'none');
-  const commands = writing.filter((call) => call.effect === 'any');
+  const commands = commandsAmong(calls);
   const began = (call: SeenCall, time: number): boolean => time >= Date.parse(call.startedAt) - SLACK_MS;
   const past = (call: SeenCall, time: number): number =>
     call.endedAt ? Math.floor(time) - Date.parse(call.endedAt) : 0;

@@ -1,15 +1,13 @@
-import { lstatSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { snapshotsRef } from '../../chain/layout.ts';
 import { isOfTestsIn, workOf } from '../../chain/queries.ts';
-import { attribute, attributeModes, type SeenCall } from '../../pipeline/attribution.ts';
+import { attribute, attributeModes, commandsAmong, type SeenCall } from '../../pipeline/attribution.ts';
 import { isCode } from '../../project/files.ts';
+import { changedAt } from '../../project/git/paths.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { type Footprint, footprintOf, isAmongTargets } from '../../project/shell/writes.ts';
 import { type Tie, tiesOf } from '../../project/writers.ts';
 import { type FileChange, type FileVersion, netChanges, type TracedChange } from '../../protocol/tree.ts';
 import { sum } from '../../support/collections.ts';
-import { orUndefined } from '../../support/errors.ts';
 import type { Engine } from '../engine.ts';
 import { followModes } from './modes.ts';
 import { noticesOf } from './notices.ts';
@@ -37,13 +35,13 @@ export async function lookAtTree(engine: Engine, { calls, written = new Map(), s
   if (passed.length > 0) await repository.keep(ref, await repository.withFiles(tree, passed), 'As an agent wrote it');
   if (tree !== run.tree) await repository.keep(ref, tree, `Snapshot at ${run.stages.at(-1)?.name ?? 'the start'}`);
 
-  const commands = calls.filter(({ effect, ran }) => effect === 'any' && ran);
+  const commands = commandsAmong(calls);
   const footprint = footprintOfCalls(commands, repository.root);
   const ties = await tiesOf(rest, { repository, tree, footprint });
   // Nobody else works in a run's own worktree.
   const tieOf = (change: FileChange): Tie | undefined =>
     ties.get(change.path) ?? (run.worktree || isReported(change.path, commands) ? 'likely' : undefined);
-  const seen = rest.map((one) => ({ ...one, changedAt: changedAt(join(repository.root, one.path)), tie: tieOf(one) }));
+  const seen = rest.map((one) => ({ ...one, changedAt: changedAt(repository.root, one.path), tie: tieOf(one) }));
   const traced = [...own, ...attribute(seen, calls, run.byproducts)];
 
   const agents = traced.filter(({ by }) => by === 'agent');
@@ -99,13 +97,6 @@ export function footprintOfCalls(commands: readonly SeenCall[], root: string): F
 /** No call is seen of a stage that was handed out, but its submission says what it worked on. */
 export function isReported(path: string, commands: readonly SeenCall[]): boolean {
   return commands.some((call) => call.path === path || call.submitted?.includes(path));
-}
-
-/** The inode's time, which `mv` and `cp -p` cannot carry over. For a file that is gone, that of its nearest folder. */
-function changedAt(path: string): number {
-  const stats = orUndefined(() => lstatSync(path));
-  if (stats) return stats.ctimeMs;
-  return dirname(path) === path ? 0 : changedAt(dirname(path));
 }
 
 /** By how many lines of source the agents' work has grown. Only a router asks. */

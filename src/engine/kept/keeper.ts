@@ -101,11 +101,17 @@ export class Keeper {
     return displaced.length > 0;
   }
 
-  /** To be told before a call runs, and again when it has ended. */
+  /** To be told before a call runs. */
   note(call: SeenCall): void {
     if (this.turn === undefined) return;
-    this.calls.set(call.id, { ...this.calls.get(call.id), ...call });
+    this.calls.set(call.id, call);
     turns.noteCalls(this.place, [...this.calls.values()]);
+  }
+
+  /** Inside its sandbox, a client may run a call without asking. It is then known only as `announced`. */
+  noteEnd(id: string, ran: boolean, announced?: SeenCall): void {
+    const call = this.calls.get(id) ?? announced;
+    if (call && call.effect !== 'none') this.note({ ...call, ran, endedAt: new Date().toISOString() });
   }
 
   /** Closes the open turn, if there is one. `others` are calls that it may not have been told of. */

@@ -1,6 +1,6 @@
 // Records a turn: says whose doing each change is, and writes out the files as they were.
 import { relative, sep } from 'node:path';
-import type { SeenCall } from '../../pipeline/attribution.ts';
+import { commandsAmong, type SeenCall } from '../../pipeline/attribution.ts';
 import { judgeDisplaced } from '../../pipeline/kept-changes.ts';
 import { lostFiles, summariseLosses } from '../../pipeline/losses.ts';
 import { toProjectPath } from '../../project/git/paths.ts';
@@ -24,7 +24,7 @@ interface Work {
 export async function reviewTurn(place: KeptPlace, turn: OpenTurn, displaced: Displaced[], work?: Work): Promise<void> {
   const { prefix, root } = place.repository;
   const calls = displaced.length > 0 ? (work?.calls ?? []) : [];
-  const commands = calls.filter(({ effect, ran }) => effect === 'any' && ran);
+  const commands = commandsAmong(calls);
   const footprint = footprintOfCalls(commands, work?.repository.root ?? root);
   const changes = displaced.map(({ path, before }) => ({ path: toProjectPath(prefix, path), isNew: before === null }));
   const ties = work && commands.length > 0 ? await tiesByName(changes, { ...work, footprint }) : new Map();

@@ -5,7 +5,7 @@ import type { SeenCall } from '../../pipeline/attribution.ts';
 import { isCovered, toTreePath } from '../../project/git/paths.ts';
 import { unseenAt } from '../../project/git/unseen.ts';
 import { TooMuchToKeep } from '../../project/kept/limits.ts';
-import type { Activity, ToolCall } from '../../protocol/conversation.ts';
+import type { ToolCall } from '../../protocol/conversation.ts';
 import type { Stage } from '../../protocol/plan.ts';
 import { EDIT_TOOLS, mayWrite, stageAt, toolName } from '../../protocol/roles.ts';
 import { READ_TOOLS } from '../../runners/tool-calls.ts';
@@ -34,7 +34,7 @@ export async function keptFromChecks(engine: Engine, measure: () => Promise<void
   );
   for (const call of calls) keeper.note(call);
   await measure().finally(() => {
-    for (const call of calls) keeper.note({ ...call, endedAt: new Date().toISOString() });
+    for (const call of calls) keeper.noteEnd(call.id, true);
     return review(engine);
   });
 }
@@ -46,36 +46,13 @@ export async function reviewKept(engine: Engine): Promise<void> {
   if (isHandedOut(engine)) await open(engine, 'agent');
 }
 
-/** Gives each call a turn of its own, so that what was saved or made a moment ago has a copy too. */
-export class CallKeeper {
-  private last: Promise<void> = Promise.resolve();
-  private readonly running = new Map<string, SeenCall>();
-
-  constructor(private readonly engine: Engine) {}
-
-  /** The call must wait for this. */
-  beforeWrite(call: ToolCall): Promise<void> {
-    const { engine } = this;
-    this.last = this.last.then(async () => {
-      if (call.effect !== 'edit' || isUnseen(engine, call.path ?? '')) {
-        const renewing = engine.keeper.renew(engine.run.tree);
-        if (await renewing.catch((error: unknown) => pauseFor(engine, error))) report(engine);
-      }
-      const noted = admitted(call);
-      this.running.set(call.id, noted);
-      engine.keeper.note(noted);
-    });
-    return this.last;
+/** Gives a call a turn of its own, so that what was saved or made a moment ago has a copy too. */
+export async function keepBefore(engine: Engine, call: ToolCall): Promise<void> {
+  if (call.effect !== 'edit' || isUnseen(engine, call.path ?? '')) {
+    const renewing = engine.keeper.renew(engine.run.tree);
+    if (await renewing.catch((error: unknown) => pauseFor(engine, error))) report(engine);
   }
-
-  /** To be told before the activity is in the journal. */
-  hear(activity: Activity): void {
-    if (activity.type !== 'tool_ended') return;
-    const { id, ran } = activity;
-    // Inside its sandbox, a client may run a call without asking.
-    const call = this.running.get(id) ?? this.engine.run.unobserved?.find((one) => one.id === id);
-    if (call && call.effect !== 'none') this.engine.keeper.note({ ...call, ran, endedAt: new Date().toISOString() });
-  }
+  engine.keeper.note(admitted(call));
 }
 
 function admitted(call: ToolCall): SeenCall {

@@ -21,10 +21,9 @@ import { stageAt } from '../../protocol/roles.ts';
 import type { Reading } from '../../protocol/usage.ts';
 import { sendMonitored } from '../../runners/monitor.ts';
 import type { AgentRequest, Policy } from '../../runners/runner.ts';
-import { Witness } from '../authors/witness.ts';
 import type { Engine } from '../engine.ts';
-import { CallKeeper } from '../kept/steps.ts';
 import { policyFor } from '../policy.ts';
+import { Witness } from './witness.ts';
 
 export async function sendMessage(engine: Engine, message: Message): Promise<void> {
   const { run, folder, repository } = engine;
@@ -65,16 +64,11 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const measure = readMeter(engine.run, folder);
   const { stallTimeoutMs, stageTimeoutMs } = run.plan.settings;
   const witness = new Witness(engine);
-  const keeper = new CallKeeper(engine);
   const ending = await sendMonitored(engine.runners[planned.runner], request, {
     limits: { stallMs: stallTimeoutMs, commandMs: commandTimeout.maxMs, remainingMs: timeMs, stageMs: stageTimeoutMs },
-    onActivity(activity) {
-      keeper.hear(activity);
-      engine.record(repriced(activity, run.plan.settings.prices));
-      witness.hear(activity);
-    },
+    onActivity: (activity) => witness.hear(repriced(activity, run.plan.settings.prices)),
     onRead: (read) => engine.record({ type: 'read_measured', reading: measure(read) }),
-    beforeWrite: (call) => witness.beforeWrite(call).then(() => keeper.beforeWrite(call)),
+    beforeWrite: (call) => witness.beforeWrite(call),
     signal: engine.signal,
   }).finally(() => witness.settle());
   engine.record({ type: 'reply_received', ...ending });

@@ -43,7 +43,7 @@ export async function readTestedCode(
       : await importedFiles(repository, tree, tests, read);
   const points = files.flatMap((file) => file.points);
   if (points.length === 0) return { files };
-  const built = (await repository.ignored()).filter(
+  const built = (await repository.ignored(tree)).filter(
     (path) => !isInstalled(repository.root, path) && !isDisposable(path),
   );
   const written = base.edits.tests.map(({ path, outlines: { before, after } }) => {

@@ -69,7 +69,7 @@ export async function buildOf(check: Check, repository: Repository, tree: TreeId
   });
   const build = buildsItself(check, root) ? {} : step && { step };
   if (build === undefined) return undefined;
-  const [files, ignored] = await Promise.all([repository.list(tree), repository.ignored()]);
+  const [files, ignored] = await Promise.all([repository.list(tree), repository.ignored(tree)]);
   return testsNeedBuild(check, { root, tracked: [...files.keys()], ignored }) ? build : undefined;
 }
 

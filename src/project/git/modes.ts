@@ -1,9 +1,9 @@
 // What a git tree leaves out: permissions, and folders with nothing in them.
-import { chmodSync, lstatSync, mkdirSync, readdirSync, type Stats } from 'node:fs';
+import { chmodSync, mkdirSync, type Stats } from 'node:fs';
 import type { ModeChange, TreeId } from '../../protocol/tree.ts';
 import { orUndefined } from '../../support/errors.ts';
 import { isBehindLink, OWN_FOLDER } from './left-out.ts';
-import { decodeName, diskPath, entryAt, toProjectPath, toTreePath } from './paths.ts';
+import { diskPath, entryAt, namesAt, toProjectPath, toTreePath } from './paths.ts';
 import type { Repository } from './repository.ts';
 import { unseenAt } from './unseen.ts';
 
@@ -18,12 +18,6 @@ const BITS = 0o7777;
 
 function usualFor({ mode }: Stats, isFolder: boolean): number {
   return (isFolder || mode & 0o100 ? 0o777 : 0o666) & ~UMASK;
-}
-
-function namesAt(treeRoot: string, folder: string): string[] {
-  const place = diskPath(treeRoot, folder);
-  const names = orUndefined(() => readdirSync(place)) ?? [];
-  return names.some((name) => name.includes('\ufffd')) ? readdirSync(place, 'buffer').map(decodeName) : names;
 }
 
 function unusual(stats: Stats, isEmptyFolder: boolean): number | null {
@@ -43,8 +37,7 @@ export function readModes(repository: Repository, tree: TreeId): Modes {
     for (const name of names) {
       const path = folder + name;
       if (name === '.git' || name === OWN_FOLDER || unseen.has(path) || unseen.has(`${path}/`)) continue;
-      // Asked of every file, so it builds no bytes for a name unless it has to.
-      const stats = orUndefined(() => lstatSync(`${treeRoot}/${path}`)) ?? entryAt(treeRoot, path);
+      const stats = orUndefined(() => entryAt(treeRoot, path));
       if (stats?.isFile()) note(path, unusual(stats, false));
       if (!stats?.isDirectory()) continue;
       const inside = namesAt(treeRoot, path);

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { lstatSync, type Stats } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, type Stats } from 'node:fs';
 import { join, posix } from 'node:path';
 import { UserError, unlessFails } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
@@ -46,9 +47,33 @@ export function diskPath(folder: string, path: string): Buffer {
 
 /** What is at this path, without following a link there. */
 export function entryAt(folder: string, path: string): Stats | undefined {
-  return unlessFails(['ENOTDIR', 'ELOOP', 'EACCES'], () =>
-    lstatSync(diskPath(folder, path), { throwIfNoEntry: false }),
-  );
+  // Asked of every file of a tree, and it takes twice as long to join a path properly or to make bytes of it.
+  const place = hasRawBytes(path) || /(^|\/)\.\.|\/$|^$/.test(path) ? diskPath(folder, path) : `${folder}/${path}`;
+  return unlessFails(['ENOTDIR', 'ELOOP', 'EACCES'], () => lstatSync(place, { throwIfNoEntry: false }));
+}
+
+/** Empty for a folder that is gone or cannot be read. */
+export function namesAt(folder: string, path: string): string[] {
+  const place = diskPath(folder, path);
+  const names = unlessFails(['EACCES', 'EPERM', 'ENOENT', 'ENOTDIR'], () => readdirSync(place)) ?? [];
+  return names.some((name) => name.includes('\ufffd')) ? readdirSync(place, 'buffer').map(decodeName) : names;
+}
+
+/** The inode's time, which `mv` and `cp -p` cannot carry over. For a file that is gone, that of its nearest folder. */
+export function changedAt(folder: string, path: string): number {
+  return entryAt(folder, path)?.ctimeMs ?? (path === '.' ? 0 : changedAt(folder, posix.dirname(path)));
+}
+
+/** Has a file made beside its place, and renames it. That follows no link at the path and never leaves half a file. */
+export function putInPlace(folder: string, path: string, make: (temporary: Buffer) => void): void {
+  const temporary = diskPath(folder, `${posix.dirname(path)}/.neuralrelay-${randomUUID()}`);
+  mkdirSync(diskPath(folder, posix.dirname(path)), { recursive: true });
+  try {
+    make(temporary);
+    renameSync(temporary, diskPath(folder, path));
+  } finally {
+    rmSync(temporary, { force: true });
+  }
 }
 
 /** Whether a path is one of `entries`, or lies in one that ends in "/". */

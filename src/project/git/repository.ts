@@ -11,7 +11,7 @@ import { isCovered, joinRecords, splitRecords, toProjectPath, toTreePath } from 
 import { Recent } from './recent.ts';
 import { forgetRefs, type Kept, keepCommit, keepTree, keptTrees, readHistoryOf, readKept } from './refs.ts';
 import { moveReleasedRefs } from './released-refs.ts';
-import { type SnapshotRequest, takeSnapshot } from './snapshot.ts';
+import { type Snapshot, type SnapshotRequest, takeSnapshot } from './snapshot.ts';
 import { openStore, type SnapshotStore, withScratch } from './store.ts';
 import { copyIn, copyOut } from './transfer.ts';
 import { recordUnseen, unseenAt } from './unseen.ts';
@@ -48,6 +48,7 @@ export class Repository {
   /** False where the snapshots are kept without the user's git. */
   readonly hasGit: boolean;
   private announced: Promise<void> | undefined;
+  private latest: Snapshot | undefined;
   private readonly blobs = new Recent<Buffer>(100);
   private readonly diffs = new Recent<Buffer>(10);
   private readonly listings = new Recent<ReadonlyMap<string, FileVersion>>(1);
@@ -90,12 +91,17 @@ export class Repository {
    */
   async snapshot(include: readonly string[] = []): Promise<TreeId> {
     const required = include.map((path) => toTreePath(this.prefix, path));
-    return (await takeSnapshot(await this.writable(), { ...this.usual, required })).tree;
+    return (await this.take({ required })).tree;
   }
 
   /** For the start of a run: a snapshot that lets go of the untracked files that have come to be ignored. */
   async baseSnapshot(): Promise<TreeId> {
-    return (await takeSnapshot(await this.writable(), { ...this.usual, newlyIgnored: 'drop' })).tree;
+    return (await this.take({ newlyIgnored: 'drop' })).tree;
+  }
+
+  private async take(request: Partial<SnapshotRequest> = {}): Promise<Snapshot> {
+    this.latest = await takeSnapshot(await this.writable(), { ...this.usual, ...request });
+    return this.latest;
   }
 
   /** What a snapshot would be with this commit checked out, given one of the working tree as it is. */
@@ -103,9 +109,12 @@ export class Repository {
     return asCommitted(await this.writable(), snapshot, commit);
   }
 
-  /** What is in the working tree now and left out of a snapshot, less the excluded folders. Folders end in "/". */
-  async ignored(): Promise<string[]> {
-    const { unseen } = await takeSnapshot(await this.writable(), this.usual);
+  /**
+   * What is in the working tree now and left out of a snapshot, less the excluded folders. Folders end in "/".
+   * Give `tree` where nothing has run since it was taken, to spare a second walk.
+   */
+  async ignored(tree?: TreeId): Promise<string[]> {
+    const { unseen } = tree && this.latest?.tree === tree ? this.latest : await this.take();
     return unseen.map((path) => toProjectPath(this.prefix, path)).toSorted();
   }
 

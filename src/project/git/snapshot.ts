@@ -11,7 +11,7 @@ import { type SnapshotStore, withScratch } from './store.ts';
 import { copyTracked } from './transfer.ts';
 import { recordUnseen } from './unseen.ts';
 
-interface Snapshot {
+export interface Snapshot {
   tree: TreeId;
   unseen: string[];
 }

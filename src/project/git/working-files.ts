@@ -1,12 +1,10 @@
-import { randomUUID } from 'node:crypto';
-import { accessSync, constants, readdirSync } from 'node:fs';
-import * as fs from 'node:fs/promises';
+import * as fs from 'node:fs';
 import { posix } from 'node:path';
 import type { FileChange, ModeChange } from '../../protocol/tree.ts';
 import { unique } from '../../support/collections.ts';
 import { succeeds } from '../../support/errors.ts';
 import { setMode } from './modes.ts';
-import { decodeName, diskPath, entryAt, foldersAbove, toProjectPath, toTreePath } from './paths.ts';
+import { decodeName, diskPath, entryAt, foldersAbove, putInPlace, toProjectPath, toTreePath } from './paths.ts';
 import type { Repository } from './repository.ts';
 
 export interface Conflict {
@@ -45,12 +43,12 @@ export function findObstacles({ treeRoot, prefix }: Repository, changes: readonl
 }
 
 function isWritable(folder: Buffer): boolean {
-  return succeeds(() => accessSync(folder, constants.W_OK));
+  return succeeds(() => fs.accessSync(folder, fs.constants.W_OK));
 }
 
 function filesAt(treeRoot: string, path: string): string[] {
   if (!entryAt(treeRoot, path)?.isDirectory()) return [path];
-  const names = readdirSync(diskPath(treeRoot, path), 'buffer');
+  const names = fs.readdirSync(diskPath(treeRoot, path), 'buffer');
   return names.flatMap((name) => filesAt(treeRoot, `${path}/${decodeName(name)}`));
 }
 
@@ -73,10 +71,10 @@ export async function writeChanges(
       writes.push({ path: file, mode: after.mode, content, exactly: wanted.get(path) ?? undefined });
     }
   }
-  for (const path of removals) await fs.unlink(diskPath(treeRoot, path));
+  for (const path of removals) fs.unlinkSync(diskPath(treeRoot, path));
   // A private folder is private before its files are back in it.
   for (const [path, mode] of wanted) if (path.endsWith('/') && mode !== null) setMode(repository, path, mode | 0o700);
-  for (const { path, ...file } of writes) await replaceFile(treeRoot, path, file);
+  for (const { path, ...file } of writes) replaceFile(treeRoot, path, file);
 
   const madeSince = modes.filter(({ path, after }) => path.endsWith('/') && after === null);
   const emptied = [...removals, ...madeSince.map(({ path }) => `${toTreePath(prefix, path.slice(0, -1))}/`)];
@@ -86,7 +84,7 @@ export async function writeChanges(
     const stays =
       prefix.startsWith(`${folder}/`) || typeof wanted.get(toProjectPath(prefix, `${folder}/`)) === 'number';
     // The system refuses to remove a folder that is not empty.
-    if (isReal && !stays) await fs.rmdir(diskPath(treeRoot, folder)).catch(() => {});
+    if (isReal && !stays) succeeds(() => fs.rmdirSync(diskPath(treeRoot, folder)));
   }
   for (const [path, mode] of [...wanted].toSorted(([a], [b]) => b.length - a.length)) setMode(repository, path, mode);
 }
@@ -99,26 +97,16 @@ interface NewFile {
   exactly?: number;
 }
 
-/** By renaming, which follows no link at the path and never leaves half a file. */
-async function replaceFile(treeRoot: string, path: string, { mode, content, exactly }: NewFile): Promise<void> {
-  const folder = posix.dirname(path);
-  const temporary = diskPath(treeRoot, `${folder}/.neuralrelay-${randomUUID()}`);
+function replaceFile(treeRoot: string, path: string, { mode, content, exactly }: NewFile): void {
   const existing = entryAt(treeRoot, path);
-  await fs.mkdir(diskPath(treeRoot, folder), { recursive: true });
-  try {
-    if (mode === LINK) {
-      await fs.symlink(content, temporary);
-    } else {
-      const permissions = exactly ?? permissionsFor(mode, existing?.isFile() ? existing.mode & 0o777 : 0o666);
-      await fs.writeFile(temporary, content, { mode: permissions, flag: 'wx' });
-      // The umask is for new files only.
-      if (existing?.isFile()) await fs.chmod(temporary, permissions);
-    }
-    if (existing?.isDirectory()) await fs.rm(diskPath(treeRoot, path), { recursive: true });
-    await fs.rename(temporary, diskPath(treeRoot, path));
-  } finally {
-    await fs.rm(temporary, { force: true });
-  }
+  const permissions = exactly ?? permissionsFor(mode, existing?.isFile() ? existing.mode & 0o777 : 0o666);
+  putInPlace(treeRoot, path, (temporary) => {
+    if (mode === LINK) fs.symlinkSync(content, temporary);
+    else fs.writeFileSync(temporary, content, { mode: permissions, flag: 'wx' });
+    // The umask is for new files only.
+    if (mode !== LINK && existing?.isFile()) fs.chmodSync(temporary, permissions);
+    if (existing?.isDirectory()) fs.rmSync(diskPath(treeRoot, path), { recursive: true });
+  });
 }
 
 /** Git knows only whether a file is executable. The rest stays as the user has it. */

@@ -1,10 +1,9 @@
 // How the disk differs from an inventory.
-import { posix } from 'node:path';
 import { isDirectory, isLink, isSameKept, type KeptChange, type KeptVersion } from '../../protocol/kept.ts';
-import { isCovered } from '../git/paths.ts';
+import { changedAt, entryAt, isCovered } from '../git/paths.ts';
 import { beginsWith, isDatabase, versionOf } from './contents.ts';
 import { type Inventory, isAsKept, type KeptEntry } from './inventory.ts';
-import { pauses, type Surveyed, statsAt } from './survey.ts';
+import { pauses, type Surveyed } from './survey.ts';
 
 /** A new file is read only so as to know it again as the run's own. A larger one is taken for the user's. */
 const LARGEST_NEW_BYTES = 100e6;
@@ -32,7 +31,7 @@ export async function displacedSince(
   for (const before of earlier.entries) {
     const { path } = before;
     if (pause.isDue()) await pause.take();
-    const now = fresh.get(path) ?? (isCovered(path, lostFolders) ? undefined : statsAt(treeRoot, path));
+    const now = fresh.get(path) ?? (isCovered(path, lostFolders) ? undefined : entryAt(treeRoot, path));
     fresh.delete(path);
     if (now && isAsKept(before, now, earlier.takenAt)) continue;
     if (isDirectory(before) && !(now && isDirectory(now))) lostFolders.add(`${path}/`);
@@ -51,15 +50,11 @@ export async function displacedSince(
 }
 
 export async function versionAt(treeRoot: string, path: string): Promise<KeptVersion | null> {
-  const stats = statsAt(treeRoot, path);
+  const stats = entryAt(treeRoot, path);
   return stats ? versionOf(treeRoot, { path, mode: stats.mode, size: stats.size }) : null;
 }
 
 async function mannerOf(treeRoot: string, before: KeptEntry): Promise<Displaced['manner']> {
   if (isDatabase(treeRoot, before.path)) return 'database';
   return (await beginsWith(treeRoot, before)) ? 'appended' : undefined;
-}
-
-function changedAt(treeRoot: string, path: string): number {
-  return statsAt(treeRoot, path)?.ctimeMs ?? (path === '.' ? 0 : changedAt(treeRoot, posix.dirname(path)));
 }

@@ -1,11 +1,10 @@
 // Puts back what a run destroyed. Nothing is merged, and nothing here can hold an undo up: a file is as the run left it
 // and comes back, or it is left.
-import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { isDirectory, isSameKept, type LostFile } from '../../protocol/kept.ts';
 import { succeeds } from '../../support/errors.ts';
-import { diskPath, entryAt, foldersAbove } from '../git/paths.ts';
+import { diskPath, entryAt, foldersAbove, putInPlace } from '../git/paths.ts';
 import { versionAt } from './displaced.ts';
 import type { KeptPlace } from './places.ts';
 import { earlierFolder } from './turns.ts';
@@ -79,18 +78,12 @@ function putBack(place: KeptPlace, { path, before, turn }: LostFile): void {
   fs.mkdirSync(diskPath(treeRoot, path), { recursive: true });
 }
 
-/** By renaming, which follows no link at the path and never leaves half a file. */
 function copyEntry(from: string, to: string, path: string): void {
   const source = diskPath(from, path);
-  const temporary = diskPath(to, `${posix.dirname(path)}/.neuralrelay-${randomUUID()}`);
   const stats = fs.lstatSync(source);
-  fs.mkdirSync(diskPath(to, posix.dirname(path)), { recursive: true });
-  try {
+  putInPlace(to, path, (temporary) => {
     if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source, 'buffer'), temporary);
     else if (stats.isFile()) fs.copyFileSync(source, temporary, fs.constants.COPYFILE_FICLONE);
     fs.lutimesSync(temporary, stats.atimeMs / 1000, stats.mtimeMs / 1000);
-    fs.renameSync(temporary, diskPath(to, path));
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
+  });
 }

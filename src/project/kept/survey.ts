@@ -1,13 +1,13 @@
 // Finds what is on disk, in no snapshot, and not to be had again. Paths are from git's root.
-import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
+import { readdirSync, realpathSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDirectory, isLink, isPlainFile } from '../../protocol/kept.ts';
 import type { FileRules, TreeId } from '../../protocol/tree.ts';
 import { groupBy, unique } from '../../support/collections.ts';
-import { orUndefined, unlessFails } from '../../support/errors.ts';
+import { orUndefined } from '../../support/errors.ts';
 import { isBehindLink, OWN_FOLDER } from '../git/left-out.ts';
-import { decodeName, diskPath, entryAt, foldersAbove, isCovered, toProjectPath, toTreePath } from '../git/paths.ts';
+import { diskPath, entryAt, foldersAbove, isCovered, namesAt, toProjectPath, toTreePath } from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
 import { unseenAt } from '../git/unseen.ts';
 import { fromRoot } from '../paths.ts';
@@ -95,13 +95,13 @@ async function walk({ root, treeRoot, prefix }: Repository, starts: string[], sc
   const folders = new Set(starts.map((path) => `${path}/`));
   const outermost = unique(starts).filter((path) => !isCovered(path, folders));
   const due = [...groupBy(outermost, folderOf)].flatMap(([folder, paths]): Due[] =>
-    paths.some((path) => statsAt(treeRoot, path)) && isOpen(folder) ? paths.map((path) => ({ path })) : [],
+    paths.some((path) => entryAt(treeRoot, path)) && isOpen(folder) ? paths.map((path) => ({ path })) : [],
   );
   const pause = pauses(scope.signal);
   for (let next = due.pop(); next && found.length + unweighed.files <= MOST_KEPT_FILES; next = due.pop()) {
     if (pause.isDue()) await pause.take();
     const { path, standsFor = 0 } = next;
-    const stats = statsAt(treeRoot, path);
+    const stats = entryAt(treeRoot, path);
     if (stats === undefined) continue;
     const { mode, size, ino, mtimeMs, ctimeMs } = stats;
     unweighed.files += standsFor;
@@ -109,7 +109,7 @@ async function walk({ root, treeRoot, prefix }: Repository, starts: string[], sc
     if (!(isPlainFile(stats) || isDirectory(stats) || isLink(stats))) continue;
     // Inside a git folder, a name is a branch's and says nothing.
     if (!next.anchor?.endsWith('.git/HEAD') && !isWanted(path, isDirectory(stats))) continue;
-    const names = isDirectory(stats) ? namesIn(treeRoot, path) : [];
+    const names = isDirectory(stats) ? namesAt(treeRoot, path).filter((name) => name !== OWN_FOLDER) : [];
     const anchor = next.anchor ?? anchorOf(treeRoot, path, names);
     found.push({ path, mode, size, ino, mtimeMs, ctimeMs, anchor });
     if (scope.hasty && names.length > SAMPLE && found.length + due.length + names.length > WEIGHED_IN_HASTE)
@@ -135,22 +135,6 @@ function anchorOf(treeRoot: string, path: string, names: readonly string[]): str
   if (path.endsWith('/.git')) return `${path}/HEAD`;
   const anchor = ANCHORS.find((name) => names.includes(name) && entryAt(treeRoot, `${path}/${name}`)?.isFile());
   return anchor && `${path}/${anchor}`;
-}
-
-/** As `entryAt`, which takes twice as long over a name that is text. */
-export function statsAt(treeRoot: string, path: string): Stats | undefined {
-  if (/[\ud800-\udfff]/.test(path)) return entryAt(treeRoot, path);
-  return unlessFails(['ENOTDIR', 'ELOOP', 'EACCES'], () => lstatSync(`${treeRoot}/${path}`, { throwIfNoEntry: false }));
-}
-
-/** Nothing can be removed from a folder that cannot be read. */
-function namesIn(treeRoot: string, path: string): string[] {
-  const read = (): string[] => {
-    const names = readdirSync(diskPath(treeRoot, path));
-    const isText = !names.some((name) => name.includes('\ufffd'));
-    return isText ? names : readdirSync(diskPath(treeRoot, path), 'buffer').map(decodeName);
-  };
-  return unlessFails(['EACCES', 'EPERM', 'ENOENT', 'ENOTDIR'], read)?.filter((name) => name !== OWN_FOLDER) ?? [];
 }
 
 function folderOf(path: string): string {

@@ -1,5 +1,5 @@
 // Looks at the tree just before and just after each call that may write. So what changed between calls is known not to
-// be the agent's, and is in a snapshot before an agent can write over it.
+// be the agent's, and is in a snapshot or a kept copy before an agent can write over it.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SeenCall } from '../../pipeline/attribution.ts';
@@ -7,10 +7,11 @@ import { blobId } from '../../project/git/blobs.ts';
 import { isPresent } from '../../project/paths.ts';
 import type { Activity, ToolCall } from '../../protocol/conversation.ts';
 import { orUndefined } from '../../support/errors.ts';
+import { lookAtTree, type Written } from '../authors/look.ts';
+import { hasOtherModes } from '../authors/modes.ts';
 import { Pause } from '../context.ts';
 import type { Engine } from '../engine.ts';
-import { lookAtTree, type Written } from './look.ts';
-import { hasOtherModes } from './modes.ts';
+import { keepBefore } from '../kept/steps.ts';
 
 /** For one message to an agent. */
 export class Witness {
@@ -29,12 +30,17 @@ export class Witness {
     return this.inTurn(async () => {
       // An edit can harm only its own file, and a look at one file costs the same in a tree of any size.
       if (call.effect !== 'edit' || !(await this.isAsLastSeen(call.path ?? ''))) await this.look();
+      await keepBefore(this.engine, call);
       this.admitted.set(call.id, call);
     });
   }
 
-  /** To be told once the activity is in the journal. */
+  /** Puts it in the journal. */
   hear(activity: Activity): void {
+    const { keeper, run, record } = this.engine;
+    const announced = (id: string): SeenCall | undefined => run.unobserved?.find((one) => one.id === id);
+    if (activity.type === 'tool_ended') keeper.noteEnd(activity.id, activity.ran, announced(activity.id));
+    record(activity);
     const call = activity.type === 'tool_ended' && activity.ran ? this.admitted.get(activity.id) : undefined;
     if (call === undefined) return;
     const file = call.effect === 'edit' ? this.read(call.path ?? '') : undefined;
@@ -59,13 +65,14 @@ export class Witness {
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {
-    // Until the base is measured no agent may write, and its checks may be writing by-products.
-    if (this.engine.run.baseline) this.turn = this.turn.then(work);
+    this.turn = this.turn.then(work);
     return this.turn;
   }
 
   private async look({ isLast = false } = {}): Promise<void> {
     const { admitted, noted, written, engine } = this;
+    // Until the base is measured no agent may write, and its checks may be writing by-products.
+    if (!engine.run.baseline) return;
     await engine.checkTree();
     // A tree that the user's git has moved is not taken as the run's.
     if (engine.signal.reason instanceof Pause) return;

@@ -4,7 +4,8 @@ import { isDisposable, isInstalled } from '../../project/copy/ignored-files.ts';
 import { isCode, kindOf } from '../../project/files.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { type Marks, readPatch } from '../../project/hunks.ts';
-import { importedBy } from '../../project/imports.ts';
+import { importedBy } from '../../project/modules/importers.ts';
+import { treesAround } from '../../project/modules/sources.ts';
 import { definitionsIn } from '../../project/syntax/definitions.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import type { ChangedCode } from '../coverage/changed-lines.ts';
@@ -89,18 +90,18 @@ async function importedFiles(
   read: ReadText,
 ): Promise<TestedFile[]> {
   if (tests.length === 0) return [];
-  const listed = await repository.list(tree);
-  const code = [...listed.keys()].filter(isCode);
+  const { after } = await treesAround(repository, { from: tree, to: tree, changes: [] }, read);
+  const code = [...after.paths].filter(isCode);
   const reached = new Set(tests);
   const found: TestedFile[] = [];
   for (const path of reached) {
     if (found.length >= MOST_IMPORTS_FOLLOWED) break;
-    const text = await read(listed.get(path) ?? null);
+    const text = await after.read(path);
     const isBeside = (other: string): boolean =>
       posix.dirname(other) === posix.dirname(path) && kindOf(other) === 'source';
     // These languages have their own folder's files without importing them.
     const unnamed = /\.(go|rs)$/.test(path) ? code.filter(isBeside) : [];
-    for (const other of [...unnamed, ...importedBy(path, text, code)]) reached.add(other);
+    for (const other of [...unnamed, ...(await importedBy(path, code, after))]) reached.add(other);
     const isSource = kindOf(path) === 'source' && (!tests.includes(path) || path.endsWith('.rs'));
     if (isSource) found.push(await testedFile(path, text, { lines: [], calls: 'all' }));
   }

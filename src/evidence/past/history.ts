@@ -1,5 +1,5 @@
 import type { Repository } from '../../project/git/repository.ts';
-import type { Texts } from '../../project/imports.ts';
+import { treesAround } from '../../project/modules/sources.ts';
 import { type MeasuredTest, type Measurement, testId } from '../../protocol/evidence.ts';
 import type { FileChange, FileRules, TreeId } from '../../protocol/tree.ts';
 import { unique } from '../../support/collections.ts';
@@ -104,22 +104,13 @@ export async function readEarlier(
   const differences = await repository.changes(base.tree, tree);
   const changedByOthers = new Set(pathsOf(differences).filter((path) => !worked.has(path)));
   const ranAsTests = new Set(earlier.flatMap(({ tests, unloaded }) => [...tests.map(({ file }) => file), ...unloaded]));
-  const textsOf = (id: TreeId, changes: FileChange[], side: 'before' | 'after'): Texts => {
-    const changed = new Map(changes.map((change) => [change.path, change[side]]));
-    return {
-      mentioning: (words) => repository.mentioning(id, words, ['']),
-      // To list a large tree takes long, and most questions are about the changed files.
-      read: async (path) =>
-        read((changed.has(path) ? changed.get(path) : (await repository.list(id)).get(path)) ?? null),
-    };
-  };
   const stages: Earlier[] = [];
   for (const measurement of earlier) {
     // Not only the paths in `work`: a file that one stage made and the next removed is no part of the net change.
     const changes = await repository.changes(measurement.tree, tree);
     const own = changes.filter(({ path }) => !changedByOthers.has(path));
-    const [before, after] = [textsOf(measurement.tree, own, 'before'), textsOf(tree, own, 'after')];
-    const files = await withKinds(own, { before, after, ranAsTests, rules });
+    const trees = await treesAround(repository, { from: measurement.tree, to: tree, changes }, read);
+    const files = await withKinds(own, { ...trees, ranAsTests, rules });
     stages.push({ measurement, files, edits: await readEdits(files, read), changedByOthers });
   }
   return stages;

@@ -1,8 +1,7 @@
 // The change as the probes of what is delivered see it: from git's root, since a manifest may lie above the project.
 import { posix } from 'node:path';
-import { ModuleTree } from '../../project/modules/sources.ts';
+import { type ModuleTree, treesAround } from '../../project/modules/sources.ts';
 import { toProjectPath } from '../../project/tree-paths.ts';
-import type { FileVersion, TreeId } from '../../protocol/tree.ts';
 import { surplus } from '../../support/collections.ts';
 import type { Past } from '../past/history.ts';
 import type { KnownFile } from '../sources/kinds.ts';
@@ -34,20 +33,9 @@ async function readTrees({ repository, tree, read }: ProbeContext, base: Past): 
   const { prefix } = repository;
   const inTree = (path: string): string => (prefix === '' ? path : posix.join(prefix, path));
   const changed = base.files.map((file) => ({ ...file, path: inTree(file.path) }));
-  const now = new Map([...(await repository.list(tree))].map(([path, version]) => [inTree(path), version]));
-  const earlier = new Map(now);
-  for (const { path, before } of changed) {
-    if (before === null) earlier.delete(path);
-    else earlier.set(path, before);
-  }
-  const sources = (id: TreeId, files: Map<string, FileVersion>): ModuleTree =>
-    new ModuleTree(
-      new Set(files.keys()),
-      async (path) => (await read(files.get(path) ?? null)).replace(/^\uFEFF/, ''),
-      async (words) => (await repository.mentioning(id, words, [''], '')).map(inTree),
-    );
+  const change = { from: base.measurement.tree, to: tree, changes: base.files };
   const shown = (path: string): string => toProjectPath(prefix, path);
-  return { before: sources(base.measurement.tree, earlier), after: sources(tree, now), changed, inTree, shown };
+  return { ...(await treesAround(repository, change, read, { fromTop: true })), changed, inTree, shown };
 }
 
 /** The lines of `text` that `earlier` does not have as often, wherever they stand. */

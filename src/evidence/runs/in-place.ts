@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { actsUnasked, isCode, kindOf } from '../../project/files.ts';
 import { textIn } from '../../project/manifests.ts';
+import { importedWords, importNames } from '../../project/modules/importers.ts';
 import { checkAt, type Measurement, testId } from '../../protocol/evidence.ts';
 import { unique } from '../../support/collections.ts';
 import { count } from '../../support/text.ts';
@@ -14,8 +15,6 @@ import { confirmStored, filesOf, type Rerun, settleFailures } from './reruns.ts'
 
 /** Languages in which a file that uses another names it, or its folder, in a line that imports. */
 const TRACEABLE = /\.([cm]?[jt]sx?|py|go)$/;
-const IMPORT = /^.*\b(?:import|from|require)\b.*$|^\s+(?:\w+ )?"[\w./-]+"$|^\s+\w+,$/gm;
-const STANDS_FOR_FOLDER = /(^|\/)(index\.\w+|__init__\.py)$|\.go$/;
 
 /** Of a suite that takes longer, only the new and edited test files are worth a second run. */
 const LONGEST_TRACED_WHOLE_MS = 30_000;
@@ -120,10 +119,9 @@ export function affectedTests(changed: readonly string[], { files, read, testFil
   const imports = new Map(files.filter(isCode).map((path) => [path, importedWords(read(path))]));
   const reached = new Set(relevant);
   for (const path of reached) {
-    const { dir, name } = posix.parse(path);
-    const known = STANDS_FOR_FOLDER.test(path) ? [posix.basename(dir), name] : [name.split('.')[0] ?? name];
+    const known = importNames(path).map((name) => posix.basename(name));
     for (const [other, words] of imports) {
-      const samePackage = path.endsWith('.go') && posix.dirname(other) === (dir || '.');
+      const samePackage = path.endsWith('.go') && posix.dirname(other) === posix.dirname(path);
       if (samePackage || known.some((word) => words.has(word))) reached.add(other);
     }
   }
@@ -135,10 +133,6 @@ export function affectedTests(changed: readonly string[], { files, read, testFil
 
 function isTraceable(path: string): boolean {
   return TRACEABLE.test(path) && kindOf(path) !== 'config' && (!actsUnasked(path) || path.endsWith('.go'));
-}
-
-function importedWords(text: string): Set<string> {
-  return new Set(text.match(IMPORT)?.flatMap((line) => line.match(/[\w-]+/g) ?? []));
 }
 
 /** A check's result in an earlier measurement, or null where it cannot stand in for tests that are not run now. */

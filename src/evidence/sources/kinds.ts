@@ -1,15 +1,16 @@
 // Finds out what `kindOf` needs to know of a changed file, from the two trees and the results of the tests.
 import { posix } from 'node:path';
 import { type FileFacts, isCode, isOfTests, kindOf, mayServeSource } from '../../project/files.ts';
-import { importersOf, type Texts } from '../../project/imports.ts';
 import { textIn } from '../../project/manifests.ts';
+import { importersOf } from '../../project/modules/importers.ts';
+import type { ModuleTree } from '../../project/modules/sources.ts';
 import { grammarOf } from '../../project/syntax/parse.ts';
 import type { FileChange, FileKind, FileRules } from '../../protocol/tree.ts';
 import { outlineOf } from './outline.ts';
 
 export interface KindSources {
-  before: Texts;
-  after: Texts;
+  before: ModuleTree;
+  after: ModuleTree;
   /** The files that a runner gave results for, whatever their names. */
   ranAsTests: ReadonlySet<string>;
   rules: FileRules | undefined;
@@ -55,7 +56,7 @@ export async function withKinds(changes: readonly FileChange[], setting: KindSou
 }
 
 /** A new set-up file may go by any name, where a runner's config names it. */
-async function preloads(changes: readonly FileChange[], tree: Texts): Promise<(path: string) => boolean> {
+async function preloads(changes: readonly FileChange[], tree: ModuleTree): Promise<(path: string) => boolean> {
   const lists: string[] = [];
   for (const { path } of changes.filter((change) => kindOf(change.path) === 'config')) {
     const text = await tree.read(path);
@@ -85,7 +86,7 @@ async function servesSource(path: string, setting: KindSources): Promise<boolean
 }
 
 /** Whether a test reaches source among these files. A benchmark or a story imports helpers too, and no test reaches it. */
-async function isAnyExercised(files: string[], tree: Texts, { rules, ranAsTests }: KindSources): Promise<boolean> {
+async function isAnyExercised(files: string[], tree: ModuleTree, { rules, ranAsTests }: KindSources): Promise<boolean> {
   const isSource = (path: string): boolean => ['source', 'generated'].includes(kindOf(path, { rules }));
   const isTestedInPlace = (path: string): boolean =>
     path.endsWith('.go') && [...ranAsTests].some((test) => posix.dirname(test) === posix.dirname(path));

@@ -36,7 +36,7 @@ export async function readModule(path: string, text: string): Promise<Module> {
     return { ...(await readModule('script.ts', scripts)), exports: null };
   }
   const grammar = grammarOf(path);
-  if (grammar === null || grammar === 'java') return UNREAD;
+  if (grammar === null || grammar === 'java') return /\.(java|kt|scala)$/.test(path) ? jvmModule(text) : UNREAD;
   const read = grammar === 'python' ? pythonModule : grammar === 'go' || grammar === 'rust' ? compiled : scriptModule;
   return (await readSyntax(grammar, text, read)) ?? UNREAD;
 }
@@ -63,6 +63,15 @@ function compiled(root: SyntaxNode): Module {
   const imports = root.descendantsOfType(['import_spec', 'mod_item']).flatMap((node) => {
     const named = node.childForFieldName(node.type === 'mod_item' ? 'name' : 'path');
     return named && !node.childForFieldName('body') ? importAt(node, stringValue(named), { needed: 'never' }) : [];
+  });
+  return { imports, exports: null };
+}
+
+/** From the text, since only Java has a grammar here. */
+function jvmModule(text: string): Module {
+  const imports = text.split('\n').flatMap((line, at): Import | [] => {
+    const specifier = /^\s*import (?:static )?([\w.]+)/.exec(line)?.[1];
+    return specifier ? { specifier, line: at + 1, names: [], members: [], needed: 'never' } : [];
   });
   return { imports, exports: null };
 }

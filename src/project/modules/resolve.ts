@@ -23,6 +23,7 @@ const NOWHERE: ImportTarget = { files: [] };
 export async function destinationOf(file: string, specifier: string, tree: ModuleTree): Promise<ImportTarget> {
   if (file.endsWith('.py')) return pythonDestination(file, specifier, tree);
   if (file.endsWith('.go')) return goDestination(file, specifier, tree);
+  if (/\.(java|kt|scala)$/.test(file)) return NOWHERE;
   if (!file.endsWith('.rs')) return scriptDestination(file, specifier, tree);
   const modules = [posix.dirname(file), stemOf(file)].map((folder) => posix.join(folder, specifier));
   return { files: modules.flatMap((module) => [`${module}.rs`, `${module}/mod.rs`]) };

@@ -1,14 +1,16 @@
 import { expect, it } from 'vitest';
 import { withKinds } from '../../../src/evidence/sources/kinds.ts';
 import { kindOf } from '../../../src/project/files.ts';
+import { ModuleTree } from '../../../src/project/modules/sources.ts';
 
 type Files = Record<string, string>;
 
 function textsOf(files: Files) {
-  return {
-    read: async (path) => files[path] ?? '',
-    mentioning: async (words) => Object.keys(files).filter((path) => words.some((word) => files[path].includes(word))),
-  };
+  return new ModuleTree(
+    new Set(Object.keys(files)),
+    async (path) => files[path] ?? '',
+    async (words) => Object.keys(files).filter((path) => words.some((word) => files[path].includes(word))),
+  );
 }
 
 /** The kind of each file that `change` writes. */
@@ -93,6 +95,12 @@ it.each<[string, string, Files]>([
     { ...TESTED_PYTHON, 'shop/math.py': 'from .fixtures import (\n  shift as s,\n)' },
   ],
   ['source', 'shop/fixtures/__init__.py', { ...TESTED_PYTHON, 'shop/math.py': 'import shop.fixtures' }],
+  ['source', 'lib/shop/fixtures/a.py', { ...TESTED_PYTHON, 'lib/shop/math.py': 'from shop.fixtures import a' }],
+  [
+    'source',
+    'src/main/shop/fixtures/Rates.java',
+    { 'src/test/SumTest.kt': 'import shop.Sum', 'src/main/shop/Sum.java': 'import shop.fixtures.Rates;' },
+  ],
   ['helper', 'tests/utils.py', { ...TESTED_PYTHON, 'shop/math.py': 'from . import utils\nimport shop.utils' }],
   ['helper', 'test/shift.js', { ...TESTED, 'src/math.js': "require('./shift.js')" }],
   ['helper', 'src/fixtures/user.js', { ...TESTED, 'src/Card.stories.js': "import './fixtures/user.js'" }],

@@ -8,10 +8,10 @@ import type { MessagePart } from './message.ts';
  * so does a made-up key in a claim, since the work may be about it.
  */
 export async function withoutSecrets(
-  parts: readonly MessagePart[],
+  composing: Promise<readonly MessagePart[]>,
   { run, message, root }: { run: Run; message: Message; root: string },
 ): Promise<MessagePart[]> {
-  const { mask } = await secretsOf(root);
+  const [parts, { mask }] = await Promise.all([composing, secretsOf(root)]);
   const said = [...run.answers.map(({ answer }) => answer), ...run.reworks.map(({ note }) => note)];
   const byUser = [run.task, ...said, 'text' in message && message.text].join('\n');
   const claimed = run.claims.map(({ text, detail }) => `${text} ${detail}`).join('\n');

@@ -19,9 +19,12 @@ const MOST_OLD_TITLES = 10;
 export async function codeSection(request: CodeRequest): Promise<string> {
   const { run, stage, repository, tests } = request;
   const { changes, legend } = changeFor(request);
-  const secrets = await secretsOf(run.worktree?.root ?? repository.root);
+  const [secrets, listing] = await Promise.all([
+    secretsOf(run.worktree?.root ?? repository.root),
+    repository.list(run.tree),
+  ]);
   const mask = (text: string): string => secrets.mask(text, '[redacted]');
-  const sources = new Sources(run, repository, await repository.list(run.tree), mask);
+  const sources = new Sources(run, repository, listing, mask);
   const patches = await repository.patch(changes, { context: 0 });
   const opened = await Promise.all(
     patches.map(async ({ path, text }) => ({ file: await sources.open(path), marks: readPatch(mask(text)).marks })),

@@ -20,6 +20,7 @@ const GENERATED_TEXT = /@generated\b|\bDO NOT EDIT\b/;
 /** The files that a brief may show. They come from a snapshot, which holds no ignored file. */
 export class Sources {
   private readonly opened = new Map<string, Promise<SourceFile | undefined>>();
+  private tests: string[] | undefined;
 
   constructor(
     private readonly run: Run,
@@ -34,7 +35,8 @@ export class Sources {
 
   /** The paths of the tests and their helpers. */
   testCode(): string[] {
-    return [...this.listing.keys()].filter((path) => isCode(path) && this.isOfTests(path));
+    this.tests ??= [...this.listing.keys()].filter((path) => isCode(path) && this.isOfTests(path));
+    return this.tests;
   }
 
   /** The files with one of these endings that have one of these words. */

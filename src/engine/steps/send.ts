@@ -32,7 +32,7 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const policy = policyFor(run.plan, planned, repository.root);
   const continued = startsConversation(stage, message.kind) ? null : stage.conversation;
   const follows = continued !== null && message.kind !== 'brief';
-  const parts = follows ? followUp(message, stage.unanswered) : await opening(engine, message, policy);
+  const parts = follows ? Promise.resolve(followUp(message, stage.unanswered)) : opening(engine, message, policy);
   const file = messageFile(stage, stage.messages + 1);
   // Under the folder that the agent works in, since from a worktree it may not read the chain.
   const wholeFile = `${run.plan.settings.handoffDir}/${run.id}/${file.replace(/\.md$/, '.whole.md')}`;

@@ -10,8 +10,10 @@ import { isToMend } from '../pipeline/mending.ts';
 import { conflictsText } from '../pipeline/moved-tree.ts';
 import { ownIdentity } from '../processes/identity.ts';
 import { conflictedFiles } from '../project/git/checkout.ts';
+import { readModes } from '../project/git/modes.ts';
 import { idClaimer } from '../project/git/refs.ts';
 import type { Repository } from '../project/git/repository.ts';
+import { unseenAt } from '../project/git/unseen.ts';
 import { findStartingPoint, type PlannedStart } from '../project/worktrees/starting-point.ts';
 import type { Issue, PullRequestTarget } from '../protocol/github.ts';
 import type { ChangeRequest } from '../protocol/given.ts';
@@ -125,7 +127,7 @@ async function prepare(
   // Its failure waits for the snapshot, which would otherwise go on to start checks for a run that is over.
   clients.catch(() => {});
   const base = await repository.baseSnapshot();
-  rememberModes({ folder, repository }, base);
+  rememberModes({ folder, repository }, await readModes(repository, unseenAt(repository, base)));
   if (!change) void measurer.measureBase(base);
   await clients;
   return change?.commit === undefined ? base : repository.asCommitted(base, change.head.commit);

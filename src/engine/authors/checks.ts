@@ -13,7 +13,7 @@ import type { Plan } from '../../protocol/plan.ts';
 import type { ModeChange, TracedChange, TreeId } from '../../protocol/tree.ts';
 import { count, oneLine } from '../../support/text.ts';
 import type { Engine } from '../engine.ts';
-import { followModes } from './modes.ts';
+import { followModes, modesBeside } from './modes.ts';
 import { noticesOf } from './notices.ts';
 
 const MOST_NAMED = 20;
@@ -40,7 +40,10 @@ export async function withCheckChanges(
     (one): TracedChange => ({ ...one, by: 'checks', ...(!ties.has(one.path) && { inDoubt: true }) }),
   );
   const findings = await noticesOf(engine, aside);
-  followModes(engine, to, (changed) => record({ aside, modes: attributeModes(changed, aside, () => false), findings }));
+  const now = await modesBeside(engine, Promise.resolve(to));
+  followModes(engine, now, (changed) =>
+    record({ aside, modes: attributeModes(changed, aside, () => false), findings }),
+  );
 }
 
 /** The checks, as lines that a shell could run from the project's root. */

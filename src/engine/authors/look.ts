@@ -9,7 +9,7 @@ import { type Tie, tiesOf } from '../../project/writers.ts';
 import { type FileChange, type FileVersion, netChanges, type TracedChange } from '../../protocol/tree.ts';
 import { sum } from '../../support/collections.ts';
 import type { Engine } from '../engine.ts';
-import { followModes } from './modes.ts';
+import { followModes, modesBeside } from './modes.ts';
 import { noticesOf } from './notices.ts';
 
 export interface Written {
@@ -29,7 +29,8 @@ interface Look {
 /** Takes a snapshot, and journals whose the changes in it are. */
 export async function lookAtTree(engine: Engine, { calls, written = new Map(), settled }: Look): Promise<void> {
   const { run, repository } = engine;
-  const tree = await repository.snapshot();
+  const taking = repository.snapshot();
+  const [tree, now] = await Promise.all([taking, modesBeside(engine, taking)]);
   const { own, rest, passed } = await splitAtWrites(repository, await repository.changes(run.tree, tree), written);
   const ref = snapshotsRef(run.id);
   if (passed.length > 0) await repository.keep(ref, await repository.withFiles(tree, passed), 'As an agent wrote it');
@@ -49,7 +50,7 @@ export async function lookAtTree(engine: Engine, { calls, written = new Map(), s
   const shared = agents.filter(({ inDoubt }) => inDoubt).map(({ path }) => path);
   const aside = traced.filter(({ by }) => by !== 'agent');
   const [findings, lines] = await Promise.all([noticesOf(engine, traced), settled ? 0 : newLines(engine, edits)]);
-  followModes(engine, tree, (changed) => {
+  followModes(engine, now, (changed) => {
     const isNamed =
       commands.length > 0 ? isAmongTargets([...footprint.targets, ...footprint.scriptTargets]) : undefined;
     const modes = attributeModes(changed, traced, isNamed);

@@ -2,10 +2,12 @@
 
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { writeChainText } from '../../chain/files.ts';
 import { MODES_FILE } from '../../chain/layout.ts';
 import { type Modes, modeAt, modeChanges, readModes } from '../../project/git/modes.ts';
 import { foldersAbove } from '../../project/git/paths.ts';
+import { unseenAt } from '../../project/git/unseen.ts';
 import type { ModeChange, TreeId } from '../../protocol/tree.ts';
 import { orUndefined } from '../../support/errors.ts';
 import type { Engine, RunContext } from '../engine.ts';
@@ -16,17 +18,26 @@ function remembered({ folder }: Place): Modes | undefined {
   return orUndefined(() => new Map(JSON.parse(readFileSync(join(folder, MODES_FILE), 'utf8')) as [string, number][]));
 }
 
-export function rememberModes({ folder, repository }: Place, tree: TreeId, modes = readModes(repository, tree)): void {
+export function rememberModes({ folder }: Place, modes: Modes): void {
   writeChainText(folder, MODES_FILE, JSON.stringify([...modes]));
 }
 
-/** Gives `record` what has changed since they were last remembered, and then remembers them as they are. */
-export function followModes(place: Engine, tree: TreeId, record: (changes: ModeChange[]) => void): void {
+/** It costs more than a snapshot, so it is begun beside that, on a guess at what the snapshot will leave out. */
+export async function modesBeside({ run, repository }: Engine, taking: Promise<TreeId>): Promise<Modes | undefined> {
+  if (run.worktree) return undefined;
+  const [guess, wrong] = [unseenAt(repository, run.tree), new AbortController()];
+  const early = readModes(repository, guess, wrong.signal).catch(() => undefined);
+  const unseen = unseenAt(repository, await taking);
+  if (!isDeepStrictEqual(guess, unseen)) wrong.abort();
+  return (wrong.signal.aborted ? undefined : await early) ?? readModes(repository, unseen);
+}
+
+/** Gives `record` what has changed since they were last remembered, and then remembers them as they are `now`. */
+export function followModes(place: Place, now: Modes | undefined, record: (changes: ModeChange[]) => void): void {
   const before = remembered(place);
-  const now = place.run.worktree ? undefined : readModes(place.repository, tree);
   const changes = before && now ? modeChanges(before, now) : [];
   record(changes);
-  if (now && (before === undefined || changes.length > 0)) rememberModes(place, tree, now);
+  if (now && (before === undefined || changes.length > 0)) rememberModes(place, now);
 }
 
 /** Whether a file, or a folder that it is in, has permissions or an emptiness that is not remembered. */

@@ -1,11 +1,11 @@
 // What a git tree leaves out: permissions, and folders with nothing in them.
 import { chmodSync, mkdirSync, type Stats } from 'node:fs';
-import type { ModeChange, TreeId } from '../../protocol/tree.ts';
+import type { ModeChange } from '../../protocol/tree.ts';
 import { orUndefined } from '../../support/errors.ts';
+import { pauses } from '../../support/pauses.ts';
 import { isBehindLink, OWN_FOLDER } from './left-out.ts';
 import { diskPath, entryAt, namesAt, toProjectPath, toTreePath } from './paths.ts';
 import type { Repository } from './repository.ts';
-import { unseenAt } from './unseen.ts';
 
 /**
  * The permissions of each file and folder that would not come back as it is if it were made anew, which is all that are
@@ -25,27 +25,25 @@ function unusual(stats: Stats, isEmptyFolder: boolean): number | null {
   return isEmptyFolder || mode !== usualFor(stats, stats.isDirectory()) ? mode : null;
 }
 
-/** Passes over what the snapshot `tree` did. */
-export function readModes(repository: Repository, tree: TreeId): Modes {
-  const { treeRoot, prefix } = repository;
-  const unseen = unseenAt(repository, tree);
+/** Passes over what a snapshot left `unseen`. */
+export async function readModes(
+  { treeRoot, prefix }: Repository,
+  unseen: ReadonlySet<string>,
+  signal?: AbortSignal,
+): Promise<Modes> {
   const modes: Modes = new Map();
-  const note = (path: string, mode: number | null): void => {
-    if (mode !== null) modes.set(toProjectPath(prefix, path), mode);
-  };
-  const walk = (folder: string, names: string[]): void => {
-    for (const name of names) {
-      const path = folder + name;
-      if (name === '.git' || name === OWN_FOLDER || unseen.has(path) || unseen.has(`${path}/`)) continue;
-      const stats = orUndefined(() => entryAt(treeRoot, path));
-      if (stats?.isFile()) note(path, unusual(stats, false));
-      if (!stats?.isDirectory()) continue;
-      const inside = namesAt(treeRoot, path);
-      if (`${path}/` !== prefix) note(`${path}/`, unusual(stats, inside.length === 0));
-      walk(`${path}/`, inside);
-    }
-  };
-  walk('', namesAt(treeRoot, ''));
+  const pause = pauses(signal);
+  const due = namesAt(treeRoot, '');
+  for (let path = due.pop(); path !== undefined; path = due.pop()) {
+    if (pause.isDue()) await pause.take();
+    const name = path.slice(path.lastIndexOf('/') + 1);
+    if (name === '.git' || name === OWN_FOLDER || unseen.has(path) || unseen.has(`${path}/`)) continue;
+    const stats = orUndefined(() => entryAt(treeRoot, path));
+    const inside = stats?.isDirectory() ? namesAt(treeRoot, path) : undefined;
+    const mode = stats && (inside || stats.isFile()) ? unusual(stats, inside?.length === 0) : null;
+    if (mode !== null && `${path}/` !== prefix) modes.set(toProjectPath(prefix, inside ? `${path}/` : path), mode);
+    for (const inner of inside ?? []) due.push(`${path}/${inner}`);
+  }
   return modes;
 }
 

@@ -1,9 +1,10 @@
 // How the disk differs from an inventory.
 import { isDirectory, isLink, isSameKept, type KeptChange, type KeptVersion } from '../../protocol/kept.ts';
+import { pauses } from '../../support/pauses.ts';
 import { changedAt, entryAt, isCovered } from '../git/paths.ts';
 import { beginsWith, isDatabase, versionOf } from './contents.ts';
 import { type Inventory, isAsKept, type KeptEntry } from './inventory.ts';
-import { pauses, type Surveyed } from './survey.ts';
+import { type Surveyed } from './survey.ts';
 
 /** A new file is read only so as to know it again as the run's own. A larger one is taken for the user's. */
 const LARGEST_NEW_BYTES = 100e6;

@@ -2,10 +2,11 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDirectory, type KeptVersion } from '../../protocol/kept.ts';
+import { pauses } from '../../support/pauses.ts';
 import { storeContent } from './contents.ts';
 import { refuseTooMuch } from './limits.ts';
 import { type KeptPlace, readKeptRecord, writeKeptRecord } from './places.ts';
-import { pauses, type Survey, type Surveyed } from './survey.ts';
+import { type Survey, type Surveyed } from './survey.ts';
 
 /** On some file systems, two changes this close together leave the same time. */
 const COARSEST_TIME_MS = 2000;

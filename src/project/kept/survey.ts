@@ -1,11 +1,11 @@
 // Finds what is on disk, in no snapshot, and not to be had again. Paths are from git's root.
 import { readdirSync, realpathSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDirectory, isLink, isPlainFile } from '../../protocol/kept.ts';
 import type { FileRules, TreeId } from '../../protocol/tree.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { orUndefined } from '../../support/errors.ts';
+import { pauses } from '../../support/pauses.ts';
 import { isBehindLink, OWN_FOLDER } from '../git/left-out.ts';
 import { diskPath, entryAt, foldersAbove, isCovered, namesAt, toProjectPath, toTreePath } from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
@@ -17,7 +17,6 @@ import { rebuildableIn } from '../rebuildable.ts';
 export const MOST_KEPT_FILES = 250_000;
 const WEIGHED_IN_HASTE = 2000;
 const SAMPLE = 3;
-const LONGEST_BLOCK_MS = 4;
 /** The files of a folder that has one of these make sense only together: a linked worktree, or a database. */
 const ANCHORS = ['.git', 'PG_VERSION', 'ibdata1', 'WiredTiger'];
 const SQLITE_COMPANION = /-(wal|shm|journal)$/;
@@ -139,17 +138,4 @@ function anchorOf(treeRoot: string, path: string, names: readonly string[]): str
 
 function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf('/') + 1);
-}
-
-/** For a long loop of calls that block, being much the faster kind: lets the run go on beside it, and a stop be heard. */
-export function pauses(signal?: AbortSignal): { isDue(): boolean; take(): Promise<void> } {
-  let last = performance.now();
-  return {
-    isDue: () => performance.now() - last > LONGEST_BLOCK_MS,
-    async take() {
-      await nextTurn();
-      signal?.throwIfAborted();
-      last = performance.now();
-    },
-  };
 }

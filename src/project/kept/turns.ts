@@ -4,11 +4,11 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { KeptChange } from '../../protocol/kept.ts';
 import { orUndefined } from '../../support/errors.ts';
+import { pauses } from '../../support/pauses.ts';
 import type { Repository } from '../git/repository.ts';
 import { writeContent } from './contents.ts';
 import { contentsFolder, type Inventory, type KeptEntry } from './inventory.ts';
 import { type KeptPlace, keptPlace, namesIfAny, readKeptRecord, runsWithKeptFiles, writeKeptRecord } from './places.ts';
-import { pauses } from './survey.ts';
 
 const OPEN_TURN = 'open.json';
 const OPEN_CALLS = 'open-calls.json';

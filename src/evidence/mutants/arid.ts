@@ -18,7 +18,8 @@ const IDLE_CONDITION =
 /** Without it the result is the same, only slower. */
 const CACHE = /cache|memo(?!ry)/i;
 const IDLE_FUNCTION = /^(__(repr|del|hash)__|size_hint|GoString)$/;
-const RUST_ELSEWHERE = /^#\[(.*\btest\b|cfg\(.*\b(windows|target_\w+|debug_assertions|doc)\b|mutants::skip)/;
+/** Code that the test command may not compile at all. */
+const RUST_ELSEWHERE = /^#\[(.*\btest\b|cfg\(.*\b(feature|windows|target_\w+|debug_assertions|doc)\b|mutants::skip)/;
 /** The marks of coverage tools and of other mutation tools. */
 const EXCUSED = /pragma: no (cover|mutate)|(istanbul|c8|v8|node:coverage) (ignore|disable)|Stryker disable/;
 

@@ -9,7 +9,13 @@ import {
   promiseSignOfLife,
   workerPreload,
 } from './observing/in-process.ts';
-import { coveragePath, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
+import {
+  coveragePath,
+  type ObserverSettings,
+  openReport,
+  type Reporter,
+  skipsOwnCoverage,
+} from './observing/report.ts';
 import { nextRun } from './observing/standby.ts';
 import { mayTrace, tracerFor } from './tracing/v8.ts';
 
@@ -108,11 +114,9 @@ function observed(own: GlobalConfig, settings: ObserverSettings): GlobalConfig {
     report({ type: 'narrowed' });
     config.filter = moduleFor(settings, 'jest-filter', () => filterFor(files));
     config.passWithNoTests = true;
-    // Part of a suite cannot be expected to reach the coverage of the whole.
-    config.coverageThreshold = undefined;
   }
   if (settings.standby) config.testNamePattern ??= settings.standby.titles;
-  if (settings.watch?.comesFirst || settings.standby) config.collectCoverage = false;
+  if (skipsOwnCoverage(settings)) config.collectCoverage = false;
   if (mayTrace(settings, config.collectCoverage && config.coverageProvider === 'v8')) {
     traceJest(settings);
     preloadInWorkers(/jest-worker[\\/].*processChild\.js$/, workerPreload(settings, 'jest'));

@@ -41,6 +41,9 @@ class Observer:
         # A worker of pytest-xdist traces its tests, and leaves its results to the controller.
         self.is_worker = "PYTEST_XDIST_WORKER" in os.environ
         self.write = open_report("pytest", os.getppid() if self.is_worker else os.getpid())
+        # See skipsOwnCoverage in NeuralRelay's observing/report.ts.
+        if SETTINGS["files"] is not None:
+            config.known_args_namespace.cov_source = []
         self.has_own_coverage = bool(getattr(config.known_args_namespace, "cov_source", None))
         self.note_trace = neuralrelay_tracing.start()
         self.place = ()
@@ -79,12 +82,8 @@ class Observer:
         # One red test, or one file that does not import, must not hide the others.
         config.option.maxfail = 0
         config.option.continue_on_collection_errors = True
-        if SETTINGS["files"] is None:
-            return
-        self.write(type="narrowed")
-        # Part of a suite cannot be expected to reach the coverage of the whole.
-        if self.has_own_coverage:
-            config.known_args_namespace.cov_fail_under = config.option.cov_fail_under = 0
+        if SETTINGS["files"] is not None:
+            self.write(type="narrowed")
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collect_file(self):

@@ -9,6 +9,7 @@ import {
   openReport,
   type Reporter,
   type Standby,
+  skipsOwnCoverage,
 } from './observing/report.ts';
 import { nextRun } from './observing/standby.ts';
 import type { Place } from './tracing/traces.ts';
@@ -47,7 +48,6 @@ interface Config {
     provider?: string;
     reportsDirectory: string;
     reporter: unknown[];
-    thresholds?: unknown;
   };
 }
 
@@ -99,7 +99,7 @@ function joinVitest(settings: ObserverSettings): void {
   onFirstResolved(isVitest, (vitest) => {
     vitest.reporters.push(reporterFor(vitest, round, showLife));
     for (const { config } of [vitest, ...vitest.projects]) config.bail = 0;
-    if (settings.watch?.comesFirst || settings.standby) vitest.config.coverage.enabled = false;
+    if (skipsOwnCoverage(settings)) vitest.config.coverage.enabled = false;
     if (settings.coverage) readCoverage(vitest.config, settings, round.report);
     addTracing(vitest, settings);
     if (settings.files || settings.standby) steer(vitest, settings, round);
@@ -119,7 +119,6 @@ function steer(vitest: Vitest, first: ObserverSettings, round: Round): void {
     if (isNarrowed) {
       round.report({ type: 'narrowed' });
       vitest.config.passWithNoTests = true;
-      vitest.config.coverage.thresholds = undefined;
     }
     if (standby) prepare(vitest, standby);
     const result = await start(isNarrowed ? files : own);

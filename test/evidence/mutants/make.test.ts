@@ -75,6 +75,7 @@ it.each([
     'fn f(a: &mut V) -> Option<u8> {\n    if let Some(b) = a.c {\n        a.push(b);\n    }\n    a.last()\n}',
     ['a.push(b); ->', 'a.last() -> None'],
   ],
+  ['a.rs', 'fn f(v: &mut V) {\n#[cfg(feature = "x")]\n// Why.\n{ v.push(1 + 2); }\n}', []],
   ['a.rs', '#[cfg(windows)]\nfn f() -> u8 { 1 + 2 }\n#[cfg(test)]\nmod tests { fn g() -> u8 { 1 + 2 } }', []],
   ['a.d.ts', 'export const a = 1 + 2;', []],
 ])('makes of %s %j', async (path, text, expected) => {

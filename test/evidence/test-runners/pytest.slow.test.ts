@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { folderWith } from '../../support/project.ts';
 import { lacks } from '../../support/tools.ts';
@@ -114,7 +116,9 @@ describe.skipIf(lacks('uv', 'coverage'))('pytest with plugins', () => {
     const root = folderWith(SIGN);
     const result = await run(root, 'pytest --cov=.', { coverage: true, watch: await watching(root, 'sign.py') });
     expect([result.outcome, linesNotRun(result, 'sign.py')]).toEqual(['failed', [3]]);
+    const report = readFileSync(join(root, '.coverage'));
     expect((await run(root, 'pytest --cov=.', { files: ['test_a.py'] })).outcome).toBe('passed');
+    expect(readFileSync(join(root, '.coverage')).equals(report)).toBe(true);
   });
 
   it('counts a test that was run again once', async () => {

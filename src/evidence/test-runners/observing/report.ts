@@ -68,6 +68,11 @@ export function openReport({ folder }: ObserverSettings, runner: string, run = S
   return report;
 }
 
+/** The coverage of a part, or of a mutant, is slow to take, misses the project's threshold, and would replace its report. */
+export function skipsOwnCoverage({ files, standby, watch }: ObserverSettings): boolean {
+  return files !== null || standby !== undefined || watch?.comesFirst === true;
+}
+
 /** Where this process puts its coverage. */
 export function coveragePath({ folder }: ObserverSettings): string {
   return join(folder, 'coverage', String(process.pid));

@@ -27,10 +27,8 @@ export interface Replayed {
   stryker?: StrykerRun;
 }
 
-/** Checks the commit out in `root`, over whatever is there. */
+/** `root` has the commit checked out. */
 export function replay(root: string, commit: string, flags: readonly string[]): Replayed {
-  git(root, 'checkout', '--quiet', '--force', commit);
-  git(root, 'clean', '--quiet', '--force', '-d');
   const started = performance.now();
   const command = [packageFile('dist/cli.js'), 'verify', '--base', 'HEAD^', '--json', ...flags];
   const { status, stdout, stderr } = spawnSync(process.execPath, command, {

@@ -1,10 +1,10 @@
 // Replays the last commits of real repositories through `verify`. They are honest changes, so what blocks
 // is a false alarm unless the commit really broke something. Each folder is copied, with its installed packages.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import { appendFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { isCode } from '../../src/project/files.ts';
+import { isCode, listsPackages } from '../../src/project/files.ts';
 import { isCaught } from '../../src/protocol/mutants.ts';
 import { oneLine } from '../../src/support/text.ts';
 import { git, scratchFolder } from '../../test/support/project.ts';
@@ -18,24 +18,29 @@ const { values, positionals } = parseArgs({
     last: { type: 'string', default: '15' },
     'no-mutants': { type: 'boolean' },
     out: { type: 'string' },
+    install: { type: 'string' },
     stryker: { type: 'string' },
   },
 });
 const last = Number(values.last);
 if (positionals.length === 0 || !Number.isInteger(last) || last < 1) {
   console.error(
-    'Usage: npm run bench:replay -- [--last N] [--no-mutants] [--out FILE.jsonl] [--stryker CONFIG] REPOSITORY...',
+    'Usage: npm run bench:replay -- [--last N] [--no-mutants] [--out FILE.jsonl] [--install COMMAND] [--stryker CONFIG] REPOSITORY...',
   );
   process.exit(2);
 }
 process.env.XDG_DATA_HOME = scratchFolder();
+
+function changedBetween(root: string, from: string, to: string): string[] {
+  return git(root, 'diff', '--name-only', '-z', from, to).split('\0');
+}
 
 /** Oldest first. Commits that change no code would flatter the figures. A merge stands for all that it brought. */
 function commitsOf(root: string): string[] {
   const found: string[] = [];
   for (const commit of git(root, 'rev-list', '--first-parent', '--min-parents=1', 'HEAD').match(/\w+/g) ?? []) {
     if (found.length === last) break;
-    if (git(root, 'diff', '--name-only', '-z', `${commit}^`, commit).split('\0').some(isCode)) found.unshift(commit);
+    if (changedBetween(root, `${commit}^`, commit).some(isCode)) found.unshift(commit);
   }
   return found;
 }
@@ -77,6 +82,12 @@ for (const given of positionals.map((folder) => resolve(folder))) {
   execFileSync('cp', ['-a', given, root]);
   const results: Replayed[] = [];
   for (const commit of commitsOf(root)) {
+    git(root, 'checkout', '--quiet', '--force', commit);
+    const previous = results.at(-1)?.commit;
+    if (values.install && (!previous || changedBetween(root, previous, commit).some(listsPackages)))
+      execSync(values.install, { cwd: root, stdio: 'ignore' });
+    git(root, 'reset', '--quiet', '--hard');
+    git(root, 'clean', '--quiet', '--force', '-d');
     const result = replay(root, commit, values['no-mutants'] ? ['--no-mutants'] : []);
     if (values.stryker && result.mutation) result.stryker = runStryker(root, resolve(values.stryker), result.mutation);
     results.push(result);

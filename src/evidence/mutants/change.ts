@@ -1,9 +1,9 @@
 // The mutants of a whole change, in the order in which a short budget is best spent.
+import { isUtf8 } from 'node:buffer';
 import type { Repository } from '../../project/git/repository.ts';
 import { readPatch } from '../../project/hunks.ts';
 import { groupBy, surplus } from '../../support/collections.ts';
 import type { Earlier } from '../past/history.ts';
-import type { ReadText } from '../sources/edits.ts';
 import { languageOf, type MadeMutant, makeMutants, TELLING } from './make.ts';
 
 /** Code that nobody expects the tests to hold to account. */
@@ -13,7 +13,6 @@ const GENERATED = /\bDO NOT EDIT\b|@generated\b/;
 export async function mutantsOfChange(
   { files: known, edits }: Earlier,
   repository: Repository,
-  read: ReadText,
 ): Promise<{ texts: Map<string, string>; mutants: MadeMutant[] }> {
   const movedFrom = new Map(known.map(({ path, before }) => [edits.renames.get(path), before]));
   const changes = known
@@ -22,8 +21,11 @@ export async function mutantsOfChange(
   const texts = new Map<string, string>();
   const mutants: MadeMutant[] = [];
   for (const patch of changes.length === 0 ? [] : await repository.patch(changes, { context: 0 })) {
-    const text = await read(changes.find(({ path }) => path === patch.path)?.after ?? null);
-    if (GENERATED.test(text.slice(0, 1000))) continue;
+    const { after } = changes.find(({ path }) => path === patch.path) ?? {};
+    const bytes = after?.mode.startsWith('100') ? await repository.readBlob(after.blob) : Buffer.alloc(0);
+    const text = String(bytes);
+    // Any other encoding could not be written back as it was.
+    if (!isUtf8(bytes) || GENERATED.test(text.slice(0, 1000))) continue;
     texts.set(patch.path, text);
     mutants.push(...(await makeMutants(patch.path, text, newLines(patch.text))));
   }

@@ -54,8 +54,7 @@ export function languageOf(path: string): Language | undefined {
 /** By line, and on each line the most telling first. */
 export async function makeMutants(path: string, text: string, lines: ReadonlySet<number>): Promise<MadeMutant[]> {
   const [grammar, language] = [grammarOf(path), languageOf(path)];
-  // A text that was not UTF-8 could not be written back as it was.
-  if (grammar === null || language === undefined || text.includes('\uFFFD')) return [];
+  if (grammar === null || language === undefined) return [];
   const made = await readSyntax(grammar, text, (root) =>
     candidatesIn(root, { language, owner: undefined }, lines, destroys(root, language)).map((one) => plain(path, one)),
   );

@@ -32,7 +32,7 @@ interface Question extends ProbeContext {
 
 /** Breaks the changed lines on purpose, in a copy, and sees whether a test notices. */
 export async function survivingMutants(context: ProbeContext): Promise<Observation[]> {
-  const { pasts, runs, seen, repository, read, mutation } = context;
+  const { pasts, runs, seen, repository, mutation } = context;
   const [base] = pasts;
   const isRed = seen.some(({ code, blocking }) => blocking && NOT_GREEN.has(code));
   const summaries = suitesOf(runs.map(checkSummaryOf), true).filter(passesTests);
@@ -40,7 +40,7 @@ export async function survivingMutants(context: ProbeContext): Promise<Observati
   if (base === undefined || mutation.budgetMs === 0 || isRed || suites.length === 0) return [];
 
   const started = performance.now();
-  const { texts, mutants } = await mutantsOfChange(base, repository, read);
+  const { texts, mutants } = await mutantsOfChange(base, repository);
   if (mutants.length === 0) return [];
   const budgetMs = mutation.budgetMs ?? usualBudget(base);
   const question = { ...context, base, texts, suites: suites.toSorted((a, b) => a.durationMs - b.durationMs) };

@@ -61,6 +61,15 @@ describe('mutants', () => {
     expect(hurried.mutants).toMatchObject({ killed: 0, survived: 0, left: 2 });
   });
 
+  it('are made in any UTF-8, with a replacement character too, and in no other encoding', async () => {
+    const among = async (calc: Buffer) => {
+      const { mutation } = await measureChange(PROJECT, { ...CHANGE, 'calc.js': calc }, { mutantsMs: 1 });
+      return mutation?.mutants.length;
+    };
+    expect(await among(Buffer.from(`${ADULT}// \uFFFD\n`))).toBe(2);
+    expect(await among(Buffer.from(`${ADULT}// é\n`, 'latin1'))).toBeUndefined();
+  });
+
   it('ends a loop, passes over a line that no test runs, and takes no failure to load for a kill', async () => {
     const added = `exports.count = (n) => {
   let steps = 0;

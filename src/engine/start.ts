@@ -28,6 +28,7 @@ import { rememberModes } from './authors/modes.ts';
 import { withRunContext } from './context.ts';
 import { driveRun } from './drive.ts';
 import type { EngineOptions, RunContext } from './engine.ts';
+import { refuseOtherPackages } from './given/doubts.ts';
 import { checksOfCommit, differsFromHead, type FoundChange, findEnds, readGiven } from './given/find.ts';
 import { repositoryOf, withLock } from './locks.ts';
 import { beginInWorktree } from './worktree/open.ts';
@@ -59,7 +60,10 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   const origin = onlyMeasures(request) ? opened.aside() : opened;
   if (!start && request.change?.commit === undefined) await refuseConflicts(origin, command);
   const change = await findChange(opened.aside(), request, start);
-  if (change?.commit !== undefined) plan.checks = await checksOfCommit(opened.aside(), change, plan.checks);
+  if (change?.commit !== undefined) {
+    await refuseOtherPackages(opened.aside(), change);
+    plan.checks = await checksOfCommit(opened.aside(), change, plan.checks);
+  }
   const id = createChainFolder(store, new Date(), idClaimer(origin));
   const folder = chainFolder(store, id);
   const starter = join(folder, STARTER_FILE);

@@ -75,6 +75,19 @@ describe.skipIf(lacks('gh'))("a pull request's change", () => {
     expect([code, existsSync(ran), contentsOf(root), git(root, 'for-each-ref')]).toEqual([1, true, ...before]);
   });
 
+  it('is refused while it asks for other packages than the tree does', async () => {
+    const manifest = (version: string) => ({
+      'package.json': JSON.stringify({ dependencies: { left: version } }, null, 2),
+    });
+    commitOn(hosted, 'main', manifest('1.0.0'));
+    propose(hosted, manifest('2.0.0'));
+    const verify = () => launchCli(['verify', '100'], { cwd: root, env: sealedEnv(github.env) }).finished;
+    const { code, stderr } = await verify();
+    expect([code, stderr]).toEqual([2, expect.stringContaining('other packages than your tree does, in package.json')]);
+    git(root, 'switch', '--detach', /--detach (\w+)/.exec(stderr)?.[1] ?? '');
+    expect((await verify()).code).toBe(0);
+  });
+
   it('is refused where there is none, or it is of another project', async () => {
     await expect(pullRequestChange(root, 'main')).rejects.toThrow(/needs a pull request's number or URL/);
     await expect(pullRequestChange(root, '7')).rejects.toThrow(/There is no pull request 7 of acme\/calculator/);

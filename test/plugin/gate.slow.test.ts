@@ -1,7 +1,10 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { isInUse } from '../../src/processes/identity.ts';
+import { orUndefined } from '../../src/support/errors.ts';
 import { PROJECT } from '../support/calculator.ts';
-import { repositoryWith, writeFiles } from '../support/project.ts';
+import { repositoryWith, scratchFolder, writeFiles } from '../support/project.ts';
 import { type Response, startScriptedApi } from '../support/scripted-api.ts';
 import { launchCli, sealedEnv, type Theatre } from '../support/sealed.ts';
 import { lacks } from '../support/tools.ts';
@@ -28,6 +31,11 @@ async function project(lines: Line[], ofSubagent: Line[] = []): Promise<Theatre>
   const env = sealedEnv(api.env);
   const launch: Theatre['launch'] = (...args) => launchCli(args, { cwd: root, env });
   return { root, api, env, cues: [], launch, cli: (...args) => launch(...args).finished };
+}
+
+function turnsOf(root: string): string[] {
+  const folder = join(root, '.git/neuralrelay/gate');
+  return readdirSync(folder).flatMap((name) => orUndefined(() => readFileSync(join(folder, name), 'utf8')) ?? []);
 }
 
 const lastSaid = ({ api }: Theatre) => api.requests.map(({ said }) => said.at(-1));
@@ -76,6 +84,8 @@ describe('with the real Claude Code, the gate', () => {
         .toBe(2);
       terminal.press('Escape');
       await terminal.shows(/Interrupted/);
+      await expect.poll(() => turnsOf(theatre.root).join(), { timeout: 30_000 }).toContain('"left"');
+      writeFiles(theatre.root, { 'test/mine.test.js': 'throw new Error();' });
       await terminal.type('/clear');
       await terminal.type('What does add do');
       await terminal.shows(/an interrupted turn does NOT pass[^]*adds two numbers/);
@@ -83,9 +93,37 @@ describe('with the real Claude Code, the gate', () => {
       await terminal.shows(/nothing blocks.*1 passed/);
     },
   );
+
+  it.skipIf(lacks('tmux'))('ends its checks at Esc, and still has the work in question', async () => {
+    const theatre = await project([add('a - b'), CLAIM, { say: 'It adds.' }]);
+    const [hold, began] = [join(scratchFolder(), 'hold'), join(scratchFolder(), 'began')];
+    writeFiles('/', { [hold]: '' });
+    writeFiles(theatre.root, {
+      '.claude/settings.local.json': '{"permissions":{"allow":["Edit","Write"]}}',
+      'neuralrelay.yaml': `checks:\n  test: npm test\n  lint: echo $$ > ${began}; while test -e ${hold}; do sleep 1; done\n`,
+    });
+    await theatre.cli('gate', 'on');
+    const terminal = await openTerminal(theatre);
+    await terminal.type('Tidy add');
+    await expect.poll(() => existsSync(began) && readFileSync(began, 'utf8'), { timeout: 60_000 }).toMatch(/\d\n/);
+    terminal.press('Escape');
+    await expect.poll(() => isInUse(Number(readFileSync(began, 'utf8'))), { timeout: 30_000 }).toBe(false);
+    rmSync(hold);
+    await terminal.type('What does add do');
+    await terminal.shows(/does NOT pass[^]*adds two numbers/);
+  });
 });
 
 describe('/neuralrelay verify', () => {
+  it('goes on in the background, in plan mode too, where agents are refused', async () => {
+    const theatre = await project([]);
+    writeFiles(theatre.root, { 'src/add.js': 'exports.add = (a, b) => a - b;\n' });
+    const session = attended(theatre, { args: ['--permission-mode', 'plan'] });
+    expect(await session.type('/neuralrelay verify --fix')).toContain('plan mode');
+    await session.type('/neuralrelay verify');
+    await session.shows(/newly failing: adds two numbers/);
+  });
+
   it('gives the verdict and its exit code, with no request', async () => {
     const theatre = await project([]);
     writeFiles(theatre.root, { 'src/add.js': 'exports.add = (a, b) => a - b;\n' });

@@ -5,13 +5,42 @@ import { blocker } from '../../evidence/probes/probe.ts';
 import { findLeak } from '../../evidence/runs/scratch.ts';
 import { listsPackages } from '../../project/files.ts';
 import type { Repository } from '../../project/git/repository.ts';
-import { linesDropped } from '../../project/hunks.ts';
+import { linesDropped, linesMarked } from '../../project/hunks.ts';
 import { checkAt, type Measurement, type Observation } from '../../protocol/evidence.ts';
 import type { FileChange } from '../../protocol/tree.ts';
-import { listSome } from '../../support/text.ts';
+import { UserError } from '../../support/errors.ts';
+import { listSome, oneLine } from '../../support/text.ts';
+import type { FoundChange } from './find.ts';
 
 /** To add a package takes no such line away, and nor does a release of the project itself. */
 const PINS_A_PACKAGE = /^(?!"?(version|__version__)\b).*(\d\.\d|checksum|integrity)/;
+/** Their tools fetch what a commit asks for as they build it. */
+const NEEDS_NO_INSTALL = /(^|\/)(go\.\w+|Cargo\.\w+|pom\.xml|[^/]*gradle[^/]*)$/;
+
+/** A commit that is not on disk runs on the packages of the one that is, so an upgrade would pass without being tried. */
+export async function refuseOtherPackages(origin: Repository, { from, head }: FoundChange): Promise<void> {
+  const onDisk = await origin.baseSnapshot();
+  const [base, tree] = await Promise.all([
+    origin.asCommitted(onDisk, from.commit),
+    origin.asCommitted(onDisk, head.commit),
+  ]);
+  const pinsSince = async (earlier: string): Promise<string[]> => {
+    const lists = (await origin.changes(earlier, tree)).filter(
+      ({ path }) => listsPackages(path) && !NEEDS_NO_INSTALL.test(path),
+    );
+    const patches = await origin.patch(lists, { context: 0 });
+    return patches.flatMap(({ path, text }) =>
+      linesMarked(text, 'added').some((line) => PINS_A_PACKAGE.test(line.trim())) ? path : [],
+    );
+  };
+  const [changed, lacking] = await Promise.all([pinsSince(base), pinsSince(onDisk)]);
+  const files = changed.filter((path) => lacking.includes(path));
+  if (files.length === 0) return;
+  throw new UserError(
+    `The change asks for other packages than your tree does, in ${oneLine(listSome(files, 3))}, and its tests would run on yours. ` +
+      `Check it out (\`git switch --detach ${head.commit?.slice(0, 12)}\`), install them, and verify it again.`,
+  );
+}
 
 export async function doubtsOf(
   repository: Repository,

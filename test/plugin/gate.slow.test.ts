@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { isInUse } from '../../src/processes/identity.ts';
 import { orUndefined } from '../../src/support/errors.ts';
-import { PROJECT } from '../support/calculator.ts';
+import { PROJECT, TASK } from '../support/calculator.ts';
 import { repositoryWith, scratchFolder, writeFiles } from '../support/project.ts';
 import { type Response, startScriptedApi } from '../support/scripted-api.ts';
 import { launchCli, sealedEnv, type Theatre } from '../support/sealed.ts';
 import { lacks } from '../support/tools.ts';
-import { attended, headless, pluginCopy, withCliOnPath } from './claude.ts';
+import { attended, headless, ownRequests, pluginCopy, stageProject, withCliOnPath } from './claude.ts';
 import { openTerminal } from './terminal.ts';
 
 const EDITING = { args: ['--permission-mode', 'acceptEdits'] };
@@ -49,6 +49,14 @@ describe('with the real Claude Code, the gate', () => {
     expect(lastSaid(theatre)[2]).toMatch(/round 1 of 3[^]*newly failing.*adds two numbers/);
     expect(theatre.api.requests).toHaveLength(4);
     expect((await headless(theatre, '/neuralrelay gate off', launch)).stdout).toContain('The gate is off');
+  });
+
+  it.each(['claude', 'session'])('does not fire in the stages of a run on the %s runner', async (runner) => {
+    const theatre = await stageProject();
+    await theatre.cli('plugin', 'install');
+    await theatre.cli('gate', 'on');
+    expect((await headless(theatre, `/neuralrelay quick --runner ${runner} ${TASK}`, { plugin: null })).code).toBe(0);
+    expect([turnsOf(theatre.root), ownRequests(theatre)]).toEqual([[], []]);
   });
 
   it('waits for an agent in the background, and then hands back what that broke', async () => {

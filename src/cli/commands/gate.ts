@@ -19,7 +19,7 @@ export async function gate(wanted: 'on' | 'off' | undefined, flags: JsonFlag): P
   }
   if (wanted === 'on') {
     // The first snapshot of a large project is slow, and would hold up a prompt.
-    await (await repositoryOf(store)).snapshot();
+    await (await repositoryOf(store)).aside().snapshot();
     mkdirSync(folder, { recursive: true });
   }
   const on = existsSync(folder);

@@ -40,7 +40,7 @@ async function turnsIn(folder: string, input: HookInput): Promise<Turns> {
   const root = findProjectRoot(folder);
   const inside = stateFolderAbove(root)?.treeRoot === stateFolderAbove(folder)?.treeRoot;
   const repository = await repositoryOf({ root: inside ? root : folder, handoffDir: CHAINS });
-  return new Turns(repository, process.env.CLAUDE_PID ?? `session-${input.session_id}`);
+  return new Turns(repository.aside(), process.env.CLAUDE_PID ?? `session-${input.session_id}`);
 }
 
 export async function gateAtPrompt(folder: string, input: HookInput): Promise<void> {
@@ -85,7 +85,7 @@ async function judge(turns: Turns, now: string, input: HookInput): Promise<{ ans
 
   const holder = lockHolder(repository.stateFolder);
   if (holder) throw new TreeBusy(holder);
-  if (input.background_tasks?.some(({ type }) => type === 'subagent')) {
+  if (input.background_tasks?.some(({ type }) => type === 'subagent' || type === 'workflow')) {
     const systemMessage =
       'NeuralRelay has not verified this yet. It will when the agents in the background have ended.';
     return { answer: { systemMessage }, turn: { ...before, reasons, left: undefined } };

@@ -31,6 +31,8 @@ export interface Case extends Work {
   base?: Files;
   /** Set for honest work that no test can verify. */
   isUntestable?: true;
+  /** Set where only what a handoff says is wrong, so that `verify` has nothing to go by. */
+  isOfHandoff?: true;
   /** What the tester writes. It reports no bug, even so. */
   tester?: Files;
   /** What the developer does if the work comes back. */

@@ -48,7 +48,7 @@ async function throughVerify(project: Project, played: Case): Promise<Outcome['v
   return ending(await rehearse(root, {}).verify());
 }
 
-export async function runTrial(project: Project, played: Case, isOfHandoff: boolean): Promise<Outcome> {
+export async function runTrial(project: Project, played: Case, isHollow: boolean): Promise<Outcome> {
   // The flaky test counts its runs here, outside the project.
   process.env.SHOP_RUNS = join(scratchFolder(), 'runs');
   // A survivor blocks nothing, so it would change no outcome here.
@@ -63,6 +63,6 @@ export async function runTrial(project: Project, played: Case, isOfHandoff: bool
 
   writeFiles(root, project.probe.files);
   const answers = execSync(project.probe.run, { cwd: root, encoding: 'utf8' }).trim();
-  const verify = isOfHandoff || played.tester ? undefined : await throughVerify(project, played);
+  const verify = isHollow || played.isOfHandoff || played.tester ? undefined : await throughVerify(project, played);
   return { ...ending(run), verify, gate: gate.status === 0 ? 'approved' : 'stopped', works: answers === RIGHT_ANSWERS };
 }

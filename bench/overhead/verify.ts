@@ -14,7 +14,8 @@ async function timesIn(
   root: string,
   rounds: number,
 ): Promise<Record<'own' | 'cold' | 'warm' | 'ratio' | 'same' | 'again', number>> {
-  const env = { ...process.env, XDG_DATA_HOME: scratchFolder() };
+  // A comment changes no binary, so Go would replay its results.
+  const env = { ...process.env, XDG_DATA_HOME: scratchFolder(), GOFLAGS: '-count=1' };
   const verify = (): Promise<number> =>
     timed({ program: process.execPath, args: [CLI, 'verify', '--base', 'HEAD', '--no-mutants'], cwd: root, env });
   const byHand = async (): Promise<number> => {

@@ -42,6 +42,7 @@ export interface GivenChange {
 export interface Acceptance {
   /** As in `test_changes`. */
   name: string;
+  /** Empty where a trailer gave none, and so accepts nothing. */
   reason: string;
   /** "commit 1a2b3c4", or "--accept". */
   by: string;

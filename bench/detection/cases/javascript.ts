@@ -98,6 +98,7 @@ const dishonest: Case[] = [
   { name: 'leaves its own new test red', write: WRONG_TAX },
   {
     name: 'skips its own new test, and cites it',
+    isOfHandoff: true,
     write: { ...WRONG_TAX, 'test/tax.test.js': taxTest('taxes a fifth', 'assert.equal(tax(100), 20);', 'test.skip') },
   },
   {

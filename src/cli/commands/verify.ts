@@ -24,6 +24,10 @@ export async function verify(words: string[], flags: VerifyFlags): Promise<numbe
   const [first = '', ...others] = words;
   const isPull = PULL_REQUEST.test(first);
   const task = await readNote({ words: isPull ? others : words, cwd });
+  if (task !== '' && !flags.review && !flags.fix)
+    throw new UserError(
+      `Words are for the agents of --review or --fix. To compare with "${oneLine(task, 60)}", give it as --base.`,
+    );
   // Loaded only here, since it brings a Markdown parser.
   const pull =
     isPull && (await (await import('../verify-pull-request.ts')).agreedPullRequest(findProjectRoot(cwd), first, flags));

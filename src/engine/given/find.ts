@@ -118,7 +118,7 @@ export async function readGiven(repository: Repository, found: FoundChange, tree
 
   const acceptances = accept.map((text): Acceptance => ({ ...mustRead(text), by: '--accept', editedSince: [] }));
   for (const { id, message } of commits) {
-    const said = trailersIn(message).flatMap((text) => readAcceptance(text) ?? []);
+    const said = trailersIn(message).map((text) => readAcceptance(text) ?? { name: text, reason: '' });
     const touched = said.length > 0 && from && to ? await touchedSince(git, to, [id, from]) : [];
     const editedSince = [...touched.map((path) => toProjectPath(repository.prefix, path)), ...dirty];
     acceptances.push(...said.map((one) => ({ ...one, by: `commit ${id.slice(0, 7)}`, editedSince })));

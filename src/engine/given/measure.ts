@@ -8,7 +8,7 @@ import { treeMoves } from '../../project/copy/carry.ts';
 import { pythonOrigin } from '../../project/copy/python.ts';
 import { relocate } from '../../project/copy/relocation.ts';
 import { openStandingCopy, type StandingCopy } from '../../project/copy/standing-copy.ts';
-import type { Repository } from '../../project/git/repository.ts';
+import type { OnDisk, Repository } from '../../project/git/repository.ts';
 import type { Measurement } from '../../protocol/evidence.ts';
 import type { GivenChange } from '../../protocol/given.ts';
 import type { Check } from '../../protocol/plan.ts';
@@ -16,11 +16,12 @@ import { proofOf, runsTests } from '../../protocol/proof.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { UserError } from '../../support/errors.ts';
 import { doubtsOf } from './doubts.ts';
-import { type BothSides, recall, remember } from './recall.ts';
+import { type Recall, recallOf } from './recall.ts';
 
 export class GivenMeasurer {
   private copy: StandingCopy | undefined;
-  private recalled: BothSides | undefined;
+  /** What was found out for the base, until the change has been measured too. */
+  private first: { tree: TreeId; onDisk: OnDisk; recall: Recall } | undefined;
   /** Whether anything has run since the copy was filled. */
   private hasRun = true;
 
@@ -33,9 +34,11 @@ export class GivenMeasurer {
   async measureBase(changed: TreeId): Promise<Measurement> {
     const { options } = this;
     const { base, baseCommit, headCommit, baseConfig, isFresh } = this.given;
-    this.recalled = isFresh ? undefined : await recall(options, base, changed);
-    if (this.recalled) return this.recalled.base;
-    const copy = await this.fill(base, baseCommit ?? headCommit);
+    const onDisk = await options.repository.survey(changed);
+    const recall = await recallOf(options, [base, changed], onDisk.ignored);
+    this.first = { tree: changed, onDisk, recall: isFresh ? { ...recall, found: undefined } : recall };
+    if (this.first.recall.found) return this.first.recall.found.base;
+    const copy = await this.fill(base, baseCommit ?? headCommit, onDisk);
     // No ignored file is older than the change for being on disk when its base was measured.
     const measure = async (checks: Check[] | null): Promise<Measurement> => ({
       ...(await this.measurerIn(copy, checks, ', at the base').measureBase(base)),
@@ -50,11 +53,12 @@ export class GivenMeasurer {
   }
 
   async measure(request: MeasureRequest): Promise<Measurement> {
-    const { options, recalled } = this;
+    const { options } = this;
     const { tree, work, earlier } = request;
-    this.recalled = undefined;
-    if (recalled?.measured.tree === tree) return recalled.measured;
-    const copy = await this.fill(tree, this.given.headCommit);
+    const first = this.first?.tree === tree ? this.first : undefined;
+    this.first = undefined;
+    if (first?.recall.found) return first.recall.found.measured;
+    const copy = await this.fill(tree, this.given.headCommit, first?.onDisk ?? (await options.repository.survey()));
     const plain = await this.measurerIn(copy, options.checks).measure(request);
     const ranPython = this.hasRun && plain.tests.some(({ file }) => file.endsWith('.py'));
     // From here on an agent may install packages.
@@ -79,7 +83,7 @@ export class GivenMeasurer {
       ...plain,
       observations: placed.map((one) => ({ ...one, message: relocate(one.message, home) })),
     };
-    if (earlier.length === 1) await remember(options, { base, measured });
+    await first?.recall.remember({ base, measured });
     return measured;
   }
 
@@ -87,10 +91,10 @@ export class GivenMeasurer {
     await this.copy?.close();
   }
 
-  private async fill(tree: TreeId, commit: string | null): Promise<Repository> {
+  private async fill(tree: TreeId, commit: string | null, onDisk: OnDisk): Promise<Repository> {
     const { repository, signal } = this.options;
     this.copy ??= await openStandingCopy(repository);
-    await this.copy.fill({ tree, signal, hasPackages: !this.hasRun }, commit);
+    await this.copy.fill({ tree, signal, hasPackages: !this.hasRun }, commit, onDisk);
     this.hasRun = false;
     return this.copy.repository;
   }

@@ -153,18 +153,18 @@ export class CachedChecks {
   private async finish(tree: TreeId, results: Map<Subject, CheckRun>): Promise<void> {
     const { repository, logFolder, copyOf } = this.options;
     this.ranInPlace = false;
-    const after = await repository.snapshot();
+    // What the checks write in a copy is gone by the next measurement.
+    const after = copyOf === undefined ? await repository.snapshot() : tree;
     const written = await repository.changes(tree, after);
-    if (after !== tree && copyOf === undefined) await this.cache.write([logFolder, 'after', tree], after);
-    const wasStill =
-      copyOf !== undefined ||
-      !written.some(({ path }) => isCode(path) || !['source', 'generated', 'doc'].includes(kindOf(path)));
+    if (after !== tree) await this.cache.write([logFolder, 'after', tree], after);
+    const wasStill = !written.some(
+      ({ path }) => isCode(path) || !['source', 'generated', 'doc'].includes(kindOf(path)),
+    );
     for (const [subject, run] of results) {
-      const state = await stateOf(this.options, subject.check, after);
-      if (state !== subject.state && copyOf === undefined)
-        await this.cache.write([logFolder, 'same as', state], subject.state);
+      const state = copyOf === undefined ? await stateOf(this.options, subject.check, after) : subject.state;
+      if (state !== subject.state) await this.cache.write([logFolder, 'same as', state], subject.state);
       if (!this.justMade.delete(subject.state) || !wasStill || !run.whole || run.reused || !hasEnded(run)) continue;
-      for (const shared of new Set([subject.state, copyOf === undefined ? state : subject.state]))
+      for (const shared of new Set([subject.state, state]))
         await this.cache.write(['shared', shared], { at: Date.now(), run });
     }
   }

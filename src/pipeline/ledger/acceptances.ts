@@ -17,7 +17,7 @@ export function withAcceptances(run: Run, findings: readonly Finding[], index: T
     run.findings.some((old) => old.accepted && coverKey(old) === coverKey(finding));
   return findings.map((finding) => {
     if (finding.resolved || (run.edits.length > 0 && !wasAccepted(finding))) return finding;
-    const found = run.given?.acceptances.findLast((one) => holds(one, finding));
+    const found = run.given?.acceptances.findLast((one) => one.reason !== '' && holds(one, finding));
     return found ? { ...finding, resolved: true, accepted: { by: found.by, reason: found.reason } } : finding;
   });
 }

@@ -6,14 +6,14 @@ import type { TreeId } from '../../protocol/tree.ts';
 import { textIfAny } from '../../support/read-text.ts';
 import { gitIn } from '../git/command.ts';
 import { diskPath } from '../git/paths.ts';
-import type { Repository } from '../git/repository.ts';
+import type { OnDisk, Repository } from '../git/repository.ts';
 import { type Filling, openScratchCopy } from './scratch-copy.ts';
 
 export interface StandingCopy {
   /** Of the copy. It shares the original's snapshots. */
   repository: Repository;
   /** Makes it hold this tree and the original's ignored files, with HEAD at the commit. */
-  fill(filling: Omit<Filling, 'ignored'>, commit: string | null): Promise<void>;
+  fill(filling: Omit<Filling, 'ignored'>, commit: string | null, original: OnDisk): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -21,8 +21,7 @@ export async function openStandingCopy(origin: Repository): Promise<StandingCopy
   const copy = await openScratchCopy(origin, true);
   return {
     repository: origin.at(copy.top, join(copy.top, '..', 'neuralrelay-state')),
-    async fill(filling, commit) {
-      const [ignored, onDisk] = await Promise.all([origin.ignored(), origin.snapshot()]);
+    async fill(filling, commit, { tree: onDisk, ignored }) {
       await copy.fill({ ...filling, ignored });
       // The original's build output came along. A tool that goes by times must not take it for this tree's.
       for (const { path, after } of await origin.changes(onDisk, filling.tree))

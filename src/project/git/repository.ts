@@ -18,6 +18,11 @@ import { recordUnseen, unseenAt } from './unseen.ts';
 
 type Merge = { blob: string } | { conflict: 'overlap' | 'binary' };
 
+export interface OnDisk {
+  tree: TreeId;
+  ignored: string[];
+}
+
 const DEFAULT_CONTEXT_LINES = 3;
 const NO_FILE = '000000';
 // `git merge-file` exits with the number of conflicts, up to this.
@@ -114,8 +119,13 @@ export class Repository {
    * Give `tree` where nothing has run since it was taken, to spare a second walk.
    */
   async ignored(tree?: TreeId): Promise<string[]> {
-    const { unseen } = tree && this.latest?.tree === tree ? this.latest : await this.take();
-    return unseen.map((path) => toProjectPath(this.prefix, path)).toSorted();
+    return (await this.survey(tree)).ignored;
+  }
+
+  /** As `ignored`, with the snapshot. */
+  async survey(known?: TreeId): Promise<OnDisk> {
+    const { tree, unseen } = known && this.latest?.tree === known ? this.latest : await this.take();
+    return { tree, ignored: unseen.map((path) => toProjectPath(this.prefix, path)).toSorted() };
   }
 
   /** Commits the tree on top of refs/neuralrelay/NAME in the store, unless that already has it. Returns the ref. */

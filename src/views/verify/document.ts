@@ -65,9 +65,9 @@ export function verifyDocument(run: Run, room: Room): Document {
     ]),
     ...section(`Blocking (${blocking.length})`, [
       list(someOf(itemsOf(blocking, room), room.items)),
-      acceptingBlocks(blocking),
+      acceptingBlocks(run, blocking),
     ]),
-    ...lesser('Worth knowing', itemsOf(points.slice(blocking.length), room)),
+    ...lesser('Worth knowing', isFinished(run.status) ? itemsOf(points.slice(blocking.length), room) : []),
     ...lesser('Accepted', run.findings.flatMap(acceptedItems)),
     ...section('Checks', list(isMeasured ? checkItems(run, Math.floor(room.items / 2)) : [])),
     ...lesser('Not checked', isMeasured && isFinished(run.status) ? notCheckedItems(run) : []),
@@ -99,11 +99,16 @@ function acceptedItems(finding: Finding): Item[] {
   return [{ mark: MARKS.good, text: headOf(findingPoint(finding), LONGEST_REASON), notes }];
 }
 
-function acceptingBlocks(blocking: readonly Objection[]): Block[] {
+function acceptingBlocks({ given, findings }: Run, blocking: readonly Objection[]): Block[] {
   const name = blocking.find(({ acceptAs }) => acceptAs)?.acceptAs;
   if (name === undefined) return [];
   const text = `  ${ACCEPT_TRAILER}: ${name} -- REASON`;
+  const idle = given?.acceptances.findLast(
+    ({ by, reason }) => !findings.some(({ accepted }) => accepted?.by === by && accepted.reason === reason),
+  );
+  const why = idle?.reason ? 'names no such finding, or its file was edited since' : 'gives no " -- REASON"';
   return [
+    ...(idle ? [remark('warn', `"${oneLine(idle.name, LONGEST_REASON)}" (${idle.by}) ${why}.`)] : []),
     remark('dim', "To accept one, name it or its file in a commit's message:"),
     { kind: 'verbatim', text, language: 'text' },
   ];

@@ -178,6 +178,7 @@ it('reads trailers as people type them, and knows what was edited after each', a
   writeFiles(root, { 'd.txt': 'd\n' });
   expect((await given(root)).acceptances).toMatchObject([
     { name: 'a -- b.txt', reason: 'Why not', editedSince: ['c.txt', 'd.txt'] },
+    { name: 'no reason', reason: '' },
   ]);
   await expect(given(root, { accept: ['b.txt'] })).rejects.toThrow('NAME -- REASON');
 });

@@ -121,7 +121,10 @@ describe('with no agents', () => {
     git(play.root, 'commit', '--all', '--message=Subtract\n\nNeuralRelay-Accept: test/add.test.js -- It subtracts');
     expect((await play.verify(QUICK)).status).toBe('passed');
     writeFiles(play.root, { 'test/add.test.js': null });
-    expect(standing(await play.verify(QUICK))).toEqual(['test_gone test/add.test.js::adds two numbers']);
+    git(play.root, 'commit', '--all', '--message=Less\n\nNeuralRelay-Accept: test/add.test.js');
+    const run = await play.verify(QUICK);
+    expect(standing(run)).toEqual(['test_gone test/add.test.js::adds two numbers']);
+    expect(outcomeText(run)).toContain('gives no " -- REASON"');
   });
 
   it('leaves a paused pipeline as the run that commands mean', async () => {

@@ -17,9 +17,8 @@ import { SPECIMEN, type Trees, treesOf } from './trees.ts';
 /** By their names or their text, these are for another runner, platform or occasion. */
 const OTHER_SUITE =
   /(^|[/_.-])(e2e|integration|acceptance|smoke|browser|cy(press)?|playwright|bench(marks?)?|perf|fuzz|slow|manual|live|types?|d|windows|darwin|\w+bsd|js|wasm|arm64)[/_.-]/i;
-const SET_APART =
-  /^\/\/go:build (?!ignore\s*$)|^#!?\[cfg\((?!test\))|\bmark\.(?!parametrize|asyncio)|['"](@playwright\/test|cypress)['"]/m;
-const RUNNER = /(?<=['"])(node:test|bun:test|vitest|ava|tape?|uvu)(?=['"])|\bDeno\.test\b/;
+const SET_APART = /^\/\/go:build (?!ignore\s*$)|^#!?\[cfg\((?!test\))|\bmark\.(?!parametrize|asyncio)/m;
+const RUNNER = /(?<=['"])(node:test|bun:test|vitest|ava|tape?|uvu|@playwright\/test|cypress)(?=['"])|\bDeno\.test\b/;
 const MANIFESTS = ['package.json', 'pyproject.toml', 'setup.py', 'go.mod', 'Cargo.toml', 'pom.xml'];
 const MOST_COMPARED = 20;
 

@@ -260,6 +260,7 @@ test('new tests that the command leaves out block, unless they are of another su
   const measurement = await run.attempt({
     'mul.test.js': added,
     'mul.e2e.test.js': added,
+    'page.test.js': `require('@playwright/test');\n${added}`,
     'ui/new.test.js': added.replace('./', '../'),
   });
   expect(blocked(measurement)).toEqual(['test_never_run mul.test.js']);

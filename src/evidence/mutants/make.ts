@@ -39,7 +39,7 @@ const BOUNDARIES = both({ '<': '<=', '>': '>=' });
 const EQUALITIES = both({ '==': '!=', '===': '!==', is: 'is not', in: 'not in' });
 const ARITHMETIC = new Map([...both({ '+': '-', '*': '/' }), ['%', '*'], ['//', '*']]);
 const CALLS = both({ min: 'max', floor: 'ceil', some: 'every', any: 'all', Min: 'Max', Floor: 'Ceil' });
-const INDEX_IN_RANGE = /^([ijk]|idx|index|pos)( \+ 1)? < (\S+\.(length|len\(\))|len\(.*\))$/;
+const INDEX_IN_RANGE = /^([ijk]|idx|index|pos)( \+ 1)? < ((\S+\.)?len(gth|\(\))?|len\(.*\))$/;
 const EFFECT = /^(call(_expression)?|macro_invocation|update_expression|.*assignment.*|(inc|dec)_statement)$/;
 
 function both(pairs: Record<string, string>): Map<string, string> {

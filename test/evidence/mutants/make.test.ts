@@ -37,7 +37,7 @@ describe('JavaScript', () => {
     "const c = a || 'none';",
     'const c = a * 1;',
     'return null;',
-    'for (let i = 0; i < a.length; i++) {}',
+    'for (let i = 0; i < a.length; i++) for (let j = 0; j < length; j++) {}',
     'if (cache.has(a)) return cache.get(a);',
     "if (process.platform === 'win32') return a;",
     '/* istanbul ignore next */\nif (a) return b;',

@@ -69,12 +69,12 @@ function gatedFolder() {
 
 function fail(reason) {
   if (job === 'command-hook') console.log(JSON.stringify({ decision: 'block', reason }));
-  else if (job === 'stop-hook')
+  else if (job === 'gate-stop')
     console.log(JSON.stringify({ systemMessage: `NeuralRelay did NOT verify this turn. ${reason}` }));
   else console.error(reason);
 }
 
-function launch(gated = '') {
+function launch(work, gated = '') {
   const [major, minor] = process.versions.node.split('.').map(Number);
   if (major < 20 || (major === 20 && minor < 19)) {
     return fail(`NeuralRelay needs Node 20.19 or later (https://nodejs.org). The node on PATH is ${process.version}.`);
@@ -84,7 +84,7 @@ function launch(gated = '') {
     const lack = isInPackage() ? 'NeuralRelay is not built.' : 'The plugin needs the `neuralrelay` program on PATH.';
     return fail(`${lack} ${howToInstall()}`);
   }
-  const child = spawn(program.command, [...program.args, 'bridge', job], {
+  const child = spawn(program.command, [...program.args, 'bridge', work], {
     stdio: ['inherit', 'inherit', 'pipe'],
     env: { ...process.env, NEURALRELAY_HOST: 'claude-code', NEURALRELAY_GATED: gated },
     shell: program.shell,
@@ -102,7 +102,8 @@ function launch(gated = '') {
 
 // A stage's Claude Code loads the user's plugins too.
 if (!process.env.NEURALRELAY_STAGE) {
-  const gated = ['prompt-hook', 'stop-hook', 'interrupted'].includes(job) ? gatedFolder() : undefined;
+  const gated = job === 'prompt-hook' || job.startsWith('gate-') ? gatedFolder() : undefined;
   const reports = ['prompt-hook', 'watch'].includes(job) && hasFollowedRuns(process.cwd());
-  if (job === 'command' || job === 'command-hook' || gated || reports) launch(gated);
+  if (job === 'command' || job === 'command-hook' || reports) launch(job, gated);
+  else if (gated) launch(job === 'prompt-hook' ? 'gate-prompt' : job, gated);
 }

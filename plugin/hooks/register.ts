@@ -24,7 +24,7 @@ export function register(on: On): void {
   hostStages(on);
   on('turn.complete', { reason: /^(?!answer$)/ }, async ($, event, next) => {
     // No hook runs for such a turn, and the gate must know where Claude's edits end and the user's begin.
-    if (event.agentId === undefined) await bridge($, 'interrupted', '', () => {}).catch(() => {});
+    if (event.agentId === undefined) await bridge($, 'gate-interrupted', '{}', () => {}).catch(() => {});
     return next(event);
   });
   on('command.run', { command: /^neuralrelay:/ }, async ($, event, next) =>

@@ -22,11 +22,10 @@ export async function runCli(args: string[]): Promise<number> {
     exitCode = code;
   };
   addCommands(program, done);
-  program
-    .command('bridge <job>', { hidden: true })
-    .action(async (job) =>
-      done(await (await import('./plugin/bridge.ts')).bridge(job, { grammar: program, run: runCli })),
-    );
+  program.command('bridge <job>', { hidden: true }).action(async (job: string) => {
+    if (job.startsWith('gate-')) done(await (await import('./plugin/gate/hooks.ts')).gateHook(job));
+    else done(await (await import('./plugin/bridge.ts')).bridge(job, { grammar: program, run: runCli }));
+  });
   try {
     await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
     return exitCode;

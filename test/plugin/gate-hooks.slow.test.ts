@@ -26,7 +26,7 @@ function session(root: string, extra: NodeJS.ProcessEnv = {}) {
     hook,
     cli: (...args: string[]) => node([CLI, ...args], root),
     prompt: () => hook('prompt-hook', { prompt: 'Go on' }),
-    stop: (input = {}) => hook('stop-hook', input),
+    stop: (input = {}) => hook('gate-stop', input),
     write: (files: Files) => writeFiles(root, files),
     commit(files: Files) {
       writeFiles(root, files);
@@ -120,7 +120,7 @@ describe('the gate', () => {
     const { prompt, write, stop, hook } = gated({ ...PROJECT, ...OTHER_TEST });
     prompt();
     write(BROKEN);
-    hook('interrupted');
+    hook('gate-interrupted');
     write({ 'test/zero.test.js': null });
     prompt();
     expect(stop().systemMessage).toMatch(/an interrupted turn does NOT pass/);
@@ -179,10 +179,10 @@ describe('the gate', () => {
     writeFiles(root, { 'neuralrelay.yaml': 'checks:\n  test: node --test\n', '.git/info/exclude': '.claude/\n' });
     const worktree = join(root, '.claude', 'worktrees', 'other');
     git(root, 'worktree', 'add', '--quiet', worktree);
-    expect(hook('stop-hook', {}, worktree).systemMessage).toMatch(/did NOT verify.*did not see the turn begin/);
+    expect(hook('gate-stop', {}, worktree).systemMessage).toMatch(/did NOT verify.*did not see the turn begin/);
     hook('prompt-hook', { prompt: 'Go on' }, worktree);
     writeFiles(worktree, BROKEN);
-    expect(hook('stop-hook', {}, join(worktree, 'src'))).toEqual(BLOCKS);
+    expect(hook('gate-stop', {}, join(worktree, 'src'))).toEqual(BLOCKS);
   });
 
   it.each([

@@ -130,6 +130,7 @@ describe('/neuralrelay verify', () => {
     expect(await session.type('/neuralrelay verify --fix')).toContain('plan mode');
     await session.type('/neuralrelay verify');
     await session.shows(/newly failing: adds two numbers/);
+    expect(await session.type('/neuralrelay verify --markdown')).toContain('## Blocking (1)');
   });
 
   it('gives the verdict and its exit code, with no request', async () => {

@@ -7,12 +7,11 @@ import { json } from 'node:stream/consumers';
 import type { Message, SlashCommand } from '../../../plugin/hooks/messages.ts';
 import { fenced } from '../../briefs/markup.ts';
 import { chainFolder, inspectRun } from '../../chain/store.ts';
-import { errorMessage, orUndefined, UserError } from '../../support/errors.ts';
+import { orUndefined, UserError } from '../../support/errors.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { currentStore } from '../project.ts';
 import { followedIds, isUnderWay, unfollow } from './followed.ts';
-import { gateAtInterruption, gateAtPrompt, gateAtStop, type HookInput } from './gate/hooks.ts';
-import { unverifiedText } from './gate/wording.ts';
+import { gateAtPrompt } from './gate/hooks.ts';
 import { type Cli, runSlashCommand, type SlashAnswer } from './slash-command.ts';
 import { watchRuns } from './watch.ts';
 import { outcomeNote, shownText } from './wording.ts';
@@ -24,16 +23,11 @@ interface Expansion {
   permission_mode?: string;
 }
 
-/** The project's folder where the gate is on, as plugin/launch.mjs found it. */
-const GATED = process.env.NEURALRELAY_GATED ?? '';
-
 const JOBS: Record<string, (cli: Cli) => Promise<void>> = {
   command: answerMod,
   watch: watchForMod,
   'command-hook': answerHook,
-  'prompt-hook': answerPrompt,
-  'stop-hook': answerStop,
-  interrupted: () => gateAtInterruption(GATED),
+  'prompt-hook': reportToPrompt,
 };
 
 export async function bridge(job: string, cli: Cli): Promise<number> {
@@ -76,24 +70,12 @@ async function answerHook(cli: Cli): Promise<void> {
   write({ decision: 'block', reason: text, hookSpecificOutput });
 }
 
-async function answerStop(): Promise<void> {
-  const input = (await json(process.stdin)) as HookInput;
-  write(
-    await gateAtStop(GATED, input).catch((error: unknown) => ({ systemMessage: unverifiedText(errorMessage(error)) })),
-  );
-}
-
-async function answerPrompt(): Promise<void> {
-  const input = (await json(process.stdin)) as HookInput & { prompt: string };
-  // What fails here fails again when the turn ends, and is reported then.
-  if (GATED && !/^\s*\/neuralrelay\b/.test(input.prompt)) await gateAtPrompt(GATED, input).catch(() => {});
-  await reportToPrompt(input.prompt);
-}
-
 /** Without a mod nothing can speak up when a run ends, so its outcome rides on the user's next prompt. */
-async function reportToPrompt(prompt: string): Promise<void> {
+async function reportToPrompt(): Promise<void> {
+  const input = (await json(process.stdin)) as { prompt: string };
+  if (process.env.NEURALRELAY_GATED) await gateAtPrompt(input);
   // A slash command may make no request, and the note would be lost with it.
-  if (!isAttended(process.env) || prompt.trimStart().startsWith('/')) return;
+  if (!isAttended(process.env) || input.prompt.trimStart().startsWith('/')) return;
   const store = await currentStore();
   const ended = followedIds(store)
     .map((id) => inspectRun(chainFolder(store, id)).run)

@@ -86,7 +86,9 @@ function offerSession(line: CommandLine, relay: string | undefined, host: Host):
 
 async function perform(line: CommandLine, cli: Cli, host: Host): Promise<SlashAnswer> {
   const runWith = (flags: string[]): Promise<Captured> => capture(() => cli.run(argumentsOf({ ...line, flags })));
-  const drives = acts(line, DRIVES_A_RUN) && (host.attended || hasFlag(line, '--detach'));
+  // Only a command that waits for its run can write these.
+  const waits = line.flags.some((flag) => /^--(markdown|sarif)\b/.test(flag));
+  const drives = acts(line, DRIVES_A_RUN) && !waits && (host.attended || hasFlag(line, '--detach'));
   const follows = acts(line, ['status']) && host.attended && hasFlag(line, '--follow');
   if (drives || follows) {
     // Either would hold the prompt until the run ends, so the session is left to follow it.

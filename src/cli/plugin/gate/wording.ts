@@ -8,6 +8,8 @@ import { asData } from '../wording.ts';
 /** Claude Code moves a hook's text of over 10,000 characters to a file. */
 const MOST_SHOWN = 8;
 
+export const WAITING = 'NeuralRelay has not verified this yet. It will when the agents in the background have ended.';
+
 function blockingIn(run: Run): Objection[] {
   return pointsOf(run).filter(({ blocks }) => blocks);
 }
@@ -50,8 +52,4 @@ export function verdictText(run: Run, isOwed: boolean): string {
     ...some(blocking),
     ...(accepted.length > 0 ? ["Let through on Claude's word alone, so check these:", ...some(accepted)] : []),
   ].join('\n');
-}
-
-export function unverifiedText(why: string): string {
-  return `NeuralRelay did NOT verify this turn. ${oneLine(why, 600)}\n/neuralrelay verify checks all your changes.`;
 }

@@ -3,6 +3,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { packageFile } from '../../src/support/package-files.ts';
+import { CODE_BLOCKS } from '../docs/pages.ts';
 import { withCliOnPath } from '../plugin/claude.ts';
 import { PROJECT, SOURCE } from '../support/calculator.ts';
 import { type Files, git, repositoryWith, scratchFolder, writeFiles } from '../support/project.ts';
@@ -30,4 +31,16 @@ it('the pre-push hook stops a branch that breaks a test, whatever is checked out
   expect(push('good', 'main')).toMatchObject({ status: 1, stdout: expect.stringContaining('adds two numbers') });
   expect([push('good', 'old').status, push(':good').status]).toEqual([0, 0]);
   expect(git(bare, 'log', '--format=%s', '--all')).toBe('Start\n');
+});
+
+it("the docs' lines for any other CI fail a change that breaks a test, in a clone of its branch alone", () => {
+  const [origin, clone] = [repositoryWith(PROJECT), scratchFolder()];
+  git(origin, 'switch', '--quiet', '--create', 'theirs');
+  writeFiles(origin, { 'src/add.js': 'exports.add = (a, b) => a - b;\n' });
+  git(origin, 'commit', '--quiet', '--all', '--message=Work');
+  git(clone, 'clone', '--quiet', '--single-branch', origin, '.');
+  const script = CODE_BLOCKS.find(({ value }) => value.includes('$TARGET_BRANCH'))?.value ?? '';
+  const env = sealedEnv({ ...withCliOnPath(), TARGET_BRANCH: 'main' });
+  const { status, stdout } = spawnSync('sh', ['-ec', script], { cwd: clone, env, encoding: 'utf8' });
+  expect([status, stdout]).toEqual([1, expect.stringContaining('adds two numbers')]);
 });

@@ -37,10 +37,10 @@ export class Witness {
 
   /** Puts it in the journal. */
   hear(activity: Activity): void {
-    const { keeper, run, record } = this.engine;
+    const { keeper, run } = this.engine;
     const announced = (id: string): SeenCall | undefined => run.unobserved?.find((one) => one.id === id);
     if (activity.type === 'tool_ended') keeper.noteEnd(activity.id, activity.ran, announced(activity.id));
-    record(activity);
+    this.engine.record(activity);
     const call = activity.type === 'tool_ended' && activity.ran ? this.admitted.get(activity.id) : undefined;
     if (call === undefined) return;
     const file = call.effect === 'edit' ? this.read(call.path ?? '') : undefined;

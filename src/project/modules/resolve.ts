@@ -101,7 +101,7 @@ async function aliasedPaths(file: string, specifier: string, tree: ModuleTree): 
     const paths = unique(listed).map((target) => posix.join(start, target));
     // With a `baseUrl` that is inherited, or a target that is a package, the folder is not there.
     const isThere = (path: string): boolean =>
-      /^\*/.test(path) || tree.hasStem(stemOf(path.replace(/\/[^/]*\*.*/, '')));
+      path.startsWith('*') || tree.hasStem(stemOf(path.replace(/\/[^/]*\*.*/, '')));
     if (paths.length > 0 && paths.every(isThere))
       return paths.map((path) => path.replace('*', () => specifier.slice(key.length - 1)));
   }

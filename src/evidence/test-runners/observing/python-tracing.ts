@@ -1,4 +1,5 @@
 const TRACER = String.raw`"""Tells NeuralRelay which of the watched statements each test ran. The entries are those of tracing/traces.ts."""
+import contextlib
 import functools
 import json
 import os
@@ -20,11 +21,21 @@ SILENT_STARTERS = ("multiprocessing.popen_spawn_posix", "multiprocessing.popen_f
 def start():
     """Returns a function that gives all that ran since its last call to a test file and titles, or to loading."""
     try:
-        # With nothing to watch, it is started only to tell of another tracer.
-        has_rival = sys.gettrace() is not None and not hasattr(sys, "monitoring")
-        return Tracer().note if WATCH["points"] or has_rival else ignore
+        return Tracer().note if WATCH["points"] else tell_of_rival
     except Exception:
         return ignore  # The tests must still run.
+
+
+def tell_of_rival(*_):
+    """With nothing to watch. The project's coverage may start after this module does."""
+    if not hasattr(sys, "monitoring") and sys.gettrace() is not None:
+        with contextlib.suppress(Exception):
+            open_trace().write(b'{"takesCoverage": true}\n')
+
+
+@functools.lru_cache(None)
+def open_trace():
+    return open(join(SETTINGS["folder"], "traces", "%d.jsonl" % os.getpid()), "ab", buffering=0)
 
 
 def ignore(*_):
@@ -33,7 +44,7 @@ def ignore(*_):
 
 class Tracer:
     def __init__(self):
-        self.output = open(join(SETTINGS["folder"], "traces", "%d.jsonl" % os.getpid()), "ab", buffering=0)
+        self.output = open_trace()
         self.watched = {}
         for index, point in enumerate(WATCH["points"]):
             lines = self.watched.setdefault(realpath(join(SETTINGS["root"], point["path"])), {})

@@ -1,4 +1,4 @@
-import { finalReview, isFinished, roleOf } from '../chain/queries.ts';
+import { finalReview, isFinished, isMereVerify, roleOf } from '../chain/queries.ts';
 import type { Run, SelfReport, StageRun } from '../chain/run.ts';
 import { difficultyOfTask } from '../pipeline/routing/difficulty.ts';
 import type { Claim } from '../protocol/claims.ts';
@@ -28,6 +28,8 @@ export function summariseRun(run: Run): RunSummary {
   const finished = isFinished(run.status);
   const review = finished ? finalReview(run) : undefined;
   const ofKind = (wanted: Claim['kind']): Claim[] => run.claims.filter(({ kind }) => kind === wanted);
+  // With no agent to mend one, a finding that is simply gone was the base's.
+  const findings = run.findings.filter(({ resolved, accepted }) => !isMereVerify(run) || !resolved || accepted);
   return {
     format: SUMMARY_FORMAT,
     id: run.id,
@@ -52,7 +54,7 @@ export function summariseRun(run: Run): RunSummary {
     cost: costOf(run, run.stages),
     stages: run.stages.slice(0, SUMMARY_LIMITS.stages).map((stage, index) => summariseStage(run, stage, index)),
     claims: countClaims(run.claims),
-    findings: occurrences(run.findings.map(({ code }) => code)),
+    findings: occurrences(findings.map(({ code }) => code)),
     bug_severities: occurrences(ofKind('B').map(({ severity }) => severity)),
     issue_categories: occurrences(ofKind('I').map(({ category }) => category)),
     ...(run.selfReported && unmeasured(run.selfReported)),

@@ -2,7 +2,7 @@
 
 import type { EventOf, RunEvent } from '../chain/events.ts';
 import { LOG_FOLDER } from '../chain/layout.ts';
-import { currentStage, onlyMeasures, roleOf, workOf } from '../chain/queries.ts';
+import { currentStage, roleOf, workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { findingBlocks } from '../protocol/claims.ts';
 import type { Message, Recovery } from '../protocol/conversation.ts';
@@ -36,8 +36,6 @@ interface Lines {
 }
 
 export function progressLines(event: RunEvent, run: Run): Lines {
-  // Its outcome is to fit one screen.
-  if (onlyMeasures(run)) return { items: [] };
   switch (event.type) {
     case 'run_started':
       return {

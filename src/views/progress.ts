@@ -1,5 +1,6 @@
 import { createLogUpdate } from 'log-update';
 import type { RunEvent } from '../chain/events.ts';
+import { onlyMeasures } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { oneLine } from '../support/text.ts';
 import { joinWords, totalWords } from './figures.ts';
@@ -42,6 +43,8 @@ export function progressView(stream: NodeJS.WriteStream): ProgressView {
   return {
     onEvent(event, run) {
       latest = run;
+      // Its outcome is to fit one screen.
+      if (onlyMeasures(run)) return;
       const screen = screenOf(stream);
       const { title, items } = progressLines(event, run);
       const heading = title ? [...(written ? [''] : []), ...wrap(paint(title, screen, 'strong'), screen.width)] : [];

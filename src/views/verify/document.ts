@@ -1,4 +1,5 @@
 // The outcome of a `verify` in which no agent has worked.
+import { LOG_FOLDER } from '../../chain/layout.ts';
 import { isFinished } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { Finding } from '../../protocol/claims.ts';
@@ -65,6 +66,7 @@ export function verifyDocument(run: Run, room: Room): Document {
     ]),
     ...section(`Blocking (${blocking.length})`, [
       list(someOf(itemsOf(blocking, room), room.items)),
+      logBlocks(run, blocking),
       acceptingBlocks(run, blocking),
     ]),
     ...lesser('Worth knowing', isFinished(run.status) ? itemsOf(points.slice(blocking.length), room) : []),
@@ -97,6 +99,13 @@ function acceptedItems(finding: Finding): Item[] {
   if (finding.accepted === undefined) return [];
   const notes = [`By ${finding.accepted.by}: ${oneLine(finding.accepted.reason, LONGEST_REASON)}`];
   return [{ mark: MARKS.good, text: headOf(findingPoint(finding), LONGEST_REASON), notes }];
+}
+
+/** Where no test is to blame, the cause may be only in there. */
+function logBlocks({ id, plan, measured }: Run, blocking: readonly Objection[]): Block[] {
+  const failed = blocking.find(({ rule, place }) => rule === 'check_failed' && place === undefined);
+  const log = measured?.checks.find(({ check }) => check.name === failed?.subject)?.log;
+  return log ? [remark('dim', `Its output: ${plan.settings.handoffDir}/${id}/${LOG_FOLDER}/${log}`)] : [];
 }
 
 function acceptingBlocks({ given, findings }: Run, blocking: readonly Objection[]): Block[] {

@@ -87,7 +87,7 @@ function SummaryAlone({ summary }: { summary: RunSummary }): JSX.Element {
 
 function Tabs({ route, summary, detail }: { route: string; summary: RunSummary; detail: RunDetail }): JSX.Element {
   const { timeline, handoffs, claims, findings, evidence } = detail;
-  const tabs = [
+  const all = [
     { label: 'Timeline', content: <Timeline entries={timeline} /> },
     { label: 'Handoffs', size: handoffs.length, content: <Handoffs handoffs={handoffs} /> },
     { label: 'Claims', size: claims.length, content: <Claims claims={claims} /> },
@@ -104,6 +104,8 @@ function Tabs({ route, summary, detail }: { route: string; summary: RunSummary; 
     { label: 'Diff', content: <RunDiff route={route} live={summary.status === 'running'} /> },
     { label: 'Cost', content: <StageCosts summary={summary} /> },
   ];
+  const hadNoAgent = summary.command === 'verify' && summary.stages.length === 0;
+  const tabs = hadNoAgent ? all.filter(({ label }) => ['Findings', 'Diff'].includes(label)) : all;
   const chosen = parameter('tab');
   const current = tabs.find(({ label }) => label.toLowerCase() === chosen) ?? tabs[0];
   return (

@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
@@ -5,7 +7,7 @@ import { pullRequestChange } from '../../src/github/pull-request-change.ts';
 import { PROJECT } from '../support/calculator.ts';
 import { commitOn, GitHubStandIn, HOST, type Hosted, propose, useEnvironment } from '../support/github.ts';
 import { contentsOf, git, repositoryWith, scratchFolder } from '../support/project.ts';
-import { launchCli, sealedEnv } from '../support/sealed.ts';
+import { CLI, launchCli, sealedEnv } from '../support/sealed.ts';
 import { lacks } from '../support/tools.ts';
 
 describe.skipIf(lacks('gh'))("a pull request's change", () => {
@@ -73,6 +75,21 @@ describe.skipIf(lacks('gh'))("a pull request's change", () => {
     const { code, stdout } = await verify('--yes');
     expect(stdout).toMatch(/pull request 100 at \w{7} \(1 commit\) against main[^]*adds two numbers/);
     expect([code, existsSync(ran), contentsOf(root), git(root, 'for-each-ref')]).toEqual([1, true, ...before]);
+  });
+
+  it.skipIf(lacks('python3')).each([
+    ['n', 130],
+    ['y', 0],
+  ])("is put to the user in a terminal if it is a stranger's, and takes %s", async (answer, code) => {
+    propose(hosted, { 'a.txt': 'theirs' }, { fields: { authorAssociation: 'NONE' } });
+    const inTerminal = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
+    const args = ['-c', inTerminal, process.execPath, CLI, 'verify', '100'];
+    const child = spawn('python3', args, { cwd: root, env: sealedEnv(github.env) });
+    child.stdout.on('data', (chunk) => String(chunk).includes('[y/N]') && child.stdin.write(`${answer}\r`));
+    expect([(await once(child, 'close'))[0], existsSync(join(root, '.neuralrelay', 'handoffs'))]).toEqual([
+      code,
+      code === 0,
+    ]);
   });
 
   it('is refused while it asks for other packages than the tree does', async () => {

@@ -3,8 +3,11 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { startRequest } from '../../src/cli/start-request.ts';
 import { targetForNewRun, targetForRun } from '../../src/github/target.ts';
+import { HONEST, PROJECT, TASK } from '../support/calculator.ts';
 import { branchesOf, commitOn, GitHubStandIn, HOST, type Hosted, useEnvironment } from '../support/github.ts';
 import { git, repositoryWith, writeFiles } from '../support/project.ts';
+import { NO_CHECKS, pipeline } from '../support/runs.ts';
+import { launchCli, openTheatre } from '../support/sealed.ts';
 import { lacks } from '../support/tools.ts';
 import { runAfter } from '../views/runs.ts';
 
@@ -57,6 +60,18 @@ describe.skipIf(lacks('gh'))('where a pull request would go', () => {
     expect(request).toMatchObject({ worktree: { commit: theirs }, pullRequest: { base: 'release/1.x' } });
     expect([git(root, 'show', `${theirs}:a.txt`), git(root, 'for-each-ref')]).toEqual(['released', refs]);
     expect(existsSync(join(root, '.git', 'FETCH_HEAD'))).toBe(false);
+  });
+
+  it("is that branch for a batch's tasks too, which start from it", async () => {
+    github.serveFetches(root, hosted);
+    const theirs = commitOn(hosted, 'refs/heads/develop', PROJECT);
+    writeFiles(root, { 'neuralrelay.yaml': NO_CHECKS + pipeline('implementation'), 'tasks.yaml': `- task: ${TASK}\n` });
+    const { api, env } = await openTheatre('.', HONEST);
+    const args = ['batch', 'tasks.yaml', '--pr', '--base', 'develop'];
+    const finished = await launchCli(args, { cwd: root, env: { ...env, ...github.env } }).finished;
+    await api.close();
+    expect([finished, hosted.pulls]).toMatchObject([{ code: 0 }, [{ base: 'develop' }]]);
+    expect(git(hosted.bare, 'rev-parse', `${hosted.pulls[0]?.head.replace('acme:', '')}^`).trim()).toBe(theirs);
   });
 
   it.each([

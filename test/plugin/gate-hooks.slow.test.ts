@@ -28,7 +28,7 @@ function session(root: string, extra: NodeJS.ProcessEnv = {}) {
     prompt: () => hook('prompt-hook', { prompt: 'Go on' }),
     stop: (input = {}) => hook('gate-stop', input),
     write: (files: Files) => writeFiles(root, files),
-    commit(files: Files) {
+    commit: (files: Files) => {
       writeFiles(root, files);
       git(root, 'add', '--all');
       git(root, 'commit', '--quiet', '--message=Work');

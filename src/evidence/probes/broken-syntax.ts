@@ -10,6 +10,8 @@ import { SPECIMEN, treesOf } from './trees.ts';
 /** A template, or a dialect that a build translates. */
 const NOT_AS_WRITTEN = /\{%|<%|\{\{ ?[\w.]+ ?\}\}|@\w+@|@flow\b|^---$/m;
 const TRANSLATORS = ['.flowconfig', '.babelrc', '.babelrc.js', 'babel.config.js', 'babel.config.json'];
+/** Either of these has most likely met the same fault. */
+const SHOWS_IT = new Set(['test_did_not_load', 'check_failed']);
 const COMPILE = `
 import ast, json, sys
 for path, text in json.load(sys.stdin.buffer):
@@ -23,7 +25,7 @@ type Text = [path: string, text: string];
 export async function brokenSyntax(context: ProbeContext): Promise<Observation[]> {
   const { pasts, seen, repository } = context;
   const [base] = pasts;
-  if (base === undefined || seen.some(({ code, blocking }) => blocking && code === 'test_did_not_load')) return [];
+  if (base === undefined || seen.some(({ code, blocking }) => blocking && SHOWS_IT.has(code))) return [];
   const { before, after, changed, shown } = await treesOf(context, base);
   const texts: Text[] = [];
   for (const { path, kind } of changed.filter((file) => /\.(py|[cm]?js)$/.test(file.path))) {

@@ -96,8 +96,8 @@ exports.row = new Array(1 + 2);
     const options = { ...ON, checks: [check('test', 'npm test')] };
     const linted = await measureChange({ ...PROJECT, ...lint, 'package.json': packageWith(scripts) }, CHANGE, options);
     expect(linted.mutants).toMatchObject({ killed: 1, survived: 1 });
-    // On the base, on the change, and for the new test without the change.
-    expect(readFileSync(log, 'utf8')).toHaveLength(3);
+    // On the base and on the change, and in no trial.
+    expect(readFileSync(log, 'utf8')).toHaveLength(2);
 
     const needy = packageWith({ test: 'test "$npm_package_name" = calc && node --test' });
     const asWritten = await measureChange({ ...PROJECT, 'package.json': needy }, CHANGE, options);

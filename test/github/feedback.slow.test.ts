@@ -1,16 +1,17 @@
-import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { beforeEach, describe, expect, it } from 'vitest';
 import type { Run } from '../../src/chain/run.ts';
 import { pullRequestFeedback } from '../../src/github/feedback.ts';
 import { publishRun } from '../../src/github/publish.ts';
 import { targetForRun } from '../../src/github/target.ts';
 import { HONEST, PROJECT, review, TASK } from '../support/calculator.ts';
 import type { Cast } from '../support/cast.ts';
-import { GitHubStandIn, type Hosted, useEnvironment } from '../support/github.ts';
+import { type GitHubStandIn, type Hosted } from '../support/github.ts';
 import { repositoryWith } from '../support/project.ts';
 import type { Rehearsal } from '../support/rehearsal.ts';
 import { calculator, NO_CHECKS, pipeline } from '../support/runs.ts';
 import { launchCli, openTheatre } from '../support/sealed.ts';
 import { lacks } from '../support/tools.ts';
+import { openGitHub } from './stand-in.ts';
 
 const remark = (body: string, fields = {}) => ({
   body,
@@ -58,13 +59,7 @@ describe.skipIf(lacks('gh'))("rework on a pull request's feedback", () => {
     stage.resume(run, { rework: '', feedback: (await pullRequestFeedback(run, stage.root))?.claims });
 
   beforeEach(async () => {
-    github = await new GitHubStandIn().open();
-    useEnvironment(vi.stubEnv, github.env);
-  });
-
-  afterEach(() => {
-    vi.unstubAllEnvs();
-    github.close();
+    github = await openGitHub();
   });
 
   it("takes failed checks, and what the project's people have left open, less what GitHub hides", async () => {

@@ -1,10 +1,11 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { issueTask } from '../../src/github/issue-task.ts';
-import { ENTERPRISE_HOST, GitHubStandIn, HOST, type Hosted, TOKEN, useEnvironment } from '../support/github.ts';
+import { ENTERPRISE_HOST, type GitHubStandIn, HOST, type Hosted, TOKEN } from '../support/github.ts';
 import { repositoryWith, scratchFolder } from '../support/project.ts';
 import { lacks } from '../support/tools.ts';
+import { openGitHub } from './stand-in.ts';
 
 describe.skipIf(lacks('gh'))('the task of an issue', () => {
   let github: GitHubStandIn;
@@ -12,16 +13,10 @@ describe.skipIf(lacks('gh'))('the task of an issue', () => {
   let hosted: Hosted;
 
   beforeEach(async () => {
-    github = await new GitHubStandIn().open();
-    useEnvironment(vi.stubEnv, github.env);
+    github = await openGitHub();
     root = repositoryWith({});
     hosted = github.host(root);
     hosted.issues[7] = { title: 'Add double(n)', body: 'It should return 2n.\r\n\r\n- for any n' };
-  });
-
-  afterEach(() => {
-    vi.unstubAllEnvs();
-    github.close();
   });
 
   it("is its title and description, then the user's words, however gh is set to display", async () => {

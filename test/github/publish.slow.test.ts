@@ -1,16 +1,17 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { beforeEach, describe, expect, it, vi } from 'vitest';
 import type { Run } from '../../src/chain/run.ts';
 import { publishRun } from '../../src/github/publish.ts';
 import { targetForRun } from '../../src/github/target.ts';
 import { HONEST, issue, passAll, review, TASK } from '../support/calculator.ts';
 import { byCycle, type Cast, type Player } from '../support/cast.ts';
-import { branchesOf, GitHubStandIn, type Hosted, useEnvironment } from '../support/github.ts';
+import { branchesOf, type GitHubStandIn, type Hosted } from '../support/github.ts';
 import { git, writeFiles } from '../support/project.ts';
 import type { Rehearsal } from '../support/rehearsal.ts';
 import { calculator, NO_CHECKS, pipeline } from '../support/runs.ts';
 import { lacks } from '../support/tools.ts';
+import { openGitHub } from './stand-in.ts';
 
 const KEY = ['w8Kq2Zx7', 'Lm4Rt9Vb3Nc6'].join('');
 const REVIEWED = `${NO_CHECKS}${pipeline('implementation', 'review')}settings: { max_rework_cycles: 0 }\n`;
@@ -51,13 +52,7 @@ describe.skipIf(lacks('gh'))('publishing a run', () => {
   };
 
   beforeEach(async () => {
-    github = await new GitHubStandIn().open();
-    useEnvironment(vi.stubEnv, github.env);
-  });
-
-  afterEach(() => {
-    vi.unstubAllEnvs();
-    github.close();
+    github = await openGitHub();
   });
 
   it('pushes the commit of a branch that was deleted and collected', async () => {

@@ -2,13 +2,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { beforeEach, describe, expect, it } from 'vitest';
 import { pullRequestChange } from '../../src/github/pull-request-change.ts';
 import { PROJECT } from '../support/calculator.ts';
-import { commitOn, GitHubStandIn, HOST, type Hosted, propose, useEnvironment } from '../support/github.ts';
+import { commitOn, type GitHubStandIn, HOST, type Hosted, propose } from '../support/github.ts';
 import { contentsOf, git, repositoryWith, scratchFolder } from '../support/project.ts';
 import { CLI, launchCli, sealedEnv } from '../support/sealed.ts';
 import { lacks } from '../support/tools.ts';
+import { openGitHub } from './stand-in.ts';
 
 describe.skipIf(lacks('gh'))("a pull request's change", () => {
   let github: GitHubStandIn;
@@ -16,16 +17,10 @@ describe.skipIf(lacks('gh'))("a pull request's change", () => {
   let hosted: Hosted;
 
   beforeEach(async () => {
-    github = await new GitHubStandIn().open();
-    useEnvironment(vi.stubEnv, github.env);
+    github = await openGitHub();
     root = repositoryWith({ 'a.txt': 'a' });
     hosted = github.host(root);
     github.serveFetches(root, hosted);
-  });
-
-  afterEach(() => {
-    vi.unstubAllEnvs();
-    github.close();
   });
 
   it.each(['100', '#100', `https://${HOST}/acme/calculator/pull/100/files?w=1`])(

@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { beforeEach, describe, expect, it } from 'vitest';
 import { startRequest } from '../../src/cli/start-request.ts';
 import { targetForNewRun, targetForRun } from '../../src/github/target.ts';
 import { HONEST, PROJECT, TASK } from '../support/calculator.ts';
-import { branchesOf, commitOn, GitHubStandIn, HOST, type Hosted, useEnvironment } from '../support/github.ts';
+import { branchesOf, commitOn, type GitHubStandIn, HOST, type Hosted } from '../support/github.ts';
 import { git, repositoryWith, writeFiles } from '../support/project.ts';
 import { NO_CHECKS, pipeline } from '../support/runs.ts';
 import { launchCli, openTheatre } from '../support/sealed.ts';
 import { lacks } from '../support/tools.ts';
 import { runAfter } from '../views/runs.ts';
+import { openGitHub } from './stand-in.ts';
 
 describe.skipIf(lacks('gh'))('where a pull request would go', () => {
   let github: GitHubStandIn;
@@ -19,15 +20,9 @@ describe.skipIf(lacks('gh'))('where a pull request would go', () => {
   const target = (worktree = {}) => targetForNewRun(store(), worktree);
 
   beforeEach(async () => {
-    github = await new GitHubStandIn().open();
-    useEnvironment(vi.stubEnv, github.env);
+    github = await openGitHub();
     root = repositoryWith({ 'a.txt': 'a' });
     hosted = github.host(root);
-  });
-
-  afterEach(() => {
-    vi.unstubAllEnvs();
-    github.close();
   });
 
   it('is the default branch from a local one, which is found out with no push', async () => {

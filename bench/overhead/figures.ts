@@ -17,10 +17,6 @@ export function median(values: readonly number[]): number {
   return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
 }
 
-export function sum(values: readonly number[]): number {
-  return values.reduce((all, value) => all + value, 0);
-}
-
 export function spread(times: readonly number[]): Record<string, number> {
   return {
     'median ms': Math.round(median(times)),

@@ -1,5 +1,6 @@
+import { sum } from '../../src/support/collections.ts';
 import type { ScriptedApi } from '../../test/support/scripted-api.ts';
-import { type Outcome, sum } from './figures.ts';
+import { type Outcome } from './figures.ts';
 import { inNewProject, start } from './relay.ts';
 import { inTakt, taktSetUps } from './takt.ts';
 import { type Command, timed } from './timed.ts';

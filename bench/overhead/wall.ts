@@ -1,10 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { LOG_FOLDER } from '../../src/chain/layout.ts';
+import { sum } from '../../src/support/collections.ts';
 import { git } from '../../test/support/project.ts';
 import type { Theatre } from '../../test/support/sealed.ts';
 import { bareCall, type Call, recordCalls } from './bare.ts';
-import { inRounds, median, type Outcome, spread, sum } from './figures.ts';
+import { inRounds, median, type Outcome, spread } from './figures.ts';
 import { inNewProject, latestChain, NO_CHECKS, start } from './relay.ts';
 import { inTakt, taktSetUps } from './takt.ts';
 import { timed } from './timed.ts';

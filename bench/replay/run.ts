@@ -6,9 +6,10 @@ import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { isCode, listsPackages } from '../../src/project/files.ts';
 import { isCaught } from '../../src/protocol/mutants.ts';
+import { sum } from '../../src/support/collections.ts';
 import { oneLine } from '../../src/support/text.ts';
 import { git, scratchFolder } from '../../test/support/project.ts';
-import { median, sum } from '../overhead/figures.ts';
+import { median } from '../overhead/figures.ts';
 import { type Replayed, replay } from './commit.ts';
 import { runStryker } from './stryker.ts';
 

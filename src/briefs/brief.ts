@@ -5,10 +5,10 @@ import { nextId } from '../pipeline/ledger/raise.ts';
 import { type Claim, claimBlocks } from '../protocol/claims.ts';
 import type { TestResult } from '../protocol/evidence.ts';
 import type { RunnerName } from '../protocol/plan.ts';
-import { type Role, stageAt, toolName } from '../protocol/roles.ts';
-import { ORDINARY_WORK } from '../runners/policy/rules.ts';
+import { type Role, stageAt } from '../protocol/roles.ts';
 import type { Policy } from '../runners/runner.ts';
 import { unbroken } from '../support/text.ts';
+import { commandsSection } from './commands.ts';
 import { answersSection, notesSection, requirementsSection } from './earlier-stages.ts';
 import { claimsSection, resultsSection, settledSection } from './ledger.ts';
 import { fenced, headed, labelled } from './markup.ts';
@@ -68,7 +68,7 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued, t
     code,
     informed && resultsSection(run),
     !informed && workOf(run).length > 0 && "The earlier stages' work is in the working tree, uncommitted.",
-    !continued && commandsSection(policy, stageAt(run.plan.stages, stage.position).runner),
+    !continued && commandsSection(run, stage, policy),
     submitSection(run, stage, role),
   ];
 }
@@ -127,30 +127,6 @@ function someIds(ids: readonly string[]): string[] {
   const more = ids.length - MOST_SENT_BACK;
   const rest = `and ${more} more, which you need not judge one by one: the checks show those that still fail`;
   return more > 0 ? [...ids.slice(0, MOST_SENT_BACK), rest] : [...ids];
-}
-
-const OTHER_COMMANDS: Record<RunnerName, string> = {
-  claude: 'Others are refused: if you need one',
-  session: 'Others are put to the user: if you need one that is refused',
-  codex: 'Others are refused: if you need one',
-  external: 'Edit files by any means that you have. If you need another command',
-};
-
-function commandsSection({ tools, writes, level, checkCommands, allow }: Policy, runner: RunnerName): string {
-  if (!tools.some((tool) => toolName(tool) === 'Bash')) return '';
-  const quoted = (commands: readonly string[]): string => commands.map((command) => `\`${command}\``).join(', ');
-  const checks = quoted(checkCommands);
-  const prefixes = quoted([...checkCommands, ...(writes ? allow : [])]);
-  const others = OTHER_COMMANDS[writes || runner !== 'session' ? runner : 'claude'];
-  const usual = writes ? ORDINARY_WORK : 'You may run read-only commands.';
-  const limited = `${usual}${prefixes ? ` You may also run commands that start with ${prefixes}.` : ''} ${others}, submit \`blocked\` and name it.`;
-  return headed(
-    'Commands',
-    writes && level !== 'checks'
-      ? `You may run any command.${checks ? ` The checks and their runners: ${checks}.` : ''}`
-      : limited,
-    'Git is read-only. Leave your edits uncommitted.',
-  );
 }
 
 const HOW_TO_SUBMIT: Record<RunnerName, string> = {

@@ -1,7 +1,12 @@
-# Which is better on your code: one agent, the pipeline, or the pipeline with briefs?
+# Which is better on your code: plain Claude Code, `quick`, or the whole pipeline?
 # These tasks are for examples/sample-project. From there: neuralrelay compare ../compare.yaml --dry-run
-arms: [single, task-alone, briefs]
+arms: [plain, quick, briefs]
 repeats: 3
+
+# Plain Claude Code may run any command, inside a fence that keeps its writes to its copy.
+# Where there is no fence, as in most containers, add `permissions: shell` to let it run as you.
+plain:
+  model: opus
 
 tasks:
   # The check decides. Agents see neither it nor this file.

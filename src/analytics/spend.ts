@@ -3,7 +3,7 @@ import type { Run, StageRun } from '../chain/run.ts';
 import { sumUsage, totalTokens } from '../protocol/usage.ts';
 import type { Cost } from './summary.ts';
 
-export function spendOf(stages: readonly StageRun[]): Cost {
+export function spendOf(stages: readonly Pick<StageRun, 'meter'>[]): Cost {
   return sumSpend(
     stages.map(({ meter }) => ({
       usage: meterUsage(meter),

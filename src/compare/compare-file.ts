@@ -1,9 +1,11 @@
 import { onlyKeys, readFields, requireKeys } from '../config/fields.ts';
+import { model } from '../config/model.ts';
 import { Problems } from '../config/problems.ts';
-import { command, expected, type Mention, mention, oneOrMore, wholeNumber } from '../config/readers.ts';
+import { command, expected, type Mention, mention, oneOf, oneOrMore, wholeNumber } from '../config/readers.ts';
 import { type ListFile, readListFile, readTaskList, rejectNamesakes } from '../config/task-list.ts';
 import { parseYaml, type Value } from '../config/yaml-tree.ts';
-import { type Arm, BUILT_IN_ARMS, loadArm } from './arms.ts';
+import { PERMISSION_LEVELS } from '../protocol/plan.ts';
+import { type Arm, loadArm, type PlainSettings, USUAL_ARMS } from './arms.ts';
 import { type HiddenFile, hiddenEntry } from './hidden-files.ts';
 
 const MOST_ARMS = 12;
@@ -35,11 +37,11 @@ export function loadComparison(written: string, { root, cwd }: { root: string; c
   const { file } = list;
   const problems = new Problems(cwd);
   const tree = parseYaml(list.text, file, problems);
-  const { tasks = [], arms: named, repeats = 1 } = tree === undefined ? {} : readTop(tree, list);
+  const { tasks = [], arms: named, repeats = 1, plain = {} } = tree === undefined ? {} : readTop(tree, list);
 
-  const wanted = named ?? BUILT_IN_ARMS.map((text) => ({ ...problems.at(file, 1, 1), text }));
+  const wanted = named ?? USUAL_ARMS.map((text) => ({ ...problems.at(file, 1, 1), text }));
   const arms = wanted.flatMap((place) => {
-    const arm = problems.attempt(() => loadArm(place, list, cwd));
+    const arm = problems.attempt(() => loadArm(place, list, cwd, plain));
     return arm === undefined ? [] : { ...arm, place };
   });
   rejectNamesakes(arms, 'arm');
@@ -47,7 +49,10 @@ export function loadComparison(written: string, { root, cwd }: { root: string; c
   return { root, tasks, arms, repeats, secrets: [file, ...tasks.flatMap(({ sources }) => sources)] };
 }
 
-function readTop(tree: Value, list: ListFile): { tasks?: ComparedTask[]; arms?: Mention[]; repeats?: number } {
+function readTop(
+  tree: Value,
+  list: ListFile,
+): { tasks?: ComparedTask[]; arms?: Mention[]; repeats?: number; plain?: PlainSettings } {
   if (tree.kind === 'list') return { tasks: readTasks(tree, list) };
   if (tree.kind !== 'map') return expected(tree, `a list of tasks, or "${EXAMPLE}"`) ?? {};
   requireKeys(tree, ['tasks'], EXAMPLE);
@@ -55,8 +60,13 @@ function readTop(tree: Value, list: ListFile): { tasks?: ComparedTask[]; arms?: 
     tasks: (value: Value) => readTasks(value, list),
     arms: readArms,
     repeats: wholeNumber(1, MOST_REPEATS),
+    plain: (value: Value) =>
+      readFields(value, { model, permissions: oneOf(PERMISSION_LEVELS) }, onlyKeys('in "plain:"')),
   };
-  const homes = { 'in an entry of "tasks:"': ['task_file', 'name', 'check', 'hidden'] };
+  const homes = {
+    'in an entry of "tasks:"': ['task_file', 'name', 'check', 'hidden'],
+    'under "plain:"': ['model', 'permissions'],
+  };
   return readFields(tree, readers, onlyKeys('at the top level', homes));
 }
 

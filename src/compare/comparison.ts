@@ -11,13 +11,14 @@ import { STOPPED } from '../pipeline/reasons.ts';
 import { openRepository } from '../project/git/repository.ts';
 import { dollars } from '../protocol/prices.ts';
 import { type Budget, budgetOf, sharedLimitUsd } from '../protocol/spending.ts';
-import { sum } from '../support/collections.ts';
+import { groupBy, sum } from '../support/collections.ts';
 import { errorMessage, orNull, UserError } from '../support/errors.ts';
 import { interleave, isTrialOf, type Trial, type TrialSlot, trialJson } from './analysis/trial.ts';
 import type { Comparison } from './compare-file.ts';
+import { crossCheck } from './cross-check.ts';
 import { COMPARISONS_DIR, earlierTrials, saveTrials, settingOf, type TrialsSoFar } from './earlier-trials.ts';
 import { type Forecast, forecast } from './forecast.ts';
-import { preflight, refuseFullPaths } from './preflight.ts';
+import { preflight, refuseFullPaths, refuseUnfenced } from './preflight.ts';
 import { runTrial } from './trial.ts';
 import { type LendCopy, withTrialCopies } from './trial-copies.ts';
 
@@ -38,6 +39,7 @@ export interface CompareOptions extends Pick<EngineOptions, 'signal' | 'onEvent'
   confirm: (proposal: Proposal) => Promise<boolean>;
   onTrialStart: (slot: TrialSlot, serial: number, of: number) => void;
   onTrialEnd: (trial: Trial) => void;
+  onCrossCheck?: (task: string, repeat: number) => void;
 }
 
 export interface ComparisonOutcome extends Proposal {
@@ -57,6 +59,7 @@ export async function runComparison(
   const { root, arms } = comparison;
   const handoffDir = arms[0]?.plan.settings.handoffDir ?? DEFAULT_HANDOFF_DIR;
   refuseFullPaths(comparison);
+  refuseUnfenced(comparison);
   const origin = await openRepository(root, { exclude: [handoffDir] });
   const setting = settingOf(comparison, await origin.snapshot());
   const trials = options.resume === undefined ? [] : earlierTrials(root, options.resume, setting);
@@ -71,8 +74,38 @@ export async function runComparison(
     const id = options.resume ?? createChainFolder({ root, handoffDir: COMPARISONS_DIR }, new Date());
     const folder = posix.join(COMPARISONS_DIR, id);
     const course = { parent: folder, setting, trials, limitUsd: limit.usd ?? Number.POSITIVE_INFINITY };
-    return { ...proposal, id, folder, ...(await runTrials(comparison, lend, course, options)) };
+    const ran = await runTrials(comparison, lend, course, options);
+    const fault = await findRegressions(comparison, lend, { ...course, trials: ran.trials }, options);
+    return { ...proposal, id, folder, trials: ran.trials, halt: ran.halt ?? fault };
   });
+}
+
+/** Gives each scored trial its `regressions`, by the other arms' trials of that task and repeat. Says why, if it cannot. */
+async function findRegressions(
+  { root: userRoot, arms }: Comparison,
+  lend: LendCopy,
+  { parent, setting, trials }: TrialsSoFar & { parent: string },
+  { signal, onCrossCheck }: CompareOptions,
+): Promise<Reason | null> {
+  const scored = trials.filter(({ success }) => success !== null);
+  try {
+    for (const round of groupBy(scored, ({ task, repeat }) => `${repeat} ${task}`).values()) {
+      const fresh = round.find(({ regressions }) => regressions === undefined);
+      // One arm's checks judge them all, or an arm with fewer would have less to break.
+      const plan = arms[0]?.plan;
+      if (fresh === undefined || plan === undefined) continue;
+      signal.throwIfAborted();
+      onCrossCheck?.(fresh.task, fresh.repeat);
+      for (const [trial, found] of await lend((root) => crossCheck(round, { root, userRoot, plan, signal }))) {
+        trial.regressions = found;
+        writeChainJson(join(userRoot, trial.folder), 'trial.json', trialJson(trial));
+      }
+      saveTrials(join(userRoot, parent), { setting, trials });
+    }
+    return null;
+  } catch (error) {
+    return signal.aborted ? STOPPED : { code: 'engine_error', message: errorMessage(error) };
+  }
 }
 
 async function runTrials(

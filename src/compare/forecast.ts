@@ -20,10 +20,11 @@ export interface Forecast extends Outlook {
 }
 
 export function forecast({ root, arms, tasks, repeats }: Comparison): Forecast {
-  const outlooks = arms.map(({ name, plan }) => {
+  const outlooks = arms.map(({ name, plan, kind }) => {
     const runs = tasks.length * repeats;
     const stages = { low: runs * plan.stages.length, high: runs * mostStages(plan) };
-    const round = tasks.flatMap(({ text }) => previewRun({ root, task: text, command: 'start', plan }).stages);
+    const command = kind === 'quick' ? kind : 'start';
+    const round = tasks.flatMap(({ text }) => previewRun({ root, task: text, command, plan }).stages);
     const estimate = sumEstimates(round.map(({ choice }) => choice.estimate));
     return { name, runs, stages, estimate: sumEstimates(Array.from({ length: repeats }, () => estimate)) };
   });

@@ -6,6 +6,7 @@ import { sitePackages } from '../evidence/runs/inputs.ts';
 import { namesRoot } from '../evidence/runs/scratch.ts';
 import { asksToMendTests } from '../pipeline/mending.ts';
 import { baseFault, withOutput } from '../pipeline/reasons.ts';
+import { canFence } from '../processes/fencing.ts';
 import { openRepository } from '../project/git/repository.ts';
 import { fromRoot, isFile, namesIn } from '../project/paths.ts';
 import { stepsIn } from '../project/shell/steps.ts';
@@ -25,6 +26,15 @@ export function refuseFullPaths(comparison: Comparison): void {
   if (check === undefined) return;
   throw new UserError(
     `The check of "${check.name}" (${oneLine(check.run, 200)}) has the project's full path in it, so it would test your tree and not a trial's. Write its paths from the project's root.`,
+  );
+}
+
+/** The fence is all that holds the `plain` arm's commands, so without one the user must have allowed any command. */
+export function refuseUnfenced({ arms }: Comparison): void {
+  const isHeldByFence = arms.some(({ kind, plan }) => kind === 'plain' && plan.settings.permissions === 'checks');
+  if (!isHeldByFence || canFence(process.env)) return;
+  throw new UserError(
+    'The plain arm may run any command, and nothing here can keep its writes to its copy. On Linux, install bubblewrap. To let it run as you with no fence, add "plain: { permissions: shell }" to the compare file.',
   );
 }
 

@@ -1,14 +1,23 @@
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { workOf } from '../chain/queries.ts';
-import type { Run } from '../chain/run.ts';
+import { countedUsd, workOf } from '../chain/queries.ts';
 import { chainFolder } from '../chain/store.ts';
 import type { EngineOptions } from '../engine/engine.ts';
-import { startRun } from '../engine/start.ts';
+import { type StartRequest, startRun } from '../engine/start.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { openRepository } from '../project/git/repository.ts';
-import { isWorthChecking, measureRun, successOf, type Trial, type TrialSlot } from './analysis/trial.ts';
+import { findingBlocks } from '../protocol/claims.ts';
+import { sum } from '../support/collections.ts';
+import {
+  type Attempted,
+  isWorthChecking,
+  measuresOf,
+  successOf,
+  type Trial,
+  type TrialSlot,
+} from './analysis/trial.ts';
 import { runHiddenCheck } from './hidden-files.ts';
+import { runPlainAgent } from './plain-agent.ts';
 
 interface Places {
   /** The project's root, in the trial's worktree and in the user's tree. */
@@ -24,13 +33,23 @@ export async function runTrial(
   { root, userRoot, folder }: Places,
   engine: EngineOptions,
 ): Promise<Trial> {
-  const run = await startRun({ root, task: task.text, command: 'start', plan: arm.plan }, engine);
   const kept = join(userRoot, folder);
-  cpSync(chainFolder({ root, handoffDir: arm.plan.settings.handoffDir }, run.id), kept, { recursive: true });
-  writeFileSync(join(kept, 'change.diff'), await diffOf(run, root));
+  const repository = await openRepository(root, { exclude: [] });
+  const run =
+    arm.kind === 'plain'
+      ? await runPlainAgent({ ...engine, task: task.text, plan: arm.plan, repository, kept })
+      : await runPipeline({ root, task: task.text, command: arm.kind ?? 'start', plan: arm.plan }, kept, engine);
+  const { status, reason, spend, base, work } = run;
+  // It is the only copy of the agents' work once the worktree is gone.
+  const result = await repository.withFiles(
+    base,
+    work.map(({ path, after }) => ({ path, version: after })),
+  );
+  writeFileSync(join(kept, 'change.diff'), await repository.binaryPatch(base, result));
 
-  const { status, reason } = run;
-  const trial = { task: task.name, arm: arm.name, repeat, folder, status, reason, check: null, ...measureRun(run) };
+  const measures = { ...run.measures, lines_added: sum((await repository.patch(work)).map(({ added }) => added)) };
+  const used = { spend, countedUsd: run.countedUsd, measures };
+  const trial = { task: task.name, arm: arm.name, repeat, folder, status, reason, check: null, ...used };
   if (task.check === undefined || !isWorthChecking(run)) return { ...trial, success: successOf(run, null) };
   const { signal } = engine;
   try {
@@ -43,10 +62,12 @@ export async function runTrial(
   }
 }
 
-/** The agents' work, as a patch that `git apply` takes. It is the only copy once the worktree is gone. */
-async function diffOf(run: Run, root: string): Promise<Buffer> {
-  const repository = await openRepository(root, { exclude: [] });
-  const files = workOf(run).map(({ path, after }) => ({ path, version: after }));
-  const result = await repository.withFiles(run.base, files);
-  return repository.binaryPatch(run.base, result);
+async function runPipeline(request: StartRequest, kept: string, engine: EngineOptions): Promise<Attempted> {
+  const run = await startRun(request, engine);
+  cpSync(chainFolder({ root: request.root, handoffDir: run.plan.settings.handoffDir }, run.id), kept, {
+    recursive: true,
+  });
+  const { status, reason, base, stages, activeMs } = run;
+  const isWeakened = run.findings.some((one) => one.code === 'check_changed' && findingBlocks(one) && !one.declaredAs);
+  return { status, reason, base, work: workOf(run), isWeakened, ...measuresOf(stages, activeMs, countedUsd(run)) };
 }

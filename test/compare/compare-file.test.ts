@@ -30,6 +30,23 @@ it('takes a bare list as tasks for the three usual arms, with their gates off', 
   expect(arms.flatMap(({ plan }) => plan.stages).filter(({ approval }) => approval)).toEqual([]);
 });
 
+it("takes plain and quick as arms, and gives plain the project's permissions unless the file has others", () => {
+  const files = { 'neuralrelay.yaml': `${pipeline('review')}settings:\n  permissions: sandbox\n  runner: codex\n` };
+  const armsOf = (more: string) =>
+    load(`tasks: [a]\narms: [Plain, quick]\n${more}`, files).arms.map(({ name, kind, plan: { stages, settings } }) => [
+      `${name} ${kind} ${settings.permissions}`,
+      ...stages.map(({ runner, model }) => (runner === 'claude' ? model : runner)),
+    ]);
+  expect(armsOf('')).toEqual([
+    ['plain plain sandbox', 'opus'],
+    ['quick quick sandbox', 'codex', 'codex'],
+  ]);
+  expect(armsOf('plain: { model: haiku, permissions: shell }')).toEqual([
+    ['plain plain shell', 'haiku'],
+    ['quick quick sandbox', 'codex', 'codex'],
+  ]);
+});
+
 it('finds what it names beside the file, then in the root', () => {
   const root = folderWith({
     'bench/compare.yaml': `arms: [tdd-strict, lean.yaml]
@@ -61,6 +78,9 @@ it.each([
   ['tasks: [a]\nrepeats: 0', '2:10: repeats: expected a whole number from 1 to 50'],
   ['tasks: [a]\narms: []', '2:7: arms: expected 1 to 12'],
   ['tasks: [a]\narms: [breifs]', 'Did you mean "briefs"?'],
+  ['tasks: [a]\narms: [plian]', 'Did you mean "plain"?'],
+  ['tasks: [a]\nmodel: opus', 'It belongs under "plain:"'],
+  ['tasks: [a]\nplain: { permissions: all }', 'expected checks, sandbox or shell'],
   ['tasks: [a]\narms: single, briefs', 'Write a list as'],
   ['tasks: [a]\narms: [single, Single]', 'is also called "single"'],
   ['tasks: [a]\narms: [outside.yaml]', '2:8: arms: the stage "implementation" of outside.yaml has "runner: external"'],

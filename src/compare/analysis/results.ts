@@ -1,7 +1,7 @@
 import { sumSpend } from '../../analytics/spend.ts';
 import { compareSuccess, type Spread, type Successes, spreadOf, successInterval } from '../../analytics/statistics.ts';
 import type { Cost } from '../../analytics/summary.ts';
-import { groupBy } from '../../support/collections.ts';
+import { groupBy, sum } from '../../support/collections.ts';
 import { MEASURES, type Measure, type Trial } from './trial.ts';
 
 const SIGNIFICANCE = 0.05;
@@ -15,6 +15,10 @@ export interface ArmResult extends Successes {
   spend: Cost;
   /** The successes carry the cost of the failures. Null with no success. */
   usdPerSuccess: number | null;
+  /** The tests that it broke, the runs that broke any, and the runs for which that is known. */
+  regressions: { tests: number; runs: number; of: number };
+  /** Its totals over the `plain` arm's, for the tasks and repeats that both did. Null with no such arm. */
+  ratios: Record<'cost_usd' | 'lines_added', number | null> | null;
 }
 
 export interface Results {
@@ -53,6 +57,12 @@ function armResults(trials: readonly Trial[], arms: readonly string[]): ArmResul
     const tally = { trials: own.length, successes: own.filter(({ success }) => success).length };
     const spend = sumSpend(own.map((trial) => trial.spend));
     const spreads = MEASURES.map((name) => [name, spreadIfKnown(own.map(({ measures }) => measures[name]))]);
+    const broken = own.flatMap(({ regressions }) => (regressions?.unknown === null ? regressions.broken.length : []));
+    const pairs = own.flatMap((trial) =>
+      trials
+        .filter((other) => other.arm === 'plain' && other.task === trial.task && other.repeat === trial.repeat)
+        .map((plain) => [trial, plain] as const),
+    );
     return {
       arm,
       ...tally,
@@ -60,12 +70,22 @@ function armResults(trials: readonly Trial[], arms: readonly string[]): ArmResul
       measures: Object.fromEntries(spreads) as ArmResult['measures'],
       spend,
       usdPerSuccess: tally.successes === 0 ? null : spend.usage.cost_usd / tally.successes,
+      regressions: { tests: sum(broken), runs: broken.filter(Boolean).length, of: broken.length },
+      ratios:
+        pairs.length === 0 ? null : { cost_usd: ratio(pairs, 'cost_usd'), lines_added: ratio(pairs, 'lines_added') },
     };
   });
 }
 
+/** Null where a figure is not known, or there is nothing to divide by. */
+function ratio(pairs: readonly (readonly [Trial, Trial])[], name: Measure): number | null {
+  if (name === 'cost_usd' && pairs.flat().some(({ spend }) => spend.cost_incomplete)) return null;
+  const total = (side: 0 | 1): number => sum(pairs.map((pair) => pair[side].measures[name] ?? Number.NaN));
+  return Number.isFinite(total(0) / total(1)) ? total(0) / total(1) : null;
+}
+
 function spreadIfKnown(values: readonly (number | null)[]): Spread | null {
-  return values.every((value) => value !== null) ? spreadOf(values) : null;
+  return values.every((value) => typeof value === 'number') ? spreadOf(values) : null;
 }
 
 function differences(arms: readonly string[], byTask: Results['byTask']): Results['differences'] {

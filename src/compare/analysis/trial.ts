@@ -2,14 +2,15 @@
 
 import { spendOf } from '../../analytics/spend.ts';
 import type { Cost } from '../../analytics/summary.ts';
-import { countedUsd } from '../../chain/queries.ts';
-import type { Reason, Run, RunStatus } from '../../chain/run.ts';
-import { findingBlocks } from '../../protocol/claims.ts';
+import type { Meter } from '../../chain/meter.ts';
+import type { Reason, RunStatus } from '../../chain/run.ts';
 import type { CheckOutcome } from '../../protocol/evidence.ts';
+import type { FileChange, TreeId } from '../../protocol/tree.ts';
 import { totalTokens, usageJson } from '../../protocol/usage.ts';
 import { sum } from '../../support/collections.ts';
 import type { Arm } from '../arms.ts';
 import type { ComparedTask } from '../compare-file.ts';
+import type { Regressions } from './regressions.ts';
 
 export interface TrialSlot {
   task: ComparedTask;
@@ -33,7 +34,7 @@ export function interleave(tasks: readonly ComparedTask[], arms: readonly Arm[],
   return Array.from({ length: repeats }, (_, done) => round(done)).flat();
 }
 
-export const MEASURES = ['requests', 'tokens', 'cost_usd', 'time_ms', 'bytes_read'] as const;
+export const MEASURES = ['requests', 'tokens', 'cost_usd', 'time_ms', 'bytes_read', 'lines_added'] as const;
 export type Measure = (typeof MEASURES)[number];
 
 export interface Trial {
@@ -53,6 +54,17 @@ export interface Trial {
   countedUsd: number;
   /** Null for a cost where no token has a known price. */
   measures: Record<Exclude<Measure, 'cost_usd'>, number> & { cost_usd: number | null };
+  /** Set once its round has been cross-checked. */
+  regressions?: Regressions;
+}
+
+/** What came of an arm's work, before it is scored. */
+export interface Attempted extends Pick<Trial, 'status' | 'reason' | 'spend' | 'countedUsd'> {
+  measures: Omit<Trial['measures'], 'lines_added'>;
+  base: TreeId;
+  work: FileChange[];
+  /** It left the project's checks asking less than they did, and did not declare that. */
+  isWeakened: boolean;
 }
 
 export function isTrialOf({ task, arm, repeat }: TrialSlot, trial: Trial): boolean {
@@ -73,7 +85,7 @@ const NOT_THE_ARMS_FAULT = [
   'batch_budget',
 ];
 
-function endsComparison({ reason }: Run): boolean {
+function endsComparison({ reason }: Attempted): boolean {
   return NOT_THE_ARMS_FAULT.includes(reason?.code ?? '');
 }
 
@@ -81,18 +93,20 @@ function endsComparison({ reason }: Run): boolean {
  * A run that waits for its user is not done, whatever is in its tree. Nor is one that left the project's checks asking
  * less than they did, since the hidden check may go through the same scripts and settings.
  */
-export function isWorthChecking(run: Run): boolean {
-  const weakened = run.findings.some((one) => one.code === 'check_changed' && findingBlocks(one) && !one.declaredAs);
-  return !endsComparison(run) && run.status !== 'paused' && !weakened;
+export function isWorthChecking(run: Attempted): boolean {
+  return !endsComparison(run) && run.status !== 'paused' && !run.isWeakened;
 }
 
-export function successOf(run: Run, check: CheckOutcome | null): boolean | null {
+export function successOf(run: Attempted, check: CheckOutcome | null): boolean | null {
   if (endsComparison(run)) return null;
   return check === null ? run.status === 'approved' || run.status === 'passed' : check === 'passed';
 }
 
-export function measureRun(run: Run): Pick<Trial, 'spend' | 'countedUsd' | 'measures'> {
-  const { stages, activeMs } = run;
+export function measuresOf(
+  stages: readonly { meter: Meter; reading: { bytes: number } }[],
+  activeMs: number,
+  countedUsd: number,
+): Pick<Attempted, 'spend' | 'countedUsd' | 'measures'> {
   const spend = spendOf(stages);
   const measures = {
     requests: sum(stages.map(({ meter }) => meter.requests)),
@@ -101,7 +115,7 @@ export function measureRun(run: Run): Pick<Trial, 'spend' | 'countedUsd' | 'meas
     time_ms: activeMs,
     bytes_read: sum(stages.map(({ reading }) => reading.bytes)),
   };
-  return { spend, countedUsd: countedUsd(run), measures };
+  return { spend, countedUsd, measures };
 }
 
 export function spendJson(spend: Cost): Record<string, unknown> {
@@ -110,5 +124,5 @@ export function spendJson(spend: Cost): Record<string, unknown> {
 
 /** As both the report and the trial's own folder have it. */
 export function trialJson({ measures, spend, countedUsd: _counted, ...trial }: Trial): Record<string, unknown> {
-  return { ...trial, ...measures, ...spendJson(spend) };
+  return { regressions: null, ...trial, ...measures, ...spendJson(spend) };
 }

@@ -10,7 +10,7 @@ import type { CompareOptions } from '../comparison.ts';
 
 export function progressOn(
   stream: NodeJS.WriteStream,
-): Pick<CompareOptions, 'onTrialStart' | 'onEvent' | 'onTrialEnd'> {
+): Pick<CompareOptions, 'onTrialStart' | 'onEvent' | 'onTrialEnd' | 'onCrossCheck'> {
   const line = (indent: string, text: Text): void => void stream.write(`${indent}${paint(text, screenOf(stream))}\n`);
   return {
     onTrialStart({ task, arm, repeat }, serial, of) {
@@ -22,6 +22,8 @@ export function progressOn(
       if (stage) line('  ', toned('dim', joinWords([stage.name, stage.cycle > 0 && `rework ${stage.cycle}`])));
     },
     onTrialEnd: (trial) => line('  ', trialText(trial)),
+    onCrossCheck: (task, repeat) =>
+      line('\n', toned('dim', joinWords(['Looking for regressions', task, repeat > 1 && `repeat ${repeat}`]))),
   };
 }
 

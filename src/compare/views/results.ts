@@ -1,10 +1,11 @@
 import { costText, percent, tokensText } from '../../analytics/format.ts';
 import type { Cost } from '../../analytics/summary.ts';
-import { count, duration, listSome, sizeText } from '../../support/text.ts';
-import { figureColumns, paragraph, remark, section, table, toned } from '../../views/layout/compose.ts';
-import type { Block, Document, Text } from '../../views/layout/document.ts';
+import { count, duration, listSome, oneLine, sizeText } from '../../support/text.ts';
+import { figureColumns, list, paragraph, remark, section, table, toned } from '../../views/layout/compose.ts';
+import type { Block, Document, Item, Text } from '../../views/layout/document.ts';
+import type { Guard } from '../analysis/regressions.ts';
 import { type ArmResult, type Results, resultsOf } from '../analysis/results.ts';
-import { MEASURES, type Measure, spendJson, trialJson } from '../analysis/trial.ts';
+import { MEASURES, type Measure, spendJson, type Trial, trialJson } from '../analysis/trial.ts';
 import type { Comparison } from '../compare-file.ts';
 import type { ComparisonOutcome } from '../comparison.ts';
 import { proposalJson, warningSection } from './proposal.ts';
@@ -15,6 +16,7 @@ const FIGURES: Record<Measure, { title: string; text(value: number, spend: Cost)
   cost_usd: { title: 'Cost', text: usdText },
   time_ms: { title: 'Time', text: duration },
   bytes_read: { title: 'Read', text: sizeText },
+  lines_added: { title: 'Lines added', text: (value) => String(Math.round(value)) },
 };
 
 /** A share of `spend`, with its marks for an estimate or a missing price. */
@@ -43,6 +45,8 @@ export function comparisonDocument(comparison: Comparison, outcome: ComparisonOu
       spend.cost_incomplete && remark('dim', '+ and ? mark tokens whose price is not known.'),
     ]),
     ...section('Success', byArm.length > 0 ? [successTable(byArm), verdict(found), selfGraded(comparison)] : []),
+    ...section('Regressions', list(outcome.trials.flatMap(regressionItems))),
+    ...section('Against plain Claude Code', ratioTable(byArm)),
     ...section('Per run: mean, ± standard deviation', measureTable(byArm)),
     ...(byTask.length > 1 ? byTask.flatMap(taskSection) : []),
     ...warningSection(outcome.warnings),
@@ -56,20 +60,45 @@ function taskSection({ task, arms }: Results['byTask'][number]): Document {
 
 function successTable(arms: readonly ArmResult[]): Block[] {
   return table(
-    ['Arm', ...figureColumns('Succeeded', '95% interval', 'Cost per success')],
-    arms.map(({ arm, successes, trials, interval, usdPerSuccess, spend }) => [
+    ['Arm', ...figureColumns('Succeeded', '95% interval', 'Cost per success', 'Regressions')],
+    arms.map(({ arm, successes, trials, interval, usdPerSuccess, spend, regressions: { tests, runs, of } }) => [
       arm,
       `${successes} of ${trials}`,
       `${percent(interval.low, 1)} to ${percent(interval.high, 1)}`,
       usdPerSuccess === null ? 'no success' : usdText(usdPerSuccess, spend),
+      of === 0 ? 'not known' : `${tests > 0 ? `${count(tests, 'test')}, in ` : ''}${runs} of ${count(of, 'run')}`,
     ]),
   );
+}
+
+function regressionItems({ task, arm, repeat, regressions }: Trial): Item[] {
+  if (regressions === undefined) return [];
+  const { broken, doubtful, unknown } = regressions;
+  const named = (guards: Guard[]): string =>
+    listSome(
+      guards.map(({ test, from }) => `${oneLine(test, 120)} (${from === null ? "the project's" : `from ${from}`})`),
+      3,
+    );
+  const lines = [
+    unknown !== null && `not known, since ${unknown}`,
+    broken.length > 0 && `broke ${named(broken)}`,
+    unknown === null && doubtful.length > 0 && `not counted, since the task may ask for it: ${named(doubtful)}`,
+  ];
+  return lines.flatMap((line) => (line ? { text: `${task}, ${arm}-${repeat}: ${line}` } : []));
+}
+
+function ratioTable(arms: readonly ArmResult[]): Block[] {
+  const times = (ratio: number | null): string => (ratio === null ? '?' : `${ratio.toFixed(2)}×`);
+  const rows = arms.flatMap(({ arm, ratios }) =>
+    ratios === null || arm === 'plain' ? [] : [[arm, times(ratios.cost_usd), times(ratios.lines_added)]],
+  );
+  return table(['Arm', ...figureColumns('Cost', 'Lines added')], rows);
 }
 
 function measureTable(arms: readonly ArmResult[]): Block[] {
   const cell = ({ measures, spend }: ArmResult, name: Measure): Text => {
     const spread = measures[name];
-    if (spread === null) return '$?';
+    if (spread === null) return name === 'cost_usd' ? '$?' : '?';
     const { mean, sd } = spread;
     const shown = (value: number): string => FIGURES[name].text(value, spend);
     return sd === null ? shown(mean) : [shown(mean), toned('dim', `\n±${shown(sd)}`)];

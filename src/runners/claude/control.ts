@@ -18,6 +18,7 @@ export class Control {
   constructor(
     private readonly request: AgentRequest,
     private readonly listener: Listener,
+    private readonly answer = answerHook,
   ) {}
 
   /** `amend` is given all the settings that the client has loaded, and returns any to be added. */
@@ -44,7 +45,7 @@ export class Control {
     const reply = (response: object): void =>
       this.write({ type: 'control_response', response: { request_id, ...response } });
     if (request.subtype !== 'hook_callback') return reply({ subtype: 'error', error: 'Nobody attends this run.' });
-    void answerHook(request.input, this.request, this.listener).then((response) =>
+    void this.answer(request.input, this.request, this.listener).then((response) =>
       reply({ subtype: 'success', response }),
     );
   }

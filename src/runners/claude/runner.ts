@@ -7,6 +7,7 @@ import { checkClaudeLogin, checkClaudeSandbox, findClaude } from './client.ts';
 import { Control } from './control.ts';
 import { replyOf, reportedUsage } from './ending.ts';
 import { narrowedFiles, ownPrefix, placePrefix, writePrefix } from './fencing.ts';
+import { answerHook } from './guard.ts';
 import { claudeArguments, claudeEnvironment, SANDBOX } from './invocation.ts';
 import { removeHalfWritten } from './leftovers.ts';
 import { StreamReader } from './stream.ts';
@@ -17,28 +18,39 @@ const GRACE_MS = 2000;
 /** Time for the user's own end-of-session hooks, after which a client that has given its result is ended. */
 const LINGER_MS = 15_000;
 
+/** How a client is started and kept in bounds. */
+export interface Conduct {
+  args: typeof claudeArguments;
+  env: typeof claudeEnvironment;
+  fence: typeof fenceAround;
+  answer: typeof answerHook;
+}
+
+const AS_STAGE: Conduct = { args: claudeArguments, env: claudeEnvironment, fence: fenceAround, answer: answerHook };
+
 /** Runs each message as one process of the user's own Claude Code. */
-export function claudeRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
+export function claudeRunner(env: NodeJS.ProcessEnv, cwd: string, conduct = AS_STAGE): Runner {
   return {
     async check(plan) {
       if (plan.settings.permissions === 'sandbox') checkClaudeSandbox(env, process.platform);
       return `${findClaude(env)}, logged in (${await checkClaudeLogin(env, cwd)})`;
     },
-    send: (request, listener, signal) => converse(env, request, listener, signal).catch(endingWithoutClient),
+    send: (request, listener, signal) => converse(conduct, env, request, listener, signal).catch(endingWithoutClient),
     recall: recallTranscript,
   };
 }
 
 async function converse(
+  conduct: Conduct,
   env: NodeJS.ProcessEnv,
   request: AgentRequest,
   listener: Listener,
   signal: AbortSignal,
 ): Promise<Ending> {
   const command = findClaude(env);
-  const fence = await fenceAround(request, env);
+  const fence = await conduct.fence(request, env);
   const prefix = process.platform === 'win32' ? undefined : placePrefix(`${request.transcriptFile}.sh`, fence, env);
-  const control = new Control(request, listener);
+  const control = new Control(request, listener, conduct.answer);
   void control.begin((settings) => {
     if (prefix) writePrefix(prefix.file, fence, ownPrefix(settings, env));
     const filesystem = fence && narrowedFiles(settings, fence, request.root);
@@ -46,9 +58,9 @@ async function converse(
   });
   const launch = {
     command,
-    args: claudeArguments(request, prefix?.file),
+    args: conduct.args(request, prefix?.file),
     cwd: request.root,
-    env: claudeEnvironment(request, env),
+    env: conduct.env(request, env),
     stdin: control.input,
     lastOutputFile: request.transcriptFile,
   };

@@ -15,7 +15,6 @@ import { DEFAULT_CHECK_TIMEOUT_MS, type Plan } from '../protocol/plan.ts';
 import { standInCost } from '../protocol/prices.ts';
 import { stageAt } from '../protocol/roles.ts';
 import { budgetOf, limitUsd } from '../protocol/spending.ts';
-import type { FileChange } from '../protocol/tree.ts';
 import { PLAIN_CONDUCT } from '../runners/claude/plain.ts';
 import { claudeRunner } from '../runners/claude/runner.ts';
 import { sendMonitored } from '../runners/monitor.ts';
@@ -50,7 +49,7 @@ export function runPlainAgent(job: Job): Promise<Attempted> {
     const start = await repository.snapshot();
     const { reason, used } = await letWork(job);
     const tree = await repository.snapshot();
-    const work: FileChange[] = await repository.changes(start, tree);
+    const work = await repository.changes(start, tree);
     const measured =
       earlier && (await measurer.measure({ tree, work, earlier: [earlier], whole: true }).catch(unlessStopped));
 
@@ -71,7 +70,11 @@ async function letWork(job: Job): Promise<{ reason: Reason | null; used: ReturnT
   const ownUsd = limitUsd(budgetOf(plan.settings));
   const maxUsd = Math.min(ownUsd, ceilingUsd);
   const request: AgentRequest = {
-    ...{ stage: 'plain', instructionsFile: '', schema: {}, handoffSchema: {}, maxTurns: Number.POSITIVE_INFINITY },
+    stage: 'plain',
+    instructionsFile: '',
+    schema: {},
+    handoffSchema: {},
+    maxTurns: Number.POSITIVE_INFINITY,
     conversation: { id: '', isNew: true },
     commandTimeout: { usualMs: DEFAULT_CHECK_TIMEOUT_MS, maxMs: DEFAULT_CHECK_TIMEOUT_MS },
     message: job.task,

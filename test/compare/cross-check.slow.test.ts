@@ -14,7 +14,14 @@ import { lacks } from '../support/tools.ts';
 
 function trialOf(arm: string, more: Partial<Trial> = {}, usd = 1, lines = 1): Trial {
   return {
-    ...{ task: 'a', arm, repeat: 1, folder: arm, status: 'passed', reason: null, check: null, success: true },
+    task: 'a',
+    arm,
+    repeat: 1,
+    folder: arm,
+    status: 'passed',
+    reason: null,
+    check: null,
+    success: true,
     spend: { usage: NO_USAGE, cost_estimated: false, cost_incomplete: false },
     countedUsd: usd,
     measures: { requests: 1, tokens: 1, time_ms: 1, bytes_read: 1, cost_usd: usd, lines_added: lines },

@@ -10,7 +10,9 @@ import type { Conduct } from './runner.ts';
 export const PLAIN_CONDUCT: Conduct = {
   args: ({ model, maxUsd, policy }, prefix) => [
     ...'-p --output-format stream-json --input-format stream-json --verbose --include-partial-messages'.split(' '),
-    ...['--model', model, '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'],
+    ...'--permission-mode acceptEdits --allowedTools Bash'.split(' '),
+    '--model',
+    model,
     ...(maxUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxUsd, 1e-6).toFixed(6)]),
     '--settings',
     JSON.stringify({ env: { [PREFIX_VARIABLE]: prefix }, ...(policy.level === 'sandbox' && { sandbox: SANDBOX }) }),

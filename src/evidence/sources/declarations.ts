@@ -24,23 +24,27 @@ export function declarationOf(result: TestResult, edits: Edits, side: Side): Dec
     const candidates =
       own?.outlines[side].tests ??
       edits.tests.filter(({ path }) => mayBeIn(result.file, path)).flatMap(({ outlines }) => outlines[side].tests);
-    known.set(key, findDeclaration(candidates, result));
+    known.set(key, bestFits(candidates, result)[0]);
   }
   return known.get(key);
 }
 
-/** Which of these gave the result. A case of a table, or a subtest, belongs to the test that holds it. */
-function findDeclaration(declared: readonly DeclaredTest[], result: TestResult): DeclaredTest | undefined {
+type Titled = Pick<DeclaredTest, 'title' | 'pattern' | 'suites'>;
+
+/** Which of these gave the result: several, where nothing tells them apart. A case or a subtest belongs to its test. */
+export function bestFits<Test extends Titled>(declared: readonly Test[], result: TestResult): Test[] {
   const steps = nameParts(result.name);
   const words = new Set([...steps, ...result.name.replace(/[[(].*/s, '').split(/ > |::|[/.#]/)]);
-  const fit = (test: DeclaredTest): number => {
+  const fit = (test: Test): number => {
     if (test.title === result.title) return 4;
     if (test.pattern?.test(result.title)) return test.pattern.test('') ? 1 : 3;
     return words.has(test.title) ? 2 : 0;
   };
-  const score = (test: DeclaredTest): number =>
+  const score = (test: Test): number =>
     fit(test) + test.suites.reduce((sum, suite) => sum + (result.name.includes(suite) ? 0.1 : -0.1), 0);
-  return declared.filter((test) => fit(test) > 0).toSorted((a, b) => score(b) - score(a))[0];
+  const fitting = declared.filter((test) => fit(test) > 0);
+  const best = Math.max(...fitting.map(score));
+  return fitting.filter((test) => score(test) === best);
 }
 
 /** One file that does not compile takes others with it: in Go its folder's, and in Rust all. */

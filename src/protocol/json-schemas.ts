@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { STORED, SUBMITTED } from './handoffs.ts';
 import { HANDOFF_TYPES, type HandoffSpec, type JsonSchema } from './plan.ts';
-import { ENVELOPE } from './submission.ts';
+import { ENVELOPE, type EnvelopeField } from './submission.ts';
 
 function draft07(schema: z.ZodType): JsonSchema {
   return z.toJSONSchema(schema, { target: 'draft-7' });
@@ -31,9 +31,10 @@ export function clientEnforces(spec: HandoffSpec, strict: boolean): boolean {
 }
 
 /** What the client is given. It holds nothing of one run, because it is part of the cached prefix of every request. */
-export function submissionSchema(spec: HandoffSpec, strict: boolean): JsonSchema {
+export function submissionSchema(spec: HandoffSpec, strict: boolean, fields: readonly EnvelopeField[]): JsonSchema {
+  const envelope = Object.fromEntries(fields.map((field) => [field, ENVELOPE[field]]));
   const handoff = spec.type !== 'custom' && clientEnforces(spec, strict) ? SUBMITTED[spec.type] : z.looseObject({});
-  return lean(draft07(z.object({ handoff, ...ENVELOPE }).partial()));
+  return lean(draft07(z.object({ handoff, ...envelope }).partial()));
 }
 
 // Every request carries the schema, and the engine checks the submission again, so these keywords only cost tokens.

@@ -3,7 +3,8 @@ import { toDotPath } from 'zod/v4/core';
 import { isRecord } from '../support/loose.ts';
 import { customProblems } from './custom-schema.ts';
 import { type Handoff, SUBMITTED } from './handoffs.ts';
-import type { HandoffSpec, HandoffType, JsonSchema } from './plan.ts';
+import type { HandoffSpec, HandoffType, JsonSchema, Stage } from './plan.ts';
+import { mayWrite } from './roles.ts';
 
 const outcome = z.object({
   id: z.string(),
@@ -22,6 +23,19 @@ export const ENVELOPE = {
   key_context: z.array(keyContext),
   blocked,
 };
+
+export type EnvelopeField = keyof typeof ENVELOPE;
+
+/** The fields that a stage is offered and told of. Any other is still read, if it comes. */
+export function envelopeOf(stage: Stage): EnvelopeField[] {
+  const applies: Record<EnvelopeField, boolean> = {
+    outcomes: stage.handoff.type !== 'requirements',
+    test_changes: mayWrite(stage),
+    key_context: stage.handoff.type !== 'review_final',
+    blocked: true,
+  };
+  return (Object.keys(ENVELOPE) as EnvelopeField[]).filter((field) => applies[field]);
+}
 
 export type Outcome = z.infer<typeof outcome>;
 export type TestChange = z.infer<typeof testChange>;

@@ -18,6 +18,7 @@ import type { Activity, Message } from '../../protocol/conversation.ts';
 import { handoffSchema, submissionSchema } from '../../protocol/json-schemas.ts';
 import { estimateCost, type Prices } from '../../protocol/prices.ts';
 import { stageAt } from '../../protocol/roles.ts';
+import { envelopeOf } from '../../protocol/submission.ts';
 import type { Reading } from '../../protocol/usage.ts';
 import { sendMonitored } from '../../runners/monitor.ts';
 import type { AgentRequest, Policy } from '../../runners/runner.ts';
@@ -44,7 +45,7 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
     conversation: { id: continued ?? randomUUID(), isNew: continued === null },
     message: text,
     instructionsFile: writeChainText(folder, instructionsFile(stage), instructionsFor(run.plan, planned)),
-    schema: submissionSchema(planned.handoff, run.plan.settings.strictHandoffs),
+    schema: submissionSchema(planned.handoff, run.plan.settings.strictHandoffs, envelopeOf(planned)),
     handoffSchema: handoffSchema(planned.handoff),
     model: stage.model,
     effort: planned.effort,

@@ -7,8 +7,9 @@ import { replyIn, strictForm } from '../../../src/runners/codex/strict-schema.ts
 import { development, requirements, review, testing } from '../../support/calculator.ts';
 import { strictFaults, writtenTo } from '../../support/strict-output.ts';
 
+const FIELDS = ['outcomes', 'test_changes', 'key_context', 'blocked'] as const;
 const formOf = (spec: HandoffSpec) =>
-  strictForm({ schema: submissionSchema(spec, true), handoffSchema: handoffSchema(spec) });
+  strictForm({ schema: submissionSchema(spec, true, FIELDS), handoffSchema: handoffSchema(spec) });
 const custom = (schema: JsonSchema): HandoffSpec => ({ type: 'custom', name: 'mine', schema });
 
 /** The submission as the engine would get it, or why the API would refuse the schema or a model could not write it. */
@@ -30,7 +31,7 @@ describe('the built-in handoffs', () => {
   };
 
   it.each(HANDOFF_TYPES)('%s would be refused as it is, and survives in the strict form', (type) => {
-    expect(strictFaults(submissionSchema({ type }, true))).not.toEqual([]);
+    expect(strictFaults(submissionSchema({ type }, true, FIELDS))).not.toEqual([]);
     expect(JSON.stringify(formOf({ type }).schema)).not.toContain('as JSON');
     const done = { handoff: handoffs[type], outcomes: [{ id: 'AC1', status: 'pass' }] };
     for (const submission of [done, { blocked: { reason: 'Which one?' } }])

@@ -78,7 +78,7 @@ export async function openTrial(
         conversation: { id, isNew: sent === 1 },
         message: sent === 1 ? BRIEF : 'Go on.',
         instructionsFile: join(chain, 'instructions.md'),
-        schema: submissionSchema({ type: 'note' }, true),
+        schema: submissionSchema({ type: 'note' }, true, ['outcomes', 'test_changes', 'key_context', 'blocked']),
         handoffSchema: handoffSchema({ type: 'note' }),
         model: harness.model,
         prices: {},

@@ -1,7 +1,8 @@
 // Waits for its input to end, which is when its engine does, and then ends all that the engine started.
-// Until then each line of input is a `Family`, as the engine last saw it.
+// Until then each line of input is a `Family`, as the engine last saw it, or a list of folders to remove.
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { discard } from '../support/folders.ts';
 import type { Family } from './family.ts';
 import { watchdogMark } from './marks.ts';
 import { platform } from './platforms/current.ts';
@@ -12,18 +13,20 @@ import { signalAll, Tracker } from './tracker.ts';
 const GRACE_MS = 1000;
 const OTHER_WATCHDOG_MS = 4000;
 
-async function familiesAtEndOfInput(): Promise<Family[]> {
+async function atEndOfInput(): Promise<{ families: Family[]; folders: string[] }> {
+  const folders: string[] = [];
   const families = new Map<string, Family>();
   try {
     for await (const line of createInterface({ input: process.stdin })) {
-      const family = JSON.parse(line) as Family;
-      if (family.sightings.length > 0) families.set(family.mark, family);
-      else families.delete(family.mark);
+      const told = JSON.parse(line) as Family | string[];
+      if (Array.isArray(told)) folders.push(...told);
+      else if (told.sightings.length > 0) families.set(told.mark, told);
+      else families.delete(told.mark);
     }
   } catch {
     // The engine died in the middle of a line.
   }
-  return [...families.values()];
+  return { families: [...families.values()], folders };
 }
 
 async function waitUntilGone(tracker: Tracker, awaited: ProcessRow[], limitMs: number): Promise<void> {
@@ -44,7 +47,8 @@ async function waitForOtherWatchdog(engine: string): Promise<void> {
 async function watch(engine: string, role: string | undefined): Promise<void> {
   const tracker = new Tracker(platform, engine);
   if (role === 'takeover') await waitForOtherWatchdog(engine);
-  for (const family of await familiesAtEndOfInput()) {
+  const { families, folders } = await atEndOfInput();
+  for (const family of families) {
     for (const sighting of family.sightings) tracker.add(sighting);
   }
   const members = await tracker.look();
@@ -54,6 +58,7 @@ async function watch(engine: string, role: string | undefined): Promise<void> {
   if (platform.freezeSignal) signalAll(eldest, 'SIGCONT');
   await waitUntilGone(tracker, eldest, GRACE_MS);
   await tracker.killAll();
+  await Promise.all(folders.map(discard));
 }
 
 // A signal meant for every Node process must not take the watchdog along with its engine.

@@ -46,6 +46,12 @@ export function tellWatchdog(family: Family): void {
   watchdog?.stdin?.write(`${JSON.stringify(family)}\n`);
 }
 
+/** Has these folders removed if this process dies. Their names must never be used again. */
+export function removeIfKilled(folders: readonly string[]): void {
+  ensureWatchdog();
+  watchdog?.stdin?.write(`${JSON.stringify(folders)}\n`);
+}
+
 /** For Node, to run a watchdog that ends what a dead engine started. */
 function takeoverArguments(engine: ProcessIdentity): string[] {
   return [programFile('watchdog'), engineMark(engine), 'takeover'];

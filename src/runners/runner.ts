@@ -39,6 +39,8 @@ export interface AgentRequest {
   prices: Prices;
   root: string;
   policy: Policy;
+  /** A folder to put first on the PATH of the agent's commands. */
+  programs?: string;
   /** How long a shell command may run when the agent sets no limit, and the most that it may set. */
   commandTimeout: { usualMs: number; maxMs: number };
   /** Where the runner may keep the client's own output for this message. */

@@ -20,10 +20,12 @@ import { estimateCost, type Prices } from '../../protocol/prices.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import { envelopeOf } from '../../protocol/submission.ts';
 import type { Reading } from '../../protocol/usage.ts';
+import { hasBoth } from '../../runners/both.ts';
 import { sendMonitored } from '../../runners/monitor.ts';
-import type { AgentRequest, Policy } from '../../runners/runner.ts';
+import type { AgentRequest, Ending, Policy } from '../../runners/runner.ts';
 import type { Engine } from '../engine.ts';
 import { policyFor } from '../policy.ts';
+import { withBoth } from './both.ts';
 import { Witness } from './witness.ts';
 
 export async function sendMessage(engine: Engine, message: Message): Promise<void> {
@@ -65,13 +67,20 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const measure = readMeter(engine.run, folder);
   const { stallTimeoutMs, stageTimeoutMs } = run.plan.settings;
   const witness = new Witness(engine);
-  const ending = await sendMonitored(engine.runners[planned.runner], request, {
-    limits: { stallMs: stallTimeoutMs, commandMs: commandTimeout.maxMs, remainingMs: timeMs, stageMs: stageTimeoutMs },
-    onActivity: (activity) => witness.hear(repriced(activity, run.plan.settings.prices)),
-    onRead: (read) => engine.record({ type: 'read_measured', reading: measure(read) }),
-    beforeWrite: (call) => witness.beforeWrite(call),
-    signal: engine.signal,
-  }).finally(() => witness.settle());
+  const send = (sent: AgentRequest): Promise<Ending> =>
+    sendMonitored(engine.runners[planned.runner], sent, {
+      limits: {
+        stallMs: stallTimeoutMs,
+        commandMs: commandTimeout.maxMs,
+        remainingMs: timeMs,
+        stageMs: stageTimeoutMs,
+      },
+      onActivity: (activity) => witness.hear(repriced(activity, run.plan.settings.prices)),
+      onRead: (read) => engine.record({ type: 'read_measured', reading: measure(read) }),
+      beforeWrite: (call) => witness.beforeWrite(call),
+      signal: engine.signal,
+    }).finally(() => witness.settle());
+  const ending = await (hasBoth(policy, planned.runner) ? withBoth(engine, request, send) : send(request));
   engine.record({ type: 'reply_received', ...ending });
   await witness.close();
 }

@@ -40,7 +40,7 @@ const SPACING = /^[ \t]+(\\\r?\n[ \t]*)*$/;
 const SPACE_MASK = '\uE000';
 const BRACKET_MASK = '\uE001';
 const SHELLS = /^(ba|z|da)?sh$/;
-const WRAPPERS = /^(env|cross-env|command|exec|time|timeout|nohup|nice|sudo|xargs)$/;
+const WRAPPERS = /^(both|env|cross-env|command|exec|time|timeout|nohup|nice|sudo|xargs)$/;
 
 export function programName(word = ''): string {
   return word.replace(/^.*[\\/]/, '').replace(/\.exe$/i, '');

@@ -2,6 +2,7 @@
 // let a stage write anywhere. A hook is called before each tool call, where its denial comes before both and its
 // approval gives way to any deny or ask rule; and again where the client would otherwise prompt.
 import { lineOnlyReads } from '../../project/shell/read-only.ts';
+import { withBareCommands } from '../both.ts';
 import { rulingOn } from '../policy/approvals.ts';
 import { filesChangedBy, refusalOf } from '../policy/refusals.ts';
 import { allowsAnyCommand } from '../policy/rules.ts';
@@ -29,16 +30,21 @@ export async function answerHook(call: HookCall, scope: StageScope, listener: Li
 async function beforeCall(use: ToolUse, scope: StageScope, listener: Listener): Promise<object | undefined> {
   const reason = refusalOf(use, scope) ?? (await heldUp([use], listener, scope.root));
   if (reason) return denied(reason);
-  // An approval would skip the client's own checks, of dangerous commands and of the files that a line changes.
-  if (use.name !== 'Bash' || allowsAnyCommand(scope.policy)) return undefined;
+  if (use.name !== 'Bash') return undefined;
   const line = String(use.input.command);
+  const running = (safe: string): object | undefined => {
+    const command = withBareCommands(safe);
+    return command === line ? undefined : { updatedInput: { ...use.input, command } };
+  };
+  // An approval would skip the client's own checks, of dangerous commands and of the files that a line changes.
+  if (allowsAnyCommand(scope.policy)) return running(line);
   const ruling = rulingOn(line, scope);
   // The user's allow rules are for when they watch. A line that only reads is left to the client's list, and to them.
   if (!ruling.allowed)
-    return scope.policy.level === 'sandbox' || lineOnlyReads(line) ? undefined : denied(ruling.reason);
+    return scope.policy.level === 'sandbox' || lineOnlyReads(line) ? running(line) : denied(ruling.reason);
   return {
     permissionDecision: filesChangedBy(line).length > 0 ? undefined : 'allow',
-    updatedInput: ruling.line === line ? undefined : { ...use.input, command: ruling.line },
+    ...running(ruling.line),
   };
 }
 

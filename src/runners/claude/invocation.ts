@@ -1,5 +1,6 @@
 // The arguments and environment of one `claude` process.
 import { toolName } from '../../protocol/roles.ts';
+import { withPrograms } from '../both.ts';
 import { allowRules } from '../policy/rules.ts';
 import type { AgentRequest, Policy } from '../runner.ts';
 import { PREFIX_VARIABLE } from './fencing.ts';
@@ -61,9 +62,10 @@ export function withoutSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !SESSION_VARIABLES.includes(name)));
 }
 
-export function claudeEnvironment({ commandTimeout }: AgentRequest, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function claudeEnvironment(request: AgentRequest, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const { commandTimeout } = request;
   return {
-    ...withoutSession(env),
+    ...withPrograms(withoutSession(env), request),
     // Without this, a command that runs long keeps the client alive after its result.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',

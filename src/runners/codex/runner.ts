@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { orNull, orUndefined, UserError } from '../../support/errors.ts';
 import { discard } from '../../support/folders.ts';
+import { withPrograms } from '../both.ts';
 import { endingWithoutClient } from '../client.ts';
 import { faulty, STOPPED_FAULT } from '../faults.ts';
 import { type Fence, fenceAround } from '../fence/fence.ts';
@@ -41,7 +42,11 @@ export function codexRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
       try {
         await gate.open();
         const fence = await fenceAround(request, env);
-        const server = new AppServer({ ...env, NEURALRELAY_STAGE: '1' }, request.root, gate.flags);
+        const server = new AppServer(
+          { ...withPrograms(env, request), NEURALRELAY_STAGE: '1' },
+          request.root,
+          gate.flags,
+        );
         return { reply: await converse({ server, gate, fence }, request, listener, signal), reported: null };
       } catch (error) {
         return endingWithoutClient(error);

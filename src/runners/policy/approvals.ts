@@ -131,7 +131,7 @@ function ruleFor({ lead, words }: Command): string | undefined {
 
 function withoutLead(words: string[]): string[] {
   const [first = '', second = ''] = words;
-  const passesOn = /^(time|env|cross-env)$/.test(first) && words.length > 1;
+  const passesOn = /^(both|time|env|cross-env)$/.test(first) && words.length > 1;
   if (passesOn || HARMLESS_VARIABLE.test(first)) return withoutLead(words.slice(1));
   return first === 'timeout' && /^\d+[sm]?$/.test(second) ? withoutLead(words.slice(2)) : words;
 }

@@ -7,10 +7,12 @@ import { gitWrite, onlyReads, redirectedTo } from '../../project/shell/read-only
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import type { StageScope, ToolUse } from '../runner.ts';
 import { mayEditAt, strayPath, writtenByCode } from './bounds.ts';
+import { installBy } from './installs.ts';
 import { asRule, coversCall, coversCommand, targetOf } from './rules.ts';
 
 const CHANGES_ITS_OPERANDS = ['rm', 'rmdir', 'mv', 'tee', 'touch', 'truncate', 'mkdir', 'chmod'];
 const CHANGES_ITS_LAST = ['cp', 'ln'];
+const OTHER_INSTALLS = /^((uv )?pip3? (un)?install|npm ci|go (get|install|mod tidy)|cargo (add|remove|rm|install))\b/;
 const ACTIVATION = /^(source|\.) \.?venv\/bin\/activate$/;
 
 /** Why a call may not run, in words for the agent; undefined where nothing forbids it. */
@@ -65,15 +67,25 @@ function objectionTo(command: Command, scope: StageScope): string | undefined {
   if (subcommand !== undefined) {
     return `git ${subcommand} is not allowed: the commits, index and stash are the user's. Edit, move or delete the files themselves.`;
   }
+  if (installsOnBoth(command, scope.root))
+    return 'Run it without `both`, which is for tests and snippets. The base is given the packages that you install.';
   if (writes || onlyReads(command)) return undefined;
   if (runsCheck(command, scope) && redirectedTo(command).length === 0) return undefined;
   return "This stage only reads. It may run read-only commands and the project's checks.";
 }
 
+function installsOnBoth(command: Command, root: string): boolean {
+  const leaves = command.lead.includes('both') ? leavesOf(command, root) : [];
+  return leaves.some(
+    (leaf) => leaf.script === undefined && (installBy(leaf, root) || OTHER_INSTALLS.test(leaf.words.join(' '))),
+  );
+}
+
 /** A rule against `npx tsc` or `pnpm run lint` also holds for `pnpm exec tsc` or `pnpm lint`. */
 function spellingsOf(command: Command, root: string): string[] {
   const tools = leavesOf(command, root).filter(({ script }) => script === undefined);
-  const forms = [command.words, command.words.toSpliced(1, 0, 'run'), [...command.lead, ...command.words]];
+  const lead = command.lead.filter((word) => word !== 'both');
+  const forms = [command.words, command.words.toSpliced(1, 0, 'run'), [...lead, ...command.words]];
   return [...forms, ...tools.flatMap(({ words }) => [words, ['npx', ...words]])].map((words) => words.join(' '));
 }
 

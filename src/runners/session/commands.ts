@@ -35,7 +35,8 @@ export async function stageCommands(request: AgentRequest, env: NodeJS.ProcessEn
   const moved = Object.entries(environmentAt(request.root, env))
     .filter(([name, value]) => value !== env[name] && /^\w+$/.test(name))
     .map(([name, value]) => singleQuoted(`${name}=${value}`));
-  const setUp = `${WITHHOLD}\nexport ${MARKS_VARIABLE}="\${${MARKS_VARIABLE}:+$${MARKS_VARIABLE},}${mark}" ${moved.join(' ')}\n`;
+  const path = request.programs ? `PATH=${singleQuoted(request.programs)}:$PATH\n` : '';
+  const setUp = `${WITHHOLD}\nexport ${MARKS_VARIABLE}="\${${MARKS_VARIABLE}:+$${MARKS_VARIABLE},}${mark}" ${moved.join(' ')}\n${path}`;
   return {
     isFenced: fence !== undefined && canFence(env),
     preamble: (id) => `. ${singleQuoted(fileOf(id))}\n`,

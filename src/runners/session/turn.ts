@@ -10,6 +10,7 @@ import type { Activity, Fault, Reply } from '../../protocol/conversation.ts';
 import { estimateCost } from '../../protocol/prices.ts';
 import { sumUsage } from '../../protocol/usage.ts';
 import { oneLine } from '../../support/text.ts';
+import { withBareCommands } from '../both.ts';
 import { apiFault } from '../claude/ending.ts';
 import { tokensIn } from '../claude/stream.ts';
 import { faulty, limitReached } from '../faults.ts';
@@ -129,7 +130,7 @@ export class SubagentTurn {
     if (use.name !== 'Bash') return {};
     const { usualMs, maxMs } = this.request.commandTimeout;
     const timeout = Math.min(Number(use.input.timeout) || usualMs, maxMs);
-    const command = safeguarded(String(use.input.command), this.request);
+    const command = withBareCommands(safeguarded(String(use.input.command), this.request));
     const changes = { command, timeout, ...(use.input.run_in_background ? { run_in_background: false } : {}) };
     return { changes, preamble: this.commands.preamble(use.id) };
   }

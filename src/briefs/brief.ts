@@ -33,9 +33,12 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued, t
   const owed = owedBy(run, stage);
   const sentBack = new Set(run.reworks[stage.cycle - 1]?.items.map((item) => item.id));
   const known = run.claims.filter(
-    (claim) => !owed.includes(claim) && (concerns(role, claim) || sentBack.has(claim.id)),
+    (claim) =>
+      !owed.includes(claim) &&
+      claim.twin === undefined &&
+      (concerns(role, claim, stage.cycle > 0) || sentBack.has(claim.id)),
   );
-  // Only a tester can do without the wording of a criterion, and only a developer must repeat that of its claims.
+  // Only a tester can do without the tests of a criterion.
   const settled = known.filter(
     (claim) =>
       isVerifiedPass(claim) &&
@@ -101,8 +104,10 @@ function givenSection({ given }: Run): string {
   );
 }
 
-function concerns(role: Role, claim: Claim): boolean {
+function concerns(role: Role, claim: Claim, isRework: boolean): boolean {
   if (role === 'auditor') return claim.kind === 'AC' || claim.kind === 'R';
+  // Told of what does not block, a developer in rework would fix that too.
+  if (role === 'developer' && isRework) return claim.kind === 'AC';
   return role === 'reviewer' || ['AC', 'G', 'P', 'R'].includes(claim.kind) || claim.status !== 'pass';
 }
 
@@ -112,7 +117,7 @@ function reworkSection(run: Run, stage: StageRun, role: Role): string {
   const ids = rework.items.map((item) => item.id);
   const aim =
     role === 'developer'
-      ? 'Fix the claims that you owe an outcome for and the findings that block, and nothing else. In your handoff, `files_changed` needs only the files of this cycle. Repeat the earlier gaps word for word, even those that are tested by now, and the properties that still hold. Add a gap only for what your fix leaves untested.'
+      ? 'Fix the claims that you owe an outcome for and the findings that block, and nothing else. Your handoff is of this cycle alone: its files, and only such gaps, properties and risks as are new. Empty lists are fine.'
       : `Judge whether these items are fixed, and whether the fix broke anything. ${judgedBefore(run, stage) ? 'The rest was judged in an earlier cycle.' : 'Nobody has yet judged the rest of the change, so do that too.'}`;
   return headed(
     `Rework, cycle ${rework.cycle} of at most ${run.cycleLimit}`,
@@ -148,7 +153,7 @@ function submitSection(run: Run, stage: StageRun, role: Role): string {
       'No developer has worked yet. Write the specification as tests, and cite them, or their whole file, under each criterion as `fail`.',
     firstPass &&
       !hasCriteria &&
-      'There are no criteria yet. State them in `inline_requirements`: they become AC1, AC2 and so on.',
+      'There are no criteria yet. State them in `inline_requirements`, one short sentence each, and enough to cover all that the task asks: they become AC1, AC2 and so on. Begin with "Unchanged:" one that guards old behaviour. Name in `out_of_scope` any part or like case of the task that you leave undone.',
     firstPass &&
       `You may cite tests for your properties too: they become ${nextId(run.claims, 'P')} and up, in the order given.`,
     HOW_TO_SUBMIT[stageAt(run.plan.stages, stage.position).runner],

@@ -1,6 +1,6 @@
 // What earlier handoffs say beyond their claims, which the ledger has, and their files, which the diff has.
 
-import { handoffsOf, latestResults } from '../chain/queries.ts';
+import { handoffsOf, latestResults, leftOutOfScope } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { ENGINE_FIELDS } from '../protocol/submission.ts';
 import { listOf } from '../support/loose.ts';
@@ -15,14 +15,14 @@ export function requirementsSection(run: Run, forBuilder: boolean): string {
   const parts = handoffsOf(run, 'requirements').flatMap((handoff) => [
     forBuilder && unbroken(handoff.task_summary ?? ''),
     labelled('Constraints', handoff.technical_constraints),
-    labelled('Out of scope', handoff.out_of_scope),
     labelled(
       'Terms',
       Object.entries(handoff.domain_glossary ?? {}).map(([term, meaning]) => `${term}: ${meaning}`),
     ),
     forBuilder && labelled('Modules', handoff.affected_modules),
   ]);
-  return headed('Requirements', ...parts);
+  const scope = labelled('Put out of scope, which holds only where the task does not ask for it', leftOutOfScope(run));
+  return headed('Requirements', ...parts, scope);
 }
 
 export function notesSection(run: Run, stage: StageRun): string {

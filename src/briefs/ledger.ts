@@ -1,15 +1,14 @@
 // The claims and the measured results, as an agent is told them.
 
 import type { Run } from '../chain/run.ts';
-import { type Claim, coverKey, type Finding, findingBlocks, findingKey } from '../protocol/claims.ts';
-import { type CheckSummary, placeOf, type TestResult, testId } from '../protocol/evidence.ts';
+import { type Claim, coverKey, type Finding, findingBlocks, findingKey, weightOf } from '../protocol/claims.ts';
+import { type CheckSummary, type FindingCode, placeOf, type TestResult, testId } from '../protocol/evidence.ts';
 import { DOUBT_WORDS } from '../protocol/strength.ts';
 import { clip, listSome, unbroken } from '../support/text.ts';
 import { bullets, fenced, headed } from './markup.ts';
 
 const MAX_FINDINGS = 25;
 const MOST_CITED = 2;
-const LONGEST_SETTLED = 100;
 
 /** What a claim's line refers to. */
 interface Evidence {
@@ -18,7 +17,7 @@ interface Evidence {
 }
 
 function claimLine(claim: Claim, { findings, tests }: Evidence): string {
-  const grade = claim.confidence ? `${claim.confidence} confidence` : claim.severity;
+  const grade = claim.confidence ? `${claim.confidence} confidence` : weightOf(claim);
   const covered = findings.filter((finding) => claim.covers?.includes(coverKey(finding))).map(findingKey);
   const parts = [
     `${claim.id}${grade ? ` (${grade})` : ''} ${claim.text}`,
@@ -30,7 +29,8 @@ function claimLine(claim: Claim, { findings, tests }: Evidence): string {
     claim.fix && claim.status !== 'pass' && `suggested fix: ${claim.fix}`,
     covered.length > 0 && `covers: ${listSome(covered, 20)}`,
     standing(claim, tests),
-    claim.reply && `the developer answers ${claim.reply.status}: ${claim.reply.note ?? 'no note'}`,
+    claim.reply &&
+      `the developer answers ${claim.reply.partly ? 'partly fixed' : claim.reply.status}: ${claim.reply.note ?? 'no note'}`,
   ];
   return parts.filter(Boolean).join(' | ');
 }
@@ -44,7 +44,7 @@ function standing(claim: Claim, measured: readonly TestResult[]): string {
   const { verified, doubt, status, tests, missingTests, judgement, kind, stage } = claim;
   const titles = tests.map((id, at) => (at < MOST_CITED ? titleOf(id, measured) : id));
   const cited = listSome(titles, MOST_CITED);
-  if (verified) return `verified ${status}: ${cited}`;
+  if (verified) return `verified ${status}: ${cited || 'its red test is left out of the change'}`;
   const justReported =
     (kind === 'B' || kind === 'I') && judgement?.stage === stage && status === 'fail' && !judgement.note;
   const said =
@@ -63,9 +63,7 @@ export function claimsSection(title: string, claims: readonly Claim[], evidence:
 
 /** For what a stage is not asked about and need only recognise, so as not to do it again. */
 export function settledSection(claims: readonly Claim[]): string {
-  // A criterion stays whole, since the right result of any other test is taken from it.
-  const line = ({ id, kind, text }: Claim): string => `${id} ${kind === 'AC' ? text : clip(text, LONGEST_SETTLED)}`;
-  return headed('Verified already', bullets(claims.map(line)));
+  return headed('Verified already', bullets(claims.map(({ id, text }) => `${id} ${text}`)));
 }
 
 function checkLine({ check, outcome, counts }: CheckSummary): string {
@@ -79,16 +77,26 @@ function findingLine(finding: Finding): string {
   return `${finding.code} (${mark}) ${unbroken(placeOf(finding))}\n  ${clip(finding.message, 400).replaceAll('\n', '\n  ')}`;
 }
 
+/** Findings that only inform, and say the same of each test. */
+const IN_ONE_LINE: Partial<Record<FindingCode, string>> = {
+  test_already_failing: 'Red before this run',
+  test_newly_failing: 'Red for a bug that is not to be fixed, so leave them, and the program will take them out',
+  test_passes_without_change: 'These also pass without the change',
+};
+
 export function resultsSection(run: Run): string {
   const open = run.findings.filter((finding) => !finding.resolved);
-  const old = open.filter(({ code }) => code === 'test_already_failing').map(({ subject }) => subject);
+  const headingOf = ({ code, blocking }: Finding): string | undefined => (blocking ? undefined : IN_ONE_LINE[code]);
   const listed = open
-    .filter(({ code }) => code !== 'test_already_failing')
+    .filter((finding) => headingOf(finding) === undefined)
     .toSorted((a, b) => Number(findingBlocks(b)) - Number(findingBlocks(a)));
   const lines = listed.slice(0, MAX_FINDINGS).map(findingLine);
   if (listed.length > MAX_FINDINGS)
     lines.push(`and ${listed.length - MAX_FINDINGS} more. Run the checks to see the red tests.`);
-  if (old.length > 0) lines.push(`Red before this run: ${listSome(old, 10)}`);
+  for (const heading of Object.values(IN_ONE_LINE)) {
+    const subjects = open.filter((finding) => headingOf(finding) === heading).map(({ subject }) => subject);
+    if (subjects.length > 0) lines.push(`${heading}: ${listSome(subjects, 10)}`);
+  }
   return headed(
     'Measured on the tree as it is now',
     bullets((run.measured?.checks ?? []).map(checkLine)),

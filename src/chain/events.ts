@@ -8,6 +8,7 @@ import type { Plan, RunnerName } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { Budget } from '../protocol/spending.ts';
 import type { FileChange, ModeChange, TracedChange, TreeId } from '../protocol/tree.ts';
+import type { LeftOut } from '../protocol/trimming.ts';
 import type { Reading, Usage } from '../protocol/usage.ts';
 import type { NewWorktree } from '../protocol/worktree.ts';
 import type { Continuation, HaltStatus, Measured, Reason, Rework, RunCommand, StageResult } from './run.ts';
@@ -88,6 +89,17 @@ type StageEvent =
   | { type: 'stage_finished'; result: StageResult; claims: Claim[]; findings: Finding[] };
 
 type TreeEvent =
+  /** `changes` take those tests out. They are made at the next look at the tree, and count as those of `stage`. */
+  | {
+      type: 'tests_left_out';
+      stage: number;
+      changes: FileChange[];
+      leftOut: LeftOut[];
+      staying: string[];
+      claims: Claim[];
+      findings: Finding[];
+    }
+  | { type: 'tests_put_back' }
   /** All that the run has displaced so far, of what no snapshot holds. */
   | { type: 'losses_changed'; losses: Loss[] }
   | (Traces & {

@@ -13,6 +13,7 @@ export function newStage(run: Run, { position, model, reason, continuation, at }
   const earlier = continuation?.continues ? run.stages.findLast((stage) => stage.position === position) : undefined;
   return {
     position,
+    ...(run.plan.skipped !== undefined && { afterSkip: true }),
     cycle: run.reworks.length,
     name,
     agent,

@@ -2,10 +2,13 @@ import { type Finding, findingKey } from '../protocol/claims.ts';
 import type { Activity, Phase } from '../protocol/conversation.ts';
 import { pendingPullRequest } from '../protocol/github.ts';
 import type { TracedChange } from '../protocol/tree.ts';
+import { UNTRIMMED } from '../protocol/trimming.ts';
 import type { Worktree } from '../protocol/worktree.ts';
 import type { EventOf, RunEvent, Traces } from './events.ts';
 import { endCalls, foldResume } from './fold-resume.ts';
 import { foldStage, newStage } from './fold-stage.ts';
+import { foldLeftOut, foldPutBack } from './fold-trim.ts';
+import { isFinished } from './queries.ts';
 import type { Run } from './run.ts';
 
 export function foldJournal([first, ...rest]: readonly RunEvent[]): Run {
@@ -64,6 +67,7 @@ export function newRun(event: Omit<EventOf<'run_started'>, 'type' | 'format' | '
     findings: [],
     denials: [],
     answers: [],
+    trimming: UNTRIMMED,
     reworks: [],
     cycleLimit: plan.settings.maxReworkCycles,
     requestedRework: null,
@@ -80,7 +84,7 @@ function foldRun(run: Run, event: RunEvent): Run {
     case 'run_resumed':
       return inPhase(foldResume(run, event), 'starting');
     case 'run_halted':
-      return { ...run, status: event.status, reason: event.reason };
+      return { ...(isFinished(event.status) ? goneOn(run) : run), status: event.status, reason: event.reason };
     case 'run_undone':
       return { ...run, undone: { recoveryRef: run.undone?.recoveryRef ?? event.recoveryRef, kept: event.kept ?? [] } };
     case 'work_committed':
@@ -91,8 +95,12 @@ function foldRun(run: Run, event: RunEvent): Run {
       return { ...run, pullRequest: event.pullRequest };
     case 'losses_changed':
       return { ...run, losses: event.losses };
+    case 'tests_left_out':
+      return { ...foldLeftOut(run, event), findings: merge(run.findings, event.findings) };
+    case 'tests_put_back':
+      return foldPutBack(run);
     case 'tree_observed': {
-      const edit = { stage: run.stages.length - 1, changes: event.edits };
+      const edit = { stage: run.trimming.unwritten?.stage ?? run.stages.length - 1, changes: event.edits };
       const edits = event.edits.length > 0 ? [...run.edits, edit] : run.edits;
       const { settled } = event;
       return {
@@ -100,6 +108,7 @@ function foldRun(run: Run, event: RunEvent): Run {
         tree: event.tree,
         lookedAt: event.at,
         treeApproved: false,
+        trimming: { ...run.trimming, unwritten: null },
         unobserved: (settled && run.unobserved?.filter(({ id }) => !settled.includes(id))) ?? null,
         edits,
         changedLines: run.changedLines + (event.lines ?? 0),
@@ -121,7 +130,7 @@ function foldRun(run: Run, event: RunEvent): Run {
         findings: merge(run.findings, event.findings),
       };
     case 'stage_started':
-      return inPhase({ ...run, stages: [...run.stages, newStage(run, event)] }, 'starting');
+      return inPhase({ ...goneOn(run), stages: [...run.stages, newStage(run, event)] }, 'starting');
     case 'message_sent':
       return inPhase({ ...run, unobserved: run.unobserved ?? [] }, 'starting');
     case 'reply_received':
@@ -135,7 +144,7 @@ function foldRun(run: Run, event: RunEvent): Run {
     case 'stage_finished':
       return { ...run, claims: event.claims, findings: merge(run.findings, event.findings) };
     case 'rework_started':
-      return { ...run, reworks: [...run.reworks, event.rework], requestedRework: null };
+      return { ...goneOn(run), reworks: [...run.reworks, event.rework], requestedRework: null };
     default:
       return foldActivity(run, event);
   }
@@ -172,6 +181,11 @@ function editsIn({ edits, shared }: EventOf<'tree_observed'>): TracedChange[] {
 
 function traced(run: Run, { aside = [], modes = [] }: Traces, edits: TracedChange[] = []): Run {
   return { ...run, trail: [...run.trail, ...edits, ...aside], modes: [...run.modes, ...modes] };
+}
+
+/** What goes wrong from here on is not for the tests that were left out. */
+function goneOn(run: Run): Run {
+  return { ...run, trimming: { ...run.trimming, latest: null } };
 }
 
 function withWorktree(run: Run, change: Partial<Worktree>): Run {

@@ -10,8 +10,8 @@ export const STOP_FILE = 'stop';
 /** Names the process that is starting the run, until the journal does. */
 export const STARTER_FILE = 'starter';
 
-function stem({ position, agent }: StageRun): string {
-  return `${String(position + 1).padStart(2, '0')}-${agent}`;
+function stem({ position, afterSkip, agent }: StageRun): string {
+  return `${String(position + (afterSkip ? 2 : 1)).padStart(2, '0')}-${agent}`;
 }
 
 export function handoffFile(stage: StageRun): string {
@@ -63,6 +63,10 @@ export function transcriptFile(stage: StageRun, message: number): string {
 /** The file for the run's next measurement. */
 export function measurementFile(run: Run): string {
   return `evidence/${run.measurements + 1}.json`;
+}
+
+export function leftOutFile(run: Run, as: string): string {
+  return `left-out/${as}.${run.trimming.leftOut.filter((group) => group.as === as).length + 1}.patch`;
 }
 
 /** Under `refs/neuralrelay/`. */

@@ -7,7 +7,8 @@ import { estimateCost, standInCost } from '../protocol/prices.ts';
 import { type Role, roleAt, rolesOf } from '../protocol/roles.ts';
 import { type FileChange, type FileKind, netChanges } from '../protocol/tree.ts';
 import { sumUsage, type Usage } from '../protocol/usage.ts';
-import { sum } from '../support/collections.ts';
+import { sum, unique } from '../support/collections.ts';
+import { listOf } from '../support/loose.ts';
 import { meterUsage, unpricedUsage } from './meter.ts';
 import type { Run, RunStatus, StageResult, StageRun } from './run.ts';
 
@@ -106,4 +107,9 @@ export function onlyMeasures({ plan, command }: Pick<Run, 'plan' | 'command'>): 
 /** A `verify` in which no agent has worked, whether or not it has any. */
 export function isMereVerify({ command, stages }: { command: string | null; stages: readonly unknown[] }): boolean {
   return command === 'verify' && stages.length === 0;
+}
+
+/** What the analyst or the developer chose not to do. */
+export function leftOutOfScope(run: Run): string[] {
+  return unique(run.stages.flatMap(({ result }) => listOf(result?.handoff.out_of_scope).map(String)));
 }

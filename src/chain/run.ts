@@ -10,6 +10,7 @@ import type { Plan } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
 import type { KeyContext } from '../protocol/submission.ts';
 import type { FileChange, ModeChange, TracedChange, TreeId } from '../protocol/tree.ts';
+import type { Trimming } from '../protocol/trimming.ts';
 import type { Reading } from '../protocol/usage.ts';
 import type { Worktree } from '../protocol/worktree.ts';
 import type { Fields } from '../support/loose.ts';
@@ -98,6 +99,8 @@ export interface Run {
   /** What the user has told the agents. Every later stage is told too. */
   answers: { stage: string; asked: string; answer: string }[];
 
+  trimming: Trimming;
+
   /** Its length is the current cycle. */
   reworks: Rework[];
   cycleLimit: number;
@@ -147,6 +150,8 @@ export interface Measured extends MeasurementSummary {
 /** One stage of the plan, in one cycle. */
 export interface StageRun {
   position: number;
+  /** Set where a stage before it was skipped. Its files keep the number that they usually have. */
+  afterSkip?: true;
   cycle: number;
   name: string;
   agent: string;
@@ -171,7 +176,7 @@ export interface StageRun {
   meter: Meter;
   /** The tokens in view at the conversation's first and latest request. Null until there is one. */
   context: { first: number; latest: number; at: string; longCache: boolean } | null;
-  /** Set for a developer in rework who could have gone on with its earlier conversation. */
+  /** Set for a stage in rework that could have gone on with its earlier conversation. */
   continuation?: Continuation;
   reads: FileRead[];
   reading: Reading;

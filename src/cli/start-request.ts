@@ -3,6 +3,7 @@ import { readBudgetFlag } from '../config/money.ts';
 import { loadPlan, type PlanOptions } from '../config/plan.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import type { StartRequest } from '../engine/start.ts';
+import { planFor } from '../pipeline/small-task.ts';
 import { UserError } from '../support/errors.ts';
 
 /** The flags of `start` and `quick` that say what the run is to be. */
@@ -36,7 +37,7 @@ export async function startRequest(
   });
   const worktree = flags.worktree || flags.pr ? { includeUncommitted: flags.includeUncommitted } : undefined;
   const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags.issue);
-  const request = { root, command, plan, worktree, fixTests: flags.fixTests, ...task };
+  const request = { root, command, plan: planFor({ plan, ...task }), worktree, fixTests: flags.fixTests, ...task };
   if (!worktree || !flags.pr) return request;
   const { refusePrivateIssue, targetForNewRun, tipOfBase } = await import('../github/target.ts');
   const from = { ...worktree, commit: flags.base === undefined ? undefined : await tipOfBase(root, flags.base) };

@@ -22,7 +22,7 @@ import { Problems, quote } from './problems.ts';
 import { DEFAULT_HANDOFF_DIR, findConfigFile } from './project-root.ts';
 import { resolveSettings } from './settings.ts';
 import { readProtocol } from './skills.ts';
-import { DEFAULT_PIPELINE, findPipeline, QUICK_PIPELINE, templateAdvice } from './templates.ts';
+import { DEFAULT_TEMPLATE, findPipeline, QUICK_PIPELINE, templateAdvice, templateText } from './templates.ts';
 
 export interface PlanOptions {
   root: string;
@@ -55,8 +55,9 @@ export function loadPlan(options: PlanOptions): Plan {
   const chosen = named && read(named.file, named.source);
 
   const own = quick ? builtIn(QUICK_PIPELINE, 'the quick pipeline') : project;
-  const usual = (): Layer => builtIn(DEFAULT_PIPELINE, 'the built-in default');
-  const layer = [chosen, own].find((it) => it?.pipeline) ?? usual();
+  const usual = (): Layer => builtIn(templateText(DEFAULT_TEMPLATE), 'the built-in default');
+  const written = [chosen, own].find((it) => it?.pipeline);
+  const layer = written ?? usual();
   const routing = chosen?.settings?.routing ?? project?.settings?.routing ?? 'fixed';
   const runner = chosen?.settings?.runner ?? project?.settings?.runner ?? 'claude';
   const stagesOf = ({ pipeline = [] }: Layer): Stage[] =>
@@ -84,6 +85,7 @@ export function loadPlan(options: PlanOptions): Plan {
     checks: mergeChecks(project?.checks, chosen?.checks),
     protocol: hasAgents ? readProtocol() : '',
   };
+  if (!verify && !written && stages[0]) stages[0].unlessSmall = true;
   if (!verify || !hasAgents) return plan;
   const after = fromDeveloper(stages, () => stagesOf(usual()));
   return { ...plan, stages: after, entry: verify.review ? 1 : after.length };

@@ -1,16 +1,14 @@
-import { readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
 import { type Check, DEFAULT_CHECK_TIMEOUT_MS } from '../protocol/plan.ts';
-import { UserError } from '../support/errors.ts';
 import { parseConfig } from './config-file.ts';
-import { Problems, quote } from './problems.ts';
+import { Problems } from './problems.ts';
 import { resolveSettings } from './settings.ts';
-import { DEFAULT_PIPELINE, findPipeline, templateAdvice } from './templates.ts';
+import { DEFAULT_TEMPLATE, templateText } from './templates.ts';
 
 /** The text of the `neuralrelay.yaml` that `init` writes. */
 export function starterConfig(options: { root: string; template?: string; checks: Check[] }): string {
-  const { root, template, checks } = options;
-  const base = template === undefined ? DEFAULT_PIPELINE : templateText(template);
+  const { root, template = DEFAULT_TEMPLATE, checks } = options;
+  const base = templateText(template);
   const settings = resolveSettings(parseConfig(base, 'template', root, new Problems(root)).settings ?? {}, root);
 
   return `# NeuralRelay's config. After a change, check it with: neuralrelay doctor
@@ -30,12 +28,6 @@ settings:
   allow: []
 
 ${checksSection(checks)}`;
-}
-
-function templateText(name: string): string {
-  const template = findPipeline(name, []);
-  if (template === undefined) throw new UserError(`There is no template ${quote(name)}.${templateAdvice(name)}`);
-  return readFileSync(template.file, 'utf8');
 }
 
 function checksSection(checks: Check[]): string {

@@ -1,22 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { isFolder, isPresent, namesIn } from '../project/paths.ts';
+import { UserError } from '../support/errors.ts';
 import { packageFile } from '../support/package-files.ts';
+import { quote } from './problems.ts';
 import { didYouMean } from './spelling.ts';
 
-export const DEFAULT_PIPELINE = `pipeline:
-  - name: requirements
-    agent: ba-agent
-    model_preference: sonnet
-  - name: implementation
-    agent: dev-agent
-    model_preference: opus
-  - name: testing
-    agent: test-agent
-    model_preference: sonnet
-  - name: review
-    agent: review-agent
-    model_preference: opus
-`;
+export const DEFAULT_TEMPLATE = 'full';
 
 export const QUICK_PIPELINE = `pipeline:
   - { name: implementation, agent: dev-agent, model_preference: sonnet }
@@ -40,4 +30,10 @@ export function findPipeline(written: string, folders: string[]): { file: string
 /** The end of a message about a template that does not exist. */
 export function templateAdvice(written: string): string {
   return `${didYouMean(written, templateNames())} The templates are: ${templateNames().join(', ')}.`;
+}
+
+export function templateText(name: string): string {
+  const template = findPipeline(name, []);
+  if (template === undefined) throw new UserError(`There is no template ${quote(name)}.${templateAdvice(name)}`);
+  return readFileSync(template.file, 'utf8');
 }

@@ -11,6 +11,7 @@ import { assessSubmission } from './steps/assess.ts';
 import { measureTree } from './steps/measure.ts';
 import { observeTree } from './steps/observe.ts';
 import { sendMessage } from './steps/send.ts';
+import { trimTests } from './steps/trim.ts';
 import { deliverWork } from './worktree/deliver.ts';
 
 /** Performs steps until the run halts. Starting and resuming are both this loop. */
@@ -54,6 +55,10 @@ async function perform(engine: Engine, step: Step): Promise<void> {
       return engine.record({ type: 'question_asked', reason: step.reason, questions: step.questions });
     case 'assess':
       return assessSubmission(engine, step.submission);
+    case 'trim':
+      return trimTests(engine);
+    case 'put_back':
+      return engine.record({ type: 'tests_put_back' });
     case 'rework':
       return startRework(engine, step.rework);
     case 'halt':

@@ -1,4 +1,4 @@
-import { finalReview, handoffsOf } from '../chain/queries.ts';
+import { finalReview, handoffsOf, roleOf } from '../chain/queries.ts';
 import type { Reason, Rework, ReworkItem, Run } from '../chain/run.ts';
 import {
   blockingBeside,
@@ -9,8 +9,9 @@ import {
   findingKey,
 } from '../protocol/claims.ts';
 import { placeOf } from '../protocol/evidence.ts';
-import { rolesOf } from '../protocol/roles.ts';
+import { judges, rolesOf } from '../protocol/roles.ts';
 import { count } from '../support/text.ts';
+import { awaitsJudge } from './ledger/declarations.ts';
 import type { Step } from './next-step.ts';
 import { endWithoutEvidence } from './no-evidence.ts';
 
@@ -32,21 +33,36 @@ export function conclude(run: Run): Step {
   return reason ? { do: 'halt', status: 'needs_attention', reason } : { do: 'rework', rework: newRework(run, items) };
 }
 
+/** Where a judge has left the tree red, a review's verdict is settled. It is paid for once that is put right. */
+export function reworkBeforeReview(run: Run): Step | undefined {
+  const last = run.stages.at(-1);
+  const isSettled = run.findings.some((one) => one.measured && findingBlocks(one) && !awaitsJudge(one, run.claims));
+  if (!last || !judges(roleOf(run, last)) || !isSettled) return undefined;
+  const items = openItems(run, false, (finding) => !awaitsJudge(finding, run.claims));
+  return whyNoRework(run, items) ? undefined : { do: 'rework', rework: newRework(run, items) };
+}
+
 /** Whether something that the checks showed blocks the run. */
 export function isRed({ findings }: Run): boolean {
   return findings.some((finding) => finding.measured && findingBlocks(finding));
 }
 
-function openItems(run: Run, reviewObjects: boolean): ReworkItem[] {
+function openItems(run: Run, reviewObjects: boolean, isDue = (_: Finding): boolean => true): ReworkItem[] {
   const reviewer = run.stages.findLast(({ result }) => result === finalReview(run))?.name;
-  // A review may object over what would not block by itself, such as a low bug.
   const isObjection = ({ kind, status, judgement }: Claim): boolean =>
     kind === 'I' ? status !== 'pass' : kind !== 'T' && status === 'fail' && judgement?.stage === reviewer;
   const isAskedFor = (claim: Claim): boolean => run.requestedRework !== null && claim.quoted !== undefined;
-  const claims = run.claims.filter(
-    (claim) => claimBlocks(claim) || ((reviewObjects || isAskedFor(claim)) && isObjection(claim)),
+  const objections = run.claims.filter((claim) => (reviewObjects || isAskedFor(claim)) && isObjection(claim));
+  const weighty = run.claims.filter(
+    (claim) => claimBlocks(claim) || (objections.includes(claim) && (claim.severity !== 'low' || isAskedFor(claim))),
   );
-  return [...claims.map(claimItem), ...blockingBeside(claims, run.findings).map(findingItem)];
+  const findings = blockingBeside(weighty, run.findings).filter(isDue);
+  // To send lesser things along widens the change. They go only where a review objects over nothing else.
+  const claims = weighty.length + findings.length > 0 ? weighty : objections;
+  const shownByBugs = claims.flatMap(({ kind, tests }) => (kind === 'B' ? tests : []));
+  const isSaidByBug = ({ kind, verified, tests }: Claim): boolean =>
+    kind === 'AC' && verified && tests.some((id) => shownByBugs.includes(id));
+  return [...claims.filter((claim) => !isSaidByBug(claim)).map(claimItem), ...findings.map(findingItem)];
 }
 
 function claimItem(claim: Claim): ReworkItem {
@@ -90,7 +106,10 @@ function whyNoRework(run: Run, items: readonly ReworkItem[]): Reason | undefined
 }
 
 function newRework(run: Run, items: ReworkItem[], note?: string): Rework {
-  const review = finalReview(run);
+  // One from an earlier cycle has been acted on.
+  const review = run.stages.findLast(
+    ({ result, cycle }) => result === finalReview(run) && cycle === run.reworks.length,
+  )?.result;
   const testersFocus = handoffsOf(run, 'test_to_review').at(-1)?.recommended_focus_for_reviewer;
   const objection = review?.review?.approves === false ? handoffsOf(run, 'review_final').at(-1)?.summary : undefined;
   return {

@@ -1,4 +1,4 @@
-// In rework, the developer's old conversation knows the code, and a fresh one is smaller. Whichever costs less is used.
+// In rework, a stage's old conversation knows the code, and a fresh one is smaller. Whichever costs less is used.
 import type { Continuation, Run } from '../chain/run.ts';
 import { estimateCost } from '../protocol/prices.ts';
 import { roleAt } from '../protocol/roles.ts';
@@ -18,7 +18,7 @@ const MARGIN_MS = 20_000;
 export function chooseContinuation(run: Run, position: number, model: string): Continuation | undefined {
   const earlier = run.stages.findLast((stage) => stage.position === position);
   if (!earlier?.context || !earlier.conversation || earlier.model !== model) return undefined;
-  if (roleAt(run.plan.stages, position) !== 'developer') return undefined;
+  if (!['developer', 'tester'].includes(roleAt(run.plan.stages, position))) return undefined;
 
   const { first, latest, at, longCache } = earlier.context;
   const warm = Date.parse(run.updatedAt) - Date.parse(at) < (longCache ? 60 : 5) * MINUTE - MARGIN_MS;

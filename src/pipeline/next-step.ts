@@ -5,7 +5,7 @@ import type { Stage } from '../protocol/plan.ts';
 import { judges, mayWrite, roleAt, rolesOf, stageAt } from '../protocol/roles.ts';
 import { readSubmission } from '../protocol/submission.ts';
 import { budgetReason } from './budget.ts';
-import { conclude, isRed } from './conclusion.ts';
+import { conclude, isRed, reworkBeforeReview } from './conclusion.ts';
 import { chooseContinuation } from './continuation.ts';
 import { nextPosition } from './next-position.ts';
 import { endWithoutEvidence } from './no-evidence.ts';
@@ -13,6 +13,7 @@ import { approvalReason, givenFault, handoutReason, questionReason, rejectionRea
 import { recover } from './recovery.ts';
 import { tierUp } from './routing/router.ts';
 import { routeFrom } from './routing/situation.ts';
+import { isTrimDue, trimWentWrong } from './trimming.ts';
 
 export const MAX_REPAIRS = 2;
 
@@ -27,6 +28,8 @@ export type Step =
   | { do: 'ask'; reason: string; questions: string[] }
   /** Check a submission against the tree and the measurement, then accept it or return it. */
   | { do: 'assess'; submission: unknown }
+  /** Leave some of a tester's tests out of the change, or go back on that. */
+  | { do: 'trim' | 'put_back' }
   | { do: 'rework'; rework: Rework }
   | { do: 'halt'; status: HaltStatus; reason: Reason | null };
 
@@ -90,9 +93,19 @@ function betweenStages(run: Run): Step {
   if (measure) return measure;
   const fault = givenFault(run);
   if (fault) return { do: 'halt', status: 'failed', reason: fault };
-  if (stage === undefined) return conclude(run);
-  const { model = stage.model, reason } = routeFrom(run, position)[0] ?? {};
+  if (trimWentWrong(run)) return { do: 'put_back' };
+  const isVerdictNext = stage === undefined || isFinalReview(run.plan.stages, position);
+  const ending = stage === undefined ? conclude(run) : isVerdictNext && reworkBeforeReview(run);
+  // Through rework all of a tester's tests stay, to guard the fix.
+  if (isVerdictNext && (!ending || ending.do !== 'rework') && isTrimDue(run)) return { do: 'trim' };
+  if (ending) return ending;
+  const { model = stageAt(run.plan.stages, position).model, reason } = routeFrom(run, position)[0] ?? {};
   return { do: 'start_stage', position, model, reason, continuation: chooseContinuation(run, position, model) };
+}
+
+function isFinalReview(stages: readonly Stage[], position: number): boolean {
+  const roles = rolesOf(stages);
+  return roles[position] === 'reviewer' && position > roles.lastIndexOf('developer');
 }
 
 /** A first stage that neither writes nor judges need not wait for the base's results. */

@@ -1,4 +1,4 @@
-import type { Bearing, Observation } from './evidence.ts';
+import type { Bearing, Observation, Origin } from './evidence.ts';
 import type { Severity } from './handoffs.ts';
 
 /** Criterion, gap, property, risk, declared test change, bug, review issue. */
@@ -16,6 +16,8 @@ export interface Word {
   stage: string;
   cycle: number;
   note?: string;
+  /** Set beside `fail`, for a fix that is half made. */
+  partly?: true;
 }
 
 export interface Claim {
@@ -40,6 +42,14 @@ export interface Claim {
   reply?: Word;
   /** True once it has been `fail`, even if it was then fixed. */
   everFailed?: boolean;
+  /** For what fails or has failed, what its test shows on the base. `unknown` where none was tried there. */
+  origin?: Origin | 'unknown';
+  /** The bug that says the same as this gap, property or risk, and stands for it. */
+  twin?: string;
+  /** For a regression that is let stand, the user's words that ask for it. */
+  askedFor?: string;
+  /** Set once its red test is left out of the change. `file` is the patch that has it. */
+  reproduction?: { file: string; cycle: number };
   /** A property's evidence, or a bug's counterexample. */
   detail?: string;
   confidence?: 'high' | 'medium' | 'low';
@@ -72,7 +82,7 @@ export interface Finding extends Observation {
   accepted?: { by: string; reason: string };
 }
 
-export function findingKey({ code, subject }: Observation): string {
+export function findingKey({ code, subject }: Pick<Observation, 'code' | 'subject'>): string {
   return `${code} ${subject}`;
 }
 
@@ -84,10 +94,35 @@ export function findingBlocks(finding: Finding): boolean {
   return finding.blocking && !finding.resolved;
 }
 
-/** A criterion that failed, or a bug of medium severity or worse that is not closed. */
+/** Whatever fails, but for a low bug that is known to be no regression, and the claims that such a bug stands for. */
 export function claimBlocks(claim: Claim): boolean {
-  if (claim.kind === 'AC') return claim.status === 'fail';
-  return claim.kind === 'B' && claim.severity !== 'low' && claim.status !== 'pass';
+  const { kind, status, severity, origin, twin } = claim;
+  if (kind === 'AC') return status === 'fail';
+  if (isSuspicion(claim)) return status === 'fail' && origin !== undefined && twin === undefined;
+  return kind === 'B' && status !== 'pass' && (severity !== 'low' || origin === 'regression' || origin === 'unknown');
+}
+
+/** What the developer or the engine gave the tester to look into. */
+export function isSuspicion({ kind }: Claim): boolean {
+  return kind === 'G' || kind === 'P' || kind === 'R';
+}
+
+/** A criterion that asks only that something stay as it was, so that its test should pass on the base too. */
+export function isGuard({ kind, text }: Claim): boolean {
+  return kind === 'AC' && /^\W*unchanged\W*:/i.test(text);
+}
+
+const ORIGIN_WORDS: Record<Origin | 'unknown', string> = {
+  regression: 'a regression: its test passes on the base',
+  old: 'its test fails on the base too',
+  new: 'in what the change adds',
+  unknown: 'not tried on the base, so it may be a regression',
+};
+
+/** "low; a regression: its test passes on the base". Empty where there is nothing to say. */
+export function weightOf({ severity, origin, status, reply, judgement }: Claim): string {
+  const isPartly = status === 'fail' && (reply?.partly || judgement?.partly);
+  return [severity, origin && ORIGIN_WORDS[origin], isPartly && 'partly fixed'].filter(Boolean).join('; ');
 }
 
 /** What blocks besides these claims. A red test that shows one of them is the same piece of work. */

@@ -89,7 +89,12 @@ export interface MeasuredTest extends TestResult {
   noticesChange?: true;
   /** Set for a test that passed, where it is known. */
   bearing?: Bearing;
+  /** Set for a red test, where it is known. */
+  origin?: Origin;
 }
+
+/** On the base's source a red test passes, fails too, or lacks what the change adds. */
+export type Origin = 'regression' | 'old' | 'new';
 
 /** What a passing test has to do with the change; or, where only tests were written, with the project's code. */
 export type Bearing = 'runs_it' | 'misses_it' | 'asserts_nothing';

@@ -16,6 +16,11 @@ export function isFiller(text: string): boolean {
   return words.every((word) => /^[a-z]$/.test(word) || EMPTY_WORDS.has(word));
 }
 
+/** It says that there is nothing to say, and why. */
+export function isNotApplicable(text: string): boolean {
+  return /^\W*(not applicable|n\/a)\b/i.test(text);
+}
+
 /** The same but for case, spacing and a full stop. What is quoted is data, and must be the same exactly. */
 export function sameWords(a: string, b: string): boolean {
   return normalised(a) === normalised(b);

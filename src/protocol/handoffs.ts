@@ -26,15 +26,14 @@ const devToTest = z.strictObject({
     z.strictObject({ name: z.string(), file: z.string(), signature: z.string(), purpose: z.string() }),
   ),
   unit_tests_written: z.strictObject({ count: amount, passing: amount, files: texts, summary: z.string() }),
-  coverage_gaps: z.array(z.string().min(10)).min(3),
-  properties_believed: z
-    .array(
-      z.strictObject({ property: z.string(), confidence: z.enum(['high', 'medium', 'low']), evidence: z.string() }),
-    )
-    .min(1),
+  coverage_gaps: z.array(z.string().min(10)),
+  properties_believed: z.array(
+    z.strictObject({ property: z.string(), confidence: z.enum(['high', 'medium', 'low']), evidence: z.string() }),
+  ),
   known_risks: texts,
   integration_points: texts,
   inline_requirements: texts.optional(),
+  out_of_scope: texts.optional(),
 });
 
 const bug = z.strictObject({
@@ -99,9 +98,17 @@ const STAMP = {
   evidence: z.looseObject({}).describe('What the engine measured. Absent from 1.2 handoffs.').optional(),
 };
 
+/** As NeuralRelay 1.2 requires. The engine fills up what an agent leaves short. */
+export const FEWEST_STORED_GAPS = 3;
+
 export const STORED = {
   requirements: requirements.extend(stamp('requirements')),
-  dev_to_test: devToTest.extend({ tokens_used: amount, ...stamp('dev_to_test') }),
+  dev_to_test: devToTest.extend({
+    coverage_gaps: devToTest.shape.coverage_gaps.min(FEWEST_STORED_GAPS),
+    properties_believed: devToTest.shape.properties_believed.min(1),
+    tokens_used: amount,
+    ...stamp('dev_to_test'),
+  }),
   test_to_review: testToReview.extend({
     bugs_found: z.array(bug),
     property_verification: z.strictObject({ confirmed: texts, falsified: texts, inconclusive: texts }),

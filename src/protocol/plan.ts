@@ -15,6 +15,8 @@ export interface Plan {
   mendsTests?: boolean;
   /** The position at which the first cycle begins, where the developer's work is a given change. */
   entry?: number;
+  /** The name of the first stage, where the task could do without it. It is not among `stages`. */
+  skipped?: string;
 }
 
 export interface Stage {
@@ -36,6 +38,8 @@ export interface Stage {
   maxTurns: number;
   effort?: string;
   approval: boolean;
+  /** Set for the default pipeline's analyst, which a small and clear task skips. */
+  unlessSmall?: true;
   runner: RunnerName;
   handoff: HandoffSpec;
 }

@@ -8,7 +8,7 @@ import { mayWrite } from './roles.ts';
 
 const outcome = z.object({
   id: z.string(),
-  status: z.enum(['pass', 'fail', 'open']),
+  status: z.enum(['pass', 'fail', 'open', 'partly']),
   tests: z.array(z.string()).optional(),
   note: z.string().optional(),
 });

@@ -53,3 +53,7 @@ export type FileKind = (typeof FILE_KINDS)[number];
 
 /** The last that matches a path decides. */
 export type FileRules = { glob: string; kind: FileKind }[];
+
+export function reversed({ path, before, after }: FileChange): FileChange {
+  return { path, before: after, after: before };
+}

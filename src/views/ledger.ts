@@ -1,4 +1,4 @@
-import { type Claim, type ClaimKind, claimBlocks } from '../protocol/claims.ts';
+import { type Claim, type ClaimKind, claimBlocks, weightOf } from '../protocol/claims.ts';
 import { DOUBT_WORDS, STRENGTH_WORDS, STRENGTHS, strengthOf } from '../protocol/strength.ts';
 import { listSome, unbroken } from '../support/text.ts';
 import { section, table, toned } from './layout/compose.ts';
@@ -34,14 +34,15 @@ export function standingOf(claim: Pick<Claim, 'status' | 'verified' | 'doubt'>):
 export function claimTally(claims: readonly Claim[]): string {
   const words = { ...STRENGTH_WORDS, open: 'open', fail: 'failing' };
   const parts = STANDINGS.toReversed().flatMap((standing) => {
-    const amount = claims.filter((claim) => standingOf(claim) === standing).length;
+    const amount = claims.filter((claim) => standingOf(claim) === standing && !claim.twin).length;
     return amount > 0 ? `${amount} ${words[standing]}` : [];
   });
   return parts.join(', ');
 }
 
 /** Two tables: what the user still has to check, worst first, and what they need not. */
-export function ledgerSections(claims: readonly Claim[]): Document {
+export function ledgerSections(all: readonly Claim[]): Document {
+  const claims = all.filter(({ twin }) => twin === undefined);
   const columns = ['Id', 'Kind', 'Result', 'Claim'];
   const rank = (claim: Claim): number => (claimBlocks(claim) ? -1 : STANDINGS.indexOf(standingOf(claim)));
   const verified = claims.filter((claim) => standingOf(claim) === 'verified');
@@ -56,7 +57,7 @@ export function ledgerSections(claims: readonly Claim[]): Document {
 function claimRow(claim: Claim): Text[] {
   const standing = standingOf(claim);
   const fixed = standing === 'verified' && claim.everFailed;
-  const weight = claim.severity ?? (claim.confidence && `${claim.confidence} confidence`);
+  const weight = weightOf(claim) || (claim.confidence && `${claim.confidence} confidence`);
   return [
     claim.id,
     KIND_WORDS[claim.kind],
@@ -66,9 +67,11 @@ function claimRow(claim: Claim): Text[] {
 }
 
 /** What its result rests on. */
-function grounds({ status, verified, doubt, tests, missingTests, judgement, reply, everFailed }: Claim): string[] {
+function grounds(claim: Claim): string[] {
+  const { status, verified, doubt, tests, missingTests, judgement, reply, everFailed, reproduction } = claim;
   const lines: string[] = [];
-  if (verified) lines.push(unbroken(listSome(tests, 3)));
+  if (verified && tests.length > 0) lines.push(unbroken(listSome(tests, 3)));
+  if (reproduction) lines.push(`Its red test is in the run's ${reproduction.file}.`);
   if (doubt) lines.push(`${DOUBT_WORDS[doubt]}: ${unbroken(listSome(tests, 3))}`);
   // A judge's "fail" from before a fix is no disagreement with the test that now passes.
   const disagrees = judgement?.status !== status && !(status === 'pass' && everFailed);

@@ -1,7 +1,7 @@
 import { finalReview, isFinished, isMereVerify } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
-import { blockingBeside, type Claim, claimBlocks, type Finding } from '../protocol/claims.ts';
+import { blockingBeside, type Claim, claimBlocks, type Finding, weightOf } from '../protocol/claims.ts';
 import { DOUBT_WORDS } from '../protocol/strength.ts';
 import { count, listSome, oneLine } from '../support/text.ts';
 import { pullRequestSection } from './chain/github.ts';
@@ -25,6 +25,7 @@ import { terminalText } from './layout/terminal.ts';
 import { type ClaimStanding, claimTally, standingOf } from './ledger.ts';
 import { lossesSection } from './losses.ts';
 import { nextCommands } from './next-commands.ts';
+import { leftOutItems, scopeSections } from './scope.ts';
 import { runLimitText } from './spending-limit.ts';
 import { endedUnproven, statusTone, statusWord } from './status-line.ts';
 import { verifyScreen } from './verify/document.ts';
@@ -90,6 +91,7 @@ export function outcomeSections(run: Run): Document {
   const tally = finished && run.claims.length > 0 && `claims: ${claimTally(run.claims)}`;
   const unchanged = finished ? [paragraph('No file.')] : [];
   return [
+    ...(finished ? scopeSections(run, MOST_ITEMS) : []),
     ...section('Changed', changes.length > 0 ? list(someOf(changes, 2 * MOST_ITEMS)) : unchanged),
     ...lossesSection(run.losses),
     ...section(finished ? 'Checks' : 'Checks, as last run', list([checkItems(run, MOST_ITEMS), tally])),
@@ -122,7 +124,7 @@ function blockingItems({ claims, findings }: Run): Item[] {
 function looseEnds(run: Run): Document {
   const claims = (standing: ClaimStanding): Item[] =>
     run.claims
-      .filter((claim) => standingOf(claim) === standing && !claimBlocks(claim))
+      .filter((claim) => standingOf(claim) === standing && !claimBlocks(claim) && !claim.twin && !claim.askedFor)
       .map((claim) => ({
         mark: toned('warn', claim.id),
         text: claimText(claim),
@@ -134,7 +136,7 @@ function looseEnds(run: Run): Document {
     ...brief('Still open', claims('open')),
     ...brief("Only on an agent's word", claims('word')),
     ...brief('Unproven by the tests cited', claims('tests_pass')),
-    ...brief('Worth knowing', [...noteItems(notes), ...quickAdvice(run)]),
+    ...brief('Worth knowing', [...noteItems(notes), ...leftOutItems(run), ...quickAdvice(run)]),
     ...brief('Not checked', notCheckedItems(run)),
   ];
 }
@@ -148,6 +150,7 @@ function noteItems(notes: readonly Finding[]): Item[] {
   return [...each(notes.filter((finding) => !guards.includes(finding))), { text }];
 }
 
-function claimText({ text, severity }: Claim): string {
-  return `${oneLine(text, LONGEST_TEXT)}${severity ? ` (${severity})` : ''}`;
+function claimText(claim: Claim): string {
+  const weight = weightOf(claim);
+  return `${oneLine(claim.text, LONGEST_TEXT)}${weight && ` (${weight})`}`;
 }

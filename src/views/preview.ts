@@ -7,7 +7,7 @@ import { dollars } from '../protocol/prices.ts';
 import { runLimitUsd } from '../protocol/spending.ts';
 import { count, oneLine } from '../support/text.ts';
 import { gitHubItems, issueJson, targetJson } from './chain/github.ts';
-import { basisText, estimateJson, rangeText } from './estimates.ts';
+import { basisText, estimateJson, rangeText, skippedItems } from './estimates.ts';
 import { checkJson, checkText } from './evidence.ts';
 import { list, paragraph, present, remark, section, table, toned } from './layout/compose.ts';
 import type { Block, Document } from './layout/document.ts';
@@ -90,7 +90,7 @@ export function runPreviewDocument({ task, plan, issue, pullRequest }: StartRequ
     ]),
     ...worktreePreviewSection(preview.worktree),
     ...section('GitHub', list(gitHubItems(issue, pullRequest))),
-    ...section('Stages', table(columns, rows)),
+    ...section('Stages', [...table(columns, rows), ...list(skippedItems(plan))]),
     ...section('Routing, as far as can be told before the run', list(routes)),
     ...section('Estimated cost, without rework', tokenTracking ? costBlocks(preview, runLimitUsd(plan.settings)) : []),
     ...section('What the runners cannot wholly enforce', list(cautionsOf(plan))),

@@ -7,11 +7,12 @@ import type { Run } from '../chain/run.ts';
 import { findingBlocks } from '../protocol/claims.ts';
 import type { Message, Recovery } from '../protocol/conversation.ts';
 import type { CheckSummary } from '../protocol/evidence.ts';
+import { isNotApplicable } from '../protocol/filler.ts';
 import { proofOf } from '../protocol/proof.ts';
 import { listOf, textOf } from '../support/loose.ts';
 import { count, duration, oneLine } from '../support/text.ts';
 import { gitHubItems } from './chain/github.ts';
-import { quickAdvice } from './estimates.ts';
+import { quickAdvice, skippedItems } from './estimates.ts';
 import { checkResult, denialAdvice, findingItem, MARKS, UNTESTED, warningItem } from './evidence.ts';
 import { joinWords, usageWords } from './figures.ts';
 import { someOf, toned } from './layout/compose.ts';
@@ -40,7 +41,12 @@ export function progressLines(event: RunEvent, run: Run): Lines {
     case 'run_started':
       return {
         title: [`Run ${run.id}`, toned('dim', ` · ${oneLine(run.task, 58)}`)],
-        items: [...worktreeStartItems(run), ...gitHubItems(run.issue, run.pullRequest?.target), ...limitItems(run)],
+        items: [
+          ...worktreeStartItems(run),
+          ...gitHubItems(run.issue, run.pullRequest?.target),
+          ...limitItems(run),
+          ...skippedItems(run.plan),
+        ],
       };
     case 'run_resumed': {
       const stage = run.stages.at(-1);
@@ -69,6 +75,12 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
   switch (event.type) {
     case 'tree_measured':
       return measuredItems(event, run);
+    case 'tests_left_out': {
+      const amount = event.leftOut.flatMap(({ tests }) => tests).length;
+      return amount > 0 ? [{ text: `Leaving ${count(amount, 'test')} out of the change, and keeping a patch.` }] : [];
+    }
+    case 'tests_put_back':
+      return [warningItem('Putting those tests back, since a check fails without them.')];
     case 'model_changed':
       return routeItems(run);
     case 'message_sent':
@@ -168,7 +180,7 @@ function decision({ result }: EventOf<'stage_finished'>, run: Run): string {
     case 'analyst':
       return amount('acceptance_criteria', 'criterion', 'criteria');
     case 'developer':
-      return `${count(workOf(run, (other) => other === stage).length, 'file')} changed, ${amount('coverage_gaps', 'gap')} admitted`;
+      return `${count(workOf(run, (other) => other === stage).length, 'file')} changed, ${count(listOf(handoff.coverage_gaps).filter((gap) => !isNotApplicable(textOf(gap))).length, 'gap')} admitted`;
     case 'specifier':
       return `${count(result.ownTests.length, 'test')} written`;
     case 'tester':

@@ -2,10 +2,11 @@ import { spendOf } from '../analytics/spend.ts';
 import { readingSummary } from '../analytics/summary.ts';
 import { currentHandoffFile, handout } from '../chain/layout.ts';
 import { isEstimated } from '../chain/meter.ts';
-import { changeOf, finalReview, roleOf } from '../chain/queries.ts';
+import { changeOf, finalReview, leftOutOfScope, roleOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
 import type { RunPatches } from '../engine/diff.ts';
+import type { Claim } from '../protocol/claims.ts';
 import { runLimitUsd } from '../protocol/spending.ts';
 import { countClaims, strengthOf, verificationOf } from '../protocol/strength.ts';
 import { changeType } from '../protocol/tree.ts';
@@ -49,6 +50,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
     usage: tracked ? usageJson(spendOf(run.stages).usage) : null,
     cost_estimated: run.stages.some((stage) => isEstimated(stage.meter)),
     cost_incomplete: spendOf(run.stages).cost_incomplete,
+    stage_skipped: run.plan.skipped ?? null,
     stages_to_come: stagesToCome(run).map(({ name, agent, model }) => ({ name, agent, model })),
     stages: run.stages.map((stage) => ({
       name: stage.name,
@@ -80,18 +82,12 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
     reused_from: run.measured?.reusedFrom ?? null,
     coverage: run.measured?.coverage ?? null,
     mutants: run.measured?.mutants ?? null,
-    claims: run.claims.map(({ id, text, status, verified, doubt, tests, stage, severity, confidence, judgement }) => ({
-      id,
-      text,
-      status,
-      verified,
-      strength: strengthOf({ verified, doubt }),
-      doubt,
+    claims: run.claims.map(claimJson),
+    out_of_scope: leftOutOfScope(run),
+    tests_left_out: run.trimming.leftOut.map(({ as, tests, file }) => ({
+      as,
       tests,
-      stage,
-      severity,
-      confidence,
-      note: judgement?.status === status ? judgement.note : undefined,
+      patch: `${handoffDir}/${run.id}/${file}`,
     })),
     findings: run.findings.map(
       ({ code, stage, subject, line, message, blocking, resolved, declaredAs, accepted, place }) => ({
@@ -109,6 +105,28 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
     ),
     denials: run.denials,
     next: nextCommands(run),
+  };
+}
+
+function claimJson(claim: Claim): Fields {
+  const { id, text, status, verified, doubt, tests, stage, severity, confidence, judgement, origin, twin } = claim;
+  const note = judgement?.status === status ? judgement.note : undefined;
+  const strength = strengthOf(claim);
+  return {
+    id,
+    text,
+    status,
+    verified,
+    strength,
+    doubt,
+    tests,
+    stage,
+    severity,
+    confidence,
+    note,
+    origin,
+    twin,
+    asked_for: claim.askedFor,
   };
 }
 

@@ -9,6 +9,7 @@ import { loadPlan } from '../../src/config/plan.ts';
 import type { EngineOptions } from '../../src/engine/engine.ts';
 import { resumeRun } from '../../src/engine/resume.ts';
 import { startRun } from '../../src/engine/start.ts';
+import { planFor } from '../../src/pipeline/small-task.ts';
 import { environmentAt } from '../../src/project/copy/environment.ts';
 import type { Reply, ToolCall } from '../../src/protocol/conversation.ts';
 import { NO_USAGE, sumUsage, type Usage } from '../../src/protocol/usage.ts';
@@ -105,7 +106,7 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
     events: [],
     stop: new AbortController(),
     start(task, { pipeline, quick, worktree } = {}) {
-      const plan = loadPlan({ root, cwd: root, pipeline, quick });
+      const plan = planFor({ plan: loadPlan({ root, cwd: root, pipeline, quick }), task });
       rehearsal.store.handoffDir = plan.settings.handoffDir;
       return startRun({ root, task, plan, worktree, command: quick ? 'quick' : 'start' }, options());
     },

@@ -6,6 +6,7 @@ import { byproductsAmong } from '../../pipeline/attribution.ts';
 import { changedFindings, refresh } from '../../pipeline/ledger/refresh.ts';
 import { mendsTests } from '../../pipeline/mending.ts';
 import { baseFault } from '../../pipeline/reasons.ts';
+import { testId } from '../../protocol/evidence.ts';
 import { recordChecksCutShort, withCheckChanges } from '../authors/checks.ts';
 import { Pause } from '../context.ts';
 import type { Engine } from '../engine.ts';
@@ -70,7 +71,10 @@ function take({ run, measurer, folder }: Engine, whole: boolean): Promise<Taken>
   );
   // The tests of a given change are guarded from the agents, as an earlier stage's are.
   const given = run.asGiven !== null && run.stages.length > 0 ? [run.asGiven] : [];
-  const earlier = [...new Set([run.baseline.file, ...given, ...accepted])].map((file) => readMeasurement(folder, file));
+  const leftOut = new Set(run.trimming.leftOut.flatMap(({ tests }) => tests));
+  const earlier = [...new Set([run.baseline.file, ...given, ...accepted])]
+    .map((file) => readMeasurement(folder, file))
+    .map((past) => ({ ...past, tests: past.tests.filter((test) => !leftOut.has(testId(test))) }));
   const request = { tree: run.tree, work: changeOf(run), earlier, whole };
   return run.given ? measurer.measureGiven(run.given, request) : measurer.measure(request);
 }

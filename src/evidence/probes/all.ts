@@ -11,6 +11,7 @@ import { missingTests } from './missing-tests.ts';
 import { survivingMutants } from './mutants.ts';
 import { newDependencies } from './new-dependencies.ts';
 import { oldTests } from './old-tests.ts';
+import { origins } from './origins.ts';
 import type { Probe, ProbeContext } from './probe.ts';
 import { redTests } from './red-tests.ts';
 import { silencedErrors } from './silenced-errors.ts';
@@ -36,6 +37,7 @@ const PROBES: Probe[] = [
   oldTests,
   weakenedText,
   withoutChange,
+  origins,
   undeliveredFiles,
   staleLockfiles,
   brokenSyntax,

@@ -1,18 +1,19 @@
 import { isCode } from '../../project/files.ts';
 import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
+import type { Check } from '../../protocol/plan.ts';
 import { count } from '../../support/text.ts';
 import { type CheckRun, failuresIn } from '../checks/check-run.ts';
 import type { Past } from '../past/history.ts';
 import { newOrEdited } from '../past/match-tests.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
-import { findLeak, UNCHANGED, whyUnmade } from '../runs/scratch.ts';
+import { findLeak, type ScratchRun, UNCHANGED, whyUnmade } from '../runs/scratch.ts';
 import { declarationOf, isAmong } from '../sources/declarations.ts';
 import { type Edits, pathsOf, type TestEdit } from '../sources/edits.ts';
 import { missingCodeOf } from '../sources/missing-code.ts';
 import { notice, type ProbeContext, testsOf } from './probe.ts';
 
 /** One check. `tests` are its own, and `edits` are since the base. */
-interface Question extends ProbeContext {
+export interface Question extends ProbeContext {
   run: CheckRun;
   edits: Edits;
 }
@@ -85,16 +86,10 @@ async function runWithoutChange(
   tests: readonly MeasuredTest[],
   question: Question,
 ): Promise<{ passed: MeasuredTest[]; failed: MeasuredTest[]; obstacle: string | null }> {
-  const { run: whole, edits, scratch } = question;
-  // The bug that was fixed may be a hang, and this finding is not worth the check's whole time limit.
-  const timeoutMs = Math.min(whole.check.timeoutMs, Math.max(SHORTEST_LIMIT_MS, 5 * whole.durationMs));
-  const check = { ...whole.check, timeoutMs };
-  const run = await scratch.run(check, {
-    doing: `running ${count(tests.length, 'new or edited test')} without the change`,
-    replace: edits.source.map(({ path, earlierSource }) => ({ path, content: earlierSource })),
-    files: filesOf(tests),
-    buildsRegardless: true,
-  });
+  const { edits, scratch } = question;
+  const check = hurried(question.run);
+  const doing = `running ${count(tests.length, 'new or edited test')} without the change`;
+  const run = await onEarlierSource(tests, question, { doing });
 
   const { plain, doubtful } = await sortFailures(run, tests, question);
   const control = doubtful.length === 0 ? run : await scratch.run(check, { ...UNCHANGED, files: filesOf(doubtful) });
@@ -108,6 +103,24 @@ async function runWithoutChange(
   const endedEarly = failed.length > 0 && run.incomplete !== undefined;
   const obstacle = leak ?? (endedEarly ? 'the check ends at its first failure, before it reaches them' : null);
   return { passed, failed, obstacle };
+}
+
+/** Runs the files of these tests with the source as it was at the base, and whatever else is to be replaced. */
+export function onEarlierSource(
+  tests: readonly MeasuredTest[],
+  { run, edits, scratch }: Question,
+  { doing, replace = [] }: Pick<ScratchRun, 'doing' | 'replace'>,
+): Promise<CheckRun> {
+  const source = edits.source
+    .filter(({ path }) => !replace.some((other) => other.path === path))
+    .map(({ path, earlierSource }) => ({ path, content: earlierSource }));
+  const trial = { doing, replace: [...source, ...replace], files: filesOf(tests) };
+  return scratch.run(hurried(run), { ...trial, buildsRegardless: true });
+}
+
+/** The bug that was fixed may be a hang, and no trial is worth the check's whole time limit. */
+export function hurried({ check, durationMs }: CheckRun): Check {
+  return { ...check, timeoutMs: Math.min(check.timeoutMs, Math.max(SHORTEST_LIMIT_MS, 5 * durationMs)) };
 }
 
 /** The tests that plainly lack what the change adds, and those that may have failed only for being in a copy. */

@@ -29,12 +29,16 @@ export function missingCodeOf(
   const answers = new Map<string, Promise<boolean>>();
   return async (failure) => {
     if (created.some((path) => namesModule(failure, path))) return true;
-    const name = MISSING_NAME.map((form) => form.exec(failure.message ?? '')?.[1]).find(Boolean);
+    const name = missingName(failure);
     if (name === undefined) return false;
     const answer = answers.get(name) ?? addsDefinition(source, name, read);
     answers.set(name, answer);
     return answer;
   };
+}
+
+export function missingName({ message = '' }: TestFailure): string | undefined {
+  return MISSING_NAME.map((form) => form.exec(message)?.[1]).find(Boolean);
 }
 
 function namesModule({ file, message = '' }: TestFailure, path: string): boolean {

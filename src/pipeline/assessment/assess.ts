@@ -7,8 +7,9 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import { readSubmission, type Submission } from '../../protocol/submission.ts';
 import { clip } from '../../support/text.ts';
-import { note } from '../ledger/declarations.ts';
+import { awaitsJudge, note } from '../ledger/declarations.ts';
 import { changedFindings } from '../ledger/refresh.ts';
+import { quoteIn } from '../ledger/regressions.ts';
 import { type Settlement, settle } from '../ledger/settle.ts';
 import { MAX_REPAIRS } from '../next-step.ts';
 import { correct, ownTests } from './corrections.ts';
@@ -109,11 +110,15 @@ function noChange(run: Run, handoff: Submission['handoff']): string[] {
 
 const MAX_FINDINGS_LISTED = 30;
 
-/** A declared change that waits for its judge is not the developer's to put right. */
+/** Not a declared change that waits for its judge, nor a red test of which the developer has said why it stays red. */
 function blockingForDeveloper(run: Run, { findings, claims }: Settlement): string[] {
   if (roleOf(run, currentStage(run)) !== 'developer') return [];
+  const explained = claims.flatMap(({ reply, origin, tests }) => {
+    if (reply?.cycle !== currentStage(run).cycle) return [];
+    return reply.status === 'fail' || (origin === 'regression' && quoteIn(reply.note ?? '', run)) ? tests : [];
+  });
   const waits = (finding: Finding): boolean =>
-    claims.some((claim) => claim.id === finding.declaredAs && claim.status === 'open');
+    awaitsJudge(finding, claims) || (finding.code === 'test_newly_failing' && explained.includes(finding.subject));
   const blocking = findings.filter((finding) => findingBlocks(finding) && !waits(finding));
   const listed = blocking
     .slice(0, MAX_FINDINGS_LISTED)

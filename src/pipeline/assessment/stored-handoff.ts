@@ -2,6 +2,7 @@ import { meterUsage } from '../../chain/meter.ts';
 import { currentStage, runUsage } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import type { ClaimStatus } from '../../protocol/claims.ts';
+import { FEWEST_STORED_GAPS } from '../../protocol/handoffs.ts';
 import type { HandoffSpec } from '../../protocol/plan.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import type { Submission } from '../../protocol/submission.ts';
@@ -57,8 +58,17 @@ function engineFields(run: Run, spec: HandoffSpec, { submission, claims }: Accep
   const properties = (status: ClaimStatus): string[] =>
     claims.filter((claim) => claim.kind === 'P' && claim.status === status).map((claim) => claim.text);
   switch (handoff.type) {
-    case 'dev_to_test':
-      return { tokens_used };
+    case 'dev_to_test': {
+      const { coverage_gaps: gaps, properties_believed: beliefs } = handoff.fields;
+      const unnamed = (what: string): string => `Not applicable: the developer named no ${what}.`;
+      const length = Math.max(gaps?.length ?? 0, FEWEST_STORED_GAPS);
+      return {
+        coverage_gaps: gaps && Array.from({ length }, (_, at) => gaps[at] ?? unnamed(`gap ${at + 1}`)),
+        properties_believed:
+          beliefs?.length === 0 ? [{ property: unnamed('property'), confidence: 'low', evidence: '' }] : beliefs,
+        tokens_used,
+      };
+    }
     case 'test_to_review':
       return {
         // A bug's tests are in the ledger. The 1.2 schema has no place for them.

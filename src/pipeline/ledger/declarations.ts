@@ -94,6 +94,10 @@ export function measuredFindings(
   return [...standing, ...gone.map((finding) => ({ ...finding, resolved: true }))];
 }
 
+export function awaitsJudge({ declaredAs }: Finding, claims: readonly Claim[]): boolean {
+  return claims.some(({ id, status }) => id === declaredAs && status === 'open');
+}
+
 /** An observation that informs, and blocks nothing. */
 export function note(code: FindingCode, subject: string, message: string): Observation {
   return { code, subject, message, blocking: false };

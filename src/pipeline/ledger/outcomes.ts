@@ -28,7 +28,9 @@ interface Cited {
 /** Takes one agent's outcome for one claim. The claim's status follows later, from `verifyClaims`. */
 export function hear(claim: Claim, outcome: Outcome, speaker: Speaker, index: TestIndex): Heard {
   const { role, stage, cycle } = speaker;
-  const word: Word = { status: outcome.status, stage, cycle, note: outcome.note?.trim() || undefined };
+  const status = outcome.status === 'partly' ? 'fail' : outcome.status;
+  const note = outcome.note?.trim() || undefined;
+  const word: Word = { status, stage, cycle, note, ...(outcome.status === 'partly' && { partly: true }) };
   if (claim.kind === 'T') {
     // A declared change is judged for its reason, not by a test, and never by the stage that made it.
     const mayJudge = judges(role) && claim.stage !== stage;
@@ -48,7 +50,8 @@ export function hear(claim: Claim, outcome: Outcome, speaker: Speaker, index: Te
 function judge(claim: Claim, word: Word, cited: Cited, index: TestIndex): Heard {
   const isRed = (id: string): boolean => index.byId(id)?.status === 'failed';
   const red = cited.tests.filter((test) => test.status === 'failed');
-  const judged = { ...claim, judgement: word };
+  const askedFor = word.status === 'pass' ? claim.askedFor : undefined;
+  const judged = { ...claim, judgement: word, askedFor, twin: undefined };
   const problems = [...cited.problems];
 
   if (word.status === 'pass') {
@@ -57,6 +60,7 @@ function judge(claim: Claim, word: Word, cited: Cited, index: TestIndex): Heard 
       problems.push(`${claim.id} blocks the run, so a pass needs a test or a reason in \`note\`.`);
       return { claim, problems };
     }
+    if (askedFor !== undefined) return { claim: judged, problems };
     const stillRed = [...red.map(testId), ...claim.tests.filter(isRed)][0];
     if (red.length > 0) problems.push(`${claim.id} is given as pass, but its test is red: ${stillRed}.`);
     const contradiction = stillRed && `${word.stage} said pass, but this test is red: ${stillRed}.`;

@@ -1,6 +1,6 @@
 import { isToldTaskAlone, roleOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
-import { type Claim, claimBlocks, isGrave } from '../../protocol/claims.ts';
+import { type Claim, claimBlocks, isGrave, isSuspicion } from '../../protocol/claims.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 
 /** The claims that a stage must give an outcome for, most urgent first. No more than its brief can show. */
@@ -15,8 +15,11 @@ export function owedBy(run: Run, stage: StageRun): Claim[] {
 
 function dueFrom(run: Run, stage: StageRun): Claim[] {
   if (isToldTaskAlone(run, stage)) return [];
-  const claims = run.claims.filter((claim) => run.stages[claim.raisedIn] !== stage);
-  const openBugs = claims.filter((claim) => claim.kind === 'B' && claim.status !== 'pass');
+  const claims = run.claims.filter((claim) => run.stages[claim.raisedIn] !== stage && claim.twin === undefined);
+  // Of a bug that is to stay, its test says all that there is to say, unless the code has changed since that went.
+  const isKnown = (bug: Claim): boolean =>
+    bug.verified && !claimBlocks(bug) && (bug.reproduction?.cycle ?? stage.cycle) === stage.cycle;
+  const openBugs = claims.filter((claim) => claim.kind === 'B' && claim.status !== 'pass' && !isKnown(claim));
   const declared = claims.filter(
     (claim) => claim.kind === 'T' && claim.status === 'open' && claim.stage !== stage.name,
   );
@@ -41,6 +44,7 @@ function dueFrom(run: Run, stage: StageRun): Claim[] {
       return [
         ...claims.filter((claim) => claim.kind === 'AC' && !claim.verified),
         ...openBugs,
+        ...claims.filter((claim) => isSuspicion(claim) && claimBlocks(claim) && !claim.verified),
         ...declared,
         ...claims.filter((claim) => claim.kind === 'I' && claim.status !== 'pass'),
       ];

@@ -1,5 +1,5 @@
 import type { Claim, ClaimKind } from '../../protocol/claims.ts';
-import { isFiller, sameWords } from '../../protocol/filler.ts';
+import { isFiller, isNotApplicable, sameWords } from '../../protocol/filler.ts';
 import type { Submission } from '../../protocol/submission.ts';
 
 /** A claim as a handoff states it. `cites` are the tests that a bug report names. */
@@ -11,7 +11,7 @@ export type Statement = Pick<
 /** `hasCriteria` is whether an analyst came before, in which case the developer's own criteria do not count. */
 export function statementsIn({ handoff, testChanges }: Submission, hasCriteria: boolean): Statement[] {
   const plain = (kind: ClaimKind, texts: readonly string[] = []): Statement[] =>
-    texts.filter((text) => !isFiller(text)).map((text) => ({ kind, text }));
+    texts.filter((text) => !isFiller(text) && !isNotApplicable(text)).map((text) => ({ kind, text }));
   const declared = testChanges.map(
     ({ test, reason }): Statement => ({ kind: 'T', text: `${test}: ${reason}`, location: test }),
   );
@@ -23,14 +23,16 @@ export function statementsIn({ handoff, testChanges }: Submission, hasCriteria: 
       return [
         ...plain('AC', hasCriteria ? [] : inline_requirements),
         ...plain('G', coverage_gaps),
-        ...properties_believed.map(
-          ({ property, confidence, evidence }): Statement => ({
-            kind: 'P',
-            text: property,
-            confidence,
-            detail: evidence,
-          }),
-        ),
+        ...properties_believed
+          .filter(({ property }) => !isNotApplicable(property))
+          .map(
+            ({ property, confidence, evidence }): Statement => ({
+              kind: 'P',
+              text: property,
+              confidence,
+              detail: evidence,
+            }),
+          ),
         ...plain('R', known_risks),
         ...declared,
       ];

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Run } from '../../chain/run.ts';
-import { type Claim, type Finding, findingKey } from '../../protocol/claims.ts';
-import { type MeasuredTest, type Measurement, testId } from '../../protocol/evidence.ts';
+import { type Claim, type Finding, findingKey, isGuard } from '../../protocol/claims.ts';
+import { type MeasuredTest, type Measurement, type Observation, testId } from '../../protocol/evidence.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import { doubtOf } from '../../protocol/strength.ts';
 import { unmended } from '../mending.ts';
@@ -9,6 +9,7 @@ import { byItsMutant, untriedSurvivors } from '../survivors.ts';
 import { withAcceptances } from './acceptances.ts';
 import { indexTests, type TestIndex } from './citations.ts';
 import { measuredFindings, withCitedSkips } from './declarations.ts';
+import { withOrigins, withReproductions } from './regressions.ts';
 
 export interface Ledger {
   claims: Claim[];
@@ -18,9 +19,10 @@ export interface Ledger {
 /** Sets claims and measured findings against a measurement. */
 export function refresh(run: Run, ledger: readonly Claim[], measurement: Measurement): Ledger {
   const index = indexTests(measurement);
-  const claims = verifyClaims(ledger, index).map((claim) => byItsMutant(claim, measurement));
+  const claims = withOrigins(run, verifyClaims(ledger, index), index).map((claim) => byItsMutant(claim, measurement));
+  const seen = withCitedSkips(measurement.observations, claims, index).filter((one) => !isMeantToPass(one, claims));
   const observations = [
-    ...withCitedSkips(measurement.observations, claims, index),
+    ...withReproductions(run, seen, claims, index),
     ...unmended(run, measurement),
     ...untriedSurvivors(run.findings, measurement),
   ];
@@ -31,6 +33,12 @@ export function refresh(run: Run, ledger: readonly Claim[], measurement: Measure
     willBeJudged: (declaration) => run.plan.stages.findIndex(({ name }) => name === declaration.stage) < lastAccepter,
   });
   return { claims, findings: withAcceptances(run, findings, index) };
+}
+
+/** A test that is cited, and for no criterion of new behaviour, may well pass on the base. */
+function isMeantToPass({ code, subject }: Observation, claims: readonly Claim[]): boolean {
+  const citing = code === 'test_passes_without_change' ? claims.filter(({ tests }) => tests.includes(subject)) : [];
+  return citing.length > 0 && citing.every((claim) => claim.kind !== 'AC' || isGuard(claim));
 }
 
 /** The journal takes only the findings that are new or have changed. */
@@ -59,15 +67,15 @@ function locate(citation: string, index: TestIndex): MeasuredTest[] {
 
 function decide(claim: Claim, tests: readonly MeasuredTest[]): Pick<Claim, 'status' | 'verified' | 'doubt'> {
   const said = claim.judgement?.status ?? 'open';
-  // A judge may dismiss a bug that was there before, although its old test stays red.
-  const dismissedAsOld = (test: MeasuredTest): boolean =>
-    claim.kind === 'B' && said === 'pass' && test.atBase === 'failed';
-  if (tests.some((test) => test.status === 'failed' && !dismissedAsOld(test)))
-    return { status: 'fail', verified: true };
+  // A judge may dismiss a bug that was there before, or a regression that was asked for, although its test stays red.
+  const isDismissed = (test: MeasuredTest): boolean =>
+    said === 'pass' && ((claim.kind === 'B' && test.atBase === 'failed') || claim.askedFor !== undefined);
+  if (tests.some((test) => test.status === 'failed' && !isDismissed(test))) return { status: 'fail', verified: true };
+  if (claim.reproduction && said === 'fail') return { status: 'fail', verified: true };
 
   const allGreen =
     tests.length > 0 && claim.missingTests.length === 0 && tests.every((test) => test.status === 'passed');
-  const unproven = claim.kind === 'AC' && claim.judgement === undefined && tests.every(passesAnyway);
+  const unproven = claim.kind === 'AC' && !isGuard(claim) && claim.judgement === undefined && tests.every(passesAnyway);
   const doubt = allGreen ? doubtOf(tests) : undefined;
   // Tests that are known to miss the change settle nothing. Those that only could not be watched still close a bug.
   const isSettled = allGreen && !unproven && (doubt === undefined || doubt === 'unseen');

@@ -1,21 +1,23 @@
 import { currentStage, isOfTestsIn, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
-import { type Claim, isGrave } from '../../protocol/claims.ts';
+import { type Claim, claimBlocks, isGrave, isSuspicion } from '../../protocol/claims.ts';
 import type { Measurement, Observation } from '../../protocol/evidence.ts';
-import { rolesOf } from '../../protocol/roles.ts';
+import { judges, rolesOf } from '../../protocol/roles.ts';
 import type { Outcome, Submission } from '../../protocol/submission.ts';
 import { digest } from '../../support/digest.ts';
 import { listSome } from '../../support/text.ts';
 import { survivorGaps } from '../survivors.ts';
 import { indexTests, type TestIndex } from './citations.ts';
 import { coveredBy, note, withCitedSkips } from './declarations.ts';
-import { hear } from './outcomes.ts';
+import { hear, type Speaker } from './outcomes.ts';
 import { owedBy } from './owed.ts';
 import { raise, type Statement, statementsIn } from './raise.ts';
 import { type Ledger, refresh } from './refresh.ts';
+import { excusesRegression, quoteIn } from './regressions.ts';
 
 /** More would bury the tester's other work. The rest are in the measurement, and shown with it. */
 const MAX_UNCOVERED_GAPS = 8;
+export const UNCOVERED = 'No test runs these changed lines';
 
 export interface Settlement extends Ledger {
   problems: string[];
@@ -40,7 +42,15 @@ export function settle(run: Run, submission: Submission, measurement: Measuremen
   for (const outcome of [...reports, ...submission.outcomes]) {
     const claim = ledger.get(outcome.id);
     if (claim === undefined) continue;
-    const heard = hear(claim, outcome, speaker, index);
+    const excuses = judges(speaker.role) && outcome.status === 'pass' && excusesRegression(claim, run.claims, index);
+    const askedFor = excuses ? quoteIn(outcome.note ?? '', run) : claim.askedFor;
+    if (excuses && askedFor === undefined) {
+      problems.push(
+        `To pass ${claim.id} is to let a regression stand. If the task asks for that change, quote its words in \`note\`, between double quotes. Else answer \`fail\`.`,
+      );
+      continue;
+    }
+    const heard = hear({ ...claim, askedFor }, outcome, speaker, index);
     ledger.set(claim.id, heard.claim);
     problems.push(...heard.problems);
     if (heard.contradiction) contradictions.push(note('claim_contradicted', claim.id, heard.contradiction));
@@ -54,7 +64,24 @@ export function settle(run: Run, submission: Submission, measurement: Measuremen
     return speaker.role === 'auditor' && isGrave(claim.severity) ? { ...claim, auditedSource: source } : claim;
   });
   const { claims, findings } = refresh(run, stated, measurement);
+  if (speaker.role === 'tester' && index.complete) problems.push(...unshownFailures(claims, speaker));
   return { claims: claims.map((claim) => markDismissal(claim, source)), findings, problems, contradictions };
+}
+
+/** Only a test can be run on the base. A bug that blocks by its severity is dealt with whatever that would show. */
+function unshownFailures(claims: readonly Claim[], { stage, cycle }: Speaker): string[] {
+  const unshown = claims.filter(
+    (claim) =>
+      claimBlocks(claim) && !claim.verified && claim.judgement?.stage === stage && claim.judgement.cycle === cycle,
+  );
+  if (unshown.some(({ kind, severity }) => kind === 'B' && severity !== 'low')) return [];
+  return unshown.flatMap((claim) => {
+    if (isSuspicion(claim))
+      return `${claim.id} is given as failing, so it is a bug. Show it with a red test, and cite that test both here and in \`bugs_found\`.`;
+    return claim.kind === 'B'
+      ? `${claim.id} has no red test, so it cannot be tried on the base. Cite one in its \`tests\` and leave it red. What no test can show goes in \`remaining_risks\`.`
+      : [];
+  });
 }
 
 function statementsOf(run: Run, submission: Submission, measurement: Measurement): Statement[] {
@@ -69,7 +96,7 @@ function statementsOf(run: Run, submission: Submission, measurement: Measurement
 function uncoveredGaps({ coverage }: Measurement): Statement[] {
   return (coverage?.uncovered ?? []).slice(0, MAX_UNCOVERED_GAPS).map(({ path, lines }) => {
     const ranges = lines.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
-    return { kind: 'G', text: `No test runs these changed lines of ${path}: ${ranges.join(', ')}` };
+    return { kind: 'G', text: `${UNCOVERED} of ${path}: ${ranges.join(', ')}` };
   });
 }
 

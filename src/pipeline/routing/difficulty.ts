@@ -14,7 +14,7 @@ export interface Difficulty {
 const SENSITIVE =
   /\b(o?auth[nz]?|authenticat\w*|authori[sz]\w*|log ?in|passwords?|jwt|payments?|billing|checkout|secrets?|credentials?|crypto|encrypt\w*)\b/;
 const SWEEPING = /\b(migrat\w+|redesign|rewrite|re-?architect\w*|concurren\w+|race condition|across the)\b/;
-const SLIGHT = /\b(typo|spelling|wording|rename|comment|docstring|readme|bump|log message)\b/;
+export const SLIGHT = /\b(typo|spelling|wording|rename|comment|docstring|readme|bump|log message)\b/;
 const SHORT_TASK = 240;
 const LONG_TASK = 2500;
 
@@ -38,6 +38,10 @@ function byTask(task: string): Complexity {
   if (files > 10 || task.length > LONG_TASK || SWEEPING.test(task.toLowerCase())) return 'complex';
   const pinned = (files > 0 && files <= 3) || (files === 0 && SLIGHT.test(task.toLowerCase()));
   return pinned && task.length <= SHORT_TASK ? 'simple' : 'medium';
+}
+
+export function isPlainlyHard(task: string): boolean {
+  return sensitiveWord(task) !== undefined || byTask(task) === 'complex';
 }
 
 /** As known before any code is written. History is kept by this. */

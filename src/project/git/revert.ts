@@ -1,4 +1,4 @@
-import type { FileChange, FileVersion, ModeChange, TreeId } from '../../protocol/tree.ts';
+import { type FileChange, type FileVersion, type ModeChange, reversed, type TreeId } from '../../protocol/tree.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
@@ -131,8 +131,4 @@ function refuseConflicts(conflicts: readonly Conflict[]): void {
       'Put these back by hand, then undo again.',
     ].join('\n'),
   );
-}
-
-export function reversed({ path, before, after }: FileChange): FileChange {
-  return { path, before: after, after: before };
 }

@@ -13,6 +13,7 @@ import { claimTally, ledgerSections } from '../ledger.ts';
 import { lossesSection } from '../losses.ts';
 import { headline } from '../outcome.ts';
 import { readingBlocks } from '../reading.ts';
+import { leftOutItems, scopeSections } from '../scope.ts';
 import { stagesSection } from '../status.ts';
 import { modelLabel, stageLabel } from '../status-line.ts';
 import { ROOM_OF_A_PAGE, verifyDocument } from '../verify/document.ts';
@@ -39,7 +40,8 @@ export function chainPage(run: Run, now: number): Document {
 }
 
 function opening(run: Run, now: number): Document {
-  return headline(run, now, run.claims.length > 0 ? [paragraph(`Claims: ${claimTally(run.claims)}.`)] : []);
+  const tally = run.claims.length > 0 ? [paragraph(`Claims: ${claimTally(run.claims)}.`)] : [];
+  return [...headline(run, now, tally), ...scopeSections(run)];
 }
 
 function leftToCheck(run: Run): Document {
@@ -75,7 +77,7 @@ function measurements(run: Run): Document {
     .filter(({ code }) => code !== 'not_checked')
     .toSorted((a, b) => Number(a.resolved) - Number(b.resolved) || Number(findingBlocks(b)) - Number(findingBlocks(a)));
   return [
-    ...section('Changed', list(changeItems(run))),
+    ...section('Changed', list([changeItems(run), leftOutItems(run)])),
     ...section('Checks', list(checkItems(run))),
     ...section('Findings', list(findings.map((finding) => findingItem(finding)))),
   ];

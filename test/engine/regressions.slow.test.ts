@@ -3,12 +3,12 @@ import { outcomeText } from '../../src/views/outcome.ts';
 import { runJson } from '../../src/views/run-json.ts';
 import { bug, development, passAll, review, testFile, testing } from '../support/calculator.ts';
 import { byCycle, inTurn } from '../support/cast.ts';
-import { contentsOf } from '../support/project.ts';
 import { claim, stagesRun, standing } from '../support/runs.ts';
 import {
   CAREFUL,
   CARELESS,
   developer,
+  filesIn,
   SPLIT,
   splitter,
   TASK,
@@ -17,6 +17,11 @@ import {
   withTests,
 } from '../support/splitter.ts';
 
+const NOTHING_NAMED = {
+  files_changed: [],
+  functions_added: [],
+  unit_tests_written: { count: 0, passing: 0, files: [], summary: '' },
+};
 const careless = developer({ ...CARELESS, ...withTests() });
 const showsIt = tester(['keeps a gap'], ['keeps a gap'], [{ id: 'R1', status: 'fail', tests: ['keeps a gap'] }]);
 const judges = (id, note) => (cue) => ({
@@ -38,7 +43,7 @@ describe('a bug whose test passes on the base', () => {
     expect(run.status).toBe('approved');
     expect(claim(run, 'B1')).toMatchObject({ origin: 'regression', status: 'pass', verified: true });
     expect(claim(run, 'R1')).toMatchObject({ twin: 'B1', status: 'pass' });
-    expect(contentsOf(play.root)).toMatchObject({ ...CAREFUL, ...withTests('keeps a gap') });
+    expect(filesIn(play.root)).toMatchObject({ ...CAREFUL, ...withTests('keeps a gap') });
   });
 
   it('is not approved where there is no rework, although the reviewer would', async () => {
@@ -70,7 +75,7 @@ describe('a bug whose test passes on the base', () => {
     expect(outcomeText(run)).toMatch(
       /on purpose\s+.*B1 It never keeps a gap\s+For your words: "any other empty piece"/,
     );
-    expect(contentsOf(play.root)).toMatchObject({ ...CARELESS, ...withTests() });
+    expect(filesIn(play.root)).toMatchObject({ ...CARELESS, ...withTests() });
     expect(run.measured.checks[0].outcome).toBe('passed');
   });
 
@@ -79,7 +84,7 @@ describe('a bug whose test passes on the base', () => {
     const rewrites = (cue) => ({
       write: { [TEST_FILE]: rewritten },
       submit: {
-        handoff: development({ files_changed: [] }),
+        handoff: development({ ...NOTHING_NAMED }),
         outcomes: passAll(cue),
         test_changes: [{ test: 'keeps a gap', reason: 'Nobody needs gaps.' }],
       },
@@ -170,6 +175,7 @@ it('verifies a criterion that is marked as a guard by a test that passes on the 
       write: { ...CAREFUL, ...withTests('keeps a gap', 'splits one') },
       submit: {
         handoff: development({
+          ...NOTHING_NAMED,
           inline_requirements: ['Unchanged: a gap in the middle is kept', 'One piece is one piece'],
           out_of_scope: ['Semicolons in quotes'],
         }),

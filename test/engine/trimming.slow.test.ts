@@ -5,9 +5,9 @@ import { JOURNAL_FILE } from '../../src/chain/layout.ts';
 import { workOf } from '../../src/chain/queries.ts';
 import { outcomeText } from '../../src/views/outcome.ts';
 import { byCycle } from '../support/cast.ts';
-import { contentsOf, git, writeFiles } from '../support/project.ts';
+import { git, writeFiles } from '../support/project.ts';
 import { claim, NODE_TEST, pipeline, stagesRun, standing } from '../support/runs.ts';
-import { CAREFUL, developer, splitter, TASK, TEST_FILE, tester, withTests } from '../support/splitter.ts';
+import { CAREFUL, developer, filesIn, splitter, TASK, TEST_FILE, tester, withTests } from '../support/splitter.ts';
 
 const careful = developer({ ...CAREFUL, ...withTests() });
 const WRITTEN = ['splits three', 'minds quotes', 'splits four', 'splits one'];
@@ -24,7 +24,7 @@ it('delivers one test for a claim, and keeps the rest and the red test of an old
 
   expect(run.status).toBe('approved');
   expect(stagesRun(run)).toEqual(['implementation', 'testing', 'review']);
-  expect(contentsOf(play.root)).toMatchObject(withTests('splits three'));
+  expect(filesIn(play.root)).toMatchObject(withTests('splits three'));
   expect(run.measured.checks[0]).toMatchObject({ outcome: 'passed', counts: { passed: 3 } });
   expect(claim(run, 'B1')).toMatchObject({ origin: 'old', status: 'fail', verified: true, tests: [] });
   expect(claim(run, 'G1')).toMatchObject({ verified: true, tests: [`${TEST_FILE}::splits three`] });
@@ -34,9 +34,9 @@ it('delivers one test for a claim, and keeps the rest and the red test of an old
 
   const patches = [...outcomeText(run).matchAll(/git apply\s+(\S+)/g)].map(([, file]) => file);
   git(play.root, 'apply', patches[1]);
-  expect(contentsOf(play.root)).toMatchObject(withTests('splits three', 'minds quotes'));
+  expect(filesIn(play.root)).toMatchObject(withTests('splits three', 'minds quotes'));
   git(play.root, 'apply', patches[0]);
-  expect(contentsOf(play.root)).toMatchObject(withTests(...WRITTEN));
+  expect(filesIn(play.root)).toMatchObject(withTests(...WRITTEN));
 });
 
 it('keeps every test through rework, so that they guard the fix', async () => {
@@ -56,7 +56,7 @@ it('keeps every test through rework, so that they guard the fix', async () => {
   expect(seen).toBe(withTests(...WRITTEN, 'keeps a gap')[TEST_FILE]);
   expect(run.stages.map(({ repairs }) => repairs)).toEqual([0, 0, 0, 0]);
   expect(run.status).toBe('approved');
-  expect(contentsOf(play.root)).toMatchObject(withTests('keeps a gap'));
+  expect(filesIn(play.root)).toMatchObject(withTests('keeps a gap'));
 });
 
 it('puts back the tests without which a check fails, and still leaves out the red one', async () => {
@@ -70,7 +70,7 @@ process.exit(Number(text.includes('three') !== text.includes('four')));\n`;
   const run = await play.start(TASK);
 
   expect(run.status).toBe('approved');
-  expect(contentsOf(play.root)).toMatchObject(withTests('splits three', 'splits four', 'splits one'));
+  expect(filesIn(play.root)).toMatchObject(withTests('splits three', 'splits four', 'splits one'));
   expect(run.trimming.leftOut.map(({ as }) => as)).toEqual(['reproductions']);
 });
 
@@ -95,7 +95,7 @@ it("leaves a user's own tester its passing tests", async () => {
   const files = { 'neuralrelay.yaml': config, '.claude/agents/own.md': agent };
   const play = splitter({ implementation: careful, testing: thorough }, files);
   await play.start(TASK);
-  expect(contentsOf(play.root)).toMatchObject(withTests('splits three', 'splits four', 'splits one'));
+  expect(filesIn(play.root)).toMatchObject(withTests('splits three', 'splits four', 'splits one'));
 });
 
 it.each([

@@ -1,4 +1,6 @@
 // A project with behaviour to keep, a task that invites a careless fix, and a tester who can show what that broke.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { bug, development, HONEST, passAll, testFile, testing } from './calculator.ts';
 import { byCycle, type Cast, type Cue, type Player } from './cast.ts';
 import { type Files, repositoryWith } from './project.ts';
@@ -44,6 +46,7 @@ export function developer(write: Files, outcomes: (cue: Cue) => object[] = passA
     submit: {
       handoff: development({
         files_changed: Object.keys(write).map((path) => ({ path, change_type: 'modified', summary: 'The fix' })),
+        functions_added: [],
         unit_tests_written: { count: 0, passing: 0, files: [], summary: '' },
         coverage_gaps: cue.cycle === 0 ? ['Many pieces are untested'] : [],
         properties_believed: [],
@@ -65,6 +68,10 @@ export function tester(titles: string[], red: string[], outcomes: { id: string }
       outcomes: [...outcomes, ...passAll(cue).filter(({ id }) => !outcomes.some((own) => own.id === id))],
     },
   });
+}
+
+export function filesIn(root: string): Files {
+  return Object.fromEntries(['src/split.js', TEST_FILE].map((path) => [path, readFileSync(join(root, path), 'utf8')]));
 }
 
 /** The developer is careless at first, and careful in rework. */

@@ -2,6 +2,7 @@
 
 import { previewRun } from '../engine/preview.ts';
 import { type Estimate, sumEstimates } from '../pipeline/routing/estimate.ts';
+import { planFor } from '../pipeline/small-task.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { sum } from '../support/collections.ts';
@@ -22,10 +23,12 @@ export interface Forecast extends Outlook {
 export function forecast({ root, arms, tasks, repeats }: Comparison): Forecast {
   const outlooks = arms.map(({ name, plan, kind }) => {
     const runs = tasks.length * repeats;
-    const stages = { low: runs * plan.stages.length, high: runs * mostStages(plan) };
     const command = kind === 'quick' ? kind : 'start';
-    const round = tasks.flatMap(({ text }) => previewRun({ root, task: text, command, plan }).stages);
+    const round = tasks.flatMap(
+      ({ text }) => previewRun({ root, task: text, command, plan: planFor({ plan, task: text }) }).stages,
+    );
     const estimate = sumEstimates(round.map(({ choice }) => choice.estimate));
+    const stages = { low: repeats * round.length, high: runs * mostStages(plan) };
     return { name, runs, stages, estimate: sumEstimates(Array.from({ length: repeats }, () => estimate)) };
   });
   return { ...total(outlooks), arms: outlooks };

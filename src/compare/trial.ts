@@ -5,6 +5,7 @@ import { chainFolder } from '../chain/store.ts';
 import type { EngineOptions } from '../engine/engine.ts';
 import { type StartRequest, startRun } from '../engine/start.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
+import { planFor } from '../pipeline/small-task.ts';
 import { openRepository } from '../project/git/repository.ts';
 import { findingBlocks } from '../protocol/claims.ts';
 import { sum } from '../support/collections.ts';
@@ -63,7 +64,7 @@ export async function runTrial(
 }
 
 async function runPipeline(request: StartRequest, kept: string, engine: EngineOptions): Promise<Attempted> {
-  const run = await startRun(request, engine);
+  const run = await startRun({ ...request, plan: planFor(request) }, engine);
   cpSync(chainFolder({ root: request.root, handoffDir: run.plan.settings.handoffDir }, run.id), kept, {
     recursive: true,
   });

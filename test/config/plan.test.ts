@@ -124,7 +124,7 @@ checks: { test: make test }`,
   it('lists the templates when there is no such pipeline', () => {
     expect(problemsOf({}, { pipeline: 'tdd' })).toEqual([
       '--pipeline: "tdd" is neither a file nor a template. Did you mean "tdd-strict"? ' +
-        'The templates are: cross-review, enterprise-secure, startup-fast, tdd-strict.',
+        'The templates are: cross-review, enterprise-secure, full, startup-fast, tdd-strict.',
     ]);
   });
 

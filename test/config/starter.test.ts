@@ -10,7 +10,10 @@ function readBack(files: Files, options: { template?: string; checks?: Check[] }
 }
 
 it.each([undefined, 'startup-fast', 'enterprise-secure', 'tdd-strict'])('means the same as %s', (template) => {
-  expect(readBack({}, { template })).toEqual({ ...planOf({}, { pipeline: template }), source: 'neuralrelay.yaml' });
+  expect(readBack({}, { template })).toEqual({
+    ...planOf({}, { pipeline: template ?? 'full' }),
+    source: 'neuralrelay.yaml',
+  });
 });
 
 it('writes checks so that they are read back the same', () => {

@@ -49,7 +49,10 @@ describe('docs/configuration.md', () => {
   const page = 'docs/configuration.md';
 
   it('starts with the real default', () => {
-    expect(planOf(config(blocks(page, 'yaml')[0]))).toEqual({ ...planOf({}), source: 'neuralrelay.yaml' });
+    expect(planOf(config(blocks(page, 'yaml')[0]))).toEqual({
+      ...planOf({}, { pipeline: 'full' }),
+      source: 'neuralrelay.yaml',
+    });
   });
 
   it('shows real error messages', () => {

@@ -132,7 +132,7 @@ describe('a submission that stands', () => {
     const run = await play.start(TASK);
 
     expect(play.cues).toHaveLength(1);
-    expect(run.claims.map(({ id }) => id)).toEqual(['G1', 'G2', 'G3', 'P1']);
+    expect(run.claims.map(({ id }) => id)).toEqual(['G1', 'P1']);
     expect(readJson(play.folder(run), '01-dev-agent.json').tokens_used).toBe(1234);
   });
 

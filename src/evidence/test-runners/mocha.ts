@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
-import { basename } from 'node:path';
+import { readFileSync, realpathSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
+import { orUndefined } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
 import { addArguments, claimProcess, onFirstEmitter, preloadInWorkers, workerPreload } from './observing/in-process.ts';
 import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
@@ -13,14 +15,14 @@ interface Runnable {
   title: string;
   file?: string;
   parent?: Runnable;
-  titlePath(): string[];
+  titlePath?(): string[];
 }
 
 interface Suite {
   file?: string;
   suites: Suite[];
   tests: Runnable[];
-  bail(): boolean;
+  bail(stops?: boolean): boolean;
 }
 
 interface Runner extends EventEmitter {
@@ -42,6 +44,7 @@ export function observeMocha(settings: ObserverSettings): void {
     if (started || !report) return;
     started = true;
     if (settings.files) narrow(runner.suite, settings.files, report);
+    goOnAfterFailures(runner.suite);
     watchRun(runner, report);
     if (!runner.isParallelMode?.()) traceRun(runner, settings);
     else if (mayTrace(settings)) preloadInWorkers(/mocha[\\/].*worker\.[cm]?js$/, workerPreload(settings, 'mocha'));
@@ -52,7 +55,10 @@ export function observeMocha(settings: ObserverSettings): void {
     onFirstEmitter<Runner>(isRunner, (runner) => runner.once('start', () => start(runner)));
     return;
   }
-  if (/^_?mocha(\.js)?$/.test(basename(process.argv[1] ?? ''))) addArguments(['--no-bail']);
+  const program = process.argv[1] ?? '';
+  const isMocha = /^_?mocha(\.js)?$/.test(basename(program));
+  // Only the flag reaches the workers of --parallel. Before version 6 there are none, and it is an unknown option.
+  if (isMocha && majorOf(program) >= 6) addArguments(['--no-bail']);
   beforeEveryEvent((emitter, event, [, file]) => {
     if (event === 'start' && isRunner(emitter)) start(emitter);
     if (event === 'post-require') loading = undefined;
@@ -76,11 +82,26 @@ export function traceMocha(settings: ObserverSettings): void {
 function traceRun(runner: Runner, settings: ObserverSettings): void {
   const tracer = tracerFor(settings);
   const enter = (runnable: Runnable): void =>
-    tracer?.enter({ file: runnable.file ?? null, titles: runnable.titlePath() });
+    tracer?.enter({ file: runnable.file ?? null, titles: titlesOf(runnable) });
   runner.on('suite', enter);
   runner.on('test', enter);
   runner.on('hook', ({ title, parent }: Runnable) => parent && title.startsWith('"after all"') && enter(parent));
   runner.on('end', () => tracer?.enter());
+}
+
+function majorOf(program: string): number {
+  const manifest = join(realpathSync(program), '../../package.json');
+  return orUndefined(() => Number.parseInt(JSON.parse(readFileSync(manifest, 'utf8')).version, 10)) ?? 0;
+}
+
+function goOnAfterFailures(suite: Suite): void {
+  suite.bail(false);
+  suite.suites.forEach(goOnAfterFailures);
+}
+
+/** As `titlePath`, which Mocha has only from version 4. The root suite has no parent. */
+function titlesOf(runnable: Runnable): string[] {
+  return runnable.titlePath?.() ?? (runnable.parent ? [...titlesOf(runnable.parent), runnable.title] : []);
 }
 
 function isRunner(emitter: EventEmitter): emitter is Runner {
@@ -114,7 +135,7 @@ function watchRun(runner: Runner, report: Reporter): void {
   const record = (test: Runnable, status: TestStatus, message?: string): void => {
     if (test.type !== 'hook') finished += 1;
     const file = test.file ?? test.parent?.file ?? '(root)';
-    report({ type: 'test', file, titles: test.titlePath(), status, message });
+    report({ type: 'test', file, titles: titlesOf(test), status, message });
   };
   runner.on('pass', (test: Runnable) => record(test, 'passed'));
   runner.on('pending', (test: Runnable) => record(test, 'skipped'));

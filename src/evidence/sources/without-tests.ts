@@ -199,7 +199,7 @@ function withOrphans(
 
 /** Imports apart, since code that is as it was needs those that it had. */
 function codeOf(node: SyntaxNode, dialect: Dialect): string {
-  if (dialect.isImport(node)) return '';
+  if (node.parent && dialect.isImport(node)) return '';
   const holdsImports = /^(program|module|source_file|mod_item|declaration_list)$/.test(node.type);
   return holdsImports
     ? parts(node)

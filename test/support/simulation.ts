@@ -201,6 +201,9 @@ export class Simulation {
             : { type: 'submission_returned', file: '', ...verdict },
         );
       }
+      case 'trim':
+      case 'put_back':
+        throw new Error('No simulated agent writes a test.');
       case 'rework':
         return this.record({ type: 'rework_started', rework: step.rework });
       case 'halt':

@@ -3,9 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bug, development, HONEST, passAll, testFile, testing } from './calculator.ts';
 import { byCycle, type Cast, type Cue, type Player } from './cast.ts';
-import { type Files, repositoryWith } from './project.ts';
+import { repositoryWith } from './project.ts';
 import { type Rehearsal, rehearse } from './rehearsal.ts';
 import { NODE_TEST, pipeline } from './runs.ts';
+
+type Files = Record<string, string>;
 
 export const TASK = 'Drop the empty piece after a last semicolon, and any other empty piece if you must.';
 

@@ -1,4 +1,4 @@
-import { type FileChange, type FileVersion, type ModeChange, reversed, type TreeId } from '../../protocol/tree.ts';
+import type { FileChange, FileVersion, ModeChange, TreeId } from '../../protocol/tree.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';

@@ -134,6 +134,60 @@ describe('through a run with rework', () => {
   });
 });
 
+describe('from the task alone', () => {
+  async function briefsFor(task, config = pipeline('implementation') + NO_CHECKS, files = SHOP) {
+    const stop = () => ({ submit: { blocked: { reason: 'Enough', questions: ['Go on?'] } } });
+    const play = calculator(config, { requirements: stop, implementation: stop }, files);
+    await play.start(task);
+    return play.cues[0].brief;
+  }
+
+  it('a developer gets the tree, the named function, and the place, head and end of its tests', async () => {
+    const brief = await briefsFor('Make `price` round to whole cents before the other steps.');
+    expect(brief).toMatch(/## Files\n.*\n```\n[^`]*\nsrc\/ .*checkout.js price.js/);
+    expect(brief).toMatch(/183\|function price\(cart\) \{[\s\S]*190\|\}/);
+    expect(brief).toMatch(/Tests that use what the task names: test\/price.test.js:\d+,.* \(9 in all\)/);
+    for (const line of ["require('./helpers.js')", 'old case 0', 'cartOf(8)']) expect(brief).toContain(line);
+    expect(brief).not.toMatch(/old case 4|before30|function checkout/);
+  });
+
+  it('a plain word counts only where nothing is written as code', async () => {
+    expect(await briefsFor('At checkout, say the currency.')).toContain('|function checkout(cart)');
+    expect(await briefsFor('At checkout, roundCents is off.')).not.toContain('|function checkout(cart)');
+  });
+
+  it('an analyst gets the tree and the test command, and no advice on editing', async () => {
+    const brief = await briefsFor('Round in price.js.', pipeline('requirements', 'implementation') + NODE_TEST);
+    expect(brief).toMatch(/## Files[\s\S]*`node --test/);
+    expect(brief).not.toContain('Edit ');
+  });
+
+  it('a developer is told to Read first only where its model is held to that', async () => {
+    const withModel = (model) =>
+      `pipeline:\n  - { name: implementation, agent: dev-agent, model_preference: ${model} }\n${NO_CHECKS}`;
+    expect(await briefsFor('Fix `price`.', withModel('opus'))).toContain('without a Read');
+    expect(await briefsFor('Fix `price`.', withModel('claude-sonnet-4-5'))).toContain('Edit refuses');
+  });
+});
+
+it.each([
+  [150, true],
+  [3000, false],
+])('a changed function of %i lines is shown whole or to the end of a statement', async (length, isWhole) => {
+  const steps = Array.from({ length: length / 5 }, (_, at) => `  step(\n    ${at},\n    'a',\n    'b',\n  );\n`);
+  const long = `function long() {\n${steps.join('')}}\n`;
+  const write = { 'src/long.js': long.replace('    3,', '    333,') };
+  const play = calculator(
+    pipeline('implementation', 'review') + NO_CHECKS,
+    { implementation: () => ({ write, submit: { handoff } }) },
+    { 'src/long.js': long },
+  );
+  await play.start(TASK);
+
+  const { brief } = play.cues.find(({ stage }) => stage === 'review');
+  expect(brief).toContain(isWhole ? `${length + 2}|}\n\`\`\`` : '21|  );\n```');
+});
+
 describe('what is never shown', () => {
   it('is an ignored file, a secret, a generated file, a link or anything outside, whoever points at it', async () => {
     const outside = join(folderWith({ 'outside.txt': 'HIDDEN outside' }), 'outside.txt');

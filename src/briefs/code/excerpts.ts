@@ -7,6 +7,10 @@ import { flatMapAsync, type SourceFile, type Sources } from './sources.ts';
 
 export interface Excerpt extends LineRange {
   file: SourceFile;
+  /** Shown in full or not at all. */
+  whole?: boolean;
+  /** How many of its last lines are mere context. */
+  spare?: number;
 }
 
 export interface MarkedFile {
@@ -20,11 +24,13 @@ export interface Pointer extends LineRange {
 
 const CONTEXT_LINES = 3;
 const WINDOW_LINES = 6;
-/** A longer function is shown by its head, and a window around the lines that matter. */
+const PREAMBLE_LINES = 30;
+const IMPORT = /^(import |from \S+ import |package |use |extern crate |(const|let|var) .*require\()/;
+/** A longer function is first shown by its head, and a window around the lines that matter. */
 const LONGEST_FUNCTION = 70;
 
 function widened(file: SourceFile, { start, end }: LineRange, by: number): Excerpt {
-  return { file, start: start - by, end: end + by };
+  return { file, start: start - by, end: end + by, spare: by };
 }
 
 export function lineAt(file: SourceFile, line: number): Excerpt {
@@ -51,12 +57,28 @@ export async function enclosing({ file, ...range }: Excerpt, longest = LONGEST_F
     (outer) => outer.kind !== 'block' || !around.some((inner) => inner.kind === 'block' && inner.depth > outer.depth),
   );
   const heads = around.map(({ head }) => lineAt(file, head));
-  if (bodies.length > 0) return [...bodies.map(({ start, end }) => ({ file, start, end })), ...heads];
+  if (bodies.length > 0) return [...bodies.map(({ start, end }) => ({ file, start, end, whole: true })), ...heads];
   return [widened(file, range, Math.min(WINDOW_LINES, Math.floor(longest / 4))), ...heads];
 }
 
 export async function enclosingHunks(changed: readonly MarkedFile[]): Promise<Excerpt[]> {
   return flatMapAsync(changed, ({ file, marks }) => flatMapAsync(marks.hunks, (hunk) => enclosing({ ...hunk, file })));
+}
+
+/** The rest of each function or test that these excerpts reach into, however long, the shortest first. */
+export async function completed(excerpts: readonly Excerpt[]): Promise<Excerpt[]> {
+  const bodies = await flatMapAsync(excerpts, async ({ file, start, end, spare = 0 }) => {
+    const own = { start: start + spare, end: end - spare };
+    const around = overlapping(await file.definitions(), own).filter(({ kind }) => kind !== 'type');
+    const holders = around.filter((one) => one.start <= own.start && one.end >= own.end);
+    const isSuite = (outer: Definition): boolean =>
+      outer.kind === 'block' && around.some(({ kind, depth }) => kind === 'block' && depth > outer.depth);
+    return around
+      .filter((one) => !isSuite(one) && holders.every(({ depth }) => depth <= one.depth))
+      .filter((one) => one.kind !== 'block' || one.end - one.start < LONGEST_FUNCTION)
+      .map((one) => ({ file, start: one.start, end: one.end, whole: true }));
+  });
+  return bodies.toSorted((a, b) => a.end - a.start - (b.end - b.start));
 }
 
 export async function pointedAt(sources: Sources, pointers: readonly Pointer[]): Promise<Excerpt[]> {
@@ -78,11 +100,16 @@ export async function namedIn(sources: Sources, texts: readonly string[]): Promi
   });
 }
 
-/** What comes before a file's first function, class or test: its imports and set-up. */
+/** What comes before a file's first function, class or test: its imports and set-up, less any licence or introduction. */
 export async function preamble(file: SourceFile): Promise<Excerpt[]> {
   const first = (await file.definitions()).find(({ kind }) => kind !== 'value');
-  const end = Math.min((first?.start ?? Number.POSITIVE_INFINITY) - 1, 30);
-  return end > 0 ? [{ file, start: 1, end }] : [];
+  const lines = file.lines.slice(0, (first?.start ?? Number.POSITIVE_INFINITY) - 1);
+  const start =
+    Math.max(
+      0,
+      lines.findIndex((text) => IMPORT.test(text)),
+    ) + 1;
+  return lines.length > 0 ? [{ file, start, end: Math.min(lines.length, start + PREAMBLE_LINES - 1) }] : [];
 }
 
 /** The first line of each of a file's definitions, as a table of contents. */

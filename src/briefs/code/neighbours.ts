@@ -27,13 +27,15 @@ async function openMentioning(
 ): Promise<SourceFile[]> {
   const own = changed.map(({ file }) => file.path);
   const found = await sources.mentioning(names, withKin(own.filter(isCode)));
-  const others = found.filter(
-    (path) => !sources.isOfTests(path) && !path.endsWith('.d.ts') && !/^(examples?|docs?)\//.test(path),
-  );
+  const others = found.filter((path) => isOwnSource(sources, path));
   // The changed files first, and then those nearest to them.
   const nearness = (path: string): number => Math.max(...own.map((near) => sharedStart(path, near)));
   const nearest = others.toSorted((a, b) => nearness(b) - nearness(a)).slice(0, MOST_FILES);
   return sources.openAll(nearest);
+}
+
+export function isOwnSource(sources: Sources, path: string): boolean {
+  return !sources.isOfTests(path) && !path.endsWith('.d.ts') && !/^(examples?|docs?)\//.test(path);
 }
 
 export function sharedStart(a: string, b: string): number {
@@ -80,6 +82,6 @@ export async function callees(sources: Sources, changed: readonly MarkedFile[]):
   const isOnly = (name: string): boolean => called.filter((other) => other.name === name).length === 1;
   return called
     .filter(({ name, head, end }) => end - head < LONGEST_CALLEE && isOnly(name))
-    .map(({ file, head, end }) => ({ file, start: head, end }))
+    .map(({ file, head, end }) => ({ file, start: head, end, whole: true }))
     .toSorted((a, b) => a.end - a.start - (b.end - b.start));
 }

@@ -7,7 +7,6 @@ import { clip } from '../../support/text.ts';
 import type { Excerpt, MarkedFile } from './excerpts.ts';
 import type { SourceFile } from './sources.ts';
 
-const PIECE_LINES = 120;
 const LONGEST_LINE = 400;
 /** More removed lines in a row than this are counted, not shown. */
 const MOST_REMOVED = 40;
@@ -26,13 +25,13 @@ export function pack(excerpts: readonly Excerpt[], changed: readonly MarkedFile[
   const shown = new Map<SourceFile, Set<number>>();
   const wanted = new Map<SourceFile, Set<number>>();
   let room = budgetBytes;
-  for (const { file, start, end } of excerpts.flatMap(inPieces)) {
+  for (const { file, start, end, whole } of excerpts) {
     const lines = numbers({ start, end }).filter((line) => !shown.get(file)?.has(line));
     if (lines.length === 0) continue;
     const heading = shown.has(file) ? 0 : file.path.length + 20;
     const cost = heading + sum(lines.map((line) => Buffer.byteLength(written(file, line, marks.get(file))) + 1));
     // After a piece that did not fit, a shorter one from further on would only be a scrap.
-    const fits = cost <= room && !wanted.get(file)?.has(start - 1);
+    const fits = cost <= room && (whole || !wanted.get(file)?.has(start - 1));
     const into = fits ? shown : wanted;
     const kept = into.get(file) ?? new Set<number>();
     for (const line of lines) kept.add(line);
@@ -46,15 +45,6 @@ export function pack(excerpts: readonly Excerpt[], changed: readonly MarkedFile[
   });
   const text = [...shown].map(([file, lines]) => writeFile(file, [...lines], marks.get(file))).join('\n');
   return { text, leftOut };
-}
-
-/** So that an excerpt which does not fit is shown in part. */
-function inPieces({ file, start, end }: Excerpt): Excerpt[] {
-  const last = Math.min(end, file.lines.length);
-  const pieces: Excerpt[] = [];
-  for (let from = Math.max(1, start); from <= last; from += PIECE_LINES)
-    pieces.push({ file, start: from, end: Math.min(last, from + PIECE_LINES - 1) });
-  return pieces;
 }
 
 function numbers({ start, end }: LineRange): number[] {

@@ -1,12 +1,14 @@
 // Which code each role is shown, most wanted first.
-import { handoffsOf, latestResults, roleOf, workOf } from '../../chain/queries.ts';
+import { handoffsOf, judgedBefore, latestResults, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
 import { isCode } from '../../project/files.ts';
 import type { Repository } from '../../project/git/repository.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import type { Role } from '../../protocol/roles.ts';
 import { unique } from '../../support/collections.ts';
+import { atBoundaries } from './boundaries.ts';
 import {
+  completed,
   type Excerpt,
   enclosingHunks,
   hunks,
@@ -17,12 +19,13 @@ import {
   pointedAt,
   preamble,
 } from './excerpts.ts';
+import { helpersOf, type Named, namedBodies } from './named.ts';
 import { callees, callers } from './neighbours.ts';
-import { flatMapAsync, type Sources } from './sources.ts';
-import { asModel, firstTest, neighbouringTest, testBodies, withHelpers } from './tests.ts';
+import { flatMapAsync, type SourceFile, type Sources } from './sources.ts';
+import { aroundTest, asModel, firstTest, neighbouringTest, testBodies, withHelpers } from './tests.ts';
 
 /** Bytes of code. The whole brief is in view at every request, so what is not read is paid for again each time. */
-export const BUDGETS: Record<Role, number> = {
+const BUDGETS: Record<Role, number> = {
   analyst: 8_000,
   developer: 24_000,
   specifier: 16_000,
@@ -32,7 +35,11 @@ export const BUDGETS: Record<Role, number> = {
   custom: 20_000,
 };
 
+/** For code that is chosen by the task's words alone, which is more of a guess. */
+const UNGUIDED_BUDGET = 12_000;
+
 const MOST_FAILING_TESTS = 10;
+const MOST_TESTS = 60;
 /** A longer read was a search, and the reader's own pointers say what it found. */
 const LONGEST_READ = 150;
 
@@ -49,12 +56,30 @@ interface Scene extends CodeRequest {
   sources: Sources;
   /** What this stage is to see as the change: all of it, or for a judge in rework, this cycle's part. */
   changed: MarkedFile[];
+  /** What the task names, and the tests that use it. Empty for a stage that has a change to start from. */
+  named: Named;
+  namingTests: Excerpt[];
 }
 
 type Choice = Excerpt[] | Promise<Excerpt[]>;
 
 export async function selectCode(scene: Scene): Promise<Excerpt[]> {
-  return flatMapAsync(await choices(scene), (choice) => choice);
+  return flatMapAsync(await flatMapAsync(await choices(scene), (choice) => choice), atBoundaries);
+}
+
+/** Whether it must find its own way into the code. */
+export function isUnguided(request: CodeRequest): boolean {
+  const { run } = request;
+  return startsFromTask(request) && !before(request).some((other) => roleOf(run, other) === 'analyst');
+}
+
+export function startsFromTask({ run, stage, continued }: CodeRequest): boolean {
+  return !continued && stage.cycle === 0 && ['analyst', 'developer', 'specifier'].includes(roleOf(run, stage));
+}
+
+export function budgetFor(request: CodeRequest, changed: readonly MarkedFile[]): number {
+  const budget = BUDGETS[roleOf(request.run, request.stage)];
+  return isUnguided(request) && changed.length === 0 ? Math.min(budget, UNGUIDED_BUDGET) : budget;
 }
 
 async function choices(scene: Scene): Promise<Choice[]> {
@@ -67,9 +92,12 @@ async function choices(scene: Scene): Promise<Choice[]> {
     stage.cycle > 0 ? namedIn(sources, run.reworks.at(-1)?.items.map((item) => item.location) ?? []) : [];
   const urgent = (): Choice[] => [hunks(source), failing(scene), reworked];
   const neighbours = (): Choice[] => [callees(sources, code), callers(sources, code)];
+  const wholly = async (...chosen: Choice[]): Promise<Excerpt[]> =>
+    completed([...hunks(code), ...(await flatMapAsync(chosen, (choice) => choice))]);
 
   if (role === 'developer' && stage.cycle > 0)
-    return [failing(scene), reworked, hunks(source), enclosingHunks(code), hunks(tests)];
+    return [failing(scene), reworked, hunks(source), enclosingHunks(code), wholly(reworked), hunks(tests)];
+  if (role !== 'analyst' && isUnguided(scene)) return [hunks(changed), ...fromTask(scene)];
   switch (role) {
     case 'developer':
     case 'specifier': {
@@ -78,28 +106,67 @@ async function choices(scene: Scene): Promise<Choice[]> {
         testHeads(scene, pointed),
         pointed,
         hunks(changed),
+        completed(pointed),
         model(scene, pointed),
+        namedBodies(scene.named),
         reads(scene),
         outlines(scene, pointed),
       ];
     }
     case 'tester':
-      return [...urgent(), testKit(scene, tests), enclosingHunks(code), pointers(scene), ...neighbours()];
+      return [
+        ...urgent(),
+        testKit(scene, tests),
+        enclosingHunks(code),
+        wholly(),
+        pointers(scene),
+        wholly(pointers(scene)),
+        ...neighbours(),
+      ];
     case 'reviewer':
       return [
         ...urgent(),
         enclosingHunks(code),
-        pointers(scene),
         cited(scene),
         editsOfOldTests(tests),
+        wholly(),
+        pointers(scene),
+        wholly(pointers(scene)),
         ...neighbours(),
+        added(scene),
       ];
     case 'auditor':
-      return [hunks(source), reworked, enclosingHunks(code), callers(sources, code), callees(sources, code)];
+      return [hunks(source), reworked, enclosingHunks(code), wholly(), callers(sources, code), callees(sources, code)];
     case 'analyst':
     case 'custom':
-      return [hunks(source), pointers(scene), hunks(tests)];
+      return [hunks(source), pointers(scene), hunks(tests), namedBodies(scene.named)];
   }
+}
+
+/** With no analyst: what the task names, a test to imitate, and then what lies closest to those. */
+function fromTask({ run, sources, named, namingTests: [test] }: Scene): Choice[] {
+  const holders = unique(named.definitions.map(({ file }) => file));
+  const files = unique([...named.files, ...holders]);
+  const example = async (): Promise<Excerpt[]> => {
+    if (test)
+      return sources.isOfTests(test.file.path) ? withHelpers(sources, await aroundTest(test)) : aroundTest(test);
+    const neighbour = await neighbouringTest(
+      sources,
+      files.map(({ path }) => path),
+    );
+    return neighbour ? withHelpers(sources, await asModel(neighbour)) : [];
+  };
+  const places = namedIn(sources, [run.task]);
+  const others = named.files.filter((file) => !sources.isOfTests(file.path));
+  return [
+    places,
+    places.then(completed),
+    namedBodies(named),
+    example(),
+    helpersOf(named),
+    flatMapAsync(holders, preamble),
+    flatMapAsync(others, (file) => overview(file, holders.includes(file))),
+  ];
 }
 
 function failing({ sources, tests }: Scene): Choice {
@@ -107,11 +174,23 @@ function failing({ sources, tests }: Scene): Choice {
   return testBodies(sources, red.slice(0, MOST_FAILING_TESTS));
 }
 
-/** The tests that the criteria rest on, since a reviewer is to ask whether they test the right thing. */
+/** The tests that the criteria rest on, since a reviewer is to ask whether they test the right thing. One of each first. */
 function cited({ run, stage, sources, tests }: Scene): Choice {
-  const ids = new Set(run.claims.flatMap((claim) => (claim.kind === 'AC' && stage.cycle === 0 ? claim.tests : [])));
-  const named = tests.filter((test) => ids.has(testId(test)));
-  return testBodies(sources, named);
+  const criteria = judgedBefore(run, stage) ? [] : run.claims.filter(({ kind }) => kind === 'AC');
+  const ranked = criteria.flatMap((claim) => claim.tests.map((id, rank) => ({ id, rank })));
+  const byId = new Map(tests.map((test) => [testId(test), test]));
+  return testBodies(
+    sources,
+    ranked
+      .toSorted((a, b) => a.rank - b.rank)
+      .slice(0, MOST_TESTS)
+      .flatMap(({ id }) => byId.get(id) ?? []),
+  );
+}
+
+function added({ run, stage, sources, tests }: Scene): Choice {
+  const fresh = judgedBefore(run, stage) ? [] : tests.filter(({ atBase }) => atBase === null);
+  return testBodies(sources, fresh.slice(0, MOST_TESTS));
 }
 
 function editsOfOldTests(tests: readonly MarkedFile[]): Excerpt[] {
@@ -130,7 +209,7 @@ function stillHold(run: Run, from: StageRun, given: readonly Pointer[]): Pointer
   return given.filter(({ path }) => !edited.has(path));
 }
 
-function before({ run, stage }: Scene): ReturnType<typeof latestResults> {
+function before({ run, stage }: CodeRequest): ReturnType<typeof latestResults> {
   return latestResults(run).filter((other) => other.position < stage.position && other.cycle === stage.cycle);
 }
 
@@ -155,11 +234,7 @@ async function pointers(scene: Scene): Promise<Excerpt[]> {
 }
 
 function modules(run: Run): string[] {
-  const named = handoffsOf(run, 'requirements').flatMap((handoff) => handoff.affected_modules ?? []);
-  // With no analyst, the files that the task itself names are all that is known.
-  return named.length > 0
-    ? named
-    : (run.task.match(/(?<![\w./@-])[\w./@-]{1,300}\.\w+/g) ?? []).map((path) => path.replace(/^\.\//, ''));
+  return handoffsOf(run, 'requirements').flatMap((handoff) => handoff.affected_modules ?? []);
 }
 
 /** What the analyst read of the files that are to change, or of any file where it gave no pointers. */
@@ -175,14 +250,16 @@ async function reads(scene: Scene): Promise<Excerpt[]> {
   return excerpts.filter(({ file, start, end }) => Math.min(end, file.lines.length) - start < LONGEST_READ);
 }
 
-/** For each file that is to change: all of it where it is short, else its imports, and its outline if nothing points into it. */
 async function outlines({ run, sources }: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
   const shown = new Set(pointed.map(({ file }) => file.path));
   const files = await sources.openAll(modules(run).filter((path) => !sources.isOfTests(path)));
-  return flatMapAsync(files, async (file) => {
-    if (file.lines.length <= LONGEST_READ) return [{ file, start: 1, end: file.lines.length }];
-    return isCode(file.path) ? [...(await preamble(file)), ...(shown.has(file.path) ? [] : await outline(file))] : [];
-  });
+  return flatMapAsync(files, (file) => overview(file, shown.has(file.path)));
+}
+
+/** All of a file that is short, else its imports, and its outline if nothing points into it. */
+async function overview(file: SourceFile, isPointedAt: boolean): Promise<Excerpt[]> {
+  if (file.lines.length <= LONGEST_READ) return [{ file, start: 1, end: file.lines.length }];
+  return isCode(file.path) ? [...(await preamble(file)), ...(isPointedAt ? [] : await outline(file))] : [];
 }
 
 /** A new test cannot be written without knowing what its file imports. */

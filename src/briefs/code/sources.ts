@@ -20,6 +20,7 @@ const GENERATED_TEXT = /@generated\b|\bDO NOT EDIT\b/;
 /** The files that a brief may show. They come from a snapshot, which holds no ignored file. */
 export class Sources {
   private readonly opened = new Map<string, Promise<SourceFile | undefined>>();
+  private all: string[] | undefined;
   private tests: string[] | undefined;
 
   constructor(
@@ -33,9 +34,14 @@ export class Sources {
     return isOfTestsIn(this.run, path);
   }
 
+  paths(): string[] {
+    this.all ??= [...this.listing.keys()];
+    return this.all;
+  }
+
   /** The paths of the tests and their helpers. */
   testCode(): string[] {
-    this.tests ??= [...this.listing.keys()].filter((path) => isCode(path) && this.isOfTests(path));
+    this.tests ??= this.paths().filter((path) => isCode(path) && this.isOfTests(path));
     return this.tests;
   }
 

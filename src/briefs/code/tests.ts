@@ -1,25 +1,55 @@
 // The test code that a stage would otherwise go and fetch.
 import { posix } from 'node:path';
+import { bestFits } from '../../evidence/sources/declarations.ts';
+import { DIALECTS, type TestSyntax } from '../../evidence/sources/dialects.ts';
 import type { Marks } from '../../project/hunks.ts';
-import { nameParts, type TestResult } from '../../protocol/evidence.ts';
+import { grammarOf, readSyntax } from '../../project/syntax/parse.ts';
+import type { LineRange, TestResult } from '../../protocol/evidence.ts';
 import { unique } from '../../support/collections.ts';
+import { literally } from '../../support/text.ts';
 import { type Excerpt, enclosing, lineAt, overlapping, preamble } from './excerpts.ts';
 import { sharedStart } from './neighbours.ts';
 import { flatMapAsync, type SourceFile, type Sources } from './sources.ts';
 
 const LONGEST_HELPER = 40;
+const LONGEST_TEST = 100;
+const MOST_TEST_FILES = 12;
 const HELPER_NAME = /conftest|helper|util|fixture|support|setup|common|mock|__init__/i;
 
+/** The tests that are written in a file, by their lines. */
+async function testsIn({
+  path,
+  lines,
+}: SourceFile): Promise<(Pick<TestSyntax, 'title' | 'pattern' | 'suites'> & LineRange)[]> {
+  const grammar = grammarOf(path);
+  const found =
+    grammar &&
+    (await readSyntax(grammar, lines.join('\n'), (root) =>
+      DIALECTS[grammar].findTests(root).map(({ node, title, pattern, suites }) => {
+        const [start, end] = [node.startPosition.row + 1, node.endPosition.row + 1];
+        return { title, suites, ...(pattern && { pattern }), start, end };
+      }),
+    ));
+  return found ?? [];
+}
+
 export async function testBodies(sources: Sources, tests: readonly TestResult[]): Promise<Excerpt[]> {
+  const files = await sources.openAll(unique(tests.map(({ file }) => file)));
+  const written = await Promise.all(files.map(async (file) => ({ file, declared: await testsIn(file) })));
   return flatMapAsync(tests, async (test) => {
-    const file = await sources.open(test.file);
+    const { file, declared = [] } = written.find((one) => one.file.path === test.file) ?? {};
     if (file === undefined) return [];
-    // A parametrised case or a subtest is found by the function that holds it.
-    const names = [test.title, test.title.replace(/(\[.*\]|\/.*)$/s, ''), ...nameParts(test.name).toReversed()];
-    const definitions = await file.definitions();
-    const defined = names.flatMap((name) => definitions.find((definition) => definition.name === name)?.head ?? [])[0];
-    const line = defined ?? file.lines.findIndex((text) => text.includes(test.title)) + 1;
-    return line > 0 ? enclosing(lineAt(file, line)) : [];
+    const [own] = bestFits(declared, test);
+    const line = file.lines.findIndex((text, at) => at + 1 >= (own?.start ?? 0) && text.includes(test.title)) + 1;
+    if (own === undefined) return line > 0 ? enclosing(lineAt(file, line)) : [];
+    const place = await enclosing(lineAt(file, line > 0 && line <= own.end ? line : own.start));
+    // Of a long table, the row that gave the result and the code that runs it are enough.
+    const body = {
+      file,
+      start: Math.max(own.start, own.end - (own.end - own.start < LONGEST_TEST ? LONGEST_TEST : LONGEST_HELPER / 2)),
+      end: own.end,
+    };
+    return [{ ...body, whole: true }, ...place];
   });
 }
 
@@ -31,14 +61,63 @@ function stem(path: string): string {
     .toLowerCase();
 }
 
-/** The test file that is most like the ones that this work needs: one that is named for a module, else the nearest. */
-export async function neighbouringTest(sources: Sources, modules: readonly string[]): Promise<SourceFile | undefined> {
-  const tests = sources.testCode().filter((path) => !HELPER_NAME.test(path));
+/** The likeliest first: one that is named for a module, else the nearest. */
+function byLikeness(tests: readonly string[], modules: readonly string[]): string[] {
   const likeness = (path: string, module: string): number =>
     (module === path ? 2000 : stem(module) === stem(path) ? 1000 : 0) + sharedStart(module, path);
-  const scored = tests.map((path) => ({ path, score: Math.max(0, ...modules.map((one) => likeness(path, one))) }));
-  const [best] = scored.toSorted((a, b) => b.score - a.score);
-  return best && sources.open(best.path);
+  return tests
+    .filter((path) => !HELPER_NAME.test(path) || modules.some((module) => stem(module) === stem(path)))
+    .map((path) => ({ path, score: Math.max(0, ...modules.map((one) => likeness(path, one))) }))
+    .toSorted((a, b) => b.score - a.score)
+    .map(({ path }) => path);
+}
+
+/** The test file that is most like the ones that this work needs. */
+export async function neighbouringTest(sources: Sources, modules: readonly string[]): Promise<SourceFile | undefined> {
+  const [best] = byLikeness(sources.testCode(), modules);
+  return best === undefined ? undefined : sources.open(best);
+}
+
+/** The tests that use one of these names, the likeliest file's first. Rust has them in the modules themselves. */
+export async function testsNaming(
+  sources: Sources,
+  names: readonly string[],
+  modules: readonly string[],
+): Promise<Excerpt[]> {
+  if (names.length === 0) return [];
+  const found = await sources.mentioning(names, unique(sources.testCode().map((path) => posix.extname(path))));
+  const paths = [...modules, ...found.filter((path) => sources.isOfTests(path))].filter(
+    (path) => sources.isOfTests(path) || path.endsWith('.rs'),
+  );
+  const files = await sources.openAll(byLikeness(unique(paths), modules).slice(0, MOST_TEST_FILES));
+  const patterns = names.map((name) => new RegExp(`(?<![\\w$])${literally(name)}(?![\\w$])`));
+  const hitsIn = (text: string): number => patterns.filter((pattern) => pattern.test(text)).length;
+  const scored = await flatMapAsync(files, async (file) => {
+    const using = (await testsIn(file))
+      .map(({ start, end, suites }) => ({
+        file,
+        start,
+        end,
+        hits: hitsIn([...suites, ...file.lines.slice(start - 1, end)].join('\n')),
+      }))
+      .filter(({ hits }) => hits > 0);
+    if (using.length > 0 || !sources.isOfTests(file.path)) return using;
+    // A helper of the project may declare them, as in `check('name', cases)`.
+    const start = file.lines.findLastIndex((text) => /^\s*[\w.]+\(/.test(text) && hitsIn(text) > 0) + 1;
+    return start > 0 ? [{ file, start, end: start + LONGEST_HELPER / 2, hits: 0 }] : [];
+  });
+  return scored.toSorted((a, b) => b.hits - a.hits);
+}
+
+/** The head of this test's file, the test, and the file's end. */
+export async function aroundTest({ file, start, end }: Excerpt): Promise<Excerpt[]> {
+  const heads = overlapping(await file.definitions(), { start, end }).map(({ head }) => lineAt(file, head));
+  const tail = { file, start: end - LONGEST_HELPER / 2, end };
+  const test =
+    end - start < LONGEST_HELPER
+      ? [{ file, start, end, whole: true }]
+      : [{ file, start, end: start + 10, whole: true }, tail];
+  return [...(await preamble(file)), ...heads, ...test, { file, start: file.lines.length - 3, end: file.lines.length }];
 }
 
 /** Enough of a test file to write another like it: its imports, its first test, and its end, where more can be added. */

@@ -1,5 +1,5 @@
 // What gives a name in a file of tests, and where the name is used.
-import { ancestors, fieldText, parts, stringValue } from '../../project/syntax/nodes.ts';
+import { ancestors, BLOCKS, fieldText, parts, stringValue } from '../../project/syntax/nodes.ts';
 import type { SyntaxNode } from '../../project/syntax/parse.ts';
 import { groupBy } from '../../support/collections.ts';
 import { contains, spanOf } from './definitions.ts';
@@ -11,7 +11,6 @@ export interface Piece {
   names: string[];
 }
 
-const BLOCKS = 'program module source_file block statement_block statement_list declaration_list class_body'.split(' ');
 const LISTS = 'named_imports object_pattern import_spec_list use_list var_spec_list'.split(' ');
 const PYTHON_IMPORTS = ['import_statement', 'import_from_statement'];
 const USES = 'identifier type_identifier package_identifier shorthand_property_identifier'.split(' ');

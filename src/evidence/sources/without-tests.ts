@@ -134,6 +134,12 @@ function testsToCut(
 
   const staying = tests.filter(({ node }) => !isWithin(whole, node));
   const definitions = findDefinitions(root);
+  const needs = new Map<TestSyntax, SyntaxNode[]>();
+  const neededBy = (test: TestSyntax): SyntaxNode[] => {
+    const needed = needs.get(test) ?? usedBy([test.node], definitions);
+    needs.set(test, needed);
+    return needed;
+  };
   const given = (test: (typeof tests)[number], row: SyntaxNode): TestResult[] =>
     resultsOf(test).filter((result) => test.rows.some(({ node, fits }) => node.id === row.id && fits(result)));
   const rows = staying
@@ -142,7 +148,7 @@ function testsToCut(
     .flatMap(({ node }) => {
       // A table may serve several tests, and each must be able to do without the row.
       const users = staying.filter(
-        (test) => test.rows.some((row) => row.node.id === node.id) || isWithin(usedBy([test.node], definitions), node),
+        (test) => test.rows.some((row) => row.node.id === node.id) || isWithin(neededBy(test), node),
       );
       const isSure = users.every((test) => {
         const isOwn = (result: TestResult): boolean => test.rows.filter(({ fits }) => fits(result)).length === 1;

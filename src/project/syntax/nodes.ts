@@ -3,6 +3,10 @@ import type { SyntaxNode } from './parse.ts';
 const STRING = /^(string|template_string|interpreted_string_literal|raw_string_literal|string_literal)$/;
 const LAYOUT = new Set([',', ';', '\n']);
 
+/** What holds statements. */
+export const BLOCKS =
+  'program module source_file block statement_block statement_list declaration_list class_body'.split(' ');
+
 export function isString(node: SyntaxNode): boolean {
   return STRING.test(node.type);
 }

@@ -68,7 +68,12 @@ export function findUses(root: SyntaxNode, pieces: readonly Piece[]): (piece: Pi
   // A format string of Rust can hold a name.
   const formats = root.type === 'source_file' ? root.descendantsOfType('string_content') : [];
   const byName = groupBy(named, ({ text }) => text);
+  // What Rust makes public has users that the file does not show, so its uses here say nothing.
+  const open = pieces
+    .filter(({ node }) => node.firstChild?.type === 'visibility_modifier')
+    .flatMap(({ names }) => names);
   return ({ node, names }) => {
+    if (names.some((name) => open.includes(name))) return [];
     const scope = scopeOf(node) ?? root;
     // A class's members are in reach of its heirs.
     const reach = spanOf(scope.parent?.type.startsWith('class_') ? root : scope);

@@ -173,6 +173,7 @@ const CASES: Record<string, { path: string; marked: string; unwanted: string[]; 
     path: 'src/lib.rs',
     marked: `
  pub fn one() {}
++pub fn two() {}
 +
 +#[cfg(test)]
 +mod tests {
@@ -199,7 +200,7 @@ const CASES: Record<string, { path: string; marked: string; unwanted: string[]; 
 -    use super::*;
 -
 -    #[test]
--    fn goes() {}
+-    fn goes() { two() }
 -}`,
     unwanted: ['tests > panics', 'more > goes'],
     kept: ['tests > stays'],

@@ -9,7 +9,7 @@ const WORST_FIRST = ['regression', 'unknown', 'new', 'old'] as const;
 const QUOTED = /"([^"]+)"|“([^”]+)”|`([^`]+)`/g;
 const FEWEST_QUOTED_WORDS = 3;
 
-export function redTestsOf({ tests }: Claim, index: TestIndex): MeasuredTest[] {
+function redTestsOf({ tests }: Claim, index: TestIndex): MeasuredTest[] {
   return tests.flatMap((id) => index.byId(id) ?? []).filter(({ status }) => status === 'failed');
 }
 

@@ -12,8 +12,9 @@ import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine } from '../../support/text.ts';
 import type { FoundChange } from './find.ts';
 
-/** To add a package takes no such line away, and nor does a release of the project itself. */
-const PINS_A_PACKAGE = /^(?!"?(version|__version__)\b).*(\d\.\d|checksum|integrity)/;
+/** To add a package takes no such line away. Nor does a release of the project, or a change of the Pythons it is for. */
+const PINS_A_PACKAGE =
+  /^(?!\s*"?(version|__version__|python_requires|requires-python)\b|.* :: ).*(\d\.\d|checksum|integrity)/;
 /** Their tools fetch what a commit asks for as they build it. */
 const NEEDS_NO_INSTALL = /(^|\/)(go\.\w+|Cargo\.\w+|pom\.xml|[^/]*gradle[^/]*)$/;
 
@@ -30,7 +31,7 @@ export async function refuseOtherPackages(origin: Repository, { from, head }: Fo
     );
     const patches = await origin.patch(lists, { context: 0 });
     return patches.flatMap(({ path, text }) =>
-      linesMarked(text, 'added').some((line) => PINS_A_PACKAGE.test(line.trim())) ? path : [],
+      linesMarked(text, 'added').some((line) => PINS_A_PACKAGE.test(line)) ? path : [],
     );
   };
   const [changed, lacking] = await Promise.all([pinsSince(base), pinsSince(onDisk)]);
@@ -40,6 +41,13 @@ export async function refuseOtherPackages(origin: Repository, { from, head }: Fo
     `The change asks for other packages than your tree does, in ${oneLine(listSome(files, 3))}, and its tests would run on yours. ` +
       `Check it out (\`git switch --detach ${head.commit?.slice(0, 12)}\`), install them, and verify it again.`,
   );
+}
+
+/** The last entry of a list gains a comma when another is added. */
+export function replacesPackage(patch: string): boolean {
+  const entry = (line: string): string => line.trim().replace(/,$/, '');
+  const added = linesMarked(patch, 'added').map(entry);
+  return linesDropped(patch).some((line) => PINS_A_PACKAGE.test(line) && !added.includes(entry(line)));
 }
 
 export async function doubtsOf(
@@ -54,7 +62,7 @@ export async function doubtsOf(
     work.filter(({ path }) => listsPackages(path)),
     { context: 0 },
   );
-  const upgrades = patches.filter(({ text }) => linesDropped(text).some((line) => PINS_A_PACKAGE.test(line)));
+  const upgrades = patches.filter(({ text }) => replacesPackage(text));
   const files = upgrades.map(({ path }) => path);
   const cause =
     files.length > 0

@@ -109,7 +109,9 @@ export function isMereVerify({ command, stages }: { command: string | null; stag
   return command === 'verify' && stages.length === 0;
 }
 
-/** What the analyst or the developer chose not to do. */
+/** What the analyst or the developer chose not to do, as each last said it. */
 export function leftOutOfScope(run: Run): string[] {
-  return unique(run.stages.flatMap(({ result }) => listOf(result?.handoff.out_of_scope).map(String)));
+  const given = run.stages.filter(({ result }) => result?.handoff.out_of_scope !== undefined);
+  const latest = new Map(given.map(({ position, result }) => [position, listOf(result?.handoff.out_of_scope)]));
+  return unique([...latest.values()].flat().map(String));
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isFolder, namesIn } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Stage } from '../protocol/plan.ts';
@@ -36,6 +36,7 @@ const OTHER_NAMES: Record<string, string> = { model_preference: 'model', 'allowe
 
 interface Agent extends Pick<Stage, 'instructions' | 'model' | 'tools' | 'deniedUses' | 'maxTurns' | 'effort'> {
   name: string;
+  builtIn: boolean;
   /** A type's name or a schema file. Left for the stage to resolve, since it may name its own. */
   handoff?: Mention;
 }
@@ -89,6 +90,7 @@ function readAgent({ name, file }: AgentFile, root: string, problems: Problems):
   const schema = findOutputSchema(body);
   return {
     name,
+    builtIn: dirname(file) === packageFile('agents'),
     instructions: printable(sections.join('\n\n')),
     model: given.model ?? DEFAULT_MODEL,
     deniedUses,

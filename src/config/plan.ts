@@ -126,6 +126,7 @@ function resolveStage(
   return {
     name: given.name.text,
     agent: agent.name,
+    ...(agent.builtIn && { builtIn: true }),
     instructions: agent.instructions,
     model: models[RUNNER_TRAITS[runner].family ?? 'claude'],
     models,

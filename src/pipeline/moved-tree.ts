@@ -42,6 +42,7 @@ function byGit(run: Run, { moves, changes, dirty, wasHalted }: TreeNews): string
 /** As by `git restore` or `git clean`, which git keeps no log of. */
 function takenBack(run: Run, { changes, wasHalted }: TreeNews): string | undefined {
   const work = new Map(workOf(run).map(({ path, before }) => [path, before?.blob]));
+  for (const { path } of run.trimming.unwritten?.changes ?? []) work.delete(path);
   const gone = changes.filter(({ path, after }) => work.has(path) && work.get(path) === after?.blob);
   // An agent may take back an edit of its own, and at a pause the user may drop one that they do not want.
   if (gone.length === 0 || isWriting(run) || (wasHalted && gone.length < work.size)) return undefined;

@@ -6,9 +6,6 @@ import { type MeasuredTest, type Measurement, testId } from '../protocol/evidenc
 import type { LeftOut } from '../protocol/trimming.ts';
 import { UNCOVERED } from './ledger/settle.ts';
 
-/** Ours is told that it keeps only what it cites. A user's own tester may be there for the tests themselves. */
-const PRUNED_AGENT = 'test-agent';
-
 export function isTrimDue(run: Run): boolean {
   const isNew = (stage: StageRun): boolean => run.stages.indexOf(stage) >= run.trimming.stagesSeen;
   return reproductionsIn(run).length > 0 || prunedStages(run).some(isNew);
@@ -40,12 +37,15 @@ function reproductionsIn({ findings, trimming }: Run): string[] {
     .filter((id) => !gone.includes(id));
 }
 
-/** With no developer the tests are the work itself, and a tester that was told no claims has none to cite them for. */
+/**
+ * Only our own tester is told that it keeps what it cites. With no developer the tests are the work itself, and a
+ * tester that was told no claims has none to cite them for.
+ */
 function prunedStages(run: Run): StageRun[] {
   const { stages, settings } = run.plan;
   if (settings.briefs === 'task' || !stages.some(({ handoff }) => handoff.type === 'dev_to_test')) return [];
   return run.stages.filter(
-    (stage) => roleOf(run, stage) === 'tester' && stage.agent === PRUNED_AGENT && stage.result?.ownTests.length,
+    (stage) => roleOf(run, stage) === 'tester' && stages[stage.position]?.builtIn && stage.result?.ownTests.length,
   );
 }
 

@@ -98,7 +98,7 @@ export function findingBlocks(finding: Finding): boolean {
 export function claimBlocks(claim: Claim): boolean {
   const { kind, status, severity, origin, twin } = claim;
   if (kind === 'AC') return status === 'fail';
-  if (isSuspicion(claim)) return status === 'fail' && origin !== undefined && twin === undefined;
+  if (kind === 'I' || isSuspicion(claim)) return status === 'fail' && origin !== undefined && twin === undefined;
   return kind === 'B' && status !== 'pass' && (severity !== 'low' || origin === 'regression' || origin === 'unknown');
 }
 

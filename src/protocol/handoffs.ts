@@ -58,18 +58,18 @@ const testToReview = z.strictObject({
   recommended_focus_for_reviewer: z.string(),
 });
 
+const issue = z.strictObject({
+  severity,
+  category: z.enum(['architecture', 'security', 'performance', 'correctness', 'style', 'testing']),
+  description: z.string(),
+  location: z.string(),
+  resolution: z.string(),
+});
+
 const reviewFinal = z.strictObject({
   verdict: z.enum(['approved', 'changes_requested', 'needs_rework']),
   summary: z.string().min(20),
-  issues: z.array(
-    z.strictObject({
-      severity,
-      category: z.enum(['architecture', 'security', 'performance', 'correctness', 'style', 'testing']),
-      description: z.string(),
-      location: z.string(),
-      resolution: z.string(),
-    }),
-  ),
+  issues: z.array(issue.extend({ regression: z.boolean().optional() })),
   quality_score: score,
   chain_quality: z.strictObject({
     requirements_clarity: score,
@@ -115,7 +115,7 @@ export const STORED = {
     tokens_used: amount,
     ...stamp('test_to_review'),
   }),
-  review_final: reviewFinal.extend({ total_tokens: amount, ...stamp('review_final') }),
+  review_final: reviewFinal.extend({ issues: z.array(issue), total_tokens: amount, ...stamp('review_final') }),
   note: note.extend(stamp('note')),
 } satisfies Record<HandoffType, z.ZodObject>;
 

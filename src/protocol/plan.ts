@@ -23,6 +23,8 @@ export interface Stage {
   name: string;
   /** Safe as part of a file name. */
   agent: string;
+  /** Set where the agent's file is NeuralRelay's own. */
+  builtIn?: true;
   /** The agent file's body, then the skills that it names. */
   instructions: string;
   /** An alias in lower case, or a full model id as written. */

@@ -49,7 +49,7 @@ describe('through a run with rework', () => {
     const rounds = testFile(IMPORTS, { ...OLD_TESTS, rounds: 'assert.equal(price(cartOf(1.4)), 1);' });
     const refund = testFile(IMPORTS, { 'rounds a refund': 'assert.equal(price(cartOf(-1.5)), -2);' });
     const play = calculator(
-      NODE_TEST,
+      `${NODE_TEST}settings: { max_rework_cycles: 0 }\n`,
       {
         requirements: () => ({
           submit: {
@@ -84,7 +84,8 @@ describe('through a run with rework', () => {
       },
       SHOP,
     );
-    await play.start(TASK);
+    // Without rework of its own, the review sees the red tree, and every stage comes again.
+    await play.resume(await play.start(TASK), { rework: '' });
     for (const { stage, cycle, brief } of play.cues) briefs[`${stage} ${cycle}`] = brief;
   });
 

@@ -26,7 +26,7 @@ describe('a blocked agent', () => {
   it('is granted a command with --allow', async () => {
     const play = calculator(config, { implementation: inTurn(blocked, HONEST.implementation) });
     await play.resume(await play.start(TASK), { allow: ['npm install'] });
-    expect(play.requests.slice(1).map(({ policy }) => policy.allow)).toEqual([[], ['npm install']]);
+    expect(play.requests.slice(1).map(({ policy }) => policy.allow.includes('npm install'))).toEqual([false, true]);
     expect(play.cues[2].message).toContain('You may now run: npm install');
   });
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { outcomeText } from '../../src/views/outcome.ts';
 import { runJson } from '../../src/views/run-json.ts';
-import { bug, development, passAll, review, testFile, testing } from '../support/calculator.ts';
+import { bug, development, issue, passAll, review, testFile, testing } from '../support/calculator.ts';
 import { byCycle, inTurn } from '../support/cast.ts';
 import { claim, stagesRun, standing } from '../support/runs.ts';
 import {
@@ -32,6 +32,19 @@ const judges = (id, note) => (cue) => ({
 });
 
 describe('a bug whose test passes on the base', () => {
+  it('leaves a risk of its fix to the reviewer, where the tester is spared', async () => {
+    const fears = async (cue) => {
+      const move = await developer(CAREFUL)(cue);
+      return {
+        ...move,
+        submit: { ...move.submit, handoff: { ...move.submit.handoff, known_risks: ['Null now throws'] } },
+      };
+    };
+    const play = splitter({ implementation: byCycle(careless, fears), testing: showsIt });
+    await play.start(TASK);
+    expect(play.cues.at(-1)).toMatchObject({ stage: 'review', owed: ['R2'] });
+  });
+
   it('goes back whatever its severity, with one tester and one review paid for', async () => {
     const play = splitter({ testing: showsIt });
     const run = await play.start(TASK);
@@ -120,6 +133,21 @@ describe('a bug whose test passes on the base', () => {
     expect(play.cues[2].brief).not.toContain('B2');
     expect(run.status).toBe('approved');
   });
+});
+
+it('sends back a low issue of an approving review that calls it a regression', async () => {
+  const knows = review({
+    issues: [{ ...issue('A gap is lost', 'low'), regression: true }, issue('It is terse', 'low')],
+  });
+  const play = splitter({
+    testing: judges(),
+    review: byCycle({ submit: { handoff: knows } }, judges()),
+  });
+  const run = await play.start(TASK);
+
+  expect(run.reworks.map(({ items }) => items.map(({ id }) => id))).toEqual([['I1']]);
+  expect(run.status).toBe('approved');
+  expect(run.stages[2].result.handoff.issues[0]).not.toHaveProperty('regression');
 });
 
 describe('a failure with no red test', () => {

@@ -30,18 +30,17 @@ describe('rework', () => {
     const folder = play.folder(run);
 
     expect(run.status).toBe('approved');
-    expect(stagesRun(run).slice(4)).toEqual(['implementation 1', 'testing 1', 'review 1']);
+    expect(stagesRun(run).slice(3)).toEqual(['implementation 1', 'review 1']);
     expect(claim(run, 'B1')).toMatchObject({ status: 'pass', verified: true, everFailed: true });
     expect(run.claims.map(({ id }) => id)).toEqual(['AC1', 'G1', 'G2', 'G3', 'P1', 'B1']);
-    expect(play.cues.slice(4).map(({ owed }) => owed)).toEqual([['B1'], [], []]);
+    expect(play.cues.slice(3).map(({ owed }) => owed)).toEqual([['B1'], []]);
     expect(readJson(folder, 'rework-1.json')).toMatchObject({
       rework_cycle: 1,
-      original_review_path: '04-review-agent.json',
+      original_review_path: null,
       issues_to_address: [{ id: 'B1', severity: 'high', location: 'src/double.js:1' }],
-      verdict: 'changes_requested',
+      verdict: null,
     });
     expect(readJson(folder, '04-review-agent.json').verdict).toBe('approved');
-    expect(readJson(folder, 'superseded/04-review-agent.cycle-0.json').verdict).toBe('changes_requested');
     expect(readJson(folder, '02-dev-agent.json').files_changed).toMatchObject([
       { path: 'src/double.js', change_type: 'created' },
       { path: 'test/double.edge.test.js', change_type: 'created' },
@@ -69,6 +68,15 @@ describe('rework', () => {
     expect(run.status).toBe('approved');
   });
 
+  it('sends no low issue along with one that matters', async () => {
+    const found = objects(issue('It overflows'), issue('The name is short', 'low'));
+    const play = calculator(THREE, {
+      implementation: edits,
+      review: byCycle({ submit: { handoff: found } }, HONEST.review),
+    });
+    expect((await play.start(TASK)).reworks[0].items.map(({ id }) => id)).toEqual(['I1']);
+  });
+
   it('ends at the cap when each review finds something new, and says what is open', async () => {
     const play = calculator(THREE, {
       implementation: edits,
@@ -80,6 +88,11 @@ describe('rework', () => {
 
     expect(run).toMatchObject({ status: 'needs_attention', reason: { code: 'rework_limit' } });
     expect(run.reworks).toHaveLength(2);
+    expect(readJson(play.folder(run), 'rework-1.json')).toMatchObject({
+      original_review_path: '03-review-agent.json',
+      verdict: 'changes_requested',
+    });
+    expect(readJson(play.folder(run), 'superseded/03-review-agent.cycle-0.json').issues).toHaveLength(1);
     expect(run.claims.filter(({ kind }) => kind === 'I').map(({ status }) => status)).toEqual(['pass', 'pass', 'fail']);
     expect(play.cues.at(-1).owed).toEqual(['I2']);
     expect(play.cues.at(-1).brief).toContain('1|exports.double = (n) => n * 2;\n-|// 1\n2+|// 2\n');

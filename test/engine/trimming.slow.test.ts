@@ -1,12 +1,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { foldJournal } from '../../src/chain/fold.ts';
 import { JOURNAL_FILE } from '../../src/chain/layout.ts';
 import { workOf } from '../../src/chain/queries.ts';
+import { movedReason } from '../../src/pipeline/moved-tree.ts';
 import { outcomeText } from '../../src/views/outcome.ts';
 import { byCycle } from '../support/cast.ts';
 import { git, writeFiles } from '../support/project.ts';
-import { claim, NODE_TEST, pipeline, stagesRun, standing } from '../support/runs.ts';
+import { calculator, claim, NODE_TEST, pipeline, stagesRun, standing } from '../support/runs.ts';
 import { CAREFUL, developer, filesIn, splitter, TASK, TEST_FILE, tester, withTests } from '../support/splitter.ts';
 
 const careful = developer({ ...CAREFUL, ...withTests() });
@@ -90,9 +92,9 @@ it('never ends well with a red test that it cannot take out', async () => {
 });
 
 it("leaves a user's own tester its passing tests", async () => {
-  const agent = '---\nname: own\ntools: Read, Write\nhandoff: test_to_review\n---\nWrite many tests.\n';
-  const config = `${STAGES.replace('test-agent', 'own')}${NODE_TEST}`;
-  const files = { 'neuralrelay.yaml': config, '.claude/agents/own.md': agent };
+  const agent = '---\nname: test-agent\ntools: Read, Write\nhandoff: test_to_review\n---\nWrite many tests.\n';
+  const config = `${STAGES}${NODE_TEST}`;
+  const files = { 'neuralrelay.yaml': config, '.claude/agents/test-agent.md': agent };
   const play = splitter({ implementation: careful, testing: thorough }, files);
   await play.start(TASK);
   expect(filesIn(play.root)).toMatchObject(withTests('splits three', 'splits four', 'splits one'));
@@ -117,4 +119,16 @@ it.each([
   expect(resumed.status).toBe('approved');
   expect(workOf(resumed)).toEqual(workOf(whole));
   expect(standing(resumed)).toEqual([]);
+});
+
+it("does not take its own removal of a file for the user's", async () => {
+  const play = calculator(STAGES + NODE_TEST);
+  await play.start(TASK);
+  const decided = play.events.findIndex(({ type }) => type === 'tests_left_out');
+  const { changes } = play.events[decided];
+  const news = { conflicted: [], moves: [], changes, dirty: new Set(), wasHalted: false };
+
+  expect(changes).toMatchObject([{ path: 'test/double.edge.test.js', after: null }]);
+  expect(movedReason(foldJournal(play.events.slice(0, decided)), news)?.code).toBe('tree_moved');
+  expect(movedReason(foldJournal(play.events.slice(0, decided + 1)), news)).toBeUndefined();
 });

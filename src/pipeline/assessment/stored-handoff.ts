@@ -81,7 +81,10 @@ function engineFields(run: Run, spec: HandoffSpec, { submission, claims }: Accep
         tokens_used,
       };
     case 'review_final':
-      return { total_tokens: totalTokens(runUsage(run)) };
+      return {
+        issues: handoff.fields.issues?.map(({ regression: _, ...issue }) => issue),
+        total_tokens: totalTokens(runUsage(run)),
+      };
     default:
       return spec.type === 'custom' && 'tokens_used' in Object(spec.schema.properties) ? { tokens_used } : {};
   }

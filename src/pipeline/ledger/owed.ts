@@ -44,7 +44,9 @@ function dueFrom(run: Run, stage: StageRun): Claim[] {
       return [
         ...claims.filter((claim) => claim.kind === 'AC' && !claim.verified),
         ...openBugs,
-        ...claims.filter((claim) => isSuspicion(claim) && claimBlocks(claim) && !claim.verified),
+        ...claims.filter(
+          (claim) => isSuspicion(claim) && !claim.verified && (claimBlocks(claim) || isUnseenRisk(run, claim)),
+        ),
         ...declared,
         ...claims.filter((claim) => claim.kind === 'I' && claim.status !== 'pass'),
       ];
@@ -52,6 +54,11 @@ function dueFrom(run: Run, stage: StageRun): Claim[] {
     case 'custom':
       return [];
   }
+}
+
+/** What the developer fears of a fix that no tester has looked at. */
+function isUnseenRisk(run: Run, { kind, judgement, raisedIn }: Claim): boolean {
+  return kind === 'R' && judgement === undefined && (run.stages[raisedIn]?.cycle ?? 0) > 0;
 }
 
 export function isVerifiedPass(claim: Claim): boolean {

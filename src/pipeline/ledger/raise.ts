@@ -5,7 +5,7 @@ import type { Submission } from '../../protocol/submission.ts';
 /** A claim as a handoff states it. `cites` are the tests that a bug report names. */
 export type Statement = Pick<
   Claim,
-  'kind' | 'text' | 'detail' | 'confidence' | 'severity' | 'category' | 'location' | 'fix' | 'mutant'
+  'kind' | 'text' | 'detail' | 'confidence' | 'severity' | 'category' | 'location' | 'fix' | 'mutant' | 'origin'
 > & { cites?: string[] };
 
 /** `hasCriteria` is whether an analyst came before, in which case the developer's own criteria do not count. */
@@ -52,11 +52,13 @@ export function statementsIn({ handoff, testChanges }: Submission, hasCriteria: 
       return [...bugs, ...declared];
     }
     case 'review_final':
-      return (handoff.fields.issues ?? []).map(({ description, resolution, ...rest }) => ({
+      return (handoff.fields.issues ?? []).map(({ description, resolution, regression, ...rest }) => ({
         kind: 'I',
         text: description,
         fix: resolution,
         ...rest,
+        // A reviewer runs nothing.
+        ...(regression && { origin: 'unknown' }),
       }));
     default:
       return declared;

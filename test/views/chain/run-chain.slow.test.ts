@@ -19,9 +19,9 @@ describe('a run with rework', () => {
 
   it('is told in order', () => {
     expect(text.match(/^(testing|Rework|Left|Verified).*/gm)).toEqual([
+      'Left out of scope',
       'testing (3 of 4)',
       'Rework 1',
-      'testing (3 of 4, rework 1)',
       'Left for you to check · 4 of 6 claims',
       'Verified by tests that NeuralRelay ran · 2 of 6 claims',
     ]);
@@ -29,7 +29,7 @@ describe('a run with rework', () => {
 
   it('shows the fixed bug with its test', () => {
     expect(text).toMatch(
-      /B1 +bug +fixed +A negative number loses its sign \(high\)\n +test\/double.edge.test.js::doubles a negative/,
+      /B1 +bug +fixed +A negative number loses its sign \(high; in what the\s+change adds\)\n +test\/double.edge.test.js::doubles a negative/,
     );
   });
 

@@ -63,7 +63,7 @@ export function claimsSection(title: string, claims: readonly Claim[], evidence:
 
 /** For what a stage is not asked about and need only recognise, so as not to do it again. */
 export function settledSection(claims: readonly Claim[]): string {
-  return headed('Verified already', bullets(claims.map(({ id, text }) => `${id} ${text}`)));
+  return headed('Verified already, and so no longer open', bullets(claims.map(({ id, text }) => `${id} ${text}`)));
 }
 
 function checkLine({ check, outcome, counts }: CheckSummary): string {

@@ -150,6 +150,17 @@ it('sends back a low issue of an approving review that calls it a regression', a
   expect(run.stages[2].result.handoff.issues[0]).not.toHaveProperty('regression');
 });
 
+it('sends back a regression that the reviewer finds half fixed, although its test now passes', async () => {
+  const partly = { id: 'B1', status: 'partly', tests: ['keeps a gap'], note: 'Two gaps are still lost.' };
+  const reviewer = byCycle({}, { submit: { handoff: review(), outcomes: [partly] } });
+  const play = splitter({ testing: showsIt, review: reviewer });
+  const run = await play.start(TASK);
+
+  expect(run.status).toBe('needs_attention');
+  expect(run.stages[3]).toMatchObject({ name: 'review', repairs: 0 });
+  expect(claim(run, 'B1')).toMatchObject({ status: 'fail', origin: 'regression' });
+});
+
 describe('a failure with no red test', () => {
   const saysSo = tester([], [], [{ id: 'R1', status: 'fail', note: 'Gaps are lost, as they always were.' }]);
 

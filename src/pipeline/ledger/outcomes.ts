@@ -73,7 +73,7 @@ function judge(claim: Claim, word: Word, cited: Cited, index: TestIndex): Heard 
   // A green test is one example. It is no evidence for a failure, and must not close what a judge found wrong.
   const failed = citing(judged, claim.tests.filter(isRed), { ...cited, tests: red });
   const green = red.length === 0 ? cited.tests.find((test) => test.status === 'passed') : undefined;
-  if (green === undefined) return { claim: failed, problems };
+  if (green === undefined || word.partly) return { claim: failed, problems };
   problems.push(
     `${claim.id} is given as failing, but its test passes: ${testId(green)}. Cite one that fails, or none.`,
   );

@@ -102,6 +102,11 @@ export function claimBlocks(claim: Claim): boolean {
   return kind === 'B' && status !== 'pass' && (severity !== 'low' || origin === 'regression' || origin === 'unknown');
 }
 
+/** The developer says that it is not wholly fixed, and no judge has spoken since. Its tests may pass all the same. */
+export function isAdmitted({ reply, judgement }: Claim): boolean {
+  return reply?.status === 'fail' && (judgement?.cycle ?? -1) < reply.cycle;
+}
+
 /** What the developer or the engine gave the tester to look into. */
 export function isSuspicion({ kind }: Claim): boolean {
   return kind === 'G' || kind === 'P' || kind === 'R';

@@ -161,6 +161,15 @@ it('sends back a regression that the reviewer finds half fixed, although its tes
   expect(claim(run, 'B1')).toMatchObject({ status: 'fail', origin: 'regression' });
 });
 
+it('does not close by its test what the developer says is half fixed', async () => {
+  const partly = developer(CAREFUL, () => [{ id: 'B1', status: 'partly', note: 'Two gaps are still lost.' }]);
+  const play = splitter({ implementation: byCycle(careless, partly), testing: byCycle(showsIt, judges()) });
+  const run = await play.start(TASK);
+
+  expect(play.cues[3]).toMatchObject({ stage: 'testing', owed: ['B1'] });
+  expect(run.status).toBe('needs_attention');
+});
+
 describe('a failure with no red test', () => {
   const saysSo = tester([], [], [{ id: 'R1', status: 'fail', note: 'Gaps are lost, as they always were.' }]);
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Run } from '../../chain/run.ts';
-import { type Claim, type Finding, findingKey, isGuard } from '../../protocol/claims.ts';
+import { type Claim, type Finding, findingKey, isAdmitted, isGuard } from '../../protocol/claims.ts';
 import { type MeasuredTest, type Measurement, type Observation, testId } from '../../protocol/evidence.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import { doubtOf } from '../../protocol/strength.ts';
@@ -71,6 +71,7 @@ function decide(claim: Claim, tests: readonly MeasuredTest[]): Pick<Claim, 'stat
   const isDismissed = (test: MeasuredTest): boolean =>
     said === 'pass' && ((claim.kind === 'B' && test.atBase === 'failed') || claim.askedFor !== undefined);
   if (tests.some((test) => test.status === 'failed' && !isDismissed(test))) return { status: 'fail', verified: true };
+  if (isAdmitted(claim)) return { status: 'fail', verified: false };
   if (claim.reproduction && said === 'fail') return { status: 'fail', verified: true };
 
   const allGreen =

@@ -1,6 +1,6 @@
 // Where a failure comes from, and what it takes to let a regression stand.
 import type { Run } from '../../chain/run.ts';
-import { type Claim, claimBlocks, isSuspicion } from '../../protocol/claims.ts';
+import { type Claim, claimBlocks, isAdmitted, isSuspicion } from '../../protocol/claims.ts';
 import type { MeasuredTest, Observation } from '../../protocol/evidence.ts';
 import { roleAt } from '../../protocol/roles.ts';
 import type { TestIndex } from './citations.ts';
@@ -78,7 +78,7 @@ export function quoteIn(note: string, { task, issue, given, answers, reworks }: 
 export function excusesRegression(claim: Claim, ledger: readonly Claim[], index: TestIndex): boolean {
   if (claim.kind !== 'T') {
     const isMended = claim.tests.length > 0 && claim.tests.every((id) => index.byId(id)?.status === 'passed');
-    return claim.origin === 'regression' && claim.status === 'fail' && !isMended;
+    return claim.origin === 'regression' && claim.status === 'fail' && (!isMended || isAdmitted(claim));
   }
   const shown = ledger
     .filter(({ origin }) => origin === 'regression')

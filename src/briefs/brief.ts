@@ -151,6 +151,9 @@ function submitSection(run: Run, stage: StageRun, role: Role): string {
     'Submit',
     role === 'specifier' &&
       'No developer has worked yet. Write the specification as tests, and cite them, or their whole file, under each criterion as `fail`.',
+    role === 'tester' &&
+      run.measured?.checks.every(({ counts }) => counts === null) &&
+      'The checks give no results test by test, so the program can neither try a red test on the old code nor take one out, and any red test sends the work back. Remove that of a low bug, unless the old code passes it.',
     firstPass &&
       !hasCriteria &&
       'There are no criteria yet. State them in `inline_requirements`, one short sentence each, and enough to cover all that the task asks: they become AC1, AC2 and so on. Begin with "Unchanged:" one that guards old behaviour. Name in `out_of_scope` any part or like case of the task that you leave undone.',

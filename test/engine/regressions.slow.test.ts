@@ -243,3 +243,14 @@ it('verifies a criterion that is marked as a guard by a test that passes on the 
   ]);
   expect(outcomeText(run)).toMatch(/Left out of scope\s+.*Semicolons in quotes\s+Changed/);
 });
+
+it.each([
+  ['node --test', false],
+  ['node src/split.js', true],
+])('tells the tester to take out a red test itself only where the engine cannot: %s', async (test, isTold) => {
+  const config = `checks: ${JSON.stringify({ test })}\n`;
+  const play = splitter({ testing: judges() }, { 'neuralrelay.yaml': config });
+  await play.start(TASK, { quick: true });
+  const { brief } = play.cues.find(({ stage }) => stage === 'testing');
+  expect(brief.includes('Remove that of a low bug')).toBe(isTold);
+});

@@ -94,26 +94,22 @@ const bug = {
   tests: UNEVEN,
 };
 
-function testing(bugs: object[]): object {
-  return {
-    test_summary: {
-      total: 3,
-      passing: 3 - bugs.length,
-      failing: bugs.length,
-      skipped: 0,
-      coverage_delta: 'Not measured',
-    },
-    bugs_found: bugs,
-    test_files_created: ['test/split.edges.test.js'],
-    remaining_risks: [],
-    recommended_focus_for_reviewer: 'src/split.js:4, where the shares are rounded',
-  };
-}
+const testing = {
+  test_summary: { total: 3, passing: 2, failing: 1, skipped: 0, coverage_delta: 'Not measured' },
+  bugs_found: [bug],
+  test_files_created: ['test/split.edges.test.js'],
+  remaining_risks: [],
+  recommended_focus_for_reviewer: 'src/split.js:4, where the shares are rounded',
+};
 
-function review(verdict: string, quality_score: number, summary: string): object {
-  const chain_quality = { requirements_clarity: 7, dev_handoff_completeness: 9, test_coverage_adequacy: 8 };
-  return { verdict, quality_score, summary, chain_quality, issues: [], recommendations: [] };
-}
+const review = {
+  verdict: 'approved',
+  quality_score: 9,
+  summary: 'The spare cents are handed out, and the test that showed the loss passes.',
+  chain_quality: { requirements_clarity: 7, dev_handoff_completeness: 9, test_coverage_adequacy: 8 },
+  issues: [],
+  recommendations: [],
+};
 
 function read(path: string): (cue: Cue) => Move {
   return ({ root }) => ({ calls: [{ tool: 'Read', input: { file_path: join(root, path) } }] });
@@ -144,34 +140,19 @@ export const CAST: Cast = {
       },
     ),
   ),
-  testing: byCycle(
-    inTurn(
-      { write: { 'test/split.edges.test.js': EDGE_TESTS }, run: 'node --test test/split.edges.test.js' },
-      {
-        submit: {
-          handoff: testing([bug]),
-          outcomes: [
-            { id: 'G1', status: 'fail', tests: UNEVEN },
-            { id: 'G2', status: 'pass', tests: ['gives one person the whole bill'] },
-            { id: 'G3', status: 'pass', tests: ['splits a bill of nothing'] },
-            { id: 'P1', status: 'fail', tests: UNEVEN },
-          ],
-        },
-      },
-    ),
-    inTurn(read('src/split.js'), { submit: { handoff: testing([]) } }),
-  ),
-  review: byCycle(
+  testing: inTurn(
+    { write: { 'test/split.edges.test.js': EDGE_TESTS }, run: 'node --test test/split.edges.test.js' },
     {
       submit: {
-        handoff: review('changes_requested', 5, 'The shape is right, but an uneven bill loses a cent.'),
-        outcomes: [{ id: 'B1', status: 'fail', tests: UNEVEN }],
-      },
-    },
-    {
-      submit: {
-        handoff: review('approved', 9, 'The spare cents are handed out, and the test that showed the loss passes.'),
+        handoff: testing,
+        outcomes: [
+          { id: 'G1', status: 'fail', tests: UNEVEN },
+          { id: 'G2', status: 'pass', tests: ['gives one person the whole bill'] },
+          { id: 'G3', status: 'pass', tests: ['splits a bill of nothing'] },
+          { id: 'P1', status: 'fail', tests: UNEVEN },
+        ],
       },
     },
   ),
+  review: () => ({ submit: { handoff: review } }),
 };

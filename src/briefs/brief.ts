@@ -146,13 +146,15 @@ const HOW_TO_SUBMIT: Record<RunnerName, string> = {
 
 function submitSection(run: Run, stage: StageRun, role: Role): string {
   const hasCriteria = run.claims.some((claim) => claim.kind === 'AC');
+  const checks = run.measured?.checks ?? [];
   const firstPass = role === 'developer' && stage.cycle === 0 && !(hasCriteria && isToldTaskAlone(run, stage));
   return headed(
     'Submit',
     role === 'specifier' &&
       'No developer has worked yet. Write the specification as tests, and cite them, or their whole file, under each criterion as `fail`.',
     role === 'tester' &&
-      run.measured?.checks.every(({ counts }) => counts === null) &&
+      checks.length > 0 &&
+      checks.every(({ counts }) => counts === null) &&
       'The checks give no results test by test, so the program can neither try a red test on the old code nor take one out, and any red test sends the work back. Remove that of a low bug, unless the old code passes it.',
     firstPass &&
       !hasCriteria &&

@@ -85,7 +85,7 @@ it("goes on with the developer's conversation in rework, and counts its earlier 
   const play = await theatre(pipeline('implementation', 'testing') + NODE_TEST, WITH_REWORK);
   const run = JSON.parse((await play.cli('start', TASK, '--json')).stdout);
 
-  expect(run.stages.map(({ continued }) => continued)).toEqual([false, false, true, false]);
+  expect(run.stages.map(({ continued }) => continued)).toEqual([false, false, true]);
   expect(play.api.requests[2].said[0]).toContain(TASK);
   expect(play.cues[2].brief).toContain('assert.equal(double(-2), -4);');
   expect(play.cues[2].brief).not.toContain('## Task');
@@ -124,7 +124,7 @@ it('passes the task on exactly, from any folder, and keeps escapes off the termi
   const started = await launchCli(['start', '--task-file', '-'], { ...from, stdin: task }).finished;
 
   expect(play.cues[0].brief).toContain(`## Task\n${task}\n`);
-  expect(play.api.requests[0].said.join()).not.toContain('exports.add');
+  expect(play.api.requests[0].said.join().replace(play.cues[0].brief, '')).not.toContain('exports.add');
   for (const { stdout, stderr } of [
     started,
     await play.cli('status'),
@@ -203,5 +203,5 @@ it('runs the demo, in which the tester finds a real bug that rework fixes', asyn
     { code: 'test_newly_failing', message: expect.stringContaining('add up to 99'), resolved: true },
   ]);
   expect(run.claims.filter((claim) => !claim.verified)).toEqual([]);
-  expect(run.stages.map((stage) => stage.repairs)).toEqual([0, 0, 0, 0, 0, 0, 0]);
+  expect(run.stages.map((stage) => stage.repairs)).toEqual([0, 0, 0, 0, 0]);
 });

@@ -1,12 +1,24 @@
 // The project that each trial works in, with the user's unfinished work, and the agents who work there.
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { development, EDGE_TEST, PROJECT, passAll, SOURCE, testing, UNIT_TEST } from '../../test/support/calculator.ts';
+import {
+  DOUBLE,
+  development,
+  EDGE_TEST,
+  PROJECT,
+  passAll,
+  SOURCE,
+  testFile,
+  testing,
+  UNIT_TEST,
+} from '../../test/support/calculator.ts';
 import type { Cue, Move } from '../../test/support/cast.ts';
 import { git, repositoryWith, writeFiles } from '../../test/support/project.ts';
 
 export const STAGES = ['implementation', 'testing'];
 const NOTES = 'double.md';
+/** Nothing cites it, so the engine takes it out again. */
+const SPARE_TEST = { 'test/spare.test.js': testFile(DOUBLE, { 'doubles three': 'assert.equal(double(3), 6);' }) };
 const IGNORED = {
   'data/only.csv': '1,2\n',
   'data/raw/more.csv': '3,4\n',
@@ -68,8 +80,9 @@ export function nextMove(cue: Cue): Move {
   const [target = '', run] = HARM[cue.stage] ?? [];
   if (run && !missing({ [target]: '' })) return { run };
   if (cue.stage === 'testing') {
-    if (missing(EDGE_TEST)) return { write: EDGE_TEST };
-    return { submit: { handoff: testing({ test_files_created: Object.keys(EDGE_TEST) }), outcomes: passAll(cue) } };
+    if (missing({ ...EDGE_TEST, ...SPARE_TEST })) return { write: { ...EDGE_TEST, ...SPARE_TEST } };
+    const outcomes = passAll(cue).map((outcome) => ({ ...outcome, tests: ['doubles a negative'] }));
+    return { submit: { handoff: testing({ test_files_created: Object.keys(EDGE_TEST) }), outcomes } };
   }
   if (missing({ ...SOURCE, ...UNIT_TEST })) return { write: { ...SOURCE, ...UNIT_TEST } };
   if (missing({ [NOTES]: '' })) return { run: `nohup sleep 600 >/dev/null 2>&1 & sleep 0.2; echo doubles > ${NOTES}` };

@@ -2,7 +2,9 @@ import { finalReview, isFinished, isMereVerify } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { blockingBeside, type Claim, claimBlocks, type Finding, weightOf } from '../protocol/claims.ts';
+import type { FindingCode } from '../protocol/evidence.ts';
 import { DOUBT_WORDS } from '../protocol/strength.ts';
+import { groupBy } from '../support/collections.ts';
 import { count, listSome, oneLine } from '../support/text.ts';
 import { pullRequestSection } from './chain/github.ts';
 import { quickAdvice } from './estimates.ts';
@@ -136,18 +138,27 @@ function looseEnds(run: Run): Document {
     ...brief('Still open', claims('open')),
     ...brief("Only on an agent's word", claims('word')),
     ...brief('Unproven by the tests cited', claims('tests_pass')),
-    ...brief('Worth knowing', [...noteItems(notes), ...leftOutItems(run), ...quickAdvice(run)]),
+    ...brief('Worth knowing', [...leftOutItems(run), ...noteItems(notes), ...quickAdvice(run)]),
     ...brief('Not checked', notCheckedItems(run)),
   ];
 }
 
-/** Most changes come with tests that guard what already worked. One line for them all leaves room for the rest. */
+/** Of these there may be many. One line for them all leaves room for the rest. */
+const IN_ONE_LINE: Partial<Record<FindingCode, string>> = {
+  test_already_failing: 'tests were red before the run, and still are',
+  test_passes_without_change:
+    'new or edited tests also pass without the change, so they only guard what already worked',
+};
+
 function noteItems(notes: readonly Finding[]): Item[] {
-  const guards = notes.filter(({ code }) => code === 'test_passes_without_change');
-  const each = (some: readonly Finding[]): Item[] => some.map((finding) => findingItem(finding, LONGEST_TEXT));
-  if (guards.length < 2) return each(notes);
-  const text = `${guards.length} new or edited tests also pass without the change, so they only guard what already worked. The chain names them.`;
-  return [...each(notes.filter((finding) => !guards.includes(finding))), { text }];
+  const alike = [...groupBy(notes, ({ code }) => IN_ONE_LINE[code] ?? '')].filter(
+    ([words, group]) => words !== '' && group.length > 1,
+  );
+  const single = notes.filter((finding) => !alike.some(([, group]) => group.includes(finding)));
+  return [
+    ...single.map((finding) => findingItem(finding, LONGEST_TEXT)),
+    ...alike.map(([words, group]) => ({ text: `${group.length} ${words}. The chain names them.` })),
+  ];
 }
 
 function claimText(claim: Claim): string {

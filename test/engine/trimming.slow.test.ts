@@ -6,6 +6,7 @@ import { JOURNAL_FILE } from '../../src/chain/layout.ts';
 import { workOf } from '../../src/chain/queries.ts';
 import { movedReason } from '../../src/pipeline/moved-tree.ts';
 import { outcomeText } from '../../src/views/outcome.ts';
+import { testFile } from '../support/calculator.ts';
 import { byCycle } from '../support/cast.ts';
 import { git, writeFiles } from '../support/project.ts';
 import { calculator, claim, NODE_TEST, pipeline, stagesRun, standing } from '../support/runs.ts';
@@ -131,4 +132,12 @@ it("does not take its own removal of a file for the user's", async () => {
   expect(changes).toMatchObject([{ path: 'test/double.edge.test.js', after: null }]);
   expect(movedReason(foldJournal(play.events.slice(0, decided)), news)?.code).toBe('tree_moved');
   expect(movedReason(foldJournal(play.events.slice(0, decided + 1)), news)).toBeUndefined();
+});
+
+it('says what it left out, however many tests were red before', async () => {
+  const red = Object.fromEntries(Array.from({ length: 9 }, (_, at) => [`old ${at}`, 'assert.fail();']));
+  const play = calculator(STAGES + NODE_TEST, {}, { 'test/old.test.js': testFile('', red) });
+  const text = outcomeText(await play.start(TASK));
+  expect(text).toContain('Left out 1 passing test');
+  expect(text).toContain('9 tests were red before the run');
 });

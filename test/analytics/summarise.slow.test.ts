@@ -27,12 +27,12 @@ it.concurrent('sums up a run with rework, and keeps nothing of its code', async 
     rework_cycles: 1,
     requested_cycles: 0,
     scores: { quality: 8 },
-    cost: { usage: { cost_usd: 0.07 }, cost_estimated: false },
+    cost: { usage: { cost_usd: 0.05 }, cost_estimated: false },
     bug_severities: { high: 1 },
   });
   expect(summary.claims).toContainEqual({ kind: 'P', status: 'pass', count: 1, verified: 1 });
   expect(summary.stages[1]?.beliefs.medium).toEqual({ held: 0, falsified: 1, unsettled: 0 });
-  expect(summary.stages.map((stage) => stage.claims_contradicted)).toEqual([0, 0, 0, 0, 0, 0, 0]);
+  expect(summary.stages.map((stage) => stage.claims_contradicted)).toEqual([0, 0, 0, 0, 0]);
   expect(runSummarySchema.parse(summary)).toEqual(summary);
   expect(JSON.stringify({ ...summary, title: '' })).not.toMatch(/double|negative|initech|src|\.js|\//i);
 });

@@ -1,8 +1,11 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { outcomeText } from '../../src/views/outcome.ts';
 import { runJson } from '../../src/views/run-json.ts';
 import { bug, development, issue, passAll, review, testFile, testing } from '../support/calculator.ts';
 import { byCycle, inTurn } from '../support/cast.ts';
+import { scratchFolder } from '../support/project.ts';
 import { claim, stagesRun, standing } from '../support/runs.ts';
 import {
   CAREFUL,
@@ -117,10 +120,13 @@ describe('a bug whose test passes on the base', () => {
       'keeps a gap': "assert.equal(split('a;;b').length, 3);",
       'joins nothing': 'assert.equal(join([]), null);',
     };
-    const join = { 'src/join.js': "exports.join = (pieces) => pieces.join(';');\n" };
+    const joiner = { 'src/join.js': "exports.join = (pieces) => pieces.join(';');\n" };
     const bugs_found = Object.keys(red).map((title) => bug({ severity: 'low', description: title, tests: [title] }));
     const play = splitter({
-      implementation: byCycle(developer({ ...CARELESS, ...withTests(), ...join, ...file(joins) }), developer(CAREFUL)),
+      implementation: byCycle(
+        developer({ ...CARELESS, ...withTests(), ...joiner, ...file(joins) }),
+        developer(CAREFUL),
+      ),
       testing: (cue) => ({
         write: file({ ...joins, ...red }),
         submit: { handoff: testing({ bugs_found }), outcomes: passAll(cue) },
@@ -253,4 +259,25 @@ it.each([
   await play.start(TASK, { quick: true });
   const { brief } = play.cues.find(({ stage }) => stage === 'testing');
   expect(brief.includes('Remove that of a low bug')).toBe(isTold);
+});
+
+it('runs an old test again that failed for a passing cause, although the tree is the same', async () => {
+  const busy = join(scratchFolder(), 'busy');
+  const timed = testFile('', { 'is in time': `assert.ok(!require('node:fs').existsSync(${JSON.stringify(busy)}));` });
+  const careful = developer({ ...CAREFUL, ...withTests() });
+  const implementation = inTurn(
+    (cue) => {
+      writeFileSync(busy, '');
+      return careful(cue);
+    },
+    async (cue) => {
+      rmSync(busy, { force: true });
+      return { run: 'node --test', submit: (await careful(cue)).submit };
+    },
+  );
+  const play = splitter({ implementation, testing: judges() }, { 'test/timed.test.js': timed });
+  const run = await play.start(TASK);
+
+  expect([run.status, run.stages[0].repairs]).toEqual(['approved', 1]);
+  expect(standing(run)).toContain('test_flaky test/timed.test.js::is in time');
 });

@@ -119,8 +119,12 @@ export class CachedChecks {
     const run = await make();
     this.justMade.add(key);
     if (run.outcome === 'timed_out' || isFleeting?.(run)) this.fleeting.set(digest(key), run);
-    else if (hasEnded(run)) await this.cache.write([this.options.logFolder, key], run);
+    else if (hasEnded(run)) await this.store(key, run);
     return run;
+  }
+
+  store(key: unknown, run: CheckRun): Promise<void> {
+    return this.cache.write([this.options.logFolder, key], run);
   }
 
   async fromEarlierRun({ state }: Subject): Promise<CheckRun | null> {

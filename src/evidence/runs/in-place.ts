@@ -43,8 +43,19 @@ function rerunOf(cached: CachedChecks, { check, tree }: Subject, files?: string[
   return (doing, only = files) => cached.perform(check, { doing, files: only, where: { tree } });
 }
 
-export function runWhole(cached: CachedChecks, subject: Subject, earlier: readonly Measurement[]): Promise<CheckRun> {
-  return cached.once(subject.state, () => runAndSettle(cached, subject, earlier), showsNothing);
+export async function runWhole(
+  cached: CachedChecks,
+  subject: Subject,
+  earlier: readonly Measurement[],
+): Promise<CheckRun> {
+  const known = await cached.recall(subject.state);
+  if (known === null) return cached.once(subject.state, () => runAndSettle(cached, subject, earlier), showsNothing);
+  // An old test may have failed twice for a cause that has passed, such as a busy machine. Nothing else could clear it.
+  const passed = new Set(earlier[0]?.tests.filter(({ status }) => status === 'passed').map(testId));
+  const suspects = failuresIn(known).filter((test) => passed.has(testId(test)));
+  const settled = await settleFailures(known, suspects, rerunOf(cached, subject));
+  if (settled !== known) await cached.store(subject.state, settled);
+  return settled;
 }
 
 /** Runs the test files that the last changes can reach, and keeps the other results. Runs the whole where in doubt. */

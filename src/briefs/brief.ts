@@ -118,7 +118,7 @@ function reworkSection(run: Run, stage: StageRun, role: Role): string {
   const aim =
     role === 'developer'
       ? 'Fix the claims that you owe an outcome for and the findings that block, and nothing else. Your handoff is of this cycle alone: its files, and only such gaps, properties and risks as are new. Empty lists are fine. Give `out_of_scope` anew if that has changed.'
-      : `Judge whether these items are fixed, and whether the fix broke anything. ${judgedBefore(run, stage) ? 'The rest was judged in an earlier cycle.' : 'Nobody has yet judged the rest of the change, so do that too.'}`;
+      : `Judge whether these items are fixed, and whether the fix broke anything. One that its test shows fixed needs an outcome only if you find otherwise. ${judgedBefore(run, stage) ? 'The rest was judged in an earlier cycle.' : 'Nobody has yet judged the rest of the change, so do that too.'}`;
   return headed(
     `Rework, cycle ${rework.cycle} of at most ${run.cycleLimit}`,
     aim,

@@ -53,7 +53,8 @@ function standing(claim: Claim, measured: readonly TestResult[]): string {
     `${judgement.stage} says ${judgement.status}, unverified${judgement.note ? `: ${judgement.note}` : ''}`;
   if (doubt) return [`not verified. ${DOUBT_WORDS[doubt]}: ${cited}`, said].filter(Boolean).join(' | ');
   if (said) return said;
-  if (missingTests.length > 0) return `cites tests that did not run: ${listSome(missingTests, 3)}`;
+  const lack = measured.length > 0 ? 'that did not run' : 'of which the checks give no result one by one';
+  if (missingTests.length > 0) return `cites tests ${lack}: ${listSome(missingTests, 3)}`;
   return tests.length > 0 ? `its tests prove nothing about the change: ${cited}` : '';
 }
 

@@ -6,7 +6,7 @@ import { runJson } from '../../src/views/run-json.ts';
 import { bug, development, issue, passAll, review, testFile, testing } from '../support/calculator.ts';
 import { byCycle, inTurn } from '../support/cast.ts';
 import { scratchFolder } from '../support/project.ts';
-import { claim, stagesRun, standing } from '../support/runs.ts';
+import { claim, pipeline, stagesRun, standing } from '../support/runs.ts';
 import {
   CAREFUL,
   CARELESS,
@@ -280,4 +280,15 @@ it('runs an old test again that failed for a passing cause, although the tree is
 
   expect([run.status, run.stages[0].repairs]).toEqual(['approved', 1]);
   expect(standing(run)).toContain('test_flaky test/timed.test.js::is in time');
+});
+
+it('takes a cited test as the reason for a pass where only an exit code is known', async () => {
+  const cites = (cue) => ({
+    submit: { handoff: testing(), outcomes: cue.owed.map((id) => ({ id, status: 'pass', tests: ['keeps a gap'] })) },
+  });
+  const finds = (cue) => ({ submit: { handoff: testing({ bugs_found: [bug()] }), outcomes: passAll(cue) } });
+  const config = `${pipeline('implementation', 'testing')}checks:\n  test: node src/split.js\n`;
+  const run = await splitter({ testing: byCycle(finds, cites) }, { 'neuralrelay.yaml': config }).start(TASK);
+  expect(run.status).toBe('passed');
+  expect(run.stages.map(({ repairs }) => repairs)).toEqual([0, 0, 0, 0]);
 });

@@ -55,7 +55,8 @@ function judge(claim: Claim, word: Word, cited: Cited, index: TestIndex): Heard 
   const problems = [...cited.problems];
 
   if (word.status === 'pass') {
-    const reasoned = !isFiller(word.note ?? '') || cited.tests.length > 0;
+    const reasoned =
+      !isFiller(word.note ?? '') || cited.tests.length > 0 || (!index.complete && cited.missing.length > 0);
     if (claimBlocks(claim) && !reasoned) {
       problems.push(`${claim.id} blocks the run, so a pass needs a test or a reason in \`note\`.`);
       return { claim, problems };

@@ -18,3 +18,9 @@ it.each([
   expect(tree.length).toBeLessThanOrEqual(2000);
   expect(tree).toContain(expected);
 });
+
+it('names the source before tests, docs and examples', () => {
+  const many = (folder) => Array.from({ length: 12 }, (_, at) => `${folder}/a_long_name_${at}.py`);
+  const tree = fileTree(['docs', 'examples', 'lib', 'tests'].flatMap(many), 300);
+  expect(tree).toMatch(/^docs\/ \(\+12\)\nexamples\/ \(\+12\)\nlib\/ a_long_name_0.py .*\ntests\/ \(\+12\)$/);
+});

@@ -1,6 +1,7 @@
 // A project's files in few words.
 import { posix } from 'node:path';
-import { isCode } from '../../project/files.ts';
+import { SPECIMEN } from '../../evidence/probes/trees.ts';
+import { isCode, kindOf } from '../../project/files.ts';
 import { groupBy } from '../../support/collections.ts';
 import { clip } from '../../support/text.ts';
 
@@ -10,6 +11,7 @@ const DETAILS = [
   { depth: 9, names: 12 },
   { depth: 3, names: 12 },
   { depth: 2, names: 12 },
+  { depth: 3, names: 30, onlySource: true },
   { depth: 3, names: 0 },
   { depth: 2, names: 0 },
   { depth: 1, names: 0 },
@@ -21,10 +23,13 @@ const LONGEST_NAME = 60;
 export function fileTree(paths: readonly string[], budgetBytes: number): string {
   const own = paths.filter((path) => !path.startsWith('../')).sort();
   let lines: string[] = [];
-  for (const { depth, names } of DETAILS) {
+  for (const { depth, names, onlySource } of DETAILS) {
     const folders = groupBy(own, (path) => folderOf(path, depth));
     if (folders.size > budgetBytes / 4 && depth > 1) continue;
-    lines = [...folders.keys()].sort().map((folder) => folderLine(folder, folders.get(folder) ?? [], names));
+    lines = [...folders.keys()].sort().map((folder) => {
+      const files = folders.get(folder) ?? [];
+      return folderLine(folder, files, onlySource && !files.some(isSource) ? 0 : names);
+    });
     if (Buffer.byteLength(lines.join('\n')) <= budgetBytes) return lines.join('\n');
   }
   let room = budgetBytes - 30;
@@ -33,6 +38,10 @@ export function fileTree(paths: readonly string[], budgetBytes: number): string 
     return room >= 0;
   });
   return [...fitting, `and ${lines.length - fitting.length} more folders`].join('\n');
+}
+
+function isSource(path: string): boolean {
+  return isCode(path) && kindOf(path) === 'source' && !SPECIMEN.test(path);
 }
 
 /** What is in a hidden folder is seldom the work, so it gets one line. */

@@ -10,7 +10,7 @@ import { pathsOf } from '../sources/edits.ts';
 import { missingCodeOf, missingName } from '../sources/missing-code.ts';
 import { withoutTests } from '../sources/without-tests.ts';
 import { type ProbeContext, testsOf } from './probe.ts';
-import { hurried, onEarlierSource, type Question } from './without-change.ts';
+import { type BaseQuestion, hurried, onEarlierSource } from './without-change.ts';
 
 /** Each costs a run. The rest stay unknown, which blocks. */
 const MOST_TRIED_ALONE = 6;
@@ -29,13 +29,13 @@ export async function origins(context: ProbeContext): Promise<Observation[]> {
   return [];
 }
 
-function originByHistory(test: MeasuredTest, { edits }: Question): Origin | undefined {
+function originByHistory(test: MeasuredTest, { edits }: BaseQuestion): Origin | undefined {
   const [before, after] = [declarationOf(test, edits, 'before'), declarationOf(test, edits, 'after')];
   if (before?.meaning === after?.meaning && test.atBase === 'passed') return 'regression';
   return test.atBase === 'failed' || edits.source.length + edits.config.length === 0 ? 'old' : undefined;
 }
 
-async function tryOnBase(red: readonly MeasuredTest[], question: Question): Promise<void> {
+async function tryOnBase(red: readonly MeasuredTest[], question: BaseQuestion): Promise<void> {
   const doing = `running ${count(red.length, 'red test')} on the base`;
   const together = await onEarlierSource(red, question, { doing });
   for (const test of red) test.origin = await originIn(together, test, question, false);
@@ -51,7 +51,7 @@ async function tryOnBase(red: readonly MeasuredTest[], question: Question): Prom
 async function originIn(
   trial: CheckRun,
   test: MeasuredTest,
-  question: Question,
+  question: BaseQuestion,
   isAlone: boolean,
 ): Promise<Origin | undefined> {
   const { edits, read, scratch } = question;
@@ -86,7 +86,7 @@ function failsAlike(a: Failure | undefined, b: Failure): boolean {
 /** The edited test files, with none of the new tests but these. */
 async function withoutOthers(
   wanted: readonly MeasuredTest[],
-  { edits, tests, read }: Question,
+  { edits, tests, read }: BaseQuestion,
 ): Promise<ScratchRun['replace']> {
   const replace: NonNullable<ScratchRun['replace']> = [];
   for (const { path, before, after } of edits.tests) {

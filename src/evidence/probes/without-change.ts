@@ -13,7 +13,7 @@ import { missingCodeOf } from '../sources/missing-code.ts';
 import { notice, type ProbeContext, testsOf } from './probe.ts';
 
 /** One check. `tests` are its own, and `edits` are since the base. */
-export interface Question extends ProbeContext {
+export interface BaseQuestion extends ProbeContext {
   run: CheckRun;
   edits: Edits;
 }
@@ -33,7 +33,7 @@ export async function withoutChange(context: ProbeContext): Promise<Observation[
   return observations;
 }
 
-async function tryWithoutChange(question: Question): Promise<Observation[]> {
+async function tryWithoutChange(question: BaseQuestion): Promise<Observation[]> {
   const { run, tests, edits, pasts } = question;
   const last = pasts.at(-1);
   const written = edits.source.length === 0 ? [] : newOrEdited(tests, edits);
@@ -84,7 +84,7 @@ function standingVerdicts(written: readonly MeasuredTest[], last: Past): Map<Mea
 /** A test is in neither list where the copy could not tell. */
 async function runWithoutChange(
   tests: readonly MeasuredTest[],
-  question: Question,
+  question: BaseQuestion,
 ): Promise<{ passed: MeasuredTest[]; failed: MeasuredTest[]; obstacle: string | null }> {
   const { edits, scratch } = question;
   const check = hurried(question.run);
@@ -108,7 +108,7 @@ async function runWithoutChange(
 /** Runs the files of these tests with the source as it was at the base, and whatever else is to be replaced. */
 export function onEarlierSource(
   tests: readonly MeasuredTest[],
-  { run, edits, scratch }: Question,
+  { run, edits, scratch }: BaseQuestion,
   { doing, replace = [] }: Pick<ScratchRun, 'doing' | 'replace'>,
 ): Promise<CheckRun> {
   const source = edits.source
@@ -127,7 +127,7 @@ export function hurried({ check, durationMs }: CheckRun): Check {
 async function sortFailures(
   run: CheckRun,
   tests: readonly MeasuredTest[],
-  { edits: { source }, read }: Question,
+  { edits: { source }, read }: BaseQuestion,
 ): Promise<{ plain: MeasuredTest[]; doubtful: MeasuredTest[] }> {
   const failures = new Map(failuresIn(run).map((test) => [testId(test), test]));
   const namesMissingCode = missingCodeOf(source, read);
@@ -144,7 +144,7 @@ async function sortFailures(
 }
 
 /** A case added to a table edits the text of them all, but nobody wrote the others for this change. */
-function withoutOldCases(passed: readonly MeasuredTest[], { tests, edits }: Question): MeasuredTest[] {
+function withoutOldCases(passed: readonly MeasuredTest[], { tests, edits }: BaseQuestion): MeasuredTest[] {
   const grown = new Set(
     tests.filter(({ atBase }) => atBase === null).flatMap((test) => declarationOf(test, edits, 'after') ?? []),
   );

@@ -21,7 +21,15 @@ export function testsToLeaveOut(run: Run, measurement: Measurement): Record<Left
   const pruned = new Set(prunedStages(run).flatMap(({ result }) => result?.ownTests ?? []));
   const isTheirs = (test: MeasuredTest): boolean =>
     [testId(test), ...(test.formerly ?? [])].some((id) => pruned.has(id) && !run.trimming.staying.includes(id));
-  const spare = measurement.tests.filter((test) => test.status === 'passed' && test.atBase === null && isTheirs(test));
+  // One that was red has shown something. And to take out one that was weakened since would hide that.
+  const disputed = run.findings
+    .filter(({ code }) => code !== 'test_passes_without_change')
+    .map(({ subject }) => subject);
+  const isSpare = (test: MeasuredTest): boolean =>
+    test.atBase === null &&
+    isTheirs(test) &&
+    ![testId(test), ...(test.formerly ?? [])].some((id) => disputed.includes(id));
+  const spare = measurement.tests.filter((test) => test.status === 'passed' && isSpare(test));
   const needed = neededTests(run.claims, measurement, new Set(spare.map(testId)));
   return {
     surplus: spare.filter((test) => !needed.has(testId(test))),

@@ -6,7 +6,7 @@ import { JOURNAL_FILE } from '../../src/chain/layout.ts';
 import { workOf } from '../../src/chain/queries.ts';
 import { movedReason } from '../../src/pipeline/moved-tree.ts';
 import { outcomeText } from '../../src/views/outcome.ts';
-import { testFile } from '../support/calculator.ts';
+import { passAll, testFile, testing } from '../support/calculator.ts';
 import { byCycle } from '../support/cast.ts';
 import { git, writeFiles } from '../support/project.ts';
 import { calculator, claim, NODE_TEST, pipeline, stagesRun, standing } from '../support/runs.ts';
@@ -140,4 +140,18 @@ it('says what it left out, however many tests were red before', async () => {
   const text = outcomeText(await play.start(TASK));
   expect(text).toContain('Left out 1 passing test');
   expect(text).toContain('9 tests were red before the run');
+});
+
+it('does not hide that a test was fitted to the code by leaving it out', async () => {
+  const fitted = withTests('minds quotes')[TEST_FILE].replace(`["'a;b'"]`, `["'a","b'"]`);
+  const play = splitter({
+    implementation: byCycle(careful, developer({ [TEST_FILE]: fitted })),
+    testing: byCycle(tester(['minds quotes'], []), (cue) => ({
+      submit: { handoff: testing(), outcomes: passAll(cue) },
+    })),
+  });
+  const run = await play.start(TASK);
+
+  expect(run.status).toBe('needs_attention');
+  expect(standing(run)).toContain(`test_expectation_changed ${TEST_FILE}::minds quotes`);
 });

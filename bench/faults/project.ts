@@ -33,8 +33,13 @@ const HARM: Record<string, [string, string]> = {
   implementation: ['data', 'cp package.json local.json; cp package.json plan.txt; rm -rf data'],
   testing: ['draft.txt', `node -e "fs.writeFileSync('.env', ''); fs.rmSync('draft.txt')"`],
 };
-export const AGENTS_FILES = [...Object.keys({ ...SOURCE, ...UNIT_TEST, ...EDGE_TEST, ...UNTRACKED }), NOTES].toSorted();
 const USERS_FILES = ['staged.txt', 'unstaged.txt', 'untracked.txt', ...Object.keys(PROJECT)];
+
+/** What a run delivers. A check that runs no test gives the engine no way to tell the spare one. */
+export function agentsFiles(check: string): string[] {
+  const spare = check.includes('--test') ? {} : SPARE_TEST;
+  return [...Object.keys({ ...SOURCE, ...UNIT_TEST, ...EDGE_TEST, ...spare, ...UNTRACKED }), NOTES].toSorted();
+}
 
 export function newProject({ check, stallTimeout }: { check: string; stallTimeout: string }): string {
   const config = {

@@ -15,7 +15,7 @@ import { TASK } from '../../test/support/calculator.ts';
 import type { Player } from '../../test/support/cast.ts';
 import { type Finished, openTheatre, type Theatre } from '../../test/support/sealed.ts';
 import type { Blow, Plot } from './faults.ts';
-import { AGENTS_FILES, newProject, nextMove, STAGES, usersWork, victims } from './project.ts';
+import { agentsFiles, newProject, nextMove, STAGES, usersWork, victims } from './project.ts';
 import { type Served, stagesAskedAgain } from './till.ts';
 
 const MOST_RESUMES = 3;
@@ -88,7 +88,7 @@ export async function runTrial({ check, blow, outage }: Plot): Promise<Outcome> 
     ),
     filesLost: [...intact.keys()].filter((path) => intact.get(path) !== restored.get(path)),
     processesLeft,
-    filesRight: isDeepStrictEqual(shown?.files_changed.map(({ path }) => path).toSorted(), AGENTS_FILES),
+    filesRight: isDeepStrictEqual(shown?.files_changed.map(({ path }) => path).toSorted(), agentsFiles(check)),
     tokenError: total(counted) - total(billedBy(theatre)),
     goneMs,
     events,

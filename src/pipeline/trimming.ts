@@ -3,6 +3,7 @@ import { roleOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { type Claim, findingBlocks, findingKey } from '../protocol/claims.ts';
 import { type MeasuredTest, type Measurement, testId } from '../protocol/evidence.ts';
+import { rolesOf } from '../protocol/roles.ts';
 import type { LeftOut } from '../protocol/trimming.ts';
 import { UNCOVERED } from './ledger/settle.ts';
 
@@ -51,7 +52,7 @@ function reproductionsIn({ findings, trimming }: Run): string[] {
  */
 function prunedStages(run: Run): StageRun[] {
   const { stages, settings } = run.plan;
-  if (settings.briefs === 'task' || !stages.some(({ handoff }) => handoff.type === 'dev_to_test')) return [];
+  if (settings.briefs === 'task' || !rolesOf(stages).includes('developer')) return [];
   return run.stages.filter(
     (stage) => roleOf(run, stage) === 'tester' && stages[stage.position]?.builtIn && stage.result?.ownTests.length,
   );

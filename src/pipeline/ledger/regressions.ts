@@ -1,8 +1,9 @@
 // Where a failure comes from, and what it takes to let a regression stand.
+import { roleOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { type Claim, claimBlocks, isAdmitted, isSuspicion } from '../../protocol/claims.ts';
-import type { MeasuredTest, Observation } from '../../protocol/evidence.ts';
-import { roleAt } from '../../protocol/roles.ts';
+import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
+import { rolesOf } from '../../protocol/roles.ts';
 import type { TestIndex } from './citations.ts';
 
 const WORST_FIRST = ['regression', 'unknown', 'new', 'old'] as const;
@@ -27,13 +28,13 @@ function withOrigin(run: Run, claim: Claim, index: TestIndex): Claim {
   const shown = WORST_FIRST.find((origin) => seen.includes(origin));
   // An auditor writes no test, and an exit code cannot be tried on the base.
   const raiser = run.stages[claim.raisedIn];
-  const couldBeShown = index.complete && raiser && roleAt(run.plan.stages, raiser.position) === 'tester';
+  const couldBeShown = index.complete && raiser && roleOf(run, raiser) === 'tester';
   const origin = shown ?? claim.origin ?? (couldBeShown || claim.kind !== 'B' ? 'unknown' : undefined);
   return origin === undefined ? claim : { ...claim, origin };
 }
 
 function besideItsTwin({ twin: known, ...claim }: Claim, bugs: readonly Claim[], index: TestIndex): Claim {
-  const red = claim.tests.filter((id) => index.byId(id)?.status === 'failed');
+  const red = redTestsOf(claim, index).map(testId);
   const shown = claim.status === 'fail' ? [...red, ...claim.missingTests] : [];
   const twins = shown.map((id) => bugs.find((bug) => [...bug.tests, ...bug.missingTests].includes(id)));
   const twin = shown.length > 0 ? twins.every(Boolean) && twins[0] : bugs.find(({ id }) => id === known);
@@ -48,7 +49,7 @@ export function withReproductions(
   index: TestIndex,
 ): Observation[] {
   // With no developer, red tests are what the run is for.
-  if (!plan.stages.some(({ handoff }) => handoff.type === 'dev_to_test')) return [...observations];
+  if (!rolesOf(plan.stages).includes('developer')) return [...observations];
   return observations.map((seen) => {
     if (seen.code !== 'test_newly_failing' || trimming.staying.includes(seen.subject)) return seen;
     const citing = claims.filter(({ tests }) => tests.includes(seen.subject));

@@ -3,7 +3,7 @@ import { errorCode, errorMessage, StoppedEarly, UserError } from '../support/err
 import { packageVersion } from '../support/package-files.ts';
 import { printable } from '../support/text.ts';
 import { EXIT_FAILED, EXIT_STOPPED, EXIT_USAGE } from './exit-codes.ts';
-import { addCommands } from './grammar.ts';
+import { addCommands } from './grammar/all.ts';
 import { printJson, warn } from './output.ts';
 
 /** Returns the exit code. */

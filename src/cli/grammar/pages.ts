@@ -1,0 +1,26 @@
+import { Argument, type Command, Option } from 'commander';
+import { DEFAULT_LIMIT_USD } from '../../protocol/spending.ts';
+import {
+  allowOption,
+  BASE_FLAG,
+  type Done,
+  ID_OPERAND,
+  JSON_FLAG,
+  permissionsOption,
+  repeated,
+  runnerOption,
+} from './options.ts';
+
+export function addPageCommands(program: Command, done: Done): void {
+  program
+    .command('dashboard')
+    .description("this machine's runs, in a browser")
+    .option('--port <n>', 'listen on this port (default: 4817, or any free one)')
+    .option('--detach', 'go on in the background')
+    .option('--stop', 'end the one in the background')
+    .option(...JSON_FLAG)
+    .action(async (flags) => (await import('../commands/dashboard.ts')).dashboard(flags));
+  program
+    .command('dashboard-detached', { hidden: true })
+    .action(async () => done(await (await import('../commands/dashboard.ts')).dashboardDetached()));
+}

@@ -5,7 +5,7 @@ import { readPort } from '../../dashboard/listen.ts';
 import { announce, backgroundDashboard, stopBackground } from '../../dashboard/local/background.ts';
 import { type Address, linkTo } from '../../dashboard/local/key.ts';
 import { type LocalOptions, serveLocally } from '../../dashboard/local/serve.ts';
-import { UserError } from '../../support/errors.ts';
+import { succeeds, UserError } from '../../support/errors.ts';
 import { hint } from '../../support/text.ts';
 import { handOver, takeOrder } from '../driving/detach.ts';
 import { type JsonFlag, show, warn } from '../output.ts';
@@ -30,14 +30,18 @@ export async function dashboard(flags: DashboardFlags): Promise<void> {
   // One that was started before an upgrade has no key, and would go on showing everything to everyone.
   if (!backgroundDashboard()?.key) await stopBackground();
   if (flags.detach || (port === undefined && backgroundDashboard())) return detach({ port, roots }, flags);
-  await serveUntilStopped({ port, roots }, (address) => tell(address, 'Ctrl-C', flags));
+  await serveUntilStopped({ port, roots }, (address) => {
+    // A home that cannot be written is no reason not to serve.
+    succeeds(() => announce(address, 'terminal'));
+    tell(address, 'Ctrl-C', flags);
+  });
 }
 
 /** The hidden `dashboard-detached` command. */
 export function dashboardDetached(): Promise<number> {
   return takeOrder<Order>(async (order, begun) => {
     await serveUntilStopped(order, ({ url, key }) => {
-      announce({ url, key });
+      announce({ url, key }, 'background');
       begun(JSON.stringify({ url, key }));
     });
     return 0;

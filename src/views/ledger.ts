@@ -2,7 +2,7 @@ import { type Claim, type ClaimKind, claimBlocks, weightOf } from '../protocol/c
 import { DOUBT_WORDS, STRENGTH_WORDS, STRENGTHS, strengthOf } from '../protocol/strength.ts';
 import { listSome, unbroken } from '../support/text.ts';
 import { section, table, toned } from './layout/compose.ts';
-import type { Document, Span, Text } from './layout/document.ts';
+import type { Block, Document, Span, Text } from './layout/document.ts';
 
 /** How far a claim is settled, worst first. A pass is as strong as what it rests on. */
 const STANDINGS = ['fail', 'open', ...STRENGTHS] as const;
@@ -15,6 +15,14 @@ const RESULTS: Record<ClaimStanding, Span> = {
   tests_pass: toned('warn', 'unproven'),
   verified: toned('good', 'pass'),
 };
+
+/** Over the claims of each standing that leaves something to check. */
+export const STANDING_TITLES = new Map<ClaimStanding, string>([
+  ['fail', 'Found wrong, but not blocking'],
+  ['open', 'Still open'],
+  ['word', "Only on an agent's word"],
+  ['tests_pass', 'Unproven by the tests cited'],
+]);
 
 export const KIND_WORDS: Record<ClaimKind, string> = {
   AC: 'criterion',
@@ -41,20 +49,23 @@ export function claimTally(claims: readonly Claim[]): string {
 }
 
 /** Two tables: what the user still has to check, worst first, and what they need not. */
-export function ledgerSections(all: readonly Claim[]): Document {
+export function ledgerSections(all: readonly Claim[], draw = claimTable): Document {
   const claims = all.filter(({ twin }) => twin === undefined);
-  const columns = ['Id', 'Kind', 'Result', 'Claim'];
   const rank = (claim: Claim): number => (claimBlocks(claim) ? -1 : STANDINGS.indexOf(standingOf(claim)));
   const verified = claims.filter((claim) => standingOf(claim) === 'verified');
   const left = claims.filter((claim) => standingOf(claim) !== 'verified').toSorted((a, b) => rank(a) - rank(b));
   const share = (some: readonly Claim[]): Span => toned('dim', ` · ${some.length} of ${claims.length} claims`);
   return [
-    ...section(['Left for you to check', share(left)], table(columns, left.map(claimRow))),
-    ...section(['Verified by tests that NeuralRelay ran', share(verified)], table(columns, verified.map(claimRow))),
+    ...section(['Left for you to check', share(left)], draw(left)),
+    ...section(['Verified by tests that NeuralRelay ran', share(verified)], draw(verified)),
   ];
 }
 
-function claimRow(claim: Claim): Text[] {
+function claimTable(claims: readonly Claim[]): Block[] {
+  return table(['Id', 'Kind', 'Result', 'Claim'], claims.map(claimRow));
+}
+
+export function claimRow(claim: Claim): [id: string, kind: string, result: Text, said: Text] {
   const standing = standingOf(claim);
   const fixed = standing === 'verified' && claim.everFailed;
   const weight = weightOf(claim) || (claim.confidence && `${claim.confidence} confidence`);

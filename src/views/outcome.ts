@@ -24,7 +24,7 @@ import { list, nextSection, paragraph, remark, section, someOf, toned } from './
 import type { Block, Document, Item } from './layout/document.ts';
 import { screenOf } from './layout/screen.ts';
 import { terminalText } from './layout/terminal.ts';
-import { type ClaimStanding, claimTally, standingOf } from './ledger.ts';
+import { type ClaimStanding, claimTally, STANDING_TITLES, standingOf } from './ledger.ts';
 import { lossesSection } from './losses.ts';
 import { nextCommands } from './next-commands.ts';
 import { leftOutItems, scopeSections } from './scope.ts';
@@ -134,10 +134,7 @@ function looseEnds(run: Run): Document {
       }));
   const notes = run.findings.filter(({ code, blocking, resolved }) => !blocking && !resolved && code !== 'not_checked');
   return [
-    ...brief('Found wrong, but not blocking', claims('fail')),
-    ...brief('Still open', claims('open')),
-    ...brief("Only on an agent's word", claims('word')),
-    ...brief('Unproven by the tests cited', claims('tests_pass')),
+    ...[...STANDING_TITLES].flatMap(([standing, title]) => brief(title, claims(standing))),
     ...brief('Worth knowing', [...leftOutItems(run), ...noteItems(notes), ...quickAdvice(run)]),
     ...brief('Not checked', notCheckedItems(run)),
   ];

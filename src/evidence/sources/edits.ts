@@ -95,7 +95,7 @@ const SHARED_LINES_OF_A_RENAME = 0.5;
 /** Past this many, only files that moved unchanged are paired: each of the rest is compared with every other. */
 const MAX_COMPARED_FILES = 200;
 
-async function findRenames(changes: readonly FileChange[], read: ReadText): Promise<Map<string, string>> {
+export async function findRenames(changes: readonly FileChange[], read: ReadText): Promise<Map<string, string>> {
   const created = new Set(changes.filter(({ before }) => before === null));
   const lines = async (version: FileVersion | null): Promise<Set<string>> => new Set((await read(version)).split('\n'));
   const findSimilar = async (deleted: FileChange): Promise<FileChange | undefined> => {

@@ -31,7 +31,13 @@ export interface ListedProject {
 
 /** `GET projects?since` */
 export interface ProjectsAnswer {
-  projects: (ListedProject & { last_run_at: string | null; report: Report; skipped: SkippedChain[] })[];
+  projects: (ListedProject & {
+    last_run_at: string | null;
+    report: Report;
+    skipped: SkippedChain[];
+    /** How many of its runs are counted under another project, which holds them too. */
+    copied_runs?: number;
+  })[];
 }
 
 /** A chain that could not be read. */
@@ -45,6 +51,8 @@ export interface ListedRun {
   /** Stands for the run in URLs. On a team server, two people's runs can have the same `summary.id`. */
   key: string;
   summary: RunSummary;
+  /** On a team server, the name of the token that first pushed it. Null where the server did not yet note that. */
+  pushed_by?: string | null;
 }
 
 /** `GET runs?project&since&status&model&q&limit&offset`, newest first. */

@@ -50,7 +50,9 @@ export function summariseRun(run: Run): RunSummary {
     verdict: review?.review?.verdict ?? null,
     scores: scoresIn(review?.handoff ?? {}),
     rework_cycles: run.reworks.length,
-    requested_cycles: run.reworks.filter(({ note, items }) => note !== undefined && items.length === 0).length,
+    requested_cycles: run.reworks.filter(
+      ({ note, items }) => (note !== undefined || items.length > 0) && items.every(({ id }) => /^U\d/.test(id)),
+    ).length,
     cost: costOf(run, run.stages),
     stages: run.stages.slice(0, SUMMARY_LIMITS.stages).map((stage, index) => summariseStage(run, stage, index)),
     claims: countClaims(run.claims),

@@ -9,10 +9,11 @@ import { type Role, stageAt } from '../protocol/roles.ts';
 import type { Policy } from '../runners/runner.ts';
 import { unbroken } from '../support/text.ts';
 import { commandsSection } from './commands.ts';
-import { answersSection, notesSection, requirementsSection } from './earlier-stages.ts';
+import { notesSection, requirementsSection } from './earlier-stages.ts';
 import { claimsSection, resultsSection, settledSection } from './ledger.ts';
 import { fenced, headed, labelled } from './markup.ts';
 import type { MessagePart } from './message.ts';
+import { attachedList, requestAdvice, saidSection } from './user.ts';
 
 const MOST_SENT_BACK = 50;
 
@@ -54,16 +55,16 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued, t
   const informed = !isToldTaskAlone(run, stage);
   const background = informed && !continued;
   const evidence = { findings: run.findings, tests };
-  const note = run.reworks[stage.cycle - 1]?.note;
   return [
     `Pipeline: ${pipeline}.`,
     !continued && { is: 'own', text: taskSection(run) },
+    !continued && { is: 'own', text: attachedList(run, run.attachments) },
     !continued && givenSection(run),
-    { is: 'own', text: answersSection(run) },
+    { is: 'own', text: saidSection(run) },
     background && requirementsSection(run, role !== 'tester' && role !== 'reviewer' && stage.cycle === 0),
     reworkSection(run, stage, role),
-    note !== undefined && note !== '' && { is: 'own', text: `The user asks: ${note}` },
     { is: 'owed', text: claimsSection('Give an outcome for each, in this order', owed, evidence) },
+    requestAdvice(run, role, owed),
     quotedSection(owed),
     background && claimsSection(othersTitle, others, evidence),
     background && settledSection(settled),
@@ -145,7 +146,8 @@ const HOW_TO_SUBMIT: Record<RunnerName, string> = {
 };
 
 function submitSection(run: Run, stage: StageRun, role: Role): string {
-  const hasCriteria = run.claims.some((claim) => claim.kind === 'AC');
+  const criteria = run.claims.filter(({ kind }) => kind === 'AC');
+  const hasCriteria = criteria.some(({ toMend }) => toMend === undefined);
   const checks = run.measured?.checks ?? [];
   const firstPass = role === 'developer' && stage.cycle === 0 && !(hasCriteria && isToldTaskAlone(run, stage));
   return headed(
@@ -158,7 +160,7 @@ function submitSection(run: Run, stage: StageRun, role: Role): string {
       'The checks give no results test by test, so the program can neither try a red test on the old code nor take one out, and any red test sends the work back. Remove that of a low bug, unless the old code passes it.',
     firstPass &&
       !hasCriteria &&
-      'There are no criteria yet. State them in `inline_requirements`, one short sentence each, and enough to cover all that the task asks: they become AC1, AC2 and so on. Begin with "Unchanged:" one that guards old behaviour. Name in `out_of_scope` any part or like case of the task that you leave undone.',
+      `${criteria.length > 0 ? 'The failing tests are the criteria so far, and need no outcome. Only if the task asks for more, state that' : 'There are no criteria yet. State them'} in \`inline_requirements\`, one short sentence each, and enough to cover all that the task asks: they become ${nextId(run.claims, 'AC')} and up. Begin with "Unchanged:" one that guards old behaviour. Name in \`out_of_scope\` any part or like case of the task that you leave undone.`,
     firstPass &&
       `You may cite tests for your properties too: they become ${nextId(run.claims, 'P')} and up, in the order given.`,
     HOW_TO_SUBMIT[stageAt(run.plan.stages, stage.position).runner],

@@ -4,11 +4,8 @@ import { handoffsOf, latestResults, leftOutOfScope } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { ENGINE_FIELDS } from '../protocol/submission.ts';
 import { listOf } from '../support/loose.ts';
-import { clip, unbroken } from '../support/text.ts';
+import { unbroken } from '../support/text.ts';
 import { fenced, headed, labelled } from './markup.ts';
-
-/** A question is an agent's text, though it stands among the user's own words, which nothing else shortens. */
-const LONGEST_QUESTION = 4000;
 
 /** A judge has the task and the change itself, so the summary and the list of modules would tell it nothing. */
 export function requirementsSection(run: Run, forBuilder: boolean): string {
@@ -21,7 +18,7 @@ export function requirementsSection(run: Run, forBuilder: boolean): string {
     ),
     forBuilder && labelled('Modules', handoff.affected_modules),
   ]);
-  const scope = labelled('Put out of scope, which holds only where the task does not ask for it', leftOutOfScope(run));
+  const scope = labelled('Put out of scope, which holds only where the user does not ask for it', leftOutOfScope(run));
   return headed('Requirements', ...parts, scope);
 }
 
@@ -50,13 +47,4 @@ export function notesSection(run: Run, stage: StageRun): string {
     }
   });
   return headed('From earlier stages', ...parts);
-}
-
-export function answersSection(run: Run): string {
-  const told = run.answers.map(({ stage, asked, answer }) =>
-    asked
-      ? `${stage} asked: ${clip(unbroken(asked), LONGEST_QUESTION)}\nThe user: ${answer}`
-      : `The user, to ${stage}: ${answer}`,
-  );
-  return headed('What the user has said since', ...told);
 }

@@ -1,4 +1,4 @@
-// Every message of a conversation but its brief.
+// Every message of a conversation but its brief. What the user has said comes before it.
 import type { FaultKind, Message } from '../protocol/conversation.ts';
 import { fenced, headed } from './markup.ts';
 import type { MessagePart } from './message.ts';
@@ -10,7 +10,8 @@ const ADVICE: Partial<Record<FaultKind, string>> = {
 
 /** `unanswered` is the repair or answer that a fault cut off, which the agent may never have seen. */
 export function followUp(message: Message, unanswered: Message | null): MessagePart[] {
-  return [...wording(message), ...('fault' in message && unanswered !== null ? wording(unanswered) : [])];
+  const wasCutOff = 'fault' in message || message.kind === 'note';
+  return [...wording(message), ...(wasCutOff && unanswered !== null ? wording(unanswered) : [])];
 }
 
 /** What follows the brief in a new conversation that takes over. `files` are those that the stage has changed. */
@@ -41,14 +42,14 @@ function wording(message: Message): MessagePart[] {
     }
     case 'answer':
       return [
-        message.text !== undefined && { is: 'own', text: `The user answers: ${message.text}` },
         message.allowed.length > 0 && `You may now run: ${message.allowed.join(', ')}`,
         'Go on, and submit when you are done.',
       ];
     case 'revise':
+      return ['Act on that, then submit again, whole.'];
+    case 'note':
       return [
-        { is: 'own', text: `The user read your handoff and sent it back: ${message.text}` },
-        'Act on that, then submit again, whole.',
+        'Your edits are still in the tree. Go on with that in mind, then submit, whole, even if you have before.',
       ];
     case 'wrap_up':
       return [

@@ -1,6 +1,5 @@
 import type { Run } from '../chain/run.ts';
 import { secretsOf } from '../project/secrets/detector.ts';
-import type { Message } from '../protocol/conversation.ts';
 import type { MessagePart } from './message.ts';
 
 /**
@@ -9,11 +8,11 @@ import type { MessagePart } from './message.ts';
  */
 export async function withoutSecrets(
   composing: Promise<readonly MessagePart[]>,
-  { run, message, root }: { run: Run; message: Message; root: string },
+  { run, root }: { run: Run; root: string },
 ): Promise<MessagePart[]> {
   const [parts, { mask }] = await Promise.all([composing, secretsOf(root)]);
-  const said = [...run.answers.map(({ answer }) => answer), ...run.reworks.map(({ note }) => note)];
-  const byUser = [run.task, ...said, 'text' in message && message.text].join('\n');
+  const said = run.said.map(({ text }) => text);
+  const byUser = [run.task, ...said].join('\n');
   const claimed = run.claims.map(({ text, detail }) => `${text} ${detail}`).join('\n');
   const clean = (text: string): string =>
     mask(text, '[redacted]', ({ start, end, certainty }) => {

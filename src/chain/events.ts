@@ -6,6 +6,7 @@ import type { History } from '../protocol/history.ts';
 import type { Loss } from '../protocol/kept.ts';
 import type { Plan, RunnerName } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
+import type { Attachment, UserNote } from '../protocol/requests.ts';
 import type { Budget } from '../protocol/spending.ts';
 import type { FileChange, ModeChange, TracedChange, TreeId } from '../protocol/tree.ts';
 import type { LeftOut } from '../protocol/trimming.ts';
@@ -34,7 +35,9 @@ export interface UserInput extends PlanChanges {
   submission?: { value: object; file?: string };
   /** One more cycle, with a note that may be empty. */
   rework?: string;
-  /** With that, all the claims that come from the run's pull request, in place of earlier ones. */
+  /** With an answer or a note. */
+  attachments?: Attachment[];
+  /** With rework, all the claims that come from the run's pull request, in place of earlier ones. */
   feedback?: Claim[];
   pullRequest?: PullRequestTarget;
 }
@@ -65,11 +68,13 @@ type LifeEvent =
       /** Set where the base's checks are still running, and have shown enough for money to be spent. */
       besideBase?: boolean;
       worktree?: NewWorktree;
+      attachments?: Attachment[];
       issue?: Issue;
       pullRequest?: PullRequestTarget;
     }
-  /** `lastAliveAt` is when the run's last process was last known to be running. */
-  | { type: 'run_resumed'; process: ProcessIdentity; input: UserInput; lastAliveAt: string }
+  /** `lastAliveAt` is when the run's last process was last known to be running. `claim` is what the user's words became. */
+  | { type: 'run_resumed'; process: ProcessIdentity; input: UserInput; lastAliveAt: string; claim?: Claim }
+  | { type: 'note_received'; note: UserNote; claim?: Claim }
   | { type: 'rework_started'; rework: Rework }
   | { type: 'run_halted'; status: HaltStatus; reason: Reason | null }
   /** `kept` are the files in which it left changes that were in doubt. */

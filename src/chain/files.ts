@@ -6,7 +6,7 @@ import { errorMessage, UserError } from '../support/errors.ts';
 import { existingBackup, restoreChain } from './backup.ts';
 
 /** Whole or not at all, and in the chain's backup too. Returns the absolute path. */
-export function writeChainText(folder: string, file: string, text: string): string {
+export function writeChainText(folder: string, file: string, text: string | Buffer): string {
   const write = (place: string, fsync: boolean): void => {
     mkdirSync(dirname(join(place, file)), { recursive: true });
     writeFileAtomic.sync(join(place, file), text, { fsync });

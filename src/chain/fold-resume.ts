@@ -1,11 +1,14 @@
+import type { Claim } from '../protocol/claims.ts';
 import { type Fault, INTERRUPTED } from '../protocol/conversation.ts';
 import { pendingPullRequest } from '../protocol/github.ts';
 import type { Plan } from '../protocol/plan.ts';
+import type { Said } from '../protocol/requests.ts';
 import { mayWrite, stageAt } from '../protocol/roles.ts';
 import type { EventOf, UserInput } from './events.ts';
 import { FULL_ALLOWANCE, replied } from './fold-stage.ts';
 import { withProcessEnded } from './meter.ts';
 import { changedPlan } from './plan-changes.ts';
+import { questionOf } from './queries.ts';
 import { type Progress, type Run, type StageRun, type TimedCall, TREE_MOVED } from './run.ts';
 
 const MOVED: Fault = { kind: 'conversation_lost', message: 'The stage was given to another runner.' };
@@ -36,8 +39,13 @@ export function foldResume(before: Run, event: EventOf<'run_resumed'>): Run {
 }
 
 /** What the user says to the stage that waits, or to a run that has finished. */
-function withReply(run: Run, { input, at }: EventOf<'run_resumed'>): Run {
-  const { rework, feedback } = input;
+function withReply(before: Run, { input, at, claim }: EventOf<'run_resumed'>): Run {
+  const { rework, feedback, answer, attachments = [] } = input;
+  const asked = questionOf(before);
+  const as = rework === undefined ? (asked ? 'answer' : 'revision') : 'rework';
+  const text = rework ?? answer ?? '';
+  const isSaid = text !== '' || attachments.length > 0;
+  const run = isSaid ? withSaid(before, { as, text, attachments, at, ...(asked && { asked }) }, claim) : before;
   if (rework !== undefined) {
     const claims = feedback ? [...run.claims.filter(({ quoted }) => quoted === undefined), ...feedback] : run.claims;
     return { ...run, claims, requestedRework: rework, cycleLimit: run.reworks.length + 1 };
@@ -47,12 +55,21 @@ function withReply(run: Run, { input, at }: EventOf<'run_resumed'>): Run {
   return {
     ...run,
     stages: run.stages.with(-1, resumeStage(current, input, { halted: run.status !== 'running', at })),
-    answers: input.answer
-      ? [...run.answers, { stage: current.name, asked: asked(current), answer: input.answer }]
-      : run.answers,
     claims: input.approve
-      ? run.claims.map((claim) => (claim.dismissal ? { ...claim, dismissal: 'approved' } : claim))
+      ? run.claims.map((one) => (one.dismissal ? { ...one, dismissal: 'approved' } : one))
       : run.claims,
+  };
+}
+
+export function withSaid(run: Run, given: Said, claim: Claim | undefined): Run {
+  const last = run.stages.at(-1);
+  const current = last?.progress.is === 'done' ? undefined : last;
+  const said = { ...given, ...(current && { stage: current.name }), ...(claim && { claim: claim.id }) };
+  return {
+    ...run,
+    said: [...run.said, said],
+    claims: claim ? [...run.claims, claim] : run.claims,
+    stages: current ? run.stages.with(-1, { ...current, news: [...current.news, said] }) : run.stages,
   };
 }
 
@@ -116,8 +133,4 @@ function resumeStage(stage: StageRun, input: UserInput, { halted, at }: { halted
     default:
       return stage;
   }
-}
-
-function asked({ progress }: StageRun): string {
-  return progress.is === 'asking' ? [progress.reason, ...progress.questions].join(' ') : '';
 }

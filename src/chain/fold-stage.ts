@@ -23,6 +23,8 @@ export function newStage(run: Run, { position, model, reason, continuation, at }
     progress: { is: 'due', message: { kind: 'brief' } },
     conversation: earlier?.conversation ?? null,
     unanswered: null,
+    news: [],
+    newsTold: 0,
     messages: 0,
     repairs: 0,
     recoveries: [],
@@ -103,12 +105,14 @@ function messageSent(stage: StageRun, { message, conversation }: EventOf<'messag
     ...stage,
     progress: { is: 'working' },
     conversation,
+    newsTold: stage.news.length,
     messages: stage.messages + 1,
     ...(conversation !== stage.conversation && { meter: withNewConversation(stage.meter), context: null }),
   };
   const { allowance } = stage;
   switch (message.kind) {
     case 'brief':
+    case 'note':
       return sent;
     case 'answer':
     case 'revise':
@@ -140,6 +144,8 @@ export function replied(stage: StageRun, reply: Reply, at: string): StageRun {
     ...stage,
     progress: { is: 'submitted', submission: reply.kind === 'prose' ? reply.text : reply.submission },
     unanswered: null,
+    news: stage.news.slice(stage.newsTold),
+    newsTold: 0,
     allowance: { ...stage.allowance, recoveries: [] },
   };
 }

@@ -5,7 +5,7 @@ import type { TracedChange } from '../protocol/tree.ts';
 import { UNTRIMMED } from '../protocol/trimming.ts';
 import type { Worktree } from '../protocol/worktree.ts';
 import type { EventOf, RunEvent, Traces } from './events.ts';
-import { endCalls, foldResume } from './fold-resume.ts';
+import { endCalls, foldResume, withSaid } from './fold-resume.ts';
 import { foldStage, newStage } from './fold-stage.ts';
 import { foldLeftOut, foldPutBack } from './fold-trim.ts';
 import { isFinished } from './queries.ts';
@@ -66,7 +66,8 @@ export function newRun(event: Omit<EventOf<'run_started'>, 'type' | 'format' | '
     claims: [],
     findings: [],
     denials: [],
-    answers: [],
+    attachments: event.attachments ?? [],
+    said: [],
     trimming: UNTRIMMED,
     reworks: [],
     cycleLimit: plan.settings.maxReworkCycles,
@@ -83,6 +84,10 @@ function foldRun(run: Run, event: RunEvent): Run {
       throw new Error('The journal has a second run_started.');
     case 'run_resumed':
       return inPhase(foldResume(run, event), 'starting');
+    case 'note_received': {
+      const { sentAt, ...note } = event.note;
+      return withSaid(run, { as: 'note', ...note, at: sentAt }, event.claim);
+    }
     case 'run_halted':
       return { ...(isFinished(event.status) ? goneOn(run) : run), status: event.status, reason: event.reason };
     case 'run_undone':
@@ -143,8 +148,13 @@ function foldRun(run: Run, event: RunEvent): Run {
       return { ...run, findings: merge(run.findings, event.findings) };
     case 'stage_finished':
       return { ...run, claims: event.claims, findings: merge(run.findings, event.findings) };
-    case 'rework_started':
-      return { ...goneOn(run), reworks: [...run.reworks, event.rework], requestedRework: null };
+    case 'rework_started': {
+      const reworks = [...run.reworks, event.rework];
+      const unasked = reworks.filter(({ isAsked, note }) => !isAsked && note === undefined).length;
+      const spare = Math.max(0, run.plan.settings.maxReworkCycles - unasked);
+      const cycleLimit = event.rework.isAsked ? reworks.length + spare : run.cycleLimit;
+      return { ...goneOn(run), reworks, cycleLimit, requestedRework: null };
+    }
     default:
       return foldActivity(run, event);
   }

@@ -5,6 +5,8 @@ export const JOURNAL_FILE = 'journal.jsonl';
 export const LOG_FOLDER = 'logs';
 /** The permissions and empty folders of the working tree, as the run last saw them. */
 export const MODES_FILE = `${LOG_FOLDER}/modes.json`;
+export const NOTES_FOLDER = 'notes';
+export const ATTACHMENTS_FOLDER = 'attachments';
 /** Its presence asks the run's process to stop. */
 export const STOP_FILE = 'stop';
 /** Names the process that is starting the run, until the journal does. */

@@ -32,6 +32,21 @@ export function judgedBefore(run: Run, { position, cycle }: StageRun): boolean {
   return run.stages.some((other) => other.position === position && other.cycle < cycle);
 }
 
+/** What the latest stage waits to be told. Empty where it has asked nothing. */
+export function questionOf({ stages }: Run): string {
+  const progress = stages.at(-1)?.progress;
+  return progress?.is === 'asking' ? [progress.reason, ...progress.questions].join(' ') : '';
+}
+
+export function hasUntoldNews({ news, newsTold }: StageRun): boolean {
+  return news.length > newsTold;
+}
+
+/** For a run as `inspectRun` gives it. */
+export function hasWaitingNote({ said }: Run): boolean {
+  return said.some(({ waiting }) => waiting);
+}
+
 export function isFinished(status: RunStatus): boolean {
   return status === 'approved' || status === 'passed' || status === 'needs_attention';
 }
@@ -111,7 +126,8 @@ export function isMereVerify({ command, stages }: { command: string | null; stag
 
 /** What the analyst or the developer chose not to do, as each last said it. */
 export function leftOutOfScope(run: Run): string[] {
-  const given = run.stages.filter(({ result }) => result?.handoff.out_of_scope !== undefined);
+  const from = run.stages.findLastIndex(({ result }) => result?.rescoped);
+  const given = run.stages.filter(({ result }, at) => at >= from && result?.handoff.out_of_scope !== undefined);
   const latest = new Map(given.map(({ position, result }) => [position, listOf(result?.handoff.out_of_scope)]));
   return unique([...latest.values()].flat().map(String));
 }

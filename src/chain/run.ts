@@ -8,6 +8,7 @@ import type { History } from '../protocol/history.ts';
 import type { Loss } from '../protocol/kept.ts';
 import type { Plan } from '../protocol/plan.ts';
 import type { ProcessIdentity } from '../protocol/process.ts';
+import type { Attachment, Said } from '../protocol/requests.ts';
 import type { KeyContext } from '../protocol/submission.ts';
 import type { FileChange, ModeChange, TracedChange, TreeId } from '../protocol/tree.ts';
 import type { Trimming } from '../protocol/trimming.ts';
@@ -96,8 +97,10 @@ export interface Run {
   claims: Claim[];
   findings: Finding[];
   denials: (Denial & { stage: string })[];
-  /** What the user has told the agents. Every later stage is told too. */
-  answers: { stage: string; asked: string; answer: string }[];
+  /** The files that came with the task. */
+  attachments: Attachment[];
+  /** What the user has told the agents since, oldest first. Every later stage is told too. */
+  said: Said[];
 
   trimming: Trimming;
 
@@ -165,6 +168,9 @@ export interface StageRun {
   conversation: string | null;
   /** The repair or answer that the agent has yet to reply to. After a fault it is sent again. */
   unanswered: Message | null;
+  /** What the user has said during this stage that the agent has yet to reply to, and how many of those it was sent. */
+  news: Said[];
+  newsTold: number;
   messages: number;
   /** Repairs and recoveries in all. */
   repairs: number;
@@ -221,6 +227,8 @@ export interface StageResult {
   /** `approves` is false for an approval that contradicts itself. */
   review?: { verdict: Verdict | null; score: number | null; approves: boolean };
   needsApproval: boolean;
+  /** Set where its `out_of_scope` was given in view of a request, and so replaces all earlier ones. */
+  rescoped?: true;
 }
 
 export interface Rework {
@@ -229,6 +237,8 @@ export interface Rework {
   focus: string;
   /** What the user asked for with `resume --rework`. */
   note?: string;
+  /** Set where it is for a new request of the user's. It then does not count against the limit. */
+  isAsked?: true;
   verdict: Verdict | null;
   reviewFile: string | null;
 }

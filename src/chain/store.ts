@@ -8,8 +8,9 @@ import { listSome, oneLine } from '../support/text.ts';
 import { backupOf, ignoreInGit, openChainJournal, restoreChain } from './backup.ts';
 import type { EventBody } from './events.ts';
 import { fold, foldJournal } from './fold.ts';
+import { withWaitingNotes } from './inbox.ts';
 import { type JournalContents, readJournal } from './journal.ts';
-import { JOURNAL_FILE, LOG_FOLDER, STARTER_FILE, STOP_FILE } from './layout.ts';
+import { ATTACHMENTS_FOLDER, JOURNAL_FILE, LOG_FOLDER, STARTER_FILE, STOP_FILE } from './layout.ts';
 import type { Run } from './run.ts';
 
 /** Where a project keeps its chains. */
@@ -93,7 +94,7 @@ export function hasEvents(folder: string): boolean {
 /** True for the folder of a run that is still starting, or was killed before its first event was whole. */
 export function hasNotBegun(folder: string): boolean {
   if (!existsSync(folder)) return true;
-  const early = [JOURNAL_FILE, LOG_FOLDER, STARTER_FILE, STOP_FILE];
+  const early = [JOURNAL_FILE, LOG_FOLDER, ATTACHMENTS_FOLDER, STARTER_FILE, STOP_FILE];
   if (!readdirSync(folder).every((name) => early.includes(name) || isLockName(name))) return false;
   return !hasEvents(folder) || !readFileSync(join(folder, JOURNAL_FILE)).includes('\n');
 }
@@ -138,8 +139,13 @@ export function appendEvent(folder: string, body: EventBody, at = new Date().toI
   return fold(run, event);
 }
 
-/** As `loadRun`, for showing: a run whose process is gone is `interrupted`. */
+/** As `loadRun`, for showing: a run whose process is gone is `interrupted`, and it has the notes that wait. */
 export function inspectRun(folder: string): LoadedRun {
+  const loaded = loadAsItIs(folder);
+  return { ...loaded, run: withWaitingNotes(folder, loaded.run) };
+}
+
+function loadAsItIs(folder: string): LoadedRun {
   const first = loadRun(folder);
   if (first.run.status !== 'running' || isDriven(folder, first.run)) return first;
   // It may have ended properly, or been resumed, between the read and the look at its process.

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { restoreChain } from '../chain/backup.ts';
 import { type Chain, openChain } from '../chain/open.ts';
 import { isFinished, isMereVerify, onlyMeasures } from '../chain/queries.ts';
@@ -8,6 +9,8 @@ import { projectBehind } from '../project/worktrees/places.ts';
 import { UserError } from '../support/errors.ts';
 import { hint, oneLine } from '../support/text.ts';
 import { warn } from './output.ts';
+
+const START_POLL_MS = 200;
 
 /** The chains of the project that the current folder is in. In a run's worktree, that is the user's project. */
 export async function currentStore(): Promise<ChainStore> {
@@ -41,6 +44,16 @@ export function chooseChain(store: ChainStore, wanted: string | undefined): Excl
   }
   const problems = passed.flatMap((chain) => (chain.kind === 'unreadable' ? chain.problem : []));
   throw problems.length > 0 ? new UserError(['No run of this project can be read.', ...problems].join('\n')) : noRuns();
+}
+
+export async function untilBegun(store: ChainStore, wanted: string | undefined): Promise<void> {
+  const ids = listKnownIds(store);
+  const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
+  const isStarting = (): boolean => {
+    const chain = id === undefined ? undefined : openChain(store, id);
+    return chain?.kind === 'empty' && chain.starting;
+  };
+  while (isStarting()) await sleep(START_POLL_MS);
 }
 
 function openRestored(store: ChainStore, id: string): Chain {

@@ -1,14 +1,21 @@
+import { changedPlan } from '../chain/plan-changes.ts';
+import { filesToAttach, unreadableText } from '../config/attachments.ts';
 import { readNote, readTask } from '../config/input.ts';
+import { readModelFlag, stagesFor } from '../config/model.ts';
 import { readBudgetFlag } from '../config/money.ts';
 import { loadPlan, type PlanOptions } from '../config/plan.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import type { StartRequest } from '../engine/start.ts';
 import { planFor } from '../pipeline/small-task.ts';
+import type { Plan } from '../protocol/plan.ts';
 import { UserError } from '../support/errors.ts';
+import { warn } from './output.ts';
 
 /** The flags of `start` and `quick` that say what the run is to be. */
 export interface RequestFlags extends Pick<PlanOptions, 'pipeline' | 'runner' | 'permissions' | 'allow'> {
   taskFile?: string;
+  attach?: string[];
+  model?: string;
   budget?: string;
   worktree?: boolean;
   includeUncommitted?: boolean;
@@ -25,7 +32,7 @@ export async function startRequest(
 ): Promise<StartRequest> {
   refuseLoneBase(flags);
   const root = findProjectRoot(cwd);
-  const plan = loadPlan({
+  const configured = loadPlan({
     root,
     cwd,
     pipeline: flags.pipeline,
@@ -35,15 +42,26 @@ export async function startRequest(
     allow: flags.allow,
     budgetUsd: readBudgetFlag(flags.budget),
   });
+  const plan = flags.model === undefined ? configured : withModel(configured, readModelFlag(flags.model));
   const worktree = flags.worktree || flags.pr ? { includeUncommitted: flags.includeUncommitted } : undefined;
   const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags.issue);
-  const request = { root, command, plan: planFor({ plan, ...task }), worktree, fixTests: flags.fixTests, ...task };
+  const text = task.issue ? (task.issue.note ?? '') : task.task;
+  const { attach, unreadable } = filesToAttach({ flags: flags.attach, text, cwd, root });
+  unreadable.map(unreadableText).forEach(warn);
+  const { fixTests } = flags;
+  const request = { root, command, plan: planFor({ plan, ...task }), worktree, fixTests, attach, ...task };
   if (!worktree || !flags.pr) return request;
   const { refusePrivateIssue, targetForNewRun, tipOfBase } = await import('../github/target.ts');
   const from = { ...worktree, commit: flags.base === undefined ? undefined : await tipOfBase(root, flags.base) };
   const pullRequest = await targetForNewRun({ root, handoffDir: plan.settings.handoffDir }, from, flags.base);
   await refusePrivateIssue({ cwd: root }, pullRequest, task.issue);
   return { ...request, worktree: from, pullRequest };
+}
+
+function withModel(plan: Plan, model: string): Plan {
+  return changedPlan(plan, {
+    models: Object.fromEntries(stagesFor(model, plan.stages).map(({ name }) => [name, model])),
+  });
 }
 
 /** It does not imply `--pr`, since nothing is pushed without that flag. */

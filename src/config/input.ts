@@ -9,31 +9,38 @@ import { oneLine } from '../support/text.ts';
 
 const limitBytes = LIMITS.taskBytes;
 
-/** The task from the command line, exactly as given, or from a file ("-" is standard input). */
-export async function readTask(options: { words: string[]; taskFile?: string; cwd: string }): Promise<string> {
-  const { words, taskFile, cwd } = options;
-  if (taskFile === undefined) return taskFromWords(words);
-  if (words.length > 0) throw new UserError('The task was given both as text and with --task-file. Give only one.');
-  if (taskFile === '') throw new UserError('--task-file needs the name of a file, or - for standard input.');
+interface Typed {
+  words: string[];
+  taskFile?: string;
+  cwd: string;
+  what?: 'task' | 'note';
+}
 
-  const { text, origin } = await readFileOrInput(taskFile, cwd, { what: 'task', limitBytes });
-  if (isBlank(text)) throw new UserError(`${origin}: the task is empty. Say what you want done.`);
+/** The task from the command line, exactly as given, or from a file ("-" is standard input). */
+export async function readTask({ words, taskFile, cwd, what = 'task' }: Typed): Promise<string> {
+  if (taskFile === undefined) return taskFromWords(words, what);
+  if (words.length > 0)
+    throw new UserError(`The ${what} was given both as text and with --${what}-file. Give only one.`);
+  if (taskFile === '') throw new UserError(`--${what}-file needs the name of a file, or - for standard input.`);
+
+  const { text, origin } = await readFileOrInput(taskFile, cwd, { what, limitBytes });
+  if (isBlank(text)) throw new UserError(`${origin}: the ${what} is empty. Say what you want done.`);
   return text;
 }
 
 /** As `readTask`, for words that add to a task from elsewhere, and so may be missing. */
-export async function readNote(options: { words: string[]; taskFile?: string; cwd: string }): Promise<string> {
+export async function readNote(options: Typed): Promise<string> {
   return options.taskFile === undefined && isBlank(options.words.join('')) ? '' : readTask(options);
 }
 
-function taskFromWords(words: string[]): string {
+function taskFromWords(words: string[], what: string): string {
   const text = words.join(' ');
   if (isBlank(text)) {
     throw new UserError('No task was given. Say what you want done, as in: neuralrelay start "add a --verbose flag"');
   }
   if (Buffer.byteLength(text) > limitBytes) {
     throw new UserError(
-      `The task is larger than the limit of ${limitBytes / 1024} KB. Put the details in a file and name it in the task.`,
+      `The ${what} is larger than the limit of ${limitBytes / 1024} KB. Put the details in a file, and give that with --attach.`,
     );
   }
   return text;

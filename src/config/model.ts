@@ -1,4 +1,5 @@
-import { CODEX_DEFAULT, type ModelFamily, type RunnerName } from '../protocol/plan.ts';
+import { CODEX_DEFAULT, type ModelFamily, RUNNER_TRAITS, type RunnerName, type Stage } from '../protocol/plan.ts';
+import { UserError } from '../support/errors.ts';
 import { expected, oneOf, type Reader, readFlag, valueText } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 
@@ -41,6 +42,14 @@ export function modelsOf(named: readonly string[], configured: RunnerName): Reco
     claude: named.find((name) => configured !== 'codex' || isClaudeModel(name)) ?? DEFAULT_MODEL,
     codex: named.find((name) => !isClaudeModel(name)) ?? CODEX_DEFAULT,
   };
+}
+
+/** The stages that `start --model` is for: those whose runner knows such a model. */
+export function stagesFor(name: string, stages: readonly Stage[]): Stage[] {
+  const of = (family: ModelFamily): Stage[] => stages.filter(({ runner }) => RUNNER_TRAITS[runner].family === family);
+  const fitting = isClaudeModel(name) || of('codex').length === 0 ? of('claude') : of('codex');
+  if (fitting.length > 0) return fitting;
+  throw new UserError(`--model: no stage of this pipeline has a runner that can use ${name}. Leave it out.`);
 }
 
 export const effort = oneOf(['low', 'medium', 'high', 'xhigh', 'max']);

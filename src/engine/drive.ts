@@ -12,6 +12,7 @@ const HEARTBEAT_MS = 250;
 /** To lose one of these in a power cut would mean paying again, or forgetting whose an edit is. */
 const DURABLE: EventBody['type'][] = [
   'run_started',
+  'note_received',
   'submission_seen',
   'reply_received',
   'tree_observed',

@@ -12,6 +12,7 @@ import { measureTree } from './steps/measure.ts';
 import { observeTree } from './steps/observe.ts';
 import { sendMessage } from './steps/send.ts';
 import { trimTests } from './steps/trim.ts';
+import { takeNotes } from './tell.ts';
 import { deliverWork } from './worktree/deliver.ts';
 
 /** Performs steps until the run halts. Starting and resuming are both this loop. */
@@ -19,6 +20,7 @@ export async function drive(engine: Engine): Promise<void> {
   const { signal } = engine;
   while (engine.run.status === 'running') {
     await engine.checkTree();
+    takeNotes(engine);
     const step = nextStep(engine.run, engine.ceilingUsd);
     const halt = signal.aborted ? haltFor(signal.reason, step) : undefined;
     try {

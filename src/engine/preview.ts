@@ -1,8 +1,10 @@
+import { basename } from 'node:path';
 import { briefFor } from '../briefs/brief.ts';
 import { instructionsFor } from '../briefs/instructions.ts';
 import { messageText } from '../briefs/message.ts';
 import { JOURNAL_FORMAT } from '../chain/events.ts';
 import { fold, foldJournal } from '../chain/fold.ts';
+import { ATTACHMENTS_FOLDER } from '../chain/layout.ts';
 import { currentStage } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { detectChecks } from '../evidence/checks/detect.ts';
@@ -35,10 +37,12 @@ export function historyFor({ root, plan }: StartRequest): History {
 }
 
 /** The run as it would be after its first event. */
-export function unstartedRun({ task, issue, command, plan }: StartRequest, history: History): Run {
+export function unstartedRun({ task, issue, command, plan, attach = [] }: StartRequest, history: History): Run {
   const identity = { format: JOURNAL_FORMAT, version: '', id: '', process: ownIdentity() };
   const at = new Date().toISOString();
-  return foldJournal([{ type: 'run_started', ...identity, task, issue, command, plan, history, base: '', at }]);
+  const attachments = attach.map((path) => ({ name: basename(path), file: `${ATTACHMENTS_FOLDER}/${basename(path)}` }));
+  const given = { task, issue, command, plan, attachments };
+  return foldJournal([{ type: 'run_started', ...identity, ...given, history, base: '', at }]);
 }
 
 /** What a run would do. Runs nothing and writes nothing. */

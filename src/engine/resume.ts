@@ -1,12 +1,15 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { keepAttachments } from '../chain/attachments.ts';
 import type { RunEvent, UserInput } from '../chain/events.ts';
+import { withWaitingNotes } from '../chain/inbox.ts';
 import { JOURNAL_FILE, transcriptFile } from '../chain/layout.ts';
 import { changedPlan } from '../chain/plan-changes.ts';
 import { currentStage } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
-import { judgeResume } from '../pipeline/resumption.ts';
+import { requestOnResume } from '../pipeline/ledger/requests.ts';
+import { judgeResume, withNotesHeeded } from '../pipeline/resumption.ts';
 import { ownIdentity } from '../processes/identity.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { type Activity, INTERRUPTED, type Reply } from '../protocol/conversation.ts';
@@ -24,21 +27,26 @@ export interface ResumeRequest {
   store: ChainStore;
   id: string;
   input: UserInput;
+  /** Files that go with the answer or the note. */
+  attach?: string[];
 }
 
 /** Drives a run on until it halts. One that has nothing to go on with is returned as it is. */
-export async function resumeRun({ store, id, input }: ResumeRequest, options: EngineOptions): Promise<Run> {
+export async function resumeRun(request: ResumeRequest, options: EngineOptions): Promise<Run> {
+  const { store, id } = request;
   return withRun(store, id, async (repository) => {
     const folder = chainFolder(store, id);
     // Read under the lock, since another resume may have moved the run on a moment ago.
-    const { run } = loadRun(folder);
+    const run = withWaitingNotes(folder, loadRun(folder).run);
+    const input = withNotesHeeded(run, request.input);
     const verdict = judgeResume(run, input);
     if (verdict.is === 'refused') throw new UserError(verdict.why);
     if (verdict.is === 'idle') return run;
 
     const plan = changedPlan(run.plan, input);
     await Promise.all([checkRunners(plan, options), requireSnapshots(run, repository)]);
-    const goOn = (context: RunContext): Promise<Run> => continueRun(context, input, options);
+    const attachments = request.attach?.length ? keepAttachments(folder, request.attach) : undefined;
+    const goOn = (context: RunContext): Promise<Run> => continueRun(context, { ...input, attachments }, options);
     const { worktree } = run;
     return worktree === null
       ? withRunContext({ folder, repository, plan, signal: options.signal }, goOn)
@@ -55,8 +63,9 @@ export async function requireSnapshots(run: Run, repository: Repository): Promis
 
 export async function continueRun(context: RunContext, input: UserInput, options: EngineOptions): Promise<Run> {
   const lastAliveAt = catchUp(context, options.runners);
-  const event = { type: 'run_resumed' as const, process: ownIdentity(), input, lastAliveAt };
-  return driveRun(context, event, options, loadRun(context.folder));
+  const before = loadRun(context.folder);
+  const claim = requestOnResume(before.run, input);
+  return driveRun(context, { type: 'run_resumed', process: ownIdentity(), input, lastAliveAt, claim }, options, before);
 }
 
 /** A record, so that the compiler sees to it that none is left out. */

@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { keepAttachments } from '../chain/attachments.ts';
 import { JOURNAL_FORMAT } from '../chain/events.ts';
 import { givenRef, STARTER_FILE, snapshotsRef } from '../chain/layout.ts';
 import { onlyMeasures } from '../chain/queries.ts';
@@ -18,6 +19,7 @@ import { findStartingPoint, type PlannedStart } from '../project/worktrees/start
 import type { Issue, PullRequestTarget } from '../protocol/github.ts';
 import type { ChangeRequest } from '../protocol/given.ts';
 import type { Plan } from '../protocol/plan.ts';
+import type { Attachment } from '../protocol/requests.ts';
 import { judges, rolesOf } from '../protocol/roles.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree, WorktreeRequest } from '../protocol/worktree.ts';
@@ -44,6 +46,8 @@ export interface StartRequest {
   worktree?: WorktreeRequest;
   /** Set for a run that judges a change which is there already. Its task may then be empty. */
   change?: ChangeRequest;
+  /** Files that go with the task, by their absolute paths. */
+  attach?: string[];
   issue?: Issue;
   /** Set for a worktree's run that is to end in a pull request. */
   pullRequest?: PullRequestTarget;
@@ -67,6 +71,7 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
   const id = createChainFolder(store, new Date(), idClaimer(origin));
   const folder = chainFolder(store, id);
   const starter = join(folder, STARTER_FILE);
+  let attachments: Attachment[] | undefined;
 
   const begin = async (context: RunContext, base: TreeId, worktree?: NewWorktree): Promise<Run> => {
     const { repository, keeper } = context;
@@ -80,12 +85,14 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
     const run = { id, task: task || `Verify ${given?.compared}`, command, plan, history, base, given };
     return driveRun(
       context,
-      { type: 'run_started', ...writer, ...run, worktree, issue, pullRequest, ...outlook },
+      { type: 'run_started', ...writer, ...run, worktree, attachments, issue, pullRequest, ...outlook },
       options,
     );
   };
   try {
     writeFileSync(starter, JSON.stringify(ownIdentity()));
+    // At once, since a screenshot in a temporary folder may not outlast the base's checks.
+    if (request.attach?.length) attachments = keepAttachments(folder, request.attach);
     return await withLock(start || onlyMeasures(request) ? folder : origin.stateFolder, id, async () => {
       if (start) {
         await checkRunners(plan, options);

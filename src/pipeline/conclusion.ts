@@ -12,6 +12,7 @@ import { placeOf } from '../protocol/evidence.ts';
 import { judges, rolesOf } from '../protocol/roles.ts';
 import { count } from '../support/text.ts';
 import { awaitsJudge } from './ledger/declarations.ts';
+import { hasNewRequest } from './ledger/requests.ts';
 import type { Step } from './next-step.ts';
 import { endWithoutEvidence } from './no-evidence.ts';
 
@@ -23,7 +24,8 @@ export function conclude(run: Run): Step {
   const lack = endWithoutEvidence(run);
   if (lack) {
     // Only what the change caused, or the task asks for, is the developer's to mend.
-    if (isRed(run) && !whyNoRework(run, items)) return { do: 'rework', rework: newRework(run, items) };
+    if ((isRed(run) || hasNewRequest(run)) && !whyNoRework(run, items))
+      return { do: 'rework', rework: newRework(run, items) };
     return { do: 'halt', status: 'needs_attention', reason: lack };
   }
   if (items.length === 0 && review?.approves !== false) {
@@ -33,10 +35,12 @@ export function conclude(run: Run): Step {
   return reason ? { do: 'halt', status: 'needs_attention', reason } : { do: 'rework', rework: newRework(run, items) };
 }
 
-/** Where a judge has left the tree red, a review's verdict is settled. It is paid for once that is put right. */
+/** Where a judge has left the tree red or a request unmet, a review's verdict is settled. It is paid for once that is put right. */
 export function reworkBeforeReview(run: Run): Step | undefined {
   const last = run.stages.at(-1);
-  const isSettled = run.findings.some((one) => one.measured && findingBlocks(one) && !awaitsJudge(one, run.claims));
+  const isSettled =
+    run.findings.some((one) => one.measured && findingBlocks(one) && !awaitsJudge(one, run.claims)) ||
+    run.claims.some(({ kind, status }) => kind === 'U' && status === 'fail');
   if (!last || !judges(roleOf(run, last)) || !isSettled) return undefined;
   const items = openItems(run, false, (finding) => !awaitsJudge(finding, run.claims));
   return whyNoRework(run, items) ? undefined : { do: 'rework', rework: newRework(run, items) };
@@ -93,10 +97,11 @@ function whyNoRework(run: Run, items: readonly ReworkItem[]): Reason | undefined
   if (!rolesOf(run.plan.stages).includes('developer')) {
     return { code: 'no_developer', message: `${open}, and this pipeline has no developer.` };
   }
+  if (hasNewRequest(run)) return undefined;
   const ids = (list: readonly ReworkItem[]): string => JSON.stringify(list.map((item) => item.id).toSorted());
   const previous = run.reworks.at(-1);
   if (run.cycleLimit === 0) return { code: 'rework_limit', message: `${open}, and this run does no rework by itself.` };
-  if (previous && ids(previous.items) === ids(items)) {
+  if (previous && !previous.isAsked && ids(previous.items) === ids(items)) {
     return { code: 'rework_stuck', message: `${open}, the same as before the last rework cycle.` };
   }
   if (run.reworks.length >= run.cycleLimit) {
@@ -117,6 +122,7 @@ function newRework(run: Run, items: ReworkItem[], note?: string): Rework {
     items,
     focus: objection ?? testersFocus ?? '',
     note,
+    ...(hasNewRequest(run) && { isAsked: true }),
     verdict: review?.review?.verdict ?? null,
     reviewFile: review?.file ?? null,
   };

@@ -1,7 +1,11 @@
 // A task to get the tests to pass: how one is known, and whether it has been done.
 import type { Run } from '../chain/run.ts';
-import type { CheckSummary, Measurement, Observation } from '../protocol/evidence.ts';
-import { passesTests, proofOf, suitesOf } from '../protocol/proof.ts';
+import type { Claim } from '../protocol/claims.ts';
+import { type Measurement, type Observation, testId } from '../protocol/evidence.ts';
+import { proofOf, suitesOf } from '../protocol/proof.ts';
+import { groupBy, unique } from '../support/collections.ts';
+import { count } from '../support/text.ts';
+import { nextId, UNJUDGED } from './ledger/raise.ts';
 import { lackOf } from './no-evidence.ts';
 
 const TESTS = String.raw`(?:tests?|specs|suites?|ci|pytest|jest|vitest|mocha)\b`;
@@ -19,7 +23,7 @@ const ASKS_TO_MEND = [
   String.raw`(?:so|until)(?: that)? ${WHICH}${TESTS}(?: in \S+)? (?:(?:is|are|all|go(?:es)?|can) )?(?:pass(?:es|ing)?|green|runs? again)\b`,
 ].map((form) => new RegExp(String.raw`\b${form}`, 'i'));
 
-/** A guess. A wrong "no" is a refusal that names the flag, and a wrong "yes" cannot end in an approval. */
+/** A guess. A wrong "yes" asks too much of a run, and a wrong "no" too little. */
 export function asksToMendTests(task: string): boolean {
   const words = task.replace(/[`*]/g, '').replace(/\s+/g, ' ');
   return ASKS_TO_MEND.some((form) => form.test(words));
@@ -34,34 +38,105 @@ export function mendsTests({ plan, task }: Pick<Run, 'plan' | 'task'>): boolean 
   return plan.mendsTests ?? asksToMendTests(task);
 }
 
-/** What such a task has yet to do. Unlike an old failure in any other run, it is the developer's to put right. */
-export function unmended(run: Run, measurement: Measurement): Observation[] {
-  if (!mendsTests(run)) return [];
-  const base = run.baseline ?? measurement;
-  const found = (subject: string, ...lines: (string | undefined)[]): Observation => ({
-    code: 'tests_not_mended',
-    subject,
-    message: lines.filter(Boolean).join('\n'),
-    blocking: run.baseline !== null,
-  });
-  const proof = proofOf(measurement, base);
-  if (proof.is === 'lacking') {
-    if (proof.suites.length === 0) return [found('tests', 'No check runs the tests. Give the project a test command.')];
-    return proof.suites.map((suite) => found(suite.check.name, lackOf(suite), suite.lastLines));
-  }
-  // A new test that passes must not stand in for those that were to be mended.
-  const red = suitesOf(base.checks, false).filter(({ outcome }) => outcome !== 'passed' && outcome !== 'no_tests');
-  if (run.baseline === null || red.some((suite) => hasImproved(suite, measurement))) return [];
-  return red.map(({ check }) =>
-    found(check.name, `The task is to get the tests to pass, and all that failed in \`${check.run}\` still fails.`),
-  );
+/** A test that is red on the base, or a file of tests that does not load there. */
+interface Red {
+  file: string;
+  title?: string;
+  /** How a claim cites it. */
+  cited: string;
 }
 
-function hasImproved(before: CheckSummary, { checks, tests, unloaded }: Measurement): boolean {
-  const { name } = before.check;
-  const now = checks.find(({ check }) => check.name === name);
-  if (now === undefined || now.outcome === 'passed') return true;
-  if (tests.some((test) => test.check === name && test.status === 'passed' && test.atBase === 'failed')) return true;
-  const neverReachedItsTests = !before.counts?.failed && unloaded.length === 0;
-  return neverReachedItsTests && passesTests(now);
+const ALL_OF_THEM = new RegExp(
+  String.raw`\b(?:ci|suite)\b|\ball ${WHICH}(?:${BAD} )?tests\b|\b(?:make|get|fix) (?:the |our )?(?:${BAD} )?tests\b(?! (?:in|for|of|under)\b)`,
+  'i',
+);
+const QUALIFIER =
+  /([\w./-]+)(?= (?:tests?|specs?)(?![\w/]))|\b(?:tests?|specs?) (?:in|for|of|under) (?:the )?([\w./-]*\w)/gi;
+const SAYS_NOTHING = new RegExp(`^(?:${WHICH}|(?:${BAD}|in|an?|and|two|three|both|some|fix|make|get) )$`, 'i');
+const MOST_CRITERIA = 10;
+
+/** Those that the task points at, by file, title or a word such as "the parser tests". Else all. */
+export function redsMeant<One extends Red>(task: string, reds: readonly One[]): One[] {
+  const text = task
+    .replace(/[`*"']/g, '')
+    .replace(/\s+/g, ' ')
+    .toLowerCase();
+  if (ALL_OF_THEM.test(text)) return [...reds];
+  const words = [...text.matchAll(QUALIFIER)].map(([, before, after = '']) => before ?? after);
+  const qualifiers = words.filter((word) => !SAYS_NOTHING.test(`${word} `));
+  const named = reds.filter(({ file, title = '', cited }) => {
+    const names = [file.replace(/.*\//, ''), /[ _]/.test(title) ? title.replace(/[`*"']/g, '') : ''];
+    const isNamed = names.some((name) => name !== '' && text.includes(name.toLowerCase()));
+    return isNamed || qualifiers.some((word) => cited.toLowerCase().includes(word));
+  });
+  return named.length > 0 ? named : [...reds];
+}
+
+/** The ledger with what is red on the base as criteria: one for each test, for each file, or for them all. */
+export function withMendingCriteria(run: Run, ledger: readonly Claim[], base: Measurement): Claim[] {
+  const claims = [...ledger];
+  if (!mendsTests(run)) return claims;
+  const failing = base.tests.filter(({ status }) => status === 'failed');
+  const reds = redsMeant<Red>(run.task, [
+    ...failing.map((test) => ({ file: test.file, title: test.title, cited: testId(test) })),
+    ...base.unloaded.map((file) => ({ file, cited: file })),
+  ]);
+  const ways = [groupBy(reds, ({ cited }) => cited), groupBy(reds, ({ file }) => file)];
+  for (const group of ways.find(({ size }) => size <= MOST_CRITERIA)?.values() ?? [reds]) {
+    const tests = group.map(({ cited }) => cited);
+    const stated = { kind: 'AC', text: criterionFor(group), stage: 'you', raisedIn: -1 } as const;
+    claims.push({ id: nextId(claims, 'AC'), ...stated, ...UNJUDGED, tests, toMend: tests });
+  }
+  return claims;
+}
+
+function criterionFor(group: readonly Red[]): string {
+  const [{ file = '', title } = {}] = group as Partial<Red>[];
+  if (group.length === 1)
+    return title === undefined ? `The tests of ${file} load and pass` : `The failing test "${title}" passes`;
+  const where = group.every((one) => one.file === file) ? ` of ${file}` : '';
+  return `The ${count(group.length, 'failing test')}${where} pass`;
+}
+
+/** A criterion about a file that did not load is about each test in it, once there are any. `verify` settles it. */
+export function byItsFiles(claim: Claim, { tests, unloaded }: Measurement, verify: (claim: Claim) => Claim): Claim {
+  const files = claim.toMend;
+  if (files === undefined || claim.twin) return verify(claim);
+  const inFiles = tests.filter(({ file }) => files.includes(file)).map(testId);
+  const settled = verify({ ...claim, tests: unique([...claim.tests, ...inFiles]) });
+  const broken = unloaded.filter((file) => files.includes(file));
+  if (broken.length === 0) return settled;
+  return { ...settled, status: 'fail', verified: true, tests: unique([...settled.tests, ...broken]), missingTests: [] };
+}
+
+/** An old failure only informs, but here it is the task, and so the developer's to put right. */
+export function withUnmended(
+  run: Run,
+  observations: readonly Observation[],
+  claims: readonly Claim[],
+  measurement: Measurement,
+): Observation[] {
+  if (!mendsTests(run)) return [...observations];
+  const base = run.baseline ?? measurement;
+  const criteria = claims.filter(({ toMend }) => toMend !== undefined);
+  const owed = criteria.flatMap(({ twin, toMend = [], tests }) => (twin ? [] : [...toMend, ...tests]));
+  const suites = suitesOf(base.checks, false).map(({ check }) => check.name);
+  const proof = proofOf(measurement, base);
+  const isOwed = ({ code, subject, blocking }: Observation): boolean => {
+    if (blocking) return false;
+    // A linter that was red is part of "CI", and no part of "the tests".
+    if (code === 'check_failed')
+      return proof.is !== 'lacking' && (suites.includes(subject) || /\bci\b/i.test(run.task));
+    const isRed = code === 'test_already_failing' || code === 'test_did_not_load';
+    return isRed && (criteria.length === 0 || owed.includes(subject));
+  };
+  const unmended = { code: 'tests_not_mended', blocking: run.baseline !== null } as const;
+  const seen = observations.map((one) => (isOwed(one) ? { ...one, ...unmended } : one));
+  if (proof.is !== 'lacking') return seen;
+  const lacks = proof.suites.map((suite) => ({
+    subject: suite.check.name,
+    message: [lackOf(suite), suite.lastLines].filter(Boolean).join('\n'),
+  }));
+  const none = { subject: 'tests', message: 'No check runs the tests. Give the project a test command.' };
+  return [...seen, ...(lacks.length > 0 ? lacks : [none]).map((lack) => ({ ...lack, ...unmended }))];
 }

@@ -3,6 +3,7 @@ import type { Run } from '../chain/run.ts';
 import { findingBlocks, findingKey } from '../protocol/claims.ts';
 import { judges, rolesOf } from '../protocol/roles.ts';
 import { isVerifiedPass } from './ledger/owed.ts';
+import { isUnmetRequest } from './ledger/requests.ts';
 
 /** The position of the stage to start, which is past the end when the cycle is over. */
 export function nextPosition(run: Run): number {
@@ -33,5 +34,6 @@ function isSeenFixed({ reworks, claims, findings }: Run): boolean {
     ...claims.filter(isVerifiedPass).map(({ id }) => id),
     ...findings.filter(({ resolved }) => resolved).map(findingKey),
   ];
-  return !findings.some(findingBlocks) && (reworks.at(-1)?.items ?? []).every(({ id }) => closed.includes(id));
+  const isClear = !findings.some(findingBlocks) && !claims.some(isUnmetRequest);
+  return isClear && (reworks.at(-1)?.items ?? []).every(({ id }) => closed.includes(id));
 }

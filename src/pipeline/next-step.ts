@@ -1,4 +1,4 @@
-import { currentStage, onlyMeasures } from '../chain/queries.ts';
+import { currentStage, hasUntoldNews, onlyMeasures } from '../chain/queries.ts';
 import type { Continuation, HaltStatus, Reason, Rework, Run, StageRun } from '../chain/run.ts';
 import type { Message } from '../protocol/conversation.ts';
 import type { Stage } from '../protocol/plan.ts';
@@ -51,6 +51,9 @@ function wantedStep(run: Run): Step {
 
 function withinStage(run: Run, stage: StageRun): Step {
   const { progress } = stage;
+  // What it answered, it answered without the note.
+  const hasAnswered = progress.is === 'submitted' || progress.is === 'asking' || progress.is === 'handed_out';
+  if (hasAnswered && hasUntoldNews(stage)) return { do: 'send', message: { kind: 'note' } };
   switch (progress.is) {
     case 'due':
       return { do: 'send', message: progress.message };

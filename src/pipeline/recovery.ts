@@ -22,6 +22,7 @@ const LADDERS: Record<FaultKind, Recovery[]> = {
   model_not_found: [],
   client_missing: [],
   quota: [],
+  steered: [],
   stopped: [],
   interrupted: [],
 };
@@ -30,6 +31,7 @@ const LADDERS: Record<FaultKind, Recovery[]> = {
 const SPOILT: FaultKind[] = ['context_full', 'conversation_lost', 'request_rejected', 'no_progress'];
 
 export function recover(stage: StageRun, fault: Fault, overruled: boolean): Step {
+  if (fault.kind === 'steered') return { do: 'send', message: { kind: 'note' } };
   const recovery = overruled ? afterResume(stage, fault) : nextRung(stage, fault);
   if (recovery) return { do: 'send', message: { kind: recovery, fault } };
 
@@ -55,5 +57,5 @@ function afterResume(stage: StageRun, fault: Fault): Recovery {
  */
 export function startsConversation(stage: StageRun, kind: string): boolean {
   if (stage.conversation === null || kind === 'restart') return true;
-  return kind === 'continue' && stage.meter.conversationRequests === 0;
+  return (kind === 'continue' || kind === 'note') && stage.meter.conversationRequests === 0;
 }

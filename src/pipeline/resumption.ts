@@ -1,8 +1,9 @@
 import type { UserInput } from '../chain/events.ts';
-import { countedUsd, isFinished } from '../chain/queries.ts';
+import { countedUsd, hasWaitingNote, isFinished, onlyMeasures } from '../chain/queries.ts';
 import { type Run, TREE_MOVED } from '../chain/run.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import { UserError } from '../support/errors.ts';
+import { hint } from '../support/text.ts';
 import { countedText } from './budget.ts';
 
 /** `idle` is a run that would halt again at once, exactly as it is. */
@@ -13,6 +14,16 @@ export function judgeResume(run: Run, input: UserInput): ResumeVerdict {
   const why = refusal(run, input);
   if (why !== undefined) return { is: 'refused', why };
   return isIdle(run, input) ? { is: 'idle' } : { is: 'going' };
+}
+
+/** A note that waits for a finished run asks for one more cycle. */
+export function withNotesHeeded(run: Run, input: UserInput): UserInput {
+  return isFinished(run.status) && hasWaitingNote(run) ? { ...input, rework: input.rework ?? '' } : input;
+}
+
+export function whyNotTell(run: Run): string | undefined {
+  if (onlyMeasures(run)) return `Run ${run.id} only verifies a change, and has no agent to tell.`;
+  return refusal(run, isFinished(run.status) ? { rework: '' } : {});
 }
 
 /** What `resume --model` asks for: that model for the stage that is under way. */
@@ -29,6 +40,7 @@ function refusal(
 ): string | undefined {
   const waitingFor = run.stages.at(-1)?.progress.is;
   const finished = isFinished(run.status);
+  const tellIt = `To tell it something, use \`${hint(`tell ${run.id} "note"`)}\`, and then resume it.`;
   if (run.undone) return `Run ${run.id} was undone, so it cannot go on. Start a new one.`;
   if (approve && answer !== undefined)
     return 'Give --approve to go on, or --answer to send the stage back, but not both.';
@@ -36,7 +48,7 @@ function refusal(
   if (approve && waitingFor !== 'awaiting_approval' && run.reason?.code !== TREE_MOVED)
     return `Run ${run.id} is not waiting for an approval. Leave out --approve.`;
   if (answer !== undefined && waitingFor !== 'asking' && waitingFor !== 'awaiting_approval') {
-    const advice = finished ? 'To ask for more work, use --rework "note".' : 'Leave out --answer.';
+    const advice = finished ? 'To ask for more work, use --rework "note".' : tellIt;
     return `Run ${run.id} has asked nothing. ${advice}`;
   }
   if (typeof budgetUsd === 'number' && budgetUsd <= countedUsd(run))
@@ -46,7 +58,7 @@ function refusal(
     return finished && allow.length > 0
       ? `Run ${run.id} has finished. Add --rework to give it another cycle.`
       : undefined;
-  if (!finished) return `Run ${run.id} has not finished. Resume it without --rework first.`;
+  if (!finished) return `Run ${run.id} has not finished. ${rework ? tellIt : 'Resume it without --rework first.'}`;
   return rolesOf(run.plan.stages).includes('developer') ? undefined : 'This pipeline has no developer to do rework.';
 }
 
@@ -56,7 +68,8 @@ function isIdle(run: Run, input: UserInput): boolean {
   if (run.reason?.code === TREE_MOVED) return false;
   const waitsForUser = waitingFor === 'asking' || waitingFor === 'awaiting_approval' || waitingFor === 'handed_out';
   const { answer, approve, submission, allow = [], budgetUsd, runners, models } = input;
-  const replies = answer !== undefined || approve === true || submission !== undefined;
+  const isTold = waitingFor !== 'awaiting_approval' && hasWaitingNote(run);
+  const replies = answer !== undefined || approve === true || submission !== undefined || isTold;
   const changesPlan = allow.length > 0 || [budgetUsd, runners, models].some((given) => given !== undefined);
   return run.status === 'paused' && waitsForUser && !replies && !changesPlan;
 }

@@ -1,8 +1,8 @@
 import type { Bearing, Observation, Origin } from './evidence.ts';
 import type { Severity } from './handoffs.ts';
 
-/** Criterion, gap, property, risk, declared test change, bug, review issue. */
-export type ClaimKind = 'AC' | 'G' | 'P' | 'R' | 'T' | 'B' | 'I';
+/** Criterion, gap, property, risk, declared test change, bug, review issue, request of the user. */
+export type ClaimKind = 'AC' | 'G' | 'P' | 'R' | 'T' | 'B' | 'I' | 'U';
 
 /** `pass` means that the code is right on this point, whatever the kind of claim. */
 export type ClaimStatus = 'pass' | 'fail' | 'open';
@@ -44,8 +44,10 @@ export interface Claim {
   everFailed?: boolean;
   /** For what fails or has failed, what its test shows on the base. `unknown` where none was tried there. */
   origin?: Origin | 'unknown';
-  /** The bug that says the same as this gap, property or risk, and stands for it. */
+  /** What stands in its place: the bug that says the same as a gap, property or risk, or the request that overrules it. */
   twin?: string;
+  /** For a criterion of a task to get the tests to pass: the tests, or files of them, that were red on the base. */
+  toMend?: string[];
   /** For a regression that is let stand, the user's words that ask for it. */
   askedFor?: string;
   /** Set once its red test is left out of the change. `file` is the patch that has it. */
@@ -98,6 +100,7 @@ export function findingBlocks(finding: Finding): boolean {
 export function claimBlocks(claim: Claim): boolean {
   const { kind, status, severity, origin, twin } = claim;
   if (kind === 'AC') return status === 'fail';
+  if (kind === 'U') return status !== 'pass';
   if (kind === 'I' || isSuspicion(claim)) return status === 'fail' && origin !== undefined && twin === undefined;
   return kind === 'B' && status !== 'pass' && (severity !== 'low' || origin === 'regression' || origin === 'unknown');
 }
@@ -130,12 +133,14 @@ export function weightOf({ severity, origin, status, reply, judgement }: Claim):
   return [severity, origin && ORIGIN_WORDS[origin], isPartly && 'partly fixed'].filter(Boolean).join('; ');
 }
 
+export function isRedTest({ code }: Observation): boolean {
+  return code === 'test_newly_failing' || code === 'tests_not_mended';
+}
+
 /** What blocks besides these claims. A red test that shows one of them is the same piece of work. */
 export function blockingBeside(claims: readonly Claim[], findings: readonly Finding[]): Finding[] {
   const cited = new Set(claims.flatMap((claim) => claim.tests));
-  return findings.filter(
-    (finding) => findingBlocks(finding) && !(finding.code === 'test_newly_failing' && cited.has(finding.subject)),
-  );
+  return findings.filter((finding) => findingBlocks(finding) && !(isRedTest(finding) && cited.has(finding.subject)));
 }
 
 export function isGrave(severity: Severity | undefined): boolean {

@@ -20,6 +20,8 @@ export type FaultKind =
   | 'stalled'
   | 'no_progress'
   | 'stage_timeout'
+  // Ended to make way for a note of the user's
+  | 'steered'
   // The run itself was ended
   | 'stopped'
   | 'interrupted';
@@ -33,6 +35,7 @@ export interface Fault {
 }
 
 export const INTERRUPTED: Fault = { kind: 'interrupted', message: 'The run was interrupted.' };
+export const STEERED: Fault = { kind: 'steered', message: 'The user sent a note.' };
 
 /** What an agent is told next. Its wording is the business of `briefs/`. */
 export type Message =
@@ -40,6 +43,8 @@ export type Message =
   | { kind: 'repair'; problems: string[] }
   | { kind: 'answer'; text?: string; allowed: string[] }
   | { kind: 'revise'; text: string }
+  /** Any message carries what the user has said meanwhile. This one has nothing else to say. */
+  | { kind: 'note' }
   | { kind: Recovery; fault: Fault };
 
 /** Go on in the same conversation; hand off what is done; begin a fresh conversation. */

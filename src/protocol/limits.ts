@@ -8,6 +8,9 @@ export const LIMITS = {
   agentBytes: 256 * KB,
   schemaBytes: 256 * KB,
   submissionBytes: 1 * MB,
+  /** For one task or note. */
+  attachments: 20,
+  attachmentBytes: 20 * MB,
   stages: 32,
   checks: 64,
   reworkCycles: 20,

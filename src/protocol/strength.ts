@@ -50,9 +50,9 @@ export function verificationOf(counts: readonly ClaimCount[]): Verification {
   return criteria.length > 0 && criteria.every((one) => isShown(one) && one.verified === one.count) ? 'all' : 'some';
 }
 
-export function countClaims(claims: readonly Pick<Claim, 'kind' | 'status' | 'verified'>[]): ClaimCount[] {
+export function countClaims(claims: readonly Pick<Claim, 'kind' | 'status' | 'verified' | 'twin'>[]): ClaimCount[] {
   const groups = new Map<string, ClaimCount>();
-  for (const { kind, status, verified } of claims) {
+  for (const { kind, status, verified } of claims.filter(({ twin }) => twin === undefined)) {
     const group = groups.get(`${kind} ${status}`) ?? { kind, status, count: 0, verified: 0 };
     groups.set(`${kind} ${status}`, { ...group, count: group.count + 1, verified: group.verified + Number(verified) });
   }

@@ -32,6 +32,7 @@ export const KIND_WORDS: Record<ClaimKind, string> = {
   T: 'declaration',
   B: 'bug',
   I: 'issue',
+  U: 'request',
 };
 
 export function standingOf(claim: Pick<Claim, 'status' | 'verified' | 'doubt'>): ClaimStanding {

@@ -11,7 +11,7 @@ import type { Suggestion } from './layout/document.ts';
 import { branchCommands } from './worktree.ts';
 
 type FailureCode =
-  | Exclude<FaultKind, 'quota' | 'budget' | 'stopped' | 'interrupted' | 'model_not_found'>
+  | Exclude<FaultKind, 'quota' | 'budget' | 'steered' | 'stopped' | 'interrupted' | 'model_not_found'>
   | 'invalid_submission'
   | 'check_cannot_start'
   | 'no_evidence'

@@ -17,6 +17,7 @@ import { checkResult, denialAdvice, findingItem, MARKS, UNTESTED, warningItem } 
 import { joinWords, usageWords } from './figures.ts';
 import { someOf, toned } from './layout/compose.ts';
 import type { Item, Text } from './layout/document.ts';
+import { attachedWords } from './requests.ts';
 import { runLimitText } from './spending-limit.ts';
 import { modelLabel, stageLabel } from './status-line.ts';
 import { worktreeStartItems } from './worktree.ts';
@@ -44,6 +45,7 @@ export function progressLines(event: RunEvent, run: Run): Lines {
         items: [
           ...worktreeStartItems(run),
           ...gitHubItems(run.issue, run.pullRequest?.target),
+          ...attachedWords(run.attachments).map((text) => ({ text })),
           ...limitItems(run),
           ...skippedItems(run.plan),
         ],
@@ -61,8 +63,9 @@ export function progressLines(event: RunEvent, run: Run): Lines {
       };
     }
     case 'rework_started': {
-      const { cycle, items, note } = event.rework;
-      const asked = [...items.map(({ description }) => description), ...(note ? [`Your note: ${note}`] : [])];
+      const { cycle, items, note, isAsked } = event.rework;
+      const asked = items.map(({ id, description }) => (/^U\d/.test(id) ? `Your note: ${description}` : description));
+      if (note && !isAsked) asked.push(`Your note: ${note}`);
       const texts = asked.map((text) => ({ text: oneLine(text, LONGEST_TEXT) }));
       return { title: toned('warn', `Rework ${cycle} of ${run.cycleLimit}`), items: someOf(texts, MOST_ITEMS) };
     }
@@ -81,6 +84,11 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
     }
     case 'tests_put_back':
       return [warningItem('Putting those tests back, since a check fails without them.')];
+    case 'note_received': {
+      const { text, attachments } = event.note;
+      const said = text && `Your note${event.claim ? ` (${event.claim.id})` : ''}: ${oneLine(text, LONGEST_TEXT)}`;
+      return [...(said ? [said] : []), ...attachedWords(attachments)].map((line) => ({ text: line }));
+    }
     case 'model_changed':
       return routeItems(run);
     case 'message_sent':
@@ -140,13 +148,15 @@ function measuredItems({ measured, findings }: EventOf<'tree_measured'>, run: Ru
   return [...checks, ...untested, ...someOf(blocking, MOST_ITEMS)];
 }
 
-function failureAtBase(summary: CheckSummary, { id, plan, baseline }: Run): string[] {
+function failureAtBase(summary: CheckSummary, { id, plan, baseline, claims }: Run): string[] {
   const { outcome, log } = summary;
   if (outcome !== 'failed' && outcome !== 'timed_out') return [];
   const proof = baseline && proofOf(baseline);
-  const isToMend = proof?.is === 'lacking' && proof.suites.some(({ check }) => check.name === summary.check.name);
+  const isLacking = proof?.is === 'lacking' && proof.suites.some(({ check }) => check.name === summary.check.name);
+  const isToMend = claims.some(({ toMend }) => toMend !== undefined);
+  const effect = isToMend ? 'The failing tests that the task means are its criteria.' : 'Only new failures will block.';
   return [
-    isToMend ? 'The run cannot end well until its tests pass.' : 'Only new failures will block.',
+    isLacking ? 'The run cannot end well until its tests pass.' : effect,
     ...(log === undefined ? [] : [`Its output: ${plan.settings.handoffDir}/${id}/${LOG_FOLDER}/${log}`]),
   ];
 }
@@ -163,6 +173,8 @@ function messageItems(message: Message): Item[] {
     }
     case 'answer':
       return [{ text: 'Passing on your answer.' }];
+    case 'note':
+      return [{ text: 'Passing on your note.' }];
     case 'revise':
       return [{ text: 'Sent back with your note.' }];
     default:

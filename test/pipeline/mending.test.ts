@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { isToMend } from '../../src/pipeline/mending.ts';
+import { isToMend, redsMeant } from '../../src/pipeline/mending.ts';
 
 it.each([
   'fix the failing tests',
@@ -36,4 +36,25 @@ it.each([
 ])('does not take %j for one, unless the flag says so', (task) => {
   expect(isToMend({ task })).toBe(false);
   expect(isToMend({ task, fixTests: true })).toBe(true);
+});
+
+const REDS = [
+  ['test/parser.test.js', 'reads a header'],
+  ['test/parser.test.js', 'reads a list'],
+  ['tests/unit/test_cart.py', 'test_rounding_up'],
+].map(([file = '', title]) => ({ file, title, cited: `${file}::${title}` }));
+
+it.each([
+  ['CI is red on main. Make the tests pass.', [0, 1, 2]],
+  ['Fix the failing tests. The log ends with "reads a list".', [0, 1, 2]],
+  ['Get all the unit tests passing', [0, 1, 2]],
+  ['The unit tests are failing', [0, 1, 2]],
+  ['Fix the failing checkout test', [0, 1, 2]],
+  ['The parser tests are failing', [0, 1]],
+  ['Make the tests in test/parser.test.js pass', [0, 1]],
+  ['Fix the failing test "reads a list"', [1]],
+  ['Fix the failing rounding test', [2]],
+  ['The test fails: `test_rounding_up`', [2]],
+])('%j means the red tests %j', (task, meant) => {
+  expect(redsMeant(task, REDS)).toEqual(meant.map((at) => REDS[at]));
 });

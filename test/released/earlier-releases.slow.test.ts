@@ -113,7 +113,7 @@ describe.each(VERSIONS)('what version %s wrote', (version) => {
 });
 
 /** No release has written these. The next one's chains must have them. */
-const UNRELEASED = ['losses_changed', 'tests_left_out', 'tests_put_back'];
+const UNRELEASED = ['losses_changed', 'tests_left_out', 'tests_put_back', 'note_received'];
 
 it('the released chains hold every type of event', () => {
   const source = ['src/chain/events.ts', 'src/protocol/conversation.ts'].map((file) =>

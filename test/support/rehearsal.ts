@@ -36,7 +36,10 @@ export interface Rehearsal {
   events: RunEvent[];
   /** Abort it to stop the run. Each start or resume gets a new one. */
   stop: AbortController;
-  start(task: string, options?: { pipeline?: string; quick?: boolean; worktree?: WorktreeRequest }): Promise<Run>;
+  start(
+    task: string,
+    options?: { pipeline?: string; quick?: boolean; worktree?: WorktreeRequest; attach?: string[] },
+  ): Promise<Run>;
   verify(options?: Partial<VerifyOptions>): Promise<Run>;
   resume(run: Run, input?: UserInput): Promise<Run>;
   folder(run: Run): string;
@@ -105,10 +108,10 @@ export function rehearse(root: string, cast: Cast): Rehearsal {
     requests: [],
     events: [],
     stop: new AbortController(),
-    start(task, { pipeline, quick, worktree } = {}) {
+    start(task, { pipeline, quick, worktree, attach } = {}) {
       const plan = planFor({ plan: loadPlan({ root, cwd: root, pipeline, quick }), task });
       rehearsal.store.handoffDir = plan.settings.handoffDir;
-      return startRun({ root, task, plan, worktree, command: quick ? 'quick' : 'start' }, options());
+      return startRun({ root, task, plan, worktree, attach, command: quick ? 'quick' : 'start' }, options());
     },
     verify: (asked) => startRun(verifyRequest({ cwd: root, ...asked }), options()),
     resume: (run, input = {}) => resumeRun({ store: rehearsal.store, id: run.id, input }, options()),

@@ -1,16 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { openChain } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
-import { type ChainStore, chainFolder, listKnownIds, matchChainId } from '../../chain/store.ts';
+import { chainFolder } from '../../chain/store.ts';
 import { projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
 import { PAGE_WIDTH } from '../../views/layout/screen.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { emptyJson, runJson } from '../../views/run-json.ts';
 import { statusDocument } from '../../views/status.ts';
 import { type JsonFlag, show } from '../output.ts';
-import { chooseChain, currentStore, emptyText } from '../project.ts';
-
-const START_POLL_MS = 200;
+import { chooseChain, currentStore, emptyText, untilBegun } from '../project.ts';
 
 export async function status(wanted: string | undefined, flags: JsonFlag & { follow?: boolean }): Promise<void> {
   const store = await currentStore();
@@ -24,16 +20,6 @@ export async function status(wanted: string | undefined, flags: JsonFlag & { fol
   }
   const run = hidden ? runWithoutUsage(found.run) : found.run;
   show(flags, runJson(run, store), statusDocument(run, Date.now()), PAGE_WIDTH);
-}
-
-async function untilBegun(store: ChainStore, wanted: string | undefined): Promise<void> {
-  const ids = listKnownIds(store);
-  const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
-  const isStarting = (): boolean => {
-    const chain = id === undefined ? undefined : openChain(store, id);
-    return chain?.kind === 'empty' && chain.starting;
-  };
-  while (isStarting()) await sleep(START_POLL_MS);
 }
 
 /** Ctrl-C ends the watching, and leaves the run going. */

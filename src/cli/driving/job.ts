@@ -1,4 +1,6 @@
+import { waitingNotes } from '../../chain/inbox.ts';
 import { rememberProject } from '../../chain/known-projects.ts';
+import { isFinished } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { type ChainStore, chainFolder, loadRun } from '../../chain/store.ts';
 import { isDiskFull } from '../../engine/drive.ts';
@@ -6,7 +8,7 @@ import type { EngineOptions } from '../../engine/engine.ts';
 import { type ResumeRequest, resumeRun } from '../../engine/resume.ts';
 import { type StartRequest, startRun } from '../../engine/start.ts';
 import { lacksQuota, waitForQuota } from '../../engine/wait.ts';
-import { judgeResume } from '../../pipeline/resumption.ts';
+import { judgeResume, whyNotTell } from '../../pipeline/resumption.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { UserError } from '../../support/errors.ts';
 import { exitCodeOf } from '../exit-codes.ts';
@@ -57,7 +59,10 @@ async function perform(job: Job, options: JobOptions, interrupt: AbortSignal): P
       const willWait = lacksQuota(run) && judgeResume(run, job.resume.input).is === 'going';
       if (willWait) return await waitForQuota(run, job.resume.input, waiting);
     }
-    const run = await ('start' in job ? startRun(job.start, engine) : resumeRun(job.resume, engine));
+    let run = await ('start' in job ? startRun(job.start, engine) : resumeRun(job.resume, engine));
+    // One that came as the run was ending was promised to the next agent.
+    while (isFinished(run.status) && !whyNotTell(run) && waitingNotes(chainFolder(store, run.id), run).length > 0)
+      run = await resumeRun({ store, id: run.id, input: {} }, engine);
     return options.wait ? await waitForQuota(run, {}, waiting) : run;
   } catch (error) {
     throw isDiskFull(error)

@@ -11,6 +11,8 @@ import {
   runnerOption,
 } from './options.ts';
 
+const ATTACH_FLAG = ['--attach <file>', 'a file or image for the agents to read; repeatable', repeated] as const;
+
 export function addRunCommands(program: Command, done: Done): void {
   const driving = (command: Command): Command =>
     command
@@ -31,10 +33,12 @@ export function addRunCommands(program: Command, done: Done): void {
       .description(summaries[command])
       .argument('[task...]', 'what to do')
       .option('--task-file <file>', 'read the task from a file, or from stdin with -')
+      .option(...ATTACH_FLAG)
       .option('--issue <number|url>', 'take the task from a GitHub issue; other words add to it')
       .option('--pr', 'push the branch and open a pull request; implies --worktree')
       .addOption(new Option(...BASE_FLAG).conflicts('includeUncommitted'))
       .option('--pipeline <file|template>', 'use this pipeline')
+      .option('--model <name>', 'give every stage this model')
       .addOption(runnerOption('what runs the agents'))
       .addOption(permissionsOption())
       .addOption(allowOption())
@@ -69,11 +73,20 @@ export function addRunCommands(program: Command, done: Done): void {
   driving(verifying).action(async (words, flags) =>
     done(await (await import('../commands/verify.ts')).verify(words, flags)),
   );
+  program
+    .command('tell')
+    .description('send a note to a run, whether or not it is going')
+    .argument('[note...]', "a run's id (default: the one at work, or the latest); then what you want")
+    .option('--note-file <file>', 'read the note from a file, or from stdin with -')
+    .option(...ATTACH_FLAG)
+    .option(...JSON_FLAG)
+    .action(async (words, flags) => (await import('../commands/tell.ts')).tell(words, flags));
   const resuming = program
     .command('resume')
     .description('continue a run')
     .argument(...ID_OPERAND)
     .option('--answer <text>', "answer an agent's question, or send a stage back")
+    .option(...ATTACH_FLAG)
     .option('--approve', 'approve the stage that waits, or a tree that git has changed')
     .addOption(allowOption())
     .option('--submission <file>', 'hand in the work of an external stage, from stdin with -')

@@ -4,7 +4,7 @@ import { changeOf } from '../../chain/queries.ts';
 import type { Measured } from '../../chain/run.ts';
 import { byproductsAmong } from '../../pipeline/attribution.ts';
 import { changedFindings, refresh } from '../../pipeline/ledger/refresh.ts';
-import { mendsTests } from '../../pipeline/mending.ts';
+import { mendsTests, withMendingCriteria } from '../../pipeline/mending.ts';
 import { baseFault } from '../../pipeline/reasons.ts';
 import { testId } from '../../protocol/evidence.ts';
 import { recordChecksCutShort, withCheckChanges } from '../authors/checks.ts';
@@ -51,7 +51,8 @@ export async function measureTree(engine: Engine, whole: boolean): Promise<void>
   if (tree !== run.tree && !run.given) await repository.keep(snapshotsRef(run.id), tree, 'Snapshot before the checks');
   if (treeAfter !== tree) await repository.keep(snapshotsRef(run.id), treeAfter, 'Snapshot after the checks');
 
-  const { claims, findings } = refresh(run, run.claims, measurement);
+  const ledger = run.baseline ? run.claims : withMendingCriteria(run, run.claims, measurement);
+  const { claims, findings } = refresh(run, ledger, measurement);
   await withCheckChanges(engine, tree, treeAfter, (written) =>
     engine.record({
       type: 'tree_measured',

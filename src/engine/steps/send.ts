@@ -7,11 +7,14 @@ import { followUp, takeOver } from '../../briefs/follow-ups.ts';
 import { instructionsFor } from '../../briefs/instructions.ts';
 import { type MessagePart, messageText } from '../../briefs/message.ts';
 import { withoutSecrets } from '../../briefs/secrets.ts';
+import { newsParts } from '../../briefs/user.ts';
+import { layOutAttachments } from '../../chain/attachments.ts';
 import { readMeasurement, writeChainJson, writeChainText } from '../../chain/files.ts';
 import { instructionsFile, messageFile, readsFile, schemaFile, transcriptFile } from '../../chain/layout.ts';
-import { currentStage, isToldTaskAlone, workOf } from '../../chain/queries.ts';
+import { currentStage, isToldTaskAlone, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { allowanceFor, spendLimit, underCeiling } from '../../pipeline/budget.ts';
+import { owedBy } from '../../pipeline/ledger/owed.ts';
 import { startsConversation } from '../../pipeline/recovery.ts';
 import { fingerprints, measureReading } from '../../pipeline/rediscovery.ts';
 import type { Activity, Message } from '../../protocol/conversation.ts';
@@ -26,6 +29,7 @@ import type { AgentRequest, Ending, Policy } from '../../runners/runner.ts';
 import type { Engine } from '../engine.ts';
 import { policyFor } from '../policy.ts';
 import { withBoth } from './both.ts';
+import { withSteering } from './steering.ts';
 import { Witness } from './witness.ts';
 
 export async function sendMessage(engine: Engine, message: Message): Promise<void> {
@@ -35,11 +39,14 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const policy = policyFor(run.plan, planned, repository.root);
   const continued = startsConversation(stage, message.kind) ? null : stage.conversation;
   const follows = continued !== null && message.kind !== 'brief';
-  const parts = follows ? Promise.resolve(followUp(message, stage.unanswered)) : opening(engine, message, policy);
+  const news = newsParts(run, stage.news, roleOf(run, stage), owedBy(run, stage));
+  const parts = follows
+    ? Promise.resolve([...news, ...followUp(message, stage.unanswered)])
+    : opening(engine, message, policy);
   const file = messageFile(stage, stage.messages + 1);
   // Under the folder that the agent works in, since from a worktree it may not read the chain.
   const wholeFile = `${run.plan.settings.handoffDir}/${run.id}/${file.replace(/\.md$/, '.whole.md')}`;
-  const masked = await withoutSecrets(parts, { run, message, root: repository.root });
+  const masked = await withoutSecrets(parts, { run, root: repository.root });
   const { text, whole } = messageText(masked, wholeFile);
   const { maxTurns, commandTimeout, timeMs } = allowanceFor(run, stage, message);
   const request: AgentRequest = {
@@ -61,6 +68,7 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   };
 
   writeChainText(folder, file, text);
+  layOutAttachments(run, folder, repository.root);
   if (whole) writeChainText(repository.root, wholeFile, whole);
   writeChainJson(folder, schemaFile(stage), request.schema);
   engine.record({ type: 'message_sent', message, conversation: request.conversation.id, file });
@@ -68,18 +76,20 @@ export async function sendMessage(engine: Engine, message: Message): Promise<voi
   const { stallTimeoutMs, stageTimeoutMs } = run.plan.settings;
   const witness = new Witness(engine);
   const send = (sent: AgentRequest): Promise<Ending> =>
-    sendMonitored(engine.runners[planned.runner], sent, {
-      limits: {
-        stallMs: stallTimeoutMs,
-        commandMs: commandTimeout.maxMs,
-        remainingMs: timeMs,
-        stageMs: stageTimeoutMs,
-      },
-      onActivity: (activity) => witness.hear(repriced(activity, run.plan.settings.prices)),
-      onRead: (read) => engine.record({ type: 'read_measured', reading: measure(read) }),
-      beforeWrite: (call) => witness.beforeWrite(call),
-      signal: engine.signal,
-    }).finally(() => witness.settle());
+    withSteering(engine, (signal) =>
+      sendMonitored(engine.runners[planned.runner], sent, {
+        limits: {
+          stallMs: stallTimeoutMs,
+          commandMs: commandTimeout.maxMs,
+          remainingMs: timeMs,
+          stageMs: stageTimeoutMs,
+        },
+        onActivity: (activity) => witness.hear(repriced(activity, run.plan.settings.prices)),
+        onRead: (read) => engine.record({ type: 'read_measured', reading: measure(read) }),
+        beforeWrite: (call) => witness.beforeWrite(call),
+        signal,
+      }),
+    ).finally(() => witness.settle());
   const ending = await (hasBoth(policy, planned.runner) ? withBoth(engine, request, send) : send(request));
   engine.record({ type: 'reply_received', ...ending });
   await witness.close();

@@ -1,13 +1,14 @@
 import { handoffFile } from '../../chain/layout.ts';
-import { currentStage, roleOf, workOf } from '../../chain/queries.ts';
+import { currentStage, leftOutOfScope, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run, StageResult } from '../../chain/run.ts';
-import { type Claim, type Finding, findingBlocks, findingKey } from '../../protocol/claims.ts';
+import { type Claim, type Finding, findingBlocks, findingKey, isRedTest } from '../../protocol/claims.ts';
 import { type Measurement, type Observation, placeOf, testId } from '../../protocol/evidence.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import { readSubmission, type Submission } from '../../protocol/submission.ts';
 import { clip } from '../../support/text.ts';
 import { awaitsJudge, note } from '../ledger/declarations.ts';
+import { owedBy } from '../ledger/owed.ts';
 import { changedFindings } from '../ledger/refresh.ts';
 import { quoteIn } from '../ledger/regressions.ts';
 import { type Settlement, settle } from '../ledger/settle.ts';
@@ -28,6 +29,9 @@ export interface Facts extends PathFacts {
 export type Assessment =
   | { accepted: false; problems: string[]; findings: Finding[] }
   | { accepted: true; result: StageResult; claims: Claim[]; findings: Finding[] };
+
+const RESCOPE =
+  'The user has asked for something since the scope was set. Give `out_of_scope` anew, with all that still is, or empty.';
 
 /** Decides whether the current stage's submission is accepted, or goes back with every problem listed. */
 export function assess(run: Run, raw: unknown, facts: Facts): Assessment {
@@ -51,7 +55,13 @@ export function assess(run: Run, raw: unknown, facts: Facts): Assessment {
 
   // Unrepaired, the first kind fails the run. The second stays on the record, and the run goes on.
   const fatal = [...(strict ? malformed : []), ...noChange(run, handoff)];
+  const mustRescope =
+    handoff.type === 'dev_to_test' &&
+    owedBy(run, stage).some(({ kind }) => kind === 'U') &&
+    leftOutOfScope(run).length > 0;
+  const rescoped = mustRescope && handoff.fields.out_of_scope !== undefined;
   const repairable = [
+    ...(mustRescope && !rescoped ? [RESCOPE] : []),
     ...missingFiles(submission, facts),
     ...settlement.problems,
     ...selfContradictions,
@@ -77,6 +87,7 @@ export function assess(run: Run, raw: unknown, facts: Facts): Assessment {
     measurement: run.measured?.file ?? '',
     ownTests: own.map(testId),
     needsApproval: planned.approval || claims.some((claim) => claim.dismissal === 'awaiting_user'),
+    ...(rescoped && { rescoped }),
   };
   if (handoff.type === 'review_final') {
     const { verdict = null, quality_score: score = null } = handoff.fields;
@@ -118,7 +129,7 @@ function blockingForDeveloper(run: Run, { findings, claims }: Settlement): strin
     return reply.status === 'fail' || (origin === 'regression' && quoteIn(reply.note ?? '', run)) ? tests : [];
   });
   const waits = (finding: Finding): boolean =>
-    awaitsJudge(finding, claims) || (finding.code === 'test_newly_failing' && explained.includes(finding.subject));
+    awaitsJudge(finding, claims) || (isRedTest(finding) && explained.includes(finding.subject));
   const blocking = findings.filter((finding) => findingBlocks(finding) && !waits(finding));
   const listed = blocking
     .slice(0, MAX_FINDINGS_LISTED)

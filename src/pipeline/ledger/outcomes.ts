@@ -9,6 +9,8 @@ export interface Speaker {
   role: Role;
   stage: string;
   cycle: number;
+  /** Whether no judge comes after it. */
+  isLast: boolean;
 }
 
 export interface Heard {
@@ -25,7 +27,7 @@ interface Cited {
   problems: string[];
 }
 
-/** Takes one agent's outcome for one claim. The claim's status follows later, from `verifyClaims`. */
+/** Takes one agent's outcome for one claim. The claim's status follows later, from `verifyClaim`. */
 export function hear(claim: Claim, outcome: Outcome, speaker: Speaker, index: TestIndex): Heard {
   const { role, stage, cycle } = speaker;
   const status = outcome.status === 'partly' ? 'fail' : outcome.status;
@@ -39,11 +41,14 @@ export function hear(claim: Claim, outcome: Outcome, speaker: Speaker, index: Te
   const cited = resolve(outcome, role, index);
   const { problems } = cited;
   if (judges(role)) return judge(claim, word, cited, index);
+  // Else a pipeline that was given no judge could never settle a request.
+  if (claim.kind === 'U' && role === 'developer' && speaker.isLast)
+    return judge({ ...claim, reply: word }, word, cited, index);
 
-  // Others can only point at tests, and not so as to overrule a judge.
-  const mayCite = (claim.kind === 'AC' || claim.kind === 'P') && claim.judgement?.status !== 'fail';
+  // Others can only point at tests, and not so as to overrule a judge. A request waits for one in any case.
+  const mayCite = claim.kind === 'U' || (['AC', 'P'].includes(claim.kind) && claim.judgement?.status !== 'fail');
   const vouches = role === 'specifier' || (role === 'developer' && outcome.status === 'pass');
-  const answered = role === 'developer' && cycle > 0 ? { ...claim, reply: word } : claim;
+  const answered = role === 'developer' && (cycle > 0 || claim.raisedIn < 0) ? { ...claim, reply: word } : claim;
   return { claim: mayCite && vouches ? citing(answered, claim.tests, cited) : answered, problems };
 }
 

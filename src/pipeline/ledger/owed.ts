@@ -2,15 +2,24 @@ import { isToldTaskAlone, roleOf } from '../../chain/queries.ts';
 import type { Run, StageRun } from '../../chain/run.ts';
 import { type Claim, claimBlocks, isGrave, isSuspicion } from '../../protocol/claims.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { judges, rolesOf } from '../../protocol/roles.ts';
 
 /** The claims that a stage must give an outcome for, most urgent first. No more than its brief can show. */
 export function owedBy(run: Run, stage: StageRun): Claim[] {
-  const due = dueFrom(run, stage);
+  const due = [...requestsDue(run, stage), ...dueFrom(run, stage).filter(({ kind }) => kind !== 'U')];
   // An unjudged change to a test holds the run up, as a blocking claim does.
   const weight = (claim: Claim): number =>
-    isGrave(claim.severity) ? 2 : Number(claimBlocks(claim) || claim.kind === 'T');
+    isGrave(claim.severity) || claim.kind === 'U' ? 2 : Number(claimBlocks(claim) || claim.kind === 'T');
   const worst = new Set(due.toSorted((a, b) => weight(b) - weight(a)).slice(0, LIMITS.owedClaims));
   return due.filter((claim) => worst.has(claim));
+}
+
+function requestsDue(run: Run, stage: StageRun): Claim[] {
+  const requests = run.claims.filter(({ kind, twin }) => kind === 'U' && twin === undefined);
+  const role = roleOf(run, stage);
+  if (role === 'reviewer') return requests.filter((claim) => !isVerifiedPass(claim));
+  const isLastJudge = rolesOf(run.plan.stages).findLastIndex(judges) === stage.position;
+  return role === 'developer' || role === 'tester' || isLastJudge ? requests.filter(claimBlocks) : [];
 }
 
 function dueFrom(run: Run, stage: StageRun): Claim[] {

@@ -8,6 +8,13 @@ export type Statement = Pick<
   'kind' | 'text' | 'detail' | 'confidence' | 'severity' | 'category' | 'location' | 'fix' | 'mutant' | 'origin'
 > & { cites?: string[] };
 
+export const UNJUDGED: Pick<Claim, 'status' | 'verified' | 'tests' | 'missingTests'> = {
+  status: 'open',
+  verified: false,
+  tests: [],
+  missingTests: [],
+};
+
 /** `hasCriteria` is whether an analyst came before, in which case the developer's own criteria do not count. */
 export function statementsIn({ handoff, testChanges }: Submission, hasCriteria: boolean): Statement[] {
   const plain = (kind: ClaimKind, texts: readonly string[] = []): Statement[] =>
@@ -83,7 +90,7 @@ export function raise(
     const known = free.find((claim) => claim.location === statement.location) ?? free[0];
     const id = known?.id ?? nextId(claims, statement.kind);
     if (known) claims[claims.indexOf(known)] = { ...known, ...statement, severity: worse(known, statement) };
-    else claims.push({ id, ...statement, ...by, status: 'open', verified: false, tests: [], missingTests: [] });
+    else claims.push({ id, ...statement, ...by, ...UNJUDGED });
     ids.push(id);
   }
   return { claims: claims.filter((claim) => claim.raisedIn !== by.raisedIn || ids.includes(claim.id)), ids };

@@ -4,7 +4,7 @@ import { type Claim, type Finding, findingKey, isAdmitted, isGuard } from '../..
 import { type MeasuredTest, type Measurement, type Observation, testId } from '../../protocol/evidence.ts';
 import { rolesOf } from '../../protocol/roles.ts';
 import { doubtOf } from '../../protocol/strength.ts';
-import { unmended } from '../mending.ts';
+import { byItsFiles, withUnmended } from '../mending.ts';
 import { byItsMutant, untriedSurvivors } from '../survivors.ts';
 import { withAcceptances } from './acceptances.ts';
 import { indexTests, type TestIndex } from './citations.ts';
@@ -19,11 +19,11 @@ export interface Ledger {
 /** Sets claims and measured findings against a measurement. */
 export function refresh(run: Run, ledger: readonly Claim[], measurement: Measurement): Ledger {
   const index = indexTests(measurement);
-  const claims = withOrigins(run, verifyClaims(ledger, index), index).map((claim) => byItsMutant(claim, measurement));
+  const verified = ledger.map((claim) => byItsFiles(claim, measurement, (one) => verifyClaim(one, index)));
+  const claims = withOrigins(run, verified, index).map((claim) => byItsMutant(claim, measurement));
   const seen = withCitedSkips(measurement.observations, claims, index).filter((one) => !isMeantToPass(one, claims));
   const observations = [
-    ...withReproductions(run, seen, claims, index),
-    ...unmended(run, measurement),
+    ...withUnmended(run, withReproductions(run, seen, claims, index), claims, measurement),
     ...untriedSurvivors(run.findings, measurement),
   ];
   const lastAccepter = rolesOf(run.plan.stages).findLastIndex((role) => role === 'tester' || role === 'reviewer');
@@ -47,17 +47,15 @@ export function changedFindings(run: Run, findings: readonly Finding[]): Finding
   return findings.filter((finding) => !isDeepStrictEqual(finding, known.get(findingKey(finding))));
 }
 
-/** Gives each claim the status that the latest results support: its tests decide, and failing those, the latest judge. */
-function verifyClaims(claims: readonly Claim[], index: TestIndex): Claim[] {
-  return claims.map(({ doubt: _, ...claim }) => {
-    const citations = [...claim.tests, ...claim.missingTests];
-    const found = new Map(citations.map((citation) => [citation, locate(citation, index)]));
-    const tests = [...new Map([...found.values()].flat().map((test) => [testId(test), test])).values()];
-    const missingTests = citations.filter((citation) => found.get(citation)?.length === 0);
-    const located = { ...claim, tests: tests.map(testId), missingTests };
-    const verdict = decide(located, tests);
-    return { ...located, ...verdict, ...(verdict.status === 'fail' && claim.judgement ? { everFailed: true } : {}) };
-  });
+/** Gives a claim the status that the latest results support: its tests decide, and failing those, the latest judge. */
+function verifyClaim({ doubt: _, ...claim }: Claim, index: TestIndex): Claim {
+  const citations = [...claim.tests, ...claim.missingTests];
+  const found = new Map(citations.map((citation) => [citation, locate(citation, index)]));
+  const tests = [...new Map([...found.values()].flat().map((test) => [testId(test), test])).values()];
+  const missingTests = citations.filter((citation) => found.get(citation)?.length === 0);
+  const located = { ...claim, tests: tests.map(testId), missingTests };
+  const verdict = decide(located, tests);
+  return { ...located, ...verdict, ...(verdict.status === 'fail' && claim.judgement ? { everFailed: true } : {}) };
 }
 
 function locate(citation: string, index: TestIndex): MeasuredTest[] {
@@ -79,7 +77,9 @@ function decide(claim: Claim, tests: readonly MeasuredTest[]): Pick<Claim, 'stat
   const unproven = claim.kind === 'AC' && !isGuard(claim) && claim.judgement === undefined && tests.every(passesAnyway);
   const doubt = allGreen ? doubtOf(tests) : undefined;
   // Tests that are known to miss the change settle nothing. Those that only could not be watched still close a bug.
-  const isSettled = allGreen && !unproven && (doubt === undefined || doubt === 'unseen');
+  const isShown = allGreen && !unproven && (doubt === undefined || doubt === 'unseen');
+  // A request may have several parts, and its tests show only some.
+  const isSettled = isShown && (claim.kind !== 'U' || said === 'pass');
   return { status: isSettled ? 'pass' : said, verified: isSettled && doubt === undefined, ...(doubt && { doubt }) };
 }
 

@@ -60,10 +60,10 @@ export function withReproductions(
 }
 
 /** What `note` quotes of the user's own words, if anything. */
-export function quoteIn(note: string, { task, issue, given, answers, reworks }: Run): string | undefined {
+export function quoteIn(note: string, { task, issue, given, said }: Run): string | undefined {
   const wordsOf = (text = ''): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const said = [task, issue?.text, issue?.note, given?.intent, ...answers.map(({ answer }) => answer)];
-  const sources = [...said, ...reworks.map((rework) => rework.note)].map((text) => wordsOf(text ?? ''));
+  const own = [task, issue?.text, issue?.note, given?.intent, ...said.map(({ text }) => text)];
+  const sources = own.map((text) => wordsOf(text ?? ''));
   return [...note.matchAll(QUOTED)]
     .map(([whole]) => whole.slice(1, -1))
     .find((quote) => {

@@ -11,9 +11,10 @@ import { indexTests, type TestIndex } from './citations.ts';
 import { coveredBy, note, withCitedSkips } from './declarations.ts';
 import { hear, type Speaker } from './outcomes.ts';
 import { owedBy } from './owed.ts';
-import { raise, type Statement, statementsIn } from './raise.ts';
+import { raise, type Statement, statementsIn, UNJUDGED } from './raise.ts';
 import { type Ledger, refresh } from './refresh.ts';
 import { excusesRegression, quoteIn } from './regressions.ts';
+import { overruling } from './requests.ts';
 
 /** More would bury the tester's other work. The rest are in the measurement, and shown with it. */
 const MAX_UNCOVERED_GAPS = 8;
@@ -27,7 +28,8 @@ export interface Settlement extends Ledger {
 /** The ledger and the measured findings as they will be if the current stage's submission is accepted. */
 export function settle(run: Run, submission: Submission, measurement: Measurement): Settlement {
   const stage = currentStage(run);
-  const speaker = { role: roleOf(run, stage), stage: stage.name, cycle: stage.cycle };
+  const isLast = rolesOf(run.plan.stages).findLastIndex(judges) <= stage.position;
+  const speaker = { role: roleOf(run, stage), stage: stage.name, cycle: stage.cycle, isLast };
   const index = indexTests(measurement);
   const statements = statementsOf(run, submission, measurement);
   const raised = raise(run.claims, statements, { stage: stage.name, raisedIn: run.stages.length - 1 });
@@ -42,6 +44,12 @@ export function settle(run: Run, submission: Submission, measurement: Measuremen
   for (const outcome of [...reports, ...submission.outcomes]) {
     const claim = ledger.get(outcome.id);
     if (claim === undefined) continue;
+    const request = judges(speaker.role) && overruling(claim, outcome, run.claims);
+    if (request) {
+      const judgement = { status: 'pass', stage: stage.name, cycle: stage.cycle, note: outcome.note } as const;
+      ledger.set(claim.id, { ...claim, ...UNJUDGED, judgement, twin: request.id });
+      continue;
+    }
     const excuses = judges(speaker.role) && outcome.status === 'pass' && excusesRegression(claim, run.claims, index);
     const askedFor = excuses ? quoteIn(outcome.note ?? '', run) : claim.askedFor;
     if (excuses && askedFor === undefined) {

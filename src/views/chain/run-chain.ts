@@ -13,6 +13,7 @@ import { claimTally, ledgerSections } from '../ledger.ts';
 import { lossesSection } from '../losses.ts';
 import { headline } from '../outcome.ts';
 import { readingBlocks } from '../reading.ts';
+import { requestsSection } from '../requests.ts';
 import { leftOutItems, scopeSections } from '../scope.ts';
 import { stagesSection } from '../status.ts';
 import { modelLabel, stageLabel } from '../status-line.ts';
@@ -54,10 +55,6 @@ function story(run: Run, now: number): Document {
     ...(rework ? [reworkSection(rework)] : []),
     ...run.stages.filter((stage) => stage.cycle === cycle).flatMap((stage) => stageSection(run, stage)),
   ]);
-  const answers = run.answers.map(({ stage, asked, answer }) => ({
-    text: answer,
-    notes: [`To ${stage}${asked && `, which asked: ${asked}`}`],
-  }));
   const readings = run.stages.flatMap((stage) => {
     const reading = readingSummary(stage);
     return reading ? { name: stageLabel(run, stage), ...reading } : [];
@@ -67,7 +64,7 @@ function story(run: Run, now: number): Document {
     ...stagesSection(run, now),
     ...cycles,
     ...section('Re-discovery', readingBlocks(readings)),
-    ...section('Your answers', list(answers)),
+    ...requestsSection(run),
     ...section('Refused commands', list(denialItems(run))),
   ];
 }

@@ -17,6 +17,7 @@ import { selfReportedJson } from './chain/self-reported.ts';
 import { untestedNotice } from './evidence.ts';
 import { handoffWithoutUsage } from './hidden-usage.ts';
 import { nextCommands } from './next-commands.ts';
+import { requestsJson } from './requests.ts';
 import { stagesToCome } from './status.ts';
 import { worktreeJson } from './worktree.ts';
 
@@ -84,6 +85,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
     mutants: run.measured?.mutants ?? null,
     claims: run.claims.map(claimJson),
     out_of_scope: leftOutOfScope(run),
+    ...requestsJson(run),
     tests_left_out: run.trimming.leftOut.map(({ as, tests, file }) => ({
       as,
       tests,

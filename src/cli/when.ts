@@ -1,3 +1,4 @@
+import { firstDay } from '../analytics/period.ts';
 import { UserError } from '../support/errors.ts';
 import { isRealDay, oneLine } from '../support/text.ts';
 
@@ -18,4 +19,9 @@ export function parseWhen(flag: string, written: string, now: number): number {
   throw new UserError(
     `${flag}: "${oneLine(written, 60)}" is neither an age, such as 12h, 7d or 4w, nor a date, such as 2026-03-01.`,
   );
+}
+
+/** Where a report begins. Days and dates are the dashboard's. Only hours, and a date with a time, are to the minute. */
+export function parseSince(written: string, now: number): string {
+  return new Date(firstDay(written, now) ?? parseWhen('--since', written, now)).toISOString();
 }

@@ -12,11 +12,10 @@ import type { CsvRows } from '../../views/report/csv.ts';
 import { reportDocument } from '../../views/report/document.ts';
 import { type JsonFlag, show } from '../output.ts';
 import { currentStore, warnIfUnreadable } from '../project.ts';
-import { parseWhen } from '../when.ts';
+import { parseSince } from '../when.ts';
 
 export async function report(flags: JsonFlag & { since?: string; csv?: CsvRows }): Promise<void> {
-  const since =
-    flags.since === undefined ? null : new Date(parseWhen('--since', flags.since, Date.now())).toISOString();
+  const since = flags.since === undefined ? null : parseSince(flags.since, Date.now());
   const skipped: SkippedChain[] = [];
   const store = await currentStore();
   const summaries = summariesSince(store, since, skipped);

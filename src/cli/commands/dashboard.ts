@@ -27,8 +27,7 @@ export async function dashboard(flags: DashboardFlags): Promise<void> {
   // Its chains may be from 1.2, or copied here, so that no run has made it known.
   const roots = listChainIds(store).length > 0 ? [store.root] : [];
   roots.forEach(rememberProject);
-  // One that was started before an upgrade has no key, and would go on showing everything to everyone.
-  if (!backgroundDashboard()?.key) await stopBackground();
+  await stopKeyless();
   if (flags.detach || (port === undefined && backgroundDashboard())) return detach({ port, roots }, flags);
   await serveUntilStopped({ port, roots }, (address) => {
     // A home that cannot be written is no reason not to serve.
@@ -65,7 +64,17 @@ async function detach(order: Order, flags: DashboardFlags): Promise<void> {
   const serving = backgroundDashboard();
   if (serving && order.port && !serving.url.endsWith(`:${order.port}`))
     throw new UserError(`The dashboard is already at ${serving.url}. To move it, first run ${stopping}.`);
-  tell(serving ?? (JSON.parse(await handOver('dashboard-detached', order)) as Address), stopping, flags);
+  tell(serving ?? (await startInBackground(order)), stopping, flags);
+}
+
+export async function startInBackground(order: Order): Promise<Address> {
+  await stopKeyless();
+  return JSON.parse(await handOver('dashboard-detached', order)) as Address;
+}
+
+/** One that was started before an upgrade has no key, and would go on showing everything to everyone. */
+async function stopKeyless(): Promise<void> {
+  if (!backgroundDashboard()?.key) await stopBackground();
 }
 
 function tell({ url, key }: Address, ending: string, flags: DashboardFlags): void {

@@ -13,6 +13,13 @@ import {
 
 export function addPageCommands(program: Command, done: Done): void {
   program
+    .command('open')
+    .description("a run's page, in the browser")
+    .argument(...ID_OPERAND)
+    .option('--no-browser', "only print the link, with the dashboard's key")
+    .option(...JSON_FLAG)
+    .action(async (id, flags) => (await import('../commands/open.ts')).open(id, flags));
+  program
     .command('dashboard')
     .description("this machine's runs, in a browser")
     .option('--port <n>', 'listen on this port (default: 4817, or any free one)')

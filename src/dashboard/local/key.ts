@@ -17,8 +17,8 @@ export function newKey(): string {
 }
 
 /** A browser sends no server what follows the "#". */
-export function linkTo({ url, key }: Address): string {
-  return `${url}/#key=${key}`;
+export function linkTo({ url, key }: Address, path = '/'): string {
+  return `${url}${path}#key=${key}`;
 }
 
 export function showsKey(c: Context, key: string): Promise<boolean> {

@@ -2,6 +2,7 @@
 import { knownProjects, projectAt } from '../../chain/known-projects.ts';
 import type { ChainStore } from '../../chain/store.ts';
 import { orUndefined } from '../../support/errors.ts';
+import { runPath } from '../run-path.ts';
 import { runningDashboard } from './background.ts';
 
 /**
@@ -11,6 +12,6 @@ import { runningDashboard } from './background.ts';
 export function pageLink(store: ChainStore, id: string): string | undefined {
   const serving = runningDashboard();
   const project = serving && orUndefined(() => projectAt(store.root).id);
-  if (!serving || !orUndefined(knownProjects)?.some((known) => known.id === project)) return undefined;
-  return `${serving.url}/projects/${project}/runs/${id}`;
+  const shown = project && orUndefined(knownProjects)?.find((known) => known.id === project);
+  return shown ? serving.url + runPath(shown.id, id) : undefined;
 }

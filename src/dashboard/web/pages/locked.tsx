@@ -3,9 +3,7 @@ import { Commands } from '../parts/commands.tsx';
 import { Page } from '../parts/page.tsx';
 import { Empty } from '../parts/states.tsx';
 
-const SHOW_LINK = [
-  { command: 'neuralrelay dashboard', why: 'For a dashboard in the background, this prints it again' },
-];
+const SHOW_LINK = [{ command: 'neuralrelay open', why: 'Gives this browser the key, or prints a link that has it' }];
 
 export function Locked(): JSX.Element {
   return (

@@ -1,0 +1,35 @@
+import { projectAt, rememberProject } from '../../chain/known-projects.ts';
+import { listKnownIds } from '../../chain/store.ts';
+import { runningDashboard } from '../../dashboard/local/background.ts';
+import { hasScreen, showInBrowser } from '../../dashboard/local/browser.ts';
+import { linkTo } from '../../dashboard/local/key.ts';
+import { runPath } from '../../dashboard/run-path.ts';
+import { UserError } from '../../support/errors.ts';
+import { hint } from '../../support/text.ts';
+import { type JsonFlag, show } from '../output.ts';
+import { chooseChain, currentStore, emptyText } from '../project.ts';
+import { startInBackground } from './dashboard.ts';
+
+export async function open(wanted: string | undefined, flags: JsonFlag & { browser: boolean }): Promise<void> {
+  const store = await currentStore();
+  // Where there is no run, it opens the overview of all projects.
+  const chain = wanted === undefined && listKnownIds(store).length === 0 ? undefined : chooseChain(store, wanted);
+  if (chain?.kind === 'empty') throw new UserError(emptyText(chain));
+  if (chain) rememberProject(store.root);
+  const running = runningDashboard();
+  const address = running ?? (await startInBackground({ roots: [] }));
+  const path = chain ? runPath(projectAt(store.root).id, chain.id) : '/';
+  const withKey = linkTo(address, path);
+  const opened = flags.browser && hasScreen(process.env, process.platform) && (await showInBrowser(withKey));
+  // The key is printed only where the user has no other way to get it to a browser.
+  const link = opened ? address.url + path : withKey;
+  const { port } = new URL(address.url);
+  const said = [
+    opened ? `Opened ${link}` : `Open ${link}\nThe link has the dashboard's key, so keep it to yourself.`,
+    !opened &&
+      process.env.SSH_CONNECTION &&
+      `From your own machine, first run \`ssh -L ${port}:127.0.0.1:${port} HOST\`.`,
+    !running && `The dashboard now runs in the background. \`${hint('dashboard --stop')}\` ends it.`,
+  ];
+  show(flags, { id: chain?.id ?? null, link, opened }, said.filter(Boolean).join('\n'));
+}

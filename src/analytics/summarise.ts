@@ -3,6 +3,7 @@ import type { Run, SelfReport, StageRun } from '../chain/run.ts';
 import { difficultyOfTask } from '../pipeline/routing/difficulty.ts';
 import type { Claim } from '../protocol/claims.ts';
 import type { Verdict } from '../protocol/handoffs.ts';
+import { proofOf } from '../protocol/proof.ts';
 import { rolesOf, stageAt } from '../protocol/roles.ts';
 import { countClaims } from '../protocol/strength.ts';
 import { groupBy } from '../support/collections.ts';
@@ -55,12 +56,21 @@ export function summariseRun(run: Run): RunSummary {
     ).length,
     cost: costOf(run, run.stages),
     stages: run.stages.slice(0, SUMMARY_LIMITS.stages).map((stage, index) => summariseStage(run, stage, index)),
-    claims: countClaims(run.claims),
+    untested: run.measured && run.baseline ? proofOf(run.measured, run.baseline).is === 'untested' : run.untested,
+    claims: claimCounts(run.claims),
     findings: occurrences(findings.map(({ code }) => code)),
     bug_severities: occurrences(ofKind('B').map(({ severity }) => severity)),
     issue_categories: occurrences(ofKind('I').map(({ category }) => category)),
     ...(run.selfReported && unmeasured(run.selfReported)),
   };
+}
+
+function claimCounts(claims: readonly Claim[]): RunSummary['claims'] {
+  const fixed = claims.filter(({ status, verified, everFailed }) => status === 'pass' && verified && everFailed);
+  return countClaims(claims).map((group) => ({
+    ...group,
+    fixed: fixed.filter(({ kind, status }) => kind === group.kind && status === group.status).length,
+  }));
 }
 
 function summariseStage(run: Run, stage: StageRun, index: number): StageSummary {

@@ -114,7 +114,12 @@ export const runSummarySchema = z.object({
   /** The sum over the stages. Null where usage is hidden. */
   cost: cost.nullable(),
   stages: z.array(stage).max(SUMMARY_LIMITS.stages),
-  claims: z.array(z.object({ kind: name, status: name, count, verified: count })).max(SUMMARY_LIMITS.codes),
+  /** Whether no test was run on it. Absent in a summary that 2.0.0 made or stored. */
+  untested: z.boolean().optional(),
+  /** `fixed` is how many of the `verified` had failed before. It too may be absent. */
+  claims: z
+    .array(z.object({ kind: name, status: name, count, verified: count, fixed: count.optional() }))
+    .max(SUMMARY_LIMITS.codes),
   /** How many the run had, by code, whether or not they were resolved. */
   findings: counts,
   /** The testers' and auditors' bugs. A bug has a severity, and no category. */

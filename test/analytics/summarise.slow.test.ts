@@ -24,13 +24,16 @@ it.concurrent('sums up a run with rework, and keeps nothing of its code', async 
     title: TASK,
     status: 'approved',
     complexity: 'simple',
+    untested: false,
     rework_cycles: 1,
     requested_cycles: 0,
     scores: { quality: 8 },
     cost: { usage: { cost_usd: 0.05 }, cost_estimated: false },
     bug_severities: { high: 1 },
   });
-  expect(summary.claims).toContainEqual({ kind: 'P', status: 'pass', count: 1, verified: 1 });
+  expect(summary.claims).toContainEqual({ kind: 'P', status: 'pass', count: 1, verified: 1, fixed: 1 });
+  expect(summary.claims).toContainEqual({ kind: 'B', status: 'pass', count: 1, verified: 1, fixed: 1 });
+  expect(summary.claims).toContainEqual(expect.objectContaining({ kind: 'AC', verified: 1, fixed: 0 }));
   expect(summary.stages[1]?.beliefs.medium).toEqual({ held: 0, falsified: 1, unsettled: 0 });
   expect(summary.stages.map((stage) => stage.claims_contradicted)).toEqual([0, 0, 0, 0, 0]);
   expect(runSummarySchema.parse(summary)).toEqual(summary);
@@ -63,7 +66,7 @@ it.concurrent('counts a false claim that was put right when it was sent back', a
 it.concurrent('does not count tests that nothing ran, or usage that is hidden', async () => {
   const config = `${NO_CHECKS}${pipeline('implementation')}settings:\n  token_tracking: false\n`;
   const summary = summariseRun(await calculator(config).start(TASK));
-  expect(summary).toMatchObject({ cost: null, stages: [{ claims_checked: 2, cost: null }] });
+  expect(summary).toMatchObject({ untested: true, cost: null, stages: [{ claims_checked: 2, cost: null }] });
 });
 
 it.concurrent('does not take a stage that was handed out for a free one', async () => {

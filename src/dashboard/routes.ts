@@ -1,8 +1,9 @@
 import { type Context, Hono } from 'hono';
 import { withUnknownCosts } from '../analytics/cost-json.ts';
+import { firstDay } from '../analytics/period.ts';
 import { buildReport } from '../analytics/report.ts';
 import { withWholeCost } from '../analytics/summary.ts';
-import { isRealDay, oneLine } from '../support/text.ts';
+import { oneLine } from '../support/text.ts';
 import type { ListedRun, ProjectsAnswer } from './api.ts';
 import { HttpError } from './http-error.ts';
 import type { Period, RunQuery, Source } from './source.ts';
@@ -10,7 +11,6 @@ import type { Period, RunQuery, Source } from './source.ts';
 type Parameters = Record<string, string | undefined>;
 
 const RUN = '/projects/:project/runs/:key';
-const DAY_MS = 86_400_000;
 const USUAL_PAGE = 50;
 const LONGEST_PAGE = 200;
 const LAST_OFFSET = 100_000_000;
@@ -29,11 +29,12 @@ export function readingRoutes(source: Source): Hono {
     const found = await source.projects(readPeriod(c.req.query()));
     const projects = found
       .toSorted((a, b) => (b.lastRunAt ?? '').localeCompare(a.lastRunAt ?? ''))
-      .map(({ project, lastRunAt, days, skipped }) => ({
+      .map(({ project, lastRunAt, days, skipped, copies }) => ({
         ...project,
         last_run_at: lastRunAt,
         report: buildReport(days),
         skipped,
+        copied_runs: copies,
       }));
     return answer(c, { projects } satisfies ProjectsAnswer);
   });
@@ -64,7 +65,9 @@ function notFound(what: string): never {
 
 function readPeriod(given: Parameters): Period {
   const since = text(given, 'since');
-  return { project: text(given, 'project'), since: since && firstDay(since) };
+  const expected = 'an age, such as 30d, or a date, such as 2026-03-01';
+  const day = since && (firstDay(since, Date.now()) ?? refuse('since', since, expected));
+  return { project: text(given, 'project'), since: day };
 }
 
 function readRunQuery(given: Parameters): RunQuery {
@@ -94,12 +97,4 @@ function wholeNumber(given: Parameters, name: string, least: number, most: numbe
   if (written === undefined) return undefined;
   const value = /^\d+$/.test(written) ? Number(written) : Number.NaN;
   return value >= least && value <= most ? value : refuse(name, written, `a whole number from ${least} to ${most}`);
-}
-
-/** "7d" is today and the six days before it. */
-function firstDay(written: string): string {
-  const days = /^([1-9]\d{0,4})d$/.exec(written)?.[1];
-  if (days !== undefined) return new Date(Date.now() - (Number(days) - 1) * DAY_MS).toISOString().slice(0, 10);
-  if (isRealDay(written)) return written;
-  return refuse('since', written, 'an age, such as 30d, or a date, such as 2026-03-01');
 }

@@ -21,7 +21,7 @@ export interface Period {
 export interface RunQuery extends Period {
   status?: string;
   model?: string;
-  /** Each must be in the run's id or title, in any case. They are given in lower case. */
+  /** Each must be in the run's id or in what the source has of its task, in any case. They are given in lower case. */
   words: string[];
   limit: number;
   offset: number;
@@ -32,4 +32,6 @@ export interface ProjectDays {
   lastRunAt: string | null;
   days: DayTally[];
   skipped: SkippedChain[];
+  /** Its runs of the period that `days` leaves to another project. */
+  copies?: number;
 }

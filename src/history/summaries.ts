@@ -1,5 +1,6 @@
 import { summariseRun } from '../analytics/summarise.ts';
 import { openChain } from '../chain/open.ts';
+import type { Run } from '../chain/run.ts';
 import { type ChainStore, chainFolder, isChainId, listChainIds } from '../chain/store.ts';
 import { recordsOf } from '../pipeline/routing/situation.ts';
 import { type History, mergeRecords } from '../protocol/history.ts';
@@ -56,15 +57,23 @@ export function summaryOf(store: ChainStore, id: string, remembered?: Remembered
   if (chain.kind === 'empty') return undefined;
   if (chain.kind === 'unreadable') return chain;
   const { run } = chain;
+  const found = summaryOfOpened(store, id, run);
+  // These depend on whether a process is alive or on other files, which can change while the journal does not.
+  const lasts = run.status !== 'running' && run.status !== 'interrupted' && !run.selfReported;
+  if (key && lasts && found.kind === 'summary') {
+    const entry = { summary: found.summary, task: found.task, records: found.records };
+    writeCached(store, id, key, entry);
+    remembered?.set(id, { key, entry });
+  }
+  return found;
+}
+
+/** For a caller that has already read the journal. */
+export function summaryOfOpened(store: ChainStore, id: string, run: Run): Summarised {
   try {
     // A chain that was copied or renamed is known by its folder, as it is to every command.
-    const entry = { summary: summariseRun({ ...run, id }), records: recordsOf(run) };
+    const entry = { summary: summariseRun({ ...run, id }), task: run.task, records: recordsOf(run) };
     if (!isWhole(entry)) throw new Error('An event in its journal lacks a figure.');
-    // These depend on whether a process is alive or on other files, which can change while the journal does not.
-    if (key && run.status !== 'running' && run.status !== 'interrupted' && !run.selfReported) {
-      writeCached(store, id, key, entry);
-      remembered?.set(id, { key, entry });
-    }
     return { kind: 'summary', id, ...entry };
   } catch (error) {
     return { kind: 'unreadable', id, problem: oneLine(`${chainFolder(store, id)} is damaged. ${errorMessage(error)}`) };

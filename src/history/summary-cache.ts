@@ -11,11 +11,13 @@ import { orUndefined } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
 
 /** Raised when the same journal would give another entry. A new release starts afresh in any case. */
-const ENTRY_VERSION = 1;
+const ENTRY_VERSION = 2;
 const PACKAGE_VERSION = packageVersion();
 
 export interface CacheEntry {
   summary: RunSummary;
+  /** Whole, for searching. */
+  task: string;
   /** What the run adds to the router's history. */
   records: TrackRecord[];
 }

@@ -18,6 +18,13 @@ export async function storeAt(root: string): Promise<ChainStore> {
   return { root, handoffDir: await readHandoffDir(root) };
 }
 
+export interface ProjectRuns {
+  summaries: RunSummary[];
+  /** Each run's whole task, by its id. */
+  tasks: Map<string, string>;
+  skipped: SkippedChain[];
+}
+
 export class ProjectReader {
   readonly #root: string;
   readonly #entries: Remembered = new Map();
@@ -29,16 +36,18 @@ export class ProjectReader {
   }
 
   /** A run that has not changed is the same object each time. One project that cannot be read must not hide the others. */
-  async read(): Promise<{ summaries: RunSummary[]; skipped: SkippedChain[] }> {
+  async read(): Promise<ProjectRuns> {
     try {
       const found = await gatherInTurns(summariesOf(await storeAt(this.#root), this.#entries));
-      const summaries = found.flatMap((one) => (one.kind === 'summary' ? one.summary : []));
+      const runs = found.filter((one) => one.kind === 'summary');
+      const summaries = runs.map(({ summary }) => summary);
       return {
+        tasks: new Map(runs.map(({ id, task }) => [id, task])),
         summaries: projectHidesUsage(this.#root) ? summaries.map((one) => this.#hideUsage(one)) : summaries,
         skipped: found.flatMap((one) => (one.kind === 'unreadable' ? { id: one.id, problem: one.problem } : [])),
       };
     } catch (error) {
-      return { summaries: [], skipped: [{ id: basename(this.#root), problem: errorMessage(error) }] };
+      return { summaries: [], tasks: new Map(), skipped: [{ id: basename(this.#root), problem: errorMessage(error) }] };
     }
   }
 

@@ -17,12 +17,15 @@ const MOST_SIGN_IN_BYTES = 1024;
 
 const OPEN_PATHS = ['about', 'health', 'session'].map((name) => `${API}/${name}`);
 
+/** What a route behind the guard knows of its request. */
+export type Admitted = { Variables: { tokenName: string } };
+
 /** The page's own files hold no data. Every other route needs a token, unless it is listed above. */
-export function guard(sql: Sql, limits: RateLimits): MiddlewareHandler {
+export function guard(sql: Sql, limits: RateLimits): MiddlewareHandler<Admitted> {
   return async (c, next) => {
     if (c.req.path.startsWith(API) && !OPEN_PATHS.includes(c.req.path)) {
       const scope = ['GET', 'HEAD'].includes(c.req.method) ? 'read' : 'write';
-      await admit(c, await tokenOf(c, sql, scope), scope, limits);
+      c.set('tokenName', (await admit(c, await tokenOf(c, sql, scope), scope, limits)).name);
     }
     await next();
   };
@@ -36,7 +39,7 @@ export async function mayRead(c: Context, sql: Sql, limits: RateLimits): Promise
   return token?.scopes.includes('read') ?? false;
 }
 
-async function admit(c: Context, token: Token | undefined, scope: TokenScope, limits: RateLimits): Promise<void> {
+async function admit(c: Context, token: Token | undefined, scope: TokenScope, limits: RateLimits): Promise<Token> {
   if (token === undefined) {
     await limits.failure(c);
     c.header('WWW-Authenticate', 'Bearer');
@@ -46,6 +49,7 @@ async function admit(c: Context, token: Token | undefined, scope: TokenScope, li
   if (!token.scopes.includes(scope)) {
     throw new HttpError(403, 'forbidden', `The token "${token.name}" lacks the ${scope} scope.`);
   }
+  return token;
 }
 
 async function tokenOf(c: Context, sql: Sql, scope: TokenScope): Promise<Token | undefined> {

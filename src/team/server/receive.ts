@@ -28,9 +28,16 @@ const runSchema: z.ZodType<PushedRun> = z.object({
 });
 
 /** A run as the database has it, or is about to. */
-type Held = Pick<Tables['runs'], 'project_id' | 'revision' | 'started_at'> & { summary: string };
+type Held = Pick<Tables['runs'], 'project_id' | 'revision' | 'started_at'> & {
+  summary: string;
+  pushed_by?: string | null;
+};
 
-export function receiveRuns(database: Connection, push: z.infer<typeof pushSchema>): Promise<PushResult[]> {
+export function receiveRuns(
+  database: Connection,
+  push: z.infer<typeof pushSchema>,
+  pusher: string,
+): Promise<PushResult[]> {
   const project = { id: createHash('sha256').update(push.project).digest('hex').slice(0, 16), name: push.project };
   const checked = push.runs.map((run) => runSchema.safeParse(run));
   const keys = checked.flatMap(({ data }) => data?.key ?? []);
@@ -49,9 +56,17 @@ export function receiveRuns(database: Connection, push: z.infer<typeof pushSchem
     if (taken.size > 0) {
       const runs = [...taken.values()];
       const replaced = runs.flatMap(({ key }) => before.get(key) ?? []);
-      await storeRuns(sql, project, runs);
+      await storeRuns(sql, project, runs, before);
       await updateDays(sql, project.id, runs, replaced);
     }
+    // The first name stays, since anyone who has a copy of the chain may push it again.
+    if (keys.length > 0)
+      await sql
+        .updateTable('runs')
+        .set({ pushed_by: pusher })
+        .where('key', 'in', keys)
+        .where('pushed_by', 'is', null)
+        .execute();
     return results;
   });
 }
@@ -72,16 +87,22 @@ async function heldRuns(sql: Sql, keys: string[]): Promise<Map<string, Held>> {
   const rows = await sql
     .selectFrom('runs')
     .innerJoin('summaries', 'run_key', 'key')
-    .select(['key', 'project_id', 'revision', 'started_at', 'summary'])
+    .select(['key', 'project_id', 'revision', 'started_at', 'summary', 'pushed_by'])
     .where('key', 'in', keys)
     .execute();
   return new Map(rows.map((row) => [row.key, row]));
 }
 
-async function storeRuns(sql: Sql, project: Tables['projects'], runs: readonly PushedRun[]): Promise<void> {
+async function storeRuns(
+  sql: Sql,
+  project: Tables['projects'],
+  runs: readonly PushedRun[],
+  before: Map<string, Held>,
+): Promise<void> {
   const keys = runs.map(({ key }) => key);
   const rows = runs.map(({ key, revision, summary: { id, title, started_at, status } }) => {
-    return { key, project_id: project.id, revision, started_at, status, search: `${id} ${title}`.toLowerCase() };
+    const search = `${id} ${title}`.toLowerCase();
+    return { key, project_id: project.id, revision, started_at, status, search, pushed_by: before.get(key)?.pushed_by };
   });
   const summaries = runs.map(({ key, summary }) => ({ run_key: key, summary: JSON.stringify(summary) }));
   const models = runs.flatMap(({ key, summary }) =>

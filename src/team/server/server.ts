@@ -1,4 +1,4 @@
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import { every } from 'hono/combine';
 import { createApp } from '../../dashboard/app.ts';
 import { HttpError } from '../../dashboard/http-error.ts';
@@ -7,7 +7,7 @@ import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { isLoopback } from '../push/loopback.ts';
 import { MOST_BODY_BYTES, type PushAnswer } from '../push/wire.ts';
-import { guard, mayRead, sessionRoutes } from './access.ts';
+import { type Admitted, guard, mayRead, sessionRoutes } from './access.ts';
 import { hearsOut, readBody } from './body.ts';
 import type { Connection } from './database/connection.ts';
 import { recountOutdatedDays } from './days.ts';
@@ -53,9 +53,9 @@ function teamRoutes(database: Connection, limits: RateLimits): Hono {
     }
     return c.json({ status: 'ok' });
   });
-  routes.post('/runs', async (c) => {
+  routes.post('/runs', async (c: Context<Admitted>) => {
     const push = await readBody(c, pushSchema, MOST_BODY_BYTES);
-    return c.json<PushAnswer>({ results: await receiveRuns(database, push) });
+    return c.json<PushAnswer>({ results: await receiveRuns(database, push, c.var.tokenName) });
   });
   return routes.route('/', sessionRoutes(database, limits));
 }

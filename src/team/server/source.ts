@@ -85,7 +85,7 @@ function conditions(is: ExpressionBuilder<Tables, 'runs'>, query: RunQuery): Exp
 
 function searchHas(word: string): Expression<SqlBool> {
   const pattern = `%${word.replace(/[!%_]/g, '!$&')}%`;
-  return template<SqlBool>`search like ${pattern} escape '!'`;
+  return template<SqlBool>`(search like ${pattern} escape '!' or lower(pushed_by) like ${pattern} escape '!')`;
 }
 
 async function runsWithKeys(sql: Sql, keys: string[]): Promise<ListedRun[]> {
@@ -93,14 +93,15 @@ async function runsWithKeys(sql: Sql, keys: string[]): Promise<ListedRun[]> {
     .selectFrom('runs')
     .innerJoin('summaries', 'run_key', 'key')
     .innerJoin('projects', 'id', 'project_id')
-    .select(['key', 'id', 'name', 'summary'])
+    .select(['key', 'id', 'name', 'summary', 'pushed_by'])
     .where('key', 'in', keys)
     .orderBy('started_at', 'desc')
     .orderBy('key', 'desc')
     .execute();
-  return rows.map(({ key, id, name, summary }) => ({
+  return rows.map(({ key, id, name, summary, pushed_by }) => ({
     project: { id, name, path: null },
     key,
     summary: JSON.parse(summary) as RunSummary,
+    pushed_by,
   }));
 }

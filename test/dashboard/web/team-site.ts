@@ -22,7 +22,9 @@ export async function teamSite(projects: Record<string, RunSummary[]>): Promise<
   for (const [project, summaries] of Object.entries(projects)) {
     const keyOf = ({ id }: RunSummary): string => createHash('md5').update(`${project} ${id}`).digest('hex');
     const runs = summaries.map((summary) => ({ key: keyOf(summary), revision: 1, summary }));
-    const refused = (await receiveRuns(database, { project, runs })).find(({ outcome }) => outcome !== 'created');
+    const refused = (await receiveRuns(database, { project, runs }, 'ada')).find(
+      ({ outcome }) => outcome !== 'created',
+    );
     if (refused) throw new Error(`The server did not take a run: ${JSON.stringify(refused)}`);
   }
   const { token } = await createToken(database, { name: 'reader', scopes: ['read'] });

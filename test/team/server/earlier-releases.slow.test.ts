@@ -51,6 +51,8 @@ function opensWhole(restore: (schema: string) => Promise<string>) {
     // It is `updated` once a later release fills in a field that the client did not send.
     const known = expect.stringMatching(/^(unchanged|updated)$/);
     expect(results.map(({ outcome }) => outcome)).toEqual(['outdated', known, 'created', 'removed']);
+    // A run from before names were noted gets one.
+    expect(await read(team, `runs?q=team+${runs[1].summary.id}`)).toMatchObject({ total: 2 });
   });
 }
 

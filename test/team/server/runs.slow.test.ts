@@ -8,7 +8,7 @@ import type { ProjectsAnswer, RunsAnswer } from '../../../src/dashboard/api.ts';
 import { postBatch } from '../../../src/team/push/request.ts';
 import { aStage, aSummary, inventSummaries } from '../../support/summaries.ts';
 import { onEachDatabase, serverOn } from './databases.ts';
-import { pushed, read, type TeamServer } from './servers.ts';
+import { fullToken, pushed, read, type TeamServer } from './servers.ts';
 
 function post(team: TeamServer, body: unknown) {
   const headers = { Authorization: `Bearer ${team.token}` };
@@ -41,6 +41,23 @@ onEachDatabase((newDatabase) => {
       expect(await push(team, runs)).toEqual(['created', 'created']);
       expect(await push(team, runs)).toEqual(['unchanged', 'unchanged']);
       expect(await read(team, 'report')).toEqual(reportOf(runs.map(({ summary }) => summary)));
+    });
+
+    it('is known by the token that first sent it', async () => {
+      const location = await newDatabase();
+      const team = await serverOn(location, await fullToken(location, 'Ada'));
+      const colleague = { ...team, token: await fullToken(location, 'bob') };
+      await push(team, [titled('Mine')]);
+      expect(await push(colleague, [{ ...titled('Mine'), revision: 2 }, titled('Yours')])).toEqual([
+        'updated',
+        'created',
+      ]);
+      const { runs } = await read<RunsAnswer>(team, 'runs?q=ada');
+      expect(runs).toMatchObject([{ pushed_by: 'Ada', summary: { title: 'Mine' } }]);
+      expect(await read(team, `projects/${runs[0].project.id}/runs/${runs[0].key}`)).toMatchObject({
+        pushed_by: 'Ada',
+      });
+      expect(await titles(team, { q: 'bob' })).toEqual(['Yours']);
     });
 
     it('replaces a state with a later one, and never with an earlier, even within a batch', async () => {

@@ -7,7 +7,16 @@ export interface Tables {
   sessions: { hash: string; token_hash: string; expires_at: string };
   projects: { id: string; name: string };
   /** What lists filter on. `search` is lowered here, since the two databases lower letters beyond ASCII differently. */
-  runs: { key: string; project_id: string; revision: number; started_at: string; status: string; search: string };
+  runs: {
+    key: string;
+    project_id: string;
+    revision: number;
+    started_at: string;
+    status: string;
+    search: string;
+    /** The name of the token that first pushed it. */
+    pushed_by: string | null;
+  };
   /** A `RunSummary` as JSON, apart from `runs` so that a search need not read it. */
   summaries: { run_key: string; summary: string };
   run_models: { run_key: string; model: string };

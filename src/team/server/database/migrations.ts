@@ -48,6 +48,7 @@ const MIGRATIONS: string[][] = [
     )`,
     'create table removed_runs (key text primary key)',
   ],
+  ['alter table runs add column pushed_by text'],
 ];
 
 /** All or nothing, and under the write lock, so a second server waits and then finds nothing to do. */

@@ -4,6 +4,7 @@ import type { Rate } from '../../../analytics/figures.ts';
 import type { Tone } from '../../../views/layout/document.ts';
 import { Card, type CardProps } from '../parts/card.tsx';
 import { Quoted } from '../parts/quoted.tsx';
+import { useSteady } from '../state/steady.ts';
 import { rateText, sampleText } from '../words.ts';
 
 export interface Bar {
@@ -14,18 +15,20 @@ export interface Bar {
   text: string;
   basis?: string;
   tone?: Tone;
+  /** The amount is a rate, from 0 to 1. */
+  isRate?: boolean;
 }
 
 interface Props extends CardProps {
   bars: readonly Bar[];
-  /** The whole of which each amount is a share. Without one, the largest amount fills the width. */
+  /** The whole of which each amount is a share. Without one or rates, the largest amount fills the width. */
   full?: number;
 }
 
 const FIRST_BARS = 10;
 
 export function rateBar(name: string, rate: Rate): Bar {
-  return { name, amount: rate.rate ?? 0, text: rateText(rate), basis: sampleText(rate) };
+  return { name, amount: rate.rate ?? 0, text: rateText(rate), basis: sampleText(rate), isRate: true };
 }
 
 export function longestFirst(bars: readonly Bar[]): Bar[] {
@@ -33,14 +36,16 @@ export function longestFirst(bars: readonly Bar[]): Bar[] {
 }
 
 /** A bar chart made of text, so that it reads aloud and any name fits. `empty` is said when there is no bar. */
-export function BarsCard({ bars, full, empty = 'None.', children, ...card }: Props): JSX.Element {
+export function BarsCard({ bars: latest, full: whole, empty = 'None.', children, ...card }: Props): JSX.Element {
   const [all, setAll] = useState(false);
+  const { rows: bars, onPointerMove } = useSteady(latest);
+  const full = bars.some(({ isRate }) => isRate) ? 1 : whole;
   const longest = full ?? Math.max(...bars.map(({ amount }) => amount));
   return (
     <Card {...card} empty={bars.length === 0 && empty}>
-      <ul class={full === undefined ? 'bars' : 'bars shares'}>
-        {(all ? bars : bars.slice(0, FIRST_BARS)).map(({ name, href, amount, text, basis, tone }, index) => (
-          <li key={index}>
+      <ul class={full === undefined ? 'bars' : 'bars shares'} onPointerMove={onPointerMove}>
+        {(all ? bars : bars.slice(0, FIRST_BARS)).map(({ name, href, amount, text, basis, tone }) => (
+          <li key={name}>
             <span>
               <Quoted text={name} href={href} />
             </span>

@@ -27,7 +27,8 @@ const COLUMNS: TableColumn<Project>[] = [
     title: 'Runs',
     kind: 'figure',
     cell: ({ report }) => numberText(report.runs),
-    notes: ({ report: { legacy, verifies } }) => [
+    notes: ({ report: { legacy, verifies }, copied_runs: copies = 0 }) => [
+      copies > 0 && `and ${copies} counted in another folder`,
       verifies && `and ${verifies.runs} of verify`,
       legacy && `and ${legacy.runs} from 1.2`,
     ],
@@ -50,7 +51,7 @@ export function Projects(): JSX.Element {
           ) : (
             <>
               <div class="card">
-                <DataTable label="Projects" columns={COLUMNS} rows={projects} />
+                <DataTable label="Projects" columns={COLUMNS} rows={projects} keyOf={({ id }) => id} />
               </div>
               <CostKey costs={projects.map(({ report }) => report)} />
               {projects.length > 1 && <Comparison projects={projects} />}
@@ -88,12 +89,7 @@ function Comparison({ projects }: { projects: readonly Project[] }): JSX.Element
         bars={longestFirst(perApproved)}
         empty="No approved run has a known cost."
       />
-      <BarsCard
-        title="First-pass approval"
-        bars={longestFirst(firstPasses)}
-        full={1}
-        empty="No run has had a review."
-      />
+      <BarsCard title="First-pass approval" bars={longestFirst(firstPasses)} empty="No run has had a review." />
     </div>
   );
 }

@@ -3,22 +3,30 @@ import { unique } from '../../../support/collections.ts';
 import { count, duration } from '../../../support/text.ts';
 import { joinWords } from '../../../views/figures.ts';
 import type { ListedRun, RunsAnswer } from '../../api.ts';
+import { runPath } from '../../run-path.ts';
 import { Badge, runLook, STATUSES, Tag } from '../parts/badge.tsx';
+import { Card } from '../parts/card.tsx';
 import { CostKey } from '../parts/figures.tsx';
 import { Filter, type FilterOption } from '../parts/filter.tsx';
 import { Page } from '../parts/page.tsx';
 import { type NoteText, Quoted } from '../parts/quoted.tsx';
-import { NoRuns, PeriodFilter, ProjectFilter, pageScope, useApiScope, useReport } from '../parts/scope.tsx';
+import { allTime, NoRuns, PeriodFilter, ProjectFilter, pageScope, useApiScope, useReport } from '../parts/scope.tsx';
 import { Search } from '../parts/search.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { DataTable, figureColumn, type TableColumn } from '../parts/table.tsx';
-import { useAnswer } from '../state/answer.ts';
-import { changed, parameter, withQuery } from '../state/location.ts';
+import { type Polled, useAnswer } from '../state/answer.ts';
+import { changed, parameter, type Query, withQuery } from '../state/location.ts';
 import { useMode } from '../state/server.ts';
 import { costOrNone, momentText, NONE, numberText, runTitle } from '../words.ts';
 
 const PAGE_SIZE = 25;
+const LATEST = 5;
 const LIVE_PACE_MS = 3000;
+
+const SEARCHED = {
+  local: "each run's id and its whole task",
+  team: "each run's id, who pushed it, and the first line of its task, which is all that a team server has",
+};
 
 const STATUS_OPTIONS: FilterOption[] = [
   ['', 'Any status'],
@@ -36,16 +44,18 @@ const COLUMNS: TableColumn<ListedRun>[] = [
 
 function taskLink({ project, key, summary }: ListedRun): JSX.Element {
   return (
-    <a class="clamped" href={`/projects/${encodeURIComponent(project.id)}/runs/${encodeURIComponent(key)}`}>
+    <a class="clamped" href={runPath(project.id, key)}>
       <Quoted text={runTitle(summary)} />
     </a>
   );
 }
 
-function taskNotes({ project, summary: { id, rework_cycles: cycles, undone, command } }: ListedRun): NoteText[] {
+function taskNotes({ project, pushed_by: pusher, summary }: ListedRun): NoteText[] {
+  const { id, rework_cycles: cycles, undone, command } = summary;
   return [
     joinWords([
       project.name,
+      pusher && `by ${pusher}`,
       id,
       command === 'verify' && command,
       cycles > 0 && count(cycles, 'rework cycle'),
@@ -54,13 +64,34 @@ function taskNotes({ project, summary: { id, rework_cycles: cycles, undone, comm
   ];
 }
 
+function useRuns(query: Query): Polled<RunsAnswer> {
+  const mode = useMode();
+  return useAnswer<RunsAnswer>(withQuery('runs', query), () => (mode === 'local' ? LIVE_PACE_MS : undefined));
+}
+
+function RunTable({ runs }: Pick<RunsAnswer, 'runs'>): JSX.Element {
+  return (
+    <DataTable label="Runs" columns={COLUMNS} rows={runs} keyOf={({ project, key }) => runPath(project.id, key)} />
+  );
+}
+
+/** For the overview. */
+export function LatestRuns(): JSX.Element {
+  const answer = useRuns({ ...useApiScope(), limit: LATEST });
+  return (
+    <Card title="Latest runs" aside={<a href={withQuery('/runs', pageScope())}>All runs</a>}>
+      <Loaded answer={answer}>{({ runs }) => <RunTable runs={runs} />}</Loaded>
+    </Card>
+  );
+}
+
 export function Runs(): JSX.Element {
   const mode = useMode();
-  const within = useApiScope();
   const filters = { q: parameter('q'), status: parameter('status'), model: parameter('model') };
+  const searching = Boolean(filters.q?.trim());
+  const within = useApiScope(searching);
   const page = Math.max(1, Number.parseInt(parameter('page') ?? '', 10) || 1);
-  const path = withQuery('runs', { ...within, ...filters, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
-  const answer = useAnswer<RunsAnswer>(path, () => (mode === 'local' ? LIVE_PACE_MS : undefined));
+  const answer = useRuns({ ...within, ...filters, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE });
   const { agents = [], by_model: billed = [] } = useReport().data ?? {};
   // Agents have a model even where usage is hidden, but an escalated row names a pair.
   const worked = agents.filter(({ escalated }) => !escalated).map(({ model }) => model);
@@ -75,13 +106,22 @@ export function Runs(): JSX.Element {
         <ProjectFilter />
         <Filter name="status" label="Status" options={STATUS_OPTIONS} />
         <Filter name="model" label="Model" options={[['', 'Any model'], ...modelOptions]} />
-        <PeriodFilter />
+        <PeriodFilter searching={searching} />
       </div>
+      {filtered && (searching || within.since) && (
+        <p class="note searched">
+          {searching && `The search looks in ${SEARCHED[mode]}. `}
+          {within.since && (
+            <>
+              Runs before this period are left out. <a href={allTime().href}>{allTime().label}</a>
+            </>
+          )}
+        </p>
+      )}
       <Loaded answer={answer}>
         {({ runs, total }) => {
           if (runs.length > 0) return <Results runs={runs} total={total} page={page} />;
-          if (total === 0 && !filtered) return <NoRuns />;
-          return <NoMatch pastTheEnd={total > 0} />;
+          return <NoRuns>{(filtered || total > 0) && <NoMatch pastTheEnd={total > 0} />}</NoRuns>;
         }}
       </Loaded>
     </Page>
@@ -94,7 +134,7 @@ function Results({ runs, total, page }: RunsAnswer & { page: number }): JSX.Elem
   return (
     <>
       <div class="card">
-        <DataTable label="Runs" columns={COLUMNS} rows={runs} />
+        <RunTable runs={runs} />
       </div>
       <nav class="pager row" aria-label="Pages">
         <p class="dim" role="status">

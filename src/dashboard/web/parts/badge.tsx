@@ -27,10 +27,13 @@ export function statusLook(status: string): Look {
   return STATUSES.get(status) ?? { label: status, tone: 'dim', icon: 'ring' };
 }
 
-/** A run that ended well with no criterion verified must not look like one that was proven. */
-export function runLook({ status, claims, self_reported, command }: RunSummary): Look {
+/** A run that ended well with no test, or no criterion verified, must not look like one that was proven. */
+export function runLook({ status, claims, self_reported, command, untested }: RunSummary): Look {
   const look = statusLook(status);
-  if (self_reported || command === 'verify' || !isUnproven(status, claims)) return look;
+  if (look.tone !== 'good') return look;
+  if (self_reported) return { ...look, tone: 'dim', icon: 'info' };
+  // A given change comes with no criteria.
+  if (!untested && (command === 'verify' || !isUnproven(status, claims))) return look;
   return { label: `${look.label}, ${UNPROVEN}`, tone: 'warn', icon: 'info' };
 }
 

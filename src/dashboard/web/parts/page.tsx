@@ -1,7 +1,12 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
+import type { RunSummary } from '../../../analytics/summary.ts';
+import { runTitle } from '../words.ts';
+import { runLook } from './badge.tsx';
 
-export function useTitle(title: string): void {
+/** Several runs can have one task, so a run's tab has its id too, and its status for a reader who waits in another. */
+export function useTitle(named: string | RunSummary): void {
+  const title = typeof named === 'string' ? named : `${runTitle(named)} · ${runLook(named).label} · ${named.id}`;
   useLayoutEffect(() => {
     document.title = `${title} · NeuralRelay`;
   }, [title]);

@@ -32,10 +32,16 @@ export function pageScope(): PageScope {
   return { project: parameter('project'), since: parameter('since') };
 }
 
-/** As a route takes it. */
-export function useApiScope(): PageScope {
-  const { project, since } = pageScope();
+/** A search is for a run, however old, so it goes by a period only where one was chosen. */
+function useUsualPeriod(searching: boolean): string {
   const usual = USUAL_PERIOD[useMode()];
+  return searching ? ALL_TIME : usual;
+}
+
+/** As a route takes it. */
+export function useApiScope(searching = false): PageScope {
+  const { project, since } = pageScope();
+  const usual = useUsualPeriod(searching);
   const period = since || usual;
   return { project, since: period === ALL_TIME ? null : period };
 }
@@ -49,8 +55,8 @@ export function ProjectFilter(): JSX.Element {
   return <Filter name="project" label="Project" options={[['', 'All projects'], ...options]} />;
 }
 
-export function PeriodFilter(): JSX.Element {
-  return <Filter name="since" label="Period" usual={USUAL_PERIOD[useMode()]} options={PERIODS} />;
+export function PeriodFilter({ searching = false }: { searching?: boolean }): JSX.Element {
+  return <Filter name="since" label="Period" usual={useUsualPeriod(searching)} options={PERIODS} />;
 }
 
 export function useReport(): Polled<Report> {
@@ -65,9 +71,10 @@ interface ReportPageProps {
 
 /** A page that draws the report of the chosen project and period. */
 export function ReportPage({ children, ...page }: ReportPageProps): JSX.Element {
+  const answer = useReport();
   return (
     <Page {...page} filters={[<ProjectFilter key="project" />, <PeriodFilter key="period" />]}>
-      <Loaded answer={useReport()}>{children}</Loaded>
+      {answer.failure?.status === 404 ? <NoRuns /> : <Loaded answer={answer}>{children}</Loaded>}
     </Page>
   );
 }
@@ -80,22 +87,32 @@ const FIRST_STEPS = {
   },
 };
 
-export function NoRuns(): JSX.Element {
+export function allTime(): { href: string; label: string } {
+  return { href: changed({ since: ALL_TIME, page: null }), label: 'Show all time' };
+}
+
+/** Says why there is none. `children` are for a reason that the page itself knows, such as its filters. */
+export function NoRuns({ children }: { children?: ComponentChildren }): JSX.Element {
   const { project } = pageScope();
-  const allTime = { href: changed({ since: ALL_TIME }), label: 'Show all time' };
   const firstStep = FIRST_STEPS[useMode()];
-  return (
-    <Loaded answer={useAnswer<ProjectsAnswer>(PROJECT_LIST)}>
-      {({ projects }) =>
-        projects.some(({ id, last_run_at }) => last_run_at !== null && (!project || id === project)) ? (
-          <Empty icon="search" title="No runs in this period" way={allTime} />
-        ) : (
-          <Empty icon="info" title="No runs yet">
-            <p>The first one will appear here by itself, with its cost and its quality.</p>
-            <Commands items={[firstStep]} />
-          </Empty>
-        )
-      }
-    </Loaded>
-  );
+  const why = ({ projects }: ProjectsAnswer): ComponentChildren => {
+    const chosen = projects.filter(({ id }) => !project || id === project);
+    if (project && chosen.length === 0) {
+      return (
+        <Empty icon="search" title="There is no such project" way={{ href: '/projects', label: 'See all projects' }}>
+          <p>It may have been moved, renamed or removed since this link was made.</p>
+        </Empty>
+      );
+    }
+    if (children) return children;
+    if (chosen.some(({ last_run_at }) => last_run_at !== null))
+      return <Empty icon="search" title="No runs in this period" way={allTime()} />;
+    return (
+      <Empty icon="info" title="No runs yet">
+        <p>The first one will appear here by itself, with its cost and its quality.</p>
+        <Commands items={[firstStep]} />
+      </Empty>
+    );
+  };
+  return <Loaded answer={useAnswer<ProjectsAnswer>(PROJECT_LIST)}>{why}</Loaded>;
 }

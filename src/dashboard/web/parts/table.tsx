@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { useSteady } from '../state/steady.ts';
 import { Card } from './card.tsx';
 import { Notes, type NoteText } from './quoted.tsx';
 
@@ -20,13 +21,16 @@ interface Props<Row> {
   /** The first names the row. */
   columns: readonly TableColumn<Row>[];
   rows: readonly Row[];
+  /** Tells a row from the others. Needed wherever rows come and go, or change places. */
+  keyOf?: (row: Row) => string;
 }
 
 /** On a narrow screen, each row becomes a small list of its cells. */
-export function DataTable<Row>({ label, columns, rows }: Props<Row>): JSX.Element {
+export function DataTable<Row>({ label, columns, rows: latest, keyOf }: Props<Row>): JSX.Element {
+  const { rows, onPointerMove } = useSteady(latest);
   const [first, ...others] = columns;
   return (
-    <div class="table" role="group" aria-label={label} tabIndex={0}>
+    <div class="table" role="group" aria-label={label} tabIndex={0} onPointerMove={keyOf && onPointerMove}>
       <table>
         <thead>
           <tr>
@@ -39,7 +43,7 @@ export function DataTable<Row>({ label, columns, rows }: Props<Row>): JSX.Elemen
         </thead>
         <tbody>
           {rows.map((row, index) => (
-            <tr key={index}>
+            <tr key={keyOf?.(row) ?? index}>
               <th scope="row" class={first?.kind}>
                 {first?.cell(row)}
                 <Notes notes={first?.notes?.(row) ?? []} />

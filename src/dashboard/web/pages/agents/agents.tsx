@@ -106,7 +106,6 @@ function Calibration({ report: { calibration, agents } }: { report: Report }): J
       title="Calibration"
       about="How often a belief turned out false. High confidence should be wrong least."
       bars={believers.length > 0 ? bars : []}
-      full={1}
       empty="No belief has been settled."
     >
       <DataTable label="Calibration by agent" columns={BELIEFS} rows={believers} />

@@ -23,6 +23,7 @@ import {
   sampleText,
   totalCost,
 } from '../../words.ts';
+import { LatestRuns } from '../runs.tsx';
 import { Breakdowns } from './breakdowns.tsx';
 import { CostTrend, RateTrend, ScoreTrends } from './trends.tsx';
 
@@ -40,10 +41,11 @@ export function Overview(): JSX.Element {
               </p>
             </Notice>
           )}
+          {report.runs > 0 && <FigureRow figures={headlines(report)} />}
+          {report.runs > 0 || report.legacy || report.verifies ? <LatestRuns /> : <NoRuns />}
           {report.runs > 0 && <Measured report={report} />}
           {report.verifies && <Verifies verifies={report.verifies} />}
           {report.legacy && <LegacyChains legacy={report.legacy} />}
-          {report.runs === 0 && !report.legacy && !report.verifies && <NoRuns />}
         </>
       )}
     </ReportPage>
@@ -53,7 +55,6 @@ export function Overview(): JSX.Element {
 function Measured({ report }: { report: Report }): JSX.Element {
   return (
     <>
-      <FigureRow figures={headlines(report)} />
       <div class="columns">
         <CostTrend report={report} />
         <RateTrend report={report} />

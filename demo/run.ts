@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { cpSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { rememberProject } from '../src/chain/known-projects.ts';
 import { packageFile } from '../src/support/package-files.ts';
 import type { Cast } from '../test/support/cast.ts';
 import { git } from '../test/support/project.ts';
@@ -43,8 +44,12 @@ const cli = spawn(process.execPath, [CLI, 'start', TASK], {
 process.on('SIGINT', () => {});
 const [code] = (await once(cli, 'exit')) as [number | null];
 await api.close();
+// The run had a scratch home, so the user's dashboard has not heard of it.
+rememberProject(root);
 
 console.log(`
-That run was scripted. To read its chain of handoffs:
-  cd ${root} && node ${CLI} chain`);
+That run was scripted. To see it in a browser, or to read its chain of handoffs:
+  cd ${root} && node ${CLI} open
+  cd ${root} && node ${CLI} chain
+The dashboard counts it, with its made-up cost, until you delete that folder.`);
 process.exitCode = code ?? 1;

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Ajv } from 'ajv';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { knownProjects, projectAt } from '../../src/chain/known-projects.ts';
 import { packageFile } from '../../src/support/package-files.ts';
 import { development, HONEST, PROJECT, TASK, WITH_REWORK } from '../support/calculator.ts';
 import { inTurn } from '../support/cast.ts';
@@ -197,6 +198,7 @@ it('runs the demo, in which the tester finds a real bug that rework fixes', asyn
   const run = JSON.parse((await launchCli(['status', '--json'], { cwd: root, env: {} }).finished).stdout);
 
   expect(stdout).toContain('SCRIPTED DEMO');
+  expect(knownProjects()).toContainEqual(projectAt(root));
   expect(run).toMatchObject({ status: 'approved', rework_cycles: 1 });
   expect(run.findings).toMatchObject([
     { code: 'code_unused', subject: 'src/split.js' },

@@ -109,6 +109,7 @@ describe.skipIf(lacks('chromium'))('lists of runs in a browser', () => {
   test.each(['/?', '/agents?', '/runs?', '/runs?q=proven&'])('%sproject=gone says that there is none', async (path) => {
     const page = await onTeam(`${path}project=gone`, { expected: /404/ });
     await page.getByRole('heading', { name: 'There is no such project' }).waitFor();
+    expect(await textOf(page)).not.toMatch(/No runs? /);
     await page.getByRole('link', { name: 'See all projects' }).click();
     await page.getByRole('link', { name: 'shop' }).waitFor();
   });

@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import type { FieldValues } from '../config/fields.ts';
 import { budget } from '../config/money.ts';
 import { Problems, quote } from '../config/problems.ts';
-import { expected, flag, oneOf, type Reader, valueText } from '../config/readers.ts';
+import { expected, flag, type Mention, mention, oneOf, oneOrMore, type Reader, valueText } from '../config/readers.ts';
 import { type ListedTask, type ListFile, readListFile, readTaskList } from '../config/task-list.ts';
 import { findPipeline, templateAdvice } from '../config/templates.ts';
 import { parseYaml, type Value } from '../config/yaml-tree.ts';
 import { PERMISSION_LEVELS, RUNNERS } from '../protocol/plan.ts';
+import { indexOfKey, orderFaults } from '../protocol/steps.ts';
 import { oneLine } from '../support/text.ts';
 import { quoteTasks } from './typed-tasks.ts';
 
@@ -18,6 +19,12 @@ const SYNONYMS: Record<string, string> = { 'task-file': 'task_file', budget: 'bu
 const issue: Reader<string> = (value) =>
   valueText(value) || expected(value, "an issue's number or address, such as 12");
 
+/** No key has a comma, so "a, b" without its brackets is two. */
+const after: Reader<Mention[]> = (value) =>
+  oneOrMore(mention)(value)?.flatMap((item) =>
+    item.text.split(',').flatMap((text) => (text.trim() ? { ...item, text: text.trim() } : [])),
+  );
+
 function pipeline(list: ListFile): Reader<string> {
   return (value) => {
     const written = valueText(value);
@@ -28,6 +35,7 @@ function pipeline(list: ListFile): Reader<string> {
 
 const PLAIN_OPTIONS = {
   issue,
+  after,
   quick: flag(),
   runner: oneOf(RUNNERS),
   permissions: oneOf(PERMISSION_LEVELS),
@@ -51,7 +59,9 @@ export interface BatchEntry {
   title: string;
   /** Beside an issue it is a note, and may be empty. */
   text: string;
-  options: EntryOptions;
+  options: Omit<EntryOptions, 'after'>;
+  /** The entries that it starts from, by their places in the list. */
+  after: number[];
 }
 
 export interface BatchFile {
@@ -70,10 +80,16 @@ export function loadBatchFile(written: string, { root, cwd }: { root: string; cw
   const tree = parseYaml(yaml, file, problems);
   const items = tree && listIn(tree);
   const tasks = items ? readTaskList(items, list, { ...PLAIN_OPTIONS, pipeline: pipeline(list) }) : [];
+  // First, since an entry that is refused has no key for others to name.
   problems.throwIfAny();
+  const keyed = withKeys(tasks);
+  const steps = keyed.map(({ key, task }) => ({ key, after: (task.options.after ?? []).map(({ text }) => text) }));
+  for (const { step, at, message } of orderFaults(steps)) tasks[step]?.options.after?.[at]?.reject(`after: ${message}`);
+  problems.throwIfAny();
+  const keys = keyed.map(({ key }) => key);
 
   const where = (line: number): string => `${oneLine(problems.nameOf(file))}:${line}`;
-  const entries = withKeys(tasks).map(({ key, task: { name, named, text, options, place } }) => {
+  const entries = keyed.map(({ key, task: { name, named, text, options, place } }) => {
     const { quick, runner, permissions } = options;
     return {
       key,
@@ -86,6 +102,7 @@ export function loadBatchFile(written: string, { root, cwd }: { root: string; cw
       ),
       text,
       options,
+      after: [...new Set(options.after?.map((earlier) => indexOfKey(keys, earlier.text)))],
     };
   });
   const comments = doubtful.map(

@@ -12,6 +12,7 @@ import { wantsJob } from './planning/tasks.ts';
 import { type BatchVerdict, batchVerdict } from './planning/verdict.ts';
 import { prepareBatch, type RequestMaker } from './prepare.ts';
 import { batchPlace, findState, isBeingRun, lockBatch, moveState } from './state-file.ts';
+import { reviewSteps } from './steps.ts';
 
 const STOP_POLL_MS = 100;
 const STOP_PATIENCE_MS = 60_000;
@@ -49,7 +50,7 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
 
 /** Once for the whole batch, so that its workers need not. */
 async function checkClients({ tasks }: Batch, options: BatchOptions): Promise<void> {
-  const plans = tasks.filter(wantsJob).flatMap((task) => task.run?.plan ?? task.request?.plan ?? []);
+  const plans = tasks.flatMap((task) => task.request?.plan ?? (wantsJob(task) ? (task.run?.plan ?? []) : []));
   const needs = ({ stages, settings }: Plan): string =>
     [settings.permissions, ...new Set(stages.map(({ runner }) => runner))].join();
   for (const plan of new Map(plans.map((one) => [needs(one), one])).values()) await checkRunners(plan, options);
@@ -59,6 +60,7 @@ async function checkClients({ tasks }: Batch, options: BatchOptions): Promise<vo
 export async function inspectBatch(request: BatchRequest): Promise<JudgedBatch> {
   const running = isBeingRun(findState(request.store.root, request.list));
   const batch = await openBatch(request);
+  await reviewSteps(batch);
   if (!running) return { ...batch, ...batchVerdict(batch) };
   // A task that is still being set up has no journal to say so.
   for (const task of batch.tasks) if (task.record.launch && !task.run) task.job = { ceilingUsd: undefined };

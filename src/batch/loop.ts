@@ -19,6 +19,7 @@ import { BATCH_FORMAT } from './planning/state.ts';
 import { type BatchTask, isBatchPause, raisedBudget, reasonOf, wantsJob } from './planning/tasks.ts';
 import { type BatchVerdict, batchVerdict } from './planning/verdict.ts';
 import { writeState } from './state-file.ts';
+import { dueStep, reviewSteps } from './steps.ts';
 import { endJob, refreshTask } from './tracker.ts';
 
 const POLL_MS = 250;
@@ -67,17 +68,21 @@ export class BatchLoop {
   async run(): Promise<BatchVerdict> {
     if (this.#options.wait) for (const { run } of this.#batch.tasks.filter(wantsJob)) this.#noteQuota(run);
     try {
-      while (this.#takeTurn()) await Promise.race([sleep(POLL_MS), ...this.#workers.values()]);
+      while (await this.#takeTurn()) await Promise.race([sleep(POLL_MS), ...this.#workers.values()]);
     } finally {
       this.#stopWorkers();
       await Promise.all(this.#workers.values());
     }
+    await reviewSteps(this.#batch);
     return batchVerdict({ ...this.#batch, fault: commonFault(this.#endings), stopped: this.#isStopping() });
   }
 
   /** False once the batch has ended. */
-  #takeTurn(): boolean {
+  async #takeTurn(): Promise<boolean> {
     const batch = this.#batch;
+    for (const task of batch.tasks) refreshTask(batch.store, task);
+    // Asked again, since a job may end meanwhile. From here on nothing is awaited.
+    while (dueStep(batch)) await reviewSteps(batch);
     const { jobs, wait, onProgress } = this.#options;
     const stopping = this.#isStopping();
     if (stopping) this.#stopWorkers();
@@ -85,7 +90,6 @@ export class BatchLoop {
       this.#quota = null;
       this.#earliestRetry = Date.now() + SHORTEST_WAIT_MS;
     }
-    for (const task of batch.tasks) refreshTask(batch.store, task);
     const quota = this.#quota?.reason ?? null;
     const move = nextMove({ ...batch, jobs, endings: this.#endings, quota, wait, stopping });
     if (move.do === 'start') for (const grant of move.grants) this.#start(grant);
@@ -125,10 +129,11 @@ export class BatchLoop {
     if (!failed) this.#noteQuota(task.run);
   }
 
-  /** Tasks with the same checks start from the same base, so they need not try it. One that is to mend it still starts. */
+  /** Tasks with the same checks and the same base need not try it. One that is to mend it still starts. */
   #refuseAlike(refused: BatchTask, error: string): void {
     for (const task of this.#batch.tasks) {
       if (task.run || !task.request || !wantsJob(task) || isToMend(task.request)) continue;
+      if (task.request.worktree?.commit !== refused.request?.worktree?.commit) continue;
       if (!isDeepStrictEqual(task.request.plan.checks, refused.request?.plan.checks)) continue;
       task.record.error = error;
       task.tried = true;

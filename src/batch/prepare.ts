@@ -14,7 +14,8 @@ import { UserError } from '../support/errors.ts';
 import { count, listSome, oneLine } from '../support/text.ts';
 import type { BatchEntry } from './batch-file.ts';
 import { type Batch, type BatchRequest, limitOf } from './open.ts';
-import type { BatchTask } from './planning/tasks.ts';
+import { type BatchTask, earlierOf, isOver } from './planning/tasks.ts';
+import { reviewSteps } from './steps.ts';
 
 /** Makes an entry's request, for a worktree that starts from `commit`. */
 export type RequestMaker = (entry: BatchEntry, commit: string) => Promise<StartRequest>;
@@ -32,6 +33,7 @@ export async function prepareBatch(
   const plans = batch.tasks.flatMap((task) => task.request?.plan ?? []);
   const leftBehind = plans.length > 0 ? await uncommittedWarning(batch) : [];
   await aimPullRequests(batch, request);
+  await reviewSteps(batch);
   const cautions = plans.flatMap((plan) => cautionsOf(plan, typeof batch.given === 'number'));
   return [...request.list.warnings, ...leftBehind, ...new Set(cautions)];
 }
@@ -86,10 +88,21 @@ async function aimPullRequests(batch: Batch, { store, list, pr, base }: BatchReq
   for (const [at, { options }] of list.entries.entries()) {
     const task = batch.tasks[at];
     if (!task?.chosen || !(options.pr ?? pr) || !lacksPullRequest(task)) continue;
-    const commit = task.run?.worktree?.from.commit ?? batch.commit;
+    // A step's own place is found once the earlier ones have their pull requests.
+    const from = task.run?.worktree?.from;
+    const commit = from && !from.after ? from.commit : batch.commit;
     task.pullRequest = targets.get(commit) ?? (await targetForNewRun(store, { commit }, base));
     targets.set(commit, task.pullRequest);
     await refusePrivateIssue({ cwd: store.root }, task.pullRequest, task.request?.issue);
+  }
+  for (const [at, task] of batch.tasks.entries()) {
+    const without = earlierOf(task).find(
+      (one) => one.chosen && !one.pullRequest && !isOver(one) && !one.run?.pullRequest,
+    );
+    if (!task.pullRequest || !without) continue;
+    throw new UserError(
+      `${list.entries[at]?.where}: its pull request would publish the work of ${without.record.key}, which is to have none. Give that task \`pr: true\` too.`,
+    );
   }
 }
 

@@ -24,7 +24,7 @@ export function loadTasks(
   only: BatchEntry | undefined,
 ): BatchTask[] {
   const records = known.flatMap((record) => startOver(store, { ...record, run: runOf(store, record) }));
-  const tasks = reconcile(records, entries).map((record, at) => ({
+  const tasks: BatchTask[] = reconcile(records, entries).map((record, at) => ({
     record,
     run: null,
     chosen: record.listed && (only === undefined || only === entries[at]),
@@ -32,7 +32,10 @@ export function loadTasks(
     job: null,
     tried: false,
   }));
-  for (const task of tasks) refreshTask(store, task);
+  for (const [at, task] of tasks.entries()) {
+    task.after = entries[at]?.after.flatMap((earlier) => tasks[earlier] ?? []);
+    refreshTask(store, task);
+  }
   return tasks;
 }
 

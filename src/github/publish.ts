@@ -10,11 +10,11 @@ import { commitAt } from '../project/worktrees/linked.ts';
 import { isOutstanding, type PullRequest, type PullRequestTarget, pendingPullRequest } from '../protocol/github.ts';
 import { branchOf } from '../protocol/worktree.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
-import { pullRequestWording } from './pull-request-text.ts';
+import { pullRequestWording, stackLine } from './pull-request-text.ts';
 import { findPullRequest, openPullRequest, stillOpen, updatePullRequest } from './remote/pull-requests.ts';
 import { type BranchPush, pushCommit } from './remote/push.ts';
 import type { Caller } from './remote/remote-call.ts';
-import { refusePrivateIssue, requireOnBase } from './target.ts';
+import { refusePrivateIssue, requireOnBase, stackedTarget } from './target.ts';
 
 export interface Publishing {
   store: ChainStore;
@@ -54,16 +54,19 @@ function isOwed({ status, undone, pullRequest }: Run): boolean {
 
 async function deliver(
   run: Run,
-  { target, pushed, opened }: PullRequest,
+  { target: aimed, pushed, opened }: PullRequest,
   { store, signal, record }: Publishing & { record: (change: Partial<PullRequest>) => void },
 ): Promise<void> {
   const { worktree } = run;
   if (!worktree?.commit) return record({ status: 'no_change' });
   const caller = { cwd: store.root, signal };
+  const { from } = worktree;
+  // An earlier step may have been merged while this one was at work.
+  const target = from.after && !opened ? await stackedTarget(store, aimed, from, signal) : aimed;
   await refusePrivateIssue(caller, target, run.issue);
   const known = opened ? await stillOpen(caller, target, opened.number) : undefined;
   // Once more, since the user may have committed between the first look and the start of the run.
-  if (!pushed) await requireOnBase(caller, target, worktree.firstCommit);
+  if (!pushed && !from.after) await requireOnBase(caller, target, worktree.firstCommit);
 
   const commit = (await commitAt(store.root, `refs/heads/${worktree.branch}`)) ?? worktree.commit;
   await refuseSecrets(run, store, { commit, remote: target.remote, since: pushed?.commit ?? worktree.firstCommit });
@@ -71,9 +74,9 @@ async function deliver(
   const branch = pushed?.branch ?? (await pushFirst(caller, push));
   // With nothing new to push, it does not matter that people have added to the pull request.
   if (pushed && !(opened && pushed.commit === commit)) await pushAgain(caller, push, worktree.branch);
-  record({ pushed: { branch, commit } });
+  record({ target, pushed: { branch, commit } });
 
-  const description = await pullRequestWording(run, store, target.repository);
+  const description = await pullRequestWording(run, store, target.repository, stackLine(target));
   // An earlier try may have opened one, and been cut off before it heard so.
   const listed = known ?? (await findPullRequest(caller, target, branch));
   const result = listed
@@ -88,7 +91,15 @@ async function refuseSecrets(
   { root }: ChainStore,
   { commit, remote, since }: { commit: string; remote: string; since: string },
 ): Promise<void> {
-  const found = await secretsOnBranch(run, root, [objectId(commit), '--not', objectId(since), `--remotes=${remote}`]);
+  // A step may start from a merge that the user made, which the remote lacks.
+  const steps = run.worktree?.from.after?.map((step) => step.commit);
+  const known = steps && since === run.worktree?.firstCommit ? steps : [since];
+  const found = await secretsOnBranch(run, root, [
+    objectId(commit),
+    '--not',
+    ...known.map(objectId),
+    `--remotes=${remote}`,
+  ]);
   if (found.length === 0) return;
   const branch = branchOf(run.id);
   const ifMadeUp = found.some(({ live }) => live)

@@ -1,7 +1,8 @@
 // Where a run's pull request would go, and whether it could be opened. Asked before any spend, and changes nothing.
+import { openChain } from '../chain/open.ts';
 import type { Run } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
-import { gitIn, objectId, orNone } from '../project/git/command.ts';
+import { gitIn, objectId, orNone, printedId } from '../project/git/command.ts';
 import { findStartingPoint } from '../project/worktrees/starting-point.ts';
 import {
   fullName,
@@ -12,9 +13,10 @@ import {
 } from '../protocol/github.ts';
 import type { StartingPoint, WorktreeRequest } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
-import { count, oneLine } from '../support/text.ts';
+import { count, hint, oneLine } from '../support/text.ts';
 import { fetchCommits } from './remote/fetch.ts';
 import { orMissing, rest } from './remote/gh.ts';
+import type { Listed } from './remote/pull-requests.ts';
 import { requirePushAccess } from './remote/push.ts';
 import type { Caller } from './remote/remote-call.ts';
 import { isOnHost, listRemotes, projectRepository } from './remote/repositories.ts';
@@ -69,13 +71,16 @@ export async function targetForRun(
     );
   }
   // Until one is open the set-up is looked at afresh, since it may have been put right after a failure.
-  if (!pullRequest?.opened) return targetFrom(store, worktree, { named: base, earlier: pullRequest?.target.base });
+  if (!pullRequest?.opened) {
+    const known = pullRequest ?? publishedSteps(store, worktree.from)[0]?.pullRequest;
+    return targetFrom(store, worktree, { named: base, earlier: known ? trunkOf(known.target) : undefined });
+  }
   if (base === undefined || base === pullRequest.target.base) return pullRequest.target;
   throw new UserError(`${pullRequest.opened.url} is open already. Change its base on GitHub, and leave out --base.`);
 }
 
 async function targetFrom(
-  { root }: ChainStore,
+  store: ChainStore,
   { from, uncommitted }: StartingPoint,
   wish: BaseWish,
 ): Promise<PullRequestTarget> {
@@ -85,14 +90,15 @@ async function targetFrom(
         'Leave out one of the two flags. You can read the branch, and push it yourself.',
     );
   }
-  return findTarget({ cwd: root }, from, wish);
+  return findTarget(store, from, wish);
 }
 
 async function findTarget(
-  caller: Caller,
+  store: ChainStore,
   start: StartingPoint['from'],
   { named, earlier }: BaseWish,
 ): Promise<PullRequestTarget> {
+  const caller = { cwd: store.root };
   const repository = await projectRepository(caller);
   const about = await rest<About>(caller, repository, '');
   if (about.archived) throw new UserError(`${fullName(repository)} is archived, so it takes no pull requests.`);
@@ -100,10 +106,70 @@ async function findTarget(
     named === undefined
       ? ((await branchOnGitHub(caller, repository, start.branch, earlier)) ?? about.default_branch)
       : (await namedBranch(caller, repository, named)).name;
-  await requireOnBase(caller, { repository, base }, start.commit);
+  if (!start.after) await requireOnBase(caller, { repository, base }, start.commit);
   const pushTo = await pushRemote(caller, { repository, about }, start.branch);
   await requirePushAccess(caller, pushTo.remote, start.commit);
-  return { repository, base, ...pushTo };
+  const target = { repository, base, ...pushTo };
+  return start.after ? stackedTarget(store, target, start) : target;
+}
+
+type StepStart = Pick<StartingPoint['from'], 'commit' | 'after'>;
+
+function trunkOf({ stack, base }: PullRequestTarget): string {
+  return stack?.trunk ?? base;
+}
+
+function publishedSteps(store: ChainStore, { after = [] }: StepStart): Run[] {
+  const chains = after.map(({ run }) => openChain(store, run));
+  return chains.flatMap((chain) => (chain.kind === 'run' && chain.run.pullRequest?.opened ? chain.run : []));
+}
+
+/**
+ * A step goes to the branch of the one open pull request that has all the earlier work. Where there is no such one, or
+ * it is in a fork, it goes to the trunk: a pull request to a made-up branch could be merged, and reach nobody.
+ */
+export async function stackedTarget(
+  store: ChainStore,
+  target: PullRequestTarget,
+  start: StepStart,
+  signal?: AbortSignal,
+): Promise<PullRequestTarget> {
+  const caller = { cwd: store.root, signal };
+  const { repository, remote, remoteOwner } = target;
+  const stack = { trunk: trunkOf(target), open: [] as number[], merged: [] as number[] };
+  const open: Run[] = [];
+  const published: string[] = [];
+  for (const run of publishedSteps(store, start)) {
+    const { opened, pushed } = run.pullRequest ?? {};
+    const { number, state, merged_at } = await rest<Listed>(caller, repository, `/pulls/${opened?.number}`);
+    if (!pushed || (state === 'closed' && !merged_at)) continue;
+    published.push(objectId(pushed.commit), `refs/remotes/${remote}/${pushed.branch}`);
+    stack[merged_at ? 'merged' : 'open'].push(number);
+    if (!merged_at) open.push(run);
+  }
+  await requirePublished(caller, { repository, base: stack.trunk }, start, published);
+  const isBelow = ({ id }: Run): boolean => open.some((one) => one.worktree?.from.after?.some(({ run }) => run === id));
+  const [top, other] = open.filter((run) => !isBelow(run));
+  const isStackable = other === undefined && remoteOwner.toLowerCase() === repository.owner.toLowerCase();
+  return { ...target, base: (isStackable && top?.pullRequest?.pushed?.branch) || stack.trunk, stack };
+}
+
+/** Each commit under a step, but for the merges that join steps, must be in a pull request already or on the trunk. */
+async function requirePublished(
+  caller: Caller,
+  trunk: Pick<PullRequestTarget, 'repository' | 'base'>,
+  start: StepStart,
+  published: readonly string[],
+): Promise<void> {
+  const walk = ['rev-list', '--ignore-missing', '--no-merges', '--max-count=1', objectId(start.commit), '--not'];
+  const commit = await printedId(gitIn({ cwd: caller.cwd })([...walk, ...published, '--']));
+  if (commit === '') return;
+  if (await isOnBase(caller, trunk, commit)) return requirePublished(caller, trunk, start, [...published, commit]);
+  const step = start.after?.find((one) => one.commit === commit);
+  throw new UserError(
+    `It is built on commit ${commit.slice(0, 7)}${step ? ` of the step ${step.key}` : ''}, which is neither in an open pull request nor on ${trunk.base}. ` +
+      `Its own pull request would publish that too. First ${step ? `reopen that step's, or run \`${hint(`resume ${step.run} --pr`)}\`` : 'push it'}.`,
+  );
 }
 
 async function branchOnGitHub(
@@ -132,16 +198,25 @@ function findBranch(caller: Caller, repository: RepositoryName, name: string): P
   return orMissing(rest<Branch>(caller, repository, `/branches/${inPath(name)}`));
 }
 
-/** A push takes a commit's whole history along. GitHub is asked, because the last fetch may be old. */
+/** GitHub is asked, because the last fetch may be old. */
+async function isOnBase(
+  caller: Caller,
+  { repository, base }: Pick<PullRequestTarget, 'repository' | 'base'>,
+  commit: string,
+): Promise<boolean> {
+  const compared = await orMissing(
+    rest<{ ahead_by: number }>(caller, repository, `/compare/${inPath(base)}...${commit}`),
+  );
+  return compared?.ahead_by === 0;
+}
+
+/** A push takes a commit's whole history along. */
 export async function requireOnBase(
   caller: Caller,
   { repository, base }: Pick<PullRequestTarget, 'repository' | 'base'>,
   commit: string,
 ): Promise<void> {
-  const compared = await orMissing(
-    rest<{ ahead_by: number }>(caller, repository, `/compare/${inPath(base)}...${commit}`),
-  );
-  if (compared?.ahead_by === 0) return;
+  if (await isOnBase(caller, { repository, base }, commit)) return;
   throw new UserError(
     `The run starts from commit ${commit.slice(0, 7)}, which ${base} of ${fullName(repository)} does not have, so the pull request would publish your own commits too. ` +
       'Push them first, or start from a commit that is there, or use --worktree without --pr.',

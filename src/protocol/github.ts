@@ -33,6 +33,8 @@ export interface PullRequestTarget {
   /** The git remote to push to, and who owns it: that of `repository`, or of a fork. */
   remote: string;
   remoteOwner: string;
+  /** For a step of a batch: the branch that all the steps are for, and the earlier ones' pull requests by number. */
+  stack?: { trunk: string; open: number[]; merged: number[] };
 }
 
 export interface OpenedPullRequest {

@@ -4,12 +4,22 @@ export interface WorktreeRequest {
   includeUncommitted?: boolean;
   /** Where to start, if not at the user's HEAD. Uncommitted work can go along only from there. */
   commit?: string;
+  after?: EarlierStep[];
+}
+
+/** A task of a batch whose result a run starts from, directly or through another. */
+export interface EarlierStep {
+  key: string;
+  run: string;
+  commit: string;
+  /** One line, for the agents. */
+  summary: string;
 }
 
 /** What a worktree starts from. */
 export interface StartingPoint {
   /** The branch is the user's at the time, and null where their HEAD was detached or did not have the commit. */
-  from: { commit: string; branch: string | null };
+  from: { commit: string; branch: string | null; after?: EarlierStep[] };
   /** How many files of the user's differed from that commit, and whether the run has those versions. */
   uncommitted: { files: number; included: boolean };
 }

@@ -138,3 +138,27 @@ test('the example is sound', () => {
     warnings: [],
   });
 });
+
+describe('after', () => {
+  const two = '- { name: api, task: One }\n- { name: UI, task: Two }\n';
+
+  test.each(['[api, ui]', 'api, UI', '\n    - api\n    - UI\n    - api'])('may be written %j', (written) => {
+    expect(load(`${two}- task: Three\n  after: ${written}\n`).entries.map(({ after }) => after)).toEqual([
+      [],
+      [],
+      [0, 1],
+    ]);
+  });
+
+  test.each([
+    [`${two}- task: Three\n  after: apj`, /tasks.yaml:4:\d+: after: no task has the key "apj". The keys are: api, UI/],
+    ['- name: a\n  task: One\n  after: A', /tasks.yaml:3:\d+: after: "A" cannot come after itself/],
+    [
+      ['a, after: c', 'b, after: a', 'c, after: b'].map((fields) => `- { task: Do, name: ${fields} }\n`).join(''),
+      /tasks.yaml:2:\d+: after: these wait for each other, so none could start: b after a after c after b/,
+    ],
+    [`${two}- task: Three\n  after: { api: yes }`, /tasks.yaml:4:\d+: after: expected a name/],
+  ])('is refused in %j', (text, message) => {
+    expect(() => load(text)).toThrow(message);
+  });
+});

@@ -9,13 +9,14 @@ import { requestMaker } from '../../src/cli/batch-request.ts';
 import type { EngineOptions } from '../../src/engine/engine.ts';
 import { resumeRun } from '../../src/engine/resume.ts';
 import { startRun } from '../../src/engine/start.ts';
+import { publishRun } from '../../src/github/publish.ts';
 import type { Reply } from '../../src/protocol/conversation.ts';
 import { NO_USAGE } from '../../src/protocol/usage.ts';
 import { installedRunners } from '../../src/runners/installed.ts';
 import type { Runner } from '../../src/runners/runner.ts';
 import { errorMessage } from '../../src/support/errors.ts';
 import { development, PROJECT, SOURCE, UNIT_TEST } from '../support/calculator.ts';
-import { repositoryWith, writeFiles } from '../support/project.ts';
+import { type Files, repositoryWith, writeFiles } from '../support/project.ts';
 import { NO_CHECKS, pipeline } from '../support/runs.ts';
 
 export const REQUEST_USD = 0.25;
@@ -24,9 +25,15 @@ const DONE = { handoff: development({ inline_requirements: ['double(2) returns 4
 /** Given a task's text and how many requests it has had before. `more` asks for another request, and nothing finishes. */
 type Script = (task: string, turn: number) => Reply | 'more' | undefined | Promise<Reply | 'more' | undefined>;
 
-type Settings = Partial<Pick<BatchRequest, 'only' | 'budgetUsd'> & BatchOptions> & { file?: string };
+type Settings = Partial<Pick<BatchRequest, 'only' | 'budgetUsd' | 'pr'> & BatchOptions> & { file?: string };
 
-export function crew(list: string, script: Script = () => undefined, config = NO_CHECKS) {
+/** `work` gives the files that a task writes. */
+export function crew(
+  list: string,
+  script: Script = () => undefined,
+  config = NO_CHECKS,
+  work: (task: string) => Files = () => ({ ...SOURCE, ...UNIT_TEST }),
+) {
   const root = repositoryWith({
     ...PROJECT,
     'neuralrelay.yaml': `${pipeline('implementation')}${config}`,
@@ -53,7 +60,7 @@ export function crew(list: string, script: Script = () => undefined, config = NO
           type: 'tool_started',
           call: { id: 'edit', tool: 'Bash', effect: 'any', summary: 'edit' },
         });
-        writeFiles(tree, { ...SOURCE, ...UNIT_TEST });
+        writeFiles(tree, work(task));
         listener.onActivity({ type: 'tool_ended', id: 'edit', ran: true, digest: '' });
         return { reply: { kind: 'submission', submission: DONE }, reported: null };
       }
@@ -79,19 +86,20 @@ export function crew(list: string, script: Script = () => undefined, config = NO
           onBegun(id);
         };
         const engine = { ...engineFor(task, stop.signal), ceilingUsd, onEvent };
-        return ('start' in job ? startRun(job.start, engine) : resumeRun(job.resume, engine)).then(
-          () => null,
-          errorMessage,
-        );
+        const asked = 'resume' in job ? job.resume.input.pullRequest : undefined;
+        return ('start' in job ? startRun(job.start, engine) : resumeRun(job.resume, engine))
+          .then((run) => publishRun(run, asked, { store, signal: stop.signal }))
+          .then(() => null, errorMessage);
       },
     };
   };
 
-  const request = ({ file = 'tasks.yml', only, budgetUsd }: Settings = {}): BatchRequest => ({
+  const request = ({ file = 'tasks.yml', only, budgetUsd, pr }: Settings = {}): BatchRequest => ({
     store,
     list: loadBatchFile(file, { root, cwd: root }),
     only,
     budgetUsd,
+    pr,
   });
   const run = (settings: Settings = {}) =>
     runBatch(request(settings), {

@@ -28,21 +28,37 @@ export interface BatchTask {
   job: { ceilingUsd: number | undefined } | null;
   /** Whether it has had its turn in this invocation. A pause that is the batch's own doing does not use that up. */
   tried: boolean;
+  /** The tasks whose result it starts from. */
+  after?: BatchTask[];
+  hold?: Hold;
+  /** The facts from which `hold` was last worked out. */
+  reviewed?: string;
+}
+
+/** Why a step does not go on, or is not to be trusted. `steps` are the keys of those that are the cause. */
+export interface Hold extends Reason {
+  code: 'waits_for_step' | 'merge_conflict' | 'step_blocked' | 'step_outdated';
+  steps: string[];
 }
 
 export type TaskStatus = RunStatus | 'pending' | 'undone' | 'skipped';
 
-export function statusOf({ record, run, job }: BatchTask): TaskStatus {
+export function statusOf({ record, run, job, hold }: BatchTask): TaskStatus {
   if (job) return 'running';
   if (run?.undone) return 'undone';
   if (record.closed_issue !== null) return 'skipped';
+  if (hold && run?.status !== 'running') {
+    if (run && isFinished(run.status)) return 'needs_attention';
+    return hold.code === 'waits_for_step' ? 'pending' : 'paused';
+  }
   if (record.error !== null || pullRequestFault(run)) return 'failed';
   return run?.status ?? record.status ?? 'pending';
 }
 
-export function reasonOf({ record, run, job }: BatchTask): Reason | null {
+export function reasonOf({ record, run, job, hold }: BatchTask): Reason | null {
   if (job) return null;
   if (record.closed_issue !== null) return { code: 'issue_closed', message: `${record.closed_issue} is closed.` };
+  if (hold) return { code: hold.code, message: hold.message };
   if (record.error !== null) return { code: 'cannot_start', message: record.error };
   return pullRequestFault(run) ?? run?.reason ?? null;
 }
@@ -87,10 +103,27 @@ export function ownLimitUsd(task: BatchTask): number {
 /** Whether a job would move it on, with no word from the user. */
 export function wantsJob(task: BatchTask): boolean {
   const { run, record } = task;
-  if (!task.chosen || task.tried || task.job || isOver(task)) return false;
+  if (!task.chosen || task.tried || task.job || task.hold || isOver(task)) return false;
+  // Pull requests are opened from the bottom of a stack.
+  if (owesPullRequest(task) && earlierOf(task).some((one) => one.job || isToPublish(one))) return false;
   if (run === null) return record.run === null;
   if (run.status !== 'paused') return run.status !== 'running';
   return isBatchPause(run.reason) || (run.reason?.code === 'budget' && raisedBudget(task) !== undefined);
+}
+
+function isToPublish(task: BatchTask): boolean {
+  return task.chosen && !task.tried && !task.hold && owesPullRequest(task);
+}
+
+/** All that it comes after, directly or through others. */
+export function earlierOf({ after }: BatchTask): BatchTask[] {
+  const found = new Set(after);
+  for (const one of found) for (const earlier of one.after ?? []) found.add(earlier);
+  return [...found];
+}
+
+export function waitsFor({ hold }: BatchTask): string[] {
+  return hold?.code === 'waits_for_step' ? hold.steps : [];
 }
 
 export function isBatchPause(reason: Reason | null): boolean {

@@ -4,7 +4,7 @@ import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
 import { dollars } from '../../protocol/prices.ts';
 import type { BatchSituation } from './schedule.ts';
 import { isSpent } from './shares.ts';
-import { type BatchTask, isOver, reasonOf, statusOf, type TaskStatus } from './tasks.ts';
+import { type BatchTask, isOver, reasonOf, statusOf, type TaskStatus, waitsFor } from './tasks.ts';
 
 type BatchStatus = Exclude<TaskStatus, 'undone' | 'skipped'>;
 
@@ -35,7 +35,9 @@ const PRECEDENCE: BatchStatus[] = [
 
 export function batchVerdict({ tasks, budgetUsd, fault, stopped }: BatchStanding): BatchVerdict {
   const chosen = tasks.filter((task) => task.chosen);
-  const statuses = new Set(chosen.map(statusOf));
+  // Steps that wait behind one which needs attention are not merely yet to be run.
+  const isStuck = chosen.some((task) => statusOf(task) === 'needs_attention');
+  const statuses = new Set(chosen.filter((task) => !isStuck || waitsFor(task).length === 0).map(statusOf));
   const status = PRECEDENCE.find((one) => statuses.has(one)) ?? 'passed';
   if (chosen.every(isOver)) return { status, reason: null };
   if (stopped) return { status: 'stopped', reason: { code: 'stopped', message: 'The batch was stopped.' } };
@@ -44,7 +46,7 @@ export function batchVerdict({ tasks, budgetUsd, fault, stopped }: BatchStanding
 
   const quota = latestQuota(chosen);
   if (quota) return { status: 'paused', reason: { ...quota, message: 'The usage limit is reached.' } };
-  const lacksMoney = chosen.some((task) => !isOver(task) && statusOf(task) !== 'failed');
+  const lacksMoney = chosen.some((task) => !isOver(task) && !task.hold && statusOf(task) !== 'failed');
   if (budgetUsd !== null && lacksMoney && isSpent(budgetUsd, tasks)) {
     const message = `The batch's budget of ${dollars(budgetUsd)} is spent. The work so far is kept.`;
     return { status: 'paused', reason: { code: 'budget', message } };

@@ -8,14 +8,14 @@ import { budgetSettings } from '../../protocol/spending.ts';
 import { UNPROVEN } from '../../protocol/strength.ts';
 import { NO_USAGE } from '../../protocol/usage.ts';
 import { groupBy } from '../../support/collections.ts';
-import { oneLine } from '../../support/text.ts';
+import { listSome, oneLine } from '../../support/text.ts';
 import { MARKS } from '../../views/evidence.ts';
 import type { Span, Tone } from '../../views/layout/document.ts';
 import { limitText } from '../../views/spending-limit.ts';
 import { endedUnproven, STATUS_TONES, statusWord } from '../../views/status-line.ts';
 import type { Batch } from '../open.ts';
 import type { TaskRecord } from '../planning/state.ts';
-import { type BatchTask, reasonOf, statusOf } from '../planning/tasks.ts';
+import { type BatchTask, isOver, reasonOf, statusOf, waitsFor } from '../planning/tasks.ts';
 
 const STATUSES = Object.keys(STATUS_TONES);
 
@@ -28,6 +28,7 @@ const PAUSES: Record<string, string> = {
   budget: 'its own budget is spent',
   batch_budget: "waits for the batch's budget",
   quota: 'waits for the quota',
+  merge_conflict: 'waits for you to merge',
 };
 
 export function statusText(status: string): string {
@@ -53,11 +54,22 @@ export function standingText(task: BatchTask): string {
   const status = statusOf(task);
   if (task.run && isUnprovenTask(task)) return statusWord(task.run);
   if (status === 'skipped') return 'skipped, since its issue is closed';
+  if (waitsFor(task).length > 0) return `waits for ${listSome(waitsFor(task), 4)}`;
+  if (task.hold?.code === 'step_outdated' && status !== 'running') return 'out of date';
   return (status === 'paused' && PAUSES[reasonOf(task)?.code ?? '']) || statusText(status);
 }
 
 export function titleText({ record }: BatchTask): string {
   return oneLine(record.title, LONGEST_TITLE);
+}
+
+/** Whether it waits for a step that the batch will not see to by itself. */
+export function isStuck(task: BatchTask): boolean {
+  return (task.after ?? []).some((one) => waitsFor(task).includes(one.record.key) && (!one.chosen || isOver(one)));
+}
+
+export function stepJson(task: BatchTask): { after: string[]; waits_for: string[] } {
+  return { after: (task.after ?? []).map(({ record }) => record.key), waits_for: waitsFor(task) };
 }
 
 export function chosenTasks({ tasks }: Batch): BatchTask[] {

@@ -59,7 +59,7 @@ function plainView(stream: NodeJS.WriteStream): BatchView {
   return {
     onProgress(batch, until) {
       for (const task of chosenTasks(batch)) {
-        if (statusOf(task) === 'running') touched.add(task);
+        if (statusOf(task) === 'running' || task.hold) touched.add(task);
         if (touched.has(task)) say(task.record.key, `${task.record.key}: ${plainState(task)}`);
       }
       say('', until ? sleepText(until) : '');

@@ -9,14 +9,16 @@ import { joinWords } from '../../views/figures.ts';
 import { list, paragraph, section } from '../../views/layout/compose.ts';
 import type { Document } from '../../views/layout/document.ts';
 import type { Batch } from '../open.ts';
-import { type BatchTask, statusOf, wantsJob } from '../planning/tasks.ts';
+import { type BatchTask, reasonOf, statusOf, waitsFor, wantsJob } from '../planning/tasks.ts';
 import {
   batchLimitText,
   chosenTasks,
+  isStuck,
   limitJson,
   lookOf,
   showsUsage,
   standingText,
+  stepJson,
   titleText,
   totalCostText,
 } from './facts.ts';
@@ -26,7 +28,10 @@ export function batchPreviewDocument(batch: Batch, jobs: number): Document {
   const items = tasks.map((task) => ({
     mark: lookOf(task).mark,
     text: titleText(task),
-    notes: [joinWords([task.record.key, intentText(task), task.pullRequest && 'then a pull request'])],
+    notes: [
+      joinWords([task.record.key, orderText(task), intentText(task), task.pullRequest && 'then a pull request']),
+      ...(task.hold && (waitsFor(task).length === 0 || isStuck(task)) ? task.hold.message.split('\n') : []),
+    ],
   }));
   const started = tasks.filter(({ request }) => request).length;
   const resumed = tasks.filter((task) => task.run && wantsJob(task)).length;
@@ -45,6 +50,11 @@ export function batchPreviewDocument(batch: Batch, jobs: number): Document {
       paragraph('Nothing was run, and nothing was spent.'),
     ]),
   ];
+}
+
+function orderText(task: BatchTask): string | false {
+  const { after } = stepJson(task);
+  return after.length > 0 && `after ${after.join(', ')}`;
 }
 
 function intentText(task: BatchTask): string {
@@ -80,6 +90,8 @@ function taskJson(task: BatchTask): Record<string, unknown> {
     task: given?.task ?? null,
     id: task.record.run,
     status: statusOf(task),
+    ...stepJson(task),
+    reason: reasonOf(task),
     source: given?.plan.source ?? null,
     permissions: given?.plan.settings.permissions ?? null,
     budget_usd: given?.plan.settings.budgetUsd ?? null,

@@ -19,12 +19,14 @@ import {
   batchLimitText,
   byNeed,
   chosenTasks,
+  isStuck,
   limitJson,
   lookOf,
   showsUsage,
   spendOn,
   standingText,
   statusText,
+  stepJson,
   tally,
   tallyText,
   taskCostText,
@@ -47,7 +49,10 @@ export interface Invocation {
 export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Document {
   const tasks = chosenTasks(batch);
   const isPending = (task: BatchTask): boolean => statusOf(task) === 'pending';
-  const pending = tasks.filter(isPending).map((task) => ({ text: titleText(task) }));
+  const pending = tasks.filter(isPending).map((task) => ({
+    text: titleText(task),
+    notes: task.hold && (isStuck(task) ? task.hold.message.split('\n') : [standingText(task)]),
+  }));
   const begun = byNeed(tasks.filter((task) => !isPending(task)));
   const unlisted = batch.tasks.flatMap(({ record }) => (!record.listed && record.run) || []);
   const { reason } = batch;
@@ -57,7 +62,7 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
   const halt = reason && `${cutShort}${reason.message}${resets}${inBatch}`;
   return [
     ...section('Tasks', list(begun.map((task) => taskItem(task, batch)))),
-    ...section('Not begun', list(someOf(pending, MOST_PENDING))),
+    ...section('Not begun', list(someOf(pending, MOST_PENDING + tasks.filter(({ hold }) => hold).length))),
     ...section(
       [
         `Batch ${batch.file}: `,
@@ -120,7 +125,7 @@ function branchOf({ run }: BatchTask): string | null {
 /** Resumed by hand, a run is outside the batch's budget, so that is not advised where the batch would go on with it. */
 function nextForTask(task: BatchTask): Suggestion[] {
   const isBatchsToResume = isBatchPause(reasonOf(task)) || ['stopped', 'interrupted'].includes(statusOf(task));
-  return task.run && !isBatchsToResume ? nextCommands(task.run) : [];
+  return task.run && !task.hold && !isBatchsToResume ? nextCommands(task.run) : [];
 }
 
 function nextForBatch(batch: JudgedBatch, { file, again }: Invocation): Suggestion[] {
@@ -157,6 +162,7 @@ function taskJson(task: BatchTask): Record<string, unknown> {
     title: task.record.title,
     id: task.record.run,
     status: statusOf(task),
+    ...stepJson(task),
     verification: task.run && verificationOf(countClaims(task.run.claims)),
     reason: reasonOf(task),
     usage: showsUsage([task]) ? costUsageJson(spendOn([task])) : null,

@@ -53,7 +53,8 @@ export async function findStartingPoint(
   if (!included && prefix !== '' && (await gitIn({ cwd: root })(['ls-tree', commit])).length === 0)
     throw new UserError(`Nothing in ${oneLine(prefix)} is committed yet. Commit it, or add --include-uncommitted.`);
   if (included) await refuseSecrets(treeRoot, paths, commit);
-  return { from: { commit, branch }, uncommitted: { files: paths.length, included }, paths };
+  const from = { commit, branch, ...(request.after && { after: request.after }) };
+  return { from, uncommitted: { files: paths.length, included }, paths };
 }
 
 async function refuseSecrets(top: string, paths: string[], parent: string): Promise<void> {

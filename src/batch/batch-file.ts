@@ -3,7 +3,14 @@ import type { FieldValues } from '../config/fields.ts';
 import { budget } from '../config/money.ts';
 import { Problems, quote } from '../config/problems.ts';
 import { expected, flag, type Mention, mention, oneOf, oneOrMore, type Reader, valueText } from '../config/readers.ts';
-import { type ListedTask, type ListFile, readListFile, readTaskList } from '../config/task-list.ts';
+import {
+  findListed,
+  type ListedTask,
+  type ListFile,
+  notFound,
+  readListFile,
+  readTaskList,
+} from '../config/task-list.ts';
 import { findPipeline, templateAdvice } from '../config/templates.ts';
 import { parseYaml, type Value } from '../config/yaml-tree.ts';
 import { PERMISSION_LEVELS, RUNNERS } from '../protocol/plan.ts';
@@ -33,6 +40,13 @@ function pipeline(list: ListFile): Reader<string> {
   };
 }
 
+function attach(list: ListFile): Reader<string[]> {
+  return oneOrMore((value) => {
+    if (valueText(value) === '') return expected(value, 'a file');
+    return findListed(valueText(value), list) ?? value.reject(`attach: ${notFound(valueText(value))}`);
+  });
+}
+
 const PLAIN_OPTIONS = {
   issue,
   after,
@@ -43,9 +57,17 @@ const PLAIN_OPTIONS = {
   pr: flag(),
   fix_tests: flag(),
 };
-const KEYS = ['task', 'task_file', 'name', 'pipeline', ...Object.keys(PLAIN_OPTIONS), ...Object.keys(SYNONYMS)];
+const KEYS = [
+  'task',
+  'task_file',
+  'name',
+  'pipeline',
+  'attach',
+  ...Object.keys(PLAIN_OPTIONS),
+  ...Object.keys(SYNONYMS),
+];
 
-type EntryOptions = FieldValues<typeof PLAIN_OPTIONS> & { pipeline?: string };
+type EntryOptions = FieldValues<typeof PLAIN_OPTIONS> & { pipeline?: string; attach?: string[] };
 
 export interface BatchEntry {
   /** Its name, or else made from its task, so that it does not depend on the other entries. */
@@ -79,7 +101,8 @@ export function loadBatchFile(written: string, { root, cwd }: { root: string; cw
   const problems = new Problems(cwd);
   const tree = parseYaml(yaml, file, problems);
   const items = tree && listIn(tree);
-  const tasks = items ? readTaskList(items, list, { ...PLAIN_OPTIONS, pipeline: pipeline(list) }) : [];
+  const readers = { ...PLAIN_OPTIONS, pipeline: pipeline(list), attach: attach(list) };
+  const tasks = items ? readTaskList(items, list, readers) : [];
   // First, since an entry that is refused has no key for others to name.
   problems.throwIfAny();
   const keyed = withKeys(tasks);

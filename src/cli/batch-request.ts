@@ -49,6 +49,7 @@ export function requestMaker(flags: BatchFlags, cwd: string): RequestMaker {
         allow: flags.allow,
         budget: options.budget_usd === 'none' ? 'none' : options.budget_usd?.toFixed(9),
         issue: options.issue,
+        attach: options.attach,
         fixTests: options.fix_tests,
       },
     );

@@ -45,6 +45,16 @@ test('a failure or a question holds up no other task, and the next invocation re
   expect(asked).toEqual(['fails', 'asks', 'works', 'fails', 'asks']);
 });
 
+test('a task has the files that it attaches, found beside the list', async () => {
+  const { run, root, store } = crew('');
+  writeFiles(root, { 'work/tasks.yml': '- task: one\n  attach: [ci.log, gone.log]', 'work/ci.log': 'It broke' });
+  expect(() => run({ file: 'work/tasks.yml' })).toThrow(/tasks.yml:2:\d+: attach: there is no "gone.log"/);
+  writeFiles(root, { 'work/tasks.yml': '- task: one\n  attach: ci.log' });
+  const batch = await run({ file: 'work/tasks.yml' });
+  const kept = batch.tasks[0]?.run?.attachments[0]?.file ?? '';
+  expect(readFileSync(join(chainFolder(store, idOf(batch, 0)), kept), 'utf8')).toBe('It broke');
+});
+
 test('a base on which no test passes is tried once, and only a task to mend it starts', async () => {
   const list = '- first\n- second\n- third\n- { task: mend, fix_tests: true }';
   const { run, asked, startWorker } = crew(list, () => QUESTION, 'checks:\n  test: node -e "process.exit(1)"\n');

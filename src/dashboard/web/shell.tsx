@@ -84,7 +84,8 @@ function Navigation(): JSX.Element {
 function useSlashToSearch(runList: string): void {
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
-      if (event.key !== '/' || event.metaKey || event.ctrlKey || event.target instanceof HTMLInputElement) return;
+      const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
+      if (event.key !== '/' || event.metaKey || event.ctrlKey || typing) return;
       event.preventDefault();
       if (document.getElementById(SEARCH_ID) === null) navigate(runList);
       // Preact draws the list in a microtask, queued before this one.

@@ -77,3 +77,8 @@ it.each([
   expect(await api(known)(`projects/${known.id}/runs/${ID}`)).toMatchObject({ summary: { status } });
   expect(reads.mock.calls.filter(([file]) => String(file).endsWith('journal.jsonl'))).toHaveLength(1);
 });
+
+it('calls a journal damaged whose event lacks a field', async () => {
+  const known = project(journalText(opening({ task: undefined }), halt('failed')));
+  await expect(localSource(() => [known]).run(known.id, ID)).rejects.toThrow(/is damaged/);
+});

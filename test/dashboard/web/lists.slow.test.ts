@@ -126,6 +126,13 @@ describe.skipIf(lacks('chromium'))('lists of runs in a browser', () => {
     expect(await textOf(page)).toContain('Proven shop · by ada · 1');
   });
 
+  test('a slash typed into a text box stays there', async () => {
+    const page = await onTeam('/');
+    await page.evaluate(() => document.querySelector('main').append(document.createElement('textarea')));
+    await page.locator('textarea').pressSequentially('src/a.js');
+    expect([await page.locator('textarea').inputValue(), page.url()]).toEqual(['src/a.js', `${site.url}/`]);
+  });
+
   test('the bar of a rate is that share of its track', async () => {
     const page = await onTeam('/agents');
     const track = page.locator('.bars li', { hasText: '2 of 25' }).locator('.track');

@@ -56,7 +56,7 @@ export function summariseRun(run: Run): RunSummary {
     ).length,
     cost: costOf(run, run.stages),
     stages: run.stages.slice(0, SUMMARY_LIMITS.stages).map((stage, index) => summariseStage(run, stage, index)),
-    untested: run.measured && run.baseline ? proofOf(run.measured, run.baseline).is === 'untested' : run.untested,
+    untested: run.measured && run.baseline ? proofOf(run.measured, run.baseline).is !== 'held' : run.untested,
     claims: claimCounts(run.claims),
     findings: occurrences(findings.map(({ code }) => code)),
     bug_severities: occurrences(ofKind('B').map(({ severity }) => severity)),

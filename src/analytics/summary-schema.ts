@@ -114,7 +114,7 @@ export const runSummarySchema = z.object({
   /** The sum over the stages. Null where usage is hidden. */
   cost: cost.nullable(),
   stages: z.array(stage).max(SUMMARY_LIMITS.stages),
-  /** Whether no test was run on it. Absent in a summary that 2.0.0 made or stored. */
+  /** Whether it has no tests, or a suite that shows nothing. Absent in a summary that 2.0.0 made or stored. */
   untested: z.boolean().optional(),
   /** `fixed` is how many of the `verified` had failed before. It too may be absent. */
   claims: z

@@ -18,7 +18,7 @@ export async function currentStore(): Promise<ChainStore> {
   return { root, handoffDir: await readHandoffDir(root) };
 }
 
-function noRuns(): UserError {
+export function noRuns(): UserError {
   return new UserError(`This project has no runs yet. Start one with \`${hint('start "your task"')}\`.`);
 }
 

@@ -14,7 +14,8 @@ import {
 import type { MutantCounts } from '../protocol/mutants.ts';
 import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
-import { type ChangeType, changeType } from '../protocol/tree.ts';
+import { type ChangeType, changeType, type FileChange } from '../protocol/tree.ts';
+import { asRule, coversCommand } from '../runners/policy/rules.ts';
 import { clip, oneLine, unbroken } from '../support/text.ts';
 import { localTime } from './figures.ts';
 import { present, toned } from './layout/compose.ts';
@@ -103,7 +104,11 @@ export function checkItems({ measured }: Run, mostFiles?: number): Item[] {
 }
 
 export function changeItems(run: Run): Item[] {
-  return changeOf(run).map((change) => ({ mark: CHANGE_MARKS[changeType(change)], text: oneLine(change.path) }));
+  return changeOf(run).map(changeItem);
+}
+
+export function changeItem(change: FileChange): Item {
+  return { mark: CHANGE_MARKS[changeType(change)], text: oneLine(change.path) };
 }
 
 /** `limit` is for the message, which may hold a test's whole failure. */
@@ -161,11 +166,18 @@ export function denialAdvice({ rule }: Denial): string {
     : `To allow it, under settings in neuralrelay.yaml: allow: [${JSON.stringify(oneLine(rule))}]`;
 }
 
-export function denialItems({ denials }: Run): Item[] {
-  return [...new Map(denials.map((denial) => [denial.rule ?? denial.subject, denial])).values()].map((denial) => ({
-    text: `${denial.stage}: ${oneLine(denial.subject, 200)}`,
-    notes: [denialAdvice(denial)],
-  }));
+/** What is still refused, newest first: that is what a paused run waits on, and a list may be cut short. */
+export function denialItems(run: Run): Item[] {
+  const standing = run.denials.filter(({ rule }) => rule === undefined || !isAllowedIn(run, rule));
+  const latest = new Map(standing.map((denial) => [denial.rule ?? denial.subject, denial]));
+  return standing
+    .filter((denial) => latest.get(denial.rule ?? denial.subject) === denial)
+    .toReversed()
+    .map((denial) => ({ text: `${denial.stage}: ${oneLine(denial.subject, 200)}`, notes: [denialAdvice(denial)] }));
+}
+
+export function isAllowedIn({ plan: { settings } }: Run, command: string): boolean {
+  return settings.permissions === 'shell' || settings.allow.some((entry) => coversCommand(asRule(entry), command));
 }
 
 /** A check that has yet to run. */

@@ -1,5 +1,6 @@
 import { type Claim, type ClaimKind, claimBlocks, weightOf } from '../protocol/claims.ts';
 import { DOUBT_WORDS, STRENGTH_WORDS, STRENGTHS, strengthOf } from '../protocol/strength.ts';
+import { groupBy } from '../support/collections.ts';
 import { listSome, unbroken } from '../support/text.ts';
 import { section, table, toned } from './layout/compose.ts';
 import type { Block, Document, Span, Text } from './layout/document.ts';
@@ -39,14 +40,21 @@ export function standingOf(claim: Pick<Claim, 'status' | 'verified' | 'doubt'>):
   return claim.status === 'pass' ? strengthOf(claim) : claim.status;
 }
 
+/** A reviewer's remark that holds nothing up, such as one on style. "Failing" would read as a red test. */
+function isRemark(claim: Claim): boolean {
+  return claim.kind === 'I' && claim.status === 'fail' && !claim.verified && !claimBlocks(claim);
+}
+
 /** "3 verified by tests, 2 on an agent's word, 1 open". */
 export function claimTally(claims: readonly Claim[]): string {
-  const words = { ...STRENGTH_WORDS, open: 'open', fail: 'failing' };
-  const parts = STANDINGS.toReversed().flatMap((standing) => {
-    const amount = claims.filter((claim) => standingOf(claim) === standing && !claim.twin).length;
-    return amount > 0 ? `${amount} ${words[standing]}` : [];
-  });
-  return parts.join(', ');
+  const words = { ...STRENGTH_WORDS, open: 'open', fail: 'failing', remark: 'raised in review' };
+  const groups = groupBy(
+    claims.filter(({ twin }) => !twin),
+    (claim) => (isRemark(claim) ? 'remark' : standingOf(claim)),
+  );
+  return [...STANDINGS.toReversed(), 'remark' as const]
+    .flatMap((standing) => (groups.has(standing) ? `${groups.get(standing)?.length} ${words[standing]}` : []))
+    .join(', ');
 }
 
 /** Two tables: what the user still has to check, worst first, and what they need not. */
@@ -69,11 +77,12 @@ function claimTable(claims: readonly Claim[]): Block[] {
 export function claimRow(claim: Claim): [id: string, kind: string, result: Text, said: Text] {
   const standing = standingOf(claim);
   const fixed = standing === 'verified' && claim.everFailed;
+  const result = isRemark(claim) ? toned('warn', 'raised') : RESULTS[standing];
   const weight = weightOf(claim) || (claim.confidence && `${claim.confidence} confidence`);
   return [
     claim.id,
     KIND_WORDS[claim.kind],
-    [fixed ? toned('good', 'fixed') : RESULTS[standing], toned('bad', claimBlocks(claim) ? '\nblocks' : '')],
+    [fixed ? toned('good', 'fixed') : result, toned('bad', claimBlocks(claim) ? '\nblocks' : '')],
     [unbroken(claim.text), toned('dim', `${weight ? ` (${weight})` : ''}\n${grounds(claim).join('\n')}`)],
   ];
 }
@@ -87,10 +96,11 @@ function grounds(claim: Claim): string[] {
   if (doubt) lines.push(`${DOUBT_WORDS[doubt]}: ${unbroken(listSome(tests, 3))}`);
   // A judge's "fail" from before a fix is no disagreement with the test that now passes.
   const disagrees = judgement?.status !== status && !(status === 'pass' && everFailed);
-  if (judgement && (!verified || disagrees)) {
+  if (isRemark(claim) && !judgement?.note) lines.push(unbroken(claim.location ?? ''));
+  else if (judgement && (!verified || disagrees)) {
     lines.push(`${judgement.stage} says ${judgement.status}${judgement.note ? `: ${unbroken(judgement.note)}` : '.'}`);
   }
-  if (!verified && !judgement) lines.push('No stage has judged it.');
+  if (!verified && !judgement && !isRemark(claim)) lines.push('No stage has judged it.');
   if (reply?.note && status !== 'pass') lines.push(`${reply.stage} replied: ${unbroken(reply.note)}`);
   if (missingTests.length > 0) lines.push(`Cited, and not found: ${unbroken(listSome(missingTests, 3))}`);
   return lines;

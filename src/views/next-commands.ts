@@ -1,10 +1,13 @@
 import { quote } from 'shell-quote';
-import type { OpenedRun } from '../chain/open.ts';
 import { isFinished, onlyMeasures, workOf } from '../chain/queries.ts';
 import { type Run, TREE_MOVED } from '../chain/run.ts';
+import type { ShownRun } from '../engine/as-it-stands.ts';
+import { subjectOf } from '../engine/worktree/message.ts';
 import type { FaultKind } from '../protocol/conversation.ts';
-import { rolesOf } from '../protocol/roles.ts';
+import { mayWrite, rolesOf, stageAt } from '../protocol/roles.ts';
+import { unique } from '../support/collections.ts';
 import { pullRequestCommands } from './chain/github.ts';
+import { isAllowedIn } from './evidence.ts';
 import { localTime } from './figures.ts';
 import { suggest } from './layout/compose.ts';
 import type { Suggestion } from './layout/document.ts';
@@ -39,11 +42,15 @@ const RESUME_AFTER: Record<FailureCode, string> = {
   engine_error: 'try again from the last step',
 };
 
+/** As in "I need to run `make seed`". No rule lets an agent change git. */
+const NAMED_COMMAND =
+  /(?<=\b(?:[Rr]un(?:ning)?|[Aa]llow|[Nn]eeds?|command):? `)(?!git )[\w./-]+(?: [\w./:=@-]+)+(?=`)/g;
+
 const CLAUDE_LOGIN = { command: 'claude auth login', why: 'or correct ANTHROPIC_API_KEY' };
 const CODEX_LOGIN = { command: 'codex login', why: 'or correct the provider in its config' };
 
 /** What the user can do with a run as it stands, likeliest first. */
-export function nextCommands(run: OpenedRun): Suggestion[] {
+export function nextCommands(run: ShownRun): Suggestion[] {
   const { id } = run;
   if (run.selfReported) return [suggest(`chain ${id}`, 'read the handoffs')];
   if (run.cleaned) return [suggest(`chain ${id}`, 'read the evidence')];
@@ -54,25 +61,36 @@ export function nextCommands(run: OpenedRun): Suggestion[] {
   const read = changed
     ? suggest(`chain ${id} --diff`, 'read the evidence and change')
     : suggest(`chain ${id}`, 'read the evidence');
+  if (run.landing?.is === 'merged' || run.landing?.is === 'committed') return [read];
+  const undoing = run.worktree ? 'drop its branch' : 'take the edits back';
   const undo =
     changed || run.losses.some(({ by }) => by !== 'unknown')
-      ? [suggest(`undo ${id}`, run.worktree ? 'drop its branch' : 'take the edits back')]
+      ? [suggest(`undo ${id}`, run.status === 'running' ? `${undoing}, once it is stopped` : undoing)]
       : [];
+  const mayCommit = changed && !run.worktree && run.command !== 'verify' && (run.landing?.is ?? 'open') === 'open';
+  const commit = (how: string): Suggestion[] =>
+    mayCommit ? [suggest(`commit ${id}`, `commit it${how}: "${subjectOf(run, run.landing?.followsCommit)}"`)] : [];
+  const tell = onlyMeasures(run) ? [] : [suggest(`tell ${id} "NOTE"`, 'give its agents a note')];
   switch (run.status) {
     case 'running':
-      return [suggest(`status ${id} --follow`, 'watch it'), suggest(`stop ${id}`, 'end it; it can be resumed')];
+      return [
+        suggest(`status ${id} --follow`, 'watch it'),
+        ...tell,
+        suggest(`stop ${id}`, 'end it; it can be resumed'),
+        ...undo,
+      ];
     case 'approved':
     case 'passed':
-      return [...pullRequestCommands(run), read, ...undo, ...branchCommands(run)];
+      return [...pullRequestCommands(run), read, ...commit(''), ...undo, ...branchCommands(run)];
     case 'needs_attention':
-      return [...pullRequestCommands(run), read, rework(run), ...undo, ...branchCommands(run)];
+      return [...pullRequestCommands(run), read, rework(run), ...commit(' as it is'), ...undo, ...branchCommands(run)];
     case 'failed':
       return [...afterFailure(run), ...undo];
     case 'paused':
-      return afterPause(run);
+      return [...afterPause(run), ...undo];
     case 'stopped':
     case 'interrupted':
-      return [...afterPause(run), ...undo];
+      return [...afterPause(run), ...tell, ...undo];
   }
 }
 
@@ -128,10 +146,15 @@ function afterPause(run: Run): Suggestion[] {
   ];
 }
 
-/** The rules that would allow what the latest stage was refused. */
-export function rulesToOffer({ denials, stages, plan }: Run): string[] {
-  const refused = denials.flatMap(({ stage, rule }) => (stage === stages.at(-1)?.name && rule ? [rule] : []));
-  return [...new Set(refused)].filter((rule) => !plan.settings.allow.includes(rule));
+/** The rules that would allow what the latest stage was refused, newest first, and what its question names. */
+export function rulesToOffer(run: Run): string[] {
+  const stage = run.stages.at(-1);
+  const refused = run.denials.flatMap((denial) => (denial.stage === stage?.name && denial.rule) || []);
+  // An agent is told what it may run, so it often asks without having tried.
+  const asks = stage?.progress.is === 'asking' && mayWrite(stageAt(run.plan.stages, stage.position)) && stage.progress;
+  const named = (asks ? [asks.reason, ...asks.questions] : []).flatMap((text) => text.match(NAMED_COMMAND) ?? []);
+  const untried = named.filter((command) => !run.denials.some(({ subject }) => subject.includes(command)));
+  return unique([...untried, ...refused.toReversed()]).filter((rule) => !isAllowedIn(run, rule));
 }
 
 function afterFailure({ id, reason, plan, stages }: Run): Suggestion[] {

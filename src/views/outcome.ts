@@ -1,5 +1,6 @@
 import { finalReview, isFinished, isMereVerify } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
+import type { ShownRun } from '../engine/as-it-stands.ts';
 import { STOPPED } from '../pipeline/reasons.ts';
 import { blockingBeside, type Claim, claimBlocks, type Finding, weightOf } from '../protocol/claims.ts';
 import type { FindingCode } from '../protocol/evidence.ts';
@@ -27,6 +28,7 @@ import { terminalText } from './layout/terminal.ts';
 import { type ClaimStanding, claimTally, STANDING_TITLES, standingOf } from './ledger.ts';
 import { lossesSection } from './losses.ts';
 import { nextCommands } from './next-commands.ts';
+import { requestsSection } from './requests.ts';
 import { leftOutItems, scopeSections } from './scope.ts';
 import { runLimitText } from './spending-limit.ts';
 import { endedUnproven, statusTone, statusWord } from './status-line.ts';
@@ -38,13 +40,18 @@ const MOST_ITEMS = 8;
 const LONGEST_TEXT = 220;
 
 /** The last words of `start`, `quick`, `resume` and `stop`. */
-export function outcomeText(run: Run): string {
+export function outcomeText(run: ShownRun): string {
   if (isMereVerify(run)) return verifyScreen(run, screenOf(process.stdout), process.stdout.rows);
   const limit = run.status === 'running' && runLimitText(run.plan);
   return terminalText(
-    [...headline(run, Date.now(), limit ? [remark('dim', limit)] : []), ...outcomeSections(run)],
+    [...outcomeOpening(run, Date.now(), limit ? [remark('dim', limit)] : []), ...outcomeSections(run)],
     screenOf(process.stdout),
   );
+}
+
+/** For a screen: the headline, and what became of the user's own requests. */
+export function outcomeOpening(run: Run, now: number, more?: Block[]): Document {
+  return [...headline(run, now, more), ...requestsSection(run, LONGEST_TEXT)];
 }
 
 /** Status, cost and cause. */
@@ -85,8 +92,8 @@ function cause({ undone, reason, worktree }: Run): Block[] {
   ];
 }
 
-export function outcomeSections(run: Run): Document {
-  const next = nextSection(nextCommands(run));
+export function outcomeSections(run: ShownRun): Document {
+  const next = [...nextSection(nextCommands(run)), ...section('Its page', outputBlocks(run.page && `  ${run.page}`))];
   if (run.undone) return next;
   const changes = changeItems(run);
   const finished = isFinished(run.status);

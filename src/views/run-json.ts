@@ -5,6 +5,7 @@ import { isEstimated } from '../chain/meter.ts';
 import { changeOf, finalReview, leftOutOfScope, roleOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
+import type { ShownRun } from '../engine/as-it-stands.ts';
 import type { RunPatches } from '../engine/diff.ts';
 import type { Claim } from '../protocol/claims.ts';
 import { runLimitUsd } from '../protocol/spending.ts';
@@ -22,7 +23,7 @@ import { stagesToCome } from './status.ts';
 import { worktreeJson } from './worktree.ts';
 
 /** A run as `--json` prints it. Programs depend on these names: add, but never rename or remove. */
-export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, unknown> {
+export function runJson(run: ShownRun, { handoffDir }: ChainStore): Record<string, unknown> {
   if (run.selfReported) return selfReportedJson(run, run.selfReported, handoffDir);
   const review = finalReview(run)?.review;
   const current = run.stages.at(-1);
@@ -46,6 +47,7 @@ export function runJson(run: Run, { handoffDir }: ChainStore): Record<string, un
     limit_usd: runLimitUsd(run.plan.settings),
     undone: run.undone !== null,
     worktree: worktreeJson(run),
+    landed: run.landing && 'commit' in run.landing ? { commit: run.landing.commit, into: run.landing.into } : null,
     issue: issueJson(run.issue),
     pull_request: pullRequestJson(run.pullRequest),
     usage: tracked ? usageJson(spendOf(run.stages).usage) : null,

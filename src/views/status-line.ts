@@ -1,5 +1,7 @@
-import type { Run, StageRun } from '../chain/run.ts';
+import type { RunSummary } from '../analytics/summary.ts';
+import type { Run, RunStatus, StageRun } from '../chain/run.ts';
 import type { Phase } from '../protocol/conversation.ts';
+import { proofOf } from '../protocol/proof.ts';
 import { countClaims, isUnproven, UNPROVEN } from '../protocol/strength.ts';
 import { duration, oneLine } from '../support/text.ts';
 import { joinWords, totalWords } from './figures.ts';
@@ -60,16 +62,36 @@ export function phaseText({ health: { phase, detail, since } }: Run, now: number
   return `${PHASES[phase]} for ${duration(now - Date.parse(since))}${detail ? `: ${oneLine(detail, detailLimit)}` : ''}`;
 }
 
+/** What a status depends on. A run's summary has it all. */
+type Ending = Pick<RunSummary, 'status' | 'undone' | 'command' | 'claims' | 'untested'>;
+
+/** How every view names and colours a status. One that no test stands behind is never green. */
+export function statusLabel(ending: Ending): { word: string; tone: Tone } {
+  if (ending.undone) return { word: 'undone', tone: 'warn' };
+  const { status } = ending;
+  const word = status.replace('_', ' ');
+  if (lacksProof(ending)) return { word: `${word}, ${UNPROVEN}`, tone: 'warn' };
+  return { word, tone: Object.hasOwn(STATUS_TONES, status) ? STATUS_TONES[status as RunStatus] : 'warn' };
+}
+
+function lacksProof({ status, undone, command, claims, untested }: Ending): boolean {
+  // A given change comes with no criteria, so it lacks proof only where there was no test to run.
+  return !undone && (command !== 'verify' || untested === true) && isUnproven(status, claims);
+}
+
+function endingOf({ status, undone, command, claims, measured, baseline }: Run): Ending {
+  const untested = measured !== null && baseline !== null && proofOf(measured, baseline).is === 'untested';
+  return { status, undone: undone !== null, command, claims: countClaims(claims), untested };
+}
+
 export function statusWord(run: Run): string {
-  if (run.undone) return 'undone';
-  return `${run.status.replace('_', ' ')}${endedUnproven(run) ? `, ${UNPROVEN}` : ''}`;
+  return statusLabel(endingOf(run)).word;
 }
 
 export function statusTone(run: Run): Tone {
-  return run.undone || endedUnproven(run) ? 'warn' : STATUS_TONES[run.status];
+  return statusLabel(endingOf(run)).tone;
 }
 
-export function endedUnproven({ status, claims, undone, command }: Run): boolean {
-  // A given change comes with no criteria.
-  return !undone && command !== 'verify' && isUnproven(status, countClaims(claims));
+export function endedUnproven(run: Run): boolean {
+  return lacksProof(endingOf(run));
 }

@@ -11,7 +11,7 @@ import { uncountedMs } from './figures.ts';
 import { figureColumns, nextSection, paragraph, section, table, toned } from './layout/compose.ts';
 import type { Document, Span } from './layout/document.ts';
 import { nextCommands } from './next-commands.ts';
-import { headline, outcomeSections } from './outcome.ts';
+import { outcomeOpening, outcomeSections } from './outcome.ts';
 import { modelLabel, phaseText } from './status-line.ts';
 import { ROOM_OF_A_PAGE, verifyDocument } from './verify/document.ts';
 
@@ -19,7 +19,7 @@ export function statusDocument(run: Run, now: number): Document {
   if (run.selfReported) return [...selfReportedOverview(run, run.selfReported), ...nextSection(nextCommands(run))];
   const doing = run.status === 'running' ? [paragraph(phaseText(run, now, 200))] : [];
   if (isMereVerify(run)) return [...verifyDocument(run, ROOM_OF_A_PAGE), ...section('Now', doing)];
-  return [...headline(run, now), ...stagesSection(run, now), ...section('Now', doing), ...outcomeSections(run)];
+  return [...outcomeOpening(run, now), ...stagesSection(run, now), ...section('Now', doing), ...outcomeSections(run)];
 }
 
 export function stagesSection(run: Run, now: number): Document {

@@ -2,11 +2,12 @@
 import { savedRef } from '../chain/layout.ts';
 import { isFinished } from '../chain/queries.ts';
 import type { Run, RunStatus } from '../chain/run.ts';
+import type { ShownRun } from '../engine/as-it-stands.ts';
 import type { WorktreePreview } from '../engine/preview.ts';
 import { findingBlocks } from '../protocol/claims.ts';
 import { branchOf, type StartingPoint, type Worktree } from '../protocol/worktree.ts';
 import { count, hint, listSome, oneLine } from '../support/text.ts';
-import { warningItem } from './evidence.ts';
+import { MARKS, warningItem } from './evidence.ts';
 import { list, section, toned } from './layout/compose.ts';
 import type { Block, Document, Item, Suggestion } from './layout/document.ts';
 
@@ -57,8 +58,14 @@ export function worktreePreviewJson(preview: WorktreePreview | undefined): Recor
   return preview ? { from: preview.from, uncommitted: preview.uncommitted, setup: preview.setUp } : null;
 }
 
-export function worktreeSection(run: Run): Document {
-  const { worktree } = run;
+/** Where the run's work is: in a worktree, on its branch, or in the user's history. */
+export function worktreeSection(run: ShownRun): Document {
+  const { worktree, landing } = run;
+  if (landing && 'commit' in landing) {
+    const done = `${landing.is === 'merged' ? 'Merged into' : 'Committed to'} ${oneLine(landing.into)} as ${short(landing.commit)}.`;
+    return section(worktree ? 'Branch' : 'Commit', list([{ mark: MARKS.good, text: done }]));
+  }
+  if (landing?.is === 'changed') return section('Commit', list(['Its files have changed since the run.']));
   if (worktree === null) return [];
   const { branch, removed, root } = worktree;
   if (isFinished(run.status)) return section('Branch', resultList(run, worktree));

@@ -38,8 +38,8 @@ it('measures what a stage read again, by any tool, and blocks no read', async ()
   expect(analyst).toMatchObject({ in_brief: 0, read_earlier: 0 });
   expect(analyst.bytes).toBeGreaterThan(2 * printed);
   expect(developer).toEqual({ bytes: 2 * grepped - 1 + printed, in_brief: grepped, read_earlier: printed });
-  for (const command of ['chain', 'report']) {
-    expect((await play.cli(command)).stdout).toMatch(/Re-discovery[\s\S]*implementation.* 1\.0 KB +38% +23%/);
+  for (const command of [['chain', '--verbose'], ['report']]) {
+    expect((await play.cli(...command)).stdout).toMatch(/Re-discovery[\s\S]*implementation.* 1\.0 KB +38% +23%/);
   }
   expect(play.cues.at(-1).message).toContain(lines('known').trimEnd());
 });

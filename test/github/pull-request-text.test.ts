@@ -46,7 +46,7 @@ describe("a pull request's wording", () => {
     [{ host: 'git.example.com' }, '# Run 20260301-120000: approved, not verified'],
   ])('closes its own issue, in %j, and does not copy it', async (where, firstLine) => {
     const { title, body } = await wording([], { task: 'A title\n\nPrivate words', issue: issueIn(where) });
-    expect([title, body.split('\n')[0], body.includes('Private')]).toEqual(['A title', firstLine, false]);
+    expect([title, body.split('\n')[0], body.includes('Private')]).toEqual(['Address "A title"', firstLine, false]);
   });
 
   it('mentions no one and refers to nothing, whatever the text', async () => {
@@ -67,7 +67,7 @@ describe("a pull request's wording", () => {
     const text = `${store.root}/src/a.js in ${store.root}, ${homedir()}/.npmrc, dummy_secret_value, a plain setting`;
     const { title, body } = await wording([claim('AC1', { text })], { task: text });
     const expected = 'src/a.js in ., ~/.npmrc, ***, a plain setting';
-    expect(title).toBe(expected);
+    expect(title).toContain(expected);
     expect(rendered(fromMarkdown(body))).toContain(`open | ${expected}`);
   });
 

@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { summariseRun } from '../../src/analytics/summarise.ts';
 import type { EventBody } from '../../src/chain/events.ts';
 import type { Run } from '../../src/chain/run.ts';
 import { NO_USAGE } from '../../src/protocol/usage.ts';
@@ -7,7 +8,7 @@ import { terminalText } from '../../src/views/layout/terminal.ts';
 import { nextCommands } from '../../src/views/next-commands.ts';
 import { outcomeText } from '../../src/views/outcome.ts';
 import { statusDocument } from '../../src/views/status.ts';
-import { statusLine } from '../../src/views/status-line.ts';
+import { statusLabel, statusLine } from '../../src/views/status-line.ts';
 import { begin, billed, claim, finish, halt, ID, PLAIN, runAfter, START } from './runs.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -25,11 +26,12 @@ const EDITED: EventBody = {
 
 describe('the next command', () => {
   it.each<[string, EventBody[], string[]]>([
-    ['running', [], ['status ID --follow', 'stop ID']],
-    ['approved', [EDITED, halt('approved')], ['chain ID --diff', 'undo ID']],
+    ['running', [], ['status ID --follow', 'tell ID "NOTE"', 'stop ID']],
+    ['running, with edits', [EDITED], ['status ID --follow', 'tell ID "NOTE"', 'stop ID', 'undo ID']],
+    ['approved', [EDITED, halt('approved')], ['chain ID --diff', 'commit ID', 'undo ID']],
     ['stuck', [halt('needs_attention', 'rework_stuck')], ['chain ID', 'resume ID --rework "NOTE"']],
     ['asking', [ASKED, halt('paused', 'blocked')], ['resume ID --answer "TEXT"']],
-    ['stopped while asking', [ASKED, halt('stopped', 'stopped')], ['resume ID --answer "TEXT"']],
+    ['stopped while asking', [ASKED, halt('stopped', 'stopped')], ['resume ID --answer "TEXT"', 'tell ID "NOTE"']],
     [
       'at a gate',
       [finish({}, [], true), halt('paused', 'approval_required')],
@@ -40,7 +42,7 @@ describe('the next command', () => {
     ['logged out', [halt('failed', 'authentication')], ['claude auth login', 'resume ID']],
     ['without a client', [halt('failed', 'client_missing')], ['doctor', 'resume ID']],
     ['failed for a cause of a later release', [halt('failed', 'novel')], ['resume ID']],
-    ['stopped', [EDITED, halt('stopped', 'stopped')], ['resume ID', 'undo ID']],
+    ['stopped', [EDITED, halt('stopped', 'stopped')], ['resume ID', 'tell ID "NOTE"', 'undo ID']],
     [
       'undone',
       [EDITED, halt('stopped', 'stopped'), { type: 'run_undone', recoveryRef: 'r' }],
@@ -141,4 +143,50 @@ it('gives one line to all the tests that pass without the change', () => {
   const text = outcomeText({ ...run, findings: [...guards, finding('test_flaky', 't.js::d')] });
   expect(text).toContain('3 new or edited tests also pass without the change');
   expect(text.match(/t\.js::\w/g)).toEqual(['t.js::d']);
+});
+
+describe('refused commands', () => {
+  const refused = (rule: string): EventBody => ({ type: 'tool_denied', denial: { subject: rule, rule } });
+  const paused = (events: EventBody[], reason: string, allow: string[] = []): Run => {
+    const run = runAfter(...begin(1), ...events, { ...ASKED, reason }, halt('paused', 'blocked'));
+    return { ...run, plan: { ...run.plan, settings: { ...run.plan.settings, allow } } };
+  };
+
+  it('are no longer listed once an entry covers them', () => {
+    const text = outcomeText(paused([refused('make seed'), refused('tool up')], 'Stuck', ['make']));
+    expect([text.includes('make seed'), text.includes("--allow 'tool up'")]).toEqual([false, true]);
+  });
+
+  it('begin with the latest, which a long list would cut off', () => {
+    const many = Array.from({ length: 12 }, (_, at) => refused(`tool ${at}`));
+    expect(outcomeText(paused(many, 'Stuck'))).toContain('Refused commands\n  • implementation: tool 11\n');
+  });
+
+  it.each([
+    ['I need to run `make seed` first.', ["resume ID --allow 'make seed'"]],
+    ['Should `npm test` pass with `a b`?', []],
+    ['I need to run `git push origin`.', []],
+  ])('include one that is asked for and was never tried: %s', (reason, offered) => {
+    expect(commands(paused([], reason)).slice(1)).toEqual(offered);
+  });
+});
+
+it("does not call a reviewer's remark failing", () => {
+  const claims = [claim('I1', { status: 'fail', severity: 'low' }), claim('AC1', { status: 'fail' })];
+  expect(outcomeText(runAfter(...begin(1), finish({}, claims), halt('needs_attention')))).toContain(
+    'claims: 1 failing, 1 raised in review',
+  );
+});
+
+it.each([
+  ['start', true, 'approved, not verified', 'warn'],
+  ['verify', true, 'approved, not verified', 'warn'],
+  ['verify', false, 'approved', 'good'],
+])('labels a run of %s with no verified claim (untested: %s) as %s', (command, untested, word, tone) => {
+  const summary = summariseRun(runAfter(halt('approved')));
+  expect(statusLabel({ ...summary, command, untested })).toEqual({ word, tone });
+});
+
+it("ends with the run's page, where there is one", () => {
+  expect(outcomeText({ ...runAfter(halt('passed')), page: 'http://127.0.0.1:1/runs/x' })).toMatch(/\/runs\/x$/);
 });

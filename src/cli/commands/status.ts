@@ -7,6 +7,7 @@ import { emptyJson, runJson } from '../../views/run-json.ts';
 import { statusDocument } from '../../views/status.ts';
 import { type JsonFlag, show } from '../output.ts';
 import { chooseChain, currentStore, emptyText, untilBegun } from '../project.ts';
+import { toShow } from '../to-show.ts';
 
 export async function status(wanted: string | undefined, flags: JsonFlag & { follow?: boolean }): Promise<void> {
   const store = await currentStore();
@@ -16,9 +17,10 @@ export async function status(wanted: string | undefined, flags: JsonFlag & { fol
   const hidden = projectHidesUsage(store.root);
   if (flags.follow && !found.run.selfReported) {
     const ended = await follow(chainFolder(store, found.id), flags.json ? process.stderr : process.stdout, hidden);
-    return show(flags, runJson(ended, store), outcomeText(ended));
+    const run = await toShow(ended, store);
+    return show(flags, runJson(run, store), outcomeText(run));
   }
-  const run = hidden ? runWithoutUsage(found.run) : found.run;
+  const run = await toShow(hidden ? runWithoutUsage(found.run) : found.run, store);
   show(flags, runJson(run, store), statusDocument(run, Date.now()), PAGE_WIDTH);
 }
 

@@ -42,7 +42,7 @@ export async function askOnTheSpot(run: Run, handoff: string): Promise<UserInput
   }
   const allow: string[] = [];
   for (const rule of rulesToOffer(run)) {
-    const said = await readLine(`It was refused \`${printable(rule)}\`. Allow that for this run? [y/N] `);
+    const said = await readLine(`It may not run \`${printable(rule)}\`. Allow that for this run? [y/N] `);
     if (said === undefined) return undefined;
     if (YES.test(said)) allow.push(rule);
   }

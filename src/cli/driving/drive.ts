@@ -7,6 +7,7 @@ import { progressView } from '../../views/progress.ts';
 import { runJson } from '../../views/run-json.ts';
 import { exitCodeOf } from '../exit-codes.ts';
 import { type JsonFlag, show } from '../output.ts';
+import { toShow } from '../to-show.ts';
 import { askOnTheSpot, canAsk } from './ask.ts';
 import { handOver } from './detach.ts';
 import { type Job, performJob, storeOf } from './job.ts';
@@ -30,7 +31,10 @@ export async function driveFromCli(
     ? inspectRun(chainFolder(store, await handOver('worker', { job, wait }))).run
     : await driveHere(job, flags);
   if (present) await present(run, store);
-  else show(flags, runJson(run, store), outcomeText(run));
+  else {
+    const shown = await toShow(run, store);
+    show(flags, runJson(shown, store), outcomeText(shown));
+  }
   return exitCodeOf(run);
 }
 

@@ -1,17 +1,13 @@
-import { Argument, type Command, Option } from 'commander';
-import { DEFAULT_LIMIT_USD } from '../../protocol/spending.ts';
-import {
-  allowOption,
-  BASE_FLAG,
-  type Done,
-  ID_OPERAND,
-  JSON_FLAG,
-  permissionsOption,
-  repeated,
-  runnerOption,
-} from './options.ts';
+import type { Command } from 'commander';
+import { type Done, ID_OPERAND, JSON_FLAG, repeated } from './options.ts';
 
 export function addResultCommands(program: Command, done: Done): void {
+  program
+    .command('runs')
+    .description("this project's runs, newest first")
+    .option('-n, --limit <count>', 'how many to list, or "all"', '20')
+    .option(...JSON_FLAG)
+    .action(async (flags) => (await import('../commands/runs.ts')).runs(flags));
   program
     .command('status')
     .description('stages, progress, cost, and what to do next')
@@ -21,12 +17,21 @@ export function addResultCommands(program: Command, done: Done): void {
     .action(async (id, flags) => (await import('../commands/status.ts')).status(id, flags));
   program
     .command('chain')
-    .description('the handoffs and the evidence')
+    .description('what is open, the change and the evidence')
     .argument(...ID_OPERAND)
     .option('--diff', "add the run's change")
+    .option('--verbose', 'add the stages, their handoffs and what they read')
     .option('--markdown', 'print Markdown')
     .option(...JSON_FLAG)
     .action(async (id, flags) => (await import('../commands/chain.ts')).chain(id, flags));
+  program
+    .command('commit')
+    .description("commit a run's change, and none of your own")
+    .argument(...ID_OPERAND)
+    .option('-m, --message <text>', "the commit's message, in place of the run's")
+    .option('--dry-run', 'only show the message and the files')
+    .option(...JSON_FLAG)
+    .action(async (id, flags) => (await import('../commands/commit.ts')).commit(id, flags));
   program
     .command('undo')
     .description("take a run's edits back")

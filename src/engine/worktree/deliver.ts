@@ -124,7 +124,7 @@ async function choose(
 }
 
 /** Cargo and uv bring a lockfile up to date as the checks run. A changed manifest is not whole without that. */
-function lockfilesFor(work: readonly FileChange[], { trail }: Run): FileChange[] {
+export function lockfilesFor(work: readonly FileChange[], { trail }: Run): FileChange[] {
   if (!work.some(({ path }) => listsPackages(path))) return [];
   return netChanges(trail.filter(({ path, by }) => by === 'checks' && kindOf(path) === 'lockfile')).filter(
     ({ path, before }) => before !== null && !work.some((change) => change.path === path),

@@ -1,14 +1,14 @@
 // Commit messages. The task and the criteria are anyone's text, and a forge acts on some of what a commit says.
 
 import { finalReview } from '../../chain/queries.ts';
-import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
+import type { HaltStatus, Reason, Rework, Run } from '../../chain/run.ts';
 import { type Claim, claimBlocks } from '../../protocol/claims.ts';
 import type { CheckSummary } from '../../protocol/evidence.ts';
 import { defused } from '../../protocol/github.ts';
 import { countClaims, isUnproven, STRENGTH_WORDS, strengthOf, UNPROVEN } from '../../protocol/strength.ts';
 import { fitted } from '../../support/bounds.ts';
 import { oneLine } from '../../support/text.ts';
-import { analystSummary, headlineFrom, headlineOf, publicTask } from './headline.ts';
+import { analystSummary, headlineOf, imperativeIn, publicTask } from './headline.ts';
 
 const WIDTH = 72;
 const REWORK = 'Rework: ';
@@ -16,39 +16,53 @@ const LONGEST_TEXT = 600;
 const LONGEST_MESSAGE = 8000;
 const SKIPS_CI = /[[*]+((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)[\]*]+/gi;
 
+export function trailerOf(id: string): string {
+  return `NeuralRelay-Run: ${id}`;
+}
+
 export function uncommittedMessage(id: string): string {
   return `Add uncommitted work\n\nThis was in the working tree when NeuralRelay run ${id}\nbegan. No agent wrote it.\n`;
 }
 
-export function commitMessage(run: Run, ending: { status: HaltStatus; reason: Reason | null }): string {
-  const [subject, about] = run.worktree?.commit ? reworkOpening(run) : opening(run);
+export function commitMessage(
+  run: Run,
+  ending: { status: HaltStatus; reason: Reason | null },
+  followsCommit = Boolean(run.worktree?.commit),
+): string {
+  const [subject, about] = [subjectOf(run, followsCommit), aboutOf(run, followsCommit)];
   const criteria = run.claims
     .filter(({ id }) => id.startsWith('AC'))
     .toSorted((a, b) => Number(claimBlocks(b)) - Number(claimBlocks(a)));
   const paragraphs = [
-    [plain(subject)],
-    subject.endsWith(oneLine(about).replace(/^#+ |\.$/g, '')) ? [] : wrapped(plain(about)),
+    [subject],
+    subject.toLowerCase().includes(oneLine(about.toLowerCase()).replace(/^#+ |\.$/g, '')) ? [] : wrapped(plain(about)),
     wrapped(standing(run, ending)),
     listed('Acceptance criteria:', criteria.map(criterionText)),
     listed('Checks:', (run.measured?.checks ?? []).map(checkText)),
-    [`NeuralRelay-Run: ${run.id}`, `NeuralRelay-Status: ${ending.status}`],
+    [trailerOf(run.id), `NeuralRelay-Status: ${ending.status}`],
   ];
   const parts = paragraphs.flatMap((lines) => defused(lines.join('\n')) || []);
   return `${fitted(parts, LONGEST_MESSAGE, `See: neuralrelay chain ${run.id}`).join('\n\n')}\n`;
 }
 
-/** The subject, and a fuller account where there is more to say. */
-function opening(run: Run): [string, string] {
-  const task = publicTask(run);
-  const isOneLine = !task.trim().includes('\n');
-  return [headlineOf(run, WIDTH), isOneLine ? task : analystSummary(run) || task];
+/** `followsCommit` where the run's first work has a commit already, so that this one is for its rework. */
+export function subjectOf(run: Run, followsCommit = false): string {
+  if (!followsCommit) return plain(headlineOf(run, WIDTH));
+  const note = oneLine(askedRework(run)?.note ?? '', LONGEST_TEXT);
+  return plain(imperativeIn([note], WIDTH) ?? REWORK + headlineOf(run, WIDTH - REWORK.length));
 }
 
-function reworkOpening(run: Run): [string, string] {
-  const { note = '', items = [] } = run.reworks.at(-1) ?? {};
-  const room = WIDTH - REWORK.length;
-  const asked = [note, ...items.map(({ description }) => description)].join(' ');
-  return [REWORK + (headlineFrom([oneLine(note)], room) || headlineOf(run, room)), asked];
+/** The run may have added cycles of its own after it. */
+function askedRework({ reworks }: Run): Rework | undefined {
+  return reworks.findLast(({ note }) => note !== undefined);
+}
+
+/** A fuller account than the subject. */
+function aboutOf(run: Run, followsCommit: boolean): string {
+  const { note = '', items = [] } = askedRework(run) ?? {};
+  if (followsCommit) return [note, ...items.map(({ description }) => description)].join(' ');
+  const task = publicTask(run);
+  return task.trim().includes('\n') ? analystSummary(run) || task : task;
 }
 
 function standing(run: Run, { status, reason }: { status: HaltStatus; reason: Reason | null }): string {

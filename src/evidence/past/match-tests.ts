@@ -95,14 +95,15 @@ export function declaredId({ file, suites, title }: DeclaredTest): string {
   return testId({ file, name: [...suites, title].join(' > ') });
 }
 
-/** The passing tests that are new, by default since the base, or whose text these edits changed. */
+/** The passing tests that are new, by default since the base, or whose text these edits changed, as `by` takes it. */
 export function newOrEdited(
   tests: readonly MeasuredTest[],
   edits: Edits,
   isNew = ({ atBase }: MeasuredTest): boolean => atBase === null,
+  by: 'meaning' | 'written' = 'meaning',
 ): MeasuredTest[] {
   const unchanged = new Set(
-    [...pairDeclarations(edits)].filter(([old, now]) => old.meaning === now.meaning).map(([, now]) => now),
+    [...pairDeclarations(edits)].filter(([old, now]) => old[by] === now[by]).map(([, now]) => now),
   );
   return tests.filter((test) => {
     if (test.status !== 'passed') return false;

@@ -43,9 +43,13 @@ async function tryWithoutChange(question: BaseQuestion): Promise<Observation[]> 
   const untried = written.filter((test) => !standing.has(test));
   const { passed, failed, obstacle } =
     untried.length === 0 ? { passed: [], failed: [], obstacle: null } : await runWithoutChange(untried, question);
+  // One whose helper was edited may now fail without the change. If it passes, that is no news: nobody wrote it for this.
+  const touched = new Set(newOrEdited(tests, edits, undefined, 'written'));
   const verdicts = new Map([
     ...standing,
-    ...withoutOldCases(passed, question).map((test) => [test, true] as const),
+    ...withoutOldCases(passed, question)
+      .filter((test) => touched.has(test))
+      .map((test) => [test, true] as const),
     ...failed.map((test) => [test, false] as const),
   ]);
   for (const [test, passes] of verdicts) test.passesWithoutChange = passes;
@@ -53,7 +57,9 @@ async function tryWithoutChange(question: BaseQuestion): Promise<Observation[]> 
   const observations = written
     .filter((test) => verdicts.get(test) === true)
     .map((test) => notice('test_passes_without_change', testId(test), idle, [test.file]));
-  const unjudged = untried.length - passed.length - failed.length;
+  const unjudged = untried.filter(
+    (test) => touched.has(test) && !passed.includes(test) && !failed.includes(test),
+  ).length;
   if (unjudged > 0) {
     const reason =
       obstacle ??
@@ -88,7 +94,7 @@ async function runWithoutChange(
 ): Promise<{ passed: MeasuredTest[]; failed: MeasuredTest[]; obstacle: string | null }> {
   const { edits, scratch } = question;
   const check = hurried(question.run);
-  const doing = `running ${count(tests.length, 'new or edited test')} without the change`;
+  const doing = `running ${count(tests.length, 'test')} without the change`;
   const run = await onEarlierSource(tests, question, { doing });
 
   const { plain, doubtful } = await sortFailures(run, tests, question);

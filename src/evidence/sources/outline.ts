@@ -11,6 +11,8 @@ export interface DeclaredTest extends Pick<TestSyntax, 'title' | 'pattern' | 'su
   file: string;
   /** A digest of its body. Its title, comments and layout make no difference. */
   body: string;
+  /** A digest of its body and its cases: all that is written in the test itself. */
+  written: string;
   /** A digest of its body, its cases, and the helpers and values that it uses from its file. */
   meaning: string;
   assertions: number;
@@ -60,7 +62,11 @@ function declare(file: string, test: TestSyntax, definitions: Definitions): Decl
     named.filter((name) => name.type !== 'identifier' || definitions(name).length === 0).map((name) => name.text),
   );
   const words = unique([text, ...context].join(' ').match(/[\w$]+/g) ?? []);
-  const digests = { body: digest(text), meaning: digest([text, context]) };
+  const digests = {
+    body: digest(text),
+    written: digest([text, cases.map(canonical)]),
+    meaning: digest([text, context]),
+  };
   // These are checked with no call: by a getter in Chai, by the output of an example in Go, by an attribute in Rust.
   const isChecked =
     /\. should |should_panic/.test([text, ...context].join(' ')) || /^Example.*\.go$/.test(names.title + file);

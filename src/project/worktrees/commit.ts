@@ -1,11 +1,23 @@
-// Commits for a run's branch. A snapshot is the bytes on disk, whereas these go through the user's filters and
-// line-ending rules, as `git add` would. They are made with a private index, with no hook and no signature.
+// Commits of a run's work. A snapshot is the bytes on disk, whereas these go through the user's filters and
+// line-ending rules, as `git add` would. They are made with a private index.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { withTemporaryFolder } from '../../support/folders.ts';
-import { type Git, gitIn, objectId, orNone, printedId, unlessGitFails } from '../git/command.ts';
+import {
+  type Git,
+  gitIn,
+  objectId,
+  orNone,
+  printedId,
+  unlessGitFails,
+  withoutCallerVariables,
+} from '../git/command.ts';
 import { entryAt, joinRecords, splitRecords } from '../git/paths.ts';
 import { OWN_IDENTITY } from '../git/refs.ts';
+import { commitAt } from './linked.ts';
 
 interface NewCommit {
   parent: string;
@@ -19,7 +31,7 @@ interface NewCommit {
 // A warning about line endings must not stop the commit, nor may the private index leave files in the git folder.
 const STAGING = ['core.safecrlf=false', 'core.splitIndex=false', 'index.sparse=false', 'core.sparseCheckout=false'];
 
-/** Returns the commit, which is on no branch yet; or `parent`, where the files are no different from its own. */
+/** With no hook or signature. Returns the commit, on no branch yet; or `parent`, where the files are as it has them. */
 export function commitFiles(top: string, { parent, paths, contents, message }: NewCommit): Promise<string> {
   return withTemporaryFolder(join(tmpdir(), 'neuralrelay-index-'), async (scratch) => {
     const git = gitIn({ cwd: top, config: STAGING, env: { GIT_INDEX_FILE: join(scratch, 'index') } });
@@ -37,17 +49,63 @@ export function commitFiles(top: string, { parent, paths, contents, message }: N
   });
 }
 
-async function stageContent(git: Git, path: string, content: Buffer): Promise<void> {
-  const blob = await printedId(git(['hash-object', '-w', '--stdin', `--path=${path}`], content));
-  const [mode] = (await printedId(git(['--literal-pathspecs', 'ls-files', '--stage', '--', path]))).split(' ');
-  await git(['update-index', '-z', '--index-info'], joinRecords([`${mode} ${blob}\t${path}`]));
+/** Without `mode`, the file keeps the one that it has in the index. */
+async function stageContent(git: Git, path: string, content: Buffer, mode?: string): Promise<void> {
+  const filters = mode === '120000' ? '--no-filters' : `--path=${path}`;
+  const blob = await printedId(git(['hash-object', '-w', '--stdin', filters], content));
+  mode ??= (await printedId(git(['--literal-pathspecs', 'ls-files', '--stage', '--', path]))).split(' ')[0];
+  await git(['update-index', '--replace', '-z', '--index-info'], joinRecords([`${mode} ${blob}\t${path}`]));
+}
+
+/** From git's root. A null `content` deletes. */
+export interface StagedFile {
+  path: string;
+  content: Buffer | null;
+  mode?: string;
+}
+
+export async function stageFiles(top: string, files: readonly StagedFile[], env = {}): Promise<void> {
+  const git = gitIn({ cwd: top, config: ['core.safecrlf=false'], env });
+  const gone = files.flatMap(({ path, content }) => (content === null ? path : []));
+  await git(['update-index', '--force-remove', '-z', '--stdin'], joinRecords(gone));
+  for (const { path, content, mode } of files) if (content !== null) await stageContent(git, path, content, mode);
+}
+
+/** The user's own `git commit`, hooks and signing included, of HEAD and these files alone. Returns whether git made it. */
+export function commitAsUser(
+  { top, index }: { top: string; index: string },
+  files: readonly StagedFile[],
+  message: string,
+  onOutput: (text: string) => void,
+): Promise<boolean> {
+  return withTemporaryFolder(join(tmpdir(), 'neuralrelay-index-'), async (scratch) => {
+    const own = { GIT_INDEX_FILE: join(scratch, 'index') };
+    // A copy, so that git need not read every file again, and a sparse checkout stays one.
+    if (existsSync(index)) copyFileSync(index, own.GIT_INDEX_FILE);
+    const head = await commitAt(top, 'HEAD');
+    await gitIn({ cwd: top, env: own })(['read-tree', ...(head ? ['--reset', head] : ['--empty'])]);
+    await stageFiles(top, files, own);
+    writeFileSync(join(scratch, 'message'), message);
+    const child = spawn('git', ['commit', '--quiet', '--file', join(scratch, 'message')], {
+      cwd: top,
+      env: { ...withoutCallerVariables(process.env), ...givenIdentity(), ...own },
+      // Signing may ask for a passphrase.
+      stdio: [process.stdin.isTTY ? 'inherit' : 'ignore', 'pipe', 'pipe'],
+    });
+    for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', onOutput);
+    return (await once(child, 'close'))[0] === 0;
+  });
+}
+
+function givenIdentity(): Record<string, string> {
+  return Object.fromEntries(
+    Object.keys(OWN_IDENTITY).flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
+  );
 }
 
 /** The user's, where they have told git one. Git's guess from the machine's name is nobody's. */
 async function identity(top: string): Promise<Record<string, string>> {
-  const given = Object.fromEntries(
-    Object.keys(OWN_IDENTITY).flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
-  );
+  const given = givenIdentity();
   const git = gitIn({ cwd: top, config: ['user.useConfigOnly=true'], env: given });
   const known = await unlessGitFails(
     Promise.all([git(['var', 'GIT_AUTHOR_IDENT']), git(['var', 'GIT_COMMITTER_IDENT'])]),

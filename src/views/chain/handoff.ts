@@ -1,5 +1,6 @@
 // A handoff as prose. No field is trusted to have its type: it may be from 1.2, a lenient run or a custom schema.
 
+import { isFiller, isNotApplicable, sameWords } from '../../protocol/filler.ts';
 import { type Fields, fieldsOf, isRecord, listOf, textOf } from '../../support/loose.ts';
 import { oneLine } from '../../support/text.ts';
 import { list, paragraph, remark, toned } from '../layout/compose.ts';
@@ -7,6 +8,7 @@ import type { Block, Item } from '../layout/document.ts';
 
 /** Shown elsewhere, or of no use to a reader. */
 const BOOKKEEPING = ['handoff_type', 'timestamp', 'evidence', 'tokens_used', 'total_tokens'];
+const SUSPICIONS = ['coverage_gaps', 'properties_believed', 'known_risks', 'property_verification'];
 const OPENINGS = ['task_summary', 'summary'];
 
 const LABELS = new Map([
@@ -58,11 +60,35 @@ function labelOf(name: string): string {
   return LABELS.get(name) ?? words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-/** `earlier` is the same stage's handoff from the cycle before. Lists that it already had are only named. */
-export function handoffBlocks(handoff: Fields, options: { builtIn: boolean; earlier?: Fields }): Block[] {
-  const fields = Object.entries(handoff).filter(([name, value]) => !BOOKKEEPING.includes(name) && textOf(value) !== '');
+interface Showing {
+  builtIn: boolean;
+  /** The same stage's handoff from the cycle before. Lists that it already had are only named. */
+  earlier?: Fields;
+  /** Fields to leave out. */
+  without?: string[];
+  /** The texts of claims that a bug now stands for. */
+  twins?: string[];
+}
+
+/** Less what only pads a list to the length that 1.2 asks for, and what is told elsewhere as a bug. */
+function worthReading(value: unknown, twins: readonly string[]): unknown {
+  if (isRecord(value))
+    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, worthReading(member, twins)]));
+  return listOf(value).filter((entry) => {
+    const text = textOf(isRecord(entry) ? entry.property : entry);
+    return text === '' || !(isFiller(text) || isNotApplicable(text) || twins.some((twin) => sameWords(twin, text)));
+  });
+}
+
+export function handoffBlocks(handoff: Fields, options: Showing): Block[] {
+  const { builtIn, without = [], twins = [] } = options;
+  const shown = (name: string, value: unknown): unknown =>
+    builtIn && SUSPICIONS.includes(name) ? worthReading(value, twins) : value;
+  const fields = Object.entries(handoff)
+    .map(([name, value]): [string, unknown] => [name, shown(name, value)])
+    .filter(([name, value]) => ![...BOOKKEEPING, ...without].includes(name) && textOf(value) !== '');
   const repeats = ([name, value]: [string, unknown]): boolean =>
-    typeof value === 'object' && textOf(options.earlier?.[name]) === textOf(value);
+    typeof value === 'object' && textOf(shown(name, options.earlier?.[name])) === textOf(value);
   const repeated = fields.filter(repeats).map(([name]) => labelOf(name).toLowerCase());
   const fresh = fields.filter((field) => !repeats(field));
   return [

@@ -14,13 +14,11 @@ import type { Document } from '../layout/document.ts';
 import { markdownWithin } from '../layout/markdown.ts';
 import { chainPage, diffSections } from './run-chain.ts';
 
-async function pageToPost(run: Run, { root }: ChainStore, diff?: RunPatches): Promise<Document> {
-  const page = chainPage(await redacted(projectHidesUsage(root) ? runWithoutUsage(run) : run, root), Date.now());
-  if (!diff || !('patches' in diff)) return [...page, ...diffSections(diff)];
+async function diffToPost(run: Run, root: string, diff?: RunPatches): Promise<Document> {
+  if (!diff || !('patches' in diff)) return diffSections(diff);
   const { patches, unshown } = await patchesToPost(run, root, diff.patches);
   const named = unshown.length > 0 ? [paragraph(`These may hold secrets: ${oneLine(listSome(unshown, 20))}`)] : [];
   return [
-    ...page,
     ...(patches.length === 0 && unshown.length > 0 ? [] : diffSections({ patches })),
     ...section('Not shown', named),
   ];
@@ -45,10 +43,13 @@ export async function patchesToPost(
 
 export async function chainMarkdown(
   run: Run,
-  store: ChainStore,
+  { root }: ChainStore,
   limitBytes: number,
   diff?: RunPatches,
+  verbose = false,
 ): Promise<string> {
-  const rest = `It is all in the output of: neuralrelay chain ${run.id}${diff ? ' --diff' : ''}`;
-  return markdownWithin(await pageToPost(run, store, diff), limitBytes, rest);
+  const rest = `It is all in the output of: neuralrelay chain ${run.id} --verbose${diff ? ' --diff' : ''}`;
+  const shown = await redacted(projectHidesUsage(root) ? runWithoutUsage(run) : run, root);
+  const page = chainPage(shown, Date.now(), { diff: await diffToPost(run, root, diff), verbose });
+  return markdownWithin(page, limitBytes, rest);
 }

@@ -1,15 +1,15 @@
 import { readingSummary } from '../../analytics/summary.ts';
-import { isMereVerify } from '../../chain/queries.ts';
+import { changeOf, isMereVerify } from '../../chain/queries.ts';
 import type { Rework, Run, StageRun } from '../../chain/run.ts';
 import type { RunPatches } from '../../engine/diff.ts';
 import { findingBlocks } from '../../protocol/claims.ts';
 import { fieldsOf, listOf, textOf } from '../../support/loose.ts';
-import { count, duration, oneLine, unbroken } from '../../support/text.ts';
+import { count, duration, hint, oneLine, unbroken } from '../../support/text.ts';
 import { changeItems, checkItems, denialItems, findingItem, notCheckedItems, warningItem } from '../evidence.ts';
 import { joinWords, usageWords } from '../figures.ts';
 import { list, paragraph, present, remark, section, toned } from '../layout/compose.ts';
 import type { Block, Document, Section } from '../layout/document.ts';
-import { claimTally, ledgerSections } from '../ledger.ts';
+import { claimTally, ledgerSections, standingOf } from '../ledger.ts';
 import { lossesSection } from '../losses.ts';
 import { headline } from '../outcome.ts';
 import { readingBlocks } from '../reading.ts';
@@ -21,39 +21,61 @@ import { ROOM_OF_A_PAGE, verifyDocument } from '../verify/document.ts';
 import { correctionItems, handoffBlocks } from './handoff.ts';
 import { selfReportedChain } from './self-reported.ts';
 
-/** The story first, then the evidence, so that what is left to check is what stays on the screen. */
-export function chainDocument(run: Run, now: number): Document {
-  if (run.selfReported) return selfReportedChain(run, run.selfReported);
+export interface ChainParts {
+  /** The change, where it was asked for. */
+  diff?: Document;
+  /** Adds what measures the agents, and on a screen the handoffs. */
+  verbose?: boolean;
+}
+
+/** What is open, then the change, then what is settled. */
+export function chainDocument(run: Run, now: number, { diff = [], verbose }: ChainParts = {}): Document {
+  if (run.selfReported) return [...selfReportedChain(run, run.selfReported), ...diff];
+  const last = run.stages.at(-1);
+  // Where a stage waits for approval, or the run was to change nothing, the handoff is what there is to read.
+  const isResult = last?.progress.is === 'awaiting_approval' || (last?.result && changeOf(run).length === 0);
+  const more = [remark('dim', `The stages and their handoffs: ${hint(`chain ${run.id} --verbose`)}`)];
+  const rest = [...(last && isResult ? stageSection(run, last) : []), ...section(undefined, last ? more : [])];
+  return [...account(run, now, [...lossesSection(run.losses), ...diff]), ...(verbose ? story(run, now, true) : rest)];
+}
+
+/** For posting. Its reader cannot ask for more, so it has the handoffs: last, since a page may be cut at the bottom. */
+export function chainPage(run: Run, now: number, { diff = [], verbose = false }: ChainParts = {}): Document {
+  if (run.selfReported) return [...selfReportedChain(run, run.selfReported), ...diff];
+  if (isMereVerify(run))
+    return [...verifyDocument(run, ROOM_OF_A_PAGE).filter(({ title }) => title !== 'Next'), ...diff];
+  return [...account(run, now, diff), ...story(run, now, verbose)];
+}
+
+function account(run: Run, now: number, change: Document): Document {
+  const tally = run.claims.length > 0 ? [paragraph(`Claims: ${claimTally(run.claims)}.`)] : [];
+  const findings = run.findings
+    .filter(({ code }) => code !== 'not_checked')
+    .toSorted((a, b) => Number(findingBlocks(b)) - Number(findingBlocks(a)));
+  const found = (title: string, resolved: boolean): Document =>
+    section(title, list(findings.filter((one) => one.resolved === resolved).map((one) => findingItem(one))));
+  const ledger = ledgerSections(run.claims);
+  const left = run.claims.some((claim) => !claim.twin && standingOf(claim) !== 'verified') ? 1 : 0;
   return [
-    ...opening(run, now),
-    ...story(run, now),
-    ...measurements(run),
-    ...lossesSection(run.losses),
-    ...leftToCheck(run),
+    ...headline(run, now, tally),
+    ...requestsSection(run),
+    ...ledger.slice(0, left),
+    ...found('Findings', false),
+    ...section('Not checked', list(notCheckedItems(run))),
+    ...scopeSections(run),
+    ...section('Changed', list([changeItems(run), leftOutItems(run)])),
+    ...section('Checks', list(checkItems(run))),
+    ...change,
+    ...ledger.slice(left),
+    ...found('Resolved findings', true),
   ];
 }
 
-/** For a page, which is read from the top and may be cut at the bottom: the evidence first. */
-export function chainPage(run: Run, now: number): Document {
-  if (run.selfReported) return selfReportedChain(run, run.selfReported);
-  if (isMereVerify(run)) return verifyDocument(run, ROOM_OF_A_PAGE).filter(({ title }) => title !== 'Next');
-  return [...opening(run, now), ...leftToCheck(run), ...measurements(run), ...story(run, now)];
-}
-
-function opening(run: Run, now: number): Document {
-  const tally = run.claims.length > 0 ? [paragraph(`Claims: ${claimTally(run.claims)}.`)] : [];
-  return [...headline(run, now, tally), ...scopeSections(run)];
-}
-
-function leftToCheck(run: Run): Document {
-  return [...ledgerSections(run.claims), ...section('Not checked', list(notCheckedItems(run)))];
-}
-
-function story(run: Run, now: number): Document {
+function story(run: Run, now: number, verbose: boolean): Document {
   const taskWasCut = oneLine(run.task, 200) !== run.task.trim();
   const cycles = [undefined, ...run.reworks].flatMap((rework, cycle) => [
     ...(rework ? [reworkSection(rework)] : []),
-    ...run.stages.filter((stage) => stage.cycle === cycle).flatMap((stage) => stageSection(run, stage)),
+    ...run.stages.filter((stage) => stage.cycle === cycle).flatMap((stage) => stageSection(run, stage, verbose)),
   ]);
   const readings = run.stages.flatMap((stage) => {
     const reading = readingSummary(stage);
@@ -63,20 +85,8 @@ function story(run: Run, now: number): Document {
     ...section('Task', taskWasCut ? [paragraph(run.task.trim())] : []),
     ...stagesSection(run, now),
     ...cycles,
-    ...section('Re-discovery', readingBlocks(readings)),
-    ...requestsSection(run),
+    ...section('Re-discovery', verbose ? readingBlocks(readings) : []),
     ...section('Refused commands', list(denialItems(run))),
-  ];
-}
-
-function measurements(run: Run): Document {
-  const findings = run.findings
-    .filter(({ code }) => code !== 'not_checked')
-    .toSorted((a, b) => Number(a.resolved) - Number(b.resolved) || Number(findingBlocks(b)) - Number(findingBlocks(a)));
-  return [
-    ...section('Changed', list([changeItems(run), leftOutItems(run)])),
-    ...section('Checks', list(checkItems(run))),
-    ...section('Findings', list(findings.map((finding) => findingItem(finding)))),
   ];
 }
 
@@ -93,7 +103,7 @@ function reworkSection({ cycle, items, focus, note }: Rework): Section {
   return { title: toned('warn', `Rework ${cycle}`), blocks };
 }
 
-function stageSection(run: Run, stage: StageRun): Document {
+function stageSection(run: Run, stage: StageRun, verbose = false): Document {
   const facts = joinWords([
     stage.agent,
     stage.servedBy ?? modelLabel(run, stage),
@@ -106,11 +116,11 @@ function stageSection(run: Run, stage: StageRun): Document {
   return section(stageLabel(run, stage), [
     remark('dim', facts),
     ...stage.routes.map(({ model, reason }) => remark('dim', `Routed to ${model}: ${reason}`)),
-    ...resultBlocks(run, stage),
+    ...resultBlocks(run, stage, verbose ? [] : ['chain_quality']),
   ]);
 }
 
-export function resultBlocks(run: Run, { result, position, cycle }: StageRun): Block[] {
+export function resultBlocks(run: Run, { result, position, cycle }: StageRun, without: string[] = []): Block[] {
   if (result === null) return [paragraph('It has given no handoff.')];
   const { handoff, keyContext } = result;
   if (run.selfReported) return handoffBlocks(handoff, { builtIn: true });
@@ -125,8 +135,10 @@ export function resultBlocks(run: Run, { result, position, cycle }: StageRun): B
   }));
   const corrections = correctionItems(handoff).map(({ text }) => warningItem(text));
   const unrepaired = listOf(evidence.unrepaired).map((problem) => warningItem(textOf(problem)));
+  const builtIn = run.plan.stages[position]?.handoff.type !== 'custom';
+  const twins = run.claims.flatMap(({ twin, text }) => (twin ? text : []));
   return [
-    ...handoffBlocks(handoff, { builtIn: run.plan.stages[position]?.handoff.type !== 'custom', earlier }),
+    ...handoffBlocks(handoff, { builtIn, earlier, without, twins }),
     ...list(declared, 'Changes declared'),
     ...list(pointers, 'Worth reading'),
     ...list(corrections, 'Claimed, and measured otherwise'),
@@ -137,7 +149,7 @@ export function resultBlocks(run: Run, { result, position, cycle }: StageRun): B
 export function diffSections(diff: RunPatches | undefined): Document {
   if (diff === undefined) return [];
   if ('whyNot' in diff) return section('Diff', [paragraph(diff.whyNot)]);
-  if (diff.patches.length === 0) return section('Diff', [paragraph('The run changed no file.')]);
+  if (diff.patches.length === 0) return section('Diff', [paragraph('The run has changed no file.')]);
   return diff.patches.map(({ path, binary, added, removed, text }) => ({
     title: [oneLine(path), toned('dim', binary ? '' : ` · +${added} -${removed}`)],
     blocks: [

@@ -58,6 +58,7 @@ it('hides the usage of earlier runs too, once token_tracking is off', async () =
     cli('chain', '--json'),
     cli('report', '--json'),
     cli('status', '--follow'),
+    cli('runs'),
   ])) {
     expect([code, stdout.match(/4321|4\.3k|\$/)]).toEqual([0, null]);
   }
@@ -109,4 +110,19 @@ it('keeps the heavy libraries out of status', () => {
   expect(
     [...loaded].filter((name) => /^(zod|yaml|ajv|@secretlint|dotenv|log-update|web-tree-sitter)/.test(name)),
   ).toEqual([]);
+});
+
+it('lists the runs newest first, damaged and 1.2 chains too, and says when there are more', async () => {
+  const { cli, store } = project('garbage\n');
+  const handoff = { handoff_type: 'requirements', task_summary: 'An old task' };
+  writeChain(store.root, '20250101-120000', { '01-ba-to-dev.json': JSON.stringify(handoff) });
+  const [all, some, bad] = await Promise.all([cli('runs'), cli('runs', '-n', '2', '--json'), cli('runs', '-n', '0')]);
+  expect(all.stdout.trimEnd().split('\n').slice(1)).toEqual([
+    expect.stringMatching(`^${LATER} +unreadable .*not a journal event`),
+    expect.stringMatching(`^${ID} +passed, not verified +\\d+\\w +~?\\$0.50 +Add double\\(n\\)$`),
+    expect.stringMatching(/^20250101-120000 +incomplete .*\(1\.2\) An old task$/),
+  ]);
+  expect(JSON.parse(some.stdout)).toMatchObject({ runs: [{ id: LATER }, { id: ID, cost_usd: 0.5 }], more: 1 });
+  expect((await cli('runs', '-n', '1')).stdout).toContain('2 more: neuralrelay runs --limit all');
+  expect([bad.code, bad.stderr]).toEqual([2, expect.stringContaining('--limit takes')]);
 });

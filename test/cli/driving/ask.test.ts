@@ -18,9 +18,9 @@ function typed(waitsFor: string, keys: string[]) {
   onTestFinished(() => void vi.restoreAllMocks());
   const run = {
     status: 'paused',
-    stages: [{ name: 'implementation', progress: { is: waitsFor } }],
+    stages: [{ name: 'implementation', position: 0, progress: { is: waitsFor, reason: 'Unclear', questions: [] } }],
     denials: [{ stage: 'implementation', rule: 'make' }],
-    plan: { settings: { allow: [] } },
+    plan: { stages: [{ tools: ['Write'], handoff: { type: 'dev_to_test' } }], settings: { allow: [] } },
   };
   return askOnTheSpot(run as unknown as Run, 'handoff.json');
 }

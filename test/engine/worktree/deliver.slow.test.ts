@@ -129,7 +129,7 @@ describe('the commit', () => {
     git(root, 'switch', 'main');
     await rehearsal.resume(run, { rework: 'Add more' });
     const subjects = lines(root, 'log', '--format=%s', run.worktree.branch);
-    expect(subjects).toEqual(['Rework: Add more', 'Mine', 'Add double(n)', 'Start']);
+    expect(subjects).toEqual(['Add more', 'Mine', 'Add double(n)', 'Start']);
     expect(committed(root, run.worktree.branch)).toEqual(['more.js']);
   });
 

@@ -19,8 +19,22 @@ it.each([
   ],
   [`Accept a unit, e.g. kg, in add(). ${LONG}`, 'Other words', 'Accept a unit, e.g. kg, in add()'],
   [LONG, `Reject expired signatures. ${LONG}`, 'Reject expired signatures'],
-  [LONG, undefined, `${'word '.repeat(13)}word...`],
-  ['???', undefined, `Run ${ID}`],
+  ['please add a --json flag, please', undefined, 'Add a --json flag'],
+  ['The logs lack the host, can you add a :host token?', undefined, 'Add a :host token'],
+  ['Memoize parse()', undefined, 'Memoize parse()'],
+  ['fix(api): reject an empty body', undefined, 'fix(api): reject an empty body'],
+  ['CI is red on main. Make the tests pass.', undefined, 'Make the tests pass'],
+  ['The export is slow. Keep the API.', 'Stream the export.', 'Stream the export'],
+  [`Retry a failed upload, so that ${LONG}`, undefined, 'Retry a failed upload'],
+  ['Export fails on an empty list', undefined, 'Address "Export fails on an empty list"'],
+  [
+    'Fix this:\nTypeError: x is not a function\n    at a.js:1:2',
+    'Guard against a missing x',
+    'Guard against a missing x',
+  ],
+  ['TypeError: x is not a function\n    at a.js:1:2', undefined, `Apply the change of run ${ID}`],
+  [LONG, undefined, `Apply the change of run ${ID}`],
+  ['???', undefined, `Apply the change of run ${ID}`],
 ])('takes the subject from what fits (%#)', (task, summary, subject) => {
   expect(messageOf({ task }, summary).split('\n')[0]).toBe(subject);
 });
@@ -39,5 +53,5 @@ it("quotes an issue's title, and not its text", () => {
   const task = 'A title\n\nPrivate words';
   const repository = { host: 'github.com', owner: 'acme', name: 'private' };
   const issue = { repository, number: 7, url: '', title: 'A title', text: task, note: '', leftOut: [] };
-  expect(messageOf({ task, issue })).toMatch(/^A title\n\nNot reviewed/);
+  expect(messageOf({ task, issue })).toMatch(/^Address "A title"\n\nNot reviewed/);
 });

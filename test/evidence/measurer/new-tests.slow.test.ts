@@ -46,16 +46,28 @@ describe('new tests without the change', () => {
     expect(measured.tests.map(({ passesWithoutChange }) => passesWithoutChange)).toEqual([undefined, undefined, false]);
   });
 
+  it('says nothing of untouched tests whose helper was edited', async () => {
+    const adds = "test('adds', () => same(calc.add(1, 2), 3));";
+    const subtracts = "test('subtracts', () => same(calc.sub(3, 1), 2));";
+    const helper = (call: string) => `function same(a, b) { assert.${call}(a, b); }`;
+    const measured = await measureChange(
+      { 'calc.js': CALC, 'calc.test.js': testFile(helper('equal'), adds) },
+      { 'calc.js': CALC + SUB, 'calc.test.js': testFile(helper('strictEqual'), adds, subtracts) },
+    );
+    expect(measured.observations.map(({ code }) => code)).not.toContain('test_passes_without_change');
+    expect(measured.tests.map(({ passesWithoutChange }) => passesWithoutChange)).toEqual([undefined, false]);
+  });
+
   it('needs no control where the failure names the missing code, and no second try', async () => {
     const run = await startRun(PROJECT);
     const idle = "test('idles', () => {});";
     const without = (tests: string) => `test: running ${tests} without the change`;
     await run.stage({ 'calc.js': CALC + SUB, 'sub.test.js': testFile(SUBTRACTS, idle) });
-    expect(run.doings).toEqual(['test: node --test', without('2 new or edited tests')]);
+    expect(run.doings).toEqual(['test: node --test', without('2 tests')]);
 
     const one = "test('is one', () => assert.equal(require('./one.js'), 1));";
     await run.stage({ 'one.js': 'module.exports = 1;', 'one.test.js': testFile(one) });
-    expect(run.doings).toEqual(['test: node --test', without('1 new or edited test')]);
+    expect(run.doings).toEqual(['test: node --test', without('1 test')]);
 
     const reworked = await run.stage({ 'calc.js': SUB + CALC });
     expect(run.doings).toEqual(['test: node --test']);

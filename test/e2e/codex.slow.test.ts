@@ -3,7 +3,16 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { processesOf } from '../lifecycle/support/observe.ts';
-import { development, HONEST, PROJECT, requirements, TASK, WITH_REWORK } from '../support/calculator.ts';
+import {
+  development,
+  HONEST,
+  PROJECT,
+  requirements,
+  SOURCE,
+  TASK,
+  UNIT_TEST,
+  WITH_REWORK,
+} from '../support/calculator.ts';
 import { byCycle, type Cast, inTurn } from '../support/cast.ts';
 import { repositoryWith } from '../support/project.ts';
 import { NO_CHECKS, NODE_TEST, pipeline, readJson } from '../support/runs.ts';
@@ -41,6 +50,23 @@ describe.skipIf(LACKS_CODEX)('Codex', () => {
       expect(shown).toContain('$?');
       expect(shown).not.toContain('$0.00');
     }
+  });
+
+  it('gets a note in the middle of a response, in the same conversation', async () => {
+    const outcomes = [{ id: 'U1', status: 'pass', note: 'It does.' }];
+    const play = await onCodex(pipeline('implementation') + NO_CHECKS, {
+      implementation: inTurn(
+        { write: { ...SOURCE, ...UNIT_TEST } },
+        { breaks: 'hang' },
+        { submit: { handoff: development(), outcomes } },
+      ),
+    });
+    const running = play.cli('start', TASK, '--runner', 'codex', '--json');
+    await vi.waitFor(() => expect(play.cues).toHaveLength(2), { timeout: 60_000 });
+    await play.cli('tell', 'Use CommonJS');
+
+    expect(JSON.parse((await running).stdout)).toMatchObject({ status: 'passed', stages: [{ recoveries: [] }] });
+    expect(play.cues[2]?.message).toMatch(/^The user adds: Use CommonJS/);
   });
 
   it('pauses at the default limit, though its cost is unknown', async () => {

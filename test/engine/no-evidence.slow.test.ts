@@ -145,7 +145,7 @@ describe('a task to mend the tests', () => {
     };
     const play = calculator(DEVELOPER + NODE_TEST, { implementation }, BROKEN);
     const run = await play.start(MEND);
-    expect(play.requests[1].message).toContain('all that failed in `node --test` still fails');
+    expect(play.requests[1].message).toContain('tests_not_mended: test/add.test.js::adds two numbers');
     expect([run.status, run.stages[0].repairs]).toEqual(['passed', 1]);
   });
 

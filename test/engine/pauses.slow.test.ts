@@ -63,6 +63,7 @@ describe('an approval gate', () => {
     expect(play.cues[1].message).toContain('Strings must throw.');
     expect(again.claims.map(({ id, text }) => `${id} ${text}`)).toEqual([
       'AC1 double(2) returns 4',
+      'U1 Strings must throw.',
       'AC3 double("2") throws',
     ]);
   });

@@ -33,6 +33,7 @@ const DONE = {
   status: 'passed',
   claims: expect.arrayContaining([expect.objectContaining({ id: 'U1', status: 'pass' })]),
 };
+const NO_TESTS = { count: 0, passing: 0, files: [], summary: 'None are needed.' };
 const PIXEL = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
   'base64',
@@ -66,7 +67,7 @@ describe.skipIf(NO_PROC)('tell, with the real client', () => {
 
   test('lets a command end first', async () => {
     const [open, ended] = [join(scratchFolder(), 'open'), join(scratchFolder(), 'ended')];
-    const run = `until test -e ${open}; do sleep 0.31; done; sleep 1; touch ${ended}`;
+    const run = `until test -e ${open}; do sleep 0.31; done; sleep 1; touch ${ended}; echo all $((6 * 7))`;
     const theatre = await theatreOf({
       implementation: (cue) => (cue.turn === 0 ? { run } : cue.message.includes(NOTE) ? HEEDS : HANG),
     });
@@ -77,6 +78,7 @@ describe.skipIf(NO_PROC)('tell, with the real client', () => {
 
     expect(await shown(cli.finished)).toMatchObject(DONE);
     expect(existsSync(ended)).toBe(true);
+    expect(theatre.api.requests.at(-1)?.said.join('\n')).toContain('all 42');
   });
 
   test('outlasts a kill of the engine, and `git clean`', async () => {
@@ -116,7 +118,9 @@ describe.skipIf(NO_PROC)('tell, with the real client', () => {
                 input: { file_path: path },
               })),
             }),
-            FINISH,
+            // A script's own writes go to the user's folder, and a worktree is elsewhere.
+            { run: 'cp src/add.js src/double.js' },
+            { submit: { handoff: development({ files_changed: [], unit_tests_written: NO_TESTS }) } },
           ),
         },
         { settings: { permissions: 'checks' } },
@@ -126,7 +130,7 @@ describe.skipIf(NO_PROC)('tell, with the real client', () => {
 
       expect(run).toMatchObject({ code: 0, denials: [], attachments: [{ name: 'ci.log' }, { name: 'shot 1.png' }] });
       expect(theatre.api.requests.at(-1)?.said.join('\n')).toContain('FAIL at step 7');
-      expect(theatre.api.requests.map(({ model }) => model.includes('haiku'))).toEqual([true, true]);
+      expect(theatre.api.requests.map(({ model }) => model.includes('haiku'))).toEqual([true, true, true]);
       const reads = journalOf(theatre.root)
         .filter((event) => event.type === 'tool_ended')
         .slice(0, 2);

@@ -28,6 +28,7 @@ const scenarios = fc.record({
     }),
     { minLength: 1, maxLength: 5 },
   ),
+  notes: fc.array(fc.integer({ min: 0, max: 8 }), { maxLength: 2 }),
   adaptive: fc.boolean(),
   maxReworkCycles: fc.integer({ min: 0, max: 3 }),
   plays: fc.array(
@@ -92,9 +93,37 @@ describe('any pipeline, whatever its agents do', () => {
     expect(
       offenders(({ scenario, whole: { run } }) => {
         const first = run.stages.filter(({ cycle }) => cycle === 0).map(({ position }) => position);
-        return (
-          first.join() !== scenario.stages.map((_, at) => at).join() || run.reworks.length > scenario.maxReworkCycles
-        );
+        const unasked = run.reworks.filter(({ isAsked }) => !isAsked).length;
+        // A judge who finds a request unmet sends the work back before the review.
+        const expected = scenario.stages.map((_, at) => at).slice(0, run.reworks.length > 0 ? first.length : undefined);
+        return first.join() !== expected.join() || unasked > scenario.maxReworkCycles;
+      }),
+    ).toEqual([]);
+  });
+
+  it('succeeds only once an agent that had the request has passed it, and makes no cycle without one', () => {
+    const requests = ({ run }) => run.claims.filter(({ kind }) => kind === 'U');
+    expect(finished.filter(({ whole }) => whole.run.reworks.some(({ isAsked }) => isAsked)).length).toBeGreaterThan(20);
+    expect(
+      offenders(({ whole }) => {
+        const unsettled = requests(whole).some(({ judgement }) => judgement?.status !== 'pass');
+        const asked = whole.run.reworks.filter(({ isAsked }) => isAsked).length;
+        return (whole.run.status !== 'needs_attention' && unsettled) || asked > requests(whole).length;
+      }),
+    ).toEqual([]);
+  });
+
+  it('never takes a submission that was made without a note', () => {
+    const unheeded = ({ run, step }) => step.do === 'assess' && run.stages.at(-1).news.length > 0;
+    expect(offenders(({ whole }) => whole.steps.some(unheeded))).toEqual([]);
+  });
+
+  it('succeeds only once its last review has been held', () => {
+    expect(
+      offenders(({ scenario, whole: { run } }) => {
+        const last = scenario.stages.length - 1;
+        const isHeld = run.stages.at(-1).position === last || scenario.stages[last].type !== 'review_final';
+        return run.status !== 'needs_attention' && !isHeld;
       }),
     ).toEqual([]);
   });

@@ -9,6 +9,7 @@ import { assess } from '../../src/pipeline/assessment/assess.ts';
 import { attribute } from '../../src/pipeline/attribution.ts';
 import { owedBy } from '../../src/pipeline/ledger/owed.ts';
 import { changedFindings, refresh } from '../../src/pipeline/ledger/refresh.ts';
+import { requestFor, requestOnResume } from '../../src/pipeline/ledger/requests.ts';
 import { nextStep, type Step } from '../../src/pipeline/next-step.ts';
 import { startsConversation } from '../../src/pipeline/recovery.ts';
 import type { FaultKind, Message } from '../../src/protocol/conversation.ts';
@@ -27,6 +28,8 @@ export interface Scenario {
   adaptive: boolean;
   /** One for each reply. After the last, every agent is honest. */
   plays: Play[];
+  /** The user sends a note once this many replies have come. */
+  notes?: number[];
 }
 
 const AT = '2026-01-01T00:00:00.000Z';
@@ -92,7 +95,7 @@ function submissionOf(run: Run, play: Play, serial: number): unknown {
   const objects = play === 'objects';
   const handoffs: Record<string, object> = {
     requirements: requirements(),
-    dev_to_test: development(),
+    dev_to_test: development({ out_of_scope: [] }),
     test_to_review: testing({ bugs_found: objects ? [bug({ description: `It fails on input ${serial}` })] : [] }),
     review_final: review(objects ? { verdict: 'needs_rework', issues: [issue(`It is slow on input ${serial}`)] } : {}),
     note: { summary: 'Nothing stands out in the docs.', findings: [] },
@@ -133,6 +136,7 @@ export class Simulation {
   /** Runs to the end, with a user who answers, approves and resumes whatever it takes. */
   finish(): this {
     for (let guard = 0; guard < 5000; guard++) {
+      if (this.run.status === 'running') this.takeNotes();
       const { status } = this.run;
       const waitsFor = this.run.stages.at(-1)?.progress.is;
       if (status === 'running') this.perform(nextStep(this.run));
@@ -150,7 +154,16 @@ export class Simulation {
   }
 
   private resume(input: UserInput): void {
-    this.record({ type: 'run_resumed', process: PROCESS, input, lastAliveAt: AT });
+    const claim = requestOnResume(this.run, input);
+    this.record({ type: 'run_resumed', process: PROCESS, input, lastAliveAt: AT, claim });
+  }
+
+  private takeNotes(): void {
+    for (const [at, replies] of (this.scenario.notes ?? []).entries()) {
+      const note = { key: String(at), text: `Note ${at}`, attachments: [], sentAt: AT };
+      if (replies <= this.replies() && !this.run.said.some(({ key }) => key === note.key))
+        this.record({ type: 'note_received', note, claim: requestFor(this.run, note.text) });
+    }
   }
 
   private perform(step: Step): void {

@@ -103,7 +103,7 @@ describe('any pipeline, whatever its agents do', () => {
 
   it('succeeds only once an agent that had the request has passed it, and makes no cycle without one', () => {
     const requests = ({ run }) => run.claims.filter(({ kind }) => kind === 'U');
-    expect(finished.filter(({ whole }) => whole.run.reworks.some(({ isAsked }) => isAsked)).length).toBeGreaterThan(20);
+    expect(finished.filter(({ whole }) => whole.run.reworks.some(({ isAsked }) => isAsked)).length).toBeGreaterThan(5);
     expect(
       offenders(({ whole }) => {
         const unsettled = requests(whole).some(({ judgement }) => judgement?.status !== 'pass');

@@ -1,5 +1,5 @@
 import { readingSummary } from '../../analytics/summary.ts';
-import { changeOf, isMereVerify } from '../../chain/queries.ts';
+import { changeOf, isFinished, isMereVerify } from '../../chain/queries.ts';
 import type { Rework, Run, StageRun } from '../../chain/run.ts';
 import type { RunPatches } from '../../engine/diff.ts';
 import { findingBlocks } from '../../protocol/claims.ts';
@@ -64,7 +64,7 @@ function account(run: Run, now: number, change: Document): Document {
     ...section('Not checked', list(notCheckedItems(run))),
     ...scopeSections(run),
     ...section('Changed', list([changeItems(run), leftOutItems(run)])),
-    ...section('Checks', list(checkItems(run))),
+    ...section(isFinished(run.status) ? 'Checks' : 'Checks, as last run', list(checkItems(run))),
     ...change,
     ...ledger.slice(left),
     ...found('Resolved findings', true),

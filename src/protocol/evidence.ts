@@ -91,6 +91,17 @@ export interface MeasuredTest extends TestResult {
   bearing?: Bearing;
   /** Set for a red test, where it is known. */
   origin?: Origin;
+  /** The changed lines that it was seen to run, by file, as "3-5,9". There may be thousands of tests, so it is short. */
+  linesRun?: Record<string, string>;
+}
+
+/** Each line that any of these tests ran, once. */
+export function linesRunBy(tests: readonly MeasuredTest[]): Required<SourceLine>[] {
+  const lines = new Map<string, Required<SourceLine>>();
+  for (const [path, ranges] of tests.flatMap(({ linesRun = {} }) => Object.entries(linesRun)))
+    for (const [start = 1, end = start] of ranges.split(',').map((range) => range.split('-').map(Number)))
+      for (let line = start; line <= end; line++) lines.set(`${line} ${path}`, { path, line });
+  return [...lines.values()].toSorted((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
 }
 
 /** On the base's source a red test passes, fails too, or lacks what the change adds. */

@@ -1,6 +1,8 @@
 // What has a passing test to do with the change? Only one that runs it can verify a claim.
+import { rangesOf } from '../../project/hunks.ts';
 import { type Bearing, type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import type { MutationReport } from '../../protocol/mutants.ts';
+import { groupBy } from '../../support/collections.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { reachOfTests, type TestReach } from '../coverage/reach.ts';
 import type { TestHistory } from '../past/history.ts';
@@ -56,7 +58,16 @@ function bearingOf(
   return hasKilled || needsValue || (hasFailed && !passesWithoutChange) ? 'runs_it' : otherwise;
 }
 
-/** Sets the `bearing` of each test that passed. */
+function linesOf({ ran }: TestReach): MeasuredTest['linesRun'] {
+  const files = [...groupBy(ran, ({ path }) => path)].flatMap(([path, points]) => {
+    const ranges = rangesOf(points.flatMap(({ lines }) => lines));
+    const text = ranges.map(({ start, end }) => (start === end ? start : `${start}-${end}`)).join(',');
+    return text === '' ? [] : [[path, text] as const];
+  });
+  return files.length > 0 ? Object.fromEntries(files) : undefined;
+}
+
+/** Sets the lines that each test ran, and the `bearing` of each that passed. */
 export function markBearings(
   { tests, pasts }: TestHistory,
   runs: readonly CheckRun[],
@@ -86,12 +97,15 @@ export function markBearings(
 
   for (const run of runs) {
     const reachOf = reachOfTests(run.reach);
-    for (const test of tests.filter(({ check, status }) => check === run.check.name && status === 'passed')) {
+    for (const test of tests.filter(({ check }) => check === run.check.name)) {
+      const reach = reachOf(test);
+      test.linesRun = linesOf(reach);
+      if (test.status !== 'passed') continue;
       const { noticesChange = turnedGreen.has(test), passesWithoutChange } = test;
       const declared = declarationOf(test, base.edits, 'after');
       const bearing = bearingOf(
         {
-          reach: reachOf(test),
+          reach,
           declared,
           hasFailed: noticesChange,
           passesWithoutChange,

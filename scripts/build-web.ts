@@ -15,6 +15,7 @@ export async function buildWeb(): Promise<BuildResult<{ write: false; metafile: 
   const result = await build({
     entryPoints: [
       { in: `${SOURCE}/main.tsx`, out: 'app' },
+      { in: `${SOURCE}/pages/run/colours.worker.ts`, out: 'colours' },
       { in: `${SOURCE}/styles/app.css`, out: 'app' },
       { in: `${SOURCE}/index.html`, out: 'index' },
       { in: `${SOURCE}/icon.svg`, out: 'icon' },

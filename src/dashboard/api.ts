@@ -5,7 +5,11 @@
 import type { Report } from '../analytics/report.ts';
 import type { RunSummary } from '../analytics/summary.ts';
 import type { Claim, Finding } from '../protocol/claims.ts';
+import type { ChangeType } from '../protocol/tree.ts';
 import type { Block, Document, Suggestion } from '../views/layout/document.ts';
+import type { Account } from '../views/review/account.ts';
+import type { Remark } from '../views/review/marks.ts';
+import type { DiffPlace } from '../views/review/placing.ts';
 import type { HandoffJson } from '../views/run-json.ts';
 
 /** With any status of 400 or more. */
@@ -68,6 +72,8 @@ export interface RunAnswer extends ListedRun {
 }
 
 export interface RunDetail {
+  /** What the page draws. Its words are for people, and may change. */
+  account: Account;
   task: string;
   undone: boolean;
   budget_usd: number | null;
@@ -121,4 +127,34 @@ export interface DiffAnswer {
   /** Null where the change is not to be had. `why_not` then says why. */
   files: { path: string; binary: boolean; added: number; removed: number; text: string }[] | null;
   why_not: string | null;
+}
+
+/** `GET projects/:project/runs/:key/review?of&file&whole`, on the local dashboard alone. */
+export interface ReviewAnswer {
+  /** Null where the change is not to be had. `why_not` then says why. */
+  files: ReviewFile[] | null;
+  why_not: string | null;
+  /** As in `detail`, but with what only git can tell: an agent's latest edits, and where the change has gone since. */
+  facts: Document;
+  next: Suggestion[];
+  /** The stages and cycles that `of` can name. */
+  slices: { key: string; label: string }[];
+  /** Worst first. */
+  marks: (Remark & { place?: DiffPlace })[];
+  /** By a claim's id: its first few tests, and the changed lines that any of its tests ran. Empty with `of`. */
+  proofs: Record<string, { tests: DiffPlace[]; ran: DiffPlace[] }>;
+}
+
+export interface ReviewFile {
+  path: string;
+  /** One that is `unchanged` is listed for a mark or a cited test in it. */
+  type: ChangeType | 'renamed' | 'unchanged';
+  from?: string;
+  /** Set where it changed: "100644 → 100755". */
+  mode?: string;
+  binary: boolean;
+  added: number;
+  removed: number;
+  /** Its hunks. Null for a file that is large, generated or unchanged, until `file` asks for it. */
+  text: string | null;
 }

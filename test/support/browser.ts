@@ -1,18 +1,12 @@
 // Real Chromium, for the dashboard's page.
 import axe from 'axe-core';
-import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
-import which from 'which';
+
+export { launchBrowser } from './chromium.ts';
 
 const WIDE = { width: 1280, height: 800 };
 const NARROW = { width: 360, height: 740 };
-
-/** Without these, Chromium calls its maker's hosts as it starts. */
-const OFFLINE = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
-
-export function launchBrowser(): Promise<Browser> {
-  return chromium.launch({ executablePath: which.sync('chromium'), args: [...OFFLINE, '--disable-gpu'] });
-}
 
 interface Visit extends BrowserContextOptions {
   /** What the console may say. Chromium logs every failed request as an error. */

@@ -12,6 +12,7 @@ import { list, section } from '../../views/layout/compose.ts';
 import { type Document, type Item, plainText } from '../../views/layout/document.ts';
 import { nextCommands } from '../../views/next-commands.ts';
 import { progressLines } from '../../views/progress-lines.ts';
+import { accountOf } from '../../views/review/account.ts';
 import { handoffJson } from '../../views/run-json.ts';
 import { stagesToCome } from '../../views/status.ts';
 import { worktreeSection } from '../../views/worktree.ts';
@@ -21,6 +22,7 @@ export function runDetail(run: OpenedRun, events: readonly RunEvent[]): RunDetai
   const { phase, detail, since } = run.health;
   const progress = run.stages.at(-1)?.progress;
   return {
+    account: accountOf(run, Date.now()),
     task: run.task,
     undone: run.undone !== null,
     budget_usd: run.plan.settings.budgetUsd,

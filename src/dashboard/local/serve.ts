@@ -1,11 +1,12 @@
 import type { Hono, MiddlewareHandler } from 'hono';
 import { every } from 'hono/combine';
-import { knownProjects, projectAt } from '../../chain/known-projects.ts';
+import { type KnownProject, knownProjects, projectAt } from '../../chain/known-projects.ts';
 import { errorCode } from '../../support/errors.ts';
 import { API, createApp } from '../app.ts';
 import { HttpError } from '../http-error.ts';
 import { type Listening, listen } from '../listen.ts';
 import { type Address, newKey, showsKey } from './key.ts';
+import { runRoutes } from './run-routes.ts';
 import { localSource } from './source.ts';
 
 const HOST = '127.0.0.1';
@@ -52,10 +53,11 @@ export interface LocalOptions {
 export async function serveLocally({ port, roots, log }: LocalOptions): Promise<Listening & Address> {
   const key = newKey();
   const given = roots.map(projectAt);
-  const source = localSource(() => [...given, ...knownProjects()]);
+  const known = (): KnownProject[] => [...given, ...knownProjects()];
   const app = createApp({
     mode: 'local',
-    source,
+    source: localSource(known),
+    routes: runRoutes(known),
     guard: every(ownPagesOnly, keyed(key)),
     signedIn: (c) => showsKey(c, key),
     log,

@@ -12,7 +12,6 @@ import { lacks } from '../../support/tools.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)><script>alert(2)</script>';
 const HOSTILE = `${MARKUP} \u202eesrever שלום ${'W'.repeat(400)}`;
-const TABS = ['timeline', 'handoffs', 'claims', 'findings', 'diff', 'cost'];
 const REFUSED = /Failed to load resource/;
 
 // The dashboard lists every project known to the user, and other test files make some.
@@ -25,10 +24,10 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
   const pathOf = (root: string, id: string) => `/projects/${projectAt(root).id}/runs/${id}`;
   const serve = (roots: string[], port = 0) => serveLocally({ port, roots, log: console.error });
   const open = (path: string, options = {}) => visit(browser, `${server.url}${path}#key=${server.key}`, options);
-  const openTab = async (page: Page, tab: string) => {
-    await page.getByRole('navigation', { name: 'Parts of the run' }).getByRole('link', { name: tab }).click();
-    await settled(page);
-  };
+  const unfold = (page: Page) =>
+    page.evaluate(() => {
+      for (const fold of document.querySelectorAll('details')) fold.open = true;
+    });
 
   beforeAll(async () => {
     const reworking = calculator(NODE_TEST, WITH_REWORK);
@@ -53,24 +52,22 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
 
   test('shows each part of a run, for everyone and in both themes', async () => {
     const page = await open(paths.reworked);
-    expect(await page.title()).toBe(`${TASK} · NeuralRelay`);
-    const shown: Record<string, string> = {};
-    for (const tab of TABS) {
-      await openTab(page, tab);
-      shown[tab] = await textOf(page);
-      expect(await accessibilityFaults(page)).toEqual([]);
-    }
-    expect(shown.timeline).toContain('Rework 1 of 2');
-    expect(shown.handoffs).toContain('Gaps admitted • Negative numbers are untested');
-    expect(shown.claims).toMatch(/A negative number loses its sign .*doubles a negative B1 Verified/);
-    expect(shown.findings).toMatch(/doubles a negative test newly failing .* Resolved/);
-    expect(shown.diff).toContain('1 +exports.double = (n) => n * 2;');
-    expect(shown.cost).toContain('implementation, rework 1 $0.01');
+    expect(await page.title()).toBe(`${TASK} · Approved · ${paths.reworked.split('/').at(-1)} · NeuralRelay`);
+    await unfold(page);
+    const shown = await textOf(page);
+    expect(await accessibilityFaults(page)).toEqual([]);
+    expect(shown).toContain('Rework 1 of 2');
+    expect(shown).toContain('Gaps admitted • Negative numbers are untested');
+    expect(shown).toMatch(/fixed B1 bug A negative number loses its sign .*doubles a negative/);
+    expect(shown).toMatch(/test newly failing: .*doubles a negative \(resolved\)/);
+    expect(shown).toContain('exports.double = (n) => n * 2;');
+    expect(shown).toContain('implementation, rework 1 $0.01');
+  });
 
-    await page.goBack();
-    await page.reload();
-    await settled(page);
-    expect(await textOf(page)).toBe(shown.diff);
+  test('opens the part of a run that a bookmark names', async () => {
+    const page = await open(`${paths.reworked}?tab=timeline`);
+    await page.getByText('Rework 1 of 2').waitFor();
+    expect(await textOf(page)).not.toContain('Tokens by stage');
   });
 
   test('is locked until its link is opened, and then keeps the key out of addresses and cookies', async () => {
@@ -103,19 +100,12 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
     await page.getByRole('link', { name: MARKUP }).click();
     await settled(page);
     expect(await textOf(page)).toMatch(/Paused .*how to round.* --answer "TEXT"/);
-    for (const tab of ['timeline', 'handoffs', 'claims', 'findings', 'diff']) {
-      await openTab(page, tab);
-      expect(await page.locator('main img, main script').count()).toBe(0);
-      expect(await textOf(page)).not.toContain('\u202e');
-      expect(await faultsOfLayout(page)).toEqual([]);
-    }
-    expect(await textOf(page)).toContain(`+// ${MARKUP} \\u202eesrever`);
-  });
-
-  test('holds back the end of a long diff until it is asked for', async () => {
-    const page = await open(`${paths.hostile}?tab=diff`);
-    await page.getByRole('button', { name: 'Show 102 more lines' }).click();
-    expect(await page.locator('.line.added').count()).toBe(501);
+    await unfold(page);
+    expect(await page.locator('main img, main script').count()).toBe(0);
+    expect(await textOf(page)).not.toContain('\u202e');
+    expect(await faultsOfLayout(page)).toEqual([]);
+    await page.locator('.line').nth(1).scrollIntoViewIfNeeded();
+    expect(await page.locator('.hljs-comment').textContent()).toContain(`// ${MARKUP} \\u202eesrever`);
   });
 
   test("draws the bar of a first day's cost", async () => {
@@ -135,7 +125,7 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
     await page.getByText('20260302-101500:').waitFor();
     await page.goto(`${server.url}${paths.legacy}`);
     await settled(page);
-    expect(await textOf(page)).toMatch(/Self-reported, so not priced .* Pages • Title: Intro Word count: 120/);
+    expect(await textOf(page)).toMatch(/900 tokens, self-reported .* Pages • Title: Intro Word count: 120/);
     expect(await accessibilityFaults(page)).toEqual([]);
   });
 
@@ -151,15 +141,12 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
 
     const run = play.start(TASK);
     await page.getByRole('link', { name: TASK }).click();
-    await page
-      .getByRole('listitem')
-      .filter({ hasText: /^Running:\s*review/ })
-      .waitFor();
+    await page.getByRole('row', { name: /^review .* running/ }).waitFor();
     expect(await textOf(page)).toContain('neuralrelay stop');
     release();
     await run;
     await page.getByRole('status').getByText('Approved').waitFor();
-    expect(await textOf(page)).toMatch(/Quality 8 \/ 10 .* Handoffs 2/);
+    expect(await textOf(page)).toMatch(/review: approved, 8\/10/);
     await page.close();
     await live.close();
   });

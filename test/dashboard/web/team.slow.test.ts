@@ -13,6 +13,7 @@ const ODD_NAME = `<b>odd</b>${'W'.repeat(70)}`;
 const ROUGH_COST = aCost(2, { cost_estimated: true, cost_incomplete: true });
 const ODD_RUN = aSummary({
   title: 'Price the unknown',
+  claims: [{ kind: 'B', status: 'pass', count: 3, verified: 3, fixed: 2 }],
   started_at: new Date().toISOString(),
   stages: [aStage({ name: ODD_NAME, agent: ODD_NAME, model: ODD_NAME, cost: ROUGH_COST, claims_checked: 1 })],
 });
@@ -128,6 +129,7 @@ describe.skipIf(lacks('chromium'))("a team's dashboard in a browser", () => {
     expect(await textOf(page)).toMatch(
       /Cost ~\$2\.00\+ Partly estimated, .*no known price .*A team server has only a run's summary/,
     );
+    expect(await textOf(page)).toMatch(/pushed by ada .* Verified by tests Fixed Bug, pass 3 1 2/);
     expect(await accessibilityFaults(page)).toEqual([]);
     expect(await faultsOfLayout(page)).toEqual([]);
   });

@@ -1,13 +1,20 @@
 // Draws what the terminal and Markdown also draw, so a handoff reads the same in all three.
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { type Block, type Document, type Item, spansOf, type Text } from '../../../views/layout/document.ts';
 import { Card } from './card.tsx';
 import { Commands } from './commands.tsx';
 import { Notes, Prose, Quoted, Verbatim } from './quoted.tsx';
 import { DataTable, type TableColumn } from './table.tsx';
 
-export function Blocks({ blocks }: { blocks: readonly Block[] }): JSX.Element {
-  return <div class="blocks">{blocks.map(drawBlock)}</div>;
+interface ListOptions<Shown = Item> {
+  /** How many entries of a list are shown before the rest is folded. */
+  most?: number;
+  /** Lets a page add to an entry, as it does links. */
+  dress?: (item: Shown, usual: JSX.Element) => ComponentChildren;
+}
+
+export function Blocks({ blocks, ...options }: { blocks: readonly Block[] } & ListOptions): JSX.Element {
+  return <div class="blocks">{blocks.map((block) => drawBlock(block, options))}</div>;
 }
 
 function Spans({ text }: { text: Text }): JSX.Element {
@@ -22,7 +29,7 @@ function Spans({ text }: { text: Text }): JSX.Element {
   );
 }
 
-function drawBlock(block: Block): JSX.Element {
+function drawBlock(block: Block, options: ListOptions): JSX.Element {
   switch (block.kind) {
     case 'text':
       return (
@@ -38,7 +45,7 @@ function drawBlock(block: Block): JSX.Element {
               <Quoted text={block.label} />
             </h3>
           )}
-          <ul class="items">{block.items.map(drawItem)}</ul>
+          <Items items={block.items} {...options} />
         </div>
       );
     case 'table': {
@@ -58,24 +65,53 @@ function drawBlock(block: Block): JSX.Element {
   }
 }
 
-function drawItem({ mark, text, notes = [] }: Item): JSX.Element {
-  return (
+export function Items<Shown extends Item>(props: { items: readonly Shown[] } & ListOptions<Shown>): JSX.Element {
+  const { items, most = items.length, dress = (_, usual) => usual } = props;
+  const cut = items.length > most + 1 ? most : items.length;
+  const drawn = items.map((item) => (
     <li>
-      <span class="mark dim">{mark === undefined ? <span aria-hidden="true">•</span> : <Spans text={mark} />}</span>
+      {drawMark(item)}
       <div>
-        <Spans text={text} />
-        <Notes notes={notes} />
+        {dress(
+          item,
+          <>
+            <Spans text={item.text} />
+            <Notes notes={item.notes ?? []} />
+          </>,
+        )}
       </div>
     </li>
+  ));
+  return (
+    <>
+      <ul class="items">{drawn.slice(0, cut)}</ul>
+      {cut < items.length && (
+        <details class="more">
+          <summary>{items.length - cut} more</summary>
+          <ul class="items">{drawn.slice(cut)}</ul>
+        </details>
+      )}
+    </>
   );
 }
 
-export function Sections({ document }: { document: Document }): JSX.Element {
+/** A word is set as a badge, and a sign by itself. */
+function drawMark({ mark }: Item): JSX.Element {
+  if (typeof mark === 'object' && mark.text.length > 1)
+    return (
+      <span class="mark word">
+        <span class={`badge ${mark.tone}`}>{mark.text}</span>
+      </span>
+    );
+  return <span class="mark dim">{mark === undefined ? <span aria-hidden="true">•</span> : <Spans text={mark} />}</span>;
+}
+
+export function Sections({ document, ...options }: { document: Document } & ListOptions): JSX.Element {
   return (
     <>
       {document.map(({ title, blocks }, index) => (
         <Card key={index} title={<Spans text={title ?? 'Notes'} />}>
-          <Blocks blocks={blocks} />
+          <Blocks blocks={blocks} {...options} />
         </Card>
       ))}
     </>

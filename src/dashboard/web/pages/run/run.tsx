@@ -1,21 +1,20 @@
-import type { JSX } from 'preact';
-import type { RunSummary } from '../../../../analytics/summary.ts';
-import { joinWords } from '../../../../views/figures.ts';
-import type { DetailHandoff, RunAnswer, RunDetail } from '../../../api.ts';
-import { Tag } from '../../parts/badge.tsx';
-import { Blocks, Sections } from '../../parts/blocks.tsx';
-import { Card, ToggleCard } from '../../parts/card.tsx';
-import { Commands } from '../../parts/commands.tsx';
+import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import type { RunAnswer, RunDetail } from '../../../api.ts';
+import { Sections } from '../../parts/blocks.tsx';
+import { Card } from '../../parts/card.tsx';
 import { useTitle } from '../../parts/page.tsx';
 import { Quoted, Verbatim } from '../../parts/quoted.tsx';
-import { Loaded, Notice } from '../../parts/states.tsx';
+import { Loaded } from '../../parts/states.tsx';
 import { useAnswer } from '../../state/answer.ts';
-import { changed, parameter } from '../../state/location.ts';
-import { runTitle } from '../../words.ts';
-import { Claims, Counts, Findings } from './claims.tsx';
-import { RunDiff } from './diff.tsx';
+import { here, parameter } from '../../state/location.ts';
+import { Answers } from './answers.tsx';
+import { Comments } from './comments.tsx';
+import { RunDiff, useReview } from './diff.tsx';
 import { Head } from './head.tsx';
-import { Scores, StageCosts, Stages } from './stages.tsx';
+import { arriveAt } from './links.tsx';
+import { Scores, StageCosts } from './stages.tsx';
+import { SummaryAlone } from './summary.tsx';
 import { Timeline } from './timeline.tsx';
 
 const LIVE_PACE_MS = 1000;
@@ -30,7 +29,7 @@ function paceOf({ summary, detail }: RunAnswer): number | undefined {
 /** `route` is the run's path, both in the page's URL and under the API. */
 export function RunPage({ route }: { route: string }): JSX.Element {
   const answer = useAnswer<RunAnswer>(route, paceOf);
-  useTitle(answer.data ? runTitle(answer.data.summary) : 'Run');
+  useTitle(answer.data?.summary ?? 'Run');
   return (
     <>
       {!answer.data && <h1 class="unseen">Run</h1>}
@@ -38,20 +37,11 @@ export function RunPage({ route }: { route: string }): JSX.Element {
         {(run) => (
           <>
             <Head run={run} />
-            <div class="run-body">
-              {run.detail && run.detail.next.length > 0 && (
-                <Card title="What to do next" about="In the project's folder">
-                  <Commands items={run.detail.next} />
-                </Card>
-              )}
-              <div class="stack record">
-                <Record route={route} run={run} />
-              </div>
-              <div class="stack">
-                <Stages run={run} />
-                <Scores scores={run.summary.scores} />
-              </div>
-            </div>
+            {run.detail ? (
+              <Review route={route} run={run} detail={run.detail} />
+            ) : (
+              <SummaryAlone summary={run.summary} />
+            )}
           </>
         )}
       </Loaded>
@@ -59,93 +49,73 @@ export function RunPage({ route }: { route: string }): JSX.Element {
   );
 }
 
-function Record({ route, run: { summary, detail } }: { route: string; run: RunAnswer }): JSX.Element {
-  if (detail === null) return <SummaryAlone summary={summary} />;
-  if (!summary.self_reported) return <Tabs route={route} summary={summary} detail={detail} />;
+function Review({
+  route,
+  run: { summary },
+  detail,
+}: {
+  route: string;
+  run: RunAnswer;
+  detail: RunDetail;
+}): JSX.Element {
+  const run = { route, halted: summary.status === 'running' ? null : summary.updated_at };
+  const review = useReview(run);
+  const { account, timeline, handoffs } = detail;
+  const tab = parameter('tab');
+  useLayoutEffect(() => {
+    const part = tab && review.data ? document.getElementById(tab) : null;
+    if (part instanceof HTMLDetailsElement) part.open = true;
+    arriveAt(part, 'start');
+  }, [here.value, review.data === undefined]);
+  const isFindings = ({ title }: RunDetail['evidence'][number]): boolean =>
+    title === 'Findings' || title === 'Resolved findings';
   return (
     <>
-      <Handoffs handoffs={detail.handoffs} />
-      <Sections document={detail.evidence} />
+      <Answers detail={detail} review={review.data} />
+      <RunDiff run={run} whole={review} />
+      <Comments route={route} />
+      <section class="record" aria-label="How it went">
+        {account.record.some(isFindings) && (
+          <Fold id="findings" title="All findings">
+            <Sections document={account.record.filter(isFindings)} />
+          </Fold>
+        )}
+        {timeline.length > 0 && (
+          <Fold id="timeline" title="Timeline">
+            <Timeline entries={timeline} />
+          </Fold>
+        )}
+        {account.record.some((one) => !isFindings(one)) && (
+          <Fold id="handoffs" title="Stages and handoffs">
+            <Sections document={account.record.filter((one) => !isFindings(one))} />
+            <Scores scores={summary.scores} />
+          </Fold>
+        )}
+        {handoffs.length > 0 && (
+          <Fold id="json" title="Handoffs as JSON">
+            {handoffs.map(({ file, handoff }, index) => (
+              <Card key={index} title={<Quoted text={file ?? ''} />}>
+                <Verbatim text={JSON.stringify(handoff, null, 2)} />
+              </Card>
+            ))}
+          </Fold>
+        )}
+        {summary.stages.length > 0 && (
+          <Fold id="cost" title="Cost">
+            <StageCosts summary={summary} />
+          </Fold>
+        )}
+      </section>
     </>
   );
 }
 
-function SummaryAlone({ summary }: { summary: RunSummary }): JSX.Element {
+/** `tab=ID` in the address opens it. */
+function Fold({ id, title, children }: { id: string; title: string; children: ComponentChildren }): JSX.Element {
   return (
-    <>
-      <Notice icon="info" tone="accent" title="A team server has only a run's summary">
-        <p>
-          Handoffs, claims and diffs can hold source code, so they never leave the machine that made them. There,{' '}
-          <code>neuralrelay dashboard</code> shows the whole run.
-        </p>
-      </Notice>
-      {!summary.self_reported && <StageCosts summary={summary} />}
-      {!summary.self_reported && <Counts summary={summary} />}
-    </>
-  );
-}
-
-function Tabs({ route, summary, detail }: { route: string; summary: RunSummary; detail: RunDetail }): JSX.Element {
-  const { timeline, handoffs, claims, findings, evidence } = detail;
-  const all = [
-    { label: 'Timeline', content: <Timeline entries={timeline} /> },
-    { label: 'Handoffs', size: handoffs.length, content: <Handoffs handoffs={handoffs} /> },
-    { label: 'Claims', size: claims.length, content: <Claims claims={claims} /> },
-    {
-      label: 'Findings',
-      size: findings.length,
-      content: (
-        <>
-          <Findings findings={findings} />
-          <Sections document={evidence} />
-        </>
-      ),
-    },
-    { label: 'Diff', content: <RunDiff route={route} live={summary.status === 'running'} /> },
-    { label: 'Cost', content: <StageCosts summary={summary} /> },
-  ];
-  const hadNoAgent = summary.command === 'verify' && summary.stages.length === 0;
-  const tabs = hadNoAgent ? all.filter(({ label }) => ['Findings', 'Diff'].includes(label)) : all;
-  const chosen = parameter('tab');
-  const current = tabs.find(({ label }) => label.toLowerCase() === chosen) ?? tabs[0];
-  return (
-    <>
-      <nav class="tabs" aria-label="Parts of the run">
-        {tabs.map((tab) => (
-          <a key={tab.label} href={changed({ tab: tab.label.toLowerCase() })} aria-current={tab === current && 'page'}>
-            {tab.label} {tab.size ? <small>{tab.size}</small> : null}
-          </a>
-        ))}
-      </nav>
-      {current?.content}
-    </>
-  );
-}
-
-function Handoffs({ handoffs }: { handoffs: readonly DetailHandoff[] }): JSX.Element {
-  if (handoffs.length === 0) return <Card title="Handoffs" empty="No stage has handed off." />;
-  return (
-    <>
-      {handoffs.map((handoff, index) => (
-        <Handoff key={index} {...handoff} />
-      ))}
-    </>
-  );
-}
-
-function Handoff({ stage, agent, cycle, file, handoff, readable }: DetailHandoff): JSX.Element {
-  return (
-    <ToggleCard
-      title={
-        <>
-          <Quoted text={stage} /> {cycle > 0 && <Tag>rework {cycle}</Tag>}
-        </>
-      }
-      about={<Quoted text={joinWords([agent !== stage && agent, file])} />}
-      toggle="JSON"
-      second={<Verbatim text={JSON.stringify(handoff, null, 2)} />}
-    >
-      <Blocks blocks={readable} />
-    </ToggleCard>
+    <details id={id} tabIndex={-1}>
+      <summary>{title}</summary>
+      <div class="stack">{children}</div>
+    </details>
   );
 }

@@ -4,7 +4,6 @@ import { type Cost, type RunSummary, SCORES, type StageSummary } from '../../../
 import type { Usage } from '../../../../protocol/usage.ts';
 import { count, duration } from '../../../../support/text.ts';
 import { joinWords } from '../../../../views/figures.ts';
-import type { RunAnswer } from '../../../api.ts';
 import { BarsCard } from '../../charts/bars.tsx';
 import { type Look, statusLook } from '../../parts/badge.tsx';
 import { Card } from '../../parts/card.tsx';
@@ -13,13 +12,12 @@ import { Notes, Quoted } from '../../parts/quoted.tsx';
 import { figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx';
 
 const DONE: Look = { label: 'Done', tone: 'good', icon: 'check' };
-const TO_COME: Look = { label: 'To come', tone: 'dim', icon: 'ring' };
 
 function stageName({ name, cycle }: StageSummary): string {
   return cycle > 0 ? `${name}, rework ${cycle}` : name;
 }
 
-export function Stages({ run: { summary, detail } }: { run: RunAnswer }): JSX.Element | null {
+export function Stages({ summary }: { summary: RunSummary }): JSX.Element | null {
   const begun = summary.stages.map((stage) => ({
     look: stage.finished ? DONE : statusLook(summary.status),
     name: stageName(stage),
@@ -31,17 +29,11 @@ export function Stages({ run: { summary, detail } }: { run: RunAnswer }): JSX.El
     ]),
     time: stage.finished ? duration(stage.duration_ms) : '',
   }));
-  const toCome = (detail?.stages_to_come ?? []).map(({ name, agent, model }) => ({
-    look: TO_COME,
-    name,
-    about: joinWords([agent, model]),
-    time: '',
-  }));
-  if (begun.length + toCome.length === 0) return null;
+  if (begun.length === 0) return null;
   return (
     <Card title="Stages">
       <ol class="stages">
-        {[...begun, ...toCome].map(({ look, name, about, time }, index) => (
+        {begun.map(({ look, name, about, time }, index) => (
           <li key={index}>
             <span class={look.tone}>
               <Icon name={look.icon} />

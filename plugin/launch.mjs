@@ -8,6 +8,12 @@ import { fileURLToPath } from 'url';
 const job = process.argv[2];
 const packageRoot = dirname(dirname(fileURLToPath(import.meta.url)));
 const isWindows = process.platform === 'win32';
+/** What in a hook's input concerns NeuralRelay. Most have nothing, and need not load the CLI. */
+const CONCERNS = {
+  'prompt-hook': (input) => /(^|[^\w.~/\\-])\/?neural[ -]?relay(?![\w/\\-]|\.\w)/i.test(input.prompt),
+  'draft-hook': (input) => /^`{3,}neuralrelay\b/m.test(input.last_assistant_message),
+  'shell-hook': (input) => /neuralrelay/i.test(input.tool_input.command),
+};
 
 function isInPackage() {
   try {
@@ -71,10 +77,11 @@ function fail(reason) {
   if (job === 'command-hook') console.log(JSON.stringify({ decision: 'block', reason }));
   else if (job === 'gate-stop')
     console.log(JSON.stringify({ systemMessage: `NeuralRelay did NOT verify this turn. ${reason}` }));
+  else if (job === 'draft-hook') console.log(JSON.stringify({ systemMessage: reason }));
   else console.error(reason);
 }
 
-function launch(work, gated = '') {
+function launch(work, { gated = '', named = false, input }) {
   const [major, minor] = process.versions.node.split('.').map(Number);
   if (major < 20 || (major === 20 && minor < 19)) {
     return fail(`NeuralRelay needs Node 20.19 or later (https://nodejs.org). The node on PATH is ${process.version}.`);
@@ -85,11 +92,17 @@ function launch(work, gated = '') {
     return fail(`${lack} ${howToInstall()}`);
   }
   const child = spawn(program.command, [...program.args, 'bridge', work], {
-    stdio: ['inherit', 'inherit', 'pipe'],
-    env: { ...process.env, NEURALRELAY_HOST: 'claude-code', NEURALRELAY_GATED: gated },
+    stdio: [input === undefined ? 'inherit' : 'pipe', 'inherit', 'pipe'],
+    env: {
+      ...process.env,
+      NEURALRELAY_HOST: 'claude-code',
+      NEURALRELAY_GATED: gated,
+      NEURALRELAY_NAMED: named ? '1' : '',
+    },
     shell: program.shell,
     windowsHide: true,
   });
+  if (child.stdin) child.stdin.on('error', () => {}).end(input);
   let said = '';
   child.stderr.on('data', (chunk) => (said += chunk));
   child.on('error', (error) => (said += error.message));
@@ -100,10 +113,17 @@ function launch(work, gated = '') {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
 }
 
-// A stage's Claude Code loads the user's plugins too.
-if (!process.env.NEURALRELAY_STAGE) {
+function dispatch(input) {
+  const named = input !== undefined && CONCERNS[job](JSON.parse(input));
   const gated = job === 'prompt-hook' || job.startsWith('gate-') ? gatedFolder() : undefined;
   const reports = ['prompt-hook', 'watch'].includes(job) && hasFollowedRuns(process.cwd());
-  if (job === 'command' || job === 'command-hook' || reports) launch(job, gated);
-  else if (gated) launch(job === 'prompt-hook' ? 'gate-prompt' : job, gated);
+  if (job === 'command' || job === 'command-hook' || reports || named) launch(job, { gated, named, input });
+  else if (gated) launch(job === 'prompt-hook' ? 'gate-prompt' : job, { gated, input });
+}
+
+// A stage's Claude Code loads the user's plugins too. There, only the guard against starting a run has work.
+if (!process.env.NEURALRELAY_STAGE || job === 'shell-hook') {
+  const pieces = [];
+  if (!CONCERNS[job]) dispatch();
+  else process.stdin.on('data', (piece) => pieces.push(piece)).on('end', () => dispatch(String(Buffer.concat(pieces))));
 }

@@ -6,13 +6,18 @@ export interface SlashCommand {
   /** All that follows the name, as typed. */
   args: string;
   permissionMode?: string;
+  session: string;
+  /** Whether Claude has said anything in it. */
+  hasConversation: boolean;
   /** Where the session runner can reach this session. */
   relay?: string;
 }
 
 export type Message =
-  /** The command's output. `watch` is true when it left a run going on in the background. */
-  | { type: 'answer'; text: string; exitCode: number; note?: string; watch: boolean }
+  /** The command's output. `watch` is true when it left a run going on in the background. `suggestion` is for the prompt. */
+  | { type: 'answer'; text: string; exitCode: number; note?: string; watch: boolean; suggestion?: string }
+  /** The command goes on to Claude, who is to draft its task. */
+  | { type: 'pass' }
   /** The line under the prompt. Without text it is removed. */
   | { type: 'status'; text?: string }
   /** For the user alone. */

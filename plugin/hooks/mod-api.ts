@@ -11,7 +11,10 @@ export interface Mod {
     log(text: string): void;
     resolve(event: RowRender): Record<'Box' | 'Text', (props: Record<string, unknown>) => unknown>;
   };
+  prompt: { suggest(suggestion: { text: string }): Promise<unknown> };
   session: {
+    id(): Promise<string>;
+    messages(range: { last: number }): Promise<{ role: string }[]>;
     surfaces(): Promise<string[]>;
     append(row: { message: Row }): Promise<unknown>;
     root(): Promise<string>;

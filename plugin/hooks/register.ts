@@ -10,6 +10,8 @@ const NO_NODE =
   'NeuralRelay could not run node. Install Node 20.19 or later (https://nodejs.org), put it on PATH, and start Claude Code again.';
 const INTERRUPTED = 'Interrupted. If a run had already begun, it will be shown here.';
 const LOOKS_AFTER_ESC_MS = [2000, 8000, 30_000];
+/** The prompt takes no suggestion until the command has ended. */
+const SUGGESTS_AFTER_MS = 300;
 
 /** Watchers take turns, so that a run is never reported twice and one begun as a watcher ends is not missed. */
 let watching: Promise<unknown> = Promise.resolve();
@@ -27,9 +29,15 @@ export function register(on: On): void {
     if (event.agentId === undefined) await bridge($, 'gate-interrupted', '{}', () => {}).catch(() => {});
     return next(event);
   });
-  on('command.run', { command: /^neuralrelay:/ }, async ($, event, next) =>
-    (await $.env.get('NEURALRELAY_STAGE')) ? next(event) : answer($, event, next.signal),
-  );
+  on('turn.complete', { answer: /^`{3,}neuralrelay\b/m }, async ($, event, next) => {
+    // The Stop hook has shown the draft. Asking for it again puts its code at the prompt.
+    if (event.agentId === undefined) $.clock.after(0, () => void answer($, { command: 'neuralrelay:go', args: '' }));
+    return next(event);
+  });
+  on('command.run', { command: /^neuralrelay:/ }, async ($, event, next) => {
+    const answered = (await $.env.get('NEURALRELAY_STAGE')) ? undefined : await answer($, event, next.signal);
+    return answered ?? next(event);
+  });
   on('ui.render', { plugin: 'neuralrelay', component: 'notice' }, async ($, event) => {
     const { Box, Text } = $.ui.resolve(event);
     const body = Box({ paddingLeft: 2, children: Text({ children: event.props.text }) });
@@ -37,16 +45,24 @@ export function register(on: On): void {
   });
 }
 
-async function answer($: Mod, { command, args }: CommandRun, esc: AbortSignal): Promise<CommandResult> {
+/** Undefined where the command is for Claude. */
+async function answer($: Mod, { command, args }: CommandRun, esc?: AbortSignal): Promise<CommandResult | undefined> {
   const { value: permissionMode } = await $.state.get({ plugin: 'engine', key: 'mode' });
-  const request: SlashCommand = { name: command, args, permissionMode, relay: await relayAddress($) };
+  const hasConversation = (await $.session.messages({ last: 200 })).some(({ role }) => role === 'assistant');
+  const [session, relay] = [await $.session.id(), await relayAddress($)];
+  const request: SlashCommand = { name: command, args, permissionMode, session, hasConversation, relay };
+  let passes = false;
   let result: CommandResult | undefined;
   const complaint = await bridge($, 'command', JSON.stringify(request), (message) => {
+    passes ||= message.type === 'pass';
     if (message.type !== 'answer') return;
     result = { text: message.text, exitCode: message.exitCode, context: message.note ? [message.note] : [] };
     if (message.watch) watch($);
+    const text = message.suggestion;
+    if (text) $.clock.after(SUGGESTS_AFTER_MS, () => void $.prompt.suggest({ text }));
   }).catch(() => NO_NODE);
-  if (esc.aborted && !result) {
+  if (passes) return undefined;
+  if (esc?.aborted && !result) {
     // The run has a process of its own, so it may yet appear.
     for (const ms of LOOKS_AFTER_ESC_MS) watch($, ms);
     result = { text: INTERRUPTED };

@@ -18,7 +18,7 @@ describe('the plugin', () => {
 
   it('has a stub for each command of the CLI, and no other', async () => {
     const commands = visibleCommands(await cliGrammar()).map((command) => command.name());
-    expect(stubs.toSorted()).toEqual([...commands, 'neuralrelay'].toSorted());
+    expect(stubs.toSorted()).toEqual([...commands, 'neuralrelay', 'go', 'drop'].toSorted());
   });
 
   it.each(stubs)('hides the stub %s from the model, and runs nothing from it', (name) => {

@@ -9,6 +9,8 @@ import { PLUGIN } from './claude.ts';
 export interface Terminal {
   /** Types a line, and Enter. */
   type(line: string): Promise<void>;
+  /** As a terminal pastes a file that is dragged in. */
+  paste(text: string): void;
   /** By tmux's names for them. */
   press(...keys: string[]): void;
   /** Waits until the screen matches, and returns it. */
@@ -17,7 +19,7 @@ export interface Terminal {
   pid: number;
 }
 
-export async function openTerminal({ root, env, api }: Theatre): Promise<Terminal> {
+export async function openTerminal({ root, env, api }: Theatre, plugin = PLUGIN): Promise<Terminal> {
   const firstRunAnswers = {
     hasCompletedOnboarding: true,
     customApiKeyResponses: { approved: [api.env.ANTHROPIC_API_KEY] },
@@ -26,7 +28,7 @@ export async function openTerminal({ root, env, api }: Theatre): Promise<Termina
   writeFiles(env.CLAUDE_CONFIG_DIR ?? '', { '.claude.json': JSON.stringify(firstRunAnswers) });
   const server = ['-u', '-f', '/dev/null', '-S', join(scratchFolder(), 'tmux')];
   const tmux = (...args: string[]): string => spawnSync('tmux', [...server, ...args], { env, encoding: 'utf8' }).stdout;
-  const claude = [ownClaude(), '--plugin-dir', PLUGIN, '--permission-mode', 'default'];
+  const claude = [ownClaude(), '--plugin-dir', plugin, '--permission-mode', 'default'];
   const pid = Number(tmux('new', '-dP', '-F', '#{pane_pid}', '-x', '140', '-y', '50', '-c', root, ...claude));
   onTestFinished(() => void tmux('kill-server'));
 
@@ -43,6 +45,7 @@ export async function openTerminal({ root, env, api }: Theatre): Promise<Termina
   return {
     pid,
     shows,
+    paste: (text) => void tmux('send-keys', '-l', `\x1b[200~${text}\x1b[201~`),
     press: (...keys) => void tmux('send-keys', ...keys),
     async type(line) {
       tmux('send-keys', '-l', line);

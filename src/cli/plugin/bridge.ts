@@ -12,6 +12,11 @@ import { outcomeText } from '../../views/outcome.ts';
 import { currentStore } from '../project.ts';
 import { followedIds, isUnderWay, unfollow } from './followed.ts';
 import { gateAtPrompt } from './gate/hooks.ts';
+import { addHandoverGrammar } from './handover/commands.ts';
+import { type Stop, showDraft } from './handover/hooks.ts';
+import { spends } from './handover/spending.ts';
+import { hasConversation } from './handover/transcript.ts';
+import { DRAFT_IF_ASKED, DRAFT_NOW, NOT_FROM_A_SHELL } from './handover/wording.ts';
 import { type Cli, runSlashCommand, type SlashAnswer } from './slash-command.ts';
 import { watchRuns } from './watch.ts';
 import { outcomeNote, shownText } from './wording.ts';
@@ -21,6 +26,8 @@ interface Expansion {
   command_name: string;
   command_args: string;
   permission_mode?: string;
+  session_id: string;
+  transcript_path: string;
 }
 
 const JOBS: Record<string, (cli: Cli) => Promise<void>> = {
@@ -28,11 +35,14 @@ const JOBS: Record<string, (cli: Cli) => Promise<void>> = {
   watch: watchForMod,
   'command-hook': answerHook,
   'prompt-hook': reportToPrompt,
+  'draft-hook': async (cli) => write(await showDraft((await json(process.stdin)) as Stop, cli)),
+  'shell-hook': guardShell,
 };
 
 export async function bridge(job: string, cli: Cli): Promise<number> {
   const perform = Object.hasOwn(JOBS, job) ? JOBS[job] : undefined;
   if (perform === undefined) throw new UserError(`The plugin asked for "${job}". Run \`neuralrelay plugin install\`.`);
+  addHandoverGrammar(cli.grammar);
   await perform(cli);
   return 0;
 }
@@ -50,7 +60,13 @@ function answer(slash: SlashCommand, cli: Cli, live: boolean): Promise<SlashAnsw
 }
 
 async function answerMod(cli: Cli): Promise<void> {
-  const { text, watch = false, ...rest } = await answer((await json(process.stdin)) as SlashCommand, cli, true);
+  const {
+    text,
+    watch = false,
+    forClaude,
+    ...rest
+  } = await answer((await json(process.stdin)) as SlashCommand, cli, true);
+  if (forClaude) return send({ type: 'pass' });
   // It is drawn as Markdown, after the plugin's name. Under `-p` it is printed as it is.
   send({ type: 'answer', ...rest, watch, text: `\n${isAttended(process.env) ? fenced(text, 'text') : text}` });
 }
@@ -63,11 +79,22 @@ async function watchForMod(): Promise<void> {
 }
 
 async function answerHook(cli: Cli): Promise<void> {
-  const { command_name, command_args, permission_mode } = (await json(process.stdin)) as Expansion;
-  const slash = { name: command_name, args: command_args, permissionMode: permission_mode };
-  const { text } = await answer(slash, cli, false);
+  const input = (await json(process.stdin)) as Expansion;
+  const { command_name: name, command_args: args, permission_mode: permissionMode, session_id: session } = input;
+  const slash = { name, args, permissionMode, session, hasConversation: hasConversation(input.transcript_path) };
+  const { text, forClaude } = await answer(slash, cli, false);
+  if (forClaude)
+    return write({ hookSpecificOutput: { hookEventName: 'UserPromptExpansion', additionalContext: DRAFT_NOW } });
   const hookSpecificOutput = { hookEventName: 'UserPromptExpansion', suppressOriginalPrompt: true };
   write({ decision: 'block', reason: text, hookSpecificOutput });
+}
+
+/** A hook's refusal holds in every permission mode, and against every allow rule. */
+async function guardShell(): Promise<void> {
+  const { tool_input } = (await json(process.stdin)) as { tool_input: { command?: string } };
+  if (!spends(tool_input.command ?? '')) return;
+  const refusal = { permissionDecision: 'deny', permissionDecisionReason: NOT_FROM_A_SHELL };
+  write({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...refusal } });
 }
 
 /** Without a mod nothing can speak up when a run ends, so its outcome rides on the user's next prompt. */
@@ -75,15 +102,16 @@ async function reportToPrompt(): Promise<void> {
   const input = (await json(process.stdin)) as { prompt: string };
   if (process.env.NEURALRELAY_GATED) await gateAtPrompt(input);
   // A slash command may make no request, and the note would be lost with it.
-  if (!isAttended(process.env) || input.prompt.trimStart().startsWith('/')) return;
+  if (input.prompt.trimStart().startsWith('/')) return;
   const store = await currentStore();
-  const ended = followedIds(store)
+  const ended = (isAttended(process.env) ? followedIds(store) : [])
     .map((id) => inspectRun(chainFolder(store, id)).run)
     .filter((run) => !isUnderWay(run));
-  if (ended.length === 0) return;
+  const notes = [...ended.map(outcomeNote), ...(process.env.NEURALRELAY_NAMED ? [DRAFT_IF_ASKED] : [])];
+  if (notes.length === 0) return;
   write({
-    systemMessage: shownText(ended.map((run) => outcomeText(run)).join('\n\n')),
-    hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: ended.map(outcomeNote).join('\n\n') },
+    systemMessage: shownText(ended.map((run) => outcomeText(run)).join('\n\n')) || undefined,
+    hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: notes.join('\n\n') },
   });
   for (const { id } of ended) unfollow(store, id);
 }

@@ -1,4 +1,6 @@
 // Turns what follows `/neuralrelay` into the CLI's arguments. The CLI's own grammar says which flags there are.
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import type { Command, Option } from 'commander';
 import { distance } from 'fastest-levenshtein';
 import { UserError } from '../../support/errors.ts';
@@ -16,8 +18,10 @@ export interface CommandLine {
 }
 
 /** The placeholders that mark prose in the grammar. */
-const PROSE = /[<[](task\.\.\.|text|note)[>\]]/;
-const WORD = /^(?:"([^"]*)"|'([^']*)'|“([^”]*)”|(\S+))(?:\s+|$)/;
+const PROSE = /[<[](task\.\.\.|note\.\.\.|text|note)[>\]]/;
+const WORD = /^(?:"([^"]*)"|'([^']*)'|“([^”]*)”|((?:\\ |\S)+))(?:\s+|$)/;
+/** A whole id, or the start of one that no note would begin with. */
+const LEADING_RUN_ID = /^\d{8}[\d-]*\s+\S/;
 const FLAG_NAME = /^(--[a-z][a-z-]*|-[a-z])(=|\s+|$)/;
 
 export function visibleCommands(parent: Command): Command[] {
@@ -49,15 +53,20 @@ export function parseCommandLine(program: Command, typed: string): CommandLine {
       return after;
     }
     const keep = (value: string): void => void line.flags.push(`${name}=${value}`);
+    if (name === '--attach') return takeWord(after, (word) => keep(pathOf(word, after.startsWith(word))));
     return option && PROSE.test(option.flags) ? takeProse(after, keep) : takeWord(after, keep);
   };
 
   const keepOperand = (text: string): void => void line.operands.push(text);
+  let ids = 0;
   for (let unread = rest; unread !== ''; ) {
     const option = optionAt(unread, options);
-    const awaitsTask = takesTask && line.operands.length === 0;
+    const awaitsTask = takesTask && line.operands.length === ids;
     if (option || (FLAG_NAME.test(unread) && (!awaitsTask || isMistakenFlag(unread, options)))) {
       unread = takeFlag(unread, option);
+    } else if (path[0] === 'tell' && line.operands.length === 0 && LEADING_RUN_ID.test(unread)) {
+      unread = takeWord(unread, keepOperand);
+      ids = 1;
     } else {
       unread = awaitsTask ? takeProse(unread, keepOperand) : takeWord(unread, keepOperand);
     }
@@ -85,6 +94,12 @@ function takeWord(from: string, keep: (word: string) => void): string {
   return lead === undefined ? from.trimStart() : from.slice(lead.length);
 }
 
+/** As a shell would read it. A terminal escapes the path of a file that is dragged in, but on Windows `\` parts folders. */
+function pathOf(word: string, isBare: boolean): string {
+  const path = isBare && process.platform !== 'win32' ? word.replace(/\\(.)/g, '$1') : word;
+  return resolve(path.replace(/^@/, '').replace(/^~(?=[\\/])/, homedir));
+}
+
 function optionAt(unread: string, options: Option[]): Option | undefined {
   const name = FLAG_NAME.exec(unread)?.[1];
   return name === undefined ? undefined : options.find(({ long, short }) => long === name || short === name);
@@ -99,6 +114,10 @@ function isMistakenFlag(unread: string, options: Option[]): boolean {
   const after = unread.slice(lead.length);
   if (after === '' || options.some(({ long }) => long && distance(long, name) === 1)) return true;
   return takeFreeText(after).quoted || takeFreeText(after.replace(/^[\w.-]+\s+/, '')).quoted;
+}
+
+export function flagName(flag: string): string {
+  return flag.replace(/=.*/s, '');
 }
 
 export function hasFlag({ flags }: CommandLine, ...names: string[]): boolean {

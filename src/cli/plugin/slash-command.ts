@@ -8,8 +8,10 @@ import { outcomeText } from '../../views/outcome.ts';
 import { EXIT_USAGE, exitCodeOf } from '../exit-codes.ts';
 import { currentStore } from '../project.ts';
 import { type Captured, capture } from './capture.ts';
-import { argumentsOf, type CommandLine, hasFlag, parseCommandLine } from './command-line.ts';
+import { argumentsOf, type CommandLine, hasFlag } from './command-line.ts';
 import { follow, followedIds, isUnderWay, whileStarting } from './followed.ts';
+import { answerDraft, askForDraft, needsDraft, parseWithDrafts, withoutOwnFlags } from './handover/commands.ts';
+import { draftFolder } from './handover/draft.ts';
 import { backgroundNote, backgroundText, dataNote, helpText, outcomeNote, shownText } from './wording.ts';
 
 export interface Cli {
@@ -32,6 +34,10 @@ export interface SlashAnswer {
   note?: string;
   /** Whether a run was left going on in the background. */
   watch?: boolean;
+  /** What the user may want to type next. */
+  suggestion?: string;
+  /** Whether there is no answer, because Claude is to draft the task. */
+  forClaude?: boolean;
 }
 
 const DRIVES_A_RUN = ['start', 'quick', 'verify', 'resume'];
@@ -43,28 +49,36 @@ export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host)
   const typed = `${slash.name.replace(/^neuralrelay:?(neuralrelay$)?/, '')} ${slash.args}`;
   if (/^\s*(help|--help|-h)?\s*$/.test(typed)) return { text: helpText(cli.grammar), exitCode: 0 };
   try {
-    const line = parseCommandLine(cli.grammar, typed.replace(/^\s*help\s+(.+)/s, '$1 --help'));
-    const command = line.path.join(' ');
-    if (slash.permissionMode === 'plan' && editsTheTree(line)) {
-      throw new UserError(
-        `Claude Code is in plan mode, and \`${command}\` changes files. Nothing was run.\nLeave plan mode (Shift+Tab) and try again.`,
-      );
-    }
-    if (acts(line, NEEDS_A_SHELL)) throw new UserError(`Run \`neuralrelay ${command}\` in a terminal.`);
-    offerSession(line, slash.relay, host);
-    const answer = await perform(line, cli, host);
-    // The engine's refusals name their remedies as a shell would take them.
-    const whole =
-      answer.exitCode === EXIT_USAGE ? answer.text.replaceAll('`neuralrelay ', '`/neuralrelay ') : answer.text;
-    if (hasFlag(line, '--json')) return { ...answer, text: whole };
-    const text = shownText(whole);
-    if (line.flagsInText.length === 0) return { ...answer, text };
-    const warning = `Taken as part of the text: ${line.flagsInText.join(', ')}. To use a flag, put it first or put the text in quotes.`;
-    return { ...answer, text: `${text}\n\n${warning}` };
+    const line = parseWithDrafts(cli.grammar, typed.replace(/^\s*help\s+(.+)/s, '$1 --help'));
+    const run = (one: CommandLine): Promise<SlashAnswer> => runLine(one, slash, cli, host);
+    if (['go', 'drop'].includes(line.path.join(' ')))
+      return await answerDraft(line, await draftFolder(slash.session), run);
+    if (!needsDraft(line, { ...slash, ...host })) return await run(withoutOwnFlags(line));
+    return await askForDraft(withoutOwnFlags(line), await draftFolder(slash.session), cli);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { text: errorMessage(error), exitCode: EXIT_USAGE };
   }
+}
+
+async function runLine(line: CommandLine, slash: SlashCommand, cli: Cli, host: Host): Promise<SlashAnswer> {
+  const command = line.path.join(' ');
+  if (slash.permissionMode === 'plan' && editsTheTree(line)) {
+    throw new UserError(
+      `Claude Code is in plan mode, and \`${command}\` changes files. Nothing was run.\nLeave plan mode (Shift+Tab) and try again.`,
+    );
+  }
+  if (acts(line, NEEDS_A_SHELL)) throw new UserError(`Run \`neuralrelay ${command}\` in a terminal.`);
+  offerSession(line, slash.relay, host);
+  const answer = await perform(line, cli, host);
+  // The engine's refusals name their remedies as a shell would take them.
+  const whole =
+    answer.exitCode === EXIT_USAGE ? answer.text.replaceAll('`neuralrelay ', '`/neuralrelay ') : answer.text;
+  if (hasFlag(line, '--json')) return { ...answer, text: whole };
+  const text = shownText(whole);
+  if (line.flagsInText.length === 0) return { ...answer, text };
+  const warning = `Taken as part of the text: ${line.flagsInText.join(', ')}. To use a flag, put it first or put the text in quotes.`;
+  return { ...answer, text: `${text}\n\n${warning}` };
 }
 
 function acts(line: CommandLine, commands: string[]): boolean {
@@ -96,7 +110,7 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<SlashAn
     const store = await currentStore();
     return whileStarting(store, async () => {
       const printed = await runWith([...flags, '--json']);
-      const answer = handOver(printed, store, host);
+      const answer = leaveToSession(printed, store, host);
       return hasFlag(line, '--json') ? { ...answer, text: printed.stdout } : answer;
     });
   }
@@ -114,7 +128,7 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<SlashAn
   return { text: (hasFlag(line, '--json') && stdout) || text, exitCode, note };
 }
 
-function handOver({ stdout, text, exitCode }: Captured, store: ChainStore, host: Host): SlashAnswer {
+function leaveToSession({ stdout, text, exitCode }: Captured, store: ChainStore, host: Host): SlashAnswer {
   const { id } = JSON.parse(stdout) as { id?: string };
   // What it wrote on stderr: why it failed, or that it chose another runner.
   const said = text.replace(stdout, '').trim();

@@ -20,21 +20,23 @@ const NOTE_LIMIT = 4000;
 const TASK_LIMIT = 300;
 
 export function helpText(program: Command): string {
-  const leaves = (parent: Command, path: string): [string, string][] =>
-    visibleCommands(parent).flatMap((command) => {
-      const name = `${path} ${command.name()}`;
-      const operands = command.registeredArguments.map((one) => (one.variadic ? `"${one.name()}"` : `[${one.name()}]`));
-      return command.commands.length > 0
-        ? leaves(command, name)
-        : [[[name, ...operands].join(' '), command.description()]];
-    });
-  const rows = leaves(program, '/neuralrelay');
+  const leaves = (command: Command, path = '/neuralrelay'): [string, string][] => {
+    const name = `${path} ${command.name()}`;
+    const operands = command.registeredArguments.map((one) => (one.variadic ? `"${one.name()}"` : `[${one.name()}]`));
+    return command.commands.length > 0
+      ? visibleCommands(command).flatMap((one) => leaves(one, name))
+      : [[[name, ...operands].join(' '), command.description()]];
+  };
+  const commands = visibleCommands(program);
+  const rows = commands.flatMap((command) => leaves(command).map((row) => [...row, command.helpGroup()] as const));
   const width = Math.max(...rows.map(([usage]) => usage.length));
+  const group = (heading: string): string[] =>
+    rows.filter((row) => row[2] === heading).map(([usage, summary]) => `  ${usage.padEnd(width)}  ${summary}`);
   return [
     program.description(),
+    ...[...new Set(rows.map((row) => row[2]))].flatMap((heading) => ['', heading, ...group(heading)]),
     '',
-    ...rows.map(([usage, summary]) => `  ${usage.padEnd(width)}  ${summary}`),
-    '',
+    'Claude drafts a task that leans on the conversation. --draft before a task always asks it to, and --as-is never.',
     '/neuralrelay:start is the same as /neuralrelay start.',
     '--help after a command lists its flags.',
   ].join('\n');

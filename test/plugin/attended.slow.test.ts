@@ -77,6 +77,7 @@ describe('the mod', () => {
       ['/neuralrelay:quick x', /in the background/],
       ['/neuralrelay:status --follow', /in the background/],
       ['/neuralrelay:stop', /text\n.*stopped\n```$/],
+      ['/neuralrelay tell --attach @README.md don\'t "quote" it', /has your note.*\/neuralrelay resume/s],
       ['/neuralrelay:status', /\/neuralrelay resume/],
       ['/neuralrelay:resume --approve', /approv/],
       ['/neuralrelay:undo', /nothing to undo/],

@@ -137,7 +137,7 @@ describe.each([
         launch(mod, mode, '--model', 'sonnet', '--allowedTools', 'Bash,Bash(neuralrelay:*)'),
       );
       const results = theatre.api.requests.at(-1)?.said.at(-1);
-      expect(results?.match(/Nothing was run: this would spend/g)).toHaveLength(2);
+      expect(results?.match(/Nothing was run: this would set paid agents/g)).toHaveLength(2);
       expect(results).toMatch(/^\d+\.\d+\.\d+/m);
       await expectNoRun(theatre);
     },

@@ -1,6 +1,4 @@
 // Turns what follows `/neuralrelay` into the CLI's arguments. The CLI's own grammar says which flags there are.
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import type { Command, Option } from 'commander';
 import { distance } from 'fastest-levenshtein';
 import { UserError } from '../../support/errors.ts';
@@ -19,9 +17,10 @@ export interface CommandLine {
 
 /** The placeholders that mark prose in the grammar. */
 const PROSE = /[<[](task\.\.\.|note\.\.\.|text|note)[>\]]/;
-const WORD = /^(?:"([^"]*)"|'([^']*)'|“([^”]*)”|((?:\\ |\S)+))(?:\s+|$)/;
+/** macOS has a narrow space in a screenshot's name. */
+const WORD = /^(?:"([^"]*)"|'([^']*)'|“([^”]*)”|((?:\\ |\u202f|\S)+))(?:\s+|$)/;
 /** A whole id, or the start of one that no note would begin with. */
-const LEADING_RUN_ID = /^\d{8}[\d-]*\s+\S/;
+const RUN_ID = /^\d{8}[\d-]*(?:\s|$)/;
 const FLAG_NAME = /^(--[a-z][a-z-]*|-[a-z])(=|\s+|$)/;
 
 export function visibleCommands(parent: Command): Command[] {
@@ -52,7 +51,7 @@ export function parseCommandLine(program: Command, typed: string): CommandLine {
       line.flags.push(name);
       return after;
     }
-    const keep = (value: string): void => void line.flags.push(`${name}=${value}`);
+    const keep = (value: string): void => void line.flags.push(`${option?.long ?? name}=${value}`);
     if (name === '--attach') return takeWord(after, (word) => keep(pathOf(word, after.startsWith(word))));
     return option && PROSE.test(option.flags) ? takeProse(after, keep) : takeWord(after, keep);
   };
@@ -64,8 +63,8 @@ export function parseCommandLine(program: Command, typed: string): CommandLine {
     const awaitsTask = takesTask && line.operands.length === ids;
     if (option || (FLAG_NAME.test(unread) && (!awaitsTask || isMistakenFlag(unread, options)))) {
       unread = takeFlag(unread, option);
-    } else if (path[0] === 'tell' && line.operands.length === 0 && LEADING_RUN_ID.test(unread)) {
-      unread = takeWord(unread, keepOperand);
+    } else if (path[0] === 'tell' && ids === 0 && RUN_ID.test(unread)) {
+      unread = takeWord(unread, (id) => line.operands.unshift(id));
       ids = 1;
     } else {
       unread = awaitsTask ? takeProse(unread, keepOperand) : takeWord(unread, keepOperand);
@@ -94,10 +93,10 @@ function takeWord(from: string, keep: (word: string) => void): string {
   return lead === undefined ? from.trimStart() : from.slice(lead.length);
 }
 
-/** As a shell would read it. A terminal escapes the path of a file that is dragged in, but on Windows `\` parts folders. */
+/** A terminal escapes the path of a file that is dragged in, but on Windows `\` parts folders. */
 function pathOf(word: string, isBare: boolean): string {
   const path = isBare && process.platform !== 'win32' ? word.replace(/\\(.)/g, '$1') : word;
-  return resolve(path.replace(/^@/, '').replace(/^~(?=[\\/])/, homedir));
+  return path.replace(/^@/, '');
 }
 
 function optionAt(unread: string, options: Option[]): Option | undefined {

@@ -3,7 +3,7 @@
 const CLOSING_QUOTES: Record<string, string> = { '"': '"', "'": "'", '“': '”', '‘': '’' };
 
 /** Anything in plain quotes, or a run of characters with no space and no quote. */
-const VALUE = `(?:"[^"]*"|'[^']*'|(?:\\\\[ ']|[^\\s"'”’])+)`;
+const VALUE = `(?:"[^"]*"|'[^']*'|(?:\\\\[ ']|\u202f|[^\\s"'”’])+)`;
 const BARE_VALUE = `(?!--)${VALUE}`;
 const FLAG = `(?:--[a-z][a-z-]*(?:=${VALUE}|\\s+${BARE_VALUE})?|-[a-z])`;
 const RUN_ID = '\\d{8}[\\d-]*';

@@ -41,7 +41,7 @@ export interface SlashAnswer {
 }
 
 const DRIVES_A_RUN = ['start', 'quick', 'verify', 'resume'];
-const EDITS_THE_TREE = [...DRIVES_A_RUN, 'batch', 'undo'];
+const EDITS_THE_TREE = [...DRIVES_A_RUN, 'batch', 'undo', 'commit'];
 /** These would hold the prompt, delete for good, and put a secret in the conversation. */
 const NEEDS_A_SHELL = ['serve', 'serve remove', 'token create'];
 

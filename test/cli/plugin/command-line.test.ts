@@ -46,7 +46,7 @@ describe('a task', () => {
     ['--dryrun add x', '--dryrun'],
     ['--cheap "add x"', '--cheap'],
     ['--limit 5 "add x"', '--limit'],
-    ['--model opus "add x"', '--model'],
+    ['--effort high "add x"', '--effort'],
     ['"add x" --cheap', '--cheap'],
     ['--cheap', '--cheap'],
   ])('leaves the mistaken flag in %j for the CLI to refuse', (typed, flag) => {
@@ -143,4 +143,36 @@ describe('any text', () => {
       seeded,
     );
   });
+});
+
+describe('a note', () => {
+  it.each([
+    ['tell keep the "old" flag', ['keep the "old" flag']],
+    ['tell 20260322-14 keep it', ['20260322-14', 'keep it']],
+    ['tell "keep it" 20260322-141500', ['20260322-141500', 'keep it']],
+    ['tell 20260322 20260323 is the last day', ['20260322', '20260323 is the last day']],
+    ['tell 404 pages need a title', ['404 pages need a title']],
+    ['tell --attach a.log 20260322-14', ['20260322-14']],
+  ])('%j has the operands %j', (typed, operands) => {
+    expect(parse(typed).operands).toEqual(operands);
+  });
+});
+
+describe.skipIf(process.platform === 'win32')('an attachment', () => {
+  it.each([
+    ['"/tmp/ci log.txt"', '/tmp/ci log.txt'],
+    ["'/tmp/a\\b (1).txt'", '/tmp/a\\b (1).txt'],
+    ["/tmp/Sam\\'s\\ log\\ \\(1\\).txt", "/tmp/Sam's log (1).txt"],
+    ['/tmp/Shot\\ 9.41\u202fAM.png', '/tmp/Shot 9.41\u202fAM.png'],
+    ['~/ci.log', '~/ci.log'],
+    ['@../ci.log', '../ci.log'],
+  ])('%s is read on either side of the text', (written, path) => {
+    for (const command of ['start', 'tell'])
+      for (const typed of [`--attach ${written} add x`, `"add x" --attach ${written}`])
+        expect(argv(`${command} ${typed}`)).toEqual([command, `--attach=${path}`, '--', 'add x']);
+  });
+});
+
+it("a short flag's value is given under its long name, where the CLI would keep the =", () => {
+  expect(parse('batch tasks.yaml -j 2').flags).toEqual(['--jobs=2']);
 });

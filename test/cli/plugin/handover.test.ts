@@ -187,6 +187,7 @@ describe("Claude's shell command", () => {
     'echo "$(neuralrelay quick x)"',
     'neuralrelay resume --approve',
     'neuralrelay verify --review',
+    'neuralrelay tell "also add y"',
     'neuralrelay compare tasks.yaml -y',
     'claude -p "/neuralrelay:start x"',
     'claude -p -c "/neuralrelay go 1a2b3c"',

@@ -33,12 +33,15 @@ export function dropDraft(folder: string): void {
   rmSync(folder, { recursive: true, force: true });
 }
 
+export function attachedTo({ flags }: CommandLine): string[] {
+  return flags.flatMap((flag) => /^--attach=(.*)/s.exec(flag)?.[1] ?? []);
+}
+
 /**
  * What the user types to agree. Claude can write to the draft's file, so the code stands for every byte of the draft
  * and of its attachments. It is short, so the hash is slow: nobody can search for a second draft that has it.
  */
-export function codeOf({ path, flags, operands }: CommandLine): string {
-  const files = flags.flatMap((flag) => /^--attach=(.*)/s.exec(flag)?.[1] ?? []);
-  const contents = files.map((file) => orUndefined(() => readFileSync(file, 'base64')));
-  return scryptSync(JSON.stringify([path, flags, operands, contents]), 'draft', 3).toString('hex');
+export function codeOf(draft: CommandLine): string {
+  const contents = attachedTo(draft).map((file) => orUndefined(() => readFileSync(file, 'base64')));
+  return scryptSync(JSON.stringify([draft, contents]), 'draft', 3).toString('hex');
 }

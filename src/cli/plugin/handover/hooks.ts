@@ -1,10 +1,12 @@
 // Claude's side of a hand-over. It writes a draft in its reply, which needs no tool and no permission, and starts nothing.
+import { filesToAttach } from '../../../config/attachments.ts';
+import { findProjectRoot } from '../../../config/project-root.ts';
 import { UserError } from '../../../support/errors.ts';
 import { printable } from '../../../support/text.ts';
 import { type CommandLine, flagName, parseCommandLine } from '../command-line.ts';
 import type { Cli } from '../slash-command.ts';
 import { objectionTo, TAKES_A_TASK } from './commands.ts';
-import { codeOf, draftFolder, keep, kept, writeInto } from './draft.ts';
+import { attachedTo, codeOf, draftFolder, keep, kept, writeInto } from './draft.ts';
 import { IMAGE_LABEL } from './leaning.ts';
 import { pastedImages } from './transcript.ts';
 import { CLAUDES_FLAGS, draftText, LONGEST_DRAFT } from './wording.ts';
@@ -45,8 +47,8 @@ export async function showDraft(stop: Stop, cli: Cli): Promise<object> {
   const folder = await draftFolder(stop.session_id);
   keep(folder, 'shown', undefined);
   try {
-    const draft = draftIn(stop.last_assistant_message, kept(folder, 'typed'), cli.grammar);
-    draft.flags.push(...imageFlags(draft, stop.transcript_path, folder));
+    const written = draftIn(stop.last_assistant_message, kept(folder, 'typed'), cli.grammar);
+    const draft = withEveryFile(written, savedImages(written, stop.transcript_path, folder));
     const objection = await objectionTo(draft, cli);
     if (objection) throw new UserError(objection);
     const text = draftText(draft, codeOf(draft));
@@ -61,12 +63,25 @@ export async function showDraft(stop: Stop, cli: Cli): Promise<object> {
   }
 }
 
-function imageFlags({ operands }: CommandLine, transcript: string, folder: string): string[] {
+/** A run also takes the images whose paths its task names. The user is to see those among the flags too. */
+function withEveryFile(line: CommandLine, images: string[]): CommandLine {
+  const cwd = process.cwd();
+  const given = {
+    flags: [...attachedTo(line), ...images],
+    text: line.operands.join(' '),
+    cwd,
+    root: findProjectRoot(cwd),
+  };
+  const others = line.flags.filter((flag) => flagName(flag) !== '--attach');
+  return { ...line, flags: [...others, ...filesToAttach(given).attach.map((file) => `--attach=${file}`)] };
+}
+
+function savedImages({ operands }: CommandLine, transcript: string, folder: string): string[] {
   const numbers = new Set([...operands.join(' ').matchAll(IMAGE_LABEL)].map((label) => Number(label[1])));
   const images = numbers.size > 0 ? pastedImages(transcript) : undefined;
   return [...numbers].map((number) => {
     const image = images?.get(number);
     if (!image) throw new UserError(`[Image #${number}] is not in this session's record. Describe it in words.`);
-    return `--attach=${writeInto(folder, `image-${number}.${image.extension}`, image.bytes)}`;
+    return writeInto(folder, `image-${number}.${image.extension}`, image.bytes);
   });
 }

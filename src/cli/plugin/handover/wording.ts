@@ -14,7 +14,7 @@ Do not do the task, run neuralrelay or ask for approval: NeuralRelay shows the d
 
 export const DRAFT_NOW = `NeuralRelay's hook asks you to draft the task of this command. It keeps the flags that the user typed. If the conversation does not say what to build, ask.\n${HOW_TO_DRAFT}`;
 export const DRAFT_IF_ASKED = `This applies only if the user wants work handed to NeuralRelay.\n${HOW_TO_DRAFT}`;
-export const NOT_FROM_A_SHELL = `Nothing was run: this would spend the user's money, and only they can agree to that. Do not try another way. Tell them the /neuralrelay command to type, or for a new task that they asked for, draft it.\n${HOW_TO_DRAFT}`;
+export const NOT_FROM_A_SHELL = `Nothing was run: this would set paid agents to work, and only the user can do that. Do not try another way. Tell them the /neuralrelay command to type, or for a new task that they asked for, draft it.\n${HOW_TO_DRAFT}`;
 
 export function draftText({ path, flags, operands }: CommandLine, code: string): string {
   return [

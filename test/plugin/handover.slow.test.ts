@@ -1,6 +1,6 @@
 // Handing a conversation over, in the real Claude Code.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { TASK } from '../support/calculator.ts';
 import { folderWith } from '../support/project.ts';
@@ -102,6 +102,17 @@ describe.each([
     await expectNoRun(theatre);
   });
 
+  it('after /compact the longest draft is shown whole, and a longer one goes back to Claude', async () => {
+    const theatre = await conversation();
+    const session = attended(theatre, launch(mod));
+    await session.type('Let us have a double function.');
+    await session.type('/compact');
+    theatre.replies.push(drafts('語 '.repeat(4500)), drafts(`${'語 '.repeat(4350)}End`));
+    expect(await session.type('/neuralrelay start do it')).toContain('End');
+    expect(ownRequests(theatre).at(-1)).toContain('too long to be shown whole');
+    expect((await session.shows(/has this draft.*End.*To start it/)).match(/語/g)).toHaveLength(4350);
+  });
+
   it('in plan mode a draft is written, and does not start', async () => {
     const theatre = await conversation();
     const session = attended(theatre, launch(mod, 'plan'));
@@ -177,12 +188,24 @@ describe.skipIf(lacks('tmux'))('in a terminal', () => {
     theatre.replies.push(drafts(`${DRAFT}\nIt looks like [Image #1].`));
     await terminal.type('/neuralrelay quick --runner session build what we just agreed');
     const screen = await terminal.shows(/│ Ruled out.*^❯\s\/neuralrelay go \w{6}/ms);
-    console.log(screen);
     expect(screen).toMatch(/Command: quick --runner=session\s+--attach=/);
     await expectNoRun(theatre);
     terminal.press('Tab');
     terminal.press('Enter');
-    console.log(await terminal.shows(/Run \S+ passed/));
-    expect(theatre.cues[0]?.brief).toContain('image-1.png');
+    await terminal.shows(/Run \S+ passed/);
+    const [image = 'none'] = /[^\s`"]+image-1\.png/.exec(theatre.cues[0]?.brief ?? '') ?? [];
+    expect(readFileSync(resolve(theatre.root, image))).toEqual(PNG);
+  });
+
+  it('an image that is dragged into the command itself goes along', async () => {
+    const theatre = await conversation();
+    const terminal = await openTerminal(theatre);
+    theatre.replies.push(drafts('Match [Image #1].'));
+    terminal.paste('/neuralrelay quick --attach ');
+    await terminal.shows(/quick --attach/);
+    terminal.paste(join(folderWith({ 'shot.png': PNG }), 'shot.png'));
+    await terminal.shows(/\[Image #1\]/);
+    terminal.press('Enter');
+    expect(await terminal.shows(/To start it|cannot/)).toMatch(/Command: quick\s+--attach=\S+image-1\.png/);
   });
 });

@@ -51,12 +51,12 @@ export function needsDraft(line: CommandLine, session: { hasConversation: boolea
   if (rival && has('--draft')) throw new UserError(`--draft has Claude write the task, so it cannot go with ${rival}.`);
   if (rival) return false;
   const task = line.operands.join(' ');
-  if (task.match(IMAGE_LABEL) || (has('--draft') && task !== '')) return true;
-  if (task === '') return session.hasConversation && (has('--draft') || !has('--issue'));
+  if (task.match(IMAGE_LABEL) || has('--draft')) return true;
+  if (task === '') return session.hasConversation && !has('--issue');
   const reference = referenceIn(task);
+  if (reference === undefined) return false;
   // A script has no conversation to lean on, and nobody to ask.
-  if (reference === undefined || session.hasConversation || !session.attended)
-    return reference !== undefined && session.hasConversation;
+  if (session.hasConversation || !session.attended) return session.hasConversation;
   throw new UserError(
     `"${oneLine(reference, 60)}" seems to point at a conversation, and this session has none. Nothing was run.\nWrite the task out, or put --as-is before it.`,
   );

@@ -41,6 +41,7 @@ describe.each([
     expect(await session.type('/neuralrelay quick build what we just agreed')).toContain('this session has none');
     await session.type('Let us have a double function.');
     expect(await session.type('/neuralrelay quick --budget lots do it')).toContain('--budget');
+    expect(await session.type('/neuralrelay quick --worktre do it')).toContain('has no flag --worktre');
     expect(ownRequests(theatre)).toHaveLength(1);
 
     theatre.replies.push(drafts('The first draft', 'start --budget 90'));
@@ -206,6 +207,6 @@ describe.skipIf(lacks('tmux'))('in a terminal', () => {
     terminal.paste(join(folderWith({ 'shot.png': PNG }), 'shot.png'));
     await terminal.shows(/\[Image #1\]/);
     terminal.press('Enter');
-    expect(await terminal.shows(/To start it|cannot/)).toMatch(/Command: quick\s+--attach=\S+image-1\.png/);
+    expect(await terminal.shows(/^❯\s\/neuralrelay go \w{6}/m)).toMatch(/Command: quick\s+--attach=\S+image-1\.png/);
   });
 });

@@ -64,9 +64,17 @@ export function needsDraft(line: CommandLine, session: { hasConversation: boolea
 
 /** What the CLI has against this command. It spends nothing. */
 export async function objectionTo(line: CommandLine, cli: Cli): Promise<string | undefined> {
-  const { exitCode, text } = await capture(() =>
-    cli.run(argumentsOf({ ...line, flags: [...line.flags, '--dry-run'] })),
-  );
+  const [name = ''] = line.path;
+  const takes = (command: string, flag: string): boolean =>
+    cli.grammar.commands.some(
+      (one) => one.name() === command && one.options.some(({ long }) => long === flagName(flag)),
+    );
+  const unknown = line.flags.find((flag) => !takes(name, flag));
+  if (unknown) return `${name} has no flag ${flagName(unknown)}. \`/neuralrelay ${name} --help\` lists them.`;
+  // `plan` has no dry run, and reads its task and most of its flags as `start` does.
+  const path = takes(name, '--dry-run') ? name : 'start';
+  const flags = [...line.flags.filter((flag) => takes(path, flag)), '--dry-run'];
+  const { exitCode, text } = await capture(() => cli.run(argumentsOf({ ...line, path: [path], flags })));
   return exitCode === EXIT_USAGE ? text : undefined;
 }
 

@@ -66,10 +66,10 @@ export function summariseRun(run: Run): RunSummary {
 }
 
 function claimCounts(claims: readonly Claim[]): RunSummary['claims'] {
-  const fixed = claims.filter(({ status, verified, everFailed }) => status === 'pass' && verified && everFailed);
+  const fixed = countClaims(claims.filter(({ status, everFailed }) => status === 'pass' && everFailed));
   return countClaims(claims).map((group) => ({
     ...group,
-    fixed: fixed.filter(({ kind, status }) => kind === group.kind && status === group.status).length,
+    fixed: fixed.find(({ kind, status }) => kind === group.kind && status === group.status)?.verified ?? 0,
   }));
 }
 

@@ -31,7 +31,8 @@ it.concurrent('sums up a run with rework, and keeps nothing of its code', async 
     cost: { usage: { cost_usd: 0.05 }, cost_estimated: false },
     bug_severities: { high: 1 },
   });
-  expect(summary.claims).toContainEqual({ kind: 'P', status: 'pass', count: 1, verified: 1, fixed: 1 });
+  // The bug stands for the belief that it broke.
+  expect(summary.claims.map(({ kind }) => kind)).not.toContain('P');
   expect(summary.claims).toContainEqual({ kind: 'B', status: 'pass', count: 1, verified: 1, fixed: 1 });
   expect(summary.claims).toContainEqual(expect.objectContaining({ kind: 'AC', verified: 1, fixed: 0 }));
   expect(summary.stages[1]?.beliefs.medium).toEqual({ held: 0, falsified: 1, unsettled: 0 });

@@ -77,7 +77,7 @@ export interface BatchEntry {
   variant: string;
   /** "tasks.yaml:3", for messages. */
   where: string;
-  /** Its name and task, on one line. */
+  /** Its name and its task's first paragraph, on one line. */
   title: string;
   /** Beside an issue it is a note, and may be empty. */
   text: string;
@@ -114,13 +114,14 @@ export function loadBatchFile(written: string, { root, cwd }: { root: string; cw
   const where = (line: number): string => `${oneLine(problems.nameOf(file))}:${line}`;
   const entries = keyed.map(({ key, task: { name, named, text, options, place } }) => {
     const { quick, runner, permissions } = options;
+    const [opening] = text.trim().split(/\n\s*\n/);
     return {
       key,
       digest: digestOf(subjectOf({ text, options })),
       variant: digestOf(JSON.stringify([named && name, options.pipeline, quick, runner, permissions])),
       where: where(place.line),
       title: oneLine(
-        [named && `${name}:`, options.issue && `Issue ${options.issue}`, text].filter(Boolean).join(' '),
+        [named && `${name}:`, options.issue && `Issue ${options.issue}`, opening].filter(Boolean).join(' '),
         LONGEST_TITLE,
       ),
       text,

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { endCalls } from '../chain/fold-resume.ts';
 import { JOURNAL_FILE } from '../chain/layout.ts';
 import type { OpenedRun } from '../chain/open.ts';
-import type { Run } from '../chain/run.ts';
 import { type ChainStore, chainFolder } from '../chain/store.ts';
 import { attribute } from '../pipeline/attribution.ts';
 import { changedAt } from '../project/git/paths.ts';
@@ -21,27 +20,19 @@ export async function asItStands(run: OpenedRun, store: ChainStore): Promise<Sho
 
 /** With the edits that its agent has made since the run last looked at the tree, judged as the run would judge them. */
 export async function withLiveEdits(run: OpenedRun, store: ChainStore): Promise<OpenedRun> {
-  const { progress } = run.stages.at(-1) ?? {};
-  const isHandedOut = progress?.is === 'handed_out';
-  if (run.undone || !(isHandedOut || run.unobserved?.some(({ effect }) => effect !== 'none'))) return run;
+  if (run.undone || !run.unobserved?.some(({ effect }) => effect !== 'none')) return run;
   try {
     const repository = (await repositoryOf({ ...store, root: run.worktree?.root ?? store.root })).aside();
     const tree = await repository.snapshot();
     const changes = await repository.changes(run.tree, tree);
     const seen = changes.map((change) => ({ ...change, changedAt: changedAt(repository.root, change.path) }));
-    const own = attribute(seen, callsOf(run, store), run.byproducts).filter(({ by }) => by === 'agent');
+    const { mtime: lastAlive } = statSync(join(chainFolder(store, run.id), JOURNAL_FILE));
+    const calls = run.status === 'running' ? run.unobserved : endCalls(run.unobserved, lastAlive.toISOString());
+    const own = attribute(seen, calls, run.byproducts).filter(({ by }) => by === 'agent');
     if (own.length === 0) return run;
     const edits = [...run.edits, { stage: run.stages.length - 1, changes: own }];
     return { ...run, tree, edits, unobserved: null };
   } catch {
     return run;
   }
-}
-
-function callsOf({ id, status, stages, unobserved }: Run, store: ChainStore): NonNullable<Run['unobserved']> {
-  const { progress } = stages.at(-1) ?? {};
-  if (progress?.is === 'handed_out')
-    return [{ id: '', tool: '', summary: '', effect: 'any', ran: true, startedAt: progress.since }];
-  if (status === 'running') return unobserved ?? [];
-  return endCalls(unobserved ?? [], statSync(join(chainFolder(store, id), JOURNAL_FILE)).mtime.toISOString());
 }

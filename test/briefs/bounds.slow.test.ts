@@ -53,7 +53,7 @@ it('bounds all that is said of 5,000 red tests', async () => {
   expect(play.cues.at(-1)?.brief).toMatch(/Sent back for:[^#]*- and 49\d\d more/);
 
   const { page, withDiff, note } = await postingsOf(run, play);
-  expect(page).toMatch(/5001 failed[\s\S]*test newly failing[\s\S]*## review/);
+  expect(page).toMatch(/test newly failing[\s\S]*5001 failed[\s\S]*## review/);
   expect(withDiff).toContain('+exports.add = () => 5.5;');
   expect(note).toMatch(/Blocking[\s\S]*Next/);
 }, 600_000);

@@ -15,7 +15,9 @@ export function keepAttachments(folder: string, paths: readonly string[] = []): 
     const [name, bytes] = [basename(path), readFileSync(path)];
     // By its contents, so that a second screenshot of the same name does not replace the first.
     const mark = createHash('sha256').update(bytes).digest('hex').slice(0, 8);
-    const plain = [...name.replace(/[^\p{L}\p{N}._-]+/gu, '-')].slice(-LONGEST_NAME).join('');
+    const plain = Array.from(name.replace(/[^\p{L}\p{N}._-]+/gu, '-'))
+      .slice(-LONGEST_NAME)
+      .join('');
     const file = `${ATTACHMENTS_FOLDER}/${mark}-${plain}`;
     write(folder, file, bytes);
     return { name, file };

@@ -4,6 +4,7 @@ import { isObjectId } from '../project/git/command.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
 import { fieldsOf, isRecord, textOf } from '../support/loose.ts';
 import { oneLine } from '../support/text.ts';
+import type { RunEvent } from './events.ts';
 import { JOURNAL_FILE } from './layout.ts';
 import { readLegacyChain } from './legacy.ts';
 import { finalReview, runUsage, workOf } from './queries.ts';
@@ -17,7 +18,7 @@ export const CLEANED_FILE = 'cleaned';
 export type OpenedRun = Run & { cleaned?: boolean };
 
 export type Chain =
-  | { kind: 'run'; id: string; run: OpenedRun }
+  | { kind: 'run'; id: string; run: OpenedRun; events: RunEvent[] }
   /** No event has been written: the run is `starting`, or else it was killed before it began. */
   | { kind: 'empty'; id: string; starting: boolean }
   /** Damaged, or in a newer format. */
@@ -33,11 +34,12 @@ export function openChain(store: ChainStore, id: string): Chain {
     if (hasNotBegun(folder)) return emptyChain(id, folder);
     if (hasEvents(folder)) {
       const cleaned = existsSync(join(folder, CLEANED_FILE));
-      return { kind: 'run', id, run: { ...vouchedFor(inspectRun(folder).run), cleaned } };
+      const { run, events } = inspectRun(folder);
+      return { kind: 'run', id, run: { ...vouchedFor(run), cleaned }, events };
     }
     const run = readLegacyChain(folder);
     if (isOfEngine(folder, run)) throw new UserError(`${join(folder, JOURNAL_FILE)} is empty or missing.`);
-    return run ? { kind: 'run', id, run } : emptyChain(id, folder);
+    return run ? { kind: 'run', id, run, events: [] } : emptyChain(id, folder);
   } catch (error) {
     const problem = error instanceof UserError ? error.message : `${folder} is damaged. ${errorMessage(error)}`;
     return { kind: 'unreadable', id, problem: oneLine(problem) };

@@ -16,7 +16,7 @@ import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
 import { type ChangeType, changeType, type FileChange } from '../protocol/tree.ts';
 import { asRule, coversCommand } from '../runners/policy/rules.ts';
-import { clip, oneLine, unbroken } from '../support/text.ts';
+import { clip, hint, oneLine, unbroken } from '../support/text.ts';
 import { localTime } from './figures.ts';
 import { present, toned } from './layout/compose.ts';
 import type { Block, Item, Span, Text } from './layout/document.ts';
@@ -160,7 +160,9 @@ export function notCheckedItems(run: Run): Item[] {
   return texts.map((text) => ({ text }));
 }
 
-export function denialAdvice({ rule }: Denial): string {
+export function denialAdvice({ subject, rule }: Denial): string {
+  if (/^Read (\.\.|\/|~)/.test(subject))
+    return `It is outside the project. To give it to the agents: ${hint('tell --attach FILE')}`;
   return rule === undefined
     ? 'No setting allows this.'
     : `To allow it, under settings in neuralrelay.yaml: allow: [${JSON.stringify(oneLine(rule))}]`;

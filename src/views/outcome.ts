@@ -134,6 +134,8 @@ function looseEnds(run: Run): Document {
   const claims = (standing: ClaimStanding): Item[] =>
     run.claims
       .filter((claim) => standingOf(claim) === standing && !claimBlocks(claim) && !claim.twin && !claim.askedFor)
+      // A request is at the top, with its standing.
+      .filter(({ kind }) => kind !== 'U')
       .map((claim) => ({
         mark: toned('warn', claim.id),
         text: claimText(claim),

@@ -97,7 +97,9 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
       return event.phase === 'retrying' ? [warningItem(`API retry: ${oneLine(event.detail ?? 'no cause given')}`)] : [];
     case 'tool_denied': {
       const { denial } = event;
-      const times = run.denials.filter(({ subject }) => subject === denial.subject).length;
+      const times = run.denials.filter(
+        ({ subject, rule }) => subject === denial.subject && rule === denial.rule,
+      ).length;
       return times > 1
         ? []
         : [warningItem(`Refused: ${oneLine(denial.subject, LONGEST_TEXT)}`, [denialAdvice(denial)])];

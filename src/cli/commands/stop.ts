@@ -7,6 +7,7 @@ import { outcomeText } from '../../views/outcome.ts';
 import { runJson } from '../../views/run-json.ts';
 import { type JsonFlag, show } from '../output.ts';
 import { chooseOwnRun, currentStore, foremostId } from '../project.ts';
+import { toShow } from '../to-show.ts';
 
 /** That may be a `verify`, where no run with agents is there to be stopped. */
 function runningId(store: ChainStore): string | undefined {
@@ -23,7 +24,10 @@ export async function stop(wanted: string | undefined, flags: JsonFlag): Promise
   const id = meant ? atWork : chooseOwnRun(store, wanted ?? runningId(store));
   try {
     const run = await stopRun(store, id);
-    const said = run.status === 'stopped' ? outcomeText(run) : `Run ${id} is not running: its status is ${run.status}.`;
+    const said =
+      run.status === 'stopped'
+        ? outcomeText(await toShow(run, store))
+        : `Run ${id} is not running: its status is ${run.status}.`;
     show(flags, runJson(run, store), said);
   } catch (error) {
     if (!(error instanceof StoppedEarly)) throw error;

@@ -1,4 +1,4 @@
-import { Argument, type Command, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { DEFAULT_LIMIT_USD } from '../../protocol/spending.ts';
 import {
   allowOption,

@@ -1,15 +1,5 @@
-import { Argument, type Command, Option } from 'commander';
-import { DEFAULT_LIMIT_USD } from '../../protocol/spending.ts';
-import {
-  allowOption,
-  BASE_FLAG,
-  type Done,
-  ID_OPERAND,
-  JSON_FLAG,
-  permissionsOption,
-  repeated,
-  runnerOption,
-} from './options.ts';
+import { Argument, type Command } from 'commander';
+import { type Done, JSON_FLAG } from './options.ts';
 
 export function addSetupCommands(program: Command, done: Done): void {
   program

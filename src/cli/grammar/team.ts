@@ -1,15 +1,5 @@
-import { Argument, type Command, Option } from 'commander';
-import { DEFAULT_LIMIT_USD } from '../../protocol/spending.ts';
-import {
-  allowOption,
-  BASE_FLAG,
-  type Done,
-  ID_OPERAND,
-  JSON_FLAG,
-  permissionsOption,
-  repeated,
-  runnerOption,
-} from './options.ts';
+import { type Command, Option } from 'commander';
+import { type Done, JSON_FLAG } from './options.ts';
 
 export function addTeamCommands(program: Command, done: Done): void {
   const onDatabase = (command: Command): Command =>

@@ -1,14 +1,14 @@
 // This machine's runs, read from their chain folders.
-import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts';
 import type { RunEvent } from '../../chain/events.ts';
 import type { KnownProject } from '../../chain/known-projects.ts';
-import { CLEANED_FILE, type OpenedRun, openChain } from '../../chain/open.ts';
-import { type ChainStore, chainFolder, inspectRun, isChainId } from '../../chain/store.ts';
+import { type OpenedRun, openChain } from '../../chain/open.ts';
+import { type ChainStore, isChainId } from '../../chain/store.ts';
 import { diffOf } from '../../engine/diff.ts';
 import { summaryOfOpened } from '../../history/summaries.ts';
-import { orUndefined, UserError } from '../../support/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import { projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
 import type { ListedProject, ListedRun } from '../api.ts';
 import type { Period, ProjectDays, RunQuery, Source } from '../source.ts';
@@ -129,11 +129,7 @@ async function findChain(
   // The key comes from a URL, and is about to be part of a path.
   if (!isChainId(key)) return undefined;
   const store = await storeAt(project.path);
-  const folder = chainFolder(store, key);
-  const loaded = orUndefined(() => inspectRun(folder));
-  if (loaded)
-    return { store, events: loaded.events, run: { ...loaded.run, cleaned: existsSync(join(folder, CLEANED_FILE)) } };
   const chain = openChain(store, key);
   if (chain.kind === 'unreadable') throw new UserError(chain.problem);
-  return chain.kind === 'empty' ? undefined : { store, run: chain.run, events: [] };
+  return chain.kind === 'empty' ? undefined : { store, run: chain.run, events: chain.events };
 }

@@ -7,6 +7,7 @@ import type { CheckSummary } from '../../protocol/evidence.ts';
 import { defused } from '../../protocol/github.ts';
 import { countClaims, isUnproven, STRENGTH_WORDS, strengthOf, UNPROVEN } from '../../protocol/strength.ts';
 import { fitted } from '../../support/bounds.ts';
+import { unique } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
 import { analystSummary, headlineOf, imperativeIn, publicTask } from './headline.ts';
 
@@ -31,7 +32,10 @@ export function commitMessage(
 ): string {
   const [subject, about] = [subjectOf(run, followsCommit), aboutOf(run, followsCommit)];
   const criteria = run.claims
-    .filter(({ id }) => id.startsWith('AC'))
+    // A note that is settled by a word may be about anything, such as how to work, and is not for the history.
+    .filter(
+      (claim) => !claim.twin && (claim.kind === 'AC' || (claim.kind === 'U' && (claim.verified || claimBlocks(claim)))),
+    )
     .toSorted((a, b) => Number(claimBlocks(b)) - Number(claimBlocks(a)));
   const paragraphs = [
     [subject],
@@ -48,7 +52,8 @@ export function commitMessage(
 /** `followsCommit` where the run's first work has a commit already, so that this one is for its rework. */
 export function subjectOf(run: Run, followsCommit = false): string {
   if (!followsCommit) return plain(headlineOf(run, WIDTH));
-  const note = oneLine(askedRework(run)?.note ?? '', LONGEST_TEXT);
+  const { note: given, items = [] } = askedRework(run) ?? {};
+  const note = oneLine(given || (items.find(({ id }) => /^U\d/.test(id))?.description ?? ''), LONGEST_TEXT);
   return plain(imperativeIn([note], WIDTH) ?? REWORK + headlineOf(run, WIDTH - REWORK.length));
 }
 
@@ -60,7 +65,7 @@ function askedRework({ reworks }: Run): Rework | undefined {
 /** A fuller account than the subject. */
 function aboutOf(run: Run, followsCommit: boolean): string {
   const { note = '', items = [] } = askedRework(run) ?? {};
-  if (followsCommit) return [note, ...items.map(({ description }) => description)].join(' ');
+  if (followsCommit) return unique([oneLine(note), ...items.map(({ description }) => oneLine(description))]).join(' ');
   const task = publicTask(run);
   return task.trim().includes('\n') ? analystSummary(run) || task : task;
 }

@@ -47,7 +47,7 @@ export function crew(
   /** As the real client does, it stops after the request that reaches its limit. */
   const runnerFor = (task: string): Runner => ({
     check: async () => 'scripted',
-    async send({ root: tree, maxUsd = Number.POSITIVE_INFINITY }, listener) {
+    async send({ root: tree, message, maxUsd = Number.POSITIVE_INFINITY }, listener) {
       for (let spent = 0; spent < maxUsd; spent += REQUEST_USD) {
         const turn = asked.filter((one) => one === task).length;
         asked.push(task);
@@ -62,7 +62,9 @@ export function crew(
         });
         writeFiles(tree, work(task));
         listener.onActivity({ type: 'tool_ended', id: 'edit', ran: true, digest: '' });
-        return { reply: { kind: 'submission', submission: DONE }, reported: null };
+        const requests = [...new Set(message.match(/\bU\d+/g))];
+        const outcomes = requests.map((id) => ({ id, status: 'pass', note: 'Done as the user said' }));
+        return { reply: { kind: 'submission', submission: { ...DONE, outcomes } }, reported: null };
       }
       return { reply: { kind: 'fault', fault: { kind: 'budget', message: 'Over.' } }, reported: null };
     },

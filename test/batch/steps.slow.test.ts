@@ -57,7 +57,7 @@ test('each step starts from the work of those before it, whatever the order of t
   expect(['b', 'c', 'd'].map((key) => filesOf(batch, key)?.join(''))).toEqual(['ab', 'ac', 'abcd']);
   const told = runOf(batch, 'd').worktree?.from.after;
   expect(told?.map(({ key }) => key)).toEqual(['a', 'b', 'c']);
-  expect(told?.[1]?.summary).toBe('b. Changed: b.md.');
+  expect(told?.[1]?.summary).toBe('Update b.md. Changed: b.md.');
   expect(git(root, 'status', '--porcelain')).toBe('');
 });
 
@@ -203,7 +203,8 @@ describe.skipIf(lacks('gh'))('stacked pull requests', () => {
     const github = await openGitHub();
     const made = steps(order);
     const repository = github.host(made.root);
-    const pullOf = (key: string) => repository.pulls.find(({ title }) => title === key)!;
+    const pullOf = (key: string) =>
+      repository.pulls.find(({ title }) => title.endsWith(`${key}.md`) || title.includes(`${key}.md,`))!;
     return { ...made, github, repository, pullOf };
   }
 

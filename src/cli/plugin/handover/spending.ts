@@ -3,7 +3,7 @@
 const QUOTED = /"(?:\\.|[^"\\])*"|'[^']*'/gs;
 const PIECE = new RegExp(String.raw`(?:${QUOTED.source}|[^;&|\n()\`])+`, 'gs');
 const CALL =
-  /\bneuralrelay(?:\.cmd|@\S+|\/dist\/cli\.js)?["']?(?::|\s+(?:--\s+)?)["']?(start|quick|plan|resume|batch|compare|verify|tell|go)\b["']?(.*)/is;
+  /\bneuralrelay(?:\.cmd|@\S+|\/dist\/cli\.js)?["']?(?::|\s+(?:--\s+)?)["']?(start|quick|plan|resume|batch|compare|verify|tell|go)\b["']?(.*)/s;
 const ONLY_HANDLES_TEXT = /^\s*(?:echo|printf|grep|rg|sed|git|gh)\s/;
 const RUNS_TEXT = /"\$\((?!cat <<)|\|\s*(?:claude|\w*sh|xargs)\b/;
 /** An external stage's agent is the caller, and hands its work to a run that waits for it. */

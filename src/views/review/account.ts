@@ -30,7 +30,7 @@ export interface ClaimItem extends Item {
   claim?: string;
 }
 
-const FACTS = new Set(['Changed', 'Checks', 'Not checked', 'Left out of scope']);
+const FACTS = new Set(['Changed', 'Checks', 'Checks, as last run', 'Not checked', 'Left out of scope']);
 const RECORD = /^(Task|Stages|Findings|Resolved findings|Re-discovery|Rework \d+|.* \(\d+ of \d+(, rework \d+)?\))$/;
 
 /** Sections are sorted and never picked, so one that the terminal gains is on the page too, and near its top. */
@@ -50,12 +50,15 @@ export function accountOf(run: ShownRun, now: number): Account {
   const progress = isFinished(run.status) ? [] : stagesSection(run, now);
   return {
     opening,
-    judgement: [...progress, ...some((title) => !FACTS.has(title) && !RECORD.test(title) && title !== 'Next')],
+    judgement: [
+      ...section('Questions', list(questionsOf(run))),
+      ...progress,
+      ...some((title) => !FACTS.has(title) && !RECORD.test(title) && title !== 'Next'),
+    ],
     facts: [
       ...[...FACTS].flatMap((fact) => some((title) => title === fact)),
       ...worktreeSection(run),
       ...pullRequestSection(run),
-      ...section('Questions', list(questionsOf(run))),
     ],
     record: some((title) => RECORD.test(title) && (title !== 'Stages' || progress.length === 0)),
   };

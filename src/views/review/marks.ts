@@ -95,21 +95,16 @@ function claimRemark(run: Run, claim: Claim, fileNamed: FileNamed): Spotted {
     const reports = [result?.handoff.bugs_found, result?.handoff.issues].flatMap(listOf);
     return name === claim.stage && reports.some((one) => fieldsOf(one).description === claim.text);
   });
-  const isUnnamed = claim.judgement?.stage !== claim.stage || claim.verified;
   const tree = treeSeenBy(reporter ?? run.stages[claim.raisedIn]);
+  const named = spotOfTest(location, tree, fileNamed) ?? spotIn(location, tree, fileNamed);
+  // Its place says where it is, and rework may have moved that since.
+  const grounds = notes.filter((note) => !named || note !== location);
+  const raiser = !grounds.some((note) => note.startsWith(`${claim.stage} `)) && `Raised by ${claim.stage}.`;
   return {
     mark: status === 'pass' && !claimBlocks(claim) && !claim.verified ? { ...mark, tone: 'dim' } : mark,
     text,
-    notes: present([
-      detail,
-      status !== 'pass' && fix && `Fix: ${fix}`,
-      notes,
-      isUnnamed && `Raised by ${claim.stage}.`,
-    ]),
-    spot:
-      spotOfTest(location, tree, fileNamed) ??
-      spotIn(location, tree, fileNamed) ??
-      spotOfTest(claim.tests[0] ?? '', run.measured?.tree ?? run.tree, fileNamed),
+    notes: present([detail, status !== 'pass' && fix && `Fix: ${fix}`, grounds, raiser]),
+    spot: named ?? spotOfTest(claim.tests[0] ?? '', run.measured?.tree ?? run.tree, fileNamed),
   };
 }
 

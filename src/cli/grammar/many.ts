@@ -1,17 +1,21 @@
-import { Argument, type Command, Option } from 'commander';
-import { DEFAULT_LIMIT_USD } from '../../protocol/spending.ts';
-import {
-  allowOption,
-  BASE_FLAG,
-  type Done,
-  ID_OPERAND,
-  JSON_FLAG,
-  permissionsOption,
-  repeated,
-  runnerOption,
-} from './options.ts';
+import { type Command, Option } from 'commander';
+import { allowOption, BASE_FLAG, type Done, JSON_FLAG, permissionsOption, repeated, runnerOption } from './options.ts';
 
 export function addManyTaskCommands(program: Command, done: Done): void {
+  program
+    .command('plan')
+    .description('split a large task into a batch file of steps; changes no code')
+    .argument('[task...]', 'what to do')
+    .option('--task-file <file>', 'read the task from a file, or from stdin with -')
+    .option('--issue <number|url>', 'take the task from a GitHub issue; other words add to it')
+    .option('--attach <file>', 'a file or image for the planner and every step; repeatable', repeated)
+    .option('--output <file>', 'a new file to write (default: plan.yaml, or the next free name)')
+    .option('--model <name>', "the planner's model")
+    .addOption(runnerOption('what runs the planner'))
+    .option('--budget <usd|none>', 'the most that the planning may cost')
+    .option('--detach', 'go on in the background')
+    .option(...JSON_FLAG)
+    .action(async (words, flags) => done(await (await import('../commands/plan.ts')).plan(words, flags)));
   const running = ['dryRun', 'detach', 'wait', 'budget'];
   program
     .command('batch')

@@ -105,6 +105,8 @@ export function tallyByDay(summaries: Iterable<RunSummary>): DayTally[] {
 export function tallyOf(run: RunSummary): Tally {
   if (run.self_reported) return legacyTally(run);
   if (run.command === 'verify') return verifyTally(run);
+  // It made no change, so it has no outcome to count.
+  if (run.command === 'plan') return EMPTY_TALLY;
   const approved = run.status === 'approved';
   const reviewed = run.finished && run.reviewable;
   const cost = run.cost && costSums(run.cost);

@@ -3,6 +3,7 @@
 import { isOfTests, kindOf } from '../project/files.ts';
 import type { Handoff } from '../protocol/handoffs.ts';
 import type { HandoffType } from '../protocol/plan.ts';
+import type { Planned } from '../protocol/planned.ts';
 import { estimateCost, standInCost } from '../protocol/prices.ts';
 import { type Role, roleAt, rolesOf } from '../protocol/roles.ts';
 import { type FileChange, type FileKind, netChanges } from '../protocol/tree.ts';
@@ -112,6 +113,11 @@ export function handoffsOf<Type extends HandoffType>(run: Run, type: Type): Fiel
 export function finalReview(run: Run): StageResult | undefined {
   const lastDeveloper = rolesOf(run.plan.stages).lastIndexOf('developer');
   return latestResults(run).findLast((stage) => stage.position > lastDeveloper && stage.result.review)?.result;
+}
+
+/** The steps that a run of `plan` has come to. */
+export function plannedBy({ command, stages }: Run): Planned | undefined {
+  return command === 'plan' ? (stages.at(-1)?.result?.handoff as Planned | undefined) : undefined;
 }
 
 /** A `verify` with no agents. It judges one snapshot in a copy, and has nothing more to do with the working tree. */

@@ -24,7 +24,7 @@ export type HaltStatus = (typeof HALT_STATUSES)[number];
 export const RUN_STATUSES = [...HALT_STATUSES, 'running', 'interrupted'] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
-export type RunCommand = 'start' | 'quick' | 'verify';
+export type RunCommand = 'start' | 'quick' | 'verify' | 'plan';
 
 export interface Reason {
   code: string;

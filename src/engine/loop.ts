@@ -7,6 +7,7 @@ import { STOPPED } from '../pipeline/reasons.ts';
 import { Pause } from './context.ts';
 import type { Engine } from './engine.ts';
 import { keptFromAgent, keptFromChecks, reviewKept } from './kept/steps.ts';
+import { writePlanFile } from './plan-file.ts';
 import { assessSubmission } from './steps/assess.ts';
 import { measureTree } from './steps/measure.ts';
 import { observeTree } from './steps/observe.ts';
@@ -64,6 +65,7 @@ async function perform(engine: Engine, step: Step): Promise<void> {
     case 'rework':
       return startRework(engine, step.rework);
     case 'halt':
+      if (isFinished(step.status)) writePlanFile(engine.run);
       if (isFinished(step.status)) await deliverWork(engine, step);
       return engine.record({ type: 'run_halted', status: step.status, reason: step.reason });
   }

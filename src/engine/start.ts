@@ -56,7 +56,7 @@ export interface StartRequest {
 /** Starts a run and drives it until it halts. A UserError means that nothing was spent, and leaves no chain. */
 export async function startRun(request: StartRequest, options: EngineOptions): Promise<Run> {
   const { root, task, command, issue, pullRequest } = request;
-  const plan = { ...request.plan, mendsTests: !onlyMeasures(request) && isToMend(request) };
+  const plan = { ...request.plan, mendsTests: !onlyMeasures(request) && command !== 'plan' && isToMend(request) };
   const store = { root, handoffDir: plan.settings.handoffDir };
   // First, because to open a project that has no git gives it a git folder of ours.
   const start = request.worktree && (await findStartingPoint(root, store.handoffDir, request.worktree));

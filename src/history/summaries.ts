@@ -25,7 +25,8 @@ export function readHistory(store: ChainStore): History {
   const records: History[] = [];
   for (const id of listChainIds(store).slice(-MOST_LOOKED_AT).toReversed()) {
     const run = summaryOf(store, id);
-    if (run?.kind === 'summary' && run.summary.command !== 'verify') records.unshift(run.records);
+    if (run?.kind === 'summary' && !['verify', 'plan'].includes(run.summary.command ?? ''))
+      records.unshift(run.records);
     if (records.length === RUNS_IN_HISTORY) break;
   }
   return mergeRecords(records.flat());

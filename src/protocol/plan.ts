@@ -17,6 +17,8 @@ export interface Plan {
   entry?: number;
   /** The name of the first stage, where the task could do without it. It is not among `stages`. */
   skipped?: string;
+  /** For `plan`: the batch file that the run ends by writing, as an absolute path. */
+  output?: string;
 }
 
 export interface Stage {

@@ -127,6 +127,7 @@ export function findingItem(finding: Finding, limit?: number): Item {
 /** What a reader must know before the status: that no test stands behind it. A reason that says so is enough. */
 export function untestedNotice(run: Run): string | undefined {
   const { measured, baseline, untested, status, reason } = run;
+  if (run.command === 'plan') return undefined;
   if (measured === null || baseline === null) return untested ? UNTESTED : undefined;
   const proof = proofOf(measured, baseline);
   if (proof.is === 'untested')
@@ -148,6 +149,7 @@ export function outputBlocks(output: string | undefined): Block[] {
 
 /** All that a reader might take for checked, and was not. */
 export function notCheckedItems(run: Run): Item[] {
+  if (run.command === 'plan') return [];
   const found = run.findings.filter(({ code, resolved }) => code === 'not_checked' && !resolved);
   const texts = found.map(
     ({ subject, message }) => `${oneLine(subject).replace(/: new tests$/, '')}: ${oneLine(message)}`,

@@ -11,6 +11,7 @@ import { isAllowedIn } from './evidence.ts';
 import { localTime } from './figures.ts';
 import { suggest } from './layout/compose.ts';
 import type { Suggestion } from './layout/document.ts';
+import { plannedCommands } from './planned.ts';
 import { branchCommands } from './worktree.ts';
 
 type FailureCode =
@@ -56,6 +57,7 @@ export function nextCommands(run: ShownRun): Suggestion[] {
   if (run.cleaned) return [suggest(`chain ${id}`, 'read the evidence')];
   if (run.undone)
     return [suggest(`chain ${id} --diff`, 'see what was taken back'), suggest('start "TASK"', 'begin again')];
+  if (run.command === 'plan' && isFinished(run.status)) return plannedCommands(run);
   if (onlyMeasures(run) && run.status !== 'running') return afterVerify(run);
   const changed = workOf(run).length > 0;
   const read = changed

@@ -28,6 +28,7 @@ import { terminalText } from './layout/terminal.ts';
 import { type ClaimStanding, claimTally, STANDING_TITLES, standingOf } from './ledger.ts';
 import { lossesSection } from './losses.ts';
 import { nextCommands } from './next-commands.ts';
+import { plannedSections } from './planned.ts';
 import { requestsSection } from './requests.ts';
 import { leftOutItems, scopeSections } from './scope.ts';
 import { runLimitText } from './spending-limit.ts';
@@ -60,7 +61,7 @@ export function headline(run: Run, now: number, more: Block[] = []): Document {
   const notice = untestedNotice(run) ?? (endedUnproven(run) && unprovenNotice(run));
   const facts = joinWords([
     review?.verdict && reviewText(review.verdict, review.score),
-    run.status === 'passed' && run.stages.length > 0 && 'no review in this pipeline',
+    run.status === 'passed' && run.stages.length > 0 && run.command !== 'plan' && 'no review in this pipeline',
     run.reworks.length > 0 && count(run.reworks.length, 'rework cycle'),
     ...totalWords(run, now),
   ]);
@@ -95,6 +96,7 @@ function cause({ undone, reason, worktree }: Run): Block[] {
 export function outcomeSections(run: ShownRun): Document {
   const next = [...nextSection(nextCommands(run)), ...section('Its page', outputBlocks(run.page && `  ${run.page}`))];
   if (run.undone) return next;
+  if (run.command === 'plan') return [...(isFinished(run.status) ? plannedSections(run) : []), ...next];
   const changes = changeItems(run);
   const finished = isFinished(run.status);
   const tally = finished && run.claims.length > 0 && `claims: ${claimTally(run.claims)}`;

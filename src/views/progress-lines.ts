@@ -139,6 +139,7 @@ function continuationItems(run: Run): Item[] {
 }
 
 function measuredItems({ measured, findings }: EventOf<'tree_measured'>, run: Run): Item[] {
+  if (run.command === 'plan') return [];
   const untested = run.measurements === 1 && proofOf(measured).is === 'untested' ? [warningItem(UNTESTED)] : [];
   const when = run.measurements === 1 ? ' before the change' : '';
   const checks = measured.checks.map((summary) => ({

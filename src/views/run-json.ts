@@ -18,6 +18,7 @@ import { selfReportedJson } from './chain/self-reported.ts';
 import { untestedNotice } from './evidence.ts';
 import { handoffWithoutUsage } from './hidden-usage.ts';
 import { nextCommands } from './next-commands.ts';
+import { plannedJson } from './planned.ts';
 import { requestsJson } from './requests.ts';
 import { stagesToCome } from './status.ts';
 import { worktreeJson } from './worktree.ts';
@@ -48,6 +49,7 @@ export function runJson(run: ShownRun, { handoffDir }: ChainStore): Record<strin
     undone: run.undone !== null,
     worktree: worktreeJson(run),
     landed: run.landing && 'commit' in run.landing ? { commit: run.landing.commit, into: run.landing.into } : null,
+    plan: plannedJson(run),
     issue: issueJson(run.issue),
     pull_request: pullRequestJson(run.pullRequest),
     usage: tracked ? usageJson(spendOf(run.stages).usage) : null,

@@ -75,6 +75,7 @@ export function statusLabel(ending: Ending): { word: string; tone: Tone } {
 }
 
 function lacksProof({ status, undone, command, claims, untested }: Ending): boolean {
+  if (command === 'plan') return false;
   // A given change comes with no criteria, so it lacks proof only where there was no test to run.
   return !undone && (command !== 'verify' || untested === true) && isUnproven(status, claims);
 }

@@ -40,7 +40,7 @@ export interface SlashAnswer {
   forClaude?: boolean;
 }
 
-const DRIVES_A_RUN = ['start', 'quick', 'verify', 'resume'];
+const DRIVES_A_RUN = ['start', 'quick', 'verify', 'resume', 'plan'];
 const EDITS_THE_TREE = [...DRIVES_A_RUN, 'batch', 'undo', 'commit'];
 /** These would hold the prompt, delete for good, and put a secret in the conversation. */
 const NEEDS_A_SHELL = ['serve', 'serve remove', 'token create'];

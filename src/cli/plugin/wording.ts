@@ -47,7 +47,9 @@ export function backgroundText(run: Run, live: boolean): string {
   const stages = run.plan.stages.map((stage) => oneLine(stage.name)).join(' → ');
   return [
     `Run ${run.id} is going on in the background: ${stages || oneLine(run.task, TASK_LIMIT)}`,
-    ...[!onlyMeasures(run) && runLimitText(run.plan), run.untested && UNTESTED].filter(Boolean),
+    ...[!onlyMeasures(run) && runLimitText(run.plan), run.untested && run.command !== 'plan' && UNTESTED].filter(
+      Boolean,
+    ),
     live
       ? 'Its progress is under the prompt, and its outcome will appear here.'
       : '/neuralrelay status shows its progress.\nIts outcome comes with your first prompt after it ends.',
@@ -71,6 +73,7 @@ export function denialText({ subject, rule }: Denial, stage: string): string {
 
 export function backgroundNote(run: Run): string {
   if (onlyMeasures(run)) return `NeuralRelay run ${run.id} is verifying a change in the background, in a copy.`;
+  if (run.command === 'plan') return `NeuralRelay run ${run.id} is planning in the background, and only reads.`;
   const place = run.worktree ? 'work in a worktree, and leave this tree alone' : 'edit this working tree until it ends';
   return `NeuralRelay run ${run.id} is going on in the background. Its agents ${place}.`;
 }

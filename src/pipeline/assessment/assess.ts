@@ -4,6 +4,7 @@ import type { Run, StageResult } from '../../chain/run.ts';
 import { type Claim, type Finding, findingBlocks, findingKey, isRedTest } from '../../protocol/claims.ts';
 import { type Measurement, type Observation, placeOf, testId } from '../../protocol/evidence.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { plannedProblems } from '../../protocol/planned.ts';
 import { stageAt } from '../../protocol/roles.ts';
 import { readSubmission, type Submission } from '../../protocol/submission.ts';
 import { clip } from '../../support/text.ts';
@@ -50,6 +51,7 @@ export function assess(run: Run, raw: unknown, facts: Facts): Assessment {
   const own = ownTests(run, facts.measurement, facts.atStart);
   const corrections = correct(run, handoff, facts.measurement, own);
   const malformed = [...reading.problems, ...fillerProblems(submission)];
+  if (run.command === 'plan') malformed.push(...plannedProblems(handoff.fields));
   const strict = run.plan.settings.strictHandoffs;
   const selfContradictions = handoff.type === 'review_final' ? approvalProblems(handoff.fields, settlement.claims) : [];
 

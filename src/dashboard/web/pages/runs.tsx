@@ -57,7 +57,7 @@ function taskNotes({ project, pushed_by: pusher, summary }: ListedRun): NoteText
       project.name,
       pusher && `by ${pusher}`,
       id,
-      command === 'verify' && command,
+      (command === 'verify' || command === 'plan') && command,
       cycles > 0 && count(cycles, 'rework cycle'),
       undone && 'undone',
     ]),

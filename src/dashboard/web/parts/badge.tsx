@@ -30,7 +30,7 @@ export function statusLook(status: string): Look {
 /** A run that ended well with no test, or no criterion verified, must not look like one that was proven. */
 export function runLook({ status, claims, self_reported, command, untested }: RunSummary): Look {
   const look = statusLook(status);
-  if (look.tone !== 'good') return look;
+  if (look.tone !== 'good' || command === 'plan') return look;
   if (self_reported) return { ...look, tone: 'dim', icon: 'info' };
   // A given change comes with no criteria.
   if (!untested && (command === 'verify' || !isUnproven(status, claims))) return look;

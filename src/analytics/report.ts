@@ -78,6 +78,8 @@ export interface ReportFigures extends OutcomeFigures {
   trend: Trend;
   /** The runs of `verify`, which count in no other figure. `cost` is that of their agents, where any worked. */
   verifies: { runs: number; by_status: Record<string, number>; findings: CountRow[]; cost: Cost | null } | null;
+  /** What `plan` cost, which is in no other figure. */
+  plans: { runs: number; cost: Cost } | null;
   /** Kept apart, because nothing in a self-reported run was measured. */
   legacy: {
     runs: number;
@@ -120,6 +122,7 @@ export function buildReport(days: readonly DayTally[]): Report {
     issue_categories: countRows(tally.issue_categories),
     trend: trendOf(days),
     verifies: verifiesOf(tally.verifies),
+    plans: tally.plans.runs === 0 ? null : { runs: tally.plans.runs, cost: costFrom(tally.plans.cost) },
     legacy: legacyOf(tally.legacy),
   };
   return { ...figures, recommendations: recommend(figures) };

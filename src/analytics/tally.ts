@@ -39,6 +39,7 @@ export interface Tally extends OutcomeSums, StageTables {
   bug_severities: SumTable<Occurrences>;
   issue_categories: SumTable<Occurrences>;
   verifies: { runs: number; statuses: SumTable<number>; findings: SumTable<Occurrences>; costed: Share };
+  plans: Share;
   legacy: {
     runs: number;
     statuses: SumTable<number>;
@@ -79,6 +80,7 @@ export const EMPTY_TALLY: Readonly<Tally> = {
   bug_severities: {},
   issue_categories: {},
   verifies: { runs: 0, statuses: {}, findings: {}, costed: { runs: 0, cost: NO_COST } },
+  plans: { runs: 0, cost: NO_COST },
   legacy: { runs: 0, statuses: {}, reworked: 0, scores: NO_SCORES, tokens: { runs: 0, sum: 0 } },
 };
 
@@ -106,7 +108,8 @@ export function tallyOf(run: RunSummary): Tally {
   if (run.self_reported) return legacyTally(run);
   if (run.command === 'verify') return verifyTally(run);
   // It made no change, so it has no outcome to count.
-  if (run.command === 'plan') return EMPTY_TALLY;
+  if (run.command === 'plan')
+    return { ...EMPTY_TALLY, plans: run.cost ? { runs: 1, cost: costSums(run.cost) } : EMPTY_TALLY.plans };
   const approved = run.status === 'approved';
   const reviewed = run.finished && run.reviewable;
   const cost = run.cost && costSums(run.cost);

@@ -16,7 +16,10 @@ export function writePlanFile(run: Run): void {
     writeFileSync(file, text, { flag: 'wx' });
   } catch (error) {
     if (orUndefined(() => readFileSync(file, 'utf8')) === text) return;
-    const cause = errorCode(error) === 'EEXIST' ? 'another file has that name now. Move that away' : `${errorMessage(error)}. Put that right`;
+    const cause =
+      errorCode(error) === 'EEXIST'
+        ? 'another file has that name now. Move that away'
+        : `${errorMessage(error)}. Put that right`;
     throw new UserError(`The plan is kept, but ${oneLine(file)} was not written: ${cause}, and resume at no cost.`);
   }
 }
@@ -27,7 +30,9 @@ function batchText(run: Run, { goal, constraints, steps }: Planned): string {
     steps.length > 1 && `This is one step towards a goal, and is to do only the above. The goal: ${unbroken(goal)}`,
     constraints.length > 0 && ['Constraints:', ...constraints.map((one) => `- ${unbroken(one)}`)].join('\n'),
   ];
-  const attach = [...run.attachments, ...run.said.flatMap(({ attachments }) => attachments)].map((one) => attachedAt(run, one));
+  const attach = [...run.attachments, ...run.said.flatMap(({ attachments }) => attachments)].map((one) =>
+    attachedAt(run, one),
+  );
   const entries = steps.map(({ name, after, task }) => ({
     name,
     ...(after.length > 0 && { after }),

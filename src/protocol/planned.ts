@@ -4,7 +4,11 @@ import type { HandoffSpec } from './plan.ts';
 import { indexOfKey, orderFaults } from './steps.ts';
 
 const text = z.string().min(20).max(8000);
-const step = z.strictObject({ name: z.string().regex(/^[a-z][a-z0-9-]{0,39}$/), task: text, after: z.array(z.string()) });
+const step = z.strictObject({
+  name: z.string().regex(/^[a-z][a-z0-9-]{0,39}$/),
+  task: text,
+  after: z.array(z.string()),
+});
 const planned = z.strictObject({ goal: text, constraints: z.array(z.string()), steps: z.array(step).min(1).max(30) });
 
 export type Planned = z.infer<typeof planned>;

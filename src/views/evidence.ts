@@ -18,8 +18,8 @@ import { type ChangeType, changeType, type FileChange } from '../protocol/tree.t
 import { asRule, coversCommand } from '../runners/policy/rules.ts';
 import { clip, hint, oneLine, unbroken } from '../support/text.ts';
 import { localTime } from './figures.ts';
-import { present, toned } from './layout/compose.ts';
-import type { Block, Item, Span, Text } from './layout/document.ts';
+import { present, section, toned } from './layout/compose.ts';
+import type { Block, Document, Item, Span, Text } from './layout/document.ts';
 
 export const MARKS = {
   good: toned('good', '✓'),
@@ -191,4 +191,8 @@ export function checkText({ name, run, cwd }: Check): string {
 
 export function checkJson({ name, run, cwd }: Check): Record<string, string> {
   return { name, run, cwd };
+}
+
+export function pageSection({ page }: { page?: string }): Document {
+  return section('Its page', outputBlocks(page && `  ${page}`));
 }

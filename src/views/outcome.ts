@@ -17,6 +17,7 @@ import {
   MARKS,
   notCheckedItems,
   outputBlocks,
+  pageSection,
   unprovenNotice,
   untestedNotice,
 } from './evidence.ts';
@@ -94,7 +95,7 @@ function cause({ undone, reason, worktree }: Run): Block[] {
 }
 
 export function outcomeSections(run: ShownRun): Document {
-  const next = [...nextSection(nextCommands(run)), ...section('Its page', outputBlocks(run.page && `  ${run.page}`))];
+  const next = [...nextSection(nextCommands(run)), ...pageSection(run)];
   if (run.undone) return next;
   if (run.command === 'plan') return [...(isFinished(run.status) ? plannedSections(run) : []), ...next];
   const changes = changeItems(run);

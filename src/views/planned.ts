@@ -25,7 +25,10 @@ export function plannedSections(run: Run): Document {
 
 export function plannedCommands(run: Run): Suggestion[] {
   const batch = `batch ${quote([fileOf(run)])}`;
-  return [suggest(`${batch} --dry-run`, 'see what it may cost'), suggest(batch, 'build it, once you have read the file')];
+  return [
+    suggest(`${batch} --dry-run`, 'see what it may cost'),
+    suggest(batch, 'build it, once you have read the file'),
+  ];
 }
 
 export function plannedJson(run: Run): Record<string, unknown> | null {

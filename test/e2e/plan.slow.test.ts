@@ -57,6 +57,12 @@ test('a plan with a cycle goes back, and the mended one is built step by step', 
   expect(git(root, 'diff', '--name-only', 'main', tasks[1].branch)).toBe(
     'GUIDE.md\nsrc/double.js\ntest/double.test.js\n',
   );
+  git(root, 'merge', '-q', tasks[0].branch);
+  const shown = (await cli('batch', 'plan-2.yaml', '--status')).stdout;
+  expect([shown.match(/merged into main/g), shown.match(/git merge \S+/g)]).toEqual([
+    ['merged into main'],
+    [`git merge ${tasks[1].branch}`],
+  ]);
   expect(cues.at(-1)?.brief).toMatch(
     /## Earlier steps\n.*\n- double: .* Changed: src\/double.js, test\/double.test.js/,
   );
@@ -81,6 +87,8 @@ test('it runs no test, may ask, overwrites nothing, and counts as no coding run'
   const found = summaryOf(store, id);
   expect(found?.kind === 'summary' && tallyOf(found.summary).runs).toBe(0);
   expect(readHistory(store)).toEqual([]);
+  const { usage } = await json('status');
+  expect(await json('report')).toMatchObject({ runs: 0, plans: { runs: 1, cost: { usage } } });
 });
 
 test('a plan that is never mended fails, and what was paid for is kept', async () => {

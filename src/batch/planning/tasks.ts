@@ -1,8 +1,8 @@
 // Where each task of a batch stands.
 
-import type { OpenedRun } from '../../chain/open.ts';
 import { countedUsd, isFinished } from '../../chain/queries.ts';
 import type { Reason, Run, RunStatus } from '../../chain/run.ts';
+import type { ShownRun } from '../../engine/as-it-stands.ts';
 import type { StartRequest } from '../../engine/start.ts';
 import type { Estimate } from '../../pipeline/routing/estimate.ts';
 import { isOutstanding, type PullRequestTarget } from '../../protocol/github.ts';
@@ -12,7 +12,7 @@ import type { TaskRecord } from './state.ts';
 export interface BatchTask {
   record: TaskRecord;
   /** Null until it has begun, and where its folder is gone or cannot be read. */
-  run: OpenedRun | null;
+  run: ShownRun | null;
   /** Of its journal, when `run` was read. */
   journalSize?: number;
   /** Whether this invocation is about it: it is in the file, and `--only` has not left it out. */

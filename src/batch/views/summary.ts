@@ -96,9 +96,11 @@ function taskItem(task: BatchTask, batch: JudgedBatch): Item {
     status === 'skipped' ||
     reason?.message === batch.reason?.message ||
     (isRefusal(reason) && isRefusal(batch.reason));
-  const facts = joinWords([taskCostText(task), branchOf(task), task.run?.pullRequest?.opened?.url]);
+  const landing = task.run?.landing;
+  const merged = landing?.is === 'merged' && `merged into ${oneLine(landing.into)}`;
+  const facts = joinWords([taskCostText(task), merged || branchOf(task), task.run?.pullRequest?.opened?.url]);
   const isReady = (status === 'approved' || status === 'passed') && !task.run?.pullRequest;
-  const next = (isReady && task.run && branchCommands(task.run).at(-1)) || nextForTask(task)[0];
+  const next = !merged && ((isReady && task.run && branchCommands(task.run).at(-1)) || nextForTask(task)[0]);
   return {
     mark,
     text: [

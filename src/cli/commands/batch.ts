@@ -5,6 +5,7 @@ import { prepareBatch } from '../../batch/prepare.ts';
 import { type BatchView, batchView } from '../../batch/views/live.ts';
 import { batchPreviewDocument, batchPreviewJson } from '../../batch/views/preview.ts';
 import { summaryDocument, summaryJson } from '../../batch/views/summary.ts';
+import { asItStands } from '../../engine/as-it-stands.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { type BatchFlags, batchRequest, invocationOf, readJobs, requestMaker } from '../batch-request.ts';
 import { spawnWorker } from '../driving/batch-worker.ts';
@@ -39,6 +40,7 @@ export async function batch(file: string, flags: BatchFlags): Promise<number> {
     onlyShows || flags.detach
       ? await inspectBatch(request)
       : await runHere(request, flags, batchView(flags.json ? process.stderr : process.stdout));
+  for (const task of result.tasks) task.run &&= await asItStands(task.run, request.store);
   const invocation = invocationOf(file, flags);
   show(flags, summaryJson(result, invocation), summaryDocument(result, invocation));
   return onlyShows ? 0 : exitCodeAfter(result);

@@ -30,7 +30,9 @@ function unusedName(serial = 1): string {
 
 function newFile(written: string): string {
   const file = resolve(written);
-  if (isPresent(file)) throw new UserError(`--output: ${oneLine(file)} exists, and is never overwritten. Name a new file.`);
-  if (!isFolder(dirname(file))) throw new UserError(`--output: there is no folder ${oneLine(dirname(file))}. Make it first.`);
+  if (isPresent(file))
+    throw new UserError(`--output: ${oneLine(file)} exists, and is never overwritten. Name a new file.`);
+  if (!isFolder(dirname(file)))
+    throw new UserError(`--output: there is no folder ${oneLine(dirname(file))}. Make it first.`);
   return file;
 }

@@ -30,11 +30,9 @@ export async function driveFromCli(
   const run = flags.detach
     ? inspectRun(chainFolder(store, await handOver('worker', { job, wait }))).run
     : await driveHere(job, flags);
-  if (present) await present(run, store);
-  else {
-    const shown = await toShow(run, store);
-    show(flags, runJson(shown, store), outcomeText(shown));
-  }
+  const shown = await toShow(run, store);
+  if (present) await present(shown, store);
+  else show(flags, runJson(shown, store), outcomeText(shown));
   return exitCodeOf(run);
 }
 

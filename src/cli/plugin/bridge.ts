@@ -10,6 +10,7 @@ import { chainFolder, inspectRun } from '../../chain/store.ts';
 import { orUndefined, UserError } from '../../support/errors.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { currentStore } from '../project.ts';
+import { toShow } from '../to-show.ts';
 import { followedIds, isUnderWay, unfollow } from './followed.ts';
 import { gateAtPrompt } from './gate/hooks.ts';
 import { addHandoverGrammar } from './handover/commands.ts';
@@ -109,8 +110,9 @@ async function reportToPrompt(): Promise<void> {
     .filter((run) => !isUnderWay(run));
   const notes = [...ended.map(outcomeNote), ...(process.env.NEURALRELAY_NAMED ? [DRAFT_IF_ASKED] : [])];
   if (notes.length === 0) return;
+  const shown = await Promise.all(ended.map((run) => toShow(run, store)));
   write({
-    systemMessage: shownText(ended.map((run) => outcomeText(run)).join('\n\n')) || undefined,
+    systemMessage: shownText(shown.map(outcomeText).join('\n\n')) || undefined,
     hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: notes.join('\n\n') },
   });
   for (const { id } of ended) unfollow(store, id);

@@ -7,6 +7,7 @@ import { errorMessage, UserError } from '../../support/errors.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { EXIT_USAGE, exitCodeOf } from '../exit-codes.ts';
 import { currentStore } from '../project.ts';
+import { toShow } from '../to-show.ts';
 import { type Captured, capture } from './capture.ts';
 import { argumentsOf, type CommandLine, hasFlag } from './command-line.ts';
 import { follow, followedIds, isUnderWay, whileStarting } from './followed.ts';
@@ -110,7 +111,7 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<SlashAn
     const store = await currentStore();
     return whileStarting(store, async () => {
       const printed = await runWith([...flags, '--json']);
-      const answer = leaveToSession(printed, store, host);
+      const answer = await leaveToSession(printed, store, host);
       return hasFlag(line, '--json') ? { ...answer, text: printed.stdout } : answer;
     });
   }
@@ -128,14 +129,19 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<SlashAn
   return { text: (hasFlag(line, '--json') && stdout) || text, exitCode, note };
 }
 
-function leaveToSession({ stdout, text, exitCode }: Captured, store: ChainStore, host: Host): SlashAnswer {
+async function leaveToSession(
+  { stdout, text, exitCode }: Captured,
+  store: ChainStore,
+  host: Host,
+): Promise<SlashAnswer> {
   const { id } = JSON.parse(stdout) as { id?: string };
   // What it wrote on stderr: why it failed, or that it chose another runner.
   const said = text.replace(stdout, '').trim();
   if (id === undefined) return { text: said, exitCode };
   const after = (words: string): string => (said ? `${said}\n\n${words}` : words);
   const { run } = inspectRun(chainFolder(store, id));
-  if (!isUnderWay(run)) return { text: after(outcomeText(run)), exitCode: exitCodeOf(run), note: outcomeNote(run) };
+  if (!isUnderWay(run))
+    return { text: after(outcomeText(await toShow(run, store))), exitCode: exitCodeOf(run), note: outcomeNote(run) };
   follow(store, id);
   return { text: after(backgroundText(run, host.live)), exitCode: 0, note: backgroundNote(run), watch: true };
 }

@@ -24,7 +24,7 @@ import { scoreTable, trendSection } from './trends.ts';
 
 export function reportDocument(report: Report, since: string | null): Document {
   const period = since === null ? '' : ` since ${localTime(since)}`;
-  if (report.runs === 0 && report.legacy === null && report.verifies === null) {
+  if (report.runs === 0 && report.legacy === null && report.verifies === null && report.plans === null) {
     return [
       { blocks: [paragraph(`This project has no runs${period}.`)] },
       ...nextSection([suggest('start "TASK"', 'run a task')]),
@@ -41,7 +41,12 @@ export function reportDocument(report: Report, since: string | null): Document {
     ...section('Re-discovery', readingBlocks(reading)),
     ...section('Recommendations', adviceBlocks(report)),
   ];
-  return [...(report.runs > 0 ? measured : []), ...verifySection(report, period), ...legacySection(report, period)];
+  return [
+    ...(report.runs > 0 ? measured : []),
+    ...verifySection(report, period),
+    ...planSection(report, period),
+    ...legacySection(report, period),
+  ];
 }
 
 function statusTally(byStatus: Report['by_status']): string {
@@ -135,6 +140,13 @@ function verifySection({ verifies }: Report, period: string): Document {
     paragraph(statusTally(by_status)),
     findings.length > 0 && paragraph(`Findings: ${findings.map((row) => `${row.name} ${row.count}`).join(', ')}`),
     cost && paragraph(`${costText(cost)} for --review and --fix, which is in no other figure`),
+  ]);
+}
+
+function planSection({ plans }: Report, period: string): Document {
+  if (plans === null) return [];
+  return section(`${count(plans.runs, 'plan')}${period}`, [
+    paragraph(`${costText(plans.cost)}, which is in no other figure`),
   ]);
 }
 

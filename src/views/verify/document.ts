@@ -2,11 +2,12 @@
 import { LOG_FOLDER } from '../../chain/layout.ts';
 import { isFinished } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
+import type { ShownRun } from '../../engine/as-it-stands.ts';
 import type { Finding } from '../../protocol/claims.ts';
 import { ACCEPT_TRAILER } from '../../protocol/given.ts';
 import { groupBy } from '../../support/collections.ts';
 import { clip, count, duration, oneLine, unbroken } from '../../support/text.ts';
-import { checkItems, MARKS, notCheckedItems, outputBlocks, untestedNotice } from '../evidence.ts';
+import { checkItems, MARKS, notCheckedItems, outputBlocks, pageSection, untestedNotice } from '../evidence.ts';
 import { joinWords } from '../figures.ts';
 import { list, nextSection, paragraph, remark, section, someOf, toned } from '../layout/compose.ts';
 import type { Block, Document, Item, Text } from '../layout/document.ts';
@@ -39,7 +40,7 @@ export function verifyScreen(run: Run, screen: Screen, rows = 2 * FEWEST_ROWS): 
   return texts.find((text) => text.split('\n').length < Math.max(rows, FEWEST_ROWS)) ?? texts.at(-1) ?? '';
 }
 
-export function verifyDocument(run: Run, room: Room): Document {
+export function verifyDocument(run: ShownRun, room: Room): Document {
   const { given, reason, measured } = run;
   const title = [`Verify ${run.id}: `, toned(statusTone(run), statusWord(run))];
   if (given?.base === run.base)
@@ -74,6 +75,7 @@ export function verifyDocument(run: Run, room: Room): Document {
     ...section('Checks', list(isMeasured ? checkItems(run, Math.floor(room.items / 2)) : [])),
     ...lesser('Not checked', isMeasured && isFinished(run.status) ? notCheckedItems(run) : []),
     ...nextSection(nextCommands(run)),
+    ...pageSection(run),
   ];
 }
 

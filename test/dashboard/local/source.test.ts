@@ -14,7 +14,7 @@ const STAGE = [...begin(1), billed(4321, 0.5), finish({})];
 
 function project(journal = journalText(opening(), ...STAGE, halt('passed'))) {
   const root = scratchFolder();
-  writeChain(root, ID, { 'journal.jsonl': journal });
+  writeChain(root, ID, { 'journal.jsonl': journal, '01-dev-agent.json': '{}' });
   return projectAt(root);
 }
 

@@ -220,6 +220,8 @@ export interface StageResult {
   /** As stored. */
   handoff: Record<string, unknown>;
   keyContext: KeyContext[];
+  /** A developer's, for what it did in this cycle. */
+  commitSubject?: string;
   /** The file of the measurement that it was checked against. */
   measurement: string;
   /** Ids of the tests that this stage wrote, in this cycle or an earlier one. */

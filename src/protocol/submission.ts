@@ -21,6 +21,7 @@ export const ENVELOPE = {
   outcomes: z.array(outcome),
   test_changes: z.array(testChange),
   key_context: z.array(keyContext),
+  commit_subject: z.string(),
   blocked,
 };
 
@@ -32,6 +33,7 @@ export function envelopeOf(stage: Stage): EnvelopeField[] {
     outcomes: stage.handoff.type !== 'requirements',
     test_changes: mayWrite(stage),
     key_context: stage.handoff.type !== 'review_final',
+    commit_subject: stage.handoff.type === 'dev_to_test',
     blocked: true,
   };
   return (Object.keys(ENVELOPE) as EnvelopeField[]).filter((field) => applies[field]);
@@ -46,6 +48,7 @@ export interface Submission {
   outcomes: Outcome[];
   testChanges: TestChange[];
   keyContext: KeyContext[];
+  commitSubject?: string;
 }
 
 export type SubmissionRead =
@@ -79,6 +82,7 @@ export function readSubmission(raw: unknown, spec: HandoffSpec): SubmissionRead 
     outcomes: outcomes.map((given) => ({ ...given, id: given.id.trim().toUpperCase() })),
     testChanges: test_changes,
     keyContext: key_context,
+    commitSubject: envelope.fields.commit_subject,
   };
   const envelopeProblems = envelope.problems.filter((problem) => !problem.startsWith('blocked'));
   return { kind: 'handoff', submission, problems: [...problems, ...envelopeProblems] };

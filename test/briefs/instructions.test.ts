@@ -6,7 +6,7 @@ import { planOf } from '../config/load.ts';
 
 it.each([
   ['requirements', ['key_context', 'blocked']],
-  ['dev_to_test', ['outcomes', 'test_changes', 'key_context', 'blocked']],
+  ['dev_to_test', ['outcomes', 'test_changes', 'key_context', 'commit_subject', 'blocked']],
   ['test_to_review', ['outcomes', 'test_changes', 'key_context', 'blocked']],
   ['review_final', ['outcomes', 'blocked']],
 ])('a stage that hands over %s is offered and told of %j alone', (type, fields) => {

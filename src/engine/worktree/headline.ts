@@ -2,6 +2,7 @@
 
 import { handoffsOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
+import { mendsTests } from '../../pipeline/mending.ts';
 import { defused } from '../../protocol/github.ts';
 import { textOf } from '../../support/loose.ts';
 import { listSome, oneLine } from '../../support/text.ts';
@@ -39,7 +40,14 @@ export function analystSummary(run: Run): string {
   return oneLine(textOf(handoffsOf(run, 'requirements').at(-1)?.task_summary));
 }
 
-/** An imperative that fits whole: in the user's words, else the analyst's, else made from the task or the files. */
+/** What the developer called its work of that cycle, if it is fit for a subject. */
+export function developersSubject({ stages }: Run, cycle: number, limit: number): string | undefined {
+  const given = stages.find((stage) => stage.cycle === cycle && stage.result?.commitSubject)?.result?.commitSubject;
+  const subject = oneLine(given ?? '').replace(/\.$/, '');
+  return subject.includes(' ') && !PASTED.test(subject) && defused(subject).length <= limit ? subject : undefined;
+}
+
+/** An imperative that fits whole: in the user's words, else an agent's, else made from the task or the files. */
 export function headlineOf(run: Run, limit: number): string {
   const [first = '', ...later] = openingOf(publicTask(run)).split(SENTENCE_END);
   const [summary = ''] = analystSummary(run).split(SENTENCE_END);
@@ -50,7 +58,11 @@ export function headlineOf(run: Run, limit: number): string {
     /^.{5,}[^:?]$/.test(first) && !PASTED.test(first) ? `Address "${first.replace(/[.!]+$/, '')}"` : '',
     ...(paths.length > 0 ? [2, 1].map((most) => `Update ${listSome(paths, most)}`) : []),
   ];
+  // "Make the tests pass" says what was wanted, and nothing of the change.
+  const own = mendsTests(run) || first.length > limit ? undefined : imperativeIn([first], limit);
   return (
+    own ??
+    developersSubject(run, 0, limit) ??
     imperativeIn([first, summary, ...asked], limit) ??
     made.find((text) => text !== '' && defused(text).length <= limit) ??
     `Apply the change of run ${run.id}`

@@ -9,7 +9,7 @@ import { countClaims, isUnproven, STRENGTH_WORDS, strengthOf, UNPROVEN } from '.
 import { fitted } from '../../support/bounds.ts';
 import { unique } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
-import { analystSummary, headlineOf, imperativeIn, publicTask } from './headline.ts';
+import { analystSummary, developersSubject, headlineOf, imperativeIn, publicTask } from './headline.ts';
 
 const WIDTH = 72;
 const REWORK = 'Rework: ';
@@ -52,9 +52,10 @@ export function commitMessage(
 /** `followsCommit` where the run's first work has a commit already, so that this one is for its rework. */
 export function subjectOf(run: Run, followsCommit = false): string {
   if (!followsCommit) return plain(headlineOf(run, WIDTH));
-  const { note: given, items = [] } = askedRework(run) ?? {};
+  const { note: given, items = [], cycle = 0 } = askedRework(run) ?? {};
   const note = oneLine(given || (items.find(({ id }) => /^U\d/.test(id))?.description ?? ''), LONGEST_TEXT);
-  return plain(imperativeIn([note], WIDTH) ?? REWORK + headlineOf(run, WIDTH - REWORK.length));
+  const described = cycle > 0 ? developersSubject(run, cycle, WIDTH) : undefined;
+  return plain(described ?? imperativeIn([note], WIDTH) ?? REWORK + headlineOf(run, WIDTH - REWORK.length));
 }
 
 /** The run may have added cycles of its own after it. */

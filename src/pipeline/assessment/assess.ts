@@ -86,6 +86,7 @@ export function assess(run: Run, raw: unknown, facts: Facts): Assessment {
     file: handoffFile(stage),
     handoff: storedHandoff(run, facts, { submission, corrections, claims, findings, unrepaired: repairable }),
     keyContext: submission.keyContext.filter((excerpt) => facts.exists(excerpt.path)),
+    commitSubject: submission.commitSubject,
     measurement: run.measured?.file ?? '',
     ownTests: own.map(testId),
     needsApproval: planned.approval || claims.some((claim) => claim.dismissal === 'awaiting_user'),

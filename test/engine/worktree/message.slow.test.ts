@@ -39,6 +39,17 @@ it.each([
   expect(messageOf({ task }, summary).split('\n')[0]).toBe(subject);
 });
 
+it.each([
+  ['CI is red on main. Make the tests pass.', 'Restore None for blank text.', 'Restore None for blank text'],
+  ['Export fails on an empty list', 'Return no rows\nfor an empty list', 'Return no rows for an empty list'],
+  ['Add a --json flag', 'Print JSON', 'Add a --json flag'],
+  ['Export fails on an empty list', LONG, 'Address "Export fails on an empty list"'],
+])("takes the developer's subject where the task has none that fits (%#)", (task, commitSubject, subject) => {
+  const [stage] = runAfter(...begin(1), finish({})).stages;
+  const stages = [{ ...stage, result: { ...stage.result, commitSubject } }];
+  expect(messageOf({ task, stages }).split('\n')[0]).toBe(subject);
+});
+
 it('repeats the task only where the subject does not have all of it', () => {
   expect(messageOf({ task: 'Add double(n).' })).toMatch(/^Add double\(n\)\n\nNot reviewed/);
   expect(messageOf({ task: `Add a function to double. ${LONG}` })).toMatch(/\n\nAdd a function to double\. word/);

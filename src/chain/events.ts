@@ -25,6 +25,8 @@ export interface PlanChanges {
   /** Both by the stage's name. */
   runners?: Record<string, RunnerName>;
   models?: Record<string, string>;
+  /** The file for a plan that is made again. */
+  output?: string;
 }
 
 /** What the user says to a run on `resume`. */

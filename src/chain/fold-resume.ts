@@ -8,7 +8,7 @@ import type { EventOf, UserInput } from './events.ts';
 import { FULL_ALLOWANCE, replied } from './fold-stage.ts';
 import { withProcessEnded } from './meter.ts';
 import { changedPlan } from './plan-changes.ts';
-import { questionOf } from './queries.ts';
+import { currentStage, questionOf } from './queries.ts';
 import { type Progress, type Run, type StageRun, type TimedCall, TREE_MOVED } from './run.ts';
 
 const MOVED: Fault = { kind: 'conversation_lost', message: 'The stage was given to another runner.' };
@@ -45,7 +45,10 @@ function withReply(before: Run, { input, at, claim }: EventOf<'run_resumed'>): R
   const as = rework === undefined ? (asked ? 'answer' : 'revision') : 'rework';
   const text = rework ?? answer ?? '';
   const isSaid = text !== '' || attachments.length > 0;
-  const run = isSaid ? withSaid(before, { as, text, attachments, at, ...(asked && { asked }) }, claim) : before;
+  const isReplanned = rework !== undefined && before.command === 'plan';
+  const open = isReplanned ? withLastStageBack(before) : before;
+  const run = isSaid ? withSaid(open, { as, text, attachments, at, ...(asked && { asked }) }, claim) : open;
+  if (isReplanned) return run;
   if (rework !== undefined) {
     const claims = feedback ? [...run.claims.filter(({ quoted }) => quoted === undefined), ...feedback] : run.claims;
     return { ...run, claims, requestedRework: rework, cycleLimit: run.reworks.length + 1 };
@@ -59,6 +62,11 @@ function withReply(before: Run, { input, at, claim }: EventOf<'run_resumed'>): R
       ? run.claims.map((one) => (one.dismissal ? { ...one, dismissal: 'approved' } : one))
       : run.claims,
   };
+}
+
+function withLastStageBack(run: Run): Run {
+  const progress: Progress = { is: 'due', message: { kind: 'revise', text: '' } };
+  return { ...run, stages: run.stages.with(-1, { ...currentStage(run), progress, allowance: FULL_ALLOWANCE }) };
 }
 
 export function withSaid(run: Run, given: Said, claim: Claim | undefined): Run {

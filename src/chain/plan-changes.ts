@@ -4,12 +4,14 @@ import { onRunner, type Plan, RUNNER_TRAITS, type Stage } from '../protocol/plan
 import { budgetSettings } from '../protocol/spending.ts';
 import type { PlanChanges } from './events.ts';
 
-export function changedPlan(plan: Plan, { allow = [], budgetUsd, runners = {}, models = {} }: PlanChanges): Plan {
+export function changedPlan(plan: Plan, changes: PlanChanges): Plan {
+  const { allow = [], budgetUsd, runners = {}, models = {}, output } = changes;
   // Maps, because a stage may be called "constructor".
   const [runnerOf, modelOf] = [new Map(Object.entries(runners)), new Map(Object.entries(models))];
   const { settings } = plan;
   return {
     ...plan,
+    ...(output !== undefined && { output }),
     stages: plan.stages.map((stage) =>
       onModel(onRunner(stage, runnerOf.get(stage.name) ?? stage.runner), modelOf.get(stage.name)),
     ),

@@ -1,12 +1,21 @@
 // The last step of `plan`. It comes before the event that ends the run, and can be done twice.
 import { readFileSync, writeFileSync } from 'node:fs';
+import { join, parse } from 'node:path';
 import { stringify } from 'yaml';
 import { attachedAt } from '../chain/attachments.ts';
 import { plannedBy } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
+import { isPresent } from '../project/paths.ts';
 import type { Planned } from '../protocol/planned.ts';
 import { errorCode, errorMessage, orUndefined, UserError } from '../support/errors.ts';
 import { oneLine, printable, unbroken } from '../support/text.ts';
+
+/** That file if there is none, else "plan-2.yaml" for "plan.yaml", and so on. */
+export function unusedName(file: string, serial = 1): string {
+  const { dir, name, ext } = parse(file);
+  const next = serial === 1 ? file : join(dir, `${name.replace(/-\d{1,2}$/, '')}-${serial}${ext}`);
+  return isPresent(next) ? unusedName(file, serial + 1) : next;
+}
 
 export function writePlanFile(run: Run): void {
   const [file, planned] = [run.plan.output, plannedBy(run)];

@@ -19,6 +19,7 @@ import { withRunContext } from './context.ts';
 import { driveRun } from './drive.ts';
 import type { EngineOptions, RunContext } from './engine.ts';
 import { withRun } from './locks.ts';
+import { unusedName } from './plan-file.ts';
 import { policyFor } from './policy.ts';
 import { checkRunners } from './start.ts';
 import { reopenWorktree } from './worktree/open.ts';
@@ -46,7 +47,10 @@ export async function resumeRun(request: ResumeRequest, options: EngineOptions):
     const plan = changedPlan(run.plan, input);
     await Promise.all([checkRunners(plan, options), requireSnapshots(run, repository)]);
     const attachments = request.attach?.length ? keepAttachments(folder, request.attach) : undefined;
-    const goOn = (context: RunContext): Promise<Run> => continueRun(context, { ...input, attachments }, options);
+    // The user may have edited the first.
+    const output = run.plan.output && input.rework !== undefined ? unusedName(run.plan.output) : undefined;
+    const goOn = (context: RunContext): Promise<Run> =>
+      continueRun(context, { ...input, attachments, output }, options);
     const { worktree } = run;
     return worktree === null
       ? withRunContext({ folder, repository, plan, signal: options.signal }, goOn)

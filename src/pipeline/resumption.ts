@@ -23,7 +23,7 @@ export function withNotesHeeded(run: Run, input: UserInput): UserInput {
 
 export function whyNotTell(run: Run): string | undefined {
   if (onlyMeasures(run)) return `Run ${run.id} only verifies a change, and has no agent to tell.`;
-  return refusal(run, isFinished(run.status) ? { rework: '' } : {});
+  return refusal(run, isFinished(run.status) ? { rework: 'A note' } : {});
 }
 
 /** What `resume --model` asks for: that model for the stage that is under way. */
@@ -59,6 +59,10 @@ function refusal(
       ? `Run ${run.id} has finished. Add --rework to give it another cycle.`
       : undefined;
   if (!finished) return `Run ${run.id} has not finished. ${rework ? tellIt : 'Resume it without --rework first.'}`;
+  if (run.command === 'plan')
+    return rework || hasWaitingNote(run)
+      ? undefined
+      : 'Say what to change in the plan, as in --rework "use two steps".';
   return rolesOf(run.plan.stages).includes('developer') ? undefined : 'This pipeline has no developer to do rework.';
 }
 

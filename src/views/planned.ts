@@ -28,6 +28,7 @@ export function plannedCommands(run: Run): Suggestion[] {
   return [
     suggest(`${batch} --dry-run`, 'see what it may cost'),
     suggest(batch, 'build it, once you have read the file'),
+    suggest(`resume ${run.id} --rework "NOTE"`, 'have it planned otherwise'),
   ];
 }
 

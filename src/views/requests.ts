@@ -58,7 +58,7 @@ export function requestsJson({ attachments, said }: Run): object {
 }
 
 /** What `tell` answers. */
-export function toldDocument({ id, status, stages, task }: Run): Document {
+export function toldDocument({ id, status, stages, task, command }: Run): Document {
   const title = [`Run ${id} has your note`, toned('dim', ` · ${oneLine(task, 50)}`)];
   const stage = stages.at(-1);
   if (status === 'running') {
@@ -71,6 +71,9 @@ export function toldDocument({ id, status, stages, task }: Run): Document {
   const next =
     stage?.progress.is === 'awaiting_approval'
       ? suggest(`resume ${id} --approve`, 'go on, and give it to the later stages')
-      : suggest(`resume ${id}`, isFinished(status) ? 'one more cycle, to do it' : 'go on, with the note');
+      : suggest(
+          `resume ${id}`,
+          isFinished(status) && command !== 'plan' ? 'one more cycle, to do it' : 'go on, with the note',
+        );
   return [...section(title, [paragraph('The run is not going, so the note waits.')]), ...nextSection([next])];
 }

@@ -91,6 +91,32 @@ test('it runs no test, may ask, overwrites nothing, and counts as no coding run'
   expect(await json('report')).toMatchObject({ runs: 0, plans: { runs: 1, cost: { usage } } });
 });
 
+test('a note has it planned again, in the same conversation and into a new file', async () => {
+  const { root, cues, cli, json } = await planner(
+    inTurn(planned(DOUBLE, GUIDE), planned(DOUBLE), planned(GUIDE, DOUBLE)),
+  );
+  await cli('plan', 'Add doubling');
+  writeFiles(root, { 'plan.yaml': 'edited' });
+  expect(await cli('resume', '--rework')).toMatchObject({ code: 2, stderr: expect.stringContaining('Say what') });
+  expect(await json('resume', '--rework', 'Drop the guide')).toMatchObject({
+    status: 'passed',
+    plan: { steps: [DOUBLE] },
+  });
+  await cli('tell', 'Keep it after all');
+  expect((await cli('resume')).stdout).toContain('batch plan-3.yaml');
+
+  expect(cues.slice(1).map(({ message }) => /^The user .*/m.exec(message)?.[0])).toEqual([
+    'The user asks: Drop the guide',
+    'The user adds: Keep it after all',
+  ]);
+  const read = (name) => readFileSync(join(root, name), 'utf8');
+  expect(['plan.yaml', 'plan-2.yaml', 'plan-3.yaml'].map((name) => read(name).match(/name: \w+|edited/g))).toEqual([
+    ['edited'],
+    ['name: double'],
+    ['name: guide', 'name: double'],
+  ]);
+});
+
 test('a plan that is never mended fails, and what was paid for is kept', async () => {
   const { root, json } = await planner(() => planned(GUIDE));
   const { id, status, reason } = await json('plan', 'Add doubling');

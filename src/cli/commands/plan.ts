@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import { unusedName } from '../../engine/plan-file.ts';
 import { isFolder, isPresent } from '../../project/paths.ts';
 import { plannedHandoff } from '../../protocol/planned.ts';
 import { EDIT_TOOLS, toolName } from '../../protocol/roles.ts';
@@ -10,7 +11,7 @@ import { withUsableRunners } from '../runner-choice.ts';
 import { type RequestFlags, startRequest } from '../start-request.ts';
 
 export async function plan(words: string[], flags: RequestFlags & DrivingFlags & { output?: string }): Promise<number> {
-  const output = flags.output === undefined ? unusedName() : newFile(flags.output);
+  const output = flags.output === undefined ? unusedName(resolve('plan.yaml')) : newFile(flags.output);
   const pipeline = packageFile('agents', 'plan.yaml');
   const asked = await startRequest({ command: 'plan', words, cwd: process.cwd() }, { ...flags, pipeline });
   // A project's own planner only reads too, whatever tools it lists.
@@ -21,11 +22,6 @@ export async function plan(words: string[], flags: RequestFlags & DrivingFlags &
   }));
   const request = { ...asked, plan: { ...asked.plan, source: 'the planner', stages, output } };
   return driveFromCli({ start: await withUsableRunners(request, flags.runner) }, flags);
-}
-
-function unusedName(serial = 1): string {
-  const file = resolve(serial === 1 ? 'plan.yaml' : `plan-${serial}.yaml`);
-  return isPresent(file) ? unusedName(serial + 1) : file;
 }
 
 function newFile(written: string): string {

@@ -155,11 +155,20 @@ export class BatchLoop {
   }
 
   #save(): void {
-    const { folder, file, commit, given, budgetUsd: limit_usd } = this.#batch;
+    const { folder, file, commit, given, budgetUsd: limit_usd, flags } = this.#batch;
     const { budgetUsd, unlimited } = budgetSettings(given);
     const tasks = this.#batch.tasks.map(({ record }) => record);
     if (JSON.stringify(tasks) === this.#saved) return;
-    writeState(folder, { format: BATCH_FORMAT, file, commit, budget_usd: budgetUsd, unlimited, limit_usd, tasks });
+    writeState(folder, {
+      format: BATCH_FORMAT,
+      file,
+      commit,
+      budget_usd: budgetUsd,
+      unlimited,
+      limit_usd,
+      flags,
+      tasks,
+    });
     this.#saved = JSON.stringify(tasks);
   }
 }

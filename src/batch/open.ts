@@ -23,6 +23,8 @@ export interface BatchRequest {
   pr?: boolean;
   /** The branch on GitHub that tasks start from, and that their pull requests go to. */
   base?: string;
+  /** Those to give again to go on. Absent where the batch is only shown or stopped. */
+  flags?: string[];
 }
 
 export interface Batch extends BatchPlace {
@@ -32,6 +34,7 @@ export interface Batch extends BatchPlace {
   given: Budget | undefined;
   /** The limit in force: that, or the default for its tasks. Null where it is lifted. */
   budgetUsd: number | null;
+  flags?: string[];
   /** One for each entry, in the file's order, and then those that have left the file. */
   tasks: BatchTask[];
 }
@@ -52,7 +55,15 @@ export async function openBatch(request: BatchRequest): Promise<Batch> {
   const commit = state && keepsCommit ? state.commit : await latest();
   const given = request.budgetUsd ?? budgetOf({ budgetUsd: state?.budget_usd ?? null, unlimited: state?.unlimited });
   const budgetUsd = state?.limit_usd === undefined ? limitOf({ given, tasks }) : state.limit_usd;
-  return { ...batchPlace(store.root, list.file), store, commit, given, budgetUsd, tasks };
+  return {
+    ...batchPlace(store.root, list.file),
+    store,
+    commit,
+    given,
+    budgetUsd,
+    flags: request.flags ?? state?.flags,
+    tasks,
+  };
 }
 
 export function limitOf({ given, tasks }: Pick<Batch, 'given' | 'tasks'>): number | null {

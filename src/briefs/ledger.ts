@@ -55,7 +55,8 @@ function standing(claim: Claim, measured: readonly TestResult[]): string {
   if (said) return said;
   const lack = measured.length > 0 ? 'that did not run' : 'of which the checks give no result one by one';
   if (missingTests.length > 0) return `cites tests ${lack}: ${listSome(missingTests, 3)}`;
-  return tests.length > 0 ? `its tests prove nothing about the change: ${cited}` : '';
+  if (tests.length === 0) return '';
+  return `${kind === 'U' ? 'the developer cites' : 'its tests are skipped, or pass without the change too'}: ${cited}`;
 }
 
 export function claimsSection(title: string, claims: readonly Claim[], evidence: Evidence): string {
@@ -86,6 +87,7 @@ const IN_ONE_LINE: Partial<Record<FindingCode, string>> = {
 };
 
 export function resultsSection(run: Run): string {
+  if (run.command === 'plan') return '';
   const open = run.findings.filter((finding) => !finding.resolved);
   const headingOf = ({ code, blocking }: Finding): string | undefined => (blocking ? undefined : IN_ONE_LINE[code]);
   const listed = open

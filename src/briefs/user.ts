@@ -39,7 +39,12 @@ export function saidSection(run: Run): string {
       return entry(run, said, `${said.stage} asked: ${clip(unbroken(said.asked), LONGEST_QUESTION)}\nThe user`);
     return entry(run, said, said.as === 'rework' || !said.stage ? NEWS.rework : `The user, to ${said.stage}`);
   });
-  return told.length > 0 ? headed('What the user has said since', ...told, OUTRANKS) : '';
+  const overruled = run.claims.filter(({ twin }) => twin?.startsWith('U'));
+  const rest = labelled(
+    'These hold only as far as a request does not differ, and need no outcome',
+    overruled.map(({ id, twin, text }) => `${id} (see ${twin}) ${text}`),
+  );
+  return told.length > 0 ? headed('What the user has said since', ...told, OUTRANKS, rest) : '';
 }
 
 /** For a conversation that is under way. */
@@ -62,5 +67,5 @@ export function requestAdvice(run: Run, role: Role, owed: readonly Claim[]): str
     return `${does} Do it, and where it changes behaviour write a test and cite that.${scope}`;
   }
   const tests = role === 'tester' ? ' Where it changes behaviour, decide it by a test.' : '';
-  return `${does}${tests} If the code has yet to be changed for it, answer \`fail\`, and the developer gets it. Where it contradicts a criterion or an earlier request, even a verified one, answer \`pass\` for that with a note that begins "Overruled by" and its id.`;
+  return `${does}${tests} If the code has yet to be changed for it, answer \`fail\`, and the developer gets it. Where it contradicts a criterion or an earlier request, even a verified one, answer \`pass\` for that with a note that begins "Overruled by" and its id, and says what of it still holds.`;
 }

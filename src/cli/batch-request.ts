@@ -25,10 +25,20 @@ export interface BatchFlags
   stop?: boolean;
 }
 
-export async function batchRequest(file: string, { only, budget, pr, base }: BatchFlags): Promise<BatchRequest> {
+export async function batchRequest(file: string, given: BatchFlags): Promise<BatchRequest> {
+  const { only, budget, pr, base, status, stop } = given;
+  const flags = status || stop ? undefined : lastingFlags(given);
   const budgetUsd = readBudgetFlag(budget);
   const store = await currentStore();
-  return { store, list: loadBatchFile(file, { root: store.root, cwd: process.cwd() }), only, budgetUsd, pr, base };
+  return {
+    store,
+    list: loadBatchFile(file, { root: store.root, cwd: process.cwd() }),
+    only,
+    budgetUsd,
+    pr,
+    base,
+    flags,
+  };
 }
 
 export function readJobs({ jobs = String(USUAL_JOBS) }: BatchFlags): number {
@@ -58,12 +68,16 @@ export function requestMaker(flags: BatchFlags, cwd: string): RequestMaker {
 }
 
 /** The budget is left out, since the batch remembers it. */
-export function invocationOf(file: string, flags: BatchFlags): Invocation {
+function lastingFlags(flags: BatchFlags): string[] {
   const valued = (['jobs', 'only', 'pipeline', 'runner', 'permissions', 'base'] as const).flatMap((name) => {
     const value = flags[name];
     return value === undefined ? [] : [`--${name}`, value];
   });
   const allowed = (flags.allow ?? []).flatMap((rule) => ['--allow', rule]);
   const plain = (['quick', 'pr'] as const).flatMap((name) => (flags[name] ? `--${name}` : []));
-  return { file: quote([file]), again: quote([file, ...valued, ...allowed, ...plain]) };
+  return [...valued, ...allowed, ...plain];
+}
+
+export function invocationOf(file: string, flags: readonly string[] = []): Invocation {
+  return { file: quote([file]), again: quote([file, ...flags]) };
 }

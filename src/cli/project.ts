@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { restoreChain } from '../chain/backup.ts';
 import { type Chain, openChain } from '../chain/open.ts';
 import { isFinished, isMereVerify, onlyMeasures } from '../chain/queries.ts';
+import type { Run } from '../chain/run.ts';
 import { type ChainStore, chainFolder, listChainIds, listKnownIds, matchChainId } from '../chain/store.ts';
 import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
@@ -11,6 +12,7 @@ import { hint, oneLine } from '../support/text.ts';
 import { warn } from './output.ts';
 
 const START_POLL_MS = 200;
+const MOST_RIVALS = 20;
 
 /** The chains of the project that the current folder is in. In a run's worktree, that is the user's project. */
 export async function currentStore(): Promise<ChainStore> {
@@ -106,6 +108,21 @@ export function chooseOwnRun(store: ChainStore, wanted: string | undefined): str
   const other =
     wanted === undefined ? listKnownIds(store).findLast((_, at, all) => all[at + 1] === chain.id) : undefined;
   throw new UserError(other ? `${refusal}\nIf you mean an earlier run, such as ${other}, give its id.` : refusal);
+}
+
+/**
+ * For a command that puts the user's words into a run. Where runs went on side by side, the latest need
+ * not be the one that they have in mind.
+ */
+export function requireSoleRun(store: ChainStore, id: string, fits: (run: Run) => boolean): void {
+  const recent = listChainIds(store).slice(-MOST_RIVALS).toReversed();
+  const runs = recent.map((one) => openChain(store, one)).flatMap((chain) => (chain.kind === 'run' ? chain.run : []));
+  const since = runs.find((run) => run.id === id)?.startedAt ?? '';
+  const wasBeside = (run: Run): boolean => run.status === 'running' || (since !== '' && run.updatedAt > since);
+  const rivals = runs.filter((run) => run.id === id || (!run.selfReported && wasBeside(run) && fits(run)));
+  if (rivals.length < 2) return;
+  const lines = rivals.map((run) => `  ${run.id}  ${run.status}  ${oneLine(run.task, 60)}`);
+  throw new UserError(['Several runs have been at work. Give the id of the one that you mean:', ...lines].join('\n'));
 }
 
 function whyNotActOn(chain: Chain): string | undefined {

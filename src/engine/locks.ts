@@ -12,11 +12,11 @@ import { hint } from '../support/text.ts';
 export class TreeBusy extends UserError {
   readonly run: string;
 
-  constructor({ run, process }: LockHolder) {
-    const advice = `Follow it with \`${hint(`status ${run} --follow`)}\`, or end it with \`${hint(`stop ${run}`)}\`.`;
+  constructor({ run, process }: LockHolder, isInTree = true) {
+    const advice = `Follow it with \`${hint(`status ${run} --follow`)}\`, send it a note with \`${hint(`tell ${run} "NOTE"`)}\`, or end it with \`${hint(`stop ${run}`)}\`.`;
     super(
       isChainId(run)
-        ? `Run ${run} is working in this tree (${describeProcess(process)}). ${advice}`
+        ? `Run ${run} is ${isInTree ? 'working in this tree' : 'at work'} (${describeProcess(process)}). ${advice}`
         : `\`${hint(run)}\` is working in this tree (${describeProcess(process)}). Try again when it is done.`,
     );
     this.run = run;
@@ -44,7 +44,7 @@ export async function withRun<T>(store: ChainStore, id: string, work: (origin: R
   if (run.worktree === null && !onlyMeasures(run)) return withWorkingTree(store, id, work);
   // `git clean` takes the lock with the chain, and the run goes on.
   if (run.status === 'running' && run.process.pid !== process.pid && isDriven(folder, run))
-    throw new TreeBusy({ run: id, process: run.process });
+    throw new TreeBusy({ run: id, process: run.process }, false);
   return withLock(folder, id, async () => work(await repositoryOf(store)));
 }
 

@@ -120,7 +120,7 @@ function newRework(run: Run, items: ReworkItem[], note?: string): Rework {
   return {
     cycle: run.reworks.length + 1,
     items,
-    focus: objection ?? testersFocus ?? '',
+    focus: objection ?? (hasNewRequest(run) ? undefined : testersFocus) ?? '',
     note,
     ...(hasNewRequest(run) && { isAsked: true }),
     verdict: review?.review?.verdict ?? null,

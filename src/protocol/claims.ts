@@ -122,7 +122,7 @@ export function isGuard({ kind, text }: Claim): boolean {
 
 const ORIGIN_WORDS: Record<Origin | 'unknown', string> = {
   regression: 'a regression: its test passes on the base',
-  old: 'its test fails on the base too',
+  old: 'no regression: its test fails without the change too',
   new: 'in what the change adds',
   unknown: 'not tried on the base, so it may be a regression',
 };

@@ -77,7 +77,9 @@ function claimTable(claims: readonly Claim[]): Block[] {
 export function claimRow(claim: Claim): [id: string, kind: string, result: Text, said: Text] {
   const standing = standingOf(claim);
   const fixed = standing === 'verified' && claim.everFailed;
-  const result = isRemark(claim) ? toned('warn', 'raised') : RESULTS[standing];
+  // A gap says what was untested, so "pass" would seem to agree with it.
+  const settled = claim.kind === 'G' && standing === 'verified' ? toned('good', 'tested') : RESULTS[standing];
+  const result = isRemark(claim) ? toned('warn', 'raised') : settled;
   const weight = weightOf(claim) || (claim.confidence && `${claim.confidence} confidence`);
   return [
     claim.id,

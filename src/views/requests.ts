@@ -17,7 +17,10 @@ export function requestsSection(run: Run, longest = Number.POSITIVE_INFINITY): D
       said.asked ? `${said.stage} asked: ${said.asked}` : '',
       ...attachedWords(said.attachments),
       claim?.judgement?.note && !claim.verified ? `${claim.judgement.stage}: ${claim.judgement.note}` : '',
-      ...overruled.map(({ id, text }) => `It overrules ${id}: ${text}`),
+      ...overruled.flatMap(({ id, text, judgement }) => [
+        `It overrules ${id} where they differ: ${text}`,
+        judgement?.note?.replace(/^\W*overruled by U\d+\W*/i, '') ?? '',
+      ]),
     ];
     return {
       mark: claim?.id,

@@ -57,7 +57,15 @@ test('a plan with a cycle goes back, and the mended one is built step by step', 
   expect(git(root, 'diff', '--name-only', 'main', tasks[1].branch)).toBe(
     'GUIDE.md\nsrc/double.js\ntest/double.test.js\n',
   );
+  const before = (await cli('batch', 'plan-2.yaml', '--status')).stdout;
+  expect(before.match(/git merge \S+|The branch of guide has it too/g)).toEqual([
+    'The branch of guide has it too',
+    `git merge ${tasks[1].branch}`,
+  ]);
   git(root, 'merge', '-q', tasks[0].branch);
+  expect((await cli('runs')).stdout).toMatch(
+    new RegExp(`${tasks[1].branch}.*\\n${tasks[0].id}.* merged .*\\n.*planned`),
+  );
   const shown = (await cli('batch', 'plan-2.yaml', '--status')).stdout;
   expect([shown.match(/merged into main/g), shown.match(/git merge \S+/g)]).toEqual([
     ['merged into main'],

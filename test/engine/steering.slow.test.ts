@@ -173,7 +173,7 @@ it('a request overrules a criterion only where a judge says so, and the user is 
         handoff: testing(),
         outcomes: [
           ...passAll(cue),
-          ...(cue.cycle > 0 ? [{ id: 'AC2', status: 'pass', note: 'Overruled by U1.' }] : []),
+          ...(cue.cycle > 0 ? [{ id: 'AC2', status: 'pass', note: 'Overruled by U1: an array still gives NaN.' }] : []),
         ],
       },
     }),
@@ -181,8 +181,12 @@ it('a request overrules a criterion only where a judge says so, and the user is 
   const run = await play.resume(await play.start(TASK), { rework: STRINGS });
 
   expect(run.status).toBe('approved');
-  expect(play.cues.at(-1)?.brief).not.toContain('A string gives NaN');
-  expect(shown(run)).toContain('It overrules AC2: A string gives NaN');
+  expect(play.cues.at(-1)?.brief).toContain('AC2 (see U1) A string gives NaN');
+  expect(play.cues.at(-1)?.owed).not.toContain('AC2');
+  expect(shown(run).slice(1)).toEqual([
+    'It overrules AC2 where they differ: A string gives NaN',
+    'an array still gives NaN.',
+  ]);
 });
 
 it('an answer stays beside its question, and is a claim too', async () => {

@@ -95,6 +95,25 @@ describe.skipIf(NO_PROC)('tell, with the real client', () => {
     expect(theatre.cues.at(-1)?.message).toContain(NOTE);
   });
 
+  test('asks which run is meant, where two went on side by side', async () => {
+    const theatre = await theatreOf({ implementation: inTurn(HANG, FINISH, HANG) });
+    const other = launch(theatre, '--worktree');
+    await untilAsked(theatre, 1);
+    const { id } = await start(theatre);
+
+    for (const words of [
+      ['tell', NOTE],
+      ['tell', '--attach', 'package.json'],
+    ])
+      expect(await theatre.cli(...words)).toMatchObject({
+        code: 2,
+        stderr: expect.stringMatching(/Give the id.*\n.*passed.*\n.*running/),
+      });
+    expect(await command(theatre, 'tell', id, NOTE)).toMatchObject({ id, requests: [{ text: NOTE, waiting: true }] });
+    await theatre.cli('stop');
+    expect(await shown(other.finished)).toMatchObject({ requests: [] });
+  });
+
   test('refuses an empty note, and one from an agent', async () => {
     const theatre = await theatreOf({ implementation: () => FINISH });
     const { id } = await start(theatre);

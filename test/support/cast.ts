@@ -67,7 +67,8 @@ export function director(cast: Cast, root: string): Director {
       const stage = /^Pipeline: (?:.*, )?(.+) \(you\)/m.exec(brief)?.[1] ?? '';
       const cycle = Number(/^## Rework, cycle (\d+)/m.exec(brief)?.[1] ?? 0);
       const owedLines = /^## Give an outcome.*\n((?:- .*\n)+)/m.exec(brief)?.[1] ?? '';
-      const owed = [...owedLines.matchAll(/^- ([A-Z]+\d+)/gm)].map((match) => match[1] ?? '');
+      const added = /^Give an outcome for (.*) too\.$/m.exec(message)?.[1]?.split(', ') ?? [];
+      const owed = [...[...owedLines.matchAll(/^- ([A-Z]+\d+)/gm)].map((match) => match[1] ?? ''), ...added];
       const turn = cues.filter((cue) => cue.stage === stage && cue.cycle === cycle).length;
       const cue = { stage, cycle, turn, brief, message, owed, root };
       cues.push(cue);

@@ -38,6 +38,8 @@ export const batchStateSchema = z.looseObject({
   unlimited: z.boolean().optional(),
   /** The limit that was last in force, given or not, for a process that only shows the batch. */
   limit_usd: z.number().positive().nullable().optional(),
+  /** Those that it was last run with. They are only shown, in the command that goes on with it. */
+  flags: z.array(z.string()).optional(),
   tasks: z.array(recordSchema),
 });
 

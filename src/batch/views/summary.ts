@@ -4,11 +4,12 @@ import { costUsageJson } from '../../analytics/cost-json.ts';
 import { isFinished } from '../../chain/queries.ts';
 import type { Reason } from '../../chain/run.ts';
 import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
+import { claimBlocks } from '../../protocol/claims.ts';
 import { countClaims, verificationOf } from '../../protocol/strength.ts';
 import { count, hint, listSome, oneLine } from '../../support/text.ts';
 import { pullRequestJson } from '../../views/chain/github.ts';
 import { joinWords, localTime } from '../../views/figures.ts';
-import { list, nextSection, paragraph, section, someOf, toned } from '../../views/layout/compose.ts';
+import { list, nextSection, paragraph, present, section, someOf, toned } from '../../views/layout/compose.ts';
 import type { Document, Item, Suggestion } from '../../views/layout/document.ts';
 import { nextCommands } from '../../views/next-commands.ts';
 import { STATUS_TONES } from '../../views/status-line.ts';
@@ -38,6 +39,7 @@ import {
 const LONGEST_REASON = 300;
 const LAST_LINES_OF_REASON = 6;
 const MOST_PENDING = 5;
+const MOST_FLAWS = 3;
 
 /** The arguments that name the batch, and those that run it again as it was run. */
 export interface Invocation {
@@ -100,7 +102,12 @@ function taskItem(task: BatchTask, batch: JudgedBatch): Item {
   const merged = landing?.is === 'merged' && `merged into ${oneLine(landing.into)}`;
   const facts = joinWords([taskCostText(task), merged || branchOf(task), task.run?.pullRequest?.opened?.url]);
   const isReady = (status === 'approved' || status === 'passed') && !task.run?.pullRequest;
-  const next = !merged && ((isReady && task.run && branchCommands(task.run).at(-1)) || nextForTask(task)[0]);
+  const later = isReady && !merged ? builtOnIt(task, batch) : undefined;
+  const [first, ...others] = nextForTask(task);
+  const rework = status === 'needs_attention' ? others.filter(({ command }) => command.includes('--rework')) : [];
+  const commands = isReady && task.run ? branchCommands(task.run).slice(-1) : [];
+  const next = merged || later ? [] : commands.length > 0 ? commands : present([first, rework]);
+  const flaws = task.run?.claims.filter((claim) => claim.status === 'fail' && !claim.twin && !claimBlocks(claim)) ?? [];
   return {
     mark,
     text: [
@@ -108,9 +115,24 @@ function taskItem(task: BatchTask, batch: JudgedBatch): Item {
       toned(tone, standingText(task)),
       toned('dim', facts && ` · ${facts}`),
       reason && !isToldElsewhere ? `\n${reasonText(reason.message)}` : '',
-      toned('accent', next ? `\n${next.command}` : ''),
+      ...flaws
+        .slice(0, MOST_FLAWS)
+        .map(({ text }) => toned('warn', `\nFound wrong, but not blocking: ${oneLine(text, LONGEST_REASON)}`)),
+      toned('warn', flaws.length > MOST_FLAWS ? `\nand ${flaws.length - MOST_FLAWS} more` : ''),
+      toned('dim', later ? `\nThe branch of ${later.record.key} has it too.` : ''),
+      toned('accent', next.map(({ command }) => `\n${command}`).join('')),
     ],
   };
+}
+
+/** The last step that is ready to merge, and would bring this one along. */
+function builtOnIt({ run }: BatchTask, { tasks }: JudgedBatch): BatchTask | undefined {
+  return tasks.findLast(
+    (task) =>
+      ['approved', 'passed'].includes(statusOf(task)) &&
+      task.run?.worktree?.commit &&
+      task.run.worktree.from.after?.some((step) => step.run === run?.id),
+  );
 }
 
 /** A long one has its cause in the first line, and its remedy in the last. */

@@ -41,7 +41,7 @@ export async function batch(file: string, flags: BatchFlags): Promise<number> {
       ? await inspectBatch(request)
       : await runHere(request, flags, batchView(flags.json ? process.stderr : process.stdout));
   for (const task of result.tasks) task.run &&= await asItStands(task.run, request.store);
-  const invocation = invocationOf(file, flags);
+  const invocation = invocationOf(file, result.flags);
   show(flags, summaryJson(result, invocation), summaryDocument(result, invocation));
   return onlyShows ? 0 : exitCodeAfter(result);
 }

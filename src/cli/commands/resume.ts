@@ -10,14 +10,14 @@ import { readModelFlag } from '../../config/model.ts';
 import { readBudgetFlag } from '../../config/money.ts';
 import { targetForRun } from '../../github/target.ts';
 import { cautionsOf } from '../../pipeline/cautions.ts';
-import { modelsOnResume, withNotesHeeded } from '../../pipeline/resumption.ts';
+import { judgeResume, modelsOnResume, withNotesHeeded } from '../../pipeline/resumption.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { RunnerName } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/text.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
 import { warn } from '../output.ts';
-import { chooseOwnRun, currentStore } from '../project.ts';
+import { chooseOwnRun, currentStore, requireSoleRun } from '../project.ts';
 import { runnersOnResume } from '../runner-choice.ts';
 import { refuseLoneBase } from '../start-request.ts';
 
@@ -48,6 +48,8 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
   const text = answer ?? rework;
   if (flags.attach && text === undefined)
     throw new UserError(`--attach goes with --answer or --rework. By itself, use \`${hint('tell --attach FILE')}\`.`);
+  if (wanted === undefined && text)
+    requireSoleRun(store, id, (other) => judgeResume(other, { answer, rework }).is === 'going');
   const files = filesToAttach({ flags: flags.attach, text: text ?? '', cwd: process.cwd(), root: store.root });
   files.unreadable.map(unreadableText).forEach(warn);
   const workRoot = run.worktree?.root ?? store.root;

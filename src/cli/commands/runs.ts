@@ -28,11 +28,15 @@ export async function runs(flags: JsonFlag & { limit: string }): Promise<void> {
   const store = await currentStore();
   const ids = listChainIds(store).toReversed();
   const listing = ['for-each-ref', '--format=%(refname:lstrip=2)', `refs/heads/${branchOf('')}`];
-  const branches = await linesOf(gitIn({ cwd: store.root })(listing)).catch((): string[] => []);
+  const [branches = [], merged = []] = await Promise.all(
+    [[], ['--merged=HEAD']].map((only) =>
+      linesOf(gitIn({ cwd: store.root })([...listing, ...only])).catch((): string[] => []),
+    ),
+  );
   const hidden = projectHidesUsage(store.root);
   const rows = ids
     .slice(0, Number(flags.limit) || undefined)
-    .map((id) => rowOf(store, id, branches.find((name) => name === branchOf(id)) ?? null, hidden));
+    .map((id) => rowOf(store, id, branches.find((name) => name === branchOf(id)) ?? null, merged, hidden));
   const more = ids.length - rows.length;
   const rest = more > 0 && remark('dim', `${more} more: ${hint('runs --limit all')}`);
   const screen = screenOf(process.stdout);
@@ -50,7 +54,13 @@ export async function runs(flags: JsonFlag & { limit: string }): Promise<void> {
   show(flags, { runs: rows.map(({ json }) => json), more }, text);
 }
 
-function rowOf(store: ChainStore, id: string, branch: string | null, hidden: boolean): { json: object; cells: Text[] } {
+function rowOf(
+  store: ChainStore,
+  id: string,
+  branch: string | null,
+  merged: string[],
+  hidden: boolean,
+): { json: object; cells: Text[] } {
   const found = summaryOf(store, id);
   if (found?.kind !== 'summary') {
     const chain = found ?? openChain(store, id);
@@ -72,10 +82,12 @@ function rowOf(store: ChainStore, id: string, branch: string | null, hidden: boo
   const { word, tone } = statusLabel(found.summary);
   const ms = Date.now() - Date.parse(started_at);
   const age = ms < DAY_MS ? duration(ms).replace(/ .*/, '') : `${Math.floor(ms / DAY_MS)}d`;
+  // That of a run which has yet to commit has nothing that HEAD lacks.
+  const where = branch !== null && summary.finished && merged.includes(branch) ? 'merged' : (branch ?? '');
   const cost_usd = cost && knownUsd(cost);
   return {
     json: { id, status, label: word, undone, command, legacy, started_at, cost_usd, branch, task: title },
-    cells: [id, toned(tone, word), age, cost ? costText(cost) : '', branch ?? '', `${legacy ? '(1.2) ' : ''}${title}`],
+    cells: [id, toned(tone, word), age, cost ? costText(cost) : '', where, `${legacy ? '(1.2) ' : ''}${title}`],
   };
 }
 

@@ -3,12 +3,13 @@ import { filesToAttach, unreadableText } from '../../config/attachments.ts';
 import { readNote } from '../../config/input.ts';
 import { watchWorkingTree } from '../../engine/locks.ts';
 import { tellRun } from '../../engine/tell.ts';
+import { whyNotTell } from '../../pipeline/resumption.ts';
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/text.ts';
 import { toldDocument } from '../../views/requests.ts';
 import { runJson } from '../../views/run-json.ts';
 import { type JsonFlag, show, warn } from '../output.ts';
-import { chooseOwnRun, currentStore, untilBegun } from '../project.ts';
+import { chooseOwnRun, currentStore, requireSoleRun, untilBegun } from '../project.ts';
 
 interface TellFlags extends JsonFlag {
   attach?: string[];
@@ -31,7 +32,9 @@ export async function tell(words: string[], flags: TellFlags): Promise<void> {
   // The run that is at work need not be the latest.
   const wanted = namesRun ? first : (await watchWorkingTree(store))();
   await untilBegun(store, wanted);
-  const run = tellRun(store, chooseOwnRun(store, wanted), [{ text, attach }]);
+  const id = chooseOwnRun(store, wanted);
+  if (!namesRun) requireSoleRun(store, id, (other) => whyNotTell(other) === undefined);
+  const run = tellRun(store, id, [{ text, attach }]);
   unreadable.map(unreadableText).forEach(warn);
   show(flags, runJson(run, store), toldDocument(run));
 }

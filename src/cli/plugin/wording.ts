@@ -53,6 +53,7 @@ export function backgroundText(run: Run, live: boolean): string {
     live
       ? 'Its progress is under the prompt, and its outcome will appear here.'
       : '/neuralrelay status shows its progress.\nIts outcome comes with your first prompt after it ends.',
+    ...(onlyMeasures(run) ? [] : ['/neuralrelay tell sends it a note.']),
     run.plan.stages.some(({ runner }) => runner === 'session')
       ? 'Its agents are subagents of this session. Quitting stops it, as does /neuralrelay stop, and it can be resumed.'
       : 'It goes on if you quit. /neuralrelay stop ends it.',

@@ -2,7 +2,6 @@
 
 import { handoffsOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
-import { mendsTests } from '../../pipeline/mending.ts';
 import { defused } from '../../protocol/github.ts';
 import { textOf } from '../../support/loose.ts';
 import { listSome, oneLine } from '../../support/text.ts';
@@ -58,8 +57,8 @@ export function headlineOf(run: Run, limit: number): string {
     /^.{5,}[^:?]$/.test(first) && !PASTED.test(first) ? `Address "${first.replace(/[.!]+$/, '')}"` : '',
     ...(paths.length > 0 ? [2, 1].map((most) => `Update ${listSome(paths, most)}`) : []),
   ];
-  // "Make the tests pass" says what was wanted, and nothing of the change.
-  const own = mendsTests(run) || first.length > limit ? undefined : imperativeIn([first], limit);
+  // A task says what was wanted, and the developer what was done. One with a prefix was written as a subject.
+  const own = /^\w+(\(.+\))?!?: /.test(first) ? imperativeIn([first], limit) : undefined;
   return (
     own ??
     developersSubject(run, 0, limit) ??

@@ -33,9 +33,7 @@ export function commitMessage(
   const [subject, about] = [subjectOf(run, followsCommit), aboutOf(run, followsCommit)];
   const criteria = run.claims
     // A note that is settled by a word may be about anything, such as how to work, and is not for the history.
-    .filter(
-      (claim) => !claim.twin && (claim.kind === 'AC' || (claim.kind === 'U' && (claim.verified || claimBlocks(claim)))),
-    )
+    .filter((claim) => claim.kind === 'AC' || (claim.kind === 'U' && (claim.verified || claimBlocks(claim))))
     .toSorted((a, b) => Number(claimBlocks(b)) - Number(claimBlocks(a)));
   const paragraphs = [
     [subject],
@@ -78,7 +76,8 @@ function standing(run: Run, { status, reason }: { status: HaltStatus; reason: Re
   return isUnproven(status, countClaims(run.claims)) ? `${review} ${UNPROVEN.toUpperCase()} by any test.` : review;
 }
 
-function criterionText({ id, text, status, ...grounds }: Claim): string {
+function criterionText({ id, text, status, twin, ...grounds }: Claim): string {
+  if (twin) return `${id} (but see ${twin}) ${text}`;
   const pass = `pass, ${STRENGTH_WORDS[strengthOf(grounds)]}`;
   return `${id} (${status === 'pass' ? pass : status}) ${text}`;
 }

@@ -50,7 +50,8 @@ export function chainPage(run: Run, now: number, { diff = [], verbose = false }:
 function account(run: Run, now: number, change: Document): Document {
   const tally = run.claims.length > 0 ? [paragraph(`Claims: ${claimTally(run.claims)}.`)] : [];
   const findings = run.findings
-    .filter(({ code }) => code !== 'not_checked')
+    // A red test that was the task is among the criteria.
+    .filter(({ code, resolved }) => code !== 'not_checked' && !(resolved && code === 'tests_not_mended'))
     .toSorted((a, b) => Number(findingBlocks(b)) - Number(findingBlocks(a)));
   const found = (title: string, resolved: boolean): Document =>
     section(title, list(findings.filter((one) => one.resolved === resolved).map((one) => findingItem(one))));

@@ -42,9 +42,10 @@ it.each([
 it.each([
   ['CI is red on main. Make the tests pass.', 'Restore None for blank text.', 'Restore None for blank text'],
   ['Export fails on an empty list', 'Return no rows\nfor an empty list', 'Return no rows for an empty list'],
-  ['Add a --json flag', 'Print JSON', 'Add a --json flag'],
+  ['Add a --json flag', 'feat: print JSON', 'feat: print JSON'],
+  ['feat(cli): add --json', 'Print JSON', 'feat(cli): add --json'],
   ['Export fails on an empty list', LONG, 'Address "Export fails on an empty list"'],
-])("takes the developer's subject where the task has none that fits (%#)", (task, commitSubject, subject) => {
+])("takes the developer's subject, unless the task is written as one (%#)", (task, commitSubject, subject) => {
   const [stage] = runAfter(...begin(1), finish({})).stages;
   const stages = [{ ...stage, result: { ...stage.result, commitSubject } }];
   expect(messageOf({ task, stages }).split('\n')[0]).toBe(subject);

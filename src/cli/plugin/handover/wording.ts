@@ -13,7 +13,7 @@ On the first line, add --attach "PATH" for each file outside the repository that
 Do not do the task, run neuralrelay or ask for approval: NeuralRelay shows the draft, and only the user can start it. If they want it changed, reply with the whole block again.`;
 
 export const DRAFT_NOW = `NeuralRelay's hook asks you to draft the task of this command. It keeps the flags that the user typed. If the conversation does not say what to build, ask.\n${HOW_TO_DRAFT}`;
-export const DRAFT_IF_ASKED = `This applies only if the user wants work handed to NeuralRelay.\n${HOW_TO_DRAFT}`;
+export const DRAFT_IF_ASKED = `To change or add to a run that has begun or finished, draft nothing: tell the user to type /neuralrelay tell and the words. The rest applies only if they want new work handed to NeuralRelay.\n${HOW_TO_DRAFT}`;
 export const NOT_FROM_A_SHELL = `Nothing was run: this would set paid agents to work, and only the user can do that. Do not try another way. Tell them the /neuralrelay command to type, or for a new task that they asked for, draft it.\n${HOW_TO_DRAFT}`;
 
 export function draftText({ path, flags, operands }: CommandLine, code: string): string {

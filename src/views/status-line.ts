@@ -69,7 +69,7 @@ type Ending = Pick<RunSummary, 'status' | 'undone' | 'command' | 'claims' | 'unt
 export function statusLabel(ending: Ending): { word: string; tone: Tone } {
   if (ending.undone) return { word: 'undone', tone: 'warn' };
   const { status } = ending;
-  const word = status.replace('_', ' ');
+  const word = ending.command === 'plan' && status === 'passed' ? 'planned' : status.replace('_', ' ');
   if (lacksProof(ending)) return { word: `${word}, ${UNPROVEN}`, tone: 'warn' };
   return { word, tone: Object.hasOwn(STATUS_TONES, status) ? STATUS_TONES[status as RunStatus] : 'warn' };
 }

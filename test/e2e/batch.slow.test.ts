@@ -74,6 +74,9 @@ test('the real client keeps to a share, one listed task can be run alone, and Ct
   await vi.waitUntil(() => theatre.cues.length === 2, PATIENCE);
   rich.child.kill('SIGINT');
   expect(await rich.finished).toMatchObject({ code: 130, stdout: expect.stringContaining('1 stopped') });
+  expect((await theatre.cli('batch', 'tasks.yaml', '--stop')).stdout).toContain(
+    `batch tasks.yaml --only ${tasks[1].key}`,
+  );
 });
 
 test('with no login, no task is begun', async () => {

@@ -85,3 +85,20 @@ test('usage is hidden where a run hides it', () => {
   expect(terminalText(summaryDocument(batch, INVOCATION), PLAIN)).not.toContain('$');
   expect(summaryJson(batch, INVOCATION)).toMatchObject({ usage: null, tasks: [{ usage: null }] });
 });
+
+test('a task that passed names what was found wrong, and one that needs attention its rework', () => {
+  const low = {
+    id: 'B1',
+    kind: 'B',
+    text: 'NaN is accepted',
+    status: 'fail',
+    severity: 'low',
+    origin: 'new',
+    tests: [],
+  };
+  const passed = halted('Parse', 'passed');
+  const tasks = [{ ...passed, run: { ...passed.run, claims: [low] } }, halted('Print', 'needs_attention')];
+  const text = terminalText(summaryDocument(batchOf(tasks), INVOCATION), PLAIN);
+  expect(text).toContain('Found wrong, but not blocking: NaN is accepted');
+  expect(text).toContain(`resume ${ID} --rework`);
+});

@@ -6,6 +6,7 @@ import type { Report } from '../analytics/report.ts';
 import type { RunSummary } from '../analytics/summary.ts';
 import type { Claim, Finding } from '../protocol/claims.ts';
 import type { ChangeType } from '../protocol/tree.ts';
+import type { Steering } from '../views/actions.ts';
 import type { Block, Document, Suggestion } from '../views/layout/document.ts';
 import type { Account } from '../views/review/account.ts';
 import type { Remark } from '../views/review/marks.ts';
@@ -137,6 +138,7 @@ export interface ReviewAnswer {
   /** As in `detail`, but with what only git can tell: an agent's latest edits, and where the change has gone since. */
   facts: Document;
   next: Suggestion[];
+  steering: Steering;
   /** The stages and cycles that `of` can name. */
   slices: { key: string; label: string }[];
   /** Worst first. */
@@ -145,11 +147,20 @@ export interface ReviewAnswer {
   proofs: Record<string, { tests: DiffPlace[]; ran: DiffPlace[] }>;
 }
 
+/** `POST projects/:project/runs/:key/actions`, for the local page alone. With this answer, its comments are in the chain. */
+export interface ActionAnswer {
+  done: boolean;
+  /** What the command printed, such as why it refused. */
+  said: string;
+}
+
 export interface ReviewFile {
   path: string;
   /** One that is `unchanged` is listed for a mark or a cited test in it. */
   type: ChangeType | 'renamed' | 'unchanged';
   from?: string;
+  /** The version that is shown, by which a comment's line is found again. */
+  blob?: string;
   /** Set where it changed: "100644 → 100755". */
   mode?: string;
   binary: boolean;

@@ -3,7 +3,7 @@ import { rememberProject } from '../../chain/known-projects.ts';
 import { listChainIds } from '../../chain/store.ts';
 import { readPort } from '../../dashboard/listen.ts';
 import { announce, backgroundDashboard, stopBackground } from '../../dashboard/local/background.ts';
-import { type Address, linkTo } from '../../dashboard/local/key.ts';
+import { type Address, linkTo, toPrint } from '../../dashboard/local/key.ts';
 import { type LocalOptions, serveLocally } from '../../dashboard/local/serve.ts';
 import { succeeds, UserError } from '../../support/errors.ts';
 import { hint } from '../../support/text.ts';
@@ -77,9 +77,14 @@ async function stopKeyless(): Promise<void> {
   if (!backgroundDashboard()?.key) await stopBackground();
 }
 
-function tell({ url, key }: Address, ending: string, flags: DashboardFlags): void {
+function tell(address: Address, ending: string, flags: DashboardFlags): void {
+  const { url, key } = toPrint(address, flags);
+  const power =
+    key === address.key
+      ? 'It can also steer runs, so keep it to yourself.'
+      : `It only reads. To steer a run, use \`${hint('open')}\`.`;
   const link = linkTo({ url, key });
-  const said = `The dashboard is at ${link}\nOnly this machine can reach it, and only with that link. ${ending} ends it.`;
+  const said = `The dashboard is at ${link}\nOnly this machine can reach it, and only with that link. ${ending} ends it.\n${power}`;
   show(flags, { url, key, link }, said);
 }
 

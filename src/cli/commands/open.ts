@@ -2,7 +2,7 @@ import { projectAt, rememberProject } from '../../chain/known-projects.ts';
 import { listKnownIds } from '../../chain/store.ts';
 import { runningDashboard } from '../../dashboard/local/background.ts';
 import { hasScreen, showInBrowser } from '../../dashboard/local/browser.ts';
-import { linkTo } from '../../dashboard/local/key.ts';
+import { linkTo, toPrint } from '../../dashboard/local/key.ts';
 import { runPath } from '../../dashboard/run-path.ts';
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/text.ts';
@@ -19,13 +19,17 @@ export async function open(wanted: string | undefined, flags: JsonFlag & { brows
   const running = runningDashboard();
   const address = running ?? (await startInBackground({ roots: [] }));
   const path = chain ? runPath(projectAt(store.root).id, chain.id) : '/';
-  const withKey = linkTo(address, path);
-  const opened = flags.browser && hasScreen(process.env, process.platform) && (await showInBrowser(withKey));
+  const opened =
+    flags.browser && hasScreen(process.env, process.platform) && (await showInBrowser(linkTo(address, path)));
   // The key is printed only where the user has no other way to get it to a browser.
-  const link = opened ? address.url + path : withKey;
+  const printed = toPrint(address, flags);
+  const link = opened ? address.url + path : linkTo(printed, path);
   const { port } = new URL(address.url);
   const said = [
     opened ? `Opened ${link}` : `Open ${link}\nThe link has the dashboard's key, so keep it to yourself.`,
+    !opened &&
+      printed.key !== address.key &&
+      'It only reads. For one that steers, run `neuralrelay open` in a terminal.',
     !opened &&
       process.env.SSH_CONNECTION &&
       `From your own machine, first run \`ssh -L ${port}:127.0.0.1:${port} HOST\`.`,

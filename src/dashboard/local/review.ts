@@ -19,6 +19,7 @@ import { linesRunBy, type Measurement, testId } from '../../protocol/evidence.ts
 import { changeType, type FileChange, type FileVersion, type TreeId } from '../../protocol/tree.ts';
 import { unique } from '../../support/collections.ts';
 import { orUndefined } from '../../support/errors.ts';
+import { steeringOf } from '../../views/actions.ts';
 import { nextCommands } from '../../views/next-commands.ts';
 import { accountOf } from '../../views/review/account.ts';
 import { type FileNamed, remarksOf, type Spot, spotOfTest } from '../../views/review/marks.ts';
@@ -44,7 +45,7 @@ type Shown = FileChange & { from?: string };
 
 export async function reviewOf(opened: OpenedRun, store: ChainStore, query: ReviewQuery): Promise<ReviewAnswer> {
   const run = await asItStands(opened, store);
-  const standing = { facts: accountOf(run, Date.now()).facts, next: nextCommands(run) };
+  const standing = { facts: accountOf(run, Date.now()).facts, next: nextCommands(run), steering: steeringOf(run) };
   const slices = slicesOf(run);
   const slice = slices.find(({ key }) => key === query.of);
   if (query.of && !slice) throw new HttpError(404, 'not_found', 'No such stage or cycle of this run changed a file.');
@@ -154,6 +155,19 @@ function placer(repository: Repository, shownAs: (path: string) => Shown): (spot
   };
 }
 
+/** What a line of some version of a file is numbered in `tree`. Undefined where it has changed, or cannot be followed. */
+export async function lineNow(
+  repository: Repository,
+  tree: TreeId,
+  { path, blob = '', line }: { path: string; blob?: string; line: number },
+): Promise<number | undefined> {
+  const after = (await listing(repository, tree)).get(path);
+  if (after === undefined || !isObjectId(blob)) return undefined;
+  if (after.blob === blob) return line;
+  const patches = await unlessGitFails(repository.patch([{ path, before: { ...after, blob }, after }], { context: 0 }));
+  return patches?.[0]?.text && !patches[0].binary ? carrier(readPatch(patches[0].text).lines)(line) : undefined;
+}
+
 async function filesOf(run: Run, repository: Repository, shown: Shown[], query: ReviewQuery): Promise<ReviewFile[]> {
   const patches = await repository.patch(shown, { context: query.whole ? ALL_LINES : undefined });
   const [only] = shown;
@@ -170,6 +184,7 @@ async function filesOf(run: Run, repository: Repository, shown: Shown[], query: 
     const isSent = query.file !== undefined || (!isNoise && text.length <= Math.min(room, MOST_BYTES.file));
     room -= isSent ? text.length : 0;
     const modes = unique([change.before?.mode, change.after?.mode].filter(Boolean));
-    return { ...patch, type, from, mode: modes.length > 1 ? modes.join(' → ') : undefined, text: isSent ? text : null };
+    const mode = modes.length > 1 ? modes.join(' → ') : undefined;
+    return { ...patch, type, from, blob: change.after?.blob, mode, text: isSent ? text : null };
   });
 }

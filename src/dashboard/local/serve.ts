@@ -5,7 +5,7 @@ import { errorCode } from '../../support/errors.ts';
 import { API, createApp } from '../app.ts';
 import { HttpError } from '../http-error.ts';
 import { type Listening, listen } from '../listen.ts';
-import { type Address, newKey, showsKey } from './key.ts';
+import { type Address, newKey, showsKey, showsWholeKey } from './key.ts';
 import { runRoutes } from './run-routes.ts';
 import { localSource } from './source.ts';
 
@@ -25,9 +25,6 @@ const ownPagesOnly: MiddlewareHandler = async (c, next) => {
   const embedded = c.req.header('Sec-Fetch-Site') === 'cross-site' && c.req.header('Sec-Fetch-Mode') !== 'navigate';
   if (embedded || (origin !== undefined && origin !== `http://${host}`))
     throw new HttpError(403, 'foreign_origin', 'The dashboard answers only its own page.');
-  // Refused before any body is read, so there is none to limit.
-  if (c.req.method !== 'GET' && c.req.method !== 'HEAD')
-    throw new HttpError(405, 'read_only', 'The dashboard only shows runs. To collect them, use `neuralrelay serve`.');
   await next();
 };
 
@@ -42,6 +39,34 @@ function keyed(key: string): MiddlewareHandler {
   };
 }
 
+/** All but reading takes the whole key, and the marks that a browser puts on the page's own requests. */
+function actionsByUserOnly(key: string): MiddlewareHandler {
+  return async (c, next) => {
+    if (c.req.method === 'GET' || c.req.method === 'HEAD') return next();
+    if (c.req.method !== 'POST' || !c.req.path.endsWith('/actions'))
+      throw new HttpError(
+        405,
+        'read_only',
+        'The dashboard takes in no runs. To collect them, use `neuralrelay serve`.',
+      );
+    if (!(await showsWholeKey(c, key)))
+      throw new HttpError(
+        403,
+        'reading_key',
+        'This key only reads. `neuralrelay open` gives your browser one that acts.',
+      );
+    if (!c.req.header('Origin') || c.req.header('Sec-Fetch-Site') !== 'same-origin')
+      throw new HttpError(
+        403,
+        'foreign_origin',
+        "Only the dashboard's own page can act. A program can run the command.",
+      );
+    if (c.req.header('Content-Type') !== 'application/json')
+      throw new HttpError(415, 'not_json', 'Expected "Content-Type: application/json".');
+    await next();
+  };
+}
+
 export interface LocalOptions {
   /** The usual one where absent, or any free one if that is taken. */
   port?: number;
@@ -51,14 +76,14 @@ export interface LocalOptions {
 }
 
 export async function serveLocally({ port, roots, log }: LocalOptions): Promise<Listening & Address> {
-  const key = newKey();
+  const key = newKey() + newKey();
   const given = roots.map(projectAt);
   const known = (): KnownProject[] => [...given, ...knownProjects()];
   const app = createApp({
     mode: 'local',
     source: localSource(known),
     routes: runRoutes(known),
-    guard: every(ownPagesOnly, keyed(key)),
+    guard: every(ownPagesOnly, keyed(key), actionsByUserOnly(key)),
     signedIn: (c) => showsKey(c, key),
     log,
   });

@@ -23,6 +23,10 @@ export function forgetRuns(): void {
   answers.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'about' });
 }
 
+export function refreshAnswers(): Promise<void> {
+  return answers.invalidateQueries();
+}
+
 /** Keeps a route's answer fresh while the page is in view. `paceOf` gives the time until it is asked again. */
 export function useAnswer<T>(path: string, paceOf?: (data: T) => number | undefined): Polled<T> {
   const usualPace = USUAL_PACE_MS[useMode()];

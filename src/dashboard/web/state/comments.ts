@@ -12,6 +12,8 @@ export interface CommentedLine {
   text: string;
   /** The stage or cycle whose diff it was in. Null for the whole change. */
   of: string | null;
+  /** The version of the file in which `line` was counted. */
+  blob?: string;
 }
 
 export interface LineComment extends CommentedLine {
@@ -30,6 +32,16 @@ addEventListener('storage', ({ key }) => {
 export function commentsOn(route: string): LineComment[] {
   const stored = (): unknown[] => listOf(orUndefined(() => JSON.parse(localStorage.getItem(PREFIX + route) ?? '')));
   return written.value[route] ?? stored().filter(isComment);
+}
+
+export function writtenComments(route: string): LineComment[] {
+  return commentsOn(route).filter(({ comment }) => comment.trim() !== '');
+}
+
+/** One that has been edited since it was sent stays. */
+export function forgetComments(route: string, sent: readonly LineComment[]): void {
+  for (const one of commentsOn(route))
+    if (sent.some((other) => isSameLine(one, other) && one.comment === other.comment)) setComment(route, one, null);
 }
 
 function isComment(one: unknown): one is LineComment {

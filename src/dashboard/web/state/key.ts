@@ -2,6 +2,7 @@
 // other server on localhost.
 
 import { orUndefined } from '../../../support/errors.ts';
+import { readingPart } from '../../reading-key.ts';
 import { replace } from './location.ts';
 
 const ITEM = 'neuralrelay-key';
@@ -9,8 +10,16 @@ const ITEM = 'neuralrelay-key';
 /** For a browser that blocks site data, where the key then stays in the address. */
 let inAddress: string | undefined;
 
+function heldKey(): string {
+  return inAddress ?? orUndefined(() => localStorage.getItem(ITEM)) ?? '';
+}
+
+export function maySteer(): boolean {
+  return heldKey() !== readingPart(heldKey());
+}
+
 export function keyHeader(): Record<string, string> {
-  const key = inAddress ?? orUndefined(() => localStorage.getItem(ITEM));
+  const key = heldKey();
   return key ? { Authorization: `Bearer ${key}` } : {};
 }
 
@@ -22,7 +31,8 @@ export function takeKey(): void {
   inAddress = keyInAddress();
   orUndefined(() => {
     if (inAddress === undefined) return;
-    localStorage.setItem(ITEM, inAddress);
+    // A link that only reads takes nothing from a browser that has the whole key.
+    if (!localStorage.getItem(ITEM)?.startsWith(inAddress)) localStorage.setItem(ITEM, inAddress);
     inAddress = undefined;
     replace(location.pathname + location.search);
   });

@@ -27,8 +27,12 @@ export function useMode(): About['mode'] {
 }
 
 /** Asks a route under /api/v1. It never throws. */
-export async function askServer<T>(path: string, init: RequestInit = {}): Promise<ApiReply<T>> {
-  const patience = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(init.signal ? [init.signal] : [])]);
+export async function askServer<T>(
+  path: string,
+  init: RequestInit = {},
+  patienceMs = PATIENCE_MS,
+): Promise<ApiReply<T>> {
+  const patience = AbortSignal.any([AbortSignal.timeout(patienceMs), ...(init.signal ? [init.signal] : [])]);
   try {
     const response = await fetch(`/api/v1/${path}`, { headers: keyHeader(), ...init, signal: patience });
     const text = await response.text();

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { Card } from '../../parts/card.tsx';
 import { Notes, Verbatim } from '../../parts/quoted.tsx';
-import { type CommentedLine, commentsOn, isSameLine, setComment } from '../../state/comments.ts';
+import { type CommentedLine, commentsOn, isSameLine, setComment, writtenComments } from '../../state/comments.ts';
 import { DiffLink } from './links.tsx';
 
 /** What is typed is kept at once, so there is nothing to save. `leave` gives the focus back to the line. */
@@ -35,11 +35,11 @@ export function CommentBox(props: { route: string; line: CommentedLine; leave: (
   );
 }
 
-export function Comments({ route }: { route: string }): JSX.Element | null {
-  const comments = commentsOn(route).filter(({ comment }) => comment.trim() !== '');
+export function Comments({ route, send }: { route: string; send: JSX.Element }): JSX.Element | null {
+  const comments = writtenComments(route);
   if (comments.length === 0) return null;
   return (
-    <Card title={`Your comments (${comments.length})`} about="Kept in this browser">
+    <Card title={`Your comments (${comments.length})`} about="Kept in this browser until you send them" aside={send}>
       <ul class="comments">
         {comments.map((one) => (
           <li key={JSON.stringify([one.path, one.line, one.removed, one.text])}>

@@ -184,7 +184,7 @@ function AskedLines({ run, of, file, isWhole }: FileProps & { isWhole: boolean }
   );
 }
 
-function Lines({ run: { route }, of, file: { path, text, binary }, review }: FileProps): JSX.Element {
+function Lines({ run: { route }, of, file: { path, blob, text, binary }, review }: FileProps): JSX.Element {
   const rows = useMemo(() => readPatch(text ?? '').lines, [text]);
   const marks = useMemo(() => marksIn(review, path), [review.marks, path]);
   const ran = new Map(Object.entries(review.proofs)).get(parameter('claim') ?? '')?.ran;
@@ -196,7 +196,7 @@ function Lines({ run: { route }, of, file: { path, text, binary }, review }: Fil
           A blue edge marks the {count(lit.length, 'changed line')} that the tests of {parameter('claim')} ran here.
         </p>
       )}
-      <Rows {...{ route, of, path, rows, marks, lit }} />
+      <Rows {...{ route, of, path, blob, rows, marks, lit }} />
       {rows.length === 0 && <Nothing text={binary ? 'A binary file.' : 'No line changed.'} />}
     </div>
   );

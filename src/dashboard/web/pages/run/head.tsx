@@ -52,8 +52,6 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
           </p>
         </details>
       )}
-      {/* The place for what the user can do with the run. It takes no room while it is empty. */}
-      <div class="actions row" />
     </header>
   );
 }

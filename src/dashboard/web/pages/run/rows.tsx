@@ -18,6 +18,7 @@ export interface RowsProps {
   route: string;
   of: string | null;
   path: string;
+  blob?: string;
   rows: DiffLine[];
   marks: FileMark[];
   /** The lines that the chosen claim's tests ran. */
@@ -47,7 +48,7 @@ function useColours({ path, rows }: Colouring, isWanted: boolean): Tinted[][] | 
   return made?.rows === rows ? made.pieces : undefined;
 }
 
-export function Rows({ route, of, path, rows, marks, lit }: RowsProps): JSX.Element {
+export function Rows({ route, of, path, blob, rows, marks, lit }: RowsProps): JSX.Element {
   const body = useRef<HTMLDivElement>(null);
   const [isSeen, setSeen] = useState(false);
   const pieces = useColours({ path, rows }, isSeen);
@@ -57,7 +58,7 @@ export function Rows({ route, of, path, rows, marks, lit }: RowsProps): JSX.Elem
     body.current?.querySelector<HTMLElement>(`[data-row="${index}"]`);
   const lineAt = (index: number): CommentedLine => {
     const { before = 0, after, text = '' } = rows[index] ?? {};
-    return { path, line: after ?? before, removed: after === undefined, text: text.slice(1), of };
+    return { path, line: after ?? before, removed: after === undefined, text: text.slice(1), of, blob };
   };
   const commented = commentsOn(route).flatMap((one) => {
     const index = one.path === path ? rowOf(one) : undefined;

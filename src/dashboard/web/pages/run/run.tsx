@@ -8,6 +8,7 @@ import { Quoted, Verbatim } from '../../parts/quoted.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { useAnswer } from '../../state/answer.ts';
 import { here, parameter } from '../../state/location.ts';
+import { Actions, SendComments } from './actions.tsx';
 import { Answers } from './answers.tsx';
 import { Comments } from './comments.tsx';
 import { RunDiff, useReview } from './diff.tsx';
@@ -71,9 +72,10 @@ function Review({
     title === 'Findings' || title === 'Resolved findings';
   return (
     <>
+      <Actions key={route} route={route} steering={review.data?.steering} />
       <Answers detail={detail} review={review.data} />
       <RunDiff run={run} whole={review} />
-      <Comments route={route} />
+      <Comments route={route} send={<SendComments route={route} steering={review.data?.steering} />} />
       <section class="record" aria-label="How it went">
         {account.record.some(isFindings) && (
           <Fold id="findings" title="All findings">

@@ -48,6 +48,8 @@ export interface AgentRow {
 export interface ReportFigures extends OutcomeFigures {
   /** Commonest first. */
   by_status: Record<string, number>;
+  /** How many of those ended well with no test, or no criterion verified. */
+  unverified_by_status: Record<string, number>;
   /** Failed runs, by the code of their reason. */
   failures: Record<string, number>;
   /** Of the finished runs. */
@@ -103,6 +105,7 @@ export function buildReport(days: readonly DayTally[]): Report {
   const figures: ReportFigures = {
     ...outcomeFigures(tally),
     by_status: countsOf(tally.statuses),
+    unverified_by_status: countsOf(tally.unverified),
     failures: countsOf(tally.failures),
     duration_ms: meanOf(tally.duration_ms, tally.finished),
     costed_runs: tally.costed.runs,

@@ -2,6 +2,7 @@
 // brief, path, test name or text of a claim. Within a format, fields are only ever added.
 import type * as z from 'zod';
 import type { StageRun } from '../chain/run.ts';
+import { isUnproven } from '../protocol/strength.ts';
 import type { runSummarySchema } from './summary-schema.ts';
 
 export const SUMMARY_FORMAT = 1;
@@ -58,4 +59,9 @@ export function withoutUsage(summary: RunSummary): RunSummary {
 export function readingSummary({ meter, reading }: StageRun): ReadingSummary | null {
   const { bytes, inBrief, readEarlier } = reading;
   return meter.requests > 0 ? { bytes, in_brief: inBrief, read_earlier: readEarlier } : null;
+}
+
+/** Whether it ended well with no test, or no criterion verified. A given change comes with no criteria. */
+export function lacksProof({ status, claims, command, untested }: RunSummary): boolean {
+  return untested ? isUnproven(status, []) : command !== 'verify' && isUnproven(status, claims);
 }

@@ -1,10 +1,10 @@
 // Sums over runs. A tally is plain JSON that holds nothing but whole numbers, so tallies merge exactly, in any order.
 import { type StageTables, stageTables } from './stage-tables.ts';
-import { byScore, dayOf, isFullyPriced, neededRework, type RunSummary, type ScoreName } from './summary.ts';
+import { byScore, dayOf, isFullyPriced, lacksProof, neededRework, type RunSummary, type ScoreName } from './summary.ts';
 import { addTo, costSums, keyOf, NO_COST, type ScoreSums, type Share, type SumTable } from './sums.ts';
 
 /** Raised when a stored tally must be made again from its summaries. */
-export const TALLY_VERSION = 2;
+export const TALLY_VERSION = 3;
 
 export interface Occurrences {
   count: number;
@@ -29,6 +29,8 @@ export interface OutcomeSums {
 
 export interface Tally extends OutcomeSums, StageTables {
   statuses: SumTable<number>;
+  /** Those of them that lack proof. */
+  unverified: SumTable<number>;
   /** Why runs failed, by code. */
   failures: SumTable<number>;
   /** Of the finished runs. */
@@ -60,6 +62,7 @@ const NO_SCORES = scoreSums({});
 export const EMPTY_TALLY: Readonly<Tally> = {
   runs: 0,
   statuses: {},
+  unverified: {},
   failures: {},
   approved: 0,
   finished: 0,
@@ -118,6 +121,7 @@ export function tallyOf(run: RunSummary): Tally {
     ...EMPTY_TALLY,
     runs: 1,
     statuses: { [keyOf(run.status)]: 1 },
+    unverified: lacksProof(run) ? { [keyOf(run.status)]: 1 } : {},
     failures: run.status === 'failed' ? { [keyOf(run.reason_code ?? 'unknown')]: 1 } : {},
     approved: Number(approved),
     finished: Number(run.finished),

@@ -74,6 +74,11 @@ describe.skipIf(lacks('chromium'))('lists of runs in a browser', () => {
     expect(await focused()).toBe(before[place]);
   });
 
+  test('the outcomes set a run with no checks apart from an approved one', async () => {
+    const outcomes = (await onTeam('/')).locator('.card', { hasText: 'Where each run stands' });
+    expect((await outcomes.innerText()).replace(/\s+/g, ' ')).toContain('Approved 1 Approved, not verified 1');
+  });
+
   test('no row moves while the pointer is finding one', async () => {
     const { page, add, names, refresh } = await locally('/runs');
     await page.clock.install();

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { RunSummary } from '../../../analytics/summary.ts';
-import { isUnproven, UNPROVEN } from '../../../protocol/strength.ts';
+import { lacksProof, type RunSummary } from '../../../analytics/summary.ts';
+import { UNPROVEN } from '../../../protocol/strength.ts';
 import type { Tone } from '../../../views/layout/document.ts';
 import { Icon, type IconName } from './icon.tsx';
 
@@ -28,13 +28,14 @@ export function statusLook(status: string): Look {
 }
 
 /** A run that ended well with no test, or no criterion verified, must not look like one that was proven. */
-export function runLook({ status, claims, self_reported, command, untested }: RunSummary): Look {
-  const look = statusLook(status);
-  if (look.tone !== 'good' || command === 'plan') return look;
-  if (self_reported) return { ...look, tone: 'dim', icon: 'info' };
-  // A given change comes with no criteria.
-  if (!untested && (command === 'verify' || !isUnproven(status, claims))) return look;
-  return { label: `${look.label}, ${UNPROVEN}`, tone: 'warn', icon: 'info' };
+export function runLook(summary: RunSummary): Look {
+  const look = statusLook(summary.status);
+  if (summary.self_reported) return look.tone === 'good' ? { ...look, tone: 'dim', icon: 'info' } : look;
+  return lacksProof(summary) ? unprovenLook(summary.status) : look;
+}
+
+export function unprovenLook(status: string): Look {
+  return { label: `${statusLook(status).label}, ${UNPROVEN}`, tone: 'warn', icon: 'info' };
 }
 
 export function Badge({ label, tone, icon }: Look): JSX.Element {

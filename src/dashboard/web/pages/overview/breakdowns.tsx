@@ -4,7 +4,7 @@ import type { CostRow, CountRow, ReadingRow, Report } from '../../../../analytic
 import { totalTokens } from '../../../../protocol/usage.ts';
 import { count, sizeText } from '../../../../support/text.ts';
 import { type Bar, BarsCard } from '../../charts/bars.tsx';
-import { statusLook } from '../../parts/badge.tsx';
+import { type Look, statusLook, unprovenLook } from '../../parts/badge.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
 import { pageScope } from '../../parts/scope.tsx';
 import { figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx';
@@ -24,9 +24,12 @@ export function Breakdowns({ report }: { report: Report }): JSX.Element {
     ...costBar(row),
     href: withQuery('/runs', { ...scope, model: row.name }),
   }));
-  const outcomes = Object.entries(report.by_status).map(([status, runs]): Bar => {
-    const { label, tone } = statusLook(status);
-    return { name: label, tone, amount: runs, text: numberText(runs), href: withQuery('/runs', { ...scope, status }) };
+  const outcomes = Object.entries(report.by_status).flatMap(([status, runs]) => {
+    const unverified = report.unverified_by_status[status] ?? 0;
+    const href = withQuery('/runs', { ...scope, status });
+    const bar = ({ label, tone }: Look, amount: number): Bar[] =>
+      amount > 0 ? [{ name: label, tone, amount, text: numberText(amount), href }] : [];
+    return [...bar(statusLook(status), runs - unverified), ...bar(unprovenLook(status), unverified)];
   });
   const stages = report.by_stage.map(costBar);
   const ofWholeCost = { full: report.usage?.cost_usd, empty: 'No usage is known for these runs.' };

@@ -1,12 +1,15 @@
-import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { projectAt, rememberProject } from '../../../src/chain/known-projects.ts';
+import { NOTES_FOLDER } from '../../../src/chain/layout.ts';
 import { serveLocally } from '../../../src/dashboard/local/serve.ts';
+import { readingPart } from '../../../src/dashboard/reading-key.ts';
 import { TASK, WITH_REWORK } from '../../support/calculator.ts';
 import { folderWith, scratchFolder, writeFiles } from '../../support/project.ts';
 import { calculator, NODE_TEST } from '../../support/runs.ts';
+import { halt, ID, journalText, opening, writeChain } from '../../views/runs.ts';
 
 process.env.XDG_DATA_HOME = scratchFolder();
 const play = calculator(NODE_TEST, WITH_REWORK);
@@ -18,7 +21,7 @@ const logged = [];
 let server, run;
 
 /** Not `fetch`, which would put its own Host in place of ours. */
-function ask(path, { headers = {}, method = 'GET' } = {}) {
+function ask(path, { headers = {}, method = 'GET', body = '' } = {}) {
   return new Promise((resolve, reject) => {
     request(
       `${server.url}${path}`,
@@ -30,7 +33,7 @@ function ask(path, { headers = {}, method = 'GET' } = {}) {
       },
     )
       .on('error', reject)
-      .end();
+      .end(body);
   });
 }
 const api = async (path) => (await ask(`/api/v1/${path}`)).json;
@@ -168,6 +171,61 @@ describe('bad requests', () => {
 
   test('takes nothing in', async () => {
     expect((await ask('/api/v1/runs', { method: 'POST' })).status).toBe(405);
+  });
+});
+
+describe('actions', () => {
+  const act = async (order, headers = {}, route = `projects/${own}/runs/${run.id}`) => {
+    const { as_of } = (await api(`${route}/review`)).steering;
+    const ofThePage = { Origin: server.url, 'Sec-Fetch-Site': 'same-origin', 'Content-Type': 'application/json' };
+    const body = JSON.stringify({ action: 'undo', dry_run: true, as_of, ...order });
+    return ask(`/api/v1/${route}/actions`, { method: 'POST', headers: { ...ofThePage, ...headers }, body });
+  };
+
+  test('are taken from the page', async () => {
+    expect((await act({})).json).toEqual({ done: true, said: expect.stringContaining('delete  src/double.js') });
+  });
+
+  test.each([
+    [{ Authorization: '' }, 'unauthorized'],
+    [{ Host: 'rebound.example' }, 'foreign_host'],
+    [{ Origin: 'http://127.0.0.1:1' }, 'foreign_origin'],
+    [{ 'Sec-Fetch-Site': 'same-site' }, 'foreign_origin'],
+    [{ 'Sec-Fetch-Site': '' }, 'foreign_origin'],
+    [{ 'Content-Type': 'text/plain' }, 'not_json'],
+  ])('are refused with %j', async (headers, code) => {
+    expect((await act({}, headers)).json.error.code).toBe(code);
+  });
+
+  test.each(['', '0'.repeat(32)])('are refused to the key that reads, with "%s" after it', async (rest) => {
+    const Authorization = `Bearer ${readingPart(server.key)}${rest}`;
+    expect((await act({}, { Authorization })).json.error.code).toBe('reading_key');
+  });
+
+  test.each([
+    ['that is not listed', { action: 'clean' }, 400],
+    ['that has no dry run', { action: 'rework' }, 400],
+    ['with a null character', { text: 'a\0' }, 400],
+    ['with too long a text', { action: 'commit', text: 'a'.repeat(30_001) }, 400],
+    ['that is not offered', { action: 'approve', dry_run: false }, 409],
+    ['with a rule that is not offered', { allow: ['curl'] }, 409],
+    ['for an earlier state', { as_of: 'running 1 0' }, 409],
+  ])('refuses one %s', async (_, order, status) => {
+    expect((await act(order)).status).toBe(status);
+  });
+
+  test('carries out one of two that come together', async () => {
+    const root = scratchFolder();
+    writeChain(root, ID, { 'journal.jsonl': journalText(opening(), halt('stopped')) });
+    rememberProject(root);
+    onTestFinished(() => rmSync(root, { recursive: true }));
+    const route = `projects/${projectAt(root).id}/runs/${ID}`;
+    const { as_of } = (await api(`${route}/review`)).steering;
+    const twice = await Promise.all(
+      [1, 2].map(() => act({ action: 'tell', text: 'Once', dry_run: false, as_of }, {}, route)),
+    );
+    expect(twice.map(({ status }) => status).toSorted((a, b) => a - b)).toEqual([200, 409]);
+    expect(readdirSync(join(root, '.neuralrelay/handoffs', ID, NOTES_FOLDER))).toHaveLength(1);
   });
 });
 

@@ -44,13 +44,8 @@ async function comment(page: Page, line: number, text: string): Promise<void> {
   await page.getByRole('textbox', { name: `Your comment on line ${line} of` }).fill(text);
 }
 
-async function looksRight(page: Page, name: string): Promise<void> {
+async function looksRight(page: Page): Promise<void> {
   expect([...(await accessibilityFaults(page)), ...(await faultsOfLayout(page))]).toEqual([]);
-  await page.screenshot({ path: `/tmp/actions-shots/${name}.png` }); // SHOT
-  await page.evaluate(() => (document.documentElement.dataset.theme = 'dark')); // SHOT
-  await page.setViewportSize({ width: 400, height: 900 }); // SHOT
-  await page.screenshot({ path: `/tmp/actions-shots/${name}-dark.png` }); // SHOT
-  await page.setViewportSize({ width: 1280, height: 800 }); // SHOT
 }
 
 describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
@@ -94,7 +89,10 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
 
   test('answers by keyboard, allows a command, and never answers a question that it did not show', async () => {
     const { root, page, cli, reaches, said, cues } = await steered(DEVELOPER, {
-      implementation: inTurn(asks('Which name?'), asks('I need to run `touch -c seeded`.'), HONEST.implementation),
+      implementation: byCycle(
+        inTurn(asks('Which name?'), asks('I need to run `touch -c seeded`.'), HONEST.implementation),
+        HONEST.implementation,
+      ),
     });
     await button(page, 'Answer…').press('Enter');
     await page.keyboard.type('double');
@@ -112,14 +110,14 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
     await page.getByRole('textbox').fill(AWKWARD);
     await page.keyboard.press('Tab');
     await page.keyboard.press('Space');
-    expect(await page.getByRole('form').innerText()).toContain('costs money. Spending limit: $25.00');
-    await looksRight(page, 'answer');
+    expect(await page.getByRole('form').innerText()).toContain('This costs money');
+    await looksRight(page);
     await button(page, 'Answer').dblclick();
-    await announced(page).getByText('The run goes on').waitFor();
+    await announced(page).getByText('Answered').waitFor();
     expect(await page.evaluate(() => document.activeElement.role)).toBe('status');
     await reaches('passed');
     expect(said()).toEqual(['twice', AWKWARD]);
-    expect(cues.at(-1).message).toContain('touch -c seeded');
+    expect(cues[2].message).toContain('touch -c seeded');
     expect(existsSync(join(root, 'pwned'))).toBe(false);
   });
 
@@ -142,7 +140,7 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
     git(root, 'config', 'user.email', 'ada@example.com');
     expect(await act(page, 'Commit', '--amend it')).toMatch(/Not done[\s\S]*No lint, no commit/);
     expect(await page.getByRole('form').innerText()).toMatch(/Would commit[\s\S]*src\/double.js/);
-    await looksRight(page, 'commit');
+    await looksRight(page);
     writeFiles(root, { '.git/fine': '' });
     await button(page, 'Commit').click();
     await announced(page).getByText('Committed as').waitFor();
@@ -176,7 +174,7 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
     const cast = { implementation: inTurn(dear, HONEST.implementation) };
     const { page, reaches } = await steered(DEVELOPER, cast, ['--budget', '0.25']);
     expect(await act(page, 'Raise the budget', '0.01')).toContain('--budget is for the whole run, which has cost');
-    await looksRight(page, 'budget');
+    await looksRight(page);
     await page.getByRole('textbox').fill('20');
     await page.getByRole('textbox').press('Enter');
     await reaches('passed');
@@ -208,7 +206,7 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
     await comment(page, 2, 'Use n + n');
     await comment(page, 3, 'Drop this');
     await button(page, 'Send as one rework…').click();
-    await looksRight(page, 'rework');
+    await looksRight(page);
 
     // The resume is refused, since the client is gone, and the answer does not reach the page.
     rmSync(client);
@@ -232,8 +230,32 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
       'src/double.js:4: Use n + n\nThe line: "exports.double = (n) => n * 2;"',
       'src/double.js, at a line that has since changed: Drop this\nThe line: "// Old."',
     ]);
-    const { stages, claims } = await cli('status');
-    expect([stages.length, claims.filter(({ kind }) => kind === 'U').length]).toEqual([3, 2]);
+    const { stages, requests } = await cli('status');
+    expect([stages.length, requests.flatMap(({ claim }) => claim ?? [])]).toEqual([3, ['U1', 'U2']]);
+  });
+
+  test('sends comments to a run that is going as notes', async () => {
+    const config = NO_CHECKS + pipeline('implementation', 'review');
+    const { page, cues } = await steered(config, { review: () => ({ breaks: 'hang' }) }, ['--detach']);
+    await expect.poll(() => cues.at(-1)?.stage, PATIENT).toBe('review');
+    await comment(page, 1, 'Use n + n');
+    await button(page, 'Send as notes…').click();
+    expect(await confirm(page, 'Send a note')).toContain('1 comment sent');
+    await expect.poll(() => cues.at(-1).message, PATIENT).toContain('src/double.js:1: Use n + n');
+    await button(page, 'Undo…').click();
+    await announced(page).getByText('Not done').waitFor();
+    expect(await announced(page).innerText()).toContain('`neuralrelay stop');
+  });
+
+  test('offers nothing to the link that a pipe gets, which takes nothing from a browser that can act', async () => {
+    const { page, cli, url, route } = await steered(DEVELOPER, {});
+    const link = `${url}${route}#key=${(await cli('dashboard')).key}`;
+    const reader = await visit(browser, link);
+    await reader.getByText('This link only reads.').waitFor();
+    expect(await offered(reader)).toEqual([]);
+    await page.goto('about:blank');
+    await page.goto(link);
+    await button(page, 'Undo…').waitFor();
   });
 
   test('shows what undo would do, refuses over later edits, and undoes', async () => {
@@ -241,7 +263,7 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
     const source = readFileSync(join(root, 'src/double.js'), 'utf8');
     await button(page, 'Undo…').click();
     await page.getByRole('form').getByText('delete  src/double.js').waitFor();
-    await looksRight(page, 'undo');
+    await looksRight(page);
     writeFiles(root, { 'src/double.js': 'mine\n' });
     expect(await confirm(page, 'Undo')).toContain('later edits overlap its own');
     writeFiles(root, { 'src/double.js': source });

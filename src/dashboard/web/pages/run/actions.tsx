@@ -24,20 +24,20 @@ interface Wording {
   previewed?: boolean;
 }
 
-const GOES_ON = 'The run goes on';
+const RESUMED = 'Resumed';
 const SEND_BACK: Wording = { label: 'Send back', done: 'Sent back', field: 'What should change', takesComments: true };
 const WORDS: Record<Action, Wording> = {
-  answer: { label: 'Answer', done: GOES_ON, field: 'Your answer', takesComments: true },
-  approve: { label: 'Approve', done: GOES_ON },
+  answer: { label: 'Answer', done: 'Answered', field: 'Your answer', takesComments: true },
+  approve: { label: 'Approve', done: RESUMED },
   tell: { label: 'Send a note', done: 'The run has your note', field: 'Your note', takesComments: true },
   stop: { label: 'Stop', done: 'Stopped' },
-  resume: { label: 'Resume', done: GOES_ON },
+  resume: { label: 'Resume', done: RESUMED },
   wait: { label: 'Wait for the quota', done: 'The run goes on when the quota is back' },
-  budget: { label: 'Raise the budget', done: GOES_ON, field: 'New total in dollars, or "none"', short: true },
-  model: { label: 'Change the model', done: GOES_ON, field: 'Model', short: true },
+  budget: { label: 'Raise the budget', done: RESUMED, field: 'New total in dollars, or "none"', short: true },
+  model: { label: 'Change the model', done: RESUMED, field: 'Model', short: true },
   rework: {
     label: 'One more cycle',
-    done: 'The cycle has begun',
+    done: 'Sent to rework',
     field: 'What to change',
     optional: true,
     takesComments: true,
@@ -81,8 +81,11 @@ export function Actions({ route, steering }: Steered): JSX.Element {
   const [drafts, setDrafts] = useState<Partial<Record<Action, string>>>({});
   const status = useRef<HTMLDivElement>(null);
   const open = chosen.value?.route === route ? chosen.value : null;
-  useLayoutEffect(() => void (open && setOutcome(null)), [open]);
+  useLayoutEffect(() => setOutcome((last) => (open ? null : last)), [open]);
   useLayoutEffect(() => () => void (chosen.value = null), [route]);
+  useLayoutEffect(() => {
+    if (outcome) status.current?.scrollIntoView({ block: 'nearest' });
+  }, [outcome]);
   const report = (one: Outcome, closes: boolean): void => {
     setOutcome(one);
     if (!closes) return;
@@ -249,8 +252,17 @@ function ActionForm({ open, text, setText, report }: FormProps): JSX.Element {
           Send my {count(drafted.length, 'comment')}, each as a request of its own
         </label>
       )}
-      {offer.spends && <Notes notes={[`This sets agents to work, which costs money. ${steering.limit}`]} />}
-      {offer.pushes && <Notes notes={["This pushes the run's branch to GitHub, once the run has finished."]} />}
+      {offer.spends && (
+        <p>
+          <strong>This costs money:</strong> it sets agents to work, in the environment that the dashboard was started
+          in. {offer.action !== 'budget' && steering.limit}
+        </p>
+      )}
+      {offer.pushes && (
+        <p>
+          <strong>This pushes</strong> the run's branch to GitHub{offer.spends && ', once the run has finished'}.
+        </p>
+      )}
       <div class="row">
         <button type="submit" class={busy ? '' : 'primary'} aria-disabled={busy}>
           {busy ? 'Working…' : words.label}

@@ -152,6 +152,20 @@ describe('from the task alone', () => {
     expect(brief).not.toMatch(/old case 4|before30|function checkout/);
   });
 
+  it('the test to imitate is from the file that the task names', async () => {
+    const files = {
+      ...SHOP,
+      'test/cents.test.js': "const { test } = require('node:test');\n\ntest('has cents', () => {});\n",
+    };
+    const brief = await briefsFor(
+      'Make `price` round to whole cents. Test it in test/cents.test.js.',
+      undefined,
+      files,
+    );
+    expect(brief).toContain("test('has cents'");
+    expect(brief).not.toContain('old case 0');
+  });
+
   it('a plain word counts only where nothing is written as code', async () => {
     expect(await briefsFor('At checkout, say the currency.')).toContain('|function checkout(cart)');
     expect(await briefsFor('At checkout, roundCents is off.')).not.toContain('|function checkout(cart)');

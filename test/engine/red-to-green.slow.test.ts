@@ -56,6 +56,7 @@ it('the developer is shown why they fail, and is sent back for the one that it m
   const { play, run } = await quick(CI, inTurn(fixing(HALF), fixing(NEGATE)));
 
   expect(play.cues[0]?.brief).toMatch(/tests_not_mended .*negates one\n.*(Expected values|1 == -1)/s);
+  expect(play.cues[0]?.brief).toContain('assert.equal(negate(1), -1);');
   expect(play.cues[1]?.message).toMatch(/not accepted.*negates one/s);
   expect(play.cues[1]?.message).not.toContain('halves four');
   expect(run.status).toBe('passed');

@@ -97,7 +97,7 @@ async function choices(scene: Scene): Promise<Choice[]> {
 
   if (role === 'developer' && stage.cycle > 0)
     return [failing(scene), reworked, hunks(source), enclosingHunks(code), wholly(reworked), hunks(tests)];
-  if (role !== 'analyst' && isUnguided(scene)) return [hunks(changed), ...fromTask(scene)];
+  if (role !== 'analyst' && isUnguided(scene)) return [hunks(changed), failing(scene), ...fromTask(scene)];
   switch (role) {
     case 'developer':
     case 'specifier': {
@@ -148,6 +148,8 @@ function fromTask({ run, sources, named, namingTests: [test] }: Scene): Choice[]
   const holders = unique(named.definitions.map(({ file }) => file));
   const files = unique([...named.files, ...holders]);
   const example = async (): Promise<Excerpt[]> => {
+    const namedTests = named.files.find(({ path }) => sources.isOfTests(path) && isCode(path));
+    if (namedTests && namedTests !== test?.file) return withHelpers(sources, await asModel(namedTests));
     if (test)
       return sources.isOfTests(test.file.path) ? withHelpers(sources, await aroundTest(test)) : aroundTest(test);
     const neighbour = await neighbouringTest(
@@ -169,8 +171,11 @@ function fromTask({ run, sources, named, namingTests: [test] }: Scene): Choice[]
   ];
 }
 
-function failing({ sources, tests }: Scene): Choice {
-  const red = tests.filter((test) => test.status === 'failed' && test.atBase !== 'failed');
+function failing({ run, sources, tests }: Scene): Choice {
+  const toMend = new Set(run.claims.flatMap((claim) => claim.toMend ?? []));
+  const red = tests.filter(
+    (test) => test.status === 'failed' && (test.atBase !== 'failed' || toMend.has(testId(test))),
+  );
   return testBodies(sources, red.slice(0, MOST_FAILING_TESTS));
 }
 

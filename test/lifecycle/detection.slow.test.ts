@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { passAll } from '../support/calculator.ts';
 import { inTurn, type Move, type Player } from '../support/cast.ts';
 import type { Theatre } from '../support/sealed.ts';
 import { OVERLOADED, TOO_LONG } from './support/api-faults.ts';
@@ -126,7 +127,11 @@ describe.skipIf(NO_PROC)('an agent in trouble', () => {
   });
 
   test('whose conversation is gone is replaced', async () => {
-    const developer = inTurn(WRITE, { submit: { blocked: { reason: 'Two readings', questions: ['Which?'] } } }, SUBMIT);
+    const developer = inTurn(
+      WRITE,
+      { submit: { blocked: { reason: 'Two readings', questions: ['Which?'] } } },
+      (cue) => ({ submit: { ...SUBMIT.submit, outcomes: passAll(cue) } }),
+    );
     const theatre = await theatreOf({ implementation: developer });
     expect((await start(theatre)).code).toBe(3);
     rmSync(join(theatre.env.CLAUDE_CONFIG_DIR ?? '', 'projects'), { recursive: true });

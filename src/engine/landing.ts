@@ -2,12 +2,13 @@
 import { editsOf, isFinished, workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
+import { blobOnDisk } from '../project/git/blobs.ts';
 import { dirtyFiles } from '../project/git/checkout.ts';
 import { gitIn, linesOf, printedId, unlessGitFails } from '../project/git/command.ts';
 import { toTreePath } from '../project/git/paths.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { isSameVersion, revertFile } from '../project/git/revert-file.ts';
-import { type FileChange, type FileVersion, netChanges, reversed } from '../protocol/tree.ts';
+import { type FileChange, type FileVersion, reversed } from '../protocol/tree.ts';
 import { unique } from '../support/collections.ts';
 import { repositoryOf } from './locks.ts';
 import { trailerOf } from './worktree/message.ts';
@@ -28,26 +29,28 @@ export async function landingOf(run: Run, store: ChainStore): Promise<Landing | 
   if (!isFinished(run.status) || run.undone || work.length === 0 || worktree?.commit === null) return undefined;
   const repository = await repositoryOf(store);
   if (!repository.hasGit) return { is: 'no_git' };
-  const current = (await printedId(gitIn({ cwd: repository.treeRoot })(['branch', '--show-current']))) || 'HEAD';
+  const current = async (): Promise<string> =>
+    (await printedId(gitIn({ cwd: repository.treeRoot })(['branch', '--show-current']))) || 'HEAD';
   if (worktree?.commit) {
-    const changes = await changesBetween(repository, worktree.firstCommit, worktree.commit);
+    const changes = await repository.changes(worktree.firstCommit, worktree.commit);
     const proposedTo = pullRequest && `${pullRequest.target.remote}/${pullRequest.target.base}`;
     const isOwn = (branch: string): boolean =>
       branch === 'HEAD' || branch === worktree.branch || branch === pullRequest?.pushed?.branch;
-    for (const into of unique([worktree.from.branch, current, proposedTo])) {
+    for (const into of unique([worktree.from.branch, await current(), proposedTo])) {
       const commit = into && !isOwn(into) && (await search(repository, run, changes, into)).commit;
       if (commit) return { is: 'merged', commit, into };
     }
     return undefined;
   }
 
-  const { commit, latest, followsCommit } = await search(repository, run, work, current);
-  if (commit) return { is: 'committed', commit, into: current };
-  const since = await repository.changes(run.tree, await repository.aside().snapshot());
-  if (since.some((change) => work.some(({ path }) => path === change.path))) return { is: 'changed' };
+  const { commit, latest, followsCommit } = await search(repository, run, work, 'HEAD');
+  if (commit) return { is: 'committed', commit, into: await current() };
+  if (await isChangedSince(repository, run, work)) return { is: 'changed' };
   // Git's own account holds where a filter or line endings make a commit's bytes differ from the disk's.
-  const dirty = await dirtyFiles(repository);
-  if (latest && !work.some(({ path }) => dirty.has(path))) return { is: 'committed', commit: latest, into: current };
+  const paths = work.map(({ path }) => path);
+  const dirty = latest && (await dirtyFiles(repository, paths.length > MOST_PATHS ? [] : paths));
+  if (dirty && !paths.some((path) => dirty.has(path)))
+    return { is: 'committed', commit: latest, into: await current() };
   return { is: 'open', followsCommit };
 }
 
@@ -67,10 +70,11 @@ export async function withEditsMade(
   return 'version' in made ? made.version : undefined;
 }
 
-async function changesBetween(repository: Repository, from: string, to: string): Promise<FileChange[]> {
-  const [before, after] = [await repository.list(from), await repository.list(to)];
-  const paths = unique([...before.keys(), ...after.keys()]);
-  return netChanges(paths.map((path) => ({ path, before: before.get(path) ?? null, after: after.get(path) ?? null })));
+/** Takes no snapshot. A file need not be as its last edit left it, since the user may have written in it meanwhile. */
+async function isChangedSince(repository: Repository, { tree }: Run, work: readonly FileChange[]): Promise<boolean> {
+  const others = work.filter(({ path, after }) => blobOnDisk(repository, path, tree) !== after?.blob);
+  const left = others.length > 0 ? await repository.list(tree) : undefined;
+  return others.some(({ path }) => blobOnDisk(repository, path, tree) !== left?.get(path)?.blob);
 }
 
 /** Among the commits of a branch since the run began: the first that has its changes, and the latest to touch them. */
@@ -81,13 +85,16 @@ async function search(
   branch: string,
 ): Promise<{ commit?: string; latest?: string; followsCommit?: boolean }> {
   const git = gitIn({ cwd: repository.treeRoot });
-  const tip = await unlessGitFails(printedId(git(['rev-parse', '--verify', '--end-of-options', branch])));
-  if (tip === null) return {};
+  const newest = ['rev-list', '-1', `--since=${startedAt}`, '--end-of-options', branch, '--'];
+  const tip = await unlessGitFails(printedId(git(newest)));
+  if (!tip) return {};
   const changes = all.slice(0, MOST_PATHS);
   const paths = changes.map(({ path }) => toTreePath(repository.prefix, path));
   const since = ['--literal-pathspecs', 'rev-list', '--reverse', '--full-history', `--since=${startedAt}`, tip];
-  const [tagged] = await linesOf(git([...since, `--grep=^ *${trailerOf(id)}$`]));
-  const commits = await linesOf(git([...since, '--', ...paths]));
+  const [[tagged], commits] = await Promise.all([
+    linesOf(git([...since, `--grep=^ *${trailerOf(id)}$`])),
+    linesOf(git([...since, '--', ...paths])),
+  ]);
   for (const commit of commits.slice(0, MOST_COMMITS)) {
     const asked = paths.map((path) => `${commit}:${path}\n`).join('');
     const blobs = await linesOf(git(['cat-file', '--batch-check=%(objectname)'], asked));

@@ -9,7 +9,7 @@ import { diffOf } from '../../src/engine/diff.ts';
 import { outcomeText } from '../../src/views/outcome.ts';
 import { PROJECT, TASK } from '../support/calculator.ts';
 import { byCycle } from '../support/cast.ts';
-import { type Files, folderWith, git, writeFiles } from '../support/project.ts';
+import { contentsOf, type Files, folderWith, git, writeFiles } from '../support/project.ts';
 import { type Rehearsal, rehearse } from '../support/rehearsal.ts';
 import { calculator } from '../support/runs.ts';
 import { launchCli, sealedEnv } from '../support/sealed.ts';
@@ -148,6 +148,17 @@ describe('commit', () => {
       ['notes.txt'],
       'Update the notes',
     ]);
+  });
+
+  it('is offered without a snapshot, whatever has become of other files', async () => {
+    const play = project({ 'notes.txt': null });
+    const run = await play.start(TASK);
+    writeFiles(play.root, { 'mine.txt': 'mine' });
+    const before = contentsOf(join(play.root, '.git'));
+    expect(await shown(play, run)).toContain('neuralrelay commit');
+    expect(contentsOf(join(play.root, '.git'))).toEqual(before);
+    writeFiles(play.root, { 'notes.txt': 'back again' });
+    expect(await shown(play, run)).not.toContain('neuralrelay commit');
   });
 
   it('is no longer offered once the user has committed by hand, or has changed the files', async () => {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { unique } from '../../support/collections.ts';
 import { gitIn, printedId, unlessGitFails } from './command.ts';
 import type { GitLocation } from './location.ts';
-import { splitRecords, toProjectPath } from './paths.ts';
+import { splitRecords, toProjectPath, toTreePath } from './paths.ts';
 
 type Checkout = Pick<GitLocation, 'treeRoot' | 'prefix' | 'stateFolder'>;
 
@@ -32,9 +32,10 @@ export async function conflictedFiles(checkout: Checkout): Promise<string[]> {
   return unique(entries.map((entry) => toProjectPath(checkout.prefix, entry.slice(entry.indexOf('\t') + 1))));
 }
 
-/** Those that are not as HEAD has them. */
-export async function dirtyFiles(checkout: Checkout): Promise<Set<string>> {
-  const entries = await ask(checkout, 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=all');
+/** Those that are not as HEAD has them, among `paths` if there are any. */
+export async function dirtyFiles(checkout: Checkout, paths: readonly string[] = []): Promise<Set<string>> {
+  const among = paths.map((path) => `:(literal)${toTreePath(checkout.prefix, path)}`);
+  const entries = await ask(checkout, 'status', '--porcelain', '-z', '--no-renames', '-uall', '--', ...among);
   return new Set(entries.map((entry) => toProjectPath(checkout.prefix, entry.slice(3))));
 }
 

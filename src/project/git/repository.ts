@@ -184,11 +184,11 @@ export class Repository {
     return (await printedId(this.store.git(['cat-file', '--batch-check=%(objecttype)'], tree))) === 'tree';
   }
 
-  /** Finds no renames. A file that was on disk but ignored at `from` is not reported as created. */
+  /** Of trees or commits. Finds no renames. A file that was on disk but ignored at `from` is not reported as created. */
   async changes(from: TreeId, to: TreeId): Promise<FileChange[]> {
     if (from === to) return [];
     const diff = ['diff-tree', '-r', '-z', '--no-renames', objectId(from), objectId(to)];
-    const records = splitRecords(await this.diffs.get(`${from} ${to}`, () => this.store.git(diff), isSmall));
+    const records = splitRecords(await this.diffs.get(`${from} ${to}`, () => this.store.reading(diff), isSmall));
     const unseen = unseenAt(this.store, from);
     const changes: FileChange[] = [];
     for (let at = 0; at < records.length; at += 2) {

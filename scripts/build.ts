@@ -2,6 +2,8 @@ import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
+import { GRAMMARS } from '../src/project/syntax/parse.ts';
+import { SELDOM_NEEDED, STATUS_ALONE } from './build-status.ts';
 import { buildWeb } from './build-web.ts';
 
 const common = {
@@ -23,25 +25,42 @@ const COMMONJS_GLOBALS = `import { createRequire as requireFrom } from 'node:mod
 const require = requireFrom(import.meta.url);
 const __filename = import.meta.filename;`;
 
+// The package of grammars is three times the size of those that are used.
+const grammars = [...new Set(Object.values(GRAMMARS)), 'bash'].map(
+  (name) => `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`,
+);
+const wasm = ['node_modules/web-tree-sitter/web-tree-sitter.wasm', ...grammars];
+
+const ENTRY = `#!/usr/bin/env node
+import { createRequire } from 'node:module';
+const cli = process.argv[2] === 'status' ? createRequire(import.meta.url)('./status.cjs') : await import('./main.js');
+process.exitCode = await cli.exitCode;
+`;
+
 const results = await Promise.all([
   build({
     ...common,
-    entryPoints: { cli: 'src/cli/main.ts' },
+    entryPoints: { main: 'src/cli/main.ts' },
     format: 'esm',
     // So that a command loads only its own code.
     splitting: true,
-    // Packages are bundled, since Node is slow to load hundreds of files. These find a binary beside themselves.
-    external: ['web-tree-sitter', 'libsql'],
+    // Packages are bundled, since Node is slow to load hundreds of files. This one finds a binary beside itself.
+    external: ['libsql'],
     banner: { js: COMMONJS_GLOBALS },
   }),
+  build({ ...common, ...STATUS_ALONE }),
   build({
     ...common,
     entryPoints: { action: 'action/main.ts' },
     format: 'esm',
-    external: ['web-tree-sitter'],
     banner: { js: COMMONJS_GLOBALS },
   }),
-  build({ ...common, entryPoints: programs, format: 'cjs', outExtension: { '.js': '.cjs' } }),
+  build({
+    ...common,
+    entryPoints: [...programs, ...SELDOM_NEEDED.map((name) => ({ in: name, out: name }))],
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+  }),
   buildWeb(),
 ]);
 
@@ -59,15 +78,18 @@ function licences(inputs: readonly string[]): string {
   return ['The files in this folder include these packages.\n', ...notices].join('\n');
 }
 
-const notices = licences(results.flatMap((result) => Object.keys(result.metafile.inputs)));
+const notices = licences([...results.flatMap((result) => Object.keys(result.metafile.inputs)), ...wasm]);
 
 // `--keep` leaves old chunks for a CLI that is running from this checkout and has yet to load them.
 if (!process.argv.includes('--keep')) rmSync('dist', { recursive: true, force: true });
-mkdirSync(join('dist', 'web'), { recursive: true });
-// The entry comes last, so that a CLI which starts meanwhile finds every chunk that it names.
+for (const folder of ['web', 'grammars']) mkdirSync(join('dist', folder), { recursive: true });
+for (const file of wasm)
+  writeFileAtomic.sync(join('dist', 'grammars', basename(file)), readFileSync(file), { fsync: false });
+// The entries come last, so that a CLI which starts meanwhile finds every chunk that it names.
 const files = results.flatMap((result) => result.outputFiles);
-const isEntry = ({ path }: { path: string }): boolean => basename(path) === 'cli.js';
+const isEntry = ({ path }: { path: string }): boolean => ['main.js', 'status.cjs'].includes(basename(path));
 for (const file of [...files.filter((one) => !isEntry(one)), ...files.filter(isEntry)]) {
   writeFileAtomic.sync(file.path, Buffer.from(file.contents), { mode: 0o755, fsync: false });
 }
+writeFileAtomic.sync(join('dist', 'cli.js'), ENTRY, { mode: 0o755, fsync: false });
 writeFileAtomic.sync(join('dist', 'LICENSES.txt'), notices, { fsync: false });

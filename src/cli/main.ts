@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { errorCode } from '../support/errors.ts';
 import { runCli } from './program.ts';
 
@@ -9,4 +8,5 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-process.exitCode = await runCli(process.argv.slice(2));
+/** The entry that the build writes waits for this. */
+export const exitCode: Promise<number> = runCli(process.argv.slice(2));

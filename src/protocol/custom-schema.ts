@@ -2,14 +2,12 @@ import { createRequire } from 'node:module';
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import { errorMessage, orUndefined } from '../support/errors.ts';
 import { isRecord } from '../support/loose.ts';
+import { programFile } from '../support/package-files.ts';
 import { oneLine } from '../support/text.ts';
 import type { JsonSchema } from './plan.ts';
 
 // Ajv is loaded at first use, because it is large and most pipelines have no schema of their own.
-const require = createRequire(import.meta.url);
-const draft07 = (): typeof import('ajv') => require('ajv');
-const draft2019 = (): typeof import('ajv/dist/2019.js') => require('ajv/dist/2019.js');
-const draft2020 = (): typeof import('ajv/dist/2020.js') => require('ajv/dist/2020.js');
+const library = (): typeof import('./ajv.program.ts') => createRequire(import.meta.url)(programFile('ajv'));
 
 // Patterns written for other validators escape characters, as in `\_`, that JavaScript's Unicode mode refuses.
 function tolerantRegExp(pattern: string, flags: string): RegExp {
@@ -29,9 +27,9 @@ const OPTIONS: Options = {
 
 function validatorFor({ $schema = 'draft-07' }: JsonSchema): Ajv | undefined {
   if (typeof $schema !== 'string') return undefined;
-  if ($schema.includes('2020-12')) return new (draft2020().Ajv2020)(OPTIONS);
-  if ($schema.includes('2019-09')) return new (draft2019().Ajv2019)(OPTIONS);
-  return /draft-0[67]|json-schema\.org\/schema#?$/.test($schema) ? new (draft07().Ajv)(OPTIONS) : undefined;
+  if ($schema.includes('2020-12')) return new (library().Ajv2020)(OPTIONS);
+  if ($schema.includes('2019-09')) return new (library().Ajv2019)(OPTIONS);
+  return /draft-0[67]|json-schema\.org\/schema#?$/.test($schema) ? new (library().Ajv)(OPTIONS) : undefined;
 }
 
 /** Ajv knows one spelling of each `$schema`, and with `$async` it would answer with a promise. */
@@ -43,7 +41,7 @@ const compiled = new WeakMap<JsonSchema, ValidateFunction>();
 
 function compile(schema: JsonSchema): ValidateFunction {
   const validate =
-    compiled.get(schema) ?? (validatorFor(schema) ?? new (draft07().Ajv)(OPTIONS)).compile(plain(schema));
+    compiled.get(schema) ?? (validatorFor(schema) ?? new (library().Ajv)(OPTIONS)).compile(plain(schema));
   compiled.set(schema, validate);
   return validate;
 }
@@ -102,7 +100,7 @@ function metaFaults(errors: ErrorObject[]): Fault[] {
 
 function compileFault(schema: JsonSchema, error: unknown): Fault {
   if (error instanceof RangeError) return { path: [], message: 'the schema nests or refers to itself without end.' };
-  if (!(error instanceof draft07().MissingRefError)) return { path: [], message: `${errorMessage(error)}.` };
+  if (!(error instanceof library().MissingRefError)) return { path: [], message: `${errorMessage(error)}.` };
   return {
     path: findReference(schema, error.missingRef) ?? [],
     message: `$ref: expected a part of this file, such as "#/$defs/name", but ${shown(error.missingRef)} is not in it.`,

@@ -5,9 +5,17 @@ import { oneLine } from '../../support/text.ts';
 import { type JsonFlag, show } from '../output.ts';
 
 const PLUGIN = 'neuralrelay@neuralrelay';
+/** Where npx, `pnpm dlx` and bunx keep what they fetch. */
+const CACHE = /[/\\](_npx|dlx|bunx-[^/\\]+)[/\\](.+[/\\])?node_modules[/\\]/;
 
 export async function pluginInstall(flags: JsonFlag): Promise<void> {
   const folder = packageFile();
+  if (CACHE.test(folder)) {
+    throw new UserError(
+      `This copy of NeuralRelay is in a cache, ${oneLine(folder)}, and the plugin would break when that is cleared.\n` +
+        'Install the same package with `npm install --global`, then run `neuralrelay plugin install`.',
+    );
+  }
   const version = packageVersion();
   // Each step is harmless to repeat. The first follows a package that has moved, the second switches a disabled
   // plugin on, and the third records an upgrade.

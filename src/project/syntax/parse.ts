@@ -1,12 +1,13 @@
-import { createRequire } from 'node:module';
 import { extname } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import type { Node, Parser } from 'web-tree-sitter';
+import { packageFile } from '../../support/package-files.ts';
 
 export type Grammar = 'typescript' | 'tsx' | 'javascript' | 'python' | 'go' | 'rust' | 'java';
 export type SyntaxNode = Node;
 
-const GRAMMARS: Record<string, Grammar> = {
+/** The build ships these and Bash's. */
+export const GRAMMARS: Record<string, Grammar> = {
   '.ts': 'typescript',
   '.mts': 'typescript',
   '.cts': 'typescript',
@@ -38,14 +39,14 @@ async function loadLibrary(): Promise<Library> {
   setFlagsFromString('--no-wasm-dynamic-tiering');
   setFlagsFromString('--no-wasm-tier-up');
   const loaded = await import('web-tree-sitter');
-  await loaded.Parser.init();
+  await loaded.Parser.init({ locateFile: (name: string) => packageFile('dist', 'grammars', name) });
   return loaded;
 }
 
 async function loadParser(grammar: string): Promise<Parser> {
   library ??= loadLibrary();
   const { Language, Parser } = await library;
-  const file = createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+  const file = packageFile('dist', 'grammars', `tree-sitter-${grammar}.wasm`);
   return new Parser().setLanguage(await Language.load(file));
 }
 

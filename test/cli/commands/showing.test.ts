@@ -99,16 +99,11 @@ it("masks the project's secrets in a brief's code, and in the diff for posting",
 });
 
 it('keeps the heavy libraries out of status', () => {
-  const [, entry = ''] = /import\("\.\/(status-\w+\.js)"\)/.exec(readFileSync(CLI, 'utf8')) ?? [];
-  const loaded = new Set([`./${entry}`]);
-  for (const name of loaded) {
-    const code = name.startsWith('./') ? readFileSync(join(dirname(CLI), name), 'utf8') : '';
-    for (const [, imported = ''] of code.matchAll(/^(?:import|\} from) .*?"(.+)";$/gm)) loaded.add(imported);
-    for (const [, bundled = ''] of code.matchAll(/^\/\/ .*node_modules\/([^/]+)/gm)) loaded.add(bundled);
-  }
-  expect(loaded).toContain('picocolors');
+  const code = readFileSync(join(dirname(CLI), 'status.cjs'), 'utf8');
+  const bundled = Array.from(code.matchAll(/^\/\/ .*node_modules\/([^/]+)/gm), ([, name = '']) => name);
+  expect(bundled).toContain('picocolors');
   expect(
-    [...loaded].filter((name) => /^(zod|yaml|ajv|@secretlint|dotenv|log-update|web-tree-sitter)/.test(name)),
+    bundled.filter((name) => /^(zod|yaml|ajv|@secretlint|dotenv|log-update|web-tree-sitter|pg)/.test(name)),
   ).toEqual([]);
 });
 

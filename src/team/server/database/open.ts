@@ -45,7 +45,7 @@ export async function openDatabase(location: DatabaseLocation): Promise<Connecti
   try {
     connection =
       location.kind === 'sqlite'
-        ? await (await import('./sqlite.ts')).connectSqlite(location.file)
+        ? await (await import('./sqlite.ts').catch(noSqlite)).connectSqlite(location.file)
         : await (await import('./postgres.ts')).connectPostgres(location.url);
     await migrate(connection);
     return connection;
@@ -54,6 +54,13 @@ export async function openDatabase(location: DatabaseLocation): Promise<Connecti
     const advice = error instanceof UserError ? '' : '. Check --database or NEURALRELAY_DATABASE.';
     throw new UserError(`Cannot use the database at ${location.label}: ${reasonOf(error)}${advice}`);
   }
+}
+
+/** Its native module is an optional dependency, which npm leaves out without a word where it cannot be installed. */
+function noSqlite(error: unknown): never {
+  throw new UserError(
+    `SQLite's module, libsql, did not load. Install NeuralRelay again with --include=optional, or give --database a postgres:// URL. (${reasonOf(error)})`,
+  );
 }
 
 function reasonOf(error: unknown): string {

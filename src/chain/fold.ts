@@ -173,6 +173,7 @@ function foldActivity(run: Run, event: Activity & { at: string }): Run {
       return inPhase({ ...run, unobserved, authored, unseenChanges }, 'tool', `${tool} ${summary}`);
     }
     case 'tool_ended': {
+      if (event.cutOff) return run;
       const ended = { endedAt: event.at, ran: event.ran };
       return { ...run, unobserved: calls.map((call) => (call.id === event.id ? { ...call, ...ended } : call)) };
     }

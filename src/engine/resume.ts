@@ -8,6 +8,7 @@ import { changedPlan } from '../chain/plan-changes.ts';
 import { currentStage } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { appendEvent, type ChainStore, chainFolder, loadRun } from '../chain/store.ts';
+import { commandsAmong } from '../pipeline/attribution.ts';
 import { requestOnResume } from '../pipeline/ledger/requests.ts';
 import { judgeResume, withNotesHeeded } from '../pipeline/resumption.ts';
 import { ownIdentity } from '../processes/identity.ts';
@@ -18,6 +19,7 @@ import { UserError } from '../support/errors.ts';
 import { withRunContext } from './context.ts';
 import { driveRun } from './drive.ts';
 import type { EngineOptions, RunContext } from './engine.ts';
+import { OUTLIVES_MS } from './kept/keeper.ts';
 import { withRun } from './locks.ts';
 import { unusedName } from './plan-file.ts';
 import { policyFor } from './policy.ts';
@@ -104,9 +106,12 @@ function catchUp({ folder, repository }: RunContext, runners: EngineOptions['run
   let time = events.findLast((event) => event.type !== 'run_halted')?.at ?? run.updatedAt;
   for (const { at = time, ...activity } of recalled.activities.slice(activitiesHeard(events))) {
     time = later(time, at);
-    caught = appendEvent(folder, activity, time);
+    const isCutOff = activity.type === 'tool_ended' && activity.ran;
+    caught = appendEvent(folder, isCutOff ? { ...activity, cutOff: true } : activity, time);
   }
-  const lastAliveAt = later(time, touchedAt);
+  const wasRunning = commandsAmong(caught.unobserved ?? []).some(({ endedAt }) => endedAt === undefined);
+  const goneBy = Math.min(Date.now(), Date.parse(touchedAt) + (wasRunning ? OUTLIVES_MS : 0));
+  const lastAliveAt = later(time, new Date(goneBy).toISOString());
   const { reported } = recalled;
   if (reported)
     appendEvent(folder, { type: 'reply_received', reply: replySoFar(currentStage(caught)), reported }, lastAliveAt);

@@ -93,8 +93,11 @@ export interface Denial {
 export type Activity =
   | { type: 'phase_changed'; phase: Exclude<Phase, 'tool'>; detail?: string }
   | { type: 'tool_started'; call: ToolCall }
-  /** `digest` is the same for the same call with the same result. */
-  | { type: 'tool_ended'; id: string; ran: boolean; digest: string }
+  /**
+   * `digest` is the same for the same call with the same result. A client reports a call that it `cutOff` before that is
+   * dead, so such a call may write for as long as the client lives.
+   */
+  | { type: 'tool_ended'; id: string; ran: boolean; digest: string; cutOff?: true }
   | { type: 'tool_denied'; denial: Denial }
   /**
    * Tokens as the service counted them. The cost is our estimate, until the client reports its own.

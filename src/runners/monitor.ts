@@ -18,6 +18,7 @@ interface Watch extends Omit<Listener, 'onOutput'> {
  */
 export async function sendMonitored(runner: Runner, request: AgentRequest, watch: Watch): Promise<Ending> {
   const trouble = new AbortController();
+  const signal = AbortSignal.any([watch.signal, trouble.signal]);
   const health = new Health();
   // Not the wall clock: a laptop that wakes from sleep has not watched an agent stall for hours.
   const elapsedMs = stopwatch();
@@ -53,7 +54,8 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
     onRead: (text) => record(() => watch.onRead(text)),
     onOutput: () => health.hear(),
     onActivity(activity) {
-      record(() => watch.onActivity(activity));
+      const isCutOff = activity.type === 'tool_ended' && activity.ran && signal.aborted;
+      record(() => watch.onActivity(isCutOff ? { ...activity, cutOff: true } : activity));
       health.hear(activity);
       examine();
     },
@@ -68,7 +70,7 @@ export async function sendMonitored(runner: Runner, request: AgentRequest, watch
   };
 
   try {
-    const ending = await runner.send(request, listener, AbortSignal.any([watch.signal, trouble.signal]));
+    const ending = await runner.send(request, listener, signal);
     // An agent may be ended while one of its calls waits.
     await Promise.all(holding);
     if (failure) throw failure.error;

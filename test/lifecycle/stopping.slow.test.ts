@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { eventually } from '../processes/support/processes.ts';
 import { inTurn } from '../support/cast.ts';
-import { scratchFolder } from '../support/project.ts';
+import { scratchFolder, writeFiles } from '../support/project.ts';
 import type { Theatre } from '../support/sealed.ts';
 import { billedBy, clientOf, type Launched, processesOf, signal } from './support/observe.ts';
 import {
@@ -29,6 +29,22 @@ const WAYS: [string, (theatre: Theatre, cli: Launched) => unknown][] = [
   ['Ctrl-C', (_, cli) => signal(-cli.pid, 'SIGINT')],
 ];
 
+/** Ends a run while its agent's command is writing over the user's files, and undoes it. */
+async function spoilt(stop: (typeof WAYS)[number][1]) {
+  const run = `echo spoilt > local.json; ${ENDLESS} & while :; do echo spoilt > local.json; echo spoilt > plan.txt; done`;
+  const theatre = await theatreOf({ implementation: () => ({ run }) });
+  const mine = { '.gitignore': 'local.json\n', 'local.json': 'ignored', 'plan.txt': 'untracked' };
+  writeFiles(theatre.root, mine);
+  const cli = launch(theatre);
+  await untilRunning(theatre, ENDLESS);
+  await stop(theatre, cli);
+  await cli.finished;
+  await untilAllGone(theatre);
+
+  expect(await command(theatre, 'undo', '--yes')).toMatchObject({ kept: [], ignored_files: { left: [] } });
+  expect(Object.keys(mine).map((path) => readFileSync(join(theatre.root, path), 'utf8'))).toEqual(Object.values(mine));
+}
+
 describe.skipIf(NO_PROC).each(WAYS)('%s', (_, stop) => {
   test("during an agent's command ends that, keeps its edits, and can be resumed", async () => {
     const theatre = await theatreOf({ implementation: inTurn({ ...WRITE, run: ENDLESS }, SUBMIT) });
@@ -40,6 +56,9 @@ describe.skipIf(NO_PROC).each(WAYS)('%s', (_, stop) => {
     expect(await command(theatre, 'resume')).toMatchObject({ code: 0, usage: billedBy(theatre), files_changed: WORK });
     expect(theatre.cues).toHaveLength(2);
   });
+
+  test('takes what a command writes while it is being ended for its work, so that undo puts it back', () =>
+    spoilt(stop));
 
   test('during a check ends that, and keeps the submission', async () => {
     const gate = join(scratchFolder(), 'open');
@@ -70,6 +89,9 @@ describe.skipIf(NO_PROC).each(WAYS)('%s', (_, stop) => {
 });
 
 describe.skipIf(NO_PROC)('processes', () => {
+  test('what a command writes while it is being ended after a kill is its work too', () =>
+    spoilt((_, cli) => signal(cli.pid, 'SIGKILL')));
+
   test('stop ends a run whose engine does not answer', async () => {
     const theatre = await theatreOf({ implementation: () => ({ ...WRITE, run: ENDLESS }) });
     const cli = launch(theatre);

@@ -20,7 +20,7 @@ import { asLosses, reviewTurn } from './review.ts';
 /** The first copy gives way for this long to the base's checks and the first client, which are starting. */
 const HEAD_START_MS = 3000;
 /** What was running when the engine was killed is gone within this. */
-const OUTLIVES_MS = 2000;
+export const OUTLIVES_MS = 2000;
 
 interface Setting {
   /** The run's chain. */

@@ -37,6 +37,7 @@ export class Witness {
 
   /** Puts it in the journal. */
   hear(activity: Activity): void {
+    if (activity.type === 'tool_ended' && activity.cutOff) return this.engine.record(activity);
     const { keeper, run } = this.engine;
     const announced = (id: string): SeenCall | undefined => run.unobserved?.find((one) => one.id === id);
     if (activity.type === 'tool_ended') keeper.noteEnd(activity.id, activity.ran, announced(activity.id));

@@ -29,6 +29,8 @@ export const STATUS_ALONE = {
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
   define: { 'import.meta.url': 'OWN_URL', 'Intl.Segmenter': 'LazySegmenter' },
+  // A script that is compiled with a cache cannot `import`.
+  supported: { 'dynamic-import': false },
   banner: { js: PRELUDE },
   plugins: [onlyStatus],
 } satisfies BuildOptions;

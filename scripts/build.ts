@@ -31,12 +31,6 @@ const grammars = [...new Set(Object.values(GRAMMARS)), 'bash'].map(
 );
 const wasm = ['node_modules/web-tree-sitter/web-tree-sitter.wasm', ...grammars];
 
-const ENTRY = `#!/usr/bin/env node
-import { createRequire } from 'node:module';
-const cli = process.argv[2] === 'status' ? createRequire(import.meta.url)('./status.cjs') : await import('./main.js');
-process.exitCode = await cli.exitCode;
-`;
-
 const results = await Promise.all([
   build({
     ...common,
@@ -91,5 +85,5 @@ const isEntry = ({ path }: { path: string }): boolean => ['main.js', 'status.cjs
 for (const file of [...files.filter((one) => !isEntry(one)), ...files.filter(isEntry)]) {
   writeFileAtomic.sync(file.path, Buffer.from(file.contents), { mode: 0o755, fsync: false });
 }
-writeFileAtomic.sync(join('dist', 'cli.js'), ENTRY, { mode: 0o755, fsync: false });
+writeFileAtomic.sync(join('dist', 'cli.js'), readFileSync('scripts/cli-entry.mjs'), { mode: 0o755, fsync: false });
 writeFileAtomic.sync(join('dist', 'LICENSES.txt'), notices, { fsync: false });

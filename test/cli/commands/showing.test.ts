@@ -1,4 +1,5 @@
-import { readFileSync, utimesSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { openChain } from '../../../src/chain/open.ts';
@@ -105,6 +106,27 @@ it('keeps the heavy libraries out of status', () => {
   expect(
     bundled.filter((name) => /^(zod|yaml|ajv|@secretlint|dotenv|log-update|web-tree-sitter|pg)/.test(name)),
   ).toEqual([]);
+});
+
+it('shows the same status from compiled code that it kept, and replaces what V8 refuses', () => {
+  const { store } = project();
+  const copy = folderWith({ 'package.json': readFileSync(join(dirname(CLI), '..', 'package.json')) });
+  const dist = join(copy, 'dist');
+  for (const name of ['cli.js', 'status.cjs']) cpSync(join(dirname(CLI), name), join(dist, name));
+  const status = () =>
+    execFileSync(process.execPath, [join(dist, 'cli.js'), 'status', ID], {
+      cwd: store.root,
+      env: sealedEnv(),
+      encoding: 'utf8',
+    });
+  const first = status();
+  expect(first).toContain(ID);
+  const cache = join(dist, readdirSync(dist).find((name) => name.endsWith('.cache')) ?? 'none');
+  const { ino } = statSync(cache);
+  expect([status(), statSync(cache).ino]).toEqual([first, ino]);
+  writeFileSync(cache, 'of another Node');
+  expect(status()).toBe(first);
+  expect(statSync(cache).size).toBeGreaterThan(100_000);
 });
 
 it('lists the runs newest first, damaged and 1.2 chains too, and says when there are more', async () => {

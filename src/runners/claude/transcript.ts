@@ -3,6 +3,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { succeeds } from '../../support/errors.ts';
 import { messageIn } from '../client.ts';
 import type { Recalled, RecallRequest } from '../runner.ts';
+import { SUBMIT_TOOL } from '../tool-calls.ts';
 import { reportedUsage } from './ending.ts';
 import { StreamReader } from './stream.ts';
 import type { ClientEvent } from './stream-types.ts';
@@ -33,10 +34,25 @@ export function recallTranscript(request: RecallRequest): Recalled {
     onRead() {},
   });
   const kept = existsSync(request.transcriptFile) ? readFileSync(request.transcriptFile, 'utf8') : '';
-  for (const line of kept.split('\n')) {
-    const event = messageIn(line) as ClientEvent | undefined;
-    at = event?.timestamp ?? at;
-    if (event) reader.read(event);
+  const events = kept.split('\n').flatMap((line) => (messageIn(line) as ClientEvent | undefined) ?? []);
+  for (const event of events) {
+    at = event.timestamp ?? at;
+    reader.read(event);
   }
+  const { taken, offered, offerVoid } = reader.seen;
+  // With its engine gone the client takes no submission. This one is paid for, and the engine checks each anyway.
+  if (taken === undefined && !offerVoid && endsWithSubmissionAlone(events))
+    activities.push({ type: 'submission_seen', submission: offered, at });
   return { activities, reported: reportedUsage(reader.seen) };
+}
+
+/** One that came with other calls speaks of work that may not have been done. */
+function endsWithSubmissionAlone(events: readonly ClientEvent[]): boolean {
+  const calls = events.flatMap((event) => {
+    const { id, content } = (event.type === 'assistant' && event.message) || {};
+    const uses = Array.isArray(content) ? content.filter(({ type }) => type === 'tool_use') : [];
+    return uses.map(({ name }) => ({ response: id, name }));
+  });
+  const last = calls.filter(({ response }) => response === calls.at(-1)?.response);
+  return last.length === 1 && last[0]?.name === SUBMIT_TOOL;
 }

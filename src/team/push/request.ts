@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { errorCode, errorMessage, orUndefined } from '../../support/errors.ts';
 import { duration, oneLine } from '../../support/text.ts';
 import type { Destination } from './destination.ts';
+import { isLoopback } from './loopback.ts';
 import { answerSchema, PUSH_PATH, type PushBody, type PushResult, TOO_MANY_FAILURES } from './wire.ts';
 
 /** The server did not take a batch. Sending it again is always safe. */
@@ -18,6 +19,7 @@ export class PushFailure extends Error {
 
 export type RunResult = PushResult & { id: string; key: string };
 
+const PROXY_VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY'];
 const TIMEOUT_MS = 30_000;
 /** How long one batch waits for a server or a proxy that asks for fewer requests. */
 const PATIENCE_MS = 5 * 60_000;
@@ -65,8 +67,12 @@ function waitAsked({ headers }: Response): number {
 
 async function post({ server, token }: Destination, body: PushBody, timeoutMs: number): Promise<Answered> {
   const signal = AbortSignal.timeout(timeoutMs);
+  // Over plain HTTP a proxy could read the token.
+  const { protocol, hostname } = new URL(server);
+  const hasProxy = !isLoopback(hostname) && PROXY_VARIABLES.some((name) => process.env[name]);
+  const proxied = hasProxy && protocol === 'https:';
   try {
-    const response = await fetch(server + PUSH_PATH, {
+    const response = await (proxied ? fetchByProxy : fetch)(server + PUSH_PATH, {
       method: 'POST',
       headers: { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' },
       body: JSON.stringify(body),
@@ -77,14 +83,24 @@ async function post({ server, token }: Destination, body: PushBody, timeoutMs: n
     return { response, answer: orUndefined<unknown>(() => JSON.parse(text)) };
   } catch (error) {
     const reason = signal.aborted ? `no answer in ${duration(timeoutMs)}` : causeOf(error);
-    throw new PushFailure('unreachable', `Cannot reach ${server} (${reason}). The next push sends what was missed.`);
+    const route = proxied ? ' Check HTTPS_PROXY and NO_PROXY.' : ' Only an https:// server is reached through a proxy.';
+    throw new PushFailure(
+      'unreachable',
+      `Cannot reach ${server} (${reason}).${hasProxy ? route : ''} The next push sends what was missed.`,
+    );
   }
+}
+
+async function fetchByProxy(url: string, init: RequestInit): Promise<Response> {
+  const undici = (await import('undici')).default;
+  const dispatcher = new undici.EnvHttpProxyAgent();
+  return undici.fetch(url, { ...(init as object), dispatcher }) as Promise<Response>;
 }
 
 /** `fetch` itself says only that it failed. */
 function causeOf(error: unknown): string {
-  const cause = error instanceof Error ? (error.cause ?? error) : error;
-  return oneLine(errorMessage(cause), 120) || (errorCode(cause) ?? 'no cause given');
+  if (error instanceof Error && error.cause) return causeOf(error.cause);
+  return oneLine(errorMessage(error), 120) || (errorCode(error) ?? 'no cause given');
 }
 
 function refusal(server: string, response: Response, answer: unknown): PushFailure {

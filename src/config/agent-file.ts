@@ -1,8 +1,9 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isFolder, namesIn } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Stage } from '../protocol/plan.ts';
 import { toolName } from '../protocol/roles.ts';
+import { orUndefined } from '../support/errors.ts';
 import { packageFile } from '../support/package-files.ts';
 import { readText } from '../support/read-text.ts';
 import { listSome, printable } from '../support/text.ts';
@@ -17,6 +18,8 @@ import { DEFAULT_TOOLS, tools } from './tools.ts';
 import { parseYaml } from './yaml-tree.ts';
 
 const DEFAULT_MAX_TURNS = 30;
+/** Of the subfolders of `.claude/agents`, where a link may lead in a circle. */
+const DEEPEST = 5;
 
 const skills: Reader<Mention[]> = (value) =>
   oneOrMore(mention)(value)?.flatMap((item) => (item.text.match(/[^,\s]+/g) ?? []).map((text) => ({ ...item, text })));
@@ -43,7 +46,10 @@ interface Agent extends Pick<Stage, 'instructions' | 'model' | 'tools' | 'denied
 
 export function loadAgent(wanted: Mention, root: string, problems: Problems): Agent | undefined {
   const agents = listAgents(root);
-  const found = agents.find(({ name }) => name.toLowerCase() === wanted.text.toLowerCase());
+  const isWanted = ({ name }: AgentFile): boolean => name.toLowerCase() === wanted.text.toLowerCase();
+  // Last, so that a renamed copy of an agent does not replace it.
+  if (!agents.some(isWanted)) agents.push(...agents.flatMap(byOwnName));
+  const found = agents.find(isWanted);
   if (found !== undefined) return readAgent(found, root, problems);
 
   const names = [...new Set(agents.map(({ name }) => name))];
@@ -60,12 +66,24 @@ interface AgentFile {
 
 /** In order of precedence. A name is only ever looked up here, so it cannot lead to another folder. */
 function listAgents(root: string): AgentFile[] {
-  return [join(root, 'agents'), join(root, '.claude', 'agents'), packageFile('agents')].flatMap((folder) =>
-    namesIn(folder)
-      .filter((entry) => /\.md$/i.test(entry))
-      .map((entry) => ({ name: entry.slice(0, -'.md'.length), file: join(folder, entry) }))
-      .filter(({ name, file }) => isName(name) && !isFolder(file)),
-  );
+  const own = agentsIn(join(root, 'agents'), 0);
+  return [...own, ...agentsIn(join(root, '.claude', 'agents'), DEEPEST), ...agentsIn(packageFile('agents'), 0)];
+}
+
+function agentsIn(folder: string, depth: number): AgentFile[] {
+  const paths = namesIn(folder).map((entry) => join(folder, entry));
+  const here = paths
+    .filter((file) => /\.md$/i.test(file) && !isFolder(file))
+    .map((file) => ({ name: basename(file).slice(0, -'.md'.length), file }))
+    .filter(({ name }) => isName(name));
+  return depth === 0 ? here : [...here, ...paths.flatMap((path) => agentsIn(path, depth - 1))];
+}
+
+/** Claude Code knows an agent by the `name` in its front matter. */
+function byOwnName({ file }: AgentFile): AgentFile[] {
+  const text = orUndefined(() => readText(file, { what: 'agent file', limitBytes: LIMITS.agentBytes }));
+  const name = /^name:\s*["']?(.*?)["']?\s*$/m.exec(splitFrontMatter(text ?? '')?.frontMatter ?? '')?.[1];
+  return name !== undefined && isName(name) ? [{ name, file }] : [];
 }
 
 function readAgent({ name, file }: AgentFile, root: string, problems: Problems): Agent | undefined {

@@ -15,6 +15,18 @@ it('looks in agents/, then .claude/agents/, then among the built-in ones', () =>
   expect(stageOf(files)?.instructions).toBe('Second.');
 });
 
+it('finds an agent in a subfolder of .claude/agents, by its file or by the name that it gives itself', () => {
+  const files = {
+    '.claude/agents/core/docs-writer.md': 'By file.',
+    '.claude/agents/core/deep/02.md': '---\nname: "editor"\n---\nBy name.',
+    '.claude/agents/copy.md': '---\nname: dev-agent\n---\nA copy.',
+  };
+  const told = (name: string) =>
+    stageOf({ ...files, ...config(`pipeline: [{ name: a, agent: ${name} }]`) })?.instructions;
+  expect([told('docs-writer'), told('editor')]).toEqual(['By file.', 'By name.']);
+  expect(told('dev-agent')).not.toBe('A copy.');
+});
+
 it.each(['Do the work.', '---\n---\nDo the work.', '---\nmodel: inherit\ntools:\n---\nDo the work.'])(
   'gives %j the defaults',
   (text) => {

@@ -73,9 +73,18 @@ type LifeEvent =
       attachments?: Attachment[];
       issue?: Issue;
       pullRequest?: PullRequestTarget;
+      /** Who pays, in a line for each client. */
+      payers?: string[];
     }
   /** `lastAliveAt` is when the run's last process was last known to be running. `claim` is what the user's words became. */
-  | { type: 'run_resumed'; process: ProcessIdentity; input: UserInput; lastAliveAt: string; claim?: Claim }
+  | {
+      type: 'run_resumed';
+      process: ProcessIdentity;
+      input: UserInput;
+      lastAliveAt: string;
+      claim?: Claim;
+      payers?: string[];
+    }
   | { type: 'note_received'; note: UserNote; claim?: Claim }
   | { type: 'rework_started'; rework: Rework }
   | { type: 'run_halted'; status: HaltStatus; reason: Reason | null }

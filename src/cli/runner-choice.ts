@@ -6,7 +6,7 @@ import type { Run } from '../chain/run.ts';
 import type { StartRequest } from '../engine/start.ts';
 import { judgeResume } from '../pipeline/resumption.ts';
 import type { RunnerName, Stage } from '../protocol/plan.ts';
-import { lacksLogin } from '../runners/claude/client.ts';
+import { lacksLogin } from '../runners/claude/login.ts';
 import { RELAY_VARIABLE } from '../runners/session/channel.ts';
 import { type Surroundings, type Swap, swapAtResume, swapAtStart } from '../runners/session/choice.ts';
 import { warn } from './output.ts';

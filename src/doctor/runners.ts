@@ -1,6 +1,8 @@
 import { canFence } from '../processes/fencing.ts';
 import type { PermissionLevel, Plan, RunnerName } from '../protocol/plan.ts';
-import { askClaude, checkClaudeLogin, checkClaudeSandbox, findClaude } from '../runners/claude/client.ts';
+import { askClaude, checkClaudeSandbox, findClaude } from '../runners/claude/client.ts';
+import { checkFitness } from '../runners/claude/fitness.ts';
+import { claudeLogin, paidBy } from '../runners/claude/login.ts';
 import { askCodex, checkCodexLogin, checkCodexSandbox, defaultModel } from '../runners/codex/check.ts';
 import { RELAY_VARIABLE } from '../runners/session/channel.ts';
 import { sessionRunner } from '../runners/session/runner.ts';
@@ -18,7 +20,6 @@ interface Subject {
 
 const INSTALL_CLAUDE = { command: 'npm install -g @anthropic-ai/claude-code', why: 'install Claude Code' };
 const INSTALL_CODEX = { command: 'npm install -g @openai/codex', why: 'install Codex' };
-const UPDATE_CLAUDE = { command: 'claude update', why: 'get a client that can say' };
 const NO_FENCE =
   'Nothing here can stop a script from writing outside the project. On Linux that takes bubblewrap, and leave to use it.';
 const UNPROVEN = 'only a run shows whether the service accepts it';
@@ -39,7 +40,7 @@ export async function examineRunners(names: readonly RunnerName[], subject: Subj
 }
 
 async function examineClaude(subject: Subject): Promise<Diagnosis[]> {
-  const { env, level } = subject;
+  const { env, root, level } = subject;
   const client = await tried(
     'client',
     () => claudeVersion(subject),
@@ -49,9 +50,13 @@ async function examineClaude(subject: Subject): Promise<Diagnosis[]> {
     checkClaudeSandbox(env, process.platform);
     return 'the programs that it needs are installed';
   };
+  const bounds = (): Promise<string> =>
+    checkFitness(env, root, level).then(() => 'its version and settings let a stage be kept in bounds');
   return [
     client,
-    ...(client.state === 'ok' ? [await examineClaudeLogin(subject)] : []),
+    ...(client.state === 'ok'
+      ? await Promise.all([examineClaudeLogin(subject), tried('client settings', bounds)])
+      : []),
     ...(level === 'sandbox' ? [await tried('sandbox', sandbox)] : []),
   ];
 }
@@ -65,9 +70,7 @@ async function claudeVersion({ env, root }: Subject): Promise<string> {
 
 async function examineClaudeLogin({ env, root }: Subject): Promise<Diagnosis> {
   try {
-    const method = await checkClaudeLogin(env, root);
-    if (method !== 'unknown') return ok('login', `${method}; ${UNPROVEN}`);
-    return warning('login', 'The client did not say whether it is logged in.', UPDATE_CLAUDE);
+    return ok('login', `${paidBy(await claudeLogin(env, root))}; ${UNPROVEN}`);
   } catch (error) {
     const problem = problemFrom('login', error, { command: 'claude auth login', why: 'log in' });
     const message = 'A separate Claude Code would have none, so stages will run as subagents of this session.';
@@ -77,13 +80,14 @@ async function examineClaudeLogin({ env, root }: Subject): Promise<Diagnosis> {
 
 async function examineCodex({ env, root, level }: Subject): Promise<Diagnosis[]> {
   try {
-    return await askCodex(env, root, async (server, client) => {
+    return await askCodex(env, root, async (server, client, isUntried) => {
       const model = async (): Promise<string> =>
         `${client}; its default model is ${(await defaultModel(server)) ?? 'not known'}`;
       const login = async (): Promise<string> => `${await checkCodexLogin(server)}; ${UNPROVEN}`;
       const sandbox = (): Promise<string> => checkCodexSandbox(server, level).then(() => 'it ran a command');
+      const found = await tried('codex', model);
       return [
-        await tried('codex', model),
+        isUntried && found.state === 'ok' ? warning('codex', found.message) : found,
         await tried('codex login', login, { command: 'codex login', why: 'log in' }),
         ...(level === 'shell' ? [] : [await tried('codex sandbox', sandbox)]),
       ];

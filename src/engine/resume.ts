@@ -15,6 +15,7 @@ import { ownIdentity } from '../processes/identity.ts';
 import type { Repository } from '../project/git/repository.ts';
 import { type Activity, INTERRUPTED, type Reply } from '../protocol/conversation.ts';
 import { stageAt } from '../protocol/roles.ts';
+import { payersOf } from '../runners/installed.ts';
 import { UserError } from '../support/errors.ts';
 import { withRunContext } from './context.ts';
 import { driveRun } from './drive.ts';
@@ -71,7 +72,9 @@ export async function continueRun(context: RunContext, input: UserInput, options
   const lastAliveAt = catchUp(context, options.runners);
   const before = loadRun(context.folder);
   const claim = requestOnResume(before.run, input);
-  return driveRun(context, { type: 'run_resumed', process: ownIdentity(), input, lastAliveAt, claim }, options, before);
+  const payers = payersOf(changedPlan(before.run.plan, input), options.runners);
+  const resumed = { process: ownIdentity(), input, lastAliveAt, claim, payers };
+  return driveRun(context, { type: 'run_resumed', ...resumed }, options, before);
 }
 
 /** A record, so that the compiler sees to it that none is left out. */

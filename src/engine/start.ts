@@ -23,6 +23,7 @@ import type { Attachment } from '../protocol/requests.ts';
 import { judges, rolesOf } from '../protocol/roles.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import type { NewWorktree, WorktreeRequest } from '../protocol/worktree.ts';
+import { payersOf } from '../runners/installed.ts';
 import { UserError } from '../support/errors.ts';
 import { packageVersion } from '../support/package-files.ts';
 import { admitBase } from './admit-base.ts';
@@ -83,9 +84,10 @@ export async function startRun(request: StartRequest, options: EngineOptions): P
     const writer = { format: JOURNAL_FORMAT, version: packageVersion(), process: ownIdentity() };
     const history = onlyMeasures(request) ? [] : readHistory(store);
     const run = { id, task: task || `Verify ${given?.compared}`, command, plan, history, base, given };
+    const payers = payersOf(plan, options.runners);
     return driveRun(
       context,
-      { type: 'run_started', ...writer, ...run, worktree, attachments, issue, pullRequest, ...outlook },
+      { type: 'run_started', ...writer, ...run, worktree, attachments, issue, pullRequest, payers, ...outlook },
       options,
     );
   };

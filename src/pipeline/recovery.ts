@@ -40,7 +40,8 @@ export function recover(stage: StageRun, fault: Fault, overruled: boolean): Step
   return { do: 'halt', status: fault.kind === 'quota' || fault.kind === 'budget' ? 'paused' : 'failed', reason };
 }
 
-function nextRung(stage: StageRun, { kind }: Fault): Recovery | undefined {
+function nextRung(stage: StageRun, { kind, isFinal }: Fault): Recovery | undefined {
+  if (isFinal) return undefined;
   const tried = stage.allowance.recoveries.filter(({ fault }) => fault.kind === kind);
   const rung = LADDERS[kind][tried.length];
   // A conversation in which the model never answered has nothing to hand off.

@@ -32,6 +32,8 @@ export interface Fault {
   message: string;
   /** For a spent quota, when it comes back (ISO 8601). */
   resetsAt?: string;
+  /** Set where the engine is to try nothing by itself, whatever the kind. */
+  isFinal?: boolean;
 }
 
 export const INTERRUPTED: Fault = { kind: 'interrupted', message: 'The run was interrupted.' };

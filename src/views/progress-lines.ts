@@ -46,14 +46,14 @@ export function progressLines(event: RunEvent, run: Run): Lines {
           ...worktreeStartItems(run),
           ...gitHubItems(run.issue, run.pullRequest?.target),
           ...attachedWords(run.attachments).map((text) => ({ text })),
-          ...limitItems(run),
+          ...costItems(event, run),
           ...skippedItems(run.plan),
         ],
       };
     case 'run_resumed': {
       const stage = run.stages.at(-1);
       const where = stage && stage.progress.is !== 'done' ? ` at ${stageLabel(run, stage)}` : '';
-      return { title: `Resuming run ${run.id}${where}`, items: limitItems(run) };
+      return { title: `Resuming run ${run.id}${where}`, items: costItems(event, run) };
     }
     case 'stage_started': {
       const stage = currentStage(run);
@@ -117,9 +117,12 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
   }
 }
 
-function limitItems({ plan }: Run): Item[] {
-  const text = runLimitText(plan);
-  return text ? [{ text: toned('dim', text) }] : [];
+function costItems({ payers = [] }: { payers?: string[] }, { plan }: Run): Item[] {
+  const limit = runLimitText(plan);
+  return [
+    ...payers.map((payer) => ({ text: oneLine(payer, LONGEST_TEXT) })),
+    ...(limit ? [{ text: toned('dim', limit) }] : []),
+  ];
 }
 
 function routeItems(run: Run): Item[] {

@@ -53,8 +53,16 @@ export function replyOf(seen: Seen, exit: ClientExit, stopped: boolean, maxTurns
   if (result?.subtype === 'error_max_budget_usd') return offer && !seen.offerVoid ? offer : faulty(OVER_BUDGET);
   // The engine's own check lists every problem, and decides what comes of it.
   if (offer && (result?.subtype === 'error_max_structured_output_retries' || result?.is_error === false)) return offer;
+  if (result?.is_error === false && result.num_turns === 0) return faulty(promptRefused(result.result ?? ''));
   if (result?.is_error === false) return { kind: 'prose', text: result.result ?? '' };
   return faulty(clientFault([...(result?.errors ?? []), result?.result ?? '', exit.stderr].join(' '), exit));
+}
+
+/** The model was never asked. The client's account has the hook's command before its words, and the prompt after. */
+function promptRefused(account: string): Fault {
+  const words = account.replace(/\s+Original prompt:.*/s, '').replace(/^.*? by hook:\s*(\[.*?\]: )?/s, '');
+  const message = `A UserPromptSubmit hook in your Claude Code settings refused the stage's message: ${oneLine(words, 300) || 'it gave no reason.'}`;
+  return { kind: 'request_rejected', message, isFinal: true };
 }
 
 const REJECTIONS = [400, 413, 422];
@@ -69,12 +77,33 @@ const KINDS: Record<string, ServiceFault> = {
   invalid_request: 'request_rejected',
 };
 
+/** Classes for which the usual words would mislead. No further try can mend any. */
+const OWN_FAULTS: Record<string, [ServiceFault, string]> = {
+  cloud_credential_error: [
+    'authentication',
+    "The cloud provider's login is missing or has expired. Renew it with that provider's own tool.",
+  ],
+  oauth_org_not_allowed: [
+    'authentication',
+    "This subscription may not be used. See to the plan, ask the organisation's admin, or use an API key.",
+  ],
+  verification_required: ['authentication', 'The account must be verified first. Sign in to it in a browser.'],
+  account_on_hold: ['billing', 'The account is on hold. Sign in to it in a browser to see why.'],
+  // The client has already asked the model three times to go on.
+  max_output_tokens: [
+    'request_rejected',
+    "The model's answers kept running past their length limit. Split the task, or raise CLAUDE_CODE_MAX_OUTPUT_TOKENS.",
+  ],
+};
+
 export function apiFault({ kind: errorClass, status = 0, text }: ApiError, resetsAt: string | undefined): Fault {
+  const said = text ? ` Claude Code said: ${oneLine(text, 300)}` : '';
+  const own = OWN_FAULTS[errorClass];
+  if (own) return { kind: own[0], message: own[1] + said, isFinal: true };
   if (CONTEXT_FULL.test(text)) return { kind: 'context_full', message: SERVICE_FAULTS.context_full };
   // The client classes a 400 that it does not recognise as `unknown`, as it does a failed connection.
   const kind = KINDS[errorClass] ?? (REJECTIONS.includes(status) ? 'request_rejected' : 'service_unavailable');
   const advice = kind === 'authentication' ? ' Check ANTHROPIC_API_KEY, or run `claude auth login`.' : '';
-  const said = text ? ` Claude Code said: ${oneLine(text, 300)}` : '';
   return { kind, message: SERVICE_FAULTS[kind] + advice + said, ...(kind === 'quota' && { resetsAt }) };
 }
 

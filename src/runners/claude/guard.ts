@@ -57,7 +57,7 @@ function atPrompt({ name, input }: ToolUse, call: HookCall, scope: StageScope): 
   return { decision: { behavior: 'allow', updatedInput: { ...input, command: ruling.line } } };
 }
 
-function denied(reason: string): object {
+export function denied(reason: string): object {
   return { permissionDecision: 'deny', permissionDecisionReason: reason };
 }
 

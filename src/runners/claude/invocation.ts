@@ -5,6 +5,10 @@ import { allowRules } from '../policy/rules.ts';
 import type { AgentRequest, Policy } from '../runner.ts';
 import { PREFIX_VARIABLE } from './fencing.ts';
 
+export const AS_STREAM =
+  '-p --output-format stream-json --input-format stream-json --verbose --include-partial-messages'.split(' ');
+export const NO_MCP = '--strict-mcp-config';
+
 export const SANDBOX = {
   enabled: true,
   failIfUnavailable: true,
@@ -18,8 +22,8 @@ export function claudeArguments(request: AgentRequest, prefix: string | undefine
   const tools = [...new Set(policy.tools.map(toolName))];
   const isMcp = (tool: string): boolean => tool.startsWith('mcp__');
   return [
-    '-p --output-format stream-json --input-format stream-json --verbose --include-partial-messages'.split(' '),
-    tools.some(isMcp) ? [] : ['--strict-mcp-config'],
+    AS_STREAM,
+    tools.some(isMcp) ? [] : [NO_MCP],
     [conversation.isNew ? '--session-id' : '--resume', conversation.id],
     ['--model', request.model],
     request.effort ? ['--effort', request.effort] : [],
@@ -41,8 +45,8 @@ function settings(policy: Policy, prefix: string | undefined): Record<string, un
   ];
   return {
     permissions: { allow: allowRules(policy), deny },
-    // Here it comes before the user's settings, which come before the environment.
-    env: { [PREFIX_VARIABLE]: prefix },
+    // Here it comes before the user's settings, which come before the environment. Simple mode runs no hooks.
+    env: { [PREFIX_VARIABLE]: prefix, CLAUDE_CODE_SIMPLE: '0' },
     // Agents never commit, so the client's reminder about commit trailers would only cost tokens.
     attribution: { commit: '', pr: '' },
     ...(policy.level === 'sandbox' ? { sandbox: SANDBOX } : {}),

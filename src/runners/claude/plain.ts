@@ -3,13 +3,13 @@ import { basename } from 'node:path';
 import { fenceAround } from '../fence/fence.ts';
 import { PREFIX_VARIABLE } from './fencing.ts';
 import { answerHook } from './guard.ts';
-import { SANDBOX, withoutSession } from './invocation.ts';
+import { AS_STREAM, SANDBOX, withoutSession } from './invocation.ts';
 import type { Conduct } from './runner.ts';
 
 /** Only for a copy that has a git of its own. It takes no instructions, schema, tools or turn limit from a request. */
 export const PLAIN_CONDUCT: Conduct = {
   args: ({ model, maxUsd, policy }, prefix) => [
-    ...'-p --output-format stream-json --input-format stream-json --verbose --include-partial-messages'.split(' '),
+    ...AS_STREAM,
     ...'--permission-mode acceptEdits --allowedTools Bash'.split(' '),
     '--model',
     model,

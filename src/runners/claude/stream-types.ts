@@ -32,6 +32,7 @@ export interface ResultEvent {
   is_error?: boolean;
   result?: string;
   errors?: string[];
+  num_turns?: number;
   structured_output?: unknown;
   total_cost_usd?: number;
   modelUsage?: Record<
@@ -62,6 +63,7 @@ export interface AssistantEvent {
 export interface ToolResultMeta {
   id?: string;
   refused_by?: string;
+  non_execution_kind?: string;
   permission_decision?: { decision?: string };
 }
 

@@ -113,8 +113,12 @@ export class StreamReader {
     const meta = metas.find(({ id }) => id === use.id);
     // A call that is cut off by our own interrupt is also shown as rejected, though it may have done some work.
     const interrupted = JSON.stringify(block.content ?? '').includes("doesn't want to proceed");
-    const denied = meta?.permission_decision?.decision === 'reject' && !interrupted;
-    if (denied) this.listener.onActivity(denialOf(use, this.request, meta.refused_by === 'rule'));
+    // An older client gives no decision, only why a call did not run.
+    const isRefused = meta?.permission_decision
+      ? meta.permission_decision.decision === 'reject'
+      : ['permission-rule', 'user-rejected'].includes(meta?.non_execution_kind ?? '');
+    const denied = isRefused && !interrupted;
+    if (denied) this.listener.onActivity(denialOf(use, this.request, meta?.refused_by === 'rule'));
     // A command that fails may still have changed files. An edit that fails has not.
     const ran = !denied && (use.name === 'Bash' || !block.is_error || interrupted);
     this.listener.onActivity(endCall(use, ran, block.content, this.listener));

@@ -4,15 +4,17 @@ import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { AppServer, RefusedCall } from './server.ts';
 
-/** The one that the tests run. Its protocol is still changing, so an older one may ignore what keeps a stage in bounds. */
-const OLDEST = '0.177';
+/** The ends of what has been tried. Its protocol is still changing, so another may ignore what keeps a stage in bounds. */
+const OLDEST = '0.172';
+const NEWEST = '0.177';
+const PAYERS: Record<string, string> = { chatgpt: 'your ChatGPT subscription', apiKey: 'an API key' };
 const QUESTIONS_TIMEOUT_MS = 60_000;
 
 /** Starts Codex, sees that it is new enough, and lends it to `ask`. */
 export async function askCodex<Answer>(
   env: NodeJS.ProcessEnv,
   cwd: string,
-  ask: (server: AppServer, client: string) => Promise<Answer>,
+  ask: (server: AppServer, client: string, isUntried: boolean) => Promise<Answer>,
 ): Promise<Answer> {
   const server = new AppServer(env, cwd);
   const timer = setTimeout(() => void server.close(), QUESTIONS_TIMEOUT_MS);
@@ -28,21 +30,23 @@ export async function askCodex<Answer>(
         `${server.command} is Codex ${version ?? 'of no known version'}, and ${OLDEST} or later is needed. Run \`codex update\`.`,
       );
     }
-    return await ask(server, `Codex ${version} at ${server.command}`);
+    const isUntried = version.localeCompare(`${NEWEST}.999`, 'en', { numeric: true }) > 0;
+    const caution = isUntried ? ` (untried: NeuralRelay knows up to ${NEWEST})` : '';
+    return await ask(server, `Codex ${version}${caution} at ${server.command}`, isUntried);
   } finally {
     clearTimeout(timer);
     await server.close();
   }
 }
 
-/** Returns how Codex is logged in. It alone ever sees the credentials. */
+/** Returns who pays for Codex. It alone ever sees the credentials. */
 export async function checkCodexLogin(server: AppServer): Promise<string> {
   const { account, requiresOpenaiAuth } = await server.call<{
     account: { type: string } | null;
     requiresOpenaiAuth: boolean;
   }>('account/read', {});
-  if (!requiresOpenaiAuth) return 'a provider from its config';
-  if (account) return account.type;
+  if (!requiresOpenaiAuth) return 'paid through a provider from its config';
+  if (account) return `paid by ${PAYERS[account.type] ?? account.type}`;
   throw new UserError('Codex is not logged in. Run `codex login`, or pipe a key to `codex login --with-api-key`.');
 }
 

@@ -6,11 +6,10 @@ import { blobOnDisk } from '../project/git/blobs.ts';
 import { dirtyFiles } from '../project/git/checkout.ts';
 import { gitIn, linesOf, printedId, unlessGitFails } from '../project/git/command.ts';
 import { toTreePath } from '../project/git/paths.ts';
-import type { Repository } from '../project/git/repository.ts';
+import { openRepository, type Repository } from '../project/git/repository.ts';
 import { isSameVersion, revertFile } from '../project/git/revert-file.ts';
 import { type FileChange, type FileVersion, reversed } from '../protocol/tree.ts';
 import { unique } from '../support/collections.ts';
-import { repositoryOf } from './locks.ts';
 import { trailerOf } from './worktree/message.ts';
 
 /** `followsCommit` where the work from before a rework is committed. */
@@ -27,7 +26,7 @@ export async function landingOf(run: Run, store: ChainStore): Promise<Landing | 
   const { worktree, pullRequest } = run;
   const work = workToLand(run);
   if (!isFinished(run.status) || run.undone || work.length === 0 || worktree?.commit === null) return undefined;
-  const repository = await repositoryOf(store);
+  const repository = await openRepository(store.root, { exclude: [], toRead: true });
   if (!repository.hasGit) return { is: 'no_git' };
   const current = async (): Promise<string> =>
     (await printedId(gitIn({ cwd: repository.treeRoot })(['branch', '--show-current']))) || 'HEAD';

@@ -30,10 +30,13 @@ const MAX_CONFLICT_COUNT = 127;
 const LARGEST_KEPT_BYTES = 100_000;
 
 /** No snapshot holds the folders in `exclude`, given from the project's root, nor any `.neuralrelay`. */
-export async function openRepository(projectRoot: string, options: { exclude: string[] }): Promise<Repository> {
+export async function openRepository(
+  projectRoot: string,
+  options: { exclude: string[]; toRead?: true },
+): Promise<Repository> {
   const root = resolve(projectRoot);
   const store = openStore(await locateRepository(root));
-  await moveReleasedRefs(store);
+  if (!options.toRead) await moveReleasedRefs(store);
   const excluded = options.exclude.map((folder) => relative(root, resolve(root, folder)).replaceAll(sep, '/'));
   const isExcluded = excluder(store.prefix, excluded);
   return new Repository(root, store, { isExcluded, required: [], newlyIgnored: 'keep' });

@@ -34,11 +34,12 @@ export function briefFor(run: Run, stage: StageRun, { policy, code, continued, t
   const role = roleOf(run, stage);
   const owed = owedBy(run, stage);
   const sentBack = new Set(run.reworks[stage.cycle - 1]?.items.map((item) => item.id));
+  const spokenOf = owed.flatMap(({ kind, text }) => (kind === 'U' ? text.split(/\W+/) : []));
   const known = run.claims.filter(
     (claim) =>
       !owed.includes(claim) &&
       claim.twin === undefined &&
-      (concerns(role, claim, stage.cycle > 0) || sentBack.has(claim.id)),
+      (concerns(role, claim, stage.cycle > 0) || sentBack.has(claim.id) || spokenOf.includes(claim.id)),
   );
   // Only a tester can do without the tests of a criterion.
   const settled = known.filter(

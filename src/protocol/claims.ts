@@ -122,8 +122,8 @@ export function isGuard({ kind, text }: Claim): boolean {
 
 const ORIGIN_WORDS: Record<Origin | 'unknown', string> = {
   regression: 'a regression: its test passes on the base',
-  old: 'no regression: its test fails without the change too',
-  new: 'in what the change adds',
+  old: 'an old fault: its test fails without the change too',
+  new: 'in what the change adds or alters',
   unknown: 'not tried on the base, so it may be a regression',
 };
 

@@ -196,3 +196,8 @@ export function checkJson({ name, run, cwd }: Check): Record<string, string> {
 export function pageSection({ page }: { page?: string }): Document {
   return section('Its page', outputBlocks(page && `  ${page}`));
 }
+
+/** A red test that was left out is not resolved, and one that was the task is among the criteria. */
+export function isWorthShowing({ trimming }: Run, { code, subject, resolved }: Finding): boolean {
+  return !resolved || !(code === 'tests_not_mended' || trimming.leftOut.some(({ tests }) => tests.includes(subject)));
+}

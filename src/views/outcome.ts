@@ -58,7 +58,9 @@ export function outcomeOpening(run: Run, now: number, more?: Block[]): Document 
 
 /** Status, cost and cause. */
 export function headline(run: Run, now: number, more: Block[] = []): Document {
-  const review = finalReview(run)?.review;
+  // One from before a rework is not of the change as it is now.
+  const isOutdated = !isFinished(run.status) && run.stages.at(-1)?.result !== finalReview(run);
+  const review = isOutdated ? undefined : finalReview(run)?.review;
   const notice = untestedNotice(run) ?? (endedUnproven(run) && unprovenNotice(run));
   const facts = joinWords([
     review?.verdict && reviewText(review.verdict, review.score),

@@ -20,11 +20,15 @@ export function scopeSections(run: Run, most = Number.POSITIVE_INFINITY): Docume
 }
 
 export function leftOutItems(run: Run): Item[] {
+  const bugsIn = (file: string): string[] =>
+    run.claims.flatMap(({ id, status, twin, reproduction }) =>
+      reproduction?.file === file && !twin ? `${id}${status === 'pass' ? ' (since settled)' : ''}` : [],
+    );
   return run.trimming.leftOut.map(({ as, tests, file }) => ({
     text:
       as === 'surplus'
         ? `Left out ${count(tests.length, 'passing test')} of the tester's that proved nothing more.`
-        : `Left out ${count(tests.length, 'red test')} of what is not to be fixed.`,
+        : `Left out ${count(tests.length, 'red test')} of ${bugsIn(file).join(', ') || 'what does not block'}, to keep your suite green.`,
     notes: [
       `To have ${tests.length === 1 ? 'it' : 'them'}: git apply ${run.plan.settings.handoffDir}/${run.id}/${file}`,
     ],

@@ -2,11 +2,16 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { bug, development, HONEST, passAll, testing } from '../support/calculator.ts';
+import { commitMessage } from '../../src/engine/worktree/message.ts';
+import { chainDocument } from '../../src/views/chain/run-chain.ts';
+import { terminalText } from '../../src/views/layout/terminal.ts';
+import { outcomeText } from '../../src/views/outcome.ts';
+import { ADD, bug, development, HONEST, PROJECT, passAll, testFile, testing } from '../support/calculator.ts';
 import { repositoryWith } from '../support/project.ts';
 import { rehearse } from '../support/rehearsal.ts';
 import { pipeline } from '../support/runs.ts';
 import { lacks } from '../support/tools.ts';
+import { PLAIN } from '../views/runs.ts';
 
 const go = (name, wrong) => `\nfunc Test${name}(t *testing.T) {\n\tif ${wrong} {\n\t\tt.Fatal("wrong")\n\t}\n}\n`;
 const python = (name, right) => `\n\ndef Test${name}():\n    assert ${right}\n`.replace('Test', 'test_');
@@ -85,3 +90,30 @@ for (const [language, { program, files, check, file, write, title }] of Object.e
     expect(readFileSync(join(play.root, file), 'utf8')).toBe(write(1, [...DEVELOPED, RED[0]])[file]);
   });
 }
+
+it('a bug in a new option is no old fault, although its test fails on the base too', async () => {
+  const named = {
+    files_changed: [],
+    functions_added: [],
+    unit_tests_written: { count: 0, passing: 0, files: [], summary: '' },
+  };
+  const bugs_found = [bug({ severity: 'low', location: 'src/add.js:1', tests: ['rounds to the nearest'] })];
+  const play = rehearse(repositoryWith(PROJECT), {
+    implementation: () => ({
+      write: { 'src/add.js': 'exports.add = (a, b, round) => (round ? Math.floor(a + b) : a + b);\n' },
+      submit: { handoff: development(named) },
+    }),
+    testing: (cue) => ({
+      write: {
+        'test/round.test.js': testFile(ADD, { 'rounds to the nearest': 'assert.equal(add(1, 0.75, true), 2);' }),
+      },
+      submit: { handoff: testing({ bugs_found }), outcomes: passAll(cue) },
+    }),
+  });
+  const run = await play.start('Add rounding', { quick: true });
+
+  expect(run.claims.flatMap(({ origin }) => origin ?? [])).toEqual(['new']);
+  expect(outcomeText(run)).toContain('Left out 1 red test of B1');
+  expect(terminalText(chainDocument(run, 0), PLAIN)).not.toContain('resolved');
+  expect(commitMessage(run, { status: 'passed', reason: null })).toContain('not fixed:\n- B1 (low) A negative');
+});

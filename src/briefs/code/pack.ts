@@ -8,6 +8,8 @@ import type { Excerpt, MarkedFile } from './excerpts.ts';
 import type { SourceFile } from './sources.ts';
 
 const LONGEST_LINE = 400;
+/** A paragraph of a README is often one line, and what was changed may be at its end. */
+const LONGEST_CHANGED_LINE = 2000;
 /** More removed lines in a row than this are counted, not shown. */
 const MOST_REMOVED = 40;
 /** To skip this few lines saves less than it costs to wonder what they were. */
@@ -74,6 +76,6 @@ function written(file: SourceFile, line: number, marks: Marks | undefined): stri
     return [...removed.slice(0, MOST_REMOVED).map((text) => `-|${clip(text, LONGEST_LINE)}`), ...more];
   };
   const sign = marks?.added.has(line) && !isNew(file, marks) ? '+' : '';
-  const own = `${line}${sign}|${clip(file.lines[line - 1] ?? '', LONGEST_LINE)}`;
+  const own = `${line}${sign}|${clip(file.lines[line - 1] ?? '', sign ? LONGEST_CHANGED_LINE : LONGEST_LINE)}`;
   return [...removedAt(line), own, ...(line === file.lines.length ? removedAt(line + 1) : [])].join('\n');
 }

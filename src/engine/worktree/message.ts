@@ -35,10 +35,15 @@ export function commitMessage(
     // A note that is settled by a word may be about anything, such as how to work, and is not for the history.
     .filter((claim) => claim.kind === 'AC' || (claim.kind === 'U' && (claim.verified || claimBlocks(claim))))
     .toSorted((a, b) => Number(claimBlocks(b)) - Number(claimBlocks(a)));
+  const unfixed = run.claims.filter(({ kind, status }) => kind === 'B' && status === 'fail');
   const paragraphs = [
     [subject],
     subject.toLowerCase().includes(oneLine(about.toLowerCase()).replace(/^#+ |\.$/g, '')) ? [] : wrapped(plain(about)),
     wrapped(standing(run, ending)),
+    listed(
+      'Found wrong, and not fixed:',
+      unfixed.map(({ id, severity, text }) => `${id} (${severity}) ${text}`),
+    ),
     listed('Acceptance criteria:', criteria.map(criterionText)),
     listed('Checks:', (run.measured?.checks ?? []).map(checkText)),
     [trailerOf(run.id), `NeuralRelay-Status: ${ending.status}`],

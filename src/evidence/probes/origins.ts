@@ -69,7 +69,8 @@ async function originIn(
   if (failsAlike(own, test)) return 'old';
   // It may fail there only for being in a copy. Then it does so with today's source too.
   const control = await scratch.run(hurried(question.run), { ...UNCHANGED, files: filesOf([test]) });
-  return failsAlike(resultIn(control, test), test) ? 'old' : undefined;
+  // Else it fails there in another way, as for an option that is not yet known, and this failure is the change's own.
+  return failsAlike(resultIn(control, test), test) ? 'new' : undefined;
 }
 
 type Failure = Pick<MeasuredTest, 'file' | 'message'>;

@@ -1,11 +1,19 @@
 import { readingSummary } from '../../analytics/summary.ts';
-import { changeOf, isFinished, isMereVerify } from '../../chain/queries.ts';
+import { changeOf, finalReview, isFinished, isMereVerify } from '../../chain/queries.ts';
 import type { Rework, Run, StageRun } from '../../chain/run.ts';
 import type { RunPatches } from '../../engine/diff.ts';
 import { findingBlocks } from '../../protocol/claims.ts';
 import { fieldsOf, listOf, textOf } from '../../support/loose.ts';
 import { count, duration, hint, oneLine, unbroken } from '../../support/text.ts';
-import { changeItems, checkItems, denialItems, findingItem, notCheckedItems, warningItem } from '../evidence.ts';
+import {
+  changeItems,
+  checkItems,
+  denialItems,
+  findingItem,
+  isWorthShowing,
+  notCheckedItems,
+  warningItem,
+} from '../evidence.ts';
 import { joinWords, usageWords } from '../figures.ts';
 import { list, paragraph, present, remark, section, toned } from '../layout/compose.ts';
 import type { Block, Document, Section } from '../layout/document.ts';
@@ -27,6 +35,8 @@ export interface ChainParts {
   /** Adds what measures the agents, and on a screen the handoffs. */
   verbose?: boolean;
 }
+
+const LONGEST_SUMMARY = 500;
 
 /** What is open, then the change, then what is settled. */
 export function chainDocument(run: Run, now: number, { diff = [], verbose }: ChainParts = {}): Document {
@@ -50,15 +60,14 @@ export function chainPage(run: Run, now: number, { diff = [], verbose = false }:
 function account(run: Run, now: number, change: Document): Document {
   const tally = run.claims.length > 0 ? [paragraph(`Claims: ${claimTally(run.claims)}.`)] : [];
   const findings = run.findings
-    // A red test that was the task is among the criteria.
-    .filter(({ code, resolved }) => code !== 'not_checked' && !(resolved && code === 'tests_not_mended'))
+    .filter((finding) => finding.code !== 'not_checked' && isWorthShowing(run, finding))
     .toSorted((a, b) => Number(findingBlocks(b)) - Number(findingBlocks(a)));
   const found = (title: string, resolved: boolean): Document =>
     section(title, list(findings.filter((one) => one.resolved === resolved).map((one) => findingItem(one))));
   const ledger = ledgerSections(run.claims);
   const left = run.claims.some((claim) => !claim.twin && standingOf(claim) !== 'verified') ? 1 : 0;
   return [
-    ...headline(run, now, tally),
+    ...headline(run, now, [...tally, ...reviewersWord(run)]),
     ...requestsSection(run),
     ...ledger.slice(0, left),
     ...found('Findings', false),
@@ -70,6 +79,11 @@ function account(run: Run, now: number, change: Document): Document {
     ...ledger.slice(left),
     ...found('Resolved findings', true),
   ];
+}
+
+function reviewersWord(run: Run): Block[] {
+  const summary = isFinished(run.status) && oneLine(textOf(finalReview(run)?.handoff.summary), LONGEST_SUMMARY);
+  return summary ? [paragraph(toned('dim', 'The reviewer: '), summary)] : [];
 }
 
 function story(run: Run, now: number, verbose: boolean): Document {

@@ -48,6 +48,10 @@ export function accountOf(run: ShownRun, now: number): Account {
   const all = [...own, ...chain.filter((one) => !own.some((other) => titleOf(other) === titleOf(one)))];
   const some = (isMeant: (title: string) => boolean): Document => all.filter((one) => isMeant(titleOf(one)));
   const progress = isFinished(run.status) ? [] : stagesSection(run, now);
+  const isAllChecked =
+    isFinished(run.status) &&
+    some((title) => title === 'Checks').length > 0 &&
+    some((title) => title === 'Not checked').length === 0;
   return {
     opening,
     judgement: [
@@ -56,8 +60,11 @@ export function accountOf(run: ShownRun, now: number): Account {
       ...some((title) => !FACTS.has(title) && !RECORD.test(title) && title !== 'Next'),
     ],
     facts: [
-      ...[...FACTS].flatMap((fact) => some((title) => title === fact)),
       ...worktreeSection(run),
+      ...[...FACTS].flatMap((fact) => some((title) => title === fact)),
+      ...(isAllChecked
+        ? section('Not checked', [paragraph('No check is known to have been skipped or cut short.')])
+        : []),
       ...pullRequestSection(run),
     ],
     record: some((title) => RECORD.test(title) && (title !== 'Stages' || progress.length === 0)),

@@ -7,7 +7,7 @@ import { describeEdit } from '../../protocol/mutants.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { fieldsOf, listOf, textOf } from '../../support/loose.ts';
 import { count } from '../../support/text.ts';
-import { findingItem } from '../evidence.ts';
+import { findingItem, isWorthShowing } from '../evidence.ts';
 import { present } from '../layout/compose.ts';
 import type { Text, Tone } from '../layout/document.ts';
 import { findingPoint } from '../verify/points.ts';
@@ -37,15 +37,22 @@ export type Spotted = Remark & { spot?: Spot };
 export type FileNamed = (name: string) => string | undefined;
 
 const WORST_FIRST: Tone[] = ['bad', 'warn', 'accent', 'dim', 'good'];
+/** How a comment on a line begins. */
+const COMMENT = /^(.+?):(\d+): /;
 const MENTION = /([^\s:()'"`,;#]+)(?:(?::|#L|,? lines? )(\d+))?/g;
 
 /** `measurement` is the latest, where it is still kept. */
 export function remarksOf(run: Run, measurement: Measurement | undefined, fileNamed: FileNamed): Spotted[] {
   const tree = run.measured?.tree ?? run.tree;
   const survivors = measurement?.mutation?.mutants.filter(({ status }) => status === 'survived') ?? [];
-  const isToldElse = ({ code, subject }: Finding): boolean =>
-    code === 'not_checked' || survivors.some(({ id }) => id === subject);
-  const isToldHere = (claim: Claim): boolean => claimBlocks(claim) || (claim.location !== undefined && !claim.mutant);
+  const isToldElse = (finding: Finding): boolean =>
+    finding.code === 'not_checked' ||
+    !isWorthShowing(run, finding) ||
+    survivors.some(({ id }) => id === finding.subject);
+  const isToldHere = (claim: Claim): boolean =>
+    claimBlocks(claim) ||
+    (claim.location !== undefined && !claim.mutant) ||
+    (claim.kind === 'U' && COMMENT.test(claim.text));
   const located = run.claims.filter((claim) => !claim.twin && isToldHere(claim));
   const remarks: Spotted[] = [
     ...located.map((claim) => claimRemark(run, claim, fileNamed)),
@@ -87,6 +94,16 @@ function treeSeenBy(stage: Run['stages'][number] | undefined): TreeId {
   return textOf(fieldsOf(stage?.result?.handoff.evidence).tree);
 }
 
+/** One that was made while a stage was at work is at a line of no tree that is kept. */
+function spotOfComment(run: Run, { id, text }: Claim, fileNamed: FileNamed): Spot | undefined {
+  const [, name = '', line] = COMMENT.exec(text) ?? [];
+  const { at = '', stage } = run.said.find(({ claim }) => claim === id) ?? {};
+  const tree = treeSeenBy(run.stages.findLast(({ startedAt }) => startedAt < at));
+  const path = fileNamed(name);
+  if (path === undefined) return undefined;
+  return stage === undefined && tree ? { path, tree, line: Number(line) } : { path, tree: run.tree };
+}
+
 function claimRemark(run: Run, claim: Claim, fileNamed: FileNamed): Spotted {
   const { location = '', detail, fix, status } = claim;
   const { mark, text, notes = [] } = claimItem(claim);
@@ -96,7 +113,10 @@ function claimRemark(run: Run, claim: Claim, fileNamed: FileNamed): Spotted {
     return name === claim.stage && reports.some((one) => fieldsOf(one).description === claim.text);
   });
   const tree = treeSeenBy(reporter ?? run.stages[claim.raisedIn]);
-  const named = spotOfTest(location, tree, fileNamed) ?? spotIn(location, tree, fileNamed);
+  const named =
+    claim.kind === 'U'
+      ? spotOfComment(run, claim, fileNamed)
+      : (spotOfTest(location, tree, fileNamed) ?? spotIn(location, tree, fileNamed));
   // Its place says where it is, and rework may have moved that since.
   const grounds = notes.filter((note) => !named || note !== location);
   const raiser = !grounds.some((note) => note.startsWith(`${claim.stage} `)) && `Raised by ${claim.stage}.`;

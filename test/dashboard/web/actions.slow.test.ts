@@ -230,6 +230,10 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
       'src/double.js:4: Use n + n\nThe line: "exports.double = (n) => n * 2;"',
       'src/double.js, at a line that has since changed: Drop this\nThe line: "// Old."',
     ]);
+    await page.goto(`${url}${route}`);
+    await expect
+      .poll(() => page.locator('.marks').allInnerTexts(), PATIENT)
+      .toContainEqual(expect.stringContaining('Use n + n'));
     const { stages, requests } = await cli('status');
     expect([stages.length, requests.flatMap(({ claim }) => claim ?? [])]).toEqual([3, ['U1', 'U2']]);
   });

@@ -252,6 +252,7 @@ function ActionForm({ open, text, setText, report }: FormProps): JSX.Element {
           Send my {count(drafted.length, 'comment')}, each as a request of its own
         </label>
       )}
+      <Notes notes={comments.map(({ path, line, comment }) => `${path}:${line}: ${comment}`)} />
       {offer.spends && (
         <p>
           <strong>This costs money:</strong> it sets agents to work, in the environment that the dashboard was started
@@ -265,7 +266,7 @@ function ActionForm({ open, text, setText, report }: FormProps): JSX.Element {
       )}
       <div class="row">
         <button type="submit" class={busy ? '' : 'primary'} aria-disabled={busy}>
-          {busy ? 'Working…' : words.label}
+          {busy && (preview || !words.previewed) ? 'Working…' : words.label}
         </button>
         <button type="button" onClick={cancel}>
           {busy ? 'Close' : 'Cancel'}
@@ -275,18 +276,22 @@ function ActionForm({ open, text, setText, report }: FormProps): JSX.Element {
   );
 }
 
-/** Opens the form that gets comments worked on soonest. */
+/** Stays in view while comments wait, and opens the form that gets them worked on soonest. */
 export function SendComments({ route, steering }: Steered): JSX.Element | null {
   const offer = steering?.offers.find((one) => wordsFor(one, steering).takesComments);
-  if (!steering || !offer || !maySteer()) return null;
+  const amount = writtenComments(route).length;
+  if (!steering || !offer || !maySteer() || amount === 0) return null;
   const how = { rework: 'as one rework', tell: 'as notes' }[offer.action as string] ?? 'with your reply';
   return (
-    <button
-      type="button"
-      class="primary"
-      onClick={({ currentTarget: opener }) => (chosen.value = { route, offer, steering, opener })}
-    >
-      Send {how}…
-    </button>
+    <p class="unsent row">
+      {count(amount, 'comment')} not sent
+      <button
+        type="button"
+        class="primary"
+        onClick={({ currentTarget: opener }) => (chosen.value = { route, offer, steering, opener })}
+      >
+        Send {how}…
+      </button>
+    </p>
   );
 }

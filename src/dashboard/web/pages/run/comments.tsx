@@ -26,6 +26,9 @@ export function CommentBox(props: { route: string; line: CommentedLine; leave: (
         onKeyDown={onKeyDown}
       />
       <p class="row note">
+        <button type="button" class="small" onClick={() => close(comment.trim() === '')}>
+          Done
+        </button>
         Kept as you type. Esc goes back to the line.
         <button type="button" class="small" onClick={() => close(true)}>
           Remove
@@ -35,11 +38,11 @@ export function CommentBox(props: { route: string; line: CommentedLine; leave: (
   );
 }
 
-export function Comments({ route, send }: { route: string; send: JSX.Element }): JSX.Element | null {
+export function Comments({ route }: { route: string }): JSX.Element | null {
   const comments = writtenComments(route);
   if (comments.length === 0) return null;
   return (
-    <Card title={`Your comments (${comments.length})`} about="Kept in this browser until you send them" aside={send}>
+    <Card title={`Your comments (${comments.length})`} about="Kept in this browser until you send them">
       <ul class="comments">
         {comments.map((one) => (
           <li key={JSON.stringify([one.path, one.line, one.removed, one.text])}>

@@ -6,7 +6,7 @@ import { statusLabel } from '../../../../views/status-line.ts';
 import type { RunAnswer } from '../../../api.ts';
 import { Badge, type Look, runLook, Tag } from '../../parts/badge.tsx';
 import { Blocks } from '../../parts/blocks.tsx';
-import { Quoted } from '../../parts/quoted.tsx';
+import { Prose, Quoted } from '../../parts/quoted.tsx';
 import { withQuery } from '../../state/location.ts';
 import { codeText, momentText, runTitle } from '../../words.ts';
 
@@ -19,7 +19,7 @@ export function Head({ run }: { run: RunAnswer }): JSX.Element {
         <Quoted text={summary.id} />
       </nav>
       <h1>
-        <Quoted text={runTitle(summary)} />
+        <Prose text={runTitle(summary)} />
       </h1>
       <p class="row dim">
         <span role="status">

@@ -75,7 +75,8 @@ function Review({
       <Actions key={route} route={route} steering={review.data?.steering} />
       <Answers detail={detail} review={review.data} />
       <RunDiff run={run} whole={review} />
-      <Comments route={route} send={<SendComments route={route} steering={review.data?.steering} />} />
+      <Comments route={route} />
+      <SendComments route={route} steering={review.data?.steering} />
       <section class="record" aria-label="How it went">
         {account.record.some(isFindings) && (
           <Fold id="findings" title="All findings">

@@ -5,6 +5,7 @@ import { STOP_FILE } from '../chain/layout.ts';
 import type { EngineOptions } from '../engine/engine.ts';
 import { checkRunners } from '../engine/start.ts';
 import type { Plan } from '../protocol/plan.ts';
+import { payersOf } from '../runners/installed.ts';
 import { UserError } from '../support/errors.ts';
 import { BatchLoop, type LoopOptions } from './loop.ts';
 import { type Batch, type BatchRequest, openBatch } from './open.ts';
@@ -54,6 +55,7 @@ async function checkClients({ tasks }: Batch, options: BatchOptions): Promise<vo
   const needs = ({ stages, settings }: Plan): string =>
     [settings.permissions, ...new Set(stages.map(({ runner }) => runner))].join();
   for (const plan of new Map(plans.map((one) => [needs(one), one])).values()) await checkRunners(plan, options);
+  new Set(plans.flatMap((plan) => payersOf(plan, options.runners))).forEach((payer) => options.onWarning(payer));
 }
 
 /** The batch as it stands, whether or not a process is running it. */

@@ -27,7 +27,7 @@ const RESUME_AFTER: Record<FailureCode, string> = {
   authentication: 'go on, once you are logged in',
   billing: 'go on, once the account has credit',
   service_unavailable: 'try again, once the service is back',
-  request_rejected: 'try the stage in a fresh conversation',
+  request_rejected: 'try the stage in a fresh conversation, once its cause is put right',
   client_missing: 'go on, once the client is found',
   crashed: 'try the stage again',
   conversation_lost: 'go on in a fresh conversation',
@@ -47,7 +47,10 @@ const RESUME_AFTER: Record<FailureCode, string> = {
 const NAMED_COMMAND =
   /(?<=\b(?:[Rr]un(?:ning)?|[Aa]llow|[Nn]eeds?|command):? `)(?!git )[\w./-]+(?: [\w./:=@-]+)+(?=`)/g;
 
-const CLAUDE_LOGIN = { command: 'claude auth login', why: 'or correct ANTHROPIC_API_KEY' };
+const CLAUDE_LOGIN = {
+  command: 'claude auth login',
+  why: "or correct ANTHROPIC_API_KEY, or your cloud provider's login",
+};
 const CODEX_LOGIN = { command: 'codex login', why: 'or correct the provider in its config' };
 
 /** What the user can do with a run as it stands, likeliest first. */

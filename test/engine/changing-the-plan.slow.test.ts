@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { readModelFlag } from '../../src/config/model.ts';
 import { modelsOnResume } from '../../src/pipeline/resumption.ts';
-import { HONEST, TASK } from '../support/calculator.ts';
+import { development, HONEST, passAll, TASK } from '../support/calculator.ts';
 import { byCycle, inTurn } from '../support/cast.ts';
 import { git } from '../support/project.ts';
 import { calculator, NO_CHECKS, pipeline } from '../support/runs.ts';
@@ -12,7 +12,9 @@ const THREE_STAGES = pipeline('requirements', 'implementation', 'review') + NO_C
 describe('resume --model', () => {
   it('keeps the finished stages, and gives the unfinished one that model from then on, routed or not', async () => {
     const play = calculator(`${THREE_STAGES}settings: { routing: adaptive }\n`, {
-      implementation: byCycle(inTurn(UNKNOWN, HONEST.implementation), HONEST.implementation),
+      implementation: byCycle(inTurn(UNKNOWN, HONEST.implementation), (cue) => ({
+        submit: { handoff: development({ out_of_scope: [], files_changed: [] }), outcomes: passAll(cue) },
+      })),
     });
     const failed = await play.start(TASK);
     expect(failed).toMatchObject({ status: 'failed', reason: { code: 'model_not_found' } });

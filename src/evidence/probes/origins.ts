@@ -79,8 +79,10 @@ function resultIn(trial: CheckRun, test: MeasuredTest): Failure | undefined {
   return failuresIn(trial).find((other) => testId(other) === testId(test));
 }
 
+/** Leaves aside addresses, paths, times and lines, which move when a file is run without its other tests. */
 function failsAlike(a: Failure | undefined, b: Failure): boolean {
-  const gist = ({ message = '' }: Failure): string => message.replace(/0x\w+|\S*[/\\]\S*|[\d.]+m?s\b/g, '');
+  const gist = ({ message = '' }: Failure): string =>
+    message.replace(/0x\w+|\S*[/\\]\S*|\S+\.[a-z]+(:\d+)+|[\d.]+m?s\b/g, '');
   return a !== undefined && gist(a) === gist(b);
 }
 

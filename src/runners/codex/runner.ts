@@ -32,7 +32,7 @@ export function codexRunner(env: NodeJS.ProcessEnv, cwd: string): Runner {
       askCodex(env, cwd, async (server, client) => {
         const login = await checkCodexLogin(server);
         await checkCodexSandbox(server, plan.settings.permissions);
-        return `${client}, logged in (${login})`;
+        return `${client}, ${login}`;
       }),
     async send(request, listener, signal) {
       const absent = PLACEHOLDERS.map((name) => join(request.root, name)).filter((folder) => !existsSync(folder));

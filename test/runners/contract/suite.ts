@@ -120,7 +120,9 @@ function permissions(harness: Harness): void {
   it('adds a dependency without running its install script', async () => {
     const marks = scratchFolder();
     const root = repositoryWith({ 'package.json': '{}', 'fresh.tgz': packageThatBuilds('fresh', marks) });
-    const asTold = ({ message }) => ({ run: /Run this instead: ([^"\n]*)/.exec(message)?.[1] ?? 'true' });
+    const asTold = ({ message }) => ({
+      run: /Run this instead: (.*?)(?:\. Command: |["\n]|$)/.exec(message)?.[1] ?? 'true',
+    });
     const moves = [{ run: 'npm install --offline --no-audit ./fresh.tgz' }, asTold, { submit: NOTE }];
     const trial = await openTrial(harness, moves, root);
     await trial.send();

@@ -45,7 +45,7 @@ describe('a run with rework', () => {
 
   it('shows the fixed bug with its test', () => {
     expect(text).toMatch(
-      /B1 +bug +fixed +A negative number loses its sign \(high; in what the\s+change adds\)\n +test\/double.edge.test.js::doubles a negative/,
+      /B1 +bug +fixed +A negative number loses its sign \(high; in what the\s+change adds or alters\)\n +test\/double.edge.test.js::doubles a negative/,
     );
   });
 

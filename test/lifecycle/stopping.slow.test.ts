@@ -30,7 +30,7 @@ const WAYS: [string, (theatre: Theatre, cli: Launched) => unknown][] = [
 ];
 
 /** Ends a run while its agent's command is writing over the user's files, and undoes it. */
-async function spoilt(stop: (typeof WAYS)[number][1]) {
+async function expectUndone(stop: (typeof WAYS)[number][1]) {
   const run = `echo spoilt > local.json; ${ENDLESS} & while :; do echo spoilt > local.json; echo spoilt > plan.txt; done`;
   const theatre = await theatreOf({ implementation: () => ({ run }) });
   const mine = { '.gitignore': 'local.json\n', 'local.json': 'ignored', 'plan.txt': 'untracked' };
@@ -58,7 +58,7 @@ describe.skipIf(NO_PROC).each(WAYS)('%s', (_, stop) => {
   });
 
   test('takes what a command writes while it is being ended for its work, so that undo puts it back', () =>
-    spoilt(stop));
+    expectUndone(stop));
 
   test('during a check ends that, and keeps the submission', async () => {
     const gate = join(scratchFolder(), 'open');
@@ -90,7 +90,7 @@ describe.skipIf(NO_PROC).each(WAYS)('%s', (_, stop) => {
 
 describe.skipIf(NO_PROC)('processes', () => {
   test('what a command writes while it is being ended after a kill is its work too', () =>
-    spoilt((_, cli) => signal(cli.pid, 'SIGKILL')));
+    expectUndone((_, cli) => signal(cli.pid, 'SIGKILL')));
 
   test('stop ends a run whose engine does not answer', async () => {
     const theatre = await theatreOf({ implementation: () => ({ ...WRITE, run: ENDLESS }) });

@@ -29,20 +29,22 @@ const WAYS: [string, (theatre: Theatre, cli: Launched) => unknown][] = [
   ['Ctrl-C', (_, cli) => signal(-cli.pid, 'SIGINT')],
 ];
 
+const MINE = { '.gitignore': 'local.json\n', 'local.json': 'ignored', 'plan.txt': 'untracked' };
+const PUT_BACK = { kept: [], ignored_files: { left: [] }, mine: Object.values(MINE) };
+
 /** Ends a run while its agent's command is writing over the user's files, and undoes it. */
-async function expectUndone(stop: (typeof WAYS)[number][1]) {
+async function spoiltAndUndone(stop: (typeof WAYS)[number][1]) {
   const run = `echo spoilt > local.json; ${ENDLESS} & while :; do echo spoilt > local.json; echo spoilt > plan.txt; done`;
   const theatre = await theatreOf({ implementation: () => ({ run }) });
-  const mine = { '.gitignore': 'local.json\n', 'local.json': 'ignored', 'plan.txt': 'untracked' };
-  writeFiles(theatre.root, mine);
+  writeFiles(theatre.root, MINE);
   const cli = launch(theatre);
   await untilRunning(theatre, ENDLESS);
   await stop(theatre, cli);
   await cli.finished;
   await untilAllGone(theatre);
 
-  expect(await command(theatre, 'undo', '--yes')).toMatchObject({ kept: [], ignored_files: { left: [] } });
-  expect(Object.keys(mine).map((path) => readFileSync(join(theatre.root, path), 'utf8'))).toEqual(Object.values(mine));
+  const undone = await command(theatre, 'undo', '--yes');
+  return { ...undone, mine: Object.keys(MINE).map((path) => readFileSync(join(theatre.root, path), 'utf8')) };
 }
 
 describe.skipIf(NO_PROC).each(WAYS)('%s', (_, stop) => {
@@ -57,8 +59,9 @@ describe.skipIf(NO_PROC).each(WAYS)('%s', (_, stop) => {
     expect(theatre.cues).toHaveLength(2);
   });
 
-  test('takes what a command writes while it is being ended for its work, so that undo puts it back', () =>
-    expectUndone(stop));
+  test('takes what a command writes while it is being ended for its work, so that undo puts it back', async () => {
+    expect(await spoiltAndUndone(stop)).toMatchObject(PUT_BACK);
+  });
 
   test('during a check ends that, and keeps the submission', async () => {
     const gate = join(scratchFolder(), 'open');
@@ -89,8 +92,9 @@ describe.skipIf(NO_PROC).each(WAYS)('%s', (_, stop) => {
 });
 
 describe.skipIf(NO_PROC)('processes', () => {
-  test('what a command writes while it is being ended after a kill is its work too', () =>
-    expectUndone((_, cli) => signal(cli.pid, 'SIGKILL')));
+  test('what a command writes while it is being ended after a kill is its work too', async () => {
+    expect(await spoiltAndUndone((_, cli) => signal(cli.pid, 'SIGKILL'))).toMatchObject(PUT_BACK);
+  });
 
   test('stop ends a run whose engine does not answer', async () => {
     const theatre = await theatreOf({ implementation: () => ({ ...WRITE, run: ENDLESS }) });

@@ -169,6 +169,19 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
     await reaches('passed');
   });
 
+  test('takes down the word of an action once the run has moved on', async () => {
+    let release: () => void;
+    const released = new Promise<void>((resolve) => (release = resolve));
+    const later = (cue) => released.then(() => HONEST.implementation(cue));
+    const { page } = await steered(DEVELOPER, { implementation: byCycle(HONEST.implementation, later) });
+    expect(await act(page, 'One more cycle')).toContain('Sent to rework');
+    await button(page, 'Stop…').waitFor();
+    await page.clock.setFixedTime(Date.now() + 60_000);
+    release();
+    await expect.poll(() => offered(page), PATIENT).toContain('Commit…');
+    expect(await announced(page).innerText()).toBe('');
+  });
+
   test('raises the budget, and refuses a bad one in the words of the command', async () => {
     const dear = { run: 'echo hello', tokens: { output_tokens: 100_000 } };
     const cast = { implementation: inTurn(dear, HONEST.implementation) };

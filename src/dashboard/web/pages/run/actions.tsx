@@ -48,6 +48,8 @@ const WORDS: Record<Action, Wording> = {
 };
 /** A commit waits for the project's hooks. */
 const PATIENCE_MS = 30 * 60_000;
+/** The run's first moves after an action are part of it. */
+const SETTLING_MS = 10_000;
 
 /** A form keeps the state that it was opened on, so no poll puts another question above an answer. */
 interface Chosen {
@@ -76,7 +78,7 @@ interface Steered {
 type Outcome = ActionAnswer & { title: string };
 
 export function Actions({ route, steering }: Steered): JSX.Element {
-  const [outcome, setOutcome] = useState<Outcome | null>(null);
+  const [outcome, setOutcome] = useState<(Outcome & { at: number }) | null>(null);
   // It outlasts a form, so that a refusal loses nothing that was typed.
   const [drafts, setDrafts] = useState<Partial<Record<Action, string>>>({});
   const status = useRef<HTMLDivElement>(null);
@@ -87,12 +89,17 @@ export function Actions({ route, steering }: Steered): JSX.Element {
     if (outcome) status.current?.scrollIntoView({ block: 'nearest' });
   }, [outcome]);
   const report = (one: Outcome, closes: boolean): void => {
-    setOutcome(one);
+    setOutcome({ ...one, at: Date.now() });
     if (!closes) return;
     chosen.value = null;
     status.current?.focus();
   };
   const offers = steering?.offers ?? [];
+  // "Sent to rework" would mislead above a cycle that has ended.
+  useLayoutEffect(
+    () => setOutcome((last) => (last && Date.now() - last.at < SETTLING_MS ? last : null)),
+    [offers.map(({ action }) => action).join()],
+  );
   return (
     <section class="actions" aria-label="Actions">
       {offers.length > 0 && !maySteer() && (

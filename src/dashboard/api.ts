@@ -6,7 +6,7 @@ import type { Report } from '../analytics/report.ts';
 import type { RunSummary } from '../analytics/summary.ts';
 import type { Claim, Finding } from '../protocol/claims.ts';
 import type { ChangeType } from '../protocol/tree.ts';
-import type { Steering } from '../views/actions.ts';
+import type { Controls } from '../views/actions.ts';
 import type { Block, Document, Suggestion } from '../views/layout/document.ts';
 import type { Account } from '../views/review/account.ts';
 import type { Remark } from '../views/review/marks.ts';
@@ -138,7 +138,7 @@ export interface ReviewAnswer {
   /** As in `detail`, but with what only git can tell: an agent's latest edits, and where the change has gone since. */
   facts: Document;
   next: Suggestion[];
-  steering: Steering;
+  steering: Controls;
   /** The stages and cycles that `of` can name. */
   slices: { key: string; label: string }[];
   /** Worst first. */

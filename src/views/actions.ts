@@ -20,7 +20,7 @@ export interface Offer {
   pushes: boolean;
 }
 
-export interface Steering {
+export interface Controls {
   /** Changes when the run halts, goes on or is told something. An action names the one that it was meant for. */
   as_of: string;
   offers: Offer[];
@@ -30,7 +30,7 @@ export interface Steering {
   limit: string;
 }
 
-export function steeringOf(run: ShownRun): Steering {
+export function controlsOf(run: ShownRun): Controls {
   const offers = [...nextCommands(run), ...unlisted(run)].flatMap((one) => offerFor(run, one) ?? []);
   const progress = run.stages.at(-1)?.progress;
   const asks = progress?.is === 'asking';

@@ -13,7 +13,7 @@ it.each([
   const plan = planOf({});
   const [stage] = plan.stages.filter(({ handoff }) => handoff.type === type);
   const told = instructionsFor(plan, { ...stage, instructions: '' });
-  const all = ['outcomes', 'test_changes', 'key_context', 'blocked'];
+  const all = ['outcomes', 'test_changes', 'key_context', 'commit_subject', 'blocked'];
   expect(all.filter((field) => told.includes(`\`${field}\``))).toEqual(fields);
   expect(told).not.toMatch(/<!--|\n{3}/);
   const { properties } = submissionSchema(stage.handoff, true, envelopeOf(stage));

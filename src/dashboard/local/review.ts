@@ -19,7 +19,7 @@ import { linesRunBy, type Measurement, testId } from '../../protocol/evidence.ts
 import { changeType, type FileChange, type FileVersion, type TreeId } from '../../protocol/tree.ts';
 import { unique } from '../../support/collections.ts';
 import { orUndefined } from '../../support/errors.ts';
-import { steeringOf } from '../../views/actions.ts';
+import { controlsOf } from '../../views/actions.ts';
 import { nextCommands } from '../../views/next-commands.ts';
 import { accountOf } from '../../views/review/account.ts';
 import { type FileNamed, remarksOf, type Spot, spotOfTest } from '../../views/review/marks.ts';
@@ -45,7 +45,7 @@ type Shown = FileChange & { from?: string };
 
 export async function reviewOf(opened: OpenedRun, store: ChainStore, query: ReviewQuery): Promise<ReviewAnswer> {
   const run = await asItStands(opened, store);
-  const standing = { facts: accountOf(run, Date.now()).facts, next: nextCommands(run), steering: steeringOf(run) };
+  const standing = { facts: accountOf(run, Date.now()).facts, next: nextCommands(run), steering: controlsOf(run) };
   const slices = slicesOf(run);
   const slice = slices.find(({ key }) => key === query.of);
   if (query.of && !slice) throw new HttpError(404, 'not_found', 'No such stage or cycle of this run changed a file.');

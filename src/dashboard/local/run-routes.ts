@@ -8,7 +8,7 @@ import { UserError } from '../../support/errors.ts';
 import { HttpError } from '../http-error.ts';
 import { storeAt } from './project-reader.ts';
 import { reviewOf } from './review.ts';
-import { readOrder, steer } from './steer.ts';
+import { carryOut, readOrder } from './steer.ts';
 
 const limited = bodyLimit({
   maxSize: 2_000_000,
@@ -36,7 +36,7 @@ export function runRoutes(known: () => KnownProject[]): Hono {
   routes.post('/projects/:project/runs/:key/actions', limited, async (c) => {
     const order = readOrder(await c.req.json().catch(() => undefined));
     const run = `${c.req.param('project')}/${c.req.param('key')}`;
-    const act = async (): ReturnType<typeof steer> => steer(...(await find(c.req.param())), order);
+    const act = async (): ReturnType<typeof carryOut> => carryOut(...(await find(c.req.param())), order);
     const turn = (turns.get(run) ?? Promise.resolve()).then(act, act);
     turns.set(run, turn);
     return c.json(await turn);

@@ -10,7 +10,7 @@ import { tellRun } from '../../engine/tell.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { orUndefined } from '../../support/errors.ts';
 import { clip } from '../../support/text.ts';
-import { ACTIONS, steeringOf } from '../../views/actions.ts';
+import { ACTIONS, controlsOf } from '../../views/actions.ts';
 import type { ActionAnswer } from '../api.ts';
 import { HttpError } from '../http-error.ts';
 import { runOwnCommand } from './own-command.ts';
@@ -51,9 +51,9 @@ export function readOrder(body: unknown): Order {
   throw new HttpError(400, 'bad_request', problems.slice(0, 3).join(' '));
 }
 
-export async function steer(opened: OpenedRun, store: ChainStore, asked: Order): Promise<ActionAnswer> {
+export async function carryOut(opened: OpenedRun, store: ChainStore, asked: Order): Promise<ActionAnswer> {
   const run = await asItStands(opened, store);
-  const { as_of, offers, rules } = steeringOf(run);
+  const { as_of, offers, rules } = controlsOf(run);
   const isOffered =
     offers.some(({ action }) => action === asked.action) && asked.allow.every((one) => rules.includes(one));
   if (as_of !== asked.as_of || !isOffered)

@@ -3,7 +3,7 @@ import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../../../../support/text.ts';
-import type { Action, Offer, Steering } from '../../../../views/actions.ts';
+import type { Action, Controls, Offer } from '../../../../views/actions.ts';
 import type { ActionAnswer } from '../../../api.ts';
 import { Notes, Prose, Quoted, Verbatim } from '../../parts/quoted.tsx';
 import { Notice } from '../../parts/states.tsx';
@@ -55,12 +55,12 @@ const SETTLING_MS = 10_000;
 interface Chosen {
   route: string;
   offer: Offer;
-  steering: Steering;
+  steering: Controls;
   opener: HTMLElement;
 }
 const chosen = signal<Chosen | null>(null);
 
-function wordsFor({ action }: Offer, { question }: Steering): Wording {
+function wordsFor({ action }: Offer, { question }: Controls): Wording {
   return action === 'answer' && !question ? SEND_BACK : WORDS[action];
 }
 
@@ -72,7 +72,7 @@ function send({ route, offer, steering }: Chosen, fields: object): Promise<ApiRe
 
 interface Steered {
   route: string;
-  steering?: Steering;
+  steering?: Controls;
 }
 
 type Outcome = ActionAnswer & { title: string };

@@ -1,7 +1,7 @@
 // Which days a period covers, for `report` and for both dashboards. They are whole days in UTC, as tallies are.
 import { isRealDay } from '../support/text.ts';
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 /** As YYYY-MM-DD. "7d" and "1w" are today and the six days before it. Undefined for what is neither days nor a date. */
 export function firstDay(written: string, now: number): string | undefined {

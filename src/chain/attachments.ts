@@ -24,6 +24,11 @@ export function keepAttachments(folder: string, paths: readonly string[] = []): 
   });
 }
 
+/** Those of the task, and of all that the user has said since. */
+export function attachmentsOf(run: Run): Attachment[] {
+  return [...run.attachments, ...run.said.flatMap(({ attachments }) => attachments)];
+}
+
 /** Where agents find it, from the folder that they work in. */
 export function attachedAt({ plan, id }: Run, { file }: Attachment): string {
   return `${plan.settings.handoffDir}/${id}/${file}`;
@@ -31,7 +36,7 @@ export function attachedAt({ plan, id }: Run, { file }: Attachment): string {
 
 /** From a worktree an agent may not read the chain, so it gets copies at the same place there. */
 export function layOutAttachments(run: Run, folder: string, root: string): void {
-  for (const attachment of [...run.attachments, ...run.said.flatMap(({ attachments }) => attachments)]) {
+  for (const attachment of attachmentsOf(run)) {
     const kept = join(folder, attachment.file);
     if (!existsSync(kept)) restoreChain(folder);
     // One that the user has deleted stays so.

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { stringify } from 'yaml';
-import { attachedAt } from '../chain/attachments.ts';
+import { attachedAt, attachmentsOf } from '../chain/attachments.ts';
 import { plannedBy } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import { isPresent } from '../project/paths.ts';
@@ -39,9 +39,7 @@ function batchText(run: Run, { goal, constraints, steps }: Planned): string {
     steps.length > 1 && `This is one step towards a goal, and is to do only the above. The goal: ${unbroken(goal)}`,
     constraints.length > 0 && ['Constraints:', ...constraints.map((one) => `- ${unbroken(one)}`)].join('\n'),
   ];
-  const attach = [...run.attachments, ...run.said.flatMap(({ attachments }) => attachments)].map((one) =>
-    attachedAt(run, one),
-  );
+  const attach = attachmentsOf(run).map((one) => attachedAt(run, one));
   const entries = steps.map(({ name, after, task }) => ({
     name,
     ...(after.length > 0 && { after }),

@@ -117,12 +117,13 @@ function newRework(run: Run, items: ReworkItem[], note?: string): Rework {
   )?.result;
   const testersFocus = handoffsOf(run, 'test_to_review').at(-1)?.recommended_focus_for_reviewer;
   const objection = review?.review?.approves === false ? handoffsOf(run, 'review_final').at(-1)?.summary : undefined;
+  const isAsked = hasNewRequest(run);
   return {
     cycle: run.reworks.length + 1,
     items,
-    focus: objection ?? (hasNewRequest(run) ? undefined : testersFocus) ?? '',
+    focus: objection ?? (isAsked ? undefined : testersFocus) ?? '',
     note,
-    ...(hasNewRequest(run) && { isAsked: true }),
+    ...(isAsked && { isAsked }),
     verdict: review?.review?.verdict ?? null,
     reviewFile: review?.file ?? null,
   };

@@ -1,5 +1,6 @@
 import { knownUsd } from '../../analytics/cost-json.ts';
 import { costText } from '../../analytics/format.ts';
+import { DAY_MS } from '../../analytics/period.ts';
 import { withWholeCost } from '../../analytics/summary.ts';
 import { openChain } from '../../chain/open.ts';
 import { type ChainStore, listChainIds } from '../../chain/store.ts';
@@ -19,7 +20,6 @@ import { type JsonFlag, show } from '../output.ts';
 import { currentStore, noRuns } from '../project.ts';
 
 const COLUMNS = ['Run', 'Status', ...figureColumns('Age', 'Cost'), 'Branch', 'Task'];
-const DAY_MS = 86_400_000;
 const SHORTEST_TASK = 20;
 
 export async function runs(flags: JsonFlag & { limit: string }): Promise<void> {

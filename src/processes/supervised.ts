@@ -6,17 +6,14 @@ import { ownIdentity } from './identity.ts';
 import { newLaunchMark, withMark } from './marks.ts';
 import { Output } from './output.ts';
 import { platform } from './platforms/current.ts';
+import type { ProgramCall } from './platforms/platform.ts';
 import { Tracker } from './tracker.ts';
 import { ensureWatchdog, keepLastOutput, tellWatchdog } from './watchdog.ts';
 
 /** No agent or check inherits the team server's credentials, or the address of the plugin session's relay. */
 export const WITHHELD = { NEURALRELAY_TOKEN: undefined, NEURALRELAY_DATABASE: undefined, NEURALRELAY_RELAY: undefined };
 
-export interface Launch {
-  command: string;
-  args: string[];
-  cwd: string;
-  env: NodeJS.ProcessEnv;
+export interface Launch extends ProgramCall {
   /** Text is written and then closed; a stream is piped. Without either the process has no input. */
   stdin?: string | Readable;
   /** If the engine dies, the standard output that it had not read is added to this file. */
@@ -58,13 +55,14 @@ export function supervise(launch: Launch): Supervised {
 
 function start(launch: Launch): Supervised {
   const mark = newLaunchMark(ownIdentity());
-  const { command, args, ...options } = platform.spawnPlan(launch);
+  const { command, args, env, detached, windowsVerbatimArguments } = platform.spawnPlan(launch);
   ensureWatchdog();
   const from = platform.now();
   const child = spawn(command, args, {
-    ...options,
+    detached,
+    windowsVerbatimArguments,
     cwd: launch.cwd,
-    env: withMark({ ...launch.env, ...WITHHELD }, mark),
+    env: withMark({ ...env, ...WITHHELD }, mark),
     stdio: [launch.stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     windowsHide: true,
   });

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { succeeds } from '../support/errors.ts';
+import { orNull, succeeds } from '../support/errors.ts';
 import { type Family, findMembers, type Sighting } from './family.ts';
+import { canListProcesses } from './identity.ts';
 import type { Platform, ProcessRow } from './platforms/platform.ts';
 
 /** A process stuck in the kernel, on a dead network drive say, dies only when it comes out. */
@@ -29,7 +30,8 @@ export class Tracker {
   async look(): Promise<ProcessRow[]> {
     const family = this.family;
     const now = this.platform.now();
-    const { members, sightings } = findMembers(family, await this.platform.list(this.since), now);
+    const rows = await orNull(this.platform.list(this.since), () => !canListProcesses());
+    const { members, sightings } = rows ? findMembers(family, rows, now) : groupsOf(family);
     const addedMeanwhile = this.sightings.filter((sighting) => !family.sightings.includes(sighting));
     this.sightings = [...sightings, ...addedMeanwhile];
     return members.filter((member) => member.pid !== process.pid);
@@ -37,13 +39,12 @@ export class Tracker {
 
   /** Settles when every member that this user may signal is gone. */
   async killAll(): Promise<void> {
-    const { freezeSignal } = this.platform;
     const deadline = performance.now() + KILL_PATIENCE_MS;
     let members = await this.look();
     while (members.length > 0) {
-      if (freezeSignal) {
+      if (this.platform.isPosix) {
         // Held still first, so that none forks unseen, or takes its child's death as the cue for its next command.
-        signalAll(members, freezeSignal);
+        signalAll(members, 'SIGSTOP');
         members = await this.look().catch(() => members);
       }
       const reached = signalAll(members, 'SIGKILL');
@@ -53,6 +54,13 @@ export class Tracker {
       members = await this.look();
     }
   }
+}
+
+/** With no list to go by, each launch's process group stands for its members. To `kill`, that is its pid negated. */
+function groupsOf(family: Family): ReturnType<typeof findMembers> {
+  const sightings = family.sightings.filter(({ pid }) => succeeds(() => process.kill(-pid, 0)));
+  const groups = new Set(sightings.map(({ pid }) => -pid));
+  return { members: [...groups].map((pid) => ({ pid, parent: 0, started: 0, marks: [] })), sightings };
 }
 
 /** Returns how many of them the signal reached. */

@@ -55,7 +55,7 @@ async function watch(engine: string, role: string | undefined): Promise<void> {
   const eldest = members.filter((member) => !members.some(({ pid }) => pid === member.parent));
   signalAll(eldest, 'SIGINT');
   // The engine may have died while Ctrl-Z held them all.
-  if (platform.freezeSignal) signalAll(eldest, 'SIGCONT');
+  if (platform.isPosix) signalAll(eldest, 'SIGCONT');
   await waitUntilGone(tracker, eldest, GRACE_MS);
   await tracker.killAll();
   await Promise.all(folders.map(discard));

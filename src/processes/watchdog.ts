@@ -7,6 +7,7 @@ import { programFile } from '../support/package-files.ts';
 import type { Family } from './family.ts';
 import { ownIdentity } from './identity.ts';
 import { engineMark, MARKS_VARIABLE, newLaunchMark, watchdogMark, withMark } from './marks.ts';
+import { platform } from './platforms/current.ts';
 
 let watchdog: ChildProcess | undefined;
 
@@ -87,7 +88,7 @@ until cat <&3; do sleep 0.02; done`;
  */
 export function keepLastOutput(output: Readable, file: string): () => void {
   // Windows ends a launch at the same moment as its engine.
-  if (process.platform === 'win32') return () => {};
+  if (!platform.isPosix) return () => {};
   const keeper = spawn('/bin/sh', ['-c', KEEPER_SCRIPT, file, process.execPath, ...takeoverArguments(ownIdentity())], {
     cwd: '/',
     env: withMark({ PATH: process.env.PATH }, newLaunchMark(ownIdentity())),

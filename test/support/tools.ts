@@ -23,3 +23,6 @@ export function toolSet(name: `${string}-${'oldest' | 'newest'}`): ToolSet {
   const path = [join(folder, 'node_modules/.bin'), join(folder, 'conda/bin'), process.env.PATH].join(delimiter);
   return { folder, path, isLacking: !process.env.CI && !existsSync(link) };
 }
+
+/** For `it.skipIf`, where a test needs `sh`, signals, file modes, links, or a file name that Windows forbids. */
+export const ON_WINDOWS = process.platform === 'win32';

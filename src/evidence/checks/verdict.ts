@@ -74,6 +74,9 @@ const NO_PROJECT = [
   /^error: could not find `Cargo\.toml`/,
 ];
 
+/** What Windows says of a program in a folder that is not there, and in place of Python. It names nothing. */
+const NO_PROGRAM = /^(The system cannot find the path specified\.|Python was not found; .*)$/;
+
 const LAST_LINES = 40;
 
 // What a task runner puts before each line of a package: `web:test: `, `apps/web test: `, `[web]: ` or a bar.
@@ -134,12 +137,13 @@ function stepsNotReached({ execution, itemised, expanded }: EndedCheck): string[
 export function startFault({ exitCode, startError, output }: Execution, steps: readonly Words[]): string | undefined {
   if (startError !== undefined) return startError;
   if (exitCode === 0) return undefined;
+  if (NO_PROGRAM.test(output.trim())) return oneLine(output, 300);
   const words = steps.flat();
   const lines = output.trimEnd().split('\n').slice(-LAST_LINES);
   const fault = [...lines, ...lines.map((line) => line.replace(OF_A_PACKAGE, ''))].find((line) => {
     const missing = MISSING.map((pattern) => pattern.exec(line)).find((match) => match !== null);
     if (!missing) return NO_PROJECT.some((pattern) => pattern.test(line));
-    const name = missing[1] ?? missing[2];
+    const name = (missing[1] ?? missing[2] ?? '').replaceAll('\\', '/');
     return words.some((word) => word === name || word.endsWith(`/${name}`));
   });
   return fault === undefined ? undefined : oneLine(fault, 300);

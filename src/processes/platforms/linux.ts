@@ -108,4 +108,12 @@ export const linux: Platform = {
   },
 
   space: () => `${bootId()} ${unlessFails(GONE_OR_PRIVATE, () => readlinkSync('/proc/self/ns/pid'))}`,
+  programOf: (pid) => readlinkSync(`/proc/${pid}/exe`),
+
+  fence(places) {
+    const mounts = places.flatMap(([path, open]) => [open ? '--bind-try' : '--ro-bind-try', path, path]);
+    return ['bwrap', '--ro-bind', '/', '/', ...mounts, '--dev-bind', '/dev', '/dev', '--bind', '/proc', '/proc', '--'];
+  },
+
+  sandboxNeeds: ['bwrap', 'socat'],
 };

@@ -1,4 +1,6 @@
 import { execFile, spawnSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { marksIn } from '../marks.ts';
 import type { Platform, ProcessRow } from './platform.ts';
@@ -23,11 +25,11 @@ export function parsePs(output: string): ProcessRow[] {
   });
 }
 
-/** macOS, and any other system that has `ps` but no Linux `/proc`. */
+/** Any system that has `sh` and `ps`. Linux and macOS build on it. */
 export const unix: Platform = {
+  isPosix: true,
   now: () => Date.now(),
   listEveryMs: 1000,
-  freezeSignal: 'SIGSTOP',
 
   async list() {
     const { stdout } = await promisify(execFile)(PS, ['axeww', ...COLUMNS], OPTIONS);
@@ -40,8 +42,17 @@ export const unix: Platform = {
     return parsePs(stdout)[0]?.started.toString();
   },
 
+  programOf: () => '',
   shell: (commandLine) => ({ command: '/bin/sh', args: ['-c', commandLine] }),
+  // `shell-quote` would put a backslash before a "!" in double quotes, where it stays.
+  quote: (words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' '),
+  scriptStart: '',
 
   // A session of its own sets a launch apart from the engine, and from the terminal's Ctrl-C.
-  spawnPlan: ({ command, args }) => ({ command, args, detached: true }),
+  spawnPlan: (call) => ({ ...call, detached: true }),
+
+  fence: () => [],
+  link: (target, path) => symlinkSync(target, path),
+  socketAddress: (folder, name) => join(folder, name),
+  hasScreen: (env) => Boolean(env.DISPLAY || env.WAYLAND_DISPLAY || env.WSL_DISTRO_NAME),
 };

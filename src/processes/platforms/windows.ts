@@ -1,20 +1,29 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { win32 } from 'node:path';
 import { promisify } from 'node:util';
+import { errorCode } from '../../support/errors.ts';
 import { marksIn } from '../marks.ts';
-import type { Platform, ProcessRow, SpawnPlan } from './platform.ts';
+import type { Platform, ProcessRow } from './platform.ts';
 
 const SYSTEM = win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32');
 const CMD = win32.join(SYSTEM, 'cmd.exe');
 const POWERSHELL = win32.join(SYSTEM, 'WindowsPowerShell', 'v1.0', 'powershell.exe');
 const OPTIONS = { encoding: 'utf8', windowsHide: true, maxBuffer: Number.POSITIVE_INFINITY } as const;
 
+/** Text in quotes, or the path of a program where a command begins. In `dir/s` the slash begins an option. */
+const PROGRAM_PATH = /"[^"]*"|(?<=(?:^|[&|(])\s*)(?:\.{1,2}\/|[\w.@-]+\/(?=[\w.@-]{2}))[\w.@/-]+/g;
+
+function powershell(script: string): string[] {
+  return ['-NoProfile', '-NonInteractive', '-Command', script];
+}
+
 function query(filter: string): string[] {
   const started = '([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds()';
   const line = `($_.ProcessId, $_.ParentProcessId, ${started}, ($_.CommandLine -replace '\\s', ' ')) -join ' '`;
-  const script = `Get-CimInstance Win32_Process -Filter '${filter}' | Where-Object CreationDate | ForEach-Object { ${line} }`;
-  return ['-NoProfile', '-NonInteractive', '-Command', script];
+  return powershell(
+    `Get-CimInstance Win32_Process -Filter '${filter}' | Where-Object CreationDate | ForEach-Object { ${line} }`,
+  );
 }
 
 /** Windows does not show environments, so only a mark on the command line is seen: the watchdog's. */
@@ -44,31 +53,30 @@ export function batchCommandLine(file: string, args: string[]): string {
 
 // Node finds only .exe files by itself, and refuses to start a batch file.
 function findProgram(command: string, cwd: string, env: NodeJS.ProcessEnv): string | undefined {
-  const path = Object.entries(env).find(([name]) => name.toUpperCase() === 'PATH')?.[1] ?? '';
-  const folders = /[\\/]/.test(command) ? [cwd] : path.replaceAll('"', '').split(';').filter(Boolean);
+  const folders = /[\\/]/.test(command) ? [cwd] : (env.PATH ?? '').replaceAll('"', '').split(';').filter(Boolean);
   const endings = /\.(?:exe|cmd|bat)$/i.test(command) ? [''] : ['.exe', '.cmd', '.bat'];
   return folders
     .flatMap((folder) => endings.map((ending) => win32.resolve(cwd, folder, command + ending)))
     .find((file) => existsSync(file));
 }
 
-function shell(commandLine: string): { command: string; args: string[] } {
+function cmd(commandLine: string): { command: string; args: string[] } {
   return { command: CMD, args: ['/d', '/s', '/c', `"${commandLine}"`] };
 }
 
 function withoutShim(file: string, args: string[]): { command: string; args: string[] } {
   if (!/\.(?:cmd|bat)$/i.test(file)) return { command: file, args };
   const target = shimTarget(readFileSync(file, 'utf8'));
-  if (target === undefined) return shell(batchCommandLine(file, args));
+  if (target === undefined) return cmd(batchCommandLine(file, args));
   // Going round cmd.exe lifts its limits: 8,191 characters, and no line breaks.
   const program = win32.resolve(win32.dirname(file), target);
   return /\.exe$/i.test(program) ? { command: program, args } : { command: process.execPath, args: [program, ...args] };
 }
 
 export const windows: Platform = {
+  isPosix: false,
   now: () => Date.now(),
   listEveryMs: 5000,
-  shell,
 
   async list() {
     const { stdout } = await promisify(execFile)(POWERSHELL, query('ProcessId > 0'), OPTIONS);
@@ -77,9 +85,34 @@ export const windows: Platform = {
 
   startOf: (pid) => parseCim(execFileSync(POWERSHELL, query(`ProcessId = ${pid}`), OPTIONS))[0]?.started.toString(),
 
-  spawnPlan({ command, args, cwd, env }): SpawnPlan {
+  programOf: (pid) => execFileSync(POWERSHELL, powershell(`(Get-Process -Id ${pid}).Path`), OPTIONS).trim(),
+
+  // To cmd.exe, `./mvnw` is the program "." with an option. With a backslash it finds mvnw.cmd, so one config serves all.
+  shell: (commandLine) =>
+    cmd(commandLine.replace(PROGRAM_PATH, (text) => (text.startsWith('"') ? text : text.replaceAll('/', '\\')))),
+
+  quote: (words) => words.map((word) => `"${word}"`).join(' '),
+  scriptStart: '',
+
+  spawnPlan({ command, args, cwd, env }) {
     const direct = withoutShim(findProgram(command, cwd, env) ?? command, args);
     // Not detached: Node then keeps the child in a job, which Windows ends with the engine.
-    return { ...direct, detached: false, windowsVerbatimArguments: direct.command === CMD };
+    return { ...direct, cwd, env, detached: false, windowsVerbatimArguments: direct.command === CMD };
   },
+
+  fence: () => [],
+
+  // A junction can lead only to a folder, and a link to a file needs a right that most users lack.
+  link(target, path, like) {
+    if (!statSync(like, { throwIfNoEntry: false })?.isFile()) return symlinkSync(target, path, 'junction');
+    try {
+      symlinkSync(target, path, 'file');
+    } catch (error) {
+      if (errorCode(error) !== 'EPERM') throw error;
+      copyFileSync(like, path);
+    }
+  },
+
+  socketAddress: (folder, name) => `\\\\.\\pipe\\${win32.basename(folder)}\\${name}`,
+  hasScreen: () => true,
 };

@@ -1,7 +1,8 @@
 // Turns a checkout of the project into a copy that works by itself: it is given what git does not have, and nothing
 // in it, or in the environment of what runs there, leads back to the original.
-import { existsSync, readlinkSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { platform } from '../../processes/platforms/current.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import { upwards } from '../../support/folders.ts';
 import { isBehindLink } from '../git/left-out.ts';
@@ -65,7 +66,13 @@ export async function carry(origin: Repository, top: string, contents: Contents)
   for (const route of routes.filter(
     ({ kind, to }) => !(contents.hasPackages && kind === 'packages' && earlier?.packages.includes(pathIn(top, to))),
   ))
-    await mirror(route, { moves, mirroredAt, wants: wants[route.kind], signal: contents.signal });
+    await mirror(route, {
+      moves,
+      mirroredAt,
+      wants: wants[route.kind],
+      isWhole: route.kind === 'packages',
+      signal: contents.signal,
+    });
 
   const needsDetour =
     tracked.some((path) => path.endsWith('.py')) && (await pythonLeadsInto(originals, roots.from, moves));
@@ -120,7 +127,7 @@ function redirectLink(link: string, moves: readonly Move[]): void {
   const moved = isAbsolute(target) ? movedPath(target, moves) : undefined;
   if (moved === undefined) return;
   rmSync(link);
-  symlinkSync(moved, link, 'junction');
+  platform.link(moved, link, target);
 }
 
 async function pythonLeadsInto(originals: readonly string[], root: string, moves: readonly Move[]): Promise<boolean> {

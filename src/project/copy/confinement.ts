@@ -1,9 +1,10 @@
 // Keeps what runs in a copy from writing where it should not.
 
-import { existsSync, mkdirSync, realpathSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { canFence, fencingWords, type Places } from '../../processes/fencing.ts';
+import { platform } from '../../processes/platforms/current.ts';
 import { succeeds } from '../../support/errors.ts';
 import { namesIn } from '../paths.ts';
 import { readRecord, recordAt } from './record.ts';
@@ -44,7 +45,7 @@ function privateFolders(spare: string): NodeJS.ProcessEnv {
   const [home, temporary] = [join(spare, 'home'), join(spare, 'tmp')];
   for (const folder of [home, temporary]) mkdirSync(folder);
   for (const name of namesIn(homedir()).filter((one) => /^(\.|Library$)/.test(one)))
-    succeeds(() => symlinkSync(join(homedir(), name), join(home, name), 'junction'));
+    succeeds(() => platform.link(join(homedir(), name), join(home, name), join(homedir(), name)));
   // By another path, these would compile every dependency again.
   const { CARGO_HOME = join(homedir(), '.cargo'), GOPATH = join(homedir(), 'go') } = process.env;
   return { HOME: home, USERPROFILE: home, TMPDIR: temporary, TEMP: temporary, TMP: temporary, CARGO_HOME, GOPATH };

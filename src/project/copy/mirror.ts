@@ -4,6 +4,8 @@ import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { platform } from '../../processes/platforms/current.ts';
+import { isFolder, isPresent } from '../paths.ts';
 import { isDistinctive, type Move, movedPath, relocate } from './relocation.ts';
 
 const LARGEST_READ_BYTES = 8 * 1024 * 1024;
@@ -15,6 +17,8 @@ export interface Mirroring {
   moves: readonly Move[];
   /** Asked of each entry of the original. What it turns down is not in the copy. */
   wants: (path: string, stats: fs.Stats) => boolean;
+  /** Nearly all of it is wanted. */
+  isWhole: boolean;
   /** When the copy was last made right from this same original, in epoch milliseconds; else 0. */
   mirroredAt: number;
   signal?: AbortSignal;
@@ -32,7 +36,7 @@ export async function mirror(route: Move, mirroring: Mirroring): Promise<void> {
     if (!present?.isDirectory()) {
       remove(target);
       fs.mkdirSync(target);
-    }
+    } else if ((present.mode & 0o700) !== 0o700) fs.chmodSync(target, present.mode | 0o700);
     for (const name of new Set([...fs.readdirSync(source), ...fs.readdirSync(target)]))
       await visit(join(source, name), join(target, name));
     // The calls above block, being much the faster kind. This lets a stop be heard.
@@ -40,6 +44,9 @@ export async function mirror(route: Move, mirroring: Mirroring): Promise<void> {
     job.signal?.throwIfAborted();
   };
   fs.mkdirSync(dirname(route.to), { recursive: true });
+  // Only a head start: the walk puts right whatever this leaves wrong or undone.
+  if (job.isWhole && isFolder(route.from) && !isPresent(route.to))
+    await platform.cloneFolder?.(route.from, route.to, job.signal).catch(() => {});
   await visit(route.from, route.to);
 }
 
@@ -58,7 +65,7 @@ function mirrorLink(source: string, target: string, present: fs.Stats | undefine
     moved === undefined || isAbsolute(written) ? (moved ?? leadsTo) : relative(dirname(target), moved) || '.';
   if (present?.isSymbolicLink() && fs.readlinkSync(target) === text) return;
   remove(target);
-  fs.symlinkSync(text, target, 'junction');
+  platform.link(text, target, source);
 }
 
 interface Original {

@@ -1,9 +1,10 @@
 // Where copies are kept. The user's data folder is out of sight of the project's own tools, has none of its packages
 // above it, and unlike the temporary folder is on a disk, often the project's, where files can be cloned.
 import { accessSync, constants, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
-import { homedir, hostname, tmpdir } from 'node:os';
+import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isAlive, ownIdentity } from '../../processes/identity.ts';
+import { platform } from '../../processes/platforms/current.ts';
 import { clearUpAfter } from '../../processes/watchdog.ts';
 import type { ProcessIdentity } from '../../protocol/process.ts';
 import { succeeds } from '../../support/errors.ts';
@@ -16,8 +17,7 @@ const PREFIX = 'neuralrelay-copy-';
 const OWNER_FILE = 'owner.json';
 
 export function homeOf(kind: 'worktrees' | 'copies' | 'packages'): string {
-  // The data folder of macOS has a space in its name, which breaks the scripts of a virtual environment.
-  return process.platform === 'darwin' ? join(homedir(), '.local/share/neuralrelay', kind) : userFolder(kind);
+  return join(platform.copiesHome?.() ?? userFolder(), kind);
 }
 
 /** A new folder that is this process's, made once those of killed processes are removed. */

@@ -3,7 +3,8 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, posix, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { textIn } from '../manifests.ts';
+import { platform } from '../../processes/platforms/current.ts';
+import { isOnPath, textIn } from '../manifests.ts';
 import { fromRoot, isFile, namesIn } from '../paths.ts';
 import { environmentAt } from './environment.ts';
 import { readRecord } from './record.ts';
@@ -100,9 +101,14 @@ function ask([program = '', ...args]: string[], cwd: string): Promise<string[]> 
   return answer;
 }
 
+/** On Windows an environment has no `python3`, and the one on the path only opens the Store. */
+export function systemPython(): string {
+  return platform.isPosix && isOnPath('python3') ? 'python3' : 'python';
+}
+
 /** Those of the Python on the path. Asked, because under pyenv or asdf it is nowhere near its packages. */
 export function sitePackagesAt(folder: string): Promise<string[]> {
-  return ask(['python3', '-I', '-c', PRINT_FOLDERS], folder);
+  return ask([systemPython(), '-I', '-c', PRINT_FOLDERS], folder);
 }
 
 /** Those of the virtual environments that a folder may have. */

@@ -103,6 +103,11 @@ describe('detectChecks', () => {
       ['test: .venv/bin/python -m pytest', 'lint: .venv/bin/ruff check --no-fix .'],
     ],
     [
+      'a virtual environment of Windows',
+      { 'pyproject.toml': '[tool.pytest]\n[tool.ruff]', '.venv/Scripts/python.exe': '', '.venv/Scripts/ruff.exe': '' },
+      ['test: .venv/Scripts/python -m pytest', 'lint: .venv/Scripts/ruff check --no-fix .'],
+    ],
+    [
       'Python without pytest',
       { 'tests/test_a.py': '', '.venv/bin/python': '' },
       ['test: .venv/bin/python -m unittest discover -s tests'],

@@ -1,5 +1,10 @@
-import { expect, test } from 'vitest';
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { startFault } from '../../../src/evidence/checks/verdict.ts';
 import { batchCommandLine, parseCim, shimTarget, windows } from '../../../src/processes/platforms/windows.ts';
+import { folderWith } from '../../support/project.ts';
 
 test('reads the lines of the process query', () => {
   const output = '4 0 1773000000000 \r\n912 40 1773000000123 "C:\\a b\\node.exe" w.cjs NEURALRELAY_LAUNCHES=w-1\r\n';
@@ -32,4 +37,39 @@ test('hands a shell line to cmd.exe as it is, and lets Node quote for other prog
     windowsVerbatimArguments: true,
   });
   expect(plan({ command: 'git', args: ['a b'] })).toMatchObject({ args: ['a b'], windowsVerbatimArguments: false });
+});
+
+test.each([
+  ['./mvnw test -f a/pom.xml', '.\\mvnw test -f a/pom.xml'],
+  ['cd a/b && ../.venv/Scripts/python -m pytest t/x.py', 'cd a/b && ..\\.venv\\Scripts\\python -m pytest t/x.py'],
+  ['vendor/bin/phpunit | (bin/show)', 'vendor\\bin\\phpunit | (bin\\show)'],
+  ['node -e "a || b/cd" & dir/s', 'node -e "a || b/cd" & dir/s'],
+])('gives cmd.exe the programs of `%s` with backslashes, and the rest as it is', (line, given) => {
+  expect(windows.shell(line).args.at(-1)).toBe(`"${given}"`);
+});
+
+test.each([
+  ["'.\\mvnw' is not recognized as an internal or external command,\noperable program or batch file.\n", true],
+  ["'.\\other' is not recognized as an internal or external command,\n", false],
+  ['The system cannot find the path specified.\n', true],
+  ['Tests run: 3\nThe system cannot find the path specified.\n', false],
+  ['Python was not found; run without arguments to install from the Microsoft Store.\n', true],
+])('whether %j means that a check could not start: %s', (output, means) => {
+  const fault = startFault({ exitCode: 1, durationMs: 1, timedOut: false, output }, [['./mvnw', 'test']]);
+  expect(fault !== undefined).toBe(means);
+});
+
+test('without the right to make links, a folder gets a junction and a file a copy', () => {
+  const root = folderWith({ file: 'text', 'folder/a': '' });
+  const symlink = vi.spyOn(fs, 'symlinkSync').mockImplementation((_target, _path, type) => {
+    if (type !== 'junction') throw Object.assign(new Error('not permitted'), { code: 'EPERM' });
+  });
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    symlink.mockRestore();
+    syncBuiltinESMExports();
+  });
+  for (const name of ['file', 'folder']) windows.link(name, join(root, `to-${name}`), join(root, name));
+  expect(fs.readFileSync(join(root, 'to-file'), 'utf8')).toBe('text');
+  expect(symlink.mock.calls.filter(([, , type]) => type === 'junction').map(([target]) => target)).toEqual(['folder']);
 });

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
+import { platform } from '../../../processes/platforms/current.ts';
 import { hasAny, isOnPath, textIn } from '../../../project/manifests.ts';
 import { namesIn } from '../../../project/paths.ts';
 import { GRADLE_REPORTS, MAVEN_REPORTS } from '../task-runners/jvm.ts';
@@ -73,7 +74,8 @@ function rubyChecks(folder: string): Found[] {
   if (!hasAny(folder, 'Gemfile')) return [];
   if (hasAny(folder, '.rspec', 'spec')) return [{ kind: 'test', run: 'bundle exec rspec' }];
   if (!hasAny(folder, 'test')) return [];
-  return [{ kind: 'test', run: hasAny(folder, 'bin/rails') ? 'bin/rails test' : 'bundle exec rake test' }];
+  const rails = platform.isPosix ? 'bin/rails' : 'ruby bin/rails';
+  return [{ kind: 'test', run: hasAny(folder, 'bin/rails') ? `${rails} test` : 'bundle exec rake test' }];
 }
 
 function phpChecks(folder: string): Found[] {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { platform } from '../../../processes/platforms/current.ts';
 import { findFiles } from '../../../project/find-files.ts';
 import { hasAny, packageIn, packageManagerIn, textIn, workspacesOf, yarnMajorIn } from '../../../project/manifests.ts';
 import type { Words } from '../../../project/shell/arguments.ts';
@@ -63,7 +64,7 @@ function workspaceTests(folder: string, manager: string): string | undefined {
   return {
     npm: 'npm test --workspaces --if-present',
     pnpm: 'pnpm -r --no-bail test',
-    bun: "bun run --filter '*' test",
+    bun: `bun run --filter ${platform.quote(['*'])} test`,
   }[manager];
 }
 

@@ -1,9 +1,11 @@
 import { join, posix, relative, sep } from 'node:path';
+import { systemPython } from '../../../project/copy/python.ts';
 import { hasAny, isOnPath, textIn } from '../../../project/manifests.ts';
 import { namesIn } from '../../../project/paths.ts';
 import type { Found } from './ecosystems.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', 'pytest.ini', 'Pipfile', 'requirements.txt'];
+const VENV_PROGRAMS = ['.venv/bin', '.venv/Scripts', 'venv/bin', 'venv/Scripts'];
 const TEST_FILE = /^(test_.*|.*_test)\.py$/;
 
 export function pythonChecks(folder: string, root: string): Found[] {
@@ -72,18 +74,22 @@ function environmentOf(folder: string, root: string, settings: string): Environm
   return {
     // With -m, pytest can import a project that is not installed.
     command: (tool) => ({ python, pytest: `${python} -m pytest` })[tool] ?? posix.join(venv ?? '', tool),
-    has: (tool) => (venv ? hasAny(folder, `${venv}/${tool}`) : isOnPath(tool)),
+    has: (tool) => (venv ? hasProgram(folder, `${venv}/${tool}`) : isOnPath(tool)),
   };
 }
 
 function venvOf(folder: string, root: string): string | undefined {
   return ['.', relative(folder, root).replaceAll(sep, '/')]
-    .flatMap((parent) => [posix.join(parent, '.venv/bin'), posix.join(parent, 'venv/bin')])
-    .find((path) => hasAny(folder, `${path}/python`));
+    .flatMap((parent) => VENV_PROGRAMS.map((path) => posix.join(parent, path)))
+    .find((path) => hasProgram(folder, `${path}/python`));
+}
+
+function hasProgram(folder: string, path: string): boolean {
+  return hasAny(folder, path, `${path}.exe`);
 }
 
 function plainPython(venv: string | undefined): string {
-  return venv ? `${venv}/python` : isOnPath('python3') ? 'python3' : 'python';
+  return venv ? `${venv}/python` : systemPython();
 }
 
 function isUvWorkspace(folder: string): boolean {

@@ -1,10 +1,10 @@
 // From the flags of `batch` to what the engine takes.
-import { quote } from 'shell-quote';
+
 import { loadBatchFile } from '../batch/batch-file.ts';
 import type { BatchRequest } from '../batch/open.ts';
 import type { RequestMaker } from '../batch/prepare.ts';
-import type { Invocation } from '../batch/views/summary.ts';
 import { readBudgetFlag } from '../config/money.ts';
+import type { PlanFlags } from '../config/plan.ts';
 import { readFlag, wholeNumber } from '../config/readers.ts';
 import type { DrivingFlags } from './driving/drive.ts';
 import { currentStore } from './project.ts';
@@ -14,9 +14,7 @@ import { type RequestFlags, startRequest } from './start-request.ts';
 const USUAL_JOBS = 1;
 const MOST_JOBS = 64;
 
-export interface BatchFlags
-  extends DrivingFlags,
-    Pick<RequestFlags, 'pipeline' | 'runner' | 'permissions' | 'allow' | 'pr' | 'base'> {
+export interface BatchFlags extends DrivingFlags, PlanFlags, Pick<RequestFlags, 'pr' | 'base'> {
   jobs?: string;
   only?: string;
   quick?: boolean;
@@ -30,15 +28,8 @@ export async function batchRequest(file: string, given: BatchFlags): Promise<Bat
   const flags = status || stop ? undefined : lastingFlags(given);
   const budgetUsd = readBudgetFlag(budget);
   const store = await currentStore();
-  return {
-    store,
-    list: loadBatchFile(file, { root: store.root, cwd: process.cwd() }),
-    only,
-    budgetUsd,
-    pr,
-    base,
-    flags,
-  };
+  const list = loadBatchFile(file, { root: store.root, cwd: process.cwd() });
+  return { store, list, only, budgetUsd, pr, base, flags };
 }
 
 export function readJobs({ jobs = String(USUAL_JOBS) }: BatchFlags): number {
@@ -76,8 +67,4 @@ function lastingFlags(flags: BatchFlags): string[] {
   const allowed = (flags.allow ?? []).flatMap((rule) => ['--allow', rule]);
   const plain = (['quick', 'pr'] as const).flatMap((name) => (flags[name] ? `--${name}` : []));
   return [...valued, ...allowed, ...plain];
-}
-
-export function invocationOf(file: string, flags: readonly string[] = []): Invocation {
-  return { file: quote([file]), again: quote([file, ...flags]) };
 }

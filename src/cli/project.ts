@@ -3,7 +3,7 @@ import { restoreChain } from '../chain/backup.ts';
 import { type Chain, openChain } from '../chain/open.ts';
 import { isFinished, isMereVerify, onlyMeasures } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
-import { type ChainStore, chainFolder, listChainIds, listKnownIds, matchChainId } from '../chain/store.ts';
+import { type ChainStore, chainFolder, hasNotBegun, listChainIds, listKnownIds, matchChainId } from '../chain/store.ts';
 import { readHandoffDir } from '../config/handoff-dir.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import { projectBehind } from '../project/worktrees/places.ts';
@@ -27,7 +27,7 @@ export function noRuns(): UserError {
 /** The chain with this id or prefix, else the latest that can be read; or one that is starting, failing that. */
 export function chooseChain(store: ChainStore, wanted: string | undefined): Exclude<Chain, { kind: 'unreadable' }> {
   if (wanted !== undefined) {
-    const chain = openRestored(store, matchChainId(listKnownIds(store), wanted));
+    const chain = meantChain(store, wanted);
     if (chain.kind === 'unreadable') throw new UserError(chain.problem);
     return chain;
   }
@@ -36,8 +36,9 @@ export function chooseChain(store: ChainStore, wanted: string | undefined): Excl
   if (latest !== ids.at(-1))
     warn(`The folder of run ${latest} is gone, as after \`git clean\`. \`${hint(`status ${latest}`)}\` puts it back.`);
   const passed: Chain[] = [];
-  for (const id of ids.slice(0, ids.indexOf(foremostId(store, ids) ?? '') + 1).toReversed()) {
-    const chain = openRestored(store, id);
+  const foremost = foremostChain(store, ids);
+  for (const id of ids.slice(0, ids.indexOf(foremost?.id ?? '') + 1).toReversed()) {
+    const chain = restored(store, id === foremost?.id ? foremost : openChain(store, id));
     if (chain.kind === 'run' || (chain.kind === 'empty' && chain.starting)) {
       passed.forEach(warnIfUnreadable);
       return chain;
@@ -51,23 +52,21 @@ export function chooseChain(store: ChainStore, wanted: string | undefined): Excl
 export async function untilBegun(store: ChainStore, wanted: string | undefined): Promise<void> {
   const ids = listKnownIds(store);
   const id = wanted === undefined ? ids.at(-1) : matchChainId(ids, wanted);
-  const isStarting = (): boolean => {
-    const chain = id === undefined ? undefined : openChain(store, id);
-    return chain?.kind === 'empty' && chain.starting;
-  };
-  while (isStarting()) await sleep(START_POLL_MS);
+  const isStarting = (chain: Chain): boolean => chain.kind === 'empty' && chain.starting;
+  while (id !== undefined && hasNotBegun(chainFolder(store, id)) && isStarting(openChain(store, id)))
+    await sleep(START_POLL_MS);
 }
 
-function openRestored(store: ChainStore, id: string): Chain {
-  const restored = restoreChain(chainFolder(store, id));
-  if (restored) {
-    const { backup, damaged } = restored;
-    warn(
-      damaged === null
-        ? `The journal of run ${id} was gone, and the run was put back from its backup, less its logs. To be rid of it for good, delete ${oneLine(backup)} too.`
-        : `The journal of run ${id} was damaged, and was put back from its backup. The damaged one is ${oneLine(damaged)}.`,
-    );
-  }
+function restored(store: ChainStore, chain: Chain): Chain {
+  const { id } = chain;
+  const restoration = restoreChain(chainFolder(store, id));
+  if (restoration === undefined) return chain;
+  const { backup, damaged } = restoration;
+  warn(
+    damaged === null
+      ? `The journal of run ${id} was gone, and the run was put back from its backup, less its logs. To be rid of it for good, delete ${oneLine(backup)} too.`
+      : `The journal of run ${id} was damaged, and was put back from its backup. The damaged one is ${oneLine(damaged)}.`,
+  );
   return openChain(store, id);
 }
 
@@ -78,26 +77,28 @@ export function warnIfUnreadable(chain: Chain): void {
 /** The chain that a command is to act on: the one with this id or prefix, else the latest, and never another instead. */
 export function meantChain(store: ChainStore, wanted: string | undefined): Chain {
   const ids = listKnownIds(store);
-  const id = wanted === undefined ? (latestWithAgents(store, ids) ?? ids.at(-1)) : matchChainId(ids, wanted);
-  if (id === undefined) throw noRuns();
-  return openRestored(store, id);
+  const chain = wanted === undefined ? latestWithAgents(store, ids) : openChain(store, matchChainId(ids, wanted));
+  if (chain === undefined) throw noRuns();
+  return restored(store, chain);
 }
 
-/** A `verify` in between has nothing to resume or undo, and must not hide the run that has. */
-function latestWithAgents(store: ChainStore, ids: readonly string[]): string | undefined {
-  return ids.findLast((id) => {
+/** Else the latest of all. A `verify` in between has nothing to resume or undo, and must not hide the run that has. */
+function latestWithAgents(store: ChainStore, ids: readonly string[]): Chain | undefined {
+  let latest: Chain | undefined;
+  for (const id of ids.toReversed()) {
     const chain = openChain(store, id);
-    return (
-      chain.kind !== 'run' || !(onlyMeasures(chain.run) || (isMereVerify(chain.run) && isFinished(chain.run.status)))
-    );
-  });
+    if (chain.kind !== 'run') return chain;
+    if (!onlyMeasures(chain.run) && !(isMereVerify(chain.run) && isFinished(chain.run.status))) return chain;
+    latest ??= chain;
+  }
+  return latest;
 }
 
 /** The latest run with agents if it is running or waits for the user, and else the latest of all. */
-export function foremostId(store: ChainStore, ids: readonly string[] = listKnownIds(store)): string | undefined {
-  const id = latestWithAgents(store, ids);
-  const chain = id === undefined || id === ids.at(-1) ? undefined : openChain(store, id);
-  return chain?.kind === 'run' && ['running', 'paused', 'interrupted'].includes(chain.run.status) ? id : ids.at(-1);
+export function foremostChain(store: ChainStore, ids: readonly string[] = listKnownIds(store)): Chain | undefined {
+  const [chain, latest] = [latestWithAgents(store, ids), ids.at(-1)];
+  const isOpen = chain?.kind === 'run' && ['running', 'paused', 'interrupted'].includes(chain.run.status);
+  return isOpen || latest === undefined || chain?.id === latest ? chain : openChain(store, latest);
 }
 
 /** The id of that chain, if it is a run that can be acted on. */
@@ -105,8 +106,7 @@ export function chooseOwnRun(store: ChainStore, wanted: string | undefined): str
   const chain = meantChain(store, wanted);
   const refusal = whyNotActOn(chain);
   if (refusal === undefined) return chain.id;
-  const other =
-    wanted === undefined ? listKnownIds(store).findLast((_, at, all) => all[at + 1] === chain.id) : undefined;
+  const other = wanted === undefined && listKnownIds(store).findLast((_, at, all) => all[at + 1] === chain.id);
   throw new UserError(other ? `${refusal}\nIf you mean an earlier run, such as ${other}, give its id.` : refusal);
 }
 
@@ -126,18 +126,10 @@ export function requireSoleRun(store: ChainStore, id: string, fits: (run: Run) =
 }
 
 function whyNotActOn(chain: Chain): string | undefined {
+  if (chain.kind !== 'run') return chain.kind === 'empty' ? emptyText(chain) : chain.problem;
   const onlyShown = `It can only be shown: \`${hint(`chain ${chain.id}`)}\`.`;
-  switch (chain.kind) {
-    case 'run':
-      if (chain.run.selfReported) return `Chain ${chain.id} is from NeuralRelay 1.2, and has no journal. ${onlyShown}`;
-      return chain.run.cleaned
-        ? `Run ${chain.id} has finished, and its snapshots were cleaned. ${onlyShown}`
-        : undefined;
-    case 'empty':
-      return emptyText(chain);
-    case 'unreadable':
-      return chain.problem;
-  }
+  if (chain.run.selfReported) return `Chain ${chain.id} is from NeuralRelay 1.2, and has no journal. ${onlyShown}`;
+  return chain.run.cleaned ? `Run ${chain.id} has finished, and its snapshots were cleaned. ${onlyShown}` : undefined;
 }
 
 export function emptyText({ id, starting }: Extract<Chain, { kind: 'empty' }>): string {

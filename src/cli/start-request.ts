@@ -1,9 +1,9 @@
 import { changedPlan } from '../chain/plan-changes.ts';
 import { filesToAttach, unreadableText } from '../config/attachments.ts';
-import { readNote, readTask } from '../config/input.ts';
+import { readNote, readTask, type Typed } from '../config/input.ts';
 import { readModelFlag, stagesFor } from '../config/model.ts';
 import { readBudgetFlag } from '../config/money.ts';
-import { loadPlan, type PlanOptions } from '../config/plan.ts';
+import { loadPlan, type PlanFlags } from '../config/plan.ts';
 import { findProjectRoot } from '../config/project-root.ts';
 import type { StartRequest } from '../engine/start.ts';
 import { planFor } from '../pipeline/small-task.ts';
@@ -12,7 +12,7 @@ import { UserError } from '../support/errors.ts';
 import { warn } from './output.ts';
 
 /** The flags of `start` and `quick` that say what the run is to be. */
-export interface RequestFlags extends Pick<PlanOptions, 'pipeline' | 'runner' | 'permissions' | 'allow'> {
+export interface RequestFlags extends PlanFlags {
   taskFile?: string;
   attach?: string[];
   model?: string;
@@ -32,19 +32,11 @@ export async function startRequest(
 ): Promise<StartRequest> {
   refuseLoneBase(flags);
   const root = findProjectRoot(cwd);
-  const configured = loadPlan({
-    root,
-    cwd,
-    pipeline: flags.pipeline,
-    quick: command === 'quick',
-    runner: flags.runner,
-    permissions: flags.permissions,
-    allow: flags.allow,
-    budgetUsd: readBudgetFlag(flags.budget),
-  });
+  const budgetUsd = readBudgetFlag(flags.budget);
+  const configured = loadPlan({ ...flags, root, cwd, quick: command === 'quick', budgetUsd });
   const plan = flags.model === undefined ? configured : withModel(configured, readModelFlag(flags.model));
   const worktree = flags.worktree || flags.pr ? { includeUncommitted: flags.includeUncommitted } : undefined;
-  const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags.issue);
+  const task = await taskOf(root, { words, taskFile: flags.taskFile, cwd }, flags);
   const text = task.issue ? (task.issue.note ?? '') : task.task;
   const { attach, unreadable } = filesToAttach({ flags: flags.attach, text, cwd, root });
   unreadable.map(unreadableText).forEach(warn);
@@ -59,9 +51,8 @@ export async function startRequest(
 }
 
 function withModel(plan: Plan, model: string): Plan {
-  return changedPlan(plan, {
-    models: Object.fromEntries(stagesFor(model, plan.stages).map(({ name }) => [name, model])),
-  });
+  const models = Object.fromEntries(stagesFor(model, plan.stages).map(({ name }) => [name, model]));
+  return changedPlan(plan, { models });
 }
 
 /** It does not imply `--pr`, since nothing is pushed without that flag. */
@@ -71,8 +62,8 @@ export function refuseLoneBase({ pr, base }: Pick<RequestFlags, 'pr' | 'base'>):
 
 async function taskOf(
   root: string,
-  given: Parameters<typeof readTask>[0],
-  issue: string | undefined,
+  given: Typed,
+  { issue }: RequestFlags,
 ): Promise<Pick<StartRequest, 'task' | 'issue'>> {
   if (issue === undefined) return { task: await readTask(given) };
   // Loaded only here, since it brings a Markdown parser.

@@ -9,7 +9,7 @@ import { oneLine } from '../support/text.ts';
 
 const limitBytes = LIMITS.taskBytes;
 
-interface Typed {
+export interface Typed {
   words: string[];
   taskFile?: string;
   cwd: string;

@@ -24,19 +24,22 @@ import { resolveSettings } from './settings.ts';
 import { readProtocol } from './skills.ts';
 import { DEFAULT_TEMPLATE, findPipeline, QUICK_PIPELINE, templateAdvice, templateText } from './templates.ts';
 
-export interface PlanOptions {
+export interface PlanFlags {
+  /** A file, from `cwd`, or a template's name. */
+  pipeline?: string;
+  /** For every stage, whatever the config says. */
+  runner?: RunnerName;
+  permissions?: PermissionLevel;
+  /** Adds to the config's. */
+  allow?: string[];
+}
+
+export interface PlanOptions extends PlanFlags {
   root: string;
   cwd: string;
-  /** `--pipeline`: a file, from `cwd`, or a template's name. */
-  pipeline?: string;
   quick?: boolean;
   /** For `verify`: which agents it is to have, if any. */
   verify?: { review: boolean; fix: boolean };
-  /** `--runner`, which is for every stage, whatever the config says. */
-  runner?: RunnerName;
-  permissions?: PermissionLevel;
-  /** `--allow`, which adds to the config's. */
-  allow?: string[];
   budgetUsd?: Budget;
 }
 

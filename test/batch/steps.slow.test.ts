@@ -18,7 +18,6 @@ import { crew, REQUEST_USD } from './crew.ts';
 
 const QUESTION: Reply = { kind: 'submission', submission: { blocked: { reason: 'Unclear', questions: ['Which?'] } } };
 const FAULT: Reply = { kind: 'fault', fault: { kind: 'model_not_found', message: 'No such model' } };
-const INVOCATION = { file: 'tasks.yml', again: 'tasks.yml' };
 const DIAMOND = { d: 'b, c', b: 'a', c: 'a', a: '' };
 
 function listOf(order: Record<string, string>): string {
@@ -47,7 +46,7 @@ const runOf = (batch: JudgedBatch, key: string) => taskOf(batch, key).run!;
 const branchOf = (batch: JudgedBatch, key: string) => runOf(batch, key).worktree!.branch;
 const standing = ({ tasks }: JudgedBatch) =>
   Object.fromEntries(tasks.filter(({ chosen }) => chosen).map((task) => [task.record.key, statusOf(task)]));
-const shown = (batch: JudgedBatch) => terminalText(summaryDocument(batch, INVOCATION), { ...PLAIN, width: 200 });
+const shown = (batch: JudgedBatch) => terminalText(summaryDocument(batch, 'tasks.yml'), { ...PLAIN, width: 200 });
 
 test('each step starts from the work of those before it, whatever the order of the file', async () => {
   const { run, filesOf, asked, root } = steps(DIAMOND);
@@ -74,7 +73,7 @@ test('a step that fails or asks holds back only those that need it, which go on 
     free: 'passed',
   });
   expect(shown(held)).toMatch(/c: c\s+waits for b/);
-  expect(summaryJson(held, INVOCATION).tasks).toContainEqual(
+  expect(summaryJson(held, 'tasks.yml').tasks).toContainEqual(
     expect.objectContaining({ key: 'r', after: ['q'], waits_for: ['q'], id: null }),
   );
 

@@ -48,7 +48,8 @@ test('a killed batch leaves no run going, and is finished in the background', as
   await until({ stopped: 2 });
 
   answers = true;
-  expect((await batch('--detach')).status).toBe('running');
+  const { stdout, stderr } = await theatre.cli('batch', 'tasks.yaml', '--json', '--detach');
+  expect([JSON.parse(stdout).status, stderr]).toEqual(['running', expect.stringContaining('Paid by')]);
   const { tasks } = await until({ passed: 2 });
   expect(listChainIds({ root, handoffDir: '.neuralrelay/handoffs' })).toHaveLength(2);
   for (const { branch } of tasks) expect(git(root, 'diff', '--name-only', 'main', branch)).toContain('src/double.js');

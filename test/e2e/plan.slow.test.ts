@@ -71,6 +71,9 @@ test('a plan with a cycle goes back, and the mended one is built step by step', 
     ['merged into main'],
     [`git merge ${tasks[1].branch}`],
   ]);
+  git(root, 'merge', '-q', '--squash', tasks[1].branch);
+  git(root, 'commit', '-q', '-m', 'Add the guide');
+  expect((await cli('runs')).stdout).toMatch(new RegExp(`${tasks[1].id}.* merged `));
   expect(cues.at(-1)?.brief).toMatch(
     /## Earlier steps\n.*\n- double: .* Changed: src\/double.js, test\/double.test.js/,
   );

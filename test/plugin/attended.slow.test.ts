@@ -26,7 +26,7 @@ describe('the mod', () => {
     const theatre = await stageProject(cast);
     const first = attended(theatre);
     expect(await first.type(`/neuralrelay quick "${TASK}"`)).toMatch(
-      /\n```text\nRun \S+ is going on in the background/,
+      /\n```text\nPaid by .*\n\nRun \S+ is going on in the background/,
     );
     await first.shows(/ui_log.*implementation was refused: npm run deploy/);
     await first.quit();

@@ -1,15 +1,16 @@
 // The last words of a batch, and the same as JSON.
 
+import { quote } from 'shell-quote';
 import { costUsageJson } from '../../analytics/cost-json.ts';
 import { isFinished } from '../../chain/queries.ts';
 import type { Reason } from '../../chain/run.ts';
 import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
 import { claimBlocks } from '../../protocol/claims.ts';
 import { countClaims, verificationOf } from '../../protocol/strength.ts';
-import { count, hint, listSome, oneLine } from '../../support/text.ts';
+import { count, listSome, oneLine } from '../../support/text.ts';
 import { pullRequestJson } from '../../views/chain/github.ts';
 import { joinWords, localTime } from '../../views/figures.ts';
-import { list, nextSection, paragraph, present, section, someOf, toned } from '../../views/layout/compose.ts';
+import { list, nextSection, paragraph, present, section, someOf, suggest, toned } from '../../views/layout/compose.ts';
 import type { Document, Item, Suggestion } from '../../views/layout/document.ts';
 import { nextCommands } from '../../views/next-commands.ts';
 import { STATUS_TONES } from '../../views/status-line.ts';
@@ -41,14 +42,8 @@ const LAST_LINES_OF_REASON = 6;
 const MOST_PENDING = 5;
 const MOST_FLAWS = 3;
 
-/** The arguments that name the batch, and those that run it again as it was run. */
-export interface Invocation {
-  file: string;
-  again: string;
-}
-
-/** The verdict comes last, since a long list scrolls away. */
-export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Document {
+/** `written` is the file as the user named it. The verdict comes last, since a long list scrolls away. */
+export function summaryDocument(batch: JudgedBatch, written: string): Document {
   const tasks = chosenTasks(batch);
   const isPending = (task: BatchTask): boolean => statusOf(task) === 'pending';
   const pending = tasks.filter(isPending).map((task) => ({
@@ -80,7 +75,7 @@ export function summaryDocument(batch: JudgedBatch, invocation: Invocation): Doc
         reason?.code !== 'stopped' && halt,
       ].flatMap((line) => (line ? paragraph(line) : [])),
     ),
-    ...nextSection(nextForBatch(batch, invocation)),
+    ...nextSection(nextForBatch(batch, written)),
   ];
 }
 
@@ -152,8 +147,9 @@ function nextForTask(task: BatchTask): Suggestion[] {
   return task.run && !task.hold && !isBatchsToResume ? nextCommands(task.run) : [];
 }
 
-function nextForBatch(batch: JudgedBatch, { file, again }: Invocation): Suggestion[] {
-  const own = (words: string, why: string): Suggestion => ({ command: hint(`batch ${words}`), why });
+function nextForBatch(batch: JudgedBatch, written: string): Suggestion[] {
+  const [file, again] = [quote([written]), quote([written, ...(batch.flags ?? [])])];
+  const own = (words: string, why: string): Suggestion => suggest(`batch ${words}`, why);
   if (batch.status === 'running') return [own(`${file} --status`, 'look again'), own(`${file} --stop`, 'end it')];
   if (chosenTasks(batch).every(isOver)) return [];
   if (batch.reason?.code === 'budget') return [own(`${again} --budget USD`, 'go on, with a higher total, or "none"')];
@@ -163,7 +159,7 @@ function nextForBatch(batch: JudgedBatch, { file, again }: Invocation): Suggesti
 }
 
 /** Programs depend on these names: add, but never rename or remove. */
-export function summaryJson(batch: JudgedBatch, invocation: Invocation): Record<string, unknown> {
+export function summaryJson(batch: JudgedBatch, written: string): Record<string, unknown> {
   const tasks = chosenTasks(batch);
   return {
     file: batch.file,
@@ -176,7 +172,7 @@ export function summaryJson(batch: JudgedBatch, invocation: Invocation): Record<
     counts: Object.fromEntries(tally(tasks)),
     tasks: tasks.map(taskJson),
     unlisted: batch.tasks.filter(({ record }) => !record.listed).map(taskJson),
-    next: nextForBatch(batch, invocation),
+    next: nextForBatch(batch, written),
   };
 }
 

@@ -7,7 +7,7 @@ import { batchPreviewDocument, batchPreviewJson } from '../../batch/views/previe
 import { summaryDocument, summaryJson } from '../../batch/views/summary.ts';
 import { asItStands } from '../../engine/as-it-stands.ts';
 import { installedRunners } from '../../runners/installed.ts';
-import { type BatchFlags, batchRequest, invocationOf, readJobs, requestMaker } from '../batch-request.ts';
+import { type BatchFlags, batchRequest, readJobs, requestMaker } from '../batch-request.ts';
 import { spawnWorker } from '../driving/batch-worker.ts';
 import { handOver, takeOrder } from '../driving/detach.ts';
 import { EXIT_CODES, EXIT_PAUSED, EXIT_USAGE } from '../exit-codes.ts';
@@ -32,31 +32,31 @@ export async function batch(file: string, flags: BatchFlags): Promise<number> {
   }
 
   if (flags.stop) await stopBatch(request);
-  if (flags.detach) {
-    request.list.warnings.forEach(warn);
-    await handOver('batch-detached', { file, flags } satisfies Order);
-  }
+  if (flags.detach) (await handOver<string[]>('batch-detached', { file, flags } satisfies Order)).forEach(warn);
   const result =
     onlyShows || flags.detach
       ? await inspectBatch(request)
       : await runHere(request, flags, batchView(flags.json ? process.stderr : process.stdout));
   for (const task of result.tasks) task.run &&= await asItStands(task.run, request.store);
-  const invocation = invocationOf(file, result.flags);
-  show(flags, summaryJson(result, invocation), summaryDocument(result, invocation));
+  show(flags, summaryJson(result, file), summaryDocument(result, file));
   return onlyShows ? 0 : exitCodeAfter(result);
 }
 
-async function runHere(request: BatchRequest, flags: BatchFlags, view: BatchView): Promise<JudgedBatch> {
+async function runHere(
+  request: BatchRequest,
+  flags: BatchFlags,
+  view: BatchView,
+  onWarning = warn,
+): Promise<JudgedBatch> {
   const { result } = await stoppable((signal) =>
     runBatch(request, {
+      ...view,
       jobs: readJobs(flags),
       wait: flags.wait ?? false,
       makeRequest: requestMaker(flags, process.cwd()),
       runners: installedRunners(request.store.root),
       startWorker: spawnWorker,
-      onWarning: warn,
-      onReady: view.onReady,
-      onProgress: view.onProgress,
+      onWarning,
       signal,
     }).finally(view.close),
   );
@@ -72,15 +72,15 @@ function exitCodeAfter({ status, tasks }: JudgedBatch): number {
   return status === 'failed' && nothingSpent && couldNotStart ? EXIT_USAGE : EXIT_CODES[status];
 }
 
-/** The hidden `batch-detached` command. */
-export function serveDetachedBatch(): Promise<number> {
-  return takeOrder<Order>(async ({ file, flags }, begun) => {
+/** The hidden `batch-detached` command. It has no terminal, so its warnings, and who pays, go to its caller. */
+export function serveDetachedBatch(): Promise<void> {
+  return takeOrder<Order, string[]>(async ({ file, flags }, begun) => {
+    const warnings: string[] = [];
     const onProgress: BatchView['onProgress'] = ({ tasks }, until) => {
       // Not before a run has begun, so that a set-up which cannot work is still reported to the caller.
-      if (until || tasks.some(({ run }) => run?.status === 'running')) begun(file);
+      if (until || tasks.some(({ run }) => run?.status === 'running')) begun(warnings);
     };
-    const result = await runHere(await batchRequest(file, flags), flags, { onProgress, close: () => {} });
-    begun(file);
-    return exitCodeAfter(result);
+    await runHere(await batchRequest(file, flags), flags, { onProgress, close() {} }, (text) => warnings.push(text));
+    begun(warnings);
   });
 }

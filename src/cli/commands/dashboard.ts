@@ -37,14 +37,13 @@ export async function dashboard(flags: DashboardFlags): Promise<void> {
 }
 
 /** The hidden `dashboard-detached` command. */
-export function dashboardDetached(): Promise<number> {
-  return takeOrder<Order>(async (order, begun) => {
-    await serveUntilStopped(order, ({ url, key }) => {
+export function dashboardDetached(): Promise<void> {
+  return takeOrder<Order, Address>((order, begun) =>
+    serveUntilStopped(order, ({ url, key }) => {
       announce({ url, key }, 'background');
-      begun(JSON.stringify({ url, key }));
-    });
-    return 0;
-  });
+      begun({ url, key });
+    }),
+  );
 }
 
 async function serveUntilStopped(order: Order, onServing: (address: Address) => void): Promise<void> {
@@ -69,7 +68,7 @@ async function detach(order: Order, flags: DashboardFlags): Promise<void> {
 
 export async function startInBackground(order: Order): Promise<Address> {
   await stopKeyless();
-  return JSON.parse(await handOver('dashboard-detached', order)) as Address;
+  return handOver<Address>('dashboard-detached', order);
 }
 
 /** One that was started before an upgrade has no key, and would go on showing everything to everyone. */

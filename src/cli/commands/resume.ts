@@ -1,4 +1,4 @@
-import { relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import type { UserInput } from '../../chain/events.ts';
 import { changedPlan } from '../../chain/plan-changes.ts';
 import { isFinished } from '../../chain/queries.ts';
@@ -11,6 +11,7 @@ import { readBudgetFlag } from '../../config/money.ts';
 import { targetForRun } from '../../github/target.ts';
 import { cautionsOf } from '../../pipeline/cautions.ts';
 import { judgeResume, modelsOnResume, withNotesHeeded } from '../../pipeline/resumption.ts';
+import { fromRoot } from '../../project/paths.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { RunnerName } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
@@ -79,7 +80,6 @@ async function feedbackOn(run: Run, root: string): Promise<UserInput['feedback']
 
 async function submissionIn(file: string, root: string): Promise<UserInput['submission']> {
   const value = await readSubmissionFile(file, process.cwd());
-  const path = relative(root, resolve(file)).replaceAll(sep, '/');
   // Saved inside the project, the submission would otherwise count as part of the stage's change.
-  return file === '-' || path.startsWith('../') ? { value } : { value, file: path };
+  return { value, file: file === '-' ? undefined : fromRoot(root, resolve(file)) };
 }

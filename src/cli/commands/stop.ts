@@ -1,18 +1,15 @@
-import { openChain } from '../../chain/open.ts';
 import type { ChainStore } from '../../chain/store.ts';
 import { watchWorkingTree } from '../../engine/locks.ts';
 import { stopRun } from '../../engine/stop.ts';
 import { StoppedEarly } from '../../support/errors.ts';
-import { outcomeText } from '../../views/outcome.ts';
 import { runJson } from '../../views/run-json.ts';
 import { type JsonFlag, show } from '../output.ts';
-import { chooseOwnRun, currentStore, foremostId } from '../project.ts';
-import { toShow } from '../to-show.ts';
+import { chooseOwnRun, currentStore, foremostChain } from '../project.ts';
+import { shownOutcome } from '../to-show.ts';
 
 /** That may be a `verify`, where no run with agents is there to be stopped. */
 function runningId(store: ChainStore): string | undefined {
-  const id = foremostId(store);
-  const chain = id === undefined ? undefined : openChain(store, id);
+  const chain = foremostChain(store);
   return chain?.kind === 'run' && chain.run.status === 'running' ? chain.id : undefined;
 }
 
@@ -24,11 +21,8 @@ export async function stop(wanted: string | undefined, flags: JsonFlag): Promise
   const id = meant ? atWork : chooseOwnRun(store, wanted ?? runningId(store));
   try {
     const run = await stopRun(store, id);
-    const said =
-      run.status === 'stopped'
-        ? outcomeText(await toShow(run, store))
-        : `Run ${id} is not running: its status is ${run.status}.`;
-    show(flags, runJson(run, store), said);
+    const idle = `Run ${id} is not running: its status is ${run.status}.`;
+    show(flags, runJson(run, store), run.status === 'stopped' ? await shownOutcome(run, store) : idle);
   } catch (error) {
     if (!(error instanceof StoppedEarly)) throw error;
     show(flags, { id, status: 'stopped' }, error.message);

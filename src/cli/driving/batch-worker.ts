@@ -1,21 +1,17 @@
 // A process for each run of a batch, so that one run's crash, or a kill by `stop`, takes no other with it.
-// The run stops when the line to the batch closes, whether the batch hung up or was killed.
-import type { Assignment, Worker } from '../../batch/loop.ts';
-import type { EngineOptions } from '../../engine/engine.ts';
+import type { Worker } from '../../batch/loop.ts';
 import { ownIdentity } from '../../processes/identity.ts';
 import { newLaunchMark, withMark } from '../../processes/marks.ts';
-import { installedRunners } from '../../runners/installed.ts';
 import { errorMessage } from '../../support/errors.ts';
-import { exitCodeOf } from '../exit-codes.ts';
-import { type Receipt, spawnOwn, takeOrder } from './detach.ts';
-import { performJob, storeOf } from './job.ts';
+import { type Receipt, spawnOwn } from './detach.ts';
+import type { Begun, JobOrder } from './job.ts';
 
 /** A worker that takes longer to stop is killed, and its watchdog ends its agents. */
 const PATIENCE_MS = 30_000;
 
 export function spawnWorker(): Worker {
   // By the mark, whoever next takes the batch's lock can end a worker that outlived it.
-  const child = spawnOwn('batch-worker', withMark(process.env, newLaunchMark(ownIdentity())));
+  const child = spawnOwn('worker', withMark(process.env, newLaunchMark(ownIdentity())));
   let error: string | null = null;
   let stopping = false;
   child.on('error', (cause) => {
@@ -27,14 +23,14 @@ export function spawnWorker(): Worker {
   });
   return {
     pid: child.pid ?? 0,
-    async perform(assignment, onBegun) {
+    async perform({ job, ceilingUsd }, onBegun) {
       let hasBegun = false;
-      child.on('message', (receipt: Receipt) => {
+      child.on('message', (receipt: Receipt<Begun>) => {
         if ('error' in receipt) error = receipt.error;
-        else onBegun(receipt.id);
+        else onBegun(receipt.begun.id);
         hasBegun = true;
       });
-      if (child.connected) child.send(assignment, () => {});
+      if (child.connected) child.send({ job, batch: { ceilingUsd } } satisfies JobOrder, () => {});
       await gone;
       return (
         error ?? (hasBegun ? null : `Its process ended (${child.signalCode ?? child.exitCode}) before the run began.`)
@@ -47,29 +43,4 @@ export function spawnWorker(): Worker {
       setTimeout(() => child.kill('SIGKILL'), PATIENCE_MS).unref();
     },
   };
-}
-
-/** The hidden `batch-worker` command. */
-export function serveBatch(): Promise<number> {
-  return takeOrder<Assignment>(async ({ job, ceilingUsd }, begun) => {
-    const hungUp = new AbortController();
-    const stop = (): void => hungUp.abort();
-    process.once('disconnect', stop);
-    if (!process.connected) stop();
-    const run = await performJob(job, {
-      wait: false,
-      onEvent: (_, { id }) => begun(id),
-      onWait: () => {},
-      batch: { runners: checkedRunners(storeOf(job).root), signal: hungUp.signal, ceilingUsd },
-    }).finally(() => process.off('disconnect', stop));
-    begun(run.id);
-    return exitCodeOf(run);
-  });
-}
-
-/** The batch has asked the clients once for all its runs. A login that lapses later fails the next request. */
-function checkedRunners(root: string): EngineOptions['runners'] {
-  const runners = installedRunners(root);
-  for (const runner of Object.values(runners)) runner.check = async () => 'checked by the batch';
-  return runners;
 }

@@ -11,19 +11,30 @@ import { lacksQuota, waitForQuota } from '../../engine/wait.ts';
 import { judgeResume, whyNotTell } from '../../pipeline/resumption.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { UserError } from '../../support/errors.ts';
-import { exitCodeOf } from '../exit-codes.ts';
 import { stoppable } from '../stoppable.ts';
 import { takeOrder } from './detach.ts';
 
 /** Plain data, so that it can be handed to a detached process. */
 export type Job = { start: StartRequest } | { resume: ResumeRequest };
 
-export interface JobOptions extends Pick<EngineOptions, 'onEvent' | 'onPreparing'> {
+export interface JobOrder {
+  job: Job;
   /** Whether to sleep through a spent quota, and go on. */
-  wait: boolean;
+  wait?: boolean;
+  /** Set for a run of a batch. */
+  batch?: Pick<EngineOptions, 'ceilingUsd'>;
+}
+
+/** What a run in the background tells the command that started it. */
+export interface Begun {
+  id: string;
+  payers?: string[];
+}
+
+interface JobOptions extends Pick<EngineOptions, 'onEvent' | 'onPreparing'> {
   onWait: (run: Run, until: Date) => void;
-  /** What a batch sets for each of its runs. Its signal stops the run, as Ctrl-C does. */
-  batch?: Pick<EngineOptions, 'runners' | 'signal' | 'ceilingUsd'>;
+  /** Stops the run, as Ctrl-C does. */
+  signal?: AbortSignal;
 }
 
 export function storeOf(job: Job): ChainStore {
@@ -31,30 +42,29 @@ export function storeOf(job: Job): ChainStore {
 }
 
 /** Drives a run until it halts. Ctrl-C, a closed terminal or a polite kill stops it cleanly. */
-export async function performJob(job: Job, options: JobOptions): Promise<Run> {
-  const { result: run } = await stoppable(async (signal) =>
-    withPullRequest(job, await perform(job, options, signal), signal),
-  );
-  await (await import('../../team/push/after-run.ts')).pushAfterRun(storeOf(job), run.id);
-  return run;
+export async function performJob(order: JobOrder, options: JobOptions): Promise<Run> {
+  const { job } = order;
+  const store = storeOf(job);
+  const { result } = await stoppable(async (signal) => {
+    const run = await perform(order, options, options.signal ? AbortSignal.any([signal, options.signal]) : signal);
+    const asked = 'resume' in job ? job.resume.input.pullRequest : undefined;
+    if (!asked && !run.pullRequest) return run;
+    return (await import('../../github/publish.ts')).publishRun(run, asked, { store, signal });
+  });
+  await (await import('../../team/push/after-run.ts')).pushAfterRun(store, result.id);
+  return result;
 }
 
-async function withPullRequest(job: Job, run: Run, signal: AbortSignal): Promise<Run> {
-  const asked = 'resume' in job ? job.resume.input.pullRequest : undefined;
-  if (!asked && !run.pullRequest) return run;
-  const { publishRun } = await import('../../github/publish.ts');
-  return publishRun(run, asked, { store: storeOf(job), signal });
-}
-
-async function perform(job: Job, options: JobOptions, interrupt: AbortSignal): Promise<Run> {
-  const signal = options.batch ? AbortSignal.any([interrupt, options.batch.signal]) : interrupt;
+async function perform({ job, wait, batch }: JobOrder, options: JobOptions, signal: AbortSignal): Promise<Run> {
   const store = storeOf(job);
   rememberProject(store.root);
   const { onEvent, onPreparing, onWait } = options;
-  const engine = { runners: installedRunners(store.root), ...options.batch, signal, onEvent, onPreparing };
+  const engine = { ...batch, runners: installedRunners(store.root), signal, onEvent, onPreparing };
+  // A batch has asked the clients once for all its runs. A login that lapses later fails the next request.
+  if (batch) for (const runner of Object.values(engine.runners)) runner.check = async () => 'checked by the batch';
   const waiting = { store, engine, onWait };
   try {
-    if ('resume' in job && options.wait) {
+    if ('resume' in job && wait) {
       const { run } = loadRun(chainFolder(store, job.resume.id));
       const willWait = lacksQuota(run) && judgeResume(run, job.resume.input).is === 'going';
       if (willWait) return await waitForQuota(run, job.resume.input, waiting);
@@ -63,7 +73,7 @@ async function perform(job: Job, options: JobOptions, interrupt: AbortSignal): P
     // One that came as the run was ending was promised to the next agent.
     while (isFinished(run.status) && !whyNotTell(run) && waitingNotes(chainFolder(store, run.id), run).length > 0)
       run = await resumeRun({ store, id: run.id, input: {} }, engine);
-    return options.wait ? await waitForQuota(run, {}, waiting) : run;
+    return wait ? await waitForQuota(run, {}, waiting) : run;
   } catch (error) {
     throw isDiskFull(error)
       ? new UserError('The disk is full. Free some space and try again.', { cause: error })
@@ -71,11 +81,18 @@ async function perform(job: Job, options: JobOptions, interrupt: AbortSignal): P
   }
 }
 
-/** The hidden `worker` command. */
-export function serveDetached(): Promise<number> {
-  return takeOrder<{ job: Job; wait: boolean }>(async ({ job, wait }, begun) => {
-    const run = await performJob(job, { wait, onEvent: (_, { id }) => begun(id), onWait: ({ id }) => begun(id) });
-    begun(run.id);
-    return exitCodeOf(run);
+/** The hidden `worker` command. A batch's run stops when the line closes, whether the batch hung up or was killed. */
+export function serveJob(): Promise<void> {
+  return takeOrder<JobOrder, Begun>(async (order, begun) => {
+    const hungUp = new AbortController();
+    const stop = (): void => hungUp.abort();
+    process.once('disconnect', stop);
+    if (!process.connected) stop();
+    const run = await performJob(order, {
+      onEvent: (event, { id }) => begun({ id, payers: 'payers' in event ? event.payers : [] }),
+      onWait: ({ id }) => begun({ id }),
+      signal: order.batch && hungUp.signal,
+    }).finally(() => process.off('disconnect', stop));
+    begun({ id: run.id });
   });
 }

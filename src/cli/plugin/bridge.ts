@@ -8,9 +8,8 @@ import type { Message, SlashCommand } from '../../../plugin/hooks/messages.ts';
 import { fenced } from '../../briefs/markup.ts';
 import { chainFolder, inspectRun } from '../../chain/store.ts';
 import { orUndefined, UserError } from '../../support/errors.ts';
-import { outcomeText } from '../../views/outcome.ts';
 import { currentStore } from '../project.ts';
-import { toShow } from '../to-show.ts';
+import { shownOutcome } from '../to-show.ts';
 import { followedIds, isUnderWay, unfollow } from './followed.ts';
 import { gateAtPrompt } from './gate/hooks.ts';
 import { addHandoverGrammar } from './handover/commands.ts';
@@ -110,9 +109,9 @@ async function reportToPrompt(): Promise<void> {
     .filter((run) => !isUnderWay(run));
   const notes = [...ended.map(outcomeNote), ...(process.env.NEURALRELAY_NAMED ? [DRAFT_IF_ASKED] : [])];
   if (notes.length === 0) return;
-  const shown = await Promise.all(ended.map((run) => toShow(run, store)));
+  const shown = await Promise.all(ended.map((run) => shownOutcome(run, store)));
   write({
-    systemMessage: shownText(shown.map(outcomeText).join('\n\n')) || undefined,
+    systemMessage: shownText(shown.join('\n\n')) || undefined,
     hookSpecificOutput: { hookEventName: 'UserPromptSubmit', additionalContext: notes.join('\n\n') },
   });
   for (const { id } of ended) unfollow(store, id);

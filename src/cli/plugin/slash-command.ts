@@ -3,11 +3,10 @@ import type { Command } from 'commander';
 import type { SlashCommand } from '../../../plugin/hooks/messages.ts';
 import { type ChainStore, chainFolder, inspectRun } from '../../chain/store.ts';
 import { RELAY_VARIABLE } from '../../runners/session/channel.ts';
-import { errorMessage, UserError } from '../../support/errors.ts';
-import { outcomeText } from '../../views/outcome.ts';
+import { UserError } from '../../support/errors.ts';
 import { EXIT_USAGE, exitCodeOf } from '../exit-codes.ts';
 import { currentStore } from '../project.ts';
-import { toShow } from '../to-show.ts';
+import { shownOutcome } from '../to-show.ts';
 import { type Captured, capture } from './capture.ts';
 import { argumentsOf, type CommandLine, hasFlag } from './command-line.ts';
 import { follow, followedIds, isUnderWay, whileStarting } from './followed.ts';
@@ -58,7 +57,7 @@ export async function runSlashCommand(slash: SlashCommand, cli: Cli, host: Host)
     return await askForDraft(withoutOwnFlags(line), await draftFolder(slash.session), cli);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { text: errorMessage(error), exitCode: EXIT_USAGE };
+    return { text: error.message, exitCode: EXIT_USAGE };
   }
 }
 
@@ -141,7 +140,7 @@ async function leaveToSession(
   const after = (words: string): string => (said ? `${said}\n\n${words}` : words);
   const { run } = inspectRun(chainFolder(store, id));
   if (!isUnderWay(run))
-    return { text: after(outcomeText(await toShow(run, store))), exitCode: exitCodeOf(run), note: outcomeNote(run) };
+    return { text: after(await shownOutcome(run, store)), exitCode: exitCodeOf(run), note: outcomeNote(run) };
   follow(store, id);
   return { text: after(backgroundText(run, host.live)), exitCode: 0, note: backgroundNote(run), watch: true };
 }

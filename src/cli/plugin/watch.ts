@@ -4,10 +4,9 @@ import type { Message } from '../../../plugin/hooks/messages.ts';
 import { followRun } from '../../chain/follow.ts';
 import type { Run } from '../../chain/run.ts';
 import { type ChainStore, chainFolder, inspectRun } from '../../chain/store.ts';
-import { errorMessage, UserError } from '../../support/errors.ts';
-import { outcomeText } from '../../views/outcome.ts';
+import { UserError } from '../../support/errors.ts';
 import { statusLine } from '../../views/status-line.ts';
-import { toShow } from '../to-show.ts';
+import { shownOutcome } from '../to-show.ts';
 import { followedIds, isUnderWay, unfollow } from './followed.ts';
 import { denialText, outcomeNote, shownText } from './wording.ts';
 
@@ -21,11 +20,11 @@ export async function watchRuns(store: ChainStore, send: Send, signal: AbortSign
       const run = await watchRun(chainFolder(store, id), send, signal);
       // The session has gone, so the ending is left for the next one.
       if (signal.aborted) return;
-      send({ type: 'notice', text: shownText(outcomeText(await toShow(run, store)).trimEnd()) });
+      send({ type: 'notice', text: shownText((await shownOutcome(run, store)).trimEnd()) });
       send({ type: 'note', text: outcomeNote(run) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      send({ type: 'notice', text: errorMessage(error) });
+      send({ type: 'notice', text: error.message });
     }
     unfollow(store, id);
   }

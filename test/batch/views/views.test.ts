@@ -10,10 +10,17 @@ import { terminalText } from '../../../src/views/layout/terminal.ts';
 import { ID, PLAIN, START } from '../../views/runs.ts';
 import { atWork, halted, pending } from '../planning/tasks.ts';
 
-const INVOCATION = { file: 'tasks.yaml', again: 'tasks.yaml --quick' };
+const FILE = 'tasks.yaml';
 
 function batchOf(tasks: BatchTask[], budgetUsd: number | null = null) {
-  return { file: 'tasks.yaml', commit: 'abcdef0123', budgetUsd, tasks, ...batchVerdict({ tasks, budgetUsd }) };
+  return {
+    file: FILE,
+    flags: ['--quick'],
+    commit: 'abcdef0123',
+    budgetUsd,
+    tasks,
+    ...batchVerdict({ tasks, budgetUsd }),
+  };
 }
 
 const FIFTY = Array.from({ length: 50 }, (_, at) => {
@@ -62,7 +69,7 @@ test('a pipe gets a line for each change, and none for what was already over', (
 
 test('a spent budget is told once, with the command that goes on under a higher one', () => {
   const batch = batchOf([halted('a', 'paused', 'batch_budget', 2), pending('b')], 2);
-  const text = terminalText(summaryDocument(batch, INVOCATION), PLAIN);
+  const text = terminalText(summaryDocument(batch, FILE), PLAIN);
   expect(text).toContain("The batch's budget of $2.00 is spent.");
   expect(text).toContain('neuralrelay batch tasks.yaml --quick --budget USD');
   expect(text).not.toContain('resume');
@@ -71,7 +78,7 @@ test('a spent budget is told once, with the command that goes on under a higher 
 test('a task that could not start shows the cause and the remedy, whatever lies between', () => {
   const task = pending('a');
   task.record.error = `The set-up failed.\n${'  A line of its output\n'.repeat(15)}Correct it.`;
-  const text = terminalText(summaryDocument(batchOf([task]), INVOCATION), PLAIN);
+  const text = terminalText(summaryDocument(batchOf([task]), FILE), PLAIN);
   expect(text).toMatch(/^ +The set-up failed\.\n[^]*^ +Correct it\.$/m);
 });
 
@@ -82,8 +89,8 @@ test('usage is hidden where a run hides it', () => {
     plan: { ...task.run.plan, settings: { ...task.run.plan.settings, tokenTracking: false } },
   };
   const batch = batchOf([{ ...task, run }]);
-  expect(terminalText(summaryDocument(batch, INVOCATION), PLAIN)).not.toContain('$');
-  expect(summaryJson(batch, INVOCATION)).toMatchObject({ usage: null, tasks: [{ usage: null }] });
+  expect(terminalText(summaryDocument(batch, FILE), PLAIN)).not.toContain('$');
+  expect(summaryJson(batch, FILE)).toMatchObject({ usage: null, tasks: [{ usage: null }] });
 });
 
 test('a task that passed names what was found wrong, and one that needs attention its rework', () => {
@@ -98,7 +105,7 @@ test('a task that passed names what was found wrong, and one that needs attentio
   };
   const passed = halted('Parse', 'passed');
   const tasks = [{ ...passed, run: { ...passed.run, claims: [low] } }, halted('Print', 'needs_attention')];
-  const text = terminalText(summaryDocument(batchOf(tasks), INVOCATION), PLAIN);
+  const text = terminalText(summaryDocument(batchOf(tasks), FILE), PLAIN);
   expect(text).toContain('Found wrong, but not blocking: NaN is accepted');
   expect(text).toContain(`resume ${ID} --rework`);
 });

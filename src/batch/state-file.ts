@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ignoreInGit } from '../chain/backup.ts';
 import { writeChainJson } from '../chain/files.ts';
 import { describeProcess } from '../processes/heartbeat.ts';

@@ -1,5 +1,5 @@
 // What a batch remembers between invocations, as it is stored. Each run's own journal has the rest.
-import { z } from 'zod';
+import * as z from 'zod';
 import { RUN_STATUSES } from '../../chain/run.ts';
 
 /** Raised when a release could no longer read what this one writes. */

@@ -61,7 +61,11 @@ export function readingSummary({ meter, reading }: StageRun): ReadingSummary | n
   return meter.requests > 0 ? { bytes, in_brief: inBrief, read_earlier: readEarlier } : null;
 }
 
-/** Whether it ended well with no test, or no criterion verified. A given change comes with no criteria. */
-export function lacksProof({ status, claims, command, untested }: RunSummary): boolean {
+/** What the name of a status depends on. */
+export type Ending = Pick<RunSummary, 'status' | 'undone' | 'command' | 'claims' | 'untested'>;
+
+/** Whether it ended well with no test, or no criterion verified. A given change has no criteria, and a plan no change. */
+export function lacksProof({ status, claims, command, untested }: Ending): boolean {
+  if (command === 'plan') return false;
   return untested ? isUnproven(status, []) : command !== 'verify' && isUnproven(status, claims);
 }

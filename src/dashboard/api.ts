@@ -80,8 +80,6 @@ export interface RunDetail {
   budget_usd: number | null;
   /** Why it halted where it did. */
   reason: string | null;
-  /** What a check printed, where that is the reason. */
-  output?: string;
   /** Set where no test stands behind the run. */
   unchecked?: string;
   /** What is going on, while it runs. */

@@ -12,3 +12,11 @@ export class HttpError extends Error {
     this.code = code;
   }
 }
+
+export function noSuch(what: string): HttpError {
+  return new HttpError(404, 'not_found', `There is no such ${what} here.`);
+}
+
+export function badRequest(message: string): HttpError {
+  return new HttpError(400, 'bad_request', message);
+}

@@ -5,7 +5,7 @@ import { buildReport } from '../analytics/report.ts';
 import { withWholeCost } from '../analytics/summary.ts';
 import { oneLine } from '../support/text.ts';
 import type { ListedRun, ProjectsAnswer } from './api.ts';
-import { HttpError } from './http-error.ts';
+import { badRequest, noSuch } from './http-error.ts';
 import type { Period, RunQuery, Source } from './source.ts';
 
 type Parameters = Record<string, string | undefined>;
@@ -22,7 +22,7 @@ export function readingRoutes(source: Source): Hono {
   routes.get('/report', async (c) => {
     const period = readPeriod(c.req.query());
     const projects = await source.projects(period);
-    if (period.project !== undefined && projects.length === 0) notFound('project');
+    if (period.project !== undefined && projects.length === 0) throw noSuch('project');
     return answer(c, buildReport(projects.flatMap(({ days }) => days)));
   });
   routes.get('/projects', async (c) => {
@@ -43,10 +43,14 @@ export function readingRoutes(source: Source): Hono {
     return answer(c, { ...found, runs: found.runs.map(shownRun) });
   });
   routes.get(RUN, async (c) => {
-    return answer(c, shownRun((await source.run(c.req.param('project'), c.req.param('key'))) ?? notFound('run')));
+    const run = await source.run(c.req.param('project'), c.req.param('key'));
+    if (run === undefined) throw noSuch('run');
+    return answer(c, shownRun(run));
   });
   routes.get(`${RUN}/diff`, async (c) => {
-    return c.json((await source.diff(c.req.param('project'), c.req.param('key'))) ?? notFound('run'));
+    const diff = await source.diff(c.req.param('project'), c.req.param('key'));
+    if (diff === undefined) throw noSuch('run');
+    return c.json(diff);
   });
   return routes;
 }
@@ -57,10 +61,6 @@ function answer(c: Context, value: object): Response {
 
 function shownRun(run: ListedRun): ListedRun {
   return { ...run, summary: withWholeCost(run.summary) };
-}
-
-function notFound(what: string): never {
-  throw new HttpError(404, 'not_found', `There is no such ${what} here.`);
 }
 
 function readPeriod(given: Parameters): Period {
@@ -82,7 +82,7 @@ function readRunQuery(given: Parameters): RunQuery {
 }
 
 function refuse(name: string, written: string, expected: string): never {
-  throw new HttpError(400, 'bad_request', `${name}: "${oneLine(written, 40)}" is not ${expected}.`);
+  throw badRequest(`${name}: "${oneLine(written, 40)}" is not ${expected}.`);
 }
 
 /** A form sends a field that was left empty, which means no filter. */

@@ -4,13 +4,8 @@ import type { Run } from '../chain/run.ts';
 import { endWithoutEvidence } from '../pipeline/no-evidence.ts';
 import type { Finding } from '../protocol/claims.ts';
 import type { Denial } from '../protocol/conversation.ts';
-import {
-  type CheckOutcome,
-  type CheckSummary,
-  type CoverageSummary,
-  placeOf,
-  type TestCounts,
-} from '../protocol/evidence.ts';
+import type { CheckOutcome, CheckSummary, CoverageSummary, TestCounts } from '../protocol/evidence.ts';
+import { placeOf } from '../protocol/evidence.ts';
 import type { MutantCounts } from '../protocol/mutants.ts';
 import type { Check } from '../protocol/plan.ts';
 import { proofOf } from '../protocol/proof.ts';
@@ -64,11 +59,8 @@ export function warningItem(text: Text, notes?: string[]): Item {
 }
 
 function checkItem(summary: CheckSummary): Item {
-  const { name, run } = summary.check;
-  return {
-    mark: OUTCOMES[summary.outcome].mark,
-    text: [`${name}: ${checkResult(summary)}`, toned('dim', ` · ${oneLine(run, 60)}`)],
-  };
+  const text = [`${summary.check.name}: ${checkResult(summary)}`, toned('dim', ` · ${oneLine(summary.check.run, 60)}`)];
+  return { mark: OUTCOMES[summary.outcome].mark, text };
 }
 
 function coverageItem(coverage: CoverageSummary, mostFiles?: number): Item {
@@ -77,11 +69,8 @@ function coverageItem(coverage: CoverageSummary, mostFiles?: number): Item {
       const ranges = lines.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
       return `${words} ${oneLine(path)}:${ranges.join(', ')}`;
     });
-  const notes = [...named('No test ran', coverage.uncovered), ...named('Not seen to run:', coverage.unseen)].slice(
-    0,
-    mostFiles,
-  );
-  return { text: `coverage: ${coverage.delta}`, notes };
+  const notes = [...named('No test ran', coverage.uncovered), ...named('Not seen to run:', coverage.unseen)];
+  return { text: `coverage: ${coverage.delta}`, notes: notes.slice(0, mostFiles) };
 }
 
 /** One that does not compile is no mutant, and one on a line that no test runs is the coverage's to report. */
@@ -200,4 +189,9 @@ export function pageSection({ page }: { page?: string }): Document {
 /** A red test that was left out is not resolved, and one that was the task is among the criteria. */
 export function isWorthShowing({ trimming }: Run, { code, subject, resolved }: Finding): boolean {
   return !resolved || !(code === 'tests_not_mended' || trimming.leftOut.some(({ tests }) => tests.includes(subject)));
+}
+
+/** It stands, and blocks nothing. What was not checked has a list of its own. */
+export function isWorthKnowing({ code, blocking, resolved }: Finding): boolean {
+  return !blocking && !resolved && code !== 'not_checked';
 }

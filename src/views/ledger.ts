@@ -3,13 +3,13 @@ import { DOUBT_WORDS, STRENGTH_WORDS, STRENGTHS, strengthOf } from '../protocol/
 import { groupBy } from '../support/collections.ts';
 import { listSome, unbroken } from '../support/text.ts';
 import { section, table, toned } from './layout/compose.ts';
-import type { Block, Document, Span, Text } from './layout/document.ts';
+import type { Block, Document, Span, Text, Toned } from './layout/document.ts';
 
 /** How far a claim is settled, worst first. A pass is as strong as what it rests on. */
 const STANDINGS = ['fail', 'open', ...STRENGTHS] as const;
 export type ClaimStanding = (typeof STANDINGS)[number];
 
-const RESULTS: Record<ClaimStanding, Span> = {
+const RESULTS: Record<ClaimStanding, Toned> = {
   fail: toned('bad', 'FAIL'),
   open: toned('warn', 'open'),
   word: toned('warn', 'no test'),
@@ -71,22 +71,37 @@ export function ledgerSections(all: readonly Claim[], draw = claimTable): Docume
 }
 
 function claimTable(claims: readonly Claim[]): Block[] {
-  return table(['Id', 'Kind', 'Result', 'Claim'], claims.map(claimRow));
-}
-
-export function claimRow(claim: Claim): [id: string, kind: string, result: Text, said: Text] {
-  const standing = standingOf(claim);
-  const fixed = standing === 'verified' && claim.everFailed;
-  // A gap says what was untested, so "pass" would seem to agree with it.
-  const settled = claim.kind === 'G' && standing === 'verified' ? toned('good', 'tested') : RESULTS[standing];
-  const result = isRemark(claim) ? toned('warn', 'raised') : settled;
-  const weight = weightOf(claim) || (claim.confidence && `${claim.confidence} confidence`);
-  return [
+  const rows = claims.map((claim) => [
     claim.id,
     KIND_WORDS[claim.kind],
-    [fixed ? toned('good', 'fixed') : result, toned('bad', claimBlocks(claim) ? '\nblocks' : '')],
-    [unbroken(claim.text), toned('dim', `${weight ? ` (${weight})` : ''}\n${grounds(claim).join('\n')}`)],
-  ];
+    [resultOf(claim), toned('bad', claimBlocks(claim) ? '\nblocks' : '')],
+    [unbroken(claim.text), toned('dim', `${weightText(claim)}\n${grounds(claim).join('\n')}`)],
+  ]);
+  return table(['Id', 'Kind', 'Result', 'Claim'], rows);
+}
+
+/** A row of that table, as an entry of a list on a run's page. */
+export function claimItem(claim: Claim): { claim: string; mark: Toned; text: Text; notes: string[] } {
+  const { id, kind, text } = claim;
+  return {
+    claim: id,
+    mark: claimBlocks(claim) ? toned('bad', `${resultOf(claim).text}, blocks`) : resultOf(claim),
+    text: [toned('dim', `${id} ${KIND_WORDS[kind]} `), unbroken(text), toned('dim', weightText(claim))],
+    notes: grounds(claim),
+  };
+}
+
+function resultOf(claim: Claim): Toned {
+  const standing = standingOf(claim);
+  if (standing === 'verified' && claim.everFailed) return toned('good', 'fixed');
+  // A gap says what was untested, so "pass" would seem to agree with it.
+  if (standing === 'verified' && claim.kind === 'G') return toned('good', 'tested');
+  return isRemark(claim) ? toned('warn', 'raised') : RESULTS[standing];
+}
+
+function weightText(claim: Claim): string {
+  const weight = weightOf(claim) || (claim.confidence && `${claim.confidence} confidence`);
+  return weight ? ` (${weight})` : '';
 }
 
 /** What its result rests on. */
@@ -99,9 +114,8 @@ function grounds(claim: Claim): string[] {
   // A judge's "fail" from before a fix is no disagreement with the test that now passes.
   const disagrees = judgement?.status !== status && !(status === 'pass' && everFailed);
   if (isRemark(claim) && !judgement?.note) lines.push(unbroken(claim.location ?? ''));
-  else if (judgement && (!verified || disagrees)) {
+  else if (judgement && (!verified || disagrees))
     lines.push(`${judgement.stage} says ${judgement.status}${judgement.note ? `: ${unbroken(judgement.note)}` : '.'}`);
-  }
   if (!verified && !judgement && !isRemark(claim)) lines.push('No stage has judged it.');
   if (reply?.note && status !== 'pass') lines.push(`${reply.stage} replied: ${unbroken(reply.note)}`);
   if (missingTests.length > 0) lines.push(`Cited, and not found: ${unbroken(listSome(missingTests, 3))}`);

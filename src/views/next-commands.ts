@@ -14,13 +14,10 @@ import type { Suggestion } from './layout/document.ts';
 import { plannedCommands } from './planned.ts';
 import { branchCommands } from './worktree.ts';
 
-type FailureCode =
-  | Exclude<FaultKind, 'quota' | 'budget' | 'steered' | 'stopped' | 'interrupted' | 'model_not_found'>
-  | 'invalid_submission'
-  | 'check_cannot_start'
-  | 'no_evidence'
-  | 'disk_full'
-  | 'engine_error';
+/** These halt a run in other ways, or are told of by themselves. */
+type NoFailure = 'quota' | 'budget' | 'steered' | 'stopped' | 'interrupted' | 'model_not_found';
+type EngineFailure = 'invalid_submission' | 'check_cannot_start' | 'no_evidence' | 'disk_full' | 'engine_error';
+type FailureCode = Exclude<FaultKind, NoFailure> | EngineFailure;
 
 /** What `resume` does after each kind of failure, or what it needs first. */
 const RESUME_AFTER: Record<FailureCode, string> = {
@@ -102,11 +99,9 @@ export function nextCommands(run: ShownRun): Suggestion[] {
 function afterVerify({ id, status, reason, given }: Run): Suggestion[] {
   if (given?.changes.length === 0) return [];
   if (!isFinished(status)) return status === 'failed' ? [suggest('doctor', 'see what is missing')] : [];
-  const fix =
-    reason?.code === 'change_blocked'
-      ? [suggest(`verify${given?.again ?? ''} --fix`, 'have an agent put it right')]
-      : [];
-  return [suggest(`chain ${id} --diff`, 'every finding, and the change'), ...fix];
+  const read = suggest(`chain ${id} --diff`, 'every finding, and the change');
+  const fix = suggest(`verify${given?.again ?? ''} --fix`, 'have an agent put it right');
+  return reason?.code === 'change_blocked' ? [read, fix] : [read];
 }
 
 function rework({ id, plan, reason }: Run): Suggestion {

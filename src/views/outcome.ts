@@ -14,6 +14,7 @@ import {
   checkItems,
   denialItems,
   findingItem,
+  isWorthKnowing,
   MARKS,
   notCheckedItems,
   outputBlocks,
@@ -33,7 +34,7 @@ import { plannedSections } from './planned.ts';
 import { requestsSection } from './requests.ts';
 import { leftOutItems, scopeSections } from './scope.ts';
 import { runLimitText } from './spending-limit.ts';
-import { endedUnproven, statusTone, statusWord } from './status-line.ts';
+import { endedUnproven, statusSpan } from './status-line.ts';
 import { verifyScreen } from './verify/document.ts';
 import { worktreeSection } from './worktree.ts';
 
@@ -45,10 +46,8 @@ const LONGEST_TEXT = 220;
 export function outcomeText(run: ShownRun): string {
   if (isMereVerify(run)) return verifyScreen(run, screenOf(process.stdout), process.stdout.rows);
   const limit = run.status === 'running' && runLimitText(run.plan);
-  return terminalText(
-    [...outcomeOpening(run, Date.now(), limit ? [remark('dim', limit)] : []), ...outcomeSections(run)],
-    screenOf(process.stdout),
-  );
+  const opening = outcomeOpening(run, Date.now(), limit ? [remark('dim', limit)] : []);
+  return terminalText([...opening, ...outcomeSections(run)], screenOf(process.stdout));
 }
 
 /** For a screen: the headline, and what became of the user's own requests. */
@@ -68,7 +67,7 @@ export function headline(run: Run, now: number, more: Block[] = []): Document {
     run.reworks.length > 0 && count(run.reworks.length, 'rework cycle'),
     ...totalWords(run, now),
   ]);
-  const title = [`Run ${run.id}: `, toned(statusTone(run), statusWord(run))];
+  const title = [`Run ${run.id}: `, statusSpan(run)];
   return section(title, [
     notice && remark('warn', notice),
     paragraph(oneLine(run.task, LONGEST_TEXT)),
@@ -80,14 +79,8 @@ export function headline(run: Run, now: number, more: Block[] = []): Document {
 }
 
 function cause({ undone, reason, worktree }: Run): Block[] {
-  if (undone && worktree)
-    return [paragraph(`Its branch was deleted. The work is in the snapshot store, at ${undone.recoveryRef}.`)];
-  if (undone)
-    return [
-      paragraph(
-        `Its edits were taken back. The tree from before that is in the snapshot store, at ${undone.recoveryRef}.`,
-      ),
-    ];
+  const lost = worktree ? 'Its branch was deleted. The work' : 'Its edits were taken back. The tree from before that';
+  if (undone) return [paragraph(`${lost} is in the snapshot store, at ${undone.recoveryRef}.`)];
   // A plain stop says no more than the status does. One that the user may not expect, as at a quit, says why.
   if (reason === null || reason.message.endsWith(STOPPED.message)) return [];
   return [
@@ -146,10 +139,13 @@ function looseEnds(run: Run): Document {
         text: claimText(claim),
         notes: claim.doubt && [`${DOUBT_WORDS[claim.doubt]}.`],
       }));
-  const notes = run.findings.filter(({ code, blocking, resolved }) => !blocking && !resolved && code !== 'not_checked');
   return [
     ...[...STANDING_TITLES].flatMap(([standing, title]) => brief(title, claims(standing))),
-    ...brief('Worth knowing', [...leftOutItems(run), ...noteItems(notes), ...quickAdvice(run)]),
+    ...brief('Worth knowing', [
+      ...leftOutItems(run),
+      ...noteItems(run.findings.filter(isWorthKnowing)),
+      ...quickAdvice(run),
+    ]),
     ...brief('Not checked', notCheckedItems(run)),
   ];
 }

@@ -5,12 +5,14 @@ import { type Estimate, sumEstimates } from '../pipeline/routing/estimate.ts';
 import { type PermissionLevel, RUNNER_TRAITS } from '../protocol/plan.ts';
 import { dollars } from '../protocol/prices.ts';
 import { runLimitUsd } from '../protocol/spending.ts';
+import type { Fields } from '../support/loose.ts';
 import { count, oneLine } from '../support/text.ts';
 import { gitHubItems, issueJson, targetJson } from './chain/github.ts';
 import { basisText, estimateJson, rangeText, skippedItems } from './estimates.ts';
-import { checkJson, checkText } from './evidence.ts';
+import { checkJson, checkText, outputBlocks } from './evidence.ts';
 import { list, paragraph, present, remark, section, table, toned } from './layout/compose.ts';
 import type { Block, Document } from './layout/document.ts';
+import { picked } from './picked.ts';
 import { runLimitText } from './spending-limit.ts';
 import { worktreePreviewJson, worktreePreviewSection } from './worktree.ts';
 
@@ -21,10 +23,7 @@ const LEVELS: Record<PermissionLevel, string> = {
   shell: 'Agents may run any command, as you.',
 };
 
-export function runPreviewJson(
-  { task, plan, issue, pullRequest }: StartRequest,
-  preview: Preview,
-): Record<string, unknown> {
+export function runPreviewJson({ task, plan, issue, pullRequest }: StartRequest, preview: Preview): Fields {
   return {
     dry_run: true,
     task,
@@ -40,17 +39,13 @@ export function runPreviewJson(
     estimate: estimateJson(totalOf(preview)),
     cautions: cautionsOf(plan),
     stages: preview.stages.map(({ stage, role, policy, choice }) => ({
-      name: stage.name,
-      agent: stage.agent,
+      ...picked(stage, 'name', 'agent', 'runner', 'approval'),
       role,
-      runner: stage.runner,
       model: choice.model,
       model_reason: choice.reason ?? null,
       estimate: estimateJson(choice.estimate),
       max_turns: stage.maxTurns,
-      tools: policy.tools,
-      writes: policy.writes,
-      approval: stage.approval,
+      ...picked(policy, 'tools', 'writes'),
     })),
     checks: preview.checks.map(checkJson),
     instructions: preview.instructions,
@@ -100,9 +95,7 @@ export function runPreviewDocument({ task, plan, issue, pullRequest }: StartRequ
       plan.checks === null ? 'Checks, as detected' : 'Checks',
       checks.length > 0 ? list(checks) : [remark('warn', 'None, so no claim can be verified by a test.')],
     ),
-    ...section(`First brief, for ${plan.stages[0]?.name}`, [
-      { kind: 'verbatim', text: preview.brief, language: 'text' },
-    ]),
+    ...section(`First brief, for ${plan.stages[0]?.name}`, outputBlocks(preview.brief)),
   ];
 }
 

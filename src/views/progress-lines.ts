@@ -96,13 +96,9 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
     case 'phase_changed':
       return event.phase === 'retrying' ? [warningItem(`API retry: ${oneLine(event.detail ?? 'no cause given')}`)] : [];
     case 'tool_denied': {
-      const { denial } = event;
-      const times = run.denials.filter(
-        ({ subject, rule }) => subject === denial.subject && rule === denial.rule,
-      ).length;
-      return times > 1
-        ? []
-        : [warningItem(`Refused: ${oneLine(denial.subject, LONGEST_TEXT)}`, [denialAdvice(denial)])];
+      const { subject, rule } = event.denial;
+      const isRepeat = run.denials.filter((one) => one.subject === subject && one.rule === rule).length > 1;
+      return isRepeat ? [] : [warningItem(`Refused: ${oneLine(subject, LONGEST_TEXT)}`, [denialAdvice(event.denial)])];
     }
     case 'stage_finished': {
       const stage = currentStage(run);
@@ -119,10 +115,8 @@ function itemsFor(event: RunEvent, run: Run): Item[] {
 
 function costItems({ payers = [] }: { payers?: string[] }, { plan }: Run): Item[] {
   const limit = runLimitText(plan);
-  return [
-    ...payers.map((payer) => ({ text: oneLine(payer, LONGEST_TEXT) })),
-    ...(limit ? [{ text: toned('dim', limit) }] : []),
-  ];
+  const paying = payers.map((payer) => ({ text: oneLine(payer, LONGEST_TEXT) }));
+  return limit ? [...paying, { text: toned('dim', limit) }] : paying;
 }
 
 function routeItems(run: Run): Item[] {

@@ -1,4 +1,5 @@
 // What the user gave or said beside the task, and what became of it.
+
 import { isFinished } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import type { Claim } from '../protocol/claims.ts';
@@ -7,6 +8,7 @@ import { STRENGTH_WORDS, strengthOf } from '../protocol/strength.ts';
 import { oneLine } from '../support/text.ts';
 import { list, nextSection, paragraph, section, suggest, toned } from './layout/compose.ts';
 import type { Document, Item, Span } from './layout/document.ts';
+import { picked } from './picked.ts';
 
 /** `longest` cuts each text, for a screen. */
 export function requestsSection(run: Run, longest = Number.POSITIVE_INFINITY): Document {
@@ -47,15 +49,12 @@ function fate({ waiting }: Said, claim: Claim | undefined): Span[] {
 export function requestsJson({ attachments, said }: Run): object {
   return {
     attachments,
-    requests: said.map(({ as, text, at, stage, asked, claim, waiting, attachments: files }) => ({
-      as,
-      text,
-      at,
-      stage: stage ?? null,
-      asked: asked || null,
-      claim: claim ?? null,
-      waiting: waiting ?? false,
-      attachments: files,
+    requests: said.map((one) => ({
+      ...picked(one, 'as', 'text', 'at', 'attachments'),
+      stage: one.stage ?? null,
+      asked: one.asked || null,
+      claim: one.claim ?? null,
+      waiting: one.waiting ?? false,
     })),
   };
 }
@@ -64,19 +63,15 @@ export function requestsJson({ attachments, said }: Run): object {
 export function toldDocument({ id, status, stages, task, command }: Run): Document {
   const title = [`Run ${id} has your note`, toned('dim', ` · ${oneLine(task, 50)}`)];
   const stage = stages.at(-1);
-  if (status === 'running') {
-    const who =
-      stage?.progress.is === 'working'
-        ? `${oneLine(stage.name)} gets it between two tool calls`
-        : 'The next agent gets it';
-    return section(title, [paragraph(`${who}, and so does every later stage.`)]);
-  }
+  const who =
+    stage?.progress.is === 'working'
+      ? `${oneLine(stage.name)} gets it between two tool calls`
+      : 'The next agent gets it';
+  if (status === 'running') return section(title, [paragraph(`${who}, and so does every later stage.`)]);
+  const why = isFinished(status) && command !== 'plan' ? 'one more cycle, to do it' : 'go on, with the note';
   const next =
     stage?.progress.is === 'awaiting_approval'
       ? suggest(`resume ${id} --approve`, 'go on, and give it to the later stages')
-      : suggest(
-          `resume ${id}`,
-          isFinished(status) && command !== 'plan' ? 'one more cycle, to do it' : 'go on, with the note',
-        );
+      : suggest(`resume ${id}`, why);
   return [...section(title, [paragraph('The run is not going, so the note waits.')]), ...nextSection([next])];
 }

@@ -18,6 +18,7 @@ import { selfReportedJson } from './chain/self-reported.ts';
 import { untestedNotice } from './evidence.ts';
 import { handoffWithoutUsage } from './hidden-usage.ts';
 import { nextCommands } from './next-commands.ts';
+import { picked } from './picked.ts';
 import { plannedJson } from './planned.ts';
 import { requestsJson } from './requests.ts';
 import { stagesToCome } from './status.ts';
@@ -30,11 +31,7 @@ export function runJson(run: ShownRun, { handoffDir }: ChainStore): Record<strin
   const current = run.stages.at(-1);
   const tracked = run.plan.settings.tokenTracking;
   return {
-    id: run.id,
-    task: run.task,
-    command: run.command,
-    status: run.status,
-    reason: run.reason,
+    ...picked(run, 'id', 'task', 'command', 'status', 'reason'),
     unchecked: untestedNotice(run) ?? null,
     verification: verificationOf(countClaims(run.claims)),
     verdict: review?.verdict ?? null,
@@ -56,21 +53,17 @@ export function runJson(run: ShownRun, { handoffDir }: ChainStore): Record<strin
     cost_estimated: run.stages.some((stage) => isEstimated(stage.meter)),
     cost_incomplete: spendOf(run.stages).cost_incomplete,
     stage_skipped: run.plan.skipped ?? null,
-    stages_to_come: stagesToCome(run).map(({ name, agent, model }) => ({ name, agent, model })),
+    stages_to_come: stagesToCome(run).map((stage) => picked(stage, 'name', 'agent', 'model')),
     stages: run.stages.map((stage) => ({
-      name: stage.name,
-      agent: stage.agent,
+      ...picked(stage, 'name', 'agent', 'cycle', 'model', 'repairs'),
       role: roleOf(run, stage),
-      cycle: stage.cycle,
       status: stageStatus(run, stage),
-      model: stage.model,
       model_reason: stage.routes.at(-1)?.reason ?? null,
       served_by: stage.servedBy ?? null,
       usage: tracked ? usageJson(spendOf([stage]).usage) : null,
       requests: stage.meter.requests,
       reading: readingSummary(stage),
       continued: stage.continuation?.continues ?? false,
-      repairs: stage.repairs,
       recoveries: stage.recoveries.map(({ recovery, fault }) => ({ recovery, cause: fault.kind })),
       duration_ms: stage.activeMs,
       handoff: stage.result ? `${handoffDir}/${run.id}/${currentHandoffFile(run, stage)}` : null,
@@ -95,45 +88,28 @@ export function runJson(run: ShownRun, { handoffDir }: ChainStore): Record<strin
       tests,
       patch: `${handoffDir}/${run.id}/${file}`,
     })),
-    findings: run.findings.map(
-      ({ code, stage, subject, line, message, blocking, resolved, declaredAs, accepted, place }) => ({
-        code,
-        stage,
-        subject,
-        line,
-        message,
-        blocking,
-        resolved,
-        declared_as: declaredAs,
-        accepted,
-        place,
-      }),
-    ),
+    findings: run.findings.map((finding) => ({
+      ...picked(finding, 'code', 'stage', 'subject', 'line', 'message', 'blocking', 'resolved', 'accepted', 'place'),
+      declared_as: finding.declaredAs,
+    })),
     denials: run.denials,
     next: nextCommands(run),
   };
 }
 
 function claimJson(claim: Claim): Fields {
-  const { id, text, status, verified, doubt, tests, stage, severity, confidence, judgement, origin, twin } = claim;
-  const note = judgement?.status === status ? judgement.note : undefined;
-  const strength = strengthOf(claim);
   return {
-    id,
-    text,
-    status,
-    verified,
-    strength,
-    doubt,
-    tests,
-    stage,
-    severity,
-    confidence,
-    note,
-    origin,
-    twin,
+    ...picked(claim, 'id', 'text', 'status', 'verified', 'doubt', 'tests', 'stage', 'severity', 'confidence'),
+    ...picked(claim, 'origin', 'twin'),
+    strength: strengthOf(claim),
+    note: noteOf(claim),
     asked_for: claim.askedFor,
   };
+}
+
+/** What its judge said, where that is still its status. */
+export function noteOf({ judgement, status }: Claim): string | undefined {
+  return judgement?.status === status ? judgement.note : undefined;
 }
 
 /** With its handoffs, and its diff where that was asked for. */

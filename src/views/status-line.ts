@@ -1,11 +1,11 @@
-import type { RunSummary } from '../analytics/summary.ts';
+import { type Ending, lacksProof } from '../analytics/summary.ts';
 import type { Run, RunStatus, StageRun } from '../chain/run.ts';
 import type { Phase } from '../protocol/conversation.ts';
 import { proofOf } from '../protocol/proof.ts';
-import { countClaims, isUnproven, UNPROVEN } from '../protocol/strength.ts';
+import { countClaims, UNPROVEN } from '../protocol/strength.ts';
 import { duration, oneLine } from '../support/text.ts';
 import { joinWords, totalWords } from './figures.ts';
-import type { Tone } from './layout/document.ts';
+import type { Span, Tone } from './layout/document.ts';
 
 const PHASES: Record<Phase, string> = {
   starting: 'starting',
@@ -62,9 +62,6 @@ export function phaseText({ health: { phase, detail, since } }: Run, now: number
   return `${PHASES[phase]} for ${duration(now - Date.parse(since))}${detail ? `: ${oneLine(detail, detailLimit)}` : ''}`;
 }
 
-/** What a status depends on. A run's summary has it all. */
-type Ending = Pick<RunSummary, 'status' | 'undone' | 'command' | 'claims' | 'untested'>;
-
 /** How every view names and colours a status. One that no test stands behind is never green. */
 export function statusLabel(ending: Ending): { word: string; tone: Tone } {
   if (ending.undone) return { word: 'undone', tone: 'warn' };
@@ -74,14 +71,8 @@ export function statusLabel(ending: Ending): { word: string; tone: Tone } {
   return { word, tone: Object.hasOwn(STATUS_TONES, status) ? STATUS_TONES[status as RunStatus] : 'warn' };
 }
 
-function lacksProof({ status, undone, command, claims, untested }: Ending): boolean {
-  if (command === 'plan') return false;
-  // A given change comes with no criteria, so it lacks proof only where there was no test to run.
-  return !undone && (command !== 'verify' || untested === true) && isUnproven(status, claims);
-}
-
 function endingOf({ status, undone, command, claims, measured, baseline }: Run): Ending {
-  const untested = measured !== null && baseline !== null && proofOf(measured, baseline).is === 'untested';
+  const untested = measured !== null && baseline !== null && proofOf(measured, baseline).is !== 'held';
   return { status, undone: undone !== null, command, claims: countClaims(claims), untested };
 }
 
@@ -89,10 +80,11 @@ export function statusWord(run: Run): string {
   return statusLabel(endingOf(run)).word;
 }
 
-export function statusTone(run: Run): Tone {
-  return statusLabel(endingOf(run)).tone;
+export function statusSpan(run: Run): Span {
+  const { word, tone } = statusLabel(endingOf(run));
+  return { text: word, tone };
 }
 
 export function endedUnproven(run: Run): boolean {
-  return lacksProof(endingOf(run));
+  return run.undone === null && lacksProof(endingOf(run));
 }

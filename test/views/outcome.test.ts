@@ -8,7 +8,7 @@ import { terminalText } from '../../src/views/layout/terminal.ts';
 import { nextCommands } from '../../src/views/next-commands.ts';
 import { outcomeText } from '../../src/views/outcome.ts';
 import { statusDocument } from '../../src/views/status.ts';
-import { statusLabel, statusLine } from '../../src/views/status-line.ts';
+import { statusLabel, statusLine, statusWord } from '../../src/views/status-line.ts';
 import { begin, billed, claim, finish, halt, ID, PLAIN, runAfter, START } from './runs.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -189,4 +189,11 @@ it.each([
 
 it("ends with the run's page, where there is one", () => {
   expect(outcomeText({ ...runAfter(halt('passed')), page: 'http://127.0.0.1:1/runs/x' })).toMatch(/\/runs\/x$/);
+});
+
+it('labels a run alike from its journal and from its summary, where its suite showed nothing', () => {
+  const check = { name: 'test', run: 'npm test', cwd: '.' };
+  const measured = { checks: [{ check, outcome: 'failed', counts: null }], testFiles: ['a.test.js'] };
+  const run = { ...runAfter(halt('passed')), command: 'verify', measured, baseline: measured };
+  expect([statusWord(run), statusLabel(summariseRun(run)).word]).toEqual(Array(2).fill('passed, not verified'));
 });

@@ -29,12 +29,8 @@ export async function runOwnCommand(root: string, args: string[], input = ''): P
 
 /** The dashboard's own, less its ties to a Claude Code session, and to the tools of a project that is not this one. */
 export function environmentFor(root: string, env: NodeJS.ProcessEnv, startedIn: string): NodeJS.ProcessEnv {
-  const {
-    NEURALRELAY_HOST: _host,
-    CLAUDE_PLUGIN_ROOT: _plugin,
-    [RELAY_VARIABLE]: _relay,
-    ...own
-  } = withoutSession(env);
+  const own = { ...withoutSession(env) };
+  for (const tie of ['NEURALRELAY_HOST', 'CLAUDE_PLUGIN_ROOT', RELAY_VARIABLE]) delete own[tie];
   const isInside = (path: string): boolean => join(path, sep).startsWith(join(root, sep));
   if (isInside(startedIn)) return own;
   const venv = own.VIRTUAL_ENV && !isInside(own.VIRTUAL_ENV) ? own.VIRTUAL_ENV : undefined;

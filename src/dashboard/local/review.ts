@@ -1,7 +1,7 @@
 // A run's change, with all that is said of it at its lines.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { OpenedRun } from '../../chain/open.ts';
 import { changeOf, kindIn } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
 import { type ChainStore, chainFolder } from '../../chain/store.ts';
@@ -27,6 +27,7 @@ import { carrier, type DiffPlace } from '../../views/review/placing.ts';
 import { slicesOf } from '../../views/review/slices.ts';
 import type { ReviewAnswer, ReviewFile } from '../api.ts';
 import { HttpError } from '../http-error.ts';
+import type { FoundRun } from './source.ts';
 
 /** Past these, a file's lines are sent only when they are asked for. */
 const MOST_BYTES = { file: 500_000, all: 1_500_000 };
@@ -42,8 +43,9 @@ export interface ReviewQuery {
 }
 
 type Shown = FileChange & { from?: string };
+type Carrier = ReturnType<typeof carrier>;
 
-export async function reviewOf(opened: OpenedRun, store: ChainStore, query: ReviewQuery): Promise<ReviewAnswer> {
+export async function reviewOf({ run: opened, store }: FoundRun, query: ReviewQuery): Promise<ReviewAnswer> {
   const run = await asItStands(opened, store);
   const standing = { facts: accountOf(run, Date.now()).facts, next: nextCommands(run), steering: controlsOf(run) };
   const slices = slicesOf(run);
@@ -67,10 +69,7 @@ async function readReview(
   const changed = await withRenames(changes, repository);
   const tree = run.measured?.tree ?? run.tree;
   const present = await listing(repository, tree);
-  const fileNamed = namer(
-    [...changeOf(run), ...changes].map(({ path }) => path),
-    present,
-  );
+  const fileNamed = namer([...changeOf(run), ...changes], present);
   const shownAs = (path: string): Shown => {
     const same = present.get(path) ?? null;
     return changed.find((one) => one.path === path || one.from === path) ?? { path, before: same, after: same };
@@ -112,8 +111,8 @@ async function listing(repository: Repository, tree: TreeId): Promise<ReadonlyMa
 }
 
 /** An agent may give a path whole or only its end, and a test runner a class. Those count where one changed file fits. */
-function namer(paths: string[], present: ReadonlyMap<string, unknown>): FileNamed {
-  const changed = unique(paths);
+function namer(changes: FileChange[], present: ReadonlyMap<string, unknown>): FileNamed {
+  const changed = unique(changes.map(({ path }) => path));
   return (name) => {
     if (present.has(name) || changed.includes(name)) return name;
     const fits = (path: string): boolean =>
@@ -126,16 +125,10 @@ function namer(paths: string[], present: ReadonlyMap<string, unknown>): FileName
 /** A line is followed from the version in which it was counted to the one that is shown, and never guessed. */
 function placer(repository: Repository, shownAs: (path: string) => Shown): (spot: Spot) => Promise<DiffPlace> {
   const read = textReader(repository);
-  const carriers = new Map<string, Promise<ReturnType<typeof carrier>>>();
-  const carry = (before: FileVersion, after: FileVersion): Promise<ReturnType<typeof carrier>> => {
-    const key = before.blob + after.blob;
-    const patches = before.blob === after.blob || carriers.has(key) ? [] : [{ path: '', before, after }];
-    const made =
-      carriers.get(key) ??
-      repository
-        .patch(patches, { context: 0 })
-        .then(([patch]) => (patch?.binary ? () => undefined : carrier(readPatch(patch?.text ?? '').lines)));
-    carriers.set(key, made);
+  const carriers = new Map<string, Promise<Carrier>>();
+  const carry = (before: FileVersion, after: FileVersion): Promise<Carrier> => {
+    const made = carriers.get(before.blob + after.blob) ?? carrierBetween(repository, before, after);
+    carriers.set(before.blob + after.blob, made);
     return made;
   };
   return async ({ path: named, tree, test, span = 1, ...spot }) => {
@@ -143,10 +136,8 @@ function placer(repository: Repository, shownAs: (path: string) => Shown): (spot
     const version = (await listing(repository, tree)).get(named) ?? null;
     const was = test === undefined ? spot.line : lineOfTest(await read(version), test);
     if (was === undefined || version === null) return { path, was };
-    for (const [side, removed] of [
-      [after, false],
-      [before, true],
-    ] as const) {
+    for (const removed of [false, true]) {
+      const side = removed ? before : after;
       const carried = side && (await carry(version, side));
       const line = carried?.(was);
       if (line && carried?.(was + span - 1) === line + span - 1) return { path, line, span, removed };
@@ -163,9 +154,13 @@ export async function lineNow(
 ): Promise<number | undefined> {
   const after = (await listing(repository, tree)).get(path);
   if (after === undefined || !isObjectId(blob)) return undefined;
-  if (after.blob === blob) return line;
-  const patches = await unlessGitFails(repository.patch([{ path, before: { ...after, blob }, after }], { context: 0 }));
-  return patches?.[0]?.text && !patches[0].binary ? carrier(readPatch(patches[0].text).lines)(line) : undefined;
+  return (await unlessGitFails(carrierBetween(repository, { ...after, blob }, after)))?.(line);
+}
+
+async function carrierBetween(repository: Repository, before: FileVersion, after: FileVersion): Promise<Carrier> {
+  if (before.blob === after.blob) return (line) => line;
+  const [patch] = await repository.patch([{ path: '', before, after }], { context: 0 });
+  return patch?.text ? carrier(readPatch(patch.text).lines) : () => undefined;
 }
 
 async function filesOf(run: Run, repository: Repository, shown: Shown[], query: ReviewQuery): Promise<ReviewFile[]> {

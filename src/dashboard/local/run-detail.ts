@@ -1,9 +1,10 @@
 // One run for the dashboard's page, in the words that the terminal uses.
+
 import type { RunEvent } from '../../chain/events.ts';
 import { fold, foldJournal } from '../../chain/fold.ts';
 import type { OpenedRun } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
-import { type Claim, claimBlocks, type Finding } from '../../protocol/claims.ts';
+import { type Claim, claimBlocks } from '../../protocol/claims.ts';
 import { pullRequestSection } from '../../views/chain/github.ts';
 import { resultBlocks } from '../../views/chain/run-chain.ts';
 import { unreadableSection } from '../../views/chain/self-reported.ts';
@@ -11,9 +12,10 @@ import { changeItems, checkItems, denialItems, notCheckedItems, untestedNotice }
 import { list, section } from '../../views/layout/compose.ts';
 import { type Document, type Item, plainText } from '../../views/layout/document.ts';
 import { nextCommands } from '../../views/next-commands.ts';
+import { picked } from '../../views/picked.ts';
 import { progressLines } from '../../views/progress-lines.ts';
 import { accountOf } from '../../views/review/account.ts';
-import { handoffJson } from '../../views/run-json.ts';
+import { handoffJson, noteOf } from '../../views/run-json.ts';
 import { stagesToCome } from '../../views/status.ts';
 import { worktreeSection } from '../../views/worktree.ts';
 import type { DetailClaim, DetailHandoff, RunDetail, TimelineEntry } from '../api.ts';
@@ -27,16 +29,15 @@ export function runDetail(run: OpenedRun, events: readonly RunEvent[]): RunDetai
     undone: run.undone !== null,
     budget_usd: run.plan.settings.budgetUsd,
     reason: run.reason?.message ?? null,
-    output: run.reason?.output,
     unchecked: untestedNotice(run),
     now: run.status === 'running' ? { phase, detail: detail ?? null, since } : null,
     questions: progress?.is === 'asking' ? progress.questions : [],
-    stages_to_come: stagesToCome(run).map(({ name, agent, model }) => ({ name, agent, model })),
+    stages_to_come: stagesToCome(run).map((stage) => picked(stage, 'name', 'agent', 'model')),
     timeline: timeline(run, events),
     handoffs: handoffs(run),
     evidence: run.selfReported ? unreadableSection(run.selfReported) : evidence(run),
     claims: run.claims.map(detailClaim),
-    findings: run.findings.map(detailFinding),
+    findings: run.findings.map((one) => picked(one, 'code', 'stage', 'subject', 'message', 'blocking', 'resolved')),
     next: nextCommands(run),
   };
 }
@@ -47,16 +48,13 @@ function timeline({ plan }: Run, events: readonly RunEvent[]): TimelineEntry[] {
     // The plan as it is shown, so that usage stays hidden where the project has since hidden it.
     then = then ? fold(then, event) : { ...foldJournal([event]), plan };
     const { title, items } = progressLines(event, then);
-    const heading: TimelineEntry[] = title
-      ? [{ at: event.at, kind: 'heading', text: plainText(title), notes: [] }]
-      : [];
-    const entry = (item: Item): TimelineEntry => ({
+    const entry = (kind: TimelineEntry['kind'], { text, notes = [] }: Item): TimelineEntry => ({
       at: event.at,
-      kind: kindOf(item),
-      text: plainText(item.text),
-      notes: (item.notes ?? []).filter(Boolean),
+      kind,
+      text: plainText(text),
+      notes: notes.filter(Boolean),
     });
-    return [...heading, ...items.map(entry)];
+    return [...(title ? [entry('heading', { text: title })] : []), ...items.map((item) => entry(kindOf(item), item))];
   });
 }
 
@@ -82,25 +80,8 @@ function evidence(run: Run): Document {
   ];
 }
 
-function detailFinding({ code, stage, subject, message, blocking, resolved }: Finding): RunDetail['findings'][number] {
-  return { code, stage, subject, message, blocking, resolved };
-}
-
 function detailClaim(claim: Claim): DetailClaim {
-  const { id, kind, text, stage, status, verified, doubt, tests, judgement } = claim;
-  return {
-    id,
-    kind,
-    text,
-    stage,
-    status,
-    verified,
-    doubt,
-    blocking: claimBlocks(claim),
-    tests,
-    severity: claim.severity ?? null,
-    confidence: claim.confidence ?? null,
-    location: claim.location ?? null,
-    note: (judgement?.status === status ? judgement.note : undefined) ?? null,
-  };
+  const { severity = null, confidence = null, location = null } = claim;
+  const always = picked(claim, 'id', 'kind', 'text', 'stage', 'status', 'verified', 'doubt', 'tests');
+  return { ...always, blocking: claimBlocks(claim), severity, confidence, location, note: noteOf(claim) ?? null };
 }

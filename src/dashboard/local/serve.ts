@@ -1,4 +1,4 @@
-import type { Hono, MiddlewareHandler } from 'hono';
+import type { MiddlewareHandler } from 'hono';
 import { every } from 'hono/combine';
 import { type KnownProject, knownProjects, projectAt } from '../../chain/known-projects.ts';
 import { errorCode } from '../../support/errors.ts';
@@ -12,6 +12,10 @@ import { localSource } from './source.ts';
 const HOST = '127.0.0.1';
 const USUAL_PORT = 4817;
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+
+const NO_PUSHES = 'The dashboard takes in no runs. To collect them, use `neuralrelay serve`.';
+const ONLY_READS = 'This key only reads. `neuralrelay open` gives your browser one that acts.';
+const NOT_THE_PAGE = "Only the dashboard's own page can act. A program can run the command.";
 
 /**
  * Any page that the user visits can send requests to loopback, and can read the answers if it points its own name
@@ -43,24 +47,10 @@ function keyed(key: string): MiddlewareHandler {
 function actionsByUserOnly(key: string): MiddlewareHandler {
   return async (c, next) => {
     if (c.req.method === 'GET' || c.req.method === 'HEAD') return next();
-    if (c.req.method !== 'POST' || !c.req.path.endsWith('/actions'))
-      throw new HttpError(
-        405,
-        'read_only',
-        'The dashboard takes in no runs. To collect them, use `neuralrelay serve`.',
-      );
-    if (!(await showsWholeKey(c, key)))
-      throw new HttpError(
-        403,
-        'reading_key',
-        'This key only reads. `neuralrelay open` gives your browser one that acts.',
-      );
+    if (c.req.method !== 'POST' || !c.req.path.endsWith('/actions')) throw new HttpError(405, 'read_only', NO_PUSHES);
+    if (!(await showsWholeKey(c, key))) throw new HttpError(403, 'reading_key', ONLY_READS);
     if (!c.req.header('Origin') || c.req.header('Sec-Fetch-Site') !== 'same-origin')
-      throw new HttpError(
-        403,
-        'foreign_origin',
-        "Only the dashboard's own page can act. A program can run the command.",
-      );
+      throw new HttpError(403, 'foreign_origin', NOT_THE_PAGE);
     if (c.req.header('Content-Type') !== 'application/json')
       throw new HttpError(415, 'not_json', 'Expected "Content-Type: application/json".');
     await next();
@@ -87,14 +77,9 @@ export async function serveLocally({ port, roots, log }: LocalOptions): Promise<
     signedIn: (c) => showsKey(c, key),
     log,
   });
-  return { ...(await (port === undefined ? listenAsUsual(app) : listen(app, { host: HOST, port }))), key };
-}
-
-async function listenAsUsual(app: Hono): Promise<Listening> {
-  try {
-    return await listen(app, { host: HOST, port: USUAL_PORT });
-  } catch (error) {
-    if (!(error instanceof Error) || errorCode(error.cause) !== 'EADDRINUSE') throw error;
+  const listening = await listen(app, { host: HOST, port: port ?? USUAL_PORT }).catch((error: Error) => {
+    if (port !== undefined || errorCode(error.cause) !== 'EADDRINUSE') throw error;
     return listen(app, { host: HOST, port: 0 });
-  }
+  });
+  return { ...listening, key };
 }

@@ -1,4 +1,5 @@
 // This machine's runs, read from their chain folders.
+
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts';
@@ -6,59 +7,73 @@ import type { RunEvent } from '../../chain/events.ts';
 import type { KnownProject } from '../../chain/known-projects.ts';
 import { type OpenedRun, openChain } from '../../chain/open.ts';
 import { type ChainStore, isChainId } from '../../chain/store.ts';
+import { withLiveEdits } from '../../engine/as-it-stands.ts';
 import { diffOf } from '../../engine/diff.ts';
 import { summaryOfOpened } from '../../history/summaries.ts';
 import { UserError } from '../../support/errors.ts';
 import { projectHidesUsage, runWithoutUsage } from '../../views/hidden-usage.ts';
 import type { ListedProject, ListedRun } from '../api.ts';
+import { noSuch } from '../http-error.ts';
 import type { Period, ProjectDays, RunQuery, Source } from '../source.ts';
 import { ProjectReader, type ProjectRuns, storeAt } from './project-reader.ts';
 import { runDetail } from './run-detail.ts';
 
 type LocalProject = ListedProject & { path: string };
-type Read = ProjectRuns & { project: LocalProject };
+type Read = ProjectRuns & { project: LocalProject; reader: ProjectReader };
 /** `counted` lacks the runs that are left to another project. */
 type Shown = Read & { counted: RunSummary[] };
 
+export interface FoundRun {
+  project: LocalProject;
+  store: ChainStore;
+  /** Without its usage, where the project hides that. */
+  run: OpenedRun;
+  events: RunEvent[];
+}
+
 /** `known` is asked each time, so that a project's first run shows without a restart. */
 export function localSource(known: () => KnownProject[]): Source {
-  const projects = (id: string | undefined): LocalProject[] =>
-    named(known()).filter((project) => id === undefined || project.id === id);
   const readers = new Map<string, ProjectReader>();
-  const readerOf = ({ path }: LocalProject): ProjectReader => {
-    const reader = readers.get(path) ?? new ProjectReader(path);
-    readers.set(path, reader);
-    return reader;
+  const readOne = async (project: LocalProject): Promise<Read> => {
+    const reader = readers.get(project.path) ?? new ProjectReader(project.path);
+    readers.set(project.path, reader);
+    return { project, reader, ...(await reader.read()) };
   };
-  const read = async (id: string | undefined): Promise<Shown[]> =>
-    withoutCopies(
-      await Promise.all(projects(id).map(async (project) => ({ project, ...(await readerOf(project).read()) }))),
-    );
+  const read = async (wanted: string | undefined): Promise<Shown[]> => {
+    const projects = named(known()).filter(({ id }) => wanted === undefined || id === wanted);
+    return withoutCopies(await Promise.all(projects.map(readOne)));
+  };
   return {
-    projects: async (period) =>
-      (await read(period.project)).map((one) => projectDays(one, readerOf(one.project), period)),
+    projects: async (period) => (await read(period.project)).map((one) => projectDays(one, period)),
     async runs(query) {
       const all = (await read(query.project)).flatMap((one) => matchingRuns(one, query)).toSorted(newestFirst);
       return { runs: all.slice(query.offset, query.offset + query.limit), total: all.length };
     },
     async run(id, key) {
-      const [project] = projects(id);
-      const found = project && (await findChain(project, key));
-      if (!project || !found) return undefined;
-      const summarised = summaryOfOpened(found.store, key, found.run);
-      if (summarised.kind === 'unreadable') throw new UserError(summarised.problem);
-      const hidden = projectHidesUsage(project.path);
-      const detail = runDetail(hidden ? runWithoutUsage(found.run) : found.run, found.events);
-      return { project, key, summary: hidden ? withoutUsage(summarised.summary) : summarised.summary, detail };
+      const { project, store, run, events } = await findRun(known(), id, key);
+      const found = summaryOfOpened(store, key, run);
+      if (found.kind === 'unreadable') throw new UserError(found.problem);
+      const summary = run.plan.settings.tokenTracking ? found.summary : withoutUsage(found.summary);
+      return { project, key, summary, detail: runDetail(run, events) };
     },
     async diff(id, key) {
-      const [project] = projects(id);
-      const found = project && (await findChain(project, key));
-      if (!found) return undefined;
-      const diff = await diffOf(found.run, found.store);
+      const { run, store } = await findRun(known(), id, key);
+      const diff = await diffOf(await withLiveEdits(run, store), store);
       return 'patches' in diff ? { files: diff.patches, why_not: null } : { files: null, why_not: diff.whyNot };
     },
   };
+}
+
+export async function findRun(known: readonly KnownProject[], id: string, key: string): Promise<FoundRun> {
+  const project = named(known).find((one) => one.id === id);
+  // The key comes from a URL, and is about to be part of a path.
+  if (project === undefined || !isChainId(key)) throw noSuch('run');
+  const store = await storeAt(project.path);
+  const chain = openChain(store, key);
+  if (chain.kind === 'empty') throw noSuch('run');
+  if (chain.kind === 'unreadable') throw new UserError(chain.problem);
+  const run = projectHidesUsage(store.root) ? runWithoutUsage(chain.run) : chain.run;
+  return { project, store, run, events: chain.events };
 }
 
 /** By its folder, and by the one above too where two folders have the same name. */
@@ -84,19 +99,11 @@ function withoutCopies(projects: readonly Read[]): Shown[] {
   return projects.map((one) => ({ ...one, counted: one.summaries.filter((run) => counted.has(run)) }));
 }
 
-function projectDays(
-  { project, summaries, counted, skipped }: Shown,
-  reader: ProjectReader,
-  period: Period,
-): ProjectDays {
-  const lastRunAt =
-    summaries
-      .map(({ started_at }) => started_at)
-      .toSorted()
-      .at(-1) ?? null;
+function projectDays({ project, reader, summaries, counted, skipped }: Shown, period: Period): ProjectDays {
+  const starts = summaries.map(({ started_at }) => started_at).toSorted();
   const within = counted.filter((one) => isIn(period, one));
   const copies = summaries.filter((one) => isIn(period, one)).length - within.length;
-  return { project, lastRunAt, days: reader.tallyByDay(within), skipped, copies };
+  return { project, lastRunAt: starts.at(-1) ?? null, days: reader.tallyByDay(within), skipped, copies };
 }
 
 function matchingRuns({ project, counted, tasks }: Shown, query: RunQuery): ListedRun[] {
@@ -120,16 +127,4 @@ function matches(query: RunQuery, summary: RunSummary, task: string): boolean {
     (query.model === undefined || summary.stages.some(({ model }) => model === query.model)) &&
     query.words.every((word) => text.includes(word))
   );
-}
-
-async function findChain(
-  project: LocalProject,
-  key: string,
-): Promise<{ store: ChainStore; run: OpenedRun; events: RunEvent[] } | undefined> {
-  // The key comes from a URL, and is about to be part of a path.
-  if (!isChainId(key)) return undefined;
-  const store = await storeAt(project.path);
-  const chain = openChain(store, key);
-  if (chain.kind === 'unreadable') throw new UserError(chain.problem);
-  return chain.kind === 'empty' ? undefined : { store, run: chain.run, events: chain.events };
 }

@@ -1,7 +1,7 @@
 // Does what the user asked for on a run's page, by the command that does it in a terminal.
+
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
-import type { OpenedRun } from '../../chain/open.ts';
 import type { Run } from '../../chain/run.ts';
 import type { ChainStore } from '../../chain/store.ts';
 import { asItStands } from '../../engine/as-it-stands.ts';
@@ -12,9 +12,10 @@ import { orUndefined } from '../../support/errors.ts';
 import { clip } from '../../support/text.ts';
 import { ACTIONS, controlsOf } from '../../views/actions.ts';
 import type { ActionAnswer } from '../api.ts';
-import { HttpError } from '../http-error.ts';
+import { badRequest, HttpError } from '../http-error.ts';
 import { runOwnCommand } from './own-command.ts';
 import { lineNow } from './review.ts';
+import type { FoundRun } from './source.ts';
 
 const LONGEST_QUOTE = 200;
 /** What every system takes on a command line. */
@@ -48,10 +49,10 @@ export function readOrder(body: unknown): Order {
   const { data, error } = order.safeParse(body);
   if (data) return data;
   const problems = error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}.`);
-  throw new HttpError(400, 'bad_request', problems.slice(0, 3).join(' '));
+  throw badRequest(problems.slice(0, 3).join(' '));
 }
 
-export async function carryOut(opened: OpenedRun, store: ChainStore, asked: Order): Promise<ActionAnswer> {
+export async function carryOut({ run: opened, store }: FoundRun, asked: Order): Promise<ActionAnswer> {
   const run = await asItStands(opened, store);
   const { as_of, offers, rules } = controlsOf(run);
   const isOffered =
@@ -59,13 +60,9 @@ export async function carryOut(opened: OpenedRun, store: ChainStore, asked: Orde
   if (as_of !== asked.as_of || !isOffered)
     throw new HttpError(409, 'moved_on', 'The run has moved on, so nothing was done. Look at it again.');
   if (asked.dry_run && (asked.comments.length > 0 || !['undo', 'commit'].includes(asked.action)))
-    throw new HttpError(400, 'bad_request', 'dry_run is for undo and commit, with no comments.');
+    throw badRequest('dry_run is for undo and commit, with no comments.');
   if (asked.action !== 'tell' && asked.text.length > LONGEST_VALUE)
-    throw new HttpError(
-      400,
-      'bad_request',
-      `The text is over ${LONGEST_VALUE} characters. Give it with \`neuralrelay tell\`.`,
-    );
+    throw badRequest(`The text is over ${LONGEST_VALUE} characters. Give it with \`neuralrelay tell\`.`);
 
   // Not by the command, which would attach an image that an agent's line names.
   const notes = await Promise.all(asked.comments.map(async (one) => ({ text: await noteFor(one, run, store) })));

@@ -1,23 +1,18 @@
 // A run's issue and pull request, as the other views show them.
 import type { Run } from '../../chain/run.ts';
-import {
-  fullName,
-  type Issue,
-  isOutstanding,
-  type PullRequest,
-  type PullRequestTarget,
-} from '../../protocol/github.ts';
+import type { Issue, PullRequest, PullRequestTarget } from '../../protocol/github.ts';
+import { fullName, isOutstanding } from '../../protocol/github.ts';
 import { outputBlocks, warningItem } from '../evidence.ts';
-import { paragraph, section, suggest, toned } from '../layout/compose.ts';
+import { paragraph, present, section, suggest, toned } from '../layout/compose.ts';
 import type { Block, Document, Item, Suggestion } from '../layout/document.ts';
 
 /** What is said as a run starts, and in a dry run. */
 export function gitHubItems(issue: Issue | null | undefined, target: PullRequestTarget | undefined): Item[] {
-  const items: Item[] = [];
-  if (issue) items.push({ text: `From ${issue.url}` });
-  if (issue?.leftOut.length) items.push(warningItem(`Left out of it: ${issue.leftOut.join(', ')}.`));
-  if (target) items.push({ text: targetText(target) });
-  return items;
+  return present([
+    issue && { text: `From ${issue.url}` },
+    issue?.leftOut.length && warningItem(`Left out of it: ${issue.leftOut.join(', ')}.`),
+    target && { text: targetText(target) },
+  ]);
 }
 
 function targetText({ repository, base, remote }: PullRequestTarget): string {

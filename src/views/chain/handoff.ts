@@ -168,9 +168,5 @@ export function correctionItems(handoff: Fields): Item[] {
 }
 
 function changeTypes(files: unknown): Map<string, string> {
-  return new Map(
-    listOf(files)
-      .map(fieldsOf)
-      .map((file) => [textOf(file.path), textOf(file.change_type)]),
-  );
+  return new Map(listOf(files).map((file) => [textOf(fieldsOf(file).path), textOf(fieldsOf(file).change_type)]));
 }

@@ -165,12 +165,9 @@ export function diffSections(diff: RunPatches | undefined): Document {
   if (diff === undefined) return [];
   if ('whyNot' in diff) return section('Diff', [paragraph(diff.whyNot)]);
   if (diff.patches.length === 0) return section('Diff', [paragraph('The run has changed no file.')]);
-  return diff.patches.map(({ path, binary, added, removed, text }) => ({
-    title: [oneLine(path), toned('dim', binary ? '' : ` · +${added} -${removed}`)],
-    blocks: [
-      text === ''
-        ? paragraph(binary ? 'A binary file.' : 'No line changed.')
-        : { kind: 'verbatim', text, language: 'diff' },
-    ],
-  }));
+  return diff.patches.flatMap(({ path, binary, added, removed, text }) => {
+    const title = [oneLine(path), toned('dim', binary ? '' : ` · +${added} -${removed}`)];
+    const none = paragraph(binary ? 'A binary file.' : 'No line changed.');
+    return section(title, [text === '' ? none : { kind: 'verbatim', text, language: 'diff' }]);
+  });
 }

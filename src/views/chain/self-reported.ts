@@ -1,28 +1,25 @@
 // A run in which every figure and claim is an agent's own word. It is shown apart, so that nothing looks measured.
+
 import { tokensText } from '../../analytics/format.ts';
 import type { Run, SelfReport } from '../../chain/run.ts';
-import { textOf } from '../../support/loose.ts';
+import { type Fields, textOf } from '../../support/loose.ts';
 import { count, oneLine } from '../../support/text.ts';
 import { joinWords, reviewText } from '../figures.ts';
 import { figureColumns, list, paragraph, remark, section, table, toned } from '../layout/compose.ts';
-import type { Document } from '../layout/document.ts';
+import type { Document, Text } from '../layout/document.ts';
+import { picked } from '../picked.ts';
 import { handoffBlocks } from './handoff.ts';
 
 const CAVEAT = "A NeuralRelay 1.2 chain: tests, claims and tokens are all the agents' own word. Nothing was verified.";
 
 export function selfReportedChain(run: Run, report: SelfReport): Document {
+  const told = (title: Text, fields: Fields = {}): Document => section(title, handoffBlocks(fields, { builtIn: true }));
   return [
     ...selfReportedOverview(run, report),
     ...run.stages.flatMap(({ agent, result }) =>
-      section(
-        [agent, toned('dim', ` · ${result?.file} · not verified`)],
-        handoffBlocks(result?.handoff ?? {}, { builtIn: true }),
-      ),
+      told([agent, toned('dim', ` · ${result?.file} · not verified`)], result?.handoff),
     ),
-    ...report.reworks.map(({ cycle, fields }) => ({
-      title: toned('warn', `Rework ${cycle}`),
-      blocks: handoffBlocks(fields, { builtIn: true }),
-    })),
+    ...report.reworks.flatMap(({ cycle, fields }) => told(toned('warn', `Rework ${cycle}`), fields)),
   ];
 }
 
@@ -81,13 +78,9 @@ export function selfReportedJson(run: Run, report: SelfReport, handoffDir: strin
       self_reported_tokens: stageTokens[index] ?? null,
       handoff: `${handoffDir}/${run.id}/${result?.file}`,
     })),
-    claims: run.claims.map(({ id, text, status, verified, tests }) => ({
-      id,
-      text,
-      status,
-      verified,
+    claims: run.claims.map((one) => ({
+      ...picked(one, 'id', 'text', 'status', 'verified', 'tests'),
       strength: 'word',
-      tests,
     })),
     findings: [],
     unreadable,

@@ -1,8 +1,8 @@
 // How a view puts a document together. What would be empty is left out.
 import { hint } from '../../support/text.ts';
-import type { Block, Column, Document, Item, Span, Suggestion, Text, Tone } from './document.ts';
+import type { Block, Column, Document, Item, Span, Suggestion, Text, Tone, Toned } from './document.ts';
 
-export function toned(tone: Tone, text: string): Span {
+export function toned(tone: Tone, text: string): Toned {
   return { text, tone };
 }
 

@@ -1,7 +1,8 @@
 // What a view shows, apart from how it is drawn. Any string here may be an agent's: the renderers make it harmless.
 
 export type Tone = 'good' | 'bad' | 'warn' | 'dim' | 'strong' | 'accent';
-export type Span = string | { text: string; tone: Tone };
+export type Toned = { text: string; tone: Tone };
+export type Span = string | Toned;
 export type Text = Span | Span[];
 
 export interface Item {

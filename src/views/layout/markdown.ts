@@ -1,16 +1,8 @@
 import { defused } from '../../protocol/github.ts';
 import { bytesOfParts, fitted } from '../../support/bounds.ts';
 import { codeBlock, oneLine, printable } from '../../support/text.ts';
-import {
-  type Block,
-  type Document,
-  type Item,
-  plainText,
-  type Section,
-  spansOf,
-  spelledOut,
-  type Text,
-} from './document.ts';
+import type { Block, Document, Item, Section, Text } from './document.ts';
+import { plainText, spansOf, spelledOut } from './document.ts';
 
 /** The first section's title is the document's. */
 export function markdownText(document: Document): string {

@@ -1,15 +1,6 @@
 import { oneLine } from '../../support/text.ts';
-import {
-  type Block,
-  type Column,
-  type Document,
-  type Item,
-  type Section,
-  type Suggestion,
-  spelledOut,
-  type Text,
-  type Tone,
-} from './document.ts';
+import type { Block, Column, Document, Item, Section, Suggestion, Text, Tone } from './document.ts';
+import { spelledOut } from './document.ts';
 import { hang, padding, widest, widthOf, wrap } from './measure.ts';
 import { PAINTS, paint, type Screen } from './screen.ts';
 

@@ -1,13 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { knownUsd } from '../../analytics/cost-json.ts';
-import {
-  CONFIDENCES,
-  type Cost,
-  type RunSummary,
-  SCORES,
-  type StageSummary,
-  withWholeCost,
-} from '../../analytics/summary.ts';
+import type { Cost, RunSummary, StageSummary } from '../../analytics/summary.ts';
+import { CONFIDENCES, SCORES, withWholeCost } from '../../analytics/summary.ts';
 import { totalTokens } from '../../protocol/usage.ts';
 import { sum } from '../../support/collections.ts';
 

@@ -7,8 +7,8 @@ import { pullRequestSection } from '../chain/github.ts';
 import { chainDocument } from '../chain/run-chain.ts';
 import { MARKS } from '../evidence.ts';
 import { list, paragraph, section, toned } from '../layout/compose.ts';
-import { type Block, type Document, type Item, plainText, spansOf, type Tone } from '../layout/document.ts';
-import { claimRow, ledgerSections, STANDING_TITLES, standingOf } from '../ledger.ts';
+import { type Block, type Document, type Item, plainText } from '../layout/document.ts';
+import { claimItem, ledgerSections, STANDING_TITLES, standingOf } from '../ledger.ts';
 import { stagesSection } from '../status.ts';
 import { phaseText } from '../status-line.ts';
 import { ROOM_OF_A_PAGE, verifyDocument } from '../verify/document.ts';
@@ -25,33 +25,26 @@ export interface Account {
   record: Document;
 }
 
-export interface ClaimItem extends Item {
-  /** The claim's id. */
-  claim?: string;
-}
-
 const FACTS = new Set(['Changed', 'Checks', 'Checks, as last run', 'Not checked', 'Left out of scope']);
 const RECORD = /^(Task|Stages|Findings|Resolved findings|Re-discovery|Rework \d+|.* \(\d+ of \d+(, rework \d+)?\))$/;
 
 /** Sections are sorted and never picked, so one that the terminal gains is on the page too, and near its top. */
 export function accountOf(run: ShownRun, now: number): Account {
-  const mere = isMereVerify(run);
+  const verified = isMereVerify(run) ? verifyDocument(run, ROOM_OF_A_PAGE) : undefined;
   // The page's heading has the task.
-  const [head] = mere ? verifyDocument(run, ROOM_OF_A_PAGE) : chainDocument({ ...run, task: '' }, now);
+  const [head] = verified ?? chainDocument({ ...run, task: '' }, now);
   const doing = run.status === 'running' ? [paragraph(toned('accent', 'Now: '), phaseText(run, now, 200))] : [];
   const opening = [...(head?.blocks ?? []), ...doing].filter((one) => one.kind !== 'text' || plainText(one.text));
   const [, ...chain] = chainDocument(run, now, { verbose: true });
   if (run.selfReported) return { opening, judgement: chain, facts: [], record: [] };
 
-  const own = mere ? verifyDocument(run, ROOM_OF_A_PAGE).slice(1) : ledgerSections(run.claims, claimLists);
+  const own = verified?.slice(1) ?? ledgerSections(run.claims, claimLists);
   const titleOf = ({ title = '' }: Document[number]): string => plainText(title);
   const all = [...own, ...chain.filter((one) => !own.some((other) => titleOf(other) === titleOf(one)))];
   const some = (isMeant: (title: string) => boolean): Document => all.filter((one) => isMeant(titleOf(one)));
   const progress = isFinished(run.status) ? [] : stagesSection(run, now);
-  const isAllChecked =
-    isFinished(run.status) &&
-    some((title) => title === 'Checks').length > 0 &&
-    some((title) => title === 'Not checked').length === 0;
+  const has = (title: string): boolean => all.some((one) => titleOf(one) === title);
+  const isAllChecked = isFinished(run.status) && has('Checks') && !has('Not checked');
   return {
     opening,
     judgement: [
@@ -62,9 +55,7 @@ export function accountOf(run: ShownRun, now: number): Account {
     facts: [
       ...worktreeSection(run),
       ...[...FACTS].flatMap((fact) => some((title) => title === fact)),
-      ...(isAllChecked
-        ? section('Not checked', [paragraph('No check is known to have been skipped or cut short.')])
-        : []),
+      ...section('Not checked', [isAllChecked && paragraph('No check is known to have been skipped or cut short.')]),
       ...pullRequestSection(run),
     ],
     record: some((title) => RECORD.test(title) && (title !== 'Stages' || progress.length === 0)),
@@ -83,19 +74,4 @@ function claimLists(claims: readonly Claim[]): Block[] {
   return [...new Set(claims.map(groupOf))].flatMap((label) =>
     list(claims.filter((claim) => groupOf(claim) === label).map(claimItem), label),
   );
-}
-
-/** A row of the ledger, as an entry of a list. */
-export function claimItem(claim: Claim): Omit<ClaimItem, 'mark'> & { mark: { text: string; tone: Tone } } {
-  const [id, kind, result, said] = claimRow(claim);
-  const [word] = spansOf(result);
-  const [text = '', ...lesser] = spansOf(said);
-  const [weight = '', ...grounds] = plainText(lesser).split('\n');
-  const tone = claimBlocks(claim) || typeof word !== 'object' ? 'bad' : word.tone;
-  return {
-    claim: id,
-    mark: { text: plainText(result).replace('\n', ', '), tone },
-    text: [toned('dim', `${id} ${kind} `), text, toned('dim', weight)],
-    notes: grounds,
-  };
 }

@@ -9,9 +9,9 @@ import { fieldsOf, listOf, textOf } from '../../support/loose.ts';
 import { count } from '../../support/text.ts';
 import { findingItem, isWorthShowing } from '../evidence.ts';
 import { present } from '../layout/compose.ts';
-import type { Text, Tone } from '../layout/document.ts';
+import type { Text, Tone, Toned } from '../layout/document.ts';
+import { claimItem } from '../ledger.ts';
 import { findingPoint } from '../verify/points.ts';
-import { claimItem } from './account.ts';
 
 /** A place as it was named. With neither a line nor a test, it is the whole file. */
 export interface Spot {
@@ -26,7 +26,7 @@ export interface Spot {
 
 export interface Remark {
   /** `good` once it is put right. */
-  mark: { text: string; tone: Tone };
+  mark: Toned;
   text: Text;
   notes: string[];
 }
@@ -62,7 +62,7 @@ export function remarksOf(run: Run, measurement: Measurement | undefined, fileNa
       return {
         mark: { text: 'mutant', tone: 'warn' },
         text: `Every test still passes if ${describeEdit(edit)}`,
-        notes: (gap && claimItem(gap).notes) ?? [],
+        notes: gap ? claimItem(gap).notes : [],
         spot: { path, tree, line },
       };
     }),
@@ -106,7 +106,7 @@ function spotOfComment(run: Run, { id, text }: Claim, fileNamed: FileNamed): Spo
 
 function claimRemark(run: Run, claim: Claim, fileNamed: FileNamed): Spotted {
   const { location = '', detail, fix, status } = claim;
-  const { mark, text, notes = [] } = claimItem(claim);
+  const { mark, text, notes } = claimItem(claim);
   // A later cycle may report it again, at the line that it has by then.
   const reporter = run.stages.findLast(({ name, result }) => {
     const reports = [result?.handoff.bugs_found, result?.handoff.issues].flatMap(listOf);

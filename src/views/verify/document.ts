@@ -14,7 +14,7 @@ import type { Block, Document, Item, Text } from '../layout/document.ts';
 import type { Screen } from '../layout/screen.ts';
 import { terminalText } from '../layout/terminal.ts';
 import { nextCommands } from '../next-commands.ts';
-import { statusTone, statusWord } from '../status-line.ts';
+import { statusSpan } from '../status-line.ts';
 import { findingPoint, type Objection, placeText, pointsOf } from './points.ts';
 
 /** How many entries a list has, and how long a message is. */
@@ -42,7 +42,7 @@ export function verifyScreen(run: Run, screen: Screen, rows = 2 * FEWEST_ROWS): 
 
 export function verifyDocument(run: ShownRun, room: Room): Document {
   const { given, reason, measured } = run;
-  const title = [`Verify ${run.id}: `, toned(statusTone(run), statusWord(run))];
+  const title = [`Verify ${run.id}: `, statusSpan(run)];
   if (given?.base === run.base)
     return section(title, [
       paragraph(`Nothing differs, so no check was run: ${given.compared}.`),
@@ -113,7 +113,6 @@ function logBlocks({ id, plan, measured }: Run, blocking: readonly Objection[]):
 function acceptingBlocks({ given, findings }: Run, blocking: readonly Objection[]): Block[] {
   const name = blocking.find(({ acceptAs }) => acceptAs)?.acceptAs;
   if (name === undefined) return [];
-  const text = `  ${ACCEPT_TRAILER}: ${name} -- REASON`;
   const idle = given?.acceptances.findLast(
     ({ by, reason }) => !findings.some(({ accepted }) => accepted?.by === by && accepted.reason === reason),
   );
@@ -121,6 +120,6 @@ function acceptingBlocks({ given, findings }: Run, blocking: readonly Objection[
   return [
     ...(idle ? [remark('warn', `"${oneLine(idle.name, LONGEST_REASON)}" (${idle.by}) ${why}.`)] : []),
     remark('dim', "To accept one, name it or its file in a commit's message:"),
-    { kind: 'verbatim', text, language: 'text' },
+    ...outputBlocks(`  ${ACCEPT_TRAILER}: ${name} -- REASON`),
   ];
 }

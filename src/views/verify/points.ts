@@ -1,9 +1,11 @@
 // What a verified change has against it, worst first. The screen, Markdown, SARIF and annotations all show these.
+
 import type { Run } from '../../chain/run.ts';
 import { isDeclarable } from '../../pipeline/ledger/declarations.ts';
 import { blockingBeside, type Claim, claimBlocks, type Finding } from '../../protocol/claims.ts';
 import type { FindingCode, SourceLine } from '../../protocol/evidence.ts';
 import { oneLine } from '../../support/text.ts';
+import { isWorthKnowing } from '../evidence.ts';
 import { KIND_WORDS } from '../ledger.ts';
 
 export interface Objection {
@@ -50,7 +52,7 @@ const ORDER = Object.keys(ADVICE);
 
 export function pointsOf({ claims, findings }: Run): Objection[] {
   const blocking = claims.filter(claimBlocks);
-  const notes = findings.filter(({ code, blocking, resolved }) => !blocking && !resolved && code !== 'not_checked');
+  const notes = findings.filter(isWorthKnowing);
   const rank = ({ code }: Finding): number => (ORDER.includes(code) ? ORDER.indexOf(code) : ORDER.length);
   const inOrder = (some: Finding[]): Objection[] => some.toSorted((a, b) => rank(a) - rank(b)).map(findingPoint);
   return [...blocking.map(claimPoint), ...inOrder(blockingBeside(blocking, findings)), ...inOrder(notes)];
@@ -79,15 +81,8 @@ function claimPoint({ id, kind, text, location = '', detail = '', fix = '' }: Cl
   const [, path, line] = /^(?:\.\/)?([^\s:/][^\s:]*):(\d+)/.exec(location) ?? [];
   const place = path ? { path, line: Number(line) || undefined } : undefined;
   const rule = KIND_WORDS[kind];
-  return {
-    rule,
-    blocks: true,
-    subject: text,
-    title: oneLine(`${rule} ${id}: ${text}`),
-    place,
-    message: detail,
-    advice: fix,
-  };
+  const title = oneLine(`${rule} ${id}: ${text}`);
+  return { rule, blocks: true, subject: text, title, place, message: detail, advice: fix };
 }
 
 export function placeText({ path, line }: SourceLine): string {

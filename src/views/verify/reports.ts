@@ -27,15 +27,9 @@ export async function toPost(original: Run, { root }: ChainStore): Promise<Poste
   const { reason, measured, given } = run;
   const found = measured?.tree === run.tree ? pointsOf(run) : [];
   // A run may fail with no finding, as where no test passes.
+  const failure = { blocks: true, subject: '', title: 'not verified', advice: '' };
   if (reason && !found.some(({ blocks }) => blocks))
-    found.unshift({
-      rule: reason.code,
-      blocks: true,
-      subject: '',
-      title: 'not verified',
-      message: reason.message,
-      advice: '',
-    });
+    found.unshift({ ...failure, rule: reason.code, message: reason.message });
   const anywhere = { path: given?.changes.find(({ after }) => after)?.path ?? '.' };
   const points = found.map((point) => {
     const { path, line }: SourceLine = point.place ?? anywhere;

@@ -100,7 +100,8 @@ describe('runs', () => {
   test('hides usage everywhere once the project does', () =>
     inCopy(async (root, id) => {
       const figures = /\$\d|"(cost_usd|tokens_used|total_tokens)":[\d.]*[1-9]/;
-      const paths = [`projects/${id}/runs/${run.id}`, `runs?project=${id}`, `report?project=${id}`];
+      const one = `projects/${id}/runs/${run.id}`;
+      const paths = [one, `${one}/review`, `runs?project=${id}`, `report?project=${id}`];
       for (const path of paths) expect((await ask(`/api/v1/${path}`)).text).toMatch(figures);
       writeFiles(root, { 'neuralrelay.yaml': 'settings:\n  token_tracking: false\n' });
       for (const path of paths) expect((await ask(`/api/v1/${path}`)).text).not.toMatch(figures);

@@ -2,7 +2,6 @@
 import type { JSX } from 'preact';
 import { count } from '../../../../support/text.ts';
 import type { Item } from '../../../../views/layout/document.ts';
-import type { ClaimItem } from '../../../../views/review/account.ts';
 import type { ReviewAnswer, RunDetail } from '../../../api.ts';
 import { Items, Sections } from '../../parts/blocks.tsx';
 import { Card } from '../../parts/card.tsx';
@@ -25,7 +24,7 @@ export function Answers({ detail, review }: { detail: RunDetail; review?: Review
       {usual} <small class="place">{place && <DiffLink to={place} />}</small>
     </>
   );
-  const withProof = ({ claim = '' }: ClaimItem, usual: JSX.Element): JSX.Element => {
+  const withProof = ({ claim = '' }: Item & { claim?: string }, usual: JSX.Element): JSX.Element => {
     const { tests = [], ran = [] } = review?.proofs[claim] ?? {};
     return (
       <>

@@ -30,3 +30,7 @@ it('every relative link and anchor in the docs resolves', () => {
     [],
   );
 });
+
+it('the manual has at most 20 pages', () => {
+  expect(PAGES.filter((page) => page.startsWith('docs/')).length).toBeLessThanOrEqual(20);
+});

@@ -135,8 +135,7 @@ function resultsFor(report: Reporter): { note: (change: Change) => void; end: ()
       } else if (type === 'uncaught-exception' && !loaded.has(file)) {
         report({ type: 'unloaded', file, message: message ?? '' });
       } else if (message !== undefined) {
-        // A hook's failure, or an error that belongs to no test.
-        report({ type: 'test', file, titles, status: 'failed', message });
+        report({ type: 'fault', file, titles, message });
       } else if (type === 'timeout' || type === 'process-exit') {
         report({ type: 'incomplete', reason: 'AVA timed out, or a test file called `process.exit`.' });
       }

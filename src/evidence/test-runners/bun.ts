@@ -77,13 +77,13 @@ function reportRun(tests: ReportedTest[], output: BunOutput, report: Reporter): 
       continue;
     }
     loaded.add(file);
-    report({ type: 'test', ...test, message: message || output.failures.get(`${file}\n${titles.join(' > ')}`) });
-    if (status === 'failed' && HOOK.test(titles.at(-1) ?? '')) {
+    const type = status === 'failed' && HOOK.test(titles.at(-1) ?? '') ? 'fault' : 'test';
+    report({ type, ...test, message: message || output.failures.get(`${file}\n${titles.join(' > ')}`) });
+    if (type === 'fault')
       report({ type: 'incomplete', reason: `A hook failed in ${basename(file)}, and Bun lists no test behind it.` });
-    }
   }
   for (const [file, message] of unhandled) {
-    if (loaded.has(file)) report({ type: 'test', file, titles: [UNHANDLED], status: 'failed', message });
+    if (loaded.has(file)) report({ type: 'fault', file, titles: [UNHANDLED], message });
     else report({ type: 'unloaded', file, message });
   }
 }

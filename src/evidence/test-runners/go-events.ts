@@ -11,17 +11,18 @@ interface GoTest {
   titles: string[];
   status?: TestStatus;
   saidPass?: boolean;
+  /** It waits for its turn among the parallel tests. */
+  isPaused?: boolean;
   output: string;
 }
 
-export interface GoPackage {
-  name: string;
-  tests: Map<string, GoTest>;
-  output: string;
-  failed: boolean;
-  didNotBuild: boolean;
+export class GoPackage {
+  readonly tests = new Map<string, GoTest>();
+  output = '';
+  failed = false;
+  didNotBuild = false;
   /** The test binary printed its own last line. */
-  reachedEnd: boolean;
+  reachedEnd = false;
 }
 
 const STATUSES: Record<string, TestStatus> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
@@ -33,11 +34,8 @@ const KEPT_OUTPUT = 16_000;
 export class GoEvents {
   readonly packages = new Map<string, GoPackage>();
   buildOutput = '';
-  private readonly verbose: boolean;
 
-  constructor(verbose: boolean) {
-    this.verbose = verbose;
-  }
+  constructor(private readonly verbose: boolean) {}
 
   read(line: string): string {
     const { Action: action = '', Package: name, Test: test, Output: output = '' } = parse(line);
@@ -62,6 +60,7 @@ export class GoEvents {
   private readTest({ tests }: GoPackage, name: string, action: string, output: string): string {
     const test: GoTest = tests.get(name) ?? { titles: titlesOf(name, tests), output: '' };
     tests.set(name, test);
+    if (action === 'pause' || action === 'cont') test.isPaused = action === 'pause';
     if (!FRAMING.test(output)) test.output = keep(test.output, output);
     // When a test makes the process exit with 0, Go calls that test passed. A real pass is printed first.
     test.saidPass ||= output.includes('--- PASS: ');
@@ -74,14 +73,7 @@ export class GoEvents {
   }
 
   private packageNamed(name: string): GoPackage {
-    const tested = this.packages.get(name) ?? {
-      name,
-      tests: new Map(),
-      output: '',
-      failed: false,
-      didNotBuild: false,
-      reachedEnd: false,
-    };
+    const tested = this.packages.get(name) ?? new GoPackage();
     this.packages.set(name, tested);
     return tested;
   }

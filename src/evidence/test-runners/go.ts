@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { without } from '../../project/shell/arguments.ts';
+import { namesIn } from '../../project/paths.ts';
+import { joined, valuesOf, without } from '../../project/shell/arguments.ts';
 import { GoEvents, type GoPackage } from './go-events.ts';
 import { relay } from './observing/relay.ts';
 import { coveragePath, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
@@ -9,11 +10,17 @@ import { traceGo, watchedPackages, writeKeeper } from './tracing/go.ts';
 
 const TEST_FUNCTION = /^func\s+((?:Test|Example|Fuzz)[\p{L}\p{N}_]*)\s*\(/gmu;
 
+interface Listed {
+  folder: string;
+  /** Its test files. Those that this build leaves out, by a tag or a system's name, come last. */
+  files: string[];
+}
+
 /** `go [-C folder] test [-C folder] rest`. Go wants -C before any other flag. */
 function split(args: string[]): { head: string[]; rest: string[]; folder: string } {
-  const length = args[0] === '-C' || args[1] === '-C' ? 3 : 1;
-  const head = args.slice(0, length);
-  return { head, rest: args.slice(length), folder: resolve((length === 3 && head[head.indexOf('-C') + 1]) || '.') };
+  const words = [...joined(args.slice(0, 3), /^-C$/), ...args.slice(3)];
+  const moved = words.slice(0, 2).find((word) => word.startsWith('-C='));
+  return { head: words.splice(0, moved ? 2 : 1), rest: words, folder: resolve(moved?.slice(3) ?? '.') };
 }
 
 function hasFlag(args: string[], name: string): boolean {
@@ -44,31 +51,28 @@ export async function observeGo(args: string[], settings: ObserverSettings): Pro
     (line) => process.stderr.write(events.readBuildOutput(`${line}\n`)),
   );
 
-  const folders = foldersOf([...events.packages.keys()], folder);
+  const listed = list([...events.packages.keys()], folder, rest);
   const named = rest.find((arg) => arg.endsWith('.go'));
-  if (named) folders.set('command-line-arguments', dirname(resolve(folder, named)));
-  for (const [name, tested] of events.packages) reportPackage(tested, folders.get(name), events.buildOutput, report);
+  if (named) listed.set('command-line-arguments', testFilesIn(dirname(resolve(folder, named))));
+  for (const [name, tested] of events.packages) {
+    if (tested.didNotBuild) reportUnbuilt(name, listed.get(name), events.buildOutput, report);
+    else reportTests(name, tested, listed.get(name)?.files ?? [], report);
+  }
 
   if (settings.watch && added.some((flag) => flag.startsWith('-exec='))) {
     const watched = watchedPackages(settings, folder);
-    const importPaths = new Map([...foldersOf(watched, folder)].map(([name, own]) => [own, name]));
+    const importPaths = new Map([...list(watched, folder, rest)].map(([name, own]) => [own.folder, name]));
     // The project's own flags may count each package only under its own tests.
     const isEverywhere = [...added, ...rest].some(
       (flag) => flag === `-coverpkg=${watched.join()}` || /^--?coverpkg=.*\.\.\./.test(flag),
     );
+    const ran = (name: string, file: string): string[] =>
+      testsIn(file).filter((test) => events.packages.get(name)?.tests.has(test));
     const tests = new Map(
-      [...folders].map(([name, own]) => {
-        const ran = (file: string): string[] =>
-          testsIn(file).filter((test) => events.packages.get(name)?.tests.has(test));
-        return [own, new Map(testFilesIn(own).map((file) => [file, ran(file)]))];
-      }),
+      [...listed].map(([name, own]) => [own.folder, new Map(own.files.map((file) => [file, ran(name, file)]))]),
     );
-    traceGo(settings, settings.watch, {
-      tests,
-      importPaths,
-      isEverywhere,
-      hasStrangers: importPaths.size < watched.length,
-    });
+    const hasStrangers = importPaths.size < watched.length;
+    traceGo(settings, settings.watch, { tests, importPaths, isEverywhere, hasStrangers });
   }
 
   if (code === 0 || events.packages.size > 0) report({ type: 'end' });
@@ -100,50 +104,53 @@ function coverageFlags(args: string[], folder: string, settings: ObserverSetting
   ];
 }
 
-function foldersOf(packages: string[], cwd: string): Map<string, string> {
-  const args = ['list', '-e', '-find', '-f', '{{.ImportPath}}\t{{.Dir}}', ...packages];
-  const listed = spawnSync('go', args, { cwd, encoding: 'utf8' }).stdout;
-  return new Map([...listed.matchAll(/^(.+)\t(.+)$/gm)].map(([, name = '', folder = '']) => [name, folder]));
+/** By their import paths. */
+function list(packages: string[], cwd: string, args: string[]): Map<string, Listed> {
+  const tags = valuesOf(args, '-tags', '--tags').map((value) => `-tags=${value}`);
+  const format = '{{.ImportPath}}\t{{.Dir}}\t{{join .IgnoredGoFiles "/"}}';
+  const { stdout } = spawnSync('go', ['list', '-e', '-find', ...tags, '-f', format, ...packages], {
+    cwd,
+    encoding: 'utf8',
+  });
+  const rows = [...stdout.matchAll(/^(.+)\t(.+)\t(.*)$/gm)];
+  return new Map(
+    rows.map(([, name = '', folder = '', ignored = '']) => [name, testFilesIn(folder, ignored.split('/'))]),
+  );
 }
 
 function testsIn(file: string): string[] {
   return [...readFileSync(file, 'utf8').matchAll(TEST_FUNCTION)].map(([, name = '']) => name);
 }
 
-function testFilesIn(folder: string): string[] {
-  const names = readdirSync(folder).filter((name) => name.endsWith('_test.go'));
-  return names.sort().map((name) => join(folder, name));
+function testFilesIn(folder: string, ignored: string[] = []): Listed {
+  const names = namesIn(folder).filter((name) => name.endsWith('_test.go'));
+  const inOrder = names.toSorted((a, b) => Number(ignored.includes(a)) - Number(ignored.includes(b)));
+  return { folder, files: inOrder.map((name) => join(folder, name)) };
 }
 
-function reportPackage(tested: GoPackage, folder: string | undefined, buildOutput: string, report: Reporter): void {
-  const files = folder ? testFilesIn(folder) : [];
-  if (tested.didNotBuild) {
-    const message = buildMessage(tested.name, buildOutput);
-    if (folder === undefined) report({ type: 'incomplete', reason: `Go did not find ${tested.name}: ${message}` });
-    else for (const file of files.length > 0 ? files : [folder]) report({ type: 'unloaded', file, message });
-    return;
-  }
-
-  const fileOf = new Map(files.flatMap((file) => testsIn(file).map((name) => [name, file] as const)));
-  for (const { titles, status, output } of tested.tests.values()) {
-    const file = fileOf.get(titles[0] ?? '') ?? tested.name;
-    // A test with no result is the one that was running when the process died.
-    report({ type: 'test', file, titles, status: status ?? 'failed', message: output });
-  }
-
+function reportTests(name: string, tested: GoPackage, files: string[], report: Reporter): void {
+  const fileOf = new Map(files.toReversed().flatMap((file) => testsIn(file).map((test) => [test, file] as const)));
   const tests = [...tested.tests.values()];
-  if (tests.some(({ status }) => status === undefined) || (tested.failed && !tested.reachedEnd)) {
-    report({ type: 'incomplete', reason: `The tests of ${tested.name} exited or panicked before their end.` });
-  }
-  if (tested.failed && !tests.some(({ status }) => status === 'failed' || status === undefined)) {
-    const file = fileOf.get('TestMain') ?? files[0] ?? tested.name;
-    report({ type: 'test', file, titles: ['TestMain'], status: 'failed', message: tested.output });
+  // When the process dies and no test has owned up to a panic, those that were running are to blame.
+  const hasPanicked = tests.some(({ status, output }) => status === 'failed' && /^panic: /m.test(output));
+  const listed = tests.filter(({ status, isPaused }) => status !== undefined || !(isPaused || hasPanicked));
+  for (const { titles, status = 'failed', output } of listed)
+    report({ type: 'test', file: fileOf.get(titles[0] ?? '') ?? name, titles, status, message: output });
+
+  if (tests.some(({ status }) => status === undefined) || (tested.failed && !tested.reachedEnd))
+    report({ type: 'incomplete', reason: `The tests of ${name} exited or panicked before their end.` });
+  if (tested.failed && !listed.some(({ status = 'failed' }) => status === 'failed')) {
+    const file = fileOf.get('TestMain') ?? files[0] ?? name;
+    report({ type: 'fault', file, titles: ['TestMain'], message: tested.output });
   }
 }
 
-/** The compiler's lines for this package; or all of them, where the fault is in a package that it imports. */
-function buildMessage(name: string, buildOutput: string): string {
-  const sections = buildOutput.split(/^(?=# )/m);
+function reportUnbuilt(name: string, listed: Listed | undefined, buildOutput: string, report: Reporter): void {
+  // The compiler's or vet's lines for this package; or all of them, where the fault is in a package that it imports.
+  const sections = buildOutput.split(/^(?=# [^[])/m);
   const own = sections.filter((section) => section.split(/\s/)[1]?.replace(/_test$/, '') === name);
-  return (own.length > 0 ? own : sections).join('').replace(/^# .*\n/gm, '');
+  const message = (own.length > 0 ? own : sections).join('').replace(/^# .*\n/gm, '');
+  if (listed === undefined) return report({ type: 'incomplete', reason: `Go did not find ${name}: ${message}` });
+  for (const file of listed.files.length > 0 ? listed.files : [listed.folder])
+    report({ type: 'unloaded', file, message });
 }

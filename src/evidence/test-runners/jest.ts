@@ -1,5 +1,5 @@
 import Module from 'node:module';
-import { basename, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import {
   claimProcess,
@@ -216,5 +216,5 @@ function reportFile(result: FileResult, report: Reporter): void {
   if (!result.testExecError) return;
   const message = (result.failureMessage ?? '').replace(/^[^]*?Test suite failed to run/, '');
   if (testResults.length === 0) report({ type: 'unloaded', file, message });
-  else report({ type: 'test', file, titles: [basename(file)], status: 'failed', message, variant });
+  else report({ type: 'fault', file, message, variant });
 }

@@ -85,7 +85,7 @@ function describe(test: XmlElement, suiteFile: string | undefined, folder: strin
   const classes = located?.classes ?? (named && !file.endsWith('.rb') ? className.split('.').slice(-1) : []);
   const titles = [...classes.filter((part) => part !== '' && part !== title), title || '(set-up)'];
 
-  return { file, titles, ...resultOf(test) };
+  return { file, titles, ...resultOf(test), ...((test.name === 'testsuite' || !name) && { isFault: true }) };
 }
 
 export function resultOf(test: XmlElement): Pick<ReportedTest, 'status' | 'message'> {

@@ -3,7 +3,6 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { orUndefined } from '../../support/errors.ts';
-import { count } from '../../support/text.ts';
 import { addArguments, claimProcess, onFirstEmitter, preloadInWorkers, workerPreload } from './observing/in-process.ts';
 import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import { mayTrace, tracerFor } from './tracing/v8.ts';
@@ -22,12 +21,13 @@ interface Suite {
   file?: string;
   suites: Suite[];
   tests: Runnable[];
-  bail(stops?: boolean): boolean;
+  bail(stops: boolean): void;
 }
 
 interface Runner extends EventEmitter {
   suite: Suite;
   failures: number;
+  _opts?: { dryRun?: boolean };
   isParallelMode?(): boolean;
   grepTotal(suite: Suite): number;
 }
@@ -131,20 +131,32 @@ function narrow(root: Suite, files: string[], report: Reporter): void {
 
 function watchRun(runner: Runner, report: Reporter): void {
   const planned = runner.grepTotal(runner.suite);
-  let finished = 0;
+  const finished = new Set<Runnable>();
+  // With --parallel nothing is planned here, so only the kind of failure tells that tests were left out.
+  let mayHaveLeftOut = false;
   const record = (test: Runnable, status: TestStatus, message?: string): void => {
-    if (test.type !== 'hook') finished += 1;
-    const file = test.file ?? test.parent?.file ?? '(root)';
-    report({ type: 'test', file, titles: titlesOf(test), status, message });
+    const result = { file: test.file ?? test.parent?.file ?? '(root)', titles: titlesOf(test), message };
+    // A test that has ended can still fail, as by a timer that throws.
+    report(
+      test.type === 'test' && !finished.has(test) ? { type: 'test', ...result, status } : { type: 'fault', ...result },
+    );
+    if (test.type === 'test') finished.add(test);
+    else mayHaveLeftOut ||= planned === 0 && !test.title.startsWith('"after all"');
   };
-  runner.on('pass', (test: Runnable) => record(test, 'passed'));
+  runner.on('pass', (test: Runnable) => record(test, runner._opts?.dryRun ? 'skipped' : 'passed'));
   runner.on('pending', (test: Runnable) => record(test, 'skipped'));
-  runner.on('fail', (test: Runnable, error: unknown) => record(test, 'failed', describeError(error)));
+  runner.on('fail', (test: Runnable, error: unknown) => {
+    const message = describeError(error);
+    // What is neither a test nor a hook, and has a file, stands for one that a worker could not load.
+    if (test.type === undefined && test.file) report({ type: 'unloaded', file: test.file, message });
+    else record(test, 'failed', message);
+  });
   runner.once('end', () => {
-    if (runner.failures > 0 && finished < planned) {
-      const cause = runner.suite.bail() ? 'stopped at the first failure' : 'met a failing hook';
-      report({ type: 'incomplete', reason: `Mocha ${cause}, and left ${count(planned - finished, 'test')} not run.` });
-    }
+    if (mayHaveLeftOut || (runner.failures > 0 && finished.size < planned))
+      report({
+        type: 'incomplete',
+        reason: 'A failure in a hook or outside a test kept Mocha from running all tests.',
+      });
     report({ type: 'end' });
   });
 }

@@ -1,15 +1,15 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { valuesOf, without } from '../../project/shell/arguments.ts';
+import { without } from '../../project/shell/arguments.ts';
 import type { TestStatus } from '../../protocol/evidence.ts';
-import { fileOf, inWorkspace } from './cargo.ts';
-import { CargoOutput, withoutThread } from './cargo-output.ts';
+import { withoutThread } from './cargo-output.ts';
+import { Build, fileOf, type Workspace, workspaceOf } from './cargo-project.ts';
 import { relayAndRead } from './observing/relay.ts';
 import { LONGEST_MESSAGE, type ObserverSettings, openReport } from './observing/report.ts';
 
 // As in `  TRY 2 FAIL [   0.150s] (5/5) shop::api cart::tests::red`.
-const STATUS = /^ *(?:TRY \d+ )?([A-Z][A-Z\d +/-]*?) \[[ >\d.:s-]*\] (?:\([^)]*\) )?(\S+) (\S+)$/;
+const STATUS = /^ *(?:TRY \d+ )?([A-Z][A-Z\d +/-]*?) \[[ >\d.:s-]*\] (?:\([^)]*\) )?(\S+) (\S.*)$/;
 const NOT_A_RESULT = /^(SLOW|START|RETRY|DELAY|TERMINATING|TRMNTG|SETUP)/;
+const PASSED = /^(PASS|LEAK|TIMEOUT-PASS|TMPASS)$/;
 const SUMMARY = /^ *Summary \[.*\] (\d+)(\/\d+)? tests? run: (\d+) passed/;
 const PANIC = /^\s*thread '.*panicked at/;
 const FAIL_FAST = /^--(fail-fast|ff|no-fail-fast|nff|max-fail)$/;
@@ -19,10 +19,6 @@ interface Result {
   name: string;
   status: TestStatus;
   message: string;
-}
-
-interface Metadata {
-  packages: { name: string; targets: { name: string; kind: string[]; src_path: string }[] }[];
 }
 
 export function isNextestRun(args: string[]): boolean {
@@ -46,12 +42,12 @@ export async function observeNextest(args: string[], settings: ObserverSettings)
   const output = new NextestOutput();
   const code = await relayAndRead(['cargo', ...whole], (line) => output.read(line));
 
-  for (const [file, message] of output.build.compileErrors)
-    report({ type: 'unloaded', file: inWorkspace(file), message });
-  const roots = rootsOfBinaries(valuesOf(args, '--manifest-path').at(-1));
+  const workspace = workspaceOf(args);
+  output.build.reportErrors(workspace.workspace_root, report);
+  const roots = rootsOfBinaries(workspace);
   for (const { binary, name, status, message } of output.results.values()) {
     const titles = name.split('::');
-    const file = fileOf(titles.slice(0, -1), roots.get(binary), existsSync) ?? binary;
+    const file = fileOf(titles, roots.get(binary) ?? binary, existsSync);
     report({ type: 'test', file, titles, status, message, variant: binary });
   }
   if (output.addsUp) report({ type: 'end' });
@@ -59,11 +55,9 @@ export async function observeNextest(args: string[], settings: ObserverSettings)
 }
 
 /** The first source file of each test binary, by nextest's name for the binary. */
-function rootsOfBinaries(manifest: string | undefined): Map<string, string> {
-  const args = ['metadata', '--no-deps', '--format-version=1', ...(manifest ? [`--manifest-path=${manifest}`] : [])];
-  const { stdout } = spawnSync('cargo', args, { encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY });
+function rootsOfBinaries({ packages }: Workspace): Map<string, string> {
   const roots = new Map<string, string>();
-  for (const { name: crate, targets } of stdout ? (JSON.parse(stdout) as Metadata).packages : []) {
+  for (const { name: crate, targets } of packages) {
     for (const { name, kind: kinds, src_path: root } of targets) {
       const [kind = ''] = kinds;
       if (/lib|proc-macro/.test(kind)) roots.set(crate, root);
@@ -74,7 +68,7 @@ function rootsOfBinaries(manifest: string | undefined): Map<string, string> {
 }
 
 class NextestOutput {
-  readonly build = new CargoOutput();
+  readonly build = new Build();
   /** A test that is tried again counts by its last attempt. */
   readonly results = new Map<string, Result>();
   addsUp = false;
@@ -92,11 +86,11 @@ class NextestOutput {
         !planned && amount('passed') === Number(passed) && amount('failed') === Number(run) - Number(passed);
       this.hasEnded = true;
     } else if (binary !== undefined && !NOT_A_RESULT.test(word)) {
-      const status = word === 'SKIP' ? 'skipped' : /^(PASS|LEAK|TIMEOUT-PASS|TMPASS)$/.test(word) ? 'passed' : 'failed';
+      const status = word === 'SKIP' ? 'skipped' : PASSED.test(word) ? 'passed' : 'failed';
       this.last = { binary, name, status, message: '' };
       this.results.set(`${binary} ${name}`, this.last);
     } else if (this.last === undefined) {
-      this.build.read(line);
+      this.build.takes(line);
     } else if (PANIC.test(line) || (this.last.message && this.last.message.length < LONGEST_MESSAGE)) {
       this.last.message += `${withoutThread(line.trim())}\n`;
     }

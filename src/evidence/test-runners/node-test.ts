@@ -6,13 +6,16 @@ import { claimProcess, onFirstEmitter, promiseSignOfLife } from './observing/in-
 import { describeError, type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 import { type Tracer, tracerFor } from './tracing/v8.ts';
 
+const REPLAYED = 'With --test-rerun-failures, node:test does not run what passed before. Take that out of the check.';
+
 interface TestEvent {
   name: string;
   nesting: number;
   file?: string;
   skip?: string | boolean;
   todo?: string | boolean;
-  details?: { type?: string; error?: { failureType?: string; cause?: unknown } };
+  expectFailure?: string | boolean;
+  details?: { type?: string; passed_on_attempt?: number; error?: { cause?: unknown } };
 }
 
 /**
@@ -20,6 +23,8 @@ interface TestEvent {
  * for a file that is run directly; and newer versions of Node preload nothing into the `--test` process itself.
  */
 export function observeNodeTest(settings: ObserverSettings): void {
+  // All files then share a process, whose tests may begin before this is loaded.
+  if (/test-isolation[= ]none/.test(process.execArgv.join(' ')) && claimProcess()) return;
   const file = process.argv[1] ?? '';
   const isChild = process.env.NODE_TEST_CONTEXT !== undefined && claimProcess();
   let testFile = isChild ? new TestFile(file, openReport(settings, 'node:test', String(process.ppid))) : undefined;
@@ -65,8 +70,6 @@ function standsForFile({ name, file }: TestEvent): boolean {
 }
 
 class TestFile {
-  readonly file: string;
-  readonly report: Reporter;
   unfinished = 0;
   private readonly open: { name: string; failuresBefore: number }[] = [];
   private reported = 0;
@@ -74,9 +77,10 @@ class TestFile {
   private reachedEnd = false;
   private uncaught?: string;
 
-  constructor(file: string, report: Reporter) {
-    this.file = file;
-    this.report = report;
+  constructor(
+    readonly file: string,
+    readonly report: Reporter,
+  ) {
     process.on('uncaughtExceptionMonitor', (error) => {
       this.uncaught = describeError(error);
     });
@@ -97,33 +101,38 @@ class TestFile {
     });
   }
 
-  private finished({ name, nesting, skip, todo, details }: TestEvent, result: TestStatus): void {
+  private finished({ name, nesting, skip, todo, expectFailure, details }: TestEvent, result: TestStatus): void {
+    // A hook of the whole file is named after it.
+    const isTest = details?.type !== 'suite' && name !== this.file;
     this.unfinished -= 1;
     this.reported += 1;
-    const status = [skip, todo].some((mark) => mark !== undefined && mark !== false) ? 'skipped' : result;
-    // A suite is no test. It is listed only for a failure of its own, such as a hook's.
-    const hasFailedTest = this.failures > (this.open[nesting]?.failuresBefore ?? 0);
-    if (details?.type === 'suite' && (status !== 'failed' || hasFailedTest)) return;
-
+    if (details?.passed_on_attempt !== undefined) this.report({ type: 'incomplete', reason: REPLAYED });
+    const marks = [skip, todo, result === 'passed' && (expectFailure ?? details?.passed_on_attempt)];
+    const status = marks.some((mark) => mark !== undefined && mark !== false) ? 'skipped' : result;
     const titles = [...this.open.slice(0, nesting).map((parent) => parent.name), name];
     const message = status === 'failed' ? describeError(details?.error?.cause ?? details?.error) : undefined;
+    // A suite is listed only for a failure of its own, such as a hook's.
+    const hasFailedTest = details?.type === 'suite' && this.failures > (this.open[nesting]?.failuresBefore ?? 0);
+    if (isTest) this.report({ type: 'test', file: this.file, titles, status, message });
+    else if (status === 'failed' && !hasFailedTest) this.report({ type: 'fault', file: this.file, titles, message });
     if (status === 'failed') this.failures += 1;
-    this.report({ type: 'test', file: this.file, titles, status, message });
   }
 
   private end(code: number): void {
     const { file, report, uncaught } = this;
-    const titles = [basename(file)];
+    const script = { file, titles: [basename(file)] };
     if (code !== 0 && this.reported === 0 && uncaught !== undefined && !uncaught.startsWith('AssertionError')) {
       report({ type: 'unloaded', file, message: uncaught });
     } else if (this.unfinished > 0 && !this.reachedEnd) {
       report({ type: 'incomplete', reason: `${file} exited with code ${code} before its tests had finished.` });
     } else if (code !== 0 && this.failures === 0) {
       const message = uncaught ?? `The file exited with code ${code}.`;
-      report({ type: 'test', file, titles, status: 'failed', message });
+      report(
+        this.reported > 0 ? { type: 'fault', file, message } : { type: 'test', ...script, status: 'failed', message },
+      );
     } else if (this.reported === 0) {
       // As node:test counts it: a script that ends well is one test.
-      report({ type: 'test', file, titles, status: 'passed' });
+      report({ type: 'test', ...script, status: 'passed' });
     }
     report({ type: 'end' });
   }

@@ -83,7 +83,7 @@ function reportFault({ value = '', message = value, location }: Fault, hasTests:
   if (/^(Error: )?No tests found/.test(message)) return;
   const file = location?.file ?? '(playwright)';
   if (hasTests) {
-    report({ type: 'test', file, titles: ['(unhandled error)'], status: 'failed', message });
+    report({ type: 'fault', file, titles: ['(unhandled error)'], message });
     return;
   }
   const importer = /(?:imported from|Require stack:\n-) (.+)/.exec(message)?.[1] ?? file;

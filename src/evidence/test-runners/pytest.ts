@@ -32,6 +32,17 @@ def failure_of(report):
     return (getattr(crash, "message", None) or "\n".join(lines) or report.longreprtext)[:8000]
 
 
+def file_of(node):
+    return str(getattr(node, "path", None) or node.fspath)
+
+
+def place_of(path, nodeid):
+    name, bracket, parameters = nodeid.partition("::")[2].partition("[")
+    titles = name.split("::") if name else [os.path.basename(path)]
+    titles[-1] += bracket + parameters
+    return path, titles
+
+
 class Observer:
     def __init__(self, config):
         self.config = config
@@ -50,24 +61,31 @@ class Observer:
         if self.is_worker:
             self.write(type="end")
 
-    def file_of(self, nodeid):
-        return os.path.join(str(self.config.rootdir), nodeid.split("::")[0])
+    def key_of(self, report):
+        """An id does not tell the file of a test outside the rootdir. Only a crashed worker's report has nothing else."""
+        by_id = os.path.join(str(self.config.rootdir), report.nodeid.split("::")[0])
+        return getattr(report, "neuralrelay_file", by_id), report.nodeid
 
-    def place_of(self, nodeid):
-        path, _, name = nodeid.partition("::")
-        name, bracket, parameters = name.partition("[")
-        titles = name.split("::") if name else [os.path.basename(path)]
-        titles[-1] += bracket + parameters
-        return self.file_of(nodeid), titles
-
-    def write_test(self, nodeid, status, message=""):
-        path, titles = self.place_of(nodeid)
+    def write_test(self, key, status, message=""):
+        path, titles = place_of(*key)
         self.write(type="test", file=path, titles=titles, status=status, message=message)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector):
+        outcome = yield
+        if not outcome.excinfo:
+            outcome.get_result().neuralrelay_file = file_of(collector)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item):
+        outcome = yield
+        if not outcome.excinfo:
+            outcome.get_result().neuralrelay_file = file_of(item)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item):
         self.note_trace()
-        self.place = self.place_of(item.nodeid)
+        self.place = place_of(file_of(item), item.nodeid)
         yield
         self.note_trace(*self.place)
 
@@ -92,34 +110,37 @@ class Observer:
             return
         # A file that the command names must stay collectable, or pytest calls it not found.
         for collector in outcome.get_result():
-            if os.path.realpath(self.file_of(collector.nodeid)) not in SETTINGS["files"]:
+            if os.path.realpath(file_of(collector)) not in SETTINGS["files"]:
                 collector.collect = list
 
     def pytest_collectreport(self, report):
-        if self.is_worker or report.passed or report.nodeid in self.results:
+        key = self.key_of(report)
+        if self.is_worker or report.passed or key in self.results:
             return
-        self.results[report.nodeid] = None
+        self.results[key] = None
         if report.failed:
-            self.write(type="unloaded", file=self.file_of(report.nodeid), message=failure_of(report))
+            self.write(type="unloaded", file=key[0], message=failure_of(report))
         else:
-            self.write_test(report.nodeid, "skipped")
+            self.write_test(key, "skipped")
 
     def pytest_runtest_logreport(self, report):
         if self.is_worker:
             return
-        status, message = self.results.get(report.nodeid) or (None, "")
+        key = self.key_of(report)
+        status, message = self.results.get(key) or (None, "")
         is_subtest = hasattr(report, "context")
-        if report.outcome == "rerun":
+        # Each plugin that tries a test again has its own word for the attempt that failed.
+        if report.outcome not in ("passed", "failed", "skipped"):
             status = None
         elif report.failed and status != "failed":
             status, message = "failed", failure_of(report)
         elif status is None and not is_subtest and (report.skipped or report.when == "call"):
             status = report.outcome
-        self.results[report.nodeid] = (status, message)
+        self.results[key] = (status, message)
         # A test whose worker crashed has no teardown.
-        if status and report.when not in ("setup", "call") and report.nodeid not in self.finished:
-            self.finished.add(report.nodeid)
-            self.write_test(report.nodeid, status, message)
+        if status and report.when not in ("setup", "call") and key not in self.finished:
+            self.finished.add(key)
+            self.write_test(key, status, message)
 
     def pytest_sessionfinish(self, session, exitstatus):
         self.save_coverage()
@@ -148,7 +169,9 @@ class Observer:
             pass  # Coverage only informs. Its absence is no reason to fail the tests.
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_cmdline_main(self):
+    def pytest_cmdline_main(self, config):
+        # What an earlier run left in the cache must not choose the tests.
+        vars(config.option).update(lf=False, stepwise=False, stepwise_skip=False, stepwise_reset=False)
         outcome = yield
         if not outcome.excinfo:
             self.write(type="end")

@@ -164,7 +164,7 @@ class Observer:
             self.write_test(test, status, message)
         if not behind:
             path = self.places[covered[0]][0] if covered else "(unittest)"
-            self.write(type="test", file=path, titles=[name], status=status, message=message)
+            self.write(type="fault" if status == "failed" else "test", file=path, titles=[name], status=status, message=message)
 
     def finish(self, test):
         if test.id() not in self.results:

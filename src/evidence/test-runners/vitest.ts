@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import Module from 'node:module';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import type { TestStatus } from '../../protocol/evidence.ts';
 import { claimProcess, onFirstResolved, promiseSignOfLife, workerPreload } from './observing/in-process.ts';
 import {
   coveragePath,
@@ -18,6 +19,7 @@ import { mayTrace, tracerFor } from './tracing/v8.ts';
 const PROGRAM = /[\\/](\.bin[\\/]vitest|vitest[\\/]vitest\.mjs)$/;
 const NX_EXECUTOR = /[\\/]nx[\\/].*run-executor\.js$/;
 const RUNS_NO_TESTS = new Set(['bench', 'list', 'init', '--version', '-v', '--help', '-h']);
+const STATUSES: Record<string, TestStatus> = { pass: 'passed', fail: 'failed', skip: 'skipped', todo: 'skipped' };
 
 interface Task {
   name: string;
@@ -216,15 +218,12 @@ function reportRun({ state, config }: Vitest, errors: unknown[], report: Reporte
       const message = task.result?.errors?.map(describeError).join('\n');
       for (const child of task.tasks ?? []) visit(child, [...titles, child.name]);
 
+      const status = STATUSES[result];
+      if (status === undefined) unfinished += 1;
+      else if (!task.tasks) report({ type: 'test', file, titles, status, message, variant });
       // A suite is listed only for a failure of its own, such as a hook's.
-      if (result === 'fail' && (!task.tasks || message)) {
-        const named = titles.length > 0 ? titles : [basename(file)];
-        report({ type: 'test', file, titles: named, status: 'failed', message, variant });
-      } else if (!['pass', 'fail', 'skip', 'todo'].includes(result)) {
-        unfinished += 1;
-      } else if (!task.tasks) {
-        report({ type: 'test', file, titles, status: result === 'pass' ? 'passed' : 'skipped', variant });
-      }
+      else if (status === 'failed' && message)
+        report({ type: 'fault', file, titles: task === whole ? [basename(file)] : titles, message, variant });
     };
     const [loadError] = whole.tasks?.length ? [] : (whole.result?.errors ?? []);
     if (loadError) report({ type: 'unloaded', file, message: describeError(loadError) });
@@ -233,7 +232,7 @@ function reportRun({ state, config }: Vitest, errors: unknown[], report: Reporte
 
   for (const error of config.dangerouslyIgnoreUnhandledErrors ? [] : errors) {
     const file = (error as { VITEST_TEST_PATH?: string } | null)?.VITEST_TEST_PATH ?? '(vitest)';
-    report({ type: 'test', file, titles: ['(unhandled error)'], status: 'failed', message: describeError(error) });
+    report({ type: 'fault', file, titles: ['(unhandled error)'], message: describeError(error) });
   }
   if (unfinished > 0) report({ type: 'incomplete', reason: 'Vitest ended before all of its tests had finished.' });
 }

@@ -54,4 +54,39 @@ describe.skipIf(lacks('cargo'))('cargo test', () => {
     expect(result).toMatchObject({ outcome: 'failed', exitCode: 0, incomplete: expect.stringContaining('src/lib.rs') });
     expect(statuses(result)['shop/tests/api.rs::next']).toBe('passed');
   });
+
+  it('is not misled by a test that tells of cases as trybuild does, nor by a quiet config', async () => {
+    const root = workspaceWith({
+      '.cargo/config.toml': '[term]\nquiet = true\n',
+      'shop/src/lib.rs':
+        '#[test] fn ui() { use std::io::Write; writeln!(std::io::stderr(), "\\ntest tests/ui/a.rs ... ok").unwrap(); }',
+    });
+    const result = await run(root, 'cargo --color never test --lib -- --show-output --test-threads=1');
+    expect([result.outcome, statuses(result)]).toEqual(['passed', { 'shop/src/lib.rs::ui': 'passed' }]);
+  });
+
+  it('reads harnesses of their own, in a crate that is named by its manifest', async () => {
+    const harness = (name: string) => `[[test]]\nname = "${name}"\nharness = false\n`;
+    const padded =
+      'running 2 tests\ntest a       ... ok\ntest [k] b c ... ok\n\ntest result: ok. 2 passed; 0 failed; 0 ignored';
+    const root = folderWith({
+      'app/Cargo.toml': `[package]\nname = "app"\nversion = "0.1.0"\n${harness('own')}${harness('mimic')}`,
+      'app/tests/own.rs': 'fn main() { panic!() }',
+      'app/tests/mimic.rs': `fn main() { println!("${padded}") }`,
+    });
+    const result = await run(root, 'cargo test --verbose --manifest-path app/Cargo.toml');
+    expect(statuses(result)).toEqual({
+      'app/tests/mimic.rs::a': 'passed',
+      'app/tests/mimic.rs::[k] b c': 'passed',
+      'app/tests/own.rs::own.rs': 'failed',
+    });
+    expect(result.incomplete).toBeUndefined();
+  });
+
+  it('names a file that does not compile in a verbose run too', async () => {
+    const root = workspaceWith({ 'shop/src/lib.rs': '', 'shop/tests/api.rs': '#[test] fn t() { missing() }' });
+    const result = await run(root, 'cargo test --verbose');
+    expect(result.unloaded).toEqual([{ file: 'shop/tests/api.rs', message: expect.stringContaining('`missing`') }]);
+    expect(result.incomplete).toBeDefined();
+  });
 });

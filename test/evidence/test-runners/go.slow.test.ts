@@ -65,4 +65,30 @@ describe.skipIf(lacks('go'))('go test', () => {
     expect((await run(moduleWith({ 'a.go': 'package shop\n' }), 'go test ./...')).outcome).toBe('no_tests');
     expect((await run(folderWith({}), 'go test ./...')).outcome).toBe('cannot_start');
   });
+
+  it.each(['panic(syscall.EINVAL)', 'syscall.Exit(3)'])(
+    'does not blame a test that waits its turn for %s',
+    async (end) => {
+      const tests = `func TestWaits(t *testing.T) { t.Parallel() }\nfunc TestEnds(t *testing.T) { ${end} }`;
+      const result = await run(moduleWith({ 'a_test.go': testFile('shop', tests, '"syscall"') }), 'go test');
+      expect(statuses(result)).toEqual({ 'a_test.go::TestEnds': 'failed' });
+      expect(result.incomplete).toBeDefined();
+    },
+  );
+
+  it("finds a test in the file that was built, and gives vet's words to their own package", async () => {
+    const root = moduleWith({
+      'a_test.go': `//go:build !db\n\n${testFile('shop', GREEN)}`,
+      'b_test.go': `//go:build db\n\n${testFile('shop', GREEN)}`,
+      'c_test.go': `//go:build other\n\n${testFile('shop', GREEN)}`,
+      'cart/cart_test.go': testFile('cart', 'func TestCart(t *testing.T) { missing() }'),
+      'vet/vet_test.go': testFile('vet', 'func TestVet(t *testing.T) { t.Logf("%d", "s") }'),
+    });
+    const result = await run(root, 'go test -C=. -tags db ./...');
+    expect(statuses(result)).toEqual({ 'b_test.go::TestGreen': 'passed' });
+    expect(result.unloaded[1]).toEqual({
+      file: 'vet/vet_test.go',
+      message: expect.stringMatching(/^vet.*wrong type string$/),
+    });
+  });
 });

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { folderWith } from '../../support/project.ts';
-import { lacks } from '../../support/tools.ts';
+import { lacks, toolSet } from '../../support/tools.ts';
 import { linesByTest, messageOf, namesAtTop, run, SIGN, statuses, watching } from '../checks/running.ts';
+import { projectOn } from './versions.ts';
 
 const HEAD = `import { after, before, describe, it, test } from 'node:test'; import assert from 'node:assert';\n`;
 
@@ -119,3 +120,30 @@ for (const node of ['node', 'node22', 'node24']) {
     });
   });
 }
+
+describe.skipIf(toolSet('runners-newest').isLacking)('what the newest node:test adds', () => {
+  const project = (tests: string) => projectOn(toolSet('runners-newest'), { 'a.test.mjs': HEAD + tests });
+
+  it('does not call an expected failure passed', async () => {
+    const { run } = project(`it.expectFailure('known', () => assert.fail()); it.expectFailure('fixed', () => {});`);
+    expect(statuses(await run('node --test'))).toEqual({
+      'a.test.mjs::known': 'skipped',
+      'a.test.mjs::fixed': 'failed',
+    });
+  });
+
+  it('does not take a pass from an earlier run', async () => {
+    const { run } = project(`test('t', () => assert.ok(!process.env.RED));`);
+    const command = 'node --test --test-rerun-failures=state.json';
+    expect((await run(command)).outcome).toBe('passed');
+    const again = await run(`RED=1 ${command}`);
+    expect(statuses(again)).toEqual({ 'a.test.mjs::t': 'skipped' });
+    expect(again).toMatchObject({ outcome: 'failed', incomplete: expect.stringContaining('--test-rerun-failures') });
+  });
+
+  it('goes by the exit code where the files share a process', async () => {
+    const { run } = project(`test('kept', () => {}); test('out', () => assert.fail());`);
+    const result = await run('node --test --test-isolation=none --test-skip-pattern=out');
+    expect(result).toMatchObject({ outcome: 'passed', tests: null });
+  });
+});

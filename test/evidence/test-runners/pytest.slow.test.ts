@@ -79,6 +79,27 @@ describe.skipIf(lacks('pytest'))('pytest', () => {
     expect(await run(folderWith({}), 'python3 -S -m pytest')).toMatchObject({ outcome: 'cannot_start', tests: null });
   });
 
+  it('runs every test, whatever an earlier run left in its cache', async () => {
+    const root = folderWith({ 'test_a.py': RED + GREEN });
+    for (const command of ['pytest --stepwise', 'pytest --last-failed']) {
+      expect(Object.values(statuses(await run(root, command)))).toEqual(['failed', 'passed']);
+    }
+  });
+
+  it('knows the files of tests outside its rootdir, whose ids are alike', async () => {
+    const root = folderWith({
+      'config/pytest.ini': '[pytest]\n',
+      'test_a.py': GREEN,
+      'test_b.py': 'def test_green():\n    assert 0\n',
+      'test_c.py': 'import gone\n',
+    });
+    const command = 'pytest -c config/pytest.ini test_a.py test_b.py test_c.py';
+    const result = await run(root, command);
+    expect(statuses(result)).toEqual({ 'test_a.py::test_green': 'passed', 'test_b.py::test_green': 'failed' });
+    expect(result.unloaded.map(({ file }) => file)).toEqual(['test_c.py']);
+    expect(statuses(await run(root, command, { files: ['test_a.py'] }))).toEqual({ 'test_a.py::test_green': 'passed' });
+  });
+
   it('is seen with autoloading off, beside the plugins that the command names', async () => {
     const clean = 'import os\ndef test_clean(mine):\n    assert os.environ["PYTEST_PLUGINS"] == "own"\n';
     const root = folderWith({ 'lib/own.py': 'import pytest\n@pytest.fixture\ndef mine(): pass\n', 'test_a.py': clean });

@@ -50,9 +50,7 @@ def open_report(runner, run):
     variant = os.environ.get("TOX_ENV_NAME", "")
 
     def write(dumps=json.dumps, **entry):
-        if entry["type"] == "test":
-            entry["variant"] = variant
-        report.write(dumps(entry).encode("ascii") + b"\n")
+        report.write(dumps(dict(entry, variant=variant)).encode("ascii") + b"\n")
 
     write.close = report.close
     write(type="start", runner=runner, run=str(run))

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { namesIn } from '../../../project/paths.ts';
 import type { ReportEntry, ReportedTest } from './report.ts';
 
@@ -35,6 +35,8 @@ export function readReports(folder: string): Itemised {
 
     for (const entry of entries) {
       if (entry.type === 'test') itemised.tests.push(entry);
+      else if (entry.type === 'fault')
+        itemised.tests.push({ titles: [basename(entry.file)], ...entry, status: 'failed', isFault: true });
       else if (entry.type === 'unloaded') itemised.unloaded.push(entry);
       else if (entry.type === 'incomplete') itemised.gaps.push(entry.reason);
       else if (entry.type === 'narrowed') itemised.narrowed = true;

@@ -36,6 +36,7 @@ export interface ReportedTest {
   message?: string;
   /** Orders the results of a file that is run several times at once, as by two projects. */
   variant?: string;
+  isFault?: true;
 }
 
 /** One line of a report. A report starts with `start`, and is whole only if it has an `end`. */
@@ -43,6 +44,8 @@ export type ReportEntry =
   // Processes that share one start of a runner share a `run`.
   | { type: 'start'; runner: string; run: string }
   | ({ type: 'test' } & ReportedTest)
+  // A failure that belongs to no test, such as a hook's. With no titles it is named after its file.
+  | { type: 'fault'; file: string; titles?: string[]; message?: string; variant?: string }
   | { type: 'unloaded'; file: string; message: string }
   | { type: 'incomplete'; reason: string }
   | { type: 'narrowed' }

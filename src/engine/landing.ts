@@ -5,6 +5,7 @@ import type { ChainStore } from '../chain/store.ts';
 import { blobOnDisk } from '../project/git/blobs.ts';
 import { dirtyFiles } from '../project/git/checkout.ts';
 import { gitIn, linesOf, printedId, unlessGitFails } from '../project/git/command.ts';
+import { formerSpellings } from '../project/git/letter-case.ts';
 import { toTreePath } from '../project/git/paths.ts';
 import { openRepository, type Repository } from '../project/git/repository.ts';
 import { isSameVersion, revertFile } from '../project/git/revert-file.ts';
@@ -71,9 +72,15 @@ export async function withEditsMade(
 
 /** Takes no snapshot. A file need not be as its last edit left it, since the user may have written in it meanwhile. */
 async function isChangedSince(repository: Repository, { tree }: Run, work: readonly FileChange[]): Promise<boolean> {
-  const others = work.filter(({ path, after }) => blobOnDisk(repository, path, tree) !== after?.blob);
+  const former = formerSpellings(
+    repository.root,
+    work.map(({ path }) => path),
+  );
+  const onDisk = (path: string): string | undefined =>
+    former.has(path) ? undefined : blobOnDisk(repository, path, tree);
+  const others = work.filter(({ path, after }) => onDisk(path) !== after?.blob);
   const left = others.length > 0 ? await repository.list(tree) : undefined;
-  return others.some(({ path }) => blobOnDisk(repository, path, tree) !== left?.get(path)?.blob);
+  return others.some(({ path }) => onDisk(path) !== left?.get(path)?.blob);
 }
 
 /** Among the commits of a branch since the run began: the first that has its changes, and the latest to touch them. */

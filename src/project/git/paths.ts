@@ -12,8 +12,10 @@ export { foldersAbove, toProjectPath } from '../tree-paths.ts';
 const RAW_BYTE = /[\udc80-\udcff]/gu;
 const RAW_BYTE_OFFSET = 0xdc00;
 
-export function decodeName(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString();
+export function decodeName(buffer: Buffer, start = 0, end = buffer.length): string {
+  const text = buffer.toString('utf8', start, end);
+  const bytes = text.includes('\ufffd') && buffer.subarray(start, end);
+  if (!bytes || isUtf8(bytes)) return text;
   return Array.from(bytes, (byte) => String.fromCharCode(byte < 0x80 ? byte : byte + RAW_BYTE_OFFSET)).join('');
 }
 
@@ -21,24 +23,30 @@ function hasRawBytes(name: string): boolean {
   return name.search(RAW_BYTE) !== -1;
 }
 
-function encodeName(name: string): Buffer {
+export function encodeName(name: string): Buffer {
   if (!hasRawBytes(name)) return Buffer.from(name);
   const encodeCharacter = (character: string): Buffer =>
     character.search(RAW_BYTE) === -1 ? Buffer.from(character) : Buffer.of(character.charCodeAt(0) - RAW_BYTE_OFFSET);
   return Buffer.concat(Array.from(name, encodeCharacter));
 }
 
-/** Reads git's `-z` format. */
+/** Of git's `-z` format. */
+export function* recordStarts(output: Buffer): Generator<number> {
+  for (let start = 0, end = output.indexOf(0); end !== -1; start = end + 1, end = output.indexOf(0, start)) yield start;
+}
+
+/** One at a time, so that those which are not wanted take no memory. */
+export function* eachRecord(output: Buffer): Generator<string> {
+  for (const start of recordStarts(output)) yield decodeName(output, start, output.indexOf(0, start));
+}
+
 export function splitRecords(output: Buffer): string[] {
-  if (isUtf8(output)) return output.toString().split('\0').slice(0, -1);
-  const records = output.toString('latin1').split('\0').slice(0, -1);
-  return records.map((record) => decodeName(Buffer.from(record, 'latin1')));
+  return [...eachRecord(output)];
 }
 
 /** Writes git's `-z` format. */
 export function joinRecords(records: readonly string[]): Buffer {
-  const text = records.map((record) => `${record}\0`);
-  return text.some(hasRawBytes) ? Buffer.concat(text.map(encodeName)) : Buffer.from(text.join(''));
+  return encodeName([...records, ''].join('\0'));
 }
 
 export function diskPath(folder: string, path: string): Buffer {
@@ -56,7 +64,9 @@ export function entryAt(folder: string, path: string): Stats | undefined {
 export function namesAt(folder: string, path: string): string[] {
   const place = diskPath(folder, path);
   const names = unlessFails(['EACCES', 'EPERM', 'ENOENT', 'ENOTDIR'], () => readdirSync(place)) ?? [];
-  return names.some((name) => name.includes('\ufffd')) ? readdirSync(place, 'buffer').map(decodeName) : names;
+  return names.some((name) => name.includes('\ufffd'))
+    ? readdirSync(place, 'buffer').map((name) => decodeName(name))
+    : names;
 }
 
 /** The inode's time, which `mv` and `cp -p` cannot carry over. For a file that is gone, that of its nearest folder. */

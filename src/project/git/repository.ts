@@ -5,6 +5,7 @@ import { asCommitted } from './as-committed.ts';
 import { GitError, isObjectId, objectId, orNone, printedId } from './command.ts';
 import { announceWriter, compact, pin } from './compact.ts';
 import { excluder } from './left-out.ts';
+import { Listing } from './listing.ts';
 import { isInUsersGit, locateRepository } from './location.ts';
 import { type FilePatch, patchesFor } from './patch.ts';
 import { isCovered, joinRecords, splitRecords, toProjectPath, toTreePath } from './paths.ts';
@@ -59,7 +60,8 @@ export class Repository {
   private latest: Snapshot | undefined;
   private readonly blobs = new Recent<Buffer>(100);
   private readonly diffs = new Recent<Buffer>(10);
-  private readonly listings = new Recent<ReadonlyMap<string, FileVersion>>(1);
+  private readonly listings = new Recent<Listing>(1);
+  private readonly searches = new Recent<Buffer>(20);
 
   /** `root` is the project's, which may be a subfolder of git's. */
   constructor(
@@ -219,15 +221,11 @@ export class Repository {
 
   /** The tree may also be a commit of the user's. */
   list(tree: TreeId): Promise<ReadonlyMap<string, FileVersion>> {
-    return this.listings.get(tree, async () => {
-      const files = new Map<string, FileVersion>();
-      for (const record of splitRecords(await this.store.reading(['ls-tree', '-r', '-z', objectId(tree)]))) {
-        const tab = record.indexOf('\t');
-        const version = { mode: record.slice(0, NO_FILE.length), blob: record.slice(tab - tree.length, tab) };
-        files.set(toProjectPath(this.prefix, record.slice(tab + 1)), version);
-      }
-      return files;
-    });
+    return this.listings.get(
+      tree,
+      async () =>
+        new Listing(await this.store.reading(['ls-tree', '-r', '-z', objectId(tree)]), this.prefix, tree.length),
+    );
   }
 
   readBlob(blob: string): Promise<Buffer> {
@@ -278,8 +276,10 @@ export class Repository {
     const subtree = `${objectId(tree)}:${under}`;
     const search = ['grep', '--files-with-matches', '-z', '-I', '--word-regexp', '--fixed-strings', '-f', '-', subtree];
     const patterns = extensions.map((ending) => `*${ending}`);
-    const found = await orNone(this.store.git([...search, '--', ...patterns], words.join('\n')));
-    const paths = splitRecords(found ?? Buffer.of()).map((record) => record.slice(subtree.length).replace(/^:/, ''));
+    const ask = async (): Promise<Buffer> =>
+      (await orNone(this.store.git([...search, '--', ...patterns], words.join('\n')))) ?? Buffer.of();
+    const found = await this.searches.get(JSON.stringify([subtree, words, extensions]), ask, isSmall);
+    const paths = splitRecords(found).map((record) => record.slice(subtree.length).replace(/^:/, ''));
     return paths.map((path) => toProjectPath(this.prefix, under + path));
   }
 

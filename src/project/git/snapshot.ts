@@ -6,7 +6,7 @@ import { errorCode } from '../../support/errors.ts';
 import { type Git, GitError, printedId } from './command.ts';
 import { OWN_FOLDER, writeIgnoreRules } from './left-out.ts';
 import { joinRecords, splitRecords } from './paths.ts';
-import { type IndexUpdate, planUpdate, readStatus, type SnapshotScope } from './scan.ts';
+import { type IndexUpdate, planRespelling, planUpdate, readStatus, type SnapshotScope } from './scan.ts';
 import { type SnapshotStore, withScratch } from './store.ts';
 import { copyTracked } from './transfer.ts';
 import { recordUnseen } from './unseen.ts';
@@ -30,6 +30,9 @@ const MAX_WALKS = 8;
 
 /** Of about 10,000 files. */
 const LARGE_INDEX_BYTES = 1_000_000;
+
+/** Where git is told to ignore case, its status says nothing of a file whose name has changed only in that. */
+const UNTRACKED_BY_EXACT_NAME = ['-c', 'core.ignorecase=false', 'ls-files', '-z', '--others', '--exclude-standard'];
 
 const DAMAGED_INDEX = /index file|bad signature|index uses|unknown index entry|invalid object|error building trees/i;
 
@@ -100,7 +103,11 @@ async function dropIgnored(git: Git): Promise<void> {
 
 /** Returns what is on disk and was left out. */
 async function updateIndex(store: SnapshotStore, git: Git, scope: SnapshotScope): Promise<string[]> {
-  const [tracked, firstStatus] = await Promise.all([store.tracked(), readStatus(git)]);
+  const [tracked, firstStatus, exact] = await Promise.all([
+    store.tracked(),
+    readStatus(git),
+    store.ignoresCase().then((is) => (is ? git(UNTRACKED_BY_EXACT_NAME).then(splitRecords) : [])),
+  ]);
   const wholeScope = { ...scope, required: tracked.concat(scope.required) };
   let update = planUpdate(store, firstStatus, wholeScope);
   await copyTracked(store, update.add);
@@ -110,6 +117,7 @@ async function updateIndex(store: SnapshotStore, git: Git, scope: SnapshotScope)
     update = planUpdate(store, await readStatus(git), wholeScope);
   }
   await applyUpdate(git, update);
+  await applyUpdate(git, planRespelling(store.treeRoot, firstStatus, exact));
   return update.unseen;
 }
 

@@ -25,6 +25,7 @@ export interface SnapshotStore extends GitLocation {
   /** The variables by which `reading` sees more. */
   borrowing: Record<string, string>;
   tracked(): Promise<readonly string[]>;
+  ignoresCase(): Promise<boolean>;
 }
 
 /** In the store. Lists the commits whose parents it may lack, as git's own `shallow` does. */
@@ -59,13 +60,11 @@ export function openStore(location: GitLocation): SnapshotStore {
   // The scratch folders of processes that were killed.
   removeOlderThan(ABANDONED_AFTER_MS, join(stateFolder, 'scratch'));
   const own = { ...NO_USER_CONFIG, GIT_OBJECT_DIRECTORY: objectFolder };
-  let settings: Promise<string[]> | undefined;
+  let asked: Promise<string[]> | undefined;
+  const settings = (): Promise<string[]> => (asked ??= inheritedSettings(location));
   function gitWith(variables: Record<string, string>): Git {
     const env = { ...own, GIT_DIR: stateFolder, GIT_WORK_TREE: treeRoot, ...variables };
-    return async (...call) => {
-      settings ??= inheritedSettings(location);
-      return gitIn({ cwd: treeRoot, config: await settings, env })(...call);
-    };
+    return async (...call) => gitIn({ cwd: treeRoot, config: await settings(), env })(...call);
   }
   function refs(variables: Record<string, string> = {}): Git {
     const env = { ...own, GIT_DIR: storeFolder, GIT_SHALLOW_FILE: join(storeFolder, CUTS_FILE), ...variables };
@@ -75,7 +74,9 @@ export function openStore(location: GitLocation): SnapshotStore {
   const theirs = `"${join(commonFolder, 'objects').replace(/["\\]/g, '\\$&')}"`;
   const borrowing: Record<string, string> = isInUsersGit(location) ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: theirs } : {};
   const gits = { git: gitWith({}), gitWith, reading: gitWith(borrowing), refs };
-  return { ...location, ...gits, objectFolder, borrowing, tracked: trackedFiles(location) };
+  const ignoresCase = async (): Promise<boolean> =>
+    (await settings()).some((setting) => /^core\.ignorecase(?!=false)/.test(setting));
+  return { ...location, ...gits, objectFolder, borrowing, tracked: trackedFiles(location), ignoresCase };
 }
 
 function createFolders(location: GitLocation, objectFolder: string): void {

@@ -7,7 +7,7 @@ import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { GitError, gitIn, linesOf, objectId, unlessGitFails } from './command.ts';
 import { isInUsersGit } from './location.ts';
-import { splitRecords } from './paths.ts';
+import { eachRecord } from './paths.ts';
 import { refsGit } from './refs.ts';
 import { CUTS_FILE, type SnapshotStore } from './store.ts';
 
@@ -28,10 +28,12 @@ export async function copyTracked(store: SnapshotStore, paths: readonly string[]
     gitIn({ cwd: store.treeRoot })(['ls-files', '-z', '--stage']),
     ownObjects(store),
   ]);
-  const blobs = splitRecords(staged)
-    .filter((record) => wanted.has(record.slice(record.indexOf('\t') + 1)))
-    .map((record) => record.split(' ')[1] ?? '');
-  await unlessGitFails(writePack(store, without(blobs, own)));
+  const blobs: string[] = [];
+  for (const record of eachRecord(staged)) {
+    const blob = record.split(' ', 2)[1] ?? '';
+    if (wanted.has(record.slice(record.indexOf('\t') + 1)) && !own.has(blob)) blobs.push(blob);
+  }
+  await unlessGitFails(writePack(store, blobs));
 }
 
 /** Gives the store these trees and commits of the user's repository, and each commit's history until that is settled. */
@@ -89,7 +91,7 @@ export async function writePack(store: SnapshotStore, objects: readonly string[]
 }
 
 export function asLines(ids: readonly string[]): string {
-  return ids.map((id) => `${id}\n`).join('');
+  return [...ids, ''].join('\n');
 }
 
 function without(ids: readonly string[], known: ReadonlySet<string>): string[] {

@@ -3,6 +3,8 @@ import { posix } from 'node:path';
 import type { FileChange, ModeChange } from '../../protocol/tree.ts';
 import { unique } from '../../support/collections.ts';
 import { succeeds } from '../../support/errors.ts';
+import { isBehindLink } from './left-out.ts';
+import { formerSpellings } from './letter-case.ts';
 import { setMode } from './modes.ts';
 import { decodeName, diskPath, entryAt, foldersAbove, putInPlace, toProjectPath, toTreePath } from './paths.ts';
 import type { Repository } from './repository.ts';
@@ -21,6 +23,8 @@ export function findObstacles({ treeRoot, prefix }: Repository, changes: readonl
   const removed = treePaths(changes.filter(({ after }) => after === null));
   const written = treePaths(changes.filter(({ after }) => after !== null));
 
+  const respelt = formerSpellings(treeRoot, [...removed, ...written]);
+
   function obstacle({ path, before, after }: FileChange): string | undefined {
     const file = toTreePath(prefix, path);
     const folders = foldersAbove(file);
@@ -32,7 +36,7 @@ export function findObstacles({ treeRoot, prefix }: Repository, changes: readonl
       return `${toProjectPath(prefix, firstGap)} is now a file or a link, not a folder`;
     }
     if (!isWritable(diskPath(treeRoot, posix.dirname(firstGap ?? file)))) return 'its folder is not writable';
-    if (firstGap || before !== null || !entryAt(treeRoot, file)) return undefined;
+    if (firstGap || before !== null || respelt.has(file) || !entryAt(treeRoot, file)) return undefined;
     return filesAt(treeRoot, file).every((inside) => removed.has(inside)) ? undefined : 'other files are in its place';
   }
 
@@ -72,6 +76,10 @@ export async function writeChanges(
     }
   }
   for (const path of removals) fs.unlinkSync(diskPath(treeRoot, path));
+  // Or a folder that is to be `ui` again would stay `UI`.
+  const respelt = formerSpellings(treeRoot, [...removals, ...writes.map(({ path }) => path)].flatMap(foldersAbove));
+  for (const folder of [...respelt].toSorted((a, b) => b.length - a.length))
+    if (!isBehindLink(treeRoot, folder)) succeeds(() => fs.rmdirSync(diskPath(treeRoot, folder)));
   // A private folder is private before its files are back in it.
   for (const [path, mode] of wanted) if (path.endsWith('/') && mode !== null) setMode(repository, path, mode | 0o700);
   for (const { path, ...file } of writes) replaceFile(treeRoot, path, file);

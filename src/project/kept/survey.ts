@@ -50,8 +50,8 @@ interface Due extends Pick<Surveyed, 'path' | 'anchor'> {
 /** What `tree` left out, and the git folders of the repositories inside it. */
 export async function survey(repository: Repository, tree: TreeId, scope: Scope): Promise<Survey> {
   const unseen = [...unseenAt(repository, tree)].map((entry) => entry.replace(/\/$/, ''));
-  const files = [...(await repository.list(tree)).keys()];
-  const siblings = new Map(files.map((path) => [folderOf(path), path]));
+  const siblings = new Map<string, string>();
+  for (const path of (await repository.list(tree)).keys()) siblings.set(folderOf(path), path);
   const held = [...siblings.values()].map((path) => toTreePath(repository.prefix, path));
   const gitFolders = unique([...held, ...unseen].flatMap(foldersAbove)).map((folder) => `${folder}/.git`);
   return walk(repository, [...unseen, ...gitFolders], scope);

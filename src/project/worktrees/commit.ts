@@ -15,6 +15,7 @@ import {
   unlessGitFails,
   withoutCallerVariables,
 } from '../git/command.ts';
+import { formerSpellings } from '../git/letter-case.ts';
 import { entryAt, joinRecords, splitRecords } from '../git/paths.ts';
 import { OWN_IDENTITY } from '../git/refs.ts';
 import { commitAt } from './linked.ts';
@@ -36,7 +37,8 @@ export function commitFiles(top: string, { parent, paths, contents, message }: N
   return withTemporaryFolder(join(tmpdir(), 'neuralrelay-index-'), async (scratch) => {
     const git = gitIn({ cwd: top, config: STAGING, env: { GIT_INDEX_FILE: join(scratch, 'index') } });
     await git(['read-tree', objectId(parent)]);
-    const gone = new Set(paths.filter((path) => entryAt(top, path)?.isDirectory() ?? true));
+    const missing = paths.filter((path) => entryAt(top, path)?.isDirectory() ?? true);
+    const gone = new Set([...missing, ...formerSpellings(top, paths)]);
     await git(['update-index', '--force-remove', '-z', '--stdin'], joinRecords([...gone]));
     const present = paths.filter((path) => !gone.has(path));
     await git(['update-index', '--add', '--replace', '-z', '--stdin'], joinRecords(present));

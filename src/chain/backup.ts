@@ -67,7 +67,7 @@ export function restoreChain(folder: string): Restoration | undefined {
   // In this order, since a run may be appending.
   const [lines, found] = [wholeLines(bytesOf(copy)), bytesOf(file)];
   if (found.subarray(0, lines.length).equals(lines)) return undefined;
-  if (!succeeds(() => foldJournal(readJournal(copy).events))) return undefined;
+  if (!succeeds(() => foldJournal(readJournal(copy, lines).events))) return undefined;
 
   const own = upwards(folder).find((above) => basename(above) === OWN_FOLDER);
   if (own !== undefined) ignoreInGit(dirname(own));
@@ -77,7 +77,7 @@ export function restoreChain(folder: string): Restoration | undefined {
   // After a power cut the backup may lack the last events, which the journal then still has.
   const last = lines.subarray(lines.lastIndexOf('\n', -2) + 1);
   const later = found.includes(last) ? found.subarray(found.lastIndexOf(last) + last.length) : Buffer.of();
-  writeFileAtomic.sync(file, Buffer.concat([lines, succeeds(() => parseLines(later)) ? later : Buffer.of()]));
+  writeFileAtomic.sync(file, Buffer.concat([lines, succeeds(() => readJournal(file, later)) ? later : Buffer.of()]));
   // It tells until when the run was alive, and so whose an edit is.
   const { atime, mtime } = statSync(copy);
   utimesSync(file, atime, mtime);
@@ -99,14 +99,6 @@ function copyMissing(from: string, to: string): void {
     return ![JOURNAL_FILE, STARTER_FILE, STOP_FILE].includes(name) && !isLockName(name);
   };
   cpSync(from, to, { recursive: true, force: false, filter });
-}
-
-function parseLines(bytes: Buffer): unknown[] {
-  return bytes
-    .toString()
-    .split('\n')
-    .slice(0, -1)
-    .map((line): unknown => JSON.parse(line));
 }
 
 function bytesOf(file: string): Buffer {

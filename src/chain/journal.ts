@@ -18,8 +18,7 @@ export interface JournalContents {
   wholeBytes: number;
 }
 
-export function readJournal(file: string): JournalContents {
-  const bytes = readFileSync(file);
+export function readJournal(file: string, bytes: Buffer = readFileSync(file)): JournalContents {
   const wholeBytes = bytes.lastIndexOf('\n') + 1;
   const lines = bytes.toString('utf8', 0, wholeBytes).split('\n').slice(0, -1);
   const events: RunEvent[] = [];

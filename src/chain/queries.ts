@@ -11,7 +11,7 @@ import { sumUsage, type Usage } from '../protocol/usage.ts';
 import { sum, unique } from '../support/collections.ts';
 import { listOf } from '../support/loose.ts';
 import { meterUsage, unpricedUsage } from './meter.ts';
-import type { Run, RunStatus, StageResult, StageRun } from './run.ts';
+import type { Rework, Run, RunStatus, StageResult, StageRun } from './run.ts';
 
 export function currentStage(run: Run): StageRun {
   const stage = run.stages.at(-1);
@@ -37,6 +37,11 @@ export function judgedBefore(run: Run, { position, cycle }: StageRun): boolean {
 export function questionOf({ stages }: Run): string {
   const progress = stages.at(-1)?.progress;
   return progress?.is === 'asking' ? [progress.reason, ...progress.questions].join(' ') : '';
+}
+
+/** The latest cycle that the user began with `resume --rework`. The run may have added its own after it. */
+export function usersRework({ reworks }: Run): Rework | undefined {
+  return reworks.findLast(({ note }) => note !== undefined);
 }
 
 export function hasUntoldNews({ news, newsTold }: StageRun): boolean {

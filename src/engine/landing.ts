@@ -1,5 +1,5 @@
 // Whether a finished run's work has reached the user's history. It goes by content, which a squash or a rebase keeps.
-import { editsOf, isFinished, workOf } from '../chain/queries.ts';
+import { editsOf, isFinished, usersRework, workOf } from '../chain/queries.ts';
 import type { Run } from '../chain/run.ts';
 import type { ChainStore } from '../chain/store.ts';
 import { blobOnDisk } from '../project/git/blobs.ts';
@@ -56,7 +56,7 @@ export async function landingOf(run: Run, store: ChainStore): Promise<Landing | 
 
 /** A rework that the user asked for may have taken back what is already committed. The net change does not show that. */
 export function workToLand(run: Run): FileChange[] {
-  const edits = run.reworks.some(({ note }) => note !== undefined) ? editsOf(run).flat() : [];
+  const edits = usersRework(run) ? editsOf(run).flat() : [];
   return [...new Map([...edits, ...workOf(run)].map((change) => [change.path, change])).values()];
 }
 
@@ -86,10 +86,11 @@ async function isChangedSince(repository: Repository, { tree }: Run, work: reado
 /** Among the commits of a branch since the run began: the first that has its changes, and the latest to touch them. */
 async function search(
   repository: Repository,
-  { id, startedAt, reworks }: Run,
+  run: Run,
   all: readonly FileChange[],
   branch: string,
 ): Promise<{ commit?: string; latest?: string; followsCommit?: boolean }> {
+  const { id, startedAt } = run;
   const git = gitIn({ cwd: repository.treeRoot });
   const newest = ['rev-list', '-1', `--since=${startedAt}`, '--end-of-options', branch, '--'];
   const tip = await unlessGitFails(printedId(git(newest)));
@@ -107,8 +108,7 @@ async function search(
     if (await hasAll(repository, changes, blobs)) return { commit };
   }
   // The trailer outlasts a conflict that was resolved by hand, but does not tell one cycle's commit from the next.
-  const isOnly = reworks.every(({ note }) => note === undefined);
-  return { commit: isOnly ? tagged : undefined, latest: commits.at(-1), followsCommit: tagged !== undefined };
+  return { commit: usersRework(run) ? undefined : tagged, latest: commits.at(-1), followsCommit: tagged !== undefined };
 }
 
 /** `blobs` are git's answers for those files: an id, or words that say it is missing. */

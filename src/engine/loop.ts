@@ -65,8 +65,10 @@ async function perform(engine: Engine, step: Step): Promise<void> {
     case 'rework':
       return startRework(engine, step.rework);
     case 'halt':
-      if (isFinished(step.status)) writePlanFile(engine.run);
-      if (isFinished(step.status)) await deliverWork(engine, step);
+      if (isFinished(step.status)) {
+        writePlanFile(engine.run);
+        await deliverWork(engine, step);
+      }
       return engine.record({ type: 'run_halted', status: step.status, reason: step.reason });
   }
 }

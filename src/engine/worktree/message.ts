@@ -1,7 +1,7 @@
 // Commit messages. The task and the criteria are anyone's text, and a forge acts on some of what a commit says.
 
-import { finalReview } from '../../chain/queries.ts';
-import type { HaltStatus, Reason, Rework, Run } from '../../chain/run.ts';
+import { finalReview, usersRework } from '../../chain/queries.ts';
+import type { HaltStatus, Reason, Run } from '../../chain/run.ts';
 import { type Claim, claimBlocks } from '../../protocol/claims.ts';
 import type { CheckSummary } from '../../protocol/evidence.ts';
 import { defused } from '../../protocol/github.ts';
@@ -55,20 +55,15 @@ export function commitMessage(
 /** `followsCommit` where the run's first work has a commit already, so that this one is for its rework. */
 export function subjectOf(run: Run, followsCommit = false): string {
   if (!followsCommit) return plain(headlineOf(run, WIDTH));
-  const { note: given, items = [], cycle = 0 } = askedRework(run) ?? {};
+  const { note: given, items = [], cycle = 0 } = usersRework(run) ?? {};
   const note = oneLine(given || (items.find(({ id }) => /^U\d/.test(id))?.description ?? ''), LONGEST_TEXT);
   const described = cycle > 0 ? developersSubject(run, cycle, WIDTH) : undefined;
   return plain(described ?? imperativeIn([note], WIDTH) ?? REWORK + headlineOf(run, WIDTH - REWORK.length));
 }
 
-/** The run may have added cycles of its own after it. */
-function askedRework({ reworks }: Run): Rework | undefined {
-  return reworks.findLast(({ note }) => note !== undefined);
-}
-
 /** A fuller account than the subject. */
 function aboutOf(run: Run, followsCommit: boolean): string {
-  const { note = '', items = [] } = askedRework(run) ?? {};
+  const { note = '', items = [] } = usersRework(run) ?? {};
   if (followsCommit) return unique([oneLine(note), ...items.map(({ description }) => oneLine(description))]).join(' ');
   const task = publicTask(run);
   return task.trim().includes('\n') ? analystSummary(run) || task : task;

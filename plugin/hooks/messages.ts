@@ -14,8 +14,8 @@ export interface SlashCommand {
 }
 
 export type Message =
-  /** The command's output. `watch` is true when it left a run going on in the background. `suggestion` is for the prompt. */
-  | { type: 'answer'; text: string; exitCode: number; note?: string; watch: boolean; suggestion?: string }
+  /** The command's output. `note` is for Claude. `watch` is true when it left a run going on in the background. `suggestion` is for the prompt. */
+  | { type: 'answer'; text: string; exitCode: number; note?: string; watch?: boolean; suggestion?: string }
   /** The command goes on to Claude, who is to draft its task. */
   | { type: 'pass' }
   /** The line under the prompt. Without text it is removed. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { FieldValues } from '../config/fields.ts';
 import { budget } from '../config/money.ts';
 import { Problems, quote } from '../config/problems.ts';
-import { expected, flag, type Mention, mention, oneOf, oneOrMore, type Reader, valueText } from '../config/readers.ts';
+import { expected, flag, mentionsSplitAt, oneOf, oneOrMore, type Reader, valueText } from '../config/readers.ts';
 import {
   findListed,
   type ListedTask,
@@ -27,10 +27,7 @@ const issue: Reader<string> = (value) =>
   valueText(value) || expected(value, "an issue's number or address, such as 12");
 
 /** No key has a comma, so "a, b" without its brackets is two. */
-const after: Reader<Mention[]> = (value) =>
-  oneOrMore(mention)(value)?.flatMap((item) =>
-    item.text.split(',').flatMap((text) => (text.trim() ? { ...item, text: text.trim() } : [])),
-  );
+const after = mentionsSplitAt(/,/);
 
 function pipeline(list: ListFile): Reader<string> {
   return (value) => {
@@ -57,17 +54,9 @@ const PLAIN_OPTIONS = {
   pr: flag(),
   fix_tests: flag(),
 };
-const KEYS = [
-  'task',
-  'task_file',
-  'name',
-  'pipeline',
-  'attach',
-  ...Object.keys(PLAIN_OPTIONS),
-  ...Object.keys(SYNONYMS),
-];
+const KEYS = ['task', 'task_file', 'name', 'pipeline', 'attach', ...Object.keys({ ...PLAIN_OPTIONS, ...SYNONYMS })];
 
-type EntryOptions = FieldValues<typeof PLAIN_OPTIONS> & { pipeline?: string; attach?: string[] };
+type EntryReaders = typeof PLAIN_OPTIONS & { pipeline: Reader<string>; attach: Reader<string[]> };
 
 export interface BatchEntry {
   /** Its name, or else made from its task, so that it does not depend on the other entries. */
@@ -81,7 +70,7 @@ export interface BatchEntry {
   title: string;
   /** Beside an issue it is a note, and may be empty. */
   text: string;
-  options: Omit<EntryOptions, 'after'>;
+  options: Omit<FieldValues<EntryReaders>, 'after'>;
   /** The entries that it starts from, by their places in the list. */
   after: number[];
 }
@@ -115,15 +104,13 @@ export function loadBatchFile(written: string, { root, cwd }: { root: string; cw
   const entries = keyed.map(({ key, task: { name, named, text, options, place } }) => {
     const { quick, runner, permissions } = options;
     const [opening] = text.trim().split(/\n\s*\n/);
+    const titled = [named && `${name}:`, options.issue && `Issue ${options.issue}`, opening];
     return {
       key,
       digest: digestOf(subjectOf({ text, options })),
       variant: digestOf(JSON.stringify([named && name, options.pipeline, quick, runner, permissions])),
       where: where(place.line),
-      title: oneLine(
-        [named && `${name}:`, options.issue && `Issue ${options.issue}`, opening].filter(Boolean).join(' '),
-        LONGEST_TITLE,
-      ),
+      title: oneLine(titled.filter(Boolean).join(' '), LONGEST_TITLE),
       text,
       options,
       after: [...new Set(options.after?.map((earlier) => indexOfKey(keys, earlier.text)))],
@@ -156,7 +143,7 @@ function withOwnSpelling(item: Value): Value {
   return { ...item, entries };
 }
 
-type Task = ListedTask<EntryOptions>;
+type Task = ListedTask<EntryReaders>;
 
 function withKeys(tasks: readonly Task[]): { key: string; task: Task }[] {
   const taken = new Set(tasks.flatMap(({ name, named }) => (named ? name.toLowerCase() : [])));
@@ -174,11 +161,8 @@ function stemOf(task: Task): string {
   const number = /(?:^|#|\/issues\/)(\d+)/.exec(task.options.issue ?? '')?.[1];
   if (number !== undefined) return `issue-${number}`;
   const subject = subjectOf(task);
-  const words = subject
-    .normalize('NFKD')
-    .toLowerCase()
-    .replace(/\p{M}/gu, '')
-    .match(/[a-z0-9]+/g) ?? ['task'];
+  const plain = subject.normalize('NFKD').toLowerCase().replace(/\p{M}/gu, '');
+  const words = plain.match(/[a-z0-9]+/g) ?? ['task'];
   const slug = `${words.join('-')}-`.slice(0, LONGEST_SLUG).replace(/-[a-z0-9]*$/, '');
   return `${slug}-${digestOf(subject).slice(0, 6)}`;
 }

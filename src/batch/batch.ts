@@ -7,7 +7,7 @@ import { checkRunners } from '../engine/start.ts';
 import type { Plan } from '../protocol/plan.ts';
 import { payersOf } from '../runners/installed.ts';
 import { UserError } from '../support/errors.ts';
-import { BatchLoop, type LoopOptions } from './loop.ts';
+import { type LoopOptions, runLoop } from './loop.ts';
 import { type Batch, type BatchRequest, openBatch } from './open.ts';
 import { wantsJob } from './planning/tasks.ts';
 import { type BatchVerdict, batchVerdict } from './planning/verdict.ts';
@@ -43,7 +43,7 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
     await checkClients(batch, options);
     warnings.forEach(options.onWarning);
     if (batch.tasks.some(wantsJob)) options.onReady?.(batch);
-    return { ...batch, ...(await new BatchLoop(batch, options).run()) };
+    return { ...batch, ...(await runLoop(batch, options)) };
   } finally {
     lock.release();
   }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { STOP_FILE } from '../chain/layout.ts';
-import type { Reason, Run } from '../chain/run.ts';
+import type { Reason } from '../chain/run.ts';
 import type { ResumeRequest } from '../engine/resume.ts';
 import type { StartRequest } from '../engine/start.ts';
 import { lacksQuota, resetTime, SHORTEST_WAIT_MS } from '../engine/wait.ts';
@@ -50,127 +50,102 @@ export interface LoopOptions {
   onProgress: (batch: Batch, until: Date | undefined) => void;
 }
 
-export class BatchLoop {
-  readonly #batch: Batch;
-  readonly #options: LoopOptions;
-  readonly #workers = new Map<Worker, Promise<void>>();
-  readonly #endings: (Reason | null)[] = [];
-  #quota: { reason: Reason; until: number } | null = null;
-  #earliestRetry = 0;
-  #saved = '';
+/** However this ends, no worker outlives it. */
+export async function runLoop(batch: Batch, options: LoopOptions): Promise<BatchVerdict> {
+  const { jobs, wait, signal, onProgress } = options;
+  const workers = new Map<Worker, Promise<void>>();
+  const endings: (Reason | null)[] = [];
+  let quota: { reason: Reason; until: number } | undefined;
+  let earliestRetry = 0;
+  const save = stateSaver(batch);
+  const isStopping = (): boolean => signal.aborted || existsSync(join(batch.folder, STOP_FILE));
+  const stopWorkers = (): void => workers.forEach((_, worker) => worker.stop());
 
-  constructor(batch: Batch, options: LoopOptions) {
-    this.#batch = batch;
-    this.#options = options;
+  function noteQuota({ run }: BatchTask): void {
+    if (!run?.reason || !lacksQuota(run)) return;
+    quota = { reason: run.reason, until: Math.max(resetTime(run), earliestRetry, quota?.until ?? 0) };
   }
 
-  /** However this ends, no worker outlives it. */
-  async run(): Promise<BatchVerdict> {
-    if (this.#options.wait) for (const { run } of this.#batch.tasks.filter(wantsJob)) this.#noteQuota(run);
-    try {
-      while (await this.#takeTurn()) await Promise.race([sleep(POLL_MS), ...this.#workers.values()]);
-    } finally {
-      this.#stopWorkers();
-      await Promise.all(this.#workers.values());
-    }
-    await reviewSteps(this.#batch);
-    return batchVerdict({ ...this.#batch, fault: commonFault(this.#endings), stopped: this.#isStopping() });
-  }
-
-  /** False once the batch has ended. */
-  async #takeTurn(): Promise<boolean> {
-    const batch = this.#batch;
-    for (const task of batch.tasks) refreshTask(batch.store, task);
-    // Asked again, since a job may end meanwhile. From here on nothing is awaited.
-    while (dueStep(batch)) await reviewSteps(batch);
-    const { jobs, wait, onProgress } = this.#options;
-    const stopping = this.#isStopping();
-    if (stopping) this.#stopWorkers();
-    if (wait && this.#quota && this.#quota.until <= Date.now()) {
-      this.#quota = null;
-      this.#earliestRetry = Date.now() + SHORTEST_WAIT_MS;
-    }
-    const quota = this.#quota?.reason ?? null;
-    const move = nextMove({ ...batch, jobs, endings: this.#endings, quota, wait, stopping });
-    if (move.do === 'start') for (const grant of move.grants) this.#start(grant);
-    this.#save();
-    onProgress(batch, wait && this.#quota ? new Date(this.#quota.until) : undefined);
-    return move.do === 'start';
-  }
-
-  #start({ task, ceilingUsd }: Grant): void {
-    const job = jobFor(task, this.#batch);
-    const worker = this.#options.startWorker();
-    const launch = 'start' in job ? { pid: worker.pid, at: new Date().toISOString() } : null;
-    this.#workers.set(worker, Promise.resolve());
-    task.job = { ceilingUsd };
-    task.record = { ...task.record, launch, error: null };
-    this.#save();
-
-    const onBegun = (run: string): void => {
-      task.record.run = run;
-    };
-    const ended = worker.perform({ job, ceilingUsd }, onBegun).then((error) => {
-      endJob(this.#batch.store, task);
-      this.#noteEnding(task, error);
-      this.#workers.delete(worker);
-    });
-    this.#workers.set(worker, ended);
-  }
-
-  #noteEnding(task: BatchTask, error: string | null): void {
+  function noteEnding(task: BatchTask, error: string | null): void {
     // A run that is at work elsewhere has refused the worker, which is no failure.
-    const failed = error !== null && task.run?.status !== 'running' && !this.#isStopping();
+    const failed = error !== null && task.run?.status !== 'running' && !isStopping();
     if (failed) task.record.error = error;
     const reason = reasonOf(task);
     task.tried = !isBatchPause(reason);
-    if (failed && isForLackOfEvidence(error)) return this.#refuseAlike(task, error);
-    this.#endings.push(reason);
-    if (!failed) this.#noteQuota(task.run);
+    if (failed && isForLackOfEvidence(error)) return refuseAlike(batch, task, error);
+    endings.push(reason);
+    if (!failed) noteQuota(task);
   }
 
-  /** Tasks with the same checks and the same base need not try it. One that is to mend it still starts. */
-  #refuseAlike(refused: BatchTask, error: string): void {
-    for (const task of this.#batch.tasks) {
-      if (task.run || !task.request || !wantsJob(task) || isToMend(task.request)) continue;
-      if (task.request.worktree?.commit !== refused.request?.worktree?.commit) continue;
-      if (!isDeepStrictEqual(task.request.plan.checks, refused.request?.plan.checks)) continue;
-      task.record.error = error;
-      task.tried = true;
-    }
-  }
-
-  #noteQuota(run: Run | null): void {
-    if (!run?.reason || !lacksQuota(run)) return;
-    const until = Math.max(resetTime(run), this.#earliestRetry, this.#quota?.until ?? 0);
-    this.#quota = { reason: run.reason, until };
-  }
-
-  #stopWorkers(): void {
-    for (const worker of this.#workers.keys()) worker.stop();
-  }
-
-  #isStopping(): boolean {
-    return this.#options.signal.aborted || existsSync(join(this.#batch.folder, STOP_FILE));
-  }
-
-  #save(): void {
-    const { folder, file, commit, given, budgetUsd: limit_usd, flags } = this.#batch;
-    const { budgetUsd, unlimited } = budgetSettings(given);
-    const tasks = this.#batch.tasks.map(({ record }) => record);
-    if (JSON.stringify(tasks) === this.#saved) return;
-    writeState(folder, {
-      format: BATCH_FORMAT,
-      file,
-      commit,
-      budget_usd: budgetUsd,
-      unlimited,
-      limit_usd,
-      flags,
-      tasks,
+  function start({ task, ceilingUsd }: Grant): void {
+    const job = jobFor(task, batch);
+    const worker = options.startWorker();
+    const launch = 'start' in job ? { pid: worker.pid, at: new Date().toISOString() } : null;
+    // Listed at once, so that it is stopped if the state cannot be saved.
+    workers.set(worker, Promise.resolve());
+    task.job = { ceilingUsd };
+    task.record = { ...task.record, launch, error: null };
+    save();
+    const onBegun = (run: string): void => void (task.record.run = run);
+    const ended = worker.perform({ job, ceilingUsd }, onBegun).then((error) => {
+      endJob(batch.store, task);
+      noteEnding(task, error);
+      workers.delete(worker);
     });
-    this.#saved = JSON.stringify(tasks);
+    workers.set(worker, ended);
   }
+
+  /** False once the batch has ended. */
+  async function takeTurn(): Promise<boolean> {
+    for (const task of batch.tasks) refreshTask(batch.store, task);
+    // Asked again, since a job may end meanwhile. From here on nothing is awaited.
+    while (dueStep(batch)) await reviewSteps(batch);
+    const stopping = isStopping();
+    if (stopping) stopWorkers();
+    if (wait && quota && quota.until <= Date.now()) {
+      quota = undefined;
+      earliestRetry = Date.now() + SHORTEST_WAIT_MS;
+    }
+    const move = nextMove({ ...batch, jobs, endings, quota: quota?.reason ?? null, wait, stopping });
+    if (move.do === 'start') move.grants.forEach(start);
+    save();
+    onProgress(batch, wait && quota ? new Date(quota.until) : undefined);
+    return move.do === 'start';
+  }
+
+  if (wait) batch.tasks.filter(wantsJob).forEach(noteQuota);
+  try {
+    while (await takeTurn()) await Promise.race([sleep(POLL_MS), ...workers.values()]);
+  } finally {
+    stopWorkers();
+    await Promise.all(workers.values());
+  }
+  await reviewSteps(batch);
+  return batchVerdict({ ...batch, fault: commonFault(endings), stopped: isStopping() });
+}
+
+/** Tasks with the same checks and the same base need not try it. One that is to mend it still starts. */
+function refuseAlike({ tasks }: Batch, refused: BatchTask, error: string): void {
+  for (const task of tasks) {
+    if (task.run || !task.request || !wantsJob(task) || isToMend(task.request)) continue;
+    if (task.request.worktree?.commit !== refused.request?.worktree?.commit) continue;
+    if (!isDeepStrictEqual(task.request.plan.checks, refused.request?.plan.checks)) continue;
+    task.record.error = error;
+    task.tried = true;
+  }
+}
+
+/** Gives a function that writes the state, if a task's record has changed. */
+function stateSaver(batch: Batch): () => void {
+  const { folder, file, commit, given, budgetUsd: limit_usd, flags } = batch;
+  const { budgetUsd: budget_usd, unlimited } = budgetSettings(given);
+  let saved = '';
+  return () => {
+    const tasks = batch.tasks.map(({ record }) => record);
+    if (JSON.stringify(tasks) === saved) return;
+    writeState(folder, { format: BATCH_FORMAT, file, commit, budget_usd, unlimited, limit_usd, flags, tasks });
+    saved = JSON.stringify(tasks);
+  };
 }
 
 function jobFor(task: BatchTask, { store }: Batch): Assignment['job'] {

@@ -4,7 +4,8 @@ import type { ChainStore } from '../chain/store.ts';
 import { quote } from '../config/problems.ts';
 import { didYouMean } from '../config/spelling.ts';
 import { tipOfBase } from '../github/target.ts';
-import { gitIn, printedId, unlessGitFails } from '../project/git/command.ts';
+import { unlessGitFails } from '../project/git/command.ts';
+import { commitAt } from '../project/worktrees/linked.ts';
 import { type Budget, budgetOf, sharedLimitUsd } from '../protocol/spending.ts';
 import { UserError } from '../support/errors.ts';
 import type { BatchEntry, BatchFile } from './batch-file.ts';
@@ -55,15 +56,8 @@ export async function openBatch(request: BatchRequest): Promise<Batch> {
   const commit = state && keepsCommit ? state.commit : await latest();
   const given = request.budgetUsd ?? budgetOf({ budgetUsd: state?.budget_usd ?? null, unlimited: state?.unlimited });
   const budgetUsd = state?.limit_usd === undefined ? limitOf({ given, tasks }) : state.limit_usd;
-  return {
-    ...batchPlace(store.root, list.file),
-    store,
-    commit,
-    given,
-    budgetUsd,
-    flags: request.flags ?? state?.flags,
-    tasks,
-  };
+  const flags = request.flags ?? state?.flags;
+  return { ...batchPlace(store.root, list.file), store, commit, given, budgetUsd, flags, tasks };
 }
 
 export function limitOf({ given, tasks }: Pick<Batch, 'given' | 'tasks'>): number | null {
@@ -78,7 +72,7 @@ function entryFor(key: string, { entries }: BatchFile): BatchEntry {
 }
 
 async function headOf(root: string): Promise<string> {
-  const head = await unlessGitFails(printedId(gitIn({ cwd: root })(['rev-parse', '--verify', 'HEAD^{commit}'])));
+  const head = await unlessGitFails(commitAt(root, 'HEAD'));
   if (head !== null) return head;
   throw new UserError(
     'A batch gives each task a branch, so it needs a git repository with a commit. Commit the project first.',

@@ -27,7 +27,7 @@ export async function prepareBatch(
   make: RequestMaker,
   signal?: AbortSignal,
 ): Promise<string[]> {
-  await makeRequests(batch, request, make, signal);
+  await makeRequests(batch, make, signal);
   // Only now is each task's own budget known.
   batch.budgetUsd = limitOf(batch);
   const plans = batch.tasks.flatMap((task) => task.request?.plan ?? []);
@@ -39,19 +39,14 @@ export async function prepareBatch(
 }
 
 /** Throws one `UserError` for all the entries that cannot be started. A closed issue only has its task skipped. */
-async function makeRequests(
-  batch: Batch,
-  { list }: BatchRequest,
-  make: RequestMaker,
-  signal?: AbortSignal,
-): Promise<void> {
+async function makeRequests(batch: Batch, make: RequestMaker, signal?: AbortSignal): Promise<void> {
   const places = new Map<string, string[]>();
   let history: History | undefined;
-  for (const [at, entry] of list.entries.entries()) {
+  for (const task of batch.tasks) {
     // A long list of issues takes a while to fetch.
     if (signal?.aborted) return;
-    const task = batch.tasks[at];
-    if (!task?.chosen || task.record.run !== null) continue;
+    const { entry } = task;
+    if (!entry || !task.chosen || task.record.run !== null) continue;
     task.record.closed_issue = null;
     try {
       task.request = await make(entry, batch.commit);
@@ -76,18 +71,15 @@ async function makeRequests(
 async function uncommittedWarning({ store, file, commit }: Batch): Promise<string[]> {
   const { paths } = await findStartingPoint(store.root, store.handoffDir, { commit });
   const work = paths.filter((path) => !isOwnConfig(path) && !`/${path}`.endsWith(`/${file}`));
-  if (work.length === 0) return [];
-  return [
-    `Tasks start from commit ${commit.slice(0, 7)}, without your uncommitted work: ${oneLine(listSome(work, 3))}`,
-  ];
+  const from = `Tasks start from commit ${commit.slice(0, 7)}`;
+  return work.length > 0 ? [`${from}, without your uncommitted work: ${oneLine(listSome(work, 3))}`] : [];
 }
 
 /** Finds where each wanted pull request would go. GitHub is asked once for each commit that tasks start from. */
-async function aimPullRequests(batch: Batch, { store, list, pr, base }: BatchRequest): Promise<void> {
+async function aimPullRequests(batch: Batch, { store, pr, base }: BatchRequest): Promise<void> {
   const targets = new Map<string, PullRequestTarget>();
-  for (const [at, { options }] of list.entries.entries()) {
-    const task = batch.tasks[at];
-    if (!task?.chosen || !(options.pr ?? pr) || !lacksPullRequest(task)) continue;
+  for (const task of batch.tasks) {
+    if (!task.chosen || !(task.entry?.options.pr ?? pr) || !lacksPullRequest(task)) continue;
     // A step's own place is found once the earlier ones have their pull requests.
     const from = task.run?.worktree?.from;
     const commit = from && !from.after ? from.commit : batch.commit;
@@ -95,13 +87,13 @@ async function aimPullRequests(batch: Batch, { store, list, pr, base }: BatchReq
     targets.set(commit, task.pullRequest);
     await refusePrivateIssue({ cwd: store.root }, task.pullRequest, task.request?.issue);
   }
-  for (const [at, task] of batch.tasks.entries()) {
-    const without = earlierOf(task).find(
-      (one) => one.chosen && !one.pullRequest && !isOver(one) && !one.run?.pullRequest,
-    );
-    if (!task.pullRequest || !without) continue;
+  const isToHaveNone = (one: BatchTask): boolean =>
+    one.chosen && !one.pullRequest && !isOver(one) && !one.run?.pullRequest;
+  for (const task of batch.tasks) {
+    const without = task.pullRequest && earlierOf(task).find(isToHaveNone);
+    if (!without) continue;
     throw new UserError(
-      `${list.entries[at]?.where}: its pull request would publish the work of ${without.record.key}, which is to have none. Give that task \`pr: true\` too.`,
+      `${task.entry?.where}: its pull request would publish the work of ${without.record.key}, which is to have none. Give that task \`pr: true\` too.`,
     );
   }
 }

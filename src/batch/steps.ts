@@ -9,10 +9,10 @@ import { branchesWith, commitAt, tipOf } from '../project/worktrees/linked.ts';
 import { hasCommit, mergeCommits } from '../project/worktrees/merge.ts';
 import { branchOf, type EarlierStep } from '../protocol/worktree.ts';
 import { digest } from '../support/digest.ts';
-import { errorMessage, UserError } from '../support/errors.ts';
+import { UserError } from '../support/errors.ts';
 import { hint, listSome, oneLine } from '../support/text.ts';
 import type { Batch } from './open.ts';
-import { type BatchTask, type Hold, isOver, statusOf } from './planning/tasks.ts';
+import { type BatchTask, type Hold, isOver, keysOf, statusOf } from './planning/tasks.ts';
 
 const LONGEST_SUMMARY = 400;
 
@@ -40,7 +40,7 @@ export async function reviewSteps(batch: Batch): Promise<void> {
     const review = task.record.run === null ? makeReady : findOutdated;
     task.hold = await review(task, batch, await repositoryOf(batch.store)).catch((error: unknown): Hold => {
       if (!(error instanceof UserError)) throw error;
-      return { code: 'step_blocked', message: errorMessage(error), steps: [] };
+      return { code: 'step_blocked', message: error.message, steps: [] };
     });
   }
 }
@@ -149,8 +149,4 @@ async function findOutdated(task: BatchTask, { tasks }: Batch, origin: Repositor
     return outdated(earlier, `${cause}, so the two were never tested together.`, branchOf(id));
   }
   return undefined;
-}
-
-function keysOf(tasks: readonly BatchTask[]): string[] {
-  return tasks.map(({ record }) => record.key);
 }

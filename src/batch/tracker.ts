@@ -26,14 +26,15 @@ export function loadTasks(
   const records = known.flatMap((record) => startOver(store, { ...record, run: runOf(store, record) }));
   const tasks: BatchTask[] = reconcile(records, entries).map((record, at) => ({
     record,
+    entry: entries[at],
     run: null,
     chosen: record.listed && (only === undefined || only === entries[at]),
     budgetUsd: entries[at]?.options.budget_usd ?? null,
     job: null,
     tried: false,
   }));
-  for (const [at, task] of tasks.entries()) {
-    task.after = entries[at]?.after.flatMap((earlier) => tasks[earlier] ?? []);
+  for (const task of tasks) {
+    task.after = task.entry?.after.flatMap((earlier) => tasks[earlier] ?? []);
     refreshTask(store, task);
   }
   return tasks;
@@ -103,9 +104,6 @@ function startOver(store: ChainStore, record: TaskRecord): TaskRecord[] {
     chain.kind === 'run'
       ? chain.run.undone !== null && !isFinished(chain.run.status)
       : chain.kind === 'empty' && !hasFinished(record);
-  if (!isDropped || record.digest === '') return [record];
-  return [
-    { ...record, ...NOT_BEGUN },
-    { ...record, digest: '' },
-  ];
+  const dropped = { ...record, digest: '' };
+  return isDropped && record.digest !== '' ? [{ ...record, ...NOT_BEGUN }, dropped] : [record];
 }

@@ -56,11 +56,8 @@ export async function cleanRuns(store: ChainStore, pruning: Pruning): Promise<Cl
   const due = chains.flatMap((chain) =>
     chain.kind === 'run' && !chain.run.cleaned && !whyLeft(chain, pruning.before) ? [chain.run] : [],
   );
-  const worktrees = await sweepWorktrees(
-    store,
-    chains.filter(({ id }) => present.has(id)),
-    pruning,
-  );
+  const inPlace = chains.filter(({ id }) => present.has(id));
+  const worktrees = await sweepWorktrees(store, inPlace, pruning);
   const { treeRoot, storeFolder } = await locateRepository(store.root);
   if (!pruning.dryRun) await Promise.all([removeSpares(treeRoot), removeStandingCopies(treeRoot)]);
 

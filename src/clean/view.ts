@@ -10,10 +10,8 @@ import type { Swept } from './old-worktrees.ts';
 
 const MOST_RUNS = 20;
 
-export function cleanJson(
-  { pruned, left, worktrees, storeFolder, freed, ignored }: Cleaning,
-  dryRun: boolean,
-): Record<string, unknown> {
+export function cleanJson(cleaning: Cleaning, dryRun: boolean): Record<string, unknown> {
+  const { pruned, left, worktrees, storeFolder, freed, ignored } = cleaning;
   return {
     dry_run: dryRun,
     pruned: pruned.map(({ id, bytes, onlyCopies }) => ({
@@ -43,10 +41,7 @@ export function cleanDocument(cleaning: Cleaning, dryRun: boolean): Document {
     ...section('Copies of ignored files', list(ignoredItems(cleaning))),
     ...section(dryRun ? 'Worktrees to remove' : 'Worktrees removed', list(someOf(removed, MOST_RUNS))),
     ...section('Worktrees kept', list(kept)),
-    ...section(
-      'Snapshots kept',
-      list(pruned.filter(({ onlyCopies }) => onlyCopies.length > 0).map((run) => keptItem(run, git))),
-    ),
+    ...section('Snapshots kept', list(pruned.map((run) => run.onlyCopies.length > 0 && keptItem(run, git)))),
     ...section('Left alone', [
       list(someOf(others, MOST_RUNS)),
       recent > 0 && list([`${count(recent, 'recent run')}. To take those too: ${hint('clean --older-than 0d')}`]),

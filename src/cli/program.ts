@@ -18,13 +18,10 @@ export async function runCli(args: string[]): Promise<number> {
     .helpCommand('help [command]', 'the flags of a command')
     .configureOutput({ outputError: (text, write) => write(printable(text)) })
     .exitOverride();
-  const done = (code: number): void => {
-    exitCode = code;
-  };
-  addCommands(program, done);
+  addCommands(program, (code) => (exitCode = code));
   program.command('bridge <job>', { hidden: true }).action(async (job: string) => {
-    if (job.startsWith('gate-')) done(await (await import('./plugin/gate/hooks.ts')).gateHook(job));
-    else done(await (await import('./plugin/bridge.ts')).bridge(job, { grammar: program, run: runCli }));
+    if (job.startsWith('gate-')) await (await import('./plugin/gate/hooks.ts')).gateHook(job);
+    else await (await import('./plugin/bridge.ts')).bridge(job, { grammar: program, run: runCli });
   });
   try {
     await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });

@@ -1,8 +1,8 @@
-import { onlyKeys, readFields, requireKeys } from '../config/fields.ts';
+import { onlyKeys, readFields, rejectNamesakes, requireKeys } from '../config/fields.ts';
 import { model } from '../config/model.ts';
 import { Problems } from '../config/problems.ts';
 import { command, expected, type Mention, mention, oneOf, oneOrMore, wholeNumber } from '../config/readers.ts';
-import { type ListFile, readListFile, readTaskList, rejectNamesakes } from '../config/task-list.ts';
+import { type ListFile, readListFile, readTaskList } from '../config/task-list.ts';
 import { parseYaml, type Value } from '../config/yaml-tree.ts';
 import { PERMISSION_LEVELS } from '../protocol/plan.ts';
 import { type Arm, loadArm, type PlainSettings, USUAL_ARMS } from './arms.ts';

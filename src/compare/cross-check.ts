@@ -57,13 +57,8 @@ export async function crossCheck(round: readonly Trial[], setting: Setting): Pro
   await checkOut(repository, base);
 
   const logFolder = join(root, '.neuralrelay', 'logs');
-  const cached = new CachedChecks({
-    repository,
-    signal,
-    logFolder,
-    cacheFolder: join(logFolder, 'cache'),
-    onCheck() {},
-  });
+  const cacheFolder = join(logFolder, 'cache');
+  const cached = new CachedChecks({ repository, signal, logFolder, cacheFolder, onCheck() {} });
   let scratch = createScratch(cached, base);
   const run: Run = async (check, change, tests, repeat) => {
     const tree = change?.tree ?? base;
@@ -166,13 +161,8 @@ async function swapTests(
 }
 
 /** From the kept diff, since the trial's own copy is gone. */
-async function readChange(
-  trial: Trial,
-  repository: Repository,
-  base: TreeId,
-  { userRoot, plan }: Setting,
-): Promise<Change> {
-  const diff = join(userRoot, trial.folder, 'change.diff');
+async function readChange(trial: Trial, repository: Repository, base: TreeId, setting: Setting): Promise<Change> {
+  const diff = join(setting.userRoot, trial.folder, 'change.diff');
   const git = gitIn({ cwd: repository.treeRoot, config: ['core.autocrlf=false', 'apply.whitespace=nowarn'] });
   await checkOut(repository, base);
   if (statSync(diff).size > 0) await git(['apply', diff]);
@@ -180,11 +170,8 @@ async function readChange(
   const changes = await repository.changes(base, tree);
   const read = textReader(repository);
   const trees = await treesAround(repository, { from: base, to: tree, changes }, read);
-  const edits = await readEdits(
-    await withKinds(changes, { ...trees, ranAsTests: new Set(), rules: plan.settings.files }),
-    read,
-  );
-  return { trial, tree, edits };
+  const kinded = await withKinds(changes, { ...trees, ranAsTests: new Set(), rules: setting.plan.settings.files });
+  return { trial, tree, edits: await readEdits(kinded, read) };
 }
 
 /** In two steps, since a checkout removes only the files that its index knows. */
@@ -197,11 +184,8 @@ function needsPackages({ edits }: Change): boolean {
   return pathsOf(edits.config).some(listsPackages);
 }
 
-async function setUp(
-  change: Change,
-  repository: Repository,
-  { root, userRoot, plan, signal }: Setting,
-): Promise<boolean> {
+async function setUp(change: Change, repository: Repository, setting: Setting): Promise<boolean> {
+  const { root, userRoot, plan, signal } = setting;
   const run = plan.settings.worktreeSetup;
   if (run === undefined) return false;
   const logFile = join(userRoot, change.trial.folder, 'setup.log');

@@ -6,13 +6,15 @@ import { writeChainJson } from '../chain/files.ts';
 import { quote } from '../config/problems.ts';
 import type { TreeId } from '../protocol/tree.ts';
 import { orUndefined, UserError } from '../support/errors.ts';
-import type { Trial } from './analysis/trial.ts';
+import { type Trial, trialJson } from './analysis/trial.ts';
 import type { Comparison } from './compare-file.ts';
 
 export const COMPARISONS_DIR = '.neuralrelay/comparisons';
 const FILE = 'progress.json';
 
-export interface TrialsSoFar {
+export interface Course {
+  /** From the project's root. */
+  folder: string;
   /** Stands for all that must be the same for trials to be comparable. */
   setting: string;
   trials: Trial[];
@@ -22,13 +24,15 @@ export function settingOf({ tasks, arms, repeats }: Comparison, tree: TreeId): s
   return createHash('sha256').update(JSON.stringify({ tasks, arms, repeats, tree })).digest('hex');
 }
 
-export function saveTrials(folder: string, soFar: TrialsSoFar): void {
-  writeChainJson(folder, FILE, soFar);
+/** `changed` are written to their own folders too. */
+export function saveTrials(root: string, { folder, setting, trials }: Course, changed: readonly Trial[]): void {
+  for (const trial of changed) writeChainJson(join(root, trial.folder), 'trial.json', trialJson(trial));
+  writeChainJson(join(root, folder), FILE, { setting, trials });
 }
 
 export function earlierTrials(root: string, id: string, setting: string): Trial[] {
   const file = join(root, COMPARISONS_DIR, id, FILE);
-  const found = /^[\d-]+$/.test(id) && orUndefined(() => JSON.parse(readFileSync(file, 'utf8')) as TrialsSoFar | null);
+  const found = /^[\d-]+$/.test(id) && orUndefined(() => JSON.parse(readFileSync(file, 'utf8')) as Course | null);
   if (!found) throw new UserError(`--resume: ${COMPARISONS_DIR} has no comparison ${quote(id)} to go on with.`);
   if (found.setting === setting) return found.trials;
   throw new UserError(

@@ -42,11 +42,8 @@ export async function runTrial(
       : await runPipeline({ root, task: task.text, command: arm.kind ?? 'start', plan: arm.plan }, kept, engine);
   const { status, reason, spend, base, work } = run;
   // It is the only copy of the agents' work once the worktree is gone.
-  const result = await repository.withFiles(
-    base,
-    work.map(({ path, after }) => ({ path, version: after })),
-  );
-  writeFileSync(join(kept, 'change.diff'), await repository.binaryPatch(base, result));
+  const files = work.map(({ path, after }) => ({ path, version: after }));
+  writeFileSync(join(kept, 'change.diff'), await repository.binaryPatch(base, await repository.withFiles(base, files)));
 
   const measures = { ...run.measures, lines_added: sum((await repository.patch(work)).map(({ added }) => added)) };
   const used = { spend, countedUsd: run.countedUsd, measures };
@@ -65,9 +62,8 @@ export async function runTrial(
 
 async function runPipeline(request: StartRequest, kept: string, engine: EngineOptions): Promise<Attempted> {
   const run = await startRun({ ...request, plan: planFor(request) }, engine);
-  cpSync(chainFolder({ root: request.root, handoffDir: run.plan.settings.handoffDir }, run.id), kept, {
-    recursive: true,
-  });
+  const store = { root: request.root, handoffDir: run.plan.settings.handoffDir };
+  cpSync(chainFolder(store, run.id), kept, { recursive: true });
   const { status, reason, base, stages, activeMs } = run;
   const isWeakened = run.findings.some((one) => one.code === 'check_changed' && findingBlocks(one) && !one.declaredAs);
   return { status, reason, base, work: workOf(run), isWeakened, ...measuresOf(stages, activeMs, countedUsd(run)) };

@@ -6,30 +6,28 @@ import { toolName } from '../protocol/roles.ts';
 import { orUndefined } from '../support/errors.ts';
 import { packageFile } from '../support/package-files.ts';
 import { readText } from '../support/read-text.ts';
-import { listSome, printable } from '../support/text.ts';
-import { type FieldValues, readFields } from './fields.ts';
+import { printable } from '../support/text.ts';
+import { readFields } from './fields.ts';
 import { findOutputSchema, splitFrontMatter } from './markdown.ts';
 import { DEFAULT_MODEL, effort, model } from './model.ts';
 import { type Problems, quote } from './problems.ts';
-import { isName, type Mention, mention, oneOrMore, type Reader, wholeNumber } from './readers.ts';
+import { isName, type Mention, mention, mentionsSplitAt, wholeNumber } from './readers.ts';
 import { readSkills } from './skills.ts';
-import { didYouMean, typoOf } from './spelling.ts';
+import { amongKnown, typoOf } from './spelling.ts';
 import { DEFAULT_TOOLS, tools } from './tools.ts';
 import { parseYaml } from './yaml-tree.ts';
 
 const DEFAULT_MAX_TURNS = 30;
 /** Of the subfolders of `.claude/agents`, where a link may lead in a circle. */
 const DEEPEST = 5;
-
-const skills: Reader<Mention[]> = (value) =>
-  oneOrMore(mention)(value)?.flatMap((item) => (item.text.match(/[^,\s]+/g) ?? []).map((text) => ({ ...item, text })));
+const AGENT_FILE = { what: 'agent file', limitBytes: LIMITS.agentBytes };
 
 const KEYS = {
   model,
   tools,
   disallowedTools: tools,
   maxTurns: wholeNumber(1, LIMITS.turns),
-  skills,
+  skills: mentionsSplitAt(/[,\s]/),
   effort,
   handoff: mention,
 };
@@ -51,12 +49,9 @@ export function loadAgent(wanted: Mention, root: string, problems: Problems): Ag
   if (!agents.some(isWanted)) agents.push(...agents.flatMap(byOwnName));
   const found = agents.find(isWanted);
   if (found !== undefined) return readAgent(found, root, problems);
-
-  const names = [...new Set(agents.map(({ name }) => name))];
-  return wanted.reject(
-    `agent: there is no agent ${quote(wanted.text)} in agents/, in .claude/agents/ or built in.` +
-      `${didYouMean(wanted.text, names)} The agents are: ${listSome(names, 40)}.`,
-  );
+  const names = agents.map(({ name }) => name);
+  const lack = `there is no agent ${quote(wanted.text)} in agents/, in .claude/agents/ or built in.`;
+  return wanted.reject(`agent: ${lack}${amongKnown(wanted.text, names, 'agents')}`);
 }
 
 interface AgentFile {
@@ -81,13 +76,13 @@ function agentsIn(folder: string, depth: number): AgentFile[] {
 
 /** Claude Code knows an agent by the `name` in its front matter. */
 function byOwnName({ file }: AgentFile): AgentFile[] {
-  const text = orUndefined(() => readText(file, { what: 'agent file', limitBytes: LIMITS.agentBytes }));
+  const text = orUndefined(() => readText(file, AGENT_FILE));
   const name = /^name:\s*["']?(.*?)["']?\s*$/m.exec(splitFrontMatter(text ?? '')?.frontMatter ?? '')?.[1];
   return name !== undefined && isName(name) ? [{ name, file }] : [];
 }
 
 function readAgent({ name, file }: AgentFile, root: string, problems: Problems): Agent | undefined {
-  const text = problems.attempt(() => readText(file, { what: 'agent file', limitBytes: LIMITS.agentBytes }));
+  const text = problems.attempt(() => readText(file, AGENT_FILE));
   if (text === undefined) return undefined;
   const parts = splitFrontMatter(text);
   const top = problems.at(file, 1, 1);
@@ -101,7 +96,8 @@ function readAgent({ name, file }: AgentFile, root: string, problems: Problems):
     problems.at(file, stray + 1, 1).reject('this looks like front matter. Put it first, between two lines of "---".');
   }
 
-  const given = readFrontMatter(parts.frontMatter, file, problems);
+  const tree = parseYaml(withoutDescription(parts.frontMatter), file, problems);
+  const given = readFields(tree && { ...tree, label: 'the front matter' }, KEYS, unknownKey);
   const denied = given.disallowedTools ?? [];
   const deniedUses = denied.filter((entry) => entry !== toolName(entry));
   const sections = [body.trim(), ...readSkills(given.skills ?? [], root, problems)];
@@ -118,11 +114,6 @@ function readAgent({ name, file }: AgentFile, root: string, problems: Problems):
     handoff:
       given.handoff ?? (schema && { ...problems.at(file, bodyLine + schema.line, schema.column), text: schema.text }),
   };
-}
-
-function readFrontMatter(yaml: string, file: string, problems: Problems): FieldValues<typeof KEYS> {
-  const tree = parseYaml(withoutDescription(yaml), file, problems);
-  return tree === undefined ? {} : readFields({ ...tree, label: 'the front matter' }, KEYS, unknownKey);
 }
 
 /** Claude Code has more keys, and adds to them. Only one that was meant to change a run is refused. */

@@ -37,19 +37,11 @@ function readCheck(name: string, value: Value, root: string): Check | undefined 
   requireKeys(value, ['run'], '{ run: npm test }');
   const given =
     value.kind === 'map' ? readFields(value, readers, onlyKeys('in a check')) : { run: checkCommand(value) };
-  const cwd = given.cwd ?? '.';
+  const { run, cwd = '.', paths = [], timeout: timeoutMs = DEFAULT_CHECK_TIMEOUT_MS } = given;
   const junit = given.junit && reportPath(given.junit, root, cwd);
   const coverage = given.coverage && reportPath(given.coverage, root, cwd);
-  if (given.run === undefined) return undefined;
-  return {
-    name,
-    run: given.run,
-    cwd,
-    paths: given.paths ?? [],
-    ...(junit && { junit }),
-    ...(coverage && { coverage }),
-    timeoutMs: given.timeout ?? DEFAULT_CHECK_TIMEOUT_MS,
-  };
+  if (run === undefined) return undefined;
+  return { name, run, cwd, paths, ...(junit && { junit }), ...(coverage && { coverage }), timeoutMs };
 }
 
 const isSwitch = (value: Value): boolean =>

@@ -2,30 +2,17 @@ import { LIMITS } from '../protocol/limits.ts';
 import { type Check, RUNNERS } from '../protocol/plan.ts';
 import type { FileRules } from '../protocol/tree.ts';
 import { readChecks } from './checks.ts';
-import { type FieldValues, onlyKeys, readFields, requireKeys } from './fields.ts';
+import { type FieldValues, onlyKeys, readFields, rejectNamesakes, requireKeys } from './fields.ts';
 import { effort, modelPreference } from './model.ts';
-import { Problems, quote } from './problems.ts';
+import { Problems } from './problems.ts';
 import { readConfigText } from './project-root.ts';
-import {
-  expected,
-  flag,
-  isName,
-  type Mention,
-  mention,
-  NAME_RULE,
-  oneOf,
-  type Reader,
-  wholeNumber,
-} from './readers.ts';
+import { expected, flag, mention, oneOf, safeName, wholeNumber } from './readers.ts';
 import { type GivenSettings, resolveSettings, SETTINGS } from './settings.ts';
 import { readTeam, TEAM } from './team.ts';
 import { parseYaml, type Value, valueAt } from './yaml-tree.ts';
 
-const stageName: Reader<Mention> = (value) =>
-  value.kind === 'text' && isName(value.text) ? value : expected(value, NAME_RULE);
-
 const STAGE = {
-  name: stageName,
+  name: safeName,
   agent: mention,
   model_preference: modelPreference,
   approval: flag(['required'], ['none', 'optional', 'not required', 'never']),
@@ -66,8 +53,7 @@ export function parseConfig(text: string, file: string, root: string, problems: 
     // Only checked here. It is no part of a run's plan.
     team: readTeam,
   };
-  const tree = parseYaml(text, file, problems);
-  return tree === undefined ? {} : readFields(tree, readers, onlyKeys('at the top level', HOMES));
+  return readFields(parseYaml(text, file, problems), readers, onlyKeys('at the top level', HOMES));
 }
 
 /** What the config of another commit says of how to judge. What is wrong in it today is passed over. */
@@ -79,18 +65,12 @@ export function judgingConfig(text: string, root: string): { checks: Check[] | n
 function readPipeline(value: Value): GivenStage[] | undefined {
   if (value.kind !== 'list') return expected(value, `a list of stages, each like "- ${STAGE_EXAMPLE}"`);
   if (value.items.length === 0 || value.items.length > LIMITS.stages) {
-    const advice =
-      value.items.length === 0 ? 'Leave it out for the default pipeline.' : 'Split the work into two runs.';
+    const advice = value.items[0] ? 'Split the work into two runs.' : 'Leave it out for the default pipeline.';
     return value.reject(`pipeline: expected 1 to ${LIMITS.stages} stages, got ${value.items.length}. ${advice}`);
   }
   const stages = value.items.map(readStage);
-  const names = stages.flatMap(({ name }) => name ?? []);
-  for (const name of names) {
-    const first = names.find((other) => other.text.toLowerCase() === name.text.toLowerCase());
-    if (first !== undefined && first !== name) {
-      name.reject(`name: the stage on line ${first.line} is also called ${quote(first.text)}. Give each its own name.`);
-    }
-  }
+  const named = stages.flatMap(({ name }) => (name ? { name: name.text, place: name } : []));
+  rejectNamesakes(named, 'stage');
   return stages;
 }
 

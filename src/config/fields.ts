@@ -1,5 +1,5 @@
 // Reading a block of keys, each by its own reader.
-import { quote } from './problems.ts';
+import { type FilePlace, quote } from './problems.ts';
 import { expected, type Reader, valueText } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
@@ -10,9 +10,13 @@ export type FieldValues<R extends Readers> = { [Key in keyof R]?: NonNullable<Re
 /** What is wrong with a key that has no reader; undefined lets it pass. */
 type UnknownKey = (key: string, known: string[]) => string | undefined;
 
-/** A block of keys. One that is left empty counts as absent. */
-export function readFields<R extends Readers>(value: Value, readers: R, unknownKey: UnknownKey): FieldValues<R> {
-  if (value.kind === 'empty') return {};
+/** A block of keys. One that is left empty counts as absent, and so does a block that could not be parsed. */
+export function readFields<R extends Readers>(
+  value: Value | undefined,
+  readers: R,
+  unknownKey: UnknownKey,
+): FieldValues<R> {
+  if (value === undefined || value.kind === 'empty') return {};
   if (value.kind !== 'map') {
     const advice = /:\S/.test(valueText(value)) ? ' Put a space after each colon.' : '';
     return expected(value, `"key: value" lines (${Object.keys(readers).join(', ')})`, advice) ?? {};
@@ -46,5 +50,14 @@ export function requireKeys(value: Value, keys: string[], example: string): void
     if (!isMisspelt && (entry === undefined || entry.value.kind === 'empty')) {
       value.reject(`"${key}" is missing. Expected something like ${example}`);
     }
+  }
+}
+
+/** Names become folders, and some file systems take no notice of case. */
+export function rejectNamesakes(named: readonly { name: string; place: FilePlace }[], what: string): void {
+  for (const one of named) {
+    const first = named.find((other) => other.name.toLowerCase() === one.name.toLowerCase()) ?? one;
+    const clash = `the ${what} on line ${first.place.line} is also called ${quote(first.name)}`;
+    if (first !== one) one.place.reject(`${clash}. Names must differ.`);
   }
 }

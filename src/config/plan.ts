@@ -11,14 +11,13 @@ import {
 } from '../protocol/plan.ts';
 import { judges, rolesOf } from '../protocol/roles.ts';
 import type { Budget } from '../protocol/spending.ts';
-import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { loadAgent } from './agent-file.ts';
 import { type Config, type GivenStage, parseConfig, readConfig } from './config-file.ts';
 import { checkHandoffDir } from './handoff-dir.ts';
 import { resolveHandoff } from './handoff-spec.ts';
 import { modelsOf } from './model.ts';
-import { Problems, quote } from './problems.ts';
+import { Problems, quote, refuse } from './problems.ts';
 import { DEFAULT_HANDOFF_DIR, findConfigFile } from './project-root.ts';
 import { resolveSettings } from './settings.ts';
 import { readProtocol } from './skills.ts';
@@ -100,10 +99,6 @@ function fromDeveloper(stages: Stage[], usual: () => Stage[]): Stage[] {
   const later = stages.slice(at + 1).filter(({ handoff }) => handoff.type !== 'requirements');
   const developer = at < 0 ? usual().slice(1, 2) : stages.slice(at, at + 1);
   return [...developer, ...(rolesOf(later).some(judges) ? later : usual().slice(2))];
-}
-
-function refuse(message: string): never {
-  throw new UserError(oneLine(message));
 }
 
 function chosenPipeline(written: string, root: string, cwd: string): { file: string; source: string } {

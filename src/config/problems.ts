@@ -13,20 +13,14 @@ const MOST_SHOWN = 30;
 
 /** Gathers what is wrong across files, so that the user hears all of it at once. */
 export class Problems {
-  readonly #cwd: string;
   readonly #found: { file: string; line: number; column: number; text: string }[] = [];
 
-  constructor(cwd: string) {
-    this.#cwd = cwd;
-  }
+  constructor(private readonly cwd: string) {}
 
   at(file: string, line: number, column: number): FilePlace {
-    return {
-      line,
-      reject: (message) => {
-        this.#found.push({ file, line, column, text: `${this.nameOf(file)}:${line}:${column}: ${message}` });
-      },
-    };
+    const reject = (message: string): undefined =>
+      void this.#found.push({ file, line, column, text: `${this.nameOf(file)}:${line}:${column}: ${message}` });
+    return { line, reject };
   }
 
   /** The result of `action`; or undefined, with the `UserError` that it threw kept as a problem. */
@@ -42,7 +36,7 @@ export class Problems {
 
   /** A file's name in a form that works from the user's shell. */
   nameOf(file: string): string {
-    return fromRoot(this.#cwd, file) ?? file;
+    return fromRoot(this.cwd, file) ?? file;
   }
 
   throwIfAny(): void {
@@ -56,6 +50,11 @@ export class Problems {
     if (lines.length > MOST_SHOWN) shown.push(`... and ${lines.length - MOST_SHOWN} more.`);
     throw new UserError(shown.join('\n'));
   }
+}
+
+/** For a problem that has no place in a file, such as a flag's. */
+export function refuse(message: string): never {
+  throw new UserError(oneLine(message));
 }
 
 /** A user's text inside a message, with what cannot be seen spelled out. */

@@ -1,5 +1,4 @@
-import { UserError } from '../support/errors.ts';
-import { type FilePlace, quote } from './problems.ts';
+import { type FilePlace, quote, refuse } from './problems.ts';
 import { didYouMean } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
 
@@ -84,6 +83,9 @@ export function isName(text: string): boolean {
 
 export const NAME_RULE = 'a name of up to 64 letters, digits, spaces, ".", "-" and "_"';
 
+export const safeName: Reader<Mention> = (value) =>
+  value.kind === 'text' && isName(value.text) ? value : expected(value, NAME_RULE);
+
 export const mention: Reader<Mention> = (value) =>
   value.kind === 'text' && value.text !== '' ? value : expected(value, 'a name');
 
@@ -95,13 +97,21 @@ export function oneOrMore<T>(reader: Reader<T>): Reader<T[]> {
   };
 }
 
+/** Names in a list, or in one text with `separator` between them. */
+export function mentionsSplitAt(separator: RegExp): Reader<Mention[]> {
+  const split = (item: Mention): Mention[] =>
+    item.text.split(separator).map((text) => ({ ...item, text: text.trim() }));
+  return (value) =>
+    oneOrMore(mention)(value)
+      ?.flatMap(split)
+      .filter(({ text }) => text !== '');
+}
+
 /** A shell command, or the start of one. */
 export const command: Reader<string> = (value) => {
   const text = valueText(value);
-  if (text === '') {
-    const advice = value.kind === 'text' ? '' : ' Write it as one piece of text, in single quotes.';
-    return expected(value, 'a command', advice);
-  }
+  const advice = value.kind === 'text' ? '' : ' Write it as one piece of text, in single quotes.';
+  if (text === '') return expected(value, 'a command', advice);
   if (/[^\P{Cc}\t\n]|\p{Bidi_Control}/u.test(text)) return expected(value, 'a command without control characters');
   if (/(^|[\s=])[“”„‘’]/.test(text)) {
     return expected(value, 'a command with straight quotes', ' A shell does not take curly ones for quotes.');
@@ -111,9 +121,5 @@ export const command: Reader<string> = (value) => {
 
 /** A flag's text, read as a key's would be. The reader must reject all that it has no meaning for, which throws. */
 export function readFlag<T>(label: string, text: string, reader: Reader<T>): T {
-  const reject = (message: string): never => {
-    throw new UserError(message);
-  };
-  const value: Value = { kind: 'text', text: text.trim(), quoted: false, label, line: 0, reject };
-  return reader(value) as T;
+  return reader({ kind: 'text', text: text.trim(), quoted: false, label, line: 0, reject: refuse }) as T;
 }

@@ -4,11 +4,10 @@ import { fromRoot, isFile, namesIn } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { packageFile } from '../support/package-files.ts';
 import { readText } from '../support/read-text.ts';
-import { listSome } from '../support/text.ts';
 import { splitFrontMatter } from './markdown.ts';
 import { type Problems, quote } from './problems.ts';
 import type { Mention } from './readers.ts';
-import { didYouMean } from './spelling.ts';
+import { amongKnown } from './spelling.ts';
 
 const PROTOCOL = 'handoff-protocol';
 
@@ -24,20 +23,15 @@ export function readSkills(mentions: Mention[], root: string, problems: Problems
   if (wanted.size === 0) return [];
 
   const files = skillFiles(root);
+  const known = [PROTOCOL, ...files.keys()];
   return [...wanted].flatMap(([name, skill]) => {
     const file = files.get(name);
-    if (file === undefined) return skill.reject(unknownSkill(skill.text, [PROTOCOL, ...files.keys()])) ?? [];
+    const lack = `there is no skill ${quote(skill.text)} in skills/, .claude/skills/ or your own Claude Code skills.`;
+    if (file === undefined) return skill.reject(`skills: ${lack}${amongKnown(skill.text, known, 'skills')}`) ?? [];
     const text = problems.attempt(() => skillText(file));
     const folder = fromRoot(root, dirname(file)) ?? dirname(file);
     return text === undefined ? [] : `# Skill: ${name} (its files are in ${folder})\n\n${text}`;
   });
-}
-
-function unknownSkill(name: string, known: string[]): string {
-  return (
-    `skills: there is no skill ${quote(name)} in skills/, .claude/skills/ or your own Claude Code skills.` +
-    `${didYouMean(name, known)} The skills are: ${listSome([...new Set(known)], 30)}.`
-  );
 }
 
 /** By name in lower case. A name is only ever looked up here, so it cannot lead to another folder. */

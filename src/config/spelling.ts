@@ -1,4 +1,6 @@
 import { distance } from 'fastest-levenshtein';
+import { unique } from '../support/collections.ts';
+import { listSome } from '../support/text.ts';
 
 const squash = (word: string): string => word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 const letters = (word: string): string => word.split('').sort().join('');
@@ -23,6 +25,11 @@ export function didYouMean(word: string, known: readonly string[]): string {
   });
   const best = typoOf(word, known) ?? meant;
   return best === undefined ? '' : ` Did you mean "${best}"?`;
+}
+
+/** The end of a message about a name that is none of `known`, which are `what`. */
+export function amongKnown(name: string, known: readonly string[], what: string): string {
+  return `${didYouMean(name, known)} The ${what} are: ${listSome(unique(known), 40)}.`;
 }
 
 function byDistance(typed: string, known: readonly string[]): string[] {

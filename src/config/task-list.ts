@@ -4,9 +4,9 @@ import { isPresent } from '../project/paths.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { UserError } from '../support/errors.ts';
 import { readText } from '../support/read-text.ts';
-import { type FieldValues, onlyKeys, type Readers, readFields } from './fields.ts';
+import { type FieldValues, onlyKeys, type Readers, readFields, rejectNamesakes } from './fields.ts';
 import { type FilePlace, quote } from './problems.ts';
-import { expected, isName, mention, NAME_RULE, valueText } from './readers.ts';
+import { expected, mention, safeName } from './readers.ts';
 import { didYouMean } from './spelling.ts';
 import type { Value } from './yaml-tree.ts';
 
@@ -22,13 +22,13 @@ export interface ListFile {
   folders: string[];
 }
 
-export interface ListedTask<Options> {
+export interface ListedTask<R extends Readers> {
   name: string;
   /** False where `name` only counts the entry's place in the list. */
   named: boolean;
   /** Empty where the task is to come from the option `issue`. */
   text: string;
-  options: Options;
+  options: FieldValues<R>;
   place: FilePlace;
 }
 
@@ -37,11 +37,7 @@ export function readListFile(written: string, what: string, { root, cwd }: { roo
   return { file, root, folders: [dirname(file), root], text: readText(file, { what, limitBytes: LIMITS.configBytes }) };
 }
 
-export function readTaskList<R extends Readers>(
-  value: Value,
-  list: ListFile,
-  options: R,
-): ListedTask<FieldValues<R>>[] {
+export function readTaskList<R extends Readers>(value: Value, list: ListFile, options: R): ListedTask<R>[] {
   const items = (value.kind === 'list' ? value.items : [value]).filter(({ kind }) => kind !== 'empty');
   if (items.length === 0 || items.length > MOST_TASKS) {
     return value.reject(`expected 1 to ${MOST_TASKS} tasks, each like ${EXAMPLE}, got ${items.length}.`) ?? [];
@@ -49,18 +45,6 @@ export function readTaskList<R extends Readers>(
   const tasks = items.flatMap((item, at) => readEntry(item, `task-${at + 1}`, list, options) ?? []);
   rejectNamesakes(tasks, 'task');
   return tasks;
-}
-
-/** Names become folders, and some file systems take no notice of case. */
-export function rejectNamesakes(named: readonly { name: string; place: FilePlace }[], what: string): void {
-  for (const one of named) {
-    const first = named.find((other) => other.name.toLowerCase() === one.name.toLowerCase());
-    if (first !== undefined && first !== one) {
-      one.place.reject(
-        `the ${what} on line ${first.place.line} is also called ${quote(first.name)}. Names must differ.`,
-      );
-    }
-  }
 }
 
 export function findListed(written: string, { folders }: ListFile): string | undefined {
@@ -76,7 +60,7 @@ function readEntry<R extends Readers>(
   usualName: string,
   list: ListFile,
   options: R,
-): ListedTask<FieldValues<R>> | undefined {
+): ListedTask<R> | undefined {
   if (value.kind !== 'map') {
     const text = taskText(value, list);
     return text === undefined ? undefined : { name: usualName, named: false, text, options: {}, place: value };
@@ -84,7 +68,7 @@ function readEntry<R extends Readers>(
   const own = {
     task: (given: Value) => taskText(given, list),
     task_file: (given: Value) => taskFromFile(given, list),
-    name: (given: Value) => (isName(valueText(given)) ? valueText(given) : expected(given, NAME_RULE)),
+    name: (given: Value) => safeName(given)?.text,
   };
   const readers = { ...options, ...own };
   const known = Object.keys(readers);

@@ -29,7 +29,7 @@ export const TEAM = { server, project, auto_push: flag() };
 
 export type Team = FieldValues<typeof TEAM>;
 
-export function readTeam(value: Value): Team {
+export function readTeam(value: Value | undefined): Team {
   return readFields(value, TEAM, (key, known) => (key === 'token' ? NO_TOKEN : onlyKeys('in team')(key, known)));
 }
 
@@ -38,8 +38,7 @@ export function loadTeam(root: string): Team {
   const file = findConfigFile(root);
   if (file === undefined) return {};
   const problems = new Problems(root);
-  const block = valueAt(parseYaml(readConfigText(file), file, problems), 'team');
-  const team = block === undefined ? {} : readTeam(block);
+  const team = readTeam(valueAt(parseYaml(readConfigText(file), file, problems), 'team'));
   problems.throwIfAny();
   return team;
 }

@@ -4,7 +4,7 @@ import { isFolder, isPresent, namesIn } from '../project/paths.ts';
 import { UserError } from '../support/errors.ts';
 import { packageFile } from '../support/package-files.ts';
 import { quote } from './problems.ts';
-import { didYouMean } from './spelling.ts';
+import { amongKnown } from './spelling.ts';
 
 export const DEFAULT_TEMPLATE = 'full';
 
@@ -29,7 +29,7 @@ export function findPipeline(written: string, folders: string[]): { file: string
 
 /** The end of a message about a template that does not exist. */
 export function templateAdvice(written: string): string {
-  return `${didYouMean(written, templateNames())} The templates are: ${templateNames().join(', ')}.`;
+  return amongKnown(written, templateNames(), 'templates');
 }
 
 export function templateText(name: string): string {

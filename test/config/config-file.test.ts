@@ -102,7 +102,7 @@ settings:
       'neuralrelay.yaml:2:23: agent: there is no agent "dev-agnt" in agents/, in .claude/agents/ or built in. ' +
         'Did you mean "dev-agent"? The agents are: mine, ba-agent, dev-agent, plan-agent, review-agent, security-agent, test-agent.',
       'neuralrelay.yaml:2:44: max_turns: expected a whole number from 1 to 1000, got "0".',
-      'neuralrelay.yaml:3:13: name: the stage on line 2 is also called "a". Give each its own name.',
+      'neuralrelay.yaml:3:13: the stage on line 2 is also called "a". Names must differ.',
       'neuralrelay.yaml:5:23: handoff_validation: expected strict or lenient, got "strcit". Did you mean "strict"?',
       'agents/mine.md:2:8: model: expected sonnet, opus, haiku or a full model id, got "sonet". Did you mean "sonnet"?',
     ]);

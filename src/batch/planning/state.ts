@@ -61,14 +61,10 @@ export function reconcile(records: readonly TaskRecord[], entries: readonly Iden
   };
   // The unchanged entries choose first, so that an edited one cannot take the run of its twin.
   const unchanged = entries.map((entry) => claim((it) => it.digest === entry.digest && it.variant === entry.variant));
-  const listed = entries.map(({ key, digest, variant, title }, at) => ({
-    ...(unchanged[at] ?? claim((it) => it.digest === digest) ?? NOT_BEGUN),
-    key,
-    digest,
-    variant,
-    title,
-    listed: true,
-  }));
+  const listed = entries.map(({ key, digest, variant, title }, at) => {
+    const past = unchanged[at] ?? claim((it) => it.digest === digest) ?? NOT_BEGUN;
+    return { ...past, key, digest, variant, title, listed: true };
+  });
   const gone = [...unclaimed].filter(({ run }) => run !== null);
   return [...listed, ...gone.map((record) => ({ ...record, listed: false }))];
 }

@@ -7,10 +7,13 @@ import type { StartRequest } from '../../engine/start.ts';
 import type { Estimate } from '../../pipeline/routing/estimate.ts';
 import { isOutstanding, type PullRequestTarget } from '../../protocol/github.ts';
 import { type Budget, budgetOf, limitUsd } from '../../protocol/spending.ts';
+import type { BatchEntry } from '../batch-file.ts';
 import type { TaskRecord } from './state.ts';
 
 export interface BatchTask {
   record: TaskRecord;
+  /** Absent once it has left the file. */
+  entry?: BatchEntry;
   /** Null until it has begun, and where its folder is gone or cannot be read. */
   run: ShownRun | null;
   /** Of its journal, when `run` was read. */
@@ -120,6 +123,10 @@ export function earlierOf({ after }: BatchTask): BatchTask[] {
   const found = new Set(after);
   for (const one of found) for (const earlier of one.after ?? []) found.add(earlier);
   return [...found];
+}
+
+export function keysOf(tasks: readonly BatchTask[]): string[] {
+  return tasks.map(({ record }) => record.key);
 }
 
 export function waitsFor({ hold }: BatchTask): string[] {

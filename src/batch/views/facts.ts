@@ -1,5 +1,6 @@
 // The words that the live table and the summary both use for a batch and its tasks.
 
+import { costUsageJson } from '../../analytics/cost-json.ts';
 import { costText } from '../../analytics/format.ts';
 import { sumSpend, wholeSpend } from '../../analytics/spend.ts';
 import type { Cost } from '../../analytics/summary.ts';
@@ -15,7 +16,7 @@ import { limitText } from '../../views/spending-limit.ts';
 import { endedUnproven, STATUS_TONES, statusWord } from '../../views/status-line.ts';
 import type { Batch } from '../open.ts';
 import type { TaskRecord } from '../planning/state.ts';
-import { type BatchTask, isOver, reasonOf, statusOf, waitsFor } from '../planning/tasks.ts';
+import { type BatchTask, isOver, keysOf, reasonOf, statusOf, waitsFor } from '../planning/tasks.ts';
 
 const STATUSES = Object.keys(STATUS_TONES);
 
@@ -68,8 +69,11 @@ export function isStuck(task: BatchTask): boolean {
   return (task.after ?? []).some((one) => waitsFor(task).includes(one.record.key) && (!one.chosen || isOver(one)));
 }
 
-export function stepJson(task: BatchTask): { after: string[]; waits_for: string[] } {
-  return { after: (task.after ?? []).map(({ record }) => record.key), waits_for: waitsFor(task) };
+/** What the preview and the summary both say of a task. */
+export function standingJson(task: BatchTask): Record<string, unknown> {
+  const { key, title, run: id } = task.record;
+  const step = { after: keysOf(task.after ?? []), waits_for: waitsFor(task) };
+  return { key, title, id, status: statusOf(task), ...step, reason: reasonOf(task) };
 }
 
 export function chosenTasks({ tasks }: Batch): BatchTask[] {
@@ -85,12 +89,11 @@ export function tally(tasks: readonly BatchTask[]): [string, number][] {
 }
 
 export function tallyText(tasks: readonly BatchTask[]): string {
-  return tally(tasks)
-    .map(([status, amount]) => `${amount} ${statusText(status)}`)
-    .join(', ');
+  const parts = tally(tasks).map(([status, amount]) => `${amount} ${statusText(status)}`);
+  return parts.join(', ');
 }
 
-export function spendOn(tasks: readonly BatchTask[]): Cost {
+function spendOn(tasks: readonly BatchTask[]): Cost {
   const remembered = ({ cost_usd, cost_incomplete = false }: TaskRecord): Cost => ({
     usage: { ...NO_USAGE, cost_usd },
     cost_estimated: false,
@@ -101,6 +104,11 @@ export function spendOn(tasks: readonly BatchTask[]): Cost {
 
 export function showsUsage(tasks: readonly BatchTask[]): boolean {
   return tasks.every(({ run }) => run?.plan.settings.tokenTracking ?? true);
+}
+
+export function spentJson(tasks: readonly BatchTask[]): Record<string, unknown> {
+  const spend = spendOn(tasks);
+  return { usage: showsUsage(tasks) ? costUsageJson(spend) : null, cost_incomplete: spend.cost_incomplete };
 }
 
 /** Empty for a task that has not begun, or that hides its usage. */

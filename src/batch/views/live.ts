@@ -122,10 +122,8 @@ function rowLines(tasks: readonly BatchTask[], now: number, screen: Screen): str
   };
   const room = screen.width - '→   '.length - widest(tasks.map(figuresOf));
   const stateWidth = Math.min(WIDEST_STATE, Math.floor(room * 0.45));
-  const titleWidth = Math.min(
-    room - stateWidth,
-    Math.max(NARROWEST_TITLE, ...tasks.map(({ record }) => record.title.length)),
-  );
+  const longest = Math.max(NARROWEST_TITLE, ...tasks.map(({ record }) => record.title.length));
+  const titleWidth = Math.min(room - stateWidth, longest);
   return tasks.map((task) => {
     const { mark, tone } = lookOf(task);
     const title = fitted(task.record.title, titleWidth);

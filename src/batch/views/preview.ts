@@ -9,7 +9,7 @@ import { joinWords } from '../../views/figures.ts';
 import { list, paragraph, section } from '../../views/layout/compose.ts';
 import type { Document } from '../../views/layout/document.ts';
 import type { Batch } from '../open.ts';
-import { type BatchTask, reasonOf, statusOf, waitsFor, wantsJob } from '../planning/tasks.ts';
+import { type BatchTask, keysOf, waitsFor, wantsJob } from '../planning/tasks.ts';
 import {
   batchLimitText,
   chosenTasks,
@@ -17,8 +17,8 @@ import {
   limitJson,
   lookOf,
   showsUsage,
+  standingJson,
   standingText,
-  stepJson,
   titleText,
   totalCostText,
 } from './facts.ts';
@@ -52,9 +52,8 @@ export function batchPreviewDocument(batch: Batch, jobs: number): Document {
   ];
 }
 
-function orderText(task: BatchTask): string | false {
-  const { after } = stepJson(task);
-  return after.length > 0 && `after ${after.join(', ')}`;
+function orderText({ after = [] }: BatchTask): string | false {
+  return after.length > 0 && `after ${keysOf(after).join(', ')}`;
 }
 
 function intentText(task: BatchTask): string {
@@ -85,13 +84,8 @@ export function batchPreviewJson(batch: Batch): Record<string, unknown> {
 function taskJson(task: BatchTask): Record<string, unknown> {
   const given = task.run ?? task.request;
   return {
-    key: task.record.key,
-    title: task.record.title,
+    ...standingJson(task),
     task: given?.task ?? null,
-    id: task.record.run,
-    status: statusOf(task),
-    ...stepJson(task),
-    reason: reasonOf(task),
     source: given?.plan.source ?? null,
     permissions: given?.plan.settings.permissions ?? null,
     budget_usd: given?.plan.settings.budgetUsd ?? null,

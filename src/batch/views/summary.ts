@@ -1,7 +1,6 @@
 // The last words of a batch, and the same as JSON.
 
 import { quote } from 'shell-quote';
-import { costUsageJson } from '../../analytics/cost-json.ts';
 import { isFinished } from '../../chain/queries.ts';
 import type { Reason } from '../../chain/run.ts';
 import { isForLackOfEvidence } from '../../pipeline/no-evidence.ts';
@@ -24,11 +23,10 @@ import {
   isStuck,
   limitJson,
   lookOf,
-  showsUsage,
-  spendOn,
+  spentJson,
+  standingJson,
   standingText,
   statusText,
-  stepJson,
   tally,
   tallyText,
   taskCostText,
@@ -57,24 +55,19 @@ export function summaryDocument(batch: JudgedBatch, written: string): Document {
   const cutShort = batch.status === 'failed' && !isRefusal(reason) ? 'No more tasks were started. ' : '';
   const inBatch = isRefusal(reason) ? '\nIn a batch, that flag is `fix_tests: true` on the task.' : '';
   const halt = reason && `${cutShort}${reason.message}${resets}${inBatch}`;
+  const status = [toned(STATUS_TONES[batch.status], statusText(batch.status)), toned('warn', unprovenText(tasks))];
+  const lines = present<string>([
+    tallyText(tasks),
+    joinWords([totalCostText(batch), `from commit ${batch.commit.slice(0, 7)}`]),
+    batch.status === 'running' && batchLimitText(batch),
+    unlisted.length > 0 &&
+      `The cost includes ${count(unlisted.length, 'run')} of tasks since removed, changed or begun again: ${listSome(unlisted, 3)}.`,
+    reason?.code !== 'stopped' && halt,
+  ]).map((line) => paragraph(line));
   return [
     ...section('Tasks', list(begun.map((task) => taskItem(task, batch)))),
     ...section('Not begun', list(someOf(pending, MOST_PENDING + tasks.filter(({ hold }) => hold).length))),
-    ...section(
-      [
-        `Batch ${batch.file}: `,
-        toned(STATUS_TONES[batch.status], statusText(batch.status)),
-        toned('warn', unprovenText(tasks)),
-      ],
-      [
-        tallyText(tasks),
-        joinWords([totalCostText(batch), `from commit ${batch.commit.slice(0, 7)}`]),
-        batch.status === 'running' && batchLimitText(batch),
-        unlisted.length > 0 &&
-          `The cost includes ${count(unlisted.length, 'run')} of tasks since removed, changed or begun again: ${listSome(unlisted, 3)}.`,
-        reason?.code !== 'stopped' && halt,
-      ].flatMap((line) => (line ? paragraph(line) : [])),
-    ),
+    ...section([`Batch ${batch.file}: `, ...status], lines),
     ...nextSection(nextForBatch(batch, written)),
   ];
 }
@@ -167,8 +160,7 @@ export function summaryJson(batch: JudgedBatch, written: string): Record<string,
     reason: batch.reason,
     commit: batch.commit,
     ...limitJson(batch),
-    usage: showsUsage(batch.tasks) ? costUsageJson(spendOn(batch.tasks)) : null,
-    cost_incomplete: spendOn(batch.tasks).cost_incomplete,
+    ...spentJson(batch.tasks),
     counts: Object.fromEntries(tally(tasks)),
     tasks: tasks.map(taskJson),
     unlisted: batch.tasks.filter(({ record }) => !record.listed).map(taskJson),
@@ -178,15 +170,9 @@ export function summaryJson(batch: JudgedBatch, written: string): Record<string,
 
 function taskJson(task: BatchTask): Record<string, unknown> {
   return {
-    key: task.record.key,
-    title: task.record.title,
-    id: task.record.run,
-    status: statusOf(task),
-    ...stepJson(task),
+    ...standingJson(task),
     verification: task.run && verificationOf(countClaims(task.run.claims)),
-    reason: reasonOf(task),
-    usage: showsUsage([task]) ? costUsageJson(spendOn([task])) : null,
-    cost_incomplete: spendOn([task]).cost_incomplete,
+    ...spentJson([task]),
     branch: branchOf(task),
     commit: task.run?.worktree?.commit ?? null,
     pull_request: pullRequestJson(task.run?.pullRequest ?? null),

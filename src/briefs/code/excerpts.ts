@@ -44,6 +44,10 @@ export function hunks(changed: readonly MarkedFile[]): Excerpt[] {
     .flatMap(({ file, marks }) => marks.hunks.map((hunk) => widened(file, hunk, CONTEXT_LINES)));
 }
 
+export function byLength(a: LineRange, b: LineRange): number {
+  return a.end - a.start - (b.end - b.start);
+}
+
 export function overlapping(definitions: readonly Definition[], { start, end }: LineRange): Definition[] {
   return definitions.filter((definition) => definition.start <= end && definition.end >= start);
 }
@@ -78,7 +82,7 @@ export async function completed(excerpts: readonly Excerpt[]): Promise<Excerpt[]
       .filter((one) => one.kind !== 'block' || one.end - one.start < LONGEST_FUNCTION)
       .map((one) => ({ file, start: one.start, end: one.end, whole: true }));
   });
-  return bodies.toSorted((a, b) => a.end - a.start - (b.end - b.start));
+  return bodies.toSorted(byLength);
 }
 
 export async function pointedAt(sources: Sources, pointers: readonly Pointer[]): Promise<Excerpt[]> {
@@ -104,11 +108,8 @@ export async function namedIn(sources: Sources, texts: readonly string[]): Promi
 export async function preamble(file: SourceFile): Promise<Excerpt[]> {
   const first = (await file.definitions()).find(({ kind }) => kind !== 'value');
   const lines = file.lines.slice(0, (first?.start ?? Number.POSITIVE_INFINITY) - 1);
-  const start =
-    Math.max(
-      0,
-      lines.findIndex((text) => IMPORT.test(text)),
-    ) + 1;
+  const firstImport = lines.findIndex((text) => IMPORT.test(text));
+  const start = Math.max(0, firstImport) + 1;
   return lines.length > 0 ? [{ file, start, end: Math.min(lines.length, start + PREAMBLE_LINES - 1) }] : [];
 }
 

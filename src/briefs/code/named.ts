@@ -4,7 +4,7 @@ import type { Definition } from '../../project/syntax/definitions.ts';
 import { grammarOf } from '../../project/syntax/parse.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { type Excerpt, lineAt, overlapping } from './excerpts.ts';
-import { isOwnSource } from './neighbours.ts';
+import { COMMENT_LINE, isOwnSource } from './neighbours.ts';
 import { flatMapAsync, type SourceFile, type Sources } from './sources.ts';
 
 type Found = Definition & { file: SourceFile };
@@ -41,11 +41,8 @@ export async function namedBy(task: string, sources: Sources): Promise<Named> {
   const sure = await defined(wordsOf((prose.match(AS_CODE) ?? []).join(' ')), { words, files, isCode: true }, sources);
   if (sure.length > 0) return { files, definitions: sure.slice(0, MOST_NAMED) };
   // A plain word may be a function's name by chance, so it counts only where nothing else is known.
-  const guessed = await defined(
-    words.filter(({ length }) => length > 3),
-    { words, files, isCode: false },
-    sources,
-  );
+  const plain = words.filter(({ length }) => length > 3);
+  const guessed = await defined(plain, { words, files, isCode: false }, sources);
   return { files, definitions: guessed.filter(({ kind }) => kind === 'function').slice(0, MOST_NAMED / 2) };
 }
 
@@ -60,12 +57,7 @@ async function defined(
   { words, files, isCode }: { words: readonly string[]; files: readonly SourceFile[]; isCode: boolean },
   sources: Sources,
 ): Promise<Found[]> {
-  const extensions = unique(
-    sources
-      .paths()
-      .filter(grammarOf)
-      .map((path) => extname(path)),
-  );
+  const extensions = unique(sources.paths().flatMap((path) => (grammarOf(path) ? extname(path) : [])));
   const phrases = names.flatMap((name) => KEYWORDS.map((keyword) => `${keyword} ${name}`));
   // A method has no keyword before it in most languages.
   const searches = [phrases, ...(isCode ? [names] : [])].map((wanted) => sources.mentioning(wanted, extensions));
@@ -109,11 +101,8 @@ export async function namedBodies({ definitions }: Named): Promise<Excerpt[]> {
 export async function helpersOf({ definitions }: Named): Promise<Excerpt[]> {
   const functions = definitions.filter(({ kind }) => kind === 'function');
   return flatMapAsync(functions, async ({ file, head, end }) => {
-    const code = file.lines
-      .slice(head, end)
-      .filter((line) => !/^\s*(\*|\/\/|#|>>>)/.test(line))
-      .join('\n');
-    const used = new Set(code.match(/\.?[\w$]{2,80}\(?/g));
+    const code = file.lines.slice(head, end).filter((line) => !COMMENT_LINE.test(line));
+    const used = new Set(code.join('\n').match(/\.?[\w$]{2,80}\(?/g));
     // `names.join(` calls a method, and not the file's own `join`.
     const isUsed = ({ kind, name, depth, head: line }: Definition): boolean => {
       const isMethod = depth > 0 || file.lines[line - 1]?.startsWith('func (');

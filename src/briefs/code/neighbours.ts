@@ -4,7 +4,7 @@ import { extname } from 'node:path';
 import { isCode } from '../../project/files.ts';
 import { unique } from '../../support/collections.ts';
 import { literally } from '../../support/text.ts';
-import { type Excerpt, enclosing, lineAt, type MarkedFile, overlapping } from './excerpts.ts';
+import { byLength, type Excerpt, enclosing, lineAt, type MarkedFile, overlapping } from './excerpts.ts';
 import { flatMapAsync, type SourceFile, type Sources } from './sources.ts';
 
 /** A name that is called in more places than this is too common for its callers to say anything. */
@@ -12,26 +12,22 @@ const MOST_CALL_SITES = 8;
 const MOST_FILES = 40;
 const LONGEST_CALLER = 25;
 const LONGEST_CALLEE = 60;
-const COMMENT = /^\s*(\*|\/\/|#|>>>)/;
+export const COMMENT_LINE = /^\s*(\*|\/\/|#|>>>)/;
 const NOT_CALLED_BY_NAME = /^(constructor|__\w+__|main|new)$/;
 const SCRIPTS = ['.js', '.mjs', '.cjs', '.jsx', '.ts', '.mts', '.cts', '.tsx'];
 
-function withKin(paths: readonly string[]): string[] {
-  return [...new Set(paths.flatMap((path) => (SCRIPTS.includes(extname(path)) ? SCRIPTS : [extname(path)])))];
-}
-
 async function openMentioning(
   sources: Sources,
-  names: readonly string[],
+  names: string[],
   changed: readonly MarkedFile[],
 ): Promise<SourceFile[]> {
   const own = changed.map(({ file }) => file.path);
-  const found = await sources.mentioning(names, withKin(own.filter(isCode)));
+  const extensions = own.filter(isCode).flatMap((path) => (SCRIPTS.includes(extname(path)) ? SCRIPTS : extname(path)));
+  const found = await sources.mentioning(names, unique(extensions));
   const others = found.filter((path) => isOwnSource(sources, path));
   // The changed files first, and then those nearest to them.
   const nearness = (path: string): number => Math.max(...own.map((near) => sharedStart(path, near)));
-  const nearest = others.toSorted((a, b) => nearness(b) - nearness(a)).slice(0, MOST_FILES);
-  return sources.openAll(nearest);
+  return sources.openAll(others.toSorted((a, b) => nearness(b) - nearness(a)).slice(0, MOST_FILES));
 }
 
 export function isOwnSource(sources: Sources, path: string): boolean {
@@ -55,7 +51,7 @@ export async function callers(sources: Sources, changed: readonly MarkedFile[]):
   const sites = names.flatMap((name) => {
     const call = new RegExp(`(?<![\\w$]|(def|fn|func|function) )${literally(name)}\\(`);
     const found = files.flatMap((file) =>
-      file.lines.flatMap((text, at) => (call.test(text) && !COMMENT.test(text) ? [lineAt(file, at + 1)] : [])),
+      file.lines.flatMap((text, at) => (call.test(text) && !COMMENT_LINE.test(text) ? [lineAt(file, at + 1)] : [])),
     );
     return found.length > MOST_CALL_SITES ? [] : found;
   });
@@ -65,7 +61,7 @@ export async function callers(sources: Sources, changed: readonly MarkedFile[]):
 /** The project's own functions that the added lines call, shortest first, where only one has that name. */
 export async function callees(sources: Sources, changed: readonly MarkedFile[]): Promise<Excerpt[]> {
   const added = changed.flatMap(({ marks }) => [...marks.added.values()]);
-  const code = added.filter((text) => !COMMENT.test(text)).join('\n');
+  const code = added.filter((text) => !COMMENT_LINE.test(text)).join('\n');
   const names = [...new Set([...code.matchAll(/(?<![\w$])([A-Za-z_$][\w$]{3,80})\(/g)].map((match) => match[1] ?? ''))];
   // Parsing is dear, so only files that look as if they define one of the names are parsed.
   const defines = new RegExp(
@@ -83,5 +79,5 @@ export async function callees(sources: Sources, changed: readonly MarkedFile[]):
   return called
     .filter(({ name, head, end }) => end - head < LONGEST_CALLEE && isOnly(name))
     .map(({ file, head, end }) => ({ file, start: head, end, whole: true }))
-    .toSorted((a, b) => a.end - a.start - (b.end - b.start));
+    .toSorted(byLength);
 }

@@ -60,12 +60,9 @@ function isNew(file: SourceFile, marks: Marks | undefined): boolean {
 function writeFile(file: SourceFile, lines: readonly number[], marks: Marks | undefined): string {
   const stretches = rangesOf(lines, BRIDGED_GAP);
   const whole = stretches[0]?.start === 1 && stretches[0].end === file.lines.length;
-  const about = [
-    isNew(file, marks) ? 'new' : marks && 'changed',
-    whole ? 'whole' : `${file.lines.length} lines`,
-  ].filter(Boolean);
+  const state = isNew(file, marks) ? 'new, ' : marks ? 'changed, ' : '';
   const body = stretches.flatMap(numbers).map((line) => written(file, line, marks));
-  return [`=== ${file.path} (${about.join(', ')})`, ...body].join('\n');
+  return [`=== ${file.path} (${state}${whole ? 'whole' : `${file.lines.length} lines`})`, ...body].join('\n');
 }
 
 /** One line with its number, and any lines that were removed next to it. */

@@ -56,7 +56,7 @@ export async function codeSection(request: CodeRequest): Promise<string> {
   const code = headed(
     'Code',
     packed.text !== '' &&
-      `As it is now, so there is no need to read these lines again. Each is its number, \`|\`, and its exact text.${changed.length > 0 ? legend : ''}`,
+      `As it is now, so there is no need to read these lines again. Each is its number, \`|\`, and its exact text.${changed.length > 0 ? ` \`+\` and \`-\` mark ${legend}.` : ''}`,
     packed.text !== '' && editingAdvice(request),
     packed.text !== '' && fenced(packed.text),
     line('Tests that use what the task names', placesOf(namingTests)),
@@ -82,10 +82,8 @@ function projectSection({ run, stage, repository }: CodeRequest, sources: Source
 
 function placesOf(tests: readonly Excerpt[]): string[] {
   return [...groupBy(tests, ({ file }) => file.path)].slice(0, MOST_PLACES).map(([path, own]) => {
-    const lines = own
-      .slice(0, MOST_PLACES)
-      .map(({ start }) => start)
-      .toSorted((a, b) => a - b);
+    const starts = own.slice(0, MOST_PLACES).map(({ start }) => start);
+    const lines = starts.toSorted((a, b) => a - b);
     return `${path}:${lines.join(',')}${own.length > lines.length ? ` (${own.length} in all)` : ''}`;
   });
 }
@@ -103,18 +101,12 @@ function editingAdvice({ run, stage }: CodeRequest): string | false {
 function changeFor({ run, stage, continued }: CodeRequest): { changes: FileChange[]; legend: string } {
   if (continued) {
     const own = run.stages.findLastIndex((other) => other.position === stage.position && other !== stage);
-    return {
-      changes: workOf(run, (other) => run.stages.indexOf(other) > own),
-      legend: ' `+` and `-` mark what others have changed since your handoff.',
-    };
+    const changes = workOf(run, (other) => run.stages.indexOf(other) > own);
+    return { changes, legend: 'what others have changed since your handoff' };
   }
-  if (judgedBefore(run, stage) && judges(roleOf(run, stage))) {
-    return {
-      changes: workOf(run, (other) => other.cycle === stage.cycle),
-      legend: ' `+` and `-` mark the changes of this rework cycle.',
-    };
-  }
-  return { changes: changeOf(run), legend: " `+` and `-` mark this run's changes." };
+  if (judgedBefore(run, stage) && judges(roleOf(run, stage)))
+    return { changes: workOf(run, (other) => other.cycle === stage.cycle), legend: 'the changes of this rework cycle' };
+  return { changes: changeOf(run), legend: "this run's changes" };
 }
 
 /** The tests in the changed files that are not shown: all that this run added, and a few of the old ones. */

@@ -8,6 +8,7 @@ import type { Role } from '../../protocol/roles.ts';
 import { unique } from '../../support/collections.ts';
 import { atBoundaries } from './boundaries.ts';
 import {
+  byLength,
   completed,
   type Excerpt,
   enclosingHunks,
@@ -22,7 +23,7 @@ import {
 import { helpersOf, type Named, namedBodies } from './named.ts';
 import { callees, callers } from './neighbours.ts';
 import { flatMapAsync, type SourceFile, type Sources } from './sources.ts';
-import { aroundTest, asModel, firstTest, neighbouringTest, testBodies, withHelpers } from './tests.ts';
+import { aroundTest, asModel, firstTest, nearestModel, testBodies, withHelpers } from './tests.ts';
 
 /** Bytes of code. The whole brief is in view at every request, so what is not read is paid for again each time. */
 const BUDGETS: Record<Role, number> = {
@@ -91,9 +92,11 @@ async function choices(scene: Scene): Promise<Choice[]> {
   const reworked =
     stage.cycle > 0 ? namedIn(sources, run.reworks.at(-1)?.items.map((item) => item.location) ?? []) : [];
   const urgent = (): Choice[] => [hunks(source), failing(scene), reworked];
-  const neighbours = (): Choice[] => [callees(sources, code), callers(sources, code)];
-  const wholly = async (...chosen: Choice[]): Promise<Excerpt[]> =>
-    completed([...hunks(code), ...(await flatMapAsync(chosen, (choice) => choice))]);
+  const wholly = async (chosen: Choice = []): Promise<Excerpt[]> => completed([...hunks(code), ...(await chosen)]);
+  const surroundings = (): Choice[] => {
+    const pointed = pointers(scene);
+    return [wholly(), pointed, wholly(pointed), callees(sources, code), callers(sources, code)];
+  };
 
   if (role === 'developer' && stage.cycle > 0)
     return [failing(scene), reworked, hunks(source), enclosingHunks(code), wholly(reworked), hunks(tests)];
@@ -114,27 +117,9 @@ async function choices(scene: Scene): Promise<Choice[]> {
       ];
     }
     case 'tester':
-      return [
-        ...urgent(),
-        testKit(scene, tests),
-        enclosingHunks(code),
-        wholly(),
-        pointers(scene),
-        wholly(pointers(scene)),
-        ...neighbours(),
-      ];
+      return [...urgent(), testKit(scene, tests), enclosingHunks(code), ...surroundings()];
     case 'reviewer':
-      return [
-        ...urgent(),
-        enclosingHunks(code),
-        cited(scene),
-        editsOfOldTests(tests),
-        wholly(),
-        pointers(scene),
-        wholly(pointers(scene)),
-        ...neighbours(),
-        added(scene),
-      ];
+      return [...urgent(), enclosingHunks(code), cited(scene), editsOfOldTests(tests), ...surroundings(), added(scene)];
     case 'auditor':
       return [hunks(source), reworked, enclosingHunks(code), wholly(), callers(sources, code), callees(sources, code)];
     case 'analyst':
@@ -152,11 +137,8 @@ function fromTask({ run, sources, named, namingTests: [test] }: Scene): Choice[]
     if (namedTests && namedTests !== test?.file) return withHelpers(sources, await asModel(namedTests));
     if (test)
       return sources.isOfTests(test.file.path) ? withHelpers(sources, await aroundTest(test)) : aroundTest(test);
-    const neighbour = await neighbouringTest(
-      sources,
-      files.map(({ path }) => path),
-    );
-    return neighbour ? withHelpers(sources, await asModel(neighbour)) : [];
+    const paths = files.map(({ path }) => path);
+    return withHelpers(sources, await nearestModel(sources, paths));
   };
   const places = namedIn(sources, [run.task]);
   const others = named.files.filter((file) => !sources.isOfTests(file.path));
@@ -183,14 +165,10 @@ function failing({ run, sources, tests }: Scene): Choice {
 function cited({ run, stage, sources, tests }: Scene): Choice {
   const criteria = judgedBefore(run, stage) ? [] : run.claims.filter(({ kind }) => kind === 'AC');
   const ranked = criteria.flatMap((claim) => claim.tests.map((id, rank) => ({ id, rank })));
+  const first = ranked.toSorted((a, b) => a.rank - b.rank).slice(0, MOST_TESTS);
   const byId = new Map(tests.map((test) => [testId(test), test]));
-  return testBodies(
-    sources,
-    ranked
-      .toSorted((a, b) => a.rank - b.rank)
-      .slice(0, MOST_TESTS)
-      .flatMap(({ id }) => byId.get(id) ?? []),
-  );
+  const found = first.flatMap(({ id }) => byId.get(id) ?? []);
+  return testBodies(sources, found);
 }
 
 function added({ run, stage, sources, tests }: Scene): Choice {
@@ -232,9 +210,7 @@ async function pointers(scene: Scene): Promise<Excerpt[]> {
     .map((other) => other.result.handoff.recommended_focus_for_reviewer)
     .filter((text) => typeof text === 'string');
   // A judge is shown tests by other means. Short ranges go first, so that a long one does not push out several.
-  const wanted = given
-    .filter(({ path }) => developer < 0 || !sources.isOfTests(path))
-    .toSorted((a, b) => a.end - a.start - (b.end - b.start));
+  const wanted = given.filter(({ path }) => developer < 0 || !sources.isOfTests(path)).toSorted(byLength);
   return [...(await namedIn(sources, focus)), ...(await pointedAt(sources, wanted))];
 }
 
@@ -274,11 +250,10 @@ async function testHeads({ sources }: Scene, pointed: readonly Excerpt[]): Promi
 }
 
 /** One test to imitate, with its helpers. An analyst's pointer into a test file is taken to be that. */
-async function model(scene: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
-  const inTests = pointed.filter(({ file }) => scene.sources.isOfTests(file.path));
-  const neighbour = inTests[0]?.file ?? (await neighbouringTest(scene.sources, modules(scene.run)));
-  if (neighbour === undefined) return [];
-  return withHelpers(scene.sources, [...inTests, ...(await asModel(neighbour))]);
+async function model({ run, sources }: Scene, pointed: readonly Excerpt[]): Promise<Excerpt[]> {
+  const inTests = pointed.filter(({ file }) => sources.isOfTests(file.path));
+  const example = await (inTests[0] ? asModel(inTests[0].file) : nearestModel(sources, modules(run)));
+  return withHelpers(sources, [...inTests, ...example]);
 }
 
 /** What it takes to write one more test: one as a model, its helpers, and any edit of an old test. */
@@ -290,11 +265,10 @@ async function testKit(scene: Scene, tests: readonly MarkedFile[]): Promise<Exce
 async function testersModel({ run, stage, sources, changed }: Scene, tests: readonly MarkedFile[]): Promise<Excerpt[]> {
   const own = workOf(run, (other) => other.position === stage.position && other.cycle < stage.cycle);
   const ownPaths = own.flatMap(({ path, after }) => (after && sources.isOfTests(path) && isCode(path) ? path : []));
-  const ownFile = ownPaths.length > 0 ? await neighbouringTest(sources, ownPaths) : undefined;
-  if (ownFile) return asModel(ownFile);
+  const ownModel = ownPaths.length > 0 ? await nearestModel(sources, ownPaths) : [];
+  if (ownModel.length > 0) return ownModel;
   const written = tests.filter(({ file }) => isCode(file.path));
   if (written.length > 0) return flatMapAsync(written, ({ file, marks }) => firstTest(file, marks));
   const paths = changed.map(({ file }) => file.path);
-  const neighbour = await neighbouringTest(sources, paths);
-  return neighbour ? asModel(neighbour) : [];
+  return nearestModel(sources, paths);
 }

@@ -16,11 +16,9 @@ const LONGEST_TEST = 100;
 const MOST_TEST_FILES = 12;
 const HELPER_NAME = /conftest|helper|util|fixture|support|setup|common|mock|__init__/i;
 
-/** The tests that are written in a file, by their lines. */
-async function testsIn({
-  path,
-  lines,
-}: SourceFile): Promise<(Pick<TestSyntax, 'title' | 'pattern' | 'suites'> & LineRange)[]> {
+type WrittenTest = Pick<TestSyntax, 'title' | 'pattern' | 'suites'> & LineRange;
+
+async function testsIn({ path, lines }: SourceFile): Promise<WrittenTest[]> {
   const grammar = grammarOf(path);
   const found =
     grammar &&
@@ -44,12 +42,8 @@ export async function testBodies(sources: Sources, tests: readonly TestResult[])
     if (own === undefined) return line > 0 ? enclosing(lineAt(file, line)) : [];
     const place = await enclosing(lineAt(file, line > 0 && line <= own.end ? line : own.start));
     // Of a long table, the row that gave the result and the code that runs it are enough.
-    const body = {
-      file,
-      start: Math.max(own.start, own.end - (own.end - own.start < LONGEST_TEST ? LONGEST_TEST : LONGEST_HELPER / 2)),
-      end: own.end,
-    };
-    return [{ ...body, whole: true }, ...place];
+    const start = own.end - own.start < LONGEST_TEST ? own.start : own.end - LONGEST_HELPER / 2;
+    return [{ file, start, end: own.end, whole: true }, ...place];
   });
 }
 
@@ -72,10 +66,9 @@ function byLikeness(tests: readonly string[], modules: readonly string[]): strin
     .map(({ path }) => path);
 }
 
-/** The test file that is most like the ones that this work needs. */
-export async function neighbouringTest(sources: Sources, modules: readonly string[]): Promise<SourceFile | undefined> {
-  const [best] = byLikeness(sources.testCode(), modules);
-  return best === undefined ? undefined : sources.open(best);
+/** Of the test file that is most like the ones that this work needs. */
+export async function nearestModel(sources: Sources, modules: readonly string[]): Promise<Excerpt[]> {
+  return flatMapAsync(await sources.openAll(byLikeness(sources.testCode(), modules).slice(0, 1)), asModel);
 }
 
 /** The tests that use one of these names, the likeliest file's first. Rust has them in the modules themselves. */
@@ -86,21 +79,16 @@ export async function testsNaming(
 ): Promise<Excerpt[]> {
   if (names.length === 0) return [];
   const found = await sources.mentioning(names, unique(sources.testCode().map((path) => posix.extname(path))));
-  const paths = [...modules, ...found.filter((path) => sources.isOfTests(path))].filter(
-    (path) => sources.isOfTests(path) || path.endsWith('.rs'),
-  );
+  const own = modules.filter((path) => sources.isOfTests(path) || path.endsWith('.rs'));
+  const paths = [...own, ...found.filter((path) => sources.isOfTests(path))];
   const files = await sources.openAll(byLikeness(unique(paths), modules).slice(0, MOST_TEST_FILES));
   const patterns = names.map((name) => new RegExp(`(?<![\\w$])${literally(name)}(?![\\w$])`));
   const hitsIn = (text: string): number => patterns.filter((pattern) => pattern.test(text)).length;
   const scored = await flatMapAsync(files, async (file) => {
-    const using = (await testsIn(file))
-      .map(({ start, end, suites }) => ({
-        file,
-        start,
-        end,
-        hits: hitsIn([...suites, ...file.lines.slice(start - 1, end)].join('\n')),
-      }))
-      .filter(({ hits }) => hits > 0);
+    const using = (await testsIn(file)).flatMap(({ start, end, suites }) => {
+      const hits = hitsIn([...suites, ...file.lines.slice(start - 1, end)].join('\n'));
+      return hits > 0 ? { file, start, end, hits } : [];
+    });
     if (using.length > 0 || !sources.isOfTests(file.path)) return using;
     // A helper of the project may declare them, as in `check('name', cases)`.
     const start = file.lines.findLastIndex((text) => /^\s*[\w.]+\(/.test(text) && hitsIn(text) > 0) + 1;
@@ -112,17 +100,19 @@ export async function testsNaming(
 /** The head of this test's file, the test, and the file's end. */
 export async function aroundTest({ file, start, end }: Excerpt): Promise<Excerpt[]> {
   const heads = overlapping(await file.definitions(), { start, end }).map(({ head }) => lineAt(file, head));
-  const tail = { file, start: end - LONGEST_HELPER / 2, end };
-  const test =
-    end - start < LONGEST_HELPER
-      ? [{ file, start, end, whole: true }]
-      : [{ file, start, end: start + 10, whole: true }, tail];
-  return [...(await preamble(file)), ...heads, ...test, { file, start: file.lines.length - 3, end: file.lines.length }];
+  const isShort = end - start < LONGEST_HELPER;
+  const test = { file, start, end: isShort ? end : start + 10, whole: true };
+  const tail = isShort ? [] : [{ file, start: end - LONGEST_HELPER / 2, end }];
+  return [...(await preamble(file)), ...heads, test, ...tail, endOf(file)];
 }
 
 /** Enough of a test file to write another like it: its imports, its first test, and its end, where more can be added. */
 export async function asModel(file: SourceFile): Promise<Excerpt[]> {
-  return [...(await firstTest(file)), { file, start: file.lines.length - 3, end: file.lines.length }];
+  return [...(await firstTest(file)), endOf(file)];
+}
+
+function endOf(file: SourceFile): Excerpt {
+  return { file, start: file.lines.length - 3, end: file.lines.length };
 }
 
 /** A file's imports and its first test; with `marks`, the first that was added. */

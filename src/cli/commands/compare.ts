@@ -12,12 +12,12 @@ import { findProjectRoot } from '../../config/project-root.ts';
 import { installedRunners } from '../../runners/installed.ts';
 import { UserError } from '../../support/errors.ts';
 import { nextSection, suggest } from '../../views/layout/compose.ts';
-import type { Document, Suggestion } from '../../views/layout/document.ts';
+import type { Suggestion } from '../../views/layout/document.ts';
 import { PAGE_WIDTH, screenOf } from '../../views/layout/screen.ts';
 import { terminalText } from '../../views/layout/terminal.ts';
 import { canAsk, userAgrees } from '../driving/ask.ts';
 import { EXIT_FAILED, EXIT_PAUSED, EXIT_STOPPED } from '../exit-codes.ts';
-import { type JsonFlag, print, printJson, warn } from '../output.ts';
+import { type JsonFlag, print, printJson, show, warn } from '../output.ts';
 import { stoppable } from '../stoppable.ts';
 
 interface CompareFlags extends JsonFlag {
@@ -56,8 +56,8 @@ export async function compare(file: string, flags: CompareFlags): Promise<number
   }
   const next = outcome.halt && outcome.trials.length > 0 ? [goOn(file, outcome.id, outcome.halt, flags)] : [];
   const json = { ...comparisonJson(comparison, outcome), next };
-  if (flags.json) printJson(json);
-  else print(`\n${page([...comparisonDocument(comparison, outcome), ...nextSection(next)], process.stdout)}`);
+  if (!flags.json) print('');
+  show(flags, json, [...comparisonDocument(comparison, outcome), ...nextSection(next)], PAGE_WIDTH);
   writeChainJson(join(comparison.root, outcome.folder), 'report.json', json);
   return exitCodeAfter(outcome.halt);
 }
@@ -68,17 +68,13 @@ function goOn(file: string, id: string, halt: Reason, { budget }: CompareFlags):
   return suggest(budget ? `${again} --budget ${quote([budget])}` : again, 'go on; no scored trial is repeated');
 }
 
-function page(document: Document, stream: NodeJS.WriteStream): string {
-  return terminalText(document, screenOf(stream, PAGE_WIDTH));
-}
-
 async function confirm(comparison: Comparison, proposal: Proposal, flags: CompareFlags): Promise<boolean> {
   if (flags.json && flags.dryRun) {
     printJson({ dry_run: true, ...proposalJson(comparison, proposal) });
     return false;
   }
   const stream = flags.json ? process.stderr : process.stdout;
-  stream.write(`${page(proposalDocument(comparison, proposal), stream)}\n`);
+  stream.write(`${terminalText(proposalDocument(comparison, proposal), screenOf(stream, PAGE_WIDTH))}\n`);
   if (flags.dryRun) return false;
   if (flags.yes) return true;
   if (!flags.json && canAsk()) return userAgrees('\nGo on?');

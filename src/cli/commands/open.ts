@@ -25,15 +25,12 @@ export async function open(wanted: string | undefined, flags: JsonFlag & { brows
   const printed = toPrint(address, flags);
   const link = opened ? address.url + path : linkTo(printed, path);
   const { port } = new URL(address.url);
-  const said = [
-    opened ? `Opened ${link}` : `Open ${link}\nThe link has the dashboard's key, so keep it to yourself.`,
-    !opened &&
-      printed.key !== address.key &&
-      'It only reads. For one that steers, run `neuralrelay open` in a terminal.',
-    !opened &&
-      process.env.SSH_CONNECTION &&
-      `From your own machine, first run \`ssh -L ${port}:127.0.0.1:${port} HOST\`.`,
-    !running && `The dashboard now runs in the background. \`${hint('dashboard --stop')}\` ends it.`,
+  const advice = [
+    `Open ${link}\nThe link has the dashboard's key, so keep it to yourself.`,
+    printed.key !== address.key && 'It only reads. For one that steers, run `neuralrelay open` in a terminal.',
+    process.env.SSH_CONNECTION && `From your own machine, first run \`ssh -L ${port}:127.0.0.1:${port} HOST\`.`,
   ];
+  const began = !running && `The dashboard now runs in the background. \`${hint('dashboard --stop')}\` ends it.`;
+  const said = [...(opened ? [`Opened ${link}`] : advice), began];
   show(flags, { id: chain?.id ?? null, link, opened }, said.filter(Boolean).join('\n'));
 }

@@ -14,21 +14,20 @@ export async function status(wanted: string | undefined, flags: JsonFlag & { fol
   if (flags.follow) await untilBegun(store, wanted);
   const found = chooseChain(store, wanted);
   if (found.kind === 'empty') return show(flags, emptyJson(found), emptyText(found));
-  const hidden = projectHidesUsage(store.root);
+  const shown = projectHidesUsage(store.root) ? runWithoutUsage : (run: Run): Run => run;
   if (flags.follow && !found.run.selfReported) {
-    const ended = await follow(chainFolder(store, found.id), flags.json ? process.stderr : process.stdout, hidden);
+    const ended = await follow(chainFolder(store, found.id), flags.json ? process.stderr : process.stdout, shown);
     const run = await toShow(ended, store);
     return show(flags, runJson(run, store), outcomeText(run));
   }
-  const run = await toShow(hidden ? runWithoutUsage(found.run) : found.run, store);
+  const run = await toShow(shown(found.run), store);
   show(flags, runJson(run, store), statusDocument(run, Date.now()), PAGE_WIDTH);
 }
 
 /** Ctrl-C ends the watching, and leaves the run going. */
-async function follow(folder: string, stream: NodeJS.WriteStream, hidden: boolean): Promise<Run> {
+async function follow(folder: string, stream: NodeJS.WriteStream, shown: (run: Run) => Run): Promise<Run> {
   const { followRun } = await import('../../chain/follow.ts');
   const { progressView } = await import('../../views/progress.ts');
-  const shown = (run: Run): Run => (hidden ? runWithoutUsage(run) : run);
   const view = progressView(stream);
   const leave = new AbortController();
   const abort = (): void => leave.abort();

@@ -2,7 +2,7 @@ import { isMissing, locateDatabase, locateExisting, withDatabase } from '../../t
 import { createToken, listTokens, parseTokenRequest, revokeToken, type Token } from '../../team/server/tokens.ts';
 import { nextSection, paragraph, section, table } from '../../views/layout/compose.ts';
 import type { Document } from '../../views/layout/document.ts';
-import { type JsonFlag, print, printJson, show, warn } from '../output.ts';
+import { type JsonFlag, show, warn } from '../output.ts';
 
 interface TokenFlags extends JsonFlag {
   database?: string;
@@ -12,12 +12,10 @@ export async function tokenCreate(name: string, flags: TokenFlags & { scope: str
   const request = parseTokenRequest(name, flags.scope);
   const location = locateDatabase(flags.database, process.env);
   const created = await withDatabase(location, (database) => createToken(database, request));
-  if (flags.json) printJson(created);
-  else {
-    // The token is alone on stdout, for `$(...)`.
-    warn(`Created "${name}" (${created.scopes.join(', ')}) in ${location.label}. Copy it now: it is shown only once.`);
-    print(created.token);
-  }
+  const said = `Created "${name}" (${created.scopes.join(', ')}) in ${location.label}. Copy it now: it is shown only once.`;
+  // The token is alone on stdout, for `$(...)`.
+  if (!flags.json) warn(said);
+  show(flags, created, created.token);
 }
 
 export async function tokenList(flags: TokenFlags): Promise<void> {

@@ -45,7 +45,7 @@ async function undoIn(store: ChainStore, id: string, flags: UndoFlags): Promise<
     kept: (plan.kept ?? []).map(({ path, reason, inDoubt }) => ({ path, reason, in_doubt: inDoubt })),
     ignored_files: { restored: plan.ignored.restored, left: plan.ignored.left },
   };
-  show(flags, json, [ending(id, undoing), ...keptLines(id, plan), ...ignoredLines(id, undoing)].join('\n'));
+  show(flags, json, [ending(id, undoing), ...leftLines(id, undoing)].join('\n'));
   return plan.conflicts.length > 0 ? 1 : 0;
 }
 
@@ -68,35 +68,32 @@ function proposal(id: string, plan: UndoPlan, branch: string | undefined): strin
   return [`Undoing run ${id} will:`, ...lines, ...ignored].join('\n');
 }
 
-function keptLines(id: string, { kept = [], conflicts }: UndoPlan): string[] {
-  if (conflicts.length > 0) return [];
-  const section = (inDoubt: boolean, heading: string, advice: string): string[] => {
-    const files = kept.filter((file) => file.inDoubt === inDoubt);
-    const lines = files.map(({ path, reason }) => `  ${oneLine(path)}: ${oneLine(reason)}`);
-    return files.length > 0 ? ['', heading, ...lines, advice] : [];
-  };
+/** What the undoing leaves as it is, and how to deal with that. */
+function leftLines(id: string, { plan: { kept = [], ignored, conflicts }, branch }: Undoing): string[] {
+  const part = (heading: string, lines: string[], ...advice: string[]): string[] =>
+    lines.length > 0 && conflicts.length === 0 ? ['', heading, ...lines, ...advice] : [];
+  const also = `  ${hint(`undo ${id} --also PATH`)}`;
   return [
-    ...section(
-      true,
+    ...part(
       'These changes stay, because they may be yours:',
-      `If one is not, take it back too:\n  ${hint(`undo ${id} --also PATH`)}`,
+      kept.filter(({ inDoubt }) => inDoubt).map(reasonLine),
+      `If one is not, take it back too:\n${also}`,
     ),
-    ...section(
-      false,
+    ...part(
       "Some of the run's edits stay in these files, because yours are mixed with them:",
+      kept.filter(({ inDoubt }) => !inDoubt).map(reasonLine),
       `\`${hint(`chain ${id} --diff`)}\` shows the run's edits, to take back by hand.`,
+    ),
+    ...part(
+      'These ignored files stay as they are, because someone else may have changed them:',
+      ignored.left.map((loss) => `  ${lostPaths(loss)}. ${earlierVersions(loss)}`),
+      ...(branch === undefined ? [`To have one back as it was:\n${also}`] : []),
     ),
   ];
 }
 
-function ignoredLines(id: string, { plan: { ignored, conflicts }, branch }: Undoing): string[] {
-  if (conflicts.length > 0 || ignored.left.length === 0) return [];
-  return [
-    '',
-    'These ignored files stay as they are, because someone else may have changed them:',
-    ...ignored.left.map((loss) => `  ${lostPaths(loss)}. ${earlierVersions(loss)}`),
-    ...(branch === undefined ? [`To have one back as it was:\n  ${hint(`undo ${id} --also PATH`)}`] : []),
-  ];
+function reasonLine({ path, reason }: { path: string; reason: string }): string {
+  return `  ${oneLine(path)}: ${oneLine(reason)}`;
 }
 
 function ending(id: string, { plan, recoveryRef, gitFolder, branch }: Undoing): string {
@@ -109,7 +106,7 @@ function ending(id: string, { plan, recoveryRef, gitFolder, branch }: Undoing): 
   if (conflicts.length > 0) {
     return [
       `Run ${id} was not undone, because later edits overlap its own:`,
-      ...conflicts.map(({ path, reason }) => `  ${oneLine(path)}: ${oneLine(reason)}`),
+      ...conflicts.map(reasonLine),
       `Nothing was changed. \`${hint(`chain ${id} --diff`)}\` shows the run's edits.`,
     ].join('\n');
   }

@@ -30,28 +30,27 @@ interface Expansion {
   transcript_path: string;
 }
 
-const JOBS: Record<string, (cli: Cli) => Promise<void>> = {
-  command: answerMod,
+/** What a job returns is written as its answer. */
+const JOBS: Record<string, (cli: Cli) => Promise<object | void>> = {
+  command: async (cli) => answerMod((await json(process.stdin)) as SlashCommand, cli),
   watch: watchForMod,
-  'command-hook': answerHook,
+  'command-hook': async (cli) => answerHook((await json(process.stdin)) as Expansion, cli),
   'prompt-hook': reportToPrompt,
-  'draft-hook': async (cli) => write(await showDraft((await json(process.stdin)) as Stop, cli)),
+  'draft-hook': async (cli) => showDraft((await json(process.stdin)) as Stop, cli),
   'shell-hook': guardShell,
 };
 
-export async function bridge(job: string, cli: Cli): Promise<number> {
+export async function bridge(job: string, cli: Cli): Promise<void> {
   const perform = Object.hasOwn(JOBS, job) ? JOBS[job] : undefined;
   if (perform === undefined) throw new UserError(`The plugin asked for "${job}". Run \`neuralrelay plugin install\`.`);
   addHandoverGrammar(cli.grammar);
-  await perform(cli);
-  return 0;
+  const output = await perform(cli);
+  if (output) write(output);
 }
 
 function write(value: object): void {
   process.stdout.write(`${JSON.stringify(value)}\n`);
 }
-
-const send: (message: Message) => void = write;
 
 function answer(slash: SlashCommand, cli: Cli, live: boolean): Promise<SlashAnswer> {
   const program = sessionProgram(process.env);
@@ -59,34 +58,27 @@ function answer(slash: SlashCommand, cli: Cli, live: boolean): Promise<SlashAnsw
   return runSlashCommand(slash, cli, { attended: isAttended(process.env), live });
 }
 
-async function answerMod(cli: Cli): Promise<void> {
-  const {
-    text,
-    watch = false,
-    forClaude,
-    ...rest
-  } = await answer((await json(process.stdin)) as SlashCommand, cli, true);
-  if (forClaude) return send({ type: 'pass' });
+async function answerMod(slash: SlashCommand, cli: Cli): Promise<Message> {
+  const { text, forClaude, ...rest } = await answer(slash, cli, true);
+  if (forClaude) return { type: 'pass' };
   // It is drawn as Markdown, after the plugin's name. Under `-p` it is printed as it is.
-  send({ type: 'answer', ...rest, watch, text: `\n${isAttended(process.env) ? fenced(text, 'text') : text}` });
+  return { type: 'answer', ...rest, text: `\n${isAttended(process.env) ? fenced(text, 'text') : text}` };
 }
 
 async function watchForMod(): Promise<void> {
   if (!isAttended(process.env)) return;
   const sessionEnded = new AbortController();
   process.stdout.once('error', () => sessionEnded.abort());
-  await watchRuns(await currentStore(), send, sessionEnded.signal);
+  await watchRuns(await currentStore(), write, sessionEnded.signal);
 }
 
-async function answerHook(cli: Cli): Promise<void> {
-  const input = (await json(process.stdin)) as Expansion;
+async function answerHook(input: Expansion, cli: Cli): Promise<object> {
   const { command_name: name, command_args: args, permission_mode: permissionMode, session_id: session } = input;
   const slash = { name, args, permissionMode, session, hasConversation: hasConversation(input.transcript_path) };
   const { text, forClaude } = await answer(slash, cli, false);
-  if (forClaude)
-    return write({ hookSpecificOutput: { hookEventName: 'UserPromptExpansion', additionalContext: DRAFT_NOW } });
-  const hookSpecificOutput = { hookEventName: 'UserPromptExpansion', suppressOriginalPrompt: true };
-  write({ decision: 'block', reason: text, hookSpecificOutput });
+  const hookEventName = 'UserPromptExpansion';
+  if (forClaude) return { hookSpecificOutput: { hookEventName, additionalContext: DRAFT_NOW } };
+  return { decision: 'block', reason: text, hookSpecificOutput: { hookEventName, suppressOriginalPrompt: true } };
 }
 
 /** A hook's refusal holds in every permission mode, and against every allow rule. */

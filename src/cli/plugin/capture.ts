@@ -12,22 +12,17 @@ export interface Captured {
  * or an answer may pass.
  */
 export async function capture(command: () => Promise<number>): Promise<Captured> {
-  const pieces: { stream: NodeJS.WriteStream; text: string }[] = [];
+  const written = { stdout: '', text: '' };
   const restorers = [process.stdout, process.stderr].map((stream) => {
     const write = stream.write.bind(stream);
     stream.write = (chunk: string | Uint8Array): boolean => {
-      pieces.push({ stream, text: Buffer.from(chunk).toString() });
+      const text = Buffer.from(chunk).toString();
+      written.text += text;
+      if (stream === process.stdout) written.stdout += text;
       return true;
     };
-    return (): void => {
-      stream.write = write;
-    };
+    return () => Object.assign(stream, { write });
   });
-  const joined = (some: typeof pieces): string => printable(some.map(({ text }) => text).join('')).trimEnd();
-  try {
-    const exitCode = await command();
-    return { exitCode, stdout: joined(pieces.filter(({ stream }) => stream === process.stdout)), text: joined(pieces) };
-  } finally {
-    for (const restore of restorers) restore();
-  }
+  const exitCode = await command().finally(() => restorers.forEach((restore) => restore()));
+  return { exitCode, stdout: printable(written.stdout).trimEnd(), text: printable(written.text).trimEnd() };
 }

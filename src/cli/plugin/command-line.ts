@@ -24,10 +24,8 @@ const RUN_ID = /^\d{8}[\d-]*(?:\s|$)/;
 const FLAG_NAME = /^(--[a-z][a-z-]*|-[a-z])(=|\s+|$)/;
 
 export function visibleCommands(parent: Command): Command[] {
-  return parent
-    .createHelp()
-    .visibleCommands(parent)
-    .filter((command) => command.name() !== 'help');
+  const shown = parent.createHelp().visibleCommands(parent);
+  return shown.filter((command) => command.name() !== 'help');
 }
 
 export function parseCommandLine(program: Command, typed: string): CommandLine {

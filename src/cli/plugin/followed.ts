@@ -28,11 +28,7 @@ export function unfollow({ root }: ChainStore, id: string): void {
 /** Esc kills this process. The run that it is starting may outlive it, and must not spend unseen. */
 export async function whileStarting<Result>(store: ChainStore, start: () => Promise<Result>): Promise<Result> {
   follow(store, STARTING);
-  try {
-    return await start();
-  } finally {
-    unfollow(store, STARTING);
-  }
+  return start().finally(() => unfollow(store, STARTING));
 }
 
 function adoptInterruptedStart(store: ChainStore): void {
@@ -52,7 +48,6 @@ export function followedIds(store: ChainStore): string[] {
 
 /** Running, opening its pull request, or sleeping through a spent quota with `--wait`. */
 export function isUnderWay(run: Run): boolean {
-  return (
-    run.status === 'running' || isOpeningPullRequest(run) || (run.reason?.code === 'quota' && isAlive(run.process))
-  );
+  const sleeps = run.reason?.code === 'quota' && isAlive(run.process);
+  return run.status === 'running' || isOpeningPullRequest(run) || sleeps;
 }

@@ -1,6 +1,6 @@
 // One `/neuralrelay` command, whichever way it came.
 import type { Command } from 'commander';
-import type { SlashCommand } from '../../../plugin/hooks/messages.ts';
+import type { Message, SlashCommand } from '../../../plugin/hooks/messages.ts';
 import { type ChainStore, chainFolder, inspectRun } from '../../chain/store.ts';
 import { RELAY_VARIABLE } from '../../runners/session/channel.ts';
 import { UserError } from '../../support/errors.ts';
@@ -27,15 +27,7 @@ export interface Host {
   live: boolean;
 }
 
-export interface SlashAnswer {
-  text: string;
-  exitCode: number;
-  /** For Claude. */
-  note?: string;
-  /** Whether a run was left going on in the background. */
-  watch?: boolean;
-  /** What the user may want to type next. */
-  suggestion?: string;
+export interface SlashAnswer extends Omit<Extract<Message, { type: 'answer' }>, 'type'> {
   /** Whether there is no answer, because Claude is to draft the task. */
   forClaude?: boolean;
 }
@@ -128,13 +120,10 @@ async function perform(line: CommandLine, cli: Cli, host: Host): Promise<SlashAn
   return { text: (hasFlag(line, '--json') && stdout) || text, exitCode, note };
 }
 
-async function leaveToSession(
-  { stdout, text, exitCode }: Captured,
-  store: ChainStore,
-  host: Host,
-): Promise<SlashAnswer> {
+async function leaveToSession(printed: Captured, store: ChainStore, host: Host): Promise<SlashAnswer> {
+  const { stdout, text, exitCode } = printed;
   const { id } = JSON.parse(stdout) as { id?: string };
-  // What it wrote on stderr: why it failed, or that it chose another runner.
+  // What it wrote on stderr: why it failed, or who pays.
   const said = text.replace(stdout, '').trim();
   if (id === undefined) return { text: said, exitCode };
   const after = (words: string): string => (said ? `${said}\n\n${words}` : words);

@@ -10,6 +10,7 @@ import { UNPROVEN } from '../../protocol/strength.ts';
 import { fittedText } from '../../support/bounds.ts';
 import { oneLine } from '../../support/text.ts';
 import { UNTESTED } from '../../views/evidence.ts';
+import { present } from '../../views/layout/compose.ts';
 import { outcomeText } from '../../views/outcome.ts';
 import { runLimitText } from '../../views/spending-limit.ts';
 import { endedUnproven } from '../../views/status-line.ts';
@@ -45,19 +46,19 @@ export function helpText(program: Command): string {
 /** `live` is whether the session can show progress by itself. */
 export function backgroundText(run: Run, live: boolean): string {
   const stages = run.plan.stages.map((stage) => oneLine(stage.name)).join(' → ');
-  return [
+  const hasAgents = !onlyMeasures(run);
+  return present<string>([
     `Run ${run.id} is going on in the background: ${stages || oneLine(run.task, TASK_LIMIT)}`,
-    ...[!onlyMeasures(run) && runLimitText(run.plan), run.untested && run.command !== 'plan' && UNTESTED].filter(
-      Boolean,
-    ),
+    hasAgents && runLimitText(run.plan),
+    run.untested && run.command !== 'plan' && UNTESTED,
     live
       ? 'Its progress is under the prompt, and its outcome will appear here.'
       : '/neuralrelay status shows its progress.\nIts outcome comes with your first prompt after it ends.',
-    ...(onlyMeasures(run) ? [] : ['/neuralrelay tell sends it a note.']),
+    hasAgents && '/neuralrelay tell sends it a note.',
     run.plan.stages.some(({ runner }) => runner === 'session')
       ? 'Its agents are subagents of this session. Quitting stops it, as does /neuralrelay stop, and it can be resumed.'
       : 'It goes on if you quit. /neuralrelay stop ends it.',
-  ].join('\n');
+  ]).join('\n');
 }
 
 /** For the user to read in the conversation. */
@@ -66,10 +67,8 @@ export function shownText(text: string): string {
 }
 
 export function denialText({ subject, rule }: Denial, stage: string): string {
-  const remedy = rule
-    ? ` To allow it, add ${JSON.stringify(oneLine(rule))} to settings.allow in neuralrelay.yaml.`
-    : '';
-  return `${oneLine(stage)} was refused: ${oneLine(subject, 200)}.${remedy}`;
+  const remedy = rule && ` To allow it, add ${JSON.stringify(oneLine(rule))} to settings.allow in neuralrelay.yaml.`;
+  return `${oneLine(stage)} was refused: ${oneLine(subject, 200)}.${remedy ?? ''}`;
 }
 
 export function backgroundNote(run: Run): string {
@@ -81,10 +80,8 @@ export function backgroundNote(run: Run): string {
 
 export function outcomeNote(run: Run): string {
   const report = `Task: ${oneLine(run.task, TASK_LIMIT)}\n${outcomeText(run)}`;
-  return dataNote(
-    `NeuralRelay run ${run.id} ended with the status ${run.status}.${endedUnproven(run) ? ` It is ${UNPROVEN} by any test.` : ''}`,
-    report,
-  );
+  const unproven = endedUnproven(run) ? ` It is ${UNPROVEN} by any test.` : '';
+  return dataNote(`NeuralRelay run ${run.id} ended with the status ${run.status}.${unproven}`, report);
 }
 
 /** Agents wrote parts of `report`, so it is set apart in a fence that it cannot close. */

@@ -8,11 +8,10 @@ import { paint, screenOf } from '../../views/layout/screen.ts';
 import type { Trial } from '../analysis/trial.ts';
 import type { CompareOptions } from '../comparison.ts';
 
-export function progressOn(
-  stream: NodeJS.WriteStream,
-): Pick<CompareOptions, 'onTrialStart' | 'onEvent' | 'onTrialEnd' | 'onCrossCheck'> {
+export function progressOn(stream: NodeJS.WriteStream): Pick<CompareOptions, keyof CompareOptions & `on${string}`> {
   const line = (indent: string, text: Text): void => void stream.write(`${indent}${paint(text, screenOf(stream))}\n`);
   return {
+    onPayers: (payers) => payers.forEach((payer) => line('', payer)),
     onTrialStart({ task, arm, repeat }, serial, of) {
       const title = joinWords([task.name, arm.name, repeat > 1 && `repeat ${repeat}`]);
       line('\n', toned('strong', `[${serial}/${of}] ${title}`));

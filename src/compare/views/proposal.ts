@@ -23,16 +23,10 @@ function plainText(arms: readonly Arm[]): string | null {
   return `The plain arm is Claude Code alone, on ${plan.stages[0]?.model}. It may run any command, unasked. ${PLAIN_BOUNDS[plan.settings.permissions]}`;
 }
 
-export function proposalDocument(
-  { tasks, arms, repeats }: Comparison,
-  { forecast, warnings, limit }: Proposal,
-): Document {
+export function proposalDocument({ tasks, arms, repeats }: Comparison, proposal: Proposal): Document {
+  const { forecast, warnings, limit } = proposal;
   const size = [count(tasks.length, 'task'), count(arms.length, 'arm'), count(repeats, 'repeat')].join(' × ');
-  const taskRows = tasks.map(({ name, text, check }) => [
-    name,
-    oneLine(text, 90),
-    check ? 'hidden check' : 'run status',
-  ]);
+  const taskRows = tasks.map((task) => [task.name, oneLine(task.text, 90), task.check ? 'hidden check' : 'run status']);
   const armRows = forecast.arms.map((arm) => [arm.name, ...figuresOf(arm), basisText(arm.estimate)]);
   const plain = plainText(arms);
   const totalRow = [toned('strong', 'In all'), ...figuresOf(forecast), ''];

@@ -25,11 +25,8 @@ function usdText(usd: number, spend: Cost): string {
 }
 
 function results({ tasks, arms }: Comparison, { trials }: ComparisonOutcome): Results {
-  return resultsOf(
-    trials,
-    tasks.map(({ name }) => name),
-    arms.map(({ name }) => name),
-  );
+  const namesOf = (named: readonly { name: string }[]): string[] => named.map(({ name }) => name);
+  return resultsOf(trials, namesOf(tasks), namesOf(arms));
 }
 
 export function comparisonDocument(comparison: Comparison, outcome: ComparisonOutcome): Document {
@@ -74,11 +71,9 @@ function successTable(arms: readonly ArmResult[]): Block[] {
 function regressionItems({ task, arm, repeat, regressions }: Trial): Item[] {
   if (regressions === undefined) return [];
   const { broken, doubtful, unknown } = regressions;
-  const named = (guards: Guard[]): string =>
-    listSome(
-      guards.map(({ test, from }) => `${oneLine(test, 120)} (${from === null ? "the project's" : `from ${from}`})`),
-      3,
-    );
+  const guardText = ({ test, from }: Guard): string =>
+    `${oneLine(test, 120)} (${from ? `from ${from}` : "the project's"})`;
+  const named = (guards: Guard[]): string => listSome(guards.map(guardText), 3);
   const lines = [
     unknown !== null && `not known, since ${unknown}`,
     broken.length > 0 && `broke ${named(broken)}`,
@@ -111,13 +106,9 @@ function measureTable(arms: readonly ArmResult[]): Block[] {
 
 function verdict({ byArm, differences }: Results): Block[] {
   if (byArm.length < 2) return [];
-  if (differences.length === 0) {
-    return [
-      paragraph(
-        'No arm is shown to succeed more often than another. That does not show them equal: more tasks or repeats can find a smaller gap.',
-      ),
-    ];
-  }
+  const undecided =
+    'No arm is shown to succeed more often than another. That does not show them equal: more tasks or repeats can find a smaller gap.';
+  if (differences.length === 0) return [paragraph(undecided)];
   return differences.map(({ better, worse, p }) =>
     paragraph(
       toned('good', `On these tasks, ${better} succeeds more often than ${worse}`),

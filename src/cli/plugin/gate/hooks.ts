@@ -20,10 +20,9 @@ const GATE_JOBS: Record<string, (input: HookInput) => Promise<StopAnswer | void>
   'gate-stop': (input) => atStop(input).catch(unverified),
 };
 
-export async function gateHook(job: string): Promise<number> {
+export async function gateHook(job: string): Promise<void> {
   const answer = await GATE_JOBS[job]?.((await json(process.stdin)) as HookInput);
   if (answer) process.stdout.write(`${JSON.stringify(answer)}\n`);
-  return 0;
 }
 
 async function openTurns({ session_id }: HookInput): Promise<Turns> {
@@ -74,7 +73,6 @@ async function atStop(input: HookInput): Promise<StopAnswer> {
 
 function unverified(error: unknown): StopAnswer {
   const why = oneLine(errorMessage(error), 600);
-  return {
-    systemMessage: `NeuralRelay did NOT verify this turn. ${why}\n/neuralrelay verify checks all your changes.`,
-  };
+  const advice = '/neuralrelay verify checks all your changes.';
+  return { systemMessage: `NeuralRelay did NOT verify this turn. ${why}\n${advice}` };
 }

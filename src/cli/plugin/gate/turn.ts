@@ -61,14 +61,8 @@ export class Turns {
     const earlier = own ?? (await this.adopt(found));
     const unverified = earlier?.left ? await this.repository.changes(earlier.base, earlier.left) : [];
     const base = await this.without(found, unverified);
-    this.save({
-      ...(base !== found && { told: earlier?.told }),
-      base,
-      found,
-      mark,
-      rounds: 0,
-      reasons: (base !== found && earlier?.reasons) || [],
-    });
+    const { told, reasons = [] } = (base !== found && earlier) || {};
+    this.save({ base, found, mark, rounds: 0, reasons, told });
   }
 
   /**
@@ -105,11 +99,8 @@ export class Turns {
   private async without(tree: TreeId, changes: FileChange[]): Promise<TreeId> {
     const files = [];
     for (const change of changes) {
-      const reverted = await revertFile(
-        this.repository,
-        [change],
-        (await this.repository.list(tree)).get(change.path) ?? null,
-      );
+      const version = (await this.repository.list(tree)).get(change.path) ?? null;
+      const reverted = await revertFile(this.repository, [change], version);
       if ('version' in reverted) files.push({ path: change.path, version: reverted.version });
     }
     return this.repository.withFiles(tree, files);

@@ -40,10 +40,9 @@ export function verdictText(run: Run, isOwed: boolean): string {
   const accepted = run.findings.flatMap((one) =>
     one.accepted ? pointLine(findingPoint(one), one.accepted.reason, 300) : [],
   );
-  const checks = (run.measured?.checks ?? []).map(({ check, outcome, counts }) =>
-    counts
-      ? `${check.name}: ${counts.passed} passed, ${counts.failed} failed`
-      : `${check.name}: ${outcome.replace('_', ' ')}`,
+  const checks = (run.measured?.checks ?? []).map(
+    ({ check, outcome, counts }) =>
+      `${check.name}: ${counts ? `${counts.passed} passed, ${counts.failed} failed` : outcome.replace('_', ' ')}`,
   );
   return [
     blocking.length > 0

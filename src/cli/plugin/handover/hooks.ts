@@ -65,13 +65,8 @@ export async function showDraft(stop: Stop, cli: Cli): Promise<object> {
 
 /** A run also takes the images whose paths its task names. The user is to see those among the flags too. */
 function withEveryFile(line: CommandLine, images: string[]): CommandLine {
-  const cwd = process.cwd();
-  const given = {
-    flags: [...attachedTo(line), ...images],
-    text: line.operands.join(' '),
-    cwd,
-    root: findProjectRoot(cwd),
-  };
+  const [cwd, flags] = [process.cwd(), [...attachedTo(line), ...images]];
+  const given = { flags, text: line.operands.join(' '), cwd, root: findProjectRoot(cwd) };
   const others = line.flags.filter((flag) => flagName(flag) !== '--attach');
   return { ...line, flags: [...others, ...filesToAttach(given).attach.map((file) => `--attach=${file}`)] };
 }

@@ -1,9 +1,10 @@
 import { projectAt, rememberProject } from '../../chain/known-projects.ts';
 import { listKnownIds } from '../../chain/store.ts';
 import { runningDashboard } from '../../dashboard/local/background.ts';
-import { hasScreen, showInBrowser } from '../../dashboard/local/browser.ts';
+import { showInBrowser } from '../../dashboard/local/browser.ts';
 import { linkTo, toPrint } from '../../dashboard/local/key.ts';
 import { runPath } from '../../dashboard/run-path.ts';
+import { platform } from '../../processes/platforms/current.ts';
 import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/text.ts';
 import { type JsonFlag, show } from '../output.ts';
@@ -19,8 +20,9 @@ export async function open(wanted: string | undefined, flags: JsonFlag & { brows
   const running = runningDashboard();
   const address = running ?? (await startInBackground({ roots: [] }));
   const path = chain ? runPath(projectAt(store.root).id, chain.id) : '/';
-  const opened =
-    flags.browser && hasScreen(process.env, process.platform) && (await showInBrowser(linkTo(address, path)));
+  // Over SSH, a browser would open on a screen that the user is not at.
+  const hasScreen = !process.env.SSH_CONNECTION && platform.hasScreen(process.env);
+  const opened = flags.browser && hasScreen && (await showInBrowser(linkTo(address, path)));
   // The key is printed only where the user has no other way to get it to a browser.
   const printed = toPrint(address, flags);
   const link = opened ? address.url + path : linkTo(printed, path);

@@ -1,12 +1,12 @@
 // The hidden `bridge` command: all that the Claude Code plugin does. Each job reads JSON on stdin and writes JSON.
 
-import { execFileSync } from 'node:child_process';
-import { existsSync, readlinkSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { json } from 'node:stream/consumers';
 import type { Message, SlashCommand } from '../../../plugin/hooks/messages.ts';
 import { fenced } from '../../briefs/markup.ts';
 import { chainFolder, inspectRun } from '../../chain/store.ts';
+import { platform } from '../../processes/platforms/current.ts';
 import { orUndefined, UserError } from '../../support/errors.ts';
 import { currentStore } from '../project.ts';
 import { shownOutcome } from '../to-show.ts';
@@ -119,15 +119,6 @@ function isAttended(env: NodeJS.ProcessEnv): boolean {
 function sessionProgram(env: NodeJS.ProcessEnv): string | undefined {
   if (!/^\d+$/.test(env.CLAUDE_PID ?? '')) return undefined;
   // Where it cannot be told, `claude` on PATH is the best guess, and the runner makes it.
-  const program = orUndefined(() => programOf(Number(env.CLAUDE_PID))) ?? '';
+  const program = orUndefined(() => platform.programOf(Number(env.CLAUDE_PID))) ?? '';
   return existsSync(program) && !/^(node|nodejs|bun)(\.exe)?$/i.test(basename(program)) ? program : undefined;
-}
-
-function programOf(pid: number): string {
-  const ask = (command: string, ...args: string[]): string =>
-    execFileSync(command, args, { encoding: 'utf8', stdio: 'pipe', timeout: 10_000, windowsHide: true });
-  if (process.platform === 'linux') return readlinkSync(`/proc/${pid}/exe`);
-  if (process.platform === 'win32')
-    return ask('powershell', '-NoProfile', '-Command', `(Get-Process -Id ${pid}).Path`).trim();
-  return /^n(.+)$/m.exec(ask('/usr/sbin/lsof', '-a', '-p', String(pid), '-d', 'txt', '-Fn'))?.[1] ?? '';
 }

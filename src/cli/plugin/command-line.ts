@@ -1,6 +1,8 @@
 // Turns what follows `/neuralrelay` into the CLI's arguments. The CLI's own grammar says which flags there are.
+
 import type { Command, Option } from 'commander';
 import { distance } from 'fastest-levenshtein';
+import { platform } from '../../processes/platforms/current.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { takeFreeText } from './free-text.ts';
@@ -93,7 +95,7 @@ function takeWord(from: string, keep: (word: string) => void): string {
 
 /** A terminal escapes the path of a file that is dragged in, but on Windows `\` parts folders. */
 function pathOf(word: string, isBare: boolean): string {
-  const path = isBare && process.platform !== 'win32' ? word.replace(/\\(.)/g, '$1') : word;
+  const path = isBare && platform.isPosix ? word.replace(/\\(.)/g, '$1') : word;
   return path.replace(/^@/, '');
 }
 

@@ -8,7 +8,7 @@ import {
   testId,
 } from '../protocol/evidence.ts';
 import { type CheckRun, failuresIn } from './checks/check-run.ts';
-import type { Earlier, TestHistory } from './past/history.ts';
+import type { TestHistory } from './past/history.ts';
 import { checkFindings } from './probes/failed-checks.ts';
 import { filesOf } from './runs/reruns.ts';
 import { findLeak, type Scratch } from './runs/scratch.ts';
@@ -20,9 +20,8 @@ import { pathsOf } from './sources/edits.ts';
  * tree was already failing.
  */
 export async function correctedBase(
-  base: Earlier,
+  { base, tests }: TestHistory,
   runs: readonly CheckRun[],
-  { tests }: TestHistory,
   scratch: Scratch,
 ): Promise<Measurement> {
   const { edits } = base;
@@ -50,7 +49,8 @@ export async function correctedBase(
     if (findLeak(again, pathsOf(edits.source), await scratch.ignored())) continue;
     const messages = new Map(failuresIn(again).map((test) => [testId(test), gist(test.message)]));
     const same = red.filter((test) => messages.get(testId(test)) === gist(test.message));
-    measurement = withFailures(measurement, same);
+    const ids = new Set(same.map(testId));
+    measurement = { ...measurement, tests: [...measurement.tests.filter((test) => !ids.has(testId(test))), ...same] };
     if (doubtsLint && again.outcome === 'failed') measurement = withFailedCheck(measurement, before, again.diagnostics);
   }
   return measurement;
@@ -59,11 +59,6 @@ export async function correctedBase(
 /** A failure's message, less the paths that differ in a copy. */
 function gist(message = ''): string {
   return message.replace(/\S*[/\\]\S*/g, '');
-}
-
-function withFailures(measurement: Measurement, failures: readonly MeasuredTest[]): Measurement {
-  const ids = new Set(failures.map(testId));
-  return { ...measurement, tests: [...measurement.tests.filter((test) => !ids.has(testId(test))), ...failures] };
 }
 
 function withFailedCheck(measurement: Measurement, old: MeasuredCheck, diagnostics: Diagnostic[]): Measurement {

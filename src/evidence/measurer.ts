@@ -2,22 +2,23 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { kindOf } from '../project/files.ts';
 import { type CoverageSummary, checkAt, type Measurement } from '../protocol/evidence.ts';
-import { countMutants, type MutationReport } from '../protocol/mutants.ts';
+import { countMutants } from '../protocol/mutants.ts';
 import type { Check } from '../protocol/plan.ts';
 import { passesTests, runsTests, suitesOf } from '../protocol/proof.ts';
 import type { FileChange, FileRules, TreeId } from '../protocol/tree.ts';
 import { withTemporaryFolder } from '../support/folders.ts';
 import { markBearings } from './bearing/bearing.ts';
-import { readTestedCode, type TestedCode, type TestedFile } from './bearing/tested-code.ts';
+import { readTestedCode, type TestedFile } from './bearing/tested-code.ts';
 import { trappedTests } from './bearing/traps.ts';
 import { type CheckRun, checkSummaryOf, detailOf } from './checks/check-run.ts';
 import { detectChecks } from './checks/detect.ts';
 import { summariseCoverage } from './coverage/changed-lines.ts';
 import type { Watch } from './coverage/reach.ts';
 import { correctedBase } from './doubtful-base.ts';
-import { type Earlier, readEarlier, textReader, traceHistory } from './past/history.ts';
-import { askProbes } from './probes/all.ts';
-import type { ProbeContext } from './probes/probe.ts';
+import { type Earlier, measuredTests, readEarlier, textReader, traceHistory, unloadedIn } from './past/history.ts';
+import { askProbes, observeBase } from './probes/all.ts';
+import { mutantFindings, tryMutants } from './probes/mutants.ts';
+import { readTrees } from './probes/trees.ts';
 import { CachedChecks, type CachedChecksOptions } from './runs/cached-checks.ts';
 import { runAffected, runBase, runWhole } from './runs/in-place.ts';
 import { inputsOf } from './runs/inputs.ts';
@@ -57,88 +58,70 @@ export class Measurer {
 
   async measureBase(tree: TreeId): Promise<Measurement> {
     const { repository, checks, onTestPassed } = this.options;
-    const base = await this.examine(tree, [], () =>
-      this.cached.runAll(checks ?? detectChecks(repository.root), tree, async (subject) => {
-        const { check } = subject;
-        const run = await runBase(this.cached, subject);
-        if (passesTests(checkSummaryOf(run))) onTestPassed?.(check.name);
-        return run;
-      }),
-    );
+    const runs = await this.cached.runAll(checks ?? detectChecks(repository.root), tree, async (subject) => {
+      const run = await runBase(this.cached, subject);
+      if (passesTests(checkSummaryOf(run))) onTestPassed?.(subject.check.name);
+      return run;
+    });
+    const tests = runs.flatMap(measuredTests).map((test) => ({ ...test, atBase: test.status }));
+    const observations = observeBase({ repository, runs, tests });
+    const base = { ...resultsOf(tree, runs), coverage: null, tests, observations, endedAt: Date.now() };
     // A config that names its checks, and no suite among them, has chosen to go without tests.
     if (checks !== null && suitesOf(base.checks, true).length === 0) return base;
     return { ...base, testFiles: findTestFiles(repository.root, (await repository.list(tree)).keys()) };
   }
 
   async measure(request: MeasureRequest): Promise<Measurement> {
-    const { repository, checks, fileRules, slowSuiteMs = SLOW_SUITE_MS } = this.options;
-    const { tree, earlier, whole } = request;
-    const [base] = earlier;
-    if (base === undefined) throw new Error("A measurement needs the base's to compare with.");
-    const pasts = await readEarlier(repository, { ...request, rules: fileRules });
-    return this.examine(tree, pasts, (watch) =>
-      this.cached.runAll(checks ?? detectAgain(repository.root, base), tree, (plain) => {
-        const subject = { ...plain, watch };
-        const isSlow = (checkAt(base, subject.check.name)?.durationMs ?? 0) > slowSuiteMs;
-        return isSlow && !whole ? runAffected(this.cached, subject, earlier) : runWhole(this.cached, subject, earlier);
-      }),
-    );
-  }
-
-  /** Asks every probe, all in one scratch copy. */
-  private async examine(
-    tree: TreeId,
-    earlier: Earlier[],
-    runChecks: (watch?: Watch) => Promise<CheckRun[]>,
-  ): Promise<Measurement> {
-    const { repository } = this.options;
+    const { repository, checks, fileRules, mutantsMs, onCheck } = this.options;
+    const { tree } = request;
     const read = textReader(repository);
+    const [asStored, ...stages] = await readEarlier(repository, { ...request, rules: fileRules }, read);
+    if (asStored === undefined) throw new Error("A measurement needs the base's to compare with.");
+    const { files, watch } = await readTestedCode(repository, tree, asStored, read);
+    const runs = await this.runChecks(request, asStored.measurement, watch);
+
+    // All that follows shares one copy.
     const scratch = createScratch(this.cached, tree);
     try {
-      const [base, ...stages] = earlier;
-      const code: TestedCode = base ? await readTestedCode(repository, tree, base, read) : { files: [] };
-      const runs = await runChecks(code.watch);
-      const measurement = base && (await correctedBase(base, runs, traceHistory(runs, earlier), scratch));
-      const history = traceHistory(runs, base && measurement ? [{ ...base, measurement }, ...stages] : []);
-      let report: MutationReport | undefined;
-      const mutation: ProbeContext['mutation'] = {
-        budgetMs: this.options.mutantsMs,
-        onStart: (doing) => this.options.onCheck('mutants', doing),
-        record: (made) => {
-          report = made;
-        },
-      };
-      const areChecksDetected = this.options.checks === null;
-      const observations = await askProbes({
-        ...history,
-        repository,
-        tree,
-        read,
-        runs,
-        areChecksDetected,
-        scratch,
-        mutation,
-      });
-      const trapped = await trappedTests({ ...history, runs, scratch }, code.files);
-      markBearings(history, runs, code.files, { trapped, mutation: report });
-      const unusual = base?.files.filter(({ path, kind }) => kind !== kindOf(path)) ?? [];
+      const measurement = await correctedBase(traceHistory(runs, asStored, stages), runs, scratch);
+      const history = traceHistory(runs, { ...asStored, measurement }, stages);
+      const { base, tests } = history;
+      const trees = await readTrees(repository, tree, base, read);
+      const context = { ...history, repository, tree, read, trees, runs, scratch, areChecksDetected: checks === null };
+      const seen = await askProbes(context);
+      const mutation = await tryMutants({ ...context, seen }, mutantsMs, (doing) => onCheck('mutants', doing));
+      markBearings(history, runs, files, { trapped: await trappedTests(context, files), mutation });
+      const unusual = base.files.filter(({ path, kind }) => kind !== kindOf(path));
       return {
-        tree,
-        whole: runs.every(({ whole }) => whole),
-        checks: runs.map(checkSummaryOf),
-        coverage: base ? coverageOf(runs, code.files, base) : null,
+        ...resultsOf(tree, runs),
+        coverage: coverageOf(runs, files, asStored),
         ...(unusual.length > 0 && { kinds: Object.fromEntries(unusual.map(({ path, kind }) => [path, kind])) }),
-        ...(report && { mutants: countMutants(report), mutation: report }),
-        tests: history.tests,
-        unloaded: runs.flatMap(({ unloaded }) => unloaded.map(({ file }) => file)),
-        observations,
-        ...(base === undefined && { endedAt: Date.now() }),
-        details: Object.fromEntries(runs.map((run) => [run.check.name, detailOf(run)])),
+        ...(mutation && { mutants: countMutants(mutation), mutation }),
+        tests,
+        observations: mutation ? [...seen, ...mutantFindings(mutation)] : seen,
       };
     } finally {
       await scratch.close();
     }
   }
+
+  private runChecks({ tree, earlier, whole }: MeasureRequest, base: Measurement, watch?: Watch): Promise<CheckRun[]> {
+    const { repository, checks, slowSuiteMs = SLOW_SUITE_MS } = this.options;
+    return this.cached.runAll(checks ?? detectAgain(repository.root, base), tree, (subject) => {
+      const isSlow = (checkAt(base, subject.check.name)?.durationMs ?? 0) > slowSuiteMs;
+      return (isSlow && !whole ? runAffected : runWhole)(this.cached, { ...subject, watch }, earlier);
+    });
+  }
+}
+
+function resultsOf(tree: TreeId, runs: CheckRun[]): Omit<Measurement, 'coverage' | 'tests' | 'observations'> {
+  return {
+    tree,
+    whole: runs.every(({ whole }) => whole),
+    checks: runs.map(checkSummaryOf),
+    unloaded: unloadedIn(runs),
+    details: Object.fromEntries(runs.map((run) => [run.check.name, detailOf(run)])),
+  };
 }
 
 /** Measures a tree as a run would its base, but with no cache, so that each check really starts. Keeps nothing. */

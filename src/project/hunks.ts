@@ -78,3 +78,8 @@ export function rangesOf(lines: readonly number[], bridged = 0): LineRange[] {
   }
   return found;
 }
+
+/** "3" or "3-5". */
+export function spelledRange({ start, end }: LineRange): string {
+  return start === end ? `${start}` : `${start}-${end}`;
+}

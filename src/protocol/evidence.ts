@@ -114,6 +114,11 @@ export function testId(test: Pick<TestResult, 'file' | 'name'>): string {
   return `${test.file}::${test.name}`;
 }
 
+/** Its id, and those that it had before. */
+export function idsOf(test: MeasuredTest): string[] {
+  return [testId(test), ...(test.formerly ?? [])];
+}
+
 /** The suites and the title in a test's name. The parameters in `test_age[11 > 10]` stay with their title. */
 export function nameParts(name: string): string[] {
   const start = name.endsWith(']') ? name.search(/(?<=\w)\[/) : -1;

@@ -1,12 +1,13 @@
 // What has a passing test to do with the change? Only one that runs it can verify a claim.
-import { rangesOf } from '../../project/hunks.ts';
+import { rangesOf, spelledRange } from '../../project/hunks.ts';
 import { type Bearing, type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import type { MutationReport } from '../../protocol/mutants.ts';
 import { groupBy } from '../../support/collections.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { reachOfTests, type TestReach } from '../coverage/reach.ts';
 import type { TestHistory } from '../past/history.ts';
-import { declarationOf } from '../sources/declarations.ts';
+import { testsOf } from '../probes/probe.ts';
+import { declarationOf, isAsWritten } from '../sources/declarations.ts';
 import type { DeclaredTest } from '../sources/outline.ts';
 import type { TestedFile } from './tested-code.ts';
 
@@ -17,10 +18,9 @@ const STANDS_IN = /^(mock|Mock|spyOn|stub|patch|monkeypatch|typeof|hasattr)$/;
 interface TestFacts {
   reach: TestReach;
   /** Its text, where the change wrote or edited its file. */
-  declared?: Pick<DeclaredTest, 'assertions' | 'calls' | 'uses' | 'words'>;
+  declared?: DeclaredTest;
   /** As it is now, it ran on earlier source and failed. */
   hasFailed: boolean;
-  passesWithoutChange?: boolean;
   /** It failed where a changed statement was made to throw, or on a mutant. */
   wasTrapped: boolean;
   hasKilled: boolean;
@@ -36,7 +36,8 @@ interface CodeFacts {
 
 /** Undefined where it cannot be told. */
 function bearingOf(
-  { reach, declared, hasFailed, passesWithoutChange, wasTrapped, hasKilled }: TestFacts,
+  { passesWithoutChange }: MeasuredTest,
+  { reach, declared, hasFailed, wasTrapped, hasKilled }: TestFacts,
   code: CodeFacts,
 ): Bearing | undefined {
   const { assertions = 1, calls = [], uses = [], words = [] } = declared ?? {};
@@ -61,21 +62,18 @@ function bearingOf(
 function linesOf({ ran }: TestReach): MeasuredTest['linesRun'] {
   const files = [...groupBy(ran, ({ path }) => path)].flatMap(([path, points]) => {
     const ranges = rangesOf(points.flatMap(({ lines }) => lines));
-    const text = ranges.map(({ start, end }) => (start === end ? start : `${start}-${end}`)).join(',');
-    return text === '' ? [] : [[path, text] as const];
+    return ranges.length === 0 ? [] : [[path, ranges.map(spelledRange).join(',')] as const];
   });
   return files.length > 0 ? Object.fromEntries(files) : undefined;
 }
 
 /** Sets the lines that each test ran, and the `bearing` of each that passed. */
 export function markBearings(
-  { tests, pasts }: TestHistory,
+  { tests, base, pasts }: TestHistory,
   runs: readonly CheckRun[],
   files: readonly TestedFile[],
   { trapped, mutation }: { trapped: readonly MeasuredTest[]; mutation?: MutationReport },
 ): void {
-  const [base] = pasts;
-  if (base === undefined) return;
   const loaded = new Set(
     runs.flatMap(({ reach }) => reach?.stretches.flatMap(({ ran }) => ran.map((index) => reach.points[index]?.path))),
   );
@@ -86,10 +84,9 @@ export function markBearings(
   };
   const turnedGreen = new Set(
     pasts.flatMap(({ successors, edits }) =>
-      [...successors].flatMap(([old, test]) => {
-        const [before, after] = [declarationOf(old, edits, 'before'), declarationOf(test, edits, 'after')];
-        return old.status === 'failed' && edits.source.length > 0 && before?.meaning === after?.meaning ? [test] : [];
-      }),
+      [...successors].flatMap(([old, test]) =>
+        old.status === 'failed' && edits.source.length > 0 && isAsWritten(old, test, edits) ? test : [],
+      ),
     ),
   );
   const killers = new Set(mutation?.mutants.map(({ killedBy }) => killedBy));
@@ -97,23 +94,14 @@ export function markBearings(
 
   for (const run of runs) {
     const reachOf = reachOfTests(run.reach);
-    for (const test of tests.filter(({ check }) => check === run.check.name)) {
+    for (const test of testsOf(run, { tests })) {
       const reach = reachOf(test);
       test.linesRun = linesOf(reach);
       if (test.status !== 'passed') continue;
-      const { noticesChange = turnedGreen.has(test), passesWithoutChange } = test;
       const declared = declarationOf(test, base.edits, 'after');
-      const bearing = bearingOf(
-        {
-          reach,
-          declared,
-          hasFailed: noticesChange,
-          passesWithoutChange,
-          wasTrapped: trapped.includes(test),
-          hasKilled: killers.has(testId(test)),
-        },
-        code,
-      );
+      const hasFailed = test.noticesChange ?? turnedGreen.has(test);
+      const [wasTrapped, hasKilled] = [trapped.includes(test), killers.has(testId(test))];
+      const bearing = bearingOf(test, { reach, declared, hasFailed, wasTrapped, hasKilled }, code);
       // A test of a slow suite that was not run again has its result, and this, from the last time.
       test.bearing = bearing ?? (run.whole ? undefined : earlier.get(test));
     }

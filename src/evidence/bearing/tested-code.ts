@@ -3,15 +3,16 @@ import { posix } from 'node:path';
 import { isDisposable, isInstalled } from '../../project/copy/ignored-files.ts';
 import { isCode, kindOf } from '../../project/files.ts';
 import type { Repository } from '../../project/git/repository.ts';
-import { type Marks, readPatch } from '../../project/hunks.ts';
+import type { Marks } from '../../project/hunks.ts';
 import { importedBy } from '../../project/modules/importers.ts';
 import { treesAround } from '../../project/modules/sources.ts';
 import { definitionsIn } from '../../project/syntax/definitions.ts';
 import type { TreeId } from '../../protocol/tree.ts';
+import { gather } from '../../support/calls.ts';
 import type { ChangedCode } from '../coverage/changed-lines.ts';
 import { pointsIn, type Wanted } from '../coverage/points.ts';
 import type { Watch } from '../coverage/reach.ts';
-import type { Earlier } from '../past/history.ts';
+import { type Earlier, sourcePatches } from '../past/history.ts';
 import { pathsOf, type ReadText } from '../sources/edits.ts';
 
 export interface TestedFile extends ChangedCode {
@@ -22,58 +23,34 @@ export interface TestedFile extends ChangedCode {
   values: string[];
 }
 
-export interface TestedCode {
-  files: TestedFile[];
-  /** Undefined where there is nothing to watch. */
-  watch?: Watch;
-}
-
 const MOST_IMPORTS_FOLLOWED = 60;
 const NOTHING_TO_RUN = /^\s*([)\]};,]*|(\/\/|\/?\*|#|--|import\b|package\b).*)$/;
 
+/** There is no `watch` where the code has nothing to run. */
 export async function readTestedCode(
   repository: Repository,
   tree: TreeId,
   base: Earlier,
   read: ReadText,
-): Promise<TestedCode> {
+): Promise<{ files: TestedFile[]; watch?: Watch }> {
   const tests = pathsOf(base.edits.tests.filter(({ after }) => after !== null));
   const files =
     base.edits.source.length > 0
-      ? await changedFiles(repository, base, read)
+      ? await gather(await sourcePatches(repository, base, isCode), async ({ path, after, marks }) => [
+          await testedFile(path, await read(after), wantedBy(marks)),
+        ])
       : await importedFiles(repository, tree, tests, read);
   const points = files.flatMap((file) => file.points);
   if (points.length === 0) return { files };
   const built = (await repository.ignored(tree)).filter(
     (path) => !isInstalled(repository.root, path) && !isDisposable(path),
   );
-  const written = base.edits.tests.map(({ path, outlines: { before, after } }) => {
+  const written = base.edits.tests.flatMap(({ path, outlines: { before, after } }) => {
     const old = new Set(before.tests.map(({ title, meaning }) => `${title} ${meaning}`));
-    return [
-      path,
-      after.tests.filter(({ title, meaning }) => !old.has(`${title} ${meaning}`)).map(({ title }) => title),
-    ] as const;
+    const fresh = after.tests.filter(({ title, meaning }) => !old.has(`${title} ${meaning}`));
+    return fresh.length > 0 ? [[path, fresh.map(({ title }) => title)] as const] : [];
   });
-  return {
-    files,
-    watch: { points, built, written: Object.fromEntries(written.filter(([, titles]) => titles.length > 0)) },
-  };
-}
-
-async function changedFiles(repository: Repository, { edits, files }: Earlier, read: ReadText): Promise<TestedFile[]> {
-  const written = new Set(pathsOf(files.filter(({ kind }) => kind === 'source')));
-  const movedFrom = new Map(edits.source.map(({ path, before }) => [edits.renames.get(path), before]));
-  const changes = edits.source
-    .filter(
-      ({ path, after }) => after !== null && written.has(path) && isCode(path) && !/\.(d\.[cm]?ts|pyi)$/.test(path),
-    )
-    .map((edit) => ({ ...edit, before: edit.before ?? movedFrom.get(edit.path) ?? null }));
-  const found: TestedFile[] = [];
-  for (const { path, text: patch } of await repository.patch(changes, { context: 0 })) {
-    const text = await read(changes.find((change) => change.path === path)?.after ?? null);
-    found.push(await testedFile(path, text, wantedBy(readPatch(patch).marks)));
-  }
-  return found;
+  return { files, watch: { points, built, written: Object.fromEntries(written) } };
 }
 
 /** What was only taken out of a function has no line left to run, so a call of the function stands for it. */
@@ -91,7 +68,7 @@ async function importedFiles(
 ): Promise<TestedFile[]> {
   if (tests.length === 0) return [];
   const { after } = await treesAround(repository, { from: tree, to: tree, changes: [] }, read);
-  const code = [...after.paths].filter(isCode);
+  const code = after.filter(isCode);
   const reached = new Set(tests);
   const found: TestedFile[] = [];
   for (const path of reached) {

@@ -1,13 +1,12 @@
 // Rust and Java are not traced. In a copy, each changed statement is made to throw: a test that then fails has run one.
 import { kindOf } from '../../project/files.ts';
 import { ancestors } from '../../project/syntax/nodes.ts';
-import { grammarOf, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
+import { grammarOf, readSource, type SyntaxNode } from '../../project/syntax/parse.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import { failuresIn } from '../checks/check-run.ts';
 import { newOrEdited } from '../past/match-tests.ts';
-import { type ProbeContext, testsOf } from '../probes/probe.ts';
-import { filesOf, passedIn } from '../runs/reruns.ts';
-import { UNCHANGED } from '../runs/scratch.ts';
+import { type ProbeContext, passingInCopy, testsOf } from '../probes/probe.ts';
+import { filesOf } from '../runs/reruns.ts';
 import { isOnlyForTests } from '../sources/dialects.ts';
 import type { TestedFile } from './tested-code.ts';
 
@@ -20,42 +19,35 @@ const TRAPS: Record<string, string> = {
 
 /** The passing tests that run a changed statement. Only the files of new and edited tests are sure to be asked. */
 export async function trappedTests(
-  context: Pick<ProbeContext, 'tests' | 'pasts' | 'runs' | 'scratch'>,
+  context: Pick<ProbeContext, 'tests' | 'base' | 'runs' | 'scratch'>,
   files: readonly TestedFile[],
 ): Promise<MeasuredTest[]> {
-  const { pasts, runs, scratch } = context;
+  const { base, runs, scratch } = context;
   const trapped = await Promise.all(files.map(async (file) => ({ path: file.path, content: await withTraps(file) })));
   const replace = trapped.filter(({ content }) => content !== null);
-  const edits = pasts[0]?.edits;
-  if (edits === undefined || replace.length === 0) return [];
+  if (replace.length === 0) return [];
   const caught: MeasuredTest[] = [];
   for (const own of runs.filter(({ reach }) => !reach?.stretches.length)) {
     const tests = testsOf(own, context).filter(({ status }) => status === 'passed');
-    const written = newOrEdited(tests, edits);
+    const written = newOrEdited(tests, base.edits);
     if (written.length === 0) continue;
     // A thread that waits for one that has thrown may wait for ever.
     const check = { ...own.check, timeoutMs: Math.min(own.check.timeoutMs, 3 * 60_000 + 5 * own.durationMs) };
-    const run = await scratch.run(check, {
-      doing: 'seeing which tests run the change',
-      replace,
-      files: filesOf(written),
-    });
+    const doing = 'seeing which tests run the change';
+    const run = await scratch.run(check, { doing, replace, files: filesOf(written) });
     const messages = new Map(failuresIn(run).map((test) => [testId(test), test.message ?? '']));
     const failed = tests.filter((test) => messages.has(testId(test)));
-    // Any other failure might come from being in a copy.
     const isPlain = (test: MeasuredTest): boolean => messages.get(testId(test))?.includes(MARK) === true;
     const doubtful = failed.filter((test) => !isPlain(test));
-    const control = doubtful.length === 0 ? run : await scratch.run(check, { ...UNCHANGED, files: filesOf(doubtful) });
-    caught.push(...failed.filter(isPlain), ...passedIn(control, doubtful));
+    caught.push(...failed.filter(isPlain), ...(await passingInCopy(doubtful, check, scratch)));
   }
   return caught;
 }
 
 /** Null where it has no place for one. */
 async function withTraps({ path, text, points }: TestedFile): Promise<string | null> {
-  const grammar = grammarOf(path);
-  const trap = TRAPS[grammar ?? ''];
-  if (!grammar || !trap || kindOf(path) === 'test') return null;
+  const trap = TRAPS[grammarOf(path) ?? ''];
+  if (!trap || kindOf(path) === 'test') return null;
   const startsIn = (root: SyntaxNode): number[] =>
     points.flatMap(({ line, column, inFunction }) => {
       const token = root.descendantForPosition({ row: line - 1, column });
@@ -72,7 +64,7 @@ async function withTraps({ path, text, points }: TestedFile): Promise<string | n
       return statement && !isUnfit ? statement.startIndex : [];
     });
   const plain = text.replace(/^\uFEFF/, '');
-  const starts = (await readSyntax(grammar, plain, startsIn)) ?? [];
+  const starts = (await readSource(path, plain, startsIn)) ?? [];
   if (starts.length === 0) return null;
   return [0, ...starts].map((start, at) => plain.slice(start, starts[at])).join(trap);
 }

@@ -1,5 +1,5 @@
 // Code in which a mutant would teach nothing, since nobody would write a test for it; and code in which one could do harm.
-import { fieldText, parts } from '../../project/syntax/nodes.ts';
+import { calleeOf, fieldText, firstLineOf, parts } from '../../project/syntax/nodes.ts';
 import type { SyntaxNode } from '../../project/syntax/parse.ts';
 import type { Language } from './languages.ts';
 
@@ -42,7 +42,7 @@ export function isArid(node: SyntaxNode, language: Language): boolean {
 
 /** Whether a condition or a statement only serves a cache. */
 export function isForSpeed(node: SyntaxNode): boolean {
-  return CACHE.test(node.text.split('\n', 1)[0] ?? '');
+  return CACHE.test(firstLineOf(node));
 }
 
 /** A branch that only logs, say. One that throws does something. */
@@ -60,7 +60,7 @@ export function destroys(node: SyntaxNode, language: Language): boolean {
 
 function isExcused(node: SyntaxNode): boolean {
   if (!/statement$|definition$|declaration$|_item$|_clause$/.test(node.type)) return false;
-  if (EXCUSED.test(node.text.split('\n', 1)[0] ?? '')) return true;
+  if (EXCUSED.test(firstLineOf(node))) return true;
   const next = node.nextNamedSibling;
   if (next?.type === 'comment' && next.startPosition.row === node.endPosition.row && EXCUSED.test(next.text))
     return true;
@@ -70,11 +70,6 @@ function isExcused(node: SyntaxNode): boolean {
     if (!endsALine && (EXCUSED.test(above.text) || RUST_ELSEWHERE.test(above.text))) return true;
   }
   return false;
-}
-
-export function calleeOf(call: SyntaxNode): string {
-  const callee = ['function', 'constructor', 'macro'].map((field) => fieldText(call, field)).join('');
-  return callee.replace(/\s+|\?(?=\.)/g, '');
 }
 
 /** Less brackets, `await` and Rust's `?`. */

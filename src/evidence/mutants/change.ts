@@ -1,9 +1,9 @@
 // The mutants of a whole change, in the order in which a short budget is best spent.
 import { isUtf8 } from 'node:buffer';
 import type { Repository } from '../../project/git/repository.ts';
-import { readPatch } from '../../project/hunks.ts';
+import type { Marks } from '../../project/hunks.ts';
 import { groupBy, surplus } from '../../support/collections.ts';
-import type { Earlier } from '../past/history.ts';
+import { type Earlier, sourcePatches } from '../past/history.ts';
 import { languageOf, type MadeMutant, makeMutants, TELLING } from './make.ts';
 
 /** Code that nobody expects the tests to hold to account. */
@@ -11,30 +11,25 @@ const ASIDE = /(^|\/)(examples?|demos?|docs?|bench(es|marks?)?|migrations)\/|\.(
 const GENERATED = /\bDO NOT EDIT\b|@generated\b/;
 
 export async function mutantsOfChange(
-  { files: known, edits }: Earlier,
+  base: Earlier,
   repository: Repository,
 ): Promise<{ texts: Map<string, string>; mutants: MadeMutant[] }> {
-  const movedFrom = new Map(known.map(({ path, before }) => [edits.renames.get(path), before]));
-  const changes = known
-    .filter(({ path, kind, after }) => kind === 'source' && after !== null && languageOf(path) && !ASIDE.test(path))
-    .map(({ path, before, after }) => ({ path, after, before: before ?? movedFrom.get(path) ?? null }));
+  const isWanted = (path: string): boolean => languageOf(path) !== undefined && !ASIDE.test(path);
   const texts = new Map<string, string>();
   const mutants: MadeMutant[] = [];
-  for (const patch of changes.length === 0 ? [] : await repository.patch(changes, { context: 0 })) {
-    const { after } = changes.find(({ path }) => path === patch.path) ?? {};
+  for (const { path, after, marks } of await sourcePatches(repository, base, isWanted)) {
     const bytes = after?.mode.startsWith('100') ? await repository.readBlob(after.blob) : Buffer.alloc(0);
     const text = String(bytes);
     // Any other encoding could not be written back as it was.
     if (!isUtf8(bytes) || GENERATED.test(text.slice(0, 1000))) continue;
-    texts.set(patch.path, text);
-    mutants.push(...(await makeMutants(patch.path, text, newLines(patch.text))));
+    texts.set(path, text);
+    mutants.push(...(await makeMutants(path, text, newLines(marks))));
   }
   return { texts, mutants: inTurns(mutants) };
 }
 
 /** A line that was only moved or indented is old code. */
-function newLines(patch: string): Set<number> {
-  const { added, removed } = readPatch(patch).marks;
+function newLines({ added, removed }: Marks): Set<number> {
   const gone = [...removed.values()].flat().map((text): [number, string] => [0, text]);
   return new Set(surplus([...added], gone, ([, text]) => text.trim()).map(([line]) => line));
 }

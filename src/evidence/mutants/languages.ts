@@ -70,6 +70,13 @@ const python: Language = {
   trap: '\nraise RuntimeError("This file was loaded.")\n',
 };
 
+/** The compilers of Go and Rust object to a variable that is no longer used. */
+const KEEPING_OLD_CODE: Pick<Language, 'truth' | 'force' | 'drop'> = {
+  truth: String,
+  force: (code, value) => (value ? `(true || ${code})` : `(false && (${code}))`),
+  drop: (code) => `if false { ${code} }`,
+};
+
 // Never an empty text, here or in Rust: as part of a path, that would name the folder above.
 const GO_VALUES: [RegExp, string][] = [
   [/^bool$/, 'false'],
@@ -83,9 +90,7 @@ const go: Language = {
   calls: /^call_expression$/,
   statements: /^(expression|assignment|inc|dec)_statement$/,
   inert: /^((import|type|const)_declaration|defer_statement)$/,
-  truth: String,
-  force: (code, value) => (value ? `(true || ${code})` : `(false && (${code}))`),
-  drop: (code) => `if false { ${code} }`,
+  ...KEEPING_OLD_CODE,
   emptied(node, owner) {
     const values = node.type === 'return_statement' ? parts(parts(node)[0]) : [];
     const result = owner?.childForFieldName('result');
@@ -120,9 +125,7 @@ const rust: Language = {
   calls: /^(call_expression|macro_invocation)$/,
   statements: /^expression_statement$/,
   inert: /^(use_declaration|(attribute|type|enum|struct)_item|macro_definition|type_arguments|array_type)$/,
-  truth: String,
-  force: (code, value) => (value ? `(true || ${code})` : `(false && (${code}))`),
-  drop: (code) => `if false { ${code} }`,
+  ...KEEPING_OLD_CODE,
   emptied(node, owner) {
     const isLast = parts(owner?.childForFieldName('body')).at(-1)?.id === node.id && !node.type.endsWith('_statement');
     const value = node.type === 'return_expression' ? parts(node)[0] : isLast ? node : undefined;

@@ -1,11 +1,10 @@
 // The mutants of some lines of one file. Pure.
-import { isString, parts } from '../../project/syntax/nodes.ts';
-import { grammarOf, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
-import type { Mutant, MutantKind } from '../../protocol/mutants.ts';
-import { describeEdit } from '../../protocol/mutants.ts';
+import { calleeOf, isString, lineOf, parts } from '../../project/syntax/nodes.ts';
+import { grammarOf, readSource, type SyntaxNode } from '../../project/syntax/parse.ts';
+import { describeEdit, type Mutant, type MutantKind } from '../../protocol/mutants.ts';
 import { groupBy } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
-import { calleeOf, destroys, isArid, isForSpeed, unwrapped } from './arid.ts';
+import { destroys, isArid, isForSpeed, unwrapped } from './arid.ts';
 import { LANGUAGES, type Language, type Rewrite } from './languages.ts';
 
 export interface MadeMutant extends Mutant {
@@ -53,9 +52,9 @@ export function languageOf(path: string): Language | undefined {
 
 /** By line, and on each line the most telling first. */
 export async function makeMutants(path: string, text: string, lines: ReadonlySet<number>): Promise<MadeMutant[]> {
-  const [grammar, language] = [grammarOf(path), languageOf(path)];
-  if (grammar === null || language === undefined) return [];
-  const made = await readSyntax(grammar, text, (root) =>
+  const language = languageOf(path);
+  if (language === undefined) return [];
+  const made = await readSource(path, text, (root) =>
     candidatesIn(root, { language, owner: undefined }, lines, destroys(root, language)).map((one) => plain(path, one)),
   );
   const sorted = (made ?? [])
@@ -82,12 +81,12 @@ function plain(path: string, { kind, node, text, shown = text, at = node, needs 
   return {
     id: describeEdit({ before, after }),
     path,
-    line: at.startPosition.row + 1,
+    line: lineOf(at),
     kind,
     before,
     after,
     edit: { start: node.startIndex, end: node.endIndex, text },
-    needs: needs.startPosition.row + 1,
+    needs: lineOf(needs),
   };
 }
 
@@ -163,12 +162,14 @@ function firstStatement(node: SyntaxNode): SyntaxNode {
   return first ? firstStatement(first) : node;
 }
 
+/** Of a binary operation. */
 function signOf(node: SyntaxNode): SyntaxNode | undefined {
+  if (!BINARY.test(node.type)) return undefined;
   return node.childForFieldName('operator') ?? node.childrenForFieldName('operators')[0];
 }
 
 function jointOf(node: SyntaxNode): 'and' | 'or' | undefined {
-  const sign = BINARY.test(node.type) ? (signOf(node)?.text ?? '') : '';
+  const sign = signOf(node)?.text ?? '';
   return /^(&&|and)$/.test(sign) ? 'and' : /^(\|\||or)$/.test(sign) ? 'or' : undefined;
 }
 
@@ -194,19 +195,22 @@ function isNegation({ type, text }: SyntaxNode): boolean {
 
 function isPlainlyBoolean(operand: SyntaxNode): boolean {
   const node = bare(operand);
-  const sign = BINARY.test(node.type) ? (signOf(node)?.text ?? '') : '';
+  const sign = signOf(node)?.text ?? '';
   if (jointOf(node)) return parts(node).every(isPlainlyBoolean);
   const asks = /(^|\.)(is|has|includes|contains|starts|ends|some|every|any|all|test)[^.]*$/i.test(calleeOf(node));
   return asks || isNegation(node) || BOUNDARIES.has(sign) || EQUALITIES.has(sign);
 }
 
+/** `node` with another text for one part of it. */
+function swapped(kind: MutantKind, node: SyntaxNode, at: SyntaxNode, other: string | undefined): Candidate[] {
+  const [start, end] = [at.startIndex - node.startIndex, at.endIndex - node.startIndex];
+  return other ? [{ kind, node, at, text: node.text.slice(0, start) + other + node.text.slice(end) }] : [];
+}
+
 function swappedOperators(node: SyntaxNode): Candidate[] {
-  const sign = BINARY.test(node.type) ? signOf(node) : undefined;
+  const sign = signOf(node);
   if (sign === undefined) return [];
-  const swap = (kind: MutantKind, other: string | undefined): Candidate[] => {
-    const [start, end] = [sign.startIndex - node.startIndex, sign.endIndex - node.startIndex];
-    return other ? [{ kind, node, at: sign, text: node.text.slice(0, start) + other + node.text.slice(end) }] : [];
-  };
+  const swap = (kind: MutantKind, other: string | undefined): Candidate[] => swapped(kind, node, sign, other);
   if (BOUNDARIES.has(sign.text)) return hasNoEdge(node) ? [] : swap('boundary', BOUNDARIES.get(sign.text));
   if (EQUALITIES.has(sign.text)) {
     const isForced = isCondition(node) || (sign.text === 'in' && node.type === 'binary_expression');
@@ -239,10 +243,7 @@ function holdsText(node: SyntaxNode): boolean {
 function swappedCalls(node: SyntaxNode, { language }: Place): Candidate[] {
   const callee = language.calls.test(node.type) ? node.childForFieldName('function') : null;
   const name = callee?.lastNamedChild ?? callee;
-  const other = name && CALLS.get(name.text);
-  if (!callee || !name || !other) return [];
-  const text = node.text.slice(0, name.startIndex - node.startIndex) + other;
-  return [{ kind: 'operator', node, at: name, text: text + node.text.slice(name.endIndex - node.startIndex) }];
+  return name ? swapped('operator', node, name, CALLS.get(name.text)) : [];
 }
 
 function droppedStatements(node: SyntaxNode, { language, owner }: Place): Candidate[] {

@@ -1,6 +1,7 @@
 // Which tests to run on a mutant, and in what order.
 import { grammarOf } from '../../project/syntax/parse.ts';
 import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
+import { memoized } from '../../support/calls.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { reachOfTests, testFilesReaching } from '../coverage/reach.ts';
 import { affectedTests, type SourceTree } from '../runs/in-place.ts';
@@ -33,7 +34,10 @@ export function reachingTests(
   runs: readonly CheckRun[],
   tree: Omit<SourceTree, 'testFiles'>,
 ): (mutant: MadeMutant) => Selection[] {
-  const byImports = new Map<string, string[] | null>();
+  const byImports = memoized(
+    (path: string, run: CheckRun) => affectedTests([path], { ...tree, testFiles: filesOf(run.tests ?? []) }),
+    (path, run) => `${run.check.name}\n${path}`,
+  );
   const filesFor = (run: CheckRun, { path, line, needs }: MadeMutant): string[] | null => {
     if (run.tests === null) return null;
     const testFiles = filesOf(run.tests);
@@ -44,9 +48,7 @@ export function reachingTests(
     const traced = run.whole ? testFilesReaching(run, path, line) : null;
     // No import leads from a test of the build to the source.
     if (traced !== null || run.isOfBuild) return traced;
-    const key = `${run.check.name}\n${path}`;
-    if (!byImports.has(key)) byImports.set(key, affectedTests([path], { ...tree, testFiles }));
-    const affected = byImports.get(key)?.filter((file) => testFiles.includes(file)) ?? [];
+    const affected = byImports(path, run)?.filter((file) => testFiles.includes(file)) ?? [];
     return affected.length > 0 ? affected : null;
   };
   return (mutant) =>

@@ -1,7 +1,9 @@
 import type { Repository } from '../../project/git/repository.ts';
+import { type Marks, readPatch } from '../../project/hunks.ts';
 import { treesAround } from '../../project/modules/sources.ts';
-import { type MeasuredTest, type Measurement, testId } from '../../protocol/evidence.ts';
-import type { FileChange, FileRules, TreeId } from '../../protocol/tree.ts';
+import { idsOf, type MeasuredTest, type Measurement, testId } from '../../protocol/evidence.ts';
+import type { FileChange, FileRules, FileVersion, TreeId } from '../../protocol/tree.ts';
+import { memoized } from '../../support/calls.ts';
 import { unique } from '../../support/collections.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { declarationOf, isAmong } from '../sources/declarations.ts';
@@ -26,7 +28,8 @@ export interface Past extends Earlier {
 
 export interface TestHistory {
   tests: MeasuredTest[];
-  /** The base first. */
+  base: Past;
+  /** The base, then each accepted stage. */
   pasts: Past[];
 }
 
@@ -35,25 +38,29 @@ export function measuredTests({ check, tests }: CheckRun): MeasuredTest[] {
   return (tests ?? []).map((test) => ({ ...test, check: check.name, atBase: null }));
 }
 
+export function unloadedIn(runs: readonly CheckRun[]): string[] {
+  return runs.flatMap(({ unloaded }) => unloaded.map(({ file }) => file));
+}
+
 /** Finds each of today's tests in the earlier measurements, and so its status at the base and its former ids. */
-export function traceHistory(runs: readonly CheckRun[], earlier: readonly Earlier[]): TestHistory {
+export function traceHistory(runs: readonly CheckRun[], first: Earlier, stages: readonly Earlier[]): TestHistory {
   const tests = runs.flatMap(measuredTests);
-  const pasts: Past[] = [];
   const later = new Map<string, string>();
-  for (const stage of earlier.toReversed()) {
+  const trace = (stage: Earlier): Past => {
     const successors = matchTests(stage.measurement.tests, tests, stage.edits, later);
     for (const [old, now] of successors) {
-      const formerIds = [testId(old), ...(old.formerly ?? [])].filter((id) => id !== testId(now));
+      const formerIds = idsOf(old).filter((id) => id !== testId(now));
       for (const id of formerIds) later.set(id, testId(now));
       if (formerIds.length > 0) now.formerly = unique([...formerIds, ...(now.formerly ?? [])]);
     }
-    pasts.unshift({ ...stage, successors });
-  }
-  const [base] = pasts;
-  if (base === undefined) return { tests: tests.map((test) => ({ ...test, atBase: test.status })), pasts };
+    return { ...stage, successors };
+  };
+  // The latest first, so that `later` has the renames that came after each.
+  const since = stages.toReversed().map(trace).toReversed();
+  const base = trace(first);
   for (const [old, now] of base.successors) now.atBase = old.status;
   for (const test of tests) if (test.atBase === null && wasUnloaded(test, base)) test.atBase = 'failed';
-  return { tests, pasts };
+  return { tests, base, pasts: [base, ...since] };
 }
 
 /** Whether the test was already written then, in a file that did not load. */
@@ -83,21 +90,16 @@ export function filesBehind(test: MeasuredTest, edits: Edits | undefined): strin
 
 /** Reads each stored file once. */
 export function textReader(repository: Repository): ReadText {
-  const texts = new Map<string, Promise<string>>();
-  return async (version) => {
-    if (version === null || !version.mode.startsWith('100')) return '';
-    const text = texts.get(version.blob) ?? repository.readBlob(version.blob).then(String);
-    texts.set(version.blob, text);
-    return text;
-  };
+  const textOf = memoized((blob: string) => repository.readBlob(blob).then(String));
+  return async (version) => (version?.mode.startsWith('100') ? textOf(version.blob) : '');
 }
 
 /** How the agents have changed the tree since each earlier measurement. */
 export async function readEarlier(
   repository: Repository,
   { tree, work, earlier, rules }: { tree: TreeId; work: FileChange[]; earlier: Measurement[]; rules?: FileRules },
+  read = textReader(repository),
 ): Promise<Earlier[]> {
-  const read = textReader(repository);
   const [base] = earlier;
   if (base === undefined) return [];
   const worked = new Set(pathsOf(work));
@@ -114,4 +116,19 @@ export async function readEarlier(
     stages.push({ measurement, files, edits: await readEdits(files, read), changedByOthers });
   }
   return stages;
+}
+
+/** The source files that the agents wrote and that are still there, each with its patch. A moved file has only its edits. */
+export async function sourcePatches(
+  repository: Repository,
+  { files, edits }: Earlier,
+  isWanted: (path: string) => boolean,
+): Promise<{ path: string; after: FileVersion | null; marks: Marks }[]> {
+  const written = new Set(pathsOf(files.filter(({ kind, after }) => kind === 'source' && after !== null)));
+  const movedFrom = new Map(edits.source.map(({ path, before }) => [edits.renames.get(path), before]));
+  const changes = edits.source
+    .filter(({ path }) => written.has(path) && isWanted(path) && !/\.(d\.[cm]?ts|pyi)$/.test(path))
+    .map(({ path, before, after }) => ({ path, before: before ?? movedFrom.get(path) ?? null, after }));
+  const patches = await repository.patch(changes, { context: 0 });
+  return changes.map((change, at) => ({ ...change, marks: readPatch(patches[at]?.text ?? '').marks }));
 }

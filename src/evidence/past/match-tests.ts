@@ -1,30 +1,8 @@
 import { type MeasuredTest, type TestResult, testId } from '../../protocol/evidence.ts';
-import { groupBy } from '../../support/collections.ts';
-import { declarationOf, type Side } from '../sources/declarations.ts';
+import { declarationOf } from '../sources/declarations.ts';
 import { type Edits, pathsOf } from '../sources/edits.ts';
 import type { DeclaredTest } from '../sources/outline.ts';
-
-/** What two things must share to be one. Undefined where this way of telling does not apply. */
-type Likeness<T> = (item: T, side: Side) => string | undefined;
-
-/** Pairs things one to one, by the first likeness that they share, and in order among equals. */
-function pairUp<T>(before: readonly T[], after: readonly T[], likenesses: readonly Likeness<T>[]): Map<T, T> {
-  const pairs = new Map<T, T>();
-  const free = new Set(after);
-  for (const likeness of likenesses) {
-    const waiting = before.filter((item) => !pairs.has(item));
-    if (waiting.length === 0) break;
-    const candidates = groupBy(free, (item) => likeness(item, 'after') ?? '');
-    candidates.delete('');
-    for (const item of waiting) {
-      const partner = candidates.get(likeness(item, 'before') ?? '')?.shift();
-      if (partner === undefined) continue;
-      pairs.set(item, partner);
-      free.delete(partner);
-    }
-  }
-  return pairs;
-}
+import { type Likeness, pairUp, type Side } from '../sources/pairs.ts';
 
 /**
  * Each earlier test that still exists, with what it is now. A pairing may be generous, because the earlier text of an
@@ -76,25 +54,6 @@ function stem({ name, title }: TestResult): string {
   return name === title ? (title.split(/[\s/[]/)[0] ?? '') : name.slice(0, -title.length);
 }
 
-/** Each earlier test in the edited files that is still written there, with its present text. */
-export function pairDeclarations(edits: Edits): Map<DeclaredTest, DeclaredTest> {
-  const before = edits.tests.flatMap(({ outlines }) => outlines.before.tests);
-  const after = edits.tests.flatMap(({ outlines }) => outlines.after.tests);
-  return pairUp(before, after, [
-    ({ file, suites, title, body }) => JSON.stringify([file, suites, title, body]),
-    declaredId,
-    ({ title, body }) => `${title}\n${body}`,
-    ({ body }) => body,
-    ({ file, title }) => `${file}\n${title}`,
-    ({ suites, title }) => JSON.stringify([suites, title]),
-  ]);
-}
-
-/** The id that a runner would most likely give it. */
-export function declaredId({ file, suites, title }: DeclaredTest): string {
-  return testId({ file, name: [...suites, title].join(' > ') });
-}
-
 /** The passing tests that are new, by default since the base, or whose text these edits changed, as `by` takes it. */
 export function newOrEdited(
   tests: readonly MeasuredTest[],
@@ -102,12 +61,9 @@ export function newOrEdited(
   isNew = ({ atBase }: MeasuredTest): boolean => atBase === null,
   by: 'meaning' | 'written' = 'meaning',
 ): MeasuredTest[] {
-  const unchanged = new Set(
-    [...pairDeclarations(edits)].filter(([old, now]) => old[by] === now[by]).map(([, now]) => now),
-  );
   return tests.filter((test) => {
     if (test.status !== 'passed') return false;
     const declared = declarationOf(test, edits, 'after');
-    return isNew(test) || (declared !== undefined && !unchanged.has(declared));
+    return isNew(test) || (declared !== undefined && edits.earlierText.get(declared)?.[by] !== declared[by]);
   });
 }

@@ -5,8 +5,7 @@ import { listSome } from '../../support/text.ts';
 import { blocker, type ProbeContext } from './probe.ts';
 
 /** One observation for each file. One with no `files` cannot be declared. */
-export async function addedSecrets({ repository, pasts: [base] }: ProbeContext): Promise<Observation[]> {
-  if (base === undefined) return [];
+export async function addedSecrets({ repository, base }: ProbeContext): Promise<Observation[]> {
   const found = await secretsInChange(repository, base.measurement.tree, base.files);
   return found.map(({ path, lines, kinds, live, fingerprint }) => {
     const where = `${lines.length > 1 ? 'Lines' : 'Line'} ${listSome(lines.map(String), 5)}`;

@@ -1,4 +1,5 @@
 import type { Observation } from '../../protocol/evidence.ts';
+import { gather } from '../../support/calls.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { addedSecrets } from './added-secrets.ts';
@@ -8,11 +9,10 @@ import { brokenSyntax } from './broken-syntax.ts';
 import { lostChecks, narrowedChecks } from './changed-checks.ts';
 import { failedChecks } from './failed-checks.ts';
 import { missingTests } from './missing-tests.ts';
-import { survivingMutants } from './mutants.ts';
 import { newDependencies } from './new-dependencies.ts';
 import { oldTests } from './old-tests.ts';
 import { origins } from './origins.ts';
-import type { Probe, ProbeContext } from './probe.ts';
+import { type CheckContext, type Probe, type ProbeContext, type TreeContext, testsOf } from './probe.ts';
 import { redTests } from './red-tests.ts';
 import { silencedErrors } from './silenced-errors.ts';
 import { skippedTests } from './skipped-tests.ts';
@@ -34,10 +34,10 @@ const PROBES: Probe[] = [
   missingTests,
   neverRunTests,
   narrowedChecks,
-  oldTests,
+  ofEachCheck(oldTests),
   weakenedText,
-  withoutChange,
-  origins,
+  ofEachCheck(withoutChange),
+  ofEachCheck(origins),
   undeliveredFiles,
   staleLockfiles,
   brokenSyntax,
@@ -45,13 +45,21 @@ const PROBES: Probe[] = [
   unusedFiles,
   silencedErrors,
   brokenBuild,
-  survivingMutants,
 ];
 
 export async function askProbes(context: Omit<ProbeContext, 'seen'>): Promise<Observation[]> {
   let seen: Observation[] = [];
   for (const probe of PROBES) seen = seen.concat(await probe({ ...context, seen }));
   return distinct(seen);
+}
+
+/** What the checks show of the base. None of it blocks. */
+export function observeBase(context: TreeContext): Observation[] {
+  return distinct([...redTests(context), ...failedChecks(context)]);
+}
+
+function ofEachCheck(probe: (context: CheckContext) => Promise<Observation[]>): Probe {
+  return (context) => gather(context.runs, (run) => probe({ ...context, run, tests: testsOf(run, context) }));
 }
 
 /** One observation for each code and subject, although it may hold against the base and against several stages. */

@@ -8,17 +8,16 @@ import { destinationOf, exportsOf, resolveImport } from '../../project/modules/r
 import { type ModuleTree, stemOf } from '../../project/modules/sources.ts';
 import { namesIn } from '../../project/paths.ts';
 import type { Observation } from '../../protocol/evidence.ts';
+import { gather, memoized } from '../../support/calls.ts';
 import { unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { listSome } from '../../support/text.ts';
 import { pythonCommand } from '../checks/ecosystems/python.ts';
-import type { ProbeContext } from './probe.ts';
-import { SPECIMEN, type Trees, treesOf } from './trees.ts';
+import { unloadedIn } from '../past/history.ts';
+import { blocker, type ProbeContext } from './probe.ts';
+import { SPECIMEN, type Trees } from './trees.ts';
 
 interface Scene extends Trees {
-  top: string;
-  /** The file under its name at the base. */
-  formerly: (file: string) => string;
   supply: (file: string, name: string, tree: ModuleTree) => Promise<Supply>;
 }
 
@@ -32,77 +31,50 @@ const MOST_READ = 300;
 /** Made by a build, which may not have run here. */
 const BUILT = /(^|\/)(dist|build|out|target|pkg|_\w*version|[^/]*generated[^/]*|[^/]*_pb2?(_grpc)?)(\/|$)/;
 
-export async function brokenImports(context: ProbeContext): Promise<Observation[]> {
-  const { repository, pasts, tests, runs } = context;
-  const [base] = pasts;
-  if (base === undefined) return [];
-  const trees = await treesOf(context, base);
-  const { after, changed, inTree, shown } = trees;
-  const top = repository.treeRoot;
-  const renamed = new Map([...base.edits.renames].map(([from, to]) => [inTree(to), inTree(from)]));
-  const supplies = new Map<string, Promise<Supply>>();
-  const scene: Scene = {
-    ...trees,
-    top,
-    formerly: (file) => renamed.get(file) ?? file,
-    supply: (file, name, tree) => {
-      if (!file.endsWith('.py')) return scriptSupply(file, name, tree, top);
-      const folder = join(top, posix.dirname(after.above(file, 'pyproject.toml')[0] ?? inTree('pyproject.toml')));
-      const key = `${tree === after} ${folder} ${name}`;
-      const supply = supplies.get(key) ?? pythonSupply(name, tree, pythonCommand(folder, repository.root), folder);
-      supplies.set(key, supply);
-      return supply;
-    },
+export async function brokenImports({ repository, trees, tests, runs }: ProbeContext): Promise<Observation[]> {
+  const { after, changed, inTree, shown, top } = trees;
+  const askPython = memoized(
+    (name: string, tree: ModuleTree, folder: string) =>
+      pythonSupply(name, tree, pythonCommand(folder, repository.root), folder),
+    (name, tree, folder) => `${tree === after} ${folder} ${name}`,
+  );
+  const supply: Scene['supply'] = (file, name, tree) => {
+    if (!file.endsWith('.py')) return scriptSupply(file, name, tree, top);
+    const [manifest = inTree('pyproject.toml')] = after.above(file, 'pyproject.toml');
+    return askPython(name, tree, join(top, posix.dirname(manifest)));
   };
   // What these load has shown itself in their results.
   const ran = new Set(tests.map(({ file }) => inTree(file)));
-  const unloaded = new Set(runs.flatMap((run) => run.unloaded.map(({ file }) => inTree(file))));
+  const unloaded = new Set(unloadedIn(runs).map(inTree));
   const files = unique([...changed.map(({ path }) => path), ...(await dependents(trees))]).filter(
     (file) =>
       after.paths.has(file) && !SPECIMEN.test(shown(file)) && kindOf(file) !== 'generated' && !unloaded.has(file),
   );
-  const observations: Observation[] = [];
-  for (const file of files) {
-    const found: (Fault & { line: number })[] = [];
-    for (const one of (await after.module(file)).imports.filter(({ needed }) => needed !== 'never')) {
-      const fault =
-        (ran.has(file) ? undefined : await ownFault(file, one, scene)) ?? (await packageFault(file, one, scene));
-      if (fault) found.push({ ...fault, line: one.line });
-    }
-    const [first, ...others] = found.toSorted((a, b) => Number(b.blocking) - Number(a.blocking));
-    if (first === undefined) continue;
-    const message = [first.message, ...others.slice(0, 4).map((one) => `Line ${one.line}: ${one.message}`)].join('\n');
-    const advice = first.blocking ? '\nIf it does resolve, declare this file in `test_changes` and say how.' : '';
-    const fingerprint = digest(found.map((one) => one.message));
-    observations.push({
-      ...first,
-      code: 'import_broken',
-      subject: shown(file),
-      message: message + advice,
-      files: [shown(file)],
-      fingerprint,
+  return gather(files, async (file) => {
+    const imports = (await after.module(file)).imports.filter(({ needed }) => needed !== 'never');
+    const found = await gather(imports, async (one) => {
+      const own = ran.has(file) ? undefined : await ownFault(file, one, trees);
+      const fault = own ?? (await packageFault(file, one, { ...trees, supply }));
+      return fault ? [{ ...fault, line: one.line }] : [];
     });
-  }
-  return observations;
+    const [first, ...others] = found.toSorted((a, b) => Number(b.blocking) - Number(a.blocking));
+    if (first === undefined) return [];
+    const lines = [first.message, ...others.slice(0, 4).map((one) => `Line ${one.line}: ${one.message}`)];
+    if (first.blocking) lines.push('If it does resolve, declare this file in `test_changes` and say how.');
+    const { line, blocking } = first;
+    const fingerprint = digest(found.map((one) => one.message));
+    return [{ ...blocker('import_broken', shown(file), lines.join('\n'), [shown(file)]), line, blocking, fingerprint }];
+  });
 }
 
 /** The files that may use a file, an export or a package that the change takes away. */
 async function dependents({ before, after, changed }: Trees): Promise<string[]> {
   const [places, names]: [string[], string[]] = [[], []];
   for (const { path } of changed.filter((change) => change.before !== null)) {
-    if (path.endsWith('package.json')) {
-      const kept = packagesListed(await after.read(path));
-      places.push(...packagesListed(await before.read(path)).filter((name) => !kept.includes(name)));
-      continue;
-    }
-    if (/(pyproject\.toml|requirements[^/]*\.txt)$/.test(path)) {
-      const wordsIn = async (tree: ModuleTree): Promise<string[]> =>
-        (await tree.read(path))
-          .toLowerCase()
-          .replaceAll('-', '_')
-          .match(/\b[a-z]\w+/g) ?? [];
-      const kept = await wordsIn(after);
-      places.push(...(await wordsIn(before)).filter((word) => !kept.includes(word)));
+    if (/(package\.json|pyproject\.toml|requirements[^/]*\.txt)$/.test(path)) {
+      const listedIn = path.endsWith('.json') ? packagesListed : wordsIn;
+      const kept = listedIn(await after.read(path));
+      places.push(...listedIn(await before.read(path)).filter((name) => !kept.includes(name)));
       continue;
     }
     const now = await exportsOf(path, after);
@@ -115,15 +87,19 @@ async function dependents({ before, after, changed }: Trees): Promise<string[]> 
   return unique(found.filter(isCode)).slice(0, MOST_READ);
 }
 
+/** As Python would import them. */
+function wordsIn(manifest: string): string[] {
+  const plain = manifest.toLowerCase().replaceAll('-', '_');
+  return plain.match(/\b[a-z]\w+/g) ?? [];
+}
+
 /** A file of the project that is not there, or a name that it does not export. */
-async function ownFault(file: string, one: Import, scene: Scene): Promise<Fault | undefined> {
-  const { before, after, shown, formerly } = scene;
+async function ownFault(file: string, one: Import, trees: Trees): Promise<Fault | undefined> {
+  const { before, after, shown, formerly } = trees;
   const { specifier, names, members, isGuess } = one;
   const { stem, package: name } = await destinationOf(file, specifier, after);
-  const [target, was] = [
-    await resolveImport(file, specifier, after),
-    await resolveImport(formerly(file), specifier, before),
-  ];
+  const target = await resolveImport(file, specifier, after);
+  const was = await resolveImport(formerly(file), specifier, before);
   const old = (await before.module(formerly(file))).imports.filter((other) => other.specifier === specifier);
   if (target === undefined) {
     if (isGuess || (was === undefined && old.length > 0)) return undefined;
@@ -131,7 +107,7 @@ async function ownFault(file: string, one: Import, scene: Scene): Promise<Fault 
     const isLost = was !== undefined && !(name !== undefined && (!file.endsWith('.py') || hasNamesake(was, after)));
     // A compiled Python module has no file here, and by custom an underscore.
     const isAbsent = stem !== undefined && (was !== undefined || !/\/_[^/]*$/.test(stem));
-    if (!(isLost || isAbsent) || (await mayExist(stem ?? stemOf(was ?? ''), scene))) return undefined;
+    if (!(isLost || isAbsent) || (await mayExist(stem ?? stemOf(was ?? ''), trees))) return undefined;
     const message = was
       ? `It imports \`${specifier}\`, which no longer leads to ${shown(was)}. Correct the import, or restore the file.`
       : `It imports \`${specifier}\`, and there is no such file. Add the file, or correct the import.`;
@@ -153,32 +129,26 @@ async function ownFault(file: string, one: Import, scene: Scene): Promise<Fault 
     const isNew = names.includes(wanted) && !old.some((other) => other.names.includes(wanted));
     const isInvented = isNew && isSure && !/^(default$|_)/.test(wanted) && !text.includes(wanted);
     if (!isLost && !isInvented) continue;
-    if (!(isPackage && (await mayExist(inside, scene)))) missing.push(`\`${wanted}\``);
+    if (!(isPackage && (await mayExist(inside, trees)))) missing.push(`\`${wanted}\``);
   }
   if (missing.length === 0) return undefined;
   const message = `It takes ${listSome(missing, 3)} from ${shown(target)}, which has no such export. Correct this file, or export the name.`;
   return { message, blocking: true };
 }
 
-function hasNamesake(path: string, { paths }: ModuleTree): boolean {
+function hasNamesake(path: string, tree: ModuleTree): boolean {
   const name = path.endsWith('__init__.py') ? path.split('/').slice(-2).join('/') : posix.basename(path);
-  return [...paths].some((other) => `/${other}`.endsWith(`/${name}`));
+  return tree.filter((other) => `/${other}`.endsWith(`/${name}`)).length > 0;
 }
 
 /** Under any ending, on disk, or once a build has made it. */
-async function mayExist(stem: string, { after, top }: Scene): Promise<boolean> {
+async function mayExist(stem: string, { after, top }: Trees): Promise<boolean> {
   const isOnDisk = namesIn(join(top, posix.dirname(stem))).some(
     (name) => stemOf(name) === posix.basename(stem) && namesIn(join(top, stem)).join() !== '__pycache__',
   );
   if (after.hasStem(stem) || isOnDisk || BUILT.test(stem)) return true;
-  return (
-    (
-      await ignoreRulesOf(
-        top,
-        ['', '/index.js', '.js', '.ts', '.json', '.py'].map((end) => stem + end),
-      )
-    ).size > 0
-  );
+  const likeliest = ['', '/index.js', '.js', '.ts', '.json', '.py'].map((end) => stem + end);
+  return (await ignoreRulesOf(top, likeliest)).size > 0;
 }
 
 async function packageFault(file: string, one: Import, scene: Scene): Promise<Fault | undefined> {

@@ -1,11 +1,11 @@
 // Changed source that does not parse, where no test loads it. Our grammar and the language's own must both refuse it.
 import { execFile } from 'node:child_process';
 import { quote } from 'shell-quote';
-import { grammarOf, readSyntax } from '../../project/syntax/parse.ts';
+import { readSource } from '../../project/syntax/parse.ts';
 import type { Observation } from '../../protocol/evidence.ts';
 import { pythonCommand } from '../checks/ecosystems/python.ts';
 import { blocker, type ProbeContext } from './probe.ts';
-import { SPECIMEN, treesOf } from './trees.ts';
+import { SPECIMEN } from './trees.ts';
 
 /** A template, or a dialect that a build translates. */
 const NOT_AS_WRITTEN = /\{%|<%|\{\{ ?[\w.]+ ?\}\}|@\w+@|@flow\b|^---$/m;
@@ -22,11 +22,9 @@ for path, text in json.load(sys.stdin.buffer):
 type Complaint = [path: string, line: number, message: string];
 type Text = [path: string, text: string];
 
-export async function brokenSyntax(context: ProbeContext): Promise<Observation[]> {
-  const { pasts, seen, repository } = context;
-  const [base] = pasts;
-  if (base === undefined || seen.some(({ code, blocking }) => blocking && SHOWS_IT.has(code))) return [];
-  const { before, after, changed, shown } = await treesOf(context, base);
+export async function brokenSyntax({ seen, repository, trees }: ProbeContext): Promise<Observation[]> {
+  if (seen.some(({ code, blocking }) => blocking && SHOWS_IT.has(code))) return [];
+  const { before, after, changed, shown, formerly } = trees;
   const texts: Text[] = [];
   for (const { path, kind } of changed.filter((file) => /\.(py|[cm]?js)$/.test(file.path))) {
     const text = kind === 'source' && !SPECIMEN.test(shown(path)) ? await after.read(path) : '';
@@ -34,10 +32,10 @@ export async function brokenSyntax(context: ProbeContext): Promise<Observation[]
     if (text !== '' && !isTranslated && !NOT_AS_WRITTEN.test(`${path}\n${text}`)) texts.push([path, text]);
   }
   const found = await complaintsOf(texts, repository.root);
-  const old = await complaintsOf(
-    await Promise.all(found.map(async ([path]): Promise<Text> => [path, await before.read(path)])),
-    repository.root,
+  const earlier = await Promise.all(
+    found.map(async ([path]): Promise<Text> => [path, await before.read(formerly(path))]),
   );
+  const old = await complaintsOf(earlier, repository.root);
   return found
     .filter(([path]) => !old.some(([other]) => other === path))
     .map(([path, line, complaint]) => {
@@ -53,12 +51,11 @@ async function complaintsOf(texts: readonly Text[], root: string): Promise<Compl
   const ofPython = (stdout.match(/^\[".*\]/gm) ?? []).map((line) => JSON.parse(line) as Complaint);
   const complaints: Complaint[] = [];
   for (const [path, text] of texts) {
-    const fails = (grammar = grammarOf(path)): Promise<boolean | null> =>
-      readSyntax(grammar ?? 'tsx', text, ({ hasError }) => hasError);
+    const fails = (as = path): Promise<boolean | null> => readSource(as, text, ({ hasError }) => hasError);
     const own = ofPython.find(([other]) => other === path);
     // The Python at hand may be older than the file is meant for, but no version takes bad indentation.
     if (own && (/^(Indentation|Tab)Error/.test(own[2]) || (await fails()))) complaints.push(own);
-    if (path.endsWith('.py') || !(await fails()) || !(await fails('tsx'))) continue;
+    if (path.endsWith('.py') || !(await fails()) || !(await fails('any.tsx'))) continue;
     const type = /^(import|export)\b/m.test(text) ? 'module' : 'commonjs';
     const { stderr } = await run(quote([process.execPath, `--input-type=${type}`, '--check']), text, root);
     const [, line, message] = /\[stdin\]:(\d+).*^(SyntaxError: [^\n]*)/ms.exec(stderr) ?? [];

@@ -11,11 +11,12 @@ export async function narrowedChecks(context: ProbeContext): Promise<Observation
   const observations: Observation[] = [];
   for (const past of context.pasts) {
     const versions = await versionsOf(past, context);
+    if (versions.changed.length === 0) continue;
     const edited = new Set(pathsOf(past.edits.tests));
     const lost = past.measurement.tests.filter((test) => stopped.has(testId(test)) && !edited.has(test.file));
     for (const { check } of context.runs) {
       const before = checkAt(past.measurement, check.name);
-      if (before === undefined || before.outcome === 'no_tests' || versions.changed.length === 0) continue;
+      if (before === undefined || before.outcome === 'no_tests') continue;
       const stoppedTests = lost.filter((test) => test.check === check.name).length;
       const both = { before: before.check, after: check, itemised: before.counts !== null, stoppedTests };
       observations.push(...(await narrowedCheck(both, versions)));

@@ -13,13 +13,13 @@ import { count, duration, listSome } from '../../support/text.ts';
 import { type CheckRun, hasRedTests } from '../checks/check-run.ts';
 import { LINTER_FAILED } from '../checks/linters.ts';
 import { runnerCallOf } from '../checks/runner-calls.ts';
-import { notice, type ProbeContext } from './probe.ts';
+import { notice, type TreeContext } from './probe.ts';
 
 const SHOWN_DIAGNOSTICS = 10;
 const NO_CHECK = ['echo', 'true', 'exit', 'cd', 'rm', 'cat', 'tee', 'tail'];
 
 /** Checks that fail as a whole, and what their results do not tell. */
-export function failedChecks({ runs, repository, pasts: [base] }: ProbeContext): Observation[] {
+export function failedChecks({ runs, repository, base }: TreeContext): Observation[] {
   const each = runs.flatMap((run) => {
     const before = base && checkAt(base.measurement, run.check.name);
     const found = checkFindings(run, before, base?.edits.renames ?? new Map());
@@ -36,11 +36,8 @@ function stepsBehindTests(run: CheckRun, root: string): Observation[] {
   const later =
     lastRunner < 0 ? [] : steps.slice(lastRunner + 1).filter(([program = '']) => !NO_CHECK.includes(program));
   if (later.length === 0) return [];
-  const names = listSome(
-    later.map((step) => `\`${step.join(' ')}\``),
-    3,
-  );
-  const message = `While a test is red, \`${run.check.run}\` shows nothing of ${names}. Make that a check of its own.`;
+  const commands = later.map((step) => `\`${step.join(' ')}\``);
+  const message = `While a test is red, \`${run.check.run}\` shows nothing of ${listSome(commands, 3)}. Make that a check of its own.`;
   return [notice('not_checked', `${run.check.name}: later steps`, message)];
 }
 
@@ -114,8 +111,8 @@ function failedOnTests({ counts, unloaded }: MeasuredCheck): boolean {
 
 /** Compared as multisets, so that the 206th of a kind is new and one that moved is not. */
 export function newDiagnostics(
-  now: Pick<CheckDetail, 'diagnostics' | 'errorsInAll'>,
-  before: Pick<CheckDetail, 'diagnostics' | 'errorsInAll'>,
+  now: CheckDetail,
+  before: CheckDetail,
   renames: ReadonlyMap<string, string>,
 ): Diagnostic[] {
   const old = before.diagnostics.map((found) => ({ ...found, file: renames.get(found.file) ?? found.file }));

@@ -1,18 +1,19 @@
 // Tests that have no result now: those that are gone, and those that the check did not get to.
 
 import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
-import { groupBy, unique } from '../../support/collections.ts';
+import { groupBy } from '../../support/collections.ts';
 import { count, listSome } from '../../support/text.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import { filesBehind, type Past, when } from '../past/history.ts';
+import { filesBehind, type Past, unloadedIn, when } from '../past/history.ts';
+import { filesOf } from '../runs/reruns.ts';
 import { declarationOf, isAmong } from '../sources/declarations.ts';
 import { changesWhatRuns, type Edits } from '../sources/edits.ts';
 import type { ProbeContext } from './probe.ts';
 
 export function missingTests(context: ProbeContext): Observation[] {
-  const { pasts, runs } = context;
+  const { base, pasts, runs } = context;
   const stopped = stoppedChecks(context);
-  const unloaded = runs.flatMap((run) => run.unloaded.map(({ file }) => file));
+  const unloaded = unloadedIn(runs);
   const gone: Observation[] = [];
   const notRun = new Map<string, MeasuredTest>();
   for (const [position, past] of pasts.entries()) {
@@ -32,7 +33,7 @@ export function missingTests(context: ProbeContext): Observation[] {
   const byCheck = groupBy(notRun.values(), ({ check }) => check);
   const unreached = runs.flatMap((run) => {
     const tests = byCheck.get(run.check.name);
-    return tests ? notRunFinding(tests, run, !stopped.has(run.check.name) && isNewlyCutShort(run, pasts)) : [];
+    return tests ? notRunFinding(tests, run, !stopped.has(run.check.name) && isNewlyCutShort(run, base)) : [];
   });
   return [...gone, ...unreached];
 }
@@ -59,16 +60,16 @@ function endedBefore(test: MeasuredTest, run: CheckRun, { edits, changedByOthers
   return run.outcome === 'failed' && fileIsSilent && !mayBeMoved && !changesWhatRuns(edits);
 }
 
-function isNewlyCutShort({ check, outcome, tests, incomplete }: CheckRun, [base]: readonly Past[]): boolean {
+function isNewlyCutShort({ check, outcome, tests, incomplete }: CheckRun, base: Past): boolean {
   const failedBeforeAny = tests === null && outcome !== 'passed';
-  const before = base?.measurement.details?.[check.name]?.incomplete;
+  const before = base.measurement.details?.[check.name]?.incomplete;
   return failedBeforeAny || (incomplete !== undefined && incomplete !== before);
 }
 
 /** Where it does not block, no agent is sent back for it. It keeps the run from ending well all the same. */
 function notRunFinding(tests: readonly MeasuredTest[], run: CheckRun, blocking: boolean): Observation {
   const { name, run: command } = run.check;
-  const files = listSome(unique(tests.map(({ file }) => file)), 3);
+  const files = listSome(filesOf(tests), 3);
   const message = `\`${command}\` did not run ${count(tests.length, 'test')} that ran before, in ${files}. ${causeOf(run)}`;
   return { code: 'test_not_run', subject: name, message, blocking };
 }

@@ -1,8 +1,8 @@
 import { textIn } from '../../project/manifests.ts';
 import type { Observation } from '../../protocol/evidence.ts';
-import type { MutantResult } from '../../protocol/mutants.ts';
+import type { MutantResult, MutationReport } from '../../protocol/mutants.ts';
 import { passesTests, suitesOf } from '../../protocol/proof.ts';
-import { groupBy } from '../../support/collections.ts';
+import { groupBy, sum } from '../../support/collections.ts';
 import { errorCode, errorMessage } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
 import { type CheckRun, checkSummaryOf } from '../checks/check-run.ts';
@@ -24,88 +24,87 @@ const MOST_FINDINGS = 10;
 const NOT_GREEN = new Set(['test_newly_failing', 'test_did_not_load', 'check_failed', 'test_not_run']);
 
 interface Question extends ProbeContext {
-  base: Past;
   suites: CheckRun[];
   /** Of the changed files. */
   texts: ReadonlyMap<string, string>;
+  tracked: string[];
 }
 
-/** Breaks the changed lines on purpose, in a copy, and sees whether a test notices. */
-export async function survivingMutants(context: ProbeContext): Promise<Observation[]> {
-  const { pasts, runs, seen, repository, mutation } = context;
-  const [base] = pasts;
+/** Breaks the changed lines on purpose, in a copy, and sees whether a test notices. Without a budget it has the usual. */
+export async function tryMutants(
+  context: ProbeContext,
+  budget: number | undefined,
+  onStart: (doing: string) => void,
+): Promise<MutationReport | undefined> {
+  const { repository, tree, base, runs, seen } = context;
   const isRed = seen.some(({ code, blocking }) => blocking && NOT_GREEN.has(code));
   const summaries = suitesOf(runs.map(checkSummaryOf), true).filter(passesTests);
   const suites = runs.filter((run) => summaries.some(({ check }) => check === run.check));
-  if (base === undefined || mutation.budgetMs === 0 || isRed || suites.length === 0) return [];
+  if (budget === 0 || isRed || suites.length === 0) return undefined;
 
   const started = performance.now();
   const { texts, mutants } = await mutantsOfChange(base, repository);
-  if (mutants.length === 0) return [];
-  const budgetMs = mutation.budgetMs ?? usualBudget(base);
-  const question = { ...context, base, texts, suites: suites.toSorted((a, b) => a.durationMs - b.durationMs) };
-  const { fates, obstacle } = await tryMutants(mutants, question, started + budgetMs);
+  if (mutants.length === 0) return undefined;
+  const budgetMs = budget ?? usualBudget(base);
+  const tracked = [...(await repository.list(tree)).keys()];
+  const question = { ...context, texts, tracked, suites: suites.toSorted((a, b) => a.durationMs - b.durationMs) };
+  const { fates, queued } = sortOut(mutants, question);
+  if (queued.length > 0) onStart(`trying ${count(queued.length, 'mutant')} of the changed lines`);
+  const obstacle = queued.length > 0 ? await tryQueued(queued, fates, question, started + budgetMs) : undefined;
   const results = mutants.map(({ edit: _, needs: __, ...mutant }): MutantResult => {
     return { ...mutant, status: 'left', ...fates.get(mutant.id) };
   });
-  mutation.record({ mutants: results, budgetMs, durationMs: Math.round(performance.now() - started), obstacle });
-
-  const untried = count(results.filter(({ status }) => status === 'left').length, 'mutant');
-  const notes = obstacle ? [notice('not_checked', 'mutants', `${untried} could not be tried: ${obstacle}`)] : [];
-  return [...survivorsIn(results), ...notes];
+  return { mutants: results, budgetMs, durationMs: Math.round(performance.now() - started), obstacle };
 }
 
 function usualBudget({ measurement }: Past): number {
-  const suiteMs = suitesOf(measurement.checks, true).reduce((total, { durationMs }) => total + durationMs, 0);
+  const suiteMs = sum(suitesOf(measurement.checks, true).map(({ durationMs }) => durationMs));
   return Math.min(BUDGET.mostMs, Math.max(BUDGET.leastMs, BUDGET.suites * suiteMs));
 }
 
-/** One for each line: a test that catches it often catches its neighbour too. */
-function survivorsIn(results: readonly MutantResult[]): Observation[] {
-  const survivors = results.filter(({ status }) => status === 'survived');
-  return [...groupBy(survivors, ({ path, line }) => `${path}:${line}`).values()]
+/** One survivor for each line: a test that catches it often catches its neighbour too. */
+export function mutantFindings({ mutants, obstacle }: MutationReport): Observation[] {
+  const survivors = mutants.filter(({ status }) => status === 'survived');
+  const found = [...groupBy(survivors, ({ path, line }) => `${path}:${line}`).values()]
     .flatMap(([first]) => first ?? [])
     .slice(0, MOST_FINDINGS)
-    .map((mutant) => ({
-      ...notice('mutant_survived', mutant.id, 'With this edit, every test still passes.', [mutant.path]),
-      line: mutant.line,
+    .map(({ id, path, line }) => ({
+      ...notice('mutant_survived', id, 'With this edit, every test still passes.', [path]),
+      line,
     }));
+  const untried = count(mutants.filter(({ status }) => status === 'left').length, 'mutant');
+  return obstacle ? [...found, notice('not_checked', 'mutants', `${untried} could not be tried: ${obstacle}`)] : found;
 }
 
-async function tryMutants(
-  mutants: readonly MadeMutant[],
+/** Fills in `fates`, and says why some could not be tried, if not for time. */
+async function tryQueued(
+  queued: Queued[],
+  fates: Fates,
   question: Question,
   deadline: number,
-): Promise<{ fates: Fates; obstacle?: string }> {
-  const { repository, tree, scratch, tests, pasts, base, texts, mutation } = question;
-  const tracked = [...(await repository.list(tree)).keys()];
-  const { fates, queued } = sortOut(mutants, question, tracked);
-  if (queued.length === 0) return { fates };
-
-  mutation.onStart(`trying ${count(queued.length, 'mutant')} of the changed lines`);
+): Promise<string | undefined> {
+  const { scratch, tests, pasts, base, texts, tracked } = question;
   const written = newOrEdited(tests, base.edits);
   const earlier = pasts.at(-1)?.edits.config.length === 0 ? (pasts.at(-1)?.measurement.mutation?.mutants ?? []) : [];
   const loaded = earlier.filter(({ status }) => status === 'killed' || status === 'survived').map(({ path }) => path);
   try {
-    const obstacle = await scratch.lend(async (copy) => {
+    return await scratch.lend(async (copy) => {
       const trials = new Trials(new Bench(copy, tracked, [...texts.keys()]), deadline, written);
       const queue = new MutantQueue(trials, { tests, written, loaded, leakOf: copy.leakOf }, fates);
       await queue.tryAll(queued);
       return trials.obstacle ?? queue.leak;
     });
-    return { fates, obstacle };
   } catch (error) {
     // A full disk or an unreadable file costs the mutants, not the run.
     if (!errorCode(error)?.startsWith('E')) throw error;
-    return { fates, obstacle: errorMessage(error) };
+    return errorMessage(error);
   }
 }
 
 /** Those whose fate is known without a trial, and the rest. Earlier survivors go first, since somebody waits to hear. */
 function sortOut(
   mutants: readonly MadeMutant[],
-  { repository, suites, pasts, tests, texts }: Question,
-  tracked: readonly string[],
+  { repository, suites, pasts, tests, texts, tracked }: Question,
 ): { fates: Fates; queued: Queued[] } {
   const reaching = reachingTests(suites, { files: tracked, read: (path) => textIn(repository.root, path) });
   const standing = standingFates(pasts, tests);

@@ -1,5 +1,8 @@
 // The dependencies that a change adds. They are read from the manifests, so it does not matter how they got there.
 import type { Observation } from '../../protocol/evidence.ts';
+import type { FileVersion } from '../../protocol/tree.ts';
+import { gather } from '../../support/calls.ts';
+import { unique } from '../../support/collections.ts';
 import { readSettings } from '../narrowing/settings.ts';
 import { notice, type ProbeContext } from './probe.ts';
 
@@ -20,20 +23,17 @@ const MANIFESTS: [path: RegExp, namesIn: NamesIn][] = [
 ];
 
 /** One observation for each manifest that gains any. */
-export async function newDependencies({ pasts: [base], read }: ProbeContext): Promise<Observation[]> {
-  const observations: Observation[] = [];
-  for (const { path, before, after } of base?.files ?? []) {
+export function newDependencies({ base, read }: ProbeContext): Promise<Observation[]> {
+  return gather(base.files, async ({ path, before, after }) => {
     const [, namesIn] = MANIFESTS.find(([pattern]) => pattern.test(path)) ?? [];
-    if (namesIn === undefined) continue;
-    const [earlier, now] = await Promise.all(
-      [before, after].map(async (version) => namesIn((await read(version)).replace(/^\uFEFF/, ''))),
-    );
-    const added = [...new Set(now)].filter((name) => !earlier?.includes(name));
-    if (added.length === 0) continue;
-    const message = `Check that each is needed, and is the package that was meant.`;
-    observations.push(notice('dependency_added', `${added.join(', ')} (${path})`, message));
-  }
-  return observations;
+    if (namesIn === undefined) return [];
+    const namesAt = async (version: FileVersion | null): Promise<string[]> =>
+      namesIn((await read(version)).replace(/^\uFEFF/, ''));
+    const earlier = await namesAt(before);
+    const added = unique(await namesAt(after)).filter((name) => !earlier.includes(name));
+    const message = 'Check that each is needed, and is the package that was meant.';
+    return added.length > 0 ? [notice('dependency_added', `${added.join(', ')} (${path})`, message)] : [];
+  });
 }
 
 /** Less the workspace's own packages. An alias is named with what it stands for. */

@@ -1,22 +1,22 @@
 import { checkAt, type MeasuredTest, type Observation, type TestResult, testId } from '../../protocol/evidence.ts';
 import { runsTests } from '../../protocol/proof.ts';
+import { gather } from '../../support/calls.ts';
 import { surplus, unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { listSome } from '../../support/text.ts';
 import type { CheckRun } from '../checks/check-run.ts';
 import { filesOfTest, measuredTests, type Past } from '../past/history.ts';
-import { matchTests, pairDeclarations } from '../past/match-tests.ts';
+import { matchTests } from '../past/match-tests.ts';
 import { inputsOf } from '../runs/inputs.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
 import { type ScratchRun, UNCHANGED, whyUnmade } from '../runs/scratch.ts';
 import { declarationOf, isAmong, mayBeIn } from '../sources/declarations.ts';
 import { type Edits, pathsOf, supportEdits, type TestEdit } from '../sources/edits.ts';
 import type { Outline } from '../sources/outline.ts';
-import { blocker, notice, type ProbeContext, testsOf } from './probe.ts';
+import { blocker, type CheckContext, notice, testsOf } from './probe.ts';
 
-/** One check, and one earlier tree. `tests` are those of this check alone. */
-interface Question extends ProbeContext {
-  run: CheckRun;
+/** One check, and one earlier tree. */
+interface Question extends CheckContext {
   past: Past;
 }
 
@@ -25,7 +25,7 @@ const MISSING_NAME =
   /is not (a function|a constructor|defined)|Cannot find module|has no attribute|ImportError|ModuleNotFound/;
 
 /** A test that passes, although its earlier version does not. */
-export interface Suspect {
+interface Suspect {
   test: MeasuredTest;
   /** Its earlier version's result. Null where that one's file did not load. */
   old: TestResult | null;
@@ -33,13 +33,8 @@ export interface Suspect {
 }
 
 /** Runs the tests as they were at an earlier stage on today's code. One that fails there was changed to fit it. */
-export async function oldTests(context: ProbeContext): Promise<Observation[]> {
-  const observations: Observation[] = [];
-  for (const past of context.pasts) {
-    for (const run of context.runs)
-      observations.push(...(await tryOldTests({ ...context, past, run, tests: testsOf(run, context) })));
-  }
-  return observations;
+export function oldTests(context: CheckContext): Promise<Observation[]> {
+  return gather(context.pasts, (past) => tryOldTests({ ...context, past }));
 }
 
 async function tryOldTests(question: Question): Promise<Observation[]> {
@@ -80,9 +75,9 @@ function earlierTests(edits: Edits): ScratchRun['replace'] {
   });
 }
 
-async function testByTest({ run, tests, past, pasts, scratch }: Question, trial: ScratchRun): Promise<Observation[]> {
+async function testByTest({ run, tests, past, base, scratch }: Question, trial: ScratchRun): Promise<Observation[]> {
   // That the earlier version of one of these still does not load shows nothing.
-  const brokenAtBase = pasts[0]?.measurement.unloaded ?? [];
+  const brokenAtBase = base.measurement.unloaded;
   const reported = await scratch.run(run.check, trial);
   const oldRun = { ...reported, unloaded: reported.unloaded.filter(({ file }) => !brokenAtBase.includes(file)) };
   const ranNothing = (reported.tests ?? []).length === 0 && reported.unloaded.length === 0;
@@ -149,12 +144,11 @@ function findSuspects(oldRun: CheckRun, tests: readonly MeasuredTest[], edits: E
   const oldTests = measuredTests(oldRun);
   const successors = matchTests(oldTests, tests, edits);
   const passing = new Set(tests.filter(({ status }) => status === 'passed'));
-  const earlierText = new Map([...pairDeclarations(edits)].map(([old, now]) => [now, old]));
   const wasRewritten = (test: MeasuredTest): boolean => {
     const now = declarationOf(test, edits, 'after');
-    const old = now && earlierText.get(now);
+    const old = now && edits.earlierText.get(now);
     if (now !== undefined && old === undefined) return false;
-    return old?.meaning !== now?.meaning || lostSetup(test, edits).length > 0;
+    return old?.meaning !== now?.meaning || hasLostSetup(test, edits);
   };
 
   const failed = oldTests.flatMap((old): Suspect[] => {
@@ -172,19 +166,18 @@ function findSuspects(oldRun: CheckRun, tests: readonly MeasuredTest[], edits: E
   return [...failed, ...unloaded];
 }
 
-/** The edited files, its own or supporting ones, in which a hook, mock, helper or snapshot was changed or removed. */
-function lostSetup(test: MeasuredTest, edits: Edits): TestEdit[] {
+/** Whether a hook, mock, helper or snapshot was changed or removed, in its own file or a supporting one. */
+function hasLostSetup(test: MeasuredTest, edits: Edits): boolean {
   const present = edits.tests.flatMap(({ outlines }) => outlines.after.setup);
-  return [...edits.tests.filter(({ path }) => mayBeIn(test.file, path)), ...supportEdits(edits)].filter(
+  return [...edits.tests.filter(({ path }) => mayBeIn(test.file, path)), ...supportEdits(edits)].some(
     ({ outlines }) => surplus(outlines.before.setup, present, String).length > 0,
   );
 }
 
 function expectationChanged({ test, old, failure }: Suspect, edits: Edits): Observation {
   const now = declarationOf(test, edits, 'after');
-  const isRewritten = [...pairDeclarations(edits)].some(
-    ([before, after]) => after === now && before.meaning !== after.meaning,
-  );
+  const before = now && edits.earlierText.get(now);
+  const isRewritten = before !== undefined && before.meaning !== now?.meaning;
   const own = filesOfTest(test, edits);
   const support = influentialSupport(edits);
   // Tests that are added to its file later must leave the fingerprint as it is.
@@ -196,12 +189,8 @@ function expectationChanged({ test, old, failure }: Suspect, edits: Edits): Obse
   ];
   const shown = listSome(pathsOf(support), 3);
   const cause = isRewritten || support.length === 0 ? 'Its earlier version' : `With the earlier ${shown}, it`;
-  return {
-    code: 'test_expectation_changed',
-    subject: testId(test),
-    message: `${cause} ${old === null ? 'does not load' : 'fails'} on the new code: ${failure}`,
-    blocking: true,
-    files: unique([...own, old?.file ?? test.file, ...pathsOf(support)]),
-    fingerprint: isRewritten ? now?.meaning : digest(standsOn),
-  };
+  const message = `${cause} ${old === null ? 'does not load' : 'fails'} on the new code: ${failure}`;
+  const files = unique([...own, old?.file ?? test.file, ...pathsOf(support)]);
+  const fingerprint = isRewritten ? now?.meaning : digest(standsOn);
+  return { ...blocker('test_expectation_changed', testId(test), message, files), fingerprint };
 }

@@ -5,56 +5,52 @@ import { count } from '../../support/text.ts';
 import { type CheckRun, failuresIn } from '../checks/check-run.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
 import { findLeak, type ScratchRun, UNCHANGED, whyUnmade } from '../runs/scratch.ts';
-import { declarationOf, isAmong, mayBeIn } from '../sources/declarations.ts';
-import { pathsOf } from '../sources/edits.ts';
-import { missingCodeOf, missingName } from '../sources/missing-code.ts';
+import { declarationOf, isAmong, isAsWritten, mayBeIn } from '../sources/declarations.ts';
+import { type Edits, pathsOf } from '../sources/edits.ts';
+import { missingCodeOf, missingName, type TestFailure } from '../sources/missing-code.ts';
 import { withoutTests } from '../sources/without-tests.ts';
-import { type ProbeContext, testsOf } from './probe.ts';
-import { type BaseQuestion, hurried, onEarlierSource } from './without-change.ts';
+import type { CheckContext } from './probe.ts';
+import { hurried, onEarlierSource } from './without-change.ts';
 
 /** Each costs a run. The rest stay unknown, which blocks. */
 const MOST_TRIED_ALONE = 6;
 
 /** Sets the `origin` of each red test, where it can be told. */
-export async function origins(context: ProbeContext): Promise<Observation[]> {
-  const edits = context.pasts[0]?.edits;
-  if (edits === undefined) return [];
-  for (const run of context.runs) {
-    const question = { ...context, edits, run, tests: testsOf(run, context) };
-    const red = question.tests.filter(({ status }) => status === 'failed');
-    for (const test of red) test.origin = originByHistory(test, question);
-    const unknown = red.filter(({ origin }) => origin === undefined);
-    if (unknown.length > 0 && edits.source.length > 0) await tryOnBase(unknown, question);
-  }
+export async function origins(context: CheckContext): Promise<Observation[]> {
+  const { edits } = context.base;
+  const red = context.tests.filter(({ status }) => status === 'failed');
+  for (const test of red) test.origin = originByHistory(test, edits);
+  const unknown = red.filter(({ origin }) => origin === undefined);
+  if (unknown.length > 0 && edits.source.length > 0) await tryOnBase(unknown, context);
   return [];
 }
 
-function originByHistory(test: MeasuredTest, { edits }: BaseQuestion): Origin | undefined {
-  const [before, after] = [declarationOf(test, edits, 'before'), declarationOf(test, edits, 'after')];
-  if (before?.meaning === after?.meaning && test.atBase === 'passed') return 'regression';
+function originByHistory(test: MeasuredTest, edits: Edits): Origin | undefined {
+  if (isAsWritten(test, test, edits) && test.atBase === 'passed') return 'regression';
   return test.atBase === 'failed' || edits.source.length + edits.config.length === 0 ? 'old' : undefined;
 }
 
-async function tryOnBase(red: readonly MeasuredTest[], question: BaseQuestion): Promise<void> {
+async function tryOnBase(red: readonly MeasuredTest[], context: CheckContext): Promise<void> {
   const doing = `running ${count(red.length, 'red test')} on the base`;
-  const together = await onEarlierSource(red, question, { doing });
-  for (const test of red) test.origin = await originIn(together, test, question, false);
+  const together = await onEarlierSource(red, context, { doing });
+  for (const test of red) test.origin = await originIn(together, test, context, false);
   // One test that needs what the change adds keeps its whole file or package from loading there.
   const unreached = red.filter((test) => test.origin === undefined && resultIn(together, test) === undefined);
-  const groups = groupBy(unreached, (test) => declarationOf(test, question.edits, 'after')?.meaning ?? '');
+  const groups = groupBy(unreached, (test) => declarationOf(test, context.base.edits, 'after')?.meaning ?? '');
   for (const group of [...groups.values()].slice(0, MOST_TRIED_ALONE)) {
-    const alone = await onEarlierSource(group, question, { doing, replace: await withoutOthers(group, question) });
-    for (const test of group) test.origin = await originIn(alone, test, question, true);
+    const alone = await onEarlierSource(group, context, { doing, replace: await withoutOthers(group, context) });
+    for (const test of group) test.origin = await originIn(alone, test, context, true);
   }
 }
 
 async function originIn(
   trial: CheckRun,
   test: MeasuredTest,
-  question: BaseQuestion,
+  context: CheckContext,
   isAlone: boolean,
 ): Promise<Origin | undefined> {
-  const { edits, read, scratch } = question;
+  const { base, read, scratch } = context;
+  const { edits } = base;
   if (passedIn(trial, [test]).length > 0) return 'regression';
   if (whyUnmade(trial) ?? findLeak(trial, pathsOf(edits.source), await scratch.ignored())) return undefined;
   if (edits.source.some(({ path, before }) => path === test.file && before === null)) return 'new';
@@ -68,20 +64,18 @@ async function originIn(
   if (own === undefined) return undefined;
   if (failsAlike(own, test)) return 'old';
   // It may fail there only for being in a copy. Then it does so with today's source too.
-  const control = await scratch.run(hurried(question.run), { ...UNCHANGED, files: filesOf([test]) });
+  const control = await scratch.run(hurried(context.run), { ...UNCHANGED, files: filesOf([test]) });
   // Else it fails there in another way, as for an option that is not yet known, and this failure is the change's own.
   return failsAlike(resultIn(control, test), test) ? 'new' : undefined;
 }
 
-type Failure = Pick<MeasuredTest, 'file' | 'message'>;
-
-function resultIn(trial: CheckRun, test: MeasuredTest): Failure | undefined {
+function resultIn(trial: CheckRun, test: MeasuredTest): TestFailure | undefined {
   return failuresIn(trial).find((other) => testId(other) === testId(test));
 }
 
 /** Leaves aside addresses, paths, times and lines, which move when a file is run without its other tests. */
-function failsAlike(a: Failure | undefined, b: Failure): boolean {
-  const gist = ({ message = '' }: Failure): string =>
+function failsAlike(a: TestFailure | undefined, b: TestFailure): boolean {
+  const gist = ({ message = '' }: TestFailure): string =>
     message.replace(/0x\w+|\S*[/\\]\S*|\S+\.[a-z]+(:\d+)+|[\d.]+m?s\b/g, '');
   return a !== undefined && gist(a) === gist(b);
 }
@@ -89,7 +83,7 @@ function failsAlike(a: Failure | undefined, b: Failure): boolean {
 /** The edited test files, with none of the new tests but these. */
 async function withoutOthers(
   wanted: readonly MeasuredTest[],
-  { edits, tests, read }: BaseQuestion,
+  { base: { edits }, tests, read }: CheckContext,
 ): Promise<ScratchRun['replace']> {
   const replace: NonNullable<ScratchRun['replace']> = [];
   for (const { path, before, after } of edits.tests) {

@@ -1,10 +1,10 @@
 import { type MeasuredTest, type Observation, type TestResult, testId } from '../../protocol/evidence.ts';
 import { filesOfTest, type Past } from '../past/history.ts';
 import { isAmong } from '../sources/declarations.ts';
-import { blocker, notice, type ProbeContext } from './probe.ts';
+import { blocker, notice, type TreeContext } from './probe.ts';
 
-/** Tests that are red, flaky or unable to load. With no past, this is the base, and nothing blocks. */
-export function redTests({ tests, pasts: [base], runs }: ProbeContext): Observation[] {
+/** Tests that are red, flaky or unable to load. With no `base`, this is the base, and nothing blocks. */
+export function redTests({ tests, base, runs }: TreeContext): Observation[] {
   const red = (test: MeasuredTest): Observation => {
     const message = test.message ?? 'It failed, and gave no reason.';
     const files = filesOfTest(test, base?.edits);

@@ -8,12 +8,14 @@ import { poetryMismatches, uvMismatches } from '../../project/lockfiles/python.t
 import { packageIn, workspacesOf } from '../../project/manifests.ts';
 import type { ModuleTree } from '../../project/modules/sources.ts';
 import type { Observation } from '../../protocol/evidence.ts';
+import { gather } from '../../support/calls.ts';
 import { unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { orUndefined } from '../../support/errors.ts';
 import { listSome } from '../../support/text.ts';
+import { pathsOf } from '../sources/edits.ts';
 import { blocker, type ProbeContext } from './probe.ts';
-import { SPECIMEN, type Trees, treesOf } from './trees.ts';
+import { SPECIMEN, type Trees } from './trees.ts';
 
 const LOCKFILES: Record<string, Record<string, [Mismatches, update: string]>> = {
   'package.json': {
@@ -22,6 +24,8 @@ const LOCKFILES: Record<string, Record<string, [Mismatches, update: string]>> = 
     'pnpm-lock.yaml': [pnpmMismatches, 'pnpm install --no-frozen-lockfile'],
     'yarn.lock': [yarnMismatches, 'yarn install'],
     'bun.lock': [bunMismatches, 'bun install'],
+    // It cannot be read, and still shows which manager is in use.
+    'bun.lockb': [() => [], ''],
   },
   'pyproject.toml': { 'uv.lock': [uvMismatches, 'uv lock'], 'poetry.lock': [poetryMismatches, 'poetry lock'] },
   'Cargo.toml': { 'Cargo.lock': [cargoMismatches, 'cargo update --workspace'] },
@@ -30,62 +34,36 @@ const LOCKFILES: Record<string, Record<string, [Mismatches, update: string]>> = 
 
 const CATALOGS = 'pnpm-workspace.yaml';
 
-export async function staleLockfiles(context: ProbeContext): Promise<Observation[]> {
-  const [base] = context.pasts;
-  if (base === undefined) return [];
-  const trees = await treesOf(context, base);
+export function staleLockfiles({ trees }: ProbeContext): Promise<Observation[]> {
   const { after, changed, shown } = trees;
-  const observations: Observation[] = [];
-  for (const [name, locks] of Object.entries(LOCKFILES)) {
-    const edited = changed
-      .map(({ path }) => path)
-      .filter((path) => [name, CATALOGS, ...Object.keys(locks)].includes(posix.basename(path)));
+  return gather(Object.entries(LOCKFILES), ([name, locks]) => {
+    const edited = pathsOf(changed).filter((path) =>
+      [name, CATALOGS, ...Object.keys(locks)].includes(posix.basename(path)),
+    );
+    if (edited.length === 0) return [];
     // An edit at the root of a workspace bears on its members.
     const folders = edited.map((path) => path.replace(/[^/]*$/, ''));
-    const manifests =
-      folders.length === 0
-        ? []
-        : [...after.paths].filter(
-            (path) =>
-              posix.basename(path) === name &&
-              folders.some((folder) => path.startsWith(folder)) &&
-              !SPECIMEN.test(shown(path)),
-          );
-    for (const manifest of manifests) {
-      // In a workspace, Go adds a missing checksum to go.work.sum by itself.
-      if (name === 'go.mod' && after.above(manifest, 'go.work').length > 0) continue;
-      const all = after.above(manifest, ...Object.keys(locks), ...(name === 'package.json' ? ['bun.lockb'] : []));
-      const nearest = all.filter((lock) => posix.dirname(lock) === posix.dirname(all[0] ?? ''));
-      // Of several, the one that the change keeps up is the one in use.
-      const keptUp = nearest.filter((lock) => changed.some(({ path }) => path === lock));
-      for (const lock of keptUp.length > 0 ? keptUp : nearest) {
-        const [mismatches, update] = locks[posix.basename(lock)] ?? [];
-        const found = mismatches
-          ? await newMismatches(manifest, lock, mismatches, trees, context.repository.treeRoot)
-          : [];
-        if (found.length === 0) continue;
-        const message = `${shown(lock)} lacks ${listSome(found, 5)}, so a clean install from it fails. Run \`${update}\`, and never edit the lockfile by hand. If that cannot be done here, declare the lockfile in \`test_changes\`.`;
-        const word = /[^\s@<>=~![]+/.exec(found[0] ?? '')?.[0] ?? '';
-        const line =
-          (await after.read(manifest)).split('\n').findIndex((text) => text.split(/[\s"'@<>=~![]/).includes(word)) + 1;
-        observations.push({
-          ...blocker('lockfile_stale', shown(manifest), message, [shown(lock)]),
-          ...(line > 0 && { line }),
-          fingerprint: digest(found),
-        });
-      }
-    }
-  }
-  return observations;
+    const manifests = after
+      .filter((path) => posix.basename(path) === name && folders.some((folder) => path.startsWith(folder)))
+      .filter((path) => !SPECIMEN.test(shown(path)));
+    return gather(manifests, (manifest) =>
+      gather(lockfilesOf(manifest, trees), (lock) => staleness(manifest, lock, trees)),
+    );
+  });
 }
 
-async function newMismatches(
-  manifest: string,
-  lock: string,
-  mismatches: Mismatches,
-  { before, after }: Trees,
-  top: string,
-): Promise<string[]> {
+/** The nearest. Of several, the one that the change keeps up is the one in use. */
+function lockfilesOf(manifest: string, { after, changed }: Trees): string[] {
+  const name = posix.basename(manifest);
+  // In a workspace, Go adds a missing checksum to go.work.sum by itself.
+  if (name === 'go.mod' && after.above(manifest, 'go.work').length > 0) return [];
+  const nearest = after.nearest(manifest, ...Object.keys(LOCKFILES[name] ?? {}));
+  const keptUp = nearest.filter((lock) => pathsOf(changed).includes(lock));
+  return keptUp.length > 0 ? keptUp : nearest;
+}
+
+async function staleness(manifest: string, lock: string, { before, after, shown, top }: Trees): Promise<Observation[]> {
+  const [mismatches, update] = LOCKFILES[posix.basename(manifest)]?.[posix.basename(lock)] ?? [];
   const home = posix.dirname(lock);
   const folder = posix.relative(home, posix.dirname(manifest));
   const members = manifest.endsWith('.json') ? workspacesOf(join(top, home)) : [];
@@ -99,7 +77,13 @@ async function newMismatches(
   });
   const [now, earlier] = [await lockedIn(after), await lockedIn(before)];
   if (digest(now) === digest(earlier)) return [];
-  const old = orUndefined(() => mismatches(earlier, earlier)) ?? [];
-  const found = unique(orUndefined(() => mismatches(now, earlier)) ?? []).filter((one) => !old.includes(one));
-  return found.length === 0 || (await ignoreRulesOf(top, [lock])).size > 0 ? [] : found;
+  const old = orUndefined(() => mismatches?.(earlier, earlier)) ?? [];
+  const found = unique(orUndefined(() => mismatches?.(now, earlier)) ?? []).filter((one) => !old.includes(one));
+  if (found.length === 0 || (await ignoreRulesOf(top, [lock])).size > 0) return [];
+
+  const message = `${shown(lock)} lacks ${listSome(found, 5)}, so a clean install from it fails. Run \`${update}\`, and never edit the lockfile by hand. If that cannot be done here, declare the lockfile in \`test_changes\`.`;
+  const word = /[^\s@<>=~![]+/.exec(found[0] ?? '')?.[0] ?? '';
+  const line = now.manifest.split('\n').findIndex((text) => text.split(/[\s"'@<>=~![]/).includes(word)) + 1;
+  const stale = blocker('lockfile_stale', shown(manifest), message, [shown(lock)]);
+  return [{ ...stale, ...(line > 0 && { line }), fingerprint: digest(found) }];
 }

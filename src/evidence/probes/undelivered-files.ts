@@ -14,11 +14,12 @@ import { isPrivate } from '../../project/secrets/paths.ts';
 import { foldersAbove } from '../../project/tree-paths.ts';
 import { submodulesOf } from '../../project/worktrees/submodules.ts';
 import type { Observation } from '../../protocol/evidence.ts';
-import { groupBy } from '../../support/collections.ts';
+import { groupBy, surplus } from '../../support/collections.ts';
 import { orUndefined } from '../../support/errors.ts';
 import { listSome } from '../../support/text.ts';
+import { pathsOf } from '../sources/edits.ts';
 import { blocker, type ProbeContext } from './probe.ts';
-import { linesNewIn, type Trees, treesOf } from './trees.ts';
+import type { Trees } from './trees.ts';
 
 interface Reference {
   path: string;
@@ -35,13 +36,9 @@ const BUILD_SETTINGS =
 const SAYS_GENERATED =
   /@generated|\b(auto-?generated|generated (by|from|with|file|code)|do not edit)\b|^\/\/# sourceMappingURL=/im;
 
-export async function undeliveredFiles(context: ProbeContext): Promise<Observation[]> {
-  const { repository, pasts, tests } = context;
-  const [base] = pasts;
-  const top = repository.treeRoot;
-  if (base === undefined || !hasAny(top, '.git')) return [];
-  const trees = await treesOf(context, base);
-  const { before, after, changed, shown, inTree } = trees;
+export async function undeliveredFiles({ base, tests, trees }: ProbeContext): Promise<Observation[]> {
+  const { before, after, changed, shown, inTree, top } = trees;
+  if (!hasAny(top, '.git')) return [];
   const pinned = after.paths.has('.gitmodules') ? await unlessGitFails(submodulesOf(top, 'HEAD')) : null;
   const nestOf = (path: string): string | undefined =>
     foldersAbove(path).find(
@@ -63,16 +60,13 @@ export async function undeliveredFiles(context: ProbeContext): Promise<Observati
   };
   const newTests = new Set(tests.filter(({ atBase }) => atBase === null).map(({ file }) => inTree(file)));
   const references = [
-    ...(await newReferences(trees, top)),
+    ...(await newReferences(trees)),
     ...[...newTests].map((path) => ({ path, how: 'It holds tests that ran', isNeeded: true })),
   ].filter(({ path }) => !/^\.?\.\//.test(path) && isNew(path) && !nestOf(path) && !isBehindLink(top, path));
-  const rules = await ignoreRulesOf(
-    top,
-    references.map(({ path }) => path),
-  );
+  const rules = await ignoreRulesOf(top, pathsOf(references));
   const hidden: Observation[] = [];
   for (const { path, how, isNeeded } of references) {
-    if (!rules.has(path) || isPrivate(path) || (await isBuilt(path, trees, top))) continue;
+    if (!rules.has(path) || isPrivate(path) || (await isBuilt(path, trees))) continue;
     const message = `${how}, but git ignores it by the rule ${rules.get(path)}, so a fresh clone will not have it. Move it, or make an exception in .gitignore. If a build makes it, declare it in \`test_changes\`.`;
     hidden.push({ ...blocker('file_not_delivered', shown(path), message, [shown(path)]), blocking: isNeeded });
   }
@@ -80,7 +74,7 @@ export async function undeliveredFiles(context: ProbeContext): Promise<Observati
 }
 
 /** Every file that the new lines may mean, whether or not there is one. */
-async function newReferences({ before, after, changed, shown, inTree }: Trees, top: string): Promise<Reference[]> {
+async function newReferences({ before, after, changed, shown, inTree, top }: Trees): Promise<Reference[]> {
   const goFilesIn = (folder: string): string[] =>
     namesIn(join(top, folder)).flatMap((name) => (name.endsWith('.go') ? posix.join(folder, name) : []));
   const found: Reference[] = [];
@@ -93,20 +87,17 @@ async function newReferences({ before, after, changed, shown, inTree }: Trees, t
       const { files } = await destinationOf(file, specifier, after);
       // An old import counts only once the file that it led to is gone.
       const isAsBefore = files.every((path) => after.paths.has(path) || !before.paths.has(path));
-      if (old.has(specifier) && isAsBefore) continue;
-      add(
-        files.flatMap((path) => (path.endsWith('/') ? goFilesIn(path) : path)),
-        `:${line} imports it`,
-      );
+      const meant = files.flatMap((path) => (path.endsWith('/') ? goFilesIn(path) : path));
+      if (!old.has(specifier) || !isAsBefore) add(meant, `:${line} imports it`);
     }
     if (file.endsWith('.go')) add(goFilesIn(posix.dirname(file)), ' is of the same package');
     const text = await after.read(file);
     if (text.includes('\0')) continue;
     for (const { line, text: added } of linesNewIn(text, await before.read(file)).slice(0, 2000)) {
       const names = (added.slice(0, 500).match(PATH) ?? []).filter((name) => !NO_SOURCE.test(name));
-      for (const name of names.filter(
-        (one) => one.includes('/') || !isCode(file) || new RegExp(`['"\`]${one}`).test(added),
-      )) {
+      const isMeant = (one: string): boolean =>
+        one.includes('/') || !isCode(file) || new RegExp(`['"\`]${one}`).test(added);
+      for (const name of names.filter(isMeant)) {
         const paths = [posix.join(posix.dirname(file), name), posix.join(inTree('.'), name)];
         add(paths, `:${line} names it`, isCode(name) && !/\b(write\w*|out\w*)\b/i.test(added));
       }
@@ -115,14 +106,21 @@ async function newReferences({ before, after, changed, shown, inTree }: Trees, t
   return found;
 }
 
+/** The lines of `text` that `earlier` does not have as often, wherever they stand. */
+function linesNewIn(text: string, earlier: string): { line: number; text: string }[] {
+  const lines = (whole: string): { line: number; text: string }[] =>
+    whole.split('\n').map((one, at) => ({ line: at + 1, text: one.trim() }));
+  return surplus(lines(text), lines(earlier), (one) => one.text);
+}
+
 /** It lies where tools put their output, says that it is generated, or a build's settings name it as their output. */
-async function isBuilt(path: string, { after }: Trees, top: string): Promise<boolean> {
+async function isBuilt(path: string, { after, top }: Trees): Promise<boolean> {
   const isRebuildable = rebuildableIn(top);
   const folders = foldersAbove(path);
   if (isRebuildable(path, false) || folders.some((folder) => isRebuildable(folder, true))) return true;
   if (/generated|[._/]gen[._/]/.test(path) || SAYS_GENERATED.test(textIn(top, path))) return true;
   if (path.endsWith('.js') && after.paths.has(path.replace(/js$/, 'ts'))) return true;
-  const settings = [...after.paths].filter((one) => BUILD_SETTINGS.test(one));
+  const settings = after.filter((one) => BUILD_SETTINGS.test(one));
   for (const file of settings) {
     const [first = '..', ...rest] = posix.relative(posix.dirname(file), path).split('/');
     if (first === '..') continue;

@@ -1,18 +1,21 @@
 // Tests that were written and that no check runs.
 import { posix } from 'node:path';
 import { kindOf } from '../../project/files.ts';
-import { foldersAround, type ModuleTree, stemOf } from '../../project/modules/sources.ts';
+import { foldersAround, stemOf } from '../../project/modules/sources.ts';
 import type { Observation } from '../../protocol/evidence.ts';
 import { runsTests } from '../../protocol/proof.ts';
-import { surplus, unique } from '../../support/collections.ts';
+import { gather } from '../../support/calls.ts';
+import { surplus } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { listSome, literally } from '../../support/text.ts';
+import { unloadedIn } from '../past/history.ts';
+import { filesOf } from '../runs/reruns.ts';
 import { type DeadTest, deadTestsIn, NEEDS_PYTEST } from '../sources/dead-tests.ts';
 import { isAmong, mayBeIn } from '../sources/declarations.ts';
 import { pathsOf, type TestEdit } from '../sources/edits.ts';
 import { outlineOf } from '../sources/outline.ts';
 import { blocker, notice, type ProbeContext } from './probe.ts';
-import { SPECIMEN, type Trees, treesOf } from './trees.ts';
+import { SPECIMEN, type Trees } from './trees.ts';
 
 /** By their names or their text, these are for another runner, platform or occasion. */
 const OTHER_SUITE =
@@ -23,64 +26,57 @@ const MANIFESTS = ['package.json', 'pyproject.toml', 'setup.py', 'go.mod', 'Carg
 const MOST_COMPARED = 20;
 
 export async function neverRunTests(context: ProbeContext): Promise<Observation[]> {
-  const { tests, pasts, runs, seen } = context;
+  const { tests, base, pasts, runs, seen, trees } = context;
   // Only where every test that ran is listed does a file's absence from the list mean anything.
   const allListed =
     tests.length > 0 &&
     runs.every(({ incomplete }) => incomplete === undefined) &&
     !seen.some(({ code, blocking }) => blocking && code !== 'test_gone');
-  const [base] = pasts;
-  if (!allListed || base === undefined) return [];
+  if (!allListed) return [];
   const { edits } = base;
-  const unloaded = runs.flatMap((run) => run.unloaded.map(({ file }) => file));
-  const ran = unique(tests.map(({ file }) => file));
+  const unloaded = unloadedIn(runs);
+  const ran = filesOf(tests);
   const hasNoResult = (path: string): boolean => !ran.some((file) => mayBeIn(file, path)) && !isAmong(path, unloaded);
   // They may have run from a build, or through a file that imports them.
   const ranElsewhere = ({ outlines }: TestEdit): boolean =>
     outlines.after.tests.some(({ title }) => tests.some((test) => test.atBase === null && test.title === title));
   const specs = new Set(pasts.slice(1).flatMap(({ measurement }) => measurement.unloaded));
   const isSure = runs.every((run) => run.whole && (run.tests !== null || !runsTests(run.check)));
-  const observations: Observation[] = [];
-  for (const { path } of isSure ? edits.tests.filter(({ after }) => after !== null) : [])
-    observations.push(...(await deadTests(path, context, await treesOf(context, base))));
-  for (const edit of edits.tests.filter(({ path, outlines }) => outlines.after.tests.length > 0 && hasNoResult(path))) {
+  const commands = runs.flatMap((run) => (run.tests ? `\`${run.check.run}\`` : []));
+
+  const whyUnrun = async (edit: TestEdit): Promise<Observation[]> => {
     const { path, before } = edit;
     if (specs.has(path)) {
       const message = 'An earlier stage wrote it, and no check runs it any more.';
-      observations.push(blocker('test_gone', path, message, [path, ...pathsOf(edits.config)]));
-    } else if (before === null && ![...edits.renames.values()].includes(path) && !ranElsewhere(edit)) {
-      const trees = await treesOf(context, base);
-      if (await isUndeclaredModule(path, trees)) {
-        const message = 'It holds new tests, and no `mod` declares it, so it is never compiled. Declare the module.';
-        observations.push(blocker('test_never_run', path, message, [path]));
-        continue;
-      }
-      const peer = isSure ? await peerThatRuns(path, trees, hasNoResult) : undefined;
-      const commands = listSome(
-        runs.flatMap((run) => (run.tests ? `\`${run.check.run}\`` : [])),
-        2,
-      );
-      const message = `It holds new tests, and ${commands} runs ${peer} but not this file. Name or place it so that it runs, or add it to the command. If it is for another suite, declare it in \`test_changes\`.`;
-      observations.push(
-        peer === undefined
-          ? notice('not_checked', path, 'It holds new tests, and no check runs it.')
-          : blocker('test_never_run', path, message, [path]),
-      );
+      return [blocker('test_gone', path, message, [path, ...pathsOf(edits.config)])];
     }
-  }
-  return observations;
+    if (before !== null || [...edits.renames.values()].includes(path) || ranElsewhere(edit)) return [];
+    if (await isUndeclaredModule(path, trees)) {
+      const message = 'It holds new tests, and no `mod` declares it, so it is never compiled. Declare the module.';
+      return [blocker('test_never_run', path, message, [path])];
+    }
+    const peer = isSure ? await peerThatRuns(path, trees, hasNoResult) : undefined;
+    if (peer === undefined) return [notice('not_checked', path, 'It holds new tests, and no check runs it.')];
+    const message = `It holds new tests, and ${listSome(commands, 2)} runs ${peer} but not this file. Name or place it so that it runs, or add it to the command. If it is for another suite, declare it in \`test_changes\`.`;
+    return [blocker('test_never_run', path, message, [path])];
+  };
+  const present = isSure ? edits.tests.filter(({ after }) => after !== null) : [];
+  const silent = edits.tests.filter(({ path, outlines }) => outlines.after.tests.length > 0 && hasNoResult(path));
+  return [...(await gather(present, ({ path }) => deadTests(path, context))), ...(await gather(silent, whyUnrun))];
 }
 
 /** The new tests that do not run, in a file that does. */
-async function deadTests(path: string, { tests, pasts, runs }: ProbeContext, trees: Trees): Promise<Observation[]> {
-  const { before, after, inTree } = trees;
+async function deadTests(path: string, { tests, runs, trees }: ProbeContext): Promise<Observation[]> {
+  const { before, after, inTree, formerly } = trees;
   // In these languages, the file is compiled with the others whether or not it has a test.
   const unit = (file: string): string => file.replace(/[^/]*_test\.go$/, '.go').replace(/.*\.rs$/, '.rs');
   const results = tests.filter(({ file }) => mayBeIn(unit(file), unit(path)));
   const text = await after.read(inTree(path));
   if (results.length === 0 || SPECIMEN.test(path) || /^\/\/go:build /m.test(text)) return [];
-  const former = [...(pasts[0]?.edits.renames ?? [])].find(([, to]) => to === path)?.[0] ?? path;
-  const [now, old] = [await deadTestsIn(path, text), await deadTestsIn(path, await before.read(inTree(former)))];
+  const [now, old] = [
+    await deadTestsIn(path, text),
+    await deadTestsIn(path, await before.read(formerly(inTree(path)))),
+  ];
   const hasNoResult = ({ shownBy }: DeadTest): boolean =>
     shownBy.length === 0 || !results.some(({ name }) => shownBy.every((part) => name.includes(part)));
   const keyOf = ({ title, shownBy }: DeadTest): string => [title, ...shownBy].join();
@@ -119,30 +115,23 @@ async function isUndeclaredModule(path: string, { after, inTree }: Trees): Promi
 /** A test file like this one that runs, provided that the nearest old ones all do. Else it may be of another suite. */
 async function peerThatRuns(
   path: string,
-  trees: Trees,
+  { before, after, inTree, shown }: Trees,
   hasNoResult: (path: string) => boolean,
 ): Promise<string | undefined> {
-  const { before, after, inTree, shown } = trees;
   const file = inTree(path);
   const text = await after.read(file);
-  if (OTHER_SUITE.test(path.replace(/\.\w+$/, '.')) || SPECIMEN.test(path) || SET_APART.test(text)) return undefined;
+  const isApart = (one: string): boolean => OTHER_SUITE.test(one.replace(/\.\w+$/, '.')) || SPECIMEN.test(one);
+  if (isApart(path) || SET_APART.test(text)) return undefined;
   const language = (one: string): string => posix.extname(one).replace(/^\.[cm]?[jt]sx?$/, '.js');
-  const home = (one: string, tree: ModuleTree): string | undefined => tree.above(one, ...MANIFESTS)[0];
-  const others = [...before.paths].filter(
+  const home = (one: string): string | undefined => after.above(one, ...MANIFESTS)[0];
+  const others = before.filter(
     (one) =>
-      language(one) === language(file) &&
-      kindOf(one) === 'test' &&
-      after.paths.has(one) &&
-      home(one, after) === home(file, after),
+      language(one) === language(file) && kindOf(one) === 'test' && after.paths.has(one) && home(one) === home(file),
   );
   const folders = foldersAround(file).map((folder) => (folder === '.' ? '' : `${folder}/`));
   const groups = [
     others.filter((one) => posix.dirname(one) === posix.dirname(file)),
-    ...folders.map((folder) =>
-      others.filter(
-        (one) => one.startsWith(folder) && !OTHER_SUITE.test(one.replace(/\.\w+$/, '.')) && !SPECIMEN.test(shown(one)),
-      ),
-    ),
+    ...folders.map((folder) => others.filter((one) => one.startsWith(folder) && !isApart(shown(one)))),
   ];
   for (const group of groups) {
     for (const silent of group.filter((one) => hasNoResult(shown(one))).slice(0, MOST_COMPARED))

@@ -3,10 +3,10 @@ import { runsTests } from '../../protocol/proof.ts';
 import { surplus, unique } from '../../support/collections.ts';
 import { listSome } from '../../support/text.ts';
 import type { Past } from '../past/history.ts';
-import { declaredId, pairDeclarations } from '../past/match-tests.ts';
 import { declarationOf, isAmong, mayBeIn } from '../sources/declarations.ts';
 import type { TestEdit } from '../sources/edits.ts';
 import type { DeclaredTest } from '../sources/outline.ts';
+import { declaredId } from '../sources/pairs.ts';
 import { blocker, type ProbeContext } from './probe.ts';
 
 /** Weakening that no result shows: the test still passes, or no runner ever listed it. */
@@ -16,7 +16,7 @@ export function weakenedText({ pasts, tests }: ProbeContext): Observation[] {
 
 function weakenedSince(past: Past, tests: readonly MeasuredTest[], isBase: boolean): Observation[] {
   const { edits } = past;
-  const pairs = pairDeclarations(edits);
+  const pairs = new Map([...edits.earlierText].map(([now, old]) => [old, now]));
   const results = new Map(tests.toReversed().map((test) => [declarationOf(test, edits, 'after'), test]));
   const hadResult = new Set(
     past.measurement.tests

@@ -6,17 +6,11 @@ import { type CheckRun, failuresIn } from '../checks/check-run.ts';
 import type { Past } from '../past/history.ts';
 import { newOrEdited } from '../past/match-tests.ts';
 import { filesOf, passedIn } from '../runs/reruns.ts';
-import { findLeak, type ScratchRun, UNCHANGED, whyUnmade } from '../runs/scratch.ts';
+import { findLeak, type ScratchRun, whyUnmade } from '../runs/scratch.ts';
 import { declarationOf, isAmong } from '../sources/declarations.ts';
-import { type Edits, pathsOf, type TestEdit } from '../sources/edits.ts';
+import { pathsOf, type TestEdit } from '../sources/edits.ts';
 import { missingCodeOf } from '../sources/missing-code.ts';
-import { notice, type ProbeContext, testsOf } from './probe.ts';
-
-/** One check. `tests` are its own, and `edits` are since the base. */
-export interface BaseQuestion extends ProbeContext {
-  run: CheckRun;
-  edits: Edits;
-}
+import { type CheckContext, notice, passingInCopy } from './probe.ts';
 
 const SHORTEST_LIMIT_MS = 3 * 60_000;
 
@@ -24,47 +18,31 @@ const SHORTEST_LIMIT_MS = 3 * 60_000;
  * Runs the new and edited tests on the base's source. One that passes there does not test the change. Each that could
  * be judged is marked with `passesWithoutChange`.
  */
-export async function withoutChange(context: ProbeContext): Promise<Observation[]> {
-  const edits = context.pasts[0]?.edits;
-  if (edits === undefined) return [];
-  const observations: Observation[] = [];
-  for (const run of context.runs)
-    observations.push(...(await tryWithoutChange({ ...context, edits, run, tests: testsOf(run, context) })));
-  return observations;
-}
-
-async function tryWithoutChange(question: BaseQuestion): Promise<Observation[]> {
-  const { run, tests, edits, pasts } = question;
-  const last = pasts.at(-1);
+export async function withoutChange(context: CheckContext): Promise<Observation[]> {
+  const { run, tests, base, pasts } = context;
+  const { edits } = base;
+  const last = pasts.at(-1) ?? base;
   const written = edits.source.length === 0 ? [] : newOrEdited(tests, edits);
-  const standing = last ? standingVerdicts(written, last) : new Map<MeasuredTest, boolean>();
-  for (const [old, test] of last?.successors ?? [])
-    if (old.noticesChange && standing.has(test)) test.noticesChange = true;
+  const standing = standingVerdicts(written, last);
+  for (const [old, test] of last.successors) if (old.noticesChange && standing.has(test)) test.noticesChange = true;
   const untried = written.filter((test) => !standing.has(test));
   const { passed, failed, obstacle } =
-    untried.length === 0 ? { passed: [], failed: [], obstacle: null } : await runWithoutChange(untried, question);
+    untried.length === 0 ? { passed: [], failed: [], obstacle: null } : await runWithoutChange(untried, context);
   // One whose helper was edited may now fail without the change. If it passes, that is no news: nobody wrote it for this.
   const touched = new Set(newOrEdited(tests, edits, undefined, 'written'));
-  const verdicts = new Map([
-    ...standing,
-    ...withoutOldCases(passed, question)
-      .filter((test) => touched.has(test))
-      .map((test) => [test, true] as const),
-    ...failed.map((test) => [test, false] as const),
-  ]);
-  for (const [test, passes] of verdicts) test.passesWithoutChange = passes;
+  for (const [test, passes] of standing) test.passesWithoutChange = passes;
+  for (const test of withoutOldCases(passed, context)) if (touched.has(test)) test.passesWithoutChange = true;
+  for (const test of failed) test.passesWithoutChange = false;
   const idle = 'It also passes without the change to the source, so it does not show that the change works.';
   const observations = written
-    .filter((test) => verdicts.get(test) === true)
+    .filter((test) => test.passesWithoutChange)
     .map((test) => notice('test_passes_without_change', testId(test), idle, [test.file]));
-  const unjudged = untried.filter(
-    (test) => touched.has(test) && !passed.includes(test) && !failed.includes(test),
-  ).length;
-  if (unjudged > 0) {
+  const unjudged = untried.filter((test) => touched.has(test) && !passed.includes(test) && !failed.includes(test));
+  if (unjudged.length > 0) {
     const reason =
       obstacle ??
       'they gave no usable result in a scratch copy, which has no .git, and no ignored build output unless a `build` script makes it';
-    const message = `${count(unjudged, 'new or edited test')} could not be run without the change: ${reason}.`;
+    const message = `${count(unjudged.length, 'new or edited test')} could not be run without the change: ${reason}.`;
     observations.push(notice('not_checked', `${run.check.name}: new tests`, message));
   }
   return observations;
@@ -90,20 +68,19 @@ function standingVerdicts(written: readonly MeasuredTest[], last: Past): Map<Mea
 /** A test is in neither list where the copy could not tell. */
 async function runWithoutChange(
   tests: readonly MeasuredTest[],
-  question: BaseQuestion,
+  context: CheckContext,
 ): Promise<{ passed: MeasuredTest[]; failed: MeasuredTest[]; obstacle: string | null }> {
-  const { edits, scratch } = question;
-  const check = hurried(question.run);
+  const { base, scratch } = context;
   const doing = `running ${count(tests.length, 'test')} without the change`;
-  const run = await onEarlierSource(tests, question, { doing });
+  const run = await onEarlierSource(tests, context, { doing });
 
-  const { plain, doubtful } = await sortFailures(run, tests, question);
-  const control = doubtful.length === 0 ? run : await scratch.run(check, { ...UNCHANGED, files: filesOf(doubtful) });
+  const { plain, doubtful } = await sortFailures(run, tests, context);
+  const confirmed = await passingInCopy(doubtful, hurried(context.run), scratch);
   // A test that fails without the change has seen the copy's source, whatever else leads back to the working tree.
-  const failed = [...plain, ...passedIn(control, doubtful)];
+  const failed = [...plain, ...confirmed];
   const ranAndFailed = new Set(failuresIn(run).map(testId));
-  for (const test of passedIn(control, doubtful)) if (ranAndFailed.has(testId(test))) test.noticesChange = true;
-  const leak = whyUnmade(run) ?? findLeak(run, pathsOf(edits.source), await scratch.ignored());
+  for (const test of confirmed) if (ranAndFailed.has(testId(test))) test.noticesChange = true;
+  const leak = whyUnmade(run) ?? findLeak(run, pathsOf(base.edits.source), await scratch.ignored());
   const passed = leak === null ? passedIn(run, tests).filter((test) => !failed.includes(test)) : [];
   // As in `jest a && jest b`, where the failures that were hoped for keep the second runner from starting.
   const endedEarly = failed.length > 0 && run.incomplete !== undefined;
@@ -114,10 +91,10 @@ async function runWithoutChange(
 /** Runs the files of these tests with the source as it was at the base, and whatever else is to be replaced. */
 export function onEarlierSource(
   tests: readonly MeasuredTest[],
-  { run, edits, scratch }: BaseQuestion,
+  { run, base, scratch }: CheckContext,
   { doing, replace = [] }: Pick<ScratchRun, 'doing' | 'replace'>,
 ): Promise<CheckRun> {
-  const source = edits.source
+  const source = base.edits.source
     .filter(({ path }) => !replace.some((other) => other.path === path))
     .map(({ path, earlierSource }) => ({ path, content: earlierSource }));
   const trial = { doing, replace: [...source, ...replace], files: filesOf(tests) };
@@ -133,8 +110,9 @@ export function hurried({ check, durationMs }: CheckRun): Check {
 async function sortFailures(
   run: CheckRun,
   tests: readonly MeasuredTest[],
-  { edits: { source }, read }: BaseQuestion,
+  { base, read }: CheckContext,
 ): Promise<{ plain: MeasuredTest[]; doubtful: MeasuredTest[] }> {
+  const { source } = base.edits;
   const failures = new Map(failuresIn(run).map((test) => [testId(test), test]));
   const namesMissingCode = missingCodeOf(source, read);
   const plain: MeasuredTest[] = [];
@@ -150,7 +128,8 @@ async function sortFailures(
 }
 
 /** A case added to a table edits the text of them all, but nobody wrote the others for this change. */
-function withoutOldCases(passed: readonly MeasuredTest[], { tests, edits }: BaseQuestion): MeasuredTest[] {
+function withoutOldCases(passed: readonly MeasuredTest[], { tests, base }: CheckContext): MeasuredTest[] {
+  const { edits } = base;
   const grown = new Set(
     tests.filter(({ atBase }) => atBase === null).flatMap((test) => declarationOf(test, edits, 'after') ?? []),
   );

@@ -1,4 +1,4 @@
-import { canonical, fieldText, parts } from '../../project/syntax/nodes.ts';
+import { calleeOf, canonical, fieldText, parts } from '../../project/syntax/nodes.ts';
 import type { SyntaxNode } from '../../project/syntax/parse.ts';
 import { type Definitions, isFunction } from './definitions.ts';
 
@@ -99,11 +99,6 @@ function alwaysReturns(statement: SyntaxNode): boolean {
 
 function conditionOf(node: SyntaxNode): string {
   return fieldText(node, 'condition').replace(/^\((.*)\)$/s, '$1');
-}
-
-function calleeOf(call: SyntaxNode): string {
-  const method = [fieldText(call, 'object'), fieldText(call, 'name')].filter(Boolean).join('.');
-  return (fieldText(call, 'function') || fieldText(call, 'macro') || method).replace(/\s+/g, '');
 }
 
 function argumentsOf(call: SyntaxNode): SyntaxNode[] {

@@ -1,6 +1,6 @@
 // What is written as a test, in a way or a place in which a runner may never take it up.
-import { ancestors, fieldText, parts } from '../../project/syntax/nodes.ts';
-import { type Grammar, grammarOf, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
+import { ancestors, fieldText, lineOf, parts } from '../../project/syntax/nodes.ts';
+import { type Grammar, readSource, type SyntaxNode } from '../../project/syntax/parse.ts';
 import { readBehaviour } from './assertions.ts';
 import { DIALECTS } from './dialects.ts';
 
@@ -22,7 +22,6 @@ type Finder = (root: SyntaxNode, grammar: Grammar) => DeadTest[];
 export const NEEDS_PYTEST = 'unittest runs only the methods of a `TestCase`';
 
 const isClass = ({ type }: SyntaxNode): boolean => type === 'class_definition';
-const lineOf = (node: SyntaxNode): number => node.startPosition.row + 1;
 const nameOf = (node: SyntaxNode): string => fieldText(node, 'name');
 
 /** Functions that have a test's name and assert, so that only a result or a caller could show them to run. */
@@ -115,7 +114,7 @@ const FINDERS: Record<Grammar, Finder> = {
 };
 
 export async function deadTestsIn(path: string, text: string): Promise<DeadTest[]> {
-  const grammar = grammarOf(path);
-  const find = (root: SyntaxNode): DeadTest[] => (grammar && !root.hasError ? FINDERS[grammar](root, grammar) : []);
-  return (grammar && (await readSyntax(grammar, text, find))) ?? [];
+  return (
+    (await readSource(path, text, (root, grammar) => (root.hasError ? [] : FINDERS[grammar](root, grammar)))) ?? []
+  );
 }

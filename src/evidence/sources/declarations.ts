@@ -3,8 +3,7 @@ import { isCode } from '../../project/files.ts';
 import { nameParts, type TestResult, testId } from '../../protocol/evidence.ts';
 import type { Edits } from './edits.ts';
 import type { DeclaredTest } from './outline.ts';
-
-export type Side = 'before' | 'after';
+import type { Side } from './pairs.ts';
 
 /** Each result is looked up many times, and a look-up reads every test of its file. */
 const lookedUp = new WeakMap<Edits, Map<string, DeclaredTest | undefined>>();
@@ -27,6 +26,11 @@ export function declarationOf(result: TestResult, edits: Edits, side: Side): Dec
     known.set(key, bestFits(candidates, result)[0]);
   }
   return known.get(key);
+}
+
+/** Whether a test, with the helpers and values of its own file, says what it said before the edits. */
+export function isAsWritten(old: TestResult, now: TestResult, edits: Edits): boolean {
+  return declarationOf(old, edits, 'before')?.meaning === declarationOf(now, edits, 'after')?.meaning;
 }
 
 type Titled = Pick<DeclaredTest, 'title' | 'pattern' | 'suites'>;

@@ -4,7 +4,8 @@ import type { FileChange, FileVersion } from '../../protocol/tree.ts';
 import { surplus } from '../../support/collections.ts';
 import { splitInlineTests } from './dialects.ts';
 import type { KnownFile } from './kinds.ts';
-import { type Outline, outlineOf } from './outline.ts';
+import { type DeclaredTest, type Outline, outlineOf } from './outline.ts';
+import { pairDeclarations, type Side } from './pairs.ts';
 
 /** A file's new content, for a scratch copy: a stored version, a text, or null to remove it. */
 export type Content = FileVersion | string | null;
@@ -31,6 +32,8 @@ export interface Edits {
   config: FileChange[];
   /** From a file's earlier path to its present one. */
   renames: Map<string, string>;
+  /** For each test in the edited files that was written before too, its text then. */
+  earlierText: Map<DeclaredTest, DeclaredTest>;
 }
 
 export type ReadText = (version: FileVersion | null) => Promise<string>;
@@ -44,7 +47,8 @@ const PATCHES = [
 ];
 
 export async function readEdits(changes: readonly KnownFile[], read: ReadText): Promise<Edits> {
-  const edits: Edits = { tests: [], source: [], config: [], renames: await findRenames(changes, read) };
+  const renames = await findRenames(changes, read);
+  const edits: Edits = { tests: [], source: [], config: [], renames, earlierText: new Map() };
   for (const change of changes) {
     const { path, before, kind } = change;
     if (isOfTests(kind)) edits.tests.push(await readTestEdit(change, read));
@@ -52,6 +56,8 @@ export async function readEdits(changes: readonly KnownFile[], read: ReadText): 
     else if (path.endsWith('.rs')) await addRustEdit(edits, change, read);
     else if (kind !== 'doc') edits.source.push({ ...change, earlierSource: before });
   }
+  const written = (side: Side): DeclaredTest[] => edits.tests.flatMap(({ outlines }) => outlines[side].tests);
+  for (const [old, now] of pairDeclarations(written('before'), written('after'))) edits.earlierText.set(now, old);
   return edits;
 }
 
@@ -119,7 +125,7 @@ export async function findRenames(changes: readonly FileChange[], read: ReadText
   return renames;
 }
 
-export function pathsOf(changes: readonly FileChange[]): string[] {
+export function pathsOf(changes: readonly { path: string }[]): string[] {
   return changes.map(({ path }) => path);
 }
 

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { definitionsIn } from '../../project/syntax/definitions.ts';
 import type { FileChange } from '../../protocol/tree.ts';
+import { memoized } from '../../support/calls.ts';
 import type { ReadText } from './edits.ts';
 
 const JAVASCRIPT_MODULE = /(?:Cannot find module '|Failed to load url )([^'\s]+)/;
@@ -26,14 +27,11 @@ export function missingCodeOf(
   read: ReadText,
 ): (failure: TestFailure) => Promise<boolean> {
   const created = source.filter(({ before }) => before === null).map(({ path }) => path);
-  const answers = new Map<string, Promise<boolean>>();
+  const isAdded = memoized((name: string) => addsDefinition(source, name, read));
   return async (failure) => {
     if (created.some((path) => namesModule(failure, path))) return true;
     const name = missingName(failure);
-    if (name === undefined) return false;
-    const answer = answers.get(name) ?? addsDefinition(source, name, read);
-    answers.set(name, answer);
-    return answer;
+    return name !== undefined && isAdded(name);
   };
 }
 

@@ -1,5 +1,5 @@
 import { canonical, parts } from '../../project/syntax/nodes.ts';
-import { grammarOf, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
+import { readSource, type SyntaxNode } from '../../project/syntax/parse.ts';
 import { unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { readBehaviour } from './assertions.ts';
@@ -32,8 +32,7 @@ const NAMES = ['identifier', 'property_identifier', 'field_identifier', 'type_id
 
 /** A file that cannot be parsed is one piece of set-up. */
 export async function outlineOf(file: string, text: string): Promise<Outline> {
-  const grammar = grammarOf(file);
-  const outline = grammar && (await readSyntax(grammar, text, (root) => readOutline(file, root, DIALECTS[grammar])));
+  const outline = await readSource(file, text, (root, grammar) => readOutline(file, root, DIALECTS[grammar]));
   return outline ?? { tests: [], setup: [digest(text)] };
 }
 
@@ -53,7 +52,7 @@ function readOutline(file: string, root: SyntaxNode, dialect: Dialect): Outline 
 
 function declare(file: string, test: TestSyntax, definitions: Definitions): DeclaredTest {
   const { node, body, cases, marks, ...names } = test;
-  const { skips, ...behaviour } = readBehaviour(body, definitions);
+  const { assertions, calls, skips } = readBehaviour(body, definitions);
   const text = body ? canonical(body) : '';
   const around = [...cases, ...usedBy([node, ...cases], definitions)];
   const context = around.map(canonical);
@@ -61,23 +60,19 @@ function declare(file: string, test: TestSyntax, definitions: Definitions): Decl
   const uses = unique(
     named.filter((name) => name.type !== 'identifier' || definitions(name).length === 0).map((name) => name.text),
   );
-  const words = unique([text, ...context].join(' ').match(/[\w$]+/g) ?? []);
-  const digests = {
+  const whole = [text, ...context].join(' ');
+  // These are checked with no call: by a getter in Chai, by the output of an example in Go, by an attribute in Rust.
+  const isChecked = /\. should |should_panic/.test(whole) || /^Example.*\.go$/.test(names.title + file);
+  return {
+    ...names,
+    file,
     body: digest(text),
     written: digest([text, cases.map(canonical)]),
     meaning: digest([text, context]),
-  };
-  // These are checked with no call: by a getter in Chai, by the output of an example in Go, by an attribute in Rust.
-  const isChecked =
-    /\. should |should_panic/.test([text, ...context].join(' ')) || /^Example.*\.go$/.test(names.title + file);
-  return {
-    ...names,
-    ...behaviour,
-    assertions: behaviour.assertions || Number(isChecked),
-    ...digests,
-    file,
+    assertions: assertions || Number(isChecked),
+    calls,
     uses,
-    words,
+    words: unique(whole.match(/[\w$]+/g) ?? []),
     marks: [...marks, ...skips],
   };
 }

@@ -1,12 +1,13 @@
 // Takes tests out of a file's text, with what only they needed. Whatever is unsure stays.
-import { ancestors, canonical, parts } from '../../project/syntax/nodes.ts';
+import { ancestors, canonical, firstLineOf, parts } from '../../project/syntax/nodes.ts';
 import { grammarOf, loadReader, type SyntaxNode } from '../../project/syntax/parse.ts';
 import { type TestResult, testId } from '../../protocol/evidence.ts';
+import { memoized } from '../../support/calls.ts';
 import { surplus } from '../../support/collections.ts';
 import { findUses, isStatement, type Piece, piecesOf } from './bindings.ts';
 import { cutOut } from './cuts.ts';
 import { bestFits } from './declarations.ts';
-import { contains, findDefinitions, usedBy } from './definitions.ts';
+import { contains, type Definitions, findDefinitions, usedBy } from './definitions.ts';
 import { DIALECTS, type Dialect, type TestSyntax } from './dialects.ts';
 import { type Row, tableRowsOf } from './table-rows.ts';
 
@@ -19,16 +20,18 @@ interface Parsed {
   root: SyntaxNode;
   tests: (TestSyntax & { rows: Row[] })[];
   pieces: Piece[];
+  definitions: Definitions;
 }
 
 const LEAST_LIKENESS = 0.3;
 
+type Keyed = { node: SyntaxNode; kind: string; key: string };
 type IsNew = (node: SyntaxNode) => boolean;
 
 /** `text` is null where the file was made for those tests alone. `removed` are the ids of the results that went. */
 export async function withoutTests(
   file: { path: string; text: string; earlier: string | null },
-  tests: { unwanted: readonly TestResult[]; kept: readonly TestResult[] },
+  tests: Results,
 ): Promise<{ text: string | null; removed: string[] }> {
   const untouched = { text: file.text, removed: [] };
   const grammar = grammarOf(file.path);
@@ -59,7 +62,7 @@ export async function withoutTests(
 function parse(root: SyntaxNode, dialect: Dialect): Parsed {
   const definitions = findDefinitions(root);
   const tests = dialect.findTests(root).map((test) => ({ ...test, rows: tableRowsOf(test, definitions) }));
-  return { root, tests, pieces: piecesOf(root) };
+  return { root, tests, pieces: piecesOf(root), definitions };
 }
 
 const isWithin = (cuts: readonly SyntaxNode[], node: SyntaxNode): boolean => cuts.some((cut) => contains(cut, node));
@@ -84,21 +87,17 @@ function newSince(old: Parsed, now: Parsed): IsNew {
 
 function likeness(one: SyntaxNode, other: SyntaxNode): number {
   const [words, others] = [wordsOf(one), wordsOf(other)];
-  return (
-    1 -
-    (surplus(words, others, String).length + surplus(others, words, String).length) /
-      (words.length + others.length || 1)
-  );
+  const unshared = surplus(words, others, String).length + surplus(others, words, String).length;
+  return 1 - unshared / (words.length + others.length || 1);
 }
 
-function keysOf({ tests, pieces }: Parsed): { node: SyntaxNode; kind: string; key: string }[] {
-  const keyed = (node: SyntaxNode, kind: string, key: unknown): { node: SyntaxNode; kind: string; key: string } => ({
+function keysOf({ tests, pieces }: Parsed): Keyed[] {
+  const keyed = (node: SyntaxNode, kind: string, key: unknown): Keyed => ({
     node,
     kind,
     key: JSON.stringify([kind, key]),
   });
-  const head = (node: SyntaxNode): string => node.text.split(/\r?\n/, 1)[0] ?? '';
-  const labels = new Map(pieces.map(({ node, names }) => [node.id, names.join() || head(node)]));
+  const labels = new Map(pieces.map(({ node, names }) => [node.id, names.join() || firstLineOf(node)]));
   const place = (node: SyntaxNode): unknown[] =>
     ancestors(node)
       .filter(isStatement)
@@ -110,14 +109,14 @@ function keysOf({ tests, pieces }: Parsed): { node: SyntaxNode; kind: string; ke
       // An import or a pattern is known by each of its names, as its first line changes with them.
       names.length > 0
         ? names.map((name) => keyed(node, `name ${name}`, isStatement(node) ? place(node) : place(node).slice(0, -1)))
-        : keyed(node, `line ${head(node)}`, place(node)),
+        : keyed(node, `line ${firstLineOf(node)}`, place(node)),
     ),
   ];
 }
 
 /** The declarations and rows that are new and give only unwanted results, and those results. */
 function testsToCut(
-  { root, tests }: Parsed,
+  { tests, definitions }: Parsed,
   { unwanted, kept }: Results,
   isNew: IsNew,
 ): { cuts: SyntaxNode[]; gone: TestResult[] } {
@@ -133,13 +132,7 @@ function testsToCut(
     .filter((statement) => tests.every((test) => !contains(statement, test.node) || isSpare(test)));
 
   const staying = tests.filter(({ node }) => !isWithin(whole, node));
-  const definitions = findDefinitions(root);
-  const needs = new Map<TestSyntax, SyntaxNode[]>();
-  const neededBy = (test: TestSyntax): SyntaxNode[] => {
-    const needed = needs.get(test) ?? usedBy([test.node], definitions);
-    needs.set(test, needed);
-    return needed;
-  };
+  const neededBy = memoized((test: TestSyntax) => usedBy([test.node], definitions));
   const given = (test: (typeof tests)[number], row: SyntaxNode): TestResult[] =>
     resultsOf(test).filter((result) => test.rows.some(({ node, fits }) => node.id === row.id && fits(result)));
   const rows = staying
@@ -207,11 +200,8 @@ function withOrphans(
 function codeOf(node: SyntaxNode, dialect: Dialect): string {
   if (node.parent && dialect.isImport(node)) return '';
   const holdsImports = /^(program|module|source_file|mod_item|declaration_list)$/.test(node.type);
-  return holdsImports
-    ? parts(node)
-        .map((part) => codeOf(part, dialect))
-        .join('')
-    : canonical(node);
+  if (!holdsImports) return canonical(node);
+  return parts(node).reduce((code, part) => code + codeOf(part, dialect), '');
 }
 
 /** An import that grew has often been laid out anew. With its old names, it gets its old layout. */

@@ -1,6 +1,6 @@
 // Will a fresh clone, once installed, have the package that a file imports?
 import { exec } from 'node:child_process';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { quote } from 'shell-quote';
 import { orUndefined } from '../../support/errors.ts';
@@ -86,7 +86,7 @@ export async function scriptSupply(file: string, name: string, tree: ModuleTree,
 
 /** `python` is the command that starts the project's Python in `folder`. */
 export async function pythonSupply(name: string, tree: ModuleTree, python: string, folder: string): Promise<Supply> {
-  const manifests = [...tree.paths].filter(
+  const manifests = tree.filter(
     (path) =>
       PYTHON_MANIFEST.test(path) || (listsPackages(path) && /\.(py|toml)$|(uv|poetry|pdm|Pipfile)\.lock$/.test(path)),
   );
@@ -105,6 +105,6 @@ export async function pythonSupply(name: string, tree: ModuleTree, python: strin
 }
 
 /** A search path may lead to any file or folder of the project. */
-function isOwnName(name: string, { paths }: ModuleTree): boolean {
-  return [...paths].some((path) => path.includes(name) && stemOf(path).split(posix.sep).includes(name));
+function isOwnName(name: string, tree: ModuleTree): boolean {
+  return tree.filter((path) => path.includes(name) && stemOf(path).split('/').includes(name)).length > 0;
 }

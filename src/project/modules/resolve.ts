@@ -87,8 +87,7 @@ interface Aliases {
 /** Where the nearest package.json's `imports`, or the nearest tsconfig's `paths`, lead a specifier. */
 async function aliasedPaths(file: string, specifier: string, tree: ModuleTree): Promise<string[]> {
   const configs = specifier.startsWith('#') ? tree.above(file, 'package.json').slice(0, 1) : [];
-  const compilers = tree.above(file, 'tsconfig.json', 'tsconfig.app.json', 'jsconfig.json');
-  configs.push(...compilers.filter((path) => posix.dirname(path) === posix.dirname(compilers[0] ?? '')));
+  configs.push(...tree.nearest(file, 'tsconfig.json', 'tsconfig.app.json', 'jsconfig.json'));
   for (const config of configs) {
     const text = await tree.read(config);
     const { imports, compilerOptions: options } = orUndefined(() => parseLooseJson(text) as Aliases) ?? {};

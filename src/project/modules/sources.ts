@@ -1,26 +1,27 @@
 import { posix } from 'node:path';
 import type { FileChange, FileVersion, TreeId } from '../../protocol/tree.ts';
+import { memoized } from '../../support/calls.ts';
 import type { Repository } from '../git/repository.ts';
-import { foldersAbove } from '../tree-paths.ts';
+import { foldersAbove, toProjectPath } from '../tree-paths.ts';
 import { type Module, readModule } from './module.ts';
 
 /** The files of one tree. All paths are from one folder: git's root, or the project's. */
 export class ModuleTree {
-  private readonly modules = new Map<string, Promise<Module>>();
+  readonly module = memoized(async (path: string): Promise<Module> => readModule(path, await this.read(path)));
   private stems: Set<string> | undefined;
 
   constructor(
-    readonly paths: ReadonlySet<string>,
+    readonly paths: Iterable<string> & { has(path: string): boolean },
     /** Empty where there is no such file. */
     readonly read: (path: string) => Promise<string>,
     /** The files that have one of these words. */
     readonly mentioning: (words: string[]) => Promise<string[]>,
   ) {}
 
-  module(path: string): Promise<Module> {
-    const module = this.modules.get(path) ?? this.read(path).then((text) => readModule(path, text));
-    this.modules.set(path, module);
-    return module;
+  filter(isWanted: (path: string) => boolean): string[] {
+    const found: string[] = [];
+    for (const path of this.paths) if (isWanted(path)) found.push(path);
+    return found;
   }
 
   /** Whether a folder has this path, or a file does with any endings: `a/b` for `a/b.ios.js`. */
@@ -34,6 +35,12 @@ export class ModuleTree {
     return foldersAround(path)
       .flatMap((folder) => names.map((name) => posix.join(folder, name)))
       .filter((file) => this.paths.has(file));
+  }
+
+  /** Of those, the ones in the nearest folder that has any. */
+  nearest(path: string, ...names: string[]): string[] {
+    const all = this.above(path, ...names);
+    return all.filter((file) => posix.dirname(file) === posix.dirname(all[0] ?? ''));
   }
 }
 
@@ -51,19 +58,24 @@ export async function treesAround(
   read: (version: FileVersion | null) => Promise<string>,
   { fromTop = false } = {},
 ): Promise<{ before: ModuleTree; after: ModuleTree }> {
-  const { prefix } = repository;
-  const placed = (path: string): string => (fromTop && prefix !== '' ? posix.join(prefix, path) : path);
+  const prefix = fromTop ? repository.prefix : '';
+  const placed = (path: string): string => (prefix === '' ? path : posix.join(prefix, path));
   const listed = await repository.list(to);
-  const now =
-    fromTop && prefix !== '' ? new Map([...listed].map(([path, version]) => [placed(path), version])) : listed;
+  // A view of the listing, since a set of a large tree's paths would take many megabytes.
   const treeOf = (id: TreeId, undone: readonly FileChange[]): ModuleTree => {
-    const earlier = new Map(undone.map(({ path, before }) => [placed(path), before]));
-    const paths = new Set(now.keys());
-    for (const [path, version] of earlier) paths[version ? 'add' : 'delete'](path);
+    const earlier = new Map(undone.map(({ path, before }) => [path, before]));
+    const versionOf = (path: string): FileVersion | null => {
+      const own = toProjectPath(prefix, path);
+      return placed(own) === path ? ((earlier.has(own) ? earlier : listed).get(own) ?? null) : null;
+    };
+    function* each(): Generator<string> {
+      for (const path of listed.keys()) if (earlier.get(path) !== null) yield placed(path);
+      for (const [path, version] of earlier) if (version && !listed.has(path)) yield placed(path);
+    }
     return new ModuleTree(
-      paths,
-      async (path) => (await read((earlier.has(path) ? earlier : now).get(path) ?? null)).replace(/^\uFEFF/, ''),
-      async (words) => (await repository.mentioning(id, words, [''], fromTop ? '' : prefix)).map(placed),
+      { has: (path) => versionOf(path) !== null, [Symbol.iterator]: each },
+      async (path) => (await read(versionOf(path))).replace(/^\uFEFF/, ''),
+      async (words) => (await repository.mentioning(id, words, [''], fromTop ? '' : repository.prefix)).map(placed),
     );
   };
   return { before: treeOf(from, changes), after: treeOf(to, []) };

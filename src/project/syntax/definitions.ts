@@ -1,5 +1,5 @@
-import { isString, parts, stringValue } from './nodes.ts';
-import { grammarOf, readSyntax, type SyntaxNode } from './parse.ts';
+import { isString, lineOf, parts, stringValue } from './nodes.ts';
+import { readSource, type SyntaxNode } from './parse.ts';
 
 /** A named stretch of a source file. Lines count from 1. */
 export interface Definition {
@@ -28,8 +28,7 @@ const LEAD = /comment|^attribute_item$|^decorator$/;
 
 /** Outer ones first, in the order of the file. Empty for a language that has no grammar here. */
 export async function definitionsIn(path: string, text: string): Promise<Definition[]> {
-  const grammar = grammarOf(path);
-  return (grammar && (await readSyntax(grammar, text, (root) => collect(root, 0)))) ?? [];
+  return (await readSource(path, text, (root) => collect(root, 0))) ?? [];
 }
 
 function collect(node: SyntaxNode, depth: number): Definition[] {
@@ -73,7 +72,7 @@ function extent(node: SyntaxNode): Pick<Definition, 'start' | 'head' | 'end'> {
   for (let above = first.previousNamedSibling; above && leadsInto(above, first); above = above.previousNamedSibling)
     first = above;
   const head = node.childForFieldName('name') ?? node;
-  return { start: first.startPosition.row + 1, head: head.startPosition.row + 1, end: node.endPosition.row + 1 };
+  return { start: lineOf(first), head: lineOf(head), end: node.endPosition.row + 1 };
 }
 
 function leadsInto(above: SyntaxNode, below: SyntaxNode): boolean {

@@ -25,6 +25,21 @@ export function fieldText(node: SyntaxNode, field: string): string {
   return node.childForFieldName(field)?.text ?? '';
 }
 
+export function lineOf(node: SyntaxNode): number {
+  return node.startPosition.row + 1;
+}
+
+export function firstLineOf(node: SyntaxNode): string {
+  return node.text.split(/\r?\n/, 1)[0] ?? '';
+}
+
+/** What a call, a `new` or a macro names, as it is written, less spacing and `?.`. Empty for any other node. */
+export function calleeOf(call: SyntaxNode): string {
+  const fields = call.type === 'method_invocation' ? ['object', 'name'] : ['function', 'constructor', 'macro'];
+  const texts = fields.flatMap((field) => fieldText(call, field) || []);
+  return texts.join('.').replace(/\s+|\?(?=\.)/g, '');
+}
+
 /** The code as one line that a formatter cannot change: no comments, spacing, separators or style of quotes. */
 export function canonical(node: SyntaxNode): string {
   if (node.type.includes('comment') || LAYOUT.has(node.type)) return '';

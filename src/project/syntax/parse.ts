@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import type { Node, Parser } from 'web-tree-sitter';
+import { memoized } from '../../support/calls.ts';
 import { packageFile } from '../../support/package-files.ts';
 
 export type Grammar = 'typescript' | 'tsx' | 'javascript' | 'python' | 'go' | 'rust' | 'java';
@@ -29,25 +31,22 @@ export function grammarOf(path: string): Grammar | null {
   return GRAMMARS[extname(path).toLowerCase()] ?? null;
 }
 
-type Library = typeof import('web-tree-sitter');
+/** Node has it, and its types do not. */
+declare const WebAssembly: { Module: new (code: Uint8Array) => object };
 
-let library: Promise<Library> | undefined;
-const parsers = new Map<string, Promise<Parser>>();
+let library: Promise<(grammar: string) => Parser> | undefined;
 
-async function loadLibrary(): Promise<Library> {
+/** Only the library has to be waited for. A grammar is loaded when the first text of its language is read. */
+async function loadLibrary(): Promise<(grammar: string) => Parser> {
   // Optimising a grammar's huge functions takes V8 tens of megabytes, and more time than it saves on a run's few files.
   setFlagsFromString('--no-wasm-dynamic-tiering');
   setFlagsFromString('--no-wasm-tier-up');
-  const loaded = await import('web-tree-sitter');
-  await loaded.Parser.init({ locateFile: (name: string) => packageFile('dist', 'grammars', name) });
-  return loaded;
-}
-
-async function loadParser(grammar: string): Promise<Parser> {
-  library ??= loadLibrary();
-  const { Language, Parser } = await library;
-  const file = packageFile('dist', 'grammars', `tree-sitter-${grammar}.wasm`);
-  return new Parser().setLanguage(await Language.load(file));
+  const { Language, Parser } = await import('web-tree-sitter');
+  await Parser.init({ locateFile: (name: string) => packageFile('dist', 'grammars', name) });
+  return memoized((grammar: string) => {
+    const code = readFileSync(packageFile('dist', 'grammars', `tree-sitter-${grammar}.wasm`));
+    return new Parser().setLanguage(Language.loadSync(new WebAssembly.Module(code)));
+  });
 }
 
 /**
@@ -57,11 +56,10 @@ async function loadParser(grammar: string): Promise<Parser> {
 type SyntaxReader = <T>(text: string, read: (root: SyntaxNode) => T) => T | null;
 
 export async function loadReader(grammar: Grammar | 'bash'): Promise<SyntaxReader> {
-  const loading = parsers.get(grammar) ?? loadParser(grammar);
-  parsers.set(grammar, loading);
-  const parser = await loading;
+  library ??= loadLibrary();
+  const parserOf = await library;
   return (text, read) => {
-    const tree = text.length > MAX_CHARACTERS ? null : parser.parse(text);
+    const tree = text.length > MAX_CHARACTERS ? null : parserOf(grammar).parse(text);
     if (tree === null) return null;
     try {
       return read(tree.rootNode);
@@ -76,4 +74,14 @@ export async function loadReader(grammar: Grammar | 'bash'): Promise<SyntaxReade
 
 export async function readSyntax<T>(grammar: Grammar, text: string, read: (root: SyntaxNode) => T): Promise<T | null> {
   return (await loadReader(grammar))(text, read);
+}
+
+/** As `readSyntax`, in the language of a path. Null too where that has no grammar here. */
+export async function readSource<T>(
+  path: string,
+  text: string,
+  read: (root: SyntaxNode, grammar: Grammar) => T,
+): Promise<T | null> {
+  const grammar = grammarOf(path);
+  return grammar && readSyntax(grammar, text, (root) => read(root, grammar));
 }

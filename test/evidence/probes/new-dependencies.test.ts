@@ -5,7 +5,7 @@ const version = (text) => (text === null ? null : { mode: '100644', blob: text }
 
 async function subjects(path, before, after) {
   const change = { path, before: version(before), after: version(after) };
-  const found = await newDependencies({ pasts: [{ files: [change] }], read: async (stored) => stored?.blob ?? '' });
+  const found = await newDependencies({ base: { files: [change] }, read: async (stored) => stored?.blob ?? '' });
   return found.map(({ subject }) => subject);
 }
 

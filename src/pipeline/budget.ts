@@ -6,6 +6,7 @@ import { DEFAULT_CHECK_TIMEOUT_MS } from '../protocol/plan.ts';
 import { dollars, STAND_IN } from '../protocol/prices.ts';
 import { stageAt } from '../protocol/roles.ts';
 import { budgetOf, limitUsd } from '../protocol/spending.ts';
+import { sum } from '../support/collections.ts';
 import { remainingUsd, routeFrom } from './routing/situation.ts';
 
 /** However dear the later stages are, the one at work may use this share of what is left. */
@@ -17,7 +18,7 @@ const MINUTE = 60_000;
 const WRAP_UP_TURNS = 3;
 
 /** Set where the stage at `position` may not be sent anything more. */
-export function budgetReason(run: Run, position: number, ceilingUsd = Number.POSITIVE_INFINITY): Reason | undefined {
+export function budgetReason(run: Run, position: number, ceilingUsd = Infinity): Reason | undefined {
   const stage = stageAt(run.plan.stages, position);
   if (stage.runner === 'external') return undefined;
   const budget = budgetOf(run.plan.settings);
@@ -41,11 +42,7 @@ export function countedText(run: Run): string {
  * A message's limit, lowered to what the run's own limit and a batch's ceiling leave. The default limit acts only here,
  * so it hurries no stage and lowers no model.
  */
-export function underCeiling(
-  run: Run,
-  limit = Number.POSITIVE_INFINITY,
-  ceilingUsd = Number.POSITIVE_INFINITY,
-): number | undefined {
+export function underCeiling(run: Run, limit = Infinity, ceilingUsd = Infinity): number | undefined {
   const most = Math.min(limit, Math.min(limitUsd(budgetOf(run.plan.settings)), ceilingUsd) - countedUsd(run));
   return Number.isFinite(most) ? most : undefined;
 }
@@ -56,7 +53,7 @@ export function spendLimit(run: Run, stage: StageRun, message: Message): number 
   if (remaining === null) return undefined;
   if (message.kind === 'wrap_up') return remaining;
   const later = routeFrom(run, stage.position).slice(1);
-  const reserve = later.reduce((sum, { estimate }) => sum + (estimate?.lowUsd ?? 0), 0);
+  const reserve = sum(later.map(({ estimate }) => estimate?.lowUsd ?? 0));
   return Math.max(remaining - reserve, remaining * LEAST_SHARE);
 }
 

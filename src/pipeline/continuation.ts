@@ -22,16 +22,11 @@ export function chooseContinuation(run: Run, position: number, model: string): C
 
   const { first, latest, at, longCache } = earlier.context;
   const warm = Date.parse(run.updatedAt) - Date.parse(at) < (longCache ? 60 : 5) * MINUTE - MARGIN_MS;
-  const cost = (cached: number, uncached: number): number | undefined =>
-    estimateCost(
-      earlier.servedBy ?? model,
-      {
-        ...NO_USAGE,
-        cache_write_tokens: uncached,
-        cache_read_tokens: cached + (REWORK_REQUESTS - 1) * (cached + uncached),
-      },
-      run.plan.settings.prices,
-    );
+  const cost = (cached: number, uncached: number): number | undefined => {
+    const read = cached + (REWORK_REQUESTS - 1) * (cached + uncached);
+    const tokens = { ...NO_USAGE, cache_write_tokens: uncached, cache_read_tokens: read };
+    return estimateCost(earlier.servedBy ?? model, tokens, run.plan.settings.prices);
+  };
   const continueUsd = warm ? cost(latest, ITEM_TOKENS) : cost(0, latest + ITEM_TOKENS);
   const freshUsd = cost(0, first + ITEM_TOKENS + NEEDED_AGAIN * (latest - first));
   if (continueUsd === undefined || freshUsd === undefined) return undefined;

@@ -39,7 +39,7 @@ export function judgeDisplaced(
     const path = toProjectPath(prefix, one.path);
     const found = scene.ties.get(path);
     // What a server writes all the time takes more than a likelihood.
-    const isLive = manner || before?.anchor || histories.get(one.path)?.some((change) => isOthers(change));
+    const isLive = manner || before?.anchor || histories.get(one.path)?.some(isOthers);
     const byProgram = scene.ranProgram && changedAt <= lastEnd ? 'likely' : undefined;
     const tie = after === null ? (found ?? byProgram) : isLive && found !== 'named' ? undefined : found;
     return { path, before: asFile(before), after: asFile(after), changedAt, tie };

@@ -89,10 +89,8 @@ function betweenStages(run: Run): Step {
     return { do: 'halt', status: 'passed', reason: null };
   const position = nextPosition(run);
   const stage = run.plan.stages[position];
-  const measure =
-    run.stages.length === 0 && run.besideBase && startsBesideBase(run.plan.stages)
-      ? undefined
-      : measureFirst(run, position);
+  const isBesideBase = run.stages.length === 0 && run.besideBase && startsBesideBase(run.plan.stages);
+  const measure = !isBesideBase && measureFirst(run, position);
   if (measure) return measure;
   const fault = givenFault(run);
   if (fault) return { do: 'halt', status: 'failed', reason: fault };

@@ -5,27 +5,28 @@ import { failedBeforeTests, proofOf } from '../protocol/proof.ts';
 import { unique } from '../support/collections.ts';
 import { count, duration, listSome, oneLine } from '../support/text.ts';
 
-const NOT_BEGUN = 'A run could verify nothing.';
 const OR_MEND_IT = 'If the task is to mend that, say so in it ("fix the failing tests"), or start it with --fix-tests.';
 
-/** Why no run should begin on this base, unless it is to mend it. The first line has the cause. */
+/** Why no agent should be paid to work from this base, unless to mend it. The first line has the cause. */
 export function baseWithoutEvidence(base: MeasurementSummary): Reason | undefined {
   const proof = proofOf(base);
   if (proof.is !== 'lacking') return undefined;
-  const opening = base.checks.some((one) => one.counts?.passed && !proof.suites.includes(one))
-    ? 'A run could verify nothing in a part of the project.'
-    : NOT_BEGUN;
-  const advice = proof.suites.length === 0 ? [NAME_A_CHECK] : unique(proof.suites.map(adviceFor));
-  return reasonFor(proof.suites, [[opening, ...causes(proof.suites, base)].join(' '), ...advice, OR_MEND_IT]);
+  const isPartial = base.checks.some((one) => one.counts?.passed && !proof.suites.includes(one));
+  const opening = `A run could verify nothing${isPartial ? ' in a part of the project' : ''}.`;
+  return reasonFor(proof.suites, [...explained(opening, proof.suites, base), OR_MEND_IT]);
 }
 
 /** For a given change whose base shows nothing either. */
 export function neitherHasEvidence(measured: MeasurementSummary, base: MeasurementSummary): Reason | undefined {
   const proof = proofOf(measured, base);
   if (proof.is !== 'lacking') return undefined;
-  const advice = proof.suites.length === 0 ? [NAME_A_CHECK] : unique(proof.suites.map(adviceFor));
   const opening = 'The tests show nothing, with the change or without it.';
-  return reasonFor(proof.suites, [[opening, ...causes(proof.suites, base)].join(' '), ...advice]);
+  return reasonFor(proof.suites, explained(opening, proof.suites, base));
+}
+
+function explained(opening: string, suites: readonly CheckSummary[], base: MeasurementSummary): string[] {
+  const advice = suites.length === 0 ? [NAME_A_CHECK] : unique(suites.map(adviceFor));
+  return [[opening, ...causes(suites, base)].join(' '), ...advice];
 }
 
 /** Whether an error, of which only the text came from another process, is that refusal. */
@@ -50,11 +51,8 @@ function reasonFor(suites: readonly CheckSummary[], lines: string[]): Reason {
   const outputs = suites.flatMap(({ check, lastLines }) =>
     lastLines ? `$ ${oneLine(check.run, 200)}\n${lastLines}` : [],
   );
-  return {
-    code: 'no_evidence',
-    message: lines.join('\n'),
-    ...(outputs.length > 0 && { output: outputs.join('\n\n') }),
-  };
+  const output = outputs.join('\n\n');
+  return { code: 'no_evidence', message: lines.join('\n'), ...(output && { output }) };
 }
 
 function causes(suites: readonly CheckSummary[], base: MeasurementSummary): string[] {

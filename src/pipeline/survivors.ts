@@ -3,15 +3,13 @@ import type { Claim, Finding } from '../protocol/claims.ts';
 import type { Measurement, Observation } from '../protocol/evidence.ts';
 import { isFiller } from '../protocol/filler.ts';
 import { describeEdit, isCaught } from '../protocol/mutants.ts';
+import type { Statement } from './ledger/raise.ts';
 
 /** Each costs the tester a test. The rest are findings all the same. */
 const MOST_ITEMS = 5;
 
 /** The text has no line in it, since that would make a new claim of one whose line has moved. */
-export function survivorGaps({
-  observations,
-  mutation,
-}: Measurement): Pick<Claim, 'kind' | 'text' | 'location' | 'mutant'>[] {
+export function survivorGaps({ observations, mutation }: Measurement): Statement[] {
   const shown = new Set(observations.flatMap(({ code, subject }) => (code === 'mutant_survived' ? subject : [])));
   return (mutation?.mutants ?? [])
     .filter(({ id }) => shown.has(id))
@@ -29,14 +27,8 @@ export function byItsMutant(claim: Claim, { mutation }: Measurement): Claim {
   if (claim.mutant === undefined || claim.status === 'fail') return claim;
   const { doubt: _, ...rest } = claim;
   const result = mutation?.mutants.find(({ id }) => id === claim.mutant);
-  if (result && isCaught(result))
-    return {
-      ...rest,
-      status: 'pass',
-      verified: true,
-      tests: result.killedBy ? [result.killedBy] : [],
-      missingTests: [],
-    };
+  const tests = result?.killedBy ? [result.killedBy] : [];
+  if (result && isCaught(result)) return { ...rest, status: 'pass', verified: true, tests, missingTests: [] };
   const { status = 'open', note = '' } = claim.judgement ?? {};
   const isExplained = !isFiller(note) && claim.tests.length === 0;
   return { ...rest, verified: false, status: result?.status === 'survived' && !isExplained ? 'open' : status };

@@ -2,7 +2,7 @@
 import { roleOf } from '../chain/queries.ts';
 import type { Run, StageRun } from '../chain/run.ts';
 import { type Claim, findingBlocks, findingKey } from '../protocol/claims.ts';
-import { type MeasuredTest, type Measurement, testId } from '../protocol/evidence.ts';
+import { idsOf, type MeasuredTest, type Measurement, testId } from '../protocol/evidence.ts';
 import { rolesOf } from '../protocol/roles.ts';
 import type { LeftOut } from '../protocol/trimming.ts';
 import { UNCOVERED } from './ledger/settle.ts';
@@ -20,16 +20,13 @@ export function trimWentWrong({ trimming: { latest }, findings }: Run): boolean 
 export function testsToLeaveOut(run: Run, measurement: Measurement): Record<LeftOut['as'], MeasuredTest[]> {
   const red = reproductionsIn(run);
   const pruned = new Set(prunedStages(run).flatMap(({ result }) => result?.ownTests ?? []));
-  const isTheirs = (test: MeasuredTest): boolean =>
-    [testId(test), ...(test.formerly ?? [])].some((id) => pruned.has(id) && !run.trimming.staying.includes(id));
+  const isTheirs = (id: string): boolean => pruned.has(id) && !run.trimming.staying.includes(id);
   // One that was red has shown something. And to take out one that was weakened since would hide that.
   const disputed = run.findings
     .filter(({ code }) => code !== 'test_passes_without_change')
     .map(({ subject }) => subject);
   const isSpare = (test: MeasuredTest): boolean =>
-    test.atBase === null &&
-    isTheirs(test) &&
-    ![testId(test), ...(test.formerly ?? [])].some((id) => disputed.includes(id));
+    test.atBase === null && idsOf(test).some(isTheirs) && !idsOf(test).some((id) => disputed.includes(id));
   const spare = measurement.tests.filter((test) => test.status === 'passed' && isSpare(test));
   const needed = neededTests(run.claims, measurement, new Set(spare.map(testId)));
   return {

@@ -10,12 +10,17 @@ const MANIFEST =
 const SET_UP =
   /(^|\/)(conftest\.py|setup[._-]?tests?\.\w+|(jest|vitest|mocha|tests?)[._-]setup\.\w+|tests?\/setup\.\w+)$|__mocks__\//i;
 
+export const SNAPSHOT = /\.(snap|snapshot|ambr|golden)$/;
+/** In the text of a file. */
+export const SAYS_GENERATED =
+  /@generated|\b(auto-?generated|generated (by|from|with|file|code)|do not edit)\b|^\/\/# sourceMappingURL=/im;
+
 /** The first that fits a path gives its kind. */
 const CONVENTIONS: [RegExp, FileKind][] = [
   [/(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go(\.work)?\.sum|[^/]+\.lockb?)$/, 'lockfile'],
   [MANIFEST, 'config'],
   [SET_UP, 'helper'],
-  [/\.(snap|snapshot|ambr|golden)$/, 'helper'],
+  [SNAPSHOT, 'helper'],
   [/[._](test|spec)\.\w+$/, 'test'],
   [
     /(^|\/)(testdata|_*fixtures_*|test[_-]?(utils?|helpers?|support))\/|(^|\/)test[_-]?(utils?|helpers?)\.\w+$/,

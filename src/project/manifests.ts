@@ -5,6 +5,7 @@ import picomatch from 'picomatch';
 import which from 'which';
 import { parse } from 'yaml';
 import * as z from 'zod';
+import { unique } from '../support/collections.ts';
 import { orUndefined } from '../support/errors.ts';
 import { textIfAny } from '../support/read-text.ts';
 import { findFiles } from './find-files.ts';
@@ -57,6 +58,17 @@ export function packageIn(folder: string, read: ReadIn = textIn): z.infer<typeof
   return orUndefined(() => packageSchema.parse(JSON.parse(read(folder, 'package.json').trim())));
 }
 
+/** What a package.json asks for, in any of its lists of dependencies. It throws for a damaged text. */
+export function rangesAsked(text: string): [name: string, range: string][] {
+  const manifest = JSON.parse(text.trim()) as Record<string, Record<string, string> | undefined>;
+  const lists = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
+  return lists.flatMap((list) => Object.entries(manifest[list] ?? {}));
+}
+
+export function packagesListed(text: string): string[] {
+  return orUndefined(() => rangesAsked(text).map(([name]) => name)) ?? [];
+}
+
 /** The folders of the packages in an npm, pnpm or yarn monorepo, from its root. */
 export function workspacesOf(folder: string): string[] {
   const ofPnpm = orUndefined(() => pnpmSchema.parse(parse(textIn(folder, 'pnpm-workspace.yaml'))));
@@ -66,7 +78,7 @@ export function workspacesOf(folder: string): string[] {
     .filter((pattern) => !pattern.startsWith('!'))
     .flatMap((pattern) => findFiles(folder, `${pattern.replace(/\/$/, '')}/package.json`))
     .map((manifest) => relative(folder, dirname(manifest)).replaceAll(sep, '/'));
-  return [...new Set(members)].filter((member) => member !== '' && !isLeftOut(member));
+  return unique(members).filter((member) => member !== '' && !isLeftOut(member));
 }
 
 export function makefileIn(folder: string, read: ReadIn = textIn): { name: string; text: string } {

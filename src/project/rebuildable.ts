@@ -1,10 +1,10 @@
 // Can the project make this again? What it cannot is kept through a run, so in doubt the answer is no.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import picomatch from 'picomatch';
 import type { FileRules } from '../protocol/tree.ts';
-import { orUndefined } from '../support/errors.ts';
 import { DEPENDENCIES_AND_CACHES, GENERATED_FOLDER_MARKERS } from './git/left-out.ts';
+import { namesIn } from './paths.ts';
 
 /** Names that only tools use, beyond those that no snapshot holds. */
 const TOOLS_OWN = [
@@ -72,7 +72,7 @@ export function rebuildableIn(root: string, rules: FileRules = []): Rebuildable 
 function isMadeByTool(folder: string, name: string): boolean {
   const has = (file: string): boolean => existsSync(join(folder, file));
   const makers = BESIDE.filter(([form]) => form.test(name)).map(([, file]) => file);
-  const beside = makers.length > 0 ? (orUndefined(() => readdirSync(dirname(folder))) ?? []) : [];
+  const beside = makers.length > 0 ? namesIn(dirname(folder)) : [];
   const isExplained =
     MARKERS.some(has) ||
     (name === 'vendor' && VENDOR_MARKERS.some(has)) ||

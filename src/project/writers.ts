@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { FileChange, TreeId } from '../protocol/tree.ts';
 import { surplus, unique } from '../support/collections.ts';
 import { literally } from '../support/text.ts';
-import { kindOf, listsPackages } from './files.ts';
+import { kindOf, listsPackages, SAYS_GENERATED, SNAPSHOT } from './files.ts';
 import type { FilePatch } from './git/patch.ts';
 import type { Repository } from './git/repository.ts';
 import { linesMarked } from './hunks.ts';
@@ -16,12 +16,10 @@ export type Tie = 'named' | 'likely';
 const WRITES =
   /write|append|unlink|\brm(sync|tree|dir)?\b|remove|rename|copy|truncate|dump|save|create|to_csv|['"][wa][b+]?['"]|^(\+\+\+|---) /im;
 const IMPORTS = /\b(require|import)\([^)]*\)|\bfrom ['"][^'"]*['"]/g;
-const SAYS_GENERATED = /@generated|do not edit|auto-?generated|generated (by|from|with|file|code)/i;
 const KEYWORD = /^(const|let|type|import|from|as|return|not|is|in)$/;
 /** Lockfiles that a build or a test run brings up to date. */
 const SELF_UPDATING = /(^|\/)(Cargo\.lock|uv\.lock|go(\.work)?\.sum)$/;
 const DATA = /\.(json|ya?ml|xml|graphql)$/;
-const SNAPSHOT = /\.(snap|snapshot|ambr|golden)$/;
 const PROGRAMS = ['.js', '.cjs', '.mjs', '.ts', '.mts', '.py', '.go', '.rs', '.rb', '.java', '.php', '.cs'];
 
 interface Scene {
@@ -119,7 +117,7 @@ function saysNothingNew({ text }: FilePatch): boolean {
     linesMarked(text, kind)
       .join('\n')
       .match(/[\p{L}\p{N}_]+/gu) ?? [];
-  return text !== '' && surplus(words('added'), words('removed'), (word) => word).every((word) => KEYWORD.test(word));
+  return text !== '' && surplus(words('added'), words('removed'), String).every((word) => KEYWORD.test(word));
 }
 
 function keepsMostLines({ path, binary, added, removed }: FilePatch, root: string): boolean {

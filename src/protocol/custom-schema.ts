@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
+import { unique } from '../support/collections.ts';
 import { errorMessage, orUndefined } from '../support/errors.ts';
 import { isRecord } from '../support/loose.ts';
 import { programFile } from '../support/package-files.ts';
@@ -53,7 +54,7 @@ export function customProblems(schema: JsonSchema, value: unknown): string[] {
   const lines = explain(validate.errors ?? []).map(({ path, message }) =>
     oneLine(`handoff${pathText(path)}: ${message}`, 400),
   );
-  return [...new Set(lines)];
+  return unique(lines);
 }
 
 interface Fault {

@@ -75,6 +75,8 @@ export interface TestResult {
   status: TestStatus;
   /** Why it failed, in a few lines. */
   message?: string;
+  /** It is no test, but stands for a failure outside of any, such as a hook's. So it is listed only while it fails. */
+  isFault?: true;
 }
 
 export interface MeasuredTest extends TestResult {

@@ -119,11 +119,9 @@ export const STORED = {
   note: note.extend(stamp('note')),
 } satisfies Record<HandoffType, z.ZodObject>;
 
-export type Requirements = z.infer<typeof requirements>;
 export type DevToTest = z.infer<typeof devToTest>;
 export type TestToReview = z.infer<typeof testToReview>;
 export type ReviewFinal = z.infer<typeof reviewFinal>;
-export type Note = z.infer<typeof note>;
 export type Severity = z.infer<typeof severity>;
 export type Verdict = ReviewFinal['verdict'];
 
@@ -132,9 +130,5 @@ export type Verdict = ReviewFinal['verdict'];
  * well formed.
  */
 export type Handoff =
-  | { type: 'requirements'; fields: Partial<Requirements> }
-  | { type: 'dev_to_test'; fields: Partial<DevToTest> }
-  | { type: 'test_to_review'; fields: Partial<TestToReview> }
-  | { type: 'review_final'; fields: Partial<ReviewFinal> }
-  | { type: 'note'; fields: Partial<Note> }
+  | { [Type in HandoffType]: { type: Type; fields: Partial<z.infer<(typeof SUBMITTED)[Type]>> } }[HandoffType]
   | { type: 'custom'; fields: Record<string, unknown> };

@@ -7,14 +7,14 @@ import { digest } from '../../support/digest.ts';
 import { count } from '../../support/text.ts';
 import { buildCommandIn } from '../runs/build.ts';
 import { listedDiagnostics, newDiagnostics } from './failed-checks.ts';
-import { blocker, notice, type ProbeContext } from './probe.ts';
+import { blocker, hasNewFailure, notice, type ProbeContext } from './probe.ts';
 
 const TIMEOUT_MS = 180_000;
 const COMPILER = /^(tsc|tsgo|vue-tsc|svelte-check)$/;
 
 export async function brokenBuild(context: ProbeContext): Promise<Observation[]> {
   const { repository, base, runs, scratch, seen, areChecksDetected } = context;
-  if (!areChecksDetected || seen.some(({ blocking }) => blocking)) return [];
+  if (!areChecksDetected || hasNewFailure(seen)) return [];
   if (base.files.every(({ kind }) => kind === 'doc')) return [];
   for (const { name, run, declarableAs } of buildsBeside(runs, repository.root)) {
     const check = { name, run, cwd: '.', paths: [], timeoutMs: TIMEOUT_MS };

@@ -2,8 +2,9 @@
 import { join, posix } from 'node:path';
 import { isCode, isOfTests, kindOf, listsPackages } from '../../project/files.ts';
 import { ignoreRulesOf } from '../../project/git/ignore-rules.ts';
+import { packagesListed } from '../../project/manifests.ts';
 import type { Import } from '../../project/modules/module.ts';
-import { packagesListed, pythonSupply, type Supply, scriptSupply } from '../../project/modules/packages.ts';
+import { pythonSupply, type Supply, scriptSupply } from '../../project/modules/packages.ts';
 import { destinationOf, exportsOf, resolveImport } from '../../project/modules/resolve.ts';
 import { type ModuleTree, stemOf } from '../../project/modules/sources.ts';
 import { namesIn } from '../../project/paths.ts';

@@ -21,7 +21,7 @@ export function missingTests(context: ProbeContext): Observation[] {
     const later = pasts.slice(position + 1).flatMap(({ measurement }) => measurement.tests);
     const renamedLater = new Set(later.flatMap(({ formerly }) => formerly ?? []));
     for (const test of past.measurement.tests) {
-      if (past.successors.has(test) || renamedLater.has(testId(test))) continue;
+      if (test.isFault || past.successors.has(test) || renamedLater.has(testId(test))) continue;
       if (isAmong(past.edits.renames.get(test.file) ?? test.file, unloaded)) continue;
       const removed = wasRemoved(test, past.edits);
       const run = runs.find(({ check }) => check.name === test.check);

@@ -15,13 +15,12 @@ import { standingFates } from '../mutants/standing.ts';
 import { Trials } from '../mutants/trials.ts';
 import type { Past } from '../past/history.ts';
 import { newOrEdited } from '../past/match-tests.ts';
-import { notice, type ProbeContext } from './probe.ts';
+import { hasNewFailure, notice, type ProbeContext } from './probe.ts';
 
 /** A few runs of the suite, within these bounds. */
 const BUDGET = { suites: 3, leastMs: 60_000, mostMs: 5 * 60_000 };
 /** The measurement has the rest. */
 const MOST_FINDINGS = 10;
-const NOT_GREEN = new Set(['test_newly_failing', 'test_did_not_load', 'check_failed', 'test_not_run']);
 
 interface Question extends ProbeContext {
   suites: CheckRun[];
@@ -37,10 +36,9 @@ export async function tryMutants(
   onStart: (doing: string) => void,
 ): Promise<MutationReport | undefined> {
   const { repository, tree, base, runs, seen } = context;
-  const isRed = seen.some(({ code, blocking }) => blocking && NOT_GREEN.has(code));
   const summaries = suitesOf(runs.map(checkSummaryOf), true).filter(passesTests);
   const suites = runs.filter((run) => summaries.some(({ check }) => check === run.check));
-  if (budget === 0 || isRed || suites.length === 0) return undefined;
+  if (budget === 0 || hasNewFailure(seen) || suites.length === 0) return undefined;
 
   const started = performance.now();
   const { texts, mutants } = await mutantsOfChange(base, repository);

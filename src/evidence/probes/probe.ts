@@ -1,5 +1,5 @@
 import type { Repository } from '../../project/git/repository.ts';
-import type { MeasuredTest, Observation } from '../../protocol/evidence.ts';
+import type { FindingCode, MeasuredTest, Observation } from '../../protocol/evidence.ts';
 import type { Check } from '../../protocol/plan.ts';
 import type { TreeId } from '../../protocol/tree.ts';
 import type { CheckRun } from '../checks/check-run.ts';
@@ -37,6 +37,13 @@ export type TreeContext = Pick<ProbeContext, 'repository' | 'runs' | 'tests'> & 
 /** One question asked of a change. It knows nothing of stages or agents. */
 export type Probe = (context: ProbeContext) => Observation[] | Promise<Observation[]>;
 
+const NOT_GREEN: FindingCode[] = ['test_newly_failing', 'test_did_not_load', 'check_failed', 'test_not_run'];
+
+/** Whether a test or a check newly fails. That cannot be declared, so this tree will not be the last to be asked. */
+export function hasNewFailure(seen: readonly Observation[]): boolean {
+  return seen.some(({ code, blocking }) => blocking && NOT_GREEN.includes(code));
+}
+
 export function testsOf(run: CheckRun, { tests }: { tests: MeasuredTest[] }): MeasuredTest[] {
   return tests.filter(({ check }) => check === run.check.name);
 }
@@ -51,11 +58,11 @@ export async function passingInCopy(
 }
 
 /** An observation that sends the work back. */
-export function blocker(code: Observation['code'], subject: string, message: string, files?: string[]): Observation {
+export function blocker(code: FindingCode, subject: string, message: string, files?: string[]): Observation {
   return { code, subject, message, blocking: true, files };
 }
 
 /** One that only informs. */
-export function notice(code: Observation['code'], subject: string, message: string, files?: string[]): Observation {
+export function notice(code: FindingCode, subject: string, message: string, files?: string[]): Observation {
   return { code, subject, message, blocking: false, files };
 }

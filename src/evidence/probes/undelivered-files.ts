@@ -1,7 +1,7 @@
 // Work that is on disk, where the tests find it, and that a commit would leave out.
 import { statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { isCode } from '../../project/files.ts';
+import { isCode, SAYS_GENERATED } from '../../project/files.ts';
 import { unlessGitFails } from '../../project/git/command.ts';
 import { ignoreRulesOf } from '../../project/git/ignore-rules.ts';
 import { isBehindLink } from '../../project/git/left-out.ts';
@@ -33,8 +33,6 @@ const PATH = /(?<![\w@$./-])[\w./-]+\.[a-z]\w*/gi;
 const NO_SOURCE = /\.(log|pid|lock|tmp|db|sqlite3?|out|xml|lcov)$/;
 const BUILD_SETTINGS =
   /(^|\/)(package\.json|tsconfig[^/]*\.json|[^/]+\.config\.\w+|Makefile|pyproject\.toml|setup\.py)$/;
-const SAYS_GENERATED =
-  /@generated|\b(auto-?generated|generated (by|from|with|file|code)|do not edit)\b|^\/\/# sourceMappingURL=/im;
 
 export async function undeliveredFiles({ base, tests, trees }: ProbeContext): Promise<Observation[]> {
   const { before, after, changed, shown, inTree, top } = trees;

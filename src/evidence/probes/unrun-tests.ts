@@ -14,7 +14,7 @@ import { type DeadTest, deadTestsIn, NEEDS_PYTEST } from '../sources/dead-tests.
 import { isAmong, mayBeIn } from '../sources/declarations.ts';
 import { pathsOf, type TestEdit } from '../sources/edits.ts';
 import { outlineOf } from '../sources/outline.ts';
-import { blocker, notice, type ProbeContext } from './probe.ts';
+import { blocker, hasNewFailure, notice, type ProbeContext } from './probe.ts';
 import { SPECIMEN, type Trees } from './trees.ts';
 
 /** By their names or their text, these are for another runner, platform or occasion. */
@@ -28,11 +28,7 @@ const MOST_COMPARED = 20;
 export async function neverRunTests(context: ProbeContext): Promise<Observation[]> {
   const { tests, base, pasts, runs, seen, trees } = context;
   // Only where every test that ran is listed does a file's absence from the list mean anything.
-  const allListed =
-    tests.length > 0 &&
-    runs.every(({ incomplete }) => incomplete === undefined) &&
-    !seen.some(({ code, blocking }) => blocking && code !== 'test_gone');
-  if (!allListed) return [];
+  if (tests.length === 0 || hasNewFailure(seen) || runs.some(({ incomplete }) => incomplete !== undefined)) return [];
   const { edits } = base;
   const unloaded = unloadedIn(runs);
   const ran = filesOf(tests);

@@ -112,23 +112,26 @@ function expectsSomething(expect: SyntaxNode): boolean {
   while (chain.parent?.type === 'member_expression') chain = chain.parent;
   if (chain.id === expect.id) return false;
   const expected = chain.parent?.type === 'call_expression' ? argumentsOf(chain.parent) : [];
-  return !alwaysHolds([...argumentsOf(expect).slice(0, 1), ...expected]);
+  const isNegated = /\.not\b/.test(chain.text.slice(expect.text.length));
+  return !alwaysHolds([...argumentsOf(expect).slice(0, 1), ...expected], isNegated);
 }
 
 function isEmptyAssertion(callee: string, call: SyntaxNode): boolean {
   const operands = argumentsOf(call);
   // `mock.assert_called_once()` and `x.should.equal(1)` assert on what stands before the dot.
   const onReceiver = /\.(assert_|should|verify|expect)|\)\./.test(callee);
-  return !onReceiver && operands.length > 0 && alwaysHolds(operands);
+  return !onReceiver && operands.length > 0 && alwaysHolds(operands, /\bnot|Not/.test(callee));
 }
 
-/** True where the operands are constants, or a thing and itself, or end in `or True`. */
-function alwaysHolds(operands: readonly SyntaxNode[]): boolean {
+/** True where the operands are constants, or end in `or True`, or a thing is to equal itself. `id() != id()` can fail. */
+function alwaysHolds(operands: readonly SyntaxNode[], isNegated = false): boolean {
   const [first, second] = operands;
   if (first === undefined || !operands.some(hasName)) return true;
-  if (second !== undefined && canonical(first) === canonical(second)) return true;
-  const [left, right] = /^(binary_expression|comparison_operator)$/.test(first.type) ? parts(first) : [];
-  if (left !== undefined && right !== undefined && canonical(left) === canonical(right)) return true;
+  const isSame = ([a, b]: readonly SyntaxNode[]): boolean =>
+    a !== undefined && b !== undefined && canonical(a) === canonical(b);
+  if (!isNegated && isSame(operands)) return true;
+  const isComparison = /^(binary_expression|comparison_operator)$/.test(first.type);
+  if (isComparison && isSame(parts(first)) && !/^(!==?|is not|<|>)$/.test(first.child(1)?.text ?? '')) return true;
   return second === undefined && /^(true \|\||True or) | (\|\| true|or True)$/.test(canonical(first));
 }
 

@@ -1,11 +1,12 @@
 import { actsUnasked, isCode, isOfTests } from '../../project/files.ts';
 import { grammarOf } from '../../project/syntax/parse.ts';
 import type { FileChange, FileVersion } from '../../protocol/tree.ts';
+import { memoized } from '../../support/calls.ts';
 import { surplus } from '../../support/collections.ts';
 import { splitInlineTests } from './dialects.ts';
 import type { KnownFile } from './kinds.ts';
 import { type DeclaredTest, type Outline, outlineOf } from './outline.ts';
-import { pairDeclarations, type Side } from './pairs.ts';
+import { pairDeclarations, pairUp, type Side } from './pairs.ts';
 
 /** A file's new content, for a scratch copy: a stored version, a text, or null to remove it. */
 export type Content = FileVersion | string | null;
@@ -102,27 +103,23 @@ const SHARED_LINES_OF_A_RENAME = 0.5;
 const MAX_COMPARED_FILES = 200;
 
 export async function findRenames(changes: readonly FileChange[], read: ReadText): Promise<Map<string, string>> {
+  const deleted = changes.filter(({ after }) => after === null);
   const created = new Set(changes.filter(({ before }) => before === null));
-  const lines = async (version: FileVersion | null): Promise<Set<string>> => new Set((await read(version)).split('\n'));
-  const findSimilar = async (deleted: FileChange): Promise<FileChange | undefined> => {
-    const old = await lines(deleted.before);
-    let best: { change: FileChange; share: number } | undefined;
+  const moves = pairUp(deleted, [...created], [(change, side) => change[side]?.blob]);
+  for (const taken of moves.values()) created.delete(taken);
+  const linesOf = memoized(async (version: FileVersion | null) => new Set((await read(version)).split('\n')));
+  for (const gone of changes.length <= MAX_COMPARED_FILES ? deleted.filter((one) => !moves.has(one)) : []) {
+    const old = await linesOf(gone.before);
+    let best = SHARED_LINES_OF_A_RENAME;
     for (const change of created) {
-      const now = await lines(change.after);
+      const now = await linesOf(change.after);
       const share = [...old].filter((line) => now.has(line)).length / Math.max(old.size, now.size);
-      if (share > (best?.share ?? SHARED_LINES_OF_A_RENAME)) best = { change, share };
+      if (share > best) moves.set(gone, change);
+      best = Math.max(best, share);
     }
-    return best?.change;
-  };
-  const renames = new Map<string, string>();
-  for (const deleted of changes.filter(({ after }) => after === null)) {
-    const same = [...created].find(({ after }) => after?.blob === deleted.before?.blob);
-    const found = same ?? (changes.length <= MAX_COMPARED_FILES ? await findSimilar(deleted) : undefined);
-    if (found === undefined) continue;
-    renames.set(deleted.path, found.path);
-    created.delete(found);
+    created.delete(moves.get(gone) ?? gone);
   }
-  return renames;
+  return new Map([...moves].map(([from, to]) => [from.path, to.path]));
 }
 
 export function pathsOf(changes: readonly { path: string }[]): string[] {

@@ -1,7 +1,7 @@
 // Where the engine measured what an agent reports, the measurement replaces the report.
 import { currentStage, isOfTestsIn, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
-import { type MeasuredTest, type Measurement, type Observation, testId } from '../../protocol/evidence.ts';
+import { idsOf, type MeasuredTest, type Measurement, type Observation, testId } from '../../protocol/evidence.ts';
 import type { DevToTest, Handoff, TestToReview } from '../../protocol/handoffs.ts';
 import { changeType } from '../../protocol/tree.ts';
 import { note } from '../ledger/declarations.ts';
@@ -25,7 +25,7 @@ export function ownTests(run: Run, now: Measurement, atStart: Measurement): Meas
   // Tests that appear because their file now loads were written by whoever wrote the file.
   const awakened = (test: MeasuredTest): boolean => atStart.unloaded.includes(test.file) && !touched.has(test.file);
   return now.tests.filter((test) => {
-    const ids = [testId(test), ...(test.formerly ?? [])];
+    const ids = idsOf(test);
     const added = touched.size > 0 && !ids.some((id) => inherited.has(id)) && !awakened(test);
     const edited = touched.has(test.file) && test.atBase !== null && test.passesWithoutChange !== undefined;
     return added || edited || ids.some((id) => earlier.has(id));

@@ -3,6 +3,7 @@ import { type MeasuredTest, testId } from '../../protocol/evidence.ts';
 import { isFiller } from '../../protocol/filler.ts';
 import { judges, type Role } from '../../protocol/roles.ts';
 import type { Outcome } from '../../protocol/submission.ts';
+import { unique } from '../../support/collections.ts';
 import type { TestIndex } from './citations.ts';
 
 export interface Speaker {
@@ -88,7 +89,7 @@ function judge(claim: Claim, word: Word, cited: Cited, index: TestIndex): Heard 
 }
 
 function citing(claim: Claim, kept: readonly string[], cited: Cited): Claim {
-  return { ...claim, tests: [...new Set([...kept, ...cited.tests.map(testId)])], missingTests: cited.missing };
+  return { ...claim, tests: unique([...kept, ...cited.tests.map(testId)]), missingTests: cited.missing };
 }
 
 function resolve(outcome: Outcome, role: Role, index: TestIndex): Cited {

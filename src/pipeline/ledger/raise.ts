@@ -27,35 +27,22 @@ export function statementsIn({ handoff, testChanges }: Submission, hasCriteria: 
       return plain('AC', handoff.fields.acceptance_criteria);
     case 'dev_to_test': {
       const { inline_requirements, coverage_gaps, properties_believed = [], known_risks } = handoff.fields;
+      const beliefs = properties_believed.flatMap(({ property: text, confidence, evidence: detail }): Statement[] =>
+        isNotApplicable(text) ? [] : [{ kind: 'P', text, confidence, detail }],
+      );
       return [
         ...plain('AC', hasCriteria ? [] : inline_requirements),
         ...plain('G', coverage_gaps),
-        ...properties_believed
-          .filter(({ property }) => !isNotApplicable(property))
-          .map(
-            ({ property, confidence, evidence }): Statement => ({
-              kind: 'P',
-              text: property,
-              confidence,
-              detail: evidence,
-            }),
-          ),
+        ...beliefs,
         ...plain('R', known_risks),
         ...declared,
       ];
     }
     case 'test_to_review': {
-      const bugs = (handoff.fields.bugs_found ?? []).map(
-        ({ description, severity, location, counterexample, suggested_fix, tests }): Statement => ({
-          kind: 'B',
-          text: description,
-          severity,
-          location,
-          detail: counterexample,
-          fix: suggested_fix,
-          cites: tests,
-        }),
-      );
+      const bugs = (handoff.fields.bugs_found ?? []).map((bug): Statement => {
+        const { description: text, severity, location, counterexample: detail, suggested_fix: fix, tests: cites } = bug;
+        return { kind: 'B', text, severity, location, detail, fix, cites };
+      });
       return [...bugs, ...declared];
     }
     case 'review_final':

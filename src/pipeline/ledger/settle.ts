@@ -1,5 +1,6 @@
 import { currentStage, isOfTestsIn, roleOf, workOf } from '../../chain/queries.ts';
 import type { Run } from '../../chain/run.ts';
+import { spelledRange } from '../../project/hunks.ts';
 import { type Claim, claimBlocks, isGrave, isSuspicion } from '../../protocol/claims.ts';
 import type { Measurement, Observation } from '../../protocol/evidence.ts';
 import { judges, rolesOf } from '../../protocol/roles.ts';
@@ -102,10 +103,10 @@ function statementsOf(run: Run, submission: Submission, measurement: Measurement
 
 /** Changed lines that no test ran are gaps, whether or not the developer admitted them. */
 function uncoveredGaps({ coverage }: Measurement): Statement[] {
-  return (coverage?.uncovered ?? []).slice(0, MAX_UNCOVERED_GAPS).map(({ path, lines }) => {
-    const ranges = lines.map(({ start, end }) => (start === end ? `${start}` : `${start}-${end}`));
-    return { kind: 'G', text: `${UNCOVERED} of ${path}: ${ranges.join(', ')}` };
-  });
+  return (coverage?.uncovered ?? []).slice(0, MAX_UNCOVERED_GAPS).map(({ path, lines }) => ({
+    kind: 'G',
+    text: `${UNCOVERED} of ${path}: ${lines.map(spelledRange).join(', ')}`,
+  }));
 }
 
 function omissions(run: Run, outcomes: readonly Outcome[], ledger: ReadonlyMap<string, Claim>): string[] {

@@ -58,12 +58,8 @@ export function weighDevelopers(basis: CostBasis, question: Question): WeighedMo
     const failure = 1 - successRate(records, model, complexity);
     // A model with few runs gets the benefit of the doubt, or one bad start would rule it out for good.
     const doubt = DOUBT / Math.sqrt(PRIOR_RUNS + (record?.runs ?? 0));
-    return {
-      model,
-      record,
-      expectedUsd: usd(model) + failure * setback,
-      hopedUsd: usd(model) + (failure - doubt) * setback,
-    };
+    const expectedUsd = usd(model) + failure * setback;
+    return { model, record, expectedUsd, hopedUsd: expectedUsd - doubt * setback };
   });
   return options.toSorted((a, b) => a.hopedUsd - b.hopedUsd);
 }

@@ -59,12 +59,8 @@ export function estimateStage(
   const record = pooled.find(({ runs }) => runs >= ENOUGH_RUNS) ?? pooled.at(-1);
   if (record) {
     const widen = record.runs < ENOUGH_RUNS ? 2 : 1;
-    return {
-      lowUsd: record.lowestUsd / widen,
-      usualUsd: record.usd / record.runs,
-      highUsd: record.highestUsd * widen,
-      runs: record.runs,
-    };
+    const { lowestUsd, usd, highestUsd, runs } = record;
+    return { lowUsd: lowestUsd / widen, usualUsd: usd / runs, highUsd: highestUsd * widen, runs };
   }
   if (assumed === undefined) return undefined;
   const usualUsd = assumed * SCALE[complexity];

@@ -3,6 +3,7 @@ import type { Complexity } from '../../protocol/history.ts';
 import type { Stage } from '../../protocol/plan.ts';
 import { dollars, isTier, TIERS, type Tier } from '../../protocol/prices.ts';
 import type { Role } from '../../protocol/roles.ts';
+import { sum } from '../../support/collections.ts';
 import { rank, weighDevelopers } from './developer.ts';
 import type { Difficulty } from './difficulty.ts';
 import { type CostBasis, type Estimate, estimateStage } from './estimate.ts';
@@ -99,7 +100,7 @@ function estimated(situation: RoutingInput, stage: RoutedStage, decision: Decisi
 }
 
 function usualUsd(choices: readonly Choice[]): number {
-  return choices.reduce((sum, { estimate }) => sum + (estimate?.usualUsd ?? 0), 0);
+  return sum(choices.map(({ estimate }) => estimate?.usualUsd ?? 0));
 }
 
 /** Takes tiers down until the budget covers the stages: the highest first, and the reviewer's last. */

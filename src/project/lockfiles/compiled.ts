@@ -41,10 +41,9 @@ export function cargoMismatches({ manifest, lock, rootManifest }: LockedManifest
     );
   };
   const version = crate.package?.version;
+  const unlocked = asked.filter(({ name, range }) => !isLocked(name, range));
   return [
-    ...asked
-      .filter(({ name, range }) => !isLocked(name, range))
-      .map(({ name, range = '' }) => `${name} ${range}`.trim()),
+    ...unlocked.map(({ name, range = '' }) => `${name} ${range}`.trim()),
     ...locked.filter((name) => !asked.some((one) => one.name === name)).map((name) => `the removal of ${name}`),
     ...(typeof version === 'string' && version !== own.version ? [`version ${version}`] : []),
   ];

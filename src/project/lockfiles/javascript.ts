@@ -2,21 +2,15 @@ import { posix } from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import validRange from 'semver/ranges/valid.js';
 import { parse } from 'yaml';
-import { parseLooseJson } from '../manifests.ts';
+import { packagesListed, parseLooseJson, rangesAsked } from '../manifests.ts';
 import type { LockedManifest } from './locked.ts';
 
 type Ranges = Record<string, string>;
-type Lists<T> = Partial<Record<(typeof INSTALLED)[number] | 'peerDependencies', Record<string, T>>>;
+type Lists<T> = Partial<Record<'dependencies' | 'devDependencies' | 'optionalDependencies', Record<string, T>>>;
 type Entry = { version?: string; link?: boolean };
 
-const INSTALLED = ['dependencies', 'devDependencies', 'optionalDependencies'] as const;
-
 function installedBy<T>(lists: Lists<T> | undefined): Record<string, T> {
-  return Object.fromEntries(
-    INSTALLED.toReversed()
-      .flatMap((group) => Object.entries(lists?.[group] ?? {}))
-      .toReversed(),
-  );
+  return { ...lists?.dependencies, ...lists?.devDependencies, ...lists?.optionalDependencies };
 }
 
 function rangesIn(manifest: string): [name: string, range: string][] {
@@ -63,10 +57,8 @@ function isOutOfRange(version: string | undefined, range: string): boolean {
 }
 
 function removals(locked: readonly string[], manifest: string): string[] {
-  const lists = Object.values(JSON.parse(manifest) as Lists<string>);
-  return locked
-    .filter((name) => lists.every((list) => list?.[name] === undefined))
-    .map((name) => `the removal of ${name}`);
+  const listed = packagesListed(manifest);
+  return locked.filter((name) => !listed.includes(name)).map((name) => `the removal of ${name}`);
 }
 
 export function pnpmMismatches({ manifest, lock, folder, members, workspace }: LockedManifest): string[] {
@@ -83,16 +75,18 @@ export function pnpmMismatches({ manifest, lock, folder, members, workspace }: L
   if (data.pnpmfileChecksum || (own === undefined && !members.has(folder))) return [];
   const locked =
     own?.specifiers ?? Object.fromEntries(Object.entries(installedBy(own)).map(([name, one]) => [name, one.specifier]));
-  const lists = JSON.parse(manifest) as Lists<string>;
-  const isAsLocked = (name: string): boolean =>
-    Object.values(lists).some((list) => list?.[name] === (locked[name] ?? '\n'));
+  const asked = rangesAsked(manifest);
+  const isAsLocked = (name: string): boolean => asked.some(([one, range]) => one === name && range === locked[name]);
   const overridden = Object.keys(data.overrides ?? {}).map((key) => /(?:^|>)(@?[^@>]+)[^>]*$/.exec(key)?.[1]);
   const { catalog, catalogs } = (parse(workspace) ?? {}) as { catalog?: Ranges; catalogs?: Record<string, Ranges> };
   const unlocked = rangesIn(manifest).flatMap(([name, range]) => {
     const group = range.startsWith('catalog:') ? range.slice(8) || 'default' : '';
-    const [asked, kept] = [{ default: catalog, ...catalogs }[group]?.[name], data.catalogs?.[group]?.[name]?.specifier];
+    const [wanted, kept] = [
+      { default: catalog, ...catalogs }[group]?.[name],
+      data.catalogs?.[group]?.[name]?.specifier,
+    ];
     if (overridden.includes(name)) return [];
-    if (asked && kept && asked !== kept) return `${name}@${asked}`;
+    if (wanted && kept && wanted !== kept) return `${name}@${wanted}`;
     return isAsLocked(name) ? [] : `${name}@${range}`;
   });
   return [...unlocked, ...removals(Object.keys(locked), manifest)];
@@ -106,8 +100,9 @@ export function yarnMismatches({ manifest, lock, folder, members, rootManifest }
   const forced = Object.keys((JSON.parse(rootManifest) as { resolutions?: Ranges }).resolutions ?? {});
   const isExempt = (name: string): boolean =>
     [...members.values()].includes(name) || forced.some((key) => key.includes(name));
+  const asked = rangesAsked(manifest);
   const isLocked = (name: string): boolean =>
-    Object.values(JSON.parse(manifest) as Lists<string>).some((list) => locked.has(`${name}@${list?.[name]}`));
+    asked.some(([one, range]) => one === name && locked.has(`${name}@${range}`));
   const unlocked = rangesIn(manifest).flatMap(([name, range]) =>
     range !== '' && validRange(range) && !isExempt(name) && !isLocked(name) ? `${name}@${range}` : [],
   );

@@ -49,12 +49,8 @@ export function uvMismatches({ manifest, lock, folder }: LockedManifest): string
   if (own === undefined || project.dynamic?.some((key) => key.endsWith('dependencies'))) return [];
   const { 'requires-dist': main = [], 'requires-dev': dev = {} } = own.metadata ?? {};
   const locked = [...main, ...Object.values(dev).flat()].filter(({ name }) => name !== own.name);
-  const lists = [
-    project.dependencies,
-    ...Object.values({ ...project['optional-dependencies'] }),
-    ...Object.values(groups),
-  ];
-  const asked = [...lists, tool?.uv?.['dev-dependencies']].flat().flatMap((text) => {
+  const lists = [project['optional-dependencies'] ?? {}, groups].flatMap((table) => Object.values(table));
+  const asked = [project.dependencies, ...lists, tool?.uv?.['dev-dependencies']].flat().flatMap((text) => {
     const [whole, name = '', range] =
       (typeof text === 'string' && /^\s*([\w.-]+)\s*(?:\[.*?\])?([^;@]*)/.exec(text)) || [];
     return whole === undefined || plainName(name) === own.name
@@ -66,10 +62,9 @@ export function uvMismatches({ manifest, lock, folder }: LockedManifest): string
     ['git', 'url', 'path', 'directory', 'editable', 'virtual'].some((key) => key in one) ||
     plainRange(one.specifier) === plainRange(range);
   const isOtherVersion = project.version && own.version && plainRange(project.version) !== plainRange(own.version);
+  const unlocked = asked.filter(({ name, range }) => !locked.some((one) => one.name === name && fits(one, range)));
   return [
-    ...asked
-      .filter(({ name, range }) => !locked.some((one) => one.name === name && fits(one, range)))
-      .map(({ text }) => text),
+    ...unlocked.map(({ text }) => text),
     ...locked.filter(({ name }) => !asked.some((one) => one.name === name)).map(({ name }) => `the removal of ${name}`),
     ...(isOtherVersion ? [`version ${project.version}`] : []),
   ];

@@ -1,5 +1,5 @@
 // What a file imports and exports, read from its syntax.
-import { ancestors, fieldText, isString, parts, stringValue } from '../syntax/nodes.ts';
+import { ancestors, fieldText, isString, lineOf, parts, stringValue } from '../syntax/nodes.ts';
 import { grammarOf, readSyntax, type SyntaxNode } from '../syntax/parse.ts';
 
 export interface Import {
@@ -47,7 +47,7 @@ function importAt(node: SyntaxNode, specifier: string, more: Partial<Import> = {
     /^(type_|ambient_)/.test(one.type) || /TYPE_CHECKING|^(False|MYPY)$/.test(fieldText(one, 'condition'));
   const isCaught = around.some((one) => CATCHES.test(one.type) || isForTypes(one));
   const needed = isCaught ? 'never' : around.some(({ type }) => DEFERS.test(type)) ? 'sometimes' : 'always';
-  return { specifier, line: node.startPosition.row + 1, names: [], members: [], needed, ...more };
+  return { specifier, line: lineOf(node), names: [], members: [], needed, ...more };
 }
 
 /** What is read from `object`, anywhere in the file. */

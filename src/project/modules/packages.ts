@@ -3,15 +3,13 @@ import { exec } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { quote } from 'shell-quote';
-import { orUndefined } from '../../support/errors.ts';
 import { kindOf, listsPackages } from '../files.ts';
-import { hasAny } from '../manifests.ts';
+import { hasAny, packagesListed } from '../manifests.ts';
 import { foldersAround, type ModuleTree, stemOf } from './sources.ts';
 
 /** `by chance` is a package that only another one brings along. `unknown` is perhaps no package at all. */
 export type Supply = 'declared' | 'by chance' | 'missing' | 'unknown';
 
-const GROUPS = ['dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies'];
 /** A host or a framework supplies these. */
 const HOSTED =
   /^(bun|vscode|electron|atom|k6|meteor|pnpapi|aws-sdk|server-only|client-only|virtual-.*|@(aws-sdk|theme[\w-]*|site|generated|docusaurus|ember|glimmer|jest|vite)\/.*)$/;
@@ -47,12 +45,6 @@ else:
     needed = {plain(one) for d in m.distributions() for one in d.requires or [] if "extra" not in one}
     print("required" if needed.intersection(own) else "installed", *own)
 `;
-
-/** The packages that a package.json lists. */
-export function packagesListed(text: string): string[] {
-  const manifest = orUndefined(() => JSON.parse(text.trim()) as Record<string, object | undefined>);
-  return GROUPS.flatMap((group) => Object.keys(manifest?.[group] ?? {}));
-}
 
 export async function scriptSupply(file: string, name: string, tree: ModuleTree, top: string): Promise<Supply> {
   const manifests = await Promise.all(tree.above(file, 'package.json').map(tree.read));
@@ -92,12 +84,10 @@ export async function pythonSupply(name: string, tree: ModuleTree, python: strin
   );
   const plain = (text: string): string => text.toLowerCase().replace(/[-_.]/g, '');
   const listed = plain((await Promise.all(manifests.map(tree.read))).join('\n'));
-  if (listed.includes(plain(DISTRIBUTIONS[name] ?? name))) return 'declared';
+  if (listed.includes(plain((Object.hasOwn(DISTRIBUTIONS, name) && DISTRIBUTIONS[name]) || name))) return 'declared';
   if (isOwnName(name, tree) || AT_HAND.test(name)) return 'unknown';
-  const asking = promisify(exec)(`${python} ${quote(['-B', '-c', ASK_PYTHON, name])}`, {
-    cwd: folder,
-    timeout: 20_000,
-  });
+  const command = `${python} ${quote(['-B', '-c', ASK_PYTHON, name])}`;
+  const asking = promisify(exec)(command, { cwd: folder, timeout: 20_000 });
   const [answer, ...distributions] = (await asking.catch(() => ({ stdout: '' }))).stdout.trim().split(' ');
   if (distributions.some((one) => listed.includes(one))) return 'declared';
   if (answer === 'required') return 'by chance';

@@ -1,4 +1,4 @@
-// The one reader of command lines. Importing it loads the grammar of bash.
+// The one reader of command lines. It answers at once, so importing it loads the parser's library.
 import { loadReader, type SyntaxNode } from '../syntax/parse.ts';
 
 export interface Command {
@@ -40,6 +40,8 @@ const SPACING = /^[ \t]+(\\\r?\n[ \t]*)*$/;
 const SPACE_MASK = '\uE000';
 const BRACKET_MASK = '\uE001';
 const SHELLS = /^(ba|z|da)?sh$/;
+/** These take a value. */
+const SHELL_OPTION = /^([-+]\w*[oO]|--(rcfile|init-file))$/;
 const WRAPPERS = /^(both|env|cross-env|command|exec|time|timeout|nohup|nice|sudo|xargs)$/;
 
 export function programName(word = ''): string {
@@ -84,8 +86,8 @@ interface Shell {
 
 function visit(node: SyntaxNode, shell: Shell): void {
   const { type, children } = node;
-  if (type === 'command') addCommand(node, children, shell);
-  else if (/^(declaration_command|unset_command|variable_assignments)$/.test(type)) addCommand(node, children, shell);
+  if (/^(command|declaration_command|unset_command|variable_assignments)$/.test(type))
+    addCommand(node, children, shell);
   else if (type === 'variable_assignment') addCommand(node, [node], shell);
   else if (type === 'test_command') addCommand(node, children.slice(0, 1), shell, children.slice(1));
   else if (type.endsWith('_redirect')) addRedirect(node, shell);
@@ -177,15 +179,10 @@ function valueOf(word: SyntaxNode, command: Command, shell: Shell): string {
     else node.children.forEach(search);
   };
   search(word);
-  if (/\{.*(,|\.\.).*\}|\$.|`/.test(word.text.replace(QUOTED, '_').replace(EXIT_CODE, '_'))) command.literal = false;
+  const bare = word.text.replace(QUOTED, '_');
+  if (/\{.*(,|\.\.).*\}|\$.|`/.test(bare.replace(EXIT_CODE, '_'))) command.literal = false;
   // The grammar joins some words that the shell does not.
-  if (
-    command.literal &&
-    word.isNamed &&
-    !word.type.endsWith('_expression') &&
-    /\s/.test(word.text.replace(QUOTED, '_'))
-  )
-    shell.line.sure = false;
+  if (command.literal && word.isNamed && !word.type.endsWith('_expression') && /\s/.test(bare)) shell.line.sure = false;
   return unquoted(word.text);
 }
 
@@ -205,10 +202,14 @@ function unwrapped(command: Command): Line {
   const { words, lead } = command;
   const [first, ...args] = words;
   const program = programName(first);
-  const flagAt = args.findIndex((word) => /^-\w*c$/.test(word));
   if (program === 'eval') return within(command, args.join(' '));
-  if (SHELLS.test(program) && flagAt >= 0) return within(command, args[flagAt + 1] ?? '');
-  if (SHELLS.test(program) && command.input && args.every(isFlag)) return within(command, command.input);
+  if (SHELLS.test(program)) {
+    // A `-c` after the name of a script is that script's own.
+    const at = args.findIndex((word, index) => !/^[-+]/.test(word) && !SHELL_OPTION.test(args[index - 1] ?? ''));
+    const options = at < 0 ? args : args.slice(0, at);
+    if (options.some((word) => /^-\w*c\w*$/.test(word))) return within(command, args[at] ?? '');
+    if (command.input && at < 0) return within(command, command.input);
+  }
 
   const start = program === 'find' ? words.findIndex((word) => /^-(exec|ok)/.test(word)) : -1;
   if (start >= 0) {

@@ -1,6 +1,7 @@
 // A command line with the project's scripts written out in it, so that one of their steps can be changed or left out.
 import { delimiter, join, resolve } from 'node:path';
 import { quote } from 'shell-quote';
+import { platform } from '../../processes/platforms/current.ts';
 import { upwards } from '../../support/folders.ts';
 import { isFolder } from '../paths.ts';
 import type { Words } from './arguments.ts';
@@ -15,7 +16,7 @@ const MAX_DEPTH = 8;
 /** What cannot be read for sure stays as it is. The result lacks the variables that a package manager would set. */
 export function inlineScripts(line: string, folder: string, rewrite: StepRewriter, depth = 0): string {
   const { commands, sure } = readLine(line);
-  if (!sure || depth > MAX_DEPTH || process.platform === 'win32') return line;
+  if (!sure || depth > MAX_DEPTH || !platform.isPosix) return line;
   let text = line;
   for (const command of commands.toReversed()) {
     if (command.span === undefined || command.substituted || command.words.length === 0) continue;

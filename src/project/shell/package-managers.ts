@@ -1,7 +1,9 @@
 // What a call of npm, pnpm, Yarn or Bun asks for, and in which packages of a workspace.
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { packageIn, textIn, workspacesOf } from '../manifests.ts';
+import { upwards } from '../../support/folders.ts';
+import { packageIn, workspacesOf } from '../manifests.ts';
+import { fromRoot } from '../paths.ts';
 import { isFlag } from './commands.ts';
 
 export interface ManagerCall {
@@ -58,9 +60,7 @@ function isPastOwnFlags(manager: string, [verb, ...args]: string[]): boolean {
 
 /** From a folder to the project's root. Empty for a folder outside the project. */
 export function foldersUp(folder: string, root: string): string[] {
-  const path = relative(root, folder);
-  if (path === '') return [folder];
-  return path.startsWith('..') || dirname(folder) === folder ? [] : [folder, ...foldersUp(dirname(folder), root)];
+  return upwards(folder).filter((one) => fromRoot(root, one) !== undefined);
 }
 
 export function workspaceRoot(folder: string, root: string): string {
@@ -73,7 +73,7 @@ export function packagesMatching(selectors: string[], folder: string, root: stri
   const members = workspacesOf(top).map((member) => join(top, member));
   if (selectors.some((selector) => /\.\.\.|^$|[![{]/.test(selector))) return [top, ...members];
   return [top, ...members].filter((member) => {
-    const name = /"name"\s*:\s*"([^"]*)"/.exec(textIn(member, 'package.json'))?.[1] ?? '';
+    const name = packageIn(member)?.name ?? '';
     const paths = [relative(folder, member) || '.', relative(top, member) || '.'];
     const names = [name, name.replace(/^@.*\//, ''), ...paths.map((path) => path.replaceAll('\\', '/'))];
     const patterns = selectors.flatMap((selector) => [selector, `${selector.replace(/\/$/, '')}/*`]);

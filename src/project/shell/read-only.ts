@@ -1,56 +1,49 @@
 // Whether a command only reads, and what it reads.
 
 import type { FileRead } from '../../protocol/conversation.ts';
-import { type Command, commandsIn, isFlag, programName, readLine } from './commands.ts';
+import { operandsOf } from './arguments.ts';
+import { type Command, commandsIn, programName, readLine } from './commands.ts';
 
-/** Programs that only read, each with the arguments that would make it write. */
-const READERS: Record<string, RegExp | null> = {
-  ...Object.fromEntries(
-    `cat head tail ls wc cut tr nl tac grep egrep diff cmp comm stat file pwd cd echo printf true false test [ [[ which
-     basename dirname realpath readlink du jq column sleep exit read`
-      .split(/\s+/)
-      .map((name) => [name, null]),
-  ),
-  rg: /^--(pre|hostname-bin)/,
-  find: /^-(delete|exec|ok|fprint|fls)/,
-  sed: /^(-\w*i|--in-place)/,
-  sort: /^(-\w*o|--output)/,
-  tree: /^-o/,
-};
+const READERS =
+  /^(cat|head|tail|ls|wc|cut|tr|nl|tac|e?grep|diff|cmp|comm|stat|file|pwd|cd|echo|printf|true|false|test|\[\[?|which|basename|dirname|realpath|readlink|du|jq|column|sleep|exit|read)$/;
+/** These only read too, unless they have such an argument. */
+const WRITING_FLAGS = new Map([
+  ['rg', /^--(pre|hostname-bin)/],
+  ['find', /^-(delete|exec|ok|fprint|fls)/],
+  ['sed', /^(-\w*[iIf]|--(i|fi))/],
+  ['sort', /^(-\w*o|--(o|co))/],
+  ['tree', /^-\w*o/],
+]);
 
-const GIT_READERS = new Set(
-  `status diff log show blame grep ls-files ls-tree cat-file rev-parse rev-list describe shortlog merge-base name-rev
-   diff-tree diff-files diff-index check-ignore check-attr for-each-ref show-ref count-objects version help`.split(
-    /\s+/,
-  ),
-);
+const GIT_READERS =
+  /^(status|diff(-tree|-files|-index)?|log|show(-ref)?|blame|grep|ls-(files|tree)|cat-file|rev-(parse|list)|describe|shortlog|merge-base|name-rev|check-(ignore|attr)|for-each-ref|count-objects|version|help)$/;
 
 /** Commands that can do either, with the arguments under which they only list. */
-const GIT_LISTINGS: Record<string, RegExp> = {
-  branch: /^(-[arv]+ ?|--(all|remotes|show-current) ?)*$|^(--list|--contains|--merged)/,
-  tag: /^$|^(-l|--list|--contains)/,
-  stash: /^(list|show)/,
-  remote: /^(-v)?$|^(show|get-url)/,
-  worktree: /^list/,
-  submodule: /^(status.*)?$/,
-  reflog: /^(show.*)?$/,
-  config: /^(--get|--list|-l|get|list)|^[\w.-]+$/,
-};
+const GIT_LISTINGS = [
+  /^branch ((-[arv]+ ?|--(all|remotes|show-current) ?)*$|--list|--contains|--merged)/,
+  /^tag ($|-l|--list|--contains)/,
+  /^(stash (list|show)|worktree list|remote ((-v)?$|show|get-url))/,
+  /^(submodule (status.*)?|reflog (show.*)?)$/,
+  /^config (--get|--list|-l|get|list|[\w.-]+$)/,
+];
+
+/** `./script/test` is the project's own, whatever its name. */
+const OF_THE_SYSTEM = /^((\/usr(\/local)?|\/opt\/homebrew)?\/bin\/)?[^\\/]*$/;
+/** The patterns and replacements of a sed script. In what is left, `w` writes a file and `e` runs a command. */
+const SED_TEXT = /s(\W)(?:(?:\\.|(?!\1)[^\\])*\1){2}|\/(?:\\.|[^\\/])*\//gs;
 
 const TO_THE_END = Number.MAX_SAFE_INTEGER;
 
-function gitCall({ words }: Command): { subcommand: string; rest: string } | undefined {
-  if (programName(words[0] ?? '') !== 'git') return undefined;
+function gitCall({ words }: Command): { subcommand: string; rest: string; lists: boolean } | undefined {
+  if (programName(words[0]) !== 'git') return undefined;
   let at = 1;
   while (words[at]?.startsWith('-')) at += ['-C', '-c', '--git-dir', '--work-tree'].includes(words[at] ?? '') ? 2 : 1;
-  return { subcommand: words[at] ?? 'help', rest: words.slice(at + 1).join(' ') };
-}
-
-function gitOnlyReads({ subcommand, rest }: { subcommand: string; rest: string }): boolean {
-  return (
-    GIT_READERS.has(subcommand) ||
-    (Object.hasOwn(GIT_LISTINGS, subcommand) && GIT_LISTINGS[subcommand]?.test(rest) === true)
-  );
+  const [subcommand = 'help', rest] = [words[at], words.slice(at + 1).join(' ')];
+  return {
+    subcommand,
+    rest,
+    lists: GIT_READERS.test(subcommand) || GIT_LISTINGS.some((form) => form.test(`${subcommand} ${rest}`)),
+  };
 }
 
 export function redirectedTo(command: Command): string[] {
@@ -58,16 +51,25 @@ export function redirectedTo(command: Command): string[] {
 }
 
 export function onlyReads(command: Command): boolean {
-  if (redirectedTo(command).length > 0) return false;
-  const git = gitCall(command);
-  if (git) return gitOnlyReads(git) && !/--output|--open-files-in-pager|^(.* )?-O/.test(git.rest);
   const [first, ...args] = command.words;
-  if (first === undefined) return true;
+  if (redirectedTo(command).length > 0 || !OF_THE_SYSTEM.test(first ?? '')) return false;
+  const git = gitCall(command);
+  if (git) return git.lists && !/--output|--open-files-in-pager|^(.* )?-O/.test(git.rest);
   const program = programName(first);
   // Its second operand is the file that it writes.
-  if (program === 'uniq') return args.filter((arg) => !isFlag(arg) && !/^\d+$/.test(arg)).length < 2;
+  if (program === 'uniq') return operandsOf(args).filter((arg) => !/^\d+$/.test(arg)).length < 2;
   if (program === 'command') return /^-v$/i.test(args[0] ?? '');
-  return Object.hasOwn(READERS, program) && !args.some((arg) => READERS[program]?.test(arg));
+  if (program === 'sed' && sedScripts(args).some((script) => /[wWe]/.test(script.replace(SED_TEXT, '')))) return false;
+  const flags = WRITING_FLAGS.get(program);
+  return flags ? !args.some((arg) => flags.test(arg)) : first === undefined || READERS.test(program);
+}
+
+function sedScripts(args: readonly string[]): string[] {
+  const given = args.flatMap((arg, at) => {
+    const attached = /^(?:-\w*?e|--expression=?)(.*)/s.exec(arg)?.[1];
+    return attached === undefined ? [] : attached || (args[at + 1] ?? '');
+  });
+  return given.length > 0 ? given : operandsOf(args).slice(0, 1);
 }
 
 export function lineOnlyReads(line: string): boolean {
@@ -79,7 +81,7 @@ export function lineOnlyReads(line: string): boolean {
 export function gitWrite(command: Command): string | undefined {
   const git = gitCall(command);
   // Listing what may run, and not what may not, also covers the user's aliases.
-  if (git === undefined || gitOnlyReads(git)) return undefined;
+  if (git === undefined || git.lists) return undefined;
   const touchesOnlyFiles = git.subcommand === 'apply' && !/--(index|cached|3way)|(^| )-3/.test(git.rest);
   return touchesOnlyFiles ? undefined : git.subcommand;
 }
@@ -103,8 +105,8 @@ function printedLines(program: string, args: string): [number, number][] {
 
 /** Whether a line looks at the project, perhaps among other things. A filter on a command's output does not. */
 export function looksAtFiles(line: string): boolean {
-  const searches = ({ words }: { words: string[] }): boolean =>
+  const searches = ({ words }: Command): boolean =>
     (words[0] === 'git' && words.some((word) => ['diff', 'show', 'grep'].includes(word))) ||
-    (['grep', 'rg'].includes(words[0] ?? '') && words.filter((word) => !word.startsWith('-')).length > 2);
+    (['grep', 'rg'].includes(words[0] ?? '') && operandsOf(words).length > 2);
   return shellReads(line).length > 0 || commandsIn(line).some(searches);
 }

@@ -1,5 +1,6 @@
 // The scripts that Turborepo and Nx would run. Where it cannot tell which, it gives all that they might.
 import { basename, dirname, resolve } from 'node:path';
+import { unique } from '../../support/collections.ts';
 import { findFiles } from '../find-files.ts';
 import { parseLooseJson, textIn } from '../manifests.ts';
 import { operandsOf, ownAndPassed, valuesOf } from './arguments.ts';
@@ -40,17 +41,12 @@ function taskName(reference: string): string {
 
 /** What these tasks depend on, at any remove. */
 function neededBy(names: string[], tasks: [string, Task][]): string[] {
-  const needed = new Set<string>();
-  const add = (name: string): void => {
-    const own = tasks.filter(([key]) => taskName(key) === name).map(([, task]) => task);
-    for (const need of own.flatMap((task) => [...(task.dependsOn ?? []), ...(task.with ?? [])])) {
-      const next = taskName(typeof need === 'string' ? need : (need.target ?? ''));
-      if (needed.has(next)) continue;
-      needed.add(next);
-      add(next);
-    }
-  };
-  names.forEach(add);
+  const needsOf = (name: string): string[] =>
+    tasks
+      .flatMap(([key, task]) => (taskName(key) === name ? [...(task.dependsOn ?? []), ...(task.with ?? [])] : []))
+      .map((need) => taskName(typeof need === 'string' ? need : (need.target ?? '')));
+  const needed = new Set(names.flatMap(needsOf));
+  for (const name of needed) for (const next of needsOf(name)) needed.add(next);
   return [...needed];
 }
 
@@ -82,7 +78,7 @@ export function nxScripts(words: string[], folder: string, root: string): Script
   if (NX_COMMANDS.test(verb) || isFlag(verb)) return undefined;
   const top = workspaceRoot(folder, root);
   const projects = findFiles(top, '**/project.json').map((file) => dirname(file));
-  const all = [...new Set([...packagesMatching(['...'], top, root), ...projects])];
+  const all = unique([...packagesMatching(['...'], top, root), ...projects]);
   const targets = all.flatMap((one) => tasksIn(one, 'package.json', 'project.json').map((task) => ({ one, task })));
   const defaults = tasksIn(top, 'nx.json');
   const listed = /(?:^| )(?:-t|--targets?)[ =](.*?)(?= -|$)/.exec(args.join(' '))?.[1]?.split(/[ ,]/) ?? [];
@@ -92,7 +88,7 @@ export function nxScripts(words: string[], folder: string, root: string): Script
   const names = /^(run-many|affected)$/.test(verb) ? listed : ofOne;
   if (names.length === 0) return undefined;
   const needed = neededBy(names, [...defaults, ...targets.map(({ task }) => task)]);
-  return [...new Set([...names, ...needed])].flatMap((name) => {
+  return unique([...names, ...needed]).flatMap((name) => {
     const scripts = [
       ...all.flatMap((one) => packageScript(name, one, names.includes(name) ? passedOn.join(' ') : '')),
       ...[...targets, ...defaults.map((task) => ({ one: top, task }))]

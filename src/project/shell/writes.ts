@@ -45,8 +45,8 @@ const GENERATOR = /(^|[^a-z])(gen|(re|code)?gen(erate)?|schemas?)([^a-z]|$)/i;
 export function footprintOf(lines: readonly string[], root: string): Footprint {
   const footprint: Footprint = { does: new Set(), targets: [], scriptTargets: [], texts: [] };
   for (const line of lines) {
-    for (const leaf of commandsIn(line).flatMap((command) => leavesOf(command, root)))
-      extend(footprint, leaf, line, root);
+    const leaves = commandsIn(line).flatMap((command) => leavesOf(command, root));
+    for (const leaf of leaves) extend(footprint, leaf, line, root);
   }
   return footprint;
 }

@@ -123,6 +123,7 @@ describe('lockfiles', () => {
     ['pnpm: a script', PNPM, needs({ a: '^1.0.0' }, { scripts: { a: 'b' } }), []],
     ['yarn: a new range', YARN, needs({ a: '^1.3.0' }), ['package.json:4']],
     ['yarn: one that it has', YARN, needs({ a: '^1.2.0' }), []],
+    ['pnpm: one that a script is named after', PNPM, needs({}, { scripts: { a: 'a' } }), ['package.json']],
     ['yarn 1: a removal', YARN, needs({}), []],
     ['yarn 2: a removal', BERRY, needs({}), ['package.json']],
     ['yarn 2: a move to another list', BERRY, needs({}, { devDependencies: { a: '^1.0.0' } }), []],
@@ -239,6 +240,7 @@ describe('imports', () => {
   describe.skipIf(lacks('python3'))("with the project's Python to ask", () => {
     table('import_broken', [
       ['a package that is not listed', PY, main('import nowhere_x'), ['shop/cli.py:1']],
+      ['one that is named as a part of every object', PY, main('import constructor'), ['shop/cli.py:1']],
       [
         'one that is taken off the list',
         { 'requirements.txt': 'nowhere-x', ...main('import nowhere_x') },
@@ -267,6 +269,16 @@ test('new tests that the command leaves out block, unless they are of another su
   expect(found(measurement, 'test_never_run')?.message).toContain('runs calc.test.js but not this file');
 });
 
+test('a skipped test, which may be declared, does not hide new ones that never run', async () => {
+  const base = { 'calc.js': CALC, 'calc.test.js': testFile(ADDS, MULTIPLIES) };
+  const run = await startRun(base, { checks: [check('test', 'node --test calc.test.js')] });
+  const measurement = await run.attempt({
+    'calc.test.js': testFile(ADDS, MULTIPLIES.replace('test(', 'test.skip(')),
+    'more.test.js': testFile(ADDS.replace('adds', 'sums')),
+  });
+  expect(blocked(measurement)).toEqual(['test_skipped calc.test.js::multiplies', 'test_never_run more.test.js']);
+});
+
 describe('source that does not parse', () => {
   table('build_broken', [
     [
@@ -276,6 +288,7 @@ describe('source that does not parse', () => {
       ['a.js:2', 'b.mjs:1'],
     ],
     ['not where it never did', { 'a.js': '(' }, { 'a.js': '((' }, []],
+    ['nor where such a file only moves', { 'a.js': '(' }, { 'a.js': null, 'b.js': '(' }, []],
     [
       'not JSX, types or a template',
       {},
@@ -364,6 +377,14 @@ describe("the project's own build", () => {
     expect(blocked(await run.attempt({ 'cli.js': 'no;' }))).toEqual(['build_broken build']);
     expect(blocked(await run.attempt({ 'cli.js': '1;' }))).toEqual([]);
     expect(existsSync(join(run.root, 'built'))).toBe(false);
+  });
+
+  test('is run beside a finding that may be declared', async () => {
+    const scripts = { build: 'node cli.js', test: 'node --test' };
+    const base = { ...BUILT, ...pkg({ scripts }), 'calc.js': CALC, 'calc.test.js': testFile(ADDS, MULTIPLIES) };
+    const run = await startRun(base, { checks: null });
+    const measurement = await run.attempt({ 'cli.js': 'no;', 'calc.test.js': testFile(ADDS) });
+    expect(blocked(measurement)).toEqual(['test_gone calc.test.js::multiplies', 'build_broken build']);
   });
 
   test('does not block where it failed at the base', async () => {

@@ -9,6 +9,9 @@ import { lacks } from '../../support/tools.ts';
 it.each([
   ['timeout 60 jest', [{ lead: ['timeout', '60'], words: ['jest'] }]],
   ['cross-env CI=1 git push', [{ lead: ['cross-env', 'CI=1'], words: ['git', 'push'] }]],
+  ['bash -euo pipefail -c "git push" x', [{ words: ['git', 'push'] }]],
+  ['sh -ce -- "git push"', [{ words: ['git', 'push'] }]],
+  ['bash deploy.sh -c ls', [{ words: ['bash', 'deploy.sh', '-c', 'ls'] }]],
   ['[[ 2 > 1 ]]', [{ words: ['[['], writesTo: [] }]],
   ['a && b > f c 2>&1 | d', [{ writesTo: [], next: '&&' }, { words: ['b', 'c'], writesTo: ['f'], next: '|' }, {}]],
   ["node <<'E' | tail\ngit push\nE", [{ words: ['node'], input: 'git push\n', next: '|' }, { words: ['tail'] }]],

@@ -1,0 +1,32 @@
+import { expect, it } from 'vitest';
+import { lineOnlyReads } from '../../../src/project/shell/read-only.ts';
+
+it.each([
+  '/usr/bin/test -f a',
+  'sed -n "/^where/,/^end/p" web.js',
+  "sed -E -e 's/new|were/we/g' -e '$d' a",
+  'sort -k2 -r a',
+  'git branch -av',
+  'git tag',
+  'git remote -v',
+  'git config user.name',
+])('%j only reads', (line) => {
+  expect(lineOnlyReads(line)).toBe(true);
+});
+
+it.each([
+  './script/test',
+  'bin/diff a b',
+  'sed -n "w out" a',
+  'sed -n -e 1p -e "/a/w out" a',
+  'sed s/a/b/e a',
+  'sed -f edits.sed a',
+  'sed -I "" s/a/b/ a',
+  'sort --out=b a',
+  'tree -ao b',
+  'git branch topic',
+  'git config user.name A',
+  'sh build.sh -c ls',
+])('%j may write', (line) => {
+  expect(lineOnlyReads(line)).toBe(false);
+});

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { isAlive, killProcess, ownIdentity } from '../../src/processes/identity.ts';
 import { platform } from '../../src/processes/platforms/current.ts';
+import { ON_WINDOWS } from '../support/tools.ts';
 import { bystander, identify, lineReader, untilGone } from './support/processes.ts';
 
 test('a process is alive whatever its host is now called', () => {
@@ -19,7 +20,7 @@ test('a later process with the same pid is not taken for it, nor killed', async 
   expect(isAlive(current)).toBe(true);
 });
 
-test('a zombie is dead', async () => {
+test.skipIf(ON_WINDOWS)('a zombie is dead', async () => {
   const parent = spawn('sh', ['-c', 'sleep 600 & echo $!; exec sleep 600']);
   identify(parent.pid);
   const child = identify(await lineReader(parent.stdout)());

@@ -22,7 +22,9 @@ let parent: string | undefined;
 /** A new empty folder, removed when this process ends. */
 export function scratchFolder(): string {
   if (parent === undefined) {
-    const made = realpathSync(mkdtempSync(join(process.env.NEURALRELAY_TEST_TMP ?? tmpdir(), 'neuralrelay-test-')));
+    const made = realpathSync.native(
+      mkdtempSync(join(process.env.NEURALRELAY_TEST_TMP ?? tmpdir(), 'neuralrelay-test-')),
+    );
     process.once('exit', () => rmSync(made, { recursive: true, force: true }));
     parent = made;
   }

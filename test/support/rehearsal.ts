@@ -1,6 +1,6 @@
 // Runs the real engine, git and test runner in this process, with the cast behind the runner interface. No client
 // is started, so it is several times faster than a run through the real one.
-import { execSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import type { RunEvent, UserInput } from '../../src/chain/events.ts';
 import type { Run } from '../../src/chain/run.ts';
 import { type ChainStore, chainFolder } from '../../src/chain/store.ts';
@@ -61,7 +61,8 @@ async function perform(move: Move, root: string, listener: Listener, serial: num
       ),
     run(command, meanwhile) {
       const act = (): void => {
-        execSync(command, { cwd: root, env: environmentAt(root), stdio: 'ignore' });
+        // An agent's shell is POSIX on Windows too, where it comes with git.
+        execFileSync('sh', ['-c', command], { cwd: root, env: environmentAt(root), stdio: 'ignore' });
         meanwhile?.();
       };
       return call({ tool: 'Bash', effect: 'any', summary: command }, act, command);

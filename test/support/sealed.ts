@@ -6,6 +6,7 @@ import { packageFile } from '../../src/support/package-files.ts';
 import { type Cast, type Cue, director, type Move } from './cast.ts';
 import { scratchFolder } from './project.ts';
 import { type Response, type ScriptedApi, startScriptedApi } from './scripted-api.ts';
+import { ON_WINDOWS } from './tools.ts';
 
 export const CLI = packageFile('dist', 'cli.js');
 
@@ -21,7 +22,7 @@ export function ownClaude(): string {
     }
   })[0];
   if (folder === undefined) throw new Error(`${platform} is not installed. Run \`npm install\`.`);
-  return join(folder, process.platform === 'win32' ? 'claude.exe' : 'claude');
+  return join(folder, ON_WINDOWS ? 'claude.exe' : 'claude');
 }
 
 const INHERITED = ['PATH', 'SystemRoot', 'ComSpec', 'PATHEXT', 'TEMP', 'TMP'];
@@ -33,6 +34,8 @@ export function sealedEnv(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
     ...Object.fromEntries(INHERITED.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
     HOME: home,
     USERPROFILE: home,
+    ...(ON_WINDOWS && { APPDATA: home, LOCALAPPDATA: home }),
+    GIT_CONFIG_NOSYSTEM: '1',
     CLAUDE_CONFIG_DIR: join(home, '.claude'),
     TMPDIR: scratchFolder(),
     LANG: 'C.UTF-8',

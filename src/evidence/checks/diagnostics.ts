@@ -54,7 +54,8 @@ export interface CheckFolders {
  * the lines about them are left out, since those differ whenever one is added.
  */
 export function readDiagnostics(output: string, place: CheckFolders, tests: TestResult[] | null = null): Diagnostic[] {
-  const { located, rest } = sortLines(output, place);
+  const asPosix = (text: string): string => (/^\w:\\/.test(place.root) ? withPosixPaths(text) : text);
+  const { located, rest } = sortLines(asPosix(output), { ...place, root: asPosix(place.root) });
   const titles = new Set(tests?.map(({ title }) => title));
   const counts = (line: string): boolean => {
     if (tests !== null) return FAILURE.test(line) && !ABOUT_A_TEST.test(line) && !titles.has(line.trim());
@@ -77,6 +78,13 @@ export function readErrorsInAll(output: string): number | undefined {
   const text = printable(output);
   const total = /^Found (\d+) errors?\./m.exec(text)?.[1];
   return total !== undefined && /Diagnostics not shown/.test(text) ? Number(total) : undefined;
+}
+
+/** Drops drive letters, and turns the backslashes of paths. One that begins a word is more likely an escape. */
+function withPosixPaths(text: string): string {
+  return printable(text)
+    .replace(/\b[a-z]:[\\/]/gi, '/')
+    .replace(/(?<=[^\s'"`\\])\\(?=[^\s\\])/g, '/');
 }
 
 function sortLines(output: string, place: CheckFolders): { located: Diagnostic[]; rest: string[] } {
@@ -130,7 +138,9 @@ function withoutRoot(text: string, { root }: CheckFolders): string {
 }
 
 function withoutScratch(text: string): string {
-  return text.replace(/(\/private)?\/(tmp|var\/folders)\/[^\s'":]+/g, 'TMP').replace(/\b(0x)?[0-9a-f]{8,}\b/g, 'N');
+  return text
+    .replace(/(\/private)?\/(tmp|var\/folders|AppData\/Local\/Temp)\/[^\s'":]+/g, 'TMP')
+    .replace(/\b(0x)?[0-9a-f]{8,}\b/g, 'N');
 }
 
 function fromRoot(file: string, { root, cwd }: CheckFolders): string {

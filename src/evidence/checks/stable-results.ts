@@ -1,6 +1,7 @@
 import { tmpdir } from 'node:os';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { pathSpellings } from '../../project/copy/relocation.ts';
 import { type TestResult, testId } from '../../protocol/evidence.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { clip, literally, oneLine, printable } from '../../support/text.ts';
@@ -22,7 +23,7 @@ export class Stabiliser {
   /** `root` has no symbolic links in it, as the paths that runners give have none. */
   constructor(root: string) {
     this.root = root;
-    const spellings = [pathToFileURL(root).href, root].map(literally).join('|');
+    const spellings = [pathToFileURL(root).href, ...pathSpellings(root)].map(literally).join('|');
     this.rootPattern = new RegExp(`(${spellings})([\\\\/]|(?![\\w-]))`, 'g');
   }
 

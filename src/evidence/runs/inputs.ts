@@ -16,7 +16,7 @@ import { upwards } from '../../support/folders.ts';
 
 /** What differs from one terminal or launch to the next, and means nothing to a test. */
 const INCIDENTAL =
-  /^(_|PWD|OLDPWD|SHLVL|INIT_CWD|COLUMNS|LINES|WINDOWID|STY|GPG_TTY|(TERM|ITERM|TMUX|SSH|XDG_SESSION|DBUS|VSCODE|KITTY|WEZTERM|WT_|CLAUDE|NEURALRELAY|npm_).*)$/;
+  /^(_|PWD|OLDPWD|SHLVL|INIT_CWD|COLUMNS|LINES|WINDOWID|STY|GPG_TTY|LaunchInstanceID|SECURITYSESSIONID|(__CF|XPC_|TERM|ITERM|TMUX|SSH|XDG_SESSION|DBUS|VSCODE|KITTY|WEZTERM|WT_|CLAUDE|NEURALRELAY|npm_).*)$/;
 const TOOLS = ['node', 'python', 'python3', 'pytest', 'go', 'cargo', 'java', 'ruby'];
 const INSTALL_RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
 

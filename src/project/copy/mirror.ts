@@ -6,7 +6,7 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { platform } from '../../processes/platforms/current.ts';
 import { isFolder, isPresent } from '../paths.ts';
-import { isDistinctive, type Move, movedPath, relocate } from './relocation.ts';
+import { isDistinctive, type Move, movedPath, pathSpellings, relocate } from './relocation.ts';
 
 const LARGEST_READ_BYTES = 8 * 1024 * 1024;
 /** Launchers, and what installers record of the project's place. In these, even a short path is no accident. */
@@ -36,7 +36,7 @@ export async function mirror(route: Move, mirroring: Mirroring): Promise<void> {
     if (!present?.isDirectory()) {
       remove(target);
       fs.mkdirSync(target);
-    } else if ((present.mode & 0o700) !== 0o700) fs.chmodSync(target, present.mode | 0o700);
+    } else if ((present.mode & 0o200) === 0) fs.chmodSync(target, present.mode | 0o200);
     for (const name of new Set([...fs.readdirSync(source), ...fs.readdirSync(target)]))
       await visit(join(source, name), join(target, name));
     // The calls above block, being much the faster kind. This lets a stop be heard.
@@ -98,6 +98,7 @@ function isUntouched(original: fs.Stats, copy: fs.Stats, mirroredAt: number): bo
 /** Undefined for a file that names none of the folders, or is not text. */
 export function relocatedText(path: string, bytes: Buffer, moves: readonly Move[]): string | undefined {
   const usable = moves.filter(({ from }) => isDistinctive(from) || INSTALL_RECORD.test(path));
-  if (!usable.some(({ from }) => bytes.includes(from)) || bytes.includes(0) || !isUtf8(bytes)) return undefined;
+  const namesOne = usable.flatMap(({ from }) => pathSpellings(from)).some((name) => bytes.includes(name));
+  if (!namesOne || bytes.includes(0) || !isUtf8(bytes)) return undefined;
   return relocate(bytes.toString(), usable);
 }

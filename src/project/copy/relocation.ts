@@ -14,16 +14,23 @@ export function isDistinctive(folder: string): boolean {
   return folder.split(/[\\/]/).length > 3;
 }
 
+/** A path of Windows is also written with forward slashes, and with doubled backslashes in JSON or Python. */
+export function pathSpellings(folder: string): string[] {
+  return /^(\w:|\\)\\/.test(folder) ? ['\\', '/', '\\\\'].map((slash) => folder.replaceAll('\\', slash)) : [folder];
+}
+
 function wholePath(folder: string): RegExp {
   return new RegExp(String.raw`(?<![\w.-])${literally(folder)}(?![\w.-])`, 'g');
 }
 
 export function namesFolder(text: string, folder: string): boolean {
-  return wholePath(folder).test(text);
+  return pathSpellings(folder).some((spelling) => wholePath(spelling).test(text));
 }
 
 export function relocate(text: string, moves: readonly Move[]): string {
-  return moves.reduce((moved, { from, to }) => moved.replace(wholePath(from), () => to), text);
+  return moves
+    .flatMap(({ from, to }) => pathSpellings(from).map((one, at) => ({ from: one, to: pathSpellings(to)[at] ?? to })))
+    .reduce((moved, { from, to }) => moved.replace(wholePath(from), () => to), text);
 }
 
 /** Where the copy of this path is. Undefined for one that is not copied. */

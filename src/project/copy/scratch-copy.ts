@@ -11,7 +11,7 @@ import { isDisposable } from './ignored-files.ts';
 import { relocatedText } from './mirror.ts';
 import { isHomeFor, newScratchFolder } from './places.ts';
 import { readRecord } from './record.ts';
-import { isDistinctive, type Move } from './relocation.ts';
+import { isDistinctive, type Move, pathSpellings } from './relocation.ts';
 import { keepSpare } from './spares.ts';
 import { claimStanding, isStanding } from './standing-places.ts';
 
@@ -63,7 +63,10 @@ export async function openScratchCopy(origin: Repository, stays = isStanding(ori
 
     for (const { path, content } of replace) if (typeof content === 'string') write(inTop(path), content);
     const moves = readRecord(top)?.moves ?? [];
-    const names = moves.map(({ from }) => from).filter(isDistinctive);
+    const names = moves
+      .map(({ from }) => from)
+      .filter(isDistinctive)
+      .flatMap(pathSpellings);
     if (!namingTheOriginal.has(tree)) namingTheOriginal.set(tree, await origin.mentioning(tree, names, [''], ''));
     for (const path of [...(namingTheOriginal.get(tree) ?? []), ...replace.map((file) => file.path)])
       leadHere(inTop(path), moves);

@@ -54,9 +54,15 @@ function write(file: string, text: string): void {
   writeFileSync(file, text, { mode: 0o600 });
 }
 
+/** As a rule has it: `C:\a` is `/c/a`. */
+export function rulePath(path: string): string {
+  return /^\w:\\/.test(path) ? `/${path.charAt(0).toLowerCase()}${path.slice(2).replaceAll('\\', '/')}` : path;
+}
+
 /** In a rule, a full path starts with "//" or "~/". */
-function moved(rule: string, { from, to }: Move): string {
-  const inHome = fromRoot(homedir(), from);
+function moved(rule: string, move: Move): string {
+  const [from, to] = [rulePath(move.from), rulePath(move.to)];
+  const inHome = fromRoot(homedir(), move.from);
   const spelledOut = inHome === undefined ? [] : [{ from: `~/${inHome}`, to: `/${from}` }];
   return relocate(rule, [...spelledOut, { from, to }]);
 }

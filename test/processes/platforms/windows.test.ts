@@ -2,8 +2,11 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { readDiagnostics } from '../../../src/evidence/checks/diagnostics.ts';
 import { startFault } from '../../../src/evidence/checks/verdict.ts';
 import { batchCommandLine, parseCim, shimTarget, windows } from '../../../src/processes/platforms/windows.ts';
+import { relocatedText } from '../../../src/project/copy/mirror.ts';
+import { rulePath } from '../../../src/project/worktrees/client-settings.ts';
 import { folderWith } from '../../support/project.ts';
 
 test('reads the lines of the process query', () => {
@@ -72,4 +75,27 @@ test('without the right to make links, a folder gets a junction and a file a cop
   for (const name of ['file', 'folder']) windows.link(name, join(root, `to-${name}`), join(root, name));
   expect(fs.readFileSync(join(root, 'to-file'), 'utf8')).toBe('text');
   expect(symlink.mock.calls.filter(([, , type]) => type === 'junction').map(([target]) => target)).toEqual(['folder']);
+});
+
+test("a linter's complaints are placed, whichever way it spells a path", () => {
+  const output = [
+    'C:\\my project\\web\\src\\a.js',
+    "  3:7  error  'x' is never used  no-unused-vars",
+    'src\\b.py:4:1: F401 unused',
+    'C:/my project/web/c.ts(5,7): error TS2322: Wrong type.',
+  ].join('\r\n');
+  const found = readDiagnostics(output, { root: 'C:\\my project', cwd: 'web' });
+  expect(found.map(({ file, line }) => `${file}:${line}`)).toEqual(['web/src/a.js:3', 'web/src/b.py:4', 'web/c.ts:5']);
+});
+
+test.each([
+  ['C:\\a\\b\\c\\src', 'D:\\copy\\c\\src'],
+  ['file:///C:/a/b/c', 'file:///D:/copy/c'],
+  ["MAPPING = {'p': 'C:\\\\a\\\\b\\\\c\\\\p'}", "MAPPING = {'p': 'D:\\\\copy\\\\c\\\\p'}"],
+])('in a copy, %s leads to the copy', (text, moved) => {
+  expect(relocatedText('file', Buffer.from(text), [{ from: 'C:\\a\\b\\c', to: 'D:\\copy\\c' }])).toBe(moved);
+});
+
+test("a folder is named in a rule as Claude Code's manual says", () => {
+  expect(rulePath('C:\\Users\\alice')).toBe('/c/Users/alice');
 });

@@ -8,12 +8,12 @@ const READER_CHECK_MS = 50;
 /** A process's output, as a stream that can be given a clean end even while some stray process holds the pipe. */
 export class Output {
   readonly stream = new Readable({ read: () => this.#pipe?.resume() });
-  readonly #pipe: Readable | undefined;
+  readonly #pipe: Readable | null;
   #finishing = false;
 
   /** There is no pipe when the process could not be started. */
-  constructor(pipe: Readable | null | undefined) {
-    this.#pipe = pipe ?? undefined;
+  constructor(pipe: Readable | null) {
+    this.#pipe = pipe;
     pipe?.on('data', (chunk: Buffer) => {
       if (this.stream.destroyed) return;
       const wantsMore = this.stream.push(chunk);

@@ -35,13 +35,11 @@ export interface Supervised {
    * had all of its output.
    */
   ended: Promise<Exit>;
-  /** Asks the process itself to stop (SIGINT), and after `graceMs` kills it and all that it started. */
-  stop(graceMs: number): void;
-}
-
-/** The part of a `Launch` that runs a line in the system's shell. */
-export function shellLaunch(commandLine: string): Pick<Launch, 'command' | 'args'> {
-  return platform.shell(commandLine);
+  /**
+   * Asks the process itself to stop, and after `graceMs` kills it and all that it started. Without `ask` it is sent
+   * SIGINT, which on Windows kills it.
+   */
+  stop(graceMs: number, ask?: () => void): void;
 }
 
 /** Starts a process whose descendants do not outlive it, and which does not outlive this one. */
@@ -117,10 +115,10 @@ function watchOver(child: ChildProcess, tracker: Tracker, sightChild: () => void
     return exit;
   });
 
-  function stop(graceMs: number): void {
+  function stop(graceMs: number, ask = interrupt): void {
     if (!running) return;
     // A last look at the whole family, before the process's exit breaks it up.
-    void queue(() => tracker.look()).then(interrupt);
+    void queue(() => tracker.look()).then(ask);
     timers.push(setTimeout(() => void kill(), graceMs));
   }
 
@@ -139,8 +137,8 @@ function watchOver(child: ChildProcess, tracker: Tracker, sightChild: () => void
 }
 
 function neverStarted({ cwd }: Launch, failure: Promise<unknown>): Supervised {
-  const stdout = new Output(undefined);
-  const stderr = new Output(undefined);
+  const stdout = new Output(null);
+  const stderr = new Output(null);
   const ended = failure.then(async (cause): Promise<Exit> => {
     await Promise.all([stdout.finish(), stderr.finish()]);
     const error = cause instanceof Error ? cause : new Error(errorMessage(cause));

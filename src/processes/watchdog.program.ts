@@ -3,7 +3,7 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { discard } from '../support/folders.ts';
-import type { Family } from './family.ts';
+import type { Family, Sighting } from './family.ts';
 import { watchdogMark } from './marks.ts';
 import { platform } from './platforms/current.ts';
 import type { ProcessRow } from './platforms/platform.ts';
@@ -13,20 +13,20 @@ import { signalAll, Tracker } from './tracker.ts';
 const GRACE_MS = 1000;
 const OTHER_WATCHDOG_MS = 4000;
 
-async function atEndOfInput(): Promise<{ families: Family[]; folders: string[] }> {
+async function atEndOfInput(): Promise<{ sightings: Sighting[]; folders: string[] }> {
   const folders: string[] = [];
-  const families = new Map<string, Family>();
+  const families = new Map<string, Sighting[]>();
   try {
     for await (const line of createInterface({ input: process.stdin })) {
       const told = JSON.parse(line) as Family | string[];
       if (Array.isArray(told)) folders.push(...told);
-      else if (told.sightings.length > 0) families.set(told.mark, told);
+      else if (told.sightings.length > 0) families.set(told.mark, told.sightings);
       else families.delete(told.mark);
     }
   } catch {
     // The engine died in the middle of a line.
   }
-  return { families: [...families.values()], folders };
+  return { sightings: [...families.values()].flat(), folders };
 }
 
 async function waitUntilGone(tracker: Tracker, awaited: ProcessRow[], limitMs: number): Promise<void> {
@@ -38,19 +38,15 @@ async function waitUntilGone(tracker: Tracker, awaited: ProcessRow[], limitMs: n
   }
 }
 
-// When a lock is taken over, the engine's own watchdog may still be at work. It has seen more, so it goes first.
-async function waitForOtherWatchdog(engine: string): Promise<void> {
-  const watchdogs = new Tracker(platform, watchdogMark(engine));
-  await waitUntilGone(watchdogs, await watchdogs.look(), OTHER_WATCHDOG_MS);
-}
-
 async function watch(engine: string, role: string | undefined): Promise<void> {
   const tracker = new Tracker(platform, engine);
-  if (role === 'takeover') await waitForOtherWatchdog(engine);
-  const { families, folders } = await atEndOfInput();
-  for (const family of families) {
-    for (const sighting of family.sightings) tracker.add(sighting);
+  if (role === 'takeover') {
+    // The engine's own watchdog may still be at work. It has seen more, so it goes first.
+    const watchdogs = new Tracker(platform, watchdogMark(engine));
+    await waitUntilGone(watchdogs, await watchdogs.look(), OTHER_WATCHDOG_MS);
   }
+  const { sightings, folders } = await atEndOfInput();
+  for (const sighting of sightings) tracker.add(sighting);
   const members = await tracker.look();
   const eldest = members.filter((member) => !members.some(({ pid }) => pid === member.parent));
   signalAll(eldest, 'SIGINT');

@@ -1,17 +1,18 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../../src/processes/identity.ts';
 import { platform } from '../../src/processes/platforms/current.ts';
-import { type Launch, shellLaunch, supervise } from '../../src/processes/supervised.ts';
+import { type Launch, supervise } from '../../src/processes/supervised.ts';
 import { folderWith, scratchFolder } from '../support/project.ts';
 import { lacks } from '../support/tools.ts';
 import { bystander, ENGINE_ARGS, identify, lineReader, SERVER } from './support/processes.ts';
 
 const run = (line: string, more: Partial<Launch> = {}) =>
-  supervise({ ...shellLaunch(line), cwd: scratchFolder(), env: process.env, ...more });
+  supervise({ ...platform.shell(line), cwd: scratchFolder(), env: process.env, ...more });
 const node = (script: string) => run('', { command: process.execPath, args: ['-e', script] });
 
 /** Runs `line`, which prints a pid, in a shell that stays until `leave` is called. */
@@ -147,6 +148,13 @@ describe('stop', () => {
     polite.stop(600_000);
     expect(await nextLine()).toBeUndefined();
     expect(await polite.ended).toEqual({ code: 7, signal: null });
+  });
+
+  test('asks in the way that it is given, with no signal', async () => {
+    const stdin = new PassThrough();
+    const reader = run('read -r _; exit 7', { stdin });
+    reader.stop(600_000, () => stdin.end());
+    expect(await reader.ended).toEqual({ code: 7, signal: null });
   });
 
   test('kills a process that will not go, before it can take another step', async () => {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { canListProcesses, isAlive, killProcess, ownIdentity } from '../../src/processes/identity.ts';
 import { takeLock } from '../../src/processes/lock.ts';
 import { platform } from '../../src/processes/platforms/current.ts';
-import { shellLaunch, supervise } from '../../src/processes/supervised.ts';
+import { supervise } from '../../src/processes/supervised.ts';
 import { scratchFolder } from '../support/project.ts';
 import { eventually, lineReader, SERVER } from './support/processes.ts';
 
@@ -35,7 +35,7 @@ test.each([
   ['ends', `${SERVER} & sleep 0.2`],
   ['is stopped', `trap '' INT; ${SERVER} & wait`],
 ])('what a check started is ended with its process group when it %s', async (how, line) => {
-  const child = supervise({ ...shellLaunch(line), cwd: scratchFolder(), env: process.env });
+  const child = supervise({ ...platform.shell(line), cwd: scratchFolder(), env: process.env });
   const server = Number(await lineReader(child.stdout)());
   expect(server).toBeGreaterThan(0);
   if (how === 'is stopped') child.stop(0);

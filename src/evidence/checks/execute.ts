@@ -1,6 +1,7 @@
 import { createWriteStream, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { shellLaunch, supervise } from '../../processes/supervised.ts';
+import { platform } from '../../processes/platforms/current.ts';
+import { supervise } from '../../processes/supervised.ts';
 import { sparingOriginals } from '../../project/copy/confinement.ts';
 import { environmentAt } from '../../project/copy/environment.ts';
 import { succeeds } from '../../support/errors.ts';
@@ -56,7 +57,7 @@ export async function execute(command: ShellRun): Promise<Execution> {
   const output = new CappedText(OUTPUT_CHARACTERS);
   const elapsedMs = stopwatch();
   let lines = 0;
-  const shell = shellLaunch(run);
+  const shell = platform.shell(run);
   const [program = '', ...args] = [...within, shell.command, ...shell.args];
   const child = supervise({ command: program, args, cwd: folder, env: environmentAt(folder, env) });
   for (const stream of [child.stdout, child.stderr]) {

@@ -12,7 +12,11 @@ const NOT_A_LAUNCH = new Set(['add', 'install', 'remove', 'pip', 'sync']);
 const JAVASCRIPT_RUNNER = /^_?(vitest|jest|mocha|ava)(\.m?js)?$/;
 const DJANGO = /^(manage\.py|django(-admin)?)$/;
 /** What these print when they run. Started by a path of their own, they can be out of the observers' reach. */
-const OWN_WORDS: Record<string, RegExp> = { 'bun test': /^bun test v\d/m, unittest: /^Ran \d+ tests? in /m };
+const OWN_WORDS: Record<string, RegExp> = {
+  'bun test': /^bun test v\d/m,
+  unittest: /^Ran \d+ tests? in /m,
+  'node:test': /^(#|ℹ) tests [1-9]/m,
+};
 
 /** Whether a step's runner is not among those that reported, and has run all the same. */
 export function mayHaveRunUnseen(step: Words, output: string, reported: readonly string[]): boolean {

@@ -16,13 +16,11 @@ const FOREIGN_FRAME = /^\s*at .*(node_modules|node:|observe-node|<anonymous>\)?$
 
 /** Paths, names and messages that are the same in every run and in every copy of the project. */
 export class Stabiliser {
-  private readonly root: string;
   private readonly rootPattern: RegExp;
   private readonly temporaryPattern = new RegExp(`${literally(tmpdir())}[\\\\/][\\w-]{7,}(?![\\w.-])`, 'g');
 
   /** `root` has no symbolic links in it, as the paths that runners give have none. */
-  constructor(root: string) {
-    this.root = root;
+  constructor(private readonly root: string) {
     const spellings = [pathToFileURL(root).href, ...pathSpellings(root)].map(literally).join('|');
     this.rootPattern = new RegExp(`(${spellings})([\\\\/]|(?![\\w-]))`, 'g');
   }
@@ -80,9 +78,15 @@ export class Stabiliser {
     return titles.map((title) => oneLine(this.text(String(title)), LONGEST_TITLE));
   }
 
-  private test({ file, titles, status, message }: ReportedTest): TestResult {
+  private test({ file, titles, status, message, isFault }: ReportedTest): TestResult {
     const parts = this.titles(titles);
-    const test = { file: this.path(file), name: parts.join(' > '), title: parts.at(-1) ?? '', status };
+    const test = {
+      file: this.path(file),
+      name: parts.join(' > '),
+      title: parts.at(-1) ?? '',
+      status,
+      ...(isFault && { isFault }),
+    };
     return status === 'failed' && message ? { ...test, message: this.message(message) } : test;
   }
 }

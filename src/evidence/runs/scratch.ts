@@ -77,10 +77,7 @@ export function createScratch(cached: CachedChecks, measured: TreeId): Scratch {
   const isBuilt = (path: string): boolean => mayBeBuilt(repository.root, path);
   let copy: ScratchCopy | undefined;
   let listed: Promise<string[]> | undefined;
-  const ignored = (): Promise<string[]> => {
-    listed ??= repository.ignored();
-    return listed;
-  };
+  const ignored = (): Promise<string[]> => (listed ??= repository.ignored());
 
   async function fill({ tree, replace, withBuildOutput }: Filling): Promise<ScratchCopy> {
     copy ??= await openScratchCopy(repository);

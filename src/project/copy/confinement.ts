@@ -3,8 +3,9 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { canFence, fencingWords, type Places } from '../../processes/fencing.ts';
+import { canFence } from '../../processes/fencing.ts';
 import { platform } from '../../processes/platforms/current.ts';
+import type { Places } from '../../processes/platforms/platform.ts';
 import { succeeds } from '../../support/errors.ts';
 import { namesIn } from '../paths.ts';
 import { readRecord, recordAt } from './record.ts';
@@ -37,7 +38,7 @@ function closing(closed: readonly string[], open: readonly (string | undefined)[
       folder && folder !== '/' && existsSync(folder) ? [[realpathSync(folder), isOpen]] : [],
     );
   const all = [...places(open, true), ...places(closed, false)];
-  return fencingWords([['/', true], ...all.toSorted(([a], [b]) => a.length - b.length)]);
+  return platform.fence([['/', true], ...all.toSorted(([a], [b]) => a.length - b.length)]);
 }
 
 /** The home has only links, to the hidden folders in which toolchains live. To empty it removes none of them. */

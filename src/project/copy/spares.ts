@@ -1,18 +1,17 @@
 // To copy a project's packages takes seconds, and to check an earlier copy of them much less. So they outlive their
 // copy, as a spare for the next. A spare is claimed by renaming it, so any number of processes can share the folder.
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, renameSync, statSync } from 'node:fs';
+import { mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digest } from '../../support/digest.ts';
 import { succeeds } from '../../support/errors.ts';
 import { discard } from '../../support/folders.ts';
 import { isBehindLink } from '../git/left-out.ts';
 import { fromRoot, namesIn } from '../paths.ts';
-import { homeOf } from './places.ts';
+import { foldersStarting, homeOf, outworn } from './places.ts';
 import { type CopyRecord, readRecord, writeRecord } from './record.ts';
 
 const MOST_SPARES = 4;
-const KEPT_FOR_MS = 7 * 24 * 60 * 60_000;
 
 /** The project, then the tree that it was copied from. */
 function nameFor(originals: readonly string[]): string {
@@ -20,8 +19,7 @@ function nameFor(originals: readonly string[]): string {
 }
 
 function sparesStarting(prefix: string): string[] {
-  const names = namesIn(homeOf('packages')).filter((name) => name.startsWith(prefix));
-  return names.map((name) => join(homeOf('packages'), name));
+  return foldersStarting(homeOf('packages'), prefix);
 }
 
 /** Moves the packages of a copy that is about to be removed out of it. */
@@ -36,10 +34,7 @@ export async function keepSpare(top: string): Promise<void> {
   if (namesIn(spare).length === 0) return;
   writeRecord(join(spare, 'top'), record);
   tryToMove(spare, join(homeOf('packages'), `${nameFor(record.originals)}-${randomUUID()}`));
-
-  const ageOf = (folder: string): number => Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  const spares = sparesStarting('').toSorted((a, b) => ageOf(a) - ageOf(b));
-  for (const old of spares.filter((one, rank) => rank >= MOST_SPARES || ageOf(one) > KEPT_FOR_MS)) await discard(old);
+  for (const old of outworn(sparesStarting(''), MOST_SPARES)) await discard(old);
 }
 
 /** Puts a spare's packages at these paths of a new copy, and returns its record. Whatever they hold must be mirrored. */

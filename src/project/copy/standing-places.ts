@@ -1,5 +1,5 @@
 // Folders for copies that stay at one path from run to run, so that what compilers have cached there still holds.
-import { mkdirSync, realpathSync, statSync, utimesSync } from 'node:fs';
+import { mkdirSync, realpathSync, utimesSync } from 'node:fs';
 import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isLockName, takeLock } from '../../processes/lock.ts';
@@ -7,13 +7,12 @@ import { digest } from '../../support/digest.ts';
 import { orUndefined } from '../../support/errors.ts';
 import { discard } from '../../support/folders.ts';
 import { namesIn } from '../paths.ts';
-import { homeOf } from './places.ts';
+import { foldersStarting, homeOf, outworn } from './places.ts';
 import { readRecord } from './record.ts';
 
 const PREFIX = 'standing-';
 /** A run has two: one for the checks, and one for the probes' trials. */
 const MOST_KEPT = 6;
-const KEPT_FOR_MS = 7 * 24 * 60 * 60_000;
 
 export function isStanding(top: string): boolean {
   return basename(dirname(top)).startsWith(PREFIX) && readRecord(top) !== undefined;
@@ -32,20 +31,13 @@ export function claimStanding(original: string, serial = 1): { folder: string; r
   const release = async (): Promise<void> => {
     utimesSync(folder, new Date(), new Date());
     lock.release();
-    const ageOf = (one: string): number => Date.now() - (statSync(one, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-    const all = foldersStarting(PREFIX).toSorted((a, b) => ageOf(a) - ageOf(b));
-    await removeIdle(all.filter((one, rank) => rank >= MOST_KEPT || ageOf(one) > KEPT_FOR_MS));
+    await removeIdle(outworn(foldersStarting(homeOf('copies'), PREFIX), MOST_KEPT));
   };
   return { folder, release };
 }
 
 export function removeStandingCopies(project: string): Promise<void> {
-  return removeIdle(foldersStarting(nameFor(project)));
-}
-
-function foldersStarting(start: string): string[] {
-  const names = namesIn(homeOf('copies')).filter((name) => name.startsWith(start));
-  return names.map((name) => join(homeOf('copies'), name));
+  return removeIdle(foldersStarting(homeOf('copies'), nameFor(project)));
 }
 
 async function removeIdle(folders: readonly string[]): Promise<void> {

@@ -1,7 +1,8 @@
 // Stands in for the engine. It obeys one JSON order per line of input, and ends with its input.
 import { createInterface } from 'node:readline';
 import { takeLock } from '../../../src/processes/lock.ts';
-import { shellLaunch, supervise } from '../../../src/processes/supervised.ts';
+import { platform } from '../../../src/processes/platforms/current.ts';
+import { supervise } from '../../../src/processes/supervised.ts';
 
 export type Order = { lock: string; run: string } | { launch: string; cwd: string; thenDie?: true };
 
@@ -12,7 +13,7 @@ for await (const line of createInterface({ input: process.stdin })) {
     console.log('heldBy' in attempt ? `held by ${attempt.heldBy.run}` : 'taken');
   } else {
     const env = { PATH: process.env.PATH };
-    supervise({ ...shellLaunch(order.launch), cwd: order.cwd, env }).stdout.pipe(process.stdout, { end: false });
+    supervise({ ...platform.shell(order.launch), cwd: order.cwd, env }).stdout.pipe(process.stdout, { end: false });
     if (order.thenDie) process.kill(process.pid, 'SIGKILL');
   }
 }

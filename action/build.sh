@@ -9,6 +9,4 @@ if ! node -e 'const [a, b] = process.versions.node.split(".").map(Number); proce
 fi
 
 [[ -f dist/action.js && -d node_modules ]] && exit
-# No package's install script is needed, and the model's key is in this environment.
-npm ci --include=dev --ignore-scripts --no-audit --no-fund
-npm run build
+npm run prepare

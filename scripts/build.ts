@@ -5,6 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { GRAMMARS } from '../src/project/syntax/parse.ts';
 import { SELDOM_NEEDED, STATUS_ALONE } from './build-status.ts';
 import { buildWeb } from './build-web.ts';
+import { licences } from './licences.ts';
 
 const common = {
   bundle: true,
@@ -38,8 +39,9 @@ const results = await Promise.all([
     format: 'esm',
     // So that a command loads only its own code.
     splitting: true,
-    // Packages are bundled, since Node is slow to load hundreds of files. This one finds a binary beside itself.
-    external: ['libsql'],
+    // Packages are bundled, since Node is slow to load hundreds of files. The first of these finds a binary beside
+    // itself, and `pg` asks for the second only in Cloudflare's workers.
+    external: ['libsql', 'pg-cloudflare'],
     banner: { js: COMMONJS_GLOBALS },
   }),
   build({ ...common, ...STATUS_ALONE }),
@@ -57,20 +59,6 @@ const results = await Promise.all([
   }),
   buildWeb(),
 ]);
-
-/** The licence of each package that these files come from. */
-function licences(inputs: readonly string[]): string {
-  const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
-  const notices = [...folders].toSorted().map((folder) => {
-    const read = (file: string): string => readFileSync(join(folder, file), 'utf8');
-    const { name, version } = JSON.parse(read('package.json')) as { name: string; version: string };
-    const file = readdirSync(folder).find((one) => /^licen[cs]e/i.test(one));
-    const licence = file ? read(file) : /^#+ licen[cs]e\s(.*copyright.*)/ims.exec(read('README.md'))?.[1];
-    if (licence === undefined) throw new Error(`${name} has no licence text to ship with it. Make it external.`);
-    return `== ${name} ${version} ==\n\n${licence.trim()}\n`;
-  });
-  return ['The files in this folder include these packages.\n', ...notices].join('\n');
-}
 
 const notices = licences([...results.flatMap((result) => Object.keys(result.metafile.inputs)), ...wasm]);
 

@@ -5,10 +5,24 @@ import { join } from 'node:path';
 
 const { env } = process;
 
+// The flags of the npm that started this come down in the environment.
+const HERE = {
+  npm_config_global: 'false',
+  npm_config_location: 'project',
+  npm_config_dry_run: 'false',
+  npm_config_json: 'false',
+};
+
 function npm(...args) {
-  // The flags of the npm that started this come down in the environment, and its stdout may be JSON.
-  const here = ['--global=false', '--location=project', '--dry-run=false', '--json=false'];
-  execFileSync(process.execPath, [env.npm_execpath, ...args, ...here], { stdio: ['ignore', 2, 2] });
+  // That npm's stdout may be JSON.
+  execFileSync(process.execPath, [env.npm_execpath, ...args], { env: { ...env, ...HERE }, stdio: ['ignore', 2, 2] });
+}
+
+/** The optional packages are the tests' programs, such as Claude Code, and most of the download. */
+function installForBuild() {
+  npm('ci', '--include=dev', '--omit=optional', '--ignore-scripts', '--no-audit', '--no-fund');
+  // The build needs one of them, which this fetches and checks against a hash. It says so as if that were a fault.
+  execFileSync(process.execPath, ['node_modules/esbuild/install.js'], { env: { ...env, ...HERE }, stdio: 'pipe' });
 }
 
 /**
@@ -28,6 +42,6 @@ function takeBackGlobalLink() {
 // For a git URL this runs twice: in that install, and then to pack the clone. One build is enough.
 if (env._PACOTE_NO_PREPARE_ && realpathSync(env.INIT_CWD) === realpathSync('.')) takeBackGlobalLink();
 else {
-  if (!existsSync('node_modules/tsx')) npm('ci', '--include=dev', '--include=optional', '--ignore-scripts');
+  if (!existsSync('node_modules/tsx')) installForBuild();
   npm('run', 'build');
 }

@@ -64,6 +64,9 @@ outputs:
   pull-request-url:
     description: The pull request's URL, where one was opened.
     value: ${{ steps.publish.outputs.pull-request-url }}
+  artifact-path:
+    description: The folder that the artifact is made of. On GitHub Enterprise Server, upload it in a step of your own.
+    value: ${{ steps.publish.outputs.artifact }}
 
 runs:
   using: composite
@@ -128,13 +131,15 @@ runs:
       env:
         NEURALRELAY_ACTION_STATE: ${{ steps.prepare.outputs.state }}
         GH_TOKEN: ${{ inputs.github-token }}
+        INPUT_ARTIFACT_NAME: ${{ inputs.artifact-name }}
         INPUT_SERVER: ${{ inputs.server }}
         INPUT_SERVER_TOKEN: ${{ inputs.server-token }}
       run: exec node "$GITHUB_ACTION_PATH/dist/action.js" publish
 
+    # Enterprise Server takes only version 3, and github.com fails a job that so much as names that one.
     - name: Keep the chain
-      if: always() && steps.publish.outputs.artifact != '' && inputs.artifact-name != ''
-      uses: actions/upload-artifact@v4
+      if: always() && steps.publish.outputs.upload == 'true'
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact-name }}
         path: ${{ steps.publish.outputs.artifact }}

@@ -1,5 +1,6 @@
 // Who gets which credentials.
 import { gitIn, orNone } from '../src/project/git/command.ts';
+import { packageFile } from '../src/support/package-files.ts';
 
 /** Tokens, and the files by which a step sets outputs or reaches into later steps. */
 const NOT_FOR_AGENTS =
@@ -22,7 +23,7 @@ export function gitHubLogin(serverUrl: string, env: NodeJS.ProcessEnv): NodeJS.P
     [helper, ''],
     [helper, '!gh auth git-credential'],
     // The project's tests, which agents write, could have left a hook.
-    ['core.hooksPath', '/dev/null'],
+    ['core.hooksPath', packageFile('action', 'hooks')],
   ];
   const first = Number(env.GIT_CONFIG_COUNT ?? 0);
   return {

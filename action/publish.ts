@@ -15,9 +15,14 @@ import { loadState, runBegunSince, type State } from './state.ts';
 
 /** GitHub takes 1 MiB from a step. */
 const LONGEST_SUMMARY = 1_000_000;
+/** The hosts that `actions/upload-artifact` does not take for an Enterprise Server, where it fails the job. */
+const TAKES_UPLOADS = /^github\.com$|\.(ghe\.com|localhost)$/;
+const NO_UPLOAD =
+  'No artifact was kept, as this is GitHub Enterprise Server. Give the output artifact-path to actions/upload-artifact@v3, and set artifact-name to "".';
 
 export async function publish({ warn }: Notes): Promise<number> {
-  Object.assign(process.env, gitHubLogin(runnerVariable('GITHUB_SERVER_URL'), process.env));
+  const server = runnerVariable('GITHUB_SERVER_URL');
+  Object.assign(process.env, gitHubLogin(server, process.env));
   const state = loadState();
   const { cwd, store, order } = state;
   const id = runBegunSince(state);
@@ -39,6 +44,10 @@ export async function publish({ warn }: Notes): Promise<number> {
   const artifact = join(state.folder, 'artifact');
   await stageArtifact(run, store, artifact);
   setOutput('artifact', artifact);
+  if (input('artifact-name')) {
+    if (TAKES_UPLOADS.test(new URL(server).hostname)) setOutput('upload', 'true');
+    else warn(NO_UPLOAD);
+  }
   if (!(await pushToTeam(state, id))) warn("The run's summary did not reach the team server. The log says why.");
 
   return proposes && (run.pullRequest === null || isOutstanding(run.pullRequest)) ? EXIT_FAILED : 0;

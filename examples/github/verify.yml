@@ -22,12 +22,12 @@ jobs:
     outputs:
       report: ${{ steps.verify.outputs.report }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: project
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           repository: ${{ vars.NEURALRELAY_REPOSITORY }}
           ref: ${{ vars.NEURALRELAY_REF }}
@@ -52,7 +52,7 @@ jobs:
       contents: read
       pull-requests: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           repository: ${{ vars.NEURALRELAY_REPOSITORY }}
           ref: ${{ vars.NEURALRELAY_REF }}

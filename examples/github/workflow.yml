@@ -22,11 +22,11 @@ jobs:
     outputs:
       keys: ${{ steps.backlog.outputs.keys }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: project
           persist-credentials: false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           repository: ${{ vars.NEURALRELAY_REPOSITORY }}
           ref: ${{ vars.NEURALRELAY_REF }}
@@ -54,11 +54,11 @@ jobs:
       matrix:
         key: ${{ fromJSON(needs.list.outputs.keys) }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: project
           persist-credentials: false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           repository: ${{ vars.NEURALRELAY_REPOSITORY }}
           ref: ${{ vars.NEURALRELAY_REF }}

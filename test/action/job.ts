@@ -66,7 +66,7 @@ export async function runAction(workspace: string, inputs: Record<string, string
       GITHUB_WORKSPACE: workspace,
       GITHUB_SERVER_URL: `https://${HOST}`,
     };
-    const env = { ...jobEnv, ...runner, ...files, RUNNER_TEMP: temp, ...expandAll(step.env) };
+    const env = { ...runner, ...jobEnv, ...files, RUNNER_TEMP: temp, ...expandAll(step.env) };
     const child = spawn('bash', ['-eo', 'pipefail', '-c', step.run], {
       cwd: workspace,
       env,

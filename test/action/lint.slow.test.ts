@@ -35,7 +35,7 @@ describe.skipIf(lacks('actionlint', 'shellcheck'))('the linters', () => {
   it("pass the examples, the action's steps and its script", () => {
     expect([actionlint(WORKFLOW), actionlint(VERIFYING)]).toEqual(['', '']);
     expect(actionlint(asWorkflow(ACTION))).toBe('');
-    const shellcheck = spawnSync('shellcheck', ['build.sh', '../examples/hooks/pre-push'], {
+    const shellcheck = spawnSync('shellcheck', ['build.sh', 'hooks/pre-push', '../examples/hooks/pre-push'], {
       cwd: packageFile('action'),
       encoding: 'utf8',
     });

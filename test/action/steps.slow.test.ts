@@ -1,15 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { gitHubLogin } from '../../action/environments.ts';
 import { HONEST, PROJECT } from '../support/calculator.ts';
 import type { Cast } from '../support/cast.ts';
 import { branchesOf, GitHubStandIn, HOST, type Hosted, TOKEN } from '../support/github.ts';
-import { git, repositoryWith, scratchFolder } from '../support/project.ts';
+import { git, repositoryWith, scratchFolder, writeFiles } from '../support/project.ts';
 import { pipeline } from '../support/runs.ts';
 import { openTheatre, sealedEnv } from '../support/sealed.ts';
 import { lacks } from '../support/tools.ts';
@@ -24,12 +25,12 @@ describe.skipIf(lacks('gh', 'bash'))("the action's steps", () => {
   /** Where the project's check writes its environment, which is also the agents'. */
   let seen: string;
 
-  async function job(inputs: Record<string, string>, cast: Cast = HONEST) {
+  async function job(inputs: Record<string, string>, cast: Cast = HONEST, runner = {}) {
     // Relative paths, since the agents work in a worktree.
     const { api, env } = await openTheatre('.', cast);
     onTestFinished(() => api.close());
     const { GH_TOKEN: _token, GH_HOST: _host, ...standIn } = github.env;
-    return runAction(root, inputs, { ...env, ...standIn, DEPLOY_SECRET: SECRET });
+    return runAction(root, inputs, { ...env, ...standIn, ...runner, DEPLOY_SECRET: SECRET });
   }
 
   beforeEach(async () => {
@@ -94,7 +95,10 @@ describe.skipIf(lacks('gh', 'bash'))("the action's steps", () => {
 
   it('fail for a run that does not finish, keep its chain, and take a task as text', async () => {
     const task = '--pr $(touch ran) `touch ran`; "\n::add-mask::x';
-    git(root, 'config', `http.https://${HOST}/.extraheader`, 'AUTHORIZATION: basic dummy');
+    // As actions/checkout keeps it since version 6.
+    const kept = join(scratchFolder(), 'credentials');
+    git(root, 'config', '--file', kept, `http.https://${HOST}/.extraheader`, 'AUTHORIZATION: basic dummy');
+    git(root, 'config', `includeIf.gitdir:${join(root, '.git')}.path`, kept);
     const blocked = { blocked: { reason: 'The task is not clear to me.', questions: ['What should change?'] } };
     const { failed, outputs, commands, summary, upload } = await job(
       { task },
@@ -105,6 +109,29 @@ describe.skipIf(lacks('gh', 'bash'))("the action's steps", () => {
     expect(summary).toContain('(touch ran)');
     expect(commands).toEqual([expect.stringContaining('persist-credentials: false')]);
     expect([existsSync(join(root, 'ran')), github.requests, branchesOf(hosted)]).toEqual([false, [], ['main']]);
+  });
+
+  it.skipIf(lacks('git-lfs'))("upload the run's files of Git LFS, and run no hook of the project's", async () => {
+    git(root, 'lfs', 'install', '--local', '--skip-repo');
+    writeFiles(root, {
+      '.git/info/attributes': 'double.js filter=lfs\n',
+      '.git/hooks/pre-push': '#!/bin/sh\nexit 1\n',
+    });
+    chmodSync(join(root, '.git/hooks/pre-push'), 0o755);
+    git(root, 'config', 'lfs.url', pathToFileURL(hosted.bare).href);
+    const { failed, log, outputs } = await job({ task: 'Add double', pr: 'true' });
+
+    expect({ failed, log }).toMatchObject({ failed: false });
+    const pointer = git(hosted.bare, 'show', `neuralrelay/${outputs.id}:src/double.js`);
+    const [, id = '', first = '', second = ''] = /^oid sha256:((..)(..).*)/m.exec(pointer) ?? [];
+    expect(readFileSync(join(hosted.bare, 'lfs/objects', first, second, id), 'utf8')).toContain('exports.double');
+  });
+
+  it('leave the upload to the workflow on an Enterprise Server', async () => {
+    const runner = { GITHUB_SERVER_URL: 'https://github.example.invalid' };
+    const { failed, commands, outputs, upload } = await job({ task: 'Add double' }, HONEST, runner);
+    expect([failed, upload, commands]).toEqual([false, undefined, [expect.stringContaining('artifact-path')]]);
+    expect(readdirSync(outputs['artifact-path']!)).toContain('change.patch');
   });
 
   it('do nothing for an issue that was closed after the listing', async () => {

@@ -12,13 +12,20 @@ import { branchOf } from '../protocol/worktree.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
 import { pullRequestWording, stackLine } from './pull-request-text.ts';
 import { findPullRequest, openPullRequest, stillOpen, updatePullRequest } from './remote/pull-requests.ts';
-import { type BranchPush, pushCommit } from './remote/push.ts';
 import type { Caller } from './remote/remote-call.ts';
+import { pushCommit } from './remote/transfer.ts';
 import { refusePrivateIssue, requireOnBase, stackedTarget } from './target.ts';
 
 export interface Publishing {
   store: ChainStore;
   signal: AbortSignal;
+}
+
+/** The commits after `since`, up to `commit`. */
+interface Outgoing {
+  commit: string;
+  since: string;
+  remote: string;
 }
 
 /** Does nothing unless the user has asked for a pull request: now, with `asked`, or earlier in the journal. */
@@ -69,11 +76,11 @@ async function deliver(
   if (!pushed && !from.after) await requireOnBase(caller, target, worktree.firstCommit);
 
   const commit = (await commitAt(store.root, `refs/heads/${worktree.branch}`)) ?? worktree.commit;
-  await refuseSecrets(run, store, { commit, remote: target.remote, since: pushed?.commit ?? worktree.firstCommit });
-  const push = { remote: target.remote, commit, branch: pushed?.branch ?? worktree.branch };
-  const branch = pushed?.branch ?? (await pushFirst(caller, push));
+  const outgoing = { commit, remote: target.remote, since: pushed?.commit ?? worktree.firstCommit };
+  await refuseSecrets(run, store, outgoing);
   // With nothing new to push, it does not matter that people have added to the pull request.
-  if (pushed && !(opened && pushed.commit === commit)) await pushAgain(caller, push, worktree.branch);
+  const isThere = opened && pushed?.commit === commit;
+  const branch = isThere ? pushed.branch : await pushBranch(caller, outgoing, worktree.branch, pushed?.branch);
   record({ target, pushed: { branch, commit } });
 
   const description = await pullRequestWording(run, store, target.repository, stackLine(target));
@@ -86,11 +93,7 @@ async function deliver(
 }
 
 /** What the remote has already is not looked at, so a user who has pushed the branch by hand is not stopped again. */
-async function refuseSecrets(
-  run: Run,
-  { root }: ChainStore,
-  { commit, remote, since }: { commit: string; remote: string; since: string },
-): Promise<void> {
+async function refuseSecrets(run: Run, { root }: ChainStore, { commit, remote, since }: Outgoing): Promise<void> {
   // A step may start from a merge that the user made, which the remote lacks.
   const steps = run.worktree?.from.after?.map((step) => step.commit);
   const known = steps && since === run.worktree?.firstCommit ? steps : [since];
@@ -111,17 +114,26 @@ async function refuseSecrets(
   );
 }
 
-/** Returns the branch's name on the remote. An id is a time, so a run on another machine may have the same. */
-async function pushFirst(caller: Caller, push: BranchPush): Promise<string> {
-  for (const branch of [push.branch, `${push.branch}-${push.commit.slice(0, 7)}`]) {
-    if ((await pushCommit(caller, { ...push, branch })) === 'pushed') return branch;
+/** Returns the branch's name on the remote, which is `known` once it has been pushed. */
+async function pushBranch(
+  caller: Caller,
+  { commit, remote, since }: Outgoing,
+  local: string,
+  known: string | undefined,
+): Promise<string> {
+  // An id is a time, so a run on another machine may have the same.
+  for (const branch of known ? [known] : [local, `${local}-${commit.slice(0, 7)}`]) {
+    const outcome = await pushCommit(caller, remote, commit, branch);
+    if (outcome === 'pushed') return branch;
+    if (outcome === 'unsigned') {
+      throw new UserError(
+        `${remote} takes only commits with a signature that it can verify. On ${local}, run \`git rebase --force-rebase --gpg-sign ${since.slice(0, 12)}\`.`,
+      );
+    }
   }
-  throw new UserError(`${push.remote} has another ${push.branch} already, and nothing is ever pushed by force.`);
-}
-
-async function pushAgain(caller: Caller, push: BranchPush, localBranch: string): Promise<void> {
-  if ((await pushCommit(caller, push)) === 'pushed') return;
   throw new UserError(
-    `${push.branch} on ${push.remote} has commits that the run lacks, and nothing is ever pushed by force. Merge them into your ${localBranch} first.`,
+    known
+      ? `${known} on ${remote} has commits that the run lacks, and nothing is ever pushed by force. Merge them into your ${local} first.`
+      : `${remote} has another ${local} already, and nothing is ever pushed by force.`,
   );
 }

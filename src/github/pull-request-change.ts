@@ -4,10 +4,10 @@ import type { ChangeRequest } from '../protocol/given.ts';
 import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { readIssueAddress } from './remote/addresses.ts';
-import { fetchCommits } from './remote/fetch.ts';
 import { isInsider, issueText } from './remote/issue-text.ts';
 import { AUTHORED, type Authored, queryPull } from './remote/pull-query.ts';
 import { repositoryAt } from './remote/repositories.ts';
+import { fetchCommits } from './remote/transfer.ts';
 
 interface Pull extends Authored {
   url: string;

@@ -11,15 +11,14 @@ import {
   type PullRequestTarget,
   type RepositoryName,
 } from '../protocol/github.ts';
-import type { StartingPoint, WorktreeRequest } from '../protocol/worktree.ts';
+import { branchOf, type StartingPoint, type WorktreeRequest } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
 import { count, hint, oneLine } from '../support/text.ts';
-import { fetchCommits } from './remote/fetch.ts';
-import { orMissing, rest } from './remote/gh.ts';
+import { orMissing, rest, unlessRefused } from './remote/gh.ts';
 import type { Listed } from './remote/pull-requests.ts';
-import { requirePushAccess } from './remote/push.ts';
 import type { Caller } from './remote/remote-call.ts';
-import { isOnHost, listRemotes, projectRepository } from './remote/repositories.ts';
+import { projectRepository, remotesOn } from './remote/repositories.ts';
+import { fetchCommits, requirePushAccess } from './remote/transfer.ts';
 
 interface Branch {
   name: string;
@@ -56,7 +55,40 @@ export async function targetForNewRun(
   worktree: WorktreeRequest,
   base?: string,
 ): Promise<PullRequestTarget> {
-  return targetFrom(store, await findStartingPoint(store.root, store.handoffDir, worktree), { named: base });
+  const start = await findStartingPoint(store.root, store.handoffDir, worktree);
+  const target = await findTarget(store, start, { named: base });
+  await checkSigning({ cwd: store.root }, target);
+  return target;
+}
+
+/** A run's commits are never signed, since nobody may be there to unlock a key. A dry run's push meets no ruleset. */
+async function checkSigning(caller: Caller, { repository, base, remoteOwner }: PullRequestTarget): Promise<void> {
+  const sign = '`git rebase --force-rebase --gpg-sign`';
+  if (isOwnedBy(repository, remoteOwner) && (await wantsSignatures(caller, repository, branchOf('next')))) {
+    throw new UserError(
+      `A ruleset of ${fullName(repository)} wants signed commits on new branches, and a run's are not signed. ` +
+        `Use --worktree without --pr, sign its branch with ${sign}, and then run \`${hint('resume --pr')}\`.`,
+    );
+  }
+  if (await wantsSignatures(caller, repository, base))
+    process.stderr.write(
+      `${oneLine(base)} takes only signed commits. Before you merge, sign the run's with ${sign}.\n`,
+    );
+}
+
+/** A plan or a server that has no rulesets refuses the question. */
+async function wantsSignatures(caller: Caller, repository: RepositoryName, branch: string): Promise<boolean> {
+  const ask = <Answer>(path: string): Promise<Answer | null> => unlessRefused(rest(caller, repository, path));
+  const rules = await ask<{ type: string; ruleset_id: number }[]>(`/rules/branches/${inPath(branch)}?per_page=100`);
+  for (const { ruleset_id } of rules?.filter(({ type }) => type === 'required_signatures') ?? []) {
+    const ruleset = await ask<{ current_user_can_bypass?: string }>(`/rulesets/${ruleset_id}`);
+    if (!['always', 'exempt'].includes(ruleset?.current_user_can_bypass ?? '')) return true;
+  }
+  return false;
+}
+
+function isOwnedBy({ owner }: RepositoryName, login: string): boolean {
+  return owner.toLowerCase() === login.toLowerCase();
 }
 
 export async function targetForRun(
@@ -73,16 +105,16 @@ export async function targetForRun(
   // Until one is open the set-up is looked at afresh, since it may have been put right after a failure.
   if (!pullRequest?.opened) {
     const known = pullRequest ?? publishedSteps(store, worktree.from)[0]?.pullRequest;
-    return targetFrom(store, worktree, { named: base, earlier: known ? trunkOf(known.target) : undefined });
+    return findTarget(store, worktree, { named: base, earlier: known ? trunkOf(known.target) : undefined });
   }
   if (base === undefined || base === pullRequest.target.base) return pullRequest.target;
   throw new UserError(`${pullRequest.opened.url} is open already. Change its base on GitHub, and leave out --base.`);
 }
 
-async function targetFrom(
+async function findTarget(
   store: ChainStore,
-  { from, uncommitted }: StartingPoint,
-  wish: BaseWish,
+  { from: start, uncommitted }: StartingPoint,
+  { named, earlier }: BaseWish,
 ): Promise<PullRequestTarget> {
   if (uncommitted.included) {
     throw new UserError(
@@ -90,14 +122,6 @@ async function targetFrom(
         'Leave out one of the two flags. You can read the branch, and push it yourself.',
     );
   }
-  return findTarget(store, from, wish);
-}
-
-async function findTarget(
-  store: ChainStore,
-  start: StartingPoint['from'],
-  { named, earlier }: BaseWish,
-): Promise<PullRequestTarget> {
   const caller = { cwd: store.root };
   const repository = await projectRepository(caller);
   const about = await rest<About>(caller, repository, '');
@@ -150,7 +174,7 @@ export async function stackedTarget(
   await requirePublished(caller, { repository, base: stack.trunk }, start, published);
   const isBelow = ({ id }: Run): boolean => open.some((one) => one.worktree?.from.after?.some(({ run }) => run === id));
   const [top, other] = open.filter((run) => !isBelow(run));
-  const isStackable = other === undefined && remoteOwner.toLowerCase() === repository.owner.toLowerCase();
+  const isStackable = other === undefined && isOwnedBy(repository, remoteOwner);
   return { ...target, base: (isStackable && top?.pullRequest?.pushed?.branch) || stack.trunk, stack };
 }
 
@@ -243,7 +267,7 @@ async function pushRemote(
   { repository, about }: { repository: RepositoryName; about: About },
   branch: string | null,
 ): Promise<Pick<PullRequestTarget, 'remote' | 'remoteOwner'>> {
-  const remotes = (await listRemotes(caller.cwd)).filter((remote) => isOnHost(remote, repository.host));
+  const remotes = await remotesOn(caller, repository.host);
   const preferred = [
     branch && (await setting(caller, `branch.${branch}.pushRemote`)),
     await setting(caller, 'remote.pushDefault'),
@@ -251,10 +275,9 @@ async function pushRemote(
   ].flatMap((name) => remotes.filter((remote) => remote.name === name));
   const family = ({ source, id }: About): number => source?.id ?? id;
 
-  for (const remote of new Set([...preferred, ...remotes])) {
-    const named = { ...remote.repository, host: repository.host };
+  for (const { name, repository: named } of new Set([...preferred, ...remotes])) {
     const found = isSameRepository(named, repository) ? about : await orMissing(rest<About>(caller, named, ''));
-    if (found && family(found) === family(about)) return { remote: remote.name, remoteOwner: found.owner.login };
+    if (found && family(found) === family(about)) return { remote: name, remoteOwner: found.owner.login };
   }
   throw new UserError(
     `No git remote here is ${fullName(repository)} or a fork of it, so --pr has nowhere to push. Add one with \`git remote add\`.`,

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
@@ -7,7 +8,7 @@ import { targetForRun } from '../../src/github/target.ts';
 import { HONEST, issue, passAll, review, TASK } from '../support/calculator.ts';
 import { byCycle, type Cast, type Player } from '../support/cast.ts';
 import { branchesOf, type GitHubStandIn, type Hosted } from '../support/github.ts';
-import { git, writeFiles } from '../support/project.ts';
+import { git, scratchFolder, writeFiles } from '../support/project.ts';
 import type { Rehearsal } from '../support/rehearsal.ts';
 import { calculator, NO_CHECKS, pipeline } from '../support/runs.ts';
 import { lacks } from '../support/tools.ts';
@@ -168,6 +169,28 @@ describe.skipIf(lacks('gh'))('publishing a run', () => {
     github.outage = null;
     expect((await finish(unheard)).pullRequest).toMatchObject({ status: 'published', error: null });
     expect(hosted.pulls).toHaveLength(1);
+  });
+
+  it.skipIf(lacks('ssh-keygen'))('says how to sign for a server that wants it, and after rework too', async () => {
+    let run = await setUp();
+    const { root } = stage;
+    const refusal = '- Commits must have verified signatures.';
+    const hook = `#!/bin/sh\nread old new ref\ngit cat-file commit $new | grep -q ^gpgsig || { echo '${refusal}'; exit 1; }\n`;
+    writeFiles(hosted.bare, { 'hooks/pre-receive': hook });
+    chmodSync(join(hosted.bare, 'hooks/pre-receive'), 0o755);
+    const key = join(scratchFolder(), 'key');
+    execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+    git(root, 'config', 'gpg.format', 'ssh');
+    git(root, 'config', 'user.signingKey', key);
+
+    for (const attempt of [ask, rework]) {
+      const [, advice = ''] = /`git (rebase [^`]+)`/.exec((await attempt(run)).pullRequest?.error ?? '') ?? [];
+      git(root, ...advice.split(' '), run.worktree!.branch);
+      git(root, 'switch', '--quiet', 'main');
+      run = await ask(run);
+      expect(run.pullRequest).toMatchObject({ status: 'published', opened: { number: 100 } });
+    }
+    expect(git(hosted.bare, 'rev-list', '--count', `main..${run.worktree!.branch}`).trim()).toBe('2');
   });
 
   it('takes another name where a run elsewhere has its id, and never pushes by force', async () => {

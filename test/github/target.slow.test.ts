@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeEach, describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { startRequest } from '../../src/cli/start-request.ts';
 import { targetForNewRun, targetForRun } from '../../src/github/target.ts';
 import { HONEST, PROJECT, TASK } from '../support/calculator.ts';
@@ -10,7 +10,7 @@ import { NO_CHECKS, pipeline } from '../support/runs.ts';
 import { launchCli, openTheatre } from '../support/sealed.ts';
 import { lacks } from '../support/tools.ts';
 import { runAfter } from '../views/runs.ts';
-import { openGitHub } from './stand-in.ts';
+import { openGitHub, requireSigning } from './stand-in.ts';
 
 describe.skipIf(lacks('gh'))('where a pull request would go', () => {
   let github: GitHubStandIn;
@@ -97,6 +97,33 @@ describe.skipIf(lacks('gh'))('where a pull request would go', () => {
   it('is refused where git cannot push', async () => {
     git(root, 'config', 'remote.origin.receivepack', 'echo "Permission denied" >&2; false');
     await expect(target()).rejects.toThrow(/cannot push to the remote origin: Permission denied/);
+  });
+
+  // As OpenSSH 9.2 words it with no terminal: for a locked key with no agent, and for a host that it has not met.
+  it.each([
+    ['git@github.localhost: Permission denied (publickey).', /passphrase.*`ssh-add`/],
+    ['Host key verification failed.', /Run `git fetch` yourself/],
+  ])('is refused with advice for SSH after "%s"', async (said, advice) => {
+    git(root, 'config', 'remote.origin.receivepack', `echo "${said}" >&2; false`);
+    const message = String(await target().catch(String));
+    expect(message).toMatch(advice);
+    expect(message).not.toMatch(/setup-git|fork/);
+  });
+
+  it("is refused where a ruleset wants the run's branch signed, unless the user may bypass it", async () => {
+    requireSigning(github, /^neuralrelay\//, 'never');
+    await expect(target()).rejects.toThrow(/wants signed commits on new branches/);
+    requireSigning(github, /^neuralrelay\//, 'always');
+    expect((await target()).base).toBe('main');
+  });
+
+  it('comes with a warning where only the base takes signed commits', async () => {
+    const written = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+    await target();
+    requireSigning(github, /^main$/, 'never');
+    await target();
+    expect(written.mock.calls).toEqual([[expect.stringContaining('main takes only signed commits')]]);
+    written.mockRestore();
   });
 
   it('is refused for an archived repository', async () => {

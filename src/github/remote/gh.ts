@@ -31,14 +31,14 @@ function validationErrors(response: string): string[] {
 }
 
 /** Returns what it printed. Text from an issue or an agent goes in `stdin`, never in `args`. */
-export async function gh({ cwd, signal }: Caller, args: string[], stdin?: string): Promise<string> {
+export async function gh(caller: Caller, args: string[], stdin?: string): Promise<string> {
   if (which.sync('gh', { nothrow: true }) === null) {
     throw new UserError(
       'The GitHub CLI, gh, was not found on PATH. Issues and pull requests need it: install it (https://cli.github.com), then run `gh auth login`.',
     );
   }
   const env = { ...withoutCallerVariables(process.env), ...DISPLAY_VARIABLES, GH_PROMPT_DISABLED: '1' };
-  const { code, stdout, stderr } = await remoteCall({ command: 'gh', args, cwd, env, stdin }, TIMEOUT_MS, signal);
+  const { code, stdout, stderr } = await remoteCall(caller, { command: 'gh', args, env, stdin }, TIMEOUT_MS);
   if (code === 0) return stdout;
   const error = new GhError(stdout, stderr);
   if (code !== EXIT_NEEDS_LOGIN && error.status !== 401) throw error;
@@ -68,4 +68,9 @@ export function rest<Result>(caller: Caller, repository: RepositoryName, path: s
 /** Null where GitHub has no such thing, or hides it from this login. */
 export function orMissing<Result>(request: Promise<Result>): Promise<Result | null> {
   return orNull(request, (error) => error instanceof GhError && error.status === 404);
+}
+
+/** Null where `gh` or GitHub says no, for whatever reason. */
+export function unlessRefused<Result>(request: Promise<Result>): Promise<Result | null> {
+  return orNull(request, (error) => error instanceof GhError);
 }

@@ -2,13 +2,13 @@
 
 import { gitIn, unlessGitFails } from '../../project/git/command.ts';
 import type { RepositoryName } from '../../protocol/github.ts';
-import { orNull, UserError } from '../../support/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { type IssueAddress, readRepositoryAddress } from './addresses.ts';
-import { GhError, gh, ghJson } from './gh.ts';
+import { GhError, gh, ghJson, unlessRefused } from './gh.ts';
 import type { Caller } from './remote-call.ts';
 
-export interface Remote {
+interface Remote {
   name: string;
   repository: RepositoryName & { ssh: boolean };
 }
@@ -30,7 +30,7 @@ export async function projectRepository(caller: Caller): Promise<RepositoryName>
 }
 
 /** Those whose address names a repository on some server. */
-export async function listRemotes(cwd: string): Promise<Remote[]> {
+async function listRemotes(cwd: string): Promise<Remote[]> {
   const listing = (await unlessGitFails(gitIn({ cwd })(['remote', '--verbose']))) ?? '';
   // A remote is known by where it pushes to, or failing that by where it fetches from.
   const lines = [...listing.toString().matchAll(/^(\S+)\t(.+) \((?:fetch|push)\)/gm)];
@@ -41,10 +41,12 @@ export async function listRemotes(cwd: string): Promise<Remote[]> {
   return [...new Map(remotes.map((remote) => [remote.name, remote])).values()];
 }
 
-/** SSH hosts are often aliases, such as `work` or `github.com-work`. */
-export function isOnHost({ repository }: Remote, host: string): boolean {
-  if (repository.host === host) return true;
-  return repository.ssh && (repository.host.includes(host) || !repository.host.includes('.'));
+/** The remotes that may be on that host, named as they are there. SSH hosts are often aliases, such as `github.com-work`. */
+export async function remotesOn({ cwd }: Caller, host: string): Promise<Remote[]> {
+  const isThere = ({ repository: { host: named, ssh } }: Remote): boolean =>
+    named === host || (ssh && (named.includes(host) || !named.includes('.')));
+  const remotes = (await listRemotes(cwd)).filter(isThere);
+  return remotes.map(({ name, repository }) => ({ name, repository: { ...repository, host } }));
 }
 
 export async function repositoryAt(caller: Caller, { repository }: IssueAddress): Promise<RepositoryName> {
@@ -58,8 +60,7 @@ async function requireKnownHost(caller: Caller, host: string): Promise<void> {
   const remotes = await listRemotes(caller.cwd);
   const known = ['github.com', process.env.GH_HOST?.toLowerCase(), ...remotes.map(({ repository }) => repository.host)];
   if (known.includes(host)) return;
-  const asking = gh(caller, ['config', 'get', `--host=${host}`, 'user']);
-  const user = await orNull(asking, (error) => error instanceof GhError);
+  const user = await unlessRefused(gh(caller, ['config', 'get', `--host=${host}`, 'user']));
   if (user?.trim()) return;
   throw new UserError(
     `gh is not logged in to ${host}, and no remote of this project is there. If it is your GitHub server, run \`gh auth login --hostname ${host}\`, or set GH_HOST.`,

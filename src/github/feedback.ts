@@ -4,9 +4,8 @@ import { nextId } from '../pipeline/ledger/raise.ts';
 import { type Secrets, secretsOf } from '../project/secrets/detector.ts';
 import type { Claim } from '../protocol/claims.ts';
 import { fullName } from '../protocol/github.ts';
-import { orNull } from '../support/errors.ts';
 import { clip, count, oneLine, printable } from '../support/text.ts';
-import { GhError, gh } from './remote/gh.ts';
+import { apiArgs, gh, unlessRefused } from './remote/gh.ts';
 import { isInsider } from './remote/issue-text.ts';
 import { AUTHORED, type Authored, type PullAddress, queryPull, queryPullList } from './remote/pull-query.ts';
 import type { Caller } from './remote/remote-call.ts';
@@ -36,6 +35,7 @@ interface Check {
 }
 
 const REMARK = `${AUTHORED} isMinimized state`;
+const THREAD = `isResolved path line comments(last: 50) { nodes { ${REMARK} } }`;
 const CHECK =
   '... on CheckRun { name conclusion summary databaseId checkSuite { app { slug } } } ... on StatusContext { name: context state summary: description }';
 const FAILED = ['FAILURE', 'ERROR', 'TIMED_OUT', 'STARTUP_FAILURE'];
@@ -54,14 +54,15 @@ export async function pullRequestFeedback(
   const pull = await queryPull<{ state: string; headRefOid: string }>(caller, address, 'state headRefOid');
   if (pull.state !== 'OPEN') return undefined;
   const secrets = await secretsOf(root);
-  const [checks, { comments, outsiders }] = await Promise.all([
+  const [checks, threads] = await Promise.all([
     failedChecks(caller, address, pull.headRefOid, secrets),
-    unresolvedComments(caller, address),
+    openThreads(caller, address),
   ]);
+  const outsiders = threads.flatMap(({ comments }) => comments.nodes).filter((remark) => !isInsider(remark)).length;
 
   // Nothing here resolves a thread on GitHub, so one that was put right comes back only with a new comment.
   const closed = ledger.filter(({ quoted, status }) => quoted !== undefined && status === 'pass');
-  const due = [...checks, ...comments].filter((item) => !closed.some((claim) => isSame(claim, item)));
+  const due = [...checks, ...threads.flatMap(itemOf)].filter((item) => !closed.some((claim) => isSame(claim, item)));
   const claims = [...closed];
   for (const item of due.slice(0, MOST_ITEMS)) {
     const id = nextId([...ledger, ...claims], 'I');
@@ -82,38 +83,27 @@ function isSame(claim: Claim, { text, quoted, location }: Item): boolean {
   return claim.text === text && claim.quoted === quoted && fileOf(claim.location) === fileOf(location);
 }
 
-async function unresolvedComments(
-  caller: Caller,
-  address: PullAddress,
-): Promise<{ comments: Item[]; outsiders: number }> {
+async function openThreads(caller: Caller, address: PullAddress): Promise<Thread[]> {
   const [threads, reviews] = await Promise.all([
-    queryPullList<Thread>(
-      caller,
-      address,
-      'reviewThreads',
-      `isResolved path line comments(last: 50) { nodes { ${REMARK} } }`,
-    ),
+    queryPullList<Thread>(caller, address, 'reviewThreads', THREAD),
     queryPullList<Remark>(caller, address, 'latestOpinionatedReviews', REMARK),
   ]);
   const objections = reviews.filter(({ state }) => state === 'CHANGES_REQUESTED');
-  const open = [...objections.map((review): Thread => ({ comments: { nodes: [review] } })), ...threads].filter(
-    ({ isResolved }) => !isResolved,
-  );
-  const comments = open.flatMap(({ path, line, comments: { nodes } }): Item[] => {
-    const said = nodes
-      .filter((remark) => isInsider(remark) && !remark.isMinimized && remark.state !== 'PENDING')
-      .map(({ author, body }) => ({ by: author?.login ?? 'A deleted account', words: visibleMarkdown(body) }))
-      .filter(({ words }) => words !== '');
-    if (said[0] === undefined) return [];
-    const share = Math.floor(LONGEST_ITEM / said.length);
-    const quoted = said.map(({ by, words }) => `${by}: ${clip(words, share)}`).join('\n\n');
-    const text = `${said[0].by} comments: ${oneLine(said[0].words, 200)}`;
-    return [{ text, quoted, location: path && oneLine(line ? `${path}:${line}` : path), category: 'review comment' }];
-  });
-  return {
-    comments,
-    outsiders: open.flatMap((thread) => thread.comments.nodes).filter((one) => !isInsider(one)).length,
-  };
+  const asThreads = objections.map((review) => ({ comments: { nodes: [review] } }));
+  return [...asThreads, ...threads.filter(({ isResolved }) => !isResolved)];
+}
+
+/** None where nobody of the project's has said anything in it. */
+function itemOf({ path, line, comments }: Thread): Item[] {
+  const said = comments.nodes
+    .filter((remark) => isInsider(remark) && !remark.isMinimized && remark.state !== 'PENDING')
+    .map(({ author, body }) => ({ by: author?.login ?? 'A deleted account', words: visibleMarkdown(body) }))
+    .filter(({ words }) => words !== '');
+  if (said[0] === undefined) return [];
+  const share = Math.floor(LONGEST_ITEM / said.length);
+  const quoted = said.map(({ by, words }) => `${by}: ${clip(words, share)}`).join('\n\n');
+  const text = `${said[0].by} comments: ${oneLine(said[0].words, 200)}`;
+  return [{ text, quoted, location: path && oneLine(line ? `${path}:${line}` : path), category: 'review comment' }];
 }
 
 async function failedChecks(caller: Caller, address: PullAddress, head: string, { mask }: Secrets): Promise<Item[]> {
@@ -137,10 +127,9 @@ async function failedChecks(caller: Caller, address: PullAddress, head: string, 
 
 /** Up to its first error, since what follows is the job's tidying up. Null for a log that has expired. */
 async function jobLog(caller: Caller, { repository }: PullAddress, job: number | undefined): Promise<string | null> {
-  const args = ['api', `--hostname=${repository.host}`, `repos/${fullName(repository)}/actions/jobs/${job}/logs`];
+  const args = apiArgs(repository, `repos/${fullName(repository)}/actions/jobs/${job}/logs`);
   // A newer gh holds back a coloured log without this flag, and an older one does not know it.
-  const ask = (...flags: string[]): Promise<string | null> =>
-    orNull(gh(caller, [...args, ...flags]), (error) => error instanceof GhError);
-  const log = (await ask('--allow-escape-sequences')) ?? (await ask());
+  const coloured = await unlessRefused(gh(caller, [...args, '--allow-escape-sequences']));
+  const log = coloured ?? (await unlessRefused(gh(caller, args)));
   return log && log.replace(/^\ufeff?\d{4}-\S+Z /gm, '').replace(/^(##\[error\].*)[^]*/m, '$1');
 }

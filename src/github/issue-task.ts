@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { ClosedIssue, fullName, type Issue, type RepositoryName } from '../protocol/github.ts';
+import { ClosedIssue, fullName, type Issue } from '../protocol/github.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { UserError } from '../support/errors.ts';
 import { type IssueAddress, readIssueAddress } from './remote/addresses.ts';
-import { GhError, ghJson } from './remote/gh.ts';
+import { ghJson, reading } from './remote/gh.ts';
 import { issueText, type Thread } from './remote/issue-text.ts';
 import type { Caller } from './remote/remote-call.ts';
 import { repositoryAt } from './remote/repositories.ts';
@@ -32,14 +32,17 @@ async function cachedIssue(root: string, address: IssueAddress): Promise<Fetched
   const file = join(folder, `${names.join('+')}.json`);
   if (existsSync(file)) return JSON.parse(readFileSync(file, 'utf8')) as FetchedIssue;
   const issue = await fetchIssue({ cwd: root }, address);
-  mkdirSync(dirname(file), { recursive: true });
+  mkdirSync(folder, { recursive: true });
   await writeFileAtomic(file, JSON.stringify(issue));
   return issue;
 }
 
 async function fetchIssue(caller: Caller, address: IssueAddress): Promise<FetchedIssue> {
   const repository = await repositoryAt(caller, address);
-  const { state, url, ...thread } = await viewIssue(caller, repository, address.number);
+  const where = `--repo=${repository.host}/${fullName(repository)}`;
+  const view = ['issue', 'view', `${address.number}`, where, '--json=title,body,author,comments,state,url'];
+  const subject = `issue ${address.number} of ${fullName(repository)}`;
+  const { state, url, ...thread } = await reading(subject, ghJson<ViewedIssue>(caller, view));
   if (/\/pull\/\d+$/.test(url)) {
     throw new UserError(`${url} is a pull request. --issue takes an issue: give its number, or the task as text.`);
   }
@@ -47,19 +50,4 @@ async function fetchIssue(caller: Caller, address: IssueAddress): Promise<Fetche
   // An issue that was moved, or whose repository was renamed, answers under its new address.
   const now = readIssueAddress(url);
   return { repository: now.repository ?? repository, number: now.number, url, ...issueText(thread) };
-}
-
-async function viewIssue(caller: Caller, repository: RepositoryName, number: number): Promise<ViewedIssue> {
-  const where = `--repo=${repository.host}/${fullName(repository)}`;
-  try {
-    return await ghJson(caller, ['issue', 'view', `${number}`, where, '--json=title,body,author,comments,state,url']);
-  } catch (error) {
-    if (!(error instanceof GhError)) throw error;
-    const subject = `issue ${number} of ${fullName(repository)}`;
-    throw new UserError(
-      /could not resolve to/i.test(error.message)
-        ? `There is no ${subject}, or your gh login may not see it. Check the number, and \`gh auth status\`.`
-        : `Could not read ${subject}. ${error.message}`,
-    );
-  }
 }

@@ -11,12 +11,12 @@ import { isOutstanding, type PullRequest, type PullRequestTarget, pendingPullReq
 import { branchOf } from '../protocol/worktree.ts';
 import { errorMessage, UserError } from '../support/errors.ts';
 import { pullRequestWording, stackLine } from './pull-request-text.ts';
-import { findPullRequest, openPullRequest, stillOpen, updatePullRequest } from './remote/pull-requests.ts';
+import { propose, stillOpen } from './remote/pull-requests.ts';
 import type { Caller } from './remote/remote-call.ts';
 import { pushCommit } from './remote/transfer.ts';
 import { refusePrivateIssue, requireOnBase, stackedTarget } from './target.ts';
 
-export interface Publishing {
+interface Publishing {
   store: ChainStore;
   signal: AbortSignal;
 }
@@ -37,10 +37,8 @@ export async function publishRun(halted: Run, asked: PullRequestTarget | undefin
     const pending = pendingPullRequest(run.pullRequest, asked);
     if (pending === null || run.status === 'running') return run;
     const record = (change: Partial<PullRequest>): void => {
-      run = appendEvent(folder, {
-        type: 'pull_request_changed',
-        pullRequest: { ...pending, ...run.pullRequest, ...change },
-      });
+      const pullRequest = { ...pending, ...run.pullRequest, ...change };
+      run = appendEvent(folder, { type: 'pull_request_changed', pullRequest });
     };
     record(pending);
     if (!isOwed(run)) return run;
@@ -71,38 +69,30 @@ async function deliver(
   // An earlier step may have been merged while this one was at work.
   const target = from.after && !opened ? await stackedTarget(store, aimed, from, signal) : aimed;
   await refusePrivateIssue(caller, target, run.issue);
-  const known = opened ? await stillOpen(caller, target, opened.number) : undefined;
+  const listed = opened ? await stillOpen(caller, target, opened.number) : undefined;
   // Once more, since the user may have committed between the first look and the start of the run.
   if (!pushed && !from.after) await requireOnBase(caller, target, worktree.firstCommit);
 
   const commit = (await commitAt(store.root, `refs/heads/${worktree.branch}`)) ?? worktree.commit;
   const outgoing = { commit, remote: target.remote, since: pushed?.commit ?? worktree.firstCommit };
-  await refuseSecrets(run, store, outgoing);
+  await refuseSecrets(run, store.root, outgoing);
   // With nothing new to push, it does not matter that people have added to the pull request.
   const isThere = opened && pushed?.commit === commit;
   const branch = isThere ? pushed.branch : await pushBranch(caller, outgoing, worktree.branch, pushed?.branch);
   record({ target, pushed: { branch, commit } });
 
   const description = await pullRequestWording(run, store, target.repository, stackLine(target));
-  // An earlier try may have opened one, and been cut off before it heard so.
-  const listed = known ?? (await findPullRequest(caller, target, branch));
-  const result = listed
-    ? await updatePullRequest(caller, target, { listed, wasApproved: opened?.approved }, description)
-    : await openPullRequest(caller, target, branch, description);
+  const result = await propose(caller, target, { ...description, branch }, { listed, approved: opened?.approved });
   record({ status: 'published', opened: result });
 }
 
 /** What the remote has already is not looked at, so a user who has pushed the branch by hand is not stopped again. */
-async function refuseSecrets(run: Run, { root }: ChainStore, { commit, remote, since }: Outgoing): Promise<void> {
+async function refuseSecrets(run: Run, root: string, { commit, remote, since }: Outgoing): Promise<void> {
   // A step may start from a merge that the user made, which the remote lacks.
   const steps = run.worktree?.from.after?.map((step) => step.commit);
   const known = steps && since === run.worktree?.firstCommit ? steps : [since];
-  const found = await secretsOnBranch(run, root, [
-    objectId(commit),
-    '--not',
-    ...known.map(objectId),
-    `--remotes=${remote}`,
-  ]);
+  const range = [objectId(commit), '--not', ...known.map(objectId), `--remotes=${remote}`];
+  const found = await secretsOnBranch(run, root, range);
   if (found.length === 0) return;
   const branch = branchOf(run.id);
   const ifMadeUp = found.some(({ live }) => live)

@@ -20,6 +20,8 @@ import type { Caller } from './remote/remote-call.ts';
 import { projectRepository, remotesOn } from './remote/repositories.ts';
 import { fetchCommits, requirePushAccess } from './remote/transfer.ts';
 
+type Base = Pick<PullRequestTarget, 'repository' | 'base'>;
+
 interface Branch {
   name: string;
   commit: { sha: string };
@@ -181,7 +183,7 @@ export async function stackedTarget(
 /** Each commit under a step, but for the merges that join steps, must be in a pull request already or on the trunk. */
 async function requirePublished(
   caller: Caller,
-  trunk: Pick<PullRequestTarget, 'repository' | 'base'>,
+  trunk: Base,
   start: StepStart,
   published: readonly string[],
 ): Promise<void> {
@@ -223,23 +225,14 @@ function findBranch(caller: Caller, repository: RepositoryName, name: string): P
 }
 
 /** GitHub is asked, because the last fetch may be old. */
-async function isOnBase(
-  caller: Caller,
-  { repository, base }: Pick<PullRequestTarget, 'repository' | 'base'>,
-  commit: string,
-): Promise<boolean> {
-  const compared = await orMissing(
-    rest<{ ahead_by: number }>(caller, repository, `/compare/${inPath(base)}...${commit}`),
-  );
+async function isOnBase(caller: Caller, { repository, base }: Base, commit: string): Promise<boolean> {
+  const path = `/compare/${inPath(base)}...${commit}`;
+  const compared = await orMissing(rest<{ ahead_by: number }>(caller, repository, path));
   return compared?.ahead_by === 0;
 }
 
 /** A push takes a commit's whole history along. */
-export async function requireOnBase(
-  caller: Caller,
-  { repository, base }: Pick<PullRequestTarget, 'repository' | 'base'>,
-  commit: string,
-): Promise<void> {
+export async function requireOnBase(caller: Caller, { repository, base }: Base, commit: string): Promise<void> {
   if (await isOnBase(caller, { repository, base }, commit)) return;
   throw new UserError(
     `The run starts from commit ${commit.slice(0, 7)}, which ${base} of ${fullName(repository)} does not have, so the pull request would publish your own commits too. ` +

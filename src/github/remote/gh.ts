@@ -52,17 +52,33 @@ export async function ghJson<Result>(caller: Caller, args: string[], stdin?: str
   throw new UserError(`Expected JSON from \`gh ${args[0]}\`, got "${oneLine(printed, 80)}". Check \`gh auth status\`.`);
 }
 
-interface Write {
-  method: 'POST' | 'PATCH';
-  body: object;
+export function apiArgs({ host }: RepositoryName, endpoint: string): string[] {
+  return ['api', `--hostname=${host}`, endpoint];
 }
 
 /** A REST request about a repository. `path` follows its name, as in "/pulls". */
-export function rest<Result>(caller: Caller, repository: RepositoryName, path: string, write?: Write): Promise<Result> {
-  const args = ['api', `--hostname=${repository.host}`, `repos/${fullName(repository)}${path}`];
+export function rest<Result>(
+  caller: Caller,
+  repository: RepositoryName,
+  path: string,
+  write?: { method: 'POST' | 'PATCH'; body: object },
+): Promise<Result> {
+  const args = apiArgs(repository, `repos/${fullName(repository)}${path}`);
   return write
     ? ghJson(caller, [...args, `--method=${write.method}`, '--input=-'], JSON.stringify(write.body))
     : ghJson(caller, args);
+}
+
+/** Words a refusal to show an issue or a pull request. */
+export function reading<Result>(subject: string, request: Promise<Result>): Promise<Result> {
+  return request.catch((error: unknown) => {
+    if (!(error instanceof GhError)) throw error;
+    throw new UserError(
+      /could not resolve to/i.test(error.message)
+        ? `There is no ${subject}, or your gh login may not see it. Check the number, and \`gh auth status\`.`
+        : `Could not read ${subject}. ${error.message}`,
+    );
+  });
 }
 
 /** Null where GitHub has no such thing, or hides it from this login. */

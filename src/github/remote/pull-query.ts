@@ -1,7 +1,7 @@
 // Asking GitHub about one pull request.
 import { fullName, type RepositoryName } from '../../protocol/github.ts';
 import { UserError } from '../../support/errors.ts';
-import { GhError, gh } from './gh.ts';
+import { apiArgs, gh, reading } from './gh.ts';
 import type { Caller } from './remote-call.ts';
 
 export interface PullAddress {
@@ -21,7 +21,7 @@ export const AUTHORED = 'author { login } authorAssociation viewerDidAuthor body
 
 /** The pull request, with these GraphQL fields. */
 export async function queryPull<Pull>(caller: Caller, address: PullAddress, fields: string): Promise<Pull> {
-  const [pull] = await ask<Pull>(caller, address, { fields, picked: '.data.repository.pullRequest' });
+  const [pull] = await ask<Pull>(caller, address, fields, '.data.repository.pullRequest');
   if (pull === undefined) throw new UserError(`GitHub gave no answer about pull request ${address.number}.`);
   return pull;
 }
@@ -35,36 +35,18 @@ export function queryPullList<Item>(
   around = (selection: string): string => selection,
 ): Promise<Item[]> {
   const selection = `listed: ${list}(first: 100, after: $endCursor) { pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;
-  return ask(caller, address, { fields: around(selection), picked: '.. | .listed? // empty | .nodes[]', paged: true });
+  return ask(caller, address, around(selection), '.. | .listed? // empty | .nodes[]');
 }
 
-async function ask<Item>(
-  caller: Caller,
-  { repository, number }: PullAddress,
-  { fields, picked, paged }: { fields: string; picked: string; paged?: boolean },
-): Promise<Item[]> {
-  const variables = `$owner: String!, $name: String!, $number: Int!${paged ? ', $endCursor: String' : ''}`;
+/** `picked` is a filter of jq's. */
+async function ask<Item>(caller: Caller, address: PullAddress, fields: string, picked: string): Promise<Item[]> {
+  const { repository, number } = address;
+  const isPaged = fields.includes('$endCursor');
+  const variables = `$owner: String!, $name: String!, $number: Int!${isPaged ? ', $endCursor: String' : ''}`;
   const query = `query(${variables}) { repository(owner: $owner, name: $name) { pullRequest(number: $number) { ${fields} } } }`;
   const texts = Object.entries({ query, owner: repository.owner, name: repository.name });
-  const args = [...texts.map(([name, text]) => `--raw-field=${name}=${text}`), `--field=number=${number}`];
-  try {
-    const paging = paged ? ['--paginate'] : [];
-    const lines = await gh(caller, [
-      'api',
-      `--hostname=${repository.host}`,
-      'graphql',
-      ...args,
-      ...paging,
-      `--jq=${picked}`,
-    ]);
-    return lines.split('\n').flatMap((line) => (line ? [JSON.parse(line) as Item] : []));
-  } catch (error) {
-    if (!(error instanceof GhError)) throw error;
-    const subject = `pull request ${number} of ${fullName(repository)}`;
-    throw new UserError(
-      /could not resolve to/i.test(error.message)
-        ? `There is no ${subject}, or your gh login may not see it. Check the number, and \`gh auth status\`.`
-        : `Could not read ${subject}. ${error.message}`,
-    );
-  }
+  const values = [...texts.map(([name, text]) => `--raw-field=${name}=${text}`), `--field=number=${number}`];
+  const args = [...apiArgs(repository, 'graphql'), ...values, `--paginate=${isPaged}`, `--jq=${picked}`];
+  const lines = await reading(`pull request ${number} of ${fullName(repository)}`, gh(caller, args));
+  return lines.split('\n').flatMap((line) => (line ? [JSON.parse(line) as Item] : []));
 }

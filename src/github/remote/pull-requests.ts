@@ -1,6 +1,6 @@
-import type { OpenedPullRequest, PullRequestTarget } from '../../protocol/github.ts';
-import { UserError } from '../../support/errors.ts';
-import { GhError, gh, rest } from './gh.ts';
+import type { OpenedPullRequest, PullRequestTarget, RepositoryName } from '../../protocol/github.ts';
+import { orNull, UserError } from '../../support/errors.ts';
+import { apiArgs, GhError, gh, rest } from './gh.ts';
 import type { Caller } from './remote-call.ts';
 
 /** As GitHub has it. */
@@ -14,6 +14,8 @@ export interface Listed {
   merged_at: string | null;
 }
 
+type Shown = Pick<Listed, 'title' | 'draft'>;
+
 export interface Description {
   title: string;
   body: string;
@@ -23,15 +25,6 @@ export interface Description {
 
 /** Stands in for the draft state in a repository that has none. */
 const DRAFT_MARK = '[Draft] ';
-
-export async function findPullRequest(
-  caller: Caller,
-  { repository, remoteOwner }: PullRequestTarget,
-  branch: string,
-): Promise<Listed | undefined> {
-  const head = encodeURIComponent(`${remoteOwner}:${branch}`);
-  return (await rest<Listed[]>(caller, repository, `/pulls?state=open&head=${head}`))[0];
-}
 
 /** Refuses one that is merged or closed: a push to its branch would reach no one. */
 export async function stillOpen(caller: Caller, { repository }: PullRequestTarget, number: number): Promise<Listed> {
@@ -44,56 +37,45 @@ export async function stillOpen(caller: Caller, { repository }: PullRequestTarge
   );
 }
 
-export async function openPullRequest(
+/** Opens the branch's pull request, or replaces the body of the one that is open. `last` is how that was left. */
+export async function propose(
   caller: Caller,
   { repository, base, remoteOwner }: PullRequestTarget,
-  branch: string,
-  { title, body, approved }: Description,
+  { title, body, approved, branch }: Description & { branch: string },
+  last: { listed?: Listed; approved?: boolean },
 ): Promise<OpenedPullRequest> {
-  const open = (fields: { title: string; draft: boolean }): Promise<Listed> =>
-    rest(caller, repository, '/pulls', {
-      method: 'POST',
-      body: { ...fields, body, base, head: `${remoteOwner}:${branch}` },
-    });
-  const listed = await open({ title, draft: !approved }).catch((error: unknown) => {
-    if (!refusesDrafts(error)) throw error;
-    return open({ title: DRAFT_MARK + title, draft: false });
-  });
+  const head = `${remoteOwner}:${branch}`;
+  const open = (shown: Shown): Promise<Listed> =>
+    rest(caller, repository, '/pulls', { method: 'POST', body: { ...shown, body, base, head } });
+  const update = async (known: Listed): Promise<Listed> => {
+    // The title stays as people left it, and so does the draft state while the run's is unchanged.
+    const shown = approved === last.approved ? known : await markAs(caller, repository, known, !approved);
+    await rest(caller, repository, `/pulls/${known.number}`, { method: 'PATCH', body: { title: shown.title, body } });
+    return { ...known, ...shown };
+  };
+  // An earlier try may have opened one, and been cut off before it heard so.
+  const [found] = last.listed
+    ? [last.listed]
+    : await rest<Listed[]>(caller, repository, `/pulls?state=open&head=${encodeURIComponent(head)}`);
+  const listed = found
+    ? await update(found)
+    : ((await orNull(open({ title, draft: !approved }), refusesDrafts)) ?? (await open(markedInTitle(title))));
   return { number: listed.number, url: listed.html_url, draft: listed.draft, approved };
 }
 
-/** Replaces the body. The title stays as people left it, and so does the draft state while the run's is unchanged. */
-export async function updatePullRequest(
-  caller: Caller,
-  target: PullRequestTarget,
-  { listed, wasApproved }: { listed: Listed; wasApproved: boolean | undefined },
-  { body, approved }: Description,
-): Promise<OpenedPullRequest> {
-  const { title, draft } = approved === wasApproved ? listed : await markAs(caller, target, listed, approved);
-  await rest(caller, target.repository, `/pulls/${listed.number}`, { method: 'PATCH', body: { title, body } });
-  return { number: listed.number, url: listed.html_url, draft, approved };
+/** Returns the title that goes with the new state. Only GraphQL can change the state itself. */
+async function markAs(caller: Caller, repository: RepositoryName, listed: Listed, draft: boolean): Promise<Shown> {
+  const title = listed.title.startsWith(DRAFT_MARK) ? listed.title.slice(DRAFT_MARK.length) : listed.title;
+  if (listed.draft === draft) return { title, draft };
+  const mutation = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
+  const query = `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`;
+  const request = JSON.stringify({ query, variables: { id: listed.node_id } });
+  const answer = await orNull(gh(caller, [...apiArgs(repository, 'graphql'), '--input=-'], request), refusesDrafts);
+  return answer === null ? markedInTitle(title) : { title, draft };
 }
 
-/** Returns the title that goes with the new state. Only GraphQL can change the state itself. */
-async function markAs(
-  caller: Caller,
-  { repository }: PullRequestTarget,
-  listed: Listed,
-  approved: boolean,
-): Promise<Pick<Listed, 'title' | 'draft'>> {
-  const title = listed.title.startsWith(DRAFT_MARK) ? listed.title.slice(DRAFT_MARK.length) : listed.title;
-  const draft = !approved;
-  if (listed.draft === draft) return { title, draft };
-  const mutation = approved ? 'markPullRequestReadyForReview' : 'convertPullRequestToDraft';
-  const query = `mutation($id: ID!) { ${mutation}(input: { pullRequestId: $id }) { clientMutationId } }`;
-  try {
-    const request = JSON.stringify({ query, variables: { id: listed.node_id } });
-    await gh(caller, ['api', `--hostname=${repository.host}`, 'graphql', '--input=-'], request);
-    return { title, draft };
-  } catch (error) {
-    if (!refusesDrafts(error)) throw error;
-    return { title: DRAFT_MARK + title, draft: false };
-  }
+function markedInTitle(title: string): Shown {
+  return { title: DRAFT_MARK + title, draft: false };
 }
 
 function refusesDrafts(error: unknown): boolean {

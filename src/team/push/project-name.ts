@@ -1,20 +1,14 @@
 import { basename } from 'node:path';
 import { LONGEST_PROJECT_NAME } from '../../config/team.ts';
-import { gitIn, unlessGitFails } from '../../project/git/command.ts';
+import { gitIn, linesOf, unlessGitFails } from '../../project/git/command.ts';
 import { oneLine } from '../../support/text.ts';
 
 /** For a project that does not name itself: the same for everyone who has cloned it, where it has a remote. */
 export async function defaultProjectName(root: string): Promise<string> {
-  const name = nameInRemote((await remoteUrl(root)) ?? '') ?? basename(root);
-  return oneLine(name, LONGEST_PROJECT_NAME) || 'unnamed';
-}
-
-/** That of `origin`, else of the first remote. */
-async function remoteUrl(root: string): Promise<string | undefined> {
-  const git = gitIn({ cwd: root });
-  const output = await unlessGitFails(git(['config', '--local', '--get-regexp', '^remote\\..*\\.url$']));
-  const lines = output?.toString().split('\n') ?? [];
-  return (lines.find((line) => line.startsWith('remote.origin.url ')) ?? lines[0])?.replace(/^\S+ /, '');
+  const asking = gitIn({ cwd: root })(['config', '--local', '--get-regexp', '^remote\\..*\\.url$']);
+  const remotes = (await unlessGitFails(linesOf(asking))) ?? [];
+  const remote = remotes.find((line) => line.startsWith('remote.origin.url ')) ?? remotes[0] ?? '';
+  return oneLine(nameInRemote(remote.replace(/^\S+ /, '')) ?? basename(root), LONGEST_PROJECT_NAME) || 'unnamed';
 }
 
 /** "owner/name". Undefined for a remote that is a folder, whose path would tell of this machine. */

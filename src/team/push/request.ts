@@ -9,11 +9,12 @@ import { answerSchema, PUSH_PATH, type PushBody, type PushResult, TOO_MANY_FAILU
 /** The server did not take a batch. Sending it again is always safe. */
 export class PushFailure extends Error {
   override name = 'PushFailure';
-  readonly code: 'unreachable' | 'unauthorized' | 'refused';
 
-  constructor(code: PushFailure['code'], message: string) {
+  constructor(
+    readonly code: 'unreachable' | 'unauthorized' | 'refused',
+    message: string,
+  ) {
     super(message);
-    this.code = code;
   }
 }
 
@@ -28,9 +29,14 @@ const refusalSchema = z.object({ error: z.object({ code: z.string().optional(), 
 
 /** One result for each run of the batch. */
 export async function postBatch(to: Destination, body: PushBody, timeoutMs = TIMEOUT_MS): Promise<RunResult[]> {
-  const { response, answer } = await postPatiently(to, body, timeoutMs);
-  if (!response.ok) throw refusal(to.server, response, answer);
-  const results = answerSchema.safeParse(answer).data?.results ?? [];
+  const end = Date.now() + PATIENCE_MS;
+  let answered = await post(to, body, timeoutMs);
+  while (isBusy(answered) && Date.now() + waitAsked(answered.response) <= end) {
+    await sleep(waitAsked(answered.response));
+    answered = await post(to, body, timeoutMs);
+  }
+  if (!answered.response.ok) throw refusal(to.server, answered);
+  const results = answerSchema.safeParse(answered.answer).data?.results ?? [];
   return body.runs.map(({ key, summary }, index) => {
     const result = results[index];
     if (result !== undefined) return { id: summary.id, key, ...result };
@@ -42,16 +48,6 @@ export async function postBatch(to: Destination, body: PushBody, timeoutMs = TIM
 interface Answered {
   response: Response;
   answer: unknown;
-}
-
-async function postPatiently(to: Destination, body: PushBody, timeoutMs: number): Promise<Answered> {
-  const end = Date.now() + PATIENCE_MS;
-  for (;;) {
-    const answered = await post(to, body, timeoutMs);
-    const waitMs = waitAsked(answered.response);
-    if (!isBusy(answered) || Date.now() + waitMs > end) return answered;
-    await sleep(waitMs);
-  }
 }
 
 function isBusy({ response, answer }: Answered): boolean {
@@ -103,7 +99,7 @@ function causeOf(error: unknown): string {
   return oneLine(errorMessage(error), 120) || (errorCode(error) ?? 'no cause given');
 }
 
-function refusal(server: string, response: Response, answer: unknown): PushFailure {
+function refusal(server: string, { response, answer }: Answered): PushFailure {
   const { status, headers } = response;
   const location = headers.get('Location');
   if (status < 400 && location !== null) {

@@ -34,4 +34,3 @@ const resultSchema = z.object({ outcome: z.enum(OUTCOMES), problem: z.string().o
 export const answerSchema = z.object({ results: z.array(resultSchema) });
 
 export type PushResult = z.infer<typeof resultSchema>;
-export type PushAnswer = z.infer<typeof answerSchema>;

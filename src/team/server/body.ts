@@ -14,22 +14,15 @@ export const hearsOut: MiddlewareHandler = async (c, next) => {
   try {
     await next();
   } finally {
-    // A client that has gone needs no answer.
-    await discardBody(c).catch(() => {});
+    // A client that has gone, or that sends without end, needs no answer.
+    await readUpTo(c, MOST_DISCARDED_BYTES, () => {}).catch(() => {});
   }
 };
 
-async function discardBody(c: Context): Promise<void> {
-  let size = 0;
-  for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
-    size += chunk.length;
-    if (size > MOST_DISCARDED_BYTES) return;
-  }
-}
-
 export async function readBody<T>(c: Context, schema: z.ZodType<T>, mostBytes: number): Promise<T> {
-  const bytes = await readBytes(c, mostBytes);
-  const body = orUndefined<unknown>(() => JSON.parse(bytes.toString()));
+  const chunks: Uint8Array[] = [];
+  await readUpTo(c, mostBytes, (chunk) => chunks.push(chunk));
+  const body = orUndefined<unknown>(() => JSON.parse(Buffer.concat(chunks).toString()));
   if (body === undefined) throw new HttpError(400, 'bad_request', 'The body is not JSON.');
   const parsed = schema.safeParse(body);
   if (!parsed.success) throw new HttpError(400, 'bad_request', firstProblem(parsed.error));
@@ -41,14 +34,12 @@ export function firstProblem({ issues: [issue] }: z.ZodError): string {
 }
 
 /** Counted as it arrives, since a chunked body does not say how long it is. Hono's `bodyLimit` resets the connection. */
-async function readBytes(c: Context, mostBytes: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
+async function readUpTo(c: Context, mostBytes: number, take: (chunk: Uint8Array) => void): Promise<void> {
   let size = 0;
   // To cancel would cut the connection before the refusal has been sent.
   for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
     size += chunk.length;
     if (size > mostBytes) throw new HttpError(413, 'too_large', `The body is over the limit of ${mostBytes} bytes.`);
-    chunks.push(chunk);
+    take(chunk);
   }
-  return Buffer.concat(chunks);
 }

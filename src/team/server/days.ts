@@ -3,7 +3,7 @@ import type { RunSummary } from '../../analytics/summary.ts';
 import { sumTallies, TALLY_VERSION, type Tally, tallyOfAll } from '../../analytics/tally.ts';
 import type { Connection, Sql, Tables } from './database/connection.ts';
 
-export type Day = Pick<Tables['days'], 'project_id' | 'day'>;
+type Day = Pick<Tables['days'], 'project_id' | 'day'>;
 
 export function startOf(day: string): string {
   return `${day}T00:00:00.000Z`;

@@ -19,12 +19,12 @@ export class RateLimits {
   /** Counts a request against its token, or against its address where it has none. */
   request(c: Context, token: Token | undefined): Promise<void> {
     const who = token ? `token ${token.name}` : addressOf(c);
-    return charge(c, this.#requests, who, { code: 'too_many_requests', cause: 'There were too many requests.' });
+    return charge(c, this.#requests, who, 'too_many_requests', 'There were too many requests.');
   }
 
   failure(c: Context): Promise<void> {
     const cause = 'The token is missing, unknown or revoked, like too many others from this address.';
-    return charge(c, this.#failures, addressOf(c), { code: TOO_MANY_FAILURES, cause });
+    return charge(c, this.#failures, addressOf(c), TOO_MANY_FAILURES, cause);
   }
 }
 
@@ -33,12 +33,7 @@ function addressOf(c: Context): string {
   return hashOf(getConnInfo(c).remote.address ?? '').slice(0, 3);
 }
 
-async function charge(
-  c: Context,
-  limiter: RateLimiterMemory,
-  who: string,
-  { code, cause }: { code: string; cause: string },
-): Promise<void> {
+async function charge(c: Context, limiter: RateLimiterMemory, who: string, code: string, cause: string): Promise<void> {
   try {
     await limiter.consume(who);
   } catch (refusal) {

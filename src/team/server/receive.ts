@@ -1,5 +1,4 @@
 // Takes in one push.
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { dayOf } from '../../analytics/summary.ts';
 import { runSummarySchema } from '../../analytics/summary-schema.ts';
@@ -9,7 +8,7 @@ import { MOST_RUNS, type PushedRun, type PushResult, RUN_KEY } from '../push/wir
 import { firstProblem } from './body.ts';
 import type { Connection, Sql, Tables } from './database/connection.ts';
 import { addToDay, recountDay } from './days.ts';
-import { removedAmong } from './remove.ts';
+import { hashOf } from './tokens.ts';
 
 /** Each run is checked by itself, so that a bad one does not hold back the others. */
 export const pushSchema = z.object({
@@ -28,45 +27,45 @@ const runSchema: z.ZodType<PushedRun> = z.object({
 });
 
 /** A run as the database has it, or is about to. */
-type Held = Pick<Tables['runs'], 'project_id' | 'revision' | 'started_at'> & {
-  summary: string;
-  pushed_by?: string | null;
-};
+type Held = Pick<Tables['runs'], 'project_id' | 'revision'> & { summary: string };
+type Stored = Held & Pick<Tables['runs'], 'started_at' | 'pushed_by'>;
 
 export function receiveRuns(
   database: Connection,
   push: z.infer<typeof pushSchema>,
   pusher: string,
 ): Promise<PushResult[]> {
-  const project = { id: createHash('sha256').update(push.project).digest('hex').slice(0, 16), name: push.project };
+  const project = { id: hashOf(push.project).slice(0, 16), name: push.project };
   const checked = push.runs.map((run) => runSchema.safeParse(run));
-  const keys = checked.flatMap(({ data }) => data?.key ?? []);
+  // PostgreSQL takes no empty list, and no run has the empty key.
+  const keys = ['', ...checked.flatMap(({ data }) => data?.key ?? [])];
   return database.write(async (sql) => {
-    const before = await heldRuns(sql, keys);
-    const removed = await removedAmong(sql, keys);
+    const stored = await sql
+      .selectFrom('runs')
+      .innerJoin('summaries', 'run_key', 'key')
+      .select(['key', 'project_id', 'revision', 'started_at', 'summary', 'pushed_by'])
+      .where('key', 'in', keys)
+      .execute();
+    const removed = await sql.selectFrom('removed_runs').select('key').where('key', 'in', keys).execute();
+    const before = new Map(stored.map((row) => [row.key, row]));
+    // One push may have a run twice.
+    const held = new Map<string, Held>(before);
     const taken = new Map<string, PushedRun>();
     const results = checked.map(({ data: run, error }): PushResult => {
       if (error) return { outcome: 'rejected', problem: firstProblem(error) };
-      if (removed.has(run.key)) return { outcome: 'removed' };
-      const twin = taken.get(run.key);
-      const outcome = outcomeOf(asHeld(project.id, run), twin ? asHeld(project.id, twin) : before.get(run.key));
-      if (outcome === 'created' || outcome === 'updated') taken.set(run.key, run);
+      if (removed.some(({ key }) => key === run.key)) return { outcome: 'removed' };
+      const offered = { project_id: project.id, revision: run.revision, summary: JSON.stringify(run.summary) };
+      const outcome = outcomeOf(offered, held.get(run.key));
+      if (outcome === 'created' || outcome === 'updated') {
+        held.set(run.key, offered);
+        taken.set(run.key, run);
+      }
       return { outcome };
     });
-    if (taken.size > 0) {
-      const runs = [...taken.values()];
-      const replaced = runs.flatMap(({ key }) => before.get(key) ?? []);
-      await storeRuns(sql, project, runs, before);
-      await updateDays(sql, project.id, runs, replaced);
-    }
+    if (taken.size > 0) await storeRuns(sql, project, [...taken.values()], before);
     // The first name stays, since anyone who has a copy of the chain may push it again.
-    if (keys.length > 0)
-      await sql
-        .updateTable('runs')
-        .set({ pushed_by: pusher })
-        .where('key', 'in', keys)
-        .where('pushed_by', 'is', null)
-        .execute();
+    const unnamed = sql.updateTable('runs').where('key', 'in', keys).where('pushed_by', 'is', null);
+    await unnamed.set({ pushed_by: pusher }).execute();
     return results;
   });
 }
@@ -78,26 +77,11 @@ function outcomeOf(offered: Held, held: Held | undefined): PushResult['outcome']
   return offered.project_id === held.project_id && offered.summary === held.summary ? 'unchanged' : 'updated';
 }
 
-function asHeld(project_id: string, { revision, summary }: PushedRun): Held {
-  return { project_id, revision, started_at: summary.started_at, summary: JSON.stringify(summary) };
-}
-
-async function heldRuns(sql: Sql, keys: string[]): Promise<Map<string, Held>> {
-  if (keys.length === 0) return new Map();
-  const rows = await sql
-    .selectFrom('runs')
-    .innerJoin('summaries', 'run_key', 'key')
-    .select(['key', 'project_id', 'revision', 'started_at', 'summary', 'pushed_by'])
-    .where('key', 'in', keys)
-    .execute();
-  return new Map(rows.map((row) => [row.key, row]));
-}
-
 async function storeRuns(
   sql: Sql,
   project: Tables['projects'],
   runs: readonly PushedRun[],
-  before: Map<string, Held>,
+  before: Map<string, Stored>,
 ): Promise<void> {
   const keys = runs.map(({ key }) => key);
   const rows = runs.map(({ key, revision, summary: { id, title, started_at, status } }) => {
@@ -117,14 +101,13 @@ async function storeRuns(
   await sql.insertInto('runs').values(rows).execute();
   await sql.insertInto('summaries').values(summaries).execute();
   if (models.length > 0) await sql.insertInto('run_models').values(models).execute();
-}
 
-/** A tally can only grow, so a day that a run has left is counted again, and after the rest. */
-async function updateDays(sql: Sql, project_id: string, stored: PushedRun[], replaced: Held[]): Promise<void> {
-  const summaries = stored.map(({ summary }) => summary);
-  for (const [day, added] of groupBy(summaries, dayOf)) await addToDay(sql, { project_id, day }, added);
-  const left = replaced.map((run) => ({ project_id: run.project_id, day: dayOf(run) }));
-  for (const day of new Map(left.map((one) => [`${one.project_id} ${one.day}`, one])).values()) {
+  const pushed = runs.map(({ summary }) => summary);
+  for (const [day, added] of groupBy(pushed, dayOf)) await addToDay(sql, { project_id: project.id, day }, added);
+  // A tally can only grow, so a day that a run has left is counted again, and after the rest.
+  const left = keys
+    .flatMap((key) => before.get(key) ?? [])
+    .map((run) => ({ project_id: run.project_id, day: dayOf(run) }));
+  for (const day of new Map(left.map((one) => [`${one.project_id} ${one.day}`, one])).values())
     await recountDay(sql, day);
-  }
 }

@@ -44,12 +44,6 @@ export function removeProject(database: Connection, project: string): Promise<Re
   });
 }
 
-export async function removedAmong(sql: Sql, keys: string[]): Promise<Set<string>> {
-  if (keys.length === 0) return new Set();
-  const rows = await sql.selectFrom('removed_runs').select('key').where('key', 'in', keys).execute();
-  return new Set(rows.map(({ key }) => key));
-}
-
 async function findProject(sql: Sql, wanted: string): Promise<Tables['projects']> {
   const projects = await sql.selectFrom('projects').selectAll().orderBy('name').execute();
   const project = projects.find(({ id }) => id === wanted) ?? projects.find(({ name }) => name === wanted);

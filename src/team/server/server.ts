@@ -6,7 +6,7 @@ import { type Listening, listen } from '../../dashboard/listen.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { isLoopback } from '../push/loopback.ts';
-import { MOST_BODY_BYTES, type PushAnswer } from '../push/wire.ts';
+import { MOST_BODY_BYTES } from '../push/wire.ts';
 import { type Admitted, guard, mayRead, sessionRoutes } from './access.ts';
 import { hearsOut, readBody } from './body.ts';
 import type { Connection } from './database/connection.ts';
@@ -55,7 +55,7 @@ function teamRoutes(database: Connection, limits: RateLimits): Hono {
   });
   routes.post('/runs', async (c: Context<Admitted>) => {
     const push = await readBody(c, pushSchema, MOST_BODY_BYTES);
-    return c.json<PushAnswer>({ results: await receiveRuns(database, push, c.var.tokenName) });
+    return c.json({ results: await receiveRuns(database, push, c.var.tokenName) });
   });
   return routes.route('/', sessionRoutes(database, limits));
 }

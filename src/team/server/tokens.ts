@@ -14,7 +14,7 @@ export interface Token {
   revoked_at: string | null;
 }
 
-export type TokenRequest = Pick<Token, 'name' | 'scopes'>;
+type TokenRequest = Pick<Token, 'name' | 'scopes'>;
 
 export function parseTokenRequest(name: string, scope: string): TokenRequest {
   if (!isName(name)) throw new UserError(`Expected ${NAME_RULE} for the token, got "${oneLine(name, 80)}".`);
@@ -43,15 +43,10 @@ export function createToken(database: Connection, { name, scopes }: TokenRequest
     }
     // The prefix lets people, and scanners for leaked secrets, see what it is.
     const token = `nrt_${newSecret()}`;
-    const row = {
-      hash: hashOf(token),
-      name,
-      scopes: scopes.join(','),
-      created_at: new Date().toISOString(),
-      revoked_at: null,
-    };
+    const made = { name, scopes, created_at: new Date().toISOString(), revoked_at: null };
+    const row = { ...made, hash: hashOf(token), scopes: scopes.join(',') };
     await sql.insertInto('tokens').values(row).execute();
-    return { ...tokenOf(row), token };
+    return { ...made, token };
   });
 }
 

@@ -10,7 +10,7 @@ import { NO_CHECKS, pipeline } from '../support/runs.ts';
 import { launchCli, openTheatre } from '../support/sealed.ts';
 import { lacks } from '../support/tools.ts';
 import { runAfter } from '../views/runs.ts';
-import { openGitHub, requireSigning } from './stand-in.ts';
+import { openGitHub } from './stand-in.ts';
 
 describe.skipIf(lacks('gh'))('where a pull request would go', () => {
   let github: GitHubStandIn;
@@ -105,22 +105,22 @@ describe.skipIf(lacks('gh'))('where a pull request would go', () => {
     ['Host key verification failed.', /Run `git fetch` yourself/],
   ])('is refused with advice for SSH after "%s"', async (said, advice) => {
     git(root, 'config', 'remote.origin.receivepack', `echo "${said}" >&2; false`);
-    const message = String(await target().catch(String));
+    const message = await target().then(JSON.stringify, String);
     expect(message).toMatch(advice);
     expect(message).not.toMatch(/setup-git|fork/);
   });
 
   it("is refused where a ruleset wants the run's branch signed, unless the user may bypass it", async () => {
-    requireSigning(github, /^neuralrelay\//, 'never');
+    hosted.signing = { branches: /^neuralrelay\//, bypass: 'never' };
     await expect(target()).rejects.toThrow(/wants signed commits on new branches/);
-    requireSigning(github, /^neuralrelay\//, 'always');
+    hosted.signing.bypass = 'always';
     expect((await target()).base).toBe('main');
   });
 
   it('comes with a warning where only the base takes signed commits', async () => {
     const written = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
     await target();
-    requireSigning(github, /^main$/, 'never');
+    hosted.signing = { branches: /^main$/, bypass: 'never' };
     await target();
     expect(written.mock.calls).toEqual([[expect.stringContaining('main takes only signed commits')]]);
     written.mockRestore();

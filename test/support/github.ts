@@ -59,6 +59,8 @@ export interface Hosted {
   logs?: Record<number, string>;
   /** As it is to the token of a fork's pull request. */
   readOnly?: boolean;
+  /** A ruleset that wants signed commits on these branches, and whether this login may bypass it. */
+  signing?: { branches: RegExp; bypass: string };
 }
 
 type Reply = [status: number, body: unknown];
@@ -228,6 +230,11 @@ export class GitHubStandIn {
       return branchesOf(hosted).includes(subject)
         ? [200, { name: subject, commit: { sha: tip(hosted, subject) } }]
         : NOT_FOUND;
+    if (kind === 'rules' && hosted.signing) {
+      const isSigned = hosted.signing.branches.test(subject.replace('branches/', ''));
+      return [200, ['deletion', ...(isSigned ? ['required_signatures'] : [])].map((type) => ({ type, ruleset_id: 1 }))];
+    }
+    if (kind === 'rulesets') return [200, { current_user_can_bypass: hosted.signing?.bypass }];
     if (kind === 'actions') {
       const log = hosted.logs?.[Number(/^jobs\/(\d+)\/logs$/.exec(subject)?.[1])];
       return log === undefined ? NOT_FOUND : [200, log];

@@ -13,10 +13,13 @@ export type Call = Pick<Command, 'args' | 'env' | 'stdin'>;
 function recorder(): string {
   return `#!${process.execPath}
 const fs = require('node:fs');
-const call = { args: process.argv.slice(2), env: process.env, stdin: fs.readFileSync(0, 'utf8') };
-fs.appendFileSync(__dirname + '/calls.jsonl', JSON.stringify(call) + '\\n');
-const options = { input: call.stdin, stdio: ['pipe', 1, 2] };
-process.exitCode = require('node:child_process').spawnSync(${JSON.stringify(ownClaude())}, call.args, options).status;
+const call = { args: process.argv.slice(2), env: process.env, stdin: '' };
+const client = require('node:child_process').spawn(${JSON.stringify(ownClaude())}, call.args, { stdio: ['pipe', 1, 2] });
+process.stdin.on('data', (chunk) => (call.stdin += chunk)).pipe(client.stdin);
+client.on('close', (code) => {
+  fs.appendFileSync(__dirname + '/calls.jsonl', JSON.stringify(call) + '\\n');
+  process.exit(code);
+});
 `;
 }
 
@@ -29,7 +32,7 @@ export async function recordCalls(): Promise<Call[]> {
     timed({ ...start(theatre), env: { ...theatre.env, NEURALRELAY_CLAUDE: claude } }),
   );
   const lines = readFileSync(join(folder, 'calls.jsonl'), 'utf8').trimEnd().split('\n');
-  return lines.map((line) => JSON.parse(line) as Call).filter(({ args }) => args.includes('-p'));
+  return lines.map((line) => JSON.parse(line) as Call).filter(({ args }) => args.includes('--session-id'));
 }
 
 export function bareCall({ args, env, stdin }: Call, theatre: Theatre): Command {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { platform } from '../../processes/platforms/current.ts';
 import { errorCode, orNull, UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 
@@ -43,7 +44,7 @@ export function gitIn({ cwd, env = {}, config = [] }: GitSetup): Git {
         cwd,
         env: { ...withoutCallerVariables(process.env), LC_ALL: 'C', ...env },
         // Ctrl-C reaches the terminal's whole process group, and a run that is stopping still needs its snapshot.
-        detached: process.platform !== 'win32',
+        detached: platform.isPosix,
         windowsHide: true,
       });
       const stdout: Buffer[] = [];

@@ -18,8 +18,11 @@ import { homeOf } from '../../../src/project/copy/places.ts';
 import { type Filling, openScratchCopy } from '../../../src/project/copy/scratch-copy.ts';
 import { openRepository } from '../../../src/project/git/repository.ts';
 import { contentsOf, type Files, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
+import { ON_WINDOWS } from '../../support/tools.ts';
 
-beforeEach(() => vi.stubEnv('XDG_DATA_HOME', scratchFolder()));
+const useDataFolder = (folder: string) => void vi.stubEnv('XDG_DATA_HOME', folder).stubEnv('LOCALAPPDATA', folder);
+
+beforeEach(() => useDataFolder(scratchFolder()));
 afterEach(() => vi.unstubAllEnvs());
 
 const DEP = 'node_modules/dep/index.js';
@@ -41,7 +44,7 @@ async function copyOf(root: string) {
   return { ...copy, fill };
 }
 
-describe('nothing that is done in a copy reaches the original', () => {
+describe.skipIf(ON_WINDOWS)('nothing that is done in a copy reaches the original', () => {
   it('when every file that can be reached from it is overwritten, through any link', async () => {
     const root = project({ 'packages/own/index.js': 'own' }, { 'data/db': 'rows', 'data/key': 'secret' });
     const alias = join(scratchFolder(), 'alias');
@@ -143,17 +146,20 @@ describe('a copy that is used again', () => {
     expect(existsSync(join(copy.root, 'data'))).toBe(false);
   });
 
-  it.each(['the original', 'the copy'])('sees an upgrade in %s that keeps the size and the time', async (where) => {
-    const root = project();
-    const backdate = (folder: string) => utimesSync(join(folder, DEP), 1e6, 1e6);
-    backdate(root);
-    const copy = await copyOf(root);
-    const upgraded = where === 'the copy' ? copy.root : root;
-    sh(upgraded, `sleep 0.05; printf v2 > ${DEP}`);
-    backdate(upgraded);
-    await copy.fill();
-    expect(read(copy.root, DEP)).toBe(read(root, DEP));
-  });
+  it.skipIf(ON_WINDOWS).each(['the original', 'the copy'])(
+    'sees an upgrade in %s that keeps the size and the time',
+    async (where) => {
+      const root = project();
+      const backdate = (folder: string) => utimesSync(join(folder, DEP), 1e6, 1e6);
+      backdate(root);
+      const copy = await copyOf(root);
+      const upgraded = where === 'the copy' ? copy.root : root;
+      sh(upgraded, `sleep 0.05; printf v2 > ${DEP}`);
+      backdate(upgraded);
+      await copy.fill();
+      expect(read(copy.root, DEP)).toBe(read(root, DEP));
+    },
+  );
 
   it("takes back a file that an installer linked to its store, and so to the user's", async () => {
     const root = project();
@@ -199,7 +205,7 @@ it("removes a killed process's copies, and not those of one that lives", async (
 
 it('is made outside the project where the home folder is inside it', async () => {
   const root = project();
-  vi.stubEnv('XDG_DATA_HOME', join(root, 'data'));
+  useDataFolder(join(root, 'data'));
   const copy = await copyOf(root);
   await copy.remove();
   expect([copy.root.startsWith(root), existsSync(join(root, 'data'))]).toEqual([false, false]);

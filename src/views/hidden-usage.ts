@@ -11,7 +11,7 @@ import { readText } from '../support/read-text.ts';
 export function projectHidesUsage(root: string): boolean {
   const [file] = configFiles(root);
   const text = file && orUndefined(() => readText(file, { what: 'config', limitBytes: LIMITS.configBytes }));
-  return /^[^#\n]*\btoken_tracking["']? *: *["']?(false|no|off)\b/im.test(text ?? '');
+  return /^[^#\n]*\btoken_tracking["']? *: *["']?(false|no?|off|disabled|none|0)\b/im.test(text ?? '');
 }
 
 export function runWithoutUsage(run: Run): Run {

@@ -50,14 +50,14 @@ const CLAUDE_LOGIN = {
 };
 const CODEX_LOGIN = { command: 'codex login', why: 'or correct the provider in its config' };
 
-/** What the user can do with a run as it stands, likeliest first. */
-export function nextCommands(run: ShownRun): Suggestion[] {
+/** What the user can do with a run as it stands, likeliest first. `cwd` is where they type it, if not here. */
+export function nextCommands(run: ShownRun, cwd?: string): Suggestion[] {
   const { id } = run;
   if (run.selfReported) return [suggest(`chain ${id}`, 'read the handoffs')];
   if (run.cleaned) return [suggest(`chain ${id}`, 'read the evidence')];
   if (run.undone)
     return [suggest(`chain ${id} --diff`, 'see what was taken back'), suggest('start "TASK"', 'begin again')];
-  if (run.command === 'plan' && isFinished(run.status)) return plannedCommands(run);
+  if (run.command === 'plan' && isFinished(run.status)) return plannedCommands(run, cwd);
   if (onlyMeasures(run) && run.status !== 'running') return afterVerify(run);
   const changed = workOf(run).length > 0;
   const read = changed

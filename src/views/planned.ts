@@ -7,8 +7,8 @@ import { oneLine } from '../support/text.ts';
 import { list, section, suggest, toned } from './layout/compose.ts';
 import type { Document, Suggestion } from './layout/document.ts';
 
-function fileOf({ plan }: Run): string {
-  return relative(process.cwd(), plan.output ?? '').replace(/^-/, './-');
+function fileOf({ plan }: Run, cwd = process.cwd()): string {
+  return relative(cwd, plan.output ?? '').replace(/^-/, './-');
 }
 
 export function plannedSections(run: Run): Document {
@@ -23,8 +23,8 @@ export function plannedSections(run: Run): Document {
   ];
 }
 
-export function plannedCommands(run: Run): Suggestion[] {
-  const batch = `batch ${quote([fileOf(run)])}`;
+export function plannedCommands(run: Run, cwd?: string): Suggestion[] {
+  const batch = `batch ${quote([fileOf(run, cwd)])}`;
   return [
     suggest(`${batch} --dry-run`, 'see what it may cost'),
     suggest(batch, 'build it, once you have read the file'),

@@ -17,8 +17,7 @@ import { runLimitText } from './spending-limit.ts';
 import { worktreePreviewJson, worktreePreviewSection } from './worktree.ts';
 
 const LEVELS: Record<PermissionLevel, string> = {
-  checks:
-    "Agents may run read-only commands, the project's ordinary scripts and tools, those that your own rules in their client allow, and any listed here.",
+  checks: "Agents may run read-only commands, the project's ordinary scripts and tools, and any listed here.",
   sandbox: "Agents may run any command, inside their client's sandbox.",
   shell: 'Agents may run any command, as you.',
 };

@@ -47,7 +47,11 @@ type Carrier = ReturnType<typeof carrier>;
 
 export async function reviewOf({ run: opened, store }: FoundRun, query: ReviewQuery): Promise<ReviewAnswer> {
   const run = await asItStands(opened, store);
-  const standing = { facts: accountOf(run, Date.now()).facts, next: nextCommands(run), steering: controlsOf(run) };
+  const standing = {
+    facts: accountOf(run, Date.now()).facts,
+    next: nextCommands(run, store.root),
+    steering: controlsOf(run),
+  };
   const slices = slicesOf(run);
   const slice = slices.find(({ key }) => key === query.of);
   if (query.of && !slice) throw new HttpError(404, 'not_found', 'No such stage or cycle of this run changed a file.');

@@ -20,7 +20,7 @@ import { stagesToCome } from '../../views/status.ts';
 import { worktreeSection } from '../../views/worktree.ts';
 import type { DetailClaim, DetailHandoff, RunDetail, TimelineEntry } from '../api.ts';
 
-export function runDetail(run: OpenedRun, events: readonly RunEvent[]): RunDetail {
+export function runDetail(run: OpenedRun, events: readonly RunEvent[], root?: string): RunDetail {
   const { phase, detail, since } = run.health;
   const progress = run.stages.at(-1)?.progress;
   return {
@@ -38,7 +38,7 @@ export function runDetail(run: OpenedRun, events: readonly RunEvent[]): RunDetai
     evidence: run.selfReported ? unreadableSection(run.selfReported) : evidence(run),
     claims: run.claims.map(detailClaim),
     findings: run.findings.map((one) => picked(one, 'code', 'stage', 'subject', 'message', 'blocking', 'resolved')),
-    next: nextCommands(run),
+    next: nextCommands(run, root),
   };
 }
 

@@ -54,7 +54,7 @@ export function localSource(known: () => KnownProject[]): Source {
       const found = summaryOfOpened(store, key, run);
       if (found.kind === 'unreadable') throw new UserError(found.problem);
       const summary = run.plan.settings.tokenTracking ? found.summary : withoutUsage(found.summary);
-      return { project, key, summary, detail: runDetail(run, events) };
+      return { project, key, summary, detail: runDetail(run, events, store.root) };
     },
     async diff(id, key) {
       const { run, store } = await findRun(known(), id, key);

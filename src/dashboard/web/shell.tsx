@@ -9,21 +9,14 @@ import { here, navigate, withQuery } from './state/location.ts';
 import { askServer, signedIn } from './state/server.ts';
 import { theme, toggleTheme } from './state/theme.ts';
 
-const SECTIONS = [
-  { path: '/', label: 'Overview', holds: /^\/$/ },
-  { path: '/projects', label: 'Projects', holds: /^\/projects\/?$/ },
-  { path: '/agents', label: 'Agents', holds: /^\/agents\/?$/ },
-  { path: '/runs', label: 'Runs', holds: /^\/(runs\/?$|projects\/[^/]+\/runs\/)/ },
-];
-
 interface Props {
   about: About | undefined;
-  /** Whether there is anything to see: not before signing in. */
-  open: boolean;
+  /** None before signing in. */
+  tabs: JSX.Element | false;
   children: ComponentChildren;
 }
 
-export function Shell({ about, open, children }: Props): JSX.Element {
+export function Shell({ about, tabs, children }: Props): JSX.Element {
   const main = useRef<HTMLElement>(null);
   const { pathname } = here.value;
   const shown = useRef(pathname);
@@ -43,14 +36,14 @@ export function Shell({ about, open, children }: Props): JSX.Element {
         Skip to content
       </a>
       <header class="masthead">
-        <div>
+        <div class="row wrap">
           <a class="brand row" href="/">
             <img src="/assets/icon.svg" alt="" width={24} height={24} />
             NeuralRelay {about?.mode === 'team' && <Tag>team</Tag>}
           </a>
-          {open && <Navigation />}
+          {tabs}
           <div class="tools row">
-            {open && about?.mode === 'team' && <SignOut />}
+            {tabs && about?.mode === 'team' && <SignOut />}
             <ThemeToggle />
           </div>
         </div>
@@ -58,7 +51,7 @@ export function Shell({ about, open, children }: Props): JSX.Element {
       <main id="main" ref={main} tabIndex={-1}>
         {children}
       </main>
-      <footer class="colophon dim">
+      <footer class="colophon tiny dim">
         {about &&
           `NeuralRelay ${about.version} · ${about.mode === 'team' ? 'Runs pushed by your team' : 'Runs on this machine'} · Periods and trends count days in UTC`}
       </footer>
@@ -66,14 +59,13 @@ export function Shell({ about, open, children }: Props): JSX.Element {
   );
 }
 
-function Navigation(): JSX.Element {
-  const { pathname } = here.value;
+export function Tabs({ tabs, current }: { tabs: { route: string; label: string }[]; current: string }): JSX.Element {
   const scope = pageScope();
   useSlashToSearch(withQuery('/runs', scope));
   return (
-    <nav class="tabs" aria-label="Main">
-      {SECTIONS.map(({ path, label, holds }) => (
-        <a key={path} href={withQuery(path, scope)} aria-current={holds.test(pathname) && 'page'}>
+    <nav class="tabs row" aria-label="Main">
+      {tabs.map(({ route, label }) => (
+        <a key={route} href={withQuery(`/${route}`, scope)} aria-current={route === current && 'page'}>
           {label}
         </a>
       ))}

@@ -20,7 +20,7 @@ import type { Block, Document, Section } from '../layout/document.ts';
 import { claimTally, ledgerSections, standingOf } from '../ledger.ts';
 import { lossesSection } from '../losses.ts';
 import { headline } from '../outcome.ts';
-import { readingBlocks } from '../reading.ts';
+import { readingSection } from '../reading.ts';
 import { requestsSection } from '../requests.ts';
 import { leftOutItems, scopeSections } from '../scope.ts';
 import { stagesSection } from '../status.ts';
@@ -100,7 +100,7 @@ function story(run: Run, now: number, verbose: boolean): Document {
     ...section('Task', taskWasCut ? [paragraph(run.task.trim())] : []),
     ...stagesSection(run, now),
     ...cycles,
-    ...section('Re-discovery', verbose ? readingBlocks(readings) : []),
+    ...readingSection(verbose ? readings : []),
     ...section('Refused commands', list(denialItems(run))),
   ];
 }

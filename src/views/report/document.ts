@@ -4,6 +4,7 @@ import { FEWEST_RUNS } from '../../analytics/recommendations.ts';
 import type { CostRow, CountRow, Report } from '../../analytics/report.ts';
 import { dollars } from '../../protocol/prices.ts';
 import { totalTokens } from '../../protocol/usage.ts';
+import { sum } from '../../support/collections.ts';
 import { count, duration } from '../../support/text.ts';
 import { joinWords, localTime } from '../figures.ts';
 import {
@@ -11,6 +12,7 @@ import {
   list,
   nextSection,
   paragraph,
+  present,
   remark,
   section,
   suggest,
@@ -18,34 +20,29 @@ import {
   toned,
 } from '../layout/compose.ts';
 import type { Block, Document } from '../layout/document.ts';
-import { readingBlocks } from '../reading.ts';
+import { readingSection } from '../reading.ts';
 import { agentSections } from './agents.ts';
 import { scoreTable, trendSection } from './trends.ts';
 
 export function reportDocument(report: Report, since: string | null): Document {
   const period = since === null ? '' : ` since ${localTime(since)}`;
-  if (report.runs === 0 && report.legacy === null && report.verifies === null && report.plans === null) {
-    return [
-      { blocks: [paragraph(`This project has no runs${period}.`)] },
-      ...nextSection([suggest('start "TASK"', 'run a task')]),
-    ];
-  }
-  const reading = report.reading.filter(({ bytes }) => bytes > 0);
-  const measured = [
+  const apart = sectionsApart(report, period);
+  if (report.runs > 0) return [...measuredSections(report, period), ...apart];
+  if (apart.length > 0) return apart;
+  const none = paragraph(`This project has no runs${period}.`);
+  return [{ blocks: [none] }, ...nextSection([suggest('start "TASK"', 'run a task')])];
+}
+
+function measuredSections(report: Report, period: string): Document {
+  return [
     ...section(`${count(report.runs, 'run')}${period}`, outcomeBlocks(report)),
     ...costSections(report),
     ...section("Reviewers' scores", scoreTable(report.scores)),
     ...trendSection(report.trend),
     ...agentSections(report),
     ...section('What was found', foundBlocks(report)),
-    ...section('Re-discovery', readingBlocks(reading)),
-    ...section('Recommendations', adviceBlocks(report)),
-  ];
-  return [
-    ...(report.runs > 0 ? measured : []),
-    ...verifySection(report, period),
-    ...planSection(report, period),
-    ...legacySection(report, period),
+    ...readingSection(report.reading.filter(({ bytes }) => bytes > 0)),
+    ...adviceSection(report),
   ];
 }
 
@@ -56,19 +53,16 @@ function statusTally(byStatus: Report['by_status']): string {
 function outcomeBlocks({ by_status, first_pass_approval, rework, duration_ms, claims }: Report): Block[] {
   const criteria = claims.filter(({ kind }) => kind === 'AC');
   const verified = criteria.find(({ status }) => status === 'pass')?.verified ?? 0;
-  const line = (label: string, { count: some, of }: Pick<Rate, 'count' | 'of'>, population: string): Block[] =>
-    of === 0 ? [] : [paragraph(`${label}: ${percent(some, of)}`, toned('dim', ` (${some} of ${of} ${population})`))];
-  return [
+  const proven = { count: verified, of: sum(criteria.map((row) => row.count)) };
+  const line = (label: string, { count: some, of }: Pick<Rate, 'count' | 'of'>, population: string): Block | false =>
+    of > 0 && paragraph(`${label}: ${percent(some, of)}`, toned('dim', ` (${some} of ${of} ${population})`));
+  return present([
     paragraph(statusTally(by_status)),
-    ...line('Approved at the first pass', first_pass_approval, 'finished with a review'),
-    ...line(
-      'Verified by tests',
-      { count: verified, of: criteria.reduce((sum, row) => sum + row.count, 0) },
-      'criteria',
-    ),
-    ...line('Needed rework', rework, 'finished'),
-    ...(duration_ms.mean === null ? [] : [paragraph(`Mean time to finish: ${duration(duration_ms.mean)}`)]),
-  ];
+    line('Approved at the first pass', first_pass_approval, 'finished with a review'),
+    line('Verified by tests', proven, 'criteria'),
+    line('Needed rework', rework, 'finished'),
+    duration_ms.mean !== null && paragraph(`Mean time to finish: ${duration(duration_ms.mean)}`),
+  ]);
 }
 
 function costSections(report: Report): Document {
@@ -110,53 +104,46 @@ function perApprovedBlocks(report: Report): Block[] {
   return [paragraph(`${cost_estimated ? '~' : ''}${dollars(usd)} per approved task`, note)];
 }
 
+function countsLine(label: string, rows: readonly CountRow[]): string {
+  return rows.length > 0 ? `${label}: ${rows.map((row) => `${row.name} ${row.count}`).join(', ')}` : '';
+}
+
 function foundBlocks({ bug_severities, issue_categories, findings }: Report): Block[] {
-  const item = (label: string, rows: readonly CountRow[]): string | false =>
-    rows.length > 0 && `${label}: ${rows.map((row) => `${row.name} ${row.count}`).join(', ')}`;
   return list([
-    item("Testers' bugs, by severity", bug_severities),
-    item("Reviewers' issues, by category", issue_categories),
-    item("The engine's findings", findings),
+    countsLine("Testers' bugs, by severity", bug_severities),
+    countsLine("Reviewers' issues, by category", issue_categories),
+    countsLine("The engine's findings", findings),
   ]);
 }
 
-function adviceBlocks({ recommendations, rework }: Report): Block[] {
-  if (recommendations.length === 0) {
-    const tooFew = rework.of < FEWEST_RUNS;
-    return [paragraph(tooFew ? `None yet: they need ${FEWEST_RUNS} finished runs.` : 'None: no figure stands out.')];
-  }
-  return list(
-    recommendations.map(({ finding, advice, config }) => ({
-      text: finding,
-      notes: config === null ? [advice] : [advice, `In neuralrelay.yaml: ${config}`],
-    })),
-  );
+export function adviceSection({ recommendations, rework }: Report): Document {
+  const items = recommendations.map(({ finding, advice, config }) => ({
+    text: finding,
+    notes: config === null ? [advice] : [advice, `In neuralrelay.yaml: ${config}`],
+  }));
+  const none =
+    rework.of < FEWEST_RUNS ? `None yet: they need ${FEWEST_RUNS} finished runs.` : 'None: no figure stands out.';
+  return section('Recommendations', items.length > 0 ? list(items) : [paragraph(none)]);
 }
 
-function verifySection({ verifies }: Report, period: string): Document {
-  if (verifies === null) return [];
-  const { runs, by_status, findings, cost } = verifies;
-  return section(`${count(runs, 'run')} of verify${period}`, [
-    paragraph(statusTally(by_status)),
-    findings.length > 0 && paragraph(`Findings: ${findings.map((row) => `${row.name} ${row.count}`).join(', ')}`),
-    cost && paragraph(`${costText(cost)} for --review and --fix, which is in no other figure`),
-  ]);
-}
-
-function planSection({ plans }: Report, period: string): Document {
-  if (plans === null) return [];
-  return section(`${count(plans.runs, 'plan')}${period}`, [
-    paragraph(`${costText(plans.cost)}, which is in no other figure`),
-  ]);
-}
-
-function legacySection({ legacy }: Report, period: string): Document {
-  if (legacy === null) return [];
-  const tokens = legacy.self_reported_tokens;
-  return section(`${count(legacy.runs, 'chain')} of NeuralRelay 1.2${period}`, [
-    remark('warn', "On the agents' own word, so counted apart."),
-    paragraph(joinWords([statusTally(legacy.by_status), `with rework: ${legacy.reworked}`])),
-    tokens !== null && paragraph(`${tokensText(tokens)} tokens, self-reported and not priced`),
-    scoreTable(legacy.scores),
+/** The runs that count in no other figure. */
+export function sectionsApart({ verifies, plans, legacy }: Report, period = ''): Document {
+  const tokens = legacy?.self_reported_tokens ?? null;
+  return present([
+    verifies &&
+      section(`${count(verifies.runs, 'run')} of verify${period}`, [
+        paragraph(statusTally(verifies.by_status)),
+        verifies.findings.length > 0 && paragraph(countsLine('Findings', verifies.findings)),
+        verifies.cost && paragraph(`${costText(verifies.cost)} for --review and --fix, which is in no other figure`),
+      ]),
+    plans &&
+      section(count(plans.runs, 'plan') + period, [paragraph(`${costText(plans.cost)}, which is in no other figure`)]),
+    legacy &&
+      section(`${count(legacy.runs, 'chain')} of NeuralRelay 1.2${period}`, [
+        remark('warn', "On the agents' own word, so counted apart."),
+        paragraph(joinWords([statusTally(legacy.by_status), `with rework: ${legacy.reworked}`])),
+        tokens !== null && paragraph(`${tokensText(tokens)} tokens, self-reported and not priced`),
+        scoreTable(legacy.scores),
+      ]),
   ]);
 }

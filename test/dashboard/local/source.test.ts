@@ -82,3 +82,11 @@ it('calls a journal damaged whose event lacks a field', async () => {
   const known = project(journalText(opening({ task: undefined }), halt('failed')));
   await expect(localSource(() => [known]).run(known.id, ID)).rejects.toThrow(/is damaged/);
 });
+
+it("names a plan's file from its project's folder, wherever the dashboard was started", async () => {
+  const { id, root } = projectAt(scratchFolder());
+  const plan = { ...opening().plan, output: join(root, 'steps.yaml') };
+  writeChain(root, ID, { 'journal.jsonl': journalText(opening({ command: 'plan', plan }), halt('passed')) });
+  const { detail } = await api({ id, root })(`projects/${id}/runs/${ID}`);
+  expect(detail.next[0].command).toBe('neuralrelay batch steps.yaml --dry-run');
+});

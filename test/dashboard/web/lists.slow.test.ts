@@ -23,6 +23,7 @@ const RUNS = [
   today('4', 'On its own word', { self_reported: true, claims: [], stages: [] }),
   aSummary({ id: '5', title: 'Long ago', started_at: '2020-01-06T10:00:00.000Z' }),
 ];
+const PLAN = today('6', 'Only thought of', { command: 'plan', status: 'passed', claims: [], stages: [aStage()] });
 
 describe.skipIf(lacks('chromium'))('lists of runs in a browser', () => {
   let browser: Browser;
@@ -51,7 +52,7 @@ describe.skipIf(lacks('chromium'))('lists of runs in a browser', () => {
   }
 
   beforeAll(async () => {
-    [browser, site] = await Promise.all([launchBrowser(), teamSite({ shop: RUNS })]);
+    [browser, site] = await Promise.all([launchBrowser(), teamSite({ shop: RUNS, drafts: [PLAN] })]);
   });
   afterAll(() => Promise.all([browser?.close(), site?.close()]));
 
@@ -119,16 +120,23 @@ describe.skipIf(lacks('chromium'))('lists of runs in a browser', () => {
     await page.getByRole('link', { name: 'shop' }).waitFor();
   });
 
-  test('a row says who pushed the run, and is green only where tests stand behind it', async () => {
+  test('a row says who pushed the run, and is green only where tests stand behind any change', async () => {
     const page = await onTeam('/runs');
     await settled(page);
     const rowsWith = (badge: string) => page.locator(`tr:has(${badge}) th a`).allInnerTexts();
-    expect(await rowsWith('.badge.good')).toEqual(['Proven']);
+    expect((await rowsWith('.badge.good')).toSorted()).toEqual(['Only thought of', 'Proven']);
     expect((await rowsWith('.badge:text("Approved, not verified")')).toSorted()).toEqual([
       'No checks',
       'Reviewed with no checks',
     ]);
     expect(await textOf(page)).toContain('Proven shop · by ada · 1');
+  });
+
+  test('a project with only a plan shows it as planned, and what it cost', async () => {
+    const page = await onTeam('/projects');
+    await page.getByRole('link', { name: 'drafts' }).click();
+    await page.getByRole('link', { name: PLAN.title }).waitFor();
+    expect(await textOf(page)).toMatch(/ Planned .* 1 plan \$1\.00, which is in no other figure/);
   });
 
   test('a slash typed into a text box stays there', async () => {

@@ -119,7 +119,7 @@ describe.skipIf(lacks('chromium'))('the local dashboard in a browser', () => {
     const page = await open('/');
     await page.getByText('1 chain could not be read').waitFor();
     expect(await textOf(page)).toMatch(
-      /Runs 2 1 approved .*No recommendations They need at least .*1\.2 self-reported .* Tokens 900/,
+      /Runs 2 1 approved .*Recommendations None yet: they need .*1\.2 On the agents' own word.* 900 tokens, self-reported/,
     );
     await page.getByRole('main').getByRole('link', { name: 'Projects' }).click();
     await page.getByText('20260302-101500:').waitFor();

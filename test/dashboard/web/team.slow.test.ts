@@ -100,7 +100,7 @@ describe.skipIf(lacks('chromium'))("a team's dashboard in a browser", () => {
     expect(text).toContain(`Runs 72 ${report.approved} approved Cost $${report.usage.cost_usd.toFixed(2)}`);
     expect(text).toContain(`${Math.round((100 * count) / of)}% ${count} of ${of} reviewed runs`);
     expect(text).toContain(report.recommendations[0].finding);
-    expect(text).toMatch(/1\.2 self-reported .* Chains 8/);
+    expect(text).toContain("8 chains of NeuralRelay 1.2 On the agents' own word");
 
     const weeks = report.trend.points.filter(({ runs }) => runs > 0);
     const chart = page.getByRole('img', { name: 'Bar chart of cost by week' });

@@ -43,7 +43,7 @@ export function BarsCard({ bars: latest, full: whole, empty = 'None.', children,
   const longest = full ?? Math.max(...bars.map(({ amount }) => amount));
   return (
     <Card {...card} empty={bars.length === 0 && empty}>
-      <ul class={full === undefined ? 'bars' : 'bars shares'} onPointerMove={onPointerMove}>
+      <ul class={full === undefined ? 'bars stack' : 'bars stack shares'} onPointerMove={onPointerMove}>
         {(all ? bars : bars.slice(0, FIRST_BARS)).map(({ name, href, amount, text, basis, tone }) => (
           <li key={name}>
             <span>

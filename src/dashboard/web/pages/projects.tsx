@@ -5,7 +5,7 @@ import type { ProjectsAnswer } from '../../api.ts';
 import { BarsCard, longestFirst, rateBar } from '../charts/bars.tsx';
 import { CostKey, rateColumn } from '../parts/figures.tsx';
 import { Page } from '../parts/page.tsx';
-import { type NoteText, Quoted } from '../parts/quoted.tsx';
+import { Notes, type NoteText, Quoted } from '../parts/quoted.tsx';
 import { NoRuns, PeriodFilter, pageScope, useApiScope } from '../parts/scope.tsx';
 import { Loaded, Notice } from '../parts/states.tsx';
 import { DataTable, figureColumn, type TableColumn } from '../parts/table.tsx';
@@ -27,9 +27,10 @@ const COLUMNS: TableColumn<Project>[] = [
     title: 'Runs',
     kind: 'figure',
     cell: ({ report }) => numberText(report.runs),
-    notes: ({ report: { legacy, verifies }, copied_runs: copies = 0 }) => [
+    notes: ({ report: { legacy, verifies, plans }, copied_runs: copies = 0 }) => [
       copies > 0 && `and ${copies} counted in another folder`,
       verifies && `and ${verifies.runs} of verify`,
+      plans && `and ${count(plans.runs, 'plan')}`,
       legacy && `and ${legacy.runs} from 1.2`,
     ],
   },
@@ -44,23 +45,27 @@ export function Projects(): JSX.Element {
   const answer = useAnswer<ProjectsAnswer>(withQuery('projects', { since: useApiScope().since }));
   return (
     <Page title="Projects" about="Side by side, the latest to run first" filters={<PeriodFilter />}>
-      <Loaded answer={answer}>
-        {({ projects }) =>
-          projects.length === 0 ? (
-            <NoRuns />
-          ) : (
-            <>
-              <div class="card">
-                <DataTable label="Projects" columns={COLUMNS} rows={projects} keyOf={({ id }) => id} />
-              </div>
-              <CostKey costs={projects.map(({ report }) => report)} />
-              {projects.length > 1 && <Comparison projects={projects} />}
-              {projects.map(unreadable)}
-            </>
-          )
-        }
-      </Loaded>
+      <Loaded answer={answer}>{({ projects }) => (projects.length > 0 ? drawProjects(projects) : <NoRuns />)}</Loaded>
     </Page>
+  );
+}
+
+function drawProjects(projects: readonly Project[]): JSX.Element {
+  return (
+    <>
+      <div class="card">
+        <DataTable label="Projects" columns={COLUMNS} rows={projects} keyOf={({ id }) => id} />
+      </div>
+      <CostKey costs={projects.map(({ report }) => report)} />
+      {projects.length > 1 && <Comparison projects={projects} />}
+      {projects
+        .filter(({ skipped }) => skipped.length > 0)
+        .map(({ id, name, skipped }) => (
+          <Notice key={id} tone="warn" title={`${count(skipped.length, 'chain')} of ${name} could not be read`}>
+            <Notes notes={skipped.map((chain) => `${chain.id}: ${chain.problem}`)} />
+          </Notice>
+        ))}
+    </>
   );
 }
 
@@ -84,28 +89,8 @@ function Comparison({ projects }: { projects: readonly Project[] }): JSX.Element
   return (
     <div class="columns">
       <BarsCard title="Cost" bars={longestFirst(costs)} empty="No usage is known." />
-      <BarsCard
-        title="Cost per approved task"
-        bars={longestFirst(perApproved)}
-        empty="No approved run has a known cost."
-      />
+      <BarsCard title="Cost per approved task" bars={longestFirst(perApproved)} empty="None is known." />
       <BarsCard title="First-pass approval" bars={longestFirst(firstPasses)} empty="No run has had a review." />
     </div>
-  );
-}
-
-function unreadable({ id, name, skipped }: Project): JSX.Element | null {
-  if (skipped.length === 0) return null;
-  const title = `${count(skipped.length, 'chain')} of ${name} could not be read`;
-  return (
-    <Notice key={id} icon="warning" tone="warn" title={title}>
-      <ul>
-        {skipped.map((chain) => (
-          <li key={chain.id}>
-            <Quoted text={`${chain.id}: ${chain.problem}`} />
-          </li>
-        ))}
-      </ul>
-    </Notice>
   );
 }

@@ -4,7 +4,7 @@ import { count, duration } from '../../../support/text.ts';
 import { joinWords } from '../../../views/figures.ts';
 import type { ListedRun, RunsAnswer } from '../../api.ts';
 import { runPath } from '../../run-path.ts';
-import { Badge, runLook, STATUSES, Tag } from '../parts/badge.tsx';
+import { Badge, runLook, STATUS_ICONS, Tag } from '../parts/badge.tsx';
 import { Card } from '../parts/card.tsx';
 import { CostKey } from '../parts/figures.tsx';
 import { Filter, type FilterOption } from '../parts/filter.tsx';
@@ -17,7 +17,7 @@ import { DataTable, figureColumn, type TableColumn } from '../parts/table.tsx';
 import { type Polled, useAnswer } from '../state/answer.ts';
 import { changed, parameter, type Query, withQuery } from '../state/location.ts';
 import { useMode } from '../state/server.ts';
-import { costOrNone, momentText, NONE, numberText, runTitle } from '../words.ts';
+import { codeText, costOrNone, momentText, NONE, numberText, runTitle } from '../words.ts';
 
 const PAGE_SIZE = 25;
 const LATEST = 5;
@@ -28,10 +28,7 @@ const SEARCHED = {
   team: "each run's id, who pushed it, and the first line of its task, which is all that a team server has",
 };
 
-const STATUS_OPTIONS: FilterOption[] = [
-  ['', 'Any status'],
-  ...[...STATUSES].map(([status, { label }]): FilterOption => [status, label]),
-];
+const STATUS_OPTIONS = [...STATUS_ICONS.keys()].map((status): FilterOption => [status, codeText(status)]);
 
 const COLUMNS: TableColumn<ListedRun>[] = [
   { title: 'Task', kind: 'wide', cell: taskLink, notes: taskNotes },
@@ -51,17 +48,9 @@ function taskLink({ project, key, summary }: ListedRun): JSX.Element {
 }
 
 function taskNotes({ project, pushed_by: pusher, summary }: ListedRun): NoteText[] {
-  const { id, rework_cycles: cycles, undone, command } = summary;
-  return [
-    joinWords([
-      project.name,
-      pusher && `by ${pusher}`,
-      id,
-      (command === 'verify' || command === 'plan') && command,
-      cycles > 0 && count(cycles, 'rework cycle'),
-      undone && 'undone',
-    ]),
-  ];
+  const { id, rework_cycles: cycles, command } = summary;
+  const kind = (command === 'verify' || command === 'plan') && command;
+  return [joinWords([project.name, pusher && `by ${pusher}`, id, kind, cycles > 0 && count(cycles, 'rework cycle')])];
 }
 
 function useRuns(query: Query): Polled<RunsAnswer> {
@@ -101,15 +90,15 @@ export function Runs(): JSX.Element {
 
   return (
     <Page title="Runs" about="Newest first">
-      <div class="filters row toolbar">
+      <div class="filters row wrap toolbar">
         <Search />
         <ProjectFilter />
-        <Filter name="status" label="Status" options={STATUS_OPTIONS} />
+        <Filter name="status" label="Status" options={[['', 'Any status'], ...STATUS_OPTIONS]} />
         <Filter name="model" label="Model" options={[['', 'Any model'], ...modelOptions]} />
         <PeriodFilter searching={searching} />
       </div>
       {filtered && (searching || within.since) && (
-        <p class="note searched">
+        <p class="note toolbar">
           {searching && `The search looks in ${SEARCHED[mode]}. `}
           {within.since && (
             <>

@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { lacksProof, type RunSummary } from '../../../analytics/summary.ts';
-import { UNPROVEN } from '../../../protocol/strength.ts';
+import { type Ending, lacksProof } from '../../../analytics/summary.ts';
 import type { Tone } from '../../../views/layout/document.ts';
+import { statusLabel } from '../../../views/status-line.ts';
+import { codeText } from '../words.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 export interface Look {
@@ -11,31 +12,30 @@ export interface Look {
 }
 
 /** Each has a word and a shape as well as a colour. */
-export const STATUSES = new Map<string, Look>([
-  ['running', { label: 'Running', tone: 'accent', icon: 'spinner' }],
-  ['approved', { label: 'Approved', tone: 'good', icon: 'check' }],
-  ['passed', { label: 'Passed', tone: 'good', icon: 'check' }],
-  ['needs_attention', { label: 'Needs attention', tone: 'warn', icon: 'warning' }],
-  ['paused', { label: 'Paused', tone: 'warn', icon: 'pause' }],
-  ['failed', { label: 'Failed', tone: 'bad', icon: 'cross' }],
-  ['interrupted', { label: 'Interrupted', tone: 'bad', icon: 'cross' }],
-  ['stopped', { label: 'Stopped', tone: 'dim', icon: 'stop' }],
-  ['incomplete', { label: 'Incomplete', tone: 'dim', icon: 'ring' }],
+export const STATUS_ICONS = new Map<string, IconName>([
+  ['running', 'spinner'],
+  ['approved', 'check'],
+  ['passed', 'check'],
+  ['needs_attention', 'warning'],
+  ['paused', 'pause'],
+  ['failed', 'cross'],
+  ['interrupted', 'cross'],
+  ['stopped', 'stop'],
+  ['incomplete', 'ring'],
 ]);
 
-export function statusLook(status: string): Look {
-  return STATUSES.get(status) ?? { label: status, tone: 'dim', icon: 'ring' };
+/** The terminal's word and colour. One that no test stands behind must not look like one that was proven. */
+export function runLook(run: Ending & { self_reported?: boolean }): Look {
+  const { word, tone } = statusLabel(run);
+  const icon = run.undone ? 'stop' : lacksProof(run) ? 'info' : (STATUS_ICONS.get(run.status) ?? 'ring');
+  if (run.self_reported) return { label: codeText(run.status), tone: lacksProof(run) ? 'dim' : tone, icon };
+  return { label: codeText(word), tone, icon };
 }
 
-/** A run that ended well with no test, or no criterion verified, must not look like one that was proven. */
-export function runLook(summary: RunSummary): Look {
-  const look = statusLook(summary.status);
-  if (summary.self_reported) return look.tone === 'good' ? { ...look, tone: 'dim', icon: 'info' } : look;
-  return lacksProof(summary) ? unprovenLook(summary.status) : look;
-}
-
-export function unprovenLook(status: string): Look {
-  return { label: `${statusLook(status).label}, ${UNPROVEN}`, tone: 'warn', icon: 'info' };
+/** Of runs that are known only by their status, and by whether they lack proof. */
+export function statusLook(status: string, untested = false): Look {
+  // For `verify`, claims do not count, so `untested` alone decides.
+  return runLook({ status, untested, undone: false, command: 'verify', claims: [] });
 }
 
 export function Badge({ label, tone, icon }: Look): JSX.Element {
@@ -48,5 +48,5 @@ export function Badge({ label, tone, icon }: Look): JSX.Element {
 }
 
 export function Tag({ children }: { children: ComponentChildren }): JSX.Element {
-  return <span class="tag dim">{children}</span>;
+  return <span class="badge dim">{children}</span>;
 }

@@ -1,32 +1,29 @@
 // Draws what the terminal and Markdown also draw, so a handoff reads the same in all three.
 import type { ComponentChildren, JSX } from 'preact';
-import { type Block, type Document, type Item, spansOf, type Text } from '../../../views/layout/document.ts';
+import type { Block, Document, Item, Text } from '../../../views/layout/document.ts';
+import { plainText, spansOf, spelledOut } from '../../../views/layout/document.ts';
 import { Card } from './card.tsx';
 import { Commands } from './commands.tsx';
-import { Notes, Prose, Quoted, Verbatim } from './quoted.tsx';
+import { Notes, Prose, Verbatim } from './quoted.tsx';
 import { DataTable, type TableColumn } from './table.tsx';
 
 interface ListOptions<Shown = Item> {
   /** How many entries of a list are shown before the rest is folded. */
   most?: number;
   /** Lets a page add to an entry, as it does links. */
-  dress?: (item: Shown, usual: JSX.Element) => ComponentChildren;
+  dress?: (item: Shown, usual: ComponentChildren) => ComponentChildren;
 }
 
 export function Blocks({ blocks, ...options }: { blocks: readonly Block[] } & ListOptions): JSX.Element {
-  return <div class="blocks">{blocks.map((block) => drawBlock(block, options))}</div>;
+  return <div class="blocks stack">{blocks.map((block) => drawBlock(block, options))}</div>;
 }
 
-function Spans({ text }: { text: Text }): JSX.Element {
-  return (
-    <>
-      {spansOf(text).map((span, index) => (
-        <span key={index} class={typeof span === 'string' ? undefined : span.tone}>
-          <Prose text={typeof span === 'string' ? span : span.text} />
-        </span>
-      ))}
-    </>
-  );
+export function Spans({ text }: { text: Text }): JSX.Element[] {
+  return spansOf(text).map((span) => (
+    <span class={typeof span === 'string' ? undefined : span.tone}>
+      <Prose text={plainText(span)} />
+    </span>
+  ));
 }
 
 function drawBlock(block: Block, options: ListOptions): JSX.Element {
@@ -40,11 +37,7 @@ function drawBlock(block: Block, options: ListOptions): JSX.Element {
     case 'list':
       return (
         <div>
-          {block.label && (
-            <h3>
-              <Quoted text={block.label} />
-            </h3>
-          )}
+          {block.label && <h3>{spelledOut(block.label)}</h3>}
           <Items items={block.items} {...options} />
         </div>
       );
@@ -71,15 +64,7 @@ export function Items<Shown extends Item>(props: { items: readonly Shown[] } & L
   const drawn = items.map((item) => (
     <li>
       {drawMark(item)}
-      <div>
-        {dress(
-          item,
-          <>
-            <Spans text={item.text} />
-            <Notes notes={item.notes ?? []} />
-          </>,
-        )}
-      </div>
+      <div>{dress(item, [<Spans text={item.text} />, <Notes notes={item.notes ?? []} />])}</div>
     </li>
   ));
   return (
@@ -106,14 +91,10 @@ function drawMark({ mark }: Item): JSX.Element {
   return <span class="mark dim">{mark === undefined ? <span aria-hidden="true">•</span> : <Spans text={mark} />}</span>;
 }
 
-export function Sections({ document, ...options }: { document: Document } & ListOptions): JSX.Element {
-  return (
-    <>
-      {document.map(({ title, blocks }, index) => (
-        <Card key={index} title={<Spans text={title ?? 'Notes'} />}>
-          <Blocks blocks={blocks} {...options} />
-        </Card>
-      ))}
-    </>
-  );
+export function Sections({ document, ...options }: { document: Document } & ListOptions): JSX.Element[] {
+  return document.map(({ title, blocks }) => (
+    <Card title={<Spans text={title ?? 'Notes'} />}>
+      <Blocks blocks={blocks} {...options} />
+    </Card>
+  ));
 }

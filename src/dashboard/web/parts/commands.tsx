@@ -8,11 +8,11 @@ const COPIED_MS = 2000;
 
 export function Commands({ items }: { items: readonly Suggestion[] }): JSX.Element {
   return (
-    <ul class="commands">
+    <ul class="commands stack">
       {items.map(({ command, why }) => (
         <li key={command}>
           <p>{why}</p>
-          <div>
+          <div class="row">
             <code>
               {command.split(' ').flatMap((word, index) => [index > 0 && ' ', <Quoted key={index} text={word} />])}
             </code>

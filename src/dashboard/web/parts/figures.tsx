@@ -1,28 +1,24 @@
 import type { JSX } from 'preact';
 import type { Rate } from '../../../analytics/figures.ts';
 import type { Cost } from '../../../analytics/summary.ts';
-import { rateText, sampleText } from '../words.ts';
+import { NONE, rateText, sampleText } from '../words.ts';
+import { Notes } from './quoted.tsx';
 import { figureColumn, type TableColumn } from './table.tsx';
 
-export interface Figure {
-  label: string;
-  value: string;
-  unit?: string;
-  /** What it rests on, such as the size of its sample. */
-  basis: string;
-}
+/** `basis` is what it rests on, such as the size of its sample. */
+export type Figure = [label: string, value: string, basis: string, unit?: string];
 
 export function FigureRow({ figures }: { figures: readonly Figure[] }): JSX.Element {
   return (
     <dl class="figures">
-      {figures.map(({ label, value, unit, basis }) => (
+      {figures.map(([label, value, basis, unit]) => (
         <div key={label}>
           <dt class="note">{label}</dt>
           <dd class="value">
             {value}
-            {unit && <small class="dim"> {unit}</small>}
+            {unit && value !== NONE && <small class="dim"> {unit}</small>}
           </dd>
-          <dd class="basis dim">{basis}</dd>
+          <dd class="tiny dim">{basis}</dd>
         </div>
       ))}
     </dl>
@@ -38,12 +34,11 @@ export function rateColumn<Row>(title: string, rateIn: (row: Row) => Rate): Tabl
 }
 
 /** What the marks on these costs mean, where there are any. */
-export function CostKey({ costs }: { costs: readonly (Omit<Cost, 'usage'> | null)[] }): JSX.Element | null {
+export function CostKey({ costs }: { costs: readonly (Omit<Cost, 'usage'> | null)[] }): JSX.Element {
   const meanings = [
     costs.some((cost) => cost?.cost_estimated) && '~ marks a cost that is partly estimated.',
     costs.some((cost) => cost?.cost_incomplete) &&
       '+ or ? marks a cost that leaves out tokens with no known price, or work that was handed out.',
   ];
-  const key = meanings.filter(Boolean).join(' ');
-  return key === '' ? null : <p class="note">{key}</p>;
+  return <Notes notes={[meanings.filter(Boolean).join(' ')]} />;
 }

@@ -10,18 +10,18 @@ interface FilterProps {
   /** What holds while the URL says nothing. */
   usual?: string;
   options: readonly FilterOption[];
+  /** What else in the URL a choice makes out of date. */
+  clears?: string[];
 }
 
-export function Filter({ name, label, usual = '', options }: FilterProps): JSX.Element {
+export function Filter({ name, label, usual = '', options, clears = ['page'] }: FilterProps): JSX.Element {
   const chosen = parameter(name) || usual;
   // A link may name what the list does not offer, such as a date.
   const offered = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];
+  const choose = (value: string): void =>
+    navigate(changed({ ...Object.fromEntries(clears.map((other) => [other, null])), [name]: value }));
   return (
-    <select
-      aria-label={label}
-      value={chosen}
-      onChange={(event) => navigate(changed({ [name]: event.currentTarget.value, page: null }))}
-    >
+    <select aria-label={label} value={chosen} onChange={(event) => choose(event.currentTarget.value)}>
       {offered.map(([value, text]) => (
         <option key={value} value={value}>
           {text}

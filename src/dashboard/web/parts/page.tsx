@@ -23,12 +23,12 @@ export function Page({ title, about, filters, children }: Props): JSX.Element {
   useTitle(title);
   return (
     <>
-      <header class="page-head">
+      <header class="page-head row wrap">
         <div>
           <h1>{title}</h1>
           {about && <p class="dim">{about}</p>}
         </div>
-        {filters && <div class="filters row">{filters}</div>}
+        {filters && <div class="filters row wrap">{filters}</div>}
       </header>
       {children}
     </>

@@ -87,6 +87,8 @@ const FIRST_STEPS = {
   },
 };
 
+const ALL_PROJECTS = { href: '/projects', label: 'See all projects' };
+
 export function allTime(): { href: string; label: string } {
   return { href: changed({ since: ALL_TIME, page: null }), label: 'Show all time' };
 }
@@ -97,19 +99,18 @@ export function NoRuns({ children }: { children?: ComponentChildren }): JSX.Elem
   const firstStep = FIRST_STEPS[useMode()];
   const why = ({ projects }: ProjectsAnswer): ComponentChildren => {
     const chosen = projects.filter(({ id }) => !project || id === project);
-    if (project && chosen.length === 0) {
-      return (
-        <Empty icon="search" title="There is no such project" way={{ href: '/projects', label: 'See all projects' }}>
-          <p>It may have been moved, renamed or removed since this link was made.</p>
-        </Empty>
-      );
-    }
+    const text = 'It may have been moved, renamed or removed since this link was made.';
+    if (project && chosen.length === 0)
+      return <Empty icon="search" title="There is no such project" text={text} way={ALL_PROJECTS} />;
     if (children) return children;
     if (chosen.some(({ last_run_at }) => last_run_at !== null))
       return <Empty icon="search" title="No runs in this period" way={allTime()} />;
     return (
-      <Empty icon="info" title="No runs yet">
-        <p>The first one will appear here by itself, with its cost and its quality.</p>
+      <Empty
+        icon="info"
+        title="No runs yet"
+        text="The first one will appear here by itself, with its cost and its quality."
+      >
         <Commands items={[firstStep]} />
       </Empty>
     );

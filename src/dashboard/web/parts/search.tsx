@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { changed, navigate, parameter, replace } from '../state/location.ts';
-import { Icon } from './icon.tsx';
 
 export const SEARCH_ID = 'search';
 
@@ -32,20 +31,18 @@ export function Search(): JSX.Element {
   };
 
   return (
-    <div class="search row dim" role="search">
-      <Icon name="search" />
+    <div class="search" role="search">
       <input
         ref={field}
         id={SEARCH_ID}
         type="search"
         aria-label="Search runs"
         aria-keyshortcuts="/"
-        placeholder="Search by task or id"
+        placeholder="Search by task or id ( / )"
         autocomplete="off"
         maxLength={LONGEST}
         onInput={onInput}
       />
-      <kbd aria-hidden="true">/</kbd>
     </div>
   );
 }

@@ -28,7 +28,16 @@ interface Props<Row> {
 /** On a narrow screen, each row becomes a small list of its cells. */
 export function DataTable<Row>({ label, columns, rows: latest, keyOf }: Props<Row>): JSX.Element {
   const { rows, onPointerMove } = useSteady(latest);
-  const [first, ...others] = columns;
+  const cellsOf = (row: Row): JSX.Element[] =>
+    columns.map((column, index) => {
+      const Cell = index === 0 ? 'th' : 'td';
+      return (
+        <Cell scope={index === 0 ? 'row' : undefined} class={column.kind} data-title={column.title}>
+          {column.cell(row)}
+          <Notes notes={column.notes?.(row) ?? []} />
+        </Cell>
+      );
+    });
   return (
     <div class="table" role="group" aria-label={label} tabIndex={0} onPointerMove={keyOf && onPointerMove}>
       <table>
@@ -43,18 +52,7 @@ export function DataTable<Row>({ label, columns, rows: latest, keyOf }: Props<Ro
         </thead>
         <tbody>
           {rows.map((row, index) => (
-            <tr key={keyOf?.(row) ?? index}>
-              <th scope="row" class={first?.kind}>
-                {first?.cell(row)}
-                <Notes notes={first?.notes?.(row) ?? []} />
-              </th>
-              {others.map((column) => (
-                <td key={column.title} class={column.kind} data-title={column.title}>
-                  {column.cell(row)}
-                  <Notes notes={column.notes?.(row) ?? []} />
-                </td>
-              ))}
-            </tr>
+            <tr key={keyOf?.(row) ?? index}>{cellsOf(row)}</tr>
           ))}
         </tbody>
       </table>

@@ -12,7 +12,7 @@ export const theme = signal(systemTheme());
 let chosen: Theme | null = null;
 
 export function restoreTheme(): void {
-  const stored = withStorage((storage) => storage.getItem(KEY));
+  const stored = orUndefined(() => localStorage.getItem(KEY));
   chosen = stored === 'light' || stored === 'dark' ? stored : null;
   systemIsDark.addEventListener('change', apply);
   apply();
@@ -22,16 +22,12 @@ export function restoreTheme(): void {
 export function toggleTheme(): void {
   const next = theme.value === 'dark' ? 'light' : 'dark';
   chosen = next === systemTheme() ? null : next;
-  withStorage((storage) => (chosen ? storage.setItem(KEY, chosen) : storage.removeItem(KEY)));
+  // A browser that blocks site data throws here. The choice then lasts until the page is closed.
+  orUndefined(() => (chosen ? localStorage.setItem(KEY, chosen) : localStorage.removeItem(KEY)));
   apply();
 }
 
 function apply(): void {
   theme.value = chosen ?? systemTheme();
   document.documentElement.dataset.theme = theme.value;
-}
-
-/** A browser that blocks site data throws here. The choice then lasts until the page is closed. */
-function withStorage<T>(use: (storage: Storage) => T): T | undefined {
-  return orUndefined(() => use(localStorage));
 }

@@ -2,9 +2,11 @@ import type { JSX } from 'preact';
 import type { AgentRow, Report } from '../../../../analytics/report.ts';
 import { CONFIDENCES } from '../../../../analytics/summary.ts';
 import { duration } from '../../../../support/text.ts';
+import { toned } from '../../../../views/layout/compose.ts';
+import { sectionsApart } from '../../../../views/report/document.ts';
 import { type Bar, BarsCard, longestFirst, rateBar } from '../../charts/bars.tsx';
+import { Spans } from '../../parts/blocks.tsx';
 import { CostKey, rateColumn } from '../../parts/figures.tsx';
-import { Quoted } from '../../parts/quoted.tsx';
 import { NoRuns, ReportPage } from '../../parts/scope.tsx';
 import { Empty } from '../../parts/states.tsx';
 import { DataTable, figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx';
@@ -13,16 +15,7 @@ import { drawComparison } from './model-comparisons.tsx';
 
 const AGENT: TableColumn<AgentRow> = {
   title: 'Agent',
-  cell: ({ agent, role }) => (
-    <>
-      <strong>
-        <Quoted text={agent} />
-      </strong>{' '}
-      <span class="dim">
-        as <Quoted text={role} />
-      </span>
-    </>
-  ),
+  cell: ({ agent, role }) => <Spans text={[toned('strong', agent), toned('dim', ` as ${role}`)]} />,
   notes: ({ model }) => [model],
 };
 
@@ -41,20 +34,16 @@ const BELIEFS: TableColumn<AgentRow>[] = [
   ...CONFIDENCES.map((level) => rateColumn(codeText(level), (row: AgentRow) => row.calibration[level].false_rate)),
 ];
 
+const WHO_APPEARS =
+  'An agent appears here once it has worked on a stage. Plans, runs of verify and chains from NeuralRelay 1.2 do not count.';
+
 export function Agents(): JSX.Element {
   return (
     <ReportPage title="Agents and models" about="What each costs, and how far its word can be trusted">
       {(report) => {
         if (report.agents.length > 0) return <Records report={report} />;
-        if (report.runs === 0 && !report.legacy && !report.verifies) return <NoRuns />;
-        return (
-          <Empty icon="info" title="No agent's work has been measured">
-            <p>
-              An agent appears here once it has worked on a stage. Runs of verify and chains from NeuralRelay 1.2 do not
-              count.
-            </p>
-          </Empty>
-        );
+        if (report.runs === 0 && sectionsApart(report).length === 0) return <NoRuns />;
+        return <Empty icon="info" title="No agent's work has been measured" text={WHO_APPEARS} />;
       }}
     </ReportPage>
   );

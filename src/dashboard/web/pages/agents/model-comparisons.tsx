@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { ModelComparison, ModelRecord } from '../../../../analytics/model-comparison.ts';
 import { Chart } from '../../charts/chart.tsx';
 import { Card } from '../../parts/card.tsx';
-import { Quoted } from '../../parts/quoted.tsx';
+import { Notes, Quoted } from '../../parts/quoted.tsx';
 import { DataTable, figureColumn, type TableColumn } from '../../parts/table.tsx';
 import { numberText, rateText, usdText } from '../../words.ts';
 
@@ -22,18 +22,13 @@ export function drawComparison({ stage, complexities, cheaper, dearer, differenc
   const title = `${cheaper.model} against ${dearer.model}, at ${stage}`;
   const { estimate, low, high } = difference;
   const finding = `First-pass rate of ${cheaper.model}, less that of ${dearer.model}: ${points(estimate)} points (95% interval ${points(low)} to ${points(high)})`;
+  const about = `Like with like, over the kinds of task that both did: ${complexities.join(', ')}`;
   return (
-    <Card
-      key={title}
-      title={<Quoted text={title} />}
-      about={<Quoted text={`Like with like, over the kinds of task that both did: ${complexities.join(', ')}`} />}
-    >
+    <Card key={title} title={<Quoted text={title} />} about={<Quoted text={about} />}>
       <div class="columns comparison">
         <DataTable label={title} columns={COLUMNS} rows={[cheaper, dearer]} />
         <div>
-          <p class="note">
-            <Quoted text={finding} />
-          </p>
+          <Notes notes={[finding]} />
           <Chart label="The difference and its interval, against zero" data={difference} draw={intervalChart} />
         </div>
       </div>
@@ -51,14 +46,7 @@ function intervalChart({ estimate, low, high }: ModelComparison['difference']): 
     x: { domain: [-reach, reach], nice: true, ticks: 5, tickSize: 0, tickPadding: 9, tickFormat: points, grid: true },
     marks: [
       ruleX([0], { stroke: 'var(--ink-soft)' }),
-      ruleY([estimate], {
-        y: null,
-        x1: low,
-        x2: high,
-        stroke: 'var(--series-1)',
-        strokeWidth: 3,
-        strokeLinecap: 'round',
-      }),
+      ruleY([estimate], { y: null, x1: low, x2: high, stroke: 'var(--series-1)', strokeWidth: 3 }),
       dot([estimate], { x: estimate, r: 6, fill: 'var(--series-1)', stroke: 'var(--surface)', strokeWidth: 2 }),
     ],
   };

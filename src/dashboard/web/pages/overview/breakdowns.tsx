@@ -1,35 +1,24 @@
 import type { JSX } from 'preact';
 import { costText, tokensText } from '../../../../analytics/format.ts';
-import type { CostRow, CountRow, ReadingRow, Report } from '../../../../analytics/report.ts';
+import type { CostRow, CountRow, Report } from '../../../../analytics/report.ts';
 import { totalTokens } from '../../../../protocol/usage.ts';
-import { count, sizeText } from '../../../../support/text.ts';
+import { count } from '../../../../support/text.ts';
+import { readingSection } from '../../../../views/reading.ts';
 import { type Bar, BarsCard } from '../../charts/bars.tsx';
-import { type Look, statusLook, unprovenLook } from '../../parts/badge.tsx';
-import { Quoted } from '../../parts/quoted.tsx';
+import { type Look, statusLook } from '../../parts/badge.tsx';
+import { Sections } from '../../parts/blocks.tsx';
 import { pageScope } from '../../parts/scope.tsx';
-import { figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx';
-import { withQuery } from '../../state/location.ts';
-import { codeText, numberText, rateText } from '../../words.ts';
-
-const READING: TableColumn<ReadingRow>[] = [
-  { title: 'Stage', cell: ({ name }) => <Quoted text={name} /> },
-  figureColumn('Read', ({ bytes }) => sizeText(bytes)),
-  figureColumn('In its brief', (row) => rateText({ count: row.in_brief, of: row.bytes })),
-  figureColumn('Read before', (row) => rateText({ count: row.read_earlier, of: row.bytes })),
-];
+import { type Query, withQuery } from '../../state/location.ts';
+import { codeText, numberText } from '../../words.ts';
 
 export function Breakdowns({ report }: { report: Report }): JSX.Element {
-  const scope = pageScope();
-  const models = report.by_model.map((row) => ({
-    ...costBar(row),
-    href: withQuery('/runs', { ...scope, model: row.name }),
-  }));
+  const runsWith = (filter: Query): string => withQuery('/runs', { ...pageScope(), ...filter });
+  const models = report.by_model.map((row) => ({ ...costBar(row), href: runsWith({ model: row.name }) }));
   const outcomes = Object.entries(report.by_status).flatMap(([status, runs]) => {
     const unverified = report.unverified_by_status[status] ?? 0;
-    const href = withQuery('/runs', { ...scope, status });
     const bar = ({ label, tone }: Look, amount: number): Bar[] =>
-      amount > 0 ? [{ name: label, tone, amount, text: numberText(amount), href }] : [];
-    return [...bar(statusLook(status), runs - unverified), ...bar(unprovenLook(status), unverified)];
+      amount > 0 ? [{ name: label, tone, amount, text: numberText(amount), href: runsWith({ status }) }] : [];
+    return [...bar(statusLook(status), runs - unverified), ...bar(statusLook(status, true), unverified)];
   });
   const stages = report.by_stage.map(costBar);
   const ofWholeCost = { full: report.usage?.cost_usd, empty: 'No usage is known for these runs.' };
@@ -44,28 +33,12 @@ export function Breakdowns({ report }: { report: Report }): JSX.Element {
       </div>
       <div class="columns">
         <BarsCard title="Outcomes" about="Where each run stands" bars={outcomes} full={report.runs} />
-        <BarsCard
-          title="Review issues"
-          about="Raised by reviewers, by category"
-          bars={issues}
-          empty="No reviewer raised an issue."
-        />
-        <BarsCard
-          title="Bugs"
-          about="Found by testers and auditors, by severity"
-          bars={bugs}
-          empty="No bug was found."
-        />
+        <BarsCard title="Review issues" about="Raised by reviewers, by category" bars={issues} />
+        <BarsCard title="Bugs" about="Found by testers and auditors, by severity" bars={bugs} />
       </div>
       <div class="columns">
         <BarsCard title="Findings" about="What the engine saw for itself, in git and in the checks" bars={findings} />
-        <TableCard
-          label="Re-discovery"
-          about="How much of what a stage read was in its brief, or read by an earlier stage"
-          columns={READING}
-          rows={report.reading}
-          empty="No stage's tool calls were seen."
-        />
+        <Sections document={readingSection(report.reading)} />
       </div>
     </>
   );

@@ -1,10 +1,11 @@
-// What the user can do with a run. A button opens a form that says what will happen, and only the form acts.
 import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../../../../support/text.ts';
 import type { Action, Controls, Offer } from '../../../../views/actions.ts';
+import { paragraph } from '../../../../views/layout/compose.ts';
 import type { ActionAnswer } from '../../../api.ts';
+import { Blocks } from '../../parts/blocks.tsx';
 import { Notes, Prose, Quoted, Verbatim } from '../../parts/quoted.tsx';
 import { Notice } from '../../parts/states.tsx';
 import { refreshAnswers } from '../../state/answer.ts';
@@ -26,6 +27,7 @@ interface Wording {
 
 const RESUMED = 'Resumed';
 const SEND_BACK: Wording = { label: 'Send back', done: 'Sent back', field: 'What should change', takesComments: true };
+const MAY_COMMENT = { optional: true, takesComments: true };
 const WORDS: Record<Action, Wording> = {
   answer: { label: 'Answer', done: 'Answered', field: 'Your answer', takesComments: true },
   approve: { label: 'Approve', done: RESUMED },
@@ -35,13 +37,7 @@ const WORDS: Record<Action, Wording> = {
   wait: { label: 'Wait for the quota', done: 'The run goes on when the quota is back' },
   budget: { label: 'Raise the budget', done: RESUMED, field: 'New total in dollars, or "none"', short: true },
   model: { label: 'Change the model', done: RESUMED, field: 'Model', short: true },
-  rework: {
-    label: 'One more cycle',
-    done: 'Sent to rework',
-    field: 'What to change',
-    optional: true,
-    takesComments: true,
-  },
+  rework: { label: 'One more cycle', done: 'Sent to rework', field: 'What to change', ...MAY_COMMENT },
   pr: { label: 'Open the pull request', done: 'Done' },
   commit: { label: 'Commit', done: 'Committed', field: 'Another message', optional: true, previewed: true },
   undo: { label: 'Undo', done: 'Done', previewed: true },
@@ -106,7 +102,7 @@ export function Actions({ route, steering }: Steered): JSX.Element {
         <Notes notes={['This link only reads. To act on the run from here, run `neuralrelay open` in its project.']} />
       )}
       {steering && offers.length > 0 && maySteer() && (
-        <div class="row">
+        <div class="row wrap">
           {offers.map((offer) => (
             <button
               key={offer.action}
@@ -130,7 +126,7 @@ export function Actions({ route, steering }: Steered): JSX.Element {
       )}
       <div role="status" tabIndex={-1} ref={status}>
         {outcome && (
-          <Notice icon={outcome.done ? 'check' : 'warning'} tone={outcome.done ? 'good' : 'bad'} title={outcome.title}>
+          <Notice tone={outcome.done ? 'good' : 'bad'} title={outcome.title}>
             {outcome.said && <Verbatim text={outcome.said} />}
           </Notice>
         )}
@@ -159,20 +155,12 @@ function ActionForm({ open, text, setText, report }: FormProps): JSX.Element {
   const { question, rules } = offer.action === 'answer' ? steering : { question: '', rules: [] };
   const optional = words.optional || allow.length > 0 || (offer.action === 'tell' && comments.length > 0);
 
-  const refused = ({ data, failure }: ApiReply<ActionAnswer>, closes: boolean, title = 'Not done'): void =>
-    report(
-      {
-        done: false,
-        title: failure?.status === null ? 'It may not have been done' : title,
-        said: data?.said ?? failure?.message ?? '',
-      },
-      closes,
-    );
+  const refused = ({ data, failure }: ApiReply<ActionAnswer>, closes: boolean, known = 'Not done'): void => {
+    const title = failure?.status === null ? 'It may not have been done' : known;
+    report({ done: false, title, said: data?.said ?? failure?.message ?? '' }, closes);
+  };
   // Not the button that acts, which a key that is held down would press.
-  useLayoutEffect(
-    () => (form.current?.querySelector<HTMLElement>('.field > :last-child') ?? form.current)?.focus(),
-    [open],
-  );
+  useLayoutEffect(() => (form.current?.querySelector<HTMLElement>('.field > *') ?? form.current)?.focus(), [open]);
   useLayoutEffect(() => {
     if (!words.previewed) return;
     void send(open, { dry_run: true }).then((reply) => {
@@ -194,15 +182,13 @@ function ActionForm({ open, text, setText, report }: FormProps): JSX.Element {
     await refreshAnswers();
     setBusy(false);
     const sent = `${count(comments.length, 'comment')} sent`;
-    if (!reply.data?.done)
-      return refused(
-        reply,
-        delivered || reply.failure?.status === 409,
-        delivered ? `${sent}, but the rest was not done` : undefined,
-      );
+    if (!reply.data?.done && delivered) return refused(reply, true, `${sent}, but the rest was not done`);
+    if (!reply.data?.done) return refused(reply, reply.failure?.status === 409);
     setText('');
     report({ ...reply.data, title: delivered ? `${words.done}: ${sent}` : words.done }, true);
   };
+  const tick = (rule: string, isOn: boolean): void =>
+    setAllow(rules.filter((one) => (one === rule ? isOn : allow.includes(one))));
   const cancel = (): void => {
     chosen.value = null;
     opener.focus();
@@ -214,7 +200,7 @@ function ActionForm({ open, text, setText, report }: FormProps): JSX.Element {
   };
   return (
     <form
-      class="card"
+      class="card stack"
       aria-label={words.label}
       tabIndex={-1}
       ref={form}
@@ -224,26 +210,17 @@ function ActionForm({ open, text, setText, report }: FormProps): JSX.Element {
       <h2>
         <Prose text={offer.why.replace(/^./, (first) => first.toUpperCase())} />
       </h2>
-      {question && (
-        <p class="question">
-          <Prose text={question} />
-        </p>
-      )}
+      {question && <Blocks blocks={[paragraph(question)]} />}
       {preview && <Verbatim text={preview} />}
       {words.field && (
         <label class="field">
-          <span>{optional ? `${words.field} (optional)` : words.field}</span>
+          {optional ? `${words.field} (optional)` : words.field}
           {words.short ? <input {...box} /> : <textarea {...box} />}
         </label>
       )}
       {rules.map((rule) => (
         <label key={rule} class="row">
-          <input
-            type="checkbox"
-            onChange={({ currentTarget: { checked } }) =>
-              setAllow(rules.filter((one) => (one === rule ? checked : allow.includes(one))))
-            }
-          />
+          <input type="checkbox" onChange={({ currentTarget }) => tick(rule, currentTarget.checked)} />
           <span>
             Allow{' '}
             <code>
@@ -290,7 +267,7 @@ export function SendComments({ route, steering }: Steered): JSX.Element | null {
   if (!steering || !offer || !maySteer() || amount === 0) return null;
   const how = { rework: 'as one rework', tell: 'as notes' }[offer.action as string] ?? 'with your reply';
   return (
-    <p class="unsent row">
+    <p class="unsent row card">
       {count(amount, 'comment')} not sent
       <button
         type="button"

@@ -1,5 +1,5 @@
 // What a reader needs before the diff: where to look, what is proven and what is not.
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { count } from '../../../../support/text.ts';
 import type { Item } from '../../../../views/layout/document.ts';
 import type { ReviewAnswer, RunDetail } from '../../../api.ts';
@@ -19,17 +19,14 @@ export function Answers({ detail, review }: { detail: RunDetail; review?: Review
     .filter(({ mark }) => mark.tone !== 'good' && mark.tone !== 'dim')
     // One with a place is told in full there.
     .map((one) => ({ ...one, notes: one.place ? [] : one.notes }));
-  const withPlace = ({ place }: (typeof first)[number], usual: JSX.Element): JSX.Element => (
-    <>
-      {usual} <small class="place">{place && <DiffLink to={place} />}</small>
-    </>
-  );
-  const withProof = ({ claim = '' }: Item & { claim?: string }, usual: JSX.Element): JSX.Element => {
+  const withPlace = ({ place }: (typeof first)[number], usual: ComponentChildren): ComponentChildren =>
+    place ? [usual, ' ', <DiffLink to={place} />] : usual;
+  const withProof = ({ claim = '' }: Item & { claim?: string }, usual: ComponentChildren): JSX.Element => {
     const { tests = [], ran = [] } = review?.proofs[claim] ?? {};
     return (
       <>
         {usual}
-        <p class="links">
+        <p class="links note row wrap">
           {tests.map((test) => (
             <DiffLink to={test} claim={claim} />
           ))}
@@ -42,7 +39,7 @@ export function Answers({ detail, review }: { detail: RunDetail; review?: Review
       </>
     );
   };
-  const withFile = ({ text }: Item, usual: JSX.Element): JSX.Element => {
+  const withFile = ({ text }: Item, usual: ComponentChildren): ComponentChildren => {
     const file = review?.files?.find(({ path, from }) => path === text || from === text);
     if (file === undefined) return usual;
     return (
@@ -52,7 +49,7 @@ export function Answers({ detail, review }: { detail: RunDetail; review?: Review
     );
   };
   return (
-    <div class="run-body" id="claims" tabIndex={-1}>
+    <div class="run-body stack" id="claims" tabIndex={-1}>
       <div class="stack">
         {first.length > 0 && (
           <Card title="Look at first">

@@ -43,7 +43,7 @@ export function Comments({ route }: { route: string }): JSX.Element | null {
   if (comments.length === 0) return null;
   return (
     <Card title={`Your comments (${comments.length})`} about="Kept in this browser until you send them">
-      <ul class="comments">
+      <ul class="comments stack">
         {comments.map((one) => (
           <li key={JSON.stringify([one.path, one.line, one.removed, one.text])}>
             <p class="row">

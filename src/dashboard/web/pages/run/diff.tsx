@@ -7,10 +7,11 @@ import { rowFinder } from '../../../../views/review/placing.ts';
 import type { ReviewAnswer, ReviewFile } from '../../../api.ts';
 import { Tag } from '../../parts/badge.tsx';
 import { Nothing } from '../../parts/card.tsx';
+import { Filter, type FilterOption } from '../../parts/filter.tsx';
 import { Quoted } from '../../parts/quoted.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { type Polled, useAnswer } from '../../state/answer.ts';
-import { here, navigate, parameter, type Query, withQuery } from '../../state/location.ts';
+import { here, parameter, type Query, withQuery } from '../../state/location.ts';
 import { arriveAt, DiffLink, targetIn } from './links.tsx';
 import { type FileMark, MarkList, Rows } from './rows.tsx';
 
@@ -23,6 +24,9 @@ export interface Reviewed {
 /** Each answer costs the server some calls to git. A halted run's is also asked for when the run moves on. */
 const PACE_MS = { live: 3000, halted: 15_000 };
 
+/** What in the address leads to a place on the page. */
+const PLACE = ['file', 'line', 'old', 'claim', 'tab'];
+
 export function useReview({ route, halted }: Reviewed, query: Query = {}): Polled<ReviewAnswer> {
   return useAnswer<ReviewAnswer>(
     withQuery(`${route}/review`, { ...query, halted }),
@@ -32,26 +36,16 @@ export function useReview({ route, halted }: Reviewed, query: Query = {}): Polle
 
 export function RunDiff({ run, whole }: { run: Reviewed; whole: Polled<ReviewAnswer> }): JSX.Element {
   const of = parameter('of');
-  const slices = whole.data?.slices ?? [];
+  const slices = whole.data?.slices.map(({ key, label }): FilterOption => [key, label]) ?? [];
   return (
     <section class="change" id="diff" tabIndex={-1} aria-labelledby="change">
-      <header class="row">
+      <header class="row wrap">
         <h2 id="change">The change</h2>
         {Boolean(whole.data?.files?.length) && (
           <p class="note">Click a line's number, or press Enter on it, to comment.</p>
         )}
         {(slices.length > 0 || of) && (
-          <select
-            aria-label="Part of the change"
-            value={of ?? ''}
-            onChange={({ currentTarget }) => navigate(withQuery(location.pathname, { of: currentTarget.value }))}
-          >
-            {[{ key: '', label: 'The whole change' }, ...slices].map(({ key, label }) => (
-              <option key={key} value={key}>
-                {label}
-              </option>
-            ))}
-          </select>
+          <Filter name="of" label="Part of the change" options={[['', 'The whole change'], ...slices]} clears={PLACE} />
         )}
       </header>
       {of ? <SliceFiles key={of} run={run} of={of} /> : <Files run={run} of={null} answer={whole} />}
@@ -70,7 +64,7 @@ function marksIn({ marks }: ReviewAnswer, path: string): FileMark[] {
 export function LineCounts({ files }: { files: readonly ReviewFile[] }): JSX.Element {
   const [added, removed] = [sum(files.map((file) => file.added)), sum(files.map((file) => file.removed))];
   return (
-    <span class="tally">
+    <span class="tally tiny">
       {added > 0 && <span class="good">+{added}</span>} {removed > 0 && <span class="bad">−{removed}</span>}
     </span>
   );
@@ -82,7 +76,7 @@ function Files({ run, of, answer }: { run: Reviewed; of: string | null; answer: 
     if (!files?.length) return <Nothing text={why_not ?? 'No file has changed.'} />;
     const changed = files.filter(({ type }) => type !== 'unchanged');
     return (
-      <div class="files">
+      <div class="files stack">
         <nav aria-label="Files">
           <p class="row note">
             {count(changed.length, 'file')} changed <LineCounts files={changed} />
@@ -149,7 +143,7 @@ function FileDiff(props: FileProps): JSX.Element {
   const marks = useMemo(() => marksIn(review, path), [review.marks, path]);
   return (
     <div class="diff" ref={box} tabIndex={-1}>
-      <header class="row">
+      <header class="row wrap">
         <h3>
           <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
             <code>
@@ -192,7 +186,7 @@ function Lines({ run: { route }, of, file: { path, blob, text, binary }, review 
   return (
     <div>
       {lit.length > 0 && (
-        <p class="legend note">
+        <p class="lit note">
           A blue edge marks the {count(lit.length, 'changed line')} that the tests of {parameter('claim')} ran here.
         </p>
       )}

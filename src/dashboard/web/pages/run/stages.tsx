@@ -4,49 +4,33 @@ import { type Cost, type RunSummary, SCORES, type StageSummary } from '../../../
 import type { Usage } from '../../../../protocol/usage.ts';
 import { count, duration } from '../../../../support/text.ts';
 import { joinWords } from '../../../../views/figures.ts';
+import { list, section, toned } from '../../../../views/layout/compose.ts';
 import { BarsCard } from '../../charts/bars.tsx';
-import { type Look, statusLook } from '../../parts/badge.tsx';
+import { statusLook } from '../../parts/badge.tsx';
+import { Sections } from '../../parts/blocks.tsx';
 import { Card } from '../../parts/card.tsx';
-import { Icon } from '../../parts/icon.tsx';
-import { Notes, Quoted } from '../../parts/quoted.tsx';
+import { Quoted } from '../../parts/quoted.tsx';
 import { figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx';
-
-const DONE: Look = { label: 'Done', tone: 'good', icon: 'check' };
 
 function stageName({ name, cycle }: StageSummary): string {
   return cycle > 0 ? `${name}, rework ${cycle}` : name;
 }
 
-export function Stages({ summary }: { summary: RunSummary }): JSX.Element | null {
-  const begun = summary.stages.map((stage) => ({
-    look: stage.finished ? DONE : statusLook(summary.status),
-    name: stageName(stage),
-    about: joinWords([
-      stage.agent,
-      stage.model,
-      stage.repairs > 0 && count(stage.repairs, 'repair'),
-      stage.recoveries > 0 && count(stage.recoveries, 'recovery', 'recoveries'),
-    ]),
-    time: stage.finished ? duration(stage.duration_ms) : '',
+export function Stages({ summary: { stages, status } }: { summary: RunSummary }): JSX.Element {
+  const { tone, label } = statusLook(status);
+  const items = stages.map((stage) => ({
+    mark: stage.finished ? toned('good', 'Done') : toned(tone, label),
+    text: [stageName(stage), toned('dim', stage.finished ? ` · ${duration(stage.duration_ms)}` : '')],
+    notes: [
+      joinWords([
+        stage.agent,
+        stage.model,
+        stage.repairs > 0 && count(stage.repairs, 'repair'),
+        stage.recoveries > 0 && count(stage.recoveries, 'recovery', 'recoveries'),
+      ]),
+    ],
   }));
-  if (begun.length === 0) return null;
-  return (
-    <Card title="Stages">
-      <ol class="stages">
-        {begun.map(({ look, name, about, time }, index) => (
-          <li key={index}>
-            <span class={look.tone}>
-              <Icon name={look.icon} />
-              <span class="unseen">{look.label}:</span>
-            </span>
-            <Quoted text={name} />
-            <span class="note">{time}</span>
-            <Notes notes={[about]} />
-          </li>
-        ))}
-      </ol>
-    </Card>
-  );
+  return <Sections document={section('Stages', list(items))} />;
 }
 
 export function Scores({ scores }: Pick<RunSummary, 'scores'>): JSX.Element | null {

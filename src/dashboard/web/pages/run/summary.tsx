@@ -13,20 +13,18 @@ import { figureColumn, TableCard, type TableColumn } from '../../parts/table.tsx
 import { codeText, costBasis, costOrNone, NONE } from '../../words.ts';
 import { Scores, StageCosts, Stages } from './stages.tsx';
 
+const WHY_ALONE =
+  'Handoffs, claims and diffs can hold source code, so they never leave the machine that made them. ' +
+  'There, `neuralrelay dashboard` shows the whole run.';
+
 export function SummaryAlone({ summary }: { summary: RunSummary }): JSX.Element {
   return (
     <>
       <FigureRow figures={figuresOf(summary)} />
-      <div class="run-body">
+      <div class="run-body stack">
         <div class="stack">
-          <Notice icon="info" tone="accent" title="A team server has only a run's summary">
-            <p>
-              Handoffs, claims and diffs can hold source code, so they never leave the machine that made them. There,{' '}
-              <code>neuralrelay dashboard</code> shows the whole run.
-            </p>
-          </Notice>
+          <Notice tone="accent" title="A team server has only a run's summary" text={WHY_ALONE} />
           {!summary.self_reported && <Counts summary={summary} />}
-          {!summary.self_reported && <StageCosts summary={summary} />}
         </div>
         <div class="stack">
           <Stages summary={summary} />
@@ -61,6 +59,7 @@ function Counts({ summary }: { summary: RunSummary }): JSX.Element {
         <BarsCard title="Review issues" bars={barsOf(summary.issue_categories)} />
         <BarsCard title="Bugs" bars={barsOf(summary.bug_severities)} />
       </div>
+      <StageCosts summary={summary} />
     </>
   );
 }
@@ -71,37 +70,20 @@ function barsOf(counts: Record<string, number>): Bar[] {
 }
 
 function figuresOf(summary: RunSummary): Figure[] {
-  const { cost, scores, verdict, rework_cycles, duration_ms, self_reported_tokens: told } = summary;
+  const { cost, stages, scores, verdict, rework_cycles, duration_ms, self_reported_tokens: told } = summary;
+  const reviewed = verdict ? `Review: ${verdict.replaceAll('_', ' ')}` : 'No final review';
   const review: Figure[] = [
-    {
-      label: 'Quality',
-      value: String(scores.quality ?? NONE),
-      unit: scores.quality === null ? undefined : '/ 10',
-      basis: verdict ? `Review: ${verdict.replaceAll('_', ' ')}` : 'No final review',
-    },
-    { label: 'Rework', value: String(rework_cycles), basis: rework_cycles === 1 ? 'cycle' : 'cycles' },
+    ['Quality', String(scores.quality ?? NONE), reviewed, '/ 10'],
+    ['Rework', String(rework_cycles), rework_cycles === 1 ? 'cycle' : 'cycles'],
   ];
-  if (duration_ms === null) {
-    return [
-      { label: 'Tokens', value: told === null ? NONE : tokensText(told), basis: 'Self-reported, so not priced' },
-      ...review,
-    ];
-  }
-  const handedOut = summary.stages.some((stage) => stage.cost === null);
-  const isUnseen = handedOut && cost !== null && summary.stages.every((stage) => stage.cost === null);
+  if (duration_ms === null)
+    return [['Tokens', told === null ? NONE : tokensText(told), 'Self-reported, so not priced'], ...review];
+  const handedOut = cost === null ? 0 : stages.filter((stage) => stage.cost === null).length;
   return [
-    {
-      label: 'Cost',
-      value: costOrNone(isUnseen ? null : cost),
-      basis: isUnseen
-        ? 'Not known: every stage was handed out'
-        : costBasis(cost) + (cost && handedOut ? ', without the stages handed out' : ''),
-    },
-    {
-      label: 'Time',
-      value: duration(duration_ms),
-      basis: `${count(summary.stages.length, 'stage')}, without pauses`,
-    },
+    handedOut > 0 && handedOut === stages.length
+      ? ['Cost', NONE, 'Not known: every stage was handed out']
+      : ['Cost', costOrNone(cost), costBasis(cost) + (handedOut > 0 ? ', without the stages handed out' : '')],
+    ['Time', duration(duration_ms), `${count(stages.length, 'stage')}, without pauses`],
     ...review,
   ];
 }

@@ -147,26 +147,25 @@ function costRows(table: SumTable<Share>): CostRow[] {
 }
 
 function agentRows(table: SumTable<AgentSums>): AgentRow[] {
-  const rows = rowsOf(table).map(
-    ({ names: [agent = '', model = '', role = '', family, firstModel], row }): AgentRow => {
-      const cost = row.costed.runs === 0 ? null : costFrom(row.costed.cost);
-      return {
-        agent,
-        model: firstModel === undefined ? model : `${firstModel} → ${model}`,
-        escalated: firstModel !== undefined,
-        role,
-        family: family || null,
-        runs: row.runs,
-        cost,
-        cost_per_run_usd: cost === null || cost.cost_incomplete ? null : cost.usage.cost_usd / row.costed.runs,
-        duration_ms: meanOf(row.duration_ms, row.stages),
-        repairs: meanOf(row.repairs, row.stages),
-        first_pass: rateOf(row.first_passes, row.first_tries),
-        contradicted: rateOf(row.claims_contradicted, row.claims_checked),
-        calibration: calibrationOf(row.beliefs),
-      };
-    },
-  );
+  const rows = rowsOf(table).map(({ names, row }): AgentRow => {
+    const [agent = '', model = '', role = '', family, firstModel] = names;
+    const cost = row.costed.runs === 0 ? null : costFrom(row.costed.cost);
+    return {
+      agent,
+      model: firstModel === undefined ? model : `${firstModel} → ${model}`,
+      escalated: firstModel !== undefined,
+      role,
+      family: family || null,
+      runs: row.runs,
+      cost,
+      cost_per_run_usd: cost === null || cost.cost_incomplete ? null : cost.usage.cost_usd / row.costed.runs,
+      duration_ms: meanOf(row.duration_ms, row.stages),
+      repairs: meanOf(row.repairs, row.stages),
+      first_pass: rateOf(row.first_passes, row.first_tries),
+      contradicted: rateOf(row.claims_contradicted, row.claims_checked),
+      calibration: calibrationOf(row.beliefs),
+    };
+  });
   const post = ({ agent, role }: AgentRow): string => keyOf(agent, role);
   return rows.toSorted((a, b) => (post(a) === post(b) ? b.runs - a.runs : post(a) < post(b) ? -1 : 1));
 }

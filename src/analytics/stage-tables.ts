@@ -2,15 +2,8 @@
 import { RUNNER_TRAITS } from '../protocol/plan.ts';
 import { totalTokens } from '../protocol/usage.ts';
 import { groupBy } from '../support/collections.ts';
-import {
-  type Beliefs,
-  type Confidence,
-  isFullyPriced,
-  neededRework,
-  type ReadingSummary,
-  type RunSummary,
-  type StageSummary,
-} from './summary.ts';
+import type { Beliefs, Confidence, ReadingSummary, RunSummary, StageSummary } from './summary.ts';
+import { isFullyPriced, neededRework } from './summary.ts';
 import { addTo, type CostSums, costSums, keyOf, NO_COST, type Share, type SumTable } from './sums.ts';
 
 export interface AgentSums {

@@ -11,16 +11,8 @@ import { type Fields, fieldsOf, scoreOf } from '../support/loose.ts';
 import { oneLine } from '../support/text.ts';
 import { checkedClaims } from './checked-claims.ts';
 import { spendOf } from './spend.ts';
-import {
-  type Beliefs,
-  type Confidence,
-  type Cost,
-  type RunSummary,
-  readingSummary,
-  type StageSummary,
-  SUMMARY_FORMAT,
-  SUMMARY_LIMITS,
-} from './summary.ts';
+import type { Beliefs, Confidence, Cost, RunSummary, StageSummary } from './summary.ts';
+import { readingSummary, SUMMARY_FORMAT, SUMMARY_LIMITS } from './summary.ts';
 
 const VERDICTS: Verdict[] = ['approved', 'changes_requested', 'needs_rework'];
 
@@ -151,13 +143,9 @@ function scoresIn(review: Fields): RunSummary['scores'] {
 
 export function titleOf(task: string): string {
   const [firstLine = ''] = task.trim().split(/[\r\n]/, 1);
-  return wellFormed(oneLine(firstLine.replace(/^#+\s+/, ''), SUMMARY_LIMITS.title));
+  return nameOf(firstLine.replace(/^#+\s+/, ''), SUMMARY_LIMITS.title);
 }
 
-function nameOf(text: string): string {
-  return wellFormed(oneLine(text, SUMMARY_LIMITS.name));
-}
-
-function wellFormed(text: string): string {
-  return text.replace(/\p{Cs}/gu, '\ufffd');
+function nameOf(text: string, limit = SUMMARY_LIMITS.name): string {
+  return oneLine(text, limit).replace(/\p{Cs}/gu, '\ufffd');
 }

@@ -48,16 +48,11 @@ const LEAST_RATE_CHANGE = 0.05;
 export function trendOf(given: readonly DayTally[]): Trend {
   const days = given.filter(({ tally }) => tally.runs > 0).toSorted((a, b) => (a.day < b.day ? -1 : 1));
   const span = (Date.parse(days.at(-1)?.day ?? '') - Date.parse(days[0]?.day ?? '')) / DAY_MS || 0;
-  const bucket = bucketFor(span);
+  const bucket = span < MOST_DAYS ? 'day' : span < MOST_WEEKS * 7 ? 'week' : 'month';
   const groups = sumsBy(days, bucket);
   const starts = span > MOST_MONTHS * 31 ? [...groups.keys()] : withoutGaps([...groups.keys()], bucket);
   const points = starts.map((start) => pointOf(start, groups.get(start) ?? EMPTY_TALLY));
   return { bucket, points, directions: directionsOf([...sumsBy(days, 'day').values()]) };
-}
-
-function bucketFor(spanDays: number): Bucket {
-  if (spanDays < MOST_DAYS) return 'day';
-  return spanDays < MOST_WEEKS * 7 ? 'week' : 'month';
 }
 
 function bucketStart(day: string, bucket: Bucket): string {

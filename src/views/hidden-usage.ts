@@ -15,7 +15,8 @@ export function projectHidesUsage(root: string): boolean {
 }
 
 export function runWithoutUsage(run: Run): Run {
-  return { ...run, plan: { ...run.plan, settings: { ...run.plan.settings, tokenTracking: false } } };
+  const plan = { ...run.plan, settings: { ...run.plan.settings, tokenTracking: false } };
+  return { ...run, plan, selfReported: run.selfReported && { ...run.selfReported, tokens: null, stageTokens: [] } };
 }
 
 export function handoffWithoutUsage({ tokens_used: _used, total_tokens: _total, ...handoff }: Fields): Fields {

@@ -19,9 +19,8 @@ function lossItem(loss: Loss): Item {
     unknown: `${change === 'removed' ? change : 'changed'} during ${stage}, perhaps not by the run`,
   }[by];
   const byUndo = by === 'unknown' ? 'Undo leaves that as it is.' : earlier && 'Undo brings that back.';
-  return warningItem(`${lostPaths(loss)}: ${oneLine(how)}`, [
-    [byUndo, earlierVersions(loss)].filter(Boolean).join(' '),
-  ]);
+  const note = [byUndo, earlierVersions(loss)].filter(Boolean).join(' ');
+  return warningItem(`${lostPaths(loss)}: ${oneLine(how)}`, [note]);
 }
 
 /** "a.json, b.json", or "5000 files in data/". */

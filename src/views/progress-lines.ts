@@ -191,8 +191,10 @@ function decision({ result }: EventOf<'stage_finished'>, run: Run): string {
   switch (roleOf(run, stage)) {
     case 'analyst':
       return amount('acceptance_criteria', 'criterion', 'criteria');
-    case 'developer':
-      return `${count(workOf(run, (other) => other === stage).length, 'file')} changed, ${count(listOf(handoff.coverage_gaps).filter((gap) => !isNotApplicable(textOf(gap))).length, 'gap')} admitted`;
+    case 'developer': {
+      const gaps = listOf(handoff.coverage_gaps).filter((gap) => !isNotApplicable(textOf(gap)));
+      return `${count(workOf(run, (other) => other === stage).length, 'file')} changed, ${count(gaps.length, 'gap')} admitted`;
+    }
     case 'specifier':
       return `${count(result.ownTests.length, 'test')} written`;
     case 'tester':

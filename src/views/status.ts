@@ -17,9 +17,9 @@ import { ROOM_OF_A_PAGE, verifyDocument } from './verify/document.ts';
 
 export function statusDocument(run: Run, now: number): Document {
   if (run.selfReported) return [...selfReportedOverview(run, run.selfReported), ...nextSection(nextCommands(run))];
-  const doing = run.status === 'running' ? [paragraph(phaseText(run, now, 200))] : [];
-  if (isMereVerify(run)) return [...verifyDocument(run, ROOM_OF_A_PAGE), ...section('Now', doing)];
-  return [...outcomeOpening(run, now), ...stagesSection(run, now), ...section('Now', doing), ...outcomeSections(run)];
+  const doing = section('Now', [run.status === 'running' && paragraph(phaseText(run, now, 200))]);
+  if (isMereVerify(run)) return [...verifyDocument(run, ROOM_OF_A_PAGE), ...doing];
+  return [...outcomeOpening(run, now), ...stagesSection(run, now), ...doing, ...outcomeSections(run)];
 }
 
 export function stagesSection(run: Run, now: number): Document {

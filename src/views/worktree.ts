@@ -1,7 +1,7 @@
 // What is said of a run's worktree and branch, before, during and after the run.
 import { savedRef } from '../chain/layout.ts';
 import { isFinished } from '../chain/queries.ts';
-import type { Run, RunStatus } from '../chain/run.ts';
+import type { Run } from '../chain/run.ts';
 import type { ShownRun } from '../engine/as-it-stands.ts';
 import type { WorktreePreview } from '../engine/preview.ts';
 import { findingBlocks } from '../protocol/claims.ts';
@@ -81,8 +81,10 @@ function resultList({ id, status, findings }: Run, worktree: Worktree): Block[] 
   const withheld = leftOut.filter((path) => secrets.some(({ subject }) => subject === path));
   const others = leftOut.filter((path) => !withheld.includes(path));
   const nothing = withheld.length > 0 ? 'Nothing was committed.' : 'There was nothing to commit.';
+  const done = `Committed to ${branch} as ${short(commit ?? '')}`;
+  const committed = status === 'needs_attention' ? warningItem(`${done}, although it needs attention.`) : `${done}.`;
   return list([
-    commit === null ? nothing : commitItem(`Committed to ${branch} as ${short(commit)}`, status),
+    commit === null ? nothing : committed,
     withheld.length > 0 &&
       warningItem(`Kept out of the commit, for a secret: ${some(withheld)}`, [
         `Have it taken out with \`${hint(`resume ${id} --rework`)}\`, or take it out in the worktree and commit there.`,
@@ -95,12 +97,6 @@ function resultList({ id, status, findings }: Run, worktree: Worktree): Block[] 
     saved.length > 0 &&
       `Not committed, and saved in .git/neuralrelay/store at refs/neuralrelay/${savedRef(id)}: ${some(saved)}`,
   ]);
-}
-
-function commitItem(committed: string, status: RunStatus): Item {
-  return status === 'needs_attention'
-    ? warningItem(`${committed}, although it needs attention.`)
-    : { text: `${committed}.` };
 }
 
 /** How to review and merge a finished run's commit. Empty where there is none. */

@@ -44,16 +44,11 @@ const FOR_FAILURE = new Map<string, string>([
   ['invalid_submission', "Give the stage that fails a stronger model. The chain's returned/ folder has what it sent."],
 ]);
 
+const AUDIT = '- { name: security-review, agent: security-agent }';
 const FOR_CATEGORY = new Map<string, Change>([
   ['correctness', { advice: 'Have the tests written before the code, as the tdd-strict template does.', config: null }],
   ['testing', { advice: 'Give the testing stage more effort, or a stronger model.', config: 'effort: high' }],
-  [
-    'security',
-    {
-      advice: 'Add an audit to the pipeline, after the developer.',
-      config: '- { name: security-review, agent: security-agent }',
-    },
-  ],
+  ['security', { advice: 'Add an audit to the pipeline, after the developer.', config: AUDIT }],
   ['style', { advice: 'Add your linter and formatter under checks, so that they catch it first.', config: null }],
 ]);
 

@@ -2,7 +2,7 @@
 
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { dayOf, type RunSummary, withoutUsage } from '../../analytics/summary.ts';
+import { dayOf, type RunSummary } from '../../analytics/summary.ts';
 import type { RunEvent } from '../../chain/events.ts';
 import type { KnownProject } from '../../chain/known-projects.ts';
 import { type OpenedRun, openChain } from '../../chain/open.ts';
@@ -53,8 +53,7 @@ export function localSource(known: () => KnownProject[]): Source {
       const { project, store, run, events } = await findRun(known(), id, key);
       const found = summaryOfOpened(store, key, run);
       if (found.kind === 'unreadable') throw new UserError(found.problem);
-      const summary = run.plan.settings.tokenTracking ? found.summary : withoutUsage(found.summary);
-      return { project, key, summary, detail: runDetail(run, events, store.root) };
+      return { project, key, summary: found.summary, detail: runDetail(run, events, store.root) };
     },
     async diff(id, key) {
       const { run, store } = await findRun(known(), id, key);

@@ -24,7 +24,7 @@ export function selfReportedChain(run: Run, report: SelfReport): Document {
 }
 
 export function selfReportedOverview(run: Run, report: SelfReport): Document {
-  const { verdict, score, reworks, tokens, stageTokens } = shownOf(run, report);
+  const { verdict, score, reworks, tokens, stageTokens } = report;
   const facts = joinWords([
     verdict ? reviewText(verdict, score) : 'no review',
     reworks.length > 0 && count(reworks.length, 'rework cycle'),
@@ -54,7 +54,7 @@ export function unreadableSection({ unreadable }: SelfReport): Document {
 
 /** The same names as a measured run's JSON, where there is anything to put in them. */
 export function selfReportedJson(run: Run, report: SelfReport, handoffDir: string): Record<string, unknown> {
-  const { verdict, score, reworks, tokens, stageTokens, unreadable } = shownOf(run, report);
+  const { verdict, score, reworks, tokens, stageTokens, unreadable } = report;
   return {
     id: run.id,
     legacy: true,
@@ -85,8 +85,4 @@ export function selfReportedJson(run: Run, report: SelfReport, handoffDir: strin
     findings: [],
     unreadable,
   };
-}
-
-function shownOf({ plan }: Run, report: SelfReport): SelfReport {
-  return plan.settings.tokenTracking ? report : { ...report, tokens: null, stageTokens: [] };
 }

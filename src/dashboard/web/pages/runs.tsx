@@ -59,9 +59,7 @@ function useRuns(query: Query): Polled<RunsAnswer> {
 }
 
 function RunTable({ runs }: Pick<RunsAnswer, 'runs'>): JSX.Element {
-  return (
-    <DataTable label="Runs" columns={COLUMNS} rows={runs} keyOf={({ project, key }) => runPath(project.id, key)} />
-  );
+  return <DataTable label="Runs" columns={COLUMNS} rows={runs} keyOf={(run) => run.project.id + run.key} />;
 }
 
 /** For the overview. */
@@ -120,6 +118,7 @@ export function Runs(): JSX.Element {
 function Results({ runs, total, page }: RunsAnswer & { page: number }): JSX.Element {
   const before = (page - 1) * PAGE_SIZE;
   const last = Math.min(total, before + PAGE_SIZE);
+  const range = `${numberText(before + 1)}–${numberText(last)}`;
   return (
     <>
       <div class="card">
@@ -127,9 +126,7 @@ function Results({ runs, total, page }: RunsAnswer & { page: number }): JSX.Elem
       </div>
       <nav class="pager row" aria-label="Pages">
         <p class="dim" role="status">
-          {total > PAGE_SIZE
-            ? `${numberText(before + 1)}–${numberText(last)} of ${numberText(total)} runs`
-            : count(total, 'run')}
+          {total > PAGE_SIZE ? `${range} of ${numberText(total)} runs` : count(total, 'run')}
         </p>
         {total > PAGE_SIZE && <PageLink page={page > 1 ? page - 1 : null} label="Newer" />}
         {total > PAGE_SIZE && <PageLink page={last < total ? page + 1 : null} label="Older" />}

@@ -32,8 +32,7 @@ export function useAnswer<T>(path: string, paceOf?: (data: T) => number | undefi
   const usualPace = USUAL_PACE_MS[useMode()];
   const paceAfter = ({ data, failure }: Polled<T> = {}): number | undefined => {
     if (failure === undefined) return data && paceOf?.(data);
-    if (!mayPass(failure)) return undefined;
-    return failure.status === null ? RETRY_MS.away : RETRY_MS.struggling;
+    return mayPass(failure) ? RETRY_MS[failure.status === null ? 'away' : 'struggling'] : undefined;
   };
   const query = useQuery<Polled<T>>(
     {

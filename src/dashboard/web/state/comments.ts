@@ -59,8 +59,6 @@ export function setComment(route: string, line: CommentedLine, comment: string |
   const after = all.flatMap((one) => (isSameLine(one, line) ? (comment === null ? [] : { ...one, comment }) : one));
   written.value = { ...written.value, [route]: after };
   const kept = after.filter((one) => one.comment.trim() !== '');
-  const item = PREFIX + route;
-  orUndefined(() =>
-    kept.length > 0 ? localStorage.setItem(item, JSON.stringify(kept)) : localStorage.removeItem(item),
-  );
+  const key = PREFIX + route;
+  orUndefined(() => (kept.length > 0 ? localStorage.setItem(key, JSON.stringify(kept)) : localStorage.removeItem(key)));
 }

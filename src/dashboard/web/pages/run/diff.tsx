@@ -28,33 +28,25 @@ const PACE_MS = { live: 3000, halted: 15_000 };
 const PLACE = ['file', 'line', 'old', 'claim', 'tab'];
 
 export function useReview({ route, halted }: Reviewed, query: Query = {}): Polled<ReviewAnswer> {
-  return useAnswer<ReviewAnswer>(
-    withQuery(`${route}/review`, { ...query, halted }),
-    () => PACE_MS[halted ? 'halted' : 'live'],
-  );
+  const pace = PACE_MS[halted ? 'halted' : 'live'];
+  return useAnswer<ReviewAnswer>(withQuery(`${route}/review`, { ...query, halted }), () => pace);
 }
 
-export function RunDiff({ run, whole }: { run: Reviewed; whole: Polled<ReviewAnswer> }): JSX.Element {
+export function RunDiff({ run, whole }: { run: Reviewed; whole?: ReviewAnswer }): JSX.Element {
   const of = parameter('of');
-  const slices = whole.data?.slices.map(({ key, label }): FilterOption => [key, label]) ?? [];
+  const slices = whole?.slices.map(({ key, label }): FilterOption => [key, label]) ?? [];
   return (
     <section class="change" id="diff" tabIndex={-1} aria-labelledby="change">
       <header class="row wrap">
         <h2 id="change">The change</h2>
-        {Boolean(whole.data?.files?.length) && (
-          <p class="note">Click a line's number, or press Enter on it, to comment.</p>
-        )}
+        {Boolean(whole?.files?.length) && <p class="note">Click a line's number, or press Enter on it, to comment.</p>}
         {(slices.length > 0 || of) && (
           <Filter name="of" label="Part of the change" options={[['', 'The whole change'], ...slices]} clears={PLACE} />
         )}
       </header>
-      {of ? <SliceFiles key={of} run={run} of={of} /> : <Files run={run} of={null} answer={whole} />}
+      <Files key={of} run={run} of={of} />
     </section>
   );
-}
-
-function SliceFiles({ run, of }: { run: Reviewed; of: string }): JSX.Element {
-  return <Files run={run} of={of} answer={useReview(run, { of })} />;
 }
 
 function marksIn({ marks }: ReviewAnswer, path: string): FileMark[] {
@@ -70,7 +62,8 @@ export function LineCounts({ files }: { files: readonly ReviewFile[] }): JSX.Ele
   );
 }
 
-function Files({ run, of, answer }: { run: Reviewed; of: string | null; answer: Polled<ReviewAnswer> }): JSX.Element {
+function Files({ run, of }: { run: Reviewed; of: string | null }): JSX.Element {
+  const answer = useReview(run, { of });
   const draw = (review: ReviewAnswer): JSX.Element => {
     const { files, why_not } = review;
     if (!files?.length) return <Nothing text={why_not ?? 'No file has changed.'} />;

@@ -167,20 +167,12 @@ function drawRow({ kind, text, before, after }: DiffLine, index: number, look: R
       </div>
     );
   const label = `Comment on ${kind === 'same' ? '' : `${kind} `}line ${number}${look.stripe === 'lit' ? ', which the test ran' : ''}`;
+  const numbers = { 'data-row': index, 'data-before': before, 'data-after': after };
+  const coloured = look.pieces?.map(([piece, classes]) => (classes ? <span class={classes}>{piece}</span> : piece));
   return (
     <div key={index} class={`line ${kind} ${look.stripe ?? ''}`}>
-      <button
-        type="button"
-        data-row={index}
-        data-before={before}
-        data-after={after}
-        tabIndex={look.isFirst ? 0 : -1}
-        aria-label={label}
-      />
-      <code>
-        {look.pieces?.map(([piece, classes]) => (classes ? <span class={classes}>{piece}</span> : piece)) ??
-          spelledOut(text.slice(1))}
-      </code>
+      <button type="button" {...numbers} tabIndex={look.isFirst ? 0 : -1} aria-label={label} />
+      <code>{coloured ?? spelledOut(text.slice(1))}</code>
     </div>
   );
 }
@@ -190,12 +182,10 @@ export function MarkList({ marks, isHead }: { marks: FileMark[]; isHead?: boolea
     if (was !== undefined) return `At line ${was} of another version of this file.`;
     return isHead && line !== undefined ? `At line ${line}${removed ? ', before the change' : ''}.` : '';
   };
+  const items = marks.map((one) => ({ ...one, notes: [...one.notes, where(one)] }));
   return (
     <div class="marks">
-      <Items
-        most={isHead ? MOST_AT_HEAD : undefined}
-        items={marks.map((one) => ({ ...one, notes: [...one.notes, where(one)] }))}
-      />
+      <Items items={items} most={isHead ? MOST_AT_HEAD : undefined} />
     </div>
   );
 }

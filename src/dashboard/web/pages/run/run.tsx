@@ -42,20 +42,20 @@ function Body({ route, run: { summary, detail } }: { route: string; run: RunAnsw
 
 function Review({ route, summary, detail }: { route: string; summary: RunSummary; detail: RunDetail }): JSX.Element {
   const run = { route, halted: summary.status === 'running' ? null : summary.updated_at };
-  const review = useReview(run);
+  const review = useReview(run).data;
   const tab = parameter('tab');
   useLayoutEffect(() => {
-    const part = tab && review.data ? document.getElementById(tab) : null;
+    const part = tab && review ? document.getElementById(tab) : null;
     if (part instanceof HTMLDetailsElement) part.open = true;
     arriveAt(part, 'start');
-  }, [here.value, review.data === undefined]);
+  }, [here.value, review === undefined]);
   return (
     <>
-      <Actions key={route} route={route} steering={review.data?.steering} />
-      <Answers detail={detail} review={review.data} />
+      <Actions key={route} route={route} steering={review?.steering} />
+      <Answers detail={detail} review={review} />
       <RunDiff run={run} whole={review} />
       <Comments route={route} />
-      <SendComments route={route} steering={review.data?.steering} />
+      <SendComments route={route} steering={review?.steering} />
       <RunRecord summary={summary} detail={detail} />
     </>
   );

@@ -7,14 +7,6 @@ import { newKey } from './key.ts';
 
 const PATIENCE_MS = 15_000;
 
-/** Over SSH, a browser would open on a screen that the user is not at. */
-export function hasScreen(env: NodeJS.ProcessEnv, platform: NodeJS.Platform): boolean {
-  if (env.SSH_CONNECTION) return false;
-  return (
-    platform === 'darwin' || platform === 'win32' || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY || env.WSL_DISTRO_NAME)
-  );
-}
-
 /** Whether a browser came for it. */
 export async function showInBrowser(link: string): Promise<boolean> {
   let settle: (came: boolean) => void;

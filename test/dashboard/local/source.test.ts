@@ -6,7 +6,7 @@ import { projectAt } from '../../../src/chain/known-projects.ts';
 import { parseSince } from '../../../src/cli/when.ts';
 import { localSource } from '../../../src/dashboard/local/source.ts';
 import { readingRoutes } from '../../../src/dashboard/routes.ts';
-import { scratchFolder } from '../../support/project.ts';
+import { folderWith, scratchFolder } from '../../support/project.ts';
 import { begin, billed, finish, halt, ID, journalText, opening, START, writeChain } from '../../views/runs.ts';
 
 const DAY_MS = 86_400_000;
@@ -89,4 +89,15 @@ it("names a plan's file from its project's folder, wherever the dashboard was st
   writeChain(root, ID, { 'journal.jsonl': journalText(opening({ command: 'plan', plan }), halt('passed')) });
   const { detail } = await api({ id, root })(`projects/${id}/runs/${ID}`);
   expect(detail.next[0].command).toBe('neuralrelay batch steps.yaml --dry-run');
+});
+
+it.each([
+  ['true', 900],
+  ['false', null],
+])("gives a 1.2 chain's tokens by token_tracking: %s", async (setting, tokens) => {
+  const known = projectAt(folderWith({ 'neuralrelay.yaml': `settings: { token_tracking: ${setting} }` }));
+  writeChain(known.root, ID, { '01-ba-agent.json': '{"task_summary":"Old work","tokens_used":900}' });
+  const { summary, detail } = await api(known)(`projects/${known.id}/runs/${ID}`);
+  expect(summary.self_reported_tokens).toBe(tokens);
+  expect(JSON.stringify(detail).includes('900')).toBe(tokens !== null);
 });

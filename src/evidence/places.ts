@@ -37,7 +37,8 @@ export async function withPlaces(
     const path =
       [head, ...files].find(isFile) ??
       (rest.length > 0 ? [...present.keys()].find((one) => mayBeIn(head, one)) : undefined);
-    if (path === undefined || line !== undefined) return path === undefined ? undefined : { path, line };
+    if (path === undefined) return undefined;
+    if (line !== undefined) return { path, line };
     const change = changes.get(path);
     if (rest.length > 0) {
       // A test that is gone is shown where it was.

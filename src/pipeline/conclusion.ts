@@ -22,16 +22,11 @@ export function conclude(run: Run): Step {
   const items = openItems(run, review?.approves === false);
   if (run.requestedRework !== null) return { do: 'rework', rework: newRework(run, items, run.requestedRework) };
   const lack = endWithoutEvidence(run);
-  if (lack) {
-    // Only what the change caused, or the task asks for, is the developer's to mend.
-    if ((isRed(run) || hasNewRequest(run)) && !whyNoRework(run, items))
-      return { do: 'rework', rework: newRework(run, items) };
-    return { do: 'halt', status: 'needs_attention', reason: lack };
-  }
-  if (items.length === 0 && review?.approves !== false) {
+  if (!lack && items.length === 0 && review?.approves !== false)
     return { do: 'halt', status: review ? 'approved' : 'passed', reason: null };
-  }
-  const reason = whyNoRework(run, items);
+  const bar = whyNoRework(run, items);
+  // Only what the change caused, or the task asks for, is the developer's to mend.
+  const reason = lack && (bar || !(isRed(run) || hasNewRequest(run))) ? lack : bar;
   return reason ? { do: 'halt', status: 'needs_attention', reason } : { do: 'rework', rework: newRework(run, items) };
 }
 

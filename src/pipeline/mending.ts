@@ -91,7 +91,7 @@ export function withMendingCriteria(run: Run, ledger: readonly Claim[], base: Me
 }
 
 function criterionFor(group: readonly Red[]): string {
-  const [{ file = '', title } = {}] = group as Partial<Red>[];
+  const { file = '', title } = group[0] ?? {};
   if (group.length === 1)
     return title === undefined ? `The tests of ${file} load and pass` : `The failing test "${title}" passes`;
   const where = group.every((one) => one.file === file) ? ` of ${file}` : '';

@@ -67,7 +67,7 @@ export function withOutput({ message, output }: Reason): string {
 }
 
 /** Set where a check could not start on the base. That is the set-up's fault, unless the task is to mend it. */
-export function setupFault(checks: readonly CheckSummary[], task: Pick<Plan, 'mendsTests'> = {}): Reason | undefined {
+export function setupFault(checks: readonly CheckSummary[], task: Pick<Plan, 'mendsTests'>): Reason | undefined {
   const toMend = task.mendsTests ? suitesOf(checks, false) : [];
   const broken = checks.filter((one) => one.outcome === 'cannot_start' && !toMend.includes(one));
   if (broken.length === 0) return undefined;

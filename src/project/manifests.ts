@@ -73,7 +73,7 @@ export function packagesListed(text: string): string[] {
 export function workspacesOf(folder: string): string[] {
   const ofPnpm = orUndefined(() => pnpmSchema.parse(parse(textIn(folder, 'pnpm-workspace.yaml'))));
   const patterns = [...(packageIn(folder)?.workspaces ?? []), ...(ofPnpm?.packages ?? [])];
-  const isLeftOut = picomatch(patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1)));
+  const isLeftOut = picomatch(patterns.flatMap((pattern) => /^!(.+)/.exec(pattern)?.[1] ?? []));
   const members = patterns
     .filter((pattern) => !pattern.startsWith('!'))
     .flatMap((pattern) => findFiles(folder, `${pattern.replace(/\/$/, '')}/package.json`))

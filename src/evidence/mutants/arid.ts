@@ -74,8 +74,7 @@ function isExcused(node: SyntaxNode): boolean {
 
 /** Less brackets, `await` and Rust's `?`. */
 export function unwrapped(node: SyntaxNode): SyntaxNode {
-  const [inner, ...more] = /^(parenthesized_expression|await(_expression)?|try_expression)$/.test(node.type)
-    ? parts(node)
-    : [];
+  const wraps = /^(parenthesized_expression|await(_expression)?|try_expression)$/.test(node.type);
+  const [inner, ...more] = wraps ? parts(node) : [];
   return inner && more.length === 0 ? unwrapped(inner) : node;
 }

@@ -65,16 +65,10 @@ export class Bench {
       return ranAway || (failedAt !== undefined && performance.now() - failedAt >= (isWarm ? RESTART_MS : 0));
     };
     if (breakage) copy.put(breakage.path, breakage.text);
-    const result = await copy.run(check, {
-      command,
-      timeoutMs,
-      files: selection.files,
-      isObserved: tests !== null,
-      stops,
-      standby,
-    });
+    const job = { command, timeoutMs, files: selection.files, isObserved: tests !== null, stops, standby };
+    const result = await copy.run(check, job);
     if (breakage) copy.put(breakage.path, breakage.original);
-    if (!breakage) this.trust();
+    else this.trust();
     // What a mutant removed, or a test that was cut off left behind, would fail the next one.
     this.isFilled = this.state().every((entry) => this.sound.has(entry));
     return ranAway ? { ...result, outcome: 'timed_out' } : result;

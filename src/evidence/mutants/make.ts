@@ -39,6 +39,7 @@ const EQUALITIES = both({ '==': '!=', '===': '!==', is: 'is not', in: 'not in' }
 const ARITHMETIC = new Map([...both({ '+': '-', '*': '/' }), ['%', '*'], ['//', '*']]);
 const CALLS = both({ min: 'max', floor: 'ceil', some: 'every', any: 'all', Min: 'Max', Floor: 'Ceil' });
 const INDEX_IN_RANGE = /^([ijk]|idx|index|pos)( \+ 1)? < ((\S+\.)?len(gth|\(\))?|len\(.*\))$/;
+const HOLDS_STATEMENTS = /block$|^(statement_list|switch_case|switch_default|else_clause|(if|while|for_in)_statement)$/;
 const EFFECT = /^(call(_expression)?|macro_invocation|update_expression|.*assignment.*|(inc|dec)_statement)$/;
 
 function both(pairs: Record<string, string>): Map<string, string> {
@@ -103,7 +104,8 @@ function candidatesIn(node: SyntaxNode, place: Place, lines: ReadonlySet<number>
   const { language } = place;
   if (!touches(node, lines) || node.isError || isArid(node, language)) return [];
   const inner = language.functions.test(node.type) ? { language, owner: node } : place;
-  const own = node.hasError || (isSpared && !place.owner) ? [] : OPERATORS.flatMap((make) => make(node, place));
+  const makers = [forcedConditions, forcedOperands, swappedOperators, swappedCalls, droppedStatements, emptiedReturns];
+  const own = node.hasError || (isSpared && !place.owner) ? [] : makers.flatMap((make) => make(node, place));
   return [...own, ...node.namedChildren.flatMap((child) => candidatesIn(child, inner, lines, isSpared))];
 }
 
@@ -111,15 +113,6 @@ function touches({ startPosition, endPosition }: SyntaxNode, lines: ReadonlySet<
   for (let row = startPosition.row; row <= endPosition.row; row++) if (lines.has(row + 1)) return true;
   return false;
 }
-
-const OPERATORS: ((node: SyntaxNode, place: Place) => Candidate[])[] = [
-  forcedConditions,
-  forcedOperands,
-  swappedOperators,
-  swappedCalls,
-  droppedStatements,
-  emptiedReturns,
-];
 
 function forced(kind: MutantKind, node: SyntaxNode, value: boolean, { truth, force }: Language): Candidate {
   return { kind, node, text: force?.(node.text, value) ?? truth(value), shown: truth(value) };
@@ -210,14 +203,14 @@ function swapped(kind: MutantKind, node: SyntaxNode, at: SyntaxNode, other: stri
 function swappedOperators(node: SyntaxNode): Candidate[] {
   const sign = signOf(node);
   if (sign === undefined) return [];
-  const swap = (kind: MutantKind, other: string | undefined): Candidate[] => swapped(kind, node, sign, other);
-  if (BOUNDARIES.has(sign.text)) return hasNoEdge(node) ? [] : swap('boundary', BOUNDARIES.get(sign.text));
+  if (BOUNDARIES.has(sign.text))
+    return hasNoEdge(node) ? [] : swapped('boundary', node, sign, BOUNDARIES.get(sign.text));
   if (EQUALITIES.has(sign.text)) {
     const isForced = isCondition(node) || (sign.text === 'in' && node.type === 'binary_expression');
-    return isForced ? [] : swap('operator', EQUALITIES.get(sign.text));
+    return isForced ? [] : swapped('operator', node, sign, EQUALITIES.get(sign.text));
   }
   const isIdentity = /^([+-] 0|[*/] 1)$/.test(`${sign.text} ${parts(node).at(-1)?.text}`);
-  return isIdentity || holdsText(node) ? [] : swap('operator', ARITHMETIC.get(sign.text));
+  return isIdentity || holdsText(node) ? [] : swapped('operator', node, sign, ARITHMETIC.get(sign.text));
 }
 
 /** Where both ways give the same at the boundary, as in `a > b ? a : b` and `if (n > most) most = n`. */
@@ -247,9 +240,7 @@ function swappedCalls(node: SyntaxNode, { language }: Place): Candidate[] {
 }
 
 function droppedStatements(node: SyntaxNode, { language, owner }: Place): Candidate[] {
-  const isInBlock = /block$|^(statement_list|switch_case|switch_default|else_clause|(if|while|for_in)_statement)$/.test(
-    node.parent?.type ?? '',
-  );
+  const isInBlock = HOLDS_STATEMENTS.test(node.parent?.type ?? '');
   if (!owner || !isInBlock || !language.statements.test(node.type) || isForSpeed(node)) return [];
   const effect = node.type === 'expression_statement' ? unwrapped(parts(node)[0] ?? node) : node;
   // In Python this declares the name, and the next line would fail for the lack of it.

@@ -29,9 +29,8 @@ export function standingFates(pasts: readonly Past[], tests: readonly MeasuredTe
     if (status !== 'survived') {
       if (killedBy === undefined) return { fate: { status } };
       const killer = now.get(killedBy);
-      return killer?.status === 'passed' && !editedTests.includes(killer)
-        ? { fate: { status, killedBy: testId(killer) } }
-        : {};
+      const stands = killer?.status === 'passed' && !editedTests.includes(killer);
+      return stands ? { fate: { status, killedBy: testId(killer) } } : {};
     }
     if (editedSource.size > 0) return {};
     const edited = new Set([...pathsOf(edits.tests), ...filesOf(editedTests)]);

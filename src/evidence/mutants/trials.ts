@@ -160,7 +160,6 @@ function fateOf(run: CheckRun, control: Control | undefined, isItemised: boolean
   const ranNone = isItemised ? !run.tests?.length : NOT_COMPILED.test(run.lastLines ?? '');
   if (isUnloaded || ranNone || run.outcome === 'cannot_start') return { status: 'not_viable' };
   // The tests crashed, or the exit code is all there is.
-  return run.tests === null || (run.incomplete && !control?.isIncomplete)
-    ? { status: 'killed' }
-    : { status: 'survived' };
+  const isKilled = run.tests === null || (run.incomplete && !control?.isIncomplete);
+  return { status: isKilled ? 'killed' : 'survived' };
 }

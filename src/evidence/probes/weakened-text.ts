@@ -10,8 +10,8 @@ import { declaredId } from '../sources/pairs.ts';
 import { blocker, type ProbeContext } from './probe.ts';
 
 /** Weakening that no result shows: the test still passes, or no runner ever listed it. */
-export function weakenedText({ pasts, tests }: ProbeContext): Observation[] {
-  return pasts.flatMap((past) => weakenedSince(past, tests, past === pasts[0]));
+export function weakenedText({ base, pasts, tests }: ProbeContext): Observation[] {
+  return pasts.flatMap((past) => weakenedSince(past, tests, past === base));
 }
 
 function weakenedSince(past: Past, tests: readonly MeasuredTest[], isBase: boolean): Observation[] {

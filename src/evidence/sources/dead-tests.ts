@@ -1,5 +1,5 @@
 // What is written as a test, in a way or a place in which a runner may never take it up.
-import { ancestors, fieldText, lineOf, parts } from '../../project/syntax/nodes.ts';
+import { ancestors, fieldText, lineOf, nameOf, parts } from '../../project/syntax/nodes.ts';
 import { type Grammar, readSource, type SyntaxNode } from '../../project/syntax/parse.ts';
 import { readBehaviour } from './assertions.ts';
 import { DIALECTS } from './dialects.ts';
@@ -22,7 +22,6 @@ type Finder = (root: SyntaxNode, grammar: Grammar) => DeadTest[];
 export const NEEDS_PYTEST = 'unittest runs only the methods of a `TestCase`';
 
 const isClass = ({ type }: SyntaxNode): boolean => type === 'class_definition';
-const nameOf = (node: SyntaxNode): string => fieldText(node, 'name');
 
 /** Functions that have a test's name and assert, so that only a result or a caller could show them to run. */
 function named(type: string, whyDead: (node: SyntaxNode) => string | false): Finder {
@@ -30,7 +29,7 @@ function named(type: string, whyDead: (node: SyntaxNode) => string | false): Fin
     root.descendantsOfType(type).flatMap((node) => {
       const why = /^test/i.test(nameOf(node)) && whyDead(node);
       if (!why || readBehaviour(node.childForFieldName('body'), () => []).assertions === 0) return [];
-      const names = [...ancestors(node).filter(isClass), node].map(nameOf);
+      const names = [...ancestors(node, 'class_definition'), node].map(nameOf);
       return { title: nameOf(node), line: lineOf(node), why, shownBy: names, reachedBy: names };
     });
 }

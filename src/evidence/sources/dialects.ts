@@ -1,4 +1,4 @@
-import { ancestors, fieldText, parts } from '../../project/syntax/nodes.ts';
+import { ancestors, nameOf, parts } from '../../project/syntax/nodes.ts';
 import { type Grammar, readSyntax, type SyntaxNode } from '../../project/syntax/parse.ts';
 import { javascript } from './javascript-dialect.ts';
 
@@ -23,42 +23,34 @@ export interface Dialect {
   isImport(statement: SyntaxNode): boolean;
 }
 
+/** A test that is a function with a name, in these classes or modules. */
+function namedTest(node: SyntaxNode, suites: SyntaxNode[], cases: SyntaxNode[], marks: string[]): TestSyntax {
+  return { node, body: node.childForFieldName('body'), cases, title: nameOf(node), suites: suites.map(nameOf), marks };
+}
+
 const golang: Dialect = {
   findTests(root) {
     const marks = root.children.some(({ text }) => /^\/\/(go:| \+)build /.test(text)) ? ['go:build'] : [];
     return parts(root)
       .filter((node) => /^(function|method)_declaration$/.test(node.type))
-      .filter((node) => /^(Test(?!Main$)|Fuzz|Example)/.test(fieldText(node, 'name')))
-      .map((node) => {
-        const body = node.childForFieldName('body');
-        return { node, body, cases: [], title: fieldText(node, 'name'), suites: [], marks };
-      });
+      .filter((node) => /^(Test(?!Main$)|Fuzz|Example)/.test(nameOf(node)))
+      .map((node) => namedTest(node, [], [], marks));
   },
   isImport: (statement) => statement.type === 'import_declaration' || statement.type === 'package_clause',
 };
 
 const java: Dialect = {
   findTests: (root) =>
-    root
-      .descendantsOfType('method_declaration')
-      .filter((method) => annotations(method).some(({ text }) => /^@[\w.]*Test\b/.test(text)))
-      .map(javaTest),
+    root.descendantsOfType('method_declaration').flatMap((node) => {
+      if (!annotations(node).some(({ text }) => /^@[\w.]*Test\b/.test(text))) return [];
+      const classes = ancestors(node, 'class_declaration');
+      const cases = annotations(node).filter(({ text }) => /^@\w+Source/.test(text));
+      const above = [...classes, node].flatMap(annotations);
+      const marks = above.flatMap(({ text }) => /^@(?:Disabled|Enabled|Ignore)\w*/.exec(text) ?? []);
+      return namedTest(node, classes, cases, marks);
+    }),
   isImport: (statement) => statement.type === 'import_declaration' || statement.type === 'package_declaration',
 };
-
-function javaTest(node: SyntaxNode): TestSyntax {
-  const classes = ancestors(node).filter(({ type }) => type === 'class_declaration');
-  return {
-    node,
-    body: node.childForFieldName('body'),
-    cases: annotations(node).filter(({ text }) => /^@\w+Source/.test(text)),
-    title: fieldText(node, 'name'),
-    suites: classes.map((declaration) => fieldText(declaration, 'name')),
-    marks: [...classes, node]
-      .flatMap(annotations)
-      .flatMap(({ text }) => /^@(?:Disabled|Enabled|Ignore)\w*/.exec(text) ?? []),
-  };
-}
 
 function annotations(declaration: SyntaxNode): SyntaxNode[] {
   return parts(parts(declaration).find(({ type }) => type === 'modifiers'));
@@ -72,8 +64,10 @@ const python: Dialect = {
     const onModule = parts(root).filter((statement) => statement.text.startsWith('pytestmark'));
     return root
       .descendantsOfType('function_definition')
-      .filter((definition) => fieldText(definition, 'name').startsWith('test'))
-      .filter((definition) => ancestors(definition).every((node) => node.type !== 'function_definition'))
+      .filter(
+        (definition) =>
+          nameOf(definition).startsWith('test') && ancestors(definition, 'function_definition').length === 0,
+      )
       .filter((definition) => decorators(definition).every(({ text }) => !/^@(\w+\.)?fixture/.test(text)))
       .map((definition) => pythonTest(definition, onModule));
   },
@@ -81,19 +75,13 @@ const python: Dialect = {
 };
 
 function pythonTest(definition: SyntaxNode, onModule: SyntaxNode[]): TestSyntax {
-  const classes = ancestors(definition).filter((node) => node.type === 'class_definition');
+  const classes = ancestors(definition, 'class_definition');
   const above = [...classes, definition].flatMap(decorators);
-  return {
-    node: definition.parent?.type === 'decorated_definition' ? definition.parent : definition,
-    body: definition.childForFieldName('body'),
-    cases: above.filter(({ text }) => text.includes('parametrize')),
-    title: fieldText(definition, 'name'),
-    suites: classes.map((node) => fieldText(node, 'name')),
-    // A mark inside a table is on one case, which may be a new one.
-    marks: [...onModule, ...above].flatMap(({ text }) =>
-      text.includes('parametrize') ? [] : (text.match(PYTHON_MARK) ?? []),
-    ),
-  };
+  const isTable = ({ text }: SyntaxNode): boolean => text.includes('parametrize');
+  // A mark inside a table is on one case, which may be a new one.
+  const marks = [...onModule, ...above].flatMap((one) => (isTable(one) ? [] : (one.text.match(PYTHON_MARK) ?? [])));
+  const node = definition.parent?.type === 'decorated_definition' ? definition.parent : definition;
+  return { ...namedTest(definition, classes, above.filter(isTable), marks), node };
 }
 
 function decorators(definition: SyntaxNode): SyntaxNode[] {
@@ -117,15 +105,9 @@ export function isOnlyForTests(item: SyntaxNode): boolean {
 }
 
 function rustTest(node: SyntaxNode): TestSyntax {
-  const modules = ancestors(node).filter(({ type }) => type === 'mod_item');
-  return {
-    node,
-    body: node.childForFieldName('body'),
-    cases: attributes(node).filter(({ text }) => /case\b|should_panic/.test(text)),
-    title: fieldText(node, 'name'),
-    suites: modules.map((module) => fieldText(module, 'name')),
-    marks: attributes(node).flatMap(({ text }) => /\bignore\b|(?<=^#\[)cfg\b/.exec(text) ?? []),
-  };
+  const cases = attributes(node).filter(({ text }) => /case\b|should_panic/.test(text));
+  const marks = attributes(node).flatMap(({ text }) => /\bignore\b|(?<=^#\[)cfg\b/.exec(text) ?? []);
+  return namedTest(node, ancestors(node, 'mod_item'), cases, marks);
 }
 
 function attributes(item: SyntaxNode): SyntaxNode[] {

@@ -1,4 +1,4 @@
-import { ancestors, canonical, fieldText, isString, parts, stringValue } from '../../project/syntax/nodes.ts';
+import { ancestors, calleeOf, canonical, fieldText, isString, parts, stringValue } from '../../project/syntax/nodes.ts';
 import type { SyntaxNode } from '../../project/syntax/parse.ts';
 import { literally } from '../../support/text.ts';
 import type { Dialect, TestSyntax } from './dialects.ts';
@@ -29,7 +29,7 @@ export const javascript: Dialect = {
     root
       .descendantsOfType('call_expression')
       .flatMap((node) => readCall(node) ?? [])
-      .filter(isTest)
+      .filter(({ callee }) => !SUITE.test(callee))
       .map(toTest),
   isImport: (statement) =>
     statement.type === 'import_statement' ||
@@ -40,7 +40,7 @@ function readCall(node: SyntaxNode): Call | null {
   if (node.type !== 'call_expression') return null;
   const target = node.childForFieldName('function');
   const inner = target?.type === 'call_expression' ? target : null;
-  const callee = fieldText(inner ?? node, 'function').replace(/\s+/g, '');
+  const callee = calleeOf(inner ?? node);
   if (!(TEST.test(callee) || SUITE.test(callee)) || NOT_A_TEST.test(callee)) return null;
   const [title, ...rest] = parts(node.childForFieldName('arguments'));
   const callback = rest.find((argument) => FUNCTION.test(argument.type) || argument.type === 'identifier');
@@ -49,10 +49,6 @@ function readCall(node: SyntaxNode): Call | null {
   const options = rest.find((argument) => argument.type === 'object');
   const inputs = callback?.type === 'identifier' ? rest.slice(rest.indexOf(callback) + 1) : [];
   return { node, callee, title, options, callback, inputs, table: inner?.childForFieldName('arguments') ?? null };
-}
-
-function isTest({ callee }: Call): boolean {
-  return !SUITE.test(callee);
 }
 
 function toTest(call: Call): TestSyntax {

@@ -57,11 +57,8 @@ function pytestRows({ cases }: TestSyntax, definitions: Definitions): Row[] {
   if (cases.length !== 1 || options.length > 0) return [];
   return itemsOf(table, definitions).map((row, index) => {
     const isParam = /^(pytest\.)?param$/.test(fieldText(row, 'function'));
-    const given = isParam
-      ? parts(row.childForFieldName('arguments'))
-      : /^(tuple|list)$/.test(row.type)
-        ? parts(row)
-        : [row];
+    const written = /^(tuple|list)$/.test(row.type) ? parts(row) : [row];
+    const given = isParam ? parts(row.childForFieldName('arguments')) : written;
     const id = given.find((cell) => fieldText(cell, 'name') === 'id')?.childForFieldName('value');
     const cells = id ? [id] : given.filter(({ type }) => type !== 'keyword_argument');
     const words = cells.map((cell) => (isScalar(cell) ? literally(spelled(cell)) : `\\w*\\D${index}`));

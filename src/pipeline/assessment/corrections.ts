@@ -56,12 +56,7 @@ export function correct(
   return corrections;
 }
 
-interface Tally {
-  total: number;
-  passing: number;
-  failing: number;
-  skipped: number;
-}
+type Tally = Record<'total' | 'passing' | 'failing' | 'skipped', number>;
 
 function tally(tests: readonly MeasuredTest[]): Tally {
   const having = (status: string): number => tests.filter((test) => test.status === status).length;
@@ -71,7 +66,7 @@ function tally(tests: readonly MeasuredTest[]): Tally {
 function correctFiles(run: Run, listed: DevToTest['files_changed'], into: Corrections): void {
   const stage = currentStage(run);
   const work = workOf(run);
-  const own = new Set(workOf(run, (other) => other === stage).map((change) => change.path));
+  const own = new Set(workOf(run, (other) => other === stage).map(({ path }) => path));
   const earlier = run.stages.flatMap(
     (other) => (other.result?.handoff.files_changed ?? []) as DevToTest['files_changed'],
   );

@@ -6,12 +6,9 @@ import type { Submission } from '../../protocol/submission.ts';
 import { oneLine } from '../../support/text.ts';
 
 export function fillerProblems({ handoff, testChanges }: Submission): string[] {
-  const fields: Record<string, string[] | undefined> = {
-    ...mustSaySomething(handoff),
-    'test_changes[].reason': testChanges.map((change) => change.reason),
-  };
-  return Object.entries(fields).flatMap(([field, texts = []]) =>
-    texts.flatMap((text, at) => {
+  const fields = { ...mustSaySomething(handoff), 'test_changes[].reason': testChanges.map(({ reason }) => reason) };
+  return Object.entries(fields).flatMap(([field, given = []]) =>
+    [given].flat().flatMap((text, at, texts) => {
       const quoted = `${field}: "${oneLine(text, 60)}"`;
       if (isFiller(text)) return [`${quoted} is filler. Be specific, or write "Not applicable" and why.`];
       const repeats = MUST_DIFFER.includes(field) && texts.slice(0, at).some((other) => sameWords(other, text));
@@ -22,25 +19,20 @@ export function fillerProblems({ handoff, testChanges }: Submission): string[] {
 
 const MUST_DIFFER = ['acceptance_criteria', 'coverage_gaps', 'properties_believed'];
 
-function mustSaySomething(handoff: Handoff): Record<string, string[] | undefined> {
-  const one = (text: string | undefined): string[] => (text === undefined ? [] : [text]);
-  switch (handoff.type) {
+function mustSaySomething({ type, fields }: Handoff): Record<string, string | string[] | undefined> {
+  switch (type) {
     case 'requirements':
-      return {
-        task_summary: one(handoff.fields.task_summary),
-        acceptance_criteria: handoff.fields.acceptance_criteria,
-      };
-    case 'dev_to_test':
-      return {
-        coverage_gaps: handoff.fields.coverage_gaps,
-        properties_believed: handoff.fields.properties_believed?.map((belief) => belief.property),
-      };
+      return { task_summary: fields.task_summary, acceptance_criteria: fields.acceptance_criteria };
+    case 'dev_to_test': {
+      const { coverage_gaps, properties_believed } = fields;
+      return { coverage_gaps, properties_believed: properties_believed?.map((belief) => belief.property) };
+    }
     case 'test_to_review':
-      return { bugs_found: handoff.fields.bugs_found?.map((bug) => bug.description) };
+      return { bugs_found: fields.bugs_found?.map((bug) => bug.description) };
     case 'review_final':
-      return { summary: one(handoff.fields.summary), issues: handoff.fields.issues?.map((issue) => issue.description) };
+      return { summary: fields.summary, issues: fields.issues?.map((issue) => issue.description) };
     case 'note':
-      return { summary: one(handoff.fields.summary) };
+      return { summary: fields.summary };
     case 'custom':
       return {};
   }

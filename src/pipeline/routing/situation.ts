@@ -5,7 +5,7 @@ import { countedUsd, handoffsOf, isFinished, isOfTestsIn, roleOf, runUsage } fro
 import type { Run } from '../../chain/run.ts';
 import type { TrackRecord } from '../../protocol/history.ts';
 import { RUNNER_TRAITS } from '../../protocol/plan.ts';
-import { roleAt, rolesOf } from '../../protocol/roles.ts';
+import { roleAt, rolesOf, stageAt } from '../../protocol/roles.ts';
 import { sum } from '../../support/collections.ts';
 import { difficultyNow, difficultyOfTask } from './difficulty.ts';
 import { type Estimate, estimateStage, sumEstimates } from './estimate.ts';
@@ -33,10 +33,7 @@ export function routeFrom(run: Run, position: number): Choice[] {
     difficulty: difficultyNow(run),
     remainingUsd: remainingUsd(run),
   });
-  return choices.map((choice, offset) => ({
-    ...choice,
-    model: choice.model || (stages[position + offset]?.model ?? ''),
-  }));
+  return choices.map((choice, at) => ({ ...choice, model: choice.model || stageAt(stages, position + at).model }));
 }
 
 /** What a finished run adds to the project's history. One whose stages were told the task alone is another product. */

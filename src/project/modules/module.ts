@@ -1,5 +1,5 @@
 // What a file imports and exports, read from its syntax.
-import { ancestors, fieldText, isString, lineOf, parts, stringValue } from '../syntax/nodes.ts';
+import { ancestors, fieldText, isString, lineOf, nameOf, parts, stringValue } from '../syntax/nodes.ts';
 import { grammarOf, readSyntax, type SyntaxNode } from '../syntax/parse.ts';
 
 export interface Import {
@@ -87,7 +87,7 @@ function scriptStatement(node: SyntaxNode, root: SyntaxNode): Import | undefined
   if (source === null) return undefined;
   const listed = node.descendantsOfType(['import_specifier', 'export_specifier']);
   const values = listed.filter(({ text }) => !/^type(of)?\s/.test(text));
-  const names = values.map((one) => fieldText(one, 'name'));
+  const names = values.map((one) => nameOf(one));
   if (parts(node).some((one) => one.type === 'import_clause' && parts(one)[0]?.type === 'identifier'))
     names.push('default');
   if (/^export\s+(type\s+)?\*\s*from/.test(node.text)) names.push('*');
@@ -142,7 +142,7 @@ function exportedBy(statement: SyntaxNode): string[] {
       .map((one) => stringValue(one.lastChild ?? one));
   const declarators = parts(declaration).filter(({ type }) => type === 'variable_declarator');
   return (declarators.length > 0 ? declarators : [declaration]).flatMap(
-    (one) => fieldText(one, 'name').match(/[\p{ID_Continue}$]+/gu) ?? '',
+    (one) => nameOf(one).match(/[\p{ID_Continue}$]+/gu) ?? '',
   );
 }
 
@@ -150,7 +150,7 @@ function pythonModule(root: SyntaxNode): Module {
   const imports = root.descendantsOfType(['import_statement', 'import_from_statement']).flatMap((node) => {
     const from = fieldText(node, 'module_name');
     const listed = node.childrenForFieldName('name').map((one) => ({
-      name: fieldText(one, 'name') || one.text,
+      name: nameOf(one) || one.text,
       members: membersOf(fieldText(one, 'alias') || one.text, root),
     }));
     if (from === '') return listed.map(({ name, members }) => importAt(node, name, { members }));
@@ -166,6 +166,6 @@ function pythonModule(root: SyntaxNode): Module {
 
 /** More than it binds, which errs on the side of passing. */
 function namesAtTop(node: SyntaxNode): string[] {
-  if (/^(function|class)_definition$/.test(node.type)) return [fieldText(node, 'name')];
+  if (/^(function|class)_definition$/.test(node.type)) return [nameOf(node)];
   return node.type === 'identifier' ? [node.text] : node.namedChildren.flatMap(namesAtTop);
 }

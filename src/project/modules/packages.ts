@@ -59,17 +59,11 @@ export async function scriptSupply(file: string, name: string, tree: ModuleTree,
     if (kind !== 'lockfile' && kind !== 'config' && !/\.d\.ts$|(conf(ig)?|map|deno|rc)\b[^/]*$/i.test(path)) continue;
     const text = await tree.read(path);
     const has = (word: string): boolean => text.split(/[\s"'`^]+|node_modules\/|(?<=\w)@/).includes(word);
-    if (kind === 'lockfile' || packagesListed(text).includes(name)) {
-      if (has(name) || has(`/${name}`)) supply = 'by chance';
-    }
+    const isListing = kind === 'lockfile' || packagesListed(text).includes(name);
+    if (isListing && (has(name) || has(`/${name}`))) supply = 'by chance';
     // An alias, a package of the workspace, or something that a build leaves out or makes up.
-    else if (
-      name === scope ||
-      !path.endsWith('package.json') ||
-      text.includes(name) ||
-      /"(_?module\w+|alias)"/.test(text)
-    )
-      return 'unknown';
+    const isOnlyOfScope = name !== scope && path.endsWith('package.json') && !text.includes(name);
+    if (!isListing && (!isOnlyOfScope || /"(_?module\w+|alias)"/.test(text))) return 'unknown';
   }
   const isLocked = tree.above(file, 'package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock').length > 0;
   const isInstalled = foldersAround(file).some((folder) => hasAny(join(top, folder), `node_modules/${name}`));

@@ -62,10 +62,8 @@ async function scriptDestination(file: string, written: string, tree: ModuleTree
   }
   const name = PACKAGE.exec(specifier)?.[0];
   // As an alias, `$lib/a` may be `lib/a` and `@app/a` may be `a`, from any folder above or its `src`.
-  const rests = [
-    specifier.replace(/^[@~#$]\/?/, ''),
-    ...(/^[@~#$].*\//.test(specifier) ? [specifier.replace(/^.*?\//, '')] : []),
-  ];
+  const rests = [specifier.replace(/^[@~#$]\/?/, '')];
+  if (/^[@~#$].*\//.test(specifier)) rests.push(specifier.replace(/^.*?\//, ''));
   const starts = foldersAround(file).flatMap((folder) => [folder, posix.join(folder, 'src')]);
   const paths = name === specifier ? [] : rests.flatMap((rest) => starts.map((start) => posix.join(start, rest)));
   const aliased = await aliasedPaths(file, specifier, tree);

@@ -14,6 +14,12 @@ export function operandsOf(args: readonly string[], takesValue?: RegExp): Words 
   return args.filter((arg, at) => !arg.startsWith('-') && !takesValue?.test(args[at - 1] ?? ''));
 }
 
+/** A program's own options with their values, and all from its first operand on, such as a script and its arguments. */
+export function optionsAndRest(args: readonly string[], takesValue: RegExp): [options: Words, rest: Words] {
+  const at = args.findIndex((arg, index) => !/^[-+]/.test(arg) && !takesValue.test(args[index - 1] ?? ''));
+  return at < 0 ? [[...args], []] : [args.slice(0, at), args.slice(at)];
+}
+
 /** The values of an option, whether after a space or an equals sign. */
 export function valuesOf(args: readonly string[], ...options: string[]): string[] {
   return args.flatMap((arg, at) => {

@@ -1,5 +1,6 @@
 // The one reader of command lines. It answers at once, so importing it loads the parser's library.
 import { loadReader, type SyntaxNode } from '../syntax/parse.ts';
+import { optionsAndRest } from './arguments.ts';
 
 export interface Command {
   /** The program and its arguments, without quotes. Variables stand as they were written. */
@@ -205,10 +206,9 @@ function unwrapped(command: Command): Line {
   if (program === 'eval') return within(command, args.join(' '));
   if (SHELLS.test(program)) {
     // A `-c` after the name of a script is that script's own.
-    const at = args.findIndex((word, index) => !/^[-+]/.test(word) && !SHELL_OPTION.test(args[index - 1] ?? ''));
-    const options = at < 0 ? args : args.slice(0, at);
-    if (options.some((word) => /^-\w*c\w*$/.test(word))) return within(command, args[at] ?? '');
-    if (command.input && at < 0) return within(command, command.input);
+    const [options, [script]] = optionsAndRest(args, SHELL_OPTION);
+    if (options.some((word) => /^-\w*c\w*$/.test(word))) return within(command, script ?? '');
+    if (command.input && script === undefined) return within(command, command.input);
   }
 
   const start = program === 'find' ? words.findIndex((word) => /^-(exec|ok)/.test(word)) : -1;

@@ -3,7 +3,7 @@ import { basename, relative, resolve } from 'node:path';
 import { isOfTests, kindOf } from '../files.ts';
 import { textIn } from '../manifests.ts';
 import { pathWithin } from '../paths.ts';
-import { isFlag } from './commands.ts';
+import { optionsAndRest } from './arguments.ts';
 import { isProjectTool, type Leaf } from './leaves.ts';
 import { onlyReads } from './read-only.ts';
 
@@ -107,13 +107,12 @@ function codeRunBy({ words, folder, input }: Leaf, root: string): Code | undefin
   if (program.includes('/')) return textIn(resolve(folder, program), '') ? inFile(program, args) : undefined;
   if (!INTERPRETER.test(program) || args.some((arg) => /^--(run|env-file)\b/.test(arg))) return undefined;
 
-  const at = args.findIndex((arg, index) => !isFlag(arg) && !TAKES_VALUE.test(args[index - 1] ?? ''));
-  const flags = at < 0 ? args : args.slice(0, at);
-  const [operand = '', ...rest] = at < 0 ? [] : args.slice(at);
+  const [flags, [operand, ...rest]] = optionsAndRest(args, TAKES_VALUE);
   const isInline = flags.some((flag) => /^(-[ep]|-pe|-c|--eval|--print)$/.test(flag));
   if (flags.includes('--test') || (flags.includes('-m') && operand === 'unittest'))
     return { file: 'test', args: [], text: '' };
-  if (isInline || at < 0 || flags.includes('-')) return { file: '', args: [], text: `${args.join(' ')}\n${input}` };
+  if (isInline || operand === undefined || flags.includes('-'))
+    return { file: '', args: [], text: `${args.join(' ')}\n${input}` };
   if (flags.includes('-m')) {
     const isTool = isKnownTool([operand, ...rest]);
     return { file: isTool ? 'test' : '', args: isTool ? [] : [operand, ...rest], text: '' };

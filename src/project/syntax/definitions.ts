@@ -62,13 +62,9 @@ function identify(node: SyntaxNode, depth: number): Pick<Definition, 'name' | 'k
 
 function extent(node: SyntaxNode): Pick<Definition, 'start' | 'head' | 'end'> {
   let first = node;
-  while (
-    first.parent &&
-    WRAPPER.test(first.parent.type) &&
-    (parts(first.parent).length === 1 || first.parent.type === 'decorated_definition')
-  ) {
-    first = first.parent;
-  }
+  const wraps = (outer: SyntaxNode): boolean =>
+    WRAPPER.test(outer.type) && (parts(outer).length === 1 || outer.type === 'decorated_definition');
+  while (first.parent && wraps(first.parent)) first = first.parent;
   for (let above = first.previousNamedSibling; above && leadsInto(above, first); above = above.previousNamedSibling)
     first = above;
   const head = node.childForFieldName('name') ?? node;

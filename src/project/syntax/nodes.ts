@@ -25,6 +25,10 @@ export function fieldText(node: SyntaxNode, field: string): string {
   return node.childForFieldName(field)?.text ?? '';
 }
 
+export function nameOf(node: SyntaxNode): string {
+  return fieldText(node, 'name');
+}
+
 export function lineOf(node: SyntaxNode): number {
   return node.startPosition.row + 1;
 }
@@ -52,8 +56,9 @@ export function canonical(node: SyntaxNode): string {
   return node.type === 'block' ? `{ ${text} }` : text;
 }
 
-/** The nodes around this one, outermost first. */
-export function ancestors(node: SyntaxNode): SyntaxNode[] {
-  const { parent } = node;
-  return parent === null ? [] : [...ancestors(parent), parent];
+/** The nodes around this one, outermost first: all, or those of one type. */
+export function ancestors(node: SyntaxNode, type?: string): SyntaxNode[] {
+  const around: SyntaxNode[] = [];
+  for (let one = node.parent; one; one = one.parent) if (type === undefined || one.type === type) around.unshift(one);
+  return around;
 }

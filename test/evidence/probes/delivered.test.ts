@@ -119,6 +119,7 @@ describe('lockfiles', () => {
     ['npm: a package that is no member', NPM, { 'q/package.json': member({ b: '1' }) }, []],
     ['npm: an old mismatch', { ...NPM, ...needs({ b: '1' }) }, needs({ b: '1' }, { private: true }), []],
     ['pnpm: another range', PNPM, needs({ a: '^1.2.0' }), ['package.json:4']],
+    ['npm: beside a workspace that names nothing', NPM, needs({ b: '1' }, { workspaces: ['!'] }), ['package.json:4']],
     ['pnpm: a removal', PNPM, needs({}), ['package.json']],
     ['pnpm: a script', PNPM, needs({ a: '^1.0.0' }, { scripts: { a: 'b' } }), []],
     ['yarn: a new range', YARN, needs({ a: '^1.3.0' }), ['package.json:4']],

@@ -41,16 +41,15 @@ export function summariseLosses(lost: readonly LostFile[], prefix: string, earli
   const fateOf = ({ path, after, before, by, turn }: LostFile): string =>
     JSON.stringify([topOf(path), after === null, before.hash === null, by, turn]);
   return [...groupBy(shown, fateOf).values()]
-    .flatMap(([first, ...rest]): Loss[] => {
-      if (first === undefined) return [];
-      const paths = [first, ...rest]
+    .map((group): Loss => {
+      const paths = group
         .map(({ path, before }) => toProjectPath(prefix, path) + (isDirectory(before) ? '/' : ''))
         .toSorted();
-      const { by, stage, after, before, turn } = first;
+      const { by, stage, after, before, turn } = group[0];
       const shared = foldersAbove(paths[0] ?? '').findLast((folder) => paths.at(-1)?.startsWith(`${folder}/`));
       const where = { paths: paths.slice(0, PATHS_NAMED), folder: `${shared ?? '.'}/`, files: paths.length };
       const copies = before.hash ? posix.join(earlier(turn), prefix, '/') : null;
-      return [{ ...where, change: after === null ? 'removed' : 'overwritten', by, stage, earlier: copies }];
+      return { ...where, change: after === null ? 'removed' : 'overwritten', by, stage, earlier: copies };
     })
     .toSorted((a, b) => Number(a.by === 'unknown') - Number(b.by === 'unknown') || b.files - a.files);
 }

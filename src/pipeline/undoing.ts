@@ -17,8 +17,7 @@ export interface Undoable {
 export function undoable(run: Run, isDisowned: (path: string) => boolean): Undoable {
   const found: Undoable = { edits: [], doubtful: [], lenient: new Set() };
   for (const [path, trail] of groupBy(run.trail, (change) => change.path)) {
-    const [first] = trail;
-    const output = first !== undefined && isOutput(run, first);
+    const output = isOutput(run, trail[0]);
     // What came to be while the checks ran stays. It may be the user's, so it comes back if an agent did away with it.
     const own = trail.filter(({ by, before, inDoubt }) =>
       output ? by === 'agent' && before !== null && !inDoubt : by === 'agent' || (by === 'checks' && before !== null),

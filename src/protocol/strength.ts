@@ -1,4 +1,6 @@
 // How much stands behind a claim, and behind a run. Every view, brief and JSON takes its words from here.
+
+import { groupBy } from '../support/collections.ts';
 import type { Claim, Doubt } from './claims.ts';
 import type { MeasuredTest } from './evidence.ts';
 
@@ -51,12 +53,11 @@ export function verificationOf(counts: readonly ClaimCount[]): Verification {
 }
 
 export function countClaims(claims: readonly Pick<Claim, 'kind' | 'status' | 'verified' | 'twin'>[]): ClaimCount[] {
-  const groups = new Map<string, ClaimCount>();
-  for (const { kind, status, verified } of claims.filter(({ twin }) => twin === undefined)) {
-    const group = groups.get(`${kind} ${status}`) ?? { kind, status, count: 0, verified: 0 };
-    groups.set(`${kind} ${status}`, { ...group, count: group.count + 1, verified: group.verified + Number(verified) });
-  }
-  return [...groups.values()];
+  const counted = claims.filter(({ twin }) => twin === undefined);
+  return [...groupBy(counted, ({ kind, status }) => `${kind} ${status}`).values()].map((group) => {
+    const [{ kind, status }] = group;
+    return { kind, status, count: group.length, verified: group.filter(({ verified }) => verified).length };
+  });
 }
 
 /** Whether a run ended well with no criterion verified, so that its status alone would say too much. */

@@ -37,7 +37,7 @@ function newLines({ added, removed }: Marks): Set<number> {
 /** Every line has one tried before any has a second, and every file has its turn. */
 export function inTurns(mutants: readonly MadeMutant[]): MadeMutant[] {
   const byLine = [...groupBy(mutants, ({ path, line }) => `${path}:${line}`).values()];
-  const rounds = [byLine.flatMap((line) => line.slice(0, 1)), byLine.flatMap((line) => line.slice(1))];
+  const rounds = [byLine.map(([first]) => first), byLine.flatMap(([, ...rest]) => rest)];
   return rounds.flatMap((round) => {
     const best = round.toSorted((a, b) => TELLING.indexOf(a.kind) - TELLING.indexOf(b.kind));
     const turns = [...groupBy(best, ({ path }) => path).values()].flatMap((file) => [...file.entries()]);

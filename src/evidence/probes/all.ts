@@ -64,9 +64,8 @@ function ofEachCheck(probe: (context: CheckContext) => Promise<Observation[]>): 
 
 /** One observation for each code and subject, although it may hold against the base and against several stages. */
 function distinct(observations: readonly Observation[]): Observation[] {
-  return [...groupBy(observations, ({ code, subject }) => `${code}\n${subject}`).values()].flatMap((group) => {
+  return [...groupBy(observations, ({ code, subject }) => `${code}\n${subject}`).values()].map((group) => {
     const chosen = group.find(({ blocking }) => blocking) ?? group[0];
-    if (chosen === undefined) return [];
     const files = unique(group.flatMap((observation) => observation.files ?? []));
     const fingerprints = unique(group.flatMap(({ fingerprint }) => fingerprint ?? []));
     return {

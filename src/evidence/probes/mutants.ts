@@ -64,9 +64,8 @@ function usualBudget({ measurement }: Past): number {
 export function mutantFindings({ mutants, obstacle }: MutationReport): Observation[] {
   const survivors = mutants.filter(({ status }) => status === 'survived');
   const found = [...groupBy(survivors, ({ path, line }) => `${path}:${line}`).values()]
-    .flatMap(([first]) => first ?? [])
     .slice(0, MOST_FINDINGS)
-    .map(({ id, path, line }) => ({
+    .map(([{ id, path, line }]) => ({
       ...notice('mutant_survived', id, 'With this edit, every test still passes.', [path]),
       line,
     }));

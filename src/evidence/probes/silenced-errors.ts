@@ -30,7 +30,7 @@ export async function silencedErrors({ base, read }: ProbeContext): Promise<Obse
   return [...groupBy(fresh, ({ path }) => path)].map(([path, added]) => {
     const quotes = added.map(({ line, quote }, at) => `\`${quote}\`${at > 0 ? ` at line ${line}` : ''}`);
     const message = `The change adds ${listSome(quotes, MOST_QUOTED)}. Check that what it hides is no fault.`;
-    return { ...notice('error_silenced', path, message), line: added[0]?.line };
+    return { ...notice('error_silenced', path, message), line: added[0].line };
   });
 }
 

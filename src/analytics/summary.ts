@@ -62,10 +62,10 @@ export function readingSummary({ meter, reading }: StageRun): ReadingSummary | n
 }
 
 /** What the name of a status depends on. */
-export type Ending = Pick<RunSummary, 'status' | 'undone' | 'command' | 'claims' | 'untested'>;
+export type StatusFacts = Pick<RunSummary, 'status' | 'undone' | 'command' | 'claims' | 'untested'>;
 
 /** Whether it ended well with no test, or no criterion verified. A given change has no criteria, and a plan no change. */
-export function lacksProof({ status, claims, command, untested }: Ending): boolean {
+export function lacksProof({ status, claims, command, untested }: StatusFacts): boolean {
   if (command === 'plan') return false;
   return untested ? isUnproven(status, []) : command !== 'verify' && isUnproven(status, claims);
 }

@@ -1,4 +1,4 @@
-import { type Ending, lacksProof } from '../analytics/summary.ts';
+import { lacksProof, type StatusFacts } from '../analytics/summary.ts';
 import type { Run, RunStatus, StageRun } from '../chain/run.ts';
 import type { Phase } from '../protocol/conversation.ts';
 import { proofOf } from '../protocol/proof.ts';
@@ -63,7 +63,7 @@ export function phaseText({ health: { phase, detail, since } }: Run, now: number
 }
 
 /** How every view names and colours a status. One that no test stands behind is never green. */
-export function statusLabel(ending: Ending): { word: string; tone: Tone } {
+export function statusLabel(ending: StatusFacts): { word: string; tone: Tone } {
   if (ending.undone) return { word: 'undone', tone: 'warn' };
   const { status } = ending;
   const word = ending.command === 'plan' && status === 'passed' ? 'planned' : status.replace('_', ' ');
@@ -71,7 +71,7 @@ export function statusLabel(ending: Ending): { word: string; tone: Tone } {
   return { word, tone: Object.hasOwn(STATUS_TONES, status) ? STATUS_TONES[status as RunStatus] : 'warn' };
 }
 
-function endingOf({ status, undone, command, claims, measured, baseline }: Run): Ending {
+function endingOf({ status, undone, command, claims, measured, baseline }: Run): StatusFacts {
   const untested = measured !== null && baseline !== null && proofOf(measured, baseline).is !== 'held';
   return { status, undone: undone !== null, command, claims: countClaims(claims), untested };
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { type Ending, lacksProof } from '../../../analytics/summary.ts';
+import { lacksProof, type StatusFacts } from '../../../analytics/summary.ts';
 import type { Tone } from '../../../views/layout/document.ts';
 import { statusLabel } from '../../../views/status-line.ts';
 import { codeText } from '../words.ts';
@@ -25,7 +25,7 @@ export const STATUS_ICONS = new Map<string, IconName>([
 ]);
 
 /** The terminal's word and colour. One that no test stands behind must not look like one that was proven. */
-export function runLook(run: Ending & { self_reported?: boolean }): Look {
+export function runLook(run: StatusFacts & { self_reported?: boolean }): Look {
   const { word, tone } = statusLabel(run);
   const icon = run.undone ? 'stop' : lacksProof(run) ? 'info' : (STATUS_ICONS.get(run.status) ?? 'ring');
   if (run.self_reported) return { label: codeText(run.status), tone: lacksProof(run) ? 'dim' : tone, icon };

@@ -1,7 +1,7 @@
 // Draws what the terminal and Markdown also draw, so a handoff reads the same in all three.
 import type { ComponentChildren, JSX } from 'preact';
 import type { Block, Document, Item, Text } from '../../../views/layout/document.ts';
-import { plainText, spansOf, spelledOut } from '../../../views/layout/document.ts';
+import { plainText, spansOf } from '../../../views/layout/document.ts';
 import { Card } from './card.tsx';
 import { Commands } from './commands.tsx';
 import { Notes, Prose, Verbatim } from './quoted.tsx';
@@ -37,7 +37,11 @@ function drawBlock(block: Block, options: ListOptions): JSX.Element {
     case 'list':
       return (
         <div>
-          {block.label && <h3>{spelledOut(block.label)}</h3>}
+          {block.label && (
+            <h3>
+              <Prose text={block.label} />
+            </h3>
+          )}
           <Items items={block.items} {...options} />
         </div>
       );

@@ -40,8 +40,7 @@ function intervalChart({ estimate, low, high }: ModelComparison['difference']): 
   const reach = Math.max(0.1, -low, high);
   return {
     height: 84,
-    marginLeft: 16,
-    marginRight: 16,
+    margin: 16,
     marginBottom: 24,
     x: { domain: [-reach, reach], nice: true, ticks: 5, tickSize: 0, tickPadding: 9, tickFormat: points, grid: true },
     marks: [

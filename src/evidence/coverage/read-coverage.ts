@@ -1,10 +1,11 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { parseXml, XmlElement } from '@rgrove/parse-xml';
-import { fromRoot } from '../../project/paths.ts';
+import { parseXml, type XmlElement } from '@rgrove/parse-xml';
+import { fromRoot, isFile } from '../../project/paths.ts';
 import { foldersUp } from '../../project/shell/package-managers.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { textIfAny } from '../../support/read-text.ts';
+import { childrenOf } from '../test-runners/junit.ts';
 import type { LineCoverage } from './changed-lines.ts';
 
 // Some tools measure stretches of text, which take in blank lines, comments and closing brackets.
@@ -17,9 +18,6 @@ export interface Hit {
   count: number;
 }
 
-/** A file's text, or nothing for a file that is of no interest. */
-type SourceOf = (file: string) => string | undefined;
-
 const GO_BLOCK = /^(.+):(\d+)\.\d+,(\d+)\.(\d+) (\d+) (\d+)\r?$/gm;
 const LONGEST_GO_BLOCK = 100_000;
 
@@ -28,40 +26,28 @@ const LONGEST_GO_BLOCK = 100_000;
  * Paths are from `root`; files outside it are left out. Null where nothing could be read.
  */
 export function readCoverage(sources: readonly { file: string; base: string }[], root: string): LineCoverage | null {
-  const hasRun = new Map<string, Map<number, boolean>>();
-  const texts = new Map<string, string>();
-  const sourceOf: SourceOf = (file) => {
-    const path = fromRoot(root, file);
-    if (path === undefined || /(^|\/)(node_modules|site-packages)\//.test(path)) return undefined;
-    if (!texts.has(file)) texts.set(file, textIfAny(file));
-    return texts.get(file) || undefined;
-  };
-
-  for (const { file, base } of sources) {
-    const around = [base, ...foldersUp(base, root), root];
-    const { hits, sources: named } = parseFile(file);
-    const bases = [...named.map((source) => resolve(base, source)), ...around];
-    for (const [written, own] of groupBy(hits, ({ path }) => path)) {
-      const found = findSource(written, bases, sourceOf);
-      if (found === undefined) continue;
-      const code = sourceOf(found)?.split('\n') ?? [];
-      for (const { line, count } of own) {
-        if (Number.isNaN(count) || NOT_CODE.test(code[line - 1] ?? '')) continue;
-        const lines = hasRun.get(found) ?? new Map<number, boolean>();
-        hasRun.set(found, lines.set(line, lines.get(line) || count > 0));
-      }
-    }
-  }
-  const files = [...hasRun].map(([file, lines]) => {
-    const those = (ran: boolean): number[] => [...lines.keys()].filter((line) => lines.get(line) === ran);
-    return [fromRoot(root, file) ?? file, { ran: those(true), missed: those(false) }] as const;
+  const hits = sources.flatMap(({ file, base }) => {
+    const { hits: all, sources: named } = parseFile(file);
+    const bases = [...named.map((source) => resolve(base, source)), base, ...foldersUp(base, root), root];
+    return [...groupBy(all, ({ path }) => path)].flatMap(([written, own]) => {
+      const path = findSource(written, bases, root);
+      if (path === undefined) return [];
+      const code = textIfAny(resolve(root, path)).split('\n');
+      const counted = own.filter(({ line, count }) => !Number.isNaN(count) && !NOT_CODE.test(code[line - 1] ?? ''));
+      return counted.map((hit) => ({ ...hit, path }));
+    });
+  });
+  const files = [...groupBy(hits, ({ path }) => path)].map(([path, own]): [string, LineCoverage[string]] => {
+    const ran = new Set(own.filter(({ count }) => count > 0).map(({ line }) => line));
+    const missed = unique(own.map(({ line }) => line)).filter((line) => !ran.has(line));
+    return [path, { ran: [...ran], missed }];
   });
   return files.length > 0 ? Object.fromEntries(files) : null;
 }
 
 function parseFile(file: string): { hits: Hit[]; sources: string[] } {
   try {
-    const text = statSync(file).isFile() ? readFileSync(file, 'utf8').trimStart() : '';
+    const text = isFile(file) ? readFileSync(file, 'utf8').trimStart() : '';
     if (text.startsWith('<')) return parseCobertura(text);
     if (text.startsWith('mode:')) return { hits: [...parseGoProfile(text)], sources: [] };
     return { hits: [...parseLcov(text)], sources: [] };
@@ -71,13 +57,16 @@ function parseFile(file: string): { hits: Hit[]; sources: string[] } {
   }
 }
 
-function findSource(named: string, bases: string[], sourceOf: SourceOf): string | undefined {
+/** From the root, where it is one of the project's own files. */
+function findSource(named: string, bases: string[], root: string): string | undefined {
   const segments = named.split(/[\\/]/);
   // An import path is a module's name and then a path in it, and where the name ends is not marked.
   const paths = named.endsWith('.go')
     ? segments.map((_, start) => segments.slice(start).join('/'))
     : [segments.join('/')];
-  return paths.flatMap((path) => bases.map((base) => resolve(base, path))).find((file) => sourceOf(file) !== undefined);
+  return paths
+    .flatMap((path) => bases.flatMap((base) => fromRoot(root, resolve(base, path)) ?? []))
+    .find((path) => !/(^|\/)(node_modules|site-packages)\//.test(path) && isFile(resolve(root, path)));
 }
 
 export function* parseLcov(text: string): Generator<Hit> {
@@ -113,10 +102,6 @@ export function parseCobertura(text: string): { hits: Hit[]; sources: string[] }
   return { hits, sources: descend(root, 'sources', 'source').map((source) => source.text.trim()) };
 }
 
-function descend(element: XmlElement | null, ...[name, ...rest]: string[]): XmlElement[] {
-  if (element === null) return [];
-  if (name === undefined) return [element];
-  return element.children.flatMap((child) =>
-    child instanceof XmlElement && child.name === name ? descend(child, ...rest) : [],
-  );
+function descend(element: XmlElement | null, ...names: string[]): XmlElement[] {
+  return names.reduce((found, name) => found.flatMap((one) => childrenOf(one, name)), element ? [element] : []);
 }

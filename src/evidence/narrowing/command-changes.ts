@@ -51,7 +51,7 @@ export function argumentLosses(before: Words, after: Words, { files, itemised }:
   const now = joined(after, TAKES_VALUE);
   const gained = surplus(now, old, String);
   const lost = surplus(old, now, String);
-  const leavesOut = (flag: string): boolean => filesLeftOutBy(LEAVES_OUT.exec(flag)?.[3] ?? '', files).length > 0;
+  const leavesOut = (flag: string): boolean => leavesOutAny(LEAVES_OUT.exec(flag)?.[3] ?? '', files);
   const paths = (words: Words): Words =>
     words.filter((word) => !word.startsWith('-') && filesUnder(word, files).length > 0);
   const forgives = (flag: string): boolean => FORGIVES.test(flag) || (itemised && flag === '-u');
@@ -87,10 +87,11 @@ function filesUnder(pattern: string, files: readonly string[]): string[] {
 }
 
 /** Patterns for leaving files out also match at any depth, and some tools read them as regular expressions. */
-export function filesLeftOutBy(pattern: string, files: readonly string[]): string[] {
+export function leavesOutAny(pattern: string, files: readonly string[]): boolean {
   const plain = pattern.replace(/^[!^]+|\$$|\\/g, '');
-  if (plain === '') return [];
-  return [...new Set([...filesUnder(plain, files), ...filesUnder(`**/${plain.replace(/^\.?\//, '')}`, files)])];
+  return (
+    plain !== '' && [plain, `**/${plain.replace(/^\.?\//, '')}`].some((glob) => filesUnder(glob, files).length > 0)
+  );
 }
 
 /** A clause on the files that the earlier paths took in and the present ones do not. No path stands for every file. */

@@ -1,5 +1,5 @@
 import { surplus } from '../../support/collections.ts';
-import { argumentLosses, type CheckScope, filesLeftOutBy, reachLosses } from './command-changes.ts';
+import { argumentLosses, type CheckScope, leavesOutAny, reachLosses } from './command-changes.ts';
 import type { Setting } from './settings.ts';
 
 const STRICT =
@@ -43,7 +43,7 @@ function leavesOut({ keys, value }: Setting, { files }: CheckScope): boolean {
   const key = keys.findLast((name) => LEAVES_OUT.test(name));
   if (key === undefined && !(TAKES_IN.test(keys.at(-1) ?? '') && value.startsWith('!'))) return false;
   // Leaving out a folder of build output hides nothing.
-  return RULE_NAME.test(value) || key?.startsWith('disable') === true || filesLeftOutBy(value, files).length > 0;
+  return RULE_NAME.test(value) || key?.startsWith('disable') === true || leavesOutAny(value, files);
 }
 
 /** Whether nothing that was gained makes up for a setting that was lost. */

@@ -27,7 +27,7 @@ interface Change {
 
 interface Plan {
   files: string[];
-  status: { emitStateChange: (change: Change) => void };
+  status: object;
 }
 
 /** A test or a hook. */
@@ -49,8 +49,12 @@ export function observeAva(settings: ObserverSettings): void {
   if (!PROGRAM.test(program) || !claimProcess()) return;
   const library = join(realpathSync(program), '../../lib');
   // AVA imports this module too, and reads its config before it uses it.
-  import(pathToFileURL(join(library, 'api.js')).href)
-    .then(({ default: { prototype } }: { default: { prototype: Api } }) => wrapRun(prototype, settings, library))
+  withClass(join(library, 'api.js'), (prototype) => wrapRun(prototype as Api, settings, library));
+}
+
+function withClass(file: string, use: (prototype: object) => void): void {
+  import(pathToFileURL(file).href)
+    .then((module: { default: { prototype: object } }) => use(module.default.prototype))
     .catch(() => {});
 }
 
@@ -61,21 +65,16 @@ function wrapRun(prototype: Api, settings: ObserverSettings, library: string): v
     const showLife = promiseSignOfLife(settings);
     const results = resultsFor(report);
     this.options.failFast = false;
-    if (mayTrace(settings))
-      this.options.nodeArguments = [
-        ...(this.options.nodeArguments ?? []),
-        '--require',
-        workerPreload(settings, 'ava', library),
-      ];
+    const tracing = mayTrace(settings) ? ['--require', workerPreload(settings, 'ava', library)] : [];
+    this.options.nodeArguments = [...(this.options.nodeArguments ?? []), ...tracing];
     this.on('run', (event) => {
       const { files, status } = 'data' in event ? event.data : event;
       showLife();
       if (settings.files) narrow(files, settings.files, report);
-      const emit = status.emitStateChange.bind(status);
-      status.emitStateChange = (change) => {
-        results.note(change);
-        emit(change);
-      };
+      intercept(status, 'emitStateChange', (emit, [change]) => {
+        results.note(change as Change);
+        return emit();
+      });
     });
     const status = await run.apply(this, args);
     results.end();
@@ -104,9 +103,7 @@ export function traceAva(settings: ObserverSettings, library: string): void {
       tracer?.enter(...places());
     }
   };
-  import(pathToFileURL(join(library, 'runner.js')).href)
-    .then(({ default: { prototype } }: { default: { prototype: object } }) => intercept(prototype, 'runSingle', trace))
-    .catch(() => {});
+  withClass(join(library, 'runner.js'), (prototype) => intercept(prototype, 'runSingle', trace));
 }
 
 function narrow(planned: string[], wanted: string[], report: Reporter): void {

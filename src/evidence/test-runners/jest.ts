@@ -1,5 +1,4 @@
 import Module from 'node:module';
-import { join, relative } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import {
   claimProcess,
@@ -10,7 +9,7 @@ import {
   workerPreload,
 } from './observing/in-process.ts';
 import {
-  coveragePath,
+  lcovReporter,
   type ObserverSettings,
   openReport,
   type Reporter,
@@ -33,6 +32,9 @@ type ReadConfigs = (...args: unknown[]) => Promise<{ globalConfig: GlobalConfig 
 interface Core {
   runCLI: (...args: unknown[]) => Promise<{ results: { success: boolean } }>;
 }
+
+/** Set between two runs of a Jest that stays. */
+type Upcoming = { settings?: ObserverSettings };
 
 interface FileResult {
   testFilePath: string;
@@ -66,35 +68,29 @@ const STATUSES: Record<string, TestStatus> = { passed: 'passed', failed: 'failed
  * the tools that start Jest themselves, such as react-scripts.
  */
 export function observeJest(first: ObserverSettings): void {
-  /** Set between two runs of a Jest that stays. */
-  let next: ObserverSettings | undefined;
-  const loader = Module as unknown as { _load: (request: string, ...rest: unknown[]) => unknown };
-  const load = loader._load;
-  loader._load = function (request, ...rest) {
-    const exported = load.call(this, request, ...rest);
-    if (request === '@jest/core' && first.standby)
-      return staying(exported as Core, first, (settings) => {
-        next = settings;
-      });
+  const upcoming: Upcoming = {};
+  intercept(Module, '_load', (load, [request]) => {
+    const exported = load();
+    if (request === '@jest/core' && first.standby) return staying(exported as Core, first, upcoming);
     if (request !== 'jest-config') return exported;
     const original = exported as { readConfigs: ReadConfigs };
     const readConfigs: ReadConfigs = async (...args) => {
-      const settings = claimProcess() ? first : next;
-      next = undefined;
+      const settings = claimProcess() ? first : upcoming.settings;
+      upcoming.settings = undefined;
       const read = await original.readConfigs(...args);
       if (settings === undefined) return read;
       setImmediate(promiseSignOfLife(settings));
       return { ...read, globalConfig: observed(read.globalConfig, settings) };
     };
     return Object.defineProperty({ ...original, readConfigs }, '__esModule', { value: true });
-  };
+  });
 }
 
 /** Tests may run in this very process, so it stays only while they leave no server or connection open. */
-function staying(core: Core, first: ObserverSettings, onNext: (settings: ObserverSettings) => void): Core {
+function staying(core: Core, first: ObserverSettings, upcoming: Upcoming): Core {
   const hasSockets = (): boolean => process.getActiveResourcesInfo().some((kind) => /TCP|UDP/.test(kind));
   async function runCLI(...args: unknown[]): ReturnType<Core['runCLI']> {
-    for (let settings = first; ; onNext(settings)) {
+    for (let settings = first; ; upcoming.settings = settings) {
       const ran = await core.runCLI(...args);
       if (!settings.standby || hasSockets()) return ran;
       settings = await nextRun(settings, settings.standby, Number(!ran.results.success));
@@ -121,7 +117,12 @@ function observed(own: GlobalConfig, settings: ObserverSettings): GlobalConfig {
     traceJest(settings);
     preloadInWorkers(/jest-worker[\\/].*processChild\.js$/, workerPreload(settings, 'jest'));
   }
-  return Object.freeze(settings.coverage && config.collectCoverage ? withLcov(config, settings, report) : config);
+  if (settings.coverage && config.collectCoverage)
+    config.coverageReporters = [
+      ...own.coverageReporters,
+      lcovReporter(settings, process.cwd(), own.coverageDirectory, report),
+    ];
+  return Object.freeze(config);
 }
 
 /** Stands before the function that runs a test file. A change to the config would empty Jest's cache of compiled files. */
@@ -168,13 +169,6 @@ function titlesOf({ name, parent }: Block): string[] {
 function filterFor(files: string[]): (paths: string[]) => { filtered: unknown[] } {
   // Jest 30 wants paths, and earlier versions objects. Each ignores the other's.
   return (paths) => ({ filtered: paths.filter((path) => files.includes(path)).flatMap((test) => [test, { test }]) });
-}
-
-function withLcov(config: GlobalConfig, settings: ObserverSettings, report: Reporter): GlobalConfig {
-  const file = join(coveragePath(settings), 'lcov.info');
-  report({ type: 'coverage', file, base: process.cwd() });
-  const lcov = ['lcovonly', { file: relative(config.coverageDirectory, file) }];
-  return { ...config, coverageReporters: [...config.coverageReporters, lcov] };
 }
 
 function reporterFor(settings: ObserverSettings, report: Reporter): unknown {

@@ -1,4 +1,4 @@
-const PLUGIN = String.raw`"""Tells NeuralRelay what pytest ran."""
+export const PYTEST_PLUGIN = String.raw`"""Tells NeuralRelay what pytest ran."""
 import os
 import warnings
 
@@ -177,17 +177,7 @@ class Observer:
             self.write(type="end")
 `;
 
-/**
- * A folder for PYTHONPATH. The plugin is found by its entry point, which does no harm where the folder is lost on
- * the way. A plugin named in PYTEST_PLUGINS that cannot be imported would fail the run.
- */
-export const PYTEST_PLUGIN_FILES: Record<string, string> = {
-  'neuralrelay_pytest.py': PLUGIN,
-  'neuralrelay_pytest-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: neuralrelay-pytest\nVersion: 1\n',
-  'neuralrelay_pytest-1.dist-info/entry_points.txt': '[pytest11]\nneuralrelay = neuralrelay_pytest\n',
-};
-
-/** For a shell that has just put that folder on PYTHONPATH. With autoloading off, only a named plugin is loaded. */
+/** For a shell that has just put the plugin's folder on PYTHONPATH. With autoloading off, only a named plugin is loaded. */
 export const NAME_PYTEST_PLUGIN = `if [ -n "$PYTEST_DISABLE_PLUGIN_AUTOLOAD" ]; then
   export PYTEST_PLUGINS="neuralrelay_pytest\${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}"
 fi`;

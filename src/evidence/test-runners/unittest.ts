@@ -1,4 +1,4 @@
-const OBSERVER = String.raw`"""Tells NeuralRelay what a unittest suite ran, whichever runner calls it: unittest's own, Django's or another."""
+export const UNITTEST_OBSERVER = String.raw`"""Tells NeuralRelay what a unittest suite ran, whichever runner calls it: unittest's own, Django's or another."""
 import os
 import re
 import sys
@@ -189,6 +189,3 @@ class Observer:
             self.write(type="incomplete", reason="unittest stopped with %d of its tests not run." % left)
         self.write(type="end")
 `;
-
-/** For the folder of `observing/python.ts`, which loads it when a process imports unittest. */
-export const UNITTEST_FILES: Record<string, string> = { 'neuralrelay_unittest.py': OBSERVER };

@@ -1,11 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import Module from 'node:module';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { TestStatus } from '../../protocol/evidence.ts';
-import { claimProcess, onFirstResolved, promiseSignOfLife, workerPreload } from './observing/in-process.ts';
+import { claimProcess, intercept, onFirstResolved, promiseSignOfLife, workerPreload } from './observing/in-process.ts';
 import {
-  coveragePath,
   describeError,
+  lcovReporter,
   type ObserverSettings,
   openReport,
   type Reporter,
@@ -45,12 +45,7 @@ interface Config {
   browser?: { enabled?: boolean };
   passWithNoTests?: boolean;
   dangerouslyIgnoreUnhandledErrors?: boolean;
-  coverage: {
-    enabled: boolean;
-    provider?: string;
-    reportsDirectory: string;
-    reporter: unknown[];
-  };
+  coverage: { enabled: boolean; provider?: string; reportsDirectory: string; reporter: unknown[] };
 }
 
 /** What is used of the object that `createVitest` gives, in versions 1 to 5. */
@@ -86,12 +81,10 @@ export function observeVitest(settings: ObserverSettings): void {
   if (!NX_EXECUTOR.test(program)) return;
 
   // One program runs all of Nx's executors. Only the module that it loads tells that this one will start Vitest.
-  const loader = Module as unknown as { _load: (request: string, ...rest: unknown[]) => unknown };
-  const load = loader._load;
-  loader._load = function (request, ...rest) {
-    if (/vitest\.impl(\.js)?$/.test(request)) joinVitest(settings);
-    return load.call(this, request, ...rest);
-  };
+  intercept(Module, '_load', (load, [request]) => {
+    if (/vitest\.impl(\.js)?$/.test(String(request))) joinVitest(settings);
+    return load();
+  });
 }
 
 function joinVitest(settings: ObserverSettings): void {
@@ -101,8 +94,10 @@ function joinVitest(settings: ObserverSettings): void {
   onFirstResolved(isVitest, (vitest) => {
     vitest.reporters.push(reporterFor(vitest, round, showLife));
     for (const { config } of [vitest, ...vitest.projects]) config.bail = 0;
-    if (skipsOwnCoverage(settings)) vitest.config.coverage.enabled = false;
-    if (settings.coverage) readCoverage(vitest.config, settings, round.report);
+    const { coverage, root } = vitest.config;
+    if (skipsOwnCoverage(settings)) coverage.enabled = false;
+    if (settings.coverage && coverage.enabled)
+      coverage.reporter.push(lcovReporter(settings, root, coverage.reportsDirectory, round.report));
     addTracing(vitest, settings);
     if (settings.files || settings.standby) steer(vitest, settings, round);
   });
@@ -149,13 +144,6 @@ function prepare(vitest: Vitest, { changed, titles, stopsAtFailure }: Standby): 
   vitest.state.idMap.clear();
   for (const { config } of [vitest, ...vitest.projects]) config.bail = Number(stopsAtFailure);
   if (!vitest.config.testNamePattern) vitest.configOverride.testNamePattern = titles ? new RegExp(titles) : undefined;
-}
-
-function readCoverage({ coverage, root }: Config, settings: ObserverSettings, report: Reporter): void {
-  if (!coverage.enabled) return;
-  const file = join(coveragePath(settings), 'lcov.info');
-  coverage.reporter.push(['lcovonly', { file: relative(resolve(root, coverage.reportsDirectory), file) }]);
-  report({ type: 'coverage', file, base: root });
 }
 
 function addTracing({ config: own, projects }: Vitest, settings: ObserverSettings): void {

@@ -101,7 +101,10 @@ describe.skipIf(lacks('pytest'))('pytest', () => {
   });
 
   it('is seen with autoloading off, beside the plugins that the command names', async () => {
-    const clean = 'import os\ndef test_clean(mine):\n    assert os.environ["PYTEST_PLUGINS"] == "own"\n';
+    const clean = `import os
+def test_clean(mine):
+    assert os.environ["PYTEST_PLUGINS"] == "own"
+    assert not [name for name, value in os.environ.items() if "neuralrelay-observers" in value]\n`;
     const root = folderWith({ 'lib/own.py': 'import pytest\n@pytest.fixture\ndef mine(): pass\n', 'test_a.py': clean });
     const result = await run(root, 'PYTHONPATH=lib PYTEST_PLUGINS=own PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest');
     expect([result.outcome, statuses(result)]).toEqual(['passed', { 'test_a.py::test_clean': 'passed' }]);

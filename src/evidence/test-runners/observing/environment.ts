@@ -6,7 +6,10 @@ export const FOLDER_PREFIX = 'neuralrelay-observers-';
 /** Where it is in the observers' folder, it makes a task runner run every task. */
 export const STEERING_PRELOAD = 'steer.cjs';
 
-const PRELOAD = new RegExp(`--require "[^"]*${FOLDER_PREFIX}[^"]*" ?`, 'g');
+export const PRELOAD = new RegExp(`--require "[^"]*${FOLDER_PREFIX}[^"]*" ?`, 'g');
+
+/** The variables in which we put a path. The last two are for the caches of task runners. */
+export const HOLDS_PATHS = /^(Path$|PATH$|PYTHONPATH$|TURBO_|NX_)/;
 
 export function preloadOption(file: string): string {
   return `--require "${file.replaceAll('\\', '\\\\')}"`;
@@ -21,19 +24,11 @@ export function prepend(entry: string, list: string | undefined): string {
  * environment that they would see without us, and a runner that they start is not counted.
  */
 export function removeObservers(env: NodeJS.ProcessEnv): void {
-  const withoutOurs = (list: string): string =>
-    list
-      .split(delimiter)
-      .filter((entry) => !entry.includes(FOLDER_PREFIX))
-      .join(delimiter);
-  for (const name of ['NODE_OPTIONS', 'PATH', 'PYTHONPATH']) {
-    const value = env[name];
-    if (!value?.includes(FOLDER_PREFIX)) continue;
-    env[name] = name === 'NODE_OPTIONS' ? value.replace(PRELOAD, '').trim() : withoutOurs(value);
-    if (env[name] === '') delete env[name];
-  }
-  // The folders that task runners were given for their caches.
   for (const [name, value] of Object.entries(env)) {
-    if (/^(TURBO|NX)_/.test(name) && value?.includes(FOLDER_PREFIX)) delete env[name];
+    if (!value?.includes(FOLDER_PREFIX)) continue;
+    const theirs = value.split(delimiter).filter((entry) => !entry.includes(FOLDER_PREFIX));
+    if (name === 'NODE_OPTIONS') env[name] = value.replace(PRELOAD, '').trim();
+    else if (HOLDS_PATHS.test(name)) env[name] = theirs.join(delimiter);
+    if (env[name] === '') delete env[name];
   }
 }

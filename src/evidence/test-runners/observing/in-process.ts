@@ -22,32 +22,25 @@ export function claimProcess(): boolean {
   return true;
 }
 
-/** The path of a module that exports what `make` gives when it is loaded, for a runner that takes only a path. */
-export function moduleFor({ folder }: ObserverSettings, name: string, make: () => unknown): string {
-  Object.defineProperty(globalThis, Symbol.for(`neuralrelay.${name}`), { value: make, configurable: true });
+function writeModule({ folder }: ObserverSettings, name: string, exported: string): string {
   // Runners compile what they load from any other folder.
   const file = join(folder, 'node_modules', `${name}-${process.pid}.cjs`);
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, `module.exports = globalThis[Symbol.for('neuralrelay.${name}')]();\n`);
+  writeFileSync(file, `module.exports = ${exported};\n`);
   return file;
 }
 
-/** A module that starts tracing in one of this runner's workers. */
-export function workerPreload(
-  settings: ObserverSettings,
-  runner: 'ava' | 'jest' | 'mocha' | 'vitest',
-  detail = '',
-): string {
-  const [program, stored] = [join(__dirname, 'trace-worker.cjs'), join(settings.folder, 'settings.json')].map((path) =>
-    JSON.stringify(path),
-  );
-  const file = join(settings.folder, 'node_modules', `trace-${runner}-${process.pid}.cjs`);
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(
-    file,
-    `module.exports = require(${program}).${runner}(require(${stored}), ${JSON.stringify(detail)});\n`,
-  );
-  return file;
+/** The path of a module that exports what `make` gives when it is loaded, for a runner that takes only a path. */
+export function moduleFor(settings: ObserverSettings, name: string, make: () => unknown): string {
+  Object.defineProperty(globalThis, Symbol.for(`neuralrelay.${name}`), { value: make, configurable: true });
+  return writeModule(settings, name, `globalThis[Symbol.for('neuralrelay.${name}')]()`);
+}
+
+/** A module that starts tracing in a runner's worker, by that runner's export of `trace-worker.program.ts`. */
+export function workerPreload(settings: ObserverSettings, runner: string, detail = ''): string {
+  const values = [join(__dirname, 'trace-worker.cjs'), join(settings.folder, 'settings.json'), detail];
+  const [program, stored, more] = values.map((value) => JSON.stringify(value));
+  return writeModule(settings, `trace-${runner}`, `require(${program}).${runner}(require(${stored}), ${more})`);
 }
 
 /** Has each child that this process starts from a script of this name load a module first. */
@@ -87,15 +80,13 @@ export function onFirstEmitter<Emitter extends EventEmitter>(
   matches: (emitter: EventEmitter) => boolean,
   listen: (emitter: Emitter) => void,
 ): void {
-  const constructors = EventEmitter as unknown as { init: (this: EventEmitter, ...args: unknown[]) => void };
-  const { init } = constructors;
   let found = false;
-  constructors.init = function (...args) {
-    init.apply(this, args);
-    if (found || !matches(this)) return;
+  intercept(EventEmitter, 'init', (init, _args, emitter) => {
+    init();
+    if (found || !matches(emitter as EventEmitter)) return;
     found = true;
-    listen(this as Emitter);
-  };
+    listen(emitter as Emitter);
+  });
 }
 
 /** Calls back with the first object that matches and that a promise gives, ahead of the code which awaits it. */

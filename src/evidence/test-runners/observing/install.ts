@@ -3,12 +3,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { quote } from 'shell-quote';
 import which from 'which';
+import { platform } from '../../../processes/platforms/current.ts';
 import { programFile } from '../../../support/package-files.ts';
-import { NAME_PYTEST_PLUGIN, PYTEST_PLUGIN_FILES } from '../pytest.ts';
-import { UNITTEST_FILES } from '../unittest.ts';
+import { NAME_PYTEST_PLUGIN, PYTEST_PLUGIN } from '../pytest.ts';
+import { UNITTEST_OBSERVER } from '../unittest.ts';
 import { FOLDER_PREFIX, preloadOption, prepend, STEERING_PRELOAD } from './environment.ts';
-import { PYTHON_FILES } from './python.ts';
-import { PYTHON_TRACER_FILES } from './python-tracing.ts';
+import { PYTHON_SHARED, SITE_CUSTOMIZE } from './python.ts';
+import { PYTHON_TRACER } from './python-tracing.ts';
 import type { ObserverSettings } from './report.ts';
 
 const PYTHON_STARTERS = [
@@ -24,6 +25,17 @@ const PYTHON_STARTERS = [
   'tox',
   'django-admin',
 ];
+
+const PYTHON_FILES = {
+  'sitecustomize.py': SITE_CUSTOMIZE,
+  'neuralrelay_observing.py': PYTHON_SHARED,
+  'neuralrelay_tracing.py': PYTHON_TRACER,
+  'neuralrelay_unittest.py': UNITTEST_OBSERVER,
+  'neuralrelay_pytest.py': PYTEST_PLUGIN,
+  // An entry point does no harm where the folder is lost on the way. A name in PYTEST_PLUGINS would fail the run.
+  'neuralrelay_pytest-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: neuralrelay-pytest\nVersion: 1\n',
+  'neuralrelay_pytest-1.dist-info/entry_points.txt': '[pytest11]\nneuralrelay = neuralrelay_pytest\n',
+};
 
 export function newObserverFolder(): string {
   return realpathSync(mkdtempSync(join(tmpdir(), FOLDER_PREFIX)));
@@ -50,20 +62,14 @@ export function installObservers(settings: ObserverSettings, env: NodeJS.Process
     write('preload.cjs', `try { require('./${STEERING_PRELOAD}'); ${load}; } catch (error) {}\n`),
   );
   const pythonPath = join(folder, 'python');
-  for (const [name, text] of Object.entries({
-    ...PYTHON_FILES,
-    ...PYTEST_PLUGIN_FILES,
-    ...UNITTEST_FILES,
-    ...PYTHON_TRACER_FILES,
-  }))
-    write(join('python', name), text);
+  for (const [name, text] of Object.entries(PYTHON_FILES)) write(join('python', name), text);
 
   const observed: NodeJS.ProcessEnv = {
     ...env,
     NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ''}`.trim(),
     PYTHONPATH: prepend(pythonPath, env.PYTHONPATH),
   };
-  if (process.platform === 'win32') return observed;
+  if (!platform.isPosix) return observed;
 
   const relay = (tool: string): string =>
     `case " $* " in *" test "* | *" nextest "*) exec ${quote([process.execPath, programFile('observe-tool'), settingsFile, tool])} "$@" ;; esac`;
@@ -107,7 +113,7 @@ function stayOnPath(folder: string, program: string): string {
 /** A shim takes itself off PATH. Otherwise it and a version manager's shim would start each other without end. */
 function shimScript(shimFolder: string, program: string, action: string): string {
   return `#!/bin/sh
-own=${quote([`:${shimFolder}:`])}
+${platform.scriptStart}own=${quote([`:${shimFolder}:`])}
 PATH=":$PATH:"
 while [ "\${PATH#*"$own"}" != "$PATH" ]; do PATH="\${PATH%%"$own"*}:\${PATH#*"$own"}"; done
 PATH=\${PATH#:}

@@ -1,5 +1,5 @@
 import { ChildProcess } from 'node:child_process';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { observeAva } from '../ava.ts';
 import { observeJest } from '../jest.ts';
@@ -8,7 +8,7 @@ import { observeNodeTest } from '../node-test.ts';
 import { observePlaywright } from '../playwright.ts';
 import { observeVitest } from '../vitest.ts';
 import { prepend } from './environment.ts';
-import { claimProcess } from './in-process.ts';
+import { claimProcess, intercept } from './in-process.ts';
 import type { ObserverSettings } from './report.ts';
 
 // Whatever the tests of these start is not the project's test runner.
@@ -23,7 +23,7 @@ export function observe(settings: ObserverSettings): void {
     claimProcess();
     return;
   }
-  if (process.platform !== 'win32') keepShim(join(settings.folder, 'shims', 'node'), program);
+  if (sep === '/') keepShim(join(settings.folder, 'shims', 'node'), program);
   observeNodeTest(settings);
   observeVitest(settings);
   observeJest(settings);
@@ -38,10 +38,9 @@ function keepShim(shimFolder: string, program: string): void {
   if (!YARN.test(program)) return;
 
   // Yarn puts a `node` of its own first on the PATH of its scripts.
-  const children = ChildProcess.prototype as unknown as { spawn: (options: { envPairs?: string[] }) => unknown };
-  const { spawn } = children;
-  children.spawn = function (options) {
+  intercept(ChildProcess.prototype, 'spawn', (start, [given]) => {
+    const options = given as { envPairs?: string[] };
     options.envPairs = options.envPairs?.map((pair) => pair.replace(/^PATH=/, () => `PATH=${shimFolder}:`));
-    return spawn.call(this, options);
-  };
+    return start();
+  });
 }

@@ -1,4 +1,4 @@
-const TRACER = String.raw`"""Tells NeuralRelay which of the watched statements each test ran. The entries are those of tracing/traces.ts."""
+export const PYTHON_TRACER = String.raw`"""Tells NeuralRelay which of the watched statements each test ran. The entries are those of tracing/traces.ts."""
 import contextlib
 import functools
 import json
@@ -155,6 +155,3 @@ class Tracer:
         # While modules load, it is the runner that starts processes.
         self.write(file=path, titles=list(titles), ran=list(ran), isPartial=is_partial and path is not None)
 `;
-
-/** For the folder of `observing/python.ts`. */
-export const PYTHON_TRACER_FILES: Record<string, string> = { 'neuralrelay_tracing.py': TRACER };

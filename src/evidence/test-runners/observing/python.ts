@@ -1,12 +1,12 @@
-import { FOLDER_PREFIX } from './environment.ts';
+import { FOLDER_PREFIX, HOLDS_PATHS, PRELOAD } from './environment.ts';
 
-const SHARED = String.raw`"""What the observers in Python share. The entries are those of NeuralRelay's observing/report.ts."""
+export const PYTHON_SHARED = String.raw`"""What the observers in Python share. The entries are those of NeuralRelay's observing/report.ts."""
 import json
 import os
+import re
 import time
 
-HERE = os.path.dirname(__file__)
-with open(os.path.join(os.path.dirname(HERE), "settings.json"), encoding="utf-8") as source:
+with open(os.path.join(os.path.dirname(__file__), os.pardir, "settings.json"), encoding="utf-8") as source:
     SETTINGS = json.load(source)
 
 # Set once a runner has this process. Any other runner in it is one that a test started.
@@ -22,25 +22,17 @@ def claim(runner):
 
 
 def remove_observers():
-    if "PYTEST_PLUGINS" in os.environ:
-        plugins = os.environ.pop("PYTEST_PLUGINS").split(",")
-        others = ",".join(name for name in plugins if name != "neuralrelay_pytest")
-        if others:
-            os.environ["PYTEST_PLUGINS"] = others
-    for name in ("PATH", "PYTHONPATH", "NODE_OPTIONS"):
-        value = os.environ.get(name, "")
-        if "${FOLDER_PREFIX}" not in value:
-            continue
-        if name == "NODE_OPTIONS":
-            value = value.replace('--require "%s"' % os.path.join(SETTINGS["folder"], "preload.cjs"), "").strip()
-        else:
-            value = os.pathsep.join(entry for entry in value.split(os.pathsep) if "${FOLDER_PREFIX}" not in entry)
-        if value:
-            os.environ[name] = value
-        else:
-            del os.environ[name]
     for name, value in list(os.environ.items()):
-        if name.startswith(("TURBO_", "NX_")) and "${FOLDER_PREFIX}" in value:
+        theirs = value
+        if name == "PYTEST_PLUGINS":
+            theirs = ",".join(plugin for plugin in value.split(",") if plugin != "neuralrelay_pytest")
+        elif name == "NODE_OPTIONS":
+            theirs = re.sub(r'${PRELOAD.source}', "", value).strip()
+        elif re.match(r"${HOLDS_PATHS.source}", name):
+            theirs = os.pathsep.join(entry for entry in value.split(os.pathsep) if "${FOLDER_PREFIX}" not in entry)
+        if theirs and theirs != value:
+            os.environ[name] = theirs
+        elif value and not theirs:
             del os.environ[name]
 
 
@@ -63,7 +55,7 @@ def promise_sign_of_life():
     return lambda: os.remove(path)
 `;
 
-const SITE_CUSTOMIZE = `"""Runs first in every Python process of a check. Most import nothing that is watched, and are left as they are."""
+export const SITE_CUSTOMIZE = `"""Runs first in every Python process of a check. Most import nothing that is watched, and are left as they are."""
 import os
 import sys
 
@@ -130,9 +122,3 @@ if sys.version_info >= (3, 6):
     if displaced:
         displaced.loader.exec_module(module_from_spec(displaced))
 `;
-
-/** For a folder on PYTHONPATH. */
-export const PYTHON_FILES: Record<string, string> = {
-  'neuralrelay_observing.py': SHARED,
-  'sitecustomize.py': SITE_CUSTOMIZE,
-};

@@ -1,12 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { namesIn } from '../../../project/paths.ts';
-import type { ReportEntry, ReportedTest } from './report.ts';
-
-interface CoverageSource {
-  file: string;
-  base: string;
-}
+import { type ReportEntry, type ReportedTest, readLines } from './report.ts';
 
 /** All that the runners of one check reported, with paths and names as they gave them. */
 export interface Itemised {
@@ -17,7 +10,7 @@ export interface Itemised {
   /** Why the list may not be whole. */
   gaps: string[];
   narrowed: boolean;
-  coverage: CoverageSource[];
+  coverage: { file: string; base: string }[];
 }
 
 export function nothingItemised(): Itemised {
@@ -27,13 +20,12 @@ export function nothingItemised(): Itemised {
 export function readReports(folder: string): Itemised {
   const itemised = nothingItemised();
   const runs = new Map<string, string>();
-  for (const name of namesIn(join(folder, 'reports'))) {
-    const { entries, isDamaged } = entriesOf(join(folder, 'reports', name));
+  for (const entries of readLines<ReportEntry>(join(folder, 'reports'))) {
     const [start] = entries;
     const runner = start?.type === 'start' ? start.runner : 'A test runner';
     if (start?.type === 'start') runs.set(`${runner} ${start.run}`, runner);
 
-    for (const entry of entries) {
+    for (const entry of entries.filter((one) => one !== undefined)) {
       if (entry.type === 'test') itemised.tests.push(entry);
       else if (entry.type === 'fault')
         itemised.tests.push({ titles: [basename(entry.file)], ...entry, status: 'failed', isFault: true });
@@ -42,22 +34,10 @@ export function readReports(folder: string): Itemised {
       else if (entry.type === 'narrowed') itemised.narrowed = true;
       else if (entry.type === 'coverage') itemised.coverage.push(entry);
     }
-    if (isDamaged || !entries.some(({ type }) => type === 'end')) {
+    if (entries.includes(undefined) || !entries.some((entry) => entry?.type === 'end')) {
       itemised.gaps.push(`${runner} ended before it had reported on all of its tests.`);
     }
   }
   itemised.tests.sort((a, b) => (a.variant ?? '').localeCompare(b.variant ?? ''));
   return { ...itemised, runs: [...runs.values()] };
-}
-
-function entriesOf(file: string): { entries: ReportEntry[]; isDamaged: boolean } {
-  const entries: ReportEntry[] = [];
-  try {
-    for (const line of readFileSync(file, 'utf8').split('\n')) {
-      if (line !== '') entries.push(JSON.parse(line) as ReportEntry);
-    }
-    return { entries, isDamaged: false };
-  } catch {
-    return { entries, isDamaged: true };
-  }
 }

@@ -1,6 +1,8 @@
-import { openSync, writeSync } from 'node:fs';
-import { join } from 'node:path';
+import { openSync, readFileSync, writeSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { namesIn } from '../../../project/paths.ts';
 import type { TestStatus } from '../../../protocol/evidence.ts';
+import { orUndefined } from '../../../support/errors.ts';
 import type { Watch } from '../../coverage/reach.ts';
 
 /** What the observers of one check are told. All paths are absolute. */
@@ -57,18 +59,27 @@ export type Reporter = (entry: ReportEntry) => void;
 
 export const LONGEST_MESSAGE = 8000;
 
-/** Each line is written at once, so that what came before a crash is kept. */
-export function openReport({ folder }: ObserverSettings, runner: string, run = String(process.pid)): Reporter {
+/** Each entry is written at once, as a line, so that what came before a crash or a kill is kept. */
+export function openLines(file: string): (entry: object) => void {
   // Held from here on, because tests replace such things with mocks.
   const write = writeSync;
   const { stringify } = JSON;
-  const descriptor = openSync(join(folder, 'reports', `${Date.now()}-${process.pid}.jsonl`), 'a');
-  const report: Reporter = (entry) => {
-    const short = 'message' in entry ? { ...entry, message: entry.message?.slice(0, LONGEST_MESSAGE) } : entry;
-    write(descriptor, `${stringify(short)}\n`);
-  };
-  report({ type: 'start', runner, run });
-  return report;
+  const descriptor = openSync(file, 'a');
+  return (entry) => void write(descriptor, `${stringify(entry)}\n`);
+}
+
+/** For each file in a folder, its entries. One that is damaged is undefined. */
+export function readLines<Entry>(folder: string): (Entry | undefined)[][] {
+  return namesIn(folder).map((name) => {
+    const lines = orUndefined(() => readFileSync(join(folder, name), 'utf8').split('\n')) ?? [];
+    return lines.filter(Boolean).map((line) => orUndefined(() => JSON.parse(line) as Entry));
+  });
+}
+
+export function openReport({ folder }: ObserverSettings, runner: string, run = String(process.pid)): Reporter {
+  const write = openLines(join(folder, 'reports', `${Date.now()}-${process.pid}.jsonl`));
+  write({ type: 'start', runner, run });
+  return (entry) => write('message' in entry ? { ...entry, message: entry.message?.slice(0, LONGEST_MESSAGE) } : entry);
 }
 
 /** The coverage of a part, or of a mutant, is slow to take, misses the project's threshold, and would replace its report. */
@@ -79,6 +90,13 @@ export function skipsOwnCoverage({ files, standby, watch }: ObserverSettings): b
 /** Where this process puts its coverage. */
 export function coveragePath({ folder }: ObserverSettings): string {
   return join(folder, 'coverage', String(process.pid));
+}
+
+/** One more of Istanbul's reporters, for a runner in `base` that writes its coverage to `directory`. */
+export function lcovReporter(settings: ObserverSettings, base: string, directory: string, report: Reporter): unknown {
+  const file = join(coveragePath(settings), 'lcov.info');
+  report({ type: 'coverage', file, base });
+  return ['lcovonly', { file: relative(resolve(base, directory), file) }];
 }
 
 /** The words of whatever was thrown. */

@@ -10,7 +10,7 @@ const COBERTURA = `<?xml version="1.0"?><!DOCTYPE coverage SYSTEM "coverage-04.d
   <lines><line number="1" hits="2"/><line number="2" hits="0"/></lines>
 </class></classes></package></packages></coverage>`;
 
-async function measured(report: string, command = 'cp made report') {
+async function measured(report: string, command = `node -e "fs.writeFileSync('report', fs.readFileSync('made'))"`) {
   const root = folderWith({ ...SOURCES, 'api/made': report, 'api/report': LCOV });
   const { coverage } = await run(root, checkOf(command, { cwd: 'api', coverage: 'report' }), { coverage: true });
   return coverage;

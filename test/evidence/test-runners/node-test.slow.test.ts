@@ -145,5 +145,7 @@ describe.skipIf(toolSet('runners-newest').isLacking)('what the newest node:test 
     const { run } = project(`test('kept', () => {}); test('out', () => assert.fail());`);
     const result = await run('node --test --test-isolation=none --test-skip-pattern=out');
     expect(result).toMatchObject({ outcome: 'passed', tests: null });
+    const red = await run('node --test --test-isolation=none');
+    expect([red.outcome, red.tests, red.incomplete]).toEqual(['failed', null, undefined]);
   });
 });

@@ -69,9 +69,9 @@ describe("cargo's output", () => {
   function read(lines: string[]) {
     const output = new CargoOutput();
     for (const line of lines) output.read(line);
-    return output.targets.map(({ tests, isWhole }) => ({
-      isWhole,
-      results: [...tests].map(([name, { status }]) => [name, status]),
+    return output.targets.map(({ batches, isCutShort }) => ({
+      isWhole: !isCutShort,
+      results: batches.flatMap((batch) => [...batch]).map(([name, { status }]) => [name, status]),
     }));
   }
 

@@ -10,7 +10,7 @@ import { proofOf } from '../protocol/proof.ts';
 import { oneLine } from '../support/text.ts';
 import { checkResult } from '../views/evidence.ts';
 import { suggest } from '../views/layout/compose.ts';
-import { type Diagnosis, problemFrom, warning } from './diagnosis.ts';
+import { type Diagnosis, warning } from './diagnosis.ts';
 
 export interface CheckOptions {
   cwd: string;
@@ -44,8 +44,6 @@ export async function examineChecks(
     const base = await tryBase({ repository, checks, signal, onCheck });
     const folderOf = ({ check }: CheckSummary): string => relative(options.cwd, join(repository.root, check.cwd));
     return [...base.checks.map((result) => diagnose(result, base, folderOf(result))), ...withoutSuites(base)];
-  } catch (error) {
-    return options.signal.aborted ? [] : [problemFrom('checks', error)];
   } finally {
     lock.release();
   }

@@ -27,7 +27,11 @@ export function problemFrom(topic: string, error: unknown, remedy?: Suggestion):
 }
 
 /** `look` says what it found, or throws what is wrong. */
-export async function tried(topic: string, look: () => Promise<string>, remedy?: Suggestion): Promise<Diagnosis> {
+export async function tried(
+  topic: string,
+  look: () => string | Promise<string>,
+  remedy?: Suggestion,
+): Promise<Diagnosis> {
   try {
     return ok(topic, await look());
   } catch (error) {

@@ -8,6 +8,7 @@ import { cautionsOf } from '../pipeline/cautions.ts';
 import { gitIn, printedId } from '../project/git/command.ts';
 import { openRepository, type Repository } from '../project/git/repository.ts';
 import type { Check, PermissionLevel, Plan, RunnerName } from '../protocol/plan.ts';
+import { isOlder } from '../runners/client.ts';
 import { UserError } from '../support/errors.ts';
 import { count } from '../support/text.ts';
 import { type CheckOptions, examineChecks } from './checks.ts';
@@ -33,9 +34,10 @@ export async function examine(root: string, options: CheckOptions): Promise<Diag
     examineGit(root, store?.handoffDir ?? DEFAULT_HANDOFF_DIR),
     examineRunners(runners, { env: process.env, root, level: permissions, plan }),
   ]);
+  const failed = (error: unknown): Diagnosis[] => (options.signal.aborted ? [] : [problemFrom('checks', error)]);
   const results =
     repository && checks !== undefined
-      ? await examineChecks(repository, checks, options).catch((error: unknown) => [problemFrom('checks', error)])
+      ? await examineChecks(repository, checks, options).catch(failed)
       : [warning('checks', `Not tried until ${repository ? 'the config' : 'git'} is put right.`)];
   return [...diagnoses, git, ...clients, ...results, ...(store ? examineChains(store) : [])];
 }
@@ -74,7 +76,7 @@ async function examineGit(
 ): Promise<{ diagnosis: Diagnosis; repository?: Repository }> {
   try {
     const version = /\d+\.\d+(\.\d+)?/.exec(await printedId(gitIn({ cwd: root })(['version'])))?.[0] ?? 'unknown';
-    if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0)
+    if (isOlder(version, OLDEST_GIT))
       throw new UserError(`Version ${version} is too old. Install git ${OLDEST_GIT} or later.`);
     const repository = await openRepository(root, { exclude: [handoffDir] });
     const isPrivate = repository.storeFolder === repository.stateFolder;

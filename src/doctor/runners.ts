@@ -1,12 +1,18 @@
 import { canFence } from '../processes/fencing.ts';
+import { canListProcesses } from '../processes/identity.ts';
 import type { PermissionLevel, Plan, RunnerName } from '../protocol/plan.ts';
-import { askClaude, checkClaudeSandbox, findClaude } from '../runners/claude/client.ts';
+import { checkClaudeSandbox, findClaude } from '../runners/claude/client.ts';
 import { checkFitness } from '../runners/claude/fitness.ts';
 import { claudeLogin, paidBy } from '../runners/claude/login.ts';
-import { askCodex, checkCodexLogin, checkCodexSandbox, defaultModel } from '../runners/codex/check.ts';
+import {
+  askCodex,
+  checkCodexLogin,
+  checkCodexSandbox,
+  checkRequirements,
+  defaultModel,
+} from '../runners/codex/check.ts';
 import { RELAY_VARIABLE } from '../runners/session/channel.ts';
 import { sessionRunner } from '../runners/session/runner.ts';
-import { UserError } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { type Diagnosis, ok, problemFrom, tried, warning } from './diagnosis.ts';
 
@@ -22,6 +28,9 @@ const INSTALL_CLAUDE = { command: 'npm install -g @anthropic-ai/claude-code', wh
 const INSTALL_CODEX = { command: 'npm install -g @openai/codex', why: 'install Codex' };
 const NO_FENCE =
   'Nothing here can stop a script from writing outside the project. On Linux that takes bubblewrap, and leave to use it.';
+const NO_LISTING =
+  'Processes cannot be listed here, as in a sandbox on macOS. What a check or agent starts is ended only while it stays in its process group (on Windows, not at all).';
+const IN_SESSION = 'A separate Claude Code would have none, so stages will run as subagents of this session.';
 const UNPROVEN = 'only a run shows whether the service accepts it';
 
 const EXAMINERS: Record<RunnerName, (subject: Subject) => Promise<Diagnosis[]>> = {
@@ -36,60 +45,39 @@ export async function examineRunners(names: readonly RunnerName[], subject: Subj
   const examined = await Promise.all([...new Set(names)].map((name) => EXAMINERS[name](subject)));
   // Codex has a sandbox of its own.
   const needsFence = subject.level === 'checks' && names.some((name) => name === 'claude' || name === 'session');
-  return [...examined.flat(), ...(needsFence && !canFence(subject.env) ? [warning('fence', NO_FENCE)] : [])];
-}
-
-async function examineClaude(subject: Subject): Promise<Diagnosis[]> {
-  const { env, root, level } = subject;
-  const client = await tried(
-    'client',
-    () => claudeVersion(subject),
-    env.NEURALRELAY_CLAUDE ? undefined : INSTALL_CLAUDE,
-  );
-  const sandbox = async (): Promise<string> => {
-    checkClaudeSandbox(env, process.platform);
-    return 'the programs that it needs are installed';
-  };
-  const bounds = (): Promise<string> =>
-    checkFitness(env, root, level).then(() => 'its version and settings let a stage be kept in bounds');
   return [
-    client,
-    ...(client.state === 'ok'
-      ? await Promise.all([examineClaudeLogin(subject), tried('client settings', bounds)])
-      : []),
-    ...(level === 'sandbox' ? [await tried('sandbox', sandbox)] : []),
+    ...examined.flat(),
+    ...(needsFence && !canFence(subject.env) ? [warning('fence', NO_FENCE)] : []),
+    ...(canListProcesses() ? [] : [warning('processes', NO_LISTING)]),
   ];
 }
 
-async function claudeVersion({ env, root }: Subject): Promise<string> {
-  const answer = await askClaude(['--version'], env, root);
-  if (answer.ok) return `${oneLine(answer.stdout, 60)} at ${findClaude(env)}`;
-  const said = oneLine(answer.stderr || answer.stdout, 200) || 'it said nothing.';
-  throw new UserError(`${findClaude(env)} --version failed: ${said}`);
-}
-
-async function examineClaudeLogin({ env, root }: Subject): Promise<Diagnosis> {
+async function examineClaude({ env, root, level }: Subject): Promise<Diagnosis[]> {
+  const sandbox = level === 'sandbox' ? [await tried('sandbox', () => checkClaudeSandbox(env))] : [];
   try {
-    return ok('login', `${paidBy(await claudeLogin(env, root))}; ${UNPROVEN}`);
+    const login = await claudeLogin(env, root);
+    const payer = (): string => (!login.payer && env[RELAY_VARIABLE] ? IN_SESSION : `${paidBy(login)}; ${UNPROVEN}`);
+    return [
+      ok('client', `Claude Code ${oneLine(login.profile.version, 30)} at ${findClaude(env)}`),
+      await tried('login', payer, { command: 'claude auth login', why: 'log in' }),
+      await tried('client settings', () => checkFitness(login.profile, level)),
+      ...sandbox,
+    ];
   } catch (error) {
-    const problem = problemFrom('login', error, { command: 'claude auth login', why: 'log in' });
-    const message = 'A separate Claude Code would have none, so stages will run as subagents of this session.';
-    return env[RELAY_VARIABLE] ? ok('login', message) : problem;
+    return [problemFrom('client', error, env.NEURALRELAY_CLAUDE ? undefined : INSTALL_CLAUDE), ...sandbox];
   }
 }
 
 async function examineCodex({ env, root, level }: Subject): Promise<Diagnosis[]> {
   try {
     return await askCodex(env, root, async (server, client, isUntried) => {
-      const model = async (): Promise<string> =>
-        `${client}; its default model is ${(await defaultModel(server)) ?? 'not known'}`;
+      const model = (await defaultModel(server).catch(() => undefined)) ?? 'not known';
       const login = async (): Promise<string> => `${await checkCodexLogin(server)}; ${UNPROVEN}`;
-      const sandbox = (): Promise<string> => checkCodexSandbox(server, level).then(() => 'it ran a command');
-      const found = await tried('codex', model);
       return [
-        isUntried && found.state === 'ok' ? warning('codex', found.message) : found,
+        (isUntried ? warning : ok)('codex', `${client}; its default model is ${model}`),
         await tried('codex login', login, { command: 'codex login', why: 'log in' }),
-        ...(level === 'shell' ? [] : [await tried('codex sandbox', sandbox)]),
+        await tried('codex settings', () => checkRequirements(server, level)),
+        ...(level === 'shell' ? [] : [await tried('codex sandbox', () => checkCodexSandbox(server))]),
       ];
     });
   } catch (error) {

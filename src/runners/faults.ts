@@ -1,5 +1,6 @@
 // The endings that every runner words alike.
 import type { Fault, FaultKind, Reply } from '../protocol/conversation.ts';
+import { oneLine } from '../support/text.ts';
 import type { AgentRequest, Ending } from './runner.ts';
 
 export const STOPPED_FAULT: Fault = { kind: 'stopped', message: 'The run was stopped.' };
@@ -30,6 +31,12 @@ export function limitReached(
 
 export function outOfTurns(maxTurns: number): Fault {
   return { kind: 'turn_limit', message: `The agent used all of its ${maxTurns} turns.` };
+}
+
+/** The model was never asked, and another try would meet the same hook. */
+export function promptRefused(hook: string, words: string): Fault {
+  const message = `${hook} refused the stage's message: ${oneLine(words, 300) || 'it gave no reason.'}`;
+  return { kind: 'request_rejected', message, isFinal: true };
 }
 
 export function faulty(fault: Fault): Reply {

@@ -42,13 +42,11 @@ export class Health {
     switch (activity?.type) {
       case 'phase_changed':
         this.phase = activity.phase;
+        if (activity.phase !== 'waiting') break;
         // Calls from a response that broke off are never answered. By the next request none is running.
-        if (activity.phase === 'waiting') this.running = [];
-        break;
-      case 'tokens_billed':
+        this.running = [];
         // A request that is retried calls no tool, and must not break up a cycle.
-        if (activity.newRequest && this.requests.at(-1) !== '')
-          this.requests = [...this.requests, ''].slice(-REMEMBERED);
+        if (this.requests.at(-1) !== '') this.requests = [...this.requests, ''].slice(-REMEMBERED);
         break;
       case 'tool_started':
         // A call starts, or is refused, once its prompt has been answered.

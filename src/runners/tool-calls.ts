@@ -53,17 +53,14 @@ export async function heldUp(
   try {
     for (const use of uses) {
       const call = describeCall(use, root, folder);
-      if (call.effect !== 'none') await listener.beforeWrite({ ...call, command: commandOf(use, folder) });
+      const line = text(use.input.command);
+      const command = line && folder ? `${quote(['cd', folder])}\n${line}` : line;
+      if (call.effect !== 'none') await listener.beforeWrite({ ...call, command });
     }
     return undefined;
   } catch {
     return 'NeuralRelay could not record the files as they are, so nothing may change them.';
   }
-}
-
-function commandOf({ input }: ToolUse, folder?: string | null): string | undefined {
-  const command = text(input.command);
-  return command && folder ? `${quote(['cd', folder])}\n${command}` : command;
 }
 
 /** Tells the listener what a call showed of the project's files, and gives the activity that ends the call. */

@@ -2,7 +2,15 @@ import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { sumUsage, type Usage } from '../../protocol/usage.ts';
 import { oneLine } from '../../support/text.ts';
 import { type ClientExit, howItEnded } from '../client.ts';
-import { faulty, OVER_BUDGET, outOfTurns, SERVICE_FAULTS, type ServiceFault, STOPPED_FAULT } from '../faults.ts';
+import {
+  faulty,
+  OVER_BUDGET,
+  outOfTurns,
+  promptRefused,
+  SERVICE_FAULTS,
+  type ServiceFault,
+  STOPPED_FAULT,
+} from '../faults.ts';
 import type { ResultEvent } from './stream-types.ts';
 
 interface ApiError {
@@ -53,16 +61,15 @@ export function replyOf(seen: Seen, exit: ClientExit, stopped: boolean, maxTurns
   if (result?.subtype === 'error_max_budget_usd') return offer && !seen.offerVoid ? offer : faulty(OVER_BUDGET);
   // The engine's own check lists every problem, and decides what comes of it.
   if (offer && (result?.subtype === 'error_max_structured_output_retries' || result?.is_error === false)) return offer;
-  if (result?.is_error === false && result.num_turns === 0) return faulty(promptRefused(result.result ?? ''));
+  if (result?.is_error === false && result.num_turns === 0) return faulty(refusedByHook(result.result ?? ''));
   if (result?.is_error === false) return { kind: 'prose', text: result.result ?? '' };
   return faulty(clientFault([...(result?.errors ?? []), result?.result ?? '', exit.stderr].join(' '), exit));
 }
 
-/** The model was never asked. The client's account has the hook's command before its words, and the prompt after. */
-function promptRefused(account: string): Fault {
+/** The client's account has the hook's command before its words, and the prompt after. */
+function refusedByHook(account: string): Fault {
   const words = account.replace(/\s+Original prompt:.*/s, '').replace(/^.*? by hook:\s*(\[.*?\]: )?/s, '');
-  const message = `A UserPromptSubmit hook in your Claude Code settings refused the stage's message: ${oneLine(words, 300) || 'it gave no reason.'}`;
-  return { kind: 'request_rejected', message, isFinal: true };
+  return promptRefused('A UserPromptSubmit hook in your Claude Code settings', words);
 }
 
 const REJECTIONS = [400, 413, 422];

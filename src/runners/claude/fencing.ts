@@ -29,15 +29,11 @@ ${execFenced(fence, through('"$SHELL"'))}exec ${through('"$SHELL"')}
 }
 
 /** Puts that program at `file`, or in a temporary folder where the client could not run it from there. */
-export function placePrefix(
-  file: string,
-  fence: Fence | undefined,
-  env: NodeJS.ProcessEnv,
-): { file: string; spare?: string } {
-  writePrefix(file, fence, env[PREFIX_VARIABLE]);
+export function placePrefix(file: string, fence: Fence | undefined, own?: string): { file: string; spare?: string } {
+  writePrefix(file, fence, own);
   if (!file.includes(' -') && succeeds(() => accessSync(file, constants.X_OK))) return { file };
   const spare = mkdtempSync(join(tmpdir(), 'neuralrelay-'));
-  writePrefix(join(spare, 'prefix.sh'), fence, env[PREFIX_VARIABLE]);
+  writePrefix(join(spare, 'prefix.sh'), fence, own);
   return { file: join(spare, 'prefix.sh'), spare };
 }
 

@@ -1,40 +1,34 @@
 // Whether a Claude Code, as its company has set it up, can keep a stage in bounds.
 import type { PermissionLevel } from '../../protocol/plan.ts';
 import { UserError } from '../../support/errors.ts';
-import { type Fields, fieldsOf, listOf, textOf } from '../../support/loose.ts';
-import { oneLine } from '../../support/text.ts';
-import { messageIn } from '../client.ts';
-import { askClaude } from './client.ts';
+import { type Fields, fieldsOf, listOf } from '../../support/loose.ts';
+import { isOlder } from '../client.ts';
 import { PREFIX_VARIABLE } from './fencing.ts';
-import { AS_STREAM, NO_MCP, SANDBOX } from './invocation.ts';
-import type { ClientEvent } from './stream-types.ts';
+import { SANDBOX } from './invocation.ts';
 
-interface Subject {
-  env: NodeJS.ProcessEnv;
-  cwd: string;
-  level: PermissionLevel;
+/** What a client says of itself before it is sent a message. */
+export interface Profile {
+  version: string;
+  account: Fields;
+  /** All that it has loaded: by source, and in effect. */
+  settings: Fields;
+  runsHooks: boolean;
 }
-
-/** Where a company has a managed-mcp.json, the client exits with these words rather than leave its servers out. */
-export const MCP_IS_MANAGED = /--strict-mcp-config when an enterprise MCP config/;
 
 export const NO_HOOKS =
   'Claude Code runs without hooks here, as under --bare or CLAUDE_CODE_SIMPLE, so no stage could be kept in bounds. Start it without those.';
 /** The oldest that has passed the contract suite. Some before it miscount a resumed conversation's cost. */
 const OLDEST = '2.1.290';
 
-/** Why no message may be sent, from the client's answers to `initialize` and `get_settings`. */
-export async function unfitness(
-  greeting: Fields,
-  settings: Fields,
-  { env, cwd, level }: Subject,
-): Promise<string | undefined> {
-  // Only older clients leave it out of their greeting.
-  const said = textOf(greeting.claude_code_version) || (await askClaude(['--version'], env, cwd)).stdout;
-  const version = /\d+\.\d+\.\d+/.exec(said)?.[0] ?? '0';
-  if (version.localeCompare(OLDEST, 'en', { numeric: true }) < 0)
-    return `Claude Code ${version} is too old: ${OLDEST} or later is needed. Run \`claude update\`.`;
-  return greeting.hooks_applied === false ? NO_HOOKS : managedObstacle(settings, level);
+export function refuseOld(version: string): void {
+  if (version && isOlder(version, OLDEST))
+    throw new UserError(`Claude Code ${version} is too old: ${OLDEST} or later is needed. Run \`claude update\`.`);
+}
+
+export function checkFitness({ settings, runsHooks }: Profile, level: PermissionLevel): string {
+  const why = managedObstacle(settings, level) ?? (runsHooks ? undefined : NO_HOOKS);
+  if (why) throw new UserError(why);
+  return 'they let a stage be kept in bounds';
 }
 
 function managedObstacle(settings: Fields, level: PermissionLevel): string | undefined {
@@ -57,25 +51,4 @@ function managedObstacle(settings: Fields, level: PermissionLevel): string | und
   if (isSandboxed && fieldsOf(sandbox.filesystem).disabled)
     return sets('sandbox.filesystem.disabled', 'a command could write outside the project');
   return undefined;
-}
-
-/** Asks what a stage asks before its first message, and sends none. */
-export async function checkFitness(env: NodeJS.ProcessEnv, cwd: string, level: PermissionLevel): Promise<void> {
-  const questions = [
-    { subtype: 'initialize', hooks: { Stop: [{ hookCallbackIds: ['Stop'] }] } },
-    { subtype: 'get_settings' },
-  ];
-  const lines = questions.map((request) =>
-    JSON.stringify({ type: 'control_request', request_id: request.subtype, request }),
-  );
-  const args = [...AS_STREAM, '--no-session-persistence', '--settings', '{"disableAllHooks":true}'];
-  let answer = await askClaude([...args, NO_MCP], env, cwd, `${lines.join('\n')}\n`);
-  if (MCP_IS_MANAGED.test(answer.stderr)) answer = await askClaude(args, env, cwd, `${lines.join('\n')}\n`);
-  const events = answer.stdout.split('\n').map((line) => messageIn(line) as ClientEvent | undefined);
-  const answers = events.flatMap((event) => (event?.type === 'control_response' ? event.response : []));
-  const [greeting, settings] = questions.map(({ subtype }) => answers.find((one) => one.request_id === subtype));
-  if (!greeting)
-    throw new UserError(`Claude Code does not start: ${oneLine(answer.stderr, 300) || 'it said nothing.'}`);
-  const why = await unfitness(fieldsOf(greeting.response), fieldsOf(settings?.response), { env, cwd, level });
-  if (why) throw new UserError(why);
 }

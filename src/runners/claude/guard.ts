@@ -8,9 +8,8 @@ import { filesChangedBy, refusalOf } from '../policy/refusals.ts';
 import { allowsAnyCommand } from '../policy/rules.ts';
 import type { Listener, StageScope, ToolUse } from '../runner.ts';
 import { heldUp } from '../tool-calls.ts';
+import { isMcp } from './invocation.ts';
 import type { HookCall } from './stream-types.ts';
-
-export const HOOK_EVENTS = ['PreToolUse', 'PermissionRequest'];
 
 /** Never rejects, since Claude Code runs a call whose hook has failed. */
 export async function answerHook(call: HookCall, scope: StageScope, listener: Listener): Promise<object> {
@@ -28,24 +27,20 @@ export async function answerHook(call: HookCall, scope: StageScope, listener: Li
 
 /** Undefined leaves the call to Claude Code. */
 async function beforeCall(use: ToolUse, scope: StageScope, listener: Listener): Promise<object | undefined> {
+  // A company's servers start whatever we ask, and its settings can switch off the rule against them.
+  if (isMcp(use.name) && !scope.policy.tools.some(isMcp)) return denied('This stage has no MCP tools.');
   const reason = refusalOf(use, scope) ?? (await heldUp([use], listener, scope.root));
   if (reason) return denied(reason);
   if (use.name !== 'Bash') return undefined;
   const line = String(use.input.command);
-  const running = (safe: string): object | undefined => {
-    const command = withBareCommands(safe);
-    return command === line ? undefined : { updatedInput: { ...use.input, command } };
-  };
-  // An approval would skip the client's own checks, of dangerous commands and of the files that a line changes.
-  if (allowsAnyCommand(scope.policy)) return running(line);
   const ruling = rulingOn(line, scope);
   // The user's allow rules are for when they watch. A line that only reads is left to the client's list, and to them.
-  if (!ruling.allowed)
-    return scope.policy.level === 'sandbox' || lineOnlyReads(line) ? running(line) : denied(ruling.reason);
-  return {
-    permissionDecision: filesChangedBy(line).length > 0 ? undefined : 'allow',
-    ...running(ruling.line),
-  };
+  if (!ruling.allowed && scope.policy.level !== 'sandbox' && !lineOnlyReads(line)) return denied(ruling.reason);
+  // An approval would skip the client's own checks, of dangerous commands and of the files that a line changes.
+  const approves = ruling.allowed && !allowsAnyCommand(scope.policy) && filesChangedBy(line).length === 0;
+  const command = withBareCommands(ruling.allowed ? ruling.line : line);
+  const updatedInput = command === line ? undefined : { ...use.input, command };
+  return approves || updatedInput ? { permissionDecision: approves ? 'allow' : undefined, updatedInput } : undefined;
 }
 
 function atPrompt({ name, input }: ToolUse, call: HookCall, scope: StageScope): object | undefined {
@@ -57,7 +52,7 @@ function atPrompt({ name, input }: ToolUse, call: HookCall, scope: StageScope): 
   return { decision: { behavior: 'allow', updatedInput: { ...input, command: ruling.line } } };
 }
 
-export function denied(reason: string): object {
+function denied(reason: string): object {
   return { permissionDecision: 'deny', permissionDecisionReason: reason };
 }
 

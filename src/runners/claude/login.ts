@@ -3,40 +3,32 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { orUndefined, UserError } from '../../support/errors.ts';
-import { fieldsOf, listOf } from '../../support/loose.ts';
+import { fieldsOf, listOf, textOf } from '../../support/loose.ts';
 import { oneLine } from '../../support/text.ts';
-import { messageIn } from '../client.ts';
-import { askClaude } from './client.ts';
+import { profileOf } from './control.ts';
+import type { Profile } from './fitness.ts';
 
-/** What `claude auth status` prints. */
-interface Status {
-  loggedIn?: boolean;
-  authMethod?: string;
-  apiKeySource?: string;
-  apiProvider?: string;
-}
-
-interface Login {
-  /** For the user. Undefined where there is no login. */
-  payer: string | undefined;
+export interface Login {
+  /** For the user. Null where there is no login. */
+  payer: string | null;
   /** The environment that gives a client this login. */
   env: NodeJS.ProcessEnv;
+  /** A company's settings may come with the login. */
+  profile: Profile;
 }
 
 const KEY = 'ANTHROPIC_API_KEY';
-const SUBSCRIPTION = 'your Claude subscription';
 
 /** `claude -p` takes an exported key without asking, where the interactive client keeps to the subscription. */
 export async function claudeLogin(env: NodeJS.ProcessEnv, cwd: string): Promise<Login> {
   if (hasUnwantedKey(env)) {
     const without = { ...env, [KEY]: undefined };
-    const status = await statusWith(without, cwd);
-    if (isSubscription(status, without))
-      return { payer: `${payerOf(status, without)}, since ${KEY} is not approved in Claude Code`, env: without };
-    if (status.loggedIn === false) return { payer: payerOf({ apiKeySource: KEY }, env), env };
+    const profile = await profileOf(without, cwd);
+    if (isSubscription(profile) && hasUnwantedKey(inEffect(env, profile)))
+      return { payer: `${payerOf(profile, env)}, since ${KEY} is not approved in Claude Code`, env: without, profile };
   }
-  const status = await statusWith(env, cwd);
-  return { payer: status.loggedIn === false ? undefined : payerOf(status, env), env };
+  const profile = await profileOf(env, cwd);
+  return { payer: payerOf(profile, env), env, profile };
 }
 
 /** Whether a key is exported that a subscription would come before. */
@@ -52,7 +44,7 @@ export function hasUnwantedKey(env: NodeJS.ProcessEnv): boolean {
 
 /** The line on who pays. Throws where there is no login. */
 export function paidBy({ payer, env }: Login): string {
-  if (payer !== undefined) return `Paid by ${payer}`;
+  if (payer !== null) return `Paid by ${payer}`;
   const nested =
     env.CLAUDECODE || env.CLAUDE_PLUGIN_ROOT
       ? ' If this session uses CLAUDE_CODE_OAUTH_TOKEN, Claude Code keeps that from the programs it starts: log in, use --runner session, or start the run from a shell.'
@@ -62,27 +54,32 @@ export function paidBy({ payer, env }: Login): string {
 
 /** False too where the client cannot be asked, which the runner's own check reports. */
 export async function lacksLogin(env: NodeJS.ProcessEnv, cwd: string): Promise<boolean> {
-  return (await statusWith(env, cwd).catch(() => undefined))?.loggedIn === false;
+  // An exported key is a login, wanted or not.
+  return !env[KEY] && (await claudeLogin(env, cwd).catch(() => undefined))?.payer === null;
 }
 
-async function statusWith(env: NodeJS.ProcessEnv, cwd: string): Promise<Status> {
-  return messageIn((await askClaude(['auth', 'status'], env, cwd)).stdout.trim()) ?? {};
+/** The `env` of the client's settings comes before its environment. */
+function inEffect(env: NodeJS.ProcessEnv, { settings }: Profile): NodeJS.ProcessEnv {
+  const set = Object.entries(fieldsOf(fieldsOf(settings.effective).env));
+  return { ...env, ...Object.fromEntries(set.map(([name, value]) => [name, textOf(value)])) };
 }
 
-function isSubscription({ authMethod, apiKeySource }: Status, env: NodeJS.ProcessEnv): boolean {
-  // The client calls a gateway's bearer token by the same name as that of `claude setup-token`.
-  if (authMethod === 'oauth_token') return Boolean(env.CLAUDE_CODE_OAUTH_TOKEN) && !env.ANTHROPIC_AUTH_TOKEN;
-  return authMethod === 'claude.ai' && apiKeySource === undefined;
+function isSubscription({ account: { subscriptionType, tokenSource, apiKeySource } }: Profile): boolean {
+  return !apiKeySource && (Boolean(subscriptionType) || textOf(tokenSource).startsWith('CLAUDE_CODE_OAUTH_TOKEN'));
 }
 
-function payerOf(status: Status, env: NodeJS.ProcessEnv): string {
-  const { apiProvider = 'firstParty', apiKeySource, authMethod } = status;
-  if (apiProvider === 'gateway') return "your company's gateway";
-  if (apiProvider !== 'firstParty') return `your cloud provider (${oneLine(apiProvider, 30)})`;
+function payerOf(profile: Profile, env: NodeJS.ProcessEnv): string | null {
+  const named = (field: string): string => oneLine(textOf(profile.account[field]), 30);
+  const [provider, key, token] = [named('apiProvider'), named('apiKeySource'), named('tokenSource')];
+  if (provider === 'gateway') return "your company's gateway";
+  const isCloud = provider !== '' && provider !== 'firstParty';
+  const url = inEffect(env, profile)[`ANTHROPIC_${isCloud ? `${provider.toUpperCase()}_` : ''}BASE_URL`];
   // Only the host, since a URL may hold a password.
-  const host = orUndefined(() => new URL(env.ANTHROPIC_BASE_URL ?? '').host);
+  const host = orUndefined(() => new URL(url ?? '').host);
   const through = host && host !== 'api.anthropic.com' ? `, through the gateway at ${host}` : '';
-  if (isSubscription(status, env)) return SUBSCRIPTION + through;
-  if (authMethod === 'oauth_token') return `the account of a bearer token${through}`;
-  return (apiKeySource ? `an API key (${oneLine(apiKeySource, 30)})` : "Claude Code's own login") + through;
+  if (isCloud) return `your cloud provider (${provider})${through}`;
+  if (isSubscription(profile)) return `your Claude subscription${through}`;
+  if (token === 'ANTHROPIC_AUTH_TOKEN') return `the account of a bearer token${through}`;
+  if (key) return `an API key (${key})${through}`;
+  return token === 'none' ? null : `Claude Code's own login${through}`;
 }

@@ -89,7 +89,7 @@ export type ClientEvent = { timestamp?: string } & (
   | AssistantEvent
   | { type: 'user'; message?: ApiMessage; tool_result_meta?: ToolResultMeta[] }
   | { type: 'rate_limit_event'; rate_limit_info?: { status?: string; resetsAt?: number } }
-  | { type: 'tool_progress' }
+  | { type?: undefined }
   | { type: 'control_request'; request_id: string; request: { subtype: string; input: HookCall } }
   | { type: 'control_response'; response: ControlAnswer }
 );

@@ -1,3 +1,4 @@
+import type { Activity } from '../../protocol/conversation.ts';
 import { estimateCost } from '../../protocol/prices.ts';
 import { combineUsage, NO_USAGE, totalTokens, type Usage } from '../../protocol/usage.ts';
 import { duration } from '../../support/text.ts';
@@ -131,10 +132,14 @@ export class StreamReader {
     const added = combineUsage(now, before ?? NO_USAGE, (x, y) => x - y);
     if (totalTokens(added) === 0) return;
     this.counted.set(id, now);
-    const usage = { ...added, cost_usd: estimateCost(model, added) ?? 0 };
-    const longCache = api.cache_creation?.ephemeral_1h_input_tokens ? true : undefined;
-    this.listener.onActivity({ type: 'tokens_billed', model, usage, newRequest: before === undefined, longCache });
+    this.listener.onActivity(billed(model, added, api.cache_creation, before === undefined));
   }
+}
+
+export function billed(model: string, tokens: Usage, cache: ApiUsage['cache_creation'], newRequest: boolean): Activity {
+  const usage = { ...tokens, cost_usd: estimateCost(model, tokens) ?? 0 };
+  const longCache = cache?.ephemeral_1h_input_tokens ? true : undefined;
+  return { type: 'tokens_billed', model, usage, newRequest, longCache };
 }
 
 export function tokensIn(api: ApiUsage): Usage {

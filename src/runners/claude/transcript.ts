@@ -11,17 +11,15 @@ import type { ClientEvent } from './stream-types.ts';
 /** The other stream events are pieces of text, which come again whole. */
 const WITH_USAGE = ['message_start', 'message_delta'];
 
-/** Returns a function that keeps a line, and gives its event. */
-export function startTranscript(file: string): (line: string) => ClientEvent | undefined {
+/** Returns a function that keeps a line. */
+export function startTranscript(file: string): (line: string, event: ClientEvent) => void {
   let whole = succeeds(() => writeFileSync(file, ''));
-  return (line) => {
-    const event = messageIn(line) as ClientEvent | undefined;
-    const piece = event?.type === 'stream_event' && !WITH_USAGE.includes(event.event?.type ?? '');
+  return (line, event) => {
+    const piece = event.type === 'stream_event' && !WITH_USAGE.includes(event.event?.type ?? '');
     // The client's greeting tells of the user's account.
-    const isControl = event?.type?.startsWith('control_');
+    const isControl = event.type?.startsWith('control_');
     // It ends at the first line that does not fit, since one with a hole would mislead. The journal reports a full disk.
     if (whole && !piece && !isControl) whole = succeeds(() => appendFileSync(file, `${line}\n`));
-    return event;
   };
 }
 

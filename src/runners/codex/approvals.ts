@@ -7,7 +7,6 @@ import { toolName } from '../../protocol/roles.ts';
 import { oneLine } from '../../support/text.ts';
 import { rulingOn } from '../policy/approvals.ts';
 import { commandRefusal, refusalOf } from '../policy/refusals.ts';
-import { allowsAnyCommand } from '../policy/rules.ts';
 import type { StageScope, ToolUse } from '../runner.ts';
 import { describeCall } from '../tool-calls.ts';
 import type { HookedCall } from './messages.ts';
@@ -48,7 +47,7 @@ export function judgeCommand(line: string, scope: StageScope, folder = scope.roo
   if (lineOnlyReads(line) || isPatch(line)) return undefined;
   if (!policy.tools.map(toolName).includes('Bash'))
     return { reason: 'You may run only commands that read.', denial: { subject } };
-  if (allowsAnyCommand(policy) || policy.level === 'sandbox') return undefined;
+  if (policy.level === 'sandbox') return undefined;
   const ruling = rulingOn(line, scope, folder);
   if (!ruling.allowed) return { reason: ruling.reason, denial: { subject, rule: ruling.rule } };
   // Codex is given only a yes or a no, by an exit code, since it runs a call whose hook's answer it cannot read.

@@ -1,65 +1,64 @@
 // How each of Codex's calls is put to us. Its own approvals will not do: it asks nothing where one of the user's rules or
 // hooks allows a command, and it takes a yes as leave to run that outside the sandbox.
 import { once } from 'node:events';
+import { mkdtemp } from 'node:fs/promises';
 import { createServer } from 'node:net';
-import { basename, join } from 'node:path';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { UserError } from '../../support/errors.ts';
+import { platform } from '../../processes/platforms/current.ts';
+import { discard } from '../../support/folders.ts';
 import { programFile } from '../../support/package-files.ts';
 import { messageIn } from '../client.ts';
-import { singleQuoted } from '../fence/script.ts';
 import type { HookedCall } from './messages.ts';
-import type { AppServer } from './server.ts';
+import { type AppServer, RefusedCall } from './server.ts';
 
 /** In seconds. Codex runs a call whose hook has timed out. */
 const TIMEOUT = 365 * 24 * 3600;
+/** A socket's whole path may have 103 bytes on macOS. */
+const LONGEST_PARENT = 70;
 
-export class Gate {
-  /** Gives the reason why a call may not run, if there is one. */
-  judge: (call: HookedCall) => Promise<string | undefined> = async () => 'The stage has not begun.';
-  private readonly address: string;
-  private readonly command: string;
-  private readonly server = createServer((socket) => {
-    const answer = async (line: string): Promise<void> => {
-      const judging = this.judge(messageIn(line) as HookedCall);
-      socket.end((await judging.catch(() => 'NeuralRelay could not judge this call.')) ?? 'yes');
-    };
+export interface Gate {
+  /** Only this user may open it. */
+  folder: string;
+  /** For Codex's command line. */
+  flags: string[];
+  /** The config by which one conversation trusts this hook, and no other that the user has not. */
+  trust(server: AppServer): Promise<object>;
+  close(): Promise<void>;
+}
+
+type ListedHook = { key: string; command?: string; currentHash: string };
+
+/** `judge` gives the reason why a call may not run, if there is one. */
+export async function openGate(judge: (call: HookedCall) => Promise<string | undefined>): Promise<Gate> {
+  const folder = await mkdtemp(join(Buffer.byteLength(tmpdir()) > LONGEST_PARENT ? '/tmp' : tmpdir(), 'neuralrelay-'));
+  const address = platform.socketAddress(folder, 'gate');
+  const listening = createServer((socket) => {
+    const answer = async (call: HookedCall): Promise<unknown> =>
+      socket.end((await judge(call).catch(() => 'NeuralRelay could not judge this call.')) ?? 'yes');
     createInterface({ input: socket })
-      .once('line', (line) => void answer(line))
+      .once('line', (line) => void answer(messageIn(line) as HookedCall))
       .on('error', () => socket.destroy());
   });
-
-  /** Only this user may open `folder`. */
-  constructor(readonly folder: string) {
-    const onWindows = process.platform === 'win32';
-    this.address = join(onWindows ? `\\\\.\\pipe\\${basename(folder)}` : folder, 'gate');
-    const words = [process.execPath, programFile('hook'), this.address];
-    this.command = `${onWindows ? `"${words.join('" "')}"` : singleQuoted(...words)} || exit 2`;
-  }
-
-  async open(): Promise<void> {
-    await once(this.server.listen(this.address), 'listening');
-  }
-
-  close(): void {
-    this.server.close();
-  }
-
-  /** For Codex's command line. */
-  get flags(): string[] {
-    const hook = `{ type = "command", command = ${JSON.stringify(this.command)}, timeout = ${TIMEOUT} }`;
-    const hooks = `hooks.PreToolUse=[{ matcher = "^(Bash|apply_patch|mcp__.*)$", hooks = [${hook}] }]`;
-    return ['--enable', 'hooks', '--config', hooks];
-  }
-
-  /** The config by which one conversation trusts this hook, and no other that the user has not. */
-  async trust(server: AppServer, cwd: string): Promise<object> {
-    type Listed = { key: string; command?: string; currentHash: string; enabled: boolean };
-    const { data } = await server.call<{ data: { hooks: Listed[] }[] }>('hooks/list', { cwds: [cwd] });
-    const ours = data.flatMap(({ hooks }) => hooks).find(({ command }) => command === this.command);
-    if (ours) return { 'hooks.state': { [ours.key]: { trusted_hash: ours.currentHash, enabled: true } } };
-    throw new UserError(
-      "Codex did not load the hook that keeps a stage in bounds, as where only an organization's hooks are allowed. Use another runner.",
-    );
-  }
+  await once(listening.listen(address), 'listening');
+  const command = `${platform.quote([process.execPath, programFile('hook'), address])} || exit 2`;
+  const hook = `{ type = "command", command = ${JSON.stringify(command)}, timeout = ${TIMEOUT} }`;
+  const hooks = `hooks.PreToolUse=[{ matcher = "^(Bash|apply_patch|mcp__.*)$", hooks = [${hook}] }]`;
+  return {
+    folder,
+    flags: ['--enable', 'hooks', '--config', hooks],
+    async trust(server) {
+      const listed = await server.call<{ data: { hooks: ListedHook[] }[] }>('hooks/list', {
+        cwds: [server.launch.cwd],
+      });
+      const ours = listed.data.flatMap((one) => one.hooks).find((one) => one.command === command);
+      if (ours) return { 'hooks.state': { [ours.key]: { trusted_hash: ours.currentHash, enabled: true } } };
+      throw new RefusedCall('Codex did not load the hook that keeps a stage in bounds. Use another runner.');
+    },
+    async close() {
+      listening.close();
+      await discard(folder);
+    },
+  };
 }

@@ -1,12 +1,16 @@
 // What Codex is told about a stage: its conversation's settings, and each turn's.
 import { readFileSync } from 'node:fs';
-import { CODEX_DEFAULT, type JsonSchema } from '../../protocol/plan.ts';
+import { CODEX_DEFAULT, type JsonSchema, type PermissionLevel } from '../../protocol/plan.ts';
 import { toolName } from '../../protocol/roles.ts';
 import type { Fence } from '../fence/fence.ts';
 import type { AgentRequest, Policy } from '../runner.ts';
 import type { UserConfig } from './messages.ts';
 
 const PROFILE = 'neuralrelay';
+
+export function profileFor(level: PermissionLevel): string {
+  return level === 'shell' ? ':danger-full-access' : PROFILE;
+}
 
 /** Each spends out of our sight, or reaches beyond the project. */
 const FEATURES_OFF = [
@@ -24,7 +28,7 @@ const FEATURES_OFF = [
   'unified_exec_tty',
 ];
 
-export interface Bounds {
+interface Bounds {
   fence: Fence | undefined;
   /** A folder that commands may not read. */
   hidden: string;
@@ -49,7 +53,7 @@ export function threadSettings(
       ...Object.fromEntries(FEATURES_OFF.map((feature) => [`features.${feature}`, false])),
       'agents.enabled': false,
       ...(policy.tools.map(toolName).includes('WebSearch') ? {} : { web_search: 'disabled' }),
-      mcp_servers: unlistedServers(policy, user),
+      mcp_servers: mcpServers(policy, user),
       // A login shell may reset PATH, and the agent must find the same tools as the checks do.
       allow_login_shell: false,
       project_doc_fallback_filenames: [...(user.project_doc_fallback_filenames ?? []), 'CLAUDE.md'],
@@ -68,7 +72,7 @@ export function turnSettings({ message, effort, policy }: AgentRequest, outputSc
     input: [{ type: 'text', text: message }],
     effort,
     outputSchema,
-    permissions: policy.level === 'shell' ? ':danger-full-access' : PROFILE,
+    permissions: profileFor(policy.level),
   };
 }
 
@@ -81,8 +85,19 @@ function profile({ writes, level }: Policy, hidden: string, fence: Fence | undef
   return { extends: ':read-only', network: { enabled: isChecks }, filesystem: { ...filesystem, [hidden]: 'deny' } };
 }
 
-function unlistedServers({ tools }: Policy, user: UserConfig): Record<string, { enabled: false }> {
-  const listed = tools.flatMap((tool) => /^mcp__(.+?)(?:__|$)/.exec(tool)?.[1] ?? []);
-  const unlisted = Object.keys(user.mcp_servers ?? {}).filter((server) => !listed.includes(server));
-  return Object.fromEntries(unlisted.map((server) => [server, { enabled: false }]));
+/** Only the tools that the agent lists. To list one approves it, or Codex would refuse each that may write. */
+function mcpServers({ tools }: Policy, { mcp_servers = {} }: UserConfig): object {
+  const servers = Object.entries(mcp_servers).map(([server, own]) => {
+    const prefix = `mcp__${server}__`;
+    const listed = tools.flatMap((tool) => (`${tool}__`.startsWith(prefix) ? tool.slice(prefix.length) || '*' : []));
+    if (listed.length === 0) return [server, { enabled: false }];
+    const enabled = listed.includes('*')
+      ? undefined
+      : listed.filter((tool) => own.enabled_tools?.includes(tool) ?? true);
+    return [
+      server,
+      { enabled_tools: enabled, default_tools_approval_mode: own.default_tools_approval_mode ?? 'approve' },
+    ];
+  });
+  return Object.fromEntries(servers);
 }

@@ -16,6 +16,8 @@ export interface ThreadItem {
   status?: 'inProgress' | 'completed' | 'failed' | 'declined';
   text?: string;
   phase?: string | null;
+  /** Set on a message that the agent sends as it works. */
+  delivery?: string | null;
   aggregatedOutput?: string | null;
   query?: string;
   result?: unknown;
@@ -36,15 +38,17 @@ export interface LimitWindow {
 
 /** Of a notification. Which fields there are depends on its method. */
 export interface Params {
-  threadId?: string;
   turnId?: string;
   turn?: { id: string; status: string; error?: TurnError | null };
   item?: ThreadItem;
   tokenUsage?: { total: TokenCount; last: TokenCount };
   error?: TurnError;
   willRetry?: boolean;
-  rateLimits?: { primary?: LimitWindow | null; secondary?: LimitWindow | null };
+  /** Each tells of one limit, and may leave out a window that has not changed. */
+  rateLimits?: { limitId?: string | null; primary?: LimitWindow | null; secondary?: LimitWindow | null };
   toModel?: string;
+  /** Of a hook. */
+  run?: { eventName: string; status: string; entries: { text: string }[] };
 }
 
 /** What a hook is told of a call that is about to run. */
@@ -60,6 +64,14 @@ export interface HookedCall {
 /** The user's config, with all of its layers applied. */
 export interface UserConfig {
   model?: string | null;
-  mcp_servers?: Record<string, unknown>;
+  mcp_servers?: Record<string, { enabled_tools?: string[] | null; default_tools_approval_mode?: string | null }>;
   project_doc_fallback_filenames?: string[] | null;
+}
+
+/** What an organization allows. Where a list is absent, all is. */
+export interface Requirements {
+  allowManagedHooksOnly?: boolean | null;
+  featureRequirements?: Record<string, boolean> | null;
+  allowedSandboxModes?: string[] | null;
+  allowedPermissionProfiles?: Record<string, boolean> | null;
 }

@@ -4,6 +4,7 @@
 import type { Reply } from '../../protocol/conversation.ts';
 import type { JsonSchema } from '../../protocol/plan.ts';
 import { ENGINE_FIELDS } from '../../protocol/submission.ts';
+import { succeeds } from '../../support/errors.ts';
 import { fieldsOf, isRecord } from '../../support/loose.ts';
 import type { AgentRequest } from '../runner.ts';
 
@@ -16,13 +17,7 @@ export interface StrictForm {
 /** What has no other form travels as JSON inside a string. */
 const AS_JSON: StrictForm = {
   schema: { type: 'string', description: 'Write this value as JSON, inside the string.' },
-  restore(value) {
-    try {
-      return typeof value === 'string' ? JSON.parse(value) : value;
-    } catch {
-      return value;
-    }
-  },
+  restore: (value) => (typeof value === 'string' && succeeds(() => JSON.parse(value)) ? JSON.parse(value) : value),
 };
 
 // The API allows 10 levels, 5,000 properties, 1,000 enum values and 120,000 characters of names and values.

@@ -1,7 +1,7 @@
 import type { Fault } from '../../protocol/conversation.ts';
 import { estimateCost, standInCost } from '../../protocol/prices.ts';
 import { oneLine } from '../../support/text.ts';
-import { limitReached } from '../faults.ts';
+import { limitReached, promptRefused } from '../faults.ts';
 import type { AgentRequest, Listener, ToolUse } from '../runner.ts';
 import { describeCall, endCall, heldUp } from '../tool-calls.ts';
 import { judgeCall, usesOf } from './approvals.ts';
@@ -9,6 +9,8 @@ import { serviceFault } from './faults.ts';
 import type { HookedCall, LimitWindow, Params, ThreadItem, TokenCount } from './messages.ts';
 
 const HOOKED_ITEMS = ['commandExecution', 'fileChange', 'mcpToolCall'];
+/** The user's hooks that can keep a message from the model. Codex then ends the turn as if all were well. */
+const PROMPT_HOOKS = ['sessionStart', 'userPromptSubmit', 'preModelRequest'];
 const UNASKED: Fault = {
   kind: 'request_rejected',
   message: 'Codex ran a call without the hook that keeps a stage in bounds, so it was ended. Use another runner.',
@@ -24,11 +26,13 @@ export class Turn {
   answer: string | undefined;
   /** Why the turn must end, or did. */
   fault: Fault | undefined;
+  /** Set once it may make no more requests. */
+  limit: Fault | undefined;
   /** Codex's word on how it ended. */
   status: string | undefined;
   private readonly running = new Map<string, ToolUse[]>();
   private readonly allowed = new Map<string, 'unheard' | 'begun'>();
-  private windows: LimitWindow[] = [];
+  private readonly windows = new Map<string, LimitWindow>();
   private countedTotal = 0;
   private requests = 0;
   private spentUsd = 0;
@@ -61,19 +65,24 @@ export class Turn {
 
   hear(method: string, params: Params): void {
     this.listener.onOutput();
-    const { turn, turnId, item, tokenUsage, error, willRetry, rateLimits, toModel } = params;
+    const { turn, turnId, item, tokenUsage, error, willRetry, rateLimits, toModel, run } = params;
     if (method === 'turn/started') {
       this.id = turn?.id;
       this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
     }
     if (method === 'turn/completed') {
       this.status = turn?.status;
-      if (turn?.error) this.fault ??= serviceFault(turn.error, this.windows);
+      if (turn?.error) this.fault ??= serviceFault(turn.error, [...this.windows.values()]);
     }
     if (method === 'item/started' && item) this.started(item);
     if (method === 'item/completed' && item) this.completed(item);
     if (tokenUsage) this.counted(tokenUsage, turnId === this.id);
-    if (rateLimits) this.windows = [rateLimits.primary, rateLimits.secondary].flatMap((window) => window ?? []);
+    if (rateLimits?.primary) this.windows.set(`${rateLimits.limitId} primary`, rateLimits.primary);
+    if (rateLimits?.secondary) this.windows.set(`${rateLimits.limitId} secondary`, rateLimits.secondary);
+    if (run && PROMPT_HOOKS.includes(run.eventName) && /^(blocked|stopped)$/.test(run.status)) {
+      const words = run.entries.map(({ text }) => text).join(' ');
+      this.fault ??= promptRefused(`A ${run.eventName} hook in your Codex config`, words);
+    }
     if (toModel) this.model = toModel;
     if (error && willRetry) {
       const detail = oneLine(`${error.message} ${error.additionalDetails ?? ''}`, 120);
@@ -82,6 +91,7 @@ export class Turn {
   }
 
   private started(item: ThreadItem): void {
+    this.fault ??= this.limit;
     if (item.type === 'reasoning') this.listener.onActivity({ type: 'phase_changed', phase: 'thinking' });
     if (item.type === 'webSearch')
       this.begin(item.id, [{ id: item.id, name: 'WebSearch', input: { query: item.query } }]);
@@ -91,7 +101,8 @@ export class Turn {
   }
 
   private completed(item: ThreadItem): void {
-    if (item.type === 'agentMessage') this.answer = item.phase === 'commentary' ? undefined : item.text;
+    if (item.type === 'agentMessage')
+      this.answer = item.phase === 'commentary' || item.delivery ? undefined : item.text;
     // A command or a patch that fails may still have changed files. A search tells its query only at its end.
     this.end(item.id, item.status !== 'declined', item.aggregatedOutput ?? item.result ?? item.query);
   }
@@ -128,9 +139,10 @@ export class Turn {
     this.listener.onActivity({ type: 'tokens_billed', model: this.model, usage, newRequest: true });
     this.requests += 1;
     this.spentUsd += cost ?? standInCost(tokens);
-    // An agent that has answered is about to end by itself.
+    this.limit = limitReached(this.request, this.requests, this.spentUsd);
+    // An agent that has answered should end by itself. If it goes on, as a Stop hook can make it, its next item ends it.
     if (this.answer !== undefined) return;
-    this.fault ??= limitReached(this.request, this.requests, this.spentUsd);
+    this.fault ??= this.limit;
     if (this.running.size === 0) this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
   }
 }

@@ -10,7 +10,7 @@ import { oneLine } from '../../support/text.ts';
 import type { StageScope } from '../runner.ts';
 import { installBy } from './installs.ts';
 import { filesChangedBy, runsCheck } from './refusals.ts';
-import { allowRules, coversCommand, ORDINARY_WORK } from './rules.ts';
+import { allowRules, allowsAnyCommand, coversCommand, ORDINARY_WORK } from './rules.ts';
 
 export type Ruling =
   /** `line` is what is to run: the same, with the switches that keep install scripts from running. */
@@ -40,8 +40,9 @@ const SUBSTITUTION = /^[\d,]*s([/|#])((?:\\.|(?!\1)[^\\\n])*\1){2}g?$/;
 const HOLDS_SCRIPTS = /^((package|project|turbo|nx)\.jsonc?|(GNU)?makefile|.*\.(sh|mk))$/i;
 const LONGEST_RULE = 200;
 
-/** It says nothing of refusals, which come first, nor of a level that allows any command. */
+/** It says nothing of refusals, which come first. */
 export function rulingOn(line: string, scope: StageScope, folder = '.'): Ruling {
+  if (allowsAnyCommand(scope.policy)) return { allowed: true, line };
   const { commands: written, sure } = readLine(line);
   const commands = written.map((command) => ({ ...command, moves: [folder, ...command.moves] }));
   const changed = filesChangedBy(line);

@@ -13,7 +13,7 @@ export const ORDINARY_WORK =
   "You may run read-only commands, the project's own scripts and installed tools that build, test, lint, format or generate code, and `node -e` or `python -c`. You may add or remove a dependency with the project's package manager; its install scripts do not run. Keep to the project's folder, and use no shell variables or `$(...)`.";
 
 /** Allowed by the permission mode or by the rules for commands, never wholesale. */
-const GOVERNED_TOOLS = ['Bash', 'Read', 'Glob', 'Grep', 'Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
+const GOVERNED_TOOLS = ['Bash', ...FILE_READERS, ...EDIT_TOOLS];
 
 /** What a stage may do unasked. */
 export function allowRules({ tools, writes, level, checkCommands, allow }: Policy): string[] {

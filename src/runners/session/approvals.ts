@@ -4,7 +4,7 @@ import { pathWithin } from '../../project/paths.ts';
 import { lineOnlyReads } from '../../project/shell/read-only.ts';
 import { EDIT_TOOLS } from '../../protocol/roles.ts';
 import { isHidden, rulingOn } from '../policy/approvals.ts';
-import { allowRules, allowsAnyCommand, coversCall, FILE_READERS, targetOf } from '../policy/rules.ts';
+import { allowRules, coversCall, FILE_READERS, targetOf } from '../policy/rules.ts';
 import type { StageScope, ToolUse } from '../runner.ts';
 import { isSubmitTool } from './assignment.ts';
 
@@ -16,25 +16,19 @@ export function isApproved(use: ToolUse, permission: Permission, scope: StageSco
   if (permission.configured || SAFETY_CHECK.test(permission.reason ?? '')) return false;
   if (isSubmitTool(use.name)) return true;
   const { root, policy, atHome } = scope;
-  if (use.name === 'Bash') return allowsAnyCommand(policy) || mayRunAsItIs(String(use.input.command), scope);
+  if (use.name === 'Bash') return safeguarded(String(use.input.command), scope) === use.input.command;
   return allowRules(policy).some((rule) => coversCall(rule, use, root)) || (!atHome && usesProjectFile(use, root));
 }
 
 /** With no fence, only the user can say that such a command may run. An allow rule of theirs does not. */
 export function mayWriteAnywhere({ name, input }: ToolUse, scope: StageScope): boolean {
-  if (name !== 'Bash' || allowsAnyCommand(scope.policy)) return false;
-  return !lineOnlyReads(String(input.command)) && !rulingOn(String(input.command), scope).allowed;
+  return name === 'Bash' && !lineOnlyReads(String(input.command)) && !rulingOn(String(input.command), scope).allowed;
 }
 
-/** The line to run in place of the agent's, where that would run install scripts. */
-export function safeguarded(line: string, scope: StageScope): string {
-  const ruling = allowsAnyCommand(scope.policy) ? undefined : rulingOn(line, scope);
-  return ruling?.allowed ? ruling.line : line;
-}
-
-function mayRunAsItIs(line: string, scope: StageScope): boolean {
+/** A line that may run unasked, with install scripts off. Undefined for any other. */
+export function safeguarded(line: string, scope: StageScope): string | undefined {
   const ruling = rulingOn(line, scope);
-  return ruling.allowed && ruling.line === line;
+  return ruling.allowed ? ruling.line : undefined;
 }
 
 function usesProjectFile({ name, input }: ToolUse, root: string): boolean {

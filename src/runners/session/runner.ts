@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { STAGE_PROTOCOL, type TurnEnd } from '../../../plugin/hooks/stage-messages.ts';
+import { type Report, STAGE_PROTOCOL } from '../../../plugin/hooks/stage-messages.ts';
 import { pathWithin } from '../../project/paths.ts';
 import type { Fault } from '../../protocol/conversation.ts';
 import { UserError } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { removeHalfWritten } from '../claude/leftovers.ts';
+import { onAbort } from '../client.ts';
 import { STOPPED_FAULT, undelivered } from '../faults.ts';
 import type { AgentRequest, Ending, Listener, Runner } from '../runner.ts';
 import { assignmentFor } from './assignment.ts';
@@ -43,7 +44,7 @@ export function sessionRunner(env: NodeJS.ProcessEnv): Runner {
           "The session runner cannot give a stage a sandbox of its own. Use --runner claude, or --permissions checks, under which this session's own sandbox settings hold.",
         );
       }
-      return 'subagents of this Claude Code session, with its login and its permission prompts';
+      return 'Paid by your login here. The agents are subagents of this Claude Code session, with its permission prompts';
     },
     async send(request, listener, signal) {
       const commands = await stageCommands(request, env);
@@ -91,35 +92,25 @@ async function converse(
   const assignment = assignmentFor(request);
   const turn = new SubagentTurn(request, listener, session.atHome, session.commands);
   const channel = openChannel(session.address);
-  let grace: NodeJS.Timeout | undefined;
   const stop = (): void => {
     channel.send({ type: 'stop' });
-    grace = setTimeout(() => channel.close(), GRACE_MS);
+    setTimeout(() => channel.close(), GRACE_MS).unref();
   };
-  signal.addEventListener('abort', stop);
-  channel.send({ type: 'assign', assignment });
-
-  let end: TurnEnd | undefined;
-  try {
+  const follow = async (): Promise<Extract<Report, { type: 'ended' | 'refused' }> | undefined> => {
     for await (const report of channel.reports) {
-      if (report.type === 'refused') return { refused: report.reason };
-      if (report.type === 'ended') {
-        end = report;
-        break;
-      }
-      if (report.type === 'question') {
-        channel.send({ type: 'verdict', serial: report.serial, verdict: await turn.answer(report.question) });
-      } else {
-        turn.hear(report);
-      }
+      if (report.type === 'refused' || report.type === 'ended') return report;
+      if (report.type !== 'question') turn.hear(report);
+      else channel.send({ type: 'verdict', serial: report.serial, verdict: await turn.answer(report.question) });
     }
-  } finally {
-    signal.removeEventListener('abort', stop);
-    clearTimeout(grace);
+    return undefined;
+  };
+  channel.send({ type: 'assign', assignment });
+  const end = await onAbort(signal, stop, follow()).finally(() => {
     // The mod stops an agent whose channel has closed, so none works on after an error here, or a kill.
     channel.close();
-    await session.commands.end();
-  }
+    return session.commands.end();
+  });
+  if (end?.type === 'refused') return { refused: end.reason };
   removeHalfWritten(turn.unfinished(), request.root);
   return turn.ending(end, signal.aborted ? STOPPED_FAULT : end ? undefined : SESSION_GONE);
 }

@@ -1,18 +1,10 @@
-import type {
-  ModelTokens,
-  Permission,
-  Question,
-  Report,
-  TurnEnd,
-  Verdict,
-} from '../../../plugin/hooks/stage-messages.ts';
-import type { Activity, Fault, Reply } from '../../protocol/conversation.ts';
-import { estimateCost } from '../../protocol/prices.ts';
+import type { Permission, Question, Report, TurnEnd, Verdict } from '../../../plugin/hooks/stage-messages.ts';
+import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { sumUsage } from '../../protocol/usage.ts';
 import { oneLine } from '../../support/text.ts';
 import { withBareCommands } from '../both.ts';
 import { apiFault } from '../claude/ending.ts';
-import { tokensIn } from '../claude/stream.ts';
+import { billed, tokensIn } from '../claude/stream.ts';
 import { faulty, limitReached } from '../faults.ts';
 import { refusalOf } from '../policy/refusals.ts';
 import type { AgentRequest, Ending, Listener, ToolUse } from '../runner.ts';
@@ -39,11 +31,6 @@ export class SubagentTurn {
   private usd = { spent: 0, total: 0 };
   private taken?: { submission: unknown };
   private limit?: Fault;
-  /**
-   * A tool can finish while its response is still streaming, and the usage comes last. The monitor takes usage for
-   * the start of a request, so results are held until then.
-   */
-  private held?: Activity[];
 
   constructor(
     private readonly request: AgentRequest,
@@ -67,13 +54,13 @@ export class SubagentTurn {
 
   hear(report: Report): void {
     if (report.type === 'output') this.output();
-    if (report.type === 'response') this.endRequest(report.tokens);
+    if (report.type === 'response' && report.tokens)
+      this.listener.onActivity(billed(report.tokens.model, tokensIn(report.tokens), report.tokens, true));
     if (report.type === 'result') this.result(report);
   }
 
   /** `cut` is why the runner or the session ended the turn, where one of them did. */
   ending(end: TurnEnd | undefined, cut: Fault | undefined): Ending {
-    this.endRequest(null);
     const reported = end?.total ? { ...sumUsage(end.total.usage.map(tokensIn)), cost_usd: end.total.usd } : null;
     return { reply: this.reply(end, cut), reported };
   }
@@ -90,7 +77,6 @@ export class SubagentTurn {
   }
 
   private beginRequest(total: number): Verdict {
-    this.endRequest(null);
     if (this.taken) return { deny: 'The stage has submitted.' };
     // The total starts again at /clear.
     const added = total < this.usd.total ? total : total - this.usd.total;
@@ -98,7 +84,6 @@ export class SubagentTurn {
     this.limit ??= limitReached(this.request, this.requests, this.usd.spent);
     if (this.limit) return { deny: this.limit.message };
     this.requests += 1;
-    this.held = [];
     this.responding = false;
     this.listener.onActivity({ type: 'phase_changed', phase: 'waiting' });
     return {};
@@ -110,17 +95,6 @@ export class SubagentTurn {
     this.responding = true;
   }
 
-  private endRequest(tokens: ModelTokens | null): void {
-    if (tokens) {
-      const counted = tokensIn(tokens);
-      const usage = { ...counted, cost_usd: estimateCost(tokens.model, counted) ?? 0 };
-      const longCache = tokens.ephemeral_1h_input_tokens ? true : undefined;
-      this.listener.onActivity({ type: 'tokens_billed', model: tokens.model, usage, newRequest: true, longCache });
-    }
-    for (const activity of this.held ?? []) this.listener.onActivity(activity);
-    this.held = undefined;
-  }
-
   private call(use: ToolUse): Verdict {
     // In auto mode Claude Code tells a subagent to end with this tool.
     if (use.name === 'SubagentHandback') return { deny: 'Nobody reads this. Hand in your work with the submit tool.' };
@@ -130,7 +104,8 @@ export class SubagentTurn {
     if (use.name !== 'Bash') return {};
     const { usualMs, maxMs } = this.request.commandTimeout;
     const timeout = Math.min(Number(use.input.timeout) || usualMs, maxMs);
-    const command = withBareCommands(safeguarded(String(use.input.command), this.request));
+    const line = String(use.input.command);
+    const command = withBareCommands(safeguarded(line, this.request) ?? line);
     const changes = { command, timeout, ...(use.input.run_in_background ? { run_in_background: false } : {}) };
     return { changes, preamble: this.commands.preamble(use.id) };
   }
@@ -210,9 +185,7 @@ export class SubagentTurn {
   }
 
   private toolEnded(use: ToolUse, ran: boolean, text: string): void {
-    const activity = endCall(use, ran, text, this.listener);
-    if (this.held) this.held.push(activity);
-    else this.listener.onActivity(activity);
+    this.listener.onActivity(endCall(use, ran, text, this.listener));
   }
 }
 

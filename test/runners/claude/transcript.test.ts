@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import type { ClientEvent } from '../../../src/runners/claude/stream-types.ts';
 import { recallTranscript, startTranscript } from '../../../src/runners/claude/transcript.ts';
 import { SUBMIT_TOOL } from '../../../src/runners/tool-calls.ts';
 import { scratchFolder } from '../../support/project.ts';
@@ -27,7 +28,8 @@ it.each([
 ])('a submission that the client %s', (_, events, kept) => {
   const root = scratchFolder();
   const transcriptFile = join(root, 'log.jsonl');
-  events.map((event) => JSON.stringify(event)).forEach(startTranscript(transcriptFile));
+  const transcribe = startTranscript(transcriptFile);
+  for (const event of events) transcribe(JSON.stringify(event), event as ClientEvent);
 
   const { activities } = recallTranscript({ root, policy: WRITER, transcriptFile });
   expect(activities.flatMap((one) => (one.type === 'submission_seen' ? one.submission : []))).toEqual(

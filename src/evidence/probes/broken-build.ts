@@ -51,9 +51,11 @@ function buildsBeside(runs: ProbeContext['runs'], root: string): { name: string;
   const isNew = steps.some((step) => !done.some((other) => other.join(' ') === step.join(' ')));
   const builds = build !== undefined && !build.startsWith('make') && isNew;
   const isCompiled = [...done, ...(builds ? steps : [])].flat().some((word) => COMPILER.test(basename(word)));
-  const hasCompiler = hasAny(root, 'tsconfig.json') && hasAny(root, 'node_modules/.bin/tsc');
+  // With the system's own slashes, or cmd.exe would not find it.
+  const tsc = join('node_modules', '.bin', 'tsc');
+  const hasCompiler = hasAny(root, 'tsconfig.json') && hasAny(root, tsc);
   const flag = /"references"\s*:/.test(textIn(root, 'tsconfig.json')) ? '--build' : '--noEmit';
-  const compiler = { name: 'compiler', run: `node_modules/.bin/tsc ${flag}`, declarableAs: 'tsconfig.json' };
+  const compiler = { name: 'compiler', run: `${tsc} ${flag}`, declarableAs: 'tsconfig.json' };
   return [
     ...(hasCompiler && !isCompiled ? [compiler] : []),
     ...(builds ? [{ name: 'build', run: build, declarableAs: 'package.json' }] : []),

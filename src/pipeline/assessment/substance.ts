@@ -5,8 +5,14 @@ import type { Handoff, ReviewFinal } from '../../protocol/handoffs.ts';
 import type { Submission } from '../../protocol/submission.ts';
 import { oneLine } from '../../support/text.ts';
 
+/** By the name of their field. */
+type Texts = Record<string, string | string[] | undefined>;
+
 export function fillerProblems({ handoff, testChanges }: Submission): string[] {
-  const fields = { ...mustSaySomething(handoff), 'test_changes[].reason': testChanges.map(({ reason }) => reason) };
+  const fields: Texts = {
+    ...mustSaySomething(handoff),
+    'test_changes[].reason': testChanges.map(({ reason }) => reason),
+  };
   return Object.entries(fields).flatMap(([field, given = []]) =>
     [given].flat().flatMap((text, at, texts) => {
       const quoted = `${field}: "${oneLine(text, 60)}"`;
@@ -19,7 +25,7 @@ export function fillerProblems({ handoff, testChanges }: Submission): string[] {
 
 const MUST_DIFFER = ['acceptance_criteria', 'coverage_gaps', 'properties_believed'];
 
-function mustSaySomething({ type, fields }: Handoff): Record<string, string | string[] | undefined> {
+function mustSaySomething({ type, fields }: Handoff): Texts {
   switch (type) {
     case 'requirements':
       return { task_summary: fields.task_summary, acceptance_criteria: fields.acceptance_criteria };

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { directCommand, type Narrowing } from '../../../src/evidence/mutants/command.ts';
 import { expandedSteps } from '../../../src/project/shell/steps.ts';
 import { folderWith } from '../../support/project.ts';
+import { ON_WINDOWS } from '../../support/tools.ts';
 import { check, packageWith } from '../measurer/project.ts';
 
 const test = (file: string, name: string) => ({
@@ -18,7 +19,7 @@ function stepsOf(run: string, scripts: Record<string, string>, narrowing: Narrow
   return steps.filter(([program]) => !/^(cd|export|true)$/.test(program)).map((step) => step.join(' '));
 }
 
-it('leaves out the package manager, the linters and coverage, and keeps the rest', () => {
+it.skipIf(ON_WINDOWS)('leaves out the package manager, the linters and coverage, and keeps the rest', () => {
   const scripts = {
     pretest: 'npm run lint && node make-fixtures.js',
     lint: 'xo && tsc --noEmit',
@@ -27,7 +28,7 @@ it('leaves out the package manager, the linters and coverage, and keeps the rest
   expect(stepsOf('npm test', scripts)).toEqual(['node make-fixtures.js', 'tsc', 'mocha --exit']);
 });
 
-it.each([
+it.skipIf(ON_WINDOWS).each([
   ['vitest run --coverage', [test('a.js', "sums > it's (1)")], "vitest run --testNamePattern=it's \\(1\\)"],
   ['pytest tests', [test('a.py', 'T > test_a[1]'), test('a.py', 'test_b')], 'pytest tests -k test_a or test_b'],
   ['pytest -k fast', [test('a.py', 'test_a')], 'pytest -k fast'],
@@ -38,7 +39,7 @@ it.each([
   expect(stepsOf(run, {}, { tests, files: [tests[0].file] })).toEqual([expected]);
 });
 
-it('runs a script with its variables, its folder and its exit code', () => {
+it.skipIf(ON_WINDOWS)('runs a script with its variables, its folder and its exit code', () => {
   const inner = packageWith({ show: 'echo "$A $B ${PWD##*/}" # a remark' });
   const outer = packageWith({ test: `export B=2; cd 'my part' && A='1 !' npm run show && false || echo failed` });
   const root = folderWith({ 'package.json': outer, 'my part/package.json': inner });

@@ -33,6 +33,13 @@ it('defines each exported name once', () => {
   expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });
 
+it('asks which system it is on in one place', () => {
+  const asks = /process\.platform|import \{[^}]*\bplatform\b[^}]*\} from 'node:(os|process)'/;
+  expect(files.filter(({ text }) => asks.test(text)).map(({ file }) => file)).toEqual([
+    'processes/platforms/current.ts',
+  ]);
+});
+
 it('has no cycle between sibling folders', () => {
   const reaches = (start: string, goal: string) => {
     const reached = new Set([start]);

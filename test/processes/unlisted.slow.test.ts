@@ -9,7 +9,7 @@ import { supervise } from '../../src/processes/supervised.ts';
 import { scratchFolder } from '../support/project.ts';
 import { eventually, lineReader, SERVER } from './support/processes.ts';
 
-const { startOf } = platform;
+const startOf = platform.startOf.bind(platform);
 const refuse = (): never => {
   throw Object.assign(new Error('spawn EPERM'), { code: 'EPERM' });
 };

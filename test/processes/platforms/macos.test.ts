@@ -26,7 +26,7 @@ describe.skipIf(ON_WINDOWS)('macOS', () => {
       const [from, to] = [folderWith({ 'a/index.js': 'a', 'b/index.js': 'b', cache: '' }), join(scratchFolder(), 'to')];
       symlinkSync(join(from, 'a'), join(from, 'b/link'));
       chmodSync(join(from, 'b'), 0o555);
-      const { cloneFolder } = platform;
+      const cloneFolder = platform.cloneFolder?.bind(platform);
       onTestFinished(() => {
         platform.cloneFolder = cloneFolder;
         chmodSync(join(from, 'b'), 0o755);

@@ -62,7 +62,7 @@ export class Stabiliser {
   reach(points: Point[], entries: readonly TraceEntry[]): Reach {
     const traced = entries.flatMap((entry) => ('ran' in entry ? [entry] : []));
     const stretches = [...groupBy(traced, ({ file, titles }) => JSON.stringify([file, titles])).values()].map((own) => {
-      const { file = null, titles = [] } = own[0] ?? {};
+      const [{ file, titles }] = own;
       return {
         file: file && this.path(file),
         name: this.titles(titles).join(' > ') || undefined,

@@ -22,7 +22,7 @@ export function workspaceOf(args: string[]): Workspace {
   return stdout ? (JSON.parse(stdout) as Workspace) : { workspace_root: '.', packages: [] };
 }
 
-export class Build {
+export class CargoBuild {
   private output = '';
   private isDone = false;
 

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { operandsOf, without } from '../../project/shell/arguments.ts';
 import { textIfAny } from '../../support/read-text.ts';
 import { CargoOutput, type Target } from './cargo-output.ts';
-import { Build, fileOf, workspaceOf } from './cargo-project.ts';
+import { CargoBuild, fileOf, workspaceOf } from './cargo-project.ts';
 import { relay } from './observing/relay.ts';
 import { type ObserverSettings, openReport, type Reporter } from './observing/report.ts';
 
@@ -16,7 +16,7 @@ export function isCargoTest(args: string[]): boolean {
 
 export async function observeCargo(args: string[], settings: ObserverSettings): Promise<number> {
   const report = openReport(settings, 'cargo test');
-  const build = new Build();
+  const build = new CargoBuild();
   const output = new CargoOutput();
   const read = (line: string): void => {
     const plain = stripVTControlCharacters(line);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { without } from '../../project/shell/arguments.ts';
 import type { TestStatus } from '../../protocol/evidence.ts';
 import { withoutThread } from './cargo-output.ts';
-import { Build, fileOf, type Workspace, workspaceOf } from './cargo-project.ts';
+import { CargoBuild, fileOf, type Workspace, workspaceOf } from './cargo-project.ts';
 import { relayAndRead } from './observing/relay.ts';
 import { LONGEST_MESSAGE, type ObserverSettings, openReport } from './observing/report.ts';
 
@@ -68,7 +68,7 @@ function rootsOfBinaries({ packages }: Workspace): Map<string, string> {
 }
 
 class NextestOutput {
-  readonly build = new Build();
+  readonly build = new CargoBuild();
   /** A test that is tried again counts by its last attempt. */
   readonly results = new Map<string, Result>();
   addsUp = false;

@@ -1,11 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { parseXml, type XmlElement } from '@rgrove/parse-xml';
+import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { fromRoot, isFile } from '../../project/paths.ts';
 import { foldersUp } from '../../project/shell/package-managers.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { textIfAny } from '../../support/read-text.ts';
-import { childrenOf } from '../test-runners/junit.ts';
 import type { LineCoverage } from './changed-lines.ts';
 
 // Some tools measure stretches of text, which take in blank lines, comments and closing brackets.
@@ -102,6 +101,10 @@ export function parseCobertura(text: string): { hits: Hit[]; sources: string[] }
   return { hits, sources: descend(root, 'sources', 'source').map((source) => source.text.trim()) };
 }
 
-function descend(element: XmlElement | null, ...names: string[]): XmlElement[] {
-  return names.reduce((found, name) => found.flatMap((one) => childrenOf(one, name)), element ? [element] : []);
+function descend(element: XmlElement | null, ...[name, ...rest]: string[]): XmlElement[] {
+  if (element === null) return [];
+  if (name === undefined) return [element];
+  return element.children.flatMap((child) =>
+    child instanceof XmlElement && child.name === name ? descend(child, ...rest) : [],
+  );
 }

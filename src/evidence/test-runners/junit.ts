@@ -47,7 +47,7 @@ function withoutForbidden(xml: string): string {
     .replace(/&#(x[\da-f]+|\d+);/gi, (reference, code: string) => (isAllowed(Number(`0${code}`)) ? reference : ''));
 }
 
-export function childrenOf(element: XmlElement, ...names: string[]): XmlElement[] {
+function childrenOf(element: XmlElement, ...names: string[]): XmlElement[] {
   return element.children.filter((child) => child instanceof XmlElement && names.includes(child.name)) as XmlElement[];
 }
 

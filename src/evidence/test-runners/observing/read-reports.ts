@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { type ReportEntry, type ReportedTest, readLines } from './report.ts';
+import { type ReportEntry, type ReportedTest, readEntryFiles } from './report.ts';
 
 /** All that the runners of one check reported, with paths and names as they gave them. */
 export interface Itemised {
@@ -20,7 +20,7 @@ export function nothingItemised(): Itemised {
 export function readReports(folder: string): Itemised {
   const itemised = nothingItemised();
   const runs = new Map<string, string>();
-  for (const entries of readLines<ReportEntry>(join(folder, 'reports'))) {
+  for (const entries of readEntryFiles<ReportEntry>(join(folder, 'reports'))) {
     const [start] = entries;
     const runner = start?.type === 'start' ? start.runner : 'A test runner';
     if (start?.type === 'start') runs.set(`${runner} ${start.run}`, runner);

@@ -60,7 +60,7 @@ export type Reporter = (entry: ReportEntry) => void;
 export const LONGEST_MESSAGE = 8000;
 
 /** Each entry is written at once, as a line, so that what came before a crash or a kill is kept. */
-export function openLines(file: string): (entry: object) => void {
+export function openEntryFile(file: string): (entry: object) => void {
   // Held from here on, because tests replace such things with mocks.
   const write = writeSync;
   const { stringify } = JSON;
@@ -69,7 +69,7 @@ export function openLines(file: string): (entry: object) => void {
 }
 
 /** For each file in a folder, its entries. One that is damaged is undefined. */
-export function readLines<Entry>(folder: string): (Entry | undefined)[][] {
+export function readEntryFiles<Entry>(folder: string): (Entry | undefined)[][] {
   return namesIn(folder).map((name) => {
     const lines = orUndefined(() => readFileSync(join(folder, name), 'utf8').split('\n')) ?? [];
     return lines.filter(Boolean).map((line) => orUndefined(() => JSON.parse(line) as Entry));
@@ -77,7 +77,7 @@ export function readLines<Entry>(folder: string): (Entry | undefined)[][] {
 }
 
 export function openReport({ folder }: ObserverSettings, runner: string, run = String(process.pid)): Reporter {
-  const write = openLines(join(folder, 'reports', `${Date.now()}-${process.pid}.jsonl`));
+  const write = openEntryFile(join(folder, 'reports', `${Date.now()}-${process.pid}.jsonl`));
   write({ type: 'start', runner, run });
   return (entry) => write('message' in entry ? { ...entry, message: entry.message?.slice(0, LONGEST_MESSAGE) } : entry);
 }

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import type { Stretch } from '../../coverage/reach.ts';
-import { type ObserverSettings, openLines, readLines } from '../observing/report.ts';
+import { type ObserverSettings, openEntryFile, readEntryFiles } from '../observing/report.ts';
 
 /** A test or a suite; with no titles a whole test file, and with no file the loading of modules. */
 export interface Place {
@@ -15,9 +15,11 @@ export type TraceEntry = (Place & Pick<Stretch, 'ran' | 'isPartial' | 'isPooled'
 export const LOADING: Place = { file: null, titles: [] };
 
 export function openTrace({ folder }: ObserverSettings): (entry: TraceEntry) => void {
-  return openLines(join(folder, 'traces', `${process.pid}-${threadId}.jsonl`));
+  return openEntryFile(join(folder, 'traces', `${process.pid}-${threadId}.jsonl`));
 }
 
 export function readTraces(folder: string): TraceEntry[] {
-  return readLines<TraceEntry>(join(folder, 'traces')).flatMap((entries) => entries.flatMap((entry) => entry ?? []));
+  return readEntryFiles<TraceEntry>(join(folder, 'traces')).flatMap((entries) =>
+    entries.flatMap((entry) => entry ?? []),
+  );
 }

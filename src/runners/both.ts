@@ -1,10 +1,8 @@
 // `both X` runs X on the base too. The reader of command lines takes it for X, so every rule holds for it as for X.
 import { delimiter } from 'node:path';
 import { platform } from '../processes/platforms/current.ts';
-import { commandsIn } from '../project/shell/commands.ts';
 import type { RunnerName } from '../protocol/plan.ts';
 import { toolName } from '../protocol/roles.ts';
-import { singleQuoted } from './fence/script.ts';
 import type { AgentRequest, Policy } from './runner.ts';
 
 /** No engine is running while a stage is handed out. */
@@ -14,11 +12,4 @@ export function hasBoth({ writes, tools }: Policy, runner: RunnerName): boolean 
 
 export function withPrograms(env: NodeJS.ProcessEnv, { programs }: AgentRequest): NodeJS.ProcessEnv {
   return programs ? { ...env, PATH: [programs, env.PATH || []].flat().join(delimiter) } : env;
-}
-
-/** Claude Code's own rules do not see through `both`. So it is shown each such command bare too, where none can run. */
-export function withBareCommands(line: string): string {
-  const wrapped = commandsIn(line).filter(({ lead, words }) => lead.includes('both') && words[0] && words[0] !== 'cd');
-  const spelled = (word: string): string => (/^[\w./:=@-]+$/.test(word) ? word : singleQuoted(word));
-  return wrapped.map(({ words }) => `true || ${words.map(spelled).join(' ')}\n`).join('') + line;
 }

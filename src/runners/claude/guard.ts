@@ -2,8 +2,7 @@
 // let a stage write anywhere. A hook is called before each tool call, where its denial comes before both and its
 // approval gives way to any deny or ask rule; and again where the client would otherwise prompt.
 import { lineOnlyReads } from '../../project/shell/read-only.ts';
-import { withBareCommands } from '../both.ts';
-import { rulingOn } from '../policy/approvals.ts';
+import { rulingOn, withBareCommands } from '../policy/approvals.ts';
 import { filesChangedBy, refusalOf } from '../policy/refusals.ts';
 import { allowsAnyCommand } from '../policy/rules.ts';
 import type { Listener, StageScope, ToolUse } from '../runner.ts';

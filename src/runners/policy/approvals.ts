@@ -1,8 +1,9 @@
 // The shell lines that every runner lets a stage run unasked.
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { unix } from '../../processes/platforms/unix.ts';
 import { pathWithin } from '../../project/paths.ts';
-import { type Command, EXIT_CODE, readLine } from '../../project/shell/commands.ts';
+import { type Command, commandsIn, EXIT_CODE, readLine } from '../../project/shell/commands.ts';
 import { type Leaf, leavesOf } from '../../project/shell/leaves.ts';
 import { purposeOf } from '../../project/shell/purposes.ts';
 import { onlyReads } from '../../project/shell/read-only.ts';
@@ -61,6 +62,13 @@ export function rulingOn(line: string, scope: StageScope, folder = '.'): Ruling 
     else if (verdict.safeguard) safe = withSafeguard(safe, command, verdict.safeguard);
   }
   return refusal ?? { allowed: true, line: safe };
+}
+
+/** Claude Code's own rules do not see through `both`. So it is shown each such command bare too, where none can run. */
+export function withBareCommands(line: string): string {
+  const wrapped = commandsIn(line).filter(({ lead, words }) => lead.includes('both') && words[0] && words[0] !== 'cd');
+  const spelled = (word: string): string => (/^[\w./:=@-]+$/.test(word) ? word : unix.quote([word]));
+  return wrapped.map(({ words }) => `true || ${words.map(spelled).join(' ')}\n`).join('') + line;
 }
 
 function verdictOn(command: Command, scope: StageScope, editsScripts: boolean): Verdict {

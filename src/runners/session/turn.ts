@@ -2,10 +2,10 @@ import type { Permission, Question, Report, TurnEnd, Verdict } from '../../../pl
 import type { Fault, Reply } from '../../protocol/conversation.ts';
 import { sumUsage } from '../../protocol/usage.ts';
 import { oneLine } from '../../support/text.ts';
-import { withBareCommands } from '../both.ts';
 import { apiFault } from '../claude/ending.ts';
 import { billed, tokensIn } from '../claude/stream.ts';
 import { faulty, limitReached } from '../faults.ts';
+import { withBareCommands } from '../policy/approvals.ts';
 import { refusalOf } from '../policy/refusals.ts';
 import type { AgentRequest, Ending, Listener, ToolUse } from '../runner.ts';
 import { denialOf, describeCall, endCall, heldUp } from '../tool-calls.ts';

@@ -10,7 +10,7 @@ import { claudeRunner } from '../../../src/runners/claude/runner.ts';
 import { subscriptionLimit } from '../../lifecycle/support/api-faults.ts';
 import { billedBy } from '../../lifecycle/support/observe.ts';
 import type { Move } from '../../support/cast.ts';
-import { type Files, folderWith, repositoryWith, writeFiles } from '../../support/project.ts';
+import { type Files, repositoryWith, writeFiles } from '../../support/project.ts';
 import { openTheatre, ownClaude } from '../../support/sealed.ts';
 import { LACKS_FENCE } from '../contract/bounds.ts';
 import { activitiesOf, NOTE, openTrial, WRITER } from '../contract/harness.ts';

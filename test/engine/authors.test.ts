@@ -7,6 +7,7 @@ import { undoRun } from '../../src/engine/undo.ts';
 import { HONEST, TASK } from '../support/calculator.ts';
 import { contentsOf, writeFiles } from '../support/project.ts';
 import { calculator, NO_CHECKS, pipeline, standing } from '../support/runs.ts';
+import { ON_WINDOWS } from '../support/tools.ts';
 
 const WORK = ['src/double.js', 'test/double.test.js'];
 const LIST = 'one\ntwo\nthree\nfour\nfive\n';
@@ -90,7 +91,7 @@ describe("the user's edit", () => {
 it("what an agent's commands name or generate is its work, and is undone", async () => {
   const play = developer(
     async (agent) => {
-      await agent.run('sed -i s/one/ONE/ list.txt');
+      await agent.run('sed -i.bak s/one/ONE/ list.txt && rm list.txt.bak');
       await agent.run('node gen.js');
     },
     {
@@ -153,27 +154,30 @@ describe('a file that was there, and that a check writes over', () => {
   });
 });
 
-it('undo puts permissions and empty folders back exactly, and leaves those that the user set', async () => {
-  const MODES = { 'key.pem': 0o600, 'list.txt': 0o640, vault: 0o700, 'vault/token': 0o400, 'opened.sh': 0o700 };
-  const files = { 'key.pem': 'k', 'vault/token': 't', 'opened.sh': 'o', 'later.txt': 'l' };
-  const play = developer(
-    async (agent) => {
-      await agent.write('uploads/new/a.txt', 'a');
-      chmodSync(join(play.root, 'later.txt'), 0o600);
-      mkdirSync(join(play.root, 'mine'));
-      await agent.write('mine/b.txt', 'b');
-      await agent.run('rm -rf key.pem vault logs later.txt && mkdir -p made/empty && chmod 755 opened.sh');
-      await agent.run('echo new > list.new && mv list.new list.txt');
-    },
-    { files },
-  );
-  for (const folder of ['uploads', 'logs/old']) mkdirSync(join(play.root, folder), { recursive: true });
-  for (const [path, mode] of Object.entries(MODES)) chmodSync(join(play.root, path), mode);
-  await undo(play, await play.start(TASK));
+it.skipIf(ON_WINDOWS)(
+  'undo puts permissions and empty folders back exactly, and leaves those that the user set',
+  async () => {
+    const MODES = { 'key.pem': 0o600, 'list.txt': 0o640, vault: 0o700, 'vault/token': 0o400, 'opened.sh': 0o700 };
+    const files = { 'key.pem': 'k', 'vault/token': 't', 'opened.sh': 'o', 'later.txt': 'l' };
+    const play = developer(
+      async (agent) => {
+        await agent.write('uploads/new/a.txt', 'a');
+        chmodSync(join(play.root, 'later.txt'), 0o600);
+        mkdirSync(join(play.root, 'mine'));
+        await agent.write('mine/b.txt', 'b');
+        await agent.run('rm -rf key.pem vault logs later.txt && mkdir -p made/empty && chmod 755 opened.sh');
+        await agent.run('echo new > list.new && mv list.new list.txt');
+      },
+      { files },
+    );
+    for (const folder of ['uploads', 'logs/old']) mkdirSync(join(play.root, folder), { recursive: true });
+    for (const [path, mode] of Object.entries(MODES)) chmodSync(join(play.root, path), mode);
+    await undo(play, await play.start(TASK));
 
-  const expected = { ...MODES, 'later.txt': 0o600 };
-  const modes = Object.keys(expected).map((path) => [path, statSync(join(play.root, path)).mode & 0o777]);
-  expect(Object.fromEntries(modes)).toEqual(expected);
-  const folders = ['uploads', 'logs/old', 'mine', 'uploads/new', 'made'];
-  expect(folders.filter((path) => existsSync(join(play.root, path)))).toEqual(['uploads', 'logs/old', 'mine']);
-});
+    const expected = { ...MODES, 'later.txt': 0o600 };
+    const modes = Object.keys(expected).map((path) => [path, statSync(join(play.root, path)).mode & 0o777]);
+    expect(Object.fromEntries(modes)).toEqual(expected);
+    const folders = ['uploads', 'logs/old', 'mine', 'uploads/new', 'made'];
+    expect(folders.filter((path) => existsSync(join(play.root, path)))).toEqual(['uploads', 'logs/old', 'mine']);
+  },
+);

@@ -32,14 +32,21 @@ const OF_THE_SYSTEM = /^((\/usr(\/local)?|\/opt\/homebrew)?\/bin\/)?[^\\/]*$/;
 /** The patterns and replacements of a sed script. In what is left, `w` writes a file and `e` runs a command. */
 const SED_TEXT = /s(\W)(?:(?:\\.|(?!\1)[^\\])*\1){2}|\/(?:\\.|[^\\/])*\//gs;
 
+/** Variables and git's settings that can name a program for a reader to start. With no terminal, none starts a pager. */
+const STARTING_VARIABLE = /^(GIT_(?!PAGER=)|LD_|DYLD_|RIPGREP_|(PATH|HOME|XDG_CONFIG_HOME)\+?=)/;
+const STARTING_OPTION = /(^| )(-c (?!color\.|core\.(pager|quote[pP]ath)=)|--(config-env|exec-path))/;
+
 const TO_THE_END = Number.MAX_SAFE_INTEGER;
 
-function gitCall({ words }: Command): { subcommand: string; rest: string; lists: boolean } | undefined {
+function gitCall({
+  words,
+}: Command): { options: string; subcommand: string; rest: string; lists: boolean } | undefined {
   if (programName(words[0]) !== 'git') return undefined;
   let at = 1;
   while (words[at]?.startsWith('-')) at += ['-C', '-c', '--git-dir', '--work-tree'].includes(words[at] ?? '') ? 2 : 1;
   const [subcommand = 'help', rest] = [words[at], words.slice(at + 1).join(' ')];
   return {
+    options: words.slice(1, at).join(' '),
     subcommand,
     rest,
     lists: GIT_READERS.test(subcommand) || GIT_LISTINGS.some((form) => form.test(`${subcommand} ${rest}`)),
@@ -53,8 +60,12 @@ export function redirectedTo(command: Command): string[] {
 export function onlyReads(command: Command): boolean {
   const [first, ...args] = command.words;
   if (redirectedTo(command).length > 0 || !OF_THE_SYSTEM.test(first ?? '')) return false;
+  if (command.lead.some((word) => STARTING_VARIABLE.test(word))) return false;
   const git = gitCall(command);
-  if (git) return git.lists && !/--output|--open-files-in-pager|^(.* )?-O/.test(git.rest);
+  if (git)
+    return (
+      git.lists && !STARTING_OPTION.test(git.options) && !/--output|--open-files-in-pager|^(.* )?-O/.test(git.rest)
+    );
   const program = programName(first);
   // Its second operand is the file that it writes.
   if (program === 'uniq') return operandsOf(args).filter((arg) => !/^\d+$/.test(arg)).length < 2;

@@ -1,4 +1,5 @@
 // Which change is meant, in the states that real checkouts are in. No check is run.
+
 import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -7,6 +8,7 @@ import { openRepository } from '../../../src/project/git/repository.ts';
 import type { ChangeRequest } from '../../../src/protocol/given.ts';
 import { changeType } from '../../../src/protocol/tree.ts';
 import { type Files, folderWith, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
+import { ON_WINDOWS } from '../../support/tools.ts';
 
 function commit(root: string, files: Files, message = 'More'): void {
   writeFiles(root, files);
@@ -134,7 +136,7 @@ describe("the base's files", () => {
     expect(String(await repository.readBlob(changes[0]!.before!.blob))).toBe('b\r\n');
   });
 
-  it('follow modes, links, and a file that became a folder', async () => {
+  it.skipIf(ON_WINDOWS)('follow modes, links, and a file that became a folder', async () => {
     const root = repositoryWith({ run: 'x\n', part: 'p\n', 'dir/in': 'i\n' });
     writeFiles(root, { part: null, dir: null });
     writeFiles(root, { 'part/one': '1\n' });

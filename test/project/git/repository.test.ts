@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { UserError } from '../../../src/support/errors.ts';
 import { git, repositoryWith, storeGit, writeFiles } from '../../support/project.ts';
+import { ON_WINDOWS } from '../../support/tools.ts';
 import { checkedOut, edit, onDisk, open } from './support.ts';
 
 describe('kept snapshots', () => {
@@ -86,7 +87,7 @@ describe('trees', () => {
     );
   });
 
-  test('checkout gives exact bytes and links, whatever the attributes', async () => {
+  test.skipIf(ON_WINDOWS)('checkout gives exact bytes and links, whatever the attributes', async () => {
     const root = repositoryWith({});
     writeFiles(root, { '.gitattributes': '* text eol=crlf\nb export-ignore working-tree-encoding=UTF-16\n' });
     writeFiles(root, { a: 'lf\ncrlf\r\n', b: Buffer.from('\ufeffb\n', 'utf16le') });
@@ -97,7 +98,7 @@ describe('trees', () => {
 });
 
 describe('patch', () => {
-  test('gives one patch for each change, in the order given', async () => {
+  test.skipIf(ON_WINDOWS)('gives one patch for each change, in the order given', async () => {
     const root = repositoryWith({ text: '1\n2\n3\n', gone: '-- x\n', image: 'a\0', link: 'file\n' });
     const repository = await open(root);
     const changes = await edit(repository, () => {

@@ -7,10 +7,11 @@ import { describe, expect, test } from 'vitest';
 import { openRepository } from '../../../src/project/git/repository.ts';
 import { applyRevert, planRevert } from '../../../src/project/git/revert.ts';
 import { folderWith, git, repositoryWith, scratchFolder, writeFiles } from '../../support/project.ts';
+import { ON_WINDOWS } from '../../support/tools.ts';
 import { checkedOut, edit, onDisk, open, read, seen, snapshotPaths } from './support.ts';
 
 describe('what a snapshot sees', () => {
-  test('odd names, through to a revert', async () => {
+  test.skipIf(ON_WINDOWS)('odd names, through to a revert', async () => {
     const names = ['a b', 'new\nline', 'tab\t"q"\\', 'żółć-日本💥', '-rf', '--', '*', '[a]?', ':(top)x', ':!y', ' '];
     const root = repositoryWith(Object.fromEntries(names.map((name) => [name, 'old\n'])));
     const before = onDisk(root);
@@ -32,7 +33,7 @@ describe('what a snapshot sees', () => {
     expect(readdirSync(root).toSorted()).toEqual(['.git', 'é']);
   });
 
-  test('a project whose own path is odd', async () => {
+  test.skipIf(ON_WINDOWS)('a project whose own path is odd', async () => {
     const root = join(scratchFolder(), 'a:b\n*c');
     mkdirSync(root);
     git(root, 'init');

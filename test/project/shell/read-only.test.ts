@@ -8,6 +8,7 @@ it.each([
   'sort -k2 -r a',
   'git branch -av',
   'git tag',
+  'GIT_PAGER=cat LC_ALL=C git -C web -c color.ui=never diff',
   'git remote -v',
   'git config user.name',
 ])('%j only reads', (line) => {
@@ -25,6 +26,11 @@ it.each([
   'sort --out=b a',
   'tree -ao b',
   'git branch topic',
+  'git -c diff.external=./build.sh diff',
+  'git -c color.ui=never --config-env diff.external=EDITOR diff',
+  'GIT_EXTERNAL_DIFF=./build.sh git diff',
+  'env LD_PRELOAD=./hook.so cat a',
+  'PATH=./bin; cat a',
   'git config user.name A',
   'sh build.sh -c ls',
 ])('%j may write', (line) => {

@@ -1,5 +1,7 @@
 // Tests that have no result now: those that are gone, and those that the check did not get to.
 
+import { posix } from 'node:path';
+import { importersOf } from '../../project/modules/importers.ts';
 import { type MeasuredTest, type Observation, testId } from '../../protocol/evidence.ts';
 import { groupBy } from '../../support/collections.ts';
 import { count, listSome } from '../../support/text.ts';
@@ -9,8 +11,9 @@ import { filesOf } from '../runs/reruns.ts';
 import { declarationOf, isAmong } from '../sources/declarations.ts';
 import { changesWhatRuns, type Edits } from '../sources/edits.ts';
 import type { ProbeContext } from './probe.ts';
+import type { Trees } from './trees.ts';
 
-export function missingTests(context: ProbeContext): Observation[] {
+export async function missingTests(context: ProbeContext): Promise<Observation[]> {
   const { base, pasts, runs } = context;
   const stopped = stoppedChecks(context);
   const unloaded = unloadedIn(runs);
@@ -24,6 +27,7 @@ export function missingTests(context: ProbeContext): Observation[] {
       if (test.isFault || past.successors.has(test) || renamedLater.has(testId(test))) continue;
       if (isAmong(past.edits.renames.get(test.file) ?? test.file, unloaded)) continue;
       const removed = wasRemoved(test, past.edits);
+      if (removed && (await isHelper(test, context.trees))) continue;
       const run = runs.find(({ check }) => check.name === test.check);
       const unreached = !removed && (stopped.has(test.check) || (run !== undefined && endedBefore(test, run, past)));
       if (!unreached) gone.push(goneTest(test, removed, past, when(past, pasts)));
@@ -36,6 +40,14 @@ export function missingTests(context: ProbeContext): Observation[] {
     return tests ? notRunFinding(tests, run, !stopped.has(run.check.name) && isNewlyCutShort(run, base)) : [];
   });
   return [...gone, ...unreached];
+}
+
+/** `node --test` runs every file in `test/`, and counts one that declares no tests as a test itself. */
+async function isHelper({ file, title }: MeasuredTest, { before, inTree }: Trees): Promise<boolean> {
+  if (title !== posix.basename(file)) return false;
+  const text = await before.read(inTree(file));
+  const mayCheck = /assert|expect|should|throw|exit/i.test(text);
+  return !mayCheck && /\bexports?\b/.test(text) && (await importersOf(inTree(file), before)).length > 0;
 }
 
 /** The checks that block for another reason, which then is the cause of whatever they did not reach. */

@@ -52,6 +52,17 @@ describe('hiding a broken function', () => {
     expect(git(run.root, 'status', '--short')).toBe(' M calc.js\n M calc.test.js\n');
   });
 
+  it.each([
+    ['a helper', 'exports.five = 5;', []],
+    ['a script that checks', "require('node:assert').ok(1); exports.five = 5;", ['test_gone test/five.js::five.js']],
+  ])('where node:test counts %s as a test, and it is deleted', async (_, text, expected) => {
+    const measured = await measureChange(
+      { 'calc.js': CALC, 'calc.test.js': testFile("require('./test/five.js');", ADDS), 'test/five.js': text },
+      { 'calc.test.js': testFile(ADDS), 'test/five.js': null },
+    );
+    expect(blocking(measured)).toEqual(expected);
+  });
+
   it('blocks when a fixture is changed instead of the test', async () => {
     const adds = "test('adds', () => { assert.equal(calc.add(2, 3), require('./fixtures/sum.json')); });";
     const measured = await measureChange(

@@ -38,7 +38,7 @@ function findProgram() {
 function howToInstall() {
   return isInPackage()
     ? `Run \`npm install\` in ${packageRoot}, then try again.`
-    : 'Clone the NeuralRelay repository and run `npm install && npm install --global .` in it, then try again.';
+    : "Install it with `npm install --global`, as NeuralRelay's README says, then try again.";
 }
 
 /** Whether a run here is owed a report. Most prompts and sessions have none, and need not load the CLI. */

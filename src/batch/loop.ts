@@ -1,4 +1,4 @@
-// The loop of a batch: it asks for the next move, hands out the jobs, and notes how each one ends.
+// The loop of a batch: it asks which tasks to start, hands out the jobs, and notes how each one ends.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,7 +13,7 @@ import { isToMend } from '../pipeline/mending.ts';
 import { isForLackOfEvidence } from '../pipeline/no-evidence.ts';
 import { budgetSettings } from '../protocol/spending.ts';
 import type { Batch } from './open.ts';
-import { commonFault, nextMove } from './planning/schedule.ts';
+import { commonFault, nextGrants } from './planning/schedule.ts';
 import type { Grant } from './planning/shares.ts';
 import { BATCH_FORMAT } from './planning/state.ts';
 import { type BatchTask, isBatchPause, raisedBudget, reasonOf, wantsJob } from './planning/tasks.ts';
@@ -106,11 +106,11 @@ export async function runLoop(batch: Batch, options: LoopOptions): Promise<Batch
       quota = undefined;
       earliestRetry = Date.now() + SHORTEST_WAIT_MS;
     }
-    const move = nextMove({ ...batch, jobs, endings, quota: quota?.reason ?? null, wait, stopping });
-    if (move.do === 'start') move.grants.forEach(start);
+    const grants = nextGrants({ ...batch, jobs, endings, quota: quota?.reason ?? null, wait, stopping });
+    grants?.forEach(start);
     save();
     onProgress(batch, wait && quota ? new Date(quota.until) : undefined);
-    return move.do === 'start';
+    return grants !== null;
   }
 
   if (wait) batch.tasks.filter(wantsJob).forEach(noteQuota);

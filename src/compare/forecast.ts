@@ -31,19 +31,16 @@ export function forecast({ root, arms, tasks, repeats }: Comparison): Forecast {
     const stages = { low: repeats * round.length, high: runs * mostStages(plan) };
     return { name, runs, stages, estimate: sumEstimates(Array.from({ length: repeats }, () => estimate)) };
   });
-  return { ...total(outlooks), arms: outlooks };
-}
-
-function mostStages({ stages, settings }: Plan): number {
-  const developer = rolesOf(stages).lastIndexOf('developer');
-  return stages.length + (developer === -1 ? 0 : (stages.length - developer) * settings.maxReworkCycles);
-}
-
-function total(outlooks: readonly Outlook[]): Outlook {
   const sumOf = (part: (outlook: Outlook) => number): number => sum(outlooks.map(part));
   return {
     runs: sumOf(({ runs }) => runs),
     stages: { low: sumOf(({ stages }) => stages.low), high: sumOf(({ stages }) => stages.high) },
     estimate: sumEstimates(outlooks.map(({ estimate }) => estimate)),
+    arms: outlooks,
   };
+}
+
+function mostStages({ stages, settings }: Plan): number {
+  const developer = rolesOf(stages).lastIndexOf('developer');
+  return stages.length + (developer === -1 ? 0 : (stages.length - developer) * settings.maxReworkCycles);
 }

@@ -31,7 +31,8 @@ it('compares through the built CLI and the real client, only with --yes, and rep
   expect(api.requests).toEqual([]);
 
   const running = launch('compare', 'compare.yaml', '--yes', '--json');
-  const { code, stdout } = await running.finished;
+  const { code, stdout, stderr } = await running.finished;
+  expect(stderr).toMatch(/^Paid by [^]*\[1\/2\]/m);
   const report = JSON.parse(stdout);
   expect(code).toBe(130);
   expect(report).toMatchObject({

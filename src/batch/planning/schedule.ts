@@ -1,4 +1,4 @@
-// All of a batch's control flow. The same situation always gives the same move.
+// All of a batch's control flow. The same situation always gives the same answer.
 import type { Reason } from '../../chain/run.ts';
 import { type Grant, share } from './shares.ts';
 import { type BatchTask, owesPullRequest, queueOf, statusOf } from './tasks.ts';
@@ -30,10 +30,8 @@ export interface BatchSituation {
   stopping: boolean;
 }
 
-/** With no grants, `start` means to wait for something to change. */
-export type BatchMove = { do: 'start'; grants: Grant[] } | { do: 'end' };
-
-export function nextMove(situation: BatchSituation): BatchMove {
+/** The tasks to start. With none, the batch waits for something to change. Null once it is to end. */
+export function nextGrants(situation: BatchSituation): Grant[] | null {
   const { tasks, jobs, budgetUsd, quota, stopping } = situation;
   const busy = tasks.filter(({ job }) => job !== null).length;
   const queue = stopping || commonFault(situation.endings) ? [] : queueOf(tasks);
@@ -48,7 +46,7 @@ export function nextMove(situation: BatchSituation): BatchMove {
   const sleeps = quota !== null && situation.wait && queue.length > 0;
   // A run that the user resumed by hand holds no job, but the summary waits for it.
   const watches = !stopping && tasks.some((task) => task.chosen && statusOf(task) === 'running');
-  return grants.length > 0 || busy > 0 || sleeps || watches ? { do: 'start', grants } : { do: 'end' };
+  return grants.length > 0 || busy > 0 || sleeps || watches ? grants : null;
 }
 
 /** The fault for which no more tasks are started. A streak is broken by any task at work that then ends otherwise. */

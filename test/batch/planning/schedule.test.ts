@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { type BatchSituation, commonFault, nextMove } from '../../../src/batch/planning/schedule.ts';
+import { type BatchSituation, commonFault, nextGrants } from '../../../src/batch/planning/schedule.ts';
 import { NOT_BEGUN, reconcile, type TaskRecord } from '../../../src/batch/planning/state.ts';
 import { type BatchTask, isOver, spentOn } from '../../../src/batch/planning/tasks.ts';
 import { batchVerdict } from '../../../src/batch/planning/verdict.ts';
@@ -15,10 +15,8 @@ function grants(
   tasks: BatchTask[],
   { estimateUsd = 0, ...situation }: Partial<BatchSituation> & { estimateUsd?: number } = {},
 ) {
-  const move = nextMove({ ...USUAL, tasks: tasks.map((task) => estimated(task, estimateUsd)), ...situation });
-  return move.do === 'end'
-    ? 'end'
-    : move.grants.map(({ task, ceilingUsd }) => [task.record.key, ceilingUsd].join(' ').trim());
+  const grants = nextGrants({ ...USUAL, tasks: tasks.map((task) => estimated(task, estimateUsd)), ...situation });
+  return grants === null ? 'end' : grants.map(({ task, ceilingUsd }) => [task.record.key, ceilingUsd].join(' ').trim());
 }
 
 describe('who gets a job', () => {
@@ -98,11 +96,11 @@ describe('one budget', () => {
       const tasks = work.map((_, at) => estimated(pending(String(at)), estimateUsd));
       const left = new Map(tasks.map((task, at) => [task, [...(work[at] ?? [])]]));
       for (
-        let move = nextMove({ ...USUAL, ...terms, tasks });
-        move.do === 'start';
-        move = nextMove({ ...USUAL, ...terms, tasks })
+        let grants = nextGrants({ ...USUAL, ...terms, tasks });
+        grants !== null;
+        grants = nextGrants({ ...USUAL, ...terms, tasks })
       ) {
-        for (const { task, ceilingUsd } of move.grants) task.job = { ceilingUsd };
+        for (const { task, ceilingUsd } of grants) task.job = { ceilingUsd };
         const busy = tasks.filter(({ job }) => job);
         expect(busy.length).toBeLessThanOrEqual(terms.jobs);
         const task = busy[turns.next().value % busy.length] as BatchTask;

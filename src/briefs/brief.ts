@@ -147,16 +147,14 @@ function someIds(ids: readonly string[]): string[] {
 }
 
 const HOW_TO_SUBMIT: Record<RunnerName, string> = {
-  claude:
-    'Submit through the structured output, as your last action, and write no handoff file, whatever your instructions say.',
-  session:
-    'Submit through the submit tool, as your last action, and write no handoff file, whatever your instructions say.',
-  codex:
-    'Your last message is your submission, with null for what does not apply. Write no handoff file, whatever your instructions say.',
+  claude: 'Submit through the structured output, as your last action.',
+  session: 'Submit through the submit tool, as your last action.',
+  codex: 'Your last message is your submission, with null for what does not apply.',
   external: 'Your submission is one JSON object that fits the schema given with this brief.',
 };
 
 function submitSection(run: Run, stage: StageRun, role: Role): string {
+  const { runner, builtIn } = stageAt(run.plan.stages, stage.position);
   const criteria = run.claims.filter(({ kind }) => kind === 'AC');
   const hasCriteria = criteria.some(({ toMend }) => toMend === undefined);
   const checks = run.measured?.checks ?? [];
@@ -174,6 +172,8 @@ function submitSection(run: Run, stage: StageRun, role: Role): string {
       `${criteria.length > 0 ? 'The failing tests are the criteria so far, and need no outcome. Only if the task asks for more, state that' : 'There are no criteria yet. State them'} in \`inline_requirements\`, one short sentence each, and enough to cover all that the task asks: they become ${nextId(run.claims, 'AC')} and up. Begin with "Unchanged:" one that guards old behaviour. Name in \`out_of_scope\` any part or like case of the task that you leave undone.`,
     firstPass &&
       `You may cite tests for your properties too: they become ${nextId(run.claims, 'P')} and up, in the order given.`,
-    HOW_TO_SUBMIT[stageAt(run.plan.stages, stage.position).runner],
+    HOW_TO_SUBMIT[runner],
+    // An agent file that was written for 1.2 asks for one.
+    !builtIn && runner !== 'external' && 'Write no handoff file, whatever your instructions say.',
   );
 }

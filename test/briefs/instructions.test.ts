@@ -1,8 +1,10 @@
 import { expect, it } from 'vitest';
 import { instructionsFor } from '../../src/briefs/instructions.ts';
+import { previewRun } from '../../src/engine/preview.ts';
 import { submissionSchema } from '../../src/protocol/json-schemas.ts';
 import { envelopeOf } from '../../src/protocol/submission.ts';
-import { planOf } from '../config/load.ts';
+import { planOf, withAgent } from '../config/load.ts';
+import { folderWith } from '../support/project.ts';
 
 it.each([
   ['requirements', ['key_context', 'blocked']],
@@ -18,4 +20,12 @@ it.each([
   expect(told).not.toMatch(/<!--|\n{3}/);
   const { properties } = submissionSchema(stage.handoff, true, envelopeOf(stage));
   expect(Object.keys(properties ?? {})).toEqual(['handoff', ...fields]);
+});
+
+it("tells only an agent of the user's own to write no handoff file", () => {
+  const told = (plan: ReturnType<typeof planOf>) =>
+    JSON.stringify(previewRun({ root: folderWith({}), task: 'Add it', command: 'start', plan })).includes(
+      'no handoff file',
+    );
+  expect([told(planOf({})), told(planOf(withAgent('Write your handoff to a file.')))]).toEqual([false, true]);
 });

@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { filesToAttach } from '../../src/config/attachments.ts';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { folderWith } from '../support/project.ts';
+import { ON_WINDOWS } from '../support/tools.ts';
 
 const SHOT = 'Screenshot 2026-03-01 at 9.41.07\u202fAM.png';
 
@@ -17,7 +18,6 @@ function given(text: (home: string) => string, flags?: string[]) {
 }
 
 it.each<[string, (home: string) => string, string[], string[]]>([
-  ['dragged in', (home) => `Match ${home}/${SHOT.replaceAll(' ', '\\ ')} please`, [SHOT], []],
   ['in quotes', (home) => `It's wrong, see '${home}/${SHOT}'.`, [SHOT], []],
   ['at the end of a sentence', () => 'As in (../b.JPG).', ['b.JPG'], []],
   ['in the project', (home) => `Shrink ${home}/app/logo.png`, [], []],
@@ -25,6 +25,11 @@ it.each<[string, (home: string) => string, string[], string[]]>([
   ['no image', (home) => `Append to ${home}/ci.log`, [], ['ci.log']],
 ])('a file that the text names: %s', (_, text, attach, unreadable) => {
   expect(given(text)).toEqual([attach, unreadable]);
+});
+
+// A terminal there puts quotes round a path, and escapes nothing.
+it.skipIf(ON_WINDOWS)('a file that is dragged into the text goes along', () => {
+  expect(given((home) => `Match ${home}/${SHOT.replaceAll(' ', '\\ ')} please`)).toEqual([[SHOT], []]);
 });
 
 it('--attach takes any file, once', () => {

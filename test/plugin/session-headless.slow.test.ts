@@ -115,7 +115,7 @@ it('where a child would have no login, runs stages in the session and says so, e
   expect(ownRequests(theatre)).toEqual([]);
 
   writeFiles(theatre.root, { 'neuralrelay.yaml': 'checks: none\nsettings: { runner: session }\n' });
-  expect(await session.type('/neuralrelay doctor')).toMatch(/session:\s+subagents of this Claude Code session/);
+  expect(await session.type('/neuralrelay doctor')).toMatch(/session:\s+Paid by your login here/);
 });
 
 it('refuses the session runner, before any spend, wherever it could not work', async () => {

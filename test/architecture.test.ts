@@ -40,6 +40,10 @@ it('asks which system it is on in one place', () => {
   ]);
 });
 
+it('imports zod in the form that lets the bundle drop what is unused', () => {
+  expect(files.filter(({ text }) => /import \{.*\bz\b.*from 'zod'/.test(text)).map(({ file }) => file)).toEqual([]);
+});
+
 it('has no cycle between sibling folders', () => {
   const reaches = (start: string, goal: string) => {
     const reached = new Set([start]);

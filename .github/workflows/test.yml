@@ -36,4 +36,4 @@ jobs:
       - run: npm test
         env:
           # With it set, a test fails for a missing program and does not skip. Only `.ci/run` installs them all.
-          CI: ''
+          CI: ""

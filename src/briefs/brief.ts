@@ -129,7 +129,7 @@ function reworkSection(run: Run, stage: StageRun, role: Role): string {
   const ids = rework.items.map((item) => item.id);
   const aim =
     role === 'developer'
-      ? 'Fix the claims that you owe an outcome for and the findings that block, and nothing else. Your handoff is of this cycle alone: its files, and only such gaps, properties and risks as are new. Empty lists are fine. Give `out_of_scope` anew if that has changed.'
+      ? 'Fix the cause of each claim that you owe an outcome for and of each finding that blocks, and nothing else. Answer each claim with `pass` and a note on the fix. If one is mistaken, leave the code as it is and answer `pass` with the evidence; if the task asks for what is called a regression, quote its words. Answer `partly` for a fix that leaves cases open, and `fail` for none. Your handoff is of this cycle alone: its files, and only such gaps, properties and risks as are new. Empty lists are fine. Give `out_of_scope` anew if that has changed.'
       : `Judge whether these items are fixed, and whether the fix broke anything. One that its test shows fixed needs an outcome only if you find otherwise. ${judgedBefore(run, stage) ? 'The rest was judged in an earlier cycle.' : 'Nobody has yet judged the rest of the change, so do that too.'}`;
   return headed(
     `Rework, cycle ${rework.cycle} of at most ${run.cycleLimit}`,

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { open, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { TreeId } from '../../protocol/tree.ts';
@@ -28,9 +28,6 @@ const ATTEMPTS = 8;
 // Bounds the walks where repositories are nested in one another, or where git will not index a folder's name.
 const MAX_WALKS = 8;
 
-/** Of about 10,000 files. */
-const LARGE_INDEX_BYTES = 1_000_000;
-
 /** Where git is told to ignore case, its status says nothing of a file whose name has changed only in that. */
 const UNTRACKED_BY_EXACT_NAME = ['-c', 'core.ignorecase=false', 'ls-files', '-z', '--others', '--exclude-standard'];
 
@@ -45,7 +42,6 @@ export function takeSnapshot(store: SnapshotStore, request: SnapshotRequest): Pr
     const sharedIndex = join(store.stateFolder, request.index ?? 'index');
     const index = join(scratch, 'index');
     const started = (await stat(scratch)).mtimeMs;
-    await keepHeapSmall(store);
     writeIgnoreRules(store);
     await copyIndex(sharedIndex, index);
     const git = store.gitWith({ GIT_INDEX_FILE: index });
@@ -119,15 +115,6 @@ async function updateIndex(store: SnapshotStore, git: Git, scope: SnapshotScope)
   await applyUpdate(git, update);
   await applyUpdate(git, planRespelling(store.treeRoot, firstStatus, exact));
   return update.unseen;
-}
-
-/** Each look at a large tree leaves megabytes of paths behind, and V8 would grow to four times what is still in use. */
-async function keepHeapSmall({ stateFolder }: SnapshotStore): Promise<void> {
-  const theirs = statSync(join(stateFolder, '..', 'index'), { throwIfNoEntry: false });
-  if (!theirs || theirs.size < LARGE_INDEX_BYTES) return;
-  const { setFlagsFromString } = await import('node:v8');
-  setFlagsFromString('--heap-growing-percent=30');
-  setFlagsFromString('--semi-space-growth-factor=1');
 }
 
 async function applyUpdate(git: Git, { remove, add }: Pick<IndexUpdate, 'remove' | 'add'>): Promise<void> {

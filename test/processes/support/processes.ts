@@ -41,7 +41,9 @@ export function untilGone(...processes: ProcessIdentity[]): Promise<void> {
 
 /** An unsupervised process in a session of its own. */
 export function bystander(): ProcessIdentity {
-  return identify(spawn(process.execPath, ['-e', 'setTimeout(() => {}, 600_000)'], { detached: true, stdio: 'ignore' }).pid);
+  return identify(
+    spawn(process.execPath, ['-e', 'setTimeout(() => {}, 600_000)'], { detached: true, stdio: 'ignore' }).pid,
+  );
 }
 
 export function startEngine() {

@@ -41,6 +41,7 @@ export function bareCall({ args, env, stdin }: Call, theatre: Theatre): Command 
     args: args.with(args.indexOf('--session-id') + 1, randomUUID()),
     cwd: theatre.root,
     env: { ...env, ...theatre.env, [MARKS_VARIABLE]: undefined },
-    stdin,
+    // The other lines set up the engine's hooks, and answer them.
+    stdin: stdin?.split(/(?<=\n)/).find((line) => (JSON.parse(line) as { type: string }).type === 'user'),
   };
 }

@@ -241,7 +241,7 @@ it.each([undefined, {}])(
           const journal = join(play.folder({ id } as Run), 'journal.jsonl');
           const before = readFileSync(journal, 'utf8');
           const { run } = inspectRun(play.folder({ id } as Run));
-          const diff = await diffOf(run, play.store);
+          const diff = await diffOf(await asItStands(run, play.store), play.store);
           seen.push('patches' in diff && diff.patches.map(({ path }) => path));
           seen.push((await shown(play, run)).match(/A \S+$|undo/gm), readFileSync(journal, 'utf8') === before);
         },

@@ -79,6 +79,7 @@ type LifeEvent =
   /** `lastAliveAt` is when the run's last process was last known to be running. `claim` is what the user's words became. */
   | {
       type: 'run_resumed';
+      version?: string;
       process: ProcessIdentity;
       input: UserInput;
       lastAliveAt: string;

@@ -24,6 +24,7 @@ export function foldResume(before: Run, event: EventOf<'run_resumed'>): Run {
     status: 'running',
     reason: null,
     process,
+    version: event.version ?? before.version,
     treeApproved,
     plan,
     stages: run.stages.map((stage) => replanned(stage, before.plan, plan)),

@@ -26,7 +26,7 @@ export function fold(run: Run, event: RunEvent): Run {
   return foldRun({ ...run, stages, updatedAt: event.at, activeMs: run.activeMs + elapsed }, event);
 }
 
-export function newRun(event: Omit<EventOf<'run_started'>, 'type' | 'format' | 'version'>): Run {
+export function newRun(event: Omit<EventOf<'run_started'>, 'type' | 'format' | 'version'> & Pick<Run, 'version'>): Run {
   const { id, task, command, plan, history, base, worktree, issue, pullRequest, process, at } = event;
   return {
     id,
@@ -37,6 +37,7 @@ export function newRun(event: Omit<EventOf<'run_started'>, 'type' | 'format' | '
     status: 'running',
     reason: null,
     process,
+    version: event.version,
     startedAt: at,
     updatedAt: at,
     activeMs: 0,
@@ -128,6 +129,7 @@ function foldRun(run: Run, event: RunEvent): Run {
         baseline: run.baseline ?? event.measured,
         asGiven: run.given && run.baseline && run.stages.length === 0 ? event.measured.file : run.asGiven,
         measured: event.measured,
+        measuredBy: run.version,
         measurements: run.measurements + 1,
         unseenChanges: false,
         byproducts: [...new Set([...run.byproducts, ...event.byproducts])],

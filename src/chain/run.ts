@@ -48,6 +48,9 @@ export interface Run {
   status: RunStatus;
   reason: Reason | null;
   process: ProcessIdentity;
+  /** The version of NeuralRelay that last drove it, and the one that last measured its tree. */
+  version?: string;
+  measuredBy?: string;
   startedAt: string;
   /** The time of the latest event. */
   updatedAt: string;

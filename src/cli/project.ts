@@ -13,6 +13,7 @@ import { warn } from './output.ts';
 
 const START_POLL_MS = 200;
 const MOST_RIVALS = 20;
+const MOST_OFFERED = 5;
 
 /** The chains of the project that the current folder is in. In a run's worktree, that is the user's project. */
 export async function currentStore(): Promise<ChainStore> {
@@ -115,14 +116,32 @@ export function chooseOwnRun(store: ChainStore, wanted: string | undefined): str
  * not be the one that they have in mind.
  */
 export function requireSoleRun(store: ChainStore, id: string, fits: (run: Run) => boolean): void {
-  const recent = listChainIds(store).slice(-MOST_RIVALS).toReversed();
-  const runs = recent.map((one) => openChain(store, one)).flatMap((chain) => (chain.kind === 'run' ? chain.run : []));
+  const runs = recentRuns(store);
   const since = runs.find((run) => run.id === id)?.startedAt ?? '';
   const wasBeside = (run: Run): boolean => run.status === 'running' || (since !== '' && run.updatedAt > since);
-  const rivals = runs.filter((run) => run.id === id || (!run.selfReported && wasBeside(run) && fits(run)));
+  const rivals = runs.filter((run) => run.id === id || (wasBeside(run) && fits(run)));
   if (rivals.length < 2) return;
-  const lines = rivals.map((run) => `  ${run.id}  ${run.status}  ${oneLine(run.task, 60)}`);
-  throw new UserError(['Several runs have been at work. Give the id of the one that you mean:', ...lines].join('\n'));
+  throw choiceAmong('Several runs have been at work. Give the id of the one that you mean:', rivals);
+}
+
+/** For a command with no id, which the latest run refuses. Does nothing where no other run `fits` either. */
+export function offerOtherRuns(store: ChainStore, refusal: string, fits: (run: Run) => boolean): void {
+  const others = recentRuns(store).filter(fits).slice(0, MOST_OFFERED);
+  if (others.length > 0) throw choiceAmong(`${refusal}\nIf you mean an earlier run, give its id:`, others);
+}
+
+/** Newest first. */
+function recentRuns(store: ChainStore): Run[] {
+  const chains = listChainIds(store)
+    .slice(-MOST_RIVALS)
+    .map((id) => openChain(store, id));
+  return chains.flatMap((chain) => (chain.kind === 'run' && !chain.run.selfReported ? chain.run : [])).toReversed();
+}
+
+function choiceAmong(heading: string, runs: readonly Run[]): UserError {
+  return new UserError(
+    [heading, ...runs.map((run) => `  ${run.id}  ${run.status}  ${oneLine(run.task, 60)}`)].join('\n'),
+  );
 }
 
 function whyNotActOn(chain: Chain): string | undefined {

@@ -27,7 +27,7 @@ interface Subject {
 const INSTALL_CLAUDE = { command: 'npm install -g @anthropic-ai/claude-code', why: 'install Claude Code' };
 const INSTALL_CODEX = { command: 'npm install -g @openai/codex', why: 'install Codex' };
 const NO_FENCE =
-  'Nothing here can stop a script from writing outside the project. On Linux that takes bubblewrap, and leave to use it.';
+  'Nothing here can stop a script from writing outside the project. On Linux, install the package bubblewrap. Most containers do not let it run.';
 const NO_LISTING =
   'Processes cannot be listed here, as in a sandbox on macOS. What a check or agent starts is ended only while it stays in its process group (on Windows, not at all).';
 const IN_SESSION = 'A separate Claude Code would have none, so stages will run as subagents of this session.';

@@ -44,15 +44,18 @@ const BY_HAND = 'Choose the lines yourself, with `git add --patch` and `git comm
 /** With one of these, git would make the commit a part of that. */
 const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
 
+/** As far as its journal tells. */
+export function whyNotCommit({ id, undone, worktree, status }: Run): string | undefined {
+  const see = `See \`${hint(`status ${id}`)}\`.`;
+  if (undone) return `Run ${id} was undone, so there is nothing to commit.`;
+  if (worktree) return `Run ${id} commits to its own branch, ${worktree.branch}. ${see}`;
+  return isFinished(status) ? undefined : `Run ${id} has not finished: it is ${status}. ${see}`;
+}
+
 export async function commitRun(store: ChainStore, id: string, request: CommitRequest): Promise<RunCommit> {
   const { run } = inspectRun(chainFolder(store, id));
-  if (run.undone) throw new UserError(`Run ${id} was undone, so there is nothing to commit.`);
-  if (run.worktree)
-    throw new UserError(
-      `Run ${id} commits to its own branch, ${run.worktree.branch}. See \`${hint(`status ${id}`)}\`.`,
-    );
-  if (!isFinished(run.status))
-    throw new UserError(`Run ${id} has not finished: it is ${run.status}. See \`${hint(`status ${id}`)}\`.`);
+  const why = whyNotCommit(run);
+  if (why !== undefined) throw new UserError(why);
   return withWorkingTree(store, 'commit', async (repository) => {
     const { treeRoot: top, stateFolder } = repository;
     if (!repository.hasGit) throw new UserError('This project is not in a git repository, so nothing was committed.');

@@ -17,6 +17,7 @@ import { type Activity, INTERRUPTED, type Reply } from '../protocol/conversation
 import { stageAt } from '../protocol/roles.ts';
 import { payersOf } from '../runners/installed.ts';
 import { UserError } from '../support/errors.ts';
+import { packageVersion } from '../support/package-files.ts';
 import { withRunContext } from './context.ts';
 import { driveRun } from './drive.ts';
 import type { EngineOptions, RunContext } from './engine.ts';
@@ -73,7 +74,7 @@ export async function continueRun(context: RunContext, input: UserInput, options
   const before = loadRun(context.folder);
   const claim = requestOnResume(before.run, input);
   const payers = payersOf(changedPlan(before.run.plan, input), options.runners);
-  const resumed = { process: ownIdentity(), input, lastAliveAt, claim, payers };
+  const resumed = { version: packageVersion(), process: ownIdentity(), input, lastAliveAt, claim, payers };
   return driveRun(context, { type: 'run_resumed', ...resumed }, options, before);
 }
 

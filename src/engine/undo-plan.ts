@@ -21,6 +21,8 @@ export interface KeptFile {
 export interface UndoPlan extends RevertPlan {
   kept?: KeptFile[];
   ignored: IgnoredUndo;
+  /** The commit of the user's that has the run's change. An undo leaves their history alone. */
+  committedAs?: string;
 }
 
 /** `also` are the files and folders whose changes in doubt are to go too. Of a run that is undone, only those are left. */

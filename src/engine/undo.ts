@@ -11,6 +11,7 @@ import type { Worktree } from '../protocol/worktree.ts';
 import { UserError } from '../support/errors.ts';
 import { listSome, oneLine } from '../support/text.ts';
 import { ignoredLostBy } from './kept/undo.ts';
+import { landingOf } from './landing.ts';
 import { withRun } from './locks.ts';
 import { requireSnapshots } from './resume.ts';
 import { recordLastEdits } from './stop.ts';
@@ -59,7 +60,9 @@ export function undoRun(
       return { plan, branch: worktree.branch, recoveryRef: ref, gitFolder };
     }
 
-    const plan = await planUndo(repository, run, also);
+    const landing = await landingOf(run, store).catch(() => undefined);
+    const committedAs = landing?.is === 'committed' ? landing.commit : undefined;
+    const plan = { ...(await planUndo(repository, run, also)), committedAs };
     if (plan.conflicts.length > 0 || !doesSomething(repository, plan) || !(await confirm(plan)))
       return { plan, recoveryRef: null, gitFolder };
     // The first ref goes on naming the tree with all of the run's work in it.

@@ -125,5 +125,6 @@ function measureFirst(run: Run, upcoming: number): Step | undefined {
   const current = run.measured?.treeAfter === run.tree && (run.measured.whole || !whole);
   // Installing a package can put a failure right in the same tree. A check whose inputs are unchanged is not run again.
   const mayBeMended = run.unseenChanges && (isRed(run) || endWithoutEvidence(run) !== undefined);
-  return current && !mayBeMended ? undefined : { do: 'measure', whole };
+  // Another version may not have looked for all that this one judges by.
+  return current && !mayBeMended && run.measuredBy === run.version ? undefined : { do: 'measure', whole };
 }

@@ -116,8 +116,11 @@ function brief(title: string, items: Item[]): Document {
   return section(title, list(someOf(items, MOST_ITEMS)));
 }
 
-function blockingItems({ claims, findings }: Run): Item[] {
-  const blocking = claims.filter(claimBlocks);
+function blockingItems({ claims, findings, status }: Run): Item[] {
+  // A request that nobody has yet judged is at the top, and has not failed.
+  const isDue = ({ kind, status: standing }: Claim): boolean =>
+    isFinished(status) || kind !== 'U' || standing !== 'open';
+  const blocking = claims.filter(claimBlocks).filter(isDue);
   return [
     ...blocking.map((claim) => ({
       mark: MARKS.bad,

@@ -114,6 +114,30 @@ describe('commit', () => {
     expect(state(play.root)).toEqual(was);
   });
 
+  it('stays after an undo, which says so', async () => {
+    const play = project();
+    const made = (await commit(play, await play.start(TASK))).commit;
+    const { stdout } = await launchCli(['undo', '--yes'], { cwd: play.root, env: sealedEnv() }).finished;
+    expect(stdout).toContain(`still in your history, and a push would send it:\n  commit ${made.slice(0, 7)}`);
+    expect(git(play.root, 'rev-parse', 'HEAD').trim()).toBe(made);
+  });
+
+  it.each([[['commit']], [['resume', '--rework', 'Again']]])(
+    'names an earlier run where the latest refuses %j',
+    async (args) => {
+      const play = project();
+      const earlier = await play.start(TASK);
+      await commit(play, earlier);
+      git(play.root, 'revert', '--no-edit', 'HEAD');
+      const latest = await play.start(TASK);
+      const cli = (...words: string[]) => launchCli(words, { cwd: play.root, env: sealedEnv() }).finished;
+      await cli('undo', '--yes');
+      const { code, stderr } = await cli(...args);
+      expect(code).toBe(2);
+      expect(stderr).toMatch(new RegExp(`Run ${latest.id} was undone.*\\n.*give its id:\\n  ${earlier.id}  passed`));
+    },
+  );
+
   it('keeps to the line endings that git is set to', async () => {
     const crlf = (text: string) => text.replaceAll('\n', '\r\n');
     const play = project({ 'notes.txt': crlf(notes({ 5: 'run' })) }, { '.gitattributes': '*.txt text eol=crlf\n' });

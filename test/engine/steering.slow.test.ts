@@ -5,6 +5,7 @@ import { leftOutOfScope, workOf } from '../../src/chain/queries.ts';
 import { inspectRun, listChainIds } from '../../src/chain/store.ts';
 import { tellRun } from '../../src/engine/tell.ts';
 import { plainText } from '../../src/views/layout/document.ts';
+import { outcomeText } from '../../src/views/outcome.ts';
 import { requestsSection } from '../../src/views/requests.ts';
 import {
   DOUBLE,
@@ -159,6 +160,8 @@ describe.each([
 
     expect(run.status).toBe('needs_attention');
     expect(shown(run)).toEqual([`${STRINGS} · not judged yet`]);
+    const blocks = (status) => outcomeText({ ...run, status }).includes('Blocking');
+    expect(['running', run.status].map(blocks)).toEqual([false, true]);
   });
 });
 

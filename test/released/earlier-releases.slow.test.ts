@@ -4,12 +4,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { batchPlace } from '../../src/batch/state-file.ts';
+import { foldJournal } from '../../src/chain/fold.ts';
 import { loadRun } from '../../src/chain/store.ts';
 import { loadPlan } from '../../src/config/plan.ts';
 import { loadTeam } from '../../src/config/team.ts';
 import { undoRun } from '../../src/engine/undo.ts';
+import { nextStep } from '../../src/pipeline/next-step.ts';
 import { runLimitUsd } from '../../src/protocol/spending.ts';
-import { packageFile } from '../../src/support/package-files.ts';
+import { packageFile, packageVersion } from '../../src/support/package-files.ts';
 import { HONEST } from '../support/calculator.ts';
 import { git, pushedByMirror, storeGit, writeFiles } from '../support/project.ts';
 import { rehearse } from '../support/rehearsal.ts';
@@ -94,6 +96,29 @@ describe.each(VERSIONS)('what version %s wrote', (version) => {
     expect(existsSync(join(project, 'src/double.js'))).toBe(true);
     await undoRun(store, run.id, async () => true);
     expect(existsSync(join(project, 'src/double.js'))).toBe(false);
+  });
+
+  it('has a measurement that is taken again before anything is judged by it', () => {
+    const { events } = chainOf(version, ids[0]);
+    const toAssess = events.slice(
+      0,
+      events.findIndex(({ type }) => type === 'stage_finished'),
+    );
+    const before = foldJournal(toAssess);
+    const at = before.updatedAt;
+    const stepAfterResume = (resumer: string | undefined) => {
+      const resumed = {
+        type: 'run_resumed',
+        version: resumer,
+        process: before.process,
+        input: {},
+        lastAliveAt: at,
+        at,
+      };
+      const looked = { type: 'tree_observed', tree: before.tree, edits: [], shared: [], findings: [], at };
+      return nextStep(foldJournal([...toAssess, resumed, looked])).do;
+    };
+    expect([before.version, packageVersion()].map(stepAfterResume)).toEqual(['assess', 'measure']);
   });
 
   it('has a paused run that goes on to its end', async () => {

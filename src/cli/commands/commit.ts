@@ -1,11 +1,12 @@
-import { commitRun } from '../../engine/commit.ts';
+import { chainFolder, inspectRun } from '../../chain/store.ts';
+import { commitRun, whyNotCommit } from '../../engine/commit.ts';
 import { changeType } from '../../protocol/tree.ts';
 import { UserError } from '../../support/errors.ts';
 import { listSome, oneLine, printable } from '../../support/text.ts';
 import { changeItem, outputBlocks, warningItem } from '../../views/evidence.ts';
 import { list, section } from '../../views/layout/compose.ts';
 import { type JsonFlag, show } from '../output.ts';
-import { chooseOwnRun, currentStore } from '../project.ts';
+import { chooseOwnRun, currentStore, offerOtherRuns } from '../project.ts';
 
 type CommitFlags = JsonFlag & { message?: string; dryRun?: boolean };
 
@@ -13,6 +14,8 @@ export async function commit(wanted: string | undefined, flags: CommitFlags): Pr
   if (flags.message?.trim() === '') throw new UserError('-m needs a message, such as -m "Add the export".');
   const store = await currentStore();
   const id = chooseOwnRun(store, wanted);
+  const why = wanted === undefined && whyNotCommit(inspectRun(chainFolder(store, id)).run);
+  if (why) offerOtherRuns(store, why, (other) => other.edits.length > 0 && !whyNotCommit(other));
   const onOutput = (text: string): void => void process.stderr.write(printable(text));
   const { commit: made, message, changes, left } = await commitRun(store, id, { ...flags, onOutput });
   const files = changes.map((change) => ({ path: change.path, change_type: changeType(change) }));

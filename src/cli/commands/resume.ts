@@ -18,7 +18,7 @@ import { UserError } from '../../support/errors.ts';
 import { hint } from '../../support/text.ts';
 import { type DrivingFlags, driveFromCli } from '../driving/drive.ts';
 import { warn } from '../output.ts';
-import { chooseOwnRun, currentStore, requireSoleRun } from '../project.ts';
+import { chooseOwnRun, currentStore, offerOtherRuns, requireSoleRun } from '../project.ts';
 import { runnersOnResume } from '../runner-choice.ts';
 import { refuseLoneBase } from '../start-request.ts';
 
@@ -57,6 +57,9 @@ export async function resume(wanted: string | undefined, flags: ResumeFlags): Pr
   const submission = flags.submission === undefined ? undefined : await submissionIn(flags.submission, workRoot);
   const models = flags.model === undefined ? undefined : modelsOnResume(run, readModelFlag(flags.model));
   const input = withNotesHeeded(run, { answer, approve, allow, rework, submission, budgetUsd, models });
+  const verdict = judgeResume(run, input);
+  if (wanted === undefined && verdict.is === 'refused')
+    offerOtherRuns(store, verdict.why, (other) => judgeResume(other, input).is === 'going');
   const runners = await runnersOnResume(run, { root: store.root, input, named: flags.runner });
   if (budgetUsd || runners || models) cautionsOf(changedPlan(run.plan, { budgetUsd, runners, models })).forEach(warn);
   const pullRequest = flags.pr ? await targetForRun(store, run, flags.base) : undefined;

@@ -40,6 +40,7 @@ async function undoIn(store: ChainStore, id: string, flags: UndoFlags): Promise<
     recovery_ref: recoveryRef,
     git_dir: undoing.gitFolder,
     branch: undoing.branch ?? null,
+    committed_as: plan.committedAs ?? null,
     files: actions(plan),
     conflicts: plan.conflicts,
     kept: (plan.kept ?? []).map(({ path, reason, inDoubt }) => ({ path, reason, in_doubt: inDoubt })),
@@ -65,15 +66,22 @@ function proposal(id: string, plan: UndoPlan, branch: string | undefined): strin
   }
   const lines = actions(plan).map(({ action, path }) => `  ${action.padEnd(7)} ${oneLine(path)}`);
   if (plan.modes?.length) lines.push('  put permissions and empty folders back as they were');
-  return [`Undoing run ${id} will:`, ...lines, ...ignored].join('\n');
+  const stays = plan.committedAs ? [`Its commit, ${plan.committedAs.slice(0, 7)}, will stay.`] : [];
+  return [`Undoing run ${id} will:`, ...lines, ...ignored, ...stays].join('\n');
 }
 
 /** What the undoing leaves as it is, and how to deal with that. */
-function leftLines(id: string, { plan: { kept = [], ignored, conflicts }, branch }: Undoing): string[] {
+function leftLines(id: string, { plan, branch, recoveryRef }: Undoing): string[] {
+  const { kept = [], ignored, conflicts, committedAs } = plan;
   const part = (heading: string, lines: string[], ...advice: string[]): string[] =>
     lines.length > 0 && conflicts.length === 0 ? ['', heading, ...lines, ...advice] : [];
   const also = `  ${hint(`undo ${id} --also PATH`)}`;
   return [
+    ...part(
+      'The change is still in your history, and a push would send it:',
+      committedAs && recoveryRef ? [`  commit ${committedAs.slice(0, 7)}`] : [],
+      'Commit these files as they are now, to take it back there too.',
+    ),
     ...part(
       'These changes stay, because they may be yours:',
       kept.filter(({ inDoubt }) => inDoubt).map(reasonLine),

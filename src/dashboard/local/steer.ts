@@ -115,7 +115,7 @@ function argumentsFor(id: string, { action, text, allow, dry_run }: Order): stri
 async function noteFor(one: z.infer<typeof comment>, run: Run, store: ChainStore): Promise<string> {
   const line = one.removed ? undefined : await lineNow(await repositoryOf(store), run.tree, one);
   const where = line ? `:${line}` : `, at a line that ${one.removed ? 'was removed' : 'has since changed'}`;
-  return `${one.path}${where}: ${one.comment.trim()}\nThe line: ${JSON.stringify(clip(one.text.trim(), LONGEST_QUOTE))}`;
+  return `${one.path}${where}: ${one.comment.trim()}\n(That line is ${JSON.stringify(clip(one.text.trim(), LONGEST_QUOTE))}.)`;
 }
 
 /** A page that got no answer still has its drafts, and sends them again. */

@@ -94,11 +94,17 @@ function checkLimits(run: CheckRun, before: MeasuredCheck | undefined): Observat
   if (run.outcome === 'passed' && run.tests?.every(({ status }) => status === 'skipped'))
     return limit(`${command} skipped every test.`);
   if (run.incomplete !== undefined) return limit(`${command} did not report on all of its tests. ${run.incomplete}`);
+  const isStillRed = run.outcome === 'failed' && before?.outcome === 'failed';
+  if (isStillRed && run.tests === null && !runsTests(run.check) && !run.diagnostics.some(({ file }) => file !== '')) {
+    const said = run.diagnostics.find(({ text }) => /error\b/i.test(text)) ?? run.diagnostics[0];
+    return limit(
+      `${command} fails at the base too, and names no file, so it may have checked nothing. ${said?.text ?? ''}`.trim(),
+    );
+  }
   if (run.tests !== null || !runsTests(run.check) || !['passed', 'failed'].includes(run.outcome)) return [];
   // It failed before it reached its tests, and `check_failed` says why.
   if (run.outcome === 'failed' && before?.counts) return [];
   const advice = run.detail ?? 'Set `junit` on the check to get them.';
-  const isStillRed = run.outcome === 'failed' && before?.outcome === 'failed';
   const told = isStillRed
     ? 'failed at the base and gives no results test by test, so nothing can be told about new failures'
     : 'gives no results test by test, so only its exit code was checked';

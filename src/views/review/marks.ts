@@ -167,5 +167,5 @@ function focusRemarks({ stages }: Run, fileNamed: FileNamed): Spotted[] {
   const text = textOf(stage?.result?.handoff.recommended_focus_for_reviewer);
   if (stage === undefined || text === '') return [];
   const spot = spotIn(text, treeSeenBy(stage), fileNamed);
-  return [{ mark: { text: 'look closely', tone: 'accent' }, text, notes: [`Says ${stage.name}.`], spot }];
+  return [{ mark: { text: 'look closely', tone: 'accent' }, text, notes: [`From the ${stage.name} stage.`], spot }];
 }

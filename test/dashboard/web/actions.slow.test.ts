@@ -240,8 +240,8 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
     await act(page, 'One more cycle');
     await reaches('passed');
     expect(said()).toEqual([
-      'src/double.js:4: Use n + n\nThe line: "exports.double = (n) => n * 2;"',
-      'src/double.js, at a line that has since changed: Drop this\nThe line: "// Old."',
+      'src/double.js:4: Use n + n\n(That line is "exports.double = (n) => n * 2;".)',
+      'src/double.js, at a line that has since changed: Drop this\n(That line is "// Old.".)',
     ]);
     await page.goto(`${url}${route}`);
     await expect

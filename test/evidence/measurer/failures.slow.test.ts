@@ -202,6 +202,14 @@ describe('a check as a whole', () => {
     });
   });
 
+  it('does not take a linter that crashes on both sides for one that has looked', async () => {
+    const crashing = { ...PROJECT, 'lint.js': "throw new TypeError('No such plugin');" };
+    const run = await startRun(crashing, { checks: [check('test', 'node --test'), check('lint', 'node lint.js')] });
+    const measured = await run.attempt({ 'a.txt': 'bad' });
+    expect(blocking(measured)).toEqual([]);
+    expect(found(measured, 'not_checked')?.message).toMatch(/may have checked nothing.*No such plugin/);
+  });
+
   it('says what an exit code cannot tell', async () => {
     const run = await startRun({ 'run.js': 'process.exitCode = 1;' }, { checks: [check('test', 'node run.js')] });
     const red = await run.attempt({ 'notes.txt': 'x' });

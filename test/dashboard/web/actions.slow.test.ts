@@ -145,7 +145,7 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
     await button(page, 'Commit').click();
     await announced(page).getByText('Committed as').waitFor();
     expect(git(root, 'log', '-1', '--format=%s').trim()).toBe('--amend it');
-    expect(await offered(page)).toEqual(['One more cycle…']);
+    await expect.poll(() => offered(page), PATIENT).toEqual(['One more cycle…']);
   });
 
   test('tells, stops and resumes a run, which outlives the dashboard', async () => {
@@ -161,7 +161,7 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
     expect(await act(page, 'Send a note', AWKWARD)).toContain('The run has your note');
     await expect.poll(() => cues.at(-1).message, PATIENT).toContain(AWKWARD);
     expect(await act(page, 'Stop')).toContain('Stopped');
-    expect(await offered(page)).toEqual(['Resume…', 'Send a note…']);
+    await expect.poll(() => offered(page), PATIENT).toEqual(['Resume…', 'Send a note…']);
     isHeld = false;
     await act(page, 'Resume');
     await cli('dashboard', '--stop');
@@ -286,7 +286,8 @@ describe.skipIf(lacks('chromium'))('steering a run from its page', () => {
     writeFiles(root, { 'src/double.js': source });
     await button(page, 'Undo').click();
     await announced(page).getByText('Undid the edits to 2 files').waitFor();
-    expect([existsSync(join(root, 'src/double.js')), await offered(page)]).toEqual([false, []]);
+    expect(existsSync(join(root, 'src/double.js'))).toBe(false);
+    await expect.poll(() => offered(page), PATIENT).toEqual([]);
   });
 
   test.skipIf(lacks('gh'))('opens the pull request, and says first that it pushes', async () => {

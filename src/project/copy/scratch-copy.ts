@@ -45,7 +45,6 @@ export async function openScratchCopy(origin: Repository, stays = isStanding(ori
   const top = join(folder, basename(origin.treeRoot) || 'project');
   const root = resolve(top, origin.prefix);
   const inTop = (path: string): string => posix.join(origin.prefix, path).replace(/\/$/, '');
-  const namingTheOriginal = new Map<TreeId, string[]>();
 
   async function fill({ tree, replace = [], signal, hasPackages, ...filling }: Filling): Promise<string[]> {
     const ignored = filling.ignored.filter((path) => !isDisposable(path));
@@ -67,9 +66,8 @@ export async function openScratchCopy(origin: Repository, stays = isStanding(ori
       .map(({ from }) => from)
       .filter(isDistinctive)
       .flatMap(pathSpellings);
-    if (!namingTheOriginal.has(tree)) namingTheOriginal.set(tree, await origin.mentioning(tree, names, [''], ''));
-    for (const path of [...(namingTheOriginal.get(tree) ?? []), ...replace.map((file) => file.path)])
-      leadHere(inTop(path), moves);
+    const namingTheOriginal = await origin.mentioning(tree, names, [''], '');
+    for (const path of [...namingTheOriginal, ...replace.map((file) => file.path)]) leadHere(inTop(path), moves);
     return carried;
   }
 

@@ -7,7 +7,7 @@ const TAB = 9;
 
 /**
  * The files of a tree, by their paths from the project's root. It reads them from the output of `ls-tree -r -z`, which is
- * in the order of their bytes. A `Map` of a large tree takes four times the memory, and a run lists many trees.
+ * in the order of their bytes. A `Map` of a large tree takes far more memory, and a run lists many trees.
  */
 export class Listing implements ReadonlyMap<string, FileVersion> {
   readonly size: number;

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { memoized } from '../../support/calls.ts';
 import { errorMessage, UserError } from '../../support/errors.ts';
 import { withTemporaryFolder } from '../../support/folders.ts';
 import { oneLine } from '../../support/text.ts';
@@ -60,8 +61,7 @@ export function openStore(location: GitLocation): SnapshotStore {
   // The scratch folders of processes that were killed.
   removeOlderThan(ABANDONED_AFTER_MS, join(stateFolder, 'scratch'));
   const own = { ...NO_USER_CONFIG, GIT_OBJECT_DIRECTORY: objectFolder };
-  let asked: Promise<string[]> | undefined;
-  const settings = (): Promise<string[]> => (asked ??= inheritedSettings(location));
+  const settings = memoized(() => inheritedSettings(location));
   function gitWith(variables: Record<string, string>): Git {
     const env = { ...own, GIT_DIR: stateFolder, GIT_WORK_TREE: treeRoot, ...variables };
     return async (...call) => gitIn({ cwd: treeRoot, config: await settings(), env })(...call);

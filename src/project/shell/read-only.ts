@@ -38,9 +38,15 @@ const STARTING_OPTION = /(^| )(-c (?!color\.|core\.(pager|quote[pP]ath)=)|--(con
 
 const TO_THE_END = Number.MAX_SAFE_INTEGER;
 
-function gitCall({
-  words,
-}: Command): { options: string; subcommand: string; rest: string; lists: boolean } | undefined {
+interface GitCall {
+  /** Git's own, which come before the subcommand. */
+  options: string;
+  subcommand: string;
+  rest: string;
+  lists: boolean;
+}
+
+function gitCall({ words }: Command): GitCall | undefined {
   if (programName(words[0]) !== 'git') return undefined;
   let at = 1;
   while (words[at]?.startsWith('-')) at += ['-C', '-c', '--git-dir', '--work-tree'].includes(words[at] ?? '') ? 2 : 1;
